@@ -1,0 +1,1 @@
+"""The simulator's commands: with the sandbox, the only part that touches the host."""

@@ -1,0 +1,1 @@
+"""One student's world: inputs in, events out, snapshots."""

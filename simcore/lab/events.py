@@ -1,0 +1,102 @@
+"""What a lab reports. Events are stored and reach the browser, so none holds a secret."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from simcore.units import Millis
+
+
+class _Event(Struct, frozen=True, tag_field="type"):
+    pass
+
+
+class Output(_Event, tag="output"):
+    """Text for the terminal. Lines end in a bare line feed."""
+
+    text: str
+    stderr: bool = False
+
+
+class Prompt(_Event, tag="prompt"):
+    """What the terminal takes from now on.
+
+    `command`: a line for the shell, after `text`. `input`: a line for a program.
+    `keys`: single keys. `busy`: nothing, as the foreground computes or waits for the clock.
+    """
+
+    mode: Literal["command", "input", "keys", "busy"]
+    text: str = ""
+
+
+class Entered(_Event, tag="entered"):
+    """A line was read after `prompt`. Every tab and every replay shows it from this event."""
+
+    prompt: str
+    text: str
+
+
+class Clock(_Event, tag="clock"):
+    now: Millis
+
+
+class OpenEditor(_Event, tag="open_editor"):
+    """Show this file, which need not exist. The prompt comes back at once."""
+
+    path: str
+
+
+class FileSaved(_Event, tag="file_saved"):
+    path: str
+    version: str
+
+
+class SaveRefused(_Event, tag="save_refused"):
+    path: str
+    reason: str
+    conflict: bool = False
+
+
+class JobChanged(_Event, tag="job_changed"):
+    """One of the student's own jobs was queued, started or ended."""
+
+    id: int
+    label: str  # as squeue shows it, such as 12_3
+    name: str
+    state: str
+    partition: str
+    nodes: int
+    cpus: int
+    time_limit: Millis | None
+    submit: Millis
+    start: Millis | None
+    end: Millis | None
+    exit_code: str
+
+
+class Notice(_Event, tag="notice"):
+    """A message shown beside the terminal, whose own output stays that of a real cluster."""
+
+    kind: Literal["injection", "mail", "limit", "answer"]
+    text: str
+
+
+class Mistake(_Event, tag="mistake"):
+    """A known slip, for the instructor's tally. Equal slips have equal `summary`."""
+
+    kind: Literal["login_node", "timeout", "out_of_memory", "job_failed", "rejected", "not_found"]
+    summary: str
+
+
+Event: TypeAlias = (
+    Output
+    | Prompt
+    | Entered
+    | Clock
+    | OpenEditor
+    | FileSaved
+    | SaveRefused
+    | JobChanged
+    | Notice
+    | Mistake
+)

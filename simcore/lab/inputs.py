@@ -1,0 +1,106 @@
+"""Everything that can change a lab. Inputs are journalled, so their fields are a stored format."""
+
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta, Struct
+
+from simcore.units import Millis
+from simcore.workloads.injections import Injection
+
+MAX_LINE_LENGTH = 100_000
+MAX_FILE_SIZE = 2 * 1024 * 1024
+
+Path: TypeAlias = Annotated[str, Meta(min_length=1, max_length=4096)]
+
+
+class _Input(Struct, frozen=True, omit_defaults=True, tag_field="type"):
+    pass
+
+
+class Line(_Input, tag="line"):
+    """Text ended by Enter. Lines that nothing reads yet wait their turn."""
+
+    text: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
+
+
+class Key(_Input, tag="key"):
+    """One key press, as a terminal encodes it, for a full-screen program such as less."""
+
+    data: Annotated[str, Meta(min_length=1, max_length=16)]
+
+
+class Interrupt(_Input, tag="interrupt"):
+    """Ctrl-C. `abandoned` is what had been typed so far."""
+
+    abandoned: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)] = ""
+
+
+class Suspend(_Input, tag="suspend"):
+    """Ctrl-Z."""
+
+
+class EndOfInput(_Input, tag="end_of_input"):
+    """Ctrl-D on an empty line."""
+
+
+class Resize(_Input, tag="resize"):
+    columns: Annotated[int, Meta(ge=10, le=1000)]
+    rows: Annotated[int, Meta(ge=2, le=500)]
+
+
+class AdvanceTo(_Input, tag="advance_to"):
+    """Move the clock. A time that has passed changes nothing, so a repeat is harmless."""
+
+    time: Millis
+
+
+class SkipToJobEvent(_Input, tag="skip_to_job_event"):
+    """Move the clock until one of the student's jobs starts or ends."""
+
+
+class SkipUntilDone(_Input, tag="skip_until_done"):
+    """Move the clock until the command in the foreground ends or asks for input."""
+
+
+class SaveFile(_Input, tag="save_file"):
+    """Write a file, unless it has changed since `base_version` ("" for a new file).
+
+    With no `base_version` the file is replaced whatever it holds.
+    """
+
+    path: Path
+    content: Annotated[bytes, Meta(max_length=MAX_FILE_SIZE)]
+    base_version: str | None = None
+
+
+class Answer(_Input, tag="answer"):
+    name: Annotated[str, Meta(max_length=100)]
+    value: Annotated[str, Meta(max_length=200)]
+
+
+class Resume(_Input, tag="resume"):
+    """Do the next slice of work of a lab that is busy."""
+
+
+class Inject(_Input, tag="inject"):
+    """Apply `injection` at exercise time `at`, or now if that has passed. Once for each `id`."""
+
+    id: int
+    injection: Injection
+    at: Millis = 0
+
+
+StudentInput: TypeAlias = (
+    Line
+    | Key
+    | Interrupt
+    | Suspend
+    | EndOfInput
+    | Resize
+    | AdvanceTo
+    | SkipToJobEvent
+    | SkipUntilDone
+    | SaveFile
+    | Answer
+)
+Input: TypeAlias = StudentInput | Resume | Inject

@@ -1,0 +1,77 @@
+"""Questions about a lab and their replies. A query changes nothing and is not journalled."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+from simcore.lab.inputs import MAX_LINE_LENGTH, Path
+from simcore.units import Millis
+
+
+class _Query(Struct, frozen=True, tag_field="type"):
+    pass
+
+
+class Complete(_Query, tag="complete"):
+    """Tab was pressed at the end of `line`."""
+
+    line: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
+
+
+class Completions(Struct, frozen=True):
+    """`insert` goes at the cursor; a second Tab lists `candidates`."""
+
+    insert: str
+    candidates: list[str]
+
+
+class GetHistory(_Query, tag="history"):
+    pass
+
+
+class History(Struct, frozen=True):
+    lines: list[str]
+
+
+class ReadFile(_Query, tag="read_file"):
+    path: Path
+
+
+class FileContent(Struct, frozen=True):
+    """A file that does not exist yet is empty and has the version ""."""
+
+    path: str
+    content: bytes
+    version: str
+    writable: bool
+
+
+class ListFiles(_Query, tag="list_files"):
+    pass
+
+
+class FileEntry(Struct, frozen=True):
+    path: str
+    kind: Literal["file", "folder", "link"]
+    size: int
+    modified: Millis
+    version: str
+
+
+class FileList(Struct, frozen=True):
+    home: str
+    entries: list[FileEntry]
+    truncated: bool
+
+
+class PackHome(_Query, tag="pack_home"):
+    """Replied to with a FileContent that holds the home folder as a zip."""
+
+
+class Refusal(Struct, frozen=True):
+    """The reply to a query that cannot be answered, or that the exercise has switched off."""
+
+    error: str
+
+
+Query: TypeAlias = Complete | GetHistory | ReadFile | ListFiles | PackHome

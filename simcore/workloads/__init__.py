@@ -1,0 +1,1 @@
+"""Where jobs come from: traces, generators and scripted load."""
