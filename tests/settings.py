@@ -1,1 +1,16 @@
-SECRET_KEY = "only for tests"
+"""The embedded default, whatever services the environment names, with fast password hashing."""
+
+import os
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+_data = TemporaryDirectory(prefix="batchlab-tests-")
+_ours = ("BATCHLAB_", "SMTP_", "DATABASE_URL", "REDIS_URL")
+_others = {name: value for name, value in os.environ.items() if not name.startswith(_ours)}
+
+with patch.dict(os.environ, _others, clear=True, BATCHLAB_DATA=_data.name):
+    from classroom.settings import *  # noqa: F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Queued work runs at once, in the thread that queued it.
+BACKGROUND_INLINE = True

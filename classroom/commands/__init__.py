@@ -1,0 +1,1 @@
+"""Subcommands of `batchlab` that need Django."""

@@ -1,0 +1,1 @@
+"""Running the service: health, metrics, backups and personal data."""
