@@ -1,0 +1,1 @@
+"""The software on the cluster: simulated applications, MPI launchers and modules."""

@@ -1,0 +1,43 @@
+"""The evidence that graders use. Only the simulator writes it, and it is a stored format."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
+
+from simcore.programs.application import Value
+from simcore.units import Millis
+
+Result: TypeAlias = Literal["running", "finished", "failed", "out_of_memory", "killed"]
+
+
+class Run(Struct, omit_defaults=True):
+    """One run of an application. The ranks of an MPI launch make one; serial copies, one each."""
+
+    id: int
+    program: str
+    version: str
+    user: str
+    host: str
+    arguments: tuple[str, ...]
+    start: Millis
+    end: Millis | None = None
+    result: Result = "running"
+    status: int = 0  # as the shell sees it: 128 + the signal if it was killed
+    job: int | None = None  # None on the login node
+    step: int | None = None
+    restart: int = 0
+    interactive: bool = False  # in a job made by srun or salloc
+    values: dict[str, Value] = field(default_factory=dict)  # options and operands, defaults too
+    nodes: int = 1
+    ranks: int = 1
+    threads: int = 1
+    copies: int = 1  # how many the same launch started, each doing all of the work
+    cpus: int = 1  # that it could use
+    gpus: int = 0  # that it used
+    gpu_type: str = ""
+    peak_memory_mb: int = 0  # on its fullest node
+    cpu_time: Millis = 0
+    resumed_from: float = 0  # the share of the work that a checkpoint held
+    checkpoints: int = 0
+    inputs: tuple[str, ...] = ()  # absolute paths
+    outputs: dict[str, str] = field(default_factory=dict)  # absolute path: digest of the content

@@ -1,0 +1,1 @@
+"""Slurm's commands: they parse, call the controller and format its answers."""
