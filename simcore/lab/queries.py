@@ -68,10 +68,33 @@ class PackHome(_Query, tag="pack_home"):
     """Replied to with a FileContent that holds the home folder as a zip."""
 
 
+class WhyWaiting(_Query, tag="why_waiting"):
+    """Replied to with an Explanation."""
+
+    job: int
+
+
+class Diagnose(_Query, tag="diagnose"):
+    """For one of the student's finished jobs. Replied to with a Diagnosis."""
+
+    job: int
+
+
+class LintScript(_Query, tag="lint_script"):
+    """Replied to with Marks."""
+
+    text: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
+
+
 class Refusal(Struct, frozen=True):
     """The reply to a query that cannot be answered, or that the exercise has switched off."""
 
     error: str
 
 
-Query: TypeAlias = Complete | GetHistory | ReadFile | ListFiles | PackHome
+Query: TypeAlias = (
+    Complete | GetHistory | ReadFile | ListFiles | PackHome | WhyWaiting | Diagnose | LintScript
+)
+
+# What an exercise can switch off, because it would give the answer away.
+Aid: TypeAlias = Literal["schedule", "map", "why", "diagnosis", "lint", "rewind", "what_if"]

@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+BUILT := classroom/static/app
+FRONTEND := $(shell find frontend -path frontend/node_modules -prune -o -type f -print)
+STUDENTS ?= 1000
+
+.PHONY: setup demo test lint wheel bench-class bench-replay
+
+setup: $(INSTALLED) $(BUILT)
+
+$(INSTALLED): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+frontend/node_modules: frontend/package-lock.json
+	cd frontend && npm ci --no-audit --no-fund
+	touch $@
+
+$(BUILT): frontend/node_modules $(FRONTEND)
+	cd frontend && npm run build
+	touch $@
+
+demo: setup
+	$(BIN)/batchlab serve --demo
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd frontend && npm run check
+
+test: lint
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest
+
+wheel: $(INSTALLED)
+	$(BIN)/python -m build --wheel

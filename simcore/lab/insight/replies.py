@@ -1,0 +1,163 @@
+"""What the panels beside the terminal receive. None of it holds more than the scheduler knows.
+
+Nodes are named by their index in `Layout.names`; a span is `(first, stop)`, `stop` excluded.
+"""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from simcore.lab.queries import FileEntry
+from simcore.units import Millis
+
+Span: TypeAlias = tuple[int, int]
+
+
+class JobView(Struct, frozen=True):
+    """For a pending job, `start` and `spans` are the plan's, if it has a place in the plan.
+
+    Until a job has ended, `end` is its start plus its time limit.
+    """
+
+    id: int
+    label: str
+    name: str
+    user: str
+    own: bool
+    state: str
+    reason: str
+    partition: str
+    nodes: int
+    cpus: int
+    time_limit: Millis | None
+    submit: Millis
+    start: Millis | None
+    end: Millis | None
+    spans: list[Span]
+    whole_nodes: bool
+    depends_on: list[tuple[str, int]]  # such as ("afterok", 12)
+
+
+class ReservationView(Struct, frozen=True):
+    name: str
+    start: Millis
+    end: Millis
+    spans: list[Span]
+
+
+class NodeRun(Struct, frozen=True):
+    """Neighbouring nodes that are alike. Sizes and use are for each node."""
+
+    span: Span
+    state: str  # as sinfo's long form shows it
+    reason: str
+    cpus: int
+    cpus_used: int
+    memory_mb: int
+    memory_used_mb: int
+    gpus: int
+    gpus_used: int
+
+
+class _Delta(Struct, frozen=True, tag_field="type"):
+    pass
+
+
+class Layout(_Delta, tag="layout"):
+    """Comes first for `schedule` and `map`. Whoever gets one forgets the jobs and nodes it held."""
+
+    names: list[str]
+    partitions: dict[str, list[Span]]
+
+
+class JobsDelta(_Delta, tag="jobs"):
+    """For `schedule`. `omitted` counts live jobs of other users beyond the panel's limit."""
+
+    changed: list[JobView]
+    removed: list[int]
+    omitted: int
+
+
+class ReservationsDelta(_Delta, tag="reservations"):
+    """For `schedule`: all of them, whenever one changes."""
+
+    reservations: list[ReservationView]
+
+
+class NodesDelta(_Delta, tag="nodes"):
+    """For `map`. Each run replaces what was known of its nodes."""
+
+    changed: list[NodeRun]
+
+
+class FilesDelta(_Delta, tag="files"):
+    """For `files`. With `complete`, `changed` is the whole tree."""
+
+    home: str
+    changed: list[FileEntry]
+    removed: list[str]
+    complete: bool
+    truncated: bool
+
+
+Delta: TypeAlias = Layout | JobsDelta | ReservationsDelta | NodesDelta | FilesDelta
+
+
+class Suggestion(Struct, frozen=True):
+    """A request that would start now. `options` go on the sbatch command line."""
+
+    text: str
+    options: str
+
+
+class Explanation(Struct, frozen=True):
+    """Why a job waits. `blockers` are the ids of the jobs that hold it."""
+
+    job: int
+    reason: str
+    sentences: list[str]
+    blockers: list[int]
+    expected_start: Millis | None
+    suggestions: list[Suggestion]
+
+
+class Usage(Struct, frozen=True):
+    resource: Literal["time", "cpus", "memory", "gpus"]
+    asked: str
+    used: str
+    share: float | None  # used / asked
+
+
+class Diagnosis(Struct, frozen=True):
+    job: int
+    state: str
+    usage: list[Usage]
+    verdict: str
+
+
+class Mark(Struct, frozen=True):
+    """Something that sbatch will refuse (`error`), or ignore or misread (`warning`)."""
+
+    line: int  # from 1
+    severity: Literal["error", "warning"]
+    message: str
+
+
+class Marks(Struct, frozen=True):
+    marks: list[Mark]
+
+
+class Sketch(Struct, frozen=True):
+    """The schedule just after a command line, and what that line printed."""
+
+    line: str
+    output: str
+    now: Millis
+    jobs: list[JobView]
+    reservations: list[ReservationView]
+
+
+class Comparison(Struct, frozen=True):
+    layout: Layout
+    original: Sketch
+    changed: Sketch
