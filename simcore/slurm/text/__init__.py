@@ -1,0 +1,1 @@
+"""Slurm's spelling of times, sizes and job ids, shared by all of its commands."""

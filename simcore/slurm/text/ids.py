@@ -1,0 +1,71 @@
+"""Job ids as users type them: `7`, `7_3`, `7_[1-3,8]`, `7+1`, `7.0`, `7_3.batch`."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_JOB_ID = re.compile(
+    r"(?P<job>\d{1,10})"
+    r"(?:_(?P<tasks>\d{1,10}|\*|\[[-\d,:%]+\])|\+(?P<offset>\d{1,5}))?"
+    r"(?:\.(?P<step>\d{1,10}|batch|extern|interactive))?",
+    re.ASCII,
+)
+_RANGE = re.compile(r"(\d{1,10})(?:-(\d{1,10})(?::(\d{1,10}))?)?", re.ASCII)
+_OUTER_COMMA = re.compile(r",(?![^\[]*\])")
+
+
+class JobId(NamedTuple):
+    job: int
+    tasks: tuple[range, ...] | None = None
+    """Array indices. None when none was named, which means every task of an array."""
+    offset: int | None = None
+    """The component of a heterogeneous job."""
+    step: str | None = None
+    """A step's number, `batch`, `extern` or `interactive`."""
+
+    def has_task(self, index: int | None) -> bool:
+        if self.tasks is None:
+            return True
+        return index is not None and any(index in tasks for tasks in self.tasks)
+
+
+def parse_ranges(text: str) -> tuple[range, ...]:
+    """Read `1-3,8,10-20:5`, without listing the members. Raises ValueError."""
+    ranges = []
+    for part in text.split(","):
+        match = _RANGE.fullmatch(part)
+        if not match or int(match[1]) > int(match[2] or match[1]):
+            raise ValueError(f"{part!r} is not a range")
+        ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1, int(match[3] or 1)))
+    return tuple(ranges)
+
+
+def ranges_text(numbers: Iterable[int]) -> str:
+    """`0-3,8` from ascending numbers."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
+
+
+def parse_job_id(text: str) -> JobId:
+    """Raises ValueError."""
+    match = _JOB_ID.fullmatch(text)
+    if not match:
+        raise ValueError(f"{text!r} is not a job id")
+    tasks = match["tasks"]
+    return JobId(
+        int(match["job"]),
+        parse_ranges(tasks.strip("[]").partition("%")[0]) if tasks and tasks != "*" else None,
+        int(match["offset"]) if match["offset"] else None,
+        match["step"],
+    )
+
+
+def split_list(text: str) -> list[str]:
+    """Split at the commas that are outside brackets, and drop empty items."""
+    items = _OUTER_COMMA.split(text) if "[" in text and len(text) < 4096 else text.split(",")
+    return [item for item in items if item]
