@@ -1,0 +1,33 @@
+"""Sign-in settings, which the project's settings import whole."""
+
+SIGN_IN_APPS = ["allauth", "allauth.account"]
+SIGN_IN_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+PASSWORD_HASHERS = ["classroom.accounts.hashers.ClassSizedArgon2"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+
+ACCOUNT_ADAPTER = "classroom.accounts.adapter.AccountAdapter"
+ACCOUNT_FORMS = {"login": "classroom.accounts.forms.SignInForm"}
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*"]
+ACCOUNT_PRESERVE_USERNAME_CASING = False
+ACCOUNT_USERNAME_VALIDATORS = "classroom.accounts.models.NAME_VALIDATORS"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+# A whole class shares one address, so the tight limits are those on each account.
+ACCOUNT_RATE_LIMITS = {
+    "login": "3000/m/ip",
+    "login_failed": "1000/m/ip,10/5m/key",
+    "reset_password": "300/m/ip,3/5m/key",
+    "reset_password_from_key": "300/m/ip",
+    "join": "3000/m/ip",
+    "join_mail": "1000/h/ip,3/10m/key",
+}

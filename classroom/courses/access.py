@@ -1,0 +1,91 @@
+"""Who may do what in a course. Every view wears one of the decorators exported here.
+
+The course rules take `course_id` from the URL and call `view(request, member, **other_kwargs)`,
+with the course's time zone active. Outsiders get 404, so that ids reveal nothing.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from classroom.accounts.access import (
+    SignedInRequest,
+    View,
+    course_creator,
+    declare,
+    public,
+    signed_in,
+    site_admin,
+)
+from classroom.courses.models import Assignment, Membership, Role
+
+__all__ = [
+    "SignedInRequest",
+    "active_memberships",
+    "assignment_for",
+    "course_creator",
+    "course_instructor",
+    "course_member",
+    "course_staff",
+    "membership_in",
+    "public",
+    "signed_in",
+    "site_admin",
+    "works_when_archived",
+]
+
+
+def active_memberships(user_id: int) -> QuerySet[Membership]:
+    places = Membership.objects.filter(user_id=user_id, user__is_active=True)
+    return places.filter(status=Membership.Status.ACTIVE).select_related("course")
+
+
+def membership_in(user_id: int, course_id: int) -> Membership | None:
+    return active_memberships(user_id).filter(course_id=course_id).first()
+
+
+def assignment_for(member: Membership, assignment_id: int) -> Assignment:
+    """An assignment of the member's course that they may see, or 404."""
+    assignment = get_object_or_404(member.course.assignments, pk=assignment_id)
+    if not assignment.is_visible_to(member):
+        raise Http404
+    return assignment
+
+
+def works_when_archived(view: View) -> View:
+    """Let a view take a POST in an archived course. Goes below the rule."""
+    view.works_when_archived = True  # type: ignore[attr-defined]
+    return view
+
+
+def _course_rule(rule: str, *roles: Role) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: SignedInRequest, /, course_id: int, **kwargs: Any) -> HttpResponseBase:
+            member = membership_in(request.user.pk, course_id)
+            if member is None:
+                raise Http404
+            if member.role not in roles:
+                raise PermissionDenied
+            writes = request.method not in ("GET", "HEAD")
+            if writes and member.course.archived and not hasattr(view, "works_when_archived"):
+                raise PermissionDenied(_("This course is archived, so nothing in it can change."))
+            with timezone.override(member.course.zone):
+                return view(request, member, **kwargs)
+
+        return declare(rule, signed_in(guarded))
+
+    return decorate
+
+
+course_member = _course_rule("course_member", *Role)
+course_staff = _course_rule("course_staff", Role.TA, Role.INSTRUCTOR)
+course_instructor = _course_rule("course_instructor", Role.INSTRUCTOR)

@@ -1,0 +1,19 @@
+from classroom.courses.models.assignments import Assignment, Extension, Terms
+from classroom.courses.models.course import AuditEntry, Course, Section
+from classroom.courses.models.exercises import CourseExercise, ExerciseVersion
+from classroom.courses.models.people import AccessCode, JoinLink, Membership, Role
+
+__all__ = [
+    "AccessCode",
+    "Assignment",
+    "AuditEntry",
+    "Course",
+    "CourseExercise",
+    "ExerciseVersion",
+    "Extension",
+    "JoinLink",
+    "Membership",
+    "Role",
+    "Section",
+    "Terms",
+]

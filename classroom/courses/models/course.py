@@ -1,0 +1,61 @@
+"""A course, its sections and the record of what its staff did."""
+
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+
+class Course(models.Model):
+    title = models.CharField(_("title"), max_length=150)
+    term = models.CharField(_("term"), max_length=60, blank=True)
+    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    archived = models.BooleanField(_("archived"), default=False)
+    # The heading under which an LMS export named each column, kept for the way back.
+    lms_columns = models.JSONField(default=list, blank=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["archived", "-created_at"]
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self.term})" if self.term else self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("course", args=[self.pk])
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+
+class Section(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="sections")
+    name = models.CharField(_("name"), max_length=150)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_section_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class AuditEntry(models.Model):
+    """One thing that staff did to grades, dates or access. Entries are only ever added."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="audit_entries")
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    student = models.ForeignKey("Membership", models.CASCADE, null=True, related_name="+")
+    assignment = models.ForeignKey("Assignment", models.SET_NULL, null=True, related_name="+")
+    text = models.TextField()
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = _("audit entries")
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,103 @@
+"""Exercises as stored: a version is a set of files that never changes."""
+
+import hashlib
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import msgspec
+from django.conf import settings
+from django.db import models
+
+from classroom.courses.models.course import Course
+
+if TYPE_CHECKING:
+    from simcore.exercises import Exercise
+
+
+class CourseExercise(models.Model):
+    """An exercise that a course's staff copied, wrote or imported."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="exercises")
+    name = models.SlugField(max_length=80)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Versions(models.Manager["ExerciseVersion"]):
+    def get_queryset(self) -> models.QuerySet["ExerciseVersion"]:
+        return super().get_queryset().defer("packed")
+
+    def store(
+        self,
+        name: str,
+        files: dict[str, bytes],
+        *,
+        exercise: CourseExercise | None = None,
+        author_id: int | None = None,
+    ) -> "ExerciseVersion":
+        """Validate and keep `files`. Storing the same files again adds no version."""
+        from simcore.exercises import load_exercise
+
+        loaded = load_exercise(files)
+        packed = msgspec.msgpack.encode(files, order="sorted")
+        digest = hashlib.sha256(packed).hexdigest()
+        earlier = self.filter(exercise=exercise, name=name).order_by("-number")
+        latest = earlier.first()
+        # Built-ins and sandboxes share equal versions, and with them their proven variants.
+        same = latest if exercise else earlier.filter(digest=digest).first()
+        if same and same.digest == digest:
+            return same
+        return self.create(
+            exercise=exercise,
+            name=name,
+            number=latest.number + 1 if latest else 1,
+            title=loaded.title[:200],
+            points=loaded.points,
+            digest=digest,
+            packed=packed,
+            author_id=author_id,
+        )
+
+
+class ExerciseVersion(models.Model):
+    """Built-in exercises and sandboxes belong to no `exercise`."""
+
+    exercise = models.ForeignKey(
+        CourseExercise, models.SET_NULL, null=True, blank=True, related_name="versions"
+    )
+    name = models.CharField(max_length=80)
+    number = models.PositiveIntegerField()
+    title = models.CharField(max_length=200)
+    points = models.FloatField()
+    digest = models.CharField(max_length=64, db_index=True)
+    packed = models.BinaryField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = Versions()
+
+    class Meta:
+        ordering = ["-number"]
+        base_manager_name = "objects"
+
+    def __str__(self) -> str:
+        return f"{self.title} v{self.number}"
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return msgspec.msgpack.decode(self.packed, type=dict[str, bytes])
+
+    def load(self) -> "Exercise":
+        """The parsed exercise, cached in this process."""
+        return _load(self.digest)
+
+
+@lru_cache(maxsize=128)
+def _load(digest: str) -> "Exercise":
+    from simcore.exercises import load_exercise
+
+    return load_exercise(ExerciseVersion.objects.defer(None).filter(digest=digest)[0].files)
