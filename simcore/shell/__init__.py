@@ -1,0 +1,1 @@
+"""The simulated operating system: file system, processes, bash and everyday commands."""
