@@ -1,0 +1,87 @@
+"""Host lists such as `node[01-04,07],gpu1`."""
+
+import re
+from collections.abc import Iterable
+from itertools import product
+from math import prod
+from typing import Final
+
+from simcore.errors import InputError
+
+MAX_HOSTS: Final = 1_000_000
+
+_ITEM: Final = re.compile(r"(?:[^\s,\[\]]|\[[^\[\]]*\])+")
+_BRACKET: Final = re.compile(r"\[([^\]]*)\]")
+_RANGE: Final = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
+
+
+def expand(text: str) -> list[str]:
+    """Every name, in the order written and with repeats kept."""
+    count(text)
+    names: list[str] = []
+    for item in _ITEM.findall(text):
+        pieces = _BRACKET.split(item)
+        choices = [[piece] for piece in pieces]
+        choices[1::2] = [
+            [str(n).zfill(width) for numbers, width in _spans(inside, text) for n in numbers]
+            for inside in pieces[1::2]
+        ]
+        names += map("".join, product(*choices))
+    return names
+
+
+def count(text: str) -> int:
+    if _ITEM.sub("", text).replace(",", "").strip():
+        raise InputError(f"host list {text!r} has unbalanced brackets")
+    total = sum(
+        prod(
+            sum(len(numbers) for numbers, _ in _spans(inside, text))
+            for inside in _BRACKET.findall(item)
+        )
+        for item in _ITEM.findall(text)
+    )
+    if total > MAX_HOSTS:
+        raise InputError(f"host list {text!r} names more than {MAX_HOSTS:,} hosts")
+    return total
+
+
+def _spans(inside: str, text: str) -> list[tuple[range, int]]:
+    spans = []
+    for part in inside.split(","):
+        match = _RANGE.fullmatch(part.strip())
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise InputError(f"host list {text!r} has the invalid range {part!r}")
+        spans.append((range(int(match[1]), int(match[2] or match[1]) + 1), len(match[1])))
+    return spans
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """A name's prefix and its trailing digits."""
+    prefix = name.rstrip("0123456789")
+    return (prefix, name[len(prefix) :]) if len(name) - len(prefix) <= 18 else (name, "")
+
+
+def sort_key(name: str) -> tuple[str, int, int]:
+    prefix, digits = split_name(name)
+    return prefix, len(digits), int(digits or 0)
+
+
+def compress(names: Iterable[str]) -> str:
+    """The shortest list that keeps the given order. Sort by `sort_key` first for a sorted one."""
+    groups: list[tuple[str, list[list[str]]]] = []
+    for name in names:
+        prefix, digits = split_name(name)
+        if not digits:
+            groups.append((prefix, []))
+        elif not groups or groups[-1][0] != prefix or not groups[-1][1]:
+            groups.append((prefix, [[digits, digits]]))
+        elif digits == str(int((span := groups[-1][1][-1])[1]) + 1).zfill(len(span[0])):
+            span[1] = digits
+        else:
+            groups[-1][1].append([digits, digits])
+    return ",".join(_group(prefix, spans) for prefix, spans in groups)
+
+
+def _group(prefix: str, spans: list[list[str]]) -> str:
+    inside = ",".join(low if low == high else f"{low}-{high}" for low, high in spans)
+    return f"{prefix}[{inside}]" if inside and not inside.isdecimal() else prefix + inside

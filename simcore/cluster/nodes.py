@@ -1,0 +1,76 @@
+"""The names and fixed properties of a cluster's nodes."""
+
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+from simcore.cluster import hostlists, nodesets
+from simcore.cluster.nodesets import Edges, NodeSet
+from simcore.cluster.refusals import Refusal, RefusedError
+from simcore.cluster.spec import ClusterSpec, NodeGroup
+from simcore.errors import InputError
+
+
+class NodeTable:
+    def __init__(self, spec: ClusterSpec) -> None:
+        self.groups = spec.nodes
+        self._edges = [0, *accumulate(hostlists.count(group.names) for group in spec.nodes)]
+        self.count = self._edges[-1]
+        self.all: NodeSet = (0, self.count) if self.count else ()
+        self.spans: list[tuple[NodeGroup, NodeSet]] = [
+            (group, span)
+            for group, span in zip(spec.nodes, pairwise(self._edges), strict=True)
+            if span[0] < span[1]
+        ]
+        self.partitions = {part.name: self.parse(part.nodes) for part in spec.partitions}
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for group in self.groups for name in hostlists.expand(group.names)]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.names)}
+
+    def group(self, node: int) -> NodeGroup:
+        return self.groups[bisect_right(self._edges, node) - 1]
+
+    def by_group(self, nodes: Edges) -> list[tuple[NodeGroup, NodeSet]]:
+        if not nodes:
+            return []
+        low, high = (
+            bisect_right(self._edges, nodes[0]) - 1,
+            bisect_right(self._edges, nodes[-1] - 1),
+        )
+        return [
+            (self.groups[index], part)
+            for index in range(low, high)
+            if self._edges[index] < self._edges[index + 1]
+            and (part := nodesets.intersect(nodes, self._edges[index : index + 2]))
+        ]
+
+    def cpus(self, nodes: Edges) -> int:
+        return sum(group.cpus * nodesets.count(part) for group, part in self.by_group(nodes))
+
+    def parse(self, hostlist: str) -> NodeSet:
+        """The nodes of a host list, or of "ALL"."""
+        if hostlist == "ALL":
+            return self.all
+        for group, span in self.spans:
+            if group.names == hostlist:
+                return span
+        try:
+            return nodesets.of(self.numbers[name] for name in hostlists.expand(hostlist))
+        except KeyError as error:
+            raise RefusedError(Refusal.INVALID_NODE_NAME, error.args[0]) from None
+        except InputError:
+            raise RefusedError(Refusal.INVALID_NODE_NAME, hostlist) from None
+
+    def names_of(self, nodes: Edges) -> list[str]:
+        return [name for low, high in nodesets.ranges(nodes) for name in self.names[low:high]]
+
+    def hostlist(self, nodes: Edges) -> str:
+        """The nodes as a sorted host list."""
+        if len(nodes) == 2 and nodes[1] - nodes[0] == 1:
+            return self.names[nodes[0]]
+        return hostlists.compress(sorted(self.names_of(nodes), key=hostlists.sort_key))

@@ -1,0 +1,90 @@
+"""Sets of node numbers, held as the sorted edges of their ranges.
+
+`(0, 4, 7, 8)` is nodes 0, 1, 2, 3 and 7. The cost of every operation follows the number of
+ranges and never the number of nodes. Use `members` to visit the nodes: the tuple holds edges.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Final, TypeAlias
+
+NodeSet: TypeAlias = tuple[int, ...]
+Edges: TypeAlias = Sequence[int]
+
+_BEYOND: Final = 1 << 40
+
+
+def of(nodes: Iterable[int]) -> NodeSet:
+    starts = set(nodes)
+    return tuple(sorted(starts ^ {node + 1 for node in starts}))
+
+
+def ranges(nodes: Edges) -> Iterator[tuple[int, int]]:
+    """Each range as (first, one past the last)."""
+    return zip(nodes[::2], nodes[1::2], strict=True)
+
+
+def members(nodes: Edges) -> Iterator[int]:
+    return chain.from_iterable(map(range, nodes[::2], nodes[1::2]))
+
+
+def count(nodes: Edges) -> int:
+    return sum(nodes[1::2]) - sum(nodes[::2])
+
+
+def contains(nodes: Edges, node: int) -> bool:
+    return bisect_right(nodes, node) & 1 == 1
+
+
+def intersect(one: Edges, other: Edges) -> NodeSet:
+    if len(one) < len(other):
+        one, other = other, one
+    common: list[int] = []
+    for index in range(0, len(other), 2):
+        low, high = other[index], other[index + 1]
+        begin, end = bisect_right(one, low), bisect_left(one, high)
+        if begin & 1:
+            common.append(low)
+        common += one[begin:end]
+        if end & 1:
+            common.append(high)
+    return tuple(common)
+
+
+def subtract(one: Edges, other: Edges) -> NodeSet:
+    return intersect(one, (-1, *other, _BEYOND)) if other else tuple(one)
+
+
+def union(one: Edges, other: Edges) -> NodeSet:
+    return join((one, subtract(other, one)))
+
+
+def join(parts: Iterable[Edges]) -> NodeSet:
+    """The union of sets that share no node."""
+    edges: set[int] = set()
+    for part in parts:
+        edges.symmetric_difference_update(part)
+    return tuple(sorted(edges))
+
+
+def first(nodes: Edges, wanted: int) -> NodeSet:
+    """The `wanted` lowest nodes, or all if there are fewer."""
+    if wanted <= 0:
+        return ()
+    for index in range(0, len(nodes), 2):
+        wanted -= nodes[index + 1] - nodes[index]
+        if wanted <= 0:
+            return (*nodes[: index + 1], nodes[index + 1] + wanted)
+    return tuple(nodes)
+
+
+def toggle(edges: list[int], nodes: Edges) -> None:
+    """Add `nodes` to a set that has none of them, or take them from one that has them all."""
+    index = 0
+    for edge in nodes:
+        index = bisect_left(edges, edge, index)
+        if index < len(edges) and edges[index] == edge:
+            del edges[index]
+        else:
+            edges.insert(index, edge)

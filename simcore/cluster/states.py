@@ -1,0 +1,110 @@
+"""The states of jobs and nodes, and the reasons for them."""
+
+from enum import StrEnum
+
+from simcore.cluster.spec import Data
+from simcore.units import Millis
+
+
+class JobState(StrEnum):
+    PENDING = "PENDING"
+    RUNNING = "RUNNING"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+    CANCELLED = "CANCELLED"
+    TIMEOUT = "TIMEOUT"
+    OUT_OF_MEMORY = "OUT_OF_MEMORY"
+    NODE_FAIL = "NODE_FAIL"
+    BOOT_FAIL = "BOOT_FAIL"
+    DEADLINE = "DEADLINE"
+    PREEMPTED = "PREEMPTED"
+    REQUEUED = "REQUEUED"  # only on the record of an earlier run
+    # These two are only ever a job's `shown_state`.
+    CONFIGURING = "CONFIGURING"
+    COMPLETING = "COMPLETING"
+
+
+class Reason(StrEnum):
+    """Why a job waits, or why it ended. Limits add their own, such as AssocMaxJobsLimit."""
+
+    NONE = "None"
+    PRIORITY = "Priority"
+    RESOURCES = "Resources"
+    DEPENDENCY = "Dependency"
+    DEPENDENCY_NEVER = "DependencyNeverSatisfied"
+    BEGIN_TIME = "BeginTime"
+    HELD_BY_USER = "JobHeldUser"
+    HELD_BY_ADMIN = "JobHeldAdmin"
+    REQUEUED_HELD = "job requeued in held state"
+    LAUNCH_FAILED_HELD = "launch failed requeued held"
+    ARRAY_TASK_LIMIT = "JobArrayTaskLimit"
+    PARTITION_TIME_LIMIT = "PartitionTimeLimit"
+    PARTITION_NODE_LIMIT = "PartitionNodeLimit"
+    PARTITION_CONFIG = "PartitionConfig"
+    PARTITION_DOWN = "PartitionDown"
+    PARTITION_INACTIVE = "PartitionInactive"
+    BAD_CONSTRAINTS = "BadConstraints"
+    NODES_UNAVAILABLE = "ReqNodeNotAvail"  # see `controller.unavailable_nodes(job)`
+    NODES_RESERVED = "ReqNodeNotAvail, Reserved for maintenance"
+    NODES_DOWN = (
+        "Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority "
+        "partitions"
+    )
+    RESERVATION = "Reservation"
+    LICENSES = "Licenses"
+    TIME_LIMIT = "TimeLimit"
+    NON_ZERO_EXIT = "NonZeroExitCode"
+    LAUNCH_FAILURE = "JobLaunchFailure"
+    OUT_OF_MEMORY = "OutOfMemory"
+    NODE_DOWN = "NodeDown"
+    DEADLINE = "DeadLine"
+
+
+class Power(StrEnum):
+    ON = "on"
+    OFF = "off"
+    BOOTING = "booting"
+    STOPPING = "stopping"
+
+
+class NodeCondition(Data, frozen=True):
+    """A node's health and power. The default is a node in service."""
+
+    down: bool = False
+    drain: bool = False
+    not_responding: bool = False
+    future: bool = False
+    power: Power = Power.ON
+    reason: str = ""
+    reason_by: str = ""
+    reason_at: Millis = 0
+
+    @property
+    def in_service(self) -> bool:
+        return not (self.down or self.drain or self.future or self.power is Power.STOPPING)
+
+
+class NodeStatus(Data, frozen=True):
+    """What is happening on a node now."""
+
+    condition: NodeCondition = NodeCondition()
+    cpus: int = 0  # allocated, like memory and gres
+    memory: int = 0
+    gres: tuple[int, ...] = ()  # a count for each entry of the node's `gres`, or () for none
+    completing: bool = False
+    planned: bool = False  # idle, and kept for a waiting job
+    reserved: bool = False
+    maintenance: bool = False
+
+
+class Reservation(Data, frozen=True):
+    """Nodes kept for some users or accounts from `start` until `end`."""
+
+    name: str
+    start: Millis
+    end: Millis
+    nodes: str = "ALL"  # a host list
+    users: tuple[str, ...] = ()
+    accounts: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # MAINT, IGNORE_JOBS and OVERLAP have an effect
+    partition: str = ""
