@@ -1,0 +1,31 @@
+"""Failures of the file system, worded as on Linux whatever the host is."""
+
+from enum import StrEnum
+
+
+class Errno(StrEnum):
+    EACCES = "Permission denied"
+    EBADF = "Bad file descriptor"
+    EBUSY = "Device or resource busy"
+    EDQUOT = "Disk quota exceeded"
+    EEXIST = "File exists"
+    EFBIG = "File too large"
+    EILSEQ = "Invalid or incomplete multibyte or wide character"
+    EINVAL = "Invalid argument"
+    EISDIR = "Is a directory"
+    ELOOP = "Too many levels of symbolic links"
+    ENAMETOOLONG = "File name too long"
+    ENOENT = "No such file or directory"
+    ENOSPC = "No space left on device"
+    ENOTDIR = "Not a directory"
+    ENOTEMPTY = "Directory not empty"
+    EPERM = "Operation not permitted"
+    EXDEV = "Invalid cross-device link"
+
+
+class FsError(Exception):
+    """`str(error)` is what a tool prints after the file's name."""
+
+    def __init__(self, errno: Errno) -> None:
+        super().__init__(errno.value)
+        self.errno = errno

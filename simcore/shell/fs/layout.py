@@ -1,0 +1,59 @@
+"""The tree that every lab starts with."""
+
+from typing import Final
+
+from simcore.blobs import Blobs
+from simcore.shell.fs.files import Files
+from simcore.shell.fs.model import Kind, Quota, State
+from simcore.shell.fs.store import FileSystem
+from simcore.units import Millis
+
+HOME_BYTES: Final = 10 << 30
+SCRATCH_BYTES: Final = 1 << 40
+_MAX_FILES: Final = 20_000
+_FIRST_UID: Final = 1000
+
+_OS_RELEASE = b'NAME="Batchlab Linux"\nID=batchlab\nPRETTY_NAME="Batchlab Linux (simulated)"\n'
+_DEVICES = {
+    "null": "null", "zero": "zero", "full": "full", "random": "urandom", "urandom": "urandom",
+    "tty": "tty", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2",
+}  # fmt: skip
+_GENERATED = ("/proc/cpuinfo", "/proc/meminfo", "/proc/loadavg", "/proc/version", "/etc/hostname")
+
+
+def standard_tree(blobs: Blobs, user: str, now: Millis, home_bytes: int = HOME_BYTES) -> FileSystem:
+    """A new file system, with empty home and scratch directories for `user`."""
+    fs = FileSystem(State(), blobs)
+    fs.now = now
+    fs.allocate(Kind.DIRECTORY, 0o755, "root", "")
+    root = Files(fs)
+    for path in ("/dev", "/etc", "/home", "/opt", "/proc", "/scratch", "/usr", "/var"):
+        root.mkdir(path)
+    root.mkdir("/tmp").source = "tmp"
+    root.mkdir("/usr/bin").source = "commands"
+    root.mkdir("/dev/fd").source = "descriptors"
+    root.symlink("usr/bin", "/bin")
+    for name, source in _DEVICES.items():
+        device = root.write(f"/dev/{name}", b"", mode=0o666)
+        device.kind, device.source = Kind.DEVICE, source
+    for path in _GENERATED:
+        root.write(path, b"", mode=0o444).source = path.rpartition("/")[2]
+    root.write("/etc/os-release", _OS_RELEASE)
+    root.write("/etc/passwd", b"root:x:0:0:root:/root:/bin/bash\n")
+    add_user(fs, user, home_bytes)
+    return fs
+
+
+def add_user(fs: FileSystem, user: str, home_bytes: int = HOME_BYTES) -> None:
+    root = Files(fs)
+    uid = _FIRST_UID + len(root.stat("/home").entries)
+    root.append("/etc/passwd", f"{user}:x:{uid}:{uid}::/home/{user}:/bin/bash\n".encode())
+    for area, limit in ((f"/home/{user}", home_bytes), (f"/scratch/{user}", SCRATCH_BYTES)):
+        directory = root.mkdir(area)
+        directory.owner, directory.area = user, area
+        fs.quotas[area] = Quota(limit, _MAX_FILES)
+
+
+def user_ids(fs: FileSystem) -> dict[str, int]:
+    lines = Files(fs).read("/etc/passwd").decode().splitlines()
+    return {fields[0]: int(fields[2]) for fields in (line.split(":") for line in lines)}

@@ -1,0 +1,102 @@
+"""The file system's stored format."""
+
+from enum import StrEnum
+from typing import Final
+
+from msgspec import Struct, field
+
+from simcore.units import Millis
+
+READ: Final = 4
+WRITE: Final = 2
+EXECUTE: Final = 1
+STICKY: Final = 0o1000
+BLOCK: Final = 4096
+ROOT: Final = 2
+
+
+class Kind(StrEnum):
+    FILE = "f"
+    DIRECTORY = "d"
+    SYMLINK = "l"
+    DEVICE = "c"
+
+
+class Inode(Struct, omit_defaults=True):
+    """A file. Callers read its fields; only the file system changes them."""
+
+    number: int
+    kind: Kind
+    mode: int
+    owner: str
+    mtime: Millis
+    area: str = ""
+    """The quota that the file counts against."""
+    version: int = 0
+    """Changes with the content, and is never used twice in one file system."""
+    links: int = 1
+    opens: int = 0
+    length: int = 0
+    """Bytes of content."""
+    ballast: int = 0
+    """Further bytes that listings and quotas count, though nothing is stored for them."""
+    chunks: list[str] = []
+    tail: bytearray = field(default_factory=bytearray)
+    """The content is the blobs named in `chunks`, then `tail`."""
+    entries: dict[str, int] = {}
+    target: str = ""
+    program: str = ""
+    """The registered command that runs when this binary is executed."""
+    source: str = ""
+    """The name of a device, or of whatever generates this file or directory."""
+
+    @property
+    def size(self) -> int:
+        if self.kind is Kind.DIRECTORY:
+            return BLOCK
+        return len(self.target.encode()) or self.length + self.ballast
+
+    @property
+    def is_dir(self) -> bool:
+        return self.kind is Kind.DIRECTORY
+
+    @property
+    def is_file(self) -> bool:
+        return self.kind is Kind.FILE
+
+    @property
+    def is_link(self) -> bool:
+        return self.kind is Kind.SYMLINK
+
+
+class Handle(Struct, omit_defaults=True):
+    """An open file, which outlives its name. Close it exactly once."""
+
+    inode: int
+    readable: bool = False
+    writable: bool = False
+    append: bool = False
+    position: int = 0
+    device: str = ""
+    """null, zero, full or urandom; or one for the kernel to resolve: tty, fd/0, fd/1, ..."""
+    generated: bytes | None = None
+
+
+class Quota(Struct):
+    max_bytes: int
+    max_files: int
+    bytes: int = 0
+    files: int = 0
+
+
+class State(Struct):
+    next_number: int = ROOT
+    last_version: int = 0
+    stored_bytes: int = 0
+    stored_files: int = 0
+    random_reads: int = 0
+    quotas: dict[str, Quota] = {}
+    pages: dict[int, str] = {}
+    """Blobs that hold the inodes, a run of numbers in each."""
+    recent: dict[int, Inode | None] = {}
+    """Inodes changed, or deleted, since their page was written."""

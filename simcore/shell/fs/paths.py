@@ -1,0 +1,126 @@
+"""Following a path from inode to inode, as one user on one host."""
+
+from hashlib import blake2b
+from typing import Final
+
+from simcore.shell.fs.errors import Errno, FsError
+from simcore.shell.fs.model import EXECUTE, ROOT, Inode, Kind, Quota
+from simcore.shell.fs.store import FileSystem, binary_content
+
+MAX_PATH: Final = 4096
+MAX_NAME: Final = 255
+_MAX_SYMLINKS: Final = 40
+_TMP_BYTES: Final = 100 << 30
+_TMP_FILES: Final = 20_000
+
+
+def _number_for(name: str) -> int:
+    return 1 << 48 | int.from_bytes(blake2b(ascii(name).encode(), digest_size=6).digest())
+
+
+class Walker:
+    __slots__ = ("cwd", "fs", "host", "umask", "user")
+
+    def __init__(
+        self, fs: FileSystem, user: str = "root", host: str = "", cwd: str = "/", umask: int = 0o022
+    ) -> None:
+        self.fs = fs
+        self.user = user
+        self.host = host
+        self.cwd = cwd
+        self.umask = umask
+
+    def may(self, inode: Inode, access: int) -> bool:
+        """Whether the user has these READ, WRITE and EXECUTE bits. Each user is a group."""
+        if self.user == "root":
+            return not access & EXECUTE or inode.is_dir or bool(inode.mode & 0o111)
+        return (inode.mode >> 6 if inode.owner == self.user else inode.mode) & access == access
+
+    def _require(self, inode: Inode, access: int) -> None:
+        if not self.may(inode, access):
+            raise FsError(Errno.EACCES)
+
+    def _child(self, directory: Inode, name: str) -> Inode | None:
+        number = directory.entries.get(name)
+        if number is not None:
+            inode = self.fs.inode(number)
+            return self._local_tmp(inode) if inode.source == "tmp" else inode
+        if directory.source == "commands" and name in self.fs.commands:
+            content = bytearray(binary_content(name))
+            return Inode(
+                -_number_for(name), Kind.FILE, 0o755, "root", directory.mtime,
+                length=len(content), tail=content, program=name,
+            )  # fmt: skip
+        if directory.source == "descriptors" and name.isascii() and name.isdigit():
+            source = f"fd/{name}"
+            return Inode(-_number_for(source), Kind.DEVICE, 0o666, "root", 0, source=source)
+        return None
+
+    def _local_tmp(self, mount: Inode) -> Inode:
+        # Numbered by host and not in sequence, so that a mere look changes no later file.
+        area = f"/tmp@{self.host}"
+        inode = self.fs.find(_number_for(area))
+        if inode is None:
+            inode = Inode(_number_for(area), Kind.DIRECTORY, 0o1777, "root", mount.mtime, area)
+            self.fs.quotas[area] = Quota(_TMP_BYTES, _TMP_FILES)
+            self.fs.keep(inode)
+        return inode
+
+    def _walk(self, path: str, follow: bool) -> tuple[list[Inode], list[str], Inode | None]:
+        """The directories from the root, the names below it, and the last name's inode if any."""
+        if not path:
+            raise FsError(Errno.ENOENT)
+        whole = path if path[0] == "/" else f"{self.cwd}/{path}"
+        if len(whole) >= MAX_PATH:
+            raise FsError(Errno.ENAMETOOLONG)
+        pending = [name for name in reversed(whole.split("/")) if name]
+        must_be_dir = path[-1] == "/"
+        trail, names = [self.fs.inode(ROOT)], list[str]()
+        symlinks = 0
+        while pending:
+            name, directory = pending.pop(), trail[-1]
+            if directory.kind is not Kind.DIRECTORY:
+                raise FsError(Errno.ENOTDIR)
+            if directory.mode & 0o101 != 0o101:
+                self._require(directory, EXECUTE)
+            if name == "..":
+                if names:
+                    del trail[-1], names[-1]
+            elif name != ".":
+                child = self._child(directory, name)
+                if child is None:
+                    if len(name) > MAX_NAME:
+                        raise FsError(Errno.ENAMETOOLONG)
+                    if pending:
+                        raise FsError(Errno.ENOENT)
+                    return trail, [*names, name], None
+                if child.target and (pending or follow or must_be_dir):
+                    symlinks += 1
+                    if symlinks > _MAX_SYMLINKS:
+                        raise FsError(Errno.ELOOP)
+                    pending += [name for name in reversed(child.target.split("/")) if name]
+                    if child.target[0] == "/":
+                        del trail[1:], names[:]
+                else:
+                    trail.append(child)
+                    names.append(name)
+        if must_be_dir and not trail[-1].is_dir:
+            raise FsError(Errno.ENOTDIR)
+        return trail[:-1] or trail, names, trail[-1]
+
+    def stat(self, path: str, follow: bool = True) -> Inode:
+        inode = self._walk(path, follow)[2]
+        if inode is None:
+            raise FsError(Errno.ENOENT)
+        return inode
+
+    def find(self, path: str, follow: bool = True) -> Inode | None:
+        """`stat`, with None for every failure."""
+        try:
+            return self._walk(path, follow)[2]
+        except FsError:
+            return None
+
+    def realpath(self, path: str) -> str:
+        """The absolute path with no symbolic link in it. Its last name need not exist."""
+        return "/" + "/".join(self._walk(path, True)[1])
