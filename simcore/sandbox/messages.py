@@ -1,0 +1,52 @@
+"""What the sandbox's child process is asked, and what it answers. Answers are journalled."""
+
+from typing import Final
+
+import msgspec
+from msgspec import Struct
+
+CPU_SECONDS: Final = 2
+MAX_OUTPUT_BYTES: Final = 16 << 20
+
+
+class Filter(Struct, tag=True):
+    """Run awk, sed, grep or jq on copies of some files, named by absolute path."""
+
+    argv: list[str]
+    stdin: bytes = b""
+    files: dict[str, bytes] = {}
+    folders: list[str] = []
+    cwd: str = "/"
+    env: dict[str, str] = {}
+    user: str = "user"
+    host: str = "localhost"
+    runs_commands: bool = False
+
+
+class Filtered(Struct, omit_defaults=True):
+    status: int = 0
+    stdout: bytes = b""
+    stderr: bytes = b""
+    written: dict[str, bytes] = {}
+    cpu_ms: int = 0
+    stopped: bool = False
+    """It met a limit of time, memory or output, and nothing of its work is kept."""
+
+
+class Translate(Struct, tag=True):
+    """Rewrite a Python script for the interpreter's subset of the language."""
+
+    source: str
+    filename: str
+
+
+class Translated(Struct, omit_defaults=True):
+    code: str = ""
+    lines: list[int] = []
+    """For each line of `code`, its line in the source; 0 where it is ours."""
+    error: str = ""
+
+
+def frame(message: Struct) -> bytes:
+    body = msgspec.msgpack.encode(message)
+    return len(body).to_bytes(4) + body
