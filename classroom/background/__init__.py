@@ -1,0 +1,1 @@
+"""Work that happens after a request, on the bulk queue."""

@@ -1,0 +1,42 @@
+"""Sending load and faults to students' labs."""
+
+from collections.abc import Iterable
+
+import msgspec
+from django.db import transaction
+
+from classroom.accounts.models import User
+from classroom.courses.models import Assignment, Membership, Role
+from classroom.labs.models import Delivery, SentInjection
+from simcore.errors import InputError
+from simcore.units import Millis
+from simcore.workloads.injections import Injection
+
+
+@transaction.atomic
+def send_injection(
+    assignment: Assignment,
+    injection: Injection,
+    *,
+    author: User | None,
+    at: Millis | None = None,
+    memberships: Iterable[Membership] | None = None,
+) -> SentInjection:
+    """Send to these people or, with no `memberships`, to every student, present and future.
+
+    `at` counts from the start of each lab. Whoever is offline gets it when they come back.
+    """
+    spec = msgspec.to_builtins(injection)
+    if spec["kind"] not in assignment.version.load().injections:
+        raise InputError("This exercise does not allow that kind of injection.")
+    sent = assignment.injections.create(
+        spec=spec, at=at, to_everyone=memberships is None, author=author
+    )
+    if memberships is None:
+        memberships = assignment.course.memberships.filter(
+            role=Role.STUDENT, status=Membership.Status.ACTIVE
+        )
+    Delivery.objects.bulk_create(
+        Delivery(injection=sent, membership=each) for each in set(memberships)
+    )
+    return sent

@@ -1,0 +1,49 @@
+"""Load and faults that staff have sent, and who has had them."""
+
+import msgspec
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from classroom.courses.models import Assignment, Membership
+from simcore.workloads.injections import Injection
+
+
+class SentInjection(models.Model):
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="injections")
+    spec = models.JSONField()
+    # Milliseconds after the start of a lab, or None for "now".
+    at = models.BigIntegerField(null=True, blank=True)
+    # Then it also reaches those who enrol later.
+    to_everyone = models.BooleanField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return str(self.spec["kind"])
+
+    @property
+    def injection(self) -> Injection:
+        injection: Injection = msgspec.convert(self.spec, Injection)
+        return injection
+
+
+class Delivery(models.Model):
+    """Until `delivered_at` is set, the injection waits for the student to attach."""
+
+    injection = models.ForeignKey(SentInjection, models.CASCADE, related_name="deliveries")
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="deliveries")
+    delivered_at = models.DateTimeField(null=True, blank=True)
+    # When it fell in the student's exercise, and so when it comes again in a new attempt.
+    at = models.BigIntegerField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["injection", "membership"], name="one_delivery_each")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.injection} for {self.membership}"

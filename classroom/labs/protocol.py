@@ -1,0 +1,166 @@
+"""The JSON messages between a browser and its lab. docs/protocol.md explains their use."""
+
+from enum import IntEnum
+from typing import Annotated, Any, Literal, TypeAlias
+
+from msgspec import Meta, Raw, Struct
+
+from simcore.lab.events import Prompt
+from simcore.lab.inputs import MAX_LINE_LENGTH, StudentInput
+from simcore.lab.queries import Query
+from simcore.units import Millis
+
+MAX_MESSAGE_SIZE = 3 * 1024 * 1024
+MAX_UNANSWERED = 256
+MAX_UNANSWERED_SIZE = 4 * MAX_MESSAGE_SIZE
+
+# What JavaScript and the database both hold exactly.
+Number: TypeAlias = Annotated[int, Meta(ge=1, lt=2**53)]
+Speed: TypeAlias = Literal[0, 1, 10, 60]
+Panel: TypeAlias = Literal["schedule", "map", "files"]
+
+
+class Close(IntEnum):
+    BAD_MESSAGE = 4400
+    FORBIDDEN = 4403
+    TOO_MUCH = 4429
+    TRY_AGAIN = 4503
+
+
+class _Tagged(Struct, frozen=True, omit_defaults=True, tag_field="type"):
+    pass
+
+
+class SetSpeed(_Tagged, tag="speed"):
+    speed: Speed
+
+
+class Reset(_Tagged, tag="reset"):
+    pass
+
+
+class Rewind(_Tagged, tag="rewind"):
+    """Go back to just before the command that was typed in this step."""
+
+    step: Number
+
+
+Action: TypeAlias = StudentInput | SetSpeed | Reset | Rewind
+
+
+class ListCommands(_Tagged, tag="commands"):
+    before: Number | None = None
+
+
+class WhatIf(_Tagged, tag="what_if"):
+    """Compare the command of `step` with `line` in its place."""
+
+    step: Number
+    line: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
+
+
+Question: TypeAlias = Query | ListCommands | WhatIf
+
+
+class Command(Struct, frozen=True):
+    step: int
+    attempt: int
+    text: str
+    now: Millis
+
+
+class Commands(Struct, frozen=True):
+    """Newest first. With `more`, ask again with `before` set to the last step."""
+
+    commands: list[Command]
+    more: bool
+
+
+class Hello(_Tagged, tag="hello"):
+    sender: Number
+    last: Number | None = None
+    panels: frozenset[Panel] = frozenset()
+
+
+class Send(_Tagged, tag="input"):
+    """`input` is an Action, decoded apart so that a bad one can be refused by its number."""
+
+    seq: Number
+    input: Raw
+
+
+class Ask(_Tagged, tag="query"):
+    id: Number
+    query: Raw
+
+
+class OpenPanels(_Tagged, tag="panels"):
+    panels: frozenset[Panel]
+
+
+class Ping(_Tagged, tag="ping"):
+    pass
+
+
+ClientMessage: TypeAlias = Hello | Send | Ask | OpenPanels | Ping
+
+
+class ShownStep(Struct, frozen=True, omit_defaults=True):
+    """`events` is a list of simcore events. `sender` and `seq` name the input behind them."""
+
+    number: int
+    now: Millis
+    events: Raw
+    sender: int | None = None
+    seq: int | None = None
+
+
+class ClockState(Struct, frozen=True):
+    now: Millis
+    speed: int
+
+
+class Standing(Struct, frozen=True):
+    """`attempts_left` is None if a reset or rewind costs nothing."""
+
+    attempt: int
+    version: int
+    started_at: Millis
+    attempts_left: int | None
+    read_only: bool
+
+
+class Reply(Struct, frozen=True):
+    id: int
+    reply: Raw
+
+
+class Refused(Struct, frozen=True):
+    seq: int
+    error: str
+
+
+class Update(Struct, omit_defaults=True, tag_field="type", tag="update"):
+    """Everything that one turn of the worker has for one socket. Empty parts are left out."""
+
+    fresh: bool = False
+    steps: list[ShownStep] = []
+    prompt: Prompt | None = None
+    clock: ClockState | None = None
+    ack: int = 0
+    refused: list[Refused] = []
+    replies: list[Reply] = []
+    panels_fresh: bool = False
+    panels: list[Raw] = []
+    grade: dict[str, Any] | None = None
+    standing: Standing | None = None
+
+
+class Trouble(_Tagged, tag="trouble"):
+    """Inputs are held, and will be applied when the cause is gone."""
+
+    message: str
+
+
+class Pong(_Tagged, tag="pong"):
+    pass
