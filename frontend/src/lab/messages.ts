@@ -60,7 +60,7 @@ export interface JobView extends Job {
   own: boolean;
   reason: string;
   spans: Span[];
-  whole_nodes: boolean;
+  share: number;
   depends_on: [kind: string, job: number][];
 }
 

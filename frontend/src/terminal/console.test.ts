@@ -85,7 +85,7 @@ test.each([
 
 test("a long line wraps, and shrinks without leaving anything behind", async () => {
   const { after } = await open();
-  expect(await after("x".repeat(18))).toEqual([`$ ${"x".repeat(18)}`, "| "]);
+  expect(await after("x".repeat(18))).toEqual([`$ ${"x".repeat(18)}`, "|"]);
   expect(await after("yz", HOME, "a")).toEqual([`$ a|${"x".repeat(17)}`, "xyz"]);
   expect(await after(control("k"))).toEqual(["$ a|"]);
 });

@@ -1,0 +1,80 @@
+import { signal } from "@preact/signals";
+import type { Delta, FileEntry, Job, JobView, Layout, NodeRun, Reservation } from "../lab/messages";
+
+export type Phase = "waiting" | "running" | "ended";
+const WAITING = /^(PENDING|REQUEUE)/;
+const RUNNING = /^(RUNNING|CONFIGURING|COMPLETING|SUSPENDED)/;
+
+export function phase({ state }: Pick<Job, "state">): Phase {
+  return WAITING.test(state) ? "waiting" : RUNNING.test(state) ? "running" : "ended";
+}
+
+/** `runs`, with each of `changed` replacing what they said of its nodes. */
+export function overlay(runs: NodeRun[], changed: NodeRun[]): NodeRun[] {
+  const byNode: NodeRun[] = [];
+  for (const run of [...runs, ...changed]) {
+    for (let node = run.span[0]; node < run.span[1]; node++) byNode[node] = run;
+  }
+  const result: NodeRun[] = [];
+  byNode.forEach((run, node) => {
+    const last = result.at(-1);
+    if (last && byNode[node - 1] === run) last.span[1]++;
+    else result.push({ ...run, span: [node, node + 1] });
+  });
+  return result;
+}
+
+function updated<K, V>(
+  old: Iterable<[K, V]>,
+  changed: V[],
+  removed: K[],
+  key: (value: V) => K,
+): Map<K, V> {
+  const result = new Map(old);
+  for (const gone of removed) result.delete(gone);
+  for (const value of changed) result.set(key(value), value);
+  return result;
+}
+
+/** What the open panels have been told, kept up to date from deltas. */
+export class PanelData {
+  readonly layout = signal<Layout | undefined>(undefined);
+  readonly jobs = signal(new Map<number, JobView>());
+  readonly omitted = signal(0);
+  readonly reservations = signal<Reservation[]>([]);
+  readonly nodes = signal<NodeRun[]>([]);
+  readonly home = signal("");
+  readonly files = signal(new Map<string, FileEntry>());
+  readonly filesTruncated = signal(false);
+
+  apply(delta: Delta): void {
+    switch (delta.type) {
+      case "layout":
+        this.layout.value = delta;
+        this.jobs.value = new Map();
+        this.omitted.value = 0;
+        this.reservations.value = [];
+        this.nodes.value = [];
+        break;
+      case "jobs":
+        this.jobs.value = updated(this.jobs.value, delta.changed, delta.removed, (job) => job.id);
+        this.omitted.value = delta.omitted;
+        break;
+      case "reservations":
+        this.reservations.value = delta.reservations;
+        break;
+      case "nodes":
+        this.nodes.value = overlay(this.nodes.value, delta.changed);
+        break;
+      case "files":
+        this.home.value = delta.home;
+        this.filesTruncated.value = delta.truncated;
+        this.files.value = updated(
+          delta.complete ? [] : this.files.value,
+          delta.changed,
+          delta.removed,
+          (file) => file.path,
+        );
+    }
+  }
+}

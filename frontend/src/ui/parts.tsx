@@ -1,0 +1,110 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useId, useRef } from "preact/hooks";
+import { gettext } from "../i18n";
+import { IconButton } from "./icon";
+
+interface Titled {
+  title: string;
+  children?: ComponentChildren;
+}
+
+export function Empty({ title, children }: Titled) {
+  return (
+    <div class="empty">
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+export function Loading() {
+  return (
+    <p class="loading" role="status">
+      {gettext("Loading…")}
+    </p>
+  );
+}
+
+export function Problem({ children }: { children: ComponentChildren }) {
+  return (
+    <p class="alert danger" role="alert">
+      {children}
+    </p>
+  );
+}
+
+/** A scrolling area that the keyboard can reach. */
+export function Scroller({ title, children, class: extra = "" }: Titled & { class?: string }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    <section class={`scroller ${extra}`} aria-label={title} tabIndex={0}>
+      {children}
+    </section>
+  );
+}
+
+export function Table({ title, columns, children }: Titled & { columns: string[] }) {
+  return (
+    <Scroller title={title}>
+      <table class="table compact data">
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column} scope="col">
+                {column}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </Scroller>
+  );
+}
+
+export function Toggle({
+  title,
+  on,
+  onChange,
+}: {
+  title: string;
+  on: boolean;
+  onChange(on: boolean): void;
+}) {
+  return (
+    <button
+      type="button"
+      class="button small toggle"
+      aria-pressed={on}
+      onClick={() => onChange(!on)}
+    >
+      {title}
+    </button>
+  );
+}
+
+/** Modal for as long as it is rendered. */
+export function Dialog({
+  title,
+  children,
+  onClose,
+  wide,
+}: Titled & { onClose(): void; wide?: boolean }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  useEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog
+      ref={dialog}
+      class={wide ? "dialog wide" : "dialog"}
+      aria-labelledby={id}
+      onClose={onClose}
+    >
+      <div class="card-header">
+        <h2 id={id}>{title}</h2>
+        <IconButton icon="close" label={gettext("Close")} onClick={() => dialog.current?.close()} />
+      </div>
+      {children}
+    </dialog>
+  );
+}
