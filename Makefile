@@ -37,3 +37,6 @@ test: lint
 
 wheel: $(INSTALLED)
 	$(BIN)/python -m build --wheel
+
+bench-class: setup
+	$(BIN)/python -m benchmarks.classroom --students $(STUDENTS)
