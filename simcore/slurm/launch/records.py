@@ -19,22 +19,12 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     """How a job was asked for. The tasks of an array share one."""
 
     tool: Literal["sbatch", "srun", "salloc"]
-    line: str  # sacct's SubmitLine
-    host: str
     session: int  # the submitting process, for AllocNode:Sid
     submit_dir: str
-    work_dir: str
-    command: str = ""  # scontrol's Command; empty where Slurm shows (null)
     script: bytes = b""
     arguments: tuple[str, ...] = ()
     environment: dict[str, str] = field(default_factory=dict)
-    # File name patterns as given; empty for the default.
-    stdin: str = ""
-    stdout: str = ""
-    stderr: str = ""
-    append: bool = False
-    mail_user: str = ""
-    mail_types: tuple[str, ...] = ()  # with ALL spelled out, in the order that scontrol shows
+    umask: int = 0o022
     # Every option that took effect, by its long name, as it was spelled: {"gres": "gpu:1"}.
     options: dict[str, str] = field(default_factory=dict)
 
@@ -48,7 +38,7 @@ class Step(Struct, omit_defaults=True):
     nodes: tuple[str, ...]
     tasks: tuple[int, ...]
     cpus: tuple[int, ...]
-    memory_mb: tuple[int, ...]
+    memory_mb: tuple[int, ...]  # 0 where it shares all of its job's
     gpus: tuple[tuple[int, ...], ...]
     start: Millis
     restart: int = 0  # which run of a requeued job
@@ -57,6 +47,7 @@ class Step(Struct, omit_defaults=True):
     state: StepState = "RUNNING"
     exit_code: int = 0
     signal: int = 0
+    cancelled_by: str = ""  # sacct adds "by UID" to the state
     line: str = ""
     distribution: str = "block"
     interactive: bool = False  # started with --pty
@@ -76,4 +67,3 @@ class Mail(Struct, frozen=True):
     time: Millis
     to: str
     subject: str
-    read: bool = False

@@ -1,0 +1,153 @@
+"""The `#SBATCH` lines of a batch script, and whether the script is one at all."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from simcore.slurm.launch import foreign
+from simcore.slurm.launch.options import Options, apply, check_together, parse_words
+from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError
+
+_BLANK = " \t\r\v\f"
+_HET_SEPARATORS = ("hetjob", "packjob")
+_NEAR_MISS = re.compile(r"\s*(?:# ?)?(?:SBATCH|SBTACH|SBACTH|SBATH|BATCH)\s+-", re.IGNORECASE)
+
+
+class Directive(NamedTuple):
+    line: int
+    words: list[str]
+
+
+class Problem(NamedTuple):
+    line: int
+    message: str
+    fatal: bool = True
+    """False if sbatch takes the script, though not as its author meant it."""
+
+
+def check_script(script: str) -> None:
+    if not script:
+        raise RejectedError("Batch script is empty!")
+    if not script.strip(_BLANK + "\n"):
+        raise RejectedError("Batch script contains only whitespace!")
+    if not script.startswith("#!"):
+        raise RejectedError(
+            "This does not look like a batch script.  The first",
+            "line must start with #! followed by the path to an interpreter.",
+            "For instance: #!/bin/sh",
+        )
+    if "\0" in script:
+        raise RejectedError(
+            "The Slurm controller does not allow scripts that", "contain a NULL character '\\0'."
+        )
+    if "\r\n" in script:
+        raise RejectedError(
+            "Batch script contains DOS line breaks (\\r\\n)",
+            "instead of expected UNIX line breaks (\\n).",
+        )
+
+
+def split_words(text: str, place: str) -> list[str]:
+    """Quotes group and a backslash protects a quote or `#`, but nothing is expanded."""
+    words: list[str] = []
+    word: list[str] | None = None
+    quote, escaped = "", False
+    for char in text:
+        if char in _BLANK and not quote:
+            if word is not None:
+                words.append("".join(word))
+            word, escaped = None, False
+            continue
+        if char == "#" and not quote and not escaped:
+            break
+        word = [] if word is None else word
+        if escaped:
+            word.append(char)
+            escaped = False
+        elif char == "\\":
+            escaped = True
+        elif char == quote or (char in "\"'" and not quote):
+            quote = "" if quote else char
+        else:
+            word.append(char)
+    if quote:
+        raise RejectedError(f"{place}: Unmatched `{quote}` in [{text}]", level="fatal: ")
+    return words if word is None else [*words, "".join(word)]
+
+
+def _header(script: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines before the first command."""
+    for number, line in enumerate(script.split("\n"), 1):
+        if line.lstrip(_BLANK)[:1] not in ("", "#"):
+            return
+        yield number, line
+
+
+def scan(script: str, name: str) -> Iterator[Directive]:
+    for number, line in _header(script):
+        if line.startswith("#SBATCH"):
+            yield Directive(number, split_words(line[7:], f"{name}: line {number}"))
+
+
+def _apply_words(options: Options, words: list[str]) -> Options:
+    args = parse_words("sbatch", words)
+    apply(options, args.options)
+    if args.operands:
+        message = f"Invalid directive found in batch script: {args.operands[0]}"
+        raise RejectedError(message, status=BAD_OPTION)
+    return options
+
+
+def read_directives(script: str, name: str, *, ignore_foreign: bool = False) -> list[Options]:
+    """The options of each component of the job; an ordinary job has one."""
+    components: list[list[str]] = [[]]
+    for directive in scan(script, name):
+        if directive.words and directive.words[0].lower() in _HET_SEPARATORS:
+            components.append([])
+        else:
+            components[-1] += directive.words
+    found = [_apply_words({}, words) for words in components]
+    if not ignore_foreign and "ignore-pbs" not in found[0]:
+        for prefix, translate in (("#BSUB", foreign.from_lsf), ("#PBS", foreign.from_pbs)):
+            lines = re.findall(rf"^{prefix}(.*)", script, re.MULTILINE)
+            if words := [word for line in lines for word in split_words(line, name)]:
+                found[0] = apply({}, translate(words)) | found[0]
+    return found
+
+
+def lint(script: str) -> list[Problem]:
+    """What sbatch would refuse, and the directives that it would silently not obey."""
+    problems = []
+    try:
+        check_script(script)
+    except RejectedError as error:
+        problems.append(Problem(1, " ".join(error.messages)))
+    header = dict(_header(script))
+    options: Options = {}
+    for number, line in enumerate(script.split("\n"), 1):
+        if not line.startswith("#SBATCH"):
+            if _NEAR_MISS.match(line):
+                message = "This is no directive: write #SBATCH at the very start of the line."
+                problems.append(Problem(number, message, fatal=False))
+        elif number not in header:
+            message = "Slurm ignores #SBATCH lines after the first command."
+            problems.append(Problem(number, message, fatal=False))
+        else:
+            problems += _lint_directive(number, line, options)
+    return problems
+
+
+def _lint_directive(number: int, line: str, options: Options) -> Iterator[Problem]:
+    try:
+        words = split_words(line[7:], f"line {number}")
+        if words and words[0].lower() in _HET_SEPARATORS:
+            options.clear()
+            return
+        given = _apply_words({}, words)
+        check_together(options | given)
+    except RejectedError as error:
+        yield Problem(number, str(error))
+        return
+    options.update(given)
+    if any("$" in value or value.startswith("~") for value in given.values()):
+        yield Problem(number, "Variables and ~ are not expanded in #SBATCH lines.", fatal=False)

@@ -1,0 +1,174 @@
+"""Reading the options of sbatch, srun and salloc, and complaining of bad ones as Slurm does."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Final, TypeAlias
+
+from simcore.cluster.conf.values import parse_duration, parse_memory
+from simcore.shell.options import Args, OptionError
+from simcore.shell.signals import parse_signal
+from simcore.slurm.launch import values
+from simcore.slurm.launch.option_table import Tool, parser_of, variables_of
+from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError, not_simulated
+from simcore.slurm.text.dates import DateError, parse_date
+
+Options: TypeAlias = dict[str, str]
+"""The options in force, by long name, as they were spelled. A flag's value is empty."""
+
+MEMORY_OPTIONS: Final = ("mem", "mem-per-cpu", "mem-per-gpu")
+_SYNONYMS = {"tasks-per-node": "ntasks-per-node", "ntasks-per-tres": "ntasks-per-gpu"}
+_OPPOSITES = {"requeue": "no-requeue", "no-requeue": "requeue"}
+_POSITIVE = ("cpus-per-task", "cpus-per-gpu", "ntasks", "ntasks-per-node", "ntasks-per-gpu")
+_COUNTS = (
+    "core-spec", "cores-per-socket", "mincpus", "msg-timeout", "ntasks-per-core",
+    "ntasks-per-socket", "relative", "sockets-per-node", "thread-spec", "threads",
+    "threads-per-core", "wait-all-nodes",
+)  # fmt: skip
+_OPTIONAL_COUNTS = ("immediate", "kill-on-bad-exit", "wait")
+_REFUSED = ("batch", "container", "epilog", "prolog", "task-epilog", "task-prolog")
+_HINTS = ("compute_bound", "memory_bound", "multithread", "nomultithread")
+_MOST_NICE = 2147483645
+
+
+def _matching(pattern: str) -> Callable[[str], None]:
+    def check(text: str) -> None:
+        if not re.fullmatch(pattern, text, re.IGNORECASE):
+            raise ValueError(text)
+
+    return check
+
+
+_CHECKS: Final[dict[str, Callable[[str], object]]] = {
+    **dict.fromkeys((*MEMORY_OPTIONS, "tmp"), parse_memory),
+    **dict.fromkeys(("time", "time-min", "delay-boot"), parse_duration),
+    **dict.fromkeys(("begin", "deadline"), partial(parse_date, now=0)),
+    "distribution": values.parse_distribution,
+    "exclusive": _matching("|exclusive|oversubscribe|user|mcs"),
+    "gres-flags": _matching("disable-binding|enforce-binding"),
+    "het-group": _matching(r"\d{1,3}(-\d{1,3})?(,\d{1,3}(-\d{1,3})?)*"),
+    "jobid": _matching(r"[0-9]{1,9}([_+][0-9]{1,9})?"),
+    "kill-on-invalid-dep": _matching("yes|no"),
+    "mail-type": values.parse_mail_types,
+    "no-kill": _matching("|set|off|no"),
+    "open-mode": _matching("[at].*"),
+    "signal": values.parse_warning,
+    "wait-all-nodes": _matching("[01]"),
+}
+
+
+def _check_number(key: str, value: str, least: int) -> None:
+    try:
+        values.parse_integer(value, least)
+    except ValueError:
+        raise RejectedError(f'Invalid numeric value "{value}" for {key}.') from None
+
+
+def _check(key: str, value: str) -> None:
+    if key in _POSITIVE or key in _COUNTS or (key in _OPTIONAL_COUNTS and value):
+        _check_number(f"--{key}", value, int(key in _POSITIVE))
+    try:
+        _CHECKS.get(key, str)(value)
+    except ValueError as error:
+        detail = str(error) if isinstance(error, DateError) else ""
+        message = f"Invalid --{key} specification"
+        raise RejectedError(message, status=BAD_OPTION, before=detail) from None
+    if key in _REFUSED and value != "none":
+        raise not_simulated(f"--{key}")
+    match key:
+        case "nodes":
+            try:
+                values.parse_node_range(value)
+            except ValueError as error:
+                raise RejectedError(str(error), status=BAD_OPTION) from None
+        case "switches":
+            _check_number("--switches", value.partition("@")[0], 0)
+        case "extra-node-info":
+            for part in value.split(":"):
+                _check_number("first arg of -B", part.replace("*", "1"), 1)
+        case "nice" if abs(niceness(value)) > _MOST_NICE:
+            message = f"Invalid --nice value, out of range (+/- {_MOST_NICE})"
+            raise RejectedError(message, status=BAD_OPTION)
+        case "hint" if not set(value.split(",")) <= set(_HINTS):
+            raise RejectedError(f'unrecognized --hint argument "{value}", see --hint=help')
+        case "kill-command" if value and not parse_signal(value):
+            raise RejectedError("Invalid --kill-command specification", status=BAD_OPTION)
+        case "uid" | "gid" | "no-allocate":
+            raise RejectedError(f"--{key} only permitted by root user", status=BAD_OPTION)
+        case "x11":
+            message = "No DISPLAY variable set, cannot setup x11 forwarding."
+            raise RejectedError(message, status=BAD_OPTION)
+        case "gpu-bind" if not re.fullmatch(
+            r"(verbose,)?(none|closest|(single|per_task):[1-9]\d{0,3})", value
+        ):
+            if "map_gpu:" in value or "mask_gpu:" in value:
+                raise not_simulated(f"--gpu-bind={value}")
+            raise RejectedError(f"Invalid --gpu-bind argument: gpu:{value}", status=BAD_OPTION)
+        case "exclusive" if value.lower() == "user":
+            raise not_simulated("--exclusive=user")
+        case "distribution" if value.lower().startswith("arbitrary"):
+            raise not_simulated("--distribution=arbitrary")
+        case "bcast" if value:
+            raise not_simulated("--bcast with a path")
+
+
+def niceness(text: str) -> int:
+    """Slurm reads the digits that --nice begins with, and ignores the rest."""
+    digits = re.match(r"[-+]?[0-9]{1,18}", text or "100")
+    return int(digits[0]) if digits else 0
+
+
+def number(options: Options, key: str) -> int | None:
+    return int(options[key]) if options.get(key) else None
+
+
+def apply(options: Options, given: Iterable[tuple[str, str]]) -> Options:
+    """Check each of `given` and lay it over `options`."""
+    for spelled, value in given:
+        key = _SYNONYMS.get(spelled, spelled)
+        _check(key, value)
+        if key == "mail-type" and key in options:
+            value = f"{options[key]},{value}"
+        options.pop(_OPPOSITES.get(key, ""), None)
+        options[key] = value
+    return options
+
+
+def parse_words(tool: Tool, words: Sequence[str]) -> Args:
+    try:
+        return parser_of(tool).parse(words)
+    except OptionError as error:
+        hint = f'Try "{tool} --help" for more information'
+        raise RejectedError(str(error), status=BAD_OPTION, level="", after=hint) from None
+
+
+def parse_components(tool: Tool, words: Sequence[str]) -> list[Args]:
+    """A lone `:` parts the components of a heterogeneous job. Only srun's each have a command."""
+    components = [parse_words(tool, words)]
+    while ":" in (operands := components[-1].operands)[: None if tool == "srun" else 1]:
+        if len(components) == 128:
+            raise RejectedError("A heterogeneous job has at most 128 components")
+        colon = operands.index(":")
+        components[-1].operands = operands[:colon]
+        components.append(parse_words(tool, operands[colon + 1 :]))
+    return components
+
+
+def from_environment(tool: Tool, environment: Mapping[str, str]) -> list[tuple[str, str]]:
+    given = []
+    for name, key in variables_of(tool).items():
+        if name in environment:
+            value, option = environment[name], parser_of(tool).find(f"--{key}")
+            if option and option.value_name:
+                given.append((key, value))
+            elif value.lower() in ("", "yes") or value.strip("0").isdigit():
+                given.append((key, ""))
+    return given
+
+
+def check_together(options: Options) -> None:
+    if "quiet" in options and "verbose" in options:
+        raise RejectedError("don't specify both --verbose (-v) and --quiet (-Q)")
+    if sum(key in options for key in MEMORY_OPTIONS) > 1:
+        message = "--mem, --mem-per-cpu, and --mem-per-gpu are mutually exclusive."
+        raise RejectedError(message, level="fatal: ")

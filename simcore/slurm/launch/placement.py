@@ -1,0 +1,205 @@
+"""Which of a job's nodes, CPUs, memory and GPUs a step gets, and where each task runs."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from simcore.cluster.jobs import Host
+from simcore.slurm.launch import requests
+from simcore.slurm.launch.options import Options, number
+from simcore.slurm.launch.records import Step
+from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.launch.values import parse_distribution, parse_node_range
+
+MOST_TASKS = 512
+_TOO_MANY_CPUS = "More processors requested than permitted"
+_NO_SUCH_NODES = "Requested node configuration is not available"
+_NO_MEMORY = "Memory required by task is not available"
+_BAD_GRES = "Invalid generic resource (gres) specification"
+
+
+class Room(NamedTuple):
+    """Part of one node: what is free of it, or what a step takes."""
+
+    name: str
+    cpus: int
+    memory: int
+    gpus: tuple[int, ...]
+    tasks: int = 0
+
+
+class StepRequest(NamedTuple):
+    nodes: int
+    tasks: int
+    cpus_per_task: int
+    exact: bool
+    overcommit: bool
+    tasks_per_node: int | None
+    required: list[str]
+    allowed: list[str]
+    memory_per_node: int | None
+    memory_per_cpu: int | None
+    gpus: int | None  # in the whole step; None is all that the job has on its nodes
+    gpus_per_node: int | None
+    gpus_per_task: int
+    plane: int  # 0 for a block layout, 1 for a cyclic one
+
+
+class ImpossibleStepError(Exception):
+    """The job could not hold the step even if nothing else ran."""
+
+
+def step_request(
+    options: Options, hosts: Sequence[Host], warn: Callable[[str], None], *, explicit: set[str]
+) -> StepRequest:
+    """`explicit` names the options given on the command line rather than inherited."""
+    names = [host.name for host in hosts]
+    required, excluded = requests.listed_nodes(options), requests.listed_nodes(options, "exclude")
+    allowed = [name for name in names[number(options, "relative") or 0 :] if name not in excluded]
+    least, most = parse_node_range(options.get("nodes", str(len(hosts))))
+    if least > len(hosts):
+        raise RejectedError(f"Only allocated {len(hosts)} nodes asked for {least}")
+    nodes = max(1, len(required), min(most, len(hosts)))
+    tasks, per_node = number(options, "ntasks"), number(options, "ntasks-per-node")
+    if tasks and tasks < nodes:
+        if tasks < least:
+            warn(
+                f"Warning: can't run {tasks} processes on {least} nodes, setting nnodes to {tasks}"
+            )
+        nodes, required = tasks, required[:tasks]
+    if tasks and per_node and tasks != per_node * nodes:
+        if tasks > nodes or ("ntasks-per-node" in explicit and per_node * nodes < tasks):
+            warn(
+                f"Warning: can't honor --ntasks-per-node set to {per_node} which doesn't match the "
+                f"requested tasks {tasks} with the number of requested nodes {nodes}. Ignoring "
+                "--ntasks-per-node."
+            )
+        per_node = None
+    gpus, per_task = (requests.gpus_of(options, key) for key in ("gpus", "gpus-per-task"))
+    on_node = sum(item.count for item in requests.gres_per_node(options) if item.name == "gpu")
+    counted_by_node = any(key in options for key in ("gres", "gpus-per-node"))
+    layout, size = parse_distribution(options.get("distribution", "block"))
+    return StepRequest(
+        nodes=nodes,
+        tasks=tasks or nodes * (per_node or 1),
+        cpus_per_task=number(options, "cpus-per-task") or 1,
+        exact=any(key in options for key in ("exact", "exclusive", "cpus-per-task"))
+        and "whole" not in options,
+        overcommit="overcommit" in options,
+        tasks_per_node=per_node,
+        required=required,
+        allowed=allowed,
+        memory_per_node=requests.megabytes(options, "mem"),
+        memory_per_cpu=requests.megabytes(options, "mem-per-cpu"),
+        gpus=gpus.count if gpus else 0 if "gpus" in options else None,
+        gpus_per_node=on_node if counted_by_node else None,
+        gpus_per_task=per_task.count if per_task else 0,
+        plane=0 if layout == "block" else size,
+    )
+
+
+def _capacity(asked: StepRequest, room: Room) -> int:
+    """How many tasks fit."""
+    if asked.overcommit:
+        return asked.tasks_per_node or asked.tasks
+    fits = [room.cpus // asked.cpus_per_task, asked.tasks_per_node or asked.tasks]
+    if asked.gpus_per_task:
+        fits.append(len(room.gpus) // asked.gpus_per_task)
+    return min(fits)
+
+
+def _task_counts(asked: StepRequest, rooms: list[Room]) -> list[int] | None:
+    """One task for each node, then up to its CPUs: node by node, or in turn if cyclic."""
+    counts, left = [1] * len(rooms), asked.tasks - len(rooms)
+    most = [_capacity(asked, room) for room in rooms]
+    if sum(most) < asked.tasks:
+        return None
+    by_cpus = [
+        min(top, room.cpus // asked.cpus_per_task) for top, room in zip(most, rooms, strict=True)
+    ]
+    for limits, stride in ((by_cpus, asked.plane or asked.tasks), (most, 1)):
+        while left and any(count < limit for count, limit in zip(counts, limits, strict=True)):
+            for index, limit in enumerate(limits):
+                more = max(0, min(stride - counts[index] % stride, limit - counts[index], left))
+                counts[index] += more
+                left -= more
+    return counts
+
+
+def _choose(asked: StepRequest, free: list[Room], whole: dict[str, Room]) -> list[Room] | str:
+    """What the step takes of `free`, or why it does not fit."""
+    usable = [
+        room
+        for room in free
+        if room.name in asked.allowed
+        and (room.cpus or asked.overcommit)
+        and (asked.exact or room.cpus == whole[room.name].cpus)
+    ]
+    if len(usable) < asked.nodes or not {room.name for room in usable} >= set(asked.required):
+        return _NO_SUCH_NODES
+    usable = [room for room in usable if len(room.gpus) >= (asked.gpus_per_node or 0)]
+    if len(usable) < asked.nodes:
+        return _BAD_GRES
+    usable.sort(key=lambda room: (room.name not in asked.required, not _capacity(asked, room)))
+    if sum(_capacity(asked, room) for room in usable[: asked.nodes]) < asked.tasks:
+        usable.sort(key=lambda room: (room.name not in asked.required, -_capacity(asked, room)))
+    names = {room.name for room in usable[: asked.nodes]}
+    rooms = [room for room in free if room.name in names]
+    counts = _task_counts(asked, rooms)
+    if counts is None:
+        gpus = sum(len(room.gpus) for room in rooms)
+        return _BAD_GRES if asked.gpus_per_task * asked.tasks > gpus else _TOO_MANY_CPUS
+    taken, gpus_left = [], asked.gpus or 0
+    for room, tasks in zip(rooms, counts, strict=True):
+        cpus = min(room.cpus, tasks * asked.cpus_per_task) if asked.exact else room.cpus
+        memory = cpus * (asked.memory_per_cpu or 0) or asked.memory_per_node or 0
+        if memory > room.memory and whole[room.name].memory:
+            return _NO_MEMORY
+        gpus = _gpus_on(asked, room, tasks, gpus_left, len(whole[room.name].gpus))
+        if gpus > len(room.gpus):
+            return _BAD_GRES
+        gpus_left -= gpus
+        taken.append(Room(room.name, cpus, memory, room.gpus[:gpus], tasks))
+    return _BAD_GRES if gpus_left > 0 else taken
+
+
+def _gpus_on(asked: StepRequest, room: Room, tasks: int, left: int, of_job: int) -> int:
+    if asked.gpus_per_task:
+        return asked.gpus_per_task * tasks
+    if asked.gpus_per_node is not None:
+        return asked.gpus_per_node
+    return of_job if asked.gpus is None else min(left, len(room.gpus))
+
+
+def place(asked: StepRequest, hosts: Sequence[Host], running: Sequence[Step]) -> list[Room] | None:
+    """The step's part of each of its nodes, or None while the `running` steps leave no room."""
+    if asked.tasks > MOST_TASKS:
+        raise RejectedError(f"This simulator runs at most {MOST_TASKS} tasks in one step")
+    whole = {host.name: Room(host.name, host.cpus, host.memory, host.gpu_ids) for host in hosts}
+    alone = _choose(asked, list(whole.values()), whole)
+    if isinstance(alone, str):
+        raise ImpossibleStepError(alone)
+    if not running:
+        return alone
+    free = dict(whole)
+    for step in running:
+        for name, cpus, memory, gpus in zip(
+            step.nodes, step.cpus, step.memory_mb, step.gpus, strict=True
+        ):
+            room = free[name]
+            left = tuple(gpu for gpu in room.gpus if gpu not in gpus)
+            free[name] = Room(name, room.cpus - cpus, room.memory - memory, left)
+    if asked.memory_per_node:
+        free = {name: room for name, room in free.items() if room.memory >= asked.memory_per_node}
+    beside = _choose(asked, list(free.values()), whole)
+    return None if isinstance(beside, str) else beside
+
+
+def rank_nodes(counts: Sequence[int], plane: int) -> list[int]:
+    """For each rank in turn, the index of its node."""
+    left, nodes = list(counts), []
+    while any(left):
+        for index, count in enumerate(left):
+            dealt = min(count, plane or count)
+            nodes += [index] * dealt
+            left[index] -= dealt
+    return nodes

@@ -1,0 +1,93 @@
+"""Slurm's words for a request that is turned down."""
+
+from simcore.cluster.refusals import Refusal, RefusedError
+
+BAD_OPTION = 255
+_NODE_CONFIGURATION = "Requested node configuration is not available"
+_TEXTS = {
+    Refusal.INVALID_PARTITION: "Invalid partition name specified",
+    Refusal.NO_DEFAULT_PARTITION: "No partition specified or system default partition",
+    Refusal.PARTITION_UNAVAILABLE: "Required partition not available (inactive or drain)",
+    Refusal.PARTITION_ACCESS: "Access/permission denied",
+    Refusal.INVALID_ACCOUNT: "Invalid account or account/partition combination specified",
+    Refusal.INVALID_QOS: "Invalid qos specification",
+    Refusal.INVALID_NODE_NAME: "Invalid node name specified",
+    Refusal.INVALID_FEATURE: "Invalid feature specification",
+    Refusal.INVALID_GRES: "Invalid generic resource (gres) specification",
+    Refusal.INVALID_LICENSES: "Invalid license specification",
+    Refusal.INVALID_NICE: "Invalid --nice value",
+    Refusal.INVALID_ARRAY: "Invalid job array specification",
+    Refusal.INVALID_TIME_LIMIT: "Requested time limit is invalid (missing or exceeds some limit)",
+    Refusal.INVALID_NODE_COUNT: "Node count specification invalid",
+    Refusal.TOO_MANY_CPUS: "More processors requested than permitted",
+    Refusal.CPUS_PER_NODE: _NODE_CONFIGURATION,
+    Refusal.MEMORY_PER_NODE: _NODE_CONFIGURATION,
+    Refusal.TMP_DISK: _NODE_CONFIGURATION,
+    Refusal.NODE_CONFIGURATION: _NODE_CONFIGURATION,
+    Refusal.MEMORY_LIMIT: "Memory required by task is not available",
+    Refusal.DEPENDENCY: "Job dependency problem",
+    Refusal.CIRCULAR_DEPENDENCY: "Circular job dependency",
+    Refusal.LIMIT: (
+        "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)"
+    ),
+    Refusal.QUEUE_FULL: "Resource temporarily unavailable",
+    Refusal.NODES_BUSY: "Requested nodes are busy",
+    Refusal.INVALID_RESERVATION: "Requested reservation is invalid",
+    Refusal.RESERVATION_ACCESS: "Access denied to requested reservation",
+    Refusal.RESERVATION_OVERLAP: "Requested reservation overlaps with another reservation",
+    Refusal.RESERVATION_IN_USE: "Requested reservation is in use",
+    Refusal.INVALID_NODE_STATE: "Invalid node state specified",
+    Refusal.ACCESS_DENIED: "Access/permission denied",
+    Refusal.JOB_FINISHED: "Job/step already completing or completed",
+    Refusal.JOB_NOT_PENDING: "Job is no longer pending execution",
+    Refusal.JOB_PENDING: "Job is pending execution",
+    Refusal.BATCH_ONLY: "Only batch jobs are accepted or processed",
+    Refusal.REQUEUE_DISABLED: "Requested operation is presently disabled",
+}
+_EXPLANATIONS = {
+    Refusal.INVALID_PARTITION: "invalid partition specified: {}",
+    Refusal.CPUS_PER_NODE: "CPU count per node can not be satisfied",
+    Refusal.MEMORY_PER_NODE: "Memory specification can not be satisfied",
+    Refusal.TMP_DISK: "Temporary disk specification can not be satisfied",
+    Refusal.LIMIT: "{}",
+}
+
+
+class RejectedError(Exception):
+    """Ends sbatch, srun, salloc or scancel with `NAME: error: message` for each message."""
+
+    def __init__(
+        self,
+        *messages: str,
+        status: int = 1,
+        level: str = "error: ",
+        before: str = "",
+        after: str = "",
+    ) -> None:
+        super().__init__(messages[-1] if messages else before)
+        self.messages = messages
+        self.status = status
+        self.level = level
+        self.before = before
+        self.after = after
+
+    def text(self, tool: str) -> str:
+        lines = [self.before, *(f"{tool}: {self.level}{m}" for m in self.messages), self.after]
+        return "".join(f"{line}\n" for line in lines if line)
+
+
+def not_simulated(what: str) -> RejectedError:
+    return RejectedError(f"{what} is real Slurm, but this simulator does not model it")
+
+
+def refusal_text(error: RefusedError) -> str:
+    return _TEXTS.get(error.refusal, str(error))
+
+
+def rejection(error: RefusedError, failure: str) -> RejectedError:
+    """How a tool reports a refused job; `failure` is its own lead-in."""
+    explanation = _EXPLANATIONS.get(error.refusal)
+    lines = [explanation.format(error.detail or "(null)")] if explanation else []
+    if error.refusal is Refusal.INVALID_GRES:
+        return RejectedError(refusal_text(error))
+    return RejectedError(*lines, f"{failure}: {refusal_text(error)}")

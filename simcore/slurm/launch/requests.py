@@ -1,0 +1,224 @@
+"""From a tool's options to what the controller is asked for."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from simcore.cluster import hostlists
+from simcore.cluster.conf.values import parse_memory, parse_time_limit
+from simcore.cluster.refusals import Refusal, RefusedError
+from simcore.cluster.requests import UNLIMITED, JobRequest, Resources
+from simcore.cluster.spec import ClusterSpec, Gres
+from simcore.errors import InputError
+from simcore.slurm.launch import values
+from simcore.slurm.launch.options import Options, niceness, number
+from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.text.dates import parse_date
+from simcore.units import Millis
+
+_Parsed = TypeVar("_Parsed")
+_BAD_GRES = "Invalid generic resource (gres) specification"
+_ONE_THREAD_HINTS = {"nomultithread", "compute_bound", "memory_bound"}
+
+
+def _parsed(
+    options: Options, key: str, parse: Callable[[str], _Parsed], refusal: Refusal
+) -> _Parsed | None:
+    """Some values pass the tool unchecked, and it is the controller that refuses them."""
+    try:
+        return parse(options[key]) if options.get(key) else None
+    except (ValueError, InputError):
+        raise RefusedError(refusal) from None
+
+
+def megabytes(options: Options, key: str) -> int | None:
+    return parse_memory(options[key]) if key in options else None
+
+
+def time_limit(options: Options, key: str = "time") -> Millis | None:
+    return (parse_time_limit(options[key]) or UNLIMITED) if key in options else None
+
+
+def listed_nodes(options: Options, key: str = "nodelist") -> list[str]:
+    names = _parsed(options, key, hostlists.expand, Refusal.INVALID_NODE_NAME)
+    return list(dict.fromkeys(names or ()))
+
+
+def gpus_of(options: Options, key: str) -> Gres | None:
+    gpus = _parsed(options, key, values.parse_gpus, Refusal.INVALID_GRES)
+    return gpus if gpus and gpus.count else None
+
+
+def gres_per_node(options: Options) -> tuple[Gres, ...]:
+    gres = _parsed(options, "gres", values.parse_gres, Refusal.INVALID_GRES) or ()
+    gpus = gpus_of(options, "gpus-per-node")
+    if per_socket := gpus_of(options, "gpus-per-socket"):
+        if not (sockets := number(options, "sockets-per-node")):
+            message = "--gpus-per-socket option requires --sockets-per-node specification"
+            raise RejectedError(message, _BAD_GRES)
+        gpus = replace(per_socket, count=min(per_socket.count * sockets, 2**31))
+    return (*(item for item in gres if item.name != "gpu"), gpus) if gpus else gres
+
+
+def counts(
+    options: Options, warn: Callable[[str], None]
+) -> tuple[tuple[int, int] | None, int | None]:
+    """The range of nodes and the number of tasks, made to agree as Slurm's tools do it."""
+    nodes = values.parse_node_range(options["nodes"]) if "nodes" in options else None
+    tasks, per_node = number(options, "ntasks"), number(options, "ntasks-per-node")
+    listed = len(listed_nodes(options))
+    if nodes and listed > nodes[1]:
+        raise RejectedError(f"invalid number of nodes (-N {listed}-{nodes[1]})")
+    if listed > (nodes[0] if nodes else 1):
+        nodes = (listed, nodes[1] if nodes else listed if tasks is None else max(listed, tasks))
+    if nodes and tasks and tasks < nodes[0]:
+        warn(f"Warning: can't run {tasks} processes on {nodes[0]} nodes, setting nnodes to {tasks}")
+        nodes = (tasks, tasks)
+    if nodes and per_node and not tasks and nodes[0] == nodes[1]:
+        tasks = min(nodes[0] * per_node, 2**31)
+    return nodes, tasks
+
+
+def _with_gpus(resources: Resources, options: Options) -> Resources:
+    gres, gpus = gres_per_node(options), gpus_of(options, "gpus")
+    per_task, tasks = gpus_of(options, "gpus-per-task"), resources.tasks
+    on_node = sum(item.count for item in gres if item.name == "gpu")
+    if per_gpu := number(options, "ntasks-per-gpu"):
+        total = gpus.count if gpus else on_node * (resources.min_nodes or 1)
+        if not total and not tasks:
+            message = "--ntasks-per-tres needs either a GRES GPU specification or a node/ntask"
+            raise RejectedError(f"gres_job_state_validate: {message} specification", _BAD_GRES)
+        tasks = tasks or min(total * per_gpu, 2**31)
+        gpus = gpus if total else Gres(count=-(-tasks // per_gpu))
+    if per_task and gpus and not tasks:
+        tasks = max(1, gpus.count // per_task.count)
+    problem = ""
+    if per_task and not (tasks or resources.tasks_per_node):
+        problem = (
+            "Failed to validate job spec. --gpus-per-task used without either --gpus or "
+            "-n/--ntasks is not allowed."
+        )
+    elif gpus and gpus.count < (resources.min_nodes or 0):
+        problem = "Failed to validate job spec, --gpus < -N"
+    elif "cpus-per-gpu" in options and "cpus-per-task" in options:
+        problem = "--cpus-per-gpu is mutually exclusive with --cpus-per-task"
+    elif resources.memory_per_gpu and not (on_node or gpus or per_task):
+        asked = f"mem_per_tres=gres:gpu:{resources.memory_per_gpu}"
+        problem = f"Requested {asked} but did not request any GPU."
+    if problem:
+        raise RejectedError(problem, _BAD_GRES)
+    return replace(resources, gres=gres, gpus=gpus, gpus_per_task=per_task, tasks=tasks)
+
+
+def _with_topology(resources: Resources, options: Options, spec: ClusterSpec) -> Resources:
+    """The controller knows no sockets, so nodes of the wrong shape are excluded by name."""
+    shape = [*options.get("extra-node-info", "").replace("*", "").split(":"), "", ""]
+    sockets = number(options, "sockets-per-node") or int(shape[0] or 0)
+    cores = number(options, "cores-per-socket") or int(shape[1] or 0)
+    threads = number(options, "threads-per-core") or int(shape[2] or 0)
+    unfit = [
+        group.names
+        for group in spec.nodes
+        if group.sockets < sockets
+        or group.cores_per_socket < cores
+        or group.threads_per_core < threads
+    ]
+    if len(unfit) == len(spec.nodes):
+        raise RefusedError(Refusal.NODE_CONFIGURATION)
+    if _ONE_THREAD_HINTS & set(options.get("hint", "").split(",")):
+        threads = 1
+    per_node = resources.tasks_per_node
+    if not per_node and resources.tasks and (per_socket := number(options, "ntasks-per-socket")):
+        per_node = per_socket * max(group.sockets for group in spec.nodes)
+    return replace(
+        resources,
+        exclude=",".join(filter(None, [resources.exclude, *unfit])),
+        threads_per_core=threads or None,
+        tasks_per_node=per_node,
+    )
+
+
+def _resources(options: Options, spec: ClusterSpec, warn: Callable[[str], None]) -> Resources:
+    nodes, tasks = counts(options, warn)
+    if nodes and not nodes[1]:
+        raise RefusedError(Refusal.INVALID_NODE_COUNT)
+    listed = listed_nodes(options)
+    if not set(listed).isdisjoint(listed_nodes(options, "exclude")):
+        raise RefusedError(Refusal.INVALID_NODE_NAME)
+    if "nodes" not in options and len(listed) <= (tasks or len(listed)):
+        nodes = None
+    resources = Resources(
+        min_nodes=nodes and max(nodes[0], 1),
+        max_nodes=nodes[1]
+        if nodes and nodes[1] > nodes[0] and "use-min-nodes" not in options
+        else None,
+        tasks=tasks,
+        cpus_per_task=number(options, "cpus-per-task"),
+        tasks_per_node=number(options, "ntasks-per-node"),
+        tasks_per_core=number(options, "ntasks-per-core") or None,
+        min_cpus_per_node=number(options, "mincpus") or None,
+        memory_per_node=megabytes(options, "mem"),
+        memory_per_cpu=megabytes(options, "mem-per-cpu"),
+        memory_per_gpu=megabytes(options, "mem-per-gpu"),
+        tmp_disk=megabytes(options, "tmp") or 0,
+        cpus_per_gpu=number(options, "cpus-per-gpu"),
+        constraint=options.get("constraint", ""),
+        nodelist=hostlists.compress(listed[:tasks]),
+        exclude=options.get("exclude", ""),
+        exclusive=options.get("exclusive", "no").lower() in ("", "exclusive"),
+        contiguous="contiguous" in options,
+        overcommit="overcommit" in options,
+        spread="spread-job" in options,
+    )
+    return _with_topology(_with_gpus(resources, options), options, spec)
+
+
+def build_request(
+    base: JobRequest, options: Options, spec: ClusterSpec, now: Millis, warn: Callable[[str], None]
+) -> JobRequest:
+    """`base` says who asks and from where. Raises RefusedError or RejectedError."""
+    if options.get("account") == "":
+        raise RefusedError(Refusal.INVALID_ACCOUNT)
+    if options.get("partition") == "":
+        raise RefusedError(Refusal.INVALID_PARTITION)
+    if "reboot" in options:
+        raise RefusedError(Refusal.ACCESS_DENIED)
+    dependencies = _parsed(options, "dependency", values.parse_dependency, Refusal.DEPENDENCY)
+    size_limit = spec.settings.max_array_size
+    mail_types = values.parse_mail_types(options.get("mail-type", "none"))
+    kill = options.get("kill-on-invalid-dep")
+    return replace(
+        base,
+        resources=_resources(options, spec, warn),
+        time_limit=time_limit(options),
+        time_min=time_limit(options, "time-min"),
+        name=options.get("job-name", base.name),
+        partitions=tuple(filter(None, options.get("partition", "").split(","))),
+        account=options.get("account", "").lower(),
+        qos=options.get("qos", "").lower(),
+        reservation=options.get("reservation", ""),
+        licenses=_parsed(options, "licenses", values.parse_licenses, Refusal.INVALID_LICENSES)
+        or (),
+        begin=parse_date(options["begin"], now) if "begin" in options else None,
+        deadline=parse_date(options["deadline"], now) if "deadline" in options else None,
+        nice=niceness(options["nice"]) if "nice" in options else 0,
+        hold="hold" in options,
+        dependencies=dependencies[0] if dependencies else (),
+        any_dependency=bool(dependencies and dependencies[1]),
+        kill_on_invalid_dependency=None if kill is None else kill.lower() == "yes",
+        array=_parsed(
+            options,
+            "array",
+            lambda text: values.parse_array(text, size_limit),
+            Refusal.INVALID_ARRAY,
+        ),
+        requeue=True if "requeue" in options else False if "no-requeue" in options else None,
+        no_kill=options.get("no-kill", "off").lower() in ("", "set"),
+        warning=values.parse_warning(options["signal"]) if "signal" in options else None,
+        comment=options.get("comment", ""),
+        wckey=options.get("wckey", ""),
+        mail_user=options.get("mail-user", base.user if mail_types else ""),
+        mail_types=mail_types,
+        oversubscribe="oversubscribe" in options,
+    )
