@@ -1,6 +1,7 @@
 """Durations and sizes as Slurm spells them. Every parser raises ValueError on anything else."""
 
 import re
+from functools import lru_cache
 
 from simcore.units import DAY, HOUR, MINUTE, SECOND, Millis
 
@@ -52,3 +53,29 @@ def parse_count(text: str) -> int:
     if not 0 <= count < 2**62:
         raise ValueError(f"{text!r} is not a whole number")
     return count
+
+
+def _split(duration: Millis) -> tuple[int, int, int, int]:
+    minutes, seconds = divmod(max(duration, 0) // SECOND, 60)
+    hours, minutes = divmod(minutes, 60)
+    return (*divmod(hours, 24), minutes, seconds)
+
+
+@lru_cache(maxsize=1024)
+def short_duration(duration: Millis | None) -> str:
+    """As squeue and sinfo print: `5:00`, `1:30:00`, `1-06:30:00`, or `UNLIMITED` for None."""
+    if duration is None:
+        return "UNLIMITED"
+    days, hours, minutes, seconds = _split(duration)
+    if days:
+        return f"{days}-{hours:02}:{minutes:02}:{seconds:02}"
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def long_duration(duration: Millis | None) -> str:
+    """As scontrol and sacct print: `00:05:00`, `1-06:30:00`, or `UNLIMITED` for None."""
+    if duration is None:
+        return "UNLIMITED"
+    days, hours, minutes, seconds = _split(duration)
+    clock = f"{hours:02}:{minutes:02}:{seconds:02}"
+    return f"{days}-{clock}" if days else clock

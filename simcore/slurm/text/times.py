@@ -4,35 +4,11 @@ import time
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
+from simcore.cluster.conf.values import long_duration as long_duration
+from simcore.cluster.conf.values import short_duration as short_duration
 from simcore.units import DAY, MINUTE, SECOND, Millis
 
 DateFormat = Callable[[Millis | None], str]
-
-
-def _split(duration: Millis) -> tuple[int, int, int, int]:
-    minutes, seconds = divmod(max(duration, 0) // SECOND, 60)
-    hours, minutes = divmod(minutes, 60)
-    return (*divmod(hours, 24), minutes, seconds)
-
-
-@lru_cache(maxsize=1024)
-def short_duration(duration: Millis | None) -> str:
-    """As squeue and sinfo print: `5:00`, `1:30:00`, `1-06:30:00`, or `UNLIMITED` for None."""
-    if duration is None:
-        return "UNLIMITED"
-    days, hours, minutes, seconds = _split(duration)
-    if days:
-        return f"{days}-{hours:02}:{minutes:02}:{seconds:02}"
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
-
-
-def long_duration(duration: Millis | None) -> str:
-    """As scontrol and sacct print: `00:05:00`, `1-06:30:00`, or `UNLIMITED` for None."""
-    if duration is None:
-        return "UNLIMITED"
-    days, hours, minutes, seconds = _split(duration)
-    clock = f"{hours:02}:{minutes:02}:{seconds:02}"
-    return f"{days}-{clock}" if days else clock
 
 
 def cpu_duration(duration: Millis) -> str:
