@@ -1,0 +1,328 @@
+"""The kernel as the lab and its services use it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Literal, TypeVar
+
+from msgspec import Struct, msgpack
+
+from simcore.blobs import Blobs
+from simcore.sandbox import Tape
+from simcore.shell.command import CommandTable, Task
+from simcore.shell.fs import Errno, Files, FileSystem, FsError
+from simcore.shell.fs.files import OpenMode
+from simcore.shell.kernel import loader
+from simcore.shell.kernel.events import Echo, KernelEvent, Written
+from simcore.shell.kernel.machine import Machine, Tables
+from simcore.shell.kernel.process import Group, Process
+from simcore.shell.kernel.stored import Codec, SharedText
+from simcore.shell.kernel.streams import (
+    NULL,
+    PIPE_CAPACITY,
+    TERMINAL_ERROR,
+    TERMINAL_IN,
+    TERMINAL_OUT,
+    OpenFile,
+    PipeOutlet,
+    take,
+)
+from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD, Terminal
+from simcore.shell.signals import SIGINT, SIGTSTP, SIGTTIN, SIGWINCH
+from simcore.shell.text import decode, encode
+from simcore.units import Millis
+
+Service = TypeVar("Service")
+
+_OWN_COMMANDS = {
+    **dict.fromkeys(("bash", "sh"), "simcore.shell.bash.startup"),
+    **dict.fromkeys(
+        ("[", "echo", "false", "kill", "printf", "pwd", "test", "true"),
+        "simcore.shell.builtins.programs",
+    ),
+}
+_SPAWN_FUEL = 15
+_shared_text = lru_cache(maxsize=32)(SharedText)
+
+
+class KernelState(Struct, frozen=True):
+    tables: bytes
+
+
+class Kernel(Machine):
+    """`commands` maps each command's name to the module that declares it.
+
+    The lab's loop is: `run`, let services react, `take_events`, and once nothing is `busy`,
+    `advance` towards `next_wake`. Services, completers and watchers are attached again after a
+    restore. `now`, `seed` and `terminal` matter only without a `state`.
+    """
+
+    def __init__(
+        self,
+        fs: FileSystem,
+        blobs: Blobs,
+        commands: Mapping[str, str],
+        state: KernelState | None = None,
+        *,
+        now: Millis = 0,
+        seed: int = 0,
+        terminal: Terminal | None = None,
+    ) -> None:
+        self._codec = Codec(blobs)
+        if state:
+            tables = msgpack.decode(state.tables, type=Tables, dec_hook=self._codec.load)
+        else:
+            tables = Tables(terminal or Terminal(), now, seed)
+        super().__init__(fs, tables)
+        self.blobs = blobs
+        self.commands = CommandTable({**commands, **_OWN_COMMANDS})
+        fs.commands = dict.fromkeys(self.commands)
+        self.tape = Tape()
+        self.completers: dict[str, Callable[[Process], Iterable[str]]] = {}
+        """Words for Tab, by kind; each is given the shell's process."""
+        self.exec_watchers: dict[str, Callable[[Process], None]] = {}
+        """Called when a process is about to run the command of that name."""
+        self._services: dict[type, object] = {}
+        for proc in self.processes.values():
+            proc.kernel, proc.task = self, self._codec.load_task(tables.tasks[proc.pid])
+            self._enrol(proc)
+
+    def freeze(self) -> KernelState:
+        """Call it between turns, after `take_events`."""
+        tables = self._tables
+        tables.now, tables.ready = self.now, list(self._scheduler.ready)
+        tables.tasks = {pid: self._codec.save_task(p.task) for pid, p in self.processes.items()}
+        return KernelState(self._codec.encode(tables))
+
+    def attach(self, service: object, kind: type | None = None) -> None:
+        """Let commands find `service` by its class, or by `kind`."""
+        self._services[kind or type(service)] = service
+
+    def service(self, kind: type[Service]) -> Service:
+        service: Service = self._services[kind]  # type: ignore[assignment]
+        return service
+
+    def provides(self, kind: type) -> bool:
+        return kind in self._services
+
+    def take_events(self) -> list[KernelEvent]:
+        events, self.events = self.events, []
+        return events
+
+    def spawn(
+        self,
+        argv: Sequence[str],
+        *,
+        user: str,
+        host: str,
+        cwd: str,
+        env: dict[str, str],
+        streams: Sequence[int] = (NULL, NULL, NULL),
+        group: Group = (),
+        umask: int = 0o022,
+        task: Task | None = None,
+        script: str | None = None,
+    ) -> int:
+        """Start a process with no parent, whose end `take_exits` reports. Raises `FsError`.
+
+        `streams` become its descriptors 0, 1 and 2; the caller still has to `release` its own.
+        With `script`, that text is run as if it were the file `argv[0]`, #! line included.
+        With `task`, that is run, and `argv` is only what `ps` shows.
+        """
+        pid = self._tables.next_pid
+        fds = dict(enumerate(streams))
+        proc = Process(pid, 0, pid, user, host, cwd, env, fds, self.now, group, umask=umask)
+        proc.kernel = self
+        return self.launch(proc, list(argv), task, script)
+
+    def start_shell(
+        self, argv: Sequence[str], *, user: str, host: str, script: str | None = None
+    ) -> None:
+        """Give the terminal to a new shell, in the user's home with a login's environment.
+
+        `["-bash"]` is an interactive login. `["bash", "-c", line]` is what it says, and so is
+        `["bash", path]`, for which `script` can supply the text of a file that is not there.
+        Its end sets `terminal.exit_status`.
+        """
+        home = f"/home/{user}"
+        env = {
+            "SHELL": "/bin/bash", "HOSTNAME": host, "PWD": home, "LOGNAME": user, "HOME": home,
+            "LANG": "C.UTF-8", "TERM": "xterm-256color", "USER": user,
+            "SCRATCH": f"/scratch/{user}", "PATH": loader.DEFAULT_PATH,
+        }  # fmt: skip
+        pid = self._tables.next_pid
+        fds = {0: TERMINAL_IN, 1: TERMINAL_OUT, 2: TERMINAL_ERROR}
+        proc = Process(pid, 0, pid, user, host, home, env, fds, self.now, program="bash")
+        proc.kernel, proc.executable = self, "/usr/bin/bash"
+        if script is not None:
+            proc.spool = argv[1], SharedText(script)
+        self.terminal.shell = self.terminal.foreground = pid
+        self.terminal.exit_status = None
+        self._tables.fuel.new_line()
+        self.launch(proc, list(argv), loader.Start())
+
+    def fork(self, parent: Process, fds: dict[int, int]) -> Process:
+        """A copy of `parent`, which does not exist until it is passed to `launch`."""
+        child = Process(
+            self._tables.next_pid, parent.pid, parent.pgid, parent.user, parent.host, parent.cwd,
+            parent.env, fds, self.now, parent.group, parent.argv, parent.executable,
+            parent.program, parent.umask, parent.remote, parent.spool, ignored=parent.ignored,
+        )  # fmt: skip
+        child.kernel = self
+        return child
+
+    def launch(
+        self, proc: Process, argv: list[str], task: Task | None = None, script: str | None = None
+    ) -> int:
+        if task is None:
+            task = self.load(proc, argv, script=script)
+        else:
+            proc.argv = argv
+        proc.task = task
+        self.step_fuel += _SPAWN_FUEL
+        self._tables.next_pid += 1
+        self.processes[proc.pid] = proc
+        self._enrol(proc)
+        for stream in proc.fds.values():
+            self.streams.hold(stream)
+        self._scheduler.ready.append(proc.pid)
+        return proc.pid
+
+    def load(
+        self, proc: Process, argv: list[str], path: str | None = None, script: str | None = None
+    ) -> Task:
+        """Point `proc` at the program `argv[0]`, or at the file `path`. Raises `FsError`."""
+        if script is not None:
+            path, proc.spool = argv[0], (argv[0], _shared_text(script))
+        elif path is None:
+            path = loader.locate(proc.files, argv[0], proc.env.get("PATH", loader.DEFAULT_PATH))
+        loader.load(proc, argv, path, script)
+        if watcher := self.exec_watchers.get(proc.program):
+            watcher(proc)
+        return loader.Start()
+
+    def open(self, files: Files, path: str, mode: OpenMode, proc: Process | None = None) -> int:
+        """Open a stream, for `spawn` or `write`; `release` it afterwards. Raises `FsError`."""
+        if path == "/dev/null":
+            return NULL
+        if proc and proc.spool and mode == "r" and path == proc.spool[0]:
+            return self.streams.add_data(encode(proc.spool[1].text))
+        handle = files.open(path, mode)
+        if handle.device == "tty":
+            if not proc or not self.terminal.is_tty or (proc.group and not proc.isatty(0)):
+                raise FsError(Errno.ENXIO)
+            return TERMINAL_OUT
+        if not handle.device.startswith("fd/"):
+            return self.streams.add_file(handle, path)
+        stream = proc.fds.get(int(handle.device[3:])) if proc else None
+        if stream is None:
+            raise FsError(Errno.ENOENT)
+        self.streams.hold(stream)
+        return stream
+
+    def release(self, stream: int) -> None:
+        self.streams.release(stream)
+
+    def write(self, stream: int, data: bytes) -> bool:
+        """False if it is a pipe that nobody reads. Raises `FsError`."""
+        if stream <= TERMINAL_ERROR:
+            if stream != NULL:
+                self._show(data, stream == TERMINAL_ERROR)
+            return True
+        target = self.streams.entries[stream]
+        if isinstance(target, OpenFile):
+            self.fs.write(target.handle, data)
+            self.step_fuel += 4
+            self._scheduler.wake(f"file:{target.handle.inode}")
+            return True
+        if isinstance(target, PipeOutlet):
+            raise FsError(Errno.EBADF)
+        outlet = self.streams.outlet_of(stream)
+        if outlet is None:
+            return False
+        outlet.data += data
+        self._scheduler.wake(stream - 1)
+        if len(outlet.data) >= PIPE_CAPACITY and self._running:
+            self._running.full_pipe, self.preempted = stream, True
+        return True
+
+    def _show(self, data: bytes, stderr: bool) -> None:
+        # What a browser has to draw, and the server to keep, costs far more than a pipe.
+        self.step_fuel += len(data) if self.terminal.is_tty else len(data) // 16
+        last = self.events[-1] if self.events else None
+        if isinstance(last, Written) and last.stderr == stderr:
+            last.data += data
+        else:
+            self.events.append(Written(bytearray(data), stderr))
+
+    def read(self, proc: Process, stream: int, limit: int, delimiter: bytes) -> bytes | None:
+        if stream <= TERMINAL_ERROR:
+            return b"" if stream == NULL else self._read_terminal(proc, limit, delimiter)
+        source = self.streams.entries[stream]
+        if isinstance(source, OpenFile):
+            return self.streams.read_file(source.handle, limit, delimiter)
+        if isinstance(source, PipeOutlet):
+            return self.streams.read_pipe(stream, source, limit, delimiter)
+        raise FsError(Errno.EBADF)
+
+    def _read_terminal(self, proc: Process, limit: int, delimiter: bytes) -> bytes | None:
+        terminal = self.terminal
+        if not self.may_read_terminal(proc):
+            if not proc.remote and not proc.takes_terminal_from:
+                self.signal(proc.pid, SIGTTIN)
+            return None
+        if not terminal.typed:
+            return None
+        first = terminal.typed[0]
+        if not first and not terminal.is_tty:
+            return b""
+        if first and terminal.is_tty and not terminal.echoed and proc.reading != "keys":
+            text = "" if proc.silent else decode(first).removesuffix("\n")
+            self.events.append(Echo(proc.prompt, text))
+            self._tables.fuel.new_line()
+        data = take(first, limit, delimiter)
+        terminal.echoed = bool(first)
+        if not first:
+            del terminal.typed[0]
+        return data
+
+    def feed(self, data: bytes) -> None:
+        """Queue one key, or raw standard input; b"" is Ctrl-D, or the end of that input."""
+        if len(self.terminal.typed) < MAX_TYPED_AHEAD:
+            self.terminal.typed.append(bytearray(data))
+        self._tables.fuel.new_line()
+        self._scheduler.wake(TERMINAL_IN)
+
+    def type_line(self, text: str) -> None:
+        for line in text.split("\n"):
+            self.feed(encode(line + "\n"))
+
+    def interrupt(self) -> None:
+        """Ctrl-C, which also drops what was typed ahead. The caller shows the `^C`."""
+        self.terminal.typed, self.terminal.echoed = [], False
+        self._tables.fuel.new_line()
+        self.signal_pgid(self.terminal.foreground, SIGINT)
+
+    def suspend(self) -> None:
+        """Ctrl-Z. The caller shows the `^Z`."""
+        self.signal_pgid(self.terminal.foreground, SIGTSTP)
+
+    def resize(self, columns: int, rows: int) -> None:
+        self.terminal.columns, self.terminal.rows = columns, rows
+        self.signal_pgid(self.terminal.foreground, SIGWINCH)
+
+    @property
+    def prompt(self) -> tuple[Literal["command", "input", "keys", "busy"], str]:
+        """What the terminal takes now, and the text before it."""
+        for proc in self._scheduler.sleepers(TERMINAL_IN):
+            if self.may_read_terminal(proc) and not proc.stopped:
+                return proc.reading, proc.prompt
+        return "busy", ""
+
+    @property
+    def bare_sleep_until(self) -> Millis | None:
+        """When the foreground ends, if it is just a `sleep` that was typed at a prompt."""
+        proc = self.processes.get(self.terminal.foreground)
+        parent = proc and self.processes.get(proc.parent)
+        if proc and parent and proc.program == "sleep" and proc.wait and parent.runs_bare_command:
+            return proc.wait.until
+        return None

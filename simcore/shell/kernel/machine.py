@@ -1,0 +1,336 @@
+"""The life of a process: its turns, signals and end."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Final
+
+from msgspec import Struct, field
+
+from simcore.shell.command import AGAIN, CommandError, Step, Task, UsageError, Wait
+from simcore.shell.fs import FileSystem, FsError
+from simcore.shell.kernel import meters
+from simcore.shell.kernel.events import KernelEvent, LimitReached
+from simcore.shell.kernel.loader import Start
+from simcore.shell.kernel.process import Blocked, Exit, Group, Killed, OverLimit, Process
+from simcore.shell.kernel.scheduler import Scheduler
+from simcore.shell.kernel.stored import SavedTask
+from simcore.shell.kernel.streams import (
+    PIPE_CAPACITY,
+    TERMINAL_ERROR,
+    TERMINAL_IN,
+    Streams,
+    StreamTable,
+)
+from simcore.shell.kernel.terminal import Terminal
+from simcore.shell.signals import (
+    HARMLESS,
+    SIGCHLD,
+    SIGCONT,
+    SIGKILL,
+    SIGPIPE,
+    SIGSTOP,
+    SIGXCPU,
+    STOPPING,
+)
+from simcore.shell.text import encode
+from simcore.units import Millis
+
+FIRST_PID: Final = 4100
+STEP_FUEL: Final = 8
+_FOR_PIPE: Final = Wait()
+
+
+class Tables(Struct):
+    terminal: Terminal
+    now: Millis
+    seed: int
+    next_pid: int = FIRST_PID
+    processes: dict[int, Process] = {}
+    tasks: dict[int, SavedTask] = {}
+    ready: list[int] = []
+    streams: StreamTable = field(default_factory=StreamTable)
+    fuel: meters.Meters = field(default_factory=meters.Meters)
+    exits: list[Exit] = []
+
+
+class Finished(Task):
+    """A command that is done, but whose last output still overfills a pipe."""
+
+    status: int
+
+    def step(self, proc: Process) -> Step:
+        return self.status
+
+
+class Machine:
+    def __init__(self, fs: FileSystem, tables: Tables) -> None:
+        self.fs = fs
+        self.now = fs.now = tables.now
+        self.seed = tables.seed
+        self.terminal = tables.terminal
+        self.processes = tables.processes
+        self.events: list[KernelEvent] = []
+        self.exit_watchers: list[Callable[[Process, Exit], None]] = []
+        self.step_fuel = self.step_writes = 0
+        self.preempted = False
+        """Set when the running process should end its step as soon as it can."""
+        self._tables = tables
+        self._scheduler = Scheduler(tables.processes, tables.ready)
+        self.streams = Streams(tables.streams, fs, self._scheduler.wake)
+        self._running: Process | None = None
+        self._fatal_signal = 0
+        self._members: dict[int | None, dict[int, Process]] = {}
+
+    def write(self, stream: int, data: bytes) -> bool:
+        raise NotImplementedError
+
+    @property
+    def busy(self) -> bool:
+        """Whether `run` has anything to do before the clock moves."""
+        return bool(self._scheduler.ready)
+
+    @property
+    def next_wake(self) -> Millis | None:
+        return self._scheduler.next_wake
+
+    def advance(self, now: Millis) -> None:
+        """Set the clock, no further than `next_wake`, and wake the processes that are due."""
+        self.now = self.fs.now = now
+        self._scheduler.advance(now)
+
+    def wake(self, condition: str) -> None:
+        """Step the tasks that returned `Wait(on=(condition,))`."""
+        self._scheduler.wake(condition)
+
+    def run(self, fuel: int) -> int:
+        """Give turns until nothing can run or `fuel` is spent. Returns what was spent."""
+        spent, ready = 0, self._scheduler.ready
+        while ready and spent < fuel:
+            self._turn(self.processes[ready.popleft()])
+            spent += self.step_fuel
+        return spent
+
+    def take_exits(self) -> list[Exit]:
+        """The ends of the processes that `spawn` started, since the last call."""
+        exits, self._tables.exits = self._tables.exits, []
+        return exits
+
+    def members(self, group: Group) -> list[Process]:
+        """The processes whose group starts with `group`, oldest first; () is the login session."""
+        fellows = self._members.get(group[0] if group else None, {})
+        return [proc for proc in fellows.values() if proc.group[: len(group)] == group]
+
+    def crowd(self, proc: Process) -> int:
+        """How many processes its job, or the login session, has."""
+        return len(self._members[proc.group[0] if proc.group else None])
+
+    def _enrol(self, proc: Process) -> None:
+        self._members.setdefault(proc.group[0] if proc.group else None, {})[proc.pid] = proc
+        if proc.group and proc.group[0] not in self._tables.fuel.jobs:
+            self._tables.fuel.jobs[proc.group[0]] = meters.Meter()
+
+    def _turn(self, proc: Process) -> None:
+        self._running, self._fatal_signal, self.preempted = proc, 0, False
+        self.step_fuel, self.step_writes = STEP_FUEL, 0
+        self.fs.writer = proc.group
+        try:
+            step = self._step(proc)
+        except Killed as killed:
+            step, self._fatal_signal = AGAIN, killed.signal
+        except OverLimit as excess:
+            self._running = None
+            self._scheduler.ready.append(proc.pid)
+            self._tables.fuel.line += self.step_fuel
+            self._stop_runaway(proc, str(excess))
+            return
+        self._running = None
+        self.fs.writer = ()
+        if self._fatal_signal:
+            self._kill(proc, self._fatal_signal)
+            return
+        if isinstance(step, int) and proc.full_pipe:
+            proc.task, step = Finished(step), AGAIN
+        self._settle(proc, step)
+
+    def _step(self, proc: Process) -> Step:
+        if proc.full_pipe and self._pipe_still_full(proc):
+            return AGAIN
+        try:
+            while True:
+                step = proc.task.step(proc)
+                if proc.gathered:
+                    proc.gathered, proc.gathered_whole, proc.writes_done = {}, [], 0
+                if not isinstance(step, Task):
+                    return step
+                proc.task, self.step_writes = step, 0
+                proc.charge(STEP_FUEL)
+        except Blocked as blocked:
+            if isinstance(proc.task, Start):
+                proc.writes_done = self.step_writes
+            return Wait(read=(blocked.fd,))
+        except (CommandError, UsageError, FsError) as error:
+            proc.writes_done = 0
+            proc.error(str(error))
+            return error.status if isinstance(error, CommandError) else 1
+
+    def _pipe_still_full(self, proc: Process) -> bool:
+        outlet = self.streams.outlet_of(proc.full_pipe)
+        if outlet and len(outlet.data) >= PIPE_CAPACITY and not proc.signals:
+            return True
+        proc.full_pipe = 0
+        if outlet is None and not (proc.ignored | proc.caught) >> SIGPIPE - 1 & 1:
+            raise Killed(SIGPIPE)
+        return False
+
+    def _settle(self, proc: Process, step: Step) -> None:
+        attended = not proc.group or (proc.pgid == self.terminal.foreground and not proc.remote)
+        fuel, delay = self._tables.fuel, 0
+        if attended:
+            fuel.line += self.step_fuel
+        else:
+            delay = fuel.delay_for(proc.group[0], self.step_fuel, self.now)
+        if isinstance(step, int):
+            self._end(proc, step & 255, 0)
+            return
+        if proc.full_pipe:
+            self._scheduler.block(proc, _FOR_PIPE)
+        elif delay:
+            self._throttle(proc, delay, step)
+        elif isinstance(step, Wait) and not self._is_over(proc, step):
+            self._scheduler.block(proc, step)
+        elif not proc.stopped:
+            self._scheduler.ready.append(proc.pid)
+        if attended and fuel.line > meters.LINE_ALLOWANCE and proc.reading != "command":
+            fuel.line -= meters.QUANTUM
+            self._stop_runaway(proc, "too much computation")
+
+    def _is_over(self, proc: Process, wait: Wait) -> bool:
+        if wait.until is not None and wait.until <= self.now:
+            return True
+        return bool(wait.read) and any(self.readable(proc, fd) for fd in wait.read)
+
+    def readable(self, proc: Process, fd: int) -> bool:
+        """Whether a read would return at once."""
+        stream = proc.fds.get(fd, 0)
+        if 0 < stream <= TERMINAL_ERROR:
+            return bool(self.terminal.typed) and self.may_read_terminal(proc)
+        return not self.streams.would_block(stream)
+
+    def may_read_terminal(self, proc: Process) -> bool:
+        return proc.pgid == self.terminal.foreground or not self.terminal.is_tty
+
+    def _throttle(self, proc: Process, delay: Millis, step: Step) -> None:
+        meter = self._tables.fuel.jobs[proc.group[0]]
+        if delay == meters.ENDLESS and meter.endless_since is None:
+            meter.endless_since = self.now
+            self.events.append(LimitReached(meters.ENDLESS_NOTICE))
+        if meter.endless_since is not None and self.now - meter.endless_since >= meters.ENDLESS:
+            self._kill(proc, SIGXCPU)
+        else:
+            self._scheduler.block(proc, Wait(until=self.now + delay))
+
+    def _stop_runaway(self, culprit: Process, cause: str) -> None:
+        """End the whole command line that `culprit` belongs to; a prompt survives."""
+        text = f"batchlab: stopped: {cause} (a limit of the simulator)"
+        self.events.append(LimitReached(text))
+        stream = culprit.fds.get(2, 0) if culprit.group else TERMINAL_ERROR
+        with suppress(FsError):
+            self.write(stream, encode(text + "\n"))
+        for proc in self.members(culprit.group[:1]):
+            if proc.pid not in self.processes:
+                continue
+            if proc.pgid == culprit.pgid and not proc.takes_terminal_from:
+                self.signal(proc.pid, SIGKILL)
+            elif proc.takes_terminal_from and self.terminal.foreground == culprit.pgid:
+                proc.task.killed(proc, 0)
+                self._scheduler.resume(proc)
+
+    def signal(self, pid: int, signal: int) -> bool:
+        """Send a signal, which takes effect at once. False if there is no such process."""
+        proc = self.processes.get(pid)
+        if proc is None or not signal:
+            return proc is not None
+        bit = 0 if signal in (SIGKILL, SIGSTOP) else 1 << signal - 1
+        if proc is self._running:
+            self.preempted = True
+        if signal == SIGCONT and proc.stopped:
+            proc.stopped = 0
+            if proc.wait is None and proc is not self._running:
+                self._scheduler.ready.append(pid)
+            self._scheduler.resume(proc)
+        if proc.caught & bit:
+            if signal not in proc.signals:
+                proc.signals.append(signal)
+            self._scheduler.resume(proc)
+        elif proc.ignored & bit or signal in HARMLESS:
+            pass
+        elif signal in STOPPING:
+            self._unqueue(proc)
+            proc.stopped = signal
+            self._tell_parent(proc)
+        elif proc is self._running:
+            self._fatal_signal = self._fatal_signal or signal
+        else:
+            self._unqueue(proc)
+            self._kill(proc, signal)
+        return True
+
+    def signal_group(self, group: Group, signal: int) -> None:
+        for proc in self.members(group):
+            self.signal(proc.pid, signal)
+
+    def signal_pgid(self, pgid: int, signal: int) -> bool:
+        """Signal a process group, which is a job in the shell's sense."""
+        pids = [p.pid for p in self.processes.values() if p.pgid == pgid and not p.remote]
+        for pid in pids:
+            self.signal(pid, signal)
+        return bool(pids)
+
+    def _unqueue(self, proc: Process) -> None:
+        if proc.wait is None and not proc.stopped and proc is not self._running:
+            self._scheduler.ready.remove(proc.pid)
+
+    def _kill(self, proc: Process, signal: int) -> None:
+        self._scheduler.forget(proc)
+        del self.processes[proc.pid]
+        outer = self._running, self.step_fuel, self.step_writes
+        self._running, self.step_fuel, proc.writes_done = None, 0, 0
+        with suppress(Killed, OverLimit, FsError):
+            proc.task.killed(proc, signal)
+        self._running, self.step_fuel, self.step_writes = outer
+        self._end(proc, 0, signal)
+
+    def _end(self, proc: Process, code: int, signal: int) -> None:
+        self.processes.pop(proc.pid, None)
+        payer = proc.group[0] if proc.group else None
+        del self._members[payer][proc.pid]
+        if payer is not None and not self._members[payer]:
+            del self._members[payer], self._tables.fuel.jobs[payer]
+        for stream in proc.fds.values():
+            self.streams.release(stream)
+        ended = Exit(proc.pid, code, signal, proc.group, proc.cpu_time, proc.peak_memory_kb)
+        if proc.takes_terminal_from:
+            self.give_terminal(proc.takes_terminal_from)
+        if proc.pid == self.terminal.shell:
+            self.terminal.exit_status = ended.status
+        elif not proc.parent:
+            self._tables.exits.append(ended)
+        elif parent := self.processes.get(proc.parent):
+            parent.exits[proc.pid] = ended
+            if parent.host == proc.host:
+                parent.cpu_time += proc.cpu_time
+                parent.peak_memory_kb = max(parent.peak_memory_kb, proc.peak_memory_kb)
+            self._tell_parent(proc)
+        for watcher in self.exit_watchers:
+            watcher(proc, ended)
+
+    def _tell_parent(self, proc: Process) -> None:
+        parent = self.processes.get(proc.parent)
+        if parent and parent.caught >> SIGCHLD - 1 & 1:
+            self.signal(parent.pid, SIGCHLD)
+        if parent and parent.wait and parent.wait.child:
+            self._scheduler.resume(parent)
+
+    def give_terminal(self, pgid: int) -> None:
+        self.terminal.foreground = pgid
+        self._scheduler.wake(TERMINAL_IN)

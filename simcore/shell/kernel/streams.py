@@ -1,0 +1,117 @@
+"""Open files, pipes and the terminal: what descriptors refer to."""
+
+from collections.abc import Callable
+from typing import Final, TypeAlias
+
+from msgspec import Struct
+
+from simcore.shell.fs import FileSystem, Handle
+
+PIPE_CAPACITY: Final = 65536
+
+# These always exist and are never closed.
+NULL: Final = 0
+TERMINAL_IN: Final = 1
+TERMINAL_OUT: Final = 2
+TERMINAL_ERROR: Final = 3
+
+
+class OpenFile(Struct, tag="file", array_like=True):
+    handle: Handle
+    path: str
+    holders: int = 1
+
+
+class PipeOutlet(Struct, tag="outlet", array_like=True):
+    """The end that is read. Its inlet has the next number, and it has ended once that is gone."""
+
+    data: bytearray
+    holders: int = 1
+
+
+class PipeInlet(Struct, tag="inlet", array_like=True):
+    holders: int = 1
+
+
+Stream: TypeAlias = OpenFile | PipeOutlet | PipeInlet
+
+
+class StreamTable(Struct):
+    entries: dict[int, Stream] = {}
+    next_number: int = TERMINAL_ERROR + 1
+
+
+def take(buffer: bytearray, limit: int, delimiter: bytes) -> bytes:
+    """Remove and return up to `limit` bytes, stopping after the delimiter if there is one."""
+    end = (delimiter and buffer.find(delimiter, 0, limit) + 1) or limit
+    data = bytes(buffer[:end])
+    del buffer[:end]
+    return data
+
+
+class Streams:
+    """Streams by number. Whoever opens or holds one releases it once."""
+
+    def __init__(self, table: StreamTable, fs: FileSystem, wake: Callable[[int], None]) -> None:
+        self.entries = table.entries
+        self._table = table
+        self._fs = fs
+        self._wake = wake
+
+    def _add(self, stream: Stream, numbers: int = 1) -> int:
+        number = self._table.next_number
+        self._table.next_number += numbers
+        self.entries[number] = stream
+        return number
+
+    def add_file(self, handle: Handle, path: str) -> int:
+        return self._add(OpenFile(handle, path))
+
+    def add_pipe(self) -> tuple[int, int]:
+        outlet = self._add(PipeOutlet(bytearray()))
+        return outlet, self._add(PipeInlet())
+
+    def add_data(self, data: bytes) -> int:
+        """A stream that gives `data` and then ends."""
+        return self._add(PipeOutlet(bytearray(data)), numbers=2)
+
+    def hold(self, number: int) -> None:
+        if number > TERMINAL_ERROR:
+            self.entries[number].holders += 1
+
+    def release(self, number: int) -> None:
+        if number <= TERMINAL_ERROR:
+            return
+        stream = self.entries[number]
+        stream.holders -= 1
+        if stream.holders:
+            return
+        del self.entries[number]
+        if isinstance(stream, OpenFile):
+            self._fs.close(stream.handle)
+        else:
+            self._wake(number + 1 if isinstance(stream, PipeOutlet) else number - 1)
+
+    def outlet_of(self, inlet: int) -> PipeOutlet | None:
+        outlet = self.entries.get(inlet - 1)
+        return outlet if isinstance(outlet, PipeOutlet) else None
+
+    def would_block(self, number: int) -> bool:
+        stream = self.entries.get(number)
+        return isinstance(stream, PipeOutlet) and not stream.data and number + 1 in self.entries
+
+    def read_pipe(self, number: int, outlet: PipeOutlet, limit: int, end: bytes) -> bytes | None:
+        if not outlet.data:
+            return None if number + 1 in self.entries else b""
+        data = take(outlet.data, limit, end)
+        if len(outlet.data) < PIPE_CAPACITY:
+            self._wake(number + 1)
+        return data
+
+    def read_file(self, handle: Handle, limit: int, delimiter: bytes) -> bytes:
+        data = self._fs.read(handle, min(limit, 1024) if delimiter else limit)
+        end = delimiter and data.find(delimiter) + 1
+        if not end or handle.device:
+            return data[: end or None]
+        handle.position -= len(data) - end
+        return data[:end]

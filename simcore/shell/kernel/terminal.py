@@ -1,0 +1,58 @@
+"""The student's terminal, or the plain streams that stand in for it under `batchlab shell -c`."""
+
+from typing import Final, Literal
+
+from msgspec import Struct, field
+
+from simcore.shell.kernel.stored import SharedText
+
+MAX_TYPED_AHEAD: Final = 2000
+HISTORY_SIZE: Final = 1000
+_HISTORY_PAGE: Final = 50
+
+Reading = Literal["command", "input", "keys"]
+
+
+class History(Struct):
+    """Command lines, oldest first. Full pages go to blobs, and the oldest are dropped."""
+
+    first_number: int = 1
+    pages: list[SharedText] = []
+    recent: list[str] = []
+
+    @property
+    def next_number(self) -> int:
+        return self.first_number + len(self.pages) * _HISTORY_PAGE + len(self.recent)
+
+    def lines(self) -> list[str]:
+        return [line for page in self.pages for line in page.text.split("\0")] + self.recent
+
+    def add(self, line: str) -> None:
+        if len(self.recent) >= _HISTORY_PAGE:
+            self.pages.append(SharedText("\0".join(self.recent)))
+            self.recent = []
+            if len(self.pages) * _HISTORY_PAGE > HISTORY_SIZE:
+                del self.pages[0]
+                self.first_number += _HISTORY_PAGE
+        self.recent.append(line.replace("\0", ""))
+
+    def replace(self, lines: list[str]) -> None:
+        self.pages, self.recent = [], []
+        for line in lines:
+            self.add(line)
+
+
+class Terminal(Struct):
+    """`typed` holds what no process has read yet: lines or keys, and b"" for each Ctrl-D."""
+
+    is_tty: bool = True
+    columns: int = 80
+    rows: int = 24
+    foreground: int = 0
+    typed: list[bytearray] = []
+    echoed: bool = False
+    """Whether the first of `typed` has been shown already, as part of it was read."""
+    history: History = field(default_factory=History)
+    shell: int = 0
+    """The process that `Kernel.start_shell` started, and then its exit status."""
+    exit_status: int | None = None
