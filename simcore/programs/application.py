@@ -20,7 +20,7 @@ class Argument(_Data):
     """An option or operand. Formulas know it by its name, with `_` for `-`.
 
     When it is not given, it takes `variable` from the environment, else the parameter of the
-    same name, else `default`.
+    same name, else `default`. An operand with none of these is required.
     """
 
     name: Name
@@ -77,8 +77,8 @@ class Failure(_Data):
 class Application(_Data):
     """`parallel` says what counts as the `workers` of a run.
 
-    serial, gpu: one. threads: its threads, as far as it has CPUs. mpi: its ranks, likewise.
-    nodes: the nodes of its job, however it is launched.
+    serial, gpu: one. threads: its threads. mpi: its ranks times their threads.
+    nodes: the nodes of its job, or of its step under srun.
     """
 
     name: Name
@@ -89,8 +89,10 @@ class Application(_Data):
     parameters: dict[str, Value] = field(default_factory=dict)
     options: tuple[Argument, ...] = ()
     operands: tuple[Argument, ...] = ()
+    variables: tuple[Argument, ...] = ()  # read from the environment alone
     threads: Formula = 1
     memory_mb: Formula = 50  # the peak of each process
+    memory_ramp: Annotated[float, Meta(ge=0, le=1)] = 0.05  # the share of the work until that peak
     gpu_memory_mb: Formula = 0
     cpu_slowdown: Formula = 25  # of a GPU program that finds no GPU
     login_slowdown: Formula = 4
