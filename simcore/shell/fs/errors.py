@@ -16,10 +16,13 @@ class Errno(StrEnum):
     ELOOP = "Too many levels of symbolic links"
     ENAMETOOLONG = "File name too long"
     ENOENT = "No such file or directory"
+    ENOEXEC = "Exec format error"
     ENOSPC = "No space left on device"
     ENOTDIR = "Not a directory"
     ENOTEMPTY = "Directory not empty"
+    ENXIO = "No such device or address"
     EPERM = "Operation not permitted"
+    EPIPE = "Broken pipe"
     EXDEV = "Invalid cross-device link"
 
 

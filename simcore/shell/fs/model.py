@@ -34,6 +34,8 @@ class Inode(Struct, omit_defaults=True):
     """The quota that the file counts against."""
     version: int = 0
     """Changes with the content, and is never used twice in one file system."""
+    writer: tuple[int, ...] = ()
+    """The group, such as job and step, of the process that last changed the content."""
     links: int = 1
     opens: int = 0
     length: int = 0

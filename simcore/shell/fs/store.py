@@ -29,10 +29,11 @@ def binary_content(program: str) -> bytes:
 
 
 class FileSystem:
-    """The owner keeps `now`, `commands` (the names in /usr/bin) and `hosts` up to date."""
+    """The owner keeps `now`, `writer`, `commands` (the names in /usr/bin) and `hosts` up to date."""
 
     def __init__(self, state: State, blobs: Blobs) -> None:
         self.now: Millis = 0
+        self.writer: tuple[int, ...] = ()
         self.commands: Collection[str] = ()
         self.hosts: Hosts = PlainHosts()
         self.quotas = state.quotas
@@ -94,7 +95,7 @@ class FileSystem:
     def modified(self, inode: Inode) -> None:
         self._state.last_version += 1
         inode.version = self._state.last_version
-        inode.mtime = self.now
+        inode.mtime, inode.writer = self.now, self.writer
         self.keep(inode)
 
     def allocate(self, kind: Kind, mode: int, owner: str, area: str) -> Inode:
