@@ -34,7 +34,7 @@ class JobView(Struct, frozen=True):
     start: Millis | None
     end: Millis | None
     spans: list[Span]
-    whole_nodes: bool
+    share: float  # of the CPUs of its nodes
     depends_on: list[tuple[str, int]]  # such as ("afterok", 12)
 
 
