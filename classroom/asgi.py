@@ -1,8 +1,14 @@
-"""The application that Daphne serves."""
+"""The application that Daphne serves. `batchlab serve` starts its dispatcher and its hub."""
 
+from channels.routing import ProtocolTypeRouter
 from django.core.asgi import get_asgi_application
 
-from classroom.environment import set_up_django
+from classroom.labs.dispatch import Dispatcher
+from classroom.labs.hub import Hub
+from classroom.labs.routing import socket_application
 
-set_up_django()
-application = get_asgi_application()
+dispatcher = Dispatcher()
+hub = Hub(dispatcher)
+application = ProtocolTypeRouter(
+    {"http": get_asgi_application(), "websocket": socket_application(hub)}
+)

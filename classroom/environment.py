@@ -5,6 +5,16 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from urllib.parse import quote, urlsplit
+
+from simcore.errors import InputError
+
+
+def whole_number(variable: str, default: int) -> int:
+    text = os.environ.get(variable) or str(default)
+    if not text.isdecimal():
+        raise InputError(f"{variable} must be a whole number, not {text!r}")
+    return int(text)
 
 
 def data_folder() -> Path:
@@ -23,6 +33,15 @@ def stored_secret(path: Path) -> str:
             # Unlike a rename, a link cannot replace what another process has just stored.
             os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def service_url(variable: str) -> str:
+    """A URL from the environment. If it has no password, it gets the generated one."""
+    url, file = urlsplit(os.environ.get(variable, "")), os.environ.get("BATCHLAB_PASSWORD_FILE")
+    if not (file and url.hostname and url.password is None):
+        return os.environ.get(variable, "")
+    password, host = quote(Path(file).read_text().strip(), safe=""), url.netloc.rpartition("@")[2]
+    return url._replace(netloc=f"{url.username or ''}:{password}@{host}").geturl()
 
 
 def set_up_django() -> None:

@@ -9,7 +9,8 @@ import dj_database_url
 
 from classroom.accounts.settings import *  # noqa: F403
 from classroom.accounts.settings import SIGN_IN_APPS, SIGN_IN_MIDDLEWARE
-from classroom.environment import data_folder, stored_secret
+from classroom.environment import data_folder, service_url, stored_secret, whole_number
+from simcore.errors import InputError
 
 BASE_DIR = Path(__file__).resolve().parent
 DATA_DIR = data_folder()
@@ -99,12 +100,20 @@ DATABASES: dict[str, Any] = {
         },
     }
 }
-if os.environ.get("DATABASE_URL"):
-    DATABASES["default"] = dj_database_url.config(conn_health_checks=True)
+if database_url := service_url("DATABASE_URL"):
+    if not database_url.startswith("postgres"):
+        raise InputError("DATABASE_URL must start with postgresql://")
+    DATABASES["default"] = dj_database_url.parse(database_url)
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
     # Daphne gives each request a thread; only a pool keeps their connections few.
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10}
+    if os.environ.get("BATCHLAB_DATABASE_POOL"):
+        DATABASES["default"]["OPTIONS"]["pool"] = {
+            "min_size": 2,
+            "max_size": 10,
+            "reconnect_timeout": 1,
+        }
 
-REDIS_URL = os.environ.get("REDIS_URL", "")
+REDIS_URL = service_url("REDIS_URL")
 CACHES: dict[str, Any] = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
@@ -145,14 +154,15 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_DB_REUSE_MAX = 10**9
 BACKGROUND_INLINE = False
 
+RETENTION_DAYS = whole_number("BATCHLAB_RETENTION_DAYS", 0)
 LAB_GRADER = "classroom.grading.recording"
-LAB_QUEUES = int(os.environ.get("BATCHLAB_QUEUES") or 12)
-LABS_PER_WORKER = int(os.environ.get("BATCHLAB_LABS_PER_WORKER") or 1200)
+LAB_QUEUES = whole_number("BATCHLAB_QUEUES", 12) or 1
+LABS_PER_WORKER = whole_number("BATCHLAB_LABS_PER_WORKER", 1200) or 1
 # The embedded default proves variants in the process that answers students, so it keeps few.
 SPARE_VARIANTS = 300 if REDIS_URL else 4
 
 EMAIL_HOST = os.environ.get("SMTP_HOST", "")
-EMAIL_PORT = int(os.environ.get("SMTP_PORT") or 587)
+EMAIL_PORT = whole_number("SMTP_PORT", 587)
 EMAIL_HOST_USER = os.environ.get("SMTP_USER", "")
 EMAIL_HOST_PASSWORD = os.environ.get("SMTP_PASSWORD", "")
 EMAIL_USE_SSL = EMAIL_PORT == 465
@@ -169,10 +179,15 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 # Files are served from the installed package, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
+# Vite names these by their content. The entry points keep their names, so browsers must ask.
+WHITENOISE_IMMUTABLE_FILE_TEST = r"^/static/app/assets/"
+WHITENOISE_MAX_AGE = 0
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"json": {"()": "classroom.ops.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "loggers": {"django": {"handlers": []}},
     "root": {"handlers": ["stderr"], "level": os.environ.get("BATCHLAB_LOG_LEVEL", "WARNING")},
 }

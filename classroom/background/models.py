@@ -13,3 +13,15 @@ class Task(models.Model):
 
     def __str__(self) -> str:
         return self.function
+
+
+class Process(models.Model):
+    """A web process or a worker that has shown a sign of life."""
+
+    name = models.CharField(max_length=200, primary_key=True)
+    role = models.CharField(max_length=16)
+    seen_at = models.DateTimeField()
+    statistics = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -32,10 +32,10 @@ def in_background(function: Callable[P, object], *args: P.args, **kwargs: P.kwar
     """
     name = f"{function.__module__}.{function.__qualname__}"
     Task.objects.create(function=name, args=args, kwargs=kwargs)
-    transaction.on_commit(_ring)
+    transaction.on_commit(ring)
 
 
-def _ring() -> None:
+def ring() -> None:
     if settings.BACKGROUND_INLINE:
         run_due_tasks()
     elif settings.REDIS_URL:
@@ -74,4 +74,4 @@ def run_next_task() -> bool:
 @app.task  # type: ignore[untyped-decorator]
 def run_next() -> None:
     if run_next_task():
-        _ring()
+        ring()

@@ -1,33 +1,125 @@
-"""`batchlab serve`: the whole service."""
+"""`batchlab serve`: the whole service, or one of its parts."""
 
+import argparse
 import os
-from importlib.util import find_spec
+import socket
+from contextlib import ExitStack
+from pathlib import Path
 
-from classroom.environment import set_up_django
+from classroom.environment import set_up_django, stored_secret
 from simcore.cli.arguments import Parser
+from simcore.errors import InputError
+
+PARTS = ("secrets", "prepare", "web", "worker", "bulk")
 
 
 def main(argv: list[str]) -> int:
-    parser = Parser(prog="batchlab serve", description="Run the whole service.")
-    parser.add_argument("--demo", action="store_true", help="seed a class and print sign-in links")
-    parser.add_argument("--port", type=int, default=8000)
-    parser.add_argument("--data", default="batchlab-data")
-    options = parser.parse_args(argv)
+    options = _parser().parse_args(argv)
     os.environ["BATCHLAB_DATA"] = options.data
-    os.environ["BATCHLAB_DEMO"] = str(int(options.demo))
-    os.environ.setdefault("BATCHLAB_URL", f"http://127.0.0.1:{options.port}")
-    from daphne.server import Server
+    os.environ["BATCHLAB_DEMO"] = "1" if options.demo else ""
+    if options.only in ("web", "worker", "bulk") and not os.environ.get("REDIS_URL"):
+        raise InputError("separate parts talk through Redis, so --only needs REDIS_URL")
+    if options.only == "secrets":
+        _make_service_password()
+    elif options.only == "prepare":
+        set_up_django()
+        _prepare(options)
+    elif options.only in ("worker", "bulk"):
+        set_up_django()
+        from classroom.ops.workers import run_celery_worker
 
-    set_up_django()
-    from django.core.management import call_command
+        return run_celery_worker(options.only, ends_with_stdin=options.supervised)
+    else:
+        _serve(options)
+    return 0
 
-    from classroom.asgi import application
 
-    call_command("migrate", verbosity=0, run_syncdb=True)
-    if options.demo and find_spec("classroom.demo"):
+def _parser() -> Parser:
+    parser = Parser(
+        prog="batchlab serve",
+        description="Run the whole service. It uses PostgreSQL and Redis if DATABASE_URL and "
+        "REDIS_URL are set, and needs nothing otherwise.",
+    )
+    add, environment = parser.add_argument, os.environ.get
+    add("--demo", action="store_true", help="seed a class, and print links that sign in")
+    add(
+        "--port",
+        type=_port,
+        default=environment("BATCHLAB_PORT") or "8000",
+        help="default: %(default)s",
+    )
+    add(
+        "--host",
+        default=environment("BATCHLAB_HOST") or "127.0.0.1",
+        help="IPv4 address to listen on (default: %(default)s)",
+    )
+    add(
+        "--data",
+        metavar="DIR",
+        default=environment("BATCHLAB_DATA") or "batchlab-data",
+        help="folder for the secret key and the embedded database (default: %(default)s)",
+    )
+    add("--only", choices=PARTS, help="run one part, as docker-compose.yml does")
+    add("--supervised", action="store_true", help=argparse.SUPPRESS)
+    return parser
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def _make_service_password() -> None:
+    if not (name := os.environ.get("BATCHLAB_PASSWORD_FILE")):
+        raise InputError("--only secrets needs BATCHLAB_PASSWORD_FILE")
+    stored_secret(Path(name))
+    # PostgreSQL and Redis read it as users of their own, from a volume that nothing else mounts.
+    Path(name).chmod(0o644)
+
+
+def _prepare(options: argparse.Namespace) -> None:
+    from django.conf import settings
+
+    from classroom.accounts.invitations import first_administrator_link
+    from classroom.ops.upgrading import prepare_database
+
+    prepare_database()
+    if options.demo:
         from classroom.demo import seed_demo
 
-        for name, link in seed_demo().items():
-            print(f"{name}: {os.environ['BATCHLAB_URL']}{link}", flush=True)
-    Server(application, endpoints=[f"tcp:port={options.port}:interface=127.0.0.1"]).run()
-    return 0
+        links = seed_demo()
+    else:
+        links = {"administrator": link} if (link := first_administrator_link()) else {}
+    for name, path in links.items():
+        print(f"{name}: {settings.PUBLIC_URL}{path}", flush=True)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), backlog=2048)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise InputError(f"cannot listen on {host}:{port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _serve(options: argparse.Namespace) -> None:
+    # Listening first reports a taken port at once, and makes each printed link work.
+    listener = _listen(options.host, options.port)
+    host = socket.gethostname() if options.host == "0.0.0.0" else options.host
+    os.environ.setdefault("BATCHLAB_URL", f"http://{host}:{listener.getsockname()[1]}")
+    os.environ["BATCHLAB_DATABASE_POOL"] = "1"
+    set_up_django()
+    from django.conf import settings
+
+    from classroom.ops.web import run_daphne
+    from classroom.ops.workers import own_workers
+
+    with ExitStack() as parts:
+        if options.only is None:
+            _prepare(options)
+            parts.enter_context(own_workers())
+            print(f"batchlab is at {settings.PUBLIC_URL}. Stop it with Ctrl-C.", flush=True)
+        run_daphne(listener)

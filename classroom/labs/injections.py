@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 import msgspec
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from classroom.accounts.models import User
 from classroom.courses.models import Assignment, Membership, Role
 from classroom.labs.models import Delivery, SentInjection
+from classroom.labs.notify import refresh_labs
 from simcore.errors import InputError
 from simcore.units import Millis
 from simcore.workloads.injections import Injection
@@ -28,7 +30,7 @@ def send_injection(
     """
     spec = msgspec.to_builtins(injection)
     if spec["kind"] not in assignment.version.load().injections:
-        raise InputError("This exercise does not allow that kind of injection.")
+        raise InputError(_("This exercise does not allow that kind of injection."))
     sent = assignment.injections.create(
         spec=spec, at=at, to_everyone=memberships is None, author=author
     )
@@ -39,4 +41,6 @@ def send_injection(
     Delivery.objects.bulk_create(
         Delivery(injection=sent, membership=each) for each in set(memberships)
     )
+    labs = assignment.labs.filter(membership__deliveries__injection=sent)
+    refresh_labs(labs.values_list("pk", flat=True))
     return sent

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from msgspec import Meta, Raw, Struct
 
-from simcore.lab.events import Prompt
+from simcore.lab.events import JobChanged, Prompt
 from simcore.lab.inputs import MAX_LINE_LENGTH, StudentInput
 from simcore.lab.queries import Query
 from simcore.units import Millis
@@ -146,6 +146,7 @@ class Update(Struct, omit_defaults=True, tag_field="type", tag="update"):
     fresh: bool = False
     steps: list[ShownStep] = []
     prompt: Prompt | None = None
+    jobs: list[JobChanged] = []
     clock: ClockState | None = None
     ack: int = 0
     refused: list[Refused] = []

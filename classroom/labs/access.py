@@ -1,0 +1,67 @@
+"""Who may keep a socket to which lab. One check serves newcomers and those already attached."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+
+from classroom.accounts.models import User
+from classroom.courses.models import Assignment, Membership
+from classroom.labs.models import Lab
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    session_key: str
+    lab_id: int
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    user_id: int
+    membership_id: int
+    writes: bool
+
+
+def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
+    """Grants for the claims that hold, in five queries however many there are."""
+    users = _signed_in({claim.session_key for claim in claims})
+    rows = Lab.objects.filter(pk__in={claim.lab_id for claim in claims})
+    labs = {pk: rest for pk, *rest in rows.values_list("pk", "membership_id", "assignment_id")}
+    assignments = Assignment.objects.select_related("course").in_bulk(
+        {each for _, each in labs.values()}
+    )
+    places = Membership.objects.filter(user_id__in=users.values(), status=Membership.Status.ACTIVE)
+    members = {
+        (each.user_id, each.course_id): each
+        for each in places.only("user", "course", "role").order_by()
+    }
+
+    grants = {}
+    for claim in claims:
+        if claim.session_key in users and claim.lab_id in labs:
+            user_id, (owner_id, assignment_id) = users[claim.session_key], labs[claim.lab_id]
+            assignment = assignments[assignment_id]
+            member = members.get((user_id, assignment.course_id))
+            if member and member.pk == owner_id and assignment.is_visible_to(member):
+                grants[claim] = Grant(user_id, member.pk, writes=not assignment.course.archived)
+            elif member and member.is_staff:
+                grants[claim] = Grant(user_id, member.pk, writes=False)
+    return grants
+
+
+def _signed_in(session_keys: set[str]) -> dict[str, int]:
+    """Like Django's own check, this fails once the password has changed."""
+    live = Session.objects.filter(pk__in=session_keys, expire_date__gt=timezone.now())
+    sessions = {each.pk: data for each in live if SESSION_KEY in (data := each.get_decoded())}
+    active = User.objects.filter(is_active=True).only("password")
+    users = active.in_bulk({int(data[SESSION_KEY]) for data in sessions.values()})
+    return {
+        key: user.pk
+        for key, data in sessions.items()
+        if (user := users.get(int(data[SESSION_KEY])))
+        and constant_time_compare(data.get(HASH_SESSION_KEY, ""), user.get_session_auth_hash())
+    }

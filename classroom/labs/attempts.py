@@ -1,0 +1,102 @@
+"""Resets and rewinds, each of which starts a new attempt, and what-if."""
+
+from itertools import takewhile
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from msgspec import Struct
+from simcore.exercises import open_lab
+from simcore.lab.insight.what_if import compare
+from simcore.lab.lab import Lab as Simulation
+
+from classroom.labs import history, journal
+from classroom.labs.loaded import Draft, LoadedLab
+from classroom.labs.models import Attempt, Lab, Step
+from classroom.labs.pool import take_variant
+from classroom.labs.protocol import Standing, WhatIf
+from classroom.labs.records import save_records
+from simcore.errors import InputError
+from simcore.lab.inputs import Line
+
+
+class RefusedError(InputError):
+    """Raised before anything has changed."""
+
+
+def standing(lab: LoadedLab, *, read_only: bool) -> Standing:
+    attempt, started_at = lab.attempt, lab.simulation.started_at
+    return Standing(attempt.number, attempt.version_id, started_at, _attempts_left(lab), read_only)
+
+
+def _current(lab: LoadedLab) -> Lab:
+    """Limits and the assignment's version change while a lab is loaded."""
+    return Lab.objects.select_related("assignment", "membership").get(pk=lab.id)
+
+
+def _attempts_left(lab: LoadedLab) -> int | None:
+    if not lab.attempt.version.load().reset_counts:
+        return None
+    row = _current(lab)
+    limit = row.assignment.terms_for(row.membership).attempt_limit
+    return None if limit is None else max(0, limit - row.attempts.filter(counts=True).count())
+
+
+def _next_attempt(lab: LoadedLab, like: Attempt) -> Attempt:
+    if _attempts_left(lab) == 0:
+        raise RefusedError(
+            _("You have used all your attempts. Your instructor can grant one more.")
+        )
+    return Attempt(
+        lab=_current(lab),
+        number=lab.attempt.number + 1,
+        version=like.version,
+        packed_variant=like.packed_variant,
+        first_step=lab.number + 1,
+        counts=lab.attempt.version.load().reset_counts,
+    )
+
+
+def reset(lab: LoadedLab, draft: Draft) -> None:
+    attempt = _next_attempt(lab, like=lab.attempt)
+    version = attempt.lab.assignment.version
+    if version != attempt.version or version.load().redraw_on_reset:
+        attempt.version, attempt.packed_variant = version, take_variant(version)
+    user, answers = attempt.lab.membership.unix_name, lab.simulation.answers
+    simulation, draft.events = open_lab(version.load(), attempt.variant, user, answers=answers)
+    lab.begin(attempt, simulation, draft)
+
+
+def rewind(lab: LoadedLab, draft: Draft, number: int) -> None:
+    if "rewind" in lab.simulation.hidden:
+        raise RefusedError(_("This exercise does not allow rewinding."))
+    simulation = _before(_command_step(lab, number))
+    attempt = _next_attempt(lab, like=history.attempt_at(lab.id, number))
+    attempt.rewound_to = number
+    simulation.answers = lab.simulation.answers
+    with transaction.atomic():
+        lab.begin(attempt, simulation, draft)
+        save_records(attempt, [*simulation.own_jobs(), *draft.events], draft.received_at)
+
+
+def what_if(lab: LoadedLab, question: WhatIf) -> Struct:
+    step = _command_step(lab, question.step)
+    return compare(_before(step), journal.command_of(step), question.line)
+
+
+def _command_step(lab: LoadedLab, number: int) -> Step:
+    step = Step.objects.filter(lab_id=lab.id, number=number, is_command=True).first()
+    if step is None:
+        raise RefusedError(_("There is no such command in this lab."))
+    return step
+
+
+def _before(step: Step) -> Simulation:
+    """The lab as it was when the step's command was typed, with the clock at that moment."""
+    rebuilt = journal.rebuild(step.lab_id, step.number - 1)
+    if not rebuilt.faithful:
+        raise RefusedError(
+            _("An upgrade has changed the simulator, so it cannot go back that far.")
+        )
+    entries = takewhile(lambda each: not isinstance(each.input, Line), journal.entries_of(step))
+    journal.replay(rebuilt.simulation, entries)
+    return rebuilt.simulation

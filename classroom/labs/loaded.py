@@ -1,0 +1,183 @@
+"""A lab in a worker's memory, and the steps that it takes."""
+
+import logging
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from datetime import datetime
+from time import monotonic, thread_time
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from simcore.exercises import open_lab
+from simcore.lab.insight.panels import Watcher
+from simcore.lab.lab import Lab as Simulation
+
+from classroom.labs import grader, history, journal
+from classroom.labs.journal import Entry
+from classroom.labs.models import Attempt, Delivery, Step
+from classroom.labs.protocol import ShownStep
+from classroom.labs.records import makes_records, save_records
+from simcore.lab.events import Entered, Event, Notice, Output
+from simcore.lab.inputs import Inject, Input, Line, Resume
+from simcore.sandbox import Tape
+
+# A step goes on with unfinished work for this long before other labs get a turn.
+STEP_SECONDS = 0.005
+CHECKPOINT_STEPS = 50
+CHECKPOINT_SECONDS = 0.25
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Draft:
+    """A step that is not committed yet."""
+
+    received_at: datetime
+    sender: int | None = None
+    seq: int | None = None
+    entries: list[Entry] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    deliveries: list[Delivery] = field(default_factory=list)
+    began: float = field(default_factory=thread_time)
+
+
+class LoadedLab:
+    """After any exception this object may be ahead of the database, and must be dropped."""
+
+    def __init__(self, attempt: Attempt, simulation: Simulation, number: int, speed: int) -> None:
+        self.id = attempt.lab_id
+        self.attempt = attempt
+        self.simulation = simulation
+        self.number = number
+        self.speed = speed
+        self.used_at = monotonic()
+        # The last step that may have changed the grade.
+        self.graded = number
+        self.checkpointed = number
+        self.committed: list[ShownStep] = []
+        self.watchers: dict[int, Watcher] = {}
+        self._progress = simulation.progress
+        self._replay_seconds = 0.0
+        self._last_seqs: dict[int, int] = {}
+
+    @classmethod
+    def load(cls, lab_id: int) -> "LoadedLab":
+        last = journal.last_step(lab_id)
+        attempts = Attempt.objects.select_related("version", "lab__membership", "lab__assignment")
+        attempt = attempts.filter(lab_id=lab_id, first_step__lte=last.number if last else 1).latest(
+            "number"
+        )
+        if last is None:
+            user = attempt.lab.membership.unix_name
+            simulation, events = open_lab(attempt.version.load(), attempt.variant, user)
+            lab = cls(attempt, simulation, number=0, speed=0)
+            lab.begin(attempt, simulation, Draft(timezone.now(), events=events))
+            return lab
+        rebuilt = journal.rebuild(lab_id, last.number)
+        lab = cls(attempt, rebuilt.simulation, last.number, last.speed)
+        lab.checkpointed = rebuilt.checkpoint
+        if not rebuilt.faithful:
+            logger.error("The journal did not replay as it was written", extra={"lab": lab_id})
+            text = _("The simulator has changed. Your latest commands may have had other results.")
+            with transaction.atomic():
+                lab.commit(Draft(timezone.now(), events=[Notice("limit", text)]))
+                lab.checkpoint(kept=True)
+        return lab
+
+    def begin(self, attempt: Attempt, simulation: Simulation, draft: Draft) -> None:
+        """Commit the first step of an attempt, in which earlier injections come again."""
+        self.attempt, self.simulation, self.speed = attempt, simulation, 0
+        self.watchers.clear()
+        for delivery in self._deliveries(delivered=True):
+            self._inject(draft, delivery)
+        self._progress = -1
+        with transaction.atomic():
+            attempt.save()
+            self.commit(draft)
+            self.checkpoint(kept=True)
+
+    def has_applied(self, sender: int, seq: int) -> bool:
+        if sender not in self._last_seqs:
+            steps = Step.objects.filter(lab_id=self.id, sender=sender)
+            self._last_seqs[sender] = steps.aggregate(last=Max("seq"))["last"] or 0
+        return seq <= self._last_seqs[sender]
+
+    def apply(self, draft: Draft, given: Input) -> None:
+        while True:
+            tape = Tape()
+            draft.events += self.simulation.apply(given, tape)
+            draft.entries.append(Entry(given, tape.results))
+            if not self.simulation.busy or thread_time() - draft.began > STEP_SECONDS:
+                return
+            given = Resume()
+
+    def inject_waiting(self, draft: Draft) -> None:
+        for delivery in self._deliveries(delivered=False):
+            elapsed = self.simulation.now - self.simulation.started_at
+            delivery.at = max(elapsed, delivery.injection.at or 0)
+            delivery.delivered_at = timezone.now()
+            draft.deliveries.append(delivery)
+            self._inject(draft, delivery)
+
+    def _deliveries(self, *, delivered: bool) -> list[Delivery]:
+        lab = self.attempt.lab
+        found = Delivery.objects.filter(
+            membership_id=lab.membership_id,
+            injection__assignment_id=lab.assignment_id,
+            delivered_at__isnull=not delivered,
+        )
+        return list(found.select_related("injection").order_by("injection_id"))
+
+    def _inject(self, draft: Draft, delivery: Delivery) -> None:
+        sent = delivery.injection
+        self.apply(draft, Inject(sent.pk, sent.injection, delivery.at or 0))
+
+    def commit(self, draft: Draft) -> None:
+        """Raises IntegrityError if another worker has written this step."""
+        self._replay_seconds += thread_time() - draft.began
+        step = Step(
+            lab_id=self.id,
+            number=self.number + 1,
+            attempt=self.attempt.number,
+            received_at=draft.received_at,
+            sender=draft.sender,
+            seq=draft.seq,
+            now=self.simulation.now,
+            speed=self.speed,
+            is_command=any(
+                isinstance(each.input, Line) and each.input.text.strip() for each in draft.entries
+            ),
+            is_visible=any(isinstance(event, Output | Entered) for event in draft.events),
+            inputs=journal.pack_entries(draft.entries),
+            events=journal.pack_events(draft.events),
+        )
+        progressed = self.simulation.progress != self._progress
+        recorded = makes_records(draft.events)
+        # Most steps are one INSERT, which needs no BEGIN and COMMIT around it.
+        with transaction.atomic() if progressed or recorded or draft.deliveries else nullcontext():
+            step.save(force_insert=True)
+            if recorded:
+                save_records(self.attempt, draft.events, draft.received_at)
+            for delivery in draft.deliveries:
+                delivery.save(update_fields=["at", "delivered_at"])
+            if progressed:
+                grader.record(self.attempt, self.simulation, draft.received_at)
+                self._progress, self.graded = self.simulation.progress, step.number
+        self.number = step.number
+        self.committed.append(history.shown(step))
+        if draft.sender and draft.seq:
+            self._last_seqs[draft.sender] = draft.seq
+
+    @property
+    def needs_checkpoint(self) -> bool:
+        tail = self.number - self.checkpointed
+        return tail >= CHECKPOINT_STEPS or (tail > 0 and self._replay_seconds > CHECKPOINT_SECONDS)
+
+    def checkpoint(self, *, kept: bool = False) -> None:
+        if self.checkpointed < self.number:
+            kept |= self.number // journal.KEEP_EVERY > self.checkpointed // journal.KEEP_EVERY
+            journal.save_checkpoint(self.id, self.number, self.simulation, kept=kept)
+            self.checkpointed, self._replay_seconds = self.number, 0

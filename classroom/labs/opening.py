@@ -1,0 +1,29 @@
+"""Giving someone their lab. A worker builds its cluster when they first attach."""
+
+from contextlib import suppress
+
+from django.db import IntegrityError, transaction
+
+from classroom.courses.models import Assignment, Membership
+from classroom.labs.models import Delivery, Lab
+from classroom.labs.pool import take_variant
+
+
+def lab_for(member: Membership, assignment: Assignment) -> Lab:
+    labs = Lab.objects.filter(membership=member, assignment=assignment)
+    if lab := labs.first():
+        return lab
+    variant = take_variant(assignment.version)
+    # Another tab may be doing the same.
+    with suppress(IntegrityError), transaction.atomic():
+        lab = Lab.objects.create(membership=member, assignment=assignment)
+        lab.attempts.create(
+            number=1, version=assignment.version, packed_variant=variant, first_step=1
+        )
+        if not member.is_staff:
+            missed = assignment.injections.filter(to_everyone=True)
+            Delivery.objects.bulk_create(
+                (Delivery(injection=each, membership=member) for each in missed),
+                ignore_conflicts=True,
+            )
+    return labs.get()

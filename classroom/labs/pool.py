@@ -1,0 +1,47 @@
+"""The pool of proven variants of each exercise version."""
+
+import secrets
+
+import msgspec
+from django.conf import settings
+from django.db.models import F
+
+from classroom.background.models import Task
+from classroom.background.tasks import in_background
+from classroom.courses.models import ExerciseVersion
+from classroom.labs.models import ProvenVariant
+
+
+def take_variant(version: ExerciseVersion) -> bytes:
+    """An unused variant. If a crowd has drained the pool, two share one rather than wait."""
+    while True:
+        found = version.variants.order_by("uses").first() or _prove(version)
+        if ProvenVariant.objects.filter(pk=found.pk, uses=found.uses).update(uses=F("uses") + 1):
+            keep_filled(version.pk)
+            return bytes(found.packed)
+
+
+def keep_filled(version_id: int) -> None:
+    queued = Task.objects.filter(function=f"{__name__}.{add_variant.__name__}", args=[version_id])
+    if not queued.filter(tries=0).exists() and _is_short(version_id):
+        in_background(add_variant, version_id)
+
+
+def add_variant(version_id: int) -> None:
+    """One at a time, so that other bulk work gets its turn."""
+    version = ExerciseVersion.objects.filter(pk=version_id).first()
+    if version and _is_short(version_id):
+        _prove(version)
+        keep_filled(version_id)
+
+
+def _is_short(version_id: int) -> bool:
+    unused = ProvenVariant.objects.filter(version_id=version_id, uses=0)
+    return unused.count() < settings.SPARE_VARIANTS
+
+
+def _prove(version: ExerciseVersion) -> ProvenVariant:
+    from simcore.exercises import draw_variant
+
+    variant = draw_variant(version.load(), secrets.randbits(62))
+    return version.variants.create(packed=msgspec.msgpack.encode(variant))

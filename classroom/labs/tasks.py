@@ -1,0 +1,51 @@
+"""The Celery task that steps labs, and how workers share out the queues."""
+
+from typing import Any
+
+import msgspec
+from celery import bootsteps
+from django.conf import settings
+
+from classroom.background.heartbeat import Heartbeat
+from classroom.celery import app
+from classroom.labs.dispatch import queue_name
+from classroom.labs.exchange import Request
+from classroom.labs.notify import publish_report
+from classroom.labs.worker import Worker
+
+_requests = msgspec.msgpack.Decoder(list[Request])
+worker = Worker(publish_report)
+heartbeat = Heartbeat("worker")
+
+
+@app.task  # type: ignore[untyped-decorator]
+def step_labs(requests: bytes) -> None:
+    for request in _requests.decode(requests):
+        worker.serve(request)
+
+
+class ShareQueues(bootsteps.StartStopStep):  # type: ignore[misc]
+    """Living workers deal the queues out among themselves, so that a lab usually finds the
+    worker that has it loaded. If two disagree for a moment, that costs a reload and no more."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    _timer: Any = None
+
+    def start(self, consumer: Any) -> None:
+        self._timer = consumer.timer.call_repeatedly(0.5, self._look_around, (consumer,))
+
+    def stop(self, consumer: Any) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _look_around(self, consumer: Any) -> None:
+        worker.tidy()
+        if not heartbeat.beat(worker.statistics):
+            return
+        peers = heartbeat.peers()
+        for index in range(settings.LAB_QUEUES if peers else 0):
+            queue, mine = queue_name(index), peers[index % len(peers)] == heartbeat.name
+            if mine and not consumer.task_consumer.consuming_from(queue):
+                consumer.add_task_queue(queue)
+            elif not mine and consumer.task_consumer.consuming_from(queue):
+                consumer.cancel_task_queue(queue)

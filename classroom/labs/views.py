@@ -1,0 +1,91 @@
+"""The lab page, for its student and for staff who watch or replay."""
+
+import msgspec
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+from classroom.courses.access import assignment_for, course_member, course_staff
+from classroom.courses.models import Membership
+from classroom.labs.models import Attempt, Lab
+from classroom.labs.opening import lab_for
+
+
+@course_member
+@require_safe
+@never_cache
+def lab(request: HttpRequest, member: Membership, assignment_id: int) -> HttpResponse:
+    own = lab_for(member, assignment_for(member, assignment_id))
+    return _page(request, member, own.current_attempt(), "student")
+
+
+@course_staff
+@require_safe
+def watch(request: HttpRequest, member: Membership, lab_id: int) -> HttpResponse:
+    watched = get_object_or_404(Lab, pk=lab_id, assignment__course=member.course)
+    return _page(request, member, watched.current_attempt(), "watch")
+
+
+@course_staff
+@require_safe
+def replay(request: HttpRequest, member: Membership, attempt_id: int) -> HttpResponse:
+    return _page(request, member, _attempt(member, attempt_id), "replay")
+
+
+@course_staff
+@require_safe
+@gzip_page
+def replay_steps(request: HttpRequest, member: Membership, attempt_id: int) -> HttpResponse:
+    from classroom.labs.history import replay_page
+
+    after = request.GET.get("after", "0")
+    if not after.isdecimal() or len(after) > 9:
+        return HttpResponseBadRequest("after: expected the number of a step")
+    page = replay_page(_attempt(member, attempt_id), int(after))
+    return HttpResponse(msgspec.json.encode(page), content_type="application/json")
+
+
+def _attempt(member: Membership, attempt_id: int) -> Attempt:
+    return get_object_or_404(Attempt, pk=attempt_id, lab__assignment__course=member.course)
+
+
+def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: str) -> HttpResponse:
+    from simcore.exercises import lesson_html
+
+    course, assignment, exercise = member.course, attempt.lab.assignment, attempt.version.load()
+    config = {
+        "mode": mode,
+        "lab": attempt.lab_id,
+        "socket": f"/ws/labs/{attempt.lab_id}/",
+        "course": course.pk,
+        "assignment": assignment.pk,
+        "version": attempt.version_id,
+        "student": (member if mode == "student" else attempt.lab.membership).name,
+        "hidden": sorted(exercise.hidden),
+        "clock": exercise.clock,
+        "leaderboard": assignment.leaderboard and bool(exercise.leaderboard),
+        "graded": assignment.kind != assignment.Kind.SANDBOX,
+    }
+    if mode == "replay":
+        config["replay"] = reverse("replay_steps", args=[course.pk, attempt.pk])
+    context = {
+        "title": assignment.title,
+        "course_id": course.pk,
+        "course_name": course.title,
+        "course_url": course.get_absolute_url(),
+        "member": member,
+        "assignment": assignment,
+        "lab": attempt.lab,
+        "attempt": attempt,
+        "lesson": lesson_html(exercise, attempt.variant),
+        "config": config,
+    }
+    if mode == "replay":
+        context["attempts"] = [
+            (number, reverse("replay", args=[course.pk, pk]))
+            for number, pk in attempt.lab.attempts.values_list("number", "pk")
+        ]
+    return render(request, "labs/lab.html", context)

@@ -1,0 +1,99 @@
+"""Exporting and deleting one person's data."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import msgspec
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db import transaction
+from django.db.models import CASCADE, BinaryField, ForeignObjectRel, Model, Q
+
+from classroom.accounts.models import User, sign_in_name
+from classroom.courses.models import Membership
+from classroom.labs import journal
+from classroom.labs.models import Blob, Checkpoint, Lab, Step
+from classroom.labs.notify import recheck_members
+from simcore.errors import InputError
+from simcore.lab.events import Entered, Event, Output
+from simcore.lab.queries import FileContent, PackHome
+
+# What would let its reader sign in. Binary fields hold variants and answers, and stay out too.
+SECRET_FIELDS = {"password", "code", "digest", "token", "token_secret", "key", "secret", "data"}
+
+
+@dataclass(frozen=True)
+class Person:
+    user: User | None
+    places: list[Membership]
+
+    def __str__(self) -> str:
+        account = f"the account {self.user.username}" if self.user else "no account"
+        return f"{account} and {len(self.places)} place(s) in courses"
+
+
+def find_person(name: str) -> Person:
+    if user := User.objects.filter(username=sign_in_name(name)).first():
+        return Person(user, list(user.memberships.all()))
+    rows = Membership.objects.filter(Q(email__iexact=name) | Q(login__iexact=name), user=None)
+    if not name or not rows:
+        raise InputError(f"no account and no unclaimed roster row is called {name!r}")
+    return Person(None, list(rows))
+
+
+def export_person(person: Person, file: IO[bytes]) -> None:
+    records: defaultdict[str, dict[object, dict[str, Any]]] = defaultdict(dict)
+    for root in filter(None, [person.user, *person.places]):
+        for row in _with_dependants(root):
+            fields = [
+                each for each in row._meta.concrete_fields if not isinstance(each, BinaryField)
+            ]
+            records[row._meta.label_lower][row.pk] = {
+                field.name: field.value_from_object(row)
+                for field in fields
+                if field.name not in SECRET_FIELDS
+            }
+    tables = {label: list(rows.values()) for label, rows in records.items()}
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        archive.writestr("records.json", json.dumps(tables, cls=DjangoJSONEncoder, indent=1))
+        for lab in Lab.objects.filter(membership__in=person.places):
+            _export_lab(lab, archive)
+
+
+def _with_dependants(row: Model) -> Iterator[Model]:
+    """Whatever would be deleted with the row, so that a table added later is not forgotten."""
+    yield row
+    for relation in row._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and relation.on_delete is CASCADE:
+            model: Any = relation.related_model
+            if model not in (Step, Checkpoint, Blob):
+                for dependant in model._base_manager.filter(**{relation.field.name: row}):
+                    yield from _with_dependants(dependant)
+
+
+def _export_lab(lab: Lab, archive: ZipFile) -> None:
+    for attempt in lab.attempts.all():
+        folder, number = f"lab-{lab.pk}/attempt-{attempt.number}", 0
+        with archive.open(f"{folder}/terminal.txt", "w", force_zip64=True) as terminal:
+            for step in lab.steps.filter(attempt=attempt.number).order_by("number").iterator(200):
+                number = step.number
+                for event in msgspec.json.decode(journal.unpack(step.events), type=list[Event]):
+                    if isinstance(event, Entered):
+                        terminal.write(f"{event.prompt}{event.text}\n".encode())
+                    elif isinstance(event, Output):
+                        terminal.write(event.text.encode())
+        home = journal.rebuild(lab.pk, number).simulation.ask(PackHome()) if number else None
+        if isinstance(home, FileContent):
+            archive.writestr(f"{folder}/home.zip", home.content)
+
+
+def delete_person(person: Person) -> None:
+    place_ids = [place.pk for place in person.places]
+    with transaction.atomic():
+        Membership.objects.filter(pk__in=place_ids).delete()
+        if person.user:
+            User.objects.filter(pk=person.user.pk).delete()
+    recheck_members(place_ids)

@@ -1,0 +1,33 @@
+FROM node:22-slim AS frontend
+WORKDIR /source/frontend
+COPY frontend/package.json frontend/package-lock.json ./
+RUN npm ci --no-audit --no-fund
+COPY frontend ./
+RUN npm run build
+
+FROM python:3.11-slim AS wheel
+WORKDIR /source
+COPY pyproject.toml README.md LICENSE ./
+COPY frontend/build_hook.py frontend/
+COPY simcore simcore
+COPY classroom classroom
+COPY --from=frontend /source/classroom/static/app classroom/static/app
+RUN HATCH_BUILD_NO_HOOKS=true pip wheel --no-cache-dir --no-deps --wheel-dir /wheel .
+
+FROM caddy:2 AS proxy
+COPY deploy/Caddyfile /etc/caddy/Caddyfile
+RUN chown -R 10001:10001 /data /config
+USER 10001:10001
+
+FROM python:3.11-slim AS batchlab
+COPY deploy/requirements.txt /tmp/
+RUN pip install --no-cache-dir --require-hashes --requirement /tmp/requirements.txt
+COPY --from=wheel /wheel /tmp/wheel
+RUN pip install --no-cache-dir --no-deps /tmp/wheel/*.whl \
+    && useradd --uid 10001 --no-create-home batchlab \
+    && install -d -o batchlab -g batchlab /data /secrets
+USER 10001:10001
+WORKDIR /data
+ENV BATCHLAB_DATA=/data BATCHLAB_HOST=0.0.0.0 PYTHONUNBUFFERED=1
+EXPOSE 8000
+CMD ["batchlab", "serve"]

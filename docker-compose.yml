@@ -1,0 +1,132 @@
+# BATCHLAB_DOMAIN=lab.example.edu docker compose up -d
+# docs/administration.md lists what else a .env file beside this one may set.
+name: batchlab
+
+x-confined: &confined
+  restart: unless-stopped
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  logging: { driver: local }
+
+x-batchlab: &batchlab
+  <<: *confined
+  build: { context: ., dockerfile: deploy/Dockerfile, target: batchlab }
+  init: true
+  read_only: true
+  tmpfs: [/tmp]
+  # Workers checkpoint every lab before they end.
+  stop_grace_period: 2m
+  env_file: [{ path: .env, required: false }]
+  environment:
+    BATCHLAB_URL: https://${BATCHLAB_DOMAIN:-localhost}
+    BATCHLAB_HOST: 0.0.0.0
+    BATCHLAB_DATA: /data
+    BATCHLAB_PASSWORD_FILE: /secrets/password
+    BATCHLAB_ALIVE_FILE: /tmp/alive
+    DATABASE_URL: postgresql://batchlab@postgres/batchlab
+    REDIS_URL: redis://redis/0
+  volumes: [data:/data, secrets:/secrets:ro]
+  networks: [inside, outside]
+  depends_on:
+    prepare: { condition: service_completed_successfully }
+
+x-worker-health: &worker-health
+  test: [CMD-SHELL, "find /tmp/alive -mmin -3 | grep -q ."]
+  interval: 30s
+  start_period: 30s
+
+services:
+  secrets:
+    <<: *batchlab
+    command: [batchlab, serve, --only, secrets]
+    restart: "no"
+    volumes: [secrets:/secrets]
+    depends_on: {}
+
+  postgres:
+    <<: *confined
+    image: postgres:17
+    user: postgres
+    command: [postgres, -c, shared_buffers=256MB, -c, max_wal_size=2GB]
+    environment:
+      POSTGRES_USER: batchlab
+      POSTGRES_PASSWORD_FILE: /secrets/password
+    volumes: [database:/var/lib/postgresql/data, secrets:/secrets:ro]
+    networks: [inside]
+    stop_grace_period: 1m
+    depends_on:
+      secrets: { condition: service_completed_successfully }
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=batchlab]
+      interval: 5s
+      start_period: 1m
+
+  # It holds nothing that must last, so it has no volume.
+  redis:
+    <<: *confined
+    image: redis:7
+    user: redis
+    command: [sh, -c, 'exec redis-server --save "" --requirepass "$$(cat /secrets/password)"']
+    volumes: [secrets:/secrets:ro]
+    networks: [inside]
+    depends_on:
+      secrets: { condition: service_completed_successfully }
+    healthcheck:
+      test: [CMD-SHELL, 'REDISCLI_AUTH="$$(cat /secrets/password)" redis-cli ping | grep -q PONG']
+      interval: 5s
+
+  # Migrates, and prints the first administrator's link: docker compose logs prepare
+  prepare:
+    <<: *batchlab
+    command: [batchlab, serve, --only, prepare]
+    restart: "no"
+    depends_on:
+      postgres: { condition: service_healthy }
+      redis: { condition: service_healthy }
+
+  web:
+    <<: *batchlab
+    command: [batchlab, serve, --only, web]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 15s
+      start_period: 30s
+
+  worker:
+    <<: *batchlab
+    command: [batchlab, serve, --only, worker]
+    deploy: { replicas: 2 }
+    networks: [inside]
+    healthcheck: *worker-health
+
+  bulk:
+    <<: *batchlab
+    command: [batchlab, serve, --only, bulk]
+    # Between containers, it is this and not niceness that puts students first.
+    cpu_shares: 64
+    healthcheck: *worker-health
+
+  proxy:
+    <<: *confined
+    build: { context: ., dockerfile: deploy/Dockerfile, target: proxy }
+    cap_add: [NET_BIND_SERVICE]
+    environment:
+      BATCHLAB_DOMAIN: ${BATCHLAB_DOMAIN:-localhost}
+    ports: ["80:80", "443:443"]
+    volumes: [certificates:/data]
+    networks: [outside]
+    depends_on:
+      web: { condition: service_healthy }
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, "443"]
+      interval: 15s
+
+networks:
+  inside: { internal: true }
+  outside: {}
+
+volumes:
+  certificates: {}
+  data: {}
+  database: {}
+  secrets: {}
