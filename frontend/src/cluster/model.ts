@@ -47,14 +47,19 @@ export class PanelData {
   readonly files = signal(new Map<string, FileEntry>());
   readonly filesTruncated = signal(false);
 
+  /** Files are left, since the delta that follows says whether it is the whole tree. */
+  forget(): void {
+    this.jobs.value = new Map();
+    this.omitted.value = 0;
+    this.reservations.value = [];
+    this.nodes.value = [];
+  }
+
   apply(delta: Delta): void {
     switch (delta.type) {
       case "layout":
+        this.forget();
         this.layout.value = delta;
-        this.jobs.value = new Map();
-        this.omitted.value = 0;
-        this.reservations.value = [];
-        this.nodes.value = [];
         break;
       case "jobs":
         this.jobs.value = updated(this.jobs.value, delta.changed, delta.removed, (job) => job.id);

@@ -1,11 +1,10 @@
-/** The simulator's inputs, events, queries and panel deltas (simcore/lab) as JSON. */
+/** Inputs, events, queries and panel deltas as JSON. See docs/protocol.md. */
 
 export type Millis = number;
 export type Span = [first: number, stop: number];
 export type Aid = "schedule" | "map" | "why" | "diagnosis" | "lint" | "rewind" | "what_if";
 export type Panel = "schedule" | "map" | "files";
 
-export const MAX_LINE_LENGTH = 100_000;
 export const MAX_FILE_SIZE = 2 * 1024 * 1024;
 
 export type Input =
@@ -16,7 +15,10 @@ export type Input =
   | { type: "resize"; columns: number; rows: number }
   | { type: "advance_to"; time: Millis }
   | { type: "save_file"; path: string; content: string; base_version: string | null }
-  | { type: "answer"; name: string; value: string };
+  | { type: "answer"; name: string; value: string }
+  | { type: "speed"; speed: number }
+  | { type: "reset" }
+  | { type: "rewind"; step: number };
 
 export interface Prompt {
   type: "prompt";
@@ -166,7 +168,16 @@ export type Query =
   | { type: "history" | "pack_home" }
   | { type: "read_file"; path: string }
   | { type: "why_waiting" | "diagnose"; job: number }
-  | { type: "lint_script"; text: string };
+  | { type: "lint_script"; text: string }
+  | { type: "commands"; before?: number }
+  | { type: "what_if"; step: number; line: string };
+
+export interface Command {
+  step: number;
+  attempt: number;
+  text: string;
+  now: Millis;
+}
 
 export interface Replies {
   complete: { insert: string; candidates: string[] };
@@ -176,12 +187,14 @@ export interface Replies {
   why_waiting: Explanation;
   diagnose: Diagnosis;
   lint_script: { marks: Mark[] };
+  commands: { commands: Command[]; more: boolean };
+  what_if: Comparison;
 }
 
 /** What the parts of the page need of the connection. */
 export interface Link {
-  /** Settles once the lab has taken the input, however many reconnections that needs. */
-  send(input: Input): Promise<void>;
+  /** Says whether the lab took the input, after however many reconnections that needs. */
+  send(input: Input): Promise<boolean>;
   /** Rejects with the reason if the lab refuses or cannot be reached. */
   ask<Q extends Query>(query: Q): Promise<Replies[Q["type"]]>;
 }

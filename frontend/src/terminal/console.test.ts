@@ -41,7 +41,7 @@ async function open(history: string[] = [], columns = 20) {
   async function after(...typed: string[]): Promise<string[]> {
     for (const data of typed) {
       console.type(data);
-      await screen.settled();
+      await new Promise((replied) => setTimeout(replied));
     }
     await screen.settled();
     const buffer = terminal.buffer.active;

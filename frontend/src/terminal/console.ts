@@ -2,12 +2,10 @@ import type { LabEvent, Link, Prompt } from "../lab/messages";
 import { control, type Keystroke, keystrokes, printable } from "./keys";
 import { Readline } from "./readline";
 import type { Screen } from "./screen";
-import { inColumns, transcript } from "./transcript";
+import { CLEAR, inColumns, START_AFRESH, transcript } from "./transcript";
 
-const CLEAR = "\x1b[H\x1b[2J";
-/** Leave the alternate screen, show the cursor, drop colours, then wipe screen and scrollback. */
-const START_AFRESH = `\x1b[?1049l\x1b[?25h\x1b[0m${CLEAR}\x1b[3J`;
 const TYPED_AHEAD_SHOWN = 5;
+const COMPLETION_PATIENCE_MS = 3000;
 /** After these, only the shell knows what its history holds. */
 const REWRITES_HISTORY = /!|^\^|^\s|\bhistory\b/;
 
@@ -126,9 +124,10 @@ export class Console {
   private async complete(list: boolean): Promise<void> {
     const { line } = this.readline;
     this.held = [];
-    const found = await this.link
-      .ask({ type: "complete", line: line.before })
-      .catch(() => undefined);
+    const found = await Promise.race([
+      this.link.ask({ type: "complete", line: line.before }).catch(() => undefined),
+      new Promise<undefined>((giveUp) => setTimeout(giveUp, COMPLETION_PATIENCE_MS)),
+    ]);
     if (found?.insert) {
       line.insert(found.insert);
       this.afterTab = false;

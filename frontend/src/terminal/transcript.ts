@@ -1,6 +1,10 @@
 import type { LabEvent } from "../lab/messages";
 import { printable } from "./keys";
 
+export const CLEAR = "\x1b[H\x1b[2J";
+/** Leave the alternate screen, show the cursor, drop colours, then wipe screen and scrollback. */
+export const START_AFRESH = `\x1b[?1049l\x1b[?25h\x1b[0m${CLEAR}\x1b[3J`;
+
 /** What an event adds to the terminal. */
 export function transcript(event: LabEvent): string {
   if (event.type === "output") return event.text;

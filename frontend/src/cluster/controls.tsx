@@ -1,0 +1,52 @@
+import { useState } from "preact/hooks";
+import { gettext } from "../i18n";
+import { screenReader } from "../page/preferences";
+import { IconButton } from "../ui/icon";
+import { Toggle } from "../ui/parts";
+import { type Period, shifted, zoomed } from "./geometry";
+
+/** Whether a chart is shown as its table, and the button that switches. */
+export function useTableView() {
+  const [chosen, choose] = useState<boolean>();
+  const asTable = chosen ?? screenReader.value;
+  return [
+    asTable,
+    <Toggle key="table" title={gettext("Table")} on={asTable} onChange={choose} />,
+  ] as const;
+}
+
+/** A period that follows `fitting` until the student moves it, and the buttons that do so. */
+export function usePeriod(fitting: Period) {
+  const [chosen, setPeriod] = useState<Period>();
+  const period = chosen ?? fitting;
+  const buttons = (
+    <>
+      <IconButton
+        icon="left"
+        label={gettext("Earlier")}
+        onClick={() => setPeriod(shifted(period, -0.3))}
+      />
+      <IconButton
+        icon="right"
+        label={gettext("Later")}
+        onClick={() => setPeriod(shifted(period, 0.3))}
+      />
+      <IconButton
+        icon="minus"
+        label={gettext("Zoom out")}
+        onClick={() => setPeriod(zoomed(period, 2, 0.1))}
+      />
+      <IconButton
+        icon="plus"
+        label={gettext("Zoom in")}
+        onClick={() => setPeriod(zoomed(period, 0.5, 0.1))}
+      />
+      <Toggle
+        title={gettext("Fit")}
+        on={!chosen}
+        onChange={(fit) => setPeriod(fit ? undefined : period)}
+      />
+    </>
+  );
+  return { period, setPeriod, buttons };
+}

@@ -1,0 +1,189 @@
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { gettext, ngettext } from "../i18n";
+import type { Span } from "../lab/messages";
+import type { Lab } from "../page/lab";
+import { Empty, Loading, Toggle } from "../ui/parts";
+import { ScheduleChart, ScheduleLegend } from "./chart";
+import { usePeriod, useTableView } from "./controls";
+import { JobDetails } from "./details";
+import { dependencyColumns, fittingPeriod } from "./geometry";
+import { DependencyGraph } from "./graph";
+import { JobTable, type KnownJob } from "./table";
+
+function knownJobs({ session }: Lab): Map<number, KnownJob> {
+  return new Map<number, KnownJob>([...session.ownJobs.value, ...session.panels.jobs.value]);
+}
+
+function selection(lab: Lab) {
+  return { selected: lab.selectedJob.value, onSelect: (job: number) => lab.inspect(job) };
+}
+
+/** A toolbar over a view of jobs, with the chosen job's details beside them. */
+function Frame({
+  lab,
+  tools,
+  children,
+}: {
+  lab: Lab;
+  tools: ComponentChildren;
+  children: ComponentChildren;
+}) {
+  const id = lab.selectedJob.value;
+  const job = id === undefined ? undefined : knownJobs(lab).get(id);
+  const omitted = lab.session.panels.omitted.value;
+  return (
+    <>
+      <div class="panel-main">
+        <div class="toolbar">{tools}</div>
+        {children}
+        {omitted > 0 && (
+          <p class="footnote">
+            {ngettext(
+              "%(count)s more job is not shown here. squeue lists them all.",
+              "%(count)s more jobs are not shown here. squeue lists them all.",
+              omitted,
+            )}
+          </p>
+        )}
+      </div>
+      {job && <JobDetails key={job.id} lab={lab} job={job} />}
+    </>
+  );
+}
+
+export function SchedulePanel({ lab }: { lab: Lab }) {
+  const { panels, clock } = lab.session;
+  const [layout, reservations, now] = [
+    panels.layout.value,
+    panels.reservations.value,
+    clock.now.value,
+  ];
+  const jobs = useMemo(() => [...panels.jobs.value.values()], [panels.jobs.value]);
+  const [asTable, tableButton] = useTableView();
+  const { period, setPeriod, buttons } = usePeriod(fittingPeriod(jobs, now));
+  const [partition, setPartition] = useState("");
+  if (!layout) return <Loading />;
+
+  const spans = layout.partitions[partition];
+  const rows: Span | undefined = spans?.[0] && [spans[0][0], spans.at(-1)?.[1] ?? 0];
+  const partitions = Object.keys(layout.partitions);
+  const tools = (
+    <>
+      {!asTable && <ScheduleLegend />}
+      <div class="actions">
+        {!asTable && partitions.length > 1 && (
+          <select
+            aria-label={gettext("Partition")}
+            value={partition}
+            onChange={(event) => setPartition(event.currentTarget.value)}
+          >
+            <option value="">{gettext("All nodes")}</option>
+            {partitions.map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        )}
+        {!asTable && buttons}
+        {tableButton}
+      </div>
+    </>
+  );
+  return (
+    <Frame lab={lab} tools={tools}>
+      {asTable ? (
+        <JobTable
+          title={gettext("Schedule")}
+          jobs={jobs}
+          names={layout.names}
+          reservations={reservations}
+          {...selection(lab)}
+        />
+      ) : (
+        <ScheduleChart
+          {...{ layout, jobs, reservations, now, period, rows }}
+          blockers={lab.blockers.value}
+          onPeriod={setPeriod}
+          {...selection(lab)}
+        />
+      )}
+    </Frame>
+  );
+}
+
+export function JobsPanel({ lab }: { lab: Lab }) {
+  const [onlyOwn, setOnlyOwn] = useState(false);
+  const [filter, setFilter] = useState("");
+  const matches = ({ label, name, user, state, partition }: KnownJob) =>
+    [label, name, user, state, partition].join(" ").toLowerCase().includes(filter.toLowerCase());
+  const jobs = [...knownJobs(lab).values()].filter(
+    (job) => !(onlyOwn && job.own === false) && matches(job),
+  );
+  const tools = (
+    <>
+      <span class="muted">{ngettext("%(count)s job", "%(count)s jobs", jobs.length)}</span>
+      <div class="actions">
+        <input
+          type="search"
+          aria-label={gettext("Filter jobs")}
+          placeholder={gettext("Filter jobs")}
+          value={filter}
+          onInput={(event) => setFilter(event.currentTarget.value)}
+        />
+        {lab.session.offers("schedule") && (
+          <Toggle title={gettext("Only mine")} on={onlyOwn} onChange={setOnlyOwn} />
+        )}
+      </div>
+    </>
+  );
+  return (
+    <Frame lab={lab} tools={tools}>
+      {jobs.length ? (
+        <JobTable
+          title={gettext("Jobs")}
+          jobs={jobs}
+          names={lab.session.panels.layout.value?.names}
+          {...selection(lab)}
+        />
+      ) : (
+        <Empty title={gettext("No jobs to show")}>
+          <p>{gettext("A job appears here when you submit it with sbatch or srun.")}</p>
+        </Empty>
+      )}
+    </Frame>
+  );
+}
+
+export function GraphPanel({ lab }: { lab: Lab }) {
+  const { panels } = lab.session;
+  const columns = useMemo(() => dependencyColumns(panels.jobs.value), [panels.jobs.value]);
+  const [asTable, tableButton] = useTableView();
+  const tools = columns.length > 0 && (
+    <>
+      <span class="muted">{gettext("An arrow leads to the job that waits.")}</span>
+      <div class="actions">{tableButton}</div>
+    </>
+  );
+  return (
+    <Frame lab={lab} tools={tools}>
+      {!columns.length ? (
+        <Empty title={gettext("No job depends on another")}>
+          <p>
+            {gettext(
+              "Submit one with sbatch --dependency=afterok:JOBID, and the graph appears here.",
+            )}
+          </p>
+        </Empty>
+      ) : asTable ? (
+        <JobTable
+          title={gettext("Dependencies")}
+          jobs={columns.flat()}
+          names={panels.layout.value?.names}
+          {...selection(lab)}
+        />
+      ) : (
+        <DependencyGraph columns={columns} {...selection(lab)} />
+      )}
+    </Frame>
+  );
+}

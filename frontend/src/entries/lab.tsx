@@ -1,0 +1,19 @@
+import "../styles/lab.css";
+import { render } from "preact";
+import type { Config } from "../lab/protocol";
+import { App } from "../page/app";
+import { Lab } from "../page/lab";
+import { Tools } from "../page/tools";
+
+const byId = (id: string) => document.getElementById(id) as HTMLElement;
+const config: Config = JSON.parse(byId("lab-config").textContent ?? "");
+
+if (config.mode === "replay") {
+  void import("../replay/page").then(({ Replay }) =>
+    render(<Replay config={config} />, byId("lab")),
+  );
+} else {
+  const lab = new Lab(config);
+  render(<App lab={lab} />, byId("lab"));
+  render(<Tools lab={lab} />, byId("lab-tools"));
+}

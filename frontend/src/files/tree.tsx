@@ -1,0 +1,128 @@
+import { useMemo, useRef, useState } from "preact/hooks";
+import { moment, size } from "../format";
+import { gettext } from "../i18n";
+import type { FileEntry } from "../lab/messages";
+import type { Lab } from "../page/lab";
+import { submitting } from "../ui/hooks";
+import { Icon, IconButton } from "../ui/icon";
+import { Dialog } from "../ui/parts";
+import { baseName, folderOf } from "./bytes";
+import { download, upload } from "./transfer";
+
+const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+
+function byFolder(files: Iterable<FileEntry>): Map<string, FileEntry[]> {
+  const rank = ({ kind, path }: FileEntry) =>
+    2 * Number(baseName(path).startsWith(".")) + Number(kind !== "folder");
+  const folders = new Map<string, FileEntry[]>();
+  for (const file of [...files].sort((a, b) => rank(a) - rank(b) || byName(a.path, b.path))) {
+    const folder = folderOf(file.path);
+    if (!folders.get(folder)?.push(file)) folders.set(folder, [file]);
+  }
+  return folders;
+}
+
+function Entry({
+  lab,
+  file,
+  folders,
+}: {
+  lab: Lab;
+  file: FileEntry;
+  folders: Map<string, FileEntry[]>;
+}) {
+  const [open, setOpen] = useState(false);
+  const { path } = file;
+  const isFolder = file.kind === "folder";
+  return (
+    <li data-folder={isFolder ? path : undefined}>
+      <button
+        type="button"
+        aria-expanded={isFolder ? open : undefined}
+        aria-current={lab.workspace.active.value?.path === path || undefined}
+        title={isFolder ? undefined : `${size(file.size)}, ${moment(file.modified)}`}
+        onClick={() => (isFolder ? setOpen(!open) : lab.edit(path))}
+      >
+        <Icon name={isFolder ? (open ? "down" : "right") : "file"} />
+        <span>{baseName(path)}</span>
+      </button>
+      {open && (
+        <ul>
+          {folders.get(path)?.map((child) => (
+            <Entry key={child.path} lab={lab} file={child} folders={folders} />
+          ))}
+        </ul>
+      )}
+    </li>
+  );
+}
+
+export function FileTree({ lab }: { lab: Lab }) {
+  const { session } = lab;
+  const { home, files, filesTruncated } = session.panels;
+  const folders = useMemo(() => byFolder(files.value.values()), [files.value]);
+  const picker = useRef<HTMLInputElement>(null);
+  const [naming, setNaming] = useState(false);
+
+  async function pick({ currentTarget }: { currentTarget: HTMLInputElement }) {
+    await upload(session, home.value, [...(currentTarget.files ?? [])]);
+    currentTarget.value = "";
+  }
+  function create(name: string) {
+    setNaming(false);
+    lab.edit(`${home.value}/${name.trim()}`);
+  }
+  return (
+    <div class="file-tree">
+      <div class="toolbar">
+        <strong>{gettext("Home")}</strong>
+        <div class="actions">
+          {session.canAct.value && (
+            <IconButton icon="plus" label={gettext("New file")} onClick={() => setNaming(true)} />
+          )}
+          {session.canAct.value && (
+            <IconButton
+              icon="upload"
+              label={gettext("Upload files")}
+              onClick={() => picker.current?.click()}
+            />
+          )}
+          <IconButton
+            icon="download"
+            label={gettext("Download the home folder")}
+            onClick={() => download(session)}
+          />
+        </div>
+        <input type="file" multiple hidden ref={picker} onChange={pick} />
+      </div>
+      <ul class="scroller" aria-label={gettext("Files")}>
+        {folders.get(home.value)?.map((file) => (
+          <Entry key={file.path} lab={lab} file={file} folders={folders} />
+        ))}
+      </ul>
+      {filesTruncated.value && (
+        <p class="footnote">{gettext("There are more files than this. ls lists them all.")}</p>
+      )}
+      {naming && (
+        <Dialog title={gettext("New file")} onClose={() => setNaming(false)}>
+          <form class="form" onSubmit={submitting((field) => create(field("name")))}>
+            <label class="field">
+              <span>{gettext("Name")}</span>
+              <input
+                name="name"
+                placeholder="job.sh"
+                required
+                maxLength={255}
+                autocomplete="off"
+                autofocus
+              />
+            </label>
+            <button type="submit" class="button primary">
+              {gettext("Open")}
+            </button>
+          </form>
+        </Dialog>
+      )}
+    </div>
+  );
+}

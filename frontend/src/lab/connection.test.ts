@@ -1,0 +1,90 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { Connection } from "./connection";
+
+let sockets: FakeSocket[];
+
+class FakeSocket {
+  static OPEN = 1;
+  readyState = 0;
+  sent: { type: string; seq?: number; last?: number; input?: { type: string } }[] = [];
+  onopen?: () => void;
+  onclose?: (event: { code: number }) => void;
+  onmessage?: (event: { data: string }) => void;
+  constructor() {
+    sockets.push(this);
+  }
+  send(text: string) {
+    this.sent.push(JSON.parse(text));
+  }
+  close() {
+    this.readyState = 3;
+  }
+  update(fields: object) {
+    this.onmessage?.({ data: JSON.stringify({ type: "update", ...fields }) });
+  }
+}
+
+function accept(): FakeSocket {
+  const socket = sockets.at(-1) as FakeSocket;
+  socket.readyState = FakeSocket.OPEN;
+  socket.onopen?.();
+  socket.update({});
+  return socket;
+}
+
+function open() {
+  const connection = new Connection("ws://lab", () => {});
+  const type = (count: number) =>
+    Array.from({ length: count }, () => connection.send({ type: "line", text: "ls" }));
+  return { connection, type, socket: accept() };
+}
+
+beforeEach(() => {
+  sockets = [];
+  vi.useFakeTimers();
+  vi.stubGlobal("WebSocket", FakeSocket);
+});
+afterEach(() => vi.useRealTimers());
+
+test("a new socket resumes after the last step and resends what was not acknowledged", () => {
+  const { type, socket } = open();
+  type(2);
+  socket.update({ ack: 1, steps: [{ number: 7 }] });
+  socket.onclose?.({ code: 1006 });
+  type(1);
+  vi.advanceTimersByTime(500);
+  expect(accept().sent).toMatchObject([{ type: "hello", last: 7 }, { seq: 2 }, { seq: 3 }]);
+});
+
+test("a long paste waits for acknowledgements, and Ctrl-C drops what has not left", () => {
+  const { connection, type, socket } = open();
+  type(1000);
+  expect(socket.sent.at(-1)?.seq).toBe(200);
+  socket.update({ ack: 50 });
+  void connection.send({ type: "interrupt", abandoned: "" });
+  socket.update({ ack: 250 });
+  expect(socket.sent.at(-1)).toMatchObject({ seq: 251, input: { type: "interrupt" } });
+});
+
+test("the sender learns which inputs were refused", async () => {
+  const { type, socket } = open();
+  const outcomes = Promise.all(type(2));
+  socket.update({ ack: 2, refused: [{ seq: 1, error: "no" }] });
+  expect(await outcomes).toEqual([false, true]);
+});
+
+test("a socket that answers no ping is replaced", () => {
+  const { connection, socket } = open();
+  vi.advanceTimersByTime(31_000);
+  expect(socket.sent.at(-1)).toEqual({ type: "ping" });
+  expect([connection.status.value, sockets.length]).toEqual(["reconnecting", 2]);
+});
+
+test("being signed out stops the retries and fails the queries", async () => {
+  const { connection, socket } = open();
+  const reply = connection.ask({ type: "history" });
+  socket.onclose?.({ code: 4403 });
+  await expect(reply).rejects.toThrow("no connection");
+  vi.advanceTimersByTime(60_000);
+  expect([connection.status.value, sockets.length]).toEqual(["stopped", 1]);
+});

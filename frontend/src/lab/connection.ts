@@ -1,0 +1,170 @@
+import { signal } from "@preact/signals";
+import { gettext } from "../i18n";
+import type { Input, Link, Panel, Query, Replies } from "./messages";
+import type { ServerMessage, Update } from "./protocol";
+
+export type Status = "connecting" | "connected" | "trouble" | "reconnecting" | "stopped";
+
+const PING_MS = 20_000;
+const PONG_MS = 10_000;
+const RETRY_MS = [250, 500, 1000, 2000];
+const FINAL_CLOSE_CODES = [4400, 4403];
+// Below the server's limits on what may be unanswered.
+const WINDOW_MESSAGES = 200;
+const WINDOW_CHARACTERS = 3_000_000;
+
+interface Request {
+  body: Input | Query;
+  kind: "input" | "query";
+  /** Given when first sent, so that lines dropped by Ctrl-C leave no gap. */
+  number?: number;
+  /** Its length, while it is on its way over the present socket. */
+  sentSize: number;
+  settle(answer: object | undefined): void;
+}
+
+/** The lab's socket. Inputs are applied once and in order, however often it drops. */
+export class Connection implements Link {
+  readonly status = signal<Status>("connecting");
+  readonly trouble = signal("");
+  private readonly sender = 1 + Math.floor(Math.random() * (Number.MAX_SAFE_INTEGER - 1));
+  private readonly counts = { input: 0, query: 0 };
+  private requests: Request[] = [];
+  private panels: Panel[] = [];
+  private lastStep: number | undefined;
+  private socket: WebSocket | undefined;
+  private failures = 0;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    private readonly url: string,
+    private readonly onUpdate: (update: Update) => void,
+  ) {
+    this.connect();
+  }
+
+  get hasUnsavedInput(): boolean {
+    return this.requests.some(({ kind }) => kind === "input");
+  }
+
+  send(input: Input): Promise<boolean> {
+    if (input.type === "interrupt") {
+      this.finish((request) => request.body.type === "line" && !request.number, { error: "" });
+    }
+    return this.request("input", input).then((refusal) => !refusal);
+  }
+
+  async ask<Q extends Query>(query: Q): Promise<Replies[Q["type"]]> {
+    const offline = this.status.peek() === "reconnecting" || this.status.peek() === "stopped";
+    const reply = offline ? undefined : await this.request("query", query);
+    if (!reply) throw new Error(gettext("There is no connection to the lab."));
+    if ("error" in reply) throw new Error(String(reply.error));
+    return reply as Replies[Q["type"]];
+  }
+
+  watch(panels: Panel[]): void {
+    if (String(panels) === String(this.panels)) return;
+    this.panels = panels;
+    this.transmit({ type: "panels", panels });
+  }
+
+  private request(kind: Request["kind"], body: Input | Query): Promise<object | undefined> {
+    return new Promise((settle) => {
+      this.requests.push({ kind, body, sentSize: 0, settle });
+      this.flush();
+    });
+  }
+
+  private connect(): void {
+    const socket = new WebSocket(this.url);
+    this.socket = socket;
+    this.after(PONG_MS, () => this.drop());
+    socket.onopen = () => {
+      this.transmit({
+        type: "hello",
+        sender: this.sender,
+        last: this.lastStep,
+        panels: this.panels,
+      });
+      this.flush();
+    };
+    socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
+    socket.onclose = ({ code }) => this.drop(code);
+  }
+
+  private drop(code = 0): void {
+    if (this.socket) {
+      this.socket.onclose = this.socket.onmessage = this.socket.onopen = null;
+      this.socket.close();
+    }
+    this.socket = undefined;
+    this.finish(({ kind }) => kind === "query", undefined);
+    for (const request of this.requests) request.sentSize = 0;
+    clearTimeout(this.timer);
+    this.status.value = FINAL_CLOSE_CODES.includes(code) ? "stopped" : "reconnecting";
+    if (this.status.value === "stopped") return;
+    // Spread out, so that a class does not come back to a restarted server in one instant.
+    const pause = (RETRY_MS[this.failures++] ?? 2000) * (1 + Math.random() / 2);
+    this.after(pause, () => this.connect());
+  }
+
+  /** One timer serves retries, pings and the wait for a pong, as only one is ever due. */
+  private after(delay: number, action: () => void): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(action, delay);
+  }
+
+  private receive(message: ServerMessage): void {
+    this.after(PING_MS, () => {
+      this.transmit({ type: "ping" });
+      this.after(PONG_MS, () => this.drop());
+    });
+    if (message.type === "trouble") {
+      this.trouble.value = message.message;
+      this.status.value = "trouble";
+    }
+    if (message.type !== "update") return;
+    this.failures = 0;
+    this.status.value = "connected";
+    this.lastStep = message.steps?.at(-1)?.number ?? this.lastStep;
+    this.onUpdate(message);
+    const numbered = (kind: Request["kind"], number: number) => (request: Request) =>
+      request.kind === kind && request.number === number;
+    for (const refusal of message.refused ?? [])
+      this.finish(numbered("input", refusal.seq), refusal);
+    for (const { id, reply } of message.replies ?? []) this.finish(numbered("query", id), reply);
+    this.finish(
+      ({ kind, number = Infinity }) => kind === "input" && number <= (message.ack ?? 0),
+      undefined,
+    );
+    this.flush();
+  }
+
+  private finish(matches: (request: Request) => boolean, answer: object | undefined): void {
+    for (const request of this.requests.filter(matches)) request.settle(answer);
+    this.requests = this.requests.filter((request) => !matches(request));
+  }
+
+  private flush(): void {
+    if (this.socket?.readyState !== WebSocket.OPEN) return;
+    let size = 0;
+    for (const request of this.requests.slice(0, WINDOW_MESSAGES)) {
+      if (size > WINDOW_CHARACTERS) return;
+      const { kind, body } = request;
+      request.number ??= ++this.counts[kind];
+      request.sentSize ||= this.transmit({
+        type: kind,
+        [kind === "input" ? "seq" : "id"]: request.number,
+        [kind]: body,
+      });
+      size += request.sentSize;
+    }
+  }
+
+  private transmit(message: object): number {
+    if (this.socket?.readyState !== WebSocket.OPEN) return 0;
+    const text = JSON.stringify(message);
+    this.socket.send(text);
+    return text.length;
+  }
+}

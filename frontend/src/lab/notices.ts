@@ -1,0 +1,63 @@
+import { signal } from "@preact/signals";
+import { phase } from "../cluster/model";
+import { moment } from "../format";
+import { gettext } from "../i18n";
+import type { JobChanged } from "./messages";
+
+const MOST_SHOWN = 3;
+
+export interface Notice {
+  /** A notice replaces an earlier one with the same key. */
+  key: string;
+  tone: "info" | "success" | "warning" | "danger";
+  text: string;
+  /** Stays until it is dismissed. */
+  lasting?: boolean;
+  job?: JobChanged;
+}
+
+export class Notices {
+  readonly shown = signal<Notice[]>([]);
+
+  add(notice: Notice): void {
+    const all = [...this.shown.value.filter(({ key }) => key !== notice.key), notice];
+    const newest = (lasting: boolean) =>
+      all.filter((each) => Boolean(each.lasting) === lasting).slice(-MOST_SHOWN);
+    this.shown.value = [...newest(true), ...newest(false)];
+  }
+
+  report(tone: Notice["tone"], text: string): void {
+    this.add({ key: text, tone, text });
+  }
+
+  dismiss(key: string): void {
+    this.shown.value = this.shown.value.filter((notice) => notice.key !== key);
+  }
+
+  jobChanged(job: JobChanged): void {
+    const stage = phase(job);
+    const values = { job: job.label, state: job.state, time: moment(job.end ?? job.start) };
+    const notice = { key: `${job.id} ${stage}`, job };
+    this.dismiss(`${job.id} waiting`);
+    if (stage === "waiting") {
+      this.add({
+        ...notice,
+        tone: "info",
+        text: gettext("Job %(job)s is waiting in the queue.", values),
+      });
+    } else if (stage === "running") {
+      this.add({
+        ...notice,
+        tone: "info",
+        text: gettext("Job %(job)s started at %(time)s.", { ...values, time: moment(job.start) }),
+      });
+    } else {
+      const tone = job.state === "COMPLETED" ? "success" : "warning";
+      this.add({
+        ...notice,
+        tone,
+        text: gettext("Job %(job)s ended at %(time)s: %(state)s.", values),
+      });
+    }
+  }
+}

@@ -1,0 +1,109 @@
+import { batch, computed, effect, signal } from "@preact/signals";
+import { PanelData } from "../cluster/model";
+import { gettext } from "../i18n";
+import { Clock } from "./clock";
+import { Connection } from "./connection";
+import type { Aid, Input, JobChanged, LabEvent, Link, Prompt, Query } from "./messages";
+import { Notices } from "./notices";
+import type { Config, Grade, Standing, Update } from "./protocol";
+
+/** With `fresh`, the events are old scrollback, which replaces what was shown. */
+type Listener = (events: LabEvent[], fresh: boolean) => void;
+
+/** One lab as this page knows it. */
+export class Session implements Link {
+  readonly clock = new Clock();
+  readonly panels = new PanelData();
+  readonly notices = new Notices();
+  readonly mode = signal<Prompt["mode"] | undefined>(undefined);
+  readonly ownJobs = signal(new Map<number, JobChanged>());
+  readonly grade = signal<Grade | undefined>(undefined);
+  readonly standing = signal<Standing | undefined>(undefined);
+  /** Goes up whenever something happens, for views that then ask again. */
+  readonly revision = signal(0);
+  readonly canAct = computed(
+    () => this.config.mode === "student" && !this.standing.value?.read_only,
+  );
+  readonly connection: Connection;
+  private readonly listeners: Listener[] = [];
+
+  constructor(readonly config: Config) {
+    const url = new URL(config.socket, location.href.replace(/^http/, "ws"));
+    this.connection = new Connection(url.href, (update) => batch(() => this.apply(update)));
+    effect(() => {
+      if (this.connection.status.value !== "connected") this.clock.stop();
+    });
+  }
+
+  offers(aid: Aid): boolean {
+    return !this.config.hidden.includes(aid);
+  }
+
+  listen(listener: Listener): void {
+    this.listeners.push(listener);
+  }
+
+  send(input: Input): Promise<boolean> {
+    if (input.type === "interrupt") this.clock.forgetSkips();
+    return this.connection.send(input);
+  }
+
+  ask<Q extends Query>(query: Q) {
+    return this.connection.ask(query);
+  }
+
+  setGrade(grade: Grade): void {
+    const before = this.grade.value?.checks ?? [];
+    this.grade.value = grade;
+    for (const { name, title, passed } of grade.checks) {
+      if (passed && before.some((old) => old.name === name && !old.passed)) {
+        this.notices.report("success", gettext("Check passed: %(title)s", { title }));
+      }
+    }
+  }
+
+  private apply(update: Update): void {
+    const { fresh = false, steps = [], prompt, clock, standing } = update;
+    const events = [...steps.flatMap((step) => step.events), ...(prompt ? [prompt] : [])];
+    if (fresh) {
+      this.clock.forgetSkips();
+      this.notices.shown.value = [];
+    }
+    this.trackJobs([...events, ...(update.jobs ?? [])], fresh);
+    for (const event of events) {
+      if (event.type === "prompt") this.mode.value = event.mode;
+      else if (!fresh) this.announce(event);
+    }
+    if (fresh || events.length) {
+      for (const listener of this.listeners) listener(events, fresh);
+      this.revision.value++;
+    }
+    if (clock) this.clock.set(clock.now, clock.speed);
+    for (const { error } of update.refused ?? []) this.notices.report("danger", error);
+    if (update.panels_fresh) this.panels.forget();
+    for (const delta of update.panels ?? []) this.panels.apply(delta);
+    if (update.grade) this.setGrade(update.grade);
+    if (standing) this.standing.value = standing;
+    if (standing && standing.version !== this.config.version) location.reload();
+  }
+
+  private trackJobs(events: LabEvent[], fresh: boolean): void {
+    const changed = events.filter((event) => event.type === "job_changed");
+    if (!fresh && !changed.length) return;
+    const kept = fresh ? [] : this.ownJobs.value;
+    this.ownJobs.value = new Map([...kept, ...changed.map((job) => [job.id, job] as const)]);
+  }
+
+  private announce(event: LabEvent): void {
+    if (event.type === "job_changed") this.notices.jobChanged(event);
+    if (event.type === "notice") {
+      const { kind, text } = event;
+      this.notices.add({
+        key: text,
+        text,
+        tone: kind === "limit" ? "warning" : "info",
+        lasting: kind === "injection",
+      });
+    }
+  }
+}

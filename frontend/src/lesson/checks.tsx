@@ -1,0 +1,138 @@
+import { useId, useState } from "preact/hooks";
+import { points } from "../format";
+import { gettext, ngettext } from "../i18n";
+import type { Check, Grade, Question } from "../lab/protocol";
+import type { Session } from "../lab/session";
+import { post } from "../page/post";
+import { submitting } from "../ui/hooks";
+import { Icon } from "../ui/icon";
+import { Loading } from "../ui/parts";
+
+/** Text in which `backticks` mark code. */
+function Marked({ text }: { text: string }) {
+  return (
+    <>
+      {text
+        .split(/`([^`]+)`/)
+        .map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}
+    </>
+  );
+}
+
+function AnswerForm({ session, question }: { session: Session; question: Question }) {
+  const { name, prompt, tries_left, given, locked } = question;
+  const id = useId();
+  const [sending, setSending] = useState(false);
+  const closed = locked || tries_left === 0 || !session.canAct.value;
+  async function answer(value: string) {
+    if (sending) return; // a double click must not cost two tries
+    setSending(true);
+    await session.send({ type: "answer", name, value });
+    setSending(false);
+  }
+  return (
+    <form class="question" onSubmit={submitting((field) => answer(field("answer")))}>
+      <label for={id}>
+        <Marked text={prompt} />
+      </label>
+      <div class="copy-field">
+        <input
+          id={id}
+          key={given}
+          name="answer"
+          defaultValue={given ?? ""}
+          readOnly={closed}
+          required
+          maxLength={200}
+          autocomplete="off"
+          aria-describedby={`${id}-tries`}
+        />
+        <button type="submit" class="button" disabled={closed}>
+          {gettext("Answer")}
+        </button>
+      </div>
+      <p id={`${id}-tries`} class="small muted">
+        {given !== null && `${gettext("You answered %(answer)s.", { answer: given })} `}
+        {locked
+          ? gettext("This question is closed.")
+          : ngettext("%(count)s try left.", "%(count)s tries left.", tries_left)}
+      </p>
+    </form>
+  );
+}
+
+function CheckItem({ session, check }: { session: Session; check: Check }) {
+  const unlockHint = () =>
+    post<Grade>("hint", { check: check.name }).then(
+      (grade) => session.setGrade(grade),
+      (error: Error) => session.notices.report("danger", error.message),
+    );
+  return (
+    <li class={check.passed ? "check passed" : "check"}>
+      <span
+        class="tick"
+        role="img"
+        aria-label={check.passed ? gettext("Passed") : gettext("Not yet")}
+      >
+        {check.passed && <Icon name="check" />}
+      </span>
+      <div>
+        <h3>
+          <Marked text={check.title} />
+        </h3>
+        {check.message && (
+          <p class="muted">
+            <Marked text={check.message} />
+          </p>
+        )}
+        <div aria-live="polite">
+          {!check.passed &&
+            check.hints.map((hint) => (
+              <p key={hint} class="alert info">
+                <Marked text={hint} />
+              </p>
+            ))}
+        </div>
+        {!check.passed && check.hints_left > 0 && session.canAct.value && (
+          <button type="button" class="link" onClick={unlockHint}>
+            {check.hints.length ? gettext("Show another hint") : gettext("Show a hint")}
+          </button>
+        )}
+      </div>
+      <span class="small muted nowrap">
+        {points(check.points)}/{points(check.possible)}
+      </span>
+    </li>
+  );
+}
+
+export function Checks({ session }: { session: Session }) {
+  const grade = session.grade.value;
+  if (!grade) return <Loading />;
+  return (
+    <>
+      {grade.hidden && (
+        <p class="alert info">
+          {gettext(
+            "Your work is being recorded. The results are hidden until the assignment closes.",
+          )}
+        </p>
+      )}
+      {grade.checks.length > 0 && grade.checks.every((check) => check.passed) && (
+        <p class="alert success">
+          {gettext("Every check has passed. Your grade is saved: there is nothing to hand in.")}
+        </p>
+      )}
+      {grade.questions.length > 0 && <h2>{gettext("Questions")}</h2>}
+      {grade.questions.map((question) => (
+        <AnswerForm key={question.name} session={session} question={question} />
+      ))}
+      {grade.checks.length > 0 && <h2>{gettext("Checks")}</h2>}
+      <ul class="checks">
+        {grade.checks.map((check) => (
+          <CheckItem key={check.name} session={session} check={check} />
+        ))}
+      </ul>
+    </>
+  );
+}

@@ -1,0 +1,104 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { points } from "../format";
+import { gettext } from "../i18n";
+import type { Lab } from "../page/lab";
+import { lessonShown } from "../page/preferences";
+import { type Tab, Tabs } from "../ui/tabs";
+import { Checks } from "./checks";
+import { activateCode } from "./commands";
+
+type Page = "lesson" | "checks";
+
+/** Shows a <template> that the server filled. */
+function FromTemplate({
+  id,
+  class: className,
+  prepare,
+}: {
+  id: string;
+  class: string;
+  prepare?(element: HTMLElement): void;
+}) {
+  const host = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const template = document.getElementById(id) as HTMLTemplateElement;
+    host.current?.append(template.content.cloneNode(true));
+    if (host.current) prepare?.(host.current);
+  }, []);
+  return <div class={className} ref={host} />;
+}
+
+/** The lesson and the checks, beside the terminal. */
+export function Guide({ lab }: { lab: Lab }) {
+  const {
+    config,
+    grade: { value: grade },
+  } = lab.session;
+  const [page, setPage] = useState<Page>(
+    config.mode === "watch" && config.graded ? "checks" : "lesson",
+  );
+  const passed = grade?.checks.filter((check) => check.passed).length;
+  const done = passed === grade?.checks.length;
+  const badge = grade?.checks.length ? (
+    <span class={done ? "badge success" : "badge"}>
+      {passed}/{grade.checks.length}
+    </span>
+  ) : null;
+  const tabs: Tab<Page>[] = [{ name: "lesson", icon: "book", title: gettext("Lesson") }];
+  if (config.graded) tabs.push({ name: "checks", icon: "check", title: gettext("Checks"), badge });
+  const panel = (name: Page) => ({
+    class: "guide-page",
+    role: "tabpanel" as const,
+    tabIndex: 0,
+    hidden: page !== name,
+    "aria-labelledby": `tab-${name}`,
+  });
+
+  return (
+    <section class="guide" aria-label={gettext("Lesson and checks")} hidden={!lessonShown.value}>
+      <div class="dock-bar">
+        <Tabs<Page>
+          label={gettext("Lesson and checks")}
+          tabs={tabs}
+          chosen={page}
+          onChoose={setPage}
+        />
+        {config.graded && grade && grade.points !== null && (
+          <span id="points" class="small muted nowrap">
+            {gettext("%(points)s of %(possible)s points", {
+              points: points(grade.points),
+              possible: points(grade.possible),
+            })}
+          </span>
+        )}
+      </div>
+      <div {...panel("lesson")}>
+        <FromTemplate
+          id="lesson"
+          class="prose"
+          prepare={(lesson) => activateCode(lesson, (command) => lab.offer(command))}
+        />
+        {config.graded && (
+          <button
+            type="button"
+            class="button block"
+            onClick={() => {
+              setPage("checks");
+              document.getElementById("tab-checks")?.focus();
+            }}
+          >
+            {grade?.questions.length
+              ? gettext("Go to the questions and checks")
+              : gettext("Go to the checks")}
+          </button>
+        )}
+      </div>
+      {config.graded && (
+        <div {...panel("checks")}>
+          <Checks session={lab.session} />
+        </div>
+      )}
+      <FromTemplate id="lesson-footer" class="guide-footer" />
+    </section>
+  );
+}

@@ -1,0 +1,83 @@
+import { gettext } from "../i18n";
+import { Guide } from "../lesson/guide";
+import { control } from "../terminal/keys";
+import { TerminalView } from "../terminal/view";
+import { Splitter } from "../ui/splitter";
+import { ClockBar } from "./clock-bar";
+import { Dock } from "./dock";
+import type { Lab } from "./lab";
+import { dockHeight, dockOpen, lessonShown, lessonWidth, screenReader } from "./preferences";
+import { Banner, Toasts } from "./status";
+import { Tour } from "./tour";
+
+/** The keys that a tablet's keyboard lacks. */
+const TOUCH_KEYS = {
+  Esc: "\x1b",
+  Tab: "\t",
+  "Ctrl-C": control("c"),
+  "Ctrl-D": control("d"),
+  "←": "\x1b[D",
+  "↑": "\x1b[A",
+  "↓": "\x1b[B",
+  "→": "\x1b[C",
+  "|": "|",
+  "~": "~",
+};
+
+function TouchKeys({ lab }: { lab: Lab }) {
+  return (
+    <div class="touch-keys">
+      {Object.entries(TOUCH_KEYS).map(([name, data]) => (
+        <button
+          key={name}
+          type="button"
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => lab.console.type(data)}
+        >
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function App({ lab }: { lab: Lab }) {
+  const { session } = lab;
+  const shares = {
+    "--lesson-width": `${lessonWidth.value}%`,
+    "--dock-height": `${dockHeight.value}%`,
+  };
+  return (
+    <div class="lab" style={shares}>
+      <Guide lab={lab} />
+      {lessonShown.value && (
+        <Splitter label={gettext("Width of the lesson")} share={lessonWidth} edge="left" />
+      )}
+      <div class="bench">
+        <ClockBar lab={lab} />
+        <Banner session={session} />
+        {!screenReader.value && (
+          <button
+            type="button"
+            class="skip-link"
+            onClick={() => {
+              screenReader.value = true;
+              lab.focusTerminal();
+            }}
+          >
+            {gettext("Turn on screen reader mode")}
+          </button>
+        )}
+        <TerminalView emulator={lab.emulator} takesFocus={session.config.mode === "student"}>
+          <Toasts lab={lab} />
+          {session.canAct.value && <TouchKeys lab={lab} />}
+        </TerminalView>
+        {dockOpen.value && (
+          <Splitter label={gettext("Height of the panel")} share={dockHeight} edge="bottom" />
+        )}
+        <Dock lab={lab} />
+      </div>
+      {session.config.mode === "student" && <Tour />}
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import type { ComponentType } from "preact";
+import { gettext } from "../i18n";
+import { useLoaded } from "../ui/hooks";
+import { IconButton } from "../ui/icon";
+import { Loading, Problem } from "../ui/parts";
+import { type Tab, Tabs } from "../ui/tabs";
+import type { Lab, View } from "./lab";
+import { dockOpen } from "./preferences";
+
+const cluster = () => import("../cluster/panels");
+const LOADERS: Record<View, () => Promise<ComponentType<{ lab: Lab }>>> = {
+  files: async () => (await import("../files/panel")).FilesPanel,
+  schedule: async () => (await cluster()).SchedulePanel,
+  nodes: async () => (await import("../cluster/map")).NodesPanel,
+  jobs: async () => (await cluster()).JobsPanel,
+  graph: async () => (await cluster()).GraphPanel,
+  rewind: async () => (await import("../cluster/rewind")).RewindPanel,
+};
+
+function Content({ lab, view }: { lab: Lab; view: View }) {
+  const { value: Panel, error } = useLoaded(LOADERS[view], []);
+  if (error)
+    return <Problem>{gettext("This panel could not be loaded. Reload the page.")}</Problem>;
+  return Panel ? <Panel lab={lab} /> : <Loading />;
+}
+
+export function Dock({ lab }: { lab: Lab }) {
+  const { session } = lab;
+  const unsaved = lab.workspace.hasUnsaved.value && (
+    <span class="badge warning">{gettext("Unsaved")}</span>
+  );
+  const all: (Tab<View> | false)[] = [
+    { name: "files", icon: "folder", title: gettext("Files"), badge: unsaved },
+    session.offers("schedule") && {
+      name: "schedule",
+      icon: "schedule",
+      title: gettext("Schedule"),
+    },
+    session.offers("map") && { name: "nodes", icon: "grid", title: gettext("Nodes") },
+    { name: "jobs", icon: "list", title: gettext("Jobs") },
+    session.offers("schedule") && { name: "graph", icon: "graph", title: gettext("Dependencies") },
+    session.config.mode === "student" &&
+      (session.offers("rewind") || session.offers("what_if")) && {
+        name: "rewind",
+        icon: "rewind",
+        title: gettext("Rewind"),
+      },
+  ];
+  const [open, view] = [dockOpen.value, lab.view.value];
+  return (
+    <section class={open ? `dock open ${view}-view` : "dock"} aria-label={gettext("Panels")}>
+      <div class="dock-bar">
+        <Tabs
+          label={gettext("Panels")}
+          tabs={all.filter((tab) => tab !== false)}
+          chosen={open ? view : null}
+          onChoose={(name) => lab.show(name)}
+        />
+        <IconButton
+          icon={open ? "down" : "up"}
+          label={open ? gettext("Close the panel") : gettext("Open the panel")}
+          onClick={() => {
+            dockOpen.value = !open;
+          }}
+        />
+      </div>
+      {open && (
+        <div class="dock-panel" role="tabpanel" aria-labelledby={`tab-${view}`}>
+          {/* The prompt comes first: panels load once it is there. */}
+          {session.mode.value ? <Content key={view} lab={lab} view={view} /> : <Loading />}
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,98 @@
+import { computed, effect, signal } from "@preact/signals";
+import { phase } from "../cluster/model";
+import { Workspace } from "../files/workspace";
+import type { Panel } from "../lab/messages";
+import type { Config } from "../lab/protocol";
+import { Session } from "../lab/session";
+import { attach } from "../terminal/attach";
+import type { Console } from "../terminal/console";
+import { Emulator } from "../terminal/emulator";
+import { dockOpen } from "./preferences";
+
+export type View = "files" | "schedule" | "nodes" | "jobs" | "graph" | "rewind";
+
+const PANELS: Record<View, Panel[]> = {
+  files: ["files"],
+  schedule: ["schedule"],
+  nodes: ["map"],
+  jobs: ["schedule"],
+  graph: ["schedule"],
+  rewind: [],
+};
+
+/** What the parts of the lab page share, and the moves that cross from one part to another. */
+export class Lab {
+  readonly session: Session;
+  readonly emulator = new Emulator();
+  readonly console: Console;
+  readonly workspace: Workspace;
+  readonly view = signal<View>("schedule");
+  readonly selectedJob = signal<number | undefined>(undefined);
+  /** The jobs that hold back the selected one. */
+  readonly blockers = signal<number[]>([]);
+  readonly hasLiveJobs = computed(() =>
+    [...this.session.ownJobs.value.values()].some((job) => phase(job) !== "ended"),
+  );
+
+  constructor(config: Config) {
+    this.session = new Session(config);
+    this.console = attach(this.emulator, this.session);
+    this.workspace = new Workspace(this.session);
+    if (this.workspace.hasUnsaved.value || !this.session.offers("schedule"))
+      this.view.value = "files";
+    this.subscribeToOpenPanel();
+    this.session.listen((events, fresh) => {
+      if (fresh) this.selectedJob.value = undefined;
+      if (fresh || config.mode !== "student") return;
+      for (const event of events) if (event.type === "open_editor") this.edit(event.path);
+    });
+    // Ctrl-W, which deletes a word in bash, closes a browser's tab.
+    addEventListener("beforeunload", (event) => {
+      const { console, workspace, session } = this;
+      if (console.hasUnsentText || workspace.hasUnsaved.value || session.connection.hasUnsavedInput)
+        event.preventDefault();
+    });
+  }
+
+  show(view: View): void {
+    this.view.value = view;
+    dockOpen.value = true;
+  }
+
+  edit(path: string): void {
+    this.workspace.open(path);
+    this.show("files");
+  }
+
+  inspect(job: number): void {
+    this.selectedJob.value = job;
+    const showsDetails = PANELS[this.view.value].includes("schedule");
+    this.show(
+      showsDetails ? this.view.value : this.session.offers("schedule") ? "schedule" : "jobs",
+    );
+  }
+
+  offer(command: string): void {
+    if (!this.session.canAct.value) return;
+    this.console.offer(command);
+    this.emulator.terminal.scrollToBottom();
+    this.focusTerminal();
+  }
+
+  focusTerminal(): void {
+    this.emulator.terminal.focus();
+  }
+
+  private subscribeToOpenPanel(): void {
+    const visible = signal(!document.hidden);
+    document.addEventListener("visibilitychange", () => {
+      visible.value = !document.hidden;
+    });
+    effect(() => {
+      const wanted = visible.value && dockOpen.value ? PANELS[this.view.value] : [];
+      this.session.connection.watch(
+        wanted.filter((panel) => panel === "files" || this.session.offers(panel)),
+      );
+    });
+  }
+}

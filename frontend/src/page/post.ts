@@ -1,0 +1,14 @@
+import { gettext } from "../i18n";
+
+/** Post to the address that the page's template gives as `data-NAME` on #lab. */
+export async function post<T>(name: "hint" | "help", fields: Record<string, string>): Promise<T> {
+  const { [name]: url = "", csrf = "" } = document.getElementById("lab")?.dataset ?? {};
+  const body = new URLSearchParams({ ...fields, csrfmiddlewaretoken: csrf });
+  try {
+    const response = await fetch(url, { method: "POST", body, redirect: "error" });
+    if (response.ok) return await response.json();
+  } catch {
+    // Reported below, like a refusal.
+  }
+  throw new Error(gettext("That did not reach the server. Try again, or reload the page."));
+}

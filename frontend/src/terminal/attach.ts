@@ -1,0 +1,45 @@
+import { effect } from "@preact/signals";
+import type { Input, Link } from "../lab/messages";
+import type { Session } from "../lab/session";
+import { Console } from "./console";
+import type { Emulator } from "./emulator";
+
+/** Join a terminal to a lab: keys one way, events the other. */
+export function attach({ terminal, screen }: Emulator, session: Session): Console {
+  // The size goes out just ahead of what is typed, so it is always that of the tab in use.
+  let reportedSize = "";
+  function reportSize(): void {
+    const columns = Math.min(Math.max(terminal.cols, 10), 1000);
+    const rows = Math.min(Math.max(terminal.rows, 2), 500);
+    if (reportedSize === `${columns} ${rows}`) return;
+    reportedSize = `${columns} ${rows}`;
+    void session.send({ type: "resize", columns, rows });
+  }
+  const link: Link = {
+    ask: (query) => session.ask(query),
+    send(input: Input) {
+      if (input.type === "line" || input.type === "key") reportSize();
+      return session.send(input);
+    },
+  };
+  const console = new Console(screen, link);
+
+  terminal.onData((data) => console.type(data));
+  terminal.onResize(() => {
+    if (session.mode.value === "keys" && session.canAct.value) reportSize();
+  });
+  addEventListener("focus", () => {
+    reportedSize = "";
+  });
+  effect(() => {
+    terminal.options.disableStdin = !session.canAct.value;
+  });
+  session.listen((events, fresh) => {
+    if (fresh) console.clear();
+    console.show(events);
+    if (!fresh) return;
+    reportedSize = "";
+    if (session.config.mode === "student") void console.loadHistory();
+  });
+  return console;
+}
