@@ -28,6 +28,13 @@ function tickLabel(time: Millis): string {
   return time % DAY ? timeOfDay(time).slice(0, time % MINUTE ? 8 : 5) : date(time);
 }
 
+/** Longest first: a block takes the first that fits. */
+function labelsFor({ own, label, name, user }: JobView): string[] {
+  return own
+    ? [`★ ${label} ${name}`, `★ ${label}`, "★"]
+    : [`${label} ${name} (${user})`, `${label} ${user}`, label];
+}
+
 function summary(job: JobView): string {
   const nodes = ngettext("%(count)s node", "%(count)s nodes", job.nodes);
   return `${job.label} ${job.name} (${job.user})\n${job.state}, ${nodes}\n${moment(job.start)} – ${moment(job.end)}`;
@@ -57,14 +64,18 @@ export function ScheduleChart(props: Props) {
   const y = (row: number) =>
     AXIS_HEIGHT + (Math.min(Math.max(row, firstRow), stopRow) - firstRow) * rowHeight;
 
-  function shape(start: Millis, end: Millis, bands: Span[], label: string) {
+  function shape(start: Millis, end: Millis, bands: Span[], labels: string[]) {
     const visible = bands.filter(([top, bottom]) => bottom > firstRow && top < stopRow);
     if (end < from || start > to || !visible.length) return null;
     const [x0, length] = [x(start), Math.max(x(end) - x(start), 2)];
     const tall = ([top, bottom]: Span) => y(bottom) - y(top);
     const tallest = visible.reduce((best, band) => (tall(band) > tall(best) ? band : best));
-    const room = Math.floor((length - 8) / CHARACTER_WIDTH);
-    const text = label.length > room ? `${label.slice(0, room - 1)}…` : label;
+    // A label goes on the wider side of the line for now, not under it.
+    const [gone, toCome] = [x(now) - x0, x0 + length - x(now)];
+    const crossed = gone > 0 && toCome > 0;
+    const labelX = crossed && toCome > gone ? x(now) : x0;
+    const room = Math.floor(((crossed ? Math.max(gone, toCome) : length) - 8) / CHARACTER_WIDTH);
+    const text = labels.find((label) => label.length <= room);
     return (
       <>
         <path
@@ -72,8 +83,8 @@ export function ScheduleChart(props: Props) {
             .map((band) => `M${x0} ${y(band[0])}h${length}v${Math.max(tall(band), 1)}h${-length}z`)
             .join("")}
         />
-        {room > 3 && tall(tallest) >= LABEL_HEIGHT - 2 && (
-          <text x={x0 + 5} y={y(tallest[0]) + tall(tallest) / 2}>
+        {text && tall(tallest) >= LABEL_HEIGHT - 2 && (
+          <text x={labelX + 5} y={y(tallest[0]) + tall(tallest) / 2}>
             {text}
           </text>
         )}
@@ -170,18 +181,13 @@ export function ScheduleChart(props: Props) {
           {reservations.map(({ name, start, end, spans }) => (
             <g key={name} class="reservation" fill={`url(#${hatch})`}>
               <title>{`${name}\n${moment(start)} – ${moment(end)}`}</title>
-              {shape(start, end, spans, name)}
+              {shape(start, end, spans, [name])}
             </g>
           ))}
           {placed
             .toSorted((a, b) => prominence(a) - prominence(b))
             .map(({ job, start, end, bands }) => {
-              const drawn = shape(
-                start,
-                end,
-                bands,
-                job.own ? `★ ${job.label} ${job.name}` : `${job.label} ${job.user}`,
-              );
+              const drawn = shape(start, end, bands, labelsFor(job));
               const marks = [
                 phase(job),
                 job.own && "own",
