@@ -1,0 +1,119 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.pages import LabPage
+
+
+def press(lab, *keys):
+    for key in keys:
+        lab.page.keyboard.press(key)
+
+
+def test_real_keys_edit_complete_and_recall(lab):
+    type = lab.page.keyboard.type
+    type("cho one wrong")
+    press(lab, "Alt+Backspace", "Control+a", "e", "End")
+    type("$((1+1)) junk")
+    press(lab, *["ArrowLeft"] * 5, "Control+k", "Enter")
+    lab.shows("one 2")
+
+    type("echo REA\t| rev\n")
+    lab.shows("EMDAER")
+
+    press(lab, "Control+l", "Control+r")
+    type("one")
+    lab.shows("(reverse-i-search)`one': echo one $((1+1))")
+    press(lab, "Control+c")
+    lab.shows("^C")
+
+    lab.page.reload()
+    lab.shows("^C")
+    expect(lab.input).to_be_focused()
+    lab.run("true")
+    press(lab, "Control+l", "ArrowUp", "ArrowUp")
+    lab.shows("$ echo README | rev")
+
+
+def test_altgr_and_dead_keys_type_their_characters(lab):
+    session = lab.page.context.new_cdp_session(lab.page)
+    lab.page.keyboard.type("echo 'a")
+    control_and_alt = 3
+    for character, code, number in [("|", "IntlBackslash", 226), ("{", "Digit7", 55)]:
+        key = {"key": character, "code": code, "windowsVirtualKeyCode": number}
+        key["modifiers"] = control_and_alt
+        session.send("Input.dispatchKeyEvent", {"type": "keyDown", "text": character, **key})
+        session.send("Input.dispatchKeyEvent", {"type": "keyUp", **key})
+    session.send("Input.imeSetComposition", {"text": "~", "selectionStart": 1, "selectionEnd": 1})
+    session.send("Input.insertText", {"text": "ñ"})
+    lab.shows("echo 'a|{ñ")
+
+
+def test_a_long_paste_arrives_whole_once_and_in_order(lab):
+    lab.paste("".join(f"echo {n} >> numbers\r\n" for n in range(1, 401)))
+    assert lab.run("seq 400 | diff - numbers && echo same") == ["same"]
+
+
+def test_a_full_screen_program_takes_single_keys(lab):
+    lab.enter("seq 1000 2000 | less")
+    lab.shows("1003")
+    press(lab, "G")
+    lab.shows("1999")
+    press(lab, "q")
+    expect(lab.screen).not_to_contain_text("1999")
+    assert lab.run("echo back") == ["back"]
+
+
+def test_ctrl_c_stops_a_flood(lab):
+    lab.enter("while true; do echo flood$((6*7)); done")
+    lab.shows("flood42")
+    press(lab, "Control+c")
+    assert lab.run("echo calm") == ["calm"]
+
+
+def test_two_tabs_stay_in_step(lab):
+    lab.pause()
+    page = lab.page.context.new_page()
+    page.goto(lab.page.url)
+    other = LabPage(page)
+    other.page.keyboard.type("half typed")
+    lab.enter("echo from-$((0+1))")
+    lab.button("+1 h").click()
+    other.shows(re.compile("from-1.*half typed"))
+    hour = lab.run("date +%T")[0]
+    expect(other.clock).to_contain_text(hour)
+
+
+def test_quick_clicks_on_the_clock_add_up(lab):
+    lab.pause()
+    before = int(*lab.run("date +%s"))
+    lab.button("+1 h").dblclick()
+    lab.button("+10 min").click()
+    lab.button("+1 min").click()
+    assert int(*lab.run("date +%s")) - before == 2 * 3600 + 11 * 60
+
+
+def test_a_command_that_waits_offers_to_skip(lab):
+    lab.pause()
+    lab.enter("srun -N 1 -t 20 bash -c 'sleep 600; echo woke$((6*7))'")
+    lab.button("Skip until done").click()
+    lab.shows("woke42")
+
+
+def test_the_keyboard_can_leave_the_terminal_both_ways(lab):
+    press(lab, "Shift+Tab")
+    expect(lab.button("Turn on screen reader mode")).to_be_focused()
+    press(lab, "Enter")
+    lab.run("echo aloud$((6*7))")
+    expect(lab.page.locator(".xterm-accessibility")).to_contain_text("aloud42")
+    expect(lab.page.get_by_role("table")).to_be_visible()
+    press(lab, "Escape", "Tab")
+    expect(lab.page.get_by_role("separator", name="Height of the panel")).to_be_focused()
+
+
+def test_a_lesson_command_goes_to_the_prompt_without_running(lab):
+    command = lab.page.locator(".command").first
+    command.click()
+    lab.shows(f"$ {command.text_content()}")
+    assert lab.rows()[-1].endswith(command.text_content())
+    expect(lab.input).to_be_focused()
