@@ -16,7 +16,7 @@ class _Data(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     pass
 
 
-class Argument(_Data):
+class Argument(_Data, frozen=True):
     """An option or operand. Formulas know it by its name, with `_` for `-`.
 
     When it is not given, it takes `variable` from the environment, else the parameter of the
@@ -33,7 +33,7 @@ class Argument(_Data):
     maximum: float | None = None
 
 
-class InputFile(_Data):
+class InputFile(_Data, frozen=True):
     """A file that must exist at the start, for each `item` of the list `each` if that is given."""
 
     path: Template
@@ -41,7 +41,7 @@ class InputFile(_Data):
     each: str = ""
 
 
-class OutputFile(_Data):
+class OutputFile(_Data, frozen=True):
     """A file written when the run succeeds."""
 
     path: Template
@@ -49,7 +49,7 @@ class OutputFile(_Data):
     size_kb: Formula = 0  # padded to this size
 
 
-class Progress(_Data):
+class Progress(_Data, frozen=True):
     """A line printed at intervals, which may use `percent` and `count`."""
 
     every: Formula
@@ -58,7 +58,7 @@ class Progress(_Data):
     stderr: bool = False
 
 
-class Checkpoint(_Data):
+class Checkpoint(_Data, frozen=True):
     path: Template
     every: Formula  # seconds of computing between two; 0 for none
     cost: Formula = 0  # seconds that writing one takes
@@ -66,7 +66,7 @@ class Checkpoint(_Data):
     on_signal: bool = False  # SIGUSR1 writes one
 
 
-class Failure(_Data):
+class Failure(_Data, frozen=True):
     when: Formula
     message: Template
     at: Annotated[float, Meta(ge=0, le=1)] = 0  # the share of the work done by then
@@ -74,7 +74,7 @@ class Failure(_Data):
     once: bool = False
 
 
-class Application(_Data):
+class Application(_Data, frozen=True):
     """`parallel` says what counts as the `workers` of a run.
 
     serial, gpu: one. threads: its threads. mpi: its ranks times their threads.

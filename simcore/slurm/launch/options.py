@@ -12,6 +12,7 @@ from simcore.slurm.launch import values
 from simcore.slurm.launch.option_table import Tool, parser_of, variables_of
 from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError, not_simulated
 from simcore.slurm.text.dates import DateError, parse_date
+from simcore.slurm.text.ids import parse_ranges
 
 Options: TypeAlias = dict[str, str]
 """The options in force, by long name, as they were spelled. A flag's value is empty."""
@@ -39,6 +40,11 @@ def _matching(pattern: str) -> Callable[[str], None]:
     return check
 
 
+def _check_het_groups(text: str) -> None:
+    if ":" in text or any(span.stop > 1000 for span in parse_ranges(text)):
+        raise ValueError(text)
+
+
 _CHECKS: Final[dict[str, Callable[[str], object]]] = {
     **dict.fromkeys((*MEMORY_OPTIONS, "tmp"), parse_memory),
     **dict.fromkeys(("time", "time-min", "delay-boot"), parse_duration),
@@ -46,7 +52,7 @@ _CHECKS: Final[dict[str, Callable[[str], object]]] = {
     "distribution": values.parse_distribution,
     "exclusive": _matching("|exclusive|oversubscribe|user|mcs"),
     "gres-flags": _matching("disable-binding|enforce-binding"),
-    "het-group": _matching(r"\d{1,3}(-\d{1,3})?(,\d{1,3}(-\d{1,3})?)*"),
+    "het-group": _check_het_groups,
     "jobid": _matching(r"[0-9]{1,9}([_+][0-9]{1,9})?"),
     "kill-on-invalid-dep": _matching("yes|no"),
     "mail-type": values.parse_mail_types,

@@ -49,9 +49,9 @@ class ImpossibleStepError(Exception):
 
 
 def step_request(
-    options: Options, hosts: Sequence[Host], warn: Callable[[str], None], *, explicit: set[str]
+    options: Options, hosts: Sequence[Host], warn: Callable[[str], None], *, explicit: Options
 ) -> StepRequest:
-    """`explicit` names the options given on the command line rather than inherited."""
+    """`explicit` holds the options given on the command line rather than inherited."""
     names = [host.name for host in hosts]
     required, excluded = requests.listed_nodes(options), requests.listed_nodes(options, "exclude")
     allowed = [name for name in names[number(options, "relative") or 0 :] if name not in excluded]

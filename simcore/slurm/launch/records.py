@@ -7,8 +7,8 @@ from msgspec import Struct, field
 from simcore.units import Millis
 
 BATCH_STEP: Final = -1
-# The group of salloc's own command, which runs outside the allocation and has no step record.
-NO_STEP: Final = -2
+# What accounting shows as the signal of a step that ran out of memory.
+OUT_OF_MEMORY_SIGNAL: Final = 125
 
 StepState: TypeAlias = Literal[
     "RUNNING", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY"

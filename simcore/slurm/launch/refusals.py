@@ -64,7 +64,7 @@ class RejectedError(Exception):
         before: str = "",
         after: str = "",
     ) -> None:
-        super().__init__(messages[-1] if messages else before)
+        super().__init__(messages[-1] if messages else before or after)
         self.messages = messages
         self.status = status
         self.level = level

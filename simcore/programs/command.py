@@ -1,0 +1,139 @@
+"""The process behind every application's binary."""
+
+from simcore.formulas import FormulaError
+from simcore.programs.application import Value
+from simcore.programs.arguments import describe, read_values
+from simcore.programs.computing import Computation
+from simcore.programs.mpirun import local_world
+from simcore.programs.planning import plan
+from simcore.programs.service import Programs, run_changed
+from simcore.programs.table import APPLICATION_COMMAND
+from simcore.shell.command import (
+    Command,
+    CommandError,
+    Outcome,
+    Step,
+    Task,
+    UsageError,
+    Wait,
+    declare,
+)
+from simcore.shell.fs import FsError
+from simcore.shell.kernel import Process, Slip
+from simcore.shell.options import Args, OptionError
+from simcore.slurm.launch.records import BATCH_STEP
+from simcore.units import SECOND
+
+_USAGE_STATUS = 2
+_START_FUEL = 200
+_HEAVY = 10 * SECOND
+
+
+def _launch_of(programs: Programs, proc: Process) -> tuple[str, int, int]:
+    """A name for the launch that the process is part of, its rank there, and the size."""
+    step = programs.slurm.nodes.step_of(proc.group)
+    if step and step.record.id != BATCH_STEP:
+        return f"{step.record.job}.{step.record.id}", proc.group[2], sum(step.record.tasks)
+    return local_world(proc) or ("", 0, 1)
+
+
+class Rank(Task):
+    """Parallel ranks wait for each other, as in MPI_Init; then rank 0 stands for them all."""
+
+    application: str
+    values: dict[str, Value]
+    copies: int
+    gathering: str = ""
+    started: bool = False
+
+    def step(self, proc: Process) -> Step:
+        programs = proc.service(Programs)
+        try:
+            if not self.started and (ranks := self._ranks(programs, proc)):
+                self.started = True
+                self._start(programs, ranks)
+            run = programs.by_pid.get(proc.pid)
+            if (
+                run
+                and run.pids[0] == proc.pid
+                and (wait := Computation(programs, proc, run).go_on())
+            ):
+                return wait
+        except (CommandError, FormulaError, FsError) as error:
+            proc.error(str(error))
+            if run := programs.by_pid.get(proc.pid):
+                programs.end(run, "failed", 1)
+        if proc.pid in programs.state.statuses:
+            return programs.state.statuses.pop(proc.pid)
+        proc.take_signals()
+        return Wait(on=(run_changed(proc.pid),))
+
+    def killed(self, proc: Process, signal: int) -> None:
+        programs = proc.service(Programs)
+        programs.state.statuses.pop(proc.pid, None)
+        if run := programs.by_pid.get(proc.pid):
+            programs.end(run, "killed", 128 + signal)
+        elif proc.pid in programs.state.gathering.get(self.gathering, {}).values():
+            programs.dismiss(programs.state.gathering.pop(self.gathering).values(), 1)
+
+    def _ranks(self, programs: Programs, proc: Process) -> list[Process]:
+        """All the ranks, for rank 0 once they are there; else none."""
+        if not self.gathering:
+            return [proc]
+        pids = programs.state.gathering.get(self.gathering, {})
+        if len(pids) < self.copies or pids[0] != proc.pid:
+            return []
+        del programs.state.gathering[self.gathering]
+        return [proc.kernel.processes[pids[rank]] for rank in range(self.copies)]
+
+    def _start(self, programs: Programs, ranks: list[Process]) -> None:
+        proc, app = ranks[0], programs.application(self.application)
+        proc.charge(_START_FUEL)
+        record = programs.new_record(proc, app.name, app.version)
+        record.values, record.copies = self.values, 1 if self.gathering else self.copies
+        try:
+            run = plan(programs, ranks, self.application, record)
+        except (CommandError, FormulaError, FsError):
+            programs.file(record, "failed", 1)
+            programs.dismiss([rank.pid for rank in ranks], 1)
+            raise
+        if record.job is None and run.work > _HEAVY:
+            proc.post(Slip("login_node", f"{app.name} ran on the login node"))
+        programs.begin(run)
+        Computation(programs, proc, run).start()
+
+
+def run_application(proc: Process, _: Args) -> Outcome:
+    programs, key = proc.service(Programs), proc.program.partition(" ")[2]
+    app = programs.application(key)
+    described = describe(app)
+    try:
+        args = described.parser.parse(proc.argv[1:])
+        if "help" in args or ("version" in args and all(o.name != "version" for o in app.options)):
+            proc.write(described.help_text() if "help" in args else described.version + "\n")
+            return 0
+        values = read_values(app, args, proc.env)
+    except (OptionError, UsageError) as error:
+        proc.error(f"{error}\nTry '{proc.name} --help' for more information.")
+        return _USAGE_STATUS
+    launch, rank, size = _launch_of(programs, proc)
+    if app.parallel not in ("mpi", "nodes") or size == 1:
+        return Rank(key, values, size)
+    gathering = f"{launch} {key}"
+    pids = programs.state.gathering.setdefault(gathering, {})
+    if rank in pids:
+        raise CommandError("MPI_Init: this rank has been started already")
+    pids[rank] = proc.pid
+    if len(pids) == size:
+        proc.kernel.wake(run_changed(pids[0]))
+    return Rank(key, values, size, gathering)
+
+
+class _Application(Command):
+    """Its options are those of whichever application the binary names."""
+
+    def start(self, proc: Process) -> Outcome:
+        return self.run(proc, Args([], proc.argv[1:]))
+
+
+declare(_Application(APPLICATION_COMMAND, "a simulated application", run_application), __name__)

@@ -1,0 +1,177 @@
+"""The start of a run: what its launch gives it, and so how long it takes and how it will end."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Sequence
+
+from simcore.programs.application import Application, Value
+from simcore.programs.expressions import Names, amount, fill, value
+from simcore.programs.hosts import LOGIN_NODE, gpu_of_type
+from simcore.programs.records import Run
+from simcore.programs.running import Claim, Running
+from simcore.programs.service import Programs
+from simcore.shell.command import CommandError
+from simcore.shell.fs import FsError
+from simcore.shell.kernel import Process
+from simcore.slurm.launch.records import BATCH_STEP, Step
+from simcore.units import SECOND
+
+_MOST_INPUTS = 1000
+
+
+class _Launch:
+    """The CPUs and memory that a run's job and step have on each node."""
+
+    def __init__(self, programs: Programs, proc: Process) -> None:
+        controller = programs.slurm.controller
+        running = programs.slurm.nodes.step_of(proc.group)
+        self.step: Step | None = running.record if running else None
+        self.cpus = {proc.host: LOGIN_NODE.cpus}
+        self.memory = {proc.host: LOGIN_NODE.memory_mb}
+        if self.step:
+            hosts = controller.layout(controller.jobs[self.step.job])
+            tracked = controller.spec.settings.track_memory
+            self.cpus = {host.name: host.cpus for host in hosts}
+            self.memory = {host.name: host.memory for host in hosts if tracked and host.memory}
+        self.step_cpus, self.step_memory = self.cpus, {}
+        if self.step and self.step.id != BATCH_STEP:
+            self.step_cpus = dict(zip(self.step.nodes, self.step.cpus, strict=True))
+            self.step_memory = dict(zip(self.step.nodes, self.step.memory_mb, strict=True))
+
+    def claims(self, wanted: dict[str, int]) -> list[Claim]:
+        claims = [Claim(host, count, self.cpus[host]) for host, count in wanted.items()]
+        if self.step and self.step.id != BATCH_STEP:
+            claims += [
+                Claim(f"{h}/{self.step.id}", n, self.step_cpus[h]) for h, n in wanted.items()
+            ]
+        return claims
+
+    def free_memory(self, host: str, others: Sequence[Running]) -> float:
+        limits = [(self.memory.get(host), others)]
+        if self.step:
+            fellows = [run for run in others if run.record.step == self.step.id]
+            limits.append((self.step_memory.get(host), fellows))
+        free = (limit - sum(run.memory_on(host) for run in runs) for limit, runs in limits if limit)
+        return max(0.0, min(free, default=float("inf")))
+
+
+def _pick_gpu(programs: Programs, proc: Process) -> int | None:
+    """The first that the step has and CUDA_VISIBLE_DEVICES does not hide."""
+    held = programs.hosts.share(proc.pid).gpus or ()
+    if (visible := proc.env.get("CUDA_VISIBLE_DEVICES")) is None:
+        return held[0] if held else None
+    first = visible.partition(",")[0]
+    index = int(first) if first.isdecimal() and len(first) < 4 else len(held) + 1000
+    return index if index in held else held[index] if index < len(held) else None
+
+
+def _read_inputs(
+    programs: Programs, proc: Process, app: Application, names: Names
+) -> tuple[str, ...]:
+    paths = []
+    for needed in app.inputs:
+        items = value(needed.each, names) if needed.each else [None]
+        for item in items[:_MOST_INPUTS] if isinstance(items, list) else [items]:
+            path = fill(needed.path, {**names, "item": item})
+            try:
+                content = proc.files.read(path)
+            except FsError as error:
+                raise CommandError(f"{path}: {error}") from None
+            proc.charge(20 + len(content) // 256)
+            maker = programs.maker_of(content) if needed.made_by else None
+            if needed.made_by and (maker is None or maker.program != needed.made_by):
+                raise CommandError(f"{path}: not a file written by {needed.made_by}")
+            paths.append(posixpath.normpath(posixpath.join(proc.cwd, path)))
+    return tuple(paths)
+
+
+def _resumed_share(programs: Programs, proc: Process, app: Application, names: Names) -> float:
+    if not app.checkpoint or not value(app.checkpoint.resume, names):
+        return 0.0
+    path = fill(app.checkpoint.path, names)
+    if proc.files.find(path) is None:
+        return 0.0
+    maker = programs.maker_of(proc.files.read(path))
+    if maker is None or maker.program != app.name:
+        raise CommandError(f"{path}: not a checkpoint of {app.name}")
+    return maker.share
+
+
+def failure_key(app: Application, index: int, record: Run) -> str:
+    return f"{app.name} {index} {sorted(record.values.items())}"
+
+
+def _foresee_stop(programs: Programs, run: Running, app: Application, launch: _Launch) -> None:
+    stops: list[tuple[float, int | None, str]] = []
+    for index, failure in enumerate(app.failures):
+        spent = (
+            failure.once and failure_key(app, index, run.record) in programs.state.spent_failures
+        )
+        if not spent and value(failure.when, run.names):
+            stops.append((max(run.first, failure.at * run.work), index, ""))
+    others = programs.running_in(run.record.job)
+    for host in dict.fromkeys(run.hosts):
+        if (free := launch.free_memory(host, others)) < (needed := run.memory_on(host)):
+            stops.append((min(run.work, run.first + run.ramp * free / needed), None, host))
+    if stops:
+        at, run.failure, run.full_host = min(stops, key=lambda stop: stop[0])
+        run.stop_at = int(at)
+
+
+def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) -> Running:
+    """Fills in `record`. Raises CommandError or FormulaError if the run cannot start."""
+    proc, app = ranks[0], programs.application(key)
+    launch, hosts = _Launch(programs, proc), [rank.host for rank in ranks]
+    nodes = list(launch.step_cpus if app.parallel == "nodes" else dict.fromkeys(hosts))
+    record.ranks, record.nodes = len(ranks), len(nodes)
+    record.cpus = sum(launch.step_cpus[host] for host in nodes)
+    gpu = _pick_gpu(programs, proc) if app.parallel == "gpu" else None
+    if gpu is not None:
+        record.gpus, record.gpu_type = 1, programs.hosts.gpu_types(proc.host)[gpu]
+    names: dict[str, Value] = {
+        **app.parameters, "ranks": record.ranks, "nodes": record.nodes, "cpus": record.cpus,
+        "gpus": len(programs.hosts.share(proc.pid).gpus or ()), "gpu_type": "", "host": proc.host,
+        "job": record.job or 0, **record.values,
+    }  # fmt: skip
+    if app.parallel == "gpu":
+        names["gpus"] = record.gpus
+        names["gpu_type"] = gpu_of_type(record.gpu_type).model if record.gpus else ""
+    threaded = app.parallel in ("threads", "mpi")
+    names["threads"] = record.threads = max(1, int(amount(app.threads, names))) if threaded else 1
+    names["workers"] = record.nodes if app.parallel == "nodes" else record.ranks * record.threads
+    wanted = {host: count * record.threads for host, count in Counter(hosts).items()}
+    if app.parallel == "nodes":
+        wanted = {host: launch.step_cpus[host] for host in nodes}
+    record.inputs = _read_inputs(programs, proc, app, names)
+    record.resumed_from = _resumed_share(programs, proc, app, names)
+    seconds = amount(app.seconds, names)
+    alone = amount(app.seconds, {**names, "workers": 1, "ranks": 1, "nodes": 1, "threads": 1})
+    efficiency = min(1.0, alone / seconds / amount("workers", names)) if seconds else 1.0
+    work = round(seconds * SECOND)
+    run = Running(
+        record, key, names, [rank.pid for rank in ranks], hosts, proc.group[2] if proc.group else 0,
+        gpu, launch.claims(wanted), work, proc.now, sum(wanted.values()) * efficiency,
+        int(amount(app.memory_mb, names)), round(work * app.memory_ramp),
+        lines=[0] * len(app.progress),
+    )  # fmt: skip
+    run.done = run.first = run.saved = record.resumed_from * work
+    if record.job is None:
+        run.speed /= max(1.0, amount(app.login_slowdown, names))
+    if app.parallel == "gpu" and gpu is None:
+        run.speed /= max(1.0, amount(app.cpu_slowdown, names))
+    if gpu is not None:
+        _take_gpu(programs, run, int(amount(app.gpu_memory_mb, names)))
+    _foresee_stop(programs, run, app, launch)
+    return run
+
+
+def _take_gpu(programs: Programs, run: Running, needed_mb: int) -> None:
+    assert run.gpu is not None
+    card = programs.hosts.facts(run.record.host).gpus[run.gpu]
+    if needed_mb > card.memory_mb - card.used_mb:
+        raise CommandError(
+            f"CUDA out of memory. Tried to allocate {needed_mb} MiB; the GPU ({card.model}) has "
+            f"{card.memory_mb} MiB, of which {card.memory_mb - card.used_mb} MiB are free"
+        )
+    run.gpu_memory_mb = needed_mb
+    run.claims.append(Claim(f"{run.record.host}/gpu{run.gpu}", 1, 1))

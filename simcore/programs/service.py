@@ -1,0 +1,192 @@
+"""The applications of a lab: their binaries, the runs in progress and the records of all runs."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
+
+from msgspec import Struct, field, msgpack
+
+from simcore.blobs import Blobs
+from simcore.programs.application import Application
+from simcore.programs.hosts import ClusterHosts
+from simcore.programs.records import Result, Run
+from simcore.programs.running import Running, share_out
+from simcore.programs.table import APPLICATION_COMMAND
+from simcore.shell.fs import Files
+from simcore.shell.kernel import Kernel, Process
+from simcore.slurm.launch.ledger import Ledger, LedgerState
+from simcore.slurm.launch.service import Slurm
+
+_LOGIN_NODE = 0
+_PRODUCT_PAGES = 2048
+
+
+class Product(Struct, frozen=True, array_like=True):
+    """A file's content as a program wrote it; `share` is the work that a checkpoint holds."""
+
+    digest: str
+    program: str
+    share: float = 1.0
+
+
+class ProgramsState(Struct, omit_defaults=True):
+    revision: int = 0
+    run_count: int = 0
+    running: dict[int, Running] = field(default_factory=dict)
+    finished: LedgerState = field(default_factory=LedgerState)
+    products: LedgerState = field(default_factory=LedgerState)
+    gathering: dict[str, dict[int, int]] = field(default_factory=dict)  # launch: rank: pid
+    statuses: dict[int, int] = field(default_factory=dict)  # for ranks whose run has ended
+    spent_failures: list[str] = field(default_factory=list)
+
+
+def digest_of(content: bytes) -> str:
+    """As in `Run.outputs`."""
+    return blake2b(content, digest_size=16).hexdigest()
+
+
+def run_changed(pid: int) -> str:
+    return f"rank:{pid}"
+
+
+class Programs:
+    def __init__(
+        self, slurm: Slurm, kernel: Kernel, blobs: Blobs, state: ProgramsState | None = None
+    ) -> None:
+        self.slurm = slurm
+        self.kernel = kernel
+        self.state = state or ProgramsState()
+        self.application = lru_cache(64)(
+            lambda key: msgpack.decode(blobs.get(key), type=Application)
+        )
+        self.by_pid: dict[int, Running] = {}
+        self._by_job: dict[int, list[Running]] = {}
+        self._blobs = blobs
+        self._finished = Ledger(Run, self.state.finished, blobs)
+        self._products = Ledger(Product, self.state.products, blobs)
+        for run in self.state.running.values():
+            self._index(run)
+        self.hosts = kernel.fs.hosts = ClusterHosts(self)
+        slurm.measure = self.measure
+        kernel.exec_watchers["hostname"] = self._note_command
+        kernel.attach(self)
+
+    def freeze(self) -> ProgramsState:
+        self.state.finished, self.state.products = self._finished.freeze(), self._products.freeze()
+        return self.state
+
+    @property
+    def revision(self) -> int:
+        """Changes when a run starts or ends."""
+        return self.state.revision
+
+    def binary(self, application: Application) -> str:
+        """What a file must name, as its `program`, to run this application."""
+        return f"{APPLICATION_COMMAND} {self._blobs.put(msgpack.encode(application))}"
+
+    def install(self, application: Application, path: str, owner: str = "root") -> None:
+        files = Files(self.kernel.fs)
+        files.install(path, self.binary(application))
+        files.chown(path, owner)
+
+    def runs(self) -> list[Run]:
+        """All of them, in the order in which they started."""
+        for job in self._by_job:
+            self.measure(job)
+        running = (run.record for run in self.state.running.values())
+        return sorted((*self._finished, *running), key=lambda run: run.id)
+
+    def running_in(self, job: int | None) -> list[Running]:
+        return self._by_job.get(job or _LOGIN_NODE, [])
+
+    def new_record(self, proc: Process, program: str, version: str) -> Run:
+        self.state.run_count += 1
+        self.state.revision += 1
+        record = Run(
+            self.state.run_count, program, version, proc.user, proc.host,
+            tuple(word[:200] for word in proc.argv[1:33]), proc.now,
+        )  # fmt: skip
+        if proc.group and (job := self.slurm.controller.jobs.get(proc.group[0])):
+            record.job, record.step, record.restart = job.id, proc.group[1], job.restarts
+            record.interactive = not job.request.batch
+        return record
+
+    def file(self, record: Run, result: Result, status: int) -> None:
+        record.end, record.result, record.status = self.kernel.now, result, status
+        self.state.revision += 1
+        self._finished.add(record.id, record)
+
+    def _note_command(self, proc: Process) -> None:
+        if proc.group:
+            self.file(self.new_record(proc, proc.program, ""), "finished", 0)
+
+    def _index(self, run: Running) -> None:
+        self._by_job.setdefault(run.record.job or _LOGIN_NODE, []).append(run)
+        self.by_pid.update(dict.fromkeys(run.pids, run))
+
+    def begin(self, run: Running) -> None:
+        self.measure(run.record.job)
+        self.state.running[run.record.id] = run
+        self._index(run)
+        self._reshare(run.record.job)
+
+    def end(self, run: Running, result: Result, status: int) -> None:
+        """File the record, and let every rank that is still there exit with `status`."""
+        job = run.record.job or _LOGIN_NODE
+        self.measure(job)
+        del self.state.running[run.record.id]
+        self._by_job[job] = [other for other in self._by_job[job] if other is not run]
+        self._reshare(job)
+        if not self._by_job[job]:
+            del self._by_job[job]
+        self.file(run.record, result, status)
+        for pid in run.pids:
+            del self.by_pid[pid]
+            if rank := self.kernel.processes.get(pid):
+                rank.cpu_time += run.record.cpu_time // len(run.pids)
+                rank.peak_memory_kb = max(rank.peak_memory_kb, run.resident_mb * 1024)
+        self.dismiss(run.pids, status)
+
+    def dismiss(self, pids: Iterable[int], status: int) -> None:
+        for pid in pids:
+            if pid in self.kernel.processes:
+                self.state.statuses[pid] = status
+                self.kernel.wake(run_changed(pid))
+
+    def _reshare(self, job: int | None) -> None:
+        for run in share_out(self.running_in(job)):
+            self.kernel.wake(run_changed(run.pids[0]))
+
+    def measure(self, job: int | None) -> None:
+        """Bring a job's runs, and the usage of their steps, up to the present."""
+        held: Counter[tuple[int, int]] = Counter()
+        for run in self.running_in(job):
+            cpu_time, record = run.catch_up(self.kernel.now), run.record
+            record.peak_memory_mb = run.resident_mb * run.ranks_on_fullest_node
+            step = (
+                self.slurm.nodes.step_of((job, record.step))
+                if job and record.step is not None
+                else None
+            )
+            if step is None:
+                continue
+            usage, task = step.record, run.task
+            usage.cpu_time += cpu_time
+            held[usage.id, task] += run.resident_mb * 1024
+            held[usage.id, -1] += run.resident_mb * 1024 * len(run.pids)
+            usage.total_rss_kb = max(usage.total_rss_kb, held[usage.id, -1])
+            if held[usage.id, task] > usage.max_rss_kb:
+                usage.max_rss_kb, usage.max_rss_task = held[usage.id, task], task
+                usage.max_rss_node = run.full_host or record.host
+
+    def remember(self, content: bytes, program: str, share: float = 1.0) -> str:
+        digest = digest_of(content)
+        self._products.add(int(digest, 16) % _PRODUCT_PAGES, Product(digest, program, share))
+        return digest
+
+    def maker_of(self, content: bytes) -> Product | None:
+        """None unless a program wrote exactly this."""
+        digest = digest_of(content)
+        products = self._products.get(int(digest, 16) % _PRODUCT_PAGES)
+        return next((product for product in products if product.digest == digest), None)

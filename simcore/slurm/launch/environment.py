@@ -1,0 +1,194 @@
+"""The variables that Slurm gives to batch scripts, salloc's command and tasks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Final, TypeAlias
+
+from simcore.cluster import hostlists, nodesets
+from simcore.cluster.jobs import Host, Job
+from simcore.engine.controller import Controller
+from simcore.shell.kernel.loader import DEFAULT_PATH
+from simcore.slurm.launch.records import Step, Submission
+
+Environment: TypeAlias = dict[str, str]
+
+_CONF = "/etc/slurm/slurm.conf"
+_ECHOED_OPTIONS: Final = (
+    "cpus-per-gpu", "cpus-per-task", "gpu-bind", "gpu-freq", "gpus", "gpus-per-node",
+    "gpus-per-socket", "gpus-per-task", "ntasks-per-core", "ntasks-per-gpu", "ntasks-per-node",
+    "ntasks-per-socket", "threads-per-core", "distribution",
+)  # fmt: skip
+_VARIABLE_OF = {key: "SLURM_" + key.upper().replace("-", "_") for key in _ECHOED_OPTIONS}
+_OF_EACH_COMPONENT: Final = (
+    "CPUS_PER_TASK", "JOB_ACCOUNT", "JOB_CPUS_PER_NODE", "JOB_ID", "JOB_NAME", "JOB_NODELIST",
+    "JOB_NUM_NODES", "JOB_PARTITION", "JOB_QOS", "MEM_PER_CPU", "MEM_PER_NODE", "NPROCS", "NTASKS",
+    "NTASKS_PER_NODE", "TASKS_PER_NODE",
+)  # fmt: skip
+# A job submitted from within another must not take these from its parent.
+NOT_INHERITED: Final = frozenset({
+    "CUDA_VISIBLE_DEVICES", "SLURM_GPUS_ON_NODE", "SLURM_JOB_GPUS", "SLURM_MEM_PER_CPU",
+    "SLURM_MEM_PER_GPU", "SLURM_MEM_PER_NODE", "SLURM_RESTART_COUNT", "SLURM_STEP_GPUS",
+})  # fmt: skip
+
+
+def repeated(counts: Iterable[int]) -> str:
+    """`4(x2),1`."""
+    runs = [(count, len(list(same))) for count, same in groupby(counts)]
+    return ",".join(f"{count}(x{times})" if times > 1 else str(count) for count, times in runs)
+
+
+def exported(environment: Mapping[str, str], export: str) -> Environment:
+    """What `--export` lets through. Slurm's own variables always pass."""
+    items = [item for item in export.split(",") if item]
+    if not items or any(item.upper() == "ALL" for item in items):
+        passed = dict(environment)
+    else:
+        passed = {
+            name: value
+            for name, value in environment.items()
+            if name.startswith("SLURM_") or name in items
+        }
+    for name, equals, value in (item.partition("=") for item in items):
+        if name and equals:
+            passed[name] = value.strip("'\"")
+    return passed
+
+
+def login_environment(user: str) -> Environment:
+    """What a batch script starts from when it does not inherit everything."""
+    return {
+        "HOME": f"/home/{user}", "USER": user, "LOGNAME": user, "SHELL": "/bin/bash",
+        "PATH": DEFAULT_PATH, "SCRATCH": f"/scratch/{user}", "SLURM_GET_USER_ENV": "1",
+    }  # fmt: skip
+
+
+def job_variables(
+    controller: Controller, job: Job, hosts: Sequence[Host], submission: Submission
+) -> Environment:
+    """What every process of a job is told."""
+    names = controller.nodes.hostlist(job.nodes)
+    variables = {
+        "SLURM_CONF": _CONF,
+        "SLURM_CLUSTER_NAME": controller.spec.name,
+        "SLURM_SUBMIT_DIR": submission.submit_dir,
+        "SLURM_SUBMIT_HOST": job.request.submit_host,
+        "SLURM_JOB_ID": str(job.id),
+        "SLURM_JOBID": str(job.id),
+        "SLURM_JOB_NAME": job.name,
+        "SLURM_JOB_ACCOUNT": job.account,
+        "SLURM_JOB_QOS": job.qos,
+        "SLURM_JOB_PARTITION": job.partition,
+        "SLURM_JOB_NODELIST": names,
+        "SLURM_NODELIST": names,
+        "SLURM_JOB_NUM_NODES": str(len(hosts)),
+        "SLURM_NNODES": str(len(hosts)),
+        "SLURM_JOB_CPUS_PER_NODE": repeated(host.cpus for host in hosts),
+    }
+    if job.request.reservation:
+        variables["SLURM_JOB_RESERVATION"] = job.request.reservation
+    if submission.options.get("dependency"):
+        variables["SLURM_JOB_DEPENDENCY"] = submission.options["dependency"]
+    return variables
+
+
+def task_slots(job: Job, hosts: Sequence[Host]) -> list[int]:
+    """The tasks that were asked for on each node, or else as many as its CPUs allow."""
+    resources = job.request.resources
+    if resources.tasks or resources.tasks_per_node:
+        return [host.tasks for host in hosts]
+    return [max(1, host.cpus // (resources.cpus_per_task or 1)) for host in hosts]
+
+
+def request_variables(job: Job, hosts: Sequence[Host], submission: Submission) -> Environment:
+    """What sbatch and salloc pass on of the request, for srun to pick up."""
+    options, resources = submission.options, job.request.resources
+    variables = {_VARIABLE_OF[key]: value for key, value in options.items() if key in _VARIABLE_OF}
+    variables["SLURM_NODE_ALIASES"] = "(null)"
+    tasks = task_slots(job, hosts)
+    if resources.tasks or resources.tasks_per_node:
+        variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = str(sum(tasks))
+    variables["SLURM_TASKS_PER_NODE"] = repeated(tasks)
+    if resources.overcommit:
+        variables["SLURM_OVERCOMMIT"] = "1"
+    memory = job.demand if submission.tool == "sbatch" else resources
+    if resources.memory_per_gpu:
+        variables["SLURM_MEM_PER_GPU"] = str(resources.memory_per_gpu)
+    elif memory.memory_per_cpu:
+        variables["SLURM_MEM_PER_CPU"] = str(memory.memory_per_cpu)
+    elif memory.memory_per_node:
+        variables["SLURM_MEM_PER_NODE"] = str(memory.memory_per_node)
+    return variables
+
+
+def component_variables(components: Sequence[Environment]) -> Environment:
+    variables = {"SLURM_HET_SIZE": str(len(components)), "SLURM_PACK_SIZE": str(len(components))}
+    for offset, own in enumerate(components):
+        for name in (f"SLURM_{name}" for name in _OF_EACH_COMPONENT):
+            if name in own:
+                variables[f"{name}_HET_GROUP_{offset}"] = own[name]
+                variables[f"{name}_PACK_GROUP_{offset}"] = own[name]
+    return variables
+
+
+def array_variables(controller: Controller, job: Job) -> Environment:
+    edges = controller.arrays[job.array_id].tasks
+    count, first, last = nodesets.count(edges), edges[0], edges[-1] - 1
+    strides = {later - earlier for earlier, later in zip(edges[::2], edges[2::2], strict=False)}
+    even = len(strides) == 1 and count * 2 == len(edges)
+    return {
+        "SLURM_ARRAY_JOB_ID": str(job.array_id),
+        "SLURM_ARRAY_TASK_ID": str(job.array_task),
+        "SLURM_ARRAY_TASK_COUNT": str(count),
+        "SLURM_ARRAY_TASK_MIN": str(first),
+        "SLURM_ARRAY_TASK_MAX": str(last),
+        "SLURM_ARRAY_TASK_STEP": str(strides.pop() if even else 1),
+    }
+
+
+def node_variables(
+    controller: Controller, step: Step, index: int, ranks: Sequence[int], user: str, uid: int
+) -> Environment:
+    """What the daemon on the step's node number `index` adds; `ranks` are those that run there."""
+    name, spec = step.nodes[index], controller.spec
+    variables = {
+        "SLURMD_NODENAME": name,
+        "SLURM_TOPOLOGY_ADDR": name,
+        "SLURM_TOPOLOGY_ADDR_PATTERN": "node",
+        "SLURM_NODEID": str(index),
+        "SLURM_CPUS_ON_NODE": str(step.cpus[index]),
+        "SLURM_GTIDS": ",".join(map(str, ranks)),
+        "SLURM_JOB_USER": user,
+        "SLURM_JOB_UID": str(uid),
+        "SLURM_JOB_GID": str(uid),
+        "SLURM_PRIO_PROCESS": "0",
+        "SLURM_WORKING_CLUSTER": f"{spec.name}:{spec.login_node}:6817:9728:109",
+    }
+    if gpus := step.gpus[index]:
+        listed = "SLURM_STEP_GPUS" if step.id >= 0 else "SLURM_JOB_GPUS"
+        variables[listed] = variables["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, gpus))
+        variables["SLURM_GPUS_ON_NODE"] = str(len(gpus))
+    return variables
+
+
+def step_variables(step: Step, tasks: int, umask: int, *, counts: bool = True) -> Environment:
+    """`tasks` counts those of every component. Without `counts`, the job's figures stay."""
+    port = str(35000 + (step.job * 37 + step.id) % 10000)
+    variables = {
+        "SLURM_STEP_ID": str(step.id),
+        "SLURM_STEPID": str(step.id),
+        "SLURM_STEP_NODELIST": hostlists.compress(step.nodes),
+        "SLURM_STEP_NUM_NODES": str(len(step.nodes)),
+        "SLURM_STEP_NUM_TASKS": str(tasks),
+        "SLURM_STEP_TASKS_PER_NODE": repeated(step.tasks),
+        "SLURM_STEP_LAUNCHER_PORT": port,
+        "SLURM_SRUN_COMM_PORT": port,
+        "SLURM_SRUN_COMM_HOST": "10.77.0.1",
+        "SLURM_LAUNCH_NODE_IPADDR": "10.77.0.1",
+        "SLURM_UMASK": f"{umask:04o}",
+        "SRUN_DEBUG": "3",
+    }
+    if counts:
+        variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = str(tasks)
+        variables["SLURM_NNODES"] = str(len(step.nodes))
+        variables["SLURM_TASKS_PER_NODE"] = repeated(step.tasks)
+    return variables

@@ -1,0 +1,210 @@
+"""srun once it has a job: it waits for room for its step, then starts the tasks."""
+
+import posixpath
+
+from msgspec import Struct, field
+
+from simcore.cluster.jobs import Job
+from simcore.shell.command import Step, Task, Wait
+from simcore.shell.fs import Errno, Files, FsError
+from simcore.shell.kernel import Process
+from simcore.shell.kernel.loader import locate
+from simcore.shell.kernel.streams import NULL
+from simcore.shell.signals import SIGKILL, SIGPIPE, SIGTSTP
+from simcore.slurm.launch import environment, submitting
+from simcore.slurm.launch.batch import exec_failure
+from simcore.slurm.launch.multiprog import commands_by_rank
+from simcore.slurm.launch.nodes import RunningStep, job_changed
+from simcore.slurm.launch.options import Options, number
+from simcore.slurm.launch.placement import ImpossibleStepError, Room, StepRequest, place
+from simcore.slurm.launch.records import BATCH_STEP
+from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.launch.relay import Relay, Wiring
+from simcore.slurm.launch.requests import time_limit
+from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.supervisor import Started, Supervisor
+from simcore.slurm.launch.tasks import Seat, new_step, next_step_id, seats
+from simcore.slurm.launch.waiting import FORWARDED
+from simcore.units import SECOND, Millis
+
+
+class Component(Struct):
+    job: int
+    options: Options
+    asked: StepRequest
+    command: list[str]
+    variables: dict[str, str] = field(default_factory=dict)
+
+
+def _program(files: Files, name: str, path: str) -> str:
+    """Slurm looks in the working folder last, and runs no script that lacks a #! line."""
+    if "/" not in name:
+        try:
+            name = locate(files, name, f"{path}:.")
+        except FsError:
+            raise FsError(Errno.EACCES if files.find(name) else Errno.ENOENT) from None
+    found = posixpath.join(files.cwd, name)
+    inode = files.stat(found)
+    if (
+        inode.is_file
+        and not inode.program
+        and inode.mode & 0o111
+        and files.fs.content(inode, 0, 2) != b"#!"
+    ):
+        raise FsError(Errno.ENOEXEC)
+    return found
+
+
+def _visible_gpus(component: Component, gpus: tuple[int, ...], local: int) -> tuple[int, ...]:
+    binding, _, count = component.options.get("gpu-bind", "").rpartition(",")[2].partition(":")
+    sharing = int(count) if binding == "single" else number(component.options, "ntasks-per-gpu")
+    each = int(count) if binding == "per_task" else component.asked.gpus_per_task
+    if binding == "none" or not (sharing or each):
+        return gpus
+    first = (local // sharing if sharing else local * each) % len(gpus)
+    return gpus[first : first + (1 if sharing else each)]
+
+
+class Launcher(Task):
+    components: list[Component]
+    own_job: int
+    since: Millis
+    waited: bool = False
+
+    def step(self, proc: Process) -> Step:
+        proc.catch(*FORWARDED, SIGPIPE, SIGTSTP)
+        try:
+            return self._try(proc)
+        except RejectedError as error:
+            self.killed(proc, 0)
+            return submitting.report(proc, error)
+
+    def killed(self, proc: Process, signal: int) -> None:
+        slurm = proc.service(Slurm)
+        for component in self.components:
+            allocation = slurm.nodes.allocations.get(component.job)
+            for step in list(allocation.steps.values()) if allocation else ():
+                if step.launcher == proc.pid:
+                    slurm.nodes.signal_step(step, SIGKILL)
+        if job := slurm.controller.jobs.get(self.own_job):
+            slurm.release(job, signal, int(not signal))
+
+    def _try(self, proc: Process) -> Step:
+        slurm, first = proc.service(Slurm), self.components[0]
+        failure = f"Unable to create step for job {first.job}"
+        if set(proc.take_signals()) - {SIGTSTP}:
+            submitting.inform(proc, first.options, "Cancelled pending job step with signal")
+            raise RejectedError(f"{failure}: Job/step already completing or completed")
+        try:
+            placed = [self._place(slurm, component) for component in self.components]
+        except ImpossibleStepError as error:
+            raise RejectedError(*error.args[1:], f"{failure}: {error.args[0]}") from None
+        ready = [rooms for rooms in placed if rooms]
+        if len(ready) == len(placed):
+            if self.waited:
+                retrying = "step creation temporarily disabled, retrying (Requested nodes are busy)"
+                submitting.inform(proc, first.options, f"Job {first.job} {retrying}")
+                submitting.inform(proc, first.options, f"Step created for job {first.job}")
+            return self._start(proc, ready)
+        deadline = None
+        if "immediate" in first.options:
+            deadline = self.since + (number(first.options, "immediate") or 0) * SECOND
+            if proc.now >= deadline:
+                raise RejectedError(f"{failure}: Requested nodes are busy")
+        self.waited = True
+        return Wait(deadline, on=tuple(job_changed(part.job) for part in self.components))
+
+    def _place(self, slurm: Slurm, component: Component) -> list[Room] | None:
+        job = slurm.controller.jobs.get(component.job)
+        allocation = slurm.allocation(job) if job else None
+        if not job or not allocation or job.completing or allocation.result is not None:
+            raise ImpossibleStepError("Job/step already completing or completed")
+        others = [
+            step.record
+            for step in allocation.steps.values()
+            if step.record.id != BATCH_STEP and not step.overlaps
+        ]
+        alone = "overlap" in component.options
+        return place(component.asked, slurm.controller.layout(job), [] if alone else others)
+
+    def _start(self, proc: Process, placed: list[list[Room]]) -> Supervisor:
+        slurm, first = proc.service(Slurm), self.components[0]
+        step_id = next_step_id(slurm, slurm.controller.jobs[first.job])
+        total = sum(part.asked.tasks for part in self.components)
+        keys = [(part.job, step_id) for part in self.components]
+        supervisor = Supervisor(keys, first.options, self.own_job, [], Relay())
+        if not self.own_job and (limit := time_limit(first.options)):
+            supervisor.limit_at = proc.now + limit
+        for component, rooms in zip(self.components, placed, strict=True):
+            job = slurm.controller.jobs[component.job]
+            name = component.options.get("job-name") or posixpath.basename(component.command[0])
+            step = new_step(proc, job, step_id, name, rooms)
+            step.overlaps = "overlap" in component.options
+            step.record.interactive = "pty" in component.options
+            step.record.time_limit = time_limit(component.options)
+            step.record.distribution = ("block", "cyclic", "plane")[min(component.asked.plane, 2)]
+            _start_tasks(proc, job, component, step, supervisor, total)
+        return supervisor
+
+
+def _start_tasks(
+    proc: Process,
+    job: Job,
+    component: Component,
+    step: RunningStep,
+    supervisor: Supervisor,
+    total: int,
+) -> None:
+    slurm, options, record = proc.service(Slurm), component.options, step.record
+    commands = [component.command] * component.asked.tasks
+    if "multi-prog" in options:
+        commands = commands_by_rank(proc, component.command[0], len(commands))
+    keeps_counts = "preserve-env" in options
+    env = environment.exported(proc.env, options.get("export", "ALL")) | component.variables
+    env |= environment.step_variables(record, total, proc.umask, counts=not keeps_counts)
+    first_rank = len(supervisor.tasks)
+    wiring = Wiring(proc, supervisor.relay, options, job, record)
+    planned = list(seats(slurm, record, proc.user, env, component.asked.plane, first_rank))
+    streams = [wiring.descriptors(seat.node, first_rank + seat.rank, total) for seat in planned]
+    step.errors = proc.fds.get(streams[0][2] or -1, NULL)
+    slurm.nodes.open_step(step)
+    for seat, fds, command in zip(planned, streams, commands, strict=True):
+        started = _start_task(proc, component, step, seat, fds, command)
+        started.rank += first_rank
+        supervisor.tasks.append(started)
+        step.worst = max(step.worst, started.outcome or (0, 0))
+    wiring.close_lent()
+    if not step.tasks:
+        slurm.nodes.task_ended(step, 0, 0)
+
+
+def _start_task(
+    proc: Process,
+    component: Component,
+    step: RunningStep,
+    seat: Seat,
+    fds: dict[int, int | None],
+    command: list[str],
+) -> Started:
+    nodes, record, env = proc.service(Slurm).nodes, step.record, seat.env
+    host, errors = record.nodes[seat.node], proc.fds.get(fds[2] or -1, NULL)
+    if gpus := record.gpus[seat.node]:
+        env["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, _visible_gpus(component, gpus, seat.local)))
+    env["SLURM_TASK_PID"] = str(proc.kernel.next_pid)
+    folder = submitting.absolute(proc, component.options.get("chdir") or proc.cwd)
+    files = Files(proc.kernel.fs, proc.user, host, "/", proc.umask)
+    files.cwd = cwd = nodes.enter_folder(files, posixpath.normpath(folder), errors)
+    try:
+        path = _program(files, command[0], env.get("PATH", "."))
+        pid = proc.spawn(
+            [path, *command[1:]], env=env, cwd=cwd, host=host, fds=fds,
+            group=(record.job, record.id, seat.rank), remote=not record.interactive,
+        )  # fmt: skip
+    except FsError as error:
+        message, code = exec_failure(
+            error, posixpath.join(cwd, command[0]) if "/" in command[0] else command[0]
+        )
+        nodes.complain(errors, host, message)
+        return Started(seat.rank, host, 0, (0, code))
+    step.tasks.append(pid)
+    return Started(seat.rank, host, pid)

@@ -1,0 +1,99 @@
+"""salloc: hold nodes while a command, usually a shell, runs where salloc was typed."""
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.states import JobState
+from simcore.shell.command import Outcome, Step, Task, Wait
+from simcore.shell.fs import FsError
+from simcore.shell.kernel import Process
+from simcore.shell.signals import SIGHUP, SIGTERM, parse_signal
+from simcore.slurm.launch import submitting
+from simcore.slurm.launch.nodes import job_changed
+from simcore.slurm.launch.options import Options, apply, from_environment, parse_components
+from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.waiting import Queued, request_allocation
+
+_MANUAL = """\
+salloc waits for an allocation and then runs COMMAND, or a new shell, on the machine where you \
+typed it. Use srun there to run programs on the allocated nodes. The nodes are given back when \
+the command ends, so leave the shell with exit. For a shell on the node itself: srun --pty bash."""
+
+
+class AwaitNodes(Queued):
+    command: list[str]
+
+    def granted(self, proc: Process, job: Job) -> Step:
+        slurm = proc.service(Slurm)
+        submitting.inform(proc, self.options, f"Granted job allocation {job.id}")
+        if "no-shell" in self.options:
+            return 0
+        env = proc.env | slurm.allocation_variables(job, slurm.controller.layout(job))
+        try:
+            proc.files.enter(job.request.work_dir)
+            child = proc.spawn(self.command, env=env, cwd=job.request.work_dir)
+        except FsError:
+            proc.error(f'error: _fork_command: Unable to find command "{self.command[0]}"')
+            submitting.inform(proc, self.options, f"Relinquishing job allocation {job.id}")
+            slurm.release(job, 0, 1)
+            return 1
+        return Holding(job.id, self.options, child)
+
+
+class Holding(Task):
+    job: int
+    options: Options
+    child: int
+    revoked: bool = False
+
+    def step(self, proc: Process) -> Step:
+        slurm = proc.service(Slurm)
+        job = slurm.controller.job(self.job)
+        assert job is not None
+        if SIGHUP in proc.take_signals():
+            proc.kernel.signal(self.child, SIGHUP)
+        if job.finished and not self.revoked:
+            self._revoke(proc, job)
+        if (ended := proc.reap(self.child)) is None:
+            return Wait(child=True, on=(job_changed(self.job),))
+        if not self.revoked:
+            submitting.inform(proc, self.options, f"Relinquishing job allocation {job.id}")
+            slurm.release(job, ended.signal, ended.code)
+        return ended.status
+
+    def killed(self, proc: Process, signal: int) -> None:
+        slurm = proc.service(Slurm)
+        if job := slurm.controller.jobs.get(self.job):
+            slurm.release(job, signal, 0)
+
+    def _revoke(self, proc: Process, job: Job) -> None:
+        self.revoked = True
+        message = f"Job allocation {job.id} has been revoked."
+        if job.state is JobState.TIMEOUT:
+            message = (
+                f"Job {job.id} has exceeded its time limit and its allocation has been revoked."
+            )
+        submitting.inform(proc, self.options, message)
+        if "kill-command" in self.options:
+            usual = SIGHUP if proc.isatty(0) else SIGTERM
+            proc.kernel.signal(self.child, parse_signal(self.options["kill-command"]) or usual)
+
+
+def salloc(proc: Process, words: list[str]) -> Outcome:
+    typed = parse_components("salloc", words)
+    if submitting.answered_question(proc, "salloc", typed[0]):
+        return 0
+    variables = from_environment("salloc", proc.env)
+    components = [apply({}, [*variables, *args.options]) for args in typed]
+    submitting.inherit(components)
+    for options in components:
+        submitting.settle(proc, options)
+    name = "no-shell" if "no-shell" in components[0] else "interactive"
+    job = request_allocation(proc, "salloc", [(options, name, "") for options in components])
+    assert job is not None
+    command = typed[-1].operands or [proc.env.get("SHELL") or "/bin/bash"]
+    return AwaitNodes(job.id, components[0], proc.now, False, command)
+
+
+submitting.declare_tool(
+    "salloc", "get an allocation and run a command while holding it", salloc,
+    usage="[OPTION]... [COMMAND [ARGUMENT]...]", manual=_MANUAL, operands="command",
+)  # fmt: skip

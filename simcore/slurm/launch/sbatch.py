@@ -1,0 +1,151 @@
+"""sbatch: hand a script to the queue."""
+
+import posixpath
+from itertools import zip_longest
+
+from simcore.cluster.requests import JobRequest
+from simcore.shell.command import Outcome, Step, Task, Wait
+from simcore.shell.fs import Errno, FsError
+from simcore.shell.kernel import Process
+from simcore.shell.text import decode, encode
+from simcore.slurm.launch import environment, submitting
+from simcore.slurm.launch.directives import check_script, read_directives
+from simcore.slurm.launch.nodes import job_changed
+from simcore.slurm.launch.options import Options, apply, from_environment, parse_components
+from simcore.slurm.launch.records import Submission
+from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.launch.service import Slurm
+from simcore.units import Millis
+
+MAX_SCRIPT_BYTES = 4 << 20
+# Without it, a job that submits itself would go round for ever while the clock stood still.
+_LATENCY_IN_A_JOB: Millis = 10
+_MANUAL = """\
+sbatch copies SCRIPT, puts it in the queue and prints the id of the new job. When its turn \
+comes, the script runs once, on the first node of the job, in the folder from which it was \
+submitted. Its output goes to slurm-ID.out.
+
+Options can stand in the script, on lines that start with #SBATCH, before the first command. \
+Variables are not expanded there. SBATCH_* variables override those lines, and the command line \
+overrides both. Words after SCRIPT are the script's own arguments."""
+
+
+class Submit(Task):
+    parts: list[tuple[JobRequest, Submission]]
+    at: Millis
+
+    def step(self, proc: Process) -> Step:
+        if proc.now < self.at:
+            return Wait(until=self.at)
+        try:
+            job = submitting.submit(proc, self.parts)
+        except RejectedError as error:
+            return submitting.report(proc, error)
+        if job is None:
+            return 0
+        options, job_id = self.parts[0][1].options, job.array_id or job.id
+        cluster = proc.service(Slurm).controller.spec.name if "clusters" in options else ""
+        if "quiet" not in options and "parsable" in options:
+            proc.print(f"{job_id};{cluster}" if cluster else job_id)
+        elif "quiet" not in options:
+            proc.print(f"Submitted batch job {job_id}" + (cluster and f" on cluster {cluster}"))
+        return AwaitEnd(job_id) if "wait" in options else 0
+
+
+class AwaitEnd(Task):
+    job: int
+
+    def step(self, proc: Process) -> Step:
+        controller = proc.service(Slurm).controller
+        if any(not job.finished or job.completing for job in controller.find(self.job)):
+            return Wait(on=(job_changed(self.job),))
+        jobs = controller.history(ids=[self.job])
+        return max((1 if job.exit_signal else job.exit_code for job in jobs), default=0)
+
+
+def _read_script(proc: Process, operands: list[str], wrapped: str | None) -> bytes:
+    if wrapped is not None:
+        if operands:
+            raise RejectedError("Script arguments not permitted with --wrap option")
+        return encode(f"#!/bin/sh\n# This script was created by sbatch --wrap.\n\n{wrapped}\n")
+    try:
+        script = proc.read_all(0 if not operands else submitting.absolute(proc, operands[0]))
+    except FsError as error:
+        if error.errno is Errno.EISDIR:
+            return b""
+        raise RejectedError(f"Unable to open file {''.join(operands[:1])}") from None
+    if len(script) > MAX_SCRIPT_BYTES:
+        failure = "Batch job submission failed: Pathname of a file, directory or other parameter"
+        raise RejectedError(f"{failure} too long")
+    return script
+
+
+def _environment(proc: Process, options: Options) -> dict[str, str]:
+    export = options.get("export", "ALL")
+    env = environment.exported(proc.env, export)
+    if "export-file" in options:
+        failure = RejectedError(f"Could not open user environment file {options['export-file']}")
+        items = submitting.read_file(proc, options["export-file"], failure).split("\0")
+        env = {name: value for name, _, value in (item.partition("=") for item in items) if name}
+    elif "ALL" not in export.upper().split(","):
+        env = environment.login_environment(proc.user) | env
+    if "export" in options:
+        env["SLURM_EXPORT_ENV"] = export
+    if "open-mode" in options:
+        env["SLURM_OPEN_MODE"] = options["open-mode"][0].lower()
+    return {name: value for name, value in env.items() if name not in environment.NOT_INHERITED}
+
+
+def sbatch(proc: Process, words: list[str]) -> Outcome:
+    typed = parse_components("sbatch", words)
+    if submitting.answered_question(proc, "sbatch", typed[0]):
+        return 0
+    for args in typed:
+        apply({}, args.options)
+    operands = typed[-1].operands
+    wrapped = next((args["wrap"] for args in typed if "wrap" in args), None)
+    script = _read_script(proc, operands, wrapped)
+    text = decode(script)
+    proc.charge(len(script) // 8)
+    check_script(text)
+    name = (
+        "wrap" if wrapped is not None else posixpath.basename(operands[0]) if operands else "sbatch"
+    )
+    variables = from_environment("sbatch", proc.env)
+    no_pbs = any(key == "ignore-pbs" for key, _ in (*variables, *typed[0].options))
+    written = read_directives(text if wrapped is None else "", name, ignore_foreign=no_pbs)
+    components = [
+        apply(directives or {}, [*variables, *(args.options if args else ())])
+        for directives, args in zip_longest(written, typed)
+    ]
+    if wrapped is not None:
+        components[0]["wrap"] = ""
+    submitting.inherit(components)
+    parts = []
+    for options in components:
+        submitting.settle(proc, options)
+        base = JobRequest(
+            proc.user,
+            name=name,
+            command=" ".join([submitting.absolute(proc, operands[0]), *operands[1:]])
+            if operands
+            else "",
+            stdin=options.get("input", ""),
+            stdout=options.get("output", ""),
+            stderr=options.get("error", ""),
+        )
+        env = _environment(proc, options)
+        submission = Submission(
+            "sbatch", proc.parent, proc.cwd, script, tuple(operands[1:]), env, proc.umask, options
+        )
+        parts.append((base, submission))
+    return Submit(parts, proc.now + (_LATENCY_IN_A_JOB if proc.group else 0))
+
+
+submitting.declare_tool(
+    "sbatch",
+    "submit a batch script",
+    sbatch,
+    usage="[OPTION]... [SCRIPT [ARGUMENT]...]",
+    manual=_MANUAL,
+)

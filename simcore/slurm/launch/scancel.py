@@ -1,0 +1,281 @@
+"""scancel: end jobs and steps, or send them a signal."""
+
+from msgspec import Struct
+
+from simcore.cluster import hostlists
+from simcore.cluster.jobs import Job
+from simcore.cluster.refusals import RefusedError
+from simcore.cluster.states import JobState
+from simcore.errors import InputError
+from simcore.shell.command import Outcome, Step, Task, Wait, command
+from simcore.shell.fs.layout import user_ids
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args, Option
+from simcore.shell.signals import SIGKILL, parse_signal
+from simcore.slurm.launch import submitting
+from simcore.slurm.launch.lookup import jobs_named
+from simcore.slurm.launch.records import BATCH_STEP
+from simcore.slurm.launch.refusals import RejectedError, not_simulated, refusal_text
+from simcore.slurm.launch.service import Slurm
+from simcore.slurm.text.ids import JobId, parse_job_id, split_list
+
+_STATES = {
+    "PENDING": "PENDING",
+    "PD": "PENDING",
+    "RUNNING": "RUNNING",
+    "R": "RUNNING",
+    "SUSPENDED": "S",
+    "S": "S",
+}
+_FILTERS = (
+    "account",
+    "name",
+    "nodelist",
+    "partition",
+    "qos",
+    "reservation",
+    "state",
+    "user",
+    "wckey",
+)
+_FROM_VARIABLES = (
+    "account",
+    "batch",
+    "full",
+    "interactive",
+    "name",
+    "partition",
+    "qos",
+    "state",
+    "user",
+    "verbose",
+    "wckey",
+)
+_UNKNOWN = "Invalid job id specified"
+_OVER = "Job/step already completing or completed"
+_OPTIONS = [
+    Option("-A --account=NAME", "only jobs of this account", "account"),
+    Option("-b --batch", "signal only the batch script"),
+    Option("-M --clusters --cluster=NAME", "the cluster to ask"),
+    Option("--ctld", "accepted; it has no effect here"),
+    Option("-f --full", "signal the batch script and all that it started"),
+    Option("-H --hurry", "accepted; it has no effect here"),
+    Option("-i --interactive", "ask before each job"),
+    Option("--me", "only your own jobs"),
+    Option("-n --name --jobname=NAME", "only jobs of this name"),
+    Option("-w --nodelist=NODES", "only jobs on any of these nodes", "node"),
+    Option("-p --partition=NAME", "only jobs in this partition", "partition"),
+    Option("-q --qos=NAME", "only jobs with this quality of service", "qos"),
+    Option("-Q --quiet", "say nothing of jobs that have ended"),
+    Option("-R --reservation=NAME", "only jobs in this reservation"),
+    Option("--sibling=CLUSTER", "for federations, which are not simulated"),
+    Option("-s --signal=SIGNAL", "send this signal to the steps, and do not cancel"),
+    Option("-t --state=STATE", "only jobs in this state", ("PENDING", "RUNNING", "SUSPENDED")),
+    Option("--usage", "show a summary of the options"),
+    Option("-u --user=NAME", "only this user's jobs", "user"),
+    Option("-v --verbose", "say what is done"),
+    Option("-V --version", "show the version"),
+    Option("--wckey=KEY", "only jobs with this key"),
+]
+
+
+class Target(Struct):
+    """What one word, or one job that passed the filters, stands for."""
+
+    label: str
+    jobs: list[int]
+    step: str | None = None
+    question: str = ""
+
+
+class Cancel(Task):
+    targets: list[Target]
+    options: dict[str, str]
+    signal: int | None
+    status: int = 0
+    asked: bool = False
+
+    def step(self, proc: Process) -> Step:
+        while self.targets:
+            answer = (
+                self._confirm(proc, self.targets[-1]) if "interactive" in self.options else True
+            )
+            if answer is None:
+                return Wait(read=(0,))
+            target = self.targets.pop()
+            if answer:
+                self._act(proc, target)
+        return self.status
+
+    def _confirm(self, proc: Process, target: Target) -> bool | None:
+        while target.question:
+            proc.prompt = target.question
+            if not self.asked and not proc.isatty(0):
+                proc.write(target.question)
+            self.asked = True
+            if (line := proc.read(0, delimiter=b"\n")) is None:
+                return None
+            self.asked = False
+            if line[:1].lower() in (b"y", b"n", b""):
+                return line[:1].lower() == b"y"
+        return True
+
+    def _act(self, proc: Process, target: Target) -> None:
+        slurm = proc.service(Slurm)
+        whole = (
+            self.signal in (None, SIGKILL) and target.step is None and "batch" not in self.options
+        )
+        kind = "job" if target.step is None else "job step"
+        if "verbose" in self.options:
+            what = "Terminating" if self.signal in (None, SIGKILL) else f"Signal {self.signal} to"
+            proc.error(f"{what} {kind.removeprefix('job ')} {target.label}")
+        known = [job for job_id in target.jobs if (job := slurm.controller.jobs.get(job_id))]
+        live = [job for job in known if not job.finished]
+        problem = "" if live else _OVER if known and whole else _UNKNOWN
+        # Unstarted tasks go first, so that none starts on the CPUs that the others free.
+        for job in sorted(live, key=lambda job: job.state is not JobState.PENDING):
+            try:
+                if job.user != proc.user and proc.user not in slurm.controller.operators:
+                    problem = "Access/permission denied"
+                elif whole or (
+                    self.signal is None and job.state is JobState.PENDING and not target.step
+                ):
+                    if not job.finished:
+                        slurm.controller.cancel(job, proc.user)
+                else:
+                    problem = self._signal(proc, job, target.step) or problem
+            except RefusedError as error:
+                problem = refusal_text(error)
+        harmless = whole and problem in (_UNKNOWN, _OVER)
+        if problem and (not harmless or "verbose" in self.options):
+            proc.error(f"error: Kill job error on {kind} id {target.label}: {problem}")
+            self.status = self.status or int(not harmless)
+
+    def _signal(self, proc: Process, job: Job, step_id: str | None) -> str:
+        slurm, signal = proc.service(Slurm), self.signal or SIGKILL
+        if job.state is JobState.PENDING:
+            return "" if step_id else "Job is pending execution"
+        if step_id is None:
+            slurm.signal(job, signal, batch="batch" in self.options, full="full" in self.options)
+            return ""
+        number = int(step_id) if step_id.isdecimal() else BATCH_STEP if step_id == "batch" else None
+        if number is None or not (step := slurm.nodes.step_of((job.id, number))):
+            return _UNKNOWN
+        if signal == SIGKILL:
+            step.record.cancelled_by = proc.user
+            slurm.nodes.abort_step(step, kill_wait=slurm.controller.spec.settings.kill_wait)
+        slurm.nodes.signal_step(step, signal)
+        return ""
+
+
+def _options(proc: Process, args: Args) -> dict[str, str]:
+    names = {key: f"SCANCEL_{key.upper()}" for key in _FROM_VARIABLES}
+    options = {
+        key: proc.env[name]
+        for key, name in names.items()
+        if proc.env.get(name, "").lower() not in ("", "0", "f", "false")
+    }
+    options |= dict(args.options)
+    if "me" in options:
+        options["user"] = proc.user
+    if "state" in options:
+        if options["state"].upper() not in _STATES:
+            valid = "Valid job states are PENDING, RUNNING, and SUSPENDED"
+            raise RejectedError(
+                before=f"Invalid job state specified: {options['state']}", after=valid
+            )
+        options["state"] = _STATES[options["state"].upper()]
+    if "user" in options:
+        controller = proc.service(Slurm).controller
+        users = {str(uid): name for name, uid in user_ids(proc.kernel.fs).items()}
+        known = {*users.values(), *(each.user for each in controller.spec.associations)}
+        options["user"] = user = users.get(options["user"], options["user"])
+        if user not in known and all(job.user != user for job in controller.jobs.values()):
+            raise RejectedError(f"Invalid user name: {user}")
+    submitting.settle(proc, {key: options[key] for key in ("clusters",) if key in options})
+    return options
+
+
+def _passes(slurm: Slurm, job: Job, options: dict[str, str], nodes: set[str]) -> bool:
+    facts = {
+        "account": job.account, "name": job.name, "qos": job.qos, "user": job.user,
+        "reservation": job.request.reservation, "state": job.state.value,
+        "wckey": job.request.wckey,
+    }  # fmt: skip
+    if "partition" in options and options["partition"] not in job.partition.split(","):
+        return False
+    if "nodelist" in options and nodes.isdisjoint(slurm.controller.nodes.names_of(job.nodes)):
+        return False
+    return all(options.get(key, fact) == fact for key, fact in facts.items())
+
+
+def _named(operands: list[str]) -> list[tuple[str, JobId]]:
+    named = []
+    for word in (word for operand in operands for word in split_list(operand) or [operand]):
+        try:
+            named.append((word, parse_job_id(word)))
+        except ValueError:
+            raise RejectedError(f"Invalid job id {word}") from None
+        if not named[-1][1].job:
+            raise RejectedError(f"Invalid job id {word}")
+    return named
+
+
+def _targets(proc: Process, operands: list[str], options: dict[str, str]) -> list[Target]:
+    slurm = proc.service(Slurm)
+    controller, named = slurm.controller, _named(operands)
+    if not named and not any(key in options for key in _FILTERS):
+        raise RejectedError("No job identification provided")
+    try:
+        nodes = set(hostlists.expand(options.get("nodelist", "")))
+    except InputError:
+        raise RejectedError(f"Invalid node list {options['nodelist']}") from None
+    groups = []
+    for word, job_id in named:
+        jobs = jobs_named(controller, job_id)
+        if job_id.tasks and all(job.user == proc.user for job in jobs):
+            jobs = jobs_named(controller, job_id, split=True)
+        groups.append((word, jobs, job_id.step))
+    if not named:
+        proc.charge(len(controller.jobs))
+        waiting_first = sorted(
+            controller.jobs.values(), key=lambda job: (job.state is not JobState.PENDING, job.id)
+        )
+        groups = [(str(job.id), [job], None) for job in waiting_first if not job.finished]
+    targets = []
+    for word, jobs, step in groups:
+        chosen = [job for job in jobs if _passes(slurm, job, options, nodes)]
+        if chosen or not jobs:
+            about = f"name={chosen[0].name} partition={chosen[0].partition}" if chosen else ""
+            question = about and f"Cancel job_id={word} {about} [y/n]? "
+            targets.append(Target(word, [job.id for job in chosen], step, question))
+    return targets
+
+
+@command(
+    "scancel",
+    "cancel jobs and steps, or send them a signal",
+    usage="[OPTION]... [JOB[_TASK][.STEP]]...",
+    options=_OPTIONS,
+    operands="job",
+    hint='Try "{name} --help" for more information',
+    version=submitting.VERSION,
+    manual="A cancelled job gets SIGTERM, and SIGKILL if it is still there after the cluster's "
+    "KillWait. Name jobs by id, or choose them with the filters, all of which must hold. "
+    "You can cancel only your own jobs.",
+)
+def scancel(proc: Process, args: Args) -> Outcome:
+    if "usage" in args:
+        proc.write(proc.kernel.commands["scancel"].help_text())
+        return 0
+    try:
+        signal = parse_signal(args["signal"]) if "signal" in args else None
+        if "signal" in args and not signal:
+            raise RejectedError(before=f"Unknown job signal: {args['signal']}")
+        if "sibling" in args:
+            raise not_simulated("--sibling")
+        options = _options(proc, args)
+        return Cancel(_targets(proc, args.operands, options)[::-1], options, signal)
+    except RejectedError as error:
+        proc.warn(error.text("scancel"))
+        return error.status

@@ -1,0 +1,195 @@
+"""srun: run tasks as a step of a job, which it first asks for if it is not in one."""
+
+import posixpath
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.refusals import RefusedError
+from simcore.cluster.states import JobState
+from simcore.shell.command import Outcome, Step
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args
+from simcore.slurm.launch import environment, submitting
+from simcore.slurm.launch.launcher import Component, Launcher
+from simcore.slurm.launch.lookup import jobs_named
+from simcore.slurm.launch.options import (
+    MEMORY_OPTIONS,
+    Options,
+    apply,
+    from_environment,
+    parse_components,
+)
+from simcore.slurm.launch.placement import step_request
+from simcore.slurm.launch.refusals import RejectedError, rejection
+from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.waiting import Queued, request_allocation
+from simcore.slurm.text.ids import parse_job_id, parse_ranges
+
+_MPI_TYPES = ("none", "pmi2", "pmix")
+_SHAPE_OF_OWN_STEP = ("cpus-per-task", "distribution", "gpus-per-task", "overcommit")
+_MANUAL = """\
+srun starts COMMAND once for each task, on the nodes of a job, and waits for them all. In a \
+batch script or under salloc, the tasks are a step of that job, and srun takes its counts from \
+the job. Elsewhere it first asks for a job of its own, and waits in the queue.
+
+A step takes all of the job's CPUs on its nodes, so steps in the background wait for each other \
+unless they are given --exact or -c. srun does not inherit --cpus-per-task from sbatch.
+
+srun --pty bash gives you a shell on a compute node. Leave it with exit."""
+
+
+def _component(
+    proc: Process, job: Job, options: Options, shape: Options, command: list[str], typed: Options
+) -> Component:
+    hosts = proc.service(Slurm).controller.layout(job)
+    try:
+        asked = step_request(
+            shape, hosts, lambda text: submitting.inform(proc, options, text), explicit=typed
+        )
+    except RefusedError as error:
+        raise rejection(error, f"Unable to create step for job {job.id}") from None
+    variables = {}
+    for key, name in (("cpus-per-task", "CPUS_PER_TASK"), ("distribution", "DISTRIBUTION")):
+        if key in options:
+            variables[f"SLURM_{name}"] = options[key]
+    if "label" in options:
+        variables["SLURM_LABELIO"] = "1"
+    return Component(job.id, options, asked, command, variables)
+
+
+class AwaitNodes(Queued):
+    components: list[tuple[Options, list[str]]]
+
+    def granted(self, proc: Process, job: Job) -> Step:
+        slurm, parts = proc.service(Slurm), []
+        for part, (options, command) in zip(slurm.components(job), self.components, strict=True):
+            hosts, resources = slurm.controller.layout(part), part.request.resources
+            shape = {key: options[key] for key in _SHAPE_OF_OWN_STEP if key in options}
+            counted = resources.tasks or resources.tasks_per_node
+            shape["ntasks"] = str(
+                max(len(hosts), sum(host.tasks for host in hosts) if counted else 0)
+            )
+            component = _component(proc, part, options, shape, command, {})
+            component.asked = component.asked._replace(tasks_per_node=resources.tasks_per_node)
+            if submission := slurm.submission(part):
+                component.variables |= environment.job_variables(
+                    slurm.controller, part, hosts, submission
+                )
+            parts.append(component)
+        return Launcher(parts, job.id, proc.now)
+
+
+def _running_job(proc: Process, job_id: str) -> Job:
+    jobs = jobs_named(proc.service(Slurm).controller, named := parse_job_id(job_id))
+    job = next((job for job in jobs if job.id == named.job), jobs[0] if jobs else None)
+    hint = f"srun: Check SLURM_JOB_ID environment variable. Expired or invalid job {job_id}"
+    unconfirmed = f"Unable to confirm allocation for job {job_id}"
+    if job is None:
+        raise RejectedError(f"{unconfirmed}: Invalid job id specified", after=hint)
+    if job.finished or job.completing:
+        raise RejectedError(f"Slurm job {job_id} has expired", after=hint)
+    if job.state is JobState.PENDING or job.configuring:
+        raise RejectedError(f"{unconfirmed}: Job is pending execution", after=hint)
+    if job.user != proc.user or not job.driven:
+        raise RejectedError(f"Unable to create step for job {job_id}: Access/permission denied")
+    return job
+
+
+def _options(proc: Process, args: Args, offset: int | None = None) -> Options:
+    env = proc.env
+    if offset is not None:
+        suffix = f"_HET_GROUP_{offset}"
+        own = {
+            name.removesuffix(suffix): value for name, value in env.items() if name.endswith(suffix)
+        }
+        env = {name: value for name, value in env.items() if f"{name}_HET_GROUP_0" not in env} | own
+        env.pop("SLURM_NNODES", None)
+    options = apply({}, from_environment("srun", env))
+    if "jobid" in options:
+        options.pop("job-name", None)
+    if any(key in args for key in MEMORY_OPTIONS):
+        options = {key: value for key, value in options.items() if key not in MEMORY_OPTIONS}
+    return apply(options, args.options)
+
+
+def _check_for_tasks(proc: Process, options: Options) -> None:
+    if options.get("mpi", "none").partition("_")[0] not in _MPI_TYPES:
+        raise RejectedError(f"Invalid MPI type '{options['mpi']}', --mpi=list for acceptable types")
+    if "pty" in options and not proc.isatty(0):
+        proc.error("error: ioctl(TIOCGWINSZ): Inappropriate ioctl for device")
+        proc.error("error: Not using a pseudo-terminal, disregarding --pty option")
+        del options["pty"]
+
+
+def _part_of(proc: Process, job: Job, offset: int) -> Job:
+    parts = proc.service(Slurm).components(job)
+    if offset < len(parts):
+        return parts[offset]
+    if job.het_id:
+        highest = f"exceeds highest hetjob index ({offset} > {len(parts) - 1})"
+        raise RejectedError(f"Requested het-group offset {highest}")
+    raise RejectedError(
+        f"Attempt to run a job step with het group value of {offset}, but the job allocation has "
+        "maximum value of 0"
+    )
+
+
+def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> Component:
+    slurm = proc.service(Slurm)
+    submitting.settle(proc, options)
+    _check_for_tasks(proc, options)
+    component = _component(proc, job, options, options, args.operands, dict(args.options))
+    hosts, variables = slurm.controller.layout(job), component.variables
+    if proc.env.get("SLURM_JOB_ID") != str(job.id) and (submission := slurm.submission(job)):
+        variables |= environment.job_variables(slurm.controller, job, hosts, submission)
+    one_each = component.asked.tasks <= component.asked.nodes
+    variables.setdefault("SLURM_DISTRIBUTION", "cyclic" if one_each else "block")
+    cpus = environment.repeated(host.cpus for host in hosts)
+    variables["SLURM_JOB_CPUS_PER_NODE_PACK_GROUP_0"] = cpus
+    return component
+
+
+def _step_components(proc: Process, job: Job, typed: list[Args]) -> list[Component]:
+    found: list[Component] = []
+    for position, args in enumerate(typed):
+        groups = args.get("het-group") or str(position + job.het_offset)
+        for offset in sorted({offset for span in parse_ranges(groups) for offset in span}):
+            part = _part_of(proc, job, offset)
+            if any(other.job == part.id for other in found):
+                raise RejectedError("Duplicate het groups in single srun not supported")
+            options = _options(proc, args, offset if job.het_id else None)
+            submitting.inherit([*(other.options for other in found[-1:]), options])
+            found.append(_in_existing_job(proc, part, options, args))
+    return found
+
+
+def srun(proc: Process, words: list[str]) -> Outcome:
+    typed = parse_components("srun", words)
+    if submitting.answered_question(proc, "srun", typed[0]):
+        return 0
+    if typed[0].get("mpi") == "list":
+        proc.write("MPI plugin types are...\n" + "".join(f"\t{name}\n" for name in _MPI_TYPES))
+        return 0
+    components = [_options(proc, args) for args in typed]
+    for later, earlier in zip(typed[::-1], typed[-2::-1], strict=False):
+        earlier.operands = earlier.operands or later.operands
+    if not typed[-1].operands:
+        raise RejectedError("No command given to execute.", level="fatal: ")
+    if "jobid" in components[0] and "test-only" not in components[0]:
+        job = _running_job(proc, components[0]["jobid"])
+        return Launcher(_step_components(proc, job, typed), 0, proc.now)
+    submitting.inherit(components)
+    asked = []
+    for options, args in zip(components, typed, strict=True):
+        submitting.settle(proc, options)
+        _check_for_tasks(proc, options)
+        asked.append((options, posixpath.basename(args.operands[0]), args.operands[0]))
+    if (own := request_allocation(proc, "srun", asked)) is None:
+        return 0
+    commands = [(options, args.operands) for options, args in zip(components, typed, strict=True)]
+    return AwaitNodes(own.id, components[0], proc.now, False, commands)
+
+
+submitting.declare_tool(
+    "srun", "run tasks in parallel on the nodes of a job", srun,
+    usage="[OPTION]... COMMAND [ARGUMENT]...", manual=_MANUAL, operands="command",
+)  # fmt: skip

@@ -1,0 +1,197 @@
+"""What sbatch, srun and salloc share on the way from their words to a submitted job."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from msgspec.structs import replace
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.refusals import Refusal, RefusedError
+from simcore.cluster.requests import JobRequest
+from simcore.shell.command import Command, Outcome, declare
+from simcore.shell.fs import FsError
+from simcore.shell.kernel import Process, Slip
+from simcore.shell.options import Args
+from simcore.shell.text import decode
+from simcore.slurm.launch.option_table import Tool, parser_of
+from simcore.slurm.launch.options import Options, check_together
+from simcore.slurm.launch.records import Submission
+from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError, refusal_text, rejection
+from simcore.slurm.launch.requests import build_request
+from simcore.slurm.launch.service import Slurm
+from simcore.slurm.text.times import iso_date
+
+VERSION = "slurm-wlm 22.05.8"
+_SUBMIT_FUEL = 150
+FAILURES = {
+    "sbatch": "Batch job submission failed",
+    "srun": "Unable to allocate resources",
+    "salloc": "Job submit/allocate failed",
+}
+_INHERITED_BY_COMPONENTS = (
+    "account", "begin", "chdir", "comment", "deadline", "dependency", "error", "hold", "input",
+    "job-name", "label", "nice", "no-kill", "open-mode", "output", "qos", "quiet", "reservation",
+    "signal", "time", "time-min", "wckey", "export", "requeue", "no-requeue",
+)  # fmt: skip
+
+
+def report(proc: Process, error: RejectedError) -> int:
+    proc.warn(error.text(proc.name))
+    proc.post(Slip("rejected", f"{proc.name}: {str(error)[:150]}"))
+    chosen = proc.env.get("SLURM_EXIT_ERROR", "")
+    return (
+        int(chosen)
+        if error.status == 1 and chosen.isdecimal() and len(chosen) < 4
+        else error.status
+    )
+
+
+def declare_tool(
+    tool: Tool, summary: str, run: Callable[[Process, list[str]], Outcome], **details: Any
+) -> None:
+    """The tools parse their own words, since directives and variables count as options too."""
+
+    def start(proc: Process, args: Args) -> Outcome:
+        try:
+            return run(proc, args.operands)
+        except RejectedError as error:
+            return report(proc, error)
+
+    options = parser_of(tool).options
+    declare(Command(tool, summary, start, options=options, raw=True, **details), run.__module__)
+
+
+def answered_question(proc: Process, tool: Tool, args: Args) -> bool:
+    """Print what --help, --version and the like ask for."""
+    if "help" in args or "usage" in args:
+        proc.write(proc.kernel.commands[tool].help_text())
+    elif "version" in args:
+        proc.print(VERSION)
+    elif args.get("gres") in ("help", "list"):
+        groups = proc.service(Slurm).controller.spec.nodes
+        names = dict.fromkeys(gres.name for group in groups for gres in group.gres)
+        proc.write("Valid gres options are:\n" + "".join(f"{n}[[:type]:count]\n" for n in names))
+    elif args.get("hint") == "help":
+        proc.print("Hints: compute_bound, memory_bound, multithread, nomultithread")
+    else:
+        return False
+    return True
+
+
+def inform(proc: Process, options: Options, message: str) -> None:
+    if "quiet" not in options:
+        proc.warn(f"{proc.name}: {message}\n")
+
+
+def absolute(proc: Process, path: str) -> str:
+    return posixpath.join(proc.cwd, path)
+
+
+def read_file(proc: Process, path: str, failure: RejectedError) -> str:
+    try:
+        return decode(proc.files.read(path))
+    except FsError:
+        raise failure from None
+
+
+def inherit(components: list[Options]) -> None:
+    """Some options of a heterogeneous job carry over from one component to the next."""
+    for earlier, later in pairwise(components):
+        for key in _INHERITED_BY_COMPONENTS:
+            if key in earlier:
+                later.setdefault(key, earlier[key])
+
+
+def settle(proc: Process, options: Options) -> None:
+    """Check a component's options as a whole, and read the files that they name."""
+    check_together(options)
+    cluster = proc.service(Slurm).controller.spec.name
+    if options.get("clusters", cluster) not in (cluster, "all"):
+        raise RejectedError(
+            f"No cluster '{options['clusters']}' known by database.",
+            f"'{options['clusters']}' can't be reached now, or it is an invalid entry for "
+            "--cluster.  Use 'sacctmgr list clusters' to see available clusters.",
+        )
+    if "bbf" in options:
+        read_file(proc, options["bbf"], RejectedError("Invalid --bbf specification"))
+    if "nodefile" in options:
+        options["nodelist"] = absolute(proc, options["nodefile"])
+    for key in ("nodelist", "exclude"):
+        if "/" in options.get(key, ""):
+            failure = RejectedError(
+                "slurm_allocate_resources error opening file "
+                f"{options.get('nodefile', options[key])}, No such file or directory",
+                "Invalid --nodefile node file",
+                status=BAD_OPTION,
+            )
+            options[key] = ",".join(read_file(proc, options[key], failure).split())
+    for key, spelled in (("core-spec", "-S"), ("thread-spec", "--thread-spec")):
+        if key in options:
+            reason = "not allowed by configuration (AllowSpecResourcesUsage = No)"
+            proc.error(f"error: Ignoring {spelled} since it's {reason}")
+    if "verbose" in options:
+        rule = f"{'-' * 20} {'-' * 20}"
+        rows = [
+            f"{key:<20}: {value or 'set'}"
+            for key, value in sorted((options | {"verbose": "1"}).items())
+        ]
+        for line in ("defined options", rule, *rows, rule, "end of defined options"):
+            proc.error(line)
+
+
+def _with_preference(slurm: Slurm, request: JobRequest, features: str) -> JobRequest:
+    preferring = replace(request, resources=replace(request.resources, constraint=features))
+    try:
+        start = slurm.controller.forecast(preferring).start
+    except RefusedError as error:
+        if error.refusal is Refusal.INVALID_FEATURE:
+            raise RejectedError("Invalid preferred feature specification") from None
+        return request
+    return preferring if start is not None and start <= slurm.controller.now else request
+
+
+def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequest:
+    slurm, options = proc.service(Slurm), submission.options
+    base = replace(
+        base,
+        submission=slurm.store(submission),
+        submit_line=" ".join(proc.argv)[:4096],
+        submit_host=proc.host,
+        work_dir=absolute(proc, options["chdir"]) if options.get("chdir") else proc.cwd,
+    )
+    request = build_request(
+        base, options, slurm.controller.spec, proc.now, lambda text: inform(proc, options, text)
+    )
+    if request.time_min and request.time_min > (request.time_limit or request.time_min):
+        message = "Invalid time-min specification (exceeds job's time or other limits)"
+        raise RejectedError(f"{FAILURES[submission.tool]}: {message}")
+    return _with_preference(slurm, request, options["prefer"]) if options.get("prefer") else request
+
+
+def submit(proc: Process, parts: Sequence[tuple[JobRequest, Submission]]) -> Job | None:
+    """Submit a job of one or more components. None if it was only a test."""
+    controller, first = proc.service(Slurm).controller, parts[0][1]
+    testing = "test-only" in first.options
+    proc.charge(_SUBMIT_FUEL * len(parts))
+    try:
+        leader, *rest = (_request(proc, base, submission) for base, submission in parts)
+        request = replace(leader, components=tuple(rest))
+        if not testing:
+            return controller.submit(request)
+        forecast = controller.test_only(request)
+        if forecast.start is None:
+            raise RefusedError(Refusal.NODE_CONFIGURATION)
+    except RefusedError as error:
+        rejected = rejection(error, FAILURES[first.tool])
+        if testing:
+            after = f"allocation failure: {refusal_text(error)}"
+            rejected = RejectedError(*rejected.messages[:-1], after=after)
+        raise rejected from None
+    nodes = controller.nodes.hostlist(forecast.nodes)
+    proc.error(
+        f"Job {forecast.job_id} to start at {iso_date(forecast.start)} using {forecast.cpus} "
+        f"processors on nodes {nodes} in partition {forecast.partition}"
+    )
+    return None

@@ -1,0 +1,203 @@
+"""srun while its tasks run: it passes on their output and its signals, and reports their ends."""
+
+from itertools import groupby
+
+from msgspec import Struct, field
+
+from simcore.shell.command import AGAIN, Step, Task, Wait
+from simcore.shell.fs import FsError
+from simcore.shell.kernel import Process
+from simcore.shell.signals import (
+    SIGHUP,
+    SIGINT,
+    SIGKILL,
+    SIGPIPE,
+    SIGQUIT,
+    SIGTERM,
+    SIGTSTP,
+    describe_signal,
+)
+from simcore.slurm.launch import submitting
+from simcore.slurm.launch.nodes import RunningStep
+from simcore.slurm.launch.options import Options, number
+from simcore.slurm.launch.relay import Relay
+from simcore.slurm.launch.service import Slurm
+from simcore.slurm.text.ids import ranges_text
+from simcore.units import SECOND, Millis
+
+
+class Started(Struct, array_like=True):
+    rank: int
+    host: str
+    pid: int  # 0 if it could not be started
+    outcome: tuple[int, int] | None = None  # signal and exit code
+
+
+def _tasks_text(ranks: list[int]) -> str:
+    return f"task{'s' * (len(ranks) > 1)} {ranges_text(sorted(ranks))}"
+
+
+class Supervisor(Task):
+    steps: list[tuple[int, int]]  # job and step, for each component
+    options: Options
+    own_job: int
+    tasks: list[Started]
+    relay: Relay
+    limit_at: Millis | None = None
+    give_up_at: Millis | None = None
+    kill_at: Millis | None = None
+    reported: list[int] = field(default_factory=list)
+    worst: tuple[int, int] = (0, 0)
+    interrupted: bool = False
+
+    def step(self, proc: Process) -> Step:
+        for signal in proc.take_signals():
+            self._on_signal(proc, signal)
+        self._check_timers(proc)
+        try:
+            if self.relay.pass_on(proc):
+                return AGAIN
+        except FsError:
+            self.relay.labelled = []
+            self._signal(proc, SIGKILL)
+        for task in self.tasks:
+            if ended := proc.reap(task.pid):
+                task.outcome = ended.signal, ended.code
+        if ended_tasks := [task for task in self.tasks if task.outcome]:
+            if any(task.outcome != (0, 0) for task in ended_tasks) and self._others_can_run(proc):
+                return AGAIN
+            self.tasks = [task for task in self.tasks if not task.outcome]
+            self._report(proc, ended_tasks)
+            return AGAIN if self.tasks else self._finish(proc)
+        timers = [at for at in (self.limit_at, self.give_up_at, self.kill_at) if at is not None]
+        return Wait(min(timers, default=None), self.relay.awaited, child=True)
+
+    def killed(self, proc: Process, signal: int) -> None:
+        self._abort(proc, SIGKILL, announce=False)
+        self.worst = signal, 0
+        self._finish(proc)
+
+    @property
+    def _step_id(self) -> str:
+        return "StepId={}.{}".format(*self.steps[0])
+
+    def _running(self, proc: Process) -> list[RunningStep]:
+        nodes = proc.service(Slurm).nodes
+        return [step for key in self.steps if (step := nodes.step_of(key))]
+
+    def _others_can_run(self, proc: Process) -> bool:
+        """Tasks that fail in the same instant are reported together."""
+        members = (member for key in self.steps for member in proc.kernel.members(key))
+        return any(member.wait is None and not member.stopped for member in members)
+
+    def _say(self, proc: Process, message: str) -> None:
+        submitting.inform(proc, self.options, message)
+
+    def _signal(self, proc: Process, signal: int) -> None:
+        for step in self._running(proc):
+            proc.service(Slurm).nodes.signal_step(step, signal)
+
+    def _abort(self, proc: Process, signal: int, why: str = "", *, announce: bool = True) -> None:
+        slurm = proc.service(Slurm)
+        kill_wait = slurm.controller.spec.settings.kill_wait
+        for step in self._running(proc):
+            slurm.nodes.abort_step(step, why, kill_wait=kill_wait if announce else None)
+            if why:
+                step.forced = "TIMEOUT"
+            if announce:
+                step.record.cancelled_by = proc.user
+        self.kill_at = proc.now + kill_wait
+        self._signal(proc, signal)
+
+    def _on_signal(self, proc: Process, signal: int) -> None:
+        running = self._running(proc)
+        if (
+            signal in (SIGPIPE, SIGTSTP)
+            or not running
+            or (signal == SIGINT and "pty" in self.options)
+        ):
+            return
+        at_once = "disable-status" in self.options or "quit-on-interrupt" in self.options
+        if signal == SIGINT and not (self.interrupted or at_once):
+            self.interrupted = True
+            self._say(proc, "interrupt (one more within 1 sec to abort)")
+            self._list_tasks(proc)
+        elif signal == SIGINT:
+            self._say(proc, f"sending Ctrl-C to {self._step_id}")
+            self._abort(proc, SIGINT)
+            self._signal(proc, SIGKILL)
+        elif signal not in (SIGHUP, SIGQUIT, SIGTERM):
+            self._signal(proc, signal)
+        elif not running[0].forced:
+            self._say(proc, "forcing job termination")
+            self._abort(proc, SIGKILL)
+
+    def _list_tasks(self, proc: Process) -> None:
+        for ranks, state in (
+            ([task.rank for task in self.tasks], "running"),
+            (self.reported, "exited"),
+        ):
+            if ranks:
+                self._say(proc, f"{self._step_id} {_tasks_text(ranks)}: {state}")
+
+    def _check_timers(self, proc: Process) -> None:
+        if self.kill_at is not None and proc.now >= self.kill_at:
+            self.kill_at = None
+            self._signal(proc, SIGKILL)
+        if self.limit_at is not None and proc.now >= self.limit_at:
+            self.limit_at = None
+            self._abort(proc, SIGTERM, " DUE TO TIME LIMIT", announce=False)
+        if self.give_up_at is not None and proc.now >= self.give_up_at:
+            self.give_up_at = None
+            self._say(proc, f"First task exited {self.options['wait']}s ago")
+            self._list_tasks(proc)
+            self._say(proc, f"launch/slurm: _step_signal: Terminating {self._step_id}")
+            self._abort(proc, SIGKILL)
+
+    def _report(self, proc: Process, ended: list[Started]) -> None:
+        slurm = proc.service(Slurm)
+        if not self.reported and (patience := number(self.options, "wait")):
+            self.give_up_at = proc.now + patience * SECOND
+        self.reported += [task.rank for task in ended]
+        failed = [
+            (task.host, task.outcome, task.rank)
+            for task in ended
+            if task.outcome and any(task.outcome)
+        ]
+        for (host, (signal, code)), same in groupby(sorted(failed), lambda item: item[:2]):
+            self.worst = max(self.worst, (signal, code))
+            what = describe_signal(signal) if signal else f"Exited with exit code {code}"
+            if signal == SIGKILL and self._ran_out_of_memory(slurm):
+                what = "Out Of Memory"
+            proc.error(f"error: {host}: {_tasks_text([item[2] for item in same])}: {what}")
+        wanted = self.options.get("kill-on-bad-exit", "0") != "0"
+        if failed and wanted and self.tasks and self.kill_at is None:
+            self._say(proc, f"launch/slurm: _step_signal: Terminating {self._step_id}")
+            self._abort(proc, SIGTERM, announce=False)
+
+    def _ran_out_of_memory(self, slurm: Slurm) -> bool:
+        running = [step for key in self.steps if (step := slurm.nodes.step_of(key))]
+        return any(step.oom_kills for step in running) or any(
+            step.state == "OUT_OF_MEMORY"
+            for job, step_id in self.steps
+            for step in slurm.steps(job)
+            if step.id == step_id
+        )
+
+    def _finish(self, proc: Process) -> int:
+        slurm = proc.service(Slurm)
+        signal, code = self.worst
+        job_id, step_id = self.steps[0]
+        job = slurm.controller.jobs.get(job_id)
+        if signal in (SIGKILL, SIGTERM) and job and not job.finished:
+            record = next(
+                (step for step in reversed(slurm.steps(job_id)) if step.id == step_id), None
+            )
+            allocation = slurm.allocation(job)
+            if record and record.state == "OUT_OF_MEMORY":
+                signal, code = 0, 1
+            elif record and not record.cancelled_by and allocation and allocation.result is None:
+                self._say(proc, f"Force Terminated {self._step_id}")
+        if own := slurm.controller.jobs.get(self.own_job):
+            slurm.release(own, signal, code)
+        return 128 + signal if signal else code

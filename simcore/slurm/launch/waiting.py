@@ -1,0 +1,104 @@
+"""How srun and salloc get a job of their own and wait for it to start."""
+
+from collections.abc import Sequence
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.requests import JobRequest
+from simcore.cluster.states import JobState
+from simcore.shell.command import Step, Task, Wait
+from simcore.shell.kernel import Process
+from simcore.shell.signals import SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
+from simcore.slurm.launch import submitting
+from simcore.slurm.launch.nodes import job_changed
+from simcore.slurm.launch.option_table import Tool
+from simcore.slurm.launch.options import Options, number
+from simcore.slurm.launch.records import Submission
+from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.launch.service import Slurm
+from simcore.units import SECOND, Millis
+
+FORWARDED = (SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2)
+
+
+def request_allocation(
+    proc: Process, tool: Tool, components: Sequence[tuple[Options, str, str]]
+) -> Job | None:
+    """Each component has its options, its default name and its command."""
+    parts = []
+    for options, name, command in components:
+        immediate = "immediate" in options and (number(options, "immediate") or 1) == 1
+        base = JobRequest(proc.user, name=name, command=command, batch=False, immediate=immediate)
+        parts.append((base, Submission(tool, proc.parent, proc.cwd, options=options)))
+    return submitting.submit(proc, parts)
+
+
+class Queued(Task):
+    """A subclass says what to do with the allocation."""
+
+    job: int
+    options: Options
+    since: Millis
+    announced: bool
+
+    def granted(self, proc: Process, job: Job) -> Step:
+        raise NotImplementedError
+
+    def step(self, proc: Process) -> Step:
+        slurm = proc.service(Slurm)
+        job = slurm.controller.job(self.job)
+        assert job is not None
+        proc.catch(*FORWARDED)
+        if job.finished:
+            return self._give_up(proc, "Job/step already completing or completed", cancelled=True)
+        if proc.take_signals():
+            slurm.release(job, 0, 0)
+            self._revoked(proc)
+            ending = (
+                "Job aborted due to signal"
+                if proc.program == "salloc"
+                else f"Force Terminated JobId={job.id}"
+            )
+            self._say(proc, ending)
+            return 1
+        if job.state is JobState.RUNNING and not job.configuring:
+            if self.announced:
+                self._say(proc, f"job {job.id} has been allocated resources")
+            return self.granted(proc, job)
+        if not self.announced:
+            self._announce(proc, job)
+        patience = number(self.options, "immediate")
+        deadline = self.since + patience * SECOND if patience else None
+        if deadline is not None and proc.now >= deadline:
+            slurm.release(job, 0, 0)
+            return self._give_up(proc, "Requested nodes are busy")
+        return Wait(until=deadline, on=(job_changed(job.id),))
+
+    def killed(self, proc: Process, signal: int) -> None:
+        slurm = proc.service(Slurm)
+        if job := slurm.controller.jobs.get(self.job):
+            slurm.release(job, signal, 0)
+
+    def _say(self, proc: Process, message: str) -> None:
+        submitting.inform(proc, self.options, message)
+
+    def _announce(self, proc: Process, job: Job) -> None:
+        self.announced = True
+        if job.held:
+            self._say(proc, "Job is in held state, pending scheduler release")
+        elif job.demand.obstacle:
+            self._say(proc, "Requested partition configuration not available now")
+        if proc.program == "salloc":
+            self._say(proc, f"Pending job allocation {job.id}")
+        self._say(proc, f"job {job.id} queued and waiting for resources")
+
+    def _revoked(self, proc: Process) -> None:
+        stop = "." if proc.program == "salloc" else ""
+        self._say(proc, f"Job allocation {self.job} has been revoked{stop}")
+
+    def _give_up(self, proc: Process, cause: str, *, cancelled: bool = False) -> int:
+        if cancelled:
+            if proc.program == "salloc":
+                self._revoked(proc)
+            self._say(proc, "Job has been cancelled")
+        failure = submitting.FAILURES[proc.program]
+        return submitting.report(proc, RejectedError(f"{failure}: {cause}"))
