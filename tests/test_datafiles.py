@@ -29,7 +29,7 @@ def read(text):
         ("listed:\n- size: {{ n }}\n", "2: a value that starts with {{ needs quotes around it"),
         ("listed:\n\t- size: 1\n", "2: not valid YAML"),
         ("listed: []\n---\nnamed: {}\n", "3: a second document"),
-        ("listed: " + "[" * 5000, "1: more than"),
+        ("listed: " + "[" * 40 + "]" * 40, "1: more than"),
     ],
 )
 def test_a_mistake_gets_its_line_and_cause(text, message):

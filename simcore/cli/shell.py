@@ -1,0 +1,91 @@
+"""`batchlab shell`: one lab, with no server."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from simcore.cli.arguments import Parser
+from simcore.cli.clusters import read_cluster_argument
+from simcore.cli.streams import run_to_end
+from simcore.errors import InputError
+from simcore.lab.lab import Lab
+from simcore.lab.setup import Setup, create_lab, prepare_lab
+from simcore.shell.text import decode
+
+
+def main(argv: list[str]) -> int:
+    options = _parser().parse_args(argv)
+    setup, show_grade = _starting_point(options)
+    if options.line is None and options.script is None and sys.stdin.isatty():
+        from simcore.cli.terminal import run_interactive
+
+        lab, events = create_lab(setup)
+        status = run_interactive(lab, events)
+        show_grade(lab)
+        return status
+    words, script = [_text(word) for word in options.arguments], None
+    if options.line is not None:
+        named = [] if options.script is None else [_text(options.script)]
+        shell = ["bash", "-c", _text(options.line), *named, *words]
+    elif options.script is not None:
+        shell, script = ["bash", _text(options.script), *words], _read_script(options.script)
+    else:
+        shell = ["bash"]
+    lab, _ = prepare_lab(setup)
+    host = setup.cluster.login_node
+    lab.world.kernel.start_shell(shell, user=setup.user, host=host, script=script)
+    status = run_to_end(lab)
+    if options.grade:
+        show_grade(lab)
+    return status
+
+
+def _text(argument: str) -> str:
+    return decode(argument.encode(errors="surrogateescape"))
+
+
+def _read_script(path: str) -> str:
+    limit = 16 << 20
+    with Path(path).open("rb") as file:
+        content = file.read(limit + 1)
+    if len(content) > limit:
+        raise InputError(f"{path}: a script is limited to {limit >> 20} MB")
+    return decode(content)
+
+
+def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab], None]]:
+    if not options.exercise:
+        if options.grade:
+            raise InputError("--grade needs --exercise")
+        cluster = read_cluster_argument(options.cluster or "campus")
+        return Setup(cluster, options.user, options.seed, operator=options.operator), lambda _: None
+    if options.cluster or options.operator:
+        raise InputError("an exercise brings its own cluster: leave out --cluster and --operator")
+    from simcore.cli.exercise import print_grade, read_exercise_argument
+    from simcore.exercises import draw_variant
+    from simcore.exercises.setting import lab_setup
+
+    exercise = read_exercise_argument(options.exercise)
+    variant = draw_variant(exercise, options.seed)
+    setup = lab_setup(exercise, variant, options.user)
+    return setup, lambda lab: print_grade(exercise, variant, lab)
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="batchlab shell",
+        description="A shell on a simulated cluster. With a line or a script it acts as bash "
+        "does, and waiting skips the clock. Nothing is kept afterwards.",
+    )
+    add = parser.add_argument
+    add("--cluster", metavar="FILE", help="a slurm.conf, or workshop, classic, campus or hybrid")
+    add("--exercise", metavar="NAME_OR_DIR", help="start from this exercise")
+    add("--seed", type=int, default=0, metavar="N", help="which variant (default: 0)")
+    add("--user", default="student", metavar="U", help="who you are (default: student)")
+    add("--operator", action="store_true", help="give the user an administrator's rights in Slurm")
+    add("--grade", action="store_true", help="print the exercise's checks after the script")
+    add("-c", dest="line", metavar="LINE", help="run this line")
+    add("script", nargs="?", metavar="SCRIPT", help="run this file of the host")
+    add("arguments", nargs=argparse.REMAINDER, metavar="ARGUMENT", help="the script's $1, $2, ...")
+    return parser

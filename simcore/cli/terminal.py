@@ -1,0 +1,112 @@
+"""An interactive lab on the host's terminal. The clock moves only while a command waits."""
+
+import os
+import re
+import readline
+import select
+import shlex
+import subprocess
+import sys
+import termios
+import tty
+from pathlib import Path
+from shutil import get_terminal_size
+from tempfile import TemporaryDirectory
+
+from simcore.cli.streams import write
+from simcore.lab import inputs, queries
+from simcore.lab.events import Event, OpenEditor, Output, SaveRefused
+from simcore.lab.lab import Lab
+from simcore.units import SECOND
+
+
+def run_interactive(lab: Lab, events: list[Event]) -> int:
+    print("Skip the clock with sleep, as in `sleep 1h`. Leave with exit.")
+    console = _Console(lab)
+    console.show(events)
+    shell = lab.world.kernel.terminal.shell
+    while lab.world.kernel.terminal.shell == shell:
+        try:
+            console.send(console.next_input())
+        except KeyboardInterrupt:
+            print()
+            console.send(inputs.Interrupt())
+    return lab.session.last_exit_status
+
+
+class _Console:
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
+        self.skipped = False
+        readline.set_completer_delims(" ")
+        readline.set_completer(self.complete)
+        readline.parse_and_bind("tab: complete")
+
+    def next_input(self) -> inputs.Input:
+        columns, rows = get_terminal_size()
+        terminal, prompt = self.lab.world.kernel.terminal, self.lab.prompt
+        if (columns, rows) != (terminal.columns, terminal.rows):
+            return inputs.Resize(columns, rows)
+        if prompt.mode == "busy" and not self.skipped:
+            self.skipped = True
+            return inputs.SkipUntilDone()
+        if prompt.mode in ("busy", "keys"):
+            return self.key_or_tick()
+        self.skipped = False
+        # Readline must be told which parts of a prompt take no room.
+        text = re.sub(r"\x1b\[[0-9;]*m", "\x01\\g<0>\x02", prompt.text)
+        try:
+            return inputs.Line(input(text).encode(errors="replace").decode())
+        except EOFError:
+            return inputs.EndOfInput()
+
+    def key_or_tick(self) -> inputs.Input:
+        saved = termios.tcgetattr(0)
+        try:
+            tty.setcbreak(0, termios.TCSANOW)
+            if self.lab.prompt.mode == "keys" and select.select([0], [], [], 1)[0]:
+                return inputs.Key(os.read(0, 16).decode(errors="replace"))
+            select.select([], [], [], self.lab.prompt.mode == "busy")
+            return inputs.AdvanceTo(self.lab.now + SECOND)
+        finally:
+            termios.tcsetattr(0, termios.TCSANOW, saved)
+
+    def send(self, input: inputs.Input) -> None:
+        self.show(self.lab.apply(input))
+        while self.lab.busy:
+            self.show(self.lab.apply(inputs.Resume()))
+
+    def show(self, events: list[Event]) -> None:
+        for event in events:
+            if isinstance(event, OpenEditor):
+                self.edit(event.path)
+            elif isinstance(event, SaveRefused):
+                write(Output(f"{event.path}: not saved: {event.reason}\n", stderr=True))
+            else:
+                write(event)
+
+    def edit(self, path: str) -> None:
+        """Lend the file to the editor that this host's user has chosen."""
+        opened = self.lab.ask(queries.ReadFile(path))
+        if isinstance(opened, queries.Refusal):
+            print(opened.error, file=sys.stderr)
+        if not isinstance(opened, queries.FileContent):
+            return
+        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+        with TemporaryDirectory() as folder:
+            copy = Path(folder, re.sub(r"[^\w.]|^\.*$", "_", Path(path).name))
+            copy.write_bytes(opened.content)
+            try:
+                subprocess.run([*shlex.split(editor), copy], check=False)
+            except OSError:
+                print(f"batchlab: cannot start {editor}: set EDITOR", file=sys.stderr)
+            if copy.read_bytes() != opened.content:
+                self.send(inputs.SaveFile(path, copy.read_bytes()))
+
+    def complete(self, word: str, number: int) -> str | None:
+        found = self.lab.ask(queries.Complete(readline.get_line_buffer()[: readline.get_endidx()]))
+        if not isinstance(found, queries.Completions):
+            return None
+        folder = word[: word.rfind("/") + 1]
+        offers = [word + found.insert] if found.insert else [folder + c for c in found.candidates]
+        return offers[number] if number < len(offers) else None

@@ -1,0 +1,53 @@
+"""Drives a lab from Python, as a student at its terminal would."""
+
+from typing import Final
+
+from simcore.lab.events import Entered, Event, Output
+from simcore.lab.inputs import Input, Line, Resume, SkipToJobEvent, SkipUntilDone
+from simcore.lab.lab import Lab
+
+_LONG_SLICE: Final = 200_000
+_MOST_SKIPS: Final = 3000
+
+
+def finish(lab: Lab, input: Input) -> list[Event]:
+    """Apply an input and do all the work that follows from it."""
+    events = lab.apply(input, fuel=_LONG_SLICE)
+    while lab.busy:
+        events += lab.apply(Resume(), fuel=_LONG_SLICE)
+    return events
+
+
+def type_lines(lab: Lab, text: str) -> list[Event]:
+    """Type each line in turn, skipping the clock whenever one waits."""
+    events = []
+    for line in text.splitlines():
+        events += finish(lab, Line(line))
+        if lab.prompt.mode == "busy":
+            events += finish(lab, SkipUntilDone())
+    return events
+
+
+def skip_until_jobs_end(lab: Lab) -> list[Event]:
+    """Stops early if those that are left can never start."""
+    events: list[Event] = []
+    for _ in range(_MOST_SKIPS):
+        before = lab.session.progress
+        if lab.session.live_jobs:
+            events += finish(lab, SkipToJobEvent())
+        if lab.session.progress == before:
+            break
+    return events
+
+
+def printed(events: list[Event]) -> str:
+    return "".join(event.text for event in events if isinstance(event, Output))
+
+
+def transcript(events: list[Event]) -> str:
+    """The terminal as the student saw it."""
+    return "".join(
+        event.text if isinstance(event, Output) else f"{event.prompt}{event.text}\n"
+        for event in events
+        if isinstance(event, Output | Entered)
+    )

@@ -1,0 +1,110 @@
+"""The student's files as the editor and the file tree reach them, with the student's rights."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from io import BytesIO
+from itertools import islice
+from posixpath import dirname, join, normpath
+from time import gmtime
+from typing import TYPE_CHECKING, Final
+
+from simcore.errors import InputError
+from simcore.lab.events import FileSaved, SaveRefused
+from simcore.lab.inputs import MAX_FILE_SIZE, SaveFile
+from simcore.lab.queries import FileContent, FileEntry, FileList
+from simcore.shell.fs import EXECUTE, READ, WRITE, Files, FsError, Inode
+from simcore.units import SECOND
+
+if TYPE_CHECKING:
+    from simcore.lab.lab import Lab
+
+MAX_LISTED: Final = 2000
+
+
+def view(lab: "Lab") -> Files:
+    user = lab.session.user
+    return Files(lab.world.fs, user, lab.world.controller.spec.login_node, f"/home/{user}")
+
+
+def walk(files: Files, folder: str) -> Iterator[tuple[str, Inode]]:
+    """All that the user can see below `folder`, nearest first. Links are not followed."""
+    folders = [folder]
+    for parent in folders:
+        try:
+            found = [join(parent, name) for name in files.listdir(parent)]
+            inodes = [files.stat(path, follow=False) for path in found]
+        except FsError:
+            continue
+        yield from zip(found, inodes, strict=True)
+        folders += [path for path, inode in zip(found, inodes, strict=True) if inode.is_dir]
+
+
+def _version(files: Files, inode: Inode | None) -> str:
+    """By content, so that a draft made before a reset or a rewind cannot pass for current."""
+    if inode is None or not inode.is_file:
+        return ""
+    if inode.length > 64 * 1024:
+        return f"{inode.version}-{inode.length}"
+    return blake2b(files.fs.content(inode), digest_size=8).hexdigest()
+
+
+def read(lab: "Lab", path: str) -> FileContent:
+    files = view(lab)
+    path = normpath(join(files.cwd, path))
+    try:
+        inode = files.find(path)
+        if inode is None:
+            return FileContent(path, b"", "", True)
+        if inode.length > MAX_FILE_SIZE:
+            raise InputError(f"{path} is over {MAX_FILE_SIZE >> 20} MB: use less, head or tail")
+        return FileContent(path, files.read(path), _version(files, inode), files.may(inode, WRITE))
+    except FsError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def save(lab: "Lab", saving: SaveFile) -> FileSaved | SaveRefused:
+    files = view(lab)
+    path = normpath(join(files.cwd, saving.path))
+    try:
+        current = files.find(path)
+        stale = saving.base_version not in (None, _version(files, current))
+        if stale and current and files.read(path) != saving.content:
+            return SaveRefused(saving.path, "The file has changed since it was opened.", True)
+        files.makedirs(dirname(path))
+        inode = files.write(path, saving.content)
+    except FsError as error:
+        return SaveRefused(saving.path, str(error))
+    lab.world.kernel.wake(f"file:{inode.number}")
+    return FileSaved(saving.path, _version(files, inode))
+
+
+def list_home(lab: "Lab") -> FileList:
+    files = view(lab)
+    entries = [
+        FileEntry(
+            path,
+            "folder" if inode.is_dir else "link" if inode.is_link else "file",
+            inode.size,
+            inode.mtime,
+            _version(files, inode) if files.may(inode, READ) else "",
+        )
+        for path, inode in islice(walk(files, files.cwd), MAX_LISTED + 1)
+    ]
+    return FileList(files.cwd, entries[:MAX_LISTED], len(entries) > MAX_LISTED)
+
+
+def pack_home(lab: "Lab") -> FileContent:
+    from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+    files, packed = view(lab), BytesIO()
+    with ZipFile(packed, "w") as archive:
+        for path, inode in walk(files, files.cwd):
+            if inode.is_link or not files.may(inode, READ):
+                continue
+            # A backslash would separate folders on Windows.
+            name = path.removeprefix("/home/").replace("\\", "_") + "/" * inode.is_dir
+            seconds = min(max(inode.mtime // SECOND, 315_532_800), 2**32)  # zip's range of dates
+            entry = ZipInfo(name, gmtime(seconds)[:6])
+            entry.external_attr = (0o755 if inode.mode >> 6 & EXECUTE else 0o644) << 16
+            archive.writestr(entry, b"" if inode.is_dir else files.read(path), ZIP_DEFLATED, 1)
+    return FileContent(f"{lab.session.user}.zip", packed.getvalue(), "", False)

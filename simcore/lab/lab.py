@@ -1,0 +1,249 @@
+"""A lab: inputs in, events out. The same inputs give the same events in any process."""
+
+from collections.abc import Callable
+from typing import Final, Self
+
+from msgspec import Struct, msgpack
+
+from simcore.blobs import Blobs
+from simcore.errors import InputError
+from simcore.lab import files, inputs
+from simcore.lab.answers import Given
+from simcore.lab.events import Clock, Entered, Event, Notice, Output, Prompt
+from simcore.lab.queries import Aid, Query
+from simcore.lab.reporter import report
+from simcore.lab.session import Session
+from simcore.lab.world import World, WorldState, earliest
+from simcore.sandbox import Tape
+from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD
+from simcore.shell.text import encode
+from simcore.units import DAY, Millis
+from simcore.workloads.agenda import Injected
+
+FORMAT: Final = 1
+SLICE_FUEL: Final = 5_000
+SKIP_FUEL: Final = 4_000_000
+LONGEST_SKIP: Final = 366 * DAY
+LIFETIME: Final = 50 * LONGEST_SKIP
+
+
+class Snapshot(Struct):
+    format: int
+    session: Session
+    world: WorldState
+
+
+_SNAPSHOTS: Final = msgpack.Decoder(Snapshot)
+
+
+class Lab:
+    """Make one with `simcore.lab.setup.create_lab`."""
+
+    def __init__(self, world: World, session: Session) -> None:
+        self.world, self.session = world, session
+        world.kernel.attach(self)
+
+    @classmethod
+    def restore(cls, snapshot: bytes, load_blob: Callable[[str], bytes]) -> Self:
+        saved = _SNAPSHOTS.decode(snapshot)
+        if saved.format > FORMAT:
+            raise InputError("this lab was saved by a newer release of batchlab")
+        return cls(World.restore(saved.world, Blobs(load_blob)), saved.session)
+
+    def snapshot(self) -> bytes:
+        """Keep it together with `blobs.take_unsaved()`."""
+        return msgpack.encode(Snapshot(FORMAT, self.session, self.world.freeze()))
+
+    def copy(self) -> Self:
+        return self.restore(self.snapshot(), self.blobs.get)
+
+    @property
+    def blobs(self) -> Blobs:
+        return self.world.kernel.blobs
+
+    @property
+    def now(self) -> Millis:
+        return self.world.now
+
+    @property
+    def started_at(self) -> Millis:
+        return self.session.started_at
+
+    @property
+    def busy(self) -> bool:
+        """Whether there is work left for `Resume`."""
+        return self.session.busy
+
+    @property
+    def prompt(self) -> Prompt:
+        return self.session.prompt
+
+    @property
+    def hidden(self) -> frozenset[Aid]:
+        return frozenset(self.session.hidden)
+
+    @property
+    def answers(self) -> dict[str, Given]:
+        return dict(self.session.sheet.given)
+
+    @answers.setter
+    def answers(self, given: dict[str, Given]) -> None:
+        self.session.sheet.given = dict(given)
+
+    @property
+    def progress(self) -> int:
+        """Changes whenever the grade might."""
+        written = self.world.fs.version if self.session.watches_files else 0
+        return self.session.progress + self.world.programs.revision + written
+
+    @property
+    def next_change(self) -> Millis | None:
+        """When anything next happens. It gives away true run times: keep it on the server."""
+        return self.world.next_time
+
+    @property
+    def next_wake(self) -> Millis | None:
+        """Like `next_change`, but only for what could reach the student's terminal."""
+        if self.session.live_jobs:
+            return self.world.next_time
+        return earliest(self.world.next_process_time, self.world.agenda.next_injection)
+
+    def ask(self, query: Query) -> Struct:
+        from simcore.lab.replying import reply
+
+        return reply(self, query)
+
+    def answer(self, name: str, text: str) -> str:
+        """Record an answer and say so. Raises InputError if it is refused."""
+        receipt = self.session.sheet.take(name, text, self.now - self.started_at)
+        self.session.progress += 1
+        return receipt
+
+    def apply(
+        self, input: inputs.Input, tape: Tape | None = None, fuel: int = SLICE_FUEL
+    ) -> list[Event]:
+        """Take one input and do a slice of the work that follows."""
+        self.world.kernel.tape = tape or Tape()
+        before = self.now
+        events = self._take(input)
+        self.session.busy = self._work(events, fuel)
+        if self.now != before:
+            events.append(Clock(self.now))
+        prompt = Prompt(*self.world.kernel.prompt)
+        if prompt != self.session.prompt or any(isinstance(event, Entered) for event in events):
+            self.session.prompt = prompt
+            events.append(prompt)
+        return events
+
+    def _take(self, input: inputs.Input) -> list[Event]:
+        kernel, session = self.world.kernel, self.session
+        match input:
+            case inputs.Line() | inputs.Key() | inputs.EndOfInput():
+                return self._hold(input)
+            case inputs.Interrupt():
+                session.skip, session.target, session.held = "", self.now, []
+                mode, prompt = kernel.prompt
+                kernel.interrupt()
+                return [] if mode == "keys" else [Entered(prompt, input.abandoned + "^C")]
+            case inputs.Suspend():
+                if kernel.prompt[0] != "command":
+                    kernel.suspend()
+                    return [Output("^Z")]
+            case inputs.Resize():
+                kernel.resize(input.columns, input.rows)
+            case inputs.AdvanceTo():
+                session.target = max(session.target, min(input.time, self._horizon))
+                session.skip_fuel = 0
+            case inputs.SkipToJobEvent():
+                session.skip, session.skip_fuel = "job_event", 0
+            case inputs.SkipUntilDone():
+                session.skip, session.skip_fuel = "done", 0
+            case inputs.SaveFile():
+                return [files.save(self, input)]
+            case inputs.Answer():
+                try:
+                    return [Notice("answer", self.answer(input.name, input.value))]
+                except InputError as error:
+                    return [Notice("answer", str(error))]
+            case inputs.Inject() if all(known.id != input.id for known in session.injections):
+                at = max(input.at, self.now - self.started_at)
+                session.injections.append(Injected(at, input.id, input.injection))
+                self.world.agenda.inject(input.id, input.injection, self.started_at + at)
+                session.progress += 1
+        return []
+
+    def _hold(self, typed: inputs.Line | inputs.Key | inputs.EndOfInput) -> list[Event]:
+        waiting = len(self.world.kernel.terminal.typed)
+        for each in (*self.session.held, typed):
+            waiting += each.text.count("\n") + 1 if isinstance(each, inputs.Line) else 1
+        if waiting > MAX_TYPED_AHEAD:
+            text = f"Not taken: at most {MAX_TYPED_AHEAD:,} lines can wait. Use the editor."
+            return [Notice("limit", text)]
+        self.session.held.append(typed)
+        self.session.skip_fuel = 0
+        return []
+
+    def _release_held(self) -> None:
+        kernel = self.world.kernel
+        for typed in self.session.held:
+            if isinstance(typed, inputs.Line):
+                kernel.type_line(typed.text)
+            else:
+                kernel.feed(encode(typed.data) if isinstance(typed, inputs.Key) else b"")
+        self.session.held = []
+
+    def _work(self, events: list[Event], fuel: int) -> bool:
+        """True if the fuel ran out first."""
+        world, session = self.world, self.session
+        while fuel > 0:
+            # What was typed after a skip runs at the time skipped to.
+            if session.held and session.target <= self.now and session.skip != "job_event":
+                self._release_held()
+            spent, settled = world.step(fuel)
+            report(world, session, events)
+            if settled and not self._replace_ended_shell():
+                stop = self._next_stop(events)
+                if stop is not None:
+                    spent += world.move_to(stop)
+                elif not session.held:
+                    return False
+            fuel -= spent + 1
+            session.skip_fuel += spent
+        return True
+
+    def _replace_ended_shell(self) -> bool:
+        kernel, session = self.world.kernel, self.session
+        if kernel.terminal.exit_status is None or not kernel.terminal.is_tty:
+            return False
+        session.last_exit_status = kernel.terminal.exit_status
+        # A start-up file that ends the shell must not lock its owner out.
+        argv = ["-bash"] if session.shell_used else ["-bash", "--noprofile", "--norc"]
+        kernel.start_shell(argv, user=session.user, host=self.world.controller.spec.login_node)
+        session.shell_used = False
+        return True
+
+    @property
+    def _horizon(self) -> Millis:
+        return min(self.now + LONGEST_SKIP, self.started_at + LIFETIME)
+
+    def _next_stop(self, events: list[Event]) -> Millis | None:
+        """The next instant on the way to wherever the clock is going, if it is going anywhere."""
+        session, kernel = self.session, self.world.kernel
+        goal = session.target
+        if (woken := kernel.bare_sleep_until) is not None and woken <= self._horizon:
+            goal = max(goal, woken)
+        if session.skip:
+            foreground_waits = kernel.prompt[0] == "busy" and kernel.terminal.exit_status is None
+            wanted = foreground_waits if session.skip == "done" else bool(session.live_jobs)
+            wake = self.next_wake
+            if wanted and wake is not None and wake <= self._horizon:
+                goal = max(goal, wake)
+            else:
+                session.skip = ""
+        if goal <= self.now:
+            return None
+        if session.skip_fuel > SKIP_FUEL:
+            session.skip, session.target = "", self.now
+            events.append(Notice("limit", "So much is happening that the skip stopped early."))
+            return None
+        return earliest(self.world.next_time, goal)

@@ -1,0 +1,34 @@
+"""Routes each query to what answers it."""
+
+from msgspec import Struct
+
+from simcore.errors import InputError
+from simcore.lab import files, queries
+from simcore.lab.insight import require
+from simcore.lab.lab import Lab
+
+
+def reply(lab: Lab, query: queries.Query) -> Struct:
+    try:
+        return _reply(lab, query)
+    except InputError as error:
+        return queries.Refusal(str(error))
+
+
+def _reply(lab: Lab, query: queries.Query) -> Struct:
+    match query:
+        case queries.Complete():
+            from simcore.shell.completion import complete
+
+            return queries.Completions(*complete(lab.world.kernel, query.line))
+        case queries.GetHistory():
+            return queries.History(lab.world.kernel.terminal.history.lines())
+        case queries.ReadFile():
+            return files.read(lab, query.path)
+        case queries.ListFiles():
+            return files.list_home(lab)
+        case queries.PackHome():
+            return files.pack_home(lab)
+        case _:
+            require(lab, "why")
+            raise InputError("not available")

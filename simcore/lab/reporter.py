@@ -1,0 +1,126 @@
+"""Turns what happened in a world into the lab's events."""
+
+import codecs
+from typing import Any, Final, cast
+
+from simcore.cluster.jobs import Change, Job
+from simcore.cluster.requests import UNLIMITED
+from simcore.cluster.states import JobState
+from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, OpenEditor, Output
+from simcore.lab.session import Session
+from simcore.lab.world import World
+from simcore.shell.kernel.events import Echo, Edit, LimitReached, Slip, Written
+from simcore.units import MINUTE
+from simcore.workloads.agenda import Applied
+from simcore.workloads.injections import Burst, NodeFailure, Reserve, SteadyLoad, Wall
+
+_REPORTED: Final = (Change.QUEUED, Change.STARTED, Change.ENDED, Change.REQUEUED)
+_MISTAKES: Final = {
+    JobState.TIMEOUT: Mistake("timeout", "A job reached its time limit"),
+    JobState.OUT_OF_MEMORY: Mistake("out_of_memory", "A job ran out of memory"),
+    JobState.FAILED: Mistake("job_failed", "A job failed"),
+}
+_MAIL_NOTICES: Final = 5
+
+
+def job_label(job: Job) -> str:
+    if job.array_id:
+        return f"{job.array_id}_{'*' if job.array_task is None else job.array_task}"
+    return f"{job.het_id}+{job.het_offset}" if job.het_id else str(job.id)
+
+
+def report(world: World, session: Session, events: list[Event]) -> None:
+    """Append the events since the last call."""
+    _report_terminal(world, session, events)
+    for applied in world.applied:
+        events += _injection_events(applied, world.controller.spec.login_node)
+    world.applied.clear()
+    if world.happenings:
+        _report_jobs(world, session, events)
+
+
+def _report_terminal(world: World, session: Session, events: list[Event]) -> None:
+    for event in world.kernel.take_events():
+        match event:
+            case Written() if not world.kernel.terminal.is_tty:
+                events.append(Output(event.data.decode(errors="surrogateescape"), event.stderr))
+            case Written():
+                data = session.split_character + event.data
+                text, used = codecs.utf_8_decode(data, "replace", False)
+                session.split_character = data[used:]
+                events.append(Output(text, event.stderr))
+            case Echo():
+                session.shell_used = True
+                events.append(Entered(event.prompt, event.text))
+            case Edit():
+                events.append(OpenEditor(event.path))
+            case Slip():
+                events.append(Mistake(cast(Any, event.kind), event.summary))
+            case LimitReached():
+                events.append(Notice("limit", event.text))
+
+
+def _report_jobs(world: World, session: Session, events: list[Event]) -> None:
+    changes = [happening for happening in world.happenings if happening.change in _REPORTED]
+    world.happenings.clear()
+    # A job may have gone through several changes at one instant; its record shows the last.
+    for job_id in dict.fromkeys(happening.job for happening in changes):
+        job = world.controller.job(job_id)
+        if job is None:
+            continue
+        events.append(_job_changed(job))
+        if not job.finished:
+            session.live_jobs[job.id] = None
+        else:
+            session.live_jobs.pop(job.id, None)
+            if job.state in _MISTAKES and job.id > session.preset_jobs:
+                events.append(_MISTAKES[job.state])
+    session.progress += bool(changes)
+    if session.skip == "job_event" and any(h.change is not Change.QUEUED for h in changes):
+        session.skip = ""
+    mailbox = world.slurm.mailbox
+    events += [
+        Notice("mail", mail.subject) for mail in mailbox[session.mail_seen :][:_MAIL_NOTICES]
+    ]
+    session.mail_seen = len(mailbox)
+
+
+def _job_changed(job: Job) -> JobChanged:
+    return JobChanged(
+        id=job.id,
+        label=job_label(job),
+        name=job.name,
+        state=job.state.value,
+        partition=job.partition,
+        nodes=job.node_count or job.demand.nodes,
+        cpus=job.cpus or job.demand.cpus,
+        time_limit=None if job.limit >= UNLIMITED else job.limit,
+        submit=job.submit,
+        start=job.start if job.nodes else None,
+        end=job.end if job.finished else None,
+        exit_code=f"{job.exit_code}:{job.exit_signal}",
+    )
+
+
+def _injection_events(applied: Applied, login_node: str) -> list[Event]:
+    # An exercise's own events have negative ids, and the student is meant to discover them.
+    if applied.error or (applied.id < 0 and not isinstance(applied.injection, Wall)):
+        return []
+    match injection := applied.injection:
+        case Burst():
+            text = f"A burst of load: other users have submitted {injection.jobs} jobs."
+        case SteadyLoad():
+            text = f"Other users will keep the cluster busy for {injection.minutes} minutes."
+        case Reserve():
+            start = (applied.at + injection.starts_in_minutes * MINUTE) // MINUTE
+            text = (
+                f"Maintenance on {applied.nodes or 'every node'} starts at "
+                f"{start // 60 % 24:02}:{start % 60:02} and lasts {injection.minutes} minutes."
+            )
+        case NodeFailure():
+            text = f"Node failure: {applied.nodes} stopped responding."
+        case Wall():
+            text = "".join(c for c in injection.message if c.isprintable() or c == "\n")
+            banner = f"\nBroadcast message from root@{login_node}:\n\n{text}\n\n"
+            return [Output(banner), Notice("injection", text)]
+    return [Notice("injection", text)]

@@ -1,0 +1,113 @@
+"""Builds a new lab from a description of its starting point."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from posixpath import dirname, join
+from typing import Final
+
+from simcore.cluster.conf.writer import write_conf
+from simcore.cluster.spec import ClusterSpec
+from simcore.errors import InputError
+from simcore.lab import files
+from simcore.lab.answers import AnswerSheet
+from simcore.lab.driving import finish, printed
+from simcore.lab.events import Clock, Event, JobChanged
+from simcore.lab.inputs import AdvanceTo, Resume, SkipUntilDone
+from simcore.lab.lab import Lab
+from simcore.lab.queries import Aid
+from simcore.lab.session import Session
+from simcore.lab.world import World
+from simcore.programs.application import Application
+from simcore.shell.fs import Files, FsError
+from simcore.units import SECOND, Millis, parse_span
+from simcore.workloads.injections import Injection
+from simcore.workloads.load import Booking, Load
+
+TIME_ZERO: Final = 1_799_053_200 * SECOND  # Monday 4 January 2027, 09:00 UTC
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Paths that are not absolute are in the home folder. `events` are at exercise times."""
+
+    cluster: ClusterSpec
+    user: str = "student"
+    seed: int = 0
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    programs: Mapping[str, Application] = field(default_factory=dict)
+    load: Load = field(default_factory=Load)
+    bookings: Sequence[Booking] = ()
+    events: Sequence[tuple[Millis, Injection]] = ()
+    script: str = ""  # run as the student, before they arrive
+    home_quota_mb: int | None = None
+    operator: bool = False
+    hidden: tuple[Aid, ...] = ()
+    sheet: AnswerSheet = field(default_factory=AnswerSheet)
+    watches_files: bool = False
+
+
+def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
+    """A lab at its first prompt, and the events that lead there."""
+    lab, events = prepare_lab(setup)
+    lab.world.kernel.terminal.is_tty = True
+    lab.world.kernel.start_shell(["-bash"], user=setup.user, host=setup.cluster.login_node)
+    return lab, [Clock(lab.now), *events, *finish(lab, Resume())]
+
+
+def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
+    """A lab at time zero with no terminal and no shell, and the jobs that its script queued."""
+    if not re.fullmatch(r"[a-z_][a-z0-9_.-]{0,31}", setup.user) or setup.user == "root":
+        raise InputError(f"{setup.user!r} cannot be a user name: use lower-case letters and digits")
+    starts = [TIME_ZERO + parse_span(job.at) for job in setup.load.jobs]
+    starts += [TIME_ZERO - parse_span(model.warm_up) for model in setup.load.models]
+    starts += [TIME_ZERO + at for at, _ in setup.events]
+    start = min((TIME_ZERO, *starts, *(booking.at for booking in setup.bookings)))
+    world = World.new(setup.cluster, setup.user, start, setup.seed, is_tty=False)
+    session = Session(setup.user, TIME_ZERO, start, setup.hidden, setup.sheet)
+    session.watches_files = setup.watches_files
+    lab = Lab(world, session)
+    world.agenda.add_load(setup.load, TIME_ZERO)
+    world.agenda.add_bookings(list(setup.bookings))
+    for number, (at, injection) in enumerate(setup.events, 1):
+        world.agenda.inject(-number, injection, TIME_ZERO + at)
+    finish(lab, AdvanceTo(TIME_ZERO))
+    if lab.now < TIME_ZERO:
+        raise InputError("the load before time zero is too heavy: shorten its warm-up")
+    _furnish(lab, setup)
+    return lab, _run_script(lab, setup) if setup.script else []
+
+
+def _furnish(lab: Lab, setup: Setup) -> None:
+    root, home = Files(lab.world.fs), files.view(lab)
+    root.makedirs("/etc/slurm")
+    root.write("/etc/slurm/slurm.conf", write_conf(setup.cluster).encode())
+    if setup.home_quota_mb:
+        lab.world.fs.quotas[home.cwd].max_bytes = setup.home_quota_mb << 20
+    for path in (*setup.files, *setup.programs):
+        writer = root if path.startswith("/") else home
+        full = join(home.cwd, path)
+        try:
+            writer.makedirs(dirname(full))
+            if path in setup.programs:
+                lab.world.programs.install(setup.programs[path], full)
+                root.chown(full, writer.user)
+            else:
+                content = setup.files[path]
+                writer.write(full, content, mode=0o755 if content.startswith(b"#!") else 0o644)
+        except FsError as error:
+            raise InputError(f"cannot create {full}: {error}") from None
+
+
+def _run_script(lab: Lab, setup: Setup) -> list[Event]:
+    kernel = lab.world.kernel
+    argv = ["bash", "setup.sh"]
+    kernel.start_shell(argv, user=setup.user, host=setup.cluster.login_node, script=setup.script)
+    kernel.feed(b"")
+    events = finish(lab, SkipUntilDone())
+    if kernel.terminal.exit_status != 0:
+        raise InputError(f"setup.sh failed: {printed(events).strip()[-300:]}")
+    kernel.terminal.typed.clear()
+    queued = [event for event in events if isinstance(event, JobChanged)]
+    lab.session.preset_jobs = max((event.id for event in queued), default=0)
+    return [*queued]

@@ -1,0 +1,122 @@
+"""The parts of a lab, wired together and moved through time in step."""
+
+from typing import Final, Self
+
+from msgspec import Struct
+
+from simcore.blobs import Blobs
+from simcore.cluster.jobs import Happening
+from simcore.cluster.spec import ClusterSpec
+from simcore.engine.controller import Controller, ControllerState
+from simcore.lab.table import COMMANDS
+from simcore.programs.service import Programs, ProgramsState
+from simcore.shell import fs
+from simcore.shell.kernel.core import Kernel, KernelState
+from simcore.shell.kernel.terminal import Terminal
+from simcore.slurm.launch.service import Slurm, SlurmState
+from simcore.units import Millis
+from simcore.workloads.agenda import Agenda, AgendaState, Applied
+
+# In the kernel's unit, about a microsecond.
+_INSTANT_FUEL: Final = 20
+_PASS_FUEL: Final = 60
+_HAPPENING_FUEL: Final = 40
+
+
+class WorldState(Struct):
+    fs: fs.State
+    kernel: KernelState
+    controller: ControllerState
+    slurm: SlurmState
+    programs: ProgramsState
+    agenda: AgendaState
+
+
+class World:
+    def __init__(
+        self,
+        kernel: Kernel,
+        controller: Controller,
+        agenda: AgendaState,
+        slurm: SlurmState | None = None,
+        programs: ProgramsState | None = None,
+    ) -> None:
+        self.kernel, self.controller, self.fs = kernel, controller, kernel.fs
+        self.slurm = Slurm(controller, kernel, kernel.blobs, slurm)
+        self.programs = Programs(self.slurm, kernel, kernel.blobs, programs)
+        self.agenda = Agenda(controller, kernel.blobs, agenda)
+        self.happenings: list[Happening] = []
+        self.applied: list[Applied] = []
+
+    @classmethod
+    def new(cls, cluster: ClusterSpec, user: str, now: Millis, seed: int, is_tty: bool) -> Self:
+        blobs = Blobs()
+        tree, terminal = fs.standard_tree(blobs, user, now), Terminal(is_tty=is_tty)
+        kernel = Kernel(tree, blobs, COMMANDS, now=now, seed=seed, terminal=terminal)
+        return cls(kernel, Controller(cluster, now, blobs), AgendaState(seed))
+
+    @classmethod
+    def restore(cls, state: WorldState, blobs: Blobs) -> Self:
+        kernel = Kernel(fs.FileSystem(state.fs, blobs), blobs, COMMANDS, state.kernel)
+        controller = Controller.restore(state.controller, blobs)
+        return cls(kernel, controller, state.agenda, state.slurm, state.programs)
+
+    def freeze(self) -> WorldState:
+        return WorldState(
+            self.fs.freeze(),
+            self.kernel.freeze(),
+            self.controller.freeze(),
+            self.slurm.freeze(),
+            self.programs.freeze(),
+            self.agenda.state,
+        )
+
+    @property
+    def now(self) -> Millis:
+        return self.kernel.now
+
+    @property
+    def next_process_time(self) -> Millis | None:
+        return earliest(self.kernel.next_wake, self.slurm.next_wake)
+
+    @property
+    def next_time(self) -> Millis | None:
+        return earliest(self.next_process_time, self.controller.next_event, self.agenda.next_time)
+
+    def move_to(self, time: Millis) -> int:
+        """Go to `time`, which is no later than `next_time`. Returns the fuel spent."""
+        self.controller.advance(time, settle=False)
+        self.kernel.advance(time)
+        self.slurm.advance(time)
+        return _INSTANT_FUEL
+
+    def step(self, fuel: int) -> tuple[int, bool]:
+        """Do some of what is due now. Returns the fuel spent, and whether nothing is left.
+
+        Processes go before the controller, so a job that ends exactly at its limit succeeds.
+        """
+        if self.kernel.busy:
+            return self.kernel.run(fuel) + self._pump(), False
+        if (spent := self._pump()) or self.kernel.busy:
+            return spent, False
+        if self._due(self.agenda.next_time):
+            self.applied += self.agenda.run()
+            return _PASS_FUEL, False
+        if self._due(self.controller.next_event):
+            self.controller.advance(self.now)
+            return _PASS_FUEL + len(self.controller.jobs) // 4, False
+        if self._due(self.next_process_time):
+            return self.move_to(self.now), False
+        return 0, True
+
+    def _due(self, time: Millis | None) -> bool:
+        return time is not None and time <= self.now
+
+    def _pump(self) -> int:
+        happenings = self.slurm.pump()
+        self.happenings += happenings
+        return _HAPPENING_FUEL * len(happenings)
+
+
+def earliest(*times: Millis | None) -> Millis | None:
+    return min((time for time in times if time is not None), default=None)

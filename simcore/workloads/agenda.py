@@ -1,0 +1,196 @@
+"""What the world outside will do to a cluster, and when: arrivals, injections and repairs."""
+
+from bisect import insort
+from contextlib import suppress
+from random import Random
+from typing import Final
+
+from msgspec import Struct, msgpack
+
+from simcore.blobs import Blobs
+from simcore.cluster import nodesets
+from simcore.cluster.refusals import RefusedError
+from simcore.cluster.states import JobState, Reservation
+from simcore.engine.controller import Controller
+from simcore.errors import InputError
+from simcore.units import MINUTE, SECOND, Millis, parse_span
+from simcore.workloads.injections import Burst, Injection, NodeFailure, Reserve, SteadyLoad
+from simcore.workloads.load import Booking, JobMaker, Load, LoadModel
+
+_PAGE: Final = 64
+# A model waits while this many jobs are about, as its users would.
+_CROWDED: Final = 6000
+
+
+class _Entry(Struct, tag_field="type"):
+    at: Millis
+
+
+class Arrivals(_Entry, tag="arrivals"):
+    """Listed jobs in order of time. The later ones wait in blobs, a page in each."""
+
+    bookings: list[Booking]
+    pages: list[str] = []
+
+
+class Stream(_Entry, tag="stream"):
+    """A model's next arrival."""
+
+    model: LoadModel
+    until: Millis
+
+
+class Injected(_Entry, tag="injected"):
+    id: int
+    injection: Injection
+
+
+class Repair(_Entry, tag="repair"):
+    nodes: str
+
+
+class AgendaState(Struct):
+    seed: int
+    draws: int = 0
+    entries: list[Arrivals | Stream | Injected | Repair] = []
+
+
+class Applied(Struct, frozen=True):
+    """An injection took effect on `nodes`, or failed for the reason in `error`."""
+
+    id: int
+    at: Millis
+    injection: Injection
+    nodes: str = ""
+    error: str = ""
+
+
+class Agenda:
+    def __init__(self, controller: Controller, blobs: Blobs, state: AgendaState) -> None:
+        self._controller, self._blobs, self.state = controller, blobs, state
+
+    @property
+    def next_time(self) -> Millis | None:
+        return self.state.entries[0].at if self.state.entries else None
+
+    @property
+    def next_injection(self) -> Millis | None:
+        return next((e.at for e in self.state.entries if isinstance(e, Injected)), None)
+
+    def add_load(self, load: Load, zero: Millis) -> None:
+        """Raises InputError for a job or a model that the cluster could never take."""
+        random = self._random()
+        bookings = [job.booking(zero, random) for job in load.jobs for _ in range(job.count)]
+        self.add_bookings(bookings)
+        for model in load.models:
+            JobMaker(self._controller, model.partition)
+            start, until = zero - parse_span(model.warm_up), zero + parse_span(model.lasts)
+            self._add(Stream(start, model, until))
+
+    def add_bookings(self, bookings: list[Booking]) -> None:
+        if bookings:
+            bookings = sorted(bookings, key=lambda booking: booking.at)
+            starts = range(_PAGE, len(bookings), _PAGE)
+            pages = [self._blobs.put(msgpack.encode(bookings[n : n + _PAGE])) for n in starts]
+            self._add(Arrivals(bookings[0].at, bookings[:_PAGE], pages))
+
+    def inject(self, id: int, injection: Injection, at: Millis) -> None:
+        self._add(Injected(max(at, self._controller.now), id, injection))
+
+    def run(self) -> list[Applied]:
+        """Do all that is due at the controller's time."""
+        applied, entries, now = [], self.state.entries, self._controller.now
+        while entries and entries[0].at <= now:
+            match entry := entries.pop(0):
+                case Arrivals():
+                    self._arrive(entry)
+                case Stream():
+                    self._continue(entry)
+                case Repair():
+                    with suppress(RefusedError):  # an operator was quicker
+                        self._controller.resume(self._controller.nodes.parse(entry.nodes))
+                case Injected(id=id, injection=injection):
+                    try:
+                        applied.append(Applied(id, now, injection, self._apply(id, injection)))
+                    except InputError as error:
+                        applied.append(Applied(id, now, injection, error=str(error)))
+        return applied
+
+    def _add(self, entry: Arrivals | Stream | Injected | Repair) -> None:
+        insort(self.state.entries, entry, key=lambda entry: entry.at)
+
+    def _random(self) -> Random:
+        self.state.draws += 1
+        return Random(f"{self.state.seed}:load:{self.state.draws}")
+
+    def _submit(self, booking: Booking) -> None:
+        # A drained partition or a full queue turns other users away too.
+        with suppress(RefusedError):
+            self._controller.submit(booking.request, booking.work)
+
+    def _arrive(self, entry: Arrivals) -> None:
+        while entry.bookings and entry.bookings[0].at <= self._controller.now:
+            self._submit(entry.bookings.pop(0))
+            if not entry.bookings and entry.pages:
+                page = self._blobs.get(entry.pages.pop(0))
+                entry.bookings = msgpack.decode(page, type=list[Booking])
+        if entry.bookings:
+            entry.at = entry.bookings[0].at
+            self._add(entry)
+
+    def _continue(self, stream: Stream) -> None:
+        model, random = stream.model, self._random()
+        try:
+            maker = JobMaker(self._controller, model.partition)
+        except InputError:
+            return  # an operator has removed the partition
+        job, work = maker.draw(random, model.max_nodes or -(-maker.nodes // 4), model.max_minutes)
+        if len(self._controller.jobs) < _CROWDED:
+            self._submit(job.booking(stream.at, random))
+        gap = work / (maker.nodes * model.percent / 100) * random.expovariate(1)
+        stream.at += max(1, round(gap / SECOND)) * SECOND
+        if stream.at < stream.until:
+            self._add(stream)
+
+    def _apply(self, id: int, injection: Injection) -> str:
+        controller, now = self._controller, self._controller.now
+        # Its own generator: a reset brings the same injection, whatever came before it.
+        random = Random(f"{self.state.seed}:injection:{id}")
+        match injection:
+            case Burst():
+                maker = JobMaker(controller, injection.partition)
+                for _ in range(injection.jobs):
+                    job, _ = maker.draw(random, injection.max_nodes, injection.max_minutes)
+                    self._submit(job.booking(now, random))
+            case SteadyLoad():
+                model = LoadModel(
+                    percent=injection.percent,
+                    partition=injection.partition,
+                    warm_up=0,
+                    lasts=injection.minutes * 60,
+                )
+                self.add_load(Load(models=(model,)), now)
+            case Reserve():
+                start = now + injection.starts_in_minutes * MINUTE
+                end, nodes = start + injection.minutes * MINUTE, injection.nodes or "ALL"
+                flags = ("MAINT", "IGNORE_JOBS", "OVERLAP")
+                name = f"maintenance_{abs(id)}"
+                controller.reserve(Reservation(name, start, end, nodes, ("root",), (), flags))
+                return injection.nodes
+            case NodeFailure():
+                return self._fail(injection, random)
+        return ""
+
+    def _fail(self, failure: NodeFailure, random: Random) -> str:
+        controller = self._controller
+        if failure.nodes:
+            nodes = controller.nodes.parse(failure.nodes)
+        else:
+            running = [job for job in controller.jobs.values() if job.state is JobState.RUNNING]
+            busy = random.choice(running).nodes if running else controller.nodes.all
+            nodes = nodesets.of([random.choice(list(nodesets.members(busy)))])
+        controller.set_down(nodes, "Not responding", "slurm")
+        names = controller.nodes.hostlist(nodes)
+        if failure.repair_minutes:
+            self._add(Repair(controller.now + failure.repair_minutes * MINUTE, names))
+        return names
