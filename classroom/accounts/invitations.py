@@ -1,0 +1,57 @@
+"""One-time links that make administrators and instructors."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from classroom.accounts.entry import SpentError
+from classroom.accounts.models import Invitation, User
+
+LIFETIME = timedelta(days=14)
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def open_invitations() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(used_at=None, expires_at__gt=timezone.now())
+
+
+def find_invitation(token: str) -> Invitation | None:
+    return open_invitations().filter(digest=_digest(token)).first()
+
+
+def invite(grants: str, *, note: str = "", by: User | None = None) -> str:
+    """Return the link's path. Only its digest is kept, so it cannot be shown again."""
+    token = secrets.token_urlsafe(24)
+    Invitation.objects.create(
+        digest=_digest(token),
+        grants=grants,
+        note=note,
+        created_by=by,
+        expires_at=timezone.now() + LIFETIME,
+    )
+    return reverse("invitation", args=[token])
+
+
+def first_administrator_link() -> str | None:
+    """A new link at each start, until the site has an administrator."""
+    if User.objects.filter(is_superuser=True, is_active=True).exists():
+        return None
+    return invite(Invitation.Grants.ADMINISTRATOR)
+
+
+def accept(invitation: Invitation, user: User) -> None:
+    if not open_invitations().filter(pk=invitation.pk).update(used_at=timezone.now()):
+        raise SpentError
+    user.can_teach = True
+    if invitation.grants == Invitation.Grants.ADMINISTRATOR:
+        user.is_staff = user.is_superuser = True
+        # Links from earlier starts are still in the logs.
+        open_invitations().filter(created_by=None).delete()
+    user.save()
