@@ -1,9 +1,12 @@
-"""How courses tell the apps above them of a change. Each is sent after the commit."""
+"""How courses tell the apps above them of a change."""
 
 from django.dispatch import Signal
 
-# assignment: it was created, published or moved to another version, so it needs variants.
+# After the commit. assignment: it was published or moved to another version and needs variants.
 assignment_published = Signal()
 
-# membership_ids: these places lost a role, were dropped or changed hands, so their sockets close.
+# After the commit. membership_ids: they lost a role, were dropped or changed hands.
 access_changed = Signal()
+
+# Inside the transaction. assignment: its dates, penalty or extensions changed.
+terms_changed = Signal()

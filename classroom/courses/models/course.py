@@ -1,5 +1,6 @@
 """A course, its sections and the record of what its staff did."""
 
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -7,13 +8,16 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+if TYPE_CHECKING:
+    from classroom.courses.models import Assignment, Membership
+
 
 class Course(models.Model):
     title = models.CharField(_("title"), max_length=150)
     term = models.CharField(_("term"), max_length=60, blank=True)
     time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
     archived = models.BooleanField(_("archived"), default=False)
-    # The heading under which an LMS export named each column, kept for the way back.
+    # The grade columns of the last roster file, offered as headings at export.
     lms_columns = models.JSONField(default=list, blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -29,6 +33,20 @@ class Course(models.Model):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    @property
+    def students(self) -> "models.QuerySet[Membership]":
+        """Those who get grades, whether or not they have claimed their place yet."""
+        return self.memberships.filter(role="student", status="active")
+
+    @property
+    def graded_assignments(self) -> "models.QuerySet[Assignment]":
+        graded = self.assignments.filter(kind="graded").select_related("version")
+        return graded.defer("version__packed")
+
+    @property
+    def sandbox(self) -> "Assignment":
+        return self.assignments.get(kind="sandbox")
 
 
 class Section(models.Model):

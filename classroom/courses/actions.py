@@ -1,0 +1,107 @@
+"""Changes to courses and assignments, with what must follow from them."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db import transaction
+
+from classroom.accounts.models import User
+from classroom.courses.models import (
+    Assignment,
+    AuditEntry,
+    Course,
+    ExerciseVersion,
+    Membership,
+    Role,
+)
+from classroom.courses.signals import access_changed, assignment_published, terms_changed
+from simcore.exercises import sandbox_exercise
+
+
+def audit(
+    by: Membership,
+    text: str,
+    *,
+    students: Iterable[Membership | None] = (None,),
+    assignment: Assignment | None = None,
+) -> None:
+    AuditEntry.objects.bulk_create(
+        AuditEntry(
+            course_id=by.course_id,
+            actor_id=by.user_id,
+            student=student,
+            assignment=assignment,
+            text=text,
+        )
+        for student in students
+    )
+
+
+def announce_access_change(membership_ids: Iterable[int]) -> None:
+    ids = list(membership_ids)
+    transaction.on_commit(lambda: access_changed.send(Membership, membership_ids=ids))
+
+
+@transaction.atomic
+def save_assignment(assignment: Assignment) -> Assignment:
+    existed = assignment.pk is not None
+    assignment.save()
+    if existed:
+        terms_changed.send(Assignment, assignment=assignment)
+    if assignment.published and assignment.is_graded:
+        transaction.on_commit(lambda: assignment_published.send(Assignment, assignment=assignment))
+    return assignment
+
+
+def set_sandbox(course: Course, version: ExerciseVersion) -> Assignment:
+    return course.assignments.update_or_create(
+        kind=Assignment.Kind.SANDBOX, defaults={"version": version, "title": "Sandbox"}
+    )[0]
+
+
+def sandbox_version(slurm_conf: str | None = None) -> ExerciseVersion:
+    return ExerciseVersion.objects.store("sandbox", sandbox_exercise(slurm_conf))
+
+
+@transaction.atomic
+def create_course(course: Course, instructor: User) -> Membership:
+    """Save a new course with its instructor, a sandbox and a join link."""
+    course.save()
+    set_sandbox(course, sandbox_version())
+    course.join_links.create()
+    return course.memberships.create(user=instructor, role=Role.INSTRUCTOR, name=str(instructor))
+
+
+@transaction.atomic
+def copy_course(source: Course, course: Course, instructor: User, shift: timedelta) -> Membership:
+    """Copy exercises, assignments and sections to a new term. People and their work stay behind."""
+    member = create_course(course, instructor)
+    for section in source.sections.all():
+        course.sections.create(name=section.name)
+    copies: dict[int, ExerciseVersion] = {}
+    for exercise in source.exercises.all():
+        exercise_copy = course.exercises.create(name=exercise.name)
+        for version in exercise.versions.defer(None):
+            original_id, version.pk, version.exercise = version.pk, None, exercise_copy
+            version.save(force_insert=True)
+            copies[original_id] = version
+    for assignment in source.assignments.exclude(kind=Assignment.Kind.TRIAL):
+        version = copies.get(assignment.version_id, assignment.version)
+        if assignment.is_graded:
+            _copy_assignment(assignment, course, version, shift)
+        else:
+            set_sandbox(course, version)
+    return member
+
+
+def _copy_assignment(
+    assignment: Assignment, course: Course, version: ExerciseVersion, shift: timedelta
+) -> None:
+    for field in ("opens_at", "due_at", "closes_at"):
+        if moment := getattr(assignment, field):
+            # In local time, so that 23:59 stays 23:59 across a change to summer time.
+            local = moment.astimezone(assignment.course.zone) + shift
+            setattr(assignment, field, local.replace(tzinfo=course.zone))
+    assignment.pk, assignment.course, assignment.version = None, course, version
+    assignment.lms_column = ""
+    save_assignment(assignment)

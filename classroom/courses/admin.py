@@ -1,0 +1,64 @@
+"""Site administrators repair access here. Teaching happens on the course's own pages."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from classroom.courses.actions import announce_access_change
+from classroom.courses.forms import CourseForm
+from classroom.courses.models import Assignment, AuditEntry, Course, Membership
+
+
+class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+@admin.register(Course)
+class CourseAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    form = CourseForm
+    list_display = ["title", "term", "archived", "created_at"]
+    list_filter = ["archived"]
+    search_fields = ["title", "term"]
+    view_on_site = False
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        """A course needs a sandbox and an instructor, which “New course” gives it."""
+        return False
+
+
+@admin.register(Membership)
+class MembershipAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["name", "course", "role", "status", "user"]
+    list_filter = ["role", "status"]
+    list_select_related = ["course", "user"]
+    search_fields = ["name", "email", "login", "student_id", "user__username", "course__title"]
+    autocomplete_fields = ["course", "user"]
+    fields = ["course", "user", "name", "role", "status", "email", "login", "student_id"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["course"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        announce_access_change([obj.pk])
+
+
+@admin.register(Assignment)
+class AssignmentAdmin(ReadOnlyAdmin):
+    list_display = ["title", "course", "kind", "published", "due_at"]
+    list_filter = ["kind", "published"]
+    list_select_related = ["course"]
+    search_fields = ["title", "course__title"]
+    view_on_site = False
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(ReadOnlyAdmin):
+    list_display = ["at", "course", "actor", "student", "text"]
+    list_select_related = ["course", "actor", "student"]
+    search_fields = ["text", "course__title", "student__name"]

@@ -1,0 +1,87 @@
+from functools import cache
+from itertools import pairwise
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from classroom.courses.models import Assignment, Course
+
+
+class LocalTimeInput(forms.DateTimeInput):
+    input_type = "datetime-local"
+
+    def __init__(self) -> None:
+        super().__init__(format="%Y-%m-%dT%H:%M")
+
+
+@cache
+def _time_zones() -> list[tuple[str, str]]:
+    return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
+
+
+class CourseForm(forms.ModelForm):  # type: ignore[type-arg]
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"), help_text=_("All dates are shown in it."), choices=_time_zones
+    )
+
+    class Meta:
+        model = Course
+        fields = ["title", "term", "time_zone"]
+        labels = {"term": _("Term (optional)")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not self.is_bound and not self.initial["title"]:
+            self.fields["time_zone"].widget.attrs["data-guess-zone"] = True
+
+
+class CopyCourseForm(CourseForm):
+    weeks = forms.IntegerField(
+        label=_("Move all dates later by this many weeks"), min_value=0, max_value=520, initial=26
+    )
+
+
+class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
+    class Meta:
+        model = Assignment
+        fields = [
+            "title",
+            "opens_at",
+            "due_at",
+            "closes_at",
+            "late_penalty",
+            "attempt_limit",
+            "published",
+            "hide_results",
+            "leaderboard",
+        ]
+        widgets = dict.fromkeys(["opens_at", "due_at", "closes_at"], LocalTimeInput)
+        help_texts = {
+            "opens_at": _("Empty: at once."),
+            "due_at": _("Later work is late."),
+            "closes_at": _("Later work earns nothing."),
+            "late_penalty": _("For each day begun after the due time."),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        exercise = self.instance.version.load()
+        self.fields["attempt_limit"].help_text = (
+            _("Empty: no limit. Each reset starts a new attempt.")
+            if exercise.reset_counts
+            else _("In this exercise, a reset does not use up an attempt.")
+        )
+        if not exercise.leaderboard:
+            del self.fields["leaderboard"]
+
+    def clean(self) -> None:
+        super().clean()
+        given = [name for name in self.Meta.widgets if self.cleaned_data.get(name)]
+        for earlier, later in pairwise(given):
+            if self.cleaned_data[later] < self.cleaned_data[earlier]:
+                message = _("This is before the time in “%(field)s”.")
+                self.add_error(later, message % {"field": self.fields[earlier].label})
+        if self.cleaned_data.get("hide_results") and "closes_at" not in given:
+            self.add_error("hide_results", _("Set a closing time, when the results appear."))

@@ -1,0 +1,69 @@
+"""What all pages inside a course share."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from django import forms
+from django.core.paginator import Page, Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from classroom.courses.models import Assignment, Membership, Role
+
+ROWS_PER_PAGE = 100
+
+T = TypeVar("T")
+
+
+def course_page(
+    request: HttpRequest, member: Membership, template: str, **context: Any
+) -> HttpResponse:
+    return render(request, template, {"member": member, "course": member.course, **context})
+
+
+def form_page(
+    request: HttpRequest,
+    member: Membership,
+    form: forms.BaseForm,
+    *,
+    heading: str,
+    submit: str,
+    back: str,
+    intro: str = "",
+    **context: Any,
+) -> HttpResponse:
+    context |= {"form": form, "heading": heading, "submit": submit, "back": back, "intro": intro}
+    return course_page(request, member, "courses/form.html", **context)
+
+
+def submitted(request: HttpRequest) -> dict[str, Any]:
+    """The arguments that bind a form on POST, even an empty one."""
+    return {"data": request.POST, "files": request.FILES} if request.method == "POST" else {}
+
+
+def graded_assignment(member: Membership, assignment_id: int) -> Assignment:
+    graded = member.course.assignments.filter(kind=Assignment.Kind.GRADED)
+    return get_object_or_404(graded, pk=assignment_id)
+
+
+def student_in(member: Membership, student_id: int) -> Membership:
+    return get_object_or_404(member.course.memberships, pk=student_id, role=Role.STUDENT)
+
+
+def ids_in(values: Sequence[str]) -> list[int]:
+    return [int(value) for value in values if value.isdecimal() and len(value) < 19]
+
+
+def narrowed(request: HttpRequest, people: QuerySet[Membership]) -> QuerySet[Membership]:
+    """Apply the search and section of `courses/filter.html`."""
+    for word in request.GET.get("q", "").replace("\0", "").split()[:8]:
+        fields = ("name", "email", "login", "student_id")
+        people = people.filter(Q(*((f"{f}__icontains", word) for f in fields), _connector=Q.OR))
+    if section := ids_in(request.GET.getlist("section")):
+        people = people.filter(sections=section[0])
+    return people
+
+
+def page_of(request: HttpRequest, rows: Sequence[T] | QuerySet[Any]) -> Page:  # type: ignore[type-arg]
+    return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))

@@ -1,0 +1,16 @@
+from django.urls import include, path
+
+from classroom.courses import views
+
+in_course = [
+    path("settings/", views.course_settings, name="course_settings"),
+    path("archive/", views.archive, name="archive_course"),
+    path("copy/", views.copy_course, name="copy_course"),
+    path("audit/", views.audit_trail, name="audit_trail"),
+    path("assignments/<int:assignment_id>/edit/", views.edit_assignment, name="edit_assignment"),
+]
+
+urlpatterns = [
+    path("courses/new/", views.new_course, name="new_course"),
+    path("courses/<int:course_id>/", include(in_course)),
+]

@@ -1,0 +1,124 @@
+"""Creating a course and changing its settings and assignments."""
+
+from datetime import timedelta
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import formats, timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from classroom.courses import actions
+from classroom.courses.access import (
+    SignedInRequest,
+    course_creator,
+    course_instructor,
+    course_staff,
+    works_when_archived,
+)
+from classroom.courses.forms import AssignmentForm, CopyCourseForm, CourseForm
+from classroom.courses.models import Course, Membership
+from classroom.courses.pages import (
+    course_page,
+    form_page,
+    graded_assignment,
+    ids_in,
+    page_of,
+    submitted,
+)
+
+
+@course_creator
+def new_course(request: SignedInRequest) -> HttpResponse:
+    form = CourseForm(**submitted(request))
+    if form.is_valid():
+        return redirect(actions.create_course(form.instance, request.user).course)
+    return render(request, "courses/new_course.html", {"form": form})
+
+
+@course_instructor
+def course_settings(request: SignedInRequest, member: Membership) -> HttpResponse:
+    form = CourseForm(**submitted(request), instance=Course.objects.get(pk=member.course_id))
+    if form.is_valid():
+        form.save()
+        messages.success(request, _("Saved."))
+        return redirect("course_settings", member.course_id)
+    return course_page(request, member, "courses/settings.html", form=form, tab="settings")
+
+
+@course_instructor
+@works_when_archived
+@require_POST
+def archive(request: SignedInRequest, member: Membership) -> HttpResponse:
+    course = member.course
+    course.archived = request.POST.get("archived") == "1"
+    with transaction.atomic():
+        course.save(update_fields=["archived"])
+        text = _("Archived the course.") if course.archived else _("Reopened the course.")
+        actions.audit(member, text)
+        actions.announce_access_change(course.memberships.values_list("pk", flat=True))
+    return redirect("course_settings", course.pk)
+
+
+@course_instructor
+@works_when_archived
+def copy_course(request: SignedInRequest, member: Membership) -> HttpResponse:
+    if not request.user.may_create_courses:
+        raise PermissionDenied(_("Ask the site’s administrator for the right to create courses."))
+    source = member.course
+    initial = {"title": source.title, "time_zone": source.time_zone}
+    form = CopyCourseForm(**submitted(request), initial=initial)
+    if form.is_valid():
+        shift = timedelta(weeks=form.cleaned_data["weeks"])
+        return redirect(actions.copy_course(source, form.instance, request.user, shift).course)
+    return form_page(
+        request,
+        member,
+        form,
+        heading=_("Copy to a new term"),
+        intro=_("Exercises, assignments and sections are copied. People and grades are not."),
+        submit=_("Copy course"),
+        back=reverse("course_settings", args=[source.pk]),
+    )
+
+
+@course_instructor
+def edit_assignment(
+    request: SignedInRequest, member: Membership, assignment_id: int
+) -> HttpResponse:
+    assignment = graded_assignment(member, assignment_id)
+    form = AssignmentForm(**submitted(request), instance=assignment)
+    if form.is_valid():
+        with transaction.atomic():
+            actions.save_assignment(assignment)
+            if form.changed_data:
+                actions.audit(member, _describe_changes(form), assignment=assignment)
+            if {"published", "opens_at"} & set(form.changed_data):
+                actions.announce_access_change(member.course.students.values_list("pk", flat=True))
+        messages.success(request, _("Saved."))
+        return redirect(assignment)
+    return course_page(request, member, "courses/assignment_form.html", form=form)
+
+
+def _describe_changes(form: AssignmentForm) -> str:
+    def show(value: object) -> str:
+        local = timezone.template_localtime(value)  # type: ignore[attr-defined]
+        return _("none") if value is None else str(formats.localize(local))
+
+    return "; ".join(
+        f"{form.fields[name].label}: {show(form.initial[name])} → {show(form.cleaned_data[name])}"
+        for name in form.changed_data
+    )
+
+
+@course_staff
+def audit_trail(request: SignedInRequest, member: Membership) -> HttpResponse:
+    entries = member.course.audit_entries.select_related("actor", "student", "assignment")
+    if students := ids_in(request.GET.getlist("student")):
+        entries = entries.filter(student__in=students)
+    page = page_of(request, entries)
+    return course_page(request, member, "courses/audit.html", page=page, tab="grades")

@@ -1,0 +1,92 @@
+"""What the headings of a roster mean, in English, German and a little French, Spanish and Dutch."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+# For each field, the headings that name it, the most telling first.
+_HEADINGS = {
+    "email": """student email, student email address, email address, email, e mail adresse,
+        emailadres, mail, mail address, mailadresse, primary email, preferred email, campus email,
+        university email, school email, institutional email, email id, your email,
+        your email address, courriel, adresse de courriel, adresse email, correo,
+        correo electronico, direccion de correo""",
+    "login": """sis login id, login id, login, username, user login, login name, netid,
+        campus username, benutzername, nutzername, anmeldename, kennung, benutzerkennung,
+        nutzerkennung, account, uni id, gebruikersnaam, nom d utilisateur, nombre de usuario""",
+    "student_id": """sis user id, orgdefinedid, student id, student id number, student number,
+        student no, sid, id number, matrikelnummer, matrikelnr, matrikel, matr nr, mtknr, id nummer,
+        matriculation number, emplid, banner id, sis id, studentnummer, numero d identification,
+        numero de id, id, campus id""",
+    "user_id": "user id, uid",
+    "first_name": """first name, given name, given names, forename, first, vorname, vornamen,
+        student first name, preferred first name, prenom, voornaam, nombre""",
+    "last_name": """last name, surname, family name, last, nachname, familienname,
+        student last name, nom de famille, achternaam, apellidos, apellido s, apellido""",
+    "name": """student name, full name, name, student, your name, display name, participant,
+        first name surname, first name last name, last name first name, vollstandiger name,
+        vorname nachname, nachname vorname, name vorname, teilnehmer, teilnehmer in, nom, naam""",
+    "section": """section, sections, section name, class section, groups, group, gruppen, gruppe,
+        ubungsgruppe, groupes, grupos""",
+    "role": "role, roles, course role, user role, rolle, rollen, rol",
+    "status": "registration status, enrollment status, enrolment status, status, status note",
+    "place": "batchlab id",
+}
+_EMAIL_WORD = re.compile(r"\be-?mail", re.IGNORECASE)
+_CANVAS_ITEM = re.compile(r".+ \(\d+\)")
+_BLACKBOARD_ITEM = re.compile(r".+ ?\|\d+")
+_BRIGHTSPACE_ITEM = re.compile(r"(.+ Points Grade)( <.*>)?")
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text.casefold()))
+
+
+_MEANINGS = {
+    fold(heading): (field, rank)
+    for field, headings in _HEADINGS.items()
+    for rank, heading in enumerate(headings.split(","))
+}
+
+
+@dataclass
+class Header:
+    headings: list[str]
+    columns: dict[str, int]
+
+    @property
+    def ignored(self) -> list[str]:
+        used = self.columns.values()
+        return [name for index, name in enumerate(self.headings) if name and index not in used]
+
+    @property
+    def grade_columns(self) -> list[str]:
+        """Headings by which an LMS finds its own columns again."""
+        found = [h for h in self.ignored if _CANVAS_ITEM.fullmatch(h) or _BLACKBOARD_ITEM.fullmatch(h)]
+        return found + [item[1] for h in self.ignored if (item := _BRIGHTSPACE_ITEM.fullmatch(h))]
+
+    def cells(self, row: list[str]) -> dict[str, str]:
+        return {field: row[at] if at < len(row) else "" for field, at in self.columns.items()}
+
+
+def read_header(row: list[str]) -> Header:
+    """The columns that `row` would name if it were the header."""
+    known = [(*_MEANINGS[key], at) for at, cell in enumerate(row) if (key := fold(cell)) in _MEANINGS]
+    columns = {field: at for field, _, at in sorted(known, reverse=True)}
+    keys = [fold(cell) for cell in row]
+    if "id" in keys and {"sisloginid", "sisuserid"} & set(keys):
+        columns["canvas_id"] = keys.index("id")
+        if columns.get("student_id") == columns["canvas_id"]:
+            del columns["student_id"]
+    if "user_id" in columns:
+        columns.setdefault("student_id" if "login" in columns else "login", columns.pop("user_id"))
+    if "first_name" in columns and "last_name" not in columns and "name" in columns:
+        # German lists have "Name" and "Vorname".
+        if keys[columns["name"]] in ("name", "nom", "naam"):
+            columns["last_name"] = columns.pop("name")
+    return Header(row, columns)
+
+
+def mentions_email(heading: str) -> bool:
+    return bool(_EMAIL_WORD.search(heading))

@@ -1,0 +1,108 @@
+"""A roster file as rows of text, whichever program saved it."""
+
+import csv
+import io
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from html.parser import HTMLParser
+from itertools import islice
+from typing import Any
+
+from simcore.errors import InputError
+
+MAX_FILE_SIZE = 10 * 1024 * 1024
+MAX_UNPACKED_SIZE = 100 * 1024 * 1024
+MAX_ROWS = 20_000
+MAX_COLUMNS = 1000
+
+Table = list[list[str]]
+
+
+def clean(cell: str) -> str:
+    text = re.sub(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]", "", cell)
+    text = " ".join(unicodedata.normalize("NFC", re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)).split())
+    # Two ways to make a spreadsheet keep a cell as text: ="007", and '=x in our own exports.
+    return re.sub(r'^="(.*)"$|^\'([=+@\d-].*)', r"\1\2", text)
+
+
+def _table(rows: Iterable[Iterable[str]]) -> Table:
+    table = [[clean(c) for c in islice(row, MAX_COLUMNS)] for row in islice(rows, MAX_ROWS + 1)]
+    if len(table) > MAX_ROWS and any(any(row) for row in table[-100:]):
+        raise InputError(f"the file has more than {MAX_ROWS:,} rows")
+    return table
+
+
+def separated_tables(text: str) -> Iterator[Table]:
+    """The text split by each separator in use. The right one is that which yields a header."""
+    for separator in ",;\t|":
+        lines = io.StringIO(text, newline=None)
+        try:
+            yield _table(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise InputError(f"a quotation mark is never closed ({error})") from None
+
+
+def workbook_tables(content: bytes) -> dict[str, Table]:
+    """The visible sheets of an .xlsx file, by name."""
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_SIZE:
+                raise InputError(f"the workbook unpacks to more than {MAX_UNPACKED_SIZE >> 20} MB")
+        with warnings.catch_warnings(action="ignore"):
+            workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+            return {sheet.title: _table(_sheet_rows(sheet)) for sheet in sheets}
+    except InputError:
+        raise
+    # openpyxl lets through whatever its zip and XML readers raise.
+    except Exception:
+        raise InputError("this is not a readable .xlsx workbook; save it as .xlsx or CSV") from None
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Iterator[str]]:
+    # Some programs state a wrong size, which would cut rows off.
+    sheet.reset_dimensions()
+    return (map(_cell_text, row) for row in sheet.iter_rows())
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if type(value) in (int, float) and value == int(value):
+        padded = re.fullmatch("0+", cell.number_format or "")
+        return str(int(value)).zfill(len(padded[0]) if padded else 0)
+    return "" if value is None else str(value)
+
+
+class _Cells(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[list[list[str]]] = [[]]
+        self.cell: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        if tag == "tr" and self.rows[-1]:
+            self.rows.append([])
+        elif tag in ("td", "th"):
+            self.cell = []
+            self.rows[-1].append(self.cell)
+        elif tag in ("br", "p", "div"):
+            self.cell.append(" ")
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in ("td", "th", "tr", "table"):
+            self.cell = []
+
+    def handle_data(self, data: str) -> None:
+        self.cell.append(data)
+
+
+def html_table(text: str) -> Table:
+    """PeopleSoft's “.xls” is a web page."""
+    parser = _Cells()
+    parser.feed(text)
+    return _table(map("".join, row) for row in parser.rows)
