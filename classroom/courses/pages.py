@@ -8,6 +8,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
 
 from classroom.courses.models import Assignment, Membership, Role
 
@@ -67,3 +68,8 @@ def narrowed(request: HttpRequest, people: QuerySet[Membership]) -> QuerySet[Mem
 
 def page_of(request: HttpRequest, rows: Sequence[T] | QuerySet[Any]) -> Page:  # type: ignore[type-arg]
     return Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page"))
+
+
+def download(content: bytes, filename: str, content_type: str) -> HttpResponse:
+    disposition = content_disposition_header(True, filename) or "attachment"
+    return HttpResponse(content, content_type, headers={"Content-Disposition": disposition})

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
@@ -64,6 +65,11 @@ class Membership(models.Model):
     @property
     def is_instructor(self) -> bool:
         return self.role == Role.INSTRUCTOR
+
+    @property
+    def reference(self) -> str:
+        """Names this place in our own exports, so that importing one adds nobody twice."""
+        return f"bl{self.pk}x{salted_hmac('membership', str(self.pk)).hexdigest()[:6]}"
 
     @property
     def unix_name(self) -> str:

@@ -10,7 +10,6 @@ from classroom.rosters.reading.addresses import bare_address, is_address, pasted
 from classroom.rosters.reading.columns import Header, fold, mentions_email, read_header
 from classroom.rosters.reading.tables import Table
 from simcore.errors import InputError
-from simcore.text import decode_text
 
 HEADER_SEARCH_ROWS = 100
 LENGTHS = {"name": 150, "email": 254, "login": 254, "student_id": 100, "canvas_id": 100}
@@ -65,7 +64,7 @@ def read_roster(content: bytes) -> Roster:
     if content.startswith(b"PK\x03\x04"):
         roster = _read_workbook(tables.workbook_tables(content))
     else:
-        roster = _read_text(decode_text(content))
+        roster = _read_text(tables.decoded(content))
     if not roster.people and not roster.problems:
         raise InputError("no students found: each needs an e-mail address or a login")
     return roster

@@ -11,6 +11,8 @@ from html.parser import HTMLParser
 from itertools import islice
 from typing import Any
 
+import charset_normalizer
+
 from simcore.errors import InputError
 
 MAX_FILE_SIZE = 10 * 1024 * 1024
@@ -19,6 +21,15 @@ MAX_ROWS = 20_000
 MAX_COLUMNS = 1000
 
 Table = list[list[str]]
+
+
+def decoded(content: bytes) -> str:
+    # Among all code pages, a few accented names are too little to tell cp1252 from its neighbours.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
+    if match is None:
+        raise InputError("this is not a text file; save it as .xlsx or as CSV in UTF-8")
+    return str(match)
 
 
 def clean(cell: str) -> str:

@@ -1,0 +1,74 @@
+"""What staff change for single students. Each change is audited."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import formats, timezone
+from django.utils.translation import gettext as _
+
+from classroom.courses.actions import audit
+from classroom.courses.models import Assignment, Extension, Membership
+from classroom.grading.counting import recount
+from classroom.grading.models import Standing
+
+
+@transaction.atomic
+def override(
+    assignment: Assignment, student: Membership, points: float | None, comment: str, by: Membership
+) -> None:
+    """With no `points`, the automatic mark counts again."""
+    standings = Standing.objects.select_for_update()
+    standing = standings.get_or_create(assignment=assignment, membership=student)[0]
+    before = standing.points
+    standing.override, standing.comment = points, comment
+    standing.save(update_fields=["override", "comment"])
+    text = _("Automatic mark: %(old)s → %(new)s.")
+    if points is not None:
+        text = _("Override: %(old)s → %(new)s.")
+    text %= {"old": _points(before), "new": _points(standing.points)}
+    audit(by, f"{text} {comment}".strip(), students=[student], assignment=assignment)
+
+
+def _points(points: float | None) -> str:
+    return "–" if points is None else f"{points:g}"
+
+
+@transaction.atomic
+def extend(
+    assignment: Assignment,
+    students: Sequence[Membership],
+    due_at: datetime | None,
+    closes_at: datetime | None,
+    by: Membership,
+) -> None:
+    """With no dates, the class's own hold again."""
+    Extension.objects.bulk_create(
+        [
+            Extension(assignment=assignment, membership=student, due_at=due_at, closes_at=closes_at)
+            for student in students
+        ],
+        update_conflicts=True,
+        update_fields=["due_at", "closes_at"],
+        unique_fields=["assignment", "membership"],
+    )
+    text = _("Extension removed.")
+    if due_at or closes_at:
+        terms = assignment.terms(Extension(due_at=due_at, closes_at=closes_at))
+        dates = {"due": _moment(terms.due_at), "closes": _moment(terms.closes_at)}
+        text = _("Extension: due %(due)s, closes %(closes)s.") % dates
+    audit(by, text, students=students, assignment=assignment)
+    recount(assignment, [student.pk for student in students])
+
+
+def _moment(moment: datetime | None) -> str:
+    return formats.date_format(timezone.localtime(moment), "j M Y, H:i") if moment else "–"
+
+
+@transaction.atomic
+def grant_attempt(assignment: Assignment, student: Membership, by: Membership) -> None:
+    extension = assignment.extensions.get_or_create(membership=student)[0]
+    assignment.extensions.filter(pk=extension.pk).update(extra_attempts=F("extra_attempts") + 1)
+    audit(by, _("Granted one more attempt."), students=[student], assignment=assignment)
+    recount(assignment, [student.pk])

@@ -1,0 +1,109 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from classroom.courses.forms import LocalTimeInput
+from classroom.courses.models import Assignment, ExerciseVersion
+
+
+class OverrideForm(forms.Form):
+    points = forms.FloatField(
+        label=_("Points"),
+        help_text=_("Empty: the automatic mark counts."),
+        min_value=0,
+        max_value=100_000,
+        required=False,
+    )
+    comment = forms.CharField(
+        label=_("Comment"),
+        help_text=_("The student sees it."),
+        max_length=5000,
+        required=False,
+        widget=forms.Textarea(attrs={"rows": 3}),
+    )
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("points") is not None and self.cleaned_data.get("comment") == "":
+            self.add_error("comment", _("Say why you are changing the mark."))
+
+
+class ExtensionForm(forms.Form):
+    due_at = forms.DateTimeField(label=_("Due"), required=False, widget=LocalTimeInput)
+    closes_at = forms.DateTimeField(
+        label=_("Closes"),
+        help_text=_("Empty: with the class, or at the new due time if that is later."),
+        required=False,
+        widget=LocalTimeInput,
+    )
+
+    def __init__(self, assignment: Assignment, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.assignment = assignment
+
+    def clean(self) -> None:
+        for name, usual in [
+            ("due_at", self.assignment.due_at or self.assignment.closes_at),
+            ("closes_at", self.assignment.closes_at),
+        ]:
+            if not (moment := self.cleaned_data.get(name)):
+                continue
+            if usual is None:
+                self.add_error(name, _("The class has no such deadline to extend."))
+            elif moment < usual:
+                self.add_error(name, _("This is earlier than for the rest of the class."))
+
+
+class RegradeForm(forms.Form):
+    version = forms.ModelChoiceField(
+        ExerciseVersion.objects.none(), label=_("Exercise version"), empty_label=None
+    )
+
+    def __init__(self, assignment: Assignment, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        name = assignment.version.name
+        versions = ExerciseVersion.objects.filter(name=name)
+        field: Any = self.fields["version"]
+        field.queryset = (
+            versions.filter(exercise__course=assignment.course_id)
+            | versions.filter(pk=assignment.version_id)
+        ).order_by("-pk")
+        field.label_from_instance = lambda version: _version_label(version, assignment)
+
+
+def _version_label(version: ExerciseVersion, assignment: Assignment) -> str:
+    label = str(version) if version.exercise_id else _("%s (built in)") % version.title
+    return _("%s, in use") % label if version.pk == assignment.version_id else label
+
+
+class ExportForm(forms.Form):
+    """Which assignments go into the file, and under which headings."""
+
+    def __init__(self, assignments: list[Assignment], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.assignments = assignments
+        for each in assignments:
+            self.fields[f"take_{each.pk}"] = forms.BooleanField(
+                label=each.title, initial=each.published, required=False
+            )
+            attrs = {
+                "list": "lms-columns",
+                "placeholder": each.title,
+                "aria-label": _("Heading for %s") % each.title,
+            }
+            self.fields[f"heading_{each.pk}"] = forms.CharField(
+                initial=each.lms_column,
+                max_length=300,
+                required=False,
+                widget=forms.TextInput(attrs=attrs),
+            )
+
+    def rows(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
+        return [(self[f"take_{each.pk}"], self[f"heading_{each.pk}"]) for each in self.assignments]
+
+    def save(self) -> list[Assignment]:
+        """Remember the headings and return the chosen assignments."""
+        for each in self.assignments:
+            each.lms_column = self.cleaned_data[f"heading_{each.pk}"]
+        Assignment.objects.bulk_update(self.assignments, ["lms_column"])
+        return [each for each in self.assignments if self.cleaned_data[f"take_{each.pk}"]]

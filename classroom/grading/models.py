@@ -1,0 +1,93 @@
+"""Graded moments of each attempt, and the mark that they add up to."""
+
+from django.db import models
+
+from classroom.courses.models import Assignment, ExerciseVersion, Membership
+from classroom.labs.models import Attempt
+
+
+class Standing(models.Model):
+    """Where one student stands on one assignment. Its row is the lock on its results."""
+
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="standings")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="standings")
+
+    # Derived from the results and the student's dates by `counting.count`.
+    best = models.ForeignKey("Result", models.SET_NULL, null=True, blank=True, related_name="+")
+    earned = models.FloatField(null=True, blank=True)
+    penalty = models.PositiveSmallIntegerField(default=0)
+    is_complete = models.BooleanField(default=False)
+    score = models.FloatField(null=True, blank=True)
+
+    override = models.FloatField(null=True, blank=True)
+    comment = models.TextField(blank=True)
+
+    # For the live class: the checks that pass just now, and when points last rose.
+    passed = models.JSONField(default=list)
+    improved_at = models.DateTimeField(null=True, blank=True)
+    hints_unlocked = models.JSONField(default=dict)
+    help_wanted_at = models.DateTimeField(null=True, blank=True)
+    help_note = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "membership"], name="one_standing_each")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.membership}: {self.assignment}"
+
+    @property
+    def points(self) -> float | None:
+        return self.earned if self.override is None else self.override
+
+
+class Result(models.Model):
+    """An attempt as graded at one moment, with the evidence to grade it again.
+
+    An attempt keeps each moment that beat its earlier ones, the last before each deadline,
+    and its latest. So dates can move afterwards and work still counts by when it was done.
+    """
+
+    standing = models.ForeignKey(Standing, models.CASCADE, related_name="results")
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="results")
+    version = models.ForeignKey(ExerciseVersion, models.PROTECT, related_name="+")
+    done_at = models.DateTimeField()
+    is_peak = models.BooleanField()
+    points = models.FloatField()
+    possible = models.FloatField()
+    score = models.FloatField(null=True, blank=True)
+    checks = models.JSONField()
+    questions = models.JSONField()
+    evidence = models.BinaryField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.points:g} of {self.possible:g}"
+
+    @property
+    def share(self) -> float:
+        return self.points / self.possible if self.possible else 0
+
+
+class Regrade(models.Model):
+    """Moving an assignment's marks to an exercise version. Staff see the changes first."""
+
+    class State(models.TextChoices):
+        COMPARING = "comparing"
+        READY = "ready"
+        APPLYING = "applying"
+        APPLIED = "applied"
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="regrades")
+    version = models.ForeignKey(ExerciseVersion, models.PROTECT, related_name="+")
+    state = models.CharField(max_length=16, choices=State, default=State.COMPARING)
+    # Lists of `regrading.Change`.
+    changes = models.JSONField(default=list)
+    compared = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.assignment} with {self.version}"

@@ -1,0 +1,104 @@
+"""What labs call, through the LAB_GRADER setting: keep a grade, and say what a student may see."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+
+from classroom.courses.models import ExerciseVersion, Terms
+from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, count
+from classroom.grading.models import Result, Standing
+from classroom.labs.models import Attempt, Lab
+from simcore.exercises import Evidence, grade
+
+GRADED_FIELDS = ["version", "points", "possible", "score", "checks", "questions"]
+
+
+def mark(result: Result, version: ExerciseVersion, evidence: Evidence) -> None:
+    """Fill in the result's GRADED_FIELDS."""
+    graded = grade(version.load(), result.attempt.variant, evidence)
+    result.version = version
+    result.points, result.possible, result.score = graded.points, graded.possible, graded.score
+    result.checks = msgspec.to_builtins(graded.checks)
+    result.questions = msgspec.to_builtins(graded.questions)
+
+
+def passed_names(result: Result) -> list[str]:
+    return [check["name"] for check in result.checks if check["passed"]]
+
+
+def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
+    """Runs in the transaction that stores the student's input."""
+    standing = _locked_standing(attempt)
+    assignment = standing.assignment
+    terms = assignment.terms_for(standing.membership)
+    results = list(standing.results.defer(*BULKY_FIELDS))
+    own = [result for result in results if result.attempt_id == attempt.pk]
+
+    new = Result(standing=standing, attempt=attempt, done_at=done_at)
+    new.evidence = msgspec.msgpack.encode(evidence)
+    regraded = own and own[-1].version_id != attempt.version_id
+    mark(new, own[-1].version if regraded else attempt.version, evidence)
+    new.is_peak = _beats(new, own)
+    if own and not own[-1].is_peak and _same_period(terms, own[-1].done_at, done_at):
+        results.remove(own[-1])
+        new.pk = own[-1].pk
+    new.save(force_update=new.pk is not None)
+
+    if not results or _beats(new, results):
+        standing.improved_at = done_at
+    standing.passed = passed_names(new)
+    count(standing, [*results, new], terms, assignment.version.points)
+    standing.save(update_fields=[*COUNTED_FIELDS, "passed", "improved_at"])
+
+
+def _standings_of(attempt: Attempt) -> QuerySet[Standing]:
+    # Through the lab's row, as a merge may have moved the lab since a worker loaded it.
+    return Standing.objects.filter(
+        membership__labs=attempt.lab_id, assignment=attempt.lab.assignment_id
+    ).select_related("membership", "assignment")
+
+
+def _locked_standing(attempt: Attempt) -> Standing:
+    found = _standings_of(attempt).select_related("assignment__version")
+    found = found.defer("assignment__version__packed").select_for_update(of=["self"])
+    if standing := found.first():
+        return standing
+    lab = Lab.objects.get(pk=attempt.lab_id)
+    Standing.objects.get_or_create(membership_id=lab.membership_id, assignment_id=lab.assignment_id)
+    return found.get()
+
+
+def _beats(new: Result, earlier: list[Result]) -> bool:
+    scores = [result.score for result in earlier if result.score is not None]
+    better_score = new.score is not None and all(new.score < score for score in scores)
+    return better_score or new.share > max((result.share for result in earlier), default=0)
+
+
+def _same_period(terms: Terms, earlier: datetime, later: datetime) -> bool:
+    same_penalty = terms.penalty(earlier) == terms.penalty(later)
+    return same_penalty and terms.has_closed(earlier) == terms.has_closed(later)
+
+
+def feedback(attempt: Attempt) -> dict[str, Any]:
+    """The attempt's grade for its student's browser, without hidden results or locked hints."""
+    standing = _standings_of(attempt).get()
+    result = attempt.results.defer("evidence").latest("pk")
+    hidden = not standing.assignment.shows_results_to(standing.membership)
+    return {
+        "hidden": hidden,
+        "points": None if hidden else result.points,
+        "possible": result.possible,
+        "checks": [] if hidden else checks_for_student(result, standing),
+        "questions": result.questions,
+        "help_wanted": standing.help_wanted_at is not None,
+    }
+
+
+def checks_for_student(result: Result, standing: Standing) -> list[dict[str, Any]]:
+    shown = []
+    for check in result.checks:
+        hints = check["hints"][: standing.hints_unlocked.get(check["name"], 0)]
+        shown.append({**check, "hints": hints, "hints_left": len(check["hints"]) - len(hints)})
+    return shown

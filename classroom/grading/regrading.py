@@ -1,0 +1,146 @@
+"""Grading stored evidence again under another exercise version. Runs on the bulk queue."""
+
+import logging
+from collections.abc import Iterator
+
+import msgspec
+from django.db import transaction
+from django.db.models import Prefetch
+from django.utils.translation import gettext as _
+
+from classroom.background.tasks import in_background
+from classroom.courses.actions import audit, save_assignment
+from classroom.courses.models import Assignment, AuditEntry, ExerciseVersion, Membership
+from classroom.grading.counting import COUNTED_FIELDS, TermsByStudent, count
+from classroom.grading.models import Regrade, Result, Standing
+from classroom.grading.recording import GRADED_FIELDS, mark, passed_names
+from classroom.labs.notify import refresh_labs
+from simcore.exercises import Evidence
+
+# Students' own commands wait while their batch is written.
+BATCH_SIZE = 50
+
+logger = logging.getLogger(__name__)
+
+
+class Change(msgspec.Struct):
+    """`failed` means that the version cannot judge this work, which keeps its share of the marks."""
+
+    student: int
+    before: float | None
+    after: float | None
+    overridden: bool = False
+    failed: bool = False
+
+
+def start(assignment: Assignment, version: ExerciseVersion) -> Regrade:
+    with transaction.atomic():
+        regrade = assignment.regrades.create(version=version)
+        in_background(compare, regrade.pk)
+    return regrade
+
+
+def compare(regrade_id: int) -> None:
+    regrade = Regrade.objects.get(pk=regrade_id)
+    terms = TermsByStudent(regrade.assignment)
+    students = set(regrade.assignment.course.students.values_list("pk", flat=True))
+    changes = [
+        _regrade(standing, regrade.version, terms)
+        for batch in _batches(regrade)
+        for standing in _with_results(batch)
+        if standing.membership_id in students
+    ]
+    Regrade.objects.filter(pk=regrade_id, state=Regrade.State.COMPARING).update(
+        state=Regrade.State.READY,
+        compared=len(changes),
+        changes=msgspec.to_builtins([c for c in changes if c.failed or c.before != c.after]),
+    )
+
+
+@transaction.atomic
+def confirm(regrade: Regrade, by: Membership) -> None:
+    ready = Regrade.objects.filter(pk=regrade.pk, state=Regrade.State.READY)
+    if ready.update(state=Regrade.State.APPLYING):
+        text = _("Regraded with %(version)s.") % {"version": regrade.version}
+        audit(by, text, assignment=regrade.assignment)
+        in_background(apply, regrade.pk, by.user_id)
+
+
+def apply(regrade_id: int, actor_id: int | None) -> None:
+    regrade = Regrade.objects.get(pk=regrade_id)
+    if regrade.state != Regrade.State.APPLYING:
+        return
+    assignment = regrade.assignment
+    assignment.version = regrade.version
+    # First, so that an attempt which starts meanwhile starts on the new version.
+    assignment.save(update_fields=["version"])
+    terms = TermsByStudent(assignment)
+    for batch in _batches(regrade):
+        with transaction.atomic():
+            list(Standing.objects.filter(pk__in=batch).order_by("pk").select_for_update().values("pk"))
+            _apply_to(_with_results(batch), regrade, terms, actor_id)
+    with transaction.atomic():
+        save_assignment(Assignment.objects.get(pk=assignment.pk))
+        Regrade.objects.filter(pk=regrade_id).update(state=Regrade.State.APPLIED)
+        refresh_labs(list(assignment.labs.values_list("pk", flat=True)))
+
+
+def _apply_to(
+    standings: list[Standing], regrade: Regrade, terms: TermsByStudent, actor_id: int | None
+) -> None:
+    changes = [_regrade(standing, regrade.version, terms) for standing in standings]
+    regraded = [s for s, change in zip(standings, changes, strict=True) if not change.failed]
+    # An upsert: bulk_update spends far longer on building its CASE expressions.
+    Result.objects.bulk_create(
+        [result for standing in regraded for result in standing.results.all()],
+        update_conflicts=True,
+        update_fields=GRADED_FIELDS,
+        unique_fields=["id"],
+    )
+    Standing.objects.bulk_create(
+        standings,
+        update_conflicts=True,
+        update_fields=[*COUNTED_FIELDS, "passed"],
+        unique_fields=["id"],
+    )
+    AuditEntry.objects.bulk_create(
+        AuditEntry(
+            course_id=regrade.assignment.course_id,
+            actor_id=actor_id,
+            student_id=change.student,
+            assignment=regrade.assignment,
+            text=_("Regrade: %(before)g → %(after)g points.")
+            % {"before": change.before or 0, "after": change.after or 0},
+        )
+        for change in changes
+        if change.before != change.after
+    )
+
+
+def _batches(regrade: Regrade) -> Iterator[list[int]]:
+    ids = list(regrade.assignment.standings.order_by("pk").values_list("pk", flat=True))
+    return (ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE))
+
+
+def _with_results(standing_ids: list[int]) -> list[Standing]:
+    results = Prefetch("results", Result.objects.prefetch_related("attempt"))
+    return list(Standing.objects.filter(pk__in=standing_ids).prefetch_related(results))
+
+
+def _regrade(standing: Standing, version: ExerciseVersion, terms: TermsByStudent) -> Change:
+    """Change the standing and its results in memory only."""
+    change = Change(standing.membership_id, standing.earned, None, standing.override is not None)
+    results = list(standing.results.all())
+    try:
+        for result in results:
+            mark(result, version, msgspec.msgpack.decode(result.evidence, type=Evidence))
+    # A version may ask for a number that this student's variant never drew.
+    except Exception:
+        logger.info("Version %s cannot grade standing %s", version.pk, standing.pk, exc_info=True)
+        change.failed = True
+        results = list(Result.objects.filter(standing=standing))
+    if results:
+        standing.passed = passed_names(results[-1])
+    count(standing, results, terms[standing.membership_id], version.points)
+    change.after = standing.earned
+    return change

@@ -1,0 +1,188 @@
+"""Marks for staff: the whole course, one assignment and one student's work."""
+
+from django.contrib import messages
+from django.db.models import Avg, Count, Q
+from django.db.models.functions import Coalesce
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+
+from classroom.courses.access import SignedInRequest, course_member, course_staff
+from classroom.courses.models import Assignment, Membership
+from classroom.courses.pages import (
+    course_page,
+    form_page,
+    graded_assignment,
+    ids_in,
+    narrowed,
+    page_of,
+    student_in,
+    submitted,
+)
+from classroom.grading import adjustments
+from classroom.grading.counting import BULKY_FIELDS
+from classroom.grading.forms import ExtensionForm, OverrideForm
+from classroom.grading.models import Result, Standing
+
+MARK = Coalesce("override", "earned")
+
+
+@course_staff
+def gradebook(request: SignedInRequest, member: Membership) -> HttpResponse:
+    assignments = list(member.course.graded_assignments)
+    students = narrowed(request, member.course.students)
+    page = page_of(request, students)
+    standings = Standing.objects.filter(assignment__in=assignments)
+    means = dict(
+        standings.filter(membership__in=students).values_list("assignment").annotate(mean=Avg(MARK))
+    )
+    shown = standings.filter(membership__in=[student.pk for student in page])
+    marks = {
+        row[:2]: row[2:]
+        for row in shown.values_list("membership", "assignment", "earned", "override", "penalty")
+    }
+    cells = _Cells(assignments)
+    rows = [
+        (student, *cells.row(student, [marks.get((student.pk, each.pk)) for each in assignments]))
+        for student in page
+    ]
+    return course_page(
+        request,
+        member,
+        "grading/gradebook.html",
+        tab="grades",
+        columns=[(each, means.get(each.pk)) for each in assignments],
+        out_of=sum(each.version.points for each in assignments),
+        rows=rows,
+        page=page,
+    )
+
+
+class _Cells:
+    """The gradebook's cells, built here because a template takes ten times as long over them."""
+
+    def __init__(self, assignments: list[Assignment]) -> None:
+        self.columns = [(each.get_absolute_url(), each.version.points) for each in assignments]
+        self.nothing = format_html('<span aria-label="{}" role="img">–</span>', _("No mark"))
+        self.overridden = format_html('<abbr title="{}">*</abbr>', _("Overridden"))
+        self.late = format_html('<abbr title="{}">†</abbr>', _("Late"))
+
+    def row(
+        self, student: Membership, marks: list[tuple[float | None, float | None, int] | None]
+    ) -> tuple[SafeString, float]:
+        cells, total = [], 0.0
+        for (url, out_of), mark in zip(self.columns, marks, strict=True):
+            earned, override, penalty = mark or (None, None, 0)
+            points = earned if override is None else override
+            if points is None:
+                tone, text = "none", str(self.nothing)
+            else:
+                note = self.overridden if override is not None else self.late if penalty else ""
+                tone = "full" if points >= out_of else "part" if points else "zero"
+                text, total = f"{points:g}{note}", total + points
+            link = f'<a class="mark {tone}" href="{url}students/{student.pk}/">{text}</a>'
+            cells.append(f'<td class="number">{link}</td>')
+        return mark_safe("".join(cells)), total
+
+
+@course_member
+def assignment(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
+    if not member.is_staff:
+        return redirect("my_grade", member.course_id, assignment_id)
+    found = graded_assignment(member, assignment_id)
+    students = narrowed(request, member.course.students)
+    page = page_of(request, students)
+    ids = [student.pk for student in page]
+    shown = found.standings.filter(membership__in=ids).select_related("best")
+    standings = {each.membership_id: each for each in shown.defer("best__evidence")}
+    extensions = {each.membership_id: each for each in found.extensions.filter(membership__in=ids)}
+    checks = found.version.load().checks
+    rows = []
+    for student in page:
+        standing = standings.get(student.pk)
+        by_name = {c["name"]: c for c in standing.best.checks} if standing and standing.best else {}
+        cells = [by_name.get(check.name) for check in checks]
+        rows.append((student, standing, extensions.get(student.pk), cells))
+    totals = found.standings.filter(membership__in=students).aggregate(
+        started=Count("pk"), complete=Count("pk", Q(is_complete=True)), mean=Avg(MARK)
+    )
+    context = {"assignment": found, "checks": checks, "rows": rows, "page": page, "totals": totals}
+    return course_page(request, member, "grading/assignment.html", tab="grades", **context)
+
+
+@course_staff
+def student_work(
+    request: SignedInRequest, member: Membership, assignment_id: int, student_id: int
+) -> HttpResponse:
+    found, student = graded_assignment(member, assignment_id), student_in(member, student_id)
+    standing = student.standings.filter(assignment=found).first()
+    initial = {"points": standing.override, "comment": standing.comment} if standing else {}
+    form = OverrideForm(**submitted(request), initial=initial)
+    if form.is_valid():
+        adjustments.override(found, student, **form.cleaned_data, by=member)
+        messages.success(request, _("Saved."))
+        return redirect(request.path)
+    results = Result.objects.filter(standing__membership=student, standing__assignment=found)
+    ranked = sorted(results.defer(*BULKY_FIELDS).select_related("attempt"), key=lambda r: r.share)
+    best_of_attempt = {result.attempt_id: result for result in ranked}
+    entries = member.course.audit_entries.filter(student=student, assignment=found)
+    return course_page(
+        request,
+        member,
+        "grading/student_work.html",
+        tab="grades",
+        assignment=found,
+        student=student,
+        standing=standing,
+        terms=found.terms_for(student),
+        lab=student.labs.filter(assignment=found).first(),
+        attempts=[best_of_attempt[key] for key in sorted(best_of_attempt, reverse=True)],
+        hints_used=sum(standing.hints_unlocked.values()) if standing else 0,
+        entries=entries.select_related("actor")[:50],
+        form=form,
+    )
+
+
+@course_staff
+def extend(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
+    """For the students that the query string names, or else all whom its filter finds."""
+    found = graded_assignment(member, assignment_id)
+    ids = ids_in(request.GET.getlist("student"))
+    everyone = member.course.students
+    students = list(everyone.filter(pk__in=ids) if ids else narrowed(request, everyone))
+    back = found.get_absolute_url()
+    if not students or not (ids or request.GET.get("section") or request.GET.get("q")):
+        messages.warning(request, _("Tick the students who get the extension, or pick a section."))
+        return redirect(back)
+    initial = None
+    if len(students) == 1:
+        back = reverse("student_work", args=[member.course_id, found.pk, students[0].pk])
+        initial = found.extensions.filter(membership=students[0]).values().first()
+    form = ExtensionForm(found, **submitted(request), initial=initial)
+    if form.is_valid():
+        adjustments.extend(found, students, **form.cleaned_data, by=member)
+        done = ngettext("Dates changed for %d student.", "Dates changed for %d students.", len(students))
+        messages.success(request, done % len(students))
+        return redirect(back)
+    names = ", ".join(student.name for student in students[:8]) + ", …" * (len(students) > 8)
+    intro = _("For %(names)s. Leave both times empty to remove an extension.") % {"names": names}
+    heading = _("Extend “%(title)s”") % {"title": found.title}
+    return form_page(
+        request, member, form, heading=heading, intro=intro, submit=_("Extend"), back=back
+    )
+
+
+@course_staff
+@require_POST
+def grant_attempt(
+    request: SignedInRequest, member: Membership, assignment_id: int, student_id: int
+) -> HttpResponse:
+    found = graded_assignment(member, assignment_id)
+    adjustments.grant_attempt(found, student_in(member, student_id), member)
+    messages.success(request, _("Granted one more attempt."))
+    return redirect("student_work", member.course_id, assignment_id, student_id)

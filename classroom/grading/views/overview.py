@@ -1,0 +1,58 @@
+"""The home page and each course's front page."""
+
+from django.db.models import Avg, Count, Q
+from django.db.models.functions import Coalesce
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from classroom.courses.access import SignedInRequest, course_member, signed_in
+from classroom.courses.models import Membership, Role
+from classroom.courses.pages import course_page
+from classroom.grading.agenda import agendas
+from classroom.grading.models import Standing
+
+
+@signed_in
+def home(request: SignedInRequest) -> HttpResponse:
+    is_student = Q(course__memberships__role=Role.STUDENT, course__memberships__status="active")
+    places = request.user.memberships.select_related("course").order_by("course")
+    active = places.filter(status=Membership.Status.ACTIVE)
+    teaching = active.exclude(role=Role.STUDENT).order_by("course__archived", "-course__created_at")
+    studying = list(active.filter(role=Role.STUDENT))
+    context = {
+        "teaching": teaching.annotate(student_count=Count("course__memberships", is_student)),
+        "agendas": agendas([place for place in studying if not place.course.archived]),
+        "archived": [place for place in studying if place.course.archived],
+        "waiting": places.filter(status=Membership.Status.WAITING),
+    }
+    return render(request, "grading/home.html", context)
+
+
+@course_member
+def course(request: SignedInRequest, member: Membership) -> HttpResponse:
+    if not member.is_staff:
+        agenda = agendas([member])[0]
+        return course_page(request, member, "grading/student_course.html", agenda=agenda)
+    students = member.course.students
+    totals = (
+        Standing.objects.filter(membership__in=students)
+        .values("assignment")
+        .annotate(
+            started=Count("pk"),
+            complete=Count("pk", Q(is_complete=True)),
+            mean=Avg(Coalesce("override", "earned")),
+        )
+    )
+    by_assignment = {row["assignment"]: row for row in totals}
+    links = member.course.join_links.filter(role=Role.STUDENT, revoked=False)
+    return course_page(
+        request,
+        member,
+        "grading/staff_course.html",
+        tab="assignments",
+        now=timezone.now(),
+        rows=[(each, by_assignment.get(each.pk)) for each in member.course.graded_assignments],
+        student_count=students.count(),
+        join_link=next((link for link in links if link.is_usable), None),
+    )

@@ -1,0 +1,62 @@
+import msgspec
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+
+from classroom.courses.access import SignedInRequest, course_instructor
+from classroom.courses.actions import audit, save_assignment
+from classroom.courses.models import Membership
+from classroom.courses.pages import course_page, graded_assignment, page_of, submitted
+from classroom.grading import regrading
+from classroom.grading.forms import RegradeForm
+
+
+@course_instructor
+def choose_version(
+    request: SignedInRequest, member: Membership, assignment_id: int
+) -> HttpResponse:
+    assignment = graded_assignment(member, assignment_id)
+    form = RegradeForm(assignment, **submitted(request))
+    if not form.is_valid():
+        context = {"assignment": assignment, "form": form, "tab": "grades"}
+        return course_page(request, member, "grading/choose_version.html", **context)
+    version = form.cleaned_data["version"]
+    if "new_attempts_only" not in request.POST:
+        regrade = regrading.start(assignment, version)
+        return redirect("regrade", member.course_id, assignment.pk, regrade.pk)
+    text = _("New attempts now use %(version)s.") % {"version": version}
+    with transaction.atomic():
+        assignment.version = version
+        audit(member, text, assignment=save_assignment(assignment))
+    messages.success(request, text)
+    return redirect(assignment)
+
+
+@course_instructor
+def regrade(
+    request: SignedInRequest, member: Membership, assignment_id: int, regrade_id: int
+) -> HttpResponse:
+    assignment = graded_assignment(member, assignment_id)
+    found = get_object_or_404(assignment.regrades, pk=regrade_id)
+    if request.method == "POST":
+        regrading.confirm(found, member)
+        return redirect(request.path)
+    changes = msgspec.convert(found.changes, list[regrading.Change])
+    changes.sort(key=lambda change: (change.after or 0) - (change.before or 0))
+    page = page_of(request, changes)
+    names = member.course.memberships.in_bulk([change.student for change in page])
+    return course_page(
+        request,
+        member,
+        "grading/regrade.html",
+        tab="grades",
+        assignment=assignment,
+        regrade=found,
+        page=page,
+        rows=[(names[change.student], change) for change in page if change.student in names],
+        up=sum((change.after or 0) > (change.before or 0) for change in changes),
+        down=sum((change.after or 0) < (change.before or 0) for change in changes),
+        failed=sum(change.failed for change in changes),
+    )
