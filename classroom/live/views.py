@@ -1,0 +1,109 @@
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import F, Max, QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from classroom.courses.access import SignedInRequest, course_staff
+from classroom.courses.actions import audit
+from classroom.courses.models import Assignment, Membership
+from classroom.courses.pages import course_page, ids_in, narrowed, page_of, student_in, submitted
+from classroom.labs.injections import send_injection
+from classroom.labs.notify import refresh_labs
+from classroom.live.board import read_board, recent_injections
+from classroom.live.injecting import InjectionForm, PresetForm, allowed_kinds, describe
+from simcore.errors import InputError
+from simcore.units import MINUTE
+
+
+def _taught(member: Membership) -> QuerySet[Assignment]:
+    return member.course.assignments.exclude(kind=Assignment.Kind.TRIAL).order_by("kind", "pk")
+
+
+@course_staff
+def live(request: SignedInRequest, member: Membership) -> HttpResponse:
+    """Go to wherever students last typed."""
+    by_activity = _taught(member).annotate(last=Max("labs__last_input_at"))
+    busiest = by_activity.order_by(F("last").desc(nulls_last=True), "kind", "pk")[0]
+    chosen = ids_in(request.GET.getlist("assignment")) or [busiest.pk]
+    return redirect("live_assignment", member.course_id, chosen[0])
+
+
+@course_staff
+def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
+    assignment = get_object_or_404(_taught(member), pk=assignment_id)
+    form = PresetForm(assignment, None, **submitted(request))
+    if form.is_valid() and _send(request, member, assignment, form):
+        return redirect(request.get_full_path())
+    board = read_board(assignment, narrowed(request, member.course.students))
+    passing = board.passing
+    return course_page(
+        request,
+        member,
+        "live/dashboard.html",
+        tab="live",
+        assignment=assignment,
+        assignments=_taught(member),
+        board=board,
+        totals=board.totals,
+        page=page_of(request, board.seats),
+        checks=[(check, passing[check.name]) for check in assignment.version.load().checks],
+        form=form,
+        kinds=allowed_kinds(assignment),
+        injections=[
+            (sent, describe(sent.spec), None if sent.at is None else sent.at // MINUTE)
+            for sent in recent_injections(assignment)
+        ],
+    )
+
+
+@course_staff
+def inject(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
+    assignment = get_object_or_404(_taught(member), pk=assignment_id)
+    kinds = allowed_kinds(assignment)
+    kind = request.GET.get("kind") or next(iter(kinds), "")
+    if kind not in kinds:
+        raise Http404
+    student = next((student_in(member, pk) for pk in ids_in(request.GET.getlist("student"))), None)
+    form = InjectionForm(assignment, student, kind, **submitted(request))
+    if form.is_valid() and _send(request, member, assignment, form):
+        return redirect("live_assignment", member.course_id, assignment.pk)
+    context = {"assignment": assignment, "form": form, "kind": kind, "kinds": kinds}
+    return course_page(request, member, "live/inject.html", tab="live", **context)
+
+
+def _send(
+    request: SignedInRequest,
+    member: Membership,
+    assignment: Assignment,
+    form: PresetForm | InjectionForm,
+) -> bool:
+    try:
+        with transaction.atomic():
+            sent = send_injection(
+                assignment,
+                form.injection(),
+                author=request.user,
+                at=form.at(),
+                memberships=form.recipients(),
+            )
+            to = dict(form.fields["to"].choices)[form.cleaned_data["to"]]  # type: ignore[attr-defined]
+            text = _("Sent to %(to)s: %(what)s.") % {"to": to, "what": describe(sent.spec)}
+            audit(member, text, assignment=assignment)
+    except InputError as error:
+        form.add_error(None, str(error))
+        return False
+    messages.success(request, text)
+    return True
+
+
+@course_staff
+@require_POST
+def helped(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
+    assignment = get_object_or_404(_taught(member), pk=assignment_id)
+    students = ids_in(request.POST.getlist("student"))
+    assignment.standings.filter(membership__in=students).update(help_wanted_at=None, help_note="")
+    refresh_labs(list(assignment.labs.filter(membership__in=students).values_list("pk", flat=True)))
+    return redirect("live_assignment", member.course_id, assignment.pk)

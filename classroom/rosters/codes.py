@@ -1,0 +1,89 @@
+"""Personal codes, which hand one place in one course to whoever holds them.
+
+A code never signs anyone in to an existing account. It moves the place to another account, so
+staff who issue one gain nothing in the student's other courses.
+"""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+from django.utils.translation import gettext as _
+
+from classroom.accounts.entry import SpentError
+from classroom.accounts.models import User
+from classroom.courses.actions import announce_access_change, audit
+from classroom.courses.models import AccessCode, Membership, Role
+from classroom.rosters.merging import merge
+
+# No 0 and O, or 1, I and L, as people type codes from paper.
+ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+LENGTH = 12
+FIRST_LIFETIME = timedelta(days=60)
+RESET_LIFETIME = timedelta(days=3)
+
+
+def live_codes() -> QuerySet[AccessCode]:
+    return AccessCode.objects.filter(
+        expires_at__gt=timezone.now(),
+        membership__role=Role.STUDENT,
+        membership__status=Membership.Status.ACTIVE,
+        membership__course__archived=False,
+    )
+
+
+def find_code(typed: str) -> AccessCode | None:
+    code = re.sub(f"[^{ALPHABET}]", "", typed.upper())
+    return live_codes().filter(code=code).select_related("membership__course").first()
+
+
+@transaction.atomic
+def issue_codes(students: Sequence[Membership], by: Membership) -> list[AccessCode]:
+    """A code that still works is kept, so that printing again spoils no slip."""
+    now = timezone.now()
+    codes = AccessCode.objects.filter(membership__in=students)
+    codes.filter(expires_at__lte=now + timedelta(days=1)).delete()
+    have = set(codes.values_list("membership", flat=True))
+    needy = [student for student in students if student.pk not in have]
+    AccessCode.objects.bulk_create(
+        [
+            AccessCode(
+                membership=student,
+                code=get_random_string(LENGTH, ALPHABET),
+                expires_at=now + (RESET_LIFETIME if student.user_id else FIRST_LIFETIME),
+            )
+            for student in needy
+        ],
+        ignore_conflicts=True,
+    )
+    audit(by, _("Issued a code to reset access."), students=[s for s in needy if s.user_id])
+    return list(codes.select_related("membership").order_by("membership__name", "membership"))
+
+
+def spend(code: AccessCode) -> None:
+    """Use up the code and take the place from its old account."""
+    if not live_codes().filter(pk=code.pk).delete()[0]:
+        raise SpentError
+    place = code.membership
+    old = place.user
+    Membership.objects.filter(pk=place.pk).update(user=None)
+    announce_access_change([place.pk])
+    # An account that is good for nothing else gives up its name for the student to choose again.
+    if old and not (old.may_create_courses or old.is_staff or old.memberships.exists()):
+        User.objects.filter(pk=old.pk).delete()
+
+
+def hand_over(place: Membership, user: User) -> None:
+    place.refresh_from_db()
+    if own := user.memberships.filter(course=place.course_id).first():
+        own.status = Membership.Status.ACTIVE
+        merge(own, place)
+        return
+    if not place.on_roster:
+        place.name = str(user)
+    place.user = user
+    place.save()

@@ -1,0 +1,97 @@
+"""Two places that turn out to be one student."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from classroom.courses.actions import announce_access_change
+from classroom.courses.models import Course, Membership
+from classroom.grading.counting import recount
+from classroom.grading.models import Standing
+from classroom.rosters.importing import IDS
+from classroom.rosters.reading.columns import fold
+
+
+@transaction.atomic
+def merge(keep: Membership, duplicate: Membership) -> None:
+    """`keep` gets the duplicate's ids, work and marks, and its account if it has none.
+
+    Where both have a lab for an assignment, the duplicate's stays with it, dropped, for replay.
+    """
+    if duplicate.on_roster and not keep.on_roster:
+        keep.name, keep.on_roster = duplicate.name, True
+    for name in IDS:
+        setattr(keep, name, getattr(keep, name) or getattr(duplicate, name))
+        setattr(duplicate, name, "")
+    keep.user_id, duplicate.user_id = keep.user_id or duplicate.user_id, None
+    keep.claimed_identity = duplicate.claimed_identity = ""
+    duplicate.status, duplicate.on_roster = Membership.Status.DROPPED, False
+    duplicate.name = _("%s (merged)") % duplicate.name[:130]
+    duplicate.save()
+    keep.save()
+    keep.sections.add(*duplicate.sections.all())
+    _move_work(keep, duplicate)
+    announce_access_change([duplicate.pk])
+    if not duplicate.labs.exists():
+        duplicate.delete()
+
+
+def _move_work(keep: Membership, duplicate: Membership) -> None:
+    duplicate.labs.exclude(assignment__in=keep.labs.values("assignment")).update(membership=keep)
+    duplicate.deliveries.exclude(injection__in=keep.deliveries.values("injection")).update(
+        membership=keep
+    )
+    duplicate.extensions.exclude(assignment__in=keep.extensions.values("assignment")).update(
+        membership=keep
+    )
+    keep.course.audit_entries.filter(student=duplicate).update(student=keep)
+    for theirs in duplicate.standings.all():
+        ours = keep.standings.filter(assignment=theirs.assignment_id).first()
+        if ours is None:
+            Standing.objects.filter(pk=theirs.pk).update(membership=keep)
+            continue
+        theirs.results.update(standing=ours)
+        if ours.override is None and theirs.override is not None:
+            ours.override, ours.comment = theirs.override, theirs.comment
+            ours.save(update_fields=["override", "comment"])
+        theirs.delete()
+    for standing in keep.standings.select_related("assignment"):
+        recount(standing.assignment, [keep.pk])
+
+
+@dataclass
+class Claim:
+    """Someone who joined, and the unclaimed roster row that they say is theirs."""
+
+    joiner: Membership
+    row: Membership | None
+    contested: bool = False
+
+    @property
+    def value(self) -> str:
+        return f"{self.joiner.pk}:{self.row.pk if self.row else 0}"
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """The same for "Last, First" and "first last"."""
+    return tuple(sorted(filter(None, map(fold, text.replace(",", " ").split()))))
+
+
+def open_claims(course: Course) -> list[Claim]:
+    joiners = course.memberships.filter(role="student", on_roster=False).exclude(status="dropped")
+    rows: dict[tuple[str, ...], set[Membership]] = {}
+    for row in course.students.filter(on_roster=True, user=None):
+        for text in filter(None, (row.name, row.email, row.login, row.student_id)):
+            rows.setdefault(_words(text), set()).add(row)
+    claims = []
+    for joiner in joiners.exclude(claimed_identity=""):
+        found = rows.get(_words(joiner.claimed_identity)) or rows.get(_words(joiner.name), set())
+        match = next(iter(found)) if len(found) == 1 else None
+        if match or joiner.status == Membership.Status.WAITING:
+            claims.append(Claim(joiner, match))
+    claimants = Counter(claim.row for claim in claims if claim.row)
+    for claim in claims:
+        claim.contested = claim.row is not None and claimants[claim.row] > 1
+    return claims

@@ -1,0 +1,82 @@
+"""Roster import and join links."""
+
+from collections import Counter
+
+import msgspec
+from django.contrib import messages
+from django.core import signing
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from classroom.courses.access import SignedInRequest, course_instructor
+from classroom.courses.models import JoinLink, Membership, Role
+from classroom.courses.pages import course_page, form_page, submitted
+from classroom.rosters.forms import JoinLinkForm, RosterForm
+from classroom.rosters.importing import carry_out, plan
+from classroom.rosters.reading.roster import Roster
+
+PREVIEW_ROWS = 1000
+SALT = "roster preview"
+
+
+@course_instructor
+def import_roster(request: SignedInRequest, member: Membership) -> HttpResponse:
+    form = RosterForm(**submitted(request))
+    if not form.is_valid():
+        return form_page(
+            request,
+            member,
+            form,
+            tab="people",
+            heading=_("Import a roster"),
+            intro=_("You see who would be added before anything is stored."),
+            submit=_("Preview"),
+            back=reverse("people", args=[member.course_id]),
+        )
+    roster = form.roster
+    steps, absent = plan(member.course, roster)
+    carried = Roster(people=roster.people, grade_columns=roster.grade_columns)
+    return course_page(
+        request,
+        member,
+        "rosters/preview.html",
+        tab="people",
+        roster=roster,
+        steps=sorted(steps, key=lambda step: step.outcome == "same")[:PREVIEW_ROWS],
+        counts=dict(Counter(step.outcome for step in steps)),
+        absent=absent,
+        signed=signing.dumps(msgspec.to_builtins(carried), salt=SALT, compress=True),
+    )
+
+
+@course_instructor
+@require_POST
+def confirm_import(request: SignedInRequest, member: Membership) -> HttpResponse:
+    try:
+        roster = msgspec.convert(signing.loads(request.POST.get("roster", ""), salt=SALT), Roster)
+    except signing.BadSignature:
+        return redirect("import_roster", member.course_id)
+    messages.success(request, carry_out(roster, member))
+    return redirect("people", member.course_id)
+
+
+@course_instructor
+def join_links(request: SignedInRequest, member: Membership) -> HttpResponse:
+    link = JoinLink(course=member.course, role=request.GET.get("role", Role.STUDENT))
+    form = JoinLinkForm(**submitted(request), instance=link)
+    if form.is_valid():
+        form.save()
+        messages.success(request, _("The link is ready."))
+        return redirect(request.path)
+    links = member.course.join_links.filter(revoked=False).select_related("section")
+    return course_page(request, member, "rosters/links.html", tab="people", form=form, links=links)
+
+
+@course_instructor
+@require_POST
+def revoke_link(request: SignedInRequest, member: Membership, link_id: int) -> HttpResponse:
+    member.course.join_links.filter(pk=link_id).update(revoked=True)
+    return redirect("join_links", member.course_id)

@@ -1,0 +1,215 @@
+"""The class list, and what staff do to the people on it."""
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from classroom.courses.access import SignedInRequest, course_instructor, course_staff
+from classroom.courses.actions import announce_access_change, audit
+from classroom.courses.models import AccessCode, Membership, Role
+from classroom.courses.pages import course_page, form_page, ids_in, narrowed, page_of, submitted
+from classroom.grading.agenda import agendas
+from classroom.rosters.codes import issue_codes
+from classroom.rosters.forms import BlankSlipsForm, PersonForm, SectionForm
+from classroom.rosters.merging import Claim, merge, open_claims
+from classroom.rosters.reading.addresses import is_address
+
+Status = Membership.Status
+CLAIMS_SHOWN = 300
+
+
+@course_staff
+def people(request: SignedInRequest, member: Membership) -> HttpResponse:
+    course = member.course
+    places = course.memberships.filter(role=Role.STUDENT).exclude(status=Status.WAITING)
+    listed = narrowed(request, places).order_by("status", "name", "pk")
+    return course_page(
+        request,
+        member,
+        "rosters/people.html",
+        tab="people",
+        page=page_of(request, listed.prefetch_related("sections")),
+        staff=course.memberships.exclude(role=Role.STUDENT).order_by("status", "role", "name"),
+        claims=open_claims(course)[:CLAIMS_SHOWN],
+        student_count=course.students.count(),
+        unclaimed=course.students.filter(user=None).count(),
+    )
+
+
+@course_staff
+def person(request: SignedInRequest, member: Membership, person_id: int) -> HttpResponse:
+    place = get_object_or_404(member.course.memberships, pk=person_id)
+    if request.method == "POST" and not member.is_instructor:
+        raise PermissionDenied
+    edited = Membership.objects.get(pk=place.pk)
+    form = PersonForm(member, **submitted(request), instance=edited)
+    if form.is_valid():
+        with transaction.atomic():
+            form.save()
+            if changed := ", ".join(str(form.fields[name].label) for name in form.changed_data):
+                audit(member, _("Changed: %s.") % changed, students=[place])
+            if "role" in form.changed_data:
+                AccessCode.objects.filter(membership=place).delete()
+                announce_access_change([place.pk])
+        messages.success(request, _("Saved."))
+        return redirect(request.path)
+    tasks = [] if place.is_staff else agendas([place])[0].tasks
+    context = {"place": place, "form": form, "tasks": tasks}
+    return course_page(request, member, "rosters/person.html", tab="people", **context)
+
+
+def _chosen(request: SignedInRequest, member: Membership) -> QuerySet[Membership]:
+    values = request.GET.getlist("person") + request.POST.getlist("person")
+    return member.course.memberships.filter(pk__in=ids_in(values))
+
+
+def _back(request: SignedInRequest, member: Membership, warning: str) -> HttpResponse:
+    messages.warning(request, warning)
+    return redirect("people", member.course_id)
+
+
+@course_instructor
+@require_POST
+def choose_people(request: SignedInRequest, member: Membership) -> HttpResponse:
+    """Carry the ticked people to an action's own page, leaving the form's token out of its URL."""
+    page = "merge_people" if request.POST.get("then") == "merge_people" else "add_to_section"
+    query = {"person": ids_in(request.POST.getlist("person"))}
+    return redirect(reverse(page, args=[member.course_id], query=query))
+
+
+@course_instructor
+@require_POST
+def set_status(request: SignedInRequest, member: Membership) -> HttpResponse:
+    dropping = request.POST.get("status") == Status.DROPPED
+    places = list(_chosen(request, member).exclude(pk=member.pk))
+    if not places:
+        return _back(request, member, _("Tick the students first."))
+    with transaction.atomic():
+        ids = [place.pk for place in places]
+        status = Status.DROPPED if dropping else Status.ACTIVE
+        Membership.objects.filter(pk__in=ids).update(status=status)
+        audit(member, _("Dropped.") if dropping else _("Restored."), students=places)
+        announce_access_change(ids)
+    messages.success(request, _("Dropped. Their work is kept.") if dropping else _("Restored."))
+    return redirect("people", member.course_id)
+
+
+@course_instructor
+def add_to_section(request: SignedInRequest, member: Membership) -> HttpResponse:
+    places = list(_chosen(request, member))
+    if not places:
+        return _back(request, member, _("Tick the students first."))
+    form, back = SectionForm(**submitted(request)), reverse("people", args=[member.course_id])
+    if not form.is_valid():
+        heading = _("Put %d in a section") % len(places)
+        return form_page(request, member, form, heading=heading, submit=_("Save"), back=back)
+    sections = member.course.sections
+    with transaction.atomic():
+        if form.cleaned_data["only"]:
+            Membership.sections.through.objects.filter(membership__in=places).delete()
+        name = form.cleaned_data["name"]
+        section = sections.filter(name__iexact=name).first() or sections.create(name=name)
+        section.members.add(*places)
+        sections.filter(members=None, joinlink=None).delete()
+    return redirect(back)
+
+
+@course_instructor
+def merge_two(request: SignedInRequest, member: Membership) -> HttpResponse:
+    pair = list(_chosen(request, member).filter(role=Role.STUDENT).select_related("user"))
+    if len(pair) != 2:
+        return _back(request, member, _("Tick the two entries that are one student."))
+    kept = ids_in(request.POST.getlist("keep"))
+    keep, duplicate = sorted(pair, key=lambda place: (place.pk not in kept, place.user is None))
+    if keep.pk not in kept:
+        return course_page(request, member, "rosters/merge.html", tab="people", pair=[keep, duplicate])
+    with transaction.atomic():
+        audit(member, _("Merged with %s.") % duplicate, students=[keep])
+        if Status.ACTIVE in (keep.status, duplicate.status):
+            keep.status = Status.ACTIVE
+        merge(keep, duplicate)
+    messages.success(request, _("Merged."))
+    return redirect("person", member.course_id, keep.pk)
+
+
+@course_staff
+@require_POST
+def decide_claims(request: SignedInRequest, member: Membership) -> HttpResponse:
+    """Each value names the pair that staff saw, so a claim made since is not approved with it."""
+    one, refused = request.POST.get("approve"), request.POST.get("refuse")
+    shown = set() if one or refused else set(request.POST.getlist("shown"))
+    with transaction.atomic():
+        for claim in open_claims(member.course):
+            if claim.value == refused:
+                _refuse(claim.joiner)
+            elif claim.value == one or (claim.value in shown and not claim.contested):
+                _approve(claim, member)
+    return redirect("people", member.course_id)
+
+
+def _approve(claim: Claim, by: Membership) -> None:
+    joiner = claim.joiner
+    text = _("Approved as %s.") % (claim.row or joiner.claimed_identity)
+    audit(by, text, students=[joiner])
+    joiner.status = Status.ACTIVE
+    if claim.row:
+        merge(joiner, claim.row)
+    elif is_address(joiner.claimed_identity):
+        joiner.email = joiner.claimed_identity
+    joiner.save()
+
+
+def _refuse(joiner: Membership) -> None:
+    joiner.claimed_identity = ""
+    if joiner.status == Status.WAITING:
+        joiner.status = Status.DROPPED
+    joiner.save()
+
+
+@course_staff
+@require_POST
+@never_cache
+def slips(request: SignedInRequest, member: Membership) -> HttpResponse:
+    """For those ticked, or else for everyone who has no account yet."""
+    students = member.course.students
+    chosen = ids_in(request.POST.getlist("person"))
+    wanted = list(students.filter(pk__in=chosen) if chosen else students.filter(user=None))
+    if not wanted:
+        return _back(request, member, _("Everyone has an account. Tick those who need a new code."))
+    return _slips_page(request, member, wanted)
+
+
+@course_instructor
+@never_cache
+def blank_slips(request: SignedInRequest, member: Membership) -> HttpResponse:
+    form = BlankSlipsForm(**submitted(request))
+    if form.is_valid():
+        first = member.course.memberships.filter(role=Role.STUDENT).count() + 1
+        places = Membership.objects.bulk_create(
+            Membership(course=member.course, name=_("Participant %03d") % number)
+            for number in range(first, first + form.cleaned_data["count"])
+        )
+        return _slips_page(request, member, places)
+    return form_page(
+        request,
+        member,
+        form,
+        heading=_("Slips for a workshop"),
+        intro=_("Each slip lets one person in, once. They give their name when they use it."),
+        submit=_("Make slips"),
+        back=reverse("people", args=[member.course_id]),
+    )
+
+
+def _slips_page(
+    request: SignedInRequest, member: Membership, students: list[Membership]
+) -> HttpResponse:
+    codes = issue_codes(students, member)
+    return course_page(request, member, "rosters/slips.html", tab="people", codes=codes)
