@@ -1,4 +1,4 @@
-"""What every way in has in common: a link or code is spent on the visitor's account or a new one."""
+"""Every way in: a link or code is spent on the visitor's account or a new one."""
 
 from collections.abc import Callable
 
@@ -30,7 +30,7 @@ def admit(
     *,
     prepare: Callable[[], object] = lambda: None,
 ) -> User | None:
-    """Call `prepare`, make the account and call `grant`: all of it, or nothing if the form fails."""
+    """Call `prepare`, make the account and call `grant`: all, or nothing if the form fails."""
     if form is None:
         assert request.user.is_authenticated
         with transaction.atomic():

@@ -7,9 +7,11 @@ from django.contrib.auth.password_validation import validate_password
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext_lazy as _
 
-from classroom.accounts.models import NAME_VALIDATORS, Invitation, User, sign_in_name
+from classroom.accounts.models import DEMO_PREFIX, NAME_VALIDATORS, Invitation, User, sign_in_name
 
-NAME_TAKEN = _("Someone already has this name. Add an initial or a number, or sign in if it is you.")
+NAME_TAKEN = _(
+    "Someone already has this name. Add an initial or a number, or sign in if it is you."
+)
 
 
 class SignInForm(LoginForm):  # type: ignore[misc]
@@ -72,6 +74,8 @@ class NewAccountForm(forms.Form):
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
+        if sign_in_name(name).startswith(DEMO_PREFIX):
+            raise forms.ValidationError(NAME_TAKEN)
         if len(sign_in_name(name)) > 150:
             raise forms.ValidationError(_("This name is too long."))
         return name

@@ -7,6 +7,9 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+# No form takes a name that starts so, and therefore a demo link never opens a real account.
+DEMO_PREFIX = "demo:"
+
 NAME_VALIDATORS = [
     RegexValidator(
         r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069]",

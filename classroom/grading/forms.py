@@ -62,7 +62,7 @@ class RegradeForm(forms.Form):
     def __init__(self, assignment: Assignment, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         name = assignment.version.name
-        versions = ExerciseVersion.objects.filter(name=name)
+        versions = ExerciseVersion.objects.filter(name=name, is_proven=True)
         field: Any = self.fields["version"]
         field.queryset = (
             versions.filter(exercise__course=assignment.course_id)

@@ -1,7 +1,7 @@
 """What labs call, through the LAB_GRADER setting: keep a grade, and say what a student may see."""
 
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from django.db.models import QuerySet
@@ -10,13 +10,17 @@ from classroom.courses.models import ExerciseVersion, Terms
 from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, count
 from classroom.grading.models import Result, Standing
 from classroom.labs.models import Attempt, Lab
-from simcore.exercises import Evidence, grade
+
+if TYPE_CHECKING:
+    from simcore.exercises import Evidence
 
 GRADED_FIELDS = ["version", "points", "possible", "score", "checks", "questions"]
 
 
-def mark(result: Result, version: ExerciseVersion, evidence: Evidence) -> None:
+def mark(result: Result, version: ExerciseVersion, evidence: "Evidence") -> None:
     """Fill in the result's GRADED_FIELDS."""
+    from simcore.exercises import grade
+
     graded = grade(version.load(), result.attempt.variant, evidence)
     result.version = version
     result.points, result.possible, result.score = graded.points, graded.possible, graded.score
@@ -28,7 +32,7 @@ def passed_names(result: Result) -> list[str]:
     return [check["name"] for check in result.checks if check["passed"]]
 
 
-def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
+def record(attempt: Attempt, evidence: "Evidence", done_at: datetime) -> None:
     """Runs in the transaction that stores the student's input."""
     standing = _locked_standing(attempt)
     assignment = standing.assignment

@@ -15,7 +15,6 @@ from classroom.grading.counting import COUNTED_FIELDS, TermsByStudent, count
 from classroom.grading.models import Regrade, Result, Standing
 from classroom.grading.recording import GRADED_FIELDS, mark, passed_names
 from classroom.labs.notify import refresh_labs
-from simcore.exercises import Evidence
 
 # Students' own commands wait while their batch is written.
 BATCH_SIZE = 50
@@ -24,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 class Change(msgspec.Struct):
-    """`failed` means that the version cannot judge this work, which keeps its share of the marks."""
+    """`failed`: the version cannot judge this work, which keeps its share of the marks."""
 
     student: int
     before: float | None
@@ -77,7 +76,12 @@ def apply(regrade_id: int, actor_id: int | None) -> None:
     terms = TermsByStudent(assignment)
     for batch in _batches(regrade):
         with transaction.atomic():
-            list(Standing.objects.filter(pk__in=batch).order_by("pk").select_for_update().values("pk"))
+            list(
+                Standing.objects.filter(pk__in=batch)
+                .order_by("pk")
+                .select_for_update()
+                .values("pk")
+            )
             _apply_to(_with_results(batch), regrade, terms, actor_id)
     with transaction.atomic():
         save_assignment(Assignment.objects.get(pk=assignment.pk))
@@ -129,6 +133,8 @@ def _with_results(standing_ids: list[int]) -> list[Standing]:
 
 def _regrade(standing: Standing, version: ExerciseVersion, terms: TermsByStudent) -> Change:
     """Change the standing and its results in memory only."""
+    from simcore.exercises import Evidence
+
     change = Change(standing.membership_id, standing.earned, None, standing.override is not None)
     results = list(standing.results.all())
     try:

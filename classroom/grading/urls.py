@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from classroom.grading.views import exports, gradebook, overview, regrade, students
 
@@ -15,7 +15,7 @@ in_assignment = [
     path("leaderboard/", students.ranking, name="leaderboard"),
 ]
 
-in_course = [
+in_course: list[URLPattern | URLResolver] = [
     path("", overview.course, name="course"),
     path("grades/", gradebook.gradebook, name="gradebook"),
     path("grades/export/", exports.export, name="export_grades"),

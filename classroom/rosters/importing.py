@@ -95,7 +95,10 @@ def carry_out(roster: Roster, by: Membership) -> str:
     changed = [step.place for step in steps if step.outcome == "changed"]
     Membership.objects.bulk_create(new)
     Membership.objects.bulk_create(
-        changed, update_conflicts=True, update_fields=["name", "on_roster", *IDS], unique_fields=["id"]
+        changed,
+        update_conflicts=True,
+        update_fields=["name", "on_roster", *IDS],
+        unique_fields=["id"],
     )
     names = {name for step in steps for name in step.new_sections}
     sections = [Section(course=course, name=name) for name in sorted(names)]

@@ -75,6 +75,8 @@ class Migration(migrations.Migration):
                 ("points", models.FloatField()),
                 ("digest", models.CharField(db_index=True, max_length=64)),
                 ("packed", models.BinaryField()),
+                ("is_proven", models.BooleanField(default=False)),
+                ("proof_error", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "author",

@@ -60,6 +60,7 @@ class Versions(models.Manager["ExerciseVersion"]):
             digest=digest,
             packed=packed,
             author_id=author_id,
+            is_proven=exercise is None,
         )
 
 
@@ -75,6 +76,9 @@ class ExerciseVersion(models.Model):
     points = models.FloatField()
     digest = models.CharField(max_length=64, db_index=True)
     packed = models.BinaryField()
+    # Only a proven version can be assigned or tried.
+    is_proven = models.BooleanField(default=False)
+    proof_error = models.TextField(blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -86,6 +90,10 @@ class ExerciseVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.title} v{self.number}"
+
+    @property
+    def is_being_proven(self) -> bool:
+        return not (self.is_proven or self.proof_error)
 
     @property
     def files(self) -> dict[str, bytes]:

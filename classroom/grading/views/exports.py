@@ -15,7 +15,7 @@ CSV = "text/csv; charset=utf-8"
 def grades_csv(request: SignedInRequest, member: Membership) -> HttpResponse:
     course = member.course
     content = export_grades(course, list(course.graded_assignments), SHAPES["csv"])
-    return download(content, f"{slugify(course)}-grades.csv", CSV)
+    return download(content, f"{slugify(course.title)}-grades.csv", CSV)
 
 
 @course_staff
@@ -28,13 +28,15 @@ def export(request: SignedInRequest, member: Membership) -> HttpResponse:
         if name not in SHAPES:
             raise Http404
         content = export_grades(course, form.save(), SHAPES[name])
-        return download(content, f"{slugify(course)}-grades-{name}.csv", CSV)
+        return download(content, f"{slugify(course.title)}-grades-{name}.csv", CSV)
     students = list(course.students)
     shapes = [
         (name, shape.label, sum(not shape.matches(student) for student in students))
         for name, shape in SHAPES.items()
     ]
-    return course_page(request, member, "grading/export.html", tab="grades", form=form, shapes=shapes)
+    return course_page(
+        request, member, "grading/export.html", tab="grades", form=form, shapes=shapes
+    )
 
 
 @course_staff
@@ -45,4 +47,4 @@ def jobs_csv(request: SignedInRequest, member: Membership) -> HttpResponse:
     jobs = JobRecord.objects.filter(attempt__lab__membership__in=students)
     if chosen := ids_in(request.GET.getlist("assignment")):
         jobs = jobs.filter(attempt__lab__assignment__in=chosen)
-    return download(export_jobs(jobs), f"{slugify(member.course)}-jobs.csv", CSV)
+    return download(export_jobs(jobs), f"{slugify(member.course.title)}-jobs.csv", CSV)

@@ -166,7 +166,9 @@ def extend(request: SignedInRequest, member: Membership, assignment_id: int) -> 
     form = ExtensionForm(found, **submitted(request), initial=initial)
     if form.is_valid():
         adjustments.extend(found, students, **form.cleaned_data, by=member)
-        done = ngettext("Dates changed for %d student.", "Dates changed for %d students.", len(students))
+        done = ngettext(
+            "Dates changed for %d student.", "Dates changed for %d students.", len(students)
+        )
         messages.success(request, done % len(students))
         return redirect(back)
     names = ", ".join(student.name for student in students[:8]) + ", …" * (len(students) > 8)

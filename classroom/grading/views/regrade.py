@@ -18,7 +18,7 @@ def choose_version(
     request: SignedInRequest, member: Membership, assignment_id: int
 ) -> HttpResponse:
     assignment = graded_assignment(member, assignment_id)
-    form = RegradeForm(assignment, **submitted(request))
+    form = RegradeForm(assignment, **submitted(request), initial=request.GET.dict())
     if not form.is_valid():
         context = {"assignment": assignment, "form": form, "tab": "grades"}
         return course_page(request, member, "grading/choose_version.html", **context)

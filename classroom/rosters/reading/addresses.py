@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-_ADDRESS = re.compile(r"[\w!#$%&'*+/=?^`{}~-]+(\.[\w!#$%&'*+/=?^`{}~-]+)*@([^\W_][\w-]*\.)+[^\W\d_][\w-]+")
+_ADDRESS = re.compile(
+    r"[\w!#$%&'*+/=?^`{}~-]+(\.[\w!#$%&'*+/=?^`{}~-]+)*@([^\W_][\w-]*\.)+[^\W\d_][\w-]+"
+)
 # Anything with an @ in it, so that a mistyped address is reported and not passed over.
 _WORD = re.compile(r"[^\s<>,;:\"()\[\]|]+")
 _NAME_EDGES = " \t\"'<>[]|,;"

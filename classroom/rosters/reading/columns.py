@@ -63,7 +63,9 @@ class Header:
     @property
     def grade_columns(self) -> list[str]:
         """Headings by which an LMS finds its own columns again."""
-        found = [h for h in self.ignored if _CANVAS_ITEM.fullmatch(h) or _BLACKBOARD_ITEM.fullmatch(h)]
+        found = [
+            h for h in self.ignored if _CANVAS_ITEM.fullmatch(h) or _BLACKBOARD_ITEM.fullmatch(h)
+        ]
         return found + [item[1] for h in self.ignored if (item := _BRIGHTSPACE_ITEM.fullmatch(h))]
 
     def cells(self, row: list[str]) -> dict[str, str]:
@@ -72,7 +74,9 @@ class Header:
 
 def read_header(row: list[str]) -> Header:
     """The columns that `row` would name if it were the header."""
-    known = [(*_MEANINGS[key], at) for at, cell in enumerate(row) if (key := fold(cell)) in _MEANINGS]
+    known = [
+        (*_MEANINGS[key], at) for at, cell in enumerate(row) if (key := fold(cell)) in _MEANINGS
+    ]
     columns = {field: at for field, _, at in sorted(known, reverse=True)}
     keys = [fold(cell) for cell in row]
     if "id" in keys and {"sisloginid", "sisuserid"} & set(keys):
@@ -81,10 +85,10 @@ def read_header(row: list[str]) -> Header:
             del columns["student_id"]
     if "user_id" in columns:
         columns.setdefault("student_id" if "login" in columns else "login", columns.pop("user_id"))
-    if "first_name" in columns and "last_name" not in columns and "name" in columns:
-        # German lists have "Name" and "Vorname".
-        if keys[columns["name"]] in ("name", "nom", "naam"):
-            columns["last_name"] = columns.pop("name")
+    # German lists have "Name" and "Vorname".
+    bare_name = "name" in columns and keys[columns["name"]] in ("name", "nom", "naam")
+    if bare_name and "first_name" in columns and "last_name" not in columns:
+        columns["last_name"] = columns.pop("name")
     return Header(row, columns)
 
 

@@ -126,7 +126,9 @@ def _find_header(table: Table) -> tuple[int, Header]:
 def _find_address_column(header: Header, rows: Table) -> None:
     """A heading that we do not know, such as a form's question, over a column of addresses."""
     for at, heading in enumerate(header.headings):
-        if at in header.columns.values() or re.search("advis|instructor|teach|parent", fold(heading)):
+        if at in header.columns.values() or re.search(
+            "advis|instructor|teach|parent", fold(heading)
+        ):
             continue
         if "login" in header.columns and not mentions_email(heading):
             continue
@@ -158,7 +160,9 @@ class _Reader:
                 if not address:
                     self.roster.skipped.append(f"{where}: “{name[:80]}” has no address")
                 elif not is_address(address):
-                    self.roster.problems.append(f"{where}: “{address[:80]}” is not an e-mail address")
+                    self.roster.problems.append(
+                        f"{where}: “{address[:80]}” is not an e-mail address"
+                    )
                 else:
                     self._add(where, Person(name=_natural_order(name), email=address))
 
@@ -173,7 +177,9 @@ class _Reader:
             self._add(where, person)
 
     def _add(self, where: str, person: Person) -> None:
-        if too_long := [name for name, most in LENGTHS.items() if len(getattr(person, name)) > most]:
+        if too_long := [
+            name for name, most in LENGTHS.items() if len(getattr(person, name)) > most
+        ]:
             self.roster.problems.append(f"{where}: the {too_long[0]} is too long")
             return
         first = self.seen.setdefault(person.key, person)
@@ -246,7 +252,9 @@ def _problems(
     person: Person, cells: dict[str, str], header: Header, row: list[str]
 ) -> Iterable[str]:
     def problem(column: str, reason: str) -> str:
-        return f"column “{header.headings[header.columns[column]]}”: “{cells[column][:80]}” {reason}"
+        return (
+            f"column “{header.headings[header.columns[column]]}”: “{cells[column][:80]}” {reason}"
+        )
 
     if any(row[len(header.headings) :]):
         yield f"“{person.name or row[0]}”: more cells than headings; is a separator unquoted?"

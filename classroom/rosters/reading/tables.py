@@ -34,7 +34,9 @@ def decoded(content: bytes) -> str:
 
 def clean(cell: str) -> str:
     text = re.sub(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]", "", cell)
-    text = " ".join(unicodedata.normalize("NFC", re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)).split())
+    text = " ".join(
+        unicodedata.normalize("NFC", re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)).split()
+    )
     # Two ways to make a spreadsheet keep a cell as text: ="007", and '=x in our own exports.
     return re.sub(r'^="(.*)"$|^\'([=+@\d-].*)', r"\1\2", text)
 

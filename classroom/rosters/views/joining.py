@@ -75,7 +75,9 @@ def _enrol(request: HttpRequest, link: JoinLink, proven: str) -> HttpResponse:
     claim: AddressForm | ClaimForm | None = None
     if link.domain and not proven:
         claim = AddressForm(link.domain, **submitted(request))
-    elif link.role == Role.STUDENT and not proven and link.course.students.filter(on_roster=True)[:1]:
+    elif (
+        link.role == Role.STUDENT and not proven and link.course.students.filter(on_roster=True)[:1]
+    ):
         claim = ClaimForm(**submitted(request))
     if request.method == "POST" and (claim is None or claim.is_valid()):
         if refusal := _too_many(request, "join"):
@@ -83,7 +85,9 @@ def _enrol(request: HttpRequest, link: JoinLink, proven: str) -> HttpResponse:
         claimed = claim.cleaned_data["claimed"] if claim else ""
         try:
             user = admit(
-                request, form, lambda user: joining.enrol(link, user, claimed=claimed, proven=proven)
+                request,
+                form,
+                lambda user: joining.enrol(link, user, claimed=claimed, proven=proven),
             )
         except SpentError:
             return dead_link(request)

@@ -129,7 +129,9 @@ def merge_two(request: SignedInRequest, member: Membership) -> HttpResponse:
     kept = ids_in(request.POST.getlist("keep"))
     keep, duplicate = sorted(pair, key=lambda place: (place.pk not in kept, place.user is None))
     if keep.pk not in kept:
-        return course_page(request, member, "rosters/merge.html", tab="people", pair=[keep, duplicate])
+        return course_page(
+            request, member, "rosters/merge.html", tab="people", pair=[keep, duplicate]
+        )
     with transaction.atomic():
         audit(member, _("Merged with %s.") % duplicate, students=[keep])
         if Status.ACTIVE in (keep.status, duplicate.status):

@@ -1,0 +1,76 @@
+"""The exercises that a course can assign: the built-in ones and its own."""
+
+import secrets
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from classroom.background.tasks import in_background
+from classroom.courses.models import Assignment, Course, CourseExercise, ExerciseVersion, Membership
+from simcore.errors import InputError
+
+if TYPE_CHECKING:
+    from simcore.exercises import Exercise
+
+Files = dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Builtin:
+    name: str
+    files: Files
+    exercise: "Exercise"
+
+
+@cache
+def builtins() -> dict[str, Builtin]:
+    from simcore.exercises import builtin_exercises, load_exercise
+
+    return {
+        name: Builtin(name, files, load_exercise(files))
+        for name, files in builtin_exercises().items()
+    }
+
+
+def builtin_version(name: str) -> ExerciseVersion:
+    return ExerciseVersion.objects.store(name, builtins()[name].files)
+
+
+def versions_in(course: Course) -> QuerySet[ExerciseVersion]:
+    return ExerciseVersion.objects.filter(exercise__course=course)
+
+
+@transaction.atomic
+def save_version(
+    name: str, files: Files, by: Membership, exercise: CourseExercise | None = None
+) -> ExerciseVersion:
+    """Add a version to `exercise`, or to a new one, and have it proven."""
+    exercise = exercise or by.course.exercises.create(name=name)
+    version = ExerciseVersion.objects.store(name, files, exercise=exercise, author_id=by.user_id)
+    if version.is_being_proven:
+        in_background(prove, version.pk)
+    return version
+
+
+def prove(version_id: int) -> None:
+    """Draw a variant, which succeeds only if the solution passes and the wrong attempts fail."""
+    from simcore.exercises import draw_variant
+
+    version = ExerciseVersion.objects.get(pk=version_id)
+    copies = ExerciseVersion.objects.filter(digest=version.digest).exclude(exercise=None)
+    try:
+        draw_variant(version.load(), secrets.randbits(62))
+    except InputError as error:
+        copies.filter(is_proven=False).update(proof_error=str(error))
+    else:
+        copies.update(is_proven=True, proof_error="")
+
+
+def trial_of(course: Course, version: ExerciseVersion) -> Assignment:
+    trials = course.assignments.filter(kind=Assignment.Kind.TRIAL, version=version)
+    return trials.first() or course.assignments.create(
+        kind=Assignment.Kind.TRIAL, version=version, title=version.title, published=False
+    )

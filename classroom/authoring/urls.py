@@ -1,0 +1,17 @@
+from django.urls import include, path
+
+from classroom.authoring import views
+
+in_course = [
+    path("exercises/", views.catalogue, name="catalogue"),
+    path("exercises/import/", views.import_zip, name="import_exercise"),
+    path("exercises/<int:version_id>/", views.edit, name="edit_exercise"),
+    path("exercises/<int:version_id>/validate/", views.validate, name="validate_exercise"),
+    path("exercises/<slug:source>/assign/", views.assign, name="assign"),
+    path("exercises/<slug:source>/try/", views.try_out, name="try_exercise"),
+    path("exercises/<slug:source>/copy/", views.copy, name="copy_exercise"),
+    path("exercises/<slug:source>/zip/", views.export_zip, name="export_exercise"),
+    path("settings/cluster/", views.sandbox_cluster, name="sandbox_cluster"),
+]
+
+urlpatterns = [path("courses/<int:course_id>/", include(in_course))]
