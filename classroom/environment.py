@@ -1,6 +1,7 @@
 """What the environment says about this installation. Settings and commands both read it."""
 
 import os
+import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,14 @@ def stored_secret(path: Path) -> str:
             # Unlike a rename, a link cannot replace what another process has just stored.
             os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def public_url() -> str:
+    """Spelled as browsers spell an origin."""
+    url = (os.environ.get("BATCHLAB_URL") or "http://127.0.0.1:8000").strip().rstrip("/").lower()
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?", url):
+        raise InputError(f"BATCHLAB_URL must look like https://lab.example.edu, not {url!r}")
+    return url.removesuffix(":443" if url.startswith("https") else ":80")
 
 
 def service_url(variable: str) -> str:

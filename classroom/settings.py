@@ -9,7 +9,7 @@ import dj_database_url
 
 from classroom.accounts.settings import *  # noqa: F403
 from classroom.accounts.settings import SIGN_IN_APPS, SIGN_IN_MIDDLEWARE
-from classroom.environment import data_folder, service_url, stored_secret, whole_number
+from classroom.environment import data_folder, public_url, service_url, stored_secret, whole_number
 from simcore.errors import InputError
 
 BASE_DIR = Path(__file__).resolve().parent
@@ -19,7 +19,7 @@ DEBUG = False
 SECRET_KEY = os.environ.get("BATCHLAB_SECRET_KEY") or stored_secret(DATA_DIR / "secret-key")
 
 # The address that users type, without a final slash. Links in mail and on slips start with it.
-PUBLIC_URL = (os.environ.get("BATCHLAB_URL") or "http://127.0.0.1:8000").rstrip("/")
+PUBLIC_URL = public_url()
 ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname or "", "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
@@ -158,8 +158,8 @@ RETENTION_DAYS = whole_number("BATCHLAB_RETENTION_DAYS", 0)
 LAB_GRADER = "classroom.grading.recording"
 LAB_QUEUES = whole_number("BATCHLAB_QUEUES", 12) or 1
 LABS_PER_WORKER = whole_number("BATCHLAB_LABS_PER_WORKER", 1200) or 1
-# The embedded default proves variants in the process that answers students, so it keeps few.
-SPARE_VARIANTS = 300 if REDIS_URL else 4
+# The embedded default proves variants in the process that answers students, so it keeps fewer.
+VARIANT_POOL = whole_number("BATCHLAB_VARIANT_POOL", 1 if DEMO else 300 if REDIS_URL else 40)
 
 EMAIL_HOST = os.environ.get("SMTP_HOST", "")
 EMAIL_PORT = whole_number("SMTP_PORT", 587)

@@ -14,4 +14,4 @@ with patch.dict(os.environ, _others, clear=True, BATCHLAB_DATA=_data.name):
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Queued work runs at once, in the thread that queued it.
 BACKGROUND_INLINE = True
-SPARE_VARIANTS = 0
+VARIANT_POOL = 0

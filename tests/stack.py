@@ -4,6 +4,7 @@ The real stack has a PostgreSQL and a Redis of its own, and runs the commands th
 docker-compose.yml names.
 """
 
+import json
 import os
 import re
 import shutil
@@ -37,6 +38,13 @@ def wait_for(condition, what, seconds=120):
             raise TimeoutError(f"waited {seconds} s for {what}")
         time.sleep(0.1)
     return result
+
+
+def evaluate(manage, expression, *sources):
+    """The value of an expression in an installation's Django shell, after tests/seed.py."""
+    code = "\n".join([(ROOT / "tests/seed.py").read_text(), *sources])
+    code += f"\nimport json\nprint(json.dumps({expression}))"
+    return json.loads(manage("shell", "--no-imports", "-c", code).splitlines()[-1])
 
 
 def _program(name):
@@ -147,6 +155,7 @@ class Stack:
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "BATCHLAB_DATA": str(self.folder / "data"),
             "BATCHLAB_URL": self.url,
+            "BATCHLAB_VARIANT_POOL": "2",
             **(environment or {}),
         }
 
@@ -184,8 +193,7 @@ class Stack:
             printed = self.run(*SERVICES["prepare"]["command"], *["--demo"] * self._demo)
         for part in self.parts:
             self.start_part(part)
-        for url in self.urls:
-            wait_for(lambda url=url: self._is_ready(url), f"{url}/readyz")
+        self.wait_until_whole()
         self.links = dict(re.findall(r"^(\w+): (http\S+)$", printed or self.log("serve"), re.M))
 
     def start_part(self, part):
@@ -203,6 +211,18 @@ class Stack:
                 stdout=log,
                 stderr=log,
             )
+
+    def wait_until_whole(self):
+        for url in self.urls:
+            wait_for(lambda url=url: self._is_ready(url), f"{url}/readyz")
+        if self.postgres:
+            wait_for(self._all_have_shown_life, "a sign of life from every process")
+
+    def _all_have_shown_life(self):
+        with self.postgres.connect() as database:
+            names = database.execute("SELECT name FROM background_process").fetchall()
+        pids = {int(name.rpartition(":")[2]) for (name,) in names}
+        return all(self.processes[part].pid in pids for part in self.processes if part != "bulk")
 
     def _is_ready(self, url):
         for part, process in self.processes.items():
@@ -242,6 +262,11 @@ class Stack:
         if done.returncode:
             raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
         return done.stdout
+
+    def evaluate(self, expression, *sources):
+        return evaluate(
+            lambda *arguments: self.run("batchlab", "manage", *arguments), expression, *sources
+        )
 
     def log(self, part):
         return (self.folder / f"{part}.log").read_text()

@@ -11,6 +11,8 @@ from classroom.background.tasks import in_background
 from classroom.courses.models import ExerciseVersion
 from classroom.labs.models import ProvenVariant
 
+SPARE = 20
+
 
 def take_variant(version: ExerciseVersion) -> bytes:
     """An unused variant. If a crowd has drained the pool, two share one rather than wait."""
@@ -36,8 +38,9 @@ def add_variant(version_id: int) -> None:
 
 
 def _is_short(version_id: int) -> bool:
-    unused = ProvenVariant.objects.filter(version_id=version_id, uses=0)
-    return unused.count() < settings.SPARE_VARIANTS
+    """The pool starts large, for a class that joins at once, and then stays a little ahead."""
+    pool, size = ProvenVariant.objects.filter(version_id=version_id), settings.VARIANT_POOL
+    return pool.count() < size or pool.filter(uses=0).count() < min(size, SPARE)
 
 
 def _prove(version: ExerciseVersion) -> ProvenVariant:
