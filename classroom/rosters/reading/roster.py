@@ -144,6 +144,8 @@ class _Reader:
         self.seen: dict[str, Person] = {}
 
     def read(self, table: Table, sheet: str = "") -> None:
+        if table[-1] == tables.UNCLOSED:
+            raise InputError(f"row {len(table) - 1}: a quotation mark is never closed")
         start, header = _find_header(table)
         self.roster.ignored_columns += header.ignored
         self.roster.grade_columns += header.grade_columns
@@ -241,10 +243,12 @@ def _reason_to_skip(person: Person, cells: dict[str, str], row: list[str]) -> st
     if "@" in person.key:
         return ""
     is_note = len(filled) == 1 < len(cells) and (not person.key or " " in person.key)
-    is_total = not person.student_id and _NOT_A_PERSON.fullmatch(fold(filled[0]))
+    labels = [cell for cell in filled if not re.fullmatch(r"[\d\W]+|\(.*\)", cell)]
+    has_id = any(map(str.isdigit, person.student_id))
+    is_total = labels and not has_id and _NOT_A_PERSON.fullmatch(fold(labels[0]))
     is_nameless = not (person.key or person.name or person.student_id or "@" in "".join(filled))
-    if is_nameless or (is_total and person.key in ("", filled[0].lower())) or (is_note and row[0]):
-        return f"“{filled[0][:60]}” is not a student"
+    if is_nameless or (is_total and person.key in ("", labels[0].lower())) or (is_note and row[0]):
+        return f"“{(labels or filled)[0][:60]}” is not a student"
     return ""
 
 

@@ -21,6 +21,8 @@ MAX_ROWS = 20_000
 MAX_COLUMNS = 1000
 
 Table = list[list[str]]
+# The last row of a table whose last quotation mark is never closed.
+UNCLOSED = ["\ufffe"]
 
 
 def decoded(content: bytes) -> str:
@@ -33,6 +35,8 @@ def decoded(content: bytes) -> str:
 
 
 def clean(cell: str) -> str:
+    if not cell:
+        return cell
     text = re.sub(r"[\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]", "", cell)
     text = " ".join(
         unicodedata.normalize("NFC", re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)).split()
@@ -42,20 +46,21 @@ def clean(cell: str) -> str:
 
 
 def _table(rows: Iterable[Iterable[str]]) -> Table:
-    table = [[clean(c) for c in islice(row, MAX_COLUMNS)] for row in islice(rows, MAX_ROWS + 1)]
-    if len(table) > MAX_ROWS and any(any(row) for row in table[-100:]):
+    rows = iter(rows)
+    table = [[clean(c) for c in islice(row, MAX_COLUMNS)] for row in islice(rows, MAX_ROWS)]
+    if any(any(row) for row in rows):
         raise InputError(f"the file has more than {MAX_ROWS:,} rows")
     return table
 
 
 def separated_tables(text: str) -> Iterator[Table]:
     """The text split by each separator in use. The right one is that which yields a header."""
+    csv.field_size_limit(2 * MAX_FILE_SIZE)
     for separator in ",;\t|":
-        lines = io.StringIO(text, newline=None)
-        try:
-            yield _table(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        except csv.Error as error:
-            raise InputError(f"a quotation mark is never closed ({error})") from None
+        # An unclosed quotation mark swallows the rest of the file, and this last line with it.
+        lines = io.StringIO(f"{text.rstrip()}\n{UNCLOSED[0]}", newline=None)
+        table = _table(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        yield table[:-1] if table[-1] == UNCLOSED else [*table, UNCLOSED]
 
 
 def workbook_tables(content: bytes) -> dict[str, Table]:
