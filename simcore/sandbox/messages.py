@@ -21,6 +21,7 @@ class Filter(Struct, tag=True):
     user: str = "user"
     host: str = "localhost"
     runs_commands: bool = False
+    writes_files: bool = False
 
 
 class Filtered(Struct, omit_defaults=True):
@@ -36,14 +37,14 @@ class Filtered(Struct, omit_defaults=True):
 class Translate(Struct, tag=True):
     """Rewrite a Python script for the interpreter's subset of the language."""
 
-    source: str
-    filename: str
+    sources: dict[str, str]
+    """By file name: the script, then the modules beside it that it may import."""
 
 
 class Translated(Struct, omit_defaults=True):
     code: str = ""
-    lines: list[int] = []
-    """For each line of `code`, its line in the source; 0 where it is ours."""
+    origins: list[tuple[int, int]] = []
+    """For each line of `code`, which source it came from and its line there; line 0 is ours."""
     error: str = ""
 
 

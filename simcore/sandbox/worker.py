@@ -56,13 +56,14 @@ def _filter(request: Filter) -> Filtered:
     fs = shell.fs()
     for folder in (_STREAMS, *request.folders):
         fs.mkdir(folder, recursive=True)
-    own = set(_files_under(fs, "/"))
+    own = set(_files_under(fs, "/") if request.writes_files else ())
     for path, content in request.files.items():
         fs.write_file(path, content)
     fs.write_file(f"{_STREAMS}/in", request.stdin)
     result = shell.execute_sync(f"{shlex.join(request.argv)} <{_STREAMS}/in >{_STREAMS}/out")
     stdout = fs.read_file(f"{_STREAMS}/out") if fs.exists(f"{_STREAMS}/out") else b""
-    now = {path: fs.read_file(path) for path in _files_under(fs, "/") if path not in own}
+    paths = _files_under(fs, "/") if request.writes_files else ()
+    now = {path: fs.read_file(path) for path in paths if path not in own}
     written = {path: data for path, data in sorted(now.items()) if request.files.get(path) != data}
     cpu_ms = int((time.process_time() - started) * 1000)
     if result.error or len(stdout) + sum(map(len, written.values())) > MAX_OUTPUT_BYTES:

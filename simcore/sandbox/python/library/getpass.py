@@ -1,0 +1,3 @@
+import os
+
+getuser = os.getlogin

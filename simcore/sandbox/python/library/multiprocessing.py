@@ -1,0 +1,3 @@
+import os
+
+cpu_count = os.cpu_count

@@ -1,0 +1,1 @@
+"""Commands that list, make, move and pack files."""

@@ -1,0 +1,1 @@
+"""What the everyday commands have in common."""

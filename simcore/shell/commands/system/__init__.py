@@ -1,0 +1,1 @@
+"""Commands that describe the user, the host and its processes."""

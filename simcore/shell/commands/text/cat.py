@@ -1,0 +1,209 @@
+"""cat, tee, tac, rev and nl: lines passed on nearly as they are."""
+
+from typing import ClassVar
+
+from simcore.shell.command import CommandError, Outcome, command
+from simcore.shell.commands.support.reading import Inputs, Reader, lines_of, split_lines
+from simcore.shell.commands.support.words import (
+    complain,
+    count,
+    curly,
+    options,
+    print_lines,
+    shown,
+    value_of,
+)
+from simcore.shell.fs import Errno, FsError
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args
+
+
+def _visible(byte: int) -> bytes:
+    low = byte & 127
+    text = bytes([low]) if 32 <= low < 127 else b"^" + bytes([low ^ 64])
+    return b"\t" if byte == 9 else b"M-" * (byte > 127) + text
+
+
+_VISIBLE = [_visible(byte) for byte in range(256)]
+
+
+class Cat(Reader):
+    whole_lines: ClassVar[bool] = False
+
+    def begin(self, proc: Process) -> bool:
+        source, sink = proc.open_file(self.fd), proc.open_file(1)
+        if not (source and sink and source.handle.inode == sink.handle.inode):
+            return True
+        if source.handle.position >= proc.kernel.fs.inode(source.handle.inode).length:
+            return True
+        proc.error(f"{shown(self.path)}: input file is output file")
+        self.status = 1
+        return False
+
+    def take(self, proc: Process, data: bytes) -> bool:
+        try:
+            proc.write(data)
+        except FsError as error:
+            raise CommandError(f"write error: {error}") from None
+        return True
+
+
+class MarkedCat(Cat):
+    whole_lines: ClassVar[bool] = True
+    marks: str
+    number: int = 0
+    after_blank: bool = False
+    mid_line: bool = False
+
+    def take(self, proc: Process, data: bytes) -> bool:
+        marks, output = self.marks, []
+        proc.charge(data.count(b"\n") + len(data) // 16)
+        lines = split_lines(data)
+        for index, line in enumerate(lines, 1):
+            is_blank = not line and not self.mid_line
+            if is_blank and self.after_blank and "s" in marks:
+                continue
+            if not self.mid_line and (bool(line) if "b" in marks else "n" in marks):
+                self.number += 1
+                output.append(b"%6d\t" % self.number)
+            self.after_blank = is_blank
+            self.mid_line = index == len(lines) and not data.endswith(b"\n")
+            if "v" in marks:
+                line = b"".join([_VISIBLE[byte] for byte in line])
+            output.append(line.replace(b"\t", b"^I") if "T" in marks else line)
+            if not self.mid_line:
+                output.append(b"$\n" if "E" in marks else b"\n")
+        return super().take(
+            proc, b"".join(output).replace(b"\r$\n", b"^M$\n" if "E" in marks else b"\r$\n")
+        )
+
+
+_MARKS = {
+    "number": "n", "number-nonblank": "b", "squeeze-blank": "s", "show-ends": "E",
+    "show-tabs": "T", "show-nonprinting": "v", "show-all": "vET", "e": "vE", "t": "vT", "u": "",
+}  # fmt: skip
+
+
+@command(
+    "cat",
+    "print files one after another",
+    usage="[OPTION]... [FILE]...",
+    options=options("""
+        -n --number  number the lines
+        -b --number-nonblank  number the lines that are not empty
+        -s --squeeze-blank  print one empty line for each run of them
+        -E --show-ends  end each line with $
+        -T --show-tabs  show tabs as ^I
+        -v --show-nonprinting  show control characters, such as ^M from Windows
+        -A --show-all  the same as -vET
+        -e
+        -t
+        -u
+    """),
+)
+def cat(proc: Process, args: Args) -> Outcome:
+    marks = "".join(_MARKS[key] for key, _ in args.options)
+    return MarkedCat(marks, paths=args.operands) if marks else Cat(paths=args.operands)
+
+
+class Tee(Reader):
+    whole_lines: ClassVar[bool] = False
+    outputs: dict[int, str]
+
+    def take(self, proc: Process, data: bytes) -> bool:
+        for fd, path in list(self.outputs.items()):
+            try:
+                proc.write(data, fd)
+            except FsError as error:
+                complain(proc, path, error)
+                self.status = 1
+                del self.outputs[fd]
+        return bool(self.outputs)
+
+
+@command(
+    "tee",
+    "copy standard input to files, and to standard output",
+    usage="[-a] [FILE]...",
+    options=options("-a --append  add to the files\n-i --ignore-interrupts"),
+)
+def tee(proc: Process, args: Args) -> Outcome:
+    task = Tee({1: "standard output"}, paths=[])
+    for path in args.operands:
+        try:
+            proc.charge(25)
+            task.outputs[proc.open(path, "a" if "append" in args else "w")] = path
+        except FsError as error:
+            complain(proc, path, error)
+            task.status = 1
+    return task
+
+
+@command("tac", "print files with their last line first", usage="[FILE]...")
+def tac(proc: Process, args: Args) -> int:
+    status = 0
+    for path in args.operands or ["-"]:
+        try:
+            data = proc.read_all(path)
+        except FsError as error:
+            is_dir = error.errno is Errno.EISDIR
+            what = f"{path}: read error" if is_dir else f"failed to open '{path}' for reading"
+            proc.error(f"{what}: {error}")
+            status = 1
+            continue
+        proc.charge(data.count(b"\n") // 2)
+        *lines, last = data.split(b"\n")
+        proc.write(last + b"\n".join([*reversed(lines), b""]))
+    return status
+
+
+class Rev(Reader):
+    def take(self, proc: Process, data: bytes) -> bool:
+        lines = [line[::-1] for line in lines_of(proc, data)]
+        proc.write("\n".join(lines) + "\n" * data.endswith(b"\n"))
+        return True
+
+    def failed(self, proc: Process, error: FsError) -> None:
+        proc.error(f"cannot open {self.path}: {error}")
+        self.status = 1
+
+
+@command("rev", "reverse the characters of each line", usage="[FILE]...")
+def rev(proc: Process, args: Args) -> Outcome:
+    return Rev(paths=args.operands)
+
+
+@command(
+    "nl",
+    "number lines",
+    usage="[OPTION]... [FILE]...",
+    options=options("""
+        -b --body-numbering=STYLE  a for all lines, t for those with text, n for none
+        -n --number-format=FORMAT  ln, rn or rz: left, right, or right with zeros
+        -w --number-width=N  the width of the numbers
+        -s --number-separator=TEXT  what follows a number
+        -v --starting-line-number=N  the first number
+        -i --line-increment=N  the step
+    """),
+)
+def nl(proc: Process, args: Args) -> int:
+    style, side = args.get("body-numbering") or "t", args.get("number-format") or "rn"
+    if style not in ("a", "t", "n"):
+        raise CommandError(f"invalid body numbering style: {curly(style)}")
+    if side not in ("ln", "rn", "rz"):
+        raise CommandError(f"invalid line numbering format: {curly(side)}")
+    width = count(args.get("number-width") or "6", "line number field width", 1, 100)
+    number = count(args.get("starting-line-number") or "1", "starting line number")
+    step = count(args.get("line-increment") or "1", "line number increment")
+    separator = value_of(args, "number-separator", "\t")
+    form = {"ln": "<", "rn": ">", "rz": "0"}[side] + str(width)
+    inputs = Inputs(proc, args.operands)
+    for _, data in inputs:
+        lines = lines_of(proc, data, 2 + (width + len(separator)) // 8)
+        for index, line in enumerate(lines):
+            if style == "a" or (style == "t" and line):
+                lines[index], number = f"{number:{form}}{separator}{line}", number + step
+            else:
+                lines[index] = " " * (width + len(separator)) + line
+        print_lines(proc, lines)
+    return inputs.status
