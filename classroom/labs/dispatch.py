@@ -20,10 +20,16 @@ def queue_name(lab_id: int) -> str:
     return f"labs.{lab_id % settings.LAB_QUEUES}"
 
 
+def send_to_worker(queue: str, requests: list[Request]) -> None:
+    send_task("classroom.labs.tasks.step_labs", queue, msgspec.msgpack.encode(requests))
+
+
 class Dispatcher:
     """Sends to Celery's workers or, in the embedded default, is the worker."""
 
     def __init__(self) -> None:
+        self._stopping = False
+        # None only wakes the thread.
         self._requests: SimpleQueue[Request | None] = SimpleQueue()
         self.send: Callable[[Request], None] = self._requests.put
         work = self._forward if settings.REDIS_URL else self._work
@@ -39,36 +45,35 @@ class Dispatcher:
         return self._requests.qsize()
 
     def stop(self) -> None:
+        self._stopping = True
         self._requests.put(None)
         self._thread.join()
 
-    def _waiting(self) -> list[Request | None]:
+    def _waiting(self) -> list[Request]:
         waiting = []
         with suppress(Empty):
             waiting.append(self._requests.get(timeout=1))
             while True:
                 waiting.append(self._requests.get_nowait())
-        return waiting
+        return list(filter(None, waiting))
 
     def _forward(self) -> None:
-        waiting: list[Request | None] = []
-        while None not in waiting:
-            waiting = self._waiting()
+        while not (self._stopping and self._requests.empty()):
             batches = defaultdict(list)
-            for request in filter(None, waiting):
+            for request in self._waiting():
                 batches[queue_name(request.lab)].append(request)
             for queue, batch in batches.items():
-                send_task("classroom.labs.tasks.step_labs", queue, msgspec.msgpack.encode(batch))
+                send_to_worker(queue, batch)
 
     def _work(self) -> None:
         from classroom.labs.worker import Worker
 
-        worker, tidied_at = Worker(publish_report), monotonic()
-        waiting: list[Request | None] = []
-        while None not in waiting:
-            waiting = self._waiting()
-            for request in filter(None, waiting):
+        worker = Worker(publish_report, wake=lambda _lab: self._requests.put(None))
+        tidied_at = monotonic()
+        while not (self._stopping and self._requests.empty()):
+            for request in self._waiting():
                 worker.serve(request)
+            worker.resume()
             if monotonic() - tidied_at > 1:
                 worker.tidy()
                 self.statistics.update(worker.statistics)

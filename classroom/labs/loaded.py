@@ -4,7 +4,7 @@ import logging
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
-from time import monotonic, thread_time
+from time import monotonic
 
 from django.db import transaction
 from django.db.models import Max
@@ -12,16 +12,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from simcore.exercises import open_lab
 from simcore.lab.insight.panels import Watcher
-from simcore.lab.lab import Lab as Simulation
 
 from classroom.labs import grader, history, journal
 from classroom.labs.journal import Entry
 from classroom.labs.models import Attempt, Delivery, Step
+from classroom.labs.pausing import PausingTape
 from classroom.labs.protocol import ShownStep
 from classroom.labs.records import makes_records, save_records
 from simcore.lab.events import Entered, Event, Notice, Output
 from simcore.lab.inputs import Inject, Input, Line, Resume
-from simcore.sandbox import Tape
+from simcore.lab.lab import Lab as Simulation
 
 # A step goes on with unfinished work for this long before other labs get a turn.
 STEP_SECONDS = 0.005
@@ -41,7 +41,7 @@ class Draft:
     entries: list[Entry] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
-    began: float = field(default_factory=thread_time)
+    began: float = field(default_factory=monotonic)
 
 
 class LoadedLab:
@@ -107,10 +107,10 @@ class LoadedLab:
 
     def apply(self, draft: Draft, given: Input) -> None:
         while True:
-            tape = Tape()
+            tape = PausingTape()
             draft.events += self.simulation.apply(given, tape)
             draft.entries.append(Entry(given, tape.results))
-            if not self.simulation.busy or thread_time() - draft.began > STEP_SECONDS:
+            if not self.simulation.busy or monotonic() - draft.began > STEP_SECONDS:
                 return
             given = Resume()
 
@@ -137,7 +137,7 @@ class LoadedLab:
 
     def commit(self, draft: Draft) -> None:
         """Raises IntegrityError if another worker has written this step."""
-        self._replay_seconds += thread_time() - draft.began
+        self._replay_seconds += monotonic() - draft.began
         step = Step(
             lab_id=self.id,
             number=self.number + 1,

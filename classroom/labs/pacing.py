@@ -40,17 +40,21 @@ class Traffic:
 class SlowLane:
     """Work that can wait gets one core while nobody types, and less the more people do."""
 
+    LONGEST_SHARED = 0.05
+
     def __init__(self, traffic: Traffic, least_share: float) -> None:
         self._traffic = traffic
         self._least_share = least_share
         self._free_at = 0.0
 
     def book(self, cpu_seconds: float, now: float) -> float:
-        """When work of this size may start."""
+        """Count work of this size, and say when the next may start."""
         share = max(self._least_share, 1 / (1 + self._traffic.rate(now) / 20))
         start = max(now, self._free_at)
-        self._free_at = start + cpu_seconds / share
-        return start
+        # One very slow piece of work makes its own lab wait, and not the others in the lane.
+        shared = min(cpu_seconds, self.LONGEST_SHARED)
+        self._free_at = start + shared / share
+        return start + (cpu_seconds - shared) / share
 
 
 class RunningClock:

@@ -8,18 +8,19 @@ from django.conf import settings
 
 from classroom.background.heartbeat import Heartbeat
 from classroom.celery import app
-from classroom.labs.dispatch import queue_name
+from classroom.labs.dispatch import queue_name, send_to_worker
 from classroom.labs.exchange import Request
 from classroom.labs.notify import publish_report
 from classroom.labs.worker import Worker
 
 _requests = msgspec.msgpack.Decoder(list[Request])
-worker = Worker(publish_report)
+worker = Worker(publish_report, wake=lambda lab_id: send_to_worker(queue_name(lab_id), []))
 heartbeat = Heartbeat("worker")
 
 
 @app.task  # type: ignore[untyped-decorator]
 def step_labs(requests: bytes) -> None:
+    worker.resume()
     for request in _requests.decode(requests):
         worker.serve(request)
 

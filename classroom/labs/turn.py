@@ -1,7 +1,7 @@
 """One request's turn at a loaded lab."""
 
 import secrets
-from time import thread_time
+from time import monotonic
 
 import msgspec
 from django.utils.translation import gettext as _
@@ -39,7 +39,7 @@ class Turn:
         self._request = request
         self._update = Update()
         self._report = Report(request.socket, request.id, b"")
-        self._began = thread_time()
+        self._began = monotonic()
         self._stalled = False
         # What was under way, in case the simulator crashes.
         self.doing: Pending | Asked | None = None
@@ -84,7 +84,7 @@ class Turn:
         return sender is not None and self._lab.has_applied(sender, pending.seq)
 
     def _is_over(self) -> bool:
-        return thread_time() - self._began > TURN_SECONDS
+        return monotonic() - self._began > TURN_SECONDS
 
     def _take_inputs(self) -> None:
         for pending in self._request.inputs:

@@ -6,7 +6,8 @@ import os
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from time import monotonic, thread_time
+from functools import partial
+from time import monotonic
 
 import msgspec
 from django.conf import settings
@@ -19,6 +20,7 @@ from classroom.labs import journal
 from classroom.labs.exchange import Report, Request
 from classroom.labs.loaded import LoadedLab
 from classroom.labs.models import Attempt, Lab
+from classroom.labs.pausing import Errand
 from classroom.labs.protocol import Trouble
 from classroom.labs.turn import Turn
 
@@ -35,8 +37,12 @@ logger = logging.getLogger(__name__)
 class Worker:
     """For one thread."""
 
-    def __init__(self, deliver: Callable[[int, Report], None]) -> None:
+    def __init__(self, deliver: Callable[[int, Report], None], wake: Callable[[int], None]) -> None:
+        """`wake` is called from another thread when `resume` has something to do for a lab."""
         self._deliver = deliver
+        self._wake = wake
+        # A lab whose turn is paused, and the latest request of each socket that came meanwhile.
+        self._paused: dict[int, tuple[Errand, dict[int, Request]]] = {}
         self._labs: OrderedDict[int, LoadedLab] = OrderedDict()
         self._counts = {"turns": 0, "loads": 0, "crashes": 0}
 
@@ -45,7 +51,24 @@ class Worker:
         return {**self._counts, "labs_loaded": len(self._labs)}
 
     def serve(self, request: Request) -> None:
-        began = thread_time()
+        if request.lab in self._paused:
+            self._paused[request.lab][1][request.socket] = request
+            return
+        errand = Errand(partial(self._serve, request), partial(self._wake, request.lab))
+        if errand.go_on():
+            self._checkpoint_if_due(request.lab)
+        else:
+            self._paused[request.lab] = errand, {}
+
+    def resume(self) -> None:
+        for lab_id, (errand, waiting) in list(self._paused.items()):
+            if errand.go_on():
+                del self._paused[lab_id]
+                self._checkpoint_if_due(lab_id)
+                for request in waiting.values():
+                    self.serve(request)
+
+    def _serve(self, request: Request, errand: Errand) -> None:
         self._counts["turns"] += 1
         try:
             report = self._report(request)
@@ -54,9 +77,11 @@ class Worker:
         except Exception as error:
             self._drop(request.lab, error)
             report = Report(request.socket, request.id, msgspec.json.encode(_trouble(error)))
-        report.cpu_seconds = thread_time() - began
+        report.cpu_seconds = errand.cpu_seconds
         self._deliver(request.lab, report)
-        lab = self._labs.get(request.lab)
+
+    def _checkpoint_if_due(self, lab_id: int) -> None:
+        lab = self._labs.get(lab_id)
         if lab and lab.needs_checkpoint:
             self._checkpoint(lab)
 
@@ -105,6 +130,8 @@ class Worker:
         self._labs.pop(lab.id, None)
 
     def _checkpoint(self, lab: LoadedLab) -> None:
+        if lab.id in self._paused:
+            return  # It is half way through an input.
         try:
             lab.checkpoint()
         except Exception as error:
@@ -119,6 +146,7 @@ class Worker:
 
     def tidy(self) -> None:
         """Checkpoint and unload idle labs, a few at each call."""
+        self.resume()
         now = monotonic()
         for lab in list(self._labs.values()):
             if now - lab.used_at < IDLE_CHECKPOINT_SECONDS or monotonic() - now > 0.02:

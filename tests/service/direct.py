@@ -1,6 +1,7 @@
 """Driving a worker with no socket and no queue in between."""
 
 import itertools
+import threading
 
 import msgspec
 from django.utils import timezone
@@ -18,11 +19,14 @@ class Socket:
     def __init__(self, lab, *, writes=True):
         self.lab, self.writes, self.sender = lab, writes, next(self._senders)
         self.seq, self.seen, self.position, self.report = 0, None, None, None
+        self.woken = threading.Event()
         self.replace_worker()
         self.welcome = self.request(refresh=True)
 
     def replace_worker(self):
-        self.worker = Worker(lambda _lab, report: setattr(self, "report", report))
+        self.worker = Worker(
+            lambda _lab, report: setattr(self, "report", report), wake=lambda _lab: self.woken.set()
+        )
 
     def compose(self, *actions, **fields):
         inputs = [Pending(self.seq + n + 1, timezone.now(), each) for n, each in enumerate(actions)]
@@ -37,7 +41,12 @@ class Socket:
         return Request(self.lab.pk, 1, 1, timezone.now(), inputs=inputs, **{**usual, **fields})
 
     def serve(self, request):
+        self.report = None
         self.worker.serve(request)
+        while self.report is None:
+            assert self.woken.wait(30)
+            self.woken.clear()
+            self.worker.resume()
         if self.report.position:
             self.position, self.seen = self.report.position, self.report.position.step
         return msgspec.json.decode(self.report.update)

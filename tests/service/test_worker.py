@@ -8,12 +8,14 @@ from django.utils import timezone
 from classroom.labs import history, loaded, worker
 from classroom.labs.exchange import Asked, Pending
 from classroom.labs.models import Lab, MistakeRecord, Step
+from classroom.labs.opening import lab_for
 from classroom.labs.protocol import SetSpeed
 from simcore.lab.inputs import AdvanceTo, Interrupt, Line
 from simcore.lab.lab import Lab as Simulation
 from simcore.lab.queries import GetHistory
 from simcore.units import HOUR, MINUTE
 from tests.service.direct import Socket, events_in, typed_in
+from tests.stack import wait_for
 
 # Transactions are real here, because a failed INSERT is how a worker learns of another.
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -129,6 +131,21 @@ def test_an_endless_loop_runs_in_slices_and_can_be_interrupted(socket):
     assert socket.position.busy
     socket.act(Interrupt())
     assert socket.run("echo back") == "back\n"
+
+
+def test_other_labs_are_served_while_one_waits_for_a_runaway_filter(people, sandbox, socket):
+    other = Socket(lab_for(people[2][1], sandbox))
+    reports = []
+    shared = worker.Worker(
+        lambda lab_id, report: reports.append((lab_id, report)), lambda _lab: None
+    )
+    shared.serve(socket.compose(Line("touch begun; python3 -c 'while True: pass'; touch ended")))
+    shared.serve(other.compose(Line("true")))
+    assert [lab_id for lab_id, _ in reports] == [other.lab.pk]
+    shared.stop()
+    assert socket.lab.checkpoints.count() == 1
+    wait_for(lambda: shared.resume() or len(reports) == 2, "the paused turn")
+    assert socket.run("ls begun") == "begun\n"
 
 
 def test_a_watcher_sees_but_commits_nothing(lab, socket):

@@ -1,0 +1,45 @@
+"""Runs in the installation's Django shell, after tests/seed.py."""
+
+from simcore.exercises import builtin_exercises, solution_script
+
+from classroom.courses.models import JoinLink
+from classroom.labs.models import Lab
+from classroom.labs.pool import add_variant
+from tests.seed import assign, make_course
+
+
+def seed_class(students, password):
+    course, instructor, members = make_course(students, password)
+    assign(course)
+    assignments = [assign(course, name) for name in builtin_exercises()]
+    for each in assignments:
+        add_variant(each.version_id)
+    return {
+        "course": course.pk,
+        "instructor": instructor.user.username,
+        "students": [each.user.username for each in members],
+        "join": JoinLink.objects.create(course=course).get_absolute_url(),
+        "assignments": [
+            {
+                "id": each.pk,
+                "version": each.version_id,
+                "clock": each.version.load().clock,
+                "wall": "wall" in each.version.load().injections,
+            }
+            for each in assignments
+        ],
+    }
+
+
+def solutions(course_id):
+    labs = Lab.objects.filter(assignment__course=course_id)
+    attempts = (lab.current_attempt() for lab in labs)
+    return {each.lab_id: solution_script(each.version.load(), each.variant) for each in attempts}
+
+
+def remove_class(course_id):
+    from classroom.accounts.models import User
+    from classroom.courses.models import Course
+
+    User.objects.filter(memberships__course=course_id).delete()
+    return Course.objects.filter(pk=course_id).delete()[0]
