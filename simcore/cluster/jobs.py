@@ -27,9 +27,13 @@ class Demand(Data, frozen=True, cache_hash=True):
     tasks_per_node: int = 0  # the most; 0 is as many as fit
     cpus_per_task: int = 1
     min_cpus_per_node: int = 1
-    one_thread: bool = False  # a CPU of the request takes a whole core
+    whole_cores: bool = False  # it gets every thread of a core
+    one_thread: bool = False  # and uses only one of them
+    counts_memory: bool = True
     memory_per_node: int | None = None  # 0 is all
     memory_per_cpu: int | None = None
+    memory_per_gpu: int = 0
+    cpus_per_gpu: int = 0
     gres: tuple[Gres, ...] = ()  # on each node
     gpus: Gres | None = None  # in all
     gpus_per_task: Gres | None = None
@@ -39,6 +43,7 @@ class Demand(Data, frozen=True, cache_hash=True):
     whole: bool = False
     contiguous: bool = False
     overcommit: bool = False
+    aligned: bool = False  # one block of `nodes` nodes, starting at a multiple of that
     spread: bool = False
     least_loaded: bool = False
     interchangeable: bool = False  # any `nodes` idle nodes of `eligible` will do
@@ -77,8 +82,10 @@ class Job(Struct, omit_defaults=True, eq=False, gc=False):
     qos: str
     limit: Millis  # UNLIMITED if it has none
     submit: Millis
-    rank: int  # its place in the order of submission
+    size: int  # the CPUs that it needs, with those of its other heterogeneous parts
+    order: int  # the queue is sorted by this, then by id
     eligible: Millis | None = None
+    queued: bool = False  # nothing but the scheduler keeps it from starting
     state: JobState = JobState.PENDING
     start: Millis | None = None  # a job cancelled while pending has start == end and no nodes
     end: Millis | None = None
@@ -86,9 +93,8 @@ class Job(Struct, omit_defaults=True, eq=False, gc=False):
     node_count: int = 0
     cpus: int = 0
     slices: tuple[Slice, ...] = ()  # empty on interchangeable whole nodes: use `layout`
-    priority: int = 0  # read it through `controller.priority(job)`
+    fixed_priority: int | None = None  # set by an operator: see `controller.priority(job)`
     noted_reason: str = Reason.NONE.value  # read it through `controller.reason(job)`
-    queued: bool = False  # nothing but the scheduler keeps it from starting
     driven: bool = False  # it runs until `controller.finish` is called
     demands: tuple[Demand, ...] = ()  # one for each partition, if it names several
     exit_code: int = 0
@@ -96,9 +102,11 @@ class Job(Struct, omit_defaults=True, eq=False, gc=False):
     cancelled_by: str = ""
     held: Reason | None = None
     begin: Millis | None = None
-    dependencies: tuple[Dependency, ...] = ()  # those not yet met
+    unmet: dict[int, Dependency] | None = None  # by place in the request
+    alarm: int = 0  # the number of the one timer that still counts for it
     restarts: int = 0
     backfilled: bool = False
+    warned: bool = False
     configuring: bool = False
     completing: bool = False  # it has its final state, or is pending again, but holds its nodes
     array_id: int = 0
@@ -124,6 +132,11 @@ class Job(Struct, omit_defaults=True, eq=False, gc=False):
         return self.demand.partition
 
     @property
+    def dependencies(self) -> tuple[Dependency, ...]:
+        """Those not yet met."""
+        return tuple(self.unmet.values()) if self.unmet else ()
+
+    @property
     def finished(self) -> bool:
         return self.state is not JobState.PENDING and self.state is not JobState.RUNNING
 
@@ -147,6 +160,7 @@ class JobArray(Struct, omit_defaults=True):
     unfinished: int = 0
     unstarted: int = 0
     failed: int = 0
+    last_start: Millis = 0
     jobs: dict[int, int] = {}  # task -> job id, for tasks that have a record of their own
 
 

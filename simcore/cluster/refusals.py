@@ -19,6 +19,7 @@ class Refusal(Enum):
     INVALID_NICE = auto()
     INVALID_ARRAY = auto()
     INVALID_TIME_LIMIT = auto()  # over the partition's, with EnforcePartLimits; or the deadline
+    INVALID_TIME_MIN = auto()
     INVALID_NODE_COUNT = auto()
     TOO_MANY_CPUS = auto()  # more than the partition has, with EnforcePartLimits
     CPUS_PER_NODE = auto()  # these three are kinds of NODE_CONFIGURATION

@@ -8,6 +8,8 @@ from simcore.units import DAY, Millis
 UNLIMITED: Millis = 365 * DAY * 100
 """The time limit of a job that has none."""
 
+NEVER: Millis = 1 << 62
+
 
 class Resources(Data, frozen=True, cache_hash=True):
     """Memory and disk are in megabytes."""
@@ -34,7 +36,7 @@ class Resources(Data, frozen=True, cache_hash=True):
     exclusive: bool = False
     contiguous: bool = False
     overcommit: bool = False
-    spread: bool = False  # even task counts on the nodes: --spread-job, or a cyclic layout
+    spread: bool = False  # --spread-job: as many nodes as it has tasks, if they are free
 
 
 class DependencyKind(StrEnum):
@@ -93,6 +95,7 @@ class JobRequest(Data, frozen=True):
     immediate: bool = False  # refuse it unless it starts at once
     components: tuple["JobRequest", ...] = ()  # the further parts of a heterogeneous job
     # The controller only keeps the rest, for those who launch and show the job.
+    submission: str = ""  # the blob that holds its script and environment
     command: str = ""
     submit_line: str = ""
     submit_host: str = ""

@@ -1,0 +1,1 @@
+"""The controller, which owns the state of every job and node."""

@@ -1,0 +1,146 @@
+"""Whether the cluster accepts a request, and on what terms."""
+
+from typing import Final
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from simcore.cluster.jobs import Demand
+from simcore.cluster.nodes import NodeTable
+from simcore.cluster.refusals import Refusal, RefusedError
+from simcore.cluster.requests import UNLIMITED, JobRequest, Resources
+from simcore.cluster.spec import ClusterSpec, Partition, PartitionState
+from simcore.cluster.states import Reason
+from simcore.scheduling.accounts import Accounts
+from simcore.scheduling.demands import named_gres, refusal_for, resolve
+from simcore.scheduling.priority import Priorities
+from simcore.units import Millis
+
+_REMEMBERED: Final = 20_000
+_STOPPED: Final = {
+    PartitionState.DOWN: Reason.PARTITION_DOWN,
+    PartitionState.INACTIVE: Reason.PARTITION_INACTIVE,
+}
+
+
+class Terms(Struct, frozen=True, gc=False):
+    account: str
+    qos: str
+    demand: Demand
+    demands: tuple[Demand, ...]
+    size: int
+    tier_offset: int
+    default_limit: Millis
+    max_limit: Millis  # that every partition of the job allows
+
+
+class Admission:
+    def __init__(
+        self, spec: ClusterSpec, table: NodeTable, accounts: Accounts, priorities: Priorities
+    ) -> None:
+        self._spec = spec
+        self._table = table
+        self._accounts = accounts
+        self._priorities = priorities
+        self._partitions = {each.name: each for each in spec.partitions}
+        self._default = [each.name for each in spec.partitions if each.default][-1:]
+        self._gres = {gres.name for group in spec.nodes for gres in group.gres}
+        self._gres.update(spec.settings.gres_types)
+        self._terms: dict[tuple[str, Resources, tuple[str, ...], str, str], Terms] = {}
+        self._demands: dict[tuple[Resources, str], Demand] = {}
+        self._identities: dict[tuple[str, str, str], tuple[str, str]] = {}
+
+    def terms(self, request: JobRequest) -> Terms:
+        key = request.user, request.resources, request.partitions, request.account, request.qos
+        terms = self._terms.get(key)
+        if terms is None:
+            if len(self._terms) > _REMEMBERED:
+                self._terms.clear()
+                self._demands.clear()
+            terms = self._terms[key] = self.assess(request, None, new=True)
+        if (request.time_limit or 0) > terms.max_limit:
+            return self.assess(request, request.time_min or request.time_limit, new=True)
+        return terms
+
+    def assess(self, request: JobRequest, limit: Millis | None, *, new: bool) -> Terms:
+        """A job that is not `new` is already queued: closed partitions only make it wait."""
+        partitions = self._named(request)
+        key = request.user, request.account, request.qos
+        if key not in self._identities:
+            self._identities[key] = self._accounts.choose(*key)
+        account, qos = self._identities[key]
+        demands: list[Demand] = []
+        errors: list[RefusedError] = []
+        for partition in partitions:
+            try:
+                if new:
+                    _check_access(partition, request.user, account, qos)
+                demands.append(self._demand(request.resources, partition, limit, new=new))
+            except RefusedError as error:
+                errors.append(error)
+                demands.append(
+                    Demand(partition.name, (), 1, 0, 0, 0, obstacle=Reason.BAD_CONSTRAINTS)
+                )
+        strict = new and self._spec.settings.enforce_partition_limits == "ALL"
+        if len(errors) == len(partitions) or (errors and strict):
+            raise errors[0]
+        usable = [each for each in demands if not each.obstacle] or [
+            each for each in demands if each.size
+        ]
+        allowed = [self._partitions[each.partition] for each in usable]
+        return Terms(
+            account,
+            qos,
+            usable[0],
+            tuple(demands) if len(demands) > 1 else (),
+            min([each.size for each in usable]),
+            self._priorities.tier_offset(usable[0].partition),
+            min([self.default_limit(each.name, qos) for each in allowed]),
+            min([each.max_time or UNLIMITED for each in allowed]),
+        )
+
+    def default_limit(self, name: str, qos: str) -> Millis:
+        partition, known = self._partitions[name], self._accounts.qos.get(qos)
+        wall = known.limits.max_wall if known and self._spec.settings.enforce_limits else None
+        return partition.default_time or min(partition.max_time or UNLIMITED, wall or UNLIMITED)
+
+    def _named(self, request: JobRequest) -> list[Partition]:
+        names = dict.fromkeys(request.partitions or self._default)
+        if not names:
+            raise RefusedError(Refusal.NO_DEFAULT_PARTITION)
+        for name in names:
+            if name not in self._partitions:
+                raise RefusedError(Refusal.INVALID_PARTITION, name)
+        return sorted([self._partitions[name] for name in names], key=lambda p: -p.priority_tier)
+
+    def _demand(
+        self, asked: Resources, partition: Partition, limit: Millis | None, *, new: bool
+    ) -> Demand:
+        settings = self._spec.settings
+        demand = self._demands.get((asked, partition.name))
+        if demand is None:
+            for gres in named_gres(asked):
+                if gres.name not in self._gres:
+                    raise RefusedError(Refusal.INVALID_GRES, gres.name)
+            demand = resolve(asked, partition, settings, self._table)
+            self._demands[asked, partition.name] = demand
+        if not demand.obstacle and limit and limit > (partition.max_time or UNLIMITED):
+            demand = replace(demand, obstacle=Reason.PARTITION_TIME_LIMIT)
+        if demand.obstacle and new and settings.enforce_partition_limits != "NO":
+            raise RefusedError(refusal_for(demand.obstacle))
+        if partition.state in _STOPPED:
+            return replace(demand, obstacle=_STOPPED[partition.state])
+        return demand
+
+
+def _check_access(partition: Partition, user: str, account: str, qos: str) -> None:
+    if partition.state in (PartitionState.DRAIN, PartitionState.INACTIVE):
+        raise RefusedError(Refusal.PARTITION_UNAVAILABLE, partition.name)
+    if partition.root_only and user != "root":
+        raise RefusedError(Refusal.PARTITION_ACCESS, partition.name)
+    for name, allowed, denied, refusal in (
+        (account, partition.allow_accounts, partition.deny_accounts, Refusal.INVALID_ACCOUNT),
+        (qos, partition.allow_qos, partition.deny_qos, Refusal.INVALID_QOS),
+    ):
+        if name not in allowed if allowed else name in denied:
+            raise RefusedError(refusal, name)

@@ -1,0 +1,326 @@
+"""The controller: one cluster, its jobs and its clock.
+
+It is built in layers, each in its own file and calling only those before it: books, waiting,
+lifecycle, fleet, orders and queries. This last one moves time, and saves and restores them all.
+"""
+
+from copy import copy
+from heapq import heapify, heappop
+from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from simcore.blobs import Blobs
+from simcore.cluster import nodesets
+from simcore.cluster.jobs import Change, Job
+from simcore.cluster.nodes import NodeTable
+from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.refusals import Refusal, RefusedError
+from simcore.cluster.requests import NEVER, JobRequest
+from simcore.cluster.spec import ClusterSpec
+from simcore.cluster.states import JobState, Power
+from simcore.engine.archive import Archive, ArchiveState
+from simcore.engine.books import QUEUE_KEY
+from simcore.engine.queries import Queries
+from simcore.engine.state import ControllerState, Logged
+from simcore.engine.waiting import PENDING, RUNNING, limit_key
+from simcore.hardware.interface import Hardware, restore_hardware
+from simcore.hardware.work import Work
+from simcore.scheduling.policies import built_in
+from simcore.scheduling.policy import Policy
+from simcore.units import Millis
+
+__all__ = ["Controller", "ControllerState", "Forecast"]
+
+
+class Forecast(Struct, frozen=True):
+    """What would become of a request. `start` is None if the scheduler cannot say."""
+
+    job_id: int
+    start: Millis | None
+    nodes: NodeSet
+    cpus: int
+    partition: str
+
+
+class Controller(Queries):
+    def __init__(
+        self,
+        spec: ClusterSpec,
+        now: Millis = 0,
+        blobs: Blobs | None = None,
+        policy: type[Policy] | None = None,
+        hardware: Hardware | None = None,
+    ) -> None:
+        super().__init__(now, blobs or Blobs(), hardware or Hardware())
+        self._overdue: list[Job] = []  # driven jobs at their limit, which may yet end by themselves
+        policy = policy or built_in(spec.policy)
+        self._configure(spec, [], {}, best_fit=policy.best_fit)
+        self._next_id = spec.settings.first_job_id
+        self.policy = policy(self)
+        self._find_suspendable()
+        self._apply_conditions()
+        self._apply_initial_states(0)
+
+    def _apply_initial_states(self, first_node: int) -> None:
+        for group, span in self.nodes.spans:
+            nodes = nodesets.intersect(span, (first_node, self.nodes.count + 1))
+            if group.state == "cloud":
+                self._alter(nodes, power=Power.OFF)
+            elif group.state != "up":
+                why = {"reason": group.reason, "reason_by": "root", "reason_at": self.now}
+                self._alter(nodes, **{group.state: True}, **why)
+
+    @property
+    def next_event(self) -> Millis | None:
+        """When `advance` next has something to do: `now` if work is owed, None if all is idle."""
+        alarms = self._alarms
+        if len(alarms) > 2 * len(self._jobs) + 64:
+            alarms[:] = [alarm for alarm in alarms if alarm[1] == alarm[2].alarm]
+            heapify(alarms)
+        while alarms and alarms[0][1] != alarms[0][2].alarm:
+            heappop(alarms)
+        time = min(alarms[0][0] if alarms else NEVER, self.policy.wake, self._next_chore())
+        if self._overdue:
+            return self.now
+        return None if time >= NEVER else max(time, self.now)
+
+    def _next_chore(self) -> Millis:
+        time = min(self._chores_due, self.hardware.next_event)
+        if self._multifactor and len(self.queue) > 1 and self.running:
+            return min(time, self._ranked_at + self.settings.priority.calc_period)
+        return time
+
+    def advance(self, to: Millis, settle: bool = True) -> None:
+        """Move the clock to `to`, doing everything that is due on the way.
+
+        Without `settle`, the scheduling pass and the time limits of driven jobs that are due at
+        `to` itself are left owing, so that the caller can first add what else happens then.
+        """
+        alarms, policy = self._alarms, self.policy
+        to = max(to, self.now)
+        while True:
+            chore = self._next_chore()
+            now = self.now if self._overdue else min(policy.wake, chore)
+            if alarms and alarms[0][0] < now:
+                now = alarms[0][0]
+            if now > to:
+                break
+            self.now = now = max(now, self.now)
+            self.revision += 1
+            while alarms and alarms[0][0] <= now:
+                _, number, job, work, end = heappop(alarms)
+                if number == job.alarm:
+                    self._ring(job, work, end)
+            if chore <= now:
+                self._attend(now)
+            if now == to and not settle:
+                break
+            if self._overdue:
+                self._enforce_limits()
+            if policy.wake <= now:
+                self._schedule()
+        self.now = to
+
+    def _attend(self, now: Millis) -> None:
+        if self.hardware.next_event <= now:
+            for report in self.hardware.advance(now):
+                self._hear(report)
+        if self._chores_due <= now:
+            self._do_chores()
+        if self._multifactor and self._rank():
+            self.policy.disturbed()
+
+    def _ring(self, job: Job, work: Work | None, end: Millis) -> None:
+        if work is not None:
+            if end > self.now:
+                self._mark_ended(job, JobState.TIMEOUT)
+            else:
+                job.exit_code, job.exit_signal = work.exit_code, work.exit_signal
+                self._mark_ended(job, work.state)
+            self._vacate(job)
+        elif job.completing:
+            self._tell(Change.MUST_DIE, job, job.state)
+        elif job.state is PENDING:
+            self._check_dependencies(job)
+        elif job.request.warning and not job.warned:
+            job.warned = True
+            self._tell(Change.WARNED, job)
+            self._watch_limit(job)
+        else:
+            self._overdue.append(job)
+
+    def _enforce_limits(self) -> None:
+        overdue, self._overdue = self._overdue, []
+        for job in overdue:
+            if job.state is RUNNING and self._kill_time(job) <= self.now:
+                for part in (job,) if job.het_offset else self.parts(job):
+                    if part.state is RUNNING:
+                        self._stop(part, JobState.TIMEOUT)
+
+    def forecast(self, request: JobRequest, ignoring: Job | None = None) -> Forecast:
+        """Try a request on a copy, after cancelling `ignoring` there. Raises RefusedError."""
+        trial = self.restore(self._state(ArchiveState()), Blobs(), type(self.policy))
+        if ignoring and not ignoring.finished:
+            trial.cancel(replaced := trial._jobs[ignoring.id], "root")
+            trial.finish(replaced)
+            trial.advance(self.now)
+        job = trial.submit(replace(request, immediate=False))
+        trial.advance(self.now)
+        job = next((each for each in trial.find(job.id) if each.nodes), job)
+        if job.nodes:
+            return Forecast(self._next_id, self.now, job.nodes, job.cpus, job.partition)
+        if planned := trial.expected(job):
+            cpus = sum(part.cpus for part in planned.slices) or job.demand.size
+            return Forecast(job.id, planned.start, planned.nodes, cpus, planned.partition)
+        return Forecast(job.id, None, (), job.demand.size, job.demand.partition)
+
+    def test_only(self, request: JobRequest) -> Forecast:
+        """As `sbatch --test-only`: it uses up an id, and refuses a job that would pend for ever."""
+        demand = self._new_job(request, self._next_id).demand
+        try:
+            if demand.obstacle:
+                raise RefusedError(Refusal.NODE_CONFIGURATION)
+            return self.forecast(replace(request, hold=False))
+        finally:
+            self._next_id += 1
+
+    def reconfigure(self, spec: ClusterSpec, by: str = "root") -> None:
+        """Take up a new description. Nodes may be added at the end, but none removed."""
+        policy = built_in(spec.policy) if spec.policy != self.spec.policy else type(self.policy)
+        old, new = self.nodes, NodeTable(spec)
+        if spec.settings.power.exclude_nodes:
+            new.parse(spec.settings.power.exclude_nodes)
+        if new.names[: old.count] != old.names:
+            raise RefusedError(Refusal.NODE_CONFIGURATION, "nodes were removed or renamed")
+        for group, nodes in old.by_group(nodesets.subtract(old.all, self.pool.unused())):
+            for other, _ in new.by_group(nodes):
+                if (other.cpus, other.memory, other.gres) != (group.cpus, group.memory, group.gres):
+                    raise RefusedError(Refusal.NODE_CONFIGURATION, f"{other.names} is in use")
+        if self._multifactor:
+            self._charge_running(-1)
+        bookings = self.calendar.bookings
+        usages = list(self.accounts.usages.values())
+        self._configure(spec, usages, self._limits.spent, best_fit=policy.best_fit)
+        self.calendar.bookings = bookings
+        if policy is not type(self.policy):
+            self.policy = policy(self)
+        self._take_stock()
+        if self._multifactor:
+            self._charge_running(1)
+        self._apply_initial_states(old.count)
+        self._start_idle_timers(nodesets.subtract(new.all, nodesets.of(self._power_due)))
+        waiting = [
+            job for job in self._jobs.values() if job.state is PENDING and not job.completing
+        ]
+        for job in waiting:
+            if job.state is PENDING:
+                self._readmit(job)
+        self.policy.disturbed()
+        self.revision += 1
+        self._note(Logged.RECONFIGURED, by=by)
+
+    def _charge_running(self, sign: int) -> None:
+        for _, _, job in self.running:
+            billing = sign * self.tres(job)["billing"]
+            self.accounts.charge(job.user, job.account, job.qos, billing, self.now)
+
+    def _take_stock(self) -> None:
+        """Enter the live jobs and the nodes' conditions in a fresh pool and fresh limit books."""
+        for _, _, job in self.running:
+            self.pool.take(job)
+            if self._limits.active:
+                self._limits.count_running(job, self.tres(job), 1)
+        for job in self._jobs.values() if self._limits.active else ():
+            if job.completing or not job.finished:
+                self._limits.count_submitted(job, nodesets.count(job.array_waiting) or 1)
+        self._find_suspendable()
+        self._apply_conditions()
+
+    def freeze(self) -> ControllerState:
+        """The result shares jobs with the controller: encode it before going on."""
+        self._forget_old_jobs()
+        return self._state(self._archive.freeze())
+
+    def _state(self, archive: ArchiveState) -> ControllerState:
+        live = [job for job in self._jobs.values() if job.completing or not job.finished]
+        alarms = sorted(alarm for alarm in self._alarms if alarm[1] == alarm[2].alarm)
+        return ControllerState(
+            self.spec,
+            self.now,
+            self.started_at,
+            self._next_id,
+            live + list(self._finished),
+            self.policy.freeze(),
+            self.hardware.freeze(),
+            archive,
+            arrays=tuple(self.arrays.values()),
+            alarms=tuple((time, n, job.id, work, end) for time, n, job, work, end in alarms),
+            alarms_set=self._alarms_set,
+            overdue=tuple(job.id for job in self._overdue),
+            parked=tuple(self._parked),
+            throttled=tuple(chain.from_iterable(self._throttled.values())),
+            limited=tuple(chain.from_iterable(self._limited.values())),
+            happenings=tuple(self._happenings),
+            ranked_at=self._ranked_at,
+            conditions=tuple(self.conditions.items()),
+            power_due=dict(self._power_due),
+            bookings=tuple(self.calendar.bookings.values()),
+            usages=tuple(self.accounts.usages.values()),
+            spent=dict(self._limits.spent),
+            operators=tuple(sorted(self.operators)),
+            log=tuple(self.log),
+            logged=self.logged,
+            revision=self.revision,
+        )
+
+    @classmethod
+    def restore(
+        cls, state: ControllerState, blobs: Blobs, policy: type[Policy] | None = None
+    ) -> "Controller":
+        """`policy` is needed only if it is not the one that the cluster names."""
+        self = cls.__new__(cls)
+        Queries.__init__(self, state.now, blobs, restore_hardware(state.hardware))
+        policy = policy or built_in(state.spec.policy)
+        self.started_at, self._ranked_at = state.started_at, state.ranked_at
+        self._configure(
+            state.spec, list(map(copy, state.usages)), state.spent, best_fit=policy.best_fit
+        )
+        self._next_id, self._alarms_set = state.next_id, state.alarms_set
+        self._archive = Archive(state.archive, blobs)
+        self.arrays.update({each.id: replace(each, jobs=dict(each.jobs)) for each in state.arrays})
+        self.conditions, self._power_due = dict(state.conditions), dict(state.power_due)
+        self.calendar.bookings = {each.reservation.name: each for each in state.bookings}
+        self.operators.update(state.operators)
+        self.log.extend(state.log)
+        self.logged, self.revision = state.logged, state.revision
+        self._happenings = list(state.happenings)
+        self._restore_jobs(state)
+        self.policy = policy(self)
+        self.policy.thaw(state.policy)
+        self._plan_chores()
+        return self
+
+    def _restore_jobs(self, state: ControllerState) -> None:
+        jobs = [replace(job, unmet=job.unmet and dict(job.unmet)) for job in state.jobs]
+        self._jobs.update(sorted((job.id, job) for job in jobs))
+        for job in jobs:
+            if job.state is RUNNING or job.completing:
+                self.running.append(((job.start or 0) + job.limit, job.id, job))
+            elif job.finished:
+                self._finished.append(job)
+            elif job.queued:
+                self.queue.append(job)
+            if job.state is PENDING:
+                self._dependencies.watch(job)
+        self.running.sort()
+        self.queue.sort(key=QUEUE_KEY)
+        self._take_stock()
+        self._parked = {job_id: self._jobs[job_id] for job_id in state.parked}
+        for job in map(self._jobs.__getitem__, state.throttled):
+            self._throttled.setdefault(job.array_id, {})[job.id] = job
+        for job in map(self._jobs.__getitem__, state.limited):
+            self._limited.setdefault(limit_key(job), {})[job.id] = job
+        self._alarms += [(t, n, self._jobs[id_], w, end) for t, n, id_, w, end in state.alarms]
+        self._overdue = [self._jobs[job_id] for job_id in state.overdue]

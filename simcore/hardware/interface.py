@@ -1,0 +1,70 @@
+"""The only way by which the engine reaches nodes."""
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.nodes import NodeTable
+from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.requests import NEVER
+from simcore.cluster.spec import Data
+from simcore.hardware.reports import Report
+from simcore.hardware.work import Work
+from simcore.units import Millis
+
+
+class HardwareState(Data, frozen=True):
+    work: dict[int, Work] = {}
+
+
+class Hardware:
+    """Nodes that never fail and do everything at once.
+
+    Each run of a job goes through `allocate`, `launch` and `release`, though one that is
+    stopped while it is being set up is never launched.
+    """
+
+    def __init__(self) -> None:
+        self.next_event: Millis = NEVER  # when `advance` is next due
+        self._work: dict[int, Work] = {}
+
+    def attach(self, table: NodeTable, now: Millis) -> None:
+        """Learn the nodes: at the start, after a restore, and after a change of configuration."""
+
+    def accept(self, job_id: int, work: Work) -> None:
+        """Learn what a job that is not driven will do. An array's tasks all do the same."""
+        self._work[job_id] = work
+
+    def forget(self, job_id: int) -> None:
+        """The job, or the whole array, can no longer be run again."""
+        self._work.pop(job_id, None)
+
+    def allocate(self, job: Job, now: Millis) -> bool:
+        """The job holds its nodes, which are all on. False if a PrologEnded is to follow."""
+        return True
+
+    def launch(self, job: Job, now: Millis) -> Work | None:
+        """What this run will do, or None for a driven job."""
+        return self._work.get(job.array_id or job.id)
+
+    def release(self, job: Job, now: Millis) -> bool:
+        """The job's processes are gone. False if an EpilogEnded is to follow."""
+        return True
+
+    def power_up(self, nodes: NodeSet, now: Millis) -> bool:
+        """False if NodesBooted is to follow; ResumeTimeout sets down those that never come."""
+        return True
+
+    def power_down(self, nodes: NodeSet, now: Millis) -> None:
+        """The nodes, which hold no job, are switched off."""
+
+    def advance(self, now: Millis) -> list[Report]:
+        """Everything that is due by `now`."""
+        return []
+
+    def freeze(self) -> HardwareState:
+        return HardwareState(dict(self._work))
+
+
+def restore_hardware(state: HardwareState) -> Hardware:
+    hardware = Hardware()
+    for job_id, work in state.work.items():
+        hardware.accept(job_id, work)
+    return hardware

@@ -1,0 +1,55 @@
+"""What the hardware tells the controller of its own accord."""
+
+from typing import TypeAlias
+
+from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.spec import Data
+from simcore.hardware.work import Work
+
+
+class NodesFailed(Data, frozen=True, tag=True):
+    """They are down: their jobs end as NODE_FAIL, or are requeued."""
+
+    nodes: NodeSet
+    reason: str = "Not responding"
+
+
+class NodesDrained(Data, frozen=True, tag=True):
+    """They take no new job."""
+
+    nodes: NodeSet
+    reason: str
+
+
+class NodesRepaired(Data, frozen=True, tag=True):
+    nodes: NodeSet
+
+
+class NodesBooted(Data, frozen=True, tag=True):
+    nodes: NodeSet
+
+
+class PrologEnded(Data, frozen=True, tag=True):
+    """If it failed on some nodes, they are drained and the job is requeued and held."""
+
+    job: int
+    failed: NodeSet = ()
+
+
+class EpilogEnded(Data, frozen=True, tag=True):
+    """If it failed on some nodes, they are drained."""
+
+    job: int
+    failed: NodeSet = ()
+
+
+class JobKilled(Data, frozen=True, tag=True):
+    """A running job, driven or not, ends now with this state and exit status."""
+
+    job: int
+    outcome: Work
+
+
+Report: TypeAlias = (
+    NodesFailed | NodesDrained | NodesRepaired | NodesBooted | PrologEnded | EpilogEnded | JobKilled
+)

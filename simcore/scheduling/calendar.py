@@ -1,0 +1,48 @@
+"""Advance reservations, as the scheduler sees them."""
+
+from simcore.cluster import nodesets
+from simcore.cluster.jobs import Job
+from simcore.cluster.nodes import NodeTable
+from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.requests import NEVER
+from simcore.cluster.spec import Data
+from simcore.cluster.states import Reservation
+from simcore.units import Millis
+
+
+class Booking(Data, frozen=True):
+    reservation: Reservation
+    nodes: NodeSet
+
+
+class Calendar:
+    def __init__(self, table: NodeTable) -> None:
+        self.table = table
+        self.bookings: dict[str, Booking] = {}
+
+    def overlapping(self, start: Millis, end: Millis) -> list[Booking]:
+        return [
+            booking
+            for booking in self.bookings.values()
+            if booking.reservation.start < end and start < booking.reservation.end
+        ]
+
+    def allowed(self, job: Job, start: Millis, within: NodeSet | None = None) -> NodeSet:
+        """The nodes of `within` that reservations leave to a job which starts at `start`."""
+        nodes = self.table.all if within is None else within
+        if job.request.reservation:
+            own = self.bookings.get(job.request.reservation)
+            length = 1 if job.request.time_limit is None else job.limit
+            if own and own.reservation.start <= start <= own.reservation.end - length:
+                return nodesets.intersect(nodes, own.nodes)
+            return ()
+        for booking in self.overlapping(start, start + job.limit):
+            nodes = nodesets.subtract(nodes, booking.nodes)
+        return nodes
+
+    def changes(self) -> list[Millis]:
+        periods = [booking.reservation for booking in self.bookings.values()]
+        return [time for period in periods for time in (period.start, period.end)]
+
+    def next_change(self, now: Millis) -> Millis:
+        return min((time for time in self.changes() if time > now), default=NEVER)

@@ -1,0 +1,144 @@
+"""Conservative backfilling."""
+
+from operator import itemgetter
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.requests import NEVER
+from simcore.scheduling.outlook import Outlook, Planned
+from simcore.scheduling.policy import Machine, Policy, PolicyState
+from simcore.scheduling.profile import Profile
+from simcore.units import Millis
+
+
+class Conservative(Policy):
+    """Every job is promised a start when it arrives, and that start only moves earlier."""
+
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        self._starts: dict[Job, Millis] = {}
+        self._profile = Profile(machine.now, 0)
+        self._stale = True  # the profile must be built again
+        self._freed = False  # waiting jobs may be able to move up
+        self._outlook: Outlook | None = None
+
+    def released(self, job: Job) -> None:
+        now, pool = self.machine.now, self.machine.pool
+        assert job.start is not None
+        if not self._stale and job.start + job.limit > now:
+            self._profile.add(now, job.start + job.limit, pool.returning(job))
+        if self.machine.queue:
+            self._freed = True
+            self.wake = now
+
+    def withdrawn(self, job: Job) -> None:
+        self._starts.pop(job, None)
+        self.disturbed()
+
+    def disturbed(self) -> None:
+        self._stale = self._freed = True
+        super().disturbed()
+
+    def schedule(self, now: Millis) -> None:
+        machine, starts = self.machine, self._starts
+        self._outlook = None
+        if self._stale or (starts and min(starts.values()) < now):
+            self._rebuild(now)
+        self._profile.forget(now)
+        if self._freed:
+            self._freed = False
+            self._move_up(now)
+        if len(starts) < len(machine.queue):
+            for job in machine.queue:
+                if job not in starts:
+                    self._promise(job, self._bound(job, now))
+        for job in [job for job in machine.queue if starts[job] == now]:
+            if job.queued:
+                self._start(job)
+        if starts and not machine.running:
+            self.wake = min(self.wake, *(start for start in starts.values() if start > now), NEVER)
+
+    def _start(self, job: Job) -> None:
+        machine = self.machine
+        overtakes = job is not machine.queue[0]
+        if started := machine.start(job):
+            started.backfilled = overtakes
+            self._starts.pop(job, None)
+            if started.cpus != job.size or job.demands:
+                self._stale = True
+
+    def _move_up(self, now: Millis) -> None:
+        profile, starts = self._profile, self._starts
+        for job in self.machine.queue:
+            old = starts.get(job, now)
+            if old > now:
+                new = profile.earliest(job.size, job.limit, self._bound(job, now), old)
+                if new < old and self._bound(job, new) == new:
+                    starts[job] = new
+                    profile.add(new, min(old, new + job.limit), -job.size)
+                    if old != NEVER:
+                        profile.add(max(old, new + job.limit), old + job.limit, job.size)
+
+    def _promise(self, job: Job, since: Millis) -> None:
+        start = self._profile.earliest(job.size, job.limit, since)
+        while (bound := self._bound(job, start)) != start:
+            start = self._profile.earliest(job.size, job.limit, bound)
+        self._starts[job] = start
+        if start != NEVER:
+            self._profile.add(start, start + job.limit, -job.size)
+
+    def _bound(self, job: Job, since: Millis) -> Millis:
+        """The profile counts CPUs. A job that needs more than a count may have to wait longer."""
+        machine = self.machine
+        demand = job.demand
+        if since == NEVER or (
+            demand.interchangeable
+            and demand.eligible == machine.pool.table.all
+            and not (machine.calendar.bookings or demand.aligned or job.het_size)
+        ):
+            return since
+        if self._outlook is None:
+            self._outlook = Outlook(machine.pool, machine.calendar, machine.running, machine.now)
+        plans = self._outlook.fit(machine.parts(job), since)
+        if plans:
+            return plans[0].start
+        return since if job.het_size else NEVER
+
+    def _rebuild(self, now: Millis) -> None:
+        """Keep each promise that can still be kept, the soonest first."""
+        self._count_running(now)
+        for job, start in sorted(self._starts.items(), key=lambda each: (each[1], each[0].id)):
+            self._promise(job, now if start == NEVER else max(start, now))
+
+    def _count_running(self, now: Millis) -> None:
+        pool = self.machine.pool
+        self._stale = False
+        self._profile = Profile(now, pool.free_cpus)
+        for end, _, job in self.machine.running:
+            self._profile.add(max(end, now), NEVER, pool.returning(job))
+
+    def plan(self, now: Millis) -> list[Planned]:
+        machine = self.machine
+        outlook = Outlook(machine.pool, machine.calendar, machine.running, now)
+        starts = [(job, self._starts.get(job, NEVER)) for job in machine.queue]
+        return [
+            planned
+            for job, start in sorted(starts, key=itemgetter(1))
+            if start != NEVER
+            for planned in outlook.book(machine.parts(job), start)
+        ]
+
+    def freeze(self) -> PolicyState:
+        starts = {job.id: start for job, start in self._starts.items()}
+        return PolicyState(
+            self.wake, {"stale": int(self._stale), "freed": int(self._freed)}, starts
+        )
+
+    def thaw(self, state: PolicyState) -> None:
+        super().thaw(state)
+        now = self.machine.now
+        self._starts = {j: state.jobs[j.id] for j in self.machine.queue if j.id in state.jobs}
+        self._count_running(now)
+        for job, start in self._starts.items():
+            if now <= start < NEVER:
+                self._profile.add(start, start + job.limit, -job.size)
+        self._stale, self._freed = bool(state.values["stale"]), bool(state.values["freed"])

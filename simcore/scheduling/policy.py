@@ -1,0 +1,92 @@
+"""What a scheduling policy sees and may do."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Protocol
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.requests import NEVER
+from simcore.cluster.spec import ClusterSpec, Data
+from simcore.scheduling.calendar import Calendar
+from simcore.scheduling.outlook import Outlook, Planned
+from simcore.scheduling.pool import Pool
+from simcore.units import Millis
+
+
+class Machine(Protocol):
+    """The controller, as far as a policy needs it. No job's true run time is here."""
+
+    spec: ClusterSpec
+    now: Millis
+    started_at: Millis
+    pool: Pool
+    calendar: Calendar
+    queue: list[Job]
+    """Jobs that wait only for the scheduler, by priority. It changes as jobs start."""
+    running: list[tuple[Millis, int, Job]]
+    """(start + limit, id, job), sorted."""
+
+    def start(self, job: Job, within: NodeSet | None = None) -> Job | None:
+        """Start a queued job now if it fits, on nodes of `within` if that is given.
+
+        For an array this starts and returns its next task; the rest stay queued.
+        """
+
+    def parts(self, job: Job) -> Sequence[Job]:
+        """The job, or all the parts of a heterogeneous one, which start together."""
+
+
+class PolicyState(Data, frozen=True):
+    wake: Millis = NEVER
+    values: dict[str, int] = {}
+    jobs: dict[int, int] = {}
+
+
+class Policy:
+    """Subclass this and write `schedule`, which runs once at each instant when anything changed."""
+
+    best_fit: ClassVar[bool] = False
+    """Whether whole nodes are chosen as Slurm chooses them, or simply the lowest."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.wake: Millis = NEVER  # when `schedule` is next due; reset before each call
+
+    def schedule(self, now: Millis) -> None:
+        """Call `self.machine.start` for each job that should start now."""
+        raise NotImplementedError
+
+    def queued(self, job: Job) -> None:
+        """A job joined the queue."""
+        self.wake = self.machine.now
+
+    def withdrawn(self, job: Job) -> None:
+        """A job left the queue without starting."""
+        self.disturbed()
+
+    def released(self, job: Job) -> None:
+        """A job gave its nodes back."""
+        if self.machine.queue:
+            self.wake = self.machine.now
+
+    def disturbed(self) -> None:
+        """Something else changed: nodes, reservations, a time limit or the queue's order."""
+        if self.machine.queue:
+            self.wake = self.machine.now
+
+    def has_yet_to_look(self, now: Millis) -> bool:
+        """Whether a job that fits may be waiting only for the next pass."""
+        return self.wake <= now
+
+    def plan(self, now: Millis) -> list[Planned]:
+        """When and where queued jobs should start if every job runs to its limit."""
+        outlook = Outlook(self.machine.pool, self.machine.calendar, self.machine.running, now)
+        jobs = self.machine.queue[: self.machine.spec.settings.scheduler.bf_max_job_test]
+        return [each for job in jobs for each in outlook.book(self.machine.parts(job))]
+
+    def freeze(self) -> PolicyState:
+        return PolicyState(self.wake)
+
+    def thaw(self, state: PolicyState) -> None:
+        """Take up a frozen state, once the machine has its queue and running jobs back."""
+        self.wake = state.wake

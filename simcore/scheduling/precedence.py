@@ -1,0 +1,52 @@
+"""Strict priority order: what a job that must wait keeps from those behind it."""
+
+from simcore.cluster import nodesets
+from simcore.cluster.jobs import Demand, Job
+from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.states import Reason
+from simcore.scheduling.policy import Machine
+
+
+class Precedence:
+    """One walk down the queue."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._closed: set[str] = set()
+        self.open: NodeSet = nodesets.subtract(machine.pool.table.all, machine.pool.out)
+
+    def is_behind(self, job: Job) -> bool:
+        """Whether a job ahead of it waits in each of its partitions."""
+        if job.demands:
+            return all(demand.partition in self._closed for demand in job.demands)
+        return job.demand.partition in self._closed
+
+    def pass_over(self, job: Job) -> Reason:
+        """Note that a job cannot start, and say why."""
+        machine = self._machine
+        allowed = machine.calendar.allowed(job, machine.now, self.open)
+        demands = job.demands or (job.demand,)
+        possible = [demand for demand in demands if has_nodes(demand, allowed)]
+        if not possible:
+            if any(has_nodes(demand, self.open) for demand in demands):
+                return Reason.RESERVATION if job.request.reservation else Reason.NODES_RESERVED
+            return Reason.NODES_UNAVAILABLE if job.demand.required else Reason.NODES_DOWN
+        for demand in possible:
+            if job.request.reservation:
+                kept = allowed
+            elif nodesets.count(demand.required) == demand.nodes:
+                kept = demand.required
+            else:
+                self._closed.add(demand.partition)
+                kept = machine.pool.table.partitions[demand.partition]
+            self.open = nodesets.subtract(self.open, kept)
+        return Reason.RESOURCES
+
+
+def has_nodes(demand: Demand, nodes: NodeSet) -> bool:
+    """Whether `nodes` might hold the job if they were idle."""
+    return (
+        not demand.obstacle
+        and nodesets.count(nodesets.intersect(demand.eligible, nodes)) >= demand.nodes
+        and not nodesets.subtract(demand.required, nodes)
+    )

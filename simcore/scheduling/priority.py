@@ -1,0 +1,78 @@
+"""Job priority: by submission, or Slurm's weighted sum of factors."""
+
+from typing import Final
+
+from msgspec import Struct
+
+from simcore.cluster.jobs import Demand, Job
+from simcore.cluster.nodes import NodeTable
+from simcore.cluster.spec import ClusterSpec
+from simcore.scheduling.accounts import Accounts
+from simcore.units import Millis
+
+FIRST_PRIORITY: Final = 4_294_901_760
+"""Without multifactor priority, Slurm counts down from here."""
+
+_TIER: Final = 1 << 34
+
+
+class Factors(Struct, frozen=True):
+    """Each factor times its weight."""
+
+    age: float = 0.0
+    fairshare: float = 0.0
+    job_size: float = 0.0
+    partition: float = 0.0
+    qos: float = 0.0
+    nice: int = 0
+    total: int = 0
+
+
+class Priorities:
+    def __init__(self, spec: ClusterSpec, table: NodeTable, accounts: Accounts) -> None:
+        self._weights = spec.settings.priority
+        self._accounts = accounts
+        self._nodes = max(1, table.count)
+        self._cpus = max(1, table.cpus(table.all))
+        self._partitions = {each.name: each for each in spec.partitions}
+        self._top_factor = max((each.priority_factor for each in spec.partitions), default=1) or 1
+        self._top_tier = max((each.priority_tier for each in spec.partitions), default=1)
+        self._top_qos = max((qos.priority for qos in spec.qos), default=1) or 1
+
+    def factors(self, job: Job, demand: Demand, now: Millis) -> Factors:
+        weights, nice = self._weights, job.request.nice
+        if job.fixed_priority is not None:
+            return Factors(total=job.fixed_priority)
+        if not weights.multifactor:
+            return Factors(nice=nice, total=FIRST_PRIORITY - (job.array_id or job.id) - nice)
+        waited = 0
+        if job.eligible is not None:
+            until = self._accounts.tick(now if job.start is None else job.start)
+            waited = min(max(0, until - job.eligible), weights.max_age)
+        size = min(1.0, (demand.min_nodes / self._nodes + demand.cpus / self._cpus) / 2)
+        partition = self._partitions.get(demand.partition)
+        qos = self._accounts.qos.get(job.qos)
+        share = 0.0
+        if weights.weight_fairshare:
+            share = self._accounts.fairshare(job.request.user, job.account, now)
+        terms = (
+            weights.weight_age * waited / (weights.max_age or 1),
+            weights.weight_fairshare * share,
+            weights.weight_job_size * (1 - size if weights.favor_small else size),
+            weights.weight_partition * partition.priority_factor / self._top_factor
+            if partition
+            else 0.0,
+            weights.weight_qos * qos.priority / self._top_qos if qos else 0.0,
+        )
+        return Factors(*terms, nice, max(1, int(sum(terms)) - nice))
+
+    def tier_offset(self, partition: str) -> int:
+        known = self._partitions.get(partition)
+        return (self._top_tier - (known.priority_tier if known else 0)) * _TIER
+
+    def order(self, job: Job, now: Millis) -> int:
+        """Lower goes first: a higher partition tier, then a higher priority."""
+        return min(
+            self.tier_offset(each.partition) + FIRST_PRIORITY - self.factors(job, each, now).total
+            for each in job.demands or (job.demand,)
+        )

@@ -1,0 +1,59 @@
+"""How many CPUs a plan leaves free over time."""
+
+from bisect import bisect_left, bisect_right
+
+from simcore.cluster.requests import NEVER
+from simcore.units import Millis
+
+
+class Profile:
+    """`free[i]` CPUs from `times[i]` until `times[i + 1]`. The last step is at NEVER."""
+
+    def __init__(self, now: Millis, free: int) -> None:
+        self.times = [now, NEVER]
+        self.free = [free, -1]
+
+    def forget(self, now: Millis) -> None:
+        if past := bisect_right(self.times, now) - 1:
+            del self.times[:past], self.free[:past]
+        self.times[0] = now
+
+    def add(self, begin: Millis, end: Millis, cpus: int) -> None:
+        times, free = self.times, self.free
+        low = bisect_left(times, begin)
+        if times[low] != begin:
+            times.insert(low, begin)
+            free.insert(low, free[low - 1])
+        high = low
+        while times[high] < end:
+            free[high] += cpus
+            high += 1
+        if times[high] != end:
+            times.insert(high, end)
+            free.insert(high, free[high - 1] - cpus)
+        elif free[high] == free[high - 1] and end != NEVER:
+            del times[high], free[high]
+        if low and free[low] == free[low - 1]:
+            del times[low], free[low]
+
+    def earliest(self, cpus: int, length: Millis, since: Millis, held: Millis = NEVER) -> Millis:
+        """The first time from `since` when `cpus` stay free for `length`, or else `held`.
+
+        From `held` on the job has its CPUs already, so the search stops there.
+        """
+        times, free = self.times, self.free
+        index = bisect_right(times, since) - 1
+        stop = bisect_left(times, held)
+        while index < stop:
+            if free[index] >= cpus:
+                begin = max(times[index], since)
+                end = begin + length
+                index += 1
+                while index < stop and times[index] < end:
+                    if free[index] < cpus:
+                        break
+                    index += 1
+                else:
+                    return min(begin, held)
+            index += 1
+        return held
