@@ -59,7 +59,6 @@ def _environment(
         "HOSTNAME": hosts[0].name,
         "SLURM_PROCID": "0",
         "SLURM_LOCALID": "0",
-        "SLURM_TASK_PID": str(slurm.kernel.next_pid),
     }
     if job.array_id:
         env |= environment.array_variables(controller, job)
@@ -99,6 +98,7 @@ def start_script(slurm: Slurm, job: Job, submission: Submission) -> None:
             [path, *submission.arguments], user=job.user, host=host.name, cwd=cwd, env=env,
             streams=streams, group=group, umask=submission.umask, script=decode(submission.script),
         )  # fmt: skip
+        env["SLURM_TASK_PID"] = str(pid)
         step.tasks.append(pid)
     except FsError as error:
         message, code = exec_failure(error, path)

@@ -190,7 +190,6 @@ def _start_task(
     host, errors = record.nodes[seat.node], proc.fds.get(fds[2] or -1, NULL)
     if gpus := record.gpus[seat.node]:
         env["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, _visible_gpus(component, gpus, seat.local)))
-    env["SLURM_TASK_PID"] = str(proc.kernel.next_pid)
     folder = submitting.absolute(proc, component.options.get("chdir") or proc.cwd)
     files = Files(proc.kernel.fs, proc.user, host, "/", proc.umask)
     files.cwd = cwd = nodes.enter_folder(files, posixpath.normpath(folder), errors)
@@ -206,5 +205,6 @@ def _start_task(
         )
         nodes.complain(errors, host, message)
         return Started(seat.rank, host, 0, (0, code))
+    env["SLURM_TASK_PID"] = str(pid)
     step.tasks.append(pid)
     return Started(seat.rank, host, pid)

@@ -18,6 +18,9 @@ _TEXTS = {
     Refusal.INVALID_NICE: "Invalid --nice value",
     Refusal.INVALID_ARRAY: "Invalid job array specification",
     Refusal.INVALID_TIME_LIMIT: "Requested time limit is invalid (missing or exceeds some limit)",
+    Refusal.INVALID_TIME_MIN: (
+        "Invalid time-min specification (exceeds job's time or other limits)"
+    ),
     Refusal.INVALID_NODE_COUNT: "Node count specification invalid",
     Refusal.TOO_MANY_CPUS: "More processors requested than permitted",
     Refusal.CPUS_PER_NODE: _NODE_CONFIGURATION,

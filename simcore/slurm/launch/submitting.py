@@ -164,9 +164,6 @@ def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequ
     request = build_request(
         base, options, slurm.controller.spec, proc.now, lambda text: inform(proc, options, text)
     )
-    if request.time_min and request.time_min > (request.time_limit or request.time_min):
-        message = "Invalid time-min specification (exceeds job's time or other limits)"
-        raise RejectedError(f"{FAILURES[submission.tool]}: {message}")
     return _with_preference(slurm, request, options["prefer"]) if options.get("prefer") else request
 
 
