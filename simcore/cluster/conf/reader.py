@@ -181,6 +181,7 @@ def _shown(given: _Given) -> dict[str, str]:
     tracked = keys.read_list(given.text("AccountingStorageTRES").lower())
     shown = {
         "PrivateData": ",".join(given.flags("PrivateData", "cloud")),
+        "PrologFlags": ",".join(given.flags("PrologFlags", "contain")),
         "AccountingStoreFlags": ",".join(stored),
         "AccountingStorageTRES": ",".join(tracked),
     }

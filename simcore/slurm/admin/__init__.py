@@ -1,0 +1,1 @@
+"""The accounting tools, and what an operator may change."""

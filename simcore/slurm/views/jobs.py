@@ -1,0 +1,288 @@
+"""What the commands say of a job, each fact worked out in one place."""
+
+from collections.abc import Sequence
+from copy import copy
+from itertools import pairwise
+from typing import Final
+
+from simcore.cluster import hostlists, nodesets
+from simcore.cluster.jobs import Job
+from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.requests import UNLIMITED, Dependency, DependencyKind
+from simcore.cluster.states import JobState, Reason
+from simcore.slurm.launch.filenames import output_paths
+from simcore.slurm.launch.records import BATCH_STEP, Step
+from simcore.slurm.views.view import View
+from simcore.units import DAY, MINUTE, Millis
+
+STATE_CODES: Final = {
+    "PENDING": "PD", "RUNNING": "R", "SUSPENDED": "S", "COMPLETED": "CD", "CANCELLED": "CA",
+    "FAILED": "F", "TIMEOUT": "TO", "NODE_FAIL": "NF", "PREEMPTED": "PR", "BOOT_FAIL": "BF",
+    "DEADLINE": "DL", "OUT_OF_MEMORY": "OOM", "COMPLETING": "CG", "CONFIGURING": "CF",
+    "RESIZING": "RS", "RESV_DEL_HOLD": "RD", "REQUEUED": "RQ", "REQUEUE_FED": "RF",
+    "REQUEUE_HOLD": "RH", "REVOKED": "RV", "SIGNALING": "SI", "SPECIAL_EXIT": "SE",
+    "STAGE_OUT": "SO", "STOPPED": "ST",
+}  # fmt: skip
+_STATE_NAMES = {word: name for name, code in STATE_CODES.items() for word in (name, code)}
+_LAST_TASK = 1 << 32
+_TASK_TEXT_LENGTH = 64
+
+
+def state_named(word: str) -> str | None:
+    """`PENDING` from `pd` or `pending`."""
+    return _STATE_NAMES.get(word.upper())
+
+
+def task_ranges(tasks: NodeSet) -> str:
+    """`1-3,7`, or `0-40:5` for a long, even series."""
+    starts = tasks[::2]
+    if len(starts) > 5 and starts[-1] - starts[0] > 10 and nodesets.count(tasks) == len(starts):
+        gaps = {later - earlier for earlier, later in pairwise(starts)}
+        if len(gaps) == 1:
+            return f"{starts[0]}-{starts[-1]}:{gaps.pop()}"
+    spans = nodesets.ranges(tasks)
+    return ",".join(str(low) if high - low == 1 else f"{low}-{high - 1}" for low, high in spans)
+
+
+def _dependency_text(dependency: Dependency, view: View) -> str:
+    state = "(failed)" if dependency.failed else "(unfulfilled)"
+    if dependency.kind is DependencyKind.SINGLETON:
+        return f"singleton{state}"
+    task = "_*" if dependency.job in view.controller.arrays else ""
+    if dependency.task is not None:
+        task = f"_{dependency.task}"
+    delay = f"+{dependency.delay // MINUTE}" if dependency.delay else ""
+    return f"{dependency.kind}:{dependency.job}{task}{delay}{state}"
+
+
+class JobRow:
+    """A job on one line. `waiting` and `task` narrow an array's record to some of its tasks."""
+
+    __slots__ = ("job", "partition", "reasons", "task", "view", "waiting")
+
+    def __init__(self, view: View, job: Job) -> None:
+        self.view = view
+        self.job = job
+        self.partition = job.partition
+        self.task = job.array_task
+        self.waiting = job.array_waiting
+        self.reasons = ""
+
+    def for_task(self, task: int) -> "JobRow":
+        row = JobRow(self.view, self.job)
+        row.task, row.waiting = task, ()
+        return row
+
+    def in_partition(self, name: str) -> "JobRow":
+        row = copy(self)
+        row.partition = name
+        return row
+
+    @property
+    def pending(self) -> bool:
+        return self.job.state is JobState.PENDING and not self.job.completing
+
+    def id(self) -> str:
+        job = self.job
+        if self.waiting:
+            return f"{job.array_id}_[{self.tasks()}]"
+        if self.task is not None:
+            return f"{job.array_id}_{self.task}"
+        return f"{job.het_id}+{job.het_offset}" if job.het_id else str(job.id)
+
+    def id_order(self) -> tuple[int, int]:
+        job = self.job
+        if job.array_id:
+            return job.array_id, _LAST_TASK if self.task is None else self.task
+        return job.het_id or job.id, job.het_offset
+
+    def throttle(self) -> int:
+        array = self.view.controller.arrays.get(self.job.array_id)
+        return array.throttle if array else 0
+
+    def tasks(self) -> str:
+        """The array indices that it stands for, cut short as SLURM_BITSTR_LEN says."""
+        if not self.waiting:
+            return "N/A" if self.task is None else str(self.task)
+        text = task_ranges(self.waiting)
+        wanted = self.view.proc.env.get("SLURM_BITSTR_LEN", "")[:6]
+        length = int(wanted) if wanted.isascii() and wanted.isdecimal() else _TASK_TEXT_LENGTH
+        if 3 < length < len(text):
+            text = f"{text[: length - 3]}..."
+        return f"{text}%{self.throttle()}" if self.throttle() else text
+
+    def het_ids(self) -> str:
+        return task_ranges((self.job.het_id, self.job.het_id + self.job.het_size))
+
+    def priority(self) -> int:
+        return self.view.controller.priority(self.job)
+
+    def reason(self) -> str:
+        reason = self.reasons or self.view.controller.reason(self.job)
+        if reason == Reason.NODES_UNAVAILABLE:
+            nodes = self.view.hostlist(self.view.controller.unavailable_nodes(self.job))
+            cause = f"UnavailableNodes:{nodes}" if nodes else "May be reserved for other job"
+            return f"{reason}, {cause}"
+        return reason
+
+    def nodelist(self) -> str:
+        return self.view.hostlist(self.job.nodes)
+
+    def first_node(self) -> str:
+        return self.view.controller.nodes.names[self.job.nodes[0]] if self.job.nodes else ""
+
+    def node_count(self) -> int:
+        return self.job.node_count or self.job.demand.nodes
+
+    def cpus(self) -> int:
+        return self.job.cpus or self.job.demand.cpus
+
+    def task_count(self) -> int:
+        demand = self.job.demand
+        return demand.tasks or self.node_count() * (demand.tasks_per_node or 1)
+
+    def min_cpus(self) -> int:
+        demand, asked = self.job.demand, self.job.request.resources
+        return max(demand.min_cpus_per_node, demand.cpus_per_task * (asked.tasks_per_node or 1))
+
+    def min_memory(self) -> tuple[int, str]:
+        """The megabytes asked for, and whether for each `CPU` or each `Node`."""
+        demand = self.job.demand
+        if demand.memory_per_cpu is not None:
+            return demand.memory_per_cpu, "CPU"
+        return demand.memory_per_node or 0, "Node"
+
+    def tres(self) -> dict[str, int]:
+        return self.view.controller.tres(self.job, requested=not self.job.nodes)
+
+    def limit(self) -> Millis | None:
+        return None if self.job.limit >= UNLIMITED else self.job.limit
+
+    def elapsed(self) -> Millis:
+        return self.job.elapsed(self.view.now)
+
+    def time_left(self) -> Millis | None:
+        return None if self.limit() is None else self.job.limit - self.elapsed()
+
+    def accrual(self) -> Millis | None:
+        """When it began to gain priority with age."""
+        eligible = self.job.eligible
+        return eligible if eligible is not None and eligible <= self.view.now else None
+
+    def start(self) -> Millis | None:
+        """When it started, or is expected to."""
+        job = self.job
+        if job.start is not None:
+            return job.start
+        if planned := self.view.controller.expected(job):
+            return max(planned.start, self.view.now)
+        return job.begin if job.begin is not None and job.begin > self.view.now else None
+
+    def end(self) -> Millis | None:
+        """When it ended, or else when its limit runs out: never how long it will really run."""
+        if self.job.finished:
+            return self.job.end
+        start = self.start()
+        return None if start is None else start + (self.limit() or 365 * DAY)
+
+    def last_evaluation(self) -> Millis:
+        job = self.job
+        return job.start or (self.view.now if job.queued else job.submit)
+
+    def planned_nodes(self) -> str:
+        planned = self.view.controller.expected(self.job) if self.pending else None
+        return self.view.hostlist(planned.nodes) if planned else ""
+
+    def dependency(self) -> str:
+        joint = "?" if self.job.request.any_dependency else ","
+        return joint.join(_dependency_text(item, self.view) for item in self.job.dependencies)
+
+    def licenses(self) -> str:
+        return ",".join(f"{name}:{count}" for name, count in self.job.request.licenses)
+
+    def requeues(self) -> bool:
+        wish = self.job.request.requeue
+        return self.view.spec.settings.requeue if wish is None else wish
+
+    def sharing(self) -> str:
+        """The value of OverSubscribe."""
+        if self.job.request.oversubscribe:
+            return "YES"
+        return "NO" if self.job.demand.whole or self.job.request.resources.exclusive else "OK"
+
+    def option(self, name: str) -> str:
+        """An option of the submission, as it was spelled."""
+        submission = self.view.slurm.submission(self.job)
+        return submission.options.get(name, "") if submission else ""
+
+    def session(self) -> int:
+        submission = self.view.slurm.submission(self.job)
+        return submission.session if submission else 0
+
+    def submit_host(self) -> str:
+        return self.job.request.submit_host or self.view.spec.login_node
+
+    def work_dir(self) -> str:
+        return self.job.request.work_dir or f"/home/{self.job.user}"
+
+    def paths(self) -> tuple[str, str, str]:
+        return output_paths(self.job, self.first_node())
+
+    def gres_requests(self) -> dict[str, str]:
+        """What it asked of generic resources, under the names that scontrol shows."""
+        asked = self.job.request.resources
+        requests: dict[str, list[tuple[str, str, int | None]]] = {
+            "CpusPerTres": [("gpu", "", asked.cpus_per_gpu)],
+            "MemPerTres": [("gpu", "", asked.memory_per_gpu)],
+            "TresPerJob": [(g.name, g.type, g.count) for g in (asked.gpus,) if g],
+            "TresPerNode": [(g.name, g.type, g.count) for g in asked.gres],
+            "TresPerTask": [(g.name, g.type, g.count) for g in (asked.gpus_per_task,) if g],
+        }
+        texts = {
+            label: ",".join(
+                ":".join(filter(None, ("gres", name, kind, str(count))))
+                for name, kind, count in items
+                if count
+            )
+            for label, items in requests.items()
+        }
+        # Slurm repeats a request such as --gres=gpu without adding its count.
+        if texts["TresPerNode"] == "gres:gpu:1" and self.option("gres") == "gpu":
+            texts["TresPerNode"] = "gres:gpu"
+        return {label: text for label, text in texts.items() if text}
+
+    def steps(self) -> list[Step]:
+        """Those of this run of the job."""
+        job = self.job
+        if not job.driven or not job.nodes:
+            return []
+        return [step for step in self.view.slurm.steps(job.id) if step.restart == job.restarts]
+
+    def running_steps(self) -> list[Step]:
+        return [step for step in self.steps() if step.end is None]
+
+
+def worst_exit(steps: Sequence[Step]) -> tuple[int, int]:
+    """The derived exit code and signal: the highest of any srun."""
+    return max(((s.exit_code, s.signal) for s in steps if s.id != BATCH_STEP), default=(0, 0))
+
+
+def step_nodelist(step: Step) -> str:
+    return hostlists.compress(sorted(step.nodes, key=hostlists.sort_key))
+
+
+def step_tres(row: JobRow, step: Step) -> dict[str, int]:
+    memory = sum(step.memory_mb)
+    if not memory:
+        hosts = row.view.controller.layout(row.job)
+        memory = sum(host.memory for host in hosts if host.name in step.nodes)
+    tres = {"cpu": sum(step.cpus), "mem": memory, "node": len(step.nodes)}
+    return tres | {"gres/gpu": sum(map(len, step.gpus))}
+
+
+def step_layout(step: Step) -> str:
+    """Slurm calls a step of one task for each node cyclic."""
+    if step.id < 0:
+        return "Unknown"
+    one_each = step.distribution == "block" and sum(step.tasks) <= len(step.nodes)
+    return "Cyclic" if one_each else step.distribution.capitalize()

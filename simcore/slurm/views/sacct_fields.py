@@ -1,0 +1,174 @@
+"""Every field of sacct's --format."""
+
+from collections.abc import Callable
+from typing import Final
+
+from simcore.cluster.states import JobState, Reason
+from simcore.slurm.text.tables import Field, fixed
+from simcore.slurm.text.times import cpu_duration, long_duration
+from simcore.slurm.text.tres import tres_text
+from simcore.slurm.views.jobs import JobRow, step_layout, step_nodelist, step_tres, worst_exit
+from simcore.slurm.views.usage import USAGE_FIELDS, Record
+from simcore.units import MINUTE, SECOND, Millis
+
+_UNRECORDED = (Reason.PRIORITY, Reason.RESOURCES)
+
+
+def _any(title: str, width: int, value: Callable[[Record], object]) -> Field[Record]:
+    return Field(title, value, width)
+
+
+def _of_job(title: str, width: int, value: Callable[[Record], object]) -> Field[Record]:
+    """Blank on the lines of steps."""
+    return Field(title, lambda record: "" if record.step else value(record), width)
+
+
+def _cpus(record: Record) -> int:
+    return sum(record.step.cpus) if record.step else record.row.cpus()
+
+
+def _seconds(record: Record) -> int:
+    return record.elapsed() // SECOND
+
+
+def _nodes(record: Record, unstarted: int) -> int:
+    return len(record.step.nodes) if record.step else record.job.node_count or unstarted
+
+
+def _requested(record: Record) -> dict[str, int]:
+    return record.view.controller.tres(record.job, requested=True)
+
+
+def allocated_tres(record: Record) -> dict[str, int]:
+    if record.step:
+        return step_tres(record.row, record.step)
+    return record.row.tres() if record.job.nodes else {}
+
+
+def nodelist(record: Record) -> str:
+    return step_nodelist(record.step) if record.step else record.row.nodelist() or "None assigned"
+
+
+def _state(record: Record) -> str:
+    source = record.step or record.job
+    if source.state == JobState.CANCELLED and source.cancelled_by:
+        return f"CANCELLED by {record.view.uid(source.cancelled_by)}"
+    return str(source.state)
+
+
+def _exit_code(record: Record) -> str:
+    if record.step:
+        return f"{record.step.exit_code}:{record.step.signal}"
+    return f"{record.job.exit_code}:{record.job.exit_signal}"
+
+
+def recorded_reason(row: JobRow) -> str:
+    """Accounting keeps a reason other than waiting one's turn."""
+    reason = row.view.controller.reason(row.job) if row.pending else Reason.NONE
+    return str(Reason.NONE if reason in _UNRECORDED else reason)
+
+
+def scheduler_flag(row: JobRow) -> str:
+    if not row.job.nodes:
+        return ""
+    if row.job.backfilled:
+        return "SchedBackfill"
+    at_once = not row.job.request.batch and row.job.start == row.job.submit
+    return "SchedSubmit" if at_once else "SchedMain"
+
+
+def _waited(record: Record) -> Millis:
+    eligible = record.job.eligible
+    return 0 if eligible is None else max((record.job.start or record.view.now) - eligible, 0)
+
+
+def _waited_cpu(record: Record) -> int:
+    return _waited(record) // SECOND * record.job.demand.cpus
+
+
+def _qos_number(record: Record) -> int:
+    return next((n for n, q in enumerate(record.view.spec.qos, 1) if q.name == record.job.qos), 0)
+
+
+def _comment(record: Record) -> str:
+    stored = record.view.enabled("AccountingStoreFlags", "job_comment")
+    return record.job.request.comment if stored else ""
+
+
+def _limit_minutes(record: Record) -> object:
+    return "UNLIMITED" if record.row.limit() is None else record.job.limit // MINUTE
+
+
+def _step_or(record: Record, of_job: Millis | None) -> str:
+    return record.view.date(record.step.start if record.step else of_job)
+
+
+_FIELDS = [
+    *USAGE_FIELDS.values(),
+    _any("Account", 10, lambda r: r.job.account),
+    fixed("AdminComment", "", 15),
+    _any("AllocCPUS", 10, _cpus),
+    _any("AllocNodes", 10, lambda r: _nodes(r, 0)),
+    _any("AllocTRES", 10, lambda r: tres_text(allocated_tres(r), by_name=True, memory=r.memory)),
+    _any("AssocID", 7, lambda r: r.view.association_ids.get((r.job.account, r.job.user), 0)),
+    fixed("BlockID", "", 16),
+    _any("Cluster", 10, lambda r: r.view.spec.name),
+    _of_job("Comment", 14, _comment),
+    _of_job("Constraints", 19, lambda r: r.job.request.resources.constraint),
+    fixed("Container", "", 19),
+    _any("CPUTime", 10, lambda r: long_duration(_seconds(r) * _cpus(r) * SECOND)),
+    _any("CPUTimeRAW", 10, lambda r: _seconds(r) * _cpus(r)),
+    _any("DBIndex", 10, lambda r: r.job.id),
+    _of_job("DerivedExitCode", 15, lambda r: "{}:{}".format(*worst_exit(r.steps))),
+    _any("Elapsed", 10, lambda r: long_duration(r.elapsed())),
+    _any("ElapsedRaw", 10, _seconds),
+    _any("Eligible", 19, lambda r: _step_or(r, r.job.eligible)),
+    _any("End", 19, lambda r: r.view.date(r.end)),
+    _any("ExitCode", 8, _exit_code),
+    _of_job("Flags", 19, lambda r: f"{scheduler_flag(r.row)},StartRecieved".lstrip(",")),
+    _of_job("GID", 6, lambda r: r.view.uid(r.job.user)),
+    _of_job("Group", 9, lambda r: r.job.user),
+    _any("JobID", -12, lambda r: r.row.id() + r.label),
+    _any("JobIDRaw", -12, lambda r: f"{r.job.id}{r.label}"),
+    _any("JobName", 10, lambda r: (r.step or r.job).name),
+    _any("Layout", 9, lambda r: step_layout(r.step) if r.step else ""),
+    fixed("McsLabel", "", 12),
+    _any("NCPUS", 10, _cpus),
+    _any("NNodes", 8, lambda r: _nodes(r, r.job.demand.min_nodes)),
+    _any("NodeList", 15, nodelist),
+    _any("NTasks", 8, lambda r: sum(r.step.tasks) if r.step else ""),
+    _of_job("Partition", 10, lambda r: r.job.partition),
+    _of_job("Priority", 10, lambda r: r.row.priority()),
+    _of_job("QOS", 10, lambda r: r.job.qos),
+    _of_job("QOSRAW", 6, _qos_number),
+    _of_job("Reason", 22, lambda r: recorded_reason(r.row)),
+    _any("ReqCPUS", 8, lambda r: _cpus(r) if r.step else r.job.demand.cpus),
+    _of_job("ReqMem", 10, lambda r: r.memory(_requested(r).get("mem", 0))),
+    _any("ReqNodes", 8, lambda r: _nodes(r, 0) if r.step else _requested(r).get("node", 1)),
+    _of_job("ReqTRES", 10, lambda r: tres_text(_requested(r), by_name=True, memory=r.memory)),
+    _of_job("Reservation", 20, lambda r: r.job.request.reservation),
+    fixed("ReservationId", "", 8),
+    _of_job("Reserved", 10, lambda r: long_duration(_waited(r))),
+    _of_job("ResvCPU", 10, lambda r: long_duration(_waited_cpu(r) * SECOND)),
+    _of_job("ResvCPURAW", 10, _waited_cpu),
+    _any("Start", 19, lambda r: r.view.date(r.start)),
+    _any("State", 10, _state),
+    _any("Submit", 19, lambda r: _step_or(r, r.job.submit)),
+    _any("SubmitLine", 20, lambda r: r.step.line if r.step else r.job.request.submit_line),
+    fixed("Suspended", "00:00:00"),
+    fixed("SystemComment", "", 15),
+    fixed("SystemCPU", "00:00:00"),
+    _of_job("Timelimit", 10, lambda r: long_duration(r.row.limit())),
+    _of_job("TimelimitRaw", 10, _limit_minutes),
+    _any("TotalCPU", 10, lambda r: cpu_duration(r.cpu_time())),
+    _of_job("UID", 6, lambda r: r.view.uid(r.job.user)),
+    _of_job("User", 9, lambda r: r.job.user),
+    _any("UserCPU", 10, lambda r: cpu_duration(r.cpu_time())),
+    _of_job("WCKey", 10, lambda r: r.job.request.wckey),
+    _of_job("WCKeyID", 10, lambda _: 0),
+    _of_job("WorkDir", 20, lambda r: r.row.work_dir()),
+]
+# In alphabetical order, since a shortened name means the first field that it begins.
+ACCOUNTING_FIELDS: Final = {
+    field.title.lower(): field for field in sorted(_FIELDS, key=lambda field: field.title.lower())
+}

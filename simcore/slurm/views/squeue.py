@@ -1,0 +1,300 @@
+"""squeue: the jobs and steps that the controller knows."""
+
+from collections.abc import Callable, Iterator
+
+from simcore.cluster import nodesets
+from simcore.cluster.conf.keys import read_list
+from simcore.cluster.jobs import Job
+from simcore.cluster.refusals import RefusedError
+from simcore.shell.command import Outcome
+from simcore.shell.options import Option
+from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.text.ids import JobId, parse_job_id, split_list
+from simcore.slurm.text.tables import (
+    Entries,
+    Row,
+    by_letter,
+    by_word,
+    letter_format,
+    sort_rows,
+    word_format,
+)
+from simcore.slurm.views.jobs import STATE_CODES, JobRow, state_named
+from simcore.slurm.views.squeue_fields import JOB_FIELDS, STEP_FIELDS, StepRow
+from simcore.slurm.views.view import (
+    CLUSTER_OPTIONS,
+    DUMP_OPTIONS,
+    Iteration,
+    View,
+    failure,
+    slurm_command,
+)
+
+_DEFAULT = "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
+_LONG = "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"
+_START = "%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R"
+_STEPS = "%.15i %.8j %.9P %.8u %.9M %N"
+_USAGE = """[-A account] [--clusters names] [-i seconds] [--job jobid]
+              [-n name] [-o format] [-p partitions] [--qos qos]
+              [--reservation reservation] [--sort fields] [--start]
+              [--step step_id] [-t states] [-u user_name] [--usage]
+              [-L licenses] [-w nodes] [--federation] [--local] [--sibling]
+\t      [-ahjlrsv]"""
+
+_MANUAL = """\
+Lists pending and running jobs. ST is the state: PD is pending, R running and CG completing.
+The last column gives a running job's nodes, or why a pending job waits: Resources (it is next),
+Priority (others are ahead), Dependency, or a limit. Ended jobs stay for five minutes under
+`-t all`; after that, ask sacct.
+
+A format is a string of %[.][WIDTH]LETTER, where the dot aligns right. Common letters:
+i id, j name, u user, P partition, T state, M time used, l limit, L time left, D nodes, C CPUs,
+m memory, b GPUs, S start, e end, Q priority, E dependency, r reason, N node list.
+
+    squeue --me
+    squeue --start -j 1234
+    squeue -o '%.8i %.20j %.8T %.10L %R'
+
+SQUEUE_FORMAT, SQUEUE_SORT, SQUEUE_STATES and the like give defaults for the options."""
+
+
+class SqueueIteration(Iteration):
+    @staticmethod
+    def report(view: View) -> int:
+        return _report(view)
+
+
+@slurm_command(
+    "squeue",
+    "show the jobs in the queue",
+    usage=_USAGE,
+    manual=_MANUAL,
+    operands="job",
+    options=[
+        Option("-A --account --accounts=ACCOUNTS", "only jobs of these accounts"),
+        Option("-a --all", "include hidden partitions"),
+        Option("-r --array", "one line for each task of an array"),
+        Option("--array-unique", "keep apart pending tasks that were changed one by one"),
+        Option("-o --format=FORMAT", "the columns, by letter: '%.8i %j %T'"),
+        Option("-O --Format=FIELDS", "the columns, by name: jobid:8,name,state"),
+        Option("--hide"),
+        Option("-i --iterate=SECONDS", "report again at this interval"),
+        Option("-j --jobs[=IDS]", "only these jobs", "job"),
+        Option("-L --licenses --license=NAMES", "only jobs that ask for these licenses"),
+        Option("-l --long", "add the time limit, and spell out the state"),
+        Option("--me", "only your own jobs"),
+        Option("-n --name=NAMES", "only jobs with these names"),
+        Option("--noconvert", "show memory in megabytes"),
+        Option("-w --nodelist --nodes --node=NODES", "only jobs on these nodes"),
+        Option("-h --noheader", "leave out the header"),
+        Option("-p --partition --partitions=NAMES", "only jobs in these partitions", "partition"),
+        Option("-P --priority", "list a pending job once for each of its partitions"),
+        Option("-q --qos=NAMES", "only jobs with these qualities of service"),
+        Option("-R --reservation=NAME", "only jobs in this reservation"),
+        Option("--sibling"),
+        Option("-S --sort=LETTERS", "the order, such as P,-t; a minus reverses"),
+        Option("--start", "when pending jobs are expected to start"),
+        Option("-t --states=STATES", "only jobs in these states, or all", (*STATE_CODES, "all")),
+        Option("-s --steps[=IDS]", "show running steps"),
+        Option("-u --user --users=USERS", "only jobs of these users"),
+        *CLUSTER_OPTIONS,
+        *DUMP_OPTIONS,
+    ],
+)
+def squeue(view: View) -> Outcome:
+    return SqueueIteration.begin(view, "--iterate={}\n")
+
+
+def _report(view: View) -> int:
+    args = view.args
+    if "json" in args or "yaml" in args:
+        from simcore.slurm.views.dumps import dump_queue
+
+        return dump_queue(view)
+    named = _named_ids(view)
+    filters = list(_filters(view))
+    view.announce_cluster()
+    jobs = view.visible_jobs("all" in args or "SQUEUE_ALL" in view.proc.env or bool(named))
+    if named:
+        wanted = {job_id.job for job_id in named}
+        jobs = [job for job in jobs if wanted & {job.id, job.array_id, job.het_id}]
+        if not jobs and len(named) == 1 and "steps" not in args:
+            raise failure("slurm_load_jobs error: Invalid job id specified")
+    for passes in filters:
+        jobs = list(filter(passes, jobs))
+    # Slurm starts from the newest job, which shows where the sort keys tie.
+    jobs.sort(key=lambda job: job.id, reverse=True)
+    rows = [JobRow(view, job) for job in jobs]
+    if named:
+        rows = [row for row in rows if _narrow(row, named)]
+    view.print_date()
+    if "steps" in args:
+        _print(view, _steps(rows, named), STEP_FIELDS, _STEPS, "P,i")
+    elif "start" in args:
+        _print(view, _arranged(view, rows), JOB_FIELDS, _START, "S")
+    else:
+        layout = _LONG if "long" in args else _DEFAULT
+        _print(view, _arranged(view, rows), JOB_FIELDS, layout, "P,t,-p")
+    return 0
+
+
+def _print(view: View, rows: list[Row], fields: Entries[Row], layout: str, order: str) -> None:
+    def complain(name: str) -> None:
+        kind = "job step" if "steps" in view.args else "job"
+        view.warn(f"Invalid {kind} format specification: {name}")
+
+    letters = by_letter(fields)
+    by_name, env = view.args.get("Format"), view.proc.env
+    if "format" in view.args and by_name is not None:
+        raise RejectedError("-O (--Format) is incompatible with -o (--format)")
+    if by_name is None and "format" not in view.args and "SQUEUE_FORMAT" not in env:
+        by_name = env.get("SQUEUE_FORMAT2")
+    if by_name is not None:
+        columns = word_format(by_name, by_word(fields), complain)
+    else:
+        chosen = view.setting("format", "SQUEUE_FORMAT")
+        columns = letter_format(layout if chosen is None else chosen, letters, complain)
+    view.proc.charge(len(rows) * 4)
+    try:
+        keys = letters | {"cluster": fields["cluster"]}
+        sort_rows(rows, view.setting("sort", "SQUEUE_SORT") or order, keys)
+    except ValueError as error:
+        view.print_formatted(columns, [])
+        raise RejectedError(f"Invalid sort specification: {error}") from None
+    view.print_formatted(columns, rows)
+
+
+def _named_ids(view: View) -> list[JobId]:
+    """-j and -s may take their list as the next word."""
+    args = view.args
+    operands = list(args.operands)
+    text = args.get("steps") or args.get("jobs")
+    if operands and not text and ("jobs" in args or "steps" in args):
+        text = operands.pop(0)
+    if operands:
+        raise RejectedError(f"Unrecognized option: {operands[0]}", after=f"Usage: squeue {_USAGE}")
+    named = []
+    for item in split_list(text or ""):
+        try:
+            named.append(parse_job_id(item))
+        except ValueError:
+            raise RejectedError(f"Invalid job id: {item}") from None
+        if not named[-1].job:
+            raise RejectedError(f"Invalid job id: {item}")
+    view.proc.charge(len(named) * len(view.controller.jobs) // 4)
+    return named
+
+
+def _states(text: str) -> frozenset[str]:
+    if text.lower() == "all":
+        return frozenset(STATE_CODES)
+    states = {word: state_named(word) for word in read_list(text)}
+    for word, state in states.items():
+        if state is None:
+            raise RejectedError(
+                f"Invalid job state specified: {word}",
+                f"Valid job states include: {','.join(STATE_CODES)}\n",
+            )
+    return frozenset(filter(None, states.values()))
+
+
+def _filters(view: View) -> Iterator[Callable[[Job], bool]]:
+    args = view.args
+    if (users := view.names("user", "SQUEUE_USERS")) is not None or "me" in args:
+        mine = args.last_of("me", "user") == "me"
+        owners = {view.proc.user} if mine else view.users(",".join(sorted(users or ())))
+        yield lambda job: job.request.user in owners
+    if text := view.setting("states", "SQUEUE_STATES") or ("PD" if "start" in args else ""):
+        states = _states(text)
+        yield lambda job: job.state in states or job.shown_state in states
+    else:
+        yield lambda job: job.completing or not job.finished
+    if partitions := view.names("partition", "SQUEUE_PARTITION"):
+        yield lambda job: not partitions.isdisjoint(job.partition.split(","))
+    if names := {name.lower() for name in view.names("name", "SQUEUE_NAMES") or ()}:
+        yield lambda job: job.name.lower() in names
+    if accounts := {name.lower() for name in view.names("account", "SQUEUE_ACCOUNT") or ()}:
+        yield lambda job: job.account in accounts
+    if qualities := {name.lower() for name in view.names("qos", "SQUEUE_QOS") or ()}:
+        yield lambda job: job.qos in qualities
+    if licenses := view.names("licenses", "SQUEUE_LICENSES"):
+        yield lambda job: any(name in licenses for name, _ in job.request.licenses)
+    if reservation := args.get("reservation"):
+        yield lambda job: job.request.reservation == reservation
+    if hosts := args.get("nodelist"):
+        try:
+            nodes = view.controller.nodes.parse(view.proc.host if hosts == "localhost" else hosts)
+        except RefusedError as error:
+            raise RejectedError(f"Invalid node name {error.detail}") from None
+        yield lambda job: bool(nodesets.intersect(job.nodes, nodes))
+
+
+def _naming(row: JobRow, named: list[JobId]) -> list[JobId]:
+    job = row.job
+    return [
+        job_id
+        for job_id in named
+        if job_id.job in (job.id, job.array_id, job.het_id)
+        and (job_id.offset is None or (job.het_id and job_id.offset == job.het_offset))
+        and (row.waiting or job_id.has_task(row.task))
+    ]
+
+
+def _narrow(row: JobRow, named: list[JobId]) -> bool:
+    """Whether the row is named. Of an array's waiting tasks, keep only the named ones."""
+    naming = _naming(row, named)
+    if not row.waiting or any(job_id.tasks is None for job_id in naming):
+        return bool(naming)
+    row.view.proc.charge(nodesets.count(row.waiting) * len(naming))
+    tasks = [t for t in nodesets.members(row.waiting) if any(n.has_task(t) for n in naming)]
+    row.task, row.waiting = (tasks[0], ()) if len(tasks) == 1 else (None, nodesets.of(tasks))
+    return bool(tasks)
+
+
+def _steps(rows: list[JobRow], named: list[JobId]) -> list[StepRow]:
+    return [
+        StepRow(row, step)
+        for row in rows
+        for step in row.running_steps()
+        if not named or any(job_id.step in (None, step.label) for job_id in _naming(row, named))
+    ]
+
+
+def _arranged(view: View, rows: list[JobRow]) -> list[JobRow]:
+    """Spread or gather the pending tasks of arrays, and repeat jobs for their partitions."""
+    args, env = view.args, view.proc.env
+    if "array" in args or "SQUEUE_ARRAY" in env:
+        view.proc.charge(sum(nodesets.count(row.waiting) for row in rows) * 4)
+        rows = [
+            part
+            for row in rows
+            for part in (map(row.for_task, nodesets.members(row.waiting)) if row.waiting else [row])
+        ]
+    elif "array-unique" not in args and "SQUEUE_ARRAY_UNIQUE" not in env:
+        rows = _gathered(rows)
+    if "priority" not in args and "SQUEUE_PRIORITY" not in env:
+        return rows
+    wanted = view.names("partition", "SQUEUE_PARTITION")
+    return [
+        row.in_partition(name)
+        for row in rows
+        for name in row.partition.split(",")
+        if not wanted or name in wanted
+    ]
+
+
+def _gathered(rows: list[JobRow]) -> list[JobRow]:
+    """Pending tasks with records of their own join the line of their array's other tasks."""
+    leaders = {
+        (row.job.array_id, row.partition): row for row in rows if row.waiting and row.pending
+    }
+    kept = []
+    for row in rows:
+        leader = leaders.get((row.job.array_id, row.partition)) if row.task is not None else None
+        if leader is None or row.task is None or not row.pending:
+            kept.append(row)
+            continue
+        leader.waiting = nodesets.union(leader.waiting, (row.task, row.task + 1))
+        if row.reason() not in leader.reason():
+            leader.reasons = f"{leader.reason()},{row.reason()}"
+    return kept

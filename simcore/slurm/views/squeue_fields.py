@@ -1,0 +1,281 @@
+"""Every field of squeue's --format and --Format."""
+
+from collections.abc import Callable
+from typing import Any, Final, NamedTuple
+
+from simcore.cluster import hostlists
+from simcore.cluster.states import JobState
+from simcore.slurm.launch.records import BATCH_STEP, Step
+from simcore.slurm.text.tables import Entries, Field, fixed
+from simcore.slurm.text.times import short_duration
+from simcore.slurm.text.tres import tres_text
+from simcore.slurm.views.jobs import STATE_CODES, JobRow, step_nodelist, worst_exit
+from simcore.slurm.views.view import NULL
+from simcore.units import SECOND, Millis
+
+NEVER: Final = 1 << 62
+MAX_PRIORITY: Final = 2**32 - 1
+_EXPLAINED = (JobState.FAILED, JobState.TIMEOUT, JobState.OUT_OF_MEMORY, JobState.DEADLINE)
+_ID_LENGTH = 31
+
+
+def _field(
+    title: str, value: Callable[[JobRow], object], order: Callable[[JobRow], Any] | None = None
+) -> Field[JobRow]:
+    return Field(title, value, order=order)
+
+
+def _date(title: str, moment: Callable[[JobRow], Millis | None]) -> Field[JobRow]:
+    def show(row: JobRow) -> str:
+        at = moment(row)
+        return "N/A" if at is None else row.view.date(at)
+
+    return _field(title, show, lambda row: moment(row) or NEVER)
+
+
+def _duration(title: str, length: Callable[[JobRow], Millis | None]) -> Field[JobRow]:
+    def order(row: JobRow) -> int:
+        known = length(row)
+        return NEVER if known is None else known // SECOND
+
+    return _field(title, lambda row: short_duration(length(row)), order)
+
+
+def _gres(title: str, label: str) -> Field[JobRow]:
+    return _field(title, lambda row: row.gres_requests().get(label, "N/A"))
+
+
+def _option(title: str, name: str, absent: str) -> Field[JobRow]:
+    return _field(title, lambda row: row.option(name) or absent)
+
+
+def _het(title: str, value: Callable[[JobRow], object]) -> Field[JobRow]:
+    return _field(title, lambda row: value(row) if row.job.het_id else "N/A", JobRow.id_order)
+
+
+def _nodes_or_reason(row: JobRow) -> str:
+    explained = row.pending or (row.job.state in _EXPLAINED and not row.job.completing)
+    return f"({row.reason()})" if explained else row.nodelist()
+
+
+def _exec_host(row: JobRow) -> str:
+    if not row.job.nodes:
+        return "n/a"
+    return row.first_node() if row.job.request.batch else row.submit_host()
+
+
+def _priority_order(row: JobRow) -> tuple[int, ...]:
+    """Of equals the earlier job counts as higher, unless both are held."""
+    priority = row.priority()
+    job, task = row.id_order()
+    return (priority, -job, -task) if priority else (0,)
+
+
+def _node_order(row: JobRow) -> tuple[str, int, int]:
+    return hostlists.sort_key(row.first_node())
+
+
+def _threads(row: JobRow) -> str:
+    return str(row.job.request.resources.threads_per_core or "*")
+
+
+def _shape(row: JobRow) -> str:
+    sockets, cores = row.option("sockets-per-node"), row.option("cores-per-socket")
+    return f"{sockets or '*'}:{cores or '*'}:{_threads(row)}"
+
+
+def _pending_seconds(row: JobRow) -> int:
+    return ((row.job.start or row.view.now) - row.job.submit) // SECOND
+
+
+def wait_status(code: int, signal: int) -> int:
+    return signal or code << 8
+
+
+JOB_FIELDS: Final[Entries[JobRow]] = {
+    "a account": _field("ACCOUNT", lambda r: r.job.account or NULL),
+    "A jobid": _field("JOBID", lambda r: r.job.id),
+    "b gres tres-per-node": _gres("TRES_PER_NODE", "TresPerNode"),
+    "B batchhost": _field("EXEC_HOST", _exec_host),
+    "c mincpus": _field("MIN_CPUS", JobRow.min_cpus),
+    "C numcpus": _field("CPUS", JobRow.cpus),
+    "d mintmpdisk": _field(
+        "MIN_TMP_DISK",
+        lambda r: r.view.memory(r.job.request.resources.tmp_disk),
+        lambda r: r.job.request.resources.tmp_disk,
+    ),
+    "D numnodes": _field("NODES", JobRow.node_count),
+    "e endtime": _date("END_TIME", JobRow.end),
+    "E dependency": _field("DEPENDENCY", lambda r: r.dependency() or NULL),
+    "f feature": _field("FEATURES", lambda r: r.job.request.resources.constraint or NULL),
+    "F arrayjobid": _field("ARRAY_JOB_ID", lambda r: r.job.array_id or r.job.id),
+    "g groupname": _field("GROUP", lambda r: r.job.user),
+    "G groupid": _field("GROUP", lambda r: r.view.uid(r.job.user)),
+    "h oversubscribe shared": _field("OVER_SUBSCRIBE", JobRow.sharing),
+    "H sockets": _option("SOCKETS_PER_NODE", "sockets-per-node", "*"),
+    "i jobarrayid": _field("JOBID", lambda r: r.id()[:_ID_LENGTH], JobRow.id_order),
+    "I cores": _option("CORES_PER_SOCKET", "cores-per-socket", "*"),
+    "j name": _field("NAME", lambda r: r.job.request.name),
+    "J threads": _field("THREADS_PER_CORE", _threads),
+    "k comment": _field("COMMENT", lambda r: r.job.request.comment or NULL),
+    "K arraytaskid": _field("ARRAY_TASK_ID", JobRow.tasks, lambda r: r.id_order()[1]),
+    "l timelimit": _duration("TIME_LIMIT", JobRow.limit),
+    "L timeleft": _duration("TIME_LEFT", JobRow.time_left),
+    "m minmemory": _field(
+        "MIN_MEMORY", lambda r: r.view.memory(r.min_memory()[0]), JobRow.min_memory
+    ),
+    "M timeused": _duration("TIME", JobRow.elapsed),
+    "n reqnodes": _field("REQ_NODES", lambda r: r.job.request.resources.nodelist),
+    "N nodelist": _field("NODELIST", JobRow.nodelist, _node_order),
+    "o command": _field("COMMAND", lambda r: r.job.request.command or NULL),
+    "O contiguous": _field("CONTIGUOUS", lambda r: int(r.job.request.resources.contiguous)),
+    "p priority": _field(
+        "PRIORITY", lambda r: f"{r.priority() / MAX_PRIORITY:.14f}", _priority_order
+    ),
+    "P partition": _field("PARTITION", lambda r: r.partition),
+    "q qos": _field("QOS", lambda r: r.job.qos or NULL),
+    "Q prioritylong": _field("PRIORITY", JobRow.priority, _priority_order),
+    "r reason": _field("REASON", JobRow.reason),
+    "R reasonlist": _field("NODELIST(REASON)", _nodes_or_reason),
+    "s selectjobinfo": fixed("", ""),
+    "S starttime": _date("START_TIME", JobRow.start),
+    "t statecompact": _field("ST", lambda r: STATE_CODES[r.job.shown_state]),
+    "T state": _field("STATE", lambda r: r.job.shown_state.value),
+    "u username": _field("USER", lambda r: r.job.request.user),
+    "U userid": _field("UID", lambda r: r.view.uid(r.job.user)),
+    "v reservation": _field("RESERVATION", lambda r: r.job.request.reservation or NULL),
+    "V submittime": _date("SUBMIT_TIME", lambda r: r.job.submit),
+    "w wckey": _field("WCKEY", lambda r: r.job.request.wckey or NULL),
+    "W licenses": _field("LICENSES", lambda r: r.licenses() or NULL),
+    "x excnodes": _field("EXC_NODES", lambda r: r.job.request.resources.exclude),
+    "X corespec": fixed("CORE_SPEC", "N/A"),
+    "y nice": _field("NICE", lambda r: r.job.request.nice),
+    "Y schednodes": _field("SCHEDNODES", lambda r: r.planned_nodes() or NULL),
+    "z sct": _field("S:C:T", _shape),
+    "Z workdir": _field("WORK_DIR", JobRow.work_dir),
+    "accruetime": _date("ACCRUE_TIME", JobRow.accrual),
+    "admin_comment": fixed("ADMIN_COMMENT", NULL),
+    "allocnodes": _field("ALLOC_NODES", JobRow.submit_host),
+    "allocsid": _field("ALLOC_SID", JobRow.session),
+    "associd": _field(
+        "ASSOC_ID", lambda r: r.view.association_ids.get((r.job.account, r.job.user), 0)
+    ),
+    "batchflag": _field("BATCH_FLAG", lambda r: int(r.job.request.batch)),
+    "boardspernode": fixed("BOARDS_PER_NODE", 0),
+    "burstbuffer": fixed("BURST_BUFFER", NULL),
+    "burstbufferstate": fixed("BURST_BUFFER_STATE", NULL),
+    "cluster": _field("CLUSTER", lambda r: r.view.spec.name),
+    "clusterfeature": fixed("CLUSTER_FEATURES", NULL),
+    "container": fixed("CONTAINER", NULL),
+    "cpus-per-task cpuspertask": _field("CPUS_PER_TASK", lambda r: r.job.demand.cpus_per_task),
+    "cpus-per-tres": _gres("CPUS_PER_TRES", "CpusPerTres"),
+    "deadline": _date("DEADLINE", lambda r: r.job.request.deadline),
+    "delayboot": fixed("DELAY_BOOT", "0:00"),
+    "derivedec": _field("DERIVED_EC", lambda r: wait_status(*worst_exit(r.steps()))),
+    "eligibletime": _date("ELIGIBLE_TIME", lambda r: r.job.eligible),
+    "exit_code": _field("EXIT_CODE", lambda r: wait_status(r.job.exit_code, r.job.exit_signal)),
+    "hetjobid packjobid": _het("HET_JOB_ID", lambda r: r.job.het_id),
+    "hetjobidset packjobidset": _het("HET_JOB_ID_SET", JobRow.het_ids),
+    "hetjoboffset packjoboffset": _het("HET_JOB_OFFSET", lambda r: r.job.het_offset),
+    "lastschedeval": _date("LAST_SCHED_EVAL", JobRow.last_evaluation),
+    "maxcpus": _field("MAX_CPUS", JobRow.cpus),
+    "maxnodes": _field(
+        "MAX_NODES",
+        lambda r: r.job.node_count or r.job.request.resources.max_nodes or r.node_count(),
+    ),
+    "mcslabel": fixed("MCSLABEL", NULL),
+    "mem-per-tres": _gres("MEM_PER_TRES", "MemPerTres"),
+    "mintime": _duration("TIME_MIN", lambda r: r.job.request.time_min or 0),
+    "network": _option("NETWORK", "network", NULL),
+    "ntperboard": fixed("NTASKS_PER_BOARD", 0),
+    "ntpercore": _option("NTASKS_PER_CORE", "ntasks-per-core", "N/A"),
+    "ntpernode": _field("NTASKS_PER_NODE", lambda r: r.job.request.resources.tasks_per_node or 0),
+    "ntpersocket": _option("NTASKS_PER_SOCKET", "ntasks-per-socket", "N/A"),
+    "numtasks": _field("TASKS", JobRow.task_count),
+    "origin": fixed("ORIGIN", "NA"),
+    "originraw": fixed("ORIGIN_RAW", "NA"),
+    "pendingtime": _field("PENDING_TIME", _pending_seconds),
+    "preempttime": fixed("PREEMPT_TIME", "N/A"),
+    "prefer": _option("PREFER", "prefer", NULL),
+    "profile": fixed("PROFILE", "NotSet"),
+    "reboot": fixed("REBOOT", 0),
+    "reqswitch": fixed("REQ_SWITCH", 0),
+    "requeue": _field("REQUEUE", lambda r: int(r.requeues())),
+    "resizetime": fixed("RESIZE_TIME", "N/A"),
+    "restartcnt": _field("RESTART_COUNT", lambda r: r.job.restarts),
+    "siblingsactive": fixed("ACTIVE_SIBLINGS", "NA"),
+    "siblingsactiveraw": fixed("ACTIVE_SIBLINGS_RAW", "NA"),
+    "siblingsviable": fixed("VIABLE_SIBLINGS", "NA"),
+    "siblingsviableraw": fixed("VIALBLE_SIBLINGS_RAW", "NA"),
+    "sperboard": fixed("SOCKETS_PER_BOARD", 0),
+    "stderr": _field("STDERR", lambda r: r.paths()[2]),
+    "stdin": _field("STDIN", lambda r: r.paths()[0]),
+    "stdout": _field("STDOUT", lambda r: r.paths()[1]),
+    "system_comment": fixed("SYSTEM_COMMENT", NULL),
+    "tres-alloc tres": _field("TRES_ALLOC", lambda r: tres_text(r.tres(), memory=r.view.memory)),
+    "tres-bind": fixed("TRES_BIND", "N/A"),
+    "tres-freq": fixed("TRES_FREQ", "N/A"),
+    "tres-per-job": _gres("TRES_PER_JOB", "TresPerJob"),
+    "tres-per-socket": fixed("TRES_PER_SOCKET", "N/A"),
+    "tres-per-task": _gres("TRES_PER_TASK", "TresPerTask"),
+    "wait4switch": fixed("WAIT4SWITCH", "0:00"),
+}
+
+
+class StepRow(NamedTuple):
+    owner: JobRow
+    step: Step
+
+    def id(self) -> str:
+        job = self.owner.job
+        return f"{job.id if job.het_id else self.owner.id()}.{self.step.label}"
+
+    def id_order(self) -> tuple[int, ...]:
+        return *self.owner.id_order(), self.step.id < 0, self.step.id
+
+    def cpus(self) -> int:
+        return 0 if self.step.id == BATCH_STEP else sum(self.step.cpus)
+
+    def elapsed(self) -> Millis:
+        return self.owner.view.now - self.step.start
+
+
+def _step(
+    title: str, value: Callable[[StepRow], object], order: Callable[[StepRow], Any] | None = None
+) -> Field[StepRow]:
+    return Field(title, value, order=order)
+
+
+STEP_FIELDS: Final[Entries[StepRow]] = {
+    "A numtasks": _step("TASKS", lambda r: sum(r.step.tasks)),
+    "b gres tres-per-node": fixed("TRES_PER_JOB", NULL),
+    "i stepid": _step("STEPID", StepRow.id, StepRow.id_order),
+    "j stepname": _step("NAME", lambda r: r.step.name),
+    "l timelimit": _step(
+        "TIME_LIMIT",
+        lambda r: short_duration(r.step.time_limit),
+        lambda r: r.step.time_limit or NEVER,
+    ),
+    "M timeused": _step("TIME", lambda r: short_duration(r.elapsed()), StepRow.elapsed),
+    "N nodes": _step("NODELIST", lambda r: step_nodelist(r.step)),
+    "P partition": _step("PARTITION", lambda r: r.owner.partition),
+    "S starttime": _step("START_TIME", lambda r: r.owner.view.date(r.step.start)),
+    "u username": _step("USER", lambda r: r.owner.job.user),
+    "U userid": _step("UID", lambda r: r.owner.view.uid(r.owner.job.user)),
+    "arrayjobid": _step("ARRAY_JOB_ID", lambda r: r.owner.job.array_id),
+    "arraytaskid": _step("ARRAY_TASK_ID", lambda r: r.owner.tasks()),
+    "cluster": _step("CLUSTER", lambda r: r.owner.view.spec.name),
+    "cpufreq": _step("CPU_FREQ", lambda r: "Unknown-Unknown:Unknown" if r.cpus() else "0-0:0"),
+    "jobid": _step("JOB_ID", lambda r: r.owner.job.id),
+    "numcpus": _step("NUM_CPUS", StepRow.cpus),
+    "resvports resvport": fixed("RESERVED_PORTS", NULL),
+    "stepstate": _step("STATE", lambda r: r.step.state),
+    "tres-per-job tres-per-step": fixed("TRES_PER_STEP", NULL),
+    **{
+        name: fixed(name.upper().replace("-", "_"), NULL)
+        for name in (
+            *("container", "cpus-per-tres", "mem-per-tres", "network"),
+            *("tres-bind", "tres-freq", "tres-per-socket", "tres-per-task"),
+        )
+    },
+}

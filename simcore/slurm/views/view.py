@@ -1,0 +1,242 @@
+"""What all of these commands share: their declaration, and their view of the cluster."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, Final
+from zlib import crc32
+
+from simcore.cluster.conf.keys import read_list
+from simcore.cluster.jobs import Job
+from simcore.cluster.nodesets import NodeSet
+from simcore.shell.command import Command, Outcome, Step, Task, Wait, declare
+from simcore.shell.fs.layout import user_ids
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args, Option
+from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.launch.service import Slurm
+from simcore.slurm.text.sizes import memory_text
+from simcore.slurm.text.tables import Column, Row, Ruling, format_table
+from simcore.slurm.text.times import banner_date, date_format
+from simcore.units import SECOND, Millis
+
+RELEASE: Final = "22.05.8"
+VERSION: Final = f"slurm-wlm {RELEASE}"
+NULL: Final = "(null)"
+
+COMMON_OPTIONS: Final = (
+    Option("-v --verbose", "accepted; the output is the same"),
+    Option("-V --version", "show the version"),
+    Option("--usage", "show a short summary of the options"),
+)
+CLUSTER_OPTIONS: Final = (
+    Option("-M --clusters --cluster=NAMES", "the cluster to ask; there is only one"),
+    Option("--federation"),
+    Option("--local"),
+)
+RULING_OPTIONS: Final = (
+    Option("-n --noheader", "leave out the header"),
+    Option("-p --parsable", "end each field with |"),
+    Option("-P --parsable2", "put | between fields"),
+)
+DUMP_OPTIONS: Final = (Option("--json", "print JSON"), Option("--yaml", "print YAML"))
+_SYSTEM_USERS = {"root": 0, "slurm": 64030}
+_FUEL_FOR_A_CELL = 2
+
+
+def failure(text: str, status: int = 1) -> RejectedError:
+    """An error that Slurm prints with no program name before it."""
+    return RejectedError(before=text, status=status)
+
+
+def fatal(text: str) -> RejectedError:
+    return RejectedError(text, level="fatal: ")
+
+
+def keyword(word: str, choices: Iterable[str], least: int = 1) -> str | None:
+    """The first choice that `word` begins, in any letter case."""
+    typed = word.lower()
+    fitting = [choice for choice in choices if choice.lower().startswith(typed)]
+    exact = [choice for choice in fitting if len(choice) == len(typed)]
+    return next(iter(exact or (fitting if len(typed) >= least else ())), None)
+
+
+def made_up_uid(user: str) -> int:
+    """The id of a user who only ever appears as the owner of background jobs."""
+    return _SYSTEM_USERS.get(user, 2000 + crc32(user.encode()) % 50_000)
+
+
+class View:
+    """One run of a command."""
+
+    def __init__(self, proc: Process, args: Args) -> None:
+        self.proc = proc
+        self.args = args
+        self.slurm = proc.service(Slurm)
+        self.controller = self.slurm.controller
+        self.spec = self.controller.spec
+        self.now = proc.now
+        self.date = date_format(proc.env, self.now)
+        self._hostlists: dict[NodeSet, str] = {}
+
+    def setting(self, option: str, variable: str = "") -> str | None:
+        """An option's value, or else that of the variable that stands in for it."""
+        given = self.args.get(option)
+        return self.proc.env.get(variable) if given is None else given
+
+    def names(self, option: str, variable: str = "") -> frozenset[str] | None:
+        text = self.setting(option, variable)
+        return None if text is None else frozenset(read_list(text))
+
+    def warn(self, message: str) -> None:
+        self.proc.error(f"error: {message}")
+
+    def memory(self, megabytes: int) -> str:
+        return f"{megabytes}M" if "noconvert" in self.args else memory_text(megabytes)
+
+    def hostlist(self, nodes: NodeSet) -> str:
+        if nodes not in self._hostlists:
+            self._hostlists[nodes] = self.controller.nodes.hostlist(nodes) if nodes else ""
+        return self._hostlists[nodes]
+
+    def enabled(self, setting: str, flag: str) -> bool:
+        """Whether slurm.conf lists `flag` under a setting that only these commands heed."""
+        return flag in self.spec.extra.get(setting, "").split(",")
+
+    @property
+    def is_operator(self) -> bool:
+        return self.proc.user == "root" or self.proc.user in self.controller.operators
+
+    @cached_property
+    def _uids(self) -> dict[str, int]:
+        return user_ids(self.proc.kernel.fs)
+
+    def uid(self, user: str) -> int:
+        return self._uids[user] if user in self._uids else made_up_uid(user)
+
+    def user_named(self, text: str) -> str | None:
+        """The user with this name or id."""
+        if text in self._uids:
+            return text
+        known = {*self._uids, *_SYSTEM_USERS, *(share.user for share in self.controller.shares())}
+        known.update(job.user for job in self.controller.jobs.values())
+        return next((u for u in sorted(known) if u and text in (u, str(self.uid(u)))), None)
+
+    def users(self, text: str) -> frozenset[str]:
+        """The users of a list, with a complaint about each unknown one."""
+        found = {name: self.user_named(name) for name in read_list(text)}
+        for name, user in found.items():
+            if user is None:
+                self.warn(f"Invalid user: {name}\n")
+        return frozenset(filter(None, found.values()))
+
+    @cached_property
+    def association_ids(self) -> dict[tuple[str, str], int]:
+        """By account and user, numbered as if accounts were added first and one's own user next."""
+        keys = [(share.account, share.user) for share in self.controller.shares()]
+        keys.sort(key=lambda key: (key[0] != "root", bool(key[1]), key[1] != self.proc.user))
+        return {key: number for number, key in enumerate(keys, 1)}
+
+    def visible_jobs(self, everything: bool) -> list[Job]:
+        """What the controller still remembers, but for jobs in hidden partitions."""
+        jobs = list(self.controller.jobs.values())
+        self.proc.charge(len(jobs))
+        hidden = {partition.name for partition in self.spec.partitions if partition.hidden}
+        if everything or not hidden:
+            return jobs
+        return [job for job in jobs if not hidden.issuperset(job.partition.split(","))]
+
+    def announce_cluster(self, banner: bool = True) -> None:
+        """Check --clusters, and print the line that it adds."""
+        names = self.names("clusters", "SLURM_CLUSTERS")
+        for name in sorted((names or frozenset()) - {"all", self.spec.name}):
+            raise RejectedError(
+                f"No cluster '{name}' known by database.",
+                f"'{name}' can't be reached now, or it is an invalid entry for --cluster.  "
+                "Use 'sacctmgr list clusters' to see available clusters.",
+            )
+        if names and banner:
+            self.proc.print(f"CLUSTER: {self.spec.name}")
+
+    def print_date(self) -> None:
+        if "noheader" not in self.args and ("long" in self.args or "iterate" in self.args):
+            self.proc.print(banner_date(self.now))
+
+    def _charge_for(self, columns: Sequence[Column[Row]], rows: Sequence[Row]) -> None:
+        per_row = sum(_FUEL_FOR_A_CELL + (abs(c.width) + len(c.suffix)) // 16 for c in columns)
+        self.proc.charge(len(rows) * per_row // 2)
+
+    def print_formatted(self, columns: Sequence[Column[Row]], rows: Sequence[Row]) -> None:
+        self._charge_for(columns, rows)
+        self.proc.write(format_table(columns, rows, "noheader" not in self.args))
+
+    def print_ruled(self, columns: Sequence[Column[Row]], rows: Sequence[Row]) -> None:
+        self._charge_for(columns, rows)
+        style = self.args.last_of("parsable", "parsable2")
+        delimiter = (self.args.get("delimiter") or "|")[:100] if style else None
+        ruling = Ruling("noheader" not in self.args, delimiter, style == "parsable")
+        self.proc.write(ruling.table(columns, rows))
+
+
+Report = Callable[[View], Outcome]
+
+
+def _reported(report: Report, proc: Process, args: Args) -> Outcome:
+    try:
+        return report(View(proc, args))
+    except RejectedError as error:
+        proc.warn(error.text(proc.name))
+        return error.status
+
+
+def slurm_command(
+    name: str, summary: str, *, options: Sequence[Option], **details: Any
+) -> Callable[[Report], Report]:
+    """Declare a command, with the options and the manners that all of Slurm's have."""
+
+    def register(report: Report) -> Report:
+        def run(proc: Process, args: Args) -> Outcome:
+            if "usage" in args:
+                proc.print(f"Usage: {name} {details['usage']}")
+                return 0
+            return _reported(report, proc, args)
+
+        details.setdefault("hint", 'Try "{name} --help" for more information')
+        details.setdefault("usage", "[OPTION]...")
+        details.setdefault("operands", ())
+        everything = [*options, *COMMON_OPTIONS]
+        command = Command(name, summary, run, options=everything, version=VERSION, **details)
+        declare(command, report.__module__)
+        return report
+
+    return register
+
+
+class Iteration(Task):
+    """A command with --iterate, between two of its reports."""
+
+    options: list[tuple[str, str]]
+    operands: list[str]
+    every: Millis
+    due: Millis
+
+    @staticmethod
+    def report(view: View) -> int:
+        raise NotImplementedError
+
+    @classmethod
+    def begin(cls, view: View, complaint: str) -> Outcome:
+        """Report once or, with --iterate, for ever. `{}` in `complaint` is a bad interval."""
+        seconds = view.args.get("iterate")
+        if seconds is None:
+            return cls.report(view)
+        if not (seconds.isascii() and seconds.isdecimal() and len(seconds) < 10 and int(seconds)):
+            raise RejectedError(complaint.format(seconds))
+        return cls(view.args.options, view.args.operands, int(seconds) * SECOND, view.now)
+
+    def step(self, proc: Process) -> Step:
+        if proc.now >= self.due:
+            if status := _reported(self.report, proc, Args(self.options, self.operands)):
+                return status
+            proc.print()
+            self.due = proc.now + self.every
+        return Wait(until=self.due)
