@@ -27,7 +27,6 @@ class Given(Struct, frozen=True):
 
     text: str
     value: float | str | None
-    at: Millis  # exercise time
     tries: int
     seed: int
 
@@ -55,7 +54,7 @@ class AnswerSheet(Struct):
         if question.prediction and at >= PREDICTIONS_CLOSE:
             raise InputError(f"{name}: predictions close when the clock moves. Reset to try again.")
         tries = before.tries + 1 if before else 1
-        self.given[name] = Given(text.strip(), value, at, tries, self.seed)
+        self.given[name] = Given(text.strip(), value, tries, self.seed)
         left = self.tries_left(name)
         return f"{name}: recorded {text.strip()}; {left} {'try' if left == 1 else 'tries'} left."
 

@@ -78,11 +78,9 @@ def _report_jobs(world: World, session: Session, events: list[Event]) -> None:
     session.progress += bool(changes)
     if session.skip == "job_event" and any(h.change is not Change.QUEUED for h in changes):
         session.skip = ""
-    mailbox = world.slurm.mailbox
-    events += [
-        Notice("mail", mail.subject) for mail in mailbox[session.mail_seen :][:_MAIL_NOTICES]
-    ]
-    session.mail_seen = len(mailbox)
+    new_mail = world.slurm.mail_since(session.mail_seen)[:_MAIL_NOTICES]
+    events += [Notice("mail", mail.subject) for mail in new_mail]
+    session.mail_seen = world.slurm.state.mail_count
 
 
 def _job_changed(job: Job) -> JobChanged:

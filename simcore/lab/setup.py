@@ -90,8 +90,7 @@ def _furnish(lab: Lab, setup: Setup) -> None:
         try:
             writer.makedirs(dirname(full))
             if path in setup.programs:
-                lab.world.programs.install(setup.programs[path], full)
-                root.chown(full, writer.user)
+                lab.world.programs.install(setup.programs[path], full, writer.user)
             else:
                 content = setup.files[path]
                 writer.write(full, content, mode=0o755 if content.startswith(b"#!") else 0o644)

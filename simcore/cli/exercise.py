@@ -1,0 +1,113 @@
+"""`batchlab exercise`: start, check or list exercises."""
+
+import argparse
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+from simcore.cli.arguments import Parser, positive
+from simcore.errors import InputError
+from simcore.exercises import (
+    Exercise,
+    ExerciseError,
+    Variant,
+    builtin_exercises,
+    collect_evidence,
+    draw_variant,
+    grade,
+    load_exercise,
+    starter_exercise,
+)
+from simcore.exercises.catalogue import folder_files
+from simcore.exercises.exercise import DEFINITION
+from simcore.exercises.proving import prove_others
+from simcore.exercises.reading import MAX_BYTES, MAX_FILES
+from simcore.lab.lab import Lab
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser(prog="batchlab exercise", description="Work with exercise folders.")
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    actions.add_parser("list", help="show the built-in exercises").set_defaults(run=_list)
+    new = actions.add_parser("new", help="start an exercise folder")
+    new.add_argument("folder", type=Path, metavar="DIR")
+    new.add_argument("--like", metavar="NAME", help="copy this built-in exercise")
+    new.set_defaults(run=_new)
+    check = actions.add_parser(
+        "check", help="prove that the solution gets full marks and each wrong attempt does not"
+    )
+    check.add_argument("names", nargs="*", metavar="NAME_OR_DIR", help="default: the built-in ones")
+    check.add_argument("--seeds", type=positive, default=3, metavar="N", help="default: 3")
+    check.set_defaults(run=_check)
+    options = parser.parse_args(argv)
+    status: int = options.run(options)
+    return status
+
+
+def read_exercise_argument(argument: str) -> Exercise:
+    return load_exercise(_files(argument))
+
+
+def print_grade(exercise: Exercise, variant: Variant, lab: Lab) -> None:
+    result = grade(exercise, variant, collect_evidence(exercise, variant, lab))
+    for check in result.checks:
+        mark = "pass" if check.passed else "MISS"
+        print(f"{mark} {check.points:g}/{check.possible:g} {check.title}. {check.message}".rstrip())
+    print(f"{result.points:g} of {result.possible:g} points")
+
+
+def _files(argument: str) -> dict[str, bytes]:
+    path = Path(argument)
+    folder = path.parent if path.name == DEFINITION else path
+    if not (folder / DEFINITION).is_file():
+        if argument in builtin_exercises():
+            return builtin_exercises()[argument]
+        raise InputError(
+            f"{argument} is neither a built-in exercise nor a folder with {DEFINITION}"
+        )
+    files = {}
+    for name, file in islice(folder_files(folder), MAX_FILES + 1):
+        if not (folder / name).resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"{folder / name} is a link to a file outside the exercise")
+        with file.open("rb") as opened:
+            files[name] = opened.read(MAX_BYTES + 1)
+    return files
+
+
+def _list(options: argparse.Namespace) -> int:
+    for name, files in builtin_exercises().items():
+        print(f"{name:<28} {load_exercise(files).title}")
+    return 0
+
+
+def _new(options: argparse.Namespace) -> int:
+    folder: Path = options.folder
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty")
+    for name, content in (_files(options.like) if options.like else starter_exercise()).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    print(f"Wrote {folder}. Try it: batchlab shell --exercise {folder}")
+    return 0
+
+
+def _check(options: argparse.Namespace) -> int:
+    failed = False
+    for name in options.names or builtin_exercises():
+        began, seed = time.process_time(), None
+        try:
+            exercise = read_exercise_argument(name)
+            for seed in range(options.seeds):
+                variant = draw_variant(exercise, seed)
+                if problems := list(prove_others(exercise, variant)):
+                    raise ExerciseError(*problems)
+        except ExerciseError as error:
+            failed = True
+            for problem in error.problems:
+                where = "" if seed is None else f" (seed {seed})"
+                print(f"{name.rstrip('/')}/{problem}{where}", file=sys.stderr)
+        else:
+            each = (time.process_time() - began) / options.seeds
+            print(f"ok {name}: {options.seeds} seeds, {each:.2f} s each", flush=True)
+    return int(failed)

@@ -1,0 +1,47 @@
+"""The exercises that ship with batchlab."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+
+from simcore.exercises.exercise import DEFINITION
+
+_PACKAGE = files("simcore.exercises")
+
+
+def folder_files(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
+    """Each file below `folder` and its relative path. Hidden ones count only as starting files."""
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.name.startswith(".") and not prefix.startswith("files/"):
+            continue
+        if entry.is_dir():
+            yield from folder_files(entry, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name, entry
+
+
+def _read(folder: Traversable) -> dict[str, bytes]:
+    return {name: file.read_bytes() for name, file in folder_files(folder)}
+
+
+@cache
+def builtin_exercises() -> dict[str, dict[str, bytes]]:
+    """The files of each exercise by its name, in the order of the course."""
+    folders = sorted((_PACKAGE / "course").iterdir(), key=lambda folder: folder.name)
+    return {folder.name.partition("-")[2]: _read(folder) for folder in folders if folder.is_dir()}
+
+
+def starter_exercise() -> dict[str, bytes]:
+    """A small, whole exercise to build a new one from."""
+    return _read(_PACKAGE / "starter")
+
+
+def sandbox_exercise(slurm_conf: str | None = None) -> dict[str, bytes]:
+    """A cluster to use freely, with nothing graded."""
+    sandbox = _read(_PACKAGE / "sandbox")
+    if slurm_conf is not None:
+        # Braces mean nothing to Slurm, and must not be taken for formulas.
+        sandbox["slurm.conf"] = slurm_conf.replace("{{", "{ {").encode()
+        sandbox[DEFINITION] = sandbox[DEFINITION].replace(b": campus", b": slurm.conf")
+    return sandbox

@@ -1,0 +1,1 @@
+sbatch -N {{ best.nodes }} -t {{ ceil(120 + 60 * parallel_hours / best.nodes) }} batch.slurm

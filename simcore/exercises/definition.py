@@ -1,0 +1,125 @@
+"""The keys of exercise.yaml. docs/exercises.md is the manual of this format."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta, field
+
+from simcore.cluster.spec import Account, Association, Qos
+from simcore.lab.answers import Question
+from simcore.lab.queries import Aid
+from simcore.programs.application import Application, Value
+from simcore.units import parse_span
+from simcore.workloads.injections import Injection
+from simcore.workloads.load import Declared, Load, Span
+
+Name: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=40)]
+Formula: TypeAlias = str
+Number: TypeAlias = int | float | Formula
+Template: TypeAlias = str  # text with formulas in {{ }}
+Points: TypeAlias = Annotated[float, Meta(ge=0, le=1000)]
+InjectionKind: TypeAlias = Literal["burst", "steady_load", "reservation", "node_failure", "wall"]
+
+
+class Draw(Declared, kw_only=True):
+    """A number `between` two, a `step` apart; or `one_of` a list, or `pick` of it."""
+
+    between: tuple[Number, Number] | None = None
+    step: Annotated[float, Meta(gt=0)] = 1
+    one_of: list[int | float | str] | Formula | None = None
+    pick: Number | None = None
+
+    def __post_init__(self) -> None:
+        if (self.between is None) == (self.one_of is None):
+            raise ValueError("give either `between` or `one_of`")
+
+
+class Best(Declared, kw_only=True):
+    """`run` is typed on a copy of the lab for each combination in `try`."""
+
+    tries: dict[Name, Formula] = field(name="try")
+    run: Template
+    minimise: Formula
+
+
+class Rerun(Declared, kw_only=True):
+    """`run` is typed on a copy of the lab, for the `job` that `of` selects."""
+
+    of: Formula
+    run: Template
+
+
+class Requirement(Declared, kw_only=True):
+    that: Formula
+    otherwise: Template
+
+
+class PartialCredit(Declared, kw_only=True):
+    when: Formula
+    points: Points
+
+
+class Check(Declared, kw_only=True):
+    """Passes if all of `require` hold. The first that does not explains the miss."""
+
+    name: Name
+    title: Template
+    points: Points = 1
+    require: Annotated[tuple[Requirement, ...], Meta(min_length=1, max_length=30)]
+    passed: Template = ""
+    partial: Annotated[tuple[PartialCredit, ...], Meta(max_length=10)] = ()
+    hints: Annotated[tuple[Template, ...], Meta(max_length=10)] = ()
+
+
+class Rules(Declared, kw_only=True):
+    """The keys that are the same for every student."""
+
+    title: Annotated[str, Meta(min_length=1, max_length=120)]
+    summary: Annotated[str, Meta(max_length=400)] = ""
+    clock: Literal["free", "manual"] = "free"
+    hide: tuple[Aid, ...] = ()
+    injections: tuple[InjectionKind, ...] = ("wall",)
+    reset_counts: bool = False
+    redraw_on_reset: bool = False
+    vary: dict[Name, Draw | int | float | Formula] = {}
+    keep_if: tuple[Formula, ...] = ()
+    best: Best | None = None
+    reruns: Annotated[dict[Name, Rerun], Meta(max_length=3)] = {}
+    measures: Annotated[dict[Name, Formula], Meta(max_length=50)] = {}
+    checks: Annotated[tuple[Check, ...], Meta(max_length=50)] = ()
+
+
+class Program(Declared, kw_only=True):
+    """A built-in application with other `parameters`, or one that is `declared` here.
+
+    It goes to `path`, which is in the home folder unless absolute.
+    """
+
+    like: str = ""
+    declared: Application | None = None
+    parameters: dict[str, Value] = {}
+    version: str = ""
+    path: str = ""
+
+
+class TimedInjection(Declared, kw_only=True):
+    at: Span = 0
+    do: Injection
+
+    def __post_init__(self) -> None:
+        parse_span(self.at)
+
+
+class Setting(Declared, kw_only=True):
+    """The keys that a variant fills in: any value in them may hold {{ formulas }}."""
+
+    cluster: str = "workshop"
+    accounts: tuple[Account, ...] = ()
+    associations: tuple[Association, ...] = ()
+    qos: tuple[Qos, ...] = ()
+    operator: bool = False
+    home_quota_mb: Annotated[int, Meta(ge=1)] | None = None
+    programs: Annotated[dict[str, Program], Meta(max_length=30)] = {}
+    load: Load = field(default_factory=Load)
+    events: Annotated[tuple[TimedInjection, ...], Meta(max_length=100)] = ()
+    questions: Annotated[dict[Name, Question], Meta(max_length=30)] = {}
+    inspect: Annotated[tuple[str, ...], Meta(max_length=20)] = ()

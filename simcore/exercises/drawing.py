@@ -1,0 +1,53 @@
+"""Draws the values under `vary`."""
+
+from random import Random
+from typing import Any
+
+from msgspec.structs import replace
+
+from simcore.errors import InputError
+from simcore.exercises.definition import Draw
+from simcore.exercises.exercise import Exercise, Variant
+from simcore.formulas import evaluate
+
+
+def draw_values(
+    exercise: Exercise, random: Random, known: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    values = dict(known or {})
+    for name, draw in exercise.rules.vary.items():
+        if name not in values:
+            with exercise.blame("vary", name):
+                values[name] = _draw(draw, random, values)
+    return values
+
+
+def complete_values(exercise: Exercise, variant: Variant) -> Variant:
+    """Add what a later version of the exercise varies, so that old work can be regraded."""
+    if exercise.rules.vary.keys() <= variant.values.keys():
+        return variant
+    return replace(variant, values=draw_values(exercise, Random(variant.seed), variant.values))
+
+
+def _value(given: Any, values: dict[str, Any]) -> Any:
+    return evaluate(given, values) if isinstance(given, str) else given
+
+
+def _draw(draw: Draw | float | str, random: Random, values: dict[str, Any]) -> Any:
+    if not isinstance(draw, Draw):
+        return _value(draw, values)
+    if draw.between:
+        low, high = (_value(bound, values) for bound in draw.between)
+        if not (isinstance(low, int | float) and isinstance(high, int | float) and low <= high):
+            raise InputError(f"there is no number between {low} and {high}")
+        steps = int(min((high - low) / draw.step, 1e15) + 1e-9)
+        number = round(float(low + draw.step * random.randint(0, steps)), 9)
+        return int(number) if number.is_integer() else number
+    choices, count = _value(draw.one_of, values), _value(draw.pick, values)
+    if not isinstance(choices, list) or not choices:
+        raise InputError("`one_of` needs a list with something in it")
+    if draw.pick is None:
+        return random.choice(choices)
+    if not isinstance(count, int) or not 0 <= count <= len(choices):
+        raise InputError(f"cannot pick {count} of {len(choices)}")
+    return random.sample(choices, count)

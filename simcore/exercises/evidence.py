@@ -1,0 +1,219 @@
+"""What a grade rests on: the simulator's own records of a lab, as plain values for formulas.
+
+Times are seconds of exercise time, and memory is in megabytes.
+"""
+
+import tarfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from io import BytesIO
+from itertools import islice
+from posixpath import join, normpath
+from typing import Any, Final, TypeAlias
+
+from msgspec import Struct
+
+from simcore.cluster import nodesets
+from simcore.cluster.jobs import Job
+from simcore.cluster.requests import UNLIMITED
+from simcore.lab import files
+from simcore.lab.answers import PREDICTIONS_CLOSE
+from simcore.lab.lab import Lab
+from simcore.programs.records import Run
+from simcore.shell import patterns
+from simcore.shell.fs import READ
+from simcore.slurm.launch.records import Step
+from simcore.units import SECOND, Millis
+from simcore.workloads.agenda import Injected
+
+Record: TypeAlias = dict[str, Any]
+
+MAX_TEXT: Final = 4096
+MAX_FILES: Final = 100
+MAX_NODE_NAMES: Final = 256
+
+
+class QuestionState(Struct, frozen=True):
+    name: str
+    prompt: str
+    tries_left: int
+    given: str | None
+    locked: bool
+    choices: tuple[str, ...] = ()
+
+
+class Evidence(Struct, frozen=True):
+    """`records` maps each name that formulas can use to its value."""
+
+    records: dict[str, Any]
+    questions: list[QuestionState] = []
+    injections: list[Injected] = []
+
+
+def question_states(lab: Lab) -> list[QuestionState]:
+    sheet, late = lab.session.sheet, lab.now - lab.started_at >= PREDICTIONS_CLOSE
+    return [
+        QuestionState(
+            name,
+            question.prompt,
+            sheet.tries_left(name),
+            (sheet.given[name].text or None) if name in sheet.given else None,
+            not sheet.tries_left(name) or (question.prediction and late),
+            question.choices,
+        )
+        for name, question in sheet.questions.items()
+    ]
+
+
+def read_records(lab: Lab, inspect: Sequence[str] = ()) -> dict[str, Any]:
+    reader = _Reader(lab)
+    runs = [reader.run(run) for run in lab.world.programs.runs()]
+    programs: dict[int, dict[str, None]] = {}
+    for run in runs:
+        programs.setdefault(run["job"], {})[run["program"]] = None
+    history = lab.world.controller.history(users=[lab.session.user])
+    steps = {job.id: lab.world.slurm.steps(job.id) for job in history}
+    sheet = lab.session.sheet
+    answers = {name: given.value for name, given in sheet.given.items()}
+    return {
+        "now": reader.time(lab.now),
+        "jobs": [reader.job(job, steps[job.id], list(programs.get(job.id, ()))) for job in history],
+        "steps": [reader.step(step) for of_job in steps.values() for step in of_job],
+        "runs": runs,
+        "files": list(islice(reader.files(inspect), MAX_FILES)),
+        "answers": {name: answers.get(name) for name in sheet.questions},
+        "cluster": reader.cluster(),
+    }
+
+
+class _Reader:
+    def __init__(self, lab: Lab) -> None:
+        self.lab, self.controller = lab, lab.world.controller
+
+    def time(self, moment: Millis | None) -> float | None:
+        return None if moment is None else (moment - self.lab.started_at) / SECOND
+
+    def names(self, nodes: nodesets.NodeSet) -> list[str]:
+        return self.controller.nodes.names_of(nodesets.first(nodes, MAX_NODE_NAMES))
+
+    def job(self, job: Job, steps: list[Step], programs: list[str]) -> Record:
+        request, submission = job.request, self.lab.world.slurm.submission(job)
+        start = job.start if job.nodes else None
+        tres = self.controller.tres(job, requested=start is None)
+        return {
+            "id": job.id,
+            "name": job.name,
+            "state": job.state.value,
+            "exit_code": job.exit_code,
+            "preset": (job.array_id or job.id) <= self.lab.session.preset_jobs,
+            "tool": submission.tool if submission else "sbatch",
+            "programs": programs,
+            "partition": job.partition,
+            "account": job.account,
+            "qos": job.qos,
+            "submit": self.time(job.submit),
+            "start": self.time(start),
+            "end": self.time(job.end) if job.finished else None,
+            "elapsed": job.elapsed(self.lab.now) / SECOND,
+            "limit": None if job.limit >= UNLIMITED else job.limit / SECOND,
+            "nodes": tres.get("node", 0),
+            "hosts": self.names(job.nodes),
+            "cpus": tres.get("cpu", 0),
+            "tasks": request.resources.tasks or job.demand.tasks or tres.get("node", 0),
+            "memory": tres.get("mem", 0),
+            "gpus": tres.get("gres/gpu", 0),
+            "billing": tres.get("billing", 0),
+            "cpu_time": sum(step.cpu_time for step in steps) / SECOND,
+            "peak_memory": max((step.max_rss_kb for step in steps), default=0) / 1024,
+            "cancelled_by_student": job.cancelled_by == self.lab.session.user,
+            "restarts": job.restarts,
+            "submission": job.array_id or job.het_id or job.id,
+            "array_task": job.array_task,
+            "throttle": request.array.throttle if request.array else None,
+            "after": [{"type": d.kind.value, "job": d.job} for d in request.dependencies],
+        }
+
+    def step(self, step: Step) -> Record:
+        return {
+            "job": step.job,
+            "id": step.label,
+            "name": step.name,
+            "state": step.state,
+            "exit_code": step.exit_code,
+            "start": self.time(step.start),
+            "end": self.time(step.end),
+            "nodes": len(step.nodes),
+            "tasks": sum(step.tasks),
+            "cpus": sum(step.cpus),
+            "cpu_time": step.cpu_time / SECOND,
+            "peak_memory": step.max_rss_kb / 1024,
+            "terminal": step.interactive,
+        }
+
+    def run(self, run: Run) -> Record:
+        same = ("program", "version", "host", "result", "status", "job", "restart", "interactive")
+        counts = ("nodes", "ranks", "threads", "copies", "cpus", "gpus", "gpu_type", "checkpoints")
+        return {
+            **{name: getattr(run, name) for name in (*same, *counts, "resumed_from")},
+            "finished": run.result == "finished",
+            "arguments": list(run.arguments),
+            "options": dict(run.values),
+            "start": self.time(run.start),
+            "end": self.time(run.end),
+            "elapsed": ((self.lab.now if run.end is None else run.end) - run.start) / SECOND,
+            "cpu_time": run.cpu_time / SECOND,
+            "peak_memory": run.peak_memory_mb,
+            "inputs": list(run.inputs),
+            "outputs": list(run.outputs),
+        }
+
+    def files(self, inspect: Sequence[str]) -> Iterator[Record]:
+        view = files.view(self.lab)
+        wanted = [normpath(join(view.cwd, pattern)) for pattern in inspect]
+        for area in (view.cwd, f"/scratch/{view.user}") if wanted else ():
+            for path, inode in files.walk(view, area):
+                if inode.is_file and any(patterns.matches(pattern, path) for pattern in wanted):
+                    content = view.read(path) if view.may(inode, READ) else b""
+                    yield {
+                        "path": path,
+                        "name": path.rpartition("/")[2],
+                        "size": inode.size,
+                        "modified": self.time(inode.mtime),
+                        "job": inode.writer[0] if inode.writer else None,
+                        "text": content[:MAX_TEXT].decode(errors="replace"),
+                        "members": _members(content),
+                    }
+
+    def cluster(self) -> Record:
+        statuses = self.controller.node_statuses()
+        conditions = [(status.condition, nodes) for _, status, nodes in statuses]
+        reservations = [
+            {
+                "name": reservation.name,
+                "start": self.time(reservation.start),
+                "end": self.time(reservation.end),
+                "nodes": self.names(self.controller.nodes.parse(reservation.nodes)),
+                "flags": list(reservation.flags),
+            }
+            for reservation in self.controller.reservations.values()
+        ]
+        return {
+            "drained": self.names(nodesets.join(n for state, n in conditions if state.drain)),
+            "down": self.names(nodesets.join(n for state, n in conditions if state.down)),
+            "reservations": reservations,
+        }
+
+
+def _members(content: bytes) -> list[str]:
+    """The names in a tar archive; none for any other file."""
+    names, size = [], 0
+    with (
+        suppress(tarfile.TarError, EOFError, OSError),
+        tarfile.open(fileobj=BytesIO(content), mode="r|*") as archive,
+    ):
+        for member in islice(archive, 1000):
+            names.append(member.name.encode(errors="replace").decode())
+            # Reaching the next name means unpacking all that comes before it.
+            if (size := size + member.size) > 64 << 20:
+                break
+    return names

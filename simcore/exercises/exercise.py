@@ -1,0 +1,115 @@
+"""An exercise that has been read, and one student's variant of it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Final
+
+from msgspec import Struct
+
+from simcore.datafiles import Document, FileError, Problem
+from simcore.errors import InputError
+from simcore.exercises.definition import Rules
+from simcore.exercises.templates import fill, formulas_in
+from simcore.formulas import FormulaError
+from simcore.lab.queries import Aid
+
+DEFINITION: Final = "exercise.yaml"
+LESSON: Final = "lesson.md"
+SOLUTION: Final = "solution.sh"
+SETUP: Final = "setup.sh"
+
+ExerciseError = FileError
+
+
+class Variant(Struct, frozen=True):
+    """One student's numbers. They give answers away, so they stay on the server."""
+
+    seed: int
+    values: dict[str, Any]
+    best: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    files: Mapping[str, bytes]
+    document: Document
+    rules: Rules
+
+    @property
+    def title(self) -> str:
+        return self.rules.title
+
+    @property
+    def summary(self) -> str:
+        return self.rules.summary
+
+    @property
+    def clock(self) -> str:
+        return self.rules.clock
+
+    @property
+    def injections(self) -> tuple[str, ...]:
+        return self.rules.injections
+
+    @property
+    def reset_counts(self) -> bool:
+        return self.rules.reset_counts
+
+    @property
+    def redraw_on_reset(self) -> bool:
+        return self.rules.redraw_on_reset
+
+    @property
+    def points(self) -> float:
+        return sum(check.points for check in self.rules.checks)
+
+    @property
+    def leaderboard(self) -> bool:
+        return self.rules.best is not None
+
+    @property
+    def predicts(self) -> bool:
+        questions = self.document.data.get("questions")
+        asked = questions.values() if isinstance(questions, dict) else ()
+        return any(isinstance(each, dict) and each.get("prediction") for each in asked)
+
+    @property
+    def hidden(self) -> frozenset[Aid]:
+        # Either would let a student look at the outcome before predicting it.
+        peeks: tuple[Aid, ...] = ("rewind", "what_if") if self.predicts else ()
+        return frozenset((*self.rules.hide, *peeks))
+
+    def attempts(self, folder: str) -> list[str]:
+        return sorted(name for name in self.files if re.fullmatch(rf"{folder}/[^/]+\.sh", name))
+
+    def is_text(self, name: str) -> bool:
+        content = self.files[name]
+        return b"\0" not in content and "\ufffd" not in content.decode(errors="replace")
+
+    def text(self, name: str) -> str:
+        try:
+            return self.files[name].decode("utf-8-sig").replace("\r\n", "\n")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise FileError(Problem(name, line, "not UTF-8 text: save the file as UTF-8")) from None
+
+    def filled(self, name: str, names: Mapping[str, Any]) -> str:
+        """A text file with its formulas filled in; empty if there is no such file."""
+        text = self.text(name) if name in self.files else ""
+        try:
+            return fill(text, names)
+        except FormulaError as error:
+            lines = (line for line, formula in formulas_in(text) if f"`{formula}`" in str(error))
+            raise FileError(Problem(name, next(lines, 0), str(error))) from None
+
+    @contextmanager
+    def blame(self, *place: str | int) -> Iterator[None]:
+        """Give any error within to that place in exercise.yaml."""
+        try:
+            yield
+        except FileError:
+            raise
+        except InputError as error:
+            raise FileError(self.document.problem(place, str(error))) from None

@@ -1,0 +1,110 @@
+"""Turns an exercise and a variant into the starting point of a lab."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from simcore.cluster.conf.builtin import builtin_cluster
+from simcore.cluster.conf.reader import read_cluster
+from simcore.cluster.spec import ClusterSpec
+from simcore.datafiles import FileError, Place, Problem
+from simcore.errors import InputError
+from simcore.exercises.definition import Program, Setting
+from simcore.exercises.exercise import SETUP, Exercise, Variant
+from simcore.exercises.templates import fill_value
+from simcore.lab.answers import AnswerSheet, Given
+from simcore.lab.events import Event
+from simcore.lab.lab import Lab
+from simcore.lab.setup import Setup, create_lab
+from simcore.programs.application import Application
+from simcore.programs.catalogue import builtin_applications, check_application, with_parameters
+from simcore.units import parse_span
+
+_read_cluster = lru_cache(maxsize=16)(read_cluster)
+
+
+def open_lab(
+    exercise: Exercise, variant: Variant, user: str, answers: Mapping[str, Given] | None = None
+) -> tuple[Lab, list[Event]]:
+    """`answers` come from the attempt before. Their tries count even under another variant."""
+    setup = lab_setup(exercise, variant, user)
+    for name, given in (answers or {}).items():
+        same = given.seed == variant.seed
+        setup.sheet.given[name] = given if same else replace(given, text="", value=None)
+    with exercise.blame():
+        return create_lab(setup)
+
+
+def read_setting(exercise: Exercise, variant: Variant, user: str) -> Setting:
+    names = {**variant.values, "user": user}
+
+    def filled(place: Place, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: filled((*place, key), value) for key, value in data.items()}
+        if isinstance(data, list):
+            return [filled((*place, number), value) for number, value in enumerate(data)]
+        if not isinstance(data, str) or "{{" not in data:
+            return data
+        with exercise.blame(*place):
+            return fill_value(data, names)
+
+    given = {k: v for k, v in exercise.document.data.items() if k in Setting.__struct_fields__}
+    return exercise.document.convert(Setting, filled((), given))
+
+
+def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
+    setting, names = read_setting(exercise, variant, user), {**variant.values, "user": user}
+    files, programs = {}, {}
+    for name, content in exercise.files.items():
+        if name.startswith("files/"):
+            filled = exercise.filled(name, names).encode() if exercise.is_text(name) else content
+            files[name.removeprefix("files/")] = filled
+    for name, program in setting.programs.items():
+        with exercise.blame("programs", name):
+            programs[program.path or name] = _application(name, program)
+    return Setup(
+        cluster=_cluster(exercise, setting, names),
+        user=user,
+        seed=variant.seed,
+        files=files,
+        programs=programs,
+        load=setting.load,
+        events=[(parse_span(event.at), event.do) for event in setting.events],
+        script=exercise.filled(SETUP, names),
+        home_quota_mb=setting.home_quota_mb,
+        operator=setting.operator,
+        hidden=tuple(sorted(exercise.hidden)),
+        sheet=AnswerSheet(variant.seed, setting.questions),
+        watches_files=bool(setting.inspect),
+    )
+
+
+def _cluster(exercise: Exercise, setting: Setting, names: Mapping[str, Any]) -> ClusterSpec:
+    if setting.cluster in exercise.files:
+        text = exercise.filled(setting.cluster, names)
+        try:
+            cluster = _read_cluster(text)
+        except InputError as error:
+            raise FileError(Problem(setting.cluster, 0, str(error))) from None
+    else:
+        with exercise.blame("cluster"):
+            cluster = builtin_cluster(setting.cluster)
+    return replace(
+        cluster,
+        accounts=setting.accounts or cluster.accounts,
+        associations=setting.associations or cluster.associations,
+        qos=setting.qos or cluster.qos,
+    )
+
+
+def _application(name: str, program: Program) -> Application:
+    application = program.declared or builtin_applications().get(program.like or name)
+    if application is None:
+        known = ", ".join(builtin_applications())
+        raise InputError(f"no built-in program is called {program.like or name}: {known}")
+    application = with_parameters(application, program.parameters)
+    if program.declared:
+        check_application(application)
+    return replace(application, version=program.version or application.version)

@@ -1,0 +1,1 @@
+sbatch --nodes={{ nodes }} --time={{ ceil(needed / minute) }} batch.slurm
