@@ -123,6 +123,11 @@ class Controller(Queries):
                 self._schedule()
         self.now = to
 
+    def run_dry(self) -> None:
+        """Advance until every job has ended, or until nothing more can happen to those left."""
+        while (time := self.next_event) is not None and len(self._finished) < len(self._jobs):
+            self.advance(time)
+
     def _attend(self, now: Millis) -> None:
         if self.hardware.next_event <= now:
             for report in self.hardware.advance(now):

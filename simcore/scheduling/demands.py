@@ -43,7 +43,7 @@ def resolve(asked: Resources, partition: Partition, settings: Settings, table: N
     if members and (not kinds or nodesets.subtract(demand.required, allowed)):
         raise RefusedError(_lack(demand, asked, [group for group, _ in table.by_group(members)]))
     demand = _sized(demand, asked, settings, kinds)
-    if demand.cpus > table.cpus(members):
+    if demand.cpus > table.cpus(members) and not demand.aligned:
         return replace(demand, obstacle=Reason.PARTITION_CONFIG)
     most = min(nodesets.count(members), partition.max_nodes or table.count)
     too_large = demand.nodes > most if demand.aligned or partition.max_nodes else False
