@@ -5,13 +5,18 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from simcore.cli.arguments import Parser
 from simcore.cli.clusters import read_cluster_argument
 from simcore.cli.streams import run_to_end
+from simcore.cluster.spec import Association
 from simcore.errors import InputError
 from simcore.lab.lab import Lab
 from simcore.lab.setup import Setup, create_lab, prepare_lab
 from simcore.shell.text import decode
+
+_CLASSMATE = "alice"
 
 
 def main(argv: list[str]) -> int:
@@ -58,8 +63,7 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
     if not options.exercise:
         if options.grade:
             raise InputError("--grade needs --exercise")
-        cluster = read_cluster_argument(options.cluster or "campus")
-        return Setup(cluster, options.user, options.seed, operator=options.operator), lambda _: None
+        return _free_cluster(options), lambda _: None
     if options.cluster or options.operator:
         raise InputError("an exercise brings its own cluster: leave out --cluster and --operator")
     from simcore.cli.exercise import print_grade, read_exercise_argument
@@ -70,6 +74,17 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
     variant = draw_variant(exercise, options.seed)
     setup = lab_setup(exercise, variant, options.user)
     return setup, lambda lab: print_grade(exercise, variant, lab)
+
+
+def _free_cluster(options: argparse.Namespace) -> Setup:
+    """The user shares an account with one classmate, so that commands can name another user."""
+    cluster = read_cluster_argument(options.cluster or "campus")
+    classmates = () if options.user == _CLASSMATE else (_CLASSMATE,)
+    members = [Association(user, cluster.default_account) for user in (*classmates, options.user)]
+    cluster = replace(cluster, associations=(*cluster.associations, *members))
+    return Setup(
+        cluster, options.user, options.seed, operator=options.operator, classmates=classmates
+    )
 
 
 def _parser() -> Parser:

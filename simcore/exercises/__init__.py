@@ -5,7 +5,7 @@ from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade
 from simcore.exercises.lesson import lesson_html
-from simcore.exercises.proving import draw_variant, load_exercise
+from simcore.exercises.proving import attempt_script, draw_variant, load_exercise
 from simcore.exercises.setting import open_lab
 from simcore.exercises.trials import collect_evidence
 
@@ -17,6 +17,7 @@ __all__ = [
     "Grade",
     "QuestionState",
     "Variant",
+    "attempt_script",
     "builtin_exercises",
     "collect_evidence",
     "draw_variant",

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from simcore.datafiles import Document, FileError, Problem
 from simcore.errors import InputError
-from simcore.exercises.definition import Rules
+from simcore.exercises.definition import Check, Rules
 from simcore.exercises.templates import fill, formulas_in
 from simcore.formulas import FormulaError
 from simcore.lab.queries import Aid
@@ -60,6 +60,10 @@ class Exercise:
     @property
     def redraw_on_reset(self) -> bool:
         return self.rules.redraw_on_reset
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return self.rules.checks
 
     @property
     def points(self) -> float:

@@ -1,7 +1,7 @@
 """A grade is a pure function of the exercise, the variant and the evidence."""
 
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from msgspec import Struct, msgpack
@@ -41,7 +41,7 @@ class Grade(Struct, frozen=True):
 def grade(exercise: Exercise, variant: Variant, evidence: Evidence, strict: bool = False) -> Grade:
     """Unless `strict`, a check whose formula fails earns nothing and says so."""
     variant = complete_values(exercise, variant)
-    best = _best(exercise, variant, evidence.injections)
+    best = partial(_best, exercise, variant, evidence.injections)
     blank: dict[str, Any] = {name: [] for name in exercise.rules.reruns}
     names = Names(exercise, {**variant.values, "best": best, **blank, **evidence.records})
     checks = []
@@ -73,10 +73,11 @@ def _judge(exercise: Exercise, number: int, names: Names) -> CheckResult:
 
 
 def _score(exercise: Exercise, names: Names) -> float | None:
-    if exercise.rules.best and names["best"] and names["best"]["value"]:
+    if exercise.rules.best:
         with suppress(InputError):
             result = evaluate(exercise.rules.best.minimise, names)
-            return result / names["best"]["value"] if isinstance(result, int | float) else None
+            if isinstance(result, int | float) and names["best"] and names["best"]["value"]:
+                return float(result / names["best"]["value"])
     return None
 
 

@@ -53,32 +53,44 @@ def _prove(exercise: Exercise, variant: Variant) -> Iterator[Problem]:
     lab, _ = open_lab(exercise, variant, "student")
     if not exercise.rules.checks:
         return
-    yield from _misses(exercise, variant, lab, SOLUTION)
-    idle = grade(exercise, variant, collect_evidence(exercise, variant, lab), strict=True)
-    if all(check.passed for check in idle.checks):
-        yield exercise.document.problem(("checks",), "every check passes before anything is done")
+    yield from _misses(exercise, variant, lab.copy(), SOLUTION)
+    for check in _grade(exercise, variant, lab).checks:
+        if check.points:
+            cause = f"the check {check.name} gives points before anything is done"
+            yield exercise.document.problem(("checks",), cause)
     for name in exercise.attempts("wrong"):
-        result, _ = _attempt(exercise, variant, lab, name)
-        missed = {check.name for check in result.checks if not check.passed}
-        named = re.findall(r"^# must miss: (\w+)", exercise.text(name), re.MULTILINE)
-        if not missed:
-            yield Problem(name, 0, "passes every check")
-        elif passed := set(named) - missed:
-            yield Problem(name, 0, f"does not miss the check {min(passed)}")
+        yield from _undeserved(exercise, variant, lab.copy(), name)
 
 
 def _misses(exercise: Exercise, variant: Variant, lab: Lab, name: str) -> list[Problem]:
-    result, output = _attempt(exercise, variant, lab, name)
-    tail = f" (it printed: {output!r})" if output else ""
-    missed = [check for check in result.checks if not check.passed]
+    output = "".join(map(printed, play(lab, attempt_script(exercise, variant, name)))).strip()
+    tail = f" (it printed: {output[-200:]!r})" if output else ""
+    missed = [check for check in _grade(exercise, variant, lab).checks if not check.passed]
     return [Problem(name, 0, f"misses the check {c.name}: {c.message}{tail}") for c in missed[:1]]
 
 
-def _attempt(exercise: Exercise, variant: Variant, lab: Lab, name: str) -> tuple[Grade, str]:
-    names = {**variant.values, "best": variant.best, "user": lab.session.user}
-    played, events = play(lab, exercise.filled(name, names))
-    evidence = collect_evidence(exercise, variant, played)
-    return grade(exercise, variant, evidence, strict=True), printed(events).strip()[-200:]
+def _undeserved(exercise: Exercise, variant: Variant, lab: Lab, name: str) -> list[Problem]:
+    """An attempt's best moment is what counts, so a wrong one must fail at each."""
+    named = re.findall(r"^# must miss: (\w+)", exercise.text(name), re.MULTILINE)
+    progress = None
+    for _ in play(lab, attempt_script(exercise, variant, name)):
+        if progress != lab.progress:
+            progress, checks = lab.progress, _grade(exercise, variant, lab).checks
+            missed = {check.name for check in checks if not check.passed}
+            if not missed:
+                return [Problem(name, 0, "passes every check")]
+            if passed := set(named) - missed:
+                return [Problem(name, 0, f"does not miss the check {min(passed)}")]
+    return []
+
+
+def _grade(exercise: Exercise, variant: Variant, lab: Lab) -> Grade:
+    return grade(exercise, variant, collect_evidence(exercise, variant, lab), strict=True)
+
+
+def attempt_script(exercise: Exercise, variant: Variant, name: str = SOLUTION) -> str:
+    """The lines that the solution, or another attempt, types as the user `student`."""
+    return exercise.filled(name, {**variant.values, "best": variant.best, "user": "student"})
 
 
 def _searched(exercise: Exercise, seed: int) -> Iterator[Variant]:

@@ -11,7 +11,7 @@ from simcore.exercises.exercise import Exercise, Variant
 from simcore.exercises.setting import open_lab, read_setting
 from simcore.exercises.templates import fill
 from simcore.formulas import evaluate
-from simcore.lab.driving import finish, skip_until_jobs_end, type_lines
+from simcore.lab.driving import finish, job_events, skip_until_jobs_end, type_lines
 from simcore.lab.events import Event
 from simcore.lab.inputs import Inject, Interrupt
 from simcore.lab.lab import Lab
@@ -21,7 +21,7 @@ MAX_TRIALS: Final = 500
 
 
 class Names(Mapping[str, Any]):
-    """All that a check's formulas can use. A measure is worked out when it is first needed."""
+    """All that a check's formulas can use. Measures and functions are worked out on demand."""
 
     def __init__(self, exercise: Exercise, values: Mapping[str, Any]) -> None:
         self._exercise, self._values = exercise, dict(values)
@@ -30,6 +30,8 @@ class Names(Mapping[str, Any]):
         if name not in self._values:
             with self._exercise.blame("measures", name):
                 self._values[name] = evaluate(self._exercise.rules.measures[name], self)
+        elif callable(self._values[name]):
+            self._values[name] = self._values[name]()
         return self._values[name]
 
     def __contains__(self, name: object) -> bool:
@@ -42,10 +44,11 @@ class Names(Mapping[str, Any]):
         return len({*self})
 
 
-def play(lab: Lab, script: str) -> tuple[Lab, list[Event]]:
-    """A copy of `lab` after `script` has been typed into it and its jobs have ended."""
-    copy = lab.copy()
-    return copy, [*type_lines(copy, script), *skip_until_jobs_end(copy)]
+def play(lab: Lab, script: str) -> Iterator[list[Event]]:
+    """Type `script` and let its jobs end, pausing after each line and each job event."""
+    for line in script.splitlines():
+        yield type_lines(lab, line)
+    yield from job_events(lab)
 
 
 def collect_evidence(exercise: Exercise, variant: Variant, lab: Lab) -> Evidence:
@@ -92,7 +95,9 @@ def find_best(
     for combination in product(*choices.values()):
         tried = dict(zip(choices, combination, strict=True))
         with exercise.blame("best"):
-            played, _ = play(lab, fill(search.run, {**variant.values, **tried}))
+            played = lab.copy()
+            type_lines(played, fill(search.run, {**variant.values, **tried}))
+            skip_until_jobs_end(played)
             names = Names(exercise, {**variant.values, "best": None, **read_records(played)})
             value = evaluate(search.minimise, names)
             if not isinstance(value, int | float | None):

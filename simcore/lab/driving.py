@@ -1,5 +1,6 @@
 """Drives a lab from Python, as a student at its terminal would."""
 
+from collections.abc import Iterator
 from typing import Final
 
 from simcore.lab.events import Entered, Event, Output
@@ -29,15 +30,17 @@ def type_lines(lab: Lab, text: str) -> list[Event]:
 
 
 def skip_until_jobs_end(lab: Lab) -> list[Event]:
-    """Stops early if those that are left can never start."""
-    events: list[Event] = []
+    return [event for events in job_events(lab) for event in events]
+
+
+def job_events(lab: Lab) -> Iterator[list[Event]]:
+    """Skip from each start or end of the student's jobs to the next, while there is one."""
     for _ in range(_MOST_SKIPS):
         before = lab.session.progress
         if lab.session.live_jobs:
-            events += finish(lab, SkipToJobEvent())
+            yield finish(lab, SkipToJobEvent())
         if lab.session.progress == before:
             break
-    return events
 
 
 def printed(events: list[Event]) -> str:

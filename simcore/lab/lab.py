@@ -9,9 +9,9 @@ from simcore.blobs import Blobs
 from simcore.errors import InputError
 from simcore.lab import files, inputs
 from simcore.lab.answers import Given
-from simcore.lab.events import Clock, Entered, Event, Notice, Output, Prompt
+from simcore.lab.events import Clock, Entered, Event, JobChanged, Notice, Output, Prompt
 from simcore.lab.queries import Aid, Query
-from simcore.lab.reporter import report
+from simcore.lab.reporter import job_changed, report
 from simcore.lab.session import Session
 from simcore.lab.world import World, WorldState, earliest
 from simcore.sandbox import Tape
@@ -107,6 +107,11 @@ class Lab:
         if self.session.live_jobs:
             return self.world.next_time
         return earliest(self.world.next_process_time, self.world.agenda.next_injection)
+
+    def own_jobs(self, most: int = 200) -> list[JobChanged]:
+        """The student's latest jobs, as they stand."""
+        jobs = self.world.controller.history(users=[self.session.user])
+        return [job_changed(job) for job in jobs[-most:]]
 
     def ask(self, query: Query) -> Struct:
         from simcore.lab.replying import reply

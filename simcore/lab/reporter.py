@@ -3,6 +3,7 @@
 import codecs
 from typing import Any, Final, cast
 
+from simcore.cluster import nodesets
 from simcore.cluster.jobs import Change, Job
 from simcore.cluster.requests import UNLIMITED
 from simcore.cluster.states import JobState
@@ -10,6 +11,7 @@ from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, Open
 from simcore.lab.session import Session
 from simcore.lab.world import World
 from simcore.shell.kernel.events import Echo, Edit, LimitReached, Slip, Written
+from simcore.slurm.text.ids import ranges_text
 from simcore.units import MINUTE
 from simcore.workloads.agenda import Applied
 from simcore.workloads.injections import Burst, NodeFailure, Reserve, SteadyLoad, Wall
@@ -24,8 +26,10 @@ _MAIL_NOTICES: Final = 5
 
 
 def job_label(job: Job) -> str:
-    if job.array_id:
-        return f"{job.array_id}_{'*' if job.array_task is None else job.array_task}"
+    if job.array_waiting:
+        return f"{job.array_id}_[{ranges_text(nodesets.members(job.array_waiting))[:60]}]"
+    if job.array_task is not None:
+        return f"{job.array_id}_{job.array_task}"
     return f"{job.het_id}+{job.het_offset}" if job.het_id else str(job.id)
 
 
@@ -68,7 +72,7 @@ def _report_jobs(world: World, session: Session, events: list[Event]) -> None:
         job = world.controller.job(job_id)
         if job is None:
             continue
-        events.append(_job_changed(job))
+        events.append(job_changed(job))
         if not job.finished:
             session.live_jobs[job.id] = None
         else:
@@ -83,7 +87,7 @@ def _report_jobs(world: World, session: Session, events: list[Event]) -> None:
     session.mail_seen = world.slurm.state.mail_count
 
 
-def _job_changed(job: Job) -> JobChanged:
+def job_changed(job: Job) -> JobChanged:
     return JobChanged(
         id=job.id,
         label=job_label(job),

@@ -19,7 +19,7 @@ from simcore.lab.queries import Aid
 from simcore.lab.session import Session
 from simcore.lab.world import World
 from simcore.programs.application import Application
-from simcore.shell.fs import Files, FsError
+from simcore.shell.fs import Files, FsError, add_user
 from simcore.units import SECOND, Millis, parse_span
 from simcore.workloads.injections import Injection
 from simcore.workloads.load import Booking, Load
@@ -42,6 +42,7 @@ class Setup:
     script: str = ""  # run as the student, before they arrive
     home_quota_mb: int | None = None
     operator: bool = False
+    classmates: tuple[str, ...] = ()  # other users with a home folder
     hidden: tuple[Aid, ...] = ()
     sheet: AnswerSheet = field(default_factory=AnswerSheet)
     watches_files: bool = False
@@ -82,6 +83,8 @@ def _furnish(lab: Lab, setup: Setup) -> None:
     root, home = Files(lab.world.fs), files.view(lab)
     root.makedirs("/etc/slurm")
     root.write("/etc/slurm/slurm.conf", write_conf(setup.cluster).encode())
+    for classmate in setup.classmates:
+        add_user(lab.world.fs, classmate)
     if setup.home_quota_mb:
         lab.world.fs.quotas[home.cwd].max_bytes = setup.home_quota_mb << 20
     for path in (*setup.files, *setup.programs):

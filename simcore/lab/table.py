@@ -2,13 +2,13 @@
 
 from simcore.programs import table as programs
 from simcore.shell import commands as everyday
+from simcore.slurm import views
 from simcore.slurm.launch import table as launch
-from simcore.slurm.views import table as views
 
 COMMANDS = {
     **everyday.COMMANDS,
     **launch.COMMANDS,
     **views.COMMANDS,
     **programs.COMMANDS,
-    "answer": "simcore.lab.commands",
+    **dict.fromkeys(("answer", "why"), "simcore.lab.commands"),
 }

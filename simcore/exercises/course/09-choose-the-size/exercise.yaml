@@ -70,7 +70,7 @@ checks:
           {{ duration(done.elapsed) }}, so its result came after {{ duration(result) }}. Another
           size gets it sooner. Reset the lab to try again.
     partial:
-      - {when: submitted == 1 and result <= 1.1 * best.value, points: 1}
+      - {when: done and submitted == 1 and result <= 1.1 * best.value, points: 1}
     passed: Your result came after {{ duration(result) }}; the soonest is {{ duration(best.value) }}.
     hints:
       - Run `squeue -o "%i %T %D %l %S"` to see how many nodes each job holds, and when.

@@ -1,0 +1,69 @@
+"""The jobs, nodes and reservations of a lab, as its scheduler knows them."""
+
+from simcore.cluster import nodesets
+from simcore.cluster.jobs import Job
+from simcore.cluster.requests import UNLIMITED
+from simcore.engine.controller import Controller
+from simcore.lab.insight.replies import JobView, Layout, NodeRun, ReservationView
+from simcore.lab.lab import Lab
+from simcore.lab.reporter import job_label
+from simcore.slurm.views.nodes import Alike
+
+
+def layout(controller: Controller) -> Layout:
+    partitions = controller.nodes.partitions.items()
+    spans = {name: list(nodesets.ranges(nodes)) for name, nodes in partitions}
+    return Layout(controller.nodes.names, spans)
+
+
+def job_view(lab: Lab, job: Job) -> JobView:
+    controller = lab.world.controller
+    planned = controller.expected(job)
+    start, nodes = (planned.start, planned.nodes) if planned else (job.start, job.nodes)
+    if not nodes:
+        start = None
+    limit = None if job.limit >= UNLIMITED else job.limit
+    due = None if start is None or limit is None else start + limit
+    cpus = job.cpus or job.demand.size
+    return JobView(
+        id=job.id,
+        label=job_label(job),
+        name=job.name,
+        user=job.user,
+        own=job.user == lab.session.user,
+        state=job.shown_state.value,
+        reason=controller.reason(job),
+        partition=job.partition,
+        nodes=job.node_count or job.demand.nodes,
+        cpus=cpus,
+        time_limit=limit,
+        submit=job.submit,
+        start=start,
+        end=job.end if job.finished else due,
+        spans=list(nodesets.ranges(nodes)),
+        share=min(1.0, cpus / controller.nodes.cpus(nodes)) if nodes else 1.0,
+        depends_on=[(each.kind.value, each.job) for each in job.request.dependencies if each.job],
+    )
+
+
+def reservations(controller: Controller) -> list[ReservationView]:
+    return [
+        ReservationView(
+            each.name,
+            each.start,
+            each.end,
+            list(nodesets.ranges(controller.nodes.parse(each.nodes))),
+        )
+        for each in controller.reservations.values()
+    ]
+
+
+def node_runs(controller: Controller) -> list[NodeRun]:
+    runs = []
+    for group, status, nodes in controller.node_statuses():
+        alike = Alike(group, status, nodes)
+        has, used = alike.tres(), alike.tres(used=True)
+        sizes = [each.get(name, 0) for name in ("cpu", "mem", "gres/gpu") for each in (has, used)]
+        state, reason = alike.state(), status.condition.reason
+        runs += [NodeRun(span, state, reason, *sizes) for span in nodesets.ranges(nodes)]
+    return sorted(runs, key=lambda run: run.span)

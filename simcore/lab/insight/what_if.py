@@ -1,0 +1,34 @@
+"""Shows the schedule that one command line gave, beside the one that another would have."""
+
+from typing import Final
+
+from simcore.errors import InputError
+from simcore.lab.driving import printed
+from simcore.lab.inputs import MAX_LINE_LENGTH, Line
+from simcore.lab.insight import require, schedule
+from simcore.lab.insight.panels import shown_jobs
+from simcore.lab.insight.replies import Comparison, Sketch
+from simcore.lab.lab import Lab
+from simcore.lab.queries import Refusal
+
+_FUEL: Final = 50_000
+_MAX_OUTPUT: Final = 4000
+
+
+def compare(before: Lab, original: str, changed: str) -> Comparison | Refusal:
+    """`before` is the lab as it was when `original` was typed. It is left as it is."""
+    try:
+        require(before, "what_if")
+        require(before, "schedule")
+    except InputError as error:
+        return Refusal(str(error))
+    layout = schedule.layout(before.world.controller)
+    return Comparison(layout, _sketch(before, original), _sketch(before, changed))
+
+
+def _sketch(before: Lab, line: str) -> Sketch:
+    lab = before.copy()
+    events = lab.apply(Line(line[:MAX_LINE_LENGTH]), fuel=_FUEL)
+    jobs, _ = shown_jobs(lab, {}, None)
+    reservations = schedule.reservations(lab.world.controller)
+    return Sketch(line, printed(events)[:_MAX_OUTPUT], lab.now, [*jobs.values()], reservations)
