@@ -1,6 +1,7 @@
 """`batchlab exercise`: start, check or list exercises."""
 
 import argparse
+import json
 import sys
 import time
 from itertools import islice
@@ -23,6 +24,7 @@ from simcore.exercises.catalogue import folder_files
 from simcore.exercises.exercise import DEFINITION
 from simcore.exercises.proving import prove_others
 from simcore.exercises.reading import MAX_BYTES, MAX_FILES
+from simcore.exercises.schema import exercise_schema
 from simcore.lab.lab import Lab
 
 
@@ -30,6 +32,8 @@ def main(argv: list[str]) -> int:
     parser = Parser(prog="batchlab exercise", description="Work with exercise folders.")
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     actions.add_parser("list", help="show the built-in exercises").set_defaults(run=_list)
+    schema = actions.add_parser("schema", help="print the JSON Schema of exercise.yaml")
+    schema.set_defaults(run=_schema)
     new = actions.add_parser("new", help="start an exercise folder")
     new.add_argument("folder", type=Path, metavar="DIR")
     new.add_argument("--like", metavar="NAME", help="copy this built-in exercise")
@@ -78,6 +82,11 @@ def _files(argument: str) -> dict[str, bytes]:
 def _list(options: argparse.Namespace) -> int:
     for name, files in builtin_exercises().items():
         print(f"{name:<28} {load_exercise(files).title}")
+    return 0
+
+
+def _schema(options: argparse.Namespace) -> int:
+    print(json.dumps(exercise_schema(), indent=1))
     return 0
 
 

@@ -1,13 +1,13 @@
 """Exercises are data: reading them, drawing and proving variants, and grading."""
 
 from simcore.exercises.catalogue import builtin_exercises, sandbox_exercise, starter_exercise
+from simcore.exercises.collecting import collect_evidence
 from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade
 from simcore.exercises.lesson import lesson_html
 from simcore.exercises.proving import attempt_script, draw_variant, load_exercise
 from simcore.exercises.setting import open_lab
-from simcore.exercises.trials import collect_evidence
 
 __all__ = [
     "CheckResult",

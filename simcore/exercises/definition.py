@@ -20,7 +20,7 @@ Points: TypeAlias = Annotated[float, Meta(ge=0, le=1000)]
 InjectionKind: TypeAlias = Literal["burst", "steady_load", "reservation", "node_failure", "wall"]
 
 
-class Draw(Declared, kw_only=True):
+class Draw(Declared, frozen=True, kw_only=True):
     """A number `between` two, a `step` apart; or `one_of` a list, or `pick` of it."""
 
     between: tuple[Number, Number] | None = None
@@ -33,7 +33,7 @@ class Draw(Declared, kw_only=True):
             raise ValueError("give either `between` or `one_of`")
 
 
-class Best(Declared, kw_only=True):
+class Best(Declared, frozen=True, kw_only=True):
     """`run` is typed on a copy of the lab for each combination in `try`."""
 
     tries: dict[Name, Formula] = field(name="try")
@@ -41,24 +41,24 @@ class Best(Declared, kw_only=True):
     minimise: Formula
 
 
-class Rerun(Declared, kw_only=True):
+class Rerun(Declared, frozen=True, kw_only=True):
     """`run` is typed on a copy of the lab, for the `job` that `of` selects."""
 
     of: Formula
     run: Template
 
 
-class Requirement(Declared, kw_only=True):
+class Requirement(Declared, frozen=True, kw_only=True):
     that: Formula
     otherwise: Template
 
 
-class PartialCredit(Declared, kw_only=True):
+class PartialCredit(Declared, frozen=True, kw_only=True):
     when: Formula
     points: Points
 
 
-class Check(Declared, kw_only=True):
+class Check(Declared, frozen=True, kw_only=True):
     """Passes if all of `require` hold. The first that does not explains the miss."""
 
     name: Name
@@ -70,7 +70,7 @@ class Check(Declared, kw_only=True):
     hints: Annotated[tuple[Template, ...], Meta(max_length=10)] = ()
 
 
-class Rules(Declared, kw_only=True):
+class Rules(Declared, frozen=True, kw_only=True):
     """The keys that are the same for every student."""
 
     title: Annotated[str, Meta(min_length=1, max_length=120)]
@@ -88,7 +88,7 @@ class Rules(Declared, kw_only=True):
     checks: Annotated[tuple[Check, ...], Meta(max_length=50)] = ()
 
 
-class Program(Declared, kw_only=True):
+class Program(Declared, frozen=True, kw_only=True):
     """A built-in application with other `parameters`, or one that is `declared` here.
 
     It goes to `path`, which is in the home folder unless absolute.
@@ -101,7 +101,7 @@ class Program(Declared, kw_only=True):
     path: str = ""
 
 
-class TimedInjection(Declared, kw_only=True):
+class TimedInjection(Declared, frozen=True, kw_only=True):
     at: Span = 0
     do: Injection
 
@@ -109,7 +109,7 @@ class TimedInjection(Declared, kw_only=True):
         parse_span(self.at)
 
 
-class Setting(Declared, kw_only=True):
+class Setting(Declared, frozen=True, kw_only=True):
     """The keys that a variant fills in: any value in them may hold {{ formulas }}."""
 
     cluster: str = "workshop"

@@ -48,6 +48,7 @@ class Evidence(Struct, frozen=True):
     records: dict[str, Any]
     questions: list[QuestionState] = []
     injections: list[Injected] = []
+    bests: dict[str, dict[str, Any] | None] = {}  # under those injections, by `search_digest`
 
 
 def question_states(lab: Lab) -> list[QuestionState]:

@@ -1,21 +1,18 @@
 """A grade is a pure function of the exercise, the variant and the evidence."""
 
-from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from simcore.datafiles import FileError
-from simcore.errors import InputError
+from simcore.exercises.best import best_under, own_result, search_digest
 from simcore.exercises.drawing import complete_values
 from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, Variant
+from simcore.exercises.names import Names
 from simcore.exercises.templates import fill
-from simcore.exercises.trials import Names, find_best
 from simcore.formulas import evaluate
-from simcore.workloads.agenda import Injected
-from simcore.workloads.injections import Wall
 
 
 class CheckResult(Struct, frozen=True):
@@ -41,7 +38,7 @@ class Grade(Struct, frozen=True):
 def grade(exercise: Exercise, variant: Variant, evidence: Evidence, strict: bool = False) -> Grade:
     """Unless `strict`, a check whose formula fails earns nothing and says so."""
     variant = complete_values(exercise, variant)
-    best = partial(_best, exercise, variant, evidence.injections)
+    best = partial(_best, exercise, variant, evidence)
     blank: dict[str, Any] = {name: [] for name in exercise.rules.reruns}
     names = Names(exercise, {**variant.values, "best": best, **blank, **evidence.records})
     checks = []
@@ -73,22 +70,11 @@ def _judge(exercise: Exercise, number: int, names: Names) -> CheckResult:
 
 
 def _score(exercise: Exercise, names: Names) -> float | None:
-    if exercise.rules.best:
-        with suppress(InputError):
-            result = evaluate(exercise.rules.best.minimise, names)
-            if isinstance(result, int | float) and names["best"] and names["best"]["value"]:
-                return float(result / names["best"]["value"])
-    return None
+    result = own_result(exercise, names)
+    best = None if result is None else names["best"]
+    return result / best["value"] if best and best["value"] else None
 
 
-def _best(exercise: Exercise, variant: Variant, injections: list[Injected]) -> Any:
-    disturbing = [each for each in injections if not isinstance(each.injection, Wall)]
-    if exercise.rules.best is None or (variant.best and not disturbing):
-        return variant.best
-    return _best_with(exercise, msgpack.encode((variant, disturbing))) or variant.best
-
-
-@lru_cache(maxsize=2048)
-def _best_with(exercise: Exercise, circumstances: bytes) -> dict[str, Any] | None:
-    variant, injections = msgpack.decode(circumstances, type=tuple[Variant, list[Injected]])
-    return find_best(exercise, variant, injections)
+def _best(exercise: Exercise, variant: Variant, evidence: Evidence) -> dict[str, Any] | None:
+    kept = evidence.bests.get(search_digest(exercise))
+    return kept or best_under(exercise, variant, evidence.injections)

@@ -7,15 +7,16 @@ from random import Random
 from typing import Any, Final
 
 from simcore.datafiles import FileError, Problem
+from simcore.exercises.best import find_best
+from simcore.exercises.collecting import collect_evidence
 from simcore.exercises.drawing import draw_values
 from simcore.exercises.exercise import SOLUTION, Exercise, Variant
 from simcore.exercises.grading import Grade, grade
 from simcore.exercises.lesson import lesson_html
 from simcore.exercises.reading import read_exercise
 from simcore.exercises.setting import lab_setup, open_lab
-from simcore.exercises.trials import collect_evidence, find_best, play
 from simcore.formulas import evaluate, free_names
-from simcore.lab.driving import printed
+from simcore.lab.driving import play, printed
 from simcore.lab.lab import Lab
 
 MAX_DRAWS: Final = 2000

@@ -43,6 +43,13 @@ def job_events(lab: Lab) -> Iterator[list[Event]]:
             break
 
 
+def play(lab: Lab, script: str) -> Iterator[list[Event]]:
+    """Type `script` and let its jobs end, pausing after each line and each job event."""
+    for line in script.splitlines():
+        yield type_lines(lab, line)
+    yield from job_events(lab)
+
+
 def printed(events: list[Event]) -> str:
     return "".join(event.text for event in events if isinstance(event, Output))
 

@@ -11,14 +11,14 @@ class _Event(Struct, frozen=True, tag_field="type"):
     pass
 
 
-class Output(_Event, tag="output"):
+class Output(_Event, frozen=True, tag="output"):
     """Text for the terminal. Lines end in a bare line feed."""
 
     text: str
     stderr: bool = False
 
 
-class Prompt(_Event, tag="prompt"):
+class Prompt(_Event, frozen=True, tag="prompt"):
     """What the terminal takes from now on.
 
     `command`: a line for the shell, after `text`. `input`: a line for a program.
@@ -29,35 +29,35 @@ class Prompt(_Event, tag="prompt"):
     text: str = ""
 
 
-class Entered(_Event, tag="entered"):
+class Entered(_Event, frozen=True, tag="entered"):
     """A line was read after `prompt`. Every tab and every replay shows it from this event."""
 
     prompt: str
     text: str
 
 
-class Clock(_Event, tag="clock"):
+class Clock(_Event, frozen=True, tag="clock"):
     now: Millis
 
 
-class OpenEditor(_Event, tag="open_editor"):
+class OpenEditor(_Event, frozen=True, tag="open_editor"):
     """Show this file, which need not exist. The prompt comes back at once."""
 
     path: str
 
 
-class FileSaved(_Event, tag="file_saved"):
+class FileSaved(_Event, frozen=True, tag="file_saved"):
     path: str
     version: str
 
 
-class SaveRefused(_Event, tag="save_refused"):
+class SaveRefused(_Event, frozen=True, tag="save_refused"):
     path: str
     reason: str
     conflict: bool = False
 
 
-class JobChanged(_Event, tag="job_changed"):
+class JobChanged(_Event, frozen=True, tag="job_changed"):
     """One of the student's own jobs was queued, started or ended."""
 
     id: int
@@ -74,14 +74,14 @@ class JobChanged(_Event, tag="job_changed"):
     exit_code: str
 
 
-class Notice(_Event, tag="notice"):
+class Notice(_Event, frozen=True, tag="notice"):
     """A message shown beside the terminal, whose own output stays that of a real cluster."""
 
     kind: Literal["injection", "mail", "limit", "answer"]
     text: str
 
 
-class Mistake(_Event, tag="mistake"):
+class Mistake(_Event, frozen=True, tag="mistake"):
     """A known slip, for the instructor's tally. Equal slips have equal `summary`."""
 
     kind: Literal["login_node", "timeout", "out_of_memory", "job_failed", "rejected", "not_found"]

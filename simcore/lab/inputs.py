@@ -17,52 +17,52 @@ class _Input(Struct, frozen=True, omit_defaults=True, tag_field="type"):
     pass
 
 
-class Line(_Input, tag="line"):
+class Line(_Input, frozen=True, tag="line"):
     """Text ended by Enter. Lines that nothing reads yet wait their turn."""
 
     text: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
 
 
-class Key(_Input, tag="key"):
+class Key(_Input, frozen=True, tag="key"):
     """One key press, as a terminal encodes it, for a full-screen program such as less."""
 
     data: Annotated[str, Meta(min_length=1, max_length=16)]
 
 
-class Interrupt(_Input, tag="interrupt"):
+class Interrupt(_Input, frozen=True, tag="interrupt"):
     """Ctrl-C. `abandoned` is what had been typed so far."""
 
     abandoned: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)] = ""
 
 
-class Suspend(_Input, tag="suspend"):
+class Suspend(_Input, frozen=True, tag="suspend"):
     """Ctrl-Z."""
 
 
-class EndOfInput(_Input, tag="end_of_input"):
+class EndOfInput(_Input, frozen=True, tag="end_of_input"):
     """Ctrl-D on an empty line."""
 
 
-class Resize(_Input, tag="resize"):
+class Resize(_Input, frozen=True, tag="resize"):
     columns: Annotated[int, Meta(ge=10, le=1000)]
     rows: Annotated[int, Meta(ge=2, le=500)]
 
 
-class AdvanceTo(_Input, tag="advance_to"):
+class AdvanceTo(_Input, frozen=True, tag="advance_to"):
     """Move the clock. A time that has passed changes nothing, so a repeat is harmless."""
 
     time: Millis
 
 
-class SkipToJobEvent(_Input, tag="skip_to_job_event"):
+class SkipToJobEvent(_Input, frozen=True, tag="skip_to_job_event"):
     """Move the clock until one of the student's jobs starts or ends."""
 
 
-class SkipUntilDone(_Input, tag="skip_until_done"):
+class SkipUntilDone(_Input, frozen=True, tag="skip_until_done"):
     """Move the clock until the command in the foreground ends or asks for input."""
 
 
-class SaveFile(_Input, tag="save_file"):
+class SaveFile(_Input, frozen=True, tag="save_file"):
     """Write a file, unless it has changed since `base_version` ("" for a new file).
 
     With no `base_version` the file is replaced whatever it holds.
@@ -73,16 +73,16 @@ class SaveFile(_Input, tag="save_file"):
     base_version: str | None = None
 
 
-class Answer(_Input, tag="answer"):
+class Answer(_Input, frozen=True, tag="answer"):
     name: Annotated[str, Meta(max_length=100)]
     value: Annotated[str, Meta(max_length=200)]
 
 
-class Resume(_Input, tag="resume"):
+class Resume(_Input, frozen=True, tag="resume"):
     """Do the next slice of work of a lab that is busy."""
 
 
-class Inject(_Input, tag="inject"):
+class Inject(_Input, frozen=True, tag="inject"):
     """Apply `injection` at exercise time `at`, or now if that has passed. Once for each `id`."""
 
     id: int

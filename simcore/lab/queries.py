@@ -12,7 +12,7 @@ class _Query(Struct, frozen=True, tag_field="type"):
     pass
 
 
-class Complete(_Query, tag="complete"):
+class Complete(_Query, frozen=True, tag="complete"):
     """Tab was pressed at the end of `line`."""
 
     line: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
@@ -25,7 +25,7 @@ class Completions(Struct, frozen=True):
     candidates: list[str]
 
 
-class GetHistory(_Query, tag="history"):
+class GetHistory(_Query, frozen=True, tag="history"):
     pass
 
 
@@ -33,7 +33,7 @@ class History(Struct, frozen=True):
     lines: list[str]
 
 
-class ReadFile(_Query, tag="read_file"):
+class ReadFile(_Query, frozen=True, tag="read_file"):
     path: Path
 
 
@@ -46,7 +46,7 @@ class FileContent(Struct, frozen=True):
     writable: bool
 
 
-class ListFiles(_Query, tag="list_files"):
+class ListFiles(_Query, frozen=True, tag="list_files"):
     pass
 
 
@@ -64,23 +64,23 @@ class FileList(Struct, frozen=True):
     truncated: bool
 
 
-class PackHome(_Query, tag="pack_home"):
+class PackHome(_Query, frozen=True, tag="pack_home"):
     """Replied to with a FileContent that holds the home folder as a zip."""
 
 
-class WhyWaiting(_Query, tag="why_waiting"):
+class WhyWaiting(_Query, frozen=True, tag="why_waiting"):
     """Replied to with an Explanation."""
 
     job: int
 
 
-class Diagnose(_Query, tag="diagnose"):
+class Diagnose(_Query, frozen=True, tag="diagnose"):
     """For one of the student's finished jobs. Replied to with a Diagnosis."""
 
     job: int
 
 
-class LintScript(_Query, tag="lint_script"):
+class LintScript(_Query, frozen=True, tag="lint_script"):
     """Replied to with Marks."""
 
     text: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]

@@ -12,7 +12,7 @@ class _Injection(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, 
     pass
 
 
-class Burst(_Injection, tag="burst"):
+class Burst(_Injection, frozen=True, tag="burst"):
     """Other users submit `jobs` jobs at once, each up to this wide and this long."""
 
     jobs: Annotated[int, Meta(ge=1, le=500)] = 10
@@ -21,7 +21,7 @@ class Burst(_Injection, tag="burst"):
     partition: str = ""
 
 
-class SteadyLoad(_Injection, tag="steady_load"):
+class SteadyLoad(_Injection, frozen=True, tag="steady_load"):
     """Other users keep submitting enough work to use this share of the partition."""
 
     percent: Annotated[int, Meta(ge=1, le=150)] = 80
@@ -29,7 +29,7 @@ class SteadyLoad(_Injection, tag="steady_load"):
     partition: str = ""
 
 
-class Reserve(_Injection, tag="reservation"):
+class Reserve(_Injection, frozen=True, tag="reservation"):
     """A maintenance window on a host list, or on every node if that is empty."""
 
     nodes: str = ""
@@ -37,14 +37,14 @@ class Reserve(_Injection, tag="reservation"):
     minutes: Minutes = 120
 
 
-class NodeFailure(_Injection, tag="node_failure"):
+class NodeFailure(_Injection, frozen=True, tag="node_failure"):
     """The nodes of a host list die, or one busy node if that is empty."""
 
     nodes: str = ""
     repair_minutes: Minutes | None = 60
 
 
-class Wall(_Injection, tag="wall"):
+class Wall(_Injection, frozen=True, tag="wall"):
     """A message to the terminal."""
 
     message: Annotated[str, Meta(min_length=1, max_length=2000)]

@@ -33,7 +33,7 @@ class Booking(Struct, frozen=True, array_like=True):
     work: Work
 
 
-class ListedJob(Declared, kw_only=True):
+class ListedJob(Declared, frozen=True, kw_only=True):
     """It runs to its `limit` unless `run` is shorter. A negative `at` is before time zero."""
 
     limit: Span
@@ -79,7 +79,7 @@ class ListedJob(Declared, kw_only=True):
         return Booking(zero + parse_span(self.at), request, work)
 
 
-class LoadModel(Declared, kw_only=True):
+class LoadModel(Declared, frozen=True, kw_only=True):
     """Random arrivals that ask for `percent` of a partition, from `warm_up` before time zero."""
 
     percent: Annotated[float, Meta(ge=1, le=150)] = 70
@@ -94,7 +94,7 @@ class LoadModel(Declared, kw_only=True):
             raise ValueError("warm_up and lasts cannot be negative")
 
 
-class Load(Declared, kw_only=True):
+class Load(Declared, frozen=True, kw_only=True):
     jobs: Annotated[tuple[ListedJob, ...], Meta(max_length=1000)] = ()
     models: Annotated[tuple[LoadModel, ...], Meta(max_length=20)] = ()
 

@@ -98,7 +98,7 @@ def shown_jobs(
     fresh = {job.id: job for job in recent}
     own = [job_id for job_id, view in known.items() if view.own and job_id not in fresh]
     ended = [job_id for job_id, view in known.items() if not view.own and job_id not in fresh]
-    live = []
+    live: list[int] = []
     for job in fresh.values():
         (own if job.user == user else ended if job.finished else live).append(job.id)
     live.sort(key=lambda job_id: not fresh[job_id].nodes)

@@ -63,14 +63,14 @@ class _Delta(Struct, frozen=True, tag_field="type"):
     pass
 
 
-class Layout(_Delta, tag="layout"):
+class Layout(_Delta, frozen=True, tag="layout"):
     """Comes first for `schedule` and `map`. Whoever gets one forgets the jobs and nodes it held."""
 
     names: list[str]
     partitions: dict[str, list[Span]]
 
 
-class JobsDelta(_Delta, tag="jobs"):
+class JobsDelta(_Delta, frozen=True, tag="jobs"):
     """For `schedule`. `omitted` counts live jobs of other users beyond the panel's limit."""
 
     changed: list[JobView]
@@ -78,19 +78,19 @@ class JobsDelta(_Delta, tag="jobs"):
     omitted: int
 
 
-class ReservationsDelta(_Delta, tag="reservations"):
+class ReservationsDelta(_Delta, frozen=True, tag="reservations"):
     """For `schedule`: all of them, whenever one changes."""
 
     reservations: list[ReservationView]
 
 
-class NodesDelta(_Delta, tag="nodes"):
+class NodesDelta(_Delta, frozen=True, tag="nodes"):
     """For `map`. Each run replaces what was known of its nodes."""
 
     changed: list[NodeRun]
 
 
-class FilesDelta(_Delta, tag="files"):
+class FilesDelta(_Delta, frozen=True, tag="files"):
     """For `files`. With `complete`, `changed` is the whole tree."""
 
     home: str

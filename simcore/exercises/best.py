@@ -1,0 +1,91 @@
+"""Finds the best result that a variant allows, by trying every request on a copy of the lab."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import blake2b
+from itertools import product
+from math import prod
+from typing import Any, Final
+
+from msgspec import msgpack
+
+from simcore.errors import InputError
+from simcore.exercises.definition import Setting
+from simcore.exercises.evidence import read_records
+from simcore.exercises.exercise import DEFINITION, LESSON, Exercise, Variant
+from simcore.exercises.names import Names
+from simcore.exercises.setting import open_lab
+from simcore.exercises.templates import fill
+from simcore.formulas import evaluate
+from simcore.lab.driving import finish, skip_until_jobs_end, type_lines
+from simcore.lab.inputs import Inject
+from simcore.workloads.agenda import Injected
+from simcore.workloads.injections import Wall
+
+MAX_TRIALS: Final = 500
+
+
+def find_best(
+    exercise: Exercise, variant: Variant, injections: Sequence[Injected] = ()
+) -> dict[str, Any] | None:
+    """The tried values that give the lowest result, and that result as `value`."""
+    search = exercise.rules.best
+    if search is None:
+        return None
+    with exercise.blame("best", "try"):
+        choices = {name: evaluate(each, variant.values) for name, each in search.tries.items()}
+        if not all(isinstance(values, list) for values in choices.values()):
+            raise InputError("each formula under `try` must give a list")
+        if prod(map(len, choices.values())) > MAX_TRIALS:
+            raise InputError(f"at most {MAX_TRIALS} combinations can be tried")
+    lab, _ = open_lab(exercise, variant, "student")
+    for injected in injections:
+        finish(lab, Inject(injected.id, injected.injection, injected.at))
+    best = None
+    for combination in product(*choices.values()):
+        tried = dict(zip(choices, combination, strict=True))
+        with exercise.blame("best"):
+            played = lab.copy()
+            type_lines(played, fill(search.run, {**variant.values, **tried}))
+            skip_until_jobs_end(played)
+            names = Names(exercise, {**variant.values, "best": None, **read_records(played)})
+            value = evaluate(search.minimise, names)
+            if not isinstance(value, int | float | None):
+                raise InputError("`minimise` must give a number")
+        if value is not None and (best is None or value < best["value"]):
+            best = {**tried, "value": value}
+    return best
+
+
+def own_result(exercise: Exercise, names: Names) -> float | None:
+    """What the search minimises, in the student's own lab."""
+    if exercise.rules.best:
+        with suppress(InputError):
+            result = evaluate(exercise.rules.best.minimise, names)
+            return result if isinstance(result, int | float) else None
+    return None
+
+
+def best_under(
+    exercise: Exercise, variant: Variant, injections: Sequence[Injected]
+) -> dict[str, Any] | None:
+    disturbing = [each for each in injections if not isinstance(each.injection, Wall)]
+    if exercise.rules.best is None or (variant.best and not disturbing):
+        return variant.best
+    return _searched(exercise, msgpack.encode((variant, disturbing))) or variant.best
+
+
+@lru_cache(maxsize=2048)
+def _searched(exercise: Exercise, circumstances: bytes) -> dict[str, Any] | None:
+    variant, injections = msgpack.decode(circumstances, type=tuple[Variant, list[Injected]])
+    return find_best(exercise, variant, injections)
+
+
+@lru_cache(maxsize=64)
+def search_digest(exercise: Exercise) -> str:
+    """Equal for two versions of an exercise whose searches must come out the same."""
+    keys = ("best", "measures", *Setting.__struct_fields__)
+    files = sorted(item for item in exercise.files.items() if item[0] not in (DEFINITION, LESSON))
+    inputs = msgpack.encode(([exercise.document.data.get(key) for key in keys], files))
+    return blake2b(inputs, digest_size=8).hexdigest()
