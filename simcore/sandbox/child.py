@@ -1,11 +1,11 @@
-"""The parent's end of the worker: one child for each process, replaced when it dies."""
+"""The parent's end of the worker: a child for each thread that is waiting on one."""
 
 import atexit
 import os
 import select
 import subprocess
 import sys
-import threading
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,66 +23,72 @@ _FILTERED = msgspec.msgpack.Decoder(Filtered)
 
 class _Worker:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._child: subprocess.Popen[bytes] | None = None
+        # -S keeps start-up short, so the child is told where its packages are.
+        paths = [str(Path(__file__).parents[2]), *map(os.path.abspath, sys.path)]
+        self._child = subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", _START, *paths],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={},
+            cwd="/",
+            start_new_session=True,
+        )
 
-    def forget(self) -> None:
-        """After a fork, the child and the lock are the other process's."""
-        self._lock, self._child = threading.Lock(), None
+    @property
+    def is_alive(self) -> bool:
+        return self._child.poll() is None
 
-    def ask(self, request: Filter | Translate) -> bytes | None:
-        with self._lock:
-            if self._child is None or self._child.poll() is not None:
-                self.stop()
-                self._child = subprocess.Popen(
-                    [sys.executable, "-I", "-S", "-c", _START, str(Path(__file__).parents[2])]
-                    + [os.path.abspath(entry) for entry in sys.path],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.DEVNULL,
-                    env={},
-                    cwd="/",
-                    start_new_session=True,
-                )
-            reply = None
-            try:
-                with suppress(BrokenPipeError):
-                    reply = self._exchange(self._child, request)
-            finally:
-                if reply is None:
-                    self.stop()
-            return reply
-
-    @staticmethod
-    def _exchange(child: subprocess.Popen[bytes], request: Filter | Translate) -> bytes | None:
-        assert child.stdin
-        assert child.stdout
-        child.stdin.write(frame(request))
-        child.stdin.flush()
+    def exchange(self, request: Filter | Translate) -> bytes | None:
+        requests, replies = self._child.stdin, self._child.stdout
+        assert requests
+        assert replies
+        requests.write(frame(request))
+        requests.flush()
         # A server holds descriptors beyond the 1,024 that select() can watch.
         poller = select.poll()
-        poller.register(child.stdout, select.POLLIN)
+        poller.register(replies, select.POLLIN)
         if not poller.poll(_WALL_SECONDS * 1000):
             return None
-        length = int.from_bytes(child.stdout.read(4))
-        reply = child.stdout.read(length)
+        length = int.from_bytes(replies.read(4))
+        reply = replies.read(length)
         return reply if length and len(reply) == length else None
 
     def stop(self) -> None:
-        child, self._child = self._child, None
-        if child:
-            with suppress(BrokenPipeError), child:
-                child.kill()
+        with suppress(BrokenPipeError), self._child:
+            self._child.kill()
 
 
-_worker = _Worker()
-atexit.register(_worker.stop)
-os.register_at_fork(after_in_child=_worker.forget)
+_idle: deque[_Worker] = deque()
+os.register_at_fork(after_in_child=_idle.clear)
+
+
+@atexit.register
+def _stop_workers() -> None:
+    while _idle:
+        _idle.pop().stop()
+
+
+def _take_worker() -> _Worker:
+    with suppress(IndexError):
+        while not (worker := _idle.pop()).is_alive:
+            worker.stop()
+        return worker
+    return _Worker()
 
 
 def ask_worker(request: Filter | Translate) -> bytes | None:
     """The encoded answer, or None if the child was killed first."""
-    return _worker.ask(request)
+    worker, reply = _take_worker(), None
+    try:
+        with suppress(BrokenPipeError):
+            reply = worker.exchange(request)
+    finally:
+        if reply is None:
+            worker.stop()
+        else:
+            _idle.append(worker)
+    return reply
 
 
 def run_filter(request: Filter, tape: Tape) -> Filtered:

@@ -3,6 +3,7 @@
 Requests and replies are msgpack, each behind a four-byte length.
 """
 
+import os
 import resource
 import shlex
 import signal
@@ -80,6 +81,7 @@ def _answer(request: Filter | Translate) -> Filtered | Translated:
 
 
 def serve() -> None:
+    os.nice(5)
     resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     while header := sys.stdin.buffer.read(4):

@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import timezone
 from functools import cache, lru_cache
 from pathlib import PurePath
 from typing import Any, Final
@@ -79,7 +80,7 @@ class _TooMuchOutputError(Exception):
 def _pool(pid: int) -> monty.Monty:
     """A forked process needs workers of its own."""
     pool = monty.Monty(
-        max_processes=2, request_timeout=20, execution_clock="cpu", feed_duration_limit_grace=0.5
+        max_processes=4, request_timeout=20, execution_clock="cpu", feed_duration_limit_grace=0.5
     )
     return pool.__enter__()
 
@@ -92,7 +93,9 @@ def _translate(sources: tuple[tuple[str, str], ...]) -> Translated:
     return msgspec.msgpack.decode(reply, type=Translated)
 
 
-def _plain(value: object) -> str:
+def _plain(value: object) -> str | int:
+    if isinstance(value, timezone):
+        return int(value.utcoffset(None).total_seconds())
     if isinstance(value, monty.MontyFileHandle):
         return value.path
     return str(value) if isinstance(value, PurePath) else ""

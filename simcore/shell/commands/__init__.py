@@ -1,17 +1,50 @@
 """The everyday commands. Each module is imported when one of its commands is first used."""
 
 _NAMES = {
+    "bc.command": "bc",
+    "files.compress": "bunzip2 bzcat bzip2 gunzip gzip unxz xz xzcat zcat",
     "files.copy": "cp mv",
     "files.create": "chmod ln mkdir mktemp touch truncate",
+    "files.find": "find",
+    "files.inspect": "file stat tree",
     "files.ls": "ls",
+    "files.names": "basename dirname readlink realpath",
     "files.remove": "rm rmdir",
+    "files.space": "df du quota",
+    "files.tar": "tar",
+    "launchers.parallel": "parallel",
+    "launchers.watch": "watch",
+    "launchers.wrappers": "env nice nohup printenv stdbuf time timeout which",
+    "launchers.xargs": "xargs",
+    "python.command": "python python3",
+    "system.absent": "R Rscript apptainer apt apt-get at bjobs bsub c++ cc clang cmake "
+    "crontab curl dnf docker g++ gcc gdb gfortran git gnuplot icc ifort "
+    "java julia jupyter make matlab mkfifo mosh mpic++ mpicc mpicxx "
+    "mpif90 mpifort ncu nextflow nsys nvcc passwd perf perl ping podman "
+    "qdel qstat qsub rsync scp screen sftp singularity sinteractive "
+    "slurm snakemake ssh ssh-add ssh-agent ssh-copy-id ssh-keygen "
+    "strace su sudo svn telnet tmux unzip valgrind wget xclock xeyes "
+    "xterm yum zip",
     "system.clock": "date sleep",
     "system.editors": "clear edit emacs nano reset vi vim",
+    "system.hardware": "free lscpu nproc nvidia-smi uptime",
     "system.identity": "groups hostname id logname tty uname users w who whoami",
+    "system.man": "apropos man whatis",
+    "system.processes": "htop killall pgrep pkill ps top",
     "text.borrowed": "awk gawk jq mawk sed",
     "text.cat": "cat nl rev tac tee",
+    "text.combine": "comm join paste split",
+    "text.cut": "cut tr",
+    "text.diff": "cmp diff",
+    "text.dump": "base64 od xxd",
+    "text.expr": "expr",
+    "text.generate": "seq yes",
     "text.grep": "egrep fgrep grep",
     "text.head_tail": "head tail",
+    "text.layout": "column dos2unix envsubst expand fold unix2dos",
+    "text.pager": "less more",
+    "text.sort": "shuf sort uniq",
+    "text.wc": "md5sum sha1sum sha256sum sha512sum wc",
 }
 
 COMMANDS = {

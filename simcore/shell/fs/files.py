@@ -238,4 +238,5 @@ class Files(Walker):
         self._owned(path).owner = owner
 
     def set_mtime(self, path: str, mtime: Millis, follow: bool = True) -> None:
-        self._owned(path, follow).mtime = mtime
+        inode = self._owned(path, follow)
+        inode.mtime, inode.dated = mtime, True

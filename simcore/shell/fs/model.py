@@ -36,6 +36,8 @@ class Inode(Struct, omit_defaults=True):
     """Changes with the content, and is never used twice in one file system."""
     writer: tuple[int, ...] = ()
     """The group, such as job and step, of the process that last changed the content."""
+    dated: bool = False
+    """Whether `mtime` was set by hand, and is not the time of the last change."""
     links: int = 1
     opens: int = 0
     length: int = 0
@@ -57,6 +59,12 @@ class Inode(Struct, omit_defaults=True):
         if self.kind is Kind.DIRECTORY:
             return BLOCK
         return len(self.target.encode()) or self.length + self.ballast
+
+    def is_newer_than(self, other: "Inode") -> bool:
+        """Commands take no simulated time, so within a millisecond the later change wins."""
+        if self.mtime == other.mtime and not (self.dated or other.dated):
+            return self.version > other.version
+        return self.mtime > other.mtime
 
     @property
     def is_dir(self) -> bool:

@@ -29,7 +29,8 @@ def binary_content(program: str) -> bytes:
 
 
 class FileSystem:
-    """The owner keeps `now`, `writer`, `commands` (the names in /usr/bin) and `hosts` up to date."""
+    """The owner keeps `now`, `writer`, `commands` (the names in /usr/bin) and `hosts` up to "
+    "date."""
 
     def __init__(self, state: State, blobs: Blobs) -> None:
         self.now: Millis = 0
@@ -95,7 +96,7 @@ class FileSystem:
     def modified(self, inode: Inode) -> None:
         self._state.last_version += 1
         inode.version = self._state.last_version
-        inode.mtime, inode.writer = self.now, self.writer
+        inode.mtime, inode.dated, inode.writer = self.now, False, self.writer
         self.keep(inode)
 
     def allocate(self, kind: Kind, mode: int, owner: str, area: str) -> Inode:

@@ -62,7 +62,7 @@ class Transfer(Asking):
         elif old.is_dir:
             return True
         elif "no-clobber" not in self.flags:
-            if "update" in self.flags and (new.mtime, new.version) <= (old.mtime, old.version):
+            if "update" in self.flags and not new.is_newer_than(old):
                 return False
             if "backup" in self.flags:
                 proc.files.rename(path, path + "~")

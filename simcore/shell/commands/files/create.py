@@ -114,7 +114,7 @@ def touch(proc: Process, args: Args) -> int:
                 raise FsError(Errno.EACCES)
             if inode and ("m" in args or "a" not in args):
                 files.fs.modified(inode)
-                inode.mtime = time
+                inode.mtime, inode.dated = time, bool(args.last_of("date", "t", "reference"))
         except FsError as error:
             proc.error(f"cannot touch {quoted(path)}: {error}")
             status = 1

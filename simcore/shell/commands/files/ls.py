@@ -85,7 +85,7 @@ class Entry(NamedTuple):
 
 
 _ORDERS: dict[str | None, Callable[[Entry], Any]] = {
-    "t": lambda entry: (-entry.inode.mtime, -entry.inode.version),
+    "t": lambda entry: (-entry.inode.mtime, 0 if entry.inode.dated else -entry.inode.version),
     "S": lambda entry: -entry.inode.size,
     "X": lambda entry: entry.name[entry.name.rfind(".") :] if "." in entry.name else "",
     "v": lambda entry: version_key(entry.name),

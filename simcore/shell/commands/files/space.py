@@ -1,0 +1,172 @@
+"""du, df and quota."""
+
+from simcore.shell.command import command
+from simcore.shell.commands.support.walking import base_name, disk_usage, walk
+from simcore.shell.commands.support.words import (
+    HUGE,
+    aligned,
+    complain,
+    count,
+    human_size,
+    options,
+    print_lines,
+    quoted,
+)
+from simcore.shell.fs import FsError, Quota
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args
+from simcore.shell.patterns import matches
+
+_SYSTEM_DISK = Quota(50 << 30, 3_276_800, 12 << 30, 181_440)
+_DISKS = {
+    "/": ("/dev/sda1", "xfs"),
+    "/home": ("storage:/home", "nfs4"),
+    "/scratch": ("storage:/scratch", "lustre"),
+    "/tmp": ("/dev/sda2", "xfs"),
+}
+
+
+def _size(args: Args, size: int) -> str:
+    unit = args.last_of("human-readable", "si", "k", "m", "bytes", "block-size")
+    if unit in ("human-readable", "si"):
+        return human_size(size, 1000 if unit == "si" else 1024)
+    text = args[unit] if unit == "block-size" else {"m": "1M", "bytes": "1"}.get(unit or "", "1K")
+    has_digits = text[:1].isdigit()
+    block = count(text if has_digits else "1" + text, "-B argument", 1)
+    return f"{-(-size // block)}{'' if has_digits else text}"
+
+
+_UNITS = """
+    -h --human-readable  sizes such as 1.5K and 20M
+    -k  sizes in kilobytes, as is the default
+    -m  sizes in megabytes
+    -B --block-size=SIZE  sizes in this unit
+    --si
+"""
+
+
+@command(
+    "du",
+    "print the space that files and folders take up",
+    usage="[OPTION]... [PATH]...",
+    options=options(f"""
+        -s --summarize  one line for each operand
+        -a --all  list files too, not only folders
+        -c --total  add a line with the sum
+        -d --max-depth=N  list no deeper than N levels
+        --apparent-size  count bytes, not whole blocks
+        -b --bytes  the same, and print bytes
+        --exclude=PATTERN  leave out matching names
+        -x --one-file-system{_UNITS}"""),
+)
+def du(proc: Process, args: Args) -> int:
+    deepest = (
+        0 if "summarize" in args else count(args.get("max-depth") or str(HUGE), "maximum depth")
+    )
+    is_apparent = "bytes" in args or "apparent-size" in args
+    seen, sums, status = set[int](), [0], 0
+    for root in args.operands or ["."]:
+        try:
+            for visit in walk(proc, root):
+                inode = visit.inode
+                if visit.error:
+                    proc.error(f"cannot read directory {quoted(visit.path)}: {visit.error}")
+                    status = 1
+                if not visit.leaving:
+                    name = base_name(visit.path)
+                    visit.prune = inode.number in seen or any(
+                        matches(p, name) for p in args.all("exclude")
+                    )
+                if visit.prune:
+                    continue
+                if not visit.leaving:
+                    seen.add(inode.number)
+                    sums.append(inode.size if is_apparent else disk_usage(inode))
+                if visit.leaving or not inode.is_dir:
+                    size = sums.pop()
+                    sums[-1] += size
+                    if visit.depth <= deepest and (
+                        inode.is_dir or "all" in args or not visit.depth
+                    ):
+                        proc.print(f"{_size(args, size)}\t{visit.path}")
+        except FsError as error:
+            proc.error(f"cannot access {quoted(root)}: {error}")
+            status = 1
+    if "total" in args:
+        proc.print(f"{_size(args, sums[0])}\ttotal")
+    return status
+
+
+def _quota(proc: Process, mount: str) -> Quota:
+    inode = proc.files.find(mount if mount in ("/", "/tmp") else f"{mount}/{proc.user}")
+    return proc.kernel.fs.quotas.get(inode.area if inode else "", _SYSTEM_DISK)
+
+
+@command(
+    "df",
+    "print how full the file systems are",
+    usage="[OPTION]... [PATH]...",
+    manual="For /home and /scratch, the size is your own quota.",
+    options=options(
+        f"""
+        -T --print-type  show the kind of each file system
+        -i --inodes  count files, not bytes
+        -P --portability{_UNITS}""".replace("--si", "-H --si")
+    ),
+)
+def df(proc: Process, args: Args) -> int:
+    mounts, status = [] if args.operands else list(_DISKS), 0
+    for path in args.operands:
+        try:
+            proc.files.stat(path)
+            top = "/" + proc.files.realpath(path).split("/")[1]
+            mounts.append(top if top in _DISKS else "/")
+        except FsError as error:
+            complain(proc, path, error)
+            status = 1
+    if "inodes" in args:
+        titles = ["Inodes", "IUsed", "IFree", "IUse%"]
+    elif "human-readable" in args or "si" in args:
+        titles = ["Size", "Used", "Avail", "Use%"]
+    else:
+        unit = (args.get("block-size") or ("M" if "m" in args else "K")).removeprefix("1")
+        titles = [f"1{unit or 'B'}-blocks", "Used", "Available", "Use%"]
+    rows = [["Filesystem", "Type", *titles, "Mounted on"]]
+    for mount in mounts:
+        quota = _quota(proc, mount)
+        limit, used = (
+            (quota.max_files, quota.files) if "inodes" in args else (quota.max_bytes, quota.bytes)
+        )
+        amounts = [
+            str(n) if "inodes" in args else _size(args, n)
+            for n in (limit, used, max(limit - used, 0))
+        ]
+        rows.append([*_DISKS[mount], *amounts, f"{-(-used * 100 // max(limit, 1))}%", mount])
+    if "print-type" in args:
+        lines = aligned(rows, "<<>>>><", (14, 4, 5, 5, 5))
+    else:
+        lines = aligned([[row[0], *row[2:]] for row in rows], "<>>>><", (14, 5, 5, 5))
+    print_lines(proc, lines if mounts else [])
+    return status
+
+
+@command(
+    "quota",
+    "print how much of your home and scratch space you have used",
+    usage="[-s]",
+    manual="Home is small and meant for scripts and results. Keep large data in /scratch/$USER.",
+    operands=(),
+    options=options(
+        "-s --human-readable  sizes such as 20M, not kilobytes\n-u --user\n-v --verbose"
+    ),
+)
+def quota(proc: Process, args: Args) -> int:
+    proc.print(f"Disk quotas for user {proc.user}:")
+    unit = "space" if "human-readable" in args else "blocks"
+    rows = [["Filesystem", unit, "quota", "limit", "grace", "files", "quota", "limit", "grace"]]
+    for mount in ("/home", "/scratch"):
+        own = _quota(proc, mount)
+        sizes = [_size(args, size) for size in (own.bytes, own.max_bytes, own.max_bytes)]
+        rows.append([mount, *sizes, "", str(own.files), *[str(own.max_files)] * 2, ""])
+    print_lines(proc, [line.rstrip() for line in aligned(rows, ">" * 9, (15, *[7] * 8))])
+    return 0

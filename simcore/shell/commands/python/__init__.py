@@ -1,0 +1,1 @@
+"""python3, as the shell sees it. The interpreter is in `simcore.sandbox.python`."""

@@ -1,0 +1,288 @@
+"""diff and cmp."""
+
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from simcore.shell.command import CommandError, UsageError, command
+from simcore.shell.commands.support.clock import format_time, moment
+from simcore.shell.commands.support.modes import kind_of
+from simcore.shell.commands.support.reading import lines_of
+from simcore.shell.commands.support.walking import base_name, join
+from simcore.shell.commands.support.words import count, options
+from simcore.shell.commands.text.changes import Change, changes
+from simcore.shell.fs import Errno, FsError
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args
+
+_HINT = "{name}: Try '{name} --help' for more information."
+
+
+def _marked(mark: str, lines: list[str], span: range) -> Iterator[str]:
+    for line in lines[span.start : span.stop]:
+        yield mark + line + ("" if line.endswith("\n") else "\n\\ No newline at end of file\n")
+
+
+def _normal(a: list[str], b: list[str], found: list[Change]) -> Iterator[str]:
+    def numbers(span: range) -> str:
+        return f"{span.start + 1},{span.stop}" if len(span) > 1 else str(span.stop)
+
+    for old, new in found:
+        yield f"{numbers(old)}{'c' if old and new else 'd' if old else 'a'}{numbers(new)}\n"
+        yield from _marked("< ", a, old)
+        yield "---\n" * bool(old and new)
+        yield from _marked("> ", b, new)
+
+
+def _unified(a: list[str], b: list[str], found: list[Change], context: int) -> Iterator[str]:
+    def numbers(start: int, stop: int) -> str:
+        return str(stop) if stop - start == 1 else f"{start + (stop > start)},{stop - start}"
+
+    hunks: list[list[Change]] = []
+    for change in found:
+        if not hunks or change.old.start - hunks[-1][-1].old.stop > 2 * context:
+            hunks.append([])
+        hunks[-1].append(change)
+    for hunk in hunks:
+        first, last = hunk[0], hunk[-1]
+        before, after = min(context, first.old.start), min(context, len(a) - last.old.stop)
+        at = first.old.start - before
+        added = numbers(first.new.start - before, last.new.stop + after)
+        yield f"@@ -{numbers(at, last.old.stop + after)} +{added} @@\n"
+        for old, new in hunk:
+            yield from _marked(" ", a, range(at, old.start))
+            yield from _marked("-", a, old)
+            yield from _marked("+", b, new)
+            at = old.stop
+        yield from _marked(" ", a, range(at, at + after))
+
+
+def _side_by_side(
+    a: list[str], b: list[str], found: list[Change], width: int, common: bool
+) -> Iterator[str]:
+    offset = (width + 11) // 16 * 8
+    half = max(0, min(offset - 3, width - offset))
+
+    def pad(text: str, column: int) -> str:
+        at = len(text.expandtabs())
+        tabs = column // 8 - at // 8
+        return text + "\t" * tabs + " " * (column % 8 if tabs else column - at)
+
+    def row(left: str | None, mark: str, right: str | None) -> str:
+        text, other = (left or "").rstrip("\n")[:half], (right or "").rstrip("\n")[:half]
+        text = pad(text, (half + offset - 1) // 2) + mark if mark else text
+        return (pad(text, offset) + other if other else text) + "\n"
+
+    x = y = 0
+    for old, new in [*found, Change(range(len(a), len(a)), range(len(b), len(b)))]:
+        if common:
+            yield from map(row, a[x : old.start], [""] * (old.start - x), b[y : new.start])
+        for left, right in zip_longest(a[old.start : old.stop], b[new.start : new.stop]):
+            yield row(left, ">" if left is None else "<" if right is None else "|", right)
+        x, y = old.stop, new.stop
+
+
+class _Comparison:
+    def __init__(self, proc: Process, args: Args) -> None:
+        self.proc, self.args, self.files = proc, args, proc.files
+
+    def _essence(self, line: str) -> str:
+        args = self.args
+        if "strip-trailing-cr" in args:
+            line = line.replace("\r\n", "\n")
+        if "ignore-all-space" in args:
+            line = "".join(line.split())
+        if "ignore-space-change" in args:
+            line = re.sub(r"\s+", " ", line)
+        if "ignore-space-change" in args or "ignore-trailing-space" in args:
+            line = line.rstrip()
+        return line.lower() if "ignore-case" in args else line
+
+    def _lines(self, data: bytes) -> list[str]:
+        lines = [line + "\n" for line in lines_of(self.proc, data, 4)]
+        return lines if data.endswith(b"\n") or not data else [*lines[:-1], lines[-1][:-1]]
+
+    def _heading(self, mark: str, path: str, side: int) -> str:
+        inode = self.files.find(path)
+        time = inode.mtime if inode else self.proc.now if path == "-" else 0
+        labels = self.args.all("label")[side:] or [
+            f"{path}\t{format_time('%F %T.%N %z', moment(time))}"
+        ]
+        return f"{mark} {labels[0]}\n"
+
+    def _read(self, path: str) -> bytes | None:
+        try:
+            return self.proc.read_all(path)
+        except FsError as error:
+            if error.errno is Errno.ENOENT and "new-file" in self.args:
+                return b""
+            self.proc.error(f"{path}: {error}")
+            return None
+
+    def contents(self, left: str, right: str, title: str = "") -> int:
+        proc, args = self.proc, self.args
+        one, other = self._read(left), self._read(right)
+        if one is None or other is None:
+            return 2
+        if one != other and (b"\0" in one or b"\0" in other):
+            proc.print(
+                f"{'Files' if 'brief' in args else 'Binary files'} {left} and {right} differ"
+            )
+            return 1
+        a, b = self._lines(one), self._lines(other)
+        found = changes([*map(self._essence, a)], [*map(self._essence, b)], proc.charge)
+        if "ignore-blank-lines" in args:
+            found = [
+                c
+                for c in found
+                if "".join([a[i] for i in c.old] + [b[i] for i in c.new]).strip("\n")
+            ]
+        if "side-by-side" in args and "brief" not in args:
+            width = count(args.get("width") or "130", "width", 1, 1000)
+            proc.write(
+                title
+                + "".join(_side_by_side(a, b, found, width, "suppress-common-lines" not in args))
+            )
+        elif not found:
+            if "report-identical-files" in args:
+                proc.print(f"Files {left} and {right} are identical")
+        elif "brief" in args:
+            proc.print(f"Files {left} and {right} differ")
+        elif key := args.last_of("u", "U", "unified"):
+            hunks = _unified(a, b, found, count(args[key] or "3", "context length"))
+            proc.write(
+                title
+                + self._heading("---", left, 0)
+                + self._heading("+++", right, 1)
+                + "".join(hunks)
+            )
+        else:
+            proc.write(title + "".join(_normal(a, b, found)))
+        return int(bool(found))
+
+    def folders(self, left: str, right: str) -> int:
+        proc, files, status = self.proc, self.files, 0
+        switches = [word for word in proc.argv[1:] if word not in self.args.operands]
+        pending = [(left, right, "")]
+        while pending:
+            left, right, name = pending.pop()
+            paths = (join(left, name), join(right, name)) if name else (left, right)
+            proc.charge(60 + len(left))
+            one, other = map(files.find, paths)
+            present = [inode for inode in (one, other) if inode]
+            if len(present) < 2 and "new-file" not in self.args:
+                proc.print(f"Only in {left if one else right}: {name}")
+                status = max(status, 1)
+            elif not any(inode.is_dir for inode in present):
+                status = max(
+                    status, self.contents(*paths, " ".join(["diff", *switches, *paths]) + "\n")
+                )
+            elif not all(inode.is_dir for inode in present):
+                kinds = [
+                    f"{path} is a {kind_of(i)}" for path, i in zip(paths, present, strict=True)
+                ]
+                proc.print(f"File {kinds[0]} while file {kinds[1]}")
+                status = max(status, 1)
+            elif name and "recursive" not in self.args:
+                proc.print(f"Common subdirectories: {paths[0]} and {paths[1]}")
+            else:
+                names = {name for path in paths if files.find(path) for name in files.listdir(path)}
+                pending += [(*paths, name) for name in sorted(names, reverse=True)]
+        return status
+
+
+def _two_operands(proc: Process, args: Args) -> list[str]:
+    if len(args.operands) < 2:
+        raise UsageError(f"missing operand after '{proc.argv[-1]}'")
+    if args.operands[2:]:
+        raise UsageError(f"extra operand '{args.operands[2]}'")
+    return args.operands
+
+
+@command(
+    "diff",
+    "show how two files or folders differ",
+    usage="[OPTION]... OLD NEW",
+    manual="The exit status is 0 if they are the same, 1 if they differ, and 2 after an error.",
+    usage_status=2,
+    hint=_HINT,
+    options=options("""
+        -u  show changes with - and +, and three lines around them
+        -U N  the same, with N lines
+        -y --side-by-side  show both files in two columns
+        -W --width=N  the width of those together
+        --suppress-common-lines  with -y, leave out equal lines
+        -q --brief  only say whether they differ
+        -s --report-identical-files  say so if they are the same
+        -r --recursive  compare folders inside folders
+        -N --new-file  treat a missing file as empty
+        -i --ignore-case  capitals and small letters are the same
+        -w --ignore-all-space  blanks do not count
+        -b --ignore-space-change  the length of a run of blanks does not count
+        -Z --ignore-trailing-space  blanks at the ends of lines do not count
+        -B --ignore-blank-lines  empty lines do not count
+        --strip-trailing-cr  Windows line ends do not count
+        --label=TEXT  with -u, show this instead of a file's name and time
+        --unified[=N]
+        --color[=WHEN]
+        -a --text
+    """),
+)
+def diff(proc: Process, args: Args) -> int:
+    left, right = _two_operands(proc, args)
+    is_dir = [bool((inode := proc.files.find(path)) and inode.is_dir) for path in (left, right)]
+    comparison = _Comparison(proc, args)
+    if all(is_dir):
+        return comparison.folders(left, right)
+    return comparison.contents(
+        join(left, base_name(right)) if is_dir[0] else left,
+        join(right, base_name(left)) if is_dir[1] else right,
+    )
+
+
+@command(
+    "cmp",
+    "find the first byte in which two files differ",
+    usage="[OPTION]... FILE1 FILE2",
+    usage_status=2,
+    hint=_HINT,
+    options=options("""
+        -s --quiet --silent  print nothing; the exit status tells
+        -l --verbose  list every byte that differs
+    """),
+)
+def cmp(proc: Process, args: Args) -> int:
+    if len(args.operands) == 1:
+        args.operands.append("-")
+    paths, contents = _two_operands(proc, args), []
+    for path in paths:
+        try:
+            contents.append(proc.read_all(path))
+        except FsError as error:
+            if "quiet" in args:
+                return 2
+            raise CommandError(f"{path}: {error}", 2) from None
+    a, b = contents
+    if a == b or "quiet" in args:
+        return int(a != b)
+    shorter = min(len(a), len(b))
+    proc.charge(shorter // (1 if "verbose" in args else 16))
+    same = a[: next((at for at in range(shorter) if a[at] != b[at]), shorter)]
+    line = same.count(b"\n") + 1
+    if "verbose" in args:
+        pairs = enumerate(zip(a, b, strict=False), 1)
+        proc.write(
+            "".join(f"{at:{len(str(shorter))}} {x:3o} {y:3o}\n" for at, (x, y) in pairs if x != y)
+        )
+    elif len(same) < shorter:
+        proc.print(f"{paths[0]} {paths[1]} differ: byte {len(same) + 1}, line {line}")
+        return 1
+    if len(a) != len(b):
+        place = f", line {line - 1}" if same.endswith(b"\n") else f", in line {line}"
+        where = (
+            f"after byte {shorter}{place * ('verbose' not in args)}"
+            if shorter
+            else "which is empty"
+        )
+        proc.error(f"EOF on {paths[len(b) < len(a)]} {where}")
+    return 1

@@ -1,0 +1,143 @@
+"""od, xxd and base64: bytes made visible."""
+
+import base64
+import binascii
+import re
+
+from simcore.shell.command import CommandError, command
+from simcore.shell.commands.support.reading import Inputs
+from simcore.shell.commands.support.words import count, curly, need_operands, options, print_lines
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args
+
+_SHORT_TYPES = {"b": "o1", "c": "c", "d": "u2", "o": "o2", "x": "x2", "i": "d4"}
+_TYPE = re.compile(r"c|[doux][1248]?")
+_ESCAPES = dict(zip(b"\0\a\b\t\n\v\f\r", "0abtnvfr", strict=True))
+_OFFSETS = {"o": "07o", "d": "07d", "x": "06x", "n": ""}
+
+
+def _first_bytes(proc: Process, paths: list[str], limit: str | None) -> tuple[bytes, int]:
+    size = count(limit, "number of bytes") if limit else None
+    if size is not None and paths in (["/dev/urandom"], ["/dev/random"], ["/dev/zero"]):
+        return proc.read(proc.open(paths[0]), size) or b"", 0
+    inputs = Inputs(proc, paths)
+    return b"".join(data for _, data in inputs)[:size], inputs.status
+
+
+def _cells(kind: str, row: bytes) -> tuple[list[str], int]:
+    """The row's values, and the bytes in each."""
+    if kind == "c":
+        texts = (
+            f"\\{_ESCAPES[b]}" if b in _ESCAPES else chr(b) if 32 <= b < 127 else f"{b:03o}"
+            for b in row
+        )
+        return [f"{text:>4}" for text in texts], 1
+    size = int(kind[1:] or 4)
+    parts = (row[at : at + size].ljust(size, b"\0") for at in range(0, len(row), size))
+    values = [int.from_bytes(part, "little", signed=kind[0] == "d") for part in parts]
+    widest = -(1 << 8 * size - 1) if kind[0] == "d" else (1 << 8 * size) - 1
+    base = kind[0].replace("u", "d")
+    return [
+        f" {value:{'0' * (base != 'd')}{len(format(widest, base))}{base}}" for value in values
+    ], size
+
+
+@command(
+    "od",
+    "print the bytes of files as numbers or characters",
+    usage="[OPTION]... [FILE]...",
+    manual="od -c shows what is really in a file: \\r \\n at the end of a line is from Windows.",
+    options=options("""
+        -c  as characters
+        -t --format=TYPE  c, or d, o, u or x with a size: x1 is single bytes in hexadecimal
+        -A --address-radix=BASE  positions in d, o or x; n for none
+        -N --read-bytes=N  stop after N bytes
+        -w --width[=N]  N bytes a line
+        -v --output-duplicates  print repeated lines too
+        -b
+        -d
+        -o
+        -x
+        -i
+    """),
+)
+def od(proc: Process, args: Args) -> int:
+    kinds = [
+        _SHORT_TYPES.get(key, value)
+        for key, value in args.options
+        if key in (*_SHORT_TYPES, "format")
+    ]
+    for kind in kinds:
+        if not _TYPE.fullmatch(kind):
+            raise CommandError(f"invalid type string {curly(kind)}")
+    radix = args.get("address-radix") or "o"
+    if radix not in _OFFSETS:
+        raise CommandError(
+            f"invalid output address radix '{radix}'; it must be one character from [doxn]"
+        )
+    width = count(args.get("width") or ("32" if "width" in args else "16"), "-w argument", 1)
+    data, status = _first_bytes(proc, args.operands, args.get("read-bytes"))
+    proc.charge(2 * len(data) * max(1, len(kinds)))
+    lines, previous = [], None
+    for at in range(0, len(data), width):
+        row, label = data[at : at + width], format(at, _OFFSETS[radix]) * (radix != "n")
+        if row == previous and "output-duplicates" not in args:
+            lines += ["*"] * (lines[-1] != "*")
+            continue
+        previous, versions = row, [_cells(kind, row) for kind in kinds or ["o2"]]
+        byte_width = max(len(cells[0]) / size for cells, size in versions)
+        for cells, size in versions:
+            lines.append(label + "".join(cell.rjust(int(byte_width * size)) for cell in cells))
+            label = " " * len(label)
+    print_lines(
+        proc,
+        lines
+        + [format(len(data), _OFFSETS[radix])] * (radix != "n" and (bool(data) or not status)),
+    )
+    return status
+
+
+@command(
+    "xxd",
+    "print a file in hexadecimal, with its text alongside",
+    usage="[OPTION]... [FILE]",
+    options=options("-p  only the digits\n-l N  stop after N bytes"),
+)
+def xxd(proc: Process, args: Args) -> int:
+    data, status = _first_bytes(proc, args.operands[:1], args.get("l"))
+    proc.charge(len(data))
+    lines = []
+    for at in range(0, len(data), 30 if "p" in args else 16):
+        row = data[at : at + 16]
+        text = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in row)
+        lines.append(
+            data[at : at + 30].hex() if "p" in args else f"{at:08x}: {row.hex(' ', -2):<39}  {text}"
+        )
+    print_lines(proc, lines)
+    return 2 * status
+
+
+@command(
+    "base64",
+    "write bytes as plain text, or read them back",
+    usage="[OPTION]... [FILE]",
+    options=options(
+        "-d --decode  read them back\n-w --wrap=N  N characters a line; 0 for one line"
+    ),
+)
+def base64_(proc: Process, args: Args) -> int:
+    need_operands(args.operands, 0, 1)
+    data, status = _first_bytes(proc, args.operands, None)
+    if "decode" in args:
+        try:
+            proc.write(base64.b64decode(data.replace(b"\n", b""), validate=True))
+        except binascii.Error:
+            raise CommandError("invalid input") from None
+        return status
+    text, width = base64.b64encode(data).decode(), count(args.get("wrap") or "76", "wrap size")
+    if width:
+        proc.charge(len(text) // width)
+        print_lines(proc, [text[at : at + width] for at in range(0, len(text), width)])
+    else:
+        proc.write(text)
+    return status
