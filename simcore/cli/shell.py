@@ -63,7 +63,8 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
     if not options.exercise:
         if options.grade:
             raise InputError("--grade needs --exercise")
-        return _free_cluster(options), lambda _: None
+        conf = options.cluster or "campus"
+        return free_cluster(conf, options.user, options.seed, options.operator), lambda _: None
     if options.cluster or options.operator:
         raise InputError("an exercise brings its own cluster: leave out --cluster and --operator")
     from simcore.cli.exercise import print_grade, read_exercise_argument
@@ -76,15 +77,13 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
     return setup, lambda lab: print_grade(exercise, variant, lab)
 
 
-def _free_cluster(options: argparse.Namespace) -> Setup:
+def free_cluster(conf: str, user: str = "student", seed: int = 0, operator: bool = False) -> Setup:
     """The user shares an account with one classmate, so that commands can name another user."""
-    cluster = read_cluster_argument(options.cluster or "campus")
-    classmates = () if options.user == _CLASSMATE else (_CLASSMATE,)
-    members = [Association(user, cluster.default_account) for user in (*classmates, options.user)]
+    cluster = read_cluster_argument(conf)
+    classmates = () if user == _CLASSMATE else (_CLASSMATE,)
+    members = [Association(name, cluster.default_account) for name in (*classmates, user)]
     cluster = replace(cluster, associations=(*cluster.associations, *members))
-    return Setup(
-        cluster, options.user, options.seed, operator=options.operator, classmates=classmates
-    )
+    return Setup(cluster, user, seed, operator=operator, classmates=classmates)
 
 
 def _parser() -> Parser:

@@ -2,8 +2,8 @@
 
 from simcore.programs import table as programs
 from simcore.shell import commands as everyday
-from simcore.slurm import views
 from simcore.slurm.launch import table as launch
+from simcore.slurm.views import table as views
 
 COMMANDS = {
     **everyday.COMMANDS,

@@ -1,0 +1,61 @@
+"""Each NAME.sh must print what real bash or real Slurm printed, which is in NAME.out."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from simcore.cli.shell import free_cluster
+from simcore.lab.driving import printed
+from simcore.lab.inputs import Resume, SkipUntilDone
+from simcore.lab.setup import prepare_lab
+
+HERE = Path(__file__).parent
+SHARED = HERE.parents[2] / "shared"
+CASES = [
+    *sorted(HERE.glob("*/*.sh")),
+    *sorted(SHARED.glob("bash-cases/*.sh")),
+    *sorted(SHARED.glob("slurm-oracle/cases/*.sh")),
+]
+# What a recording holds in place of text that differs from run to run.
+MASKS = {
+    "YYYY-MM-DDThh:mm:ss": r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d",
+    "Www Mmm DD hh:mm:ss YYYY": r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d \d{4}",
+    ": PID ": r": +(?:\d+|PID) ",
+    ":PID": r":(?:\d+|PID)",
+    "=PID": r"=(?:\d+|PID)",
+    ":ss": r":(?:\d\d|ss)",
+}
+
+
+def run(script, fuel, between=lambda lab: lab):
+    setup = free_cluster(str(HERE / "cluster.conf"))
+    lab, _ = prepare_lab(setup)
+    argv = ["bash", f"/run/case/{script.name}"]
+    lab.world.kernel.start_shell(argv, user="student", host="login", script=script.read_text())
+    lab.world.kernel.feed(b"")
+    events = lab.apply(SkipUntilDone(), fuel=fuel)
+    while lab.busy and lab.world.kernel.terminal.exit_status is None:
+        lab = between(lab)
+        events += lab.apply(Resume(), fuel=fuel)
+    return printed(events)
+
+
+def masked_like(recording, output):
+    """The output, where each line that fits the recording's masks is replaced by that line."""
+    lines = output.split("\n")
+    for number, expected in enumerate(recording.split("\n")[: len(lines)]):
+        parts = re.split(f"({'|'.join(MASKS)})", expected)
+        if re.fullmatch("".join(MASKS.get(p) or re.escape(p) for p in parts), lines[number]):
+            lines[number] = expected
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("script", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+class TestCase:
+    def test_it_prints_what_was_recorded(self, script):
+        recording = script.with_suffix(".out").read_bytes().decode(errors="surrogateescape")
+        assert masked_like(recording, run(script, fuel=100_000)) == recording
+
+    def test_it_prints_the_same_when_saved_and_restored_at_every_step(self, script):
+        assert run(script, fuel=1, between=lambda lab: lab.copy()) == run(script, fuel=100_000)
