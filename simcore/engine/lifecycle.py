@@ -4,6 +4,8 @@ from bisect import bisect_left, insort
 from copy import copy
 from typing import Final
 
+from msgspec.structs import replace
+
 from simcore.cluster.jobs import Change, Demand, Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER, UNLIMITED
@@ -36,6 +38,8 @@ class Lifecycle(Waiting):
             self.policy.wake = self.now
         if job is record:
             self._dequeue(job)
+            if self._limited or self._throttled:
+                self._unfile(job)
         self._claim(job, *found)
         self._begin(job)
         return job
@@ -44,9 +48,18 @@ class Lifecycle(Waiting):
         if self.calendar.bookings:
             within = self.calendar.allowed(job, self.now, within)
         for demand in job.demands or (job.demand,):
-            if not demand.obstacle and (placement := self.pool.find(demand, within)):
+            if demand.obstacle or (job.demands and self._barred(job, demand)):
+                continue
+            if placement := self.pool.find(demand, within):
                 return demand, placement
         return None
+
+    def _barred(self, job: Job, demand: Demand) -> bool:
+        """Whether the limits of another of its partitions keep a queued job out of that one."""
+        if not self._limits.active or demand.partition == job.demand.partition:
+            return False
+        there = replace(job, demand=demand)
+        return self._limits.at_start(there, self._wanted(there)) is not None
 
     def _claim(self, job: Job, demand: Demand, placement: Placement) -> None:
         job.nodes, slices = placement
@@ -64,24 +77,28 @@ class Lifecycle(Waiting):
 
     def _start_together(self, job: Job, within: NodeSet | None) -> Job | None:
         parts = self.parts(job)
-        for index, part in enumerate(parts):
-            found = self._find(part, within)
-            if found is None:
-                for claimed in parts[:index]:
-                    self.pool.give(claimed)
-                    _clear_allocation(claimed)
-                return None
-            self._claim(part, *found)
+        trials = [copy(part) for part in parts]
+        places = []
+        for trial in trials:
+            if not (found := self._find(trial, within)):
+                break
+            self._claim(trial, *found)
+            places.append(found)
+        for trial in trials[: len(places)]:
+            self.pool.give(trial)
+        if len(places) < len(parts):
+            return None
         self._dequeue(job)
-        for part in parts:
+        self._unfile(job)
+        for part, place in zip(parts, places, strict=True):
+            self._claim(part, *place)
             part.eligible = job.eligible
+        for part in parts:
             self._begin(part)
         return job
 
     def _begin(self, job: Job) -> None:
         now = self.now
-        if self._limited or self._throttled:
-            self._unfile(job)
         job.state, job.start = RUNNING, now
         insort(self.running, (now + job.limit, job.id, job))
         if self._accounted:
@@ -225,7 +242,8 @@ class Lifecycle(Waiting):
             self._return_to_queue(job)
 
     def _return_to_queue(self, job: Job) -> None:
-        _clear_allocation(job)
+        job.nodes = job.slices = ()
+        job.node_count = job.cpus = 0
         job.submit, job.begin = self.now, self.now + REQUEUE_DELAY
         job.eligible = job.start = job.end = job.unmet = None
         job.exit_code = job.exit_signal = 0
@@ -236,8 +254,3 @@ class Lifecycle(Waiting):
         if job.driven:
             self._tell(Change.REQUEUED, job)
         self._readmit(job)
-
-
-def _clear_allocation(job: Job) -> None:
-    job.nodes = job.slices = ()
-    job.node_count = job.cpus = 0

@@ -14,6 +14,7 @@ from simcore.engine.fleet import Fleet
 from simcore.engine.state import Logged
 from simcore.engine.waiting import COMPLETED, PENDING, RUNNING
 from simcore.hardware.work import Work
+from simcore.scheduling.pool import Pool
 
 # Slurm finds these out only after it has given the job an id.
 _SPEND_AN_ID: Final = frozenset(
@@ -113,7 +114,21 @@ class Orders(Fleet):
         for offset, part in enumerate((leader, *others)):
             part.het_id, part.het_offset, part.het_size = leader.id, offset, len(others) + 1
         leader.size += sum(part.size for part in others)
+        self._check_fit_together((leader, *others))
         return others
+
+    def _check_fit_together(self, parts: tuple[Job, ...]) -> None:
+        """Parts that not even an empty cluster holds would block the queue for ever."""
+        if any(part.demand.obstacle for part in parts):
+            return
+        pool = Pool(self.nodes, best_fit=self.policy.best_fit)
+        pool.tiers = self.pool.tiers
+        for part in parts:
+            usable = [each for each in part.demands or (part.demand,) if not each.obstacle]
+            found = next(filter(None, map(pool.find, usable)), None)
+            if found is None:
+                raise RefusedError(Refusal.NODE_CONFIGURATION)
+            pool.take(replace(part, nodes=found[0], slices=found[1]))
 
     def _check_room(self, job: Job, *, driven: bool) -> None:
         count = job.het_size or 1

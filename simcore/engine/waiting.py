@@ -100,7 +100,8 @@ class Waiting(Books):
 
     def _unfile(self, job: Job) -> None:
         """Forget what the job was waiting for."""
-        job.alarm = 0
+        if job.state is PENDING and not job.completing:
+            job.alarm = 0
         self._parked.pop(job.id, None)
         if self._throttled:
             _discard(self._throttled, job.array_id, job)

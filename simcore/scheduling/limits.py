@@ -59,9 +59,10 @@ class LimitBooks:
     def applies_to(self, job: Job) -> bool:
         return bool(job.request.licenses or self._rules_for(job))
 
-    def _rules_for(self, job: Job) -> list[_Rule]:
+    def _rules_for(self, job: Job, *, as_submitted: bool = False) -> list[_Rule]:
         """In order of precedence: the partition's QOS, the job's, the user, then each account."""
-        key = user, account, qos, partition = job.user, job.account, job.qos, job.demand.partition
+        demand = job.demands[0] if as_submitted and job.demands else job.demand
+        key = user, account, qos, partition = job.user, job.account, job.qos, demand.partition
         if self._enforced and key not in self._rules:
             accounts = self._accounts
             names = [each.qos for each in self._spec.partitions if each.name == partition] + [qos]
@@ -80,8 +81,9 @@ class LimitBooks:
             self._rules[key] = [rule for rule in rules if rule.limits != _NONE]
         return self._rules.get(key, [])
 
-    def _owners(self, job: Job) -> set[str]:
-        return {name for rule in self._rules_for(job) for name in (rule.owner, rule.personal)}
+    def _owners(self, job: Job, *, as_submitted: bool = False) -> set[str]:
+        rules = self._rules_for(job, as_submitted=as_submitted)
+        return {name for rule in rules for name in (rule.owner, rule.personal)}
 
     def counts_against(self, job: Job, breach: Breach) -> bool:
         if breach.owner == "licenses":
@@ -89,7 +91,7 @@ class LimitBooks:
         return breach.owner in self._owners(job)
 
     def count_submitted(self, job: Job, count: int) -> None:
-        for owner in self._owners(job):
+        for owner in self._owners(job, as_submitted=True):
             self._used[owner, "submitted"] += count
 
     def count_running(self, job: Job, tres: dict[str, int], sign: int) -> None:
@@ -107,7 +109,7 @@ class LimitBooks:
 
     def at_submission(self, job: Job, tres: dict[str, int], count: int) -> Breach | None:
         personal_seen = False
-        for rule in self._rules_for(job):
+        for rule in self._rules_for(job, as_submitted=True):
             most = None if personal_seen else rule.limits.max_submit
             personal_seen |= most is not None
             each = "MaxSubmitJobPerUserLimit" if rule.kind == "QOS" else "MaxSubmitJobLimit"
