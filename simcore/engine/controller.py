@@ -109,6 +109,8 @@ class Controller(Queries):
                 break
             self.now = now = max(now, self.now)
             self.revision += 1
+            if policy.precedes_ends and policy.wake <= now and alarms and alarms[0][0] <= now:
+                self._schedule()
             while alarms and alarms[0][0] <= now:
                 _, number, job, work, end = heappop(alarms)
                 if number == job.alarm:

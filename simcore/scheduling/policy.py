@@ -48,6 +48,9 @@ class Policy:
     best_fit: ClassVar[bool] = False
     """Whether whole nodes are chosen as Slurm chooses them, or simply the lowest."""
 
+    precedes_ends: ClassVar[bool] = False
+    """Whether a pass that was already due at an instant runs before the jobs that end then."""
+
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.wake: Millis = NEVER  # when `schedule` is next due; reset before each call

@@ -11,7 +11,9 @@ from simcore.cluster.requests import NEVER
 from simcore.scheduling.outlook import Outlook, Planned
 from simcore.scheduling.policy import Machine, Policy, PolicyState
 from simcore.scheduling.precedence import Precedence
-from simcore.units import Millis
+from simcore.units import SECOND, Millis
+
+PHASE = SECOND // 2
 
 _FROZEN = ("main_due", "full_due", "backfill_due", "last_main", "last_backfill")
 _COUNTERS = ("main_cycles", "backfill_cycles", "backfill_depth")
@@ -21,6 +23,7 @@ class Slurm(Policy):
     """A periodic pass is only run if something changed since the last one."""
 
     best_fit: ClassVar[bool] = True
+    precedes_ends: ClassVar[bool] = True
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
@@ -30,12 +33,25 @@ class Slurm(Policy):
 
     def queued(self, job: Job) -> None:
         now = self.machine.now
-        delay = self.machine.spec.settings.scheduler.batch_sched_delay if job.request.batch else 0
-        self.main_due = min(self.main_due, max(now, self.last_main + delay))
-        self.wake = min(self.wake, self.main_due)
+        if job.request.batch:
+            delay = self.machine.spec.settings.scheduler.batch_sched_delay
+            now = self._next(SECOND, max(now, self.last_main + delay))
+        self.main_due = min(self.main_due, now)
+        self.wake = min(self.wake, now)
+        self._changed()
 
     def released(self, job: Job) -> None:
-        self.disturbed()
+        if self.machine.queue:
+            self.main_due = min(self.main_due, self._next(SECOND, self.machine.now))
+            self.wake = min(self.wake, self.main_due)
+            self._changed()
+
+    def _changed(self) -> None:
+        settings = self.machine.spec.settings.scheduler
+        if settings.backfill and self.backfill_due == NEVER:
+            due = self._next(settings.bf_interval, self.machine.now + 1 - PHASE) + PHASE
+            self.backfill_due = min(due, NEVER)
+            self.wake = min(self.wake, self.backfill_due)
 
     def disturbed(self) -> None:
         if self.machine.queue:
@@ -46,19 +62,17 @@ class Slurm(Policy):
     def schedule(self, now: Millis) -> None:
         machine = self.machine
         settings = machine.spec.settings.scheduler
-        changed = False
         if now >= self.main_due or now >= self.full_due:
             depth = NEVER if now >= self.full_due else settings.default_queue_depth
-            self.main_due, self.last_main, changed = NEVER, now, True
+            self.main_due, self.last_main = NEVER, now
             finished = self._main(depth)
             self.full_due = NEVER if finished else self._next(settings.sched_interval, now + 1)
-        if changed and settings.backfill and machine.pool.free_cpus:
-            due = self._next(settings.bf_interval, max(now, self.last_backfill + 1))
-            self.backfill_due = min(self.backfill_due, due)
+            if machine.pool.free_cpus:
+                self._changed()
         if now >= self.backfill_due and machine.queue:
-            self.last_backfill = now
-            again = self._backfill(now)
-            self.backfill_due = self._next(settings.bf_interval, now + 1) if again else NEVER
+            self.last_backfill, self.backfill_due = now, NEVER
+            if self._backfill(now):
+                self._changed()
         if not machine.queue:
             self.main_due = self.full_due = self.backfill_due = NEVER
         self.wake = min(self.main_due, self.full_due, self.backfill_due)

@@ -75,7 +75,7 @@ def test_expected_starts_grow_coarser_as_in_slurm(nodes, minute, where):
 
 
 def test_batch_jobs_wait_for_the_scheduling_delay_and_interactive_ones_do_not():
-    cluster = tuned()
+    cluster = tuned(backfill=False)
     jobs = [submit(cluster, 5), submit(cluster, 5)]
     assert cluster.reason(jobs[1]) == "None"
     wait(cluster, 3 / 60)
@@ -86,8 +86,8 @@ def test_batch_jobs_wait_for_the_scheduling_delay_and_interactive_ones_do_not():
 @pytest.mark.parametrize(
     ("parameters", "start"),
     [
-        ({}, 30 * SECOND),
-        ({"bf_interval": 50 * SECOND}, 50 * SECOND),
+        ({}, 30.5 * SECOND),
+        ({"bf_interval": 50 * SECOND}, 50.5 * SECOND),
         ({"backfill": False}, 20 * MINUTE),
         ({"bf_max_job_test": 1}, 20 * MINUTE),
         ({"bf_max_job_user": 1}, 20 * MINUTE),
