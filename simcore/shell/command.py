@@ -95,6 +95,7 @@ class Command:
     service adds with `kernel.completers`, or the words themselves. `in_order` stops parsing at
     the first operand. With `raw` nothing is parsed but a leading `--help`, and all words are
     operands. `hint` follows a usage error; `{name}` in it is the command's name.
+    An `in_shell` command cannot wait, and the shell takes over the `proc.env` that it leaves.
     """
 
     name: str
@@ -110,6 +111,7 @@ class Command:
     usage_status: int = 1
     hint: str = "Try '{name} --help' for more information."
     version: str = ""
+    in_shell: bool = False
 
     @cached_property
     def parser(self) -> OptionParser:

@@ -8,6 +8,10 @@ from simcore.shell.text import decode, encode
 class OptionError(Exception):
     """`str(error)` is the complaint, without the program's name."""
 
+    def __init__(self, message: str, letter: str = "-") -> None:
+        super().__init__(message)
+        self.letter = letter
+
 
 class Option:
     """One option, written as in a manual.
@@ -125,14 +129,14 @@ class OptionParser:
             letter = word[position]
             option = self._letters.get(letter)
             if option is None:
-                raise OptionError(f"invalid option -- '{decode(encode(letter)[:1])}'")
+                raise OptionError(f"invalid option -- '{decode(encode(letter)[:1])}'", letter)
             if not option.value_name:
                 found.append((option.key, ""))
                 continue
             value = word[position + 1 :]
             if not value and not option.optional:
                 if not rest:
-                    raise OptionError(f"option requires an argument -- '{letter}'")
+                    raise OptionError(f"option requires an argument -- '{letter}'", letter)
                 value = rest.pop()
             found.append((option.key, value))
             return

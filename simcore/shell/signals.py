@@ -79,3 +79,10 @@ def parse_signal(text: str) -> int | None:
 def describe_signal(number: int) -> str:
     """The words of strsignal(3), such as "Terminated"."""
     return _STANDARD.get(NAMES.get(number, ""), f"Real-time signal {number - 34}")
+
+
+def signal_table() -> str:
+    """As `kill -l` prints it."""
+    cells = [f"{number:2}) SIG{name}" for number, name in NAMES.items()]
+    rows = ["\t".join(cells[at : at + 5]) for at in range(0, len(cells), 5)]
+    return "\n".join(rows) + "\t\n"

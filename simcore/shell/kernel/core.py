@@ -77,6 +77,8 @@ class Kernel(Machine):
         self.commands = CommandTable({**commands, **_OWN_COMMANDS})
         fs.commands = dict.fromkeys(self.commands)
         self.tape = Tape()
+        self.horizon: Millis = 0
+        """The end of the skip in progress, if known: nobody sees a screen redrawn before it."""
         self.completers: dict[str, Callable[[Process], Iterable[str]]] = {}
         """Words for Tab, by kind; each is given the shell's process."""
         self.exec_watchers: dict[str, Callable[[Process], None]] = {}
@@ -207,6 +209,8 @@ class Kernel(Machine):
         if proc and proc.spool and mode == "r" and path == proc.spool[0]:
             return self.streams.add_data(encode(proc.spool[1].text))
         handle = files.open(path, mode)
+        if mode != "r":
+            self.wake("names")
         if handle.device == "tty":
             if not proc or not self.terminal.is_tty or (proc.group and not proc.isatty(0)):
                 raise FsError(Errno.ENXIO)

@@ -80,6 +80,7 @@ class Machine:
         self._running: Process | None = None
         self._fatal_signal = 0
         self._members: dict[int | None, dict[int, Process]] = {}
+        self._sizes: dict[Group, int] = {}
 
     def write(self, stream: int, data: bytes) -> bool:
         raise NotImplementedError
@@ -95,6 +96,8 @@ class Machine:
 
     def advance(self, now: Millis) -> None:
         """Set the clock, no further than `next_wake`, and wake the processes that are due."""
+        if now != self.now:
+            self._tables.fuel.line = 0
         self.now = self.fs.now = now
         self._scheduler.advance(now)
 
@@ -120,11 +123,12 @@ class Machine:
         fellows = self._members.get(group[0] if group else None, {})
         return [proc for proc in fellows.values() if proc.group[: len(group)] == group]
 
-    def crowd(self, proc: Process) -> int:
-        """How many processes its job, or the login session, has."""
-        return len(self._members[proc.group[0] if proc.group else None])
+    def offspring(self, proc: Process) -> int:
+        """How many processes share its group."""
+        return self._sizes[proc.group]
 
     def _enrol(self, proc: Process) -> None:
+        self._sizes[proc.group] = self._sizes.get(proc.group, 0) + 1
         self._members.setdefault(proc.group[0] if proc.group else None, {})[proc.pid] = proc
         if proc.group and proc.group[0] not in self._tables.fuel.jobs:
             self._tables.fuel.jobs[proc.group[0]] = meters.Meter()
@@ -158,8 +162,8 @@ class Machine:
         try:
             while True:
                 step = proc.task.step(proc)
-                if proc.gathered:
-                    proc.gathered, proc.gathered_whole, proc.writes_done = {}, [], 0
+                if proc.gathered and not isinstance(step, Wait):
+                    proc.forget_gathered()
                 if not isinstance(step, Task):
                     return step
                 proc.task, self.step_writes = step, 0
@@ -170,7 +174,8 @@ class Machine:
             return Wait(read=(blocked.fd,))
         except (CommandError, UsageError, FsError) as error:
             proc.writes_done = 0
-            proc.error(str(error))
+            if str(error):
+                proc.error(str(error))
             return error.status if isinstance(error, CommandError) else 1
 
     def _pipe_still_full(self, proc: Process) -> bool:
@@ -230,7 +235,10 @@ class Machine:
             self._scheduler.block(proc, Wait(until=self.now + delay))
 
     def _stop_runaway(self, culprit: Process, cause: str) -> None:
-        """End the whole command line that `culprit` belongs to; a prompt survives."""
+        """End the whole command line that `culprit` belongs to.
+
+        An interactive shell survives: it finds SIGKILL among its signals, and prompts again.
+        """
         text = f"batchlab: stopped: {cause} (a limit of the simulator)"
         self.events.append(LimitReached(text))
         stream = culprit.fds.get(2, 0) if culprit.group else TERMINAL_ERROR
@@ -242,7 +250,7 @@ class Machine:
             if proc.pgid == culprit.pgid and not proc.takes_terminal_from:
                 self.signal(proc.pid, SIGKILL)
             elif proc.takes_terminal_from and self.terminal.foreground == culprit.pgid:
-                proc.task.killed(proc, 0)
+                proc.signals.append(SIGKILL)
                 self._scheduler.resume(proc)
 
     def signal(self, pid: int, signal: int) -> bool:
@@ -304,6 +312,9 @@ class Machine:
         self.processes.pop(proc.pid, None)
         payer = proc.group[0] if proc.group else None
         del self._members[payer][proc.pid]
+        self._sizes[proc.group] -= 1
+        if not self._sizes[proc.group]:
+            del self._sizes[proc.group]
         if payer is not None and not self._members[payer]:
             del self._members[payer], self._tables.fuel.jobs[payer]
         for stream in proc.fds.values():

@@ -12,6 +12,8 @@ LINE_ALLOWANCE: Final = 2_500_000
 JOB_ALLOWANCE: Final = 2_000_000
 SHARED_ALLOWANCE: Final = 2_500_000
 """For the long computations of all jobs together, between two typed lines."""
+_MILLIS_PER_REFUND: Final = 10
+"""A job that polls now and then earns its fuel back while it sleeps."""
 QUANTUM: Final = 20_000
 QUANTUM_WHEN_SPENT: Final = 1_500
 QUANTUM_TIME: Final = 20
@@ -41,6 +43,7 @@ class Meters(Struct):
         """Charge a job, and say how much simulated time its computing has taken."""
         meter = self.jobs[job]
         if meter.burst_at != now:
+            meter.spent = max(meter.spent - (now - meter.burst_at) // _MILLIS_PER_REFUND, 0)
             meter.burst, meter.burst_at = 0, now
         meter.spent += fuel
         meter.burst += fuel

@@ -223,6 +223,9 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
                 self.gathered_whole.append(stream)
         return bytes(data)
 
+    def forget_gathered(self) -> None:
+        self.gathered, self.gathered_whole, self.writes_done = {}, [], 0
+
     def _stream(self, fd: int) -> int:
         if fd not in self.fds:
             raise FsError(Errno.EBADF)

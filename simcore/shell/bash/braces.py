@@ -1,0 +1,88 @@
+"""Brace expansion. Sizes are worked out before anything is built."""
+
+import re
+from typing import Final
+
+from simcore.shell.bash.code import Part
+from simcore.shell.kernel.process import OverLimit
+
+MAX_WORDS: Final = 1_000_000
+_MAX_CHARACTERS: Final = 16 << 20
+_MAX_NESTING: Final = 20
+_NUMBERS: Final = re.compile(r"([-+]?[0-9]{1,18})\.\.([-+]?[0-9]{1,18})(?:\.\.([-+]?[0-9]{1,18}))?")
+_LETTERS: Final = re.compile(r"([A-Za-z])\.\.([A-Za-z])(?:\.\.([-+]?[0-9]{1,18}))?")
+_PLACEHOLDER: Final = re.compile("\0([0-9]+)\0")
+
+
+def _check_size(words: int, characters: int = 0) -> None:
+    if words > MAX_WORDS or characters > _MAX_CHARACTERS:
+        raise OverLimit(f"braces that expand to more than {MAX_WORDS:,} words or 16 MB")
+
+
+def _sequence(text: str) -> list[str] | None:
+    found = _NUMBERS.fullmatch(text) or _LETTERS.fullmatch(text)
+    if not found:
+        return None
+    ends = found[1], found[2]
+    first, last = map(ord if found.re is _LETTERS else int, ends)
+    step = (abs(int(found[3] or 1)) or 1) * (1 if first <= last else -1)
+    values = range(first, last + (1 if step > 0 else -1), step)
+    _check_size(len(values))
+    if found.re is _LETTERS:
+        return [chr(value) for value in values]
+    if any(re.match("-?0[0-9]", end) for end in ends):
+        width = max(map(len, ends))
+        return [str(value).zfill(width) for value in values]
+    return list(map(str, values))
+
+
+def _groups(text: str) -> dict[int, list[int]]:
+    """For each opening brace that is closed: the places of its commas and of its end."""
+    groups: dict[int, list[int]] = {}
+    stack: list[list[int]] = []
+    for mark in re.finditer("[{,}]", text):
+        if mark[0] == "{":
+            stack.append([mark.start()])
+        elif stack:
+            stack[-1].append(mark.start())
+            if mark[0] == "}":
+                start, *marks = stack.pop()
+                groups[start] = marks
+    return groups
+
+
+def _expand(text: str, depth: int) -> list[str]:
+    if depth > _MAX_NESTING:
+        raise OverLimit("braces nested too deeply")
+    words, done, work = [""], 0, 0
+    for start, marks in sorted(_groups(text).items()):
+        if start < done:
+            continue
+        choices: list[str] = []
+        if len(marks) > 1:
+            for left, right in zip([start, *marks], marks, strict=False):
+                choices += _expand(text[left + 1 : right], depth + 1)
+                _check_size(len(choices))
+        elif marks[0] - start > 70 or not (choices := _sequence(text[start + 1 : marks[0]]) or []):
+            continue
+        between, done = text[done:start], marks[-1] + 1
+        count = len(words) * len(choices)
+        work += len(choices) * sum(map(len, words)) + len(words) * sum(map(len, choices))
+        _check_size(count, work + count * (len(between) + len(text) - done))
+        words = [word + between + choice for word in words for choice in choices]
+    return [word + text[done:] for word in words] if done < len(text) else words
+
+
+def expand_braces(parts: list[Part]) -> list[str] | list[list[Part]]:
+    """Plain strings if the word is nothing but unquoted text."""
+    marked = [part if isinstance(part, str) else f"\0{index}\0" for index, part in enumerate(parts)]
+    texts = _expand("".join(marked), 0)
+    if all(isinstance(part, str) for part in parts):
+        return texts
+    _check_size(len(texts) * len(parts))
+    return [_restore(text, parts) for text in texts]
+
+
+def _restore(text: str, parts: list[Part]) -> list[Part]:
+    pieces = enumerate(_PLACEHOLDER.split(text))
+    return [parts[int(piece)] if index % 2 else piece for index, piece in pieces if piece]

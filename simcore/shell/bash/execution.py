@@ -1,0 +1,139 @@
+"""Running an expanded command: a function, a builtin or a program."""
+
+from collections.abc import Callable
+
+from simcore.shell.bash import frames, jobs
+from simcore.shell.bash.errors import ArithmeticFault, ReadOnlyError, ShellExit
+from simcore.shell.bash.state import HIDDEN_FD, Shell
+from simcore.shell.bash.subshell import new_process
+from simcore.shell.builtins.table import BUILTINS, Builtin, BuiltinError
+from simcore.shell.command import Command, CommandError, Task
+from simcore.shell.fs import Errno, FsError
+from simcore.shell.kernel.events import Slip
+from simcore.shell.kernel.loader import DEFAULT_PATH, BadInterpreterError, locate
+from simcore.shell.kernel.process import Process
+
+
+def invoke(sh: Shell, argv: list[str], last: bool = False, functions: bool = True) -> None:
+    """Sets the status, or leaves a frame or a child that will. A builtin may suspend."""
+    name = argv[0]
+    if functions and name in sh.functions:
+        frames.call(sh, name, sh.functions[name], argv[1:])
+    elif name in BUILTINS:
+        if (status := run_builtin(sh, BUILTINS[name], argv)) is not None:
+            sh.status = status
+    elif shell_command := shell_function(sh, name):
+        sh.status = _run_in_shell(sh, shell_command, argv)
+    else:
+        _run_program(sh, argv, last and not sh.traps)
+
+
+def run_builtin(sh: Shell, builtin: Builtin, argv: list[str]) -> int | None:
+    name = argv[0]
+    sh.proc.charge(3 + len(argv) // 4)
+    if len(argv) > 1 and argv[1] == "--help" and not builtin.literal:
+        builtin, argv = BUILTINS["help"], [name, builtin.name]
+        run_builtin(sh, builtin, argv)
+        return 2
+    try:
+        return builtin.run(sh, argv[1:])
+    except BuiltinError as error:
+        if str(error):
+            sh.report(f"{name}: {error}")
+        if error.show_usage:
+            sh.proc.warn(f"{name}: usage: {builtin.usage}\n")
+        return error.status
+    except ReadOnlyError as error:
+        sh.report(str(error))
+    except ArithmeticFault as error:
+        sh.report(f"{name}: {error}")
+    except FsError as error:
+        sh.report(f"{name}: write error: {error}")
+    return 1
+
+
+def shell_function(sh: Shell, name: str) -> Command | None:
+    """A command such as `module`, which is a function on a real cluster."""
+    commands = sh.proc.kernel.commands
+    return commands[name] if name in commands and commands[name].in_shell else None
+
+
+def _run_in_shell(sh: Shell, command: Command, argv: list[str]) -> int:
+    proc = sh.proc
+    before, own_argv = sh.environment(), proc.argv
+    proc.argv = argv
+    try:
+        status = command.start(proc)
+    except (CommandError, FsError) as error:
+        proc.error(str(error))
+        status = error.status if isinstance(error, CommandError) else 1
+    finally:
+        proc.argv, after = own_argv, proc.env
+    for name in [name for name in before if name not in after]:
+        sh.unset(name)
+    for name, value in after.items():
+        if before.get(name) != value:
+            sh.assign(name, value)
+            sh.set_flags(name, "x")
+    assert isinstance(status, int)
+    return status
+
+
+def search_path_of(sh: Shell) -> str:
+    path = sh.get("PATH")
+    return DEFAULT_PATH if path is None else path
+
+
+def load_program(sh: Shell, proc: Process, argv: list[str]) -> Task:
+    """Point `proc` at the program, with the shell's exported variables. Raises `FsError`."""
+    path = search_path_of(sh)
+    sh.charge(10 + len(path) // 2 + len(argv) // 8)
+    found = locate(proc.files, argv[0], path)
+    proc.env = sh.environment()
+    return proc.kernel.load(proc, argv, found)
+
+
+def become(sh: Shell, task: Task) -> ShellExit:
+    """Raise the result to carry on as the program that `load_program` found."""
+    proc = sh.proc
+    for fd in [fd for fd in proc.fds if fd >= HIDDEN_FD]:
+        proc.close(fd)
+    proc.caught, proc.signals = 0, []
+    return ShellExit(task)
+
+
+def _run_program(sh: Shell, argv: list[str], replace: bool) -> None:
+    proc = sh.proc
+    child = proc if replace else new_process(sh)
+    try:
+        task = load_program(sh, child, argv)
+    except FsError as error:
+        handler = sh.functions.get("command_not_found_handle")
+        if handler and error.errno is Errno.ENOENT and "/" not in argv[0]:
+            frames.call(sh, "command_not_found_handle", handler, argv)
+        else:
+            sh.status = explain_failure(sh, argv[0], error, sh.report)
+        return
+    if replace:
+        raise become(sh, task)
+    if sh.interactive:
+        proc.runs_bare_command = len(sh.frames) == 1 and len(sh.frame.code.ops) == 2
+    jobs.join_foreground(sh, child)
+    proc.kernel.launch(child, child.argv, task)
+
+
+def explain_failure(sh: Shell, name: str, error: FsError, report: Callable[[str], None]) -> int:
+    """Say why a program could not be started, and return the status for that."""
+    missing = error.errno is Errno.ENOENT
+    inode = sh.proc.files.find(name) if "/" in name else None
+    if isinstance(error, BadInterpreterError):
+        cause = f"{error.interpreter}: bad interpreter: {error}"
+        report(f"{name}: {'cannot execute: required file not found' if missing else cause}")
+    elif missing and "/" not in name:
+        report(f"{name}: command not found")
+        sh.proc.post(Slip("not_found", f"{name[:40]}: command not found"))
+    elif error.errno is Errno.ENOEXEC:
+        report(f"{name}: cannot execute binary file: {error}")
+    else:
+        report(f"{name}: {Errno.EISDIR if inode and inode.is_dir else error}")
+    return 127 if missing else 126

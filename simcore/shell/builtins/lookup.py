@@ -1,0 +1,202 @@
+"""Builtins about commands themselves: finding, naming and remembering them."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from simcore.shell.bash.execution import invoke, search_path_of, shell_function
+from simcore.shell.bash.parser import KEYWORDS
+from simcore.shell.bash.state import VERSION, Shell
+from simcore.shell.builtins.table import BUILTINS, BuiltinError, builtin, each, number, parse_flags
+from simcore.shell.fs import EXECUTE
+from simcore.shell.kernel.loader import search_path
+from simcore.shell.patterns import matches
+from simcore.shell.quoting import single_quote
+
+_MAX_PREFIXES = 20
+_KEYWORD_HELP = {
+    "if": ("if COMMANDS; then COMMANDS; [elif ...] [else COMMANDS;] fi", "Run commands if others succeed."),
+    "for": ("for NAME [in WORDS ...]; do COMMANDS; done", "Run commands once for each word."),
+    "while": ("while COMMANDS; do COMMANDS; done", "Repeat commands as long as a test succeeds."),
+    "until": ("until COMMANDS; do COMMANDS; done", "Repeat commands until a test succeeds."),
+    "case": ("case WORD in [PATTERN) COMMANDS ;;]... esac", "Choose commands by pattern."),
+    "select": ("select NAME in WORDS ...; do COMMANDS; done", "Let the user choose from a menu."),
+    "function": ("function name { COMMANDS; } or name () { COMMANDS; }", "Define a function."),
+    "time": ("time [-p] pipeline", "Run a pipeline, and show its elapsed and CPU time."),
+    "[[": ("[[ expression ]]", "Test as `test` does, with patterns (==), regexes (=~), && and ||."),
+}  # fmt: skip
+
+
+def _meanings(sh: Shell, name: str, files_only: bool = False) -> Iterator[tuple[str, str, str]]:
+    """For each thing that the name can mean: its kind, `command -v`'s word, and a sentence."""
+    if not files_only:
+        if name in sh.aliases and "expand_aliases" in sh.options:
+            value = sh.aliases[name]
+            yield "alias", f"alias {name}={single_quote(value)}", f"aliased to `{value}'"
+        if name in KEYWORDS:
+            yield "keyword", name, "a shell keyword"
+        if name in sh.functions:
+            yield "function", name, f"a function\n{name} {sh.functions[name].text.text}"
+        if name in BUILTINS:
+            yield "builtin", name, "a shell builtin"
+        elif shell_function(sh, name):
+            yield "function", name, "a function"
+    files = sh.proc.files
+    sh.charge(30)
+    if "/" not in name:
+        yield from (("file", path, path) for path in search_path(files, name, search_path_of(sh)))
+    elif (inode := files.find(name)) and inode.is_file and files.may(inode, EXECUTE):
+        yield "file", name, name
+
+
+@builtin("type [-afptP] name [name ...]", "Say whether a name is an alias, function, builtin or file.")
+def type_(sh: Shell, words: list[str]) -> int:
+    args = parse_flags(words, "afptP")
+    style = args.last_of("t", "p", "P")
+
+    def describe(name: str) -> None:
+        found = list(_meanings(sh, name, "P" in args))
+        if not found:
+            raise BuiltinError("" if style else f"{name}: not found")
+        for kind, word, sentence in found if "a" in args else found[:1]:
+            if style is None:
+                sh.proc.print(name, "is", sentence)
+            elif style == "t" or kind == "file":
+                sh.proc.print(kind if style == "t" else word)
+
+    return each(sh, "type", args.operands, describe)
+
+
+def _run_directly(sh: Shell, words: list[str]) -> int | None:
+    if not words:
+        return 0
+    if sum(word in ("command", "builtin") for word in words) > _MAX_PREFIXES:
+        raise BuiltinError("nested too deeply (a limit of the simulator)")
+    invoke(sh, words, functions=False)
+    return None
+
+
+@builtin(
+    "command [-pVv] command [arg ...]",
+    "Run a command, passing over any function of that name. -v shows what would be run.",
+)
+def command(sh: Shell, words: list[str]) -> int | None:
+    args = parse_flags(words, "pVv")
+    style = args.last_of("v", "V")
+    if style is None:
+        return _run_directly(sh, args.operands)
+    status = int(bool(args.operands))
+    for name in args.operands:
+        if meaning := next(_meanings(sh, name), None):
+            sh.proc.print(meaning[1] if style == "v" else f"{name} is {meaning[2]}")
+            status = 0
+        elif style == "V":
+            sh.report(f"command: {name}: not found")
+    return status
+
+
+@builtin("builtin [shell-builtin [arg ...]]", "Run a builtin, passing over any function of that name.")
+def builtin_(sh: Shell, words: list[str]) -> int | None:
+    if words and words[0] not in BUILTINS:
+        raise BuiltinError(f"{words[0]}: not a shell builtin")
+    return _run_directly(sh, words)
+
+
+@builtin("hash [-r] [name ...]", "Check that commands exist. This shell always searches PATH afresh.")
+def hash_(sh: Shell, words: list[str]) -> int:
+    def check(name: str) -> None:
+        if not any(_meanings(sh, name)):
+            raise BuiltinError(f"{name}: not found")
+
+    if not words:
+        sh.proc.print("hash: hash table empty")
+    return each(sh, "hash", parse_flags(words, "lrdtp:").operands, check)
+
+
+@builtin("alias [-p] [name[=value] ... ]", "Define or show short names for commands.")
+def alias(sh: Shell, words: list[str]) -> int:
+    def handle(word: str) -> None:
+        name, equals, value = word.partition("=")
+        if equals and (not name or any(char in name for char in " \t\n/$`'\"\\;&|()<>")):
+            raise BuiltinError(f"`{name}': invalid alias name")
+        if equals:
+            sh.aliases[name] = value.replace("\0", "")
+        elif name in sh.aliases:
+            sh.proc.print(f"alias {name}={single_quote(sh.aliases[name])}")
+        else:
+            raise BuiltinError(f"{name}: not found")
+
+    return each(sh, "alias", parse_flags(words, "p").operands or sorted(sh.aliases), handle)
+
+
+@builtin("unalias [-a] name [name ...]", "Remove aliases; with -a, all of them.")
+def unalias(sh: Shell, words: list[str]) -> int:
+    def remove(name: str) -> None:
+        if sh.aliases.pop(name, None) is None:
+            raise BuiltinError(f"{name}: not found")
+
+    args = parse_flags(words, "a")
+    if not args.operands and "a" not in args:
+        raise BuiltinError("", 2, show_usage=True)
+    return each(sh, "unalias", list(sh.aliases) if "a" in args else args.operands, remove)
+
+
+@builtin(
+    "history [-c] [-d offset] [n] or history -anrw or history -s arg [arg...]",
+    "List the commands typed so far, or the last N. !N runs one again, and !! the last.",
+)
+def history(sh: Shell, words: list[str]) -> int:
+    args, kept = parse_flags(words, "cd:anrws"), sh.proc.terminal.history
+    if "history" not in sh.options:
+        return 0
+    lines = kept.lines()
+    sh.charge(len(lines))
+    if "c" in args:
+        kept.first_number = 1
+        kept.replace([])
+    elif "d" in args:
+        position = number(args["d"], "history position out of range")
+        index = position + len(lines) if position < 0 else position - kept.first_number
+        if not 0 <= index < len(lines):
+            raise BuiltinError(f"{args['d']}: history position out of range")
+        kept.replace(lines[:index] + lines[index + 1 :])
+    elif "s" in args:
+        kept.replace([*lines[:-1], " ".join(args.operands)[:100_000]])
+    elif not args.options:
+        count = number(args.operands[0]) if args.operands else len(lines)
+        numbered = list(enumerate(lines, kept.first_number))[max(len(lines) - count, 0) :]
+        sh.proc.write("".join(f"{index:5}  {line}\n" for index, line in numbered))
+    return 0
+
+
+def _explain(sh: Shell, style: str | None, pattern: str) -> None:
+    topics = _KEYWORD_HELP | {name: (entry.usage, entry.summary) for name, entry in BUILTINS.items()}
+    commands = sh.proc.kernel.commands
+    names = [pattern] if pattern in topics else [n for n in sorted(topics) if matches(pattern + "*", n)]
+    if pattern not in topics and pattern in commands:
+        sh.proc.write(commands[pattern].help_text())
+        return
+    if not names:
+        raise BuiltinError(f"no help topics match `{pattern}'.  Try `help help' or `man {pattern}'.")
+    for name in names:
+        usage, summary = topics[name]
+        forms = {"s": f"{name}: {usage}", "d": f"{name} - {summary}"}
+        sh.proc.print(forms.get(style or "", f"{name}: {usage}\n    {summary}"))
+
+
+@builtin("help [-ds] [pattern ...]", "List the commands, or describe one.")
+def help_(sh: Shell, words: list[str]) -> int:
+    from textwrap import fill
+
+    args = parse_flags(words, "dms")
+    if args.operands:
+        return each(sh, "help", args.operands, partial(_explain, sh, args.last_of("d", "s")))
+    commands = [name for name in sh.proc.kernel.commands if name not in BUILTINS]
+    sh.charge(2000)
+    sh.proc.print(f"bash {VERSION}, simulated. `help NAME' or `man NAME' describes a command.")
+    for title, names in (("Shell", sorted([*BUILTINS, *_KEYWORD_HELP])), ("Programs", commands)):
+        listing = fill(
+            " ".join(names), sh.proc.terminal.columns - 2, initial_indent="  ",
+            subsequent_indent="  ", break_on_hyphens=False,
+        )  # fmt: skip
+        sh.proc.print(f"\n{title}:\n{listing}")
+    return 0

@@ -1,0 +1,237 @@
+"""`read`, `mapfile`, `getopts` and the menu of `select`."""
+
+import re
+
+from simcore.shell.bash.errors import Suspend
+from simcore.shell.bash.fields import delimiter_of
+from simcore.shell.bash.state import Looping, Shell
+from simcore.shell.bash.variables import MAX_VALUE, Elements
+from simcore.shell.bash.words import NAME
+from simcore.shell.builtins.declaring import assign_reference
+from simcore.shell.builtins.table import BuiltinError, as_integer, builtin, number, parse_flags
+from simcore.shell.command import Wait
+from simcore.shell.fs import FsError
+from simcore.shell.kernel.process import CHUNK, OverLimit
+from simcore.shell.options import Args
+from simcore.shell.signals import SIGALRM
+from simcore.shell.text import decode, encode
+from simcore.units import SECOND
+
+_SECONDS = re.compile(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+")
+_ESCAPE = re.compile(r"\\(.?)", re.DOTALL)
+_TIMED_OUT = 128 + SIGALRM
+
+
+def _descriptor(sh: Shell, args: Args) -> int:
+    fd = number(args["u"], "invalid file descriptor specification") if "u" in args else 0
+    if fd not in sh.proc.fds and "u" in args:
+        raise BuiltinError(f"{fd}: invalid file descriptor: Bad file descriptor")
+    return fd
+
+
+def _delimiter(args: Args) -> bytes:
+    return (encode(args["d"])[:1] or b"\0") if "d" in args else b"\n"
+
+
+def _read_record(
+    sh: Shell, fd: int, delimiter: bytes, raw: bool, count: int | None = None
+) -> tuple[bytes, int]:
+    """Bytes up to the delimiter, and the status of `read`. Suspends until there are enough."""
+    proc, frame = sh.proc, sh.frame
+    data, status = bytearray(frame.partial_input), 0
+    while count is None or (missing := count - len(decode(data)) + _is_cut_short(data)) > 0:
+        try:
+            chunk = proc.read(fd, CHUNK if count is None else missing, delimiter)
+        except FsError as error:
+            raise BuiltinError(f"read error: {fd}: {error}") from None
+        if chunk is None and (frame.deadline is None or proc.now < frame.deadline):
+            frame.partial_input = bytes(data)
+            proc.charge(len(data) // 1024)
+            raise Suspend(Wait(until=frame.deadline, read=(fd,)))
+        if not chunk:
+            status = 1 if chunk == b"" else _TIMED_OUT
+            break
+        data += chunk
+        if len(data) > MAX_VALUE:
+            raise OverLimit(f"a value of more than {MAX_VALUE >> 20} MB")
+        if delimiter and chunk.endswith(delimiter):
+            line = data[:-1]
+            if raw or not line.endswith(b"\\") or (len(line) - len(line.rstrip(b"\\"))) % 2 == 0:
+                data = line
+                break
+            proc.charge(len(data) // 512)
+    frame.partial_input, frame.deadline = b"", None
+    proc.prompt, proc.silent, proc.reading = "", False, "input"
+    return bytes(data), status
+
+
+def _is_cut_short(data: bytearray) -> int:
+    """How many bytes at the end are the start of a character."""
+    found = re.search(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z", data[-3:])
+    return len(found[0]) if found else 0
+
+
+def _split(sh: Shell, line: str, raw: bool, count: int | None) -> list[str]:
+    """At most `count` fields, the last of which takes the rest of the line."""
+    mask = line
+    if not raw and "\\" in line:
+        line = _ESCAPE.sub(lambda found: "" if found[1] == "\n" else found[1], mask)
+        mask = _ESCAPE.sub(lambda found: "" if found[1] in "\n" else "\0", mask)
+    if count == 0:
+        return [line]
+    separators = sh.separators()
+    white = "".join(char for char in separators if char in " \t\n")
+    at, end = len(mask) - len(mask.lstrip(white)), len(mask.rstrip(white))
+    search, fields = delimiter_of(separators).search, list[str]()
+    while at < end:
+        gap = search(mask, at, end)
+        if not gap or (len(fields) + 1 == count and gap.end() < end):
+            return [*fields, line[at:end]]
+        fields.append(line[at : gap.start()])
+        at = gap.end()
+    return fields
+
+
+@builtin(
+    "read [-ers] [-a array] [-d delim] [-i text] [-n nchars] [-N nchars] [-p prompt] "
+    "[-t timeout] [-u fd] [name ...]",
+    "Read a line and split it into variables. -r keeps backslashes, and -p shows a prompt.",
+)
+def read(sh: Shell, words: list[str]) -> int:
+    args, proc, frame = parse_flags(words, "ersa:d:i:n:N:p:t:u:"), sh.proc, sh.frame
+    fd, limit, raw = _descriptor(sh, args), args.last_of("n", "N"), "r" in args
+    count = number(args[limit], "invalid number") if limit else None
+    if "t" in args and frame.deadline is None:
+        if not _SECONDS.fullmatch(args["t"]):
+            raise BuiltinError(f"{args['t']}: invalid timeout specification")
+        if not float(args["t"]):
+            return int(not proc.kernel.readable(proc, fd))
+        frame.deadline = proc.now + round(float(args["t"]) * SECOND)
+    if proc.isatty(fd):
+        proc.prompt, proc.silent = (args.get("p") or "")[:2000], "s" in args
+    delimiter = b"" if limit == "N" else _delimiter(args)
+    data, status = _read_record(sh, fd, delimiter, raw, count)
+    if limit and proc.isatty(fd) and proc.terminal.echoed:
+        # The browser sends whole lines: the Enter after "y" is not the next command.
+        proc.read(fd, delimiter=b"\n")
+    line, names = decode(data.replace(b"\0", b"")), args.operands
+    sh.charge(12 + len(line) // 8)
+    if "a" in args:
+        sh.assign_list(_array_name(args["a"]), _split(sh, line, raw, None))
+        return status
+    fields = _split(sh, line, raw, 0 if limit == "N" else len(names))
+    for index, name in enumerate(names or ["REPLY"]):
+        assign_reference(sh, name, fields[index] if index < len(fields) else "")
+    return status
+
+
+def _array_name(name: str) -> str:
+    if not NAME.fullmatch(name):
+        raise BuiltinError(f"`{name}': not a valid identifier")
+    return name
+
+
+_MAPFILE = " [-d delim] [-n count] [-O origin] [-s count] [-t] [-u fd] [array]"
+
+
+@builtin("readarray" + _MAPFILE, "Read lines into an array. -t drops their newlines.")
+@builtin("mapfile" + _MAPFILE, "Read lines into an array. -t drops their newlines.")
+def mapfile(sh: Shell, words: list[str]) -> int:
+    args, proc, frame = parse_flags(words, "d:n:O:s:tu:"), sh.proc, sh.frame
+    name = _array_name(args.operands[0] if args.operands else "MAPFILE")
+    fd, delimiter = _descriptor(sh, args), _delimiter(args)
+    count, skip, origin = (max(number(args.get(key) or "0", "invalid line count"), 0) for key in "nsO")
+    if count:
+        lines = frame.partial_input.count(delimiter)
+        data = bytearray(frame.partial_input)
+        while lines < skip + count and (chunk := proc.read(fd, delimiter=delimiter)) != b"":
+            if chunk is None:
+                frame.partial_input = bytes(data)
+                proc.charge(len(data) // 256)
+                raise Suspend(Wait(read=(fd,)))
+            data += chunk
+            lines += chunk.endswith(delimiter)
+            proc.charge(3)
+        text, frame.partial_input = decode(data), b""
+    else:
+        text = decode(proc.read_all(fd))
+        proc.forget_gathered()
+    ending = decode(delimiter)
+    sh.charge(text.count(ending))
+    *whole, last = text.split(ending)
+    values = [*(line if "t" in args else line + ending for line in whole), *filter(None, [last])]
+    elements: Elements = [
+        (str(index), False, value.partition("\0")[0]) for index, value in enumerate(values[skip:], origin)
+    ]
+    sh.assign_elements(name, elements, append="O" in args)
+    return 0
+
+
+@builtin("getopts optstring name [arg ...]", "Put the next option in NAME, and its value in OPTARG.")
+def getopts(sh: Shell, words: list[str]) -> int:
+    if len(words) < 2:
+        raise BuiltinError("", 2, show_usage=True)
+    letters, name, *given = words
+    given, quiet = given or sh.args, letters.startswith(":")
+    index = max(as_integer(sh.get("OPTIND") or "") or 1, 1)
+    word = given[index - 1] if index <= len(given) else ""
+    sh.unset("OPTARG")
+    if word in ("-", "--") or not word.startswith("-"):
+        sh.assign("OPTIND", str(min(index + (word == "--"), len(given) + 1)))
+        assign_reference(sh, name, "?")
+        sh.option_place = (0, 1)
+        return 1
+    offset = sh.option_place[1] if sh.option_place[0] == index and sh.option_place[1] < len(word) else 1
+    letter, rest, value, problem = word[offset], word[offset + 1 :], None, ""
+    if letter == ":" or letter not in letters:
+        problem = "illegal option"
+    elif letter + ":" in letters:
+        if rest:
+            value, rest = rest, ""
+        elif index < len(given):
+            value, index = given[index], index + 1
+        else:
+            problem = "option requires an argument"
+    sh.option_place = (index, offset + 1) if rest else (0, 1)
+    sh.assign("OPTIND", str(index + (not rest)))
+    if problem and quiet:
+        value = letter
+    elif problem and sh.get("OPTERR") != "0":
+        sh.proc.warn(f"{sh.name}: {problem} -- {letter}\n")
+    if value is not None:
+        sh.assign("OPTARG", value)
+    missing_value = quiet and problem.startswith("option")
+    assign_reference(sh, name, ":" if missing_value else "?" if problem else letter)
+    return 0
+
+
+def choose_from_menu(sh: Shell, loop: Looping) -> str | None:
+    """The item that the reply names, or None at the end of input.
+
+    `loop.index` is 0 if the menu is due, 1 if only the prompt is, and 2 once both are shown.
+    """
+    proc, items = sh.proc, loop.items.words if loop.items else []
+    while items:
+        prompt = sh.get("PS3") or "#? "
+        if loop.index == 0:
+            width = len(str(len(items)))
+            proc.warn("".join(f"{n:{width}}) {item}\n" for n, item in enumerate(items, 1)))
+        if proc.isatty(0):
+            proc.prompt = prompt
+        elif loop.index < 2:
+            proc.warn(prompt)
+        loop.index = 2
+        try:
+            data, loop.status = _read_record(sh, 0, b"\n", raw=False)
+        except BuiltinError:
+            loop.status = 1
+        if loop.status:
+            proc.warn("\n")
+            break
+        reply = decode(data.replace(b"\0", b""))
+        sh.assign("REPLY", reply)
+        loop.index = int(bool(reply))
+        if reply:
+            choice = as_integer(reply) or 0
+            return items[choice - 1] if 0 < choice <= len(items) else ""
+    return None
