@@ -92,7 +92,8 @@ class Command:
     """All that the shell, `--help`, `man` and completion know of a command.
 
     `operands` is the kind that Tab offers: "path", "folder", "command", "variable", one that a
-    service adds with `kernel.completers`, or the words themselves. `in_order` stops parsing at
+    service adds with `kernel.completers`, or the words themselves; `later_operands` is for those
+    after the first, if they differ. `in_order` stops parsing at
     the first operand. With `raw` nothing is parsed but a leading `--help`, and all words are
     operands. `hint` follows a usage error; `{name}` in it is the command's name.
     An `in_shell` command cannot wait, and the shell takes over the `proc.env` that it leaves.
@@ -105,6 +106,7 @@ class Command:
     options: Sequence[Option] = ()
     manual: str = ""
     operands: str | tuple[str, ...] = "path"
+    later_operands: str | tuple[str, ...] = ""
     aliases: tuple[str, ...] = ()
     in_order: bool = False
     raw: bool = False

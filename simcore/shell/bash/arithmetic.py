@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Final, NoReturn, Protocol, TypeAlias
 
-from simcore.shell.bash.errors import ArithmeticFault
+from simcore.shell.bash.errors import ExpressionError
 
 
 class Scope(Protocol):
@@ -74,7 +74,7 @@ _ASSIGNMENTS: Final = frozenset(op + "=" for op in ("", *"+-*/%&|^", "<<", ">>")
 
 
 def _fault(text: str, message: str, token: str) -> NoReturn:
-    raise ArithmeticFault(f'{text.lstrip()}: {message} (error token is "{token}")')
+    raise ExpressionError(f'{text.lstrip()}: {message} (error token is "{token}")')
 
 
 class _Compiler:
@@ -104,7 +104,11 @@ class _Compiler:
             self.fail("attempted assignment to non-variable")
         if self.token:
             known = self.token[0] in _DIGITS[:62] + "_()!~:+-"
-            self.fail("syntax error in expression" if known else "syntax error: invalid arithmetic operator")
+            self.fail(
+                "syntax error in expression"
+                if known
+                else "syntax error: invalid arithmetic operator"
+            )
         return expression
 
     def comma(self) -> Expression:
@@ -250,7 +254,9 @@ class _Compiler:
         return _update(name, subscript, apply, self.deeper(self.ternary))
 
 
-def _update(name: str, subscript: str | None, apply: _Binary | None, right: Expression) -> Expression:
+def _update(
+    name: str, subscript: str | None, apply: _Binary | None, right: Expression
+) -> Expression:
     def update(scope: Scope) -> int:
         key = None if subscript is None else scope.settle_subscript(name, subscript)
         value = wrap(apply(scope.number(name, key), right(scope))) if apply else right(scope)

@@ -23,7 +23,9 @@ class Code(Shared):
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls(msgpack.decode(data, type=list[Op], dec_hook=lambda _, nested: cls.from_bytes(nested)))
+        return cls(
+            msgpack.decode(data, type=list[Op], dec_hook=lambda _, nested: cls.from_bytes(nested))
+        )
 
 
 class _Node(Struct, tag=True, array_like=True):

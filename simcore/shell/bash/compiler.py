@@ -27,7 +27,9 @@ def _for_subshell(node: Node) -> Code:
         elif isinstance(node, tree.Subshell):
             node = node.body
         else:
-            return Code(_command(node, last=True) if isinstance(node, tree.Command) else _emit(node))
+            return Code(
+                _command(node, last=True) if isinstance(node, tree.Command) else _emit(node)
+            )
 
 
 def _text(node: Node) -> str:
@@ -88,7 +90,9 @@ def _if(node: tree.If) -> list[Op]:
     branches: list[list[Op]] = []
     for condition, body in node.branches:
         action = _emit(body)
-        branches.append([*_tested(condition), code.JumpIf(False, len(action) + 1), *action, code.Jump(0)])
+        branches.append(
+            [*_tested(condition), code.JumpIf(False, len(action) + 1), *action, code.Jump(0)]
+        )
     return _chain([*branches, _emit(node.otherwise) if node.otherwise else [code.Succeed()]])
 
 
@@ -153,7 +157,10 @@ def _emit(node: Node) -> list[Op]:
         case tree.CountingFor():
             steps = node.start, node.advance, node.condition
             start, advance, condition = (code.Calculate(step.line, step.parts) for step in steps)
-            return [start, *_loop(0, [advance, condition, code.JumpIf(False, 0)], node.body, tail=1)]
+            return [
+                start,
+                *_loop(0, [advance, condition, code.JumpIf(False, 0)], node.body, tail=1),
+            ]
         case tree.Calculation():
             return [code.Calculate(node.line, node.parts), code.Finish()]
         case tree.Brackets():

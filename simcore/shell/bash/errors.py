@@ -11,7 +11,7 @@ class ShellError(Exception):
         self.fatal = fatal
 
 
-class ArithmeticFault(ShellError):
+class ExpressionError(ShellError):
     """Unlike other errors, this does not end a script under `set -e`."""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from simcore.shell.bash import frames, jobs
-from simcore.shell.bash.errors import ArithmeticFault, ReadOnlyError, ShellExit
+from simcore.shell.bash.errors import ExpressionError, ReadOnlyError, ShellExit
 from simcore.shell.bash.state import HIDDEN_FD, Shell
 from simcore.shell.bash.subshell import new_process
 from simcore.shell.builtins.table import BUILTINS, Builtin, BuiltinError
@@ -45,7 +45,7 @@ def run_builtin(sh: Shell, builtin: Builtin, argv: list[str]) -> int | None:
         return error.status
     except ReadOnlyError as error:
         sh.report(str(error))
-    except ArithmeticFault as error:
+    except ExpressionError as error:
         sh.report(f"{name}: {error}")
     except FsError as error:
         sh.report(f"{name}: write error: {error}")

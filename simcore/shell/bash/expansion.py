@@ -117,7 +117,9 @@ class Expander:
         for parts in alternatives:
             if not isinstance(parts, str) or word.globs:
                 self.sh.charge(4)
-                add_fields(self.sh, self.pieces([parts] if isinstance(parts, str) else parts), fields)
+                add_fields(
+                    self.sh, self.pieces([parts] if isinstance(parts, str) else parts), fields
+                )
             elif parts:
                 fields.append(parts)
 

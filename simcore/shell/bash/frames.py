@@ -32,7 +32,9 @@ def push(sh: Shell, kind: Kind, code: Code, file: str = "") -> Frame:
     return frame
 
 
-def push_text(sh: Shell, kind: Kind, text: str, line: int, file: str = "", label: str = "") -> Frame:
+def push_text(
+    sh: Shell, kind: Kind, text: str, line: int, file: str = "", label: str = ""
+) -> Frame:
     frame = push(sh, kind, NO_CODE, file)
     frame.reader = Reader(source_of(text), line, label=label)
     sh.trace_depth += 1
@@ -43,7 +45,9 @@ def push_text(sh: Shell, kind: Kind, text: str, line: int, file: str = "", label
 
 def call(sh: Shell, name: str, function: Function, args: list[str]) -> None:
     limit = sh.values.get("FUNCNEST")
-    if isinstance(limit, str) and 0 < sh.calculate(limit) <= sum(f.kind == "function" for f in sh.frames):
+    if isinstance(limit, str) and 0 < sh.calculate(limit) <= sum(
+        f.kind == "function" for f in sh.frames
+    ):
         raise ShellError(f"{name}: maximum function nesting level exceeded ({limit})")
     frame = push(sh, "function", function.body, function.file)
     frame.caller_args, sh.args = sh.args, args
@@ -55,7 +59,9 @@ def call(sh: Shell, name: str, function: Function, args: list[str]) -> None:
 def uninherited_traps(sh: Shell) -> list[str]:
     """Those that functions and subshells do not see, unless an option says so."""
     options = {"ERR": "errtrace", "DEBUG": "functrace", "RETURN": "functrace"}
-    return [trap for trap, option in options.items() if trap in sh.traps and option not in sh.options]
+    return [
+        trap for trap, option in options.items() if trap in sh.traps and option not in sh.options
+    ]
 
 
 def run_trap(sh: Shell, trap: str, then_exit: bool = False) -> bool:

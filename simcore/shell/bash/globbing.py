@@ -39,7 +39,9 @@ def glob(proc: Process, pattern: str, options: Collection[str]) -> list[str]:
         slash = "/" if index < len(components) else ""
         proc.charge(len(paths))
         if component == "**" and "globstar" in options:
-            deeper = [p + slash for path in paths for p in _below(proc, files, path, "dotglob" in options)]
+            deeper = [
+                p + slash for path in paths for p in _below(proc, files, path, "dotglob" in options)
+            ]
             paths = [path for path in paths if path or slash] + deeper
         elif has_magic(component):
             matcher = compile_pattern(component, "nocaseglob" in options, "extglob" in options)

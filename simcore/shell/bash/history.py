@@ -68,7 +68,9 @@ def expand_history(history: History, line: str, quote: str = "") -> tuple[str, b
     """The expanded line, and whether `:p` asked only to show it. `quote` is still open."""
     if quick := _QUICK.match(line):
         shown = f":s{quick[0]}"
-        return _substitute(_event(history, "!"), quick[1], quick[2], False, shown) + line[quick.end() :], False
+        return _substitute(_event(history, "!"), quick[1], quick[2], False, shown) + line[
+            quick.end() :
+        ], False
     output, at, show_only = "", 0, False
     while at < len(line) and "!" in line:
         char, before = line[at], line[max(at - 2, 0) : at]

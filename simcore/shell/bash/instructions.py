@@ -5,7 +5,7 @@ from typing import Any, Final, TypeVar
 
 from simcore.shell.bash import code, frames, jobs, traps
 from simcore.shell.bash.conditions import BadRegexError, evaluate, matches
-from simcore.shell.bash.errors import ArithmeticFault, ReadOnlyError, ShellError
+from simcore.shell.bash.errors import ExpressionError, ReadOnlyError, ShellError
 from simcore.shell.bash.execution import invoke
 from simcore.shell.bash.expansion import Expander
 from simcore.shell.bash.redirection import RedirectionError, redirect
@@ -271,7 +271,7 @@ def _calculate(sh: Shell, frame: Frame, op: code.Calculate) -> None:
     except ShellError as error:
         if error.fatal:
             raise
-        sh.report(f"((: {error}" if isinstance(error, ArithmeticFault) else str(error))
+        sh.report(f"((: {error}" if isinstance(error, ExpressionError) else str(error))
         sh.status = 1
 
 
@@ -282,7 +282,7 @@ def _conditional(sh: Shell, frame: Frame, op: code.Conditional) -> None:
         sh.status = int(not evaluate(Expander(sh), op.test))
     except BadRegexError:
         sh.status = 2
-    except ArithmeticFault as error:
+    except ExpressionError as error:
         sh.report(f"[[: {error}")
         sh.status = 1
     frame.substituted = 0
@@ -307,7 +307,9 @@ def _start_timer(sh: Shell, frame: Frame, op: code.StartTimer) -> None:
 def _report_time(sh: Shell, frame: Frame, op: code.ReportTime) -> None:
     started, cpu_time = _scope(frame).timer
     proc = sh.proc
-    proc.warn(time_report(sh.get("TIMEFORMAT"), op.posix, proc.now - started, proc.cpu_time - cpu_time))
+    proc.warn(
+        time_report(sh.get("TIMEFORMAT"), op.posix, proc.now - started, proc.cpu_time - cpu_time)
+    )
 
 
 @_handles

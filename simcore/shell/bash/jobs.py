@@ -29,7 +29,9 @@ def join_foreground(sh: Shell, child: Process) -> None:
 def fork(sh: Shell, frame: Frame, op: Fork) -> None:
     streams = sh.proc.kernel.streams
     stages, pids = op.stages, list[int]()
-    runs_last = len(stages) > 1 and "lastpipe" in sh.options and not (op.background or sh.interactive)
+    runs_last = (
+        len(stages) > 1 and "lastpipe" in sh.options and not (op.background or sh.interactive)
+    )
     source = None
     for index, stage in enumerate(stages[:-1] if runs_last else stages):
         child = new_process(sh, None if source is None else {0: source})

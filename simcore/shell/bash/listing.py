@@ -6,7 +6,9 @@ from simcore.shell.quoting import double_quote, quote
 
 def array_text(array: Indexed | Associative) -> str:
     keys = [key if quote(key) == key else double_quote(key) for key in array.keys()]  # noqa: SIM118
-    items = [f"[{key}]={double_quote(value)}" for key, value in zip(keys, array.values(), strict=True)]
+    items = [
+        f"[{key}]={double_quote(value)}" for key, value in zip(keys, array.values(), strict=True)
+    ]
     return f"({' '.join(items)}{' ' if items and isinstance(array, Associative) else ''})"
 
 

@@ -1,7 +1,7 @@
 """The loop that runs a shell for one turn."""
 
 from simcore.shell.bash import frames, traps
-from simcore.shell.bash.errors import ArithmeticFault, ShellError, ShellExit, Suspend
+from simcore.shell.bash.errors import ExpressionError, ShellError, ShellExit, Suspend
 from simcore.shell.bash.instructions import HANDLERS
 from simcore.shell.bash.reader import read_command
 from simcore.shell.bash.state import Shell
@@ -10,7 +10,7 @@ from simcore.shell.builtins import load_builtins
 from simcore.shell.command import AGAIN, Step
 from simcore.shell.kernel.meters import TURN
 from simcore.shell.kernel.process import Blocked, Killed
-from simcore.shell.signals import SIGHUP, SIGCONT
+from simcore.shell.signals import SIGCONT, SIGHUP
 
 load_builtins()
 
@@ -63,7 +63,7 @@ def _run_instructions(sh: Shell) -> Step:
 def _recover(sh: Shell, error: ShellError) -> None:
     sh.report(str(error))
     drop_capture(sh)
-    strict = "errexit" in sh.options and not isinstance(error, ArithmeticFault)
+    strict = "errexit" in sh.options and not isinstance(error, ExpressionError)
     if not sh.interactive and (error.fatal or strict or sh.subshells):
         from_argument = error.fatal and "c" in sh.invocation and not sh.subshells and not strict
         raise ShellExit(127 if from_argument else 1)

@@ -355,6 +355,8 @@ class Parser(WordParser):
             elif self.bare_word() != "esac":
                 self.unexpected()
             text = " | ".join(text for _, text in patterns)
-            node.clauses.append(tree.Clause([p for p, _ in patterns], text, body, terminator or ";;"))
+            node.clauses.append(
+                tree.Clause([p for p, _ in patterns], text, body, terminator or ";;")
+            )
             self.newlines()
         return node

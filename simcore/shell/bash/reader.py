@@ -79,7 +79,9 @@ def _from_source(sh: Shell, reader: Reader, source: Source) -> Code | None:
             source.compiled[place] = known
     code, reader.at, reader.line = known
     # Whether it was compiled before differs between processes, and so must not change the charge.
-    sh.charge(_PARSE_FUEL + min(reader.at - place[0], 10 * len(code.ops)) + (reader.at - place[0]) // 8)
+    sh.charge(
+        _PARSE_FUEL + min(reader.at - place[0], 10 * len(code.ops)) + (reader.at - place[0]) // 8
+    )
     if "verbose" in sh.options:
         sh.proc.warn(source.text[place[0] : reader.at])
     return code
@@ -178,7 +180,9 @@ def _remember(sh: Shell, text: str) -> None:
     if not sh.interactive or not text.strip() or "history" not in sh.options:
         return
     entry = text.rstrip("\n")
-    quotes_span_lines = any(line.count("'") % 2 or line.count('"') % 2 for line in entry.split("\n"))
+    quotes_span_lines = any(
+        line.count("'") % 2 or line.count('"') % 2 for line in entry.split("\n")
+    )
     if "\n" in entry and not quotes_span_lines and not re.search(r"<<|#|=\(|\bcase\b", entry):
         lines = [line.strip() for line in entry.replace("\\\n", "").split("\n") if line.strip()]
         open_ended = re.compile(r"(?:[;&|({]|\(\)|(?:^|[ ;])(?:do|then|else))$")

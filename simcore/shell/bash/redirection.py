@@ -52,7 +52,11 @@ def _destination(sh: Shell, redirection: Redirection, closing: bool) -> int:
     elif closing:
         fd = sh.calculate(sh.get(redirection.variable) or "-1")
     else:
-        fd = next(free for free in range(10, HIDDEN_FD + 1) if free not in sh.proc.fds or free == HIDDEN_FD)
+        fd = next(
+            free
+            for free in range(10, HIDDEN_FD + 1)
+            if free not in sh.proc.fds or free == HIDDEN_FD
+        )
         sh.assign(redirection.variable, str(fd))
     if not 0 <= fd < HIDDEN_FD:
         raise RedirectionError(f"{fd}: Bad file descriptor")

@@ -9,7 +9,17 @@ from simcore.shell.bash.compiler import compile_line
 from simcore.shell.bash.parser import Parser
 from simcore.shell.bash.prompt import DEFAULT_PROMPT
 from simcore.shell.bash.scanner import ParseError
-from simcore.shell.bash.state import NO_CODE, VERSION, Bash, Call, Frame, Function, Reader, Shell, source_of
+from simcore.shell.bash.state import (
+    NO_CODE,
+    VERSION,
+    Bash,
+    Call,
+    Frame,
+    Function,
+    Reader,
+    Shell,
+    source_of,
+)
 from simcore.shell.builtins.options import SHOPT_DEFAULTS, apply_options
 from simcore.shell.builtins.table import BuiltinError
 from simcore.shell.command import CommandError, Outcome, command
@@ -20,9 +30,19 @@ from simcore.shell.kernel.stored import SharedText
 from simcore.shell.options import Args, Option
 from simcore.shell.text import decode
 
-_DEFAULT_OPTIONS = dict.fromkeys(("braceexpand", "hashall", "interactive-comments", *SHOPT_DEFAULTS), True)
+_DEFAULT_OPTIONS = dict.fromkeys(
+    ("braceexpand", "hashall", "interactive-comments", *SHOPT_DEFAULTS), True
+)
 _INTERACTIVE_OPTIONS = ("expand_aliases", "histexpand", "history", "monitor", "emacs")
-_LONG_OPTIONS = ("--login", "--norc", "--noprofile", "--posix", "--noediting", "--verbose", "--version")
+_LONG_OPTIONS = (
+    "--login",
+    "--norc",
+    "--noprofile",
+    "--posix",
+    "--noediting",
+    "--verbose",
+    "--version",
+)
 _OPTIONS = [
     Option("-c", "run the first operand as a command line"),
     Option("-i", "be interactive"),
@@ -44,7 +64,9 @@ and `help NAME` describes one."""
 
 def new_shell(proc: Process) -> Shell:
     env = proc.env
-    sh = Shell(dict(env), dict.fromkeys(env, "x"), _DEFAULT_OPTIONS.copy(), environment_changed=True)
+    sh = Shell(
+        dict(env), dict.fromkeys(env, "x"), _DEFAULT_OPTIONS.copy(), environment_changed=True
+    )
     sh.proc, sh.pid, sh.started = proc, proc.pid, proc.now
     level = env.get("SHLVL", "")
     deeper = int(level) + 1 if level.isascii() and level.isdigit() and len(level) < 4 else 1

@@ -10,9 +10,9 @@ from msgspec import Struct, msgpack
 
 from simcore.shell.bash.code import Code
 from simcore.shell.bash.errors import ReadOnlyError
-from simcore.shell.fs.layout import user_ids
 from simcore.shell.bash.variables import Shadowed, Value, Variables, indexed
 from simcore.shell.command import Step, Task
+from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel.process import Process
 from simcore.shell.kernel.stored import Shared, SharedText
 from simcore.units import SECOND, Millis

@@ -10,7 +10,6 @@ from simcore.shell.bash.expansion import Expander
 from simcore.shell.bash.parser import Parser
 from simcore.shell.bash.prompt import decode_prompt
 from simcore.shell.bash.scanner import ParseError
-from simcore.shell.bash.state import Shell
 from simcore.shell.bash.variables import Elements, unpack_elements
 from simcore.shell.fs import FsError
 from simcore.shell.quoting import quote, single_quote

@@ -31,7 +31,7 @@ def function_text(body: Node, margin: str = "") -> str:
     """What follows the function's name."""
     redirections = []
     if isinstance(body, tree.Redirected) and isinstance(body.body, tree.Group):
-        body, redirections = body.body, body.redirections
+        redirections, body = body.redirections, body.body
     group = body if isinstance(body, tree.Group) else tree.Group(tree.Sequence([body]))
     return f"() \n{margin}" + _with_redirections([unparse(group, margin, True)], redirections)
 
@@ -89,7 +89,9 @@ def unparse(node: Node, margin: str = "", spread: bool = False) -> str:
             text, deeper = f"case {node.text} in ", inner + _INDENT
             for clause in node.clauses:
                 body = unparse(clause.body, deeper, spread)
-                text += f"\n{inner}{clause.text})\n{body and deeper}{body}\n{inner}{clause.terminator}"
+                text += (
+                    f"\n{inner}{clause.text})\n{body and deeper}{body}\n{inner}{clause.terminator}"
+                )
             return f"{text}\n{margin}esac"
         case tree.Function():
             return f"function {node.name} {function_text(node.body, margin)}"

@@ -8,7 +8,7 @@ from typing import Final, TypeAlias
 from msgspec import Struct, json
 
 from simcore.shell.bash.arithmetic import compile_arithmetic, wrap
-from simcore.shell.bash.errors import ArithmeticFault, ReadOnlyError, ShellError
+from simcore.shell.bash.errors import ExpressionError, ReadOnlyError, ShellError
 from simcore.shell.kernel.process import BYTES_PER_FUEL, OverLimit
 from simcore.shell.text import encode
 
@@ -46,7 +46,7 @@ class Associative(Struct, tag=True, array_like=True):
 
     def keys(self) -> list[str]:
         """In the order that bash shows them, so that nobody learns to rely on another."""
-        return sorted(reversed(self.items), key=_bucket)
+        return sorted(self.items, key=_bucket, reverse=True)[::-1]
 
     def values(self) -> list[str]:
         return [self.items[key] for key in self.keys()]
@@ -195,7 +195,9 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
     ) -> int:
         flags = self.attributes.get(name, "")
         if isinstance(array, Associative):
-            array.items[subscript] = self._converted(flags, array.items.get(subscript), value, append)
+            array.items[subscript] = self._converted(
+                flags, array.items.get(subscript), value, append
+            )
             return 0
         index = self._index(array, subscript)
         if index < 0:
@@ -217,11 +219,15 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
             array.items.clear()
         if isinstance(array, Associative) and elements and elements[0][0] is None:
             words = [value for _, _, value in elements]
-            elements = [(key, False, v) for key, v in zip(words[::2], [*words[1::2], ""], strict=False)]
+            elements = [
+                (key, False, v) for key, v in zip(words[::2], [*words[1::2], ""], strict=False)
+            ]
         position = array.end if isinstance(array, Indexed) else 0
         for subscript, adds, value in elements:
             if subscript is None and isinstance(array, Associative):
-                raise ShellError(f"{name}: {value}: must use subscript when assigning associative array")
+                raise ShellError(
+                    f"{name}: {value}: must use subscript when assigning associative array"
+                )
             key = str(position) if subscript is None else subscript
             position = self._assign_element(name, array, key, value, adds) + 1
 
@@ -274,7 +280,9 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
             return int(text)
         self.charge(2 + len(text) // 2)
         if self.evaluating >= _MAX_INDIRECTION:
-            raise ArithmeticFault(f'{text}: expression recursion level exceeded (error token is "{text}")')
+            raise ExpressionError(
+                f'{text}: expression recursion level exceeded (error token is "{text}")'
+            )
         self.evaluating += 1
         try:
             return compile_arithmetic(text)(self)

@@ -13,7 +13,9 @@ NAME: Final = re.compile(_NAME)
 _METACHARACTERS: Final = " \t\n;&|()<>"
 _ORDINARY: Final = re.compile(r"[^ \t\n;&|()<>'\"\\$`{}\[\]/:]+|.", re.DOTALL)
 _SHORT_PARAMETER: Final = re.compile(_NAME + r"|[-0-9?$!#@*]")
-_BRACED_PARAMETER: Final = re.compile(rf"([#!](?=\w|[-?$!#@*]\}}|[@*#]))?({_NAME}|[0-9]+|[-?$!#@*])")
+_BRACED_PARAMETER: Final = re.compile(
+    rf"([#!](?=\w|[-?$!#@*]\}}|[@*#]))?({_NAME}|[0-9]+|[-?$!#@*])"
+)
 _OPERATOR: Final = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|~~?|:|@[QEPAaULuKk](?=\})")
 _EVERY: Final = re.compile(r"\[([@*])\]")
 _EVERY_NAME: Final = re.compile(r"[@*](?=\})")
@@ -147,7 +149,7 @@ class WordParser(Scanner):
                 if opener:
                     depth += (char == opener) - (char == closer)
                 self._read_part(parts, quoted, escapable)
-        self.unclosed(closer, start)
+        return self.unclosed(closer, start)
 
     def _double_quotes(self) -> Part:
         self.at += 1
@@ -186,7 +188,11 @@ class WordParser(Scanner):
     def _dollar(self, quoted: bool) -> Part:
         self.at += 1
         if name := self.match(_SHORT_PARAMETER):
-            return code.Parameter(name[0], every=name[0]) if name[0] in "@*" else code.Variable(name[0])
+            return (
+                code.Parameter(name[0], every=name[0])
+                if name[0] in "@*"
+                else code.Variable(name[0])
+            )
         if self.accept("{"):
             return self._braced(quoted)
         if (parts := self.double_parentheses()) is not None:
@@ -287,5 +293,3 @@ class WordParser(Scanner):
                     continue
                 self.at = start
             elements.append(Element(as_word(self.word()[0])))
-
-

@@ -7,7 +7,14 @@ from simcore.shell.bash.code import Invoke
 from simcore.shell.bash.errors import ShellExit
 from simcore.shell.bash.execution import become, explain_failure, load_program, search_path_of
 from simcore.shell.bash.state import Looping, Scope, Shell
-from simcore.shell.builtins.table import BuiltinError, as_integer, builtin, each, number, parse_flags
+from simcore.shell.builtins.table import (
+    BuiltinError,
+    as_integer,
+    builtin,
+    each,
+    number,
+    parse_flags,
+)
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.quoting import single_quote
 from simcore.shell.signals import NAMES, parse_signal, signal_table
@@ -116,7 +123,11 @@ def source(sh: Shell, words: list[str]) -> int | None:
     path, files = words[0], sh.proc.files
     if "/" not in path:
         candidates = (f"{folder}/{path}" for folder in search_path_of(sh).split(":") if folder)
-        scripts = (c for c in candidates if (inode := files.find(c)) and inode.is_file and not inode.program)
+        scripts = (
+            c
+            for c in candidates
+            if (inode := files.find(c)) and inode.is_file and not inode.program
+        )
         path = next(scripts, path)
     try:
         data = sh.proc.read_all(path)
@@ -227,7 +238,11 @@ def trap(sh: Shell, words: list[str]) -> int:
     if "p" in args or not words:
         everything = ["EXIT", *NAMES.values(), *_PSEUDO_SIGNALS]
         return each(sh, "trap", words or everything, partial(_show_trap, sh))
-    if len(words) == 1 and words[0] not in ("EXIT", *_PSEUDO_SIGNALS) and parse_signal(words[0]) is None:
+    if (
+        len(words) == 1
+        and words[0] not in ("EXIT", *_PSEUDO_SIGNALS)
+        and parse_signal(words[0]) is None
+    ):
         raise BuiltinError("", 2, show_usage=True)
     action, *names = ["-", *words] if len(words) == 1 or words[0].isdigit() else words
 

@@ -84,7 +84,9 @@ def _declare_one(sh: Shell, on: str, off: str, local: Shadowed | None, word: str
         if value == name or not REFERENCE.fullmatch(value):
             sh.set_flags(name, remove="n")
             itself = f"{name}: nameref variable self references not allowed"
-            raise BuiltinError(itself if value == name else f"`{value}': invalid variable name for name reference")
+            raise BuiltinError(
+                itself if value == name else f"`{value}': invalid variable name for name reference"
+            )
         sh.values[name] = value
     elif equals and (elements := _elements(sh, name, value)) is not None:
         sh.assign_elements(name, elements, equals == "+=")
@@ -170,7 +172,10 @@ def _declare(builtin_name: str, sh: Shell, words: list[str]) -> int:
 
 
 for _usage, _summary in (
-    ("declare [-aAfFgiIlnrtux] [name[=value] ...] or declare -p [-aAfFilnrtux] [name ...]", _DECLARE),
+    (
+        "declare [-aAfFgiIlnrtux] [name[=value] ...] or declare -p [-aAfFilnrtux] [name ...]",
+        _DECLARE,
+    ),
     ("typeset [-aAfFgiIlnrtux] name[=value] ... or typeset -p [-aAfFilnrtux] [name ...]", _DECLARE),
     ("local [option] name[=value] ...", "Make variables that last until the function returns."),
 ):

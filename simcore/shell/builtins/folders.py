@@ -70,7 +70,9 @@ def _position(stack: list[str], word: str) -> int:
     index = int(word) if word[0] == "+" else len(stack) - 1 + int(word)
     if not 0 <= index < len(stack):
         empty = len(stack) == 1
-        raise BuiltinError("directory stack empty" if empty else f"{word}: directory stack index out of range")
+        raise BuiltinError(
+            "directory stack empty" if empty else f"{word}: directory stack index out of range"
+        )
     return index
 
 

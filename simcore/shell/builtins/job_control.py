@@ -26,9 +26,13 @@ def _job(sh: Shell, spec: str) -> Job:
     elif key.isdigit():
         found = [job for job in sh.jobs if str(job.number) == key]
     else:
-        found = [j for j in sh.jobs if (key[1:] in j.text if key[0] == "?" else j.text.startswith(key))]
+        found = [
+            j for j in sh.jobs if (key[1:] in j.text if key[0] == "?" else j.text.startswith(key))
+        ]
     if len(found) != 1:
-        raise BuiltinError(f"{key}: ambiguous job spec" if found else f"{spec or 'current'}: no such job")
+        raise BuiltinError(
+            f"{key}: ambiguous job spec" if found else f"{spec or 'current'}: no such job"
+        )
     return found[0]
 
 
@@ -36,7 +40,9 @@ def _job(sh: Shell, spec: str) -> Job:
 def jobs_(sh: Shell, words: list[str]) -> int:
     args = parse_flags(words, "lnprs")
     only = {"r": "Running", "s": "Stopped", "": ""}[args.last_of("r", "s") or ""]
-    listed = [_job(sh, spec) for spec in args.operands] or sorted(sh.jobs, key=lambda job: job.number)
+    listed = [_job(sh, spec) for spec in args.operands] or sorted(
+        sh.jobs, key=lambda job: job.number
+    )
     sh.charge(2 * len(listed))
     listed = [job for job in listed if only in ("", jobs.state_of(sh, job))]
     for job in listed:
@@ -152,7 +158,9 @@ def wait(sh: Shell, words: list[str]) -> int:
         if not over:
             return 127
         order = list(sh.proc.exits)
-        first = min(over, key=lambda pids: order.index(pids[-1]) if pids[-1] in sh.proc.exits else 0)
+        first = min(
+            over, key=lambda pids: order.index(pids[-1]) if pids[-1] in sh.proc.exits else 0
+        )
         if "p" in args:
             assign_reference(sh, args["p"], str(first[-1]))
         return _collect(sh, first)

@@ -14,7 +14,7 @@ from simcore.shell.quoting import single_quote
 
 _MAX_PREFIXES = 20
 _KEYWORD_HELP = {
-    "if": ("if COMMANDS; then COMMANDS; [elif ...] [else COMMANDS;] fi", "Run commands if others succeed."),
+    "if": ("if COMMANDS; then COMMANDS; [elif ...] [else COMMANDS;] fi", "Choose by success."),
     "for": ("for NAME [in WORDS ...]; do COMMANDS; done", "Run commands once for each word."),
     "while": ("while COMMANDS; do COMMANDS; done", "Repeat commands as long as a test succeeds."),
     "until": ("until COMMANDS; do COMMANDS; done", "Repeat commands until a test succeeds."),
@@ -48,7 +48,9 @@ def _meanings(sh: Shell, name: str, files_only: bool = False) -> Iterator[tuple[
         yield "file", name, name
 
 
-@builtin("type [-afptP] name [name ...]", "Say whether a name is an alias, function, builtin or file.")
+@builtin(
+    "type [-afptP] name [name ...]", "Say whether a name is an alias, function, builtin or file."
+)
 def type_(sh: Shell, words: list[str]) -> int:
     args = parse_flags(words, "afptP")
     style = args.last_of("t", "p", "P")
@@ -94,14 +96,18 @@ def command(sh: Shell, words: list[str]) -> int | None:
     return status
 
 
-@builtin("builtin [shell-builtin [arg ...]]", "Run a builtin, passing over any function of that name.")
+@builtin(
+    "builtin [shell-builtin [arg ...]]", "Run a builtin, passing over any function of that name."
+)
 def builtin_(sh: Shell, words: list[str]) -> int | None:
     if words and words[0] not in BUILTINS:
         raise BuiltinError(f"{words[0]}: not a shell builtin")
     return _run_directly(sh, words)
 
 
-@builtin("hash [-r] [name ...]", "Check that commands exist. This shell always searches PATH afresh.")
+@builtin(
+    "hash [-r] [name ...]", "Check that commands exist. This shell always searches PATH afresh."
+)
 def hash_(sh: Shell, words: list[str]) -> int:
     def check(name: str) -> None:
         if not any(_meanings(sh, name)):
@@ -169,14 +175,20 @@ def history(sh: Shell, words: list[str]) -> int:
 
 
 def _explain(sh: Shell, style: str | None, pattern: str) -> None:
-    topics = _KEYWORD_HELP | {name: (entry.usage, entry.summary) for name, entry in BUILTINS.items()}
+    topics = _KEYWORD_HELP | {
+        name: (entry.usage, entry.summary) for name, entry in BUILTINS.items()
+    }
     commands = sh.proc.kernel.commands
-    names = [pattern] if pattern in topics else [n for n in sorted(topics) if matches(pattern + "*", n)]
+    names = (
+        [pattern] if pattern in topics else [n for n in sorted(topics) if matches(pattern + "*", n)]
+    )
     if pattern not in topics and pattern in commands:
         sh.proc.write(commands[pattern].help_text())
         return
     if not names:
-        raise BuiltinError(f"no help topics match `{pattern}'.  Try `help help' or `man {pattern}'.")
+        raise BuiltinError(
+            f"no help topics match `{pattern}'.  Try `help help' or `man {pattern}'."
+        )
     for name in names:
         usage, summary = topics[name]
         forms = {"s": f"{name}: {usage}", "d": f"{name} - {summary}"}

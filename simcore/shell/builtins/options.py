@@ -132,7 +132,9 @@ def umask(sh: Shell, words: list[str]) -> int:
             raise BuiltinError(f"{text}: octal number out of range")
     if "S" in args:
         allowed = [~proc.umask >> shift & 7 for shift in (6, 3, 0)]
-        letters = ["".join(c for c, bit in zip("rwx", (4, 2, 1), strict=True) if a & bit) for a in allowed]
+        letters = [
+            "".join(c for c, bit in zip("rwx", (4, 2, 1), strict=True) if a & bit) for a in allowed
+        ]
         proc.print("u={},g={},o={}".format(*letters))
     elif not args.operands:
         proc.print(f"{'umask ' * ('p' in args)}{proc.umask:04o}")
@@ -142,7 +144,7 @@ def umask(sh: Shell, words: list[str]) -> int:
 def _symbolic(text: str, mode: int) -> int:
     from simcore.shell.commands.support.modes import apply_mode
 
-    changed = apply_mode(text, mode)
+    changed = apply_mode(text, mode, False, 0)
     if changed is None:
         raise BuiltinError(f"`{text[:1]}': invalid symbolic mode operator")
     return changed

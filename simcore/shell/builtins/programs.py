@@ -12,12 +12,17 @@ from simcore.shell.options import Args
 
 def _run(proc: Process, args: Args) -> int:
     try:
-        return run_builtin(new_shell(proc), BUILTINS[proc.program], [proc.program, *args.operands]) or 0
+        return (
+            run_builtin(new_shell(proc), BUILTINS[proc.program], [proc.program, *args.operands])
+            or 0
+        )
     except ShellError as error:
         raise CommandError(str(error)) from None
 
 
 load_builtins()
 for _name in ("[", "echo", "false", "kill", "printf", "pwd", "test", "true"):
-    _, _usage, _summary, _, _ = BUILTINS[_name]
-    declare(Command(_name, _summary.rstrip("."), _run, _usage.partition(" ")[2], raw=True), __name__)
+    _usage, _summary = BUILTINS[_name].usage, BUILTINS[_name].summary
+    declare(
+        Command(_name, _summary.rstrip("."), _run, _usage.partition(" ")[2], raw=True), __name__
+    )

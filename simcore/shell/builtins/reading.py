@@ -67,7 +67,9 @@ def _read_record(
 
 def _is_cut_short(data: bytearray) -> int:
     """How many bytes at the end are the start of a character."""
-    found = re.search(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z", data[-3:])
+    found = re.search(
+        rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z", data[-3:]
+    )
     return len(found[0]) if found else 0
 
 
@@ -140,7 +142,9 @@ def mapfile(sh: Shell, words: list[str]) -> int:
     args, proc, frame = parse_flags(words, "d:n:O:s:tu:"), sh.proc, sh.frame
     name = _array_name(args.operands[0] if args.operands else "MAPFILE")
     fd, delimiter = _descriptor(sh, args), _delimiter(args)
-    count, skip, origin = (max(number(args.get(key) or "0", "invalid line count"), 0) for key in "nsO")
+    count, skip, origin = (
+        max(number(args.get(key) or "0", "invalid line count"), 0) for key in "nsO"
+    )
     if count:
         lines = frame.partial_input.count(delimiter)
         data = bytearray(frame.partial_input)
@@ -161,13 +165,16 @@ def mapfile(sh: Shell, words: list[str]) -> int:
     *whole, last = text.split(ending)
     values = [*(line if "t" in args else line + ending for line in whole), *filter(None, [last])]
     elements: Elements = [
-        (str(index), False, value.partition("\0")[0]) for index, value in enumerate(values[skip:], origin)
+        (str(index), False, value.partition("\0")[0])
+        for index, value in enumerate(values[skip:], origin)
     ]
     sh.assign_elements(name, elements, append="O" in args)
     return 0
 
 
-@builtin("getopts optstring name [arg ...]", "Put the next option in NAME, and its value in OPTARG.")
+@builtin(
+    "getopts optstring name [arg ...]", "Put the next option in NAME, and its value in OPTARG."
+)
 def getopts(sh: Shell, words: list[str]) -> int:
     if len(words) < 2:
         raise BuiltinError("", 2, show_usage=True)
@@ -181,7 +188,9 @@ def getopts(sh: Shell, words: list[str]) -> int:
         assign_reference(sh, name, "?")
         sh.option_place = (0, 1)
         return 1
-    offset = sh.option_place[1] if sh.option_place[0] == index and sh.option_place[1] < len(word) else 1
+    offset = (
+        sh.option_place[1] if sh.option_place[0] == index and sh.option_place[1] < len(word) else 1
+    )
     letter, rest, value, problem = word[offset], word[offset + 1 :], None, ""
     if letter == ":" or letter not in letters:
         problem = "illegal option"

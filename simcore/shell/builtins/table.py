@@ -48,7 +48,9 @@ def builtin(usage: str, summary: str, literal: bool = False) -> Callable[[Run], 
 @cache
 def _parser(letters: str) -> OptionParser:
     specs = re.findall("(.)(:?)", letters)
-    return OptionParser([Option(f"-{c} VALUE" if colon else f"-{c}") for c, colon in specs], in_order=True)
+    return OptionParser(
+        [Option(f"-{c} VALUE" if colon else f"-{c}") for c, colon in specs], in_order=True
+    )
 
 
 def parse_flags(words: list[str], letters: str) -> Args:
@@ -58,7 +60,11 @@ def parse_flags(words: list[str], letters: str) -> Args:
     try:
         return _parser(letters).parse(words)
     except OptionError as error:
-        cause = "option requires an argument" if error.letter in letters.replace(":", "") else "invalid option"
+        cause = (
+            "option requires an argument"
+            if error.letter in letters.replace(":", "")
+            else "invalid option"
+        )
         raise BuiltinError(f"-{error.letter}: {cause}", 2, show_usage=True) from None
 
 

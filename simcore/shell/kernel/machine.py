@@ -240,7 +240,8 @@ class Machine:
         An interactive shell survives: it finds SIGKILL among its signals, and prompts again.
         """
         text = f"batchlab: stopped: {cause} (a limit of the simulator)"
-        self.events.append(LimitReached(text))
+        if culprit.group:
+            self.events.append(LimitReached(f"Job {culprit.group[0]} was stopped: {cause}."))
         stream = culprit.fds.get(2, 0) if culprit.group else TERMINAL_ERROR
         with suppress(FsError):
             self.write(stream, encode(text + "\n"))
