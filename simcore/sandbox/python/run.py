@@ -159,10 +159,11 @@ class _Driver:
             if not isinstance(stop, monty.FunctionSnapshot):
                 stop = stop.resume_auto()
                 continue
+            call = stop
             try:
-                stop = self._answer(stop)
+                stop = self._answer(call)
             except MustWaitError:
-                turn.paused = stop.dump()
+                turn.paused = call.dump()
                 if len(turn.paused) > _MAX_PAUSED_BYTES:
                     turn.paused = b""
                     self._fail(f"a script may hold {_MAX_PAUSED_BYTES >> 20} MB while it waits")

@@ -18,7 +18,7 @@ class _Argument:
         self.action = settings.get("action", "store")
         if self.action not in (*_FLAGS, "store", "append"):
             raise NotImplementedError(f"argparse has no action {self.action!r}")
-        self.nargs = 0 if self.action in _FLAGS else settings.get("nargs")
+        self.nargs: Any = 0 if self.action in _FLAGS else settings.get("nargs")
         main = ([name for name in names if name.startswith("--")] or list(names))[0]
         self.dest = settings.get("dest") or main.lstrip("-").replace("-", "_")
         self.label = "/".join(names)

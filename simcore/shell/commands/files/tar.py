@@ -165,7 +165,7 @@ class _Tar:
             (self.files.rmdir if visit.inode.is_dir else self.files.unlink)(visit.path)
 
     def read(self) -> list[Member]:
-        proc, members = self.proc, []
+        proc, members = self.proc, list[Member]()
         if self.archive == "-" and proc.isatty(0):
             raise CommandError(
                 f"Refusing to read archive contents from terminal (missing -f option?){_FATAL}", 2

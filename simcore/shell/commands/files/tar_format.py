@@ -15,8 +15,8 @@ _LONG_FIELDS = {tarfile.GNUTYPE_LONGNAME: "path", tarfile.GNUTYPE_LONGLINK: "lin
 def pack(members: list[Member]) -> bytes:
     parts = []
     for info, data in members:
-        form = tarfile.PAX_FORMAT if info.pax_headers else tarfile.GNU_FORMAT
-        parts += [info.tobuf(form, "utf-8"), data, bytes(-len(data) % BLOCKSIZE)]
+        header = info.tobuf(tarfile.PAX_FORMAT if info.pax_headers else tarfile.GNU_FORMAT, "utf-8")
+        parts += [header, data, bytes(-len(data) % BLOCKSIZE)]
     archive = b"".join(parts) + bytes(2 * BLOCKSIZE)
     return archive + bytes(-len(archive) % RECORDSIZE)
 

@@ -15,7 +15,7 @@ def _common_pairs(
     a: Sequence[Hashable], b: Sequence[Hashable], charge: Callable[[int], None]
 ) -> list[tuple[int, int]]:
     """Myers' greedy search: how far each diagonal gets with one more edit, then back again."""
-    reach, history = {1: 0}, []
+    reach, history = {1: 0}, list[dict[int, int]]()
     while reach.get(len(a) - len(b), -1) < len(a) or not history:
         edits, before, reach = len(history), reach, {}
         history.append(before)

@@ -44,12 +44,12 @@ class Seq(Task):
     def _batch(self) -> list[str]:
         size = len(self.separator) + len(self.template) + len(format(self.next, self.spec))
         room = (self.last - self.next) / self.increment
-        amount = int(min(room, _BATCH_BYTES // (size + 8))) + 1
+        amount = min(int(room), _BATCH_BYTES // (size + 8)) + 1
         start, step = self.next, self.increment
         self.next += amount * step
         if self.template:
             return [Printf([f"{start + i * step:f}"]).format(self.template) for i in range(amount)]
-        if self.spec == "00.0f":
+        if self.spec == ".0f":
             return list(map(str, range(int(start), int(self.next), int(step))))
         return [format(start + i * step, self.spec) for i in range(amount)]
 
@@ -111,7 +111,7 @@ def seq(proc: Process, args: Args) -> Outcome:
     places = max(0, *(-int(value.as_tuple().exponent) for value in (first, step)))
     widths = [len(f"{value:.{places}f}") for value in (first, last)]
     widths += [len(text) for text in (texts[0], texts[-1]) if text.isdigit()]
-    spec = f"0{max(widths) if 'equal-width' in args else 0}.{places}f"
+    spec = f"0{max(widths)}" * ("equal-width" in args) + f".{places}f"
     template = value_of(args, "format", "").replace("\\", "\\\\")
     task = Seq(first, step, last, value_of(args, "separator", "\n"), spec, template)
     return 0 if task.is_done else task
