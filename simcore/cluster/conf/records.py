@@ -17,7 +17,7 @@ MAX_NODES: Final = 100_000
 MAX_PARTITIONS: Final = 1000
 MAX_MENTIONS: Final = 2_000_000
 
-_NAME = re.compile(r"[\w.+-]{1,64}")
+NAME: Final = re.compile(r"[\w.+-]{1,64}")
 _DIGITS = re.compile(r"([0-9]{1,18})")
 _SHARED = re.compile(r"(YES|FORCE)(:\d+)?", re.IGNORECASE)
 _NODE_KEYS = keys.NODE | {
@@ -72,10 +72,22 @@ def _node_group(names: str, fields: dict[str, Any], place: str) -> NodeGroup:
     return NodeGroup(names, **fields)
 
 
-def natural_order(name: str) -> list[str | int]:
+def _natural_order(name: str) -> list[str | int]:
     parts: list[str | int] = list(_DIGITS.split(name))
     parts[1::2] = map(int, parts[1::2])
     return parts
+
+
+def grouped(nodes: dict[str, NodeGroup]) -> tuple[NodeGroup, ...]:
+    """These nodes in this order, with neighbours that share one group object kept together."""
+    groups = []
+    for _, run in groupby(nodes, lambda name: id(nodes[name])):
+        names = list(run)
+        group = nodes[names[0]]
+        if hostlists.count(group.names) != len(names) or hostlists.expand(group.names) != names:
+            group = replace(group, names=hostlists.compress(names))
+        groups.append(group)
+    return tuple(groups)
 
 
 class Records:
@@ -98,15 +110,9 @@ class Records:
 
     def groups(self) -> tuple[NodeGroup, ...]:
         """Slurm numbers its nodes in the order of their names, which decides where jobs land."""
-        groups = []
-        for _, run in groupby(sorted(self._nodes, key=natural_order), lambda n: id(self._nodes[n])):
-            names = list(run)
-            group = self._nodes[names[0]]
-            whole = hostlists.count(group.names) == len(names)
-            if not whole or hostlists.expand(group.names) != names:
-                group = replace(group, names=hostlists.compress(names))
-            groups.append(group)
-        return tuple(groups)
+        return grouped(
+            {name: self._nodes[name] for name in sorted(self._nodes, key=_natural_order)}
+        )
 
     def partitions(self) -> tuple[Partition, ...]:
         defaults: dict[str, Any] = {"nodes": ""}
@@ -140,7 +146,7 @@ class Records:
         return [line for line in self._lines if line.kind == kind]
 
     def _check_name(self, what: str, name: str, place: str, taken: bool) -> None:
-        if not _NAME.fullmatch(name):
+        if not NAME.fullmatch(name):
             raise ConfError(place, f"{name[:80]!r} is not a {what} name; is a template unfilled?")
         if taken:
             raise ConfError(place, f"the {what} {name} is declared twice")

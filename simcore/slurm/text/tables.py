@@ -21,7 +21,7 @@ _LEADING_NUMBER = re.compile(r"-?[0-9]{1,9}")
 _LONG_FORMAT_WIDTH = 20
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Field(Generic[Row]):
     """`width` is the default of a ruled table; a negative one aligns left."""
 

@@ -43,3 +43,9 @@ def tracked_tres(spec: ClusterSpec) -> list[str]:
     """Every kind that accounting knows on this cluster."""
     generic = {f"gres/{gres.name}" for group in spec.nodes for gres in group.gres}
     return [*BUILT_IN, *sorted(generic)]
+
+
+def tres_number(spec: ClusterSpec, name: str) -> int:
+    """Its id in the database, where generic resources start at 1001."""
+    place = tracked_tres(spec).index(name)
+    return place + 1 if name in BUILT_IN else place - len(BUILT_IN) + 1001

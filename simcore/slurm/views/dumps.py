@@ -9,9 +9,9 @@ from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.states import JobState
 from simcore.shell.fs.hosts import KERNEL_RELEASE
 from simcore.slurm.launch.records import Step
-from simcore.slurm.text.tres import tracked_tres, tres_text
+from simcore.slurm.text.tres import tracked_tres, tres_number, tres_text
 from simcore.slurm.views.jobs import JobRow, step_layout, worst_exit
-from simcore.slurm.views.nodes import Alike, partitions_of, visible_nodes
+from simcore.slurm.views.nodes import Alike, node_tres, partitions_of, visible_nodes
 from simcore.slurm.views.sacct_fields import (
     allocated_tres,
     nodelist,
@@ -117,7 +117,7 @@ def _queued(row: JobRow) -> Json:
         "delay_boot": 0,
         "dependency": row.dependency(),
         "derived_exit_code": wait_status(*worst_exit(row.steps())),
-        "eligible_time": _seconds(job.eligible),
+        "eligible_time": _seconds(row.eligible()),
         "end_time": _seconds(row.end()),
         "excluded_nodes": asked.exclude,
         "exit_code": wait_status(job.exit_code, job.exit_signal),
@@ -246,12 +246,12 @@ def _node(view: View, alike: Alike) -> Json:
         "threads": group.threads_per_core,
         "temporary_disk": group.tmp_disk,
         "weight": group.weight,
-        "tres": tres_text(alike.tres()),
+        "tres": tres_text(node_tres(group)),
         "slurmd_version": RELEASE,
         "alloc_memory": status.memory,
         "alloc_cpus": status.cpus,
         "idle_cpus": group.cpus - status.cpus,
-        "tres_used": tres_text(alike.tres(used=True)) or None,
+        "tres_used": tres_text(node_tres(group, status)) or None,
         "tres_weighted": float(status.cpus),
     }
 
@@ -265,10 +265,10 @@ def dump_nodes(view: View) -> int:
 
 def _tres(view: View, counts: dict[str, int]) -> list[Json]:
     items = []
-    for number, name in enumerate(tracked_tres(view.spec), 1):
+    for name in tracked_tres(view.spec):
         kind, _, detail = name.partition("/")
         if counts.get(name):
-            key = number + 992 * (kind == "gres")
+            key = tres_number(view.spec, name)
             items.append({"type": kind, "name": detail or None, "id": key, "count": counts[name]})
     return items
 

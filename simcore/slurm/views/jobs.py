@@ -164,6 +164,11 @@ class JobRow:
     def time_left(self) -> Millis | None:
         return None if self.limit() is None else self.job.limit - self.elapsed()
 
+    def eligible(self) -> Millis | None:
+        """When it could first start, or will be able to."""
+        job = self.job
+        return job.begin if job.eligible is None and not job.dependencies else job.eligible
+
     def accrual(self) -> Millis | None:
         """When it began to gain priority with age."""
         eligible = self.job.eligible
@@ -209,6 +214,12 @@ class JobRow:
         if self.job.request.oversubscribe:
             return "YES"
         return "NO" if self.job.demand.whole or self.job.request.resources.exclusive else "OK"
+
+    def shape(self) -> str:
+        """The sockets, cores and threads that it asked of each node."""
+        sockets, cores = self.option("sockets-per-node"), self.option("cores-per-socket")
+        threads = self.job.request.resources.threads_per_core
+        return f"{sockets or '*'}:{cores or '*'}:{threads or '*'}"
 
     def option(self, name: str) -> str:
         """An option of the submission, as it was spelled."""

@@ -122,22 +122,22 @@ class Alike(NamedTuple):
         used = self.status.gres or (0,) * len(self.group.gres)
         return gres_text(replace(g, count=n) for g, n in zip(self.group.gres, used, strict=True))
 
-    def tres(self, *, used: bool = False) -> dict[str, int]:
-        """Of each node: what it has, or what is `used`."""
-        group, status = self.group, self.status
-        if used:
-            tres, counts = {"cpu": status.cpus, "mem": status.memory}, status.gres
-        else:
-            tres = {"cpu": group.cpus, "mem": group.memory, "billing": group.cpus}
-            counts = tuple(gres.count for gres in group.gres)
-        for gres, count in zip(group.gres, counts, strict=False):
-            tres[f"gres/{gres.name}"] = tres.get(f"gres/{gres.name}", 0) + count
-        return tres
+
+def node_tres(group: NodeGroup, status: NodeStatus | None = None) -> dict[str, int]:
+    """What each node of a group has or, with its `status`, what is in use."""
+    if status:
+        tres, counts = {"cpu": status.cpus, "mem": status.memory}, status.gres
+    else:
+        tres = {"cpu": group.cpus, "mem": group.memory, "billing": group.cpus}
+        counts = tuple(gres.count for gres in group.gres)
+    for gres, count in zip(group.gres, counts, strict=False):
+        tres[f"gres/{gres.name}"] = tres.get(f"gres/{gres.name}", 0) + count
+    return tres
 
 
-def visible_nodes(view: View, *, future: bool = False) -> list[Alike]:
+def visible_nodes(view: View, *, future: bool = False, powered_off: bool = False) -> list[Alike]:
     """In the order of their numbers. Cloud nodes that are off show only with PrivateData=cloud."""
-    cloud = view.enabled("PrivateData", "cloud")
+    cloud = powered_off or view.enabled("PrivateData", "cloud")
     found = [
         Alike(group, status, nodes)
         for group, status, nodes in view.controller.node_statuses()

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from simcore.cluster import hostlists, nodesets
+from simcore.cluster import nodesets
 from simcore.cluster.conf.keys import read_list
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.states import Reservation
-from simcore.errors import InputError
 from simcore.shell.command import Outcome
 from simcore.shell.options import Option
 from simcore.slurm.launch.refusals import RejectedError
@@ -175,12 +174,7 @@ def _chosen_nodes(view: View) -> list[Alike]:
         nodes = [n for n in nodes if ("NOT_RESPONDING" in n.flags()) == (which == "dead")]
     if (text := args.get("nodes")) is None:
         return nodes
-    try:
-        view.proc.charge(hostlists.count(text) * 2)
-        names = hostlists.expand(text)
-    except InputError:
-        raise RejectedError(f"'{text}' invalid entry for --nodes") from None
-    numbers = view.controller.nodes.numbers
+    names, numbers = view.hosts(text), view.controller.nodes.numbers
     return list(_within(nodes, nodesets.of(numbers[name] for name in names if name in numbers)))
 
 

@@ -75,15 +75,6 @@ def _node_order(row: JobRow) -> tuple[str, int, int]:
     return hostlists.sort_key(row.first_node())
 
 
-def _threads(row: JobRow) -> str:
-    return str(row.job.request.resources.threads_per_core or "*")
-
-
-def _shape(row: JobRow) -> str:
-    sockets, cores = row.option("sockets-per-node"), row.option("cores-per-socket")
-    return f"{sockets or '*'}:{cores or '*'}:{_threads(row)}"
-
-
 def _pending_seconds(row: JobRow) -> int:
     return ((row.job.start or row.view.now) - row.job.submit) // SECOND
 
@@ -116,7 +107,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "i jobarrayid": _field("JOBID", lambda r: r.id()[:_ID_LENGTH], JobRow.id_order),
     "I cores": _option("CORES_PER_SOCKET", "cores-per-socket", "*"),
     "j name": _field("NAME", lambda r: r.job.request.name),
-    "J threads": _field("THREADS_PER_CORE", _threads),
+    "J threads": _field("THREADS_PER_CORE", lambda r: r.shape().rpartition(":")[2]),
     "k comment": _field("COMMENT", lambda r: r.job.request.comment or NULL),
     "K arraytaskid": _field("ARRAY_TASK_ID", JobRow.tasks, lambda r: r.id_order()[1]),
     "l timelimit": _duration("TIME_LIMIT", JobRow.limit),
@@ -151,7 +142,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "X corespec": fixed("CORE_SPEC", "N/A"),
     "y nice": _field("NICE", lambda r: r.job.request.nice),
     "Y schednodes": _field("SCHEDNODES", lambda r: r.planned_nodes() or NULL),
-    "z sct": _field("S:C:T", _shape),
+    "z sct": _field("S:C:T", JobRow.shape),
     "Z workdir": _field("WORK_DIR", JobRow.work_dir),
     "accruetime": _date("ACCRUE_TIME", JobRow.accrual),
     "admin_comment": fixed("ADMIN_COMMENT", NULL),
@@ -172,7 +163,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "deadline": _date("DEADLINE", lambda r: r.job.request.deadline),
     "delayboot": fixed("DELAY_BOOT", "0:00"),
     "derivedec": _field("DERIVED_EC", lambda r: wait_status(*worst_exit(r.steps()))),
-    "eligibletime": _date("ELIGIBLE_TIME", lambda r: r.job.eligible),
+    "eligibletime": _date("ELIGIBLE_TIME", JobRow.eligible),
     "exit_code": _field("EXIT_CODE", lambda r: wait_status(r.job.exit_code, r.job.exit_signal)),
     "hetjobid packjobid": _het("HET_JOB_ID", lambda r: r.job.het_id),
     "hetjobidset packjobidset": _het("HET_JOB_ID_SET", JobRow.het_ids),

@@ -3,24 +3,25 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Final
-from zlib import crc32
 
+from simcore.cluster import hostlists
 from simcore.cluster.conf.keys import read_list
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodesets import NodeSet
+from simcore.errors import InputError
 from simcore.shell.command import Command, Outcome, Step, Task, Wait, declare
-from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
 from simcore.slurm.launch.refusals import RejectedError
 from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.submitting import VERSION as VERSION
 from simcore.slurm.text.sizes import memory_text
 from simcore.slurm.text.tables import Column, Row, Ruling, format_table
 from simcore.slurm.text.times import banner_date, date_format
+from simcore.slurm.text.users import UserIds
 from simcore.units import SECOND, Millis
 
-RELEASE: Final = "22.05.8"
-VERSION: Final = f"slurm-wlm {RELEASE}"
+RELEASE: Final = VERSION.split()[1]
 NULL: Final = "(null)"
 
 COMMON_OPTIONS: Final = (
@@ -39,7 +40,6 @@ RULING_OPTIONS: Final = (
     Option("-P --parsable2", "put | between fields"),
 )
 DUMP_OPTIONS: Final = (Option("--json", "print JSON"), Option("--yaml", "print YAML"))
-_SYSTEM_USERS = {"root": 0, "slurm": 64030}
 _FUEL_FOR_A_CELL = 2
 
 
@@ -58,11 +58,6 @@ def keyword(word: str, choices: Iterable[str], least: int = 1) -> str | None:
     fitting = [choice for choice in choices if choice.lower().startswith(typed)]
     exact = [choice for choice in fitting if len(choice) == len(typed)]
     return next(iter(exact or (fitting if len(typed) >= least else ())), None)
-
-
-def made_up_uid(user: str) -> int:
-    """The id of a user who only ever appears as the owner of background jobs."""
-    return _SYSTEM_USERS.get(user, 2000 + crc32(user.encode()) % 50_000)
 
 
 class View:
@@ -98,6 +93,14 @@ class View:
             self._hostlists[nodes] = self.controller.nodes.hostlist(nodes) if nodes else ""
         return self._hostlists[nodes]
 
+    def hosts(self, text: str) -> list[str]:
+        """The names of a host list that the user typed."""
+        try:
+            self.proc.charge(hostlists.count(text) * 2)
+            return hostlists.expand(text)
+        except InputError:
+            raise RejectedError(f"Invalid hostlist: {text}") from None
+
     def enabled(self, setting: str, flag: str) -> bool:
         """Whether slurm.conf lists `flag` under a setting that only these commands heed."""
         return flag in self.spec.extra.get(setting, "").split(",")
@@ -108,16 +111,16 @@ class View:
 
     @cached_property
     def _uids(self) -> dict[str, int]:
-        return user_ids(self.proc.kernel.fs)
+        return UserIds(self.proc.kernel.fs)
 
     def uid(self, user: str) -> int:
-        return self._uids[user] if user in self._uids else made_up_uid(user)
+        return self._uids[user]
 
     def user_named(self, text: str) -> str | None:
         """The user with this name or id."""
         if text in self._uids:
             return text
-        known = {*self._uids, *_SYSTEM_USERS, *(share.user for share in self.controller.shares())}
+        known = {*self._uids, *(share.user for share in self.controller.shares())}
         known.update(job.user for job in self.controller.jobs.values())
         return next((u for u in sorted(known) if u and text in (u, str(self.uid(u)))), None)
 
@@ -180,7 +183,7 @@ class View:
 Report = Callable[[View], Outcome]
 
 
-def _reported(report: Report, proc: Process, args: Args) -> Outcome:
+def reported(report: Report, proc: Process, args: Args) -> Outcome:
     try:
         return report(View(proc, args))
     except RejectedError as error:
@@ -198,7 +201,7 @@ def slurm_command(
             if "usage" in args:
                 proc.print(f"Usage: {name} {details['usage']}")
                 return 0
-            return _reported(report, proc, args)
+            return reported(report, proc, args)
 
         details.setdefault("hint", 'Try "{name} --help" for more information')
         details.setdefault("usage", "[OPTION]...")
@@ -235,7 +238,7 @@ class Iteration(Task):
 
     def step(self, proc: Process) -> Step:
         if proc.now >= self.due:
-            if status := _reported(self.report, proc, Args(self.options, self.operands)):
+            if status := reported(self.report, proc, Args(self.options, self.operands)):
                 return status
             proc.print()
             self.due = proc.now + self.every

@@ -1,0 +1,34 @@
+"""What scontrol's commands for operators have in common."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from simcore.cluster.refusals import RefusedError
+from simcore.slurm.launch.refusals import refusal_text
+from simcore.slurm.views.job_changes import unsupported
+from simcore.slurm.views.view import View, failure, keyword
+
+UPDATE_ERROR = "slurm_update error"
+
+
+def settings(words: Iterable[str], keys: Iterable[str]) -> dict[str, str]:
+    """The `Key=value` words by their full keys, which may be typed short and in any case."""
+    given = {}
+    for word in words:
+        name, equals, text = word.partition("=")
+        key = keyword(name, keys)
+        if key is None or not equals:
+            raise unsupported(word)
+        given[key] = text
+    return given
+
+
+@contextmanager
+def as_operator(view: View, lead_in: str) -> Iterator[None]:
+    """Turn others away, and put `lead_in` before the controller's refusals."""
+    if not view.is_operator:
+        raise failure(f"{lead_in}: Invalid user id")
+    try:
+        yield
+    except RefusedError as error:
+        raise failure(f"{lead_in}: {refusal_text(error)}") from None

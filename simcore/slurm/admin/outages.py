@@ -1,0 +1,36 @@
+"""When nodes were out of service."""
+
+from typing import NamedTuple
+
+from simcore.cluster import nodesets
+from simcore.engine.state import LogEntry, Logged
+from simcore.slurm.admin.seat import node_events
+from simcore.slurm.views.view import View
+from simcore.units import Millis
+
+
+class Outage(NamedTuple):
+    node: int
+    cause: LogEntry
+    end: Millis | None
+
+
+def outages(view: View) -> list[Outage]:
+    """By node, then by time. A new reason starts a new outage."""
+    controller = view.controller
+    initial = [
+        LogEntry(controller.started_at, event, 0, nodes, group.reason, "root")
+        for group, nodes in controller.nodes.spans
+        if (event := {"down": Logged.NODES_DOWN, "drain": Logged.NODES_DRAINED}.get(group.state))
+    ]
+    current: dict[int, LogEntry] = {}
+    found = []
+    for entry in (*initial, *node_events(view.proc.kernel.fs, controller)):
+        view.proc.charge(nodesets.count(entry.nodes) * 2)
+        for node in nodesets.members(entry.nodes):
+            if node in current:
+                found.append(Outage(node, current.pop(node), entry.at))
+            if entry.event is not Logged.NODES_RESUMED:
+                current[node] = entry
+    found += [Outage(node, entry, None) for node, entry in current.items()]
+    return sorted(found, key=lambda outage: (outage.node, outage.cause.at))

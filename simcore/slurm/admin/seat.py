@@ -1,0 +1,171 @@
+"""The operator's seat: the rights, the files and the logs that come with it."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Final
+
+from msgspec import json
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.states import JobState
+from simcore.engine.controller import Controller
+from simcore.engine.state import LogEntry, Logged
+from simcore.shell.fs import Files, FsError
+from simcore.shell.fs.store import FileSystem
+from simcore.shell.text import encode
+from simcore.slurm.launch.submitting import VERSION
+from simcore.slurm.text.completion import completion_line
+from simcore.slurm.text.times import iso_date, log_date
+from simcore.slurm.text.users import UserIds
+
+CONF: Final = "/etc/slurm/slurm.conf"
+CONTROLLER_LOG: Final = "/var/log/slurm/slurmctld.log"
+COMPLETION_LOG: Final = "/var/log/slurm/jobcomp.log"
+# How many of the controller's entries the files hold, and those about nodes, for sreport.
+_WRITTEN = "/var/spool/slurmctld/logged"
+_NODE_EVENTS = "/var/spool/slurmctld/node_events"
+_ABOUT_NODES = (Logged.NODES_DOWN, Logged.NODES_DRAINED, Logged.NODES_RESUMED)
+_ROTATE_AT = 1 << 20
+
+
+def appoint(fs: FileSystem, controller: Controller, user: str) -> None:
+    """Make `user` an operator, who may edit slurm.conf and read the logs."""
+    controller.operators.add(user)
+    root = Files(fs)
+    for folder in ("/var/log/slurm", "/var/spool/slurmctld"):
+        root.makedirs(folder)
+    root.chmod("/var/spool/slurmctld", 0o700)
+    for path in ("/etc/slurm", CONF):
+        root.chown(path, user)
+    started = f"slurmctld version {VERSION.split()[1]} started on cluster {controller.spec.name}"
+    stamp = log_date(controller.started_at)
+    log = f"[{stamp}] {started}\n[{stamp}] Running as primary controller\n"
+    for path, text in ((CONTROLLER_LOG, log), (COMPLETION_LOG, ""), (_NODE_EVENTS, "")):
+        root.write(path, encode(text))
+    root.write(_WRITTEN, b"0")
+    write_logs(fs, controller)
+
+
+def _unwritten(root: Files, controller: Controller) -> tuple[list[LogEntry], int]:
+    """The entries that the files lack, and how many more the controller has forgotten."""
+    count = controller.logged - (int(root.read(_WRITTEN)) if root.find(_WRITTEN) else 0)
+    entries = list(islice(reversed(controller.log), count))[::-1]
+    return entries, count - len(entries)
+
+
+def write_logs(fs: FileSystem, controller: Controller) -> None:
+    """Bring the log files up to date. It does nothing in a lab that has no operator."""
+    root = Files(fs)
+    if not controller.operators or not root.find(_WRITTEN):
+        return
+    entries, lost = _unwritten(root, controller)
+    if not entries:
+        return
+    ids = UserIds(fs)
+    runs: dict[int, list[Job]] = {}
+    for run in controller.history({entry.job for entry in entries}, duplicates=True):
+        runs.setdefault(run.id, []).append(run)
+    log = [f"[{log_date(entries[0].at)}] error: {lost} log messages were dropped\n"] * (lost > 0)
+    completions = []
+    for entry in entries:
+        job = _run_of(entry, runs.get(entry.job, []))
+        messages = _about_job(controller, entry, job) if job else _about_nodes(controller, entry)
+        log += [f"[{log_date(entry.at)}] {message}\n" for message in messages]
+        if job and job.finished and entry.event in (Logged.ENDED, Logged.REQUEUED):
+            completions.append(completion_line(controller, job, ids[job.user]))
+    events = [json.encode(entry) + b"\n" for entry in entries if entry.event in _ABOUT_NODES]
+    _append(root, CONTROLLER_LOG, encode("".join(log)))
+    _append(root, COMPLETION_LOG, encode("".join(completions)))
+    _append(root, _NODE_EVENTS, b"".join(events))
+    root.write(_WRITTEN, b"%d" % controller.logged)
+
+
+def node_events(fs: FileSystem, controller: Controller) -> list[LogEntry]:
+    """Each time that nodes were drained, set down or resumed, oldest first."""
+    root = Files(fs)
+    stored = root.read(_NODE_EVENTS) if root.find(_NODE_EVENTS) else b""
+    fresh = [entry for entry in _unwritten(root, controller)[0] if entry.event in _ABOUT_NODES]
+    return json.Decoder(LogEntry).decode_lines(stored) + fresh
+
+
+def _append(root: Files, path: str, data: bytes) -> None:
+    if not data:
+        return
+    try:
+        if root.stat(path).size > _ROTATE_AT:
+            root.rename(path, f"{path}.1")
+        root.append(path, data)
+    except FsError:
+        return  # as on a real full disk, the log misses these lines
+
+
+def _run_of(entry: LogEntry, runs: list[Job]) -> Job | None:
+    """Of a requeued job's runs, the one that was current."""
+    return next((job for job in runs if job.end is None or job.end >= entry.at), None)
+
+
+def _label(job: Job) -> str:
+    if job.array_task is not None:
+        return f"JobId={job.array_id}_{job.array_task}({job.id})"
+    return f"JobId={job.het_id}+{job.het_offset}({job.id})" if job.het_id else f"JobId={job.id}"
+
+
+def _about_job(controller: Controller, entry: LogEntry, job: Job) -> Iterator[str]:
+    label = _label(job)
+    nodes = controller.nodes.hostlist(entry.nodes) if entry.nodes else ""
+    failed = entry.detail == JobState.NODE_FAIL
+    if entry.event is Logged.SUBMITTED:
+        call = "submit_batch_job" if job.request.batch else "allocate_resources"
+        yield f"_slurm_rpc_{call}: JobId={job.id} InitPrio={controller.priority(job)}"
+    elif entry.event is Logged.STARTED and job.backfilled:
+        yield f"sched/backfill: _start_job: Started {label} in {job.partition} on {nodes}"
+    elif entry.event is Logged.STARTED:
+        yield f"sched: Allocate {label} NodeList={nodes} #CPUs={job.cpus} Partition={job.partition}"
+    elif entry.event is Logged.REQUEUED:
+        yield from [f"requeue job {label} due to failure of node {nodes}"] * failed
+        yield f"Requeuing {label}"
+    elif failed:
+        yield f"Killing {label} on failed node {nodes}"
+    elif entry.detail == JobState.TIMEOUT:
+        yield f"Time limit exhausted for {label}"
+    elif entry.detail == JobState.CANCELLED:
+        yield f"_slurm_rpc_kill_job: REQUEST_KILL_JOB {label}"
+    else:
+        outcome = (
+            f"WTERMSIG {job.exit_signal}" if job.exit_signal else f"WEXITSTATUS {job.exit_code}"
+        )
+        oom = entry.detail == JobState.OUT_OF_MEMORY
+        yield f"_job_complete: {label} {'OOM failure' if oom else outcome}"
+        yield f"_job_complete: {label} done"
+
+
+def _about_nodes(controller: Controller, entry: LogEntry) -> Iterator[str]:
+    names, event = controller.nodes.names_of(entry.nodes), entry.event
+    nodes = controller.nodes.hostlist(entry.nodes) if entry.nodes else ""
+    # A rack or more at once is one line, to keep the log readable.
+    each = names if len(names) <= 16 else [nodes]
+    if event is Logged.NODES_DOWN and entry.by == "slurm":
+        yield f"error: Nodes {nodes} not responding, setting DOWN"
+    elif event is Logged.NODES_DRAINED and entry.by == "slurm":
+        yield from (f"drain_nodes: node {name} state set to DRAIN: {entry.detail}" for name in each)
+    elif event in (Logged.NODES_DOWN, Logged.NODES_DRAINED):
+        state = "DOWN" if event is Logged.NODES_DOWN else "DRAINED"
+        for name in each:
+            yield f"update_node: node {name} reason set to: {entry.detail}"
+            yield f"update_node: node {name} state set to {state}"
+    elif event is Logged.NODES_RESUMED:
+        yield from (f"update_node: node {name} state set to IDLE" for name in each)
+    elif event is Logged.POWERING_UP:
+        yield f"power_save: waking nodes {nodes}"
+    elif event is Logged.POWERED_UP:
+        yield from (f"Node {name} now responding" for name in each)
+    elif event is Logged.POWERING_DOWN:
+        yield f"power_save: suspending nodes {nodes}"
+    elif event is Logged.RESERVED:
+        made = controller.reservations.get(entry.detail)
+        span = f" start={iso_date(made.start)} end={iso_date(made.end)}" if made else ""
+        yield f"sched: Created reservation={entry.detail} nodes={nodes}{span}"
+    elif event is Logged.UNRESERVED:
+        yield f"_slurm_rpc_delete_reservation complete for {entry.detail}"
+    elif event is Logged.RECONFIGURED:
+        yield "Processing Reconfiguration Request"

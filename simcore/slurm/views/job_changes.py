@@ -1,0 +1,282 @@
+"""scontrol hold, release, requeue and update job."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from simcore.cluster.conf.keys import YES_NO
+from simcore.cluster.conf.values import parse_memory, parse_time_limit
+from simcore.cluster.jobs import Job
+from simcore.cluster.refusals import Refusal, RefusedError
+from simcore.cluster.requests import UNLIMITED
+from simcore.cluster.states import JobState
+from simcore.slurm.launch import values
+from simcore.slurm.launch.lookup import jobs_named
+from simcore.slurm.launch.refusals import RejectedError, not_simulated, refusal_text
+from simcore.slurm.text.dates import DateError, parse_date
+from simcore.slurm.text.ids import parse_job_id, split_list
+from simcore.slurm.views.view import View, failure, keyword
+from simcore.units import MINUTE, Millis
+
+Action = Callable[[Job], None]
+_NO_SUCH_JOB = "Invalid job id specified"
+_RELATIVE = re.compile(r"^(time\w*)([+-])=", re.IGNORECASE)
+_FUEL_FOR_A_CHANGE = 100
+
+
+def _apply(view: View, word: str, action: Action) -> str:
+    """Act on each record of the job that `word` names, and return what went wrong, if anything."""
+    try:
+        jobs = jobs_named(view.controller, parse_job_id(word), split=True)
+    except ValueError:
+        jobs = []
+    trouble = "" if jobs else _NO_SUCH_JOB
+    view.proc.charge(len(jobs) * _FUEL_FOR_A_CHANGE)
+    # The controller holds, releases and requeues all parts of a heterogeneous job at once.
+    for job in jobs[:1] if jobs and jobs[0].het_id else jobs:
+        try:
+            action(job)
+        except RefusedError as error:
+            if error.refusal is not Refusal.JOB_FINISHED:
+                trouble = refusal_text(error)
+            elif all(each.finished for each in jobs):
+                trouble = "Job has already finished"
+    if trouble:
+        view.proc.warn(f"{trouble} for job {word}\n")
+    return trouble
+
+
+def _with_name(view: View, name: str, user: str | None = None) -> list[str]:
+    owner = user or (None if view.is_operator else view.proc.user)
+    ids = [
+        str(job.id)
+        for job in view.visible_jobs(everything=True)
+        if job.name == name and not job.finished and owner in (None, job.user)
+    ]
+    if not ids:
+        raise RejectedError(f"No jobs with name '{name}'")
+    return ids
+
+
+def _listed(view: View, words: list[str]) -> list[str]:
+    ids = []
+    for word in words:
+        key, equals, value = word.partition("=")
+        if equals and keyword(key, ("jobname", "name"), 4):
+            ids += _with_name(view, value)
+        else:
+            ids += split_list(value if equals and keyword(key, ("jobid",), 3) else word)
+    return ids
+
+
+def _hold_or_release(view: View, words: list[str], action: Action) -> int:
+    status = 0
+    for word in _listed(view, words):
+        if trouble := _apply(view, word, action):
+            view.proc.warn(f"slurm_suspend error: {trouble}\n")
+            status = 1
+    return status
+
+
+def hold(view: View, words: list[str]) -> int:
+    return _hold_or_release(view, words, lambda job: view.controller.hold(job, view.proc.user))
+
+
+def hold_for_owner(view: View, words: list[str]) -> int:
+    """An operator's hold that the job's owner may release."""
+    user, operator = view.proc.user, view.is_operator
+    return _hold_or_release(
+        view, words, lambda job: view.controller.hold(job, job.user if operator else user)
+    )
+
+
+def release(view: View, words: list[str]) -> int:
+    return _hold_or_release(view, words, lambda job: view.controller.release(job, view.proc.user))
+
+
+def _for_each(view: View, words: list[str], action: Action) -> int:
+    troubles = [_apply(view, word, action) for word in _listed(view, words)]
+    return int(any(troubles))
+
+
+def requeue(view: View, words: list[str], *, held: bool = False) -> int:
+    if any(word.lower().startswith("state=") for word in words):
+        raise not_simulated("State=SpecialExit")
+    ids = [word for word in words if word.lower() != "incomplete"]
+
+    def again(job: Job) -> None:
+        if ids == words or job.state is JobState.RUNNING:
+            view.controller.requeue(job, view.proc.user, hold=held)
+
+    return _for_each(view, ids, again)
+
+
+def refuse(view: View, words: list[str], refusal: Refusal) -> int:
+    def action(_: Job) -> None:
+        raise RefusedError(refusal)
+
+    return _for_each(view, words, action)
+
+
+def _limit(text: str) -> Millis:
+    return parse_time_limit(text) or UNLIMITED
+
+
+def _count(text: str) -> int:
+    return values.parse_integer(text, 1)
+
+
+def _dependency(text: str) -> dict[str, Any]:
+    try:
+        conditions, either = values.parse_dependency(text)
+    except ValueError:
+        raise RefusedError(Refusal.DEPENDENCY) from None
+    return {"dependencies": conditions, "any_dependency": either}
+
+
+def _node_range(text: str) -> dict[str, Any]:
+    return dict(zip(("min_nodes", "max_nodes"), values.parse_node_range(text), strict=True))
+
+
+Reader = Callable[[str], dict[str, Any]]
+
+
+def _sets(field: str, read: Callable[[str], object] = str) -> Reader:
+    return lambda text: {field: read(text)}
+
+
+def _memory(field: str) -> Reader:
+    rivals = dict.fromkeys(("memory_per_cpu", "memory_per_node", "memory_per_gpu"))
+    return lambda text: rivals | {field: parse_memory(text)}
+
+
+_OF_REQUEST: dict[str, Reader] = {
+    "Account": _sets("account"),
+    "Comment": _sets("comment"),
+    "Dependency": _dependency,
+    "JobName": _sets("name"),
+    "Licenses": _sets("licenses", values.parse_licenses),
+    "MailType": _sets("mail_types", values.parse_mail_types),
+    "MailUser": _sets("mail_user"),
+    "Name": _sets("name"),
+    "Nice": _sets("nice", lambda text: values.parse_integer(text, -(2**31) + 3)),
+    "OverSubscribe": _sets("oversubscribe", YES_NO.read),
+    "Partition": _sets("partitions", lambda text: tuple(split_list(text))),
+    "QOS": _sets("qos"),
+    "Requeue": _sets("requeue", YES_NO.read),
+    "ReservationName": _sets("reservation"),
+    "Shared": _sets("oversubscribe", YES_NO.read),
+    "StdOut": _sets("stdout"),
+    "TimeLimit": _sets("time_limit", _limit),
+    "TimeMin": _sets("time_min", parse_time_limit),
+    "WCKey": _sets("wckey"),
+    "WorkDir": _sets("work_dir"),
+}
+_OF_RESOURCES: dict[str, Reader] = {
+    "Contiguous": _sets("contiguous", YES_NO.read),
+    "CPUsPerTask": _sets("cpus_per_task", _count),
+    "ExcNodeList": _sets("exclude"),
+    "Features": _sets("constraint"),
+    "Gres": _sets("gres", values.parse_gres),
+    "MinCPUsNode": _sets("min_cpus_per_node", _count),
+    "MinMemoryCPU": _memory("memory_per_cpu"),
+    "MinMemoryNode": _memory("memory_per_node"),
+    "MinTmpDiskNode": _sets("tmp_disk", parse_memory),
+    "NumCPUs": _sets("cpus", lambda text: _count(text.partition("-")[0])),
+    "NumNodes": _node_range,
+    "NumTasks": _sets("tasks", _count),
+    "ReqNodeList": _sets("nodelist"),
+    "ReqNodes": _node_range,
+    "ReqProcs": _sets("tasks", _count),
+    "ReqThreads": _sets("threads_per_core", _count),
+    "TasksPerNode": _sets("tasks_per_node", _count),
+}
+_DATES = {"StartTime": "begin", "EligibleTime": "begin", "Deadline": "deadline", "EndTime": "end"}
+_NUMBERS = {"ArrayTaskThrottle": "throttle", "Priority": "priority"}
+_UNSIMULATED = (
+    *("AdminComment", "BurstBuffer", "Clusters", "ClusterFeatures", "CoreSpec", "DelayBoot"),
+    *("NodeList", "Prefer", "Reboot", "ReqCores", "ReqSockets", "ResetAccrueTime", "SiteFactor"),
+    *("Switches", "ThreadSpec", "wait-for-switch"),
+)
+_KEYS = ("JobId", "UserID", *_OF_REQUEST, *_OF_RESOURCES, *_DATES, *_NUMBERS, *_UNSIMULATED)
+
+
+def unsupported(word: str) -> RejectedError:
+    problem = "Update of this parameter is not supported" if "=" in word else "Invalid input"
+    return failure(f"{problem}: {word}\nRequest aborted")
+
+
+class _Update:
+    """The words after `scontrol update`, when they are about a job."""
+
+    def __init__(self, view: View, words: list[str]) -> None:
+        self._view = view
+        self.given: dict[str, str] = {}
+        for word in words:
+            name, equals, text = ("Nice=100" if word.lower() == "nice" else word).partition("=")
+            key = keyword(name, _KEYS, 2)
+            if key in _UNSIMULATED:
+                raise not_simulated(f"{key}= of a job")
+            if key is None or not equals:
+                raise unsupported(word)
+            self.given[key] = text
+        if "WorkDir" in self.given:
+            self.given["WorkDir"] = posixpath.join(view.proc.cwd, self.given["WorkDir"])
+
+    def _read(self, key: str, text: str, job: Job) -> dict[str, Any]:
+        try:
+            if key == "TimeLimit" and text[:1] in ("+", "-") and text != "-1":
+                limit = job.limit + int(f"{text[0]}1") * (parse_time_limit(text[1:]) or 0)
+                if limit <= 0:
+                    raise RejectedError("TimeLimit decrement larger than current time limit")
+                return {"time_limit": min(limit, UNLIMITED)}
+            if key in _DATES:
+                return {_DATES[key]: parse_date(text, self._view.now)}
+            if key in _NUMBERS:
+                return {_NUMBERS[key]: values.parse_integer(text)}
+            return (_OF_REQUEST | _OF_RESOURCES)[key](text)
+        except DateError as error:
+            raise failure(str(error)) from None
+        except ValueError:
+            raise RejectedError(
+                f"Invalid {key} value" + f": {text}" * ("Time" not in key)
+            ) from None
+
+    def apply(self, job: Job) -> None:
+        controller, user = self._view.controller, self._view.proc.user
+        changes: dict[str, Any] = {}
+        resources: dict[str, Any] = {}
+        for key, text in self.given.items():
+            (resources if key in _OF_RESOURCES else changes).update(self._read(key, text, job))
+        if cpus := resources.pop("cpus", None):
+            each = resources.get("cpus_per_task", job.demand.cpus_per_task)
+            resources.setdefault("tasks", -(-cpus // each))
+        if resources:
+            changes["resources"] = replace(job.request.resources, **resources)
+        if (end := changes.pop("end", None)) is not None:
+            if job.start is None or end <= max(job.start, self._view.now):
+                raise RefusedError(Refusal.INVALID_TIME_LIMIT)
+            changes["time_limit"] = -((job.start - end) // MINUTE) * MINUTE
+        throttle, priority = changes.pop("throttle", None), changes.pop("priority", None)
+        if changes:
+            controller.update(job, user, **changes)
+        if throttle is not None:
+            controller.set_throttle(job, user, throttle)
+        if priority is not None:
+            controller.set_priority(job, user, priority)
+
+
+def update_jobs(view: View, words: list[str]) -> int:
+    update = _Update(view, [_RELATIVE.sub(r"\1=\2", word) for word in words])
+    owner = update.given.pop("UserID", None)
+    if "JobId" in update.given:
+        ids = split_list(update.given.pop("JobId"))
+    else:
+        name = update.given.pop("JobName", None) or update.given.pop("Name", "")
+        ids = _with_name(view, name, owner and (view.user_named(owner) or owner))
+    if not update.given:
+        raise failure("No changes specified")
+    return _for_each(view, ids, update.apply)

@@ -1,0 +1,350 @@
+"""scontrol: show and change what the controller holds."""
+
+import shlex
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+
+from simcore.cluster import hostlists
+from simcore.cluster.refusals import Refusal
+from simcore.cluster.states import JobState
+from simcore.shell.command import AGAIN, Outcome, Step, Task, Wait
+from simcore.shell.fs import FsError
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args, Option
+from simcore.shell.text import decode
+from simcore.slurm.launch.lookup import jobs_named
+from simcore.slurm.launch.refusals import RejectedError, not_simulated
+from simcore.slurm.text.ids import parse_job_id
+from simcore.slurm.views import job_changes, show_cluster
+from simcore.slurm.views.jobs import JobRow
+from simcore.slurm.views.show_config import ping_line, show_config
+from simcore.slurm.views.show_jobs import show_jobs, show_steps
+from simcore.slurm.views.view import (
+    CLUSTER_OPTIONS,
+    VERSION,
+    View,
+    failure,
+    keyword,
+    reported,
+    slurm_command,
+)
+
+Handler = Callable[[View, list[str]], int]
+
+_MANUAL = """\
+    scontrol show job [ID]           everything about a job; -d adds its CPUs and GPUs
+    scontrol show step|node|partition|reservation|licenses [NAME]
+    scontrol show config             the cluster's settings
+    scontrol show hostnames [LIST]   one name a line; by default this job's nodes
+    scontrol show hostlist NAMES     the reverse
+    scontrol hold|release ID...      keep a pending job from starting, or let it
+    scontrol requeue|requeuehold ID  stop a batch job and put it back in the queue
+    scontrol update JobId=ID KEY=VALUE...
+    scontrol write batch_script ID [FILE|-]
+    scontrol ping
+
+A pending job's TimeLimit, Partition, NumNodes, NumTasks, MinMemoryNode, Dependency, StartTime,
+JobName, Nice and more can be updated. A running job's limit can only be lowered.
+
+Operators can also:
+
+    scontrol update NodeName=LIST State=DRAIN|DOWN|RESUME|POWER_UP|POWER_DOWN Reason=TEXT
+    scontrol update|create|delete PartitionName=NAME KEY=VALUE...
+    scontrol create reservation StartTime=TIME Duration=TIME Nodes=LIST Users=NAMES Flags=MAINT
+    scontrol update|delete ReservationName=NAME
+    scontrol reconfigure             after editing /etc/slurm/slurm.conf"""
+
+
+def _show_hostnames(view: View, text: str | None) -> int:
+    env = view.proc.env
+    text = text or env.get("SLURM_JOB_NODELIST") or env.get("SLURM_NODELIST")
+    if text:
+        view.proc.write("".join(f"{name}\n" for name in view.hosts(text)))
+    else:
+        view.warn("host list is empty")
+    return 0
+
+
+def _show_hostlist(view: View, text: str | None, *, in_order: bool = False) -> int:
+    if text is None:
+        raise failure("invalid encode argument")
+    names = view.hosts(decode(view.proc.read_all(text)) if text.startswith("/") else text)
+    view.proc.print(
+        hostlists.compress(sorted(names, key=hostlists.sort_key) if in_order else names)
+    )
+    return 0
+
+
+def _prints(text: Callable[[View, str | None], str]) -> Callable[[View, str | None], int]:
+    def show(view: View, name: str | None) -> int:
+        view.proc.write(text(view, name))
+        return 0
+
+    return show
+
+
+def _show_topology(view: View, _: str | None) -> int:
+    view.warn("No topology information available")
+    return 0
+
+
+_ENTITIES: dict[str, Callable[[View, str | None], int] | None] = {
+    "config": show_config,
+    "daemons": _prints(
+        lambda view, _: "slurmctld \n" if view.proc.host == view.spec.login_node else "slurmd \n"
+    ),
+    "hostnames": _show_hostnames,
+    "hostlist": _show_hostlist,
+    "hostlistsorted": partial(_show_hostlist, in_order=True),
+    "jobs": show_jobs,
+    "jobid": show_jobs,
+    "licenses": show_cluster.show_licenses,
+    "nodes": show_cluster.show_nodes,
+    "nodename": show_cluster.show_nodes,
+    "partitions": show_cluster.show_partitions,
+    "partitionname": show_cluster.show_partitions,
+    "reservations": show_cluster.show_reservations,
+    "reservationname": show_cluster.show_reservations,
+    "steps": show_steps,
+    "topology": _show_topology,
+    "aliases": _prints(lambda view, name: f"{name or view.proc.host}\n"),
+    **dict.fromkeys(("burstbuffer", "federation", "frontend"), _prints(lambda _, __: "")),
+    **dict.fromkeys(("assoc_mgr", "bbstat", "dwstat", "slurmd")),
+}
+
+
+def _show(view: View, words: list[str]) -> int:
+    typed, equals, name = words[0].partition("=")
+    entity = keyword(typed, _ENTITIES)
+    if entity is None:
+        raise failure(f"invalid entity:{typed} for keyword:show ")
+    show = _ENTITIES[entity]
+    if show is None:
+        raise not_simulated(f"scontrol show {entity}")
+    if len(words) > 2:
+        raise failure("too many arguments for keyword:show")
+    return show(view, name if equals else words[1] if words[1:] else None)
+
+
+def _write(view: View, words: list[str]) -> int:
+    what = keyword(words[0], ("batch_script", "config"))
+    if what == "config":
+        raise not_simulated("scontrol write config")
+    if what is None:
+        raise failure(f"invalid write argument:{words[0]}")
+    if not words[1:]:
+        raise failure("too few arguments for keyword:write")
+    try:
+        jobs = jobs_named(view.controller, parse_job_id(words[1]))
+    except ValueError:
+        jobs = []
+    mine = jobs and (jobs[0].user == view.proc.user or view.is_operator)
+    submission = view.slurm.submission(jobs[0]) if mine else None
+    if not (submission and submission.script):
+        cause = "Invalid job id specified" if not jobs else "Access/permission denied"
+        cause = "Job script not specified" if mine else cause
+        raise failure(f"job script retrieval failed: {cause}", 0)
+    path = words[2] if words[2:] else f"slurm-{jobs[0].id}.sh"
+    if path == "-":
+        view.proc.write(submission.script)
+        return 0
+    try:
+        view.proc.files.write(path, submission.script)
+    except FsError as error:
+        raise failure(f"failed to open file `{path}`: {error}") from None
+    view.proc.print(f"batch script for job {jobs[0].id} written to {path}")
+    return 0
+
+
+def _for_operators(module: str, function: str) -> Handler:
+    """Few labs have an operator, so those modules are imported on first use."""
+
+    def run(view: View, words: list[str]) -> int:
+        handler: Handler = getattr(import_module(f"simcore.slurm.admin.{module}"), function)
+        return handler(view, words)
+
+    return run
+
+
+_SUBJECTS = {
+    "nodename": "nodes",
+    "jobid": "",
+    "jobname": "",
+    "name": "",
+    "reservationname": "reservations",
+    "partitionname": "partitions",
+    "stepid": "",
+}
+
+
+def _change(verb: str, view: View, words: list[str]) -> int:
+    """Send update, create or delete to the job, node, reservation or partition that it names."""
+    if "=" not in words[0] and words[1:] and "=" not in words[1]:
+        words = [f"{words[0]}={words[1]}", *words[2:]]
+    # `Nodes=` and `Partition=` may be details of something else, so the order matters.
+    named = {keyword(word.partition("=")[0], _SUBJECTS, 3) for word in words}
+    order = ("jobid", "reservationname", "jobname", "partitionname", "nodename", "name", "stepid")
+    subject = next((subject for subject in order if subject in named), None)
+    if subject and _SUBJECTS[subject]:
+        return _for_operators(_SUBJECTS[subject], verb)(view, words)
+    if subject == "stepid":
+        raise not_simulated("StepId=")
+    if subject and verb == "update":
+        return job_changes.update_jobs(view, words)
+    if verb == "update":
+        raise failure(
+            "No valid entity in update command\n"
+            'Input line must include "NodeName", "ReservationName", "PartitionName", '
+            '"JobId", or "SlurmctldDebug"'
+        )
+    raise failure(f"Invalid {'creation' if verb == 'create' else 'deletion'} entity: {words[0]}")
+
+
+def _suspend(view: View, words: list[str]) -> int:
+    if view.is_operator:
+        raise not_simulated("Suspending a job")
+    return job_changes.refuse(view, words, Refusal.ACCESS_DENIED)
+
+
+def _completing(view: View, _: list[str]) -> int:
+    for job in view.visible_jobs(everything=True):
+        if job.shown_state is JobState.COMPLETING:
+            nodes = JobRow(view, job).nodelist()
+            view.proc.print(
+                f"JobId={job.id} EndTime={view.date(job.end)} Nodes(COMPLETING)={nodes}"
+            )
+    return 0
+
+
+def _says(line: Callable[[View], str]) -> Handler:
+    def say(view: View, _: list[str]) -> int:
+        view.proc.print(line(view))
+        return 0
+
+    return say
+
+
+def _unsimulated(verb: str, denial: str = "") -> Handler:
+    def refuse(view: View, _: list[str]) -> int:
+        if denial and not view.is_operator:
+            raise failure(denial)
+        raise not_simulated(f"scontrol {verb}")
+
+    return refuse
+
+
+_MANY = 1 << 30
+# Each keyword: the fewest letters of it, the fewest and the most words after it, and its handler.
+_VERBS: dict[str, tuple[int, int, int, Handler]] = {
+    "show": (3, 1, _MANY, _show),
+    "update": (1, 1, _MANY, partial(_change, "update")),
+    "create": (2, 1, _MANY, partial(_change, "create")),
+    "delete": (3, 1, _MANY, partial(_change, "delete")),
+    "hold": (4, 1, _MANY, job_changes.hold),
+    "holdu": (5, 1, _MANY, job_changes.hold_for_owner),
+    "uhold": (5, 1, _MANY, job_changes.hold_for_owner),
+    "release": (3, 1, _MANY, job_changes.release),
+    "requeue": (3, 1, _MANY, job_changes.requeue),
+    "requeuehold": (11, 1, _MANY, partial(job_changes.requeue, held=True)),
+    "suspend": (2, 1, _MANY, _suspend),
+    "resume": (3, 1, _MANY, _suspend),
+    "top": (3, 1, 1, partial(job_changes.refuse, refusal=Refusal.REQUEUE_DISABLED)),
+    "write": (5, 1, 3, _write),
+    "ping": (3, 0, 0, _says(ping_line)),
+    "version": (4, 0, 0, _says(lambda _: VERSION)),
+    "help": (2, 0, 0, _says(lambda _: _MANUAL)),
+    "completing": (2, 0, 0, _completing),
+    "reconfigure": (3, 0, 0, _for_operators("reconfigure", "reconfigure")),
+    **{
+        verb: (least, 0, _MANY, _unsimulated(verb, denial))
+        for verb, least, denial in (
+            ("abort", 5, "slurm_shutdown error: Invalid user id"),
+            ("shutdown", 8, "slurm_shutdown error: Invalid user id"),
+            ("setdebug", 2, "slurm_set_debug_level error: Permission denied"),
+            *((verb, 4, "") for verb in ("cancel_reboot", "errnumstr", "fsdampeningfactor")),
+            *((verb, 4, "") for verb in ("listpids", "notify", "pidinfo", "reboot", "takeover")),
+            *((verb, 4, "") for verb in ("schedloglevel", "setdebugflags", "token", "wait_job")),
+        )
+    },
+}
+_MODES = ("all", "details", "oneliner", "quiet", "verbose", "hide")
+
+
+def _obey(view: View) -> int:
+    typed, *words = view.args.operands
+    verb = next(
+        (v for v, spec in _VERBS.items() if v.startswith(typed.lower()) and len(typed) >= spec[0]),
+        None,
+    )
+    if verb is None:
+        raise failure(f"invalid keyword: {typed}")
+    _, least, most, handler = _VERBS[verb]
+    if len(words) < least and verb in ("update", "create"):
+        raise failure(f"too few arguments for {typed} keyword")
+    if not least <= len(words) <= most:
+        raise failure(
+            f"too {'few' if len(words) < least else 'many'} arguments for keyword:{typed}"
+        )
+    return handler(view, words)
+
+
+class Dialogue(Task):
+    """scontrol without a command, reading one from each line."""
+
+    options: list[tuple[str, str]]
+    status: int = 0
+    prompted: bool = False
+
+    def step(self, proc: Process) -> Step:
+        proc.prompt = "scontrol: "
+        if not (self.prompted or proc.isatty(0)):
+            proc.write(proc.prompt)
+        self.prompted = True
+        data = proc.read(0, delimiter=b"\n")
+        if data is None:
+            return Wait(read=(0,))
+        self.prompted = False
+        line = decode(data).rstrip("\n")
+        if not proc.isatty(0):
+            proc.print(line)
+        try:
+            words = shlex.split(line[:4096])
+        except ValueError:
+            words = line.split()
+        if not data or words in (["exit"], ["quit"]):
+            return self.status
+        if len(words) == 1 and words[0] in _MODES:
+            self.options = [*dict.fromkeys([*self.options, (words[0], "")])]
+        elif words and reported(_obey, proc, Args(self.options, words)):
+            self.status = 1
+        return AGAIN
+
+
+@slurm_command(
+    "scontrol",
+    "show or change jobs, nodes, partitions and reservations",
+    usage="[OPTION]... COMMAND",
+    manual=_MANUAL,
+    operands=(
+        *("show", "update", "hold", "release", "requeue", "write", "create", "delete", "ping"),
+        *("reconfigure", "job", "node", "partition", "reservation", "config", "hostnames"),
+    ),
+    options=[
+        Option("-a --all", "include hidden partitions and their jobs"),
+        Option("-d --details", "show more"),
+        Option("-F --future", "include nodes in the FUTURE state"),
+        Option("-h --help", "show this help"),
+        Option("--hide"),
+        Option("-o --oneliner", "one line for each record"),
+        Option("-Q --quiet", "leave out notices"),
+        Option("--sibling"),
+        Option("-u --uid=USER"),
+        *CLUSTER_OPTIONS,
+    ],
+)
+def scontrol(view: View) -> Outcome:
+    view.announce_cluster(banner=False)
+    if "uid" in view.args and view.user_named(view.args["uid"]) != view.proc.user:
+        raise not_simulated("--uid") if view.is_operator else RejectedError("Invalid user id")
+    return _obey(view) if view.args.operands else Dialogue(view.args.options)
