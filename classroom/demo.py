@@ -12,6 +12,7 @@ from classroom.authoring.library import builtin_version, builtins
 from classroom.background.tasks import in_background
 from classroom.courses.actions import create_course, save_assignment
 from classroom.courses.models import Assignment, Course, Membership
+from classroom.labs.driving import submit
 from classroom.labs.opening import lab_for
 from simcore.lab.inputs import Line, SkipToJobEvent
 
@@ -81,8 +82,6 @@ def _create_class() -> None:
 
 
 def work_as_classmate(member_id: int, assignment_id: int, lines: list[str]) -> None:
-    from classroom.labs.driving import submit
-
     lab = lab_for(Membership.objects.get(pk=member_id), Assignment.objects.get(pk=assignment_id))
     if lab.last_input_at is None:
         submit(lab, *(SkipToJobEvent() if line == SKIP else Line(line) for line in lines))

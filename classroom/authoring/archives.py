@@ -9,11 +9,10 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from simcore.errors import InputError
+from simcore.exercises.exercise import DEFINITION
+from simcore.exercises.reading import MAX_BYTES, MAX_FILES
 
-MAX_ZIP_SIZE = 5 * 1024 * 1024
-MAX_UNPACKED_SIZE = 10 * 1024 * 1024
-MAX_FILES = 200
-MAIN_FILE = "exercise.yaml"
+MAX_ZIP_SIZE = 10 * 1024 * 1024
 
 _LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git"}
 
@@ -34,9 +33,9 @@ def checked_path(text: str) -> PurePosixPath:
     return path
 
 
-def check_size(sizes: list[int]) -> None:
-    if len(sizes) > MAX_FILES or sum(sizes) > MAX_UNPACKED_SIZE:
-        limits = {"files": MAX_FILES, "size": MAX_UNPACKED_SIZE >> 20}
+def _check_size(sizes: list[int]) -> None:
+    if len(sizes) > MAX_FILES or sum(sizes) > MAX_BYTES:
+        limits = {"files": MAX_FILES, "size": MAX_BYTES >> 20}
         raise InputError(_("An exercise can hold %(files)d files and %(size)d MB.") % limits)
 
 
@@ -48,7 +47,7 @@ def unpack(content: bytes, filename: str) -> tuple[str, dict[str, bytes]]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             named = ((checked_path(e.filename), e) for e in archive.infolist() if not e.is_dir())
             entries = {path: entry for path, entry in named if not _LITTER & set(path.parts)}
-            check_size([entry.file_size for entry in entries.values()])
+            _check_size([entry.file_size for entry in entries.values()])
             root = _root(list(entries))
             files = {
                 str(path.relative_to(root)): _read(archive, entry)
@@ -69,7 +68,7 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def _root(paths: list[PurePosixPath]) -> PurePosixPath:
-    roots = sorted((path.parent for path in paths if path.name == MAIN_FILE), key=lambda p: p.parts)
+    roots = sorted((path.parent for path in paths if path.name == DEFINITION), key=lambda p: p.parts)
     if not roots:
         raise InputError(_("The zip file holds no exercise.yaml."))
     if not all(root.is_relative_to(roots[0]) for root in roots):

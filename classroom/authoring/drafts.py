@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from django.http import QueryDict
 
-from classroom.authoring.archives import MAIN_FILE, check_size, checked_path
+from classroom.authoring.archives import checked_path
 from simcore.errors import InputError
+from simcore.exercises import ExerciseError, load_exercise
+from simcore.exercises.exercise import DEFINITION, LESSON, SOLUTION
 
 MAX_EDITABLE_SIZE = 200_000
-FIRST = [MAIN_FILE, "lesson.md", "solution.sh"]
+FIRST = [DEFINITION, LESSON, SOLUTION]
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,7 @@ def edited_files(original: dict[str, bytes], form: QueryDict) -> dict[str, bytes
 
 
 def problems_in(files: dict[str, bytes]) -> list[str]:
-    from simcore.exercises import ExerciseError, load_exercise
-
     try:
-        check_size([len(content) for content in files.values()])
         load_exercise(files)
     except ExerciseError as error:
         return [

@@ -16,7 +16,7 @@ MAX_CONF_SIZE = 2 * 1024 * 1024
 class ZipForm(forms.Form):
     file = forms.FileField(
         label=_("Zip file"),
-        help_text=_("Up to 5 MB, with at most 200 files and 10 MB inside."),
+        help_text=_("At most 200 files and 8 MB inside."),
         widget=forms.FileInput(attrs={"accept": ".zip"}),
     )
 

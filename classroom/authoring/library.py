@@ -3,7 +3,6 @@
 import secrets
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,9 +10,7 @@ from django.db.models import QuerySet
 from classroom.background.tasks import in_background
 from classroom.courses.models import Assignment, Course, CourseExercise, ExerciseVersion, Membership
 from simcore.errors import InputError
-
-if TYPE_CHECKING:
-    from simcore.exercises import Exercise
+from simcore.exercises import Exercise, builtin_exercises, draw_variant, load_exercise
 
 Files = dict[str, bytes]
 
@@ -22,13 +19,11 @@ Files = dict[str, bytes]
 class Builtin:
     name: str
     files: Files
-    exercise: "Exercise"
+    exercise: Exercise
 
 
 @cache
 def builtins() -> dict[str, Builtin]:
-    from simcore.exercises import builtin_exercises, load_exercise
-
     return {
         name: Builtin(name, files, load_exercise(files))
         for name, files in builtin_exercises().items()
@@ -57,8 +52,6 @@ def save_version(
 
 def prove(version_id: int) -> None:
     """Draw a variant, which succeeds only if the solution passes and the wrong attempts fail."""
-    from simcore.exercises import draw_variant
-
     version = ExerciseVersion.objects.get(pk=version_id)
     copies = ExerciseVersion.objects.filter(digest=version.digest).exclude(exercise=None)
     try:

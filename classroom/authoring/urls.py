@@ -4,6 +4,7 @@ from classroom.authoring import views
 
 in_course = [
     path("exercises/", views.catalogue, name="catalogue"),
+    path("exercises/new/", views.start_new, name="new_exercise"),
     path("exercises/import/", views.import_zip, name="import_exercise"),
     path("exercises/<int:version_id>/", views.edit, name="edit_exercise"),
     path("exercises/<int:version_id>/validate/", views.validate, name="validate_exercise"),

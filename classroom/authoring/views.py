@@ -18,6 +18,7 @@ from classroom.courses.forms import AssignmentForm
 from classroom.courses.models import Assignment, ExerciseVersion, Membership
 from classroom.courses.pages import course_page, download, form_page, ids_in, submitted
 from simcore.errors import InputError
+from simcore.exercises import starter_exercise
 
 
 def _version(member: Membership, source: str, *, proven: bool = False) -> ExerciseVersion:
@@ -76,6 +77,14 @@ def export_zip(request: SignedInRequest, member: Membership, source: str) -> Htt
 def copy(request: SignedInRequest, member: Membership, source: str) -> HttpResponse:
     original = _version(member, source)
     version = library.save_version(original.name, original.files, member)
+    return redirect("edit_exercise", member.course_id, version.pk)
+
+
+@course_instructor
+@require_POST
+def start_new(request: SignedInRequest, member: Membership) -> HttpResponse:
+    name = f"exercise-{member.course.exercises.count() + 1}"
+    version = library.save_version(name, starter_exercise(), member)
     return redirect("edit_exercise", member.course_id, version.pk)
 
 

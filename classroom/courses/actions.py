@@ -15,6 +15,7 @@ from classroom.courses.models import (
     Role,
 )
 from classroom.courses.signals import access_changed, assignment_published, terms_changed
+from simcore.exercises import sandbox_exercise
 
 
 def audit(
@@ -59,8 +60,6 @@ def set_sandbox(course: Course, version: ExerciseVersion) -> Assignment:
 
 
 def sandbox_version(slurm_conf: str | None = None) -> ExerciseVersion:
-    from simcore.exercises import sandbox_exercise
-
     return ExerciseVersion.objects.store("sandbox", sandbox_exercise(slurm_conf))
 
 

@@ -28,7 +28,9 @@ def count(standing: Standing, results: Sequence[Result], terms: Terms, out_of: f
     standing.earned = worth(best)[0] if best else None
     standing.penalty = terms.penalty(best.done_at) if best else 0
     standing.is_complete = any(result.share >= 1 for result in in_time)
-    standing.score = min((r.score for r in in_time if r.score is not None), default=None)
+    # Work that broke the exercise's rules may still have a fine score.
+    scores = [r.score for r in in_time if r.score is not None and r.points]
+    standing.score = min(scores, default=None)
     return _counted(standing) != before
 
 

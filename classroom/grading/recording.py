@@ -1,7 +1,7 @@
 """What labs call, through the LAB_GRADER setting: keep a grade, and say what a student may see."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
@@ -10,18 +10,14 @@ from classroom.courses.models import ExerciseVersion, Terms
 from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, count
 from classroom.grading.models import Result, Standing
 from classroom.labs.models import Attempt, Lab
-
-if TYPE_CHECKING:
-    from simcore.exercises import Evidence
+from simcore.exercises import Evidence, grade
 
 GRADED_FIELDS = ["version", "points", "possible", "score", "checks", "questions"]
 
 
-def mark(result: Result, version: ExerciseVersion, evidence: "Evidence") -> None:
+def mark(result: Result, version: ExerciseVersion, evidence: Evidence, strict: bool = False) -> None:
     """Fill in the result's GRADED_FIELDS."""
-    from simcore.exercises import grade
-
-    graded = grade(version.load(), result.attempt.variant, evidence)
+    graded = grade(version.load(), result.attempt.variant, evidence, strict)
     result.version = version
     result.points, result.possible, result.score = graded.points, graded.possible, graded.score
     result.checks = msgspec.to_builtins(graded.checks)
@@ -32,7 +28,7 @@ def passed_names(result: Result) -> list[str]:
     return [check["name"] for check in result.checks if check["passed"]]
 
 
-def record(attempt: Attempt, evidence: "Evidence", done_at: datetime) -> None:
+def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
     """Runs in the transaction that stores the student's input."""
     standing = _locked_standing(attempt)
     assignment = standing.assignment
@@ -75,9 +71,9 @@ def _locked_standing(attempt: Attempt) -> Standing:
 
 
 def _beats(new: Result, earlier: list[Result]) -> bool:
-    scores = [result.score for result in earlier if result.score is not None]
+    scores = [result.score for result in earlier if result.score is not None and result.points]
     better_score = new.score is not None and all(new.score < score for score in scores)
-    return better_score or new.share > max((result.share for result in earlier), default=0)
+    return (better_score and new.points > 0) or new.share > max((result.share for result in earlier), default=0)
 
 
 def _same_period(terms: Terms, earlier: datetime, later: datetime) -> bool:

@@ -1,6 +1,5 @@
 """Grading stored evidence again under another exercise version. Runs on the bulk queue."""
 
-import logging
 from collections.abc import Iterator
 
 import msgspec
@@ -15,11 +14,11 @@ from classroom.grading.counting import COUNTED_FIELDS, TermsByStudent, count
 from classroom.grading.models import Regrade, Result, Standing
 from classroom.grading.recording import GRADED_FIELDS, mark, passed_names
 from classroom.labs.notify import refresh_labs
+from simcore.errors import InputError
+from simcore.exercises import Evidence
 
 # Students' own commands wait while their batch is written.
 BATCH_SIZE = 50
-
-logger = logging.getLogger(__name__)
 
 
 class Change(msgspec.Struct):
@@ -133,16 +132,14 @@ def _with_results(standing_ids: list[int]) -> list[Standing]:
 
 def _regrade(standing: Standing, version: ExerciseVersion, terms: TermsByStudent) -> Change:
     """Change the standing and its results in memory only."""
-    from simcore.exercises import Evidence
-
     change = Change(standing.membership_id, standing.earned, None, standing.override is not None)
     results = list(standing.results.all())
     try:
         for result in results:
-            mark(result, version, msgspec.msgpack.decode(result.evidence, type=Evidence))
-    # A version may ask for a number that this student's variant never drew.
-    except Exception:
-        logger.info("Version %s cannot grade standing %s", version.pk, standing.pk, exc_info=True)
+            evidence = msgspec.msgpack.decode(result.evidence, type=Evidence)
+            mark(result, version, evidence, strict=True)
+    # A version may ask about something that was never recorded for this student.
+    except InputError:
         change.failed = True
         results = list(Result.objects.filter(standing=standing))
     if results:

@@ -49,7 +49,7 @@ def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) 
         board=board,
         totals=board.totals,
         page=page_of(request, board.seats),
-        checks=[(check, passing[check.name]) for check in assignment.version.load().checks],
+        checks=[(check, passing[check.name]) for check in assignment.version.outline()],
         form=form,
         kinds=allowed_kinds(assignment),
         injections=[

@@ -1,17 +1,22 @@
 """Exercises as stored: a version is a set of files that never changes."""
 
 import hashlib
+import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import msgspec
 from django.conf import settings
 from django.db import models
 
 from classroom.courses.models.course import Course
+from simcore.exercises import Exercise, load_exercise
 
-if TYPE_CHECKING:
-    from simcore.exercises import Exercise
+
+class CheckOutline(NamedTuple):
+    name: str
+    title: str
+    points: float
 
 
 class CourseExercise(models.Model):
@@ -40,8 +45,6 @@ class Versions(models.Manager["ExerciseVersion"]):
         author_id: int | None = None,
     ) -> "ExerciseVersion":
         """Validate and keep `files`. Storing the same files again adds no version."""
-        from simcore.exercises import load_exercise
-
         loaded = load_exercise(files)
         packed = msgspec.msgpack.encode(files, order="sorted")
         digest = hashlib.sha256(packed).hexdigest()
@@ -99,13 +102,18 @@ class ExerciseVersion(models.Model):
     def files(self) -> dict[str, bytes]:
         return msgspec.msgpack.decode(self.packed, type=dict[str, bytes])
 
-    def load(self) -> "Exercise":
+    def load(self) -> Exercise:
         """The parsed exercise, cached in this process."""
         return _load(self.digest)
 
+    def outline(self) -> list[CheckOutline]:
+        """Its checks, with a gap in each title where students have their own numbers."""
+        return [
+            CheckOutline(check.name, re.sub(r"\{\{.*?\}\}", "…", check.title), check.points)
+            for check in self.load().rules.checks
+        ]
+
 
 @lru_cache(maxsize=128)
-def _load(digest: str) -> "Exercise":
-    from simcore.exercises import load_exercise
-
+def _load(digest: str) -> Exercise:
     return load_exercise(ExerciseVersion.objects.defer(None).filter(digest=digest)[0].files)

@@ -101,7 +101,7 @@ def assignment(request: SignedInRequest, member: Membership, assignment_id: int)
     shown = found.standings.filter(membership__in=ids).select_related("best")
     standings = {each.membership_id: each for each in shown.defer("best__evidence")}
     extensions = {each.membership_id: each for each in found.extensions.filter(membership__in=ids)}
-    checks = found.version.load().checks
+    checks = found.version.outline()
     rows = []
     for student in page:
         standing = standings.get(student.pk)

@@ -1,0 +1,184 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from classroom.authoring.library import save_version
+from classroom.courses.models import Course
+from classroom.grading.models import Regrade, Result
+from classroom.grading.recording import feedback
+from classroom.labs.protocol import Reset
+from simcore.errors import InputError
+from tests.teaching.classes import days, exercise_files, typed
+
+
+@pytest.fixture
+def student(school):
+    return school.add("Student 1")
+
+
+def test_the_student_sees_each_check_explained(school, student):
+    school.run(student, "one")
+    checks = school.get("my_grade", school.assignment, by=student).context["checks"]
+    assert [(check["passed"], check["points"]) for check in checks] == [(True, 4), (False, 0)]
+    assert checks[1]["message"]
+
+
+def test_the_best_attempt_counts(school, student):
+    school.run(student, "two")
+    school.type(student, Reset())
+    school.run(student, "one")
+    assert school.points(student) == 6
+
+
+@pytest.mark.parametrize(
+    ("days_after_due", "points"), [(0, 10), (0.01, 8), (1, 8), (1.5, 6), (2.5, 4), (3.5, 4)]
+)
+def test_late_work_loses_a_share_a_day_but_never_what_was_on_time(
+    school, student, days_after_due, points
+):
+    due = days(-5)
+    school.change(due_at=due, closes_at=days(-2), late_penalty=20)
+    school.run(student, "one", at=days(-6))
+    school.run(student, "two", at=due + timedelta(days_after_due))
+    assert school.points(student) == points
+
+
+def test_an_extension_counts_work_that_was_done_after_closing(school, student):
+    other = school.add("Student 2")
+    school.change(due_at=days(-2), closes_at=days(-2))
+    for each in (student, other):
+        school.run(each, "one", at=days(-3))
+        school.run(each, "two", at=days(-1))
+    school.post("extend", school.assignment, query={"student": student.pk}, due_at=typed(days(1)))
+    assert (school.points(student), school.points(other)) == (10, 4)
+    school.post("extend", school.assignment, query={"student": student.pk})
+    assert school.points(student) == 4
+
+
+def test_moving_the_deadline_counts_marks_anew_and_is_audited(school, student):
+    school.run(student, "one", at=days(-1.5))
+    fields = {"title": "Two jobs", "due_at": typed(days(-2)), "late_penalty": 50, "published": "on"}
+    school.post("edit_assignment", school.assignment, **fields)
+    assert school.points(student) == 2
+    assert "0 → 50" in school.get("audit_trail").text
+
+
+def test_dates_are_typed_in_the_courses_time_zone(school):
+    Course.objects.update(time_zone="America/New_York")
+    fields = {"title": "T", "late_penalty": 0, "due_at": "2027-07-01T23:59"}
+    school.post("edit_assignment", school.assignment, **fields)
+    school.assignment.refresh_from_db()
+    assert school.assignment.due_at == datetime(2027, 7, 2, 3, 59, tzinfo=UTC)
+
+
+def test_dates_out_of_order_are_refused(school):
+    dates = {"due_at": typed(days(2)), "closes_at": typed(days(1))}
+    page = school.post("edit_assignment", school.assignment, title="T", late_penalty=0, **dates)
+    assert list(page.context["form"].errors) == ["closes_at"]
+
+
+def test_work_that_earns_nothing_new_adds_no_rows(school, student):
+    school.run(student, "one", "other")
+    rows = Result.objects.count()
+    school.run(student, "other", "other", "one")
+    assert Result.objects.count() == rows
+
+
+def test_staff_can_grant_one_more_attempt(school, student):
+    school.change(attempt_limit=1)
+    with pytest.raises(InputError, match="attempts"):
+        school.type(student, Reset())
+    school.post("grant_attempt", school.assignment, student)
+    school.type(student, Reset())
+    assert student.labs.get().attempts.count() == 2
+
+
+def test_an_override_needs_a_comment_and_outlasts_later_work(school, student):
+    assert "Say why" in school.post("student_work", school.assignment, student, points=0).text
+    school.post("student_work", school.assignment, student, points=0, comment="<b>Copied</b>")
+    school.run(student, "one")
+    assert school.points(student) == 0
+    assert "&lt;b&gt;Copied" in school.get("my_grade", school.assignment, by=student).text
+    school.post("student_work", school.assignment, student)
+    assert school.points(student) == 4
+    assert school.course.audit_entries.filter(student=student).count() == 2
+
+
+def test_hidden_results_reach_no_page_or_socket_until_closing(school, student):
+    school.change(hide_results=True, closes_at=days(1), leaderboard=True)
+    school.run(student, "one", "two", at=days(-2))
+    shown = feedback(student.labs.get().current_attempt())
+    assert (shown["points"], shown["checks"]) == (None, [])
+    assert school.post("hint", school.assignment, by=student, check="second").json() == shown
+    for page in (school.get("course", by=student), school.get("my_grade", school.assignment, by=student)):
+        assert "of 10" not in page.text
+        assert "Done" not in page.text
+    school.change(closes_at=days(-1))
+    assert "10 of 10" in school.get("course", by=student).text
+
+
+def test_hints_unlock_one_at_a_time(school, student):
+    school.run(student, "one")
+    assert "First hint" not in str(feedback(student.labs.get().current_attempt()))
+    unlocked = [
+        school.post("hint", school.assignment, by=student, check="second").json()["checks"][1]
+        for _ in range(3)
+    ]
+    assert [(len(c["hints"]), c["hints_left"]) for c in unlocked] == [(1, 1), (2, 0), (2, 0)]
+
+
+def test_a_regrade_shows_its_changes_before_it_makes_them(school, student):
+    unchanged = school.add("Student 2")
+    school.run(student, "one")
+    school.run(unchanged, "one", "two")
+    version = save_version("two-jobs", exercise_files(7, 3), school.instructor, school.version.exercise)
+    school.post("choose_version", school.assignment, version=version.pk)
+    regrade = Regrade.objects.get()
+    rows = school.get("regrade", school.assignment, regrade).context["rows"]
+    assert [(who, change.before, change.after) for who, change in rows] == [(student, 4, 7)]
+    assert school.points(student) == 4
+    for _ in range(2):
+        school.post("regrade", school.assignment, regrade)
+    assert school.points(student) == 7
+    assert school.course.audit_entries.get(student=student).text == "Regrade: 4 → 7 points."
+
+
+def test_a_running_lab_keeps_its_version_but_is_marked_by_the_regraded_one(school, student):
+    school.type(student, "true")
+    version = save_version("two-jobs", exercise_files(7, 3), school.instructor, school.version.exercise)
+    school.post("choose_version", school.assignment, version=version.pk)
+    school.post("regrade", school.assignment, Regrade.objects.get())
+    school.run(student, "one")
+    assert student.labs.get().current_attempt().version == school.version
+    assert school.points(student) == 7
+
+
+def test_a_regrade_keeps_judging_work_by_when_it_was_done(school, student):
+    school.change(closes_at=days(-2))
+    school.run(student, "one", at=days(-3))
+    school.run(student, "two", at=days(-1))
+    version = save_version("two-jobs", exercise_files(7, 3), school.instructor, school.version.exercise)
+    school.post("choose_version", school.assignment, version=version.pk)
+    school.post("regrade", school.assignment, Regrade.objects.get())
+    assert school.points(student) == 7
+
+
+def test_the_home_page_lists_what_is_due_before_what_is_done(school, student):
+    later, sooner = school.assign("Later", due_at=days(5)), school.assign("Sooner", due_at=days(1))
+    school.assign("Draft", published=False)
+    school.run(student, "one", "two")
+    agenda = school.get("course", by=student).context["agenda"]
+    assert [task.assignment for task in agenda.to_do] == [sooner, later]
+    assert [task.assignment for task in agenda.finished] == [school.assignment]
+
+
+def test_the_leaderboard_is_optional_and_names_nobody_to_students(school, student):
+    other = school.add("Student 2")
+    for each, score in ((student, 1.5), (other, 1.0)):
+        each.standings.create(assignment=school.assignment, score=score)
+    assert school.get("leaderboard", school.assignment, by=student).status_code == 404
+    school.assignment.leaderboard = True
+    school.assignment.save()
+    page = school.get("leaderboard", school.assignment, by=student)
+    assert [(e.rank, e.is_mine) for e in page.context["entries"]] == [(1, False), (2, True)]
+    assert "Student 2" not in page.text

@@ -1,0 +1,96 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from classroom.labs.models import Delivery, Lab
+from tests.teaching.classes import days, signed_in
+
+
+def board(school):
+    return school.get("live_assignment", school.assignment, by=school.ta).context
+
+
+def test_those_who_need_staff_come_first(school):
+    absent, fine, stuck, asking = (school.add(f"Student {n}") for n in range(1, 5))
+    school.run(fine, "one")
+    school.type(stuck, *["sbatch -N 999 --wrap true"] * 3)
+    school.type(asking, "sbatch -N 999 --wrap true")
+    school.post("ask_for_help", school.assignment, by=asking, wanted="1", note="Why?")
+    Lab.objects.update(online_until=days(1))
+    seen = board(school)
+    assert [seat.student for seat in seen["page"]] == [asking.pk, stuck.pk, fine.pk, absent.pk]
+    assert seen["totals"] == {"students": 4, "online": 3, "complete": 0, "stuck": 1, "help": 1}
+    assert [(m["kind"], m["students"]) for m in seen["board"].mistakes] == [("rejected", 2)]
+    school.post("helped", school.assignment, student=asking.pk)
+    assert board(school)["totals"]["help"] == 0
+
+
+def test_earning_points_ends_being_stuck(school):
+    student = school.add("Student 1")
+    school.type(student, *["sbatch -N 999 --wrap true"] * 3)
+    school.run(student, "one")
+    Lab.objects.update(online_until=days(1))
+    assert board(school)["totals"]["stuck"] == 0
+
+
+def test_an_injection_goes_to_a_student_a_section_or_everyone(school):
+    one, two, three = (school.add(f"Student {n}") for n in range(1, 4))
+    section = school.course.sections.create(name="Monday")
+    section.members.add(one, two)
+    query = {"student": three.pk, "kind": "wall"}
+    school.post("inject", school.assignment, query=query, message="Hi", to="student", at_minutes=5)
+    for to in (section.pk, "everyone"):
+        school.post("live_assignment", school.assignment, preset="burst", to=to)
+    sent = school.assignment.injections.order_by("pk")
+    assert [{d.membership for d in s.deliveries.all()} for s in sent] == [{three}, {one, two}, {one, two, three}]
+    assert [each.at for each in sent] == [300_000, None, None]
+
+
+def test_delivery_shows_as_students_come_back(school):
+    one, _ = school.add("Student 1"), school.add("Student 2")
+    school.post("live_assignment", school.assignment, preset="burst", to="everyone")
+    school.type(one, "true")
+    assert "1 of 2 delivered" in school.get("live_assignment", school.assignment).text
+
+
+def test_a_kind_that_the_exercise_forbids_is_not_sent(school):
+    school.add("Student 1")
+    school.post("live_assignment", school.assignment, preset="failure", to="everyone")
+    page = school.post("inject", school.assignment, query={"kind": "node_failure"}, to="everyone")
+    assert (page.status_code, Delivery.objects.count()) == (404, 0)
+
+
+@pytest.mark.parametrize("kind", ["burst", "steady_load", "reservation", "node_failure", "wall"])
+def test_each_form_can_be_sent_as_it_comes(school, kind):
+    sandbox = school.course.sandbox
+    form = school.get("inject", sandbox, kind=kind).context["form"]
+    fields = {f.name: f.initial or "" for f in form} | {"to": "everyone", "message": "Hello"}
+    school.post("inject", sandbox, query={"kind": kind}, **fields)
+    assert sandbox.injections.get().spec["kind"] == kind
+
+
+def test_staff_pages_make_as_many_queries_for_a_large_class_as_for_a_small_one(school):
+    section = school.course.sections.create(name="Monday")
+    client = signed_in(school.instructor.user)
+    first = school.assignment
+    urls = [school.url(name) for name in ("course", "gradebook", "grades_csv", "jobs_csv", "people")]
+    urls += [school.url(name, first) for name in ("assignment", "live_assignment")]
+    urls += [school.url("audit_trail"), "/"]
+
+    def queries_after_adding(numbers):
+        for number in numbers:
+            student = school.add(f"Student {number}")
+            student.sections.add(section)
+            school.run(student, "one")
+            school.post("student_work", first, student, points=1, comment="Why not")
+            school.post("live_assignment", first, preset="burst", to="everyone")
+            school.assign(f"Assignment {number}")
+        counts = {}
+        for url in urls:
+            client.get(url)
+            with CaptureQueriesContext(connection) as captured:
+                assert client.get(url).status_code == 200
+            counts[url] = len(captured)
+        return counts
+
+    assert queries_after_adding([1]) == queries_after_adding(range(2, 6))
