@@ -107,7 +107,9 @@ def join_by_slip(visitor, staff, stack):
 
 def run_job(lab, arguments):
     lab.button("Close the tour").click()
-    lab.run(f"sbatch --wait {arguments} batch.slurm & sleep 48h")
+    lab.submit(f"{arguments} batch.slurm")
+    lab.enter("sleep 72h")
+    assert lab.run("squeue -h") == []
 
 
 def watch_and_inject(staff, first, second):
@@ -158,7 +160,9 @@ def edit_and_regrade(staff):
     press(staff, "Save as a new version")
     follow(staff, "Move “Choose the size” to this version")
     press(staff, "Preview the regrade")
-    expect(staff.get_by_role("row", name="Student One").get_by_role("cell")).to_have_text(["1", "2", ""])
+    expect(staff.get_by_role("row", name="Student One").get_by_role("cell")).to_have_text(
+        ["1", "2", ""]
+    )
     press(staff, "Apply the regrade")
     expect(staff.get_by_text("The regrade is applied.")).to_be_visible()
 

@@ -97,7 +97,8 @@ class Class:
         return submit(lab_for(student, self.assignment), *actions, at=at)
 
     def run(self, student, *jobs, at=None):
-        self.type(student, *(f"sbatch -J {job} --wrap true; sleep 60" for job in jobs), at=at)
+        for job in jobs:
+            self.type(student, f"sbatch -J {job} --wrap true", "sleep 60", at=at)
 
     def points(self, student):
         return student.standings.get(assignment=self.assignment).points
