@@ -33,7 +33,7 @@ class CourseForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if not self.is_bound and not self.initial["title"]:
+        if not self.is_bound and not self.initial.get("title"):
             self.fields["time_zone"].widget.attrs["data-guess-zone"] = True
 
 

@@ -66,7 +66,11 @@ def test_a_version_whose_solution_fails_cannot_be_assigned(school):
     school.post("edit_exercise", school.version, save="", **{"file:solution.sh": "true"})
     assert latest(school).proof_error
     assert school.get("assign", latest(school)).status_code == 404
-    assert school.post("choose_version", school.assignment, version=latest(school).pk).context["form"].errors
+    assert (
+        school.post("choose_version", school.assignment, version=latest(school).pk)
+        .context["form"]
+        .errors
+    )
 
 
 def test_a_trial_is_out_of_students_reach_and_out_of_the_gradebook(school):
@@ -112,7 +116,7 @@ def test_a_slurm_conf_becomes_the_sandbox_without_its_secrets(school):
     assert page.text.count("TopologyPlugin") == 1
     school.assignment = school.course.sandbox
     assert b"hunter2" not in b"".join(school.assignment.version.files.values())
-    assert "ours[1-3]" in str(school.type(school.add("Student 1"), "sinfo"))
+    assert "ours[1-3]" in str(school.type(school.add("Student 1"), "sinfo -o %N"))
 
 
 def test_a_bad_slurm_conf_names_its_line_and_changes_nothing(school):

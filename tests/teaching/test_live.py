@@ -13,6 +13,7 @@ def board(school):
 def test_those_who_need_staff_come_first(school):
     absent, fine, stuck, asking = (school.add(f"Student {n}") for n in range(1, 5))
     school.run(fine, "one")
+    school.type(stuck)
     school.type(stuck, *["sbatch -N 999 --wrap true"] * 3)
     school.type(asking, "sbatch -N 999 --wrap true")
     school.post("ask_for_help", school.assignment, by=asking, wanted="1", note="Why?")
@@ -27,9 +28,11 @@ def test_those_who_need_staff_come_first(school):
 
 def test_earning_points_ends_being_stuck(school):
     student = school.add("Student 1")
+    school.type(student)
     school.type(student, *["sbatch -N 999 --wrap true"] * 3)
-    school.run(student, "one")
     Lab.objects.update(online_until=days(1))
+    assert board(school)["totals"]["stuck"] == 1
+    school.run(student, "one")
     assert board(school)["totals"]["stuck"] == 0
 
 
@@ -42,7 +45,11 @@ def test_an_injection_goes_to_a_student_a_section_or_everyone(school):
     for to in (section.pk, "everyone"):
         school.post("live_assignment", school.assignment, preset="burst", to=to)
     sent = school.assignment.injections.order_by("pk")
-    assert [{d.membership for d in s.deliveries.all()} for s in sent] == [{three}, {one, two}, {one, two, three}]
+    assert [{d.membership for d in s.deliveries.all()} for s in sent] == [
+        {three},
+        {one, two},
+        {one, two, three},
+    ]
     assert [each.at for each in sent] == [300_000, None, None]
 
 
@@ -73,7 +80,9 @@ def test_staff_pages_make_as_many_queries_for_a_large_class_as_for_a_small_one(s
     section = school.course.sections.create(name="Monday")
     client = signed_in(school.instructor.user)
     first = school.assignment
-    urls = [school.url(name) for name in ("course", "gradebook", "grades_csv", "jobs_csv", "people")]
+    urls = [
+        school.url(name) for name in ("course", "gradebook", "grades_csv", "jobs_csv", "people")
+    ]
     urls += [school.url(name, first) for name in ("assignment", "live_assignment")]
     urls += [school.url("audit_trail"), "/"]
 

@@ -42,7 +42,7 @@ class Person(Struct, omit_defaults=True):
 
     @property
     def key(self) -> str:
-        return (self.email or self.login).lower()
+        return (self.email or self.login or self.place).lower()
 
 
 class Roster(Struct):
