@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 
 import msgspec
-from bashkit import Bash, BuiltinContext, BuiltinResult, FileSystem
+from bashkit import Bash, BuiltinContext, BuiltinResult, ExecutionProfile, FileSystem
 
 from simcore.sandbox.messages import (
     CPU_SECONDS,
@@ -51,6 +51,7 @@ def _filter(request: Filter) -> Filtered:
         hostname=request.host,
         cwd=request.cwd,
         env=request.env,
+        profile=ExecutionProfile.Interactive,
         max_loop_iterations=100_000_000,
         custom_builtins=dict.fromkeys(("sleep", "date"), _refuse) if request.runs_commands else {},
     )

@@ -87,6 +87,8 @@ def describe(
             frames.append(f'  File "{filename}", line {line}, in {function}\n{shown}')
     # Real Python accepted the syntax before the script got here.
     note = _note("NotImplementedError" if isinstance(error, MontySyntaxError) else kind, message)
+    if kind == "KeyError" and not re.fullmatch(r"-?[0-9.]+|\(.*\)|'.*'|None|True|False", message):
+        message = repr(message)
     message = message.replace("'_SimModule' object", "module")
     message = re.sub("(The monty syntax parser|Monty)", "this Python", message)
     last = f"{kind}: {message}" if message else kind

@@ -56,10 +56,10 @@ def _additions(module: str) -> frozenset[str]:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, tree: ast.Module, modules: set[str], is_main: bool, is_ours: bool) -> None:
+    def __init__(self, tree: ast.Module, modules: set[str], name: str, is_ours: bool) -> None:
         self.used: list[str] = []
         self._modules = modules
-        self._is_main = is_main
+        self._name = name
         self._is_ours = is_ours
         self._aliases: dict[str, str] = {}
         self._shadowed: set[str] = set()
@@ -109,7 +109,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         module = self._aliases.get(node.value.id, "") if isinstance(node.value, ast.Name) else ""
-        if node.attr in _additions(module):
+        if node.attr in _additions(module) and module != self._name:
             return self._member(module, node.attr)
         return self.generic_visit(node)
 
@@ -123,9 +123,17 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         name = node.func.id if isinstance(node.func, ast.Name) else ""
-        is_ours = name != "print" or any(keyword.arg == "file" for keyword in node.keywords)
-        if is_ours and name in _additions("builtins") and name not in self._shadowed:
+        is_lacking = name != "print" or any(keyword.arg == "file" for keyword in node.keywords)
+        if is_lacking and name in _additions("builtins") - self._shadowed and not self._is_ours:
             node.func = self._member("builtins", name)
+        for index, argument in enumerate(node.args):
+            match argument:
+                case ast.Attribute(ast.Call(ast.Name("_sim_import_sys")), "stdin"):
+                    node.args[index] = ast.Call(ast.Attribute(argument, "gathered"), [], [])
+        match node.func:
+            case ast.Attribute(file, "writelines") if "writelines" not in self._shadowed:
+                text = ast.Call(ast.Attribute(ast.Constant(""), "join"), node.args, [])
+                return ast.Call(ast.Attribute(file, "write"), [text], [])
         return node
 
     def visit_Raise(self, node: ast.Raise) -> ast.AST:
@@ -150,7 +158,7 @@ class _Rewriter(ast.NodeTransformer):
         return [self._statement(statement, node) for statement in statements]
 
     def visit_Global(self, node: ast.Global) -> ast.AST:
-        return node if self._is_main else self._statement(ast.Nonlocal(node.names), node)
+        return self._statement(ast.Nonlocal(node.names), node) if self._name else node
 
 
 def _statements(tree: ast.AST) -> list[ast.stmt]:
@@ -192,7 +200,7 @@ def translate(request: Translate) -> Translated:
             tree = _parse(source, filenames.index(filename)) if filename else ast.parse(source)
         except SyntaxError as error:
             return Translated(error=_syntax_report(error, filename, source))
-        rewriter = _Rewriter(tree, modules, is_main=not module, is_ours=not filename)
+        rewriter = _Rewriter(tree, modules, module, is_ours=not filename)
         names = _bound_names(tree.body)
         body = rewriter.visit(tree).body
         wanted += [name for name in dict.fromkeys(rewriter.used) if name not in wanted]
@@ -204,7 +212,9 @@ def translate(request: Translate) -> Translated:
             program.body.append(loader)
         else:
             main = body
-    program.body += main
+    # Loading asks the host, which cannot be done later from inside a built-in such as sorted.
+    loads = (f"_sim_import_{name}()\n" for name in wanted if name in EXTENDED_MODULES)
+    program.body += ast.parse("".join(loads)).body + main
     code = ast.unparse(program)
     origins = [(0, 0)] * (code.count("\n") + 1)
     for before, after in zip(_statements(program), _statements(ast.parse(code)), strict=True):

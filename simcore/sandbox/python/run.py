@@ -106,7 +106,7 @@ class _Driver:
         self._script = script
         self._host = host
         self._traffic = 0
-        self._printed: list[str] = []
+        self._printed: list[tuple[int, list[str]]] = []
         self.turn = Turn(origins=script.origins)
 
     def _count(self, size: int) -> None:
@@ -116,12 +116,15 @@ class _Driver:
 
     def _print(self, stream: str, text: str) -> None:
         self._count(len(text))
-        self._printed.append(text)
+        descriptor = 2 if stream == "stderr" else 1
+        if not self._printed or self._printed[-1][0] != descriptor:
+            self._printed.append((descriptor, []))
+        self._printed[-1][1].append(text)
 
     def _flush(self) -> None:
-        if self._printed:
-            text, self._printed = "".join(self._printed), []
-            self._ask(Call("write", [1, text]))
+        printed, self._printed = self._printed, []
+        for descriptor, texts in printed:
+            self._ask(Call("write", [descriptor, "".join(texts)]))
 
     def _ask(self, call: Call) -> monty.ExternalResult:
         self.turn.calls.append(call)
@@ -131,7 +134,8 @@ class _Driver:
             return {"exc_type": error.kind, "message": str(error)}
 
     def _answer(self, stop: monty.FunctionSnapshot) -> monty.SyncSnapshot:
-        if not stop.is_os_function and stop.function_name != "_sim_host":
+        is_ours = stop.is_os_function or stop.function_name == "_sim_host"
+        if not is_ours or stop.function_name == "import":
             return stop.resume_auto()
         words = [stop.function_name, *stop.args][not stop.is_os_function :]
         try:

@@ -1,11 +1,14 @@
-from collections.abc import Iterable, Iterator
+import sys
+from collections import namedtuple
+from collections.abc import Iterator
 from typing import NoReturn
 
 from simcore.sandbox.python.library import host
 
 argv = host("argv")
 version = host("version")
-version_info = (3, 11, 7, "final", 0)
+_Version = namedtuple("_Version", "major minor micro")
+version_info = _Version(*[int(part) for part in version.split()[0].split(".")])
 platform = "linux"
 executable = "/usr/bin/python3"
 
@@ -22,11 +25,9 @@ class _Output:
         self.descriptor = descriptor
 
     def write(self, text: str) -> int:
-        host("write", self.descriptor, text)
+        # A call to the host cannot be made from inside json.dump and the like, but print can.
+        print(text + "", end="", file=sys.stderr if self.descriptor == 2 else sys.stdout)
         return len(text)
-
-    def writelines(self, lines: Iterable[str]) -> None:
-        self.write("".join(lines))
 
     def flush(self) -> None:
         pass
@@ -39,11 +40,18 @@ class _Input:
     def __init__(self) -> None:
         self.text = ""
         self.at = 0
+        self.ended = False
 
     def _fill(self) -> bool:
-        more = host("read")
-        self.text, self.at = self.text[self.at :] + more, 0
+        more = "" if self.ended else host("read")
+        self.text, self.at, self.ended = self.text[self.at :] + more, 0, not more
         return bool(more)
+
+    def gathered(self) -> "_Input":
+        """Built-in functions such as json.load cannot wait for input, so it is read first."""
+        while self._fill():
+            pass
+        return self
 
     def _take(self, end: int) -> str:
         taken, self.at = self.text[self.at : end], min(end, len(self.text))
@@ -60,7 +68,7 @@ class _Input:
         return self._take(self.text.find("\n", self.at) + 1 or len(self.text))
 
     def readlines(self) -> list[str]:
-        return list(self)
+        return list(self.gathered())
 
     def __iter__(self) -> Iterator[str]:
         return self

@@ -38,13 +38,20 @@ class Transfer(Asking):
         if "interactive" not in self.flags:
             return ""
         path = self.destination(operand)
-        old = proc.files.find(path)
+        old = proc.files.find(path, follow=False)
         asks = old and not old.is_dir and proc.files.find(operand) not in (None, old)
         return f"overwrite {quoted(path)}" if asks else ""
 
     def act(self, proc: Process, operand: str) -> None:
+        path = self.destination(operand)
         try:
-            self.transfer(proc, operand, self.destination(operand))
+            proc.files.stat(path, follow=False)
+        except FsError as error:
+            if error.errno is Errno.EACCES and proc.files.find(operand):
+                self.fail(proc, f"cannot stat {quoted(path)}: {error}")
+                return
+        try:
+            self.transfer(proc, operand, path)
         except FsError as error:
             self.fail(proc, f"cannot stat {quoted(operand)}: {error}")
 
@@ -171,7 +178,9 @@ class Move(Transfer):
                 into = f"a subdirectory of itself, {quoted(path)}"
                 self.fail(proc, f"cannot move {quoted(source)} to {into}")
             elif error.errno is not Errno.EXDEV or (old and old.entries):
-                reason = Errno.ENOTEMPTY if error.errno is Errno.EXDEV else error
+                reason = {Errno.EXDEV: Errno.ENOTEMPTY, Errno.EINVAL: Errno.EBUSY}.get(
+                    error.errno, error.errno
+                )
                 self.fail(proc, f"cannot move {quoted(source)} to {quoted(path)}: {reason}")
             else:
                 self._move_between_disks(proc, source, path)

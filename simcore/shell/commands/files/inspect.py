@@ -28,6 +28,7 @@ from simcore.shell.patterns import matches
 from simcore.shell.text import decode
 
 _STAT_DIRECTIVE = re.compile(r"%([-0]?)([0-9]{0,3})(.)")
+_SAMPLE = 1 << 16
 _STAT_REPORT = """\
   File: %T
   Size: %-10s\tBlocks: %-10b IO Block: %-6o %F
@@ -134,6 +135,8 @@ def _describe_text(data: bytes) -> tuple[str, str]:
 def _describe(proc: Process, path: str, follow: bool) -> tuple[str, str]:
     """What the file seems to be, in words and as a media type."""
     files = proc.files
+    if path == "-":
+        return _describe_content(proc, proc.read_all()[:_SAMPLE])
     try:
         inode = files.stat(path, follow)
     except FsError as error:
@@ -151,18 +154,21 @@ def _describe(proc: Process, path: str, follow: bool) -> tuple[str, str]:
         )
     if not files.may(inode, READ):
         return ("regular file, no read permission",) * 2
-    data = files.fs.content(inode, 0, 1 << 16)
+    return _describe_content(
+        proc, files.fs.content(inode, 0, _SAMPLE) + b"\0" * bool(inode.ballast)
+    )
+
+
+def _describe_content(proc: Process, data: bytes) -> tuple[str, str]:
     proc.charge(50 + len(data) // 16)
-    if not inode.size:
+    if not data:
         return "empty", "inode/x-empty"
     if data[257:262] == b"ustar":
         return "POSIX tar archive (GNU)", "application/x-tar"
     for signature, description in _SIGNATURES.items():
         if data.startswith(signature):
             return description
-    return (
-        ("data", "application/octet-stream") if b"\0" in data or not data else _describe_text(data)
-    )
+    return ("data", "application/octet-stream") if b"\0" in data else _describe_text(data)
 
 
 @command(

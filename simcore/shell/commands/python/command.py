@@ -19,8 +19,8 @@ and your files. time.sleep() takes simulated time; computing takes none.
 
 It has math, random, statistics, decimal, itertools, functools, collections, bisect, copy, re, \
 string, json, csv, hashlib, base64, dataclasses, typing, time, datetime, pathlib, glob, and the \
-common parts of sys, os, argparse, subprocess, socket, platform and getpass. It imports your own \
-modules from the script's folder.
+common parts of sys, os, argparse, shutil, subprocess, socket, platform and getpass. It imports \
+your own modules from the script's folder.
 
 It lacks yield, decorators on methods, subclasses of exceptions and other built-in types, threads \
 and process pools, signal, logging, the interactive prompt, and every package such as numpy and \

@@ -4,7 +4,7 @@ from datetime import timedelta, timezone
 from random import Random
 from typing import Final
 
-from simcore.sandbox.python.run import Call, MustWaitError, Script, ScriptError, take_turn
+from simcore.sandbox.python.run import Call, MustWaitError, Script, take_turn
 from simcore.shell.bash.globbing import glob
 from simcore.shell.command import Step, Task, Wait
 from simcore.shell.commands.launchers.capture import Captured, wait_for
@@ -58,8 +58,6 @@ class RunningScript(Task):
         match call.name, *call.args:
             case "write", int(fd), str(text):
                 proc.write(text, 2 if fd == 2 else 1)
-            case "write", *_:
-                raise ScriptError("TypeError", "write() argument must be str")
             case ("read",):
                 data = proc.read(0)
                 self.wants_input = data is None

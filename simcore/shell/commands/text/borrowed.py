@@ -17,7 +17,8 @@ from simcore.shell.text import decode, encode
 
 _CALL_FUEL: Final = 700
 _MAX_UNNAMED_BYTES: Final = 1 << 20
-_POSSIBLE_PATH = re.compile(r'"([^"\n]{1,255})"|[rRwW] *([^\s;][^\n]{0,255})$', re.MULTILINE)
+_AWK_STRING = re.compile(r'(?="([^"\n]{1,255})")')
+_SED_FILE = re.compile(r"(?=[rRwW] ([^\n]{1,255})$)", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*=")
 _AWK_NOISE = re.compile(r'"(?:[^"\\\n]|\\.){0,2000}+"|\b(systime|srand) ?\( ?\)')
 _AWK_BRACES = re.compile(r'"(?:[^"\\\n]|\\.){0,2000}+"|\\.|#[^\n]*|[{}]')
@@ -83,9 +84,10 @@ class _Run:
             ):
                 self.request.folders.append(self.absolute(folder))
 
-    def offer_named(self, program: str) -> None:
-        for found in _POSSIBLE_PATH.finditer(program):
-            self.offer(found[1] or found[2])
+    def offer_named(self, program: str, spelling: re.Pattern[str]) -> None:
+        self.proc.charge(len(program))
+        for path in dict.fromkeys(spelling.findall(program)):
+            self.offer(path.strip())
 
     def offer_neighbours(self) -> None:
         """A program can compute a name, so it gets the small files of the folders it knows."""
@@ -116,7 +118,8 @@ class _Run:
             result = self._run()
         status = result.status
         proc.write(_as_bytes(result.stdout))
-        proc.warn(decode(result.stderr).replace("Bashkit", "the simulator"))
+        complaints = decode(result.stderr).replace("Bashkit", "the simulator")
+        proc.warn(complaints.replace(") exceeded\n", ") exceeded: a limit of the simulator\n"))
         for path, data in result.written.items():
             try:
                 inode = files.find(path)
@@ -201,7 +204,7 @@ def sed(proc: Process, args: Args) -> int:
             what = "read error on" if is_dir else "can't read"
             proc.error(f"{what} {path}: {error}")
             status = 4 if is_dir else 2
-    run.offer_named("\n".join(scripts))
+    run.offer_named("\n".join(scripts), _SED_FILE)
     run.request.writes_files = in_place or any(map(_SED_WRITES.search, scripts))
     words = _spelt(args, "expression", "file", "unbuffered", "posix")
     words += [word for script in scripts for word in ("-e", script)]
@@ -272,7 +275,7 @@ def awk(proc: Process, args: Args) -> int:
     run.request.runs_commands = "system" in program or "|" in program
     run.request.writes_files = run.request.runs_commands or (">" in program and "print" in program)
     if run.request.writes_files or "getline" in program:
-        run.offer_named(program)
+        run.offer_named(program, _AWK_STRING)
         for word in args.all("assign") + operands:
             run.offer(word.partition("=")[2] or word)
     if "getline" in program:

@@ -1,5 +1,6 @@
 """grep. RE2 does the matching; the sandbox takes the patterns that it cannot."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -61,6 +62,7 @@ _PARSER = OptionParser(_OPTIONS)
 _SYNOPSIS = "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for more information."
 _DIALECTS = ("extended-regexp", "fixed-strings", "perl-regexp", "basic-regexp")
 _SILENT = frozenset({"quiet", "files-with-matches", "files-without-match"})
+_BARE_CLASS = re.compile(r"^[^\[]*+(?<!\\)\[:[a-z]++:\]")
 _WORD_EDGE = r"[^\pL0-9_]"
 
 
@@ -209,7 +211,7 @@ def _patterns(proc: Process, args: Args) -> list[str]:
     given = args.all("regexp")
     if not given and "file" not in args:
         if not args.operands:
-            raise OptionError
+            raise OptionError("")
         given = [args.operands.pop(0)]
     patterns = [line for text in given for line in text.split("\n")]
     for path in args.all("file"):
@@ -274,7 +276,7 @@ def grep(proc: Process, args: Args) -> Outcome:
         args = _PARSER.parse(words)
         patterns = _patterns(proc, args)
     except OptionError as error:
-        proc.warn(f"grep: {error}\n" * bool(error.args) + _SYNOPSIS + "\n")
+        proc.warn(f"grep: {error}\n" * bool(str(error)) + _SYNOPSIS + "\n")
         return 2
     paths, dialect = _paths(proc, args), args.last_of(*_DIALECTS)
     if not paths and (args.operands or "recursive" in args):
@@ -290,6 +292,11 @@ def grep(proc: Process, args: Args) -> Outcome:
     try:
         if dialect == "perl-regexp":
             raise BackReferenceError
+        if dialect != "fixed-strings" and any(map(_BARE_CLASS.search, patterns)):
+            raise RegexError("character class syntax is [[:space:]], not [:space:]")
+        for text in patterns if dialect == "extended-regexp" else ():
+            if text.startswith(("*", "+", "?")):
+                proc.error(f"warning: {text[0]} at start of expression")
         extent = args.last_of("line-regexp") or args.last_of("word-regexp")
         source = _source(tuple(patterns), dialect, extent)
         compile_re2(source, "ignore-case" in flags)

@@ -171,6 +171,8 @@ def _parse(parser: OptionParser, words: list[str]) -> tuple[Args, str, bool, boo
     """The options, the count as written, whether it counts bytes, and whether to name files."""
     first = words[0] if words else ""
     if first[1:2].isdigit() and (first[0] == "-" or (first[0] == "+" and parser is _TAIL_PARSER)):
+        if parser is _TAIL_PARSER and first[0] == "-" and words[2:] and words[1] != "--":
+            raise CommandError(f"option used in invalid context -- {first[1]}")
         digits = first.rstrip("cflqv")
         letters = first[len(digits) :]
         unit = "-c" if "c" in letters else "-n"
