@@ -21,9 +21,9 @@ RECONNECT_SECONDS = 1
 class Browser:
     """Pages and forms, with cookies."""
 
-    def __init__(self, url):
+    def __init__(self, url, like=None):
         self.url = url
-        self._jar = CookieJar()
+        self._jar = like._jar if like else CookieJar()
         cookies = urllib.request.HTTPCookieProcessor(self._jar)
         self._opener = urllib.request.build_opener(cookies, urllib.request.ProxyHandler({}))
 
@@ -52,7 +52,9 @@ def lab_id_in(page):
 class Tab:
     """One lab page. It reconnects to any of `urls`, and sends again what was not answered."""
 
-    def __init__(self, urls, cookie, lab_id, *, panels=(), origin=None):
+    def __init__(self, urls, cookie, lab_id, *, panels=(), origin=None, keeps=True):
+        """Unless it `keeps`, it forgets the screen and all but the latest events."""
+        self._keeps = keeps
         self._urls, self._cookie, self._origin = urls, cookie, origin
         self.lab_id, self.panels = lab_id, list(panels)
         self.sender = random.SystemRandom().randrange(1, 2**53)
@@ -63,8 +65,8 @@ class Tab:
         self._greeted = False
         self.socket = self.last = self.close_code = None
         self.screen = ""
-        self.events, self.deltas, self.troubles = [], [], []
-        self.repeats = self.updates = 0
+        self.events, self.deltas, self.troubles, self.notices = [], [], [], []
+        self.repeats = self.welcomes = 0
         self.prompt = self.clock = self.grade = self.standing = None
 
     async def __aenter__(self):
@@ -121,7 +123,7 @@ class Tab:
     def _take(self, update):
         if update["type"] == "trouble":
             self.troubles.append(update["message"])
-        self.updates += 1
+        self.welcomes += "standing" in update
         if update.get("fresh"):
             self.screen, self.last = "", None
         for step in update.get("steps", ()):
@@ -134,6 +136,8 @@ class Tab:
         if update.get("panels_fresh"):
             self.deltas.clear()
         self.deltas += update.get("panels", ())
+        if not self._keeps:
+            self.screen, self.deltas = "", []
         refused = {each["seq"]: each["error"] for each in update.get("refused", ())}
         for seq in [seq for seq in self._inputs if seq <= update.get("ack", 0)]:
             self._inputs.pop(seq)[1].set_result(refused.get(seq))
@@ -149,6 +153,8 @@ class Tab:
             self.screen += f"{event['prompt']}{event['text']}\n"
         elif event["type"] == "prompt":
             self.prompt = event
+        elif event["type"] == "notice":
+            self.notices.append(event["text"])
 
     async def until(self, condition, seconds=60):
         async with asyncio.timeout(seconds):
@@ -176,6 +182,8 @@ class Tab:
 
     async def run(self, line):
         """Type a line, wait for the next prompt and give what was printed in between."""
+        if not self._keeps:
+            self.events.clear()
         start = len(self.events)
         assert await self.send("line", text=line) is None
         await self.until(lambda: self.prompt["mode"] != "busy")

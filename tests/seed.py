@@ -4,11 +4,11 @@ import secrets
 
 from django.contrib.auth.hashers import make_password
 from django.test import Client
-from simcore.exercises import builtin_exercises, sandbox_exercise
 
 from classroom.accounts.models import User
 from classroom.courses.models import Course, ExerciseVersion, Membership, Role
 from classroom.labs.opening import lab_for
+from simcore.exercises import builtin_exercises, sandbox_exercise
 
 
 def make_course(students, password=None):
@@ -32,8 +32,9 @@ def make_course(students, password=None):
     return course, members[0], members[1:]
 
 
-def assign(course, name="sandbox", **terms):
+def assign(course, name="sandbox", extra_rules=b"", **terms):
     files = sandbox_exercise() if name == "sandbox" else builtin_exercises()[name]
+    files = {**files, "exercise.yaml": files["exercise.yaml"] + extra_rules}
     version = ExerciseVersion.objects.store(name, files)
     kind = "sandbox" if name == "sandbox" else "graded"
     return course.assignments.create(version=version, title=version.title, kind=kind, **terms)

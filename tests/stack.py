@@ -176,15 +176,17 @@ class Stack:
             self.postgres.remove()
 
     def start_services(self):
-        if self.kind == "real" and not self.postgres:
-            file = self.folder / "password"
-            self.environment["BATCHLAB_PASSWORD_FILE"] = str(file)
-            self.run(*SERVICES["secrets"]["command"])
-            self.postgres = Postgres(file.read_text(), self.folder / "postgres.log")
-            self.redis = Redis(file.read_text(), self.folder / "redis.log")
-            self.postgres.start()
-            self.redis.start()
-            self.environment |= {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url}
+        """Start PostgreSQL and Redis, unless `environment` has named both."""
+        if self.kind != "real" or {"DATABASE_URL", "REDIS_URL"} <= self.environment.keys():
+            return
+        file = self.folder / "password"
+        self.environment["BATCHLAB_PASSWORD_FILE"] = str(file)
+        self.run(*SERVICES["secrets"]["command"])
+        self.postgres = Postgres(file.read_text(), self.folder / "postgres.log")
+        self.redis = Redis(file.read_text(), self.folder / "redis.log")
+        self.postgres.start()
+        self.redis.start()
+        self.environment |= {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url}
 
     def start(self):
         """Start every process, on the same ports and data as before."""
@@ -263,10 +265,11 @@ class Stack:
             raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
         return done.stdout
 
-    def evaluate(self, expression, *sources):
-        return evaluate(
-            lambda *arguments: self.run("batchlab", "manage", *arguments), expression, *sources
-        )
+    def manage(self, *arguments):
+        return self.run("batchlab", "manage", *arguments)
+
+    def evaluate(self, expression):
+        return evaluate(self.manage, expression)
 
     def log(self, part):
         return (self.folder / f"{part}.log").read_text()

@@ -1,0 +1,1 @@
+"""A class at work on the real stack. See `python -m benchmarks.classroom --help`."""

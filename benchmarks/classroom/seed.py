@@ -1,10 +1,9 @@
 """Runs in the installation's Django shell, after tests/seed.py."""
 
-from simcore.exercises import builtin_exercises, solution_script
-
 from classroom.courses.models import JoinLink
 from classroom.labs.models import Lab
 from classroom.labs.pool import add_variant
+from simcore.exercises import attempt_script, builtin_exercises
 from tests.seed import assign, make_course
 
 
@@ -34,7 +33,7 @@ def seed_class(students, password):
 def solutions(course_id):
     labs = Lab.objects.filter(assignment__course=course_id)
     attempts = (lab.current_attempt() for lab in labs)
-    return {each.lab_id: solution_script(each.version.load(), each.variant) for each in attempts}
+    return {each.lab_id: attempt_script(each.version.load(), each.variant) for each in attempts}
 
 
 def remove_class(course_id):

@@ -41,9 +41,11 @@ class Errand(greenlet):
     def call(self, run: Callable[[], bytes]) -> bytes:
         def timed() -> bytes:
             began = monotonic()
-            result = run()
-            self._spent += monotonic() - began
-            return result
+            try:
+                return run()
+            finally:
+                self._spent += monotonic() - began
+                connection.close()  # A script that opens a file may have loaded a blob.
 
         future = self._awaited = _helpers.submit(timed)
         # Other labs use the same connection, and must not find a transaction open on it.

@@ -1,5 +1,6 @@
 import pytest
 
+from classroom.background.tasks import run_due_tasks
 from classroom.courses.models import Extension, Membership
 from classroom.labs.injections import send_injection
 from classroom.labs.models import Delivery
@@ -8,7 +9,7 @@ from classroom.labs.pool import keep_filled
 from classroom.labs.protocol import ListCommands, Reset, Rewind, SetSpeed, WhatIf
 from simcore.lab.inputs import AdvanceTo
 from simcore.units import HOUR, MINUTE
-from simcore.workloads.injections import Wall
+from simcore.workloads.injections import Burst, Wall
 from tests.seed import assign
 from tests.service.direct import Socket, events_in, typed_in
 
@@ -82,7 +83,7 @@ def test_what_if_changes_nothing(socket):
 
 
 def test_neither_a_reset_nor_a_rewind_beats_the_attempt_limit(people, student):
-    assignment = assign(people[0], "choose-the-size", attempt_limit=2)
+    assignment = assign(people[0], "choose-the-size", b"reset_counts: true\n", attempt_limit=2)
     socket = Socket(lab_for(student, assignment))
     assert socket.welcome["standing"]["attempts_left"] == 1
     socket.run("ls")
@@ -140,6 +141,18 @@ def test_an_injection_comes_again_at_the_same_exercise_time(socket, sandbox, esc
     )
     assert walls(socket.act(AdvanceTo(start + HOUR - MINUTE))) == 0
     assert walls(socket.act(AdvanceTo(start + 2 * HOUR))) == 1
+
+
+def test_a_grade_that_needs_a_new_search_for_the_best_comes_from_the_bulk_queue(people, student):
+    assignment = assign(people[0], "choose-the-size")
+    socket = Socket(lab_for(student, assignment))
+    send_injection(assignment, Burst(jobs=3), author=None)
+    socket.request(refresh=True)
+    socket.run("sbatch -N 32 -t 4:00:00 batch.slurm")
+    socket.act(AdvanceTo(socket.position.now + 100 * HOUR))
+    assert socket.request(refresh=True)["grade"]["points"] == 0
+    run_due_tasks()
+    assert socket.request(refresh=True)["grade"]["points"] >= 1
 
 
 def test_a_latecomer_gets_what_was_sent_to_everyone_but_not_what_was_sent_to_others(

@@ -145,7 +145,7 @@ def test_other_labs_are_served_while_one_waits_for_a_runaway_filter(people, sand
     shared.stop()
     assert socket.lab.checkpoints.count() == 1
     wait_for(lambda: shared.resume() or len(reports) == 2, "the paused turn")
-    assert socket.run("ls begun") == "begun\n"
+    assert socket.run("ls begun ended").endswith("begun  ended\n")
 
 
 def test_a_watcher_sees_but_commits_nothing(lab, socket):

@@ -1,0 +1,65 @@
+import argparse
+import asyncio
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+
+from benchmarks.classroom.lesson import Lesson
+from classroom.ops.tuning import tune_process
+from tests.stack import Stack
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.classroom",
+        description="Drive a class through the built-in exercises over real sockets. It starts "
+        "Daphne and Celery, and PostgreSQL and Redis too unless DATABASE_URL and REDIS_URL are "
+        "set. The last line printed is JSON.",
+    )
+    add = parser.add_argument
+    add("--students", type=int, default=1000)
+    add("--seconds", type=int, default=90, help="of steady work, which the percentiles cover")
+    add(
+        "--no-events",
+        dest="events",
+        action="store_false",
+        help="no joining, injection, regrade, loops or reconnection",
+    )
+    add("--webs", type=int, default=1, help="web processes; each connection picks one at random")
+    add("--workers", type=int, default=2)
+    add("--url", help="use this running deployment, in a course that is deleted afterwards")
+    add(
+        "--manage",
+        default="docker compose exec -T web batchlab manage",
+        help="how to reach its `batchlab manage` (default: %(default)s)",
+    )
+    return parser.parse_args()
+
+
+def measure(options):
+    if options.url:
+
+        def manage(*arguments):
+            return subprocess.check_output([*shlex.split(options.manage), *arguments], text=True)
+
+        return asyncio.run(Lesson([options.url.rstrip("/")], manage, None, options).run())
+    services = {
+        name: os.environ[name] for name in ("DATABASE_URL", "REDIS_URL") if os.environ.get(name)
+    }
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Stack(
+            "real", folder, webs=options.webs, workers=options.workers, environment=services
+        ) as stack,
+    ):
+        result = asyncio.run(Lesson(stack.urls, stack.manage, stack, options).run())
+        for part in stack.parts:
+            print(stack.log(part)[:3000], end="", file=sys.stderr)
+        return result
+
+
+tune_process()
+print(json.dumps(measure(parse_options())))

@@ -1,0 +1,132 @@
+"""What one student does, and what is checked of each reply."""
+
+import asyncio
+import random
+import re
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from tests.client import Browser, Tab, lab_id_in
+
+MEAN_GAP_SECONDS = 5
+
+# Each with a pattern that its output must hold.
+LOOKS = [
+    *[("squeue", "JOBID")] * 5,
+    *[("squeue --me", "JOBID")] * 2,
+    *[("sinfo", "PARTITION")] * 2,
+    *[("ls", "")] * 2,
+    ("ls -l", "total"),
+    ("sacct", "JobID"),
+    ("squeue --start", "START_TIME"),
+    ("cat README", ""),
+    ("tail -n 5 slurm-*.out", ""),
+    ("sinfo -N | grep -c node", r"\d"),
+    ("scontrol show partition", "PartitionName="),
+    ("date", r"\d\d:\d\d"),
+]
+
+
+@dataclass
+class Tally:
+    """Round trips as (when the input was due, seconds until its reply), and what went wrong."""
+
+    trips: list = field(default_factory=list)
+    errors: Counter = field(default_factory=Counter)
+
+    def between(self, start, end):
+        return sorted(seconds for due, seconds in self.trips if start <= due < end)
+
+
+class Student:
+    def __init__(self, number, urls, assignment, tally):
+        self.number, self.assignment, self._urls, self._tally = number, assignment, urls, tally
+        self._random = random.Random(number)
+        self.browser = Browser(urls[number % len(urls)])
+        self.solution = []
+        self.typed = []
+        self.tab = None
+        self.is_measured = True
+        self.hands = asyncio.Lock()
+
+    async def open_lab(self, page):
+        panels = ["schedule"] if self.number % 4 == 0 else []
+        self.tab = Tab(self._urls, self.browser.cookie, lab_id_in(page), panels=panels, keeps=False)
+        await self.tab.__aenter__()
+        if self.assignment["clock"] == "free":
+            await self.tab.send("speed", speed=self._random.choice([1, 10, 60]))
+
+    async def work(self, stop):
+        """Inputs fall due at random whatever the server does, so a slow reply delays the next."""
+        due, actions = time.monotonic(), self._actions()
+        while True:
+            due += self._random.expovariate(1 / MEAN_GAP_SECONDS)
+            try:
+                await asyncio.wait_for(stop.wait(), due - time.monotonic())
+                return
+            except TimeoutError:
+                if self.hands.locked():
+                    continue
+            async with self.hands:
+                try:
+                    await next(actions)
+                except (AssertionError, TimeoutError) as error:
+                    self._tally.errors[f"{type(error).__name__}: {error}"[:200]] += 1
+            if self.is_measured:
+                self._tally.trips.append((due, time.monotonic() - due))
+
+    def _actions(self):
+        """The exercise's solution, line by line, between looks at the cluster and skips."""
+        lines = []
+        while True:
+            draw = self._random.random()
+            if self.tab.prompt["mode"] == "busy":
+                yield self._send("skip_until_done" if draw < 0.8 else "interrupt")
+            elif self.tab.prompt["mode"] == "keys":
+                yield self._send("key", data="q")
+            elif self.tab.prompt["mode"] == "input" or self.tab.prompt["text"] == "> ":
+                yield self.type(lines.pop(0)) if lines else self._send("interrupt")
+            elif draw < 0.2 and (lines or self.solution):
+                if not lines:
+                    lines, self.solution = self.solution, []
+                yield self.type(lines.pop(0))
+            elif draw < 0.28:
+                yield self._send("skip_to_job_event")
+            elif draw < 0.33:
+                yield self._send("advance_to", time=self.tab.clock["now"] + 600_000)
+            elif draw < 0.36:
+                yield self._echo()
+            elif draw < 0.38:
+                yield self.type("sbatch -t 30 --wrap 'hostname; sleep 600'")
+            else:
+                yield self._look(*self._random.choice(LOOKS))
+
+    async def _send(self, kind, **fields):
+        error = await self.tab.send(kind, **fields)
+        assert error is None, error
+
+    async def type(self, line):
+        await self._send("line", text=line)
+        self.typed.append(line)
+
+    async def _echo(self):
+        await self._look(f"echo $(({len(self.typed)} * 7))", f"^{len(self.typed) * 7}$")
+
+    async def _look(self, line, pattern):
+        printed = await self.tab.run(line)
+        self.typed.append(line)
+        assert re.search(pattern, printed, re.M), f"{line}: {printed[:80]}"
+
+    async def count_lost(self):
+        """Acknowledged lines that the journal does not hold exactly once and in order."""
+        stored, before = [], None
+        while True:
+            page = await self.tab.ask("commands", before=before)
+            stored += [each["text"] for each in page["commands"]]
+            if not page["more"]:
+                break
+            before = page["commands"][-1]["step"]
+        typed = [line for line in self.typed if line.strip()]
+        wrong = sum(a != b for a, b in zip(typed, reversed(stored), strict=False))
+        return wrong + abs(len(typed) - len(stored)) + self.tab.repeats
