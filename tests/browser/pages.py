@@ -67,10 +67,6 @@ class LabPage:
         self.button("Save and close").click()
         expect(self.input).to_be_focused()
 
-    def pause(self):
-        self.button("Pause").click()
-        expect(self.button("Pause")).to_have_attribute("aria-pressed", "true")
-
     def reset(self):
         self.button("Reset").click()
         self.button("Start again").click()

@@ -72,7 +72,6 @@ def test_ctrl_c_stops_a_flood(lab):
 
 
 def test_two_tabs_stay_in_step(lab):
-    lab.pause()
     page = lab.page.context.new_page()
     page.goto(lab.page.url)
     other = LabPage(page)
@@ -85,7 +84,6 @@ def test_two_tabs_stay_in_step(lab):
 
 
 def test_quick_clicks_on_the_clock_add_up(lab):
-    lab.pause()
     before = int(*lab.run("date +%s"))
     lab.button("+1 h").dblclick()
     lab.button("+10 min").click()
@@ -94,7 +92,6 @@ def test_quick_clicks_on_the_clock_add_up(lab):
 
 
 def test_a_command_that_waits_offers_to_skip(lab):
-    lab.pause()
     lab.enter("srun -N 1 -t 20 bash -c 'sleep 600; echo woke$((6*7))'")
     lab.button("Skip until done").click()
     lab.shows("woke42")
@@ -117,3 +114,14 @@ def test_a_lesson_command_goes_to_the_prompt_without_running(lab):
     lab.shows(f"$ {command.text_content()}")
     assert lab.rows()[-1].endswith(command.text_content())
     expect(lab.input).to_be_focused()
+
+
+def test_a_running_clock_starts_and_ends_a_job_by_itself(lab):
+    lab.page.get_by_role("link", name="batchlab").click()
+    lab.page.get_by_role("link", name="Open the sandbox").click()
+    sandbox = LabPage(lab.page)
+    job = sandbox.submit("-t 5 --wrap 'sleep 90'")
+    sandbox.button("60×").click()
+    expect(sandbox.notices).to_contain_text(re.compile(f"Job {job} ended at .*COMPLETED"))
+    sandbox.button("Pause").click()
+    expect(sandbox.clock).to_contain_text(*sandbox.run("date +%T"))
