@@ -30,7 +30,11 @@ def work_for_real(assignment, students):
 
     send_injection(assignment, Burst(), author=None, memberships=students[::2])
     for nodes, student in enumerate(students, 1):
-        lines = ["sbatch -N 99 batch.slurm", f"sbatch -N {nodes} -t 30:00:00 batch.slurm", "sleep 4d"]
+        lines = [
+            "sbatch -p short batch.slurm",
+            f"sbatch -N {nodes} -t 30:00:00 batch.slurm",
+            "sleep 4d",
+        ]
         submit(lab_for(student, assignment), *map(Line, lines))
 
 
@@ -52,7 +56,9 @@ def copy_work(source, assignment, students):
     worked = []
     for lab in source.labs.order_by("pk")[:WORKERS]:
         attempt, standing = lab.current_attempt(), source.standings.get(membership=lab.membership)
-        worked.append((lab, attempt, standing, list(standing.results.all()), attempt.mistakes.first()))
+        worked.append(
+            (lab, attempt, standing, list(standing.results.all()), attempt.mistakes.first())
+        )
     labs, attempts, standings, results, mistakes = zip(
         *(worked[number % WORKERS] for number in range(len(students))), strict=True
     )
@@ -126,9 +132,17 @@ def measure_regrade(instructor, assignment):
     files["exercise.yaml"] = files["exercise.yaml"].replace(b"points: 1\n", b"points: 2\n")
     version = ExerciseVersion.objects.store(assignment.version.name, files)
     regrade = assignment.regrades.create(version=version)
-    print("regrade preview  {:6.3f} s  {:6.3f} s CPU".format(*timed(lambda: regrading.compare(regrade.pk))))
+    print(
+        "regrade preview  {:6.3f} s  {:6.3f} s CPU".format(
+            *timed(lambda: regrading.compare(regrade.pk))
+        )
+    )
     regrading.confirm(regrade, instructor)
-    print("regrade apply    {:6.3f} s  {:6.3f} s CPU".format(*timed(lambda: regrading.apply(regrade.pk, None))))
+    print(
+        "regrade apply    {:6.3f} s  {:6.3f} s CPU".format(
+            *timed(lambda: regrading.apply(regrade.pk, None))
+        )
+    )
     regrade.refresh_from_db()
     print(f"{len(regrade.changes)} of {regrade.compared} marks changed")
 

@@ -26,7 +26,7 @@ CLASSMATES = [
     ["squeue", "sbatch -N 32 -t 4:00:00 batch.slurm", SKIP, SKIP],
     ["sbatch -N 4 -t 7:00 batch.slurm", SKIP, SKIP],
     ["sbatch -N 8 -t 6:00:00 batch.slurm", SKIP, SKIP],
-    ["sbatch -N 64 batch.slurm", "sbatch -N 6 -t 8:00 batch.slurm", SKIP, SKIP],
+    ["sbatch -p short batch.slurm", "sbatch -N 6 -t 8:00 batch.slurm", SKIP, SKIP],
     ["cat README", "squeue --start"],
     [],
 ]

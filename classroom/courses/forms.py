@@ -71,8 +71,9 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields["attempt_limit"].help_text = (
             _("Empty: no limit. Each reset starts a new attempt.")
             if exercise.reset_counts
-            else _("In this exercise, a reset does not use up an attempt.")
+            else _("This exercise lets students reset freely.")
         )
+        self.fields["attempt_limit"].disabled = not exercise.reset_counts
         if not exercise.leaderboard:
             del self.fields["leaderboard"]
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from classroom.courses.actions import audit
 from classroom.courses.models import Assignment, Extension, Membership
+from classroom.courses.templatetags import marks
 from classroom.grading.counting import recount
 from classroom.grading.models import Standing
 
@@ -27,12 +28,8 @@ def override(
     text = _("Automatic mark: %(old)s → %(new)s.")
     if points is not None:
         text = _("Override: %(old)s → %(new)s.")
-    text %= {"old": _points(before), "new": _points(standing.points)}
+    text %= {"old": marks.points(before), "new": marks.points(standing.points)}
     audit(by, f"{text} {comment}".strip(), students=[student], assignment=assignment)
-
-
-def _points(points: float | None) -> str:
-    return "–" if points is None else f"{points:g}"
 
 
 @transaction.atomic

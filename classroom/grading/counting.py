@@ -1,6 +1,7 @@
 """Which of a student's results counts, given their dates."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -17,9 +18,10 @@ BULKY_FIELDS = ["evidence", "checks", "questions"]
 def count(standing: Standing, results: Sequence[Result], terms: Terms, out_of: float) -> bool:
     """Set the standing's derived fields, and say whether any changed."""
 
-    def worth(result: Result) -> tuple[float, int, int]:
+    def worth(result: Result) -> tuple[float, int, datetime, int]:
         penalty = terms.penalty(result.done_at)
-        return round(result.share * out_of * (100 - penalty) / 100, 2), -penalty, result.pk
+        points = round(result.share * out_of * (100 - penalty) / 100, 2)
+        return points, -penalty, result.done_at, result.pk
 
     before = _counted(standing)
     in_time = [result for result in results if not terms.has_closed(result.done_at)]

@@ -62,7 +62,7 @@ class Result(models.Model):
     evidence = models.BinaryField()
 
     class Meta:
-        ordering = ["pk"]
+        ordering = ["done_at", "pk"]
 
     def __str__(self) -> str:
         return f"{self.points:g} of {self.possible:g}"

@@ -15,7 +15,9 @@ from simcore.exercises import Evidence, grade
 GRADED_FIELDS = ["version", "points", "possible", "score", "checks", "questions"]
 
 
-def mark(result: Result, version: ExerciseVersion, evidence: Evidence, strict: bool = False) -> None:
+def mark(
+    result: Result, version: ExerciseVersion, evidence: Evidence, strict: bool = False
+) -> None:
     """Fill in the result's GRADED_FIELDS."""
     graded = grade(version.load(), result.attempt.variant, evidence, strict)
     result.version = version
@@ -29,7 +31,7 @@ def passed_names(result: Result) -> list[str]:
 
 
 def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
-    """Runs in the transaction that stores the student's input."""
+    """Runs in a transaction. Moments that waited on the bulk queue may come late or twice."""
     standing = _locked_standing(attempt)
     assignment = standing.assignment
     terms = assignment.terms_for(standing.membership)
@@ -40,15 +42,16 @@ def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
     new.evidence = msgspec.msgpack.encode(evidence)
     regraded = own and own[-1].version_id != attempt.version_id
     mark(new, own[-1].version if regraded else attempt.version, evidence)
-    new.is_peak = _beats(new, own)
-    if own and not own[-1].is_peak and _same_period(terms, own[-1].done_at, done_at):
+    new.is_peak = _beats(new, [result for result in own if result.done_at <= done_at])
+    if own and _supersedes(new, own[-1], terms):
         results.remove(own[-1])
         new.pk = own[-1].pk
     new.save(force_update=new.pk is not None)
 
-    if not results or _beats(new, results):
-        standing.improved_at = done_at
-    standing.passed = passed_names(new)
+    if all(result.done_at <= done_at for result in results):
+        standing.passed = passed_names(new)
+        if not results or _beats(new, results):
+            standing.improved_at = done_at
     count(standing, [*results, new], terms, assignment.version.points)
     standing.save(update_fields=[*COUNTED_FIELDS, "passed", "improved_at"])
 
@@ -73,18 +76,20 @@ def _locked_standing(attempt: Attempt) -> Standing:
 def _beats(new: Result, earlier: list[Result]) -> bool:
     scores = [result.score for result in earlier if result.score is not None and result.points]
     better_score = new.score is not None and all(new.score < score for score in scores)
-    return (better_score and new.points > 0) or new.share > max((result.share for result in earlier), default=0)
+    return (better_score and new.points > 0) or new.share > max(
+        (result.share for result in earlier), default=0
+    )
 
 
-def _same_period(terms: Terms, earlier: datetime, later: datetime) -> bool:
-    same_penalty = terms.penalty(earlier) == terms.penalty(later)
-    return same_penalty and terms.has_closed(earlier) == terms.has_closed(later)
+def _supersedes(new: Result, last: Result, terms: Terms) -> bool:
+    periods = {(terms.penalty(r.done_at), terms.has_closed(r.done_at)) for r in (new, last)}
+    return not last.is_peak and last.done_at <= new.done_at and len(periods) == 1
 
 
 def feedback(attempt: Attempt) -> dict[str, Any]:
     """The attempt's grade for its student's browser, without hidden results or locked hints."""
     standing = _standings_of(attempt).get()
-    result = attempt.results.defer("evidence").latest("pk")
+    result = attempt.results.defer("evidence").latest("done_at", "pk")
     hidden = not standing.assignment.shows_results_to(standing.membership)
     return {
         "hidden": hidden,

@@ -115,7 +115,7 @@ def run_job(lab, arguments):
 def watch_and_inject(staff, first, second):
     follow(staff, "Live class")
     expect(staff.locator("#totals")).to_contain_text("2 / 3")
-    second.run("sbatch -N 99 batch.slurm")
+    second.run("sbatch -p short batch.slurm")
     expect(staff.locator("#mistakes li")).to_have_count(2)
     staff.get_by_label("To", exact=False).last.select_option(label="Monday")
     press(staff, "Inject now")

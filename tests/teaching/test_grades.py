@@ -1,13 +1,16 @@
 from datetime import UTC, datetime, timedelta
 
+import msgspec
 import pytest
+from django.db import transaction
 
 from classroom.authoring.library import save_version
 from classroom.courses.models import Course
 from classroom.grading.models import Regrade, Result
-from classroom.grading.recording import feedback
+from classroom.grading.recording import feedback, record
 from classroom.labs.protocol import Reset
 from simcore.errors import InputError
+from simcore.exercises import Evidence
 from tests.teaching.classes import days, exercise_files, typed
 
 
@@ -84,6 +87,17 @@ def test_work_that_earns_nothing_new_adds_no_rows(school, student):
     assert Result.objects.count() == rows
 
 
+def test_a_moment_that_is_graded_late_counts_by_when_it_was_done(school, student):
+    school.change(closes_at=days(-2))
+    school.type(student, at=days(-4))
+    school.run(student, "one", "two", at=days(-1))
+    attempt = student.labs.get().current_attempt()
+    earlier = msgspec.msgpack.decode(attempt.results.filter(points=4)[0].evidence, type=Evidence)
+    with transaction.atomic():
+        record(attempt, earlier, days(-3))
+    assert (school.points(student), feedback(attempt)["points"]) == (4, 10)
+
+
 def test_staff_can_grant_one_more_attempt(school, student):
     school.change(attempt_limit=1)
     with pytest.raises(InputError, match="attempts"):
@@ -110,7 +124,10 @@ def test_hidden_results_reach_no_page_or_socket_until_closing(school, student):
     shown = feedback(student.labs.get().current_attempt())
     assert (shown["points"], shown["checks"]) == (None, [])
     assert school.post("hint", school.assignment, by=student, check="second").json() == shown
-    for page in (school.get("course", by=student), school.get("my_grade", school.assignment, by=student)):
+    for page in (
+        school.get("course", by=student),
+        school.get("my_grade", school.assignment, by=student),
+    ):
         assert "of 10" not in page.text
         assert "Done" not in page.text
     school.change(closes_at=days(-1))
@@ -131,7 +148,9 @@ def test_a_regrade_shows_its_changes_before_it_makes_them(school, student):
     unchanged = school.add("Student 2")
     school.run(student, "one")
     school.run(unchanged, "one", "two")
-    version = save_version("two-jobs", exercise_files(7, 3), school.instructor, school.version.exercise)
+    version = save_version(
+        "two-jobs", exercise_files(7, 3), school.instructor, school.version.exercise
+    )
     school.post("choose_version", school.assignment, version=version.pk)
     regrade = Regrade.objects.get()
     rows = school.get("regrade", school.assignment, regrade).context["rows"]
@@ -145,7 +164,9 @@ def test_a_regrade_shows_its_changes_before_it_makes_them(school, student):
 
 def test_a_running_lab_keeps_its_version_but_is_marked_by_the_regraded_one(school, student):
     school.type(student, "true")
-    version = save_version("two-jobs", exercise_files(7, 3), school.instructor, school.version.exercise)
+    version = save_version(
+        "two-jobs", exercise_files(7, 3), school.instructor, school.version.exercise
+    )
     school.post("choose_version", school.assignment, version=version.pk)
     school.post("regrade", school.assignment, Regrade.objects.get())
     school.run(student, "one")
@@ -157,7 +178,9 @@ def test_a_regrade_keeps_judging_work_by_when_it_was_done(school, student):
     school.change(closes_at=days(-2))
     school.run(student, "one", at=days(-3))
     school.run(student, "two", at=days(-1))
-    version = save_version("two-jobs", exercise_files(7, 3), school.instructor, school.version.exercise)
+    version = save_version(
+        "two-jobs", exercise_files(7, 3), school.instructor, school.version.exercise
+    )
     school.post("choose_version", school.assignment, version=version.pk)
     school.post("regrade", school.assignment, Regrade.objects.get())
     assert school.points(student) == 7

@@ -14,8 +14,8 @@ def test_those_who_need_staff_come_first(school):
     absent, fine, stuck, asking = (school.add(f"Student {n}") for n in range(1, 5))
     school.run(fine, "one")
     school.type(stuck)
-    school.type(stuck, *["sbatch -N 999 --wrap true"] * 3)
-    school.type(asking, "sbatch -N 999 --wrap true")
+    school.type(stuck, *["sbatch -p nope --wrap true"] * 3)
+    school.type(asking, "sbatch -p nope --wrap true")
     school.post("ask_for_help", school.assignment, by=asking, wanted="1", note="Why?")
     Lab.objects.update(online_until=days(1))
     seen = board(school)
@@ -29,7 +29,7 @@ def test_those_who_need_staff_come_first(school):
 def test_earning_points_ends_being_stuck(school):
     student = school.add("Student 1")
     school.type(student)
-    school.type(student, *["sbatch -N 999 --wrap true"] * 3)
+    school.type(student, *["sbatch -p nope --wrap true"] * 3)
     Lab.objects.update(online_until=days(1))
     assert board(school)["totals"]["stuck"] == 1
     school.run(student, "one")

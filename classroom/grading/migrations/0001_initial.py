@@ -89,7 +89,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "ordering": ["pk"],
+                "ordering": ["done_at", "pk"],
             },
         ),
         migrations.CreateModel(

@@ -11,7 +11,6 @@ from classroom.courses.models import Membership
 from classroom.courses.pages import course_page
 from classroom.grading.agenda import Task
 from classroom.grading.leaderboard import leaderboard
-from classroom.grading.models import Standing
 from classroom.grading.recording import checks_for_student, feedback
 from classroom.labs.notify import refresh_labs
 
@@ -32,6 +31,8 @@ def my_grade(request: SignedInRequest, member: Membership, assignment_id: int) -
 def hint(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     lab = get_object_or_404(member.labs, assignment=assignment_for(member, assignment_id))
     attempt, name = lab.current_attempt(), request.POST.get("check")
+    if not attempt.results.exists():
+        raise Http404
     with transaction.atomic():
         standing = member.standings.select_for_update().get(assignment=assignment_id)
         for check in feedback(attempt)["checks"]:
@@ -47,7 +48,7 @@ def hint(request: SignedInRequest, member: Membership, assignment_id: int) -> Ht
 def ask_for_help(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     lab = get_object_or_404(member.labs, assignment=assignment_for(member, assignment_id))
     wanted = request.POST.get("wanted") == "1"
-    standing = get_object_or_404(Standing, membership=member, assignment=assignment_id)
+    standing = member.standings.get_or_create(assignment=lab.assignment)[0]
     # Asking again changes the note and keeps the place in the line.
     standing.help_wanted_at = (standing.help_wanted_at or timezone.now()) if wanted else None
     standing.help_note = request.POST.get("note", "").replace("\0", "")[:500] if wanted else ""
