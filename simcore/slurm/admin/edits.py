@@ -70,7 +70,7 @@ class Edit:
 
     def __init__(self, view: View, entity: str) -> None:
         known = view.controller.accounts
-        self._view, self._entity, self._cluster = view, entity, view.spec.name
+        self._view, self.entity, self._cluster = view, entity, view.spec.name
         self._accounts = dict(known.accounts)
         self._associations = dict(known.associations)
         self._qos = dict(known.qos)
@@ -85,7 +85,7 @@ class Edit:
         )
 
     def _names(self, pairs: Pairs) -> list[str]:
-        return _values(pairs, "Names", "Users" if self._entity == "user" else "Accounts")
+        return _values(pairs, "Names", "Users" if self.entity == "user" else "Accounts")
 
     def _above(self, name: str) -> Iterator[Account]:
         while name in self._accounts:
@@ -139,11 +139,11 @@ class Edit:
     def add(self, pairs: Pairs) -> None:
         names = self._names(pairs)
         if not names or not all(map(NAME.fullmatch, names)):
-            raise failure(f" Need name of {self._entity} to add.")
+            raise failure(f" Need name of {self.entity} to add.")
         self._view.proc.charge(len(names) * (len(self._associations) + 50))
-        if self._entity == "user":
+        if self.entity == "user":
             self._add_users(names, pairs)
-        elif self._entity == "account":
+        elif self.entity == "account":
             self._add_accounts([name for name in names if name not in self._accounts], pairs)
         else:
             self._add_qualities([name for name in names if name not in self._qos], pairs)
@@ -237,11 +237,11 @@ class Edit:
             raise failure(" You didn't give me anything to set")
         self._check_conditions(where)
         names, start = self._names(where), f"  C = {self._cluster:10}"
-        if self._entity == "qos":
+        if self.entity == "qos":
             chosen = [name for name in self._qos if name in names]
             self._qos |= {name: self._changed(self._qos[name], changes) for name in chosen}
             self._report(" Modified qos...", [f"  {name}" for name in chosen])
-        elif self._entity == "account":
+        elif self.entity == "account":
             self._modify_accounts([name for name in self._accounts if name in names], changes)
         else:
             keys = self._chosen_associations(where)
@@ -275,11 +275,13 @@ class Edit:
     def delete(self, where: Pairs) -> None:
         self._check_conditions(where)
         names = self._names(where)
-        if self._entity == "qos":
+        if self.entity == "qos":
             self._delete_qualities([n for n in names if n in self._qos and n != "normal"])
-        elif self._entity == "account":
+        elif self.entity == "account":
             if "root" in names:
-                raise failure(" You are not allowed to remove the root account.")
+                raise failure(
+                    " You are not allowed to remove the root account.\n Use remove cluster instead."
+                )
             gone = [n for n in self._accounts if any(a.name in names for a in self._above(n))]
             self._remove([key for key in self._associations if key[1] in gone])
             self._accounts = {n: each for n, each in self._accounts.items() if n not in gone}

@@ -87,6 +87,24 @@ def _edit(view: View, verb: str, words: list[str]) -> Edit:
     return edit
 
 
+def _denial(verb: str, edit: Edit) -> RejectedError:
+    denied, unable = (
+        "Access/permission denied",
+        "user doesn't have privilege to perform this action",
+    )
+    if verb == "add":
+        kinds = {"account": "accounts", "user": "users", "qos": "QOS"}
+        return failure("\n".join([f" Problem adding {kinds[edit.entity]}: {denied}", *edit.lines]))
+    if verb == "modify" and edit.entity == "user":
+        return RejectedError(
+            "accounting_storage/slurmdbd: acct_storage_p_modify_assocs: "
+            f"Request didn't affect anything or your {unable}",
+            level="",
+            after=" Nothing modified",
+        )
+    return RejectedError(f"Your {unable}", after=f" Error with request: {denied}")
+
+
 @slurm_command(
     "sacctmgr",
     "show or change accounts, users and qualities of service",
@@ -121,8 +139,7 @@ def sacctmgr(view: View) -> Outcome:
         raise failure("Can't run this command in readonly mode.")
     edit = _edit(view, verb, words)
     if not view.is_operator:
-        denial = " Error with request: Access/permission denied"
-        raise RejectedError("Your user doesn't have privilege to perform this action", after=denial)
+        raise _denial(verb, edit)
     database = edit.database
     if "quiet" not in view.args:
         view.proc.print("\n".join(edit.lines))

@@ -17,6 +17,7 @@ from simcore.slurm.launch.submitting import VERSION
 from simcore.slurm.text.completion import completion_line
 from simcore.slurm.text.times import iso_date, log_date
 from simcore.slurm.text.users import UserIds
+from simcore.units import SECOND
 
 CONF: Final = "/etc/slurm/slurm.conf"
 CONTROLLER_LOG: Final = "/var/log/slurm/slurmctld.log"
@@ -144,7 +145,11 @@ def _about_nodes(controller: Controller, entry: LogEntry) -> Iterator[str]:
     nodes = controller.nodes.hostlist(entry.nodes) if entry.nodes else ""
     # A rack or more at once is one line, to keep the log readable.
     each = names if len(names) <= 16 else [nodes]
-    if event is Logged.NODES_DOWN and entry.by == "slurm":
+    if event is Logged.NODES_DOWN and entry.detail == "ResumeTimeout reached":
+        seconds = controller.spec.settings.power.resume_timeout // SECOND
+        late = f"not resumed by ResumeTimeout({seconds}) - marking down and power_save"
+        yield from (f"node {name} {late}" for name in each)
+    elif event is Logged.NODES_DOWN and entry.by == "slurm":
         yield f"error: Nodes {nodes} not responding, setting DOWN"
     elif event is Logged.NODES_DRAINED and entry.by == "slurm":
         yield from (f"drain_nodes: node {name} state set to DRAIN: {entry.detail}" for name in each)
@@ -156,11 +161,11 @@ def _about_nodes(controller: Controller, entry: LogEntry) -> Iterator[str]:
     elif event is Logged.NODES_RESUMED:
         yield from (f"update_node: node {name} state set to IDLE" for name in each)
     elif event is Logged.POWERING_UP:
-        yield f"power_save: waking nodes {nodes}"
+        yield from (f"powering up node {name}" for name in each)
     elif event is Logged.POWERED_UP:
         yield from (f"Node {name} now responding" for name in each)
     elif event is Logged.POWERING_DOWN:
-        yield f"power_save: suspending nodes {nodes}"
+        yield from (f"powering down node {name}" for name in each)
     elif event is Logged.RESERVED:
         made = controller.reservations.get(entry.detail)
         span = f" start={iso_date(made.start)} end={iso_date(made.end)}" if made else ""

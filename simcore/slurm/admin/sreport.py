@@ -119,8 +119,10 @@ class _Report:
         period = f"{view.date(self.start)} - {view.date(self.end - SECOND)}"
         period += f" ({(self.end - self.start) // SECOND} secs)" * span
         what = "Time reported in" if title == "Job Sizes" else "Usage reported in CPU"
+        if self._unit == "Percent":
+            what = what.removesuffix(" CPU")
         if self.tres != "cpu":
-            what = "Usage reported in TRES"
+            what = what.replace("CPU", "TRES")
             names = [name for name in names if name != "Energy"]
             names.insert(names.index("Used") if "Used" in names else 1, "TRES Name")
         if "noheader" not in view.args:

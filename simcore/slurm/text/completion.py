@@ -25,7 +25,7 @@ def completion_line(
         "EndTime": iso_date(job.end),
         "NodeList": controller.nodes.hostlist(job.nodes) if job.nodes else "(null)",
         "NodeCnt": job.node_count,
-        "ProcCnt": job.cpus or job.demand.cpus,
+        "ProcCnt": job.cpus,
         "WorkDir": request.work_dir or "unknown",
         "ReservationName": request.reservation,
         "Tres": tres_text(controller.tres(job, requested=not job.nodes)),

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from simcore.cluster.conf.keys import YES_NO
-from simcore.cluster.conf.values import parse_memory, parse_time_limit
+from simcore.cluster.conf.values import parse_time_limit
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import UNLIMITED
@@ -27,6 +27,10 @@ _RELATIVE = re.compile(r"^(time\w*)([+-])=", re.IGNORECASE)
 _FUEL_FOR_A_CHANGE = 100
 
 
+class _DeclinedError(Exception):
+    """A change that scontrol turns down in these words, without asking the controller."""
+
+
 def _apply(view: View, word: str, action: Action) -> str:
     """Act on each record of the job that `word` names, and return what went wrong, if anything."""
     try:
@@ -39,6 +43,8 @@ def _apply(view: View, word: str, action: Action) -> str:
     for job in jobs[:1] if jobs and jobs[0].het_id else jobs:
         try:
             action(job)
+        except _DeclinedError as error:
+            trouble = str(error)
         except RefusedError as error:
             if error.refusal is not Refusal.JOB_FINISHED:
                 trouble = refusal_text(error)
@@ -114,9 +120,9 @@ def requeue(view: View, words: list[str], *, held: bool = False) -> int:
     return _for_each(view, ids, again)
 
 
-def refuse(view: View, words: list[str], refusal: Refusal) -> int:
+def deny(view: View, words: list[str]) -> int:
     def action(_: Job) -> None:
-        raise RefusedError(refusal)
+        raise RefusedError(Refusal.ACCESS_DENIED)
 
     return _for_each(view, words, action)
 
@@ -150,7 +156,7 @@ def _sets(field: str, read: Callable[[str], object] = str) -> Reader:
 
 def _memory(field: str) -> Reader:
     rivals = dict.fromkeys(("memory_per_cpu", "memory_per_node", "memory_per_gpu"))
-    return lambda text: rivals | {field: parse_memory(text)}
+    return lambda text: rivals | {field: values.parse_integer(text)}
 
 
 _OF_REQUEST: dict[str, Reader] = {
@@ -184,7 +190,7 @@ _OF_RESOURCES: dict[str, Reader] = {
     "MinCPUsNode": _sets("min_cpus_per_node", _count),
     "MinMemoryCPU": _memory("memory_per_cpu"),
     "MinMemoryNode": _memory("memory_per_node"),
-    "MinTmpDiskNode": _sets("tmp_disk", parse_memory),
+    "MinTmpDiskNode": _sets("tmp_disk", values.parse_integer),
     "NumCPUs": _sets("cpus", lambda text: _count(text.partition("-")[0])),
     "NumNodes": _node_range,
     "NumTasks": _sets("tasks", _count),
@@ -239,11 +245,26 @@ class _Update:
                 return {_NUMBERS[key]: values.parse_integer(text)}
             return (_OF_REQUEST | _OF_RESOURCES)[key](text)
         except DateError as error:
-            raise failure(str(error)) from None
+            raise failure(f"{error}\nNo changes specified") from None
         except ValueError:
+            if key == "MailType":
+                raise failure(f"Invalid MailType: {text}") from None
             raise RejectedError(
                 f"Invalid {key} value" + f": {text}" * ("Time" not in key)
             ) from None
+
+    def _check_rights(self, job: Job, limit: Millis, priority: int | None) -> None:
+        controller = self._view.controller
+        partition = controller.partitions.get(self.given.get("Partition", job.demand.partition))
+        if partition and limit > max(job.limit, partition.max_time or UNLIMITED):
+            raise RefusedError(Refusal.ACCESS_DENIED)
+        if priority and job.user == self._view.proc.user and not job.finished:
+            if job.held:
+                raise _DeclinedError("Job is in held state, pending scheduler release")
+            if priority <= controller.priority(job):
+                raise _DeclinedError(
+                    "Changes to job priority are not persistent, change nice instead"
+                )
 
     def apply(self, job: Job) -> None:
         controller, user = self._view.controller, self._view.proc.user
@@ -261,6 +282,8 @@ class _Update:
                 raise RefusedError(Refusal.INVALID_TIME_LIMIT)
             changes["time_limit"] = -((job.start - end) // MINUTE) * MINUTE
         throttle, priority = changes.pop("throttle", None), changes.pop("priority", None)
+        if not self._view.is_operator:
+            self._check_rights(job, changes.get("time_limit", 0), priority)
         if changes:
             controller.update(job, user, **changes)
         if throttle is not None:

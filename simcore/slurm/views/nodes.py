@@ -68,10 +68,10 @@ class Alike(NamedTuple):
             "DRAIN": condition.drain,
             "MAINTENANCE": status.maintenance,
             "POWERED_DOWN": condition.power is Power.OFF,
+            "NOT_RESPONDING": condition.not_responding or condition.power is Power.BOOTING,
             "POWERING_DOWN": condition.power is Power.STOPPING,
             "POWERING_UP": condition.power is Power.BOOTING,
             "RESERVED": status.reserved or status.maintenance,
-            "NOT_RESPONDING": condition.not_responding or condition.power is Power.BOOTING,
             "PLANNED": status.planned,
         }
         return [name for name, raised in flags.items() if raised]

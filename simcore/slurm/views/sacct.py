@@ -11,7 +11,7 @@ from simcore.cluster.refusals import RefusedError
 from simcore.cluster.states import JobState
 from simcore.shell.options import Option
 from simcore.slurm.launch.records import BATCH_STEP, Step
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.launch.refusals import RejectedError, not_simulated
 from simcore.slurm.launch.values import parse_node_range
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
@@ -124,7 +124,12 @@ def sacct(view: View) -> int:
     if "helpformat" in args:
         view.proc.write(name_list((field.title for field in ACCOUNTING_FIELDS.values()), 19))
         return 0
+    if args.operands:
+        raise RejectedError("Unknown arguments:", *(f" {word}" for word in args.operands))
+    view.refuse_long_with_format()
     if "completion" in args or "file" in args:
+        if view.controller.operators:
+            raise not_simulated("Reading the job completion log with sacct")
         raise failure("Slurm job completion is disabled")
     if (unit := args.get("units")) is not None and not (unit and unit[0].upper() in UNITS):
         view.warn(f"Invalid unit type '{unit[:1]}'. Possible options are '{UNITS}'")
@@ -160,7 +165,7 @@ def named_steps(text: str) -> list[JobId]:
 
 
 def _columns(view: View) -> list[Column[Record]]:
-    lists = [_PRESETS.get(k, text) for k, text in view.args.options if k in (*_PRESETS, "format")]
+    lists = [*view.args.all("format"), *(_PRESETS[key] for key in _PRESETS if key in view.args)]
     names = []
     for name in (",".join(lists) or view.proc.env.get("SACCT_FORMAT") or _DEFAULT).split(","):
         stem, percent, width = name.strip().lower().partition("%")
@@ -221,8 +226,8 @@ def _filters(view: View, window: _Window, by_id: bool) -> Iterator[Callable[[Job
     args = view.args
     if words := _listed(view, "state"):
         states = [state_named(word) or "" for word in words]
-        if "" in states:
-            raise fatal("Unknown job state")
+        for word in sorted(word for word in words if not state_named(word)):
+            raise fatal(f"unrecognized job state value '{word}'")
         yield lambda job: any(_in_state(job, state, window) for state in states)
     else:
         yield lambda job: not job.finished or (job.end or 0) >= window.start
@@ -364,7 +369,10 @@ def _truncate(record: Record, window: _Window) -> None:
 def _print_stored(view: View, rows: list[JobRow], by_id: bool) -> int:
     scripts = "batch-script" in view.args
     if not by_id:
-        raise fatal("When requesting batch scripts or environments you must give a job with -j")
+        what = "scripts" if scripts else "environments"
+        raise fatal(
+            f"When requesting job {what} you must also request specific jobs with the '-j' option."
+        )
     for row in rows:
         stored = view.enabled("AccountingStoreFlags", "job_script" if scripts else "job_env")
         mine = row.job.user == view.proc.user or view.is_operator

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
+from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState, Reason
 from simcore.slurm.text.tables import Field, fixed
 from simcore.slurm.text.times import cpu_duration, long_duration
@@ -62,9 +63,19 @@ def _exit_code(record: Record) -> str:
     return f"{record.job.exit_code}:{record.job.exit_signal}"
 
 
+def _left_the_queue(job: Job) -> bool:
+    """It ended without starting, after accounting had heard of it as pending."""
+    return job.finished and not job.nodes and (job.end or 0) - job.submit >= SECOND
+
+
+def _start(record: Record) -> str:
+    return "None" if _left_the_queue(record.job) else record.view.date(record.start)
+
+
 def recorded_reason(row: JobRow) -> str:
     """Accounting keeps a reason other than waiting one's turn."""
-    reason = row.view.controller.reason(row.job) if row.pending else Reason.NONE
+    waited = row.pending or _left_the_queue(row.job)
+    reason = row.view.controller.reason(row.job) if waited else Reason.NONE
     return str(Reason.NONE if reason in _UNRECORDED else reason)
 
 
@@ -122,7 +133,7 @@ _FIELDS = [
     _of_job("DerivedExitCode", 15, lambda r: "{}:{}".format(*worst_exit(r.steps))),
     _any("Elapsed", 10, lambda r: long_duration(r.elapsed())),
     _any("ElapsedRaw", 10, _seconds),
-    _any("Eligible", 19, lambda r: _step_or(r, r.job.eligible)),
+    _any("Eligible", 19, lambda r: _step_or(r, r.row.eligible())),
     _any("End", 19, lambda r: r.view.date(r.end)),
     _any("ExitCode", 8, _exit_code),
     _of_job("Flags", 19, lambda r: f"{scheduler_flag(r.row)},StartRecieved".lstrip(",")),
@@ -151,7 +162,7 @@ _FIELDS = [
     _of_job("Reserved", 10, lambda r: long_duration(_waited(r))),
     _of_job("ResvCPU", 10, lambda r: long_duration(_waited_cpu(r) * SECOND)),
     _of_job("ResvCPURAW", 10, _waited_cpu),
-    _any("Start", 19, lambda r: r.view.date(r.start)),
+    _any("Start", 19, _start),
     _any("State", 10, _state),
     _any("Submit", 19, lambda r: _step_or(r, r.job.submit)),
     _any("SubmitLine", 20, lambda r: r.step.line if r.step else r.job.request.submit_line),

@@ -6,7 +6,6 @@ from functools import partial
 from importlib import import_module
 
 from simcore.cluster import hostlists
-from simcore.cluster.refusals import Refusal
 from simcore.cluster.states import JobState
 from simcore.shell.command import AGAIN, Outcome, Step, Task, Wait
 from simcore.shell.fs import FsError
@@ -195,16 +194,16 @@ def _change(verb: str, view: View, words: list[str]) -> int:
     if verb == "update":
         raise failure(
             "No valid entity in update command\n"
-            'Input line must include "NodeName", "ReservationName", "PartitionName", '
+            'Input line must include "NodeName", "PartitionName", "Reservation", '
             '"JobId", or "SlurmctldDebug"'
         )
     raise failure(f"Invalid {'creation' if verb == 'create' else 'deletion'} entity: {words[0]}")
 
 
-def _suspend(view: View, words: list[str]) -> int:
+def _denied(what: str, view: View, words: list[str]) -> int:
     if view.is_operator:
-        raise not_simulated("Suspending a job")
-    return job_changes.refuse(view, words, Refusal.ACCESS_DENIED)
+        raise not_simulated(what)
+    return job_changes.deny(view, words)
 
 
 def _completing(view: View, _: list[str]) -> int:
@@ -247,9 +246,9 @@ _VERBS: dict[str, tuple[int, int, int, Handler]] = {
     "release": (3, 1, _MANY, job_changes.release),
     "requeue": (3, 1, _MANY, job_changes.requeue),
     "requeuehold": (11, 1, _MANY, partial(job_changes.requeue, held=True)),
-    "suspend": (2, 1, _MANY, _suspend),
-    "resume": (3, 1, _MANY, _suspend),
-    "top": (3, 1, 1, partial(job_changes.refuse, refusal=Refusal.REQUEUE_DISABLED)),
+    "suspend": (2, 1, _MANY, partial(_denied, "Suspending a job")),
+    "resume": (3, 1, _MANY, partial(_denied, "Suspending a job")),
+    "top": (3, 1, 1, partial(_denied, "scontrol top")),
     "write": (5, 1, 3, _write),
     "ping": (3, 0, 0, _says(ping_line)),
     "version": (4, 0, 0, _says(lambda _: VERSION)),

@@ -128,6 +128,7 @@ def _report(view: View) -> int:
         from simcore.slurm.views.dumps import dump_nodes
 
         return dump_nodes(view)
+    view.refuse_long_with_format()
     nodes = _chosen_nodes(view)
     view.announce_cluster()
     if "reservation" in args:
@@ -201,7 +202,7 @@ def _default_format(view: View, places: list[int], nodes: list[Alike]) -> str:
 
 
 def _columns(view: View, places: list[int], nodes: list[Alike]) -> list[Column[NodeRow]]:
-    text = view.setting("format", "SINFO_FORMAT")
+    text = None if "long" in view.args else view.setting("format", "SINFO_FORMAT")
     by_name = view.args["Format"] if view.args.last_of("format", "Format") == "Format" else None
     if by_name is not None and by_name.lower() != "all":
         complaint = "Invalid job format specification: {}"

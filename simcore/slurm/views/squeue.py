@@ -111,6 +111,11 @@ def _report(view: View) -> int:
         from simcore.slurm.views.dumps import dump_queue
 
         return dump_queue(view)
+    view.refuse_long_with_format()
+    if "format" in args and "Format" in args:
+        names = ("-O (--Format)", "-o (--format)")
+        later, earlier = names[:: 1 if args.last_of("format", "Format") == "Format" else -1]
+        raise RejectedError(f"{later} is incompatible with {earlier}")
     named = _named_ids(view)
     filters = list(_filters(view))
     view.announce_cluster()
@@ -122,8 +127,9 @@ def _report(view: View) -> int:
             raise failure("slurm_load_jobs error: Invalid job id specified")
     for passes in filters:
         jobs = list(filter(passes, jobs))
-    # Slurm starts from the newest job, which shows where the sort keys tie.
-    jobs.sort(key=lambda job: job.id, reverse=True)
+    # Where the sort keys tie, Slurm puts the newest job first, except among equal start times.
+    order = view.setting("sort", "SQUEUE_SORT") or "S" * ("start" in args)
+    jobs.sort(key=lambda job: job.id, reverse="S" not in order and "N" not in order)
     rows = [JobRow(view, job) for job in jobs]
     if named:
         rows = [row for row in rows if _narrow(row, named)]
@@ -144,15 +150,13 @@ def _print(view: View, rows: list[Row], fields: Entries[Row], layout: str, order
         view.warn(f"Invalid {kind} format specification: {name}")
 
     letters = by_letter(fields)
-    by_name, env = view.args.get("Format"), view.proc.env
-    if "format" in view.args and by_name is not None:
-        raise RejectedError("-O (--Format) is incompatible with -o (--format)")
+    by_name, env = view.args.get("Format"), {} if "long" in view.args else view.proc.env
     if by_name is None and "format" not in view.args and "SQUEUE_FORMAT" not in env:
         by_name = env.get("SQUEUE_FORMAT2")
     if by_name is not None:
         columns = word_format(by_name, by_word(fields), complain)
     else:
-        chosen = view.setting("format", "SQUEUE_FORMAT")
+        chosen = view.args["format"] if "format" in view.args else env.get("SQUEUE_FORMAT")
         columns = letter_format(layout if chosen is None else chosen, letters, complain)
     view.proc.charge(len(rows) * 4)
     try:

@@ -160,6 +160,13 @@ class View:
         if names and banner:
             self.proc.print(f"CLUSTER: {self.spec.name}")
 
+    def refuse_long_with_format(self) -> None:
+        if "long" in self.args and "format" in self.args:
+            raise fatal(
+                "Options -o(--format) and -l(--long) are mutually exclusive. "
+                "Please remove one and retry."
+            )
+
     def print_date(self) -> None:
         if "noheader" not in self.args and ("long" in self.args or "iterate" in self.args):
             self.proc.print(banner_date(self.now))

@@ -1,0 +1,6 @@
+scontrol create reservation StartTime=now Duration=60 Nodes=node01 Users=student; echo "status $?"
+scontrol reconfigure; echo "status $?"
+scontrol delete PartitionName=debug; echo "status $?"
+scontrol shutdown; echo "status $?"
+sacctmgr -i add account physics; echo "status $?"
+sacctmgr -i modify user student set MaxJobs=100; echo "status $?"
