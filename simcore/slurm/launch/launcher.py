@@ -11,6 +11,7 @@ from simcore.shell.kernel import Process
 from simcore.shell.kernel.loader import locate
 from simcore.shell.kernel.streams import NULL
 from simcore.shell.signals import SIGKILL, SIGPIPE, SIGTSTP
+from simcore.shell.text import decode
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.batch import exec_failure
 from simcore.slurm.launch.multiprog import commands_by_rank
@@ -195,8 +196,15 @@ def _start_task(
     files.cwd = cwd = nodes.enter_folder(files, posixpath.normpath(folder), errors)
     try:
         path = _program(files, command[0], env.get("PATH", "."))
+        script = None
+        if (
+            "/" not in command[0]
+            and path == f"{cwd}/./{command[0]}"
+            and not files.stat(path).program
+        ):
+            path, script = command[0], decode(files.read(path))
         pid = proc.spawn(
-            [path, *command[1:]], env=env, cwd=cwd, host=host, fds=fds,
+            [path, *command[1:]], script=script, env=env, cwd=cwd, host=host, fds=fds,
             group=(record.job, record.id, seat.rank), remote=not record.interactive,
         )  # fmt: skip
     except FsError as error:

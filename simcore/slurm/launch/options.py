@@ -140,6 +140,15 @@ def apply(options: Options, given: Iterable[tuple[str, str]]) -> Options:
     return options
 
 
+def layered(
+    directives: Options, variables: list[tuple[str, str]], typed: list[tuple[str, str]]
+) -> Options:
+    """Each overrides those before, except that memory from a variable yields to another kind."""
+    asked = {*directives, *dict(typed)}.intersection(MEMORY_OPTIONS)
+    yielding = set(MEMORY_OPTIONS) - asked if asked else ()
+    return apply(directives, [*(item for item in variables if item[0] not in yielding), *typed])
+
+
 def parse_words(tool: Tool, words: Sequence[str]) -> Args:
     try:
         return parser_of(tool).parse(words)

@@ -42,6 +42,7 @@ class StepRequest(NamedTuple):
     gpus_per_node: int | None
     gpus_per_task: int
     plane: int  # 0 for a block layout, 1 for a cyclic one
+    packed: bool
 
 
 class ImpossibleStepError(Exception):
@@ -94,6 +95,7 @@ def step_request(
         gpus_per_node=on_node if counted_by_node else None,
         gpus_per_task=per_task.count if per_task else 0,
         plane=0 if layout == "block" else size,
+        packed="pack" in options.get("distribution", "").lower().split(","),
     )
 
 
@@ -108,7 +110,7 @@ def _capacity(asked: StepRequest, room: Room) -> int:
 
 
 def _task_counts(asked: StepRequest, rooms: list[Room]) -> list[int] | None:
-    """One task for each node, then up to its CPUs: node by node, or in turn if cyclic."""
+    """One task for each node, then in turn as far as their CPUs go, then beyond those."""
     counts, left = [1] * len(rooms), asked.tasks - len(rooms)
     most = [_capacity(asked, room) for room in rooms]
     if sum(most) < asked.tasks:
@@ -116,7 +118,7 @@ def _task_counts(asked: StepRequest, rooms: list[Room]) -> list[int] | None:
     by_cpus = [
         min(top, room.cpus // asked.cpus_per_task) for top, room in zip(most, rooms, strict=True)
     ]
-    for limits, stride in ((by_cpus, asked.plane or asked.tasks), (most, 1)):
+    for limits, stride in ((by_cpus, asked.tasks if asked.packed else asked.plane or 1), (most, 1)):
         while left and any(count < limit for count, limit in zip(counts, limits, strict=True)):
             for index, limit in enumerate(limits):
                 more = max(0, min(stride - counts[index] % stride, limit - counts[index], left))

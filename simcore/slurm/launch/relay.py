@@ -101,7 +101,8 @@ class Wiring:
 
     def _target(self, fd: int, node: int, rank: int) -> int | None:
         pattern, proc = self._patterns[fd], self._proc
-        if pattern.lower() in ("", "all", "-"):
+        # Slurm looks only at the start of the name, so all.txt is no file.
+        if pattern in ("", "-") or pattern.lower().startswith("all"):
             return fd
         if pattern.lower() == "none":
             return None

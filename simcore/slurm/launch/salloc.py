@@ -8,7 +8,7 @@ from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGHUP, SIGTERM, parse_signal
 from simcore.slurm.launch import submitting
 from simcore.slurm.launch.nodes import job_changed
-from simcore.slurm.launch.options import Options, apply, from_environment, parse_components
+from simcore.slurm.launch.options import Options, from_environment, layered, parse_components
 from simcore.slurm.launch.service import Slurm
 from simcore.slurm.launch.waiting import Queued, request_allocation
 
@@ -82,7 +82,7 @@ def salloc(proc: Process, words: list[str]) -> Outcome:
     if submitting.answered_question(proc, "salloc", typed[0]):
         return 0
     variables = from_environment("salloc", proc.env)
-    components = [apply({}, [*variables, *args.options]) for args in typed]
+    components = [layered({}, variables, args.options) for args in typed]
     submitting.inherit(components)
     for options in components:
         submitting.settle(proc, options)

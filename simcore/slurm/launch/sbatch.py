@@ -11,8 +11,8 @@ from simcore.shell.text import decode, encode
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.directives import check_script, read_directives
 from simcore.slurm.launch.nodes import job_changed
-from simcore.slurm.launch.options import Options, apply, from_environment, parse_components
-from simcore.slurm.launch.records import Submission
+from simcore.slurm.launch.options import Options, apply, from_environment, layered, parse_components
+from simcore.slurm.launch.records import BATCH_STEP, Submission
 from simcore.slurm.launch.refusals import RejectedError
 from simcore.slurm.launch.service import Slurm
 from simcore.units import Millis
@@ -56,11 +56,15 @@ class AwaitEnd(Task):
     job: int
 
     def step(self, proc: Process) -> Step:
-        controller = proc.service(Slurm).controller
+        slurm = proc.service(Slurm)
+        controller = slurm.controller
         if any(not job.finished or job.completing for job in controller.find(self.job)):
             return Wait(on=(job_changed(self.job),))
-        jobs = controller.history(ids=[self.job])
-        return max((1 if job.exit_signal else job.exit_code for job in jobs), default=0)
+        statuses = [0]
+        for job in controller.history(ids=[self.job]):
+            scripts = [step for step in slurm.steps(job.id) if step.id == BATCH_STEP]
+            statuses += [1 if step.signal else step.exit_code for step in scripts[-1:]]
+        return max(statuses)
 
 
 def _read_script(proc: Process, operands: list[str], wrapped: str | None) -> bytes:
@@ -115,7 +119,7 @@ def sbatch(proc: Process, words: list[str]) -> Outcome:
     no_pbs = any(key == "ignore-pbs" for key, _ in (*variables, *typed[0].options))
     written = read_directives(text if wrapped is None else "", name, ignore_foreign=no_pbs)
     components = [
-        apply(directives or {}, [*variables, *(args.options if args else ())])
+        layered(directives or {}, variables, args.options if args else [])
         for directives, args in zip_longest(written, typed)
     ]
     if wrapped is not None:

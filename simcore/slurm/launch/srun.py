@@ -1,6 +1,7 @@
 """srun: run tasks as a step of a job, which it first asks for if it is not in one."""
 
 import posixpath
+from contextlib import suppress
 
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
@@ -12,15 +13,16 @@ from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.launcher import Component, Launcher
 from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.launch.options import (
-    MEMORY_OPTIONS,
     Options,
-    apply,
     from_environment,
+    layered,
     parse_components,
 )
 from simcore.slurm.launch.placement import step_request
 from simcore.slurm.launch.refusals import RejectedError, rejection
+from simcore.slurm.launch.requests import listed_nodes
 from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.values import parse_node_range
 from simcore.slurm.launch.waiting import Queued, request_allocation
 from simcore.slurm.text.ids import parse_job_id, parse_ranges
 
@@ -103,17 +105,28 @@ def _options(proc: Process, args: Args, offset: int | None = None) -> Options:
         }
         env = {name: value for name, value in env.items() if f"{name}_HET_GROUP_0" not in env} | own
         env.pop("SLURM_NNODES", None)
-    options = apply({}, from_environment("srun", env))
-    if "jobid" in options:
-        options.pop("job-name", None)
-    if any(key in args for key in MEMORY_OPTIONS):
-        options = {key: value for key, value in options.items() if key not in MEMORY_OPTIONS}
-    return apply(options, args.options)
+    variables = from_environment("srun", env)
+    if "jobid" in args or "jobid" in dict(variables):
+        variables = [item for item in variables if item[0] != "job-name"]
+    return layered({}, variables, args.options)
+
+
+def _trim_nodelist(proc: Process, options: Options) -> None:
+    most = parse_node_range(options["nodes"])[1]
+    with suppress(RefusedError):
+        if most and len(listed := listed_nodes(options)) > most:
+            proc.error(
+                "error: Required nodelist includes more nodes than permitted by max-node count "
+                f"({len(listed)} > {most}). Eliminating nodes from the nodelist."
+            )
+            options["nodelist"] = ",".join(listed[:most])
 
 
 def _check_for_tasks(proc: Process, options: Options) -> None:
     if options.get("mpi", "none").partition("_")[0] not in _MPI_TYPES:
         raise RejectedError(f"Invalid MPI type '{options['mpi']}', --mpi=list for acceptable types")
+    if "nodes" in options and "jobid" not in options:
+        _trim_nodelist(proc, options)
     if "pty" in options and not proc.isatty(0):
         proc.error("error: ioctl(TIOCGWINSZ): Inappropriate ioctl for device")
         proc.error("error: Not using a pseudo-terminal, disregarding --pty option")

@@ -184,7 +184,8 @@ def submit(proc: Process, parts: Sequence[tuple[JobRequest, Submission]]) -> Job
         rejected = rejection(error, FAILURES[first.tool])
         if testing:
             after = f"allocation failure: {refusal_text(error)}"
-            rejected = RejectedError(*rejected.messages[:-1], after=after)
+            explained = error.refusal is Refusal.INVALID_PARTITION
+            rejected = RejectedError(*rejected.messages[:explained], after=after)
         raise rejected from None
     nodes = controller.nodes.hostlist(forecast.nodes)
     proc.error(

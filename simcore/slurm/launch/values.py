@@ -11,7 +11,7 @@ from simcore.units import MINUTE, SECOND
 
 _INTEGER = re.compile(r"\s*[-+]?[0-9]{1,18}")
 _NODE_RANGE = re.compile(r"([0-9]{1,9}[kKmM]?)(?:-([0-9]{1,9}[kKmM]?))?")
-_DEPENDENCY_TARGET = re.compile(r"([0-9]{1,9})(?:_([0-9]{1,9}|\*))?(?:\+([0-9]{1,9}))?")
+_DEPENDENCY_TARGET = re.compile(r" *([0-9]{1,9})(?:_([0-9]{1,9}|\*))?(?:\+([0-9]{1,9}))?")
 _DISTRIBUTION = re.compile(
     r"(?:(\*|block|cyclic|arbitrary)(?::(?:\*|block|cyclic|fcyclic)){0,2}|(plane)=([0-9]{1,9}))"
     r"(?:,(?:no)?pack)?|(?:no)?pack",
@@ -89,12 +89,12 @@ def parse_dependency(text: str) -> tuple[tuple[Dependency, ...], bool]:
 
 
 def parse_array(text: str, size_limit: int) -> ArrayRequest:
-    indexes, percent, throttle = text.partition("%")
-    spans = parse_ranges(indexes.removeprefix("[").removesuffix("]"))
+    indexes, _, throttle = text.partition("%")
+    spans = parse_ranges(indexes.removeprefix("[").removesuffix("]").removesuffix(","))
     if max(span[-1] for span in spans) >= size_limit:
         raise ValueError(f"an index must be less than {size_limit}")
     tasks = tuple(sorted({task for span in dict.fromkeys(spans) for task in span}))
-    return ArrayRequest(tasks, parse_integer(throttle.removesuffix("]")) if percent else 0)
+    return ArrayRequest(tasks, parse_integer(throttle.removesuffix("]") or "0"))
 
 
 def parse_mail_types(text: str) -> tuple[str, ...]:

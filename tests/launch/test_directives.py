@@ -1,0 +1,72 @@
+import pytest
+
+from simcore.slurm.launch.directives import lint, read_directives
+from simcore.slurm.launch.refusals import RejectedError
+
+
+def options(*lines):
+    return read_directives("\n".join(["#!/bin/bash", *lines]), "job.sh")[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("#SBATCH--time=5:00", {"time": "5:00"}),
+        ("#SBATCH -N1 -n10 -Jname", {"nodes": "1", "ntasks": "10", "job-name": "name"}),
+        ("#SBATCH --tasks-per-node=2 --part=p", {"ntasks-per-node": "2", "partition": "p"}),
+        ("#SBATCH --ntasks=1#128", {"ntasks": "1"}),
+        ('#SBATCH --job-name="a # b"', {"job-name": "a # b"}),
+        ("#SBATCH --job-name=“job”", {"job-name": "“job”"}),
+        ("#SBATCH --output=$HOME/x.out", {"output": "$HOME/x.out"}),
+        ("#SBATCH --requeue --no-requeue", {"no-requeue": ""}),
+        ("#SBATCH --mail-type=begin --mail-type=End", {"mail-type": "begin,End"}),
+        (
+            "#PBS -l nodes=2:ppn=3,walltime=1:00:00",
+            {"nodes": "2", "ntasks": "6", "time": "1:00:00"},
+        ),
+        ("#BSUB -J lsf -W 1:30", {"job-name": "lsf", "time": "1:30:00"}),
+        ("# SBATCH -n 2", {}),
+        ("  #SBATCH -n 2", {}),
+    ],
+)
+def test_odd_forms_are_read_as_slurm_reads_them(line, expected):
+    assert options(line) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("#SBATCH --nodes=$1", '"$1" is not a valid node count'),
+        ("#SBATCH –N 2", "Invalid directive found in batch script: –N"),
+        ("#SBATCH --time=24h", "Invalid --time specification"),
+        ('#SBATCH -J "abc', 'job.sh: line 2: Unmatched `"` in [ -J "abc]'),
+        (
+            "#SBATCH --container=x",
+            "--container is real Slurm, but this simulator does not model it",
+        ),
+    ],
+)
+def test_bad_directives_are_refused_by_name(line, message):
+    with pytest.raises(RejectedError) as raised:
+        options(line)
+    assert str(raised.value) == message
+
+
+def test_sbatch_lines_beat_pbs_lines():
+    assert options("#SBATCH -J new", "#PBS -N old -q debug") == {
+        "job-name": "new",
+        "partition": "debug",
+    }
+
+
+def test_lint_names_the_line_of_each_problem():
+    script = (
+        "#!/bin/bash\n#SBATCH --mem=1.5G\n# SBATCH -n 2\n#SBATCH -o $HOME/x\nls\n#SBATCH -N 2\n"
+    )
+    assert [(problem.line, problem.fatal) for problem in lint(script)] == [
+        (2, True), (3, False), (4, False), (6, False),
+    ]  # fmt: skip
+
+
+def test_lint_passes_a_good_script_with_switched_off_lines():
+    assert lint("#!/bin/bash\n#SBATCH -n 2 # two\n##SBATCH --mem=1G\nsrun hostname\n") == []
