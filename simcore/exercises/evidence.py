@@ -23,6 +23,7 @@ from simcore.programs.records import Run
 from simcore.shell import patterns
 from simcore.shell.fs import READ
 from simcore.slurm.launch.records import Step
+from simcore.slurm.launch.values import parse_dependency
 from simcore.units import SECOND, Millis
 from simcore.workloads.agenda import Injected
 
@@ -72,13 +73,17 @@ def read_records(lab: Lab, inspect: Sequence[str] = ()) -> dict[str, Any]:
     programs: dict[int, dict[str, None]] = {}
     for run in runs:
         programs.setdefault(run["job"], {})[run["program"]] = None
-    history = lab.world.controller.history(users=[lab.session.user])
-    steps = {job.id: lab.world.slurm.steps(job.id) for job in history}
+    lives: dict[int, list[Job]] = {}
+    for job in lab.world.controller.history(users=[lab.session.user], duplicates=True):
+        lives.setdefault(job.id, []).append(job)
+    steps = {job_id: lab.world.slurm.steps(job_id) for job_id in lives}
     sheet = lab.session.sheet
     answers = {name: given.value for name, given in sheet.given.items()}
     return {
         "now": reader.time(lab.now),
-        "jobs": [reader.job(job, steps[job.id], list(programs.get(job.id, ()))) for job in history],
+        "jobs": [
+            reader.job(life, steps[n], list(programs.get(n, ()))) for n, life in lives.items()
+        ],
         "steps": [reader.step(step) for of_job in steps.values() for step in of_job],
         "runs": runs,
         "files": list(islice(reader.files(inspect), MAX_FILES)),
@@ -97,9 +102,14 @@ class _Reader:
     def names(self, nodes: nodesets.NodeSet) -> list[str]:
         return self.controller.nodes.names_of(nodesets.first(nodes, MAX_NODE_NAMES))
 
-    def job(self, job: Job, steps: list[Step], programs: list[str]) -> Record:
+    def job(self, life: list[Job], steps: list[Step], programs: list[str]) -> Record:
+        """`life` holds a record for each time that the job was queued."""
+        job = life[-1]
         request, submission = job.request, self.lab.world.slurm.submission(job)
         start = job.start if job.nodes else None
+        # As submitted: scontrol may have changed the controller's since.
+        written = submission.options.get("dependency", "") if submission else ""
+        after = parse_dependency(written)[0] if written else ()
         tres = self.controller.tres(job, requested=start is None)
         return {
             "id": job.id,
@@ -108,14 +118,16 @@ class _Reader:
             "exit_code": job.exit_code,
             "preset": (job.array_id or job.id) <= self.lab.session.preset_jobs,
             "tool": submission.tool if submission else "sbatch",
+            "folder": submission.submit_dir if submission else "",
             "programs": programs,
             "partition": job.partition,
             "account": job.account,
             "qos": job.qos,
-            "submit": self.time(job.submit),
+            "submit": self.time(life[0].submit),
             "start": self.time(start),
             "end": self.time(job.end) if job.finished else None,
             "elapsed": job.elapsed(self.lab.now) / SECOND,
+            "node_time": sum(j.node_count * j.elapsed(self.lab.now) for j in life) / SECOND,
             "limit": None if job.limit >= UNLIMITED else job.limit / SECOND,
             "nodes": tres.get("node", 0),
             "hosts": self.names(job.nodes),
@@ -131,7 +143,7 @@ class _Reader:
             "submission": job.array_id or job.het_id or job.id,
             "array_task": job.array_task,
             "throttle": request.array.throttle if request.array else None,
-            "after": [{"type": d.kind.value, "job": d.job} for d in request.dependencies],
+            "after": [{"type": d.kind.value, "job": d.job} for d in after],
         }
 
     def step(self, step: Step) -> Record:

@@ -200,6 +200,7 @@ class Lab:
     def _work(self, events: list[Event], fuel: int) -> bool:
         """True if the fuel ran out first."""
         world, session = self.world, self.session
+        world.kernel.horizon = session.target
         while fuel > 0:
             # What was typed after a skip runs at the time skipped to.
             if session.held and session.target <= self.now and session.skip != "job_event":

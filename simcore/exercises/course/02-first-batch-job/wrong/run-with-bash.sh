@@ -1,0 +1,4 @@
+# must miss: output
+sbatch -J {{ job_name }} --wait --wrap hostname
+echo 'echo node01 $PWD' > job.sh
+bash job.sh > {{ output_name }}

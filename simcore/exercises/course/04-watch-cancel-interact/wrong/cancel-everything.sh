@@ -1,0 +1,3 @@
+# must miss: spared
+answer error {{ code }}
+scancel -u $USER

@@ -1,0 +1,4 @@
+# must miss: interactive
+probe
+srun --pty bash
+exit

@@ -1,0 +1,2 @@
+# must miss: early
+sbatch batch.slurm

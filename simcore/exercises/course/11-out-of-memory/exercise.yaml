@@ -1,0 +1,55 @@
+title: Out of memory, then right-sized
+summary: Diagnose a killed job from its accounting, then size the next request from a measurement.
+cluster: campus
+injections: [burst, steady_load, reservation, wall]
+
+vary:
+  peak_mb: {between: [6 * GB, 40 * GB], step: 100}
+  minutes: {between: [40, 150]}
+
+programs:
+  assemble: {parameters: {peak_mb: "{{ peak_mb }}", minutes: "{{ minutes }}"}}
+load:
+  models:
+    - {percent: 50, partition: batch, lasts: 3d}
+
+questions:
+  peak: {prompt: "How much memory does assemble use at its peak, in GB?"}
+
+measures:
+  killed: "[run for run in runs if run.program == 'assemble' and run.job and run.result == 'out_of_memory']"
+  finished_in: "[run.job for run in runs if run.program == 'assemble' and run.finished]"
+  done: "[job for job in jobs if job.id in finished_in]"
+  snug: "[job for job in done if job.memory <= 1.5 * peak_mb]"
+
+checks:
+  - name: killed
+    title: You saw assemble run out of memory
+    require:
+      - {that: killed, otherwise: Submit the script as it is and skip ahead.}
+    passed: Job {{ first(killed).job }} was killed after {{ duration(first(killed).elapsed) }}.
+  - name: peak
+    title: You measured its peak memory to within 5%
+    points: 2
+    require:
+      - {that: done, otherwise: Only a run that finishes shows the true peak.}
+      - {that: answers.peak != none, otherwise: Answer the question about peak memory.}
+      - that: near(answers.peak * GB, peak_mb, 0.05 * peak_mb)
+        otherwise: You answered {{ answers.peak }} GB, which is not what job {{ last(done).id }} used.
+    hints:
+      - Read "Memory Utilized" in `seff JOBID`, for a job that finished.
+  - name: snug
+    title: A run finished with at most 1.5 times the memory and time that it used
+    points: 2
+    require:
+      - {that: done, otherwise: No run of assemble has finished yet.}
+      - that: snug
+        otherwise: Your closest request was {{ min(done.memory) / GB }} GB, over 1.5 times what it used.
+      - that: min(snug.limit) <= 1.5 * minutes * minute
+        otherwise: >-
+          The memory is right, but it asked for {{ duration(min(snug.limit)) }} and ran for
+          {{ duration(last(snug).elapsed) }}.
+    partial:
+      - {when: snug, points: 1}
+    hints:
+      - Take what the generous job used and add about a fifth, to both `--mem` and `--time`.

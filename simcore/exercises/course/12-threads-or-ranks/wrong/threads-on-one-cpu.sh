@@ -1,0 +1,2 @@
+# must miss: threads
+sbatch -t 9:00:00 --wrap './smooth --threads {{ threads }}'

@@ -1,0 +1,53 @@
+title: Job arrays
+summary: Run one script for many inputs, then rerun only those that failed.
+cluster: campus
+injections: [burst, wall]
+
+vary:
+  inputs: {between: [20, 40]}
+  heavy_count: {between: [2, 3]}
+  heavy: {one_of: "range(1, inputs + 1)", pick: heavy_count}
+  throttle: {between: [4, 8]}
+
+programs:
+  count: {parameters: {heavy: "{{ ['book-' + text(n) + '.txt' for n in heavy] }}"}}
+load:
+  models:
+    - {percent: 50, partition: batch, lasts: 2d}
+
+measures:
+  tasks: "[job for job in jobs if job.array_task != none]"
+  counted: "[run for run in runs if run.program == 'count' and run.finished]"
+  tally: >-
+    [count(run for run in counted if '/book-' + text(n) + '.txt' in run.inputs[0])
+     for n in range(1, inputs + 1)]
+  undone: "[n + 1 for n in range(inputs) if tally[n] == 0]"
+  repeated: "[n + 1 for n in range(inputs) if tally[n] > 1]"
+  task_ids: tasks.id
+  submissions: count(distinct(jobs.submission))
+
+checks:
+  - name: once
+    title: Each of the {{ inputs }} books was counted exactly once, by an array task of its own
+    points: 3
+    require:
+      - {that: counted, otherwise: No book has been counted yet.}
+      - {that: not repeated, otherwise: "Counted more than once: book {{ repeated }}. Reset to try again."}
+      - that: count(distinct(run.job for run in counted if run.job in task_ids)) == count(counted)
+        otherwise: Some books were not counted by an array task of their own. Reset to try again.
+      - {that: not undone, otherwise: "Books not yet counted: {{ count(undone) }}."}
+    hints:
+      - Use `$SLURM_ARRAY_TASK_ID` in the name of the input.
+      - "`sacct -X --state=OOM -S today -E now` lists the tasks that failed. Rerun those with `--mem=6G`."
+  - name: throttle
+    title: At most {{ throttle }} tasks ran at a time
+    require:
+      - {that: tasks and not undone, otherwise: This is judged once every book has been counted.}
+      - {that: peak(tasks) <= throttle, otherwise: "{{ peak(tasks) }} tasks ran at the same time."}
+    hints:
+      - End the range with `%{{ throttle }}`, and let the first array finish before the second.
+  - name: submissions
+    title: It took at most three submissions
+    require:
+      - {that: not undone, otherwise: This is judged once every book has been counted.}
+      - {that: submissions <= 3, otherwise: "You submitted {{ submissions }} times."}

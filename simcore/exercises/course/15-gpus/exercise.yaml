@@ -1,0 +1,48 @@
+title: GPUs
+summary: Ask for the right kind of GPU, and only for as many as the program can use.
+cluster: campus
+
+vary:
+  model_gb: {one_of: [10, 11, 12, 13, 14, 15, 18, 21, 24, 27, 30]}
+  minutes: {between: [40, 70], step: 5}
+  busy_hours: {between: [3, 5]}
+  card: "'t4' if model_gb < 16 else 'a100'"
+  deadline: (0 if card == 't4' else busy_hours * hour) + (minutes + 60) * minute
+
+programs:
+  train: {parameters: {gpu_mb: "{{ model_gb * GB }}", minutes: "{{ minutes }}"}}
+load:
+  jobs:
+    - {partition: gpu, nodelist: gpu01, gpus: 4, cpus_per_node: 16, limit: "{{ (busy_hours + 1) * hour }}", at: -1h}
+    - {partition: gpu, nodelist: gpu02, gpus: 3, cpus_per_node: 12, limit: 90min, at: -1h}
+    - {partition: gpu, nodelist: gpu02, gpus: 4, cpus_per_node: 16, limit: "{{ (busy_hours - 0.5) * hour }}", at: -50min}
+
+measures:
+  trained: "[run for run in runs if run.program == 'train' and run.finished and run.job]"
+  fitting: first(run for run in trained if run.gpus and run.gpu_type == card)
+  job: first(job for job in jobs if job.id == fitting.job)
+
+checks:
+  - name: card
+    title: train finished on the smallest card that holds the model
+    points: 2
+    require:
+      - {that: trained, otherwise: No job has run train to its end yet.}
+      - that: any(trained.gpus)
+        otherwise: It ran on a CPU. Being in the gpu partition does not get you a GPU.
+      - that: fitting
+        otherwise: It ran on the {{ last(run.gpu_type for run in trained if run.gpus) }}, but a smaller card would do.
+    hints:
+      - "`--gpus=t4:1` or `--gpus=a100:1` asks for one card of a type."
+  - name: modest
+    title: That job held one GPU and at most 8 CPUs
+    require:
+      - {that: job, otherwise: This is judged once train has finished on the right card.}
+      - that: job.gpus == 1 and job.cpus <= 8
+        otherwise: "It held GPUs: {{ job.gpus }}, CPUs: {{ job.cpus }}. Reset the lab to try again."
+  - name: deadline
+    title: The model was ready by {{ hms(9 * hour + deadline) }}
+    require:
+      - {that: job, otherwise: This is judged once train has finished on the right card.}
+      - that: fitting.end <= deadline
+        otherwise: It came {{ duration(fitting.end - deadline) }} late. Reset the lab to try again.

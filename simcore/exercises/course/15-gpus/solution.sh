@@ -1,0 +1,1 @@
+sbatch --gpus={{ card }}:1 train.slurm

@@ -1,0 +1,2 @@
+# must miss: modest
+sbatch --gpus={{ card }}:4 train.slurm

@@ -1,0 +1,2 @@
+# must miss: card
+sbatch -t 2-0 train.slurm

@@ -1,0 +1,2 @@
+# must miss: urgent
+sbatch -A {{ light }} render.slurm urgent
