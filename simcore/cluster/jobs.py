@@ -47,6 +47,7 @@ class Demand(Data, frozen=True, cache_hash=True):
     spread: bool = False
     least_loaded: bool = False
     interchangeable: bool = False  # any `nodes` idle nodes of `eligible` will do
+    anywhere: bool = False  # and every node of the cluster is eligible
     obstacle: Reason | None = None  # why the partition can never run it
 
 

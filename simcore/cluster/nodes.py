@@ -50,6 +50,8 @@ class NodeTable:
         ]
 
     def cpus(self, nodes: Edges) -> int:
+        if len(self.groups) == 1:
+            return self.groups[0].cpus * nodesets.count(nodes)
         return sum(group.cpus * nodesets.count(part) for group, part in self.by_group(nodes))
 
     def parse(self, hostlist: str) -> NodeSet:

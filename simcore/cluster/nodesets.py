@@ -79,12 +79,35 @@ def first(nodes: Edges, wanted: int) -> NodeSet:
     return tuple(nodes)
 
 
+def take_first(edges: list[int], wanted: int) -> NodeSet:
+    """Remove and return the `wanted` lowest nodes, or none if there are fewer."""
+    if not edges:
+        return ()
+    cut = edges[0] + wanted
+    if cut < edges[1]:
+        taken: NodeSet = edges[0], cut
+        edges[0] = cut
+        return taken
+    index, last = 1, len(edges) - 1
+    while cut > edges[index]:
+        if index == last:
+            return ()
+        cut += edges[index + 1] - edges[index]
+        index += 2
+    if cut == edges[index]:
+        taken = tuple(edges[: index + 1])
+        del edges[: index + 1]
+    else:
+        taken = (*edges[:index], cut)
+        edges[:index] = (cut,)
+    return taken
+
+
 def toggle(edges: list[int], nodes: Edges) -> None:
     """Add `nodes` to a set that has none of them, or take them from one that has them all."""
-    index = 0
     for edge in nodes:
-        index = bisect_left(edges, edge, index)
-        if index < len(edges) and edges[index] == edge:
-            del edges[index]
+        index = bisect_right(edges, edge)
+        if index and edges[index - 1] == edge:
+            del edges[index - 1]
         else:
             edges.insert(index, edge)

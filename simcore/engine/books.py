@@ -31,7 +31,7 @@ from simcore.scheduling.pool import Pool
 from simcore.scheduling.priority import Priorities
 from simcore.units import Millis
 
-LOG_LENGTH: Final = 500
+LOG_LENGTH: Final = 5000
 QUEUE_KEY: Final = attrgetter("order", "id")
 
 
@@ -77,6 +77,10 @@ class Books:
         self.hardware.attach(self.nodes, self.now)
 
     @property
+    def next_id(self) -> int:
+        return self._next_id
+
+    @property
     def jobs(self) -> dict[int, Job]:
         """Live jobs, and those that ended less than MinJobAge ago."""
         self._forget_old_jobs()
@@ -108,6 +112,13 @@ class Books:
         if requested or not job.nodes:
             return tres.requested(job.demand, partition)
         return tres.allocated(job, self.nodes, partition)
+
+    def take_log(self) -> list[LogEntry]:
+        """Hand over the entries about jobs, which would otherwise fill every snapshot."""
+        taken = list(self.log)
+        self.log.clear()
+        self.log.extend([entry for entry in taken if not entry.job][-LOG_LENGTH // 10 :])
+        return taken
 
     def take_happenings(self) -> list[Happening]:
         taken, self._happenings = self._happenings, []

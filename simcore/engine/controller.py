@@ -98,18 +98,24 @@ class Controller(Queries):
         Without `settle`, the scheduling pass and the time limits of driven jobs that are due at
         `to` itself are left owing, so that the caller can first add what else happens then.
         """
-        alarms, policy = self._alarms, self.policy
-        to = max(to, self.now)
+        alarms, policy, hardware = self._alarms, self.policy, self.hardware
+        ahead = policy.precedes_ends
+        if to < self.now:
+            to = self.now
         while True:
-            chore = self._next_chore()
-            now = self.now if self._overdue else min(policy.wake, chore)
+            now = policy.wake
             if alarms and alarms[0][0] < now:
                 now = alarms[0][0]
-            if now > to:
+            chore = NEVER
+            if self._multifactor or self._chores_due <= to or hardware.next_event <= to:
+                chore = self._next_chore()
+                now = min(now, chore)
+            if self._overdue or now < self.now:
+                now = self.now
+            elif now > to:
                 break
-            self.now = now = max(now, self.now)
-            self.revision += 1
-            if policy.precedes_ends and policy.wake <= now and alarms and alarms[0][0] <= now:
+            self.now = now
+            if ahead and policy.wake <= now and alarms and alarms[0][0] <= now:
                 self._schedule()
             while alarms and alarms[0][0] <= now:
                 _, number, job, work, end = heappop(alarms)
@@ -117,7 +123,8 @@ class Controller(Queries):
                     self._ring(job, work, end)
             if chore <= now:
                 self._attend(now)
-            if now == to and not settle:
+            self.revision += 1
+            if not settle and now == to:
                 break
             if self._overdue:
                 self._enforce_limits()
@@ -144,7 +151,8 @@ class Controller(Queries):
             if end > self.now:
                 self._mark_ended(job, JobState.TIMEOUT)
             else:
-                job.exit_code, job.exit_signal = work.exit_code, work.exit_signal
+                if work.exit_code or work.exit_signal:
+                    job.exit_code, job.exit_signal = work.exit_code, work.exit_signal
                 self._mark_ended(job, work.state)
             self._vacate(job)
         elif job.completing:
@@ -236,7 +244,7 @@ class Controller(Queries):
     def _take_stock(self) -> None:
         """Enter the live jobs and the nodes' conditions in a fresh pool and fresh limit books."""
         for _, _, job in self.running:
-            self.pool.take(job)
+            self.pool.take(job.nodes, job.slices)
             if self._limits.active:
                 self._limits.count_running(job, self.tres(job), 1)
         for job in self._jobs.values() if self._limits.active else ():
@@ -287,13 +295,14 @@ class Controller(Queries):
         cls, state: ControllerState, blobs: Blobs, policy: type[Policy] | None = None
     ) -> "Controller":
         """`policy` is needed only if it is not the one that the cluster names."""
-        self = cls.__new__(cls)
-        Queries.__init__(self, state.now, blobs, restore_hardware(state.hardware))
-        policy = policy or built_in(state.spec.policy)
+        controller = cls(state.spec, state.now, blobs, policy, restore_hardware(state.hardware))
+        controller._thaw(state, blobs)
+        return controller
+
+    def _thaw(self, state: ControllerState, blobs: Blobs) -> None:
         self.started_at, self._ranked_at = state.started_at, state.ranked_at
-        self._configure(
-            state.spec, list(map(copy, state.usages)), state.spent, best_fit=policy.best_fit
-        )
+        usages = [copy(usage) for usage in state.usages]
+        self._configure(state.spec, usages, state.spent, best_fit=self.policy.best_fit)
         self._next_id, self._alarms_set = state.next_id, state.alarms_set
         self._archive = Archive(state.archive, blobs)
         self.arrays.update({each.id: replace(each, jobs=dict(each.jobs)) for each in state.arrays})
@@ -304,10 +313,9 @@ class Controller(Queries):
         self.logged, self.revision = state.logged, state.revision
         self._happenings = list(state.happenings)
         self._restore_jobs(state)
-        self.policy = policy(self)
+        self.policy = type(self.policy)(self)
         self.policy.thaw(state.policy)
         self._plan_chores()
-        return self
 
     def _restore_jobs(self, state: ControllerState) -> None:
         jobs = [replace(job, unmet=job.unmet and dict(job.unmet)) for job in state.jobs]

@@ -189,6 +189,7 @@ class Fleet(Lifecycle):
         for job in self.jobs_on(nodes):
             if job.configuring and not nodesets.intersect(job.nodes, self._unpowered):
                 self._retime(job, self.now, job.limit)
+                job.configuring = False
                 self._set_up(job)
 
     def _wake_nodes(self, job: Job) -> bool:
@@ -308,6 +309,7 @@ class Fleet(Lifecycle):
         if not (job and job.configuring):
             return
         if not report.failed:
+            job.configuring = False
             self._launch(job)
             return
         again = job.request.batch and self._all_live(job)

@@ -29,28 +29,29 @@ class Lifecycle(Waiting):
             return None
         if job.het_size:
             return self._start_together(job, within)
-        found = self._find(job, within)
+        found = self._claim(job, within)
         if found is None:
             return None
-        record = job
         if job.array_waiting:
-            job = self._detach(job, job.array_waiting[0])
             self.policy.wake = self.now
-        if job is record:
+            job = self._detach(job, job.array_waiting[0])
+        if job.queued:
             self._dequeue(job)
             if self._limited or self._throttled:
                 self._unfile(job)
-        self._claim(job, *found)
+        self._assign(job, found)
         self._begin(job)
         return job
 
-    def _find(self, job: Job, within: NodeSet | None) -> tuple[Demand, Placement] | None:
+    def _claim(self, job: Job, within: NodeSet | None) -> tuple[Demand, Placement] | None:
         if self.calendar.bookings:
             within = self.calendar.allowed(job, self.now, within)
-        for demand in job.demands or (job.demand,):
-            if demand.obstacle or (job.demands and self._barred(job, demand)):
-                continue
-            if placement := self.pool.find(demand, within):
+        if not job.demands:
+            placement = self.pool.claim(job.demand, within)
+            return (job.demand, placement) if placement else None
+        for demand in job.demands:
+            usable = not (demand.obstacle or self._barred(job, demand))
+            if usable and (placement := self.pool.claim(demand, within)):
                 return demand, placement
         return None
 
@@ -61,8 +62,8 @@ class Lifecycle(Waiting):
         there = replace(job, demand=demand)
         return self._limits.at_start(there, self._wanted(there)) is not None
 
-    def _claim(self, job: Job, demand: Demand, placement: Placement) -> None:
-        job.nodes, slices = placement
+    def _assign(self, job: Job, found: tuple[Demand, Placement]) -> None:
+        demand, (job.nodes, slices) = found
         if slices:
             job.slices = slices
             job.node_count, job.cpus = len(slices), sum([part.cpus for part in slices])
@@ -73,25 +74,24 @@ class Lifecycle(Waiting):
             job.demand = demand
             if job.request.time_limit is None:
                 job.limit = self._admission.default_limit(demand.partition, job.qos)
-        self.pool.take(job)
 
     def _start_together(self, job: Job, within: NodeSet | None) -> Job | None:
         parts = self.parts(job)
         trials = [copy(part) for part in parts]
         places = []
         for trial in trials:
-            if not (found := self._find(trial, within)):
+            if not (found := self._claim(trial, within)):
                 break
-            self._claim(trial, *found)
+            self._assign(trial, found)
             places.append(found)
-        for trial in trials[: len(places)]:
-            self.pool.give(trial)
         if len(places) < len(parts):
+            for trial in trials[: len(places)]:
+                self.pool.give(trial)
             return None
         self._dequeue(job)
         self._unfile(job)
         for part, place in zip(parts, places, strict=True):
-            self._claim(part, *place)
+            self._assign(part, place)
             part.eligible = job.eligible
         for part in parts:
             self._begin(part)
@@ -136,13 +136,11 @@ class Lifecycle(Waiting):
             job.configuring, job.alarm = True, 0
 
     def _launch(self, job: Job) -> None:
-        job.configuring = False
         work = self.hardware.launch(job, self.now)
-        if job.driven:
+        if work is None:
             self._tell(Change.STARTED, job)
             self._watch_limit(job)
         else:
-            assert work is not None
             self._set_end(job, self.now + work.run_time, work)
 
     def _kill_time(self, job: Job) -> Millis:
@@ -153,7 +151,9 @@ class Lifecycle(Waiting):
 
     def _set_end(self, job: Job, end: Millis, work: Work) -> None:
         """For a job that is not driven, whose `work` will be done at `end`."""
-        self._set_alarm(job, min(end, self._kill_time(job)), work, end)
+        assert job.start is not None
+        in_time = end <= job.start + job.limit
+        self._set_alarm(job, end if in_time else min(end, self._kill_time(job)), work, end)
 
     def _watch_limit(self, job: Job) -> None:
         due = self._kill_time(job)
@@ -189,6 +189,7 @@ class Lifecycle(Waiting):
             self._tell(Change.MUST_STOP, job, cause or state, node)
             self._set_alarm(job, self.now + self.settings.kill_wait)
         else:
+            job.configuring = False
             self._vacate(job)
 
     def _mark_ended(self, job: Job, state: JobState) -> None:
@@ -202,11 +203,12 @@ class Lifecycle(Waiting):
         if self.hardware.release(job, self.now):
             self._release(job)
         else:
-            job.completing, job.configuring = True, False
+            job.completing = True
 
     def _release(self, job: Job) -> None:
         assert job.start is not None
-        job.completing = job.configuring = False
+        if job.completing:
+            job.completing = False
         del self.running[bisect_left(self.running, (job.start + job.limit, job.id))]
         self.pool.give(job)
         self.policy.released(job)

@@ -125,10 +125,8 @@ class Orders(Fleet):
         pool.tiers = self.pool.tiers
         for part in parts:
             usable = [each for each in part.demands or (part.demand,) if not each.obstacle]
-            found = next(filter(None, map(pool.find, usable)), None)
-            if found is None:
+            if not any(map(pool.claim, usable)):
                 raise RefusedError(Refusal.NODE_CONFIGURATION)
-            pool.take(replace(part, nodes=found[0], slices=found[1]))
 
     def _check_room(self, job: Job, *, driven: bool) -> None:
         count = job.het_size or 1
@@ -182,7 +180,7 @@ class Orders(Fleet):
         self.revision += 1
         for part in (job,) if job.het_offset else self.parts(job):
             if part.state is RUNNING:
-                part.exit_code, part.exit_signal = exit_code, signal
+                part.exit_code, part.exit_signal, part.configuring = exit_code, signal, False
                 failed = JobState.FAILED if exit_code or signal else COMPLETED
                 self._mark_ended(part, state or failed)
                 self._vacate(part)

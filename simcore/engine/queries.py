@@ -109,7 +109,7 @@ class Queries(Orders):
             key = job.demands or job.demand, job.limit, job.request.reservation, job.het_id
             if key in known:
                 reasons[job.id] = known[key]
-            elif not job.het_size and self._find(job, precedence.open):
+            elif not job.het_size and self._fits(job, precedence.open):
                 unseen = self.policy.has_yet_to_look(self.now)
                 reasons[job.id] = known[key] = NO_REASON if unseen else Reason.PRIORITY.value
             else:
@@ -117,6 +117,11 @@ class Queries(Orders):
                 if reasons[job.id] == Reason.RESOURCES:
                     known.clear()
         return reasons
+
+    def _fits(self, job: Job, within: NodeSet) -> bool:
+        within = self.calendar.allowed(job, self.now, within)
+        usable = [each for each in job.demands or (job.demand,) if not each.obstacle]
+        return any(self.pool.find(each, within) for each in usable)
 
     def plan(self) -> list[Planned]:
         """Where and when queued jobs should start, if every job runs to its limit."""

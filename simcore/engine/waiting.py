@@ -53,13 +53,11 @@ class Waiting(Books):
         elif job.completing or job.state is not PENDING:
             return
         reason = self._obstacle(job)
-        if job.state is not PENDING:
-            return
         if reason is None:
-            job.noted_reason = NO_REASON
             if not job.queued:
+                job.noted_reason = NO_REASON
                 self._enqueue(job)
-        else:
+        elif job.state is PENDING:
             job.noted_reason = str(reason)
             self._withdraw(job)
 
@@ -70,15 +68,15 @@ class Waiting(Books):
         if job.held or job.unmet:
             job.eligible = None
             return job.held or self._await_dependencies(job)
-        if job.eligible is None or (job.begin and job.eligible > now):
-            job.eligible = max(now, job.begin or now)
+        if job.eligible is None or job.eligible > now:
+            job.eligible = job.begin if job.begin and job.begin > now else now
         if request.deadline is not None:
             last_start = request.deadline - (request.time_min or job.limit)
-            if job.eligible > last_start or now > last_start:
+            if max(job.eligible, now) > last_start:
                 self._abandon(job, JobState.DEADLINE)
                 return Reason.DEADLINE
             self._set_alarm(job, last_start + SECOND)
-        if job.eligible > now:
+        if job.begin and job.eligible > now:
             self._set_alarm(job, job.eligible)
             return Reason.BEGIN_TIME
         if job.demand.obstacle or job.het_size:

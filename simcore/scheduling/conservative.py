@@ -89,11 +89,8 @@ class Conservative(Policy):
     def _bound(self, job: Job, since: Millis) -> Millis:
         """The profile counts CPUs. A job that needs more than a count may have to wait longer."""
         machine = self.machine
-        demand = job.demand
         if since == NEVER or (
-            demand.interchangeable
-            and demand.eligible == machine.pool.table.all
-            and not (machine.calendar.bookings or demand.aligned or job.het_size)
+            job.demand.anywhere and not (machine.calendar.bookings or job.het_size)
         ):
             return since
         if self._outlook is None:

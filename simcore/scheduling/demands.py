@@ -53,7 +53,8 @@ def resolve(asked: Resources, partition: Partition, settings: Settings, table: N
         demand = replace(demand, max_nodes=most)
     if demand.nodes > demand.max_nodes or not place(demand, table, demand.eligible, ()):
         raise RefusedError(Refusal.NODE_CONFIGURATION)
-    return demand
+    anywhere = demand.interchangeable and not demand.aligned and demand.eligible == table.all
+    return replace(demand, anywhere=anywhere)
 
 
 def refusal_for(obstacle: Reason) -> Refusal:

@@ -4,7 +4,7 @@ from bisect import bisect_left, insort
 from collections.abc import Iterator
 
 from simcore.cluster import nodesets
-from simcore.cluster.jobs import Demand, Job
+from simcore.cluster.jobs import Demand, Job, Slice
 from simcore.cluster.nodes import NodeTable
 from simcore.cluster.nodesets import Edges, NodeSet
 from simcore.scheduling.placement import Placement, place
@@ -23,6 +23,17 @@ class Pool:
         self._idle_out: NodeSet = ()
         # Nodes with CPUs left, by how many and by roughly how much memory.
         self._open: dict[tuple[int, int], list[int]] = {}
+
+    def claim(self, demand: Demand, within: NodeSet | None = None) -> Placement | None:
+        """Find a place for the job and take it."""
+        if demand.anywhere and within is None and not (self._best_fit or self.tiers):
+            if nodes := nodesets.take_first(self.idle, demand.nodes):
+                self.free_cpus -= demand.size
+                return nodes, ()
+            return None
+        if found := self.find(demand, within):
+            self.take(*found)
+        return found
 
     def find(self, demand: Demand, within: NodeSet | None = None) -> Placement | None:
         """Where the job could start now."""
@@ -55,12 +66,12 @@ class Pool:
                 if nodesets.contains(allowed, node):
                     yield node, self.rooms[node]
 
-    def take(self, job: Job) -> None:
-        self.free_cpus -= job.cpus
-        if not job.slices:
-            nodesets.toggle(self.idle, job.nodes)
-            return
-        for part in job.slices:
+    def take(self, nodes: NodeSet, slices: tuple[Slice, ...]) -> None:
+        if not slices:
+            self.free_cpus -= self.table.cpus(nodes)
+            nodesets.toggle(self.idle, nodes)
+        for part in slices:
+            self.free_cpus -= part.cpus
             room = self._close(part.node)
             if room is None:
                 room = empty_room(self.table.group(part.node))
