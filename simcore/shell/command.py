@@ -20,7 +20,7 @@ One that waits returns a `Task`, which holds all that it needs to go on::
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -71,6 +71,7 @@ class Task(Struct):
 
 
 Step: TypeAlias = int | Wait | Again | Task
+Choices: TypeAlias = str | tuple[str, ...] | Callable[["Process"], Iterable[str]]
 Outcome: TypeAlias = int | Task
 Run: TypeAlias = Callable[["Process", Args], Outcome]
 
@@ -92,11 +93,11 @@ class Command:
     """All that the shell, `--help`, `man` and completion know of a command.
 
     `operands` is the kind that Tab offers: "path", "folder", "command", "variable", one that a
-    service adds with `kernel.completers`, or the words themselves; `later_operands` is for those
-    after the first, if they differ. `in_order` stops parsing at
-    the first operand. With `raw` nothing is parsed but a leading `--help`, and all words are
-    operands. `hint` follows a usage error; `{name}` in it is the command's name.
-    An `in_shell` command cannot wait, and the shell takes over the `proc.env` that it leaves.
+    service adds with `kernel.completers`, or the words or a function that gives them;
+    `later_operands` is for those after the first, if they differ. `in_order` stops parsing at the
+    first operand. With `raw` nothing is parsed but a leading `--help`, and all words are operands.
+    `hint` follows a usage error; `{name}` in it is the command's name. An `in_shell` command
+    cannot wait, and the shell takes over the `proc.env` that it leaves.
     """
 
     name: str
@@ -105,8 +106,8 @@ class Command:
     usage: str = ""
     options: Sequence[Option] = ()
     manual: str = ""
-    operands: str | tuple[str, ...] = "path"
-    later_operands: str | tuple[str, ...] = ""
+    operands: Choices = "path"
+    later_operands: Choices = ""
     aliases: tuple[str, ...] = ()
     in_order: bool = False
     raw: bool = False

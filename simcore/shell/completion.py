@@ -6,6 +6,7 @@ from os.path import commonprefix
 from typing import Final
 
 from simcore.shell.bash.state import DYNAMIC, Bash, Shell
+from simcore.shell.command import Choices
 from simcore.shell.fs import EXECUTE, FsError
 from simcore.shell.kernel import Kernel
 
@@ -70,7 +71,7 @@ def _offer(typed: str, choices: list[str], open_quote: str = "") -> tuple[str, l
     return rest + ending, [choice.rstrip(" }") for choice in choices[:MAX_CANDIDATES]]
 
 
-def _expected(sh: Shell, words: list[str], typed: str) -> tuple[str | tuple[str, ...], str]:
+def _expected(sh: Shell, words: list[str], typed: str) -> tuple[Choices, str]:
     """The kind of word that is being typed, and the part of it to complete."""
     commands = sh.proc.kernel.commands
     if words and words[-1][0] in "<>":
@@ -96,10 +97,12 @@ def _expected(sh: Shell, words: list[str], typed: str) -> tuple[str | tuple[str,
     )
 
 
-def _words(sh: Shell, kind: str | tuple[str, ...], command: str) -> Iterable[str]:
+def _words(sh: Shell, kind: Choices, command: str) -> Iterable[str]:
     kernel = sh.proc.kernel
     if isinstance(kind, tuple):
         return kind
+    if callable(kind):
+        return kind(sh.proc)
     if kind == "variable":
         return [*(name for name in sh.values if name.isidentifier()), *DYNAMIC]
     if kind == "option":

@@ -29,6 +29,11 @@ def quote(text: str) -> str:
     return text if text.isprintable() else _ansi_quote(text)
 
 
+def printable(text: str) -> str:
+    """A name in a message, where a stray carriage return should be seen."""
+    return text if text.isprintable() else _ansi_quote(text)
+
+
 def always_quote(text: str) -> str:
     """As `${name@Q}`."""
     return single_quote(text) if text.isprintable() else _ansi_quote(text)

@@ -197,6 +197,8 @@ class Redirect(_Node):
 class Finish(_Node):
     """Wait for the foreground, then run due traps and apply `set -e`."""
 
+    checked: bool = True
+
 
 class Fork(_Node):
     """Start a pipeline, a subshell or a background job."""
@@ -205,6 +207,7 @@ class Fork(_Node):
     text: str
     stages: list[Code]
     background: bool = False
+    last_text: str = ""
 
 
 class Jump(_Node):

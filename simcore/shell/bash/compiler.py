@@ -32,6 +32,14 @@ def _for_subshell(node: Node) -> Code:
             )
 
 
+def _stage(node: Node) -> Code:
+    """The pipeline as a whole, not each command in it, is what may set off the ERR trap."""
+    stage = _for_subshell(node)
+    if isinstance(node, tree.Command):
+        stage.ops[-1] = code.Finish(checked=False)
+    return stage
+
+
 def _text(node: Node) -> str:
     return unparse(node)[:_MAX_TEXT]
 
@@ -128,13 +136,14 @@ def _emit(node: Node) -> list[Op]:
         case tree.Group():
             return _emit(node.body)
         case tree.Pipeline():
-            stages = [_for_subshell(stage) for stage in node.stages]
-            return [code.Fork(node.line, _text(node), stages), code.Finish()]
+            stages = [_stage(stage) for stage in node.stages]
+            fork = code.Fork(node.line, _text(node), stages, last_text=_text(node.stages[-1]))
+            return [fork, code.Finish()]
         case tree.Subshell():
             return [code.Fork(node.line, _text(node), [_for_subshell(node)]), code.Finish()]
         case tree.Background(line, body):
             members = body.stages if isinstance(body, tree.Pipeline) else [body]
-            stages = [_for_subshell(member) for member in members]
+            stages = [_stage(member) for member in members]
             return [code.Fork(line, _text(body), stages, background=True), code.Finish()]
         case tree.Not():
             return [*_tested(node.body), code.Negate()]

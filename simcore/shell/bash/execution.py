@@ -12,6 +12,7 @@ from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel.events import Slip
 from simcore.shell.kernel.loader import DEFAULT_PATH, BadInterpreterError, locate
 from simcore.shell.kernel.process import Process
+from simcore.shell.quoting import printable
 
 
 def invoke(sh: Shell, argv: list[str], last: bool = False, functions: bool = True) -> None:
@@ -130,8 +131,10 @@ def explain_failure(sh: Shell, name: str, error: FsError, report: Callable[[str]
         cause = f"{error.interpreter}: bad interpreter: {error}"
         report(f"{name}: {'cannot execute: required file not found' if missing else cause}")
     elif missing and "/" not in name:
-        report(f"{name}: command not found")
+        report(f"{printable(name)}: {'not found' if sh.is_dash else 'command not found'}")
         sh.proc.post(Slip("not_found", f"{name[:40]}: command not found"))
+    elif sh.is_dash:
+        report(f"{name}: {'not found' if missing else error}")
     elif error.errno is Errno.ENOEXEC:
         report(f"{name}: cannot execute binary file: {error}")
     else:

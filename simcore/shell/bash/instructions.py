@@ -154,7 +154,7 @@ def _finish(sh: Shell, frame: Frame, op: code.Finish) -> None:
         jobs.await_foreground(sh, frame)
     elif sh.statuses:
         sh.statuses = []
-    if sh.status:
+    if sh.status and op.checked:
         traps.command_failed(sh, frame)
     if sh.proc.signals:
         traps.take_signals(sh)
@@ -162,7 +162,7 @@ def _finish(sh: Shell, frame: Frame, op: code.Finish) -> None:
 
 @_handles
 def _fork(sh: Shell, frame: Frame, op: code.Fork) -> None:
-    if _begin(sh, frame, op.line, op.text):
+    if _begin(sh, frame, op.line, op.last_text or op.text):
         jobs.fork(sh, frame, op)
 
 

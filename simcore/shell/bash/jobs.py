@@ -103,6 +103,8 @@ def await_foreground(sh: Shell, frame: Frame) -> None:
     if running and not (sh.interactive and stopped_by(sh, pids)):
         raise Suspend(CHILD)
     frame.children = []
+    started_by = frame.code.ops[frame.pc - 2]
+    text = started_by.text if isinstance(started_by, Fork) else sh.command
     if sh.interactive:
         proc.runs_bare_command = False
         proc.kernel.give_terminal(proc.pgid)
@@ -110,7 +112,7 @@ def await_foreground(sh: Shell, frame: Frame) -> None:
     if resumed:
         sh.jobs.remove(resumed)
     if running:
-        job = add_job(sh, pids, sh.command)
+        job = add_job(sh, pids, text)
         if resumed:
             job.number, job.text = resumed.number, resumed.text
         job.reported_stopped = True
@@ -126,14 +128,14 @@ def await_foreground(sh: Shell, frame: Frame) -> None:
     if sh.interactive and any(end.signal == SIGINT for end in ends):
         proc.signals.append(SIGINT)
     elif ends[-1].signal:
-        report_death(sh, ends[-1], sh.command, foreground=True)
+        report_death(sh, ends[-1], text, foreground=True)
 
 
 def report_death(sh: Shell, end: Exit, text: str, foreground: bool = False) -> None:
     if end.signal in (0, SIGINT, SIGPIPE) or SIGKILL in sh.proc.signals:
         return
     cause = describe_signal(end.signal)
-    if foreground and (sh.interactive or end.signal == SIGTERM):
+    if sh.is_dash or (foreground and (sh.interactive or end.signal == SIGTERM)):
         sh.proc.warn(cause + "\n")
     elif not sh.interactive and end.signal != SIGTERM:
         sh.report(f"{end.pid:5} {cause:<24}{text}")

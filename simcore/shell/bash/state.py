@@ -206,6 +206,11 @@ class Shell(Variables, omit_defaults=True):
     def frame(self) -> Frame:
         return self.frames[-1]
 
+    @property
+    def is_dash(self) -> bool:
+        """`sh`, and so `sbatch --wrap`, words its commonest errors as Debian's /bin/sh does."""
+        return self.proc.name == "sh"
+
     def charge(self, fuel: int) -> None:
         self.proc.charge(fuel)
 
@@ -215,6 +220,8 @@ class Shell(Variables, omit_defaults=True):
             place = ""
         elif self.interactive or "i" in self.invocation:
             place = f"{self.name}: "
+        elif self.is_dash:
+            place = f"{self.name}: {self.line}: "
         else:
             place = f"{self.frame.file or self.name}: {label and label + ': '}line {self.line}: "
         self.proc.warn(f"{place}{message}\n")

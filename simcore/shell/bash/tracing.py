@@ -67,3 +67,7 @@ def trace_command(expander: Expander, argv: list[str]) -> None:
             head = head.rstrip("+=")
         words.append(quote(head))
     trace(expander, " ".join(words))
+    if argv[0] in ("export", "readonly"):
+        for name, equals, value in (word.partition("=") for word in argv[1:]):
+            if equals and "\0" not in value:
+                trace(expander, f"{name}={value and quote(value)}")

@@ -7,6 +7,7 @@ from simcore.shell.bash.prompt import abbreviate_home
 from simcore.shell.bash.state import Shell
 from simcore.shell.builtins.table import BuiltinError, builtin, parse_flags
 from simcore.shell.fs import FsError
+from simcore.shell.quoting import printable
 
 _POSITION = re.compile(r"[-+][0-9]{1,9}")
 
@@ -22,7 +23,9 @@ def _enter(sh: Shell, target: str, physical: bool = False) -> None:
             path = files.realpath(target)
         files.enter(path)
     except FsError as error:
-        raise BuiltinError(f"{target}: {error}") from None
+        if sh.is_dash:
+            raise BuiltinError(f"can't cd to {target}", 2) from None
+        raise BuiltinError(f"{printable(target)}: {error}") from None
     sh.assign("OLDPWD", proc.cwd)
     sh.set_flags("OLDPWD", "x")
     proc.cwd = path

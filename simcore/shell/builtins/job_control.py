@@ -150,9 +150,9 @@ def wait(sh: Shell, words: list[str]) -> int:
         if "n" not in args and _is_child(sh, sh.last_background):
             groups.append([sh.last_background])
     over = [pids for pids in groups if _is_over(sh, pids)]
+    if trapped := [signal for signal in sh.proc.signals if signal != SIGCHLD]:
+        return 128 + trapped[0]
     if len(over) < len(groups) and not ("n" in args and over):
-        if trapped := [signal for signal in sh.proc.signals if signal != SIGCHLD]:
-            return 128 + trapped[0]
         raise Suspend(jobs.CHILD)
     if "n" in args:
         if not over:

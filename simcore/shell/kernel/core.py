@@ -149,7 +149,8 @@ class Kernel(Machine):
         env = {
             "SHELL": "/bin/bash", "HOSTNAME": host, "PWD": home, "LOGNAME": user, "HOME": home,
             "LANG": "C.UTF-8", "TERM": "xterm-256color", "USER": user,
-            "SCRATCH": f"/scratch/{user}", "PATH": loader.DEFAULT_PATH,
+            "SCRATCH": f"/scratch/{user}",
+            "PATH": f"{loader.DEFAULT_PATH}:{home}/.local/bin:{home}/bin",
         }  # fmt: skip
         pid = self._tables.next_pid
         fds = {0: TERMINAL_IN, 1: TERMINAL_OUT, 2: TERMINAL_ERROR}

@@ -1,0 +1,252 @@
+"""`conda`."""
+
+import posixpath
+import re
+
+from simcore.programs.environments.modules import CONDA_BASE, install_conda
+from simcore.programs.environments.packages import (
+    Environment,
+    explain_index,
+    latest_version,
+    parse_requirement,
+)
+from simcore.programs.environments.tools import (
+    PYTHON_TOOLS,
+    SYSTEM_PYTHON,
+    install_tools,
+    prepended,
+    python_version,
+    without,
+)
+from simcore.shell.command import command
+from simcore.shell.fs import Files, FsError
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args, Option
+from simcore.shell.text import decode
+
+_VERBS = ("activate", "create", "deactivate", "env", "info", "init", "install", "list", "remove")
+_ALREADY_DONE = ("init", "config", "clean", "update", "shell.bash")
+_OPTIONS = [
+    Option("-n --name=NAME", "the environment, which is kept in ~/.conda/envs"),
+    Option("-p --prefix=FOLDER", "the environment's folder", "folder"),
+    Option("-f --file=FILE", "with `env create`: the environment.yml to follow", "path"),
+    Option("--all", "with `remove`: the whole environment"),
+    Option("-e --envs", "with `info`: list the environments"),
+    Option("--base", "with `info`: show where conda is installed"),
+    Option("-y --yes", "accepted; this conda never asks"),
+    Option("-V --version", "show the version"),
+    *map(Option, ("-c --channel=NAME", "-q --quiet", "--add=KEY", "--set=KEY", "--no-builds")),
+    Option("--from-history"),
+]
+_MANUAL = """\
+  conda create -n NAME [PACKAGE]...   make an environment
+  conda activate NAME                 put its programs on the PATH; `deactivate` undoes that
+  conda install PACKAGE...            add to the active environment; `remove` takes away
+  conda list                          show its packages
+  conda env list|create|export|remove
+
+Nothing is downloaded: packages are as for pip. `conda init` is not needed here, though most \
+real clusters need it, or a `module load`, before `conda activate` works in a job script."""
+
+
+class _CondaError(Exception):
+    pass
+
+
+def _environments_folder(proc: Process) -> str:
+    return f"{proc.env.get('HOME', '')}/.conda/envs"
+
+
+def _prefix_of(proc: Process, name: str) -> str:
+    if "/" in name:
+        return posixpath.normpath(posixpath.join(proc.cwd, name))
+    return CONDA_BASE if name == "base" else f"{_environments_folder(proc)}/{name}"
+
+
+def _name_of(proc: Process, prefix: str) -> str:
+    return "base" if prefix == CONDA_BASE else prefix.removeprefix(_environments_folder(proc) + "/")
+
+
+def _exists(proc: Process, prefix: str) -> bool:
+    return prefix == CONDA_BASE or proc.files.find(f"{prefix}/conda-meta") is not None
+
+
+def _named(proc: Process, args: Args) -> str | None:
+    name = posixpath.join("./", args["prefix"]) if "prefix" in args else args.get("name")
+    return _prefix_of(proc, name) if name else None
+
+
+def _target(proc: Process, args: Args, to_change: bool = False) -> str:
+    prefix = _named(proc, args) or proc.env.get("CONDA_PREFIX", CONDA_BASE)
+    if not _exists(proc, prefix):
+        raise _CondaError(f"EnvironmentLocationNotFound: Not a conda environment: {prefix}")
+    if to_change and prefix == CONDA_BASE:
+        raise _CondaError(
+            "EnvironmentNotWritableError: The current user does not have write permissions to the "
+            f"target environment.\n  environment location: {prefix}"
+        )
+    return prefix
+
+
+def _switch(proc: Process, prefix: str | None) -> None:
+    """Activate an environment, or with None go back to the one before."""
+    env = {name: value for name, value in proc.env.items() if not name.startswith("CONDA_")}
+    stack = [entry for entry in proc.env.get("CONDA_STACK", "").split(":") if entry][-50:]
+    if stack:
+        env["PATH"] = without(env.get("PATH", ""), f"{stack[-1]}/bin")
+    if prefix is None:
+        stack = stack[:-1]
+    elif stack[-1:] != [prefix]:
+        stack.append(prefix)
+    if stack:
+        name = _name_of(proc, stack[-1])
+        env |= {
+            "PATH": prepended(env.get("PATH", ""), f"{stack[-1]}/bin"), "CONDA_PREFIX": stack[-1],
+            "CONDA_DEFAULT_ENV": name, "CONDA_PROMPT_MODIFIER": f"({name}) ",
+            "CONDA_STACK": ":".join(stack), "CONDA_SHLVL": str(len(stack)),
+        }  # fmt: skip
+    proc.env = env
+
+
+def _install(proc: Process, prefix: str, specs: list[str], is_new: bool = False) -> None:
+    proc.charge(300 + 50 * len(specs))
+    pinned = dict(parse_requirement(spec.rpartition("::")[2]) for spec in specs)
+    python = pinned.pop("python", "" if is_new else None)
+    versions = {name: latest_version(proc.files, name) for name in pinned}
+    if missing := [name for name, version in versions.items() if version is None]:
+        explain_index(proc)
+        listed = "".join(f"\n  - {name}" for name in missing)
+        raise _CondaError(
+            "PackagesNotFoundError: The following packages are not available from current "
+            f"channels:\n{listed}"
+        )
+    proc.files.makedirs(f"{prefix}/conda-meta")
+    if python is not None:
+        version = SYSTEM_PYTHON if SYSTEM_PYTHON.startswith(python) else python
+        install_tools(proc.files, prefix, PYTHON_TOOLS, version + ".0" * (2 - version.count(".")))
+    Environment(proc, prefix).install(
+        {name: pinned[name] or versions[name] or "" for name in pinned}
+    )
+    proc.print(
+        f"## Package Plan ##\n\n  environment location: {prefix}\n\nExecuting transaction: done"
+    )
+
+
+def _create(proc: Process, args: Args, specs: list[str], from_file: bool) -> None:
+    prefix = _named(proc, args)
+    if from_file:
+        path = args.get("file") or "environment.yml"
+        if not proc.files.find(path):
+            raise _CondaError(f"EnvironmentFileNotFound: '{path}' file not found")
+        text = decode(proc.files.read(path)[:20_000])
+        name = re.search(r"(?m)^name: *([\w.-]+)", text)
+        prefix = prefix or (_prefix_of(proc, name[1]) if name else None)
+        section = re.split(r"\n\w", text.partition("dependencies:")[2])[0]
+        specs = re.findall(r"(?m)^ *- +(\w\S*)", section)
+    if prefix is None:
+        raise _CondaError("CondaValueError: The target environment needs a name: use -n NAME.")
+    if _exists(proc, prefix):
+        raise _CondaError(f"CondaValueError: prefix already exists: {prefix}")
+    _install(proc, prefix, specs, is_new=True)
+    use = f"#     $ conda activate {_name_of(proc, prefix)}"
+    proc.print(f"#\n# To activate this environment, use\n#\n{use}\n#")
+
+
+def _delete(files: Files, prefix: str) -> None:
+    folders = [prefix]
+    for folder in folders:
+        for name in files.listdir(folder):
+            if files.stat(f"{folder}/{name}", follow=False).is_dir:
+                folders.append(f"{folder}/{name}")
+            else:
+                files.unlink(f"{folder}/{name}")
+    for folder in reversed(folders):
+        files.rmdir(folder)
+
+
+def _remove(proc: Process, args: Args, names: list[str], everything: bool) -> None:
+    prefix = _target(proc, args, to_change=True)
+    if not everything:
+        environment = Environment(proc, prefix)
+        if missing := [name for name in names if environment.remove(name) is None]:
+            raise _CondaError(f"PackagesNotFoundError: not in the target environment: {missing[0]}")
+    elif prefix == proc.env.get("CONDA_PREFIX"):
+        raise _CondaError(
+            "CondaEnvironmentError: cannot remove current environment. deactivate and run conda "
+            "remove again"
+        )
+    else:
+        _delete(proc.files, prefix)
+        proc.print(f"Remove all packages in environment {prefix}: done")
+
+
+def _list_environments(proc: Process) -> None:
+    folder = _environments_folder(proc)
+    proc.print("# conda environments:\n#")
+    for name in ["base", *(proc.files.listdir(folder) if proc.files.find(folder) else [])]:
+        prefix = _prefix_of(proc, name)
+        proc.print(f"{name:21} {'*' if prefix == proc.env.get('CONDA_PREFIX') else ' '}  {prefix}")
+    proc.print()
+
+
+def _list_packages(proc: Process, prefix: str, as_yaml: bool) -> None:
+    packages = Environment(proc, prefix).installed() | {
+        "python": python_version(proc.files, prefix)
+    }
+    if as_yaml:
+        proc.print(f"name: {_name_of(proc, prefix)}\ndependencies:")
+    else:
+        proc.print(f"# packages in environment at {prefix}:\n#\n{'# Name':25} Version")
+    for name, version in sorted(packages.items()):
+        proc.print(f"  - {name}={version}" if as_yaml else f"{name:25} {version}")
+
+
+def _perform(proc: Process, args: Args) -> None:
+    match args.operands:
+        case ["activate", *names]:
+            name = names[0] if names else "base"
+            if not _exists(proc, _prefix_of(proc, name)):
+                raise _CondaError(
+                    f"EnvironmentNameNotFound: Could not find conda environment: {name}\n"
+                    "You can list all discoverable environments with `conda info --envs`."
+                )
+            _switch(proc, _prefix_of(proc, name))
+        case ["deactivate", *_]:
+            _switch(proc, None)
+        case ["create", *specs] | ["env", "create", *specs]:
+            _create(proc, args, specs, from_file=args.operands[0] == "env")
+        case ["install", *specs]:
+            _install(proc, _target(proc, args, to_change=True), specs)
+        case ["remove" | "uninstall", *names] | ["env", "remove", *names]:
+            _remove(proc, args, names, "all" in args or args.operands[0] == "env")
+        case ["info"] if "base" in args:
+            proc.print(CONDA_BASE)
+        case ["info"] | ["env", "list"]:
+            _list_environments(proc)
+        case ["list", *_] | ["env", "export"]:
+            _list_packages(proc, _target(proc, args), as_yaml=args.operands[0] == "env")
+        case []:
+            proc.write(proc.kernel.commands["conda"].help_text())
+        case [verb, *_] if verb not in _ALREADY_DONE:
+            known = ", ".join(_VERBS)
+            raise _CondaError(
+                f"conda: `{' '.join(args.operands[:2])}' is not simulated; use {known}"
+            )
+
+
+@command(
+    "conda", "make and switch between software environments", usage="COMMAND [PACKAGE]...",
+    aliases=("mamba",), options=_OPTIONS, manual=_MANUAL, operands=_VERBS, later_operands="folder",
+    usage_status=2, in_shell=True,
+)  # fmt: skip
+def conda(proc: Process, args: Args) -> int:
+    if "version" in args:
+        proc.print("conda", posixpath.basename(CONDA_BASE))
+        return 0
+    try:
+        install_conda(Files(proc.kernel.fs))
+        _perform(proc, args)
+    except (_CondaError, FsError) as error:
+        proc.warn(f"\n{error}\n\n")
+        return 1
+    return 0

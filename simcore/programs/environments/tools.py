@@ -1,0 +1,55 @@
+"""Copies of the system's commands that modules and environments put on the PATH."""
+
+import posixpath
+from collections.abc import Iterable
+
+from simcore.shell.command import Outcome, command
+from simcore.shell.fs import Files
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args
+
+PYTHON_TOOLS = ("python", "python3", "pip", "pip3")
+SYSTEM_PYTHON = "3.11.7"
+_BANNERS = {
+    "python": "Python {}", "python3": "Python {}", "gcc": "gcc (GCC) {}", "g++": "g++ (GCC) {}",
+    "gfortran": "GNU Fortran (GCC) {}", "mpirun": "mpirun (Open MPI) {}",
+    "mpiexec": "mpiexec (Open MPI) {}", "nvcc": "Cuda compilation tools, release {}",
+    "cmake": "cmake version {}",
+}  # fmt: skip
+
+
+def install_tools(files: Files, prefix: str, names: Iterable[str], version: str) -> None:
+    files.makedirs(f"{prefix}/bin")
+    for name in names:
+        files.install(f"{prefix}/bin/{name}", f".versioned {name} {version}")
+
+
+def python_version(files: Files, prefix: str) -> str:
+    inode = files.find(f"{prefix}/bin/python3")
+    versioned = inode and inode.program.startswith(".versioned ")
+    return inode.program.split()[-1] if inode and versioned else SYSTEM_PYTHON
+
+
+def prepended(value: str, entry: str) -> str:
+    """A list such as PATH, with `entry` first."""
+    return ":".join(filter(None, [entry, without(value, entry)]))
+
+
+def without(value: str, entry: str) -> str:
+    return ":".join(part for part in value.split(":") if part != entry)
+
+
+@command(".versioned", "one version of a system command", raw=True)
+def versioned(proc: Process, args: Args) -> Outcome:
+    _, name, version = proc.program.split()
+    if name in _BANNERS and args.operands in (["--version"], ["-V"]):
+        proc.print(_BANNERS[name].format(version))
+        return 0
+    env = proc.env
+    if name in PYTHON_TOOLS:
+        prefix = posixpath.normpath(posixpath.join(proc.cwd, proc.executable, "../.."))
+        env = env | {"_PYTHON_PREFIX": prefix}
+    if name not in proc.kernel.commands:
+        proc.error("this program is not simulated; only --version works")
+        return 1
+    return proc.exec([f"/usr/bin/{name}", *args.operands], env)
