@@ -156,5 +156,14 @@ def compile_re2(source: str, ignore_case: bool = False) -> Regex:
         raise RegexError("Regular expression too big") from None
 
 
+@lru_cache(maxsize=64)
+def fuel_per_kilobyte(source: str) -> int:
+    """The worst cost of a search. A big class of letters costs no more than a small one."""
+    if not any(char in source for char in "[.*+?") and "}{" not in source:
+        return 10
+    small = source.replace(r"\pL", "a").replace(r"\p{Lu}", "a").replace(r"\p{Ll}", "a")
+    return 6 * int(compile_re2(small).programsize)
+
+
 def compile_posix(pattern: str, *, extended: bool, ignore_case: bool = False) -> Regex:
     return compile_re2(translate(pattern, extended), ignore_case)

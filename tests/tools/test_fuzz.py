@@ -57,3 +57,40 @@ def test_any_arguments_end_in_a_status_or_a_state_that_can_be_saved(make_host, n
         host = make_host(tty=random.random() < 0.2)
         run_briefly(host, random_line(name, random))
         assert host.status is not None or host.kernel.processes
+
+
+LANGUAGES = {
+    "bc -l <<<{}": "1 0 .5 2.25 F 99999 + - * / % ^ ( ) { } [ ] ; = += ++ < ! && x scale obase "
+    'ibase sqrt( e( l( s( a( f( , " if( else while( for( define return auto print break \n /*',
+    "date -d {}": "2024 1 31 99 - + : / T @ . , jan mon next last ago days month year pm utc z",
+    "grep -E {} f": r"a . * + ? { } 1 , ( ) | [ ] ^ $ - \ \1 \< \w [:alpha:] [: é",
+    "grep -ow {} f": r"a . * \+ \{ \} 1 , \( \) \| [ ] ^ $ - \ \> [= =] é",
+    "tr {} '[x*]' <f": r"a z - [ ] : * = \ 0 7 9 \n [:upper:] [:x:] é",
+    "seq -f {} 2": "% %% - + 0 # ' 5 . 999 g f e d",
+    "stat -c {} f": "% - 0 999 n s N y é \n",
+    "find . -printf {}": "% - 999 p T @ + Y P \\ n é",
+    "chmod {} f": "u g a + - = r w X s t , 0 7 8",
+}
+
+
+@pytest.mark.parametrize("template", LANGUAGES)
+def test_any_text_in_a_small_language_ends_in_a_status(host, template):
+    random, pieces = Random(template), LANGUAGES[template].split(" ")
+    host.run(FIXTURE)
+    for _ in range(ROUNDS * 10):
+        text = random.choice(["", " "]).join(random.choices(pieces, k=random.randrange(1, 8)))
+        host.run(template.format(single_quote(text)))
+        assert host.status is not None
+
+
+@pytest.mark.parametrize("archive", ["t.tar", "f.gz"])
+def test_a_damaged_archive_ends_in_a_status(host, archive):
+    random = Random(archive)
+    host.run(FIXTURE)
+    whole = host.files.read(archive)
+    for _ in range(ROUNDS * 3):
+        data = bytearray(whole[: random.randrange(1, min(len(whole), 2000))])
+        data[random.randrange(len(data))] = random.randrange(256)
+        host.files.write("damaged", bytes(data))
+        host.run("tar tvf damaged; zcat <damaged; file damaged")
+        assert host.status == 0

@@ -5,6 +5,7 @@ the outcome, so a replay makes the same calls without running any Python.
 """
 
 import os
+import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -106,6 +107,7 @@ class _Driver:
         self._script = script
         self._host = host
         self._traffic = 0
+        self._interpreter: int | None = None
         self._printed: list[tuple[int, list[str]]] = []
         self.turn = Turn(origins=script.origins)
 
@@ -115,6 +117,10 @@ class _Driver:
             raise _TooMuchOutputError
 
     def _print(self, stream: str, text: str) -> None:
+        if self._traffic + len(text) > _MAX_TRAFFIC_BYTES and self._interpreter:
+            # An exception from here does not stop a script that goes on printing.
+            os.kill(self._interpreter, signal.SIGKILL)
+            self._interpreter = None
         self._count(len(text))
         descriptor = 2 if stream == "stderr" else 1
         if not self._printed or self._printed[-1][0] != descriptor:
@@ -150,6 +156,7 @@ class _Driver:
 
     def _drive(self, session: monty.MontySession) -> None:
         script, turn = self._script, self.turn
+        self._interpreter = session.worker_pid
         if script.paused:
             stop = session.load_snapshot(script.paused, print_callback=self._print)
         else:

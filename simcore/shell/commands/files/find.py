@@ -208,6 +208,16 @@ class Find(Task):
         else:
             self.pending += [(join(path, name), depth + 1, False) for name in reversed(names)]
 
+    def _is_loop(self, proc: Process, path: str, depth: int, inode: Inode) -> bool:
+        above = path
+        for _ in range(depth):
+            above = dir_name(above)
+            proc.charge(20)
+            if proc.files.find(above) is inode:
+                same = f"is part of the same file system loop as {curly(above)}"
+                return not self._fail(proc, f"File system loop detected; {curly(path)} {same}.")
+        return False
+
     def _visit(self, proc: Process) -> None:
         expression, files = _expression(self.words), proc.files
         path, depth, queued = self.pending[-1]
@@ -221,6 +231,14 @@ class Find(Task):
                 return
             inode = self.removed
         descends = inode.is_dir and depth < expression.depths["-maxdepth"] and not queued
+        if (
+            descends
+            and self.follow
+            and not self.answers
+            and self._is_loop(proc, path, depth, inode)
+        ):
+            self.pending.pop()
+            return
         if descends and expression.contents_first:
             self.pending[-1] = path, depth, True
             self._queue_contents(proc, path, depth)

@@ -21,6 +21,8 @@ _AWK_STRING = re.compile(r'(?="([^"\n]{1,255})")')
 _SED_FILE = re.compile(r"(?=[rRwW] ([^\n]{1,255})$)", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*=")
 _AWK_NOISE = re.compile(r'"(?:[^"\\\n]|\\.){0,2000}+"|\b(systime|srand) ?\( ?\)')
+_AWK_TIME_NOW = re.compile(r'\bstrftime ?\( ?("[^"\n]{0,200}") ?\)')
+_JQ_NOW = re.compile(r"\bnow\b")
 _AWK_BRACES = re.compile(r'"(?:[^"\\\n]|\\.){0,2000}+"|\\.|#[^\n]*|[{}]')
 _AWK_NO_INPUT = re.compile(r"(?:[\s;]|BEGIN|func(?:tion)?\s++\w++\s*+\([^)]*+\))*+")
 _SED_WRITES = re.compile(r"(?:^|[^A-Za-z]|[gpiI])[wW] ")
@@ -119,7 +121,7 @@ class _Run:
         status = result.status
         proc.write(_as_bytes(result.stdout))
         complaints = decode(result.stderr).replace("Bashkit", "the simulator")
-        proc.warn(complaints.replace(") exceeded\n", ") exceeded: a limit of the simulator\n"))
+        proc.warn(complaints.replace(" exceeded\n", " exceeded: a limit of the simulator\n"))
         for path, data in result.written.items():
             try:
                 inode = files.find(path)
@@ -271,6 +273,7 @@ def awk(proc: Process, args: Args) -> int:
     # The sandbox must not see the real clock, nor draw seeds from it.
     seed = Random(f"{proc.kernel.seed}:awk:{proc.now // 1000}").randrange(1 << 31)
     stand_ins = {"systime": f"({proc.now // 1000})", "srand": f"srand({seed})"}
+    program = _AWK_TIME_NOW.sub(r"strftime(\1, systime())", program)
     program = _AWK_NOISE.sub(lambda found: stand_ins.get(found[1], found[0]), program)
     run.request.runs_commands = "system" in program or "|" in program
     run.request.writes_files = run.request.runs_commands or (">" in program and "print" in program)
@@ -324,6 +327,8 @@ def jq(proc: Process, args: Args) -> int:
             )
             continue
         positionals += 1
+        if positionals == 1 and _JQ_NOW.search(word) and "-f" not in words:
+            word = f"def now: {proc.now / 1000}; {word}"
         if positionals == 1 or "--args" in words:
             words.append(word)
             continue

@@ -17,6 +17,7 @@ from simcore.shell.regex import (
     Regex,
     RegexError,
     compile_re2,
+    fuel_per_kilobyte,
     literal,
     translate,
 )
@@ -120,7 +121,7 @@ class Grep(Reader):
     def _spans(self, proc: Process, regex: Regex, line: bytes) -> Iterator[tuple[int, int]]:
         at = 0
         while at <= len(line) and (found := regex.search(line, at)):
-            proc.charge(6)
+            proc.charge(6 + len(line) // 256)
             start, end = found.span("word-regexp" in self.flags)
             at = max(end, at + 1)
             if end > start:
@@ -153,7 +154,7 @@ class Grep(Reader):
         self.is_binary |= b"\0" in data and "text" not in flags
         if self.is_binary and "I" in flags:
             return False
-        proc.charge(4 * data.count(b"\n") + len(data) * regex.programsize // 2000)
+        proc.charge(4 * data.count(b"\n") + len(data) * fuel_per_kilobyte(self.source) // 1000)
         inverted, is_silent = "invert-match" in flags, not _SILENT.isdisjoint(flags)
         prints = not (is_silent or self.is_binary or "count" in flags)
         for line in split_lines(data):

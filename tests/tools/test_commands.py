@@ -1,0 +1,190 @@
+"""What the recorded cases cannot show: the terminal, the simulated machine, and limits."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simcore.shell.command import CommandTable
+from simcore.shell.commands import COMMANDS
+from simcore.shell.commands.text.changes import changes
+from simcore.shell.fs import Gpu, HostFacts, Share
+from simcore.shell.kernel import Edit
+
+CASES = sorted((Path(__file__).parents[1] / "cases" / "tools").glob("*.sh"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda path: path.stem)
+def test_a_snapshot_after_every_turn_changes_nothing(make_host, case):
+    expected = case.with_suffix(".out").read_bytes().decode(errors="replace")
+    assert make_host(restoring=True).run(case.read_text()) == expected
+
+
+def test_every_command_has_help_and_a_manual(host):
+    for name in COMMANDS:
+        summary = CommandTable(COMMANDS)[name].summary
+        assert summary[1:] in host.run(f"/usr/bin/{name} --help")
+        assert summary in " ".join(host.run(f"man {name}").split())
+
+
+def test_man_falls_back_on_the_shells_help(host):
+    assert host.run("man cd").startswith("cd: cd")
+    assert (host.run("man nothing"), host.status) == ("No manual entry for nothing\n", 16)
+
+
+def test_ls_uses_columns_colour_and_quotes_on_a_terminal(terminal):
+    assert terminal.run("mkdir d; touch a 'b c'; ls") == " a  'b c'   \x1b[01;34md\x1b[0m\n"
+    assert terminal.run("ls | cat") == "a\nb c\nd\n"
+
+
+def test_ls_shows_simulated_times_and_the_order_of_changes(host):
+    assert host.run("touch a b; sleep 2h; echo hi >c; ls -lt") == (
+        "total 4\n"
+        "-rw-r--r-- 1 student student 3 Jan  6 11:00 c\n"
+        "-rw-r--r-- 1 student student 0 Jan  6 09:00 b\n"
+        "-rw-r--r-- 1 student student 0 Jan  6 09:00 a\n"
+    )
+
+
+def test_the_editors_ask_the_lab_to_open_the_file(terminal):
+    assert terminal.run("nano job.sh; vi +3 ../student/b; edit no/c") == (
+        "edit: no/c: No such file or directory\n"
+    )
+    assert terminal.events == [Edit("/home/student/job.sh"), Edit("/home/student/b")]
+
+
+def test_less_pages_searches_and_gives_the_screen_back(terminal):
+    first = terminal.start("seq 100 | less")
+    assert "K23\x1b" in first
+    assert "K24\x1b" not in first
+    assert "K46\x1b" in terminal.press(" ")
+    assert "\x1b[1H\x1b[K\x1b[7m77" in terminal.press("/", "7", "7", "\r")
+    assert "(END)" in terminal.press("G")
+    assert terminal.press("q") == "\x1b[?1049l"
+    assert terminal.status == 0
+
+
+def test_watch_draws_once_for_a_whole_skip_and_ends_on_ctrl_c(terminal):
+    assert "Every 5.0s: date +%T" in terminal.start("watch -n 5 date +%T")
+    kernel = terminal.kernel
+    kernel.horizon = kernel.now + 3_600_000
+    kernel.advance(kernel.next_wake)
+    assert "09:00:05" in terminal.settle()
+    assert kernel.next_wake == kernel.horizon
+    kernel.interrupt()
+    assert b"\x1b[?1049l" in kernel.take_events()[0].data
+
+
+def test_tail_waits_for_a_file_that_is_not_there_yet(host):
+    output = host.run("(sleep 1h; echo a >log; sleep 1h; echo b >>log) & timeout 3h tail -F log")
+    assert output.endswith("tail: 'log' has appeared;  following new file\na\nb\n")
+
+
+def test_rm_asks_about_a_protected_file_on_a_terminal(terminal):
+    terminal.start("touch f; chmod -w f; rm f; ls")
+    assert terminal.kernel.prompt == (
+        "input",
+        "rm: remove write-protected regular empty file 'f'? ",
+    )
+    assert terminal.press("n\n") == "f\n"
+
+
+class GpuNode:
+    def facts(self, host):
+        gpus = Gpu("v100", 16384), Gpu("a100", 40960, 10000, 90)
+        return HostFacts(sockets=2, cores_per_socket=16, memory_mb=131072, gpus=gpus)
+
+    def share(self, pid):
+        return Share(cpus=4, gpus=(1,))
+
+
+def test_a_job_sees_the_whole_node_but_only_its_own_cpus_and_gpus(host):
+    host.kernel.fs.hosts = GpuNode()
+    assert host.run("nproc; nproc --all; grep -c ^processor /proc/cpuinfo") == "4\n32\n32\n"
+    assert host.run("free -g | awk '/Mem/ {print $2}'") == "128\n"
+    query = "nvidia-smi --query-gpu=index,name,memory.total --format=csv,noheader"
+    assert host.run(query) == "0, NVIDIA A100, 40960 MiB\n"
+    assert {len(line) for line in host.run("nvidia-smi").splitlines()[1:]} == {89}
+
+
+def test_ps_and_pkill_find_a_background_process(host):
+    output = host.run("sleep 1h & sleep 1; ps -o comm=,etime= -p $!; pkill sleep; wait $!; echo $?")
+    assert output.split()[:2] == ["sleep", "00:01"]
+    assert output.endswith("143\n")
+
+
+def test_simulated_size_follows_a_file_and_fills_the_quota(make_host):
+    host = make_host(home_bytes=3 << 30)
+    host.run("cd $SCRATCH; truncate -s 2G big; tar czf ~/big.tgz big; cd")
+    assert host.run("du -h big.tgz; tar xf big.tgz") == (
+        "2.1G\tbig.tgz\ntar: big: Cannot write: Disk quota exceeded\n"
+        "tar: Exiting with failure status due to previous errors\n"
+    )
+    assert "67% /home" in host.run("df -h .")
+
+
+def test_a_move_that_does_not_fit_keeps_the_original(make_host):
+    host = make_host(home_bytes=100)
+    output = host.run("seq 100 >$SCRATCH/f; mv $SCRATCH/f .; wc -l <$SCRATCH/f")
+    assert output == "mv: error writing './f': Disk quota exceeded\n100\n"
+
+
+def test_a_binary_still_runs_after_tar(host):
+    assert host.run("cp /bin/whoami w; tar cf t w; rm w; tar xf t; ./w") == "student\n"
+
+
+def test_parallel_fills_its_slots_in_simulated_time(host):
+    output = host.run("parallel -j2 'sleep {1}h; echo {#} {2/.}' ::: 3 1 1 ::: d/a.txt; date +%R")
+    assert output == "2 a\n3 a\n1 a\n12:00\n"
+    assert host.run("seq 3 | parallel -k 'sleep $((4-{})); echo {}; exit {}'") == "1\n2\n3\n"
+    assert host.status == 3
+
+
+def test_tree_draws_nested_folders(host):
+    assert host.run("mkdir -p a/b; touch a/b/c a/d e; tree").replace("\xa0", " ") == (
+        ".\n├── a\n│   ├── b\n│   │   └── c\n│   └── d\n└── e\n\n3 directories, 3 files\n"
+    )
+
+
+def test_dos2unix_repairs_a_script_and_keeps_its_mode(host):
+    host.files.write("job.sh", b"\xef\xbb\xbf#!/bin/bash\r\necho hi\r\n", mode=0o755)
+    assert host.run("dos2unix -q job.sh; ./job.sh") == "hi\n"
+
+
+def test_what_cannot_exist_says_what_to_do_instead(host):
+    assert "srun --pty bash" in host.run("ssh node1")
+    assert host.status == 1
+    assert host.run("gcc --version").startswith("gcc (GCC) ")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("yes > f", "File too large"),
+        ("yes | sort", "limit of the simulator"),
+        ("cat /dev/zero | grep x", "limit of the simulator"),
+        ("echo '9^9^9' | bc", "at most 20000 digits"),
+        ("echo 'while (1) {}' | bc", "limit of the simulator"),
+        ("shuf -i 1-999999999", "limit of the simulator"),
+        ("seq 199999 | tr -d '\\n' | grep -E '[0-9]*1[0-9]{1000}x'", "limit of the simulator"),
+        ("parallel echo ::: {1..999} ::: {1..999} ::: {1..999}", "limit of the simulator"),
+        ("mkdir d; ln -s . d/a; ln -s . d/b; find -L d >/dev/null", "loop detected"),
+    ],
+)
+def test_endless_work_is_stopped_with_a_message(host, line, message):
+    assert message in host.run(line)
+
+
+@given(*[st.lists(st.sampled_from("abc"), max_size=10)] * 2)
+def test_diffs_changes_turn_one_text_into_the_other_and_are_fewest(a, b):
+    found, patched = changes(a, b, lambda fuel: None), list(a)
+    for old, new in reversed(found):
+        patched[old.start : old.stop] = b[new.start : new.stop]
+    assert patched == b
+    common = [0] * (len(b) + 1)
+    for line in a:
+        above = common[:]
+        for at, other in enumerate(b):
+            common[at + 1] = above[at] + 1 if line == other else max(above[at + 1], common[at])
+    assert sum(len(change.old) for change in found) == len(a) - common[-1]
