@@ -1,7 +1,10 @@
 """Gathers the evidence of a lab, with the parts that take a trial on a copy of it."""
 
+from contextlib import suppress
+from shlex import quote
 from typing import Any
 
+from simcore.errors import InputError
 from simcore.exercises.best import best_under, own_result, search_digest
 from simcore.exercises.evidence import Evidence, question_states, read_records
 from simcore.exercises.exercise import Exercise, Variant
@@ -12,6 +15,7 @@ from simcore.formulas import evaluate
 from simcore.lab.driving import finish, type_lines
 from simcore.lab.inputs import Interrupt
 from simcore.lab.lab import Lab
+from simcore.shell.fs import Files, FsError
 
 
 def collect_evidence(exercise: Exercise, variant: Variant, lab: Lab) -> Evidence:
@@ -22,7 +26,10 @@ def collect_evidence(exercise: Exercise, variant: Variant, lab: Lab) -> Evidence
     for name, rerun in exercise.rules.reruns.items():
         with exercise.blame("reruns", name):
             job = evaluate(rerun.of, names)
-            records[name] = _rerun(lab, fill(rerun.run, {**names, "job": job})) if job else []
+            if job and not (isinstance(job, dict) and isinstance(job.get("id"), int)):
+                raise InputError("`of` must give one job")
+            lines = fill(rerun.run, {**names, "job": job})
+            records[name] = _rerun(lab, job["id"], lines) if job else []
     injections, bests = list(lab.session.injections), {}
     # Kept so that a regrade need not search again, but only once there is a result to compare.
     if injections and own_result(exercise, Names(exercise, names)) is not None:
@@ -30,13 +37,20 @@ def collect_evidence(exercise: Exercise, variant: Variant, lab: Lab) -> Evidence
     return Evidence(records, question_states(lab), injections, bests)
 
 
-def _rerun(lab: Lab, script: str) -> list[dict[str, Any]]:
-    """The program runs that `script` adds, in a shell that owes nothing to the student's."""
+def _rerun(lab: Lab, job_id: int, lines: str) -> list[dict[str, Any]]:
+    """The program runs that `lines` add, in a shell that owes nothing to the student's."""
     copy = lab.copy()
+    world = copy.world
+    job = world.controller.job(job_id)
+    submission = job and world.slurm.submission(job)
+    if not submission:
+        return []
+    with suppress(FsError):
+        Files(world.fs).write(f"{submission.submit_dir}/job.sh", submission.script, mode=0o755)
     finish(copy, Interrupt())
-    host = copy.world.controller.spec.login_node
-    copy.world.kernel.start_shell(["bash", "--norc"], user=copy.session.user, host=host)
-    known = len(copy.world.programs.runs())
-    type_lines(copy, script)
+    host = world.controller.spec.login_node
+    world.kernel.start_shell(["bash", "--norc"], user=copy.session.user, host=host)
+    known = len(world.programs.runs())
+    type_lines(copy, f"cd {quote(submission.submit_dir)}\n{lines}")
     runs: list[dict[str, Any]] = read_records(copy)["runs"]
     return runs[known:]

@@ -8,6 +8,7 @@ from simcore.cluster.spec import Account, Association, Qos
 from simcore.lab.answers import Question
 from simcore.lab.queries import Aid
 from simcore.programs.application import Application, Value
+from simcore.programs.environments.modules import Module
 from simcore.units import parse_span
 from simcore.workloads.injections import Injection
 from simcore.workloads.load import Declared, Load, Span
@@ -42,7 +43,7 @@ class Best(Declared, frozen=True, kw_only=True):
 
 
 class Rerun(Declared, frozen=True, kw_only=True):
-    """`run` is typed on a copy of the lab, for the `job` that `of` selects."""
+    """`run` is typed on a copy of the lab, beside a job.sh of the `job` that `of` selects."""
 
     of: Formula
     run: Template
@@ -101,6 +102,13 @@ class Program(Declared, frozen=True, kw_only=True):
     path: str = ""
 
 
+class Software(Declared, frozen=True, kw_only=True):
+    """A module, and the programs that loading it puts on the path."""
+
+    module: Module
+    programs: Annotated[dict[str, Program], Meta(max_length=30)] = {}
+
+
 class TimedInjection(Declared, frozen=True, kw_only=True):
     at: Span = 0
     do: Injection
@@ -119,6 +127,7 @@ class Setting(Declared, frozen=True, kw_only=True):
     operator: bool = False
     home_quota_mb: Annotated[int, Meta(ge=1)] | None = None
     programs: Annotated[dict[str, Program], Meta(max_length=30)] = {}
+    modules: Annotated[tuple[Software, ...], Meta(max_length=30)] = ()
     load: Load = field(default_factory=Load)
     events: Annotated[tuple[TimedInjection, ...], Meta(max_length=100)] = ()
     questions: Annotated[dict[Name, Question], Meta(max_length=30)] = {}

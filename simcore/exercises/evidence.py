@@ -20,6 +20,7 @@ from simcore.lab import files
 from simcore.lab.answers import PREDICTIONS_CLOSE
 from simcore.lab.lab import Lab
 from simcore.programs.records import Run
+from simcore.programs.service import digest_of
 from simcore.shell import patterns
 from simcore.shell.fs import READ
 from simcore.slurm.launch.records import Step
@@ -31,6 +32,7 @@ Record: TypeAlias = dict[str, Any]
 
 MAX_TEXT: Final = 4096
 MAX_FILES: Final = 100
+MAX_UNPACKED: Final = 1 << 20
 MAX_NODE_NAMES: Final = 256
 
 
@@ -178,6 +180,7 @@ class _Reader:
             "peak_memory": run.peak_memory_mb,
             "inputs": list(run.inputs),
             "outputs": list(run.outputs),
+            "digests": list(run.outputs.values()),
         }
 
     def files(self, inspect: Sequence[str]) -> Iterator[Record]:
@@ -187,6 +190,7 @@ class _Reader:
             for path, inode in files.walk(view, area):
                 if inode.is_file and any(patterns.matches(pattern, path) for pattern in wanted):
                     content = view.read(path) if view.may(inode, READ) else b""
+                    members = _members(content)
                     yield {
                         "path": path,
                         "name": path.rpartition("/")[2],
@@ -194,7 +198,8 @@ class _Reader:
                         "modified": self.time(inode.mtime),
                         "job": inode.writer[0] if inode.writer else None,
                         "text": content[:MAX_TEXT].decode(errors="replace"),
-                        "members": _members(content),
+                        "members": list(members),
+                        "digests": [digest_of(content), *members.values()],
                     }
 
     def cluster(self) -> Record:
@@ -217,16 +222,16 @@ class _Reader:
         }
 
 
-def _members(content: bytes) -> list[str]:
-    """The names in a tar archive; none for any other file."""
-    names, size = [], 0
+def _members(content: bytes) -> dict[str, str]:
+    """The digest of each file in a tar archive, by name; none for any other file."""
+    members, size = {}, 0
     with (
         suppress(tarfile.TarError, EOFError, OSError),
         tarfile.open(fileobj=BytesIO(content), mode="r|*") as archive,
     ):
         for member in islice(archive, 1000):
-            names.append(member.name.encode(errors="replace").decode())
-            # Reaching the next name means unpacking all that comes before it.
-            if (size := size + member.size) > 64 << 20:
+            if (size := size + member.size) > MAX_UNPACKED:
                 break
-    return names
+            if member.isfile() and (file := archive.extractfile(member)):
+                members[member.name.encode(errors="replace").decode()] = digest_of(file.read())
+    return members

@@ -64,12 +64,18 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
     for name, program in setting.programs.items():
         with exercise.blame("programs", name):
             programs[program.path or name] = _application(name, program)
+    modules = []
+    for number, software in enumerate(setting.modules):
+        with exercise.blame("modules", number):
+            applications = {name: _application(name, p) for name, p in software.programs.items()}
+        modules.append((software.module, applications))
     return Setup(
         cluster=_cluster(exercise, setting, names),
         user=user,
         seed=variant.seed,
         files=files,
         programs=programs,
+        modules=modules,
         load=setting.load,
         events=[(parse_span(event.at), event.do) for event in setting.events],
         script=exercise.filled(SETUP, names),

@@ -19,6 +19,7 @@ from simcore.lab.queries import Aid
 from simcore.lab.session import Session
 from simcore.lab.world import World
 from simcore.programs.application import Application
+from simcore.programs.environments.modules import Module, add_module
 from simcore.shell.fs import Files, FsError, add_user
 from simcore.units import SECOND, Millis, parse_span
 from simcore.workloads.injections import Injection
@@ -36,6 +37,7 @@ class Setup:
     seed: int = 0
     files: Mapping[str, bytes] = field(default_factory=dict)
     programs: Mapping[str, Application] = field(default_factory=dict)
+    modules: Sequence[tuple[Module, Mapping[str, Application]]] = ()
     load: Load = field(default_factory=Load)
     bookings: Sequence[Booking] = ()
     events: Sequence[tuple[Millis, Injection]] = ()
@@ -99,6 +101,15 @@ def _furnish(lab: Lab, setup: Setup) -> None:
                 writer.write(full, content, mode=0o755 if content.startswith(b"#!") else 0o644)
         except FsError as error:
             raise InputError(f"cannot create {full}: {error}") from None
+    for module, applications in setup.modules:
+        try:
+            add_module(lab.world.programs, module, applications)
+        except FsError as error:
+            raise InputError(f"cannot create the module {module.name}: {error}") from None
+    if setup.operator:
+        from simcore.slurm.admin.seat import appoint
+
+        appoint(lab.world.fs, lab.world.controller, setup.user)
 
 
 def _run_script(lab: Lab, setup: Setup) -> list[Event]:

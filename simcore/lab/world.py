@@ -14,6 +14,7 @@ from simcore.shell import fs
 from simcore.shell.kernel.core import Kernel, KernelState
 from simcore.shell.kernel.terminal import Terminal
 from simcore.slurm.launch.service import Slurm, SlurmState
+from simcore.slurm.views import completion
 from simcore.units import Millis
 from simcore.workloads.agenda import Agenda, AgendaState, Applied
 
@@ -45,6 +46,7 @@ class World:
         self.slurm = Slurm(controller, kernel, kernel.blobs, slurm)
         self.programs = Programs(self.slurm, kernel, kernel.blobs, programs)
         self.agenda = Agenda(controller, kernel.blobs, agenda)
+        completion.offer(kernel, controller)
         self.happenings: list[Happening] = []
         self.applied: list[Applied] = []
 
@@ -107,6 +109,10 @@ class World:
             return _PASS_FUEL + len(self.controller.jobs) // 4, False
         if self._due(self.next_process_time):
             return self.move_to(self.now), False
+        if self.controller.operators:
+            from simcore.slurm.admin.seat import write_logs
+
+            write_logs(self.fs, self.controller)
         return 0, True
 
     def _due(self, time: Millis | None) -> bool:

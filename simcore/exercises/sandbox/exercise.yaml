@@ -4,6 +4,13 @@ cluster: campus
 injections: [burst, steady_load, reservation, node_failure, wall]
 programs:
   myprogram: {}
+  amdahl: {path: /usr/local/bin/amdahl}
+  assemble: {path: /usr/local/bin/assemble}
+  longsim: {path: /usr/local/bin/longsim}
+  probe: {path: /usr/local/bin/probe}
+  smooth: {path: /usr/local/bin/smooth}
+  train: {path: /usr/local/bin/train}
+  wave: {path: /usr/local/bin/wave}
 load:
   models:
     - {percent: 70, lasts: 30d}

@@ -61,9 +61,11 @@ def reservations(controller: Controller) -> list[ReservationView]:
 def node_runs(controller: Controller) -> list[NodeRun]:
     runs = []
     for group, status, nodes in controller.node_statuses():
-        alike = Alike(group, status, nodes)
-        has, used = alike.tres(), alike.tres(used=True)
-        sizes = [each.get(name, 0) for name in ("cpu", "mem", "gres/gpu") for each in (has, used)]
-        state, reason = alike.state(), status.condition.reason
+        gpus = sum(gres.count for gres in group.gres if gres.name == "gpu")
+        busy = sum(
+            n for gres, n in zip(group.gres, status.gres, strict=False) if gres.name == "gpu"
+        )
+        sizes = group.cpus, status.cpus, group.memory, status.memory, gpus, busy
+        state, reason = Alike(group, status, nodes).state(), status.condition.reason
         runs += [NodeRun(span, state, reason, *sizes) for span in nodesets.ranges(nodes)]
     return sorted(runs, key=lambda run: run.span)

@@ -25,11 +25,11 @@ load:
     - {nodes: 20, limit: 15h}
 
 measures:
-  finished_in: "[run.job for run in runs if run.program == 'myprogram' and run.finished]"
-  done: first(job for job in jobs if job.id in finished_in)
+  result: min(run.end for run in runs if run.program == 'myprogram' and run.finished and run.job)
+  finished_in: "[run.job for run in runs if run.program == 'myprogram' and run.end == result]"
+  done: first(job for job in jobs if result and job.id in finished_in)
   left_over: >-
-    [job for job in jobs
-     if job.id != done.id and job.submit <= done.end and not (job.end or job.submit + day) <= done.end]
+    [job for job in jobs if job.id != done.id and job.submit < result and not job.end <= result]
 
 checks:
   - name: cancelled
