@@ -39,7 +39,7 @@ def test_odd_forms_are_read_as_slurm_reads_them(line, expected):
         ("#SBATCH --nodes=$1", '"$1" is not a valid node count'),
         ("#SBATCH –N 2", "Invalid directive found in batch script: –N"),
         ("#SBATCH --time=24h", "Invalid --time specification"),
-        ('#SBATCH -J "abc', 'job.sh: line 2: Unmatched `"` in [ -J "abc]'),
+        ('#SBATCH -J "abc', 'job.sh: line 2: Unmatched `"` in [ "abc]'),
         (
             "#SBATCH --container=x",
             "--container is real Slurm, but this simulator does not model it",
@@ -70,3 +70,18 @@ def test_lint_names_the_line_of_each_problem():
 
 def test_lint_passes_a_good_script_with_switched_off_lines():
     assert lint("#!/bin/bash\n#SBATCH -n 2 # two\n##SBATCH --mem=1G\nsrun hostname\n") == []
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("#SBATCH --time=7:00", "7:00 means 7 min 0 s. For hours, write 7:00:00."),
+        ("#SBATCH –N 2", "The dash is a typographic one"),
+        ("#SBATCH -—mem=16G", "The dash is a typographic one"),
+        ("#SBATCH --job-name=“job”", "Curly quotes"),
+        ("#SBATCH -n 2\r", "dos2unix"),
+    ],
+)
+def test_lint_says_what_the_cause_is(line, advice):
+    (problem,) = lint(f"#!/bin/bash\n{line}\n")
+    assert advice in problem.message

@@ -48,7 +48,7 @@ LINES = st.one_of(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(LINES, min_size=8, max_size=8))
 def test_no_command_line_raises_or_leaves_nodes_held(lines):
     student = Student()

@@ -1,4 +1,4 @@
-"""The `#SBATCH` lines of a batch script, and whether the script is one at all."""
+"""The `#SBATCH` lines of a batch script, as sbatch reads them and as the editor checks them."""
 
 import re
 from collections.abc import Iterator
@@ -10,19 +10,26 @@ from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError
 
 _BLANK = " \t\r\v\f"
 _HET_SEPARATORS = ("hetjob", "packjob")
-_NEAR_MISS = re.compile(r"\s*(?:# ?)?(?:SBATCH|SBTACH|SBACTH|SBATH|BATCH)\s+-", re.IGNORECASE)
+_NEAR_MISS = re.compile(
+    r"\s*(?:#[ _]?)?(?:SBATCH|SBTACH|SBACTH|SBATH|BATCH)\s+[-–—]", re.IGNORECASE
+)
+_PASTED = (
+    (
+        re.compile(r"\s-?[‐‑–—−]"),
+        "The dash is a typographic one, as when pasted: retype it as - or --.",
+    ),
+    (re.compile("[‘’“”]"), 'Curly quotes are not quotes to Slurm: retype them as ".'),
+    (
+        re.compile("\N{NO-BREAK SPACE}"),
+        "A space here is a no-break space, as when pasted: retype it.",
+    ),
+)
+_DOS_REPAIR = "The file has Windows line ends. Repair it with: dos2unix FILE"
 
 
 class Directive(NamedTuple):
     line: int
     words: list[str]
-
-
-class Problem(NamedTuple):
-    line: int
-    message: str
-    fatal: bool = True
-    """False if sbatch takes the script, though not as its author meant it."""
 
 
 def check_script(script: str) -> None:
@@ -51,11 +58,12 @@ def split_words(text: str, place: str) -> list[str]:
     """Quotes group and a backslash protects a quote or `#`, but nothing is expanded."""
     words: list[str] = []
     word: list[str] | None = None
-    quote, escaped = "", False
-    for char in text:
+    quote, escaped, start = "", False, 0
+    for position, char in enumerate(text):
         if char in _BLANK and not quote:
             if word is not None:
                 words.append("".join(word))
+                start = position
             word, escaped = None, False
             continue
         if char == "#" and not quote and not escaped:
@@ -71,7 +79,7 @@ def split_words(text: str, place: str) -> list[str]:
         else:
             word.append(char)
     if quote:
-        raise RejectedError(f"{place}: Unmatched `{quote}` in [{text}]", level="fatal: ")
+        raise RejectedError(f"{place}: Unmatched `{quote}` in [{text[start:]}]", level="fatal: ")
     return words if word is None else [*words, "".join(word)]
 
 
@@ -115,39 +123,52 @@ def read_directives(script: str, name: str, *, ignore_foreign: bool = False) -> 
     return found
 
 
+class Problem(NamedTuple):
+    line: int
+    message: str
+    fatal: bool = True
+    """False if sbatch takes the script, though not as its author meant it."""
+
+
 def lint(script: str) -> list[Problem]:
-    """What sbatch would refuse, and the directives that it would silently not obey."""
-    problems = []
+    """What sbatch would refuse, and the directives that it would not obey as they were meant."""
+    problems = [Problem(1, _DOS_REPAIR)] if "\r\n" in script else []
+    script = script.replace("\r\n", "\n")
     try:
         check_script(script)
     except RejectedError as error:
         problems.append(Problem(1, " ".join(error.messages)))
-    header = dict(_header(script))
+    before_commands = dict(_header(script))
     options: Options = {}
     for number, line in enumerate(script.split("\n"), 1):
         if not line.startswith("#SBATCH"):
             if _NEAR_MISS.match(line):
                 message = "This is no directive: write #SBATCH at the very start of the line."
                 problems.append(Problem(number, message, fatal=False))
-        elif number not in header:
+        elif number not in before_commands:
             message = "Slurm ignores #SBATCH lines after the first command."
             problems.append(Problem(number, message, fatal=False))
         else:
-            problems += _lint_directive(number, line, options)
+            problems += _lint_directive(number, line[7:], options)
     return problems
 
 
-def _lint_directive(number: int, line: str, options: Options) -> Iterator[Problem]:
+def _lint_directive(number: int, text: str, options: Options) -> Iterator[Problem]:
+    causes = [cause for pattern, cause in _PASTED if pattern.search(text.partition("#")[0])]
     try:
-        words = split_words(line[7:], f"line {number}")
+        words = split_words(text, f"line {number}")
         if words and words[0].lower() in _HET_SEPARATORS:
             options.clear()
             return
         given = _apply_words({}, words)
         check_together(options | given)
     except RejectedError as error:
-        yield Problem(number, str(error))
+        yield Problem(number, " ".join(causes) or str(error))
         return
     options.update(given)
     if any("$" in value or value.startswith("~") for value in given.values()):
-        yield Problem(number, "Variables and ~ are not expanded in #SBATCH lines.", fatal=False)
+        causes.append("Variables and ~ are not expanded in #SBATCH lines.")
+    if clock := re.fullmatch(r"([0-9]+):([0-9]+)", given.get("time", "")):
+        meaning = f"{int(clock[1])} min {int(clock[2])} s"
+        causes.append(f"{clock[0]} means {meaning}. For hours, write {clock[0]}:00.")
+    yield from (Problem(number, cause, fatal=False) for cause in causes)

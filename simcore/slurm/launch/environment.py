@@ -18,7 +18,6 @@ _ECHOED_OPTIONS: Final = (
     "gpus-per-socket", "gpus-per-task", "ntasks-per-core", "ntasks-per-gpu", "ntasks-per-node",
     "ntasks-per-socket", "threads-per-core", "distribution",
 )  # fmt: skip
-_VARIABLE_OF = {key: "SLURM_" + key.upper().replace("-", "_") for key in _ECHOED_OPTIONS}
 _OF_EACH_COMPONENT: Final = (
     "CPUS_PER_TASK", "JOB_ACCOUNT", "JOB_CPUS_PER_NODE", "JOB_ID", "JOB_NAME", "JOB_NODELIST",
     "JOB_NUM_NODES", "JOB_PARTITION", "JOB_QOS", "MEM_PER_CPU", "MEM_PER_NODE", "NPROCS", "NTASKS",
@@ -29,6 +28,10 @@ NOT_INHERITED: Final = frozenset({
     "CUDA_VISIBLE_DEVICES", "SLURM_GPUS_ON_NODE", "SLURM_JOB_GPUS", "SLURM_MEM_PER_CPU",
     "SLURM_MEM_PER_GPU", "SLURM_MEM_PER_NODE", "SLURM_RESTART_COUNT", "SLURM_STEP_GPUS",
 })  # fmt: skip
+
+
+def variable_of(option: str) -> str:
+    return "SLURM_" + option.upper().replace("-", "_")
 
 
 def repeated(counts: Iterable[int]) -> str:
@@ -94,6 +97,8 @@ def job_variables(
 def task_slots(job: Job, hosts: Sequence[Host]) -> list[int]:
     """The tasks that were asked for on each node, or else as many as its CPUs allow."""
     resources = job.request.resources
+    if resources.tasks_per_node and resources.min_cpus_per_node:
+        return [resources.tasks_per_node] * len(hosts)
     if resources.tasks or resources.tasks_per_node:
         return [host.tasks for host in hosts]
     return [max(1, host.cpus // (resources.cpus_per_task or 1)) for host in hosts]
@@ -102,11 +107,11 @@ def task_slots(job: Job, hosts: Sequence[Host]) -> list[int]:
 def request_variables(job: Job, hosts: Sequence[Host], submission: Submission) -> Environment:
     """What sbatch and salloc pass on of the request, for srun to pick up."""
     options, resources = submission.options, job.request.resources
-    variables = {_VARIABLE_OF[key]: value for key, value in options.items() if key in _VARIABLE_OF}
+    variables = {variable_of(key): options[key] for key in options if key in _ECHOED_OPTIONS}
     variables["SLURM_NODE_ALIASES"] = "(null)"
     tasks = task_slots(job, hosts)
     if resources.tasks or resources.tasks_per_node:
-        variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = str(sum(tasks))
+        variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = str(resources.tasks or sum(tasks))
     variables["SLURM_TASKS_PER_NODE"] = repeated(tasks)
     if resources.overcommit:
         variables["SLURM_OVERCOMMIT"] = "1"

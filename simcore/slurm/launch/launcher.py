@@ -99,7 +99,7 @@ class Launcher(Task):
         try:
             placed = [self._place(slurm, component) for component in self.components]
         except ImpossibleStepError as error:
-            raise RejectedError(*error.args[1:], f"{failure}: {error.args[0]}") from None
+            raise RejectedError(f"{failure}: {error}") from None
         ready = [rooms for rooms in placed if rooms]
         if len(ready) == len(placed):
             if self.waited:

@@ -25,6 +25,7 @@ class RunningStep(Struct, omit_defaults=True):
     tasks: list[int] = field(default_factory=list)  # the pids that have not ended
     worst: tuple[int, int] = (0, 0)  # signal and exit code
     forced: StepState | None = None
+    announced: bool = False
     oom_kills: int = 0
 
 
@@ -78,7 +79,9 @@ class Nodes:
         return folder
 
     def announce_end(self, step: RunningStep, why: str = "") -> None:
-        record = step.record
+        if step.announced:
+            return
+        record, step.announced = step.record, True
         what = f"JOB {record.job}" if record.id == BATCH_STEP else f"STEP {record.job}.{record.id}"
         where = f"ON {record.nodes[0]} CANCELLED AT {iso_date(self._kernel.now)}"
         self.complain(step.errors, record.nodes[0], f"*** {what} {where}{why} ***")

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from simcore.cluster.jobs import Host
+from simcore.cluster.refusals import Refusal
 from simcore.slurm.launch import requests
 from simcore.slurm.launch.options import Options, number
 from simcore.slurm.launch.records import Step
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.launch.refusals import BAD_GRES, REFUSAL_TEXTS, RejectedError
 from simcore.slurm.launch.values import parse_distribution, parse_node_range
 
 MOST_TASKS = 512
-_TOO_MANY_CPUS = "More processors requested than permitted"
-_NO_SUCH_NODES = "Requested node configuration is not available"
-_NO_MEMORY = "Memory required by task is not available"
-_BAD_GRES = "Invalid generic resource (gres) specification"
+_TOO_MANY_CPUS = REFUSAL_TEXTS[Refusal.TOO_MANY_CPUS]
+_NO_SUCH_NODES = REFUSAL_TEXTS[Refusal.NODE_CONFIGURATION]
+_NO_MEMORY = REFUSAL_TEXTS[Refusal.MEMORY_LIMIT]
 
 
 class Room(NamedTuple):
@@ -50,9 +50,8 @@ class ImpossibleStepError(Exception):
 
 
 def step_request(
-    options: Options, hosts: Sequence[Host], warn: Callable[[str], None], *, explicit: Options
+    options: Options, hosts: Sequence[Host], warn: Callable[[str], None]
 ) -> StepRequest:
-    """`explicit` holds the options given on the command line rather than inherited."""
     names = [host.name for host in hosts]
     required, excluded = requests.listed_nodes(options), requests.listed_nodes(options, "exclude")
     allowed = [name for name in names[number(options, "relative") or 0 :] if name not in excluded]
@@ -67,14 +66,7 @@ def step_request(
                 f"Warning: can't run {tasks} processes on {least} nodes, setting nnodes to {tasks}"
             )
         nodes, required = tasks, required[:tasks]
-    if tasks and per_node and tasks != per_node * nodes:
-        if tasks > nodes or ("ntasks-per-node" in explicit and per_node * nodes < tasks):
-            warn(
-                f"Warning: can't honor --ntasks-per-node set to {per_node} which doesn't match the "
-                f"requested tasks {tasks} with the number of requested nodes {nodes}. Ignoring "
-                "--ntasks-per-node."
-            )
-        per_node = None
+    per_node = requests.honoured_per_node(per_node, tasks, nodes, warn)
     gpus, per_task = (requests.gpus_of(options, key) for key in ("gpus", "gpus-per-task"))
     on_node = sum(item.count for item in requests.gres_per_node(options) if item.name == "gpu")
     counted_by_node = any(key in options for key in ("gres", "gpus-per-node"))
@@ -86,7 +78,7 @@ def step_request(
         exact=any(key in options for key in ("exact", "exclusive", "cpus-per-task"))
         and "whole" not in options,
         overcommit="overcommit" in options,
-        tasks_per_node=per_node,
+        tasks_per_node=per_node and max(per_node, -(-(tasks or 0) // nodes)),
         required=required,
         allowed=allowed,
         memory_per_node=requests.megabytes(options, "mem"),
@@ -140,7 +132,7 @@ def _choose(asked: StepRequest, free: list[Room], whole: dict[str, Room]) -> lis
         return _NO_SUCH_NODES
     usable = [room for room in usable if len(room.gpus) >= (asked.gpus_per_node or 0)]
     if len(usable) < asked.nodes:
-        return _BAD_GRES
+        return BAD_GRES
     usable.sort(key=lambda room: (room.name not in asked.required, not _capacity(asked, room)))
     if sum(_capacity(asked, room) for room in usable[: asked.nodes]) < asked.tasks:
         usable.sort(key=lambda room: (room.name not in asked.required, -_capacity(asked, room)))
@@ -148,20 +140,24 @@ def _choose(asked: StepRequest, free: list[Room], whole: dict[str, Room]) -> lis
     rooms = [room for room in free if room.name in names]
     counts = _task_counts(asked, rooms)
     if counts is None:
-        gpus = sum(len(room.gpus) for room in rooms)
-        return _BAD_GRES if asked.gpus_per_task * asked.tasks > gpus else _TOO_MANY_CPUS
-    taken, gpus_left = [], asked.gpus or 0
+        return _TOO_MANY_CPUS
+    if asked.gpus and asked.gpus < len(rooms) and not asked.gpus_per_task:
+        return BAD_GRES
+    taken: list[Room] = []
+    gpus_left = asked.gpus or 0
     for room, tasks in zip(rooms, counts, strict=True):
         cpus = min(room.cpus, tasks * asked.cpus_per_task) if asked.exact else room.cpus
         memory = cpus * (asked.memory_per_cpu or 0) or asked.memory_per_node or 0
         if memory > room.memory and whole[room.name].memory:
             return _NO_MEMORY
-        gpus = _gpus_on(asked, room, tasks, gpus_left, len(whole[room.name].gpus))
+        spare = max(0, gpus_left - (len(rooms) - len(taken) - 1))
+        gpus = _gpus_on(asked, room, tasks, spare, len(whole[room.name].gpus))
         if gpus > len(room.gpus):
-            return _BAD_GRES
+            return BAD_GRES
         gpus_left -= gpus
         taken.append(Room(room.name, cpus, memory, room.gpus[:gpus], tasks))
-    return _BAD_GRES if gpus_left > 0 else taken
+    counted_otherwise = asked.gpus_per_task or asked.gpus_per_node is not None
+    return BAD_GRES if gpus_left > 0 and not counted_otherwise else taken
 
 
 def _gpus_on(asked: StepRequest, room: Room, tasks: int, left: int, of_job: int) -> int:

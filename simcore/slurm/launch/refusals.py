@@ -3,8 +3,10 @@
 from simcore.cluster.refusals import Refusal, RefusedError
 
 BAD_OPTION = 255
+PARTITION_OBSTACLE = "Requested partition configuration not available now"
+BAD_GRES = "Invalid generic resource (gres) specification"
 _NODE_CONFIGURATION = "Requested node configuration is not available"
-_TEXTS = {
+REFUSAL_TEXTS = {
     Refusal.INVALID_PARTITION: "Invalid partition name specified",
     Refusal.NO_DEFAULT_PARTITION: "No partition specified or system default partition",
     Refusal.PARTITION_UNAVAILABLE: "Required partition not available (inactive or drain)",
@@ -13,7 +15,7 @@ _TEXTS = {
     Refusal.INVALID_QOS: "Invalid qos specification",
     Refusal.INVALID_NODE_NAME: "Invalid node name specified",
     Refusal.INVALID_FEATURE: "Invalid feature specification",
-    Refusal.INVALID_GRES: "Invalid generic resource (gres) specification",
+    Refusal.INVALID_GRES: BAD_GRES,
     Refusal.INVALID_LICENSES: "Invalid license specification",
     Refusal.INVALID_NICE: "Invalid --nice value",
     Refusal.INVALID_ARRAY: "Invalid job array specification",
@@ -84,7 +86,16 @@ def not_simulated(what: str) -> RejectedError:
 
 
 def refusal_text(error: RefusedError) -> str:
-    return _TEXTS.get(error.refusal, str(error))
+    return REFUSAL_TEXTS.get(error.refusal, str(error))
+
+
+def immediate_rejection(reason: str, failure: str) -> RejectedError:
+    """For a job that had to start at once, and would have waited for `reason`."""
+    if reason.startswith("Partition"):
+        return RejectedError(f"{failure}: {PARTITION_OBSTACLE}")
+    if reason.startswith(("JobHeld", "Dependency")):
+        return RejectedError(f"{failure}: {REFUSAL_TEXTS[Refusal.DEPENDENCY]}")
+    return RejectedError(f"Unable to allocate resources: {REFUSAL_TEXTS[Refusal.NODES_BUSY]}")
 
 
 def rejection(error: RefusedError, failure: str) -> RejectedError:
@@ -93,4 +104,6 @@ def rejection(error: RefusedError, failure: str) -> RejectedError:
     lines = [explanation.format(error.detail or "(null)")] if explanation else []
     if error.refusal is Refusal.INVALID_GRES:
         return RejectedError(refusal_text(error))
+    if error.refusal is Refusal.NODES_BUSY:
+        return immediate_rejection(error.detail, failure)
     return RejectedError(*lines, f"{failure}: {refusal_text(error)}")

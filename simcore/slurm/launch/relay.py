@@ -104,7 +104,7 @@ class Wiring:
         # Slurm looks only at the start of the name, so all.txt is no file.
         if pattern in ("", "-") or pattern.lower().startswith("all"):
             return fd
-        if pattern.lower() == "none":
+        if pattern.lower().startswith("none"):
             return None
         if pattern.isdecimal():
             return fd if pattern == str(rank) else None

@@ -12,13 +12,14 @@ from simcore.cluster.requests import UNLIMITED, JobRequest, Resources
 from simcore.cluster.spec import ClusterSpec, Gres
 from simcore.errors import InputError
 from simcore.slurm.launch import values
+from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, niceness, number
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.launch.records import Submission
+from simcore.slurm.launch.refusals import BAD_GRES, RejectedError
 from simcore.slurm.text.dates import parse_date
 from simcore.units import Millis
 
 _Parsed = TypeVar("_Parsed")
-_BAD_GRES = "Invalid generic resource (gres) specification"
 _ONE_THREAD_HINTS = {"nomultithread", "compute_bound", "memory_bound"}
 
 
@@ -56,12 +57,12 @@ def gres_per_node(options: Options) -> tuple[Gres, ...]:
     if per_socket := gpus_of(options, "gpus-per-socket"):
         if not (sockets := number(options, "sockets-per-node")):
             message = "--gpus-per-socket option requires --sockets-per-node specification"
-            raise RejectedError(message, _BAD_GRES)
+            raise RejectedError(message, BAD_GRES)
         gpus = replace(per_socket, count=min(per_socket.count * sockets, 2**31))
     return (*(item for item in gres if item.name != "gpu"), gpus) if gpus else gres
 
 
-def counts(
+def _counts(
     options: Options, warn: Callable[[str], None]
 ) -> tuple[tuple[int, int] | None, int | None]:
     """The range of nodes and the number of tasks, made to agree as Slurm's tools do it."""
@@ -80,6 +81,21 @@ def counts(
     return nodes, tasks
 
 
+def honoured_per_node(
+    per_node: int | None, tasks: int | None, nodes: int | None, warn: Callable[[str], None]
+) -> int | None:
+    """srun drops an --ntasks-per-node that disagrees with its other two counts."""
+    if not (per_node and tasks and nodes) or per_node == tasks // nodes:
+        return per_node
+    if tasks > per_node:
+        warn(
+            f"Warning: can't honor --ntasks-per-node set to {per_node} which doesn't match the "
+            f"requested tasks {tasks} with the number of requested nodes {nodes}. Ignoring "
+            "--ntasks-per-node."
+        )
+    return None
+
+
 def _with_gpus(resources: Resources, options: Options) -> Resources:
     gres, gpus = gres_per_node(options), gpus_of(options, "gpus")
     per_task, tasks = gpus_of(options, "gpus-per-task"), resources.tasks
@@ -88,7 +104,7 @@ def _with_gpus(resources: Resources, options: Options) -> Resources:
         total = gpus.count if gpus else on_node * (resources.min_nodes or 1)
         if not total and not tasks:
             message = "--ntasks-per-tres needs either a GRES GPU specification or a node/ntask"
-            raise RejectedError(f"gres_job_state_validate: {message} specification", _BAD_GRES)
+            raise RejectedError(f"gres_job_state_validate: {message} specification", BAD_GRES)
         tasks = tasks or min(total * per_gpu, 2**31)
         gpus = gpus if total else Gres(count=-(-tasks // per_gpu))
     if per_task and gpus and not tasks:
@@ -107,7 +123,7 @@ def _with_gpus(resources: Resources, options: Options) -> Resources:
         asked = f"mem_per_tres=gres:gpu:{resources.memory_per_gpu}"
         problem = f"Requested {asked} but did not request any GPU."
     if problem:
-        raise RejectedError(problem, _BAD_GRES)
+        raise RejectedError(problem, BAD_GRES)
     return replace(resources, gres=gres, gpus=gpus, gpus_per_task=per_task, tasks=tasks)
 
 
@@ -139,8 +155,10 @@ def _with_topology(resources: Resources, options: Options, spec: ClusterSpec) ->
     )
 
 
-def _resources(options: Options, spec: ClusterSpec, warn: Callable[[str], None]) -> Resources:
-    nodes, tasks = counts(options, warn)
+def _resources(
+    options: Options, tool: Tool, spec: ClusterSpec, warn: Callable[[str], None]
+) -> Resources:
+    nodes, tasks = _counts(options, warn)
     if nodes and not nodes[1]:
         raise RefusedError(Refusal.INVALID_NODE_COUNT)
     listed = listed_nodes(options)
@@ -148,6 +166,12 @@ def _resources(options: Options, spec: ClusterSpec, warn: Callable[[str], None])
         raise RefusedError(Refusal.INVALID_NODE_NAME)
     if "nodes" not in options and len(listed) <= (tasks or len(listed)):
         nodes = None
+    per_node, least_cpus = number(options, "ntasks-per-node"), number(options, "mincpus") or 0
+    if tool == "srun":
+        per_node = honoured_per_node(per_node, tasks, nodes and nodes[0], warn)
+    elif per_node and tasks and "overcommit" not in options:
+        # Every node has room for --ntasks-per-node, even if there are fewer tasks than that.
+        least_cpus = max(least_cpus, per_node * (number(options, "cpus-per-task") or 1))
     resources = Resources(
         min_nodes=nodes and max(nodes[0], 1),
         max_nodes=nodes[1]
@@ -155,9 +179,9 @@ def _resources(options: Options, spec: ClusterSpec, warn: Callable[[str], None])
         else None,
         tasks=tasks,
         cpus_per_task=number(options, "cpus-per-task"),
-        tasks_per_node=number(options, "ntasks-per-node"),
+        tasks_per_node=per_node,
         tasks_per_core=number(options, "ntasks-per-core") or None,
-        min_cpus_per_node=number(options, "mincpus") or None,
+        min_cpus_per_node=least_cpus or None,
         memory_per_node=megabytes(options, "mem"),
         memory_per_cpu=megabytes(options, "mem-per-cpu"),
         memory_per_gpu=megabytes(options, "mem-per-gpu"),
@@ -175,9 +199,14 @@ def _resources(options: Options, spec: ClusterSpec, warn: Callable[[str], None])
 
 
 def build_request(
-    base: JobRequest, options: Options, spec: ClusterSpec, now: Millis, warn: Callable[[str], None]
+    base: JobRequest,
+    submission: Submission,
+    spec: ClusterSpec,
+    now: Millis,
+    warn: Callable[[str], None],
 ) -> JobRequest:
     """`base` says who asks and from where. Raises RefusedError or RejectedError."""
+    options = submission.options
     if options.get("account") == "":
         raise RefusedError(Refusal.INVALID_ACCOUNT)
     if options.get("partition") == "":
@@ -190,7 +219,7 @@ def build_request(
     kill = options.get("kill-on-invalid-dep")
     return replace(
         base,
-        resources=_resources(options, spec, warn),
+        resources=_resources(options, submission.tool, spec, warn),
         time_limit=time_limit(options),
         time_min=time_limit(options, "time-min"),
         name=options.get("job-name", base.name),

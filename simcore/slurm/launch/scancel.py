@@ -11,10 +11,9 @@ from simcore.shell.command import Outcome, Step, Task, Wait, command
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
-from simcore.shell.signals import SIGKILL, parse_signal
+from simcore.shell.signals import SIGKILL, SIGTERM, parse_signal
 from simcore.slurm.launch import submitting
 from simcore.slurm.launch.lookup import jobs_named
-from simcore.slurm.launch.records import BATCH_STEP
 from simcore.slurm.launch.refusals import RejectedError, not_simulated, refusal_text
 from simcore.slurm.launch.service import Slurm
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
@@ -158,12 +157,13 @@ class Cancel(Task):
         if step_id is None:
             slurm.signal(job, signal, batch="batch" in self.options, full="full" in self.options)
             return ""
-        number = int(step_id) if step_id.isdecimal() else BATCH_STEP if step_id == "batch" else None
-        if number is None or not (step := slurm.nodes.step_of((job.id, number))):
+        if not (step := slurm.nodes.step_of((job.id, int(step_id)))):
             return _UNKNOWN
         if signal == SIGKILL:
             step.record.cancelled_by = proc.user
             slurm.nodes.abort_step(step, kill_wait=slurm.controller.spec.settings.kill_wait)
+        elif signal == SIGTERM:
+            slurm.nodes.announce_end(step)
         slurm.nodes.signal_step(step, signal)
         return ""
 
@@ -216,7 +216,7 @@ def _named(operands: list[str]) -> list[tuple[str, JobId]]:
             named.append((word, parse_job_id(word)))
         except ValueError:
             raise RejectedError(f"Invalid job id {word}") from None
-        if not named[-1][1].job:
+        if not named[-1][1].job or not (named[-1][1].step or "0").isdecimal():
             raise RejectedError(f"Invalid job id {word}")
     return named
 

@@ -144,9 +144,14 @@ class Slurm:
         """Signal a job's steps, or with `batch` its script alone, or with `full` everything."""
         allocation = self.allocation(job)
         for step in list(allocation.steps.values()) if allocation else ():
-            if full or (not batch and step.record.id != BATCH_STEP):
+            is_script = step.record.id == BATCH_STEP
+            if not full and batch != is_script:
+                continue
+            if signal in (SIGTERM, SIGKILL):
+                self.nodes.announce_end(step)
+            if full or not is_script:
                 self.nodes.signal_step(step, signal)
-            elif batch and step.record.id == BATCH_STEP and step.tasks:
+            elif step.tasks:
                 self.kernel.signal(step.tasks[0], signal)
 
     def pump(self) -> list[Happening]:

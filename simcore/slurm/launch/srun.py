@@ -22,6 +22,7 @@ from simcore.slurm.launch.placement import step_request
 from simcore.slurm.launch.refusals import RejectedError, rejection
 from simcore.slurm.launch.requests import listed_nodes
 from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.step_gres import check_step_gres
 from simcore.slurm.launch.values import parse_node_range
 from simcore.slurm.launch.waiting import Queued, request_allocation
 from simcore.slurm.text.ids import parse_job_id, parse_ranges
@@ -40,19 +41,18 @@ srun --pty bash gives you a shell on a compute node. Leave it with exit."""
 
 
 def _component(
-    proc: Process, job: Job, options: Options, shape: Options, command: list[str], typed: Options
+    proc: Process, job: Job, options: Options, shape: Options, command: list[str]
 ) -> Component:
     hosts = proc.service(Slurm).controller.layout(job)
     try:
-        asked = step_request(
-            shape, hosts, lambda text: submitting.inform(proc, options, text), explicit=typed
-        )
+        check_step_gres(shape, job, hosts, proc.service(Slurm).controller.spec)
+        asked = step_request(shape, hosts, lambda text: submitting.inform(proc, options, text))
     except RefusedError as error:
         raise rejection(error, f"Unable to create step for job {job.id}") from None
     variables = {}
-    for key, name in (("cpus-per-task", "CPUS_PER_TASK"), ("distribution", "DISTRIBUTION")):
+    for key in ("cpus-per-task", "distribution", "job-name"):
         if key in options:
-            variables[f"SLURM_{name}"] = options[key]
+            variables[environment.variable_of(key)] = options[key]
     if "label" in options:
         variables["SLURM_LABELIO"] = "1"
     return Component(job.id, options, asked, command, variables)
@@ -70,7 +70,7 @@ class AwaitNodes(Queued):
             shape["ntasks"] = str(
                 max(len(hosts), sum(host.tasks for host in hosts) if counted else 0)
             )
-            component = _component(proc, part, options, shape, command, {})
+            component = _component(proc, part, options, shape, command)
             component.asked = component.asked._replace(tasks_per_node=resources.tasks_per_node)
             if submission := slurm.submission(part):
                 component.variables |= environment.job_variables(
@@ -106,9 +106,9 @@ def _options(proc: Process, args: Args, offset: int | None = None) -> Options:
         env = {name: value for name, value in env.items() if f"{name}_HET_GROUP_0" not in env} | own
         env.pop("SLURM_NNODES", None)
     variables = from_environment("srun", env)
-    if "jobid" in args or "jobid" in dict(variables):
-        variables = [item for item in variables if item[0] != "job-name"]
-    return layered({}, variables, args.options)
+    ignored = {"job-name"} if "jobid" in args or "jobid" in dict(variables) else set()
+    ignored |= {"gpus-per-node"} if "gres" in args else set()
+    return layered({}, [item for item in variables if item[0] not in ignored], args.options)
 
 
 def _trim_nodelist(proc: Process, options: Options) -> None:
@@ -150,7 +150,7 @@ def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> C
     slurm = proc.service(Slurm)
     submitting.settle(proc, options)
     _check_for_tasks(proc, options)
-    component = _component(proc, job, options, options, args.operands, dict(args.options))
+    component = _component(proc, job, options, options, args.operands)
     hosts, variables = slurm.controller.layout(job), component.variables
     if proc.env.get("SLURM_JOB_ID") != str(job.id) and (submission := slurm.submission(job)):
         variables |= environment.job_variables(slurm.controller, job, hosts, submission)

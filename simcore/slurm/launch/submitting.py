@@ -141,13 +141,13 @@ def settle(proc: Process, options: Options) -> None:
             proc.error(line)
 
 
-def _with_preference(slurm: Slurm, request: JobRequest, features: str) -> JobRequest:
+def _with_preference(slurm: Slurm, request: JobRequest, features: str, failure: str) -> JobRequest:
     preferring = replace(request, resources=replace(request.resources, constraint=features))
     try:
         start = slurm.controller.forecast(preferring).start
     except RefusedError as error:
         if error.refusal is Refusal.INVALID_FEATURE:
-            raise RejectedError("Invalid preferred feature specification") from None
+            raise RejectedError(f"{failure}: Invalid preferred feature specification") from None
         return request
     return preferring if start is not None and start <= slurm.controller.now else request
 
@@ -162,9 +162,11 @@ def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequ
         work_dir=absolute(proc, options["chdir"]) if options.get("chdir") else proc.cwd,
     )
     request = build_request(
-        base, options, slurm.controller.spec, proc.now, lambda text: inform(proc, options, text)
+        base, submission, slurm.controller.spec, proc.now, lambda text: inform(proc, options, text)
     )
-    return _with_preference(slurm, request, options["prefer"]) if options.get("prefer") else request
+    if options.get("prefer"):
+        return _with_preference(slurm, request, options["prefer"], FAILURES[submission.tool])
+    return request
 
 
 def submit(proc: Process, parts: Sequence[tuple[JobRequest, Submission]]) -> Job | None:

@@ -13,7 +13,7 @@ from simcore.slurm.launch.nodes import job_changed
 from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, number
 from simcore.slurm.launch.records import Submission
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.launch.refusals import PARTITION_OBSTACLE, immediate_rejection
 from simcore.slurm.launch.service import Slurm
 from simcore.units import SECOND, Millis
 
@@ -49,7 +49,7 @@ class Queued(Task):
         assert job is not None
         proc.catch(*FORWARDED)
         if job.finished:
-            return self._give_up(proc, "Job/step already completing or completed", cancelled=True)
+            return self._cancelled(proc)
         if proc.take_signals():
             slurm.release(job, 0, 0)
             self._revoked(proc)
@@ -70,7 +70,7 @@ class Queued(Task):
         deadline = self.since + patience * SECOND if patience else None
         if deadline is not None and proc.now >= deadline:
             slurm.release(job, 0, 0)
-            return self._give_up(proc, "Requested nodes are busy")
+            return submitting.report(proc, immediate_rejection("", ""))
         return Wait(until=deadline, on=(job_changed(job.id),))
 
     def killed(self, proc: Process, signal: int) -> None:
@@ -86,7 +86,7 @@ class Queued(Task):
         if job.held:
             self._say(proc, "Job is in held state, pending scheduler release")
         elif job.demand.obstacle:
-            self._say(proc, "Requested partition configuration not available now")
+            self._say(proc, PARTITION_OBSTACLE)
         if proc.program == "salloc":
             self._say(proc, f"Pending job allocation {job.id}")
         self._say(proc, f"job {job.id} queued and waiting for resources")
@@ -95,10 +95,10 @@ class Queued(Task):
         stop = "." if proc.program == "salloc" else ""
         self._say(proc, f"Job allocation {self.job} has been revoked{stop}")
 
-    def _give_up(self, proc: Process, cause: str, *, cancelled: bool = False) -> int:
-        if cancelled:
-            if proc.program == "salloc":
-                self._revoked(proc)
-            self._say(proc, "Job has been cancelled")
+    def _cancelled(self, proc: Process) -> int:
+        if proc.program == "salloc":
+            self._revoked(proc)
+        self._say(proc, "Job has been cancelled")
         failure = submitting.FAILURES[proc.program]
-        return submitting.report(proc, RejectedError(f"{failure}: {cause}"))
+        proc.error(f"error: {failure}: Job/step already completing or completed")
+        return 1
