@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from classroom.accounts.models import User
 from classroom.courses.models import (
@@ -51,6 +52,20 @@ def save_assignment(assignment: Assignment) -> Assignment:
     if assignment.published and assignment.is_graded:
         transaction.on_commit(lambda: assignment_published.send(Assignment, assignment=assignment))
     return assignment
+
+
+@transaction.atomic
+def delete_unused(assignment: Assignment, by: Membership) -> bool:
+    """Delete an assignment unless a student has opened it or has a mark for it."""
+    found = Assignment.objects.filter(pk=assignment.pk)
+    # The lock holds back a lab that is being made, whose row refers to this one.
+    found.select_for_update().get()
+    opened = found.filter(labs__membership__role=Role.STUDENT)
+    if opened.exists() or found.filter(standings__membership__role=Role.STUDENT).exists():
+        return False
+    audit(by, _("Deleted the assignment “%s”.") % assignment)
+    found.delete()
+    return True
 
 
 def set_sandbox(course: Course, version: ExerciseVersion) -> Assignment:

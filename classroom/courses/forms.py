@@ -1,3 +1,4 @@
+from datetime import datetime
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -14,6 +15,15 @@ class LocalTimeInput(forms.DateTimeInput):
 
     def __init__(self) -> None:
         super().__init__(format="%Y-%m-%dT%H:%M")
+
+
+class LocalTimeField(forms.DateTimeField):
+    widget = LocalTimeInput
+
+    def validate(self, value: datetime | None) -> None:
+        super().validate(value)
+        if value and not 2000 <= value.year < 2200:
+            raise forms.ValidationError(_("Check the year: it reads %d.") % value.year)
 
 
 @cache
@@ -57,7 +67,7 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
             "hide_results",
             "leaderboard",
         ]
-        widgets = dict.fromkeys(["opens_at", "due_at", "closes_at"], LocalTimeInput)
+        field_classes = dict.fromkeys(["opens_at", "due_at", "closes_at"], LocalTimeField)
         help_texts = {
             "opens_at": _("Empty: at once."),
             "due_at": _("Later work is late."),
@@ -79,7 +89,7 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean(self) -> None:
         super().clean()
-        given = [name for name in self.Meta.widgets if self.cleaned_data.get(name)]
+        given = [name for name in self.Meta.field_classes if self.cleaned_data.get(name)]
         for earlier, later in pairwise(given):
             if self.cleaned_data[later] < self.cleaned_data[earlier]:
                 message = _("This is before the time in “%(field)s”.")

@@ -8,6 +8,9 @@ in_course = [
     path("copy/", views.copy_course, name="copy_course"),
     path("audit/", views.audit_trail, name="audit_trail"),
     path("assignments/<int:assignment_id>/edit/", views.edit_assignment, name="edit_assignment"),
+    path(
+        "assignments/<int:assignment_id>/delete/", views.delete_assignment, name="delete_assignment"
+    ),
 ]
 
 urlpatterns = [

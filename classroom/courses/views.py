@@ -104,6 +104,18 @@ def edit_assignment(
     return course_page(request, member, "courses/assignment_form.html", form=form)
 
 
+@course_instructor
+@require_POST
+def delete_assignment(
+    request: SignedInRequest, member: Membership, assignment_id: int
+) -> HttpResponse:
+    assignment = graded_assignment(member, assignment_id)
+    if actions.delete_unused(assignment, member):
+        return redirect(member.course)
+    messages.warning(request, _("Students have work or marks here. Hide it from them instead."))
+    return redirect("edit_assignment", member.course_id, assignment_id)
+
+
 def _describe_changes(form: AssignmentForm) -> str:
     def show(value: object) -> str:
         local = timezone.template_localtime(value)  # type: ignore[attr-defined]

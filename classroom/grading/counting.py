@@ -28,7 +28,7 @@ def count(standing: Standing, results: Sequence[Result], terms: Terms, out_of: f
     best = max(in_time, key=worth, default=None)
     standing.best_id = best.pk if best else None
     standing.earned = worth(best)[0] if best else None
-    standing.penalty = terms.penalty(best.done_at) if best else 0
+    standing.penalty = terms.penalty(best.done_at) if best and best.points else 0
     standing.is_complete = any(result.share >= 1 for result in in_time)
     # Work that broke the exercise's rules may still have a fine score.
     scores = [r.score for r in in_time if r.score is not None and r.points]

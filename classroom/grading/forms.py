@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from classroom.courses.forms import LocalTimeInput
+from classroom.courses.forms import LocalTimeField
 from classroom.courses.models import Assignment, ExerciseVersion
 
 
@@ -29,12 +29,11 @@ class OverrideForm(forms.Form):
 
 
 class ExtensionForm(forms.Form):
-    due_at = forms.DateTimeField(label=_("Due"), required=False, widget=LocalTimeInput)
-    closes_at = forms.DateTimeField(
+    due_at = LocalTimeField(label=_("Due"), required=False)
+    closes_at = LocalTimeField(
         label=_("Closes"),
         help_text=_("Empty: with the class, or at the new due time if that is later."),
         required=False,
-        widget=LocalTimeInput,
     )
 
     def __init__(self, assignment: Assignment, **kwargs: Any) -> None:

@@ -7,7 +7,7 @@ from django.core.validators import DomainNameValidator
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from classroom.courses.forms import LocalTimeInput
+from classroom.courses.forms import LocalTimeField
 from classroom.courses.models import JoinLink, Membership, Role
 from classroom.rosters.codes import find_code
 from classroom.rosters.joining import is_in_domain
@@ -48,7 +48,7 @@ class JoinLinkForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = JoinLink
         fields = ["role", "section", "domain", "expires_at"]
-        widgets = {"expires_at": LocalTimeInput}
+        field_classes = {"expires_at": LocalTimeField}
         help_texts = {"role": _("A link for staff works once.")}
 
     def __init__(self, **kwargs: Any) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.pages import LabPage
+from tests.browser.pages import PASTE, LabPage
 from tests.stack import ROOT, Stack
 from tests.teaching.classes import PASSWORD
 
@@ -150,7 +150,7 @@ def edit_and_regrade(staff):
 
     def rewrite(points):
         editor.press("ControlOrMeta+a")
-        staff.keyboard.insert_text(text.replace("    points: 1\n", f"    points: {points}\n", 1))
+        editor.evaluate(PASTE, text.replace("    points: 1\n", f"    points: {points}\n", 1))
 
     rewrite("many")
     expect(staff.locator("#problems")).to_contain_text(re.compile(r"exercise.yaml, line \d+"))

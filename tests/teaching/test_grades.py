@@ -80,6 +80,19 @@ def test_dates_out_of_order_are_refused(school):
     assert list(page.context["form"].errors) == ["closes_at"]
 
 
+def test_a_mistyped_year_is_refused(school):
+    page = school.post("edit_assignment", school.assignment, title="T", due_at="0027-07-01T23:59")
+    assert "Check the year" in page.text
+
+
+def test_only_an_assignment_without_students_work_can_be_deleted(school, student):
+    spare = school.assign("Spare")
+    school.type(student)
+    for assignment in (school.assignment, spare):
+        school.post("delete_assignment", assignment)
+    assert list(school.course.graded_assignments) == [school.assignment]
+
+
 def test_work_that_earns_nothing_new_adds_no_rows(school, student):
     school.run(student, "one", "other")
     rows = Result.objects.count()
@@ -89,7 +102,8 @@ def test_work_that_earns_nothing_new_adds_no_rows(school, student):
 
 def test_a_moment_that_is_graded_late_counts_by_when_it_was_done(school, student):
     school.change(closes_at=days(-2))
-    school.type(student, at=days(-4))
+    school.type(student)
+    Result.objects.update(done_at=days(-4))
     school.run(student, "one", "two", at=days(-1))
     attempt = student.labs.get().current_attempt()
     earlier = msgspec.msgpack.decode(attempt.results.filter(points=4)[0].evidence, type=Evidence)
