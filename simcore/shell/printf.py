@@ -1,7 +1,7 @@
 """The formats of printf(1)."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -59,11 +59,12 @@ class Printf:
         self._arguments = list(reversed(arguments))
         self._format_time = format_time
         self._stopped = False
+        self._output: list[str] = []
+        self._complained_after: list[int] = []
 
     def format(self, template: str) -> str:
         """Use the template again and again until the arguments are used up."""
-        output: list[str] = []
-        size = 0
+        output, size = self._output, 0
         while True:
             before = len(self._arguments)
             for piece in _split(template):
@@ -75,6 +76,19 @@ class Printf:
                     return "".join(output)
             if len(self._arguments) in (0, before):
                 return "".join(output)
+
+    def in_order(self) -> Iterator[tuple[str, str]]:
+        """After `format`: each complaint, with the whole lines that were written before it."""
+        text, done = "", 0
+        for position, complaint in zip(self._complained_after, self.complaints, strict=True):
+            lines, newline, text = (text + "".join(self._output[done:position])).rpartition("\n")
+            done = position
+            yield lines + newline, complaint
+        yield text + "".join(self._output[done:]), ""
+
+    def _complain(self, message: str) -> None:
+        self.complaints.append(message)
+        self._complained_after.append(len(self._output))
 
     def _next(self) -> str:
         return self._arguments.pop() if self._arguments else ""
@@ -114,7 +128,7 @@ class Printf:
         if len(kind) > 1 and self._format_time:
             return self._format_time(kind[1:-2] or "%X", self._integer() if self._arguments else -1)
         self._stopped = True
-        self.complaints.append(
+        self._complain(
             f"`{kind[0]}': invalid format character"
             if kind
             else f"`{directive}': missing format character"
@@ -128,7 +142,7 @@ class Printf:
         found = _INTEGER.match(text)
         if not found or found.end() < len(text):
             base = "octal " if re.match("0[0-9]", text) else "hex " if text[:2] == "0x" else ""
-            self.complaints.append(f"{text}: invalid {base}number")
+            self._complain(f"{text}: invalid {base}number")
         if not found:
             return 0
         sign, hexadecimal, octal, decimal = found.groups()
@@ -158,7 +172,7 @@ class Printf:
             found = _REAL.match(self._next())
             number = found[0].strip() if found else "0"
             if not found or found.end() < len(text):
-                self.complaints.append(f"{text}: invalid number")
+                self._complain(f"{text}: invalid number")
         if kind in "fF" and number[-1] not in "fnFN":
             digits = format(_long_double(number).copy_abs(), f".{precision}f")
         else:

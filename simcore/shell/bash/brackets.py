@@ -16,15 +16,15 @@ def parse_brackets(parser: WordParser) -> Test | Logic:
     """What follows `[[`, up to and including `]]`."""
     test = _joined(parser, "||")
     if not parser.accept_keyword("]]"):
-        _fail(parser, "syntax error in conditional expression")
+        token = parser.operator() and f": unexpected token `{parser.next_token()}'"
+        _fail(parser, f"syntax error in conditional expression{token}")
     return test
 
 
 def _fail(parser: WordParser, message: str) -> NoReturn:
-    token = parser.next_token()
     if parser.ended:
         raise ParseError("unexpected EOF while looking for `]]'", parser.line, incomplete=True)
-    parser.fail(f"{message}\nsyntax error near `{token}'")
+    raise ParseError(message, parser.line)
 
 
 def _joined(parser: WordParser, operator: str) -> Test | Logic:

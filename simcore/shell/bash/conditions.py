@@ -83,7 +83,7 @@ def binary_test(sh: Shell, left: str, test: str, right: str) -> bool:
     if test == "-ef":
         return bool(first and second and first.number == second.number)
     newer, older = (first, second) if test == "-nt" else (second, first)
-    return newer is not None and (older is None or newer.mtime > older.mtime)
+    return newer is not None and (older is None or newer.is_newer_than(older))
 
 
 def matches(sh: Shell, pattern: str, text: str, extended: bool) -> bool:

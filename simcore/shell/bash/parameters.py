@@ -45,6 +45,8 @@ def _all_values(sh: Shell, name: str) -> list[str]:
 
 def _count(sh: Shell, name: str) -> int:
     value = None if name in "@*" else sh.lookup(name)
+    if value is None and name not in "@*":
+        require(sh, name)
     return len(_all_values(sh, name) if isinstance(value, str | None) else value.items)
 
 

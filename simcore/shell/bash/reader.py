@@ -44,8 +44,7 @@ def read_command(sh: Shell, frame: Frame, reader: Reader) -> None:
 
 def _complain(sh: Shell, reader: Reader, error: ParseError) -> None:
     sh.line = error.line
-    for message in str(error).split("\n"):
-        sh.report(message, reader.label)
+    sh.report(str(error), reader.label)
     if error.source_line is not None and not sh.interactive:
         sh.report(f"`{error.source_line}'", reader.label)
 

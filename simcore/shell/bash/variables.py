@@ -89,6 +89,9 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
     def charge(self, fuel: int) -> None:
         raise NotImplementedError
 
+    def report(self, message: str) -> None:
+        raise NotImplementedError
+
     def dynamic(self, name: str) -> Value | None:
         """The value of a variable that the shell computes, such as RANDOM."""
         raise NotImplementedError
@@ -132,7 +135,10 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
         if isinstance(value, Associative):
             return value.items.get(subscript)
         array = indexed([value]) if isinstance(value, str) else value or Indexed()
-        return array.items.get(self._index(array, subscript))
+        index = self._index(array, subscript)
+        if index < 0:
+            self.report(f"{name}: bad array subscript")
+        return array.items.get(index)
 
     def _index(self, array: Indexed, subscript: str) -> int:
         index = self.calculate(subscript)
@@ -160,6 +166,8 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
         old = self.values.get(name)
         if old is None and self.set_dynamic(name, value):
             return
+        if subscript == "" and "A" in flags:
+            raise ShellError(f"{name}[]: bad array subscript")
         if subscript is not None or not isinstance(old, str | None) or "a" in flags.lower():
             self._assign_element(name, self.array(name), subscript or "0", value, append)
             return

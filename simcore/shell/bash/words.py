@@ -117,7 +117,7 @@ class WordParser(Scanner):
             kept = not following or (quoted and following not in escapable)
             part = Quoted("\\" + following if kept else following)
         elif char == "$":
-            part = self._dollar(quoted)
+            part = self._dollar(quoted, "}" in escapable)
         elif char == "`":
             part = self._backquotes(quoted and '"' in escapable)
         elif char == "'" and not quoted:
@@ -185,7 +185,7 @@ class WordParser(Scanner):
         self.at = start
         return None
 
-    def _dollar(self, quoted: bool) -> Part:
+    def _dollar(self, quoted: bool, in_braces: bool) -> Part:
         self.at += 1
         if name := self.match(_SHORT_PARAMETER):
             return (
@@ -201,7 +201,7 @@ class WordParser(Scanner):
             return code.Substitution(self.substitution())
         if self.text.startswith("[", self.at):
             return code.Arithmetic(self.subscript(quoted=True))
-        if not quoted and self.accept("'"):
+        if (not quoted or in_braces) and self.accept("'"):
             body = self.match(_ANSI_BODY) or self.unclosed("'", self.at)
             return Quoted(expand_escapes(body[1], "ansi")[0].partition("\0")[0])
         if not quoted and self.text.startswith('"', self.at):

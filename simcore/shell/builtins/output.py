@@ -52,10 +52,11 @@ def printf(sh: Shell, words: list[str]) -> int:
     sh.charge(3 * len(words) + 3 * template.count("%") + len(words) * len(template) // 32)
     run = Printf(args.operands[1:], format_time)
     text = run.format(template)
-    for complaint in run.complaints:
-        sh.report(f"printf: {complaint}")
+    for written, complaint in run.in_order():
+        if "v" not in args:
+            sh.proc.write(written)
+        if complaint:
+            sh.report(f"printf: {complaint}")
     if "v" in args:
         assign_reference(sh, args["v"], text.partition("\0")[0], status=2)
-    else:
-        sh.proc.write(text)
     return int(bool(run.complaints))

@@ -280,7 +280,8 @@ class Kernel(Machine):
         first = terminal.typed[0]
         if not first and not terminal.is_tty:
             return b""
-        if first and terminal.is_tty and not terminal.echoed and proc.reading != "keys":
+        shown = proc.reading == "command" or (first and proc.reading == "input")
+        if shown and terminal.is_tty and not terminal.echoed:
             text = "" if proc.silent else decode(first).removesuffix("\n")
             self.events.append(Echo(proc.prompt, text))
             self._tables.fuel.new_line()

@@ -11,7 +11,15 @@ from simcore.shell.fs import FileSystem, FsError
 from simcore.shell.kernel import meters
 from simcore.shell.kernel.events import KernelEvent, LimitReached
 from simcore.shell.kernel.loader import Start
-from simcore.shell.kernel.process import Blocked, Exit, Group, Killed, OverLimit, Process
+from simcore.shell.kernel.process import (
+    MAX_STEP_FUEL,
+    Blocked,
+    Exit,
+    Group,
+    Killed,
+    OverLimit,
+    Process,
+)
 from simcore.shell.kernel.scheduler import Scheduler
 from simcore.shell.kernel.stored import SavedTask
 from simcore.shell.kernel.streams import (
@@ -144,6 +152,7 @@ class Machine:
         except OverLimit as excess:
             self._running = None
             self._scheduler.ready.append(proc.pid)
+            self.step_fuel = min(self.step_fuel, MAX_STEP_FUEL)
             self._tables.fuel.line += self.step_fuel
             self._stop_runaway(proc, str(excess))
             return
