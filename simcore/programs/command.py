@@ -88,7 +88,7 @@ class Rank(Task):
 
     def _start(self, programs: Programs, ranks: list[Process]) -> None:
         proc, app = ranks[0], programs.application(self.application)
-        proc.charge(_START_FUEL)
+        proc.charge(_START_FUEL + len(programs.by_pid) // 2)
         record = programs.new_record(proc, app.name, app.version)
         record.values, record.copies = self.values, 1 if self.gathering else self.copies
         try:

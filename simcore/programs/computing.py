@@ -43,17 +43,16 @@ class Computation:
             return Wait(until=run.since, on=woken_by)
         if run.saving:
             self._write_checkpoint()
-        end = run.work if run.stop_at is None else run.stop_at
-        run.done = min(run.done, end)
-        due = [end, *self._print_progress()]
-        if self._reached(end):
+        due = [run.goal, *self._print_progress()]
+        if self._reached(run.goal):
             (self._finish if run.stop_at is None else self._stop)()
             return None
         every = self._interval(self._app.checkpoint.every) if self._app.checkpoint else 0
         if proc.take_signals() or (every and self._reached(run.saved + every)):
             assert self._app.checkpoint
             run.saving = True
-            run.since += round(amount(self._app.checkpoint.cost, run.names) * SECOND)
+            cost = round(amount(self._app.checkpoint.cost, run.names) * SECOND)
+            run.go_on_at(proc.now + cost, run.rate)
             return Wait(until=run.since, on=woken_by)
         if every:
             due.append(run.saved + every)
@@ -120,7 +119,7 @@ class Computation:
         run, app = self._run, self._app
         assert app.checkpoint
         text = self._text(f"{app.name} checkpoint {{checksum}} at {{percent:.2f}}%")
-        self._write(self._text(app.checkpoint.path), text, share=run.done / run.work)
+        self._write(self._text(app.checkpoint.path), text, share=run.done / max(1, run.work))
         run.saving, run.saved = False, run.done
         run.record.checkpoints += 1
         self._print(f"{app.name}: checkpoint written at {{percent:.0f}}%")

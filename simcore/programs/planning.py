@@ -1,5 +1,6 @@
 """The start of a run: what its launch gives it, and so how long it takes and how it will end."""
 
+import math
 import posixpath
 from collections import Counter
 from collections.abc import Sequence
@@ -115,7 +116,7 @@ def _foresee_stop(programs: Programs, run: Running, app: Application, launch: _L
             stops.append((min(run.work, run.first + run.ramp * free / needed), None, host))
     if stops:
         at, run.failure, run.full_host = min(stops, key=lambda stop: stop[0])
-        run.stop_at = int(at)
+        run.stop_at = max(int(at), math.ceil(run.first))
 
 
 def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) -> Running:
@@ -154,7 +155,7 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
         int(amount(app.memory_mb, names)), round(work * app.memory_ramp),
         lines=[0] * len(app.progress),
     )  # fmt: skip
-    run.done = run.first = run.saved = record.resumed_from * work
+    run.done = run.done_then = run.first = run.saved = record.resumed_from * work
     if record.job is None:
         run.speed /= max(1.0, amount(app.login_slowdown, names))
     if app.parallel == "gpu" and gpu is None:

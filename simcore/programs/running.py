@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 
 from msgspec import Struct, field
 
@@ -31,7 +30,7 @@ class Running(Struct, omit_defaults=True):
     gpu: int | None
     claims: list[Claim]
     work: Millis
-    since: Millis  # `done` was right at this time, which lies ahead while it writes a checkpoint
+    since: Millis  # when its rate last changed; this lies ahead while it writes a checkpoint
     busy_cpus: float
     memory_mb: int  # the peak of each rank
     ramp: Millis
@@ -40,13 +39,18 @@ class Running(Struct, omit_defaults=True):
     rate: float = 1.0
     done: float = 0.0
     first: float = 0.0  # the work that a checkpoint held
-    cpu_time: float = 0.0
+    done_then: float = 0.0
+    cpu_then: Millis = 0
     stop_at: Millis | None = None  # where it fails, if it does
     failure: int | None = None  # the index of that failure; None if memory runs out
     full_host: str = ""
     lines: list[int] = field(default_factory=list)  # how many of each progress line it has printed
     saved: float = 0.0
     saving: bool = False
+
+    @property
+    def goal(self) -> Millis:
+        return self.work if self.stop_at is None else self.stop_at
 
     @property
     def resident_mb(self) -> int:
@@ -71,29 +75,49 @@ class Running(Struct, omit_defaults=True):
         return self.memory_mb * self.hosts.count(host)
 
     def catch_up(self, now: Millis) -> Millis:
-        """Count the work done by `now`, and return the CPU time that this adds."""
-        if now <= self.since:
-            return 0
-        self.done = min(self.work, self.done + (now - self.since) * self.rate)
-        self.cpu_time += (now - self.since) * self.used_cpus
-        self.since = now
-        added, self.record.cpu_time = int(self.cpu_time) - self.record.cpu_time, int(self.cpu_time)
-        return added
+        """Count the work done by `now`, and return the CPU time that this adds.
+
+        It works from `since`, so the result does not depend on how often anyone has looked.
+        """
+        span = max(0, now - self.since)
+        self.done = min(self.goal, self.done_then + span * self.rate)
+        before, self.record.cpu_time = (
+            self.record.cpu_time,
+            self.cpu_then + round(span * self.used_cpus),
+        )
+        return self.record.cpu_time - before
+
+    def go_on_at(self, time: Millis, rate: float) -> None:
+        """Call it after `catch_up`."""
+        self.since, self.rate = max(time, self.since), rate
+        self.done_then, self.cpu_then = self.done, self.record.cpu_time
 
     def time_of(self, work: float) -> Millis:
-        return self.since + max(0, math.ceil((work - self.done) / self.rate - 1e-6))
+        return self.since + max(0, math.ceil((work - self.done_then) / self.rate - 1e-6))
 
 
-def share_out(runs: Sequence[Running]) -> list[Running]:
-    """Slow each run to the pace of its most crowded pool. Returns those whose rate changed."""
-    wanted: Counter[str] = Counter()
-    for run in runs:
-        for claim in run.claims:
-            wanted[claim.pool] += claim.wanted
-    changed = []
-    for run in runs:
-        rate = run.speed * min(1.0, *(claim.size / wanted[claim.pool] for claim in run.claims))
-        if rate != run.rate:
-            run.rate = rate
-            changed.append(run)
-    return changed
+class Crowd:
+    """The runs of one job, or of the login node. Each goes at the pace of its fullest pool."""
+
+    def __init__(self) -> None:
+        self.runs: dict[int, Running] = {}
+        self.measured_at: Millis | None = None
+        self._wanted: Counter[str] = Counter()
+
+    def add(self, run: Running) -> list[Running]:
+        """Returns the runs whose pace may have changed, as `remove` does."""
+        self.runs[run.record.id] = run
+        self._wanted.update({claim.pool: claim.wanted for claim in run.claims})
+        return list(self.runs.values()) if self._share(run) < 1 else [run]
+
+    def remove(self, run: Running) -> list[Running]:
+        del self.runs[run.record.id]
+        was_short = self._share(run) < 1
+        self._wanted.subtract({claim.pool: claim.wanted for claim in run.claims})
+        return list(self.runs.values()) if was_short else []
+
+    def pace(self, run: Running) -> float:
+        return run.speed * self._share(run)
+
+    def _share(self, run: Running) -> float:
+        return min(1.0, *(claim.size / self._wanted[claim.pool] for claim in run.claims))

@@ -11,7 +11,7 @@ from simcore.blobs import Blobs
 from simcore.programs.application import Application
 from simcore.programs.hosts import ClusterHosts
 from simcore.programs.records import Result, Run
-from simcore.programs.running import Running, share_out
+from simcore.programs.running import Crowd, Running
 from simcore.programs.table import APPLICATION_COMMAND
 from simcore.shell.fs import Files
 from simcore.shell.kernel import Kernel, Process
@@ -61,7 +61,7 @@ class Programs:
             lambda key: msgpack.decode(blobs.get(key), type=Application)
         )
         self.by_pid: dict[int, Running] = {}
-        self._by_job: dict[int, list[Running]] = {}
+        self._crowds: dict[int, Crowd] = {}
         self._blobs = blobs
         self._finished = Ledger(Run, self.state.finished, blobs)
         self._products = Ledger(Product, self.state.products, blobs)
@@ -92,13 +92,14 @@ class Programs:
 
     def runs(self) -> list[Run]:
         """All of them, in the order in which they started."""
-        for job in self._by_job:
+        for job in self._crowds:
             self.measure(job)
         running = (run.record for run in self.state.running.values())
         return sorted((*self._finished, *running), key=lambda run: run.id)
 
     def running_in(self, job: int | None) -> list[Running]:
-        return self._by_job.get(job or _LOGIN_NODE, [])
+        crowd = self._crowds.get(job or _LOGIN_NODE)
+        return list(crowd.runs.values()) if crowd else []
 
     def new_record(self, proc: Process, program: str, version: str) -> Run:
         self.state.run_count += 1
@@ -121,25 +122,26 @@ class Programs:
         if proc.group:
             self.file(self.new_record(proc, proc.program, ""), "finished", 0)
 
-    def _index(self, run: Running) -> None:
-        self._by_job.setdefault(run.record.job or _LOGIN_NODE, []).append(run)
+    def _index(self, run: Running) -> list[Running]:
         self.by_pid.update(dict.fromkeys(run.pids, run))
+        return self._crowds.setdefault(run.record.job or _LOGIN_NODE, Crowd()).add(run)
 
     def begin(self, run: Running) -> None:
-        self.measure(run.record.job)
+        job = run.record.job or _LOGIN_NODE
+        self.measure(job)
         self.state.running[run.record.id] = run
-        self._index(run)
-        self._reshare(run.record.job)
+        self._change_pace(job, self._index(run))
+        if run.resident_mb:
+            self._crowds[job].measured_at = None
 
     def end(self, run: Running, result: Result, status: int) -> None:
         """File the record, and let every rank that is still there exit with `status`."""
         job = run.record.job or _LOGIN_NODE
         self.measure(job)
         del self.state.running[run.record.id]
-        self._by_job[job] = [other for other in self._by_job[job] if other is not run]
-        self._reshare(job)
-        if not self._by_job[job]:
-            del self._by_job[job]
+        self._change_pace(job, self._crowds[job].remove(run))
+        if not self._crowds[job].runs:
+            del self._crowds[job]
         self.file(run.record, result, status)
         for pid in run.pids:
             del self.by_pid[pid]
@@ -154,14 +156,20 @@ class Programs:
                 self.state.statuses[pid] = status
                 self.kernel.wake(run_changed(pid))
 
-    def _reshare(self, job: int | None) -> None:
-        for run in share_out(self.running_in(job)):
-            self.kernel.wake(run_changed(run.pids[0]))
+    def _change_pace(self, job: int, runs: list[Running]) -> None:
+        for run in runs:
+            if (rate := self._crowds[job].pace(run)) != run.rate:
+                run.go_on_at(self.kernel.now, rate)
+                self.kernel.wake(run_changed(run.pids[0]))
 
     def measure(self, job: int | None) -> None:
         """Bring a job's runs, and the usage of their steps, up to the present."""
+        crowd = self._crowds.get(job or _LOGIN_NODE)
+        if crowd is None or crowd.measured_at == self.kernel.now:
+            return
+        crowd.measured_at = self.kernel.now
         held: Counter[tuple[int, int]] = Counter()
-        for run in self.running_in(job):
+        for run in crowd.runs.values():
             cpu_time, record = run.catch_up(self.kernel.now), run.record
             record.peak_memory_mb = run.resident_mb * run.ranks_on_fullest_node
             step = (

@@ -1,8 +1,9 @@
 """srun once it has a job: it waits for room for its step, then starts the tasks."""
 
 import posixpath
+from hashlib import blake2b
 
-from msgspec import Struct, field
+from msgspec import Struct, field, msgpack
 
 from simcore.cluster.jobs import Job
 from simcore.shell.command import Step, Task, Wait
@@ -15,7 +16,7 @@ from simcore.shell.text import decode
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.batch import exec_failure
 from simcore.slurm.launch.multiprog import commands_by_rank
-from simcore.slurm.launch.nodes import RunningStep, job_changed
+from simcore.slurm.launch.nodes import RunningStep, job_changed, room_for
 from simcore.slurm.launch.options import Options, number
 from simcore.slurm.launch.placement import ImpossibleStepError, Room, StepRequest, place
 from simcore.slurm.launch.records import BATCH_STEP
@@ -27,6 +28,8 @@ from simcore.slurm.launch.supervisor import Started, Supervisor
 from simcore.slurm.launch.tasks import Seat, new_step, next_step_id, seats
 from simcore.slurm.launch.waiting import FORWARDED
 from simcore.units import SECOND, Millis
+
+_TRY_FUEL = 50
 
 
 class Component(Struct):
@@ -83,6 +86,7 @@ class Launcher(Task):
     def killed(self, proc: Process, signal: int) -> None:
         slurm = proc.service(Slurm)
         for component in self.components:
+            slurm.nodes.leave_queue(component.job, self._shape, proc.pid)
             allocation = slurm.nodes.allocations.get(component.job)
             for step in list(allocation.steps.values()) if allocation else ():
                 if step.launcher == proc.pid:
@@ -96,6 +100,7 @@ class Launcher(Task):
         if set(proc.take_signals()) - {SIGTSTP}:
             submitting.inform(proc, first.options, "Cancelled pending job step with signal")
             raise RejectedError(f"{failure}: Job/step already completing or completed")
+        proc.charge(_TRY_FUEL)
         try:
             placed = [self._place(slurm, component) for component in self.components]
         except ImpossibleStepError as error:
@@ -103,6 +108,8 @@ class Launcher(Task):
         ready = [rooms for rooms in placed if rooms]
         if len(ready) == len(placed):
             if self.waited:
+                for component in self.components:
+                    slurm.nodes.leave_queue(component.job, self._shape, proc.pid)
                 retrying = "step creation temporarily disabled, retrying (Requested nodes are busy)"
                 submitting.inform(proc, first.options, f"Job {first.job} {retrying}")
                 submitting.inform(proc, first.options, f"Step created for job {first.job}")
@@ -112,8 +119,16 @@ class Launcher(Task):
             deadline = self.since + (number(first.options, "immediate") or 0) * SECOND
             if proc.now >= deadline:
                 raise RejectedError(f"{failure}: Requested nodes are busy")
+        for component in () if self.waited else self.components:
+            slurm.nodes.join_queue(component.job, self._shape, proc.pid)
         self.waited = True
-        return Wait(deadline, on=tuple(job_changed(part.job) for part in self.components))
+        changes = (job_changed(component.job) for component in self.components)
+        return Wait(deadline, on=(room_for(proc.pid), *changes))
+
+    @property
+    def _shape(self) -> str:
+        asked = msgpack.encode([(part.job, part.asked) for part in self.components])
+        return blake2b(asked, digest_size=8).hexdigest()
 
     def _place(self, slurm: Slurm, component: Component) -> list[Room] | None:
         job = slurm.controller.jobs.get(component.job)

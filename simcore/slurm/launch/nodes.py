@@ -34,14 +34,21 @@ class Allocation(Struct, omit_defaults=True):
 
     steps: dict[int, RunningStep] = field(default_factory=dict)
     next_step: int = 0
+    # The pids of sruns that wait for room, in one queue for each shape of step.
+    waiting: dict[str, list[int]] = field(default_factory=dict)
     stopped_for: JobState | None = None
     result: tuple[int, int] | None = None  # signal and exit code, once its work is over
     out_of_memory: bool = False
 
 
 def job_changed(job: int) -> str:
-    """The condition that is woken when a job starts, stops or ends, or one of its steps does."""
+    """The condition that is woken when a job starts, stops or ends."""
     return f"job:{job}"
+
+
+def room_for(pid: int) -> str:
+    """The condition that is woken when the step that this srun waits to start may fit."""
+    return f"room:{pid}"
 
 
 class Nodes:
@@ -62,6 +69,18 @@ class Nodes:
     def open_step(self, step: RunningStep) -> None:
         self.allocations[step.record.job].steps[step.record.id] = step
         self._kernel.streams.hold(step.errors)
+
+    def join_queue(self, job: int, shape: str, pid: int) -> None:
+        self.allocations[job].waiting.setdefault(shape, []).append(pid)
+
+    def leave_queue(self, job: int, shape: str, pid: int) -> None:
+        waiting = self.allocations[job].waiting if job in self.allocations else {}
+        if pid in waiting.get(shape, ()):
+            waiting[shape].remove(pid)
+            if waiting[shape]:
+                self._kernel.wake(room_for(waiting[shape][0]))
+            else:
+                del waiting[shape]
 
     def complain(self, stream: int, host: str, message: str) -> None:
         with suppress(FsError):
@@ -159,4 +178,5 @@ class Nodes:
         if record.id == BATCH_STEP:
             allocation.result = record.signal, record.exit_code
         self.emptied[record.job] = None
-        self._kernel.wake(job_changed(record.job))
+        for queue in allocation.waiting.values():
+            self._kernel.wake(room_for(queue[0]))

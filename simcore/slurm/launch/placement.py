@@ -11,7 +11,7 @@ from simcore.slurm.launch.records import Step
 from simcore.slurm.launch.refusals import BAD_GRES, REFUSAL_TEXTS, RejectedError
 from simcore.slurm.launch.values import parse_distribution, parse_node_range
 
-MOST_TASKS = 512
+MOST_TASKS = 2048
 _TOO_MANY_CPUS = REFUSAL_TEXTS[Refusal.TOO_MANY_CPUS]
 _NO_SUCH_NODES = REFUSAL_TEXTS[Refusal.NODE_CONFIGURATION]
 _NO_MEMORY = REFUSAL_TEXTS[Refusal.MEMORY_LIMIT]

@@ -221,7 +221,6 @@ class Slurm:
                 array = self.controller.arrays.get(job.array_id)
                 if array is None or not array.unfinished:
                     self.kernel.wake(job_changed(job.array_id))
-                return
         self.kernel.wake(job_changed(job.id))
 
     def _stop(self, job: Job, cause: JobState) -> None:
