@@ -20,7 +20,8 @@ class Filter(Struct, tag=True):
     env: dict[str, str] = {}
     user: str = "user"
     host: str = "localhost"
-    runs_commands: bool = False
+    refused: list[str] = []
+    """Commands that awk must not start, since they would not act on the lab."""
     writes_files: bool = False
 
 

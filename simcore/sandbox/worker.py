@@ -53,7 +53,7 @@ def _filter(request: Filter) -> Filtered:
         env=request.env,
         profile=ExecutionProfile.Interactive,
         max_loop_iterations=100_000_000,
-        custom_builtins=dict.fromkeys(("sleep", "date"), _refuse) if request.runs_commands else {},
+        custom_builtins=dict.fromkeys(request.refused, _refuse),
     )
     fs = shell.fs()
     for folder in (_STREAMS, *request.folders):

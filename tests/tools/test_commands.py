@@ -188,3 +188,17 @@ def test_diffs_changes_turn_one_text_into_the_other_and_are_fewest(a, b):
         for at, other in enumerate(b):
             common[at + 1] = above[at] + 1 if line == other else max(above[at + 1], common[at])
     assert sum(len(change.old) for change in found) == len(a) - common[-1]
+
+
+def test_a_real_option_that_is_lacking_is_refused_by_name(host):
+    assert (
+        host.run("tar --delete -f t x")
+        == "tar: the simulator does not support the option '--delete'\n"
+    )
+    assert host.run("ls -lZ") == "ls: the simulator does not support the option '-Z'\n"
+    assert host.run("ls -y").startswith("ls: invalid option -- 'y'\n")
+
+
+def test_dd_makes_a_large_file_without_storing_it(host):
+    assert host.run("dd if=/dev/zero of=big bs=1G count=2 status=none; du -h big") == "2.0G\tbig\n"
+    assert len(host.files.read("big")) == 1 << 20

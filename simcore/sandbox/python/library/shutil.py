@@ -2,7 +2,7 @@ import subprocess
 
 
 def _run(*words: object) -> None:
-    result = subprocess.run(words, capture_output=True, text=True)
+    result = subprocess.run([str(word) for word in words], capture_output=True, text=True)
     if result.returncode:
         kind = FileNotFoundError if "No such file" in result.stderr else OSError
         raise kind(result.stderr.strip())

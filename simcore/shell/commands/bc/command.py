@@ -3,12 +3,13 @@
 from contextlib import suppress
 from decimal import Decimal, localcontext
 
-from simcore.shell.command import Outcome, command
+from simcore.shell.command import Outcome
 from simcore.shell.commands.bc.machine import ExhaustedError, Machine
 from simcore.shell.commands.bc.numbers import EXACT, BcRuntimeError
 from simcore.shell.commands.bc.syntax import BcSyntaxError, IncompleteError, Parser
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Reader
-from simcore.shell.commands.support.words import options, parse_count
+from simcore.shell.commands.support.words import parse_count
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.process import OverLimit
@@ -50,13 +51,12 @@ class Calculator(Reader):
             problem = str(error)
         except ExhaustedError:
             raise OverLimit("too much computation") from None
-        place = f"(func={machine.function}, adr={2 * parser.position - 2 * at - 5})"
         for warning in machine.warnings:
-            proc.warn(f"Runtime warning {place}: {warning}\n")
+            proc.warn(f"Runtime warning {warning}\n")
         proc.write("".join(machine.output))
         machine.output, machine.warnings = [], []
         if problem:
-            proc.warn(f"Runtime error {place}: {problem}\n")
+            proc.warn(f"Runtime error {machine.place}: {problem}\n")
         return parser.position
 
     def take(self, proc: Process, data: bytes) -> bool:

@@ -30,6 +30,8 @@ class Machine:
         self.work = 0
         self.halted = False
         self.function = "(main)"
+        self.address = 0
+        """How far real bc's byte code would have got, which its messages tell."""
         self._functions = functions
         self._parsed: dict[str, Node] = {}
         self._mathlib = mathlib
@@ -38,6 +40,10 @@ class Machine:
         self._depth = 0
         self._shadowed: list[dict[str, Decimal]] = [{}]
         self._returned = ZERO
+
+    @property
+    def place(self) -> str:
+        return f"(func={self.function}, adr={self.address})"
 
     def _setting(self, name: str) -> int:
         return int(self.variables[name])
@@ -63,7 +69,7 @@ class Machine:
         self._emit(numbers.write_number(value, base))
 
     def run_line(self, statements: list[Node]) -> None:
-        self.function, self._depth = "(main)", 0
+        self.function, self._depth, self.address = "(main)", 0, 0
         self._run(("block", statements))
 
     def _run(self, node: Node) -> str:
@@ -78,6 +84,7 @@ class Machine:
         match node:
             case "show", expression:
                 value = self._value(expression)
+                self.address += 1
                 if expression[0] != "assign" and not self.halted:
                     self._show(value)
                     self._emit("\n")
@@ -132,8 +139,9 @@ class Machine:
         return value
 
     def _calculate(self, operator: str, left: Decimal, right: Decimal) -> Decimal:
+        self.address += 1
         if operator == "^" and numbers.scale_of(right):
-            self.warnings.append("non-zero scale in exponent")
+            self.warnings.append(f"{self.place}: non-zero scale in exponent")
         result = numbers.calculate(operator, left, right, self._setting("scale"))
         digits = numbers.length_of(result)
         if digits > numbers.MAX_DIGITS:
@@ -156,8 +164,10 @@ class Machine:
         match node:
             case "number", text:
                 self._spend(len(text) ** 2 // 1000)
+                self.address += 1 if text in ("0", "1") else len(text) + 2
                 return numbers.read_number(text, self._setting("ibase"))
             case "place", _, _:
+                self.address += 2
                 return self.variables.get(self._key(node), ZERO)
             case "chain", first, rest:
                 value = self._value(first)
@@ -168,6 +178,7 @@ class Machine:
                 key, value = self._key(place), self._value(operand)
                 if operator:
                     value = self._calculate(operator, self.variables.get(key, ZERO), value)
+                self.address += 2
                 return self._store(key, value)
             case "step", place, operator, is_prefix:
                 key = self._key(place)
@@ -180,6 +191,7 @@ class Machine:
         return -operand if node[0] == "-" else Decimal(not operand)
 
     def _call(self, name: str, arguments: list[Decimal]) -> Decimal:
+        self.address += 2
         if name not in self._functions:
             return self._builtin(name, arguments)
         if name not in self._parsed:

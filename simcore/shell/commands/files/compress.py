@@ -6,8 +6,7 @@ import zlib
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from simcore.shell.command import command
-from simcore.shell.commands.support.words import options
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.process import MAX_GATHERED, OverLimit
@@ -160,6 +159,7 @@ class _Compressor:
         -n --no-name
         -q --quiet
         -v --verbose
+        lacking: -l -r -S --list --recursive --suffix
     """),
 )
 def gzip(proc: Process, args: Args) -> int:

@@ -1,9 +1,10 @@
 """cp and mv."""
 
-from simcore.shell.command import CommandError, Outcome, UsageError, command
+from simcore.shell.command import CommandError, Outcome, UsageError
 from simcore.shell.commands.files.remove import remove_tree
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import Asking, Visit, base_name, dir_name, join, walk
-from simcore.shell.commands.support.words import options, quoted
+from simcore.shell.commands.support.words import quoted
 from simcore.shell.fs import READ, WRITE, Errno, FsError, Inode, Kind
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -13,7 +14,9 @@ _SHARED = """
     -n --no-clobber  never overwrite
     -f --force  overwrite even a file that is read-only
     -u --update  overwrite only older files
-    -b --backup  keep an overwritten file as NAME~
+    -b  keep an overwritten file as NAME~
+    --backup[=HOW]  the same; numbered keeps NAME.~1~, NAME.~2~, ...
+    -S --suffix=TEXT  end such a name with this, not ~
     -t --target-directory=FOLDER  put everything there
     -T --no-target-directory  the last operand is never a folder to put things in
     -v --verbose  name each file
@@ -26,6 +29,19 @@ class Transfer(Asking):
     flags: list[str]
     target: str
     into: bool
+    backup_suffix: str = ""
+    numbers_backups: bool = False
+
+    def _backup_name(self, proc: Process, path: str) -> str:
+        number = 1
+        while proc.files.find(f"{path}.~{number}~"):
+            proc.charge(10)
+            number += 1
+        return (
+            f"{path}.~{number}~"
+            if self.numbers_backups or number > 1
+            else path + self.backup_suffix
+        )
 
     def destination(self, source: str) -> str:
         if not self.into:
@@ -71,8 +87,8 @@ class Transfer(Asking):
         elif "no-clobber" not in self.flags:
             if "update" in self.flags and not new.is_newer_than(old):
                 return False
-            if "backup" in self.flags:
-                proc.files.rename(path, path + "~")
+            if self.backup_suffix:
+                proc.files.rename(path, self._backup_name(proc, path))
             return True
         return False
 
@@ -122,7 +138,8 @@ class Transfer(Asking):
         kind = "directory" if inode.is_dir else "symbolic link" if inode.is_link else "regular file"
         try:
             old = files.find(path, follow=False)
-            if old and (inode.is_link or ("force" in flags and not files.may(old, WRITE))):
+            is_in_the_way = inode.is_link or "remove-destination" in flags
+            if old and (is_in_the_way or ("force" in flags and not files.may(old, WRITE))):
                 files.unlink(path)
             if inode.is_dir:
                 files.mkdir(path)
@@ -211,7 +228,10 @@ def _start(kind: type[Transfer], proc: Process, args: Args) -> Outcome:
         raise CommandError(f"{what} {quoted(target)}: {Errno.ENOTDIR if inode else Errno.ENOENT}")
     rivals = ("interactive", "no-clobber", *(["force"] if kind is Move else []))
     flags = [key for key, _ in args.options if key not in rivals or key == args.last_of(*rivals)]
-    return kind(flags, target, into, operands=sources)
+    suffix = (args.get("suffix") or "~") if args.last_of("b", "backup", "suffix") else ""
+    return kind(
+        flags, target, into, suffix, args.get("backup") in ("numbered", "t"), operands=sources
+    )
 
 
 @command(
@@ -227,6 +247,12 @@ def _start(kind: type[Transfer], proc: Process, args: Args) -> Outcome:
         -s --symbolic-link  make symbolic links, not copies
         -l --link  make hard links, not copies
         --parents  repeat each source's folders under the destination
+        --remove-destination
+        --no-preserve=WHAT
+        --reflink[=WHEN]
+        --sparse=WHEN
+        -x --one-file-system
+        lacking: -H --attributes-only
         --preserve[=WHAT]{_SHARED}"""),
 )
 def cp(proc: Process, args: Args) -> Outcome:

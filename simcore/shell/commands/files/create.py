@@ -5,11 +5,12 @@ import string
 from datetime import datetime
 from random import Random
 
-from simcore.shell.command import CommandError, UsageError, command
+from simcore.shell.command import CommandError, UsageError
 from simcore.shell.commands.support.clock import millis, moment, zone_named
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.modes import apply_mode, mode_text
 from simcore.shell.commands.support.walking import base_name, dir_name, join, walk
-from simcore.shell.commands.support.words import curly, need_operands, options, parse_count, quoted
+from simcore.shell.commands.support.words import curly, need_operands, parse_count, quoted
 from simcore.shell.fs import WRITE, Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionParser
@@ -96,6 +97,8 @@ def _touch_time(proc: Process, args: Args) -> Millis:
         -d --date=TEXT  use this time, written as for date -d
         -t STAMP  use [[CC]YY]MMDDhhmm[.ss]
         -r --reference=FILE  use that file's time
+        -h --no-dereference  change a symbolic link, not what it points to
+        -f
         -a
         -m
     """),
@@ -106,7 +109,7 @@ def touch(proc: Process, args: Args) -> int:
     files, time, status = proc.files, _touch_time(proc, args), 0
     for path in args.operands:
         proc.charge(25)
-        inode = files.find(path)
+        inode = files.find(path, follow="no-dereference" not in args)
         try:
             if inode is None and "no-create" not in args:
                 inode = files.write(path, b"")
@@ -158,6 +161,7 @@ def _link(proc: Process, args: Args, target: str, path: str) -> str:
         -t --target-directory=FOLDER  make the links there
         -T --no-target-directory  the last operand is never a folder to link into
         -v --verbose  name each link made
+        lacking: -b -i -L -P -S --backup --interactive
     """),
 )
 def ln(proc: Process, args: Args) -> int:

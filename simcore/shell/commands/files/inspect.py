@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import msgspec
 
-from simcore.shell.command import command
 from simcore.shell.commands.support.clock import format_time, moment, zone_named
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.modes import full_mode, kind_of, mode_text
 from simcore.shell.commands.support.walking import base_name, disk_usage, link_count, walk
 from simcore.shell.commands.support.words import (
@@ -14,7 +14,6 @@ from simcore.shell.commands.support.words import (
     count,
     human_size,
     need_operands,
-    options,
     print_lines,
     quoted,
     shown,
@@ -85,6 +84,7 @@ def _stat_text(proc: Process, template: str, path: str, inode: Inode) -> str:
     options=options("""
         -c --format=FORMAT  print just this, and a newline
         --printf=FORMAT  the same, with backslash escapes and no newline
+        lacking: -f -t --file-system --terse
         -L --dereference  describe what a link points to
     """),
 )

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from simcore.shell.command import CommandError, command
+from simcore.shell.command import CommandError
 from simcore.shell.commands.support.clock import format_time, moment, zone_named
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.modes import mode_text
 from simcore.shell.commands.support.ordering import version_key
 from simcore.shell.commands.support.walking import disk_usage, join, link_count
@@ -14,7 +15,7 @@ from simcore.shell.commands.support.words import (
     count,
     curly,
     human_size,
-    options,
+    in_blocks,
     print_lines,
     quoted,
     shown,
@@ -32,6 +33,7 @@ _OPTIONS = options("""
     -A --almost-all  the same, without . and ..
     -l  one file a line, with its mode, owner, size and time
     -h --human-readable  sizes such as 1.5K and 20M
+    --block-size=SIZE  sizes in this unit, such as M
     -t  newest first
     -S  largest first
     -X  by extension
@@ -67,6 +69,9 @@ _OPTIONS = options("""
     -u
     -k --kibibytes
     -H
+    --time=WORD
+    lacking: -b -f -q -T -Z --author --escape --file-type --format --hide --indicator-style
+    lacking: --quoting-style --si --zero
 """)
 _TIME_STYLES = {
     "locale": "%b %e  %Y\n%b %e %H:%M",
@@ -116,6 +121,8 @@ class _Listing:
             self.order = _SORT_WORDS[choice(args["sort"], "--sort", tuple(_SORT_WORDS))]
 
     def size(self, size: int, unit: int = 1) -> str:
+        if "block-size" in self.args:
+            return in_blocks(size, self.args["block-size"])
         return human_size(size) if "human-readable" in self.args else str(size // unit)
 
     def look(self, name: str, path: str, is_operand: bool) -> Entry | None:

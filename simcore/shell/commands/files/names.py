@@ -2,9 +2,9 @@
 
 import posixpath
 
-from simcore.shell.command import command
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import base_name, dir_name, join
-from simcore.shell.commands.support.words import complain, need_operands, options, print_lines
+from simcore.shell.commands.support.words import complain, need_operands, print_lines
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -18,6 +18,7 @@ from simcore.shell.options import Args
     options=options("""
         -a --multiple  every operand is a path
         -s --suffix=SUFFIX  the same, and remove this from each
+        lacking: -z --zero
     """),
 )
 def basename(proc: Process, args: Args) -> int:
@@ -91,6 +92,7 @@ def realpath(proc: Process, args: Args) -> int:
     usage="[OPTION]... PATH...",
     options=options(f"""
         -f --canonicalize  follow every link, and print the path from the root
+        -q -s --quiet --silent
         -n --no-newline  print no newline{_EXISTENCE}"""),
 )
 def readlink(proc: Process, args: Args) -> int:

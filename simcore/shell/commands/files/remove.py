@@ -1,9 +1,10 @@
 """rm and rmdir."""
 
-from simcore.shell.command import Outcome, command
+from simcore.shell.command import Outcome
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.modes import kind_of
 from simcore.shell.commands.support.walking import Asking, base_name, dir_name, walk
-from simcore.shell.commands.support.words import need_operands, options, quoted
+from simcore.shell.commands.support.words import need_operands, quoted
 from simcore.shell.fs import WRITE, Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -72,6 +73,8 @@ class Remove(Asking):
         -d --dir  remove empty folders
         -v --verbose  name each file removed
         -I
+        --one-file-system
+        lacking: --interactive --no-preserve-root
         --preserve-root
     """),
 )

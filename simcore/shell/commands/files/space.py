@@ -1,6 +1,6 @@
 """du, df and quota."""
 
-from simcore.shell.command import command
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import base_name, disk_usage, walk
 from simcore.shell.commands.support.words import (
     HUGE,
@@ -8,7 +8,7 @@ from simcore.shell.commands.support.words import (
     complain,
     count,
     human_size,
-    options,
+    in_blocks,
     print_lines,
     quoted,
 )
@@ -31,9 +31,7 @@ def _size(args: Args, size: int) -> str:
     if unit in ("human-readable", "si"):
         return human_size(size, 1000 if unit == "si" else 1024)
     text = args[unit] if unit == "block-size" else {"m": "1M", "bytes": "1"}.get(unit or "", "1K")
-    has_digits = text[:1].isdigit()
-    block = count(text if has_digits else "1" + text, "-B argument", 1)
-    return f"{-(-size // block)}{'' if has_digits else text}"
+    return in_blocks(size, text)
 
 
 _UNITS = """
@@ -57,6 +55,8 @@ _UNITS = """
         --apparent-size  count bytes, not whole blocks
         -b --bytes  the same, and print bytes
         --exclude=PATTERN  leave out matching names
+        -L --dereference  follow symbolic links
+        lacking: -0 -D -l -S -t -X --inodes --separate-dirs --threshold --time
         -x --one-file-system{_UNITS}"""),
 )
 def du(proc: Process, args: Args) -> int:
@@ -67,7 +67,7 @@ def du(proc: Process, args: Args) -> int:
     seen, sums, status = set[int](), [0], 0
     for root in args.operands or ["."]:
         try:
-            for visit in walk(proc, root):
+            for visit in walk(proc, root, follow="dereference" in args):
                 inode = visit.inode
                 if visit.error:
                     proc.error(f"cannot read directory {quoted(visit.path)}: {visit.error}")
@@ -111,6 +111,7 @@ def _quota(proc: Process, mount: str) -> Quota:
         f"""
         -T --print-type  show the kind of each file system
         -i --inodes  count files, not bytes
+        lacking: -a -l -t -x --output --total --type
         -P --portability{_UNITS}""".replace("--si", "-H --si")
     ),
 )

@@ -5,13 +5,14 @@ import tarfile
 from hashlib import blake2b
 from tarfile import TarInfo
 
-from simcore.shell.command import CommandError, UsageError, command
+from simcore.shell.command import CommandError, UsageError
 from simcore.shell.commands.files.compress import CODECS, DamagedError
 from simcore.shell.commands.files.tar_format import Member, pack, unpack
 from simcore.shell.commands.support.clock import format_time, moment
+from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import afford, lines_of
 from simcore.shell.commands.support.walking import Visit, dir_name, join, walk
-from simcore.shell.commands.support.words import count, options, parse_count
+from simcore.shell.commands.support.words import count, parse_count
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionError, OptionParser
@@ -41,6 +42,12 @@ _OPTIONS = options("""
     -p --preserve-permissions --same-permissions
     --no-same-owner
     --sort=ORDER
+    --owner=NAME  record this as each file's owner
+    --group=NAME  and this as its group
+    --numeric-owner
+    --overwrite
+    lacking: -A -d -I -m -N -P -u -W -X --compare --delete --mtime --newer --null
+    lacking: --one-top-level --totals --transform --update --zstd
 """)
 _PARSER = OptionParser(_OPTIONS, in_order=True)
 _FATAL = "\ntar: Error is not recoverable: exiting now"
@@ -102,7 +109,8 @@ class _Tar:
             else tarfile.REGTYPE
         )
         info.mode, info.mtime, info.size = inode.mode, max(inode.mtime // 1000, 0), len(data)
-        info.uname, info.gname, info.linkname = inode.owner, inode.owner, inode.target
+        info.uname, info.gname = (self.args.get(key) or inode.owner for key in ("owner", "group"))
+        info.linkname = inode.target
         extra = {_BALLAST: inode.ballast, _PROGRAM: inode.program and self._sealed(inode.program)}
         info.pax_headers = {key: str(value) for key, value in extra.items() if value}
         self._announce(info, len(self.args.all("verbose")))
@@ -204,6 +212,7 @@ class _Tar:
             files.unlink(path)
         if info.issym():
             files.symlink(info.linkname, path)
+            files.set_mtime(path, int(info.mtime) * 1000, follow=False)
         elif info.islnk():
             files.link(join(self.folder, info.linkname), path)
         else:
@@ -271,7 +280,7 @@ def _parse(proc: Process, words: list[str]) -> _Tar:
     given, names, folder = [], [], "."
     while words:
         proc.charge(len(words) // 8)
-        args = _PARSER.parse(words)
+        args = supported(_PARSER.parse(words))
         given += args.options
         for key, value in args.options:
             if key == "directory":

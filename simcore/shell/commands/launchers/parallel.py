@@ -7,13 +7,14 @@ from itertools import cycle, islice, product
 
 from msgspec import Struct
 
-from simcore.shell.command import CommandError, Outcome, Step, Task, command
+from simcore.shell.command import CommandError, Outcome, Step, Task
 from simcore.shell.commands.launchers.capture import Captured, wait_for
 from simcore.shell.commands.launchers.wrappers import starting
 from simcore.shell.commands.launchers.xargs import MAX_AT_ONCE
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import lines_of
 from simcore.shell.commands.support.walking import base_name, dir_name
-from simcore.shell.commands.support.words import count, options
+from simcore.shell.commands.support.words import count
 from simcore.shell.commands.system.hardware import usable_cpus
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -190,6 +191,8 @@ def _inputs(proc: Process, args: Args, words: list[str]) -> list[list[str]]:
         -0 --null  inputs end with a zero byte
         --will-cite --no-notice --bar --progress --eta
         --delay=SECONDS
+        lacking: -I -m -q -S -X --halt --header --pipe --results --resume --retries --sshlogin
+        lacking: --timeout
     """),
 )
 def parallel(proc: Process, args: Args) -> Outcome:

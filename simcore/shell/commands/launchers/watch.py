@@ -1,11 +1,12 @@
 """watch."""
 
-from simcore.shell.command import CommandError, Outcome, Step, command
+from simcore.shell.command import CommandError, Outcome, Step
 from simcore.shell.commands.launchers.capture import Captured, wait_for
 from simcore.shell.commands.launchers.wrappers import starting
 from simcore.shell.commands.support.clock import format_time, moment
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.screen import PLAIN, REVERSE, Screen, next_redraw
-from simcore.shell.commands.support.words import need_operands, options, parse_interval
+from simcore.shell.commands.support.words import need_operands, parse_interval
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.text import decode

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from simcore.shell.command import CommandError, Outcome, Step, Task, UsageError, Wait, command
+from simcore.shell.command import CommandError, Outcome, Step, Task, UsageError, Wait
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.words import (
     curly,
     need_operands,
-    options,
     parse_interval,
     print_lines,
     quoted,

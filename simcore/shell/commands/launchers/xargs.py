@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from simcore.shell.command import CommandError, Outcome, Step, Task, UsageError, Wait, command
+from simcore.shell.command import CommandError, Outcome, Step, Task, UsageError, Wait
 from simcore.shell.commands.launchers.wrappers import starting
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import afford, lines_of
-from simcore.shell.commands.support.words import HUGE, options, parse_count, shown
+from simcore.shell.commands.support.words import HUGE, parse_count, shown
 from simcore.shell.escapes import expand_escapes
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -98,6 +99,8 @@ def _batches(words: list[str], most: int) -> Iterator[list[str]]:
         -a --arg-file=FILE  read the items from there
         -t --verbose  print each command first
         -i --replace[=MARK]
+        -E WORD  stop reading at this item
+        lacking: -e -l -o -p -s -x --process-slot-var
     """),
 )
 def xargs(proc: Process, args: Args) -> Outcome:
@@ -113,6 +116,9 @@ def xargs(proc: Process, args: Args) -> Outcome:
         [line] if end else _words(line, not mark) for line in lines_of(proc, data, 3, end or "\n")
     ]
     lines, argv = [line for line in lines if line], args.operands or ["echo"]
+    if last := next((at + 1 for at, line in enumerate(lines) if args.get("E") in line), 0):
+        before = lines[last - 1][: lines[last - 1].index(args["E"])]
+        lines[last - 1 :] = [before] if before else []
     fixed = sum(map(len, argv))
     if mark:
         afford(proc, len(data) * sum(word.count(mark) for word in argv) + len(lines) * fixed)

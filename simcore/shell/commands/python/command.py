@@ -2,9 +2,9 @@
 
 import posixpath
 
-from simcore.shell.command import CommandError, Outcome, command
+from simcore.shell.command import CommandError, Outcome
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import dir_name, join
-from simcore.shell.commands.support.words import options
 from simcore.shell.fs import READ, Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -101,6 +101,7 @@ def _file(proc: Process, path: str, words: list[str]) -> Outcome:
     "run a small Python script",
     usage="[-c CODE | -m MODULE | SCRIPT | -] [ARGUMENT]...",
     manual=_MANUAL,
+    version=f"Python {VERSION}",
     aliases=("python",),
     raw=True,
     options=options("""

@@ -7,7 +7,7 @@ from typing import Final
 from simcore.shell.command import CommandError, UsageError
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
-from simcore.shell.options import Args, Option
+from simcore.shell.options import Args
 from simcore.shell.text import encode
 
 HUGE: Final = 1 << 62
@@ -20,12 +20,6 @@ _SECONDS = re.compile(
 _PLAIN = re.compile(r"[^\0- !\"$&'()*;<=>?\[\\^`|\x7f#~][^\0- !\"$&'()*;<=>?\[\\^`|\x7f]*")
 _CONTROLS = re.compile("([\0-\x1f\x7f-\x9f\U0010ff80-\U0010ffff]+)")
 _NAMED_CONTROLS = dict(zip(b"\a\b\t\n\v\f\r", "abtnvfr", strict=True))
-
-
-def options(table: str) -> list[Option]:
-    """One option a line: its spellings, two spaces or more, and its help if it is listed."""
-    rows = (line.strip().partition("  ") for line in table.strip().splitlines())
-    return [Option(spec, meaning.strip()) for spec, _, meaning in rows]
 
 
 def value_of(args: Args, key: str, default: str) -> str:
@@ -121,6 +115,13 @@ def human_size(size: int, base: int = 1024) -> str:
             return f"{tenths / 10:.1f}{letter}" if tenths < 100 else f"{whole}{letter}"
         unit *= base
     return str(size)
+
+
+def in_blocks(size: int, unit: str) -> str:
+    """Rounded up. A unit such as M is printed too, and one such as 1M is not."""
+    has_digits = unit[:1].isdigit()
+    block = count(unit if has_digits else "1" + unit, "--block-size argument", 1)
+    return f"{-(-size // block)}{'' if has_digits else unit}"
 
 
 def aligned(rows: list[list[str]], sides: str, least: tuple[int, ...] = ()) -> list[str]:

@@ -33,6 +33,11 @@ _ADVICE = {
     "and scancel",
     "crontab at": "nothing runs from a timetable here; use 'sbatch --begin'",
     "zip unzip": "the simulator has no zip; use 'tar -czf' and 'tar -xf'",
+    "chown chgrp setfacl getfacl": "yours is the only account on this cluster; chmod sets "
+    "permissions",
+    "cksum factor fmt iconv install patch pr csplit strings tput unexpand zgrep numactl lstopo": (
+        "the simulator does not have this command; 'help' lists those that it has"
+    ),
     "mkfifo": "the simulator has no named pipes; use | or <(command)",
 }
 _GNU_COMPILERS = (

@@ -2,15 +2,15 @@
 
 from datetime import UTC, datetime
 
-from simcore.shell.command import CommandError, Outcome, Step, Task, UsageError, Wait, command
+from simcore.shell.command import CommandError, Outcome, Step, Task, UsageError, Wait
 from simcore.shell.commands.support.clock import format_time, moment, zone_named
-from simcore.shell.commands.support.reading import afford
+from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.reading import afford, lines_of
 from simcore.shell.commands.support.words import (
     HUGE,
     choice,
     curly,
     need_operands,
-    options,
     parse_interval,
     shown,
 )
@@ -47,20 +47,20 @@ def _format(args: Args) -> str:
     return "%a, %d %b %Y %T %z" if "rfc-email" in args else DEFAULT_FORMAT
 
 
-def _chosen_time(proc: Process, args: Args) -> datetime:
+def _chosen_time(proc: Process, args: Args, text: str | None) -> datetime:
     zone = UTC if "utc" in args else zone_named(proc.env.get("TZ", ""))
     if "reference" in args:
         try:
             return moment(proc.files.stat(args["reference"]).mtime, zone)
         except FsError as error:
             raise CommandError(f"{shown(args['reference'])}: {error}") from None
-    if "date" not in args:
+    if text is None:
         return moment(proc.now, zone)
     from simcore.shell.commands.support.date_input import parse_date
 
-    when = parse_date(args["date"], moment(proc.now, zone))
+    when = parse_date(text, moment(proc.now, zone))
     if when is None:
-        raise CommandError(f"invalid date {curly(args['date'])}")
+        raise CommandError(f"invalid date {curly(text)}")
     return when
 
 
@@ -74,6 +74,7 @@ def _chosen_time(proc: Process, args: Args) -> datetime:
     operands=(),
     options=options("""
         -d --date=TEXT  another time: 2025-03-01, @1700000000, tomorrow, "2 hours ago"
+        -f --file=FILE  the time on each line of that file
         -r --reference=FILE  when that file last changed
         -u --utc --universal  in UTC, whatever TZ says
         -I --iso-8601[=UNIT]  ISO 8601, down to the date, hours, minutes or seconds
@@ -86,8 +87,11 @@ def date(proc: Process, args: Args) -> int:
     if "set" in args:
         raise CommandError("cannot set date: Operation not permitted")
     pattern = _format(args)
-    afford(proc, len(pattern) * 200)
-    proc.print(format_time(pattern, _chosen_time(proc, args)))
+    for text in (
+        lines_of(proc, proc.read_all(args["file"]), 60) if "file" in args else [args.get("date")]
+    ):
+        afford(proc, len(pattern) * 200)
+        proc.print(format_time(pattern, _chosen_time(proc, args, text)))
     return 0
 
 

@@ -1,6 +1,7 @@
 """Commands that hand the screen to the browser: the editors, and clear."""
 
-from simcore.shell.command import CommandError, command
+from simcore.shell.command import CommandError
+from simcore.shell.commands.support.declaring import command
 from simcore.shell.commands.support.walking import dir_name
 from simcore.shell.fs import READ, Errno, FsError
 from simcore.shell.kernel import Edit, Process

@@ -1,8 +1,9 @@
 """nproc, free, lscpu, uptime and nvidia-smi."""
 
-from simcore.shell.command import CommandError, command
+from simcore.shell.command import CommandError
 from simcore.shell.commands.support.clock import format_time, moment
-from simcore.shell.commands.support.words import count, options, parse_count, print_lines
+from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.words import count, parse_count, print_lines
 from simcore.shell.fs import Gpu, HostFacts
 from simcore.shell.fs.hosts import CPU_MODEL, memory_kb
 from simcore.shell.kernel import Process
@@ -32,6 +33,27 @@ def nproc(proc: Process, args: Args) -> int:
     threads = parse_count(proc.env.get("OMP_NUM_THREADS", ""))
     cpus = host_facts(proc).cpus if "all" in args else threads or usable_cpus(proc)
     proc.print(max(1, cpus - count(args.get("ignore") or "0", "number")))
+    return 0
+
+
+@command(
+    "taskset",
+    "print the CPUs that a process may use",
+    usage="-c -p PID",
+    manual="The CPUs are always numbered from 0 here.",
+    operands=(),
+    options=options("-p --pid  describe that process\n-c --cpu-list  as a list, not a mask"),
+)
+def taskset(proc: Process, args: Args) -> int:
+    if "pid" not in args or len(args.operands) != 1:
+        raise CommandError("the simulator cannot pin processes; ask Slurm with --cpus-per-task")
+    other = proc.kernel.processes.get(count(args.operands[0], "PID argument"))
+    if other is None or other.host != proc.host:
+        raise CommandError(f"failed to get pid {args.operands[0]}'s affinity: No such process")
+    cpus = usable_cpus(other)
+    listed = f"0-{cpus - 1}" if cpus > 2 else ",".join("01"[:cpus])
+    answer = f"list: {listed}" if "cpu-list" in args else f"mask: {(1 << cpus) - 1:x}"
+    proc.print(f"pid {other.pid}'s current affinity {answer}")
     return 0
 
 

@@ -2,8 +2,9 @@
 
 import textwrap
 
-from simcore.shell.command import Command, Outcome, command
-from simcore.shell.commands.support.words import options, print_lines
+from simcore.shell.command import Command, Outcome
+from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.words import print_lines
 from simcore.shell.commands.text.pager import page
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args

@@ -1,16 +1,10 @@
 """ps, top, pgrep and pkill. Only the student's own processes on this host exist."""
 
-from simcore.shell.command import CommandError, Outcome, Step, UsageError, command
+from simcore.shell.command import CommandError, Outcome, Step, UsageError
 from simcore.shell.commands.support.clock import format_time, moment
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.screen import PLAIN, REVERSE, Screen, next_redraw
-from simcore.shell.commands.support.words import (
-    HUGE,
-    aligned,
-    count,
-    options,
-    parse_interval,
-    print_lines,
-)
+from simcore.shell.commands.support.words import HUGE, aligned, count, parse_interval, print_lines
 from simcore.shell.commands.system.hardware import host_facts, uptime_line
 from simcore.shell.fs.hosts import memory_kb
 from simcore.shell.kernel import Process

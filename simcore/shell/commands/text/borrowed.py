@@ -1,15 +1,13 @@
-"""awk, sed and jq, which run in the sandbox on copies of the files that they name."""
+"""Running a borrowed filter in the sandbox, on copies of the files that it names."""
 
 import posixpath
 import re
-from random import Random
 from typing import Final
 
 from simcore.sandbox.child import run_filter
 from simcore.sandbox.messages import CPU_SECONDS, MAX_OUTPUT_BYTES, Filter, Filtered
-from simcore.shell.command import CommandError, UsageError, command
+from simcore.shell.command import CommandError
 from simcore.shell.commands.support.reading import afford
-from simcore.shell.commands.support.words import options
 from simcore.shell.fs import READ, WRITE, Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -17,15 +15,7 @@ from simcore.shell.text import decode, encode
 
 _CALL_FUEL: Final = 700
 _MAX_UNNAMED_BYTES: Final = 1 << 20
-_AWK_STRING = re.compile(r'(?="([^"\n]{1,255})")')
-_SED_FILE = re.compile(r"(?=[rRwW] ([^\n]{1,255})$)", re.MULTILINE)
-_ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*=")
-_AWK_NOISE = re.compile(r'"(?:[^"\\\n]|\\.){0,2000}+"|\b(systime|srand) ?\( ?\)')
-_AWK_TIME_NOW = re.compile(r'\bstrftime ?\( ?("[^"\n]{0,200}") ?\)')
-_JQ_NOW = re.compile(r"\bnow\b")
-_AWK_BRACES = re.compile(r'"(?:[^"\\\n]|\\.){0,2000}+"|\\.|#[^\n]*|[{}]')
-_AWK_NO_INPUT = re.compile(r"(?:[\s;]|BEGIN|func(?:tion)?\s++\w++\s*+\([^)]*+\))*+")
-_SED_WRITES = re.compile(r"(?:^|[^A-Za-z]|[gpiI])[wW] ")
+_BAD_FLAG = re.compile(r"char ([0-9]{1,9}): (unknown option to `s'): `.'")
 
 
 def _as_text(data: bytes) -> bytes:
@@ -37,7 +27,7 @@ def _as_bytes(data: bytes) -> bytes:
     return data if data.isascii() else encode(decode(data))
 
 
-class _Run:
+class FilterRun:
     """Gathers what a filter may need, runs it, and applies what it did."""
 
     def __init__(self, proc: Process) -> None:
@@ -45,6 +35,7 @@ class _Run:
         self.files = proc.files
         self.request = Filter([], cwd=proc.cwd, env=proc.env, user=proc.user, host=proc.host)
         self.request.folders = [proc.cwd, "/tmp"]
+        self.bad_pattern = ""
         self._copied = 0
 
     def absolute(self, path: str) -> str:
@@ -86,11 +77,6 @@ class _Run:
             ):
                 self.request.folders.append(self.absolute(folder))
 
-    def offer_named(self, program: str, spelling: re.Pattern[str]) -> None:
-        self.proc.charge(len(program))
-        for path in dict.fromkeys(spelling.findall(program)):
-            self.offer(path.strip())
-
     def offer_neighbours(self) -> None:
         """A program can compute a name, so it gets the small files of the folders it knows."""
         for folder in dict.fromkeys(self.request.folders):
@@ -121,6 +107,12 @@ class _Run:
         status = result.status
         proc.write(_as_bytes(result.stdout))
         complaints = decode(result.stderr).replace("Bashkit", "the simulator")
+        if self.bad_pattern and "invalid pattern: " in complaints:
+            complaints = f"{complaints.partition('invalid pattern: ')[0]}{self.bad_pattern}\n"
+        # GNU's wording for the commonest slip: a slash in a variable.
+        complaints = _BAD_FLAG.sub(
+            lambda found: f"char {int(found[1]) + 1}: {found[2]}", complaints
+        )
         proc.warn(complaints.replace(" exceeded\n", " exceeded: a limit of the simulator\n"))
         for path, data in result.written.items():
             try:
@@ -136,7 +128,7 @@ class _Run:
         return status
 
 
-def _spelt(args: Args, *omitted: str) -> list[str]:
+def spelt(args: Args, *omitted: str) -> list[str]:
     words = []
     for key, value in args.options:
         if key not in omitted:
@@ -149,7 +141,7 @@ def _spelt(args: Args, *omitted: str) -> list[str]:
 def grep_in_sandbox(
     proc: Process, args: Args, patterns: list[str], paths: list[str], named: bool
 ) -> int:
-    run, names, status = _Run(proc), [], 0
+    run, names, status = FilterRun(proc), [], 0
     for path in paths or ["-"]:
         try:
             names.append(run.operand(path))
@@ -157,188 +149,6 @@ def grep_in_sandbox(
             if "no-messages" not in args:
                 proc.error(f"{path}: {error}")
             status = 2
-    words = _spelt(
-        args, "regexp", "file", "recursive", "color", "include", "exclude", "exclude-dir"
-    )
+    words = spelt(args, "regexp", "file", "recursive", "color", "include", "exclude", "exclude-dir")
     words += ["-H" if named else "-h", *(word for text in patterns for word in ("-e", text))]
     return max(status, run.finish(["grep", *words, *(names if paths else [])])) if names else status
-
-
-@command(
-    "sed",
-    "edit text as it goes by",
-    usage="[OPTION]... SCRIPT [FILE]...",
-    manual="s/old/new/ replaces once in each line, and s/old/new/g everywhere. -n '3p' prints "
-    "line 3, '/text/d' deletes lines, and -i 's/\\r$//' repairs Windows line ends.",
-    hint="Usage: sed [OPTION]... {{script-only-if-no-other-script}} [input-file]...",
-    options=options("""
-        -n --quiet --silent  print only what the script asks for
-        -e --expression=SCRIPT  add to the script
-        -f --file=FILE  add that file to the script
-        -E -r --regexp-extended  + ? | ( ) and { } need no backslash
-        -i --in-place[=SUFFIX]  change the files, keeping the old ones if there is a suffix
-        -s --separate  count lines in each file anew
-        -z --null-data  lines end with a zero byte
-        -u --unbuffered
-        --posix
-    """),
-)
-def sed(proc: Process, args: Args) -> int:
-    run, paths, status = _Run(proc), args.operands, 0
-    scripts = [
-        value if key == "expression" else run.text_of(value, f"couldn't open file {value}", 1)
-        for key, value in args.options
-        if key in ("expression", "file")
-    ]
-    if not scripts and not paths:
-        raise UsageError("no script")
-    if not scripts:
-        scripts, paths = paths[:1], paths[1:]
-    in_place = "in-place" in args
-    if in_place and not paths:
-        raise CommandError("no input files")
-    names = []
-    for path in paths or ["-"]:
-        try:
-            names.append(run.operand(path))
-        except FsError as error:
-            is_dir = error.errno is Errno.EISDIR
-            what = "read error on" if is_dir else "can't read"
-            proc.error(f"{what} {path}: {error}")
-            status = 4 if is_dir else 2
-    run.offer_named("\n".join(scripts), _SED_FILE)
-    run.request.writes_files = in_place or any(map(_SED_WRITES.search, scripts))
-    words = _spelt(args, "expression", "file", "unbuffered", "posix")
-    words += [word for script in scripts for word in ("-e", script)]
-    if not names:
-        return status
-    return run.finish(["sed", *words, *(["--", *names] if paths else [])], in_place) or status
-
-
-def _awk_reads_input(program: str) -> bool:
-    outside, depth, at = [], 0, 0
-    for token in _AWK_BRACES.finditer(program):
-        if not depth:
-            outside.append(program[at : token.start()])
-            if token[0] == "{" and not outside[-1].rstrip().endswith(("BEGIN", ")")):
-                return True
-        depth += (token[0] == "{") - (token[0] == "}")
-        at = token.end()
-    bare = "".join(outside) + program[at:]
-    plain_getline = re.search(r"(?<!\|)(?<!\| )getline(?! *+[\w\[\]$]*+ *+<)", program)
-    return bool(plain_getline) or not _AWK_NO_INPUT.fullmatch(bare)
-
-
-@command(
-    "awk",
-    "run a small program on each line, split into fields",
-    usage="[-F SEPARATOR] [-v NAME=VALUE]... PROGRAM [FILE]...",
-    manual="'{print $2}' prints the second field of each line, 'NR > 1' skips a heading, and "
-    "'{sum += $1} END {print sum}' adds up a column. system() and pipes inside the program "
-    "reach only a few text tools, not Slurm's commands.",
-    aliases=("gawk", "mawk"),
-    in_order=True,
-    usage_status=2,
-    options=options("""
-        -F --field-separator=SEPARATOR  what separates fields, if not blanks
-        -v --assign=NAME=VALUE  set a variable first
-        -f --file=FILE  read the program from a file
-    """),
-)
-def awk(proc: Process, args: Args) -> int:
-    run, operands = _Run(proc), args.operands
-    sources = [
-        run.text_of(path, f"fatal: cannot open source file `{path}' for reading", 2)
-        for path in args.all("file")
-    ]
-    if not sources and not operands:
-        raise UsageError("no program")
-    program, operands = ("\n".join(sources), operands) if sources else (operands[0], operands[1:])
-    proc.charge(len(program))
-    names, reads = [], _awk_reads_input(program)
-    for word in operands:
-        try:
-            names.append(word if _ASSIGNMENT.match(word) or not reads else run.operand(word))
-        except FsError as error:
-            if error.errno is Errno.EISDIR:
-                proc.error(f"warning: command line argument `{word}' is a directory: skipped")
-            elif error.errno is Errno.ENOENT:
-                names.append(word)
-            else:
-                raise CommandError(
-                    f"fatal: cannot open file `{word}' for reading: {error}", 2
-                ) from None
-    if (reads and all(map(_ASSIGNMENT.match, operands))) or '"/dev/stdin"' in program:
-        run.operand("-")
-    # The sandbox must not see the real clock, nor draw seeds from it.
-    seed = Random(f"{proc.kernel.seed}:awk:{proc.now // 1000}").randrange(1 << 31)
-    stand_ins = {"systime": f"({proc.now // 1000})", "srand": f"srand({seed})"}
-    program = _AWK_TIME_NOW.sub(r"strftime(\1, systime())", program)
-    program = _AWK_NOISE.sub(lambda found: stand_ins.get(found[1], found[0]), program)
-    run.request.runs_commands = "system" in program or "|" in program
-    run.request.writes_files = run.request.runs_commands or (">" in program and "print" in program)
-    if run.request.writes_files or "getline" in program:
-        run.offer_named(program, _AWK_STRING)
-        for word in args.all("assign") + operands:
-            run.offer(word.partition("=")[2] or word)
-    if "getline" in program:
-        run.offer_neighbours()
-    words = [word for value in args.all("assign") for word in ("-v", value)]
-    if "field-separator" in args:
-        words += ["-F", args["field-separator"]]
-    return run.finish(["awk", *words, "--", program, *names])
-
-
-_JQ_PAIRS = ("--arg", "--argjson", "--slurpfile", "--rawfile")
-
-
-@command(
-    "jq",
-    "pick out and reshape JSON",
-    usage="[OPTION]... FILTER [FILE]...",
-    manual="For example: squeue --json | jq -r '.jobs[].name'",
-    raw=True,
-    options=options("""
-        -r --raw-output  print strings without quotes
-        -c --compact-output  one line for each result
-        -n --null-input  read no input
-        -s --slurp  read all inputs as one array
-        -S --sort-keys  sort the keys of objects
-        -e --exit-status  fail if the last result is false or null
-        --arg=NAME VALUE  set $NAME to a string
-        --argjson=NAME JSON  set $NAME to any value
-    """),
-)
-def jq(proc: Process, args: Args) -> int:
-    run, words, rest = _Run(proc), list[str](), args.operands[::-1]
-    positionals, reads_stdin = 0, True
-    while rest:
-        word = rest.pop()
-        if word.startswith("-") and word != "-":
-            values = [
-                rest.pop()
-                for _ in range(min(len(rest), 2 * (word in _JQ_PAIRS) + (word == "--indent")))
-            ]
-            words += [word, *values]
-            if word.endswith("file") or word == "-f":
-                run.offer(values[-1] if values else "".join(rest[-1:]))
-            reads_stdin &= word not in ("--null-input", "--version") and (
-                word[1] == "-" or "n" not in word
-            )
-            continue
-        positionals += 1
-        if positionals == 1 and _JQ_NOW.search(word) and "-f" not in words:
-            word = f"def now: {proc.now / 1000}; {word}"
-        if positionals == 1 or "--args" in words:
-            words.append(word)
-            continue
-        try:
-            words.append(run.operand(word))
-        except FsError as error:
-            raise CommandError(f"error: Could not open file {word}: {error}", 2) from None
-        reads_stdin = False
-    if reads_stdin or (
-        not proc.isatty(0) and positionals == 1 and any("input" in w for w in words if w[:1] != "-")
-    ):
-        run.operand("-")
-    return run.finish(["jq", *words])

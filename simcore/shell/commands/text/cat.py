@@ -2,13 +2,13 @@
 
 from typing import ClassVar
 
-from simcore.shell.command import CommandError, Outcome, command
+from simcore.shell.command import CommandError, Outcome
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Inputs, Reader, lines_of, split_lines
 from simcore.shell.commands.support.words import (
     complain,
     count,
     curly,
-    options,
     print_lines,
     shown,
     value_of,
@@ -139,7 +139,12 @@ def tee(proc: Process, args: Args) -> Outcome:
     return task
 
 
-@command("tac", "print files with their last line first", usage="[FILE]...")
+@command(
+    "tac",
+    "print files with their last line first",
+    usage="[FILE]...",
+    options=options("lacking: -b -r -s"),
+)
 def tac(proc: Process, args: Args) -> int:
     status = 0
     for path in args.operands or ["-"]:
@@ -184,6 +189,7 @@ def rev(proc: Process, args: Args) -> Outcome:
         -s --number-separator=TEXT  what follows a number
         -v --starting-line-number=N  the first number
         -i --line-increment=N  the step
+        lacking: -d -f -h -l -p
     """),
 )
 def nl(proc: Process, args: Args) -> int:

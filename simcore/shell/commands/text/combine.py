@@ -4,13 +4,13 @@ import re
 from itertools import cycle, groupby, pairwise, zip_longest
 from string import ascii_lowercase, digits
 
-from simcore.shell.command import CommandError, command
+from simcore.shell.command import CommandError
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import afford, lines_of, split_lines
 from simcore.shell.commands.support.words import (
     count,
     curly,
     need_operands,
-    options,
     print_lines,
     quoted,
     shown,
@@ -37,6 +37,7 @@ def _lines(proc: Process, path: str, cost: int = 2) -> list[str]:
     options=options("""
         -d --delimiters=CHARS  put these between them in turn, not tabs
         -s --serial  make one line of each file
+        lacking: -z --zero-terminated
     """),
 )
 def paste(proc: Process, args: Args) -> int:
@@ -63,6 +64,7 @@ def paste(proc: Process, args: Args) -> int:
         -1  leave out the lines that only the first has
         -2  leave out the lines that only the second has
         -3  leave out the lines that both have
+        lacking: -z --check-order --total
         --output-delimiter=TEXT  what indents the columns, if not a tab
         --nocheck-order  accept files that are not sorted
     """),
@@ -149,6 +151,7 @@ class _Join:
         -e TEXT  print this for a missing field
         -i --ignore-case  capitals and small letters are the same
         --header  the first lines are headings
+        lacking: -z --check-order
         --nocheck-order  accept files that are not sorted
     """),
 )
@@ -250,6 +253,7 @@ def _suffix(index: int, alphabet: str, length: int, may_widen: bool) -> str:
         --additional-suffix=TEXT  end each name with this
         -e --elide-empty-files  write no empty pieces
         --verbose  name each piece
+        lacking: -C -t -x --filter --line-bytes
     """),
 )
 def split(proc: Process, args: Args) -> int:

@@ -5,9 +5,10 @@ import string
 from functools import lru_cache
 from typing import ClassVar
 
-from simcore.shell.command import CommandError, Outcome, UsageError, command
+from simcore.shell.command import CommandError, Outcome, UsageError
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Reader, afford, split_lines
-from simcore.shell.commands.support.words import HUGE, curly, options
+from simcore.shell.commands.support.words import HUGE, curly
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.text import decode, encode
@@ -80,6 +81,8 @@ def _spans(text: str, of_fields: bool) -> list[tuple[int, int]]:
         --complement  all the others instead
         -s --only-delimited  leave out lines that have no delimiter
         --output-delimiter=TEXT  what to print between the parts
+        -n
+        lacking: -z --zero-terminated
     """),
 )
 def cut(proc: Process, args: Args) -> Outcome:

@@ -1,85 +1,22 @@
 """diff and cmp."""
 
 import re
-from collections.abc import Iterator
-from itertools import zip_longest
 
-from simcore.shell.command import CommandError, UsageError, command
+from simcore.shell.command import CommandError, UsageError
 from simcore.shell.commands.support.clock import format_time, moment
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.modes import kind_of
 from simcore.shell.commands.support.reading import lines_of
 from simcore.shell.commands.support.walking import base_name, join
-from simcore.shell.commands.support.words import count, options
-from simcore.shell.commands.text.changes import Change, changes
+from simcore.shell.commands.support.words import count
+from simcore.shell.commands.text import diff_formats
+from simcore.shell.commands.text.changes import changes
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
+from simcore.shell.patterns import matches
 
 _HINT = "{name}: Try '{name} --help' for more information."
-
-
-def _marked(mark: str, lines: list[str], span: range) -> Iterator[str]:
-    for line in lines[span.start : span.stop]:
-        yield mark + line + ("" if line.endswith("\n") else "\n\\ No newline at end of file\n")
-
-
-def _normal(a: list[str], b: list[str], found: list[Change]) -> Iterator[str]:
-    def numbers(span: range) -> str:
-        return f"{span.start + 1},{span.stop}" if len(span) > 1 else str(span.stop)
-
-    for old, new in found:
-        yield f"{numbers(old)}{'c' if old and new else 'd' if old else 'a'}{numbers(new)}\n"
-        yield from _marked("< ", a, old)
-        yield "---\n" * bool(old and new)
-        yield from _marked("> ", b, new)
-
-
-def _unified(a: list[str], b: list[str], found: list[Change], context: int) -> Iterator[str]:
-    def numbers(start: int, stop: int) -> str:
-        return str(stop) if stop - start == 1 else f"{start + (stop > start)},{stop - start}"
-
-    hunks: list[list[Change]] = []
-    for change in found:
-        if not hunks or change.old.start - hunks[-1][-1].old.stop > 2 * context:
-            hunks.append([])
-        hunks[-1].append(change)
-    for hunk in hunks:
-        first, last = hunk[0], hunk[-1]
-        before, after = min(context, first.old.start), min(context, len(a) - last.old.stop)
-        at = first.old.start - before
-        added = numbers(first.new.start - before, last.new.stop + after)
-        yield f"@@ -{numbers(at, last.old.stop + after)} +{added} @@\n"
-        for old, new in hunk:
-            yield from _marked(" ", a, range(at, old.start))
-            yield from _marked("-", a, old)
-            yield from _marked("+", b, new)
-            at = old.stop
-        yield from _marked(" ", a, range(at, at + after))
-
-
-def _side_by_side(
-    a: list[str], b: list[str], found: list[Change], width: int, common: bool
-) -> Iterator[str]:
-    offset = (width + 11) // 16 * 8
-    half = max(0, min(offset - 3, width - offset))
-
-    def pad(text: str, column: int) -> str:
-        at = len(text.expandtabs())
-        tabs = column // 8 - at // 8
-        return text + "\t" * tabs + " " * (column % 8 if tabs else column - at)
-
-    def row(left: str | None, mark: str, right: str | None) -> str:
-        text, other = (left or "").rstrip("\n")[:half], (right or "").rstrip("\n")[:half]
-        text = pad(text, (half + offset - 1) // 2) + mark if mark else text
-        return (pad(text, offset) + other if other else text) + "\n"
-
-    x = y = 0
-    for old, new in [*found, Change(range(len(a), len(a)), range(len(b), len(b)))]:
-        if common:
-            yield from map(row, a[x : old.start], [""] * (old.start - x), b[y : new.start])
-        for left, right in zip_longest(a[old.start : old.stop], b[new.start : new.stop]):
-            yield row(left, ">" if left is None else "<" if right is None else "|", right)
-        x, y = old.stop, new.stop
 
 
 class _Comparison:
@@ -141,7 +78,11 @@ class _Comparison:
             width = count(args.get("width") or "130", "width", 1, 1000)
             proc.write(
                 title
-                + "".join(_side_by_side(a, b, found, width, "suppress-common-lines" not in args))
+                + "".join(
+                    diff_formats.side_by_side(
+                        a, b, found, width, "suppress-common-lines" not in args
+                    )
+                )
             )
         elif not found:
             if "report-identical-files" in args:
@@ -149,15 +90,23 @@ class _Comparison:
         elif "brief" in args:
             proc.print(f"Files {left} and {right} differ")
         elif key := args.last_of("u", "U", "unified"):
-            hunks = _unified(a, b, found, count(args[key] or "3", "context length"))
+            hunks = diff_formats.unified(a, b, found, count(args[key] or "3", "context length"))
             proc.write(
                 title
                 + self._heading("---", left, 0)
                 + self._heading("+++", right, 1)
                 + "".join(hunks)
             )
+        elif key := args.last_of("c", "C"):
+            hunks = diff_formats.in_context(a, b, found, count(args[key] or "3", "context length"))
+            proc.write(
+                title
+                + self._heading("***", left, 0)
+                + self._heading("---", right, 1)
+                + "".join(hunks)
+            )
         else:
-            proc.write(title + "".join(_normal(a, b, found)))
+            proc.write(title + "".join(diff_formats.normal(a, b, found)))
         return int(bool(found))
 
     def folders(self, left: str, right: str) -> int:
@@ -187,7 +136,11 @@ class _Comparison:
                 proc.print(f"Common subdirectories: {paths[0]} and {paths[1]}")
             else:
                 names = {name for path in paths if files.find(path) for name in files.listdir(path)}
-                pending += [(*paths, name) for name in sorted(names, reverse=True)]
+                pending += [
+                    (*paths, name)
+                    for name in sorted(names, reverse=True)
+                    if not any(matches(glob, name) for glob in self.args.all("exclude"))
+                ]
         return status
 
 
@@ -209,6 +162,9 @@ def _two_operands(proc: Process, args: Args) -> list[str]:
     options=options("""
         -u  show changes with - and +, and three lines around them
         -U N  the same, with N lines
+        -c  show changes with !, and three lines around them
+        -C N  the same, with N lines
+        -x --exclude=PATTERN  in folders, leave out matching names
         -y --side-by-side  show both files in two columns
         -W --width=N  the width of those together
         --suppress-common-lines  with -y, leave out equal lines
@@ -226,6 +182,8 @@ def _two_operands(proc: Process, args: Args) -> list[str]:
         --unified[=N]
         --color[=WHEN]
         -a --text
+        --normal
+        lacking: -D -e -E -F -I -n -p -t -T -X --left-column
     """),
 )
 def diff(proc: Process, args: Args) -> int:
@@ -249,6 +207,7 @@ def diff(proc: Process, args: Args) -> int:
     options=options("""
         -s --quiet --silent  print nothing; the exit status tells
         -l --verbose  list every byte that differs
+        lacking: -b -i -n --bytes --ignore-initial
     """),
 )
 def cmp(proc: Process, args: Args) -> int:

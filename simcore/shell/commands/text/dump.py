@@ -4,9 +4,10 @@ import base64
 import binascii
 import re
 
-from simcore.shell.command import CommandError, command
+from simcore.shell.command import CommandError
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Inputs
-from simcore.shell.commands.support.words import count, curly, need_operands, options, print_lines
+from simcore.shell.commands.support.words import count, curly, need_operands, print_lines
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
@@ -59,6 +60,7 @@ def _cells(kind: str, row: bytes) -> tuple[list[str], int]:
         -o
         -x
         -i
+        lacking: -a -f -j -l -s -S --endian
     """),
 )
 def od(proc: Process, args: Args) -> int:

@@ -3,7 +3,8 @@
 import re
 from typing import Final
 
-from simcore.shell.command import CommandError, UsageError, command
+from simcore.shell.command import CommandError, UsageError
+from simcore.shell.commands.support.declaring import command
 from simcore.shell.commands.support.words import curly
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args

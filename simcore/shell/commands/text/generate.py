@@ -3,8 +3,9 @@
 import re
 from decimal import Context, Decimal, localcontext
 
-from simcore.shell.command import AGAIN, CommandError, Outcome, Step, Task, UsageError, command
-from simcore.shell.commands.support.words import curly, need_operands, options, value_of
+from simcore.shell.command import AGAIN, CommandError, Outcome, Step, Task, UsageError
+from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.words import curly, need_operands, value_of
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionParser

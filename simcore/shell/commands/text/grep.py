@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from simcore.shell.command import CommandError, Outcome, Step, command
+from simcore.shell.command import CommandError, Outcome, Step
+from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import Reader, lines_of, split_lines
 from simcore.shell.commands.support.walking import base_name, walk
-from simcore.shell.commands.support.words import HUGE, options, wants_colour
+from simcore.shell.commands.support.words import HUGE, value_of, wants_colour
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionError, OptionParser
@@ -57,6 +58,10 @@ _OPTIONS = options("""
     -Z --null  end file names with a zero byte
     --color --colour[=WHEN]  always, never or auto
     --no-group-separator  print no -- between groups of lines
+    --group-separator=TEXT  print this there
+    -z --null-data  lines end with a zero byte
+    -U --binary
+    lacking: -d -D -T --binary-files --directories --exclude-from --label
     --line-buffered
 """)
 _PARSER = OptionParser(_OPTIONS)
@@ -73,6 +78,7 @@ class Grep(Reader):
     before: int
     after: int
     most: int
+    separator: bytes
     number: int = 0
     offset: int = 0
     matched: int = 0
@@ -144,7 +150,7 @@ class Grep(Reader):
         lines = [self._label(b"-", *place) + text for *place, text in self.recent]
         is_apart = self.last_printed not in (None, self.number - len(lines) - 1)
         if is_apart and "context" in self.flags and "no-group-separator" not in self.flags:
-            lines.insert(0, self._paint(b"--", b"36"))
+            lines.insert(0, self._paint(self.separator, b"36"))
         self.recent, self.after_left, self.last_printed = [], self.after, self.number
         return [*lines, *self._selected(proc, regex, line)]
 
@@ -274,7 +280,7 @@ def grep(proc: Process, args: Args) -> Outcome:
         is_count = word[:1] == "-" and word[1:].isdigit() and words[-1:] not in (["-e"], ["--"])
         words.append(f"-C{word[1:]}" if is_count and "--" not in words else word)
     try:
-        args = _PARSER.parse(words)
+        args = supported(_PARSER.parse(words))
         patterns = _patterns(proc, args)
     except OptionError as error:
         proc.warn(f"grep: {error}\n" * bool(str(error)) + _SYNOPSIS + "\n")
@@ -291,7 +297,7 @@ def grep(proc: Process, args: Args) -> Outcome:
     flags.add("color" if wants_colour(proc, args.get("color") or None) else "")
     flags.add("context" if flags & {"context", "after-context", "before-context"} else "")
     try:
-        if dialect == "perl-regexp":
+        if dialect == "perl-regexp" or "null-data" in args:
             raise BackReferenceError
         if dialect != "fixed-strings" and any(map(_BARE_CLASS.search, patterns)):
             raise RegexError("character class syntax is [[:space:]], not [:space:]")
@@ -309,4 +315,8 @@ def grep(proc: Process, args: Args) -> Outcome:
         raise CommandError(str(error), 2) from None
     before = 0 if "only-matching" in flags else _number(args, 0, "before-context", "context")
     after = 0 if "only-matching" in flags else _number(args, 0, "after-context", "context")
-    return Grep(source, sorted(flags), before, after, _number(args, HUGE, "max-count"), paths=paths)
+    most, separator = (
+        _number(args, HUGE, "max-count"),
+        encode(value_of(args, "group-separator", "--")),
+    )
+    return Grep(source, sorted(flags), before, after, most, separator, paths=paths)

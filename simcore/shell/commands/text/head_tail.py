@@ -4,9 +4,10 @@ from typing import ClassVar
 
 from msgspec import field
 
-from simcore.shell.command import AGAIN, CommandError, Outcome, Step, Task, Wait, command
+from simcore.shell.command import AGAIN, CommandError, Outcome, Step, Task, Wait
+from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import Reader, afford
-from simcore.shell.commands.support.words import count, options, quoted
+from simcore.shell.commands.support.words import count, quoted
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option, OptionParser
@@ -14,6 +15,7 @@ from simcore.shell.options import Args, Option, OptionParser
 _TITLES = """
     -q --quiet --silent  never print the files' names
     -v --verbose  always print the files' names
+    lacking: -z --zero-terminated
 """
 _HEAD = options(f"""
     -n --lines=N  the first N lines; with -N, all but the last N
@@ -177,7 +179,7 @@ def _parse(parser: OptionParser, words: list[str]) -> tuple[Args, str, bool, boo
         letters = first[len(digits) :]
         unit = "-c" if "c" in letters else "-n"
         words = [unit, digits.lstrip("-"), *(f"-{x}" for x in letters if x in "fqv"), *words[1:]]
-    args = parser.parse(words)
+    args = supported(parser.parse(words))
     key = args.last_of("lines", "bytes")
     titles = args.last_of("quiet", "verbose")
     titled = titles == "verbose" if titles else len(args.operands) > 1

@@ -2,9 +2,10 @@
 
 import re
 
-from simcore.shell.command import CommandError, command
+from simcore.shell.command import CommandError
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Inputs, afford, lines_of
-from simcore.shell.commands.support.words import count, options, print_lines, value_of
+from simcore.shell.commands.support.words import count, print_lines, value_of
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -65,6 +66,7 @@ def _filled(lines: list[str], width: int, across: bool) -> list[str]:
         -R --table-right=COLUMNS  push these columns to the right
         -c --output-width=N  without -t, the width to fill
         -x --fillrows  without -t, fill across
+        lacking: -d -e -E -H -J -L -n -O -T -W
     """),
 )
 def column(proc: Process, args: Args) -> int:

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
-from simcore.shell.command import CommandError, Outcome, Step, command
+from simcore.shell.command import CommandError, Outcome, Step
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.screen import PLAIN, REVERSE, Screen
-from simcore.shell.commands.support.words import options
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.stored import SharedText

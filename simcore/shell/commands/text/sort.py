@@ -8,8 +8,9 @@ from itertools import groupby, pairwise
 from random import Random
 from typing import Any, NamedTuple
 
-from simcore.shell.command import CommandError, Outcome, UsageError, command
+from simcore.shell.command import CommandError, Outcome, UsageError
 from simcore.shell.commands.support.clock import MONTHS
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.ordering import version_key
 from simcore.shell.commands.support.reading import Inputs, Reader, afford, lines_of
 from simcore.shell.commands.support.words import (
@@ -18,7 +19,6 @@ from simcore.shell.commands.support.words import (
     count,
     curly,
     need_operands,
-    options,
     print_lines,
     shown,
 )
@@ -200,6 +200,7 @@ def _deliver(proc: Process, path: str | None, lines: list[str], end: str = "\n")
         -S --buffer-size=SIZE
         -T --temporary-directory=FOLDER
         --parallel=N
+        lacking: -i --debug --files0-from --random-source
     """),
 )
 def sort(proc: Process, args: Args) -> int:
@@ -239,7 +240,7 @@ class Uniq(Reader):
 
     def _summary(self) -> list[str]:
         unwanted = "repeated" if self.seen == 1 else "unique"
-        if not self.seen or unwanted in self.flags or "D" in self.flags:
+        if not self.seen or unwanted in self.flags or {"D", "group"} & {*self.flags}:
             return []
         return [f"{self.seen:7} {self.line}" if "count" in self.flags else self.line]
 
@@ -248,10 +249,12 @@ class Uniq(Reader):
         for line in lines_of(proc, data):
             key = self._key(line)
             if key != self.key:
-                output += self._summary()
+                output += [""] if self.seen and "group" in self.flags else self._summary()
                 self.line, self.key, self.seen = line, key, 0
             self.seen += 1
-            if self.seen > 1 and "D" in self.flags:
+            if "group" in self.flags:
+                output.append(line)
+            elif self.seen > 1 and "D" in self.flags:
                 output += [self.line, line] if self.seen == 2 else [line]
         print_lines(proc, output)
         return True
@@ -269,6 +272,8 @@ class Uniq(Reader):
         -c --count  start each line with how often it came
         -d --repeated  print only lines that came more than once
         -D  print every copy of those
+        --group  print every line, with an empty one between different ones
+        lacking: -z --all-repeated
         -u --unique  print only lines that came once
         -i --ignore-case  capitals and small letters are the same
         -f --skip-fields=N  do not compare the first N fields
@@ -298,6 +303,7 @@ def uniq(proc: Process, args: Args) -> Outcome:
         -i --input-range=LOW-HIGH  shuffle these numbers
         -e --echo  shuffle the operands
         -r --repeat  lines may be drawn again; needs -n
+        lacking: -z --random-source
         -o --output=FILE  write there
     """),
 )

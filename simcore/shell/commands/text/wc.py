@@ -5,9 +5,10 @@ import re
 from typing import ClassVar
 from unicodedata import east_asian_width
 
-from simcore.shell.command import CommandError, Outcome, Step, command
+from simcore.shell.command import CommandError, Outcome, Step
+from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Inputs, Reader, lines_of
-from simcore.shell.commands.support.words import complain, options, shown
+from simcore.shell.commands.support.words import complain, shown
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -97,6 +98,7 @@ def _column_width(proc: Process, paths: list[str]) -> int:
         -c --bytes  count bytes
         -m --chars  count characters
         -L --max-line-length  give the width of the longest line
+        lacking: --files0-from
     """),
 )
 def wc(proc: Process, args: Args) -> Outcome:
@@ -146,6 +148,7 @@ def _check_sums(proc: Process, args: Args, path: str, data: bytes) -> int:
         --status  with -c, print nothing
         -b --binary
         -t --text
+        lacking: -z --ignore-missing --strict --tag
     """),
 )
 def md5sum(proc: Process, args: Args) -> int:

@@ -1,0 +1,5 @@
+seq 1 30 | awk '{b=int($1/10); n[b]++} END {for (i=0;i<4;i++) {s=""; for (j=0;j<n[i];j++) s=s "#"; printf "%2d-%2d %s\n", i*10, i*10+9, s}}'
+echo '1-02:03:04' | awk -F'[-:]' '{print $1*86400+$2*3600+$3*60+$4}'
+printf '3\n1\n2\n' | awk 'NR==1||$1<min{min=$1} $1>max{max=$1} {s+=$1;q+=$1^2} END{print min,max,s/NR,sqrt(q/NR-(s/NR)^2)}'
+printf 'a\nb\na\n' | awk '!seen[$0]++'; echo 'x=1;y=2' | awk -v RS=';' -F= '{print toupper($1), $2+0}'
+awk 'BEGIN { n=split("a:b",p,":"); while (n) print p[n--]; print substr("hello",2,3), index("ab","b"), 10/3 }'
