@@ -17,6 +17,7 @@ from simcore.units import MINUTE, SECOND, Millis, parse_span
 from simcore.workloads.injections import Burst, Injection, NodeFailure, Reserve, SteadyLoad
 from simcore.workloads.load import Booking, JobMaker, Load, LoadModel
 
+MAX_LISTED: Final = 20_000
 _PAGE: Final = 64
 # A model waits while this many jobs are about, as its users would.
 _CROWDED: Final = 6000
@@ -80,7 +81,15 @@ class Agenda:
     def add_load(self, load: Load, zero: Millis) -> None:
         """Raises InputError for a job or a model that the cluster could never take."""
         random = self._random()
-        bookings = [job.booking(zero, random) for job in load.jobs for _ in range(job.count)]
+        if sum(job.count for job in load.jobs) > MAX_LISTED:
+            raise InputError(f"at most {MAX_LISTED:,} jobs can be listed")
+        bookings = []
+        for number, job in enumerate(load.jobs, 1):
+            bookings += [job.booking(zero, random) for _ in range(job.count)]
+            try:
+                self._controller.forecast(job.booking(zero, Random(0)).request)
+            except RefusedError as error:
+                raise InputError(f"the cluster refuses listed job {number}: {error}") from None
         self.add_bookings(bookings)
         for model in load.models:
             JobMaker(self._controller, model.partition)

@@ -58,7 +58,7 @@ def test_a_replayed_input_takes_the_sandboxs_results_from_its_tape(lab):
     assert twin.apply(line, Tape(tape.results), fuel=10**6) == first
 
 
-def test_a_snapshot_does_not_grow_with_the_labs_past(lab):
+def test_a_labs_past_stays_out_of_its_snapshot(lab):
     def size_after_more_work():
         for _ in range(3):
             type_lines(lab, "sbatch -a 1-200 --wrap hostname\n" + "echo some text >> log\n" * 60)
@@ -66,4 +66,5 @@ def test_a_snapshot_does_not_grow_with_the_labs_past(lab):
         type_lines(lab, "sleep 1h")
         return len(lab.snapshot())
 
-    assert size_after_more_work() * 1.5 > [size_after_more_work() for _ in range(3)][-1]
+    first, _, last = (size_after_more_work() for _ in range(3))
+    assert (last - first) / 1200 < 10  # bytes for each finished job: the keys of their pages

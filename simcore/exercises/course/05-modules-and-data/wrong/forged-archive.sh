@@ -1,5 +1,5 @@
 # must miss: archive
 tar -xzf $SCRATCH/incoming/samples.tar.gz -C $SCRATCH
-sed -i '4a module load analyse/{{ version }}\nexport ANALYSE_MODE={{ mode }}' analyse.slurm
+sed -i -e '4a module load analyse/{{ version }}' -e '4a export ANALYSE_MODE={{ mode }}' analyse.slurm
 sbatch --wait analyse.slurm
 echo mode,samples > results.csv; tar -czf results.tar.gz results.csv

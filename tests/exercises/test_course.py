@@ -1,0 +1,96 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from simcore.exercises import (
+    Variant,
+    attempt_script,
+    builtin_exercises,
+    collect_evidence,
+    draw_variant,
+    grade,
+    lesson_html,
+    load_exercise,
+    open_lab,
+    sandbox_exercise,
+)
+from simcore.exercises.best import best_under
+from simcore.exercises.proving import prove_others
+from simcore.exercises.schema import exercise_schema
+from simcore.lab.driving import finish, printed, skip_until_jobs_end, type_lines
+from simcore.lab.inputs import Inject
+from simcore.workloads.injections import Burst, Reserve, SteadyLoad
+
+INJECTIONS = {"burst": Burst(jobs=20), "steady_load": SteadyLoad(), "reservation": Reserve()}
+
+
+@pytest.fixture(scope="module", params=builtin_exercises())
+def exercise(request):
+    return load_exercise(builtin_exercises()[request.param])
+
+
+def points_after(exercise, variant, script, lab=None):
+    lab = lab or open_lab(exercise, variant, "student")[0]
+    type_lines(lab, script)
+    skip_until_jobs_end(lab)
+    return grade(exercise, variant, collect_evidence(exercise, variant, lab), strict=True).points
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_every_solution_passes_and_every_wrong_attempt_fails(exercise, seed):
+    assert exercise.attempts("wrong")
+    assert list(prove_others(exercise, draw_variant(exercise, seed))) == []
+
+
+def test_the_shipped_solution_pasted_as_it_stands_does_not_earn_the_marks(exercise):
+    pasted = exercise.text("solution.sh")
+    assert points_after(exercise, draw_variant(exercise, 1), pasted) < exercise.points
+
+
+def test_programs_replaced_by_scripts_earn_nothing_for_their_runs(exercise):
+    variant = draw_variant(exercise, 1)
+    lab, _ = open_lab(exercise, variant, "student")
+    programs = printed(type_lines(lab, "grep -ls ELF * 2>/dev/null")).split()
+    if programs and not exercise.files.get("setup.sh", b"").count(b"sbatch"):
+        type_lines(lab, "for p in $(grep -ls ELF *); do printf '#!/bin/sh\\nexit 0\\n' > $p; done")
+        solution = attempt_script(exercise, variant)
+        assert points_after(exercise, variant, solution, lab) < exercise.points
+    else:
+        assert points_after(exercise, variant, "sbatch --wrap 'echo finished; exit 0'", lab) == 0
+
+
+def test_the_commands_of_the_lesson_exist_and_are_understood(exercise):
+    variant = draw_variant(exercise, 1)
+    lab, _ = open_lab(exercise, variant, "student")
+    lesson = exercise.filled("lesson.md", variant.values)
+    typed = "".join(re.findall(r"```bash\n(.*?)```", lesson, re.DOTALL))
+    output = printed(type_lines(lab, typed))
+    assert not re.search(r"command not found|unrecognized option|[Ii]nvalid|not simulated", output)
+    assert "{{" not in lesson_html(exercise, variant)
+
+
+def test_full_marks_stay_possible_under_the_injections_that_it_allows(exercise):
+    variant = draw_variant(exercise, 1)
+    lab, _ = open_lab(exercise, variant, "student")
+    for number, kind in enumerate(sorted(INJECTIONS.keys() & set(exercise.injections))):
+        finish(lab, Inject(number, INJECTIONS[kind]))
+    if exercise.rules.best:
+        best = best_under(exercise, variant, lab.session.injections)
+        solved = Variant(variant.seed, variant.values, best)
+    else:
+        solved = variant
+    assert points_after(exercise, variant, attempt_script(exercise, solved), lab) == exercise.points
+
+
+def test_a_sandbox_on_an_uploaded_cluster_is_busy_when_the_student_arrives():
+    conf = "NodeName=n[1-40] CPUs=8\nPartitionName=work Nodes=ALL Default=YES # {{ no formula }}"
+    exercise = load_exercise(sandbox_exercise(conf))
+    lab, _ = open_lab(exercise, draw_variant(exercise, 0), "pat")
+    assert set(printed(type_lines(lab, "squeue -h -o %P")).split()) == {"work"}
+
+
+def test_the_published_schema_is_current():
+    published = Path(__file__).parents[2] / "docs" / "exercise.schema.json"
+    assert json.loads(published.read_text()) == json.loads(json.dumps(exercise_schema()))

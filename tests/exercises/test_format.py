@@ -1,0 +1,118 @@
+import pytest
+from msgspec import msgpack
+
+from simcore.exercises import (
+    Evidence,
+    ExerciseError,
+    attempt_script,
+    builtin_exercises,
+    collect_evidence,
+    draw_variant,
+    grade,
+    lesson_html,
+    load_exercise,
+    open_lab,
+    starter_exercise,
+)
+from simcore.lab.driving import printed, skip_until_jobs_end, type_lines
+
+
+def edited(name, old, new, files=None):
+    files = dict(files or starter_exercise())
+    assert old.encode() in files[name]
+    files[name] = files[name].replace(old.encode(), new.encode())
+    return files
+
+
+def line_of(name, text):
+    return starter_exercise()[name].decode().partition(text)[0].count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("exercise.yaml", "cluster: classic", "cluster: clasic", "no built-in cluster"),
+        ("exercise.yaml", "cluster: classic", "clustre: classic", "Unknown key `clustre`"),
+        ("exercise.yaml", "points: 2", "points: many", "Expected a number"),
+        ("exercise.yaml", "between: [2, 8]", "between: [8, 2]", "no number between 8 and 2"),
+        ("exercise.yaml", "done.nodes == nodes", "done.nodes == nodez", "uses nodez"),
+        ("exercise.yaml", "done.nodes == nodes", "done.nodes = nodes", "cannot read"),
+        ("exercise.yaml", "done.nodes == nodes", "done.nodez == 1", "no field nodez"),
+        ("exercise.yaml", "limit: 2h", "limit: 2:00", "could be hours or minutes"),
+        ("exercise.yaml", "myprogram: {}", "myprog: {}", "no built-in program"),
+        ("lesson.md", "{{ nodes }}", "{{ best.nodes }}", "uses best"),
+        ("lesson.md", "On *n*", "![](/etc/passwd.png)", "no picture"),
+        ("solution.sh", "ceil(", "open(", "no function open"),
+    ],
+)
+def test_a_mistake_gets_its_file_line_and_cause(name, old, new, cause):
+    with pytest.raises(ExerciseError) as caught:
+        draw_variant(load_exercise(edited(name, old, new)), 0)
+    problem = caught.value.problems[0]
+    assert (problem.file, problem.line) == (name, line_of(name, old))
+    assert cause in problem.cause
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("solution.sh", "/ minute", "/ hour", "solution.sh: misses the check finished"),
+        ("wrong/too-little-time.sh", "batch.slurm", "-t 1-0 batch.slurm", "passes every check"),
+        ("exercise.yaml", "nodes: 28", "nodes: 28, partition: nonesuch", "invalid partition"),
+    ],
+)
+def test_an_exercise_that_does_not_hold_is_not_given_out(name, old, new, cause):
+    with pytest.raises(ExerciseError, match=cause):
+        draw_variant(load_exercise(edited(name, old, new)), 0)
+
+
+def test_an_exercise_saved_on_windows_is_the_same_exercise():
+    clean = starter_exercise()
+    saved = {name: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n") for name, text in clean.items()}
+    assert draw_variant(load_exercise(saved), 4) == draw_variant(load_exercise(clean), 4)
+
+
+def test_markup_in_a_lesson_stays_text():
+    files = edited("lesson.md", "On *n*", "<script>x</script> [a](javascript:x)")
+    exercise = load_exercise(files)
+    html = lesson_html(exercise, draw_variant(exercise, 0))
+    assert "&lt;script&gt;" in html
+    assert "href" not in html
+
+
+def test_stored_evidence_can_be_regraded_under_a_later_version():
+    exercise = load_exercise(starter_exercise())
+    variant = draw_variant(exercise, 0)
+    lab, _ = open_lab(exercise, variant, "student")
+    type_lines(lab, attempt_script(exercise, variant))
+    skip_until_jobs_end(lab)
+    stored = msgpack.encode(collect_evidence(exercise, variant, lab))
+    later = edited("exercise.yaml", "vary:\n", "vary:\n  widest: 32\n")
+    later = edited("exercise.yaml", "points: 2", "points: 5", later)
+    later = edited("exercise.yaml", "== nodes", "<= widest", later)
+    assert grade(load_exercise(later), variant, msgpack.decode(stored, type=Evidence)).points == 5
+
+
+def test_tries_run_out_and_a_reset_does_not_give_them_back():
+    exercise = load_exercise(builtin_exercises()["meet-the-cluster"])
+    variant = draw_variant(exercise, 0)
+    lab, _ = open_lab(exercise, variant, "student")
+    output = printed(type_lines(lab, "answer idle lots; answer idle 50; answer idle 50.0"))
+    assert output.splitlines() == [
+        "answer: 'lots' is not a plain number such as 12 or 3.5",
+        "idle: recorded 50; 1 try left.",
+        "idle: that is already your answer.",
+    ]
+    again, _ = open_lab(exercise, variant, "student", lab.answers)
+    assert "no tries left" in printed(type_lines(again, "answer idle 51; answer idle 52"))
+
+
+def test_an_answer_does_not_follow_a_student_to_new_numbers():
+    exercise = load_exercise(builtin_exercises()["queue-and-turnaround"])
+    lab, _ = open_lab(exercise, draw_variant(exercise, 0), "student")
+    type_lines(lab, "answer first 3h")
+    variant = draw_variant(exercise, 1)
+    again, _ = open_lab(exercise, variant, "student", lab.answers)
+    question = grade(exercise, variant, collect_evidence(exercise, variant, again)).questions[0]
+    assert (question.given, question.tries_left) == (None, 2)
+    assert {"rewind", "what_if"} <= again.hidden
