@@ -12,7 +12,7 @@ from simcore.cluster.requests import UNLIMITED, JobRequest, Resources
 from simcore.cluster.spec import ClusterSpec, Partition, PartitionState
 from simcore.cluster.states import Reason
 from simcore.scheduling.accounts import Accounts
-from simcore.scheduling.demands import named_gres, refusal_for, resolve
+from simcore.scheduling.demands import UnfitError, named_gres, refusal_for, resolve
 from simcore.scheduling.priority import Priorities
 from simcore.units import Millis
 
@@ -57,8 +57,10 @@ class Admission:
             if len(self._terms) > _REMEMBERED:
                 self._terms.clear()
                 self._demands.clear()
-            terms = self._terms[key] = self.assess(request, None, new=True)
-        if (request.time_limit or 0) > terms.max_limit:
+            terms = self.assess(request, None, new=True)
+            if not terms.demand.obstacle:
+                self._terms[key] = terms
+        if request.time_limit and request.time_limit > terms.max_limit:
             return self.assess(request, request.time_min or request.time_limit, new=True)
         return terms
 
@@ -76,6 +78,10 @@ class Admission:
                 if new:
                     _check_access(partition, request.user, account, qos)
                 demands.append(self._demand(request.resources, partition, limit, new=new))
+            except UnfitError as error:
+                demands.append(error.demand)
+                # Slurm does not look for nodes for a held job.
+                errors += [] if request.hold and new else [error]
             except RefusedError as error:
                 errors.append(error)
                 demands.append(

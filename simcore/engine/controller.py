@@ -19,7 +19,7 @@ from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import NEVER, JobRequest
 from simcore.cluster.spec import ClusterSpec
-from simcore.cluster.states import JobState, Power
+from simcore.cluster.states import JobState, Power, Reason
 from simcore.engine.archive import Archive, ArchiveState
 from simcore.engine.books import QUEUE_KEY
 from simcore.engine.queries import Queries
@@ -192,14 +192,20 @@ class Controller(Queries):
         return Forecast(job.id, None, (), job.demand.size, job.demand.partition)
 
     def test_only(self, request: JobRequest) -> Forecast:
-        """As `sbatch --test-only`: it uses up an id, and refuses a job that would pend for ever."""
-        demand = self._new_job(request, self._next_id).demand
+        """As `sbatch --test-only`, which uses up an id and overlooks the partition's MaxTime."""
+        request = replace(request, hold=False, batch=True)
         try:
-            if demand.obstacle:
+            obstacle = self._new_job(request, self._next_id).demand.obstacle
+            if obstacle is Reason.PARTITION_TIME_LIMIT:
+                request = replace(request, time_min=1)
+            elif obstacle:
                 raise RefusedError(Refusal.NODE_CONFIGURATION)
-            return self.forecast(replace(request, hold=False))
-        finally:
-            self._next_id += 1
+            forecast = self.forecast(request)
+        except RefusedError as error:
+            self._refuse(request, error)
+            raise
+        self._next_id += 1
+        return forecast
 
     def reconfigure(self, spec: ClusterSpec, by: str = "root") -> None:
         """Take up a new description. Nodes may be added at the end, but none removed."""

@@ -262,10 +262,11 @@ class Fleet(Lifecycle):
             self._set_power_timers(due, NEVER)
             late = nodesets.intersect(due, self.nodes_that(lambda c: c.power is Power.BOOTING))
             stopped = nodesets.intersect(due, self.nodes_that(lambda c: c.power is Power.STOPPING))
-            self._alter(stopped, power=Power.OFF)
             if late:
                 self.set_down(late, "ResumeTimeout reached", "slurm", responding=False)
             self.power_down(nodesets.subtract(due, stopped))
+            self._set_power_timers(late, NEVER)
+            self._alter(nodesets.join((stopped, late)), power=Power.OFF)
         if now in self.calendar.changes():
             for name, reservation in self.reservations.items():
                 if reservation.end <= now:

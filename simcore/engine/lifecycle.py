@@ -195,7 +195,9 @@ class Lifecycle(Waiting):
     def _mark_ended(self, job: Job, state: JobState) -> None:
         job.state, job.end = state, self.now
         if state is not COMPLETED:
-            job.noted_reason = END_REASONS.get(state, Reason.NONE).value
+            signalled = job.exit_signal and state is JobState.FAILED
+            reason = Reason.LAUNCH_FAILURE if signalled else END_REASONS.get(state, Reason.NONE)
+            job.noted_reason = reason.value
 
     def _vacate(self, job: Job) -> None:
         """The job's processes are gone."""

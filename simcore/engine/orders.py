@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Change, Job, JobArray
 from simcore.cluster.refusals import Refusal, RefusedError
-from simcore.cluster.requests import JobRequest
+from simcore.cluster.requests import UNLIMITED, JobRequest
 from simcore.cluster.states import JobState, Reason
 from simcore.engine.fleet import Fleet
 from simcore.engine.state import Logged
 from simcore.engine.waiting import COMPLETED, PENDING, RUNNING
 from simcore.hardware.work import Work
+from simcore.scheduling.demands import UnfitError
 from simcore.scheduling.pool import Pool
 
 # Slurm finds these out only after it has given the job an id.
@@ -47,7 +48,7 @@ class Orders(Fleet):
             if work is None or request.array or self._limits.active:
                 self._check_room(job, driven=work is None)
         except RefusedError as error:
-            self._next_id += error.refusal in _SPEND_AN_ID
+            self._refuse(request, error)
             raise
         self.revision += 1
         self._enrol(job, work)
@@ -62,6 +63,20 @@ class Orders(Fleet):
         if not request.batch:
             self._try_at_once(job)
         return job
+
+    def _refuse(self, request: JobRequest, error: RefusedError) -> None:
+        if error.refusal not in _SPEND_AN_ID:
+            return
+        if isinstance(error, UnfitError) and not request.batch:
+            # Accounting lists an srun or salloc that was refused as failed.
+            limit, demand = request.time_limit or UNLIMITED, error.demand
+            account, qos = self.accounts.choose(request.user, request.account, request.qos)
+            job = Job(self._next_id, request, demand, account, qos, limit, self.now, demand.size, 0)
+            job.state, job.exit_code = JobState.FAILED, 1
+            job.eligible = job.start = job.end = self.now
+            self._forget_old_jobs()
+            self._archive.recent.append(job)
+        self._next_id += 1
 
     def _new_job(self, request: JobRequest, job_id: int) -> Job:
         terms = self._admission.terms(request)
@@ -168,10 +183,10 @@ class Orders(Fleet):
         if self.policy.wake <= self.now:
             self._schedule()
         if job.request.immediate and job.state is PENDING:
-            job.exit_code = 1
+            job.exit_code, reason = 1, "" if job.queued else job.noted_reason
             self._abandon(job, JobState.FAILED)
             self._happenings = [each for each in self._happenings if each.job < job.id]
-            raise RefusedError(Refusal.NODES_BUSY)
+            raise RefusedError(Refusal.NODES_BUSY, reason)
 
     def finish(
         self, job: Job, exit_code: int = 0, signal: int = 0, state: JobState | None = None
@@ -242,7 +257,7 @@ class Orders(Fleet):
                 raise RefusedError(Refusal.JOB_NOT_PENDING)
             self._update_running(job, request, by)
             return
-        trial = self._new_job(replace(request, nice=0), job.id)
+        trial = self._new_job(replace(request, nice=0, hold=bool(job.held)), job.id)
         if "dependencies" in changes and self._dependencies.reaches(request.dependencies, job.id):
             itself = any(each.job == job.id for each in request.dependencies)
             raise RefusedError(Refusal.DEPENDENCY if itself else Refusal.CIRCULAR_DEPENDENCY)

@@ -89,6 +89,7 @@ class Waiting(Books):
         if job.array_id and (array := self.arrays[job.array_id]).throttle > 0:
             self._throttled.setdefault(array.id, {})[job.id] = job
             if array.running >= array.throttle:
+                job.eligible = None
                 return Reason.ARRAY_TASK_LIMIT
         if self._limits.active and self._limits.applies_to(job):
             self._limited.setdefault(limit_key(job), {})[job.id] = job

@@ -1,6 +1,5 @@
 """From what a user asked for to what a partition must find."""
 
-from collections.abc import Iterable
 from typing import Final
 
 from msgspec.structs import replace
@@ -23,6 +22,14 @@ _PENDS_FOR_EVER: Final = {
 }
 
 
+class UnfitError(RefusedError):
+    """No nodes could ever serve the job. `demand` says so, for a job that is kept all the same."""
+
+    def __init__(self, refusal: Refusal, demand: Demand) -> None:
+        super().__init__(refusal)
+        self.demand = replace(demand, obstacle=Reason.BAD_CONSTRAINTS)
+
+
 def resolve(asked: Resources, partition: Partition, settings: Settings, table: NodeTable) -> Demand:
     """Raises RefusedError if no node could ever serve; a job that is only too large pends."""
     demand = _shape(asked, partition, settings, table)
@@ -40,9 +47,10 @@ def resolve(asked: Resources, partition: Partition, settings: Settings, table: N
         for group, nodes in table.by_group(allowed)
         if group.tmp_disk >= asked.tmp_disk and (room := capacity(demand, empty_room(group)))[0]
     ]
-    if members and (not kinds or nodesets.subtract(demand.required, allowed)):
-        raise RefusedError(_lack(demand, asked, [group for group, _ in table.by_group(members)]))
     demand = _sized(demand, asked, settings, kinds)
+    if members and (not kinds or nodesets.subtract(demand.required, allowed)):
+        groups = [group for group, _ in table.by_group(members)]
+        raise UnfitError(_lack(demand, asked, groups), demand)
     if demand.cpus > table.cpus(members) and not demand.aligned:
         return replace(demand, obstacle=Reason.PARTITION_CONFIG)
     most = min(nodesets.count(members), partition.max_nodes or table.count)
@@ -52,7 +60,7 @@ def resolve(asked: Resources, partition: Partition, settings: Settings, table: N
     if demand.max_nodes > most:
         demand = replace(demand, max_nodes=most)
     if demand.nodes > demand.max_nodes or not place(demand, table, demand.eligible, ()):
-        raise RefusedError(Refusal.NODE_CONFIGURATION)
+        raise UnfitError(Refusal.NODE_CONFIGURATION, demand)
     anywhere = demand.interchangeable and not demand.aligned and demand.eligible == table.all
     return replace(demand, anywhere=anywhere)
 
@@ -158,8 +166,8 @@ def _sized(
     gpus = demand.gpus.count if demand.gpus else 0
     fewest = max(
         demand.min_nodes,
-        -(-demand.tasks // max((kind[2] for kind in kinds), default=1)),
-        -(-gpus // max((kind[3] for kind in kinds), default=1)) if gpus else 0,
+        -(-demand.tasks // max((kind[2] for kind in kinds), default=demand.tasks or 1)),
+        -(-gpus // max((kind[3] for kind in kinds), default=gpus)) if gpus else 0,
     )
     splits = min(demand.tasks or gpus or fewest, gpus or demand.tasks or fewest)
     if asked.max_nodes or asked.min_nodes:
@@ -202,9 +210,8 @@ def _totals(demand: Demand, group: NodeGroup, nodes: int, tasks: int, gpus: int)
     return cpus, max(memory, nodes * node_memory)
 
 
-def _lack(demand: Demand, asked: Resources, groups: Iterable[NodeGroup]) -> Refusal:
+def _lack(demand: Demand, asked: Resources, groups: list[NodeGroup]) -> Refusal:
     """What every node of the partition has too little of."""
-    groups = list(groups)
     tasks = 1 if demand.tasks else demand.tasks_per_node or 1
     least = [(needs(demand, group, tasks, 0), group) for group in groups]
     if all(cpus > group.cpus for (cpus, _), group in least):

@@ -63,7 +63,7 @@ class Outlook:
         self._holes: dict[tuple[Millis, Millis], tuple[NodeSet, int]] = {}
         shared = nodesets.subtract(nodesets.of(pool.rooms), pool.out)
         self._add_hole(now, NEVER, nodesets.join((pool.idle, shared)))
-        for batch in _batches(running, 0 if coarse else EXACT_STAGES):
+        for batch in batches(running, 0 if coarse else EXACT_STAGES):
             self._add_stage(max(batch[-1][0], now + SECOND), [entry[2] for entry in batch])
         self._times = [stage.time for stage in self._stages]
 
@@ -112,8 +112,7 @@ class Outlook:
                 self._occupy(plan)
             else:
                 step = self._resolution if plan.start > self.now else 1
-                start = plan.start // step * step
-                self._cut(plan, start, max(plan.end // step * step, start + step, plan.start + 1))
+                self._cut(plan, *rounded(plan.start, plan.end - plan.start, step))
 
     def _fit(self, job: Job, demand: Demand, earliest: Millis, taken: NodeSet) -> Planned | None:
         if demand.obstacle:
@@ -191,7 +190,13 @@ def _open_rooms(stage: _Stage, demand: Demand, nodes: NodeSet) -> Iterator[tuple
     return ((n, stage.rooms[n]) for n in stage.usable[demand] if nodesets.contains(nodes, n))
 
 
-def _batches(
+def rounded(start: Millis, length: Millis, step: Millis) -> tuple[Millis, Millis]:
+    """When a promise begins and ends, both rounded down as by bf_resolution."""
+    end = start + length
+    return start - start % step, end - end % step if length > step else end
+
+
+def batches(
     running: list[tuple[Millis, int, Job]], exact: int
 ) -> Iterator[list[tuple[Millis, int, Job]]]:
     """Jobs by their ends: `exact` instants one by one, then in windows that double in length."""

@@ -1,19 +1,24 @@
 """Slurm's own two loops: the main scheduler, and periodic backfill."""
 
 from collections import Counter
-from typing import ClassVar
+from typing import ClassVar, Final
 
 from msgspec.structs import replace
 
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import NEVER
+from simcore.scheduling.headcount import Headcount
 from simcore.scheduling.outlook import Outlook, Planned
 from simcore.scheduling.policy import Machine, Policy, PolicyState
 from simcore.scheduling.precedence import Precedence
 from simcore.units import SECOND, Millis
 
-PHASE = SECOND // 2
+PHASE: Final = SECOND // 2
+"""The two loops tick independently, so on average half a second apart."""
+
+NAMED_NODES: Final = 64
+"""Beyond so many interchangeable nodes, backfill plans with counts of nodes."""
 
 _FROZEN = ("main_due", "full_due", "backfill_due", "last_main", "last_backfill")
 _COUNTERS = ("main_cycles", "backfill_cycles", "backfill_depth")
@@ -32,23 +37,26 @@ class Slurm(Policy):
         self.main_cycles = self.backfill_cycles = self.backfill_depth = 0
 
     def queued(self, job: Job) -> None:
-        now = self.machine.now
         if job.request.batch:
-            delay = self.machine.spec.settings.scheduler.batch_sched_delay
-            now = self._next(SECOND, max(now, self.last_main + delay))
-        self.main_due = min(self.main_due, now)
-        self.wake = min(self.wake, now)
-        self._changed()
+            self._ask_for_main()
+        else:
+            self.disturbed()
 
     def released(self, job: Job) -> None:
         if self.machine.queue:
-            self.main_due = min(self.main_due, self._next(SECOND, self.machine.now))
+            self._ask_for_main()
+
+    def _ask_for_main(self) -> None:
+        """The main loop looks once a second, but not within batch_sched_delay of its last pass."""
+        if self.main_due == NEVER:
+            soonest = self.last_main + self.machine.spec.settings.scheduler.batch_sched_delay
+            self.main_due = self._next(SECOND, max(self.machine.now, soonest))
             self.wake = min(self.wake, self.main_due)
-            self._changed()
+        self._changed()
 
     def _changed(self) -> None:
         settings = self.machine.spec.settings.scheduler
-        if settings.backfill and self.backfill_due == NEVER:
+        if self.backfill_due == NEVER and settings.backfill:
             due = self._next(settings.bf_interval, self.machine.now + 1 - PHASE) + PHASE
             self.backfill_due = min(due, NEVER)
             self.wake = min(self.wake, self.backfill_due)
@@ -100,12 +108,19 @@ class Slurm(Policy):
             depth -= 1
             if not machine.start(job, precedence.open if precedence else None):
                 index += 1
+                if precedence is None and self._any_nodes_do(job):
+                    break
                 if index < len(queue):
                     precedence = precedence or Precedence(machine)
                     precedence.pass_over(job)
                     if not precedence.open:
                         break
         return True
+
+    def _any_nodes_do(self, job: Job) -> bool:
+        return job.demand.anywhere and not (
+            job.het_size or job.demands or self.machine.calendar.bookings
+        )
 
     def _tested(self) -> list[Job]:
         settings = self.machine.spec.settings.scheduler
@@ -130,38 +145,55 @@ class Slurm(Policy):
 
     def _backfill(self, now: Millis) -> bool:
         """Plan jobs afresh in priority order, starting those planned for now. True if any did."""
-        machine = self.machine
-        settings = machine.spec.settings.scheduler
+        machine, pool = self.machine, self.machine.pool
         jobs = self._tested()
         self.backfill_cycles += 1
         self.backfill_depth += len(jobs)
-        outlook: Outlook | None = None
-        tests, index, any_started = settings.bf_max_job_test, 0, False
-        while tests:
+        free = pool.free_cpus
+        hopeful = [index for index, job in enumerate(jobs) if job.size <= free]
+        outlook: Outlook | Headcount | None = None
+        index, any_started = 0, False
+        for _ in range(machine.spec.settings.scheduler.bf_max_job_test):
             # Planning for those behind the last job that might start now would change nothing.
-            while len(jobs) > index and not (
-                jobs[-1].size <= machine.pool.free_cpus
-                and (outlook is None or outlook.could_start_now(jobs[-1]))
+            while hopeful and not (
+                (last := jobs[hopeful[-1]]).size <= pool.free_cpus
+                and (outlook is None or outlook.could_start_now(last))
             ):
-                jobs.pop()
-            if index >= len(jobs):
+                hopeful.pop()
+            if not hopeful or index > hopeful[-1]:
                 break
             job = jobs[index]
-            tests -= 1
-            started = machine.start(job) if job.queued and outlook is None else None
+            started = machine.start(job) if outlook is None else None
             if job.queued and not started:
-                outlook = outlook or self._outlook(now)
-                started = self._start_or_promise(job, outlook)
+                outlook = (
+                    outlook
+                    or self._headcount(jobs[index : hopeful[-1] + 1], now)
+                    or self._outlook(now)
+                )
+                started = self._start_or_promise(job, outlook, now)
             if started:
                 started.backfilled = any_started = True
             if not (started and job.queued):
                 index += 1
         return any_started
 
-    def _start_or_promise(self, job: Job, outlook: Outlook) -> Job | None:
-        machine, now = self.machine, outlook.now
+    def _headcount(self, jobs: list[Job], now: Millis) -> Headcount | None:
+        machine, pool = self.machine, self.machine.pool
+        if pool.table.count <= NAMED_NODES or pool.rooms or pool.out or machine.calendar.bookings:
+            return None
+        if [job for job in jobs if not job.demand.anywhere or job.het_size or job.demands]:
+            return None
+        step = machine.spec.settings.scheduler.bf_resolution
+        shortest = min([job.limit for job in jobs])
+        return Headcount(nodesets.count(pool.idle), machine.running, now, step, shortest)
+
+    def _start_or_promise(self, job: Job, outlook: Outlook | Headcount, now: Millis) -> Job | None:
+        machine = self.machine
+        horizon = now + machine.spec.settings.scheduler.bf_window
+        if isinstance(outlook, Headcount):
+            return machine.start(job) if outlook.book(job, horizon) == now else None
         plans = outlook.fit(machine.parts(job))
-        if not plans or plans[0].start > now + machine.spec.settings.scheduler.bf_window:
+        if not plans or plans[0].start > horizon:
             return None
         started = None
         if plans[0].start == now:

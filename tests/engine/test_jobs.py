@@ -234,3 +234,27 @@ def test_old_jobs_leave_the_snapshot_and_stay_in_the_history():
     assert [job.id for job in again.history(users=["alice"])] == [71]
     assert [job.id for job in again.history(since=10 * MINUTE, until=11 * MINUTE)] == [10, 11, 12]
     assert (again.job(5).end, again.statistics.completed) == (5 * MINUTE, 200)
+
+
+def test_a_held_job_is_accepted_though_no_node_could_run_it(cluster):
+    job = submit(cluster, hold=True, memory_per_cpu=9000, tasks=2)
+    assert cluster.tres(job) == {"cpu": 2, "mem": 18000, "node": 1, "billing": 2}
+    cluster.release(job, "student")
+    assert cluster.reason(job) == "BadConstraints"
+    assert refusal(submit, cluster, memory_per_cpu=9000, tasks=2) is Refusal.MEMORY_PER_NODE
+
+
+def test_a_refused_interactive_job_is_on_record_as_failed(cluster):
+    refusal(submit, cluster, batch=False, cpus_per_task=9)
+    assert [(job.id, job.state) for job in cluster.history()] == [(1, JobState.FAILED)]
+
+
+def test_a_trial_overlooks_the_partitions_time_limit(cluster):
+    refusal(cluster.test_only, request(memory_per_node=50_000))
+    forecast = cluster.test_only(request(9 * 24 * 60))
+    assert (forecast.job_id, forecast.start) == (2, 0)
+
+
+def test_a_script_killed_by_a_signal_is_a_launch_failure(cluster):
+    cluster.finish(job := submit(cluster), signal=11)
+    assert (job.state, cluster.reason(job)) == (JobState.FAILED, "JobLaunchFailure")
