@@ -28,6 +28,7 @@ def parse_options():
         action="store_false",
         help="no joining, injection, regrade, loops or reconnection",
     )
+    add("--exercises", nargs="+", metavar="NAME", help="default: every built-in one")
     add("--webs", type=int, default=1, help="web processes; each connection picks one at random")
     add("--workers", type=int, default=2)
     add("--url", help="use this running deployment, in a course that is deleted afterwards")

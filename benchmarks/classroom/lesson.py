@@ -42,7 +42,8 @@ class Lesson:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(32))
         joiners = min(300, self._options.students * 3 // 10) if self._options.events else 0
         enrolled = self._options.students - joiners
-        self._class = await self._evaluate(f"seed_class({enrolled}, {self._password!r})")
+        arguments = enrolled, self._password, self._options.exercises
+        self._class = await self._evaluate(f"seed_class{arguments}")
         self._course = f"/courses/{self._class['course']}"
         try:
             await self._teach(joiners)

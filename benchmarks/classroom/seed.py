@@ -7,10 +7,10 @@ from simcore.exercises import attempt_script, builtin_exercises
 from tests.seed import assign, make_course
 
 
-def seed_class(students, password):
+def seed_class(students, password, exercises):
     course, instructor, members = make_course(students, password)
     assign(course)
-    assignments = [assign(course, name) for name in builtin_exercises()]
+    assignments = [assign(course, name) for name in exercises or builtin_exercises()]
     for each in assignments:
         add_variant(each.version_id)
     return {

@@ -95,19 +95,23 @@ def _prepare(options: argparse.Namespace) -> None:
         print(f"{name}: {settings.PUBLIC_URL}{path}", flush=True)
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), backlog=2048)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        raise InputError(f"cannot listen on {host}:{port}: {cause}") from None
+def _bind(host: str, port: int) -> socket.socket:
+    listener = socket.socket()
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from None
     return listener
 
 
 def _serve(options: argparse.Namespace) -> None:
-    # Listening first reports a taken port at once, and makes each printed link work.
-    listener = _listen(options.host, options.port)
+    listener = _bind(options.host, options.port)
+    if options.only is None:
+        # Each link works as soon as it is printed. One of several web processes listens only
+        # when it is ready, so that the proxy turns to the others until then.
+        listener.listen()
     host = socket.gethostname() if options.host == "0.0.0.0" else options.host
     os.environ.setdefault("BATCHLAB_URL", f"http://{host}:{listener.getsockname()[1]}")
     os.environ["BATCHLAB_DATABASE_POOL"] = "1"

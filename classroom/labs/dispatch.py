@@ -66,8 +66,9 @@ class Dispatcher:
                 send_to_worker(queue, batch)
 
     def _work(self) -> None:
-        from classroom.labs.worker import Worker
+        from classroom.labs.worker import Worker, preload_simulator
 
+        preload_simulator()
         worker = Worker(publish_report, wake=lambda _lab: self._requests.put(None))
         tidied_at = monotonic()
         while not (self._stopping and self._requests.empty()):

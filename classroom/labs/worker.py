@@ -7,6 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
+from pkgutil import walk_packages
 from time import monotonic
 
 import msgspec
@@ -15,6 +17,10 @@ from django.db import DatabaseError, IntegrityError
 from django.db.models import Case, F, When
 from django.utils.translation import gettext as _
 
+import simcore.lab
+import simcore.programs
+import simcore.shell
+import simcore.slurm
 from classroom.background.database import DATABASE_TROUBLE, recover
 from classroom.labs import journal
 from classroom.labs.exchange import Report, Request
@@ -30,8 +36,16 @@ IDLE_UNLOAD_SECONDS = 600
 MAX_DEATHS = 2
 # Each conflict means that another worker got a step in, so they cannot go on for long.
 MAX_CONFLICTS = 3
+SLOW_TURN_SECONDS = 0.1
 
 logger = logging.getLogger(__name__)
+
+
+def preload_simulator() -> None:
+    """The simulator imports each command on first use, which a whole worker would wait for."""
+    for package in (simcore.shell, simcore.slurm, simcore.programs, simcore.lab):
+        for module in walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
 
 
 class Worker:
@@ -78,6 +92,8 @@ class Worker:
             self._drop(request.lab, error)
             report = Report(request.socket, request.id, msgspec.json.encode(_trouble(error)))
         report.cpu_seconds = errand.cpu_seconds
+        if report.cpu_seconds > SLOW_TURN_SECONDS:
+            logger.info("A turn took %.2f s", report.cpu_seconds, extra={"lab": request.lab})
         self._deliver(request.lab, report)
 
     def _checkpoint_if_due(self, lab_id: int) -> None:

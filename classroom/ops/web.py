@@ -21,6 +21,7 @@ def run_daphne(listener: socket.socket) -> None:
     connection.close()
     tune_process()
     proxied = settings.PUBLIC_URL.startswith("https://")
+    listener.listen(2048)  # A whole class reconnects at once.
     listener.setblocking(False)
     server = Server(
         application,

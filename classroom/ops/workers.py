@@ -66,7 +66,9 @@ def run_celery_worker(role: str, *, ends_with_stdin: bool) -> int:
         return _run_bulk_worker()
     from classroom.labs import tasks
     from classroom.labs.dispatch import queue_name
+    from classroom.labs.worker import preload_simulator
 
+    preload_simulator()
     app.steps["consumer"].add(tasks.ShareQueues)
     try:
         return _consume([queue_name(index) for index in range(settings.LAB_QUEUES)])
