@@ -108,3 +108,8 @@ def test_threads_each_get_their_own_answer(make_host):
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(square, range(9))) == [f"{n * n}\n" for n in range(9)]
+
+
+def test_sed_and_awk_pass_lines_on_as_they_come(host):
+    assert host.start("(echo a b; sleep 1h; echo c d) | sed s/b/x/ | awk '{print $2}'") == "x\n"
+    assert host.status is None

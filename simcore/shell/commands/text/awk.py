@@ -3,9 +3,10 @@
 import re
 from random import Random
 
-from simcore.shell.command import CommandError, UsageError
+from simcore.shell.command import CommandError, Outcome, UsageError
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.text.borrowed import FilterRun
+from simcore.shell.commands.text.flowing import END_MARK, LineByLine, UntilQuit, may_flow
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -14,6 +15,11 @@ _AWK_STRING = re.compile(r'(?="([^"\n]{1,255})")')
 _ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*=")
 _AWK_NOISE = re.compile(r'"(?:[^"\\\n]|\\.){0,2000}+"|\b(systime|srand) ?\( ?\)')
 _AWK_TIME_NOW = re.compile(r'\bstrftime ?\( ?("[^"\n]{0,200}") ?\)')
+_AWK_ELSEWHERE = re.compile(r"getline|system|ARG[CV]|(?<!\|)\|(?!\|)|print[^;}\n>]{0,999}+>")
+# Anything by which one line could affect the next: assignment, arrays, counters and ranges.
+_AWK_MEMORY = re.compile(
+    r"(?<![=!<>])=(?!=)|\+\+|--|\[|BEGIN|END|NR|exit|nextfile|rand|sub|split|match|(?:^|\})[^{},]*+,"
+)
 _WORD = re.compile(r"[\w-]+")
 _HARMLESS_IN_AWK = frozenset({
     "awk", "basename", "cat", "column", "cut", "dirname", "echo", "false", "grep", "head",
@@ -55,7 +61,7 @@ def _awk_reads_input(program: str) -> bool:
         lacking: -b -e -E -i -l -M -P --csv --include --posix --source
     """),
 )
-def awk(proc: Process, args: Args) -> int:
+def awk(proc: Process, args: Args) -> Outcome:
     run, operands = FilterRun(proc), args.operands
     sources = [
         run.text_of(path, f"fatal: cannot open source file `{path}' for reading", 2)
@@ -78,8 +84,6 @@ def awk(proc: Process, args: Args) -> int:
                 raise CommandError(
                     f"fatal: cannot open file `{word}' for reading: {error}", 2
                 ) from None
-    if (reads and all(map(_ASSIGNMENT.match, operands))) or '"/dev/stdin"' in program:
-        run.operand("-")
     # The sandbox must not see the real clock, nor draw seeds from it.
     seed = Random(f"{proc.kernel.seed}:awk:{proc.now // 1000}").randrange(1 << 31)
     stand_ins = {"systime": f"({proc.now // 1000})", "srand": f"srand({seed})"}
@@ -100,4 +104,12 @@ def awk(proc: Process, args: Args) -> int:
     words = [word for value in args.all("assign") for word in ("-v", value)]
     if "field-separator" in args:
         words += ["-F", args["field-separator"]]
-    return run.finish(["awk", *words, "--", program, *names])
+    argv = ["awk", *words, "--", program, *names]
+    if reads and not operands and may_flow(proc) and not _AWK_ELSEWHERE.search(program):
+        if not _AWK_MEMORY.search(program) and not any("RS=" in word for word in words):
+            return LineByLine(argv, paths=[])
+        if "exit" in program:
+            return UntilQuit(argv, [*argv, "-", END_MARK], b"", paths=[])
+    if (reads and all(map(_ASSIGNMENT.match, operands))) or '"/dev/stdin"' in program:
+        run.operand("-")
+    return run.finish(argv)

@@ -30,11 +30,11 @@ def _as_bytes(data: bytes) -> bytes:
 class FilterRun:
     """Gathers what a filter may need, runs it, and applies what it did."""
 
-    def __init__(self, proc: Process) -> None:
+    def __init__(self, proc: Process, stdin: bytes = b"") -> None:
         self.proc = proc
         self.files = proc.files
         self.request = Filter([], cwd=proc.cwd, env=proc.env, user=proc.user, host=proc.host)
-        self.request.folders = [proc.cwd, "/tmp"]
+        self.request.stdin, self.request.folders = _as_text(stdin), [proc.cwd, "/tmp"]
         self.bad_pattern = ""
         self._copied = 0
 
@@ -86,7 +86,7 @@ class FilterRun:
                 if file and self._copied + file.length < _MAX_UNNAMED_BYTES:
                     self.offer(f"{folder}/{name}")
 
-    def _run(self) -> Filtered:
+    def attempt(self) -> Filtered:
         self.request.folders = list(dict.fromkeys(self.request.folders))
         result = run_filter(self.request, self.proc.kernel.tape)
         self.proc.charge(_CALL_FUEL + 1000 * min(result.cpu_ms, 1000))
@@ -98,12 +98,12 @@ class FilterRun:
     def finish(self, argv: list[str], in_place: bool = False) -> int:
         proc, files = self.proc, self.files
         self.request.argv = argv
-        result = self._run()
+        result = self.attempt()
         # It may have meant to add to a file that it was not given.
         if unseen := [p for p in result.written if p not in self.request.files and files.find(p)]:
             for path in unseen:
                 self.offer(path)
-            result = self._run()
+            result = self.attempt()
         status = result.status
         proc.write(_as_bytes(result.stdout))
         complaints = decode(result.stderr).replace("Bashkit", "the simulator")

@@ -1,8 +1,9 @@
 """sed, which runs in the sandbox."""
 
-from simcore.shell.command import CommandError, UsageError
+from simcore.shell.command import CommandError, Outcome, UsageError
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.text.borrowed import FilterRun, spelt
+from simcore.shell.commands.text.flowing import END_MARK, LineByLine, UntilQuit, may_flow
 from simcore.shell.commands.text.sed_script import survey
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
@@ -30,7 +31,7 @@ from simcore.shell.options import Args
         lacking: -l --debug --sandbox
     """),
 )
-def sed(proc: Process, args: Args) -> int:
+def sed(proc: Process, args: Args) -> Outcome:
     run, paths, status = FilterRun(proc), args.operands, 0
     scripts = [
         value if key == "expression" else run.text_of(value, f"couldn't open file {value}", 1)
@@ -44,15 +45,6 @@ def sed(proc: Process, args: Args) -> int:
     in_place = "in-place" in args
     if in_place and not paths:
         raise CommandError("no input files")
-    names = []
-    for path in paths or ["-"]:
-        try:
-            names.append(run.operand(path))
-        except FsError as error:
-            is_dir = error.errno is Errno.EISDIR
-            what = "read error on" if is_dir else "can't read"
-            proc.error(f"{what} {path}: {error}")
-            status = 4 if is_dir else 2
     proc.charge(2 * sum(map(len, scripts)))
     script = survey("\n".join(scripts), "regexp-extended" in args)
     for path in script.files:
@@ -62,6 +54,21 @@ def sed(proc: Process, args: Args) -> int:
     words = spelt(args, "expression", "file", "unbuffered", "posix", "follow-symlinks")
     for text in scripts if script.script == "\n".join(scripts) else [script.script]:
         words += ["-e", text]
+    if not paths and may_flow(proc) and not script.files and "null-data" not in args:
+        if script.letters <= set("/\\sydpaic#"):
+            return LineByLine(["sed", *words], script.bad_pattern, paths=[])
+        if script.letters & set("qQ") and not script.letters & set("nND"):
+            probe = ["sed", "-e", f"$w {END_MARK}", *words]
+            return UntilQuit(["sed", *words], probe, b"\n", paths=[])
+    names = []
+    for path in paths or ["-"]:
+        try:
+            names.append(run.operand(path))
+        except FsError as error:
+            is_dir = error.errno is Errno.EISDIR
+            what = "read error on" if is_dir else "can't read"
+            proc.error(f"{what} {path}: {error}")
+            status = 4 if is_dir else 2
     if not names:
         return status
     return run.finish(["sed", *words, *(["--", *names] if paths else [])], in_place) or status

@@ -20,6 +20,8 @@ class Survey:
     """With \\n and \\t spelt out in the text of a, i and c, where the borrowed sed drops them."""
     files: list[str] = field(default_factory=list)
     writes: bool = False
+    letters: set[str] = field(default_factory=set)
+    """The commands used, and "1" if an address is a line number, $ or a range."""
     bad_pattern: str = ""
     """What GNU says of the first pattern that is wrong."""
 
@@ -47,8 +49,12 @@ def _check(found: Survey, pattern: str, extended: bool) -> None:
 
 def survey(script: str, extended: bool) -> Survey:
     found, at, copied = Survey(), 0, 0
-    while (at := _skip(_ADDRESSES, script, at) + 1) <= len(script):
-        letter = script[at - 1]
+    while (end := _skip(_ADDRESSES, script, at)) < len(script):
+        letter = script[end]
+        found.letters.add(letter)
+        if script[at:end].strip(" \t\n;{}!IM"):
+            found.letters.add("1")
+        at = end + 1
         if letter in "/\\sy":
             start = at + (letter != "/")
             delimiter = script[start - 1 : start]
