@@ -79,7 +79,7 @@ def inject_a_burst(instructor, lab):
     instructor.get_by_role("link", name="Live class").click()
     expect(instructor.get_by_role("row", name="Student 1")).to_contain_text("Online")
     instructor.get_by_role("button", name="Inject now").click()
-    expect(lab.notices).to_contain_text("instructor")
+    expect(lab.notices).to_contain_text("A burst of load")
     assert int(*lab.run("squeue -h | wc -l")) > queued
     expect(instructor.get_by_text("1 of 1 delivered")).to_be_visible()
 

@@ -1,4 +1,3 @@
-import gzip
 import json
 import re
 
@@ -76,14 +75,13 @@ def test_a_closed_panel_gets_nothing(lab):
     assert not any("panels" in json.loads(frame) for frame in frames)
 
 
-def test_the_prompt_needs_under_250_kb_of_script(lab):
+def test_the_prompt_needs_under_250_kb_of_script(lab, visitor):
     lab.button("Close the panel").click()
-    responses = []
-    lab.page.on("response", lambda response: responses.append(response))
-    lab.page.reload()
-    LabPage(lab.page).run("true")
-    scripts = [each.body() for each in responses if each.request.resource_type == "script"]
-    assert 50_000 < sum(len(gzip.compress(script)) for script in scripts) < 250_000
+    page = visitor(lab.page.url, storage_state=lab.page.context.storage_state())
+    LabPage(page).run("true")
+    loaded = page.evaluate("performance.getEntriesByType('resource').map((each) => each.toJSON())")
+    sent = sum(each["encodedBodySize"] for each in loaded if each["name"].endswith(".js"))
+    assert 50_000 < sent < 250_000
 
 
 def test_staff_watch_and_replay_a_students_text_as_text(demo, lab, visitor):

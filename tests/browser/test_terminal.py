@@ -37,6 +37,10 @@ def test_real_keys_edit_complete_and_recall(lab):
 
 def test_altgr_and_dead_keys_type_their_characters(lab):
     session = lab.page.context.new_cdp_session(lab.page)
+    # Windows reports AltGr as Ctrl and Alt together.
+    session.send("Emulation.setUserAgentOverride", {"userAgent": "Chrome", "platform": "Win32"})
+    lab.page.reload()
+    expect(lab.input).to_be_focused()
     lab.page.keyboard.type("echo 'a")
     control_and_alt = 3
     for character, code, number in [("|", "IntlBackslash", 226), ("{", "Digit7", 55)]:
@@ -101,7 +105,7 @@ def test_the_keyboard_can_leave_the_terminal_both_ways(lab):
     press(lab, "Shift+Tab")
     expect(lab.button("Turn on screen reader mode")).to_be_focused()
     press(lab, "Enter")
-    lab.run("echo aloud$((6*7))")
+    lab.page.keyboard.type("echo aloud$((6*7))\n")
     expect(lab.page.locator(".xterm-accessibility")).to_contain_text("aloud42")
     expect(lab.page.get_by_role("table")).to_be_visible()
     press(lab, "Escape", "Tab")

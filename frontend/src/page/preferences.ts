@@ -13,5 +13,5 @@ export const lessonShown = preference("lesson-shown", true);
 export const tourSeen = preference("tour-seen", false);
 export const dockOpen = preference("dock-open", true);
 /** Shares of the window, in per cent. */
-export const dockHeight = preference("dock-height", 46);
+export const dockHeight = preference("dock-height", 44);
 export const lessonWidth = preference("lesson-width", 30);

@@ -51,7 +51,7 @@ export class Emulator {
     allowProposedApi: true,
     convertEol: true,
     fontFamily: FONT,
-    lineHeight: 1.1,
+
     scrollback: 5000,
     theme: COLOURS,
   });
