@@ -20,6 +20,7 @@ class Arrival(Struct, frozen=True, gc=False):
     cancel_at: Millis | None = None  # its owner cancels it then, unless it has ended
     release_at: Millis | None = None  # for a request that is held
     parts: tuple[Work, ...] = ()  # of the request's further components; () is the same work
+    label: str = ""  # what its file calls it, if that is not `id`
 
 
 class Workload(Struct):

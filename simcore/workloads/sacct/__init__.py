@@ -1,0 +1,1 @@
+"""Reads the output of a site's sacct as a workload."""

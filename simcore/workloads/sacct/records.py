@@ -1,0 +1,151 @@
+"""Reads the cells of one row. Each function raises ValueError with the column and the cause."""
+
+import re
+from datetime import UTC, datetime
+from typing import Final, NamedTuple
+
+from simcore.cluster.conf.values import parse_duration
+from simcore.cluster.states import JobState
+from simcore.units import MINUTE, SECOND, Millis
+from simcore.workloads.sacct.rows import Row
+
+_NO_TIME: Final = ("", "unknown", "none", "n/a")
+_NO_LIMIT: Final = ("unlimited", "partition", "invalid")
+_MEGABYTES: Final = {"K": 1 / 1024, "": 1, "M": 1, "G": 1024, "T": 1024**2, "P": 1024**3}
+_STATES: Final = {
+    **{state.value: state for state in JobState},
+    **dict.fromkeys(("RESIZING", "REVOKED"), JobState.CANCELLED),
+    "SUSPENDED": JobState.RUNNING,
+}
+
+
+class Record(NamedTuple):
+    """`start` is None if it never ran, and `end` if it has not ended."""
+
+    label: str
+    number: int
+    user: str
+    name: str
+    partitions: tuple[str, ...]
+    submit: Millis
+    eligible: Millis | None
+    start: Millis | None
+    end: Millis | None
+    limit: Millis | None
+    nodes: int
+    cpus: int
+    memory: int  # in all, in megabytes
+    gpus: int
+    state: JobState
+    exit_code: int
+    command_line: str
+
+
+def is_step(row: Row) -> bool:
+    label = row.get("jobid") or row.get("jobidraw", "")
+    return "." in label or (label.endswith("+") and row.get("user") == "")
+
+
+def read_record(row: Row) -> Record:
+    label = row.get("jobid") or row.get("jobidraw", "")
+    if not (number := re.match(r"\d{1,12}", row.get("jobidraw") or label)):
+        raise ValueError(f"JobID is {label!r}, which is not a job's id")
+    submit, start, end = (_moment(row, column) for column in ("submit", "start", "end"))
+    if submit is None:
+        raise ValueError(f"Submit is {row['submit']!r}, which is not a date")
+    state, elapsed = _state(row.get("state", "")), _length(row, "elapsed", SECOND)
+    if state is JobState.PENDING or row.get("nodelist", "").startswith("None"):
+        start = None
+    elif state is JobState.CANCELLED and start == end:
+        start = None  # how older versions show a job that was cancelled while pending
+    if state in (JobState.PENDING, JobState.RUNNING):
+        end = None
+    elif start is not None and elapsed is not None and (end is not None or "end" not in row):
+        end = start + elapsed  # dates are local, and jump when the clocks change
+    tres = dict(re.findall(r"([\w/:]+)=([^,]+)", row.get("alloctres") or row.get("reqtres") or ""))
+    nodes = _count("NNodes", row, ("nnodes", "allocnodes", "reqnodes"), tres.get("node", ""))
+    cpus = _count("NCPUS", row, ("ncpus", "alloccpus", "reqcpus"), tres.get("cpu", ""))
+    code = re.match(r"\d{1,3}", row.get("exitcode", ""))
+    return Record(
+        label=label,
+        number=int(number[0]),
+        user=row.get("user") or row.get("uid") or "unknown",
+        name=row.get("jobname", ""),
+        partitions=tuple(filter(None, row.get("partition", "").split(","))),
+        submit=submit,
+        eligible=_moment(row, "eligible"),
+        start=start,
+        end=end,
+        limit=_length(row, "timelimit", MINUTE) or None,
+        nodes=nodes,
+        cpus=cpus,
+        memory=_memory(row.get("reqmem") or tres.get("mem", ""), nodes or 1, cpus or 1),
+        gpus=_count("AllocTRES", {}, (), tres.get("gres/gpu", "")),
+        state=state,
+        exit_code=int(code[0]) if code else int(state is JobState.FAILED),
+        command_line=row.get("submitline", ""),
+    )
+
+
+def _moment(row: Row, column: str) -> Millis | None:
+    text = row.get(column, "")
+    if text.lower() in _NO_TIME:
+        return None
+    if text.isdecimal() and 9 <= len(text) <= 10:
+        return int(text) * SECOND
+    iso = re.sub(r"^(\d\d)\.(\d\d)\.(\d{4})", r"\3-\2-\1", text).replace("/", "-")
+    try:
+        if ":" not in iso:
+            raise ValueError
+        date = datetime.fromisoformat(iso)
+    except ValueError:
+        cause = "not a date and time such as 2026-03-02T08:00:05: unset SLURM_TIME_FORMAT"
+        raise ValueError(f"{column.title()} is {text!r}, which is {cause}") from None
+    return round((date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()) * SECOND
+
+
+def _length(row: Row, column: str, raw_unit: Millis) -> Millis | None:
+    raw, text = row.get(f"{column}raw", ""), row.get(column, "")
+    if raw.isdecimal():
+        # Slurm's marks for "no limit" are the largest 32-bit numbers.
+        return int(raw) * raw_unit if len(raw) < 10 else None
+    if not text or text.lower().startswith(_NO_LIMIT):
+        return None
+    if text.endswith("+") and column == "elapsed":
+        return None
+    try:
+        return parse_duration(text)
+    except ValueError:
+        cause = "cut off: use sacct -P" if text.endswith("+") else "not a duration"
+        raise ValueError(f"{column.title()} is {text!r}, which is {cause}") from None
+
+
+def _count(title: str, row: Row, columns: tuple[str, ...], fallback: str) -> int:
+    """The first of the columns that is not zero, as a job that never ran holds nothing."""
+    for text in filter(None, (*map(row.get, columns), fallback)):
+        if not (match := re.fullmatch(r"(\d{1,9}(?:\.\d{1,2})?)([KM]?)", text.upper())):
+            raise ValueError(f"{title} is {text!r}, which is not a count")
+        if count := round(float(match[1]) * 1024 ** " KM".index(match[2] or " ")):
+            return count
+    return 0
+
+
+def _memory(text: str, nodes: int, cpus: int) -> int:
+    if not text:
+        return 0
+    if not (match := re.fullmatch(r"(\d{1,15}(?:\.\d+)?)([KMGTP]?)([CN?]?)", text.upper())):
+        raise ValueError(f"ReqMem is {text!r}, which is not a size")
+    return int(float(match[1]) * _MEGABYTES[match[2]] * {"C": cpus, "N": nodes}.get(match[3], 1))
+
+
+def _state(text: str) -> JobState:
+    word = text.upper().partition(" BY")[0].strip()
+    if not word:
+        return JobState.COMPLETED
+    cut = word.endswith("+")
+    named = [
+        s for name, s in _STATES.items() if name == word or (cut and name.startswith(word[:-1]))
+    ]
+    if len(set(named)) != 1:
+        raise ValueError(f"State is {text!r}, which is not a job's state")
+    return named[0]
