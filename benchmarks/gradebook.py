@@ -1,6 +1,6 @@
 """Time the staff pages and a regrade for a large class.
 
-    python benchmarks/gradebook.py [--students 1000] [--assignments 18]
+    python -m benchmarks.gradebook [--students 1000] [--assignments 18]
 
 Twenty students really work "Choose the size", half of them after a burst. Their attempts and
 results are then copied to every other student and assignment. Pages go through Django's test
@@ -22,6 +22,7 @@ REPEATS = 7
 
 
 def work_for_real(assignment, students):
+    from classroom.background.tasks import run_due_tasks
     from classroom.labs.driving import submit
     from classroom.labs.injections import send_injection
     from classroom.labs.opening import lab_for
@@ -36,6 +37,7 @@ def work_for_real(assignment, students):
             "sleep 4d",
         ]
         submit(lab_for(student, assignment), *map(Line, lines))
+    run_due_tasks()
 
 
 def clone(model, pairs):
