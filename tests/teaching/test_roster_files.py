@@ -60,7 +60,7 @@ def test_real_exports_give_the_expected_students(shared):
         assert (sorted(p.key for p in roster.people), roster.problems) == (expected, []), name
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_the_way_a_file_is_saved_changes_nothing(encoding, separator, line_end):

@@ -41,5 +41,5 @@ def pasted_entries(line: str) -> Iterator[tuple[str, str]]:
 
 
 def _name(text: str) -> str:
-    text = re.sub(r"\([^()]*\)|^\s*(\d+[.)]|[-*•])\s", "", text).replace('"', "")
+    text = re.sub(r"\([^()]*\)|\b\d+\b[.)]?|^\s*[-*•]\s", "", text).replace('"', "")
     return " ".join(text.strip(_NAME_EDGES).split())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import count
 
 from msgspec import Struct, field
 
@@ -66,7 +67,7 @@ def read_roster(content: bytes) -> Roster:
     else:
         roster = _read_text(tables.decoded(content))
     if not roster.people and not roster.problems:
-        raise InputError("no students found: each needs an e-mail address or a login")
+        raise InputError("no students found: each needs an address, or a login under “Username”")
     return roster
 
 
@@ -154,11 +155,12 @@ class _Reader:
                 self._read_row(f"{sheet}row {number}", header, row)
 
     def read_pasted(self, lines: Iterable[str]) -> None:
+        entries = count()
         for number, line in enumerate(lines, 1):
-            if number > tables.MAX_ROWS:
-                raise InputError(f"the list has more than {tables.MAX_ROWS:,} lines")
             where = f"line {number}"
             for name, address in pasted_entries(tables.clean(line)):
+                if next(entries) >= tables.MAX_ROWS:
+                    raise InputError(f"the list has more than {tables.MAX_ROWS:,} entries")
                 if not address:
                     self.roster.skipped.append(f"{where}: “{name[:80]}” has no address")
                 elif not is_address(address):

@@ -27,7 +27,7 @@ UNCLOSED = ["\ufffe"]
 
 def decoded(content: bytes) -> str:
     # Among all code pages, a few accented names are too little to tell cp1252 from its neighbours.
-    encodings = ["utf_8", "utf_16", "cp1252"]
+    encodings = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
     match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
     if match is None:
         raise InputError("this is not a text file; save it as .xlsx or as CSV in UTF-8")
