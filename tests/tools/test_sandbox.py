@@ -113,3 +113,11 @@ def test_threads_each_get_their_own_answer(make_host):
 def test_sed_and_awk_pass_lines_on_as_they_come(host):
     assert host.start("(echo a b; sleep 1h; echo c d) | sed s/b/x/ | awk '{print $2}'") == "x\n"
     assert host.status is None
+
+
+@pytest.mark.parametrize(
+    "call",
+    ['"Path.scan", ".", max_depth="a"', '"open", "f", "w?"', '"datetime.now", 10**12', '"write"'],
+)
+def test_a_script_that_calls_the_simulator_wrongly_gets_an_exception(host, call):
+    assert host.run(f"python3 -c '_sim_host({call})'").startswith("Traceback")

@@ -1,7 +1,13 @@
 import sys
 from typing import Any, NoReturn
 
-_COUNTS: dict[Any, tuple[int, int]] = {None: (1, 1), "?": (0, 1), "*": (0, 10**9), "+": (1, 10**9)}
+_COUNTS: dict[Any, tuple[int, int]] = {
+    0: (0, 0),
+    None: (1, 1),
+    "?": (0, 1),
+    "*": (0, 10**9),
+    "+": (1, 10**9),
+}
 _FLAGS = ("store_true", "store_false", "count", "help")
 
 
@@ -23,7 +29,8 @@ class _Argument:
         main = ([name for name in names if name.startswith("--")] or list(names))[0]
         self.dest = settings.get("dest") or main.lstrip("-").replace("-", "_")
         self.label = "/".join(names)
-        self.least, self.most = _COUNTS.get(self.nargs) or (int(self.nargs), int(self.nargs))
+        counts: tuple[int, int] = _COUNTS.get(self.nargs) or (settings["nargs"], settings["nargs"])
+        self.least, self.most = counts
         self.required = settings.get("required", not self.is_option and self.least > 0)
         self.word = settings.get("metavar") or (self.dest.upper() if self.is_option else self.dest)
         if "choices" in settings:

@@ -4,7 +4,7 @@ from datetime import timedelta, timezone
 from random import Random
 from typing import Final
 
-from simcore.sandbox.python.run import Call, MustWaitError, Script, take_turn
+from simcore.sandbox.python.run import Call, MustWaitError, Script, ScriptError, take_turn
 from simcore.shell.bash.globbing import glob
 from simcore.shell.command import Step, Task, Wait
 from simcore.shell.commands.launchers.capture import Captured, wait_for
@@ -51,8 +51,10 @@ class RunningScript(Task):
         try:
             return self._dispatch(proc, call)
         except FsError as error:
-            subject = call.args[0][0] if call.name == "run" else call.args[0]
+            subject = call.args[0][0] if call.name == "run" else next(iter(call.args), "")
             raise script_error(proc, error, str(subject)) from None
+        except (TypeError, ValueError, OverflowError):
+            raise ScriptError("TypeError", f"bad arguments for {call.name}") from None
 
     def _dispatch(self, proc: Process, call: Call) -> object:
         match call.name, *call.args:
