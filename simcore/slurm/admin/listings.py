@@ -23,7 +23,7 @@ _PLAIN = (
     ("controlport", "ControlPort", 12), ("coordinators", "Coord Accounts", 20),
     ("defaultaccount", "Def Acct", 10), ("defaultqos", "Def QOS", 9),
     ("defaultwckey", "Def WCKey", 10), ("description", "Descr", 20), ("fairshare", "Share", 9),
-    ("flags", "Flags", 40), ("gracetime", "GraceTime", 10), ("id", "ID", 6), ("name", "Name", 10),
+    ("flags", "Flags", 20), ("gracetime", "GraceTime", 10), ("id", "ID", 6), ("name", "Name", 10),
     ("nodename", "NodeName", -15), ("organization", "Org", 20), ("partition", "Partition", 10),
     ("parentname", "ParentName", 10), ("preempt", "Preempt", 10),
     ("preemptexempttime", "PreemptExemptTime", 19), ("preemptmode", "PreemptMode", 11),
@@ -194,7 +194,7 @@ _ENTITIES: dict[str, tuple[Callable[[View, bool], Iterator[Line]], str, str, str
     "qos": (
         _qualities,
         "name",
-        "name,priority,gracetime,preempt,preemptexempttime,preemptmode,flags,usagethres,"
+        "name,priority,gracetime,preempt,preemptexempttime,preemptmode,flags%40,usagethres,"
         "usagefactor,grptres,grptresmins,grptresrunmins,grpjobs,grpsubmit,grpwall,maxtres,"
         "maxtrespernode,maxtresmins,maxwall,maxtrespu,maxjobspu,maxsubmitpu,maxtrespa,maxjobspa,"
         "maxsubmitpa,mintres",

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from simcore.cluster import nodesets
 from simcore.engine.state import LogEntry, Logged
-from simcore.slurm.admin.seat import node_events
 from simcore.slurm.views.view import View
 from simcore.units import Millis
+
+_ABOUT_SERVICE = (Logged.NODES_DOWN, Logged.NODES_DRAINED, Logged.NODES_RESUMED)
 
 
 class Outage(NamedTuple):
@@ -25,7 +26,7 @@ def outages(view: View) -> list[Outage]:
     ]
     current: dict[int, LogEntry] = {}
     found = []
-    for entry in (*initial, *node_events(view.proc.kernel.fs, controller)):
+    for entry in (*initial, *(each for each in controller.log if each.event in _ABOUT_SERVICE)):
         view.proc.charge(nodesets.count(entry.nodes) * 2)
         for node in nodesets.members(entry.nodes):
             if node in current:

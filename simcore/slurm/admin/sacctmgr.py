@@ -46,7 +46,7 @@ def _commit(proc: Process, database: Database) -> int:
         associations=tuple(database.associations),
         qos=tuple(database.qos),
     )
-    controller.reconfigure(spec, proc.user)
+    controller.reconfigure(spec, "slurmdbd")
     return 0
 
 

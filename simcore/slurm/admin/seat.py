@@ -1,11 +1,9 @@
 """The operator's seat: the rights, the files and the logs that come with it."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Final
 
-from msgspec import json
-
+from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
 from simcore.engine.controller import Controller
@@ -22,10 +20,8 @@ from simcore.units import SECOND
 CONF: Final = "/etc/slurm/slurm.conf"
 CONTROLLER_LOG: Final = "/var/log/slurm/slurmctld.log"
 COMPLETION_LOG: Final = "/var/log/slurm/jobcomp.log"
-# How many of the controller's entries the files hold, and those about nodes, for sreport.
+# How many of the controller's entries the files hold.
 _WRITTEN = "/var/spool/slurmctld/logged"
-_NODE_EVENTS = "/var/spool/slurmctld/node_events"
-_ABOUT_NODES = (Logged.NODES_DOWN, Logged.NODES_DRAINED, Logged.NODES_RESUMED)
 _ROTATE_AT = 1 << 20
 
 
@@ -41,17 +37,10 @@ def appoint(fs: FileSystem, controller: Controller, user: str) -> None:
     started = f"slurmctld version {VERSION.split()[1]} started on cluster {controller.spec.name}"
     stamp = log_date(controller.started_at)
     log = f"[{stamp}] {started}\n[{stamp}] Running as primary controller\n"
-    for path, text in ((CONTROLLER_LOG, log), (COMPLETION_LOG, ""), (_NODE_EVENTS, "")):
-        root.write(path, encode(text))
+    root.write(CONTROLLER_LOG, encode(log))
+    root.write(COMPLETION_LOG, b"")
     root.write(_WRITTEN, b"0")
     write_logs(fs, controller)
-
-
-def _unwritten(root: Files, controller: Controller) -> tuple[list[LogEntry], int]:
-    """The entries that the files lack, and how many more the controller has forgotten."""
-    count = controller.logged - (int(root.read(_WRITTEN)) if root.find(_WRITTEN) else 0)
-    entries = list(islice(reversed(controller.log), count))[::-1]
-    return entries, count - len(entries)
 
 
 def write_logs(fs: FileSystem, controller: Controller) -> None:
@@ -59,14 +48,16 @@ def write_logs(fs: FileSystem, controller: Controller) -> None:
     root = Files(fs)
     if not controller.operators or not root.find(_WRITTEN):
         return
-    entries, lost = _unwritten(root, controller)
-    if not entries:
+    unwritten = controller.logged - int(root.read(_WRITTEN))
+    if not unwritten:
         return
+    entries = controller.take_log()[-unwritten:]
+    lost = unwritten - len(entries)
     ids = UserIds(fs)
     runs: dict[int, list[Job]] = {}
     for run in controller.history({entry.job for entry in entries}, duplicates=True):
         runs.setdefault(run.id, []).append(run)
-    log = [f"[{log_date(entries[0].at)}] error: {lost} log messages were dropped\n"] * (lost > 0)
+    log = [f"[{log_date(controller.now)}] error: {lost} log messages were dropped\n"] * (lost > 0)
     completions = []
     for entry in entries:
         job = _run_of(entry, runs.get(entry.job, []))
@@ -74,19 +65,9 @@ def write_logs(fs: FileSystem, controller: Controller) -> None:
         log += [f"[{log_date(entry.at)}] {message}\n" for message in messages]
         if job and job.finished and entry.event in (Logged.ENDED, Logged.REQUEUED):
             completions.append(completion_line(controller, job, ids[job.user]))
-    events = [json.encode(entry) + b"\n" for entry in entries if entry.event in _ABOUT_NODES]
     _append(root, CONTROLLER_LOG, encode("".join(log)))
     _append(root, COMPLETION_LOG, encode("".join(completions)))
-    _append(root, _NODE_EVENTS, b"".join(events))
     root.write(_WRITTEN, b"%d" % controller.logged)
-
-
-def node_events(fs: FileSystem, controller: Controller) -> list[LogEntry]:
-    """Each time that nodes were drained, set down or resumed, oldest first."""
-    root = Files(fs)
-    stored = root.read(_NODE_EVENTS) if root.find(_NODE_EVENTS) else b""
-    fresh = [entry for entry in _unwritten(root, controller)[0] if entry.event in _ABOUT_NODES]
-    return json.Decoder(LogEntry).decode_lines(stored) + fresh
 
 
 def _append(root: Files, path: str, data: bytes) -> None:
@@ -115,6 +96,10 @@ def _about_job(controller: Controller, entry: LogEntry, job: Job) -> Iterator[st
     label = _label(job)
     nodes = controller.nodes.hostlist(entry.nodes) if entry.nodes else ""
     failed = entry.detail == JobState.NODE_FAIL
+    if failed and (
+        down := nodesets.intersect(entry.nodes, controller.nodes_that(lambda c: c.down))
+    ):
+        nodes = controller.nodes.names[down[0]]
     if entry.event is Logged.SUBMITTED:
         call = "submit_batch_job" if job.request.batch else "allocate_resources"
         yield f"_slurm_rpc_{call}: JobId={job.id} InitPrio={controller.priority(job)}"
@@ -154,7 +139,8 @@ def _about_nodes(controller: Controller, entry: LogEntry) -> Iterator[str]:
     elif event is Logged.NODES_DRAINED and entry.by == "slurm":
         yield from (f"drain_nodes: node {name} state set to DRAIN: {entry.detail}" for name in each)
     elif event in (Logged.NODES_DOWN, Logged.NODES_DRAINED):
-        state = "DOWN" if event is Logged.NODES_DOWN else "DRAINED"
+        drained = "DRAINING" if controller.jobs_on(entry.nodes) else "DRAINED"
+        state = "DOWN" if event is Logged.NODES_DOWN else drained
         for name in each:
             yield f"update_node: node {name} reason set to: {entry.detail}"
             yield f"update_node: node {name} state set to {state}"
@@ -172,5 +158,5 @@ def _about_nodes(controller: Controller, entry: LogEntry) -> Iterator[str]:
         yield f"sched: Created reservation={entry.detail} nodes={nodes}{span}"
     elif event is Logged.UNRESERVED:
         yield f"_slurm_rpc_delete_reservation complete for {entry.detail}"
-    elif event is Logged.RECONFIGURED:
+    elif event is Logged.RECONFIGURED and entry.by != "slurmdbd":
         yield "Processing Reconfiguration Request"

@@ -102,7 +102,7 @@ def word_format(
     return columns
 
 
-def _check_size(columns: Sequence[Column[Row]]) -> None:
+def check_size(columns: Sequence[Column[Row]]) -> None:
     length = sum(abs(column.width) + len(column.suffix) for column in columns)
     if len(columns) > MAX_COLUMNS or length > MAX_LINE:
         limits = f"{MAX_COLUMNS} fields and {MAX_LINE:,} characters"
@@ -110,7 +110,6 @@ def _check_size(columns: Sequence[Column[Row]]) -> None:
 
 
 def format_table(columns: Sequence[Column[Row]], rows: Sequence[Row], header: bool) -> str:
-    _check_size(columns)
     if not columns:
         return "\n" * (len(rows) + header)
     pattern = "".join(
@@ -173,7 +172,6 @@ class Ruling:
     closed: bool = False
 
     def table(self, columns: Sequence[Column[Row]], rows: Sequence[Row]) -> str:
-        _check_size(columns)
         lines: list[Iterable[str]]
         if self.delimiter is not None:
             between, end = self.delimiter, self.delimiter * self.closed

@@ -310,12 +310,16 @@ def _chosen(view: View, named: list[JobId], window: _Window) -> list[JobRow]:
         ids={job_id.job for job_id in named} or None,
         users=users,
         since=window.start or None,
-        duplicates="duplicates" in args,
+        duplicates=True,
     )
     view.proc.charge(len(jobs) * (10 + len(named) // 2))
     if named:
         filters.append(lambda job: any(_names(job, job_id, view) for job_id in named))
-    rows = [JobRow(view, job) for job in jobs if all(passes(job) for passes in filters)]
+    for passes in filters:
+        jobs = list(filter(passes, jobs))
+    if "duplicates" not in args:
+        jobs = list({job.id: job for job in jobs}.values())
+    rows = [JobRow(view, job) for job in jobs]
     rows.sort(key=lambda row: (row.job.submit // 1000, row.job.array_id, row.id_order()))
     return rows
 

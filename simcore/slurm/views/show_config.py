@@ -26,6 +26,7 @@ def _simulated(view: View) -> dict[str, object]:
         "BOOT_TIME": view.date(controller.started_at),
         "JobCompType": "jobcomp/filetxt" if controller.operators else "jobcomp/none",
         "MaxNodeCount": controller.nodes.count,
+        "NEXT_JOB_ID": controller.next_id,
         "PriorityFavorSmall": values["PriorityFavorSmall"].capitalize(),
         "SlurmctldHost[0]": spec.login_node,
         "SLURM_VERSION": RELEASE,

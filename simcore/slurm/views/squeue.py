@@ -239,7 +239,6 @@ def _naming(row: JobRow, named: list[JobId]) -> list[JobId]:
         job_id
         for job_id in named
         if job_id.job in (job.id, job.array_id, job.het_id)
-        and (job_id.offset is None or (job.het_id and job_id.offset == job.het_offset))
         and (row.waiting or job_id.has_task(row.task))
     ]
 

@@ -222,7 +222,7 @@ class StepRow(NamedTuple):
         return f"{job.id if job.het_id else self.owner.id()}.{self.step.label}"
 
     def id_order(self) -> tuple[int, ...]:
-        return *self.owner.id_order(), self.step.id < 0, self.step.id
+        return self.owner.job.id, self.step.id < 0, self.step.id
 
     def cpus(self) -> int:
         return 0 if self.step.id == BATCH_STEP else sum(self.step.cpus)

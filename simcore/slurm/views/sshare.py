@@ -88,8 +88,8 @@ def _fields(view: View, indented: bool, top: int) -> dict[str, Field[Share]]:
         Option("-m --partition", "add a column for the partition"),
         Option("-u --users=USERS", "these users in place of you"),
         Option("-U --Users", "leave out the lines of accounts"),
-        Option("-h"),
-        *RULING_OPTIONS,
+        Option("-n -h --noheader", "leave out the header"),
+        *RULING_OPTIONS[1:],
         *CLUSTER_OPTIONS,
     ],
 )

@@ -16,7 +16,7 @@ from simcore.slurm.launch.refusals import RejectedError
 from simcore.slurm.launch.service import Slurm
 from simcore.slurm.launch.submitting import VERSION as VERSION
 from simcore.slurm.text.sizes import memory_text
-from simcore.slurm.text.tables import Column, Row, Ruling, format_table
+from simcore.slurm.text.tables import Column, Row, Ruling, check_size, format_table
 from simcore.slurm.text.times import banner_date, date_format
 from simcore.slurm.text.users import UserIds
 from simcore.units import SECOND, Millis
@@ -172,6 +172,7 @@ class View:
             self.proc.print(banner_date(self.now))
 
     def _charge_for(self, columns: Sequence[Column[Row]], rows: Sequence[Row]) -> None:
+        check_size(columns)
         per_row = sum(_FUEL_FOR_A_CELL + (abs(c.width) + len(c.suffix)) // 16 for c in columns)
         self.proc.charge(len(rows) * per_row // 2)
 
