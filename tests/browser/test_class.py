@@ -114,7 +114,7 @@ def test_a_class_runs_from_the_first_start_to_a_grade_and_survives_a_crash(kind,
 
         inject_a_burst(instructor, lab)
         (row,) = download_grades(instructor)
-        assert (row["Name"], float(row["Choose the size"])) == ("Student 1", 4)
+        assert (row["Name"], float(row["Choose the size (of 4)"])) == ("Student 1", 4)
 
         state = "date; squeue | md5sum; ls -l | md5sum"
         before, clock, scrollback = lab.run(state), lab.clock.inner_text(), lab.rows()

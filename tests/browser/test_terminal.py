@@ -113,10 +113,10 @@ def test_the_keyboard_can_leave_the_terminal_both_ways(lab):
 
 
 def test_a_lesson_command_goes_to_the_prompt_without_running(lab):
-    command = lab.page.locator(".command").first
-    command.click()
-    lab.shows(f"$ {command.text_content()}")
-    assert lab.rows()[-1].endswith(command.text_content())
+    for command in lab.page.locator(".command").all():
+        command.click()
+        lab.shows(f"$ {command.text_content()}")
+    assert len(lab.rows()) == 1
     expect(lab.input).to_be_focused()
 
 

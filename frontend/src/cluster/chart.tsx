@@ -69,7 +69,7 @@ export function ScheduleChart(props: Props) {
     if (end < from || start > to || !visible.length) return null;
     const [x0, length] = [x(start), Math.max(x(end) - x(start), 2)];
     const tall = ([top, bottom]: Span) => y(bottom) - y(top);
-    const tallest = visible.reduce((best, band) => (tall(band) > tall(best) ? band : best));
+
     // A label goes on the wider side of the line for now, not under it.
     const [gone, toCome] = [x(now) - x0, x0 + length - x(now)];
     const crossed = gone > 0 && toCome > 0;
@@ -83,11 +83,13 @@ export function ScheduleChart(props: Props) {
             .map((band) => `M${x0} ${y(band[0])}h${length}v${Math.max(tall(band), 1)}h${-length}z`)
             .join("")}
         />
-        {text && tall(tallest) >= LABEL_HEIGHT - 2 && (
-          <text x={labelX + 5} y={y(tallest[0]) + tall(tallest) / 2}>
-            {text}
-          </text>
-        )}
+        {visible
+          .filter((band) => text && tall(band) >= LABEL_HEIGHT - 2)
+          .map((band) => (
+            <text key={band[0]} x={labelX + 5} y={y(band[0]) + tall(band) / 2}>
+              {text}
+            </text>
+          ))}
       </>
     );
   }
