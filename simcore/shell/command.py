@@ -194,6 +194,10 @@ class CommandTable:
     def __iter__(self) -> Iterator[str]:
         return (name for name in sorted(self._modules) if name[0] != ".")
 
+    def working(self) -> list[str]:
+        """Without those that only explain why they cannot exist here."""
+        return [name for name in self if not self._modules[name].endswith(".absent")]
+
     def __getitem__(self, name: str) -> Command:
         key = self._modules[name], name
         if key not in _declared:

@@ -20,7 +20,9 @@ _CLASSES: Final = {
 _BRACKET_ITEM: Final = re.compile(r"\[:(\w+):\]|\\?(.)(?:-(?!\])\\?(.))?", re.DOTALL)
 _SPECIAL: Final = re.compile(r"[][\\*?()|!@+^-]")
 _MAGIC: Final = re.compile(r"[*?]|\[[^[]*\]|[+@!]\(")
-_MAX_LENGTH: Final = 4096
+_MAX_LENGTH: Final = 20_000
+_MAX_BRACKET: Final = 128
+_MAX_COMPARISONS: Final = 500_000_000
 _MAX_NESTING: Final = 12
 _MAX_WORK: Final = 500_000
 _STAR: Final = "*"
@@ -46,9 +48,9 @@ def _bracket(pattern: str, at: int) -> tuple[str, int] | None:
     negated = pattern[at : at + 1] in ("!", "^")
     first = at = at + negated
     choices = []
-    if pattern.find("]", at) < 0:
+    if pattern.find("]", at, at + _MAX_BRACKET) < 0:
         return None
-    while item := _BRACKET_ITEM.match(pattern, at):
+    while item := _BRACKET_ITEM.match(pattern, at, first + _MAX_BRACKET):
         if pattern[at] == "]" and at > first:
             return f"(?{'!' if negated else '='}{'|'.join(choices) or '(?!)'}).", at + 1
         named, low, high = item.groups()
@@ -141,6 +143,8 @@ class Pattern:
 
     def find(self, text: str, start: int, pay: Callable[[int], None]) -> tuple[int, int] | None:
         """The leftmost and then longest match."""
+        if len(text) * len(self._nodes) > _MAX_COMPARISONS:
+            raise OverLimit("a pattern that is too costly to match")
         if self._pieces:
             head = self._pieces[0].search(text, start)
             starts = range(head.start(), head.start() + 1) if head else range(0)

@@ -15,7 +15,7 @@ from simcore.shell.text import decode, encode
 MAX_OUTPUT: Final = 16 << 20
 
 _DIRECTIVE: Final = re.compile(
-    r"%([-+ #0']*)(\*|[0-9]*)(?:\.(\*|[0-9]*))?[hlLjzt]*(\([^)]*\)T|.?)", re.DOTALL
+    r"%([-+ #0']*)(\*|[0-9]*)(?:\.(\*|[0-9]*))?[hlLjzt]*(\([^)]{0,200}\)T|.?)", re.DOTALL
 )
 _INTEGER: Final = re.compile(r"\s*([-+]?)(?:0[xX]([0-9a-fA-F]+)|(0[0-7]*)|([0-9]+))")
 _REAL: Final = re.compile(

@@ -88,6 +88,7 @@ def binary_test(sh: Shell, left: str, test: str, right: str) -> bool:
 
 def matches(sh: Shell, pattern: str, text: str, extended: bool) -> bool:
     sh.charge(3)
+    sh.charge_for_pattern(pattern)
     return compile_pattern(pattern, "nocasematch" in sh.options, extended).matches(text, sh.charge)
 
 
@@ -95,7 +96,8 @@ def _search(sh: Shell, text: str, pattern: str) -> bool:
     # RE2 takes a while to import, and few scripts need it.
     from simcore.shell.regex import RegexError, compile_posix
 
-    sh.charge(20 + 4 * len(pattern))
+    sh.charge(25)
+    sh.charge_for_pattern(pattern)
     try:
         regex = compile_posix(pattern, extended=True, ignore_case="nocasematch" in sh.options)
     except RegexError:

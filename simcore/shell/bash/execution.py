@@ -130,7 +130,7 @@ def explain_failure(sh: Shell, name: str, error: FsError, report: Callable[[str]
     if isinstance(error, BadInterpreterError):
         cause = f"{error.interpreter}: bad interpreter: {error}"
         report(f"{name}: {'cannot execute: required file not found' if missing else cause}")
-    elif missing and "/" not in name:
+    elif missing and "/" not in name and search_path_of(sh):
         report(f"{printable(name)}: {'not found' if sh.is_dash else 'command not found'}")
         sh.proc.post(Slip("not_found", f"{name[:40]}: command not found"))
     elif sh.is_dash:

@@ -74,6 +74,7 @@ def add_fields(sh: Shell, pieces: list[Piece], into: list[str]) -> None:
         if _MAY_GLOB.search(text) and "noglob" not in sh.options:
             pattern = as_pattern(field)
             if has_magic(pattern):
+                sh.charge_for_pattern(pattern)
                 paths = glob(sh.proc, pattern, sh.options)
                 if not paths and "failglob" in sh.options:
                     raise ShellError(f"no match: {text}")

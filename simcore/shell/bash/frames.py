@@ -38,6 +38,7 @@ def push_text(
     frame = push(sh, kind, NO_CODE, file)
     frame.reader = Reader(source_of(text), line, label=label)
     sh.trace_depth += 1
+    sh.charge(25)
     if kind == "source":
         sh.calls.append(Call("source", file, sh.line))
     return frame

@@ -208,6 +208,9 @@ def _next_item(sh: Shell, frame: Frame, op: code.NextItem) -> None:
     if not loop.index and not NAME.fullmatch(op.name):
         sh.report(f"`{op.name}': not a valid identifier")
         loop.status, frame.pc = 1, loop.end
+    elif "r" in sh.attributes.get(op.name, ""):
+        sh.report(str(ReadOnlyError(op.name)))
+        loop.status, frame.pc = 1, loop.end
     elif loop.index < len(loop.items.words):
         if "xtrace" in sh.options:
             trace(Expander(sh), op.text)

@@ -2,12 +2,12 @@
 
 from typing import Final
 
-from simcore.shell.bash import frames
+from simcore.shell.bash import frames, traps
 from simcore.shell.bash.code import Fork
 from simcore.shell.bash.errors import Suspend
 from simcore.shell.bash.redirection import replace_fd
-from simcore.shell.bash.state import Frame, Job, Scope, Shell
-from simcore.shell.bash.subshell import launch_subshell, new_process
+from simcore.shell.bash.state import Frame, Job, Looping, Scope, Shell
+from simcore.shell.bash.subshell import hide, launch_subshell, new_process
 from simcore.shell.command import Wait
 from simcore.shell.kernel.process import Exit, Process
 from simcore.shell.kernel.streams import NULL
@@ -27,7 +27,7 @@ def join_foreground(sh: Shell, child: Process) -> None:
 
 
 def fork(sh: Shell, frame: Frame, op: Fork) -> None:
-    streams = sh.proc.kernel.streams
+    proc, streams = sh.proc, sh.proc.kernel.streams
     stages, pids = op.stages, list[int]()
     runs_last = (
         len(stages) > 1 and "lastpipe" in sh.options and not (op.background or sh.interactive)
@@ -35,10 +35,10 @@ def fork(sh: Shell, frame: Frame, op: Fork) -> None:
     source = None
     for index, stage in enumerate(stages[:-1] if runs_last else stages):
         child = new_process(sh, None if source is None else {0: source})
-        ends = [] if source is None else [source]
         if index + 1 < len(stages):
             source, child.fds[1] = streams.add_pipe()
-            ends.append(child.fds[1])
+            # Held as descriptors, so that they are closed even if a limit stops us half way.
+            frame.passing_fds += hide(proc, child.fds[1]), hide(proc, source)
         if not op.background:
             join_foreground(sh, child)
         elif sh.interactive or "monitor" in sh.options:
@@ -50,14 +50,14 @@ def fork(sh: Shell, frame: Frame, op: Fork) -> None:
                 child.fds[0] = NULL
         launch_subshell(sh, child, stage)
         pids.append(child.pid)
-        for end in ends:
-            streams.release(end)
-    if runs_last:
+    if runs_last and source is not None:
+        streams.hold(source)
         frame.last_stage_ran_here = True
         scope = Scope()
         frames.push(sh, "eval", stages[-1]).blocks.append(scope)
         replace_fd(sh, scope, 0, source)
-    elif op.background:
+    frames.close_passing_fds(sh, frame)
+    if op.background:
         job = add_job(sh, pids, op.text)
         sh.last_background, sh.status = pids[-1], 0
         if sh.interactive:
@@ -118,6 +118,8 @@ def await_foreground(sh: Shell, frame: Frame) -> None:
         job.reported_stopped = True
         proc.warn(f"\n{describe(sh, job)}\n")
         sh.status, sh.statuses = 128 + running[0].stopped, []
+        if any(isinstance(block, Looping) for outer in sh.frames for block in outer.blocks):
+            traps.back_to_prompt(sh, sh.status)
         return
     ends = [proc.reap(pid) or Exit(pid, 0) for pid in pids]
     sh.statuses = [end.status for end in ends]

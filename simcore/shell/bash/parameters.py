@@ -113,6 +113,7 @@ def expand_parameter(expander: Expander, part: Parameter, quoted: bool) -> list[
         if operator in ("@A", "@a"):
             values, every = [_describe(sh, name, operator)], ""
         elif values or operator[0] == "/":
+            sh.charge(3 * len(values))
             values = list(map(_transformation(expander, part), values))
     if every:
         return _as_list(sh, values, every, quoted)
@@ -195,6 +196,7 @@ def _transformation(expander: Expander, part: Parameter) -> Callable[[str], str]
     source = expander.pattern(part.operands[0])
     ignore_case = operator[0] == "/" and "nocasematch" in sh.options
     pattern = compile_pattern(source, ignore_case, "extglob" in sh.options)
+    sh.charge_for_pattern(source)
     doubled = len(operator) == 2
     if operator[0] == "#":
         return lambda text: text[pattern.prefix(text, 0, doubled, sh.charge) :]

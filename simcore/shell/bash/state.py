@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Final, Literal, Self
+from zlib import crc32
 
 from msgspec import Struct, msgpack
 
@@ -194,6 +195,7 @@ class Shell(Variables, omit_defaults=True):
     interactive: bool = False
     warned_of_jobs: bool = False
     dying_of: int = 0
+    patterns: list[int] = []
 
     if TYPE_CHECKING:
         # Not a field, and so not stored.
@@ -213,6 +215,13 @@ class Shell(Variables, omit_defaults=True):
 
     def charge(self, fuel: int) -> None:
         self.proc.charge(fuel)
+
+    def charge_for_pattern(self, pattern: str) -> None:
+        """A new one costs more. The host's cache cannot say which are: it differs on a replay."""
+        digest = crc32(pattern.encode())
+        if digest not in self.patterns:
+            self.patterns = [*self.patterns[-60:], digest]
+            self.charge(50 + 8 * len(pattern))
 
     def report(self, message: str, label: str = "") -> None:
         """Write a message of the shell's own, after the place that it is about."""

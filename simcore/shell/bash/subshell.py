@@ -10,11 +10,10 @@ from simcore.shell.bash.frames import MAX_FRAMES, uninherited_traps
 from simcore.shell.bash.state import HIDDEN_FD, Bash, Capture, Frame, Shell
 from simcore.shell.bash.variables import MAX_VALUE, copied
 from simcore.shell.command import Wait
-from simcore.shell.kernel.process import OverLimit, Process
+from simcore.shell.kernel.process import MAX_PROCESSES, OverLimit, Process
 from simcore.shell.signals import SIGTSTP
 from simcore.shell.text import decode
 
-MAX_PROCESSES: Final = 1024
 _FORK_FUEL: Final = 40
 
 
@@ -30,13 +29,14 @@ def new_process(sh: Shell, streams: dict[int, int] | None = None) -> Process:
 def launch_subshell(sh: Shell, child: Process, code: Code) -> Shell:
     if sh.subshells >= MAX_FRAMES:
         raise OverLimit(f"calls nested more than {MAX_FRAMES} deep")
+    if sh.weight * child.kernel.offspring(child) > 8 * MAX_VALUE:
+        raise OverLimit("too many subshells with large variables")
     values = sh.values.copy()
     size = len(values) + len(sh.functions) + len(sh.args) + len(sh.calls) + len(sh.jobs)
     if sh.has_arrays:
         values = {name: copied(value) for name, value in values.items()}
         size += sum(len(value.items) for value in values.values() if not isinstance(value, str))
-    # Charged as memory is, so that many copies of a large shell cannot add up.
-    sh.charge(_FORK_FUEL + size // 6)
+    sh.charge(_FORK_FUEL + size // 24)
     traps = {}
     if sh.traps:
         dropped = uninherited_traps(sh)
@@ -50,10 +50,11 @@ def launch_subshell(sh: Shell, child: Process, code: Code) -> Shell:
         sh, values=values, attributes=sh.attributes.copy(), options=sh.options.copy(),
         frames=[frame], calls=sh.calls.copy(), functions=sh.functions.copy(),
         aliases=sh.aliases.copy(), traps=traps, jobs=sh.jobs.copy(), capture=None,
-        subshells=sh.subshells + 1, interactive=False, dying_of=0,
+        subshells=sh.subshells + 1, interactive=False, dying_of=0, patterns=sh.patterns.copy(),
         parent_traps=sh.traps.copy() or None,
     )  # fmt: skip
     copy.proc = child
+    copy.options.pop("monitor", None)
     copy.reseed()
     sh.proc.kernel.launch(child, sh.proc.argv, Bash(copy))
     return copy

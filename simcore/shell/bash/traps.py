@@ -5,6 +5,7 @@ from typing import Final
 from simcore.shell import signals
 from simcore.shell.bash import frames
 from simcore.shell.bash.errors import ShellExit
+from simcore.shell.bash.prompt import DEFAULT_PROMPT
 from simcore.shell.bash.state import Frame, Shell
 from simcore.shell.bash.subshell import drop_capture
 from simcore.shell.signals import NAMES, SIGINT, SIGKILL, parse_signal
@@ -38,6 +39,16 @@ def back_to_prompt(sh: Shell, status: int) -> None:
     sh.proc.kernel.give_terminal(sh.proc.pgid)
 
 
+def _disarm_hooks(sh: Shell) -> None:
+    """A trap or a prompt that has run away would do so again before anything could be typed."""
+    for frame in sh.frames:
+        sh.traps.pop(frame.trap, None)
+    sh.proc.signals.clear()
+    listen(sh)
+    if (reader := sh.frames[0].reader) and reader.stage == "announced":
+        sh.values |= {"PROMPT_COMMAND": "", "PS1": DEFAULT_PROMPT, "PS2": "> "}
+
+
 def take_untrapped(sh: Shell) -> None:
     """These act at once, even while a child is in the foreground."""
     proc = sh.proc
@@ -45,6 +56,9 @@ def take_untrapped(sh: Shell) -> None:
         if signal != SIGKILL and sh.traps.get(NAMES.get(signal, "")):
             proc.signals.append(signal)
         elif sh.interactive and signal in (SIGINT, SIGKILL):
+            if signal == SIGKILL:
+                _disarm_hooks(sh)
+                sh.jobs = [job for job in sh.jobs if job.pids[-1] in proc.kernel.processes]
             back_to_prompt(sh, 128 + signal)
         elif signal in _FATAL and not (sh.interactive and signal in _SHRUGGED_OFF):
             sh.dying_of = signal

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final, TypeAlias
 
-from msgspec import Struct, json
+from msgspec import DecodeError, Struct, json
 
 from simcore.shell.bash.arithmetic import compile_arithmetic, wrap
 from simcore.shell.bash.errors import ExpressionError, ReadOnlyError, ShellError
@@ -16,6 +16,9 @@ MAX_VALUE: Final = 16 << 20
 REFERENCE: Final = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(?:\[(.+)\])?", re.DOTALL)
 _SIMPLE_EXPANSION: Final = re.compile(r"\$(\w+)|\$\{(\w+)\}|[\"']")
 _MAX_INDIRECTION: Final = 8
+_MAX_ENVIRONMENT: Final = 256 << 10
+_OVERHEAD: Final = 48
+_SMALL: Final = 16 << 10
 
 
 class Indexed(Struct, tag=True, array_like=True):
@@ -69,6 +72,12 @@ def scalar(value: Value | None) -> str | None:
     return value.items.get("0") if isinstance(value, Associative) else value
 
 
+def _weight(value: Value) -> int:
+    if isinstance(value, str):
+        return len(value) + _OVERHEAD
+    return sum(map(len, value.items.values())) + _OVERHEAD * len(value.items)
+
+
 def copied(value: Value) -> Value:
     if isinstance(value, Indexed):
         return Indexed(value.items.copy())
@@ -85,6 +94,9 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
     environment_changed: bool = False
     has_arrays: bool = False
     evaluating: int = 0
+    weight: int = 0
+    """Roughly the bytes that the values took when last weighed; `gained` counts those since."""
+    gained: int = 0
 
     def charge(self, fuel: int) -> None:
         raise NotImplementedError
@@ -98,6 +110,16 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
 
     def set_dynamic(self, name: str, value: str) -> bool:
         raise NotImplementedError
+
+    def _gain(self, size: int) -> None:
+        """Call before storing. Weighing is slow, so it waits until the total may have doubled."""
+        self.gained += size
+        if self.gained > min(self.weight + _SMALL, MAX_VALUE // 2):
+            weight = sum(map(_weight, self.values.values()))
+            self.charge(len(self.values) // 4)
+            if weight + size > 2 * MAX_VALUE:
+                raise OverLimit(f"more than {2 * MAX_VALUE >> 20} MB of variables")
+            self.weight, self.gained = weight + size, 0
 
     def flags(self, name: str) -> str:
         value = self.values.get(name)
@@ -155,6 +177,7 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
         self, name: str, value: str, subscript: str | None = None, append: bool = False
     ) -> None:
         self.charge(1 + len(value) // BYTES_PER_FUEL)
+        self._gain(len(value) + len(subscript or "") + _OVERHEAD)
         flags = self.attributes.get(name, "")
         if flags:
             if "n" in flags:
@@ -221,7 +244,8 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
         name = self.resolve(name)[0]
         if "r" in self.attributes.get(name, ""):
             raise ReadOnlyError(name)
-        self.charge(2 * len(elements))
+        self.charge(3 * len(elements))
+        self._gain(sum([len(value) + _OVERHEAD for _, _, value in elements]))
         array = self.array(name)
         if not append:
             array.items.clear()
@@ -281,7 +305,10 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
     def exported(self) -> dict[str, str]:
         self.charge(len(self.attributes) // 8)
         values = ((name, self.values.get(name)) for name, f in self.attributes.items() if "x" in f)
-        return {name: value for name, value in values if isinstance(value, str)}
+        environment = {name: value for name, value in values if isinstance(value, str)}
+        if sum(map(len, environment.values())) > _MAX_ENVIRONMENT:
+            raise OverLimit(f"more than {_MAX_ENVIRONMENT >> 10} kB of exported variables")
+        return environment
 
     def calculate(self, text: str) -> int:
         if text.isascii() and text.isdigit() and len(text) < 19 and (text[0] != "0" or text == "0"):
@@ -317,4 +344,7 @@ def pack_elements(elements: Elements) -> str:
 
 
 def unpack_elements(value: str) -> Elements | None:
-    return json.decode(value[1:], type=Elements) if value.startswith("\0") else None
+    try:
+        return json.decode(value[1:], type=Elements) if value.startswith("\0") else None
+    except DecodeError:  # a function called `declare` has edited its arguments
+        return []

@@ -12,6 +12,7 @@ _NAME: Final = r"[A-Za-z_][A-Za-z0-9_]*"
 NAME: Final = re.compile(_NAME)
 _METACHARACTERS: Final = " \t\n;&|()<>"
 _ORDINARY: Final = re.compile(r"[^ \t\n;&|()<>'\"\\$`{}\[\]/:]+|.", re.DOTALL)
+_ORDINARY_IN_QUOTES: Final = re.compile(r'[^;()"\\$`}\[\]]+|.', re.DOTALL)
 _SHORT_PARAMETER: Final = re.compile(_NAME + r"|[-0-9?$!#@*]")
 _BRACED_PARAMETER: Final = re.compile(
     rf"([#!](?=\w|[-?$!#@*]\}}|[@*#]))?({_NAME}|[0-9]+|[-?$!#@*])"
@@ -21,9 +22,9 @@ _EVERY: Final = re.compile(r"\[([@*])\]")
 _EVERY_NAME: Final = re.compile(r"[@*](?=\})")
 _ANSI_BODY: Final = re.compile(r"((?:[^'\\]|\\.)*)'", re.DOTALL)
 _BACKQUOTE_BODY: Final = re.compile(r"((?:[^`\\]|\\.)*)`", re.DOTALL)
-_ASSIGNED_NAME: Final = re.compile(rf"({_NAME})(?=\+?=|\[[^\n]*?\]\+?=)")
+_ASSIGNED_NAME: Final = re.compile(rf"({_NAME})(?=\+?=|\[[^\n]{{0,500}}?\]\+?=)")
 _EQUALS: Final = re.compile(r"\+?=")
-_KEYED_ELEMENT: Final = re.compile(r"\[[^\n]*?\]\+?=")
+_KEYED_ELEMENT: Final = re.compile(r"\[[^\n]{0,500}?\]\+?=")
 _TILDE: Final = re.compile(r"~([\w.+-]*)(?=[/:]|\Z)")
 _LOOKS_ASSIGNED: Final = re.compile(_NAME + "=")
 _GLOBS: Final = re.compile(r"[*?(]|\[(?!\Z)")
@@ -128,9 +129,9 @@ class WordParser(Scanner):
         elif char == '"' and '"' in escapable:
             part = self._double_quotes()
         else:
-            found = self.match(_ORDINARY)
+            found = self.match(_ORDINARY_IN_QUOTES if quoted else _ORDINARY)
             part = found[0] if found else ""
-        if isinstance(part, str) and parts and isinstance(parts[-1], str):
+        if isinstance(part, str) and parts and isinstance(parts[-1], str) and len(parts[-1]) < 4096:
             parts[-1] += part
         else:
             parts.append(part)

@@ -1,18 +1,23 @@
 """Builtins about commands themselves: finding, naming and remembering them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from simcore.shell.bash.execution import invoke, search_path_of, shell_function
+from simcore.shell.bash.globbing import glob
 from simcore.shell.bash.parser import KEYWORDS
 from simcore.shell.bash.state import VERSION, Shell
 from simcore.shell.builtins.table import BUILTINS, BuiltinError, builtin, each, number, parse_flags
 from simcore.shell.fs import EXECUTE
 from simcore.shell.kernel.loader import search_path
-from simcore.shell.patterns import matches
+from simcore.shell.patterns import escape, matches
 from simcore.shell.quoting import single_quote
 
 _MAX_PREFIXES = 20
+_ACTIONS = {
+    "alias": "a", "builtin": "b", "command": "c", "directory": "d", "export": "e", "file": "f",
+    "variable": "v",
+}  # fmt: skip
 _KEYWORD_HELP = {
     "if": ("if COMMANDS; then COMMANDS; [elif ...] [else COMMANDS;] fi", "Choose by success."),
     "for": ("for NAME [in WORDS ...]; do COMMANDS; done", "Run commands once for each word."),
@@ -118,6 +123,37 @@ def hash_(sh: Shell, words: list[str]) -> int:
     return each(sh, "hash", parse_flags(words, "lrdtp:").operands, check)
 
 
+@builtin(
+    "compgen [-abcdefv] [-A action] [-G globpat] [-W wordlist] [word]",
+    "List the names of one kind, such as -v variables or -c commands, that start with WORD.",
+)
+def compgen(sh: Shell, words: list[str]) -> int:
+    args, names = parse_flags(words, "abcdefvA:G:W:"), list[str]()
+    start = args.operands[0] if args.operands else ""
+    sh.charge(500)
+    for key, value in args.options:
+        match _ACTIONS.get(value, value) if key == "A" else key:
+            case "W":
+                names += value.split()
+            case "G":
+                names += glob(sh.proc, value, sh.options)
+            case "f" | "d" as kind:
+                paths = glob(sh.proc, escape(start) + ("*/" if kind == "d" else "*"), ["dotglob"])
+                names += [path.removesuffix("/") for path in paths]
+            case kind:
+                tables: dict[str, Iterable[str]] = {
+                    "a": sh.aliases, "b": BUILTINS, "e": sh.environment(), "v": sh.values,
+                    "c": {*BUILTINS, *sh.functions, *sh.proc.kernel.commands},
+                    "function": sh.functions,
+                }  # fmt: skip
+                if kind not in tables:
+                    raise BuiltinError(f"{value}: invalid action name", 2)
+                names += sorted(tables[kind])
+    found = [name for name in names if name.startswith(start)]
+    sh.proc.write("".join(f"{name}\n" for name in found))
+    return int(not found)
+
+
 @builtin("alias [-p] [name[=value] ... ]", "Define or show short names for commands.")
 def alias(sh: Shell, words: list[str]) -> int:
     def handle(word: str) -> None:
@@ -202,7 +238,7 @@ def help_(sh: Shell, words: list[str]) -> int:
     args = parse_flags(words, "dms")
     if args.operands:
         return each(sh, "help", args.operands, partial(_explain, sh, args.last_of("d", "s")))
-    commands = [name for name in sh.proc.kernel.commands if name not in BUILTINS]
+    commands = [name for name in sh.proc.kernel.commands.working() if name not in BUILTINS]
     sh.charge(2000)
     sh.proc.print(f"bash {VERSION}, simulated. `help NAME' or `man NAME' describes a command.")
     for title, names in (("Shell", sorted([*BUILTINS, *_KEYWORD_HELP])), ("Programs", commands)):

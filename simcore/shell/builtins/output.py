@@ -50,6 +50,7 @@ def printf(sh: Shell, words: list[str]) -> int:
         raise BuiltinError("", 2, show_usage=True)
     template = args.operands[0]
     sh.charge(3 * len(words) + 3 * template.count("%") + len(words) * len(template) // 32)
+    sh.charge(8 * len(words) * ("f" in template))
     run = Printf(args.operands[1:], format_time)
     text = run.format(template)
     for written, complaint in run.in_order():

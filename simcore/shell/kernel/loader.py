@@ -10,6 +10,7 @@ from simcore.shell.text import decode
 
 DEFAULT_PATH: Final = "/usr/local/bin:/usr/bin:/usr/local/sbin:/usr/sbin"
 _MAX_INTERPRETERS: Final = 4
+_START_FUEL: Final = 70
 
 
 class BadInterpreterError(FsError):
@@ -24,6 +25,7 @@ class Start(Task):
     """A command whose function has not returned yet."""
 
     def step(self, proc: Process) -> Outcome:
+        proc.charge(_START_FUEL)
         return proc.kernel.commands[proc.program.partition(" ")[0]].start(proc)
 
 

@@ -12,6 +12,7 @@ from simcore.shell.kernel import meters
 from simcore.shell.kernel.events import KernelEvent, LimitReached
 from simcore.shell.kernel.loader import Start
 from simcore.shell.kernel.process import (
+    MAX_PROCESSES,
     MAX_STEP_FUEL,
     Blocked,
     Exit,
@@ -202,7 +203,7 @@ class Machine:
         if attended:
             fuel.line += self.step_fuel
         else:
-            delay = fuel.delay_for(proc.group[0], self.step_fuel, self.now)
+            delay = fuel.delay_for(proc, self.step_fuel)
         if isinstance(step, int):
             self._end(proc, step & 255, 0)
             return
@@ -215,7 +216,6 @@ class Machine:
         elif not proc.stopped:
             self._scheduler.ready.append(proc.pid)
         if attended and fuel.line > meters.LINE_ALLOWANCE and proc.reading != "command":
-            fuel.line -= meters.QUANTUM
             self._stop_runaway(proc, "too much computation")
 
     def _is_over(self, proc: Process, wait: Wait) -> bool:
@@ -237,7 +237,8 @@ class Machine:
         meter = self._tables.fuel.jobs[proc.group[0]]
         if delay == meters.ENDLESS and meter.endless_since is None:
             meter.endless_since = self.now
-            self.events.append(LimitReached(meters.ENDLESS_NOTICE))
+            if (notice := LimitReached(meters.ENDLESS_NOTICE)) not in self.events:
+                self.events.append(notice)
         if meter.endless_since is not None and self.now - meter.endless_since >= meters.ENDLESS:
             self._kill(proc, SIGXCPU)
         else:
@@ -254,14 +255,19 @@ class Machine:
         stream = culprit.fds.get(2, 0) if culprit.group else TERMINAL_ERROR
         with suppress(FsError):
             self.write(stream, encode(text + "\n"))
-        for proc in self.members(culprit.group[:1]):
-            if proc.pid not in self.processes:
-                continue
-            if proc.pgid == culprit.pgid and not proc.takes_terminal_from:
+        fuel = self._tables.fuel
+        fuel.line = min(fuel.line, meters.LINE_ALLOWANCE - meters.QUANTUM)
+        members, foreground = self.members(culprit.group[:1]), self.terminal.foreground
+        prompts = [proc for proc in members if proc.takes_terminal_from]
+        is_bomb = self.offspring(culprit) >= MAX_PROCESSES
+        is_in_front = culprit.pgid == foreground or culprit in prompts[-1:]
+        doomed = (culprit.pgid, foreground if is_in_front else 0)
+        for proc in members:
+            if (is_bomb or proc.pgid in doomed) and not proc.takes_terminal_from:
                 self.signal(proc.pid, SIGKILL)
-            elif proc.takes_terminal_from and self.terminal.foreground == culprit.pgid:
-                proc.signals.append(SIGKILL)
-                self._scheduler.resume(proc)
+        if prompts and is_in_front:
+            prompts[-1].signals.append(SIGKILL)
+            self._scheduler.resume(prompts[-1])
 
     def signal(self, pid: int, signal: int) -> bool:
         """Send a signal, which takes effect at once. False if there is no such process."""
@@ -283,6 +289,8 @@ class Machine:
         elif proc.ignored & bit or signal in HARMLESS:
             pass
         elif signal in STOPPING:
+            if pid == self.terminal.shell:
+                return True  # nothing could ever continue it
             self._unqueue(proc)
             proc.stopped = signal
             self._tell_parent(proc)

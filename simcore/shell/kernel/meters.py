@@ -1,27 +1,30 @@
-"""Who has spent how much fuel. One unit is about a microsecond of the host's time."""
+"""Who has spent how much fuel. One unit is at most about a microsecond of the host's time."""
 
 from typing import Final
+from zlib import crc32
 
 from msgspec import Struct
 
-from simcore.units import DAY, Millis
+from simcore.shell.kernel.process import Process
+from simcore.units import DAY, SECOND, Millis
 
-TURN: Final = 4_000
+TURN: Final = 2_000
 """A process lets the others run after this much."""
-LINE_ALLOWANCE: Final = 2_500_000
-JOB_ALLOWANCE: Final = 2_000_000
-SHARED_ALLOWANCE: Final = 2_500_000
-"""For the long computations of all jobs together, between two typed lines."""
-_MILLIS_PER_REFUND: Final = 10
-"""A job that polls now and then earns its fuel back while it sleeps."""
+LINE_ALLOWANCE: Final = 3_500_000
+JOB_ALLOWANCE: Final = 3_000_000
+SHARED_ALLOWANCE: Final = 1_000_000
+"""Past this since the last typed line, jobs that compute take turns instead of all going on."""
 QUANTUM: Final = 20_000
-QUANTUM_WHEN_SPENT: Final = 1_500
-QUANTUM_TIME: Final = 20
 ENDLESS: Final = 366 * DAY
 ENDLESS_NOTICE: Final = (
     "A job's script has computed more than the simulator allows. It is taken for an endless "
     "loop, and will do nothing more until its time limit."
 )
+
+_QUANTUM_TIME: Final = 20
+_TIME_IN_QUEUE: Final = 4 * SECOND
+_MILLIS_PER_REFUND: Final = 10
+"""A job that polls now and then earns its fuel back while it sleeps."""
 
 
 class Meter(Struct, array_like=True):
@@ -32,30 +35,47 @@ class Meter(Struct, array_like=True):
 
 
 class Meters(Struct):
+    """A thousand endless tasks must not each get a job's allowance, nor honest ones be refused it.
+
+    So one of them, the `leader`, runs ahead. If it proves endless, its script is `condemned`.
+    """
+
     line: int = 0
     shared: int = 0
     jobs: dict[int, Meter] = {}
+    leader: int | None = None
+    condemned: list[int] = []
 
     def new_line(self) -> None:
         self.line = self.shared = 0
 
-    def delay_for(self, job: int, fuel: int, now: Millis) -> Millis:
-        """Charge a job, and say how much simulated time its computing has taken."""
-        meter = self.jobs[job]
+    def delay_for(self, proc: Process, fuel: int) -> Millis:
+        """Charge the process's job, and say how much simulated time its computing has taken."""
+        meter, now = self.jobs[proc.group[0]], proc.now
         if meter.burst_at != now:
             meter.spent = max(meter.spent - (now - meter.burst_at) // _MILLIS_PER_REFUND, 0)
             meter.burst, meter.burst_at = 0, now
         meter.spent += fuel
         meter.burst += fuel
-        spent = self.shared > SHARED_ALLOWANCE
-        if meter.burst >= (QUANTUM_WHEN_SPENT if spent else QUANTUM):
-            burst, meter.burst = meter.burst, 0
-            self.shared += burst
-            if spent or meter.spent > JOB_ALLOWANCE:
-                return ENDLESS
-            return QUANTUM_TIME * (burst // QUANTUM)
-        if meter.spent > JOB_ALLOWANCE + QUANTUM:
+        if meter.burst < TURN and meter.spent <= JOB_ALLOWANCE:
+            return 0
+        crowded = self.shared > SHARED_ALLOWANCE
+        if meter.spent > JOB_ALLOWANCE or (crowded and _script_of(proc) in self.condemned):
+            if _script_of(proc) not in self.condemned:
+                self.condemned = [*self.condemned[-20:], _script_of(proc)]
             # What is left lets a trap run when the time limit comes.
-            meter.spent = JOB_ALLOWANCE
+            meter.spent, meter.burst = min(meter.spent, JOB_ALLOWANCE - QUANTUM), 0
+            self.leader = None
             return ENDLESS
-        return 0
+        if meter.burst < QUANTUM:
+            return 0
+        if self.leader not in self.jobs:
+            self.leader = proc.group[0]
+        waits = crowded and self.leader != proc.group[0]
+        burst, meter.burst = meter.burst, 0
+        self.shared += burst
+        return _TIME_IN_QUEUE if waits else _QUANTUM_TIME * (burst // QUANTUM)
+
+
+def _script_of(proc: Process) -> int:
+    return crc32(proc.spool[1].to_bytes()[:10_000]) if proc.spool else -proc.group[0]

@@ -27,6 +27,8 @@ Group: TypeAlias = tuple[int, ...]
 CHUNK: Final = 65536
 BYTES_PER_FUEL: Final = 64
 MAX_STEP_FUEL: Final = 3_000_000
+MAX_PROCESSES: Final = 1024
+"""In one group. Only shells enforce it: a launcher's tasks are bounded by its allocation."""
 MAX_GATHERED: Final = 16 << 20
 
 Service = TypeVar("Service")

@@ -1,0 +1,91 @@
+from msgspec.structs import replace
+
+from simcore.lab.driving import skip_until_jobs_end
+from simcore.programs.catalogue import builtin_applications
+from simcore.programs.environments.modules import Module, add_module
+
+
+def test_a_module_brings_its_dependencies_and_takes_them_away(seat):
+    path = seat.run("echo $PATH")
+    assert (
+        seat.run("module load fftw", "module -t list") == "gcc/12.3.0\nopenmpi/4.1.5\nfftw/3.3.10\n"
+    )
+    assert (
+        seat.run("module unload fftw", "module list", "echo $PATH") == "No modules loaded\n" + path
+    )
+
+
+def test_a_dependency_that_was_asked_for_stays(seat):
+    assert seat.run("ml gcc/13 openmpi", "ml -openmpi", "ml -t") == "gcc/13.2.0\n"
+
+
+def test_another_version_replaces_the_loaded_one(seat):
+    assert "python/3.11.7 => python/3.12.4" in seat.run("ml python", "ml python/3.12")
+    assert seat.run("python3 -V") == "Python 3.12.4\n"
+
+
+def test_a_refused_load_changes_nothing(seat):
+    seat.run("ml openmpi")
+    assert "because these module(s) are loaded" in seat.run("module load cuda mpich")
+    assert 'unknown: "nosuch"' in seat.run("module load cuda nosuch")
+    assert seat.run("echo $? $LOADEDMODULES") == "1 gcc/12.3.0:openmpi/4.1.5\n"
+
+
+def test_a_saved_collection_is_restored(seat):
+    seat.run(
+        "ml cuda/11 cmake", "module save work", "module purge", "ml gcc", "module restore work"
+    )
+    assert seat.run("echo $LOADEDMODULES") == "cuda/11.8.0:cmake/3.27.7\n"
+
+
+def test_a_job_inherits_modules_and_can_purge_them(seat):
+    seat.run("ml gcc/11", "sbatch -o out --wrap 'gcc --version; module purge; which gcc'")
+    skip_until_jobs_end(seat.lab)
+    assert seat.run("cat out") == "gcc (GCC) 11.4.0\n/usr/bin/gcc\n"
+
+
+def test_an_added_module_runs_its_own_version(seat):
+    for version in ("1.9", "1.10", "2.0"):
+        module = Module(
+            "probe", version, default=version == "1.10", variables={"V": f'"{version}"'}
+        )
+        application = replace(builtin_applications()["probe"], version=version)
+        add_module(seat.lab.world.programs, module, {"probe": application})
+    assert (
+        seat.run("ml probe", "echo $V; which probe") == '"1.10"\n/opt/apps/probe/1.10/bin/probe\n'
+    )
+
+
+def test_students_can_write_modulefiles_in_lua_or_tcl(seat):
+    seat.run(
+        "mkdir -p mods/a mods/b; module use mods",
+        """echo 'setenv("A", "1") -- a comment' > mods/a/1.lua""",
+        r"printf '#%%Module\nprereq a\nsetenv B 2\n' > mods/b/1",
+        "echo 'local x = 1' > mods/a/0.lua",
+    )
+    assert "without these module(s) loaded" in seat.run("ml b")
+    assert "the simulator cannot follow" in seat.run("ml a/0")
+    assert seat.run("ml a b; echo $A$B") == "12\n"
+
+
+def test_pip_installs_into_the_active_virtual_environment(seat):
+    seat.run("python3 -m venv env", "source env/bin/activate", "pip install -q amdahl")
+    assert seat.lab.prompt.text.startswith("(env) ")
+    assert seat.run("which amdahl; pip freeze") == "/home/student/env/bin/amdahl\namdahl==0.4.1\n"
+    assert "command not found" in seat.run("deactivate", "amdahl")
+
+
+def test_pip_refuses_unknown_packages_and_installs_none(seat):
+    assert "No matching distribution found for nmpy" in seat.run("pip install amdahl nmpy")
+    assert seat.run("echo $?; pip freeze") == "1\n"
+
+
+def test_conda_switches_between_environments(seat):
+    seat.run("conda create -y -n one python=3.10.4 amdahl", "conda create -n two")
+    assert seat.run("conda activate one; python -V") == "Python 3.10.4\n"
+    assert seat.lab.prompt.text.startswith("(one) ")
+    assert (
+        seat.run("conda activate two; command -v amdahl; conda deactivate; type -t amdahl")
+        == "file\n"
+    )
+    assert "Could not find conda environment: three" in seat.run("conda activate three")
