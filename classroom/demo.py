@@ -14,19 +14,21 @@ from classroom.courses.actions import create_course, save_assignment
 from classroom.courses.models import Assignment, Course, Membership
 from classroom.labs.driving import submit
 from classroom.labs.opening import lab_for
+from simcore.exercises.proving import attempt_script
 from simcore.lab.inputs import Line, SkipToJobEvent
 
 EXERCISE = "choose-the-size"
 INSTRUCTOR, STUDENT = f"{DEMO_PREFIX}instructor", f"{DEMO_PREFIX}student"
 
 # What the demo student's classmates have typed. SKIP moves to their next job event.
-SKIP = "skip"
+SKIP, SOLVE = "skip", "solve"
 CLASSMATES = [
     ["sinfo", "sbatch -N 2 -t 14:00:00 batch.slurm", SKIP, SKIP],
-    ["squeue", "sbatch -N 32 -t 4:00:00 batch.slurm", SKIP, SKIP],
+    ["squeue", SOLVE, SKIP, SKIP],
     ["sbatch -N 4 -t 7:00 batch.slurm", SKIP, SKIP],
     ["sbatch -N 8 -t 6:00:00 batch.slurm", SKIP, SKIP],
     ["sbatch -p short batch.slurm", "sbatch -N 6 -t 8:00 batch.slurm", SKIP, SKIP],
+    ["cat README", SOLVE, SKIP, SKIP],
     ["cat README", "squeue --start"],
     [],
 ]
@@ -83,5 +85,8 @@ def _create_class() -> None:
 
 def work_as_classmate(member_id: int, assignment_id: int, lines: list[str]) -> None:
     lab = lab_for(Membership.objects.get(pk=member_id), Assignment.objects.get(pk=assignment_id))
+    attempt = lab.current_attempt()
+    solution = attempt_script(attempt.version.load(), attempt.variant).strip()
+    lines = [solution if line == SOLVE else line for line in lines]
     if lab.last_input_at is None:
         submit(lab, *(SkipToJobEvent() if line == SKIP else Line(line) for line in lines))

@@ -42,6 +42,9 @@ def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
     new.evidence = msgspec.msgpack.encode(evidence)
     regraded = own and own[-1].version_id != attempt.version_id
     mark(new, own[-1].version if regraded else attempt.version, evidence)
+    if not own and not new.points:
+        # A worker opens the lab when it gets to it, which can be after the first input came in.
+        new.done_at = done_at = min(done_at, attempt.created_at)
     new.is_peak = _beats(new, [result for result in own if result.done_at <= done_at])
     if own and _supersedes(new, own[-1], terms):
         results.remove(own[-1])

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.pages import PASTE, LabPage
-from tests.stack import ROOT, Stack
-from tests.teaching.classes import PASSWORD
+from tests.browser.test_accessibility import violations
+from tests.stack import Stack
 
 ROSTER = """Student,ID,SIS User ID,SIS Login ID,Section,Choose the size (48211)
     Points Possible,,,,,4.00
@@ -18,16 +18,12 @@ ROSTER = """Student,ID,SIS User ID,SIS Login ID,Section,Choose the size (48211)
 "Two, Student",72,0002,stwo,Thursday,
 "Three, Student",73,0003,sthree,Thursday,
 """
-RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+PASSWORD = "correct horse"
 
 
 def accessible(page):
     page.wait_for_load_state()
-    page.evaluate((ROOT / "frontend/node_modules/axe-core/axe.min.js").read_text())
-    for theme in ("dark", "light"):
-        page.emulate_media(color_scheme=theme)
-        found = page.evaluate("runOnly => axe.run({runOnly})", RULES)["violations"]
-        assert [(v["id"], v["nodes"][0]["html"]) for v in found] == [], (page.url, theme)
+    assert violations(page, page.url) == []
 
 
 def follow(page, name):
@@ -219,3 +215,13 @@ def test_a_term_from_the_roster_to_the_export(visitor, stack):
             follow(staff, name)
     staff.goto(f"{stack.url}/accounts/password/change/")
     accessible(staff)
+
+
+def test_the_site_administration_is_accessible(visitor, stack):
+    admin = visitor(stack.links["administrator"])
+    create_account(admin, "Administrator", "Create account")
+    found = []
+    for path in ("", "accounts/user/", "accounts/user/1/change/", "courses/membership/add/"):
+        admin.goto(f"{stack.url}/admin/{path}")
+        found += violations(admin, path)
+    assert "\n".join(found) == ""

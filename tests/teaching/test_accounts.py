@@ -7,6 +7,7 @@ from django.urls import reverse
 from classroom.accounts.invitations import first_administrator_link
 from classroom.accounts.models import Invitation, User
 from classroom.demo import seed_demo
+from classroom.grading.models import Standing
 from tests.teaching.classes import PASSWORD, days, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -91,6 +92,12 @@ def test_demo_links_stay_the_same_and_work_only_in_a_demo(client, settings):
     settings.DEMO = True
     assert client.get(links["student"][:-2] + "x/").status_code == 404
     assert client.get(links["student"]).url.endswith("/lab/")
+
+
+def test_the_demo_class_has_marks_from_real_work(transactional_db):
+    seed_demo()
+    marks = {(s.earned, len(s.passed)) for s in Standing.objects.all()}
+    assert marks >= {(0, 0), (1, 1), (4, 2)}
 
 
 def test_every_admin_page_of_a_course_opens(school):

@@ -13,13 +13,13 @@ def board(school):
 def test_those_who_need_staff_come_first(school):
     absent, fine, stuck, asking = (school.add(f"Student {n}") for n in range(1, 5))
     school.run(fine, "one")
-    school.type(stuck)
     school.type(stuck, *["sbatch -p nope --wrap true"] * 3)
     school.type(asking, "sbatch -p nope --wrap true")
     school.post("ask_for_help", school.assignment, by=asking, wanted="1", note="Why?")
     Lab.objects.update(online_until=days(1))
     seen = board(school)
     assert [seat.student for seat in seen["page"]] == [asking.pk, stuck.pk, fine.pk, absent.pk]
+    assert [seat.passed for seat in seen["page"]] == [[], [], ["first"], []]
     assert seen["totals"] == {"students": 4, "online": 3, "complete": 0, "stuck": 1, "help": 1}
     assert [(m["kind"], m["students"]) for m in seen["board"].mistakes] == [("rejected", 2)]
     school.post("helped", school.assignment, student=asking.pk)
@@ -28,7 +28,6 @@ def test_those_who_need_staff_come_first(school):
 
 def test_earning_points_ends_being_stuck(school):
     student = school.add("Student 1")
-    school.type(student)
     school.type(student, *["sbatch -p nope --wrap true"] * 3)
     Lab.objects.update(online_until=days(1))
     assert board(school)["totals"]["stuck"] == 1
