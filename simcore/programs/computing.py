@@ -6,7 +6,7 @@ from typing import Any
 from simcore.programs.application import Application
 from simcore.programs.expressions import amount, fill, value
 from simcore.programs.planning import failure_key
-from simcore.programs.running import Running
+from simcore.programs.running import TOLERANCE, Running
 from simcore.programs.service import Programs, digest_of, run_changed
 from simcore.shell.command import CommandError, Wait
 from simcore.shell.fs import FsError
@@ -16,7 +16,6 @@ from simcore.shell.text import encode
 from simcore.units import SECOND
 
 _MOST_REPEATS = 2000
-_TOLERANCE = 1e-3
 
 
 class Computation:
@@ -45,7 +44,7 @@ class Computation:
             self._write_checkpoint()
         due = [run.goal, *self._print_progress()]
         if self._reached(run.goal):
-            (self._finish if run.stop_at is None else self._stop)()
+            (self._stop if run.full_host or run.stop_at is not None else self._finish)()
             return None
         every = self._interval(self._app.checkpoint.every) if self._app.checkpoint else 0
         if proc.take_signals() or (every and self._reached(run.saved + every)):
@@ -59,7 +58,7 @@ class Computation:
         return Wait(until=run.time_of(min(due)), on=woken_by)
 
     def _reached(self, work: float) -> bool:
-        return self._run.done + _TOLERANCE >= work
+        return self._run.done + TOLERANCE >= work
 
     def _interval(self, formula: float | str) -> float:
         every = round(amount(formula, self._run.names) * SECOND)
@@ -140,7 +139,7 @@ class Computation:
 
     def _stop(self) -> None:
         run, programs = self._run, self._programs
-        if run.failure is None:
+        if run.full_host:
             victim = run.pids[run.hosts.index(run.full_host)]
             programs.end(run, "out_of_memory", 128 + SIGKILL)
             programs.slurm.nodes.kill_for_memory(victim)

@@ -47,13 +47,14 @@ class _Launch:
             ]
         return claims
 
-    def free_memory(self, host: str, others: Sequence[Running]) -> float:
-        limits = [(self.memory.get(host), others)]
-        if self.step:
-            fellows = [run for run in others if run.record.step == self.step.id]
-            limits.append((self.step_memory.get(host), fellows))
-        free = (limit - sum(run.memory_on(host) for run in runs) for limit, runs in limits if limit)
-        return max(0.0, min(free, default=float("inf")))
+    def memory_claims(self, hosts: list[str], each: int) -> list[Claim]:
+        claims = []
+        for host, ranks in Counter(hosts).items():
+            if limit := self.memory.get(host):
+                claims.append(Claim(f"{host}/memory", each * ranks, limit))
+            if self.step and (limit := self.step_memory.get(host)):
+                claims.append(Claim(f"{host}/memory/{self.step.id}", each * ranks, limit))
+        return claims
 
 
 def _pick_gpu(programs: Programs, proc: Process) -> int | None:
@@ -102,21 +103,12 @@ def failure_key(app: Application, index: int, record: Run) -> str:
     return f"{app.name} {index} {sorted(record.values.items())}"
 
 
-def _foresee_stop(programs: Programs, run: Running, app: Application, launch: _Launch) -> None:
-    stops: list[tuple[float, int | None, str]] = []
-    for index, failure in enumerate(app.failures):
-        spent = (
-            failure.once and failure_key(app, index, run.record) in programs.state.spent_failures
-        )
+def _foresee_failure(programs: Programs, run: Running, app: Application) -> None:
+    for index, failure in sorted(enumerate(app.failures), key=lambda item: item[1].at):
+        spent = failure_key(app, index, run.record) in programs.state.spent_failures
         if not spent and value(failure.when, run.names):
-            stops.append((max(run.first, failure.at * run.work), index, ""))
-    others = programs.running_in(run.record.job)
-    for host in dict.fromkeys(run.hosts):
-        if (free := launch.free_memory(host, others)) < (needed := run.memory_on(host)):
-            stops.append((min(run.work, run.first + run.ramp * free / needed), None, host))
-    if stops:
-        at, run.failure, run.full_host = min(stops, key=lambda stop: stop[0])
-        run.stop_at = max(int(at), math.ceil(run.first))
+            run.failure, run.stop_at = index, math.ceil(max(run.first, failure.at * run.work))
+            return
 
 
 def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) -> Running:
@@ -148,11 +140,11 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
     seconds = amount(app.seconds, names)
     alone = amount(app.seconds, {**names, "workers": 1, "ranks": 1, "nodes": 1, "threads": 1})
     efficiency = min(1.0, alone / seconds / amount("workers", names)) if seconds else 1.0
-    work = round(seconds * SECOND)
+    work, memory = round(seconds * SECOND), int(amount(app.memory_mb, names))
     run = Running(
         record, key, names, [rank.pid for rank in ranks], hosts, proc.group[2] if proc.group else 0,
-        gpu, launch.claims(wanted), work, proc.now, sum(wanted.values()) * efficiency,
-        int(amount(app.memory_mb, names)), round(work * app.memory_ramp),
+        gpu, launch.claims(wanted), launch.memory_claims(hosts, memory), work, proc.now,
+        sum(wanted.values()) * efficiency, memory, round(work * app.memory_ramp),
         lines=[0] * len(app.progress),
     )  # fmt: skip
     run.done = run.done_then = run.first = run.saved = record.resumed_from * work
@@ -162,7 +154,7 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
         run.speed /= max(1.0, amount(app.cpu_slowdown, names))
     if gpu is not None:
         _take_gpu(programs, run, int(amount(app.gpu_memory_mb, names)))
-    _foresee_stop(programs, run, app, launch)
+    _foresee_failure(programs, run, app)
     return run
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from typing import Final
 
 from msgspec import Struct, field
 
@@ -9,9 +10,11 @@ from simcore.programs.application import Value
 from simcore.programs.records import Run
 from simcore.units import Millis
 
+TOLERANCE: Final = 1e-3
+
 
 class Claim(Struct, frozen=True, array_like=True):
-    """`wanted` of a pool of CPUs or GPUs that has only `size` for all who claim it."""
+    """`wanted` of a pool of CPUs, GPUs or megabytes that has `size` for all who claim it."""
 
     pool: str
     wanted: int
@@ -29,6 +32,7 @@ class Running(Struct, omit_defaults=True):
     task: int  # the task of its step that rank 0 belongs to
     gpu: int | None
     claims: list[Claim]
+    memory: list[Claim]
     work: Millis
     since: Millis  # when its rate last changed; this lies ahead while it writes a checkpoint
     busy_cpus: float
@@ -42,21 +46,34 @@ class Running(Struct, omit_defaults=True):
     done_then: float = 0.0
     cpu_then: Millis = 0
     stop_at: Millis | None = None  # where it fails, if it does
-    failure: int | None = None  # the index of that failure; None if memory runs out
-    full_host: str = ""
+    failure: int = 0  # the index of that failure
+    # The work at which it will be killed for memory, by the pool that runs out.
+    doomed: dict[str, float] = field(default_factory=dict)
     lines: list[int] = field(default_factory=list)  # how many of each progress line it has printed
     saved: float = 0.0
     saving: bool = False
 
     @property
-    def goal(self) -> Millis:
-        return self.work if self.stop_at is None else self.stop_at
+    def goal(self) -> float:
+        return min([self.work if self.stop_at is None else self.stop_at, *self.doomed.values()])
+
+    @property
+    def full_host(self) -> str:
+        """The node on which its memory has run out, if it has."""
+        pools = (pool for pool, work in self.doomed.items() if work <= self.done + TOLERANCE)
+        return next(pools, "").partition("/")[0]
 
     @property
     def resident_mb(self) -> int:
         """Of each rank, so far."""
-        grown = min(1.0, (self.done - self.first) / self.ramp) if self.ramp else 1.0
-        return round(self.memory_mb * grown)
+        return round(self.memory_mb * self.grown(self.done))
+
+    def grown(self, done: float) -> float:
+        """The share of its peak memory that it holds after so much work."""
+        return min(1.0, (done - self.first) / self.ramp) if self.ramp else 1.0
+
+    def done_at(self, time: Millis) -> float:
+        return self.done_then + max(0, time - self.since) * self.rate
 
     @property
     def used_cpus(self) -> float:
@@ -71,16 +88,13 @@ class Running(Struct, omit_defaults=True):
     def ranks_on_fullest_node(self) -> int:
         return max(Counter(self.hosts).values()) if len(self.hosts) > 1 else 1
 
-    def memory_on(self, host: str) -> int:
-        return self.memory_mb * self.hosts.count(host)
-
     def catch_up(self, now: Millis) -> Millis:
         """Count the work done by `now`, and return the CPU time that this adds.
 
         It works from `since`, so the result does not depend on how often anyone has looked.
         """
         span = max(0, now - self.since)
-        self.done = min(self.goal, self.done_then + span * self.rate)
+        self.done = min(self.goal, self.done_at(now))
         before, self.record.cpu_time = (
             self.record.cpu_time,
             self.cpu_then + round(span * self.used_cpus),
@@ -94,30 +108,3 @@ class Running(Struct, omit_defaults=True):
 
     def time_of(self, work: float) -> Millis:
         return self.since + max(0, math.ceil((work - self.done_then) / self.rate - 1e-6))
-
-
-class Crowd:
-    """The runs of one job, or of the login node. Each goes at the pace of its fullest pool."""
-
-    def __init__(self) -> None:
-        self.runs: dict[int, Running] = {}
-        self.measured_at: Millis | None = None
-        self._wanted: Counter[str] = Counter()
-
-    def add(self, run: Running) -> list[Running]:
-        """Returns the runs whose pace may have changed, as `remove` does."""
-        self.runs[run.record.id] = run
-        self._wanted.update({claim.pool: claim.wanted for claim in run.claims})
-        return list(self.runs.values()) if self._share(run) < 1 else [run]
-
-    def remove(self, run: Running) -> list[Running]:
-        del self.runs[run.record.id]
-        was_short = self._share(run) < 1
-        self._wanted.subtract({claim.pool: claim.wanted for claim in run.claims})
-        return list(self.runs.values()) if was_short else []
-
-    def pace(self, run: Running) -> float:
-        return run.speed * self._share(run)
-
-    def _share(self, run: Running) -> float:
-        return min(1.0, *(claim.size / self._wanted[claim.pool] for claim in run.claims))

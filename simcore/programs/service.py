@@ -9,9 +9,10 @@ from msgspec import Struct, field, msgpack
 
 from simcore.blobs import Blobs
 from simcore.programs.application import Application
+from simcore.programs.crowd import Crowd
 from simcore.programs.hosts import ClusterHosts
 from simcore.programs.records import Result, Run
-from simcore.programs.running import Crowd, Running
+from simcore.programs.running import Running
 from simcore.programs.table import APPLICATION_COMMAND
 from simcore.shell.fs import Files
 from simcore.shell.kernel import Kernel, Process
@@ -97,10 +98,6 @@ class Programs:
         running = (run.record for run in self.state.running.values())
         return sorted((*self._finished, *running), key=lambda run: run.id)
 
-    def running_in(self, job: int | None) -> list[Running]:
-        crowd = self._crowds.get(job or _LOGIN_NODE)
-        return list(crowd.runs.values()) if crowd else []
-
     def new_record(self, proc: Process, program: str, version: str) -> Run:
         self.state.run_count += 1
         self.state.revision += 1
@@ -130,7 +127,7 @@ class Programs:
         job = run.record.job or _LOGIN_NODE
         self.measure(job)
         self.state.running[run.record.id] = run
-        self._change_pace(job, self._index(run))
+        self._readjust(job, run, self._index(run))
         if run.resident_mb:
             self._crowds[job].measured_at = None
 
@@ -139,7 +136,7 @@ class Programs:
         job = run.record.job or _LOGIN_NODE
         self.measure(job)
         del self.state.running[run.record.id]
-        self._change_pace(job, self._crowds[job].remove(run))
+        self._readjust(job, run, self._crowds[job].remove(run))
         if not self._crowds[job].runs:
             del self._crowds[job]
         self.file(run.record, result, status)
@@ -156,10 +153,14 @@ class Programs:
                 self.state.statuses[pid] = status
                 self.kernel.wake(run_changed(pid))
 
-    def _change_pace(self, job: int, runs: list[Running]) -> None:
+    def _readjust(self, job: int, cause: Running, runs: list[Running]) -> None:
+        """`cause` has started or ended, and so `runs` may go at another pace."""
         for run in runs:
             if (rate := self._crowds[job].pace(run)) != run.rate:
                 run.go_on_at(self.kernel.now, rate)
+                self.kernel.wake(run_changed(run.pids[0]))
+        for memory in cause.memory:
+            for run in self._crowds[job].foresee_shortage(memory, self.kernel.now):
                 self.kernel.wake(run_changed(run.pids[0]))
 
     def measure(self, job: int | None) -> None:

@@ -198,3 +198,21 @@ def test_mistakes_in_an_application_are_named():
         check_application(Application("bad", "100 / cores"))
     with pytest.raises(InputError, match="no parameter speed"):
         with_parameters(builtin_applications()["wave"], {"speed": 2})
+
+
+def test_overcommitted_steps_share_the_one_cpu_of_their_job(student):
+    student.submit("", "for i in 1 2; do srun -O --exact --mem=100 ./amdahl & done; wait")
+    assert [took(run) for run in student.runs] == [60 * SECOND] * 2
+
+
+def test_copies_grow_together_until_the_memory_of_their_job_is_full(student):
+    student.submit("-n 2 -t 200 --mem=20000", "srun ./assemble")
+    assert [(run.result, took(run) // MINUTE) for run in student.runs] == [
+        ("out_of_memory", 30),
+        ("finished", 90),
+    ]
+
+
+def test_a_run_survives_if_its_neighbour_ends_before_memory_is_full(student):
+    student.submit("-n 2 -t 200 --mem=18020", "./amdahl & ./assemble; wait")
+    assert [run.result for run in student.runs] == ["finished", "finished"]

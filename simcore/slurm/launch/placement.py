@@ -125,7 +125,7 @@ def _choose(asked: StepRequest, free: list[Room], whole: dict[str, Room]) -> lis
         room
         for room in free
         if room.name in asked.allowed
-        and (room.cpus or asked.overcommit)
+        and (room.cpus > 0 or asked.overcommit)
         and (asked.exact or room.cpus == whole[room.name].cpus)
     ]
     if len(usable) < asked.nodes or not {room.name for room in usable} >= set(asked.required):
@@ -133,6 +133,7 @@ def _choose(asked: StepRequest, free: list[Room], whole: dict[str, Room]) -> lis
     usable = [room for room in usable if len(room.gpus) >= (asked.gpus_per_node or 0)]
     if len(usable) < asked.nodes:
         return BAD_GRES
+    usable.sort(key=lambda room: room.cpus < whole[room.name].cpus)  # idle nodes first
     usable.sort(key=lambda room: (room.name not in asked.required, not _capacity(asked, room)))
     if sum(_capacity(asked, room) for room in usable[: asked.nodes]) < asked.tasks:
         usable.sort(key=lambda room: (room.name not in asked.required, -_capacity(asked, room)))
@@ -146,7 +147,7 @@ def _choose(asked: StepRequest, free: list[Room], whole: dict[str, Room]) -> lis
     taken: list[Room] = []
     gpus_left = asked.gpus or 0
     for room, tasks in zip(rooms, counts, strict=True):
-        cpus = min(room.cpus, tasks * asked.cpus_per_task) if asked.exact else room.cpus
+        cpus = max(1, min(room.cpus, tasks * asked.cpus_per_task)) if asked.exact else room.cpus
         memory = cpus * (asked.memory_per_cpu or 0) or asked.memory_per_node or 0
         if memory > room.memory and whole[room.name].memory:
             return _NO_MEMORY

@@ -7,6 +7,7 @@ from simcore.cluster.requests import JobRequest
 from simcore.shell.command import Outcome, Step, Task, Wait
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
+from simcore.shell.kernel.loader import search_path
 from simcore.shell.text import decode, encode
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.directives import check_script, read_directives
@@ -67,13 +68,22 @@ class AwaitEnd(Task):
         return max(statuses)
 
 
+def _find_script(proc: Process, name: str) -> str:
+    """In the working folder, else on the PATH. A name that is not found stays as it is."""
+    if name and proc.files.find(name):
+        return submitting.absolute(proc, name)
+    if name and "/" not in name:
+        return next(search_path(proc.files, name, proc.env.get("PATH", "")), name)
+    return name
+
+
 def _read_script(proc: Process, operands: list[str], wrapped: str | None) -> bytes:
     if wrapped is not None:
         if operands:
             raise RejectedError("Script arguments not permitted with --wrap option")
         return encode(f"#!/bin/sh\n# This script was created by sbatch --wrap.\n\n{wrapped}\n")
     try:
-        script = proc.read_all(0 if not operands else submitting.absolute(proc, operands[0]))
+        script = proc.read_all(operands[0] if operands else 0)
     except FsError as error:
         if error.errno is Errno.EISDIR:
             return b""
@@ -107,6 +117,7 @@ def sbatch(proc: Process, words: list[str]) -> Outcome:
     for args in typed:
         apply({}, args.options)
     operands = typed[-1].operands
+    operands[:1] = [_find_script(proc, name) for name in operands[:1]]
     wrapped = next((args["wrap"] for args in typed if "wrap" in args), None)
     script = _read_script(proc, operands, wrapped)
     text = decode(script)
@@ -131,9 +142,7 @@ def sbatch(proc: Process, words: list[str]) -> Outcome:
         base = JobRequest(
             proc.user,
             name=name,
-            command=" ".join([submitting.absolute(proc, operands[0]), *operands[1:]])
-            if operands
-            else "",
+            command=" ".join(operands),
             stdin=options.get("input", ""),
             stdout=options.get("output", ""),
             stderr=options.get("error", ""),

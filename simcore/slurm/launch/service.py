@@ -191,10 +191,17 @@ class Slurm:
     def _end_if_over(self, job_id: int) -> None:
         allocation = self.state.allocations.get(job_id)
         job = self.controller.jobs.get(job_id)
-        if job and allocation and allocation.result is not None:
+        leader = self.controller.jobs.get(job.het_id) if job and job.het_offset else None
+        # Components that stop together are freed together, so that they can be requeued as one.
+        if (
+            job
+            and allocation
+            and allocation.result is not None
+            and not (leader and leader.completing)
+        ):
             self._wind_up(job, allocation)
-        if job and job.het_offset:
-            self._end_if_over(job.het_id)
+        if leader:
+            self._end_if_over(leader.id)
 
     def _job(self, happening: Happening) -> Job:
         job = self.controller.job(happening.job)

@@ -50,7 +50,7 @@ def _component(
     except RefusedError as error:
         raise rejection(error, f"Unable to create step for job {job.id}") from None
     variables = {}
-    for key in ("cpus-per-task", "distribution", "job-name"):
+    for key in ("cpus-per-task", "distribution", "job-name", "ntasks-per-node"):
         if key in options:
             variables[environment.variable_of(key)] = options[key]
     if "label" in options:
@@ -154,6 +154,7 @@ def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> C
     hosts, variables = slurm.controller.layout(job), component.variables
     if proc.env.get("SLURM_JOB_ID") != str(job.id) and (submission := slurm.submission(job)):
         variables |= environment.job_variables(slurm.controller, job, hosts, submission)
+        variables["SLURM_JOB_ID"] = variables["SLURM_JOBID"] = str(job.het_id or job.id)
     one_each = component.asked.tasks <= component.asked.nodes
     variables.setdefault("SLURM_DISTRIBUTION", "cyclic" if one_each else "block")
     cpus = environment.repeated(host.cpus for host in hosts)

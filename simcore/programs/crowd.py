@@ -1,0 +1,57 @@
+"""Runs that share CPUs, GPUs and memory."""
+
+from bisect import bisect_left
+from collections import Counter
+
+from simcore.programs.running import Claim, Running
+from simcore.units import Millis
+
+
+class Crowd:
+    """The runs of one job, or of the login node. Each goes at the pace of its fullest pool."""
+
+    def __init__(self) -> None:
+        self.runs: dict[int, Running] = {}
+        self.measured_at: Millis | None = None
+        self._wanted: Counter[str] = Counter()
+
+    def add(self, run: Running) -> list[Running]:
+        """Returns the runs whose pace may have changed, as `remove` does."""
+        self.runs[run.record.id] = run
+        self._wanted.update({claim.pool: claim.wanted for claim in (*run.claims, *run.memory)})
+        return list(self.runs.values()) if self._share(run) < 1 else [run]
+
+    def remove(self, run: Running) -> list[Running]:
+        del self.runs[run.record.id]
+        was_short = self._share(run) < 1
+        self._wanted.subtract({claim.pool: claim.wanted for claim in (*run.claims, *run.memory)})
+        return list(self.runs.values()) if was_short else []
+
+    def pace(self, run: Running) -> float:
+        return run.speed * self._share(run)
+
+    def foresee_shortage(self, memory: Claim, now: Millis) -> list[Running]:
+        """Doom the run that will be the largest when a pool of memory is full, if it ever is.
+
+        Returns the runs whose fate may have changed.
+        """
+        pool = memory.pool
+        changed = [run for run in self.runs.values() if run.doomed.pop(pool, None) is not None]
+        if self._wanted[pool] <= memory.size:
+            return changed
+        users = [
+            (run, c.wanted) for run in self.runs.values() for c in run.memory if c.pool == pool
+        ]
+
+        def held(time: Millis) -> list[float]:
+            return [peak * run.grown(run.done_at(time)) for run, peak in users]
+
+        times = range(now, max(now, *(run.time_of(run.first + run.ramp) for run, _ in users)) + 1)
+        full = now + bisect_left(times, True, key=lambda time: sum(held(time)) > memory.size)
+        sizes = held(full)
+        victim = users[sizes.index(max(sizes))][0]
+        victim.doomed[pool] = victim.done_at(full)
+        return [*changed, victim]
+
+    def _share(self, run: Running) -> float:
+        return min(1.0, *(claim.size / self._wanted[claim.pool] for claim in run.claims))
