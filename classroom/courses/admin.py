@@ -37,7 +37,7 @@ class MembershipAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_filter = ["role", "status"]
     list_select_related = ["course", "user"]
     search_fields = ["name", "email", "login", "student_id", "user__username", "course__title"]
-    autocomplete_fields = ["course", "user"]
+    raw_id_fields = ["user"]
     fields = ["course", "user", "name", "role", "status", "email", "login", "student_id"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:

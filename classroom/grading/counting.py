@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Prefetch
 
 from classroom.courses.models import Assignment, Terms
+from classroom.courses.rows import update_rows
 from classroom.grading.models import Result, Standing
 from classroom.labs.notify import refresh_labs
 
@@ -65,7 +66,7 @@ def recount(assignment: Assignment, membership_ids: Sequence[int] | None = None)
         for standing in standings.prefetch_related(results)
         if count(standing, standing.moments, terms[standing.membership_id], out_of)
     ]
-    Standing.objects.bulk_update(changed, COUNTED_FIELDS, batch_size=100)
+    update_rows(changed, COUNTED_FIELDS)
     refresh_labs(list(labs.values_list("pk", flat=True)))
 
 

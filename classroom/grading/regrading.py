@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from classroom.background.tasks import in_background
 from classroom.courses.actions import audit, save_assignment
 from classroom.courses.models import Assignment, AuditEntry, ExerciseVersion, Membership
+from classroom.courses.rows import update_rows
 from classroom.grading.counting import COUNTED_FIELDS, TermsByStudent, count
 from classroom.grading.models import Regrade, Result, Standing
 from classroom.grading.recording import GRADED_FIELDS, mark, passed_names
@@ -93,19 +94,8 @@ def _apply_to(
 ) -> None:
     changes = [_regrade(standing, regrade.version, terms) for standing in standings]
     regraded = [s for s, change in zip(standings, changes, strict=True) if not change.failed]
-    # An upsert: bulk_update spends far longer on building its CASE expressions.
-    Result.objects.bulk_create(
-        [result for standing in regraded for result in standing.results.all()],
-        update_conflicts=True,
-        update_fields=GRADED_FIELDS,
-        unique_fields=["id"],
-    )
-    Standing.objects.bulk_create(
-        standings,
-        update_conflicts=True,
-        update_fields=[*COUNTED_FIELDS, "passed"],
-        unique_fields=["id"],
-    )
+    update_rows([result for each in regraded for result in each.results.all()], GRADED_FIELDS)
+    update_rows(standings, [*COUNTED_FIELDS, "passed"])
     AuditEntry.objects.bulk_create(
         AuditEntry(
             course_id=regrade.assignment.course_id,

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from classroom.courses.actions import audit
 from classroom.courses.models import Course, Membership, Section
+from classroom.courses.rows import update_rows
 from classroom.rosters.reading.roster import Person, Roster
 
 IDS = ("canvas_id", "email", "login", "student_id")
@@ -94,12 +95,7 @@ def carry_out(roster: Roster, by: Membership) -> str:
     new = [step.place for step in steps if step.outcome == "new"]
     changed = [step.place for step in steps if step.outcome == "changed"]
     Membership.objects.bulk_create(new)
-    Membership.objects.bulk_create(
-        changed,
-        update_conflicts=True,
-        update_fields=["name", "on_roster", *IDS],
-        unique_fields=["id"],
-    )
+    update_rows(changed, ["name", "on_roster", *IDS])
     names = {name for step in steps for name in step.new_sections}
     sections = [Section(course=course, name=name) for name in sorted(names)]
     Section.objects.bulk_create(sections, ignore_conflicts=True)

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from django.db import transaction
 
-from classroom.authoring.library import save_version
+from classroom.authoring.library import builtin_version, save_version
 from classroom.courses.models import Course
 from classroom.grading.models import Regrade, Result
 from classroom.grading.recording import feedback, record
@@ -198,6 +198,22 @@ def test_a_regrade_keeps_judging_work_by_when_it_was_done(school, student):
     school.post("choose_version", school.assignment, version=version.pk)
     school.post("regrade", school.assignment, Regrade.objects.get())
     assert school.points(student) == 7
+
+
+def test_a_regrade_after_an_injection_does_not_search_for_the_best_again(
+    school, student, monkeypatch
+):
+    school.version = builtin_version("choose-the-size")
+    school.assignment = school.assign("Sizes")
+    school.post("live_assignment", school.assignment, preset="burst", to="everyone")
+    school.type(student, "sbatch -N 1 -t 30:00:00 batch.slurm", "sleep 5d")
+    files = school.version.files
+    files["exercise.yaml"] = files["exercise.yaml"].replace(b"points: 1\n", b"points: 2\n")
+    version = save_version("choose-the-size", files, school.instructor)
+    monkeypatch.setattr("simcore.exercises.best.find_best", lambda *_: pytest.fail("searched"))
+    school.post("choose_version", school.assignment, version=version.pk)
+    [change] = Regrade.objects.get().changes
+    assert change["after"] == change["before"] + 1
 
 
 def test_the_home_page_lists_what_is_due_before_what_is_done(school, student):

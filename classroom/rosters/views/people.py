@@ -147,17 +147,21 @@ def decide_claims(request: SignedInRequest, member: Membership) -> HttpResponse:
     """Each value names the pair that staff saw, so a claim made since is not approved with it."""
     one, refused = request.POST.get("approve"), request.POST.get("refuse")
     shown = set() if one or refused else set(request.POST.getlist("shown"))
-    with transaction.atomic():
-        for claim in open_claims(member.course):
-            if claim.value == refused:
-                _refuse(claim.joiner)
-            elif claim.value == one or (claim.value in shown and not claim.contested):
-                _approve(claim, member)
+    for claim in open_claims(member.course):
+        if claim.value == refused:
+            _refuse(claim.joiner)
+        elif claim.value == one or (claim.value in shown and not claim.contested):
+            _approve(claim, member)
     return redirect("people", member.course_id)
 
 
+@transaction.atomic
 def _approve(claim: Claim, by: Membership) -> None:
     joiner = claim.joiner
+    # A colleague, a second click or a personal code may have taken the row meanwhile.
+    free = Membership.objects.filter(user=None).select_for_update()
+    if claim.row and not free.filter(pk=claim.row.pk):
+        return
     text = _("Approved as %s.") % (claim.row or joiner.claimed_identity)
     audit(by, text, students=[joiner])
     joiner.status = Status.ACTIVE
