@@ -64,10 +64,18 @@ export function ScheduleChart(props: Props) {
   const y = (row: number) =>
     AXIS_HEIGHT + (Math.min(Math.max(row, firstRow), stopRow) - firstRow) * rowHeight;
 
+  /** One CPU of a node would be a hairline, and the student's own jobs must stand out. */
+  function widened([top, bottom]: Span): Span {
+    const least = LABEL_HEIGHT / rowHeight;
+    if (bottom - top >= least || bottom <= firstRow || top >= stopRow) return [top, bottom];
+    const start = Math.max(firstRow, Math.min(top, stopRow - least));
+    return [start, start + least];
+  }
+
   function shape(start: Millis, end: Millis, bands: Span[], labels: string[]) {
     const visible = bands.filter(([top, bottom]) => bottom > firstRow && top < stopRow);
     if (end < from || start > to || !visible.length) return null;
-    const [x0, length] = [x(start), Math.max(x(end) - x(start), 2)];
+    const [x0, length] = [x(start), Math.max(x(end) - x(start), 3)];
     const tall = ([top, bottom]: Span) => y(bottom) - y(top);
 
     // A label goes on the wider side of the line for now, not under it.
@@ -189,7 +197,7 @@ export function ScheduleChart(props: Props) {
           {placed
             .toSorted((a, b) => prominence(a) - prominence(b))
             .map(({ job, start, end, bands }) => {
-              const drawn = shape(start, end, bands, labelsFor(job));
+              const drawn = shape(start, end, job.own ? bands.map(widened) : bands, labelsFor(job));
               const marks = [
                 phase(job),
                 job.own && "own",
@@ -237,16 +245,13 @@ export function Legend({ entries }: { entries: [mark: string, text: string][] })
   );
 }
 
-export function ScheduleLegend() {
-  return (
-    <Legend
-      entries={[
-        ["own", gettext("★ Yours")],
-        ["running", gettext("Running")],
-        ["waiting", gettext("Planned")],
-        ["ended", gettext("Ended")],
-        ["reserved", gettext("Reserved")],
-      ]}
-    />
-  );
+export function ScheduleLegend({ reservations }: { reservations: Reservation[] }) {
+  const entries: [string, string][] = [
+    ["own", gettext("★ Yours")],
+    ["running", gettext("Running")],
+    ["waiting", gettext("Planned")],
+    ["ended", gettext("Ended")],
+  ];
+  if (reservations.length) entries.push(["reserved", gettext("Reserved")]);
+  return <Legend entries={entries} />;
 }

@@ -4,7 +4,7 @@ import { gettext } from "../i18n";
 import type { Lab } from "../page/lab";
 import { useLoaded } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
-import { Loading, Scroller } from "../ui/parts";
+import { Loading, Marked, Scroller } from "../ui/parts";
 import { phase } from "./model";
 import { dependencies, type KnownJob, StateBadge } from "./table";
 
@@ -30,7 +30,9 @@ function WhyWaiting({ lab, job }: Props) {
       <h3>{gettext("Why is it waiting?")}</h3>
       {error ? <p>{error}</p> : !value && <Loading />}
       {value?.sentences.map((sentence) => (
-        <p key={sentence}>{sentence}</p>
+        <p key={sentence}>
+          <Marked text={sentence} />
+        </p>
       ))}
       {value?.suggestions.map(({ text, options }) => (
         <p key={options} class="alert info">
@@ -55,7 +57,15 @@ function WhatHappened({ lab, job }: Props) {
   return (
     <div class="explanation">
       <h3>{job.state === "COMPLETED" ? gettext("How did it go?") : gettext("What went wrong?")}</h3>
-      {value ? <p>{value.verdict}</p> : error ? <p>{error}</p> : <Loading />}
+      {value ? (
+        <p>
+          <Marked text={value.verdict} />
+        </p>
+      ) : error ? (
+        <p>{error}</p>
+      ) : (
+        <Loading />
+      )}
       {value?.usage.map(({ resource, asked, used, share }) => (
         <p key={resource} class="usage">
           <strong>{resources[resource]}</strong>

@@ -10,7 +10,7 @@ import { useTableView } from "./controls";
 import { indices } from "./geometry";
 
 const MOST_CARDS = 16;
-const [SMALLEST_CELL, LARGEST_CELL] = [3, 72];
+const [SMALLEST_CELL, SMALLEST_NAMED_CELL, LARGEST_CELL] = [3, 50, 72];
 const MEBIBYTE = 2 ** 20;
 
 type Kind = "idle" | "mixed" | "allocated" | "unavailable";
@@ -82,7 +82,7 @@ function NodeGrid({ layout, runs }: Props) {
   const columns = () => Math.max(1, Math.floor(width / cell));
   while (cell > SMALLEST_CELL && Math.ceil(count / columns()) * cell > height) cell--;
   const side = cell - Math.max(1, Math.round(cell / 10));
-  const labelled = cell >= 50;
+
   const corner = (node: number) =>
     [(node % columns()) * cell + 1, Math.floor(node / columns()) * cell + 1] as const;
   const square = (node: number, share = 1) =>
@@ -106,7 +106,7 @@ function NodeGrid({ layout, runs }: Props) {
         <svg
           width={columns() * cell}
           height={Math.ceil(count / columns()) * cell}
-          class={labelled ? "labelled" : cell < 8 ? "fine" : ""}
+          class={cell < 8 ? "fine" : ""}
           role="img"
           aria-label={gettext("One square for each node")}
           onPointerMove={point}
@@ -123,7 +123,7 @@ function NodeGrid({ layout, runs }: Props) {
             class="unavailable"
             d={path(["unavailable"], (node) => square(node) + cross(node))}
           />
-          {labelled &&
+          {cell >= SMALLEST_NAMED_CELL &&
             layout.names.map((name, node) => (
               <text key={name} x={corner(node)[0] + side / 2} y={corner(node)[1] + side / 2}>
                 {name.slice(-Math.floor(side / 6.5))}

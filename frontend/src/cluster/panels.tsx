@@ -70,7 +70,7 @@ export function SchedulePanel({ lab }: { lab: Lab }) {
   const partitions = Object.keys(layout.partitions);
   const tools = (
     <>
-      {!asTable && <ScheduleLegend />}
+      {!asTable && <ScheduleLegend reservations={reservations} />}
       <div class="actions">
         {!asTable && partitions.length > 1 && (
           <select

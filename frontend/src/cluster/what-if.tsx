@@ -34,7 +34,7 @@ function SideBySide({ layout, original, changed }: Comparison) {
   return (
     <>
       <div class="toolbar">
-        {!asTable && <ScheduleLegend />}
+        {!asTable && <ScheduleLegend reservations={original.reservations} />}
         <div class="actions">
           {!asTable && buttons}
           {tableButton}

@@ -19,6 +19,7 @@ import {
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { styleNonce } from "../nonce";
+import { isScript } from "./directives";
 
 const batchScript: typeof shell = {
   ...shell,
@@ -64,8 +65,7 @@ const theme = EditorView.theme({
 function language(path: string, text: string): Extension {
   if (path.endsWith(".py")) return StreamLanguage.define(python);
   if (/\.ya?ml$/.test(path)) return StreamLanguage.define(yaml);
-  const isScript = !text || text.startsWith("#!") || /\.(sh|slurm|sbatch|job|bashrc)$/.test(path);
-  return isScript ? StreamLanguage.define(batchScript) : [];
+  return !text || isScript(path, text) ? StreamLanguage.define(batchScript) : [];
 }
 
 /** What every editor on the site has. Tab is left to move the focus. */

@@ -52,8 +52,12 @@ function occurrences(script: string, field: Field): Found[] {
   );
 }
 
-export function isJobScript(path: string, script: string): boolean {
-  return /\.(slurm|sbatch|job|sh)$/.test(path) || /^#SBATCH\s/m.test(script);
+export function isJobScript(path: string, text: string): boolean {
+  return /\.(slurm|sbatch|job)$/.test(path) || /^#SBATCH\s/m.test(text);
+}
+
+export function isScript(path: string, text: string): boolean {
+  return isJobScript(path, text) || path.endsWith(".sh") || text.startsWith("#!");
 }
 
 /** As with sbatch, the last of several wins. */

@@ -5,10 +5,10 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { gettext } from "../i18n";
 import type { Mark } from "../lab/messages";
 import type { Lab } from "../page/lab";
-import { Scroller } from "../ui/parts";
+import { Marked, Scroller } from "../ui/parts";
 import type { Buffer } from "./buffer";
 import { editorState } from "./code-editor";
-import { isJobScript } from "./directives";
+import { isScript } from "./directives";
 import { RequestForm } from "./request-form";
 
 const LINT_DELAY_MS = 500;
@@ -25,7 +25,7 @@ function marksFromLab(
   async function diagnose({ state: { doc } }: EditorView): Promise<Diagnostic[]> {
     const text = doc.toString();
     const reply =
-      isJobScript(buffer.path, text) && text
+      isScript(buffer.path, text) && text
         ? await session.ask({ type: "lint_script", text }).catch(() => undefined)
         : undefined;
     const marks = reply?.marks ?? [];
@@ -38,7 +38,7 @@ function marksFromLab(
   return session.offers("lint") ? linter(diagnose, { delay: LINT_DELAY_MS }) : [];
 }
 
-export function Editor({ lab, buffer }: { lab: Lab; buffer: Buffer }) {
+export function Editor({ lab, buffer, withForm }: { lab: Lab; buffer: Buffer; withForm: boolean }) {
   const host = useRef<HTMLDivElement>(null);
   const [view] = useState(
     () =>
@@ -97,16 +97,14 @@ export function Editor({ lab, buffer }: { lab: Lab; buffer: Buffer }) {
             <Scroller title={gettext("What sbatch would misread")}>
               {marks.map(({ line, severity, message }) => (
                 <p key={`${line} ${message}`} class={`alert ${severity}`}>
-                  <strong>{gettext("Line %(line)s:", { line })}</strong> {message}
+                  <strong>{gettext("Line %(line)s:", { line })}</strong> <Marked text={message} />
                 </p>
               ))}
             </Scroller>
           )}
         </div>
       </div>
-      {editable && isJobScript(buffer.path, text) && (
-        <RequestForm script={text} onEdit={(changes) => view.dispatch({ changes })} />
-      )}
+      {withForm && <RequestForm script={text} onEdit={(changes) => view.dispatch({ changes })} />}
     </div>
   );
 }

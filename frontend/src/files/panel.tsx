@@ -2,9 +2,10 @@ import { useEffect, useState } from "preact/hooks";
 import { gettext } from "../i18n";
 import type { Lab } from "../page/lab";
 import { Icon, IconButton } from "../ui/icon";
-import { Empty, Loading, Problem } from "../ui/parts";
+import { Empty, Loading, Problem, Toggle } from "../ui/parts";
 import type { Buffer } from "./buffer";
 import { baseName } from "./bytes";
+import { isJobScript, isScript } from "./directives";
 import { Editor } from "./editor";
 import { download, upload } from "./transfer";
 import { FileTree } from "./tree";
@@ -82,6 +83,8 @@ function OpenFile({ lab, buffer }: Props) {
 
   const base = buffer.base.value;
   const editable = session.canAct.value && buffer.writable.value && !buffer.binary.value;
+  const [formWanted, setFormWanted] = useState<boolean>();
+  const withForm = editable && (formWanted ?? isJobScript(buffer.path, buffer.text.value));
   const needsSaving = buffer.dirty.value || base?.version === "";
   async function saveAndClose() {
     if (needsSaving && !(await buffer.save())) return;
@@ -114,6 +117,9 @@ function OpenFile({ lab, buffer }: Props) {
           />
           {editable && (
             <>
+              {(withForm || isScript(buffer.path, buffer.text.value)) && (
+                <Toggle title={gettext("Form")} on={withForm} onChange={setFormWanted} />
+              )}
               <button
                 type="button"
                 class="button small"
@@ -140,7 +146,7 @@ function OpenFile({ lab, buffer }: Props) {
           <p>{gettext("It cannot be edited here, but you can download it.")}</p>
         </Empty>
       ) : base ? (
-        <Editor key={buffer.path} lab={lab} buffer={buffer} />
+        <Editor lab={lab} buffer={buffer} withForm={withForm} />
       ) : (
         !buffer.problem.value && <Loading />
       )}

@@ -4,7 +4,7 @@ import { moment } from "../format";
 import { gettext } from "../i18n";
 import type { JobChanged } from "./messages";
 
-const MOST_SHOWN = 3;
+const MOST_SHOWN = 4;
 
 export interface Notice {
   /** A notice replaces an earlier one with the same key. */
@@ -21,9 +21,14 @@ export class Notices {
 
   add(notice: Notice): void {
     const all = [...this.shown.value.filter(({ key }) => key !== notice.key), notice];
-    const newest = (lasting: boolean) =>
-      all.filter((each) => Boolean(each.lasting) === lasting).slice(-MOST_SHOWN);
-    this.shown.value = [...newest(true), ...newest(false)];
+    // One skip can bring dozens. Messages and failures are the last to make room.
+    const weight = ({ lasting, tone }: Notice) =>
+      lasting ? 2 : Number(tone === "warning" || tone === "danger");
+    const kept = all
+      .slice(0, -1)
+      .sort((a, b) => weight(a) - weight(b))
+      .slice(1 - MOST_SHOWN);
+    this.shown.value = all.filter((each) => each === notice || kept.includes(each));
   }
 
   report(tone: Notice["tone"], text: string): void {

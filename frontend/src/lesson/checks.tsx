@@ -6,18 +6,7 @@ import type { Session } from "../lab/session";
 import { post } from "../page/post";
 import { submitting } from "../ui/hooks";
 import { Icon } from "../ui/icon";
-import { Loading } from "../ui/parts";
-
-/** Text in which `backticks` mark code. */
-function Marked({ text }: { text: string }) {
-  return (
-    <>
-      {text
-        .split(/`([^`]+)`/)
-        .map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}
-    </>
-  );
-}
+import { Loading, Marked } from "../ui/parts";
 
 function AnswerForm({ session, question }: { session: Session; question: Question }) {
   const { name, prompt, tries_left, given, locked } = question;

@@ -5,7 +5,7 @@ import { IconButton } from "../ui/icon";
 import { Loading, Problem } from "../ui/parts";
 import { type Tab, Tabs } from "../ui/tabs";
 import type { Lab, View } from "./lab";
-import { dockOpen } from "./preferences";
+import { DOCK_HEIGHTS, dockHeight, dockOpen } from "./preferences";
 
 const cluster = () => import("../cluster/panels");
 const LOADERS: Record<View, () => Promise<ComponentType<{ lab: Lab }>>> = {
@@ -46,9 +46,10 @@ export function Dock({ lab }: { lab: Lab }) {
         title: gettext("Rewind"),
       },
   ];
+  const large = dockHeight.value >= DOCK_HEIGHTS.large;
   const [open, view] = [dockOpen.value, lab.view.value];
   return (
-    <section class={open ? `dock open ${view}-view` : "dock"} aria-label={gettext("Panels")}>
+    <section class={open ? "dock open" : "dock"} aria-label={gettext("Panels")}>
       <div class="dock-bar">
         <Tabs
           label={gettext("Panels")}
@@ -56,6 +57,15 @@ export function Dock({ lab }: { lab: Lab }) {
           chosen={open ? view : null}
           onChoose={(name) => lab.show(name)}
         />
+        {open && (
+          <IconButton
+            icon={large ? "shrink" : "enlarge"}
+            label={large ? gettext("Shrink the panel") : gettext("Enlarge the panel")}
+            onClick={() => {
+              dockHeight.value = DOCK_HEIGHTS[large ? "usual" : "large"];
+            }}
+          />
+        )}
         <IconButton
           icon={open ? "down" : "up"}
           label={open ? gettext("Close the panel") : gettext("Open the panel")}

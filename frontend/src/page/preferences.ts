@@ -13,5 +13,6 @@ export const lessonShown = preference("lesson-shown", true);
 export const tourSeen = preference("tour-seen", false);
 export const dockOpen = preference("dock-open", true);
 /** Shares of the window, in per cent. */
-export const dockHeight = preference("dock-height", 44);
+export const DOCK_HEIGHTS = { usual: 44, large: 72 };
+export const dockHeight = preference("dock-height", DOCK_HEIGHTS.usual);
 export const lessonWidth = preference("lesson-width", 30);

@@ -4,6 +4,8 @@ const PATHS = {
   close: "M6 6l12 12M18 6 6 18",
   down: "m6 9 6 6 6-6",
   download: "M12 4v11m-5-4 5 5 5-5M5 20h14",
+  enlarge: "M14 4h6v6M20 4l-6 6M10 20H4v-6M4 20l6-6",
+  shrink: "M20 10h-6V4M14 10l6-6M4 14h6v6M10 14l-6 6",
   file: "M6 3h8l5 5v13H6zM13 3v6h6",
   folder: "M3 5h6l2 3h10v11H3z",
   graph: "M3 9h5v6H3zM16 3h5v6h-5zM16 15h5v6h-5zM8 12h4m4-6h-4v12h4",

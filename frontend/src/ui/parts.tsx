@@ -108,3 +108,14 @@ export function Dialog({
     </dialog>
   );
 }
+
+/** Text in which `backticks` mark code. */
+export function Marked({ text }: { text: string }) {
+  return (
+    <>
+      {text
+        .split(/`([^`]+)`/)
+        .map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}
+    </>
+  );
+}
