@@ -70,6 +70,7 @@ def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     session = Session(setup.user, TIME_ZERO, start, setup.hidden, setup.sheet)
     session.watches_files = setup.watches_files
     lab = Lab(world, session)
+    world.controller.accounts.choose(setup.user, "", "")  # so that sshare knows the student
     world.agenda.add_load(setup.load, TIME_ZERO)
     world.agenda.add_bookings(list(setup.bookings))
     for number, (at, injection) in enumerate(setup.events, 1):
