@@ -5,7 +5,7 @@ import type { Lab } from "../page/lab";
 import { useLoaded } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
 import { Loading, Marked, Scroller } from "../ui/parts";
-import { phase } from "./model";
+import { failed, phase } from "./model";
 import { dependencies, type KnownJob, StateBadge } from "./table";
 
 interface Props {
@@ -56,7 +56,7 @@ function WhatHappened({ lab, job }: Props) {
   };
   return (
     <div class="explanation">
-      <h3>{job.state === "COMPLETED" ? gettext("How did it go?") : gettext("What went wrong?")}</h3>
+      <h3>{failed(job) ? gettext("What went wrong?") : gettext("How did it go?")}</h3>
       {value ? (
         <p>
           <Marked text={value.verdict} />

@@ -9,6 +9,11 @@ export function phase({ state }: Pick<Job, "state">): Phase {
   return WAITING.test(state) ? "waiting" : RUNNING.test(state) ? "running" : "ended";
 }
 
+/** Ended in a way that its owner did not ask for. */
+export function failed(job: Pick<Job, "state">): boolean {
+  return phase(job) === "ended" && !/^(COMPLETED|CANCELLED)/.test(job.state);
+}
+
 /** `runs`, with each of `changed` replacing what they said of its nodes. */
 export function overlay(runs: NodeRun[], changed: NodeRun[]): NodeRun[] {
   const byNode: NodeRun[] = [];

@@ -3,7 +3,7 @@ import { duration, moment, nodeNames } from "../format";
 import { gettext } from "../i18n";
 import type { Job, JobView, Reservation } from "../lab/messages";
 import { Table } from "../ui/parts";
-import { phase } from "./model";
+import { failed, phase } from "./model";
 
 const PAGE = 200;
 
@@ -11,8 +11,7 @@ const PAGE = 200;
 export type KnownJob = Job & Partial<JobView>;
 
 export function StateBadge({ job }: { job: Job }) {
-  const ended =
-    job.state === "COMPLETED" ? "success" : job.state.startsWith("CANCELLED") ? "" : "danger";
+  const ended = failed(job) ? "danger" : job.state === "COMPLETED" ? "success" : "";
   return (
     <span class={`badge ${{ waiting: "warning", running: "info", ended }[phase(job)]}`}>
       {job.state}

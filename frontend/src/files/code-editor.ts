@@ -18,6 +18,7 @@ import {
   lineNumbers,
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
+import { gettext } from "../i18n";
 import { styleNonce } from "../nonce";
 import { isScript } from "./directives";
 
@@ -79,6 +80,19 @@ export function editorState(path: string, text: string, extensions: Extension): 
       // A file's Windows line ends stay in sight, since sbatch refuses them; a paste adds none.
       EditorState.lineSeparator.of("\n"),
       EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r\n?/g, "\n")),
+      EditorState.phrases.of({
+        Find: gettext("Find"),
+        Replace: gettext("Replace"),
+        next: gettext("next"),
+        previous: gettext("previous"),
+        all: gettext("all"),
+        "match case": gettext("match case"),
+        regexp: gettext("regexp"),
+        "by word": gettext("by word"),
+        replace: gettext("replace"),
+        "replace all": gettext("replace all"),
+        close: gettext("Close"),
+      }),
       EditorView.lineWrapping,
       lineNumbers(),
       history(),

@@ -79,7 +79,10 @@ function OpenFile({ lab, buffer }: Props) {
   const listed = session.panels.files.value.get(buffer.path);
   // The tree reports changes under the home folder; elsewhere any step may have made one.
   const changed = listed?.kind === "file" ? listed.version : session.revision.value;
-  useEffect(() => void buffer.refresh(), [changed, session.connection.status.value]);
+  useEffect(
+    () => void buffer.refresh(),
+    [changed, session.standing.value?.attempt, session.connection.status.value],
+  );
 
   const base = buffer.base.value;
   const editable = session.canAct.value && buffer.writable.value && !buffer.binary.value;
@@ -88,8 +91,7 @@ function OpenFile({ lab, buffer }: Props) {
   const needsSaving = buffer.dirty.value || base?.version === "";
   async function saveAndClose() {
     if (needsSaving && !(await buffer.save())) return;
-    workspace.close(buffer);
-    lab.focusTerminal();
+    lab.finishEditing(buffer);
   }
   function saveOnShortcut(event: KeyboardEvent) {
     if (event.key !== "s" || event.altKey || !(event.ctrlKey || event.metaKey)) return;

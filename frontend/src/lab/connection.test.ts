@@ -88,3 +88,10 @@ test("being signed out stops the retries and fails the queries", async () => {
   vi.advanceTimersByTime(60_000);
   expect([connection.status.value, sockets.length]).toEqual(["stopped", 1]);
 });
+
+test("an input too large for the socket is refused here, and blocks nothing", async () => {
+  const { connection, type, socket } = open();
+  expect(await connection.send({ type: "line", text: "é".repeat(2_000_000) })).toBe(false);
+  type(1);
+  expect(socket.sent.slice(1)).toMatchObject([{ seq: 1, input: { text: "ls" } }]);
+});

@@ -9,7 +9,8 @@ const PING_MS = 20_000;
 const PONG_MS = 10_000;
 const RETRY_MS = [250, 500, 1000, 2000];
 const FINAL_CLOSE_CODES = [4400, 4403];
-// Below the server's limits on what may be unanswered.
+// Below the server's limits on a message and on what may be unanswered.
+const MESSAGE_BYTES = 3_000_000;
 const WINDOW_MESSAGES = 200;
 const WINDOW_CHARACTERS = 3_000_000;
 
@@ -69,6 +70,12 @@ export class Connection implements Link {
   }
 
   private request(kind: Request["kind"], body: Input | Query): Promise<object | undefined> {
+    // The server would close the socket on it, and again at every resend.
+    if (new TextEncoder().encode(JSON.stringify(body)).length > MESSAGE_BYTES) {
+      const refusal = { seq: 0, error: gettext("That is too long to send.") };
+      if (kind === "input") this.onUpdate({ type: "update", refused: [refusal] });
+      return Promise.resolve(refusal);
+    }
     return new Promise((settle) => {
       this.requests.push({ kind, body, sentSize: 0, settle });
       this.flush();

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { phase } from "../cluster/model";
+import { failed, phase } from "../cluster/model";
 import { moment } from "../format";
 import { gettext } from "../i18n";
 import type { JobChanged } from "./messages";
@@ -57,7 +57,7 @@ export class Notices {
         text: gettext("Job %(job)s started at %(time)s.", { ...values, time: moment(job.start) }),
       });
     } else {
-      const tone = job.state === "COMPLETED" ? "success" : "warning";
+      const tone = failed(job) ? "warning" : job.state === "COMPLETED" ? "success" : "info";
       this.add({
         ...notice,
         tone,

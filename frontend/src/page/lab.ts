@@ -1,5 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
 import { phase } from "../cluster/model";
+import type { Buffer } from "../files/buffer";
 import { Workspace } from "../files/workspace";
 import type { Panel } from "../lab/messages";
 import type { Config } from "../lab/protocol";
@@ -34,6 +35,8 @@ export class Lab {
     [...this.session.ownJobs.value.values()].some((job) => phase(job) !== "ended"),
   );
 
+  private beforeEditing: { view: View; open: boolean } | undefined;
+
   constructor(config: Config) {
     this.session = new Session(config);
     this.console = attach(this.emulator, this.session);
@@ -61,7 +64,20 @@ export class Lab {
 
   edit(path: string): void {
     this.workspace.open(path);
+    if (this.view.value !== "files" || !dockOpen.value)
+      this.beforeEditing = { view: this.view.value, open: dockOpen.value };
     this.show("files");
+  }
+
+  /** Back to the terminal and, after the last file, to the panel that the editor replaced. */
+  finishEditing(buffer: Buffer): void {
+    this.workspace.close(buffer);
+    if (this.beforeEditing && !this.workspace.active.value) {
+      this.view.value = this.beforeEditing.view;
+      dockOpen.value = this.beforeEditing.open;
+      this.beforeEditing = undefined;
+    }
+    this.focusTerminal();
   }
 
   inspect(job: number): void {

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { phase } from "../cluster/model";
+import { failed, phase } from "../cluster/model";
 import { gettext } from "../i18n";
 import type { JobChanged } from "../lab/messages";
 import type { Notice } from "../lab/notices";
@@ -51,8 +51,9 @@ export function Banner({ session }: { session: Session }) {
 
 function followUp(job: JobChanged, session: Session): string {
   if (phase(job) === "waiting" && session.offers("why")) return gettext("Why?");
-  const failed = phase(job) === "ended" && job.state !== "COMPLETED";
-  return failed && session.offers("diagnosis") ? gettext("What went wrong?") : gettext("Details");
+  return failed(job) && session.offers("diagnosis")
+    ? gettext("What went wrong?")
+    : gettext("Details");
 }
 
 function Toast({ lab, notice }: { lab: Lab; notice: Notice }) {

@@ -5,6 +5,7 @@ import type { Screen } from "./screen";
 import { CLEAR, inColumns, START_AFRESH, transcript } from "./transcript";
 
 const TYPED_AHEAD_SHOWN = 5;
+const ABANDONED_SHOWN = 2000;
 const COMPLETION_PATIENCE_MS = 3000;
 /** After these, only the shell knows what its history holds. */
 const REWRITES_HISTORY = /!|^\^|^\s|\bhistory\b/;
@@ -102,7 +103,10 @@ export class Console {
   private signal(key: string): boolean {
     if (key === control("c")) {
       this.sent = [];
-      void this.link.send({ type: "interrupt", abandoned: this.readline.take() });
+      void this.link.send({
+        type: "interrupt",
+        abandoned: [...this.readline.take()].slice(0, ABANDONED_SHOWN).join(""),
+      });
     } else if (key === control("z")) void this.link.send({ type: "suspend" });
     else return false;
     return true;
