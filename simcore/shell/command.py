@@ -141,7 +141,7 @@ class Command:
         except (OptionError, UsageError) as error:
             proc.error(str(error))
             if self.hint:
-                proc.write(self.hint.format(name=proc.name) + "\n", 2)
+                proc.write(self.hint.format(name=proc.signature) + "\n", 2)
             return self.usage_status
 
     def option_lines(self) -> Iterator[tuple[str, str]]:
@@ -193,6 +193,10 @@ class CommandTable:
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in sorted(self._modules) if name[0] != ".")
+
+    def is_everyday(self, name: str) -> bool:
+        module = self._modules.get(name, "")
+        return module.startswith("simcore.shell.commands.") and not module.endswith(".absent")
 
     def working(self) -> list[str]:
         """Without those that only explain why they cannot exist here."""

@@ -47,7 +47,7 @@ def has_magic(pattern: str) -> bool:
 def _bracket(pattern: str, at: int) -> tuple[str, int] | None:
     negated = pattern[at : at + 1] in ("!", "^")
     first = at = at + negated
-    choices = []
+    choices: list[str] = []
     if pattern.find("]", at, at + _MAX_BRACKET) < 0:
         return None
     while item := _BRACKET_ITEM.match(pattern, at, first + _MAX_BRACKET):

@@ -110,6 +110,8 @@ class Printf:
         if kind and kind in "eEfFgG":
             return self._real(kind, flags, width, 6 if precision < 0 else min(precision, 1000))
         text = self._text(kind, directive[0])
+        if self._stopped and kind != "b":
+            return ""
         if precision >= 0:
             text = decode(encode(text)[:precision])
         padding = " " * (width - len(encode(text))) if width else ""

@@ -29,6 +29,7 @@ def small_allowances(monkeypatch):
         "x=$(printf %9999s); [[ ${x// /a}b == +(+(a))c ]]",
         "echo " + "$(" * 100 + ")" * 100,
         "PROMPT_COMMAND='while :; do :; done'",
+        "PS4='$(set -x; :)'; set -x; :",
         "PS1='$(while :; do :; done)'",
     ],
 )

@@ -44,6 +44,8 @@ def _disarm_hooks(sh: Shell) -> None:
     for frame in sh.frames:
         sh.traps.pop(frame.trap, None)
     sh.proc.signals.clear()
+    if sh.values.get("PS4") != "+ ":
+        sh.options.pop("xtrace", None)
     listen(sh)
     if (reader := sh.frames[0].reader) and reader.stage == "announced":
         sh.values |= {"PROMPT_COMMAND": "", "PS1": DEFAULT_PROMPT, "PS2": "> "}

@@ -4,7 +4,7 @@ from functools import partial
 
 from simcore.shell.bash import frames, traps
 from simcore.shell.bash.code import Invoke
-from simcore.shell.bash.errors import ShellExit
+from simcore.shell.bash.errors import ShellError, ShellExit
 from simcore.shell.bash.execution import become, explain_failure, load_program, search_path_of
 from simcore.shell.bash.state import Looping, Scope, Shell
 from simcore.shell.builtins.table import (
@@ -44,7 +44,7 @@ def _status_from(sh: Shell, name: str, words: list[str]) -> int:
         sh.report(f"{name}: {words[0]}: numeric argument required")
         return 2
     if len(words) > 1:
-        raise BuiltinError("too many arguments")
+        raise ShellError(f"{name}: too many arguments")
     return status & 255
 
 

@@ -29,6 +29,7 @@ def standard_tree(blobs: Blobs, user: str, now: Millis, home_bytes: int = HOME_B
     root = Files(fs)
     for path in ("/dev", "/etc", "/home", "/opt", "/proc", "/scratch", "/usr", "/var"):
         root.mkdir(path)
+    root.mkdir("/root", 0o700)
     root.mkdir("/tmp").source = "tmp"
     root.mkdir("/usr/bin").source = "commands"
     root.mkdir("/dev/fd").source = "descriptors"
@@ -38,6 +39,9 @@ def standard_tree(blobs: Blobs, user: str, now: Millis, home_bytes: int = HOME_B
         device.kind, device.source = Kind.DEVICE, source
     for path in _GENERATED:
         root.write(path, b"", mode=0o444).source = path.rpartition("/")[2]
+    root.mkdir("/etc/profile.d")
+    for name in ("profile", "bashrc", "profile.d/modules.sh", "profile.d/lmod.sh"):
+        root.write(f"/etc/{name}", b"# `module` is always set up on this cluster.\n")
     root.write("/etc/os-release", _OS_RELEASE)
     root.write("/etc/passwd", b"root:x:0:0:root:/root:/bin/bash\n")
     add_user(fs, user, home_bytes)

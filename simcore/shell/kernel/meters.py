@@ -47,7 +47,7 @@ class Meters(Struct):
     condemned: list[int] = []
 
     def new_line(self) -> None:
-        self.line = self.shared = 0
+        self.line, self.shared, self.condemned = 0, 0, []
 
     def delay_for(self, proc: Process, fuel: int) -> Millis:
         """Charge the process's job, and say how much simulated time its computing has taken."""

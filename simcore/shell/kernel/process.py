@@ -130,6 +130,11 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
         return self.argv[0].rpartition("/")[2]
 
     @property
+    def signature(self) -> str:
+        """What its messages start with: GNU's tools say how they were called, path and all."""
+        return self.argv[0] if self.kernel.commands.is_everyday(self.program) else self.name
+
+    @property
     def now(self) -> Millis:
         return self.kernel.now
 
@@ -179,7 +184,7 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
 
     def error(self, message: str) -> None:
         """Write `NAME: message` to standard error, if that can be done."""
-        self.warn(f"{self.name}: {message}\n")
+        self.warn(f"{self.signature}: {message}\n")
 
     def warn(self, text: str) -> None:
         try:
