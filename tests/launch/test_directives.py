@@ -68,6 +68,10 @@ def test_lint_names_the_line_of_each_problem():
     ]  # fmt: skip
 
 
+def test_lint_names_lone_carriage_returns():
+    assert "Mac line ends" in lint("#!/bin/bash\rhostname\r")[0].message
+
+
 def test_lint_passes_a_good_script_with_switched_off_lines():
     assert lint("#!/bin/bash\n#SBATCH -n 2 # two\n##SBATCH --mem=1G\nsrun hostname\n") == []
 

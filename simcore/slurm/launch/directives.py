@@ -134,6 +134,8 @@ def lint(script: str) -> list[Problem]:
     """What sbatch would refuse, and the directives that it would not obey as they were meant."""
     problems = [Problem(1, _DOS_REPAIR)] if "\r\n" in script else []
     script = script.replace("\r\n", "\n")
+    if "\r" in script.partition("\n")[0]:
+        return [Problem(1, "The file has old Mac line ends. Repair it with: tr '\\r' '\\n'")]
     try:
         check_script(script)
     except RejectedError as error:
