@@ -50,3 +50,8 @@ def test_memory_is_shown_in_the_largest_unit_that_is_exact(typed, shown):
 
 def test_a_job_id_may_name_tasks_and_a_step():
     assert parse_job_id("7_[1-3,8].batch") == JobId(7, (range(1, 4), range(8, 9)), None, "batch")
+
+
+def test_an_unknown_unit_is_blamed_on_its_number():
+    with pytest.raises(DateError, match=r"\(pos=4\): now\+1h$"):
+        parse_date("now+1h", NOW)

@@ -59,6 +59,8 @@ def parse_date(text: str, now: Millis, *, past: bool = False) -> Millis:
             clock = _NAMED_HOURS[word] * HOUR
         elif word:
             day = today + (DAY if word == "tomorrow" else 0)
+        elif part["count"] and text[part.end() :][:1].isalpha():
+            raise DateError(text, part.start("count") + 1)
         elif part["now"]:
             shift = int(part["count"] or 0) * _UNITS[(part["unit"] or "second").lower()]
             days, clock = divmod(now - now % SECOND + shift, DAY)

@@ -120,7 +120,7 @@ def _queued(row: JobRow) -> Json:
         "eligible_time": _seconds(row.eligible()),
         "end_time": _seconds(row.end()),
         "excluded_nodes": asked.exclude,
-        "exit_code": wait_status(job.exit_code, job.exit_signal),
+        "exit_code": wait_status(*row.exit()),
         "features": asked.constraint,
         "federation_origin": "",
         "federation_siblings_active": "",

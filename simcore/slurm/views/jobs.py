@@ -269,6 +269,13 @@ class JobRow:
             return []
         return [step for step in self.view.slurm.steps(job.id) if step.restart == job.restarts]
 
+    def exit(self) -> tuple[int, int]:
+        """The code and signal. Unlike sacct, these tell how a stopped script died."""
+        job = self.job
+        stopped = job.state in (JobState.TIMEOUT, JobState.CANCELLED)
+        scripts = (step for step in (self.steps() if stopped else ()) if step.id == BATCH_STEP)
+        return next(((s.exit_code, s.signal) for s in scripts), (job.exit_code, job.exit_signal))
+
     def running_steps(self) -> list[Step]:
         return [step for step in self.steps() if step.end is None]
 

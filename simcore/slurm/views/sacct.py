@@ -71,7 +71,7 @@ class _Window(NamedTuple):
 @slurm_command(
     "sacct",
     "show the accounting records of jobs",
-    usage="[options]\n\tUse --help for help",
+    usage="[options]",
     manual=_MANUAL,
     hint="",
     options=[

@@ -1,5 +1,6 @@
 """scontrol: show and change what the controller holds."""
 
+import re
 import shlex
 from collections.abc import Callable
 from functools import partial
@@ -30,6 +31,7 @@ from simcore.slurm.views.view import (
 )
 
 Handler = Callable[[View, list[str]], int]
+_AFTER_LAST_BRACKET = re.compile(r"\][^,\s\[\]]+(?![^,\s])")
 
 _MANUAL = """\
     scontrol show job [ID]           everything about a job; -d adds its CPUs and GPUs
@@ -56,9 +58,10 @@ Operators can also:
 
 
 def _show_hostnames(view: View, text: str | None) -> int:
-    env = view.proc.env
-    text = text or env.get("SLURM_JOB_NODELIST") or env.get("SLURM_NODELIST")
-    if text:
+    text = text or view.proc.env.get("SLURM_NODELIST")
+    if text and _AFTER_LAST_BRACKET.search(text):
+        view.proc.warn(f"Invalid hostlist: {text}\n")
+    elif text:
         view.proc.write("".join(f"{name}\n" for name in view.hosts(text)))
     else:
         view.warn("host list is empty")

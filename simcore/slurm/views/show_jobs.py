@@ -60,6 +60,7 @@ def show_jobs(view: View, name: str | None) -> int:
 
 def _identity(row: JobRow) -> Iterator[str]:
     job, request, uid = row.job, row.job.request, row.view.uid(row.job.user)
+    code, signal = row.exit()
     words = [f"JobId={job.id}"]
     if job.array_id:
         words += [f"ArrayJobId={job.array_id}", f"ArrayTaskId={row.tasks()}"]
@@ -77,7 +78,7 @@ def _identity(row: JobRow) -> Iterator[str]:
     )
     yield (
         f"Requeue={int(row.requeues())} Restarts={job.restarts} BatchFlag={int(request.batch)} "
-        f"Reboot=0 ExitCode={job.exit_code}:{job.exit_signal}"
+        f"Reboot=0 ExitCode={code}:{signal}"
     )
     if "details" in row.view.args:
         yield "DerivedExitCode={}:{}".format(*worst_exit(row.steps()))

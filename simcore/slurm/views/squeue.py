@@ -127,10 +127,9 @@ def _report(view: View) -> int:
             raise failure("slurm_load_jobs error: Invalid job id specified")
     for passes in filters:
         jobs = list(filter(passes, jobs))
-    # Where the sort keys tie, Slurm puts the newest job first, except among equal start times.
-    order = view.setting("sort", "SQUEUE_SORT") or "S" * ("start" in args)
-    jobs.sort(key=lambda job: job.id, reverse="S" not in order and "N" not in order)
     rows = [JobRow(view, job) for job in jobs]
+    by_start = "S" in (view.setting("sort", "SQUEUE_SORT") or "S" * ("start" in args))
+    rows.sort(key=JobRow.id_order if by_start else _tie_order)
     if named:
         rows = [row for row in rows if _narrow(row, named)]
     view.print_date()
@@ -140,8 +139,14 @@ def _report(view: View) -> int:
         _print(view, _arranged(view, rows), JOB_FIELDS, _START, "S")
     else:
         layout = _LONG if "long" in args else _DEFAULT
-        _print(view, _arranged(view, rows), JOB_FIELDS, layout, "P,t,-p")
+        _print(view, _arranged(view, rows), JOB_FIELDS, layout, "P,t")
     return 0
+
+
+def _tie_order(row: JobRow) -> tuple[int, ...]:
+    """Where the sort keys tie: by priority, then the oldest first, but of held jobs the newest."""
+    priority = row.priority()
+    return (-priority, *row.id_order()) if priority else (0, -row.job.id)
 
 
 def _print(view: View, rows: list[Row], fields: Entries[Row], layout: str, order: str) -> None:

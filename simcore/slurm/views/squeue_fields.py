@@ -25,12 +25,12 @@ def _field(
     return Field(title, value, order=order)
 
 
-def _date(title: str, moment: Callable[[JobRow], Millis | None]) -> Field[JobRow]:
+def _date(title: str, moment: Callable[[JobRow], Millis | None], unknown: int = 0) -> Field[JobRow]:
     def show(row: JobRow) -> str:
         at = moment(row)
         return "N/A" if at is None else row.view.date(at)
 
-    return _field(title, show, lambda row: moment(row) or NEVER)
+    return _field(title, show, lambda row: moment(row) or unknown)
 
 
 def _duration(title: str, length: Callable[[JobRow], Millis | None]) -> Field[JobRow]:
@@ -64,15 +64,8 @@ def _exec_host(row: JobRow) -> str:
     return row.first_node() if row.job.request.batch else row.submit_host()
 
 
-def _priority_order(row: JobRow) -> tuple[int, ...]:
-    """Of equals the earlier job counts as higher, unless both are held."""
-    priority = row.priority()
-    job, task = row.id_order()
-    return (priority, -job, -task) if priority else (0,)
-
-
-def _node_order(row: JobRow) -> tuple[str, int, int]:
-    return hostlists.sort_key(row.first_node())
+def _node_order(row: JobRow) -> tuple[object, ...]:
+    return not row.job.nodes, hostlists.sort_key(row.first_node()), row.id_order()
 
 
 def _pending_seconds(row: JobRow) -> int:
@@ -121,15 +114,15 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "o command": _field("COMMAND", lambda r: r.job.request.command or NULL),
     "O contiguous": _field("CONTIGUOUS", lambda r: int(r.job.request.resources.contiguous)),
     "p priority": _field(
-        "PRIORITY", lambda r: f"{r.priority() / MAX_PRIORITY:.14f}", _priority_order
+        "PRIORITY", lambda r: f"{r.priority() / MAX_PRIORITY:.14f}", JobRow.priority
     ),
     "P partition": _field("PARTITION", lambda r: r.partition),
     "q qos": _field("QOS", lambda r: r.job.qos or NULL),
-    "Q prioritylong": _field("PRIORITY", JobRow.priority, _priority_order),
+    "Q prioritylong": _field("PRIORITY", JobRow.priority),
     "r reason": _field("REASON", JobRow.reason),
     "R reasonlist": _field("NODELIST(REASON)", _nodes_or_reason),
     "s selectjobinfo": fixed("", ""),
-    "S starttime": _date("START_TIME", JobRow.start),
+    "S starttime": _date("START_TIME", JobRow.start, NEVER),
     "t statecompact": _field("ST", lambda r: STATE_CODES[r.job.shown_state]),
     "T state": _field("STATE", lambda r: r.job.shown_state.value),
     "u username": _field("USER", lambda r: r.job.request.user),
@@ -164,7 +157,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "delayboot": fixed("DELAY_BOOT", "0:00"),
     "derivedec": _field("DERIVED_EC", lambda r: wait_status(*worst_exit(r.steps()))),
     "eligibletime": _date("ELIGIBLE_TIME", JobRow.eligible),
-    "exit_code": _field("EXIT_CODE", lambda r: wait_status(r.job.exit_code, r.job.exit_signal)),
+    "exit_code": _field("EXIT_CODE", lambda r: wait_status(*r.exit())),
     "hetjobid packjobid": _het("HET_JOB_ID", lambda r: r.job.het_id),
     "hetjobidset packjobidset": _het("HET_JOB_ID_SET", JobRow.het_ids),
     "hetjoboffset packjoboffset": _het("HET_JOB_OFFSET", lambda r: r.job.het_offset),
