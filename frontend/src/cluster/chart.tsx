@@ -10,6 +10,7 @@ const AXIS_HEIGHT = 22;
 const CHARACTER_WIDTH = 6.6;
 const LABEL_HEIGHT = 13;
 const DRAG_THRESHOLD = 4;
+const MOST_WIDENED = 16;
 
 interface Props {
   layout: Layout;
@@ -132,6 +133,10 @@ export function ScheduleChart(props: Props) {
   );
   const prominence = ({ job }: { job: JobView }) =>
     Number(job.own) + Number(blockers?.includes(job.id) ?? 0) + 2 * Number(job.id === selected);
+  const fewOwn =
+    placed
+      .filter(({ job, start, end }) => job.own && end >= from && start <= to)
+      .flatMap(({ bands }) => bands).length <= MOST_WIDENED;
   const nowShown = now >= from && now <= to;
 
   return (
@@ -146,6 +151,7 @@ export function ScheduleChart(props: Props) {
     >
       {width > 0 && (
         <svg
+          class={fewOwn ? "" : "crowded"}
           width={width}
           height={height}
           role="img"
@@ -197,7 +203,12 @@ export function ScheduleChart(props: Props) {
           {placed
             .toSorted((a, b) => prominence(a) - prominence(b))
             .map(({ job, start, end, bands }) => {
-              const drawn = shape(start, end, job.own ? bands.map(widened) : bands, labelsFor(job));
+              const drawn = shape(
+                start,
+                end,
+                job.id === selected || (job.own && fewOwn) ? bands.map(widened) : bands,
+                labelsFor(job),
+              );
               const marks = [
                 phase(job),
                 job.own && "own",

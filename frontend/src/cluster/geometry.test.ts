@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { HOUR, MINUTE } from "../format";
 import type { JobView, NodeRun } from "../lab/messages";
-import { blocks, dependencyColumns, fittingPeriod, ticks, zoomed } from "./geometry";
+import { blocks, dependencyColumns, fittingPeriod, nodeRanges, ticks, zoomed } from "./geometry";
 import { overlay } from "./model";
 
 const job = (id: number, fields: Partial<JobView> = {}) =>
@@ -65,4 +65,15 @@ test("a change in the middle of a run of nodes splits it", () => {
     run(2, 4, "down"),
     run(4, 10, "idle"),
   ]);
+});
+
+test("a big cluster can be seen a piece at a time, and a small one offers no choice", () => {
+  const ranges = (count: number) =>
+    nodeRanges({
+      type: "layout",
+      names: Array.from({ length: count }, (_, n) => `n${n}`),
+      partitions: { all: [[0, count]] },
+    });
+  expect(ranges(32).size).toBe(0);
+  expect([...ranges(10_000)].at(-1)).toEqual(["n9984–n9999", [9984, 10_000]]);
 });

@@ -1,6 +1,6 @@
 /** Where things go in the charts, apart from how they are drawn. */
-import { DAY, HOUR, MINUTE, SECOND } from "../format";
-import type { JobView, Millis, Span } from "../lab/messages";
+import { DAY, HOUR, MINUTE, nodeNames, SECOND } from "../format";
+import type { JobView, Layout, Millis, Span } from "../lab/messages";
 import { phase } from "./model";
 
 export type Period = [from: Millis, to: Millis];
@@ -47,6 +47,22 @@ export function blocks(jobs: JobView[], stacked: boolean): Block[] {
 
 export function indices([first, stop]: Span): number[] {
   return Array.from({ length: stop - first }, (_, offset) => first + offset);
+}
+
+/** The parts of the node axis to choose from: partitions and, on a big cluster, even pieces. */
+export function nodeRanges({ names, partitions }: Layout): Map<string, Span> {
+  const length = Math.max(64, 2 ** Math.ceil(Math.log2(names.length / 40)));
+  const pieces = indices([0, Math.ceil(names.length / length)]).map(
+    (n): Span => [n * length, Math.min((n + 1) * length, names.length)],
+  );
+  const ranges = [
+    ...Object.entries(partitions).map(([name, spans]): [string, Span] => [
+      name,
+      [spans[0]?.[0] ?? 0, spans.at(-1)?.[1] ?? 0],
+    ]),
+    ...pieces.map((span): [string, Span] => [nodeNames([span], names), span]),
+  ];
+  return new Map(ranges.filter(([, [first, stop]]) => stop > first && stop - first < names.length));
 }
 
 const STEPS = [

@@ -1,13 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { gettext, ngettext } from "../i18n";
-import type { Span } from "../lab/messages";
+
 import type { Lab } from "../page/lab";
 import { Empty, Loading, Toggle } from "../ui/parts";
 import { ScheduleChart, ScheduleLegend } from "./chart";
 import { usePeriod, useTableView } from "./controls";
 import { JobDetails } from "./details";
-import { dependencyColumns, fittingPeriod } from "./geometry";
+import { dependencyColumns, fittingPeriod, nodeRanges } from "./geometry";
 import { DependencyGraph } from "./graph";
 import { JobTable, type KnownJob } from "./table";
 
@@ -62,24 +62,23 @@ export function SchedulePanel({ lab }: { lab: Lab }) {
   const jobs = useMemo(() => [...panels.jobs.value.values()], [panels.jobs.value]);
   const [asTable, tableButton] = useTableView();
   const { period, setPeriod, buttons } = usePeriod(fittingPeriod(jobs, now));
-  const [partition, setPartition] = useState("");
+  const [range, setRange] = useState("");
   if (!layout) return <Loading />;
 
-  const spans = layout.partitions[partition];
-  const rows: Span | undefined = spans?.[0] && [spans[0][0], spans.at(-1)?.[1] ?? 0];
-  const partitions = Object.keys(layout.partitions);
+  const ranges = nodeRanges(layout);
+  const rows = ranges.get(range);
   const tools = (
     <>
       {!asTable && <ScheduleLegend reservations={reservations} />}
       <div class="actions">
-        {!asTable && partitions.length > 1 && (
+        {!asTable && ranges.size > 0 && (
           <select
-            aria-label={gettext("Partition")}
-            value={partition}
-            onChange={(event) => setPartition(event.currentTarget.value)}
+            aria-label={gettext("Nodes shown")}
+            value={range}
+            onChange={(event) => setRange(event.currentTarget.value)}
           >
             <option value="">{gettext("All nodes")}</option>
-            {partitions.map((name) => (
+            {[...ranges.keys()].map((name) => (
               <option key={name}>{name}</option>
             ))}
           </select>
