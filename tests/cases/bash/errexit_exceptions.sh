@@ -1,0 +1,1 @@
+set -e; false && true; echo a; ! true; { false && true; }; echo b; f() { false && true; }; f || echo c; while false; do :; done; x=$(false; echo in); echo $x; (false; echo no) || echo d; false | true; trap 'echo EXIT $?' EXIT; f; echo no
