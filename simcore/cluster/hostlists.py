@@ -68,17 +68,21 @@ def sort_key(name: str) -> tuple[str, int, int]:
 
 def compress(names: Iterable[str]) -> str:
     """The shortest list that keeps the given order. Sort by `sort_key` first for a sorted one."""
+    return join_runs((prefix, digits, digits) for prefix, digits in map(split_name, names))
+
+
+def join_runs(runs: Iterable[tuple[str, str, str]]) -> str:
+    """The same for runs of names, each given by its prefix and its first and last digits."""
     groups: list[tuple[str, list[list[str]]]] = []
-    for name in names:
-        prefix, digits = split_name(name)
-        if not digits:
+    for prefix, low, high in runs:
+        if not low:
             groups.append((prefix, []))
         elif not groups or groups[-1][0] != prefix or not groups[-1][1]:
-            groups.append((prefix, [[digits, digits]]))
-        elif digits == str(int((span := groups[-1][1][-1])[1]) + 1).zfill(len(span[0])):
-            span[1] = digits
+            groups.append((prefix, [[low, high]]))
+        elif low == str(int((span := groups[-1][1][-1])[1]) + 1).zfill(len(span[0])):
+            span[1] = high
         else:
-            groups[-1][1].append([digits, digits])
+            groups[-1][1].append([low, high])
     return ",".join(_group(prefix, spans) for prefix, spans in groups)
 
 

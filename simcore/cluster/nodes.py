@@ -1,6 +1,6 @@
 """The names and fixed properties of a cluster's nodes."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -75,4 +75,17 @@ class NodeTable:
         """The nodes as a sorted host list."""
         if len(nodes) == 2 and nodes[1] - nodes[0] == 1:
             return self.names[nodes[0]]
-        return hostlists.compress(sorted(self.names_of(nodes), key=hostlists.sort_key))
+        runs = []
+        for low, high in nodesets.ranges(nodes):
+            breaks = self._breaks[bisect_right(self._breaks, low) : bisect_left(self._breaks, high)]
+            for first, end in pairwise((low, *breaks, high)):
+                prefix, digits = hostlists.split_name(self.names[first])
+                runs.append((prefix, digits, self.names[end - 1][len(prefix) :]))
+        return hostlists.join_runs(sorted(runs, key=lambda run: (run[0], len(run[1]), run[1])))
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        """The nodes whose names do not count on from the one before."""
+        keys = enumerate(map(hostlists.sort_key, self.names))
+        offsets = [(prefix, width, number - node) for node, (prefix, width, number) in keys]
+        return [node for node, pair in enumerate(pairwise(offsets), 1) if pair[0] != pair[1]]

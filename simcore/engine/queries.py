@@ -1,7 +1,7 @@
 """The controller's sixth layer: answers, which change nothing and hold no true run time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 from msgspec import Struct
@@ -41,7 +41,9 @@ class Explanation(Struct, frozen=True):
 
 
 class Queries(Orders):
-    _plan: tuple[tuple[int, Millis], dict[int, Planned]] = ((-1, 0), {})
+    _planned_at = (-1, 0)  # the revision and time of the two below
+    _planned: dict[int, Planned] = {}
+    _unplanned: Iterator[Planned] = iter(())
     _reasons: tuple[tuple[int, Millis], dict[int, str]] = ((-1, 0), {})
 
     def job(self, job_id: int) -> Job | None:
@@ -125,19 +127,47 @@ class Queries(Orders):
 
     def plan(self) -> list[Planned]:
         """Where and when queued jobs should start, if every job runs to its limit."""
-        return list(self._planned().values())
+        return list(self._planning())
 
     def expected(self, job: Job) -> Planned | None:
-        waiting = job.state is PENDING and self.parts(job)[0].queued
-        return self._planned().get(job.id) if waiting else None
+        if job.state is not PENDING or not self.parts(job)[0].queued:
+            return None
+        self._refresh_plan()
+        while job.id not in self._planned and (planned := next(self._unplanned, None)):
+            self._planned[planned.job.id] = planned
+        return self._planned.get(job.id)
 
-    def _planned(self) -> dict[int, Planned]:
-        if self._plan[0] != (self.revision, self.now):
+    def _planning(self) -> Iterator[Planned]:
+        """The plan, worked out only as far as it is read."""
+        self._refresh_plan()
+        yield from list(self._planned.values())
+        for planned in self._unplanned:
+            self._planned[planned.job.id] = planned
+            yield planned
+
+    def _refresh_plan(self) -> None:
+        if self._planned_at != (self.revision, self.now):
             if self._multifactor:
                 self._rank()
-            plan = self.policy.plan(self.now) if self.queue else []
-            self._plan = (self.revision, self.now), {each.job.id: each for each in plan}
-        return self._plan[1]
+            self._planned_at, self._planned = (self.revision, self.now), {}
+            self._unplanned = self.policy.plan(self.now) if self.queue else iter(())
+
+    def _kept_idle(self, nodes: NodeSet) -> NodeSet:
+        """Those of `nodes` that are idle, and promised to a job that has to wait."""
+        wanted: NodeSet = ()
+        for eligible in {
+            each.eligible
+            for job in self.queue
+            for part in self.parts(job)
+            for each in part.demands or (part.demand,)
+        }:
+            wanted = nodesets.union(wanted, eligible)
+        left = idle = nodesets.intersect(nodesets.intersect(self.pool.idle, nodes), wanted)
+        planning = self._planning()
+        while left and (planned := next(planning, None)):
+            if planned.start > self.now:
+                left = nodesets.subtract(left, planned.nodes)
+        return nodesets.subtract(idle, left)
 
     def unavailable_nodes(self, job: Job) -> NodeSet:
         """The nodes behind the reason ReqNodeNotAvail."""
@@ -211,12 +241,9 @@ class Queries(Orders):
         """The nodes, gathered by group and status, in the order of their first members."""
         nodes = self.nodes.all if nodes is None else nodes
         classes = self._usage_classes(nodes)
-        idle = nodesets.intersect(self.pool.idle, nodes)
-        planned: NodeSet = ()
-        for each in self.plan() if idle else ():
-            if each.start > self.now:
-                planned = nodesets.union(planned, nodesets.intersect(each.nodes, idle))
-        marks: list[tuple[NodeSet, dict[str, object]]] = [(planned, {"planned": True})]
+        marks: list[tuple[NodeSet, dict[str, object]]] = [
+            (self._kept_idle(nodes), {"planned": True})
+        ]
         marks += [(held, {"condition": each}) for each, held in self.conditions.items()]
         completing = [job.nodes for _, _, job in self.running if job.completing]
         marks.append((nodesets.of(chain(*map(nodesets.members, completing))), {"completing": True}))

@@ -21,6 +21,7 @@ class Usage(Struct, omit_defaults=True):
     total: float = 0.0
     rate: float = 0.0  # a second, from the jobs that run now
     at_tick: float = 0.0  # the total at the last recalculation before `at`
+    by_use: bool = False  # no administrator made this association: a job did
 
 
 class Share(Struct):
@@ -50,8 +51,8 @@ class Accounts:
         self._factors: tuple[Millis, dict[tuple[str, str], float]] | None = None
         for association in (*spec.associations, Association("root", "root")):
             self._add(association)
-        for user, account in list(self.usages):
-            if not spec.settings.enforce_associations or user not in self._defaults:
+        for (user, account), usage in list(self.usages.items()):
+            if usage.by_use:
                 self._add(Association(user, account))
 
     def _add(self, association: Association) -> None:
@@ -73,6 +74,7 @@ class Accounts:
             if enforced and account != default:
                 raise RefusedError(Refusal.INVALID_ACCOUNT, account)
             self._add(Association(user, account))
+            self.usages[user, account].by_use = True
         chain: list[Association | Account] = [self.associations[user, account]]
         chain += self.ancestors(account)
         allowed = next((each.qos for each in chain if each.qos), tuple(self.qos))

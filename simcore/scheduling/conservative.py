@@ -1,5 +1,6 @@
 """Conservative backfilling."""
 
+from collections.abc import Iterator
 from operator import itemgetter
 
 from simcore.cluster.jobs import Job
@@ -113,16 +114,12 @@ class Conservative(Policy):
         for end, _, job in self.machine.running:
             self._profile.add(max(end, now), NEVER, pool.returning(job))
 
-    def plan(self, now: Millis) -> list[Planned]:
+    def plan(self, now: Millis) -> Iterator[Planned]:
         machine = self.machine
         outlook = Outlook(machine.pool, machine.calendar, machine.running, now)
         starts = [(job, self._starts.get(job, NEVER)) for job in machine.queue]
-        return [
-            planned
-            for job, start in sorted(starts, key=itemgetter(1))
-            if start != NEVER
-            for planned in outlook.book(machine.parts(job), start)
-        ]
+        for job, start in sorted(starts, key=itemgetter(1)):
+            yield from outlook.book(machine.parts(job), start)
 
     def freeze(self) -> PolicyState:
         starts = {job.id: start for job, start in self._starts.items()}

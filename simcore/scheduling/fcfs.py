@@ -1,5 +1,7 @@
 """First come, first served."""
 
+from collections.abc import Iterator
+
 from simcore.scheduling.outlook import Outlook, Planned
 from simcore.scheduling.policy import Policy
 from simcore.units import Millis
@@ -14,10 +16,11 @@ class Fcfs(Policy):
         while queue and queue[0].size <= pool.free_cpus and machine.start(queue[0]):
             pass
 
-    def plan(self, now: Millis) -> list[Planned]:
+    def plan(self, now: Millis) -> Iterator[Planned]:
         machine = self.machine
         outlook = Outlook(machine.pool, machine.calendar, machine.running, now)
-        plan: list[Planned] = []
+        start = now
         for job in machine.queue[: machine.spec.settings.scheduler.bf_max_job_test]:
-            plan += outlook.book(machine.parts(job), plan[-1].start if plan else now)
-        return plan
+            for planned in outlook.book(machine.parts(job), start):
+                start = planned.start
+                yield planned

@@ -1,6 +1,6 @@
 """What a scheduling policy sees and may do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, Protocol
 
 from simcore.cluster.jobs import Job
@@ -81,11 +81,11 @@ class Policy:
         """Whether a job that fits may be waiting only for the next pass."""
         return self.wake <= now
 
-    def plan(self, now: Millis) -> list[Planned]:
+    def plan(self, now: Millis) -> Iterator[Planned]:
         """When and where queued jobs should start if every job runs to its limit."""
         outlook = Outlook(self.machine.pool, self.machine.calendar, self.machine.running, now)
         jobs = self.machine.queue[: self.machine.spec.settings.scheduler.bf_max_job_test]
-        return [each for job in jobs for each in outlook.book(self.machine.parts(job))]
+        return (each for job in jobs for each in outlook.book(self.machine.parts(job)))
 
     def freeze(self) -> PolicyState:
         return PolicyState(self.wake)

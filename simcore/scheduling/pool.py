@@ -108,6 +108,10 @@ class Pool:
             return sum(part.cpus for part in job.slices if not nodesets.contains(lost, part.node))
         return job.cpus - self.table.cpus(lost)
 
+    def partly_used(self) -> NodeSet:
+        """Nodes in service that have jobs and also free CPUs."""
+        return nodesets.of(node for nodes in self._open.values() for node in nodes)
+
     def unused(self) -> NodeSet:
         """Nodes without a job, in service or not."""
         return nodesets.join((self.idle, self._idle_out))

@@ -45,7 +45,7 @@ def with_settings(spec, **changes):
 
 def request(minutes=None, user="student", **fields):
     resources = {name: fields.pop(name) for name in Resources.__struct_fields__ if name in fields}
-    return JobRequest(user, Resources(**resources), minutes and minutes * MINUTE, **fields)
+    return JobRequest(user, Resources(**resources), minutes and round(minutes * MINUTE), **fields)
 
 
 def submit(controller, minutes=None, runs=None, **fields):

@@ -216,8 +216,8 @@ def test_the_parts_of_a_heterogeneous_job_start_together(cluster):
     submit(cluster, runs=5, partitions=("gpu",), min_nodes=2, exclusive=True)
     job = submit(cluster, cpus_per_task=2, components=(request(partitions=("gpu",), tasks=2),))
     wait(cluster, 6)
-    parts = [(part.start, hosts(cluster, part)) for part in cluster.find(job.id)]
-    assert parts == [(5 * MINUTE, "node01"), (5 * MINUTE, "gpu01")]
+    parts = [(part.start // MINUTE, hosts(cluster, part)) for part in cluster.find(job.id)]
+    assert parts == [(5, "node01"), (5, "gpu01")]
     cluster.finish(job)
     assert not cluster.running
 

@@ -88,9 +88,9 @@ def test_batch_jobs_wait_for_the_scheduling_delay_and_interactive_ones_do_not():
     [
         ({}, 30.5 * SECOND),
         ({"bf_interval": 50 * SECOND}, 50.5 * SECOND),
-        ({"backfill": False}, 20 * MINUTE),
-        ({"bf_max_job_test": 1}, 20 * MINUTE),
-        ({"bf_max_job_user": 1}, 20 * MINUTE),
+        ({"backfill": False}, 1202 * SECOND),
+        ({"bf_max_job_test": 1}, 1201 * SECOND),
+        ({"bf_max_job_user": 1}, 1201 * SECOND),
     ],
 )
 def test_scheduler_parameters_decide_when_a_gap_is_filled(parameters, start):

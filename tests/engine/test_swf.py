@@ -40,8 +40,8 @@ def test_slurm_replays_failures_cancellations_and_dependencies():
     assert [(job.state, job.start // SECOND, job.end // SECOND) for job in schedule.jobs] == [
         (JobState.COMPLETED, 0, 100),
         (JobState.CANCELLED, 40, 40),
-        (JobState.TIMEOUT, 100, 160),
-        (JobState.FAILED, 160, 170),
+        (JobState.TIMEOUT, 101, 161),
+        (JobState.FAILED, 161, 171),
     ]
 
 

@@ -1,0 +1,127 @@
+"""One cycle of Slurm's backfill: plan jobs afresh by priority, and start those planned for now."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Final
+
+from msgspec.structs import replace
+
+from simcore.cluster import nodesets
+from simcore.cluster.jobs import Job
+from simcore.scheduling.headcount import Headcount
+from simcore.scheduling.outlook import Outlook, Planned
+from simcore.scheduling.policy import Machine
+
+NAMED_NODES: Final = 64
+"""Beyond so many interchangeable nodes, a cycle plans with counts of nodes."""
+
+
+class Cycle:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._settings = settings = machine.spec.settings.scheduler
+        self._horizon = machine.now + settings.bf_window
+        self._starts_left = settings.bf_max_job_test
+        self.jobs = self._within_user_limit() if settings.bf_max_job_user else machine.queue
+        self.jobs = self.jobs[: settings.bf_max_job_test]
+
+    def _within_user_limit(self) -> list[Job]:
+        seen: Counter[str] = Counter()
+        jobs = []
+        for job in self._machine.queue:
+            seen[job.request.user] += 1
+            if seen[job.request.user] <= self._settings.bf_max_job_user:
+                jobs.append(job)
+                if len(jobs) == self._settings.bf_max_job_test:
+                    break
+        return jobs
+
+    def plan(self) -> Iterator[Planned]:
+        """What the cycle would decide, without starting anything."""
+        outlook = self._outlook()
+        for job in self.jobs:
+            plans = outlook.fit(self._machine.parts(job))
+            outlook.promise(each for each in plans if each.start <= self._horizon)
+            yield from plans
+
+    def run(self) -> bool:
+        """True if any job started."""
+        jobs, pool = self.jobs, self._machine.pool
+        index = 0
+        while index < len(jobs) and self._start(jobs[index]):
+            index += not jobs[index].queued
+        free = pool.free_cpus
+        hopeful = [place for place, job in enumerate(jobs) if job.size <= free]
+        if hopeful and hopeful[-1] > index:
+            planner = self._headcount(jobs[index : hopeful[-1] + 1]) or self._outlook()
+            # Planning for those behind the last job that might start now would change nothing.
+            while hopeful and index <= hopeful[-1] and self._starts_left:
+                last = jobs[hopeful[-1]]
+                if last.size > pool.free_cpus or not planner.could_start_now(last):
+                    hopeful.pop()
+                elif not jobs[index].queued:
+                    index += 1
+                elif isinstance(planner, Headcount):
+                    index = self._count_in(index, hopeful[-1], planner)
+                else:
+                    index = self._fit_in(index, planner)
+        return self._starts_left < self._settings.bf_max_job_test
+
+    def _start(self, job: Job, within: nodesets.NodeSet | None = None) -> Job | None:
+        started = self._machine.start(job, within) if self._starts_left else None
+        if started:
+            started.backfilled = True
+            self._starts_left -= 1
+        return started
+
+    def _outlook(self) -> Outlook:
+        machine, step = self._machine, self._settings.bf_resolution
+        return Outlook(machine.pool, machine.calendar, machine.running, machine.now, step)
+
+    def _fit_in(self, index: int, outlook: Outlook) -> int:
+        """Deal with the job at `index`, and return the index of the next."""
+        job, machine = self.jobs[index], self._machine
+        plans = outlook.fit(machine.parts(job))
+        if not plans or plans[0].start > self._horizon:
+            return index + 1
+        started = None
+        if plans[0].start == machine.now:
+            started = self._start(job, nodesets.join(plan.nodes for plan in plans))
+        if started:
+            plans = [
+                replace(plan, job=part, nodes=part.nodes, slices=part.slices)
+                for plan, part in zip(plans, machine.parts(started), strict=True)
+            ]
+        outlook.promise(plans)
+        return index if started and job.queued else index + 1
+
+    def _headcount(self, jobs: list[Job]) -> Headcount | None:
+        machine, pool = self._machine, self._machine.pool
+        if pool.table.count <= NAMED_NODES or pool.rooms or pool.out or machine.calendar.bookings:
+            return None
+        limits = [
+            job.limit for job in jobs if job.demand.anywhere and not (job.het_size or job.demands)
+        ]
+        if len(limits) < len(jobs):
+            return None
+        idle, step = nodesets.count(pool.idle), self._settings.bf_resolution
+        return Headcount(idle, machine.running, machine.now, step, min(limits))
+
+    def _count_in(self, index: int, last: int, headcount: Headcount) -> int:
+        """Deal with the job at `index` and those like it that follow."""
+        jobs, now = self.jobs, self._machine.now
+        job, end = jobs[index], index + 1
+        size, limit = job.size, job.limit
+        while end <= last and jobs[end].size == size and jobs[end].limit == limit:
+            end += 1
+        while index < end:
+            start, booked = headcount.book(
+                job, 1 if job.array_waiting else end - index, self._horizon
+            )
+            if start == now:
+                for each in jobs[index : index + booked]:
+                    self._start(each)
+                if job.queued and self._starts_left:  # the rest of an array
+                    return index
+            index += booked
+        return index
