@@ -30,9 +30,10 @@ def time_to_prompt(page, url):
     return page.evaluate("promptAt")
 
 
-def report_sizes(page):
-    page.get_by_role("button", name="Close the panel").click()
-    time_to_prompt(page, page.url)
+def report_sizes(page, url):
+    page.add_init_script(NOTE_THE_PROMPT)
+    page.add_init_script("localStorage['batchlab:dock-open'] = false")
+    time_to_prompt(page, url)
     print(f"script for the prompt: {page.evaluate(SCRIPT_BYTES) / 1000:.0f} KB")
     for tab, drawn in (("Schedule", ".chart"), ("Files", ".file-tree")):
         page.get_by_role("tab", name=tab).click()
@@ -51,9 +52,7 @@ def main():
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         first = browser.new_page()
-        first.add_init_script(NOTE_THE_PROMPT)
-        first.goto(stack.links["student"])
-        report_sizes(first)
+        report_sizes(first, stack.links["student"])
         url, cookies = first.url, first.context.cookies()
         first.close()
         times = {"empty cache": [], "reload": []}

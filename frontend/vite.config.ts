@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
 
-// Each file in src/entries keeps its name in the build, so templates need no manifest.
+// What templates load or preload keeps its name in the build, so they need no manifest.
+const NAMED_ASSETS = /\.css$|^jetbrains-mono-latin-wght/;
 const entries = readdirSync("src/entries").map((file) => `src/entries/${file}`);
 
 /** The server sends NAME.gz in place of NAME to browsers that accept it. */
@@ -27,9 +28,10 @@ export default defineConfig({
       input: entries,
       output: {
         entryFileNames: "[name].js",
-        chunkFileNames: "assets/[name]-[hash].js",
+        codeSplitting: { groups: [{ name: "shared", test: /src\/(i18n|nonce)\.ts$/ }] },
+        chunkFileNames: ({ name }) => (name === "shared" ? "[name].js" : "assets/[name]-[hash].js"),
         assetFileNames: ({ names }) =>
-          names[0]?.endsWith(".css") ? "[name].css" : "assets/[name]-[hash][extname]",
+          NAMED_ASSETS.test(names[0] ?? "") ? "[name][extname]" : "assets/[name]-[hash][extname]",
       },
     },
   },
