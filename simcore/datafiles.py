@@ -21,6 +21,11 @@ Place: TypeAlias = tuple[str | int, ...]
 _WORDS: Final = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER: Final = re.compile(r"[-+]?(0|[1-9][0-9]{0,17})")
 _DECIMAL: Final = re.compile(r"[-+]?[0-9]{0,17}\.[0-9]{1,17}")
+_SLIPS: Final = {
+    "\t": "indent with spaces, not tabs",
+    "\xa0": "replace the no-break space on or just above this line with a plain one",
+    "```": "remove the ``` around the text",
+}
 _PLAIN_TYPES: Final = {
     "`int`": "a whole number", "`float`": "a number", "`str`": "text", "`bool`": "true or false",
     "`array`": "a list", "`object`": "a mapping", "`null`": "nothing",
@@ -80,7 +85,9 @@ def read_yaml(content: bytes, file: str) -> Document:
         return Document(file, builder.document(), builder.lines)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 0
-        raise FileError(Problem(file, line, f"not valid YAML: {error.problem}")) from None
+        near = b"\n".join(content.splitlines()[max(0, line - 2) : line]).decode(errors="replace")
+        cause = next((cause for sign, cause in _SLIPS.items() if sign in near), error.problem)
+        raise FileError(Problem(file, line, f"not valid YAML: {cause}")) from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise FileError(Problem(file, line, "not UTF-8 text: save the file as UTF-8")) from None

@@ -27,7 +27,7 @@ def read(text):
         ("named:\n  a: {size: 1}\n  b: {size: 1,\n    sise: 2}\n", "4: Unknown key `sise`"),
         ("listed: []\nlisted: []\n", "2: `listed` is given twice"),
         ("listed:\n- size: {{ n }}\n", "2: a value that starts with {{ needs quotes around it"),
-        ("listed:\n\t- size: 1\n", "2: not valid YAML"),
+        ("listed:\n\t- size: 1\n", "2: not valid YAML: indent with spaces"),
         ("listed: []\n---\nnamed: {}\n", "3: a second document"),
         ("listed: " + "[" * 40 + "]" * 40, "1: more than"),
     ],
