@@ -2,91 +2,104 @@
 
 import gc
 import sys
-from importlib import import_module
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 
+from simcore.cli.api import choose_cluster, load_policy, read_file, replay
 from simcore.cli.arguments import Parser, positive
-from simcore.cluster.spec import ClusterSpec, uniform_cluster
-from simcore.engine.controller import Controller
+from simcore.cli.outputs import STANDARD_OUTPUT, ProgressBar, check_outputs, write_output
 from simcore.errors import InputError
-from simcore.scheduling.policies import POLICIES, built_in
-from simcore.scheduling.policy import Policy
-from simcore.units import SECOND
-from simcore.workloads.replaying import Schedule, replay
-from simcore.workloads.swf import is_swf, read_swf
+from simcore.reports.results import CSV_HEADER, Result
+from simcore.reports.text import summary_text
+from simcore.scheduling.policies import POLICIES
+
+
+def _parser() -> Parser:
+    parser = Parser(prog="batchlab replay", description="Schedule a workload on a cluster.")
+    add = parser.add_argument
+    add("trace", type=Path, help="SWF, the output of sacct or a WfFormat workflow; may be gzipped")
+    machine = parser.add_mutually_exclusive_group(required=True)
+    machine.add_argument("--nodes", type=positive, help="so many nodes, given out whole")
+    machine.add_argument("--cluster", type=Path, metavar="SLURM.CONF", help="or a built-in's name")
+    add("--cores", type=positive, default=1, help="on each of the --nodes (default: 1)")
+    add(
+        "--policy",
+        action="append",
+        help=f"{', '.join(POLICIES)} (the default) or module:Class; repeat it to compare",
+    )
+    add(
+        "--set",
+        action="append",
+        type=_setting,
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a key of slurm.conf or one of the SchedulerParameters",
+    )
+    add("--fields", default="", help="the -o list of a sacct dump that has no header")
+    add("--out", type=Path, metavar="JOBS.CSV", help="a row for each job; - is standard output")
+    add("--report", type=Path, metavar="FILE.HTML", help="charts, in one self-contained file")
+    add("--jobcomp", type=Path, metavar="FILE", help="Slurm's job completion log")
+    add("--swf", type=Path, metavar="FILE", help="the schedule as an SWF trace")
+    return parser
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"{text!r} is not KEY=VALUE")
+    return name, value
 
 
 def main(argv: list[str]) -> int:
-    parser = Parser(prog="batchlab replay", description="Schedule a workload on a cluster.")
-    parser.add_argument("trace", type=Path, help="an SWF trace, plain or gzipped")
-    machine = parser.add_mutually_exclusive_group(required=True)
-    machine.add_argument("--nodes", type=positive, help="so many nodes of one processor")
-    machine.add_argument("--cluster", type=Path, metavar="SLURM.CONF")
-    parser.add_argument("--policy", help=f"{', '.join(POLICIES)}, or your own as module:Class")
-    parser.add_argument("--out", type=Path, metavar="JOBS.CSV", help="a row for each job")
-    options = parser.parse_args(argv)
-
-    spec = (
-        _read_cluster(options.cluster)
-        if options.cluster
-        else uniform_cluster(options.nodes, "slurm")
-    )
-    name = options.policy or spec.policy
-    policy = _load_policy(name)
-    # Nothing that a replay makes is garbage before the end, so collecting only costs time.
     gc.disable()
-    try:
-        data = options.trace.read_bytes()
-        if not is_swf(data):
-            raise InputError("this is not an SWF trace")
-        workload = read_swf(data, detailed=name == "slurm")
-    except InputError as error:
-        raise InputError(f"{options.trace}: {error}") from None
-    schedule = replay(workload, Controller(spec, policy=policy))
+    options = _parser().parse_args(argv)
+    outputs = (options.out, options.report, options.jobcomp, options.swf)
+    check_outputs(outputs, (options.trace, options.cluster))
+    spec = choose_cluster(options.nodes, options.cores, options.cluster, dict(options.set))
+    names = [name for each in options.policy or [spec.policy] for name in each.split(",")]
+    for name in names:
+        load_policy(name)
+    if len(names) > 1 and (options.jobcomp or options.swf):
+        raise InputError("--jobcomp and --swf describe one run: give one policy")
+
+    trace = read_file(options.trace)
+    fields = options.fields.replace(",", " ").split()
+    rows, summaries, digests = [CSV_HEADER], [], []
+    for name in names:
+        if summaries:
+            gc.collect()
+        with ProgressBar(name) as bar:
+            try:
+                progress = bar if bar.visible else None
+                result = replay(trace, cluster=spec, policy=name, fields=fields, progress=progress)
+            except InputError as error:
+                raise InputError(f"{options.trace}: {error}") from None
+        summaries.append(summary_text(result))
+        if options.out:
+            rows.append(result.csv_rows())
+        if options.report:
+            from simcore.reports.digests import digest
+
+            digests.append(digest(result, options.trace.name))
+        _write_logs(result, options)
+        del result
     if options.out:
-        _write_csv(schedule, options.out)
-    _print_summary(schedule)
+        write_output(options.out, b"".join(rows))
+    if options.report:
+        from simcore.reports.report import report
+
+        write_output(options.report, report(options.trace.name, digests))
+    stream = sys.stderr if STANDARD_OUTPUT in outputs else sys.stdout
+    print(*summaries, sep="\n", end="", file=stream)
+    # Collecting every job would only put off the exit.
+    gc.freeze()
     return 0
 
 
-def _read_cluster(path: Path) -> ClusterSpec:
-    from simcore.cluster.conf.reader import read_cluster
+def _write_logs(result: Result, options: Namespace) -> None:
+    if options.jobcomp or options.swf:
+        from simcore.reports.logs import completion_log, swf_log
 
-    return read_cluster(path.read_text(encoding="utf-8-sig", errors="replace"))
-
-
-def _load_policy(name: str) -> type[Policy]:
-    module, colon, attribute = name.partition(":")
-    if not colon:
-        return built_in(name)
-    sys.path.insert(0, "")
-    try:
-        policy = getattr(import_module(module), attribute)
-    except (ImportError, AttributeError, SyntaxError, ValueError, TypeError) as error:
-        raise InputError(f"cannot load the policy {name}: {error}") from None
-    if not (isinstance(policy, type) and issubclass(policy, Policy)):
-        raise InputError(f"{name} is not a subclass of simcore.scheduling.policy.Policy")
-    return policy
-
-
-def _write_csv(schedule: Schedule, path: Path) -> None:
-    ids = [arrival.id for arrival in schedule.arrivals]
-    rows = [
-        f"{job_id},{arrival.at // SECOND},{(job.start or 0) // SECOND},"
-        f"{(job.end or 0) // SECOND},{job.node_count}\n"
-        for job_id, arrival, job in zip(ids, schedule.arrivals, schedule.jobs, strict=True)
-    ]
-    with path.open("w", encoding="ascii", newline="") as out:
-        out.write("job_id,submit,start,end,nodes\n")
-        out.write("".join(map(rows.__getitem__, sorted(range(len(ids)), key=ids.__getitem__))))
-
-
-def _print_summary(schedule: Schedule) -> None:
-    ran = [job for job in schedule.jobs if job.nodes]
-    print(f"jobs: {len(schedule.jobs):,}")
-    if ran:
-        wait = sum([(job.start or 0) - job.submit for job in ran]) / len(ran)
-        makespan = max([job.end or 0 for job in ran]) - schedule.arrivals[0].at
-        print(f"mean wait: {wait / SECOND:.3f} s\nmakespan: {makespan // SECOND} s")
-    for reason, count in schedule.skipped.most_common():
-        print(f"skipped ({reason}): {count:,}")
+        for path, log in ((options.jobcomp, completion_log), (options.swf, swf_log)):
+            if path:
+                write_output(path, "".join(log(result)))

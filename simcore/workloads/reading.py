@@ -1,20 +1,30 @@
 """Reads a workload in any format, which it knows by the content."""
 
 import gzip
+import re
 import zlib
 from collections.abc import Sequence
 from io import BytesIO
+from typing import Final
 
 from simcore.errors import InputError
 from simcore.workloads.swf import MAX_BYTES, is_swf, read_swf
 from simcore.workloads.workload import Workload
 
+_WORKFLOW: Final = re.compile(r'\s*\{.*?"(workflow|schemaVersion)"\s*:', re.DOTALL)
+
 
 def read_workload(
-    data: bytes, *, detailed: bool = False, whole_nodes: bool = True, fields: Sequence[str] = ()
+    data: bytes,
+    *,
+    detailed: bool = False,
+    whole_nodes: bool = True,
+    memory: bool = False,
+    fields: Sequence[str] = (),
 ) -> Workload:
     """`detailed` is for the `slurm` policy, and `whole_nodes` for a cluster that is just a count.
 
+    With `memory`, a workflow's tasks ask for the memory that they used.
     `fields` names the columns of a sacct dump that has no header.
     """
     if not fields and is_swf(data):
@@ -23,11 +33,15 @@ def read_workload(
     from simcore.workloads.sacct.rows import is_sacct
 
     text = _unpacked(data).decode("utf-8-sig", errors="replace")
+    if _WORKFLOW.match(text):
+        from simcore.workloads.wfformat import read_workflow
+
+        return read_workflow(text, whole_nodes=whole_nodes, memory=memory)
     if fields or is_sacct(text[:100_000]):
         return read_sacct(text, detailed=detailed, whole_nodes=whole_nodes, fields=fields)
     if "\0" in text[:100]:
         raise InputError("this is not plain text: save it as UTF-8")
-    raise InputError("this is neither an SWF trace nor the output of sacct")
+    raise InputError("this is not an SWF trace, the output of sacct or a WfFormat workflow")
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -1,0 +1,139 @@
+"""`simcore.replay`, through which the command line, sweeps and the service all replay."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Final, TypeAlias
+
+from simcore.cluster.spec import ClusterSpec, uniform_cluster
+from simcore.engine.controller import Controller
+from simcore.errors import InputError
+from simcore.reports.results import Result
+from simcore.scheduling.policies import built_in
+from simcore.scheduling.policy import Policy
+from simcore.scheduling.slurm import Slurm
+from simcore.workloads import replaying
+from simcore.workloads.reading import read_workload
+from simcore.workloads.swf import MAX_BYTES
+from simcore.workloads.workload import Workload
+
+File: TypeAlias = str | PathLike[str]
+
+MAX_NODES: Final = 1_000_000
+MAX_CORES: Final = 4096
+
+
+def replay(
+    workload: File | bytes | Workload,
+    *,
+    nodes: int | None = None,
+    cores: int = 1,
+    cluster: File | ClusterSpec | None = None,
+    policy: str | type[Policy] | None = None,
+    settings: Mapping[str, object] | None = None,
+    fields: Sequence[str] = (),
+    progress: Callable[[int, int], None] | None = None,
+) -> Result:
+    """Schedule a workload: a file, a file's content, or what a generator made.
+
+    The cluster is `nodes` nodes of `cores` processors that are given out whole, or else `cluster`:
+    a slurm.conf or a built-in cluster's name. `settings` overrides keys of slurm.conf and
+    SchedulerParameters. `policy` is a built-in's name, "module:Class" or a class, and by default
+    the cluster's own. `fields` names the columns of a sacct dump without a header. `progress`
+    is told now and then how many jobs are done, and of how many. Bad input raises InputError.
+    """
+    spec = choose_cluster(nodes, cores, cluster, settings)
+    policy = policy or spec.policy
+    name = policy if isinstance(policy, str) else policy.__name__
+    chosen = load_policy(policy) if isinstance(policy, str) else policy
+    with _no_collection():
+        if not isinstance(workload, Workload):
+            workload = load_workload(workload, spec, chosen, fields)
+        total = len(workload.arrivals)
+        tell = (lambda done: progress(done, total)) if progress else None
+        schedule = replaying.replay(workload, Controller(spec, policy=chosen), tell)
+    if not schedule.jobs:
+        causes = ", ".join(f"{count:,} {why}" for why, count in schedule.skipped.most_common())
+        raise InputError(f"no job could be replayed ({causes or 'the workload is empty'})")
+    return Result(schedule, name, workflow="Workflow" in workload.header)
+
+
+def choose_cluster(
+    nodes: int | None,
+    cores: int = 1,
+    cluster: File | ClusterSpec | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> ClusterSpec:
+    if cluster is None and nodes is not None:
+        if not (1 <= nodes <= MAX_NODES and 1 <= cores <= MAX_CORES):
+            raise InputError(f"a cluster has 1 to {MAX_NODES:,} nodes of 1 to {MAX_CORES:,} cores")
+        spec = uniform_cluster(nodes, "slurm", cores)
+    elif cluster is None or nodes is not None or cores != 1:
+        raise InputError("give either a cluster, or a number of nodes and their cores")
+    elif isinstance(cluster, ClusterSpec):
+        spec = cluster
+    else:
+        from simcore.cli.clusters import read_cluster_argument
+
+        spec = read_cluster_argument(str(Path(cluster)))
+    if not settings:
+        return spec
+    from simcore.cli.overrides import with_settings
+
+    return with_settings(spec, settings)
+
+
+def load_policy(name: str) -> type[Policy]:
+    module, colon, attribute = name.partition(":")
+    if not colon:
+        return built_in(name.lower())
+    if "" not in sys.path:
+        sys.path.insert(0, "")
+    try:
+        policy = getattr(import_module(module.removesuffix(".py")), attribute)
+    except (ImportError, AttributeError, SyntaxError, ValueError, TypeError) as error:
+        raise InputError(f"cannot load the policy {name}: {error}") from None
+    if not (isinstance(policy, type) and issubclass(policy, Policy)):
+        raise InputError(f"{name} is not a subclass of simcore.scheduling.policy.Policy")
+    return policy
+
+
+def load_workload(
+    source: File | bytes, spec: ClusterSpec, policy: type[Policy], fields: Sequence[str] = ()
+) -> Workload:
+    """As much of a workload as this cluster and policy can use."""
+    counted = spec.settings.whole_nodes and len(spec.partitions) == len(spec.nodes) == 1
+    try:
+        return read_workload(
+            source if isinstance(source, bytes) else read_file(source),
+            detailed=issubclass(policy, Slurm),
+            whole_nodes=counted and not spec.settings.track_memory,
+            memory=spec.settings.track_memory,
+            fields=fields,
+        )
+    except InputError as error:
+        if isinstance(source, bytes):
+            raise
+        raise InputError(f"{Path(source)}: {error}") from None
+
+
+def read_file(path: File) -> bytes:
+    """No more of it than it takes to see that it is too large."""
+    with open(path, "rb") as file:
+        return file.read(MAX_BYTES + 1)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Nothing that a replay makes is garbage before its end, so collecting only costs time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()

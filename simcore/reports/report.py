@@ -1,0 +1,177 @@
+"""The HTML report: runs side by side, and beside what the real machine did."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Final
+
+from simcore.reports.charts import (
+    MOST_SERIES,
+    Axis,
+    Points,
+    bar_chart,
+    duration,
+    line_chart,
+    number,
+    schedule_chart,
+)
+from simcore.reports.digests import BOUNDS, POINTS, Course, Digest
+from simcore.reports.metrics import SHORTEST_RUN, Group, Summary
+from simcore.reports.page import Measure, folded, heading, note, page, table
+from simcore.reports.text import figure_text
+
+_MOST_WORKLOADS: Final = 12
+_TIME: Final = Axis("time since the first submission", "time")
+_METHOD: Final = (
+    "Figures count the jobs that ran. Bounded slowdown is (wait + run) / max(run, "
+    f"{SHORTEST_RUN} s), and at least 1. Utilisation is the share of all CPUs that jobs held, from "
+    "the first submission to the last end."
+)
+_RECORDED: Final = " “recorded” starts the same jobs when the real machine did."
+
+
+def report(title: str, digests: Sequence[Digest], opening: Sequence[str] = ()) -> str:
+    """`opening` is blocks to show first."""
+    workloads: dict[str, list[Digest]] = {}
+    for each in digests:
+        workloads.setdefault(each.workload, []).append(each)
+    blocks = [*opening, _overview(workloads)]
+    for name, runs in list(workloads.items())[:_MOST_WORKLOADS]:
+        if len(workloads) > 1:
+            blocks += [heading(name), note(_describe(runs[0]))]
+        if len(runs) > MOST_SERIES:
+            blocks.append(note(f"The charts show the first {MOST_SERIES} of {len(runs)} runs."))
+        blocks += _comparison(runs[:MOST_SERIES])
+    if len(workloads) > _MOST_WORKLOADS:
+        blocks.append(note(f"Only the first {_MOST_WORKLOADS} workloads have charts."))
+    blocks.append(note(_METHOD + _RECORDED * any(each.recorded for each in digests)))
+    several = f"{len(digests):,} runs of {len(workloads):,} workloads"
+    return page(title, _describe(digests[0]) if len(workloads) == 1 else several, blocks)
+
+
+def courses(runs: Sequence[Digest]) -> dict[str, Course]:
+    """Those of one workload's runs by name, and last the recorded one."""
+    named = {each.name: each.simulated for each in runs}
+    return named | {"recorded": runs[0].recorded} if runs[0].recorded else named
+
+
+def _describe(run: Digest) -> str:
+    return f"{sum(run.states.values()):,} jobs on {run.nodes:,} nodes with {run.cpus:,} CPUs in all"
+
+
+def _overview(workloads: dict[str, list[Digest]]) -> str:
+    head = ["Workload", "Run", "Jobs", "Mean wait", "Median wait", "95th percentile"]
+    head += ["Longest wait", "Bounded slowdown", "Utilisation", "Makespan"]
+    chains = any(runs[0].simulated.summary.critical_path for runs in workloads.values())
+    head += ["Critical path", "Makespan / path"] * chains
+    rows = [
+        [workload, name, *_figures(course.summary)][: len(head)]
+        for workload, runs in workloads.items()
+        for name, course in courses(runs).items()
+    ]
+    skip = int(len(workloads) == 1)
+    return table("Summary", head[skip:], [row[skip:] for row in rows], 2 - skip)
+
+
+def _figures(summary: Summary) -> list[str | Measure]:
+    waits = (summary.mean_wait, summary.median_wait, summary.p95_wait, summary.max_wait)
+    chain = summary.critical_path
+    return [
+        f"{summary.jobs:,}",
+        *(Measure(duration(wait), wait) for wait in waits),
+        Measure(number(summary.mean_bounded_slowdown), summary.mean_bounded_slowdown),
+        Measure(f"{summary.utilisation:.1%}", summary.utilisation),
+        Measure(duration(summary.makespan), summary.makespan),
+        duration(chain) if chain else "",
+        f"{summary.makespan / chain:.2f}" if chain else "",
+    ]
+
+
+def _comparison(runs: list[Digest]) -> Iterator[str]:
+    named = courses(runs)
+    zero = min(course.begin for course in named.values())
+
+    def over_time(values: Callable[[Course], list[float]]) -> dict[str, Points]:
+        return {
+            name: [
+                (course.begin - zero + (course.end - course.begin) * (step + 0.5) / POINTS, value)
+                for step, value in enumerate(values(course))
+            ]
+            for name, course in named.items()
+        }
+
+    def spread(shares: Callable[[Course], list[float]]) -> dict[str, Points]:
+        needed = max(sum(share < 1 for share in shares(course)) for course in named.values()) + 1
+        return {
+            name: list(zip(BOUNDS, shares(course)[: max(needed, 17)], strict=False))
+            for name, course in named.items()
+        }
+
+    yield from _schedules(runs, zero)
+    queued, busy = over_time(lambda each: each.queued), over_time(lambda each: each.busy)
+    yield line_chart("Queue length", queued, _TIME, Axis("jobs waiting"), wide=True)
+    yield line_chart("Utilisation", busy, _TIME, Axis("CPUs held", "share"), wide=True)
+    waits, slowdowns = spread(lambda each: each.waits), spread(lambda each: each.slowdowns)
+    jobs = Axis("jobs", "share")
+    yield line_chart("Waits", waits, Axis("waited at most", "time", logarithmic=True), jobs)
+    yield line_chart("Bounded slowdowns", slowdowns, Axis("at most", logarithmic=True), jobs)
+    sizes = _by_name({name: course.summary.by_size for name, course in named.items()})
+    sizes = dict(sorted(sizes.items(), key=lambda item: int(item[0].partition("-")[0])))
+    bars = {size: {run: group.mean_wait for run, group in by.items()} for size, by in sizes.items()}
+    yield bar_chart("Mean wait by size", bars, "nodes", Axis("", "time"))
+    for run in runs:
+        yield from _sections(run, zero)
+    yield folded("By size", _group_table("Nodes", sizes, list(named)))
+    users = _by_name({name: course.summary.by_user for name, course in named.items()})
+    yield folded("By user, for those with the most jobs", _group_table("User", users, list(named)))
+    yield _outcomes(runs)
+
+
+def _schedules(runs: list[Digest], zero: int) -> Iterator[str]:
+    titles = ("Schedule", "Close-up of the longest queue")
+    for index, run in enumerate(runs):
+        charts = [
+            schedule_chart(f"{title}: {run.name}", picture, run.nodes, zero)
+            for title, picture in zip(titles, run.pictures, strict=False)
+        ]
+        yield from [folded(f"Schedule: {run.name}", "".join(charts))] if index else charts
+
+
+def _by_name(runs: dict[str, tuple[Group, ...]]) -> dict[str, dict[str, Group]]:
+    found: dict[str, dict[str, Group]] = {}
+    for run, groups in runs.items():
+        for group in groups:
+            found.setdefault(group.name, {})[run] = group
+    return found
+
+
+def _group_table(title: str, groups: dict[str, dict[str, Group]], runs: list[str]) -> str:
+    rows: list[list[str | Measure]] = []
+    for name, by_run in groups.items():
+        rows.append([name, f"{max(group.jobs for group in by_run.values()):,}"])
+        for group in map(by_run.get, runs):
+            if group:
+                text = f"{duration(group.mean_wait)} ({number(group.mean_bounded_slowdown)})"
+            rows[-1].append(Measure(text, group.mean_wait) if group else "")
+    return table("Mean wait (and bounded slowdown)", [title, "Jobs", *runs], rows)
+
+
+def _sections(run: Digest, zero: int) -> Iterator[str]:
+    for section in run.sections:
+        title = f"{section.title}: {run.name}"
+        figures = [figure_text(value) for value in section.figures.values()]
+        yield table(title, list(section.figures), [figures], labels=0)
+        if section.curves:
+            curves = {
+                name: [(at - zero, value) for at, value in steps]
+                for name, steps in section.curves.items()
+            }
+            yield line_chart(title, curves, _TIME, Axis(""), wide=True)
+
+
+def _outcomes(runs: list[Digest]) -> str:
+    counts = [
+        run.states | {f"skipped: {why}": count for why, count in run.skipped.items()}
+        for run in runs
+    ]
+    names = dict.fromkeys(name for each in counts for name in each)
+    rows = [[name, *(f"{each.get(name, 0):,}" for each in counts)] for name in names]
+    return table("What became of the records", ["Outcome", *(run.name for run in runs)], rows)

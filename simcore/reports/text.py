@@ -1,0 +1,75 @@
+"""A replay's summary, for a terminal."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from simcore.reports.metrics import Group
+from simcore.reports.results import Result
+
+_USERS_SHOWN: Final = 10
+
+
+def summary_text(result: Result) -> str:
+    summary = result.summary
+    figures = {
+        "policy": result.policy,
+        "jobs": f"{len(result.schedule.jobs):,}",
+        "states": ", ".join(f"{count:,} {state}" for state, count in result.states.most_common()),
+        "mean wait": f"{summary.mean_wait:.3f} s",
+        "median wait": f"{summary.median_wait} s",
+        "95% wait at most": f"{summary.p95_wait} s",
+        "longest wait": f"{summary.max_wait} s",
+        "mean bounded slowdown": f"{summary.mean_bounded_slowdown:.4f}",
+        "utilisation": f"{summary.utilisation:.1%}",
+        "makespan": f"{summary.makespan} s",
+    }
+    if summary.critical_path:
+        figures["critical path"] = f"{summary.critical_path} s"
+        figures["makespan / critical path"] = f"{summary.makespan / summary.critical_path:.3f}"
+    figures |= {f"skipped ({why})": f"{count:,}" for why, count in result.skipped.most_common()}
+    blocks = [_listed(figures)]
+    for section in result.sections:
+        shown = {name: figure_text(value) for name, value in section.figures.items()}
+        blocks.append(f"{section.title}\n{_listed(shown)}")
+    blocks.append(_grouped("nodes", summary.by_size))
+    blocks.append(_grouped("user", summary.by_user[:_USERS_SHOWN]))
+    if (more := len(summary.by_user) - _USERS_SHOWN) > 0:
+        blocks[-1] += f"and {more:,} more with fewer jobs\n"
+    return "\n".join(blocks)
+
+
+def figure_text(value: float | str) -> str:
+    if isinstance(value, str):
+        return value
+    return f"{value:,.0f}" if value == round(value) else f"{value:,.2f}"
+
+
+def aligned(rows: Sequence[Sequence[str]], labels: int = 1) -> str:
+    """A table whose first `labels` columns are text and whose others are numbers."""
+    rows = [[_printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "".join(
+        "  ".join(
+            cell.ljust(width) if index < labels else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        + "\n"
+        for row in rows
+    )
+
+
+def _listed(figures: dict[str, str]) -> str:
+    return "".join(_printable(f"{name}: {value}") + "\n" for name, value in figures.items())
+
+
+def _grouped(title: str, groups: Sequence[Group]) -> str:
+    rows = [
+        (each.name, f"{each.jobs:,}", f"{each.mean_wait:,.1f}", f"{each.mean_bounded_slowdown:.2f}")
+        for each in groups
+    ]
+    return aligned([(title, "jobs", "wait (s)", "slowdown"), *rows])
+
+
+def _printable(text: str) -> str:
+    """A name from a file must not send escape sequences to the terminal."""
+    return text if text.isprintable() else ascii(text)[1:-1]
