@@ -221,7 +221,8 @@ def test_the_site_administration_is_accessible(visitor, stack):
     admin = visitor(stack.links["administrator"])
     create_account(admin, "Administrator", "Create account")
     found = []
-    for path in ("", "accounts/user/", "accounts/user/1/change/", "courses/membership/add/"):
-        admin.goto(f"{stack.url}/admin/{path}")
+    models = ["", "accounts/user/", "accounts/user/1/change/", "courses/membership/add/"]
+    for path in ["status/", "site/people/", "no-such-page/", *(f"admin/{m}" for m in models)]:
+        admin.goto(f"{stack.url}/{path}")
         found += violations(admin, path)
     assert "\n".join(found) == ""
