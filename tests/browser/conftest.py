@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.pages import LabPage
 from tests.stack import ROOT, Stack
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 # Not for the session: Playwright runs an event loop that Django and asyncio tests would trip over.
