@@ -68,6 +68,10 @@ def test_lint_names_the_line_of_each_problem():
     ]  # fmt: skip
 
 
+def test_lint_takes_sbatch_in_lower_case_for_a_command():
+    assert lint("#!/bin/bash\n# sbatch -J try job.sh\nsbatch -J cleanup stage.slurm\n") == []
+
+
 def test_lint_names_lone_carriage_returns():
     assert "Mac line ends" in lint("#!/bin/bash\rhostname\r")[0].message
 

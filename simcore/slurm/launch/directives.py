@@ -11,7 +11,7 @@ from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError
 _BLANK = " \t\r\v\f"
 _HET_SEPARATORS = ("hetjob", "packjob")
 _NEAR_MISS = re.compile(
-    r"\s*(?:#[ _]?)?(?:SBATCH|SBTACH|SBACTH|SBATH|BATCH)\s+[-–—]", re.IGNORECASE
+    r"\s*(?:SBATCH|#[ _]?(?:SBATCH|SBTACH|SBACTH|SBATH|BATCH)|#[Ss]batch)\s+[-–—]"
 )
 _PASTED = (
     (

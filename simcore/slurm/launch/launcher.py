@@ -140,8 +140,7 @@ class Launcher(Task):
             for step in allocation.steps.values()
             if step.record.id != BATCH_STEP and not step.overlaps
         ]
-        alone = "overlap" in component.options
-        return place(component.asked, slurm.controller.layout(job), [] if alone else others)
+        return place(component.asked, slurm.controller.layout(job), others)
 
     def _start(self, proc: Process, placed: list[list[Room]]) -> Supervisor:
         slurm, first = proc.service(Slurm), self.components[0]
@@ -155,7 +154,7 @@ class Launcher(Task):
             job = slurm.controller.jobs[component.job]
             name = component.options.get("job-name") or posixpath.basename(component.command[0])
             step = new_step(proc, job, step_id, name, rooms)
-            step.overlaps = "overlap" in component.options
+            step.overlaps = component.asked.overlap
             step.record.interactive = "pty" in component.options
             step.record.time_limit = time_limit(component.options)
             step.record.distribution = ("block", "cyclic", "plane")[min(component.asked.plane, 2)]

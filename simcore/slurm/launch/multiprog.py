@@ -10,7 +10,7 @@ from simcore.slurm.text.ids import parse_ranges
 
 def commands_by_rank(proc: Process, path: str, tasks: int) -> list[list[str]]:
     """Lines are `RANKS PROGRAM ARGUMENTS`; %t is the rank, and %o its place among RANKS."""
-    text = read_file(proc, path, RejectedError(f"Unable to open configuration file {path}"))
+    text = read_file(proc, path, RejectedError(f"Could not open multi_prog config file {path}"))
     proc.charge(len(text) * tasks // 16)
     commands: dict[int, list[str]] = {}
     for number, line in enumerate(text.splitlines(), 1):

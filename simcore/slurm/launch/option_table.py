@@ -109,7 +109,7 @@ _OPTIONS: Final = (
     ("br", "-o --output=PATTERN", "write output here: %j job, %x name, %A_%a array task"),
     ("bra", "-O --overcommit", "allow more tasks than CPUs"),
     ("r", "--overlap", "let the step share CPUs and memory with other steps"),
-    ("bra", "-s --oversubscribe", _NO_EFFECT),
+    ("bra", "-s --oversubscribe", "undo an earlier --exclusive"),
     ("b", "--parsable", "print only the job's id"),
     ("bra", "-p --partition=NAMES", "run in this partition, or the first of these to be free"),
     ("bra", "--power=FLAGS", _NO_EFFECT),

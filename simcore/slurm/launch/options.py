@@ -13,13 +13,15 @@ from simcore.slurm.launch.option_table import Tool, parser_of, variables_of
 from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError, not_simulated
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import parse_ranges
+from simcore.units import DAY
 
 Options: TypeAlias = dict[str, str]
 """The options in force, by long name, as they were spelled. A flag's value is empty."""
 
 MEMORY_OPTIONS: Final = ("mem", "mem-per-cpu", "mem-per-gpu")
 _SYNONYMS = {"tasks-per-node": "ntasks-per-node", "ntasks-per-tres": "ntasks-per-gpu"}
-_OPPOSITES = {"requeue": "no-requeue", "no-requeue": "requeue"}
+_RIVALS = (("requeue", "no-requeue"), ("exclusive", "oversubscribe"))
+_OPPOSITES = {key: other for pair in _RIVALS for key, other in (pair, pair[::-1])}
 _POSITIVE = ("cpus-per-task", "cpus-per-gpu", "ntasks", "ntasks-per-node", "ntasks-per-gpu")
 _COUNTS = (
     "core-spec", "cores-per-socket", "mincpus", "msg-timeout", "ntasks-per-core",
@@ -29,6 +31,8 @@ _COUNTS = (
 _OPTIONAL_COUNTS = ("immediate", "kill-on-bad-exit", "wait")
 _REFUSED = ("batch", "container", "epilog", "prolog", "task-epilog", "task-prolog")
 _HINTS = ("compute_bound", "memory_bound", "multithread", "nomultithread")
+# Dates are checked here for their form alone.
+_ANY_DAY = 20_000 * DAY
 _MOST_NICE = 2147483645
 
 
@@ -48,7 +52,7 @@ def _check_het_groups(text: str) -> None:
 _CHECKS: Final[dict[str, Callable[[str], object]]] = {
     **dict.fromkeys((*MEMORY_OPTIONS, "tmp"), parse_memory),
     **dict.fromkeys(("time", "time-min", "delay-boot"), parse_duration),
-    **dict.fromkeys(("begin", "deadline"), partial(parse_date, now=0)),
+    **dict.fromkeys(("begin", "deadline"), partial(parse_date, now=_ANY_DAY)),
     "distribution": values.parse_distribution,
     "exclusive": _matching("|exclusive|oversubscribe|user|mcs"),
     "gres-flags": _matching("disable-binding|enforce-binding"),

@@ -33,6 +33,7 @@ class StepRequest(NamedTuple):
     cpus_per_task: int
     exact: bool
     overcommit: bool
+    overlap: bool
     tasks_per_node: int | None
     required: list[str]
     allowed: list[str]
@@ -78,6 +79,7 @@ def step_request(
         exact=any(key in options for key in ("exact", "exclusive", "cpus-per-task"))
         and "whole" not in options,
         overcommit="overcommit" in options,
+        overlap="overlap" in options,
         tasks_per_node=per_node and max(per_node, -(-(tasks or 0) // nodes)),
         required=required,
         allowed=allowed,
@@ -187,6 +189,12 @@ def place(asked: StepRequest, hosts: Sequence[Host], running: Sequence[Step]) ->
             room = free[name]
             left = tuple(gpu for gpu in room.gpus if gpu not in gpus)
             free[name] = Room(name, room.cpus - cpus, room.memory - memory, left)
+    if asked.overlap:
+        # It shares CPUs, but Slurm still wants the memory of one CPU to be free.
+        needed = asked.memory_per_cpu or 0
+        if any(whole[room.name].memory and free[room.name].memory < needed for room in alone):
+            raise ImpossibleStepError(_NO_MEMORY)
+        return alone
     if asked.memory_per_node:
         free = {name: room for name, room in free.items() if room.memory >= asked.memory_per_node}
     beside = _choose(asked, list(free.values()), whole)

@@ -15,7 +15,7 @@ from simcore.slurm.launch import values
 from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, niceness, number
 from simcore.slurm.launch.records import Submission
-from simcore.slurm.launch.refusals import BAD_GRES, RejectedError
+from simcore.slurm.launch.refusals import BAD_GRES, BAD_OPTION, RejectedError
 from simcore.slurm.text.dates import parse_date
 from simcore.units import Millis
 
@@ -31,6 +31,13 @@ def _parsed(
         return parse(options[key]) if options.get(key) else None
     except (ValueError, InputError):
         raise RefusedError(refusal) from None
+
+
+def _date(options: Options, key: str, now: Millis) -> Millis | None:
+    try:
+        return parse_date(options[key], now) if key in options else None
+    except ValueError:
+        raise RejectedError(f"Invalid --{key} specification", status=BAD_OPTION) from None
 
 
 def megabytes(options: Options, key: str) -> int | None:
@@ -161,8 +168,8 @@ def _resources(
     nodes, tasks = _counts(options, warn)
     if nodes and not nodes[1]:
         raise RefusedError(Refusal.INVALID_NODE_COUNT)
-    listed = listed_nodes(options)
-    if not set(listed).isdisjoint(listed_nodes(options, "exclude")):
+    listed, excluded = listed_nodes(options), listed_nodes(options, "exclude")
+    if not set(listed).isdisjoint(excluded):
         raise RefusedError(Refusal.INVALID_NODE_NAME)
     if "nodes" not in options and len(listed) <= (tasks or len(listed)):
         nodes = None
@@ -189,7 +196,7 @@ def _resources(
         cpus_per_gpu=number(options, "cpus-per-gpu"),
         constraint=options.get("constraint", ""),
         nodelist=hostlists.compress(listed[:tasks]),
-        exclude=options.get("exclude", ""),
+        exclude=hostlists.compress(sorted(excluded, key=hostlists.sort_key)),
         exclusive=options.get("exclusive", "no").lower() in ("", "exclusive"),
         contiguous="contiguous" in options,
         overcommit="overcommit" in options,
@@ -229,8 +236,8 @@ def build_request(
         reservation=options.get("reservation", ""),
         licenses=_parsed(options, "licenses", values.parse_licenses, Refusal.INVALID_LICENSES)
         or (),
-        begin=parse_date(options["begin"], now) if "begin" in options else None,
-        deadline=parse_date(options["deadline"], now) if "deadline" in options else None,
+        begin=_date(options, "begin", now),
+        deadline=_date(options, "deadline", now),
         nice=niceness(options["nice"]) if "nice" in options else 0,
         hold="hold" in options,
         dependencies=dependencies[0] if dependencies else (),

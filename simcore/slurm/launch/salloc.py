@@ -57,7 +57,7 @@ class Holding(Task):
         if not self.revoked:
             submitting.inform(proc, self.options, f"Relinquishing job allocation {job.id}")
             slurm.release(job, ended.signal, ended.code)
-        return ended.status
+        return 1 if ended.signal else ended.code
 
     def killed(self, proc: Process, signal: int) -> None:
         slurm = proc.service(Slurm)

@@ -176,6 +176,8 @@ def _options(proc: Process, args: Args) -> dict[str, str]:
         if proc.env.get(name, "").lower() not in ("", "0", "f", "false")
     }
     options |= dict(args.options)
+    if args.last_of("verbose", "quiet") == "quiet":
+        options.pop("verbose", None)
     if "me" in options:
         options["user"] = proc.user
     if "state" in options:
@@ -200,10 +202,8 @@ def _passes(slurm: Slurm, job: Job, options: dict[str, str], nodes: set[str]) ->
     facts = {
         "account": job.account, "name": job.name, "qos": job.qos, "user": job.user,
         "reservation": job.request.reservation, "state": job.state.value,
-        "wckey": job.request.wckey,
+        "wckey": job.request.wckey, "partition": job.partition,
     }  # fmt: skip
-    if "partition" in options and options["partition"] not in job.partition.split(","):
-        return False
     if "nodelist" in options and nodes.isdisjoint(slurm.controller.nodes.names_of(job.nodes)):
         return False
     return all(options.get(key, fact) == fact for key, fact in facts.items())

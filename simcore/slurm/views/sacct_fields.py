@@ -58,9 +58,10 @@ def _state(record: Record) -> str:
 
 
 def _exit_code(record: Record) -> str:
+    """sacct drops the top bit, so `exit 137` shows as 9:0."""
     if record.step:
-        return f"{record.step.exit_code}:{record.step.signal}"
-    return f"{record.job.exit_code}:{record.job.exit_signal}"
+        return f"{record.step.exit_code % 128}:{record.step.signal}"
+    return f"{record.job.exit_code % 128}:{record.job.exit_signal}"
 
 
 def _left_the_queue(job: Job) -> bool:
