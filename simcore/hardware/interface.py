@@ -1,5 +1,7 @@
 """The only way by which the engine reaches nodes."""
 
+from collections.abc import Iterable
+
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodes import NodeTable
 from simcore.cluster.nodesets import NodeSet
@@ -55,9 +57,16 @@ class Hardware:
     def power_down(self, nodes: NodeSet, now: Millis) -> None:
         """The nodes, which hold no job, are switched off."""
 
-    def advance(self, now: Millis) -> list[Report]:
-        """Everything that is due by `now`."""
-        return []
+    def resumed(self, nodes: NodeSet, now: Millis) -> None:
+        """The nodes are back in service: whoever resumed them has mended them."""
+
+    def slowdown(self, job_id: int) -> float:
+        """How many times longer the programs of a running, driven job take."""
+        return 1.0
+
+    def advance(self, now: Millis) -> Iterable[Report]:
+        """Everything that is due by `now`. Act on each report before taking the next."""
+        return ()
 
     def freeze(self) -> HardwareState:
         return HardwareState(dict(self._work))
