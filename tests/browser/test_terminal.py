@@ -129,3 +129,14 @@ def test_a_running_clock_starts_and_ends_a_job_by_itself(lab):
     expect(sandbox.notices).to_contain_text(re.compile(f"Job {job} ended at .*COMPLETED"))
     sandbox.button("Pause").click()
     expect(sandbox.clock).to_contain_text(*sandbox.run("date +%T"))
+
+
+def test_ctrl_c_copies_a_selection_and_ctrl_v_pastes_it(lab):
+    lab.run("echo copied$((6*7))")
+    word = lab.screen.get_by_text("copied42").bounding_box()
+    lab.page.mouse.dblclick(word["x"] + 10, word["y"] + 5)
+    press(lab, "Control+c")
+    lab.page.keyboard.type("echo ")
+    press(lab, "Control+v")
+    lab.page.keyboard.type(" | rev\n")
+    lab.shows("24deipoc")

@@ -27,7 +27,6 @@ function AnswerForm({ session, question }: { session: Session; question: Questio
       <div class="copy-field">
         <input
           id={id}
-          key={given}
           name="answer"
           defaultValue={given ?? ""}
           readOnly={closed}

@@ -23,11 +23,16 @@ export function NewAttempt({ lab, onClose, title, text, input, nextCommand = "" 
   return (
     <Dialog title={title} onClose={onClose}>
       <p>{text}</p>
-      <p>
-        {gettext(
-          "This attempt is kept, and your best one counts. Answers that you have given stay as they are.",
-        )}
-      </p>
+      {lab.session.config.graded && (
+        <p>
+          {gettext(
+            "This attempt is kept, and your best one counts. Answers that you have given stay as they are.",
+          )}
+        </p>
+      )}
+      {lab.session.offers("rewind") && (
+        <p>{gettext("Under Rewind you can still return to any command that you have run.")}</p>
+      )}
       {left !== null && (
         <p class="alert warning">
           {left

@@ -98,8 +98,10 @@ export class Emulator {
     // AltGr arrives as Ctrl+Alt on Windows, and types characters.
     const shortcut = event.ctrlKey && !event.altKey ? event.key.toLowerCase() : "";
     if (shortcut === "c" && this.terminal.hasSelection()) {
-      // Once copied, the selection goes, so that the next Ctrl-C interrupts.
-      setTimeout(() => this.terminal.clearSelection());
+      // With Shift too, as in desktop terminals. Unlike navigator.clipboard, this needs no HTTPS.
+      event.preventDefault();
+      document.execCommand("copy");
+      this.terminal.clearSelection(); // so that the next Ctrl-C interrupts
       return true;
     }
     return leaving || shortcut === "v";
