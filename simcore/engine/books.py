@@ -81,6 +81,11 @@ class Books:
         return self._next_id
 
     @property
+    def ended(self) -> int:
+        """How many records of ended jobs and earlier runs are in memory."""
+        return len(self._finished) + len(self._archive.recent)
+
+    @property
     def jobs(self) -> dict[int, Job]:
         """Live jobs, and those that ended less than MinJobAge ago."""
         self._forget_old_jobs()

@@ -4,6 +4,7 @@ It is built in layers, each in its own file and calling only those before it: bo
 lifecycle, fleet, orders and queries. This last one moves time, and saves and restores them all.
 """
 
+from collections.abc import Callable
 from copy import copy
 from heapq import heapify, heappop
 from itertools import chain
@@ -132,10 +133,13 @@ class Controller(Queries):
                 self._schedule()
         self.now = to
 
-    def run_dry(self) -> None:
+    def run_dry(self, progress: Callable[[int], None] | None = None) -> None:
         """Advance until every job has ended, or until nothing more can happen to those left."""
-        while (time := self.next_event) is not None and len(self._finished) < len(self._jobs):
+        reported = self.ended
+        while len(self._finished) < len(self._jobs) and (time := self.next_event) is not None:
             self.advance(time)
+            if progress and self.ended > reported + 1000:
+                progress(reported := self.ended)
 
     def _attend(self, now: Millis) -> None:
         if self.hardware.next_event <= now:

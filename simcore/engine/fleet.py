@@ -66,6 +66,7 @@ class Fleet(Lifecycle):
         self._evict(nodes, JobState.NODE_FAIL)
 
     def resume(self, nodes: NodeSet, by: str = "root") -> None:
+        self.hardware.resumed(nodes, self.now)
         self._note(Logged.NODES_RESUMED, 0, nodes, "", by)
         self._alter(
             nodes,

@@ -43,6 +43,10 @@ class Waiting(Books):
         self._limited: dict[tuple[object, ...], dict[int, Job]] = {}
         self._news: deque[Job] = deque()  # starts and ends that dependents have yet to hear of
 
+    @property
+    def parked(self) -> list[Job]:
+        return list(self._parked.values())
+
     def _review(self, job: Job) -> None:
         """Put a pending job in the queue or take it out, as its standing now requires."""
         if job.het_size:

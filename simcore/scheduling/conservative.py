@@ -17,6 +17,7 @@ class Conservative(Policy):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._starts: dict[Job, Millis] = {}
+        self._soonest = NEVER  # of the starts
         self._profile = Profile(machine.now, 0)
         self._stale = True  # the profile must be built again
         self._freed = False  # waiting jobs may be able to move up
@@ -41,22 +42,27 @@ class Conservative(Policy):
 
     def schedule(self, now: Millis) -> None:
         machine, starts = self.machine, self._starts
+        queue = machine.queue
         self._outlook = None
-        if self._stale or (starts and min(starts.values()) < now):
+        if self._stale or self._soonest < now:
             self._rebuild(now)
         self._profile.forget(now)
         if self._freed:
             self._freed = False
             self._move_up(now)
-        if len(starts) < len(machine.queue):
-            for job in machine.queue:
-                if job not in starts:
-                    self._promise(job, self._bound(job, now))
-        for job in [job for job in machine.queue if starts[job] == now]:
-            if job.queued:
-                self._start(job)
-        if starts and not machine.running:
-            self.wake = min(self.wake, *(start for start in starts.values() if start > now), NEVER)
+        if len(starts) < len(queue):
+            arrivals = [job for job in queue[len(starts) :] if job not in starts]
+            if len(starts) + len(arrivals) < len(queue):
+                arrivals = [job for job in queue if job not in starts]
+            for job in arrivals:
+                self._promise(job, now)
+        if self._soonest == now:
+            for job in [job for job in queue if starts[job] == now]:
+                if job.queued:
+                    self._start(job)
+            self._soonest = min(starts.values()) if starts else NEVER
+        if not machine.running and now < self._soonest < self.wake:
+            self.wake = self._soonest
 
     def _start(self, job: Job) -> None:
         machine = self.machine
@@ -71,29 +77,33 @@ class Conservative(Policy):
         profile, starts = self._profile, self._starts
         for job in self.machine.queue:
             old = starts.get(job, now)
-            if old > now:
-                new = profile.earliest(job.size, job.limit, self._bound(job, now), old)
-                if new < old and self._bound(job, new) == new:
-                    starts[job] = new
-                    profile.add(new, min(old, new + job.limit), -job.size)
-                    if old != NEVER:
-                        profile.add(max(old, new + job.limit), old + job.limit, job.size)
+            new = profile.earliest(job.size, job.limit, now, old)
+            if new < old and (new := self._feasible(job, new, old)) < old:
+                starts[job], end = new, new + job.limit
+                profile.add(new, old if old < end else end, -job.size)
+                if old != NEVER:
+                    profile.add(end if old < end else old, old + job.limit, job.size)
+                if new < self._soonest:
+                    self._soonest = new
 
     def _promise(self, job: Job, since: Millis) -> None:
-        start = self._profile.earliest(job.size, job.limit, since)
-        while (bound := self._bound(job, start)) != start:
-            start = self._profile.earliest(job.size, job.limit, bound)
+        start = self._feasible(job, self._profile.earliest(job.size, job.limit, since), NEVER)
         self._starts[job] = start
         if start != NEVER:
             self._profile.add(start, start + job.limit, -job.size)
+            if start < self._soonest:
+                self._soonest = start
+
+    def _feasible(self, job: Job, start: Millis, held: Millis) -> Millis:
+        """The profile counts CPUs. A job that needs more than a count may have to wait longer."""
+        if job.demand.anywhere and not (job.het_size or self.machine.calendar.bookings):
+            return start
+        while start < held and (bound := self._bound(job, start)) != start:
+            start = self._profile.earliest(job.size, job.limit, bound, held)
+        return start
 
     def _bound(self, job: Job, since: Millis) -> Millis:
-        """The profile counts CPUs. A job that needs more than a count may have to wait longer."""
         machine = self.machine
-        if since == NEVER or (
-            job.demand.anywhere and not (machine.calendar.bookings or job.het_size)
-        ):
-            return since
         if self._outlook is None:
             self._outlook = Outlook(machine.pool, machine.calendar, machine.running, machine.now)
         plans = self._outlook.fit(machine.parts(job), since)
@@ -104,6 +114,7 @@ class Conservative(Policy):
     def _rebuild(self, now: Millis) -> None:
         """Keep each promise that can still be kept, the soonest first."""
         self._count_running(now)
+        self._soonest = NEVER
         for job, start in sorted(self._starts.items(), key=lambda each: (each[1], each[0].id)):
             self._promise(job, now if start == NEVER else max(start, now))
 
@@ -135,4 +146,5 @@ class Conservative(Policy):
         for job, start in self._starts.items():
             if now <= start < NEVER:
                 self._profile.add(start, start + job.limit, -job.size)
+        self._soonest = min(self._starts.values(), default=NEVER)
         self._stale, self._freed = bool(state.values["stale"]), bool(state.values["freed"])

@@ -3,54 +3,102 @@
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import NEVER
 from simcore.scheduling.outlook import Outlook
-from simcore.scheduling.policy import Policy
+from simcore.scheduling.policy import Machine, Policy
 from simcore.units import Millis
 
 
 class Easy(Policy):
-    """First come, first served, then whatever cannot delay the head of the queue."""
+    """First come, first served, then whatever cannot delay the head of the queue.
+
+    The head's *shadow* is when it is sure to fit. It is kept from pass to pass for as long as it
+    holds, and so is what the last pass learnt of the jobs that it could not start.
+    """
+
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        self._head: Job | None = None  # whom the next three are about
+        self._shadow: Millis = 0
+        self._extra = 0  # CPUs to spare at the shadow
+        self._lacking = 0  # CPUs missing just before it
+        self._smallest = 0  # no job behind the head needs fewer CPUs
 
     def queued(self, job: Job) -> None:
-        if job.size <= self.machine.pool.free_cpus or job is self.machine.queue[0]:
-            self.wake = self.machine.now
+        machine = self.machine
+        if job.size < self._smallest:
+            self._smallest = job.size
+        if job.size <= machine.pool.free_cpus:
+            self.wake = machine.now
+        elif job is machine.queue[0] and len(machine.queue) > 1:
+            self.disturbed()
+
+    def released(self, job: Job) -> None:
+        machine = self.machine
+        if machine.queue:
+            self.wake = machine.now
+        if self._head:
+            self._count(job, job.cpus)
+
+    def disturbed(self) -> None:
+        self._head = None
+        super().disturbed()
+
+    def _count(self, job: Job, gained: int) -> None:
+        """Allow for a job that has started or ended."""
+        assert job.start is not None
+        end = job.start + job.limit
+        if end >= self._shadow:
+            self._lacking -= gained
+            if end > self._shadow:
+                self._extra += gained
+            if self._lacking <= 0 or self._extra < 0:
+                self._head = None
 
     def schedule(self, now: Millis) -> None:
         machine = self.machine
         queue, pool = machine.queue, machine.pool
         while queue and queue[0].size <= pool.free_cpus and machine.start(queue[0]):
-            pass
-        free = pool.free_cpus
-        if len(queue) < 2 or not free:
-            return
-        head = queue[0]
-        small = [job for job in queue if job.size <= free]
-        if not small:
-            return
-        shadow, extra = self._shadow(head, now)
-        gap = shadow - now
-        for job in small:
-            while job.size <= free and (job.limit <= gap or job.size <= extra):
-                if job is head or not (job.queued and (started := machine.start(job))):
-                    break
-                started.backfilled = True
-                if job.limit > gap:
-                    extra -= free - pool.free_cpus
-                free = pool.free_cpus
+            self._head = None
+        if queue and self._smallest <= pool.free_cpus:
+            self._backfill(queue[0], now)
 
-    def _shadow(self, head: Job, now: Millis) -> tuple[Millis, int]:
-        """When the head is sure to fit, and the CPUs to spare then."""
+    def _backfill(self, head: Job, now: Millis) -> None:
         machine = self.machine
         pool = machine.pool
-        spare, shadow = pool.free_cpus - head.size, now
-        if spare >= 0 or machine.calendar.bookings:
-            # More than a count of CPUs stands in its way.
+        free = pool.free_cpus
+        small = [job for job in machine.queue if job.size <= free]
+        if not small:
+            self._smallest = free + 1
+            return
+        if head is not self._head or now >= self._shadow:
+            self._cast_shadow(head, now)
+        gap, extra = self._shadow - now, self._extra
+        for job in small:
+            while (job.limit <= gap or job.size <= extra) and job.size <= free:
+                if job is head or not (started := machine.start(job)):
+                    break
+                started.backfilled = True
+                taken, free = free - pool.free_cpus, pool.free_cpus
+                if job.limit > gap:
+                    extra -= taken
+                self._count(started, -taken)
+                if job.het_size:
+                    self._head = None
+
+    def _cast_shadow(self, head: Job, now: Millis) -> None:
+        machine = self.machine
+        pool = machine.pool
+        spare, shadow, lacking = pool.free_cpus - head.size, now, 0
+        counts_suffice = spare < 0 and not machine.calendar.bookings
+        if not counts_suffice:
             outlook = Outlook(pool, machine.calendar, machine.running, now)
             plans = outlook.fit(machine.parts(head))
             shadow = plans[0].start if plans else NEVER
+        out = pool.out
         for end, _, job in machine.running:
             if end > shadow:
                 if spare >= 0:
                     break
-                shadow = end
-            spare += pool.returning(job) if pool.out else job.cpus
-        return shadow, spare
+                shadow, lacking = end, -spare
+            spare += pool.returning(job) if out else job.cpus
+        self._shadow, self._extra, self._lacking = shadow, spare, lacking
+        self._head = head if counts_suffice and lacking and not out else None

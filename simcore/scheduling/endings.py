@@ -6,7 +6,8 @@ Node sets are bit masks here: planning intersects them far more often than it ma
 import re
 from bisect import bisect_right, insort
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Final
 
 from simcore.cluster import nodesets
@@ -18,6 +19,7 @@ from simcore.scheduling.rooms import Room, capacity, empty_room
 from simcore.units import SECOND, Millis
 
 _WINDOW: Final = 30 * SECOND
+_BLOCK: Final = 32
 _ONE: Final = re.compile("1")
 
 
@@ -51,6 +53,7 @@ class Endings:
         self._cpus = [pool.free_cpus]
         self._touched = [0]  # shared nodes on which some job has ended
         self._later_rooms: dict[int, list[tuple[int, Room]]] = {}
+        self._blocks: dict[int, tuple[int, list[int]]] = {}  # the nodes of runs of jobs
         self._usable_now: dict[Demand, int] = {}
 
     def occupy(self, job: Job, end: Millis) -> None:
@@ -66,6 +69,7 @@ class Endings:
         self._cpus = [self._cpus[0] - job.cpus]
         self._touched = [0]
         self._later_rooms.clear()
+        self._blocks.clear()
 
     def soonest(
         self, demand: Demand, allowed: int, until: Millis, *, coarse: bool
@@ -85,39 +89,49 @@ class Endings:
 
     def _instants(self, allowed: int, until: Millis) -> Iterator[int]:
         running, step = self._running, 0
-        while step < len(running) and running[step][0] <= until:
-            if mask_of(running[step][2].nodes) & allowed:
-                step = bisect_right(running, (running[step][0] + 1,), step)
-                yield step
-            else:
-                step += 1
+        while (step := self._next_on(allowed, step)) < len(running) and running[step][0] <= until:
+            step = bisect_right(running, (running[step][0] + 1,), step)
+            yield step
 
     def _batches(self, allowed: int, until: Millis) -> Iterator[int]:
         """As recorded from Slurm, a batch always closes with a job on the allowed nodes."""
-        running, step, opened = self._running, 0, -1
+        running, step, is_open = self._running, 0, False
         windows: Iterator[Millis] | None = None
         horizon = 0
-        while step < len(running):
-            end, _, job = running[step]
-            if not mask_of(job.nodes) & allowed:
-                step += 1
-                continue
+        while (found := self._next_on(allowed, step)) < len(running):
+            end = running[found][0]
             if end > until:
                 return
             windows = windows or horizons(end)
-            while opened < 0 and horizon + SECOND <= end:
+            while not is_open and horizon + SECOND <= end:
                 horizon = next(windows)
-            last = bisect_right(running, (horizon + SECOND,), step) - 1
-            if last > step:
-                opened, step = step, last
-                continue
-            opened, step = -1, step + 1
-            yield step
-            horizon = next(windows)
-        if opened >= 0:
-            held = (n for n in range(step - 1, -1, -1) if mask_of(running[n][2].nodes) & allowed)
-            if running[last := next(held)][0] <= until:
-                yield last + 1
+            step = bisect_right(running, (horizon + SECOND,), found) - 1
+            is_open = step > found
+            if not is_open:
+                step = found + 1
+                yield step
+                horizon = next(windows)
+        if is_open:
+            while not mask_of(running[step][2].nodes) & allowed:
+                step -= 1
+            if running[step][0] <= until:
+                yield step + 1
+
+    def _next_on(self, allowed: int, index: int) -> int:
+        """The first running job from `index` on that holds an allowed node."""
+        while index < len(self._running):
+            block, offset = divmod(index, _BLOCK)
+            if block not in self._blocks:
+                jobs = self._running[index - offset : index - offset + _BLOCK]
+                masks = [mask_of(entry[2].nodes) for entry in jobs]
+                self._blocks[block] = reduce(or_, masks), masks
+            together, masks = self._blocks[block]
+            for mask in masks[offset:] if together & allowed else ():
+                if mask & allowed:
+                    return index
+                index += 1
+            index = (block + 1) * _BLOCK
+        return index
 
     def _place(self, demand: Demand, allowed: int, step: int) -> Placement | None:
         if step >= len(self._idle):

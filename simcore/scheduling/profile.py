@@ -42,18 +42,14 @@ class Profile:
         From `held` on the job has its CPUs already, so the search stops there.
         """
         times, free = self.times, self.free
-        index = bisect_right(times, since) - 1
-        stop = bisect_left(times, held)
-        while index < stop:
-            if free[index] >= cpus:
-                begin = max(times[index], since)
-                end = begin + length
-                index += 1
-                while index < stop and times[index] < end:
-                    if free[index] < cpus:
-                        break
-                    index += 1
-                else:
-                    return min(begin, held)
-            index += 1
+        unseen = 0 if since == times[0] else bisect_right(times, since) - 1
+        while since < held:
+            # From the far end, as the last step that is too full rules out every earlier start.
+            end = since + length
+            last = index = bisect_left(times, end if end < held else held) - 1
+            while free[index] >= cpus:
+                if index <= unseen:
+                    return since
+                index -= 1
+            since, unseen = times[index + 1], last + 1
         return held

@@ -33,15 +33,15 @@ def replay(
     """Submit each arrival on time, and go on until every job has ended or nothing can happen.
 
     Jobs that the cluster refuses, or that never end, are counted as skipped.
-    `progress` is given the number of arrivals so far.
+    `progress` is now and then given the number of jobs that have ended.
     """
     run = _Run(controller, workload.skipped.copy())
     arrivals = workload.arrivals
     for done in range(0, len(arrivals), _PROGRESS_EVERY):
         if progress:
-            progress(done)
+            progress(controller.ended)
         run.submit(arrivals[done : done + _PROGRESS_EVERY])
-    return run.finish()
+    return run.finish(progress)
 
 
 class _Run:
@@ -106,11 +106,11 @@ class _Run:
             if not job.finished:
                 (controller.cancel if cancel else controller.release)(job, job.user)
 
-    def finish(self) -> Schedule:
+    def finish(self, progress: Callable[[int], None] | None) -> Schedule:
         controller = self.controller
         while self._orders:
             self._obey(*heappop(self._orders))
-        controller.run_dry()
+        controller.run_dry(progress)
         ended = [job.end is not None for job in self.jobs]
         if not all(ended):
             stuck = [job for job in self.jobs if job.end is None]

@@ -1,0 +1,131 @@
+"""How the controller's CPU time grows with jobs and nodes, at equal load.
+
+python benchmarks/replay_scaling.py [jobs] [nodes] [workflow] [lab]
+"""
+
+import gc
+import resource
+import sys
+from random import Random
+from time import process_time
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from simcore.cluster.requests import Dependency, DependencyKind, JobRequest, Resources
+from simcore.cluster.spec import Settings, uniform_cluster
+from simcore.engine.controller import Controller
+from simcore.hardware.work import Work
+from simcore.scheduling.policies import POLICIES
+from simcore.units import HOUR, MINUTE, SECOND
+from simcore.workloads.replaying import replay
+from simcore.workloads.workload import Arrival, Workload
+
+LOAD = 0.75
+
+
+def steady(jobs, nodes):
+    """Sizes are log-uniform up to a quarter of the machine; limits up to three times the run."""
+    random = Random(1)
+    shapes = [
+        (max(1, round(nodes / 4 / 256 ** random.random())), round(60 * 200 ** random.random()))
+        for _ in range(jobs)
+    ]
+    gap = sum(size * run for size, run in shapes) / nodes / LOAD / jobs
+    arrivals, clock = [], 0.0
+    for number, (size, run) in enumerate(shapes):
+        clock += random.expovariate(1 / gap)
+        limit = (int(run * random.uniform(1, 3)) // 900 + 1) * 15 * MINUTE
+        request = JobRequest("user", Resources(min_nodes=size), limit)
+        arrivals.append(Arrival(number, round(clock) * SECOND, request, Work(run * SECOND)))
+    return Workload(arrivals)
+
+
+def workflow(jobs, tasks):
+    """Ten ranks, each job after up to three of the rank before, all held and released at once."""
+    random, width, arrivals = Random(1), jobs // 10, []
+    for number in range(jobs):
+        before = range((number // width - 1) * width, number // width * width)
+        parents = random.sample(before, random.randint(1, 3)) if number >= width else ()
+        after = tuple(Dependency(DependencyKind.AFTER_OK, parent) for parent in parents)
+        request = JobRequest("user", Resources(tasks=tasks), HOUR, hold=True, dependencies=after)
+        work = Work(random.randint(500, 700) * SECOND)
+        arrivals.append(Arrival(number, 0, request, work, release_at=SECOND))
+    return Workload(arrivals)
+
+
+def exascale(policy):
+    settings = Settings(default_memory_per_cpu=0, track_memory=False)
+    return replace(uniform_cluster(10_000, policy, cpus=64), settings=settings)
+
+
+def seconds(workload, spec):
+    gc.collect()
+    gc.disable()
+    began = process_time()
+    schedule = replay(workload, Controller(spec))
+    spent = process_time() - began
+    gc.enable()
+    assert len(schedule.jobs) == len(workload.arrivals), schedule.skipped
+    return spent
+
+
+def tenfold(title, small, large):
+    for policy in POLICIES:
+        first, second = (
+            seconds(steady(jobs, nodes), uniform_cluster(nodes, policy))
+            for jobs, nodes in (small, large)
+        )
+        print(f"{title}, {policy}: {first:.2f} s, {second:.2f} s, {second / first:.1f} times")
+
+
+def jobs():
+    tenfold("10,000 and 100,000 jobs on 4,096 nodes", (10_000, 4096), (100_000, 4096))
+
+
+def nodes():
+    tenfold("20,000 jobs on 10,000 and 100,000 nodes", (20_000, 10_000), (20_000, 100_000))
+
+
+def workflows():
+    for policy, tasks in (("slurm", 1), ("slurm", 24), ("slurm", 128), ("easy", 64), ("easy", 128)):
+        small, large = (seconds(workflow(n, tasks), exascale(policy)) for n in (10_000, 100_000))
+        print(f"10,000 and 100,000 jobs of {tasks} cores, {policy}: {small:.2f} s, {large:.2f} s")
+
+
+def lab():
+    """A full cluster of 10,000 nodes with 5,000 live jobs."""
+    random, cluster = Random(1), Controller(exascale("slurm"))
+
+    def submit(pause=3 * SECOND):
+        asked = Resources(tasks=random.choice([1, 24, 64, 200, 640]))
+        cluster.submit(JobRequest("user", asked, random.randint(30, 600) * MINUTE), Work(20 * HOUR))
+        cluster.advance(cluster.now + pause)
+
+    for _ in range(5000):
+        submit(pause=0)
+    cluster.advance(5 * MINUTE)
+    print(f"lab: {len(cluster.running):,} running, {len(cluster.queue):,} queued")
+    for name, action in {
+        "submit": submit,
+        "node statuses": cluster.node_statuses,
+        "reasons": lambda: [cluster.reason(job) for job in cluster.queue],
+        "plan": cluster.plan,
+        "snapshot": lambda: msgpack.encode(cluster.freeze()),
+    }.items():
+        spent = []
+        for _ in range(15):
+            submit()
+            began = process_time()
+            action()
+            spent.append(process_time() - began)
+        print(
+            f"lab, {name}: median {sorted(spent)[7] * 1000:.1f} ms, most {max(spent) * 1000:.1f} ms"
+        )
+
+
+if __name__ == "__main__":
+    parts = {"jobs": jobs, "nodes": nodes, "workflow": workflows, "lab": lab}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
+    print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
