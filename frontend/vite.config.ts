@@ -16,8 +16,17 @@ const precompress: Plugin = {
   },
 };
 
+/** xterm.js colours selections by a style attribute, which the content policy blocks. */
+const styleThroughObjectModel: Plugin = {
+  name: "style-through-object-model",
+  transform: {
+    filter: { id: /@xterm\/xterm\/lib/ },
+    handler: (code) => code.replaceAll('.setAttribute("style",', ".style.cssText=("),
+  },
+};
+
 export default defineConfig({
-  plugins: [precompress],
+  plugins: [styleThroughObjectModel, precompress],
   base: "./",
   build: {
     outDir: "../classroom/static/app",
