@@ -41,3 +41,6 @@ wheel: $(INSTALLED)
 
 bench-class: setup
 	$(BIN)/python -m benchmarks.classroom --students $(STUDENTS)
+
+bench-replay: setup
+	$(BIN)/python -m benchmarks.replay

@@ -1,7 +1,7 @@
 """Exercises are data: reading them, drawing and proving variants, and grading."""
 
 from simcore.exercises.catalogue import builtin_exercises, sandbox_exercise, starter_exercise
-from simcore.exercises.collecting import collect_evidence
+from simcore.exercises.collecting import collect_evidence, with_best
 from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade
@@ -27,4 +27,5 @@ __all__ = [
     "open_lab",
     "sandbox_exercise",
     "starter_exercise",
+    "with_best",
 ]

@@ -13,8 +13,11 @@ from simcore.exercises import (
     load_exercise,
     open_lab,
     starter_exercise,
+    with_best,
 )
-from simcore.lab.driving import printed, skip_until_jobs_end, type_lines
+from simcore.lab.driving import finish, printed, skip_until_jobs_end, type_lines
+from simcore.lab.inputs import Inject
+from simcore.workloads.injections import Reserve
 
 
 def edited(name, old, new, files=None):
@@ -116,3 +119,14 @@ def test_an_answer_does_not_follow_a_student_to_new_numbers():
     question = grade(exercise, variant, collect_evidence(exercise, variant, again)).questions[0]
     assert (question.given, question.tries_left) == (None, 2)
     assert {"rewind", "what_if"} <= again.hidden
+
+
+def test_evidence_keeps_the_best_result_under_an_injection():
+    exercise = load_exercise(builtin_exercises()["choose-the-size"])
+    variant = draw_variant(exercise, 0)
+    lab, _ = open_lab(exercise, variant, "student")
+    finish(lab, Inject(1, Reserve(starts_in_minutes=600, minutes=600)))
+    type_lines(lab, attempt_script(exercise, variant))
+    skip_until_jobs_end(lab)
+    [best] = with_best(exercise, variant, collect_evidence(exercise, variant, lab)).bests.values()
+    assert best["value"] > variant.best["value"]

@@ -1,0 +1,2 @@
+IFS=: read -r a b rest <<< 'x:y:z:w'; echo "$a|$b|$rest"; read -a r <<< ' 1  2 3 '; echo ${#r[@]}; read -n3 x <<< abcdef; echo $x; read -d, y <<< 'p,q'; echo $y; read <<< '  s  '; echo "[$REPLY]"; read z < /dev/null; echo $?; read -t 0.1 w < <(sleep 1); echo $?
+mapfile -t -s1 -n2 m < <(seq 5); echo "${m[@]}"; IFS=, read -ra f <<< 'a,,b,'; declare -p f; readarray -d '' -t n < <(printf 'a\0b\0'); echo ${n[1]}

@@ -1,0 +1,1 @@
+mkdir -p d/s; echo 1 > d/a; echo 2 > d/s/b; tar czf d.tgz d; tar tzf d.tgz | sort; mkdir o; tar xf d.tgz -C o --strip-components=1; find o | sort; tar xOf d.tgz d/a; tar cf e.tar --exclude=b d; tar tf e.tar | sort; tar xf nope.tar; echo $?; tar cf z.tar nope; echo $?; gzip d/a; ls d; zcat d/a.gz; gunzip d/a.gz; gzip -c d/a | gunzip

@@ -1,0 +1,1 @@
+seq 5 | xargs -n2; printf 'a b\nc\n' | xargs -I{} echo '<{}>' {}; true | xargs echo empty; true | xargs -r echo no; echo 'a,b' | xargs -d, -n1; seq 3 | xargs -t -L2 echo; echo x | xargs false; echo $?; echo x | xargs nosuch; echo $?; echo "'a b' c" | xargs -n1; seq 2 | xargs -P2 -n1 sh -c 'echo $0' | sort
