@@ -95,7 +95,8 @@ services:
   worker:
     <<: *batchlab
     command: [batchlab, serve, --only, worker]
-    deploy: { replicas: 2 }
+    # A worker waits for the disk about as long as it computes, so start two for each core.
+    deploy: { replicas: 4 }
     networks: [inside]
     healthcheck: *worker-health
 

@@ -31,21 +31,15 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
-    *(
-        f"classroom.{name}"
-        for name in (
-            "background",
-            "accounts",
-            "courses",
-            "labs",
-            "grading",
-            "live",
-            "authoring",
-            "rosters",
-            "ops",
-        )
-        if (BASE_DIR / name / "__init__.py").exists()
-    ),
+    "classroom.background",
+    "classroom.accounts",
+    "classroom.courses",
+    "classroom.labs",
+    "classroom.grading",
+    "classroom.live",
+    "classroom.authoring",
+    "classroom.rosters",
+    "classroom.ops",
     *SIGN_IN_APPS,
     "django.contrib.admin",
     "django.contrib.auth",
@@ -142,6 +136,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # Senders repeat what is lost, so Redis need not track deliveries.
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "ack_emulation": False,
+    "max_retries": 0,
     "priority_steps": [0],
     "socket_connect_timeout": 1,
 }

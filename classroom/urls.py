@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 from django.views.decorators.cache import cache_control
@@ -9,20 +8,14 @@ from classroom.accounts.access import public
 catalog = cache_control(private=True, max_age=3600)(JavaScriptCatalog.as_view())
 
 urlpatterns = [
-    *(
-        path("", include(f"classroom.{name}.urls"))
-        for name in (
-            "accounts",
-            "courses",
-            "labs",
-            "grading",
-            "live",
-            "authoring",
-            "rosters",
-            "ops",
-        )
-        if (settings.BASE_DIR / name / "urls.py").exists()
-    ),
+    path("", include("classroom.accounts.urls")),
+    path("", include("classroom.courses.urls")),
+    path("", include("classroom.labs.urls")),
+    path("", include("classroom.grading.urls")),
+    path("", include("classroom.live.urls")),
+    path("", include("classroom.authoring.urls")),
+    path("", include("classroom.rosters.urls")),
+    path("", include("classroom.ops.urls")),
     path("admin/", admin.site.urls),
     path("translations.js", public(catalog), name="javascript-catalog"),
 ]

@@ -196,7 +196,8 @@ class Stack:
         for part in self.parts:
             self.start_part(part)
         self.wait_until_whole()
-        self.links = dict(re.findall(r"^(\w+): (http\S+)$", printed or self.log("serve"), re.M))
+        printed = printed if self.kind == "real" else self.log("serve")
+        self.links = dict(re.findall(r"^(\w+): (http\S+)$", printed, re.M))
 
     def start_part(self, part):
         service, _, number = part.partition("-")

@@ -9,7 +9,7 @@ import tempfile
 
 from benchmarks.classroom.lesson import Lesson
 from classroom.ops.tuning import tune_process
-from tests.stack import Stack
+from tests.stack import SERVICES, Stack
 
 
 def parse_options():
@@ -30,7 +30,7 @@ def parse_options():
     )
     add("--exercises", nargs="+", metavar="NAME", help="default: every built-in one")
     add("--webs", type=int, default=1, help="web processes; each connection picks one at random")
-    add("--workers", type=int, default=2)
+    add("--workers", type=int, default=SERVICES["worker"]["deploy"]["replicas"])
     add("--url", help="use this running deployment, in a course that is deleted afterwards")
     add(
         "--manage",

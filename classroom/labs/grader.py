@@ -1,65 +1,84 @@
 """The calls that labs make upward, to the module that `LAB_GRADER` names."""
 
 import logging
-from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from importlib import import_module
+from time import monotonic, thread_time
 from typing import Any
 
-import msgspec
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import transaction
 
 from classroom.background.database import DATABASE_TROUBLE
 from classroom.background.tasks import in_background
-from classroom.labs.models import Attempt
+from classroom.labs import journal
+from classroom.labs.models import Attempt, Step
 from classroom.labs.notify import refresh_labs
-from simcore.exercises import Evidence, collect_evidence, grade
+from simcore.exercises import Evidence, collect_evidence
 from simcore.lab.lab import Lab as Simulation
 from simcore.workloads.injections import Wall
+
+# Evidence that takes longer than this to gather is gathered on the bulk queue from then on.
+QUICK_SECONDS = 0.05
+BUSY_GAP_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
 
 
-@contextmanager
-def _contained(attempt: Attempt) -> Iterator[None]:
-    """A fault in grading must not stop the student's work, which a regrade can mark later."""
-    try:
-        yield
-    except DATABASE_TROUBLE:
-        raise
-    except Exception:
-        logger.exception("Grading failed", extra={"lab": attempt.lab_id})
+class Grader:
+    """Decides, for one loaded attempt, which steps are graded and where."""
+
+    def __init__(self, attempt: Attempt, simulation: Simulation, *, is_new: bool) -> None:
+        self._attempt, self._simulation, self._is_new = attempt, simulation, is_new
+        self._rules = attempt.version.load().rules
+        # Unfinished work may have made progress that is not graded yet.
+        self._progress = None if simulation.busy else simulation.progress
+        self._graded_at = 0.0
+        self._is_slow = False
+
+    def is_due(self, step: Step) -> bool:
+        if self._is_new:
+            return True
+        if self._simulation.progress == self._progress:
+            return False
+        recent = monotonic() - self._graded_at < BUSY_GAP_SECONDS
+        in_mid_work = self._simulation.busy and step.seq is None
+        return bool(self._rules.checks or self._simulation.answers) and not (recent and in_mid_work)
+
+    def record(self, step: Step) -> None:
+        """Call in the transaction that stores the step."""
+        self._progress, self._graded_at, self._is_new = (
+            self._simulation.progress,
+            monotonic(),
+            False,
+        )
+        if self._is_slow or self._must_search():
+            in_background(record_step, self._attempt.pk, step.number)
+            return
+        with _contained(self._attempt):
+            began = thread_time()
+            evidence = _evidence(self._attempt, self._simulation)
+            self._is_slow = thread_time() - began > QUICK_SECONDS
+            _record(self._attempt, evidence, step.received_at)
+
+    def _must_search(self) -> bool:
+        """Under injected load, *best* is found again by trying every request."""
+        sent = (each.injection for each in self._simulation.session.injections)
+        disturbed = any(not isinstance(each, Wall) for each in sent)
+        return bool(self._rules.best and disturbed and self._simulation.own_jobs())
 
 
-def record(attempt: Attempt, simulation: Simulation, done_at: datetime) -> None:
-    with _contained(attempt):
-        exercise = attempt.version.load()
-        evidence = collect_evidence(exercise, attempt.variant, simulation)
-        disturbed = any(not isinstance(each.injection, Wall) for each in evidence.injections)
-        with transaction.atomic():
-            if exercise.rules.best and disturbed and simulation.own_jobs():
-                # *Best* must be searched for again, which would hold up the worker's other labs.
-                packed = b64encode(msgspec.msgpack.encode(evidence)).decode()
-                in_background(record_later, attempt.pk, packed, done_at.isoformat())
-            else:
-                import_module(settings.LAB_GRADER).record(attempt, evidence, done_at)
-
-
-def record_later(attempt_id: int, packed: str, done_at: str) -> None:
-    evidence = msgspec.msgpack.decode(b64decode(packed), type=Evidence)
+def record_step(attempt_id: int, number: int) -> None:
+    """Grade a stored step, for which the worker's other labs should not wait."""
     for attempt in Attempt.objects.filter(pk=attempt_id).select_related("lab", "version"):
         with _contained(attempt):
-            # This finds *best* and caches it, so that the transaction holds its locks briefly.
-            grade(attempt.version.load(), attempt.variant, evidence)
-            with transaction.atomic():
-                import_module(settings.LAB_GRADER).record(
-                    attempt, evidence, datetime.fromisoformat(done_at)
-                )
-                refresh_labs([attempt.lab_id])
+            done_at = Step.objects.get(lab=attempt.lab, number=number).received_at
+            simulation = journal.rebuild(attempt.lab_id, number).simulation
+            _record(attempt, _evidence(attempt, simulation), done_at)
+            refresh_labs([attempt.lab_id])
 
 
 def feedback(attempt: Attempt) -> dict[str, Any] | None:
@@ -67,3 +86,23 @@ def feedback(attempt: Attempt) -> dict[str, Any] | None:
     with _contained(attempt), suppress(ObjectDoesNotExist):
         return dict(import_module(settings.LAB_GRADER).feedback(attempt))
     return None
+
+
+def _evidence(attempt: Attempt, simulation: Simulation) -> Evidence:
+    return collect_evidence(attempt.version.load(), attempt.variant, simulation)
+
+
+def _record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
+    with transaction.atomic():
+        import_module(settings.LAB_GRADER).record(attempt, evidence, done_at)
+
+
+@contextmanager
+def _contained(attempt: Attempt) -> Iterator[None]:
+    """A fault in grading must not stop the student's work."""
+    try:
+        yield
+    except DATABASE_TROUBLE:
+        raise
+    except Exception:
+        logger.exception("Grading failed", extra={"lab": attempt.lab_id})

@@ -1,20 +1,34 @@
 """Writing a lab's past, and rebuilding any state of it."""
 
+import logging
+import threading
 from collections.abc import Iterable, Sequence
 from functools import partial
 
 import msgspec
 import zstandard
-from django.db import transaction
-from simcore.lab.lab import Lab as Simulation
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
 
+from classroom.background.database import DATABASE_TROUBLE
 from classroom.labs.models import Blob, Checkpoint, Step
 from simcore.lab.events import Event
 from simcore.lab.inputs import Input, Line
+from simcore.lab.lab import Lab as Simulation
 from simcore.sandbox import Tape
 
 # One checkpoint in this many steps is kept, which bounds what a rewind must replay.
 KEEP_EVERY = 200
+
+logger = logging.getLogger(__name__)
+
+
+class _Codecs(threading.local):
+    def __init__(self) -> None:
+        self.compressor = zstandard.ZstdCompressor(level=1)
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_codecs = _Codecs()
 
 
 class Entry(msgspec.Struct, array_like=True, omit_defaults=True):
@@ -24,15 +38,21 @@ class Entry(msgspec.Struct, array_like=True, omit_defaults=True):
     results: list[bytes] = []
 
 
+_COLUMNS = Step._meta.concrete_fields
+_INSERT = "INSERT INTO {} ({}) VALUES ({})".format(
+    Step._meta.db_table,
+    ", ".join(f'"{field.column}"' for field in _COLUMNS),
+    ", ".join(["%s"] * len(_COLUMNS)),
+)
 _entries = msgspec.msgpack.Decoder(list[Entry])
 
 
 def pack(data: bytes) -> bytes:
-    return zstandard.compress(data, 1)
+    return _codecs.compressor.compress(data)
 
 
 def unpack(data: bytes | memoryview) -> bytes:
-    return zstandard.decompress(data)
+    return _codecs.decompressor.decompress(data)
 
 
 def pack_entries(entries: Sequence[Entry]) -> bytes:
@@ -52,6 +72,14 @@ def command_of(step: Step) -> str:
     return next(each.input.text for each in entries_of(step) if isinstance(each.input, Line))
 
 
+def append(step: Step) -> None:
+    """Every command passes here, and `save` would spend longer on writing this SQL than on it."""
+    database = connections[DEFAULT_DB_ALIAS]
+    values = [field.get_db_prep_save(getattr(step, field.attname), database) for field in _COLUMNS]
+    with database.cursor() as cursor:
+        cursor.execute(_INSERT, values)
+
+
 def last_step(lab_id: int) -> Step | None:
     steps = Step.objects.filter(lab_id=lab_id).defer("inputs", "events")
     return steps.order_by("-number").first()
@@ -68,14 +96,28 @@ class Rebuilt(msgspec.Struct):
 def rebuild(lab_id: int, number: int) -> Rebuilt:
     """The state after a step. Each attempt starts with a kept checkpoint."""
     checkpoint = Checkpoint.objects.filter(lab_id=lab_id, number__lte=number).latest("number")
-    simulation = Simulation.restore(unpack(checkpoint.state), partial(_load_blob, lab_id))
-    faithful = True
+    tail = []
     if checkpoint.number < number:
-        tail = Step.objects.filter(lab_id=lab_id, number__gt=checkpoint.number, number__lte=number)
-        for step in tail.order_by("number"):
-            events = msgspec.json.encode(replay(simulation, entries_of(step)))
-            faithful &= _says_the_same(unpack(step.events), events) or not entries_of(step)
-    return Rebuilt(simulation, checkpoint.number, faithful)
+        steps = Step.objects.filter(lab_id=lab_id, number__range=(checkpoint.number + 1, number))
+        tail = list(steps.order_by("number"))
+    whole = True
+    while True:
+        simulation = Simulation.restore(unpack(checkpoint.state), partial(_load_blob, lab_id))
+        faithful = whole
+        try:
+            for step in tail:
+                # A step without inputs holds only the server's own words.
+                if entries := entries_of(step):
+                    events = msgspec.json.encode(replay(simulation, entries))
+                    faithful &= _says_the_same(unpack(step.events), events)
+        except DATABASE_TROUBLE:
+            raise
+        except Exception:
+            logger.exception("A step crashed in replay", extra={"lab": lab_id, "step": step.number})
+            tail.remove(step)
+            whole = False
+        else:
+            return Rebuilt(simulation, checkpoint.number, faithful)
 
 
 def replay(simulation: Simulation, entries: Iterable[Entry]) -> list[Event]:

@@ -10,17 +10,18 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from simcore.exercises import open_lab
-from simcore.lab.insight.panels import Watcher
 
-from classroom.labs import grader, history, journal
+from classroom.labs import history, journal
+from classroom.labs.grader import Grader
 from classroom.labs.journal import Entry
 from classroom.labs.models import Attempt, Delivery, Step
 from classroom.labs.pausing import PausingTape
 from classroom.labs.protocol import ShownStep
 from classroom.labs.records import makes_records, save_records
+from simcore.exercises import open_lab
 from simcore.lab.events import Entered, Event, Notice, Output
 from simcore.lab.inputs import Inject, Input, Line, Resume
+from simcore.lab.insight.panels import Watcher
 from simcore.lab.lab import Lab as Simulation
 
 # A step goes on with unfinished work for this long before other labs get a turn.
@@ -59,7 +60,7 @@ class LoadedLab:
         self.checkpointed = number
         self.committed: list[ShownStep] = []
         self.watchers: dict[int, Watcher] = {}
-        self._progress = simulation.progress
+        self._grader = Grader(attempt, simulation, is_new=False)
         self._replay_seconds = 0.0
         self._last_seqs: dict[int, int] = {}
 
@@ -93,7 +94,7 @@ class LoadedLab:
         self.watchers.clear()
         for delivery in self._deliveries(delivered=True):
             self._inject(draft, delivery)
-        self._progress = -1
+        self._grader = Grader(attempt, simulation, is_new=True)
         with transaction.atomic():
             attempt.save()
             self.commit(draft)
@@ -154,18 +155,18 @@ class LoadedLab:
             inputs=journal.pack_entries(draft.entries),
             events=journal.pack_events(draft.events),
         )
-        progressed = self.simulation.progress != self._progress
+        progressed = self._grader.is_due(step)
         recorded = makes_records(draft.events)
         # Most steps are one INSERT, which needs no BEGIN and COMMIT around it.
         with transaction.atomic() if progressed or recorded or draft.deliveries else nullcontext():
-            step.save(force_insert=True)
+            journal.append(step)
             if recorded:
                 save_records(self.attempt, draft.events, draft.received_at)
             for delivery in draft.deliveries:
                 delivery.save(update_fields=["at", "delivered_at"])
             if progressed:
-                grader.record(self.attempt, self.simulation, draft.received_at)
-                self._progress, self.graded = self.simulation.progress, step.number
+                self._grader.record(step)
+                self.graded = step.number
         self.number = step.number
         self.committed.append(history.shown(step))
         if draft.sender and draft.seq:

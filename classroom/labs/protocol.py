@@ -31,15 +31,15 @@ class _Tagged(Struct, frozen=True, omit_defaults=True, tag_field="type"):
     pass
 
 
-class SetSpeed(_Tagged, tag="speed"):
+class SetSpeed(_Tagged, frozen=True, tag="speed"):
     speed: Speed
 
 
-class Reset(_Tagged, tag="reset"):
+class Reset(_Tagged, frozen=True, tag="reset"):
     pass
 
 
-class Rewind(_Tagged, tag="rewind"):
+class Rewind(_Tagged, frozen=True, tag="rewind"):
     """Go back to just before the command that was typed in this step."""
 
     step: Number
@@ -48,11 +48,11 @@ class Rewind(_Tagged, tag="rewind"):
 Action: TypeAlias = StudentInput | SetSpeed | Reset | Rewind
 
 
-class ListCommands(_Tagged, tag="commands"):
+class ListCommands(_Tagged, frozen=True, tag="commands"):
     before: Number | None = None
 
 
-class WhatIf(_Tagged, tag="what_if"):
+class WhatIf(_Tagged, frozen=True, tag="what_if"):
     """Compare the command of `step` with `line` in its place."""
 
     step: Number
@@ -76,29 +76,29 @@ class Commands(Struct, frozen=True):
     more: bool
 
 
-class Hello(_Tagged, tag="hello"):
+class Hello(_Tagged, frozen=True, tag="hello"):
     sender: Number
     last: Number | None = None
     panels: frozenset[Panel] = frozenset()
 
 
-class Send(_Tagged, tag="input"):
+class Send(_Tagged, frozen=True, tag="input"):
     """`input` is an Action, decoded apart so that a bad one can be refused by its number."""
 
     seq: Number
     input: Raw
 
 
-class Ask(_Tagged, tag="query"):
+class Ask(_Tagged, frozen=True, tag="query"):
     id: Number
     query: Raw
 
 
-class OpenPanels(_Tagged, tag="panels"):
+class OpenPanels(_Tagged, frozen=True, tag="panels"):
     panels: frozenset[Panel]
 
 
-class Ping(_Tagged, tag="ping"):
+class Ping(_Tagged, frozen=True, tag="ping"):
     pass
 
 
@@ -157,11 +157,11 @@ class Update(Struct, omit_defaults=True, tag_field="type", tag="update"):
     standing: Standing | None = None
 
 
-class Trouble(_Tagged, tag="trouble"):
+class Trouble(_Tagged, frozen=True, tag="trouble"):
     """Inputs are held, and will be applied when the cause is gone."""
 
     message: str
 
 
-class Pong(_Tagged, tag="pong"):
+class Pong(_Tagged, frozen=True, tag="pong"):
     pass

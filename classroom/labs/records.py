@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -47,6 +48,6 @@ def latest_jobs(attempt: Attempt) -> list[JobChanged]:
     return [JobChanged(id=row.pop("job_id"), **row) for row in reversed(rows)]
 
 
-def _storable(value: object) -> object:
+def _storable(value: Any) -> Any:
     """PostgreSQL's text holds no NUL."""
     return value.replace("\0", "\N{REPLACEMENT CHARACTER}") if isinstance(value, str) else value

@@ -5,7 +5,6 @@ from time import monotonic
 
 import msgspec
 from django.utils.translation import gettext as _
-from simcore.lab.insight.panels import Watcher
 
 from classroom.labs import attempts, grader, history
 from classroom.labs.attempts import RefusedError
@@ -26,6 +25,7 @@ from classroom.labs.protocol import (
 from classroom.labs.records import latest_jobs
 from simcore.lab.events import Notice
 from simcore.lab.inputs import AdvanceTo, Interrupt, Resume
+from simcore.lab.insight.panels import Watcher
 from simcore.lab.queries import Refusal
 
 # What does not fit in a turn comes back in the socket's next request.
@@ -77,7 +77,7 @@ class Turn:
 
     def first_thing_to_do(self) -> Pending | Asked | None:
         left = [each for each in self._request.inputs if not self._is_repeat(each)]
-        return next(iter([*left, *self._request.questions]), None)
+        return left[0] if left else next(iter(self._request.questions), None)
 
     def _is_repeat(self, pending: Pending) -> bool:
         sender = self._request.sender

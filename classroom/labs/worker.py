@@ -37,6 +37,7 @@ MAX_DEATHS = 2
 # Each conflict means that another worker got a step in, so they cannot go on for long.
 MAX_CONFLICTS = 3
 SLOW_TURN_SECONDS = 0.1
+LARGEST_REMEMBERED = 32 * 1024
 
 logger = logging.getLogger(__name__)
 
@@ -58,6 +59,7 @@ class Worker:
         # A lab whose turn is paused, and the latest request of each socket that came meanwhile.
         self._paused: dict[int, tuple[Errand, dict[int, Request]]] = {}
         self._labs: OrderedDict[int, LoadedLab] = OrderedDict()
+        self._reports: OrderedDict[int, Report] = OrderedDict()
         self._counts = {"turns": 0, "loads": 0, "crashes": 0}
 
     @property
@@ -67,6 +69,12 @@ class Worker:
     def serve(self, request: Request) -> None:
         if request.lab in self._paused:
             self._paused[request.lab][1][request.socket] = request
+            return
+        # Repeats pile up when a worker is behind, and would keep it behind if they were work.
+        earlier = self._reports.get(request.socket)
+        if earlier and earlier.id >= request.id:
+            if earlier.id == request.id:
+                self._deliver(request.lab, earlier)
             return
         errand = Errand(partial(self._serve, request), partial(self._wake, request.lab))
         if errand.go_on():
@@ -95,6 +103,14 @@ class Worker:
         if report.cpu_seconds > SLOW_TURN_SECONDS:
             logger.info("A turn took %.2f s", report.cpu_seconds, extra={"lab": request.lab})
         self._deliver(request.lab, report)
+        self._remember(report)
+
+    def _remember(self, report: Report) -> None:
+        self._reports.pop(report.socket, None)
+        if report.position and len(report.update) < LARGEST_REMEMBERED:
+            self._reports[report.socket] = report
+            if len(self._reports) > settings.LABS_PER_WORKER:
+                del self._reports[next(iter(self._reports))]
 
     def _checkpoint_if_due(self, lab_id: int) -> None:
         lab = self._labs.get(lab_id)

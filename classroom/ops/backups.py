@@ -56,7 +56,7 @@ def write_backup(file: IO[bytes]) -> int:
                 .iterator(BATCH_ROWS)
             )
             while label not in LEFT_OUT and (batch := list(islice(rows, BATCH_ROWS))):
-                stream.write(_frame(Batch(label, [field.column for field in fields], batch)))
+                stream.write(_frame(Batch(label, [str(field.column) for field in fields], batch)))
                 count += len(batch)
         stream.write(bytes(4))
     return count
@@ -82,7 +82,7 @@ def _models(
     executor: MigrationExecutor, migrations: list[tuple[str, str]]
 ) -> dict[str, type[Model]]:
     """The tables as those migrations left them, whatever this release's models say."""
-    models = executor.loader.project_state(migrations).apps.get_models(include_auto_created=True)  # type: ignore[arg-type]
+    models = executor.loader.project_state(migrations).apps.get_models(include_auto_created=True)
     return {model._meta.label: model for model in models if not model._meta.proxy}
 
 

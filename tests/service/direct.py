@@ -14,10 +14,10 @@ from simcore.lab.inputs import Line
 class Socket:
     """Sends requests straight to a worker, and remembers what a real socket would."""
 
-    _senders = itertools.count(1)
+    _numbers = itertools.count(1)
 
     def __init__(self, lab, *, writes=True):
-        self.lab, self.writes, self.sender = lab, writes, next(self._senders)
+        self.lab, self.writes, self.sender = lab, writes, next(self._numbers)
         self.seq, self.seen, self.position, self.report = 0, None, None, None
         self.woken = threading.Event()
         self.replace_worker()
@@ -38,7 +38,14 @@ class Socket:
             "sender": self.sender,
             "attempt": attempt,
         }
-        return Request(self.lab.pk, 1, 1, timezone.now(), inputs=inputs, **{**usual, **fields})
+        return Request(
+            self.lab.pk,
+            self.sender,
+            next(self._numbers),
+            timezone.now(),
+            inputs=inputs,
+            **{**usual, **fields},
+        )
 
     def serve(self, request):
         self.report = None

@@ -76,7 +76,7 @@ async def test_a_stored_class_goes_on_from_the_middle_of_its_scripts(backup, tmp
             Tab(stack.urls, *each) for each in evaluate(stack.manage, "owners()", SIGN_IN)
         )
         async with batch, prompt, graded:
-            assert "round 2" in batch.screen
+            assert batch.screen.endswith("round 1\nround 2\n")
             await batch.send("advance_to", time=batch.clock["now"] + 3_600_000)
             assert await batch.run("cat rounds.out") == "".join(f"round {n}\n" for n in range(1, 6))
             assert (await batch.run("sacct -nX -o state")).split() == ["COMPLETED"]

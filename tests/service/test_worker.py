@@ -5,15 +5,16 @@ from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from classroom.labs import history, loaded, worker
+from classroom.labs import history, journal, loaded, worker
 from classroom.labs.exchange import Asked, Pending
-from classroom.labs.models import Lab, MistakeRecord, Step
+from classroom.labs.models import Lab, MistakeRecord
 from classroom.labs.opening import lab_for
 from classroom.labs.protocol import SetSpeed
 from simcore.lab.inputs import AdvanceTo, Interrupt, Line
 from simcore.lab.lab import Lab as Simulation
 from simcore.lab.queries import GetHistory
 from simcore.units import HOUR, MINUTE
+from tests.seed import assign
 from tests.service.direct import Socket, events_in, typed_in
 from tests.stack import wait_for
 
@@ -46,6 +47,16 @@ def test_a_repeated_request_is_applied_once_and_answered_alike(socket, worker_di
     again = socket.serve(request)
     assert (again["steps"], again["ack"]) == (first["steps"], first["ack"])
     assert socket.run("cat file") == "x\n"
+
+
+def test_repeats_cost_a_worker_no_query(socket):
+    old, new = socket.compose(Line("true")), socket.compose(Line("true"))
+    updates = [socket.serve(old), socket.serve(new)]
+    old.tries = new.tries = 1
+    with CaptureQueriesContext(connection) as queries:
+        socket.worker.serve(old)
+        assert socket.serve(new) == updates[1]
+    assert len(queries) == 0
 
 
 def test_two_workers_with_one_lab_loaded_lose_nothing(lab):
@@ -85,8 +96,7 @@ def test_a_job_script_goes_on_from_the_middle_on_another_worker(
 ):
     monkeypatch.setattr(loaded, "CHECKPOINT_STEPS", checkpoint_steps)
     socket.run("sbatch -t 10 -o out --wrap 'for i in 1 2 3; do echo $i; sleep 60; done'")
-    while "2" not in socket.run("cat out"):
-        socket.act(AdvanceTo(socket.position.now + MINUTE // 2))
+    socket.act(AdvanceTo(socket.position.now + 3 * MINUTE // 2))
     socket.replace_worker()
     assert socket.run("cat out") == "1\n2\n"
     socket.act(AdvanceTo(socket.position.now + HOUR))
@@ -177,7 +187,10 @@ def test_mistakes_carry_the_time_at_which_the_input_arrived(socket):
     assert list(MistakeRecord.objects.values_list("kind", "made_at")) == [("not_found", arrived)]
 
 
-def test_grading_is_told_when_the_input_arrived_and_cannot_stop_the_lab(socket, monkeypatch):
+def test_grading_is_told_when_the_input_arrived_and_cannot_stop_the_lab(
+    people, student, monkeypatch
+):
+    socket = Socket(lab_for(student, assign(people[0], "choose-the-size")))
     times = []
 
     def record(attempt, evidence, done_at):
@@ -185,7 +198,7 @@ def test_grading_is_told_when_the_input_arrived_and_cannot_stop_the_lab(socket, 
         raise ZeroDivisionError
 
     monkeypatch.setattr("classroom.grading.recording.record", record)
-    request = socket.compose(Line("sbatch -t 1 --wrap true; sleep 600"))
+    request = socket.compose(Line("sbatch -t 1 --wrap true"))
     assert "refused" not in socket.serve(request)
     assert times == [request.inputs[0].received_at]
 
@@ -206,10 +219,22 @@ def fragile(monkeypatch):
 
 def test_an_input_that_crashes_is_undone_reported_and_not_tried_again(socket, fragile, caplog):
     request = socket.compose(Line("touch before"), Line("touch boom"))
-    updates = [socket.serve(request) for _ in range(3)]
+    updates = []
+    for _ in range(3):
+        updates.append(socket.serve(request))
+        socket.replace_worker()
     assert [each["seq"] for update in updates for each in update.get("refused", ())] == [2]
     assert caplog.text.count("The simulator crashed") == 1
     assert socket.run("ls before bo?m 2>/dev/null") == "before\n"
+
+
+def test_a_step_that_crashes_only_in_replay_is_left_out_and_the_student_told(socket, request):
+    socket.run("touch boom")
+    socket.run("touch after")
+    request.getfixturevalue("fragile")
+    socket.replace_worker()
+    assert "has changed" in events_in(socket.request(refresh=True), "notice")[0]["text"]
+    assert socket.run("ls after bo?m 2>/dev/null") == "after\n"
 
 
 def test_a_crash_in_the_clock_pauses_it(socket, fragile):
@@ -247,15 +272,15 @@ def test_a_full_disk_is_explained_and_the_input_goes_in_once_there_is_room(socke
 
 
 def test_a_commit_whose_answer_is_lost_is_not_made_twice(socket, monkeypatch):
-    save = Step.save
+    append = journal.append
 
-    def save_and_hang_up(self, **options):
-        save(self, **options)
+    def save_and_hang_up(step):
+        append(step)
         raise OperationalError("server closed the connection unexpectedly")
 
     request = socket.compose(Line("echo x >> file"))
     with monkeypatch.context() as patch:
-        patch.setattr(Step, "save", save_and_hang_up)
+        patch.setattr(journal, "append", save_and_hang_up)
         assert socket.serve(request)["type"] == "trouble"
     socket.serve(request)
     assert socket.run("cat file") == "x\n"

@@ -21,7 +21,7 @@ SCRIPT = b'''#!/bin/bash
 say() { echo "round $1"; }
 seq 5 | while read -r number; do
     say "$number"
-    srun sleep 60
+    srun sleep 60 < /dev/null
 done
 '''
 
