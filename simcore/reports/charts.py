@@ -21,7 +21,7 @@ _FEW_POINTS: Final = 16
 
 
 def duration(seconds: float) -> str:
-    size, unit = next((each for each in _UNITS if seconds >= 2 * each[0]), _UNITS[-1])
+    size, unit = next((each for each in _UNITS if seconds >= 1.5 * each[0]), _UNITS[-1])
     return f"{number(seconds / size)} {unit}"
 
 
@@ -103,7 +103,7 @@ def line_chart(
 
 def bar_chart(title: str, groups: Mapping[str, Mapping[str, float]], x: str, y: Axis) -> str:
     """In each group, a bar for each series."""
-    width, height = WIDE if len(groups) > 6 else _NARROW, 270
+    width, height = WIDE, 270
     names = list(dict.fromkeys(name for bars in groups.values() for name in bars))
     values = [value for bars in groups.values() for value in bars.values()]
     up = _Scale(y, values, (height - _BOTTOM, _TOP), rounded=True)

@@ -116,7 +116,8 @@ def _comparison(runs: list[Digest]) -> Iterator[str]:
     sizes = _by_name({name: course.summary.by_size for name, course in named.items()})
     sizes = dict(sorted(sizes.items(), key=lambda item: int(item[0].partition("-")[0])))
     bars = {size: {run: group.mean_wait for run, group in by.items()} for size, by in sizes.items()}
-    yield bar_chart("Mean wait by size", bars, "nodes", Axis("", "time"))
+    if len(bars) > 1:
+        yield bar_chart("Mean wait by size", bars, "nodes", Axis("", "time"))
     for run in runs:
         yield from _sections(run, zero)
     yield folded("By size", _group_table("Nodes", sizes, list(named)))

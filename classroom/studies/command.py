@@ -1,0 +1,24 @@
+"""`batchlab sweep`, with `--on workers`. Only that imports Django."""
+
+import os
+from collections.abc import Mapping
+
+from simcore.cli import sweep
+from simcore.cli.sweeps.runs import Run
+from simcore.errors import InputError
+
+
+def main(argv: list[str]) -> int:
+    return sweep.main(argv, _on_workers)
+
+
+def _on_workers(runs: Mapping[str, Run], traces: Mapping[str, bytes]) -> sweep.Outcomes:
+    if not (os.environ.get("DATABASE_URL") and os.environ.get("REDIS_URL")):
+        raise InputError("--on workers needs the service's DATABASE_URL and REDIS_URL")
+    import django
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "classroom.settings")
+    django.setup()
+    from classroom.studies.sweeping import on_workers
+
+    return on_workers(runs, traces)

@@ -1,0 +1,96 @@
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext_lazy as _
+
+from classroom.courses.models import Course
+from classroom.studies import replaying
+from classroom.studies.models import Study
+from simcore.cli.api import MAX_CORES, MAX_NODES, choose_cluster
+from simcore.cli.sweeps.grid import content_hash
+from simcore.cli.sweeps.runs import Run
+from simcore.cluster.conf.reader import read_cluster
+from simcore.cluster.spec import ClusterSpec
+from simcore.errors import InputError
+from simcore.scheduling.policies import POLICIES
+
+MAX_TRACE_MB = 25
+MAX_CONF_MB = 1
+MAX_STUDIES = 100
+MAX_UNFINISHED = 3
+
+
+class StudyForm(forms.Form):
+    trace = forms.FileField(
+        label=_("Trace"),
+        max_length=200,
+        help_text=_("SWF, the output of sacct, or a WfFormat workflow. It may be gzipped."),
+    )
+    nodes = forms.IntegerField(
+        label=_("Nodes"),
+        min_value=1,
+        max_value=MAX_NODES,
+        required=False,
+        help_text=_("For an SWF trace, give its number of processors."),
+    )
+    cores = forms.IntegerField(
+        label=_("Cores on each node"), min_value=1, max_value=MAX_CORES, initial=1, required=False
+    )
+    conf = forms.FileField(label=_("Or a slurm.conf"), max_length=200, required=False)
+    policies = forms.MultipleChoiceField(
+        label=_("Policies"),
+        choices=[(name, name) for name in POLICIES],
+        initial=["easy", "slurm"],
+        widget=forms.CheckboxSelectMultiple,
+    )
+    columns = forms.CharField(
+        label=_("Columns"),
+        max_length=2000,
+        required=False,
+        help_text=_("Only for a sacct dump with no header: the list that followed -o."),
+    )
+
+    def __init__(self, course: Course, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._course = course
+
+    def clean_trace(self) -> bytes:
+        return _content(self.cleaned_data["trace"], MAX_TRACE_MB)
+
+    def clean_conf(self) -> ClusterSpec | None:
+        if not (upload := self.cleaned_data["conf"]):
+            return None
+        try:
+            return read_cluster(_content(upload, MAX_CONF_MB).decode("utf-8-sig", "replace"))
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+
+    def clean(self) -> None:
+        given, studies = self.cleaned_data, self._course.studies
+        if not self.errors and bool(given["nodes"]) == bool(given["conf"]):
+            self.add_error("nodes", _("Give either a number of nodes or a slurm.conf."))
+        if studies.count() >= MAX_STUDIES:
+            text = _("A course keeps %(count)d replays. Delete one first.")
+            self.add_error(None, text % {"count": MAX_STUDIES})
+        if studies.filter(traces__isnull=False).count() >= MAX_UNFINISHED:
+            text = _("%(count)d traces are still being replayed. Wait for one of them.")
+            self.add_error(None, text % {"count": MAX_UNFINISHED})
+
+    def save(self) -> Study:
+        given = self.cleaned_data
+        spec = given["conf"] or choose_cluster(given["nodes"], given["cores"] or 1)
+        cluster = self.files["conf"] if given["conf"] else f"{given['nodes']} nodes"
+        study = Study(course=self._course, name=str(self.files["trace"]), cluster=str(cluster))
+        key, fields = content_hash(given["trace"]), given["columns"].replace(",", " ").split()
+        runs = {policy: Run(spec, policy, key, tuple(fields)) for policy in given["policies"]}
+        replaying.start(study, runs, {key: given["trace"]})
+        return study
+
+
+def _content(upload: UploadedFile, megabytes: int) -> bytes:
+    if (upload.size or 0) > megabytes << 20:
+        text = _("This file is larger than %(size)d MB.")
+        raise forms.ValidationError(text % {"size": megabytes})
+    content: bytes = upload.read()
+    return content
