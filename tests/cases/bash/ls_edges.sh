@@ -1,0 +1,1 @@
+touch -d '2020-01-02 03:04' old; touch -d '2021-05-06' mid; head -c 3000 /dev/zero > big; touch -d 2019-01-01 big; mkdir d; ls -t old mid big; ls -tr old mid; ls -S old big; ls -m; ls -r; ls -a d; ls -p; ls -C; ls -lh big | cut -d' ' -f1,5-; ls -l --time-style=long-iso old | cut -d' ' -f6-; ls -Q old; ls -z; echo $?; touch f10 f2; ls -v f*; ls -I 'f*'
