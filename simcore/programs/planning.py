@@ -150,6 +150,8 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
     run.done = run.done_then = run.first = run.saved = record.resumed_from * work
     if record.job is None:
         run.speed /= max(1.0, amount(app.login_slowdown, names))
+    else:
+        run.speed /= programs.slurm.controller.hardware.slowdown(record.job)
     if app.parallel == "gpu" and gpu is None:
         run.speed /= max(1.0, amount(app.cpu_slowdown, names))
     if gpu is not None:
