@@ -1,0 +1,2 @@
+def queue_due_work() -> None:
+    """Called twice a minute."""

@@ -1,0 +1,1 @@
+"""Campus sign-on by OpenID Connect, and the second factor."""

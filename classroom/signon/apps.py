@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+
+class SignOnConfig(AppConfig):
+    name = "classroom.signon"
+
+    def ready(self) -> None:
+        from allauth.mfa import signals
+
+        from classroom.signon.gate import note_shown
+
+        signals.authenticator_added.connect(note_shown)
+        signals.authenticator_used.connect(note_shown)

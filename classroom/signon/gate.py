@@ -1,0 +1,87 @@
+"""The one check of the second factor, behind every way of signing in.
+
+It asks what a session has shown, not how it began, so a new way in cannot get round it.
+"""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from allauth.mfa.models import Authenticator
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.contrib.auth.views import redirect_to_login
+from django.db.models import Exists, OuterRef, Q, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from classroom.accounts.access import AnyView
+from classroom.accounts.models import User
+from classroom.courses.models import Membership, Role
+
+# Holds the id of the authenticator, so that replacing one ends what the old one had opened.
+SHOWN = "second_factor"
+ENTER_CODE, SET_UP = "mfa_reauthenticate", "mfa_activate_totp"
+_ALWAYS_OPEN = {"account_logout", "javascript-catalog"}
+_OPEN_PAGES = {ENTER_CODE: {ENTER_CODE}, SET_UP: {SET_UP, "account_reauthenticate"}}
+
+
+@dataclass(frozen=True, slots=True)
+class Factor:
+    authenticator_id: int | None
+    is_staff: bool
+
+    @property
+    def is_missing(self) -> bool:
+        return settings.SECOND_FACTOR_REQUIRED and self.is_staff and self.authenticator_id is None
+
+    def next_step(self, shown: object) -> str | None:
+        """The page that a session must pass first, if any."""
+        if self.is_missing:
+            return SET_UP
+        return None if self.authenticator_id in (None, shown) else ENTER_CODE
+
+
+def factors_of(user_ids: Collection[int]) -> dict[int, Factor]:
+    apps = Authenticator.objects.filter(user=OuterRef("pk"), type=Authenticator.Type.TOTP)
+    places = Membership.objects.filter(user=OuterRef("pk"), status=Membership.Status.ACTIVE)
+    teaches = Exists(places.exclude(role=Role.STUDENT))
+    staff = Q(can_teach=True) | Q(is_staff=True) | Q(is_superuser=True) | teaches
+    users = User.objects.filter(pk__in=user_ids).annotate(
+        app=Subquery(apps.values("pk")), staff=staff
+    )
+    return {pk: Factor(*rest) for pk, *rest in users.values_list("pk", "app", "staff")}
+
+
+def cleared(sessions: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Those of these signed-in sessions that owe no second factor, from one query."""
+    factors = factors_of({int(data[SESSION_KEY]) for data in sessions.values()})
+    return {
+        key: data
+        for key, data in sessions.items()
+        if (factor := factors.get(int(data[SESSION_KEY]))) and not factor.next_step(data.get(SHOWN))
+    }
+
+
+def note_shown(request: HttpRequest, user: User, **_: object) -> None:
+    request.session[SHOWN] = factors_of([user.pk])[user.pk].authenticator_id
+
+
+def ignores_session(view: AnyView) -> AnyView:
+    """For a view that grants nothing on the strength of the session."""
+    view.ignores_session = True  # type: ignore[attr-defined]
+    return view
+
+
+class SecondFactorGate(MiddlewareMixin):
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., object], *_: object
+    ) -> HttpResponse | None:
+        if hasattr(view, "ignores_session") or not request.user.is_authenticated:
+            return None
+        assert request.resolver_match
+        factor = factors_of([request.user.pk]).get(request.user.pk)
+        step = factor.next_step(request.session.get(SHOWN)) if factor else None
+        if step is None or request.resolver_match.view_name in _ALWAYS_OPEN | _OPEN_PAGES[step]:
+            return None
+        return redirect_to_login(request.get_full_path(), step)

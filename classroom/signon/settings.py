@@ -1,0 +1,62 @@
+"""Settings for campus sign-on and the second factor, which the project's settings import whole."""
+
+import os
+from typing import Any
+
+from classroom.environment import public_url
+from classroom.signon.addresses import is_secure
+from simcore.errors import InputError
+
+SIGN_ON_APPS = [
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
+]
+SIGN_ON_MIDDLEWARE = ["classroom.signon.gate.SecondFactorGate"]
+
+
+def _second_factor_is_required() -> bool:
+    in_earnest = public_url().startswith("https://") and os.environ.get("BATCHLAB_DEMO") != "1"
+    choice = os.environ.get("BATCHLAB_SECOND_FACTOR", "").strip().lower()
+    if choice not in ("", "required", "optional"):
+        raise InputError(f"BATCHLAB_SECOND_FACTOR must be required or optional, not {choice!r}")
+    return choice == "required" if choice else in_earnest
+
+
+def _campus_apps() -> list[dict[str, Any]]:
+    names = [f"BATCHLAB_OIDC_{part}" for part in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET")]
+    issuer, client_id, secret = values = [os.environ.get(name, "").strip() for name in names]
+    if not any(values):
+        return []
+    if not all(values):
+        raise InputError(f"campus sign-on also needs {names[values.index('')]}")
+    if not is_secure(issuer):
+        raise InputError(f"BATCHLAB_OIDC_ISSUER must start with https://, not {issuer!r}")
+    issuer = issuer.removesuffix("/.well-known/openid-configuration").rstrip("/")
+    return [
+        {
+            "provider_id": "campus",
+            "name": os.environ.get("BATCHLAB_OIDC_NAME") or "your campus account",
+            "client_id": client_id,
+            "secret": secret,
+            "settings": {"server_url": issuer, "oauth_pkce_enabled": True},
+        }
+    ]
+
+
+ACCOUNT_ADAPTER = "classroom.signon.adapters.SignOnAccountAdapter"
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+
+SECOND_FACTOR_REQUIRED = _second_factor_is_required()
+MFA_ADAPTER = "classroom.signon.adapters.FactorAdapter"
+MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
+MFA_TOTP_ISSUER = "batchlab"
+# A code that is typed as it changes still counts.
+MFA_TOTP_TOLERANCE = 1
+# Without a mail server no address can be verified, and none is needed to sign in.
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+
+SOCIALACCOUNT_ADAPTER = "classroom.signon.campus.CampusAdapter"
+SOCIALACCOUNT_EMAIL_VERIFICATION = "none"
+SOCIALACCOUNT_REAUTHENTICATION_REQUIRED = True
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": _campus_apps()}}

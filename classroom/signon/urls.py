@@ -1,0 +1,5 @@
+from django.urls import path
+
+from classroom.signon import views
+
+urlpatterns = [path("accounts/oidc/campus/login/", views.start_sign_on, name="start_sign_on")]
