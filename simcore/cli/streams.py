@@ -5,35 +5,45 @@ import sys
 
 from simcore.lab.events import Event, Notice, Output
 from simcore.lab.inputs import Input, Resume, SkipUntilDone
-from simcore.lab.lab import Lab
+from simcore.lab.lab import SKIP_CUT_SHORT, Lab
 
 _SLICE_FUEL = 100_000
+_MOST_POLLING_SKIPS = 20
 _NEVER_ENDS = 124  # as timeout(1) reports
 
 
 def run_to_end(lab: Lab) -> int:
     terminal = lab.world.kernel.terminal
-    while terminal.exit_status is None:
+    awaited: list[set[int]] = []
+    while True:
         before = lab.now
-        stopped = _apply(lab, SkipUntilDone())
+        cut_short = _apply(lab, SkipUntilDone())
         while lab.busy and terminal.exit_status is None:
-            stopped |= _apply(lab, Resume())
+            cut_short |= _apply(lab, Resume())
         if terminal.exit_status is not None:
-            break
+            return terminal.exit_status
+        if cut_short:
+            awaited.append(set(lab.session.live_jobs))
         if lab.prompt.mode != "busy":
             lab.world.kernel.feed(os.read(0, 65536) if sys.stdin else b"")
-        elif stopped or lab.now == before:
+        elif lab.now == before or (cut_short and not _polls_a_job(lab, awaited)):
             print("batchlab: stopped, as the script would wait for ever", file=sys.stderr)
             return _NEVER_ENDS
-    return terminal.exit_status
+
+
+def _polls_a_job(lab: Lab, awaited: list[set[int]]) -> bool:
+    """A loop around squeue is costly too, but ends with a job that was there all along."""
+    moving = lab.world.controller.next_event is not None
+    return moving and len(awaited) <= _MOST_POLLING_SKIPS and bool(awaited[0] & awaited[-1])
 
 
 def _apply(lab: Lab, input: Input) -> bool:
-    """True if the simulator met one of its limits."""
+    """True if the skip was cut short."""
     events = lab.apply(input, fuel=_SLICE_FUEL)
     for event in events:
-        write(event)
-    return any(isinstance(event, Notice) and event.kind == "limit" for event in events)
+        if event is not SKIP_CUT_SHORT:
+            write(event)
+    return SKIP_CUT_SHORT in events
 
 
 def write(event: Event) -> None:

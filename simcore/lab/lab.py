@@ -25,6 +25,7 @@ SLICE_FUEL: Final = 5_000
 SKIP_FUEL: Final = 4_000_000
 LONGEST_SKIP: Final = 366 * DAY
 LIFETIME: Final = 50 * LONGEST_SKIP
+SKIP_CUT_SHORT: Final = Notice("limit", "So much is happening that the skip stopped early.")
 
 
 class Snapshot(Struct):
@@ -250,6 +251,6 @@ class Lab:
             return None
         if session.skip_fuel > SKIP_FUEL:
             session.skip, session.target = "", self.now
-            events.append(Notice("limit", "So much is happening that the skip stopped early."))
+            events.append(SKIP_CUT_SHORT)
             return None
         return earliest(self.world.next_time, goal)

@@ -35,6 +35,11 @@ def test_a_script_that_would_wait_for_ever_is_stopped():
     assert (status, error) == (124, "batchlab: stopped, as the script would wait for ever\n")
 
 
+def test_a_script_can_poll_a_long_job_every_second():
+    line = "sbatch -Q -t 600 --wrap 'sleep 8h'; while squeue | grep -q wrap; do sleep 1; done"
+    assert batchlab("shell", "-c", f"{line}; date +%H") == (0, "17\n", "")
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

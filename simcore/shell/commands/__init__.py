@@ -41,6 +41,7 @@ _NAMES = {
     "text.dump": "base64 od xxd",
     "text.expr": "expr",
     "text.generate": "seq yes",
+    "text.getopt": "getopt",
     "text.grep": "egrep fgrep grep",
     "text.head_tail": "head tail",
     "text.jq": "jq",
