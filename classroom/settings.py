@@ -10,6 +10,8 @@ import dj_database_url
 from classroom.accounts.settings import *  # noqa: F403
 from classroom.accounts.settings import SIGN_IN_APPS, SIGN_IN_MIDDLEWARE
 from classroom.environment import data_folder, public_url, service_url, stored_secret, whole_number
+from classroom.signon.settings import *  # noqa: F403
+from classroom.signon.settings import SIGN_ON_APPS, SIGN_ON_MIDDLEWARE
 from simcore.errors import InputError
 
 BASE_DIR = Path(__file__).resolve().parent
@@ -39,8 +41,13 @@ INSTALLED_APPS = [
     "classroom.live",
     "classroom.authoring",
     "classroom.rosters",
+    "classroom.studies",
+    "classroom.signon",
+    "classroom.lti",
+    "classroom.api",
     "classroom.ops",
     *SIGN_IN_APPS,
+    *SIGN_ON_APPS,
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -60,6 +67,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     *SIGN_IN_MIDDLEWARE,
+    *SIGN_ON_MIDDLEWARE,
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]

@@ -8,6 +8,7 @@ from classroom.accounts.access import public
 catalog = cache_control(private=True, max_age=3600)(JavaScriptCatalog.as_view())
 
 urlpatterns = [
+    path("", include("classroom.signon.urls")),
     path("", include("classroom.accounts.urls")),
     path("", include("classroom.courses.urls")),
     path("", include("classroom.labs.urls")),
@@ -15,6 +16,9 @@ urlpatterns = [
     path("", include("classroom.live.urls")),
     path("", include("classroom.authoring.urls")),
     path("", include("classroom.rosters.urls")),
+    path("", include("classroom.studies.urls")),
+    path("", include("classroom.lti.urls")),
+    path("", include("classroom.api.urls")),
     path("", include("classroom.ops.urls")),
     path("admin/", admin.site.urls),
     path("translations.js", public(catalog), name="javascript-catalog"),

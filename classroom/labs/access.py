@@ -11,6 +11,7 @@ from django.utils.crypto import constant_time_compare
 from classroom.accounts.models import User
 from classroom.courses.models import Assignment, Membership
 from classroom.labs.models import Lab
+from classroom.signon.gate import cleared
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,7 @@ def _signed_in(session_keys: set[str]) -> dict[str, int]:
     """Like Django's own check, this fails once the password has changed."""
     live = Session.objects.filter(pk__in=session_keys, expire_date__gt=timezone.now())
     sessions = {each.pk: data for each in live if SESSION_KEY in (data := each.get_decoded())}
+    sessions = cleared(sessions)
     active = User.objects.filter(is_active=True).only("password")
     users = active.in_bulk({int(data[SESSION_KEY]) for data in sessions.values()})
     return {

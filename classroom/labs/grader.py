@@ -17,7 +17,7 @@ from classroom.background.tasks import in_background
 from classroom.labs import journal
 from classroom.labs.models import Attempt, Step
 from classroom.labs.notify import refresh_labs
-from simcore.exercises import Evidence, collect_evidence
+from simcore.exercises import Evidence, collect_evidence, with_best
 from simcore.lab.lab import Lab as Simulation
 from simcore.workloads.injections import Wall
 
@@ -77,7 +77,8 @@ def record_step(attempt_id: int, number: int) -> None:
         with _contained(attempt):
             done_at = Step.objects.get(lab=attempt.lab, number=number).received_at
             simulation = journal.rebuild(attempt.lab_id, number).simulation
-            _record(attempt, _evidence(attempt, simulation), done_at)
+            evidence = _evidence(attempt, simulation)
+            _record(attempt, with_best(attempt.version.load(), attempt.variant, evidence), done_at)
             refresh_labs([attempt.lab_id])
 
 

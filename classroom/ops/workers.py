@@ -20,10 +20,12 @@ from classroom.background import tasks as background
 from classroom.background.database import DATABASE_TROUBLE, recover
 from classroom.background.heartbeat import Heartbeat
 from classroom.celery import BULK_QUEUE, app
+from classroom.lti.schedule import queue_due_work
 from classroom.ops.retention import clean_up
 from classroom.ops.tuning import tune_process
 
 CLEAN_UP_SECONDS = 3600
+LMS_SECONDS = 15
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +36,7 @@ class Chores:
     def __init__(self) -> None:
         self.heartbeat = Heartbeat("bulk")
         self._clean_at = monotonic() + 60
+        self._lms_at = 0.0
 
     def do_next(self) -> bool:
         self.heartbeat.beat({})
@@ -41,6 +44,9 @@ class Chores:
             if monotonic() > self._clean_at:
                 self._clean_at = monotonic() + CLEAN_UP_SECONDS
                 background.in_background(clean_up)
+            if monotonic() > self._lms_at:
+                self._lms_at = monotonic() + LMS_SECONDS
+                queue_due_work()
             return background.run_next_task()
         except DATABASE_TROUBLE as error:
             recover(error)
