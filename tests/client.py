@@ -1,12 +1,15 @@
 """A browser, as far as the service can tell: it signs in, and keeps to docs/protocol.md."""
 
 import asyncio
+import io
 import itertools
 import random
 import re
 import urllib.parse
 import urllib.request
+import urllib.response
 from contextlib import suppress
+from email.message import Message
 from http.cookiejar import CookieJar
 
 import msgspec
@@ -30,6 +33,12 @@ class Browser:
     @property
     def cookie(self):
         return "; ".join(f"{each.name}={each.value}" for each in self._jar)
+
+    def resume_session(self, key):
+        headers = Message()
+        headers["Set-Cookie"] = f"sessionid={key}; Path=/"
+        response = urllib.response.addinfourl(io.BytesIO(), headers, self.url)
+        self._jar.extract_cookies(response, urllib.request.Request(self.url))
 
     def open(self, path, form=None):
         """The page at the end of any redirects. Its address becomes `self.location`."""

@@ -54,7 +54,7 @@ class Lesson:
         return self.result
 
     async def _teach(self, joiners):
-        await self._sign_in(self._instructor, self._class["instructor"])
+        self._instructor.resume_session(self._class["instructor"])
         door = asyncio.Semaphore(2)
         await asyncio.gather(*(self._arrive(name, door) for name in self._class["students"]))
         await self._hand_out_solutions(self._students)

@@ -15,7 +15,7 @@ def seed_class(students, password, exercises):
         add_variant(each.version_id)
     return {
         "course": course.pk,
-        "instructor": instructor.user.username,
+        "instructor": instructor_session(instructor.user),
         "students": [each.user.username for each in members],
         "join": JoinLink.objects.create(course=course).get_absolute_url(),
         "assignments": [
@@ -28,6 +28,21 @@ def seed_class(students, password, exercises):
             for each in assignments
         ],
     }
+
+
+def instructor_session(user):
+    """Past the second factor, which a deployment may ask of staff."""
+    from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
+    from django.test import Client
+
+    from classroom.signon.gate import SHOWN
+
+    client = Client()
+    client.force_login(user)
+    session = client.session
+    session[SHOWN] = TOTP.activate(user, generate_totp_secret()).instance.pk
+    session.save()
+    return session.session_key
 
 
 def solutions(course_id):

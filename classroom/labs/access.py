@@ -28,7 +28,7 @@ class Grant:
 
 
 def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
-    """Grants for the claims that hold, in five queries however many there are."""
+    """Grants for the claims that hold, in a fixed number of queries however many there are."""
     users = _signed_in({claim.session_key for claim in claims})
     rows = Lab.objects.filter(pk__in={claim.lab_id for claim in claims})
     labs = {pk: rest for pk, *rest in rows.values_list("pk", "membership_id", "assignment_id")}

@@ -43,6 +43,7 @@ class Conversation:
         self._retry_at = inf
         self._look_at = inf
         self._refresh_at = 0.0
+        self._only_injections = False
         self._tick_at = inf
         self._stepped_at = self._input_at = 0.0
 
@@ -64,8 +65,11 @@ class Conversation:
     def open_panels(self, panels: frozenset[Panel]) -> None:
         self._panels, self._panel_token, self._look_at = panels, 0, 0.0
 
-    def refresh(self, at: float) -> None:
+    def refresh(self, at: float, *, only_injections: bool) -> None:
         """Refresh by then, or sooner along with any input."""
+        self._only_injections = only_injections and (
+            self._only_injections or self._refresh_at == inf
+        )
         self._refresh_at = min(self._refresh_at, at)
 
     def overhear(self, report: Report) -> None:
@@ -108,7 +112,8 @@ class Conversation:
             attempt=self._position.attempt if self._position else 0,
             clock=self._clock.read(now) if self._clock and self._is_running else None,
             tick=self._tick_at <= now and not self.inputs,
-            refresh=self._refresh_at < inf,
+            injections=self._refresh_at < inf,
+            refresh=self._refresh_at < inf and not self._only_injections,
             sender=self._sender,
             inputs=self.inputs[:INPUTS_PER_REQUEST],
             questions=self._questions[:INPUTS_PER_REQUEST],

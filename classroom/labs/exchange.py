@@ -41,7 +41,8 @@ class Request(Struct, omit_defaults=True):
     clock: Millis | None = None
     # Move the clock and go on with unfinished work, even without an input.
     tick: bool = False
-    # Look in the database for new steps, injections, feedback and limits.
+    # Look in the database for injections; with `refresh`, for steps, feedback and limits too.
+    injections: bool = False
     refresh: bool = False
     sender: int | None = None
     inputs: list[Pending] = []

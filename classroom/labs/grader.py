@@ -48,6 +48,11 @@ class Grader:
         in_mid_work = self._simulation.busy and step.seq is None
         return bool(self._rules.checks or self._simulation.answers) and not (recent and in_mid_work)
 
+    def pass_over_injection(self) -> None:
+        """Its arrival counts as progress, but changes no mark, and comes to every lab at once."""
+        if self._progress == self._simulation.progress - 1:
+            self._progress += 1
+
     def record(self, step: Step) -> None:
         """Call in the transaction that stores the step."""
         self._progress, self._graded_at, self._is_new = (

@@ -32,10 +32,11 @@ LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 SOCKETS_PER_PERSON = 20
 SWEEP_SECONDS = 1.0
 RECHECK_SECONDS = 15.0
-ATTACH_CPU_SECONDS = 0.004
+ATTACH_CPU_SECONDS = 0.005
 # An injection or a regrade reaches a large class over this long, so that nobody notices the rush.
 REFRESH_SECONDS_EACH = 0.008
 LONGEST_REFRESH_SECONDS = 8.0
+FEW_SOCKETS = 4
 
 logger = logging.getLogger(__name__)
 _reports = msgspec.msgpack.Decoder(Report)
@@ -62,7 +63,7 @@ class Hub:
         self._left: set[int] = set()
         self._typed: set[int] = set()
         self._latencies = [0] * (len(LATENCY_BUCKETS) + 1)
-        self._latency_sum = 0.0
+        self._latency_sum = self._refreshing_until = 0.0
         self._heartbeat = Heartbeat("web")
         self._database = ThreadPoolExecutor(1, "sweep")
 
@@ -151,7 +152,8 @@ class Hub:
             for socket in list(self._by_lab.get(message["lab"], ())):
                 await socket.take(report)
         elif message["type"] == "refresh":
-            self._refresh([each for lab in message["labs"] for each in self._by_lab.get(lab, ())])
+            sockets = [each for lab in message["labs"] for each in self._by_lab.get(lab, ())]
+            self._refresh(sockets, only_injections=message["only_injections"])
         else:
             members = set(message["members"])
             for socket in self._check_at:
@@ -159,12 +161,15 @@ class Hub:
                     self._check_at[socket] = 0
             self._knock.set()
 
-    def _refresh(self, sockets: "list[LabConsumer]") -> None:
+    def _refresh(self, sockets: "list[LabConsumer]", *, only_injections: bool = False) -> None:
         now = self._loop.time()
-        spread = min(LONGEST_REFRESH_SECONDS, len(sockets) * REFRESH_SECONDS_EACH)
+        start = max(now, self._refreshing_until) if len(sockets) > FEW_SOCKETS else now
+        end = min(start + len(sockets) * REFRESH_SECONDS_EACH, now + LONGEST_REFRESH_SECONDS)
+        self._refreshing_until = max(self._refreshing_until, end)
         for index, socket in enumerate(sockets):
             if socket.conversation:
-                socket.conversation.refresh(now + spread * index / len(sockets))
+                at = start + (end - start) * index / len(sockets)
+                socket.conversation.refresh(at, only_injections=only_injections)
                 socket.schedule()
 
     async def _sweep_for_ever(self) -> None:

@@ -42,5 +42,5 @@ def send_injection(
         Delivery(injection=sent, membership=each) for each in set(memberships)
     )
     labs = assignment.labs.filter(membership__deliveries__injection=sent)
-    refresh_labs(labs.values_list("pk", flat=True))
+    refresh_labs(labs.values_list("pk", flat=True), only_injections=True)
     return sent

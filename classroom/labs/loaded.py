@@ -122,6 +122,7 @@ class LoadedLab:
             delivery.delivered_at = timezone.now()
             draft.deliveries.append(delivery)
             self._inject(draft, delivery)
+            self._grader.pass_over_injection()
 
     def _deliveries(self, *, delivered: bool) -> list[Delivery]:
         lab = self.attempt.lab

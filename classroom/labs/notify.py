@@ -47,9 +47,9 @@ def publish_report(lab_id: int, report: Report) -> None:
     )
 
 
-def refresh_labs(lab_ids: Iterable[int]) -> None:
+def refresh_labs(lab_ids: Iterable[int], *, only_injections: bool = False) -> None:
     """After the commit, open sockets of these labs fetch injections, feedback and limits anew."""
-    message = {"type": "refresh", "labs": list(lab_ids)}
+    message = {"type": "refresh", "labs": list(lab_ids), "only_injections": only_injections}
     transaction.on_commit(partial(_publish, EVERY_PROCESS, message))
 
 

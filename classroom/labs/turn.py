@@ -136,11 +136,12 @@ class Turn:
         if not request.writes:
             return
         draft = Draft(request.sent_at)
-        if request.tick or request.refresh:
+        injections = request.injections or request.refresh
+        if request.tick or injections:
             self._catch_up(draft)
         if request.tick and lab.simulation.busy and not draft.entries:
             lab.apply(draft, Resume())
-        if request.refresh:
+        if injections:
             lab.inject_waiting(draft)
         if draft.entries:
             lab.commit(draft)

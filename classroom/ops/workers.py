@@ -26,6 +26,7 @@ from classroom.ops.tuning import tune_process
 
 CLEAN_UP_SECONDS = 3600
 LMS_SECONDS = 15
+MOST_OWN_WORKERS = 4
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +51,9 @@ class Chores:
             return background.run_next_task()
         except DATABASE_TROUBLE as error:
             recover(error)
-            return False
+        except Exception:
+            logger.exception("A chore failed")
+        return False
 
 
 class PromptConsumer(Consumer):  # type: ignore[misc]
@@ -138,7 +141,7 @@ def _end_with_stdin() -> None:
 def own_workers() -> Iterator[None]:
     stopping = Event()
     if settings.REDIS_URL:
-        roles = ["bulk", *["worker"] * min(os.cpu_count() or 1, 4)]
+        roles = ["bulk", *["worker"] * min(2 * (os.cpu_count() or 1), MOST_OWN_WORKERS)]
         threads = [Thread(target=_supervise, args=(role, stopping)) for role in roles]
     else:
         # A task that is cut short is run again, so the process need not wait for one.
@@ -166,9 +169,9 @@ def _supervise(role: str, stopping: Event) -> None:
     command += ["--demo"] * settings.DEMO
     environment = {**os.environ, "BATCHLAB_DATABASE_POOL": ""}
     while not stopping.is_set():
-        # In a session of its own, Ctrl-C reaches it only as the closing of its pipe.
+        # In a process group of its own, Ctrl-C reaches it only as the closing of its pipe.
         with subprocess.Popen(
-            command, stdin=subprocess.PIPE, env=environment, start_new_session=True
+            command, stdin=subprocess.PIPE, env=environment, process_group=0
         ) as child:
             while not stopping.wait(0.5) and child.poll() is None:
                 pass

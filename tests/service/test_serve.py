@@ -1,0 +1,45 @@
+"""`batchlab serve` with PostgreSQL and Redis, where it starts Celery workers of its own."""
+
+import asyncio
+import os
+import signal
+
+from tests.client import Browser, Tab, lab_id_in
+from tests.stack import Stack, wait_for
+
+
+def workers(stack):
+    with stack.postgres.connect() as database:
+        names = database.execute("SELECT name FROM background_process WHERE role = 'worker'")
+        return {int(name.rpartition(":")[2]) for (name,) in names}
+
+
+def demo_tab(stack):
+    browser = Browser(stack.url)
+    lab = lab_id_in(browser.open(stack.links["student"]))
+    return Tab(stack.urls, browser.cookie, lab)
+
+
+async def test_its_workers_are_replaced_and_end_with_it_and_the_demo_keeps_its_lab(tmp_path):
+    services = Stack("real", tmp_path)
+    try:
+        services.start_services()
+        names = ("DATABASE_URL", "REDIS_URL", "BATCHLAB_PASSWORD_FILE")
+        environment = {name: services.environment[name] for name in names}
+        with Stack("embedded", tmp_path, demo=True, environment=environment) as stack:
+            async with demo_tab(stack) as tab:
+                await tab.run("echo kept > note")
+                killed = workers(services)
+                for pid in killed:
+                    os.kill(pid, signal.SIGKILL)
+                assert await tab.run("cat note") == "kept\n"
+            living = workers(services) - killed
+            assert living
+            stack.kill_all()
+            wait_for(lambda: not workers(services) & living, "the workers to sign off")
+            await asyncio.to_thread(stack.start)
+            async with demo_tab(stack) as again:
+                assert (again.lab_id, again.screen) == (tab.lab_id, tab.screen)
+            assert stack.stop() == {"serve": 0}
+    finally:
+        services.__exit__()
