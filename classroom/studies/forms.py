@@ -88,7 +88,7 @@ class StudyForm(forms.Form):
         return study
 
 
-def _content(upload: UploadedFile, megabytes: int) -> bytes:
+def _content(upload: "UploadedFile[bytes]", megabytes: int) -> bytes:
     if (upload.size or 0) > megabytes << 20:
         text = _("This file is larger than %(size)d MB.")
         raise forms.ValidationError(text % {"size": megabytes})

@@ -64,7 +64,7 @@ def main(argv: list[str]) -> int:
     for key in given.keys() & {"longest", "run_time"}:
         given[key] = int(given[key]) if given[key].isdecimal() else given[key]
     try:
-        model: Cirne | Dag = msgspec.convert(given, Cirne if name == "cirne" else Dag)
+        model = msgspec.convert(given, Cirne) if name == "cirne" else msgspec.convert(given, Dag)
     except msgspec.ValidationError as error:
         cause = re.sub(r"Expected `\w+`(.*) - at `\$\.(\w+)`", r"--\2 must be\1", str(error))
         raise InputError(cause) from None

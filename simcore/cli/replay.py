@@ -64,7 +64,8 @@ def main(argv: list[str]) -> int:
 
     trace = read_file(options.trace)
     fields = options.fields.replace(",", " ").split()
-    rows, summaries, digests = [CSV_HEADER], [], []
+    summaries: list[str] = []
+    rows, digests = [CSV_HEADER], []
     for name in names:
         if summaries:
             gc.collect()

@@ -80,7 +80,7 @@ def _recall(path: Path) -> Outcome | None:
 
 
 def _on_cores(runs: Mapping[str, Run], traces: Mapping[str, bytes], processes: int) -> Outcomes:
-    waiting = list(reversed(runs.items()))
+    waiting = list(runs.items())[::-1]
     children: dict[str, Child] = {}
     try:
         while waiting or children:

@@ -1,0 +1,105 @@
+from pathlib import Path
+
+import pytest
+
+import simcore
+from simcore.cli import sweep
+from simcore.cli.sweeps.grid import read_sweep
+from simcore.errors import InputError
+from simcore.workloads.cirne import Cirne
+from tests.research.traces import THREE_JOBS, rows_of
+
+GRID = """
+traces:
+  - three.swf
+  - {cirne: {jobs: 40}, name: model, nodes: 64}
+nodes: 4
+policies: [fcfs, easy]
+seeds: [1, 2]
+"""
+
+
+def test_a_sweep_gives_the_figures_of_its_replays(batchlab):
+    Path("s.yaml").write_text(GRID)
+    batchlab("sweep s.yaml")
+    rows = rows_of("s-results/table.csv")
+    assert [(row["trace"], row["policy"], row["seed"]) for row in rows] == [
+        (trace, policy, seed)
+        for trace in ("three.swf", "model")
+        for policy in ("fcfs", "easy")
+        for seed in "12"
+    ]
+    assert [row["mean_wait"] for row in rows[:4]] == ["73.3333", "73.3333", "30.0", "30.0"]
+    alone = simcore.replay(Cirne(jobs=40, nodes=64).workload(2), nodes=64, policy="easy")
+    assert float(rows[-1]["mean_wait"]) == pytest.approx(alone.summary.mean_wait)
+    assert "over the seeds" in Path("s-results/report.html").read_text()
+
+
+def test_an_interrupted_sweep_does_only_what_is_left(batchlab, monkeypatch):
+    Path("s.yaml").write_text(GRID)
+    batchlab("sweep s.yaml --out whole")
+    started, child = [], sweep.Child
+
+    def counted(run, trace):
+        started.append(run)
+        if len(started) == 4:
+            raise KeyboardInterrupt
+        return child(run, trace)
+
+    monkeypatch.setattr(sweep, "Child", counted)
+    with pytest.raises(KeyboardInterrupt):
+        batchlab("sweep s.yaml --processes 1")
+    torn = next(Path("s-results/runs").iterdir())
+    torn.write_bytes(torn.read_bytes()[:50])
+    assert "2 of 6 runs were done before" in batchlab("sweep s.yaml").err
+    assert len(started) == 4 + 4
+    for name in ("table.csv", "report.html"):
+        assert Path("s-results", name).read_bytes() == Path("whole", name).read_bytes()
+
+
+def test_a_changed_trace_is_run_again(batchlab):
+    Path("s.yaml").write_text("traces: three.swf\nnodes: 4\npolicies: fcfs")
+    batchlab("sweep s.yaml")
+    Path("three.swf").write_bytes(THREE_JOBS.splitlines(True)[0])
+    batchlab("sweep s.yaml")
+    assert rows_of("s-results/table.csv")[0]["jobs"] == "1"
+
+
+def test_settings_multiply_the_grid(batchlab):
+    settings = "{bf_interval: [10, 20], PriorityType: [priority/basic, priority/multifactor]}"
+    Path("s.yaml").write_text(f"traces: three.swf\ncluster: classic\nsettings: {settings}")
+    chosen = [cell.run.cluster.settings for cell in read_sweep(Path("s.yaml")).cells]
+    assert [(each.scheduler.bf_interval, each.priority.multifactor) for each in chosen] == [
+        (10_000, False),
+        (10_000, True),
+        (20_000, False),
+        (20_000, True),
+    ]
+
+
+def test_a_run_that_fails_does_not_lose_the_others(batchlab):
+    Path("cut.swf").write_bytes(THREE_JOBS[:-9])
+    Path("s.yaml").write_text("traces: [three.swf, cut.swf]\nnodes: 4")
+    assert "cut.swf, 4 nodes, slurm: line 3" in batchlab("sweep s.yaml", status=1).err
+    assert [row["jobs"] for row in rows_of("s-results/table.csv")] == ["3", ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("nodes: 4\ntraces:\n - three.swf\n - gone.swf", "s.yaml:4: gone.swf: No such file"),
+        ("traces: three.swf", "s.yaml:1: give `nodes` or `cluster`"),
+        ("traces: three.swf\nnodes: 4\npolicys: easy", "s.yaml:3: Unknown key `policys`"),
+        ("traces: three.swf\nnodes: 4\npolicies: hard", "s.yaml:3: no policy"),
+        ("traces: three.swf\nnodes: 4\nsettings: {speed: 3}", "s.yaml:3: speed=3 is not"),
+        ("traces: [{dag: {ranks: 3}}]\nnodes: 4", "s.yaml:1: dag: give the number of jobs"),
+        ("traces: []", "name at least one"),
+        (f"traces: three.swf\nnodes: {[*range(1, 200)]}\nseeds: {[*range(99)]}", "10,000 runs"),
+    ],
+    ids=range(8),
+)
+def test_a_wrong_sweep_file_names_the_line_and_cause(batchlab, text, cause):
+    Path("s.yaml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        batchlab("sweep s.yaml")
+    assert not Path("s-results").exists()
