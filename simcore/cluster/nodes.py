@@ -38,6 +38,8 @@ class NodeTable:
     def by_group(self, nodes: Edges) -> list[tuple[NodeGroup, NodeSet]]:
         if not nodes:
             return []
+        if len(self.groups) == 1:
+            return [(self.groups[0], tuple(nodes))]
         low, high = (
             bisect_right(self._edges, nodes[0]) - 1,
             bisect_right(self._edges, nodes[-1] - 1),

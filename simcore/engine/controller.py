@@ -206,7 +206,7 @@ class Controller(Queries):
                 raise RefusedError(Refusal.NODE_CONFIGURATION)
             forecast = self.forecast(request)
         except RefusedError as error:
-            self._refuse(request, error)
+            self.refuse(request, error)
             raise
         self._next_id += 1
         return forecast

@@ -48,7 +48,7 @@ class Orders(Fleet):
             if work is None or request.array or self._limits.active:
                 self._check_room(job, driven=work is None)
         except RefusedError as error:
-            self._refuse(request, error)
+            self.refuse(request, error)
             raise
         self.revision += 1
         self._enrol(job, work)
@@ -64,7 +64,8 @@ class Orders(Fleet):
             self._try_at_once(job)
         return job
 
-    def _refuse(self, request: JobRequest, error: RefusedError) -> None:
+    def refuse(self, request: JobRequest, error: RefusedError) -> None:
+        """Use up an id if Slurm would. A front end calls this for what it refuses itself."""
         if error.refusal not in _SPEND_AN_ID:
             return
         if isinstance(error, UnfitError) and not request.batch:
@@ -214,6 +215,18 @@ class Orders(Fleet):
                 self._mark_ended(part, JobState.CANCELLED)
             else:
                 self._abandon(part, JobState.CANCELLED)
+
+    def cancel_tasks(self, job: Job, tasks: Iterable[int], by: str) -> None:
+        """Drop unstarted tasks from an array's record. As in Slurm, they get no id or record."""
+        self._permit(job, by)
+        dropped = nodesets.intersect(job.array_waiting, nodesets.of(tasks))
+        if dropped and dropped == job.array_waiting:
+            self.cancel(job, by)
+        elif dropped:
+            self._count_unfinished(replace(job, array_waiting=dropped), -1)
+            self.arrays[job.array_id].unstarted -= nodesets.count(dropped)
+            job.array_waiting = nodesets.subtract(job.array_waiting, dropped)
+            self._spread_news(job)
 
     def hold(self, job: Job, by: str) -> None:
         self._permit(job, by)

@@ -9,7 +9,7 @@ from simcore.cluster.jobs import Demand
 from simcore.cluster.nodes import NodeTable
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.refusals import Refusal, RefusedError
-from simcore.cluster.requests import Resources
+from simcore.cluster.requests import NEVER, Resources
 from simcore.cluster.spec import Gres, NodeGroup, Partition, Settings
 from simcore.cluster.states import Reason
 from simcore.scheduling.features import Constraint
@@ -59,9 +59,11 @@ def resolve(asked: Resources, partition: Partition, settings: Settings, table: N
         return replace(demand, obstacle=Reason.PARTITION_NODE_LIMIT)
     if demand.max_nodes > most:
         demand = replace(demand, max_nodes=most)
-    if demand.nodes > demand.max_nodes or not place(demand, table, demand.eligible, ()):
-        raise UnfitError(Refusal.NODE_CONFIGURATION, demand)
     anywhere = demand.interchangeable and not demand.aligned and demand.eligible == table.all
+    if demand.nodes > demand.max_nodes or not (
+        anywhere or place(demand, table, demand.eligible, ())
+    ):
+        raise UnfitError(Refusal.NODE_CONFIGURATION, demand)
     return replace(demand, anywhere=anywhere)
 
 
@@ -94,6 +96,8 @@ def _shape(asked: Resources, partition: Partition, settings: Settings, table: No
         )
     per_node, per_cpu, per_gpu = _memory(asked, partition, settings, uses_gpus=uses_gpus)
     cpus_per_task, min_cpus = asked.cpus_per_task or 1, asked.min_cpus_per_node or 1
+    if asked.tasks_per_node and not asked.overcommit:
+        min_cpus = max(min_cpus, cpus_per_task * min(asked.tasks_per_node, tasks or NEVER))
     node_cap = partition.max_memory_per_node or settings.max_memory_per_node
     if node_cap and max(per_node or 0, (per_cpu or 0) * cpus_per_task) > node_cap:
         raise RefusedError(Refusal.MEMORY_LIMIT)

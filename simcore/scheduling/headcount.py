@@ -28,7 +28,10 @@ class Headcount:
         self._now = now
         self._resolution = resolution
         self._shortest = shortest
-        self._holes: list[_Hole] = [(now, NEVER, idle)]  # sorted
+        self._holes: list[_Hole] = [(now, NEVER, idle)]  # sorted, but for those cut short
+        self._short: list[_Hole] = []  # kept aside until a job is brief enough for one
+        self._longest_short: Millis = 0
+        self._hopeless = NEVER, NEVER  # nodes and limit of a job that found no start
         counts, done = [entry[2].node_count for entry in running], 0
         for horizon in horizons(running[0][0]) if running else ():
             if running[done][0] <= horizon:
@@ -53,37 +56,47 @@ class Headcount:
         Returns that start and how many it holds for. None is promised past `horizon`.
         """
         limit, wanted = job.limit, job.demand.nodes
+        if wanted >= self._hopeless[0] and limit >= self._hopeless[1]:
+            return NEVER, copies
+        if limit <= self._longest_short:
+            self._bring_back(limit)
         fitting: list[_Hole] = []
         found, latest = 0, NEVER  # their nodes, and the last start that suits them all
         start = horizon
         for hole in self._holes:
             begin, end, nodes = hole
-            if end - begin < limit:
+            last = end - limit
+            if last < begin:
                 continue
             if begin > start and (found >= wanted or begin > horizon):
                 break
             if begin > latest:
                 fitting = [each for each in fitting if each[1] - limit >= begin]
-                found = sum([each[2] for each in fitting])
-                latest = min([each[1] for each in fitting], default=NEVER) - limit
+                found, latest = 0, NEVER
+                for each in fitting:
+                    found += each[2]
+                    if each[1] - limit < latest:
+                        latest = each[1] - limit
             fitting.append(hole)
             found += nodes
             start = begin
-            if end - limit < latest:
-                latest = end - limit
+            if last < latest:
+                latest = last
         if found < wanted:
+            self._hopeless = wanted, limit
             return NEVER, copies
-        copies = min(copies, found // wanted)
-        step = self._resolution if start > self._now else 1
-        self._cut(fitting, found, wanted * copies, *rounded(start, limit, step))
+        if wanted * copies > found:
+            copies = found // wanted
+        self._cut(fitting, found, wanted * copies, start, limit)
         return start, copies
 
     def _cut(
-        self, fitting: list[_Hole], found: int, wanted: int, start: Millis, finish: Millis
+        self, fitting: list[_Hole], found: int, wanted: int, start: Millis, limit: Millis
     ) -> None:
         """Slurm picks nodes by position, which favours no hole: each gives its share."""
-        holes, shortest = self._holes, self._shortest
-        after: dict[Millis, int] = {}
+        holes, shortest, now = self._holes, self._shortest, self._now
+        start, finish = rounded(start, limit, self._resolution if start > now else 1)
+        unbounded = 0
         for begin, end, nodes in fitting:
             taken = (2 * wanted * nodes + found) // (2 * found)
             found -= nodes
@@ -95,12 +108,28 @@ class Headcount:
                 holes[index] = begin, end, left
             else:
                 del holes[index]
-            if start - begin >= shortest:
-                self._add(begin, start, taken)
-            after[end] = after.get(end, 0) + taken
-        for end, nodes in after.items():
-            if end - finish >= shortest:
-                self._add(finish, end, nodes)
+            if (length := start - begin) >= shortest:
+                if begin == now:
+                    self._add(begin, start, taken)
+                else:
+                    self._short.append((begin, start, taken))
+                    if length > self._longest_short:
+                        self._longest_short = length
+            if end == NEVER:
+                unbounded += taken
+            elif end - finish >= shortest:
+                self._add(finish, end, taken)
+        if unbounded:
+            self._add(finish, NEVER, unbounded)
+
+    def _bring_back(self, limit: Millis) -> None:
+        short, self._short, self._longest_short = self._short, [], 0
+        for hole in short:
+            if (length := hole[1] - hole[0]) >= limit:
+                self._add(*hole)
+            else:
+                self._short.append(hole)
+                self._longest_short = max(self._longest_short, length)
 
     def _add(self, begin: Millis, end: Millis, nodes: int) -> None:
         holes = self._holes

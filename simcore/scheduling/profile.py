@@ -11,7 +11,7 @@ class Profile:
 
     def __init__(self, now: Millis, free: int) -> None:
         self.times = [now, NEVER]
-        self.free = [free, -1]
+        self.free = [free, NEVER]
 
     def forget(self, now: Millis) -> None:
         if past := bisect_right(self.times, now) - 1:
@@ -42,14 +42,20 @@ class Profile:
         From `held` on the job has its CPUs already, so the search stops there.
         """
         times, free = self.times, self.free
-        unseen = 0 if since == times[0] else bisect_right(times, since) - 1
-        while since < held:
+        index = 0 if since == times[0] else bisect_right(times, since) - 1
+        while True:
+            if free[index] < cpus:
+                index += 1
+                while free[index] < cpus:
+                    index += 1
+                since = times[index]
+            if since >= held:
+                return held
             # From the far end, as the last step that is too full rules out every earlier start.
             end = since + length
-            last = index = bisect_left(times, end if end < held else held) - 1
-            while free[index] >= cpus:
-                if index <= unseen:
+            last = bisect_left(times, end if end < held else held) - 1
+            while free[last] >= cpus:
+                if last == index:
                     return since
-                index -= 1
-            since, unseen = times[index + 1], last + 1
-        return held
+                last -= 1
+            index = last

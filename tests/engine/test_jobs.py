@@ -138,6 +138,15 @@ def test_an_array_keeps_to_its_throttle(cluster):
     assert [task.start // MINUTE for task in cluster.find(1)] == [0, 0, 0, 10, 10, 10]
 
 
+def test_tasks_that_are_dropped_use_no_id(cluster):
+    job = submit(cluster, runs=1, begin=MINUTE, array=ArrayRequest((1, 2, 3)))
+    cluster.cancel_tasks(job, [2], "student")
+    last = submit(cluster, **after(Kind.AFTER_ANY, job))
+    wait(cluster, 3)
+    assert ([task.array_task for task in cluster.find(1)], last.id) == ([1, 3], 2)
+    assert last.state is JobState.RUNNING
+
+
 def test_unstarted_tasks_can_be_cancelled_singly(cluster):
     job = submit(cluster, hold=True, array=ArrayRequest((1, 2, 3, 4)))
     for task in cluster.split(job, [2, 9]):

@@ -57,7 +57,7 @@ RECORDED = {
     "ranges, memory and whole memory": [
         ({"min_nodes": 1, "max_nodes": 4, "tasks": 2}, "node[01-02]"),
         ({"min_nodes": 2, "max_nodes": 4}, "node[01-04]"),
-        ({"tasks_per_node": 2, "tasks": 6}, "node[01-03]"),
+        ({"tasks_per_node": 2, "tasks": 5}, "node[01-03]"),
         ({"memory_per_cpu": 3000, "tasks": 4}, "node[03-05]"),
         ({"memory_per_node": 0}, "node06"),
     ],

@@ -107,6 +107,7 @@ def act(cluster, spec, random):
                 lambda: cluster.update(job, "root", time_limit=random.randint(1, 30) * MINUTE),
                 lambda: cluster.update(job, "root", dependencies=()),
                 lambda: cluster.split(job, [1, 2]),
+                lambda: cluster.cancel_tasks(job, [0, 3], "root"),
                 lambda: job.driven and not job.configuring and cluster.finish(job),
                 lambda: cluster.drain(nodes, "test"),
                 lambda: cluster.set_down(nodes, "test"),
