@@ -41,6 +41,10 @@ def read_workload(
         return read_sacct(text, detailed=detailed, whole_nodes=whole_nodes, fields=fields)
     if "\0" in text[:100]:
         raise InputError("this is not plain text: save it as UTF-8")
+    if not text.strip():
+        raise InputError("the file is empty")
+    if re.search(r"^\{", text[:1000], re.MULTILINE) and not text.lstrip().startswith("{"):
+        raise InputError("line 1: a JSON file must begin with {")
     raise InputError("this is not an SWF trace, the output of sacct or a WfFormat workflow")
 
 

@@ -51,7 +51,7 @@ class _Workflow(Struct):
 
 class _Instance(Struct):
     workflow: _Workflow
-    name: str = ""
+    name: str | None = None
 
 
 def read_workflow(text: str, *, whole_nodes: bool = True, memory: bool = False) -> Workload:
@@ -93,7 +93,7 @@ def read_workflow(text: str, *, whole_nodes: bool = True, memory: bool = False) 
         megabytes = max(0, ceil((run.memory_in_bytes or 0) / 2**20)) if memory else 0
         asked = resources(run.node_count, ceil(run.core_count or run.cores or 1), megabytes)
         tasks.append(Task(name, before, run_time, limit, asked))
-    return workflow(instance.name, tasks)
+    return workflow(instance.name or "", tasks)
 
 
 def _decode(text: str) -> _Instance:

@@ -190,3 +190,16 @@ def test_runs_are_identical_whatever_the_hash_seed_and_the_snapshot(pattern, pol
     tables = consistency.tables(pattern, policy, jobs=250, nodes=200, runs=3)
     assert tables[0].count(b"\n") == 251
     assert tables == [tables[0]] * 3
+
+
+def test_rows_above_the_only_header_are_not_dropped_in_silence():
+    head, first, second = sacct("a", "b").splitlines(True)
+    with pytest.raises(InputError, match="line 1: this job's row has no header above it"):
+        simcore.replay(first + head + second, nodes=2)
+
+
+def test_a_fixed_width_dump_may_have_spaces_at_the_ends_of_its_lines():
+    rows = [line.split("|") for line in sacct("a", "b").decode().splitlines()]
+    rows.insert(1, ["-" * 20] * len(rows[0]))
+    text = "".join(" ".join(f"{cell:20}" for cell in row) + "   \n" for row in rows)
+    assert [job.user for job in simcore.replay(text.encode(), nodes=2).jobs] == ["a", "b"]

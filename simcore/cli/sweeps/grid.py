@@ -48,7 +48,7 @@ class Trace(Declared, frozen=True, kw_only=True):
 
 class SweepFile(Declared, frozen=True, kw_only=True):
     traces: tuple[Trace, ...]
-    title: str = ""
+    title: Value | None = None
     nodes: tuple[int, ...] = ()
     cores: int = 1
     cluster: tuple[str, ...] = ()
@@ -106,7 +106,7 @@ def _spelled_out(data: Any) -> Any:
 class _Grid:
     def __init__(self, document: Document, written: SweepFile, path: Path) -> None:
         self._document, self._written, self._folder = document, written, path.parent
-        self.sweep = Sweep(written.title or path.stem)
+        self.sweep = Sweep(str(written.title or path.stem))
         self._code = {name: self._code_of(name) for name in written.policies}
         self._release = version("batchlab")
         names: list[str] = []

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Final
 
@@ -100,8 +101,8 @@ def _unusable(record: Record, detailed: bool) -> str:
 
 def _arrival(arrival_id: int, parts: list[Record], whole_nodes: bool, detailed: bool) -> Arrival:
     first = parts[0]
-    request, *components = (_request(part, whole_nodes, detailed) for part in parts)
-    work, *other_work = (_work(part, detailed) for part in parts)
+    request, *components = [_request(part, whole_nodes, detailed) for part in parts]
+    work, *other_work = [_work(part, detailed) for part in parts]
     return Arrival(
         arrival_id,
         first.submit,
@@ -130,17 +131,24 @@ def _work(record: Record, detailed: bool) -> Work:
 
 def _request(record: Record, whole_nodes: bool, detailed: bool) -> JobRequest:
     if whole_nodes:
-        resources = Resources(min_nodes=record.nodes or record.cpus)
+        resources = _resources(record.nodes or record.cpus)
     else:
-        resources = Resources(
-            min_nodes=record.nodes or None,
-            tasks=max(record.cpus, record.nodes),
-            memory_per_node=record.memory // (record.nodes or 1) or None,
-            gpus=Gres("gpu", "", record.gpus) if record.gpus else None,
+        resources = _resources(
+            record.nodes, max(record.cpus, record.nodes), record.memory, record.gpus
         )
     limit = record.limit or max(1, -(-_run_time(record) // MINUTE)) * MINUTE
     partitions = record.partitions if detailed or not whole_nodes else ()
     return JobRequest(record.user, resources, limit, record.name, partitions, requeue=False)
+
+
+@lru_cache(maxsize=4096)
+def _resources(nodes: int, cpus: int = 0, memory: int = 0, gpus: int = 0) -> Resources:
+    return Resources(
+        min_nodes=nodes or None,
+        tasks=cpus or None,
+        memory_per_node=memory // (nodes or 1) or None,
+        gpus=Gres("gpu", "", gpus) if gpus else None,
+    )
 
 
 def _with_conditions(arrival: Arrival, record: Record, ids: dict[int, list[int]]) -> Arrival:

@@ -1,14 +1,20 @@
 """Reads the cells of one row. Each function raises ValueError with the column and the cause."""
 
 import re
-from datetime import UTC, datetime
-from typing import Final, NamedTuple
+from datetime import datetime
+from functools import lru_cache
+from typing import Final
+
+from msgspec import Struct
 
 from simcore.cluster.conf.values import parse_duration
 from simcore.cluster.states import JobState
 from simcore.units import MINUTE, SECOND, Millis
 from simcore.workloads.sacct.rows import Row
 
+_EPOCH: Final = datetime(1970, 1, 1)
+_NUMBER: Final = re.compile(r"\d{1,12}")
+_TRES: Final = re.compile(r"([\w/:]+)=([^,]+)")
 _NO_TIME: Final = ("", "unknown", "none", "n/a")
 _NO_LIMIT: Final = ("unlimited", "partition", "invalid")
 _MEGABYTES: Final = {"K": 1 / 1024, "": 1, "M": 1, "G": 1024, "T": 1024**2, "P": 1024**3}
@@ -19,7 +25,7 @@ _STATES: Final = {
 }
 
 
-class Record(NamedTuple):
+class Record(Struct, frozen=True, gc=False):
     """`start` is None if it never ran, and `end` if it has not ended."""
 
     label: str
@@ -48,9 +54,9 @@ def is_step(row: Row) -> bool:
 
 def read_record(row: Row) -> Record:
     label = row.get("jobid") or row.get("jobidraw", "")
-    if not (number := re.match(r"\d{1,12}", row.get("jobidraw") or label)):
+    if not (number := _NUMBER.match(row.get("jobidraw") or label)):
         raise ValueError(f"JobID is {label!r}, which is not a job's id")
-    submit, start, end = (_moment(row, column) for column in ("submit", "start", "end"))
+    submit, start, end = _moment(row, "submit"), _moment(row, "start"), _moment(row, "end")
     if submit is None:
         raise ValueError(f"Submit is {row['submit']!r}, which is not a date")
     state, elapsed = _state(row.get("state", "")), _length(row, "elapsed", SECOND)
@@ -62,10 +68,10 @@ def read_record(row: Row) -> Record:
         end = None
     elif start is not None and elapsed is not None and (end is not None or "end" not in row):
         end = start + elapsed  # dates are local, and jump when the clocks change
-    tres = dict(re.findall(r"([\w/:]+)=([^,]+)", row.get("alloctres") or row.get("reqtres") or ""))
-    nodes = _count("NNodes", row, ("nnodes", "allocnodes", "reqnodes"), tres.get("node", ""))
-    cpus = _count("NCPUS", row, ("ncpus", "alloccpus", "reqcpus"), tres.get("cpu", ""))
-    code = re.match(r"\d{1,3}", row.get("exitcode", ""))
+    tres = dict(_TRES.findall(row.get("alloctres") or row.get("reqtres") or ""))
+    nodes = _count("NNodes", *map(row.get, ("nnodes", "allocnodes", "reqnodes")), tres.get("node"))
+    cpus = _count("NCPUS", *map(row.get, ("ncpus", "alloccpus", "reqcpus")), tres.get("cpu"))
+    code = _NUMBER.match(row.get("exitcode", "")[:3])
     return Record(
         label=label,
         number=int(number[0]),
@@ -80,7 +86,7 @@ def read_record(row: Row) -> Record:
         nodes=nodes,
         cpus=cpus,
         memory=_memory(row.get("reqmem") or tres.get("mem", ""), nodes or 1, cpus or 1),
-        gpus=_count("AllocTRES", {}, (), tres.get("gres/gpu", "")),
+        gpus=_count("AllocTRES", tres.get("gres/gpu")),
         state=state,
         exit_code=int(code[0]) if code else int(state is JobState.FAILED),
         command_line=row.get("submitline", ""),
@@ -93,7 +99,9 @@ def _moment(row: Row, column: str) -> Millis | None:
         return None
     if text.isdecimal() and 9 <= len(text) <= 10:
         return int(text) * SECOND
-    iso = re.sub(r"^(\d\d)\.(\d\d)\.(\d{4})", r"\3-\2-\1", text).replace("/", "-")
+    iso = text.replace("/", "-")
+    if "." in iso:
+        iso = re.sub(r"^(\d\d)\.(\d\d)\.(\d{4})", r"\3-\2-\1", iso)
     try:
         if ":" not in iso:
             raise ValueError
@@ -101,11 +109,15 @@ def _moment(row: Row, column: str) -> Millis | None:
     except ValueError:
         cause = "not a date and time such as 2026-03-02T08:00:05: unset SLURM_TIME_FORMAT"
         raise ValueError(f"{column.title()} is {text!r}, which is {cause}") from None
-    return round((date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()) * SECOND
+    return round(date.timestamp() if date.tzinfo else (date - _EPOCH).total_seconds()) * SECOND
 
 
 def _length(row: Row, column: str, raw_unit: Millis) -> Millis | None:
-    raw, text = row.get(f"{column}raw", ""), row.get(column, "")
+    return _read_length(column, row.get(column, ""), row.get(f"{column}raw", ""), raw_unit)
+
+
+@lru_cache(maxsize=4096)
+def _read_length(column: str, text: str, raw: str, raw_unit: Millis) -> Millis | None:
     if raw.isdecimal():
         # Slurm's marks for "no limit" are the largest 32-bit numbers.
         return int(raw) * raw_unit if len(raw) < 10 else None
@@ -120,16 +132,18 @@ def _length(row: Row, column: str, raw_unit: Millis) -> Millis | None:
         raise ValueError(f"{column.title()} is {text!r}, which is {cause}") from None
 
 
-def _count(title: str, row: Row, columns: tuple[str, ...], fallback: str) -> int:
-    """The first of the columns that is not zero, as a job that never ran holds nothing."""
-    for text in filter(None, (*map(row.get, columns), fallback)):
+@lru_cache(maxsize=4096)
+def _count(title: str, *cells: str | None) -> int:
+    """The first of the cells that is not zero, as a job that never ran holds nothing."""
+    for text in filter(None, cells):
         if not (match := re.fullmatch(r"(\d{1,9}(?:\.\d{1,2})?)([KM]?)", text.upper())):
             raise ValueError(f"{title} is {text!r}, which is not a count")
-        if count := round(float(match[1]) * 1024 ** " KM".index(match[2] or " ")):
+        if count := round(float(match[1]) * (1 << 10 * " KM".index(match[2] or " "))):
             return count
     return 0
 
 
+@lru_cache(maxsize=4096)
 def _memory(text: str, nodes: int, cpus: int) -> int:
     if not text:
         return 0
@@ -138,6 +152,7 @@ def _memory(text: str, nodes: int, cpus: int) -> int:
     return int(float(match[1]) * _MEGABYTES[match[2]] * {"C": cpus, "N": nodes}.get(match[3], 1))
 
 
+@lru_cache(maxsize=4096)
 def _state(text: str) -> JobState:
     word = text.upper().partition(" BY")[0].strip()
     if not word:

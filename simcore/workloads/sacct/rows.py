@@ -28,6 +28,7 @@ _SHAPES: Final = {
     "user": r"[\w.@$-]*",
     "partition": r"[\w.,-]*",
 }
+_JOB_ROW: Final = re.compile(r"\d.+\d{4}-\d\d-\d\dT")
 _TITLE_LINES: Final = 30
 _MOST_SURPLUS: Final = 200
 _MOST_LINES_IN_A_ROW: Final = 200
@@ -38,7 +39,7 @@ def is_sacct(start: str) -> bool:
     lines = start.splitlines()[:_TITLE_LINES]
     if start.lstrip().startswith("{"):
         return '"jobs"' in start and '"workflow"' not in start
-    return any(_is_header(line) or re.match(r"\d\S*.*\d{4}-\d\d-\d\dT", line) for line in lines)
+    return any(_is_header(line) or _JOB_ROW.match(line) for line in lines)
 
 
 def read_rows(text: str, fields: Sequence[str] = ()) -> Iterator[tuple[int, Row | None]]:
@@ -52,7 +53,10 @@ def read_rows(text: str, fields: Sequence[str] = ()) -> Iterator[tuple[int, Row 
     first = next((n for n, line in enumerate(lines[:_TITLE_LINES]) if _is_header(line)), None)
     if first is None:
         return _headless_rows(lines, fields)
-    if re.fullmatch(r"-+( -+)* ?", "".join(lines[first + 1 : first + 2])):
+    for number, line in enumerate(lines[:first], 1):
+        if _JOB_ROW.match(line):
+            raise InputError(f"line {number}: this job's row has no header above it")
+    if re.fullmatch(r"-+( -+)*\s*", "".join(lines[first + 1 : first + 2])):
         return _fixed_rows(lines, first)
     gap = re.search(r'(?<=[\w"])[^\w"]+', lines[first].strip())
     delimiter = (gap[0].strip(" ") if gap else "|") or " "
