@@ -5,20 +5,23 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, field
 
 from simcore.cluster.spec import Account, Association, Qos
+from simcore.exercises.slices import WorkloadSlice
 from simcore.lab.answers import Question
 from simcore.lab.queries import Aid
 from simcore.programs.application import Application, Value
 from simcore.programs.environments.modules import Module
-from simcore.units import parse_span
-from simcore.workloads.injections import Injection
-from simcore.workloads.load import Declared, Load, Span
+from simcore.workloads.injections import TimedInjection
+from simcore.workloads.load import Declared, Load
 
 Name: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=40)]
 Formula: TypeAlias = str
 Number: TypeAlias = int | float | Formula
 Template: TypeAlias = str  # text with formulas in {{ }}
 Points: TypeAlias = Annotated[float, Meta(ge=0, le=1000)]
-InjectionKind: TypeAlias = Literal["burst", "steady_load", "reservation", "node_failure", "wall"]
+InjectionKind: TypeAlias = Literal[
+    "burst", "steady_load", "reservation", "wall", "node_failure", "random_failures", "outcome",
+    "drain", "resume", "prolog", "epilog", "blocks", "cloud", "reclaim",
+]  # fmt: skip
 
 
 class Draw(Declared, frozen=True, kw_only=True):
@@ -109,14 +112,6 @@ class Software(Declared, frozen=True, kw_only=True):
     programs: Annotated[dict[str, Program], Meta(max_length=30)] = {}
 
 
-class TimedInjection(Declared, frozen=True, kw_only=True):
-    at: Span = 0
-    do: Injection
-
-    def __post_init__(self) -> None:
-        parse_span(self.at)
-
-
 class Setting(Declared, frozen=True, kw_only=True):
     """The keys that a variant fills in: any value in them may hold {{ formulas }}."""
 
@@ -129,6 +124,7 @@ class Setting(Declared, frozen=True, kw_only=True):
     programs: Annotated[dict[str, Program], Meta(max_length=30)] = {}
     modules: Annotated[tuple[Software, ...], Meta(max_length=30)] = ()
     load: Load = field(default_factory=Load)
+    workload: WorkloadSlice | None = None
     events: Annotated[tuple[TimedInjection, ...], Meta(max_length=100)] = ()
     questions: Annotated[dict[Name, Question], Meta(max_length=30)] = {}
     inspect: Annotated[tuple[str, ...], Meta(max_length=20)] = ()

@@ -16,6 +16,8 @@ from msgspec import Struct
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED
+from simcore.engine.state import Logged
+from simcore.hardware.simulated import SimulatedHardware
 from simcore.lab import files
 from simcore.lab.answers import PREDICTIONS_CLOSE
 from simcore.lab.lab import Lab
@@ -34,6 +36,12 @@ MAX_TEXT: Final = 4096
 MAX_FILES: Final = 100
 MAX_UNPACKED: Final = 1 << 20
 MAX_NODE_NAMES: Final = 256
+MAX_OTHER_JOBS: Final = 500
+_ORDERS: Final = {
+    Logged.NODES_DRAINED: "DRAIN",
+    Logged.NODES_DOWN: "DOWN",
+    Logged.NODES_RESUMED: "RESUME",
+}
 
 
 class QuestionState(Struct, frozen=True):
@@ -142,6 +150,9 @@ class _Reader:
             "peak_memory": max((step.max_rss_kb for step in steps), default=0) / 1024,
             "cancelled_by_student": job.cancelled_by == self.lab.session.user,
             "restarts": job.restarts,
+            "earlier_states": [run.state.value for run in life[:-1]],
+            "reservation": request.reservation,
+            "open_mode": submission.options.get("open-mode", "") if submission else "",
             "submission": job.array_id or job.het_id or job.id,
             "array_task": job.array_task,
             "throttle": request.array.throttle if request.array else None,
@@ -211,7 +222,7 @@ class _Reader:
                 "start": self.time(reservation.start),
                 "end": self.time(reservation.end),
                 "nodes": self.names(self.controller.nodes.parse(reservation.nodes)),
-                "flags": list(reservation.flags),
+                "flags": [flag.upper() for flag in reservation.flags],
             }
             for reservation in self.controller.reservations.values()
         ]
@@ -219,6 +230,59 @@ class _Reader:
             "drained": self.names(nodesets.join(n for state, n in conditions if state.drain)),
             "down": self.names(nodesets.join(n for state, n in conditions if state.down)),
             "reservations": reservations,
+            "nodes": self.controller.nodes.count,
+            "orders": list(self.orders()),
+            "jobs": self.others() if self.controller.operators else [],
+            "cloud": self.cloud(),
+        }
+
+    def orders(self) -> Iterator[Record]:
+        """What the student has done to nodes, as an operator."""
+        for entry in self.controller.log:
+            if entry.event in _ORDERS and entry.by in self.controller.operators:
+                yield {
+                    "state": _ORDERS[entry.event],
+                    "at": self.time(entry.at),
+                    "nodes": self.names(entry.nodes),
+                    "reason": entry.detail,
+                }
+
+    def others(self) -> list[Record]:
+        """The latest jobs of other users."""
+        jobs = self.controller.history(since=self.lab.started_at)
+        return [
+            {
+                "id": job.id,
+                "name": job.name,
+                "user": job.user,
+                "state": job.state.value,
+                "partition": job.partition,
+                "submit": self.time(job.submit),
+                "start": self.time(job.start if job.nodes else None),
+                "end": self.time(job.end) if job.finished else None,
+                "limit": None if job.limit >= UNLIMITED else job.limit / SECOND,
+                "hosts": self.names(job.nodes),
+                "restarts": job.restarts,
+            }
+            for job in jobs[-MAX_OTHER_JOBS:]
+            if job.user != self.lab.session.user
+        ]
+
+    def cloud(self) -> Record | None:
+        hardware = self.controller.hardware
+        if not (isinstance(hardware, SimulatedHardware) and hardware.state.cloud):
+            return None
+        meter, counts = hardware.state.meter.read(self.lab.now), hardware.state.counts
+        return {
+            "cost": round(meter.cost, 6),
+            "up": meter.levels.up,
+            "up_time": meter.totals.up / SECOND,
+            "busy_time": meter.totals.busy / SECOND,
+            "spare_time": meter.totals.spare / SECOND,
+            "used": meter.used,
+            "boots": counts.get("boots", 0),
+            "failed_boots": counts.get("failed boots", 0),
+            "reclaimed": counts.get("reclaimed", 0),
         }
 
 

@@ -21,6 +21,7 @@ from simcore.lab.setup import Setup, create_lab
 from simcore.programs.application import Application
 from simcore.programs.catalogue import builtin_applications, check_application, with_parameters
 from simcore.units import parse_span
+from simcore.workloads.agenda import rehearse
 
 _read_cluster = lru_cache(maxsize=16)(read_cluster)
 
@@ -69,15 +70,23 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         with exercise.blame("modules", number):
             applications = {name: _application(name, p) for name, p in software.programs.items()}
         modules.append((software.module, applications))
+    cluster = _cluster(exercise, setting, names)
+    events = [(parse_span(event.at), event.do) for event in setting.events]
+    for failed in rehearse(cluster, events)[1] if events else ():
+        raise FileError(exercise.document.problem(("events", failed.id), failed.error))
+    with exercise.blame("workload"):
+        workload = setting.workload
+        bookings = workload.bookings(exercise.files, cluster, variant.seed) if workload else []
     return Setup(
-        cluster=_cluster(exercise, setting, names),
+        cluster=cluster,
         user=user,
         seed=variant.seed,
         files=files,
         programs=programs,
         modules=modules,
         load=setting.load,
-        events=[(parse_span(event.at), event.do) for event in setting.events],
+        bookings=bookings,
+        events=events,
         script=exercise.filled(SETUP, names),
         home_quota_mb=setting.home_quota_mb,
         operator=setting.operator,
@@ -96,7 +105,7 @@ def _cluster(exercise: Exercise, setting: Setting, names: Mapping[str, Any]) -> 
             raise FileError(Problem(setting.cluster, 0, str(error))) from None
     else:
         with exercise.blame("cluster"):
-            cluster = builtin_cluster(setting.cluster)
+            cluster = builtin_cluster(setting.cluster.lower())
     return replace(
         cluster,
         accounts=setting.accounts or cluster.accounts,

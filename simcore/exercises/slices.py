@@ -11,7 +11,8 @@ from simcore.units import parse_span
 from simcore.workloads.background import bookings
 from simcore.workloads.cirne import Cirne
 from simcore.workloads.dag import Dag
-from simcore.workloads.load import Booking, Declared, Span
+from simcore.workloads.injections import Span
+from simcore.workloads.load import Booking, Declared
 from simcore.workloads.reading import read_workload
 from simcore.workloads.workload import Workload
 

@@ -8,12 +8,14 @@ from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
 from simcore.cluster.spec import Data
 from simcore.hardware.reports import Report
+from simcore.hardware.state import Condition
 from simcore.hardware.work import Work
 from simcore.units import Millis
 
 
 class HardwareState(Data, frozen=True):
     work: dict[int, Work] = {}
+    condition: Condition | None = None  # of hardware that can fail
 
 
 class Hardware:
@@ -74,6 +76,10 @@ class Hardware:
 
 def restore_hardware(state: HardwareState) -> Hardware:
     hardware = Hardware()
+    if state.condition:
+        from simcore.hardware.simulated import SimulatedHardware
+
+        hardware = SimulatedHardware(state.condition.copy())
     for job_id, work in state.work.items():
         hardware.accept(job_id, work)
     return hardware

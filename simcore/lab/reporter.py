@@ -14,7 +14,18 @@ from simcore.shell.kernel.events import Echo, Edit, LimitReached, Slip, Written
 from simcore.slurm.text.ids import ranges_text
 from simcore.units import MINUTE
 from simcore.workloads.agenda import Applied
-from simcore.workloads.injections import Burst, NodeFailure, Reserve, SteadyLoad, Wall
+from simcore.workloads.injections import (
+    Blocks,
+    Burst,
+    Cloud,
+    Drain,
+    NodeFailure,
+    Reclaim,
+    Reserve,
+    ResumeNodes,
+    SteadyLoad,
+    Wall,
+)
 
 _REPORTED: Final = (Change.QUEUED, Change.STARTED, Change.ENDED, Change.REQUEUED)
 _MISTAKES: Final = {
@@ -39,6 +50,9 @@ def report(world: World, session: Session, events: list[Event]) -> None:
     for applied in world.applied:
         events += _injection_events(applied, world.controller.spec.login_node)
     world.applied.clear()
+    # Nodes, reservations and, for an operator, other users' jobs can change a grade too.
+    session.progress += world.controller.logged - world.log_reported
+    world.log_reported = world.controller.logged
     if world.happenings:
         _report_jobs(world, session, events)
 
@@ -121,8 +135,18 @@ def _injection_events(applied: Applied, login_node: str) -> list[Event]:
             )
         case NodeFailure():
             text = f"Node failure: {applied.nodes} stopped responding."
+        case Drain():
+            text = f"An operator has drained {applied.nodes}: {injection.reason}"
+        case ResumeNodes() if applied.nodes:
+            text = f"Back in service: {applied.nodes}."
+        case Reclaim() if applied.nodes:
+            text = f"The cloud's owners have taken back {applied.nodes}."
+        case Blocks() | Cloud():
+            text = "The cluster's configuration has changed. See sinfo."
         case Wall():
             text = "".join(c for c in injection.message if c.isprintable() or c == "\n")
             banner = f"\nBroadcast message from root@{login_node}:\n\n{text}\n\n"
             return [Output(banner), Notice("injection", text)]
+        case _:
+            return []  # nobody announces a fault that is yet to strike
     return [Notice("injection", text)]

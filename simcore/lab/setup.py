@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from posixpath import dirname, join
 from typing import Final
 
-from simcore.cluster.conf.writer import write_conf
 from simcore.cluster.spec import ClusterSpec
 from simcore.errors import InputError
+from simcore.hardware.simulated import SimulatedHardware
 from simcore.lab import files
 from simcore.lab.answers import AnswerSheet
 from simcore.lab.driving import finish, printed
@@ -53,6 +53,9 @@ class Setup:
 def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     """A lab at its first prompt, and the events that lead there."""
     lab, events = prepare_lab(setup)
+    home = files.view(lab)
+    if not home.find(".bashrc"):
+        home.write(".bashrc", b"# Runs in every new shell. Aliases and variables can go here.\n")
     lab.world.kernel.terminal.is_tty = True
     lab.world.kernel.start_shell(["-bash"], user=setup.user, host=setup.cluster.login_node)
     return lab, [Clock(lab.now), *events, *finish(lab, Resume())]
@@ -71,6 +74,7 @@ def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     session.watches_files = setup.watches_files
     lab = Lab(world, session)
     world.controller.accounts.choose(setup.user, "", "")  # so that sshare knows the student
+    world.agenda.open_cloud()
     world.agenda.add_load(setup.load, TIME_ZERO)
     world.agenda.add_bookings(list(setup.bookings))
     for number, (at, injection) in enumerate(setup.events, 1):
@@ -78,14 +82,15 @@ def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     finish(lab, AdvanceTo(TIME_ZERO))
     if lab.now < TIME_ZERO:
         raise InputError("the load before time zero is too heavy: shorten its warm-up")
+    if isinstance(world.controller.hardware, SimulatedHardware):
+        world.controller.hardware.reset_meter(TIME_ZERO)
     _furnish(lab, setup)
     return lab, _run_script(lab, setup) if setup.script else []
 
 
 def _furnish(lab: Lab, setup: Setup) -> None:
     root, home = Files(lab.world.fs), files.view(lab)
-    root.makedirs("/etc/slurm")
-    root.write("/etc/slurm/slurm.conf", write_conf(setup.cluster).encode())
+    lab.world.publish_conf()
     for classmate in setup.classmates:
         add_user(lab.world.fs, classmate)
     if setup.home_quota_mb:

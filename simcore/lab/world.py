@@ -1,10 +1,12 @@
 """The parts of a lab, wired together and moved through time in step."""
 
+from contextlib import suppress
 from typing import Final, Self
 
 from msgspec import Struct
 
 from simcore.blobs import Blobs
+from simcore.cluster.conf.writer import write_conf
 from simcore.cluster.jobs import Happening
 from simcore.cluster.spec import ClusterSpec
 from simcore.engine.controller import Controller, ControllerState
@@ -49,6 +51,7 @@ class World:
         completion.offer(kernel, controller)
         self.happenings: list[Happening] = []
         self.applied: list[Applied] = []
+        self.log_reported = controller.logged
 
     @classmethod
     def new(cls, cluster: ClusterSpec, user: str, now: Millis, seed: int, is_tty: bool) -> Self:
@@ -102,7 +105,10 @@ class World:
         if (spent := self._pump()) or self.kernel.busy:
             return spent, False
         if self._due(self.agenda.next_time):
+            spec = self.controller.spec
             self.applied += self.agenda.run()
+            if self.controller.spec is not spec:
+                self.publish_conf()
             return _PASS_FUEL, False
         if self._due(self.controller.next_event):
             self.controller.advance(self.now)
@@ -114,6 +120,13 @@ class World:
 
             write_logs(self.fs, self.controller)
         return 0, True
+
+    def publish_conf(self) -> None:
+        """Write the settings in force to slurm.conf."""
+        root = fs.Files(self.fs)
+        with suppress(fs.FsError):  # an operator has put something else in its place
+            root.makedirs("/etc/slurm")
+            root.write("/etc/slurm/slurm.conf", write_conf(self.controller.spec).encode())
 
     def _due(self, time: Millis | None) -> bool:
         return time is not None and time <= self.now

@@ -1,20 +1,40 @@
 """What the world outside will do to a cluster, and when: arrivals, injections and repairs."""
 
 from bisect import insort
+from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
 from typing import Final
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from simcore.blobs import Blobs
 from simcore.cluster import nodesets
 from simcore.cluster.refusals import RefusedError
-from simcore.cluster.states import JobState, Reservation
+from simcore.cluster.requests import NEVER
+from simcore.cluster.spec import ClusterSpec
+from simcore.cluster.states import Reservation
 from simcore.engine.controller import Controller
 from simcore.errors import InputError
 from simcore.units import MINUTE, SECOND, Millis, parse_span
-from simcore.workloads.injections import Burst, Injection, NodeFailure, Reserve, SteadyLoad
+from simcore.workloads.elastic import ElasticPool, PoolState, open_pool
+from simcore.workloads.faults import cause
+from simcore.workloads.injections import (
+    Blocks,
+    Burst,
+    Cloud,
+    Drain,
+    Injection,
+    JobOutcome,
+    JobScript,
+    NodeFailure,
+    RandomFailures,
+    Reclaim,
+    Reserve,
+    ResumeNodes,
+    SteadyLoad,
+)
 from simcore.workloads.load import Booking, JobMaker, Load, LoadModel
 
 MAX_LISTED: Final = 20_000
@@ -54,6 +74,7 @@ class AgendaState(Struct):
     seed: int
     draws: int = 0
     entries: list[Arrivals | Stream | Injected | Repair] = []
+    pool: PoolState | None = None
 
 
 class Applied(Struct, frozen=True):
@@ -72,7 +93,10 @@ class Agenda:
 
     @property
     def next_time(self) -> Millis | None:
-        return self.state.entries[0].at if self.state.entries else None
+        time = self.state.entries[0].at if self.state.entries else NEVER
+        if self.state.pool:
+            time = min(time, self.state.pool.due(self._controller))
+        return None if time == NEVER else time
 
     @property
     def next_injection(self) -> Millis | None:
@@ -103,6 +127,11 @@ class Agenda:
             pages = [self._blobs.put(msgpack.encode(bookings[n : n + _PAGE])) for n in starts]
             self._add(Arrivals(bookings[0].at, bookings[:_PAGE], pages))
 
+    def open_cloud(self) -> None:
+        """Give the cloud nodes that the cluster comes with their usual boot time and price."""
+        if any(group.state == "cloud" for group in self._controller.spec.nodes):
+            self.state.pool = open_pool(self._controller, self.state.seed, Cloud(), None)
+
     def inject(self, id: int, injection: Injection, at: Millis) -> None:
         self._add(Injected(max(at, self._controller.now), id, injection))
 
@@ -116,13 +145,14 @@ class Agenda:
                 case Stream():
                     self._continue(entry)
                 case Repair():
-                    with suppress(RefusedError):  # an operator was quicker
-                        self._controller.resume(self._controller.nodes.parse(entry.nodes))
+                    self._undrain(entry.nodes)
                 case Injected(id=id, injection=injection):
                     try:
                         applied.append(Applied(id, now, injection, self._apply(id, injection)))
                     except InputError as error:
                         applied.append(Applied(id, now, injection, error=str(error)))
+        if (pool := self.state.pool) and pool.due(self._controller) <= now:
+            ElasticPool(self._controller, pool).review()
         return applied
 
     def _add(self, entry: Arrivals | Stream | Injected | Repair) -> None:
@@ -186,20 +216,47 @@ class Agenda:
                 name = f"maintenance_{abs(id)}"
                 controller.reserve(Reservation(name, start, end, nodes, ("root",), (), flags))
                 return injection.nodes
-            case NodeFailure():
-                return self._fail(injection, random)
+            case Drain():
+                controller.drain(controller.nodes.parse(injection.nodes), injection.reason)
+                if injection.minutes:
+                    self._add(Repair(now + injection.minutes * MINUTE, injection.nodes))
+                return injection.nodes
+            case ResumeNodes():
+                return self._resume(injection.nodes)
+            case Blocks():
+                settings = replace(controller.settings, block_sizes=tuple(sorted(injection.sizes)))
+                controller.reconfigure(replace(controller.spec, settings=settings))
+            case Cloud():
+                self.state.pool = open_pool(controller, self.state.seed, injection, self.state.pool)
+            case Reclaim():
+                seed = self.state.seed
+                self.state.pool = self.state.pool or open_pool(controller, seed, Cloud(), None)
+                return ElasticPool(controller, self.state.pool).reclaim(injection)
+            case NodeFailure() | RandomFailures() | JobOutcome() | JobScript():
+                return cause(controller, self.state.seed, id, injection, random)
         return ""
 
-    def _fail(self, failure: NodeFailure, random: Random) -> str:
+    def _undrain(self, hostlist: str) -> None:
+        """Nodes that have failed in the meantime wait for their repair."""
+        drained = self._controller.nodes_that(lambda each: each.drain and not each.down)
+        if nodes := nodesets.intersect(drained, self._controller.nodes.parse(hostlist)):
+            self._controller.resume(nodes)
+
+    def _resume(self, hostlist: str) -> str:
         controller = self._controller
-        if failure.nodes:
-            nodes = controller.nodes.parse(failure.nodes)
-        else:
-            running = [job for job in controller.jobs.values() if job.state is JobState.RUNNING]
-            busy = random.choice(running).nodes if running else controller.nodes.all
-            nodes = nodesets.of([random.choice(list(nodesets.members(busy)))])
-        controller.set_down(nodes, "Not responding", "slurm")
-        names = controller.nodes.hostlist(nodes)
-        if failure.repair_minutes:
-            self._add(Repair(controller.now + failure.repair_minutes * MINUTE, names))
-        return names
+        out = controller.nodes_that(lambda each: each.down or each.drain)
+        if nodes := nodesets.intersect(out, controller.nodes.parse(hostlist or "ALL")):
+            controller.resume(nodes)
+        return controller.nodes.hostlist(nodes) if nodes else ""
+
+
+def rehearse(
+    spec: ClusterSpec, events: Sequence[tuple[Millis, Injection]]
+) -> tuple[Controller, list[Applied]]:
+    """Try timed injections on an empty cluster. Those that fail have their places as ids."""
+    trial = Controller(spec)
+    agenda = Agenda(trial, Blobs(), AgendaState(0))
+    for place, (_, injection) in sorted(enumerate(events), key=lambda each: each[1][0]):
+        brief = replace(injection, jobs=1) if isinstance(injection, Burst) else injection
+        agenda.inject(place, brief, 0)
+    return trial, [applied for applied in agenda.run() if applied.error]

@@ -1,7 +1,7 @@
 """Other users' jobs, as an exercise or a scenario declares them."""
 
 from random import Random
-from typing import Annotated, Final, TypeAlias
+from typing import Annotated, Final
 
 from msgspec import Meta, Struct
 
@@ -12,10 +12,7 @@ from simcore.engine.controller import Controller
 from simcore.errors import InputError
 from simcore.hardware.work import Work
 from simcore.units import MINUTE, SECOND, Millis, parse_span
-from simcore.workloads.injections import Count, Minutes
-
-# Seconds, or text such as "3h30m".
-Span: TypeAlias = float | str
+from simcore.workloads.injections import Count, Minutes, Span
 
 _USERS: Final = tuple(f"user{number:02}" for number in range(1, 13))
 _NAMES: Final = ("align", "cfd", "climate", "dock", "lattice", "md", "nbody", "render", "seismic")

@@ -1,0 +1,84 @@
+"""The `--scenario` option: a YAML file of events, or a fault trace that a replay recorded."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Final
+
+from msgspec import DecodeError, Struct, json
+from msgspec.structs import replace
+
+from simcore.cluster.spec import ClusterSpec
+from simcore.datafiles import FileError, Problem, read_yaml
+from simcore.hardware.traces import TraceLine, trace_lines
+from simcore.reports.hardware import hardware_sections
+from simcore.reports.sections import Section
+from simcore.scheduling.policy import Policy
+from simcore.workloads.replaying import Schedule
+from simcore.workloads.scenario import Scenario, Script, play
+from simcore.workloads.workload import Workload
+
+_TRACE_FORMAT: Final = 1
+
+
+class _Header(Struct):
+    """The first line of a fault trace."""
+
+    fault_trace: int
+    recorded: Script
+
+
+def read_scenario_file(path: Path) -> Scenario:
+    content = path.read_bytes()
+    lines = content.decode("utf-8-sig", errors="replace").split("\n")
+    written = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    if written and written[0][1].lstrip().startswith("{") and '"fault_trace"' in written[0][1]:
+        return _read_trace(written, str(path))
+    document = read_yaml(content, str(path))
+    script = document.convert(Script)
+    places = (
+        f"{path}:{document.problem(('events', n), '').line}" for n in range(len(script.events))
+    )
+    return Scenario(seed=script.seed, load=script.load, events=script.events, places=tuple(places))
+
+
+def _read_trace(written: list[tuple[int, str]], file: str) -> Scenario:
+    (number, first), faults = written[0], []
+    decoder, place = json.Decoder(TraceLine), f"{file}:{number}"
+    try:
+        header = json.decode(first, type=_Header)
+        if header.fault_trace > _TRACE_FORMAT:
+            raise DecodeError("it was recorded by a newer release of batchlab")
+        for number, line in written[1:]:  # noqa: B007
+            if (crossing := decoder.decode(line)).is_fault:
+                faults.append(crossing)
+    except DecodeError as error:
+        raise FileError(Problem(file, number, f"not a line of a fault trace: {error}")) from None
+    script = header.recorded
+    return Scenario(
+        seed=script.seed,
+        load=script.load,
+        events=script.events,
+        trace=tuple(faults),
+        places=(place,) * len(script.events),
+    )
+
+
+def run_scenario(
+    scenario: Scenario,
+    workload: Workload,
+    spec: ClusterSpec,
+    policy: type[Policy],
+    seed: int | None = None,
+    progress: Callable[[int], None] | None = None,
+    record: bool = False,
+) -> tuple[Schedule, list[Section]]:
+    """With `record`, the first section has the fault trace as its file "faults"."""
+    scenario = scenario if seed is None else replace(scenario, seed=seed)
+    schedule, stage = play(scenario, workload, spec, policy, progress, record)
+    sections = hardware_sections(schedule, stage)
+    if record:
+        script = Script(seed=scenario.seed, load=scenario.load, events=scenario.events)
+        lines = trace_lines(stage.rig.crossings or (), stage.nodes, stage.zero)
+        trace = json.Encoder().encode_lines([_Header(_TRACE_FORMAT, script), *lines])
+        sections[0] = replace(sections[0], files={"faults": trace})
+    return schedule, sections

@@ -1,0 +1,3 @@
+sbatch -p cloud -a 1-{{ in_cloud }}%{{ needed + 1 }} frames.slurm
+sbatch -a {{ in_cloud + 1 }}-{{ tasks }} frames.slurm
+sleep 7h

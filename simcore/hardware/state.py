@@ -1,0 +1,113 @@
+"""What simulated hardware stores."""
+
+from copy import copy
+from typing import Literal, TypeAlias
+
+from msgspec import Struct, field
+
+from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.spec import Data
+from simcore.hardware.ledger import Holding
+from simcore.hardware.meter import Meter
+from simcore.hardware.outcomes import Fate
+from simcore.hardware.rules import Rule
+from simcore.units import Millis
+
+ScriptName: TypeAlias = Literal["prolog", "epilog"]
+
+
+class Script(Data, frozen=True):
+    """A prolog or an epilog. It fails on one of the job's nodes that are in `nodes`."""
+
+    takes: Millis
+    fail_percent: float
+    nodes: NodeSet
+    repair: Millis | None = None
+
+
+class Boot(Data, frozen=True):
+    takes: Millis = 0
+    fail_percent: float = 0
+    repair: Millis | None = None
+
+
+class ScriptEnds(Data, frozen=True, tag=True):
+    name: ScriptName
+    job: int
+    run: int
+    failed: NodeSet = ()
+
+
+class BootEnds(Data, frozen=True, tag=True):
+    boots: tuple[tuple[int, int], ...]  # each node, and which of its boots this is
+
+
+class Strike(Data, frozen=True, tag=True):
+    job: int
+    run: int
+    fate: Fate
+    repair: Millis | None = None
+
+
+class Mend(Data, frozen=True, tag=True):
+    nodes: NodeSet
+
+
+class Wear(Data, frozen=True, tag=True):
+    """The next of a series of random failures among `nodes`."""
+
+    key: str
+    nodes: NodeSet
+    gap: Millis  # the mean, between two of the series
+    rack_size: int
+    repair: Millis | None
+    until: Millis
+    number: int = 0
+
+
+class Failure(Data, frozen=True, tag=True):
+    nodes: NodeSet
+    reason: str
+    repair: Millis | None = None
+
+
+Timer: TypeAlias = ScriptEnds | BootEnds | Strike | Mend | Wear | Failure
+"""Timers that are due at one instant go in this order, however each came to be set."""
+
+
+class Playback(Data, frozen=True):
+    """The decisions of a fault trace, which stand in for random ones."""
+
+    fates: dict[tuple[int, int], tuple[str, Fate]] = {}  # by job and run
+    scripts: dict[tuple[ScriptName, int, int], NodeSet] = {}
+    failed_boots: tuple[tuple[int, int], ...] = ()
+
+
+class Condition(Struct, omit_defaults=True):
+    seed: int
+    meter: Meter
+    known: int = 0  # how many nodes it has seen
+    cloud: NodeSet = ()
+    off: NodeSet = ()
+    booting: NodeSet = ()  # these are off as well
+    dead: NodeSet = ()
+    mended_at: dict[int, Millis] = {}  # for each node that it has put out of service
+    boots: dict[int, int] = {}  # by node
+    doomed: NodeSet = ()  # booting, and never to come up
+    spare: int | None = None  # None is all the cloud
+    holdings: dict[int, Holding] = {}
+    rules: list[Rule] = []
+    scripts: dict[ScriptName, Script] = {}
+    boot: Boot = field(default_factory=Boot)
+    timers: list[tuple[Millis, int, int, Timer]] = []  # a heap
+    timers_set: int = 0
+    counts: dict[str, int] = {}
+    playback: Playback | None = None
+
+    def copy(self) -> "Condition":
+        """Its lists and tables hold only frozen values."""
+        copied = copy(self)
+        for name in self.__struct_fields__:
+            if isinstance(value := getattr(self, name), list | dict):
+                setattr(copied, name, value.copy())
+        return copied
