@@ -39,6 +39,7 @@ class Allocation(Struct, omit_defaults=True):
     stopped_for: JobState | None = None
     result: tuple[int, int] | None = None  # signal and exit code, once its work is over
     out_of_memory: bool = False
+    paused: bool = False  # by scancel --signal=STOP
 
 
 def job_changed(job: int) -> str:

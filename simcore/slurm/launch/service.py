@@ -12,7 +12,7 @@ from simcore.engine.controller import Controller
 from simcore.shell.fs import Files
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel import Kernel, Process
-from simcore.shell.signals import SIGKILL, SIGTERM
+from simcore.shell.signals import SIGCONT, SIGKILL, SIGSTOP, SIGTERM
 from simcore.slurm.launch import environment, mail
 from simcore.slurm.launch.batch import start_script
 from simcore.slurm.launch.filenames import output_paths
@@ -143,6 +143,8 @@ class Slurm:
     def signal(self, job: Job, signal: int, *, batch: bool = False, full: bool = False) -> None:
         """Signal a job's steps, or with `batch` its script alone, or with `full` everything."""
         allocation = self.allocation(job)
+        if allocation and signal in (SIGSTOP, SIGCONT):
+            allocation.paused = signal == SIGSTOP
         for step in list(allocation.steps.values()) if allocation else ():
             is_script = step.record.id == BATCH_STEP
             if not full and batch != is_script:

@@ -12,6 +12,7 @@ from simcore.cluster.requests import UNLIMITED, Dependency, DependencyKind
 from simcore.cluster.states import JobState, Reason
 from simcore.slurm.launch.filenames import output_paths
 from simcore.slurm.launch.records import BATCH_STEP, Step
+from simcore.slurm.views import estimates
 from simcore.slurm.views.view import View
 from simcore.units import DAY, MINUTE, Millis
 
@@ -31,6 +32,12 @@ _TASK_TEXT_LENGTH = 64
 def state_named(word: str) -> str | None:
     """`PENDING` from `pd` or `pending`."""
     return _STATE_NAMES.get(word.upper())
+
+
+def shown_state(view: View, job: Job) -> str:
+    allocation = view.slurm.state.allocations.get(job.id)
+    paused = allocation and allocation.paused and job.state is JobState.RUNNING
+    return "STOPPED" if paused else job.shown_state.value
 
 
 def task_ranges(tasks: NodeSet) -> str:
@@ -69,7 +76,7 @@ class JobRow:
         self.reasons = ""
 
     def for_task(self, task: int) -> "JobRow":
-        row = JobRow(self.view, self.job)
+        row = copy(self)
         row.task, row.waiting = task, ()
         return row
 
@@ -132,14 +139,19 @@ class JobRow:
         return self.view.controller.nodes.names[self.job.nodes[0]] if self.job.nodes else ""
 
     def node_count(self) -> int:
-        return self.job.node_count or self.job.demand.nodes
+        return self.job.node_count or estimates.nodes(self.view.controller, self.job)
 
     def cpus(self) -> int:
-        return self.job.cpus or self.job.demand.cpus
+        return self.job.cpus or estimates.cpus(self.job)
 
     def task_count(self) -> int:
-        demand = self.job.demand
-        return demand.tasks or self.node_count() * (demand.tasks_per_node or 1)
+        job = self.job
+        if job.nodes and job.demand.tasks_per_node:
+            return job.node_count * job.demand.tasks_per_node
+        return job.demand.tasks or job.node_count or estimates.tasks(job)
+
+    def state(self) -> str:
+        return shown_state(self.view, self.job)
 
     def min_cpus(self) -> int:
         demand, asked = self.job.demand, self.job.request.resources
@@ -150,10 +162,15 @@ class JobRow:
         demand = self.job.demand
         if demand.memory_per_cpu is not None:
             return demand.memory_per_cpu, "CPU"
+        if demand.memory_per_gpu and (default := self.view.spec.settings.default_memory_per_cpu):
+            return default, "CPU"
         return demand.memory_per_node or 0, "Node"
 
     def tres(self) -> dict[str, int]:
-        return self.view.controller.tres(self.job, requested=not self.job.nodes)
+        return self.view.controller.tres(self.job) if self.job.nodes else self.requested_tres()
+
+    def requested_tres(self) -> dict[str, int]:
+        return estimates.tres(self.view.controller, self.job)
 
     def limit(self) -> Millis | None:
         return None if self.job.limit >= UNLIMITED else self.job.limit
@@ -219,6 +236,7 @@ class JobRow:
         """The sockets, cores and threads that it asked of each node."""
         sockets, cores = self.option("sockets-per-node"), self.option("cores-per-socket")
         threads = self.job.request.resources.threads_per_core
+        cores = cores or "1" * (self.option("hint") == "memory_bound")
         return f"{sockets or '*'}:{cores or '*'}:{threads or '*'}"
 
     def option(self, name: str) -> str:

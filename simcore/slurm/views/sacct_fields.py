@@ -37,7 +37,7 @@ def _nodes(record: Record, unstarted: int) -> int:
 
 
 def _requested(record: Record) -> dict[str, int]:
-    return record.view.controller.tres(record.job, requested=True)
+    return record.row.requested_tres()
 
 
 def allocated_tres(record: Record) -> dict[str, int]:
@@ -154,7 +154,7 @@ _FIELDS = [
     _of_job("QOS", 10, lambda r: r.job.qos),
     _of_job("QOSRAW", 6, _qos_number),
     _of_job("Reason", 22, lambda r: recorded_reason(r.row)),
-    _any("ReqCPUS", 8, lambda r: _cpus(r) if r.step else r.job.demand.cpus),
+    _any("ReqCPUS", 8, lambda r: _cpus(r) if r.step else _requested(r)["cpu"]),
     _of_job("ReqMem", 10, lambda r: r.memory(_requested(r).get("mem", 0))),
     _any("ReqNodes", 8, lambda r: _nodes(r, 0) if r.step else _requested(r).get("node", 1)),
     _of_job("ReqTRES", 10, lambda r: tres_text(_requested(r), by_name=True, memory=r.memory)),

@@ -73,7 +73,7 @@ def _identity(row: JobRow) -> Iterator[str]:
     yield f"UserId={job.user}({uid}) GroupId={job.user}({uid}) MCS_label=N/A"
     yield f"Priority={row.priority()} Nice={request.nice} Account={job.account} QOS={job.qos}"
     yield (
-        f"JobState={job.shown_state} Reason={row.reason().replace(' ', '_')} "
+        f"JobState={row.state()} Reason={row.reason().replace(' ', '_')} "
         f"Dependency={row.dependency() or NULL}"
     )
     yield (

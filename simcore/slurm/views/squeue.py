@@ -19,7 +19,7 @@ from simcore.slurm.text.tables import (
     sort_rows,
     word_format,
 )
-from simcore.slurm.views.jobs import STATE_CODES, JobRow, state_named
+from simcore.slurm.views.jobs import STATE_CODES, JobRow, shown_state, state_named
 from simcore.slurm.views.squeue_fields import JOB_FIELDS, STEP_FIELDS, StepRow
 from simcore.slurm.views.view import (
     CLUSTER_OPTIONS,
@@ -29,6 +29,7 @@ from simcore.slurm.views.view import (
     failure,
     slurm_command,
 )
+from simcore.units import SECOND
 
 _DEFAULT = "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
 _LONG = "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"
@@ -116,11 +117,11 @@ def _report(view: View) -> int:
         names = ("-O (--Format)", "-o (--format)")
         later, earlier = names[:: 1 if args.last_of("format", "Format") == "Format" else -1]
         raise RejectedError(f"{later} is incompatible with {earlier}")
-    named = _named_ids(view)
     filters = list(_filters(view))
+    named = _named_ids(view)
     view.announce_cluster()
     jobs = view.visible_jobs("all" in args or "SQUEUE_ALL" in view.proc.env or bool(named))
-    if named:
+    if named or "" in args.operands:
         wanted = {job_id.job for job_id in named}
         jobs = [job for job in jobs if wanted & {job.id, job.array_id, job.het_id}]
         if not jobs and len(named) == 1 and "steps" not in args:
@@ -134,22 +135,33 @@ def _report(view: View) -> int:
         rows = [row for row in rows if _narrow(row, named)]
     view.print_date()
     if "steps" in args:
-        _print(view, _steps(rows, named), STEP_FIELDS, _STEPS, "P,i")
+        _print(view, _sorted(view, _steps(rows, named), STEP_FIELDS, "P,i"), STEP_FIELDS, _STEPS)
     elif "start" in args:
-        _print(view, _arranged(view, rows), JOB_FIELDS, _START, "S")
+        _print(view, _arranged(view, rows, "S"), JOB_FIELDS, _START)
     else:
         layout = _LONG if "long" in args else _DEFAULT
-        _print(view, _arranged(view, rows), JOB_FIELDS, layout, "P,t")
+        _print(view, _arranged(view, rows, "P,t,-p"), JOB_FIELDS, layout)
     return 0
 
 
 def _tie_order(row: JobRow) -> tuple[int, ...]:
-    """Where the sort keys tie: by priority, then the oldest first, but of held jobs the newest."""
-    priority = row.priority()
-    return (-priority, *row.id_order()) if priority else (0, -row.job.id)
+    """Where the sort keys tie: the latest start first, and then the newest of those with none."""
+    start = row.start()
+    return (1, -row.job.id) if start is None else (0, -(start // SECOND), *row.id_order())
 
 
-def _print(view: View, rows: list[Row], fields: Entries[Row], layout: str, order: str) -> None:
+def _sorted(view: View, rows: list[Row], fields: Entries[Row], order: str) -> list[Row]:
+    view.proc.charge(len(rows) * 4)
+    try:
+        keys = by_letter(fields) | {"cluster": fields["cluster"]}
+        sort_rows(rows, view.setting("sort", "SQUEUE_SORT") or order, keys)
+    except ValueError as error:
+        _print(view, [], fields, _DEFAULT if fields is JOB_FIELDS else _STEPS)
+        raise RejectedError(f"Invalid sort specification: {error}") from None
+    return rows
+
+
+def _print(view: View, rows: list[Row], fields: Entries[Row], layout: str) -> None:
     def complain(name: str) -> None:
         kind = "job step" if "steps" in view.args else "job"
         view.warn(f"Invalid {kind} format specification: {name}")
@@ -163,13 +175,6 @@ def _print(view: View, rows: list[Row], fields: Entries[Row], layout: str, order
     else:
         chosen = view.args["format"] if "format" in view.args else env.get("SQUEUE_FORMAT")
         columns = letter_format(layout if chosen is None else chosen, letters, complain)
-    view.proc.charge(len(rows) * 4)
-    try:
-        keys = letters | {"cluster": fields["cluster"]}
-        sort_rows(rows, view.setting("sort", "SQUEUE_SORT") or order, keys)
-    except ValueError as error:
-        view.print_formatted(columns, [])
-        raise RejectedError(f"Invalid sort specification: {error}") from None
     view.print_formatted(columns, rows)
 
 
@@ -213,12 +218,12 @@ def _filters(view: View) -> Iterator[Callable[[Job], bool]]:
         mine = args.last_of("me", "user") == "me"
         owners = {view.proc.user} if mine else view.users(",".join(sorted(users or ())))
         yield lambda job: job.request.user in owners
-    if text := view.setting("states", "SQUEUE_STATES") or ("PD" if "start" in args else ""):
-        states = _states(text)
-        yield lambda job: job.state in states or job.shown_state in states
+    if (text := view.setting("states", "SQUEUE_STATES")) is not None or "start" in args:
+        states = _states("PD" if text is None else text)
+        yield lambda job: job.state in states or shown_state(view, job) in states
     else:
         yield lambda job: job.completing or not job.finished
-    if partitions := view.names("partition", "SQUEUE_PARTITION"):
+    if (partitions := view.names("partition", "SQUEUE_PARTITION")) is not None:
         yield lambda job: not partitions.isdisjoint(job.partition.split(","))
     if names := {name.lower() for name in view.names("name", "SQUEUE_NAMES") or ()}:
         yield lambda job: job.name.lower() in names
@@ -268,26 +273,28 @@ def _steps(rows: list[JobRow], named: list[JobId]) -> list[StepRow]:
     ]
 
 
-def _arranged(view: View, rows: list[JobRow]) -> list[JobRow]:
-    """Spread or gather the pending tasks of arrays, and repeat jobs for their partitions."""
+def _arranged(view: View, rows: list[JobRow], order: str) -> list[JobRow]:
+    """Records are sorted whole: the tasks that -r spreads out of one stay together."""
     args, env = view.args, view.proc.env
-    if "array" in args or "SQUEUE_ARRAY" in env:
-        view.proc.charge(sum(nodesets.count(row.waiting) for row in rows) * 4)
-        rows = [
-            part
-            for row in rows
-            for part in (map(row.for_task, nodesets.members(row.waiting)) if row.waiting else [row])
-        ]
-    elif "array-unique" not in args and "SQUEUE_ARRAY_UNIQUE" not in env:
+    spread = "array" in args or "SQUEUE_ARRAY" in env
+    if not (spread or "array-unique" in args or "SQUEUE_ARRAY_UNIQUE" in env):
         rows = _gathered(rows)
-    if "priority" not in args and "SQUEUE_PRIORITY" not in env:
+    if "priority" in args or "SQUEUE_PRIORITY" in env:
+        wanted = view.names("partition", "SQUEUE_PARTITION")
+        rows = [
+            row.in_partition(name)
+            for row in rows
+            for name in row.partition.split(",")
+            if not wanted or name in wanted
+        ]
+    rows = _sorted(view, rows, JOB_FIELDS, order)
+    if not spread:
         return rows
-    wanted = view.names("partition", "SQUEUE_PARTITION")
+    view.proc.charge(sum(nodesets.count(row.waiting) for row in rows) * 4)
     return [
-        row.in_partition(name)
+        part
         for row in rows
-        for name in row.partition.split(",")
-        if not wanted or name in wanted
+        for part in (map(row.for_task, nodesets.members(row.waiting)) if row.waiting else [row])
     ]
 
 
