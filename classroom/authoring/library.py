@@ -6,9 +6,11 @@ from functools import cache
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 
 from classroom.background.tasks import in_background
 from classroom.courses.models import Assignment, Course, CourseExercise, ExerciseVersion, Membership
+from classroom.courses.pages import ids_in
 from simcore.errors import InputError
 from simcore.exercises import Exercise, builtin_exercises, draw_variant, load_exercise
 
@@ -36,6 +38,14 @@ def builtin_version(name: str) -> ExerciseVersion:
 
 def versions_in(course: Course) -> QuerySet[ExerciseVersion]:
     return ExerciseVersion.objects.filter(exercise__course=course)
+
+
+def find_version(member: Membership, source: str, *, proven: bool = False) -> ExerciseVersion:
+    """By a built-in's name or the id of one of the course's versions, or 404."""
+    if source in builtins():
+        return builtin_version(source)
+    versions = versions_in(member.course).filter(pk__in=ids_in([source]))
+    return get_object_or_404(versions.filter(is_proven=True) if proven else versions)
 
 
 @transaction.atomic

@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import Http404, HttpResponse, HttpResponseBadRequest, JsonResponse
+from django.http import HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -13,21 +13,12 @@ from classroom.authoring.archives import checked_path, pack
 from classroom.authoring.drafts import edited_files, editor_files, problems_in
 from classroom.authoring.forms import ClusterForm, ZipForm
 from classroom.courses.access import SignedInRequest, course_instructor, course_staff
-from classroom.courses.actions import audit, save_assignment, set_sandbox
+from classroom.courses.actions import audit, set_sandbox
 from classroom.courses.forms import AssignmentForm
 from classroom.courses.models import Assignment, ExerciseVersion, Membership
-from classroom.courses.pages import course_page, download, form_page, ids_in, submitted
+from classroom.courses.pages import course_page, download, form_page, submitted
 from simcore.errors import InputError
 from simcore.exercises import starter_exercise
-
-
-def _version(member: Membership, source: str, *, proven: bool = False) -> ExerciseVersion:
-    if source in library.builtins():
-        return library.builtin_version(source)
-    version = get_object_or_404(library.versions_in(member.course), pk__in=ids_in([source]))
-    if proven and not version.is_proven:
-        raise Http404
-    return version
 
 
 @course_staff
@@ -48,13 +39,12 @@ def catalogue(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 @course_instructor
 def assign(request: SignedInRequest, member: Membership, source: str) -> HttpResponse:
-    version = _version(member, source, proven=True)
+    version = library.find_version(member, source, proven=True)
     assignment = Assignment(course=member.course, version=version, title=version.title)
     form = AssignmentForm(**submitted(request), instance=assignment)
     if not form.is_valid():
         return course_page(request, member, "courses/assignment_form.html", form=form)
-    with transaction.atomic():
-        audit(member, _("Assigned %s.") % version, assignment=save_assignment(assignment))
+    form.store(member)
     messages.success(request, _("Assigned “%s”.") % assignment.title)
     return redirect(member.course)
 
@@ -62,20 +52,20 @@ def assign(request: SignedInRequest, member: Membership, source: str) -> HttpRes
 @course_staff
 @require_POST
 def try_out(request: SignedInRequest, member: Membership, source: str) -> HttpResponse:
-    trial = library.trial_of(member.course, _version(member, source, proven=True))
+    trial = library.trial_of(member.course, library.find_version(member, source, proven=True))
     return redirect("lab", member.course_id, trial.pk)
 
 
 @course_staff
 def export_zip(request: SignedInRequest, member: Membership, source: str) -> HttpResponse:
-    version = _version(member, source)
+    version = library.find_version(member, source)
     return download(pack(version.name, version.files), f"{version.name}.zip", "application/zip")
 
 
 @course_instructor
 @require_POST
 def copy(request: SignedInRequest, member: Membership, source: str) -> HttpResponse:
-    original = _version(member, source)
+    original = library.find_version(member, source)
     version = library.save_version(original.name, original.files, member)
     return redirect("edit_exercise", member.course_id, version.pk)
 
@@ -152,10 +142,7 @@ def validate(request: SignedInRequest, member: Membership, version_id: int) -> H
 
 @course_instructor
 def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpResponse:
-    form, back = (
-        ClusterForm(**submitted(request)),
-        reverse("course_settings", args=[member.course_id]),
-    )
+    form = ClusterForm(**submitted(request))
     if not form.is_valid():
         return form_page(
             request,
@@ -165,7 +152,7 @@ def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpRespons
             heading=_("Sandbox cluster"),
             intro=_("A sandbox that is already open moves to the new cluster when it is reset."),
             submit=_("Use this cluster"),
-            back=back,
+            back=reverse("course_settings", args=[member.course_id]),
         )
     with transaction.atomic():
         sandbox = set_sandbox(member.course, form.version)

@@ -1,6 +1,6 @@
 """Changes to courses and assignments, with what must follow from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -41,6 +41,16 @@ def audit(
 def announce_access_change(membership_ids: Iterable[int]) -> None:
     ids = list(membership_ids)
     transaction.on_commit(lambda: access_changed.send(Membership, membership_ids=ids))
+
+
+@transaction.atomic
+def set_status(places: Sequence[Membership], status: str, by: Membership) -> None:
+    """Drop or restore people. Their work stays either way."""
+    ids = [place.pk for place in places]
+    Membership.objects.filter(pk__in=ids).update(status=status)
+    text = _("Dropped.") if status == Membership.Status.DROPPED else _("Restored.")
+    audit(by, text, students=places)
+    announce_access_change(ids)
 
 
 @transaction.atomic

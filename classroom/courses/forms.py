@@ -5,9 +5,23 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
+from django.db import transaction
+from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
-from classroom.courses.models import Assignment, Course
+from classroom.courses.actions import announce_access_change, audit, save_assignment
+from classroom.courses.models import Assignment, Course, Membership
+
+
+def describe_changes(form: forms.BaseForm) -> str:
+    def show(value: object) -> str:
+        local = timezone.template_localtime(value)  # type: ignore[attr-defined]
+        return str(_("none") if value is None else formats.localize(local))
+
+    return "; ".join(
+        f"{form.fields[name].label}: {show(form.initial[name])} → {show(form.cleaned_data[name])}"
+        for name in form.changed_data
+    )
 
 
 class LocalTimeInput(forms.DateTimeInput):
@@ -96,3 +110,16 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
                 self.add_error(later, message % {"field": self.fields[earlier].label})
         if self.cleaned_data.get("hide_results") and "closes_at" not in given:
             self.add_error("hide_results", _("Set a closing time, when the results appear."))
+
+    @transaction.atomic
+    def store(self, by: Membership) -> Assignment:
+        """Save a new or changed assignment, audit it and tell the labs."""
+        is_new = self.instance.pk is None
+        assignment = save_assignment(self.instance)
+        if is_new:
+            audit(by, _("Assigned %s.") % assignment.version, assignment=assignment)
+        elif self.changed_data:
+            audit(by, describe_changes(self), assignment=assignment)
+            if {"published", "opens_at"} & set(self.changed_data):
+                announce_access_change(by.course.students.values_list("pk", flat=True))
+        return assignment

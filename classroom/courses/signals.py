@@ -10,3 +10,6 @@ access_changed = Signal()
 
 # Inside the transaction. assignment: its dates, penalty or extensions changed.
 terms_changed = Signal()
+
+# Inside the transaction. keep, duplicate: two places turned out to be one person.
+places_merged = Signal()

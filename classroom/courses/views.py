@@ -8,7 +8,6 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -20,8 +19,8 @@ from classroom.courses.access import (
     course_staff,
     works_when_archived,
 )
-from classroom.courses.forms import AssignmentForm, CopyCourseForm, CourseForm
-from classroom.courses.models import Course, Membership
+from classroom.courses.forms import AssignmentForm, CopyCourseForm, CourseForm, describe_changes
+from classroom.courses.models import Assignment, Course, Membership
 from classroom.courses.pages import (
     course_page,
     form_page,
@@ -30,6 +29,7 @@ from classroom.courses.pages import (
     page_of,
     submitted,
 )
+from classroom.courses.signals import terms_changed
 
 
 @course_creator
@@ -44,7 +44,13 @@ def new_course(request: SignedInRequest) -> HttpResponse:
 def course_settings(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = CourseForm(**submitted(request), instance=Course.objects.get(pk=member.course_id))
     if form.is_valid():
-        form.save()
+        with transaction.atomic():
+            course = form.save()
+            if "time_zone" in form.changed_data:
+                actions.audit(member, describe_changes(form))
+                for assignment in course.graded_assignments:
+                    terms_changed.send(Assignment, assignment=assignment)
+                messages.warning(request, _("Deadlines keep their moment, so check how they read."))
         messages.success(request, _("Saved."))
         return redirect("course_settings", member.course_id)
     return course_page(request, member, "courses/settings.html", form=form, tab="settings")
@@ -93,12 +99,7 @@ def edit_assignment(
     assignment = graded_assignment(member, assignment_id)
     form = AssignmentForm(**submitted(request), instance=assignment)
     if form.is_valid():
-        with transaction.atomic():
-            actions.save_assignment(assignment)
-            if form.changed_data:
-                actions.audit(member, _describe_changes(form), assignment=assignment)
-            if {"published", "opens_at"} & set(form.changed_data):
-                actions.announce_access_change(member.course.students.values_list("pk", flat=True))
+        form.store(member)
         messages.success(request, _("Saved."))
         return redirect(assignment)
     return course_page(request, member, "courses/assignment_form.html", form=form)
@@ -114,17 +115,6 @@ def delete_assignment(
         return redirect(member.course)
     messages.warning(request, _("Students have work or marks here. Hide it from them instead."))
     return redirect("edit_assignment", member.course_id, assignment_id)
-
-
-def _describe_changes(form: AssignmentForm) -> str:
-    def show(value: object) -> str:
-        local = timezone.template_localtime(value)  # type: ignore[attr-defined]
-        return _("none") if value is None else str(formats.localize(local))
-
-    return "; ".join(
-        f"{form.fields[name].label}: {show(form.initial[name])} → {show(form.cleaned_data[name])}"
-        for name in form.changed_data
-    )
 
 
 @course_staff

@@ -40,23 +40,36 @@ def extend(
     closes_at: datetime | None,
     by: Membership,
 ) -> None:
-    """With no dates, the class's own hold again."""
+    """With no dates, the class's own hold again. A group's dates shorten nobody's own."""
+    extensions = {
+        student.pk: Extension(
+            assignment=assignment, membership=student, due_at=due_at, closes_at=closes_at
+        )
+        for student in students
+    }
+    if len(students) > 1 and (due_at or closes_at):
+        for own in assignment.extensions.filter(membership__in=students):
+            extensions[own.membership_id].keep_later_dates(own)
     Extension.objects.bulk_create(
-        [
-            Extension(assignment=assignment, membership=student, due_at=due_at, closes_at=closes_at)
-            for student in students
-        ],
+        extensions.values(),
         update_conflicts=True,
         update_fields=["due_at", "closes_at"],
         unique_fields=["assignment", "membership"],
     )
-    text = _("Extension removed.")
-    if due_at or closes_at:
-        terms = assignment.terms(Extension(due_at=due_at, closes_at=closes_at))
-        dates = {"due": _moment(terms.due_at), "closes": _moment(terms.closes_at)}
-        text = _("Extension: due %(due)s, closes %(closes)s.") % dates
-    audit(by, text, students=students, assignment=assignment)
-    recount(assignment, [student.pk for student in students])
+    outcomes: dict[str, list[Membership]] = {}
+    for extension in extensions.values():
+        outcomes.setdefault(_describe(extension), []).append(extension.membership)
+    for text, group in outcomes.items():
+        audit(by, text, students=group, assignment=assignment)
+    recount(assignment, list(extensions))
+
+
+def _describe(extension: Extension) -> str:
+    if not (extension.due_at or extension.closes_at):
+        return _("Extension removed.")
+    terms = extension.assignment.terms(extension)
+    dates = {"due": _moment(terms.due_at), "closes": _moment(terms.closes_at)}
+    return _("Extension: due %(due)s, closes %(closes)s.") % dates
 
 
 def _moment(moment: datetime | None) -> str:

@@ -70,7 +70,7 @@ def agendas(members: Sequence[Membership]) -> list[Agenda]:
     """For the places of one person, so no two are in the same course."""
     now = timezone.now()
     offered = Assignment.objects.filter(course__in=[m.course_id for m in members], published=True)
-    assignments = list(offered.select_related("version").defer("version__packed"))
+    assignments = list(offered.select_related("course", "version").defer("version__packed"))
     standings = {s.assignment_id: s for s in Standing.objects.filter(membership__in=members)}
     extensions = {e.assignment_id: e for e in Extension.objects.filter(membership__in=members)}
     found = []

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Prefetch
 
-from classroom.courses.models import Assignment, Terms
+from classroom.courses.models import Assignment, Membership, Terms
 from classroom.courses.rows import update_rows
 from classroom.grading.models import Result, Standing
 from classroom.labs.notify import refresh_labs
@@ -68,6 +68,11 @@ def recount(assignment: Assignment, membership_ids: Sequence[int] | None = None)
     ]
     update_rows(changed, COUNTED_FIELDS)
     refresh_labs(list(labs.values_list("pk", flat=True)))
+
+
+def recount_person(person: Membership) -> None:
+    for standing in person.standings.select_related("assignment"):
+        recount(standing.assignment, [person.pk])
 
 
 def on_terms_changed(assignment: Assignment, **_: Any) -> None:

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from django.db.models import QuerySet
-from django.db.models.functions import Coalesce
 
 from classroom.courses.models import Assignment, Course, Membership
-from classroom.grading.models import Standing
+from classroom.grading.models import MARK, Standing
 from classroom.labs.models import JobRecord
 from simcore.units import SECOND
 
@@ -51,7 +50,8 @@ class Sheet:
             known = next(filter(pattern.fullmatch, self.lms_columns), None)
             heading = each.lms_column or known or each.title
             # The same heading twice would overwrite one assignment's marks with the other's.
-            headings.append(f"{heading} #{each.pk}" if heading in headings else heading)
+            is_taken = heading.casefold() in map(str.casefold, headings)
+            headings.append(f"{each.title} #{each.pk}" if is_taken else heading)
         return headings
 
 
@@ -118,12 +118,16 @@ SHAPES = {
 }
 
 
-def export_grades(course: Course, assignments: list[Assignment], shape: Shape) -> bytes:
+def export_grades(
+    course: Course, assignments: list[Assignment], shape: Shape, *, missing: float | None = None
+) -> bytes:
     standings = Standing.objects.filter(assignment__in=assignments)
-    found = standings.values_list("membership", "assignment", Coalesce("override", "earned"))
-    marks = {(student, assignment): points for student, assignment, points in found}
+    found = standings.values_list("membership", "assignment", MARK)
+    marks = {
+        (student, assignment): points for student, assignment, points in found if points is not None
+    }
     students = [
-        (student, [marks.get((student.pk, each.pk)) for each in assignments])
+        (student, [marks.get((student.pk, each.pk), missing) for each in assignments])
         for student in course.students.select_related("user").prefetch_related("sections")
         if shape.matches(student)
     ]

@@ -1,10 +1,12 @@
 from typing import Any
 
 from django import forms
+from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from classroom.courses.forms import LocalTimeField
 from classroom.courses.models import Assignment, ExerciseVersion
+from classroom.grading.models import Standing
 
 
 class OverrideForm(forms.Form):
@@ -15,6 +17,7 @@ class OverrideForm(forms.Form):
         max_value=100_000,
         required=False,
     )
+    is_bonus = forms.BooleanField(label=_("This includes extra credit"), required=False)
     comment = forms.CharField(
         label=_("Comment"),
         help_text=_("The student sees it."),
@@ -23,8 +26,24 @@ class OverrideForm(forms.Form):
         widget=forms.Textarea(attrs={"rows": 3}),
     )
 
+    def __init__(self, out_of: float, standing: Standing | None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.out_of = out_of
+        if standing:
+            self.initial = {
+                "points": standing.override,
+                "is_bonus": (standing.override or 0) > out_of,
+                "comment": standing.comment,
+            }
+
     def clean(self) -> None:
-        if self.cleaned_data.get("points") is not None and self.cleaned_data.get("comment") == "":
+        if (points := self.cleaned_data.get("points")) is None:
+            return
+        self.cleaned_data["points"] = round(points, 2)
+        if points > self.out_of and not self.cleaned_data["is_bonus"]:
+            message = _("Full marks are %g. To give more, tick extra credit.")
+            self.add_error("points", message % self.out_of)
+        if self.cleaned_data.get("comment") == "":
             self.add_error("comment", _("Say why you are changing the mark."))
 
 
@@ -63,20 +82,26 @@ class RegradeForm(forms.Form):
         name = assignment.version.name
         versions = ExerciseVersion.objects.filter(name=name, is_proven=True)
         field: Any = self.fields["version"]
-        field.queryset = (
-            versions.filter(exercise__course=assignment.course_id)
-            | versions.filter(pk=assignment.version_id)
-        ).order_by("-pk")
+        offered = Q(exercise__course=assignment.course_id) | Q(exercise=None)
+        field.queryset = versions.filter(offered).order_by(
+            F("exercise").desc(nulls_last=True), "-pk"
+        )
         field.label_from_instance = lambda version: _version_label(version, assignment)
 
 
 def _version_label(version: ExerciseVersion, assignment: Assignment) -> str:
-    label = str(version) if version.exercise_id else _("%s (built in)") % version.title
+    label = str(version) if version.exercise_id else _("%s (built in)") % version
     return _("%s, in use") % label if version.pk == assignment.version_id else label
 
 
 class ExportForm(forms.Form):
     """Which assignments go into the file, and under which headings."""
+
+    zero_missing = forms.BooleanField(
+        label=_("Write 0 where a student has no mark"),
+        help_text=_("An LMS may leave an empty cell out of the total."),
+        required=False,
+    )
 
     def __init__(self, assignments: list[Assignment], **kwargs: Any) -> None:
         super().__init__(**kwargs)

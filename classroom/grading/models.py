@@ -1,9 +1,18 @@
 """Graded moments of each attempt, and the mark that they add up to."""
 
 from django.db import models
+from django.db.models.functions import Coalesce
 
 from classroom.courses.models import Assignment, ExerciseVersion, Membership
 from classroom.labs.models import Attempt
+
+# `Standing.points`, and what a class's standings add up to, for queries.
+MARK = Coalesce("override", "earned")
+TOTALS = {
+    "started": models.Count("pk"),
+    "complete": models.Count("pk", models.Q(is_complete=True)),
+    "mean": models.Avg(MARK),
+}
 
 
 class Standing(models.Model):

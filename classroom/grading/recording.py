@@ -40,13 +40,12 @@ def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
 
     new = Result(standing=standing, attempt=attempt, done_at=done_at)
     new.evidence = msgspec.msgpack.encode(evidence)
-    regraded = own and own[-1].version_id != attempt.version_id
-    mark(new, own[-1].version if regraded else attempt.version, evidence)
+    mark(new, _judging_version(attempt, own), evidence)
     if not own and not new.points:
         # A worker opens the lab when it gets to it, which can be after the first input came in.
         new.done_at = done_at = min(done_at, attempt.created_at)
     new.is_peak = _beats(new, [result for result in own if result.done_at <= done_at])
-    if own and _supersedes(new, own[-1], terms):
+    if own and _supersedes(new, own, terms):
         results.remove(own[-1])
         new.pk = own[-1].pk
     new.save(force_update=new.pk is not None)
@@ -59,6 +58,17 @@ def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
     standing.save(update_fields=[*COUNTED_FIELDS, "passed", "improved_at"])
 
 
+def _judging_version(attempt: Attempt, own: list[Result]) -> ExerciseVersion:
+    """The attempt's own, unless a regrade has moved it or the work that it was rewound from."""
+    last = own[-1] if own else None
+    if last is None and attempt.rewound_to is not None:
+        earlier = Result.objects.filter(
+            attempt__lab=attempt.lab_id, attempt__first_step__lte=attempt.rewound_to
+        )
+        last = earlier.only("version").order_by("attempt__number").last()
+    return last.version if last and last.version_id != attempt.version_id else attempt.version
+
+
 def _standings_of(attempt: Attempt) -> QuerySet[Standing]:
     # Through the lab's row, as a merge may have moved the lab since a worker loaded it.
     return Standing.objects.filter(
@@ -67,7 +77,7 @@ def _standings_of(attempt: Attempt) -> QuerySet[Standing]:
 
 
 def _locked_standing(attempt: Attempt) -> Standing:
-    found = _standings_of(attempt).select_related("assignment__version")
+    found = _standings_of(attempt).select_related("assignment__course", "assignment__version")
     found = found.defer("assignment__version__packed").select_for_update(of=["self"])
     if standing := found.first():
         return standing
@@ -84,9 +94,13 @@ def _beats(new: Result, earlier: list[Result]) -> bool:
     )
 
 
-def _supersedes(new: Result, last: Result, terms: Terms) -> bool:
+def _supersedes(new: Result, own: list[Result], terms: Terms) -> bool:
+    *earlier, last = own
+    # A regrade can turn a moment that was no peak into the best one.
+    if last.is_peak or _beats(last, earlier):
+        return False
     periods = {(terms.penalty(r.done_at), terms.has_closed(r.done_at)) for r in (new, last)}
-    return not last.is_peak and last.done_at <= new.done_at and len(periods) == 1
+    return last.done_at <= new.done_at and len(periods) == 1
 
 
 def feedback(attempt: Attempt) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 from django.db import transaction
-from django.db.models import Prefetch
+from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
 
 from classroom.background.tasks import in_background
@@ -14,7 +14,6 @@ from classroom.courses.rows import update_rows
 from classroom.grading.counting import COUNTED_FIELDS, TermsByStudent, count
 from classroom.grading.models import Regrade, Result, Standing
 from classroom.grading.recording import GRADED_FIELDS, mark, passed_names
-from classroom.labs.notify import refresh_labs
 from simcore.errors import InputError
 from simcore.exercises import Evidence
 
@@ -76,17 +75,12 @@ def apply(regrade_id: int, actor_id: int | None) -> None:
     terms = TermsByStudent(assignment)
     for batch in _batches(regrade):
         with transaction.atomic():
-            list(
-                Standing.objects.filter(pk__in=batch)
-                .order_by("pk")
-                .select_for_update()
-                .values("pk")
-            )
-            _apply_to(_with_results(batch), regrade, terms, actor_id)
+            _apply_to(_with_results(batch.select_for_update()), regrade, terms, actor_id)
     with transaction.atomic():
         save_assignment(Assignment.objects.get(pk=assignment.pk))
         Regrade.objects.filter(pk=regrade_id).update(state=Regrade.State.APPLIED)
-        refresh_labs(list(assignment.labs.values_list("pk", flat=True)))
+        # Other previews now show changes from marks that no longer stand.
+        assignment.regrades.filter(state=Regrade.State.READY).delete()
 
 
 def _apply_to(
@@ -110,14 +104,15 @@ def _apply_to(
     )
 
 
-def _batches(regrade: Regrade) -> Iterator[list[int]]:
+def _batches(regrade: Regrade) -> Iterator[QuerySet[Standing]]:
     ids = list(regrade.assignment.standings.order_by("pk").values_list("pk", flat=True))
-    return (ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE))
+    for start in range(0, len(ids), BATCH_SIZE):
+        yield Standing.objects.filter(pk__in=ids[start : start + BATCH_SIZE]).order_by("pk")
 
 
-def _with_results(standing_ids: list[int]) -> list[Standing]:
+def _with_results(standings: QuerySet[Standing]) -> list[Standing]:
     results = Prefetch("results", Result.objects.prefetch_related("attempt"))
-    return list(Standing.objects.filter(pk__in=standing_ids).prefetch_related(results))
+    return list(standings.prefetch_related(results))
 
 
 def _regrade(standing: Standing, version: ExerciseVersion, terms: TermsByStudent) -> Change:

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from classroom.courses.models import Assignment, Membership
+from classroom.grading.models import MARK
 from classroom.labs.models import MistakeRecord
 
 RECENT = timedelta(minutes=15)
@@ -79,7 +79,7 @@ def read_board(assignment: Assignment, students: QuerySet[Membership]) -> Board:
     )
     slips = dict(since_last_points.values_list("attempt__lab").annotate(count=Count("pk")))
 
-    standings = assignment.standings.annotate(mark=Coalesce("override", "earned"))
+    standings = assignment.standings.annotate(mark=MARK)
     columns = ("mark", "is_complete", "passed", "help_wanted_at", "help_note", "improved_at")
     for row in standings.values_list("membership", *columns, named=True):
         if seat := seats.get(row.membership):

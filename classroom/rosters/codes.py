@@ -77,6 +77,13 @@ def spend(code: AccessCode) -> None:
         User.objects.filter(pk=old.pk).delete()
 
 
+def can_absorb(own: Membership, place: Membership) -> bool:
+    """Whether the code's place can join that of whoever is signed in, say at a shared computer."""
+    two_students = own.on_roster and place.on_roster
+    is_dropped = own.status == Membership.Status.DROPPED
+    return not (own == place or two_students or own.is_staff or is_dropped)
+
+
 def hand_over(place: Membership, user: User) -> None:
     place.refresh_from_db()
     if own := user.memberships.filter(course=place.course_id).first():

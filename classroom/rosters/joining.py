@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from classroom.accounts.entry import SpentError
 from classroom.accounts.models import User
-from classroom.courses.actions import announce_access_change
+from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.models import AccessCode, JoinLink, Membership, Role
 
 PROOF_LIFETIME = timedelta(days=1)
@@ -75,4 +75,5 @@ def _appoint(link: JoinLink, user: User) -> None:
     place = link.course.memberships.update_or_create(
         user=user, defaults=changes, create_defaults={**changes, "name": str(user)}
     )[0]
+    audit(place, _("Joined the staff: %s.") % place.get_role_display(), students=[place])
     announce_access_change([place.pk])

@@ -7,8 +7,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from classroom.courses.actions import announce_access_change
-from classroom.courses.models import Course, Membership
-from classroom.grading.counting import recount
+from classroom.courses.models import AccessCode, Course, Membership
+from classroom.courses.signals import places_merged
+from classroom.grading.counting import recount_person
 from classroom.grading.models import Standing
 from classroom.rosters.importing import IDS
 from classroom.rosters.reading.columns import fold
@@ -31,8 +32,12 @@ def merge(keep: Membership, duplicate: Membership) -> None:
     duplicate.name = _("%s (merged)") % duplicate.name[:130]
     duplicate.save()
     keep.save()
+    if keep.user_id:
+        # A slip that was printed for either would hand the place, with its work, to its finder.
+        AccessCode.objects.filter(membership__in=[keep, duplicate]).delete()
     keep.sections.add(*duplicate.sections.all())
     _move_work(keep, duplicate)
+    places_merged.send(Membership, keep=keep, duplicate=duplicate)
     announce_access_change([duplicate.pk])
     if not duplicate.labs.exists():
         duplicate.delete()
@@ -43,9 +48,11 @@ def _move_work(keep: Membership, duplicate: Membership) -> None:
     duplicate.deliveries.exclude(injection__in=keep.deliveries.values("injection")).update(
         membership=keep
     )
-    duplicate.extensions.exclude(assignment__in=keep.extensions.values("assignment")).update(
-        membership=keep
-    )
+    for granted in duplicate.extensions.all():
+        extension = keep.extensions.get_or_create(assignment_id=granted.assignment_id)[0]
+        extension.keep_later_dates(granted)
+        extension.extra_attempts = max(extension.extra_attempts, granted.extra_attempts)
+        extension.save()
     keep.course.audit_entries.filter(student=duplicate).update(student=keep)
     for theirs in duplicate.standings.all():
         ours = keep.standings.filter(assignment=theirs.assignment_id).first()
@@ -57,8 +64,7 @@ def _move_work(keep: Membership, duplicate: Membership) -> None:
             ours.override, ours.comment = theirs.override, theirs.comment
             ours.save(update_fields=["override", "comment"])
         theirs.delete()
-    for standing in keep.standings.select_related("assignment"):
-        recount(standing.assignment, [keep.pk])
+    recount_person(keep)
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -24,6 +24,7 @@ class Terms:
     closes_at: datetime | None
     attempt_limit: int | None
     late_penalty: int
+    zone: tzinfo = UTC
 
     def has_opened(self, at: datetime) -> bool:
         return self.opens_at is None or self.opens_at <= at
@@ -35,8 +36,9 @@ class Terms:
         """The percentage taken from work done at that time."""
         if self.due_at is None or done_at <= self.due_at:
             return 0
-        days_late = math.ceil((done_at - self.due_at) / timedelta(days=1))
-        return min(100, self.late_penalty * days_late)
+        # Times in one zone subtract as the wall clock reads, so a day can have 23 or 25 hours.
+        late = done_at.astimezone(self.zone) - self.due_at.astimezone(self.zone)
+        return min(100, self.late_penalty * max(1, math.ceil(late / timedelta(days=1))))
 
 
 class Assignment(models.Model):
@@ -94,7 +96,8 @@ class Assignment(models.Model):
                 closes = max(filter(None, [closes, extension.due_at, extension.closes_at]))
             if limit is not None:
                 limit += extension.extra_attempts
-        return Terms(self.opens_at, due, closes, limit, self.late_penalty)
+        zone = self.course.zone if self.late_penalty else UTC
+        return Terms(self.opens_at, due, closes, limit, self.late_penalty, zone)
 
     def terms_for(self, member: Membership) -> Terms:
         """Staff have no dates or limits."""
@@ -131,3 +134,7 @@ class Extension(models.Model):
 
     def __str__(self) -> str:
         return f"{self.membership}: {self.assignment}"
+
+    def keep_later_dates(self, other: "Extension") -> None:
+        self.due_at = max(filter(None, [self.due_at, other.due_at]), default=None)
+        self.closes_at = max(filter(None, [self.closes_at, other.closes_at]), default=None)

@@ -27,7 +27,8 @@ def export(request: SignedInRequest, member: Membership) -> HttpResponse:
         name = request.POST.get("shape", "")
         if name not in SHAPES:
             raise Http404
-        content = export_grades(course, form.save(), SHAPES[name])
+        missing = 0 if form.cleaned_data["zero_missing"] else None
+        content = export_grades(course, form.save(), SHAPES[name], missing=missing)
         return download(content, f"{slugify(course.title)}-grades-{name}.csv", CSV)
     students = list(course.students)
     shapes = [
@@ -35,7 +36,13 @@ def export(request: SignedInRequest, member: Membership) -> HttpResponse:
         for name, shape in SHAPES.items()
     ]
     return course_page(
-        request, member, "grading/export.html", tab="grades", form=form, shapes=shapes
+        request,
+        member,
+        "grading/export.html",
+        tab="grades",
+        form=form,
+        shapes=shapes,
+        student_count=len(students),
     )
 
 

@@ -1,8 +1,7 @@
 """Marks for staff: the whole course, one assignment and one student's work."""
 
 from django.contrib import messages
-from django.db.models import Avg, Count, Q
-from django.db.models.functions import Coalesce
+from django.db.models import Avg
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -27,9 +26,7 @@ from classroom.courses.pages import (
 from classroom.grading import adjustments
 from classroom.grading.counting import BULKY_FIELDS
 from classroom.grading.forms import ExtensionForm, OverrideForm
-from classroom.grading.models import Result, Standing
-
-MARK = Coalesce("override", "earned")
+from classroom.grading.models import MARK, TOTALS, Result, Standing
 
 
 @course_staff
@@ -108,9 +105,7 @@ def assignment(request: SignedInRequest, member: Membership, assignment_id: int)
         by_name = {c["name"]: c for c in standing.best.checks} if standing and standing.best else {}
         cells = [by_name.get(check.name) for check in checks]
         rows.append((student, standing, extensions.get(student.pk), cells))
-    totals = found.standings.filter(membership__in=students).aggregate(
-        started=Count("pk"), complete=Count("pk", Q(is_complete=True)), mean=Avg(MARK)
-    )
+    totals = found.standings.filter(membership__in=students).aggregate(**TOTALS)
     context = {"assignment": found, "checks": checks, "rows": rows, "page": page, "totals": totals}
     return course_page(request, member, "grading/assignment.html", tab="grades", **context)
 
@@ -121,10 +116,10 @@ def student_work(
 ) -> HttpResponse:
     found, student = graded_assignment(member, assignment_id), student_in(member, student_id)
     standing = student.standings.filter(assignment=found).first()
-    initial = {"points": standing.override, "comment": standing.comment} if standing else {}
-    form = OverrideForm(**submitted(request), initial=initial)
+    form = OverrideForm(found.version.points, standing, **submitted(request))
     if form.is_valid():
-        adjustments.override(found, student, **form.cleaned_data, by=member)
+        points, comment = form.cleaned_data["points"], form.cleaned_data["comment"]
+        adjustments.override(found, student, points, comment, by=member)
         messages.success(request, _("Saved."))
         return redirect(request.path)
     results = Result.objects.filter(standing__membership=student, standing__assignment=found)

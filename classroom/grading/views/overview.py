@@ -1,7 +1,6 @@
 """The home page and each course's front page."""
 
-from django.db.models import Avg, Count, Q
-from django.db.models.functions import Coalesce
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -10,7 +9,7 @@ from classroom.courses.access import SignedInRequest, course_member, signed_in
 from classroom.courses.models import Membership, Role
 from classroom.courses.pages import course_page
 from classroom.grading.agenda import agendas
-from classroom.grading.models import Standing
+from classroom.grading.models import TOTALS, Standing
 
 
 @signed_in
@@ -36,13 +35,7 @@ def course(request: SignedInRequest, member: Membership) -> HttpResponse:
         return course_page(request, member, "grading/student_course.html", agenda=agenda)
     students = member.course.students
     totals = (
-        Standing.objects.filter(membership__in=students)
-        .values("assignment")
-        .annotate(
-            started=Count("pk"),
-            complete=Count("pk", Q(is_complete=True)),
-            mean=Avg(Coalesce("override", "earned")),
-        )
+        Standing.objects.filter(membership__in=students).values("assignment").annotate(**TOTALS)
     )
     by_assignment = {row["assignment"]: row for row in totals}
     links = member.course.join_links.filter(role=Role.STUDENT, revoked=False)

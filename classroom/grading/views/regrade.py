@@ -2,7 +2,7 @@ import msgspec
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from classroom.courses.access import SignedInRequest, course_instructor
@@ -39,7 +39,10 @@ def regrade(
     request: SignedInRequest, member: Membership, assignment_id: int, regrade_id: int
 ) -> HttpResponse:
     assignment = graded_assignment(member, assignment_id)
-    found = get_object_or_404(assignment.regrades, pk=regrade_id)
+    found = assignment.regrades.filter(pk=regrade_id).first()
+    if found is None:
+        messages.warning(request, _("That preview is out of date. Make a new one."))
+        return redirect("choose_version", member.course_id, assignment.pk)
     if request.method == "POST":
         regrading.confirm(found, member)
         return redirect(request.path)

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from classroom.courses.access import SignedInRequest, course_instructor
+from classroom.courses.actions import audit
 from classroom.courses.models import JoinLink, Membership, Role
 from classroom.courses.pages import course_page, form_page, submitted
 from classroom.rosters.forms import JoinLinkForm, RosterForm
@@ -68,7 +69,7 @@ def join_links(request: SignedInRequest, member: Membership) -> HttpResponse:
     link = JoinLink(course=member.course, role=request.GET.get("role", Role.STUDENT))
     form = JoinLinkForm(**submitted(request), instance=link)
     if form.is_valid():
-        form.save()
+        audit(member, _("Made a join link: %s.") % form.save().get_role_display())
         messages.success(request, _("The link is ready."))
         return redirect(request.path)
     links = member.course.join_links.filter(revoked=False).select_related("section")
@@ -78,5 +79,6 @@ def join_links(request: SignedInRequest, member: Membership) -> HttpResponse:
 @course_instructor
 @require_POST
 def revoke_link(request: SignedInRequest, member: Membership, link_id: int) -> HttpResponse:
-    member.course.join_links.filter(pk=link_id).update(revoked=True)
+    if member.course.join_links.filter(pk=link_id, revoked=False).update(revoked=True):
+        audit(member, _("Revoked a join link."))
     return redirect("join_links", member.course_id)

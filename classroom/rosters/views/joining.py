@@ -119,8 +119,7 @@ def use_code(request: HttpRequest, typed: str) -> HttpResponse:
     own = _own_place(request, place.course)
     initial = {"name": place.name} if place.on_roster or place.user_id else {}
     form = account_form(request, **initial)
-    # It is their own place, or one that cannot take a student's: a new account is the only way.
-    if own and (own == place or own.is_staff or own.status == Membership.Status.DROPPED):
+    if own and not codes.can_absorb(own, place):
         form = NewAccountForm(**submitted(request), initial=initial)
 
     def hand_over(user: User) -> None:

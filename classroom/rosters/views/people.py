@@ -12,10 +12,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from classroom.courses.access import SignedInRequest, course_instructor, course_staff
-from classroom.courses.actions import announce_access_change, audit
+from classroom.courses.actions import announce_access_change, audit, set_status
 from classroom.courses.models import AccessCode, Membership, Role
 from classroom.courses.pages import course_page, form_page, ids_in, narrowed, page_of, submitted
 from classroom.grading.agenda import agendas
+from classroom.grading.counting import recount_person
 from classroom.rosters.codes import issue_codes
 from classroom.rosters.forms import BlankSlipsForm, PersonForm, SectionForm
 from classroom.rosters.merging import Claim, merge, open_claims
@@ -58,6 +59,8 @@ def person(request: SignedInRequest, member: Membership, person_id: int) -> Http
             if "role" in form.changed_data:
                 AccessCode.objects.filter(membership=place).delete()
                 announce_access_change([place.pk])
+                # Staff have no deadlines, and students do.
+                recount_person(place)
         messages.success(request, _("Saved."))
         return redirect(request.path)
     tasks = [] if place.is_staff else agendas([place])[0].tasks
@@ -86,17 +89,12 @@ def choose_people(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 @course_instructor
 @require_POST
-def set_status(request: SignedInRequest, member: Membership) -> HttpResponse:
+def drop_or_restore(request: SignedInRequest, member: Membership) -> HttpResponse:
     dropping = request.POST.get("status") == Status.DROPPED
     places = list(_chosen(request, member).exclude(pk=member.pk))
     if not places:
         return _back(request, member, _("Tick the students first."))
-    with transaction.atomic():
-        ids = [place.pk for place in places]
-        status = Status.DROPPED if dropping else Status.ACTIVE
-        Membership.objects.filter(pk__in=ids).update(status=status)
-        audit(member, _("Dropped.") if dropping else _("Restored."), students=places)
-        announce_access_change(ids)
+    set_status(places, Status.DROPPED if dropping else Status.ACTIVE, member)
     messages.success(request, _("Dropped. Their work is kept.") if dropping else _("Restored."))
     return redirect("people", member.course_id)
 
@@ -149,7 +147,7 @@ def decide_claims(request: SignedInRequest, member: Membership) -> HttpResponse:
     shown = set() if one or refused else set(request.POST.getlist("shown"))
     for claim in open_claims(member.course):
         if claim.value == refused:
-            _refuse(claim.joiner)
+            _refuse(claim.joiner, member)
         elif claim.value == one or (claim.value in shown and not claim.contested):
             _approve(claim, member)
     return redirect("people", member.course_id)
@@ -172,7 +170,9 @@ def _approve(claim: Claim, by: Membership) -> None:
     joiner.save()
 
 
-def _refuse(joiner: Membership) -> None:
+@transaction.atomic
+def _refuse(joiner: Membership, by: Membership) -> None:
+    audit(by, _("Refused as %s.") % joiner.claimed_identity, students=[joiner])
     joiner.claimed_identity = ""
     if joiner.status == Status.WAITING:
         joiner.status = Status.DROPPED
