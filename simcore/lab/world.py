@@ -109,6 +109,8 @@ class World:
             self.applied += self.agenda.run()
             if self.controller.spec is not spec:
                 self.publish_conf()
+            if self._due(self.controller.hardware.next_event):
+                self.controller.advance(self.now, settle=False)
             return _PASS_FUEL, False
         if self._due(self.controller.next_event):
             self.controller.advance(self.now)

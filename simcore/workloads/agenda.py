@@ -136,7 +136,10 @@ class Agenda:
         self._add(Injected(max(at, self._controller.now), id, injection))
 
     def run(self) -> list[Applied]:
-        """Do all that is due at the controller's time."""
+        """Do what is due at the controller's time, and stop after a failure, to let it be heard.
+
+        Failures go first, as they do when they come from a fault trace.
+        """
         applied, entries, now = [], self.state.entries, self._controller.now
         while entries and entries[0].at <= now:
             match entry := entries.pop(0):
@@ -151,12 +154,14 @@ class Agenda:
                         applied.append(Applied(id, now, injection, self._apply(id, injection)))
                     except InputError as error:
                         applied.append(Applied(id, now, injection, error=str(error)))
+                    if _is_failure(entry):
+                        return applied
         if (pool := self.state.pool) and pool.due(self._controller) <= now:
             ElasticPool(self._controller, pool).review()
         return applied
 
     def _add(self, entry: Arrivals | Stream | Injected | Repair) -> None:
-        insort(self.state.entries, entry, key=lambda entry: entry.at)
+        insort(self.state.entries, entry, key=lambda entry: (entry.at, not _is_failure(entry)))
 
     def _random(self) -> Random:
         self.state.draws += 1
@@ -250,6 +255,10 @@ class Agenda:
         return controller.nodes.hostlist(nodes) if nodes else ""
 
 
+def _is_failure(entry: _Entry) -> bool:
+    return isinstance(entry, Injected) and isinstance(entry.injection, NodeFailure)
+
+
 def rehearse(
     spec: ClusterSpec, events: Sequence[tuple[Millis, Injection]]
 ) -> tuple[Controller, list[Applied]]:
@@ -259,4 +268,7 @@ def rehearse(
     for place, (_, injection) in sorted(enumerate(events), key=lambda each: each[1][0]):
         brief = replace(injection, jobs=1) if isinstance(injection, Burst) else injection
         agenda.inject(place, brief, 0)
-    return trial, [applied for applied in agenda.run() if applied.error]
+    failed = []
+    while agenda.next_injection is not None:
+        failed += [applied for applied in agenda.run() if applied.error]
+    return trial, failed

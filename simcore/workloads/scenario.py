@@ -68,15 +68,18 @@ class Stage(Controller):
         while True:
             due, pool = self.agenda.next_time, self.agenda.state.pool
             if due is not None and due <= self.now:
-                self.agenda.run()
                 if self.rig.next_event <= self.now:
                     super().advance(self.now, False)
+                else:
+                    self.agenda.run()
                 continue
             stop = to if due is None else min(to, due)
             if pool and pool.watching and (own := super().next_event) is not None:
                 stop = min(stop, own)
             if stop > self.now:
                 super().advance(stop, False)
+            elif self.rig.next_event <= self.now:
+                super().advance(self.now, False)
             elif (settle or self.now < to) and super().next_event == self.now:
                 super().advance(self.now)
             else:

@@ -1,0 +1,2 @@
+scontrol update NodeName={{ bad }} State=DRAIN Reason="kills jobs"
+answer user {{ clumsy }}

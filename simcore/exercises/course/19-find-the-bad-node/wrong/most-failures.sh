@@ -1,0 +1,2 @@
+# must miss: drained
+scontrol update NodeName={{ decoy }} State=DRAIN Reason="most failures"
