@@ -117,8 +117,6 @@ class LoadedLab:
 
     def inject_waiting(self, draft: Draft) -> None:
         for delivery in self._deliveries(delivered=False):
-            elapsed = self.simulation.now - self.simulation.started_at
-            delivery.at = max(elapsed, delivery.injection.at or 0)
             delivery.delivered_at = timezone.now()
             draft.deliveries.append(delivery)
             self._inject(draft, delivery)
@@ -135,7 +133,7 @@ class LoadedLab:
 
     def _inject(self, draft: Draft, delivery: Delivery) -> None:
         sent = delivery.injection
-        self.apply(draft, Inject(sent.pk, sent.injection, delivery.at or 0))
+        self.apply(draft, Inject(sent.pk, sent.injection, sent.at or 0))
 
     def commit(self, draft: Draft) -> None:
         """Raises IntegrityError if another worker has written this step."""
@@ -164,7 +162,7 @@ class LoadedLab:
             if recorded:
                 save_records(self.attempt, draft.events, draft.received_at)
             for delivery in draft.deliveries:
-                delivery.save(update_fields=["at", "delivered_at"])
+                delivery.save(update_fields=["delivered_at"])
             if progressed:
                 self._grader.record(step)
                 self.graded = step.number

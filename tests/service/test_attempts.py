@@ -130,15 +130,14 @@ def test_an_offline_lab_gets_an_injection_exactly_once(lab, sandbox):
 
 
 @pytest.mark.parametrize("escape", ["reset", "rewind"])
-def test_an_injection_comes_again_at_the_same_exercise_time(socket, sandbox, escape):
+def test_an_injection_comes_again_at_once_or_at_its_set_time(socket, sandbox, escape):
     start = socket.position.now
-    socket.run("sleep 3600")
+    socket.run("sleep 72h")
     send_injection(sandbox, Wall(message="Lunch"), author=None)
-    assert walls(events_in(socket.request(refresh=True))) == 1
-    assert (
-        walls(socket.act(Reset() if escape == "reset" else Rewind(step_of(socket, "sleep 3600"))))
-        == 0
-    )
+    send_injection(sandbox, Wall(message="Lunch is over"), author=None, at=HOUR)
+    assert walls(events_in(socket.request(injections=True))) == 2
+    action = Reset() if escape == "reset" else Rewind(step_of(socket, "sleep 72h"))
+    assert walls(socket.act(action)) == 1
     assert walls(socket.act(AdvanceTo(start + HOUR - MINUTE))) == 0
     assert walls(socket.act(AdvanceTo(start + 2 * HOUR))) == 1
 

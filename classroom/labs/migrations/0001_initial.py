@@ -221,7 +221,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("delivered_at", models.DateTimeField(blank=True, null=True)),
-                ("at", models.BigIntegerField(blank=True, null=True)),
                 (
                     "membership",
                     models.ForeignKey(

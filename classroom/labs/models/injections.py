@@ -12,7 +12,7 @@ from simcore.workloads.injections import Injection
 class SentInjection(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="injections")
     spec = models.JSONField()
-    # Milliseconds after the start of a lab, or None for "now".
+    # Milliseconds after the start of each attempt, or None for at once.
     at = models.BigIntegerField(null=True, blank=True)
     # Then it also reaches those who enrol later.
     to_everyone = models.BooleanField()
@@ -37,8 +37,6 @@ class Delivery(models.Model):
     injection = models.ForeignKey(SentInjection, models.CASCADE, related_name="deliveries")
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="deliveries")
     delivered_at = models.DateTimeField(null=True, blank=True)
-    # When it fell in the student's exercise, and so when it comes again in a new attempt.
-    at = models.BigIntegerField(null=True, blank=True)
 
     class Meta:
         constraints = [
