@@ -17,7 +17,8 @@ from simcore.workloads.cirne import PATTERNS, Cirne, daily_rates
 
 POLICIES = ("fcfs", "easy", "conservative", "slurm")
 WAIT = Axis("mean wait", "time")
-RECORDING = Path(__file__).resolve().parents[2] / "shared/slurm-oracle/accuracy"
+RECORDED = Path(__file__).resolve().parents[1] / "tests/engine/recorded"
+WITH_DEFAULT_SETTINGS = (404, 505)
 
 
 def mean_wait(table: str) -> float:
@@ -51,14 +52,14 @@ def repeatability() -> list[str]:
 
 
 def accuracy() -> list[str]:
-    if not RECORDING.is_dir():
-        return [heading("Accuracy"), note("No recording of real Slurm was found.")]
-    waits = {each.stem: mean_wait(each.read_text()) for each in sorted(RECORDING.glob("real*.csv"))}
-    for policy in POLICIES:
-        files = RECORDING / "workload.swf", RECORDING / "slurm.conf"
-        waits[policy] = simcore.replay(files[0], cluster=files[1], policy=policy).summary.mean_wait
-    bars = {name: {"mean wait": wait} for name, wait in waits.items()}
-    return [heading("Accuracy"), bar_chart("Real Slurm and the four policies", bars, "", WAIT)]
+    bars = {}
+    for number in WITH_DEFAULT_SETTINGS:
+        waits = bars[f"workload {number}"] = {}
+        for policy in POLICIES:
+            result = simcore.replay(RECORDED / f"workload-{number}.swf", nodes=10, policy=policy)
+            waits[policy] = result.summary.mean_wait
+        waits["recorded"] = mean_wait((RECORDED / f"real-{number}.csv").read_text())
+    return [heading("Accuracy"), bar_chart("The policies beside real Slurm", bars, "", WAIT)]
 
 
 def performance() -> list[str]:

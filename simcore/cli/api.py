@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Final, TypeAlias
+from typing import TYPE_CHECKING, Final, TypeAlias
 
 from simcore.cluster.spec import ClusterSpec, uniform_cluster
 from simcore.engine.controller import Controller
 from simcore.errors import InputError
 from simcore.reports.results import Result
+from simcore.reports.sections import Section
 from simcore.scheduling.policies import built_in
 from simcore.scheduling.policy import Policy
 from simcore.scheduling.slurm import Slurm
@@ -20,6 +21,9 @@ from simcore.workloads import replaying
 from simcore.workloads.reading import read_workload
 from simcore.workloads.swf import MAX_BYTES
 from simcore.workloads.workload import Workload
+
+if TYPE_CHECKING:
+    from simcore.workloads.scenario import Scenario
 
 File: TypeAlias = str | PathLike[str]
 
@@ -35,6 +39,9 @@ def replay(
     cluster: File | ClusterSpec | None = None,
     policy: str | type[Policy] | None = None,
     settings: Mapping[str, object] | None = None,
+    scenario: "File | Scenario | None" = None,
+    seed: int | None = None,
+    record_faults: bool = False,
     fields: Sequence[str] = (),
     progress: Callable[[int, int], None] | None = None,
 ) -> Result:
@@ -43,23 +50,37 @@ def replay(
     The cluster is `nodes` nodes of `cores` processors that are given out whole, or else `cluster`:
     a slurm.conf or a built-in cluster's name. `settings` overrides keys of slurm.conf and
     SchedulerParameters. `policy` is a built-in's name, "module:Class" or a class, and by default
-    the cluster's own. `fields` names the columns of a sacct dump without a header. `progress`
-    is told now and then how many jobs are done, and of how many. Bad input raises InputError.
+    the cluster's own. `scenario` adds faults, load or a cloud, and `seed` replaces its seed;
+    `record_faults` keeps them for `Result.faults`. `fields` names the columns of a sacct dump
+    without a header. `progress` is told now and then how many jobs are done, and of how many.
+    Bad input raises InputError.
     """
     spec = choose_cluster(nodes, cores, cluster, settings)
     policy = policy or spec.policy
     name = policy if isinstance(policy, str) else policy.__name__
     chosen = load_policy(policy) if isinstance(policy, str) else policy
+    if isinstance(scenario, str | PathLike):
+        scenario = load_scenario(scenario)
+    if record_faults and scenario is None:
+        raise InputError("only a scenario has faults to record")
     with _no_collection():
         if not isinstance(workload, Workload):
             workload = load_workload(workload, spec, chosen, fields)
         total = len(workload.arrivals)
         tell = (lambda done: progress(done, total)) if progress else None
-        schedule = replaying.replay(workload, Controller(spec, policy=chosen), tell)
+        sections: list[Section] = []
+        if scenario is None:
+            schedule = replaying.replay(workload, Controller(spec, policy=chosen), tell)
+        else:
+            from simcore.cli.scenarios import run_scenario
+
+            schedule, sections = run_scenario(
+                scenario, workload, spec, chosen, seed, tell, record_faults
+            )
     if not schedule.jobs:
         causes = ", ".join(f"{count:,} {why}" for why, count in schedule.skipped.most_common())
         raise InputError(f"no job could be replayed ({causes or 'the workload is empty'})")
-    return Result(schedule, name, workflow="Workflow" in workload.header)
+    return Result(schedule, name, sections, workflow="Workflow" in workload.header)
 
 
 def choose_cluster(
@@ -102,23 +123,33 @@ def load_policy(name: str) -> type[Policy]:
     return policy
 
 
+def load_scenario(path: File) -> "Scenario":
+    from simcore.cli.scenarios import read_scenario_file
+
+    return read_scenario_file(Path(path))
+
+
 def load_workload(
-    source: File | bytes, spec: ClusterSpec, policy: type[Policy], fields: Sequence[str] = ()
+    source: File | bytes,
+    spec: ClusterSpec,
+    policy: type[Policy],
+    fields: Sequence[str] = (),
+    file: File = "",
 ) -> Workload:
-    """As much of a workload as this cluster and policy can use."""
+    """As much of a workload as this cluster and policy can use. Errors name `file`."""
+    if not isinstance(source, bytes):
+        file, source = source, read_file(source)
     counted = spec.settings.whole_nodes and len(spec.partitions) == len(spec.nodes) == 1
     try:
         return read_workload(
-            source if isinstance(source, bytes) else read_file(source),
+            source,
             detailed=issubclass(policy, Slurm),
             whole_nodes=counted and not spec.settings.track_memory,
             memory=spec.settings.track_memory,
             fields=fields,
         )
     except InputError as error:
-        if isinstance(source, bytes):
-            raise
-        raise InputError(f"{Path(source)}: {error}") from None
+        raise InputError(f"{Path(file)}: {error}" if file else str(error)) from None
 
 
 def read_file(path: File) -> bytes:

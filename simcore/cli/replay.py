@@ -5,7 +5,14 @@ import sys
 from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 
-from simcore.cli.api import choose_cluster, load_policy, read_file, replay
+from simcore.cli.api import (
+    choose_cluster,
+    load_policy,
+    load_scenario,
+    load_workload,
+    read_file,
+    replay,
+)
 from simcore.cli.arguments import Parser, positive
 from simcore.cli.outputs import STANDARD_OUTPUT, ProgressBar, check_outputs, write_output
 from simcore.errors import InputError
@@ -35,6 +42,9 @@ def _parser() -> Parser:
         metavar="KEY=VALUE",
         help="change a key of slurm.conf or one of the SchedulerParameters",
     )
+    add("--scenario", type=Path, metavar="FILE", help="faults, load or a cloud; or recorded faults")
+    add("--seed", type=int, help="in place of the scenario's own")
+    add("--record-faults", type=Path, metavar="FILE", help="write them, to repeat as a --scenario")
     add("--fields", default="", help="the -o list of a sacct dump that has no header")
     add("--out", type=Path, metavar="JOBS.CSV", help="a row for each job; - is standard output")
     add("--report", type=Path, metavar="FILE.HTML", help="charts, in one self-contained file")
@@ -53,28 +63,34 @@ def _setting(text: str) -> tuple[str, str]:
 def main(argv: list[str]) -> int:
     gc.disable()
     options = _parser().parse_args(argv)
-    outputs = (options.out, options.report, options.jobcomp, options.swf)
-    check_outputs(outputs, (options.trace, options.cluster))
+    logs = (options.jobcomp, options.swf, options.record_faults)
+    outputs = (options.out, options.report, *logs)
+    check_outputs(outputs, (options.trace, options.cluster, options.scenario))
     spec = choose_cluster(options.nodes, options.cores, options.cluster, dict(options.set))
     names = [name for each in options.policy or [spec.policy] for name in each.split(",")]
-    for name in names:
-        load_policy(name)
-    if len(names) > 1 and (options.jobcomp or options.swf):
-        raise InputError("--jobcomp and --swf describe one run: give one policy")
+    policies = {name: load_policy(name) for name in names}
+    if len(policies) > 1 and any(logs):
+        raise InputError("--jobcomp, --swf and --record-faults describe one run: give one policy")
+    scenario = options.scenario and load_scenario(options.scenario)
 
+    # Read once, since it may be a pipe.
     trace = read_file(options.trace)
     fields = options.fields.replace(",", " ").split()
     summaries: list[str] = []
     rows, digests = [CSV_HEADER], []
-    for name in names:
+    for name, policy in policies.items():
         if summaries:
             gc.collect()
         with ProgressBar(name) as bar:
-            try:
-                progress = bar if bar.visible else None
-                result = replay(trace, cluster=spec, policy=name, fields=fields, progress=progress)
-            except InputError as error:
-                raise InputError(f"{options.trace}: {error}") from None
+            result = replay(
+                load_workload(trace, spec, policy, fields, options.trace),
+                cluster=spec,
+                policy=name,
+                scenario=scenario,
+                seed=options.seed,
+                record_faults=bool(options.record_faults),
+                progress=bar if bar.visible else None,
+            )
         summaries.append(summary_text(result))
         if options.out:
             rows.append(result.csv_rows())
@@ -98,6 +114,8 @@ def main(argv: list[str]) -> int:
 
 
 def _write_logs(result: Result, options: Namespace) -> None:
+    if options.record_faults:
+        write_output(options.record_faults, result.faults)
     if options.jobcomp or options.swf:
         from simcore.reports.logs import completion_log, swf_log
 

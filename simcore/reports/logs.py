@@ -18,11 +18,12 @@ def completion_log(result: Result) -> Iterator[str]:
     """As Slurm's jobcomp/filetxt: a line for each run, in the order in which they ended."""
     schedule = result.schedule
     ids = {job.id: each.id for each, job in zip(schedule.arrivals, schedule.jobs, strict=True)}
+    last = max(ids.values())
     uids: dict[str, int] = {}
     ended = [job for job in schedule.controller.history(duplicates=True) if job.end is not None]
     for job in sorted(ended, key=lambda job: (job.end, job.id)):
-        # Under the workload's own numbers, as in the CSV.
-        number = ids.get(job.het_id or job.id, job.id)
+        # Under the workload's own numbers, as in the CSV. A scenario's jobs come after those.
+        number = ids.get(job.het_id or job.id, last + job.id)
         run = replace(job, id=number + job.het_offset, het_id=job.het_id and number)
         uid = uids.setdefault(job.user, _FIRST_UID + len(uids))
         yield completion_line(schedule.controller, run, uid)

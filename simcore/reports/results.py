@@ -72,6 +72,11 @@ class Result:
     def states(self) -> Counter[str]:
         return Counter({str(state): count for state, count in Counter(self._states).items()})
 
+    @property
+    def faults(self) -> bytes:
+        """The recorded fault trace, which is itself a scenario file."""
+        return b"".join(section.files.get("faults", b"") for section in self.sections)
+
     @cached_property
     def runs(self) -> Runs:
         every = self._every_job

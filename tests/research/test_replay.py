@@ -15,7 +15,7 @@ from simcore.errors import InputError
 from simcore.reports.metrics import Group
 from simcore.reports.text import summary_text
 from simcore.scheduling.policy import Policy
-from tests.research.traces import THREE_JOBS, rows_of, sacct, swf
+from tests.research.traces import HALF_FAIL, THREE_JOBS, rows_of, sacct, swf
 
 
 def test_the_table_has_a_row_for_each_job_and_policy(batchlab):
@@ -203,3 +203,17 @@ def test_a_fixed_width_dump_may_have_spaces_at_the_ends_of_its_lines():
     rows.insert(1, ["-" * 20] * len(rows[0]))
     text = "".join(" ".join(f"{cell:20}" for cell in row) + "   \n" for row in rows)
     assert [job.user for job in simcore.replay(text.encode(), nodes=2).jobs] == ["a", "b"]
+
+
+def test_a_scenarios_faults_are_reported_and_can_be_repeated(batchlab):
+    Path("faults.yaml").write_text(HALF_FAIL)
+    batchlab("generate cirne --jobs 60 --nodes 16 --out t")
+    line = "replay t --nodes 16 --scenario"
+    printed = batchlab(f"{line} faults.yaml --seed 5 --record-faults f --out a --report r").out
+    assert " FAILED" in printed
+    title = simcore.replay("t", nodes=16, scenario="faults.yaml").sections[0].title
+    assert f"\n{title}\n" in printed
+    assert f"{title}: slurm" in Path("r").read_text()
+    batchlab(f"{line} f --out b")
+    batchlab(f"{line} faults.yaml --seed 6 --out c")
+    assert rows_of("a") == rows_of("b") != rows_of("c")

@@ -7,7 +7,7 @@ from simcore.cli import sweep
 from simcore.cli.sweeps.grid import read_sweep
 from simcore.errors import InputError
 from simcore.workloads.cirne import Cirne
-from tests.research.traces import THREE_JOBS, rows_of
+from tests.research.traces import HALF_FAIL, THREE_JOBS, rows_of
 
 GRID = """
 traces:
@@ -103,3 +103,14 @@ def test_a_wrong_sweep_file_names_the_line_and_cause(batchlab, text, cause):
     with pytest.raises(InputError, match=cause):
         batchlab("sweep s.yaml")
     assert not Path("s-results").exists()
+
+
+def test_seeds_draw_a_scenarios_faults(batchlab):
+    Path("faults.yaml").write_text(HALF_FAIL)
+    batchlab("generate cirne --jobs 60 --nodes 16 --out t")
+    Path("s.yaml").write_text("traces: t\nnodes: 16\nscenarios: [none, faults.yaml]\nseeds: [1, 2]")
+    batchlab("sweep s.yaml")
+    calm, same, first, second = (row["mean_wait"] for row in rows_of("s-results/table.csv"))
+    assert calm == same != first != second
+    alone = simcore.replay("t", nodes=16, scenario="faults.yaml", seed=2)
+    assert float(second) == pytest.approx(alone.summary.mean_wait)

@@ -12,6 +12,7 @@ def swf(*jobs):
 
 # On four nodes the third backfills under easy, and waits for the second under fcfs.
 THREE_JOBS = swf((0, 100, 3, 100, 0, 1), (10, 50, 4, 60, 200, 1), (20, 5, 1, 30, 40, 2))
+HALF_FAIL = "events: [{do: {kind: outcome, outcome: application_failure, percent: 50}}]"
 
 
 def sacct(*users):

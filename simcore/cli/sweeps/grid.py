@@ -14,7 +14,7 @@ from typing import Any, Final, TypeAlias
 from msgspec import json, to_builtins
 from msgspec.structs import replace
 
-from simcore.cli.api import choose_cluster, load_policy, read_file
+from simcore.cli.api import choose_cluster, load_policy, load_scenario, read_file
 from simcore.cli.sweeps.runs import Run
 from simcore.cluster.nodes import NodeTable
 from simcore.cluster.spec import ClusterSpec
@@ -23,9 +23,10 @@ from simcore.errors import InputError
 from simcore.workloads.cirne import Cirne
 from simcore.workloads.dag import Dag
 from simcore.workloads.load import Declared
+from simcore.workloads.scenario import Scenario
 
 MAX_RUNS: Final = 10_000
-_LISTS: Final = ("traces", "nodes", "cluster", "policies", "seeds")
+_LISTS: Final = ("traces", "nodes", "cluster", "policies", "scenarios", "seeds")
 
 Value: TypeAlias = str | int | float
 
@@ -54,6 +55,7 @@ class SweepFile(Declared, frozen=True, kw_only=True):
     cluster: tuple[str, ...] = ()
     policies: tuple[str, ...] = ()  # by default, the cluster's own
     settings: dict[str, tuple[Value, ...]] = {}
+    scenarios: tuple[str | None, ...] = ()  # null, or "none", is a run without one
     seeds: tuple[int, ...] = ()
 
 
@@ -108,6 +110,11 @@ class _Grid:
         self._document, self._written, self._folder = document, written, path.parent
         self.sweep = Sweep(str(written.title or path.stem))
         self._code = {name: self._code_of(name) for name in written.policies}
+        with self._blaming("scenarios"):
+            self._scenarios: dict[str, Scenario | None] = {
+                name: None if name == "none" else load_scenario(self._folder / name)
+                for name in [each or "none" for each in written.scenarios] or ["none"]
+            }
         self._release = version("batchlab")
         names: list[str] = []
         for index, trace in enumerate(written.traces):
@@ -158,7 +165,7 @@ class _Grid:
         settings = {name: dict.fromkeys(each) for name, each in written.settings.items() if each}
         policies = list(dict.fromkeys(written.policies)) or [""]
         seeds: list[int | None] = [*dict.fromkeys(written.seeds)] or [None]
-        size = prod(map(len, (machines, policies, seeds, *settings.values())))
+        size = prod(map(len, (machines, policies, self._scenarios, seeds, *settings.values())))
         if len(self.sweep.cells) + size > MAX_RUNS:
             raise InputError(f"a sweep is limited to {MAX_RUNS:,} runs")
         fields = tuple(trace.fields.replace(",", " ").split())
@@ -170,11 +177,13 @@ class _Grid:
                 changes = dict(zip(settings, map(str, values), strict=True))
                 with self._blaming("settings"):
                     spec = choose_cluster(None, cluster=base, settings=changes)
-                for chosen, seed in product(policies, seeds):
-                    policy = chosen or spec.policy
+                for chosen, events, seed in product(policies, self._scenarios, seeds):
+                    policy, scenario = chosen or spec.policy, self._scenarios[events]
                     labels = {"trace": name, "cluster": machine, "policy": policy, **changes}
+                    labels |= {"scenario": events} if written.scenarios else {}
                     labels |= {} if seed is None else {"seed": str(seed)}
-                    run = Run(spec, policy, key, fields, cirne, dag, None if key else seed)
+                    drawn = seed if scenario or not key else None
+                    run = Run(spec, policy, key, fields, cirne, dag, drawn, scenario)
                     identity = json.encode((run, self._release, self._code.get(policy)))
                     self.sweep.cells.append(Cell(labels, run, content_hash(identity)))
 

@@ -18,6 +18,7 @@ from simcore.errors import InputError
 from simcore.reports.digests import Digest, digest
 from simcore.workloads.cirne import Cirne
 from simcore.workloads.dag import Dag
+from simcore.workloads.scenario import Scenario
 
 _HOME: Final = str(Path(simcore.__file__).parents[1])
 
@@ -32,6 +33,7 @@ class Run(Struct, frozen=True, omit_defaults=True):
     cirne: Cirne | None = None
     dag: Dag | None = None
     seed: int | None = None
+    scenario: Scenario | None = None
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
@@ -84,7 +86,14 @@ class Child:
 def _perform(run: Run, trace: bytes) -> Digest:
     model = run.cirne or run.dag
     workload = model.workload(run.seed or 0) if model else trace
-    result = simcore.replay(workload, cluster=run.cluster, policy=run.policy, fields=run.fields)
+    result = simcore.replay(
+        workload,
+        cluster=run.cluster,
+        policy=run.policy,
+        scenario=run.scenario,
+        seed=run.seed,
+        fields=run.fields,
+    )
     return digest(result, "")
 
 
@@ -95,6 +104,7 @@ def _serve() -> None:
     question = sys.stdin.buffer.read()
     run, trace, allowance = msgpack.decode(question, type=tuple[Run, bytes, Allowance | None])
     if allowance:
+        os.nice(19)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_CPU, (allowance.cpu_seconds, allowance.cpu_seconds + 5))
         resource.setrlimit(resource.RLIMIT_AS, (allowance.megabytes << 20,) * 2)
