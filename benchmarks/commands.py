@@ -1,6 +1,6 @@
 """CPU time of the everyday commands inside simcore, on a small and on a large input.
 
-Run `python benchmarks/commands.py`. Each figure is the best of five rounds. Work that the
+Run `python -m benchmarks.commands`. Each figure is the best of five rounds. Work that the
 sandbox's children do is not in this process's CPU time, so wall time is given too.
 """
 

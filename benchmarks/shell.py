@@ -1,6 +1,6 @@
 """CPU time of everyday shell work, and the time and memory that runaway commands take.
 
-Run `python benchmarks/shell.py [speed|limits]`. Each runaway has a process of its own.
+Run `python -m benchmarks.shell [speed|limits]`. Each runaway has a process of its own.
 """
 
 import resource
@@ -25,7 +25,6 @@ LARGE = [
     "for ((i = 0; i < 50000; i++)); do n=$((n + i)); done; echo $n",
     'seq 20000 | while read -r n; do echo "line $n"; done > f; wc -l f',
     "for i in {1..2000}; do x=$(echo $i); done; echo $x",
-    "printf '#!/bin/bash\\necho $SLURM_ARRAY_TASK_ID\\nsleep 5\\n' > j; sbatch -a 1-1000 j",
 ]
 RUNAWAYS = [
     ":(){ :|:& };:",
