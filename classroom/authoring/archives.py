@@ -68,7 +68,9 @@ def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def _root(paths: list[PurePosixPath]) -> PurePosixPath:
-    roots = sorted((path.parent for path in paths if path.name == DEFINITION), key=lambda p: p.parts)
+    roots = sorted(
+        (path.parent for path in paths if path.name == DEFINITION), key=lambda p: p.parts
+    )
     if not roots:
         raise InputError(_("The zip file holds no exercise.yaml."))
     if not all(root.is_relative_to(roots[0]) for root in roots):

@@ -1,25 +1,22 @@
-"""Injections as staff see them: presets, a form for each kind and a line of description."""
+"""Injections as staff see them: presets, and a form for each kind."""
 
+from copy import deepcopy
 from typing import Any
 
 import msgspec
 from django import forms
 from django.utils.functional import Promise
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from classroom.courses.models import Assignment, Membership
+from classroom.live.kinds import KINDS, YEAR_IN_MINUTES, Kind
+from simcore.errors import InputError
+from simcore.exercises import Variant, draw_variant
+from simcore.exercises.setting import lab_setup
 from simcore.units import MINUTE, Millis
-from simcore.workloads.injections import Burst, Injection, NodeFailure, Reserve, SteadyLoad
-
-YEAR_IN_MINUTES = 366 * 24 * 60
-
-KINDS = {
-    "burst": _("Burst"),
-    "steady_load": _("Steady load"),
-    "reservation": _("Reservation"),
-    "node_failure": _("Node failure"),
-    "wall": _("Message"),
-}
+from simcore.workloads.agenda import rehearse
+from simcore.workloads.injections import Burst, Injection, NodeFailure, Reserve, SteadyLoad, Wall
 
 PRESETS: dict[str, tuple[Promise, Injection]] = {
     "burst": (_("A burst of 10 jobs"), Burst()),
@@ -29,66 +26,37 @@ PRESETS: dict[str, tuple[Promise, Injection]] = {
     "failure": (_("A busy node fails for an hour"), NodeFailure()),
 }
 
-_DESCRIPTIONS = {
-    "burst": _("Burst of %(jobs)s jobs"),
-    "steady_load": _("%(percent)s%% load for %(minutes)s min"),
-    "reservation": _("Reservation of %(minutes)s min"),
-    "node_failure": _("Node failure %(nodes)s"),
-    "wall": _("Message: %(message).60s"),
-}
 
-
-def describe(spec: dict[str, Any]) -> str:
-    return (str(_DESCRIPTIONS[spec["kind"]]) % spec).strip()
-
-
-def allowed_kinds(assignment: Assignment) -> dict[str, Any]:
+def allowed_kinds(assignment: Assignment) -> dict[str, Kind]:
     allowed = assignment.version.load().injections
-    return {kind: label for kind, label in KINDS.items() if kind in allowed}
+    return {name: kind for name, kind in KINDS.items() if name in allowed}
 
 
-def _number(label: Any, initial: int, most: int, least: int = 1, **more: Any) -> forms.Field:
-    return forms.IntegerField(label=label, initial=initial, min_value=least, max_value=most, **more)
-
-
-def _optional(label: Any, help_text: Any) -> forms.Field:
-    return forms.CharField(label=label, help_text=help_text, max_length=500, required=False)
-
-
-def _fields_of(kind: str) -> dict[str, forms.Field]:
-    partition = _optional(_("Partition"), _("Empty: the default one."))
-    if kind == "burst":
-        return {
-            "jobs": _number(_("Jobs"), 10, 500),
-            "max_nodes": _number(_("Most nodes in a job"), 4, 100_000),
-            "max_minutes": _number(_("Longest job, in minutes"), 120, YEAR_IN_MINUTES),
-            "partition": partition,
-        }
-    if kind == "steady_load":
-        return {
-            "percent": _number(_("Load, in per cent"), 80, 150),
-            "minutes": _number(_("Lasts, in minutes"), 480, YEAR_IN_MINUTES),
-            "partition": partition,
-        }
-    if kind == "reservation":
-        return {
-            "nodes": _optional(_("Nodes"), _("Such as node[01-04]. Empty: all of them.")),
-            "starts_in_minutes": _number(_("Notice, in minutes"), 60, YEAR_IN_MINUTES, least=0),
-            "minutes": _number(_("Lasts, in minutes"), 120, YEAR_IN_MINUTES),
-        }
-    if kind == "node_failure":
-        return {
-            "nodes": _optional(_("Nodes"), _("Such as node[01-04]. Empty: one busy node.")),
-            "repair_minutes": _number(
-                _("Repaired after, in minutes"),
-                60,
-                YEAR_IN_MINUTES,
-                required=False,
-                help_text=_("Empty: never."),
-            ),
-        }
-    text = forms.Textarea(attrs={"rows": 3})
-    return {"message": forms.CharField(label=_("Message"), max_length=2000, widget=text)}
+def try_out(assignment: Assignment, injection: Injection) -> None:
+    """Raise InputError if the exercise's cluster cannot take it, which labs would not report."""
+    if isinstance(injection, Wall):
+        return
+    exercise, pooled = assignment.version.load(), assignment.version.variants.first()
+    variant = (
+        msgspec.msgpack.decode(pooled.packed, type=Variant) if pooled else draw_variant(exercise, 0)
+    )
+    setup = lab_setup(exercise, variant, "student")
+    clouds = assignment.injections.filter(spec__kind="cloud").order_by("pk")
+    trials = [
+        *(each for _at, each in setup.events),
+        *(each.injection for each in clouds),
+        injection,
+    ]
+    for failed in rehearse(setup.cluster, [(0, each) for each in trials])[1]:
+        if failed.id == len(trials) - 1:
+            raise InputError(
+                _("%(cause)s. The nodes are %(nodes)s, and the partitions %(partitions)s.")
+                % {
+                    "cause": capfirst(failed.error),
+                    "nodes": ",".join(group.names for group in setup.cluster.nodes),
+                    "partitions": ", ".join(each.name for each in setup.cluster.partitions),
+                }
+            )
 
 
 class _AddressedForm(forms.Form):
@@ -133,8 +101,8 @@ class InjectionForm(_AddressedForm):
         self, assignment: Assignment, student: Membership | None, kind: str, **kwargs: Any
     ) -> None:
         super().__init__(assignment, student, **kwargs)
-        self.kind, self.own_fields = kind, _fields_of(kind)
-        self.fields = self.own_fields | self.fields
+        self.kind = kind
+        self.fields = deepcopy(KINDS[kind].fields) | self.fields
         self.fields["at_minutes"] = forms.IntegerField(
             label=_("At this many simulated minutes into the exercise"),
             help_text=_("Empty: now."),
@@ -144,6 +112,9 @@ class InjectionForm(_AddressedForm):
         )
 
     def injection(self) -> Injection:
-        spec = {name: self.cleaned_data[name] for name in self.own_fields}
-        injection: Injection = msgspec.convert({"kind": self.kind, **spec}, Injection)
+        spec = {name: self.cleaned_data[name] for name in KINDS[self.kind].fields}
+        try:
+            injection: Injection = msgspec.convert({"kind": self.kind, **spec}, Injection)
+        except msgspec.ValidationError as error:
+            raise InputError(str(error)) from None
         return injection

@@ -13,7 +13,8 @@ from classroom.courses.pages import course_page, ids_in, narrowed, page_of, stud
 from classroom.labs.injections import send_injection
 from classroom.labs.notify import refresh_labs
 from classroom.live.board import read_board, recent_injections
-from classroom.live.injecting import InjectionForm, PresetForm, allowed_kinds, describe
+from classroom.live.injecting import InjectionForm, PresetForm, allowed_kinds, try_out
+from classroom.live.kinds import describe
 from simcore.errors import InputError
 from simcore.units import MINUTE
 
@@ -81,10 +82,12 @@ def _send(
     form: PresetForm | InjectionForm,
 ) -> bool:
     try:
+        injection = form.injection()
+        try_out(assignment, injection)
         with transaction.atomic():
             sent = send_injection(
                 assignment,
-                form.injection(),
+                injection,
                 author=request.user,
                 at=form.at(),
                 memberships=form.recipients(),

@@ -12,7 +12,7 @@ from classroom.courses.models import JoinLink, Membership, Role
 from classroom.rosters.codes import find_code
 from classroom.rosters.joining import is_in_domain
 from classroom.rosters.reading.roster import read_roster
-from classroom.rosters.reading.tables import MAX_FILE_SIZE
+from classroom.rosters.reading.tables import CODE_PAGES, MAX_FILE_SIZE
 from simcore.errors import InputError
 
 STAFF_LINK_LIFETIME = timedelta(days=14)
@@ -22,6 +22,12 @@ class RosterForm(forms.Form):
     file = forms.FileField(
         label=_("Roster file"),
         help_text=_("CSV or .xlsx, as your LMS or registrar exports it. Up to 10 MB."),
+        required=False,
+    )
+    code_page = forms.ChoiceField(
+        label=_("Its alphabet"),
+        help_text=_("Choose one only if the preview garbles names."),
+        choices=[("", _("Automatic")), *CODE_PAGES.items()],
         required=False,
     )
     pasted = forms.CharField(
@@ -39,7 +45,7 @@ class RosterForm(forms.Form):
             raise forms.ValidationError(_("Either choose a file or paste a list."))
         try:
             content = file.read(MAX_FILE_SIZE + 1) if file else pasted.encode("utf-8-sig")
-            self.roster = read_roster(content)
+            self.roster = read_roster(content, self.cleaned_data["code_page"])
         except InputError as error:
             self.add_error("file" if file else "pasted", _("Cannot read it: %s.") % error)
 

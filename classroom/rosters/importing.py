@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 from classroom.courses.actions import audit
 from classroom.courses.models import Course, Membership, Section
 from classroom.courses.rows import update_rows
-from classroom.rosters.reading.roster import Person, Roster
+from classroom.rosters.reading.roster import Roster
+from classroom.rosters.reading.rows import Person
 
 IDS = ("canvas_id", "email", "login", "student_id")
 

@@ -23,14 +23,17 @@ ROUND_TRIPS = {
         '"Username","Two jobs [Total Pts: 10 Score] |77"\r\n"SOne","4"\r\n',
     ),
     "brightspace": (
-        "OrgDefinedId,Username,Two jobs Points Grade <Numeric>,End-of-Line Indicator\n#001,#SOne,,#",
+        "OrgDefinedId,Username,Two jobs Points Grade <Numeric>,End-of-Line Indicator\n"
+        "#001,#SOne,,#",
         "OrgDefinedId,Username,Two jobs Points Grade,End-of-Line Indicator\r\n#001,#SOne,4,#\r\n",
     ),
 }
 
 
 def export(school, shape, **fields):
-    return school.post("export_grades", shape=shape, **{f"take_{school.assignment.pk}": "on"}, **fields)
+    return school.post(
+        "export_grades", shape=shape, **{f"take_{school.assignment.pk}": "on"}, **fields
+    )
 
 
 @pytest.mark.parametrize("shape", ROUND_TRIPS)
@@ -51,7 +54,10 @@ def test_the_plain_file_has_overrides_and_blanks_for_no_work(school):
     student, _ = school.add("=cmd|' /c'!A1"), school.add("Student 2")
     school.post("student_work", school.assignment, student, points=7.5, comment="Seen in class")
     rows = csv_rows(school.get("grades_csv"))
-    assert sorted((row[0], row[5]) for row in rows[1:]) == [("'=cmd|' /c'!A1", "7.5"), ("Student 2", "")]
+    assert sorted((row[0], row[5]) for row in rows[1:]) == [
+        ("'=cmd|' /c'!A1", "7.5"),
+        ("Student 2", ""),
+    ]
 
 
 def test_job_histories_list_each_job_with_its_name_inert(school):
@@ -59,7 +65,10 @@ def test_job_histories_list_each_job_with_its_name_inert(school):
     school.run(student, "one", "=1+1")
     header, *rows = csv_rows(school.get("jobs_csv", assignment=school.assignment.pk))
     jobs = [dict(zip(header, row, strict=True)) for row in rows]
-    assert [(job["job_name"], job["state"]) for job in jobs] == [("one", "COMPLETED"), ("'=1+1", "COMPLETED")]
+    assert [(job["job_name"], job["state"]) for job in jobs] == [
+        ("one", "COMPLETED"),
+        ("'=1+1", "COMPLETED"),
+    ]
 
 
 @given(st.text(alphabet='=+-@;,\t\r\n" a1', min_size=2), st.sampled_from(",;\t"))

@@ -1,9 +1,14 @@
+from typing import get_args
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from classroom.authoring.library import save_version
 from classroom.labs.models import Delivery, Lab
-from tests.teaching.classes import days, signed_in
+from classroom.live.kinds import KINDS
+from simcore.workloads.injections import Injection
+from tests.teaching.classes import days, exercise_files, signed_in
 
 
 def board(school):
@@ -66,13 +71,43 @@ def test_a_kind_that_the_exercise_forbids_is_not_sent(school):
     assert (page.status_code, Delivery.objects.count()) == (404, 0)
 
 
-@pytest.mark.parametrize("kind", ["burst", "steady_load", "reservation", "node_failure", "wall"])
-def test_each_form_can_be_sent_as_it_comes(school, kind):
-    sandbox = school.course.sandbox
-    form = school.get("inject", sandbox, kind=kind).context["form"]
-    fields = {f.name: f.initial or "" for f in form} | {"to": "everyone", "message": "Hello"}
-    school.post("inject", sandbox, query={"kind": kind}, **fields)
-    assert sandbox.injections.get().spec["kind"] == kind
+def send_form(school, assignment, kind, **changes):
+    form = school.get("inject", assignment, kind=kind).context["form"]
+    fields = {f.name: "" if f.initial is None else f.initial for f in form}
+    fields |= {"to": "everyone", "message": "Hello", **changes}
+    return school.post("inject", assignment, query={"kind": kind}, **fields)
+
+
+@pytest.fixture
+def anything_goes(school):
+    files = exercise_files()
+    files["exercise.yaml"] = files["exercise.yaml"].replace(
+        b"burst, wall", ", ".join(KINDS).encode()
+    )
+    school.version = save_version("anything-goes", files, school.instructor)
+    return school.assign()
+
+
+def test_every_kind_of_injection_has_a_form_that_can_be_sent_as_it_comes(school, anything_goes):
+    assert set(KINDS) == {each.__struct_config__.tag for each in get_args(Injection)}
+    for kind in KINDS:
+        changes = {"nodes": "node01"} if kind == "drain" else {}
+        page = send_form(school, anything_goes, kind, **changes)
+        assert page.status_code == 302, (kind, page.context["form"].errors)
+    assert [each.spec["kind"] for each in anything_goes.injections.order_by("pk")] == list(KINDS)
+
+
+@pytest.mark.parametrize(
+    ("kind", "typed", "cause"),
+    [
+        ("node_failure", {"nodes": "nosuch[1-"}, "The nodes are "),
+        ("burst", {"partition": "nosuch"}, "and the partitions "),
+        ("prolog", {"takes": "2:30"}, "could be hours or minutes"),
+    ],
+)
+def test_an_injection_that_would_do_nothing_is_refused(school, anything_goes, kind, typed, cause):
+    assert cause in send_form(school, anything_goes, kind, **typed).text
+    assert not anything_goes.injections.exists()
 
 
 def test_staff_pages_make_as_many_queries_for_a_large_class_as_for_a_small_one(school):

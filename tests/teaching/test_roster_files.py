@@ -69,6 +69,46 @@ def test_the_way_a_file_is_saved_changes_nothing(encoding, separator, line_end):
     assert people(read(text, encoding)) == PEOPLE
 
 
+@pytest.mark.parametrize(
+    ("name", "code_page"),
+    [
+        ("Żółć Černý", "cp1250"),
+        ("Zoë Übung", "mac_roman"),
+        ("学生 一", "cp932"),
+        ("Öğrenci", "cp1254"),
+    ],
+)
+def test_a_code_page_can_be_named_and_does_not_spoil_unicode(name, code_page):
+    for encoding in (code_page, "utf-8", "utf-16"):
+        roster = read_roster(f"Name,Email\n{name},a@x.edu".encode(encoding), code_page)
+        assert (roster.people[0].name, roster.guessed_code_page) == (name, "")
+
+
+@pytest.mark.parametrize(("name", "code_page"), [("Zoë", "cp1252"), ("Студент Один", "cp1251")])
+def test_a_guessed_code_page_is_reported(name, code_page):
+    roster = read(f"Name,Email\n{name},a@x.edu", code_page)
+    assert (roster.people[0].name, roster.guessed_code_page) == (name, code_page)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Cognome,Nome,Codice identificativo,Indirizzo email",
+        "Sobrenome,Nome,Número de identificação,Endereço de email",
+        "Nazwisko,Imię,Numer ID,Adres e-mail",
+        "Фамилия,Имя,Индивидуальный номер,Адрес электронной почты",
+        "姓,名,IDナンバー,メールアドレス",
+    ],
+)
+def test_translated_headings_keep_names_and_ids(header):
+    assert people(read(f"{header}\n{','.join(ROWS[1])}")) == PEOPLE[:1]
+
+
+def test_cells_without_a_header_keep_their_order_in_a_name():
+    roster = read("Student,One,a@x.edu\nTwo, Student <b@x.edu>")
+    assert [person.name for person in roster.people] == ["Student One", "Student Two"]
+
+
 def test_a_workbook_keeps_the_zeros_that_it_shows():
     book = workbook([["Title"], ROWS[0], ["Übung\xa0", "Zoë", 12, "one@example.edu"]])
     book.worksheets[0]["C3"].number_format = "0000"
@@ -141,6 +181,17 @@ def test_peoplesofts_web_page_is_a_table():
             ["a@x.edu", "o'b@x.edu", "c@x.edu"],
             id="Outlook",
         ),
+        pytest.param(
+            "Timestamp,Username,Whose e-mail should we copy?\n1,a@x.edu,c@x.edu",
+            ["a@x.edu"],
+            id="an address in an answer",
+        ),
+        pytest.param(
+            "Student;ID;SIS-Anmelde-ID;Abschnitt\n  Mögliche Punkte;;;\nA, B;7;ab1;S1",
+            ["ab1"],
+            id="Canvas in German",
+        ),
+        pytest.param("|Name|Email|\n|--|--|\n|A|a@x.edu|", ["a@x.edu"], id="Markdown"),
         pytest.param("A,B,a@x.edu\nC,D,c@x.edu", ["a@x.edu", "c@x.edu"], id="no header"),
     ],
 )

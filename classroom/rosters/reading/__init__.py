@@ -1,1 +1,1 @@
-"""Reading a class list from whatever an LMS, a spreadsheet or a mail program gives. No Django."""
+"""Reading a class list from whatever an LMS, a spreadsheet or a mail program gives."""

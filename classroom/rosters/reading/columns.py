@@ -1,4 +1,4 @@
-"""What the headings of a roster mean, in English, German and a little French, Spanish and Dutch."""
+"""What the headings of a roster mean, in English and as LMSs and registrars translate them."""
 
 import re
 import unicodedata
@@ -10,24 +10,35 @@ _HEADINGS = {
         emailadres, mail, mail address, mailadresse, primary email, preferred email, campus email,
         university email, school email, institutional email, email id, your email,
         your email address, courriel, adresse de courriel, adresse email, correo,
-        correo electronico, direccion de correo""",
-    "login": """sis login id, login id, login, username, user login, login name, netid,
-        campus username, benutzername, nutzername, anmeldename, kennung, benutzerkennung,
-        nutzerkennung, account, uni id, gebruikersnaam, nom d utilisateur, nombre de usuario""",
-    "student_id": """sis user id, orgdefinedid, student id, student id number, student number,
-        student no, sid, id number, matrikelnummer, matrikelnr, matrikel, matr nr, mtknr, id nummer,
-        matriculation number, emplid, banner id, sis id, studentnummer, numero d identification,
-        numero de id, id, campus id""",
+        correo electronico, direccion de correo, indirizzo email, endereco de email, adres e mail,
+        e post, e postadress, e postadresse, sahkopostiosoite, e posta adresi, e mailova adresa,
+        адрес электронной почты, электронная почта, 电子邮件地址, 电子邮件, 邮箱, メールアドレス,
+        이메일, 이메일 주소""",
+    "login": """sis login id, sis anmelde id, login id, login, username, user login, login name,
+        netid, campus username, benutzername, nutzername, anmeldename, kennung, benutzerkennung,
+        nutzerkennung, account, uni id, gebruikersnaam, nom d utilisateur, nombre de usuario,
+        nome utente, nome de usuario, nazwa użytkownika, anvandarnamn, логин, 用户名, ユーザ名""",
+    "student_id": """sis user id, sis benutzer id, orgdefinedid, student id, student id number,
+        student number, student no, sid, id number, matrikelnummer, matrikelnr, matrikel, matr nr,
+        mtknr, id nummer, matriculation number, emplid, banner id, sis id, studentnummer,
+        numero d identification, numero de id, numero etudiant, codice identificativo, matricola,
+        matricula, numero de identificacao, numer id, nr albumu, индивидуальный номер, 学号,
+        学籍番号, idナンバー, 학번, id, campus id""",
     "user_id": "user id, uid",
     "first_name": """first name, given name, given names, forename, first, vorname, vornamen,
-        student first name, preferred first name, prenom, voornaam, nombre""",
+        student first name, preferred first name, prenom, voornaam, nombre, nome, imie, fornamn,
+        fornavn, etunimi, ad, krestni jmeno, jmeno, имя, 名""",
     "last_name": """last name, surname, family name, last, nachname, familienname,
-        student last name, nom de famille, achternaam, apellidos, apellido s, apellido""",
-    "name": """student name, full name, name, student, your name, display name, participant,
-        first name surname, first name last name, last name first name, vollstandiger name,
-        vorname nachname, nachname vorname, name vorname, teilnehmer, teilnehmer in, nom, naam""",
+        student last name, nom de famille, achternaam, apellidos, apellido s, apellido, cognome,
+        sobrenome, apelido, nazwisko, efternamn, efternavn, etternavn, sukunimi, soyad, prijmeni,
+        фамилия, 姓""",
+    "name": """student name, full name, name, student, your name, your full name, what is your name,
+        what is your full name, display name, participant, first name surname, first name last name,
+        last name first name, vollstandiger name, vorname nachname, nachname vorname, name vorname,
+        teilnehmer, teilnehmer in, nom, naam, nom complet, nombre completo, nome completo, фио,
+        姓名, 氏名, 이름""",
     "section": """section, sections, section name, class section, groups, group, gruppen, gruppe,
-        ubungsgruppe, groupes, grupos""",
+        ubungsgruppe, abschnitt, groupes, groupe, grupos, grupo, gruppi, groepen, grupy, группы""",
     "role": "role, roles, course role, user role, rolle, rollen, rol",
     "status": "registration status, enrollment status, enrolment status, status, status note",
     "place": "batchlab id",
@@ -79,7 +90,7 @@ def read_header(row: list[str]) -> Header:
     ]
     columns = {field: at for field, _, at in sorted(known, reverse=True)}
     keys = [fold(cell) for cell in row]
-    if "id" in keys and {"sisloginid", "sisuserid"} & set(keys):
+    if "id" in keys and {"sisloginid", "sisuserid", "sisanmeldeid", "sisbenutzerid"} & set(keys):
         columns["canvas_id"] = keys.index("id")
         if columns.get("student_id") == columns["canvas_id"]:
             del columns["student_id"]

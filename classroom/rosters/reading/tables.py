@@ -12,6 +12,8 @@ from itertools import islice
 from typing import Any
 
 import charset_normalizer
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from simcore.errors import InputError
 
@@ -20,18 +22,43 @@ MAX_UNPACKED_SIZE = 100 * 1024 * 1024
 MAX_ROWS = 20_000
 MAX_COLUMNS = 1000
 
+# What older programs save text in, by where they are used.
+CODE_PAGES = {
+    "cp1252": gettext_lazy("Western European"),
+    "mac_roman": gettext_lazy("Western European, from a Mac"),
+    "cp1250": gettext_lazy("Central European"),
+    "cp1257": gettext_lazy("Baltic"),
+    "cp1254": gettext_lazy("Turkish"),
+    "cp1253": gettext_lazy("Greek"),
+    "cp1251": gettext_lazy("Cyrillic"),
+    "cp1255": gettext_lazy("Hebrew"),
+    "cp1256": gettext_lazy("Arabic"),
+    "cp874": gettext_lazy("Thai"),
+    "gb18030": gettext_lazy("Simplified Chinese"),
+    "cp950": gettext_lazy("Traditional Chinese"),
+    "cp932": gettext_lazy("Japanese"),
+    "cp949": gettext_lazy("Korean"),
+}
+
 Table = list[list[str]]
 # The last row of a table whose last quotation mark is never closed.
 UNCLOSED = ["\ufffe"]
 
 
-def decoded(content: bytes) -> str:
-    # Among all code pages, a few accented names are too little to tell cp1252 from its neighbours.
-    encodings = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+def decoded(content: bytes, code_page: str) -> charset_normalizer.CharsetMatch:
+    # A few names are too little to tell other code pages from these, so those have to be named.
+    encodings = [
+        "utf_8",
+        "utf_16",
+        "utf_16_le",
+        *([code_page] if code_page else ["cp1252", "cp1251"]),
+    ]
     match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
     if match is None:
-        raise InputError("this is not a text file; save it as .xlsx or as CSV in UTF-8")
-    return str(match)
+        raise InputError(
+            _("this is not text that we can read; save it as .xlsx or as CSV in UTF-8")
+        )
+    return match
 
 
 def clean(cell: str) -> str:
@@ -49,7 +76,7 @@ def _table(rows: Iterable[Iterable[str]]) -> Table:
     rows = iter(rows)
     table = [[clean(c) for c in islice(row, MAX_COLUMNS)] for row in islice(rows, MAX_ROWS)]
     if any(any(row) for row in rows):
-        raise InputError(f"the file has more than {MAX_ROWS:,} rows")
+        raise InputError(_("the file has more than %s rows") % f"{MAX_ROWS:,}")
     return table
 
 
@@ -70,7 +97,9 @@ def workbook_tables(content: bytes) -> dict[str, Table]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_SIZE:
-                raise InputError(f"the workbook unpacks to more than {MAX_UNPACKED_SIZE >> 20} MB")
+                raise InputError(
+                    _("the workbook unpacks to more than %d MB") % (MAX_UNPACKED_SIZE >> 20)
+                )
         with warnings.catch_warnings(action="ignore"):
             workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
@@ -79,7 +108,9 @@ def workbook_tables(content: bytes) -> dict[str, Table]:
         raise
     # openpyxl lets through whatever its zip and XML readers raise.
     except Exception:
-        raise InputError("this is not a readable .xlsx workbook; save it as .xlsx or CSV") from None
+        raise InputError(
+            _("this is not a readable .xlsx workbook; save it as .xlsx or CSV")
+        ) from None
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Iterator[str]]:

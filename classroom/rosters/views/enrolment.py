@@ -18,6 +18,7 @@ from classroom.courses.pages import course_page, form_page, submitted
 from classroom.rosters.forms import JoinLinkForm, RosterForm
 from classroom.rosters.importing import carry_out, plan
 from classroom.rosters.reading.roster import Roster
+from classroom.rosters.reading.tables import CODE_PAGES
 
 PREVIEW_ROWS = 1000
 SALT = "roster preview"
@@ -49,6 +50,7 @@ def import_roster(request: SignedInRequest, member: Membership) -> HttpResponse:
         steps=sorted(steps, key=lambda step: step.outcome == "same")[:PREVIEW_ROWS],
         counts=dict(Counter(step.outcome for step in steps)),
         absent=absent,
+        guessed_alphabet=CODE_PAGES.get(roster.guessed_code_page),
         signed=signing.dumps(msgspec.to_builtins(carried), salt=SALT, compress=True),
     )
 
