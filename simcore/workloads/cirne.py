@@ -16,7 +16,8 @@ from simcore.cluster.requests import JobRequest, Resources
 from simcore.hardware.work import Work
 from simcore.units import DAY, MINUTE, SECOND, Millis, parse_span
 from simcore.workloads.dag import Amount
-from simcore.workloads.load import Declared, Span
+from simcore.workloads.injections import Span
+from simcore.workloads.load import Declared
 from simcore.workloads.workload import Arrival, Workload
 
 # The rate of arrivals as a polynomial, highest power first, in the time of day from -0.5 to 0.5.

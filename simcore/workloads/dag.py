@@ -9,7 +9,8 @@ from msgspec import Meta
 from simcore.cluster.requests import Resources
 from simcore.errors import InputError
 from simcore.units import MINUTE, SECOND, parse_span
-from simcore.workloads.load import Declared, Span
+from simcore.workloads.injections import Span
+from simcore.workloads.load import Declared
 from simcore.workloads.workflows import Task, workflow
 from simcore.workloads.workload import Workload
 

@@ -80,7 +80,7 @@ class JobOutcome(_Injection, frozen=True, tag="outcome"):
     nodes: str = ""
     minutes: Minutes | None = None
     after: Span | None = None
-    factor: Annotated[float, Meta(ge=1, le=1000)] = 2
+    factor: Annotated[float, Meta(ge=1, le=1000)] = 2.0
     exit_code: Annotated[int, Meta(ge=1, le=255)] = 1
     repair_minutes: Minutes | None = None
 
