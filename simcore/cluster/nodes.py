@@ -1,13 +1,13 @@
 """The names and fixed properties of a cluster's nodes."""
 
 from bisect import bisect_left, bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 
 from simcore.cluster import hostlists, nodesets
 from simcore.cluster.nodesets import Edges, NodeSet
 from simcore.cluster.refusals import Refusal, RefusedError
-from simcore.cluster.spec import ClusterSpec, NodeGroup
+from simcore.cluster.spec import ClusterSpec, NodeGroup, Partition
 from simcore.errors import InputError
 
 
@@ -91,3 +91,13 @@ class NodeTable:
         keys = enumerate(map(hostlists.sort_key, self.names))
         offsets = [(prefix, width, number - node) for node, (prefix, width, number) in keys]
         return [node for node, pair in enumerate(pairwise(offsets), 1) if pair[0] != pair[1]]
+
+
+def node_table(spec: ClusterSpec) -> NodeTable:
+    """A table never changes, so all the labs and trial copies of one cluster share it."""
+    return _shared_table(spec.nodes, tuple((each.name, each.nodes) for each in spec.partitions))
+
+
+@lru_cache(maxsize=16)
+def _shared_table(nodes: tuple[NodeGroup, ...], members: tuple[tuple[str, str], ...]) -> NodeTable:
+    return NodeTable(ClusterSpec(nodes, tuple(Partition(*each) for each in members)))

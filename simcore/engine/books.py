@@ -11,7 +11,7 @@ from typing import Final
 from simcore.blobs import Blobs
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Change, Happening, Job, JobArray
-from simcore.cluster.nodes import NodeTable
+from simcore.cluster.nodes import node_table
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
 from simcore.cluster.spec import ClusterSpec
@@ -64,7 +64,7 @@ class Books:
         """Build everything that follows from the description of the cluster."""
         self.spec = spec
         self.settings = spec.settings
-        self.nodes = NodeTable(spec)
+        self.nodes = node_table(spec)
         self.partitions = {each.name: each for each in spec.partitions}
         self.pool = Pool(self.nodes, best_fit=best_fit)
         self.calendar = Calendar(self.nodes)
@@ -151,8 +151,10 @@ class Books:
 
     def _enqueue(self, job: Job) -> None:
         queue = self.queue
-        if self._multifactor:
-            self._rank()
+        if self._multifactor and not queue:
+            self._ranked_at = -NEVER  # alone, it needs no priority yet
+        elif self._multifactor:
+            self._rank(joined=True)
             job.order = self._priorities.order(job, self.now)
         if not queue or queue[-1].order < job.order:
             queue.append(job)
@@ -182,10 +184,13 @@ class Books:
         self.policy.wake = NEVER
         self.policy.schedule(self.now)
 
-    def _rank(self) -> bool:
-        """Recalculate priorities if that is due. True if the queue's order changed."""
+    def _rank(self, *, joined: bool = False) -> bool:
+        """Recalculate priorities if that is due. True if the queue's order changed.
+
+        A queue of one has no order, unless it is about to be `joined`.
+        """
         tick = self.accounts.tick(self.now)
-        if tick == self._ranked_at:
+        if tick == self._ranked_at or (len(self.queue) < 2 and not joined):
             return False
         self._ranked_at = tick
         before = self.queue.copy()

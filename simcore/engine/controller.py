@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from simcore.blobs import Blobs
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Change, Job
-from simcore.cluster.nodes import NodeTable
+from simcore.cluster.nodes import node_table
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import NEVER, JobRequest
@@ -206,7 +206,7 @@ class Controller(Queries):
                 raise RefusedError(Refusal.NODE_CONFIGURATION)
             forecast = self.forecast(request)
         except RefusedError as error:
-            self.refuse(request, error)
+            self.refuse(error)
             raise
         self._next_id += 1
         return forecast
@@ -214,7 +214,7 @@ class Controller(Queries):
     def reconfigure(self, spec: ClusterSpec, by: str = "root") -> None:
         """Take up a new description. Nodes may be added at the end, but none removed."""
         policy = built_in(spec.policy) if spec.policy != self.spec.policy else type(self.policy)
-        old, new = self.nodes, NodeTable(spec)
+        old, new = self.nodes, node_table(spec)
         if spec.settings.power.exclude_nodes:
             new.parse(spec.settings.power.exclude_nodes)
         if new.names[: old.count] != old.names:

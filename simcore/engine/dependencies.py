@@ -56,6 +56,8 @@ class Dependencies:
         if not verdict:
             unmet[place] = replace(dependency, failed=True)
             return True
+        if job.held:
+            return False  # Slurm does not look until the job is released
         if job.request.any_dependency or len(unmet) == 1:
             self.unwatch(job)
             job.unmet = None

@@ -6,6 +6,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from simcore.cluster import nodesets
 from simcore.cluster.jobs import Change, Demand, Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER, UNLIMITED
@@ -76,6 +77,7 @@ class Lifecycle(Waiting):
                 job.limit = self._admission.default_limit(demand.partition, job.qos)
 
     def _start_together(self, job: Job, within: NodeSet | None) -> Job | None:
+        """Each part gets nodes that no other part has."""
         parts = self.parts(job)
         trials = [copy(part) for part in parts]
         places = []
@@ -84,6 +86,7 @@ class Lifecycle(Waiting):
                 break
             self._assign(trial, found)
             places.append(found)
+            within = nodesets.subtract(self.nodes.all if within is None else within, trial.nodes)
         if len(places) < len(parts):
             for trial in trials[: len(places)]:
                 self.pool.give(trial)

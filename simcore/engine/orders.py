@@ -6,9 +6,9 @@ from typing import Final
 from msgspec.structs import replace
 
 from simcore.cluster import nodesets
-from simcore.cluster.jobs import Change, Job, JobArray
+from simcore.cluster.jobs import Change, Demand, Job, JobArray
 from simcore.cluster.refusals import Refusal, RefusedError
-from simcore.cluster.requests import UNLIMITED, JobRequest
+from simcore.cluster.requests import JobRequest
 from simcore.cluster.states import JobState, Reason
 from simcore.engine.fleet import Fleet
 from simcore.engine.state import Logged
@@ -48,7 +48,9 @@ class Orders(Fleet):
             if work is None or request.array or self._limits.active:
                 self._check_room(job, driven=work is None)
         except RefusedError as error:
-            self.refuse(request, error)
+            if work is None and isinstance(error, UnfitError):
+                self._record_refusal(request, error.demand)
+            self.refuse(error)
             raise
         self.revision += 1
         self._enrol(job, work)
@@ -64,20 +66,24 @@ class Orders(Fleet):
             self._try_at_once(job)
         return job
 
-    def refuse(self, request: JobRequest, error: RefusedError) -> None:
+    def refuse(self, error: RefusedError) -> None:
         """Use up an id if Slurm would. A front end calls this for what it refuses itself."""
-        if error.refusal not in _SPEND_AN_ID:
-            return
-        if isinstance(error, UnfitError) and not request.batch:
-            # Accounting lists an srun or salloc that was refused as failed.
-            limit, demand = request.time_limit or UNLIMITED, error.demand
-            account, qos = self.accounts.choose(request.user, request.account, request.qos)
-            job = Job(self._next_id, request, demand, account, qos, limit, self.now, demand.size, 0)
-            job.state, job.exit_code = JobState.FAILED, 1
-            job.eligible = job.start = job.end = self.now
-            self._forget_old_jobs()
-            self._archive.recent.append(job)
-        self._next_id += 1
+        self._next_id += error.refusal in _SPEND_AN_ID
+
+    def _record_refusal(self, request: JobRequest, demand: Demand) -> None:
+        """Slurm lists a job that no nodes could run as failed."""
+        account, qos = self.accounts.choose(request.user, request.account, request.qos)
+        limit = request.time_limit or self._admission.default_limit(demand.partition, qos)
+        job = Job(
+            self._next_id, replace(request, array=None), demand, account, qos, limit, self.now, 0, 0
+        )
+        job.state, job.exit_code = JobState.FAILED, 1
+        job.noted_reason = Reason.BAD_CONSTRAINTS.value
+        job.start = job.end = self.now
+        job.eligible = None if request.array else self.now
+        self._jobs[job.id] = job
+        self._finished.append(job)
+        self.revision += 1
 
     def _new_job(self, request: JobRequest, job_id: int) -> Job:
         terms = self._admission.terms(request)
@@ -103,7 +109,7 @@ class Orders(Fleet):
         if request.time_min:
             if request.time_min > limit:
                 raise RefusedError(Refusal.INVALID_TIME_MIN)
-            job.limit = max(request.time_min, min(limit, terms.max_limit))
+            job.limit = request.time_min if limit > terms.max_limit else limit
         if request.nice < 0 and not self._is_operator(request.user):
             raise RefusedError(Refusal.INVALID_NICE)
         if request.licenses or request.reservation:
@@ -138,11 +144,13 @@ class Orders(Fleet):
         if any(part.demand.obstacle for part in parts):
             return
         pool = Pool(self.nodes, best_fit=self.policy.best_fit)
-        pool.tiers = self.pool.tiers
+        pool.tiers, left = self.pool.tiers, self.nodes.all
         for part in parts:
             usable = [each for each in part.demands or (part.demand,) if not each.obstacle]
-            if not any(map(pool.claim, usable)):
+            found = next(filter(None, [pool.find(each, left) for each in usable]), None)
+            if found is None:
                 raise RefusedError(Refusal.NODE_CONFIGURATION)
+            left = nodesets.subtract(left, found[0])
 
     def _check_room(self, job: Job, *, driven: bool) -> None:
         count = job.het_size or 1
@@ -241,7 +249,7 @@ class Orders(Fleet):
             raise RefusedError(Refusal.ACCESS_DENIED)
         for part in self.parts(job):
             part.held = None
-        self._review(job)
+        self._check_dependencies(self.parts(job)[0])
 
     def requeue(self, job: Job, by: str, hold: bool = False) -> None:
         """Run a running or finished batch job again."""
@@ -253,7 +261,7 @@ class Orders(Fleet):
             raise RefusedError(Refusal.REQUEUE_DISABLED)
         if any(part.state is PENDING or part.completing for part in parts):
             raise RefusedError(Refusal.JOB_PENDING)
-        if job.array_waiting or len(parts) < job.het_size:
+        if job.array_waiting or not job.size or len(parts) < job.het_size:
             raise RefusedError(Refusal.JOB_FINISHED)
         for part in parts:
             part.held = Reason.REQUEUED_HELD if hold else None
@@ -328,6 +336,7 @@ class Orders(Fleet):
             job.fixed_priority, job.held = priority, None
             if job.state is PENDING and not job.completing:
                 self._readmit(job)
+                self._check_dependencies(job)
 
     def split(self, job: Job, tasks: Iterable[int]) -> list[Job]:
         """Give those of `tasks` that still wait in an array's record their own records."""

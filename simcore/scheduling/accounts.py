@@ -121,16 +121,16 @@ class Accounts:
         return self._factors[1].get((user, account), 0.0)
 
     def shares(self, now: Millis) -> list[Share]:
-        """Usage up to now, with the factors of the last recalculation."""
-        return [
-            replace(ranked, raw_usage=current.raw_usage)
-            for ranked, current in zip(self._tree(self.tick(now)), self._tree(now), strict=True)
-        ]
+        """As of the last recalculation; raw usage also as of each user's last start or end."""
+        tick = self.tick(now)
+        pairs = zip(self._tree(tick), self._tree(tick, latest=True), strict=True)
+        return [replace(ranked, raw_usage=current.raw_usage) for ranked, current in pairs]
 
-    def _tree(self, time: Millis) -> list[Share]:
+    def _tree(self, time: Millis, *, latest: bool = False) -> list[Share]:
         children: dict[str, list[Share]] = defaultdict(list)
         for key in sorted(self.associations):
-            used = self._usage_at(self.usages[key], time)
+            usage = self.usages[key]
+            used = self._usage_at(usage, max(time, usage.at) if latest else time)
             children[key[1]].append(Share(key[1], key[0], 0, self.associations[key].shares, used))
         for name, account in sorted(self.accounts.items()):
             if name != "root":

@@ -45,7 +45,7 @@ def resolve(asked: Resources, partition: Partition, settings: Settings, table: N
     kinds = [
         (group, nodes, *room)
         for group, nodes in table.by_group(allowed)
-        if group.tmp_disk >= asked.tmp_disk and (room := capacity(demand, empty_room(group)))[0]
+        if _suits(group, asked, settings) and (room := capacity(demand, empty_room(group)))[0]
     ]
     demand = _sized(demand, asked, settings, kinds)
     if members and (not kinds or nodesets.subtract(demand.required, allowed)):
@@ -67,6 +67,12 @@ def resolve(asked: Resources, partition: Partition, settings: Settings, table: N
     return replace(demand, anywhere=anywhere)
 
 
+def _suits(group: NodeGroup, asked: Resources, settings: Settings) -> bool:
+    # An exclusive job gets every CPU, and so the memory for each.
+    per_cpu = asked.memory_per_cpu if asked.exclusive and settings.track_memory else None
+    return group.tmp_disk >= asked.tmp_disk and group.cpus * (per_cpu or 0) <= group.memory
+
+
 def refusal_for(obstacle: Reason) -> Refusal:
     """What a site that enforces partition limits says, where others let the job pend."""
     return _PENDS_FOR_EVER.get(obstacle, Refusal.INVALID_TIME_LIMIT)
@@ -83,8 +89,15 @@ def _shape(asked: Resources, partition: Partition, settings: Settings, table: No
     tasks = asked.tasks or 0
     if gpus and per_task:
         tasks, gpus = tasks or max(1, gpus.count // per_task.count), None
-    if tasks and asked.tasks_per_node and not asked.min_nodes:
-        least = max(least, -(-tasks // asked.tasks_per_node))
+    tasks_per_node = asked.tasks_per_node or 0
+    # GPUs on each node are the same ones as those for the job or for its tasks.
+    if on_each := sum(each.count for each in gres if each.name == "gpu"):
+        least = max(least, -(-gpus.count // on_each)) if gpus else least
+        if per_task and tasks:
+            tasks_per_node = tasks_per_node or max(1, on_each // per_task.count)
+        gpus = per_task = None
+    if tasks and tasks_per_node and not asked.min_nodes:
+        least = max(least, -(-tasks // tasks_per_node))
     uses_gpus = bool(gpus or per_task or any(each.name == "gpu" for each in gres))
     cpus_per_gpu = 0
     if uses_gpus and not asked.cpus_per_task:
@@ -116,7 +129,7 @@ def _shape(asked: Resources, partition: Partition, settings: Settings, table: No
         memory=0,
         min_nodes=least,
         tasks=max(tasks, least) if tasks else 0,
-        tasks_per_node=asked.tasks_per_node or 0,
+        tasks_per_node=tasks_per_node,
         cpus_per_task=cpus_per_task,
         min_cpus_per_node=min_cpus,
         whole_cores=settings.allocate_cores,
@@ -216,11 +229,9 @@ def _totals(demand: Demand, group: NodeGroup, nodes: int, tasks: int, gpus: int)
 
 def _lack(demand: Demand, asked: Resources, groups: list[NodeGroup]) -> Refusal:
     """What every node of the partition has too little of."""
-    tasks = 1 if demand.tasks else demand.tasks_per_node or 1
-    least = [(needs(demand, group, tasks, 0), group) for group in groups]
-    if all(cpus > group.cpus for (cpus, _), group in least):
+    if all(max(demand.cpus_per_task, demand.min_cpus_per_node) > group.cpus for group in groups):
         return Refusal.CPUS_PER_NODE
-    if all(memory > group.memory for (_, memory), group in least):
+    if all((demand.memory_per_node or demand.memory_per_cpu or 0) > g.memory for g in groups):
         return Refusal.MEMORY_PER_NODE
     if all(asked.tmp_disk > group.tmp_disk for group in groups):
         return Refusal.TMP_DISK

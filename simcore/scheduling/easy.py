@@ -10,8 +10,7 @@ from simcore.units import Millis
 class Easy(Policy):
     """First come, first served, then whatever cannot delay the head of the queue.
 
-    The head's *shadow* is when it is sure to fit. It is kept from pass to pass for as long as it
-    holds, and so is what the last pass learnt of the jobs that it could not start.
+    The head's *shadow* is when it is sure to fit. It is kept from pass to pass while it holds.
     """
 
     def __init__(self, machine: Machine) -> None:
@@ -20,7 +19,7 @@ class Easy(Policy):
         self._shadow: Millis = 0
         self._extra = 0  # CPUs to spare at the shadow
         self._lacking = 0  # CPUs missing just before it
-        self._smallest = 0  # no job behind the head needs fewer CPUs
+        self._smallest = 0  # no job in the queue needs fewer CPUs
 
     def queued(self, job: Job) -> None:
         machine = self.machine
@@ -72,7 +71,7 @@ class Easy(Policy):
         if head is not self._head or now >= self._shadow:
             self._cast_shadow(head, now)
         gap, extra = self._shadow - now, self._extra
-        for job in small:
+        for job in [job for job in small if job.limit <= gap or job.size <= extra]:
             while (job.limit <= gap or job.size <= extra) and job.size <= free:
                 if job is head or not (started := machine.start(job)):
                     break

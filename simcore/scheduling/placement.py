@@ -240,7 +240,7 @@ def _share_out(demand: Demand, chosen: dict[int, _Span]) -> tuple[Slice, ...]:
     gpus = _deal(demand.gpus.count, [span.gpus for span in spans]) if demand.gpus else None
     if not demand.tasks:
         tasks = [demand.tasks_per_node or 1] * len(nodes)
-    elif demand.whole or demand.overcommit:
+    elif demand.whole or demand.overcommit or demand.grows:
         tasks = _deal_evenly(demand.tasks, [span.tasks for span in spans])
     else:
         tasks = _deal(demand.tasks, [span.tasks for span in spans])

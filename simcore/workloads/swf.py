@@ -38,6 +38,8 @@ FIELDS: Final = (
     "preceding job",
     "think time",
 )
+_WIDTH: Final = len(FIELDS)
+_SEMICOLON: Final = ord(";")
 MAX_BYTES: Final = 1 << 30
 MAX_LINE: Final = 1 << 20
 _BLOCK: Final = 1 << 18
@@ -98,25 +100,25 @@ class _Reader:
         self._detailed = detailed
         self._lines = 0
         self._partitions: dict[int, tuple[str, ...]] = {}
-        self._requests: dict[tuple[object, ...], JobRequest] = {}
+        self._requests: dict[tuple[bytes, ...], JobRequest] = {}
         self._resources: dict[tuple[int, int], Resources] = {}
 
     def read(self, lines: list[bytes]) -> None:
-        for index, line in enumerate(lines):
-            fields = line.split()
-            if not fields:
-                continue
-            try:
-                if fields[0].startswith(b";"):
-                    self._comment(line.decode(errors="replace"))
-                elif len(fields) != len(FIELDS):
-                    raise ValueError(f"it has {len(fields)} fields, where SWF has {len(FIELDS)}")
-                else:
+        number, line = self._lines, b""
+        try:
+            for line in lines:
+                number += 1
+                fields = line.split()
+                if len(fields) == _WIDTH and fields[0][0] != _SEMICOLON:
                     self._record(fields)
-            except ValueError as error:
-                cut = "" if line.endswith((b"\n", b"\r")) else "; the file seems to be cut short"
-                raise InputError(f"line {self._lines + index + 1}: {error}{cut}") from None
-        self._lines += len(lines)
+                elif fields and fields[0][0] == _SEMICOLON:
+                    self._comment(line.decode(errors="replace"))
+                elif fields:
+                    raise ValueError(f"it has {len(fields)} fields, where SWF has {_WIDTH}")
+        except ValueError as error:
+            cut = "" if line.endswith((b"\n", b"\r")) else "; the file seems to be cut short"
+            raise InputError(f"line {number}: {error}{cut}") from None
+        self._lines = number
 
     def _comment(self, line: str) -> None:
         if match := _HEADER.fullmatch(line[:1000]):
@@ -128,25 +130,27 @@ class _Reader:
     def _record(self, fields: list[bytes]) -> None:
         try:
             job_id, submit, run = int(fields[0]), int(fields[1]), int(fields[3])
-            wait, size, limit = int(fields[2]), int(fields[7]), int(fields[8])
+            wait = int(fields[2])
         except ValueError:
-            job_id, submit, wait, run, size, limit = (_whole(fields, n) for n in (0, 1, 2, 3, 7, 8))
-        if size <= 0:
-            size = _whole(fields, 4)
-        if limit <= 0:
-            limit = run
-        if submit < 0 or size <= 0 or submit > _LATEST or run > _LATEST:
-            self.skipped["no processors" if size <= 0 else "impossible times"] += 1
+            job_id, submit, wait, run = (_whole(fields, index) for index in range(4))
+        # Users repeat themselves, so most requests have been seen before, letter for letter.
+        key = fields[11], fields[4], fields[7], fields[8]
+        if self._detailed:
+            request = self._request(fields, run, (*key, fields[9], fields[15]))
+        else:
+            request = self._requests.get(key) or self._request(fields, run, key)
+        if request is None:
+            self.skipped["no processors"] += 1
+        elif not 0 <= submit <= _LATEST or run > _LATEST:
+            self.skipped["impossible times"] += 1
         elif self._detailed:
-            self._detailed_record(fields, job_id, submit, wait, run, size, limit)
+            self._detailed_record(fields, job_id, submit, wait, run, request)
         elif run <= 0:
             self.skipped["no run time"] += 1
         else:
-            request = self._request(fields[11], size, limit)
             waited = wait * SECOND if wait >= 0 else None
-            self.arrivals.append(
-                Arrival(job_id, submit * SECOND, request, Work(run * SECOND), waited)
-            )
+            work = Work(run * SECOND)
+            self.arrivals.append(Arrival(job_id, submit * SECOND, request, work, waited))
 
     def _detailed_record(
         self,
@@ -155,40 +159,40 @@ class _Reader:
         submit: int,
         wait: int,
         run: int,
-        size: int,
-        limit: int,
+        request: JobRequest,
     ) -> None:
-        memory, status, partition, before = (_whole(fields, n) for n in (9, 10, 15, 16))
-        state = _STATES.get(status, JobState.COMPLETED)
-        withdrawn = run <= 0 and state is JobState.CANCELLED and wait >= 0 and limit > 0
-        if run <= 0 and not withdrawn:
-            self.skipped["no run time"] += 1
-            return
-        request = self._request(fields[11], size, limit, max(0, -(-memory // 1024)), partition)
-        if before > 0:
+        state = _STATES.get(_whole(fields, 10), JobState.COMPLETED)
+        if (before := _whole(fields, 16)) > 0:
             request = replace(request, dependencies=(Dependency(DependencyKind.AFTER_ANY, before),))
-        at, waited = submit * SECOND, wait * SECOND if wait >= 0 else None
-        if withdrawn:
-            work = Work(limit * SECOND)
-            self.arrivals.append(Arrival(job_id, at, request, work, None, at + wait * SECOND))
-        else:
+        at, limit = submit * SECOND, request.time_limit or 0
+        if run > 0:
             work = Work(run * SECOND, state, int(state is JobState.FAILED))
+            waited = wait * SECOND if wait >= 0 else None
             self.arrivals.append(Arrival(job_id, at, request, work, waited))
-
-    def _request(
-        self, user: bytes, size: int, limit: int, memory: int = 0, partition: int = -1
-    ) -> JobRequest:
-        key = user, size, limit, memory, partition
-        request = self._requests.get(key)
-        if request is None:
-            if (size, memory) not in self._resources:
-                self._resources[size, memory] = self._resources_for(size, memory)
-            request = self._requests[key] = JobRequest(
-                "unknown" if user == b"-1" else "user" + user.decode(errors="replace"),
-                self._resources[size, memory],
-                min(limit * SECOND, UNLIMITED),
-                partitions=self._partitions.get(partition, ()),
+        elif state is JobState.CANCELLED and 0 <= wait <= _LATEST and limit > 0:
+            self.arrivals.append(
+                Arrival(job_id, at, request, Work(limit), None, at + wait * SECOND)
             )
+        else:
+            self.skipped["no run time"] += 1
+
+    def _request(self, fields: list[bytes], run: int, key: tuple[bytes, ...]) -> JobRequest | None:
+        if key in self._requests:
+            return self._requests[key]
+        size, limit = _whole(fields, 7), _whole(fields, 8)
+        if size <= 0 and (size := _whole(fields, 4)) <= 0:
+            return None
+        memory = max(0, -(-_whole(fields, 9) // 1024)) if self._detailed else 0
+        if (size, memory) not in self._resources:
+            self._resources[size, memory] = self._resources_for(size, memory)
+        request = JobRequest(
+            "unknown" if fields[11] == b"-1" else "user" + fields[11].decode(errors="replace"),
+            self._resources[size, memory],
+            min((limit if limit > 0 else run) * SECOND, UNLIMITED),
+            partitions=self._partitions.get(_whole(fields, 15), ()) if self._detailed else (),
+        )
+        if limit > 0:
+            self._requests[key] = request
         return request
 
     def _resources_for(self, size: int, memory: int) -> Resources:

@@ -231,6 +231,16 @@ def test_the_parts_of_a_heterogeneous_job_start_together(cluster):
     assert not cluster.running
 
 
+def test_the_parts_of_a_heterogeneous_job_share_no_node(cluster):
+    job = submit(cluster, tasks=2, components=(request(min_nodes=2, cpus_per_task=2),))
+    assert [hosts(cluster, part) for part in cluster.find(job.id)] == ["node01", "node[02-03]"]
+
+
+def test_a_job_too_long_for_its_partition_runs_for_its_minimum_time(cluster):
+    job = submit(cluster, 60, partitions=("debug",), time_min=10 * MINUTE)
+    assert (job.state, job.limit) == (JobState.RUNNING, 10 * MINUTE)
+
+
 def test_old_jobs_leave_the_snapshot_and_stay_in_the_history():
     blobs = Blobs()
     cluster = Controller(SHARED, blobs=blobs)
@@ -253,9 +263,18 @@ def test_a_held_job_is_accepted_though_no_node_could_run_it(cluster):
     assert refusal(submit, cluster, memory_per_cpu=9000, tasks=2) is Refusal.MEMORY_PER_NODE
 
 
-def test_a_refused_interactive_job_is_on_record_as_failed(cluster):
-    refusal(submit, cluster, batch=False, cpus_per_task=9)
-    assert [(job.id, job.state) for job in cluster.history()] == [(1, JobState.FAILED)]
+def test_a_job_that_no_node_could_run_is_on_record_as_failed(cluster):
+    refusal(submit, cluster, cpus_per_task=9)
+    [job] = cluster.jobs.values()
+    assert (job.id, job.state, cluster.reason(job)) == (1, JobState.FAILED, "BadConstraints")
+
+
+def test_a_held_jobs_dependencies_are_met_only_once_it_is_released(cluster):
+    job = submit(cluster, hold=True, **after(Kind.AFTER_OK, submit(cluster, runs=1)))
+    wait(cluster, 2)
+    assert len(job.dependencies) == 1
+    cluster.release(job, "student")
+    assert (job.dependencies, job.queued) == ((), True)
 
 
 def test_a_trial_overlooks_the_partitions_time_limit(cluster):
