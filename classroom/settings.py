@@ -107,8 +107,11 @@ if database_url := service_url("DATABASE_URL"):
         raise InputError("DATABASE_URL must start with postgresql://")
     DATABASES["default"] = dj_database_url.parse(database_url)
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    # A lab worker repeats a few queries, which PostgreSQL then plans only once.
+    if os.environ.get("BATCHLAB_PART") == "worker":
+        DATABASES["default"]["OPTIONS"] |= {"server_side_binding": True, "prepare_threshold": 2}
     # Daphne gives each request a thread; only a pool keeps their connections few.
-    if os.environ.get("BATCHLAB_DATABASE_POOL"):
+    if os.environ.get("BATCHLAB_PART") == "web":
         DATABASES["default"]["OPTIONS"]["pool"] = {
             "min_size": 2,
             "max_size": 10,

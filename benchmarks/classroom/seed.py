@@ -1,5 +1,9 @@
 """Runs in the installation's Django shell, after tests/seed.py."""
 
+from datetime import timedelta
+
+from django.utils import timezone
+
 from classroom.courses.models import JoinLink
 from classroom.labs.models import Lab
 from classroom.labs.pool import add_variant
@@ -10,7 +14,8 @@ from tests.seed import assign, make_course
 def seed_class(students, password, exercises):
     course, instructor, members = make_course(students, password)
     assign(course)
-    assignments = [assign(course, name) for name in exercises or builtin_exercises()]
+    due = timezone.now() + timedelta(days=7)
+    assignments = [assign(course, name, due_at=due) for name in exercises or builtin_exercises()]
     for each in assignments:
         add_variant(each.version_id)
     return {

@@ -17,6 +17,7 @@ def main(argv: list[str]) -> int:
     options = _parser().parse_args(argv)
     os.environ["BATCHLAB_DATA"] = options.data
     os.environ["BATCHLAB_DEMO"] = "1" if options.demo else ""
+    os.environ["BATCHLAB_PART"] = options.only or "web"
     if options.only in ("web", "worker", "bulk") and not os.environ.get("REDIS_URL"):
         raise InputError("separate parts talk through Redis, so --only needs REDIS_URL")
     if options.only == "secrets":
@@ -114,7 +115,6 @@ def _serve(options: argparse.Namespace) -> None:
         listener.listen()
     host = socket.gethostname() if options.host == "0.0.0.0" else options.host
     os.environ.setdefault("BATCHLAB_URL", f"http://{host}:{listener.getsockname()[1]}")
-    os.environ["BATCHLAB_DATABASE_POOL"] = "1"
     set_up_django()
     from django.conf import settings
 

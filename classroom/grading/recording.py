@@ -30,8 +30,11 @@ def passed_names(result: Result) -> list[str]:
     return [check["name"] for check in result.checks if check["passed"]]
 
 
-def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
-    """Runs in a transaction. Moments that waited on the bulk queue may come late or twice."""
+def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> dict[str, Any]:
+    """Keep a moment, and give its feedback.
+
+    Runs in a transaction. Moments that waited on the bulk queue may come late or twice.
+    """
     standing = _locked_standing(attempt)
     assignment = standing.assignment
     terms = assignment.terms_for(standing.membership)
@@ -50,12 +53,16 @@ def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
         new.pk = own[-1].pk
     new.save(force_update=new.pk is not None)
 
+    live = standing.passed, standing.improved_at
     if all(result.done_at <= done_at for result in results):
         standing.passed = passed_names(new)
         if not results or _beats(new, results):
             standing.improved_at = done_at
-    count(standing, [*results, new], terms, assignment.version.points)
-    standing.save(update_fields=[*COUNTED_FIELDS, "passed", "improved_at"])
+    current = attempt if attempt.version_id == assignment.version_id else assignment
+    recounted = count(standing, [*results, new], terms, current.version.points)
+    if recounted or live != (standing.passed, standing.improved_at):
+        standing.save(update_fields=[*COUNTED_FIELDS, "passed", "improved_at"])
+    return _feedback(standing, new)
 
 
 def _judging_version(attempt: Attempt, own: list[Result]) -> ExerciseVersion:
@@ -77,9 +84,8 @@ def _standings_of(attempt: Attempt) -> QuerySet[Standing]:
 
 
 def _locked_standing(attempt: Attempt) -> Standing:
-    found = _standings_of(attempt).select_related("assignment__course", "assignment__version")
-    found = found.defer("assignment__version__packed").select_for_update(of=["self"])
-    if standing := found.first():
+    found = _standings_of(attempt).select_for_update(of=["self"])
+    for standing in found:
         return standing
     lab = Lab.objects.get(pk=attempt.lab_id)
     Standing.objects.get_or_create(membership_id=lab.membership_id, assignment_id=lab.assignment_id)
@@ -105,8 +111,11 @@ def _supersedes(new: Result, own: list[Result], terms: Terms) -> bool:
 
 def feedback(attempt: Attempt) -> dict[str, Any]:
     """The attempt's grade for its student's browser, without hidden results or locked hints."""
-    standing = _standings_of(attempt).get()
     result = attempt.results.defer("evidence").latest("done_at", "pk")
+    return _feedback(_standings_of(attempt).get(), result)
+
+
+def _feedback(standing: Standing, result: Result) -> dict[str, Any]:
     hidden = not standing.assignment.shows_results_to(standing.membership)
     return {
         "hidden": hidden,

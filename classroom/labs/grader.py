@@ -53,8 +53,8 @@ class Grader:
         if self._progress == self._simulation.progress - 1:
             self._progress += 1
 
-    def record(self, step: Step) -> None:
-        """Call in the transaction that stores the step."""
+    def record(self, step: Step) -> dict[str, Any] | None:
+        """Call in the step's transaction. Gives the feedback, if the step is graded here."""
         self._progress, self._graded_at, self._is_new = (
             self._simulation.progress,
             monotonic(),
@@ -62,12 +62,13 @@ class Grader:
         )
         if self._is_slow or self._must_search():
             in_background(record_step, self._attempt.pk, step.number)
-            return
+            return None
         with _contained(self._attempt):
             began = thread_time()
             evidence = _evidence(self._attempt, self._simulation)
             self._is_slow = thread_time() - began > QUICK_SECONDS
-            _record(self._attempt, evidence, step.received_at)
+            return _record(self._attempt, evidence, step.received_at)
+        return None
 
     def _must_search(self) -> bool:
         """Under injected load, *best* is found again by trying every request."""
@@ -98,9 +99,9 @@ def _evidence(attempt: Attempt, simulation: Simulation) -> Evidence:
     return collect_evidence(attempt.version.load(), attempt.variant, simulation)
 
 
-def _record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
+def _record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> dict[str, Any]:
     with transaction.atomic():
-        import_module(settings.LAB_GRADER).record(attempt, evidence, done_at)
+        return dict(import_module(settings.LAB_GRADER).record(attempt, evidence, done_at))
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from time import monotonic
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
@@ -58,7 +59,9 @@ class LoadedLab:
         # The last step that may have changed the grade.
         self.graded = number
         self.checkpointed = number
+        # What this turn has committed, and been told by grading, which spares reading it back.
         self.committed: list[ShownStep] = []
+        self.feedback: dict[str, Any] | None = None
         self.watchers: dict[int, Watcher] = {}
         self._grader = Grader(attempt, simulation, is_new=False)
         self._replay_seconds = 0.0
@@ -164,7 +167,7 @@ class LoadedLab:
             for delivery in draft.deliveries:
                 delivery.save(update_fields=["delivered_at"])
             if progressed:
-                self._grader.record(step)
+                self.feedback = self._grader.record(step)
                 self.graded = step.number
         self.number = step.number
         self.committed.append(history.shown(step))

@@ -205,7 +205,8 @@ class Turn:
         if update.fresh or request.refresh:
             update.standing = attempts.standing(lab, read_only=not request.writes)
         if update.standing or lab.graded > (request.seen or 0):
-            update.grade = grader.feedback(lab.attempt)
+            update.grade = lab.feedback or grader.feedback(lab.attempt)
+        lab.feedback = None
         wake = simulation.next_change if request.panels - {"files"} else simulation.next_wake
         busy = simulation.busy and not self._stalled
         report = self._report

@@ -167,12 +167,9 @@ def _do_chores(stopping: Event) -> None:
 def _supervise(role: str, stopping: Event) -> None:
     command = [sys.executable, "-m", "classroom.entry", "serve", "--only", role, "--supervised"]
     command += ["--demo"] * settings.DEMO
-    environment = {**os.environ, "BATCHLAB_DATABASE_POOL": ""}
     while not stopping.is_set():
         # In a process group of its own, Ctrl-C reaches it only as the closing of its pipe.
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, env=environment, process_group=0
-        ) as child:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as child:
             while not stopping.wait(0.5) and child.poll() is None:
                 pass
         if not stopping.is_set():
