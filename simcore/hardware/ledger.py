@@ -22,7 +22,7 @@ class Holding(Data, frozen=True):
 
     @classmethod
     def of(cls, job: Job) -> "Holding":
-        label = f"job {job.id} ({job.name})" if job.name else f"job {job.id}"
+        label = f"job {job.id}" if job.name in ("", str(job.id)) else f"job {job.id} ({job.name})"
         return cls(label, job.nodes, job.slices, job.restarts)
 
 
