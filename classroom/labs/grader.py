@@ -21,7 +21,7 @@ from simcore.exercises import Evidence, collect_evidence, with_best
 from simcore.lab.lab import Lab as Simulation
 from simcore.workloads.injections import Wall
 
-# Evidence that takes longer than this to gather is gathered on the bulk queue from then on.
+# An attempt that takes longer than this to grade is graded on the bulk queue from then on.
 QUICK_SECONDS = 0.05
 BUSY_GAP_SECONDS = 1.0
 
@@ -66,8 +66,9 @@ class Grader:
         with _contained(self._attempt):
             began = thread_time()
             evidence = _evidence(self._attempt, self._simulation)
+            shown = _record(self._attempt, evidence, step.received_at)
             self._is_slow = thread_time() - began > QUICK_SECONDS
-            return _record(self._attempt, evidence, step.received_at)
+            return shown
         return None
 
     def _must_search(self) -> bool:
