@@ -182,6 +182,7 @@ def _shown(given: _Given) -> dict[str, str]:
     shown = {
         "PrivateData": ",".join(given.flags("PrivateData", "cloud")),
         "PrologFlags": ",".join(given.flags("PrologFlags", "contain")),
+        "TaskPlugin": ",".join(given.flags("TaskPlugin", "task/affinity", "task/cgroup")),
         "AccountingStoreFlags": ",".join(stored),
         "AccountingStorageTRES": ",".join(tracked),
     }

@@ -17,7 +17,7 @@ def parse_duration(text: str) -> Millis | None:
     """Read `m`, `m:s`, `h:m:s`, `d-h`, `d-h:m` or `d-h:m:s`. None stands for "unlimited"."""
     if text.upper() in ("-1", "INFINITE", "UNLIMITED"):
         return None
-    match = _DURATION.fullmatch(text)
+    match = _DURATION.fullmatch(f"{text}0" if text.endswith("-") else text)
     if not match:
         raise ValueError(f"{text!r} is not a duration")
     days, *clock = match.groups()

@@ -113,6 +113,9 @@ def request_variables(job: Job, hosts: Sequence[Host], submission: Submission) -
     if resources.tasks or resources.tasks_per_node:
         variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = str(resources.tasks or sum(tasks))
     variables["SLURM_TASKS_PER_NODE"] = repeated(tasks)
+    if resources.threads_per_core:
+        variables["SLURM_THREADS_PER_CORE"] = str(resources.threads_per_core)
+        variables |= {"SLURM_HINT": options["hint"]} if "hint" in options else {}
     if resources.overcommit:
         variables["SLURM_OVERCOMMIT"] = "1"
     memory = job.demand if submission.tool == "sbatch" else resources

@@ -60,7 +60,12 @@ def _program(files: Files, name: str, path: str) -> str:
 
 
 def _visible_gpus(component: Component, gpus: tuple[int, ...], local: int) -> tuple[int, ...]:
-    binding, _, count = component.options.get("gpu-bind", "").rpartition(",")[2].partition(":")
+    binding, _, count = (
+        component.options.get("gpu-bind", "").removeprefix("verbose,").partition(":")
+    )
+    if binding == "map_gpu":
+        wanted = count.split(",")
+        return (gpus[int(wanted[local % len(wanted)]) % len(gpus)],)
     sharing = int(count) if binding == "single" else number(component.options, "ntasks-per-gpu")
     each = int(count) if binding == "per_task" else component.asked.gpus_per_task
     if binding == "none" or not (sharing or each):

@@ -22,12 +22,12 @@ MEMORY_OPTIONS: Final = ("mem", "mem-per-cpu", "mem-per-gpu")
 _SYNONYMS = {"tasks-per-node": "ntasks-per-node", "ntasks-per-tres": "ntasks-per-gpu"}
 _RIVALS = (("requeue", "no-requeue"), ("exclusive", "oversubscribe"))
 _OPPOSITES = {key: other for pair in _RIVALS for key, other in (pair, pair[::-1])}
-_POSITIVE = ("cpus-per-task", "cpus-per-gpu", "ntasks", "ntasks-per-node", "ntasks-per-gpu")
-_COUNTS = (
-    "core-spec", "cores-per-socket", "mincpus", "msg-timeout", "ntasks-per-core",
-    "ntasks-per-socket", "relative", "sockets-per-node", "thread-spec", "threads",
-    "threads-per-core", "wait-all-nodes",
+_POSITIVE = (
+    "cores-per-socket", "cpus-per-gpu", "cpus-per-task", "mincpus", "ntasks", "ntasks-per-core",
+    "ntasks-per-gpu", "ntasks-per-node", "ntasks-per-socket", "sockets-per-node", "thread-spec",
+    "threads-per-core",
 )  # fmt: skip
+_COUNTS = ("core-spec", "msg-timeout", "relative", "threads", "wait-all-nodes")
 _OPTIONAL_COUNTS = ("immediate", "kill-on-bad-exit", "wait")
 _REFUSED = ("batch", "container", "epilog", "prolog", "task-epilog", "task-prolog")
 _HINTS = ("compute_bound", "memory_bound", "multithread", "nomultithread")
@@ -55,6 +55,7 @@ _CHECKS: Final[dict[str, Callable[[str], object]]] = {
     **dict.fromkeys(("begin", "deadline"), partial(parse_date, now=_ANY_DAY)),
     "distribution": values.parse_distribution,
     "exclusive": _matching("|exclusive|oversubscribe|user|mcs"),
+    "get-user-env": _matching("[0-9]*[sl]?"),
     "gres-flags": _matching("disable-binding|enforce-binding"),
     "het-group": _check_het_groups,
     "jobid": _matching(r"[0-9]{1,9}([_+][0-9]{1,9})?"),
@@ -65,6 +66,32 @@ _CHECKS: Final[dict[str, Callable[[str], object]]] = {
     "signal": values.parse_warning,
     "wait-all-nodes": _matching("[01]"),
 }
+
+
+# Options that change nothing here: the form of each item of the value, and Slurm's complaints.
+_FORMS: Final = {
+    "acctg-freq": (r"(\w+=)?[0-9]+", ["Invalid --acctg-freq specification: {}"]),
+    "cpu-freq": (
+        r"([-:]?(0*[1-9][0-9]*+|low|medium|highm1|high|conservative|ondemand|performance|powersave"
+        r"|schedutil|userspace)){1,3}",
+        ['unrecognized --cpu-freq argument "{}"', "Invalid --cpu-freq argument"],
+    ),
+    "gpu-freq": (
+        r"verbose|(memory=)?([0-9]+|low|medium|high|highm1)",
+        ["Invalid --gpu-freq argument: gpu:{}"],
+    ),
+    "mem-bind": (
+        r"q|quiet|v|verbose|no|none|rank|local|p|prefer|sort|nosort|(map|mask)_mem:.*|[0-9a-fx*]+",
+        ['unrecognized --mem-bind argument "{}"'],
+    ),
+    "profile": (r"all|none|energy|task|lustre|network", ["invalid --profile={} option"]),
+}
+
+
+def _check_form(key: str, value: str) -> None:
+    pattern, complaints = _FORMS[key]
+    if not all(re.fullmatch(pattern, item, re.IGNORECASE) for item in value.split(",")):
+        raise RejectedError(*(text.format(value) for text in complaints), status=BAD_OPTION)
 
 
 def _check_number(key: str, value: str, least: int) -> None:
@@ -83,6 +110,8 @@ def _check(key: str, value: str) -> None:
         detail = str(error) if isinstance(error, DateError) else ""
         message = f"Invalid --{key} specification"
         raise RejectedError(message, status=BAD_OPTION, before=detail) from None
+    if key in _FORMS:
+        _check_form(key, value)
     if key in _REFUSED and value != "none":
         raise not_simulated(f"--{key}")
     match key:
@@ -92,7 +121,7 @@ def _check(key: str, value: str) -> None:
             except ValueError as error:
                 raise RejectedError(str(error), status=BAD_OPTION) from None
         case "switches":
-            _check_number("--switches", value.partition("@")[0], 0)
+            _check_number("--switches", value.partition("@")[0], 1)
         case "extra-node-info":
             for part in value.split(":"):
                 _check_number("first arg of -B", part.replace("*", "1"), 1)
@@ -109,7 +138,8 @@ def _check(key: str, value: str) -> None:
             message = "No DISPLAY variable set, cannot setup x11 forwarding."
             raise RejectedError(message, status=BAD_OPTION)
         case "gpu-bind" if not re.fullmatch(
-            r"(verbose,)?(none|closest|(single|per_task):[1-9]\d{0,3})", value
+            r"(verbose,)?(none|closest|(single|per_task):[1-9]\d{0,3}|map_gpu:\d{1,3}(,\d{1,3})*)",
+            value,
         ):
             if "map_gpu:" in value or "mask_gpu:" in value:
                 raise not_simulated(f"--gpu-bind={value}")

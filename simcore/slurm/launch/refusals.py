@@ -5,6 +5,7 @@ from simcore.cluster.refusals import Refusal, RefusedError
 BAD_OPTION = 255
 PARTITION_OBSTACLE = "Requested partition configuration not available now"
 BAD_GRES = "Invalid generic resource (gres) specification"
+WRONG_SHAPE = "Socket, core and/or thread specification can not be satisfied"
 _NODE_CONFIGURATION = "Requested node configuration is not available"
 REFUSAL_TEXTS = {
     Refusal.INVALID_PARTITION: "Invalid partition name specified",
@@ -100,7 +101,7 @@ def immediate_rejection(reason: str, failure: str) -> RejectedError:
 
 def rejection(error: RefusedError, failure: str) -> RejectedError:
     """How a tool reports a refused job; `failure` is its own lead-in."""
-    explanation = _EXPLANATIONS.get(error.refusal)
+    explanation = WRONG_SHAPE if error.detail == WRONG_SHAPE else _EXPLANATIONS.get(error.refusal)
     lines = [explanation.format(error.detail or "(null)")] if explanation else []
     if error.refusal is Refusal.INVALID_GRES:
         return RejectedError(refusal_text(error))

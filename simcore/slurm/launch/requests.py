@@ -15,7 +15,7 @@ from simcore.slurm.launch import values
 from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, niceness, number
 from simcore.slurm.launch.records import Submission
-from simcore.slurm.launch.refusals import BAD_GRES, BAD_OPTION, RejectedError
+from simcore.slurm.launch.refusals import BAD_GRES, BAD_OPTION, WRONG_SHAPE, RejectedError
 from simcore.slurm.text.dates import parse_date
 from simcore.units import Millis
 
@@ -116,6 +116,8 @@ def _with_gpus(resources: Resources, options: Options) -> Resources:
         gpus = gpus if total else Gres(count=-(-tasks // per_gpu))
     if per_task and gpus and not tasks:
         tasks = max(1, gpus.count // per_task.count)
+    elif per_task and not resources.tasks_per_node:
+        tasks = tasks or resources.min_nodes
     problem = ""
     if per_task and not (tasks or resources.tasks_per_node):
         problem = (
@@ -134,6 +136,12 @@ def _with_gpus(resources: Resources, options: Options) -> Resources:
     return replace(resources, gres=gres, gpus=gpus, gpus_per_task=per_task, tasks=tasks)
 
 
+def hints_one_thread(options: Options) -> bool:
+    """A hint yields to the options that say the same exactly."""
+    hints = options.get("hint", "").split(",")
+    return "ntasks-per-core" not in options and not _ONE_THREAD_HINTS.isdisjoint(hints)
+
+
 def _with_topology(resources: Resources, options: Options, spec: ClusterSpec) -> Resources:
     """The controller knows no sockets, so nodes of the wrong shape are excluded by name."""
     shape = [*options.get("extra-node-info", "").replace("*", "").split(":"), "", ""]
@@ -148,8 +156,8 @@ def _with_topology(resources: Resources, options: Options, spec: ClusterSpec) ->
         or group.threads_per_core < threads
     ]
     if len(unfit) == len(spec.nodes):
-        raise RefusedError(Refusal.NODE_CONFIGURATION)
-    if _ONE_THREAD_HINTS & set(options.get("hint", "").split(",")):
+        raise RefusedError(Refusal.NODE_CONFIGURATION, WRONG_SHAPE)
+    if hints_one_thread(options):
         threads = 1
     per_node = resources.tasks_per_node
     if not per_node and resources.tasks and (per_socket := number(options, "ntasks-per-socket")):
@@ -218,7 +226,10 @@ def build_request(
         raise RefusedError(Refusal.INVALID_ACCOUNT)
     if options.get("partition") == "":
         raise RefusedError(Refusal.INVALID_PARTITION)
+    if options.get("qos") == "":
+        raise RefusedError(Refusal.INVALID_QOS)
     if "reboot" in options:
+        warn("error: rebooting of nodes is only allowed for admins")
         raise RefusedError(Refusal.ACCESS_DENIED)
     dependencies = _parsed(options, "dependency", values.parse_dependency, Refusal.DEPENDENCY)
     size_limit = spec.settings.max_array_size

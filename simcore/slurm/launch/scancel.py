@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from simcore.cluster import hostlists
+from simcore.cluster import hostlists, nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.states import JobState
@@ -51,6 +51,7 @@ _FROM_VARIABLES = (
     "wckey",
 )
 _UNKNOWN = "Invalid job id specified"
+_MISSING_STEP_STATUS = 225
 _OVER = "Job/step already completing or completed"
 _OPTIONS = [
     Option("-A --account=NAME", "only jobs of this account", "account"),
@@ -85,6 +86,7 @@ class Target(Struct):
     jobs: list[int]
     step: str | None = None
     question: str = ""
+    tasks: list[int] | None = None  # of an array's unstarted tasks; None is all of them
 
 
 class Cancel(Task):
@@ -139,16 +141,27 @@ class Cancel(Task):
                 elif whole or (
                     self.signal is None and job.state is JobState.PENDING and not target.step
                 ):
-                    if not job.finished:
+                    if job.array_waiting and target.tasks is not None:
+                        slurm.controller.cancel_tasks(job, target.tasks, proc.user)
+                    elif not job.finished:
                         slurm.controller.cancel(job, proc.user)
                 else:
                     problem = self._signal(proc, job, target.step) or problem
             except RefusedError as error:
                 problem = refusal_text(error)
         harmless = whole and problem in (_UNKNOWN, _OVER)
-        if problem and (not harmless or "verbose" in self.options):
+        if live and target.step and problem == _UNKNOWN:
+            self._report_missing_step(proc, target.label.partition(".")[0])
+        elif problem and (not harmless or "verbose" in self.options):
             proc.error(f"error: Kill job error on {kind} id {target.label}: {problem}")
             self.status = self.status or int(not harmless)
+
+    def _report_missing_step(self, proc: Process, job_id: str) -> None:
+        """Only a kill is reported, once by the controller's answer and once by scancel."""
+        if self.signal in (None, SIGKILL):
+            for _ in range(1 if "quiet" in self.options else 2):
+                proc.error(f"error: Kill job error on job step id {job_id}: {_UNKNOWN}")
+            self.status = _MISSING_STEP_STATUS
 
     def _signal(self, proc: Process, job: Job, step_id: str | None) -> str:
         slurm, signal = proc.service(Slurm), self.signal or SIGKILL
@@ -230,25 +243,24 @@ def _targets(proc: Process, operands: list[str], options: dict[str, str]) -> lis
         nodes = set(hostlists.expand(options.get("nodelist", "")))
     except InputError:
         raise RejectedError(f"Invalid node list {options['nodelist']}") from None
-    groups = []
-    for word, job_id in named:
-        jobs = jobs_named(controller, job_id)
-        if job_id.tasks and all(job.user == proc.user for job in jobs):
-            jobs = jobs_named(controller, job_id, split=True)
-        groups.append((word, jobs, job_id.step))
+    groups = [(word, jobs_named(controller, job_id), job_id) for word, job_id in named]
     if not named:
         proc.charge(len(controller.jobs))
         waiting_first = sorted(
             controller.jobs.values(), key=lambda job: (job.state is not JobState.PENDING, job.id)
         )
-        groups = [(str(job.id), [job], None) for job in waiting_first if not job.finished]
+        groups = [(str(job.id), [job], JobId(job.id)) for job in waiting_first if not job.finished]
     targets = []
-    for word, jobs, step in groups:
+    for word, jobs, job_id in groups:
         chosen = [job for job in jobs if _passes(slurm, job, options, nodes)]
         if chosen or not jobs:
             about = f"name={chosen[0].name} partition={chosen[0].partition}" if chosen else ""
             question = about and f"Cancel job_id={word} {about} [y/n]? "
-            targets.append(Target(word, [job.id for job in chosen], step, question))
+            target = Target(word, [job.id for job in chosen], job_id.step, question)
+            if job_id.tasks:
+                waiting = (task for job in chosen for task in nodesets.members(job.array_waiting))
+                target.tasks = list(filter(job_id.has_task, waiting))
+            targets.append(target)
     return targets
 
 

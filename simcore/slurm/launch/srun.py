@@ -1,6 +1,7 @@
 """srun: run tasks as a step of a job, which it first asks for if it is not in one."""
 
 import posixpath
+import re
 from contextlib import suppress
 
 from simcore.cluster.jobs import Job
@@ -13,6 +14,7 @@ from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.launcher import Component, Launcher
 from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.launch.options import (
+    MEMORY_OPTIONS,
     Options,
     from_environment,
     layered,
@@ -28,6 +30,11 @@ from simcore.slurm.launch.waiting import Queued, request_allocation
 from simcore.slurm.text.ids import parse_job_id, parse_ranges
 
 _MPI_TYPES = ("none", "pmi2", "pmix")
+_BINDING = re.compile(
+    r"q|quiet|v|verbose|no|none|rank|rank_ldom|(socket|core|thread|ldom|board)s?"
+    r"|(map|mask)_(cpu|ldom):.*|[0-9a-fx*]+",
+    re.IGNORECASE,
+)
 _SHAPE_OF_OWN_STEP = ("cpus-per-task", "distribution", "gpus-per-task", "overcommit")
 _MANUAL = """\
 srun starts COMMAND once for each task, on the nodes of a job, and waits for them all. In a \
@@ -49,6 +56,12 @@ def _component(
         asked = step_request(shape, hosts, lambda text: submitting.inform(proc, options, text))
     except RefusedError as error:
         raise rejection(error, f"Unable to create step for job {job.id}") from None
+    resources = job.request.resources
+    counted = asked.gpus is not None or asked.gpus_per_node is not None or asked.gpus_per_task
+    if job.demand.whole and not (counted or resources.gpus or resources.gpus_per_task):
+        # A job on whole nodes holds all their GPUs, but its steps get those that it asked for.
+        wanted = sum(gres.count for gres in resources.gres if gres.name == "gpu")
+        asked = asked._replace(gpus_per_node=wanted)
     variables = {}
     for key in ("cpus-per-task", "distribution", "job-name", "ntasks-per-node"):
         if key in options:
@@ -56,6 +69,11 @@ def _component(
     if "label" in options:
         variables["SLURM_LABELIO"] = "1"
     return Component(job.id, options, asked, command, variables)
+
+
+def _name_distribution(component: Component) -> None:
+    one_each = component.asked.tasks <= component.asked.nodes
+    component.variables.setdefault("SLURM_DISTRIBUTION", "cyclic" if one_each else "block")
 
 
 class AwaitNodes(Queued):
@@ -76,6 +94,8 @@ class AwaitNodes(Queued):
                 component.variables |= environment.job_variables(
                     slurm.controller, part, hosts, submission
                 )
+            if not options.keys().isdisjoint(MEMORY_OPTIONS):
+                _name_distribution(component)
             parts.append(component)
         return Launcher(parts, job.id, proc.now)
 
@@ -122,11 +142,24 @@ def _trim_nodelist(proc: Process, options: Options) -> None:
             options["nodelist"] = ",".join(listed[:most])
 
 
+def _check_binding(proc: Process, options: Options) -> None:
+    if "TaskPlugin" not in proc.service(Slurm).controller.spec.extra:
+        submitting.inform(proc, options, "cluster configuration lacks support for cpu binding")
+    for item in options.get("cpu-bind", "none").split(","):
+        if not _BINDING.fullmatch(item):
+            raise RejectedError(
+                f'unrecognized --cpu-bind argument "{item}"',
+                after="srun: fatal: Failed to parse --cpu-bind= values.",
+            )
+
+
 def _check_for_tasks(proc: Process, options: Options) -> None:
     if options.get("mpi", "none").partition("_")[0] not in _MPI_TYPES:
         raise RejectedError(f"Invalid MPI type '{options['mpi']}', --mpi=list for acceptable types")
     if "nodes" in options and "jobid" not in options:
         _trim_nodelist(proc, options)
+    if {"cpu-bind", "threads-per-core"} & options.keys():
+        _check_binding(proc, options)
     if "pty" in options and not proc.isatty(0):
         proc.error("error: ioctl(TIOCGWINSZ): Inappropriate ioctl for device")
         proc.error("error: Not using a pseudo-terminal, disregarding --pty option")
@@ -155,8 +188,7 @@ def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> C
     if proc.env.get("SLURM_JOB_ID") != str(job.id) and (submission := slurm.submission(job)):
         variables |= environment.job_variables(slurm.controller, job, hosts, submission)
         variables["SLURM_JOB_ID"] = variables["SLURM_JOBID"] = str(job.het_id or job.id)
-    one_each = component.asked.tasks <= component.asked.nodes
-    variables.setdefault("SLURM_DISTRIBUTION", "cyclic" if one_each else "block")
+    _name_distribution(component)
     cpus = environment.repeated(host.cpus for host in hosts)
     variables["SLURM_JOB_CPUS_PER_NODE_PACK_GROUP_0"] = cpus
     return component

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -161,9 +162,13 @@ def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequ
         submit_host=proc.host,
         work_dir=absolute(proc, options["chdir"]) if options.get("chdir") else proc.cwd,
     )
-    request = build_request(
-        base, submission, slurm.controller.spec, proc.now, lambda text: inform(proc, options, text)
-    )
+    try:
+        request = build_request(
+            base, submission, slurm.controller.spec, proc.now, partial(inform, proc, options)
+        )
+    except RefusedError as error:
+        slurm.controller.refuse(base, error)
+        raise
     if options.get("prefer"):
         return _with_preference(slurm, request, options["prefer"], FAILURES[submission.tool])
     return request

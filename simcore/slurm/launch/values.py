@@ -90,11 +90,13 @@ def parse_dependency(text: str) -> tuple[tuple[Dependency, ...], bool]:
 
 def parse_array(text: str, size_limit: int) -> ArrayRequest:
     indexes, _, throttle = text.partition("%")
-    spans = parse_ranges(indexes.removeprefix("[").removesuffix("]").removesuffix(","))
+    indexes = re.sub(r"(^|,) +", r"\1", indexes.removeprefix("["))
+    spans = parse_ranges(indexes.removesuffix("]").removesuffix(","))
     if max(span[-1] for span in spans) >= size_limit:
         raise ValueError(f"an index must be less than {size_limit}")
     tasks = tuple(sorted({task for span in dict.fromkeys(spans) for task in span}))
-    return ArrayRequest(tasks, parse_integer(throttle.removesuffix("]") or "0"))
+    digits = _INTEGER.match(throttle)
+    return ArrayRequest(tasks, parse_integer(digits[0]) if digits else 0)
 
 
 def parse_mail_types(text: str) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from simcore.slurm.launch.nodes import job_changed
 from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, number
 from simcore.slurm.launch.records import Submission
-from simcore.slurm.launch.refusals import PARTITION_OBSTACLE, immediate_rejection
+from simcore.slurm.launch.refusals import PARTITION_OBSTACLE, RejectedError, immediate_rejection
 from simcore.slurm.launch.service import Slurm
 from simcore.units import SECOND, Millis
 
@@ -70,7 +70,9 @@ class Queued(Task):
         deadline = self.since + patience * SECOND if patience else None
         if deadline is not None and proc.now >= deadline:
             slurm.release(job, 0, 0)
-            return submitting.report(proc, immediate_rejection("", ""))
+            late = RejectedError("Unable to allocate resources: Connection timed out")
+            busy = immediate_rejection("", "")
+            return submitting.report(proc, late if proc.program == "salloc" else busy)
         return Wait(until=deadline, on=(job_changed(job.id),))
 
     def killed(self, proc: Process, signal: int) -> None:

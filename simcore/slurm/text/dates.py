@@ -27,6 +27,12 @@ class DateError(ValueError):
         super().__init__(f"Invalid time specification (pos={position}): {text}")
 
 
+def _fault(text: str, position: int) -> int:
+    """Slurm takes a number that could be a month, and then points at what follows it."""
+    month = re.compile(r"1[0-2]|[1-9](?![0-9])").match(text, position)
+    return month.end() if month else position
+
+
 def _time_of_day(part: re.Match[str]) -> Millis:
     hour, minute, second = int(part["hour"]), int(part["minute"]), int(part["second"] or 0)
     half = (part["half"] or "").lower()
@@ -34,8 +40,9 @@ def _time_of_day(part: re.Match[str]) -> Millis:
         hour += 12
     elif half == "am" and hour >= 12:
         hour = 0 if hour == 12 else 24
-    if hour > 23 or minute > 59 or second > 59:
-        raise DateError(part.string, part.start())
+    for name, wrong in (("hour", hour > 23), ("minute", minute > 59), ("second", second > 59)):
+        if wrong:
+            raise DateError(part.string, part.start(name))
     return hour * HOUR + minute * MINUTE + second * SECOND
 
 
@@ -53,13 +60,13 @@ def parse_date(text: str, now: Millis, *, past: bool = False) -> Millis:
     while position < len(text):
         part = _PART.match(text, position)
         if not part:
-            raise DateError(text, position)
+            raise DateError(text, _fault(text, position))
         word = (part["word"] or "").lower()
         if word in _NAMED_HOURS:
             clock = _NAMED_HOURS[word] * HOUR
         elif word:
             day = today + (DAY if word == "tomorrow" else 0)
-        elif part["count"] and text[part.end() :][:1].isalpha():
+        elif part["count"] and re.match(r"[A-Za-z.]", text[part.end() :]):
             raise DateError(text, part.start("count") + 1)
         elif part["now"]:
             shift = int(part["count"] or 0) * _UNITS[(part["unit"] or "second").lower()]
@@ -71,8 +78,10 @@ def parse_date(text: str, now: Millis, *, past: bool = False) -> Millis:
             month = int(part["iso_month"] or part["month"])
             date = int(part["iso_day"] or part["day"])
             year = int(part["iso_year"] or f"20{part['year'] or 0}")
-            if not (1 <= month <= 12 and 1 <= date <= 31 and year):
-                raise DateError(text, position)
+            if not 1 <= month <= 12:
+                raise DateError(text, max(position, part.start("iso_month")))
+            if not (1 <= date <= 31 and year):
+                raise DateError(text, max(position, part.start("iso_day")))
             if part["iso_year"] or part["year"]:
                 day = _midnight(year, month, date)
             else:

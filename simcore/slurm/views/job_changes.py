@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from simcore.cluster.requests import UNLIMITED
 from simcore.cluster.states import JobState
 from simcore.slurm.launch import values
 from simcore.slurm.launch.lookup import jobs_named
+from simcore.slurm.launch.records import BATCH_STEP
 from simcore.slurm.launch.refusals import RejectedError, not_simulated, refusal_text
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import parse_job_id, split_list
@@ -120,6 +121,21 @@ def requeue(view: View, words: list[str], *, held: bool = False) -> int:
     return _for_each(view, ids, again)
 
 
+def notify(view: View, words: list[str]) -> int:
+    """Write a message to the standard error of a job's script."""
+    jobs = view.controller.find(int(words[0])) if re.fullmatch("[0-9]{1,9}", words[0]) else []
+    allocation = view.slurm.allocation(jobs[0]) if jobs else None
+    if not jobs:
+        raise failure(f"job notify failure: {_NO_SUCH_JOB}")
+    if jobs[0].user != view.proc.user and not view.is_operator:
+        raise failure("job notify failure: Invalid user id")
+    if allocation is None:
+        raise failure("job notify failure: Requested operation is presently disabled")
+    if script := allocation.steps.get(BATCH_STEP):
+        view.slurm.nodes.complain(script.errors, script.record.nodes[0], " ".join(words[1:]))
+    return 0
+
+
 def deny(view: View, words: list[str]) -> int:
     def action(_: Job) -> None:
         raise RefusedError(Refusal.ACCESS_DENIED)
@@ -191,6 +207,7 @@ _OF_RESOURCES: dict[str, Reader] = {
     "MinMemoryCPU": _memory("memory_per_cpu"),
     "MinMemoryNode": _memory("memory_per_node"),
     "MinTmpDiskNode": _sets("tmp_disk", values.parse_integer),
+    "NodeList": _sets("nodelist"),
     "NumCPUs": _sets("cpus", lambda text: _count(text.partition("-")[0])),
     "NumNodes": _node_range,
     "NumTasks": _sets("tasks", _count),
@@ -199,14 +216,16 @@ _OF_RESOURCES: dict[str, Reader] = {
     "ReqProcs": _sets("tasks", _count),
     "ReqThreads": _sets("threads_per_core", _count),
     "TasksPerNode": _sets("tasks_per_node", _count),
+    "TresPerNode": _sets("gres", values.parse_gres),
 }
 _DATES = {"StartTime": "begin", "EligibleTime": "begin", "Deadline": "deadline", "EndTime": "end"}
 _NUMBERS = {"ArrayTaskThrottle": "throttle", "Priority": "priority"}
 _UNSIMULATED = (
     *("AdminComment", "BurstBuffer", "Clusters", "ClusterFeatures", "CoreSpec", "DelayBoot"),
-    *("NodeList", "Prefer", "Reboot", "ReqCores", "ReqSockets", "ResetAccrueTime", "SiteFactor"),
+    *("Prefer", "Reboot", "ReqCores", "ReqSockets", "ResetAccrueTime", "SiteFactor"),
     *("Switches", "ThreadSpec", "wait-for-switch"),
 )
+_FOR_OPERATORS = {"Contiguous", "Deadline", "OverSubscribe", "Shared", "TasksPerNode"}
 _KEYS = ("JobId", "UserID", *_OF_REQUEST, *_OF_RESOURCES, *_DATES, *_NUMBERS, *_UNSIMULATED)
 
 
@@ -223,7 +242,7 @@ class _Update:
         self.given: dict[str, str] = {}
         for word in words:
             name, equals, text = ("Nice=100" if word.lower() == "nice" else word).partition("=")
-            key = keyword(name, _KEYS, 2)
+            key = keyword(name, _KEYS, 5 if name.lower().startswith("ti") else 2)
             if key in _UNSIMULATED:
                 raise not_simulated(f"{key}= of a job")
             if key is None or not equals:
@@ -256,7 +275,8 @@ class _Update:
     def _check_rights(self, job: Job, limit: Millis, priority: int | None) -> None:
         controller = self._view.controller
         partition = controller.partitions.get(self.given.get("Partition", job.demand.partition))
-        if partition and limit > max(job.limit, partition.max_time or UNLIMITED):
+        too_long = partition and limit > max(job.limit, partition.max_time or UNLIMITED)
+        if too_long or not _FOR_OPERATORS.isdisjoint(self.given):
             raise RefusedError(Refusal.ACCESS_DENIED)
         if priority and job.user == self._view.proc.user and not job.finished:
             if job.held:
@@ -275,10 +295,16 @@ class _Update:
         if cpus := resources.pop("cpus", None):
             each = resources.get("cpus_per_task", job.demand.cpus_per_task)
             resources.setdefault("tasks", -(-cpus // each))
+        if job.nodes and resources.get("min_nodes", 0) > job.node_count:
+            raise _DeclinedError("Requested operation not supported on this system")
+        if job.nodes and changes.get("qos") == job.qos:
+            del changes["qos"]
         if resources:
             changes["resources"] = replace(job.request.resources, **resources)
         if (end := changes.pop("end", None)) is not None:
-            if job.start is None or end <= max(job.start, self._view.now):
+            if job.start is None:
+                raise _DeclinedError("Job is not running")
+            if end <= max(job.start, self._view.now):
                 raise RefusedError(Refusal.INVALID_TIME_LIMIT)
             changes["time_limit"] = -((job.start - end) // MINUTE) * MINUTE
         throttle, priority = changes.pop("throttle", None), changes.pop("priority", None)
@@ -286,14 +312,22 @@ class _Update:
             self._check_rights(job, changes.get("time_limit", 0), priority)
         if changes:
             controller.update(job, user, **changes)
-        if throttle is not None:
+        if throttle is not None and job.array_id:
             controller.set_throttle(job, user, throttle)
         if priority is not None:
             controller.set_priority(job, user, priority)
 
 
+def _paired(words: list[str]) -> Iterator[str]:
+    """`TimeLimit 5` stands for `TimeLimit=5`."""
+    left = words[::-1]
+    while left:
+        word = left.pop()
+        yield f"{word}={left.pop()}" if left and "=" not in word + left[-1] else word
+
+
 def update_jobs(view: View, words: list[str]) -> int:
-    update = _Update(view, [_RELATIVE.sub(r"\1=\2", word) for word in words])
+    update = _Update(view, [_RELATIVE.sub(r"\1=\2", word) for word in _paired(words)])
     owner = update.given.pop("UserID", None)
     if "JobId" in update.given:
         ids = split_list(update.given.pop("JobId"))

@@ -162,7 +162,8 @@ class JobRow:
         demand = self.job.demand
         if demand.memory_per_cpu is not None:
             return demand.memory_per_cpu, "CPU"
-        if demand.memory_per_gpu and (default := self.view.spec.settings.default_memory_per_cpu):
+        default = self.view.spec.settings.default_memory_per_cpu
+        if demand.memory_per_gpu and default and not self.job.nodes:
             return default, "CPU"
         return demand.memory_per_node or 0, "Node"
 
@@ -267,6 +268,8 @@ class JobRow:
             "TresPerNode": [(g.name, g.type, g.count) for g in asked.gres],
             "TresPerTask": [(g.name, g.type, g.count) for g in (asked.gpus_per_task,) if g],
         }
+        if not any(count for items in requests.values() for *_, count in items):
+            return {}
         texts = {
             label: ",".join(
                 ":".join(filter(None, ("gres", name, kind, str(count))))
@@ -276,8 +279,13 @@ class JobRow:
             for label, items in requests.items()
         }
         # Slurm repeats a request such as --gres=gpu without adding its count.
-        if texts["TresPerNode"] == "gres:gpu:1" and self.option("gres") == "gpu":
-            texts["TresPerNode"] = "gres:gpu"
+        for label, spelled in (
+            ("TresPerNode", f"gres:{self.option('gres')}"),
+            ("TresPerNode", f"gres:gpu:{self.option('gpus-per-node')}"),
+            ("TresPerJob", f"gres:gpu:{self.option('gpus')}"),
+        ):
+            if texts[label] == f"{spelled}:1":
+                texts[label] = spelled
         return {label: text for label, text in texts.items() if text}
 
     def steps(self) -> list[Step]:

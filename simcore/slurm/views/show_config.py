@@ -30,6 +30,7 @@ def _simulated(view: View) -> dict[str, object]:
         "PriorityFavorSmall": values["PriorityFavorSmall"].capitalize(),
         "SlurmctldHost[0]": spec.login_node,
         "SLURM_VERSION": RELEASE,
+        "TaskPlugin": spec.extra.get("TaskPlugin", "task/none"),
         "SuspendTime": values["SuspendTime"] + " sec" * (values["SuspendTime"] != "INFINITE"),
     }
 

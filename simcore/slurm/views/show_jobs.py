@@ -36,11 +36,13 @@ def _parsed(text: str, complaint: str) -> JobId:
 
 def show_jobs(view: View, name: str | None) -> int:
     if name is None:
-        jobs = sorted(view.visible_jobs("all" in view.args), key=lambda job: job.id)
+        jobs = sorted(view.visible_jobs("all" in view.args), key=view.place)
         if not jobs and "quiet" not in view.args:
             view.proc.print("No jobs in the system")
     else:
         job_id = _parsed(name, "scontrol_print_job")
+        if job_id.step:
+            raise failure("scontrol_print_job error: Invalid job id specified")
         if not view.controller.find(job_id.job):
             raise failure("slurm_load_jobs error: Invalid job id specified")
         jobs = jobs_named(view.controller, job_id)
@@ -48,7 +50,7 @@ def show_jobs(view: View, name: str | None) -> int:
             view.proc.print(f"Job {name} not found")
             return 1
         if jobs[0].array_id:
-            jobs.sort(key=lambda job: (job.id != job.array_id, -job.id))
+            jobs.sort(key=view.place, reverse=True)
     view.proc.charge(len(jobs) * _FUEL_FOR_A_JOB)
     for job in jobs:
         row = JobRow(view, job)
@@ -61,7 +63,7 @@ def show_jobs(view: View, name: str | None) -> int:
 def _identity(row: JobRow) -> Iterator[str]:
     job, request, uid = row.job, row.job.request, row.view.uid(row.job.user)
     code, signal = row.exit()
-    words = [f"JobId={job.id}"]
+    words, label = [f"JobId={job.id}"], row.option("mcs-label") or "N/A"
     if job.array_id:
         words += [f"ArrayJobId={job.array_id}", f"ArrayTaskId={row.tasks()}"]
         words += [f"ArrayTaskThrottle={row.throttle()}"] if row.throttle() else []
@@ -70,7 +72,7 @@ def _identity(row: JobRow) -> Iterator[str]:
     yield " ".join([*words, f"JobName={job.name}"])
     if job.het_id:
         yield f"HetJobIdSet={row.het_ids()}"
-    yield f"UserId={job.user}({uid}) GroupId={job.user}({uid}) MCS_label=N/A"
+    yield f"UserId={job.user}({uid}) GroupId={job.user}({uid}) MCS_label={label}"
     yield f"Priority={row.priority()} Nice={request.nice} Account={job.account} QOS={job.qos}"
     yield (
         f"JobState={row.state()} Reason={row.reason().replace(' ', '_')} "
@@ -150,6 +152,20 @@ def _details(view: View, job: Job) -> Iterator[str]:
         yield f"  Nodes={hostlists.compress(host.name for host in alike)} {holding}"
 
 
+def _echoed(row: JobRow, *options: tuple[str, str]) -> list[str]:
+    return [lead + row.option(name) for lead, name in options if row.option(name)]
+
+
+def _flags(row: JobRow) -> Iterator[str]:
+    request = row.job.request
+    if binding := row.option("gres-flags").lower():
+        yield f"GresEnforceBind={'Yes' if binding == 'enforce-binding' else 'No'}"
+    if request.kill_on_invalid_dependency is not None:
+        yield f"KillOInInvalidDependent={'Yes' if request.kill_on_invalid_dependency else 'No'}"
+    if request.resources.spread:
+        yield "SpreadJob=Yes"
+
+
 def _request(row: JobRow) -> Iterator[str]:
     request, asked, view = row.job.request, row.job.request.resources, row.view
     memory, each = row.min_memory()
@@ -158,6 +174,7 @@ def _request(row: JobRow) -> Iterator[str]:
         f"MinTmpDiskNode={view.memory(asked.tmp_disk)}"
     )
     yield f"Features={asked.constraint or NULL} DelayBoot=00:00:00"
+    yield from _echoed(row, ("ClusterFeatures=", "cluster-constraint"), ("Prefer=", "prefer"))
     if request.reservation:
         yield f"Reservation={request.reservation}"
     yield (
@@ -171,10 +188,15 @@ def _request(row: JobRow) -> Iterator[str]:
     if request.batch:
         stdin, stdout, stderr = row.paths()
         yield from (f"StdErr={stderr}", f"StdIn={stdin}", f"StdOut={stdout}")
+    if switches := row.option("switches"):
+        yield f"Switches={switches.partition('@')[0]}@00:05:00"
     yield "Power="
-    if request.kill_on_invalid_dependency is not None:
-        yield f"KillOInInvalidDependent={'Yes' if request.kill_on_invalid_dependency else 'No'}"
-    yield from (f"{label}={text}" for label, text in row.gres_requests().items())
+    if flags := "".join(_flags(row)):
+        yield flags
+    gres = [f"{label}={text}" for label, text in row.gres_requests().items()]
+    yield from sorted(
+        [*gres, *_echoed(row, ("TresBind=gpu:", "gpu-bind"), ("TresFreq=gpu:", "gpu-freq"))]
+    )
     if request.mail_types:
         types = ",".join(request.mail_types)
         yield f"MailUser={request.mail_user or row.job.user} MailType={types}"

@@ -147,7 +147,9 @@ def _report(view: View) -> int:
 def _tie_order(row: JobRow) -> tuple[int, ...]:
     """Where the sort keys tie: the latest start first, and then the newest of those with none."""
     start = row.start()
-    return (1, -row.job.id) if start is None else (0, -(start // SECOND), *row.id_order())
+    return (
+        (1, -row.view.place(row.job)) if start is None else (0, -(start // SECOND), *row.id_order())
+    )
 
 
 def _sorted(view: View, rows: list[Row], fields: Entries[Row], order: str) -> list[Row]:
@@ -220,7 +222,15 @@ def _filters(view: View) -> Iterator[Callable[[Job], bool]]:
         yield lambda job: job.request.user in owners
     if (text := view.setting("states", "SQUEUE_STATES")) is not None or "start" in args:
         states = _states("PD" if text is None else text)
-        yield lambda job: job.state in states or shown_state(view, job) in states
+        yield (
+            lambda job: (
+                not states.isdisjoint(
+                    ("STOPPED",)
+                    if shown_state(view, job) == "STOPPED"
+                    else (job.state, job.shown_state)
+                )
+            )
+        )
     else:
         yield lambda job: job.completing or not job.finished
     if (partitions := view.names("partition", "SQUEUE_PARTITION")) is not None:
@@ -301,11 +311,13 @@ def _arranged(view: View, rows: list[JobRow], order: str) -> list[JobRow]:
 def _gathered(rows: list[JobRow]) -> list[JobRow]:
     """Pending tasks with records of their own join the line of their array's other tasks."""
     leaders = {
-        (row.job.array_id, row.partition): row for row in rows if row.waiting and row.pending
+        (row.job.array_id, row.partition, row.job.name): row
+        for row in rows
+        if row.waiting and row.pending
     }
     kept = []
     for row in rows:
-        leader = leaders.get((row.job.array_id, row.partition)) if row.task is not None else None
+        leader = leaders.get((row.job.array_id, row.partition, row.job.name)) if leaders else None
         if leader is None or row.task is None or not row.pending:
             kept.append(row)
             continue

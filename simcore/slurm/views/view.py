@@ -72,6 +72,7 @@ class View:
         self.now = proc.now
         self.date = date_format(proc.env, self.now)
         self._hostlists: dict[NodeSet, str] = {}
+        self._places: dict[int, dict[int, int]] = {}
 
     def setting(self, option: str, variable: str = "") -> str | None:
         """An option's value, or else that of the variable that stands in for it."""
@@ -92,6 +93,19 @@ class View:
         if nodes not in self._hostlists:
             self._hostlists[nodes] = self.controller.nodes.hostlist(nodes) if nodes else ""
         return self._hostlists[nodes]
+
+    def place(self, job: Job) -> int:
+        """Where it stands in the controller's list.
+
+        A task that is split off an array takes the array's place, and the rest go to the end.
+        """
+        array = self.controller.arrays.get(job.array_id)
+        if array is None:
+            return job.id
+        if array.id not in self._places:
+            split = sorted(each for each in array.jobs.values() if each != array.id)
+            self._places[array.id] = dict(zip([*split, array.id], [array.id, *split], strict=True))
+        return self._places[array.id].get(job.id, job.id)
 
     def hosts(self, text: str) -> list[str]:
         """The names of a host list that the user typed."""

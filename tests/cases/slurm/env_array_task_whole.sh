@@ -1,0 +1,2 @@
+sbatch --wait --array=7 -N 2 --wrap 'env | grep ^SLURM | sort'
+cat slurm-1_7.out

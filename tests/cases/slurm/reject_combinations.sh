@@ -1,0 +1,6 @@
+sbatch -N 1 -w 'node[01-02]' --wrap true; echo "status $?"
+sbatch -w node01 -x node01 --wrap true; echo "status $?"
+sbatch -x node99 --wrap true; echo "status $?"
+sbatch --reservation=course --wrap true; echo "status $?"
+sbatch -p debug -x 'node[01-02]' --wrap true; echo "status $?"
+sbatch -M other --wrap true; echo "status $?"

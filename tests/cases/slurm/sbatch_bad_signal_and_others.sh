@@ -1,0 +1,7 @@
+sbatch -H --signal=FOO@60 --wrap true; echo "status $?"
+sbatch -H --open-mode=add --wrap true; echo "status $?"
+sbatch -H --distribution=random --wrap true; echo "status $?"
+sbatch -H --nice=very --wrap true; echo "status $?"
+sbatch -H --gres=gpu:two -p gpu --wrap true; echo "status $?"
+sbatch -H --exclusive=yes --wrap true; echo "status $?"
+sbatch -H --hint=fast --wrap true; echo "status $?"

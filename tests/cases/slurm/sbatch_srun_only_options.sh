@@ -1,0 +1,6 @@
+sbatch --pty --wrap true; echo "status $?"
+sbatch -l --wrap true; echo "status $?"
+sbatch --mpi=pmix --wrap true; echo "status $?"
+sbatch --n=2 --wrap true; echo "status $?"
+sbatch --me=1G --wrap true; echo "status $?"
+sbatch --ntasks-per=2 --wrap true; echo "status $?"

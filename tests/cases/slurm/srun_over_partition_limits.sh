@@ -1,0 +1,5 @@
+srun -p debug -t 60 --immediate=3 hostname; echo "status $?"
+srun -p debug -N 3 -I hostname; echo "status $?"
+srun -c 8 hostname; echo "status $?"
+srun -t abc hostname; echo "status $?"
+srun -n 0 hostname; echo "status $?"

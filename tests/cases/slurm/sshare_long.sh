@@ -1,0 +1,3 @@
+sshare -l
+sshare -u alice -A class
+sshare -n -p
