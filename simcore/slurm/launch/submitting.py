@@ -167,7 +167,7 @@ def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequ
             base, submission, slurm.controller.spec, proc.now, partial(inform, proc, options)
         )
     except RefusedError as error:
-        slurm.controller.refuse(base, error)
+        slurm.controller.refuse(error)
         raise
     if options.get("prefer"):
         return _with_preference(slurm, request, options["prefer"], FAILURES[submission.tool])
