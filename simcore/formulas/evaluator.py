@@ -1,12 +1,11 @@
-"""Parses a formula and walks its tree."""
+"""Parses a formula and turns its tree into nested functions."""
 
 import ast
 import math
 import operator
-from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any, Final
+from typing import Any, Final, TypeAlias
 
 from simcore.formulas.values import CONSTANTS, FUNCTIONS, FormulaError
 
@@ -41,7 +40,7 @@ _ALLOWED: Final = (
 def evaluate(formula: str, names: Mapping[str, Any]) -> Any:
     """The value of `formula`. `names` holds numbers, text, lists and dicts of those."""
     try:
-        return _Walk().value(_parse(formula), names)
+        return _compiled(formula)(_Run(names))
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise FormulaError(f"cannot work out `{formula}`: {error}") from None
 
@@ -87,70 +86,120 @@ def _check(node: ast.AST, depth: int) -> None:
         _check(child, depth + 1)
 
 
-class _Walk:
-    def __init__(self) -> None:
-        self._steps = 0
+class _Run:
+    """One evaluation: its names, those that its loops have bound, and the work done so far."""
 
-    def value(self, node: ast.expr, names: Mapping[str, Any]) -> Any:
-        result = self._value(node, names)
-        self._steps += 1 + (_weight(result) if isinstance(result, list | str) else 0)
-        if self._steps > MAX_STEPS:
+    __slots__ = ("bound", "names", "steps")
+
+    def __init__(self, names: Mapping[str, Any]) -> None:
+        self.names = names
+        self.bound: dict[str, Any] = {}
+        self.steps = 0
+
+    def charge(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > MAX_STEPS:
             raise ValueError("it takes too many steps")
-        if isinstance(result, int | float) and not abs(result) < _LARGEST:
+
+    def made(self, value: Any) -> Any:
+        if isinstance(value, list | str):
+            self.charge(_weight(value))
+        elif isinstance(value, int | float) and not abs(value) < _LARGEST:
             raise ValueError("a number is too large")
-        return result
+        return value
 
-    def _value(self, node: ast.expr, names: Mapping[str, Any]) -> Any:
-        match node:
-            case ast.Constant():
-                return node.value
-            case ast.Name(id=name):
-                if name not in names and name not in CONSTANTS:
-                    raise ValueError(f"there is no value named {name}")
-                return names[name] if name in names else CONSTANTS[name]
-            case ast.Attribute():
-                return _field(self.value(node.value, names), node.attr)
-            case ast.BinOp():
-                left, right = self.value(node.left, names), self.value(node.right, names)
-                return _arithmetic(type(node.op), left, right)
-            case ast.Compare():
-                values = [self.value(part, names) for part in (node.left, *node.comparators)]
-                return all(map(_compare, node.ops, values, values[1:]))
-            case ast.BoolOp():
-                for part in node.values:
-                    result = self.value(part, names)
-                    if bool(result) == isinstance(node.op, ast.Or):
-                        break
-                return result
-            case ast.UnaryOp():
-                operand = self.value(node.operand, names)
-                if isinstance(node.op, ast.Not):
-                    return not operand
-                return _arithmetic(ast.Sub, 0, operand)
-            case ast.IfExp():
-                return self.value(node.body if self.value(node.test, names) else node.orelse, names)
-            case ast.Call(func=ast.Name(id=name)):
-                return FUNCTIONS[name](*(self.value(part, names) for part in node.args))
-            case ast.Subscript():
-                return _item(self.value(node.value, names), self.value(node.slice, names))
-            case ast.List():
-                return [self.value(part, names) for part in node.elts]
-            case _:
-                assert isinstance(node, ast.ListComp | ast.GeneratorExp)
-                return [self.value(node.elt, each) for each in self._loop(node.generators, names)]
+    def look_up(self, name: str) -> Any:
+        for scope in (self.bound, self.names, CONSTANTS):
+            if name in scope:
+                value = scope[name]
+                # Whatever takes a list goes through it.
+                self.charge(len(value) // 8 if isinstance(value, list) else 0)
+                return value
+        raise ValueError(f"there is no value named {name}")
 
-    def _loop(
-        self, loops: list[ast.comprehension], names: Mapping[str, Any]
-    ) -> Iterator[Mapping[str, Any]]:
-        if not loops:
-            yield names
-            return
-        loop = loops[0]
-        assert isinstance(loop.target, ast.Name)
-        for item in self.value(loop.iter, names) or ():
-            inner = ChainMap({loop.target.id: item}, names)  # type: ignore[arg-type]
-            if all(self.value(test, inner) for test in loop.ifs):
-                yield from self._loop(loops[1:], inner)
+
+_Code: TypeAlias = Callable[[_Run], Any]
+
+
+@lru_cache(maxsize=4096)
+def _compiled(formula: str) -> _Code:
+    return _compile(_parse(formula))
+
+
+def _compile(node: ast.expr) -> _Code:
+    match node:
+        case ast.Constant(value=value):
+            _Run({}).made(value)
+            return lambda run: value
+        case ast.Name(id=name):
+            return lambda run: run.look_up(name)
+        case ast.Attribute(attr=name):
+            record = _compile(node.value)
+            return lambda run: _field(record(run), name)
+        case ast.Subscript():
+            container, key = _compile(node.value), _compile(node.slice)
+            return lambda run: _item(container(run), key(run))
+        case ast.BinOp():
+            kind, left, right = type(node.op), _compile(node.left), _compile(node.right)
+            return lambda run: run.made(_arithmetic(kind, left(run), right(run)))
+        case ast.UnaryOp(op=ast.Not()):
+            operand = _compile(node.operand)
+            return lambda run: not operand(run)
+        case ast.UnaryOp():
+            return _compile(ast.BinOp(ast.Constant(0), ast.Sub(), node.operand))
+        case ast.Compare(ops=kinds):
+            sides = [_compile(part) for part in (node.left, *node.comparators)]
+            return lambda run: _chain(kinds, [side(run) for side in sides])
+        case ast.BoolOp():
+            stop, parts = isinstance(node.op, ast.Or), list(map(_compile, node.values))
+            return lambda run: _first_that_is(stop, parts, run)
+        case ast.IfExp():
+            test, body, otherwise = map(_compile, (node.test, node.body, node.orelse))
+            return lambda run: body(run) if test(run) else otherwise(run)
+        case ast.Call(func=ast.Name(id=name)):
+            function, arguments = FUNCTIONS[name], list(map(_compile, node.args))
+            return lambda run: run.made(function(*[argument(run) for argument in arguments]))
+        case ast.List():
+            items = list(map(_compile, node.elts))
+            return lambda run: run.made([item(run) for item in items])
+        case _:
+            assert isinstance(node, ast.ListComp | ast.GeneratorExp)
+            size = sum(1 for _ in ast.walk(node)) // 8
+            loop = _compile_loop(node.generators, _compile(node.elt), size)
+            return lambda run: run.made(loop(run))
+
+
+def _compile_loop(loops: list[ast.comprehension], element: _Code, size: int) -> _Code:
+    """Each turn costs in proportion to the formula's `size`."""
+    if not loops:
+        return lambda run: [element(run)]
+    assert isinstance(loops[0].target, ast.Name)
+    name, source = loops[0].target.id, _compile(loops[0].iter)
+    tests, inner = list(map(_compile, loops[0].ifs)), _compile_loop(loops[1:], element, size)
+
+    def loop(run: _Run) -> list[Any]:
+        items, outer, found = source(run) or (), run.bound, []
+        run.charge(len(items) * (1 + size))
+        run.bound = bound = dict(outer)
+        for bound[name] in items:
+            if not tests or _first_that_is(False, tests, run):
+                found += inner(run)
+        run.bound = outer
+        return found
+
+    return loop
+
+
+def _first_that_is(truth: bool, parts: list[_Code], run: _Run) -> Any:
+    """Or else the last, as `and` and `or` give."""
+    for part in parts:
+        if bool(result := part(run)) is truth:
+            break
+    return result
+
+
+def _chain(kinds: list[ast.cmpop], values: list[Any]) -> bool:
+    return all(map(_compare, kinds, values, values[1:]))
 
 
 def _weight(value: list[Any] | str) -> int:

@@ -1,7 +1,8 @@
 title: Sandbox
 summary: A cluster of your own, to try anything. Nothing here is graded.
 cluster: campus
-injections: [burst, steady_load, reservation, node_failure, wall]
+injections: [burst, steady_load, reservation, wall, node_failure, random_failures, outcome, drain,
+             resume, prolog, epilog, blocks, cloud, reclaim]
 programs:
   myprogram: {}
   amdahl: {path: /usr/local/bin/amdahl}

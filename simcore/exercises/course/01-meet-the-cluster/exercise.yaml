@@ -2,6 +2,7 @@ title: Meet the cluster
 summary: Tell the login node from the compute nodes, and run your first command on one.
 cluster: slurm.conf
 clock: manual
+hide: [map]
 
 vary:
   cores: {one_of: [8, 12, 20, 24, 28, 32, 36, 40, 48]}

@@ -18,9 +18,9 @@ load:
 measures:
   tasks: "[job for job in jobs if job.array_task != none]"
   counted: "[run for run in runs if run.program == 'count' and run.finished]"
-  tally: >-
-    [count(run for run in counted if '/book-' + text(n) + '.txt' in run.inputs[0])
-     for n in range(1, inputs + 1)]
+  books: "['/book-' + text(n) + '.txt' for n in range(1, inputs + 1)]"
+  read: "[run.inputs[0] for run in counted]"
+  tally: "[count(path for path in read if book in path) for book in books]"
   undone: "[n + 1 for n in range(inputs) if tally[n] == 0]"
   repeated: "[n + 1 for n in range(inputs) if tally[n] > 1]"
   task_ids: tasks.id
