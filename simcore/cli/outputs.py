@@ -1,7 +1,5 @@
 """The files that commands write, and the bar that shows how far they are."""
 
-import errno
-import os
 import sys
 import time
 from collections.abc import Iterable
@@ -23,8 +21,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
             continue
         if any(_same(path, other) for other in taken):
             raise InputError(f"{path} is named twice, and would be overwritten")
-        if code := _obstacle(path):
-            raise OSError(code, os.strerror(code), str(path))
+        _try_writing(path)
         if not path.is_char_device():
             taken.append(path)
 
@@ -35,17 +32,17 @@ def _same(one: Path, other: Path) -> bool:
     return one.resolve() == other.resolve()
 
 
-def _obstacle(path: Path) -> int:
-    if path.is_dir():
-        return errno.EISDIR
-    if not path.parent.is_dir():
-        return errno.ENOENT
-    return 0 if os.access(path if path.exists() else path.parent, os.W_OK) else errno.EACCES
+def _try_writing(path: Path) -> None:
+    if not path.exists():
+        path.touch()
+        path.resolve().unlink()
+    elif not path.is_fifo():  # whose reader would take this for the end
+        path.open("ab").close()
 
 
 def write_output(path: Path, content: bytes | str) -> None:
     """A name that ends in .gz is gzipped."""
-    data = content.encode() if isinstance(content, str) else content
+    data = content.encode(errors="replace") if isinstance(content, str) else content
     if path.suffix == ".gz":
         import gzip
 

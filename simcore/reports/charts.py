@@ -14,7 +14,7 @@ Points: TypeAlias = Sequence[tuple[float, float]]
 MOST_SERIES: Final = 10
 WIDE: Final = 1120
 _NARROW: Final = 550
-_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 22, 10, 42
+_LEFT, _RIGHT, _TOP, _BOTTOM = 68, 30, 10, 42
 _UNITS: Final = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 _SPANS: Final = (1, 10, 60, 600, 3600, 21600, 86400, 604800, 2592000, 31536000)
 _FEW_POINTS: Final = 16
@@ -59,7 +59,12 @@ class _Scale:
         self._low, self._high = low, ceil(high / step - 0.02) * step if rounded else high
         ticks = [n * step for n in range(ceil(low / step), floor(self._high / step + 1e-9) + 1)]
         self.ticks = [
-            (tick, f"{tick:.0%}" if axis.kind == "share" else f"{tick / size:,.9g} {unit}".strip())
+            (
+                tick,
+                f"{tick * 100:.4g}%"
+                if axis.kind == "share"
+                else f"{tick / size:,.9g} {unit}".strip(),
+            )
             for tick in ticks
         ]
 
@@ -150,8 +155,11 @@ def schedule_chart(title: str, picture: Picture, nodes: int, zero: int) -> str:
             f"waited {duration(shape.wait)}, ran {duration(shape.end - shape.start)}"
         )
         colour = COLOURS[wait_class(shape.wait)]
+        # An outline would hide a thin job.
+        roomy = length > 1.5 and max(size for _, size in shape.bands) / nodes * height > 1.5
         marks.append(
-            f'<path class="job" fill="{colour}" d="{boxes}"><title>{escape(about)}</title></path>'
+            f'<path class="job{" edged" * roomy}" fill="{colour}" d="{boxes}">'
+            f"<title>{escape(about)}</title></path>"
         )
     keys = "".join(
         f'<li><i style="background:{colour}"></i>{name}</li>'

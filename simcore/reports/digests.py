@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise, repeat
+from operator import sub
 from typing import Final
 
 from msgspec import Struct
@@ -52,7 +53,10 @@ def digest(result: Result, workload: str, name: str = "") -> Digest:
     course = _course(runs, result.summary, cpus)
     windows = [(course.begin, course.end)]
     if len(runs.start) > _CROWDED:
-        length = max(1, (course.end - course.begin) * _CLOSE_UP_JOBS // len(runs.start))
+        # Long enough for some hundreds of jobs to start, and for long ones to end.
+        whole, times = course.end - course.begin, sorted(map(sub, runs.end, runs.start))
+        length = max(whole * _CLOSE_UP_JOBS // len(times), 4 * times[len(times) * 9 // 10])
+        length = max(1, min(length, whole // 4))
         peak = (course.queued.index(max(course.queued)) + 0.5) / POINTS
         begin = course.begin + int(peak * (course.end - course.begin)) - length // 2
         begin = max(course.begin, min(begin, course.end - length))

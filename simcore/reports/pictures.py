@@ -21,6 +21,7 @@ HEIGHT: Final = 480
 COLOURS: Final = ("#a5d5d8", "#62b2c4", "#3f83b5", "#7a5aa6", "#d1495b")
 _WAIT_BOUNDS: Final = (60, 600, 3600, 6 * 3600)
 WAIT_NAMES: Final = ("under 1 min", "to 10 min", "to 1 h", "to 6 h", "longer")
+_SHADES: Final = (1, 0.93, 0.86)  # to tell neighbours apart
 _MOST_BOXES: Final = 3000
 
 
@@ -99,7 +100,8 @@ def _pixels(
         left = max(0, ceil(((job.start or 0) - low) * across - 0.5))
         right = min(WIDTH, ceil(((job.end or 0) - low) * across - 0.5))
         if left < right:
-            paint = bytes([1 + wait_class(_wait(arrival, job))]) * (right - left)
+            shade = wait_class(_wait(arrival, job)) * len(_SHADES) + job.id % len(_SHADES)
+            paint = bytes([1 + shade]) * (right - left)
             for top, bottom in _bands(job, table):
                 for row in rows[ceil(top * down - 0.5) : ceil(bottom * down - 0.5)]:
                     row[left:right] = paint
@@ -108,9 +110,11 @@ def _pixels(
 
 def _png(rows: list[bytearray]) -> bytes:
     """Indexed colour, of which the first is transparent."""
+    colours = (bytes.fromhex(colour[1:]) for colour in COLOURS)
+    palette = (round(part * shade) for colour in colours for shade in _SHADES for part in colour)
     chunks = {
         b"IHDR": struct.pack(">2I5B", WIDTH, HEIGHT, 8, 3, 0, 0, 0),
-        b"PLTE": bytes(3) + b"".join(bytes.fromhex(colour[1:]) for colour in COLOURS),
+        b"PLTE": bytes(3) + bytes(palette),
         b"tRNS": bytes(1),
         b"IDAT": zlib.compress(b"".join(b"\0" + row for row in rows)),
         b"IEND": b"",

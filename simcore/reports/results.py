@@ -1,9 +1,9 @@
 """What a replay gives back."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import compress, repeat
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import compress
 from typing import Any, Final, NamedTuple
 
 from msgspec import Raw, json
@@ -15,6 +15,7 @@ from simcore.reports.metrics import Runs, Summary, critical_path, summarise
 from simcore.reports.sections import Section
 from simcore.units import SECOND
 from simcore.workloads.replaying import Schedule
+from simcore.workloads.workload import Arrival
 
 
 class JobRow(NamedTuple):
@@ -36,6 +37,9 @@ class JobRow(NamedTuple):
 
 
 CSV_HEADER: Final = ",".join(JobRow._fields).encode() + b"\n"
+_TEXT_COLUMNS: Final = (5, 6, 7, 8, 12)
+_OPTIONAL_COLUMNS: Final = (10, 11)
+_PAGE: Final = 2048
 
 
 class Result:
@@ -60,8 +64,7 @@ class Result:
     @cached_property
     def jobs(self) -> list[JobRow]:
         """In order of id."""
-        rows = map(JobRow._make, zip(*self._columns(), repeat(self.policy)))
-        return sorted(rows, key=lambda row: row.job_id)
+        return [JobRow(*row) for page in self._pages() for row in zip(*page, strict=True)]
 
     @cached_property
     def summary(self) -> Summary:
@@ -70,7 +73,8 @@ class Result:
 
     @cached_property
     def states(self) -> Counter[str]:
-        return Counter({str(state): count for state, count in Counter(self._states).items()})
+        states = Counter([job.state for job in self.schedule.jobs])
+        return Counter({str(state): count for state, count in states.items()})
 
     @property
     def faults(self) -> bytes:
@@ -84,7 +88,7 @@ class Result:
 
     def recorded_runs(self) -> Runs | None:
         """The same jobs as the real machine started them, if the workload says when."""
-        every, waits = self._every_job, self._recorded_waits
+        every, waits = self._every_job, _recorded_waits(self.schedule.arrivals)
         known = [nodes and wait is not None for nodes, wait in zip(every.nodes, waits, strict=True)]
         if not any(known):
             return None
@@ -100,19 +104,20 @@ class Result:
 
     def csv_rows(self) -> bytes:
         """The lines below `CSV_HEADER`."""
-        ids, *columns = self._columns()
-        for index in (4, 5, 6, 7):
-            cells = {text: Raw(csv_cell(text).encode()) for text in set(columns[index])}
-            columns[index] = list(map(cells.__getitem__, columns[index]))
-        for index in (9, 10):
-            if None in columns[index]:
-                blank = Raw(b"")
-                columns[index] = [blank if cell is None else cell for cell in columns[index]]
-        rows: Iterable[Any] = zip(ids, *columns, repeat(Raw(csv_cell(self.policy).encode())))
-        if ids != sorted(ids):
-            rows = sorted(rows, key=lambda row: row[0])
-        # A JSON array of numbers and raw cells is a CSV row in brackets, and is written in C.
-        return json.Encoder().encode_lines(rows).replace(b"]\n[", b"\n")[1:-2] + b"\n"
+        encode, blank = json.Encoder().encode_lines, Raw(b"")
+        cell = cache(lambda text: Raw(csv_cell(text).encode()))
+        pages = []
+        for columns in self._pages():
+            for index in _TEXT_COLUMNS:
+                texts = columns[index]
+                alike = texts.count(texts[0]) == len(texts)
+                columns[index] = [cell(texts[0])] * len(texts) if alike else list(map(cell, texts))
+            for index in _OPTIONAL_COLUMNS:
+                columns[index] = [blank if each is None else each for each in columns[index]]
+            # A JSON array of numbers and raw cells is a CSV row in brackets, and is written in C.
+            lines = encode(zip(*columns, strict=True))
+            pages += [lines[1:-2].replace(b"]\n[", b"\n"), b"\n"]
+        return b"".join(pages)
 
     def other_parts(self, job: Job) -> list[Job]:
         """Of a heterogeneous job, whose row counts them all."""
@@ -145,32 +150,36 @@ class Result:
                 every.cpus[index] += part.cpus
         return every
 
-    @cached_property
-    def _states(self) -> list[str]:
-        return [job.state for job in self.schedule.jobs]
-
-    @cached_property
-    def _recorded_waits(self) -> list[int | None]:
-        return [
-            (wait := arrival.recorded_wait) and wait // SECOND for arrival in self.schedule.arrivals
-        ]
-
-    def _columns(self) -> list[list[Any]]:
+    def _pages(self) -> Iterator[list[list[Any]]]:
+        """The columns of JobRow, in order of id and a few thousand rows at a time."""
         arrivals, jobs, every = self.schedule.arrivals, self.schedule.jobs, self._every_job
-        return [
-            [arrival.id for arrival in arrivals],
-            every.submit,
-            every.start,
-            every.end,
-            every.nodes,
-            [arrival.label for arrival in arrivals],
-            self._states,
-            every.user,
-            [job.demand.partition for job in jobs],
-            every.cpus,
-            [job.limit // SECOND if job.limit < UNLIMITED else None for job in jobs],
-            self._recorded_waits,
-        ]
+        ids = [arrival.id for arrival in arrivals]
+        whole: list[list[Any]] = [ids, arrivals, jobs, *astuple(every)]
+        if ids != sorted(ids):
+            order = sorted(range(len(ids)), key=ids.__getitem__)
+            whole = [list(map(column.__getitem__, order)) for column in whole]
+        for first in range(0, len(ids), _PAGE):
+            page = (column[first : first + _PAGE] for column in whole)
+            ids, arrivals, jobs, submit, start, end, nodes, cpus, user = page
+            yield [
+                ids,
+                submit,
+                start,
+                end,
+                nodes,
+                [arrival.label for arrival in arrivals],
+                [job.state for job in jobs],
+                user,
+                [job.demand.partition for job in jobs],
+                cpus,
+                [job.limit // SECOND if job.limit < UNLIMITED else None for job in jobs],
+                _recorded_waits(arrivals),
+                [self.policy] * len(ids),
+            ]
+
+
+def _recorded_waits(arrivals: list[Arrival]) -> list[int | None]:
+    return [(wait := arrival.recorded_wait) and wait // SECOND for arrival in arrivals]
 
 
 def _kept(runs: Runs, wanted: Sequence[object]) -> Runs:

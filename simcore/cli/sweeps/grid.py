@@ -9,9 +9,9 @@ from inspect import getfile
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any, Final, TypeAlias
+from typing import Annotated, Any, Final, TypeAlias
 
-from msgspec import json, to_builtins
+from msgspec import Meta, json, to_builtins
 from msgspec.structs import replace
 
 from simcore.cli.api import choose_cluster, load_policy, load_scenario, read_file
@@ -56,7 +56,7 @@ class SweepFile(Declared, frozen=True, kw_only=True):
     policies: tuple[str, ...] = ()  # by default, the cluster's own
     settings: dict[str, tuple[Value, ...]] = {}
     scenarios: tuple[str | None, ...] = ()  # null, or "none", is a run without one
-    seeds: tuple[int, ...] = ()
+    seeds: tuple[Annotated[int, Meta(ge=0, le=2**63 - 1)], ...] = ()
 
 
 @dataclass(frozen=True)
