@@ -99,7 +99,6 @@ class ExportForm(forms.Form):
 
     zero_missing = forms.BooleanField(
         label=_("Write 0 where a student has no mark"),
-        help_text=_("An LMS may leave an empty cell out of the total."),
         required=False,
     )
 

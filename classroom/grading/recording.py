@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from classroom.courses.models import ExerciseVersion, Terms
 from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, count
@@ -62,7 +63,7 @@ def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> dict[str,
     recounted = count(standing, [*results, new], terms, current.version.points)
     if recounted or live != (standing.passed, standing.improved_at):
         standing.save(update_fields=[*COUNTED_FIELDS, "passed", "improved_at"])
-    return _feedback(standing, new)
+    return _feedback(standing, new, terms)
 
 
 def _judging_version(attempt: Attempt, own: list[Result]) -> ExerciseVersion:
@@ -112,17 +113,21 @@ def _supersedes(new: Result, own: list[Result], terms: Terms) -> bool:
 def feedback(attempt: Attempt) -> dict[str, Any]:
     """The attempt's grade for its student's browser, without hidden results or locked hints."""
     result = attempt.results.defer("evidence").latest("done_at", "pk")
-    return _feedback(_standings_of(attempt).get(), result)
+    standing = _standings_of(attempt).get()
+    return _feedback(standing, result, standing.assignment.terms_for(standing.membership))
 
 
-def _feedback(standing: Standing, result: Result) -> dict[str, Any]:
-    hidden = not standing.assignment.shows_results_to(standing.membership)
+def _feedback(standing: Standing, result: Result, terms: Terms) -> dict[str, Any]:
+    hidden = not (standing.membership.is_staff or standing.assignment.shows_results(terms))
+    now = timezone.now()
     return {
         "hidden": hidden,
         "points": None if hidden else result.points,
         "possible": result.possible,
         "checks": [] if hidden else checks_for_student(result, standing),
         "questions": result.questions,
+        "closed": terms.has_closed(now),
+        "penalty": terms.penalty(now),
         "help_wanted": standing.help_wanted_at is not None,
     }
 

@@ -6,6 +6,7 @@ in_live = [
     path("", views.live, name="live"),
     path("<int:assignment_id>/", views.dashboard, name="live_assignment"),
     path("<int:assignment_id>/inject/", views.inject, name="inject"),
+    path("<int:assignment_id>/withdraw/", views.withdraw, name="withdraw_injection"),
     path("<int:assignment_id>/helped/", views.helped, name="helped"),
 ]
 

@@ -104,6 +104,18 @@ def _send(
 
 @course_staff
 @require_POST
+def withdraw(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
+    assignment = get_object_or_404(_taught(member), pk=assignment_id)
+    for sent in assignment.injections.filter(pk__in=ids_in(request.POST.getlist("injection"))):
+        with transaction.atomic():
+            audit(member, _("Withdrew: %s.") % describe(sent.spec), assignment=assignment)
+            sent.delete()
+        messages.success(request, _("Withdrawn. A lab that has it keeps it until it is reset."))
+    return redirect("live_assignment", member.course_id, assignment.pk)
+
+
+@course_staff
+@require_POST
 def helped(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     assignment = get_object_or_404(_taught(member), pk=assignment_id)
     students = ids_in(request.POST.getlist("student"))

@@ -81,8 +81,9 @@ class Claim:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    """The same for "Last, First" and "first last"."""
-    return tuple(sorted(filter(None, map(fold, text.replace(",", " ").split()))))
+    """The same for "Last, First" and "first last", an address and its login, or 007 and 7."""
+    words = text.partition("@")[0].replace(",", " ").split()
+    return tuple(sorted(filter(None, (fold(word).lstrip("0") for word in words))))
 
 
 def open_claims(course: Course) -> list[Claim]:
@@ -91,10 +92,12 @@ def open_claims(course: Course) -> list[Claim]:
     for row in course.students.filter(on_roster=True, user=None):
         for text in filter(None, (row.name, row.email, row.login, row.student_id)):
             rows.setdefault(_words(text), set()).add(row)
+    rows.pop((), None)
     claims = []
     for joiner in joiners.exclude(claimed_identity=""):
         found = rows.get(_words(joiner.claimed_identity)) or rows.get(_words(joiner.name), set())
-        match = next(iter(found)) if len(found) == 1 else None
+        exact = {row for row in found if row.email.lower() == joiner.claimed_identity.lower()}
+        match = next(iter(exact or found)) if len(exact or found) == 1 else None
         if match or joiner.status == Membership.Status.WAITING:
             claims.append(Claim(joiner, match))
     claimants = Counter(claim.row for claim in claims if claim.row)

@@ -7,6 +7,7 @@ import pytest
 from classroom.authoring.library import builtin_version, save_version
 from classroom.courses.models import AccessCode, Role
 from classroom.grading.models import Regrade
+from classroom.grading.recording import feedback
 from classroom.labs.models import Step
 from classroom.labs.protocol import Rewind
 from tests.teaching.classes import PASSWORD, csv_rows, days, exercise_files, signed_in, typed
@@ -143,3 +144,25 @@ def test_deadlines_hold_for_an_assistant_who_is_made_a_student(school):
     school.run(school.ta, "one")
     school.post("person", school.ta, name="Student 2", role=Role.STUDENT)
     assert not school.points(school.ta)
+
+
+def test_the_lab_is_told_when_work_is_late_or_earns_nothing(school, student):
+    school.type(student, "true")
+    attempt = student.labs.get().current_attempt()
+    assert (feedback(attempt)["closed"], feedback(attempt)["penalty"]) == (False, 0)
+    school.change(due_at=days(-1.5), closes_at=days(-1), late_penalty=10)
+    assert (feedback(attempt)["closed"], feedback(attempt)["penalty"]) == (True, 20)
+
+
+@pytest.mark.parametrize("claimed", ["SOne@example.edu", "one", "12"])
+def test_a_claim_finds_its_row_by_an_id_in_another_form(school, claimed):
+    ids = {"login": "sone", "email": "one@mail.example.edu", "student_id": "0012"}
+    row = school.course.memberships.create(name="Student One", on_roster=True, **ids)
+    school.add("Nickname", claimed_identity=claimed)
+    assert [claim.row for claim in school.get("people").context["claims"]] == [row]
+
+
+def test_a_joiner_who_matches_no_row_is_pointed_out(school, student):
+    assert "Not on the roster" not in school.get("people").text
+    school.course.memberships.create(name="Someone else", on_roster=True)
+    assert school.get("people").text.count("Not on the roster") == 1

@@ -5,7 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from classroom.authoring.library import save_version
-from classroom.labs.models import Delivery, Lab
+from classroom.labs.models import Delivery, JobRecord, Lab
+from classroom.labs.protocol import Reset
 from classroom.live.kinds import KINDS
 from simcore.workloads.injections import Injection
 from tests.teaching.classes import days, exercise_files, signed_in
@@ -62,6 +63,19 @@ def test_delivery_shows_as_students_come_back(school):
     school.post("live_assignment", school.assignment, preset="burst", to="everyone")
     school.type(one, "true")
     assert "1 of 2 delivered" in school.get("live_assignment", school.assignment).text
+
+
+def test_an_injection_comes_again_after_a_reset_until_it_is_withdrawn(school):
+    student = school.add("Student 1")
+    school.type(student, "sleep 3d")
+    school.post("live_assignment", school.assignment, preset="burst", to="everyone")
+    school.type(student, "true")
+    count_jobs = "sbatch -J $(squeue -h | wc -l) --wrap true"
+    school.type(student, Reset(), count_jobs)
+    sent = school.assignment.injections.get()
+    school.post("withdraw_injection", school.assignment, injection=sent.pk)
+    school.type(student, Reset(), count_jobs)
+    assert list(JobRecord.objects.order_by("attempt").values_list("name", flat=True)) == ["10", "0"]
 
 
 def test_a_kind_that_the_exercise_forbids_is_not_sent(school):

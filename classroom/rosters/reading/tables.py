@@ -46,13 +46,8 @@ UNCLOSED = ["\ufffe"]
 
 
 def decoded(content: bytes, code_page: str) -> charset_normalizer.CharsetMatch:
-    # A few names are too little to tell other code pages from these, so those have to be named.
-    encodings = [
-        "utf_8",
-        "utf_16",
-        "utf_16_le",
-        *([code_page] if code_page else ["cp1252", "cp1251"]),
-    ]
+    # A few names are too little to tell code pages apart, so any but the commonest has to be named.
+    encodings = ["utf_8", "utf_16", "utf_16_le", code_page or "cp1252"]
     match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
     if match is None:
         raise InputError(

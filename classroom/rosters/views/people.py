@@ -39,6 +39,7 @@ def people(request: SignedInRequest, member: Membership) -> HttpResponse:
         page=page_of(request, listed.prefetch_related("sections")),
         staff=course.memberships.exclude(role=Role.STUDENT).order_by("status", "role", "name"),
         claims=open_claims(course)[:CLAIMS_SHOWN],
+        has_roster=course.students.filter(on_roster=True).exists(),
         student_count=course.students.count(),
         unclaimed=course.students.filter(user=None).count(),
     )
