@@ -1,9 +1,12 @@
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.authentication import get_authentication_records
 from django.conf import settings
 from django.http import HttpRequest
+from django.utils import timezone
 
+RECENT_SECONDS = 300
 _NEEDLESS_MESSAGES = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
 
 
@@ -11,6 +14,15 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         """Accounts come only from an invitation, a join link or a personal code."""
         return False
+
+    def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
+        """Ask again for a password or code, if the account has one and it was not just typed."""
+        user, since = self.request.user, timezone.now().timestamp() - RECENT_SECONDS
+        records = get_authentication_records(self.request, user)
+        if any(each["method"] in ("password", "mfa") and each["at"] > since for each in records):
+            return False
+        wanted = super().is_reauthentication_required(app=app, **kwargs)
+        return bool(wanted and self.get_reauthentication_methods(user))
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         if settings.EMAIL_HOST:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from allauth.account.internal.flows.login import record_authentication
 from django.conf import settings
 from django.contrib.auth import login
 from django.db import transaction
@@ -47,6 +48,8 @@ def admit(
             return None
         grant(user)
     sign_in(request, user)
+    # So that setting up a second factor does not ask for the password that was just chosen.
+    record_authentication(request, user, "password")
     return user
 
 

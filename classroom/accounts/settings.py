@@ -20,6 +20,7 @@ ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*"]
 ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_USERNAME_VALIDATORS = "classroom.accounts.models.NAME_VALIDATORS"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 # A whole class shares one address, so the tight limits are those on each account.
@@ -30,4 +31,5 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password_from_key": "300/m/ip",
     "join": "3000/m/ip",
     "join_mail": "1000/h/ip,3/10m/key",
+    "api": "1200/m/key",
 }

@@ -28,6 +28,8 @@ from classroom.accounts.access import (
 from classroom.courses.models import Assignment, Membership, Role
 
 __all__ = [
+    "INSTRUCTORS",
+    "STAFF",
     "SignedInRequest",
     "active_memberships",
     "assignment_for",
@@ -37,10 +39,14 @@ __all__ = [
     "course_staff",
     "membership_in",
     "public",
+    "require_role",
     "signed_in",
     "site_admin",
     "works_when_archived",
 ]
+
+INSTRUCTORS = (Role.INSTRUCTOR,)
+STAFF = (Role.TA, Role.INSTRUCTOR)
 
 
 def active_memberships(user_id: int) -> QuerySet[Membership]:
@@ -66,6 +72,13 @@ def works_when_archived(view: View) -> View:
     return view
 
 
+def require_role(member: Membership, roles: tuple[Role, ...], *, writes: bool) -> None:
+    if member.role not in roles:
+        raise PermissionDenied
+    if writes and member.course.archived:
+        raise PermissionDenied(_("This course is archived, so nothing in it can change."))
+
+
 def _course_rule(rule: str, *roles: Role) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         @wraps(view)
@@ -73,11 +86,8 @@ def _course_rule(rule: str, *roles: Role) -> Callable[[View], View]:
             member = membership_in(request.user.pk, course_id)
             if member is None:
                 raise Http404
-            if member.role not in roles:
-                raise PermissionDenied
-            writes = request.method not in ("GET", "HEAD")
-            if writes and member.course.archived and not hasattr(view, "works_when_archived"):
-                raise PermissionDenied(_("This course is archived, so nothing in it can change."))
+            reads = request.method in ("GET", "HEAD") or hasattr(view, "works_when_archived")
+            require_role(member, roles, writes=not reads)
             with timezone.override(member.course.zone):
                 return view(request, member, **kwargs)
 
@@ -87,5 +97,5 @@ def _course_rule(rule: str, *roles: Role) -> Callable[[View], View]:
 
 
 course_member = _course_rule("course_member", *Role)
-course_staff = _course_rule("course_staff", Role.TA, Role.INSTRUCTOR)
-course_instructor = _course_rule("course_instructor", Role.INSTRUCTOR)
+course_staff = _course_rule("course_staff", *STAFF)
+course_instructor = _course_rule("course_instructor", *INSTRUCTORS)

@@ -44,9 +44,6 @@ def _campus_apps() -> list[dict[str, Any]]:
     ]
 
 
-ACCOUNT_ADAPTER = "classroom.signon.adapters.SignOnAccountAdapter"
-ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
-
 SECOND_FACTOR_REQUIRED = _second_factor_is_required()
 MFA_ADAPTER = "classroom.signon.adapters.FactorAdapter"
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]

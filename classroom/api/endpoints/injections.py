@@ -1,0 +1,89 @@
+"""Load and faults."""
+
+from datetime import datetime
+from typing import Annotated
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from msgspec import Meta, Struct
+
+from classroom.api.routing import operation
+from classroom.courses.access import STAFF
+from classroom.courses.actions import audit
+from classroom.courses.models import Assignment, Membership
+from classroom.labs.injections import send_injection
+from classroom.labs.models import SentInjection
+from classroom.live.injecting import YEAR_IN_MINUTES, describe
+from simcore.errors import InputError
+from simcore.units import MINUTE
+from simcore.workloads.injections import Injection
+
+PATH = "courses/{course_id}/assignments/{assignment_id}/injections/"
+
+
+class NewInjection(Struct, forbid_unknown_fields=True):
+    """With no `students` it goes to everyone, and with no `at_minutes` it happens now."""
+
+    injection: Injection
+    students: Annotated[list[int], Meta(min_length=1)] | None = None
+    at_minutes: Annotated[int, Meta(ge=0, le=YEAR_IN_MINUTES)] | None = None
+
+
+class Sent(Struct):
+    """Labs that are offline get it when they return, so `delivered` grows."""
+
+    id: int
+    injection: Injection
+    at_minutes: int | None
+    sent_at: datetime
+    recipients: int
+    delivered: int
+
+
+def _assignment(member: Membership, assignment_id: int) -> Assignment:
+    taught = member.course.assignments.exclude(kind=Assignment.Kind.TRIAL)
+    return get_object_or_404(taught, pk=assignment_id)
+
+
+def _described(injections: QuerySet[SentInjection]) -> list[Sent]:
+    counted = injections.annotate(
+        recipients=Count("deliveries"), delivered=Count("deliveries__delivered_at")
+    )
+    return [
+        Sent(
+            each.pk,
+            each.injection,
+            None if each.at is None else each.at // MINUTE,
+            each.created_at,
+            each.recipients,
+            each.delivered,
+        )
+        for each in counted.order_by("-pk")
+    ]
+
+
+@operation("GET", PATH, STAFF)
+def list_injections(member: Membership, assignment_id: int) -> list[Sent]:
+    """List what has been sent, newest first."""
+    return _described(_assignment(member, assignment_id).injections.all())
+
+
+@operation("POST", PATH, STAFF, 201)
+def inject(member: Membership, assignment_id: int, body: NewInjection) -> Sent:
+    """Send load, a fault or a message to students' labs."""
+    assignment, students = _assignment(member, assignment_id), None
+    if body.students:
+        everyone = member.course.students.in_bulk()
+        if strangers := set(body.students) - everyone.keys():
+            raise InputError(f"students: {min(strangers)} is not a student of this course")
+        students = [everyone[pk] for pk in set(body.students)]
+    at = None if body.at_minutes is None else body.at_minutes * MINUTE
+    with transaction.atomic():
+        sent = send_injection(
+            assignment, body.injection, author=member.user, at=at, memberships=students
+        )
+        text = _("Sent through the API: %s.") % describe(sent.spec)
+        audit(member, text, students=students or [None], assignment=assignment)
+    return _described(assignment.injections.filter(pk=sent.pk))[0]

@@ -1,0 +1,73 @@
+"""Links in the LMS that open one assignment (Deep Linking 2.0)."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+from classroom.courses.models import Assignment, Course
+from classroom.courses.pages import ids_in
+from classroom.lti import keys
+from classroom.lti.claims import CORE, DEEP_LINKING, SCORE_SCOPE, LinkSettings, Message
+from classroom.lti.launches import Visit, launch_url
+from classroom.lti.models import Context
+
+
+def is_on(setting: bool | str | None) -> bool:
+    return setting in (True, "true")
+
+
+def linkable(course: Course) -> list[Assignment]:
+    return [*course.graded_assignments, course.sandbox]
+
+
+def response_for(visit: Visit, choosing: LinkSettings, assignments: Sequence[Assignment]) -> str:
+    claims = {
+        "iss": visit.platform.client_id,
+        "aud": visit.platform.issuer,
+        "nonce": secrets.token_urlsafe(16),
+        f"{CORE}message_type": "LtiDeepLinkingResponse",
+        f"{CORE}version": "1.3.0",
+        f"{CORE}deployment_id": visit.message.deployment_id,
+        f"{DEEP_LINKING}content_items": [_item(each, choosing) for each in assignments],
+    }
+    if choosing.data is not None:
+        claims[f"{DEEP_LINKING}data"] = choosing.data
+    return keys.sign(claims)
+
+
+def _item(assignment: Assignment, choosing: LinkSettings) -> dict[str, Any]:
+    item: dict[str, Any] = {
+        "type": "ltiResourceLink",
+        "title": assignment.title,
+        "url": launch_url(),
+        "custom": {"assignment": str(assignment.pk), "exercise": assignment.version.name},
+    }
+    points = assignment.version.points
+    if assignment.is_graded and points and is_on(choosing.accept_lineitem):
+        item["lineItem"] = {"label": assignment.title, "scoreMaximum": points}
+    if assignment.due_at:
+        item["submission"] = {"endDateTime": assignment.due_at.isoformat()}
+    return item
+
+
+def assignment_named(message: Message, course: Course) -> Assignment | None:
+    """A link that the LMS copied from last term has an old id, but the same exercise."""
+    custom, offered = message.custom or {}, linkable(course)
+    ids = ids_in([str(custom.get("assignment"))])
+    same = [each for each in offered if each.pk in ids]
+    found = same or [each for each in offered if each.version.name == custom.get("exercise")]
+    return found[0] if len(found) == 1 else None
+
+
+def note_services(message: Message, context: Context) -> None:
+    """Each launch says where the roster is, and which column its link's marks go to."""
+    url = message.roster.context_memberships_url if message.roster else context.roster_url
+    if (url, message.context.name) != (context.roster_url, context.title):
+        context.roster_url, context.title = url, message.context.name
+        context.save(update_fields=["roster_url", "title"])
+    grades, assignment = message.grades, assignment_named(message, context.course)
+    if not (grades and grades.lineitem and SCORE_SCOPE in grades.scope) or message.choosing:
+        return
+    context.columns.filter(url=grades.lineitem).exclude(assignment=assignment).delete()
+    if assignment and assignment.is_graded:
+        context.columns.get_or_create(url=grades.lineitem, assignment=assignment)

@@ -1,0 +1,96 @@
+"""Roster sync (Names and Role Provisioning Services 2.0)."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from classroom.courses.models import Course, Membership, Role
+from classroom.lti.claims import ROSTER_SCOPE, RosterEntry, RosterPage
+from classroom.lti.models import Context, Member
+from classroom.lti.places import RANKS, follow_role
+from classroom.lti.services import LmsError, Service
+from classroom.rosters.reading.tables import MAX_ROWS
+from classroom.signon.people import plain_name
+
+MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
+
+
+def sync_roster(context_id: int) -> None:
+    found = Context.objects.filter(pk=context_id, course__archived=False)
+    if not (context := found.select_related("platform").first()):
+        return
+    known = set(context.members.values_list("pk", flat=True))
+    try:
+        entries = _fetch(context)
+    except LmsError as error:
+        found.update(roster_error=str(error))
+        return
+    with transaction.atomic():
+        Course.objects.select_for_update().get(pk=context.course_id)
+        # Whoever first came during the fetch may be newer than its answer.
+        changed = _follow(context, entries, known)
+        counts = {"changed": changed, **_add_students(context, entries)}
+        summary = _("%(added)d added, %(changed)d changed or dropped.") % counts
+        if counts["left_out"]:
+            more = _("%(left_out)d seem to be here already, and are matched at their first visit.")
+            summary = f"{summary} {more % counts}"
+        found.update(roster_synced_at=timezone.now(), roster_summary=summary, roster_error="")
+
+
+def _fetch(context: Context) -> dict[str, RosterEntry]:
+    """The whole roster or an error, because those who are missing from it get dropped."""
+    entries: dict[str, RosterEntry] = {}
+    with Service(context.platform, ROSTER_SCOPE) as service:
+        for page in service.pages(context.roster_url, MEDIA_TYPE, RosterPage):
+            entries |= {entry.user_id: entry for entry in page.members if entry.role}
+            if len(entries) > MAX_ROWS:
+                raise LmsError(_("The roster has more than %d people.") % MAX_ROWS)
+    if not entries:
+        raise LmsError(_("The LMS sent an empty roster, so nothing was changed."))
+    return entries
+
+
+def _follow(context: Context, entries: dict[str, RosterEntry], known: set[int]) -> int:
+    changed = 0
+    for member in context.members.select_related("place"):
+        role = entries[member.subject].role if member.subject in entries else ""
+        # A staff role waits for a launch, which shows that the place's account is this person's.
+        promotes = role != Role.STUDENT and RANKS.index(role) > RANKS.index(member.role)
+        if member.pk in known and role != member.role and not promotes:
+            follow_role(member, role)
+            changed += 1
+    return changed
+
+
+def _add_students(context: Context, entries: dict[str, RosterEntry]) -> dict[str, int]:
+    members = Member.objects.filter(
+        context__course=context.course_id, context__platform=context.platform_id
+    )
+    # Someone in two of the course's LMS sections has one place.
+    places = dict(members.values_list("subject", "place"))
+    have = set(context.members.values_list("subject", flat=True))
+    students = [e for e in entries.values() if e.role == Role.STUDENT and e.user_id not in have]
+    others = context.course.memberships.filter(lms_members=None)
+    rows = others.values_list("name", "email", "student_id", "claimed_identity")
+    taken = {text.casefold() for row in rows for text in row if text}
+    new: dict[str, Membership] = {}
+    for entry in students:
+        place = Membership(
+            course_id=context.course_id,
+            name=entry.full_name or entry.address or entry.user_id[:150],
+            email=entry.address,
+            student_id=plain_name(entry.lis_person_sourcedid or "")[:100],
+            on_roster=True,
+        )
+        # A likeness is never enough to hand over a place: people can edit these in an LMS.
+        likeness = {text.casefold() for text in (place.name, place.email, place.student_id)}
+        if entry.user_id not in places and not likeness & taken:
+            new[entry.user_id] = place
+    Membership.objects.bulk_create(new.values())
+    places |= {subject: place.pk for subject, place in new.items()}
+    linked = Member.objects.bulk_create(
+        Member(context=context, subject=e.user_id, place_id=places[e.user_id], role=Role.STUDENT)
+        for e in students
+        if e.user_id in places
+    )
+    return {"added": len(new), "left_out": len(students) - len(linked)}

@@ -1,0 +1,57 @@
+"""An OpenID Connect provider that insists on PKCE and the client's secret."""
+
+import base64
+import hashlib
+import secrets
+from urllib.parse import urlencode
+
+from tests.integrations.web import Party
+
+
+class Provider(Party):
+    def __init__(self):
+        super().__init__()
+        self.person = {"sub": "one", "name": "Student 1"}
+        self.token_changes, self._codes, self._tokens = {}, {}, {}
+        self.environment = {
+            "BATCHLAB_OIDC_ISSUER": self.url,
+            "BATCHLAB_OIDC_CLIENT_ID": "batchlab",
+            "BATCHLAB_OIDC_CLIENT_SECRET": "client secret",
+            "BATCHLAB_OIDC_NAME": "Campus ID",
+        }
+
+    def on_well_known_openid_configuration(self, request):
+        return {
+            "issuer": self.token_changes.get("iss", self.url),
+            "authorization_endpoint": f"{self.url}/authorize",
+            "token_endpoint": f"{self.url}/token",
+            "userinfo_endpoint": f"{self.url}/userinfo",
+            "jwks_uri": f"{self.url}/keys",
+            "token_endpoint_auth_methods_supported": ["client_secret_basic"],
+        }
+
+    def on_authorize(self, request):
+        asked = request.fields
+        assert (asked["response_type"], asked["code_challenge_method"]) == ("code", "S256")
+        assert "openid" in asked["scope"].split()
+        assert asked["redirect_uri"].endswith("/accounts/oidc/campus/login/callback/")
+        code = secrets.token_hex()
+        self._codes[code] = asked, self.person
+        self.callback = (
+            f"{asked['redirect_uri']}?{urlencode({'code': code, 'state': asked['state']})}"
+        )
+        return 302, "", {"Location": self.callback}
+
+    def on_token(self, request):
+        asked, person = self._codes.pop(request.fields["code"])
+        credentials = base64.b64decode(request.headers["Authorization"].removeprefix("Basic "))
+        assert credentials.replace(b"+", b" ") == b"batchlab:client secret"
+        proof = hashlib.sha256(request.fields["code_verifier"].encode()).digest()
+        assert base64.urlsafe_b64encode(proof).decode().rstrip("=") == asked["code_challenge"]
+        token = secrets.token_hex()
+        self._tokens[f"Bearer {token}"] = person
+        id_token = self.signed({"sub": person["sub"], "aud": "batchlab", **self.token_changes})
+        return {"access_token": token, "token_type": "Bearer", "id_token": id_token}
+
+    def on_userinfo(self, request):
+        return self._tokens[request.headers["Authorization"]]

@@ -1,0 +1,121 @@
+"""OpenID Connect, over HTTP."""
+
+import pytest
+from allauth.account.models import EmailAddress
+
+from classroom.accounts.models import User
+from classroom.signon import settings as signon_settings
+from simcore.errors import InputError
+from tests.integrations.provider import Provider
+from tests.security.factors import add_factor, code_for
+from tests.teaching.classes import PASSWORD
+
+ADDRESS = "student1@example.edu"
+
+
+@pytest.fixture
+def campus(site, settings, monkeypatch, transactional_db):
+    with Provider() as provider:
+        for name, value in provider.environment.items():
+            monkeypatch.setenv(name, value)
+        apps = signon_settings._campus_apps()
+        settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": apps}}
+        yield provider
+
+
+@pytest.fixture
+def sign_on(campus, site, visitor):
+    return lambda path="/": visitor().open(site + path).submit("Campus ID")
+
+
+def campus_user():
+    return User.objects.get(socialaccount__isnull=False)
+
+
+def test_the_first_sign_on_makes_an_account_and_the_next_finds_it(campus, sign_on):
+    assert sign_on().path == "/"
+    campus.person["name"] = "Renamed"
+    assert "Student 1" in sign_on().text
+    user = User.objects.get()
+    assert (user.has_usable_password(), user.may_create_courses) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "linked"),
+    [(True, True, True), (False, True, False), (None, True, False), ("false", True, False),
+     (True, False, False)],
+)  # fmt: skip
+def test_an_address_links_only_if_both_sides_verified_it(campus, sign_on, theirs, ours, linked):
+    old = User.objects.create_user("student 1", ADDRESS, PASSWORD)
+    EmailAddress.objects.create(user=old, email=ADDRESS, verified=ours)
+    campus.person |= {"email": ADDRESS.upper(), "email_verified": theirs}
+    assert sign_on().path == "/"
+    assert (campus_user() == old) == linked
+    if theirs is not True:
+        assert campus_user().email == ""
+
+
+def test_an_address_that_the_campus_reuses_opens_a_new_account(campus, sign_on):
+    campus.person |= {"email": ADDRESS, "email_verified": True}
+    sign_on()
+    campus.person = {**campus.person, "sub": "two"}
+    sign_on()
+    assert User.objects.count() == 2
+
+
+def test_a_verified_address_claims_its_roster_row_by_a_domain_link(campus, sign_on, school):
+    row = school.course.memberships.create(name="Row", email=ADDRESS, on_roster=True)
+    link = school.course.join_links.create(domain="example.edu")
+    campus.person |= {"email": ADDRESS, "email_verified": True}
+    sign_on(link.get_absolute_url()).submit()
+    row.refresh_from_db()
+    assert row.user == campus_user()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"aud": "other"}, {"iss": "https://other.example"}, {"exp": 1}, {"exp": None},
+     {"sub": "two"}, {"azp": "other"}],
+)  # fmt: skip
+def test_a_wrong_id_token_signs_nobody_in(campus, sign_on, change, caplog):
+    campus.token_changes = change
+    assert "Campus sign-on failed" in sign_on().text
+    assert "Campus sign-on failed" in caplog.text
+    assert not User.objects.exists()
+
+
+def test_an_answer_is_no_use_in_another_browser(campus, sign_on, visitor):
+    sign_on()
+    assert "Campus sign-on failed" in visitor().open(campus.callback).text
+
+
+def test_a_provider_that_is_down_gets_a_page(campus, sign_on):
+    campus.on_well_known_openid_configuration = lambda request: (503, "", {})
+    assert sign_on().page.status_code == 502
+
+
+def test_someone_signed_in_connects_their_campus_account(campus, sign_on, site, visitor):
+    user = User.objects.create_user("instructor", password=PASSWORD)
+    page = visitor(user).open(f"{site}/accounts/3rdparty/").submit("Connect", process="connect")
+    assert "Disconnect" in page.submit(password=PASSWORD).text
+    assert campus_user() == user
+
+
+def test_campus_sign_on_does_not_get_round_the_second_factor(campus, sign_on, settings):
+    sign_on()
+    User.objects.update(can_teach=True)
+    settings.SECOND_FACTOR_REQUIRED = True
+    assert "Set up a second factor" in sign_on().text
+    secret = add_factor(campus_user())
+    page = sign_on()
+    assert page.path == "/accounts/2fa/authenticate/"
+    assert page.submit(code=code_for(secret)).path == "/"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("ISSUER", "http://sso.example.edu"), ("CLIENT_SECRET", "")]
+)
+def test_a_bad_setting_is_named(campus, monkeypatch, name, value):
+    monkeypatch.setenv(f"BATCHLAB_OIDC_{name}", value)
+    with pytest.raises(InputError, match=name):
+        signon_settings._campus_apps()
