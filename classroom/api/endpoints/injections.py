@@ -15,7 +15,8 @@ from classroom.courses.actions import audit
 from classroom.courses.models import Assignment, Membership
 from classroom.labs.injections import send_injection
 from classroom.labs.models import SentInjection
-from classroom.live.injecting import YEAR_IN_MINUTES, describe
+from classroom.live.injecting import try_out
+from classroom.live.kinds import YEAR_IN_MINUTES, describe
 from simcore.errors import InputError
 from simcore.units import MINUTE
 from simcore.workloads.injections import Injection
@@ -80,6 +81,7 @@ def inject(member: Membership, assignment_id: int, body: NewInjection) -> Sent:
             raise InputError(f"students: {min(strangers)} is not a student of this course")
         students = [everyone[pk] for pk in set(body.students)]
     at = None if body.at_minutes is None else body.at_minutes * MINUTE
+    try_out(assignment, body.injection)
     with transaction.atomic():
         sent = send_injection(
             assignment, body.injection, author=member.user, at=at, memberships=students
