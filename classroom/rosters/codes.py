@@ -78,10 +78,9 @@ def spend(code: AccessCode) -> None:
 
 
 def can_absorb(own: Membership, place: Membership) -> bool:
-    """Whether the code's place can join that of whoever is signed in, say at a shared computer."""
-    two_students = own.on_roster and place.on_roster
-    is_dropped = own.status == Membership.Status.DROPPED
-    return not (own == place or two_students or own.is_staff or is_dropped)
+    """Only to claim a roster row: at a shared computer, a classmate may still be signed in."""
+    is_free_row = place.on_roster and place.user_id is None
+    return is_free_row and not (own.on_roster or own.is_staff or own.status == own.Status.DROPPED)
 
 
 def hand_over(place: Membership, user: User) -> None:

@@ -139,6 +139,15 @@ def test_a_slip_typed_where_a_classmate_is_signed_in_does_not_merge_the_two(scho
     assert list(accounts) == [("Student 2", "Student 2"), ("Student 3", "Student 3")]
 
 
+def test_a_reset_code_never_moves_work_into_a_signed_in_classmates_place(school, student):
+    classmate = school.add("Student 2")
+    school.run(student, "one")
+    school.post("slips", person=student.pk)
+    url = f"/code/{student.access_code}/"
+    signed_in(classmate.user).post(url, {"name": "Student 1", "password": PASSWORD})
+    assert (school.points(student), classmate.standings.count()) == (4, 0)
+
+
 def test_deadlines_hold_for_an_assistant_who_is_made_a_student(school):
     school.change(closes_at=days(-1))
     school.run(school.ta, "one")
