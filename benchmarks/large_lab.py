@@ -50,7 +50,7 @@ new MutationObserver(() => {
 def exercise_files():
     """Whole nodes, and a fifth that share one. Six hours of turnover leave 5,000 jobs."""
     random, jobs = Random(1), []
-    for _ in range(760):
+    for _ in range(700):
         limit = random.randint(2, 24) * 3600
         size = {"nodes": random.choice([1, 1, 2, 2, 4, 4, 8, 16])}
         if random.random() < 0.2:

@@ -31,7 +31,9 @@ def read_scenario_file(path: Path) -> Scenario:
     content = path.read_bytes()
     lines = content.decode("utf-8-sig", errors="replace").split("\n")
     written = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
-    if written and written[0][1].lstrip().startswith("{") and '"fault_trace"' in written[0][1]:
+    if not written:
+        raise FileError(Problem(str(path), 0, "the file is empty"))
+    if written[0][1].lstrip().startswith("{") and '"fault_trace"' in written[0][1]:
         return _read_trace(written, str(path))
     document = read_yaml(content, str(path))
     script = document.convert(Script)

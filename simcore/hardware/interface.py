@@ -8,14 +8,13 @@ from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
 from simcore.cluster.spec import Data
 from simcore.hardware.reports import Report
-from simcore.hardware.state import Condition
 from simcore.hardware.work import Work
 from simcore.units import Millis
 
 
 class HardwareState(Data, frozen=True):
     work: dict[int, Work] = {}
-    condition: Condition | None = None  # of hardware that can fail
+    condition: bytes = b""  # of hardware that can fail; encoded, so that no other need load it
 
 
 class Hardware:
@@ -79,7 +78,7 @@ def restore_hardware(state: HardwareState) -> Hardware:
     if state.condition:
         from simcore.hardware.simulated import SimulatedHardware
 
-        hardware = SimulatedHardware(state.condition.copy())
+        hardware = SimulatedHardware.thawed(state.condition)
     for job_id, work in state.work.items():
         hardware.accept(job_id, work)
     return hardware

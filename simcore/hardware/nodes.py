@@ -119,7 +119,7 @@ class SimulatedNodes(Hardware):
         self._record(Crossing(now, "power_down", nodes))
         if doomed := nodesets.intersect(state.doomed, nodes):
             state.doomed = nodesets.subtract(state.doomed, doomed)
-            self._put_out(doomed, now, state.boot.repair)
+            self.put_out(doomed, now, state.boot.repair)
         state.off = nodesets.union(state.off, nodes)
         state.booting = nodesets.subtract(state.booting, nodes)
         self._measure(now)
@@ -161,14 +161,14 @@ class SimulatedNodes(Hardware):
                 self.wear(replace(timer, number=timer.number + 1), now)
             case Failure(nodes=nodes, reason=reason, repair=repair):
                 self._record(Crossing(now, "failed", nodes, detail=reason, repair=repair))
-                self._put_out(nodes, now, repair)
+                self.put_out(nodes, now, repair)
                 if fresh := nodesets.subtract(nodes, state.dead):
                     self.count("node failures", nodesets.count(fresh))
                     state.dead = nodesets.union(state.dead, fresh)
                     self._measure(now)
                     yield reports.NodesFailed(fresh, reason)
 
-    def _put_out(self, nodes: NodeSet, now: Millis, repair: Millis | None) -> None:
+    def put_out(self, nodes: NodeSet, now: Millis, repair: Millis | None) -> None:
         """A node with two faults comes back when both are repaired."""
         due, mended_at = NEVER if repair is None else now + repair, self.state.mended_at
         for node in nodesets.members(nodes):

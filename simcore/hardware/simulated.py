@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from heapq import heappop
-from typing import Final
+from typing import Final, Self
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from simcore.cluster import nodesets
@@ -16,7 +17,7 @@ from simcore.hardware.interface import HardwareState
 from simcore.hardware.nodes import Crossing, SimulatedNodes
 from simcore.hardware.outcomes import Fate, Outcome, Run, pick
 from simcore.hardware.rules import choose
-from simcore.hardware.state import Script, ScriptEnds, ScriptName, Strike
+from simcore.hardware.state import Condition, Script, ScriptEnds, ScriptName, Strike
 from simcore.hardware.work import Work
 from simcore.units import MINUTE, SECOND, Millis
 
@@ -25,6 +26,10 @@ _STANDSTILL: Final = 1e6
 
 
 class SimulatedHardware(SimulatedNodes):
+    @classmethod
+    def thawed(cls, condition: bytes) -> Self:
+        return cls(msgpack.decode(condition, type=Condition))
+
     def allocate(self, job: Job, now: Millis) -> bool:
         state = self.state
         self._ledger.enter(job, state.dead, state.off)
@@ -93,7 +98,7 @@ class SimulatedHardware(SimulatedNodes):
                     yield from self._node_news(timer, now)
 
     def freeze(self) -> HardwareState:
-        return HardwareState(super().freeze().work, self.state.copy())
+        return HardwareState(super().freeze().work, msgpack.encode(self.state))
 
     def _decide(
         self, job: Job, work: Work | None, now: Millis
@@ -160,7 +165,7 @@ class SimulatedHardware(SimulatedNodes):
         self._record(Crossing(now, f"{timer.name}_ended", timer.failed, timer.job, timer.run))
         if timer.failed:
             self.count(f"failed {timer.name}s")
-            self._put_out(timer.failed, now, self.state.scripts[timer.name].repair)
+            self.put_out(timer.failed, now, self.state.scripts[timer.name].repair)
         if timer.name == "prolog":
             yield reports.PrologEnded(timer.job, timer.failed)
         else:

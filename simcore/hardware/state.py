@@ -1,6 +1,5 @@
 """What simulated hardware stores."""
 
-from copy import copy
 from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
@@ -103,11 +102,3 @@ class Condition(Struct, omit_defaults=True):
     timers_set: int = 0
     counts: dict[str, int] = {}
     playback: Playback | None = None
-
-    def copy(self) -> "Condition":
-        """Its lists and tables hold only frozen values."""
-        copied = copy(self)
-        for name in self.__struct_fields__:
-            if isinstance(value := getattr(self, name), list | dict):
-                setattr(copied, name, value.copy())
-        return copied

@@ -136,7 +136,7 @@ def _injection_events(applied: Applied, login_node: str) -> list[Event]:
         case NodeFailure():
             text = f"Node failure: {applied.nodes} stopped responding."
         case Drain():
-            text = f"An operator has drained {applied.nodes}: {injection.reason}"
+            text = f"Drained, and taking no new jobs: {applied.nodes} ({injection.reason})."
         case ResumeNodes() if applied.nodes:
             text = f"Back in service: {applied.nodes}."
         case Reclaim() if applied.nodes:

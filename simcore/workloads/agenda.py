@@ -1,4 +1,4 @@
-"""What the world outside will do to a cluster, and when: arrivals, injections and repairs."""
+"""What the world outside will do to a cluster, and when: arrivals, injections and the cloud."""
 
 from bisect import insort
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ from simcore.cluster.states import Reservation
 from simcore.engine.controller import Controller
 from simcore.errors import InputError
 from simcore.units import MINUTE, SECOND, Millis, parse_span
-from simcore.workloads.elastic import ElasticPool, PoolState, open_pool
+from simcore.workloads.cloud import PoolState, open_pool
+from simcore.workloads.elastic import ElasticPool
 from simcore.workloads.faults import cause
 from simcore.workloads.injections import (
     Blocks,
@@ -66,14 +67,10 @@ class Injected(_Entry, tag="injected"):
     injection: Injection
 
 
-class Repair(_Entry, tag="repair"):
-    nodes: str
-
-
 class AgendaState(Struct):
     seed: int
     draws: int = 0
-    entries: list[Arrivals | Stream | Injected | Repair] = []
+    entries: list[Arrivals | Stream | Injected] = []
     pool: PoolState | None = None
 
 
@@ -90,6 +87,7 @@ class Applied(Struct, frozen=True):
 class Agenda:
     def __init__(self, controller: Controller, blobs: Blobs, state: AgendaState) -> None:
         self._controller, self._blobs, self.state = controller, blobs, state
+        self._pool: ElasticPool | None = None
 
     @property
     def next_time(self) -> Millis | None:
@@ -147,8 +145,6 @@ class Agenda:
                     self._arrive(entry)
                 case Stream():
                     self._continue(entry)
-                case Repair():
-                    self._undrain(entry.nodes)
                 case Injected(id=id, injection=injection):
                     try:
                         applied.append(Applied(id, now, injection, self._apply(id, injection)))
@@ -157,10 +153,15 @@ class Agenda:
                     if _is_failure(entry):
                         return applied
         if (pool := self.state.pool) and pool.due(self._controller) <= now:
-            ElasticPool(self._controller, pool).review()
+            self._elastic(pool).review()
         return applied
 
-    def _add(self, entry: Arrivals | Stream | Injected | Repair) -> None:
+    def _elastic(self, state: PoolState) -> ElasticPool:
+        if self._pool is None or self._pool.state is not state:
+            self._pool = ElasticPool(self._controller, state)
+        return self._pool
+
+    def _add(self, entry: Arrivals | Stream | Injected) -> None:
         insort(self.state.entries, entry, key=lambda entry: (entry.at, not _is_failure(entry)))
 
     def _random(self) -> Random:
@@ -221,11 +222,6 @@ class Agenda:
                 name = f"maintenance_{abs(id)}"
                 controller.reserve(Reservation(name, start, end, nodes, ("root",), (), flags))
                 return injection.nodes
-            case Drain():
-                controller.drain(controller.nodes.parse(injection.nodes), injection.reason)
-                if injection.minutes:
-                    self._add(Repair(now + injection.minutes * MINUTE, injection.nodes))
-                return injection.nodes
             case ResumeNodes():
                 return self._resume(injection.nodes)
             case Blocks():
@@ -236,16 +232,10 @@ class Agenda:
             case Reclaim():
                 seed = self.state.seed
                 self.state.pool = self.state.pool or open_pool(controller, seed, Cloud(), None)
-                return ElasticPool(controller, self.state.pool).reclaim(injection)
-            case NodeFailure() | RandomFailures() | JobOutcome() | JobScript():
+                return self._elastic(self.state.pool).reclaim(injection)
+            case NodeFailure() | RandomFailures() | JobOutcome() | JobScript() | Drain():
                 return cause(controller, self.state.seed, id, injection, random)
         return ""
-
-    def _undrain(self, hostlist: str) -> None:
-        """Nodes that have failed in the meantime wait for their repair."""
-        drained = self._controller.nodes_that(lambda each: each.drain and not each.down)
-        if nodes := nodesets.intersect(drained, self._controller.nodes.parse(hostlist)):
-            self._controller.resume(nodes)
 
     def _resume(self, hostlist: str) -> str:
         controller = self._controller

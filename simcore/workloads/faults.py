@@ -1,22 +1,30 @@
 """Hands the injections that are faults to a cluster's hardware."""
 
 from random import Random
-
-from msgspec.structs import replace
+from typing import Final
 
 from simcore.cluster import nodesets
 from simcore.cluster.requests import NEVER
 from simcore.cluster.states import JobState, Power
 from simcore.engine.controller import Controller
-from simcore.hardware.interface import restore_hardware
+from simcore.errors import InputError
 from simcore.hardware.ledger import Holding
 from simcore.hardware.meter import Meter
 from simcore.hardware.outcomes import pick
 from simcore.hardware.rules import Rule
 from simcore.hardware.simulated import SimulatedHardware
 from simcore.hardware.state import Condition, Script, ScriptName, Wear
-from simcore.units import MINUTE, Millis, parse_span
-from simcore.workloads.injections import JobOutcome, JobScript, NodeFailure, Prolog, RandomFailures
+from simcore.units import MINUTE, SECOND, Millis, parse_span
+from simcore.workloads.injections import (
+    Drain,
+    JobOutcome,
+    JobScript,
+    NodeFailure,
+    Prolog,
+    RandomFailures,
+)
+
+_LEAST_GAP: Final = 10 * SECOND
 
 
 def equip(controller: Controller, seed: int) -> SimulatedHardware:
@@ -32,8 +40,9 @@ def equip(controller: Controller, seed: int) -> SimulatedHardware:
         off=controller.nodes_that(lambda each: each.power is not Power.ON),
         holdings={job.id: Holding.of(job) for _, _, job in controller.running},
     )
-    hardware = restore_hardware(replace(controller.hardware.freeze(), condition=condition))
-    assert isinstance(hardware, SimulatedHardware)
+    hardware = SimulatedHardware(condition)
+    for job_id, work in controller.hardware.freeze().work.items():
+        hardware.accept(job_id, work)
     hardware.attach(table, controller.now)
     controller.hardware = hardware
     return hardware
@@ -66,12 +75,16 @@ def cause(
     controller: Controller,
     seed: int,
     id: int,
-    fault: NodeFailure | RandomFailures | JobOutcome | JobScript,
+    fault: NodeFailure | RandomFailures | JobOutcome | JobScript | Drain,
     random: Random,
 ) -> str:
-    """Returns the names of the nodes that fail now."""
+    """Returns the names of the nodes that leave service now."""
     hardware, now = equip(controller, seed), controller.now
     nodes = controller.nodes.parse(fault.nodes) if fault.nodes else ()
+    if isinstance(fault, Drain):
+        hardware.put_out(nodes, now, span_of(fault.minutes))
+        controller.drain(nodes, fault.reason, "slurm")
+        return fault.nodes
     repair = span_of(fault.repair_minutes)
     if isinstance(fault, JobScript):
         name: ScriptName = "prolog" if isinstance(fault, Prolog) else "epilog"
@@ -85,6 +98,8 @@ def cause(
         nodes, size = nodes or controller.nodes.all, fault.rack_size
         racks = -(-nodesets.count(hardware.racks(nodes, size)) // size)
         gap, until = parse_span(fault.mtbf) // racks, _end(fault.minutes, now)
+        if gap < _LEAST_GAP:
+            raise InputError(f"something would fail every {gap / SECOND:g} s: the least is 10 s")
         hardware.wear(Wear(f"wear:{id}", nodes, gap, size, repair, until), now)
     else:
         if not nodes:

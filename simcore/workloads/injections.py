@@ -93,7 +93,7 @@ class JobOutcome(_Injection, frozen=True, tag="outcome"):
 
 
 class Drain(_Injection, frozen=True, tag="drain"):
-    """An operator drains nodes, and resumes them after `minutes`."""
+    """Nodes take no new job, for `minutes` or until they are resumed."""
 
     nodes: Annotated[str, Meta(min_length=1)]
     reason: Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f-\x9f]{1,200}\Z")] = "maintenance"

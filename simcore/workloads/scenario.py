@@ -26,8 +26,9 @@ from simcore.workloads.load import Declared, Load
 from simcore.workloads.replaying import Schedule, replay
 from simcore.workloads.workload import Arrival, Workload
 
-# Failures and owners never stop, so a replay gives up after so many instants with no job ending.
-_PATIENCE: Final = 20_000
+# Failures and owners never stop, so a replay gives up on jobs after this much with none ending.
+_MOST_REQUEUES: Final = 5000
+_MOST_IDLE_INSTANTS: Final = 20_000
 
 
 class Script(Declared, frozen=True, kw_only=True):
@@ -87,20 +88,27 @@ class Stage(Controller):
 
     def run_dry(self, progress: Callable[[int], None] | None = None) -> None:
         """Go on until the jobs have ended, and the cloud nodes that will power down have."""
-        standing, idle_instants = None, 0
-        while (time := self.next_event) is not None and idle_instants < _PATIENCE:
-            waits = self.queue or self.parked or self._alarms
-            if len(self._finished) == len(self._jobs) or not (self.running or waits):
-                break
+        standing, idle_instants, ended = None, 0, self.ended
+        while self._has_hope() and (time := self.next_event) is not None:
             self.advance(time)
-            idle_instants += 1
+            idle_instants += not self.running
             if standing != (standing := (self.next_id, len(self._jobs) - len(self._finished))):
-                idle_instants, self.meter = 0, self.rig.state.meter.read(self.now)
+                idle_instants, ended = 0, self.ended
+                self.meter = self.rig.state.meter.read(self.now)
                 if progress and not standing[1] % 1000:
-                    progress(self.ended)
-        if idle_instants < _PATIENCE:
-            self._wind_down()
-            self.meter = self.rig.state.meter.read(self.now)
+                    progress(ended)
+            elif self.ended - ended > _MOST_REQUEUES:
+                for job in [job for job in self._jobs.values() if job.restarts]:
+                    if not job.finished:
+                        self.cancel(job, "root")
+            elif idle_instants > _MOST_IDLE_INSTANTS:
+                return
+        self._wind_down()
+        self.meter = self.rig.state.meter.read(self.now)
+
+    def _has_hope(self) -> bool:
+        unfinished = len(self._finished) < len(self._jobs)
+        return unfinished and bool(self.running or self.queue or self._parked or self._alarms)
 
     def _wind_down(self) -> None:
         pool, last = self.agenda.state.pool, self.now + 30 * DAY

@@ -45,6 +45,11 @@ def test_one_at_a_time_keeps_to_its_timeouts():
     assert stage.meter.totals.up == (40 - 4) * HOUR / 60
 
 
+def test_one_at_a_time_sits_out_a_timeout_of_very_many_rounds():
+    settings = cloud(controller="one_at_a_time", interval=1, spawn_timeout="10h")
+    assert starts(played([job(min_nodes=2)], settings, nodes=1)) == [pytest.approx(605, abs=0.1)]
+
+
 def test_one_at_a_time_removes_one_idle_host_in_each_round():
     settings = cloud(controller="one_at_a_time", remove_timeout=0, interval="10min")
     stage = played([LOCAL, job(min_nodes=3)], settings, nodes=1)

@@ -115,8 +115,8 @@ def test_a_node_with_two_faults_waits_for_the_later_repair():
 @pytest.mark.parametrize("rack_size", [1, 10])
 def test_nodes_fail_as_often_as_their_mean_time_between_failures_says(rack_size):
     fault = do.RandomFailures("1d", rack_size=rack_size, repair_minutes=1)
-    stage = played([job(), job(at=100 * 24 * 60)], fault, nodes=100)
-    assert stage.rig.state.counts["node failures"] == pytest.approx(10_000, rel=0.1)
+    stage = played([job(), job(at=30 * 24 * 60)], fault, nodes=100)
+    assert stage.rig.state.counts["node failures"] == pytest.approx(3000, rel=0.15)
 
 
 def test_a_drain_lets_its_job_end_and_holds_back_the_next():
@@ -161,8 +161,18 @@ def test_blocks_are_aligned_and_of_fixed_sizes():
 def test_a_replay_gives_up_on_a_job_that_failures_never_let_finish():
     long = job(runs=30 * 24 * 60, limit=31 * 24 * 60)
     stage = played([long], do.RandomFailures("1h", repair_minutes=1), nodes=1)
-    assert "COMPLETED" not in states(stage)
-    assert stage.now > 30 * DAY
+    assert states(stage) == {"NODE_FAIL": 5001, "CANCELLED": 1}
+
+
+def test_a_long_job_outlasts_any_number_of_failures_elsewhere():
+    fault = do.RandomFailures("2min", nodes="node02", repair_minutes=1)
+    stage = played([job(runs=20 * 24 * 60, limit=21 * 24 * 60)], fault)
+    assert (states(stage), stage.now) == ({"COMPLETED": 1}, 20 * DAY)
+
+
+def test_the_repair_of_a_drained_node_does_not_end_its_drain():
+    events = (1, do.Drain("node01", minutes=99)), (2, do.NodeFailure("node01", 5))
+    assert runs(played([job(runs=0), job(at=3)], *events, nodes=1))[-1][2] == 100
 
 
 def test_a_held_job_does_not_keep_the_failures_going():

@@ -6,6 +6,7 @@ from simcore.cli.scenarios import read_scenario_file, run_scenario
 from simcore.cluster.spec import uniform_cluster
 from simcore.errors import InputError
 from simcore.scheduling.policies import built_in
+from tests.engine.clusters import restored
 from tests.hardware.replays import job, runs, workload
 
 FAULTS = """
@@ -59,9 +60,20 @@ def test_on_another_workload_the_same_nodes_fail_at_the_same_times(run):
     assert fates[0] == fates[1] != {}
 
 
+def test_a_trace_survives_a_snapshot(run):
+    stage = run(trace_of(run(FAULTS)))[0].controller
+    assert restored(stage).hardware.state.playback == stage.hardware.state.playback
+    assert stage.hardware.state.playback.fates
+
+
 def test_a_trace_from_a_larger_cluster_is_refused(run):
     with pytest.raises(InputError, match=r"names node0[2-8], no node here"):
         run(trace_of(run(FAULTS)), nodes=1)
+
+
+def test_an_empty_file_is_refused(run):
+    with pytest.raises(InputError, match="the file is empty"):
+        run("\n")
 
 
 def test_a_damaged_trace_names_its_line(run):
@@ -87,6 +99,7 @@ def test_the_summary_gives_cost_waiting_and_idle_capacity_put_to_use(run):
         ("do: {kind: outcome, percent: 101}", "percent: Expected a number <= 100"),
         ("do: {kind: node_failure, nodes: node99}", "invalid node name: node99"),
         ("do: {kind: random_failures, mtbf: 5}", "mtbf must be at least 60 s"),
+        ("do: {kind: random_failures, mtbf: 60}", "would fail every 7.5 s"),
         ("do: {kind: cloud}", "no node with State=CLOUD: give add_nodes"),
         (
             "do: {kind: cloud, add_nodes: 1, boot_time: 90, resume_timeout: 60}",

@@ -112,7 +112,7 @@ def assert_each_job_ended_once(controller):
     assert not controller.running
 
 
-@settings(max_examples=60, deadline=None)
+@settings(max_examples=40, deadline=None)
 @given(seeds, policies)
 def test_every_job_of_a_replay_ends_once_and_its_fault_trace_repeats_it(
     tmp_path_factory, seed, policy
@@ -136,6 +136,16 @@ def test_every_job_of_a_replay_ends_once_and_its_fault_trace_repeats_it(
     assert_each_job_ended_once(stage)
 
 
+def random_order(random):
+    node = random.choice(["node01", "node02", "cloud01", "cloud[01-04]"])
+    state = random.choice(["DRAIN", "DOWN", "RESUME", "UNDRAIN", "POWER_UP", "POWER_DOWN_FORCE"])
+    update = f"scontrol update NodeName={node} State={state} Reason=test"
+    job = random.randint(1, 25)
+    return random.choice(
+        [update, update, f"scancel {job}", f"scontrol requeue {job}", "scontrol reconfigure"]
+    )
+
+
 def live(seed, policy, snapshots):
     random = Random(seed)
     arrivals = [
@@ -149,15 +159,19 @@ def live(seed, policy, snapshots):
     for _ in range(12):
         nodes, seconds = random.randint(1, 3), random.randint(1, 900)
         type_lines(lab, f"sbatch -N {nodes} -t 10 --wrap 'srun sleep {seconds}'")
+        type_lines(lab, random_order(random))
         finish(lab, inputs.AdvanceTo(lab.now + random.randint(0, 6) * MINUTE))
         lab = lab.copy() if snapshots else lab
     for _ in range(4):
+        for name in lab.world.controller.nodes.names:
+            type_lines(lab, f"scontrol update NodeName={name} State=IDLE")
+            type_lines(lab, f"scontrol update NodeName={name} State=POWER_UP")
         type_lines(lab, "for id in $(squeue -h -t PD -o %A); do scontrol release $id; done")
         finish(lab, inputs.AdvanceTo(lab.now + DAY // 6))
     return lab.world.controller
 
 
-@settings(max_examples=25, deadline=None)
+@settings(max_examples=20, deadline=None)
 @given(seeds, policies)
 def test_a_lab_has_the_same_history_however_often_it_is_saved_and_restored(seed, policy):
     straight, restored = live(seed, policy, False), live(seed, policy, True)

@@ -2,6 +2,7 @@ title: Find the node that kills jobs
 summary: As the operator, tell a broken node from broken jobs in the accounting records, and drain it.
 cluster: campus
 operator: true
+hide: [rewind, what_if]
 redraw_on_reset: true
 
 vary:
