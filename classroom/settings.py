@@ -106,7 +106,8 @@ if database_url := service_url("DATABASE_URL"):
     if not database_url.startswith("postgres"):
         raise InputError("DATABASE_URL must start with postgresql://")
     DATABASES["default"] = dj_database_url.parse(database_url)
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 10_000}
+    DATABASES["default"]["OPTIONS"] = patience | DATABASES["default"].get("OPTIONS", {})
     # A lab worker repeats a few queries, which PostgreSQL then plans only once.
     if os.environ.get("BATCHLAB_PART") == "worker":
         DATABASES["default"]["OPTIONS"] |= {"server_side_binding": True, "prepare_threshold": 2}
@@ -139,7 +140,12 @@ if REDIS_URL:
     CHANNEL_LAYERS["default"] = {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
         # Unlike keys, channels are shared between the numbered databases of one Redis.
-        "CONFIG": {"hosts": [REDIS_URL], "prefix": f"batchlab{urlsplit(REDIS_URL).path}"},
+        "CONFIG": {
+            "hosts": [
+                {"address": REDIS_URL, "health_check_interval": 5, "socket_connect_timeout": 2}
+            ],
+            "prefix": f"batchlab{urlsplit(REDIS_URL).path}",
+        },
     }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"
@@ -147,6 +153,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # Senders repeat what is lost, so Redis need not track deliveries.
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "ack_emulation": False,
+    "health_check_interval": 5,
     "max_retries": 0,
     "priority_steps": [0],
     "socket_connect_timeout": 1,

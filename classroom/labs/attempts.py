@@ -5,9 +5,6 @@ from itertools import takewhile
 from django.db import transaction
 from django.utils.translation import gettext as _
 from msgspec import Struct
-from simcore.exercises import open_lab
-from simcore.lab.insight.what_if import compare
-from simcore.lab.lab import Lab as Simulation
 
 from classroom.labs import history, journal
 from classroom.labs.loaded import Draft, LoadedLab
@@ -16,7 +13,10 @@ from classroom.labs.pool import take_variant
 from classroom.labs.protocol import Standing, WhatIf
 from classroom.labs.records import save_records
 from simcore.errors import InputError
+from simcore.exercises import open_lab
 from simcore.lab.inputs import Line
+from simcore.lab.insight.what_if import compare
+from simcore.lab.lab import Lab as Simulation
 
 
 class RefusedError(InputError):

@@ -18,6 +18,8 @@ SAVE_CLOCK_SECONDS = 30.0
 WAKE_GAP_SECONDS = 1.0
 # Even a lab that has used up its allowance takes a key or a line this often.
 INPUT_GAP_SECONDS = 0.25
+LONGEST_INPUT_GAP_SECONDS = 2.0
+BYTES_PER_SECOND = 2 * 1024 * 1024
 BURST_CPU_SECONDS = 0.3
 STEADY_CPU_SHARE = 0.005
 INPUTS_PER_REQUEST = 32
@@ -49,7 +51,7 @@ class Conversation:
 
         self._lane = lane
         self._allowance = Allowance(BURST_CPU_SECONDS, STEADY_CPU_SHARE)
-        self._not_before = 0.0
+        self._not_before = self._input_gap = 0.0
 
     def add(self, item: Pending | Asked, size: int) -> bool:
         """False if the browser has sent more than it may have unanswered."""
@@ -89,7 +91,7 @@ class Conversation:
         if self._under_way:
             return self._retry_at
         if self.inputs or self._questions:
-            return min(self._not_before, self._input_at + INPUT_GAP_SECONDS)
+            return min(self._not_before, self._input_at + self._input_gap)
         return max(self._not_before, min(self._look_at, self._refresh_at, self._tick_at))
 
     def next_request(self, now: float) -> Request:
@@ -145,6 +147,8 @@ class Conversation:
         del self.inputs[: report.inputs_done], self._questions[: report.questions_done]
         if request.panels is self._panels:
             self._panel_token = report.panel_token
+        if report.panels_put_off:
+            self._look_at = 0.0
         if position.step != self.seen or request.tick or self._position is None:
             self._stepped_at = now
         self.seen, self._position = position.step, position
@@ -152,8 +156,11 @@ class Conversation:
             self._clock.follow(position, now) if self._clock else RunningClock(position, now)
         )
         self._tick_at = self._next_tick(position, self._clock)
-        if not self._allowance.spend(report.cpu_seconds, now):
-            self._not_before = self._lane.book(report.cpu_seconds, now)
+        # Large replies count too, the first scrollback apart: they wait in memory until read.
+        cost = report.cpu_seconds + (len(report.update) / BYTES_PER_SECOND if request.id > 1 else 0)
+        if not self._allowance.spend(cost, now):
+            self._not_before = self._lane.book(cost, now)
+            self._input_gap = min(max(cost, INPUT_GAP_SECONDS), LONGEST_INPUT_GAP_SECONDS)
         return True
 
     def _next_tick(self, position: Position, clock: RunningClock) -> float:

@@ -73,4 +73,5 @@ class Report(Struct, omit_defaults=True):
     inputs_done: int = 0
     questions_done: int = 0
     panel_token: int = 0
+    panels_put_off: bool = False
     cpu_seconds: float = 0

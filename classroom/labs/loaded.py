@@ -16,13 +16,13 @@ from classroom.labs import history, journal
 from classroom.labs.grader import Grader
 from classroom.labs.journal import Entry
 from classroom.labs.models import Attempt, Delivery, Step
+from classroom.labs.panels import Panels
 from classroom.labs.pausing import PausingTape
 from classroom.labs.protocol import ShownStep
 from classroom.labs.records import makes_records, save_records
 from simcore.exercises import open_lab
 from simcore.lab.events import Entered, Event, Notice, Output
 from simcore.lab.inputs import Inject, Input, Line, Resume
-from simcore.lab.insight.panels import Watcher
 from simcore.lab.lab import Lab as Simulation
 
 # A step goes on with unfinished work for this long before other labs get a turn.
@@ -42,7 +42,7 @@ class Draft:
     seq: int | None = None
     entries: list[Entry] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
-    deliveries: list[Delivery] = field(default_factory=list)
+    deliveries: list[int] = field(default_factory=list)
     began: float = field(default_factory=monotonic)
 
 
@@ -62,7 +62,7 @@ class LoadedLab:
         # What this turn has committed, and been told by grading, which spares reading it back.
         self.committed: list[ShownStep] = []
         self.feedback: dict[str, Any] | None = None
-        self.watchers: dict[int, Watcher] = {}
+        self.panels = Panels()
         self._grader = Grader(attempt, simulation, is_new=False)
         self._replay_seconds = 0.0
         self._last_seqs: dict[int, int] = {}
@@ -94,7 +94,7 @@ class LoadedLab:
     def begin(self, attempt: Attempt, simulation: Simulation, draft: Draft) -> None:
         """Commit the first step of an attempt, in which earlier injections come again."""
         self.attempt, self.simulation, self.speed = attempt, simulation, 0
-        self.watchers.clear()
+        self.panels = Panels()
         for delivery in self._deliveries(delivered=True):
             self._inject(draft, delivery)
         self._grader = Grader(attempt, simulation, is_new=True)
@@ -120,8 +120,7 @@ class LoadedLab:
 
     def inject_waiting(self, draft: Draft) -> None:
         for delivery in self._deliveries(delivered=False):
-            delivery.delivered_at = timezone.now()
-            draft.deliveries.append(delivery)
+            draft.deliveries.append(delivery.pk)
             self._inject(draft, delivery)
             self._grader.pass_over_injection()
 
@@ -164,8 +163,8 @@ class LoadedLab:
             journal.append(step)
             if recorded:
                 save_records(self.attempt, draft.events, draft.received_at)
-            for delivery in draft.deliveries:
-                delivery.save(update_fields=["delivered_at"])
+            if draft.deliveries:
+                Delivery.objects.filter(pk__in=draft.deliveries).update(delivered_at=timezone.now())
             if progressed:
                 self.feedback = self._grader.record(step)
                 self.graded = step.number
@@ -181,6 +180,7 @@ class LoadedLab:
 
     def checkpoint(self, *, kept: bool = False) -> None:
         if self.checkpointed < self.number:
+            kept |= self._replay_seconds > CHECKPOINT_SECONDS
             kept |= self.number // journal.KEEP_EVERY > self.checkpointed // journal.KEEP_EVERY
             journal.save_checkpoint(self.id, self.number, self.simulation, kept=kept)
             self.checkpointed, self._replay_seconds = self.number, 0

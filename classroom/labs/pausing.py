@@ -11,6 +11,7 @@ from time import monotonic, thread_time
 from django.db import connection
 from greenlet import getcurrent, greenlet
 
+from classroom.labs.watchdog import watchdog
 from simcore.sandbox import Tape
 
 PATIENCE_SECONDS = 0.005
@@ -35,7 +36,8 @@ class Errand(greenlet):
         """Run as far as possible, and say whether that was to the end."""
         if self._awaited is None or self._awaited.done():
             self._resumed_at = thread_time()
-            self.switch()
+            with watchdog:
+                self.switch()
         return self.dead
 
     def call(self, run: Callable[[], bytes]) -> bytes:

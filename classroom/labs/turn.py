@@ -1,6 +1,5 @@
 """One request's turn at a loaded lab."""
 
-import secrets
 from time import monotonic
 
 import msgspec
@@ -25,12 +24,10 @@ from classroom.labs.protocol import (
 from classroom.labs.records import latest_jobs
 from simcore.lab.events import Notice
 from simcore.lab.inputs import AdvanceTo, Interrupt, Resume
-from simcore.lab.insight.panels import Watcher
 from simcore.lab.queries import Refusal
 
 # What does not fit in a turn comes back in the socket's next request.
 TURN_SECONDS = 0.015
-MAX_WATCHERS = 8
 
 
 class Turn:
@@ -42,7 +39,7 @@ class Turn:
         self._began = monotonic()
         self._stalled = False
         # What was under way, in case the simulator crashes.
-        self.doing: Pending | Asked | None = None
+        self.doing: Pending | Asked | Draft | None = None
 
     def take(self) -> Report:
         self._take_inputs()
@@ -53,10 +50,10 @@ class Turn:
             self.doing = asked
             self._reply(asked, self._answer(asked))
         self.doing = None
-        self._describe_panels()
+        self._lab.panels.describe(self._lab.simulation, self._request, self._update, self._report)
         return self._finish()
 
-    def apologise(self, culprit: Pending | Asked | None) -> Report:
+    def apologise(self, culprit: Pending | Asked | Draft | None) -> Report:
         """Pass over what crashed the simulator. The lab must have been loaded afresh."""
         lab, request = self._lab, self._request
         text = _("That ran into a fault in the simulator, so it was undone. It has been reported.")
@@ -65,7 +62,9 @@ class Turn:
                 self._reply(asked, Refusal(text) if asked is culprit else self._answer(asked))
         elif request.writes:
             draft = Draft(request.sent_at, events=[Notice("limit", text), lab.simulation.prompt])
-            if culprit:
+            if isinstance(culprit, Draft):
+                draft.deliveries = culprit.deliveries
+            elif culprit:
                 draft.sender, draft.seq = request.sender, culprit.seq
                 self._update.refused = [Refused(culprit.seq, text)]
                 self._done_with(culprit)
@@ -135,7 +134,7 @@ class Turn:
         lab, request = self._lab, self._request
         if not request.writes:
             return
-        draft = Draft(request.sent_at)
+        draft = self.doing = Draft(request.sent_at)
         injections = request.injections or request.refresh
         if request.tick or injections:
             self._catch_up(draft)
@@ -163,20 +162,6 @@ class Turn:
     def _reply(self, asked: Asked, reply: msgspec.Struct) -> None:
         self._update.replies.append(Reply(asked.id, _raw(reply)))
         self._report.questions_done += 1
-
-    def _describe_panels(self) -> None:
-        """A token names what the browser holds; if a report was lost, it matches no watcher."""
-        watchers, request = self._lab.watchers, self._request
-        watcher = watchers.pop(request.panel_token, None)
-        if not request.panels:
-            return
-        self._update.panels_fresh = watcher is None
-        watcher = watcher or Watcher(set(request.panels))
-        self._update.panels = [_raw(delta) for delta in watcher.changes(self._lab.simulation)]
-        self._report.panel_token = secrets.randbits(62)
-        watchers[self._report.panel_token] = watcher
-        if len(watchers) > MAX_WATCHERS:
-            del watchers[next(iter(watchers))]
 
     def _describe_steps(self) -> None:
         lab, update, seen = self._lab, self._update, self._request.seen

@@ -1,5 +1,6 @@
 """Running Daphne."""
 
+import math
 import socket
 import warnings
 
@@ -23,10 +24,17 @@ def run_daphne(listener: socket.socket) -> None:
     proxied = settings.PUBLIC_URL.startswith("https://")
     listener.listen(2048)  # A whole class reconnects at once.
     listener.setblocking(False)
+
+    def ping_whatever_arrives() -> None:
+        """Daphne pings only silent sockets, so replies could pile up for one that never reads."""
+        server.ws_factory.setProtocolOptions(autoPingInterval=20, autoPingRestartOnAnyTraffic=False)
+
     server = Server(
         application,
         endpoints=[f"fd:fileno={listener.detach()}"],
         websocket_timeout=-1,
+        ping_interval=math.inf,
+        ready_callable=ping_whatever_arrives,
         websocket_max_message_size=MAX_MESSAGE_SIZE,
         websocket_max_frame_size=MAX_MESSAGE_SIZE,
         proxy_forwarded_proto_header="X-Forwarded-Proto" if proxied else None,

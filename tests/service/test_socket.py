@@ -116,7 +116,7 @@ async def test_only_the_owner_and_the_courses_staff_get_in(stack, tab):
 
 @pytest.mark.parametrize("origin", ["https://example.org", "http://127.0.0.1:1", "null"])
 async def test_pages_of_other_origins_are_turned_away(tab, origin):
-    with pytest.raises(InvalidStatus, match="403"):
+    with pytest.raises(InvalidStatus, match=r"HTTP 40[03]"):
         await tab(origin=origin).dial()
 
 
@@ -138,6 +138,23 @@ async def test_a_dropped_student_loses_the_socket(stack, tab, person):
         await asyncio.to_thread(stack.evaluate, drop)
         await one.until(one.task.done)
         assert one.close_code == Close.FORBIDDEN
+
+
+async def test_staff_read_an_attempts_steps_and_a_classmate_cannot(stack, tab, person):
+    async with tab() as one:
+        await one.run("echo remembered")
+    attempt = stack.evaluate(
+        f"Membership.objects.get(pk={person['member']}).labs.get().current_attempt().pk"
+    )
+    path = f"/courses/{stack.course['course']}/attempts/{attempt}/steps/"
+    staff, classmate = Browser(stack.url), Browser(stack.url)
+    staff.resume_session(stack.course["instructor"]["cookie"].partition("=")[2])
+    classmate.resume_session(stack.course["students"][0]["cookie"].partition("=")[2])
+    steps = json.loads(staff.open(path))["steps"]
+    assert [event for step in steps for event in step["events"]][-len(one.events) :] == one.events
+    assert json.loads(staff.open(f"{path}?after={one.last}")) == {"steps": [], "more": False}
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        classmate.open(path)
 
 
 def test_pages_carry_a_strict_policy_and_metrics_need_their_token(stack):

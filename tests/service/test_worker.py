@@ -5,7 +5,7 @@ from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from classroom.labs import history, journal, loaded, worker
+from classroom.labs import history, journal, loaded, panels, watchdog, worker
 from classroom.labs.exchange import Asked, Pending
 from classroom.labs.models import Lab, MistakeRecord
 from classroom.labs.opening import lab_for
@@ -179,6 +179,22 @@ def test_open_panels_get_changes_and_everything_again_after_a_lost_report(socket
     assert "panels" not in socket.request(Line("touch other"))
 
 
+def test_slow_panels_follow_the_terminals_output(socket, monkeypatch):
+    monkeypatch.setattr(panels, "QUICK_SECONDS", -1)
+    files = frozenset({"files"})
+    socket.request(panels=files)
+    update = socket.request(Line("touch new"), panels=files, panel_token=socket.report.panel_token)
+    assert ("panels" in update, socket.report.panels_put_off) == (False, True)
+    update = socket.request(panels=files, panel_token=socket.report.panel_token)
+    assert len(update["panels"][0]["changed"]) == 1
+
+
+def test_a_fault_in_a_panel_leaves_the_terminal_working(socket, monkeypatch):
+    monkeypatch.setattr(panels.Watcher, "changes", lambda self, lab: 1 / 0)
+    update = socket.request(Line("echo fine"), panels=frozenset({"map"}))
+    assert (update["ack"], events_in(update, "output")[0]["text"]) == (1, "fine\n")
+
+
 def test_mistakes_carry_the_time_at_which_the_input_arrived(socket):
     arrived = timezone.now() - timedelta(minutes=5)
     request = socket.compose()
@@ -242,6 +258,18 @@ def test_a_crash_in_the_clock_pauses_it(socket, fragile):
     update = socket.request(tick=True, clock=socket.position.now + MINUTE)
     assert update["clock"]["speed"] == 0
     assert "undone" in events_in(update, "notice")[0]["text"]
+    assert socket.run("echo usable") == "usable\n"
+
+
+def test_an_input_that_never_returns_is_stopped_and_undone(socket, monkeypatch):
+    def spin(*_):
+        while True:
+            pass
+
+    with monkeypatch.context() as patch:
+        patch.setattr(watchdog, "LONGEST_CPU_SECONDS", 0.5)
+        patch.setattr(Simulation, "apply", spin)
+        assert "undone" in socket.request(Line("true"))["refused"][0]["error"]
     assert socket.run("echo usable") == "usable\n"
 
 
