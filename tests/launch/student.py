@@ -8,7 +8,7 @@ from simcore.programs.catalogue import builtin_applications, with_parameters
 
 
 class Student:
-    def __init__(self, cluster="campus", files=None, applications=(), **parameters):
+    def __init__(self, cluster="campus", files=None, applications=(), operator=False, **parameters):
         programs = {
             name: with_parameters(app, parameters.get(name, {}))
             for name, app in builtin_applications().items()
@@ -16,7 +16,7 @@ class Student:
         programs |= {app.name: app for app in applications}
         contents = {path: text.encode() for path, text in (files or {}).items()}
         self.lab, self.events = create_lab(
-            Setup(builtin_cluster(cluster), files=contents, programs=programs)
+            Setup(builtin_cluster(cluster), files=contents, programs=programs, operator=operator)
         )
 
     def _seen(self, events):

@@ -157,3 +157,28 @@ def test_a_node_failure_requeues_a_job_that_allows_it(student):
     assert (first, second) == ("run 0", "run 1")
     assert "DUE TO NODE FAILURE" in message
     assert [step.restart for step in student.steps(1)] == [0, 1]
+
+
+def test_a_second_ctrl_c_ends_a_step_in_slurms_words(student):
+    student.start("srun -n 2 sleep 100")
+    student.send(Interrupt())
+    lines = student.send(Interrupt()).splitlines()
+    assert lines[:2] == ["srun: sending Ctrl-C to StepId=1.0", "srun: forcing job termination"]
+    assert "*** STEP 1.0 ON node01 CANCELLED AT" in lines[-1]
+    assert student.type("echo $?") == "130\n"
+
+
+def test_a_cancelled_interactive_shell_lives_until_kill_wait(student):
+    student.start("srun --pty bash")
+    student.start("scancel $SLURM_JOB_ID")
+    assert student.start("hostname") == "node01\n"
+    assert student.skip(30 * SECOND) == "srun: error: node01: task 0: Killed\n"
+
+
+def test_map_gpu_deals_the_listed_gpus_to_tasks(student):
+    line = "srun -p gpu --gres=gpu:2 -n 2 -l --gpu-bind=map_gpu:1,0 printenv CUDA_VISIBLE_DEVICES"
+    assert student.type(line) == "0: 1\n1: 0\n"
+
+
+def test_cpu_binding_is_silent_where_the_cluster_has_a_task_plugin(student):
+    assert student.type("srun --cpu-bind=cores hostname") == "node01\n"

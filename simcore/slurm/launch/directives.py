@@ -59,6 +59,7 @@ def split_words(text: str, place: str) -> list[str]:
     words: list[str] = []
     word: list[str] | None = None
     quote, escaped, start = "", False, 0
+    text = text.lstrip(_BLANK).removesuffix("\\")
     for position, char in enumerate(text):
         if char in _BLANK and not quote:
             if word is not None:

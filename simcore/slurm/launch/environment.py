@@ -1,5 +1,6 @@
 """The variables that Slurm gives to batch scripts, salloc's command and tasks."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Final, TypeAlias
@@ -13,6 +14,7 @@ from simcore.slurm.launch.records import Step, Submission
 Environment: TypeAlias = dict[str, str]
 
 _CONF = "/etc/slurm/slurm.conf"
+_ITEM = re.compile(r"""(?:'[^']*'|"[^"]*"|[^,])+""")
 _ECHOED_OPTIONS: Final = (
     "cpus-per-gpu", "cpus-per-task", "gpu-bind", "gpu-freq", "gpus", "gpus-per-node",
     "gpus-per-socket", "gpus-per-task", "ntasks-per-core", "ntasks-per-gpu", "ntasks-per-node",
@@ -42,7 +44,7 @@ def repeated(counts: Iterable[int]) -> str:
 
 def exported(environment: Mapping[str, str], export: str) -> Environment:
     """What `--export` lets through. Slurm's own variables always pass."""
-    items = [item for item in export.split(",") if item]
+    items = [item[1:-1] if item[0] == item[-1] in "'\"" else item for item in _ITEM.findall(export)]
     if not items or any(item.upper() == "ALL" for item in items):
         passed = dict(environment)
     else:
@@ -53,7 +55,7 @@ def exported(environment: Mapping[str, str], export: str) -> Environment:
         }
     for name, equals, value in (item.partition("=") for item in items):
         if name and equals:
-            passed[name] = value.strip("'\"")
+            passed[name] = value
     return passed
 
 

@@ -102,8 +102,9 @@ class Launcher(Task):
     def _try(self, proc: Process) -> Step:
         slurm, first = proc.service(Slurm), self.components[0]
         failure = f"Unable to create step for job {first.job}"
-        if set(proc.take_signals()) - {SIGTSTP}:
-            submitting.inform(proc, first.options, "Cancelled pending job step with signal")
+        if signals := set(proc.take_signals()) - {SIGTSTP}:
+            message = f"Cancelled pending job step with signal {min(signals)}"
+            submitting.inform(proc, first.options, message)
             raise RejectedError(f"{failure}: Job/step already completing or completed")
         proc.charge(_TRY_FUEL)
         try:

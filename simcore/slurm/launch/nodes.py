@@ -8,7 +8,7 @@ from simcore.cluster.states import JobState
 from simcore.shell.fs import Files, FsError
 from simcore.shell.kernel import Exit, Kernel, Process
 from simcore.shell.kernel.streams import NULL
-from simcore.shell.signals import SIGCONT, SIGHUP, SIGKILL, SIGTERM
+from simcore.shell.signals import SIGCONT, SIGKILL, SIGTERM
 from simcore.shell.text import encode
 from simcore.slurm.launch.ledger import Ledger
 from simcore.slurm.launch.records import BATCH_STEP, OUT_OF_MEMORY_SIGNAL, Step, StepState
@@ -124,10 +124,7 @@ class Nodes:
     def signal_step(self, step: RunningStep, signal: int) -> None:
         """Children first, so that a shell with a trap sees what became of its command."""
         record = step.record
-        signals = [signal]
-        if signal == SIGTERM and step.forced:
-            # An interactive shell ignores SIGTERM; on a real node it loses its terminal.
-            signals += [SIGHUP, SIGCONT] if record.interactive else [SIGCONT]
+        signals = [signal, SIGCONT] if signal == SIGTERM and step.forced else [signal]
         for proc in reversed(self._kernel.members((record.job, record.id))):
             for each in signals:
                 self._kernel.signal(proc.pid, each)

@@ -50,6 +50,17 @@ class ImpossibleStepError(Exception):
     """The job could not hold the step even if nothing else ran."""
 
 
+def _check_enough(options: Options, names: list[str], nodes: int, excluded: list[str]) -> None:
+    if (first := number(options, "relative")) and first + nodes > len(names):
+        problem = "--relative and --nodes option incompatible with count of allocated nodes"
+        raise RejectedError(f"{problem} ({first}+{nodes}>{len(names)})")
+    if (left := len(set(names).difference(excluded))) < nodes:
+        raise RejectedError(
+            f"Only allocated {left} nodes asked for {nodes}",
+            "Are required nodes explicitly excluded?",
+        )
+
+
 def step_request(
     options: Options, hosts: Sequence[Host], warn: Callable[[str], None]
 ) -> StepRequest:
@@ -61,13 +72,18 @@ def step_request(
         raise RejectedError(f"Only allocated {len(hosts)} nodes asked for {least}")
     nodes = max(1, len(required), min(most, len(hosts)))
     tasks, per_node = number(options, "ntasks"), number(options, "ntasks-per-node")
+    if not (tasks or per_node) and (each := number(options, "cpus-per-task")):
+        tasks = max(nodes, sum(host.cpus // each for host in hosts[:nodes]))
     if tasks and tasks < nodes:
         if tasks < least:
             warn(
                 f"Warning: can't run {tasks} processes on {least} nodes, setting nnodes to {tasks}"
             )
         nodes, required = tasks, required[:tasks]
+    _check_enough(options, names, nodes, excluded)
     per_node = requests.honoured_per_node(per_node, tasks, nodes, warn)
+    if per_node and tasks and any(host.cpus < per_node for host in hosts) and nodes == len(hosts):
+        per_node = None
     gpus, per_task = (requests.gpus_of(options, key) for key in ("gpus", "gpus-per-task"))
     on_node = sum(item.count for item in requests.gres_per_node(options) if item.name == "gpu")
     counted_by_node = any(key in options for key in ("gres", "gpus-per-node"))
@@ -152,7 +168,7 @@ def _choose(asked: StepRequest, free: list[Room], whole: dict[str, Room]) -> lis
         cpus = max(1, min(room.cpus, tasks * asked.cpus_per_task)) if asked.exact else room.cpus
         memory = cpus * (asked.memory_per_cpu or 0) or asked.memory_per_node or 0
         if memory > room.memory and whole[room.name].memory:
-            return _NO_MEMORY
+            return _TOO_MANY_CPUS if asked.memory_per_cpu else _NO_MEMORY
         spare = max(0, gpus_left - (len(rooms) - len(taken) - 1))
         gpus = _gpus_on(asked, room, tasks, spare, len(whole[room.name].gpus))
         if gpus > len(room.gpus):

@@ -231,6 +231,8 @@ def build_request(
     if "reboot" in options:
         warn("error: rebooting of nodes is only allowed for admins")
         raise RefusedError(Refusal.ACCESS_DENIED)
+    if (deadline := _date(options, "deadline", now)) is not None and deadline < now:
+        raise RefusedError(Refusal.INVALID_TIME_LIMIT)
     dependencies = _parsed(options, "dependency", values.parse_dependency, Refusal.DEPENDENCY)
     size_limit = spec.settings.max_array_size
     mail_types = values.parse_mail_types(options.get("mail-type", "none"))
@@ -248,7 +250,7 @@ def build_request(
         licenses=_parsed(options, "licenses", values.parse_licenses, Refusal.INVALID_LICENSES)
         or (),
         begin=_date(options, "begin", now),
-        deadline=_date(options, "deadline", now),
+        deadline=deadline,
         nice=niceness(options["nice"]) if "nice" in options else 0,
         hold="hold" in options,
         dependencies=dependencies[0] if dependencies else (),

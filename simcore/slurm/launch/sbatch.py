@@ -101,7 +101,7 @@ def _environment(proc: Process, options: Options) -> dict[str, str]:
         failure = RejectedError(f"Could not open user environment file {options['export-file']}")
         items = submitting.read_file(proc, options["export-file"], failure).split("\0")
         env = {name: value for name, _, value in (item.partition("=") for item in items) if name}
-    elif "ALL" not in export.upper().split(","):
+    elif {"ALL", "NIL"}.isdisjoint(export.upper().split(",")):
         env = environment.login_environment(proc.user) | env
     if "export" in options:
         env["SLURM_EXPORT_ENV"] = export

@@ -167,7 +167,8 @@ def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequ
             base, submission, slurm.controller.spec, proc.now, partial(inform, proc, options)
         )
     except RefusedError as error:
-        slurm.controller.refuse(error)
+        no_nodes = error.refusal is Refusal.INVALID_NODE_COUNT
+        slurm.controller.refuse(RefusedError(Refusal.NODE_CONFIGURATION) if no_nodes else error)
         raise
     if options.get("prefer"):
         return _with_preference(slurm, request, options["prefer"], FAILURES[submission.tool])

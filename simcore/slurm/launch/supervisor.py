@@ -124,6 +124,7 @@ class Supervisor(Task):
             self._list_tasks(proc)
         elif signal == SIGINT:
             self._say(proc, f"sending Ctrl-C to {self._step_id}")
+            self._say(proc, "forcing job termination")
             self._abort(proc, SIGINT)
             self._signal(proc, SIGKILL)
         elif signal not in (SIGHUP, SIGQUIT, SIGTERM):
@@ -169,7 +170,8 @@ class Supervisor(Task):
             what = describe_signal(signal) if signal else f"Exited with exit code {code}"
             if signal == SIGKILL and self._ran_out_of_memory(slurm):
                 what = "Out Of Memory"
-            proc.error(f"error: {host}: {_tasks_text([item[2] for item in same])}: {what}")
+            if not (signal == SIGINT and self.kill_at is not None):
+                proc.error(f"error: {host}: {_tasks_text([item[2] for item in same])}: {what}")
         wanted = self.options.get("kill-on-bad-exit", "0") != "0"
         if failed and wanted and self.tasks and self.kill_at is None:
             self._say(proc, f"launch/slurm: _step_signal: Terminating {self._step_id}")

@@ -32,6 +32,8 @@ def parse_integer(text: str, least: int = 0) -> int:
 def parse_node_range(text: str) -> tuple[int, int]:
     """The fewest and the most nodes of `4` or `2-8`."""
     match = _NODE_RANGE.fullmatch(text)
+    if not match and text.endswith("-") and _NODE_RANGE.fullmatch(text[:-1]):
+        raise ValueError(f"Maximum node count -1 is less than minimum node count {text[:-1]}")
     if not match:
         raise ValueError(f'"{text}" is not a valid node count')
     least, most = parse_count(match[1]), parse_count(match[2] or match[1])

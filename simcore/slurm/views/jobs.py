@@ -306,8 +306,10 @@ class JobRow:
         return [step for step in self.steps() if step.end is None]
 
 
-def worst_exit(steps: Sequence[Step]) -> tuple[int, int]:
-    """The derived exit code and signal: the highest of any srun."""
+def worst_exit(job: Job, steps: Sequence[Step]) -> tuple[int, int]:
+    """The derived exit code and signal: the highest of any srun that ended before its job."""
+    if job.state in (JobState.TIMEOUT, JobState.CANCELLED):
+        steps = [step for step in steps if (step.end or 0) < (job.end or 0)]
     return max(((s.exit_code, s.signal) for s in steps if s.id != BATCH_STEP), default=(0, 0))
 
 

@@ -131,7 +131,7 @@ _FIELDS = [
     _any("CPUTime", 10, lambda r: long_duration(_seconds(r) * _cpus(r) * SECOND)),
     _any("CPUTimeRAW", 10, lambda r: _seconds(r) * _cpus(r)),
     _any("DBIndex", 10, lambda r: r.job.id),
-    _of_job("DerivedExitCode", 15, lambda r: "{}:{}".format(*worst_exit(r.steps))),
+    _of_job("DerivedExitCode", 15, lambda r: "{}:{}".format(*worst_exit(r.job, r.steps))),
     _any("Elapsed", 10, lambda r: long_duration(r.elapsed())),
     _any("ElapsedRaw", 10, _seconds),
     _any("Eligible", 19, lambda r: _step_or(r, r.row.eligible())),

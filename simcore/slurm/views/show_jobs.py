@@ -83,7 +83,7 @@ def _identity(row: JobRow) -> Iterator[str]:
         f"Reboot=0 ExitCode={code}:{signal}"
     )
     if "details" in row.view.args:
-        yield "DerivedExitCode={}:{}".format(*worst_exit(row.steps()))
+        yield "DerivedExitCode={}:{}".format(*worst_exit(row.job, row.steps()))
 
 
 def _times(row: JobRow) -> Iterator[str]:

@@ -155,7 +155,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "cpus-per-tres": _gres("CPUS_PER_TRES", "CpusPerTres"),
     "deadline": _date("DEADLINE", lambda r: r.job.request.deadline),
     "delayboot": fixed("DELAY_BOOT", "0:00"),
-    "derivedec": _field("DERIVED_EC", lambda r: wait_status(*worst_exit(r.steps()))),
+    "derivedec": _field("DERIVED_EC", lambda r: wait_status(*worst_exit(r.job, r.steps()))),
     "eligibletime": _date("ELIGIBLE_TIME", JobRow.eligible),
     "exit_code": _field("EXIT_CODE", lambda r: wait_status(*r.exit())),
     "hetjobid packjobid": _het("HET_JOB_ID", lambda r: r.job.het_id),

@@ -1,0 +1,7 @@
+sbatch -p Debug --wrap true; echo "status $?"
+sbatch -p debug,nowhere --wrap true; echo "status $?"
+sbatch -H -A CLASS --qos=Normal --wrap true; echo "status $?"
+sbatch -C Intel --wrap true; echo "status $?"
+sbatch -w NODE01 --wrap true; echo "status $?"
+sbatch -w 'node[1-2]' --wrap true; echo "status $?"
+sbatch -L matlab:1 --wrap true; echo "status $?"
