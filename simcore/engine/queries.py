@@ -41,7 +41,8 @@ class Explanation(Struct, frozen=True):
 
 
 class Queries(Orders):
-    _planned_at = (-1, 0)  # the revision and time of the two below
+    _planned_at = (-1, 0)  # the revision and time of the three below
+    _plan_basis: object = None
     _planned: dict[int, Planned] = {}
     _unplanned: Iterator[Planned] = iter(())
     _reasons: tuple[tuple[int, Millis], dict[int, str]] = ((-1, 0), {})
@@ -146,10 +147,16 @@ class Queries(Orders):
             yield planned
 
     def _refresh_plan(self) -> None:
-        if self._planned_at != (self.revision, self.now):
-            if self._multifactor:
-                self._rank()
-            self._planned_at, self._planned = (self.revision, self.now), {}
+        """Start again, unless nothing that the plan rests on has changed."""
+        if self._planned_at == (self.revision, self.now):
+            return
+        if self._multifactor:
+            self._rank()
+        self._planned_at = self.revision, self.now
+        cluster = self.spec, self.pool.out, self.pool.tiers, self.calendar.bookings.copy()
+        basis = self.now, cluster, self.running.copy(), self.policy.plan_basis()
+        if basis != self._plan_basis:
+            self._plan_basis, self._planned = basis, {}
             self._unplanned = self.policy.plan(self.now) if self.queue else iter(())
 
     def _kept_idle(self, nodes: NodeSet) -> NodeSet:

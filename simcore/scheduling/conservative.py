@@ -132,6 +132,12 @@ class Conservative(Policy):
         for job, start in sorted(starts, key=itemgetter(1)):
             yield from outlook.book(machine.parts(job), start)
 
+    def _plannable(self) -> list[Job]:
+        return self.machine.queue
+
+    def plan_basis(self) -> list[object]:
+        return [*super().plan_basis(), self._starts.copy()]
+
     def freeze(self) -> PolicyState:
         starts = {job.id: start for job, start in self._starts.items()}
         return PolicyState(

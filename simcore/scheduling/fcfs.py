@@ -20,7 +20,7 @@ class Fcfs(Policy):
         machine = self.machine
         outlook = Outlook(machine.pool, machine.calendar, machine.running, now)
         start = now
-        for job in machine.queue[: machine.spec.settings.scheduler.bf_max_job_test]:
+        for job in self._plannable():
             for planned in outlook.book(machine.parts(job), start):
                 start = planned.start
                 yield planned

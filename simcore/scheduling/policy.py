@@ -84,8 +84,15 @@ class Policy:
     def plan(self, now: Millis) -> Iterator[Planned]:
         """When and where queued jobs should start if every job runs to its limit."""
         outlook = Outlook(self.machine.pool, self.machine.calendar, self.machine.running, now)
-        jobs = self.machine.queue[: self.machine.spec.settings.scheduler.bf_max_job_test]
-        return (each for job in jobs for each in outlook.book(self.machine.parts(job)))
+        return (each for job in self._plannable() for each in outlook.book(self.machine.parts(job)))
+
+    def _plannable(self) -> list[Job]:
+        return self.machine.queue[: self.machine.spec.settings.scheduler.bf_max_job_test]
+
+    def plan_basis(self) -> list[object]:
+        """All that the plan depends on, but for the time, the nodes and the running jobs."""
+        parts = [part for job in self._plannable() for part in self.machine.parts(job)]
+        return [(part, part.request, part.demand, part.demands, part.limit) for part in parts]
 
     def freeze(self) -> PolicyState:
         return PolicyState(self.wake)

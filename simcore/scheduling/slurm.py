@@ -126,6 +126,11 @@ class Slurm(Policy):
             return Cycle(self.machine).plan()
         return super().plan(now)
 
+    def _plannable(self) -> list[Job]:
+        if self.machine.spec.settings.scheduler.backfill:
+            return Cycle(self.machine).jobs
+        return super()._plannable()
+
     def freeze(self) -> PolicyState:
         return PolicyState(self.wake, {name: getattr(self, name) for name in _FROZEN + _COUNTERS})
 

@@ -52,6 +52,7 @@ class _Run:
         self.jobs: list[Job] = []
         self._job_ids: dict[int, int] = {}  # by arrival, filled in when a dependency needs it
         self._indexed = 0
+        self._moved: dict[JobRequest, JobRequest] = {}  # so that equal requests stay one object
         self._orders: list[tuple[Millis, int, bool]] = []  # when, which job, and cancel or release
 
     def submit(self, arrivals: list[Arrival]) -> None:
@@ -82,10 +83,11 @@ class _Run:
     def _refused(self, arrival: Arrival, request: JobRequest, error: RefusedError) -> Job | None:
         """A job from a partition that this cluster lacks goes to the default one."""
         if error.refusal is Refusal.INVALID_PARTITION:
-            parts = tuple(replace(part, partitions=()) for part in request.components)
+            if request not in self._moved:
+                parts = tuple(replace(part, partitions=()) for part in request.components)
+                self._moved[request] = replace(request, partitions=(), components=parts)
             try:
-                moved = replace(request, partitions=(), components=parts)
-                return self.controller.submit(moved, arrival.work)
+                return self.controller.submit(self._moved[request], arrival.work)
             except RefusedError as second:
                 error = second
         self.skipped[f"refused: {error.refusal.name.lower().replace('_', ' ')}"] += 1

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from gzip import BadGzipFile, GzipFile
 from io import BytesIO
 from operator import attrgetter
@@ -149,7 +150,7 @@ class _Reader:
             self.skipped["no run time"] += 1
         else:
             waited = wait * SECOND if wait >= 0 else None
-            work = Work(run * SECOND)
+            work = _success(run)
             self.arrivals.append(Arrival(job_id, submit * SECOND, request, work, waited))
 
     def _detailed_record(
@@ -166,7 +167,10 @@ class _Reader:
             request = replace(request, dependencies=(Dependency(DependencyKind.AFTER_ANY, before),))
         at, limit = submit * SECOND, request.time_limit or 0
         if run > 0:
-            work = Work(run * SECOND, state, int(state is JobState.FAILED))
+            failed = int(state is JobState.FAILED)
+            work = (
+                _success(run) if state is JobState.COMPLETED else Work(run * SECOND, state, failed)
+            )
             waited = wait * SECOND if wait >= 0 else None
             self.arrivals.append(Arrival(job_id, at, request, work, waited))
         elif state is JobState.CANCELLED and 0 <= wait <= _LATEST and limit > 0:
@@ -203,6 +207,11 @@ class _Reader:
         if nodes and processors in (nodes, []):
             return Resources(min_nodes=size, exclusive=True, memory_per_node=memory or None)
         return Resources(tasks=size, memory_per_cpu=memory or None)
+
+
+@lru_cache(maxsize=1 << 16)
+def _success(seconds: int) -> Work:
+    return Work(seconds * SECOND)
 
 
 def _whole(fields: list[bytes], index: int) -> int:

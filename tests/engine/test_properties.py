@@ -134,6 +134,10 @@ def look_at_everything(cluster):
         cluster.forecast(request(5, tasks=3))
 
 
+def plan_of(cluster):
+    return [(each.job.id, each.start, each.end, each.nodes) for each in cluster.plan()]
+
+
 def check_nothing_is_held_twice(cluster):
     held = set()
     memory = dict.fromkeys(range(cluster.nodes.count), 0)
@@ -168,6 +172,9 @@ def play(spec, policy, seed, *, meddle=False):
             cluster = restored(cluster, blobs)
         elif roll < 0.3:
             look_at_everything(cluster)
+            assert plan_of(cluster) == plan_of(restored(cluster, blobs))
+        else:
+            cluster.plan()
     cluster.resume(cluster.nodes.all)
     while (time := cluster.next_event) is not None:
         assert time < DAY, "an idle cluster has no next event"
