@@ -110,10 +110,10 @@ class _Builder:
         return next((value for value in found if value is not None), {})
 
     def error(self, event: Any, cause: str) -> FileError:
-        return FileError(Problem(self.file, event.start_mark.line + 1, cause))
+        return FileError(Problem(self.file, _line(event), cause))
 
     def value(self, event: Any, place: Place) -> Any:
-        self.lines.setdefault(place, event.start_mark.line + 1)
+        self.lines.setdefault(place, _line(event))
         before, self.values = self.values, self.values + 1
         if self.values > MAX_VALUES or len(place) > MAX_DEPTH:
             raise self.error(event, f"more than {MAX_VALUES:,} values or {MAX_DEPTH} levels")
@@ -146,9 +146,13 @@ class _Builder:
                 raise self.error(key, "a value that starts with {{ needs quotes around it")
             if key.value in entries:
                 raise self.error(key, f"`{key.value}` is given twice")
-            self.lines[*place, key.value] = key.start_mark.line + 1
+            self.lines[*place, key.value] = _line(key)
             entries[key.value] = self.value(next(self.events), (*place, key.value))
         return entries
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
 
 
 def _plain(text: str) -> Any:
