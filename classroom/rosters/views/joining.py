@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 
 from classroom.accounts.entry import SpentError, account_form, admit, dead_link
 from classroom.accounts.forms import NewAccountForm
+from classroom.accounts.limits import within_limit
 from classroom.accounts.models import User
 from classroom.background.tasks import in_background
 from classroom.courses.access import membership_in, public
@@ -34,8 +35,7 @@ def _own_place(request: HttpRequest, course: Course) -> Membership | None:
 
 
 def _too_many(request: HttpRequest, action: str, key: str | None = None) -> HttpResponse | None:
-    refusal: HttpResponse | None = ratelimit.consume_or_429(request, action=action, key=key)
-    return refusal
+    return None if within_limit(request, action, key) else ratelimit.respond_429(request)
 
 
 @public
