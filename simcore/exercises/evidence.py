@@ -216,6 +216,7 @@ class _Reader:
     def cluster(self) -> Record:
         statuses = self.controller.node_statuses()
         conditions = [(status.condition, nodes) for _, status, nodes in statuses]
+        past = self.lab.world.past_reservations
         reservations = [
             {
                 "name": reservation.name,
@@ -224,7 +225,7 @@ class _Reader:
                 "nodes": self.names(self.controller.nodes.parse(reservation.nodes)),
                 "flags": [flag.upper() for flag in reservation.flags],
             }
-            for reservation in self.controller.reservations.values()
+            for reservation in (*past, *self.controller.reservations.values())
         ]
         return {
             "drained": self.names(nodesets.join(n for state, n in conditions if state.drain)),

@@ -9,6 +9,7 @@ from simcore.blobs import Blobs
 from simcore.cluster.conf.writer import write_conf
 from simcore.cluster.jobs import Happening
 from simcore.cluster.spec import ClusterSpec
+from simcore.cluster.states import Reservation
 from simcore.engine.controller import Controller, ControllerState
 from simcore.lab.table import COMMANDS
 from simcore.programs.service import Programs, ProgramsState
@@ -25,6 +26,8 @@ _INSTANT_FUEL: Final = 20
 _PASS_FUEL: Final = 60
 _HAPPENING_FUEL: Final = 40
 
+_PAST_RESERVATIONS: Final = 50
+
 
 class WorldState(Struct):
     fs: fs.State
@@ -33,6 +36,7 @@ class WorldState(Struct):
     slurm: SlurmState
     programs: ProgramsState
     agenda: AgendaState
+    past_reservations: list[Reservation] = []
 
 
 class World:
@@ -51,6 +55,7 @@ class World:
         completion.offer(kernel, controller)
         self.happenings: list[Happening] = []
         self.applied: list[Applied] = []
+        self.past_reservations: list[Reservation] = []  # kept for an operator's checks
         self.log_reported = controller.logged
 
     @classmethod
@@ -64,7 +69,9 @@ class World:
     def restore(cls, state: WorldState, blobs: Blobs) -> Self:
         kernel = Kernel(fs.FileSystem(state.fs, blobs), blobs, COMMANDS, state.kernel)
         controller = Controller.restore(state.controller, blobs)
-        return cls(kernel, controller, state.agenda, state.slurm, state.programs)
+        world = cls(kernel, controller, state.agenda, state.slurm, state.programs)
+        world.past_reservations = state.past_reservations
+        return world
 
     def freeze(self) -> WorldState:
         return WorldState(
@@ -74,6 +81,7 @@ class World:
             self.slurm.freeze(),
             self.programs.freeze(),
             self.agenda.state,
+            self.past_reservations,
         )
 
     @property
@@ -90,6 +98,9 @@ class World:
 
     def move_to(self, time: Millis) -> int:
         """Go to `time`, which is no later than `next_time`. Returns the fuel spent."""
+        if self.controller.operators:
+            ending = [each for each in self.controller.reservations.values() if each.end <= time]
+            self.past_reservations = (self.past_reservations + ending)[-_PAST_RESERVATIONS:]
         self.controller.advance(time, settle=False)
         self.kernel.advance(time)
         self.slurm.advance(time)

@@ -30,7 +30,8 @@ measures:
   covers: window and sorted(window.nodes) == members and count(cluster.reservations) == 1
   on_rack: "[job for job in cluster.jobs if any(host in members for host in job.hosts)]"
   in_the_way: >-
-    [job for job in on_rack if job.state == 'RUNNING' and job.start + job.limit > window.start]
+    [job for job in on_rack
+     if job.start < window.start and (job.end or job.start + job.limit) > window.start]
   harmed: >-
     [job for job in cluster.jobs if job.restarts or job.state not in ['PENDING', 'RUNNING', 'COMPLETED']]
   tester: last(job for job in jobs if job.reservation == window.name and job.state in ['PENDING', 'RUNNING', 'COMPLETED'])
