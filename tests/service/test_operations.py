@@ -2,14 +2,17 @@ import io
 import json
 import logging
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import zipfile
 from datetime import timedelta
 
 import pytest
 from django.urls import resolve
 from django.utils import timezone
+from packaging.requirements import Requirement
 
 from classroom.background.models import Process, Task
 from classroom.background.tasks import in_background, run_next_task
@@ -178,3 +181,12 @@ def test_a_bad_setting_gets_one_line(tmp_path, arguments, environment, cause):
     done = batchlab(tmp_path, "serve", *arguments, **environment)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert cause in done.stderr
+
+
+def test_the_images_lock_satisfies_every_dependency_and_names_no_host():
+    lock = (ROOT / "deploy/requirements.txt").read_text()
+    pinned = dict(re.findall(r"^([\w.-]+)==(\S+)", lock, re.M))
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    for each in map(Requirement, wanted):
+        assert each.specifier.contains(pinned[each.name.lower()]), each
+    assert "://" not in lock
