@@ -61,3 +61,17 @@ def test_without_the_schedule_a_student_still_sees_their_own_jobs(demo, lab, vis
     lab.page.reload()
     expect(lab.page.get_by_role("tab", name=re.compile("Schedule|Dependencies"))).to_have_count(0)
     expect(lab.tab("Jobs").get_by_role("rowheader")).to_have_text([job])
+
+
+def test_the_lab_says_when_work_is_late_and_when_it_earns_nothing(demo, lab):
+    def move_to_the_past(date):
+        assignment = "Course.objects.get().assignments.filter(title='Time limits are enforced')"
+        demo.evaluate(f"{assignment}.update({date}='2020-01-01T00:00Z', late_penalty=1)")
+
+    lesson = lab.page.get_by_role("tabpanel", name="Lesson")
+    move_to_the_past("due_at")
+    open_exercise(lab.page, "Time limits are enforced")
+    expect(lesson).to_contain_text("The due time has passed: new work loses 100 per cent.")
+    move_to_the_past("closes_at")
+    lab.page.reload()
+    expect(lesson).to_contain_text("You can practise, but it earns no marks.")

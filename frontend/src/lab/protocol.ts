@@ -45,6 +45,9 @@ export interface Grade {
   checks: Check[];
   questions: Question[];
   help_wanted: boolean;
+  closed: boolean;
+  /** Per cent off the marks of work that is done now. */
+  penalty: number;
 }
 
 export interface Standing {

@@ -94,11 +94,26 @@ function CheckItem({ session, check }: { session: Session; check: Check }) {
   );
 }
 
+export function Deadline({ session }: { session: Session }) {
+  const grade = session.grade.value;
+  if (!grade?.closed && !grade?.penalty) return null;
+  return (
+    <p class="alert warning">
+      {grade.closed
+        ? gettext("This assignment has closed. You can practise, but it earns no marks.")
+        : gettext("The due time has passed: new work loses %(penalty)s per cent.", {
+            penalty: grade.penalty,
+          })}
+    </p>
+  );
+}
+
 export function Checks({ session }: { session: Session }) {
   const grade = session.grade.value;
   if (!grade) return <Loading />;
   return (
     <>
+      <Deadline session={session} />
       {grade.hidden && (
         <p class="alert info">
           {gettext(
@@ -106,7 +121,7 @@ export function Checks({ session }: { session: Session }) {
           )}
         </p>
       )}
-      {grade.checks.length > 0 && grade.checks.every((check) => check.passed) && (
+      {!grade.closed && grade.checks.length > 0 && grade.checks.every((check) => check.passed) && (
         <p class="alert success">
           {gettext("Every check has passed. Your grade is saved: there is nothing to hand in.")}
         </p>

@@ -4,7 +4,7 @@ import { gettext } from "../i18n";
 import type { Lab } from "../page/lab";
 import { lessonShown } from "../page/preferences";
 import { type Tab, Tabs } from "../ui/tabs";
-import { Checks } from "./checks";
+import { Checks, Deadline } from "./checks";
 import { activateCode } from "./commands";
 
 type Page = "lesson" | "checks";
@@ -73,6 +73,7 @@ export function Guide({ lab }: { lab: Lab }) {
         )}
       </div>
       <div {...panel("lesson")}>
+        <Deadline session={lab.session} />
         <FromTemplate
           id="lesson"
           class="prose"

@@ -30,7 +30,7 @@ export function NewAttempt({ lab, onClose, title, text, input, nextCommand = "" 
           )}
         </p>
       )}
-      {lab.session.offers("rewind") && (
+      {left !== 0 && lab.session.offers("rewind") && (
         <p>{gettext("Under Rewind you can still return to any command that you have run.")}</p>
       )}
       {left !== null && (

@@ -8,7 +8,10 @@ _USE_MODULES = "'module avail' lists the programs that are installed"
 _UPLOAD = "bring files in and out with Upload and Download in the Files panel"
 _ADVICE = {
     "ssh sftp mosh telnet": "there are no other machines to reach here; for a shell on a compute "
-    "node, run 'srun --pty bash'",
+    "node, run 'srun --pty bash', adding '--overlap --jobid=ID' to join a job of yours",
+    "sattach": "the simulator cannot attach to a step; follow its output file with 'tail -f'",
+    "sview": "there is no graphical display here; the Nodes and Jobs panels show the same",
+    "strigger": "the simulator has no triggers; use 'sbatch --dependency' or '--mail-type'",
     "ssh-keygen ssh-add ssh-agent ssh-copy-id passwd": "your browser has signed you in, so this "
     "cluster needs no keys or passwords",
     "scp rsync": f"this cluster has no network; copy within it with cp -r, and {_UPLOAD}",
@@ -28,10 +31,11 @@ _ADVICE = {
     "xeyes xterm xclock gnuplot": "there is no graphical display here; write results to a file",
     "tmux screen": "your terminal is kept when you close the browser, so this is not needed here",
     "sinteractive": "that is a wrapper which some sites add; use 'srun --pty bash' or salloc",
-    "slurm": "that is a wrapper which some sites add; use squeue, sinfo and sacct",
+    "slurm": "there is no one command for Slurm; submit with sbatch, srun or salloc, look with "
+    "squeue, sinfo, scontrol or sacct, and stop with scancel; each has a man page",
     "qsub qstat qdel bsub bjobs": "that belongs to another scheduler; Slurm has sbatch, squeue "
     "and scancel",
-    "crontab at": "nothing runs from a timetable here; use 'sbatch --begin'",
+    "crontab scrontab at": "nothing runs from a timetable here; use 'sbatch --begin'",
     "zip unzip": "the simulator has no zip; use 'tar -czf' and 'tar -xf'",
     "chown chgrp setfacl getfacl": "yours is the only account on this cluster; chmod sets "
     "permissions",
