@@ -182,3 +182,20 @@ def test_map_gpu_deals_the_listed_gpus_to_tasks(student):
 
 def test_cpu_binding_is_silent_where_the_cluster_has_a_task_plugin(student):
     assert student.type("srun --cpu-bind=cores hostname") == "node01\n"
+
+
+def test_sbcast_puts_a_file_in_each_nodes_own_tmp(student):
+    script = "echo hi > in; sbcast in /tmp/in; srun cat /tmp/in; sbcast in /tmp/in; echo $?"
+    assert student.submit("-N 2", script).splitlines() == [
+        "hi",
+        "hi",
+        "sbcast: error: REQUEST_FILE_BCAST(node01): File exists",
+        "sbcast: error: REQUEST_FILE_BCAST(node02): File exists",
+        "17",
+    ]
+    assert "No such file" in student.type("cat /tmp/in")
+
+
+def test_a_program_sent_by_sbcast_runs_on_the_nodes(student):
+    script = "sbcast /usr/bin/hostname /tmp/where; srun /tmp/where"
+    assert student.submit("-N 2", script) == "node01\nnode02\n"

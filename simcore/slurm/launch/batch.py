@@ -18,14 +18,20 @@ if TYPE_CHECKING:
     from simcore.slurm.launch.service import Slurm
 
 _COULD_NOT_OPEN_FILES = 53
-_ERRNO_NUMBERS = {Errno.ENOENT: 2, Errno.ENOEXEC: 8, Errno.EACCES: 13, Errno.ENOTDIR: 20}
+_ERRNO_NUMBERS = {
+    Errno.ENOENT: 2, Errno.ENOEXEC: 8, Errno.EACCES: 13, Errno.EEXIST: 17, Errno.ENOTDIR: 20,
+}  # fmt: skip
+
+
+def errno_number(error: FsError) -> int:
+    return _ERRNO_NUMBERS.get(error.errno, 1)
 
 
 def exec_failure(error: FsError, path: str) -> tuple[str, int]:
     """What slurmstepd says when it cannot start a program, and the task's exit code."""
     if isinstance(error, BadInterpreterError):
         path = f"bad interpreter({error.interpreter})"
-    return f"execve(): {path}: {error}", _ERRNO_NUMBERS.get(error.errno, 1)
+    return f"execve(): {path}: {error}", errno_number(error)
 
 
 def _open_streams(slurm: Slurm, job: Job, files: Files, append: bool) -> list[int]:

@@ -2,7 +2,8 @@
 
 from typing import Final
 
+_TOOLS: Final = ("salloc", "sbatch", "sbcast", "scancel", "srun")
 COMMANDS: Final = {
-    **{name: f"simcore.slurm.launch.{name}" for name in ("salloc", "sbatch", "scancel", "srun")},
+    **{name: f"simcore.slurm.launch.{name}" for name in _TOOLS},
     **dict.fromkeys(("mail", "mailx"), "simcore.slurm.launch.mail_command"),
 }

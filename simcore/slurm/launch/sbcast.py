@@ -1,0 +1,87 @@
+"""sbcast: copy a file to every node of a job."""
+
+from simcore.shell.command import command
+from simcore.shell.fs import Errno, Files, FsError
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args, Option
+from simcore.slurm.launch.batch import errno_number
+from simcore.slurm.launch.lookup import jobs_named
+from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError
+from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.submitting import VERSION, absolute, report
+from simcore.slurm.text.ids import parse_job_id
+
+_HINT = 'Try "sbcast --help" for more information'
+_NO_EFFECT = "accepted; it has no effect here"
+_INERT = ("-C --compress[=TYPE]", "-F --fanout=N", "-s --size=SIZE", "-t --timeout=SECONDS")
+_FUEL_FOR_A_NODE = 100
+
+
+def _hosts(proc: Process, job_id: str | None) -> list[str]:
+    if not job_id:
+        raise RejectedError(
+            "Need a job id to run this command.  Run from within a Slurm job or use the --jobid "
+            "option."
+        )
+    slurm = proc.service(Slurm)
+    try:
+        jobs = jobs_named(slurm.controller, parse_job_id(job_id))
+    except ValueError:
+        jobs = []
+    for job in jobs:
+        if job.user == proc.user and slurm.allocation(job):
+            return [host.name for host in slurm.controller.layout(job)]
+    problem = f"Slurm job {job_id} lookup error: Invalid job id specified"
+    raise RejectedError(problem, status=BAD_OPTION)
+
+
+def _broadcast(proc: Process, args: Args) -> int:
+    if len(args.operands) != 2:
+        count = len(args.operands)
+        raise RejectedError(before=f"Need two file names, have {count} names", after=_HINT)
+    hosts = _hosts(proc, args.get("jobid") or proc.env.get("SLURM_JOB_ID"))
+    source, target = args.operands[0], absolute(proc, args.operands[1])
+    try:
+        content, original = proc.files.read(source), proc.files.stat(source)
+    except FsError as error:
+        raise RejectedError(f"Can't open `{source}`: {error}", status=BAD_OPTION) from None
+    status = 0
+    for host in hosts:
+        proc.charge(_FUEL_FOR_A_NODE + len(content) // 1000)
+        files = Files(proc.kernel.fs, proc.user, host, "/", proc.umask)
+        try:
+            if "force" not in args and files.find(target):
+                raise FsError(Errno.EEXIST)
+            if original.program:
+                files.install(target, original.program, original.mode)
+            else:
+                files.write(target, content, mode=original.mode, ballast=original.ballast)
+            if "preserve" in args:
+                files.set_mtime(target, original.mtime)
+        except FsError as error:
+            proc.error(f"error: REQUEST_FILE_BCAST({host}): {error}")
+            status = errno_number(error)
+    return status
+
+
+@command(
+    "sbcast",
+    "copy a file to every node of a job",
+    usage="[OPTION]... SOURCE DESTINATION",
+    options=[
+        Option("-f --force", "replace a file that is already there"),
+        Option("-j --jobid=ID", "the job, if not the one that you are in", "job"),
+        Option("-p --preserve", "keep the file's modification time"),
+        *(Option(spec, _NO_EFFECT) for spec in (*_INERT, "-v --verbose")),
+        Option("-V --version", "show the version"),
+    ],
+    hint=_HINT,
+    version=VERSION,
+    manual="Each node has a /tmp of its own. sbcast puts a copy of SOURCE in all of them, as in: "
+    "sbcast input.dat /tmp/input.dat",
+)
+def sbcast(proc: Process, args: Args) -> int:
+    try:
+        return _broadcast(proc, args)
+    except RejectedError as error:
+        return report(proc, error)
