@@ -278,9 +278,7 @@ class Fleet(Lifecycle):
     def _hear(self, report: reports.Report) -> None:
         match report:
             case reports.NodesFailed():
-                self.set_down(report.nodes, report.reason, "slurm", responding=False)
-            case reports.NodesDrained():
-                self.drain(report.nodes, report.reason, "slurm")
+                self._failed(report.nodes, report.reason)
             case reports.NodesRepaired():
                 self._repaired(report.nodes)
             case reports.NodesBooted():
@@ -298,11 +296,24 @@ class Fleet(Lifecycle):
                     job.exit_code, job.exit_signal = outcome.exit_code, outcome.exit_signal
                     self._stop(job, outcome.state)
 
+    def _failed(self, nodes: NodeSet, reason: str) -> None:
+        """An operator's reason for taking a node out of service outlasts its failure."""
+        withheld = nodesets.intersect(nodes, self.nodes_that(_withheld))
+        self._alter(withheld, down=True, not_responding=True)
+        if others := nodesets.subtract(nodes, withheld):
+            self.set_down(others, reason, "slurm", responding=False)
+        self._evict(withheld, JobState.NODE_FAIL)
+
     def _repaired(self, nodes: NodeSet) -> None:
         """What an operator took out of service stays out until an operator resumes it."""
         ours = self.nodes_that(lambda c: (c.down or c.drain) and c.reason_by == "slurm")
         if resumed := nodesets.intersect(nodes, ours):
             self.resume(resumed, "slurm")
+        silent = nodesets.intersect(
+            nodes, self.nodes_that(lambda c: c.not_responding and _withheld(c))
+        )
+        self._alter(nodesets.intersect(silent, self.nodes_that(lambda c: c.drain)), down=False)
+        self._alter(silent, not_responding=False)
 
     def _prolog_ended(self, report: reports.PrologEnded) -> None:
         job = self._jobs.get(report.job)
@@ -321,3 +332,8 @@ class Fleet(Lifecycle):
                 self._requeue(part, JobState.REQUEUED)
             elif part.state is RUNNING:
                 self._stop(part, JobState.CANCELLED)
+
+
+def _withheld(condition: NodeCondition) -> bool:
+    """Whether a person took the node out of service, and not the cluster or its cloud."""
+    return (condition.down or condition.drain) and condition.reason_by not in ("slurm", "cloud")

@@ -14,13 +14,6 @@ class NodesFailed(Data, frozen=True, tag=True):
     reason: str = "Not responding"
 
 
-class NodesDrained(Data, frozen=True, tag=True):
-    """They take no new job."""
-
-    nodes: NodeSet
-    reason: str
-
-
 class NodesRepaired(Data, frozen=True, tag=True):
     nodes: NodeSet
 
@@ -51,5 +44,5 @@ class JobKilled(Data, frozen=True, tag=True):
 
 
 Report: TypeAlias = (
-    NodesFailed | NodesDrained | NodesRepaired | NodesBooted | PrologEnded | EpilogEnded | JobKilled
+    NodesFailed | NodesRepaired | NodesBooted | PrologEnded | EpilogEnded | JobKilled
 )

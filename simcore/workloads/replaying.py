@@ -11,11 +11,17 @@ from msgspec.structs import replace
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import JobRequest
+from simcore.cluster.states import Reason
 from simcore.engine.controller import Controller
 from simcore.units import Millis
 from simcore.workloads.workload import Arrival, Workload
 
 _PROGRESS_EVERY: Final = 8192
+_CAUSES: Final[dict[str, str]] = {
+    Reason.PARTITION_CONFIG: "larger than the cluster or partition",
+    Reason.PARTITION_NODE_LIMIT: "larger than the cluster or partition",
+    Reason.PARTITION_TIME_LIMIT: "longer than the partition allows",
+}
 
 
 class Schedule(Struct):
@@ -116,7 +122,8 @@ class _Run:
         ended = [job.end is not None for job in self.jobs]
         if not all(ended):
             stuck = [job for job in self.jobs if job.end is None]
-            self.skipped.update(f"never started: {controller.reason(job)}" for job in stuck)
+            reasons = map(controller.reason, stuck)
+            self.skipped.update(_CAUSES.get(each, f"never started: {each}") for each in reasons)
             self.arrivals = [each for each, kept in zip(self.arrivals, ended, strict=True) if kept]
             self.jobs = [job for job in self.jobs if job.end is not None]
         return Schedule(controller, self.arrivals, self.jobs, self.skipped)

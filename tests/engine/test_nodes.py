@@ -68,6 +68,18 @@ def test_a_dead_node_requeues_its_job_elsewhere(policy):
     assert hosts(cluster, job) == "node03"
 
 
+def test_a_failure_and_its_repair_leave_an_operators_drain_in_place():
+    hardware = SlowHardware()
+    cluster = Controller(uniform_cluster(2, "fcfs"), hardware=hardware)
+    job = submit(cluster, 60, runs=30, requeue=False)
+    cluster.drain((0, 1), "bad disk")
+    hardware.later(MINUTE, 0, reports.NodesFailed((0, 2)))
+    hardware.later(2 * MINUTE, 0, reports.NodesRepaired((0, 2)))
+    wait(cluster, 3)
+    seen = [(c.down, c.drain, c.reason, nodes) for c, nodes in cluster.conditions.items()]
+    assert (job.state, seen) == (JobState.NODE_FAIL, [(False, True, "bad disk", (0, 1))])
+
+
 def test_a_driven_job_is_told_which_node_failed():
     cluster = Controller(SHARED)
     submit(cluster, min_nodes=2)

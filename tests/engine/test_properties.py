@@ -197,9 +197,8 @@ def test_any_use_keeps_the_books_and_has_one_future(spec, policy, seed):
 
     assert not cluster.running
     assert not cluster.queue
-    for job in list(cluster.jobs.values()):
-        if not job.finished:
-            cluster.cancel(job, "root")
+    while job := next((each for each in cluster.jobs.values() if not each.finished), None):
+        cluster.cancel(job, "root")
     last_runs = cluster.history()
     assert all(job.finished and job.submit <= job.start <= job.end for job in last_runs)
     assert len({job.id for job in last_runs}) == len(last_runs)

@@ -31,7 +31,7 @@ def test_records_that_cannot_be_replayed_are_counted_by_reason():
     assert schedule.skipped == {
         "no run time": 1,
         "no processors": 1,
-        "never started: PartitionConfig": 1,
+        "larger than the cluster or partition": 1,
     }
 
 
