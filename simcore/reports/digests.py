@@ -55,7 +55,7 @@ def digest(result: Result, workload: str, name: str = "") -> Digest:
     if len(runs.start) > _CROWDED:
         # Long enough for some hundreds of jobs to start, and for long ones to end.
         whole, times = course.end - course.begin, sorted(map(sub, runs.end, runs.start))
-        length = max(whole * _CLOSE_UP_JOBS // len(times), 4 * times[len(times) * 9 // 10])
+        length = max(whole * _CLOSE_UP_JOBS // len(times), 3 * times[len(times) * 99 // 100])
         length = max(1, min(length, whole // 4))
         peak = (course.queued.index(max(course.queued)) + 0.5) / POINTS
         begin = course.begin + int(peak * (course.end - course.begin)) - length // 2

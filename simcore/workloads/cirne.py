@@ -113,7 +113,7 @@ def _uniform_log(share: float, slope: float, offset: float) -> float:
 
 @cache
 def daily_rates(pattern: str) -> list[float]:
-    """For each minute from midnight. The polynomials dip below zero at the day's ends."""
+    """For each minute from midnight. KTH's polynomial dips below zero before dawn."""
     rates = []
     for minute in range(_MINUTES):
         rate, moment = 0.0, (minute + 0.5) / _MINUTES - 0.5
