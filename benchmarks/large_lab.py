@@ -4,6 +4,7 @@
 
 First inside the lab, in CPU time. Then in headless Chromium on `batchlab serve`, from the Enter key
 to the next drawn prompt. The clock moves a minute before each round, so no plan can be reused.
+`true` shows what the machine itself adds.
 """
 
 import argparse
@@ -22,7 +23,7 @@ from simcore.lab.driving import printed, type_lines
 from tests.browser.pages import LabPage
 from tests.stack import Stack, evaluate
 
-COMMANDS = {"sinfo": "sinfo", "sbatch": "sbatch -N 2 -t 60 --wrap 'sleep 600'"}
+COMMANDS = {"sinfo": "sinfo", "sbatch": "sbatch -N 2 -t 60 --wrap 'sleep 600'", "true": "true"}
 COUNT = "squeue -h -o %T | sort | uniq -c"
 CLUSTER = """SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
@@ -111,15 +112,25 @@ def in_the_browser(rounds):
         page.locator(".xterm-rows", has_text="]$").wait_for(timeout=120_000)
         lab = LabPage(page)
         lab.button("Close the tour").click()
-        waits, work = ({name: [] for name in COMMANDS} for _ in range(2))
+        inspector = context.new_cdp_session(page)
+        inspector.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def cpu_times():
+            metrics = inspector.send("Performance.getMetrics")["metrics"]
+            drawing = next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+            return sum(cpu_seconds(stack).values()), drawing
+
+        waits, server, drawing = ({name: [] for name in COMMANDS} for _ in range(3))
         for _ in range(rounds):
             time_in(lab, "sleep 60")
             for name, line in COMMANDS.items():
-                before = sum(cpu_seconds(stack).values())
+                before = cpu_times()
                 waits[name].append(time_in(lab, line))
-                work[name].append(1000 * (sum(cpu_seconds(stack).values()) - before))
+                for times, then, now in zip((server, drawing), before, cpu_times(), strict=True):
+                    times[name].append(1000 * (now - then))
         report("Enter to prompt", waits)
-        report("CPU time of the server", work)
+        report("CPU time of the server", server)
+        report("CPU time of the page, with the typing", drawing)
         print(f"memory of the server: {sum(megabytes(stack).values()):.0f} MB")
 
 
