@@ -84,3 +84,10 @@ def test_an_exercise_with_an_impossible_event_is_refused_at_its_line():
     text = b"title: T\nevents:\n  - do: {kind: node_failure, nodes: node77}\n"
     with pytest.raises(InputError, match=r"exercise\.yaml:3: invalid node name: node77"):
         load_exercise({"exercise.yaml": text, "lesson.md": b"x", "solution.sh": b"true"})
+
+
+def test_a_repair_does_not_undo_an_operators_drain():
+    lab = lab_with()
+    type_lines(lab, "scontrol update nodename=node01 state=drain reason=fan")
+    finish(lab, Inject(1, do.NodeFailure("node01", 5)))
+    assert words(lab, "sleep 6m; sinfo -h -n node01 -p node -o '%t %E'") == ["drain", "fan"]

@@ -13,8 +13,6 @@ vary:
   clear: {between: [180, 420], step: 10}
   sooner: {between: [40, 120], step: 10}
 
-programs:
-  probe: {}
 load:
   jobs:
     - {at: -2h, nodes: 2, nodelist: "{{ join([members[0], members[1]], ',') }}", limit: "{{ (120 + sooner) * minute }}"}

@@ -1,2 +1,2 @@
 scontrol create reservation ReservationName=switch StartTime=now+{{ clear }}minutes Duration={{ length }} Nodes={{ rack }} Users=$USER Flags=MAINT
-sbatch --reservation=switch -N 4 -t 10 --wrap "srun ./probe"
+sbatch --reservation=switch -N 4 -t 10 --wrap "srun hostname"
