@@ -44,6 +44,8 @@ class Orders(Fleet):
         """
         try:
             job = self._new_job(request, self._next_id)
+            if request.dependencies and any(each.job == job.id for each in request.dependencies):
+                raise RefusedError(Refusal.DEPENDENCY)
             others = self._other_parts(job) if request.components else ()
             if work is None or request.array or self._limits.active:
                 self._check_room(job, driven=work is None)

@@ -13,7 +13,8 @@ class Precedence:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._closed: set[str] = set()
-        self.open: NodeSet = nodesets.subtract(machine.pool.table.all, machine.pool.out)
+        self._in_service = nodesets.subtract(machine.pool.table.all, machine.pool.out)
+        self.open: NodeSet = self._in_service
 
     def is_behind(self, job: Job) -> bool:
         """Whether a job ahead of it waits in each of its partitions."""
@@ -30,7 +31,11 @@ class Precedence:
         if not possible:
             if any(has_nodes(demand, self.open) for demand in demands):
                 return Reason.RESERVATION if job.request.reservation else Reason.NODES_RESERVED
-            return Reason.NODES_UNAVAILABLE if job.demand.required else Reason.NODES_DOWN
+            if job.demand.required:
+                return Reason.NODES_UNAVAILABLE
+            # A job that only lacks nodes kept for another partition still holds up its own.
+            self._closed.update(d.partition for d in demands if has_nodes(d, self._in_service))
+            return Reason.NODES_DOWN
         for demand in possible:
             if job.request.reservation:
                 kept = allowed

@@ -70,8 +70,10 @@ def _environment(
         env |= environment.array_variables(controller, job)
     if job.restarts:
         env["SLURM_RESTART_COUNT"] = str(job.restarts)
-    if not job.request.command and not {"job-name", "wrap"} & submission.options.keys():
-        del env["SLURM_JOB_NAME"]
+    # sbatch itself sets the name, so that a later change to the job does not reach it.
+    del env["SLURM_JOB_NAME"]
+    if "SLURM_JOB_NAME" in submission.environment:
+        env["SLURM_JOB_NAME"] = submission.environment["SLURM_JOB_NAME"]
     return env
 
 

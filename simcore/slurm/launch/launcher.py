@@ -235,4 +235,6 @@ def _start_task(
         return Started(seat.rank, host, 0, (0, code))
     env["SLURM_TASK_PID"] = str(pid)
     step.tasks.append(pid)
+    if seat.local < record.tasks[seat.node] - 1:
+        step.uncounted.append(pid)
     return Started(seat.rank, host, pid)

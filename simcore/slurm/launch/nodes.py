@@ -23,6 +23,8 @@ class RunningStep(Struct, omit_defaults=True):
     overlaps: bool = False
     errors: int = NULL  # the stream that slurmstepd writes to
     tasks: list[int] = field(default_factory=list)  # the pids that have not ended
+    # Accounting keeps the exit code of only the last task on each node, and not of these.
+    uncounted: list[int] = field(default_factory=list)
     worst: tuple[int, int] = (0, 0)  # signal and exit code
     forced: StepState | None = None
     announced: bool = False
@@ -147,7 +149,7 @@ class Nodes:
         step = self.step_of(proc.group)
         if step and proc.pid in step.tasks:
             step.tasks.remove(proc.pid)
-            self.task_ended(step, ended.signal, ended.code)
+            self.task_ended(step, ended.signal, 0 if proc.pid in step.uncounted else ended.code)
 
     def _close(self, step: RunningStep) -> None:
         record, allocation = step.record, self.allocations[step.record.job]

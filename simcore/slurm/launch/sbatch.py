@@ -133,8 +133,6 @@ def sbatch(proc: Process, words: list[str]) -> Outcome:
         layered(directives or {}, variables, args.options if args else [])
         for directives, args in zip_longest(written, typed)
     ]
-    if wrapped is not None:
-        components[0]["wrap"] = ""
     submitting.inherit(components)
     parts = []
     for options in components:
@@ -148,6 +146,8 @@ def sbatch(proc: Process, words: list[str]) -> Outcome:
             stderr=options.get("error", ""),
         )
         env = _environment(proc, options)
+        if operands or wrapped is not None or "job-name" in options:
+            env["SLURM_JOB_NAME"] = options.get("job-name", name)
         submission = Submission(
             "sbatch", proc.parent, proc.cwd, script, tuple(operands[1:]), env, proc.umask, options
         )

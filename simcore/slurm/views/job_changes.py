@@ -19,6 +19,7 @@ from simcore.slurm.launch.records import BATCH_STEP
 from simcore.slurm.launch.refusals import RejectedError, not_simulated, refusal_text
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import parse_job_id, split_list
+from simcore.slurm.views.jobs import JobRow
 from simcore.slurm.views.view import View, failure, keyword
 from simcore.units import MINUTE, Millis
 
@@ -286,6 +287,13 @@ class _Update:
                     "Changes to job priority are not persistent, change nice instead"
                 )
 
+    def _limit_after_move(self, job: Job, names: tuple[str, ...]) -> dict[str, Millis]:
+        """DefaultTime applies only at submission."""
+        target = self._view.controller.partitions.get(names[0]) if names else None
+        if target and JobRow(self._view, job).has_partitions_limit():
+            return {"time_limit": target.max_time or UNLIMITED}
+        return {}
+
     def apply(self, job: Job) -> None:
         controller, user = self._view.controller, self._view.proc.user
         changes: dict[str, Any] = {}
@@ -310,6 +318,8 @@ class _Update:
         throttle, priority = changes.pop("throttle", None), changes.pop("priority", None)
         if not self._view.is_operator:
             self._check_rights(job, changes.get("time_limit", 0), priority)
+        if "partitions" in changes and "time_limit" not in changes:
+            changes |= self._limit_after_move(job, changes["partitions"])
         if changes:
             controller.update(job, user, **changes)
         if throttle is not None and job.array_id:

@@ -62,6 +62,12 @@ def _dependency_text(dependency: Dependency, view: View) -> str:
     return f"{dependency.kind}:{dependency.job}{task}{delay}{state}"
 
 
+def _is_last_left(view: View, job: Job) -> bool:
+    """Once the others have been split off, an array's record is its last task's own."""
+    array = view.controller.arrays.get(job.array_id)
+    return nodesets.count(job.array_waiting) == 1 and bool(array and array.jobs)
+
+
 class JobRow:
     """A job on one line. `waiting` and `task` narrow an array's record to some of its tasks."""
 
@@ -74,6 +80,8 @@ class JobRow:
         self.task = job.array_task
         self.waiting = job.array_waiting
         self.reasons = ""
+        if self.waiting and _is_last_left(view, job):
+            self.task, self.waiting = self.waiting[0], ()
 
     def for_task(self, task: int) -> "JobRow":
         row = copy(self)
@@ -176,6 +184,12 @@ class JobRow:
     def limit(self) -> Millis | None:
         return None if self.job.limit >= UNLIMITED else self.job.limit
 
+    def has_partitions_limit(self) -> bool:
+        """With no limit of its own and no default, it gets MaxTime only when it starts."""
+        job = self.job
+        partition = self.view.controller.partitions.get(job.demand.partition)
+        return not (job.nodes or job.request.time_limit or (partition and partition.default_time))
+
     def elapsed(self) -> Millis:
         return self.job.elapsed(self.view.now)
 
@@ -189,7 +203,9 @@ class JobRow:
 
     def accrual(self) -> Millis | None:
         """When it began to gain priority with age."""
-        eligible = self.job.eligible
+        job, eligible = self.job, self.job.eligible
+        if not job.request.batch and job.start == job.submit:
+            return None
         return eligible if eligible is not None and eligible <= self.view.now else None
 
     def start(self) -> Millis | None:

@@ -139,7 +139,7 @@ def sacct(view: View) -> int:
     rows = _chosen(view, named, window)
     if "batch-script" in args or "env-vars" in args:
         return _print_stored(view, rows, bool(named))
-    records = [record for row in rows for record in _records(row, named)]
+    records = [record for row in rows for record in _records(row, named, window)]
     if "truncate" in args:
         for record in records:
             _truncate(record, window)
@@ -154,6 +154,8 @@ def sacct(view: View) -> int:
 def named_steps(text: str) -> list[JobId]:
     named = []
     for item in split_list(text):
+        if "_[" in item:
+            raise fatal(f"Bad job array element specified: {item.partition('_')[0]}")
         try:
             named.append(parse_job_id(item))
         except ValueError:
@@ -291,7 +293,7 @@ def _names(job: Job, job_id: JobId, view: View) -> bool:
     if job_id.offset is not None:
         return (job.het_id, job.het_offset) == (job_id.job, job_id.offset)
     if job_id.tasks is not None:
-        return job.array_id == job_id.job and job_id.has_task(job.array_task)
+        return job.array_id == job_id.job and job_id.has_task(JobRow(view, job).task)
     whole = view.args.get("whole-hetjob") != "no"
     return job_id.job in (job.id, job.array_id) or (whole and job.het_id == job_id.job)
 
@@ -347,7 +349,7 @@ def accounted_steps(row: JobRow) -> list[Step]:
     return [*steps[:after], extern, *steps[after:]]
 
 
-def _records(row: JobRow, named: list[JobId]) -> Iterator[Record]:
+def _records(row: JobRow, named: list[JobId], window: _Window) -> Iterator[Record]:
     view = row.view
     if "allocations" in view.args:
         yield Record(row, [])
@@ -355,11 +357,14 @@ def _records(row: JobRow, named: list[JobId]) -> Iterator[Record]:
     steps = accounted_steps(row)
     view.proc.charge(len(steps) * 10)
     wanted = {job_id.step for job_id in named if _names(row.job, job_id, view)} or {None}
+    hosts = set(view.hosts(view.args["nodelist"])) if "nodelist" in view.args else None
     if None in wanted:
         yield Record(row, steps)
     for step in steps:
         record = Record(row, steps, step)
-        if None in wanted or record.label[1:] in wanted:
+        outside = step.start > window.end or (step.end or window.end) < window.start
+        elsewhere = hosts and hosts.isdisjoint(step.nodes)
+        if (None in wanted or record.label[1:] in wanted) and not (outside or elsewhere):
             yield record
 
 

@@ -107,8 +107,14 @@ def _comment(record: Record) -> str:
     return record.job.request.comment if stored else ""
 
 
+def _limit(record: Record) -> str:
+    row = record.row
+    return "Partition_Limit" if row.has_partitions_limit() else long_duration(row.limit())
+
+
 def _limit_minutes(record: Record) -> object:
-    return "UNLIMITED" if record.row.limit() is None else record.job.limit // MINUTE
+    named = record.row.has_partitions_limit() or record.row.limit() is None
+    return _limit(record) if named else record.job.limit // MINUTE
 
 
 def _step_or(record: Record, of_job: Millis | None) -> str:
@@ -170,7 +176,7 @@ _FIELDS = [
     fixed("Suspended", "00:00:00"),
     fixed("SystemComment", "", 15),
     fixed("SystemCPU", "00:00:00"),
-    _of_job("Timelimit", 10, lambda r: long_duration(r.row.limit())),
+    _of_job("Timelimit", 10, _limit),
     _of_job("TimelimitRaw", 10, _limit_minutes),
     _any("TotalCPU", 10, lambda r: cpu_duration(r.cpu_time())),
     _of_job("UID", 6, lambda r: r.view.uid(r.job.user)),

@@ -27,7 +27,7 @@ class Record:
         self.start = step.start if step else row.job.start
         self.end = step.end if step else row.job.end if row.job.finished else None
         # The database hears of a step's use only when the step ends.
-        self.measured = step if step and step.end is not None and step.max_rss_kb else None
+        self.measured = step if step and step.end is not None else None
 
     @property
     def label(self) -> str:
