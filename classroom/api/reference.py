@@ -21,7 +21,7 @@ def _type(schema: Schema) -> SafeString:
     if "items" in schema:
         return format_html("[{}, …]", _type(schema["items"]))
     bounds = [text.format(schema[name]) for name, text in _BOUNDS.items() if name in schema]
-    return format_html("{}", ", ".join([schema.get("format", schema["type"]), *bounds]))
+    return format_html("{}", ", ".join([schema.get("format") or schema["type"], *bounds]))
 
 
 def _carried(part: Schema) -> SafeString | None:

@@ -3,8 +3,8 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
-from typing import Any, TypeVar, get_type_hints
+from datetime import datetime, timedelta
+from typing import Annotated, Any, TypeVar, get_type_hints
 
 import msgspec
 from django import forms
@@ -23,6 +23,7 @@ from classroom.signon.gate import factors_of, ignores_session
 from simcore.errors import InputError
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
+Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 Form = TypeVar("Form", bound=forms.BaseForm)
 
 

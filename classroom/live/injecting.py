@@ -5,12 +5,15 @@ from typing import Any
 
 import msgspec
 from django import forms
+from django.db import transaction
 from django.utils.functional import Promise
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from classroom.courses.actions import audit
 from classroom.courses.models import Assignment, Membership
-from classroom.live.kinds import KINDS, YEAR_IN_MINUTES, Kind
+from classroom.labs.models import SentInjection
+from classroom.live.kinds import KINDS, YEAR_IN_MINUTES, Kind, describe
 from simcore.errors import InputError
 from simcore.exercises import Variant, draw_variant
 from simcore.exercises.setting import lab_setup
@@ -30,6 +33,12 @@ PRESETS: dict[str, tuple[Promise, Injection]] = {
 def allowed_kinds(assignment: Assignment) -> dict[str, Kind]:
     allowed = assignment.version.load().injections
     return {name: kind for name, kind in KINDS.items() if name in allowed}
+
+
+@transaction.atomic
+def withdraw_injection(sent: SentInjection, by: Membership) -> None:
+    audit(by, _("Withdrew: %s.") % describe(sent.spec), assignment=sent.assignment)
+    sent.delete()
 
 
 def try_out(assignment: Assignment, injection: Injection) -> None:

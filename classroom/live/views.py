@@ -13,7 +13,13 @@ from classroom.courses.pages import course_page, ids_in, narrowed, page_of, stud
 from classroom.labs.injections import send_injection
 from classroom.labs.notify import refresh_labs
 from classroom.live.board import read_board, recent_injections
-from classroom.live.injecting import InjectionForm, PresetForm, allowed_kinds, try_out
+from classroom.live.injecting import (
+    InjectionForm,
+    PresetForm,
+    allowed_kinds,
+    try_out,
+    withdraw_injection,
+)
 from classroom.live.kinds import describe
 from simcore.errors import InputError
 from simcore.units import MINUTE
@@ -107,9 +113,7 @@ def _send(
 def withdraw(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     assignment = get_object_or_404(_taught(member), pk=assignment_id)
     for sent in assignment.injections.filter(pk__in=ids_in(request.POST.getlist("injection"))):
-        with transaction.atomic():
-            audit(member, _("Withdrew: %s.") % describe(sent.spec), assignment=assignment)
-            sent.delete()
+        withdraw_injection(sent, member)
         messages.success(request, _("Withdrawn. A lab that has it keeps it until it is reset."))
     return redirect("live_assignment", member.course_id, assignment.pk)
 

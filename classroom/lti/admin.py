@@ -6,4 +6,4 @@ from classroom.signon.admin import RemoveOnly
 
 @admin.register(Identity)
 class IdentityAdmin(RemoveOnly):
-    fields = list_display = ["user", "platform", "subject"]
+    fields = list_display = ("user", "platform", "subject")

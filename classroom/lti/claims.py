@@ -16,6 +16,7 @@ ROSTER = "https://purl.imsglobal.org/spec/lti-nrps/"
 SCORE_SCOPE = f"{GRADES}scope/score"
 ROSTER_SCOPE = f"{ROSTER}scope/contextmembership.readonly"
 COURSE_ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+ASSISTANT_ROLES = ("instructor#teachingassistant", "instructor#grader", "teachingassistant")
 
 Id: TypeAlias = Annotated[str, Meta(max_length=255, pattern=r"^[^\x00]+$")]
 Url: TypeAlias = Annotated[str, Meta(max_length=MAX_URL_LENGTH, pattern=r"^[^\x00-\x20]*$")]
@@ -23,16 +24,15 @@ Url: TypeAlias = Annotated[str, Meta(max_length=MAX_URL_LENGTH, pattern=r"^[^\x0
 
 def role_among(roles: Iterable[str]) -> str:
     """Our role, or "". Only roles in the course count, not those in the institution."""
-    names = {role.removeprefix(COURSE_ROLE).lstrip("#/") for role in roles}
-    # An assistant is sent as an Instructor too.
-    if any(
-        name.startswith(("Instructor#TeachingAssistant", "Instructor#Grader")) for name in names
-    ):
+    # Canvas has spelled some of these in lower case.
+    names = {role.lower().removeprefix(COURSE_ROLE).lstrip("#/") for role in roles}
+    # An assistant is sent as an instructor too.
+    if any(name.startswith(ASSISTANT_ROLES) for name in names):
         return Role.TA
     principal = {name.partition("#")[0] for name in names}
-    if "Instructor" in principal:
+    if "instructor" in principal:
         return Role.INSTRUCTOR
-    return Role.STUDENT if "Learner" in principal else ""
+    return Role.STUDENT if "learner" in principal else ""
 
 
 class Named(Struct, kw_only=True):
@@ -77,7 +77,7 @@ class RosterService(Struct):
 class LinkSettings(Struct):
     deep_link_return_url: Url
     accept_types: list[str]
-    # Moodle has sent these as text.
+    # Some platforms send these as text.
     accept_multiple: bool | str | None = False
     accept_lineitem: bool | str | None = True
     data: Any = None

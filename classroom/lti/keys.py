@@ -34,7 +34,8 @@ def _load(pem: str) -> tuple[rsa.RSAPrivateKey, dict[str, Any]]:
 
 
 def _key() -> tuple[rsa.RSAPrivateKey, dict[str, Any]]:
-    return _load(SigningKey.objects.get_or_create(pk=1, defaults={"pem": _new_pem})[0].pem)
+    keys = SigningKey.objects
+    return _load((keys.first() or keys.get_or_create(pk=1, defaults={"pem": _new_pem()})[0]).pem)
 
 
 def public_keys() -> dict[str, Any]:

@@ -36,7 +36,7 @@ def take_place(visit: Visit, context: Context, user: User) -> Membership:
     elif own != member.place:
         merge(own, member.place)
         member.place = own
-    follow_role(member, role)
+    follow_role(member, role, may_promote=True)
     return member.place
 
 
@@ -55,7 +55,7 @@ def _enrol(visit: Visit, context: Context, user: User, own: Membership | None) -
     return place
 
 
-def follow_role(member: Member, role: str) -> None:
+def follow_role(member: Member, role: str, *, may_promote: bool = False) -> None:
     """Apply a change in the LMS. What staff set here stands until the LMS changes its word."""
     if role == member.role:
         return
@@ -63,7 +63,8 @@ def follow_role(member: Member, role: str) -> None:
     member.save(update_fields=["role"])
     place = member.place
     if highest := max(place.lms_members.values_list("role", flat=True), key=RANKS.index):
-        _change(place, highest, Status.ACTIVE if had_left else place.status)
+        new = highest if may_promote else min(highest, place.role, key=RANKS.index)
+        _change(place, new, Status.ACTIVE if had_left else place.status)
     else:
         _change(place, place.role, Status.DROPPED)
 

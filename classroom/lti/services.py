@@ -1,7 +1,6 @@
 """Calling an LMS's services, with a token that our signature earns."""
 
 from collections.abc import Iterator
-from types import TracebackType
 from typing import Any, Self, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -16,7 +15,6 @@ from classroom.signon.people import plain_name
 
 TIMEOUT_SECONDS = 10
 MAX_PAGES = 2000
-# Canvas refuses a request without one.
 USER_AGENT = {"User-Agent": "batchlab"}
 
 T = TypeVar("T")
@@ -44,7 +42,7 @@ class Service:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._http.close()
 
     def post(self, url: str, content_type: str, body: dict[str, Any]) -> None:

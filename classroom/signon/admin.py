@@ -20,9 +20,9 @@ class RemoveOnly(admin.ModelAdmin):  # type: ignore[type-arg]
 
 @admin.register(Authenticator)
 class AuthenticatorAdmin(RemoveOnly):
-    fields = list_display = ["user", "type", "created_at", "last_used_at"]
+    fields = list_display = ("user", "type", "created_at", "last_used_at")
 
 
 @admin.register(SocialAccount)
 class CampusAccountAdmin(RemoveOnly):
-    fields = list_display = ["user", "date_joined", "last_login"]
+    fields = list_display = ("user", "date_joined", "last_login")

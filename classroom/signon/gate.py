@@ -7,11 +7,13 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from allauth.account.internal.flows.login import record_authentication
+from allauth.account.utils import get_next_redirect_url
 from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.views import redirect_to_login
-from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
@@ -46,9 +48,9 @@ def factors_of(user_ids: Collection[int]) -> dict[int, Factor]:
     apps = Authenticator.objects.filter(user=OuterRef("pk"), type=Authenticator.Type.TOTP)
     places = Membership.objects.filter(user=OuterRef("pk"), status=Membership.Status.ACTIVE)
     teaches = Exists(places.exclude(role=Role.STUDENT))
-    staff = Q(can_teach=True) | Q(is_staff=True) | Q(is_superuser=True) | teaches
+    staff = Q(can_teach=True) | Q(is_staff=True) | Q(is_superuser=True) | Q(teaches)
     users = User.objects.filter(pk__in=user_ids).annotate(
-        app=Subquery(apps.values("pk")), staff=staff
+        app=Subquery(apps.values("pk")), staff=ExpressionWrapper(staff, BooleanField())
     )
     return {pk: Factor(*rest) for pk, *rest in users.values_list("pk", "app", "staff")}
 
@@ -65,6 +67,14 @@ def cleared(sessions: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]
 
 def note_shown(request: HttpRequest, user: User, **_: object) -> None:
     request.session[SHOWN] = factors_of([user.pk])[user.pk].authenticator_id
+
+
+def note_set_up(request: HttpRequest, user: User, **_: object) -> None:
+    """Setting up took a code, so the page of recovery codes need not ask for another."""
+    record_authentication(request, user, "mfa")
+    note_shown(request, user)
+    if onward := get_next_redirect_url(request):
+        request.session["after_set_up"] = onward
 
 
 def ignores_session(view: AnyView) -> AnyView:

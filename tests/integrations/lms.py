@@ -3,6 +3,7 @@
 import json
 import secrets
 from datetime import datetime
+from functools import cached_property
 from html import escape
 
 import jwt
@@ -116,10 +117,12 @@ class Lms(Party):
         self.last_answer = {"id_token": token, "state": asked["state"]}
         return self_posting(asked["redirect_uri"], self.last_answer)
 
+    @cached_property
+    def tool_keys(self):
+        return jwt.PyJWKClient(f"{self.tool}/lti/keys/")
+
     def _from_tool(self, token, audience):
-        if not hasattr(self, "_tool_keys"):
-            self._tool_keys = jwt.PyJWKClient(f"{self.tool}/lti/keys/")
-        key, options = self._tool_keys.get_signing_key_from_jwt(token), {"require": ["iat", "exp"]}
+        key, options = self.tool_keys.get_signing_key_from_jwt(token), {"require": ["iat", "exp"]}
         return jwt.decode(token, key, ["RS256"], options, audience=audience, issuer="tool")
 
     def on_chosen(self, request):

@@ -108,6 +108,8 @@ def test_an_injection_reaches_the_named_students(api, school):
     api("POST", path, {"injection": {"kind": "wall", "message": "Hello"}, "students": [one.pk]})
     assert ["Hello" in str(school.type(each, "true")) for each in (one, two)] == [True, False]
     assert [(each["recipients"], each["delivered"]) for each in api("GET", path)] == [(1, 1)]
+    api("DELETE", f"{path}{api('GET', path)[0]['id']}/", status=204)
+    assert api("GET", path) == []
 
 
 def test_grades_are_read_and_overridden_with_an_audit_entry(api, school):

@@ -101,6 +101,13 @@ def test_someone_signed_in_connects_their_campus_account(campus, sign_on, site, 
     assert campus_user() == user
 
 
+def test_nobody_disconnects_their_only_way_in(campus, sign_on, site):
+    page = sign_on().open(f"{site}/accounts/3rdparty/")
+    page.submit("Disconnect", account=campus_user().socialaccount_set.get().pk)
+    assert "no password" in page.text
+    assert campus_user()
+
+
 def test_campus_sign_on_does_not_get_round_the_second_factor(campus, sign_on, settings):
     sign_on()
     User.objects.update(can_teach=True)

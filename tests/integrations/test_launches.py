@@ -191,6 +191,7 @@ def test_a_student_cannot_link_a_course(lms, visitor):
         (["Learner"], Role.STUDENT),
         ([INSTRUCTOR], Role.INSTRUCTOR),
         ([INSTRUCTOR, ASSISTANT], Role.TA),
+        ([INSTRUCTOR, f"{VOCABULARY}/membership/instructor#TeachingAssistant"], Role.TA),
         ([LEARNER, f"{VOCABULARY}/institution/person#Instructor"], Role.STUDENT),
         ([f"{VOCABULARY}/system/person#Administrator", f"{VOCABULARY}/membership#Mentor"], ""),
     ],

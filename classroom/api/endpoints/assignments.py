@@ -1,14 +1,11 @@
 """Exercises, and the assignments made of them."""
 
-from datetime import datetime
-from typing import Annotated
-
 import msgspec
 from django.forms import model_to_dict
 from django.http import Http404
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType
 
-from classroom.api.routing import RefusalError, operation, valid
+from classroom.api.routing import Moment, RefusalError, operation, valid
 from classroom.authoring import library
 from classroom.courses import models
 from classroom.courses.access import INSTRUCTORS, STAFF
@@ -17,8 +14,6 @@ from classroom.courses.forms import AssignmentForm
 from classroom.courses.models import Membership
 from classroom.courses.pages import graded_assignment
 from simcore.errors import InputError
-
-Moment = Annotated[datetime, Meta(tz=True)]
 
 
 class Exercise(Struct):
@@ -38,9 +33,9 @@ class Assignment(Struct):
     points: float
     injections: list[str]
     published: bool
-    opens_at: datetime | None
-    due_at: datetime | None
-    closes_at: datetime | None
+    opens_at: Moment | None
+    due_at: Moment | None
+    closes_at: Moment | None
     late_penalty: int
     attempt_limit: int | None
     hide_results: bool

@@ -1,17 +1,15 @@
 """Marks."""
 
-from datetime import datetime
-
 from django.db.models import QuerySet
 from msgspec import Struct, structs
 
-from classroom.api.routing import operation, valid
+from classroom.api.routing import Moment, operation, valid
 from classroom.courses.access import STAFF
 from classroom.courses.models import Membership
 from classroom.courses.pages import graded_assignment, student_in
 from classroom.grading import adjustments
 from classroom.grading.forms import OverrideForm
-from classroom.grading.models import Standing
+from classroom.grading.models import MARK, Standing
 
 IN_ASSIGNMENT = "courses/{course_id}/assignments/{assignment_id}/grades/"
 
@@ -27,7 +25,7 @@ class Grade(Struct):
     comment: str
     penalty: int
     complete: bool
-    done_at: datetime | None
+    done_at: Moment | None
 
 
 class Override(Struct, forbid_unknown_fields=True):
@@ -45,6 +43,7 @@ def _described(standings: QuerySet[Standing]) -> list[Grade]:
     rows = standings.order_by("assignment", "membership").values_list(
         "membership",
         "assignment",
+        MARK,
         "earned",
         "override",
         "comment",
@@ -52,12 +51,7 @@ def _described(standings: QuerySet[Standing]) -> list[Grade]:
         "is_complete",
         "best__done_at",
     )
-    return [
-        Grade(
-            student, assignment, earned if override is None else override, earned, override, *rest
-        )
-        for student, assignment, earned, override, *rest in rows
-    ]
+    return [Grade(*row) for row in rows]
 
 
 def _marks(member: Membership) -> QuerySet[Standing]:

@@ -1,6 +1,5 @@
 """Load and faults."""
 
-from datetime import datetime
 from typing import Annotated
 
 from django.db import transaction
@@ -9,13 +8,13 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from msgspec import Meta, Struct
 
-from classroom.api.routing import operation
+from classroom.api.routing import Moment, operation
 from classroom.courses.access import STAFF
 from classroom.courses.actions import audit
 from classroom.courses.models import Assignment, Membership
 from classroom.labs.injections import send_injection
 from classroom.labs.models import SentInjection
-from classroom.live.injecting import try_out
+from classroom.live.injecting import try_out, withdraw_injection
 from classroom.live.kinds import YEAR_IN_MINUTES, describe
 from simcore.errors import InputError
 from simcore.units import MINUTE
@@ -38,7 +37,7 @@ class Sent(Struct):
     id: int
     injection: Injection
     at_minutes: int | None
-    sent_at: datetime
+    sent_at: Moment
     recipients: int
     delivered: int
 
@@ -89,3 +88,10 @@ def inject(member: Membership, assignment_id: int, body: NewInjection) -> Sent:
         text = _("Sent through the API: %s.") % describe(sent.spec)
         audit(member, text, students=students or [None], assignment=assignment)
     return _described(assignment.injections.filter(pk=sent.pk))[0]
+
+
+@operation("DELETE", PATH + "{injection_id}/", STAFF, 204)
+def withdraw(member: Membership, assignment_id: int, injection_id: int) -> None:
+    """Withdraw an injection. A lab that has it keeps it until it is reset."""
+    assignment = _assignment(member, assignment_id)
+    withdraw_injection(get_object_or_404(assignment.injections, pk=injection_id), member)

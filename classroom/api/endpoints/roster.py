@@ -1,7 +1,7 @@
 """The course and its people."""
 
 from collections import Counter
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from django.db.models import QuerySet
@@ -15,6 +15,7 @@ from classroom.courses.models import Membership
 from classroom.rosters import importing
 from classroom.rosters.reading import roster
 from classroom.rosters.reading.addresses import is_address
+from classroom.rosters.reading.rows import Person as Listed
 from classroom.rosters.reading.tables import MAX_ROWS
 from simcore.errors import InputError
 
@@ -72,8 +73,8 @@ def _described(places: QuerySet[Membership]) -> list[Person]:
         sections.setdefault(pk, []).append(name)
     fields = ("id", "name", "role", "status", "email", "login", "student_id")
     return [
-        Person(*row[1:], sections=sections.get(row[1], []), has_account=row[0] is not None)
-        for row in places.values_list("user", *fields)
+        Person(has_account=row.pop("user") is not None, sections=sections.get(row["id"], []), **row)
+        for row in map(dict[str, Any], places.values("user", *fields))
     ]
 
 
@@ -93,8 +94,11 @@ def list_people(member: Membership) -> list[Person]:
 def import_roster(member: Membership, body: Roster) -> Imported:
     """Add students and update those who are there, as a roster file does. Nobody is dropped."""
     people = [
-        roster.Person(
-            *(text.strip() for text in (each.name, each.email, each.login, each.student_id)),
+        Listed(
+            name=each.name.strip(),
+            email=each.email.strip(),
+            login=each.login.strip(),
+            student_id=each.student_id.strip(),
             sections=[name.strip() for name in each.sections if name.strip()],
         )
         for each in body.students

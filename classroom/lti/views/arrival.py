@@ -81,9 +81,11 @@ def _first_visit(request: HttpRequest, visit: Visit) -> User | HttpResponse:
     with transaction.atomic():
         # The lock makes a double click one account.
         Launch.objects.select_for_update().get(pk=visit.launch.pk)
-        owner = current if wish == "this" else lambda: new_account(visit.message.full_name)
-        identities = visit.platform.identities
-        return identities.get_or_create(subject=visit.message.sub, defaults={"user": owner})[0].user
+        identities, subject = visit.platform.identities, visit.message.sub
+        if made := identities.filter(subject=subject).first():
+            return made.user
+        user = current if current and wish == "this" else new_account(visit.message.full_name)
+        return identities.get_or_create(subject=subject, defaults={"user": user})[0].user
 
 
 @signed_in
@@ -134,6 +136,7 @@ def _link_course(request: SignedInRequest, visit: Visit) -> HttpResponse:
         defaults = {"course": instructor.course, "title": title}
         linked, is_new = Context.objects.get_or_create(**visit.context_key, defaults=defaults)
         linking.note_services(visit.message, linked)
+        take_place(visit, linked, request.user)
         names = {"course": title, "lms": visit.platform}
         audit(instructor, _("Linked to “%(course)s” in %(lms)s.") % names)
         # A colleague or a second click was first.
