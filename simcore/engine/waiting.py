@@ -117,6 +117,7 @@ class Waiting(Books):
             return Reason.DEPENDENCY
         kill = job.request.kill_on_invalid_dependency
         if self.settings.scheduler.kill_invalid_depend if kill is None else kill:
+            job.noted_reason = Reason.DEPENDENCY_NEVER.value
             self._abandon(job, JobState.CANCELLED)
         return Reason.DEPENDENCY_NEVER
 

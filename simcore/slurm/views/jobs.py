@@ -150,7 +150,16 @@ class JobRow:
         return self.job.node_count or estimates.nodes(self.view.controller, self.job)
 
     def cpus(self) -> int:
-        return self.job.cpus or estimates.cpus(self.job)
+        job, asked = self.job, self.job.request.resources
+        if (
+            job.cpus
+            or not asked.min_cpus_per_node
+            or asked.tasks_per_node
+            or self.option("mincpus")
+        ):
+            return job.cpus or estimates.cpus(job)
+        # Unlike --mincpus, an update of MinCPUsNode raises the count.
+        return job.demand.cpus
 
     def task_count(self) -> int:
         job = self.job
@@ -204,7 +213,7 @@ class JobRow:
     def accrual(self) -> Millis | None:
         """When it began to gain priority with age."""
         job, eligible = self.job, self.job.eligible
-        if not job.request.batch and job.start == job.submit:
+        if job.start == job.submit and not (job.request.batch and job.nodes):
             return None
         return eligible if eligible is not None and eligible <= self.view.now else None
 

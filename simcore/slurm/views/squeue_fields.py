@@ -1,5 +1,6 @@
 """Every field of squeue's --format and --Format."""
 
+import posixpath
 from collections.abc import Callable
 from typing import Any, Final, NamedTuple
 
@@ -62,6 +63,11 @@ def _exec_host(row: JobRow) -> str:
     if not row.job.nodes:
         return "n/a"
     return row.first_node() if row.job.request.batch else row.submit_host()
+
+
+def _as_typed(row: JobRow, pattern: str) -> str:
+    """Unlike scontrol, squeue does not fill in an output file's pattern."""
+    return posixpath.join(row.work_dir(), pattern or f"slurm-{row.job.id}.out")
 
 
 def _node_order(row: JobRow) -> tuple[object, ...]:
@@ -192,9 +198,16 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "siblingsviable": fixed("VIABLE_SIBLINGS", "NA"),
     "siblingsviableraw": fixed("VIALBLE_SIBLINGS_RAW", "NA"),
     "sperboard": fixed("SOCKETS_PER_BOARD", 0),
-    "stderr": _field("STDERR", lambda r: r.paths()[2]),
-    "stdin": _field("STDIN", lambda r: r.paths()[0]),
-    "stdout": _field("STDOUT", lambda r: r.paths()[1]),
+    "stderr": _field(
+        "STDERR",
+        lambda r: (
+            _as_typed(r, r.job.request.stderr or r.job.request.stdout)
+            if r.job.request.batch
+            else "N/A"
+        ),
+    ),
+    "stdin": _field("STDIN", lambda r: r.paths()[0] if r.job.request.batch else NULL),
+    "stdout": _field("STDOUT", lambda r: _as_typed(r, r.job.request.stdout)),
     "system_comment": fixed("SYSTEM_COMMENT", NULL),
     "tres-alloc tres": _field("TRES_ALLOC", lambda r: tres_text(r.tres(), memory=r.view.memory)),
     "tres-bind": fixed("TRES_BIND", "N/A"),

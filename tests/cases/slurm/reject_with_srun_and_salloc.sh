@@ -1,0 +1,7 @@
+srun -A physics hostname; echo "status $?"
+srun --qos=high hostname; echo "status $?"
+srun -C arm hostname; echo "status $?"
+srun -w node99 hostname; echo "status $?"
+srun --reservation=none hostname; echo "status $?"
+srun --gres=fpga hostname; echo "status $?"
+salloc -n many true; echo "status $?"
