@@ -224,11 +224,11 @@ def srun(proc: Process, words: list[str]) -> Outcome:
         job = _running_job(proc, components[0]["jobid"])
         return Launcher(_step_components(proc, job, typed), 0, proc.now)
     submitting.inherit(components)
-    asked = []
+    asked, name = [], posixpath.basename(typed[0].operands[0])
     for options, args in zip(components, typed, strict=True):
         submitting.settle(proc, options)
         _check_for_tasks(proc, options)
-        asked.append((options, posixpath.basename(args.operands[0]), args.operands[0]))
+        asked.append((options, name, args.operands[0]))
     if (own := request_allocation(proc, "srun", asked)) is None:
         return 0
     commands = [(options, args.operands) for options, args in zip(components, typed, strict=True)]

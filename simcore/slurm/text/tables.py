@@ -29,6 +29,10 @@ class Field(Generic[Row]):
     value: Callable[[Row], object]
     width: int = 10
     order: Callable[[Row], Any] | None = None
+    cut: Callable[[str, int], str] | None = None
+    """How a format fits a value to its column's width, if not by plain cutting."""
+    whole_title: bool = False
+    """Whether the title overflows a column that aligns right."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,11 @@ class Column(Generic[Row]):
 
 Entries = dict[str, Field[Row]]
 """Keyed by a field's names: a letter for --format, words for --Format."""
+
+
+def overflow(text: str, width: int) -> str:
+    """Times and node lists are cut only in a column that aligns left."""
+    return text if width > 0 else text[:-width]
 
 
 def by_letter(entries: Entries[Row]) -> dict[str, Field[Row]]:
@@ -109,16 +118,30 @@ def check_size(columns: Sequence[Column[Row]]) -> None:
         raise CommandError(f"error: the simulator limits a format to {limits}")
 
 
+def _specifier(column: Column[Row]) -> str:
+    if not column.width:
+        return "%s"
+    return f"%{column.width}s" if column.field.cut else f"%{column.width}.{abs(column.width)}s"
+
+
+def _cells(column: Column[Row], rows: Sequence[Row]) -> Iterable[object]:
+    values, cut = map(column.field.value, rows), column.field.cut
+    return (cut(str(value), column.width) for value in values) if cut and column.width else values
+
+
+def _heading(column: Column[Row]) -> str:
+    title, width = column.field.title, column.width
+    if width < 0 or (width and not column.field.whole_title):
+        title = title[: abs(width)]
+    return (title.ljust(-width) if width < 0 else title.rjust(width)) + column.suffix
+
+
 def format_table(columns: Sequence[Column[Row]], rows: Sequence[Row], header: bool) -> str:
     if not columns:
         return "\n" * (len(rows) + header)
-    pattern = "".join(
-        (f"%{column.width}.{abs(column.width)}s" if column.width else "%s")
-        + column.suffix.replace("%", "%%")
-        for column in columns
-    )
-    cells = zip(*(map(column.field.value, rows) for column in columns), strict=True)
-    lines = [pattern % tuple(column.field.title for column in columns)] if header else []
+    pattern = "".join(_specifier(column) + column.suffix.replace("%", "%%") for column in columns)
+    cells = zip(*(_cells(column, rows) for column in columns), strict=True)
+    lines = ["".join(map(_heading, columns))] if header else []
     return "\n".join([*lines, *(pattern % row for row in cells), ""])
 
 

@@ -74,10 +74,19 @@ def _start(record: Record) -> str:
 
 
 def recorded_reason(row: JobRow) -> str:
-    """Accounting keeps a reason other than waiting one's turn."""
-    waited = row.pending or _left_the_queue(row.job)
-    reason = row.view.controller.reason(row.job) if waited else Reason.NONE
-    return str(Reason.NONE if reason in _UNRECORDED else reason)
+    """Accounting keeps a reason other than waiting one's turn, even once the job has started."""
+    job, request = row.job, row.job.request
+    if job.nodes and (job.eligible or 0) - job.submit >= SECOND:
+        for cause, reason in (
+            (request.dependencies, Reason.DEPENDENCY),
+            (request.begin or job.restarts, Reason.BEGIN_TIME),
+            (request.hold, Reason.HELD_BY_USER),
+        ):
+            if cause:
+                return str(reason)
+    waited = row.pending or _left_the_queue(job)
+    current = row.view.controller.reason(job) if waited else Reason.NONE
+    return str(Reason.NONE if current in _UNRECORDED else current)
 
 
 def scheduler_flag(row: JobRow) -> str:

@@ -1,6 +1,7 @@
 """Every field of sinfo's --format and --Format."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Final
 
 from simcore.cluster import hostlists, nodesets
@@ -110,6 +111,14 @@ def _why(title: str, value: Callable[[View, Alike], str]) -> Field[NodeRow]:
     return _field(title, show)
 
 
+def _names(title: str) -> Field[NodeRow]:
+    return Field(title, NodeRow.nodelist, order=NodeRow.name_order, whole_title=True)
+
+
+def _cut_keeping_star(text: str, width: int) -> str:
+    return f"{text[:-1][: abs(width) - 1]}*" if text.endswith("*") else text[: abs(width)]
+
+
 def reason_user(alike: Alike) -> str:
     return alike.status.condition.reason_by or "slurm"
 
@@ -153,7 +162,10 @@ DIVIDING: Final[Entries[NodeRow]] = {
     ),
     "M preemptmode": fixed("PREEMPT_MODE", "OFF"),
     "p prioritytier priority": _of_partition("PRIO_TIER", lambda p: p.priority_tier),
-    "P partition": _of_partition("PARTITION", lambda p: p.name + "*" * p.default, lambda p: p.name),
+    "P partition": replace(
+        _of_partition("PARTITION", lambda p: p.name + "*" * p.default, lambda p: p.name),
+        cut=_cut_keeping_star,
+    ),
     "r root": _of_partition("ROOT", lambda p: "yes" if p.root_only else "no"),
     "R partitionname": _of_partition("PARTITION", lambda p: p.name),
     "s size": _of_partition("JOB_SIZE", _job_size, lambda p: (p.max_nodes or NEVER, p.min_nodes)),
@@ -188,8 +200,8 @@ SIZES: Final[Entries[NodeRow]] = {
 }
 # Either of these gives each node a line of its own.
 HOSTS: Final[Entries[NodeRow]] = {
-    "n nodehost": _field("HOSTNAMES", NodeRow.nodelist, NodeRow.name_order),
-    "o nodeaddr": _field("NODE_ADDR", NodeRow.nodelist, NodeRow.name_order),
+    "n nodehost": _names("HOSTNAMES"),
+    "o nodeaddr": _names("NODE_ADDR"),
 }
 NODE_FIELDS: Final[Entries[NodeRow]] = {
     **DIVIDING,
@@ -199,5 +211,5 @@ NODE_FIELDS: Final[Entries[NodeRow]] = {
     "C cpusstate": _counts("CPUS(A/I/O/T)", NodeRow.cpu_counts),
     "D nodes": _field("NODES", lambda r: r.total(lambda _: 1)),
     "F nodeaiot": _counts("NODES(A/I/O/T)", NodeRow.node_counts),
-    "N nodelist": _field("NODELIST", NodeRow.nodelist, NodeRow.name_order),
+    "N nodelist": _names("NODELIST"),
 }

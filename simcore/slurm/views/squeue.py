@@ -35,6 +35,8 @@ _DEFAULT = "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
 _LONG = "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"
 _START = "%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R"
 _STEPS = "%.15i %.8j %.9P %.8u %.9M %N"
+# Past this, planning the whole queue only to break ties would cost more than listing it.
+_LONGEST_PLANNED_QUEUE = 100
 _USAGE = """[-A account] [--clusters names] [-i seconds] [--job jobid]
               [-n name] [-o format] [-p partitions] [--qos qos]
               [--reservation reservation] [--sort fields] [--start]
@@ -146,6 +148,8 @@ def _report(view: View) -> int:
 
 def _tie_order(row: JobRow) -> tuple[int, ...]:
     """Where the sort keys tie: the latest start first, and then the newest of those with none."""
+    if row.job.queued and len(row.view.controller.queue) > _LONGEST_PLANNED_QUEUE:
+        return (-1, *row.id_order())
     start = row.start()
     return (
         (1, -row.view.place(row.job)) if start is None else (0, -(start // SECOND), *row.id_order())

@@ -7,7 +7,7 @@ from typing import Any, Final, NamedTuple
 from simcore.cluster import hostlists
 from simcore.cluster.states import JobState
 from simcore.slurm.launch.records import BATCH_STEP, Step
-from simcore.slurm.text.tables import Entries, Field, fixed
+from simcore.slurm.text.tables import Entries, Field, fixed, overflow
 from simcore.slurm.text.times import short_duration
 from simcore.slurm.text.tres import tres_text
 from simcore.slurm.views.jobs import STATE_CODES, JobRow, step_nodelist, worst_exit
@@ -39,7 +39,7 @@ def _duration(title: str, length: Callable[[JobRow], Millis | None]) -> Field[Jo
         known = length(row)
         return NEVER if known is None else known // SECOND
 
-    return _field(title, lambda row: short_duration(length(row)), order)
+    return Field(title, lambda row: short_duration(length(row)), order=order, cut=overflow)
 
 
 def _gres(title: str, label: str) -> Field[JobRow]:
@@ -57,6 +57,10 @@ def _het(title: str, value: Callable[[JobRow], object]) -> Field[JobRow]:
 def _nodes_or_reason(row: JobRow) -> str:
     explained = row.pending or (row.job.state in _EXPLAINED and not row.job.completing)
     return f"({row.reason()})" if explained else row.nodelist()
+
+
+def _cut_reason(text: str, width: int) -> str:
+    return text[: abs(width)] if text.startswith("(") else overflow(text, width)
 
 
 def _exec_host(row: JobRow) -> str:
@@ -115,8 +119,10 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
         "MIN_MEMORY", lambda r: r.view.memory(r.min_memory()[0]), JobRow.min_memory
     ),
     "M timeused": _duration("TIME", JobRow.elapsed),
-    "n reqnodes": _field("REQ_NODES", lambda r: r.job.request.resources.nodelist),
-    "N nodelist": _field("NODELIST", JobRow.nodelist, _node_order),
+    "n reqnodes": Field("REQ_NODES", lambda r: r.job.request.resources.nodelist, cut=overflow),
+    "N nodelist": Field(
+        "NODELIST", JobRow.nodelist, order=_node_order, cut=overflow, whole_title=True
+    ),
     "o command": _field("COMMAND", lambda r: r.job.request.command or NULL),
     "O contiguous": _field("CONTIGUOUS", lambda r: int(r.job.request.resources.contiguous)),
     "p priority": _field(
@@ -126,7 +132,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "q qos": _field("QOS", lambda r: r.job.qos or NULL),
     "Q prioritylong": _field("PRIORITY", JobRow.priority),
     "r reason": _field("REASON", JobRow.reason),
-    "R reasonlist": _field("NODELIST(REASON)", _nodes_or_reason),
+    "R reasonlist": Field("NODELIST(REASON)", _nodes_or_reason, cut=_cut_reason, whole_title=True),
     "s selectjobinfo": fixed("", ""),
     "S starttime": _date("START_TIME", JobRow.start, NEVER),
     "t statecompact": _field("ST", lambda r: STATE_CODES[r.state()]),
@@ -137,10 +143,12 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "V submittime": _date("SUBMIT_TIME", lambda r: r.job.submit),
     "w wckey": _field("WCKEY", lambda r: r.job.request.wckey or NULL),
     "W licenses": _field("LICENSES", lambda r: r.licenses() or NULL),
-    "x excnodes": _field("EXC_NODES", lambda r: r.job.request.resources.exclude),
+    "x excnodes": Field("EXC_NODES", lambda r: r.job.request.resources.exclude, cut=overflow),
     "X corespec": fixed("CORE_SPEC", "N/A"),
     "y nice": _field("NICE", lambda r: r.job.request.nice),
-    "Y schednodes": _field("SCHEDNODES", lambda r: r.planned_nodes() or NULL),
+    "Y schednodes": Field(
+        "SCHEDNODES", lambda r: r.planned_nodes() or NULL, cut=overflow, whole_title=True
+    ),
     "z sct": _field("S:C:T", JobRow.shape),
     "Z workdir": _field("WORK_DIR", JobRow.work_dir),
     "accruetime": _date("ACCRUE_TIME", JobRow.accrual),
@@ -253,8 +261,10 @@ STEP_FIELDS: Final[Entries[StepRow]] = {
         lambda r: short_duration(r.step.time_limit),
         lambda r: r.step.time_limit or NEVER,
     ),
-    "M timeused": _step("TIME", lambda r: short_duration(r.elapsed()), StepRow.elapsed),
-    "N nodes": _step("NODELIST", lambda r: step_nodelist(r.step)),
+    "M timeused": Field(
+        "TIME", lambda r: short_duration(r.elapsed()), order=StepRow.elapsed, cut=overflow
+    ),
+    "N nodes": Field("NODELIST", lambda r: step_nodelist(r.step), cut=overflow, whole_title=True),
     "P partition": _step("PARTITION", lambda r: r.owner.partition),
     "S starttime": _step("START_TIME", lambda r: r.owner.view.date(r.step.start)),
     "u username": _step("USER", lambda r: r.owner.job.user),
