@@ -49,6 +49,12 @@ def test_jobs_replay_with_their_outcomes_under_slurm():
     assert schedule.skipped == {"a job step": 1, "still running": 1}
 
 
+def test_a_job_cancelled_while_pending_is_cancelled_then_even_if_it_has_started_here():
+    workload = read_workload(DUMP.encode(), detailed=True)
+    job = replay(workload, Controller(uniform_cluster(99, "slurm"))).jobs[3]
+    assert (job.state, job.end - job.submit) == ("CANCELLED", 5 * MINUTE)
+
+
 def test_sizes_and_times_are_read_in_their_units():
     mesh, scan, *_ = read_workload(DUMP.encode(), whole_nodes=False).arrivals
     assert (mesh.request.resources.memory_per_node, mesh.request.resources.tasks) == (4096, 64)

@@ -117,12 +117,13 @@ def _arrival(arrival_id: int, parts: list[Record], whole_nodes: bool, detailed: 
 
 def _run_time(record: Record) -> Millis:
     if record.start is None or record.end is None:
-        return record.limit or MINUTE
+        # It never ran. Should it start here, it runs until its owner cancels it.
+        return record.limit or (record.end or record.submit) - record.submit + MINUTE
     return record.end - record.start
 
 
 def _work(record: Record, detailed: bool) -> Work:
-    if not detailed or record.start is None or record.state in _UNFINISHED:
+    if not detailed or record.state in _UNFINISHED:
         return Work(_run_time(record))
     # Its next run is a record of its own.
     state = JobState.PREEMPTED if record.state is JobState.REQUEUED else record.state
