@@ -60,6 +60,8 @@ def split_words(text: str, place: str) -> list[str]:
     word: list[str] | None = None
     quote, escaped, start = "", False, 0
     text = text.lstrip(_BLANK).removesuffix("\\")
+    if text.startswith(":"):
+        raise RejectedError(f"{place}: Unexpected `:` in [{text}]", level="fatal: ")
     for position, char in enumerate(text):
         if char in _BLANK and not quote:
             if word is not None:

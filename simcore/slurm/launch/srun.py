@@ -203,7 +203,10 @@ def _step_components(proc: Process, job: Job, typed: list[Args]) -> list[Compone
             if any(other.job == part.id for other in found):
                 raise RejectedError("Duplicate het groups in single srun not supported")
             options = _options(proc, args, offset if job.het_id else None)
-            submitting.inherit([*(other.options for other in found[-1:]), options])
+            if found:
+                # Each component's step has its own component's memory.
+                earlier = {key: value for key, value in found[-1].options.items() if key != "mem"}
+                submitting.inherit([earlier, options])
             found.append(_in_existing_job(proc, part, options, args))
     return found
 

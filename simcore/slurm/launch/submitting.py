@@ -34,7 +34,8 @@ FAILURES = {
 _INHERITED_BY_COMPONENTS = (
     "account", "begin", "chdir", "comment", "deadline", "dependency", "error", "hold", "input",
     "job-name", "label", "nice", "no-kill", "open-mode", "output", "qos", "quiet", "reservation",
-    "signal", "time", "time-min", "wckey", "export", "requeue", "no-requeue",
+    "signal", "time", "time-min", "wckey", "export", "requeue", "no-requeue", "distribution",
+    "exclude", "mcs-label", "mem",
 )  # fmt: skip
 
 

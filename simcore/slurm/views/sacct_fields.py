@@ -86,6 +86,8 @@ def recorded_reason(row: JobRow) -> str:
                 return str(reason)
     waited = row.pending or _left_the_queue(job)
     current = row.view.controller.reason(job) if waited else Reason.NONE
+    if current == Reason.DEPENDENCY_NEVER:
+        return str(Reason.DEPENDENCY)
     return str(Reason.NONE if current in _UNRECORDED else current)
 
 

@@ -1,0 +1,6 @@
+sbatch -p debug -w node05 --wrap true; echo "status $?"
+sbatch -p gpu -C intel --wrap true; echo "status $?"
+sbatch --time=1:00:00:00 --wrap true; echo "status $?"
+sbatch --begin=25:00 --wrap true; echo "status $?"
+sbatch -w 'node[01-' --wrap true; echo "status $?"
+sbatch --tmp=lots --wrap true; echo "status $?"
