@@ -106,7 +106,7 @@ def test_staff_watch_and_replay_a_students_text_as_text(demo, lab, visitor):
     lab.button("Lower my hand").click()
 
     staff.goto(demo.url + work)
-    staff.get_by_role("link", name="Replay").first.click()
+    staff.get_by_role("link", name="Replay", exact=True).first.click()
     staff.get_by_role("button", name=f"sbatch -J '{markup}'").click()
     expect(staff.locator(".xterm-rows")).to_contain_text(f"Submitted batch job {job}")
     expect(staff.get_by_label("Job timeline")).to_contain_text(f"{job} {markup}")

@@ -49,16 +49,18 @@ def test_the_shipped_solution_pasted_as_it_stands_does_not_earn_the_marks(exerci
     assert points_after(exercise, draw_variant(exercise, 1), pasted) < exercise.points
 
 
-def test_programs_replaced_by_scripts_earn_nothing_for_their_runs(exercise):
+def test_a_job_that_only_prints_and_exits_earns_nothing(exercise):
+    forged = "sbatch --wrap 'echo finished successfully; exit 0'"
+    assert points_after(exercise, draw_variant(exercise, 1), forged) == 0
+
+
+@pytest.mark.parametrize("name", ["choose-the-size", "job-arrays", "workflow", "checkpoints"])
+def test_programs_replaced_by_scripts_earn_nothing(name):
+    exercise = load_exercise(builtin_exercises()[name])
     variant = draw_variant(exercise, 1)
     lab, _ = open_lab(exercise, variant, "student")
-    programs = printed(type_lines(lab, "grep -ls ELF * 2>/dev/null")).split()
-    if programs and not exercise.files.get("setup.sh", b"").count(b"sbatch"):
-        type_lines(lab, "for p in $(grep -ls ELF *); do printf '#!/bin/sh\\nexit 0\\n' > $p; done")
-        solution = attempt_script(exercise, variant)
-        assert points_after(exercise, variant, solution, lab) < exercise.points
-    else:
-        assert points_after(exercise, variant, "sbatch --wrap 'echo finished; exit 0'", lab) == 0
+    type_lines(lab, "for p in $(grep -ls ELF *); do printf '#!/bin/sh\\nexit 0\\n' > $p; done")
+    assert points_after(exercise, variant, attempt_script(exercise, variant), lab) == 0
 
 
 def test_the_commands_of_the_lesson_exist_and_are_understood(exercise):
