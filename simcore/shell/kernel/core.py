@@ -103,9 +103,6 @@ class Kernel(Machine):
         service: Service = self._services[kind]  # type: ignore[assignment]
         return service
 
-    def provides(self, kind: type) -> bool:
-        return kind in self._services
-
     def take_events(self) -> list[KernelEvent]:
         events, self.events = self.events, []
         return events

@@ -301,10 +301,6 @@ class Machine:
             self._kill(proc, signal)
         return True
 
-    def signal_group(self, group: Group, signal: int) -> None:
-        for proc in self.members(group):
-            self.signal(proc.pid, signal)
-
     def signal_pgid(self, pgid: int, signal: int) -> bool:
         """Signal a process group, which is a job in the shell's sense."""
         pids = [p.pid for p in self.processes.values() if p.pgid == pgid and not p.remote]
