@@ -10,7 +10,7 @@ from simcore.shell.kernel.loader import BadInterpreterError
 from simcore.shell.kernel.streams import NULL
 from simcore.shell.text import decode
 from simcore.slurm.launch import environment
-from simcore.slurm.launch.filenames import output_paths
+from simcore.slurm.launch.filenames import output_paths, real_folder
 from simcore.slurm.launch.nodes import RunningStep
 from simcore.slurm.launch.records import BATCH_STEP, Step, Submission
 
@@ -100,7 +100,10 @@ def start_script(slurm: Slurm, job: Job, submission: Submission) -> None:
     nodes.open_step(step := RunningStep(record, errors=streams[2]))
     path = f"/var/spool/slurmd/job{job.id:05}/slurm_script"
     env = _environment(slurm, job, hosts, record, submission)
-    env["PWD"] = cwd = nodes.enter_folder(files, job.request.work_dir, streams[2])
+    folder, known_as = job.request.work_dir, env.get("PWD", "")
+    if known_as != folder and known_as.startswith("/") and real_folder(files, known_as) == folder:
+        folder = known_as  # a shell keeps the name by which its folder was reached
+    env["PWD"] = cwd = nodes.enter_folder(files, folder, streams[2])
     try:
         pid = kernel.spawn(
             [path, *submission.arguments], user=job.user, host=host.name, cwd=cwd, env=env,

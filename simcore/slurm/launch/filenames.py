@@ -4,10 +4,19 @@ import posixpath
 import re
 
 from simcore.cluster.jobs import Job
+from simcore.shell.fs import Files, FsError
 
 _FIELD = re.compile(r"%([0-9]*)(.)", re.DOTALL)
 _NO_ARRAY_TASK = 4294967294
 _WIDEST = 10
+
+
+def real_folder(files: Files, path: str) -> str:
+    """Slurm knows a folder by its path without symbolic links."""
+    try:
+        return files.realpath(path)
+    except FsError:
+        return path
 
 
 def fill_pattern(

@@ -11,6 +11,7 @@ from simcore.shell.kernel.loader import search_path
 from simcore.shell.text import decode, encode
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.directives import check_script, read_directives
+from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.nodes import job_changed
 from simcore.slurm.launch.options import Options, apply, from_environment, layered, parse_components
 from simcore.slurm.launch.records import BATCH_STEP, Submission
@@ -134,7 +135,7 @@ def sbatch(proc: Process, words: list[str]) -> Outcome:
         for directives, args in zip_longest(written, typed)
     ]
     submitting.inherit(components)
-    parts = []
+    parts, folder = [], real_folder(proc.files, proc.cwd)
     for options in components:
         submitting.settle(proc, options)
         base = JobRequest(
@@ -149,7 +150,7 @@ def sbatch(proc: Process, words: list[str]) -> Outcome:
         if operands or wrapped is not None or "job-name" in options:
             env["SLURM_JOB_NAME"] = options.get("job-name", name)
         submission = Submission(
-            "sbatch", proc.parent, proc.cwd, script, tuple(operands[1:]), env, proc.umask, options
+            "sbatch", proc.parent, folder, script, tuple(operands[1:]), env, proc.umask, options
         )
         parts.append((base, submission))
     return Submit(parts, proc.now + (_LATENCY_IN_A_JOB if proc.group else 0))

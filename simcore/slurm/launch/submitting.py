@@ -16,6 +16,7 @@ from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process, Slip
 from simcore.shell.options import Args
 from simcore.shell.text import decode
+from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.option_table import Tool, parser_of
 from simcore.slurm.launch.options import Options, check_together
 from simcore.slurm.launch.records import Submission
@@ -88,7 +89,7 @@ def inform(proc: Process, options: Options, message: str) -> None:
 
 
 def absolute(proc: Process, path: str) -> str:
-    return posixpath.join(proc.cwd, path)
+    return posixpath.join(real_folder(proc.files, proc.cwd), path)
 
 
 def read_file(proc: Process, path: str, failure: RejectedError) -> str:
@@ -161,7 +162,9 @@ def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequ
         submission=slurm.store(submission),
         submit_line=" ".join(proc.argv)[:4096],
         submit_host=proc.host,
-        work_dir=absolute(proc, options["chdir"]) if options.get("chdir") else proc.cwd,
+        work_dir=absolute(proc, options["chdir"])
+        if options.get("chdir")
+        else submission.submit_dir,
     )
     try:
         request = build_request(

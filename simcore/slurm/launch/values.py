@@ -114,11 +114,15 @@ def parse_mail_types(text: str) -> tuple[str, ...]:
 
 def parse_warning(text: str) -> WarningSignal:
     """`[B:]SIGNAL[@SECONDS]`."""
-    match = re.fullmatch(r"(?:([BR]{1,2}):)?(\w+)(?:@([0-9]{1,5}))?", text, re.IGNORECASE)
+    match = re.fullmatch(r"(?:([BR]{1,2}):)?(\w+)(?:@([0-9]{0,5}))?", text, re.IGNORECASE)
     signal = parse_signal(match[2]) if match else None
     if not match or not signal or int(match[3] or 0) > 65535:
         raise ValueError(f"{text!r} is not a signal")
-    return WarningSignal(signal, int(match[3] or 60) * SECOND, "B" in (match[1] or "").upper())
+    return WarningSignal(
+        signal,
+        int(match[3] or (0 if "@" in text else 60)) * SECOND,
+        "B" in (match[1] or "").upper(),
+    )
 
 
 def parse_distribution(text: str) -> tuple[str, int]:

@@ -9,6 +9,7 @@ from simcore.shell.command import Step, Task, Wait
 from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
 from simcore.slurm.launch import submitting
+from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.nodes import job_changed
 from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, number
@@ -24,11 +25,11 @@ def request_allocation(
     proc: Process, tool: Tool, components: Sequence[tuple[Options, str, str]]
 ) -> Job | None:
     """Each component has its options, its default name and its command."""
-    parts = []
+    parts, folder = [], real_folder(proc.files, proc.cwd)
     for options, name, command in components:
         immediate = "immediate" in options and (number(options, "immediate") or 1) == 1
         base = JobRequest(proc.user, name=name, command=command, batch=False, immediate=immediate)
-        parts.append((base, Submission(tool, proc.parent, proc.cwd, options=options)))
+        parts.append((base, Submission(tool, proc.parent, folder, options=options)))
     return submitting.submit(proc, parts)
 
 
