@@ -31,12 +31,15 @@ def passed_names(result: Result) -> list[str]:
     return [check["name"] for check in result.checks if check["passed"]]
 
 
-def record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> dict[str, Any]:
+def record(
+    attempt: Attempt, evidence: Evidence, done_at: datetime, *, wait: bool = True
+) -> dict[str, Any]:
     """Keep a moment, and give its feedback.
 
     Runs in a transaction. Moments that waited on the bulk queue may come late or twice.
+    Unless it may `wait`, it fails at once if a regrade or a recount holds the student's row.
     """
-    standing = _locked_standing(attempt)
+    standing = _locked_standing(attempt, wait)
     assignment = standing.assignment
     terms = assignment.terms_for(standing.membership)
     results = list(standing.results.defer(*BULKY_FIELDS))
@@ -84,8 +87,8 @@ def _standings_of(attempt: Attempt) -> QuerySet[Standing]:
     ).select_related("membership", "assignment")
 
 
-def _locked_standing(attempt: Attempt) -> Standing:
-    found = _standings_of(attempt).select_for_update(of=["self"])
+def _locked_standing(attempt: Attempt, wait: bool) -> Standing:
+    found = _standings_of(attempt).select_for_update(of=["self"], nowait=not wait)
     for standing in found:
         return standing
     lab = Lab.objects.get(pk=attempt.lab_id)

@@ -17,7 +17,7 @@ from classroom.grading.recording import GRADED_FIELDS, mark, passed_names
 from simcore.errors import InputError
 from simcore.exercises import Evidence
 
-# Students' own commands wait while their batch is written.
+# Students' new marks wait while their batch is written.
 BATCH_SIZE = 50
 
 

@@ -158,7 +158,9 @@ class Conversation:
         self._tick_at = self._next_tick(position, self._clock)
         # Large replies count too, the first scrollback apart: they wait in memory until read.
         cost = report.cpu_seconds + (len(report.update) / BYTES_PER_SECOND if request.id > 1 else 0)
-        if not self._allowance.spend(cost, now):
+        # Unfinished work uses the allowance up sooner, the busier the server is.
+        weight = 1 / self._lane.share(now) if position.busy else 1
+        if not self._allowance.spend(cost * weight, now):
             self._not_before = self._lane.book(cost, now)
             self._input_gap = min(max(cost, INPUT_GAP_SECONDS), LONGEST_INPUT_GAP_SECONDS)
         return True

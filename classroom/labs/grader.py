@@ -10,7 +10,8 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import transaction
+from django.db import OperationalError, transaction
+from psycopg.errors import LockNotAvailable
 
 from classroom.background.database import DATABASE_TROUBLE
 from classroom.background.tasks import in_background
@@ -60,13 +61,21 @@ class Grader:
             monotonic(),
             False,
         )
-        if self._is_slow or self._must_search():
-            in_background(record_step, self._attempt.pk, step.number)
-            return None
+        try:
+            if not (self._is_slow or self._must_search()):
+                return self._record_here(step)
+        except OperationalError as error:
+            # Staff's bulk work has the row, and this worker's other labs must not wait for it.
+            if not isinstance(error.__cause__, LockNotAvailable):
+                raise
+        in_background(record_step, self._attempt.pk, step.number)
+        return None
+
+    def _record_here(self, step: Step) -> dict[str, Any] | None:
         with _contained(self._attempt):
             began = thread_time()
             evidence = _evidence(self._attempt, self._simulation)
-            shown = _record(self._attempt, evidence, step.received_at)
+            shown = _record(self._attempt, evidence, step.received_at, wait=False)
             self._is_slow = thread_time() - began > QUICK_SECONDS
             return shown
         return None
@@ -85,7 +94,12 @@ def record_step(attempt_id: int, number: int) -> None:
             done_at = Step.objects.get(lab=attempt.lab, number=number).received_at
             simulation = journal.rebuild(attempt.lab_id, number).simulation
             evidence = _evidence(attempt, simulation)
-            _record(attempt, with_best(attempt.version.load(), attempt.variant, evidence), done_at)
+            _record(
+                attempt,
+                with_best(attempt.version.load(), attempt.variant, evidence),
+                done_at,
+                wait=True,
+            )
             refresh_labs([attempt.lab_id])
 
 
@@ -100,9 +114,13 @@ def _evidence(attempt: Attempt, simulation: Simulation) -> Evidence:
     return collect_evidence(attempt.version.load(), attempt.variant, simulation)
 
 
-def _record(attempt: Attempt, evidence: Evidence, done_at: datetime) -> dict[str, Any]:
+def _record(
+    attempt: Attempt, evidence: Evidence, done_at: datetime, *, wait: bool
+) -> dict[str, Any]:
     with transaction.atomic():
-        return dict(import_module(settings.LAB_GRADER).record(attempt, evidence, done_at))
+        return dict(
+            import_module(settings.LAB_GRADER).record(attempt, evidence, done_at, wait=wait)
+        )
 
 
 @contextmanager

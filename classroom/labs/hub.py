@@ -27,7 +27,7 @@ LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 SOCKETS_PER_PERSON = 20
 ATTACH_CPU_SECONDS = 0.005
 # An injection or a regrade reaches a large class over this long, so that nobody notices the rush.
-REFRESH_SECONDS_EACH = 0.008
+REFRESH_SECONDS_EACH = 0.016
 LONGEST_REFRESH_SECONDS = 8.0
 FEW_SOCKETS = 4
 

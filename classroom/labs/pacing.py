@@ -47,9 +47,12 @@ class SlowLane:
         self._least_share = least_share
         self._free_at = 0.0
 
+    def share(self, now: float) -> float:
+        return max(self._least_share, 1 / (1 + self._traffic.rate(now) / 20))
+
     def book(self, cpu_seconds: float, now: float) -> float:
         """Count work of this size, and say when the next may start."""
-        share = max(self._least_share, 1 / (1 + self._traffic.rate(now) / 20))
+        share = self.share(now)
         start = max(now, self._free_at)
         # One very slow piece of work makes its own lab wait, and not the others in the lane.
         shared = min(cpu_seconds, self.LONGEST_SHARED)

@@ -1,4 +1,4 @@
-"""`batchlab serve` with PostgreSQL and Redis, where it starts Celery workers of its own."""
+"""What only PostgreSQL, Redis and Celery can show."""
 
 import asyncio
 import os
@@ -20,7 +20,7 @@ def demo_tab(stack):
     return Tab(stack.urls, browser.cookie, lab)
 
 
-async def test_its_workers_are_replaced_and_end_with_it_and_the_demo_keeps_its_lab(tmp_path):
+async def test_serve_replaces_its_own_workers_ends_them_and_keeps_the_demos_lab(tmp_path):
     services = Stack("real", tmp_path)
     try:
         services.start_services()
@@ -33,8 +33,9 @@ async def test_its_workers_are_replaced_and_end_with_it_and_the_demo_keeps_its_l
                 for pid in killed:
                     os.kill(pid, signal.SIGKILL)
                 assert await tab.run("cat note") == "kept\n"
-            living = workers(services) - killed
-            assert living
+            living = await asyncio.to_thread(
+                wait_for, lambda: workers(services) - killed, "a new worker's sign of life"
+            )
             stack.kill_all()
             wait_for(lambda: not workers(services) & living, "the workers to sign off")
             await asyncio.to_thread(stack.start)
@@ -43,3 +44,14 @@ async def test_its_workers_are_replaced_and_end_with_it_and_the_demo_keeps_its_l
             assert stack.stop() == {"serve": 0}
     finally:
         services.__exit__()
+
+
+async def test_a_student_works_on_while_staff_hold_their_grade(tmp_path):
+    with Stack("real", tmp_path, demo=True, workers=1) as stack:
+        async with demo_tab(stack) as tab:
+            before = tab.grade
+            with stack.postgres.connect() as database, database.transaction():
+                database.execute("SELECT FROM grading_standing FOR UPDATE")
+                assert "Submitted" in await tab.run("sbatch -N 1 -t 10 batch.slurm")
+                assert (tab.grade, tab.troubles) == (before, [])
+            await tab.until(lambda: tab.grade != before)

@@ -209,7 +209,7 @@ def test_grading_is_told_when_the_input_arrived_and_cannot_stop_the_lab(
     socket = Socket(lab_for(student, assign(people[0], "choose-the-size")))
     times = []
 
-    def record(attempt, evidence, done_at):
+    def record(attempt, evidence, done_at, wait):
         times.append(done_at)
         raise ZeroDivisionError
 
