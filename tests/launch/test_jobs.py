@@ -199,3 +199,8 @@ def test_sbcast_puts_a_file_in_each_nodes_own_tmp(student):
 def test_a_program_sent_by_sbcast_runs_on_the_nodes(student):
     script = "sbcast /usr/bin/hostname /tmp/where; srun /tmp/where"
     assert student.submit("-N 2", script) == "node01\nnode02\n"
+
+
+def test_scancel_takes_any_state_as_a_filter(student):
+    student.type("sbatch -H --wrap true")
+    assert student.type("scancel -t COMPLETED; echo $?; squeue -h -o %T") == "0\nPENDING\n"

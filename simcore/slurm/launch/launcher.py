@@ -209,6 +209,8 @@ def _start_task(
 ) -> Started:
     nodes, record, env = proc.service(Slurm).nodes, step.record, seat.env
     host, errors = record.nodes[seat.node], proc.fds.get(fds[2] or -1, NULL)
+    if component.options.get("mpi") == "pmi2":
+        env |= {"PMI_RANK": env["SLURM_PROCID"], "PMI_SIZE": env["SLURM_STEP_NUM_TASKS"]}
     if gpus := record.gpus[seat.node]:
         env["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, _visible_gpus(component, gpus, seat.local)))
     folder = submitting.absolute(proc, component.options.get("chdir") or proc.cwd)

@@ -17,15 +17,8 @@ from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.launch.refusals import RejectedError, not_simulated, refusal_text
 from simcore.slurm.launch.service import Slurm
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
+from simcore.slurm.text.states import state_named
 
-_STATES = {
-    "PENDING": "PENDING",
-    "PD": "PENDING",
-    "RUNNING": "RUNNING",
-    "R": "RUNNING",
-    "SUSPENDED": "S",
-    "S": "S",
-}
 _FILTERS = (
     "account",
     "name",
@@ -194,12 +187,12 @@ def _options(proc: Process, args: Args) -> dict[str, str]:
     if "me" in options:
         options["user"] = proc.user
     if "state" in options:
-        if options["state"].upper() not in _STATES:
+        if not (state := state_named(options["state"])):
             valid = "Valid job states are PENDING, RUNNING, and SUSPENDED"
             raise RejectedError(
                 before=f"Invalid job state specified: {options['state']}", after=valid
             )
-        options["state"] = _STATES[options["state"].upper()]
+        options["state"] = state
     if "user" in options:
         controller = proc.service(Slurm).controller
         users = {str(uid): name for name, uid in user_ids(proc.kernel.fs).items()}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from copy import copy
 from itertools import pairwise
-from typing import Final
 
 from simcore.cluster import hostlists, nodesets
 from simcore.cluster.jobs import Job
@@ -16,22 +15,8 @@ from simcore.slurm.views import estimates
 from simcore.slurm.views.view import View
 from simcore.units import DAY, MINUTE, Millis
 
-STATE_CODES: Final = {
-    "PENDING": "PD", "RUNNING": "R", "SUSPENDED": "S", "COMPLETED": "CD", "CANCELLED": "CA",
-    "FAILED": "F", "TIMEOUT": "TO", "NODE_FAIL": "NF", "PREEMPTED": "PR", "BOOT_FAIL": "BF",
-    "DEADLINE": "DL", "OUT_OF_MEMORY": "OOM", "COMPLETING": "CG", "CONFIGURING": "CF",
-    "RESIZING": "RS", "RESV_DEL_HOLD": "RD", "REQUEUED": "RQ", "REQUEUE_FED": "RF",
-    "REQUEUE_HOLD": "RH", "REVOKED": "RV", "SIGNALING": "SI", "SPECIAL_EXIT": "SE",
-    "STAGE_OUT": "SO", "STOPPED": "ST",
-}  # fmt: skip
-_STATE_NAMES = {word: name for name, code in STATE_CODES.items() for word in (name, code)}
 _LAST_TASK = 1 << 32
 _TASK_TEXT_LENGTH = 64
-
-
-def state_named(word: str) -> str | None:
-    """`PENDING` from `pd` or `pending`."""
-    return _STATE_NAMES.get(word.upper())
 
 
 def shown_state(view: View, job: Job) -> str:

@@ -16,8 +16,9 @@ from simcore.slurm.launch.values import parse_node_range
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
 from simcore.slurm.text.sizes import UNITS
+from simcore.slurm.text.states import STATE_CODES, state_named
 from simcore.slurm.text.tables import Column, name_list, ruled_columns
-from simcore.slurm.views.jobs import STATE_CODES, JobRow, state_named
+from simcore.slurm.views.jobs import JobRow
 from simcore.slurm.views.sacct_fields import ACCOUNTING_FIELDS, recorded_reason, scheduler_flag
 from simcore.slurm.views.usage import EXTERN_STEP, Record
 from simcore.slurm.views.view import (

@@ -10,6 +10,7 @@ from simcore.shell.command import Outcome
 from simcore.shell.options import Option
 from simcore.slurm.launch.refusals import RejectedError
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
+from simcore.slurm.text.states import STATE_CODES, state_named
 from simcore.slurm.text.tables import (
     Entries,
     Row,
@@ -19,7 +20,7 @@ from simcore.slurm.text.tables import (
     sort_rows,
     word_format,
 )
-from simcore.slurm.views.jobs import STATE_CODES, JobRow, shown_state, state_named
+from simcore.slurm.views.jobs import JobRow, shown_state
 from simcore.slurm.views.squeue_fields import JOB_FIELDS, STEP_FIELDS, StepRow
 from simcore.slurm.views.view import (
     CLUSTER_OPTIONS,

@@ -7,10 +7,11 @@ from typing import Any, Final, NamedTuple
 from simcore.cluster import hostlists
 from simcore.cluster.states import JobState
 from simcore.slurm.launch.records import BATCH_STEP, Step
+from simcore.slurm.text.states import STATE_CODES
 from simcore.slurm.text.tables import Entries, Field, fixed, overflow
 from simcore.slurm.text.times import short_duration
 from simcore.slurm.text.tres import tres_text
-from simcore.slurm.views.jobs import STATE_CODES, JobRow, step_nodelist, worst_exit
+from simcore.slurm.views.jobs import JobRow, step_nodelist, worst_exit
 from simcore.slurm.views.view import NULL
 from simcore.units import SECOND, Millis
 
