@@ -27,6 +27,7 @@ LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 SOCKETS_PER_PERSON = 20
 ATTACH_CPU_SECONDS = 0.005
 # An injection or a regrade reaches a large class over this long, so that nobody notices the rush.
+INJECTION_SECONDS_EACH = 0.007
 REFRESH_SECONDS_EACH = 0.016
 LONGEST_REFRESH_SECONDS = 8.0
 FEW_SOCKETS = 4
@@ -138,7 +139,8 @@ class Hub:
     def _refresh(self, sockets: "list[LabConsumer]", *, only_injections: bool = False) -> None:
         now = self._loop.time()
         start = max(now, self._refreshing_until) if len(sockets) > FEW_SOCKETS else now
-        end = min(start + len(sockets) * REFRESH_SECONDS_EACH, now + LONGEST_REFRESH_SECONDS)
+        each = INJECTION_SECONDS_EACH if only_injections else REFRESH_SECONDS_EACH
+        end = min(start + len(sockets) * each, now + LONGEST_REFRESH_SECONDS)
         self._refreshing_until = max(self._refreshing_until, end)
         for index, socket in enumerate(sockets):
             if socket.conversation:
