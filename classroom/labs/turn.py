@@ -74,7 +74,7 @@ class Turn:
             lab.commit(draft)
         return self._finish()
 
-    def first_thing_to_do(self) -> Pending | Asked | None:
+    def first_thing_to_do(self) -> Pending | Asked | Draft | None:
         left = [each for each in self._request.inputs if not self._is_repeat(each)]
         return left[0] if left else next(iter(self._request.questions), None)
 
