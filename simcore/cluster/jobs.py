@@ -116,6 +116,7 @@ class Job(Struct, omit_defaults=True, eq=False, gc=False):
     het_id: int = 0
     het_offset: int = 0
     het_size: int = 0
+    in_prolog: bool = False  # why it is `configuring`; otherwise its nodes are booting
 
     @property
     def user(self) -> str:
@@ -145,7 +146,7 @@ class Job(Struct, omit_defaults=True, eq=False, gc=False):
     def shown_state(self) -> JobState:
         if self.completing:
             return JobState.COMPLETING
-        return JobState.CONFIGURING if self.configuring else self.state
+        return JobState.CONFIGURING if self.configuring and not self.in_prolog else self.state
 
     def elapsed(self, now: Millis) -> Millis:
         if self.start is None:

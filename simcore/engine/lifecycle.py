@@ -109,7 +109,7 @@ class Lifecycle(Waiting):
         if self.operators:
             self._note(Logged.STARTED, job.id, job.nodes)
         if self._managed and self._wake_nodes(job):
-            job.configuring, job.alarm = True, 0
+            job.configuring, job.in_prolog, job.alarm = True, False, 0
         else:
             self._set_up(job)
         if job.array_id:
@@ -136,7 +136,7 @@ class Lifecycle(Waiting):
         if self.hardware.allocate(job, self.now):
             self._launch(job)
         else:
-            job.configuring, job.alarm = True, 0
+            job.configuring, job.in_prolog, job.alarm = True, True, 0
 
     def _launch(self, job: Job) -> None:
         work = self.hardware.launch(job, self.now)

@@ -56,7 +56,7 @@ def test_a_job_that_was_running_before_the_first_fault_is_in_the_books():
 
 def test_a_failed_prolog_holds_the_job_and_drains_the_node():
     lab = lab_with(do.Prolog(30, 100))
-    assert words(lab, f"{RUN}; sleep 10; squeue -h -o %t") == ["CF"]
+    assert words(lab, f"{RUN}; sleep 10; squeue -h -o %t") == ["R"]
     shown = " ".join(words(lab, "sleep 1m; squeue -h -o %R; sinfo -hR -o '%E %N'"))
     assert shown == "(launch failed requeued held) Prolog error node01"
 
