@@ -18,7 +18,7 @@ from datetime import timedelta
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from classroom.environment import set_up_django
+from classroom.lib.environment import set_up_django
 
 WORKERS = 20
 REPEATS = 7

@@ -16,7 +16,7 @@ from types import SimpleNamespace
 
 import jwt
 
-from classroom.environment import set_up_django
+from classroom.lib.environment import set_up_django
 
 ASSIGNMENTS = 18
 

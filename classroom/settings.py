@@ -10,7 +10,7 @@ import dj_database_url
 
 from classroom.accounts.settings import *  # noqa: F403
 from classroom.accounts.settings import SIGN_IN_APPS, SIGN_IN_MIDDLEWARE
-from classroom.environment import (
+from classroom.lib.environment import (
     data_folder,
     one_of,
     public_url,
@@ -67,7 +67,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "classroom.ops.middleware.content_security_policy",
+    "classroom.lib.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -212,7 +212,7 @@ _log_level = one_of("BATCHLAB_LOG_LEVEL", "debug", "info", "warning", "error", "
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "classroom.ops.logs.JsonFormatter"}},
+    "formatters": {"json": {"()": "classroom.lib.logs.JsonFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "loggers": {"django": {"handlers": []}},
     "root": {"handlers": ["stderr"], "level": _log_level.upper() or "WARNING"},

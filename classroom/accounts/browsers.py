@@ -8,7 +8,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 
 from classroom.accounts.models import User
-from classroom.environment import host_cookie
+from classroom.lib.environment import host_cookie
 
 COOKIE = host_cookie("known_browser")
 LIFETIME_SECONDS = 365 * 24 * 3600

@@ -6,7 +6,7 @@ import socket
 from contextlib import ExitStack
 from pathlib import Path
 
-from classroom.environment import set_up_django, stored_secret
+from classroom.lib.environment import set_up_django, stored_secret
 from simcore.cli.arguments import Parser
 from simcore.errors import InputError
 

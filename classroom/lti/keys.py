@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from jwt.algorithms import RSAAlgorithm
 
+from classroom.lib.encryption import decrypt, encrypt
 from classroom.lti.models import SigningKey
-from classroom.ops.encryption import decrypt, encrypt
 
 ALGORITHM = "RS256"
 MESSAGE_SECONDS = 300

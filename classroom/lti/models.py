@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classroom.accounts.models import User
 from classroom.courses.models import Assignment, Course, Membership
-from classroom.signon.addresses import is_secure
+from classroom.lib.addresses import is_secure
 
 MAX_URL_LENGTH = 2000
 

@@ -9,10 +9,10 @@ import msgspec
 import requests
 from django.utils.translation import gettext as _
 
+from classroom.lib.addresses import is_secure
 from classroom.lti import keys
 from classroom.lti.claims import CORE
 from classroom.lti.models import Context
-from classroom.signon.addresses import is_secure
 from classroom.signon.people import plain_name
 
 TIMEOUT_SECONDS = 10

@@ -17,7 +17,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from classroom.ops.encryption import remember_keys
+from classroom.lib.encryption import remember_keys
 from classroom.ops.upgrading import prepare_database
 from simcore.errors import InputError
 

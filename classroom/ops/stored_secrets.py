@@ -6,8 +6,8 @@ from allauth.mfa.models import Authenticator
 from cryptography.fernet import InvalidToken
 from django.db import transaction
 
+from classroom.lib.encryption import decrypt, encrypt, remember_keys
 from classroom.lti.models import SigningKey
-from classroom.ops.encryption import decrypt, encrypt, remember_keys
 
 # How every Fernet token begins, and none of the secrets that 0.1.0 stored as they were.
 TOKEN_START = "gAAAAA"

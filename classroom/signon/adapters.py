@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from qrcode.image.svg import SvgPathFillImage
 
-from classroom.ops import encryption
+from classroom.lib import encryption
 
 
 class FactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]

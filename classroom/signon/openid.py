@@ -13,7 +13,7 @@ from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnec
 from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
 from django.http import HttpRequest
 
-from classroom.signon.addresses import is_secure
+from classroom.lib.addresses import is_secure
 
 PROFILE_CLAIMS = ("sub", "name", "given_name", "family_name", "preferred_username", "email")
 

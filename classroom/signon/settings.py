@@ -3,8 +3,8 @@
 import os
 from typing import Any
 
-from classroom.environment import one_of, public_url
-from classroom.signon.addresses import is_secure
+from classroom.lib.addresses import is_secure
+from classroom.lib.environment import one_of, public_url
 from simcore.errors import InputError
 
 SIGN_ON_APPS = [

@@ -11,8 +11,8 @@ import zstandard
 from allauth.mfa.models import Authenticator
 from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 
+from classroom.lib.encryption import decrypt, known_keys
 from classroom.lti.models import SigningKey
-from classroom.ops.encryption import decrypt, known_keys
 from classroom.ops.stored_secrets import encrypt_anew
 from tests.security.factors import add_factor, code_for
 from tests.security.test_sign_in import CODE_PAGE, SET_UP_PAGE, path_of, sign_in

@@ -19,8 +19,8 @@ from classroom.background.tasks import in_background, run_next_task
 from classroom.courses.models import Membership
 from classroom.labs.models import Attempt, Lab, Step
 from classroom.labs.opening import lab_for
+from classroom.lib.logs import JsonFormatter
 from classroom.ops import upgrading
-from classroom.ops.logs import JsonFormatter
 from classroom.ops.metrics import metrics_token
 from classroom.ops.people import delete_person, export_person, find_person
 from classroom.ops.retention import clean_up

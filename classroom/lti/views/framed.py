@@ -19,12 +19,12 @@ from django.views.decorators.http import require_POST, require_safe
 from classroom.accounts.access import View, declare, public
 from classroom.courses.models import Assignment, Membership, Role
 from classroom.courses.pages import ids_in
-from classroom.environment import host_cookie
+from classroom.lib.addresses import is_secure
+from classroom.lib.environment import host_cookie
+from classroom.lib.middleware import POLICY
 from classroom.lti import keys, launches, linking
 from classroom.lti.claims import LinkSettings
 from classroom.lti.launches import LaunchError, Visit
-from classroom.ops.middleware import POLICY
-from classroom.signon.addresses import is_secure
 from classroom.signon.gate import ignores_session
 
 INITIATION = ("iss", "client_id", "login_hint", "lti_message_hint")

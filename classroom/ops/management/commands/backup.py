@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from classroom.lib.encryption import known_keys
+from classroom.lib.files import writing_privately
 from classroom.ops.backups import write_backup
-from classroom.ops.encryption import known_keys
-from classroom.ops.files import writing_privately
 from classroom.ops.stored_secrets import warn_of_unreadable_factors
 
 

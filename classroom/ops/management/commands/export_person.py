@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from classroom.ops.files import writing_privately
+from classroom.lib.files import writing_privately
 from classroom.ops.people import export_person, find_person
 
 

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from classroom.lib.files import reading
 from classroom.ops.backups import restore_backup
-from classroom.ops.files import reading
 
 
 class Command(BaseCommand):

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from django.conf import settings
 
-from classroom.ops.files import writing_privately
+from classroom.lib.files import writing_privately
 
 
 def _file() -> Path:

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from classroom.environment import public_url
+from classroom.lib.environment import public_url
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 

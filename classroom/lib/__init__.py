@@ -1,0 +1,1 @@
+"""Plumbing that every app may use. It imports no app."""
