@@ -10,7 +10,7 @@ from mypy_extensions import mypyc_attr
 
 from simcore.blobs import Blobs
 from simcore.cluster import nodesets
-from simcore.cluster.happenings import Change, Happening
+from simcore.cluster.events import Change, JobEvent
 from simcore.cluster.job_records import JobArray
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodes import node_table
@@ -22,7 +22,7 @@ from simcore.cluster.states import JobState
 from simcore.engine.admission import Admission
 from simcore.engine.archive import Archive, ArchiveState
 from simcore.engine.dependencies import Dependencies
-from simcore.engine.state import LogEntry, Logged
+from simcore.engine.log import LogEntry, Logged
 from simcore.hardware.interface import Hardware
 from simcore.hardware.work import Work
 from simcore.scheduling import tres
@@ -59,7 +59,7 @@ class Books(Machine):
         self._next_id = 1
         self._alarms: list[tuple[Millis, int, Job, Work | None, Millis]] = []
         self._alarms_set = 0
-        self._happenings: list[Happening] = []
+        self._events: list[JobEvent] = []
         self._ranked_at = now
 
     def _configure(
@@ -136,14 +136,14 @@ class Books(Machine):
         self.log.extend([entry for entry in taken if not entry.job][-LOG_LENGTH // 10 :])
         return taken
 
-    def take_happenings(self) -> list[Happening]:
-        taken, self._happenings = self._happenings, []
+    def take_events(self) -> list[JobEvent]:
+        taken, self._events = self._events, []
         return taken
 
     def _tell(
         self, change: Change, job: Job, cause: JobState | None = None, node: str = ""
     ) -> None:
-        self._happenings.append(Happening(change, job.id, self.now, cause, node))
+        self._events.append(JobEvent(change, job.id, self.now, cause, node))
 
     def _note(
         self, event: Logged, job: int = 0, nodes: NodeSet = (), detail: str = "", by: str = ""

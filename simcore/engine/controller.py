@@ -15,7 +15,7 @@ from mypy_extensions import mypyc_attr
 
 from simcore.blobs import Blobs
 from simcore.cluster import nodesets
-from simcore.cluster.happenings import Change
+from simcore.cluster.events import Change
 from simcore.cluster.jobs import PENDING, RUNNING, Job
 from simcore.cluster.nodes import node_table
 from simcore.cluster.refusals import Refusal, RefusedError
@@ -26,8 +26,9 @@ from simcore.engine.answers import Forecast
 from simcore.engine.archive import Archive, ArchiveState
 from simcore.engine.books import QUEUE_KEY
 from simcore.engine.interrupts import heed_interrupts
+from simcore.engine.log import Logged
 from simcore.engine.queries import Queries
-from simcore.engine.state import ControllerState, Logged
+from simcore.engine.state import ControllerState
 from simcore.engine.waiting import limit_key
 from simcore.errors import InputError
 from simcore.hardware.interface import Hardware, restore_hardware
@@ -300,7 +301,7 @@ class Controller(Queries):
             parked=tuple(self._parked),
             throttled=tuple(chain.from_iterable(self._throttled.values())),
             limited=tuple(chain.from_iterable(self._limited.values())),
-            happenings=tuple(self._happenings),
+            events=tuple(self._events),
             ranked_at=self._ranked_at,
             conditions=tuple(self.conditions.items()),
             power_due=dict(self._power_due),
@@ -335,7 +336,7 @@ class Controller(Queries):
         self.operators.update(state.operators)
         self.log.extend(state.log)
         self.logged, self.revision = state.logged, state.revision
-        self._happenings = list(state.happenings)
+        self._events = list(state.events)
         self._restore_jobs(state)
         self.policy = type(self.policy)(self)
         self.policy.thaw(state.policy)

@@ -14,7 +14,7 @@ from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import NEVER
 from simcore.cluster.states import JobState, NodeCondition, Power, Reason, Reservation
 from simcore.engine.lifecycle import Lifecycle
-from simcore.engine.state import Logged
+from simcore.engine.log import Logged
 from simcore.hardware import reports
 from simcore.hardware.interface import Hardware
 from simcore.scheduling.records import Booking

@@ -6,13 +6,13 @@ from mypy_extensions import mypyc_attr
 
 from simcore.cluster import nodesets
 from simcore.cluster.allocations import Demand
-from simcore.cluster.happenings import Change
+from simcore.cluster.events import Change
 from simcore.cluster.jobs import COMPLETED, PENDING, RUNNING, Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER, UNLIMITED
 from simcore.cluster.searches import place_in_running
 from simcore.cluster.states import JobState, Reason
-from simcore.engine.state import Logged
+from simcore.engine.log import Logged
 from simcore.engine.waiting import END_REASONS, Waiting
 from simcore.hardware.work import Work
 from simcore.scheduling.placement import Placement

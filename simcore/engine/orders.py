@@ -8,14 +8,14 @@ from mypy_extensions import mypyc_attr
 
 from simcore.cluster import nodesets
 from simcore.cluster.allocations import Demand
-from simcore.cluster.happenings import Change
+from simcore.cluster.events import Change
 from simcore.cluster.job_records import JobArray
 from simcore.cluster.jobs import COMPLETED, PENDING, RUNNING, Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import JobRequest
 from simcore.cluster.states import JobState, Reason
 from simcore.engine.fleet import Fleet
-from simcore.engine.state import Logged
+from simcore.engine.log import Logged
 from simcore.hardware.work import Work
 from simcore.scheduling.demands import UnfitError
 from simcore.scheduling.pool import Pool
@@ -200,7 +200,7 @@ class Orders(Fleet):
         if job.request.immediate and job.state is PENDING:
             job.exit_code, reason = 1, "" if job.queued else job.noted_reason
             self._abandon(job, JobState.FAILED)
-            self._happenings = [each for each in self._happenings if each.job < job.id]
+            self._events = [each for each in self._events if each.job < job.id]
             raise RefusedError(Refusal.NODES_BUSY, reason)
 
     def finish(

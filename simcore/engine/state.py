@@ -1,42 +1,18 @@
-"""What a controller stores, and the records that it keeps for administrators."""
+"""What a controller stores."""
 
-from enum import Enum
+from msgspec import field
 
-from simcore.cluster.happenings import Happening
+from simcore.cluster.events import JobEvent
 from simcore.cluster.job_records import JobArray, JobRecord
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.spec import ClusterSpec, Data
 from simcore.cluster.states import NodeCondition
 from simcore.engine.archive import ArchiveState
+from simcore.engine.log import LogEntry
 from simcore.hardware.work import HardwareState, Work
 from simcore.scheduling.accounts import Usage
 from simcore.scheduling.records import Booking, PolicyState
 from simcore.units import Millis
-
-
-class Logged(Enum):
-    SUBMITTED = "submitted"
-    STARTED = "started"
-    ENDED = "ended"  # detail: the state
-    REQUEUED = "requeued"  # detail: the cause
-    NODES_DOWN = "nodes down"  # detail: the reason
-    NODES_DRAINED = "nodes drained"
-    NODES_RESUMED = "nodes resumed"
-    POWERING_UP = "powering up"
-    POWERED_UP = "powered up"
-    POWERING_DOWN = "powering down"
-    RESERVED = "reserved"  # detail: the reservation's name
-    UNRESERVED = "unreserved"
-    RECONFIGURED = "reconfigured"
-
-
-class LogEntry(Data, frozen=True):
-    at: Millis
-    event: Logged
-    job: int = 0
-    nodes: NodeSet = ()
-    detail: str = ""
-    by: str = ""
 
 
 class ControllerState(Data, frozen=True):
@@ -55,7 +31,7 @@ class ControllerState(Data, frozen=True):
     parked: tuple[int, ...] = ()
     throttled: tuple[int, ...] = ()
     limited: tuple[int, ...] = ()
-    happenings: tuple[Happening, ...] = ()
+    events: tuple[JobEvent, ...] = field(default=(), name="happenings")
     ranked_at: Millis = 0
     conditions: tuple[tuple[NodeCondition, NodeSet], ...] = ()
     power_due: dict[int, Millis] = {}

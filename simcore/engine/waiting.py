@@ -9,13 +9,13 @@ from mypy_extensions import mypyc_attr
 
 from simcore.blobs import Blobs
 from simcore.cluster import nodesets
-from simcore.cluster.happenings import Change
+from simcore.cluster.events import Change
 from simcore.cluster.jobs import COMPLETED, NO_REASON, PENDING, Job
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.requests import DependencyKind
 from simcore.cluster.states import JobState, Reason
 from simcore.engine.books import Books
-from simcore.engine.state import Logged
+from simcore.engine.log import Logged
 from simcore.hardware.interface import Hardware
 from simcore.scheduling.precedence import has_nodes
 from simcore.units import SECOND, Millis

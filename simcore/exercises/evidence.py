@@ -16,7 +16,7 @@ from msgspec import Struct
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED
-from simcore.engine.state import Logged
+from simcore.engine.log import Logged
 from simcore.hardware.simulated import SimulatedHardware
 from simcore.lab import files
 from simcore.lab.answers import PREDICTIONS_CLOSE

@@ -3,7 +3,7 @@
 import codecs
 from typing import Any, Final, cast
 
-from simcore.cluster.happenings import Change
+from simcore.cluster.events import Change
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED
 from simcore.cluster.states import JobState
@@ -50,7 +50,7 @@ def report(world: World, session: Session, events: list[Event]) -> None:
     # Nodes, reservations and, for an operator, other users' jobs can change a grade too.
     session.progress += world.controller.logged - world.log_reported
     world.log_reported = world.controller.logged
-    if world.happenings:
+    if world.job_events:
         _report_jobs(world, session, events)
 
 
@@ -76,10 +76,10 @@ def _report_terminal(world: World, session: Session, events: list[Event]) -> Non
 
 
 def _report_jobs(world: World, session: Session, events: list[Event]) -> None:
-    changes = [happening for happening in world.happenings if happening.change in _REPORTED]
-    world.happenings.clear()
+    changes = [event for event in world.job_events if event.change in _REPORTED]
+    world.job_events.clear()
     # A job may have gone through several changes at one instant; its record shows the last.
-    for job_id in dict.fromkeys(happening.job for happening in changes):
+    for job_id in dict.fromkeys(event.job for event in changes):
         job = world.controller.job(job_id)
         if job is None:
             continue

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from simcore.blobs import Blobs
 from simcore.cluster.conf.writer import write_conf
-from simcore.cluster.happenings import Happening
+from simcore.cluster.events import JobEvent
 from simcore.cluster.spec import ClusterSpec
 from simcore.cluster.states import Reservation
 from simcore.engine.controller import Controller
@@ -25,7 +25,7 @@ from simcore.workloads.agenda import Agenda, AgendaState, Applied
 # In the kernel's unit, about a microsecond.
 _INSTANT_FUEL: Final = 20
 _PASS_FUEL: Final = 60
-_HAPPENING_FUEL: Final = 40
+_JOB_EVENT_FUEL: Final = 40
 
 _PAST_RESERVATIONS: Final = 50
 
@@ -54,7 +54,7 @@ class World:
         self.programs = Programs(self.slurm, kernel, kernel.blobs, programs)
         self.agenda = Agenda(controller, kernel.blobs, agenda)
         completion.offer(kernel, controller)
-        self.happenings: list[Happening] = []
+        self.job_events: list[JobEvent] = []
         self.applied: list[Applied] = []
         self.past_reservations: list[Reservation] = []  # kept for an operator's checks
         self.log_reported = controller.logged
@@ -146,9 +146,9 @@ class World:
         return time is not None and time <= self.now
 
     def _pump(self) -> int:
-        happenings = self.slurm.pump()
-        self.happenings += happenings
-        return _HAPPENING_FUEL * len(happenings)
+        events = self.slurm.pump()
+        self.job_events += events
+        return _JOB_EVENT_FUEL * len(events)
 
 
 def earliest(*times: Millis | None) -> Millis | None:

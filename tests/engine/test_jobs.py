@@ -2,7 +2,7 @@ import pytest
 
 from simcore.blobs import Blobs
 from simcore.cluster import nodesets
-from simcore.cluster.happenings import Change
+from simcore.cluster.events import Change
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import ArrayRequest, Dependency, WarningSignal
 from simcore.cluster.requests import DependencyKind as Kind
@@ -19,7 +19,7 @@ def cluster():
 
 
 def changes(cluster):
-    return [(each.change, each.at) for each in cluster.take_happenings()]
+    return [(each.change, each.at) for each in cluster.take_events()]
 
 
 def after(kind, *jobs, **more):
@@ -118,7 +118,7 @@ def test_a_job_that_cannot_meet_its_deadline_is_removed(cluster):
 
 def test_an_immediate_request_is_refused_when_nodes_are_busy(cluster):
     submit(cluster, min_nodes=8, exclusive=True)
-    cluster.take_happenings()
+    cluster.take_events()
     assert refusal(submit, cluster, batch=False, immediate=True) is Refusal.NODES_BUSY
     assert changes(cluster) == []
 

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from simcore.cluster.happenings import Change
+from simcore.cluster.events import Change
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.requests import NEVER
 from simcore.cluster.spec import (
@@ -84,7 +84,7 @@ def test_a_driven_job_is_told_which_node_failed():
     cluster = Controller(SHARED)
     submit(cluster, min_nodes=2)
     cluster.set_down((1, 2), "gone")
-    last = cluster.take_happenings()[-1]
+    last = cluster.take_events()[-1]
     assert (last.change, last.cause, last.node) == (Change.MUST_STOP, JobState.NODE_FAIL, "node02")
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from simcore.blobs import Blobs
 from simcore.cluster import nodesets
-from simcore.cluster.happenings import Change
+from simcore.cluster.events import Change
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.requests import ArrayRequest, Dependency, DependencyKind, WarningSignal
 from simcore.cluster.spec import (
@@ -119,9 +119,9 @@ def act(cluster, spec, random):
 
 
 def obey_stops(cluster):
-    for happening in cluster.take_happenings():
-        if happening.change is Change.MUST_DIE:
-            cluster.finish(cluster.job(happening.job))
+    for event in cluster.take_events():
+        if event.change is Change.MUST_DIE:
+            cluster.finish(cluster.job(event.job))
 
 
 def look_at_everything(cluster):

@@ -5,7 +5,7 @@ from typing import Final
 
 from simcore.cluster.conf.keys import read_list
 from simcore.cluster.spec import Account, Association, Limits, Qos
-from simcore.engine.state import Logged
+from simcore.engine.log import Logged
 from simcore.slurm.admin.limits import LIMITS, inherited
 from simcore.slurm.admin.outages import outages
 from simcore.slurm.launch.refusals import not_simulated

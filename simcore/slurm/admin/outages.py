@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from simcore.cluster import nodesets
-from simcore.engine.state import LogEntry, Logged
+from simcore.engine.log import LogEntry, Logged
 from simcore.slurm.views.view import View
 from simcore.units import Millis
 

@@ -7,7 +7,7 @@ from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
 from simcore.engine.controller import Controller
-from simcore.engine.state import LogEntry, Logged
+from simcore.engine.log import LogEntry, Logged
 from simcore.shell.fs import Files, FsError
 from simcore.shell.fs.store import FileSystem
 from simcore.shell.text import encode

@@ -1,7 +1,7 @@
 """The messages that --mail-type asks for. Slurm's have a subject and no body."""
 
 from simcore.cluster import nodesets
-from simcore.cluster.happenings import Change
+from simcore.cluster.events import Change
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
 from simcore.engine.controller import Controller

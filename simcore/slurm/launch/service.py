@@ -7,7 +7,7 @@ from msgspec import Struct, field, msgpack
 
 from simcore.blobs import Blobs
 from simcore.cluster.allocations import Host
-from simcore.cluster.happenings import Change, Happening
+from simcore.cluster.events import Change, JobEvent
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
 from simcore.engine.controller import Controller
@@ -158,26 +158,26 @@ class Slurm:
             elif step.tasks:
                 self.kernel.signal(step.tasks[0], signal)
 
-    def pump(self) -> list[Happening]:
+    def pump(self) -> list[JobEvent]:
         """Act on what the kernel and the controller have done, and return the latter's news."""
         self.kernel.take_exits()
-        news: list[Happening] = []
+        news: list[JobEvent] = []
         while True:
             while self.nodes.emptied:
                 emptied, self.nodes.emptied = self.nodes.emptied, {}
                 for job_id in emptied:
                     self._end_if_over(job_id)
-            if not (happenings := self.controller.take_happenings()):
+            if not (events := self.controller.take_events()):
                 return news
             last = {
-                self._job(item).array_id: item for item in happenings if item.change is Change.ENDED
+                self._job(item).array_id: item for item in events if item.change is Change.ENDED
             }
-            for happening in happenings:
-                job = self._job(happening)
-                self._react(job, happening)
+            for event in events:
+                job = self._job(event)
+                self._react(job, event)
                 if job.request.mail_types and not job.het_offset:
-                    self._mail(job, happening.change, last.get(job.array_id) is happening)
-            news += happenings
+                    self._mail(job, event.change, last.get(job.array_id) is event)
+            news += events
 
     @property
     def next_wake(self) -> Millis | None:
@@ -207,13 +207,13 @@ class Slurm:
         if leader:
             self._end_if_over(leader.id)
 
-    def _job(self, happening: Happening) -> Job:
-        job = self.controller.job(happening.job)
+    def _job(self, event: JobEvent) -> Job:
+        job = self.controller.job(event.job)
         assert job is not None
         return job
 
-    def _react(self, job: Job, happening: Happening) -> None:
-        match happening.change:
+    def _react(self, job: Job, event: JobEvent) -> None:
+        match event.change:
             case Change.STARTED if job.state is JobState.RUNNING:
                 self.allocation(job)
                 submission = self.submission(job)
@@ -224,9 +224,9 @@ class Slurm:
             case Change.WARNED if warning := job.request.warning:
                 self.signal(job, warning.signal, batch=warning.batch_only)
             case Change.MUST_STOP if job.completing:
-                self._stop(job, happening.cause or JobState.CANCELLED)
+                self._stop(job, event.cause or JobState.CANCELLED)
             case Change.MUST_DIE if job.completing:
-                self._stop(job, happening.cause or JobState.CANCELLED)
+                self._stop(job, event.cause or JobState.CANCELLED)
                 self._kill(job)
             case Change.ENDED if job.array_id:
                 array = self.controller.arrays.get(job.array_id)

@@ -17,7 +17,7 @@ class Change(Enum):
     REQUEUED = "requeued"  # it is pending again and holds nothing
 
 
-class Happening(Data, frozen=True):
+class JobEvent(Data, frozen=True):
     """Something that happened to a driven job."""
 
     change: Change
