@@ -15,6 +15,7 @@ from simcore.engine.state import ControllerState
 from simcore.lab.table import COMMANDS
 from simcore.programs.service import Programs, ProgramsState
 from simcore.shell import fs
+from simcore.shell.fs import State as FileSystemState
 from simcore.shell.kernel.core import Kernel, KernelState
 from simcore.shell.kernel.terminal import Terminal
 from simcore.slurm.launch.service import Slurm, SlurmState
@@ -31,7 +32,7 @@ _PAST_RESERVATIONS: Final = 50
 
 
 class WorldState(Struct):
-    fs: fs.State
+    fs: FileSystemState
     kernel: KernelState
     controller: ControllerState
     slurm: SlurmState
