@@ -6,7 +6,7 @@ sandbox's children do is not in this process's CPU time, so wall time is given t
 
 from benchmarks.timing import Timing, timed
 from simcore.blobs import Blobs
-from simcore.shell.commands import COMMANDS
+from simcore.shell.catalog import declared_in
 from simcore.shell.fs import Files, standard_tree
 from simcore.shell.kernel import Kernel
 
@@ -21,7 +21,10 @@ LINES = (
 def measure(line: str, rows: int, files: int, runs: int) -> Timing:
     blobs = Blobs()
     fs = standard_tree(blobs, "student", 0)
-    kernel, home = Kernel(fs, blobs, COMMANDS), Files(fs, "student", "login1", "/home/student")
+    kernel, home = (
+        Kernel(fs, blobs, declared_in("simcore.shell")),
+        Files(fs, "student", "login1", "/home/student"),
+    )
     data = "".join(f"job{row}\t{row * 7919 % 1000}\tCOMPLETED\n" for row in range(rows)).encode()
     home.write("data", data)
     home.write("other", data.replace(b"job15\t", b"changed\t"))

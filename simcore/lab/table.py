@@ -2,12 +2,12 @@
 
 from simcore.programs import environments
 from simcore.programs import table as programs
-from simcore.shell import commands as everyday
+from simcore.shell.catalog import declared_in
 from simcore.slurm.launch import table as launch
 from simcore.slurm.views import table as views
 
 COMMANDS = {
-    **everyday.COMMANDS,
+    **declared_in("simcore.shell"),
     **launch.COMMANDS,
     **views.COMMANDS,
     **programs.COMMANDS,

@@ -2,13 +2,14 @@ import msgspec
 import pytest
 
 from simcore.blobs import Blobs
-from simcore.shell.commands import COMMANDS
+from simcore.shell.catalog import declared_in
 from simcore.shell.fs import Files, FileSystem, State, standard_tree
 from simcore.shell.kernel import Kernel
 from simcore.shell.kernel.core import KernelState
 from simcore.shell.kernel.events import Written
 from simcore.shell.kernel.terminal import Terminal
 
+COMMANDS = declared_in("simcore.shell")
 MONDAY = 1_736_154_000_000
 
 

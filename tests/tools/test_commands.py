@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from simcore.shell.catalog import declared_in
 from simcore.shell.command import CommandTable
-from simcore.shell.commands import COMMANDS
 from simcore.shell.commands.text.changes import changes
 from simcore.shell.fs import Gpu, HostFacts, Share
 from simcore.shell.kernel import Edit
 
+COMMANDS = declared_in("simcore.shell.commands")
 CASES = sorted((Path(__file__).parents[1] / "cases" / "tools").glob("*.sh"))
 
 

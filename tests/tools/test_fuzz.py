@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
+from simcore.shell.catalog import declared_in
 from simcore.shell.command import CommandTable
-from simcore.shell.commands import COMMANDS
 from simcore.shell.quoting import single_quote
 
 ROUNDS = 12
@@ -22,6 +22,7 @@ f f f bin z d d/ d/e link dangling loop locked locked/x secret t.tar f.gz . .. /
 9999-12-31 0001-01-01 p s/a/b/ {print} print(1) , ^ | 1,1n x1 long-iso
 """.split()  # noqa: SIM905
 WORDS += ["", " ", "\n", "a b", "\U0010ffff", "x" * 300, "9" * 5000]
+COMMANDS = declared_in("simcore.shell.commands")
 TABLE = CommandTable(COMMANDS)
 NAMES = [name for name in TABLE if TABLE[name].name == name and "absent" not in COMMANDS[name]]
 

@@ -148,7 +148,7 @@ class _Compressor:
     "compress files in place, or restore them",
     usage="[OPTION]... [FILE]...",
     manual="gunzip is gzip -d, and zcat is gzip -dc. bzip2 and xz work the same way.",
-    aliases=tuple(name for programs in _PROGRAMS.values() for name in programs if name != "gzip"),
+    aliases=("gunzip", "zcat", "bzip2", "bunzip2", "bzcat", "xz", "unxz", "xzcat"),
     options=options("""
         -d --decompress --uncompress  restore
         -c --stdout --to-stdout  write to standard output, and keep the files
