@@ -1,7 +1,16 @@
 """Data that never changes, kept out of snapshots and stored once under its hash."""
 
+import re
 from collections.abc import Callable
 from hashlib import blake2b
+
+# A key as msgpack writes it: the mark of a string, its length of 32, and the digits.
+_KEY = re.compile(rb"\xd9\x20([0-9a-f]{32})")
+
+
+def keys_in(data: bytes) -> set[str]:
+    """Every blob that a snapshot or another blob names, and perhaps text that looks like a key."""
+    return {found.decode() for found in _KEY.findall(data)}
 
 
 class Blobs:

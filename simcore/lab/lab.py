@@ -10,6 +10,7 @@ from simcore.errors import InputError
 from simcore.lab import files, inputs
 from simcore.lab.answers import Given
 from simcore.lab.events import Clock, Entered, Event, JobChanged, Notice, Output, Prompt
+from simcore.lab.migrations import FORMAT, upgrade
 from simcore.lab.queries import Aid, Query
 from simcore.lab.reporter import job_changed, report
 from simcore.lab.session import Session
@@ -20,7 +21,6 @@ from simcore.shell.text import encode
 from simcore.units import DAY, Millis
 from simcore.workloads.agenda import Injected
 
-FORMAT: Final = 1
 SLICE_FUEL: Final = 5_000
 SKIP_FUEL: Final = 4_000_000
 LONGEST_SKIP: Final = 366 * DAY
@@ -28,8 +28,11 @@ LIFETIME: Final = 50 * LONGEST_SKIP
 SKIP_CUT_SHORT: Final = Notice("limit", "So much is happening that the skip stopped early.")
 
 
-class Snapshot(Struct):
+class _Header(Struct):
     format: int
+
+
+class Snapshot(_Header):
     session: Session
     world: WorldState
 
@@ -46,10 +49,11 @@ class Lab:
 
     @classmethod
     def restore(cls, snapshot: bytes, load_blob: Callable[[str], bytes]) -> Self:
-        saved = _SNAPSHOTS.decode(snapshot)
-        if saved.format > FORMAT:
+        blobs, stored_format = Blobs(load_blob), msgpack.decode(snapshot, type=_Header).format
+        if stored_format > FORMAT:
             raise InputError("this lab was saved by a newer release of batchlab")
-        return cls(World.restore(saved.world, Blobs(load_blob)), saved.session)
+        saved = _SNAPSHOTS.decode(snapshot if stored_format == FORMAT else upgrade(snapshot, blobs))
+        return cls(World.restore(saved.world, blobs), saved.session)
 
     def snapshot(self) -> bytes:
         """Keep it together with `blobs.take_unsaved()`."""

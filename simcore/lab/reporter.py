@@ -10,7 +10,7 @@ from simcore.cluster.states import JobState
 from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, OpenEditor, Output
 from simcore.lab.session import Session
 from simcore.lab.world import World
-from simcore.shell.kernel.events import Echo, Edit, LimitReached, Slip, Written
+from simcore.shell.kernel.events import Echo, Edit, LimitReached, MistakeMade, Written
 from simcore.slurm.text.ids import id_text, task_ranges
 from simcore.units import MINUTE
 from simcore.workloads.agenda import Applied
@@ -69,7 +69,7 @@ def _report_terminal(world: World, session: Session, events: list[Event]) -> Non
                 events.append(Entered(event.prompt, event.text))
             case Edit():
                 events.append(OpenEditor(event.path))
-            case Slip():
+            case MistakeMade():
                 events.append(Mistake(cast(Any, event.kind), event.summary))
             case LimitReached():
                 events.append(Notice("limit", event.text))

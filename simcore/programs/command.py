@@ -12,14 +12,14 @@ from simcore.shell.command import (
     Command,
     CommandError,
     Outcome,
-    Step,
+    Progress,
     Task,
     UsageError,
     Wait,
     declare,
 )
 from simcore.shell.fs import FsError
-from simcore.shell.kernel import Process, Slip
+from simcore.shell.kernel import MistakeMade, Process
 from simcore.shell.options import Args, OptionError
 from simcore.slurm.launch.records import BATCH_STEP
 from simcore.units import SECOND
@@ -37,7 +37,7 @@ def _launch_of(programs: Programs, proc: Process) -> tuple[str, int, int]:
     return local_world(proc) or ("", 0, 1)
 
 
-class Rank(Task):
+class Rank(Task, tag="rank"):
     """Parallel ranks wait for each other, as in MPI_Init; then rank 0 stands for them all."""
 
     application: str
@@ -46,7 +46,7 @@ class Rank(Task):
     gathering: str = ""
     started: bool = False
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         programs = proc.service(Programs)
         try:
             if not self.started and (ranks := self._ranks(programs, proc)):
@@ -98,7 +98,7 @@ class Rank(Task):
             programs.dismiss([rank.pid for rank in ranks], 1)
             raise
         if record.job is None and run.work > _HEAVY:
-            proc.post(Slip("login_node", f"{app.name} ran on the login node"))
+            proc.post(MistakeMade("login_node", f"{app.name} ran on the login node"))
         programs.begin(run)
         Computation(programs, proc, run).start()
 

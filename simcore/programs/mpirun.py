@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from simcore.cluster.jobs import Job
 from simcore.programs.hosts import LOGIN_NODE
-from simcore.shell.command import CommandError, Outcome, Step, Task, Wait, command
+from simcore.shell.command import CommandError, Outcome, Progress, Task, Wait, command
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Exit, Process
 from simcore.shell.kernel.loader import locate
@@ -33,13 +33,13 @@ _ARITY = {
 }
 
 
-class Mpirun(Task):
+class Mpirun(Task, tag="mpirun"):
     pids: list[int]
     hosts: list[str]
     left: list[int]
     failure: Exit | None = None
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         for pid in list(self.left):
             if ended := proc.reap(pid):
                 self.left.remove(pid)

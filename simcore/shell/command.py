@@ -11,10 +11,10 @@ A command that finishes at once is a function that returns its status::
 
 One that waits returns a `Task`, which holds all that it needs to go on::
 
-    class Nap(Task):
+    class Nap(Task, tag="nap"):
         until: Millis
 
-        def step(self, proc: Process) -> Step:
+        def step(self, proc: Process) -> Progress:
             return 0 if proc.now >= self.until else Wait(until=self.until)
 """
 
@@ -57,12 +57,12 @@ AGAIN = Again()
 
 
 class Task(Struct):
-    """A command half way through. Subclass it with fields that msgspec can store.
+    """A command half way through. Subclass it with a tag, and fields that msgspec can store.
 
-    A snapshot holds the module, the class name and the fields, so those are a stored format.
+    A snapshot holds the tag and the fields, so those are a stored format. The class may move.
     """
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         """Return the exit status, a `Wait`, `AGAIN`, or another task to carry on as."""
         raise NotImplementedError
 
@@ -70,7 +70,7 @@ class Task(Struct):
         """Clean up: a signal is ending the process. Its descriptors are still open."""
 
 
-Step: TypeAlias = int | Wait | Again | Task
+Progress: TypeAlias = int | Wait | Again | Task
 Choices: TypeAlias = str | tuple[str, ...] | Callable[["Process"], Iterable[str]]
 Outcome: TypeAlias = int | Task
 Run: TypeAlias = Callable[["Process", Args], Outcome]
@@ -201,6 +201,10 @@ class CommandTable:
     def working(self) -> list[str]:
         """Without those that only explain why they cannot exist here."""
         return [name for name in self if not self._modules[name].endswith(".absent")]
+
+    def load_all(self) -> None:
+        for module in set(self._modules.values()):
+            import_module(module)
 
     def __getitem__(self, name: str) -> Command:
         key = self._modules[name], name

@@ -13,7 +13,7 @@ from simcore.programs.environments.modules import (
 )
 from simcore.programs.environments.tools import prepended, without
 from simcore.shell.command import command
-from simcore.shell.kernel import Process, Slip
+from simcore.shell.kernel import MistakeMade, Process
 from simcore.shell.options import Args, Option
 from simcore.shell.text import decode, encode
 
@@ -171,7 +171,7 @@ def _change(proc: Process, loader: Loader, verb: str, words: list[str]) -> None:
         added = [word for word in words if word.lstrip("-") not in removed]
         missing = [word for word in added if not choose(loader.modules, word)]
         if missing and verb == "load":
-            proc.post(Slip("not_found", f"module load {missing[0][:40]}: unknown module"))
+            proc.post(MistakeMade("not_found", f"module load {missing[0][:40]}: unknown module"))
             raise unknown(missing)
         for name in removed:
             loader.unload(name)

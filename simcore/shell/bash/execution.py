@@ -9,7 +9,7 @@ from simcore.shell.bash.subshell import new_process
 from simcore.shell.builtins.table import BUILTINS, Builtin, BuiltinError
 from simcore.shell.command import Command, CommandError, Task
 from simcore.shell.fs import Errno, FsError
-from simcore.shell.kernel.events import Slip
+from simcore.shell.kernel.events import MistakeMade
 from simcore.shell.kernel.loader import DEFAULT_PATH, BadInterpreterError, locate
 from simcore.shell.kernel.process import Process
 from simcore.shell.quoting import printable
@@ -134,7 +134,7 @@ def explain_failure(sh: Shell, name: str, error: FsError, report: Callable[[str]
         report(f"{name}: {'cannot execute: required file not found' if missing else cause}")
     elif missing and "/" not in name and search_path_of(sh):
         report(f"{printable(name)}: {'not found' if sh.is_dash else 'command not found'}")
-        sh.proc.post(Slip("not_found", f"{name[:40]}: command not found"))
+        sh.proc.post(MistakeMade("not_found", f"{name[:40]}: command not found"))
     elif sh.is_dash:
         report(f"{name}: {'not found' if missing else error}")
     elif error.errno is Errno.ENOEXEC:

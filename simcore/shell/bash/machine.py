@@ -7,7 +7,7 @@ from simcore.shell.bash.reader import read_command
 from simcore.shell.bash.state import Shell
 from simcore.shell.bash.subshell import drop_capture
 from simcore.shell.builtins import load_builtins
-from simcore.shell.command import AGAIN, Step
+from simcore.shell.command import AGAIN, Progress
 from simcore.shell.kernel.meters import TURN
 from simcore.shell.kernel.process import Blocked, Killed
 from simcore.shell.signals import SIGCONT, SIGHUP
@@ -15,7 +15,7 @@ from simcore.shell.signals import SIGCONT, SIGHUP
 load_builtins()
 
 
-def run(sh: Shell) -> Step:
+def run(sh: Shell) -> Progress:
     while True:
         try:
             try:
@@ -32,7 +32,7 @@ def run(sh: Shell) -> Step:
                 return _end(sh)
 
 
-def _run_instructions(sh: Shell) -> Step:
+def _run_instructions(sh: Shell) -> Progress:
     kernel, stack = sh.proc.kernel, sh.frames
     while kernel.step_fuel < TURN and not kernel.preempted:
         frame = stack[-1]

@@ -12,7 +12,7 @@ from msgspec import Struct, msgpack
 from simcore.shell.bash.code import Code
 from simcore.shell.bash.errors import ReadOnlyError
 from simcore.shell.bash.variables import Shadowed, Value, Variables, indexed
-from simcore.shell.command import Step, Task
+from simcore.shell.command import Progress, Task
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel.process import Process
 from simcore.shell.kernel.stored import Shared, SharedText
@@ -341,16 +341,16 @@ DYNAMIC: Final = frozenset(
 )  # fmt: skip
 
 
-class Bash(Task):
+class Bash(Task, tag="bash"):
     shell: Shell
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         self.shell.proc = proc
         return _machine()(self.shell)
 
 
 @cache
-def _machine() -> Callable[[Shell], Step]:
+def _machine() -> Callable[[Shell], Progress]:
     # The machine starts subshells, and so imports this module.
     from simcore.shell.bash.machine import run
 

@@ -85,7 +85,8 @@ class Kernel(Machine):
         """Called when a process is about to run the command of that name."""
         self._services: dict[type, object] = {}
         for proc in self.processes.values():
-            proc.kernel, proc.task = self, self._codec.load_task(tables.tasks[proc.pid])
+            proc.kernel = self
+            proc.task = self._codec.load_task(tables.tasks[proc.pid], self.commands)
             self._enrol(proc)
 
     def freeze(self) -> KernelState:

@@ -25,7 +25,7 @@ class Edit(Struct, frozen=True):
     path: str
 
 
-class Slip(Struct, frozen=True):
+class MistakeMade(Struct, frozen=True):
     """A known mistake, for the instructor's tally; `kind` is as in the lab's `Mistake`."""
 
     kind: str
@@ -38,4 +38,4 @@ class LimitReached(Struct, frozen=True):
     text: str
 
 
-KernelEvent: TypeAlias = Written | Echo | Edit | Slip | LimitReached
+KernelEvent: TypeAlias = Written | Echo | Edit | MistakeMade | LimitReached

@@ -21,7 +21,7 @@ class BadInterpreterError(FsError):
         self.interpreter = interpreter
 
 
-class Start(Task):
+class Start(Task, tag="start"):
     """A command whose function has not returned yet."""
 
     def step(self, proc: Process) -> Outcome:

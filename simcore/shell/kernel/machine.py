@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec import Struct, field
 
-from simcore.shell.command import AGAIN, CommandError, Step, Task, UsageError, Wait
+from simcore.shell.command import AGAIN, CommandError, Progress, Task, UsageError, Wait
 from simcore.shell.fs import FileSystem, FsError
 from simcore.shell.kernel import meters
 from simcore.shell.kernel.events import KernelEvent, LimitReached
@@ -62,12 +62,12 @@ class Tables(Struct):
     exits: list[Exit] = []
 
 
-class Finished(Task):
+class Finished(Task, tag="finished"):
     """A command that is done, but whose last output still overfills a pipe."""
 
     status: int
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         return self.status
 
 
@@ -166,7 +166,7 @@ class Machine:
             proc.task, step = Finished(step), AGAIN
         self._settle(proc, step)
 
-    def _step(self, proc: Process) -> Step:
+    def _step(self, proc: Process) -> Progress:
         if proc.full_pipe and self._pipe_still_full(proc):
             return AGAIN
         try:
@@ -197,7 +197,7 @@ class Machine:
             raise Killed(SIGPIPE)
         return False
 
-    def _settle(self, proc: Process, step: Step) -> None:
+    def _settle(self, proc: Process, step: Progress) -> None:
         attended = not proc.group or (proc.pgid == self.terminal.foreground and not proc.remote)
         fuel, delay = self._tables.fuel, 0
         if attended:
@@ -233,7 +233,7 @@ class Machine:
     def may_read_terminal(self, proc: Process) -> bool:
         return proc.pgid == self.terminal.foreground or not self.terminal.is_tty
 
-    def _throttle(self, proc: Process, delay: Millis, step: Step) -> None:
+    def _throttle(self, proc: Process, delay: Millis, step: Progress) -> None:
         meter = self._tables.fuel.jobs[proc.group[0]]
         if delay == meters.ENDLESS and meter.endless_since is None:
             meter.endless_since = self.now

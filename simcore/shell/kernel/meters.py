@@ -37,17 +37,17 @@ class Meter(Struct, array_like=True):
 class Meters(Struct):
     """A thousand endless tasks must not each get a job's allowance, nor honest ones be refused it.
 
-    So one of them, the `leader`, runs ahead. If it proves endless, its script is `condemned`.
+    So one of them, the `leader`, runs ahead. If it never ends, its script goes into `endless`.
     """
 
     line: int = 0
     shared: int = 0
     jobs: dict[int, Meter] = {}
     leader: int | None = None
-    condemned: list[int] = []
+    endless: list[int] = []
 
     def new_line(self) -> None:
-        self.line, self.shared, self.condemned = 0, 0, []
+        self.line, self.shared, self.endless = 0, 0, []
 
     def delay_for(self, proc: Process, fuel: int) -> Millis:
         """Charge the process's job, and say how much simulated time its computing has taken."""
@@ -60,9 +60,9 @@ class Meters(Struct):
         if meter.burst < TURN and meter.spent <= JOB_ALLOWANCE:
             return 0
         crowded = self.shared > SHARED_ALLOWANCE
-        if meter.spent > JOB_ALLOWANCE or (crowded and _script_of(proc) in self.condemned):
-            if _script_of(proc) not in self.condemned:
-                self.condemned = [*self.condemned[-20:], _script_of(proc)]
+        if meter.spent > JOB_ALLOWANCE or (crowded and _script_of(proc) in self.endless):
+            if _script_of(proc) not in self.endless:
+                self.endless = [*self.endless[-20:], _script_of(proc)]
             # What is left lets a trap run when the time limit comes.
             meter.spent, meter.burst = min(meter.spent, JOB_ALLOWANCE - QUANTUM), 0
             self.leader = None

@@ -1,12 +1,12 @@
 """Tasks in snapshots, and the large unchanging values that they keep in blobs."""
 
-from importlib import import_module
+from collections.abc import Iterator
 from typing import Self
 
 from msgspec import Raw, Struct, msgpack
 
 from simcore.blobs import Blobs
-from simcore.shell.command import Task
+from simcore.shell.command import CommandTable, Task
 
 
 class Shared:
@@ -37,7 +37,7 @@ class SharedText(Shared):
 
 
 class SavedTask(Struct, array_like=True):
-    kind: str
+    tag: str
     fields: Raw
 
 
@@ -62,10 +62,23 @@ class Codec:
         return self._values[kind, key]
 
     def save_task(self, task: Task) -> SavedTask:
-        kind = type(task)
-        return SavedTask(f"{kind.__module__}:{kind.__name__}", Raw(self.encode(task)))
+        tag = task.__struct_config__.tag
+        assert isinstance(tag, str), f"{type(task).__name__} needs a tag"
+        return SavedTask(tag, Raw(self.encode(task)))
 
-    def load_task(self, saved: SavedTask) -> Task:
-        module, name = saved.kind.split(":")
-        kind: type[Task] = getattr(import_module(module), name)
-        return msgpack.decode(saved.fields, type=kind, dec_hook=self.load)
+    def load_task(self, saved: SavedTask, commands: CommandTable) -> Task:
+        if saved.tag not in _task_classes:
+            commands.load_all()
+            _task_classes.update({kind.__struct_config__.tag: kind for kind in task_classes()})
+        return msgpack.decode(saved.fields, type=_task_classes[saved.tag], dec_hook=self.load)
+
+
+_task_classes: dict[object, type[Task]] = {}
+
+
+def task_classes(base: type[Task] = Task) -> Iterator[type[Task]]:
+    """Every kind of task that has been imported, without the bases that have no tag."""
+    for kind in base.__subclasses__():
+        if kind.__struct_config__.tag:
+            yield kind
+        yield from task_classes(kind)

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from simcore.shell.command import Outcome, Step, Task, Wait
+from simcore.shell.command import Outcome, Progress, Task, Wait
 from simcore.shell.kernel import Process
 from simcore.shell.options import Option
 from simcore.slurm.admin.edits import Database, Edit, read_pairs
@@ -50,10 +50,10 @@ def _commit(proc: Process, database: Database) -> int:
     return 0
 
 
-class Confirmation(Task):
+class Confirmation(Task, tag="sacctmgr"):
     database: Database
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         answer = proc.read(0, delimiter=b"\n")
         if answer is None:
             return Wait(read=(0,))

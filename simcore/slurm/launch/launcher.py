@@ -6,7 +6,7 @@ from hashlib import blake2b
 from msgspec import Struct, field, msgpack
 
 from simcore.cluster.jobs import Job
-from simcore.shell.command import Step, Task, Wait
+from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.fs import Errno, Files, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.loader import locate
@@ -74,13 +74,13 @@ def _visible_gpus(component: Component, gpus: tuple[int, ...], local: int) -> tu
     return gpus[first : first + (1 if sharing else each)]
 
 
-class Launcher(Task):
+class Launcher(Task, tag="srun_step"):
     components: list[Component]
     own_job: int
     since: Millis
     waited: bool = False
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         proc.catch(*FORWARDED, SIGPIPE, SIGTSTP)
         try:
             return self._try(proc)
@@ -99,7 +99,7 @@ class Launcher(Task):
         if job := slurm.controller.jobs.get(self.own_job):
             slurm.release(job, signal, int(not signal))
 
-    def _try(self, proc: Process) -> Step:
+    def _try(self, proc: Process) -> Progress:
         slurm, first = proc.service(Slurm), self.components[0]
         failure = f"Unable to create step for job {first.job}"
         if signals := set(proc.take_signals()) - {SIGTSTP}:

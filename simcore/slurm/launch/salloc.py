@@ -2,7 +2,7 @@
 
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
-from simcore.shell.command import Outcome, Step, Wait
+from simcore.shell.command import Outcome, Progress, Wait
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGHUP, SIGTERM, parse_signal
@@ -18,10 +18,10 @@ typed it. Use srun there to run programs on the allocated nodes. The nodes are g
 the command ends, so leave the shell with exit. For a shell on the node itself: srun --pty bash."""
 
 
-class AwaitNodes(Queued):
+class AwaitNodes(Queued, tag="salloc_queued"):
     command: list[str]
 
-    def granted(self, proc: Process, job: Job) -> Step:
+    def granted(self, proc: Process, job: Job) -> Progress:
         slurm = proc.service(Slurm)
         submitting.inform(proc, self.options, f"Granted job allocation {job.id}")
         if "no-shell" in self.options:
@@ -38,11 +38,11 @@ class AwaitNodes(Queued):
         return Holding(job.id, self.options, child)
 
 
-class Holding(JobOwner):
+class Holding(JobOwner, tag="salloc"):
     child: int
     revoked: bool = False
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         slurm = proc.service(Slurm)
         job = slurm.controller.job(self.job)
         assert job is not None

@@ -4,7 +4,7 @@ import posixpath
 from itertools import zip_longest
 
 from simcore.cluster.requests import JobRequest
-from simcore.shell.command import Outcome, Step, Task, Wait
+from simcore.shell.command import Outcome, Progress, Task, Wait
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.loader import search_path
@@ -32,11 +32,11 @@ Variables are not expanded there. SBATCH_* variables override those lines, and t
 overrides both. Words after SCRIPT are the script's own arguments."""
 
 
-class Submit(Task):
+class Submit(Task, tag="sbatch"):
     parts: list[tuple[JobRequest, Submission]]
     at: Millis
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         if proc.now < self.at:
             return Wait(until=self.at)
         try:
@@ -54,10 +54,10 @@ class Submit(Task):
         return AwaitEnd(job_id) if "wait" in options else 0
 
 
-class AwaitEnd(Task):
+class AwaitEnd(Task, tag="sbatch_wait"):
     job: int
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         slurm = proc.service(Slurm)
         controller = slurm.controller
         if any(not job.finished or job.completing for job in controller.find(self.job)):

@@ -7,7 +7,7 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.states import JobState
 from simcore.errors import InputError
-from simcore.shell.command import Outcome, Step, Task, Wait, command
+from simcore.shell.command import Outcome, Progress, Task, Wait, command
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
@@ -82,14 +82,14 @@ class Target(Struct):
     tasks: list[int] | None = None  # of an array's unstarted tasks; None is all of them
 
 
-class Cancel(Task):
+class Cancel(Task, tag="scancel"):
     targets: list[Target]
     options: dict[str, str]
     signal: int | None
     status: int = 0
     asked: bool = False
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         while self.targets:
             answer = (
                 self._confirm(proc, self.targets[-1]) if "interactive" in self.options else True

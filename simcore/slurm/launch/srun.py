@@ -7,7 +7,7 @@ from contextlib import suppress
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.states import JobState
-from simcore.shell.command import Outcome, Step
+from simcore.shell.command import Outcome, Progress
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.slurm.launch import environment, submitting
@@ -76,10 +76,10 @@ def _name_distribution(component: Component) -> None:
     component.variables.setdefault("SLURM_DISTRIBUTION", "cyclic" if one_each else "block")
 
 
-class AwaitNodes(Queued):
+class AwaitNodes(Queued, tag="srun_queued"):
     components: list[tuple[Options, list[str]]]
 
-    def granted(self, proc: Process, job: Job) -> Step:
+    def granted(self, proc: Process, job: Job) -> Progress:
         slurm, parts = proc.service(Slurm), []
         for part, (options, command) in zip(slurm.components(job), self.components, strict=True):
             hosts, resources = slurm.controller.layout(part), part.request.resources

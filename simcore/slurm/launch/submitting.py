@@ -13,7 +13,7 @@ from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import JobRequest
 from simcore.shell.command import Command, Outcome, declare
 from simcore.shell.fs import FsError
-from simcore.shell.kernel import Process, Slip
+from simcore.shell.kernel import MistakeMade, Process
 from simcore.shell.options import Args
 from simcore.shell.text import decode
 from simcore.slurm.launch.filenames import real_folder
@@ -42,7 +42,7 @@ _INHERITED_BY_COMPONENTS = (
 
 def report(proc: Process, error: RejectedError) -> int:
     proc.warn(error.text(proc.name))
-    proc.post(Slip("rejected", f"{proc.name}: {str(error)[:150]}"))
+    proc.post(MistakeMade("rejected", f"{proc.name}: {str(error)[:150]}"))
     chosen = proc.env.get("SLURM_EXIT_ERROR", "")
     return (
         int(chosen)

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from msgspec import Struct, field
 
-from simcore.shell.command import AGAIN, Step, Task, Wait
+from simcore.shell.command import AGAIN, Progress, Task, Wait
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.signals import (
@@ -37,7 +37,7 @@ def _tasks_text(ranks: list[int]) -> str:
     return f"task{'s' * (len(ranks) > 1)} {ranges_text(sorted(ranks))}"
 
 
-class Supervisor(Task):
+class Supervisor(Task, tag="srun_tasks"):
     steps: list[tuple[int, int]]  # job and step, for each component
     options: Options
     own_job: int
@@ -50,7 +50,7 @@ class Supervisor(Task):
     worst: tuple[int, int] = (0, 0)
     interrupted: bool = False
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         for signal in proc.take_signals():
             self._on_signal(proc, signal)
         self._check_timers(proc)

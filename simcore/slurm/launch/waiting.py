@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import JobRequest
 from simcore.cluster.states import JobState
-from simcore.shell.command import Step, Task, Wait
+from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
 from simcore.slurm.launch import submitting
@@ -51,10 +51,10 @@ class Queued(JobOwner):
     since: Millis
     announced: bool
 
-    def granted(self, proc: Process, job: Job) -> Step:
+    def granted(self, proc: Process, job: Job) -> Progress:
         raise NotImplementedError
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         slurm = proc.service(Slurm)
         job = slurm.controller.job(self.job)
         assert job is not None

@@ -8,7 +8,7 @@ from importlib import import_module
 
 from simcore.cluster import hostlists
 from simcore.cluster.states import JobState
-from simcore.shell.command import AGAIN, Outcome, Step, Task, Wait
+from simcore.shell.command import AGAIN, Outcome, Progress, Task, Wait
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
@@ -293,14 +293,14 @@ def _obey(view: View) -> int:
     return handler(view, words)
 
 
-class Dialogue(Task):
+class Dialogue(Task, tag="scontrol"):
     """scontrol without a command, reading one from each line."""
 
     options: list[tuple[str, str]]
     status: int = 0
     prompted: bool = False
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         proc.prompt = "scontrol: "
         if not (self.prompted or proc.isatty(0)):
             proc.write(proc.prompt)

@@ -82,7 +82,7 @@ C CPUs as allocated/idle/other/total, E why a node is out of service.
 SINFO_FORMAT, SINFO_PARTITION, SINFO_SORT and SINFO_ALL give defaults for the options."""
 
 
-class SinfoIteration(Iteration):
+class SinfoIteration(Iteration, tag="sinfo"):
     @staticmethod
     def report(view: View) -> int:
         return _report(view)

@@ -62,7 +62,7 @@ m memory, b GPUs, S start, e end, Q priority, E dependency, r reason, N node lis
 SQUEUE_FORMAT, SQUEUE_SORT, SQUEUE_STATES and the like give defaults for the options."""
 
 
-class SqueueIteration(Iteration):
+class SqueueIteration(Iteration, tag="squeue"):
     @staticmethod
     def report(view: View) -> int:
         return _report(view)

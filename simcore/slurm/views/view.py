@@ -9,7 +9,7 @@ from simcore.cluster.conf.keys import read_list
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.errors import InputError
-from simcore.shell.command import Command, Outcome, Step, Task, Wait, declare
+from simcore.shell.command import Command, Outcome, Progress, Task, Wait, declare
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
 from simcore.slurm.launch.refusals import RejectedError
@@ -258,7 +258,7 @@ class Iteration(Task):
             raise RejectedError(complaint.format(seconds))
         return cls(view.args.options, view.args.operands, int(seconds) * SECOND, view.now)
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         if proc.now >= self.due:
             if status := reported(self.report, proc, Args(self.options, self.operands)):
                 return status

@@ -17,7 +17,7 @@ from simcore.shell.options import Args
 from simcore.shell.text import decode
 
 
-class Calculator(Reader):
+class Calculator(Reader, tag="bc"):
     mathlib: bool
     width: int
     variables: dict[str, Decimal]

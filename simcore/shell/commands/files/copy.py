@@ -165,7 +165,7 @@ class Transfer(Asking):
         return True
 
 
-class Copy(Transfer):
+class Copy(Transfer, tag="cp"):
     def transfer(self, proc: Process, source: str, path: str) -> None:
         flags = set(self.flags)
         if "archive" in flags:
@@ -181,7 +181,7 @@ class Copy(Transfer):
         self.copy_tree(proc, source, path, flags)
 
 
-class Move(Transfer):
+class Move(Transfer, tag="mv"):
     def transfer(self, proc: Process, source: str, path: str) -> None:
         files = proc.files
         proc.charge(40)

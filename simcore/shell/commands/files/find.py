@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from simcore.shell.command import AGAIN, CommandError, Outcome, Step, Task, Wait
+from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, Wait
 from simcore.shell.commands.files.find_syntax import AMOUNT, Expression, Node
 from simcore.shell.commands.support.clock import format_time, millis, moment
 from simcore.shell.commands.support.date_input import parse_date
@@ -133,7 +133,7 @@ class _ChildStartedError(Exception):
     pass
 
 
-class Find(Task):
+class Find(Task, tag="find"):
     """After each -exec the file's expression is gone through again, with `answers` so far."""
 
     words: tuple[str, ...]
@@ -254,7 +254,7 @@ class Find(Task):
         if self.quitting:
             self.pending = []
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         if self.child:
             ended = proc.reap(self.child)
             if ended is None:

@@ -29,7 +29,7 @@ def remove_tree(proc: Process, root: str, verbose: bool = False) -> bool:
     return not failures
 
 
-class Remove(Asking):
+class Remove(Asking, tag="rm"):
     flags: list[str]
     insistence: str
 

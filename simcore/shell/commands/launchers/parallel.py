@@ -7,7 +7,7 @@ from itertools import cycle, islice, product
 
 from msgspec import Struct
 
-from simcore.shell.command import CommandError, Outcome, Step, Task
+from simcore.shell.command import CommandError, Outcome, Progress, Task
 from simcore.shell.commands.launchers.capture import Captured, wait_for
 from simcore.shell.commands.launchers.wrappers import starting
 from simcore.shell.commands.launchers.xargs import MAX_AT_ONCE
@@ -45,7 +45,7 @@ class Run(Struct):
     child: Captured
 
 
-class Parallel(Task):
+class Parallel(Task, tag="parallel"):
     template: str
     inputs: list[list[str]]
     at_once: int
@@ -101,7 +101,7 @@ class Parallel(Task):
                 proc.charge(data.count(b"\n") * (1 + len(done.tag) // 16))
                 proc.write(b"".join(encode(done.tag) + line for line in data.splitlines(True)), fd)
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         for run in [run for run in self.running if run.child.is_done(proc)]:
             self._finish(proc, run)
         while self.started < len(self.inputs) and len(self.running) < self.at_once:

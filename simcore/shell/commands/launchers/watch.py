@@ -1,6 +1,6 @@
 """watch."""
 
-from simcore.shell.command import CommandError, Outcome, Step
+from simcore.shell.command import CommandError, Outcome, Progress
 from simcore.shell.commands.launchers.capture import Captured, wait_for
 from simcore.shell.commands.launchers.wrappers import starting
 from simcore.shell.commands.support.clock import format_time, moment
@@ -20,7 +20,7 @@ def _highlighted(line: str, before: str) -> str:
     )
 
 
-class Watch(Screen):
+class Watch(Screen, tag="watch"):
     line: str
     interval: Millis
     flags: list[str]
@@ -46,7 +46,7 @@ class Watch(Screen):
         self.draw(proc, lines if "no-title" in self.flags else self._title(proc) + lines)
         return before not in (None, self.previous)
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         while (key := self.key(proc)) is not None:
             if key == b"q":
                 return self.leave(proc)

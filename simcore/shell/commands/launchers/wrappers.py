@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from simcore.shell.command import CommandError, Outcome, Step, Task, UsageError, Wait
+from simcore.shell.command import CommandError, Outcome, Progress, Task, UsageError, Wait
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.words import (
     curly,
@@ -167,7 +167,7 @@ def stdbuf(proc: Process, args: Args) -> Outcome:
         return proc.exec(args.operands)
 
 
-class Timeout(Task):
+class Timeout(Task, tag="timeout"):
     child: int
     due: Millis | None
     signal: int
@@ -184,7 +184,7 @@ class Timeout(Task):
         for pid in family:
             proc.kernel.signal(pid, signal)
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         for signal in proc.take_signals():
             self._send(proc, signal)
         if self.due is not None and proc.now >= self.due and self.child not in proc.exits:
@@ -271,7 +271,7 @@ _TIME_FORMATS = {
 }
 
 
-class Timed(Task):
+class Timed(Task, tag="time"):
     child: int
     line: str
     template: str
@@ -291,7 +291,7 @@ class Timed(Task):
         }  # fmt: skip
         return re.sub("%(.)", lambda found: str(values.get(found[1], 0)), self.template)
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         ended = proc.reap(self.child)
         if ended is None:
             return Wait(child=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from simcore.shell.command import CommandError, Outcome, Step, Task, UsageError, Wait
+from simcore.shell.command import CommandError, Outcome, Progress, Task, UsageError, Wait
 from simcore.shell.commands.launchers.wrappers import starting
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import afford, lines_of
@@ -18,7 +18,7 @@ _MAX_LINE_BYTES = 128 << 10
 _PIECE = re.compile(r"""'([^']*+)'|"([^"]*+)"|\\(.)|([^'"\\ \t]++)|([ \t]++)|(['"])""")
 
 
-class Xargs(Task):
+class Xargs(Task, tag="xargs"):
     commands: list[list[str]]
     """Those still to start, the next one last."""
     at_once: int
@@ -27,7 +27,7 @@ class Xargs(Task):
     running: dict[int, str] = {}
     status: int = 0
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         for pid in [pid for pid in self.running if pid in proc.exits]:
             ended, name = proc.exits.pop(pid), self.running.pop(pid)
             if ended.signal:

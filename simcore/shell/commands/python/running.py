@@ -6,7 +6,7 @@ from typing import Final
 
 from simcore.sandbox.python.run import Call, MustWaitError, Script, ScriptError, take_turn
 from simcore.shell.bash.globbing import glob
-from simcore.shell.command import Step, Task, Wait
+from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.commands.launchers.capture import Captured, wait_for
 from simcore.shell.commands.python.command import VERSION
 from simcore.shell.commands.python.files import file_call, script_error
@@ -22,7 +22,7 @@ from simcore.units import Millis
 _MAX_TURN_FUEL: Final = 1_200_000
 
 
-class RunningScript(Task):
+class RunningScript(Task, tag="python"):
     """A call that has to wait notes what for, and is made again when the script resumes."""
 
     script: Script
@@ -39,7 +39,7 @@ class RunningScript(Task):
             return Wait(until=self.wakes)
         return Wait(read=(0,)) if self.wants_input and not proc.kernel.readable(proc, 0) else None
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         if pause := self._pause(proc):
             return pause
         turn = take_turn(self.script, lambda call: self._answer(proc, call), proc.kernel.tape)

@@ -5,7 +5,7 @@ from typing import ClassVar, Final
 
 from msgspec import field
 
-from simcore.shell.command import AGAIN, Step, Task, Wait
+from simcore.shell.command import AGAIN, Progress, Task, Wait
 from simcore.shell.commands.support.words import complain
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -86,14 +86,14 @@ class Reader(Task, kw_only=True):
     def end(self, proc: Process) -> None:
         """The file is done with."""
 
-    def finish(self, proc: Process) -> Step:
+    def finish(self, proc: Process) -> Progress:
         return self.status
 
     def failed(self, proc: Process, error: FsError) -> None:
         complain(proc, self.path, error)
         self.status = 1
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         while self.index < (len(self.paths) or 1):
             try:
                 is_new = self.fd < 0
@@ -109,7 +109,7 @@ class Reader(Task, kw_only=True):
                 return pause
         return self.finish(proc)
 
-    def _advance(self, proc: Process) -> Step | None:
+    def _advance(self, proc: Process) -> Progress | None:
         try:
             data = proc.read(self.fd, _CHUNK)
         except FsError as error:

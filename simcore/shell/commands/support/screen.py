@@ -1,6 +1,6 @@
 """Commands that take over the whole terminal."""
 
-from simcore.shell.command import Step, Task, Wait
+from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGWINCH
 from simcore.units import Millis
@@ -52,7 +52,7 @@ class Screen(Task, kw_only=True):
         proc.write(f"\x1b[{len(lines)}H\x1b[J" * is_shorter + "".join(parts))
         self.shown = lines
 
-    def wait(self, until: Millis | None = None) -> Step:
+    def wait(self, until: Millis | None = None) -> Progress:
         return Wait(until=until, read=(self.keyboard,) * (self.keyboard >= 0))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simcore.shell.command import Step, Task, Wait
+from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.fs import Errno, FsError, Inode
 from simcore.shell.fs.model import BLOCK
 from simcore.shell.kernel import Process
@@ -96,7 +96,7 @@ class Asking(Task, kw_only=True):
         proc.error(message)
         self.status = 1
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         while self.index < len(self.operands):
             operand, answer = self.operands[self.index], b"y"
             if not self.asked and (question := self.question(proc, operand)):

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from simcore.shell.command import CommandError, Outcome, Step, Task, UsageError, Wait
+from simcore.shell.command import CommandError, Outcome, Progress, Task, UsageError, Wait
 from simcore.shell.commands.support.clock import format_time, moment, zone_named
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import afford, lines_of
@@ -95,10 +95,10 @@ def date(proc: Process, args: Args) -> int:
     return 0
 
 
-class Sleep(Task):
+class Sleep(Task, tag="sleep"):
     until: Millis
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         return 0 if proc.now >= self.until else Wait(until=self.until)
 
 

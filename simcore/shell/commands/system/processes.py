@@ -1,6 +1,6 @@
 """ps, top, pgrep and pkill. Only the student's own processes on this host exist."""
 
-from simcore.shell.command import CommandError, Outcome, Step, UsageError
+from simcore.shell.command import CommandError, Outcome, Progress, UsageError
 from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.screen import PLAIN, REVERSE, Screen, next_redraw
@@ -153,12 +153,12 @@ def _top_size(kilobytes: str) -> str:
     return kilobytes if len(kilobytes) <= 6 else f"{int(kilobytes) / (1 << 20):.1f}g"
 
 
-class Top(Screen):
+class Top(Screen, tag="top"):
     interval: Millis
     frames: int
     due: Millis = 0
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         while (key := self.key(proc)) is not None:
             if key in (b"q", b"\x1b[21~"):
                 return self.leave(proc)

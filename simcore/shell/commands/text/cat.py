@@ -27,7 +27,7 @@ def _visible(byte: int) -> bytes:
 _VISIBLE = [_visible(byte) for byte in range(256)]
 
 
-class Cat(Reader):
+class Cat(Reader, tag="cat"):
     whole_lines: ClassVar[bool] = False
 
     def begin(self, proc: Process) -> bool:
@@ -48,7 +48,7 @@ class Cat(Reader):
         return True
 
 
-class MarkedCat(Cat):
+class MarkedCat(Cat, tag="cat_marked"):
     whole_lines: ClassVar[bool] = True
     marks: str
     number: int = 0
@@ -106,7 +106,7 @@ def cat(proc: Process, args: Args) -> Outcome:
     return MarkedCat(marks, paths=args.operands) if marks else Cat(paths=args.operands)
 
 
-class Tee(Reader):
+class Tee(Reader, tag="tee"):
     whole_lines: ClassVar[bool] = False
     outputs: dict[int, str]
 
@@ -162,7 +162,7 @@ def tac(proc: Process, args: Args) -> int:
     return status
 
 
-class Rev(Reader):
+class Rev(Reader, tag="rev"):
     def take(self, proc: Process, data: bytes) -> bool:
         lines = [line[::-1] for line in lines_of(proc, data)]
         proc.write("\n".join(lines) + "\n" * data.endswith(b"\n"))

@@ -16,7 +16,7 @@ from simcore.shell.text import decode, encode
 _RANGE = re.compile(r"([0-9]{0,18})(-?)([0-9]{0,18})")
 
 
-class Cut(Reader):
+class Cut(Reader, tag="cut"):
     spans: list[tuple[int, int]]
     delimiter: bytes
     """Empty when bytes are cut, not fields."""
@@ -152,7 +152,7 @@ def _expand(text: str, length: int = 0) -> bytes:
     return bytes(members)
 
 
-class Translate(Reader):
+class Translate(Reader, tag="tr"):
     whole_lines: ClassVar[bool] = False
     table: bytes
     deleted: bytes

@@ -8,7 +8,7 @@ from typing import Final
 
 from msgspec import field
 
-from simcore.shell.command import Step
+from simcore.shell.command import Progress
 from simcore.shell.commands.support.reading import Reader, afford
 from simcore.shell.commands.text.borrowed import FilterRun
 from simcore.shell.kernel import Process
@@ -21,7 +21,7 @@ def may_flow(proc: Process) -> bool:
     return bool(proc.fds.get(0)) and proc.open_file(0) is None
 
 
-class LineByLine(Reader):
+class LineByLine(Reader, tag="filter_by_line"):
     argv: list[str]
     bad_pattern: str = ""
     has_run: bool = False
@@ -32,13 +32,13 @@ class LineByLine(Reader):
         self.status = run.finish(self.argv)
         return not self.status
 
-    def finish(self, proc: Process) -> Step:
+    def finish(self, proc: Process) -> Progress:
         if not self.has_run:
             self.take(proc, b"")
         return self.status
 
 
-class UntilQuit(Reader):
+class UntilQuit(Reader, tag="filter_until_quit"):
     """`probe` is `argv`, changed to write or complain of END_MARK if it reaches the last line."""
 
     argv: list[str]
@@ -59,5 +59,5 @@ class UntilQuit(Reader):
         result = run.attempt()
         return END_MARK in result.written or END_MARK.encode() in result.stderr
 
-    def finish(self, proc: Process) -> Step:
+    def finish(self, proc: Process) -> Progress:
         return FilterRun(proc, bytes(self.held)).finish(self.argv)

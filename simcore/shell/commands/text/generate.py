@@ -3,7 +3,7 @@
 import re
 from decimal import Context, Decimal, localcontext
 
-from simcore.shell.command import AGAIN, CommandError, Outcome, Step, Task, UsageError
+from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, UsageError
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.words import curly, need_operands, value_of
 from simcore.shell.fs import FsError
@@ -33,7 +33,7 @@ def _emit(proc: Process, data: bytes | str) -> None:
         ) from None
 
 
-class Seq(Task):
+class Seq(Task, tag="seq"):
     next: Decimal
     increment: Decimal
     last: Decimal
@@ -58,7 +58,7 @@ class Seq(Task):
     def is_done(self) -> bool:
         return self.next > self.last if self.increment > 0 else self.next < self.last
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         with localcontext(_EXACT):
             words = self._batch()
         proc.charge(len(words) * (25 if self.template else 1) // 4)
@@ -118,10 +118,10 @@ def seq(proc: Process, args: Args) -> Outcome:
     return 0 if task.is_done else task
 
 
-class Yes(Task):
+class Yes(Task, tag="yes"):
     line: bytes
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         _emit(proc, self.line * max(1, (1024 if proc.isatty() else _BATCH_BYTES) // len(self.line)))
         return AGAIN
 

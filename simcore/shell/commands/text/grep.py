@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from simcore.shell.command import CommandError, Outcome, Step
+from simcore.shell.command import CommandError, Outcome, Progress
 from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import Reader, lines_of, split_lines
 from simcore.shell.commands.support.walking import base_name, walk
@@ -72,7 +72,7 @@ _BARE_CLASS = re.compile(r"^[^\[]*+(?<!\\)\[:[a-z]++:\]")
 _WORD_EDGE = r"[^\pL0-9_]"
 
 
-class Grep(Reader):
+class Grep(Reader, tag="grep"):
     source: str
     flags: list[str]
     before: int
@@ -194,7 +194,7 @@ class Grep(Reader):
                 self._paint(encode(self.name), b"35") + (b"\0" if "null" in flags else b"\n")
             )
 
-    def finish(self, proc: Process) -> Step:
+    def finish(self, proc: Process) -> Progress:
         if self.any_matched and "quiet" in self.flags:
             return 0
         return self.status or int(not self.any_matched)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from msgspec import field
 
-from simcore.shell.command import AGAIN, CommandError, Outcome, Step, Task, Wait
+from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, Wait
 from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import Reader, afford
 from simcore.shell.commands.support.words import count, quoted
@@ -82,7 +82,7 @@ class Excerpt(Reader):
         return before
 
 
-class Head(Excerpt):
+class Head(Excerpt, tag="head"):
     def begin(self, proc: Process) -> bool:
         return super().begin(proc) and self.amount > 0
 
@@ -95,13 +95,13 @@ class Head(Excerpt):
         return self.left > 0
 
 
-class AllButLast(Excerpt):
+class AllButLast(Excerpt, tag="head_all_but"):
     def take(self, proc: Process, data: bytes) -> bool:
         proc.write(self.hold_last(proc, data))
         return True
 
 
-class Tail(Excerpt):
+class Tail(Excerpt, tag="tail"):
     from_start: bool = False
     follow: "Follow | None" = None
 
@@ -120,7 +120,7 @@ class Tail(Excerpt):
             assert again
             again.handle.position = file.handle.position
 
-    def finish(self, proc: Process) -> Step:
+    def finish(self, proc: Process) -> Progress:
         if self.follow is None or not self.follow.paths:
             return self.status
         if not self.follow.fds and not self.follow.by_name:
@@ -129,7 +129,7 @@ class Tail(Excerpt):
         return self.follow
 
 
-class Follow(Task):
+class Follow(Task, tag="tail_follow"):
     paths: list[str]
     titled: bool
     by_name: bool
@@ -146,7 +146,7 @@ class Follow(Task):
             what = "been replaced" if old else "appeared"
             proc.error(f"{quoted(path)} has {what};  following new file")
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         conditions = ["names"] if self.by_name else []
         for path in self.paths:
             if self.by_name:

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from simcore.shell.command import CommandError, Outcome, Step
+from simcore.shell.command import CommandError, Outcome, Progress
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.screen import PLAIN, REVERSE, Screen
 from simcore.shell.fs import FsError
@@ -42,7 +42,7 @@ def _rows(text: SharedText, width: int, numbered: bool) -> list[str]:
     return [line[at : at + width] for line in lines for at in range(0, len(line) or 1, width)]
 
 
-class Pager(Screen):
+class Pager(Screen, tag="less"):
     text: SharedText
     note: str
     """What the bottom row says until the next key."""
@@ -90,7 +90,7 @@ class Pager(Screen):
             move = _LINES.get(key) or int(_PAGES.get(key, 0) * height)
             self.top = max(0, min(self.top + move, max(last, self.top)))
 
-    def step(self, proc: Process) -> Step:
+    def step(self, proc: Process) -> Progress:
         width, height = max(proc.terminal.columns, 2), max(proc.terminal.rows - 1, 1)
         rows = _rows(self.text, 0 if self.chops else width, self.numbered)
         self.was_resized(proc)

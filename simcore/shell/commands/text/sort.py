@@ -223,7 +223,7 @@ def sort(proc: Process, args: Args) -> int:
     return 0
 
 
-class Uniq(Reader):
+class Uniq(Reader, tag="uniq"):
     flags: list[str]
     fields: int
     chars: int

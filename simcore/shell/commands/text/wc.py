@@ -5,7 +5,7 @@ import re
 from typing import ClassVar
 from unicodedata import east_asian_width
 
-from simcore.shell.command import CommandError, Outcome, Step
+from simcore.shell.command import CommandError, Outcome, Progress
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Inputs, Reader, lines_of
 from simcore.shell.commands.support.words import complain, shown
@@ -24,7 +24,7 @@ def _width(line: str) -> int:
     return len(line) + (0 if line.isascii() else sum(east_asian_width(c) in "WF" for c in line))
 
 
-class WordCount(Reader):
+class WordCount(Reader, tag="wc"):
     whole_lines: ClassVar[bool] = False
     wanted: list[int]
     width: int
@@ -66,13 +66,13 @@ class WordCount(Reader):
         longest = max(self.totals[4], self.counts[4])
         self.totals = [*map(sum, zip(self.totals[:4], self.counts, strict=False)), longest]
 
-    def finish(self, proc: Process) -> Step:
+    def finish(self, proc: Process) -> Progress:
         if self.paths[1:]:
             self._print(proc, self.totals or [0] * len(_COUNTS), ["total"])
         return self.status
 
 
-class LineWordCount(WordCount):
+class LineWordCount(WordCount, tag="wc_by_line"):
     whole_lines: ClassVar[bool] = True
 
 

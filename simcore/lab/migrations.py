@@ -1,0 +1,89 @@
+"""Brings the snapshots of earlier releases up to date, as plain data.
+
+A step names no class of the simulator, so it goes on working when the code moves.
+"""
+
+from collections.abc import Callable
+from typing import Any, Final, TypeAlias
+
+from msgspec import msgpack
+
+from simcore.blobs import Blobs
+
+Data: TypeAlias = dict[str, Any]
+
+# Format 1 named each task by its module and class.
+_TAGS: Final = {
+    "programs.command:Rank": "rank",
+    "programs.mpirun:Mpirun": "mpirun",
+    "shell.bash.state:Bash": "bash",
+    "shell.commands.bc.command:Calculator": "bc",
+    "shell.commands.files.copy:Copy": "cp",
+    "shell.commands.files.copy:Move": "mv",
+    "shell.commands.files.find:Find": "find",
+    "shell.commands.files.remove:Remove": "rm",
+    "shell.commands.launchers.parallel:Parallel": "parallel",
+    "shell.commands.launchers.watch:Watch": "watch",
+    "shell.commands.launchers.wrappers:Timed": "time",
+    "shell.commands.launchers.wrappers:Timeout": "timeout",
+    "shell.commands.launchers.xargs:Xargs": "xargs",
+    "shell.commands.python.running:RunningScript": "python",
+    "shell.commands.system.clock:Sleep": "sleep",
+    "shell.commands.system.processes:Top": "top",
+    "shell.commands.text.cat:Cat": "cat",
+    "shell.commands.text.cat:MarkedCat": "cat_marked",
+    "shell.commands.text.cat:Rev": "rev",
+    "shell.commands.text.cat:Tee": "tee",
+    "shell.commands.text.cut:Cut": "cut",
+    "shell.commands.text.cut:Translate": "tr",
+    "shell.commands.text.flowing:LineByLine": "filter_by_line",
+    "shell.commands.text.flowing:UntilQuit": "filter_until_quit",
+    "shell.commands.text.generate:Seq": "seq",
+    "shell.commands.text.generate:Yes": "yes",
+    "shell.commands.text.grep:Grep": "grep",
+    "shell.commands.text.head_tail:AllButLast": "head_all_but",
+    "shell.commands.text.head_tail:Follow": "tail_follow",
+    "shell.commands.text.head_tail:Head": "head",
+    "shell.commands.text.head_tail:Tail": "tail",
+    "shell.commands.text.pager:Pager": "less",
+    "shell.commands.text.sort:Uniq": "uniq",
+    "shell.commands.text.wc:LineWordCount": "wc_by_line",
+    "shell.commands.text.wc:WordCount": "wc",
+    "shell.kernel.loader:Start": "start",
+    "shell.kernel.machine:Finished": "finished",
+    "slurm.admin.sacctmgr:Confirmation": "sacctmgr",
+    "slurm.launch.launcher:Launcher": "srun_step",
+    "slurm.launch.salloc:AwaitNodes": "salloc_queued",
+    "slurm.launch.salloc:Holding": "salloc",
+    "slurm.launch.sbatch:AwaitEnd": "sbatch_wait",
+    "slurm.launch.sbatch:Submit": "sbatch",
+    "slurm.launch.scancel:Cancel": "scancel",
+    "slurm.launch.srun:AwaitNodes": "srun_queued",
+    "slurm.launch.supervisor:Supervisor": "srun_tasks",
+    "slurm.views.scontrol:Dialogue": "scontrol",
+    "slurm.views.sinfo:SinfoIteration": "sinfo",
+    "slurm.views.squeue:SqueueIteration": "squeue",
+}
+
+
+def _to_format_2(snapshot: Data, blobs: Blobs) -> None:
+    """From 0.1.0 and 0.2.0."""
+    kernel = snapshot["world"]["kernel"]
+    for task in kernel["tasks"].values():
+        task[0] = _TAGS[task[0].removeprefix("simcore.")]
+    kernel["fuel"]["endless"] = kernel["fuel"].pop("condemned")
+
+
+_STEPS: Final[list[Callable[[Data, Blobs], None]]] = [_to_format_2]
+FORMAT: Final = len(_STEPS) + 1
+
+
+def upgrade(stored: bytes, blobs: Blobs) -> bytes:
+    """The snapshot in today's format. A step may read blobs and add new ones."""
+    snapshot = msgpack.decode(stored)
+    world = snapshot["world"]
+    world["kernel"] = msgpack.decode(world["kernel"]["tables"])
+    for step in _STEPS[snapshot["format"] - 1 :]:
+        step(snapshot, blobs)
+    world["kernel"] = {"tables": msgpack.encode(world["kernel"])}
+    return msgpack.encode(snapshot | {"format": FORMAT})
