@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from hashlib import blake2b
 
-# A key as msgpack writes it: the mark of a string, its length of 32, and the digits.
-_KEY = re.compile(rb"\xd9\x20([0-9a-f]{32})")
+# A key follows a space, or the length that msgpack writes before it, which is the same byte.
+_KEY = re.compile(rb" ([0-9a-f]{32})")
 
 
 def keys_in(data: bytes) -> set[str]:
