@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from classroom.accounts.access import public
-from classroom.accounts.entry import sign_in
 from classroom.accounts.models import User
+from classroom.accounts.signup import sign_in
 
 SALT = "demo sign-in"
 

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from classroom.accounts.entry import SpentError
 from classroom.accounts.models import Invitation, User
+from classroom.accounts.signup import SpentError
 
 LIFETIME = timedelta(days=14)
 

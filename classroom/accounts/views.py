@@ -7,10 +7,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from classroom.accounts.access import SignedInRequest, public, site_admin
-from classroom.accounts.entry import SpentError, account_form, admit, dead_link
 from classroom.accounts.forms import InvitationForm
 from classroom.accounts.invitations import accept, find_invitation, invite, open_invitations
 from classroom.accounts.models import User
+from classroom.accounts.signup import SpentError, account_form, admit, dead_link
 
 
 @public

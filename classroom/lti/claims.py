@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field
 
 from classroom.courses.models import Role
 from classroom.lti.models import MAX_URL_LENGTH
-from classroom.signon.people import plain_name
+from classroom.signon.external_accounts import plain_name
 
 CORE = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"

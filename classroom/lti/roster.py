@@ -10,7 +10,7 @@ from classroom.lti.models import Context, Member
 from classroom.lti.places import RANKS, follow_role
 from classroom.lti.services import LmsError, Service
 from classroom.rosters.reading.tables import MAX_ROWS
-from classroom.signon.people import plain_name
+from classroom.signon.external_accounts import plain_name
 
 MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 

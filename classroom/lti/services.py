@@ -13,7 +13,7 @@ from classroom.lib.addresses import is_secure
 from classroom.lti import keys
 from classroom.lti.claims import CORE
 from classroom.lti.models import Context
-from classroom.signon.people import plain_name
+from classroom.signon.external_accounts import plain_name
 
 TIMEOUT_SECONDS = 10
 MAX_PAGES = 2000

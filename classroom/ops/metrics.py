@@ -7,7 +7,7 @@ from django.utils.crypto import salted_hmac
 
 from classroom.background.heartbeat import SILENCE
 from classroom.labs.hub import LATENCY_BUCKETS
-from classroom.ops.readings import Readings
+from classroom.ops.health import Readings
 
 WORKER_COUNTERS = {
     "turns": "Requests that a worker has served",

@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 
 from classroom.accounts.access import declare, public, site_admin
 from classroom.background.database import DATABASE_TROUBLE
+from classroom.ops.health import Readings, has_workers, queue_depth
 from classroom.ops.metrics import metric_lines, metrics_token
-from classroom.ops.readings import Readings, has_workers, queue_depth
 
 
 def _text(text: str, status: int = 200) -> HttpResponse:

@@ -14,8 +14,8 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
-from classroom.accounts.entry import SpentError
 from classroom.accounts.models import User
+from classroom.accounts.signup import SpentError
 from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.models import AccessCode, Membership, Role
 from classroom.rosters.merging import merge

@@ -9,8 +9,8 @@ from django.core.mail import send_mail
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from classroom.accounts.entry import SpentError
 from classroom.accounts.models import User
+from classroom.accounts.signup import SpentError
 from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.models import AccessCode, JoinLink, Membership, Role
 

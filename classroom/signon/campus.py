@@ -11,7 +11,7 @@ from django.db import transaction
 from django.http import HttpRequest
 
 from classroom.accounts.models import User
-from classroom.signon.people import new_account
+from classroom.signon.external_accounts import new_account
 
 logger = logging.getLogger(__name__)
 

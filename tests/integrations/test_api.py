@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from classroom.api.models import Token
 from classroom.api.openapi import document
-from classroom.ops.people import export_person, find_person
+from classroom.ops.personal_data import export_person, find_person
 from tests.teaching.classes import Class
 
 

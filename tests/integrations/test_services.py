@@ -13,7 +13,7 @@ from classroom.grading.adjustments import override
 from classroom.lti import grades
 from classroom.lti.models import Column, Context, Identity, Member, Score
 from classroom.lti.schedule import queue_due_work
-from classroom.ops.people import delete_person, export_person, find_person
+from classroom.ops.personal_data import delete_person, export_person, find_person
 from classroom.rosters.merging import merge, open_claims
 from tests.integrations.lms import INSTRUCTOR, LEARNER
 from tests.integrations.web import Party

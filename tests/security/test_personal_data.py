@@ -2,7 +2,7 @@ from django.apps import apps
 
 from classroom.accounts.models import User
 from classroom.grading.adjustments import override
-from classroom.ops.people import delete_person, find_person
+from classroom.ops.personal_data import delete_person, find_person
 from tests.teaching.classes import signed_in
 
 

@@ -22,7 +22,7 @@ from classroom.labs.opening import lab_for
 from classroom.lib.logs import JsonFormatter
 from classroom.ops import upgrading
 from classroom.ops.metrics import metrics_token
-from classroom.ops.people import delete_person, export_person, find_person
+from classroom.ops.personal_data import delete_person, export_person, find_person
 from classroom.ops.retention import clean_up
 from simcore.errors import InputError
 from simcore.lab.events import Output

@@ -26,7 +26,7 @@ from classroom.lti.launches import LaunchError, Visit, live_launches, visit_for
 from classroom.lti.models import Context, Launch
 from classroom.lti.places import take_place
 from classroom.lti.views.framed import TICKET_COOKIE
-from classroom.signon.people import new_account
+from classroom.signon.external_accounts import new_account
 
 
 def explained(view: Callable[..., HttpResponse]) -> View:

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from classroom.ops.people import delete_person, find_person
+from classroom.ops.personal_data import delete_person, find_person
 from simcore.errors import InputError
 
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from classroom.lib.files import writing_privately
-from classroom.ops.people import export_person, find_person
+from classroom.ops.personal_data import export_person, find_person
 
 
 class Command(BaseCommand):
