@@ -6,6 +6,9 @@ class GradingConfig(AppConfig):
 
     def ready(self) -> None:
         from classroom.courses.signals import terms_changed
+        from classroom.grading import grader
         from classroom.grading.counting import on_terms_changed
+        from classroom.labs.feedback import register_grader
 
+        register_grader(grader)
         terms_changed.connect(on_terms_changed)

@@ -1,23 +1,19 @@
-"""What labs call, through the LAB_GRADER setting: keep a grade, and say what a student may see."""
+"""Turns evidence into a stored result, and updates the student's mark."""
 
 from datetime import datetime
-from functools import partial
-from typing import Any
 
 import msgspec
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models import FilteredRelation, Q, QuerySet
 from msgspec.structs import replace
 
-from classroom.background.statements import Prepared, update
 from classroom.courses.models import ExerciseVersion, Terms
 from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, count
 from classroom.grading.models import Result, Standing
-from classroom.labs.grader import PostponedError
 from classroom.labs.models import Attempt, Lab
 from simcore.exercises import (
     Evidence,
     Exercise,
+    TooSlowError,
     Variant,
     grade,
     lacks_best,
@@ -28,21 +24,22 @@ from simcore.exercises import (
 GRADED_FIELDS = ["version", "points", "possible", "score", "checks", "questions"]
 
 
-def _standings_of(lab_id: int, assignment_id: int) -> QuerySet[Standing]:
+def standings_of(attempt: Attempt) -> QuerySet[Standing]:
+    """The attempt's one standing, with the rows that `terms_of` reads."""
+    assignment_id = attempt.lab.assignment_id
+    own = Q(membership__extensions__assignment=assignment_id)
     # Through the lab's row, as a merge may have moved the lab since a worker loaded it.
-    found = Standing.objects.filter(membership__labs=lab_id, assignment=assignment_id)
-    return found.select_related("membership", "assignment")
+    return (
+        Standing.objects.filter(membership__labs=attempt.lab_id, assignment=assignment_id)
+        .annotate(extension=FilteredRelation("membership__extensions", condition=own))
+        .select_related("membership", "assignment", "extension")
+    )
 
 
-_standings = Prepared(_standings_of)
-_locked = Prepared(lambda lab, task: _standings_of(lab, task).select_for_update(of=["self"]))
-_locked_at_once = Prepared(
-    lambda lab, task: _standings_of(lab, task).select_for_update(of=["self"], nowait=True)
-)
-_results = Prepared(lambda standing: Result.objects.filter(standing=standing).defer(*BULKY_FIELDS))
-_latest_result = Prepared(
-    lambda attempt: Result.objects.filter(attempt=attempt).defer("evidence").reverse()[:1]
-)
+def terms_of(standing: Standing) -> Terms:
+    if standing.membership.is_staff:
+        return standing.assignment.terms_for(standing.membership)
+    return standing.assignment.terms(getattr(standing, "extension", None))
 
 
 def judged_by(version: ExerciseVersion, attempt: Attempt) -> tuple[Exercise, Variant]:
@@ -69,25 +66,23 @@ def passed_names(result: Result) -> list[str]:
     return [check["name"] for check in result.checks if check["passed"]]
 
 
-def record(
-    attempt: Attempt, evidence: Evidence, done_at: datetime, *, wait: bool = True
-) -> dict[str, Any]:
-    """Keep a moment, and give its feedback.
+def save_result(
+    attempt: Attempt, evidence: Evidence, done_at: datetime, *, quickly: bool = False
+) -> Result:
+    """Grade the evidence and store the result. Call this in a transaction.
 
-    Runs in a transaction. Moments that waited on the bulk queue may come late or twice.
-    Unless it may `wait`, it fails at once if a regrade or a recount holds the student's row, or if
-    *best* is still to be searched for.
+    Results from the background may come late, or twice. With `quickly`, this raises TooSlowError
+    rather than wait for the student's row or search for the best result.
     """
-    standing = _locked_standing(attempt, wait)
-    assignment = standing.assignment
-    terms = assignment.terms_for(standing.membership)
-    results = _results(standing.pk)
+    standing = _lock_standing(attempt, quickly)
+    assignment, terms = standing.assignment, terms_of(standing)
+    results = list(Result.objects.filter(standing=standing.pk).defer(*BULKY_FIELDS))
     own = [result for result in results if result.attempt_id == attempt.pk]
 
     version = _judging_version(attempt, own)
     evidence = _with_earlier_bests(attempt, version, evidence, own)
-    if not wait and lacks_best(*judged_by(version, attempt), evidence):
-        raise PostponedError
+    if quickly and lacks_best(*judged_by(version, attempt), evidence):
+        raise TooSlowError
 
     new = Result(standing=standing, attempt=attempt, done_at=done_at)
     new.evidence = msgspec.msgpack.encode(evidence)
@@ -99,9 +94,7 @@ def record(
     if own and _supersedes(new, own, terms):
         results.remove(own[-1])
         new.pk = own[-1].pk
-        update([new], [*GRADED_FIELDS, "done_at", "is_peak", "evidence"])
-    else:
-        new.save()
+    new.save()
 
     live = standing.passed, standing.improved_at
     if all(result.done_at <= done_at for result in results):
@@ -111,12 +104,12 @@ def record(
     current = attempt if attempt.version_id == assignment.version_id else assignment
     recounted = count(standing, [*results, new], terms, current.version.points)
     if recounted or live != (standing.passed, standing.improved_at):
-        update([standing], [*COUNTED_FIELDS, "passed", "improved_at"])
-    return _feedback(standing, new, terms)
+        standing.save(update_fields=[*COUNTED_FIELDS, "passed", "improved_at"])
+    return new
 
 
-def completed(attempt: Attempt, evidence: Evidence) -> Evidence:
-    """With *best* searched for if need be. Call it before `record`, outside any transaction."""
+def search_for_best(attempt: Attempt, evidence: Evidence) -> Evidence:
+    """Add the best result if grading needs it. This is slow, so hold no lock meanwhile."""
     own = list(attempt.results.defer(*BULKY_FIELDS))
     version = _judging_version(attempt, own)
     evidence = _with_earlier_bests(attempt, version, evidence, own)
@@ -126,7 +119,7 @@ def completed(attempt: Attempt, evidence: Evidence) -> Evidence:
 def _with_earlier_bests(
     attempt: Attempt, version: ExerciseVersion, evidence: Evidence, own: list[Result]
 ) -> Evidence:
-    """A search holds until the next injection."""
+    """Reuse the last result's search, which holds until the next injection."""
     if own and lacks_best(*judged_by(version, attempt), evidence):
         earlier = evidence_of(own[-1])
         if earlier.injections == evidence.injections:
@@ -145,13 +138,16 @@ def _judging_version(attempt: Attempt, own: list[Result]) -> ExerciseVersion:
     return last.version if last and last.version_id != attempt.version_id else attempt.version
 
 
-def _locked_standing(attempt: Attempt, wait: bool) -> Standing:
-    lock = partial(_locked if wait else _locked_at_once, attempt.lab_id, attempt.lab.assignment_id)
-    for standing in lock():
+def _lock_standing(attempt: Attempt, quickly: bool) -> Standing:
+    locked = standings_of(attempt).select_for_update(of=["self"], skip_locked=quickly)
+    for standing in locked:
         return standing
     lab = Lab.objects.get(pk=attempt.lab_id)
     Standing.objects.get_or_create(membership_id=lab.membership_id, assignment_id=lab.assignment_id)
-    return lock()[0]
+    for standing in locked.all():
+        return standing
+    # The row exists, so a regrade or a recount holds it.
+    raise TooSlowError
 
 
 def _beats(new: Result, earlier: list[Result]) -> bool:
@@ -163,40 +159,10 @@ def _beats(new: Result, earlier: list[Result]) -> bool:
 
 
 def _supersedes(new: Result, own: list[Result], terms: Terms) -> bool:
+    """Whether the attempt's last result can never count again, so that the new one replaces it."""
     *earlier, last = own
-    # A regrade can turn a moment that was no peak into the best one.
+    # A regrade can turn a result that was no peak into the best one.
     if last.is_peak or _beats(last, earlier):
         return False
     periods = {(terms.penalty(r.done_at), terms.has_closed(r.done_at)) for r in (new, last)}
     return last.done_at <= new.done_at and len(periods) == 1
-
-
-def feedback(attempt: Attempt) -> dict[str, Any]:
-    """The attempt's grade for its student's browser, without hidden results or locked hints."""
-    if not (results := _latest_result(attempt.pk)):
-        raise Result.DoesNotExist
-    [standing] = _standings(attempt.lab_id, attempt.lab.assignment_id)
-    return _feedback(standing, results[0], standing.assignment.terms_for(standing.membership))
-
-
-def _feedback(standing: Standing, result: Result, terms: Terms) -> dict[str, Any]:
-    hidden = not (standing.membership.is_staff or standing.assignment.shows_results(terms))
-    now = timezone.now()
-    return {
-        "hidden": hidden,
-        "points": None if hidden else result.points,
-        "possible": result.possible,
-        "checks": [] if hidden else checks_for_student(result, standing),
-        "questions": result.questions,
-        "closed": terms.has_closed(now),
-        "penalty": terms.penalty(now),
-        "help_wanted": standing.help_wanted_at is not None,
-    }
-
-
-def checks_for_student(result: Result, standing: Standing) -> list[dict[str, Any]]:
-    shown = []
-    for check in result.checks:
-        hints = check["hints"][: standing.hints_unlocked.get(check["name"], 0)]
-        shown.append({**check, "hints": hints, "hints_left": len(check["hints"]) - len(hints)})
-    return shown

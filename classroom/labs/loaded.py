@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from time import monotonic
-from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -14,7 +13,8 @@ from django.utils.translation import gettext as _
 
 from classroom.background.statements import Prepared
 from classroom.labs import history, journal
-from classroom.labs.grader import Grader
+from classroom.labs.feedback import Feedback
+from classroom.labs.grader import GradeTrigger
 from classroom.labs.journal import Entry
 from classroom.labs.models import Attempt, Delivery, Step
 from classroom.labs.panels import Panels
@@ -86,11 +86,11 @@ class LoadedLab:
         self.checkpointed = number
         # What this turn has committed, and been told by grading, which spares reading it back.
         self.committed: list[ShownStep] = []
-        self.feedback: dict[str, Any] | None = None
+        self.feedback: Feedback | None = None
         # Deliveries that are committed here, and still to be marked with `mark_delivered`.
         self.delivered: list[int] = []
         self.panels = Panels()
-        self._grader = Grader(attempt, simulation, is_new=False)
+        self._grader = GradeTrigger(attempt, simulation, is_new=False)
         self._replay_seconds = 0.0
         self._last_seqs: dict[int, int] = {}
 
@@ -125,7 +125,7 @@ class LoadedLab:
         self.panels = Panels()
         for delivery in self._deliveries(delivered=True):
             self._inject(draft, delivery)
-        self._grader = Grader(attempt, simulation, is_new=True)
+        self._grader = GradeTrigger(attempt, simulation, is_new=True)
         with transaction.atomic():
             attempt.save()
             self.commit(draft)

@@ -1,10 +1,11 @@
 """The JSON messages between a browser and its lab. docs/protocol.md explains their use."""
 
 from enum import IntEnum
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Raw, Struct
 
+from classroom.labs.feedback import Feedback
 from simcore.lab.events import JobChanged, Prompt
 from simcore.lab.inputs import MAX_LINE_LENGTH, StudentInput
 from simcore.lab.queries import Query
@@ -153,7 +154,7 @@ class Update(Struct, omit_defaults=True, tag_field="type", tag="update"):
     replies: list[Reply] = []
     panels_fresh: bool = False
     panels: list[Raw] = []
-    grade: dict[str, Any] | None = None
+    grade: Feedback | None = None
     standing: Standing | None = None
 
 

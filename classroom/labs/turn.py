@@ -5,9 +5,10 @@ from time import monotonic
 import msgspec
 from django.utils.translation import gettext as _
 
-from classroom.labs import attempts, grader, history
+from classroom.labs import attempts, history
 from classroom.labs.attempts import RefusedError
 from classroom.labs.exchange import Asked, Pending, Position, Report, Request
+from classroom.labs.feedback import grader
 from classroom.labs.loaded import Draft, LoadedLab
 from classroom.labs.protocol import (
     ClockState,
@@ -190,7 +191,7 @@ class Turn:
         if update.fresh or request.refresh:
             update.standing = attempts.standing(lab, read_only=not request.writes)
         if update.standing or lab.graded > (request.seen or 0):
-            update.grade = lab.feedback or grader.feedback(lab.attempt)
+            update.grade = lab.feedback or grader().feedback(lab.attempt)
         lab.feedback = None
         wake = simulation.next_change if request.panels - {"files"} else simulation.next_wake
         busy = simulation.busy and not self._stalled

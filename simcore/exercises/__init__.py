@@ -3,7 +3,7 @@
 from simcore.exercises.best import variant_for
 from simcore.exercises.catalogue import builtin_exercises, sandbox_exercise, starter_exercise
 from simcore.exercises.collecting import collect_evidence
-from simcore.exercises.evidence import Evidence, QuestionState
+from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade, lacks_best, with_best
 from simcore.exercises.lesson import lesson_html
@@ -17,6 +17,7 @@ __all__ = [
     "ExerciseError",
     "Grade",
     "QuestionState",
+    "TooSlowError",
     "Variant",
     "attempt_script",
     "builtin_exercises",

@@ -5,7 +5,7 @@ from shlex import quote
 from typing import Any
 
 from simcore.errors import InputError
-from simcore.exercises.evidence import Evidence, question_states, read_records
+from simcore.exercises.evidence import Evidence, TooSlowError, question_states, read_records
 from simcore.exercises.exercise import Exercise, Variant
 from simcore.exercises.setting import read_setting
 from simcore.exercises.templates import fill
@@ -16,16 +16,21 @@ from simcore.lab.lab import Lab
 from simcore.shell.fs import Files, FsError
 
 
-def collect_evidence(exercise: Exercise, variant: Variant, lab: Lab) -> Evidence:
+def collect_evidence(
+    exercise: Exercise, variant: Variant, lab: Lab, *, quickly: bool = False
+) -> Evidence:
+    """With `quickly`, raises TooSlowError rather than rerun a job or read many records."""
     watched = lab.session.watches_files
     inspect = read_setting(exercise, variant, lab.session.user).inspect if watched else ()
-    records = read_records(lab, inspect)
+    records = read_records(lab, inspect, quickly)
     names = {**variant.values, "best": variant.best, **records}
     for name, rerun in exercise.rules.reruns.items():
         with exercise.blame("reruns", name):
             job = evaluate(rerun.of, names)
             if job and not (isinstance(job, dict) and isinstance(job.get("id"), int)):
                 raise InputError("`of` must give one job")
+            if job and quickly:
+                raise TooSlowError
             lines = fill(rerun.run, {**names, "job": job})
             records[name] = _rerun(lab, job["id"], lines) if job else []
     return Evidence(records, question_states(lab), list(lab.session.injections))

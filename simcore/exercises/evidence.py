@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from io import BytesIO
 from itertools import islice
+from math import inf
 from posixpath import join, normpath
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, TypeAlias, TypeVar
 
 from msgspec import Struct
 
@@ -31,17 +32,24 @@ from simcore.units import SECOND, Millis
 from simcore.workloads.agenda import Injected
 
 Record: TypeAlias = dict[str, Any]
+T = TypeVar("T")
 
 MAX_TEXT: Final = 4096
 MAX_FILES: Final = 100
 MAX_UNPACKED: Final = 1 << 20
 MAX_NODE_NAMES: Final = 256
 MAX_OTHER_JOBS: Final = 500
+# As many jobs, steps, runs and small files as can be read in about 20 ms.
+QUICK_RECORDS: Final = 500
 _ORDERS: Final = {
     Logged.NODES_DRAINED: "DRAIN",
     Logged.NODES_DOWN: "DOWN",
     Logged.NODES_RESUMED: "RESUME",
 }
+
+
+class TooSlowError(Exception):
+    """The caller asked for a quick grade, and this one takes long."""
 
 
 class QuestionState(Struct, frozen=True):
@@ -77,16 +85,17 @@ def question_states(lab: Lab) -> list[QuestionState]:
     ]
 
 
-def read_records(lab: Lab, inspect: Sequence[str] = ()) -> dict[str, Any]:
-    reader = _Reader(lab)
-    runs = [reader.run(run) for run in lab.world.programs.runs()]
+def read_records(lab: Lab, inspect: Sequence[str] = (), quickly: bool = False) -> dict[str, Any]:
+    reader = _Reader(lab, QUICK_RECORDS if quickly else inf)
+    runs = [reader.run(run) for run in reader.counted(lab.world.programs.runs())]
     programs: dict[int, dict[str, None]] = {}
     for run in runs:
         programs.setdefault(run["job"], {})[run["program"]] = None
     lives: dict[int, list[Job]] = {}
-    for job in lab.world.controller.history(users=[lab.session.user], duplicates=True):
+    user = lab.session.user
+    for job in reader.counted(lab.world.controller.history(users=[user], duplicates=True)):
         lives.setdefault(job.id, []).append(job)
-    steps = {job_id: lab.world.slurm.steps(job_id) for job_id in lives}
+    steps = {job_id: reader.counted(lab.world.slurm.steps(job_id)) for job_id in lives}
     sheet = lab.session.sheet
     answers = {name: given.value for name, given in sheet.given.items()}
     return {
@@ -103,8 +112,17 @@ def read_records(lab: Lab, inspect: Sequence[str] = ()) -> dict[str, Any]:
 
 
 class _Reader:
-    def __init__(self, lab: Lab) -> None:
-        self.lab, self.controller = lab, lab.world.controller
+    def __init__(self, lab: Lab, budget: float) -> None:
+        self.lab, self.controller, self.budget = lab, lab.world.controller, budget
+
+    def spend(self, records: float) -> None:
+        self.budget -= records
+        if self.budget < 0:
+            raise TooSlowError
+
+    def counted(self, records: list[T]) -> list[T]:
+        self.spend(len(records))
+        return records
 
     def time(self, moment: Millis | None) -> float | None:
         return None if moment is None else (moment - self.lab.started_at) / SECOND
@@ -199,7 +217,9 @@ class _Reader:
         wanted = [normpath(join(view.cwd, pattern)) for pattern in inspect]
         for area in (view.cwd, f"/scratch/{view.user}") if wanted else ():
             for path, inode in files.walk(view, area):
+                self.spend(0.25)
                 if inode.is_file and any(patterns.matches(pattern, path) for pattern in wanted):
+                    self.spend(1 + inode.size / MAX_TEXT)
                     content = view.read(path) if view.may(inode, READ) else b""
                     members = _members(content)
                     yield {

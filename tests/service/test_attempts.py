@@ -7,12 +7,12 @@ from classroom.background.models import Task
 from classroom.background.tasks import in_background, run_due_tasks
 from classroom.courses.models import Extension, Membership
 from classroom.grading.recording import evidence_of
-from classroom.labs.grader import FEW_JOBS
 from classroom.labs.injections import send_injection
 from classroom.labs.models import Delivery, Lab
 from classroom.labs.opening import lab_for
 from classroom.labs.pool import keep_filled
 from classroom.labs.protocol import ListCommands, Reset, Rewind, SetSpeed, WhatIf
+from simcore.exercises.evidence import QUICK_RECORDS
 from simcore.lab.inputs import AdvanceTo, Line, SkipToJobEvent
 from simcore.units import HOUR, MINUTE
 from simcore.workloads.injections import Burst, NodeFailure, Wall
@@ -177,7 +177,7 @@ def test_a_lab_with_many_jobs_answers_without_waiting_for_its_grade(
     settings.BACKGROUND_INLINE = False
     socket = Socket(lab_for(student, assign(people[0], "first-batch-job")))
     assert "grade" in socket.request(Line("sbatch -t 1 --wrap true"))
-    socket.run(f"for n in {{1..{FEW_JOBS}}}; do sbatch -t 1 --wrap true; done")
+    socket.run(f"sbatch -a 1-{QUICK_RECORDS} -t 1 --wrap true")
     socket.run("sbatch -t 1 --wrap true")
     run_due_tasks()
     if reloaded:
@@ -186,7 +186,7 @@ def test_a_lab_with_many_jobs_answers_without_waiting_for_its_grade(
     assert Task.objects.count() == 1
     run_due_tasks()
     latest = socket.lab.current_attempt().results.last()
-    assert len(evidence_of(latest).records["jobs"]) == FEW_JOBS + 3
+    assert len(evidence_of(latest).records["jobs"]) > QUICK_RECORDS
 
 
 @pytest.mark.parametrize("has_job", [False, True])

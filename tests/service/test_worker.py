@@ -209,11 +209,11 @@ def test_grading_is_told_when_the_input_arrived_and_cannot_stop_the_lab(
     socket = Socket(lab_for(student, assign(people[0], "choose-the-size")))
     times = []
 
-    def record(attempt, evidence, done_at, wait):
+    def record(attempt, evidence, done_at, quickly):
         times.append(done_at)
         raise ZeroDivisionError
 
-    monkeypatch.setattr("classroom.grading.recording.record", record)
+    monkeypatch.setattr("classroom.grading.grader.save_result", record)
     request = socket.compose(Line("sbatch -t 1 --wrap true"))
     assert "refused" not in socket.serve(request)
     assert times == [request.inputs[0].received_at]

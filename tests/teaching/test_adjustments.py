@@ -6,8 +6,8 @@ import pytest
 
 from classroom.authoring.library import builtin_version, save_version
 from classroom.courses.models import AccessCode, Role
+from classroom.grading.grader import feedback
 from classroom.grading.models import Regrade
-from classroom.grading.recording import feedback
 from classroom.labs.models import Step
 from classroom.labs.protocol import Rewind
 from tests.teaching.classes import PASSWORD, csv_rows, days, exercise_files, signed_in, typed
@@ -158,9 +158,9 @@ def test_deadlines_hold_for_an_assistant_who_is_made_a_student(school):
 def test_the_lab_is_told_when_work_is_late_or_earns_nothing(school, student):
     school.type(student, "true")
     attempt = student.labs.get().current_attempt()
-    assert (feedback(attempt)["closed"], feedback(attempt)["penalty"]) == (False, 0)
+    assert (feedback(attempt).closed, feedback(attempt).penalty) == (False, 0)
     school.change(due_at=days(-1.5), closes_at=days(-1), late_penalty=10)
-    assert (feedback(attempt)["closed"], feedback(attempt)["penalty"]) == (True, 20)
+    assert (feedback(attempt).closed, feedback(attempt).penalty) == (True, 20)
 
 
 @pytest.mark.parametrize("claimed", ["SOne@example.edu", "one", "12"])

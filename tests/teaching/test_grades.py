@@ -7,8 +7,9 @@ from django.db import transaction
 
 from classroom.authoring.library import builtin_version, save_version
 from classroom.courses.models import Course, ExerciseVersion
+from classroom.grading.grader import feedback
 from classroom.grading.models import Regrade, Result
-from classroom.grading.recording import feedback, record
+from classroom.grading.recording import save_result
 from classroom.labs.protocol import Reset
 from simcore.errors import InputError
 from simcore.exercises import Evidence
@@ -23,8 +24,8 @@ def student(school):
 def test_the_student_sees_each_check_explained(school, student):
     school.run(student, "one")
     checks = school.get("my_grade", school.assignment, by=student).context["checks"]
-    assert [(check["passed"], check["points"]) for check in checks] == [(True, 4), (False, 0)]
-    assert checks[1]["message"]
+    assert [(check.passed, check.points) for check in checks] == [(True, 4), (False, 0)]
+    assert checks[1].message
 
 
 def test_the_best_attempt_counts(school, student):
@@ -109,8 +110,8 @@ def test_a_moment_that_is_graded_late_counts_by_when_it_was_done(school, student
     attempt = student.labs.get().current_attempt()
     earlier = msgspec.msgpack.decode(attempt.results.filter(points=4)[0].evidence, type=Evidence)
     with transaction.atomic():
-        record(attempt, earlier, days(-3))
-    assert (school.points(student), feedback(attempt)["points"]) == (4, 10)
+        save_result(attempt, earlier, days(-3))
+    assert (school.points(student), feedback(attempt).points) == (4, 10)
 
 
 def test_staff_can_grant_one_more_attempt(school, student):
@@ -137,8 +138,9 @@ def test_hidden_results_reach_no_page_or_socket_until_closing(school, student):
     school.change(hide_results=True, closes_at=days(1), leaderboard=True)
     school.run(student, "one", "two", at=days(-2))
     shown = feedback(student.labs.get().current_attempt())
-    assert (shown["points"], shown["checks"]) == (None, [])
-    assert school.post("hint", school.assignment, by=student, check="second").json() == shown
+    assert (shown.points, shown.checks) == (None, [])
+    hinted = school.post("hint", school.assignment, by=student, check="second")
+    assert hinted.json() == msgspec.to_builtins(shown)
     for page in (
         school.get("course", by=student),
         school.get("my_grade", school.assignment, by=student),

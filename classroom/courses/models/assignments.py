@@ -10,7 +10,6 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from classroom.background.statements import Prepared
 from classroom.courses.models.course import Course
 from classroom.courses.models.exercises import ExerciseVersion
 from classroom.courses.models.people import Membership
@@ -104,7 +103,7 @@ class Assignment(models.Model):
         """Staff have no dates or limits."""
         if member.is_staff:
             return Terms(None, None, None, None, 0)
-        return self.terms(*_extensions(self.pk, member.pk))
+        return self.terms(self.extensions.filter(membership=member).first())
 
     def is_visible_to(self, member: Membership) -> bool:
         """Whether they may open its lab. A closed lab stays open for practice, without marks."""
@@ -119,11 +118,6 @@ class Assignment(models.Model):
     def shows_results_to(self, member: Membership) -> bool:
         hidden = self.hide_results and not member.is_staff
         return not hidden or self.shows_results(self.terms_for(member))
-
-
-_extensions = Prepared(
-    lambda assignment, member: Extension.objects.filter(assignment=assignment, membership=member)
-)
 
 
 class Extension(models.Model):

@@ -1,5 +1,6 @@
 """What students ask of the grader."""
 
+import msgspec
 from django.db import transaction
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
@@ -10,8 +11,8 @@ from classroom.courses.access import SignedInRequest, assignment_for, course_mem
 from classroom.courses.models import Membership
 from classroom.courses.pages import course_page
 from classroom.grading.agenda import Task
+from classroom.grading.grader import checks_for_student, feedback
 from classroom.grading.leaderboard import leaderboard
-from classroom.grading.recording import checks_for_student, feedback
 from classroom.labs.notify import refresh_labs
 
 
@@ -31,16 +32,16 @@ def my_grade(request: SignedInRequest, member: Membership, assignment_id: int) -
 def hint(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     lab = get_object_or_404(member.labs, assignment=assignment_for(member, assignment_id))
     attempt, name = lab.current_attempt(), request.POST.get("check")
-    if not attempt.results.exists():
-        raise Http404
     with transaction.atomic():
-        standing = member.standings.select_for_update().get(assignment=assignment_id)
-        for check in feedback(attempt)["checks"]:
-            if check["name"] == name and check["hints_left"]:
-                standing.hints_unlocked[name] = len(check["hints"]) + 1
+        standing = get_object_or_404(member.standings.select_for_update(), assignment=assignment_id)
+        if not (shown := feedback(attempt)):
+            raise Http404
+        for check in shown.checks:
+            if check.name == name and check.hints_left:
+                standing.hints_unlocked[name] = len(check.hints) + 1
                 standing.save(update_fields=["hints_unlocked"])
                 refresh_labs([lab.pk])
-    return JsonResponse(feedback(attempt))
+    return JsonResponse(msgspec.to_builtins(feedback(attempt)))
 
 
 @course_member

@@ -1,0 +1,88 @@
+"""The grader that labs call: this module implements `classroom.labs.feedback.Grader`."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+from django import db
+from django.utils import timezone
+
+from classroom.background.tasks import in_background
+from classroom.grading.models import Result, Standing
+from classroom.grading.recording import save_result, search_for_best, standings_of, terms_of
+from classroom.labs import journal
+from classroom.labs.feedback import CheckFeedback, Feedback
+from classroom.labs.models import Attempt, Step
+from classroom.labs.notify import refresh_labs
+from simcore.exercises import QuestionState, TooSlowError, collect_evidence
+from simcore.lab.lab import Lab as Simulation
+
+logger = logging.getLogger(__name__)
+
+
+def record(attempt: Attempt, simulation: Simulation, step: Step) -> Feedback | None:
+    with _logging_faults(attempt):
+        with suppress(TooSlowError):
+            exercise = attempt.version.load()
+            evidence = collect_evidence(exercise, attempt.variant, simulation, quickly=True)
+            return _feedback(save_result(attempt, evidence, step.received_at, quickly=True))
+        in_background(record_step, attempt.pk, step.number)
+    return None
+
+
+def record_step(attempt_id: int, number: int) -> None:
+    """Grade a stored step in the background, however long that takes."""
+    for attempt in Attempt.objects.filter(pk=attempt_id).select_related("lab", "version"):
+        with _logging_faults(attempt):
+            done_at = Step.objects.get(lab=attempt.lab, number=number).received_at
+            simulation = journal.rebuild(attempt.lab_id, number).simulation
+            evidence = collect_evidence(attempt.version.load(), attempt.variant, simulation)
+            evidence = search_for_best(attempt, evidence)
+            with db.transaction.atomic():
+                save_result(attempt, evidence, done_at)
+            refresh_labs([attempt.lab_id])
+
+
+def feedback(attempt: Attempt) -> Feedback | None:
+    with _logging_faults(attempt):
+        if latest := attempt.results.defer("evidence").last():
+            latest.standing = standings_of(attempt).get()
+            return _feedback(latest)
+    return None
+
+
+def _feedback(result: Result) -> Feedback:
+    standing, now = result.standing, timezone.now()
+    terms = terms_of(standing)
+    hidden = not (standing.membership.is_staff or standing.assignment.shows_results(terms))
+    return Feedback(
+        hidden=hidden,
+        points=None if hidden else result.points,
+        possible=result.possible,
+        checks=[] if hidden else checks_for_student(result, standing),
+        questions=msgspec.convert(result.questions, list[QuestionState]),
+        closed=terms.has_closed(now),
+        penalty=terms.penalty(now),
+        help_wanted=standing.help_wanted_at is not None,
+    )
+
+
+def checks_for_student(result: Result, standing: Standing) -> list[CheckFeedback]:
+    shown = []
+    for check in result.checks:
+        hints = check["hints"][: standing.hints_unlocked.get(check["name"], 0)]
+        locked = len(check["hints"]) - len(hints)
+        shown.append(CheckFeedback(**check | {"hints": hints, "hints_left": locked}))
+    return shown
+
+
+@contextmanager
+def _logging_faults(attempt: Attempt) -> Iterator[None]:
+    """A fault in grading must not stop the student's work."""
+    try:
+        yield
+    except db.Error:
+        raise
+    except Exception:
+        logger.exception("Grading failed", extra={"lab": attempt.lab_id})
