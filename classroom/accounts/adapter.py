@@ -6,8 +6,8 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils import timezone
 
+from classroom.accounts import passwords
 from classroom.accounts.models import User
-from classroom.accounts.passwords import owner_of
 
 RECENT_SECONDS = 300
 _NEEDLESS_MESSAGES = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
@@ -19,7 +19,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return False
 
     def authenticate(self, request: HttpRequest, **credentials: str) -> User | None:
-        return owner_of(request, credentials["username"], credentials["password"])
+        return passwords.authenticate(request, credentials["username"], credentials["password"])
 
     def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
         """Ask again for a password or code, if the account has one and it was not just typed."""

@@ -13,7 +13,7 @@ admin.site.unregister(Group)
 
 
 @admin.register(User)
-class PersonAdmin(UserAdmin):  # type: ignore[type-arg]
+class AccountAdmin(UserAdmin):  # type: ignore[type-arg]
     list_display = ["username", "name", "email", "can_teach", "is_superuser", "last_login"]
     list_filter = ["can_teach", "is_superuser", "is_active"]
     search_fields = ["username", "name", "email"]

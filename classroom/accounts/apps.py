@@ -7,6 +7,6 @@ class AccountsConfig(AppConfig):
     def ready(self) -> None:
         from allauth.account.signals import password_reset
 
-        from classroom.accounts.browsers import note_password_reset
+        from classroom.accounts.browsers import on_password_reset
 
-        password_reset.connect(note_password_reset)
+        password_reset.connect(on_password_reset)

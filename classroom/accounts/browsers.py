@@ -1,4 +1,7 @@
-"""A cookie that shows whose accounts a browser has been in. It signs nobody in."""
+"""A cookie that lists the accounts that a browser has been signed in to. It signs nobody in.
+
+Such a known browser has its own limit on wrong passwords, which a guesser cannot use up.
+"""
 
 import secrets
 
@@ -12,38 +15,36 @@ from classroom.lib.environment import host_cookie
 
 COOKIE = host_cookie("known_browser")
 LIFETIME_SECONDS = 365 * 24 * 3600
-# Many people use a computer in a teaching room.
-MAX_ACCOUNTS = 40
+MAX_ACCOUNTS = 40  # Many people use one computer in a teaching room.
 
 
-def _mark(browser: str, user: User) -> str:
-    """A new password makes strangers of all browsers."""
+def _token(browser: str, user: User) -> str:
+    """It covers the password's hash, so a new password makes every browser unknown again."""
     value = f"{user.pk} {user.password} {browser}"
     return salted_hmac("known browser", value, algorithm="sha256").hexdigest()[:24]
 
 
-def mark_in(request: HttpRequest, user: User) -> str | None:
-    """What names this browser for this account, if it has been in it."""
-    browser, *marks = request.COOKIES.get(COOKIE, "").split(".")
-    mark = _mark(browser, user)
-    return mark if any(constant_time_compare(mark, each) for each in marks) else None
+def known_browser_token(request: HttpRequest, user: User) -> str | None:
+    browser, *tokens = request.COOKIES.get(COOKIE, "").split(".")
+    token = _token(browser, user)
+    return token if any(constant_time_compare(token, each) for each in tokens) else None
 
 
-def note_password_reset(request: HttpRequest, user: User, **_: object) -> None:
+def on_password_reset(request: HttpRequest, user: User, **_: object) -> None:
     request.password_reset_for = user  # type: ignore[attr-defined]
 
 
 class RememberBrowser(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         user = getattr(request, "password_reset_for", None)
-        # A page that has not looked at the session is spared the query.
+        # Reading `request.user` would add a query to pages that do not use the session.
         if user is None and request.session.accessed and request.user.is_authenticated:
             user = request.user
-        if user and not mark_in(request, user):
-            browser, *marks = (request.COOKIES.get(COOKIE) or secrets.token_hex(12)).split(".")
+        if user and not known_browser_token(request, user):
+            browser, *tokens = (request.COOKIES.get(COOKIE) or secrets.token_hex(12)).split(".")
             response.set_cookie(
                 COOKIE,
-                ".".join([browser, _mark(browser, user), *marks[: MAX_ACCOUNTS - 1]]),
+                ".".join([browser, _token(browser, user), *tokens[: MAX_ACCOUNTS - 1]]),
                 max_age=LIFETIME_SECONDS,
                 secure=settings.SESSION_COOKIE_SECURE,
                 httponly=True,

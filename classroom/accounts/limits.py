@@ -6,22 +6,22 @@ from allauth.core.internal import ratelimit
 from django.http import HttpRequest
 
 
-def take_all(
+def consume_all(
     request: HttpRequest, keys_by_action: Mapping[str, str | None]
 ) -> ratelimit.RateLimitUsage | None:
     """Count this request against each limit in turn, or against none if one is reached."""
-    taken = ratelimit.RateLimitUsage([])
+    consumed = ratelimit.RateLimitUsage([])
     for action, key in keys_by_action.items():
-        # allauth's public function would pass over every GET.
+        # allauth's public function does not count GET requests, and cannot roll back.
         one = ratelimit.consume(
             request, app="allauth.account", action=action, key=key, limit_get=True
         )
         if one is None:
-            taken.rollback()
+            consumed.rollback()
             return None
-        taken.usage += one.usage
-    return taken
+        consumed.usage += one.usage
+    return consumed
 
 
 def within_limit(request: HttpRequest, action: str, key: str | None = None) -> bool:
-    return take_all(request, {action: key}) is not None
+    return consume_all(request, {action: key}) is not None

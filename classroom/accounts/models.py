@@ -7,7 +7,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-# No form takes a name that starts so, and therefore a demo link never opens a real account.
+# Forms refuse names with this prefix, so a demo link can never open a real account.
 DEMO_PREFIX = "demo:"
 
 NAME_VALIDATORS = [
@@ -24,7 +24,7 @@ def sign_in_name(name: str) -> str:
     return " ".join(AbstractUser.normalize_username(name).lower().split())
 
 
-class People(UserManager["User"]):
+class Users(UserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username=sign_in_name(username or ""))
 
@@ -42,7 +42,7 @@ class User(AbstractUser):
     first_name = None  # type: ignore[assignment]
     last_name = None  # type: ignore[assignment]
 
-    objects = People()  # type: ignore[misc]
+    objects = Users()  # type: ignore[misc]
 
     def __str__(self) -> str:
         return self.name or self.username

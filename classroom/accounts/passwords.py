@@ -1,4 +1,4 @@
-"""Checking a password, within limits that a guesser cannot use up for the account's owner."""
+"""Checking a password, within rate limits that a guesser cannot use up for the account's owner."""
 
 import logging
 
@@ -8,54 +8,52 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from classroom.accounts.browsers import mark_in
-from classroom.accounts.limits import take_all
+from classroom.accounts.browsers import known_browser_token
+from classroom.accounts.limits import consume_all
 from classroom.accounts.models import User, sign_in_name
 
 logger = logging.getLogger(__name__)
 
 
-def accounts_called(name: str) -> list[User]:
-    """One person's name may be another's address, and unverified addresses may be shared."""
+def authenticate(request: HttpRequest, name: str, password: str) -> User | None:
+    # Several accounts can match: a name may look like an address, and unverified ones are shared.
     by_address = filter_users_by_email(name, prefer_verified=True, for_login=True)
-    return list(dict.fromkeys([*by_address, *User.objects.filter(username=sign_in_name(name))]))
-
-
-def owner_of(request: HttpRequest, name: str, password: str) -> User | None:
-    # A name that nobody has takes the same time, and meets the same limits.
-    accounts = accounts_called(name) or [User(username=name)]
-    was_refused = False
-    for user in accounts:
-        if (guess := _allow_guess(request, user)) is None:
-            was_refused = True
+    accounts = [*dict.fromkeys([*by_address, *User.objects.filter(username=sign_in_name(name))])]
+    was_limited = False
+    # An unknown name takes the same time and meets the same limits, so it cannot be told apart.
+    for user in accounts or [User(username=name)]:
+        if (failure := _count_failure(request, user)) is None:
+            was_limited = True
         elif user.check_password(password):
-            guess.rollback()
+            failure.rollback()
             return user
         else:
             logger.warning("Wrong password for account %s from %s", user.pk, get_ip(request))
-    if was_refused:
+    if was_limited:
         text = _("Too many failed sign-ins. Wait 5 minutes, or use a browser that you used before.")
         raise ValidationError(text)
     return None
 
 
-def _allow_guess(request: HttpRequest, user: User) -> RateLimitUsage | None:
-    """Counts the password as wrong beforehand, so that guesses sent at once cannot slip by."""
+def _count_failure(request: HttpRequest, user: User) -> RateLimitUsage | None:
+    """Count the password as wrong before it is checked, so that parallel guesses are counted too.
+
+    Returns what to roll back if the password turns out right, or None if a limit is reached.
+    """
     account = f"account {user.pk}" if user.pk else f"name {user.username}"
-    if mark := mark_in(request, user):
-        own = {"wrong_password_in_known_browser": mark}
-        if guess := _take(request, own, {"sign_in_in_known_browser": account}):
-            return guess
-    shared = {
-        "wrong_password_for_account_from_address": f"{account} {get_ip(request)}",
-        "wrong_password_for_account": account,
-        "wrong_password_from_address": "",
-    }
-    return _take(request, shared, {"sign_in_from_address": ""})
-
-
-def _take(
-    request: HttpRequest, if_wrong: dict[str, str], in_any_case: dict[str, str]
-) -> RateLimitUsage | None:
-    taken = take_all(request, if_wrong | in_any_case)
-    return RateLimitUsage(taken.usage[: len(if_wrong)]) if taken else None
+    allowances = [
+        {
+            "wrong_password_for_account_from_address": f"{account} {get_ip(request)}",
+            "wrong_password_for_account": account,
+            "wrong_password_from_address": "",
+            "sign_in_from_address": "",
+        }
+    ]
+    if token := known_browser_token(request, user):
+        own = {"wrong_password_in_known_browser": token, "sign_in_in_known_browser": account}
+        allowances.insert(0, own)
+    for limits in allowances:
+        if consumed := consume_all(request, limits):
+            # The last limit of each allowance counts right passwords too.
+            return RateLimitUsage(consumed.usage[:-1])
+    return None

@@ -28,13 +28,13 @@ ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 # A whole class shares one address, so the tight limits are those on each account.
 ACCOUNT_RATE_LIMITS = {
-    # allauth's own two would count the owner together with a guesser.
+    # allauth's limits on passwords would let a guesser lock the owner out: see passwords.py.
     "login": None,
-    "login_failed": "10/5m/key",  # Left with the second factor's codes.
+    "login_failed": "10/5m/key",  # Only the second factor's codes count here.
     "sign_in_from_address": "3000/m/ip",
     "sign_in_in_known_browser": "30/m/key",
     "wrong_password_for_account": "10/5m/key",
-    # Fewer, so that no one address can close the account to the others.
+    # Lower than the limit above, so that one address alone cannot lock the account.
     "wrong_password_for_account_from_address": "8/5m/key",
     "wrong_password_from_address": "1000/m/ip",
     "wrong_password_in_known_browser": "10/d/key",

@@ -1,4 +1,4 @@
-"""Every way in: a link or code is spent on the visitor's account or a new one."""
+"""Redeeming an invitation, a join link or a code, for the visitor's account or a new one."""
 
 from collections.abc import Callable
 
@@ -18,7 +18,7 @@ class SpentError(Exception):
 
 
 def account_form(request: HttpRequest, **initial: str) -> NewAccountForm | None:
-    """None for a visitor who is signed in."""
+    """The form that makes an account, or None for a visitor who is signed in."""
     if request.user.is_authenticated:
         return None
     return NewAccountForm(request.POST if request.method == "POST" else None, initial=initial)
@@ -31,7 +31,7 @@ def admit(
     *,
     prepare: Callable[[], object] = lambda: None,
 ) -> User | None:
-    """Call `prepare`, make the account and call `grant`: all, or nothing if the form fails."""
+    """Atomically call `prepare`, make the account and call `grant`. None if `form` fails."""
     if form is None:
         assert request.user.is_authenticated
         with transaction.atomic():

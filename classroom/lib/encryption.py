@@ -1,7 +1,7 @@
 """Encryption for the secrets that the database must be able to give back.
 
-The key comes from the secret key, which is all that every process is sure to share. The data
-folder remembers each key that has been in use, so that changing the secret key loses nothing.
+The key is derived from Django's secret key, which every process has. The data folder keeps each
+key that has been used, so that changing the secret key loses nothing.
 """
 
 from base64 import urlsafe_b64encode

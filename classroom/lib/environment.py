@@ -33,7 +33,7 @@ def data_folder() -> Path:
 
 
 def stored_secret(path: Path) -> str:
-    """Read a secret, which the first process to ask for it makes up."""
+    """Read a secret from a file. The first process to ask generates it."""
     if not path.exists():
         with NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(48))
@@ -45,7 +45,7 @@ def stored_secret(path: Path) -> str:
 
 
 def public_url() -> str:
-    """Spelled as browsers spell an origin."""
+    """BATCHLAB_URL, in the form of an Origin header: lower case, without a default port."""
     url = (os.environ.get("BATCHLAB_URL") or "http://127.0.0.1:8000").strip().rstrip("/").lower()
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?", url):
         raise InputError(f"BATCHLAB_URL must look like https://lab.example.edu, not {url!r}")
@@ -53,7 +53,7 @@ def public_url() -> str:
 
 
 def host_cookie(name: str) -> str:
-    """The prefix stops a neighbouring host of the campus from setting it. It needs TLS."""
+    """A cookie name that other hosts of the campus's domain cannot set. The prefix needs TLS."""
     return f"__Host-{name}" if public_url().startswith("https://") else name
 
 

@@ -1,4 +1,4 @@
-"""What every page gets, whichever view made it."""
+"""The content security policy of every page."""
 
 import secrets
 from collections.abc import Callable

@@ -48,7 +48,7 @@ def write_backup(file: IO[bytes], encryption_keys: list[str]) -> int:
         raise InputError("this database is empty; check DATABASE_URL or BATCHLAB_DATA")
     count = 0
     compressor = zstandard.ZstdCompressor(write_checksum=True)
-    with compressor.stream_writer(file, closefd=False) as stream, _one_moment():
+    with compressor.stream_writer(file, closefd=False) as stream, _consistent_read():
         stream.write(MAGIC + _frame(Header(applied, encryption_keys)))
         for label, model in _models(executor, applied).items():
             fields = model._meta.local_concrete_fields
@@ -70,7 +70,7 @@ def _frame(content: Header | Batch) -> bytes:
 
 
 @contextmanager
-def _one_moment() -> Iterator[None]:
+def _consistent_read() -> Iterator[None]:
     if connection.vendor == "sqlite":
         # A reader needs no write lock, and holding one would stop the class.
         connection.transaction_mode = "DEFERRED"  # type: ignore[attr-defined]

@@ -24,18 +24,18 @@ from simcore.errors import InputError
 from simcore.lab.events import Entered, Event, Output
 from simcore.lab.queries import FileContent, PackHome
 
-# What would let its reader sign in. Binary fields hold variants and answers, and stay out too.
+# Credentials stay out of an export. So do binary fields, which hold exercises' answers.
 SECRET_FIELDS = {"password", "code", "digest", "token", "token_secret", "key", "secret", "data"}
 
 
 @dataclass(frozen=True)
 class Person:
     user: User | None
-    places: list[Membership]
+    memberships: list[Membership]
 
     def __str__(self) -> str:
         account = f"the account {self.user.username}" if self.user else "no account"
-        return f"{account} and {len(self.places)} place(s) in courses"
+        return f"{account} and {len(self.memberships)} place(s) in courses"
 
 
 def find_person(name: str) -> Person:
@@ -59,12 +59,12 @@ def export_person(person: Person, file: IO[bytes]) -> None:
     tables = {label: list(rows.values()) for label, rows in records.items()}
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
         archive.writestr("records.json", json.dumps(tables, cls=DjangoJSONEncoder, indent=1))
-        for lab in Lab.objects.filter(membership__in=person.places):
+        for lab in Lab.objects.filter(membership__in=person.memberships):
             _export_lab(lab, archive)
 
 
 def _rows_of(person: Person) -> Iterator[Model]:
-    for root in filter(None, [person.user, *person.places]):
+    for root in filter(None, [person.user, *person.memberships]):
         yield from _with_dependants(root)
 
 
@@ -96,14 +96,14 @@ def _export_lab(lab: Lab, archive: ZipFile) -> None:
 
 
 def delete_person(person: Person) -> None:
-    place_ids = [place.pk for place in person.places]
+    membership_ids = [each.pk for each in person.memberships]
     with transaction.atomic():
         # The admin site's history names each row that was changed there.
         for row in _rows_of(person):
             if admin.site.is_registered(type(row)):
                 kind = ContentType.objects.get_for_model(row)
                 LogEntry.objects.filter(content_type=kind, object_id=row.pk).delete()
-        Membership.objects.filter(pk__in=place_ids).delete()
+        Membership.objects.filter(pk__in=membership_ids).delete()
         if person.user:
             User.objects.filter(pk=person.user.pk).delete()
-    recheck_members(place_ids)
+    recheck_members(membership_ids)

@@ -9,7 +9,7 @@ from django.db import transaction
 from classroom.lib.encryption import decrypt, encrypt, remember_keys
 from classroom.lti.models import SigningKey
 
-# How every Fernet token begins, and none of the secrets that 0.1.0 stored as they were.
+# Every Fernet token starts like this. Version 0.1.0 stored secrets unencrypted.
 TOKEN_START = "gAAAAA"
 SECRET_FIELDS = {Authenticator.Type.TOTP: "secret", Authenticator.Type.RECOVERY_CODES: "seed"}
 
@@ -24,7 +24,7 @@ def _readable(stored: str) -> str | None:
 
 
 @transaction.atomic
-def encrypt_anew() -> None:
+def reencrypt_secrets() -> None:
     remember_keys()
     for factor in Authenticator.objects.select_for_update():
         field = SECRET_FIELDS[factor.type]
@@ -42,7 +42,7 @@ def encrypt_anew() -> None:
 
 
 def warn_of_unreadable_factors() -> None:
-    """They are kept: removing one would let a password alone open the account."""
+    """They are kept, because removing one would let a password alone open the account."""
     apps = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
     rows = apps.values_list("user__username", "data")
     if names := sorted(name for name, data in rows if not _readable(data["secret"])):

@@ -10,7 +10,7 @@ from django.db.models import F, OuterRef, Subquery
 import simcore
 from classroom.labs.models import Checkpoint, Lab, Step
 from classroom.ops.models import Installation
-from classroom.ops.stored_secrets import encrypt_anew
+from classroom.ops.stored_secrets import reencrypt_secrets
 from simcore.errors import InputError
 
 
@@ -24,7 +24,7 @@ def migrate() -> None:
 
 def prepare_database() -> None:
     migrate()
-    encrypt_anew()
+    reencrypt_secrets()
     if not Installation.objects.filter(simulator=_fingerprint()).exists():
         checkpoint_labs()
 

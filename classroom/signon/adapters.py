@@ -10,7 +10,7 @@ from classroom.lib import encryption
 
 class FactorAdapter(DefaultMFAAdapter):  # type: ignore[misc]
     def build_totp_svg(self, url: str) -> str:
-        """On white, because no camera reads black on the dark theme."""
+        """Give the QR code a white background, or cameras cannot read it on the dark theme."""
         return str(qrcode.make(url, image_factory=SvgPathFillImage).to_string(encoding="unicode"))
 
     def encrypt(self, text: str) -> str:

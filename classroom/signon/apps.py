@@ -7,7 +7,7 @@ class SignOnConfig(AppConfig):
     def ready(self) -> None:
         from allauth.mfa import signals
 
-        from classroom.signon.gate import note_set_up, note_shown
+        from classroom.signon.gate import on_code_entered, on_set_up
 
-        signals.authenticator_added.connect(note_set_up)
-        signals.authenticator_used.connect(note_shown)
+        signals.authenticator_added.connect(on_set_up)
+        signals.authenticator_used.connect(on_code_entered)

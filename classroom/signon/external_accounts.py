@@ -1,4 +1,4 @@
-"""Accounts for people whom another service vouches for."""
+"""Accounts for people who sign in through the campus or an LMS."""
 
 import re
 import secrets
@@ -17,7 +17,7 @@ def plain_name(name: str) -> str:
 def new_account(name: str) -> User:
     """It has no password. Its sign-in name is the person's own, with a number if that is taken."""
     name = plain_name(name) or _("Unnamed")
-    # With an @ it could stand in the way of someone who signs in by that address.
+    # A name with an @ could collide with the e-mail address that someone else signs in with.
     wanted = sign_in_name(name).replace(DEMO_PREFIX, "demo ").replace("@", " ")[:130]
     user = User(username=wanted, name=name)
     user.set_unusable_password()

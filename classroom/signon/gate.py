@@ -1,7 +1,4 @@
-"""The one check of the second factor, behind every way of signing in.
-
-It asks what a session has shown, not how it began, so a new way in cannot get round it.
-"""
+"""The check of the second factor. It looks at each session, so it covers every way to sign in."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -21,8 +18,8 @@ from classroom.accounts.access import AnyView
 from classroom.accounts.models import User
 from classroom.courses.models import Membership, Role
 
-# Holds the id of the authenticator, so that replacing one ends what the old one had opened.
-SHOWN = "second_factor"
+# The session key for the id of the authenticator whose code was entered.
+VERIFIED = "second_factor"
 ENTER_CODE, SET_UP = "mfa_reauthenticate", "mfa_activate_totp"
 _ALWAYS_OPEN = {"account_logout", "javascript-catalog"}
 _OPEN_PAGES = {ENTER_CODE: {ENTER_CODE}, SET_UP: {SET_UP, "account_reauthenticate"}}
@@ -30,6 +27,8 @@ _OPEN_PAGES = {ENTER_CODE: {ENTER_CODE}, SET_UP: {SET_UP, "account_reauthenticat
 
 @dataclass(frozen=True, slots=True)
 class Factor:
+    """One user's authenticator app, if any, and whether they count as staff."""
+
     authenticator_id: int | None
     is_staff: bool
 
@@ -37,17 +36,17 @@ class Factor:
     def is_missing(self) -> bool:
         return settings.SECOND_FACTOR_REQUIRED and self.is_staff and self.authenticator_id is None
 
-    def next_step(self, shown: object) -> str | None:
+    def next_step(self, verified_id: object) -> str | None:
         """The page that a session must pass first, if any."""
         if self.is_missing:
             return SET_UP
-        return None if self.authenticator_id in (None, shown) else ENTER_CODE
+        return None if self.authenticator_id in (None, verified_id) else ENTER_CODE
 
 
 def factors_of(user_ids: Collection[int]) -> dict[int, Factor]:
     apps = Authenticator.objects.filter(user=OuterRef("pk"), type=Authenticator.Type.TOTP)
-    places = Membership.objects.filter(user=OuterRef("pk"), status=Membership.Status.ACTIVE)
-    teaches = Exists(places.exclude(role=Role.STUDENT))
+    memberships = Membership.objects.filter(user=OuterRef("pk"), status=Membership.Status.ACTIVE)
+    teaches = Exists(memberships.exclude(role=Role.STUDENT))
     staff = Q(can_teach=True) | Q(is_staff=True) | Q(is_superuser=True) | Q(teaches)
     users = User.objects.filter(pk__in=user_ids).annotate(
         app=Subquery(apps.values("pk")), staff=ExpressionWrapper(staff, BooleanField())
@@ -56,29 +55,30 @@ def factors_of(user_ids: Collection[int]) -> dict[int, Factor]:
 
 
 def cleared(sessions: Mapping[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    """Those of these signed-in sessions that owe no second factor, from one query."""
+    """Keep the signed-in sessions that have passed the second factor or do not need it."""
     factors = factors_of({int(data[SESSION_KEY]) for data in sessions.values()})
     return {
         key: data
         for key, data in sessions.items()
-        if (factor := factors.get(int(data[SESSION_KEY]))) and not factor.next_step(data.get(SHOWN))
+        if (factor := factors.get(int(data[SESSION_KEY])))
+        and not factor.next_step(data.get(VERIFIED))
     }
 
 
-def note_shown(request: HttpRequest, user: User, **_: object) -> None:
-    request.session[SHOWN] = factors_of([user.pk])[user.pk].authenticator_id
+def on_code_entered(request: HttpRequest, user: User, **_: object) -> None:
+    request.session[VERIFIED] = factors_of([user.pk])[user.pk].authenticator_id
 
 
-def note_set_up(request: HttpRequest, user: User, **_: object) -> None:
+def on_set_up(request: HttpRequest, user: User, **_: object) -> None:
     """Setting up took a code, so the page of recovery codes need not ask for another."""
     record_authentication(request, user, "mfa")
-    note_shown(request, user)
+    on_code_entered(request, user)
     if onward := get_next_redirect_url(request):
         request.session["after_set_up"] = onward
 
 
 def ignores_session(view: AnyView) -> AnyView:
-    """For a view that grants nothing on the strength of the session."""
+    """Exempt a view from the check. It must not use the session to decide who is asking."""
     view.ignores_session = True  # type: ignore[attr-defined]
     return view
 
@@ -91,7 +91,7 @@ class SecondFactorGate(MiddlewareMixin):
             return None
         assert request.resolver_match
         factor = factors_of([request.user.pk]).get(request.user.pk)
-        step = factor.next_step(request.session.get(SHOWN)) if factor else None
+        step = factor.next_step(request.session.get(VERIFIED)) if factor else None
         if step is None or request.resolver_match.view_name in _ALWAYS_OPEN | _OPEN_PAGES[step]:
             return None
         return redirect_to_login(request.get_full_path(), step)

@@ -16,9 +16,9 @@ SIGN_ON_MIDDLEWARE = ["classroom.signon.gate.SecondFactorGate"]
 
 
 def _second_factor_is_required() -> bool:
-    in_earnest = public_url().startswith("https://") and os.environ.get("BATCHLAB_DEMO") != "1"
+    is_production = public_url().startswith("https://") and os.environ.get("BATCHLAB_DEMO") != "1"
     choice = one_of("BATCHLAB_SECOND_FACTOR", "required", "optional")
-    return choice == "required" if choice else in_earnest
+    return choice == "required" if choice else is_production
 
 
 def _campus_apps() -> list[dict[str, Any]]:
@@ -46,7 +46,7 @@ SECOND_FACTOR_REQUIRED = _second_factor_is_required()
 MFA_ADAPTER = "classroom.signon.adapters.FactorAdapter"
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "batchlab"
-# A code that is typed as it changes still counts.
+# Accept the previous and the next code too, for slow typing and clocks that differ.
 MFA_TOTP_TOLERANCE = 1
 # Without a mail server no address can be verified, and none is needed to sign in.
 MFA_ALLOW_UNVERIFIED_EMAIL = True

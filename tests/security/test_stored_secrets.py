@@ -13,7 +13,7 @@ from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 
 from classroom.lib.encryption import decrypt, known_keys
 from classroom.lti.models import SigningKey
-from classroom.ops.stored_secrets import encrypt_anew
+from classroom.ops.stored_secrets import reencrypt_secrets
 from tests.security.factors import add_factor, code_for
 from tests.security.test_sign_in import CODE_PAGE, SET_UP_PAGE, path_of, sign_in
 from tests.stack import Stack, evaluate
@@ -37,7 +37,7 @@ def answer_to(code):
 @pytest.fixture
 def secrets(school, client):
     """The app's secret, a recovery code and the LTI key set."""
-    encrypt_anew()
+    reencrypt_secrets()
     user = school.add("Helper", role="ta").user
     made = add_factor(user), RecoveryCodes.activate(user).generate_codes()[0]
     return *made, client.get("/lti/keys/").json()
@@ -65,8 +65,8 @@ def test_what_the_first_release_stored_gets_encrypted(secrets, client):
     SigningKey.objects.update(pem=decrypt(SigningKey.objects.get().pem))
     readable = f"{secrets[0]}|PRIVATE KEY|[0-9a-f]{{80}}"
     assert len(set(re.findall(readable, stored()))) == 3
-    encrypt_anew()
-    encrypt_anew()
+    reencrypt_secrets()
+    reencrypt_secrets()
     assert not re.search(readable, stored())
     assert_all_work(secrets, client)
 
@@ -74,7 +74,7 @@ def test_what_the_first_release_stored_gets_encrypted(secrets, client):
 def test_a_new_secret_key_takes_over_from_the_old(secrets, settings, client, tmp_path):
     settings.SECRET_KEY = "the second"
     assert client.get("/lti/keys/").json() == secrets[2]
-    encrypt_anew()
+    reencrypt_secrets()
     assert (tmp_path / "encryption-keys").stat().st_mode & 0o777 == 0o600
     (tmp_path / "encryption-keys").unlink()
     assert len(known_keys()) == 1
@@ -86,12 +86,12 @@ def test_a_lost_key_opens_no_account_and_destroys_no_factor(
 ):
     settings.SECRET_KEY = "the second"
     (tmp_path / "encryption-keys").unlink()
-    encrypt_anew()
+    reencrypt_secrets()
     assert "The second factors of helper" in caplog.text
     assert "can no longer check your codes" in answer_to(code_for(secrets[0])).text
     assert client.get("/lti/keys/").json()["keys"][0]["kid"] != secrets[2]["keys"][0]["kid"]
     settings.SECRET_KEY = "the first"
-    encrypt_anew()
+    reencrypt_secrets()
     assert path_of(answer_to(code_for(secrets[0]))) == "/"
 
 
