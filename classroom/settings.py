@@ -41,6 +41,7 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
+    "classroom.lib",
     "classroom.background",
     "classroom.accounts",
     "classroom.courses",
@@ -69,6 +70,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "classroom.lib.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "classroom.lib.once.forms_act_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",

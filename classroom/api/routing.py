@@ -18,6 +18,7 @@ from classroom.accounts.access import View, declare
 from classroom.accounts.limits import within_limit
 from classroom.api.models import Token
 from classroom.courses.access import membership_in, require_role
+from classroom.courses.archiving import visiting
 from classroom.courses.models import Membership, Role
 from classroom.signon.gate import factors_of, ignores_session
 from simcore.errors import InputError
@@ -112,11 +113,11 @@ def _answer(
     if ids.pop("course_id", member.course_id) != member.course_id:
         raise Http404
     writes = chosen.method != "GET"
-    require_role(member, chosen.roles, writes=writes)
+    require_role(member, chosen.roles)
     if writes and not token.writes:
         raise PermissionDenied("This token may only read.")
-    body = {"body": _decoded(request.body, chosen.body)} if chosen.body else {}
-    with timezone.override(member.course.zone):
+    with visiting(member.course, to_change=writes), timezone.override(member.course.zone):
+        body = {"body": _decoded(request.body, chosen.body)} if chosen.body else {}
         return _json(chosen.handler(member, **ids, **body), chosen.status)
 
 

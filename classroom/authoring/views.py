@@ -12,7 +12,13 @@ from classroom.authoring import library
 from classroom.authoring.archives import checked_path, pack
 from classroom.authoring.drafts import edited_files, editor_files, problems_in
 from classroom.authoring.forms import ClusterForm, ZipForm
-from classroom.courses.access import SignedInRequest, course_instructor, course_staff
+from classroom.courses.access import (
+    SignedInRequest,
+    changes_course,
+    course_instructor,
+    course_staff,
+    works_when_archived,
+)
 from classroom.courses.actions import audit, set_sandbox
 from classroom.courses.forms import AssignmentForm
 from classroom.courses.models import Assignment, ExerciseVersion, Membership
@@ -38,6 +44,7 @@ def catalogue(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 
 @course_instructor
+@changes_course
 def assign(request: SignedInRequest, member: Membership, source: str) -> HttpResponse:
     version = library.find_version(member, source, proven=True)
     assignment = Assignment(course=member.course, version=version, title=version.title)
@@ -57,6 +64,7 @@ def try_out(request: SignedInRequest, member: Membership, source: str) -> HttpRe
 
 
 @course_staff
+@works_when_archived
 def export_zip(request: SignedInRequest, member: Membership, source: str) -> HttpResponse:
     version = library.find_version(member, source)
     return download(pack(version.name, version.files), f"{version.name}.zip", "application/zip")
@@ -79,6 +87,7 @@ def start_new(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 
 @course_instructor
+@changes_course
 def import_zip(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = ZipForm(**submitted(request))
     if form.is_valid():
@@ -101,6 +110,7 @@ def import_zip(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 
 @course_instructor
+@changes_course
 def edit(request: SignedInRequest, member: Membership, version_id: int) -> HttpResponse:
     version = get_object_or_404(library.versions_in(member.course), pk=version_id)
     files, problems = version.files, []
@@ -141,6 +151,7 @@ def validate(request: SignedInRequest, member: Membership, version_id: int) -> H
 
 
 @course_instructor
+@changes_course
 def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = ClusterForm(**submitted(request))
     if not form.is_valid():

@@ -5,6 +5,7 @@ with the course's time zone active. Outsiders get 404, so that ids reveal nothin
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from typing import Any
 
@@ -14,7 +15,6 @@ from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from classroom.accounts.access import (
     SignedInRequest,
@@ -25,6 +25,7 @@ from classroom.accounts.access import (
     signed_in,
     site_admin,
 )
+from classroom.courses.archiving import visiting
 from classroom.courses.models import Assignment, Membership, Role
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "SignedInRequest",
     "active_memberships",
     "assignment_for",
+    "changes_course",
     "course_creator",
     "course_instructor",
     "course_member",
@@ -67,16 +69,20 @@ def assignment_for(member: Membership, assignment_id: int) -> Assignment:
 
 
 def works_when_archived(view: View) -> View:
-    """Let a view take a POST in an archived course. Goes below the rule."""
+    """Exempt a view from the refusal to change an archived course. Goes below the rule."""
     view.works_when_archived = True  # type: ignore[attr-defined]
     return view
 
 
-def require_role(member: Membership, roles: tuple[Role, ...], *, writes: bool) -> None:
+def changes_course(view: View) -> View:
+    """Mark a page that is only a form, so an archived course does not show it. Below the rule."""
+    view.changes_course = True  # type: ignore[attr-defined]
+    return view
+
+
+def require_role(member: Membership, roles: tuple[Role, ...]) -> None:
     if member.role not in roles:
         raise PermissionDenied
-    if writes and member.course.archived:
-        raise PermissionDenied(_("This course is archived, so nothing in it can change."))
 
 
 def _course_rule(rule: str, *roles: Role) -> Callable[[View], View]:
@@ -86,9 +92,11 @@ def _course_rule(rule: str, *roles: Role) -> Callable[[View], View]:
             member = membership_in(request.user.pk, course_id)
             if member is None:
                 raise Http404
-            reads = request.method in ("GET", "HEAD") or hasattr(view, "works_when_archived")
-            require_role(member, roles, writes=not reads)
-            with timezone.override(member.course.zone):
+            require_role(member, roles)
+            to_change = request.method not in ("GET", "HEAD") or hasattr(view, "changes_course")
+            exempt = hasattr(view, "works_when_archived")
+            guard = nullcontext() if exempt else visiting(member.course, to_change=to_change)
+            with guard, timezone.override(member.course.zone):
                 return view(request, member, **kwargs)
 
         return declare(rule, signed_in(guarded))

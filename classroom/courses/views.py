@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from classroom.courses import actions
 from classroom.courses.access import (
     SignedInRequest,
+    changes_course,
     course_creator,
     course_instructor,
     course_staff,
@@ -93,6 +94,7 @@ def copy_course(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 
 @course_instructor
+@changes_course
 def edit_assignment(
     request: SignedInRequest, member: Membership, assignment_id: int
 ) -> HttpResponse:

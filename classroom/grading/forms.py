@@ -128,5 +128,6 @@ class ExportForm(forms.Form):
         """Remember the headings and return the chosen assignments."""
         for each in self.assignments:
             each.lms_column = self.cleaned_data[f"heading_{each.pk}"]
-        Assignment.objects.bulk_update(self.assignments, ["lms_column"])
+        changeable = [each for each in self.assignments if not each.course.archived]
+        Assignment.objects.bulk_update(changeable, ["lms_column"])
         return [each for each in self.assignments if self.cleaned_data[f"take_{each.pk}"]]

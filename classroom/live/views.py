@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from classroom.courses.access import SignedInRequest, course_staff
+from classroom.courses.access import SignedInRequest, changes_course, course_staff
 from classroom.courses.actions import audit
 from classroom.courses.models import Assignment, Membership
 from classroom.courses.pages import course_page, ids_in, narrowed, page_of, student_in, submitted
@@ -67,6 +67,7 @@ def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) 
 
 
 @course_staff
+@changes_course
 def inject(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     assignment = get_object_or_404(_taught(member), pk=assignment_id)
     kinds = allowed_kinds(assignment)

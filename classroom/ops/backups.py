@@ -24,7 +24,7 @@ from simcore.errors import InputError
 MAGIC = b"batchlab backup 1\n"
 BATCH_ROWS = 200
 # Sessions are signed with a key that the backup does not hold, and the processes will be others.
-LEFT_OUT = ("sessions.Session", "background.Process")
+LEFT_OUT = ("sessions.Session", "background.Process", "lib.SentForm")
 
 
 class Header(msgspec.Struct):

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from functools import cached_property
 
 from django.conf import settings
 from django.db import models
@@ -65,6 +66,16 @@ class Membership(models.Model):
     @property
     def is_instructor(self) -> bool:
         return self.role == Role.INSTRUCTOR
+
+    @property
+    def can_manage(self) -> bool:
+        """Whether to offer them an instructor's changes."""
+        return self.is_instructor and not self.course.archived
+
+    @cached_property
+    def opened_assignments(self) -> set[int]:
+        """In an archived course, only these labs can be opened."""
+        return set(self.labs.values_list("assignment", flat=True))
 
     @property
     def reference(self) -> str:

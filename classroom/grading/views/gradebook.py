@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from classroom.courses.access import SignedInRequest, course_member, course_staff
+from classroom.courses.access import SignedInRequest, changes_course, course_member, course_staff
 from classroom.courses.models import Assignment, Membership
 from classroom.courses.pages import (
     course_page,
@@ -144,6 +144,7 @@ def student_work(
 
 
 @course_staff
+@changes_course
 def extend(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     """For the students that the query string names, or else all whom its filter finds."""
     found = graded_assignment(member, assignment_id)

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
-from classroom.courses.access import SignedInRequest, course_instructor
+from classroom.courses.access import SignedInRequest, changes_course, course_instructor
 from classroom.courses.actions import audit, save_assignment
 from classroom.courses.models import Membership
 from classroom.courses.pages import course_page, graded_assignment, page_of, submitted
@@ -14,6 +14,7 @@ from classroom.grading.forms import RegradeForm
 
 
 @course_instructor
+@changes_course
 def choose_version(
     request: SignedInRequest, member: Membership, assignment_id: int
 ) -> HttpResponse:

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from classroom.courses.access import SignedInRequest, course_instructor
+from classroom.courses.access import SignedInRequest, changes_course, course_instructor
 from classroom.courses.actions import audit
 from classroom.courses.models import JoinLink, Membership, Role
 from classroom.courses.pages import course_page, form_page, submitted
@@ -25,6 +25,7 @@ SALT = "roster preview"
 
 
 @course_instructor
+@changes_course
 def import_roster(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = RosterForm(**submitted(request))
     if not form.is_valid():
@@ -67,6 +68,7 @@ def confirm_import(request: SignedInRequest, member: Membership) -> HttpResponse
 
 
 @course_instructor
+@changes_course
 def join_links(request: SignedInRequest, member: Membership) -> HttpResponse:
     link = JoinLink(course=member.course, role=request.GET.get("role", Role.STUDENT))
     form = JoinLinkForm(**submitted(request), instance=link)

@@ -11,7 +11,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from classroom.courses.access import SignedInRequest, course_instructor, course_staff
+from classroom.courses.access import (
+    SignedInRequest,
+    changes_course,
+    course_instructor,
+    course_staff,
+)
 from classroom.courses.actions import announce_access_change, audit, set_status
 from classroom.courses.models import AccessCode, Membership, Role
 from classroom.courses.pages import course_page, form_page, ids_in, narrowed, page_of, submitted
@@ -101,6 +106,7 @@ def drop_or_restore(request: SignedInRequest, member: Membership) -> HttpRespons
 
 
 @course_instructor
+@changes_course
 def add_to_section(request: SignedInRequest, member: Membership) -> HttpResponse:
     places = list(_chosen(request, member))
     if not places:
@@ -121,6 +127,7 @@ def add_to_section(request: SignedInRequest, member: Membership) -> HttpResponse
 
 
 @course_instructor
+@changes_course
 def merge_two(request: SignedInRequest, member: Membership) -> HttpResponse:
     pair = list(_chosen(request, member).filter(role=Role.STUDENT).select_related("user"))
     if len(pair) != 2:
@@ -195,6 +202,7 @@ def slips(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 @course_instructor
 @never_cache
+@changes_course
 def blank_slips(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = BlankSlipsForm(**submitted(request))
     if form.is_valid():
