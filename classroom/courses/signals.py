@@ -12,4 +12,4 @@ access_changed = Signal()
 terms_changed = Signal()
 
 # Inside the transaction. keep, duplicate: two places turned out to be one person.
-places_merged = Signal()
+memberships_merged = Signal()

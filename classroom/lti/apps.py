@@ -6,7 +6,7 @@ class LtiConfig(AppConfig):
     verbose_name = "LMS"
 
     def ready(self) -> None:
-        from classroom.courses.signals import places_merged
-        from classroom.lti.places import on_places_merged
+        from classroom.courses.signals import memberships_merged
+        from classroom.lti.enrolment import on_memberships_merged
 
-        places_merged.connect(on_places_merged)
+        memberships_merged.connect(on_memberships_merged)

@@ -6,8 +6,8 @@ from django.utils.translation import gettext as _
 
 from classroom.courses.models import Course, Membership, Role
 from classroom.lti.claims import ROSTER_SCOPE, RosterEntry, RosterPage
+from classroom.lti.enrolment import RANKS, follow_role
 from classroom.lti.models import Context, Member
-from classroom.lti.places import RANKS, follow_role
 from classroom.lti.services import LmsError, Service
 from classroom.rosters.reading.tables import MAX_ROWS
 from classroom.signon.external_accounts import plain_name

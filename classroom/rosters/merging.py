@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from classroom.courses.actions import announce_access_change
 from classroom.courses.models import AccessCode, Course, Membership
-from classroom.courses.signals import places_merged
+from classroom.courses.signals import memberships_merged
 from classroom.grading.counting import recount_person
 from classroom.grading.models import Standing
 from classroom.rosters.importing import IDS
@@ -37,7 +37,7 @@ def merge(keep: Membership, duplicate: Membership) -> None:
         AccessCode.objects.filter(membership__in=[keep, duplicate]).delete()
     keep.sections.add(*duplicate.sections.all())
     _move_work(keep, duplicate)
-    places_merged.send(Membership, keep=keep, duplicate=duplicate)
+    memberships_merged.send(Membership, keep=keep, duplicate=duplicate)
     announce_access_change([duplicate.pk])
     if not duplicate.labs.exists():
         duplicate.delete()

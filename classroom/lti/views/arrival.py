@@ -22,9 +22,9 @@ from classroom.courses.forms import CourseForm
 from classroom.courses.models import Membership, Role
 from classroom.courses.pages import ids_in
 from classroom.lti import linking
+from classroom.lti.enrolment import take_place
 from classroom.lti.launches import LaunchError, Visit, live_launches, visit_for
 from classroom.lti.models import Context, Launch
-from classroom.lti.places import take_place
 from classroom.lti.views.framed import TICKET_COOKIE
 from classroom.signon.external_accounts import new_account
 

@@ -84,5 +84,5 @@ def _change(place: Membership, role: str, status: str) -> None:
     announce_access_change([place.pk])
 
 
-def on_places_merged(keep: Membership, duplicate: Membership, **_: object) -> None:
+def on_memberships_merged(keep: Membership, duplicate: Membership, **_: object) -> None:
     duplicate.lms_members.update(place=keep)
