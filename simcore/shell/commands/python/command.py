@@ -2,7 +2,9 @@
 
 import posixpath
 
+from simcore.sandbox.python.run import Script
 from simcore.shell.command import CommandError, Outcome
+from simcore.shell.commands.python.running import VERSION, RunningScript
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import dir_name, join
 from simcore.shell.fs import READ, Errno, FsError
@@ -10,7 +12,6 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.text import decode
 
-VERSION = "3.11.7"
 _MAX_SOURCE_BYTES = 200_000
 _HANDED_OVER = {"pip": "pip", "venv": "venv", "virtualenv": "venv"}
 _MANUAL = """\
@@ -64,9 +65,6 @@ def _with_modules(proc: Process, filename: str, source: str, folder: str) -> dic
 
 
 def _run(proc: Process, filename: str, source: str, argv: list[str]) -> Outcome:
-    from simcore.sandbox.python.run import Script
-    from simcore.shell.commands.python.running import RunningScript
-
     folder = proc.cwd if filename.startswith("<") else dir_name(filename)
     seed = f"{proc.kernel.seed}:python:{proc.pid}"
     return RunningScript(

@@ -8,7 +8,6 @@ from simcore.sandbox.python.run import Call, MustWaitError, Script, ScriptError,
 from simcore.shell.bash.globbing import glob
 from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.commands.launchers.capture import Captured, wait_for
-from simcore.shell.commands.python.command import VERSION
 from simcore.shell.commands.python.files import file_call, script_error
 from simcore.shell.commands.support.clock import moment
 from simcore.shell.commands.support.words import HUGE
@@ -19,6 +18,7 @@ from simcore.shell.kernel import Process
 from simcore.shell.text import decode
 from simcore.units import Millis
 
+VERSION: Final = "3.11.7"
 _MAX_TURN_FUEL: Final = 1_200_000
 
 
