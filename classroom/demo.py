@@ -9,7 +9,7 @@ from django.utils import timezone
 from classroom.accounts.demo_links import demo_link
 from classroom.accounts.models import DEMO_PREFIX, User
 from classroom.authoring.library import builtin_version, builtins
-from classroom.background.tasks import in_background
+from classroom.background.tasks import in_background, task
 from classroom.courses.actions import create_course, save_assignment
 from classroom.courses.models import Assignment, Course, Membership
 from classroom.labs.driving import submit
@@ -83,6 +83,7 @@ def _create_class() -> None:
             in_background(work_as_classmate, member.pk, first.pk, lines)
 
 
+@task("demo.work_as_classmate")
 def work_as_classmate(member_id: int, assignment_id: int, lines: list[str]) -> None:
     lab = lab_for(Membership.objects.get(pk=member_id), Assignment.objects.get(pk=assignment_id))
     attempt = lab.current_attempt()

@@ -161,7 +161,8 @@ if REDIS_URL:
     }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"
-CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# After one retry Celery starts afresh, so it tries every 2 s and never backs off to 30 s.
+CELERY_BROKER_CONNECTION_MAX_RETRIES = 1
 # Senders repeat what is lost, so Redis need not track deliveries.
 CELERY_BROKER_TRANSPORT_OPTIONS = {
     "ack_emulation": False,

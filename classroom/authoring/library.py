@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
-from classroom.background.tasks import in_background
+from classroom.background.tasks import in_background, task
 from classroom.courses.models import Assignment, Course, CourseExercise, ExerciseVersion, Membership
 from classroom.courses.pages import ids_in
 from simcore.errors import InputError
@@ -60,6 +60,7 @@ def save_version(
     return version
 
 
+@task("authoring.prove")
 def prove(version_id: int) -> None:
     """Draw a variant, which succeeds only if the solution passes and the wrong attempts fail."""
     version = ExerciseVersion.objects.get(pk=version_id)

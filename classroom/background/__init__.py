@@ -1,1 +1,1 @@
-"""Work that happens after a request, on the bulk queue."""
+"""Work that happens outside a request: queued tasks, heartbeats and long-lived threads."""

@@ -1,12 +1,19 @@
 """Getting over a database that has restarted or filled its disk."""
 
+import errno
 import logging
+import os
 
 from django.db import InterfaceError, OperationalError, connection
 
 DATABASE_TROUBLE = (InterfaceError, OperationalError)
 
 logger = logging.getLogger(__name__)
+
+
+def is_disk_full(error: Exception) -> bool:
+    # PostgreSQL passes on the system's words, and SQLite has its own.
+    return os.strerror(errno.ENOSPC) in str(error) or "disk is full" in str(error)
 
 
 def recover(error: Exception) -> None:

@@ -3,20 +3,20 @@ from django.utils import timezone
 
 
 class Task(models.Model):
-    """A call that is still to be made. The row is the truth; Redis only rings the bell."""
+    """A queued call. This row is the queue; Redis only wakes the workers."""
 
-    function = models.CharField(max_length=200)
+    name = models.CharField(max_length=200)
     args = models.JSONField()
-    kwargs = models.JSONField()
+    # While a worker runs the task, it keeps this in the future. That is the task's lease.
     due_at = models.DateTimeField(default=timezone.now, db_index=True)
     tries = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
-        return self.function
+        return self.name
 
 
 class Process(models.Model):
-    """A web process or a worker that has shown a sign of life."""
+    """A web process or a worker and its latest heartbeat."""
 
     name = models.CharField(max_length=200, primary_key=True)
     role = models.CharField(max_length=16)

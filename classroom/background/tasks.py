@@ -1,84 +1,135 @@
-"""Queueing and running bulk work, which survives any crash and any flush of Redis."""
+"""The queue of tasks for the bulk workers. It survives any crash and any flush of Redis."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
 from threading import Event
-from typing import ParamSpec
+from typing import TypeVar, TypeVarTuple
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
+import classroom
 from classroom.background.models import Task
 from classroom.celery import BULK_QUEUE, app, send_task
+from classroom.lib.modules import import_all
 
-P = ParamSpec("P")
+Args = TypeVarTuple("Args")
+Function = TypeVar("Function", bound=Callable[..., object])
 
-# How long a task is left to the worker that took it, before it is presumed dead.
-LEASE = timedelta(minutes=2)
+# A task whose worker has not renewed its lease for this long goes to another worker.
+LEASE = timedelta(seconds=30)
 LONGEST_PAUSE = timedelta(hours=1)
-FIRST = datetime(2000, 1, 1, tzinfo=UTC)
+MAIN_LANE = "main"
 
 logger = logging.getLogger(__name__)
-bell = Event()
+# Set when a lane may have a new task.
+wakeups: defaultdict[str, Event] = defaultdict(Event)
 
 
-def in_background(function: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> None:
-    """Call a module-level function with JSON arguments, once the open transaction commits.
+@dataclass(frozen=True)
+class _Declared:
+    function: Callable[..., object]
+    lane: str
+
+
+_declared: dict[str, _Declared] = {}
+_running: set[int] = set()
+
+
+def task(name: str, *, lane: str = MAIN_LANE) -> Callable[[Function], Function]:
+    """Declare a function that `in_background` can queue.
+
+    The name is stored, so changing it or the arguments needs a migration. Each bulk worker runs
+    one task of each lane at a time, so tasks that take minutes belong in a lane of their own.
+    """
+
+    def declare(function: Function) -> Function:
+        _declared[name] = _Declared(function, lane)
+        return function
+
+    return declare
+
+
+def in_background(function: Callable[[*Args], object], *args: *Args) -> None:
+    """Call a task with JSON arguments, once the open transaction commits.
 
     A call that raises is made again, ever less often, until it returns. One that is cut short
     by a crash is repeated too, so it must be safe to repeat.
     """
-    name = f"{function.__module__}.{function.__qualname__}"
-    Task.objects.create(function=name, args=args, kwargs=kwargs)
-    transaction.on_commit(ring)
+    Task.objects.create(name=_name_of(function), args=args)
+    transaction.on_commit(_wake_workers)
 
 
-def stand_aside(seconds: float) -> None:
-    """Put other tasks off. Even at the lowest priority they slow a server that is nearly full."""
-    Task.objects.create(function="time.sleep", args=[seconds], kwargs={}, due_at=FIRST)
-    transaction.on_commit(ring)
+def queued(function: Callable[[*Args], object], *args: *Args) -> QuerySet[Task]:
+    """The calls with these arguments that wait or run. One that has not begun has no `tries`."""
+    return Task.objects.filter(name=_name_of(function), args=args)
 
 
-def ring() -> None:
+def _name_of(function: object) -> str:
+    [name] = (name for name, each in _declared.items() if each.function is function)
+    return name
+
+
+@cache
+def lanes() -> set[str]:
+    """Imports every module first, since any of them may declare a task."""
+    import_all(classroom)
+    return {each.lane for each in _declared.values()}
+
+
+def _wake_workers() -> None:
     if settings.BACKGROUND_INLINE:
         run_due_tasks()
     elif settings.REDIS_URL:
-        send_task("classroom.background.tasks.run_next", BULK_QUEUE)
+        send_task(wake_lanes.name, BULK_QUEUE)
     else:
-        bell.set()
+        wake_lanes()
+
+
+@app.task(name="background.wake")  # type: ignore[untyped-decorator]
+def wake_lanes() -> None:
+    for event in list(wakeups.values()):
+        event.set()
 
 
 def run_due_tasks() -> None:
-    while run_next_task():
+    while any(run_next_task(lane) for lane in lanes()):
         pass
 
 
-def run_next_task() -> bool:
-    """Run the task that has been due longest, and say whether there was one."""
+def run_next_task(lane: str = MAIN_LANE) -> bool:
+    """Run the lane's task that has been due longest, and say whether there was one."""
     now = timezone.now()
-    task = Task.objects.filter(due_at__lte=now).order_by("due_at").first()
-    if task is None:
+    names = [name for name, each in _declared.items() if each.lane == lane]
+    due = Task.objects.filter(name__in=names, due_at__lte=now).order_by("due_at").first()
+    if due is None:
         return False
     # Another worker may have read the same row; only one update finds it unchanged.
-    row = Task.objects.filter(pk=task.pk)
-    if row.filter(tries=task.tries).update(tries=task.tries + 1, due_at=now + LEASE):
+    row = Task.objects.filter(pk=due.pk)
+    if not row.filter(tries=due.tries).update(tries=due.tries + 1, due_at=now + LEASE):
+        return True
+    _running.add(due.pk)
+    try:
         try:
-            import_string(task.function)(*task.args, **task.kwargs)
-        except Exception:
-            if settings.BACKGROUND_INLINE:
-                raise
-            logger.exception("Background task failed", extra={"task": task.function})
-            pause = min(timedelta(seconds=5) * 2 ** min(task.tries, 10), LONGEST_PAUSE)
-            row.update(due_at=timezone.now() + pause)
-        else:
-            row.delete()
+            _declared[due.name].function(*due.args)
+        finally:
+            _running.remove(due.pk)
+    except Exception:
+        if settings.BACKGROUND_INLINE:
+            raise
+        logger.exception("Background task failed", extra={"task": due.name})
+        pause = min(timedelta(seconds=5) * 2 ** min(due.tries, 10), LONGEST_PAUSE)
+        row.update(due_at=timezone.now() + pause)
+    else:
+        row.delete()
     return True
 
 
-@app.task  # type: ignore[untyped-decorator]
-def run_next() -> None:
-    if run_next_task():
-        ring()
+def renew_leases() -> None:
+    Task.objects.filter(pk__in=list(_running)).update(due_at=timezone.now() + LEASE)

@@ -8,7 +8,7 @@ import msgspec
 from django import db
 from django.utils import timezone
 
-from classroom.background.tasks import in_background
+from classroom.background.tasks import in_background, task
 from classroom.grading.models import Result, Standing
 from classroom.grading.recording import save_result, search_for_best, standings_of, terms_of
 from classroom.labs import journal
@@ -31,6 +31,7 @@ def record(attempt: Attempt, simulation: Simulation, step: Step) -> Feedback | N
     return None
 
 
+@task("grading.record_step")
 def record_step(attempt_id: int, number: int) -> None:
     """Grade a stored step in the background, however long that takes."""
     for attempt in Attempt.objects.filter(pk=attempt_id).select_related("lab", "version"):

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
 
-from classroom.background.tasks import in_background
+from classroom.background.tasks import in_background, task
 from classroom.courses.actions import audit, save_assignment
 from classroom.courses.models import Assignment, AuditEntry, ExerciseVersion, Membership
 from classroom.courses.rows import update_rows
@@ -42,6 +42,7 @@ def start(assignment: Assignment, version: ExerciseVersion) -> Regrade:
     return regrade
 
 
+@task("grading.search_for_regrade")
 def search(regrade_id: int, after: int = 0) -> None:
     """Find each *best* that the version needs, a few at a time, so that other work gets turns."""
     regrade, began = Regrade.objects.get(pk=regrade_id), monotonic()
@@ -68,6 +69,7 @@ def _keep_best(result: Result, version: ExerciseVersion) -> None:
             unchanged.update(evidence=msgspec.msgpack.encode(found))
 
 
+@task("grading.compare_regrade")
 def compare(regrade_id: int) -> None:
     regrade = Regrade.objects.get(pk=regrade_id)
     terms = TermsByStudent(regrade.assignment)
@@ -94,6 +96,7 @@ def confirm(regrade: Regrade, by: Membership) -> None:
         in_background(apply, regrade.pk, by.user_id)
 
 
+@task("grading.apply_regrade")
 def apply(regrade_id: int, actor_id: int | None) -> None:
     regrade = Regrade.objects.get(pk=regrade_id)
     if regrade.state != Regrade.State.APPLYING:

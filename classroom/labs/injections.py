@@ -5,14 +5,11 @@ from collections.abc import Iterable
 import msgspec
 from django.db import connection, transaction
 from django.db.models import Value
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from classroom.accounts.models import User
 from classroom.background.statements import insert
-from classroom.background.tasks import stand_aside
 from classroom.courses.models import Assignment, Membership, Role
-from classroom.labs.gate import Line
 from classroom.labs.models import Delivery, SentInjection
 from classroom.labs.notify import refresh_labs
 from simcore.errors import InputError
@@ -45,8 +42,6 @@ def send_injection(
         insert([Delivery(injection=sent, membership=each) for each in set(memberships)])
     labs = assignment.labs.filter(membership__deliveries__injection=sent)
     refresh_labs(labs.values_list("pk", flat=True), only_injections=True)
-    if online := labs.filter(online_until__gt=timezone.now()).count():
-        stand_aside(min(online * Line.INJECTION.spacing, Line.INJECTION.patience))
     return sent
 
 

@@ -6,8 +6,7 @@ import msgspec
 from django.conf import settings
 from django.db.models import F
 
-from classroom.background.models import Task
-from classroom.background.tasks import in_background
+from classroom.background.tasks import in_background, queued, task
 from classroom.courses.models import ExerciseVersion
 from classroom.labs.models import ProvenVariant
 
@@ -24,11 +23,11 @@ def take_variant(version: ExerciseVersion) -> bytes:
 
 
 def keep_filled(version_id: int) -> None:
-    queued = Task.objects.filter(function=f"{__name__}.{add_variant.__name__}", args=[version_id])
-    if not queued.filter(tries=0).exists() and _is_short(version_id):
+    if not queued(add_variant, version_id).filter(tries=0).exists() and _is_short(version_id):
         in_background(add_variant, version_id)
 
 
+@task("labs.add_variant")
 def add_variant(version_id: int) -> None:
     """One at a time, so that other bulk work gets its turn."""
     version = ExerciseVersion.objects.filter(pk=version_id).first()

@@ -136,4 +136,4 @@ class Sweep:
         # With a full disk, students must still get in to be told so.
         with suppress(*DATABASE_TROUBLE):
             presence.record(online=online, left=round.left, typed=round.typed)
-        self._heartbeat.beat(round.statistics)
+            self._heartbeat.beat(round.statistics)

@@ -1,19 +1,21 @@
 """The Celery task that steps labs, and how workers share out the queues."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 from celery import bootsteps
 from django.conf import settings
 
-from classroom.background.heartbeat import Heartbeat
+from classroom.background.faults import surviving
+from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat, living
 from classroom.celery import app
 from classroom.labs.dispatch import queue_name, send_to_worker
 from classroom.labs.exchange import Request
 from classroom.labs.notify import publish_report
-from classroom.labs.worker import Worker
+from classroom.labs.worker import Worker, preload_simulator
 
 logger = logging.getLogger(__name__)
 _requests = msgspec.msgpack.Decoder(list[Request])
@@ -21,20 +23,7 @@ worker = Worker(publish_report, wake=lambda lab_id: send_to_worker(queue_name(la
 heartbeat = Heartbeat("worker")
 
 
-def _at_once(*_: object, **__: object) -> Callable[..., None]:
-    """Celery's own strategy adds a tenth to a command, for results, retries and signals."""
-
-    def handle(message: Any, *_: object, **__: object) -> None:
-        message.ack()
-        try:
-            step_labs.run(*message.payload[0])
-        except Exception:
-            logger.exception("A message for a worker was dropped")
-
-    return handle
-
-
-@app.task(Strategy=staticmethod(_at_once))  # type: ignore[untyped-decorator]
+@app.task  # type: ignore[untyped-decorator]
 def step_labs(requests: bytes) -> None:
     worker.resume()
     for request in _requests.decode(requests):
@@ -49,20 +38,31 @@ class ShareQueues(bootsteps.StartStopStep):  # type: ignore[misc]
     _timer: Any = None
 
     def start(self, consumer: Any) -> None:
-        self._timer = consumer.timer.call_repeatedly(0.5, self._look_around, (consumer,))
+        self._timer = consumer.timer.call_repeatedly(BEAT_SECONDS, self._look_around, (consumer,))
 
     def stop(self, consumer: Any) -> None:
         if self._timer:
             self._timer.cancel()
 
+    @surviving("the heartbeat")
     def _look_around(self, consumer: Any) -> None:
         worker.tidy()
-        if not heartbeat.beat(worker.statistics):
-            return
-        peers = heartbeat.peers()
+        heartbeat.beat(worker.statistics)
+        peers = list(living("worker").values_list("name", flat=True))
         for index in range(settings.LAB_QUEUES if peers else 0):
             queue, mine = queue_name(index), peers[index % len(peers)] == heartbeat.name
             if mine and not consumer.task_consumer.consuming_from(queue):
                 consumer.add_task_queue(queue)
             elif not mine and consumer.task_consumer.consuming_from(queue):
                 consumer.cancel_task_queue(queue)
+
+
+@contextmanager
+def lab_worker() -> Iterator[list[str]]:
+    preload_simulator()
+    app.steps["consumer"].add(ShareQueues)
+    try:
+        yield [queue_name(index) for index in range(settings.LAB_QUEUES)]
+    finally:
+        heartbeat.stop()
+        worker.stop()

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from classroom.background.tasks import task
 from classroom.courses.models import Course, Membership, Role
 from classroom.lti.claims import ROSTER_SCOPE, RosterEntry, RosterPage
 from classroom.lti.enrolment import RANKS, follow_role
@@ -15,6 +16,7 @@ from classroom.signon.external_accounts import plain_name
 MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 
 
+@task("lti.sync_roster")
 def sync_roster(context_id: int) -> None:
     found = Context.objects.filter(pk=context_id, course__archived=False)
     if not (context := found.select_related("platform").first()):

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from classroom.background.tasks import in_background
+from classroom.background.tasks import in_background, task
 from classroom.lti.grades import return_grades
 from classroom.lti.launches import LAUNCH_LIFETIME
 from classroom.lti.models import Context, Launch, Score
@@ -37,6 +37,7 @@ def queue_due_work() -> None:
                 in_background(take_grades_turn, pk)
 
 
+@task("lti.return_grades")
 def take_grades_turn(context_id: int) -> None:
     if return_grades(context_id):
         in_background(take_grades_turn, context_id)

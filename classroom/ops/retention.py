@@ -9,9 +9,11 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from classroom.background.models import Process
+from classroom.background.tasks import task
 from classroom.labs.models import Lab, MistakeRecord, Step
 
 
+@task("ops.clean_up")
 def clean_up() -> None:
     call_command("clearsessions")
     now = timezone.now()

@@ -1,7 +1,6 @@
 """Settings of the interpreter and the process that keep replies quick."""
 
 import gc
-import os
 import resource
 import sys
 from contextlib import suppress
@@ -42,11 +41,3 @@ def tune_process() -> None:
     with suppress(ValueError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-
-
-def give_way() -> None:
-    """Use only the CPU that no other process wants."""
-    os.nice(19)
-    if sys.platform == "linux":
-        # A core with a nice process on it counts as busy, so two others may share the other core.
-        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))

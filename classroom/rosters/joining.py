@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from classroom.accounts.models import User
 from classroom.accounts.signup import SpentError
+from classroom.background.tasks import task
 from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.models import AccessCode, JoinLink, Membership, Role
 
@@ -21,6 +22,7 @@ def is_in_domain(address: str, domain: str) -> bool:
     return address.lower().endswith((f"@{domain}", f".{domain}"))
 
 
+@task("rosters.mail_proof")
 def mail_proof(link_id: int, address: str) -> None:
     link = JoinLink.objects.get(pk=link_id)
     proof = signing.dumps(address, salt=f"join {link.token}")

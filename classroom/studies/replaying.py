@@ -16,8 +16,7 @@ from django.utils import timezone
 from msgspec import msgpack
 
 from classroom.background.database import DATABASE_TROUBLE, recover
-from classroom.background.models import Task
-from classroom.background.tasks import in_background
+from classroom.background.tasks import in_background, queued, task
 from classroom.studies.models import Replay, Study, Trace
 from simcore.cli.sweeps.runs import Allowance, Child, Outcome, Run
 from simcore.scheduling.policies import POLICIES
@@ -43,11 +42,11 @@ def start(study: Study, runs: Mapping[str, Run], traces: Mapping[str, bytes]) ->
 
 def remind() -> None:
     """Called by whoever waits: it brings in idle workers, and replaces one that died."""
-    asked = Task.objects.filter(function=f"{__name__}.{wake.__name__}")
-    if _free().exists() and not asked.exists():
+    if _free().exists() and not queued(wake).exists():
         in_background(wake)
 
 
+@task("studies.wake")
 def wake() -> None:
     if settings.BACKGROUND_INLINE:
         _work()

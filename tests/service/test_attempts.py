@@ -1,14 +1,11 @@
-from datetime import timedelta
-
 import pytest
-from django.utils import timezone
 
 from classroom.background.models import Task
-from classroom.background.tasks import in_background, run_due_tasks
+from classroom.background.tasks import run_due_tasks
 from classroom.courses.models import Extension, Membership
 from classroom.grading.recording import evidence_of
 from classroom.labs.injections import send_injection
-from classroom.labs.models import Delivery, Lab
+from classroom.labs.models import Delivery
 from classroom.labs.opening import lab_for
 from classroom.labs.pool import keep_filled
 from classroom.labs.protocol import ListCommands, Reset, Rewind, SetSpeed, WhatIf
@@ -201,18 +198,6 @@ def test_an_injection_is_graded_only_if_it_touches_the_students_jobs(people, stu
     update = socket.request(injections=True)
     assert "Node failure" in events_in(update, "notice")[0]["text"]
     assert ("grade" in update) == has_job
-
-
-def test_bulk_work_waits_while_an_injection_reaches_the_labs_that_are_open(lab, sandbox, settings):
-    settings.BACKGROUND_INLINE = False
-    in_background(print)
-    send_injection(sandbox, Wall(message="Nobody is there"), author=None)
-    Lab.objects.update(online_until=timezone.now() + timedelta(minutes=1))
-    send_injection(sandbox, Wall(message="Lunch"), author=None)
-    tasks = Task.objects.order_by("due_at").values_list("function", flat=True)
-    assert list(tasks) == ["time.sleep", "builtins.print"]
-    run_due_tasks()
-    assert not Task.objects.exists()
 
 
 def test_a_latecomer_gets_what_was_sent_to_everyone_but_not_what_was_sent_to_others(

@@ -15,7 +15,7 @@ from django.utils import timezone
 from packaging.requirements import Requirement
 
 from classroom.background.models import Process, Task
-from classroom.background.tasks import in_background, run_next_task
+from classroom.background.tasks import in_background, run_next_task, task
 from classroom.courses.models import Membership
 from classroom.labs.models import Attempt, Lab, Step
 from classroom.labs.opening import lab_for
@@ -33,6 +33,7 @@ from tests.stack import ROOT, SERVICES
 calls = []
 
 
+@task("tests.fail_once")
 def fail_once(number):
     calls.append(number)
     if len(calls) == 1:
