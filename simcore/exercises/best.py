@@ -1,6 +1,5 @@
 """Finds the best result that a variant allows, by trying every request on a copy of the lab."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -18,8 +17,8 @@ from simcore.exercises.evidence import read_records
 from simcore.exercises.exercise import DEFINITION, LESSON, Exercise, Variant
 from simcore.exercises.names import Names
 from simcore.exercises.setting import open_lab
-from simcore.exercises.templates import fill
-from simcore.formulas import evaluate
+from simcore.formulas import evaluate, free_names
+from simcore.formulas.templates import fill
 from simcore.lab.driving import finish, skip_until_jobs_end, type_lines
 from simcore.lab.inputs import Inject
 from simcore.workloads.agenda import Injected
@@ -95,7 +94,7 @@ def _goal(exercise: Exercise) -> object:
     used: dict[str, str] = {}
     unread = [search.minimise] if search else []
     while unread:
-        for name in {*re.findall(r"\w+", unread.pop())} & measures.keys() - used.keys():
+        for name in free_names(unread.pop()) & measures.keys() - used.keys():
             used[name] = measures[name]
             unread.append(measures[name])
     return search, used

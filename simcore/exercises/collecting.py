@@ -8,8 +8,8 @@ from simcore.errors import InputError
 from simcore.exercises.evidence import Evidence, TooSlowError, question_states, read_records
 from simcore.exercises.exercise import Exercise, Variant
 from simcore.exercises.setting import read_setting
-from simcore.exercises.templates import fill
 from simcore.formulas import evaluate
+from simcore.formulas.templates import fill
 from simcore.lab.driving import finish, type_lines
 from simcore.lab.inputs import Interrupt
 from simcore.lab.lab import Lab

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, field
 
 from simcore.cluster.spec import Account, Association, Qos
+from simcore.datafiles import Place
 from simcore.exercises.slices import WorkloadSlice
 from simcore.lab.answers import Question
 from simcore.lab.queries import Aid
@@ -22,6 +23,7 @@ InjectionKind: TypeAlias = Literal[
     "burst", "steady_load", "reservation", "wall", "node_failure", "random_failures", "outcome",
     "drain", "resume", "prolog", "epilog", "blocks", "cloud", "reclaim",
 ]  # fmt: skip
+_PROGRAM_TEXTS = {"start_text", "rank_text", "end_text", "removes", "path", "text", "message"}
 
 
 class Draw(Declared, frozen=True, kw_only=True):
@@ -128,3 +130,9 @@ class Setting(Declared, frozen=True, kw_only=True):
     events: Annotated[tuple[TimedInjection, ...], Meta(max_length=100)] = ()
     questions: Annotated[dict[Name, Question], Meta(max_length=30)] = {}
     inspect: Annotated[tuple[str, ...], Meta(max_length=20)] = ()
+
+
+def is_program_text(place: Place) -> bool:
+    """Whether a declared program fills in this text again, with its own names, when it runs."""
+    keys = [key for key in place if isinstance(key, str)]
+    return "declared" in keys and "parameters" not in keys and keys[-1] in _PROGRAM_TEXTS

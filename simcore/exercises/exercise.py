@@ -11,8 +11,8 @@ from msgspec import Struct
 from simcore.datafiles import Document, FileError, Problem
 from simcore.errors import InputError
 from simcore.exercises.definition import Check, Rules
-from simcore.exercises.templates import fill, formulas_in
 from simcore.formulas import FormulaError
+from simcore.formulas.templates import fill, formulas_in
 from simcore.lab.queries import Aid
 
 DEFINITION: Final = "exercise.yaml"

@@ -13,8 +13,8 @@ from simcore.exercises.drawing import complete_values
 from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, Variant
 from simcore.exercises.names import Names
-from simcore.exercises.templates import fill
 from simcore.formulas import evaluate
+from simcore.formulas.templates import fill
 
 
 class CheckResult(Struct, frozen=True):

@@ -5,10 +5,10 @@ from keyword import iskeyword
 from typing import Any, Final
 
 from simcore.datafiles import FileError, Place, Problem, read_yaml
-from simcore.exercises.definition import Draw, Rules, Setting
+from simcore.exercises.definition import Draw, Rules, Setting, is_program_text
 from simcore.exercises.exercise import DEFINITION, LESSON, SETUP, SOLUTION, Exercise
-from simcore.exercises.templates import formulas_in
 from simcore.formulas import FormulaError, free_names
+from simcore.formulas.templates import formulas_in
 
 MAX_FILES: Final = 200
 MAX_BYTES: Final = 8 << 20
@@ -119,7 +119,7 @@ def _formulas(exercise: Exercise) -> Iterator[tuple[Place, str, set[str]]]:
 
 
 def _templates(place: Place, data: Any, known: set[str]) -> Iterator[tuple[Place, str, set[str]]]:
-    if isinstance(data, str):
+    if isinstance(data, str) and not is_program_text(place):
         yield from ((place, formula, known) for _, formula in formulas_in(data))
     elif isinstance(data, dict | list):
         for key, value in data.items() if isinstance(data, dict) else enumerate(data):

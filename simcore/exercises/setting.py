@@ -11,9 +11,9 @@ from simcore.cluster.conf.reader import read_cluster
 from simcore.cluster.spec import ClusterSpec
 from simcore.datafiles import FileError, Place, Problem
 from simcore.errors import InputError
-from simcore.exercises.definition import Program, Setting
+from simcore.exercises.definition import Program, Setting, is_program_text
 from simcore.exercises.exercise import SETUP, Exercise, Variant
-from simcore.exercises.templates import fill_value
+from simcore.formulas.templates import fill, fill_value
 from simcore.lab.answers import AnswerSheet, Given
 from simcore.lab.events import Event
 from simcore.lab.lab import Lab
@@ -49,6 +49,8 @@ def read_setting(exercise: Exercise, variant: Variant, user: str) -> Setting:
         if not isinstance(data, str) or "{{" not in data:
             return data
         with exercise.blame(*place):
+            if is_program_text(place):
+                return fill(data, names, partly=True)
             return fill_value(data, names)
 
     given = {k: v for k, v in exercise.document.data.items() if k in Setting.__struct_fields__}

@@ -47,11 +47,22 @@ def evaluate(formula: str, names: Mapping[str, Any]) -> Any:
 
 def free_names(formula: str) -> set[str]:
     """The names that `formula` needs to be given. It is checked on the way."""
-    nodes = list(ast.walk(_parse(formula)))
-    called = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
-    names = [node for node in nodes if isinstance(node, ast.Name) and id(node) not in called]
-    bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    return {node.id for node in names} - bound - CONSTANTS.keys()
+    return _free_names(_parse(formula)) - CONSTANTS.keys()
+
+
+def _free_names(node: ast.AST) -> set[str]:
+    match node:
+        case ast.Name(id=name):
+            return {name}
+        case ast.ListComp() | ast.GeneratorExp():
+            # From the inside out. A loop binds its name in all but the list that it goes through.
+            names = _free_names(node.elt)
+            for loop in reversed(node.generators):
+                names = names.union(*map(_free_names, loop.ifs)) - _free_names(loop.target)
+                names |= _free_names(loop.iter)
+            return names
+    parts = node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node)
+    return set[str]().union(*map(_free_names, parts))
 
 
 @lru_cache(maxsize=4096)

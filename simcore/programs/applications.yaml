@@ -4,8 +4,8 @@
   parallel: nodes
   parameters: {serial_hours: 2, parallel_hours: 20}
   seconds: (serial_hours + parallel_hours / nodes) * hour
-  start_text: "myprogram: starting on {nodes} node{'s' if nodes > 1 else ''}"
-  end_text: "myprogram: finished successfully in {hms(elapsed)}"
+  start_text: "myprogram: starting on {{ nodes }} node{{ 's' if nodes > 1 else '' }}"
+  end_text: "myprogram: finished successfully in {{ hms(elapsed) }}"
 
 - name: amdahl
   summary: an MPI program with a serial part and a parallel part
@@ -21,28 +21,28 @@
     - {name: jitter-proportion, short: j, type: number, default: 0, help: accepted and not used}
   seconds: work_seconds * (1 - parallel_proportion + parallel_proportion / workers)
   start_text: |-
-    {'' if terse else 'Doing ' + text(work_seconds) + ' seconds of work on ' + text(ranks)
+    {{ '' if terse else 'Doing ' + text(work_seconds) + ' seconds of work on ' + text(ranks)
       + (' processors' if ranks > 1 else ' processor') + ', of which '
-      + text(100 * parallel_proportion) + '% can run in parallel.'}
+      + text(100 * parallel_proportion) + '% can run in parallel.' }}
   rank_text: |-
-    {'' if terse else '  Hello, World! I am process ' + text(rank) + ' of ' + text(ranks)
-      + ' on ' + host + '.'}
+    {{ '' if terse else '  Hello, World! I am process ' + text(rank) + ' of ' + text(ranks)
+      + ' on ' + host + '.' }}
   progress:
     - when: terse
       every: work_seconds * (1 - parallel_proportion + parallel_proportion / workers)
-      text: '{{"nproc": {ranks}, "parallel_proportion": {parallel_proportion}, "execution_time": {elapsed:.3f}}}'
+      text: '{"nproc": {{ ranks }}, "parallel_proportion": {{ parallel_proportion }}, "execution_time": {{ elapsed:.3f }}}'
   end_text: |-
-    {'' if terse else 'Total execution time (according to rank 0): ' + text(elapsed) + ' seconds'}
+    {{ '' if terse else 'Total execution time (according to rank 0): ' + text(elapsed) + ' seconds' }}
 
 - name: probe
   summary: report where it runs and what it was given
   seconds: 0
   memory_mb: 5
   end_text: |-
-    host: {host}
-    job:  {job or 'none (this is not a job)'}
-    CPUs: {cpus}
-    GPUs: {gpus}
+    host: {{ host }}
+    job:  {{ job or 'none (this is not a job)' }}
+    CPUs: {{ cpus }}
+    GPUs: {{ gpus }}
 
 - name: analyse
   summary: analyse a folder of samples
@@ -56,13 +56,13 @@
   seconds: minutes * minute
   memory_mb: 600
   inputs:
-    - {path: "{input}/{item}", each: samples}
+    - {path: "{{ input }}/{{ item }}", each: samples}
   failures:
     - {when: not mode, message: "analyse: ANALYSE_MODE is not set", status: 2}
-  start_text: "analyse: {len(samples)} samples in {input}, mode {mode}"
+  start_text: "analyse: {{ len(samples) }} samples in {{ input }}, mode {{ mode }}"
   outputs:
-    - {path: "{output}", text: "mode,samples,checksum\n{mode},{len(samples)},{checksum}", size_kb: result_kb}
-  end_text: "analyse: wrote {output}"
+    - {path: "{{ output }}", text: "mode,samples,checksum\n{{ mode }},{{ len(samples) }},{{ checksum }}", size_kb: result_kb}
+  end_text: "analyse: wrote {{ output }}"
 
 - name: assemble
   summary: assemble a genome, which takes a great deal of memory
@@ -72,9 +72,9 @@
   memory_ramp: 0.6
   start_text: "assemble: building the graph"
   progress:
-    - {every: minutes * minute / 10, text: "assemble: {percent:.0f}% done"}
+    - {every: minutes * minute / 10, text: "assemble: {{ percent:.0f }}% done"}
   outputs:
-    - {path: assembly.fasta, text: ">contig_1 {checksum}\nACGTTGCAAGGCTTAACCGGATATCGCGTA", size_kb: 900}
+    - {path: assembly.fasta, text: ">contig_1 {{ checksum }}\nACGTTGCAAGGCTTAACCGGATATCGCGTA", size_kb: 900}
   end_text: "assemble: wrote assembly.fasta"
 
 - name: smooth
@@ -87,8 +87,8 @@
   threads: threads
   seconds: minutes * minute * (1 - parallel_share + parallel_share / workers)
   memory_mb: 400
-  start_text: "smooth: {threads} thread{'s' if threads > 1 else ''} on {host}"
-  end_text: "smooth: finished in {hms(elapsed)}"
+  start_text: "smooth: {{ threads }} thread{{ 's' if threads > 1 else '' }} on {{ host }}"
+  end_text: "smooth: finished in {{ hms(elapsed) }}"
 
 - name: wave
   summary: solve a wave equation with MPI
@@ -96,8 +96,8 @@
   parameters: {hours: 24, parallel_share: 0.998}
   seconds: hours * hour * (1 - parallel_share + parallel_share / workers)
   memory_mb: 30
-  start_text: "wave: {ranks} rank{'s' if ranks > 1 else ''} on {nodes} node{'s' if nodes > 1 else ''}"
-  end_text: "wave: finished in {hms(elapsed)}"
+  start_text: "wave: {{ ranks }} rank{{ 's' if ranks > 1 else '' }} on {{ nodes }} node{{ 's' if nodes > 1 else '' }}"
+  end_text: "wave: finished in {{ hms(elapsed) }}"
 
 - name: count
   summary: count the words of one file
@@ -108,18 +108,18 @@
   memory_mb: heavy_mb if any(name in input for name in heavy) else usual_mb
   memory_ramp: 0.5
   inputs:
-    - {path: "{input}"}
+    - {path: "{{ input }}"}
   outputs:
-    - {path: "{input}.counts", text: "{checksum} {input}"}
-  start_text: "count: reading {input}"
-  end_text: "count: wrote {input}.counts"
+    - {path: "{{ input }}.counts", text: "{{ checksum }} {{ input }}"}
+  start_text: "count: reading {{ input }}"
+  end_text: "count: wrote {{ input }}.counts"
 
 - name: prepare
   summary: prepare the input of every branch of the workflow
   parameters: {minutes: 20}
   seconds: minutes * minute
   outputs:
-    - {path: prepared.dat, text: "prepared {checksum}"}
+    - {path: prepared.dat, text: "prepared {{ checksum }}"}
   end_text: "prepare: wrote prepared.dat"
 
 - name: simulate
@@ -132,21 +132,21 @@
   inputs:
     - {path: prepared.dat, made_by: prepare}
   failures:
-    - {when: branch > len(minutes), message: "simulate: there is no branch {branch}", status: 2}
+    - {when: branch > len(minutes), message: "simulate: there is no branch {{ branch }}", status: 2}
     - {when: branch == fails_once, once: true, at: 0.4,
-       message: "simulate: branch {branch} lost its licence server; run it again"}
+       message: "simulate: branch {{ branch }} lost its licence server; run it again"}
   outputs:
-    - {path: "branch{branch}.dat", text: "branch {branch} {checksum}"}
-  end_text: "simulate: wrote branch{branch}.dat"
+    - {path: "branch{{ branch }}.dat", text: "branch {{ branch }} {{ checksum }}"}
+  end_text: "simulate: wrote branch{{ branch }}.dat"
 
 - name: merge
   summary: merge the results of all branches
   parameters: {minutes: 10, branches: 3}
   seconds: minutes * minute
   inputs:
-    - {path: "branch{item}.dat", each: "range(1, branches + 1)", made_by: simulate}
+    - {path: "branch{{ item }}.dat", each: "range(1, branches + 1)", made_by: simulate}
   outputs:
-    - {path: merged.dat, text: "{branches} branches {checksum}"}
+    - {path: merged.dat, text: "{{ branches }} branches {{ checksum }}"}
   end_text: "merge: wrote merged.dat"
 
 - name: cleanup
@@ -164,12 +164,12 @@
   memory_mb: 1500
   gpu_memory_mb: gpu_mb
   start_text: |-
-    {'train: using GPU 0 (' + gpu_type + ')' if gpus else 'train: warning: no GPU found, falling back to the CPU'}
-    train: the model needs {gpu_mb} MiB
+    {{ 'train: using GPU 0 (' + gpu_type + ')' if gpus else 'train: warning: no GPU found, falling back to the CPU' }}
+    train: the model needs {{ gpu_mb }} MiB
   progress:
-    - {every: minutes * minute / epochs, text: "epoch {count}/{epochs}  loss {2 / (count + 1):.3f}"}
+    - {every: minutes * minute / epochs, text: "epoch {{ count }}/{{ epochs }}  loss {{ 2 / (count + 1):.3f }}"}
   outputs:
-    - {path: model.pt, text: "model {checksum}", size_kb: 4000}
+    - {path: model.pt, text: "model {{ checksum }}", size_kb: 4000}
   end_text: "train: wrote model.pt"
 
 - name: longsim
@@ -187,9 +187,9 @@
     cost: checkpoint_minutes * minute
     resume: resume
     on_signal: true
-  start_text: "longsim: starting at {percent:.0f}% on {nodes} node{'s' if nodes > 1 else ''}"
+  start_text: "longsim: starting at {{ percent:.0f }}% on {{ nodes }} node{{ 's' if nodes > 1 else '' }}"
   progress:
-    - {every: node_hours / nodes * hour / 20, text: "longsim: {percent:.0f}% done"}
+    - {every: node_hours / nodes * hour / 20, text: "longsim: {{ percent:.0f }}% done"}
   end_text: "longsim: finished"
 
 - name: process
@@ -198,9 +198,9 @@
   operands:
     - {name: dataset, default: records, help: the name of the data set}
   seconds: minutes * minute
-  start_text: "process: opened {dataset}"
+  start_text: "process: opened {{ dataset }}"
   progress:
-    - {every: minute, when: dataset != faulty, text: "batch {count}: 500 records written"}
+    - {every: minute, when: dataset != faulty, text: "batch {{ count }}: 500 records written"}
     - {every: minute, when: dataset == faulty, stderr: true,
-       text: "batch {count}: ERROR: checksum mismatch, 0 records written"}
-  end_text: "process: closed {dataset}"
+       text: "batch {{ count }}: ERROR: checksum mismatch, 0 records written"}
+  end_text: "process: closed {{ dataset }}"

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, TypeAlias
 
-from simcore.formulas import FormulaError, evaluate, show
+from simcore.formulas import FormulaError, evaluate, free_names, show, templates
 from simcore.programs.application import Formula, Template
 
 Names: TypeAlias = Mapping[str, Any]
 
-_FIELD = re.compile(r"\{\{|\}\}|\{([^{}]+?)(?::(0?\d{0,2}(?:\.\d)?f))?\}")
+_OLD_FIELD = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
 
 
 def value(formula: Formula, names: Names) -> Any:
@@ -24,15 +25,21 @@ def amount(formula: Formula, names: Names) -> float:
 
 
 def fill(template: Template, names: Names) -> str:
-    def text(field: re.Match[str]) -> str:
-        if field[1] is None:
-            return field[0][0]
-        return (
-            format(amount(field[1], names), field[2]) if field[2] else show(value(field[1], names))
-        )
-
-    return _FIELD.sub(text, template)
+    return templates.fill(_upgraded(template), names)
 
 
 def formulas_in(template: Template) -> list[str]:
-    return [field[1] for field in _FIELD.finditer(template) if field[1]]
+    return [formula for _, formula in templates.formulas_in(_upgraded(template))]
+
+
+@lru_cache(maxsize=1024)
+def _upgraded(text: Template) -> Template:
+    """Exercises and stored labs of 0.2.0 have `{formula}` in a text, and `{{` for a brace."""
+    if templates.FIELD.search(text):
+        return text
+    try:
+        for field in filter(None, _OLD_FIELD.findall(text)):
+            free_names(templates.split_format(field)[0])
+    except FormulaError:
+        return text  # Its braces hold no formula, as in JSON.
+    return _OLD_FIELD.sub(lambda old: "{" + old[0] + "}" if old[1] else old[0][0], text)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from msgspec import msgpack
 
@@ -130,3 +132,36 @@ def test_evidence_keeps_the_best_result_under_an_injection():
     skip_until_jobs_end(lab)
     [best] = with_best(exercise, variant, collect_evidence(exercise, variant, lab)).bests.values()
     assert best["value"] > variant.best["value"]
+
+
+def declaring(text):
+    definition = f"""title: Text
+vary: {{code: 77, nodes: 5}}
+programs:
+  tell:
+    declared: {{name: tell, seconds: 90, operands: [{{name: word}}], end_text: {json.dumps(text)}}}
+"""
+    return load_exercise({"exercise.yaml": definition.encode(), "lesson.md": b""})
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("{{ word }} {{ code }} {{ len(word):.1f }}", "hi 77 2.0"),
+        ('{"a": {"word": "{{ word }}"}}', '{"a": {"word": "hi"}}'),
+        ('{"a": {"b": 1}}', '{"a": {"b": 1}}'),
+        # As 0.1.0 and 0.2.0 had them written.
+        ("{word} {{ code }} {len(word):.1f}", "hi 77 2.0"),
+        ("{nodes} of {{ nodes }}", "1 of 5"),
+        ('{{"word": "{word}"}}', '{"word": "hi"}'),
+    ],
+)
+def test_a_programs_text_takes_the_variants_values_and_the_runs(text, shown):
+    exercise = declaring(text)
+    lab, _ = open_lab(exercise, draw_variant(exercise, 0), "student")
+    assert printed(type_lines(lab, "./tell hi")) == f"{shown}\n"
+
+
+def test_an_unknown_name_in_a_programs_text_is_found_on_reading():
+    with pytest.raises(ExerciseError, match=r"exercise.yaml:4: .*uses wrod"):
+        declaring("{{ wrod }}")

@@ -64,6 +64,19 @@ def test_free_names_leave_out_functions_constants_and_loop_names():
     assert free_names("count(j for j in jobs if j.end < limit * hour)") == {"jobs", "limit"}
 
 
+@pytest.mark.parametrize(
+    ("formula", "names"),
+    [
+        ("job.end + count(job for job in jobs)", {"job", "jobs"}),
+        ("[job for job in job.after]", {"job"}),
+        ("[a + b for a in b for b in a.parts if b > c]", {"b", "c"}),
+        ("[[x for x in row] for row in rows] + [row]", {"rows", "row"}),
+    ],
+)
+def test_a_loop_binds_its_name_only_inside_itself(formula, names):
+    assert free_names(formula) == names
+
+
 def test_numbers_show_without_noise():
     assert show([0.1 + 0.2, 4.0, 100, None]) == "0.3, 4, 100, none"
 

@@ -20,11 +20,11 @@ programs:
       parameters: {faulty: "{{ faulty }}", code: "{{ code }}"}
       operands: [{name: dataset, help: the name of the data set}]
       seconds: 90 * minute
-      start_text: "process: opened {dataset}"
+      start_text: "process: opened {{ dataset }}"
       progress:
-        - {every: 2 * minute, when: dataset != faulty, text: "batch {count}: 500 records written"}
-        - {every: 2 * minute, when: dataset == faulty, text: "batch {count}: ERROR {code}: 0 records written"}
-      end_text: "process: closed {dataset}"
+        - {every: 2 * minute, when: dataset != faulty, text: "batch {{ count }}: 500 records written"}
+        - {every: 2 * minute, when: dataset == faulty, text: "batch {{ count }}: ERROR {{ code }}: 0 records written"}
+      end_text: "process: closed {{ dataset }}"
 load:
   jobs:
     - {count: "{{ others }}", cpus_per_node: 2, limit: 4h, at: -20min}

@@ -31,7 +31,7 @@ programs:
       parallel: nodes
       operands: [{name: scene, help: urgent or routine}]
       seconds: "{{ minutes * minute }}"
-      end_text: "render: the {scene} scene is done"
+      end_text: "render: the {{ scene }} scene is done"
 load:
   jobs:
     - {nodes: 15, limit: 2d, at: -1h, user: user01}

@@ -25,7 +25,7 @@ programs:
       threads: 8
       operands: [{name: number, type: integer, minimum: 1, help: which frame}]
       seconds: hour
-      end_text: "frame {number} rendered on {host}"
+      end_text: "frame {{ number }} rendered on {{ host }}"
 events:
   - do: {kind: cloud, boot_time: "{{ boot * minute }}", price: 1}
 
