@@ -41,15 +41,15 @@ def _rerun(lab: Lab, job_id: int, lines: str) -> list[dict[str, Any]]:
     copy = lab.copy()
     world = copy.world
     job = world.controller.job(job_id)
-    submission = job and world.slurm.submission(job)
-    if not submission:
+    origin = job and world.front_end.origin(job)
+    if not origin:
         return []
     with suppress(FsError):
-        Files(world.fs).write(f"{submission.submit_dir}/job.sh", submission.script, mode=0o755)
+        Files(world.fs).write(f"{origin.folder}/job.sh", origin.script, mode=0o755)
     finish(copy, Interrupt())
     host = world.controller.spec.login_node
     world.kernel.start_shell(["bash", "--norc"], user=copy.session.user, host=host)
     known = len(world.programs.runs())
-    type_lines(copy, f"cd {quote(submission.submit_dir)}\n{lines}")
+    type_lines(copy, f"cd {quote(origin.folder)}\n{lines}")
     runs: list[dict[str, Any]] = read_records(copy)["runs"]
     return runs[known:]

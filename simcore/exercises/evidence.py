@@ -18,6 +18,7 @@ from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED
 from simcore.engine.log import Logged
+from simcore.execution.records import StepRecord
 from simcore.hardware.simulated import SimulatedHardware
 from simcore.lab import files
 from simcore.lab.answers import PREDICTIONS_CLOSE
@@ -26,8 +27,6 @@ from simcore.programs.records import Run
 from simcore.programs.service import digest_of
 from simcore.shell import patterns
 from simcore.shell.fs import READ
-from simcore.slurm.launch.records import Step
-from simcore.slurm.launch.values import parse_dependency
 from simcore.units import SECOND, Millis
 from simcore.workloads.agenda import Injected
 
@@ -95,7 +94,7 @@ def read_records(lab: Lab, inspect: Sequence[str] = (), quickly: bool = False) -
     user = lab.session.user
     for job in reader.counted(lab.world.controller.history(users=[user], duplicates=True)):
         lives.setdefault(job.id, []).append(job)
-    steps = {job_id: reader.counted(lab.world.slurm.steps(job_id)) for job_id in lives}
+    steps = {job_id: reader.counted(lab.world.executor.steps(job_id)) for job_id in lives}
     sheet = lab.session.sheet
     answers = {name: given.value for name, given in sheet.given.items()}
     return {
@@ -130,14 +129,12 @@ class _Reader:
     def names(self, nodes: nodesets.NodeSet) -> list[str]:
         return self.controller.nodes.names_of(nodesets.first(nodes, MAX_NODE_NAMES))
 
-    def job(self, life: list[Job], steps: list[Step], programs: list[str]) -> Record:
+    def job(self, life: list[Job], steps: list[StepRecord], programs: list[str]) -> Record:
         """`life` holds a record for each time that the job was queued."""
         job = life[-1]
-        request, submission = job.request, self.lab.world.slurm.submission(job)
+        request, origin = job.request, self.lab.world.front_end.origin(job)
         start = job.start if job.nodes else None
-        # As submitted: scontrol may have changed the controller's since.
-        written = submission.options.get("dependency", "") if submission else ""
-        after = parse_dependency(written)[0] if written else ()
+        after = origin.dependencies if origin else ()
         tres = self.controller.tres(job, requested=start is None)
         return {
             "id": job.id,
@@ -145,8 +142,8 @@ class _Reader:
             "state": job.state.value,
             "exit_code": job.exit_code,
             "preset": (job.array_id or job.id) <= self.lab.session.preset_jobs,
-            "tool": submission.tool if submission else "sbatch",
-            "folder": submission.submit_dir if submission else "",
+            "tool": origin.tool if origin else "sbatch",
+            "folder": origin.folder if origin else "",
             "programs": programs,
             "partition": job.partition,
             "account": job.account,
@@ -170,14 +167,14 @@ class _Reader:
             "restarts": job.restarts,
             "earlier_states": [run.state.value for run in life[:-1]],
             "reservation": request.reservation,
-            "open_mode": submission.options.get("open-mode", "") if submission else "",
+            "open_mode": origin.open_mode if origin else "",
             "submission": job.array_id or job.het_id or job.id,
             "array_task": job.array_task,
             "throttle": request.array.throttle if request.array else None,
             "after": [{"type": d.kind.value, "job": d.job} for d in after],
         }
 
-    def step(self, step: Step) -> Record:
+    def step(self, step: StepRecord) -> Record:
         return {
             "job": step.job,
             "id": step.label,

@@ -3,16 +3,12 @@
 from textwrap import fill
 
 from simcore.cluster.jobs import Job
-from simcore.cluster.states import JobState
 from simcore.errors import InputError
-from simcore.lab.insight.diagnosis import diagnose
-from simcore.lab.insight.waiting import explain
+from simcore.lab.insight.aids import diagnose, explain
 from simcore.lab.lab import Lab
-from simcore.lab.reporter import job_label
 from simcore.shell.command import CommandError, UsageError, command
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
-from simcore.slurm.text.ids import parse_job_id
 
 _SEARCH_FUEL = 20_000
 
@@ -55,8 +51,8 @@ def answer(proc: Process, args: Args) -> int:
 )
 def why(proc: Process, args: Args) -> int:
     lab = proc.service(Lab)
-    job = _named_job(lab, args.operands)
     try:
+        job = _named_job(lab, args.operands)
         lines = _post_mortem(lab, job) if job.finished else _waiting(lab, job)
     except InputError as error:
         raise CommandError(str(error)) from None
@@ -67,20 +63,13 @@ def why(proc: Process, args: Args) -> int:
 
 
 def _named_job(lab: Lab, operands: list[str]) -> Job:
-    controller = lab.world.controller
-    if not operands:
-        jobs = controller.history(users=[lab.session.user])[-1:]
+    if operands:
+        job = lab.world.front_end.job_named(operands[0])
     else:
-        try:
-            wanted = parse_job_id(operands[0])
-        except ValueError:
-            raise UsageError(f"{operands[0]} is not a job id") from None
-        jobs = controller.history([wanted.job])
-        named = [job for job in jobs if wanted.has_task(job.array_task)]
-        jobs = sorted(named or jobs, key=lambda job: job.state is not JobState.PENDING)
-    if not jobs:
-        raise CommandError(f"there is no job {operands[0] if operands else 'of yours yet'}")
-    return jobs[0]
+        job = next(reversed(lab.world.controller.history(users=[lab.session.user])), None)
+    if job is None:
+        raise InputError(f"there is no job {operands[0] if operands else 'of yours yet'}")
+    return job
 
 
 def _waiting(lab: Lab, job: Job) -> list[str]:
@@ -91,4 +80,4 @@ def _waiting(lab: Lab, job: Job) -> list[str]:
 def _post_mortem(lab: Lab, job: Job) -> list[str]:
     found = diagnose(lab, job.id)
     usage = (f"{each.resource}: used {each.used} of {each.asked}" for each in found.usage)
-    return [f"Job {job_label(job)} ended as {found.state}.", *usage, found.verdict]
+    return [f"Job {lab.world.front_end.label(job)} ended as {found.state}.", *usage, found.verdict]

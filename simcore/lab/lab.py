@@ -116,7 +116,7 @@ class Lab:
     def own_jobs(self, most: int = 200) -> list[JobChanged]:
         """The student's latest jobs, as they stand."""
         jobs = self.world.controller.history(users=[self.session.user])
-        return [job_changed(job) for job in jobs[-most:]]
+        return [job_changed(self.world, job) for job in jobs[-most:]]
 
     def ask(self, query: Query) -> Struct:
         from simcore.lab.replying import reply

@@ -72,6 +72,16 @@ def _to_format_2(snapshot: Data, blobs: Blobs) -> None:
     for task in kernel["tasks"].values():
         task[0] = _TAGS[task[0].removeprefix("simcore.")]
     kernel["fuel"]["endless"] = kernel["fuel"].pop("condemned")
+    _split_slurm(snapshot["world"])
+
+
+def _split_slurm(world: Data) -> None:
+    """Running jobs and mail were one part. Of their timers, those at 0 percent killed a job."""
+    mail = world["mail"] = world.pop("slurm")
+    timers = mail.get("timers", [])
+    mail["timers"] = [timer for timer in timers if timer[2]]
+    world["execution"] = {key: mail.pop(key) for key in ("allocations", "steps") if key in mail}
+    world["execution"]["kill_at"] = {job: at for at, job, percent in timers if not percent}
 
 
 _STEPS: Final[list[Callable[[Data, Blobs], None]]] = [_to_format_2]

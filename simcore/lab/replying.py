@@ -4,15 +4,9 @@ from msgspec import Struct
 
 from simcore.errors import InputError
 from simcore.lab import files, queries
-from simcore.lab.insight import require
-from simcore.lab.insight.diagnosis import diagnose
-from simcore.lab.insight.replies import Mark, Marks
-from simcore.lab.insight.waiting import explain
+from simcore.lab.insight.aids import diagnose, explain, lint
 from simcore.lab.lab import Lab
 from simcore.shell.completion import complete
-from simcore.slurm.launch.directives import lint
-
-MAX_MARKS = 100
 
 
 def reply(lab: Lab, query: queries.Query) -> Struct:
@@ -39,8 +33,4 @@ def _reply(lab: Lab, query: queries.Query) -> Struct:
         case queries.Diagnose():
             return diagnose(lab, query.job)
         case queries.LintScript():
-            require(lab, "lint")
-            problems = lint(query.text)[:MAX_MARKS]
-            return Marks(
-                [Mark(p.line, "error" if p.fatal else "warning", p.message) for p in problems]
-            )
+            return lint(lab, query.text)

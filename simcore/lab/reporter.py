@@ -11,7 +11,6 @@ from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, Open
 from simcore.lab.session import Session
 from simcore.lab.world import World
 from simcore.shell.kernel.events import Echo, Edit, LimitReached, MistakeMade, Written
-from simcore.slurm.text.ids import id_text, task_ranges
 from simcore.units import MINUTE
 from simcore.workloads.agenda import Applied
 from simcore.workloads.injections import (
@@ -34,11 +33,6 @@ _MISTAKES: Final = {
     JobState.FAILED: Mistake("job_failed", "A job failed"),
 }
 _MAIL_NOTICES: Final = 5
-
-
-def job_label(job: Job) -> str:
-    waiting = job.array_waiting
-    return id_text(job, f"[{task_ranges(waiting)}]" if waiting else job.array_task)
 
 
 def report(world: World, session: Session, events: list[Event]) -> None:
@@ -83,7 +77,7 @@ def _report_jobs(world: World, session: Session, events: list[Event]) -> None:
         job = world.controller.job(job_id)
         if job is None:
             continue
-        events.append(job_changed(job))
+        events.append(job_changed(world, job))
         if not job.finished:
             session.live_jobs[job.id] = None
         else:
@@ -93,15 +87,15 @@ def _report_jobs(world: World, session: Session, events: list[Event]) -> None:
     session.progress += bool(changes)
     if session.skip == "job_event" and any(h.change is not Change.QUEUED for h in changes):
         session.skip = ""
-    new_mail = world.slurm.mail_since(session.mail_seen)[:_MAIL_NOTICES]
+    new_mail = world.mailbox.since(session.mail_seen)[:_MAIL_NOTICES]
     events += [Notice("mail", mail.subject) for mail in new_mail]
-    session.mail_seen = world.slurm.state.mail_count
+    session.mail_seen = world.mailbox.state.mail_count
 
 
-def job_changed(job: Job) -> JobChanged:
+def job_changed(world: World, job: Job) -> JobChanged:
     return JobChanged(
         id=job.id,
-        label=job_label(job),
+        label=world.front_end.label(job),
         name=job.name,
         state=job.state.value,
         partition=job.partition,

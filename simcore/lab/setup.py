@@ -113,9 +113,7 @@ def _furnish(lab: Lab, setup: Setup) -> None:
         except FsError as error:
             raise InputError(f"cannot create the module {module.name}: {error}") from None
     if setup.operator:
-        from simcore.slurm.admin.seat import appoint
-
-        appoint(lab.world.fs, lab.world.controller, setup.user)
+        lab.world.front_end.appoint_operator(setup.user)
 
 
 def _run_script(lab: Lab, setup: Setup) -> list[Event]:

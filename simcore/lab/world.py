@@ -12,16 +12,19 @@ from simcore.cluster.spec import ClusterSpec
 from simcore.cluster.states import Reservation
 from simcore.engine.controller import Controller
 from simcore.engine.state import ControllerState
-from simcore.lab.table import COMMANDS
+from simcore.execution.executor import ExecutionState, Executor
+from simcore.programs.hosts import ClusterHosts
 from simcore.programs.service import Programs, ProgramsState
 from simcore.shell import fs
+from simcore.shell.catalog import declared_in
 from simcore.shell.fs import State as FileSystemState
 from simcore.shell.kernel.core import Kernel, KernelState
 from simcore.shell.kernel.terminal import Terminal
-from simcore.slurm.launch.service import Slurm, SlurmState
-from simcore.slurm.views import completion
+from simcore.slurm.front_end import MailState, Slurm
 from simcore.units import Millis
 from simcore.workloads.agenda import Agenda, AgendaState, Applied
+
+COMMANDS: Final = declared_in("simcore.shell", "simcore.programs", "simcore.slurm", "simcore.lab")
 
 # In the kernel's unit, about a microsecond.
 _INSTANT_FUEL: Final = 20
@@ -35,7 +38,8 @@ class WorldState(Struct):
     fs: FileSystemState
     kernel: KernelState
     controller: ControllerState
-    slurm: SlurmState
+    execution: ExecutionState
+    mail: MailState
     programs: ProgramsState
     agenda: AgendaState
     past_reservations: list[Reservation] = []
@@ -47,14 +51,18 @@ class World:
         kernel: Kernel,
         controller: Controller,
         agenda: AgendaState,
-        slurm: SlurmState | None = None,
+        execution: ExecutionState | None = None,
+        mail: MailState | None = None,
         programs: ProgramsState | None = None,
     ) -> None:
         self.kernel, self.controller, self.fs = kernel, controller, kernel.fs
-        self.slurm = Slurm(controller, kernel, kernel.blobs, slurm)
-        self.programs = Programs(self.slurm, kernel, kernel.blobs, programs)
+        self.front_end = Slurm(controller, kernel, mail or MailState())
+        self.mailbox = self.front_end.mailbox
+        hooks = self.front_end.hooks
+        self.executor = Executor(controller, kernel, hooks, execution or ExecutionState())
+        self.programs = Programs(self.executor, programs or ProgramsState())
+        self.fs.hosts = ClusterHosts(self.programs)
         self.agenda = Agenda(controller, kernel.blobs, agenda)
-        completion.offer(kernel, controller)
         self.job_events: list[JobEvent] = []
         self.applied: list[Applied] = []
         self.past_reservations: list[Reservation] = []  # kept for an operator's checks
@@ -71,7 +79,7 @@ class World:
     def restore(cls, state: WorldState, blobs: Blobs) -> Self:
         kernel = Kernel(fs.FileSystem(state.fs, blobs), blobs, COMMANDS, state.kernel)
         controller = Controller.restore(state.controller, blobs)
-        world = cls(kernel, controller, state.agenda, state.slurm, state.programs)
+        world = cls(kernel, controller, state.agenda, state.execution, state.mail, state.programs)
         world.past_reservations = state.past_reservations
         return world
 
@@ -80,7 +88,8 @@ class World:
             self.fs.freeze(),
             self.kernel.freeze(),
             self.controller.freeze(),
-            self.slurm.freeze(),
+            self.executor.freeze(),
+            self.mailbox.state,
             self.programs.freeze(),
             self.agenda.state,
             self.past_reservations,
@@ -92,7 +101,7 @@ class World:
 
     @property
     def next_process_time(self) -> Millis | None:
-        return earliest(self.kernel.next_wake, self.slurm.next_wake)
+        return earliest(self.kernel.next_wake, self.executor.next_wake, self.mailbox.next_wake)
 
     @property
     def next_time(self) -> Millis | None:
@@ -105,7 +114,8 @@ class World:
             self.past_reservations = (self.past_reservations + ending)[-_PAST_RESERVATIONS:]
         self.controller.advance(time, settle=False)
         self.kernel.advance(time)
-        self.slurm.advance(time)
+        self.executor.advance(time)
+        self.mailbox.advance(time)
         return _INSTANT_FUEL
 
     def step(self, fuel: int) -> tuple[int, bool]:
@@ -130,10 +140,7 @@ class World:
             return _PASS_FUEL + len(self.controller.jobs) // 4, False
         if self._due(self.next_process_time):
             return self.move_to(self.now), False
-        if self.controller.operators:
-            from simcore.slurm.admin.seat import write_logs
-
-            write_logs(self.fs, self.controller)
+        self.front_end.write_logs()
         return 0, True
 
     def publish_conf(self) -> None:
@@ -147,7 +154,8 @@ class World:
         return time is not None and time <= self.now
 
     def _pump(self) -> int:
-        events = self.slurm.pump()
+        events = self.executor.pump()
+        self.mailbox.notice(events)
         self.job_events += events
         return _JOB_EVENT_FUEL * len(events)
 

@@ -78,7 +78,7 @@ class Application(_Data, frozen=True):
     """`parallel` says what counts as the `workers` of a run.
 
     serial, gpu: one. threads: its threads. mpi: its ranks times their threads.
-    nodes: the nodes of its job, or of its step under srun.
+    nodes: the nodes of its job, or of its step if it has its own.
     """
 
     name: Name

@@ -1,5 +1,9 @@
 """The process behind every application's binary."""
 
+from collections.abc import Callable
+
+from simcore.execution.records import BATCH_STEP
+from simcore.execution.usage import MeteredTask
 from simcore.formulas import FormulaError
 from simcore.programs.application import Value
 from simcore.programs.arguments import describe, read_values
@@ -7,13 +11,12 @@ from simcore.programs.computing import Computation
 from simcore.programs.mpirun import local_world
 from simcore.programs.planning import plan
 from simcore.programs.service import Programs, run_changed
-from simcore.programs.table import APPLICATION_COMMAND
 from simcore.shell.command import (
     Command,
     CommandError,
     Outcome,
     Progress,
-    Task,
+    Run,
     UsageError,
     Wait,
     declare,
@@ -21,7 +24,6 @@ from simcore.shell.command import (
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import MistakeMade, Process
 from simcore.shell.options import Args, OptionError
-from simcore.slurm.launch.records import BATCH_STEP
 from simcore.units import SECOND
 
 _USAGE_STATUS = 2
@@ -31,13 +33,13 @@ _HEAVY = 10 * SECOND
 
 def _launch_of(programs: Programs, proc: Process) -> tuple[str, int, int]:
     """A name for the launch that the process is part of, its rank there, and the size."""
-    step = programs.slurm.nodes.step_of(proc.group)
+    step = programs.executor.running.step_of(proc.group)
     if step and step.record.id != BATCH_STEP:
         return f"{step.record.job}.{step.record.id}", proc.group[2], sum(step.record.tasks)
     return local_world(proc) or ("", 0, 1)
 
 
-class Rank(Task, tag="rank"):
+class Rank(MeteredTask, tag="rank"):
     """Parallel ranks wait for each other, as in MPI_Init; then rank 0 stands for them all."""
 
     application: str
@@ -67,6 +69,9 @@ class Rank(Task, tag="rank"):
             return programs.state.statuses.pop(proc.pid)
         proc.take_signals()
         return Wait(on=(run_changed(proc.pid),))
+
+    def measure(self, proc: Process) -> None:
+        proc.service(Programs).measure(proc.group[0])
 
     def killed(self, proc: Process, signal: int) -> None:
         programs = proc.service(Programs)
@@ -103,6 +108,18 @@ class Rank(Task, tag="rank"):
         Computation(programs, proc, run).start()
 
 
+class _Application(Command):
+    """Its options, --help included, are those of whichever application the binary names."""
+
+    def start(self, proc: Process) -> Outcome:
+        return self.run(proc, Args([], proc.argv[1:]))
+
+
+def _application_command(name: str) -> Callable[[Run], Command]:
+    return lambda run: declare(_Application(name, "a simulated application", run), __name__)
+
+
+@_application_command(".application")
 def run_application(proc: Process, _: Args) -> Outcome:
     programs, key = proc.service(Programs), proc.program.partition(" ")[2]
     app = programs.application(key)
@@ -127,13 +144,3 @@ def run_application(proc: Process, _: Args) -> Outcome:
     if len(pids) == size:
         proc.kernel.wake(run_changed(pids[0]))
     return Rank(key, values, size, gathering)
-
-
-class _Application(Command):
-    """Its options are those of whichever application the binary names."""
-
-    def start(self, proc: Process) -> Outcome:
-        return self.run(proc, Args([], proc.argv[1:]))
-
-
-declare(_Application(APPLICATION_COMMAND, "a simulated application", run_application), __name__)

@@ -15,7 +15,7 @@ from simcore.shell.signals import SIGKILL, SIGUSR1
 from simcore.shell.text import encode
 from simcore.units import SECOND
 
-_MOST_REPEATS = 2000
+_MAX_REPEATS = 2000
 
 
 class Computation:
@@ -62,7 +62,7 @@ class Computation:
 
     def _interval(self, formula: float | str) -> float:
         every = round(amount(formula, self._run.names) * SECOND)
-        return every and max(every, self._run.work / _MOST_REPEATS)
+        return every and max(every, self._run.work / _MAX_REPEATS)
 
     def _line_intervals(self) -> list[float]:
         names = self._run.names
@@ -142,7 +142,7 @@ class Computation:
         if run.full_host:
             victim = run.pids[run.hosts.index(run.full_host)]
             programs.end(run, "out_of_memory", 128 + SIGKILL)
-            programs.slurm.nodes.kill_for_memory(victim)
+            programs.executor.running.kill_for_memory(victim)
             return
         failure = self._app.failures[run.failure]
         if failure.once:

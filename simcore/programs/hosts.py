@@ -1,16 +1,11 @@
 """What nproc, free, top and nvidia-smi see of the cluster's machines."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from simcore.programs.service import Programs
 from simcore.shell.fs import Gpu, HostFacts, Share
-
-if TYPE_CHECKING:
-    from simcore.programs.service import Programs
 
 LOGIN_NODE = HostFacts(sockets=2, cores_per_socket=8, memory_mb=65536)
 _GPUS = {
@@ -38,7 +33,7 @@ class ClusterHosts:
 
     def gpu_types(self, host: str) -> list[str]:
         """By the index of each GPU."""
-        nodes = self._programs.slurm.controller.nodes
+        nodes = self._programs.executor.controller.nodes
         gres = nodes.group(nodes.numbers[host]).gres if host in nodes.numbers else ()
         return [
             item.type for item in gres if item.name == "gpu" for _ in range(min(item.count, 64))
@@ -46,7 +41,7 @@ class ClusterHosts:
 
     def facts(self, host: str) -> HostFacts:
         programs = self._programs
-        controller = programs.slurm.controller
+        controller = programs.executor.controller
         runs = [run for run in programs.state.running.values() if host in run.hosts]
         for run in runs:
             programs.measure(run.record.job)
@@ -75,7 +70,7 @@ class ClusterHosts:
     def share(self, pid: int) -> Share:
         programs = self._programs
         proc, share = programs.kernel.processes.get(pid), Share()
-        step = programs.slurm.nodes.step_of(proc.group) if proc else None
+        step = programs.executor.running.step_of(proc.group) if proc else None
         if proc and step and proc.host in step.record.nodes:
             index = step.record.nodes.index(proc.host)
             share = Share(step.record.cpus[index], step.record.gpus[index])

@@ -1,11 +1,15 @@
 """mpirun and mpiexec, after Open MPI's: they start one process for each slot of the job."""
 
 import posixpath
+import re
 from collections import Counter
 
 from msgspec import Struct
 
 from simcore.cluster.jobs import Job
+from simcore.errors import InputError
+from simcore.execution.executor import Executor
+from simcore.execution.placement import MAX_TASKS, NodeShare, rank_nodes, task_slots
 from simcore.programs.hosts import LOGIN_NODE
 from simcore.shell.command import CommandError, Outcome, Progress, Task, Wait, command
 from simcore.shell.fs import Errno, FsError
@@ -14,12 +18,6 @@ from simcore.shell.kernel.loader import locate
 from simcore.shell.kernel.streams import NULL
 from simcore.shell.options import Args, Option
 from simcore.shell.signals import SIGKILL, SIGTERM, describe_signal
-from simcore.slurm.launch.environment import task_slots
-from simcore.slurm.launch.placement import MOST_TASKS, Room, rank_nodes
-from simcore.slurm.launch.refusals import RejectedError
-from simcore.slurm.launch.service import Slurm
-from simcore.slurm.launch.tasks import new_step, next_step_id
-from simcore.slurm.launch.values import parse_integer
 
 _RULE = "-" * 74
 _VERSION = "mpirun (Open MPI) 4.1.4"
@@ -88,13 +86,11 @@ class _Request(Struct):
 
     def count(self, *keys: str) -> int | None:
         for key in keys:
-            if key in self.options:
-                try:
-                    return parse_integer(self.options[key], 1)
-                except ValueError:
-                    raise CommandError(
-                        f"-{key} needs a number from 1, not '{self.options[key]}'"
-                    ) from None
+            if (text := self.options.get(key)) is None:
+                continue
+            if not re.fullmatch("0*[1-9][0-9]{0,8}", text):
+                raise CommandError(f"-{key} needs a number from 1, not '{text}'")
+            return int(text)
         return None
 
 
@@ -119,7 +115,7 @@ def _parse(words: list[str]) -> _Request:
         if key in request.options:
             raise CommandError(f"--{key} is not simulated; mpirun uses the nodes of its job")
     if ":" in request.command:
-        raise CommandError("several programs joined by : are not simulated; use srun --multi-prog")
+        raise CommandError("several programs joined by : are not simulated")
     match request.options.get("map-by", "").lower().split(":"):
         case ["ppr", count, "node", *_]:
             request.options["N"] = count
@@ -131,41 +127,33 @@ def _parse(words: list[str]) -> _Request:
 
 
 def _job_of(proc: Process) -> Job | None:
-    slurm, named = proc.service(Slurm), proc.env.get("SLURM_JOB_ID", "")
-    job_id = (
-        proc.group[0] if proc.group else int(named) if named.isdecimal() and len(named) < 10 else 0
-    )
-    job = slurm.controller.jobs.get(job_id)
-    if (
-        job
-        and job.user == proc.user
-        and not job.finished
-        and not job.completing
-        and slurm.allocation(job)
-    ):
+    executor = proc.service(Executor)
+    job = executor.controller.jobs.get(job_id := executor.job_id_of(proc))
+    live = job and job.user == proc.user and not (job.finished or job.completing)
+    if job and live and executor.allocation(job):
         return job
     if job_id:
         raise CommandError(f"the allocation of job {job_id} has ended")
     return None
 
 
-def _slots(proc: Process, job: Job | None) -> list[Room]:
+def _slots(proc: Process, job: Job | None) -> list[NodeShare]:
     if job is None:
-        return [Room(proc.host, LOGIN_NODE.cpus, 0, (), LOGIN_NODE.cpus)]
-    hosts = proc.service(Slurm).controller.layout(job)
+        return [NodeShare(proc.host, LOGIN_NODE.cpus, 0, (), LOGIN_NODE.cpus)]
+    hosts = proc.service(Executor).controller.layout(job)
     return [
-        Room(h.name, h.cpus, 0, h.gpu_ids, slots)
+        NodeShare(h.name, h.cpus, 0, h.gpu_ids, slots)
         for h, slots in zip(hosts, task_slots(job, hosts), strict=True)
     ]
 
 
-def _deal(request: _Request, rooms: list[Room]) -> list[int] | None:
+def _deal(request: _Request, shares: list[NodeShare]) -> list[int] | None:
     """The node of each rank, or None if there are too few slots."""
     per_node = request.count("N", "npernode", "ppn")
-    slots = [per_node or room.tasks for room in rooms]
+    slots = [per_node or share.tasks for share in shares]
     size = request.count("n", "np", "c") or sum(slots)
-    if size > MOST_TASKS:
-        raise CommandError(f"this simulator runs at most {MOST_TASKS} ranks at once")
+    if size > MAX_TASKS:
+        raise CommandError(f"this simulator runs at most {MAX_TASKS} ranks at once")
     crowded = "oversubscribe" in " ".join(
         [*request.options, request.options.get("map-by", "").lower()]
     )
@@ -173,26 +161,26 @@ def _deal(request: _Request, rooms: list[Room]) -> list[int] | None:
         :size
     ]
     fits = len(dealt) == size and all(
-        count <= rooms[node].tasks for node, count in Counter(dealt).items()
+        count <= shares[node].tasks for node, count in Counter(dealt).items()
     )
     if not fits and not crowded:
         return None
-    return dealt + [extra % len(rooms) for extra in range(size - len(dealt))]
+    return dealt + [extra % len(shares) for extra in range(size - len(dealt))]
 
 
 def _start(
-    proc: Process, request: _Request, job: Job | None, rooms: list[Room], nodes: list[int]
+    proc: Process, request: _Request, job: Job | None, shares: list[NodeShare], nodes: list[int]
 ) -> Mpirun:
-    slurm, counts = proc.service(Slurm), Counter(nodes)
+    executor, counts = proc.service(Executor), Counter(nodes)
     env = proc.env | {
         n: v for n, equals, v in (item.partition("=") for item in request.exports) if equals
     }
     step = None
     if job:
-        used = [rooms[node]._replace(tasks=counts[node]) for node in sorted(counts)]
-        step = new_step(proc, job, next_step_id(slurm, job), "orted", used)
+        used = [shares[node]._replace(tasks=counts[node]) for node in sorted(counts)]
+        step = executor.new_step(proc, job, executor.next_step_id(job), "orted", used)
         step.overlaps, step.errors = True, proc.fds.get(2, NULL)
-    task = Mpirun([], [rooms[node].name for node in nodes], [])
+    task = Mpirun([], [shares[node].name for node in nodes], [])
     for rank, node in enumerate(nodes):
         own = {
             "RANK": rank,
@@ -204,7 +192,7 @@ def _start(
             request.command,
             env=env | {f"OMPI_COMM_WORLD_{name}": str(number) for name, number in own.items()},
             cwd=request.options.get("wdir"),
-            host=rooms[node].name,
+            host=shares[node].name,
             group=(step.record.job, step.record.id, rank) if step else None,
             fds={0: None} if rank else None,
             remote=True,
@@ -213,7 +201,7 @@ def _start(
     task.left = list(task.pids)
     if step:
         step.tasks = list(task.pids)
-        slurm.nodes.open_step(step)
+        executor.running.open(step)
     return task
 
 
@@ -246,13 +234,13 @@ def mpirun(proc: Process, args: Args) -> Outcome:
         _boxed(proc, f"{proc.name} could not find anything to do. Name a program to run.")
         return 1
     job = _job_of(proc)
-    rooms = _slots(proc, job)
-    if (nodes := _deal(request, rooms)) is None:
-        slots = sum(room.tasks for room in rooms)
+    shares = _slots(proc, job)
+    if (nodes := _deal(request, shares)) is None:
+        slots = sum(share.tasks for share in shares)
         _boxed(
             proc,
             "There are not enough slots available in the system to satisfy the request.\n"
-            f"Slots: {slots}, one for each task of the job. Ask for more with --ntasks,\n"
+            f"Slots: {slots}, one for each task of the job. Ask for more tasks,\n"
             "start fewer ranks, or pass --oversubscribe.",
         )
         return 1
@@ -262,9 +250,9 @@ def mpirun(proc: Process, args: Args) -> Outcome:
         if "wdir" in request.options:
             proc.files.enter(request.options["wdir"])
             request.options["wdir"] = proc.files.realpath(request.options["wdir"])
-        return _start(proc, request, job, rooms, nodes)
+        return _start(proc, request, job, shares, nodes)
     except FsError as error:
         _boxed(proc, f"{proc.name} was unable to launch {request.command[0]}: {error}")
         return 134 if error.errno is Errno.ENOENT else 132
-    except RejectedError as error:
+    except InputError as error:
         raise CommandError(str(error)) from None

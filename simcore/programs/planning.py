@@ -5,28 +5,28 @@ import posixpath
 from collections import Counter
 from collections.abc import Sequence
 
+from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.programs.application import Application, Value
 from simcore.programs.expressions import Names, amount, fill, value
-from simcore.programs.hosts import LOGIN_NODE, gpu_of_type
+from simcore.programs.hosts import LOGIN_NODE, ClusterHosts, gpu_of_type
 from simcore.programs.records import Run
 from simcore.programs.running import Claim, Running
 from simcore.programs.service import Programs
 from simcore.shell.command import CommandError
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
-from simcore.slurm.launch.records import BATCH_STEP, Step
 from simcore.units import SECOND
 
-_MOST_INPUTS = 1000
+_MAX_INPUTS = 1000
 
 
 class _Launch:
     """The CPUs and memory that a run's job and step have on each node."""
 
     def __init__(self, programs: Programs, proc: Process) -> None:
-        controller = programs.slurm.controller
-        running = programs.slurm.nodes.step_of(proc.group)
-        self.step: Step | None = running.record if running else None
+        controller = programs.executor.controller
+        running = programs.executor.running.step_of(proc.group)
+        self.step: StepRecord | None = running.record if running else None
         self.cpus = {proc.host: LOGIN_NODE.cpus}
         self.memory = {proc.host: LOGIN_NODE.memory_mb}
         if self.step:
@@ -59,7 +59,7 @@ class _Launch:
 
 def _pick_gpu(programs: Programs, proc: Process) -> int | None:
     """The first that the step has and CUDA_VISIBLE_DEVICES does not hide."""
-    held = programs.hosts.share(proc.pid).gpus or ()
+    held = ClusterHosts(programs).share(proc.pid).gpus or ()
     if (visible := proc.env.get("CUDA_VISIBLE_DEVICES")) is None:
         return held[0] if held else None
     first = visible.partition(",")[0]
@@ -73,7 +73,7 @@ def _read_inputs(
     paths = []
     for needed in app.inputs:
         items = value(needed.each, names) if needed.each else [None]
-        for item in items[:_MOST_INPUTS] if isinstance(items, list) else [items]:
+        for item in items[:_MAX_INPUTS] if isinstance(items, list) else [items]:
             path = fill(needed.path, {**names, "item": item})
             try:
                 content = proc.files.read(path)
@@ -114,16 +114,17 @@ def _foresee_failure(programs: Programs, run: Running, app: Application) -> None
 def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) -> Running:
     """Fills in `record`. Raises CommandError or FormulaError if the run cannot start."""
     proc, app = ranks[0], programs.application(key)
+    machines = ClusterHosts(programs)
     launch, hosts = _Launch(programs, proc), [rank.host for rank in ranks]
     nodes = list(launch.step_cpus if app.parallel == "nodes" else dict.fromkeys(hosts))
     record.ranks, record.nodes = len(ranks), len(nodes)
     record.cpus = sum(launch.step_cpus[host] for host in nodes)
     gpu = _pick_gpu(programs, proc) if app.parallel == "gpu" else None
     if gpu is not None:
-        record.gpus, record.gpu_type = 1, programs.hosts.gpu_types(proc.host)[gpu]
+        record.gpus, record.gpu_type = 1, machines.gpu_types(proc.host)[gpu]
     names: dict[str, Value] = {
         **app.parameters, "ranks": record.ranks, "nodes": record.nodes, "cpus": record.cpus,
-        "gpus": len(programs.hosts.share(proc.pid).gpus or ()), "gpu_type": "", "host": proc.host,
+        "gpus": len(machines.share(proc.pid).gpus or ()), "gpu_type": "", "host": proc.host,
         "job": record.job or 0, **record.values,
     }  # fmt: skip
     if app.parallel == "gpu":
@@ -151,7 +152,7 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
     if record.job is None:
         run.speed /= max(1.0, amount(app.login_slowdown, names))
     else:
-        run.speed /= programs.slurm.controller.hardware.slowdown(record.job)
+        run.speed /= programs.executor.controller.hardware.slowdown(record.job)
     if app.parallel == "gpu" and gpu is None:
         run.speed /= max(1.0, amount(app.cpu_slowdown, names))
     if gpu is not None:
@@ -162,7 +163,7 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
 
 def _take_gpu(programs: Programs, run: Running, needed_mb: int) -> None:
     assert run.gpu is not None
-    card = programs.hosts.facts(run.record.host).gpus[run.gpu]
+    card = ClusterHosts(programs).facts(run.record.host).gpus[run.gpu]
     if needed_mb > card.memory_mb - card.used_mb:
         raise CommandError(
             f"CUDA out of memory. Tried to allocate {needed_mb} MiB; the GPU ({card.model}) has "

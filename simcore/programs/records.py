@@ -26,7 +26,7 @@ class Run(Struct, omit_defaults=True):
     job: int | None = None  # None on the login node
     step: int | None = None
     restart: int = 0
-    interactive: bool = False  # in a job made by srun or salloc
+    interactive: bool = False  # in a job that has no script
     values: dict[str, Value] = field(default_factory=dict)  # options and operands, defaults too
     nodes: int = 1
     ranks: int = 1

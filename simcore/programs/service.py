@@ -1,25 +1,22 @@
 """The applications of a lab: their binaries, the runs in progress and the records of all runs."""
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
 
 from msgspec import Struct, field, msgpack
 
-from simcore.blobs import Blobs
+from simcore.execution.executor import Executor
+from simcore.execution.ledger import Ledger, LedgerState
+from simcore.execution.usage import Sample, account
 from simcore.programs.application import Application
 from simcore.programs.crowd import Crowd
-from simcore.programs.hosts import ClusterHosts
 from simcore.programs.records import Result, Run
 from simcore.programs.running import Running
-from simcore.programs.table import APPLICATION_COMMAND
 from simcore.shell.fs import Files
-from simcore.shell.kernel import Kernel, Process
-from simcore.slurm.launch.ledger import Ledger, LedgerState
-from simcore.slurm.launch.service import Slurm
+from simcore.shell.kernel import Process
 
-_LOGIN_NODE = 0
+_LOGIN_NODE = 0  # stands for a job id
 _PRODUCT_PAGES = 2048
 
 
@@ -52,12 +49,10 @@ def run_changed(pid: int) -> str:
 
 
 class Programs:
-    def __init__(
-        self, slurm: Slurm, kernel: Kernel, blobs: Blobs, state: ProgramsState | None = None
-    ) -> None:
-        self.slurm = slurm
-        self.kernel = kernel
-        self.state = state or ProgramsState()
+    def __init__(self, executor: Executor, state: ProgramsState) -> None:
+        self.executor = executor
+        self.kernel = kernel = executor.kernel
+        self.state, blobs = state, kernel.blobs
         self.application = lru_cache(64)(
             lambda key: msgpack.decode(blobs.get(key), type=Application)
         )
@@ -68,8 +63,6 @@ class Programs:
         self._products = Ledger(Product, self.state.products, blobs)
         for run in self.state.running.values():
             self._index(run)
-        self.hosts = kernel.fs.hosts = ClusterHosts(self)
-        slurm.measure = self.measure
         kernel.exec_watchers["hostname"] = self._note_command
         kernel.attach(self)
 
@@ -84,7 +77,7 @@ class Programs:
 
     def binary(self, application: Application) -> str:
         """What a file must name, as its `program`, to run this application."""
-        return f"{APPLICATION_COMMAND} {self._blobs.put(msgpack.encode(application))}"
+        return f".application {self._blobs.put(msgpack.encode(application))}"
 
     def install(self, application: Application, path: str, owner: str = "root") -> None:
         files = Files(self.kernel.fs)
@@ -105,7 +98,7 @@ class Programs:
             self.state.run_count, program, version, proc.user, proc.host,
             tuple(word[:200] for word in proc.argv[1:33]), proc.now,
         )  # fmt: skip
-        if proc.group and (job := self.slurm.controller.jobs.get(proc.group[0])):
+        if proc.group and (job := self.executor.controller.jobs.get(proc.group[0])):
             record.job, record.step, record.restart = job.id, proc.group[1], job.restarts
             record.interactive = not job.request.batch
         return record
@@ -169,25 +162,14 @@ class Programs:
         if crowd is None or crowd.measured_at == self.kernel.now:
             return
         crowd.measured_at = self.kernel.now
-        held: Counter[tuple[int, int]] = Counter()
+        samples = []
         for run in crowd.runs.values():
             cpu_time, record = run.catch_up(self.kernel.now), run.record
             record.peak_memory_mb = run.resident_mb * run.ranks_on_fullest_node
-            step = (
-                self.slurm.nodes.step_of((job, record.step))
-                if job and record.step is not None
-                else None
-            )
-            if step is None:
-                continue
-            usage, task = step.record, run.task
-            usage.cpu_time += cpu_time
-            held[usage.id, task] += run.resident_mb * 1024
-            held[usage.id, -1] += run.resident_mb * 1024 * len(run.pids)
-            usage.total_rss_kb = max(usage.total_rss_kb, held[usage.id, -1])
-            if held[usage.id, task] > usage.max_rss_kb:
-                usage.max_rss_kb, usage.max_rss_task = held[usage.id, task], task
-                usage.max_rss_node = run.full_host or record.host
+            if job and (step := self.executor.running.step_of((job, record.step or 0))):
+                host, held = run.full_host or record.host, run.resident_mb * 1024
+                samples.append(Sample(step.record, run.task, host, cpu_time, held, len(run.pids)))
+        account(samples)
 
     def remember(self, content: bytes, program: str, share: float = 1.0) -> str:
         digest = digest_of(content)

@@ -1,1 +1,4 @@
-"""Slurm's commands: they parse, call the controller and format its answers."""
+"""Slurm's front end: its commands, variables, labels, messages and advice."""
+
+RELEASE = "22.05.8"
+VERSION = f"slurm-wlm {RELEASE}"

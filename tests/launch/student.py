@@ -50,7 +50,7 @@ class Student:
         return self.lab.world.controller.job(job_id)
 
     def steps(self, job_id):
-        return self.lab.world.slurm.steps(job_id)
+        return self.lab.world.executor.steps(job_id)
 
     @property
     def runs(self):

@@ -1,7 +1,7 @@
 import pytest
 
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.launch.directives import lint, read_directives
-from simcore.slurm.launch.refusals import RejectedError
 
 
 def options(*lines):
@@ -63,8 +63,8 @@ def test_lint_names_the_line_of_each_problem():
     script = (
         "#!/bin/bash\n#SBATCH --mem=1.5G\n# SBATCH -n 2\n#SBATCH -o $HOME/x\nls\n#SBATCH -N 2\n"
     )
-    assert [(problem.line, problem.fatal) for problem in lint(script)] == [
-        (2, True), (3, False), (4, False), (6, False),
+    assert [(problem.line, problem.severity) for problem in lint(script)] == [
+        (2, "error"), (3, "warning"), (4, "warning"), (6, "warning"),
     ]  # fmt: skip
 
 

@@ -60,7 +60,7 @@ def test_no_command_line_raises_or_leaves_nodes_held(lines):
     student.type("scancel --me")
     student.skip(HOUR)
     assert student.type("squeue -h").count("student") == 0
-    assert student.lab.world.slurm.state.allocations == {}
+    assert student.lab.world.executor.allocations == {}
 
 
 @given(

@@ -3,7 +3,7 @@ import sys
 
 LIST_DECLARED = """
 import importlib, pkgutil, simcore
-from simcore.lab.table import COMMANDS
+from simcore.lab.world import COMMANDS
 from simcore.shell import command
 for module in pkgutil.walk_packages(simcore.__path__, "simcore."):
     if "__main__" not in module.name and "sandbox" not in module.name:

@@ -7,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simcore.lab.inputs import Interrupt
+from simcore.shell.catalog import declared_in
 from simcore.shell.command import CommandTable
-from simcore.slurm.views.table import COMMANDS
+
+COMMANDS = declared_in("simcore.slurm.views", "simcore.slurm.admin")
 
 JOBS = """sbatch -N 2 --wrap 'srun sleep 9h'
 sbatch -a 1-9%2 --wrap 'sleep 9h'

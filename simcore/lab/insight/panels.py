@@ -72,7 +72,7 @@ class Watcher:
             yield replies.ReservationsDelta(reservations)
 
     def _map_changes(self, lab: Lab) -> Iterator[Delta]:
-        runs = schedule.node_runs(lab.world.controller)
+        runs = schedule.node_runs(lab)
         if changed := [run for run in runs if run not in self._nodes]:
             yield replies.NodesDelta(changed)
         self._nodes = set(runs)

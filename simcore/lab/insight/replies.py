@@ -3,10 +3,11 @@
 Nodes are named by their index in `Layout.names`; a span is `(first, stop)`, `stop` excluded.
 """
 
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from msgspec import Struct
 
+from simcore.advice import Mark
 from simcore.lab.queries import FileEntry
 from simcore.units import Millis
 
@@ -101,46 +102,6 @@ class FilesDelta(_Delta, frozen=True, tag="files"):
 
 
 Delta: TypeAlias = Layout | JobsDelta | ReservationsDelta | NodesDelta | FilesDelta
-
-
-class Suggestion(Struct, frozen=True):
-    """A request that would start now. `options` go on the sbatch command line."""
-
-    text: str
-    options: str
-
-
-class Explanation(Struct, frozen=True):
-    """Why a job waits. `blockers` are the ids of the jobs that hold it."""
-
-    job: int
-    reason: str
-    sentences: list[str]
-    blockers: list[int]
-    expected_start: Millis | None
-    suggestions: list[Suggestion]
-
-
-class Usage(Struct, frozen=True):
-    resource: Literal["time", "cpus", "memory", "gpus"]
-    asked: str
-    used: str
-    share: float | None  # used / asked
-
-
-class Diagnosis(Struct, frozen=True):
-    job: int
-    state: str
-    usage: list[Usage]
-    verdict: str
-
-
-class Mark(Struct, frozen=True):
-    """Something that sbatch will refuse (`error`), or ignore or misread (`warning`)."""
-
-    line: int  # from 1
-    severity: Literal["error", "warning"]
-    message: str
 
 
 class Marks(Struct, frozen=True):

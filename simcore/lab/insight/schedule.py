@@ -6,8 +6,6 @@ from simcore.cluster.requests import UNLIMITED
 from simcore.engine.controller import Controller
 from simcore.lab.insight.replies import JobView, Layout, NodeRun, ReservationView
 from simcore.lab.lab import Lab
-from simcore.lab.reporter import job_label
-from simcore.slurm.views.nodes import Alike
 
 
 def layout(controller: Controller) -> Layout:
@@ -27,7 +25,7 @@ def job_view(lab: Lab, job: Job) -> JobView:
     cpus = job.cpus or job.demand.size
     return JobView(
         id=job.id,
-        label=job_label(job),
+        label=lab.world.front_end.label(job),
         name=job.name,
         user=job.user,
         own=job.user == lab.session.user,
@@ -58,14 +56,17 @@ def reservations(controller: Controller) -> list[ReservationView]:
     ]
 
 
-def node_runs(controller: Controller) -> list[NodeRun]:
+def node_runs(lab: Lab) -> list[NodeRun]:
     runs = []
-    for group, status, nodes in controller.node_statuses():
+    for group, status, nodes in lab.world.controller.node_statuses():
         gpus = sum(gres.count for gres in group.gres if gres.name == "gpu")
         busy = sum(
             n for gres, n in zip(group.gres, status.gres, strict=False) if gres.name == "gpu"
         )
         sizes = group.cpus, status.cpus, group.memory, status.memory, gpus, busy
-        state, reason = Alike(group, status, nodes).state(), status.condition.reason
+        state, reason = (
+            lab.world.front_end.node_state(group, status, nodes),
+            status.condition.reason,
+        )
         runs += [NodeRun(span, state, reason, *sizes) for span in nodesets.ranges(nodes)]
     return sorted(runs, key=lambda run: run.span)

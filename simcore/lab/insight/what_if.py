@@ -5,7 +5,8 @@ from typing import Final
 from simcore.errors import InputError
 from simcore.lab.driving import printed
 from simcore.lab.inputs import MAX_LINE_LENGTH, Line
-from simcore.lab.insight import require, schedule
+from simcore.lab.insight import schedule
+from simcore.lab.insight.aids import require
 from simcore.lab.insight.panels import shown_jobs
 from simcore.lab.insight.replies import Comparison, Sketch
 from simcore.lab.lab import Lab

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from simcore.cluster.refusals import RefusedError
-from simcore.slurm.launch.refusals import refusal_text
+from simcore.slurm.errors import refusal_text
 from simcore.slurm.views.job_changes import unsupported
 from simcore.slurm.views.view import View, failure, keyword
 

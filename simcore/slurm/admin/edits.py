@@ -12,7 +12,7 @@ from simcore.cluster.conf.records import NAME
 from simcore.cluster.spec import Account, Association, Limits, Qos
 from simcore.slurm.admin.limits import LIMITS
 from simcore.slurm.admin.listings import allowed_qos
-from simcore.slurm.launch.refusals import RejectedError, not_simulated
+from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.views.view import View, failure, keyword
 
 MAX_ENTRIES: Final = 2000

@@ -8,7 +8,7 @@ from simcore.cluster.spec import Account, Association, Limits, Qos
 from simcore.engine.log import Logged
 from simcore.slurm.admin.limits import LIMITS, inherited
 from simcore.slurm.admin.outages import outages
-from simcore.slurm.launch.refusals import not_simulated
+from simcore.slurm.errors import not_simulated
 from simcore.slurm.text.tables import Field, ruled_columns
 from simcore.slurm.text.tres import tracked_tres, tres_number
 from simcore.slurm.views.view import View, failure, keyword

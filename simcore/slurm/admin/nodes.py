@@ -10,7 +10,7 @@ from simcore.cluster.conf.records import grouped
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.slurm.admin.changes import UPDATE_ERROR, as_operator, settings
-from simcore.slurm.launch.refusals import RejectedError, not_simulated
+from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.views.view import View, failure, keyword
 
 _PROPERTIES = {"Weight": "weight", "Features": "features", "AvailableFeatures": "features"}

@@ -10,7 +10,7 @@ from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.spec import Partition
 from simcore.errors import InputError
 from simcore.slurm.admin.changes import UPDATE_ERROR, as_operator
-from simcore.slurm.launch.refusals import RejectedError, not_simulated
+from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.views.view import View, failure, keyword
 
 _UNSIMULATED = (

@@ -14,7 +14,7 @@ from simcore.shell.fs import FsError
 from simcore.shell.text import decode
 from simcore.slurm.admin.changes import as_operator
 from simcore.slurm.admin.seat import CONF
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.views.view import View
 
 _LEAD_IN = "slurm_reconfigure error"

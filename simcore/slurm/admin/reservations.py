@@ -10,7 +10,7 @@ from simcore.cluster.conf.values import parse_count, parse_time_limit
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.states import Reservation
 from simcore.slurm.admin.changes import as_operator
-from simcore.slurm.launch.refusals import RejectedError, not_simulated, refusal_text
+from simcore.slurm.errors import RejectedError, not_simulated, refusal_text
 from simcore.slurm.text.dates import parse_date
 from simcore.slurm.views.view import View, failure, keyword
 from simcore.units import DAY, Millis

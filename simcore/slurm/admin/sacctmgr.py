@@ -2,14 +2,15 @@
 
 from msgspec.structs import replace
 
+from simcore.execution.executor import Executor
 from simcore.shell.command import Outcome, Progress, Task, Wait
 from simcore.shell.kernel import Process
 from simcore.shell.options import Option
+from simcore.slurm import VERSION
 from simcore.slurm.admin.edits import Database, Edit, read_pairs
 from simcore.slurm.admin.listings import show
-from simcore.slurm.launch.refusals import RejectedError, not_simulated
-from simcore.slurm.launch.service import Slurm
-from simcore.slurm.views.view import RULING_OPTIONS, VERSION, View, failure, keyword, slurm_command
+from simcore.slurm.errors import RejectedError, not_simulated
+from simcore.slurm.views.view import RULING_OPTIONS, View, failure, keyword, slurm_command
 
 _VERBS = {
     "show": "show", "list": "show", "add": "add", "create": "add", "modify": "modify",
@@ -38,7 +39,7 @@ AccountingStorageEnforce=limits.
 
 
 def _commit(proc: Process, database: Database) -> int:
-    controller = proc.service(Slurm).controller
+    controller = proc.service(Executor).controller
     proc.charge(len(controller.jobs) * 30 + len(database.associations) ** 2 // 8)
     spec = replace(
         controller.spec,

@@ -1,7 +1,7 @@
 """sdiag: the scheduler's counters."""
 
 from simcore.shell.options import Option
-from simcore.slurm.launch.refusals import not_simulated
+from simcore.slurm.errors import not_simulated
 from simcore.slurm.text.times import banner_date
 from simcore.slurm.views.view import CLUSTER_OPTIONS, View, failure, slurm_command
 from simcore.units import SECOND, Millis

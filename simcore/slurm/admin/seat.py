@@ -11,7 +11,7 @@ from simcore.engine.log import LogEntry, Logged
 from simcore.shell.fs import Files, FsError
 from simcore.shell.fs.store import FileSystem
 from simcore.shell.text import encode
-from simcore.slurm.launch.submitting import VERSION
+from simcore.slurm import RELEASE
 from simcore.slurm.text.completion import completion_line
 from simcore.slurm.text.ids import id_text
 from simcore.slurm.text.times import iso_date, log_date
@@ -35,7 +35,7 @@ def appoint(fs: FileSystem, controller: Controller, user: str) -> None:
     root.chmod("/var/spool/slurmctld", 0o700)
     for path in ("/etc/slurm", CONF):
         root.chown(path, user)
-    started = f"slurmctld version {VERSION.split()[1]} started on cluster {controller.spec.name}"
+    started = f"slurmctld version {RELEASE} started on cluster {controller.spec.name}"
     stamp = log_date(controller.started_at)
     log = f"[{stamp}] {started}\n[{stamp}] Running as primary controller\n"
     root.write(CONTROLLER_LOG, encode(log))
@@ -46,8 +46,7 @@ def appoint(fs: FileSystem, controller: Controller, user: str) -> None:
 
 def write_logs(fs: FileSystem, controller: Controller) -> None:
     """Bring the log files up to date. It does nothing in a lab that has no operator."""
-    root = Files(fs)
-    if not controller.operators or not root.find(_WRITTEN):
+    if not controller.operators or not (root := Files(fs)).find(_WRITTEN):
         return
     unwritten = controller.logged - int(root.read(_WRITTEN))
     if not unwritten:

@@ -9,7 +9,7 @@ from simcore.cluster.conf.keys import read_list
 from simcore.cluster.jobs import Job
 from simcore.shell.options import Option
 from simcore.slurm.admin.outages import outages
-from simcore.slurm.launch.refusals import RejectedError, not_simulated
+from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.tables import Field, ruled_columns
 from simcore.slurm.text.tres import tracked_tres

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from simcore.advice import Mark
+from simcore.slurm.errors import BAD_OPTION, RejectedError
 from simcore.slurm.launch import foreign
 from simcore.slurm.launch.options import Options, apply, check_together, parse_words
-from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError
 
 _BLANK = " \t\r\v\f"
 _HET_SEPARATORS = ("hetjob", "packjob")
@@ -126,39 +127,32 @@ def read_directives(script: str, name: str, *, ignore_foreign: bool = False) -> 
     return found
 
 
-class Problem(NamedTuple):
-    line: int
-    message: str
-    fatal: bool = True
-    """False if sbatch takes the script, though not as its author meant it."""
-
-
-def lint(script: str) -> list[Problem]:
+def lint(script: str) -> list[Mark]:
     """What sbatch would refuse, and the directives that it would not obey as they were meant."""
-    problems = [Problem(1, _DOS_REPAIR)] if "\r\n" in script else []
+    problems = [Mark(1, "error", _DOS_REPAIR)] if "\r\n" in script else []
     script = script.replace("\r\n", "\n")
     if "\r" in script.partition("\n")[0]:
-        return [Problem(1, "The file has old Mac line ends. Repair it with: tr '\\r' '\\n'")]
+        return [Mark(1, "error", "The file has old Mac line ends. Repair it with: tr '\\r' '\\n'")]
     try:
         check_script(script)
     except RejectedError as error:
-        problems.append(Problem(1, " ".join(error.messages)))
+        problems.append(Mark(1, "error", " ".join(error.messages)))
     before_commands = dict(_header(script))
     options: Options = {}
     for number, line in enumerate(script.split("\n"), 1):
         if not line.startswith("#SBATCH"):
             if _NEAR_MISS.match(line):
                 message = "This is no directive: write #SBATCH at the very start of the line."
-                problems.append(Problem(number, message, fatal=False))
+                problems.append(Mark(number, "warning", message))
         elif number not in before_commands:
             message = "Slurm ignores #SBATCH lines after the first command."
-            problems.append(Problem(number, message, fatal=False))
+            problems.append(Mark(number, "warning", message))
         else:
             problems += _lint_directive(number, line[7:], options)
     return problems
 
 
-def _lint_directive(number: int, text: str, options: Options) -> Iterator[Problem]:
+def _lint_directive(number: int, text: str, options: Options) -> Iterator[Mark]:
     causes = [cause for pattern, cause in _PASTED if pattern.search(text.partition("#")[0])]
     try:
         words = split_words(text, f"line {number}")
@@ -168,7 +162,7 @@ def _lint_directive(number: int, text: str, options: Options) -> Iterator[Proble
         given = _apply_words({}, words)
         check_together(options | given)
     except RejectedError as error:
-        yield Problem(number, " ".join(causes) or str(error))
+        yield Mark(number, "error", " ".join(causes) or str(error))
         return
     options.update(given)
     if any("$" in value or value.startswith("~") for value in given.values()):
@@ -176,4 +170,4 @@ def _lint_directive(number: int, text: str, options: Options) -> Iterator[Proble
     if clock := re.fullmatch(r"([0-9]+):([0-9]+)", given.get("time", "")):
         meaning = f"{int(clock[1])} min {int(clock[2])} s"
         causes.append(f"{clock[0]} means {meaning}. For hours, write {clock[0]}:00.")
-    yield from (Problem(number, cause, fatal=False) for cause in causes)
+    yield from (Mark(number, "warning", cause) for cause in causes)

@@ -1,16 +1,19 @@
 """The variables that Slurm gives to batch scripts, salloc's command and tasks."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Final, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from simcore.cluster import hostlists, nodesets
 from simcore.cluster.allocations import Host
 from simcore.cluster.jobs import Job
 from simcore.engine.controller import Controller
+from simcore.execution.executor import components
+from simcore.execution.placement import rank_nodes, task_slots
+from simcore.execution.records import StepRecord
 from simcore.shell.kernel.loader import DEFAULT_PATH
-from simcore.slurm.launch.records import Step, Submission
+from simcore.slurm.launch.submissions import Submission, Submissions
 
 Environment: TypeAlias = dict[str, str]
 
@@ -97,17 +100,7 @@ def job_variables(
     return variables
 
 
-def task_slots(job: Job, hosts: Sequence[Host]) -> list[int]:
-    """The tasks that were asked for on each node, or else as many as its CPUs allow."""
-    resources = job.request.resources
-    if resources.tasks_per_node and resources.min_cpus_per_node:
-        return [resources.tasks_per_node] * len(hosts)
-    if resources.tasks or resources.tasks_per_node:
-        return [host.tasks for host in hosts]
-    return [max(1, host.cpus // (resources.cpus_per_task or 1)) for host in hosts]
-
-
-def request_variables(job: Job, hosts: Sequence[Host], submission: Submission) -> Environment:
+def _request_variables(job: Job, hosts: Sequence[Host], submission: Submission) -> Environment:
     """What sbatch and salloc pass on of the request, for srun to pick up."""
     options, resources = submission.options, job.request.resources
     variables = {variable_of(key): options[key] for key in options if key in _ECHOED_OPTIONS}
@@ -131,9 +124,20 @@ def request_variables(job: Job, hosts: Sequence[Host], submission: Submission) -
     return variables
 
 
-def component_variables(components: Sequence[Environment]) -> Environment:
-    variables = {"SLURM_HET_SIZE": str(len(components)), "SLURM_PACK_SIZE": str(len(components))}
-    for offset, own in enumerate(components):
+def allocation_variables(controller: Controller, submissions: Submissions, job: Job) -> Environment:
+    """What sbatch's script and salloc's command are told of their job."""
+    parts = []
+    for part in components(controller, job):
+        if submission := submissions.of(part):
+            hosts = controller.layout(part)
+            own = job_variables(controller, part, hosts, submission)
+            parts.append(own | _request_variables(part, hosts, submission))
+    return parts[0] | _component_variables(parts) if job.het_id else parts[0]
+
+
+def _component_variables(parts: Sequence[Environment]) -> Environment:
+    variables = {"SLURM_HET_SIZE": str(len(parts)), "SLURM_PACK_SIZE": str(len(parts))}
+    for offset, own in enumerate(parts):
         for name in (f"SLURM_{name}" for name in _OF_EACH_COMPONENT):
             if name in own:
                 variables[f"{name}_HET_GROUP_{offset}"] = own[name]
@@ -157,7 +161,7 @@ def array_variables(controller: Controller, job: Job) -> Environment:
 
 
 def node_variables(
-    controller: Controller, step: Step, index: int, ranks: Sequence[int], user: str, uid: int
+    controller: Controller, step: StepRecord, index: int, ranks: Sequence[int], user: str, uid: int
 ) -> Environment:
     """What the daemon on the step's node number `index` adds; `ranks` are those that run there."""
     name, spec = step.nodes[index], controller.spec
@@ -181,7 +185,7 @@ def node_variables(
     return variables
 
 
-def step_variables(step: Step, tasks: int, umask: int, *, counts: bool = True) -> Environment:
+def step_variables(step: StepRecord, tasks: int, umask: int, *, counts: bool = True) -> Environment:
     """`tasks` counts those of every component. Without `counts`, the job's figures stay."""
     port = str(35000 + (step.job * 37 + step.id) % 10000)
     variables = {
@@ -203,3 +207,42 @@ def step_variables(step: Step, tasks: int, umask: int, *, counts: bool = True) -
         variables["SLURM_NNODES"] = str(len(step.nodes))
         variables["SLURM_TASKS_PER_NODE"] = repeated(step.tasks)
     return variables
+
+
+class PlannedTask(NamedTuple):
+    """Where one task runs. `rank` counts within its own step."""
+
+    rank: int
+    node: int  # an index into its step's nodes
+    local: int  # its place among the tasks of that node
+    env: dict[str, str]
+
+
+def planned_tasks(
+    controller: Controller,
+    step: StepRecord,
+    user: str,
+    uid: int,
+    base: Mapping[str, str],
+    plane: int,
+    first_rank: int = 0,
+) -> Iterator[PlannedTask]:
+    """Each task in the order of rank, with its environment."""
+    nodes = rank_nodes(step.tasks, plane)
+    ranks: list[list[int]] = [[] for _ in step.nodes]
+    for rank, node in enumerate(nodes):
+        ranks[node].append(first_rank + rank)
+    common = {"TMPDIR": "/tmp", **base}
+    for name in ("CUDA_VISIBLE_DEVICES", "SLURM_GPUS_ON_NODE", "SLURM_STEP_GPUS"):
+        common.pop(name, None)
+    on_node = [
+        common | node_variables(controller, step, node, here, user, uid)
+        for node, here in enumerate(ranks)
+    ]
+    for rank, node in enumerate(nodes):
+        local = ranks[node].index(first_rank + rank)
+        own = {
+            "SLURM_PROCID": str(first_rank + rank),
+            "SLURM_LOCALID": str(local),
+        }
+        yield PlannedTask(rank, node, local, on_node[node] | own)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from simcore.shell.options import Option, OptionError, OptionParser
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.errors import RejectedError
 
 _Given: TypeAlias = Iterator[tuple[str, str]]
 

@@ -6,6 +6,11 @@ from hashlib import blake2b
 from msgspec import Struct, field, msgpack
 
 from simcore.cluster.jobs import Job
+from simcore.errors import InputError
+from simcore.execution.executor import Executor, job_changed
+from simcore.execution.placement import NodeShare, StepRequest
+from simcore.execution.records import RunningStep
+from simcore.execution.steps import room_for
 from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.fs import Errno, Files, FsError
 from simcore.shell.kernel import Process
@@ -13,19 +18,14 @@ from simcore.shell.kernel.loader import locate
 from simcore.shell.kernel.streams import NULL
 from simcore.shell.signals import SIGKILL, SIGPIPE, SIGTSTP
 from simcore.shell.text import decode
+from simcore.slurm.errors import RejectedError, refusal_text
 from simcore.slurm.launch import environment, submitting
-from simcore.slurm.launch.batch import exec_failure
 from simcore.slurm.launch.multiprog import commands_by_rank
-from simcore.slurm.launch.nodes import RunningStep, job_changed, room_for
 from simcore.slurm.launch.options import Options, number
-from simcore.slurm.launch.placement import ImpossibleStepError, Room, StepRequest, place
-from simcore.slurm.launch.records import BATCH_STEP
-from simcore.slurm.launch.refusals import RejectedError
 from simcore.slurm.launch.relay import Relay, Wiring
 from simcore.slurm.launch.requests import time_limit
-from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.slurmstepd import Slurmstepd
 from simcore.slurm.launch.supervisor import Started, Supervisor
-from simcore.slurm.launch.tasks import Seat, new_step, next_step_id, seats
 from simcore.slurm.launch.waiting import FORWARDED
 from simcore.units import SECOND, Millis
 
@@ -76,7 +76,7 @@ def _visible_gpus(component: Component, gpus: tuple[int, ...], local: int) -> tu
 
 class Launcher(Task, tag="srun_step"):
     components: list[Component]
-    own_job: int
+    own_job: int  # the job that srun asked for, or 0 within an existing one
     since: Millis
     waited: bool = False
 
@@ -89,18 +89,17 @@ class Launcher(Task, tag="srun_step"):
             return submitting.report(proc, error)
 
     def killed(self, proc: Process, signal: int) -> None:
-        slurm = proc.service(Slurm)
+        executor = proc.service(Executor)
         for component in self.components:
-            slurm.nodes.leave_queue(component.job, self._shape, proc.pid)
-            allocation = slurm.nodes.allocations.get(component.job)
+            executor.running.leave_queue(component.job, self._shape, proc.pid)
+            allocation = executor.allocations.get(component.job)
             for step in list(allocation.steps.values()) if allocation else ():
                 if step.launcher == proc.pid:
-                    slurm.nodes.signal_step(step, SIGKILL)
-        if job := slurm.controller.jobs.get(self.own_job):
-            slurm.release(job, signal, int(not signal))
+                    executor.running.signal(step, SIGKILL)
+        executor.release(self.own_job, signal, int(not signal))
 
     def _try(self, proc: Process) -> Progress:
-        slurm, first = proc.service(Slurm), self.components[0]
+        executor, first = proc.service(Executor), self.components[0]
         failure = f"Unable to create step for job {first.job}"
         if signals := set(proc.take_signals()) - {SIGTSTP}:
             message = f"Cancelled pending job step with signal {min(signals)}"
@@ -108,14 +107,14 @@ class Launcher(Task, tag="srun_step"):
             raise RejectedError(f"{failure}: Job/step already completing or completed")
         proc.charge(_TRY_FUEL)
         try:
-            placed = [self._place(slurm, component) for component in self.components]
-        except ImpossibleStepError as error:
-            raise RejectedError(f"{failure}: {error}") from None
-        ready = [rooms for rooms in placed if rooms]
+            placed = [executor.place(part.job, part.asked) for part in self.components]
+        except InputError as error:
+            raise RejectedError(f"{failure}: {refusal_text(error)}") from None
+        ready = [shares for shares in placed if shares]
         if len(ready) == len(placed):
             if self.waited:
                 for component in self.components:
-                    slurm.nodes.leave_queue(component.job, self._shape, proc.pid)
+                    executor.running.leave_queue(component.job, self._shape, proc.pid)
                 retrying = "step creation temporarily disabled, retrying (Requested nodes are busy)"
                 submitting.inform(proc, first.options, f"Job {first.job} {retrying}")
                 submitting.inform(proc, first.options, f"Step created for job {first.job}")
@@ -126,40 +125,32 @@ class Launcher(Task, tag="srun_step"):
             if proc.now >= deadline:
                 raise RejectedError(f"{failure}: Requested nodes are busy")
         for component in () if self.waited else self.components:
-            slurm.nodes.join_queue(component.job, self._shape, proc.pid)
+            executor.running.join_queue(component.job, self._shape, proc.pid)
         self.waited = True
         changes = (job_changed(component.job) for component in self.components)
         return Wait(deadline, on=(room_for(proc.pid), *changes))
 
     @property
     def _shape(self) -> str:
+        """Steps that ask for the same share a queue, of which only the first is woken."""
         asked = msgpack.encode([(part.job, part.asked) for part in self.components])
         return blake2b(asked, digest_size=8).hexdigest()
 
-    def _place(self, slurm: Slurm, component: Component) -> list[Room] | None:
-        job = slurm.controller.jobs.get(component.job)
-        allocation = slurm.allocation(job) if job else None
-        if not job or not allocation or job.completing or allocation.result is not None:
-            raise ImpossibleStepError("Job/step already completing or completed")
-        others = [
-            step.record
-            for step in allocation.steps.values()
-            if step.record.id != BATCH_STEP and not step.overlaps
-        ]
-        return place(component.asked, slurm.controller.layout(job), others)
-
-    def _start(self, proc: Process, placed: list[list[Room]]) -> Supervisor:
-        slurm, first = proc.service(Slurm), self.components[0]
-        step_id = next_step_id(slurm, slurm.controller.jobs[first.job])
+    def _start(self, proc: Process, placed: list[list[NodeShare]]) -> Supervisor:
+        executor, first = proc.service(Executor), self.components[0]
+        try:
+            step_id = executor.next_step_id(executor.controller.jobs[first.job])
+        except InputError as error:
+            raise RejectedError(f"Unable to create step for job {first.job}: {error}") from None
         total = sum(part.asked.tasks for part in self.components)
         keys = [(part.job, step_id) for part in self.components]
         supervisor = Supervisor(keys, first.options, self.own_job, [], Relay())
         if not self.own_job and (limit := time_limit(first.options)):
             supervisor.limit_at = proc.now + limit
-        for component, rooms in zip(self.components, placed, strict=True):
-            job = slurm.controller.jobs[component.job]
+        for component, shares in zip(self.components, placed, strict=True):
+            job = executor.controller.jobs[component.job]
             name = component.options.get("job-name") or posixpath.basename(component.command[0])
-            step = new_step(proc, job, step_id, name, rooms)
+            step = executor.new_step(proc, job, step_id, name, shares)
             step.overlaps = component.asked.overlap
             step.record.interactive = "pty" in component.options
             step.record.time_limit = time_limit(component.options)
@@ -176,7 +167,7 @@ def _start_tasks(
     supervisor: Supervisor,
     total: int,
 ) -> None:
-    slurm, options, record = proc.service(Slurm), component.options, step.record
+    executor, options, record = proc.service(Executor), component.options, step.record
     commands = [component.command] * component.asked.tasks
     if "multi-prog" in options:
         commands = commands_by_rank(proc, component.command[0], len(commands))
@@ -185,37 +176,42 @@ def _start_tasks(
     env |= environment.step_variables(record, total, proc.umask, counts=not keeps_counts)
     first_rank = len(supervisor.tasks)
     wiring = Wiring(proc, supervisor.relay, options, job, record)
-    planned = list(seats(slurm, record, proc.user, env, component.asked.plane, first_rank))
-    streams = [wiring.descriptors(seat.node, first_rank + seat.rank, total) for seat in planned]
+    uid, plane = proc.service(Slurmstepd).uids[proc.user], component.asked.plane
+    planned = list(
+        environment.planned_tasks(
+            executor.controller, record, proc.user, uid, env, plane, first_rank
+        )
+    )
+    streams = [wiring.descriptors(task.node, first_rank + task.rank, total) for task in planned]
     step.errors = proc.fds.get(streams[0][2] or -1, NULL)
-    slurm.nodes.open_step(step)
-    for seat, fds, command in zip(planned, streams, commands, strict=True):
-        started = _start_task(proc, component, step, seat, fds, command)
+    executor.running.open(step)
+    for task, fds, command in zip(planned, streams, commands, strict=True):
+        started = _start_task(proc, component, step, task, fds, command)
         started.rank += first_rank
         supervisor.tasks.append(started)
         step.worst = max(step.worst, started.outcome or (0, 0))
     wiring.close_lent()
     if not step.tasks:
-        slurm.nodes.task_ended(step, 0, 0)
+        executor.running.task_ended(step, 0, 0)
 
 
 def _start_task(
     proc: Process,
     component: Component,
     step: RunningStep,
-    seat: Seat,
+    task: environment.PlannedTask,
     fds: dict[int, int | None],
     command: list[str],
 ) -> Started:
-    nodes, record, env = proc.service(Slurm).nodes, step.record, seat.env
-    host, errors = record.nodes[seat.node], proc.fds.get(fds[2] or -1, NULL)
+    running, record, env = proc.service(Executor).running, step.record, task.env
+    host, errors = record.nodes[task.node], proc.fds.get(fds[2] or -1, NULL)
     if component.options.get("mpi") == "pmi2":
         env |= {"PMI_RANK": env["SLURM_PROCID"], "PMI_SIZE": env["SLURM_STEP_NUM_TASKS"]}
-    if gpus := record.gpus[seat.node]:
-        env["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, _visible_gpus(component, gpus, seat.local)))
+    if gpus := record.gpus[task.node]:
+        env["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, _visible_gpus(component, gpus, task.local)))
     folder = submitting.absolute(proc, component.options.get("chdir") or proc.cwd)
     files = Files(proc.kernel.fs, proc.user, host, "/", proc.umask)
-    files.cwd = cwd = nodes.enter_folder(files, posixpath.normpath(folder), errors)
+    files.cwd = cwd = running.enter_folder(files, posixpath.normpath(folder), errors)
     try:
         path = _program(files, command[0], env.get("PATH", "."))
         script = None
@@ -227,17 +223,15 @@ def _start_task(
             path, script = command[0], decode(files.read(path))
         pid = proc.spawn(
             [path, *command[1:]], script=script, env=env, cwd=cwd, host=host, fds=fds,
-            group=(record.job, record.id, seat.rank), remote=not record.interactive,
+            group=(record.job, record.id, task.rank), remote=not record.interactive,
         )  # fmt: skip
     except FsError as error:
         is_path = "/" in command[0] or command[0].startswith(".")
-        message, code = exec_failure(
-            error, posixpath.join(cwd, command[0]) if is_path else command[0]
-        )
-        nodes.complain(errors, host, message)
-        return Started(seat.rank, host, 0, (0, code))
+        shown = posixpath.join(cwd, command[0]) if is_path else command[0]
+        code = running.hooks.cannot_execute(errors, host, shown, error)
+        return Started(task.rank, host, 0, (0, code))
     env["SLURM_TASK_PID"] = str(pid)
     step.tasks.append(pid)
-    if seat.local < record.tasks[seat.node] - 1:
+    if task.local < record.tasks[task.node] - 1:
         step.uncounted.append(pid)
-    return Started(seat.rank, host, pid)
+    return Started(task.rank, host, pid)

@@ -3,7 +3,7 @@
 import shlex
 
 from simcore.shell.kernel import Process
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.launch.submitting import read_file
 from simcore.slurm.text.ids import parse_ranges
 

@@ -8,9 +8,9 @@ from typing import Final, TypeAlias
 from simcore.cluster.conf.values import parse_duration, parse_memory
 from simcore.shell.options import Args, OptionError
 from simcore.shell.signals import parse_signal
+from simcore.slurm.errors import BAD_OPTION, RejectedError, not_simulated
 from simcore.slurm.launch import values
 from simcore.slurm.launch.option_table import Tool, parser_of, variables_of
-from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError, not_simulated
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import parse_ranges
 from simcore.units import DAY
@@ -33,7 +33,7 @@ _REFUSED = ("batch", "container", "epilog", "prolog", "task-epilog", "task-prolo
 _HINTS = ("compute_bound", "memory_bound", "multithread", "nomultithread")
 # Dates are checked here for their form alone.
 _ANY_DAY = 20_000 * DAY
-_MOST_NICE = 2147483645
+_MAX_NICE = 2147483645
 
 
 def _matching(pattern: str) -> Callable[[str], None]:
@@ -125,8 +125,8 @@ def _check(key: str, value: str) -> None:
         case "extra-node-info":
             for part in value.split(":"):
                 _check_number("first arg of -B", part.replace("*", "1"), 1)
-        case "nice" if abs(niceness(value)) > _MOST_NICE:
-            message = f"Invalid --nice value, out of range (+/- {_MOST_NICE})"
+        case "nice" if abs(niceness(value)) > _MAX_NICE:
+            message = f"Invalid --nice value, out of range (+/- {_MAX_NICE})"
             raise RejectedError(message, status=BAD_OPTION)
         case "hint" if not set(value.split(",")) <= set(_HINTS):
             raise RejectedError(f'unrecognized --hint argument "{value}", see --hint=help')

@@ -3,17 +3,17 @@
 from msgspec import Struct, field
 
 from simcore.cluster.jobs import Job
+from simcore.execution.batch import open_output
+from simcore.execution.records import StepRecord
 from simcore.shell.fs import Files, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.streams import NULL, TERMINAL_ERROR
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.launch.filenames import fill_pattern, names_each_task
 from simcore.slurm.launch.options import Options
-from simcore.slurm.launch.records import Step
-from simcore.slurm.launch.refusals import RejectedError
-from simcore.slurm.launch.service import Slurm
 
 _LONGEST_LINE = 1024
-_MOST_UNREAD_INPUT = 1 << 20
+_MAX_UNREAD_INPUT = 1 << 20
 _STREAMS = (("input", "stdin"), ("output", "stdout"), ("error", "stderr"))
 
 
@@ -62,7 +62,7 @@ class Relay(Struct, omit_defaults=True):
             return False
         for inlet in list(self.inlets):
             outlet = proc.kernel.streams.outlet_of(proc.fds[inlet])
-            if data and outlet and len(outlet.data) < _MOST_UNREAD_INPUT:
+            if data and outlet and len(outlet.data) < _MAX_UNREAD_INPUT:
                 proc.write(data, inlet)
             else:
                 proc.close(inlet)
@@ -73,7 +73,9 @@ class Relay(Struct, omit_defaults=True):
 class Wiring:
     """Opens the descriptors of one step's tasks."""
 
-    def __init__(self, proc: Process, relay: Relay, options: Options, job: Job, step: Step) -> None:
+    def __init__(
+        self, proc: Process, relay: Relay, options: Options, job: Job, step: StepRecord
+    ) -> None:
         self._proc, self._relay, self._job, self._step = proc, relay, job, step
         self._options = options
         self._patterns = [options.get(key, "") for key, _ in _STREAMS]
@@ -117,7 +119,7 @@ class Wiring:
             append = self._options.get("open-mode", "").lower().startswith("a")
             try:
                 stream = (
-                    proc.service(Slurm).open_output(files, path, append, proc)
+                    open_output(proc.kernel, files, path, append, proc)
                     if fd
                     else proc.kernel.open(files, path, "r", proc)
                 )

@@ -11,11 +11,11 @@ from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import UNLIMITED, JobRequest, Resources
 from simcore.cluster.spec import ClusterSpec, Gres
 from simcore.errors import InputError
+from simcore.slurm.errors import BAD_GRES, BAD_OPTION, WRONG_SHAPE, RejectedError
 from simcore.slurm.launch import values
 from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, niceness, number
-from simcore.slurm.launch.records import Submission
-from simcore.slurm.launch.refusals import BAD_GRES, BAD_OPTION, WRONG_SHAPE, RejectedError
+from simcore.slurm.launch.submissions import Submission
 from simcore.slurm.text.dates import parse_date
 from simcore.units import Millis
 

@@ -2,14 +2,17 @@
 
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
+from simcore.execution.executor import Executor, job_changed
 from simcore.shell.command import Outcome, Progress, Wait
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
+from simcore.shell.options import Args
 from simcore.shell.signals import SIGHUP, SIGTERM, parse_signal
 from simcore.slurm.launch import submitting
-from simcore.slurm.launch.nodes import job_changed
-from simcore.slurm.launch.options import from_environment, layered, parse_components
-from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.environment import allocation_variables
+from simcore.slurm.launch.options import from_environment, layered
+from simcore.slurm.launch.submissions import Submissions
+from simcore.slurm.launch.submitting import launch_command
 from simcore.slurm.launch.waiting import JobOwner, Queued, request_allocation
 
 _MANUAL = """\
@@ -18,22 +21,22 @@ typed it. Use srun there to run programs on the allocated nodes. The nodes are g
 the command ends, so leave the shell with exit. For a shell on the node itself: srun --pty bash."""
 
 
-class AwaitNodes(Queued, tag="salloc_queued"):
+class QueuedSalloc(Queued, tag="salloc_queued"):
     command: list[str]
 
     def granted(self, proc: Process, job: Job) -> Progress:
-        slurm = proc.service(Slurm)
+        executor = proc.service(Executor)
         submitting.inform(proc, self.options, f"Granted job allocation {job.id}")
         if "no-shell" in self.options:
             return 0
-        env = proc.env | slurm.allocation_variables(job, slurm.controller.layout(job))
+        env = proc.env | allocation_variables(executor.controller, proc.service(Submissions), job)
         try:
             proc.files.enter(job.request.work_dir)
             child = proc.spawn(self.command, env=env, cwd=job.request.work_dir)
         except FsError:
             proc.error(f'error: _fork_command: Unable to find command "{self.command[0]}"')
             submitting.inform(proc, self.options, f"Relinquishing job allocation {job.id}")
-            slurm.release(job, 0, 1)
+            executor.release(job.id, 0, 1)
             return 1
         return Holding(job.id, self.options, child)
 
@@ -43,8 +46,8 @@ class Holding(JobOwner, tag="salloc"):
     revoked: bool = False
 
     def step(self, proc: Process) -> Progress:
-        slurm = proc.service(Slurm)
-        job = slurm.controller.job(self.job)
+        executor = proc.service(Executor)
+        job = executor.controller.job(self.job)
         assert job is not None
         if SIGHUP in proc.take_signals():
             proc.kernel.signal(self.child, SIGHUP)
@@ -54,7 +57,7 @@ class Holding(JobOwner, tag="salloc"):
             return Wait(child=True, on=(job_changed(self.job),))
         if not self.revoked:
             submitting.inform(proc, self.options, f"Relinquishing job allocation {job.id}")
-            slurm.release(job, ended.signal, ended.code)
+            executor.release(job.id, ended.signal, ended.code)
         return 1 if ended.signal else ended.code
 
     def _revoke(self, proc: Process, job: Job) -> None:
@@ -70,10 +73,14 @@ class Holding(JobOwner, tag="salloc"):
             proc.kernel.signal(self.child, parse_signal(self.options["kill-command"]) or usual)
 
 
-def salloc(proc: Process, words: list[str]) -> Outcome:
-    typed = parse_components("salloc", words)
-    if submitting.answered_question(proc, "salloc", typed[0]):
-        return 0
+@launch_command(
+    "salloc",
+    "get an allocation and run a command while holding it",
+    usage="[OPTION]... [COMMAND [ARGUMENT]...]",
+    manual=_MANUAL,
+    operands="command",
+)
+def salloc(proc: Process, typed: list[Args]) -> Outcome:
     variables = from_environment("salloc", proc.env)
     components = [layered({}, variables, args.options) for args in typed]
     submitting.inherit(components)
@@ -83,10 +90,4 @@ def salloc(proc: Process, words: list[str]) -> Outcome:
     job = request_allocation(proc, "salloc", [(options, name, "") for options in components])
     assert job is not None
     command = typed[-1].operands or [proc.env.get("SHELL") or "/bin/bash"]
-    return AwaitNodes(job.id, components[0], proc.now, False, command)
-
-
-submitting.declare_tool(
-    "salloc", "get an allocation and run a command while holding it", salloc,
-    usage="[OPTION]... [COMMAND [ARGUMENT]...]", manual=_MANUAL, operands="command",
-)  # fmt: skip
+    return QueuedSalloc(job.id, components[0], proc.now, False, command)

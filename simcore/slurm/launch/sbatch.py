@@ -4,19 +4,21 @@ import posixpath
 from itertools import zip_longest
 
 from simcore.cluster.requests import JobRequest
+from simcore.execution.executor import Executor, job_changed
+from simcore.execution.records import BATCH_STEP
 from simcore.shell.command import Outcome, Progress, Task, Wait
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.loader import search_path
+from simcore.shell.options import Args
 from simcore.shell.text import decode, encode
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.directives import check_script, read_directives
 from simcore.slurm.launch.filenames import real_folder
-from simcore.slurm.launch.nodes import job_changed
-from simcore.slurm.launch.options import Options, apply, from_environment, layered, parse_components
-from simcore.slurm.launch.records import BATCH_STEP, Submission
-from simcore.slurm.launch.refusals import RejectedError
-from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.options import Options, apply, from_environment, layered
+from simcore.slurm.launch.submissions import Submission
+from simcore.slurm.launch.submitting import launch_command
 from simcore.units import Millis
 
 MAX_SCRIPT_BYTES = 4 << 20
@@ -46,7 +48,7 @@ class Submit(Task, tag="sbatch"):
         if job is None:
             return 0
         options, job_id = self.parts[0][1].options, job.array_id or job.id
-        cluster = proc.service(Slurm).controller.spec.name if "clusters" in options else ""
+        cluster = proc.service(Executor).controller.spec.name if "clusters" in options else ""
         if "quiet" not in options and "parsable" in options:
             proc.print(f"{job_id};{cluster}" if cluster else job_id)
         elif "quiet" not in options:
@@ -58,13 +60,13 @@ class AwaitEnd(Task, tag="sbatch_wait"):
     job: int
 
     def step(self, proc: Process) -> Progress:
-        slurm = proc.service(Slurm)
-        controller = slurm.controller
+        executor = proc.service(Executor)
+        controller = executor.controller
         if any(not job.finished or job.completing for job in controller.find(self.job)):
             return Wait(on=(job_changed(self.job),))
         statuses = [0]
         for job in controller.history(ids=[self.job]):
-            scripts = [step for step in slurm.steps(job.id) if step.id == BATCH_STEP]
+            scripts = [step for step in executor.steps(job.id) if step.id == BATCH_STEP]
             statuses += [1 if step.signal else step.exit_code for step in scripts[-1:]]
         return max(statuses)
 
@@ -111,10 +113,13 @@ def _environment(proc: Process, options: Options) -> dict[str, str]:
     return {name: value for name, value in env.items() if name not in environment.NOT_INHERITED}
 
 
-def sbatch(proc: Process, words: list[str]) -> Outcome:
-    typed = parse_components("sbatch", words)
-    if submitting.answered_question(proc, "sbatch", typed[0]):
-        return 0
+@launch_command(
+    "sbatch",
+    "submit a batch script",
+    usage="[OPTION]... [SCRIPT [ARGUMENT]...]",
+    manual=_MANUAL,
+)
+def sbatch(proc: Process, typed: list[Args]) -> Outcome:
     for args in typed:
         apply({}, args.options)
     operands = typed[-1].operands
@@ -154,12 +159,3 @@ def sbatch(proc: Process, words: list[str]) -> Outcome:
         )
         parts.append((base, submission))
     return Submit(parts, proc.now + (_LATENCY_IN_A_JOB if proc.group else 0))
-
-
-submitting.declare_tool(
-    "sbatch",
-    "submit a batch script",
-    sbatch,
-    usage="[OPTION]... [SCRIPT [ARGUMENT]...]",
-    manual=_MANUAL,
-)

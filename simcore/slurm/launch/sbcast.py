@@ -1,14 +1,15 @@
 """sbcast: copy a file to every node of a job."""
 
+from simcore.execution.executor import Executor
 from simcore.shell.command import command
 from simcore.shell.fs import Errno, Files, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
-from simcore.slurm.launch.batch import errno_number
+from simcore.slurm import VERSION
+from simcore.slurm.errors import BAD_OPTION, RejectedError
 from simcore.slurm.launch.lookup import jobs_named
-from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError
-from simcore.slurm.launch.service import Slurm
-from simcore.slurm.launch.submitting import VERSION, absolute, report
+from simcore.slurm.launch.slurmstepd import errno_number
+from simcore.slurm.launch.submitting import absolute, report
 from simcore.slurm.text.ids import parse_job_id
 
 _HINT = 'Try "sbcast --help" for more information'
@@ -23,14 +24,14 @@ def _hosts(proc: Process, job_id: str | None) -> list[str]:
             "Need a job id to run this command.  Run from within a Slurm job or use the --jobid "
             "option."
         )
-    slurm = proc.service(Slurm)
+    executor = proc.service(Executor)
     try:
-        jobs = jobs_named(slurm.controller, parse_job_id(job_id))
+        jobs = jobs_named(executor.controller, parse_job_id(job_id))
     except ValueError:
         jobs = []
     for job in jobs:
-        if job.user == proc.user and slurm.allocation(job):
-            return [host.name for host in slurm.controller.layout(job)]
+        if job.user == proc.user and executor.allocation(job):
+            return [host.name for host in executor.controller.layout(job)]
     problem = f"Slurm job {job_id} lookup error: Invalid job id specified"
     raise RejectedError(problem, status=BAD_OPTION)
 

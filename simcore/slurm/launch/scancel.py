@@ -7,42 +7,22 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.states import JobState
 from simcore.errors import InputError
+from simcore.execution.executor import Executor
 from simcore.shell.command import Outcome, Progress, Task, Wait, command
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
 from simcore.shell.signals import SIGKILL, SIGTERM, parse_signal
+from simcore.slurm import VERSION
+from simcore.slurm.errors import RejectedError, not_simulated, refusal_text
 from simcore.slurm.launch import submitting
 from simcore.slurm.launch.lookup import jobs_named
-from simcore.slurm.launch.refusals import RejectedError, not_simulated, refusal_text
-from simcore.slurm.launch.service import Slurm
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
 from simcore.slurm.text.states import state_named
 
-_FILTERS = (
-    "account",
-    "name",
-    "nodelist",
-    "partition",
-    "qos",
-    "reservation",
-    "state",
-    "user",
-    "wckey",
-)
-_FROM_VARIABLES = (
-    "account",
-    "batch",
-    "full",
-    "interactive",
-    "name",
-    "partition",
-    "qos",
-    "state",
-    "user",
-    "verbose",
-    "wckey",
-)
+_JOB_FIELDS = ("account", "name", "partition", "qos", "state", "user", "wckey")
+_FILTERS = (*_JOB_FIELDS, "nodelist", "reservation")
+_FROM_VARIABLES = (*_JOB_FIELDS, "batch", "full", "interactive", "verbose")
 _UNKNOWN = "Invalid job id specified"
 _MISSING_STEP_STATUS = 225
 _OVER = "Job/step already completing or completed"
@@ -115,7 +95,7 @@ class Cancel(Task, tag="scancel"):
         return True
 
     def _act(self, proc: Process, target: Target) -> None:
-        slurm = proc.service(Slurm)
+        executor = proc.service(Executor)
         whole = (
             self.signal in (None, SIGKILL) and target.step is None and "batch" not in self.options
         )
@@ -123,21 +103,21 @@ class Cancel(Task, tag="scancel"):
         if "verbose" in self.options:
             what = "Terminating" if self.signal in (None, SIGKILL) else f"Signal {self.signal} to"
             proc.error(f"{what} {kind.removeprefix('job ')} {target.label}")
-        known = [job for job_id in target.jobs if (job := slurm.controller.jobs.get(job_id))]
+        known = [job for job_id in target.jobs if (job := executor.controller.jobs.get(job_id))]
         live = [job for job in known if not job.finished]
         problem = "" if live else _OVER if known and whole else _UNKNOWN
         # Unstarted tasks go first, so that none starts on the CPUs that the others free.
         for job in sorted(live, key=lambda job: job.state is not JobState.PENDING):
             try:
-                if job.user != proc.user and proc.user not in slurm.controller.operators:
+                if job.user != proc.user and proc.user not in executor.controller.operators:
                     problem = "Access/permission denied"
                 elif whole or (
                     self.signal is None and job.state is JobState.PENDING and not target.step
                 ):
                     if job.array_waiting and target.tasks is not None:
-                        slurm.controller.cancel_tasks(job, target.tasks, proc.user)
+                        executor.controller.cancel_tasks(job, target.tasks, proc.user)
                     elif not job.finished:
-                        slurm.controller.cancel(job, proc.user)
+                        executor.controller.cancel(job, proc.user)
                 else:
                     problem = self._signal(proc, job, target.step) or problem
             except RefusedError as error:
@@ -157,20 +137,20 @@ class Cancel(Task, tag="scancel"):
             self.status = _MISSING_STEP_STATUS
 
     def _signal(self, proc: Process, job: Job, step_id: str | None) -> str:
-        slurm, signal = proc.service(Slurm), self.signal or SIGKILL
+        executor, signal = proc.service(Executor), self.signal or SIGKILL
         if job.state is JobState.PENDING:
             return "" if step_id else "Job is pending execution"
         if step_id is None:
-            slurm.signal(job, signal, batch="batch" in self.options, full="full" in self.options)
+            executor.signal(job, signal, batch="batch" in self.options, full="full" in self.options)
             return ""
-        if not (step := slurm.nodes.step_of((job.id, int(step_id)))):
+        if not (step := executor.running.step_of((job.id, int(step_id)))):
             return _UNKNOWN
         if signal == SIGKILL:
             step.record.cancelled_by = proc.user
-            slurm.nodes.abort_step(step, kill_wait=slurm.controller.spec.settings.kill_wait)
+            executor.running.abort(step)
         elif signal == SIGTERM:
-            slurm.nodes.announce_end(step)
-        slurm.nodes.signal_step(step, signal)
+            executor.running.announce_end(step)
+        executor.running.signal(step, signal)
         return ""
 
 
@@ -194,7 +174,7 @@ def _options(proc: Process, args: Args) -> dict[str, str]:
             )
         options["state"] = state
     if "user" in options:
-        controller = proc.service(Slurm).controller
+        controller = proc.service(Executor).controller
         users = {str(uid): name for name, uid in user_ids(proc.kernel.fs).items()}
         known = {*users.values(), *(each.user for each in controller.spec.associations)}
         options["user"] = user = users.get(options["user"], options["user"])
@@ -204,13 +184,13 @@ def _options(proc: Process, args: Args) -> dict[str, str]:
     return options
 
 
-def _passes(slurm: Slurm, job: Job, options: dict[str, str], nodes: set[str]) -> bool:
+def _passes(executor: Executor, job: Job, options: dict[str, str], nodes: set[str]) -> bool:
     facts = {
         "account": job.account, "name": job.name, "qos": job.qos, "user": job.user,
         "reservation": job.request.reservation, "state": job.state.value,
         "wckey": job.request.wckey, "partition": job.partition,
     }  # fmt: skip
-    if "nodelist" in options and nodes.isdisjoint(slurm.controller.nodes.names_of(job.nodes)):
+    if "nodelist" in options and nodes.isdisjoint(executor.controller.nodes.names_of(job.nodes)):
         return False
     return all(options.get(key, fact) == fact for key, fact in facts.items())
 
@@ -228,8 +208,8 @@ def _named(operands: list[str]) -> list[tuple[str, JobId]]:
 
 
 def _targets(proc: Process, operands: list[str], options: dict[str, str]) -> list[Target]:
-    slurm = proc.service(Slurm)
-    controller, named = slurm.controller, _named(operands)
+    executor = proc.service(Executor)
+    controller, named = executor.controller, _named(operands)
     if not named and not any(key in options for key in _FILTERS):
         raise RejectedError("No job identification provided")
     try:
@@ -245,7 +225,7 @@ def _targets(proc: Process, operands: list[str], options: dict[str, str]) -> lis
         groups = [(str(job.id), [job], JobId(job.id)) for job in waiting_first if not job.finished]
     targets = []
     for word, jobs, job_id in groups:
-        chosen = [job for job in jobs if _passes(slurm, job, options, nodes)]
+        chosen = [job for job in jobs if _passes(executor, job, options, nodes)]
         if chosen or not jobs:
             about = f"name={chosen[0].name} partition={chosen[0].partition}" if chosen else ""
             question = about and f"Cancel job_id={word} {about} [y/n]? "
@@ -264,7 +244,7 @@ def _targets(proc: Process, operands: list[str], options: dict[str, str]) -> lis
     options=_OPTIONS,
     operands="job",
     hint='Try "{name} --help" for more information',
-    version=submitting.VERSION,
+    version=VERSION,
     manual="A cancelled job gets SIGTERM, and SIGKILL if it is still there after the cluster's "
     "KillWait. Name jobs by id, or choose them with the filters, all of which must hold. "
     "You can cancel only your own jobs.",

@@ -7,9 +7,11 @@ from contextlib import suppress
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.states import JobState
+from simcore.execution.executor import Executor, components
 from simcore.shell.command import Outcome, Progress
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
+from simcore.slurm.errors import RejectedError, rejection
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.launcher import Component, Launcher
 from simcore.slurm.launch.lookup import jobs_named
@@ -18,13 +20,11 @@ from simcore.slurm.launch.options import (
     Options,
     from_environment,
     layered,
-    parse_components,
 )
-from simcore.slurm.launch.placement import step_request
-from simcore.slurm.launch.refusals import RejectedError, rejection
 from simcore.slurm.launch.requests import listed_nodes
-from simcore.slurm.launch.service import Slurm
-from simcore.slurm.launch.step_gres import check_step_gres
+from simcore.slurm.launch.step_requests import check_step_gres, step_request
+from simcore.slurm.launch.submissions import Submissions
+from simcore.slurm.launch.submitting import launch_command
 from simcore.slurm.launch.values import parse_node_range
 from simcore.slurm.launch.waiting import Queued, request_allocation
 from simcore.slurm.text.ids import parse_job_id, parse_ranges
@@ -50,9 +50,9 @@ srun --pty bash gives you a shell on a compute node. Leave it with exit."""
 def _component(
     proc: Process, job: Job, options: Options, shape: Options, command: list[str]
 ) -> Component:
-    hosts = proc.service(Slurm).controller.layout(job)
+    hosts = proc.service(Executor).controller.layout(job)
     try:
-        check_step_gres(shape, job, hosts, proc.service(Slurm).controller.spec)
+        check_step_gres(shape, job, hosts, proc.service(Executor).controller.spec)
         asked = step_request(shape, hosts, lambda text: submitting.inform(proc, options, text))
     except RefusedError as error:
         raise rejection(error, f"Unable to create step for job {job.id}") from None
@@ -76,13 +76,15 @@ def _name_distribution(component: Component) -> None:
     component.variables.setdefault("SLURM_DISTRIBUTION", "cyclic" if one_each else "block")
 
 
-class AwaitNodes(Queued, tag="srun_queued"):
+class QueuedSrun(Queued, tag="srun_queued"):
     components: list[tuple[Options, list[str]]]
 
     def granted(self, proc: Process, job: Job) -> Progress:
-        slurm, parts = proc.service(Slurm), []
-        for part, (options, command) in zip(slurm.components(job), self.components, strict=True):
-            hosts, resources = slurm.controller.layout(part), part.request.resources
+        executor, parts = proc.service(Executor), []
+        for part, (options, command) in zip(
+            components(executor.controller, job), self.components, strict=True
+        ):
+            hosts, resources = executor.controller.layout(part), part.request.resources
             shape = {key: options[key] for key in _SHAPE_OF_OWN_STEP if key in options}
             counted = resources.tasks or resources.tasks_per_node
             shape["ntasks"] = str(
@@ -90,9 +92,9 @@ class AwaitNodes(Queued, tag="srun_queued"):
             )
             component = _component(proc, part, options, shape, command)
             component.asked = component.asked._replace(tasks_per_node=resources.tasks_per_node)
-            if submission := slurm.submission(part):
+            if submission := proc.service(Submissions).of(part):
                 component.variables |= environment.job_variables(
-                    slurm.controller, part, hosts, submission
+                    executor.controller, part, hosts, submission
                 )
             if not options.keys().isdisjoint(MEMORY_OPTIONS):
                 _name_distribution(component)
@@ -101,7 +103,7 @@ class AwaitNodes(Queued, tag="srun_queued"):
 
 
 def _running_job(proc: Process, job_id: str) -> Job:
-    jobs = jobs_named(proc.service(Slurm).controller, named := parse_job_id(job_id))
+    jobs = jobs_named(proc.service(Executor).controller, named := parse_job_id(job_id))
     job = next((job for job in jobs if job.id == named.job), jobs[0] if jobs else None)
     hint = f"srun: Check SLURM_JOB_ID environment variable. Expired or invalid job {job_id}"
     unconfirmed = f"Unable to confirm allocation for job {job_id}"
@@ -143,7 +145,7 @@ def _trim_nodelist(proc: Process, options: Options) -> None:
 
 
 def _check_binding(proc: Process, options: Options) -> None:
-    if "TaskPlugin" not in proc.service(Slurm).controller.spec.extra:
+    if "TaskPlugin" not in proc.service(Executor).controller.spec.extra:
         submitting.inform(proc, options, "cluster configuration lacks support for cpu binding")
     for item in options.get("cpu-bind", "none").split(","):
         if not _BINDING.fullmatch(item):
@@ -167,7 +169,7 @@ def _check_for_tasks(proc: Process, options: Options) -> None:
 
 
 def _part_of(proc: Process, job: Job, offset: int) -> Job:
-    parts = proc.service(Slurm).components(job)
+    parts = components(proc.service(Executor).controller, job)
     if offset < len(parts):
         return parts[offset]
     if job.het_id:
@@ -180,13 +182,15 @@ def _part_of(proc: Process, job: Job, offset: int) -> Job:
 
 
 def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> Component:
-    slurm = proc.service(Slurm)
+    executor = proc.service(Executor)
     submitting.settle(proc, options)
     _check_for_tasks(proc, options)
     component = _component(proc, job, options, options, args.operands)
-    hosts, variables = slurm.controller.layout(job), component.variables
-    if proc.env.get("SLURM_JOB_ID") != str(job.id) and (submission := slurm.submission(job)):
-        variables |= environment.job_variables(slurm.controller, job, hosts, submission)
+    hosts, variables = executor.controller.layout(job), component.variables
+    if proc.env.get("SLURM_JOB_ID") != str(job.id) and (
+        submission := proc.service(Submissions).of(job)
+    ):
+        variables |= environment.job_variables(executor.controller, job, hosts, submission)
         variables["SLURM_JOB_ID"] = variables["SLURM_JOBID"] = str(job.het_id or job.id)
     _name_distribution(component)
     cpus = environment.repeated(host.cpus for host in hosts)
@@ -211,34 +215,32 @@ def _step_components(proc: Process, job: Job, typed: list[Args]) -> list[Compone
     return found
 
 
-def srun(proc: Process, words: list[str]) -> Outcome:
-    typed = parse_components("srun", words)
-    if submitting.answered_question(proc, "srun", typed[0]):
-        return 0
+@launch_command(
+    "srun",
+    "run tasks in parallel on the nodes of a job",
+    usage="[OPTION]... COMMAND [ARGUMENT]...",
+    manual=_MANUAL,
+    operands="command",
+)
+def srun(proc: Process, typed: list[Args]) -> Outcome:
     if typed[0].get("mpi") == "list":
         proc.write("MPI plugin types are...\n" + "".join(f"\t{name}\n" for name in _MPI_TYPES))
         return 0
-    components = [_options(proc, args) for args in typed]
+    parts = [_options(proc, args) for args in typed]
     for later, earlier in zip(typed[::-1], typed[-2::-1], strict=False):
         earlier.operands = earlier.operands or later.operands
     if not typed[-1].operands:
         raise RejectedError("No command given to execute.", level="fatal: ")
-    if "jobid" in components[0] and "test-only" not in components[0]:
-        job = _running_job(proc, components[0]["jobid"])
+    if "jobid" in parts[0] and "test-only" not in parts[0]:
+        job = _running_job(proc, parts[0]["jobid"])
         return Launcher(_step_components(proc, job, typed), 0, proc.now)
-    submitting.inherit(components)
+    submitting.inherit(parts)
     asked, name = [], posixpath.basename(typed[0].operands[0])
-    for options, args in zip(components, typed, strict=True):
+    for options, args in zip(parts, typed, strict=True):
         submitting.settle(proc, options)
         _check_for_tasks(proc, options)
         asked.append((options, name, args.operands[0]))
     if (own := request_allocation(proc, "srun", asked)) is None:
         return 0
-    commands = [(options, args.operands) for options, args in zip(components, typed, strict=True)]
-    return AwaitNodes(own.id, components[0], proc.now, False, commands)
-
-
-submitting.declare_tool(
-    "srun", "run tasks in parallel on the nodes of a job", srun,
-    usage="[OPTION]... COMMAND [ARGUMENT]...", manual=_MANUAL, operands="command",
-)  # fmt: skip
+    commands = [(options, args.operands) for options, args in zip(parts, typed, strict=True)]
+    return QueuedSrun(own.id, parts[0], proc.now, False, commands)

@@ -11,21 +11,22 @@ from msgspec.structs import replace
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import JobRequest
+from simcore.execution.executor import Executor
 from simcore.shell.command import Command, Outcome, declare
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import MistakeMade, Process
 from simcore.shell.options import Args
 from simcore.shell.text import decode
+from simcore.slurm import VERSION
+from simcore.slurm.errors import BAD_OPTION, RejectedError, refusal_text, rejection
 from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.option_table import Tool, parser_of
-from simcore.slurm.launch.options import Options, check_together
-from simcore.slurm.launch.records import Submission
-from simcore.slurm.launch.refusals import BAD_OPTION, RejectedError, refusal_text, rejection
+from simcore.slurm.launch.options import Options, check_together, parse_components
 from simcore.slurm.launch.requests import build_request
-from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.submissions import Submission, Submissions
 from simcore.slurm.text.times import iso_date
 
-VERSION = "slurm-wlm 22.05.8"
+_Run = Callable[[Process, list[Args]], Outcome]
 _SUBMIT_FUEL = 150
 FAILURES = {
     "sbatch": "Batch job submission failed",
@@ -51,29 +52,32 @@ def report(proc: Process, error: RejectedError) -> int:
     )
 
 
-def declare_tool(
-    tool: Tool, summary: str, run: Callable[[Process, list[str]], Outcome], **details: Any
-) -> None:
-    """The tools parse their own words, since directives and variables count as options too."""
+def launch_command(tool: Tool, summary: str, **details: Any) -> Callable[[_Run], _Run]:
+    """Declare sbatch, srun or salloc, whose function gets the words of each component."""
 
-    def start(proc: Process, args: Args) -> Outcome:
-        try:
-            return run(proc, args.operands)
-        except RejectedError as error:
-            return report(proc, error)
+    def register(run: _Run) -> _Run:
+        def start(proc: Process, args: Args) -> Outcome:
+            try:
+                typed = parse_components(tool, args.operands)
+                return 0 if _print_information(proc, tool, typed[0]) else run(proc, typed)
+            except RejectedError as error:
+                return report(proc, error)
 
-    options = parser_of(tool).options
-    declare(Command(tool, summary, start, options=options, raw=True, **details), run.__module__)
+        options = parser_of(tool).options
+        declare(Command(tool, summary, start, options=options, raw=True, **details), run.__module__)
+        return run
+
+    return register
 
 
-def answered_question(proc: Process, tool: Tool, args: Args) -> bool:
-    """Print what --help, --version and the like ask for."""
+def _print_information(proc: Process, tool: Tool, args: Args) -> bool:
+    """Print what --help, --version and the like ask for. False if none was given."""
     if "help" in args or "usage" in args:
         proc.write(proc.kernel.commands[tool].help_text())
     elif "version" in args:
         proc.print(VERSION)
     elif args.get("gres") in ("help", "list"):
-        groups = proc.service(Slurm).controller.spec.nodes
+        groups = proc.service(Executor).controller.spec.nodes
         names = dict.fromkeys(gres.name for group in groups for gres in group.gres)
         proc.write("Valid gres options are:\n" + "".join(f"{n}[[:type]:count]\n" for n in names))
     elif args.get("hint") == "help":
@@ -110,7 +114,7 @@ def inherit(components: list[Options]) -> None:
 def settle(proc: Process, options: Options) -> None:
     """Check a component's options as a whole, and read the files that they name."""
     check_together(options)
-    cluster = proc.service(Slurm).controller.spec.name
+    cluster = proc.service(Executor).controller.spec.name
     if options.get("clusters", cluster) not in (cluster, "all"):
         raise RejectedError(
             f"No cluster '{options['clusters']}' known by database.",
@@ -144,22 +148,24 @@ def settle(proc: Process, options: Options) -> None:
             proc.error(line)
 
 
-def _with_preference(slurm: Slurm, request: JobRequest, features: str, failure: str) -> JobRequest:
+def _with_preference(
+    executor: Executor, request: JobRequest, features: str, failure: str
+) -> JobRequest:
     preferring = replace(request, resources=replace(request.resources, constraint=features))
     try:
-        start = slurm.controller.forecast(preferring).start
+        start = executor.controller.forecast(preferring).start
     except RefusedError as error:
         if error.refusal is Refusal.INVALID_FEATURE:
             raise RejectedError(f"{failure}: Invalid preferred feature specification") from None
         return request
-    return preferring if start is not None and start <= slurm.controller.now else request
+    return preferring if start is not None and start <= executor.controller.now else request
 
 
 def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequest:
-    slurm, options = proc.service(Slurm), submission.options
+    executor, options = proc.service(Executor), submission.options
     base = replace(
         base,
-        submission=slurm.store(submission),
+        submission=proc.service(Submissions).store(submission),
         submit_line=" ".join(proc.argv)[:4096],
         submit_host=proc.host,
         work_dir=absolute(proc, options["chdir"])
@@ -168,20 +174,20 @@ def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequ
     )
     try:
         request = build_request(
-            base, submission, slurm.controller.spec, proc.now, partial(inform, proc, options)
+            base, submission, executor.controller.spec, proc.now, partial(inform, proc, options)
         )
     except RefusedError as error:
         no_nodes = error.refusal is Refusal.INVALID_NODE_COUNT
-        slurm.controller.refuse(RefusedError(Refusal.NODE_CONFIGURATION) if no_nodes else error)
+        executor.controller.refuse(RefusedError(Refusal.NODE_CONFIGURATION) if no_nodes else error)
         raise
     if options.get("prefer"):
-        return _with_preference(slurm, request, options["prefer"], FAILURES[submission.tool])
+        return _with_preference(executor, request, options["prefer"], FAILURES[submission.tool])
     return request
 
 
 def submit(proc: Process, parts: Sequence[tuple[JobRequest, Submission]]) -> Job | None:
     """Submit a job of one or more components. None if it was only a test."""
-    controller, first = proc.service(Slurm).controller, parts[0][1]
+    controller, first = proc.service(Executor).controller, parts[0][1]
     testing = "test-only" in first.options
     proc.charge(_SUBMIT_FUEL * len(parts))
     try:

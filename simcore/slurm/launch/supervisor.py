@@ -4,6 +4,9 @@ from itertools import groupby
 
 from msgspec import Struct, field
 
+from simcore.cluster.states import JobState
+from simcore.execution.executor import Executor
+from simcore.execution.records import RunningStep
 from simcore.shell.command import AGAIN, Progress, Task, Wait
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -18,10 +21,8 @@ from simcore.shell.signals import (
     describe_signal,
 )
 from simcore.slurm.launch import submitting
-from simcore.slurm.launch.nodes import RunningStep
 from simcore.slurm.launch.options import Options, number
 from simcore.slurm.launch.relay import Relay
-from simcore.slurm.launch.service import Slurm
 from simcore.slurm.text.ids import ranges_text
 from simcore.units import SECOND, Millis
 
@@ -82,8 +83,8 @@ class Supervisor(Task, tag="srun_tasks"):
         return "StepId={}.{}".format(*self.steps[0])
 
     def _running(self, proc: Process) -> list[RunningStep]:
-        nodes = proc.service(Slurm).nodes
-        return [step for key in self.steps if (step := nodes.step_of(key))]
+        running = proc.service(Executor).running
+        return [step for key in self.steps if (step := running.step_of(key))]
 
     def _others_can_run(self, proc: Process) -> bool:
         """Tasks that fail in the same instant are reported together."""
@@ -95,14 +96,16 @@ class Supervisor(Task, tag="srun_tasks"):
 
     def _signal(self, proc: Process, signal: int) -> None:
         for step in self._running(proc):
-            proc.service(Slurm).nodes.signal_step(step, signal)
+            proc.service(Executor).running.signal(step, signal)
 
-    def _abort(self, proc: Process, signal: int, why: str = "", *, announce: bool = True) -> None:
-        slurm = proc.service(Slurm)
-        kill_wait = slurm.controller.spec.settings.kill_wait
+    def _abort(
+        self, proc: Process, signal: int, cause: JobState | None = None, *, announce: bool = True
+    ) -> None:
+        executor = proc.service(Executor)
+        kill_wait = executor.controller.spec.settings.kill_wait
         for step in self._running(proc):
-            slurm.nodes.abort_step(step, why, kill_wait=kill_wait if announce else None)
-            if why:
+            executor.running.abort(step, cause, tell_launcher=announce)
+            if cause is JobState.TIMEOUT:
                 step.forced = "TIMEOUT"
             if announce:
                 step.record.cancelled_by = proc.user
@@ -147,7 +150,7 @@ class Supervisor(Task, tag="srun_tasks"):
             self._signal(proc, SIGKILL)
         if self.limit_at is not None and proc.now >= self.limit_at:
             self.limit_at = None
-            self._abort(proc, SIGTERM, " DUE TO TIME LIMIT", announce=False)
+            self._abort(proc, SIGTERM, JobState.TIMEOUT, announce=False)
         if self.give_up_at is not None and proc.now >= self.give_up_at:
             self.give_up_at = None
             self._say(proc, f"First task exited {self.options['wait']}s ago")
@@ -156,7 +159,7 @@ class Supervisor(Task, tag="srun_tasks"):
             self._abort(proc, SIGKILL)
 
     def _report(self, proc: Process, ended: list[Started]) -> None:
-        slurm = proc.service(Slurm)
+        executor = proc.service(Executor)
         if not self.reported and (patience := number(self.options, "wait")):
             self.give_up_at = proc.now + patience * SECOND
         self.reported += [task.rank for task in ended]
@@ -168,7 +171,7 @@ class Supervisor(Task, tag="srun_tasks"):
         for (host, (signal, code)), same in groupby(sorted(failed), lambda item: item[:2]):
             self.worst = max(self.worst, (signal, code))
             what = describe_signal(signal) if signal else f"Exited with exit code {code}"
-            if signal == SIGKILL and self._ran_out_of_memory(slurm):
+            if signal == SIGKILL and self._ran_out_of_memory(executor):
                 what = "Out Of Memory"
             if not (signal == SIGINT and self.kill_at is not None):
                 proc.error(f"error: {host}: {_tasks_text([item[2] for item in same])}: {what}")
@@ -177,29 +180,28 @@ class Supervisor(Task, tag="srun_tasks"):
             self._say(proc, f"launch/slurm: _step_signal: Terminating {self._step_id}")
             self._abort(proc, SIGTERM, announce=False)
 
-    def _ran_out_of_memory(self, slurm: Slurm) -> bool:
-        running = [step for key in self.steps if (step := slurm.nodes.step_of(key))]
+    def _ran_out_of_memory(self, executor: Executor) -> bool:
+        running = [step for key in self.steps if (step := executor.running.step_of(key))]
         return any(step.oom_kills for step in running) or any(
             step.state == "OUT_OF_MEMORY"
             for job, step_id in self.steps
-            for step in slurm.steps(job)
+            for step in executor.steps(job)
             if step.id == step_id
         )
 
     def _finish(self, proc: Process) -> int:
-        slurm = proc.service(Slurm)
+        executor = proc.service(Executor)
         signal, code = self.worst
         job_id, step_id = self.steps[0]
-        job = slurm.controller.jobs.get(job_id)
+        job = executor.controller.jobs.get(job_id)
         if signal in (SIGKILL, SIGTERM) and job and not job.finished:
             record = next(
-                (step for step in reversed(slurm.steps(job_id)) if step.id == step_id), None
+                (step for step in reversed(executor.steps(job_id)) if step.id == step_id), None
             )
-            allocation = slurm.allocation(job)
+            allocation = executor.allocation(job)
             if record and record.state == "OUT_OF_MEMORY":
                 signal, code = 0, 1
             elif record and not record.cancelled_by and allocation and allocation.result is None:
                 self._say(proc, f"Force Terminated {self._step_id}")
-        if own := slurm.controller.jobs.get(self.own_job):
-            slurm.release(own, signal, code)
+        executor.release(self.own_job, signal, code)
         return 128 + signal if signal else code

@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import JobRequest
 from simcore.cluster.states import JobState
+from simcore.execution.executor import Executor, job_changed
 from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
+from simcore.slurm.errors import PARTITION_OBSTACLE, RejectedError, immediate_rejection
 from simcore.slurm.launch import submitting
 from simcore.slurm.launch.filenames import real_folder
-from simcore.slurm.launch.nodes import job_changed
 from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, number
-from simcore.slurm.launch.records import Submission
-from simcore.slurm.launch.refusals import PARTITION_OBSTACLE, RejectedError, immediate_rejection
-from simcore.slurm.launch.service import Slurm
+from simcore.slurm.launch.submissions import Submission
 from simcore.units import SECOND, Millis
 
 FORWARDED = (SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2)
@@ -40,9 +39,7 @@ class JobOwner(Task):
     options: Options
 
     def killed(self, proc: Process, signal: int) -> None:
-        slurm = proc.service(Slurm)
-        if job := slurm.controller.jobs.get(self.job):
-            slurm.release(job, signal, 0)
+        proc.service(Executor).release(self.job, signal, 0)
 
 
 class Queued(JobOwner):
@@ -55,14 +52,14 @@ class Queued(JobOwner):
         raise NotImplementedError
 
     def step(self, proc: Process) -> Progress:
-        slurm = proc.service(Slurm)
-        job = slurm.controller.job(self.job)
+        executor = proc.service(Executor)
+        job = executor.controller.job(self.job)
         assert job is not None
         proc.catch(*FORWARDED)
         if job.finished:
             return self._cancelled(proc)
         if proc.take_signals():
-            slurm.release(job, 0, 0)
+            executor.release(job.id, 0, 0)
             self._revoked(proc)
             ending = (
                 "Job aborted due to signal"
@@ -80,7 +77,7 @@ class Queued(JobOwner):
         patience = number(self.options, "immediate")
         deadline = self.since + patience * SECOND if patience else None
         if deadline is not None and proc.now >= deadline:
-            slurm.release(job, 0, 0)
+            executor.release(job.id, 0, 0)
             late = RejectedError("Unable to allocate resources: Connection timed out")
             busy = immediate_rejection("", "")
             return submitting.report(proc, late if proc.program == "salloc" else busy)

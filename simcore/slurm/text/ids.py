@@ -8,6 +8,7 @@ from typing import NamedTuple
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodesets import NodeSet
+from simcore.engine.controller import Controller
 
 TASK_TEXT_LENGTH = 64
 _JOB_ID = re.compile(
@@ -79,6 +80,28 @@ def id_text(job: Job, tasks: int | str | None) -> str:
     if tasks is not None:
         return f"{job.array_id}_{tasks}"
     return f"{job.het_id}+{job.het_offset}" if job.het_id else str(job.id)
+
+
+def shown_tasks(controller: Controller, job: Job) -> tuple[int | None, NodeSet]:
+    """The array task that a record stands for, or else the waiting tasks that it holds."""
+    array = controller.arrays.get(job.array_id)
+    # Once the others have been split off, an array's record is its last task's own.
+    if nodesets.count(job.array_waiting) == 1 and array and array.jobs:
+        return job.array_waiting[0], ()
+    return job.array_task, job.array_waiting
+
+
+def waiting_text(controller: Controller, job: Job, tasks: NodeSet, length: int) -> str:
+    """`1-9%2`: waiting tasks of the job's array, and how many may run at once."""
+    array = controller.arrays.get(job.array_id)
+    return task_ranges(tasks, length) + (f"%{array.throttle}" if array and array.throttle else "")
+
+
+def job_label(controller: Controller, job: Job) -> str:
+    """The id as squeue shows it."""
+    task, waiting = shown_tasks(controller, job)
+    tasks = f"[{waiting_text(controller, job, waiting, TASK_TEXT_LENGTH)}]" if waiting else task
+    return id_text(job, tasks)
 
 
 def parse_job_id(text: str) -> JobId:

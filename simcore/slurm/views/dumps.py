@@ -7,11 +7,12 @@ from msgspec import json
 
 from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.states import JobState
+from simcore.execution.records import StepRecord
 from simcore.shell.fs.hosts import KERNEL_RELEASE
-from simcore.slurm.launch.records import Step
+from simcore.slurm import RELEASE
 from simcore.slurm.text.tres import tracked_tres, tres_number, tres_text
 from simcore.slurm.views.jobs import JobRow, step_layout, worst_exit
-from simcore.slurm.views.nodes import Alike, node_tres, partitions_of, visible_nodes
+from simcore.slurm.views.nodes import NodeBatch, node_tres, partitions_of, visible_nodes
 from simcore.slurm.views.sacct_fields import (
     allocated_tres,
     nodelist,
@@ -21,7 +22,7 @@ from simcore.slurm.views.sacct_fields import (
 from simcore.slurm.views.sinfo_fields import reason_user
 from simcore.slurm.views.squeue_fields import wait_status
 from simcore.slurm.views.usage import Record
-from simcore.slurm.views.view import RELEASE, View
+from simcore.slurm.views.view import View
 from simcore.units import MINUTE, SECOND, Millis
 
 Json = dict[str, Any]
@@ -204,7 +205,7 @@ def dump_queue(view: View) -> int:
     return _dump(view, "jobs", [_queued(JobRow(view, job)) for job in jobs])
 
 
-def _node(view: View, alike: Alike) -> Json:
+def _node(view: View, alike: NodeBatch) -> Json:
     group, status, condition = alike.group, alike.status, alike.status.condition
     name, booted = view.hostlist(alike.nodes), _seconds(view.controller.started_at)
     return {
@@ -293,7 +294,7 @@ def _times(record: Record) -> Json:
     }
 
 
-def _step(parent: Record, step: Step) -> Json:
+def _step(parent: Record, step: StepRecord) -> Json:
     view, record = parent.view, Record(parent.row, parent.steps, step)
     tasks = sum(step.tasks) or 1
 

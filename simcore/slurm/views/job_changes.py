@@ -13,10 +13,11 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import UNLIMITED
 from simcore.cluster.states import JobState
+from simcore.execution.records import BATCH_STEP
+from simcore.slurm.errors import RejectedError, not_simulated, refusal_text
 from simcore.slurm.launch import values
 from simcore.slurm.launch.lookup import jobs_named
-from simcore.slurm.launch.records import BATCH_STEP
-from simcore.slurm.launch.refusals import RejectedError, not_simulated, refusal_text
+from simcore.slurm.launch.slurmstepd import Slurmstepd
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import parse_job_id, split_list
 from simcore.slurm.views.jobs import JobRow
@@ -125,7 +126,7 @@ def requeue(view: View, words: list[str], *, held: bool = False) -> int:
 def notify(view: View, words: list[str]) -> int:
     """Write a message to the standard error of a job's script."""
     jobs = view.controller.find(int(words[0])) if re.fullmatch("[0-9]{1,9}", words[0]) else []
-    allocation = view.slurm.allocation(jobs[0]) if jobs else None
+    allocation = view.executor.allocation(jobs[0]) if jobs else None
     if not jobs:
         raise failure(f"job notify failure: {_NO_SUCH_JOB}")
     if jobs[0].user != view.proc.user and not view.is_operator:
@@ -133,7 +134,9 @@ def notify(view: View, words: list[str]) -> int:
     if allocation is None:
         raise failure("job notify failure: Requested operation is presently disabled")
     if script := allocation.steps.get(BATCH_STEP):
-        view.slurm.nodes.complain(script.errors, script.record.nodes[0], " ".join(words[1:]))
+        view.proc.service(Slurmstepd).error(
+            script.errors, script.record.nodes[0], " ".join(words[1:])
+        )
     return 0
 
 

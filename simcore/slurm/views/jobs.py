@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from copy import copy
 
-from simcore.cluster import hostlists, nodesets
+from simcore.cluster import hostlists
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED, Dependency, DependencyKind
 from simcore.cluster.states import JobState, Reason
+from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.slurm.launch.filenames import output_paths
-from simcore.slurm.launch.records import BATCH_STEP, Step
-from simcore.slurm.text.ids import TASK_TEXT_LENGTH, id_text, task_ranges
+from simcore.slurm.text.ids import TASK_TEXT_LENGTH, id_text, shown_tasks, task_ranges, waiting_text
 from simcore.slurm.views import estimates
 from simcore.slurm.views.view import View
 from simcore.units import DAY, MINUTE, Millis
@@ -18,7 +18,7 @@ _LAST_TASK = 1 << 32
 
 
 def shown_state(view: View, job: Job) -> str:
-    allocation = view.slurm.state.allocations.get(job.id)
+    allocation = view.executor.allocations.get(job.id)
     paused = allocation and allocation.paused and job.state is JobState.RUNNING
     return "STOPPED" if paused else job.shown_state.value
 
@@ -34,12 +34,6 @@ def _dependency_text(dependency: Dependency, view: View) -> str:
     return f"{dependency.kind}:{dependency.job}{task}{delay}{state}"
 
 
-def _is_last_left(view: View, job: Job) -> bool:
-    """Once the others have been split off, an array's record is its last task's own."""
-    array = view.controller.arrays.get(job.array_id)
-    return nodesets.count(job.array_waiting) == 1 and bool(array and array.jobs)
-
-
 class JobRow:
     """A job on one line. `waiting` and `task` narrow an array's record to some of its tasks."""
 
@@ -49,11 +43,8 @@ class JobRow:
         self.view = view
         self.job = job
         self.partition = job.partition
-        self.task = job.array_task
-        self.waiting = job.array_waiting
+        self.task, self.waiting = shown_tasks(view.controller, job)
         self.reasons = ""
-        if self.waiting and _is_last_left(view, job):
-            self.task, self.waiting = self.waiting[0], ()
 
     def for_task(self, task: int) -> "JobRow":
         row = copy(self)
@@ -88,8 +79,7 @@ class JobRow:
             return "N/A" if self.task is None else str(self.task)
         wanted = self.view.proc.env.get("SLURM_BITSTR_LEN", "")[:6]
         length = int(wanted) if wanted.isascii() and wanted.isdecimal() else TASK_TEXT_LENGTH
-        text = task_ranges(self.waiting, length)
-        return f"{text}%{self.throttle()}" if self.throttle() else text
+        return waiting_text(self.view.controller, self.job, self.waiting, length)
 
     def het_ids(self) -> str:
         return task_ranges((self.job.het_id, self.job.het_id + self.job.het_size))
@@ -232,11 +222,11 @@ class JobRow:
 
     def option(self, name: str) -> str:
         """An option of the submission, as it was spelled."""
-        submission = self.view.slurm.submission(self.job)
+        submission = self.view.submissions.of(self.job)
         return submission.options.get(name, "") if submission else ""
 
     def session(self) -> int:
-        submission = self.view.slurm.submission(self.job)
+        submission = self.view.submissions.of(self.job)
         return submission.session if submission else 0
 
     def submit_host(self) -> str:
@@ -278,12 +268,12 @@ class JobRow:
                 texts[label] = spelled
         return {label: text for label, text in texts.items() if text}
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[StepRecord]:
         """Those of this run of the job."""
         job = self.job
         if not job.driven or not job.nodes:
             return []
-        return [step for step in self.view.slurm.steps(job.id) if step.restart == job.restarts]
+        return [step for step in self.view.executor.steps(job.id) if step.restart == job.restarts]
 
     def exit(self) -> tuple[int, int]:
         """The code and signal. Unlike sacct, these tell how a stopped script died."""
@@ -292,22 +282,22 @@ class JobRow:
         scripts = (step for step in (self.steps() if stopped else ()) if step.id == BATCH_STEP)
         return next(((s.exit_code, s.signal) for s in scripts), (job.exit_code, job.exit_signal))
 
-    def running_steps(self) -> list[Step]:
+    def running_steps(self) -> list[StepRecord]:
         return [step for step in self.steps() if step.end is None]
 
 
-def worst_exit(job: Job, steps: Sequence[Step]) -> tuple[int, int]:
+def worst_exit(job: Job, steps: Sequence[StepRecord]) -> tuple[int, int]:
     """The derived exit code and signal: the highest of any srun that ended before its job."""
     if job.state in (JobState.TIMEOUT, JobState.CANCELLED):
         steps = [step for step in steps if (step.end or 0) < (job.end or 0)]
     return max(((s.exit_code, s.signal) for s in steps if s.id != BATCH_STEP), default=(0, 0))
 
 
-def step_nodelist(step: Step) -> str:
+def step_nodelist(step: StepRecord) -> str:
     return hostlists.compress(sorted(step.nodes, key=hostlists.sort_key))
 
 
-def step_tres(row: JobRow, step: Step) -> dict[str, int]:
+def step_tres(row: JobRow, step: StepRecord) -> dict[str, int]:
     memory = sum(step.memory_mb)
     if not memory:
         hosts = row.view.controller.layout(row.job)
@@ -316,7 +306,7 @@ def step_tres(row: JobRow, step: Step) -> dict[str, int]:
     return tres | {"gres/gpu": sum(map(len, step.gpus))}
 
 
-def step_layout(step: Step) -> str:
+def step_layout(step: StepRecord) -> str:
     """Slurm calls a step of one task for each node cyclic."""
     if step.id < 0:
         return "Unknown"

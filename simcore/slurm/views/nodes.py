@@ -32,16 +32,16 @@ _SHORT = {
 }  # fmt: skip
 
 
-class Alike(NamedTuple):
+class NodeBatch(NamedTuple):
     """Nodes of one kind, in one state."""
 
     group: NodeGroup
     status: NodeStatus
     nodes: NodeSet
 
-    def each(self) -> Iterator["Alike"]:
+    def each(self) -> Iterator["NodeBatch"]:
         for node in nodesets.members(self.nodes):
-            yield Alike(self.group, self.status, (node, node + 1))
+            yield NodeBatch(self.group, self.status, (node, node + 1))
 
     @property
     def busy(self) -> bool:
@@ -135,11 +135,13 @@ def node_tres(group: NodeGroup, status: NodeStatus | None = None) -> dict[str, i
     return tres
 
 
-def visible_nodes(view: View, *, future: bool = False, powered_off: bool = False) -> list[Alike]:
+def visible_nodes(
+    view: View, *, future: bool = False, powered_off: bool = False
+) -> list[NodeBatch]:
     """In the order of their numbers. Cloud nodes that are off show only with PrivateData=cloud."""
     cloud = powered_off or view.enabled("PrivateData", "cloud")
     found = [
-        Alike(group, status, nodes)
+        NodeBatch(group, status, nodes)
         for group, status, nodes in view.controller.node_statuses()
         if nodes
         and (future or not status.condition.future)

@@ -9,9 +9,9 @@ from simcore.cluster.conf.values import parse_time_limit
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.states import JobState
+from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.shell.options import Option
-from simcore.slurm.launch.records import BATCH_STEP, Step
-from simcore.slurm.launch.refusals import RejectedError, not_simulated
+from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.launch.values import parse_node_range
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
@@ -330,13 +330,13 @@ def _chosen(view: View, named: list[JobId], window: _Window) -> list[JobRow]:
     return rows
 
 
-def accounted_steps(row: JobRow) -> list[Step]:
+def accounted_steps(row: JobRow) -> list[StepRecord]:
     """With the `extern` step that holds a job's nodes where PrologFlags=Contain."""
     steps, job = row.steps(), row.job
     if not (job.nodes and job.driven and row.view.enabled("PrologFlags", "contain")):
         return steps
     hosts = row.view.controller.layout(job)
-    extern = Step(
+    extern = StepRecord(
         job.id,
         EXTERN_STEP,
         "extern",
@@ -390,7 +390,7 @@ def _print_stored(view: View, rows: list[JobRow], by_id: bool) -> int:
     for row in rows:
         stored = view.enabled("AccountingStoreFlags", "job_script" if scripts else "job_env")
         mine = row.job.user == view.proc.user or view.is_operator
-        submission = view.slurm.submission(row.job) if stored and mine else None
+        submission = view.submissions.of(row.job) if stored and mine else None
         if scripts:
             title, content = f"Batch Script for {row.id()}", submission and submission.script
         else:

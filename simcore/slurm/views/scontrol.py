@@ -13,8 +13,9 @@ from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
 from simcore.shell.text import decode
+from simcore.slurm import VERSION
+from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.launch.lookup import jobs_named
-from simcore.slurm.launch.refusals import RejectedError, not_simulated
 from simcore.slurm.text.ids import parse_job_id
 from simcore.slurm.views import job_changes, show_cluster
 from simcore.slurm.views.jobs import JobRow
@@ -22,7 +23,6 @@ from simcore.slurm.views.show_config import ping_line, show_config
 from simcore.slurm.views.show_jobs import show_jobs, show_steps
 from simcore.slurm.views.view import (
     CLUSTER_OPTIONS,
-    VERSION,
     View,
     failure,
     keyword,
@@ -142,7 +142,7 @@ def _write(view: View, words: list[str]) -> int:
     except ValueError:
         jobs = []
     mine = jobs and (jobs[0].user == view.proc.user or view.is_operator)
-    submission = view.slurm.submission(jobs[0]) if mine else None
+    submission = view.submissions.of(jobs[0]) if mine else None
     if not (submission and submission.script):
         cause = "Invalid job id specified" if not jobs else "Access/permission denied"
         cause = "Job script not specified" if mine else cause

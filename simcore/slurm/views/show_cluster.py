@@ -10,13 +10,14 @@ from simcore.cluster.spec import Partition
 from simcore.cluster.states import Reservation
 from simcore.scheduling.tres import billing
 from simcore.shell.fs.hosts import KERNEL_RELEASE
+from simcore.slurm import RELEASE
 from simcore.slurm.text.times import long_duration
 from simcore.slurm.text.tres import tres_text
-from simcore.slurm.views.nodes import Alike, node_tres, partitions_of, visible_nodes
+from simcore.slurm.views.nodes import NodeBatch, node_tres, partitions_of, visible_nodes
 from simcore.slurm.views.show_jobs import print_record
 from simcore.slurm.views.sinfo import reservation_state
 from simcore.slurm.views.sinfo_fields import reason_user
-from simcore.slurm.views.view import NULL, RELEASE, View
+from simcore.slurm.views.view import NULL, View
 
 _FUEL_FOR_A_NODE = 60
 
@@ -43,7 +44,7 @@ def show_nodes(view: View, text: str | None) -> int:
     return 0
 
 
-def _node_lines(view: View, name: str, node: int, alike: Alike) -> Iterator[str]:
+def _node_lines(view: View, name: str, node: int, alike: NodeBatch) -> Iterator[str]:
     group, status, condition = alike.group, alike.status, alike.status.condition
     features, booted = ",".join(group.features) or NULL, view.date(view.controller.started_at)
     yield f"NodeName={name} Arch=x86_64 CoresPerSocket={group.cores_per_socket} "

@@ -3,8 +3,9 @@
 from importlib.resources import files
 
 from simcore.cluster.conf.writer import plain_settings
+from simcore.slurm import RELEASE
 from simcore.slurm.text.tres import tracked_tres
-from simcore.slurm.views.view import RELEASE, View
+from simcore.slurm.views.view import View
 
 _MULTIFACTOR_ONLY = (
     *("PriorityWeight", "PriorityDecay", "PriorityCalc"),

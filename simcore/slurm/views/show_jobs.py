@@ -8,8 +8,8 @@ from simcore.cluster.allocations import Host
 from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.jobs import Job
 from simcore.cluster.spec import Gres
+from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.slurm.launch.lookup import jobs_named
-from simcore.slurm.launch.records import BATCH_STEP, Step
 from simcore.slurm.text.ids import JobId, parse_job_id, ranges_text
 from simcore.slurm.text.times import long_duration
 from simcore.slurm.text.tres import tres_text
@@ -222,7 +222,7 @@ def show_steps(view: View, name: str | None) -> int:
     return 0
 
 
-def _step_lines(row: JobRow, step: Step) -> list[str]:
+def _step_lines(row: JobRow, step: StepRecord) -> list[str]:
     shown, view, batch = StepRow(row, step), row.view, step.id == BATCH_STEP
     origin = row.first_node() if row.job.request.batch else row.submit_host()
     return [

@@ -9,7 +9,7 @@ from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.states import Reservation
 from simcore.shell.command import Outcome
 from simcore.shell.options import Option
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.text.tables import (
     Column,
     Field,
@@ -20,7 +20,7 @@ from simcore.slurm.text.tables import (
     word_format,
 )
 from simcore.slurm.text.times import long_duration
-from simcore.slurm.views.nodes import Alike, visible_nodes
+from simcore.slurm.views.nodes import NodeBatch, visible_nodes
 from simcore.slurm.views.sinfo_fields import DIVIDING, HOSTS, NODE_FIELDS, SIZES, NodeRow
 from simcore.slurm.views.view import (
     CLUSTER_OPTIONS,
@@ -41,11 +41,11 @@ _VALID_STATES = (
 )
 
 
-def _has(state: str) -> Callable[[Alike], bool]:
+def _has(state: str) -> Callable[[NodeBatch], bool]:
     return lambda alike: state == alike.base() or state in alike.flags()
 
 
-_STATE_TESTS: dict[str, Callable[[Alike], bool]] = {
+_STATE_TESTS: dict[str, Callable[[NodeBatch], bool]] = {
     "allocated": lambda alike: alike.status.cpus > 0,
     "drain": _has("DRAIN"),
     "drained": lambda alike: alike.status.condition.drain and not alike.busy,
@@ -154,7 +154,7 @@ def _chosen_partitions(view: View) -> list[int]:
     ]
 
 
-def _state_test(text: str) -> Callable[[Alike], bool]:
+def _state_test(text: str) -> Callable[[NodeBatch], bool]:
     tests = []
     for word in read_list(text.replace("&", ",")):
         state = keyword(word, _STATE_TESTS)
@@ -165,7 +165,7 @@ def _state_test(text: str) -> Callable[[Alike], bool]:
     return lambda alike: combine(test(alike) for test in tests)
 
 
-def _chosen_nodes(view: View) -> list[Alike]:
+def _chosen_nodes(view: View) -> list[NodeBatch]:
     args = view.args
     nodes = visible_nodes(view)
     states = args.get("states") or ("down,drain" if "list-reasons" in args else "all")
@@ -179,13 +179,13 @@ def _chosen_nodes(view: View) -> list[Alike]:
     return list(_within(nodes, nodesets.of(numbers[name] for name in names if name in numbers)))
 
 
-def _within(nodes: list[Alike], wanted: NodeSet) -> Iterator[Alike]:
+def _within(nodes: list[NodeBatch], wanted: NodeSet) -> Iterator[NodeBatch]:
     for alike in nodes:
         if common := nodesets.intersect(alike.nodes, wanted):
-            yield Alike(alike.group, alike.status, common)
+            yield NodeBatch(alike.group, alike.status, common)
 
 
-def _default_format(view: View, places: list[int], nodes: list[Alike]) -> str:
+def _default_format(view: View, places: list[int], nodes: list[NodeBatch]) -> str:
     args, partitions = view.args, view.spec.partitions
     long = "long" in args
     width = max([9, *(len(partitions[at].name) + partitions[at].default for at in places)])
@@ -201,7 +201,7 @@ def _default_format(view: View, places: list[int], nodes: list[Alike]) -> str:
     return f"%{width}P %.5a %.10l {middle} %N"
 
 
-def _columns(view: View, places: list[int], nodes: list[Alike]) -> list[Column[NodeRow]]:
+def _columns(view: View, places: list[int], nodes: list[NodeBatch]) -> list[Column[NodeRow]]:
     text = None if "long" in view.args else view.setting("format", "SINFO_FORMAT")
     by_name = view.args["Format"] if view.args.last_of("format", "Format") == "Format" else None
     if by_name is not None and by_name.lower() != "all":
@@ -220,7 +220,7 @@ def _columns(view: View, places: list[int], nodes: list[Alike]) -> list[Column[N
 
 
 def _rows(
-    view: View, places: list[int], nodes: list[Alike], shown: list[Field[NodeRow]]
+    view: View, places: list[int], nodes: list[NodeBatch], shown: list[Field[NodeRow]]
 ) -> list[NodeRow]:
     args = view.args
     candidates = [*DIVIDING.values(), *(SIZES.values() if "exact" in args else ())]

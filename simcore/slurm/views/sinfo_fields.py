@@ -7,11 +7,12 @@ from typing import Any, Final
 from simcore.cluster import hostlists, nodesets
 from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.spec import NodeGroup, Partition, PartitionState
+from simcore.slurm import RELEASE
 from simcore.slurm.text.tables import Entries, Field, fixed
 from simcore.slurm.text.times import short_duration
-from simcore.slurm.views.nodes import Alike
+from simcore.slurm.views.nodes import NodeBatch
 from simcore.slurm.views.squeue_fields import NEVER
-from simcore.slurm.views.view import NULL, RELEASE, View
+from simcore.slurm.views.view import NULL, View
 
 
 class NodeRow:
@@ -19,7 +20,7 @@ class NodeRow:
 
     __slots__ = ("partition", "parts", "place", "view")
 
-    def __init__(self, view: View, place: int, parts: list[Alike]) -> None:
+    def __init__(self, view: View, place: int, parts: list[NodeBatch]) -> None:
         self.view = view
         self.place = place
         self.partition: Partition = view.spec.partitions[place]
@@ -37,7 +38,7 @@ class NodeRow:
     def state_order(self) -> int:
         return self.parts[0].state_number() if self.parts else 0
 
-    def total(self, each: Callable[[Alike], int]) -> int:
+    def total(self, each: Callable[[NodeBatch], int]) -> int:
         return sum(each(part) * nodesets.count(part.nodes) for part in self.parts)
 
     def node_counts(self) -> tuple[int, int, int, int]:
@@ -67,11 +68,11 @@ def _of_partition(
     return _field(title, lambda r: value(r.partition), lambda r: (order or value)(r.partition))
 
 
-def _of_nodes(title: str, value: Callable[[Alike], object], absent: str) -> Field[NodeRow]:
+def _of_nodes(title: str, value: Callable[[NodeBatch], object], absent: str) -> Field[NodeRow]:
     return _field(title, lambda r: (r.parts and str(value(r.parts[0]))) or absent)
 
 
-def _state(title: str, value: Callable[[Alike], str]) -> Field[NodeRow]:
+def _state(title: str, value: Callable[[NodeBatch], str]) -> Field[NodeRow]:
     return _field(title, lambda r: value(r.parts[0]) if r.parts else "n/a", NodeRow.state_order)
 
 
@@ -88,7 +89,7 @@ def _least(title: str, value: Callable[[NodeGroup], int]) -> Field[NodeRow]:
     return _field(title, show, lambda row: min(values(row)))
 
 
-def _range(title: str, value: Callable[[Alike], int | str]) -> Field[NodeRow]:
+def _range(title: str, value: Callable[[NodeBatch], int | str]) -> Field[NodeRow]:
     def number(text: str) -> float:
         return NEVER if text == "N/A" else float(text)
 
@@ -103,7 +104,7 @@ def _counts(title: str, counts: Callable[[NodeRow], tuple[int, ...]]) -> Field[N
     return _field(title, lambda row: "/".join(map(str, counts(row))), counts)
 
 
-def _why(title: str, value: Callable[[View, Alike], str]) -> Field[NodeRow]:
+def _why(title: str, value: Callable[[View, NodeBatch], str]) -> Field[NodeRow]:
     def show(row: NodeRow) -> str:
         explained = row.parts and row.parts[0].status.condition.reason
         return value(row.view, row.parts[0]) if explained else "Unknown"
@@ -119,7 +120,7 @@ def _cut_keeping_star(text: str, width: int) -> str:
     return f"{text[:-1][: abs(width) - 1]}*" if text.endswith("*") else text[: abs(width)]
 
 
-def reason_user(alike: Alike) -> str:
+def reason_user(alike: NodeBatch) -> str:
     return alike.status.condition.reason_by or "slurm"
 
 
@@ -171,7 +172,7 @@ DIVIDING: Final[Entries[NodeRow]] = {
     "s size": _of_partition("JOB_SIZE", _job_size, lambda p: (p.max_nodes or NEVER, p.min_nodes)),
     "S allocnodes": fixed("ALLOCNODES", "all"),
     "t statecompact": _state("STATE", lambda a: a.state(short=True)),
-    "T statelong": _state("STATE", Alike.state),
+    "T statelong": _state("STATE", NodeBatch.state),
     "u user": _why("USER", lambda _, a: reason_user(a)),
     "U userlong": _why("USER", lambda view, a: f"{reason_user(a)}({view.uid(reason_user(a))})"),
     "v version": fixed("VERSION", RELEASE),
@@ -179,7 +180,7 @@ DIVIDING: Final[Entries[NodeRow]] = {
     "allocmem": _of_nodes("ALLOCMEM", lambda a: a.status.memory, "0"),
     "comment": fixed("COMMENT", NULL),
     "extra": fixed("EXTRA", NULL),
-    "gresused": _of_nodes("GRES_USED", Alike.gres_used, "gpu:0"),
+    "gresused": _of_nodes("GRES_USED", NodeBatch.gres_used, "gpu:0"),
     "port": fixed("PORT", 6818),
     "statecomplete": _state("STATECOMPLETE", lambda a: "+".join(a.states()).lower()),
 }
@@ -187,9 +188,9 @@ DIVIDING: Final[Entries[NodeRow]] = {
 SIZES: Final[Entries[NodeRow]] = {
     "c cpus": _least("CPUS", lambda group: group.cpus),
     "d disk": _least("TMP_DISK", lambda group: group.tmp_disk),
-    "e freemem": _range("FREE_MEM", Alike.free_memory),
+    "e freemem": _range("FREE_MEM", NodeBatch.free_memory),
     "m memory": _least("MEMORY", lambda group: group.memory),
-    "O cpusload": _range("CPU_LOAD", Alike.load),
+    "O cpusload": _range("CPU_LOAD", NodeBatch.load),
     "w weight": _least("WEIGHT", lambda group: group.weight),
     "X sockets": _SOCKETS,
     "Y cores": _CORES,

@@ -7,7 +7,7 @@ from simcore.cluster.conf.keys import read_list
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
 from simcore.shell.options import Option
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.text.tables import Field, fixed, letter_format, sort_rows
 from simcore.slurm.views.squeue_fields import MAX_PRIORITY
 from simcore.slurm.views.view import CLUSTER_OPTIONS, NULL, View, failure, slurm_command

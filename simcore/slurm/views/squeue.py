@@ -8,7 +8,7 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.shell.command import Outcome
 from simcore.shell.options import Option
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
 from simcore.slurm.text.states import STATE_CODES, state_named
 from simcore.slurm.text.tables import (

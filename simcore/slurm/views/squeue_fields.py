@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple
 
 from simcore.cluster import hostlists
 from simcore.cluster.states import JobState
-from simcore.slurm.launch.records import BATCH_STEP, Step
+from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.slurm.text.states import STATE_CODES
 from simcore.slurm.text.tables import Entries, Field, fixed, overflow
 from simcore.slurm.text.times import short_duration
@@ -230,7 +230,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
 
 class StepRow(NamedTuple):
     owner: JobRow
-    step: Step
+    step: StepRecord
 
     def id(self) -> str:
         job = self.owner.job

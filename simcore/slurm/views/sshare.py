@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from simcore.cluster.states import JobState
 from simcore.scheduling.accounts import Share
 from simcore.shell.options import Option
-from simcore.slurm.launch.refusals import RejectedError
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.text.tables import Field, fixed, name_list, ruled_columns
 from simcore.slurm.text.tres import tracked_tres, tres_text
 from simcore.slurm.views.jobs import JobRow

@@ -2,8 +2,8 @@
 
 from simcore.cluster.states import JobState
 from simcore.shell.options import Option
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.launch.lookup import jobs_named
-from simcore.slurm.launch.refusals import RejectedError
 from simcore.slurm.text.ids import JobId
 from simcore.slurm.text.tables import Field, name_list, ruled_columns
 from simcore.slurm.views.jobs import JobRow

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
-from simcore.slurm.launch.records import Step
+from simcore.execution.records import StepRecord
 from simcore.slurm.text.sizes import size_text
 from simcore.slurm.text.tables import Field, fixed
 from simcore.slurm.text.times import long_duration
@@ -18,7 +18,9 @@ class Record:
 
     __slots__ = ("end", "job", "measured", "row", "start", "step", "steps", "view")
 
-    def __init__(self, row: JobRow, steps: list[Step], step: Step | None = None) -> None:
+    def __init__(
+        self, row: JobRow, steps: list[StepRecord], step: StepRecord | None = None
+    ) -> None:
         self.row = row
         self.job = row.job
         self.view = row.view
@@ -53,39 +55,41 @@ class Record:
         return self.size(megabytes * 1024, "M")
 
 
-def _measured(title: str, width: int, value: Callable[[Record, Step], object]) -> Field[Record]:
+def _measured(
+    title: str, width: int, value: Callable[[Record, StepRecord], object]
+) -> Field[Record]:
     return Field(title, lambda r: value(r, r.measured) if r.measured else "", width)
 
 
-def _tasks(step: Step) -> int:
+def _tasks(step: StepRecord) -> int:
     return sum(step.tasks) or 1
 
 
-def _peak(record: Record, step: Step) -> str:
+def _peak(record: Record, step: StepRecord) -> str:
     return record.size(step.max_rss_kb)
 
 
-def _mean(record: Record, step: Step) -> str:
+def _mean(record: Record, step: StepRecord) -> str:
     return record.size(step.total_rss_kb // _tasks(step))
 
 
-def _mean_cpu(_: Record, step: Step) -> str:
+def _mean_cpu(_: Record, step: StepRecord) -> str:
     return long_duration(step.cpu_time // _tasks(step))
 
 
-def _node(_: Record, step: Step) -> str:
+def _node(_: Record, step: StepRecord) -> str:
     return step.max_rss_node or step.nodes[0]
 
 
-def _task(_: Record, step: Step) -> int:
+def _task(_: Record, step: StepRecord) -> int:
     return step.max_rss_task
 
 
-def _zero(_: Record, __: Step) -> int:
+def _zero(_: Record, __: StepRecord) -> int:
     return 0
 
 
-def _total(record: Record, step: Step) -> str:
+def _total(record: Record, step: StepRecord) -> str:
     return _use(long_duration(step.cpu_time), record.size(step.total_rss_kb))
 
 
@@ -93,7 +97,7 @@ def _use(cpu: str, memory: str) -> str:
     return f"cpu={cpu},energy=0,fs/disk=0,mem={memory},pages=0,vmem={memory}"
 
 
-def _each(value: Callable[[Record, Step], object]) -> Callable[[Record, Step], str]:
+def _each(value: Callable[[Record, StepRecord], object]) -> Callable[[Record, StepRecord], str]:
     names = ("cpu", "fs/disk", "mem", "pages", "vmem")
     return lambda record, step: ",".join(f"{name}={value(record, step)}" for name in names)
 

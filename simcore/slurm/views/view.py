@@ -9,19 +9,19 @@ from simcore.cluster.conf.keys import read_list
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.errors import InputError
+from simcore.execution.executor import Executor
 from simcore.shell.command import Command, Outcome, Progress, Task, Wait, declare
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
-from simcore.slurm.launch.refusals import RejectedError
-from simcore.slurm.launch.service import Slurm
-from simcore.slurm.launch.submitting import VERSION as VERSION
+from simcore.slurm import VERSION
+from simcore.slurm.errors import RejectedError
+from simcore.slurm.launch.submissions import Submissions
 from simcore.slurm.text.sizes import memory_text
 from simcore.slurm.text.tables import Column, Row, Ruling, check_size, format_table
 from simcore.slurm.text.times import banner_date, date_format
 from simcore.slurm.text.users import UserIds
 from simcore.units import SECOND, Millis
 
-RELEASE: Final = VERSION.split()[1]
 NULL: Final = "(null)"
 
 COMMON_OPTIONS: Final = (
@@ -66,8 +66,9 @@ class View:
     def __init__(self, proc: Process, args: Args) -> None:
         self.proc = proc
         self.args = args
-        self.slurm = proc.service(Slurm)
-        self.controller = self.slurm.controller
+        self.executor = proc.service(Executor)
+        self.submissions = proc.service(Submissions)
+        self.controller = self.executor.controller
         self.spec = self.controller.spec
         self.now = proc.now
         self.date = date_format(proc.env, self.now)

@@ -9,8 +9,8 @@ from simcore.blobs import Blobs
 
 _Record = TypeVar("_Record")
 _KEYS_A_PAGE = 128
-_MOST_RECENT = 16
-_MOST_PARTS = 4
+_MAX_RECENT = 16
+_MAX_PARTS = 4
 
 
 class LedgerState(Struct, omit_defaults=True):
@@ -56,12 +56,12 @@ class Ledger(Generic[_Record]):
         return self._loaded[number]
 
     def freeze(self) -> LedgerState:
-        if len(self._recent) > _MOST_RECENT:
+        if len(self._recent) > _MAX_RECENT:
             fresh: dict[int, list[tuple[int, _Record]]] = {}
             for entry in self._recent:
                 fresh.setdefault(entry[0] // _KEYS_A_PAGE, []).append(entry)
             for number, entries in fresh.items():
-                if len(self._pages.setdefault(number, [])) >= _MOST_PARTS:
+                if len(self._pages.setdefault(number, [])) >= _MAX_PARTS:
                     entries[:0] = self._stored(number)
                     self._pages[number] = []
                 self._pages[number].append(self._blobs.put(msgpack.encode(entries)))

@@ -5,11 +5,11 @@ from typing import Any, Final
 
 from msgspec.structs import replace
 
+from simcore.advice import Suggestion
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.requests import UNLIMITED, JobRequest
 from simcore.engine.controller import Controller
-from simcore.lab.insight.replies import Suggestion
 from simcore.slurm.text.sizes import memory_text
 from simcore.slurm.text.times import short_duration
 from simcore.units import DAY, MINUTE

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
+from simcore.advice import Diagnosis, Usage
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState, Reason
-from simcore.errors import InputError
-from simcore.lab.insight import require
-from simcore.lab.insight.replies import Diagnosis, Usage
-from simcore.lab.lab import Lab
+from simcore.execution.executor import Executor
 from simcore.programs.records import Run
+from simcore.slurm.launch.submissions import Submission
 from simcore.slurm.text.times import short_duration
 from simcore.units import MINUTE
 
@@ -18,23 +17,23 @@ _EXIT_CODES = {
 }
 
 
-def diagnose(lab: Lab, job_id: int) -> Diagnosis:
-    require(lab, "diagnosis")
-    job = lab.world.controller.job(job_id)
-    if job is None or job.user != lab.session.user or not job.finished:
-        raise InputError(f"Job {job_id} is not a finished job of yours.")
+def diagnose(
+    executor: Executor, job: Job, submission: Submission | None, runs: list[Run]
+) -> Diagnosis:
     if not job.nodes:
         return Diagnosis(job.id, job.state.value, [], "It ended before it had started.")
-    runs = [run for run in lab.world.programs.runs() if run.job == job.id]
-    usage = {each.resource: each for each in _usage(lab, job, runs)}
-    hints = (*_failures(lab, job, runs), *_waste(job, runs, {k: u.share for k, u in usage.items()}))
+    usage = {each.resource: each for each in _usage(executor, job, runs)}
+    hints = (
+        *_failures(submission, job, runs),
+        *_waste(job, runs, {k: u.share for k, u in usage.items()}),
+    )
     verdict = next(iter(hints), "Nothing went wrong, and it asked for about what it used.")
     return Diagnosis(job.id, job.state.value, list(usage.values()), verdict)
 
 
-def _usage(lab: Lab, job: Job, runs: list[Run]) -> Iterator[Usage]:
-    steps = [step for step in lab.world.slurm.steps(job.id) if step.restart == job.restarts]
-    held, elapsed = lab.world.controller.tres(job), job.elapsed(lab.now)
+def _usage(executor: Executor, job: Job, runs: list[Run]) -> Iterator[Usage]:
+    steps = [step for step in executor.steps(job.id) if step.restart == job.restarts]
+    held, elapsed = executor.controller.tres(job), job.elapsed(executor.kernel.now)
     yield Usage("time", short_duration(job.limit), short_duration(elapsed), elapsed / job.limit)
     busy = sum(step.cpu_time for step in steps) / elapsed if elapsed else 0
     yield Usage("cpus", str(job.cpus), f"{busy:.1f}", busy / job.cpus)
@@ -50,9 +49,8 @@ def _size(megabytes: float) -> str:
     return f"{megabytes / 1024:.1f} GB" if megabytes >= 1024 else f"{megabytes:.0f} MB"
 
 
-def _failures(lab: Lab, job: Job, runs: list[Run]) -> Iterator[str]:
+def _failures(submission: Submission | None, job: Job, runs: list[Run]) -> Iterator[str]:
     if job.state is JobState.TIMEOUT:
-        submission = lab.world.slurm.submission(job)
         written = submission.options.get("time", "") if submission else ""
         stopped = f"It was stopped at its time limit of {short_duration(job.limit)}"
         if written.count(":") == 1 and "-" not in written:

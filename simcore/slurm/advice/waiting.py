@@ -3,17 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import Final
 
+from simcore.advice import Explanation
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import DependencyKind
 from simcore.cluster.states import JobState, Reason
 from simcore.engine import answers
 from simcore.engine.controller import Controller
-from simcore.errors import InputError
-from simcore.lab.insight import require
-from simcore.lab.insight.replies import Explanation
-from simcore.lab.insight.suggestions import suggest
-from simcore.lab.lab import Lab
-from simcore.lab.reporter import job_label
+from simcore.slurm.advice.suggestions import suggest
+from simcore.slurm.text.ids import job_label
 from simcore.slurm.text.times import iso_date, short_duration
 from simcore.units import Millis
 
@@ -45,22 +42,18 @@ _PLAIN: Final[dict[str, str]] = {
 }
 
 
-def explain(lab: Lab, job_id: int) -> Explanation:
-    require(lab, "why")
-    controller = lab.world.controller
-    job = controller.job(job_id)
-    if job is None:
-        raise InputError(f"There is no job {job_id}.")
+def explain(controller: Controller, job: Job, user: str) -> Explanation:
     if job.state is not JobState.PENDING:
-        sentence = f"Job {job_label(job)} is not waiting: its state is {job.shown_state.value}."
+        label = job_label(controller, job)
+        sentence = f"Job {label} is not waiting: its state is {job.shown_state.value}."
         if job.configuring:
-            sentence = f"Job {job_label(job)} has its nodes, and waits for them to be ready."
+            sentence = f"Job {label} has its nodes, and waits for them to be ready."
         return Explanation(job.id, controller.reason(job), [sentence], [], None, [])
     found = controller.explain(job)
     blockers = [*found.dependencies, *found.would_delay, *found.running, *found.ahead]
     start = found.planned.start if found.planned else None
     free_to_go = not (job.held or job.dependencies or found.reason == Reason.BEGIN_TIME)
-    helps = job.user == lab.session.user and free_to_go and start != controller.now
+    helps = job.user == user and free_to_go and start != controller.now
     return Explanation(
         job.id,
         found.reason,
@@ -131,7 +124,9 @@ def _when(moment: Millis) -> str:
 
 
 def _jobs(controller: Controller, ids: Sequence[int]) -> str:
-    labels = [job_label(job) for each in ids[:_NAMED_JOBS] if (job := controller.job(each))]
+    labels = [
+        job_label(controller, job) for each in ids[:_NAMED_JOBS] if (job := controller.job(each))
+    ]
     if len(ids) > len(labels):
         labels.append(f"{len(ids) - len(labels)} more")
     if len(labels) == 1:

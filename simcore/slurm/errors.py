@@ -1,6 +1,7 @@
 """Slurm's words for a request that is turned down."""
 
 from simcore.cluster.refusals import Refusal, RefusedError
+from simcore.errors import InputError
 
 BAD_OPTION = 255
 PARTITION_OBSTACLE = "Requested partition configuration not available now"
@@ -60,7 +61,7 @@ _EXPLANATIONS = {
 
 
 class RejectedError(Exception):
-    """Ends sbatch, srun, salloc or scancel with `NAME: error: message` for each message."""
+    """Ends a command with `NAME: error: message` for each message."""
 
     def __init__(
         self,
@@ -86,8 +87,9 @@ def not_simulated(what: str) -> RejectedError:
     return RejectedError(f"{what} is real Slurm, but this simulator does not model it")
 
 
-def refusal_text(error: RefusedError) -> str:
-    return REFUSAL_TEXTS.get(error.refusal, str(error))
+def refusal_text(error: InputError) -> str:
+    known = REFUSAL_TEXTS.get(error.refusal) if isinstance(error, RefusedError) else None
+    return known or str(error)
 
 
 def immediate_rejection(reason: str, failure: str) -> RejectedError:

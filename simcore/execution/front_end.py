@@ -1,0 +1,55 @@
+"""What a scheduler's front end supplies, since this package knows no scheduler's words."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.requests import Dependency
+from simcore.cluster.states import JobState
+from simcore.execution.records import RunningStep, StepRecord
+from simcore.shell.fs import FsError
+
+
+class Origin(NamedTuple):
+    """How a job was submitted. Later changes to the job leave this as it was."""
+
+    tool: str
+    folder: str
+    script: bytes
+    open_mode: str
+    dependencies: tuple[Dependency, ...]
+
+
+class Script(NamedTuple):
+    """A batch script that is ready to start."""
+
+    argv: list[str]
+    text: str
+    folder: str
+    env: dict[str, str]
+    pid_variable: str  # the script finds its own process id under this name
+    umask: int
+    paths: tuple[str, str, str]  # of its standard input, output and error
+    append: bool
+
+
+class Hooks(Protocol):
+    """The executor asks the first two. The rest report to the user, on a stream such as stderr."""
+
+    def script(self, job: Job, step: StepRecord) -> Script | None:
+        """None for a job that has no script, such as an interactive one."""
+
+    def job_in(self, env: Mapping[str, str]) -> int:
+        """The job that these variables name, or 0."""
+
+    def step_aborted(self, step: RunningStep) -> None:
+        """Its launcher will now wait for its tasks to end."""
+
+    def step_cancelled(self, step: RunningStep, cause: JobState | None) -> None: ...
+
+    def out_of_memory(self, step: RunningStep) -> None: ...
+
+    def cannot_enter(self, stream: int, host: str, folder: str, error: FsError) -> None: ...
+
+    def cannot_execute(self, stream: int, host: str, path: str, error: FsError) -> int:
+        """Returns the exit code of the task."""

@@ -1,0 +1,82 @@
+"""The state of allocations and steps. All of it is a stored format."""
+
+from typing import Final, Literal, TypeAlias
+
+from msgspec import Struct, field
+
+from simcore.cluster.states import JobState
+from simcore.shell.kernel.streams import NULL
+from simcore.units import Millis
+
+BATCH_STEP: Final = -1
+# These are no real signals. Accounting records them for a step that ran out of memory, and for
+# a script whose input or output could not be opened.
+OUT_OF_MEMORY_SIGNAL: Final = 125
+NO_OUTPUT_SIGNAL: Final = 53
+
+StepState: TypeAlias = Literal[
+    "RUNNING", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY"
+]
+
+
+class StepRecord(Struct, omit_defaults=True):
+    """A batch script, or one launch of tasks. The tuples run in parallel with `nodes`."""
+
+    job: int
+    id: int  # from 0, or BATCH_STEP
+    name: str
+    nodes: tuple[str, ...]
+    tasks: tuple[int, ...]
+    cpus: tuple[int, ...]
+    memory_mb: tuple[int, ...]  # 0 where it shares all of its job's
+    gpus: tuple[tuple[int, ...], ...]
+    start: Millis
+    restart: int = 0  # which run of a requeued job
+    end: Millis | None = None
+    time_limit: Millis | None = None
+    state: StepState = "RUNNING"
+    exit_code: int = 0
+    signal: int = 0
+    cancelled_by: str = ""  # a user
+    line: str = ""
+    distribution: str = "block"
+    interactive: bool = False  # its first task has the terminal
+    cpu_time: Millis = 0  # of all its tasks together
+    max_rss_kb: int = 0  # of its largest task
+    max_rss_node: str = ""
+    max_rss_task: int = 0
+    total_rss_kb: int = 0  # the most that all its tasks held at once
+
+    @property
+    def label(self) -> str:
+        """What follows the dot in a step id."""
+        return "batch" if self.id == BATCH_STEP else str(self.id)
+
+
+class RunningStep(Struct, omit_defaults=True):
+    """Its processes are the kernel's group (job, step, rank)."""
+
+    record: StepRecord
+    launcher: int = 0  # the pid of the command that started it
+    overlaps: bool = False
+    errors: int = NULL  # the stream for messages about it
+    tasks: list[int] = field(default_factory=list)  # the pids that have not ended
+    # Accounting keeps the exit code of only the last task on each node, and not of these.
+    uncounted: list[int] = field(default_factory=list)
+    worst: tuple[int, int] = (0, 0)  # signal and exit code
+    forced: StepState | None = None  # the state that it ends in, once it has been aborted
+    announced: bool = False  # whether the user has been told that it was cancelled
+    oom_kills: int = 0
+
+
+class Allocation(Struct, omit_defaults=True):
+    """A job that holds nodes."""
+
+    steps: dict[int, RunningStep] = field(default_factory=dict)
+    next_step: int = 0
+    # The pids of launchers that wait for room, in one queue for each shape of step.
+    waiting: dict[str, list[int]] = field(default_factory=dict)
+    stopped_for: JobState | None = None
+    result: tuple[int, int] | None = None  # signal and exit code, once its work is over
+    out_of_memory: bool = False
+    paused: bool = False  # by SIGSTOP

@@ -1,0 +1,36 @@
+"""The explanations that a student can ask for, unless the exercise has switched them off."""
+
+from simcore.advice import Diagnosis, Explanation
+from simcore.errors import InputError
+from simcore.lab.insight.replies import Marks
+from simcore.lab.lab import Lab
+from simcore.lab.queries import Aid
+
+_MAX_MARKS = 100
+
+
+def require(lab: Lab, aid: Aid) -> None:
+    if aid in lab.hidden:
+        raise InputError("This exercise has switched that off: working it out is the task.")
+
+
+def explain(lab: Lab, job_id: int) -> Explanation:
+    require(lab, "why")
+    if (job := lab.world.controller.job(job_id)) is None:
+        raise InputError(f"There is no job {job_id}.")
+    return lab.world.front_end.explain(job, lab.session.user)
+
+
+def diagnose(lab: Lab, job_id: int) -> Diagnosis:
+    require(lab, "diagnosis")
+    world = lab.world
+    job = world.controller.job(job_id)
+    if job is None or job.user != lab.session.user or not job.finished:
+        raise InputError(f"Job {job_id} is not a finished job of yours.")
+    runs = [run for run in world.programs.runs() if run.job == job.id]
+    return world.front_end.diagnose(world.executor, job, runs)
+
+
+def lint(lab: Lab, script: str) -> Marks:
+    require(lab, "lint")
+    return Marks(lab.world.front_end.lint(script)[:_MAX_MARKS])

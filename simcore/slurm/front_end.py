@@ -1,0 +1,79 @@
+"""Slurm as a lab sees it. Another scheduler's front end would offer the same members."""
+
+from simcore.advice import Diagnosis, Explanation, Mark
+from simcore.cluster.jobs import Job
+from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.spec import NodeGroup
+from simcore.cluster.states import JobState, NodeStatus
+from simcore.engine.controller import Controller
+from simcore.errors import InputError
+from simcore.execution.executor import Executor
+from simcore.execution.front_end import Origin
+from simcore.programs.records import Run
+from simcore.shell.kernel import Kernel, Process
+from simcore.slurm.admin import seat
+from simcore.slurm.advice.diagnosis import diagnose
+from simcore.slurm.advice.waiting import explain
+from simcore.slurm.launch.directives import lint
+from simcore.slurm.launch.mail import Mailbox
+from simcore.slurm.launch.mail import MailState as MailState
+from simcore.slurm.launch.slurmstepd import Slurmstepd
+from simcore.slurm.launch.submissions import Submissions
+from simcore.slurm.launch.values import parse_dependency
+from simcore.slurm.text.ids import job_label, parse_job_id
+from simcore.slurm.views.nodes import NodeBatch
+
+
+class Slurm:
+    def __init__(self, controller: Controller, kernel: Kernel, mail: MailState) -> None:
+        self._controller, self._kernel = controller, kernel
+        self._submissions = Submissions(kernel.blobs)
+        self.hooks = Slurmstepd(controller, kernel, self._submissions)
+        self.mailbox = Mailbox(controller, mail)
+        for service in (self._submissions, self.hooks, self.mailbox):
+            kernel.attach(service)
+        kernel.completers.update(job=self._own_jobs, partition=self._partitions)
+
+    def label(self, job: Job) -> str:
+        return job_label(self._controller, job)
+
+    def node_state(self, group: NodeGroup, status: NodeStatus, nodes: NodeSet) -> str:
+        return NodeBatch(group, status, nodes).state()
+
+    def job_named(self, text: str) -> Job | None:
+        """Of an array, a waiting task comes first. Raises InputError if `text` is no job id."""
+        try:
+            wanted = parse_job_id(text)
+        except ValueError:
+            raise InputError(f"{text} is not a job id") from None
+        jobs = self._controller.history([wanted.job])
+        named = [job for job in jobs if wanted.has_task(job.array_task)]
+        return min(named or jobs, key=lambda job: job.state is not JobState.PENDING, default=None)
+
+    def origin(self, job: Job) -> Origin | None:
+        if (asked := self._submissions.of(job)) is None:
+            return None
+        mode, after = asked.options.get("open-mode", ""), asked.options.get("dependency", "")
+        return Origin(asked.tool, asked.submit_dir, asked.script, mode, parse_dependency(after)[0])
+
+    def explain(self, job: Job, user: str) -> Explanation:
+        return explain(self._controller, job, user)
+
+    def diagnose(self, executor: Executor, job: Job, runs: list[Run]) -> Diagnosis:
+        return diagnose(executor, job, self._submissions.of(job), runs)
+
+    def lint(self, script: str) -> list[Mark]:
+        return lint(script)
+
+    def appoint_operator(self, user: str) -> None:
+        seat.appoint(self._kernel.fs, self._controller, user)
+
+    def write_logs(self) -> None:
+        seat.write_logs(self._kernel.fs, self._controller)
+
+    def _own_jobs(self, proc: Process) -> list[str]:
+        jobs = (job for job in self._controller.jobs.values() if job.user == proc.user)
+        return sorted({str(job.array_id or job.id) for job in jobs})
+
+    def _partitions(self, _: Process) -> list[str]:
+        return [each.name for each in self._controller.spec.partitions if not each.hidden]

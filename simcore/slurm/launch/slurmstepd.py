@@ -1,0 +1,125 @@
+"""Slurm's side of running a job: a script's surroundings, and what slurmstepd prints."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from simcore.cluster.jobs import Job
+from simcore.cluster.states import JobState
+from simcore.engine.controller import Controller
+from simcore.execution.front_end import Hooks, Script
+from simcore.execution.records import BATCH_STEP, RunningStep, StepRecord
+from simcore.shell.fs import Errno, Files, FsError
+from simcore.shell.kernel import Kernel
+from simcore.shell.kernel.loader import BadInterpreterError
+from simcore.shell.kernel.streams import NULL
+from simcore.shell.text import decode, encode
+from simcore.slurm.launch import environment
+from simcore.slurm.launch.filenames import output_paths, real_folder
+from simcore.slurm.launch.submissions import Submission, Submissions
+from simcore.slurm.text.times import iso_date
+from simcore.slurm.text.users import UserIds
+from simcore.units import SECOND
+
+_CAUSES: dict[JobState | None, str] = {
+    JobState.TIMEOUT: " DUE TO TIME LIMIT",
+    JobState.DEADLINE: " DUE TO TIME LIMIT",
+    JobState.REQUEUED: " DUE TO JOB REQUEUE",
+    JobState.PREEMPTED: " DUE TO PREEMPTION",
+    JobState.NODE_FAIL: " DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS",
+}
+_ERRNO_NUMBERS = {
+    Errno.ENOENT: 2, Errno.ENOEXEC: 8, Errno.EACCES: 13, Errno.EEXIST: 17, Errno.ENOTDIR: 20,
+}  # fmt: skip
+
+
+def errno_number(error: FsError) -> int:
+    return _ERRNO_NUMBERS.get(error.errno, 1)
+
+
+class Slurmstepd(Hooks):
+    def __init__(self, controller: Controller, kernel: Kernel, submissions: Submissions) -> None:
+        self._controller, self._kernel, self._submissions = controller, kernel, submissions
+
+    @cached_property
+    def uids(self) -> UserIds:
+        return UserIds(self._kernel.fs)
+
+    def script(self, job: Job, step: StepRecord) -> Script | None:
+        submission, request = self._submissions.of(job), job.request
+        if not (submission and submission.script):
+            return None
+        env, host = self._environment(job, step, submission), step.nodes[0]
+        # A shell keeps the name by which its folder was reached, symbolic links and all.
+        files, typed = Files(self._kernel.fs, job.user, host), env.get("PWD", "")
+        same = typed == request.work_dir or real_folder(files, typed) == request.work_dir
+        stdin, stdout, stderr = output_paths(job, host)
+        stdout = "/dev/null" if request.stdout.lower() == "none" else stdout
+        stderr = "/dev/null" if (request.stderr or request.stdout).lower() == "none" else stderr
+        return Script(
+            argv=[f"/var/spool/slurmd/job{job.id:05}/slurm_script", *submission.arguments],
+            text=decode(submission.script),
+            folder=typed if same and typed.startswith("/") else request.work_dir,
+            env=env,
+            pid_variable="SLURM_TASK_PID",
+            umask=submission.umask,
+            paths=(stdin, stdout, stderr),
+            append=submission.options.get("open-mode", "").lower().startswith("a"),
+        )
+
+    def _environment(self, job: Job, step: StepRecord, submission: Submission) -> dict[str, str]:
+        controller = self._controller
+        own = environment.allocation_variables(controller, self._submissions, job)
+        # sbatch itself sets the name, so that a later change to the job does not reach it.
+        del own["SLURM_JOB_NAME"]
+        env = {"TMPDIR": "/tmp", **submission.environment, **own}
+        env |= environment.node_variables(controller, step, 0, (0,), job.user, self.uids[job.user])
+        env.update(ENVIRONMENT="BATCH", HOSTNAME=step.nodes[0], SLURM_PROCID="0", SLURM_LOCALID="0")
+        if job.array_id:
+            env |= environment.array_variables(controller, job)
+        if job.restarts:
+            env["SLURM_RESTART_COUNT"] = str(job.restarts)
+        return env
+
+    def job_in(self, env: Mapping[str, str]) -> int:
+        named = env.get("SLURM_JOB_ID", "")
+        return int(named) if named.isdecimal() and len(named) < 10 else 0
+
+    def error(self, stream: int, host: str, message: str) -> None:
+        with suppress(FsError):
+            self._kernel.write(stream, encode(f"slurmstepd-{host}: error: {message}\n"))
+
+    def step_aborted(self, step: RunningStep) -> None:
+        launcher = self._kernel.processes.get(step.launcher)
+        if launcher and launcher.program == "srun":
+            seconds = self._controller.spec.settings.kill_wait // SECOND + 2
+            waiting = f"Waiting up to {seconds} seconds for job step to finish."
+            with suppress(FsError):
+                stream = launcher.fds.get(2, NULL)
+                self._kernel.write(stream, encode(f"srun: Job step aborted: {waiting}\n"))
+
+    def step_cancelled(self, step: RunningStep, cause: JobState | None) -> None:
+        record = step.record
+        what = f"JOB {record.job}" if record.id == BATCH_STEP else f"STEP {record.job}.{record.id}"
+        where = f"ON {record.nodes[0]} CANCELLED AT {iso_date(self._kernel.now)}"
+        self.error(step.errors, record.nodes[0], f"*** {what} {where}{_CAUSES.get(cause, '')} ***")
+
+    def out_of_memory(self, step: RunningStep) -> None:
+        record = step.record
+        self.error(
+            step.errors,
+            record.max_rss_node or record.nodes[0],
+            f"Detected {step.oom_kills} oom-kill event(s) in StepId={record.job}.{record.label}. "
+            "Some of your processes may have been killed by the cgroup out-of-memory handler.",
+        )
+
+    def cannot_enter(self, stream: int, host: str, folder: str, error: FsError) -> None:
+        message = f"couldn't chdir to `{folder}': {error}: going to /tmp instead"
+        for _ in range(2):  # slurmstepd tries twice
+            self.error(stream, host, message)
+
+    def cannot_execute(self, stream: int, host: str, path: str, error: FsError) -> int:
+        if isinstance(error, BadInterpreterError):
+            path = f"bad interpreter({error.interpreter})"
+        self.error(stream, host, f"execve(): {path}: {error}")
+        return errno_number(error)
