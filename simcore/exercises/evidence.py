@@ -217,7 +217,7 @@ class _Reader:
                 self.spend(0.25)
                 if inode.is_file and any(patterns.matches(pattern, path) for pattern in wanted):
                     self.spend(1 + inode.size / MAX_TEXT)
-                    content = view.read(path) if view.may(inode, READ) else b""
+                    content = view.extents(path).stored if view.may(inode, READ) else b""
                     members = _members(content)
                     yield {
                         "path": path,
@@ -312,6 +312,10 @@ def _members(content: bytes) -> dict[str, str]:
         tarfile.open(fileobj=BytesIO(content), mode="r|*") as archive,
     ):
         for member in islice(archive, 1000):
+            if member.issparse():
+                # Like the digest of a file, that of a member leaves out its holes.
+                regions: Any = member.sparse
+                member.size, member.sparse = sum(length for _, length in regions), None
             if (size := size + member.size) > MAX_UNPACKED:
                 break
             if member.isfile() and (file := archive.extractfile(member)):

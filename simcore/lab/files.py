@@ -43,7 +43,7 @@ def _version(files: Files, inode: Inode | None) -> str:
     """By content, so that a draft made before a reset or a rewind cannot pass for current."""
     if inode is None or not inode.is_file:
         return ""
-    if inode.length > 64 * 1024:
+    if inode.size > 64 * 1024:
         return f"{inode.version}-{inode.length}"
     return blake2b(files.fs.content(inode), digest_size=8).hexdigest()
 
@@ -55,7 +55,7 @@ def read(lab: "Lab", path: str) -> FileContent:
         inode = files.find(path)
         if inode is None:
             return FileContent(path, b"", "", True)
-        if inode.length > MAX_FILE_SIZE:
+        if inode.size > MAX_FILE_SIZE:
             raise InputError(f"{path} is over {MAX_FILE_SIZE >> 20} MB: use less, head or tail")
         return FileContent(path, files.read(path), _version(files, inode), files.may(inode, WRITE))
     except FsError as error:

@@ -9,7 +9,7 @@ from simcore.programs.planning import failure_key
 from simcore.programs.running import TOLERANCE, Running
 from simcore.programs.service import Programs, digest_of, run_changed
 from simcore.shell.command import CommandError, Wait
-from simcore.shell.fs import FsError
+from simcore.shell.fs import Extents, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGKILL, SIGUSR1
 from simcore.shell.text import encode
@@ -108,7 +108,7 @@ class Computation:
     def _write(self, path: str, text: str, size: int = 0, share: float = 1.0) -> tuple[str, str]:
         proc, content = self._proc, encode(text + "\n")
         try:
-            proc.files.write(path, content, ballast=max(0, size - len(content)))
+            proc.files.write(path, Extents([content, max(0, size - len(content))]))
         except FsError as error:
             raise CommandError(f"{path}: {error}") from None
         digest = self._programs.remember(content, self._app.name, share)

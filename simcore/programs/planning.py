@@ -76,7 +76,7 @@ def _read_inputs(
         for item in items[:_MAX_INPUTS] if isinstance(items, list) else [items]:
             path = fill(needed.path, {**names, "item": item})
             try:
-                content = proc.files.read(path)
+                content = proc.files.extents(path).stored
             except FsError as error:
                 raise CommandError(f"{path}: {error}") from None
             proc.charge(20 + len(content) // 256)
@@ -93,7 +93,7 @@ def _resumed_share(programs: Programs, proc: Process, app: Application, names: N
     path = fill(app.checkpoint.path, names)
     if proc.files.find(path) is None:
         return 0.0
-    maker = programs.maker_of(proc.files.read(path))
+    maker = programs.maker_of(proc.files.extents(path).stored)
     if maker is None or maker.program != app.name:
         raise CommandError(f"{path}: not a checkpoint of {app.name}")
     return maker.share

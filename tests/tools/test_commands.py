@@ -118,9 +118,9 @@ def test_ps_and_pkill_find_a_background_process(host):
 
 def test_simulated_size_follows_a_file_and_fills_the_quota(make_host):
     host = make_host(home_bytes=3 << 30)
-    host.run("cd $SCRATCH; truncate -s 2G big; tar czf ~/big.tgz big; cd")
-    assert host.run("du -h big.tgz; tar xf big.tgz") == (
-        "2.1G\tbig.tgz\ntar: big: Cannot write: Disk quota exceeded\n"
+    host.run("cd $SCRATCH; truncate -s 2G big; tar cf ~/big.tar big; cd")
+    assert host.run("du -h big.tar; tar xf big.tar") == (
+        "2.1G\tbig.tar\ntar: big: Cannot write: Disk quota exceeded\n"
         "tar: Exiting with failure status due to previous errors\n"
     )
     assert "67% /home" in host.run("df -h .")
@@ -203,4 +203,4 @@ def test_a_real_option_that_is_lacking_is_refused_by_name(host):
 
 def test_dd_makes_a_large_file_without_storing_it(host):
     assert host.run("dd if=/dev/zero of=big bs=1G count=2 status=none; du -h big") == "2.0G\tbig\n"
-    assert len(host.files.read("big")) == 1 << 20
+    assert host.files.stat("big").length == 0

@@ -4,7 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simcore.blobs import Blobs
-from simcore.shell.fs import Errno, Files, FileSystem, FsError, State, add_user, standard_tree
+from simcore.shell.fs import (
+    Errno,
+    Extents,
+    Files,
+    FileSystem,
+    FsError,
+    State,
+    add_user,
+    standard_tree,
+)
 
 
 def as_student(fs, host="login1"):
@@ -41,9 +50,9 @@ def test_an_open_file_outlives_its_name_and_is_freed_when_closed(files):
 
 def test_a_write_past_the_quota_fails_and_keeps_the_old_content(files):
     files.write("a", b"old")
-    assert errno_of(files.write, "a", b"new", ballast=10_000) is Errno.EDQUOT
+    assert errno_of(files.write, "a", Extents([b"new", 10_000])) is Errno.EDQUOT
     assert files.read("a") == b"old"
-    files.write("/scratch/student/a", b"new", ballast=10_000)
+    files.write("/scratch/student/a", Extents([b"new", 10_000]))
 
 
 def test_each_host_has_its_own_tmp(files):

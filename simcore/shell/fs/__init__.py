@@ -5,6 +5,7 @@ directory. Every failure is an `FsError`, whose text is the C library's.
 """
 
 from simcore.shell.fs.errors import Errno, FsError
+from simcore.shell.fs.extents import Extents
 from simcore.shell.fs.files import Files
 from simcore.shell.fs.hosts import Gpu, HostFacts, Hosts, Share
 from simcore.shell.fs.layout import add_user, standard_tree
@@ -12,6 +13,7 @@ from simcore.shell.fs.model import EXECUTE, READ, WRITE, Handle, Inode, Kind, Qu
 from simcore.shell.fs.store import FileSystem
 
 __all__ = [
-    "EXECUTE", "READ", "WRITE", "Errno", "FileSystem", "Files", "FsError", "Gpu", "Handle",
-    "HostFacts", "Hosts", "Inode", "Kind", "Quota", "Share", "State", "add_user", "standard_tree",
+    "EXECUTE", "READ", "WRITE", "Errno", "Extents", "FileSystem", "Files", "FsError", "Gpu",
+    "Handle", "HostFacts", "Hosts", "Inode", "Kind", "Quota", "Share", "State", "add_user",
+    "standard_tree",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ class Errno(StrEnum):
     EBUSY = "Device or resource busy"
     EDQUOT = "Disk quota exceeded"
     EEXIST = "File exists"
-    EFBIG = "File too large"
+    EFBIG = "File too large (the simulator holds at most 16 MB of a file at once)"
     EILSEQ = "Invalid or incomplete multibyte or wide character"
     EINVAL = "Invalid argument"
     EISDIR = "Is a directory"

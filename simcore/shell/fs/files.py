@@ -3,6 +3,7 @@
 from typing import Literal
 
 from simcore.shell.fs.errors import Errno, FsError
+from simcore.shell.fs.extents import Extents
 from simcore.shell.fs.hosts import generate
 from simcore.shell.fs.model import EXECUTE, READ, STICKY, WRITE, Handle, Inode, Kind
 from simcore.shell.fs.paths import MAX_PATH, Walker
@@ -32,6 +33,7 @@ class Files(Walker):
         if not inode.is_dir:
             raise FsError(Errno.ENOTDIR)
         self._require(inode, READ)
+        self.fs.spend(len(inode.entries) // 4)
         if inode.source == "commands":
             return sorted({*inode.entries, *self.fs.commands})
         return sorted(inode.entries)
@@ -64,21 +66,29 @@ class Files(Walker):
             self.fs.keep(inode)
         return handle
 
-    def read(self, path: str) -> bytes:
-        """The whole content. A device gives nothing: open it instead."""
+    def extents(self, path: str) -> Extents:
+        """The whole content, however large. A device gives nothing: open it instead."""
         inode = self.stat(path)
         self._require(inode, READ)
         if inode.is_dir:
             raise FsError(Errno.EISDIR)
+        self.fs.spend(inode.length // 500)
         if inode.is_file and inode.source:
-            return self.fs.read(self.open(path), MAX_FILE_BYTES)
-        return self.fs.content(inode)
+            return Extents([self.fs.read(self.open(path), MAX_FILE_BYTES)])
+        return self.fs.extents(inode)
 
-    def write(self, path: str, data: bytes, *, mode: int | None = None, ballast: int = 0) -> Inode:
+    def read(self, path: str) -> bytes:
+        """The whole content, or EFBIG if its holes make that too much to hold."""
+        content = self.extents(path)
+        if content.size > MAX_FILE_BYTES:
+            raise FsError(Errno.EFBIG)
+        return bytes(content)
+
+    def write(self, path: str, data: bytes | Extents, *, mode: int | None = None) -> Inode:
         """Create or replace a file. A failure leaves the old content."""
         inode = self._for_writing(path)
         if inode.is_file:
-            self.fs.replace(inode, data, ballast)
+            self.fs.replace(inode, data)
             if mode is not None:
                 inode.mode = mode
         return inode
@@ -97,12 +107,12 @@ class Files(Walker):
         return inode
 
     def copy(self, source: str, path: str) -> Inode:
-        """Copy one file's content, with its ballast and the program that it names."""
-        original, data = self.stat(source), self.read(source)
-        program, ballast = original.program, original.ballast
+        """Copy one file's content, with its holes and the program that it names."""
+        original, data = self.stat(source), self.extents(source)
+        program = original.program
         inode = self._for_writing(path, mode=original.mode & 0o777)
         if inode.is_file:
-            self.fs.replace(inode, data, ballast)
+            self.fs.replace(inode, data)
             inode.program = program
         return inode
 

@@ -41,12 +41,14 @@ class Inode(Struct, omit_defaults=True):
     links: int = 1
     opens: int = 0
     length: int = 0
-    """Bytes of content."""
-    ballast: int = 0
-    """Further bytes that listings and quotas count, though nothing is stored for them."""
+    """Bytes that are stored."""
+    sparse: int = field(default=0, name="ballast")
+    """Bytes in holes: they read as zeros and count in quotas, but are not stored."""
+    holes: list[tuple[int, int]] = []
+    """For each hole, the stored bytes before it and its length. The rest of `sparse` comes last."""
     chunks: list[str] = []
     tail: bytearray = field(default_factory=bytearray)
-    """The content is the blobs named in `chunks`, then `tail`."""
+    """The stored bytes are the blobs named in `chunks`, then `tail`."""
     entries: dict[str, int] = {}
     target: str = ""
     program: str = ""
@@ -58,7 +60,7 @@ class Inode(Struct, omit_defaults=True):
     def size(self) -> int:
         if self.kind is Kind.DIRECTORY:
             return BLOCK
-        return len(self.target.encode()) or self.length + self.ballast
+        return len(self.target.encode()) or self.length + self.sparse
 
     def is_newer_than(self, other: "Inode") -> bool:
         """Commands take no simulated time, so within a millisecond the later change wins."""

@@ -77,6 +77,7 @@ class Walker:
         must_be_dir = path[-1] == "/"
         trail, names = [self.fs.inode(ROOT)], list[str]()
         symlinks = 0
+        self.fs.spend(len(pending))
         while pending:
             name, directory = pending.pop(), trail[-1]
             if directory.kind is not Kind.DIRECTORY:
@@ -99,6 +100,7 @@ class Walker:
                     if symlinks > _MAX_SYMLINKS:
                         raise FsError(Errno.ELOOP)
                     pending += [name for name in reversed(child.target.split("/")) if name]
+                    self.fs.spend(child.target.count("/") + 1)
                     if child.target[0] == "/":
                         del trail[1:], names[:]
                 else:

@@ -1,6 +1,6 @@
 """Inodes, their contents and quotas. Paths and permissions belong to `Files`."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from random import Random
 from typing import Final
 
@@ -8,6 +8,7 @@ import msgspec
 
 from simcore.blobs import Blobs
 from simcore.shell.fs.errors import Errno, FsError
+from simcore.shell.fs.extents import Extents
 from simcore.shell.fs.hosts import Hosts, PlainHosts
 from simcore.shell.fs.model import Handle, Inode, Kind, State
 from simcore.units import Millis
@@ -15,9 +16,11 @@ from simcore.units import Millis
 MAX_FILE_BYTES: Final = 16 << 20
 MAX_STORED_BYTES: Final = 48 << 20
 MAX_STORED_FILES: Final = 50_000
-MAX_BALLAST: Final = 1 << 50
+MAX_SPARSE_BYTES: Final = 1 << 50
+MAX_HOLES: Final = 1024
 CHUNK: Final = 65536
 
+_SMALLEST_HOLE: Final = 16384
 _PAGE_INODES: Final = 64
 _MAX_RECENT: Final = 96
 _MAX_INLINE_BYTES: Final = 512
@@ -28,15 +31,20 @@ def binary_content(program: str) -> bytes:
     return b"\x7fELF\x02\x01\x01" + bytes(9) + f"simulated program {program}\n".encode()
 
 
+def _last_hole(inode: Inode) -> int:
+    return inode.sparse - sum(length for _, length in inode.holes)
+
+
 class FileSystem:
-    """The owner keeps `now`, `writer`, `commands` (the names in /usr/bin) and `hosts` up to "
-    "date."""
+    """The kernel sets `now`, `writer`, `spend`, `hosts` and `commands` (the names in /usr/bin)."""
 
     def __init__(self, state: State, blobs: Blobs) -> None:
         self.now: Millis = 0
         self.writer: tuple[int, ...] = ()
         self.commands: Collection[str] = ()
         self.hosts: Hosts = PlainHosts()
+        self.spend: Callable[[int], None] = lambda fuel: None
+        """Takes the fuel for work that grows with a path or a file. It must not raise."""
         self.quotas = state.quotas
         self._state = state
         self._blobs = blobs
@@ -115,7 +123,7 @@ class FileSystem:
         self.keep(inode)
         if inode.links or inode.opens:
             return
-        self.charge(inode.area, -inode.length - inode.ballast, -1)
+        self.charge(inode.area, -inode.length - inode.sparse, -1)
         self._state.stored_bytes -= inode.length
         self._state.stored_files -= 1
         self._state.recent[inode.number] = None
@@ -131,15 +139,15 @@ class FileSystem:
         quota.bytes += size
         quota.files += files
 
-    def _resize(self, inode: Inode, length: int, ballast: int) -> None:
+    def _resize(self, inode: Inode, length: int, sparse: int, holes: list[tuple[int, int]]) -> None:
         growth = length - inode.length
-        if length > MAX_FILE_BYTES or ballast > MAX_BALLAST:
+        if length > MAX_FILE_BYTES or sparse > MAX_SPARSE_BYTES or len(holes) > MAX_HOLES:
             raise FsError(Errno.EFBIG)
         if growth > 0 and self._state.stored_bytes + growth > MAX_STORED_BYTES:
             raise FsError(Errno.ENOSPC)
-        self.charge(inode.area, growth + ballast - inode.ballast)
+        self.charge(inode.area, growth + sparse - inode.sparse)
         self._state.stored_bytes += growth
-        inode.length, inode.ballast, inode.program = length, ballast, ""
+        inode.length, inode.sparse, inode.holes, inode.program = length, sparse, holes, ""
         self.modified(inode)
 
     def _head(self, inode: Inode) -> bytes:
@@ -147,16 +155,40 @@ class FileSystem:
             self._last_joined = (inode.chunks[:], b"".join(map(self._blobs.get, inode.chunks)))
         return self._last_joined[1]
 
-    def content(self, inode: Inode, start: int = 0, size: int = MAX_FILE_BYTES) -> bytes:
-        stop = start + size
+    def _stored(self, inode: Inode, start: int, stop: int) -> bytes:
         head_length = inode.length - len(inode.tail)
         tail = bytes(inode.tail[max(start - head_length, 0) : max(stop - head_length, 0)])
         return tail if start >= head_length else self._head(inode)[start:stop] + tail
 
-    def replace(self, inode: Inode, data: bytes, ballast: int = 0) -> None:
+    def extents(self, inode: Inode, start: int = 0, size: int = 2 * MAX_SPARSE_BYTES) -> Extents:
+        parts: list[bytes | int] = []
+        stop, stored, skipped = start + size, 0, 0
+        for before, length in [*inode.holes, (inode.length, _last_hole(inode))]:
+            low, high = max(start - skipped, stored), min(stop - skipped, before)
+            parts.append(self._stored(inode, low, high) if low < high else b"")
+            opens = before + skipped
+            parts.append(max(min(stop, opens + length) - max(start, opens), 0))
+            stored, skipped = before, skipped + length
+        self.spend(2 * len(inode.holes))
+        return Extents(parts)
+
+    def content(self, inode: Inode, start: int = 0, size: int = MAX_FILE_BYTES) -> bytes:
+        if inode.sparse:
+            return bytes(self.extents(inode, start, size))
+        return self._stored(inode, start, start + size)
+
+    def replace(self, inode: Inode, content: bytes | Extents) -> None:
         """Set the whole content, or fail and leave it as it was."""
-        self._resize(inode, len(data), ballast)
-        inode.chunks, inode.tail = [], bytearray(data)
+        data, holes, sparse, gap = bytearray(), [], 0, 0
+        for part in content.parts if isinstance(content, Extents) else [content]:
+            if isinstance(part, int):
+                sparse, gap = sparse + part, gap + part
+            else:
+                holes += [(len(data), gap)] * bool(gap)
+                data += part
+                gap = 0
+        self._resize(inode, len(data), sparse, holes)
+        inode.chunks, inode.tail = [], data
 
     def read(self, handle: Handle, size: int = CHUNK) -> bytes:
         """Up to `size` bytes from the handle's position; nothing at the end of the file."""
@@ -189,17 +221,30 @@ class FileSystem:
         if handle.device or not data:
             return
         inode = self.inode(handle.inode)
-        old_length = inode.length
-        start = old_length if handle.append else handle.position
-        head_length = old_length - len(inode.tail)
-        self._resize(inode, max(old_length, start + len(data)), inode.ballast)
-        if start < head_length:
-            inode.tail[:0] = self._head(inode)
-            inode.chunks, head_length = [], 0
-        if start > old_length:
-            inode.tail += bytes(start - old_length)
-        inode.tail[start - head_length : start - head_length + len(data)] = data
-        handle.position = start + len(data)
+        size = inode.length + inode.sparse
+        start = size if handle.append else handle.position
+        end = start + len(data)
+        if start < size:
+            self._overwrite(inode, start, data)
+        elif (inode.sparse or end - size >= _SMALLEST_HOLE) and data == bytes(len(data)):
+            self._resize(inode, inode.length, end - inode.length, inode.holes)
+        else:
+            sparse, holes = start - inode.length, inode.holes
+            if sparse and (gap := _last_hole(inode) + start - size):
+                holes = [*holes, (inode.length, gap)]
+            self.spend(len(holes) // 8)
+            self._resize(inode, inode.length + len(data), sparse, holes)
+            inode.tail += data
+        handle.position = end
+
+    def _overwrite(self, inode: Inode, start: int, data: bytes) -> None:
+        self.spend(inode.length // (500 if inode.sparse else 50_000))
+        if inode.sparse or inode.chunks:
+            before, after = self.extents(inode, 0, start), self.extents(inode, start + len(data))
+            self.replace(inode, Extents([*before.parts, data, *after.parts]))
+        else:
+            self._resize(inode, max(inode.length, start + len(data)), 0, [])
+            inode.tail[start : start + len(data)] = data
 
     def close(self, handle: Handle) -> None:
         if handle.device or handle.generated is not None:

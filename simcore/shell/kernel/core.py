@@ -75,7 +75,7 @@ class Kernel(Machine):
         super().__init__(fs, tables)
         self.blobs = blobs
         self.commands = CommandTable({**commands, **_OWN_COMMANDS})
-        fs.commands = dict.fromkeys(self.commands)
+        fs.commands, fs.spend = dict.fromkeys(self.commands), self._spend
         self.tape = Tape()
         self.horizon: Millis = 0
         """The end of the skip in progress, if known: nobody sees a screen redrawn before it."""
@@ -200,6 +200,9 @@ class Kernel(Machine):
         if watcher := self.exec_watchers.get(proc.program):
             watcher(proc)
         return loader.Start()
+
+    def _spend(self, fuel: int) -> None:
+        self.step_fuel += fuel
 
     def open(self, files: Files, path: str, mode: OpenMode, proc: Process | None = None) -> int:
         """Open a stream, for `spawn` or `write`; `release` it afterwards. Raises `FsError`."""

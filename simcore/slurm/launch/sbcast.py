@@ -43,12 +43,12 @@ def _broadcast(proc: Process, args: Args) -> int:
     hosts = _hosts(proc, args.get("jobid") or proc.env.get("SLURM_JOB_ID"))
     source, target = args.operands[0], absolute(proc, args.operands[1])
     try:
-        content, original = proc.files.read(source), proc.files.stat(source)
+        content, original = proc.files.extents(source), proc.files.stat(source)
     except FsError as error:
         raise RejectedError(f"Can't open `{source}`: {error}", status=BAD_OPTION) from None
     status = 0
     for host in hosts:
-        proc.charge(_FUEL_FOR_A_NODE + len(content) // 1000)
+        proc.charge(_FUEL_FOR_A_NODE + original.length // 1000)
         files = Files(proc.kernel.fs, proc.user, host, "/", proc.umask)
         try:
             if "force" not in args and files.find(target):
@@ -56,7 +56,7 @@ def _broadcast(proc: Process, args: Args) -> int:
             if original.program:
                 files.install(target, original.program, original.mode)
             else:
-                files.write(target, content, mode=original.mode, ballast=original.ballast)
+                files.write(target, content, mode=original.mode)
             if "preserve" in args:
                 files.set_mtime(target, original.mtime)
         except FsError as error:

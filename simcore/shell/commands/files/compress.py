@@ -4,13 +4,19 @@ import bz2
 import lzma
 import zlib
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple, Protocol
 
+from simcore.shell.command import Outcome
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.fs import FsError
+from simcore.shell.commands.support.reading import afford, content_of, write_extents
+from simcore.shell.commands.support.walking import Asking, replace_file
+from simcore.shell.fs import Errno, Extents, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.process import MAX_GATHERED, OverLimit
 from simcore.shell.options import Args
+
+_MEGABYTE = 1 << 20
 
 
 class _Unpacker(Protocol):
@@ -33,28 +39,49 @@ class Codec(NamedTuple):
     packer: Callable[[bytes], bytes]
     unpacker: Callable[[], _Unpacker]
 
-    def pack(self, proc: Process, data: bytes) -> bytes:
-        proc.charge(200 + len(data) // self.bytes_per_fuel)
-        return self.packer(data)
+    def pack(self, proc: Process, content: Extents) -> bytes:
+        """All three formats allow streams to be joined, so a hole repeats one short stream."""
+        streams = []
+        for part in content.parts or [b""]:
+            repeats, rest = divmod(part, _MEGABYTE) if isinstance(part, int) else (0, part)
+            data = bytes(rest)
+            proc.charge(200 + len(data) // (self.bytes_per_fuel if data.strip(b"\0") else 50))
+            if repeats:
+                afford(proc, repeats * len(_packed_zeros(self)))
+                streams.append(repeats * _packed_zeros(self))
+            if data or not repeats:
+                streams.append(self.packer(data))
+        return b"".join(streams)
 
-    def unpack(self, proc: Process, data: bytes) -> bytes:
+    def unpack(self, proc: Process, data: bytes) -> Extents:
         if data and not data.startswith(self.magic):
             raise DamagedError(f"not in {self.name} format")
-        plain = b""
-        while True:
+        parts, at, room = list[bytes | int](), 0, MAX_GATHERED
+        while not parts or data.startswith(self.magic, at):
+            proc.charge(2)
+            if data.startswith(zeros := _packed_zeros(self), at):
+                parts.append(_MEGABYTE)
+                at += len(zeros)
+                continue
             unpacker = self.unpacker()
             try:
-                plain += unpacker.decompress(data, max_length=MAX_GATHERED + 1 - len(plain))
+                plain = unpacker.decompress(data[at:], max_length=room + 1)
             except (zlib.error, lzma.LZMAError, OSError):
                 raise DamagedError("invalid compressed data--format violated") from None
-            if len(plain) > MAX_GATHERED:
+            if len(plain) > room:
                 raise OverLimit(f"more than {MAX_GATHERED >> 20} MB of unpacked data")
-            proc.charge(50 + (len(data) + len(plain)) // 32)
+            proc.charge(50 + (len(data) - at + len(plain)) // 32)
             if not unpacker.eof:
                 raise DamagedError("unexpected end of file")
-            data = unpacker.unused_data
-            if not data.startswith(self.magic):
-                return plain
+            at = len(data) - len(unpacker.unused_data)
+            parts.append(plain if plain.strip(b"\0") else len(plain))
+            room -= len(plain) * isinstance(parts[-1], bytes)
+        return Extents(parts)
+
+
+@cache
+def _packed_zeros(codec: Codec) -> bytes:
+    return codec.packer(bytes(_MEGABYTE))
 
 
 CODECS = {
@@ -83,64 +110,92 @@ _PROGRAMS = {
 }
 
 
-class _Compressor:
-    def __init__(self, proc: Process, args: Args) -> None:
-        self.proc, self.args = proc, args
-        name = next(name for name, programs in _PROGRAMS.items() if proc.program in programs)
-        self.codec = CODECS[name]
-        self.unpacks = proc.program != name or "decompress" in args or "test" in args
-        self.streams = proc.program.endswith("cat") or "stdout" in args
+class Compress(Asking, tag="compress"):
+    name: str
+    flags: list[str]
+    unpacks: bool
+    streams: bool
 
-    def _complain(self, message: str, status: int, gap: str = "") -> int:
-        self.proc.warn(f"{gap}{self.codec.name}: {message}\n")
-        return status
-
-    def _target(self, path: str) -> str | None:
-        suffix = self.codec.suffix
+    def _names(self, proc: Process, path: str) -> tuple[str, str]:
+        """The file to read, and the one to write; "" if its name does not lead to one."""
+        suffix = CODECS[self.name].suffix
         if not self.unpacks:
-            return None if path.endswith(suffix) else path + suffix
+            return path, "" if path.endswith(suffix) else path + suffix
+        if path != "-" and not proc.files.find(path) and not path.endswith(suffix):
+            path += suffix
         if path.endswith(".tgz"):
-            return path[:-3] + "tar"
-        return path.removesuffix(suffix) if path.endswith(suffix) else None
+            return path, path[:-3] + "tar"
+        return path, path.removesuffix(suffix) if path.endswith(suffix) else ""
 
-    def run(self, path: str) -> int:
-        proc, args, files, codec = self.proc, self.args, self.proc.files, self.codec
-        if (
-            self.unpacks
-            and path != "-"
-            and not files.find(path)
-            and not path.endswith(codec.suffix)
-        ):
-            path += codec.suffix
-        inode, target = files.find(path), self._target(path)
-        in_place = not (self.streams or path == "-" or "test" in args)
-        if inode and inode.is_dir:
-            return self._complain(f"{path} is a directory -- ignored", 2)
-        if not (self.unpacks or in_place or "force" in args) and proc.isatty():
-            return self._complain(
-                "compressed data not written to a terminal. Use -f to force compression.", 1
-            )
+    def _refusal(self, proc: Process, path: str, target: str) -> tuple[str, int] | None:
+        """Why the file cannot be replaced, and the exit status."""
+        inode, forced = proc.files.stat(path, follow=False), "force" in self.flags
+        if inode.is_link and not forced:
+            return f"{path}: {Errno.ELOOP}", 1
+        if inode.links > 1 and not forced:
+            others = f"{inode.links - 1} other link{'s' * (inode.links > 2)}"
+            return f"{path} has {others} -- file ignored", 2
+        if not target and self.unpacks:
+            return f"{path}: unknown suffix -- ignored", 2
+        if not target:
+            return f"{path} already has {CODECS[self.name].suffix} suffix -- unchanged", 0
+        if proc.files.find(target, follow=False) and not forced and not self.question(proc, path):
+            return f"{target} already exists;\tnot overwritten", 2
+        return None
+
+    def question(self, proc: Process, operand: str) -> str:
+        path, target = self._names(proc, operand)
+        may_ask = self.name == "gzip" and proc.isatty(0) and "force" not in self.flags
+        if may_ask and not self.streams and proc.files.find(path) and proc.files.find(target):
+            return f"{target} already exists; do you wish to overwrite (y or n)"
+        return ""
+
+    def declined(self, proc: Process, operand: str) -> None:
+        proc.warn("\tnot overwritten\n")
+        self.status = self.status or 2
+
+    def act(self, proc: Process, operand: str) -> None:
+        path, target = self._names(proc, operand)
+        gap = ""
         try:
-            data = proc.read_all(path)
-            if in_place and target is None and self.unpacks:
-                return self._complain(f"{path}: unknown suffix -- ignored", 2)
-            if in_place and target is None:
-                return self._complain(f"{path} already has {codec.suffix} suffix -- unchanged", 0)
-            if in_place and target and files.find(target) and "force" not in args:
-                return self._complain(f"{target} already exists;\tnot overwritten", 2)
-            result = (codec.unpack if self.unpacks else codec.pack)(proc, data)
-            if in_place and inode and target:
-                files.write(target, result, mode=inode.mode, ballast=inode.ballast)
-                files.set_mtime(target, inode.mtime)
-                if "keep" not in args:
-                    files.unlink(path)
-            elif "test" not in args:
-                proc.write(result)
+            problem = self._convert(proc, path, target)
         except FsError as error:
-            return self._complain(f"{path}: {error}", 1)
+            problem = f"{path}: {error}", 1
         except DamagedError as error:
-            return self._complain(f"{'stdin' if path == '-' else path}: {error}", 1, "\n")
-        return 0
+            gap, problem = "\n", (f"{'stdin' if path == '-' else path}: {error}", 1)
+        if problem:
+            if problem[1] == 1 or "quiet" not in self.flags:
+                proc.warn(f"{gap}{self.name}: {problem[0]}\n")
+            self.status = 1 if 1 in (self.status, problem[1]) else max(self.status, problem[1])
+
+    def _convert(self, proc: Process, path: str, target: str) -> tuple[str, int] | None:
+        files, codec, flags = proc.files, CODECS[self.name], self.flags
+        inode, in_place = files.find(path), not (self.streams or path == "-")
+        if inode and inode.is_dir:
+            return f"{path} is a directory -- ignored", 2
+        if not (self.unpacks or in_place or "force" in flags) and proc.isatty():
+            return "compressed data not written to a terminal. Use -f to force compression.", 1
+        if in_place and (refusal := self._refusal(proc, path, target)):
+            return refusal
+        result = content = content_of(proc, path)
+        if not self.unpacks:
+            result = Extents([codec.pack(proc, content)])
+        elif in_place or "force" not in flags or content.stored.startswith(codec.magic):
+            result = codec.unpack(proc, content.stored)
+        if in_place and inode:
+            replace_file(proc, target, result, inode.mode)
+            files.set_mtime(target, inode.mtime)
+            if "keep" not in flags:
+                files.unlink(path)
+        elif "test" not in flags:
+            write_extents(proc, result)
+        if "verbose" in flags:
+            packed, plain = (content, result) if self.unpacks else (result, content)
+            saved = f"{100 - 100 * packed.size / plain.size if plain.size else 0:5.1f}%"
+            verb = "created" if "keep" in flags else "replaced with"
+            outcome = " OK" if "test" in flags else saved + f" -- {verb} {target}" * in_place
+            proc.warn(f"{path}:\t" * (path != "-") + f"{outcome}\n")
+        return None
 
 
 @command(
@@ -157,11 +212,14 @@ class _Compressor:
         -t --test  only check that the files are whole
         -1 -2 -3 -4 -5 -6 -7 -8 -9 --fast --best
         -n --no-name
-        -q --quiet
-        -v --verbose
+        -q --quiet  print no warnings
+        -v --verbose  say how much each file shrank
         lacking: -l -r -S --list --recursive --suffix
     """),
 )
-def gzip(proc: Process, args: Args) -> int:
-    statuses = list(map(_Compressor(proc, args).run, args.operands or ["-"]))
-    return 1 if 1 in statuses else max(statuses)
+def gzip(proc: Process, args: Args) -> Outcome:
+    name = next(name for name, programs in _PROGRAMS.items() if proc.program in programs)
+    unpacks = proc.program != name or "decompress" in args or "test" in args
+    streams = proc.program.endswith("cat") or "stdout" in args or "test" in args
+    flags = [key for key, _ in args.options]
+    return Compress(name, flags, unpacks, streams, operands=args.operands or ["-"])

@@ -3,6 +3,7 @@
 from simcore.shell.command import CommandError, Outcome, UsageError
 from simcore.shell.commands.files.remove import remove_tree
 from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.reading import write_extents
 from simcore.shell.commands.support.walking import Asking, Visit, base_name, dir_name, join, walk
 from simcore.shell.commands.support.words import quoted
 from simcore.shell.fs import READ, WRITE, Errno, FsError, Inode, Kind
@@ -152,7 +153,7 @@ class Transfer(Asking):
             elif inode.kind is Kind.DEVICE:
                 files.write(path, proc.read_all(visit.path))
             elif (device := files.find(path)) and device.kind is Kind.DEVICE:
-                proc.write(files.read(visit.path), proc.open(path, "w"))
+                write_extents(proc, files.extents(visit.path), proc.open(path, "w"))
             else:
                 files.copy(visit.path, path)
                 if "preserve" in flags:

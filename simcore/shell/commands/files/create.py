@@ -11,12 +11,10 @@ from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.modes import apply_mode, mode_text
 from simcore.shell.commands.support.walking import base_name, dir_name, join, walk
 from simcore.shell.commands.support.words import curly, need_operands, parse_count, quoted
-from simcore.shell.fs import WRITE, Errno, FsError
+from simcore.shell.fs import WRITE, Errno, Extents, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionParser
 from simcore.units import Millis
-
-_LARGEST_ZEROS = 1 << 20
 
 
 @command(
@@ -299,8 +297,11 @@ def chmod(proc: Process, args: Args) -> int:
     "truncate",
     "cut or extend files to a size",
     usage="-s SIZE FILE...",
-    manual="Beyond 1 MB, the extension counts in listings and quotas but cannot be read.",
-    options=options("-s --size=SIZE  such as 0, 10K or 2G; +SIZE and -SIZE are changes"),
+    manual="The extension reads as zeros, and counts against your quota.",
+    options=options("""
+        -s --size=SIZE  such as 0, 10K or 2G; +SIZE and -SIZE are changes
+        lacking: -c -o -r --no-create --reference
+    """),
 )
 def truncate(proc: Process, args: Args) -> int:
     if "size" not in args:
@@ -312,12 +313,10 @@ def truncate(proc: Process, args: Args) -> int:
     files, status = proc.files, 0
     for path in args.operands:
         try:
-            inode = files.find(path)
-            old, data = (inode.size, files.read(path)) if inode else (0, b"")
-            size = max(0, {"+": old + amount, "-": old - amount}.get(args["size"][0], amount))
-            data = data[:size].ljust(size if size <= _LARGEST_ZEROS else 0, b"\0")
-            proc.charge(25 + len(data) // 64)
-            files.write(path, data, ballast=size - len(data))
+            old = files.extents(path) if files.find(path) else Extents()
+            size = {"+": old.size + amount, "-": old.size - amount}.get(args["size"][0], amount)
+            proc.charge(25)
+            files.write(path, old.resized(max(size, 0)))
         except FsError as error:
             proc.error(f"cannot open {quoted(path)} for writing: {error}")
             status = 1

@@ -1,73 +1,103 @@
 """dd and sync."""
 
-from typing import Final
+from msgspec import field
 
-from simcore.shell.command import CommandError, UsageError
+from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, UsageError, Wait
 from simcore.shell.commands.support.declaring import command
-from simcore.shell.commands.support.reading import afford
+from simcore.shell.commands.support.reading import afford, rest_of_file, write_extents
 from simcore.shell.commands.support.words import HUGE, count, curly, quoted
-from simcore.shell.fs import FsError
+from simcore.shell.fs import Extents, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
-_MAX_REAL_BYTES: Final = 1 << 20
-_ENDLESS = ("/dev/zero", "/dev/urandom", "/dev/random")
-_OPERANDS = ("if", "of", "bs", "count", "skip", "status", "conv", "iflag", "oflag")
-_HARMLESS = {"fsync", "fdatasync", "direct", "dsync", "fullblock", ""}
+_OPERANDS = ("if", "of", "bs", "count", "skip", "seek", "status", "conv", "iflag", "oflag")
+_FLAGS = {"notrunc", "fsync", "fdatasync", "direct", "dsync", "fullblock", ""}
 
 
-def _source(proc: Process, given: dict[str, str], start: int, size: int) -> tuple[bytes, int]:
-    """The bytes, and how many more there would be."""
-    path = given.get("if", "-")
-    if path not in _ENDLESS:
-        return proc.read_all(path)[start:][:size], 0
-    real = min(size, _MAX_REAL_BYTES) if "of" in given else size
-    afford(proc, real)
-    fd, data = proc.open(path), bytearray()
-    while len(data) < real:
-        data += proc.read(fd, real - len(data)) or b""
-    return bytes(data), size - real
+def _rounded(size: int, base: int, units: str) -> str:
+    power = max(n for n in range(1, 7) if size >= base**n)
+    value = size / base**power
+    return f"{value:.{int(value < 9.95)}f} {units.split()[power - 1]}"
+
+
+class Dd(Task, tag="dd"):
+    """`skip`, `size` and `seek` are in bytes."""
+
+    given: dict[str, str]
+    source: int
+    block: int
+    skip: int
+    size: int
+    seek: int
+    held: bytearray = field(default_factory=bytearray)
+
+    def step(self, proc: Process) -> Progress:
+        wanted = min(self.skip + self.size, HUGE)
+        file = proc.open_file(self.source)
+        if file and file.handle.device == "zero":
+            return self._write(proc, Extents([self.size]))
+        content = rest_of_file(proc, self.source, wanted)
+        if content is None:
+            data = proc.read(self.source, wanted - len(self.held)) if wanted else b""
+            self.held += data or b""
+            afford(proc, len(data or b""), len(self.held))
+            if data != b"" and len(self.held) < wanted:
+                return AGAIN if data else Wait(read=(self.source,))
+            content = Extents([bytes(self.held)])
+        return self._write(proc, content.cut(self.skip, wanted))
+
+    def _write(self, proc: Process, content: Extents) -> int:
+        path, keeps = self.given.get("of"), "notrunc" in self.given.get("conv", "")
+        try:
+            fd = proc.open(path, "r+" if keeps or self.seek else "w") if path else 1
+        except FsError as error:
+            raise CommandError(f"failed to open {quoted(path or '')}: {error}") from None
+        try:
+            if (file := proc.open_file(fd)) and not file.handle.device and self.seek:
+                if path and not keeps:
+                    proc.files.write(path, proc.files.extents(path).resized(self.seek))
+                file.handle.position += self.seek
+            write_extents(proc, content, fd)
+        except FsError as error:
+            name = quoted(path or "standard output")
+            raise CommandError(f"error writing {name}: {error}") from None
+        total, status = content.size, self.given.get("status")
+        records = f"{total // self.block}+{int(total % self.block > 0)} records"
+        scales = ((1000, "kB MB GB TB PB EB"), (1024, "KiB MiB GiB TiB PiB EiB"))
+        sizes = ", ".join(_rounded(total, base, units) for base, units in scales if total >= base)
+        copied = f"{total} byte{'s' * (total != 1)}{sizes and f' ({sizes})'} copied"
+        if status != "none":
+            proc.warn(f"{records} in\n{records} out\n")
+            proc.warn(f"{copied}, 0 s, Infinity B/s\n" * (status != "noxfer"))
+        return 0
 
 
 @command(
     "dd",
     "copy a number of blocks",
-    usage="[if=FILE] [of=FILE] [bs=SIZE] [count=N] [skip=N] [status=none]",
-    manual="dd if=/dev/zero of=big bs=1M count=500 makes a file of that size. Past its first "
-    "megabyte it counts in listings and quotas but cannot be read. Copying takes no time here, "
-    "so there is no speed to report.",
+    usage="[if=FILE] [of=FILE] [bs=SIZE] [count=N] [skip=N] [seek=N] [conv=notrunc] [status=none]",
+    manual="dd if=/dev/zero of=big bs=1M count=500 makes a file of that size. Copying takes no "
+    "simulated time.",
 )
-def dd(proc: Process, args: Args) -> int:
+def dd(proc: Process, args: Args) -> Outcome:
     given = {}
     for word in args.operands:
         key, equals, given[key] = word.partition("=")
-        if not equals or key not in (*_OPERANDS, "seek", "ibs", "obs"):
+        if not equals or key not in (*_OPERANDS, "ibs", "obs", "cbs"):
             raise UsageError(f"unrecognized operand {curly(word)}")
         is_flag = key in ("conv", "iflag", "oflag")
-        if key not in _OPERANDS or (is_flag and not {*given[key].split(",")} <= _HARMLESS):
+        if key not in _OPERANDS or (is_flag and not {*given[key].split(",")} <= _FLAGS):
             raise CommandError(f"the simulator does not support {curly(word)}")
     block = count(given.get("bs", "512"), "number", 1)
-    start, size = (
-        block * count(given.get(k, n), "number") for k, n in (("skip", "0"), ("count", str(HUGE)))
+    skip, size, seek = (
+        min(block * count(given.get(key, str(default)), "number"), HUGE)
+        for key, default in (("skip", 0), ("count", HUGE), ("seek", 0))
     )
     try:
-        data, ballast = _source(proc, given, start, size)
+        source = proc.open(given["if"]) if "if" in given else 0
     except FsError as error:
-        raise CommandError(f"failed to open {quoted(given.get('if', '-'))}: {error}") from None
-    try:
-        if "of" in given and not given["of"].startswith("/dev/"):
-            proc.files.write(given["of"], data, ballast=ballast)
-        else:
-            proc.write(data, proc.open(given["of"], "w") if "of" in given else 1)
-    except FsError as error:
-        raise CommandError(
-            f"error writing {quoted(given.get('of', 'standard output'))}: {error}"
-        ) from None
-    if given.get("status") != "none":
-        total = len(data) + ballast
-        records = f"{total // block}+{int(total % block > 0)} records"
-        proc.warn(f"{records} in\n{records} out\n{total} bytes copied\n")
-    return 0
+        raise CommandError(f"failed to open {quoted(given['if'])}: {error}") from None
+    return Dd(given, source, block, skip, size, seek)
 
 
 @command("sync", "write cached data to disk, which here it already is", usage="[FILE]...")

@@ -154,9 +154,7 @@ def _describe(proc: Process, path: str, follow: bool) -> tuple[str, str]:
         )
     if not files.may(inode, READ):
         return ("regular file, no read permission",) * 2
-    return _describe_content(
-        proc, files.fs.content(inode, 0, _SAMPLE) + b"\0" * bool(inode.ballast)
-    )
+    return _describe_content(proc, files.fs.content(inode, 0, _SAMPLE))
 
 
 def _describe_content(proc: Process, data: bytes) -> tuple[str, str]:

@@ -1,19 +1,21 @@
 """tar."""
 
+import re
 import stat
 import tarfile
+from contextlib import suppress
 from hashlib import blake2b
-from tarfile import TarInfo
+from tarfile import RECORDSIZE, TarInfo
 
 from simcore.shell.command import CommandError, UsageError
 from simcore.shell.commands.files.compress import CODECS, DamagedError
 from simcore.shell.commands.files.tar_format import Member, pack, unpack
 from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options, supported
-from simcore.shell.commands.support.reading import afford, lines_of
+from simcore.shell.commands.support.reading import afford, content_of, lines_of, write_extents
 from simcore.shell.commands.support.walking import Visit, dir_name, join, walk
-from simcore.shell.commands.support.words import count, parse_count
-from simcore.shell.fs import Errno, FsError
+from simcore.shell.commands.support.words import count
+from simcore.shell.fs import Errno, Extents, FsError, Kind
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionError, OptionParser
 from simcore.shell.patterns import matches
@@ -39,25 +41,22 @@ _OPTIONS = options("""
     --strip-components=N  drop the first N folders of each name
     --wildcards  the names to unpack are patterns
     --remove-files  remove files once they are packed
-    -p --preserve-permissions --same-permissions
+    -p --preserve-permissions --same-permissions  unpack without applying the umask
+    -S --sparse
     --no-same-owner
     --sort=ORDER
     --owner=NAME  record this as each file's owner
     --group=NAME  and this as its group
-    --numeric-owner
     --overwrite
     lacking: -A -b -d -F -g -H -I -K -L -m -N -P -u -V -W -X
-    lacking: --compare --delete --mtime --newer --null
+    lacking: --numeric-owner --compare --delete --mtime --newer --null
     lacking: --one-top-level --totals --transform --update --zstd
 """)
 _PARSER = OptionParser(_OPTIONS, in_order=True)
 _LETTERS_WITH_VALUES = "bCfFgHIKLNTVX"
 _FATAL = "\ntar: Error is not recoverable: exiting now"
-_BALLAST, _PROGRAM = "BATCHLAB.ballast", "BATCHLAB.program"
-
-
-def _ballast(info: TarInfo) -> int:
-    return parse_count(info.pax_headers.get(_BALLAST, "0")) or 0
+_TYPES = {Kind.DIRECTORY: tarfile.DIRTYPE, Kind.SYMLINK: tarfile.SYMTYPE}
+_PROGRAM = "BATCHLAB.program"
 
 
 class _Tar:
@@ -71,6 +70,8 @@ class _Tar:
         self.archive = args.get("file") or "-"
         self.status = 0
         self._width = 19
+        self._folders: list[tuple[str, TarInfo]] = []
+        self._first_names: dict[int, str] = {}
 
     def fail(self, message: str) -> None:
         self.proc.error(message)
@@ -91,7 +92,7 @@ class _Tar:
         line = info.name + "/" * info.isdir()
         if level > 1:
             kind = "d" if info.isdir() else "l" if info.issym() else "h" if info.islnk() else "-"
-            owners, size = f"{info.uname}/{info.gname}", str(info.size + _ballast(info))
+            owners, size = f"{info.uname}/{info.gname}", str(info.size)
             self._width = max(self._width, len(owners) + len(size) + 1)
             time = format_time("%F %R", moment(int(info.mtime) * 1000))
             link = f" {'->' if info.issym() else 'link to'} {info.linkname}" * bool(info.linkname)
@@ -102,23 +103,20 @@ class _Tar:
 
     def _member(self, visit: Visit, name: str) -> Member:
         inode, info = visit.inode, TarInfo(name.rstrip("/"))
-        data = self.files.read(visit.path) if inode.is_file else b""
-        info.type = (
-            tarfile.DIRTYPE
-            if inode.is_dir
-            else tarfile.SYMTYPE
-            if inode.is_link
-            else tarfile.REGTYPE
-        )
-        info.mode, info.mtime, info.size = inode.mode, max(inode.mtime // 1000, 0), len(data)
+        data = self.files.extents(visit.path) if inode.is_file else Extents()
+        info.type = _TYPES.get(inode.kind, tarfile.REGTYPE)
+        info.mode, info.mtime, info.linkname = inode.mode, max(inode.mtime // 1000, 0), inode.target
         info.uname, info.gname = (self.args.get(key) or inode.owner for key in ("owner", "group"))
-        info.linkname = inode.target
-        extra = {_BALLAST: inode.ballast, _PROGRAM: inode.program and self._sealed(inode.program)}
-        info.pax_headers = {key: str(value) for key, value in extra.items() if value}
+        stored_name = re.sub(r"^/*(\.\./)*", "", info.name) or "."
+        if inode.is_file and inode.links > 1:
+            first = self._first_names.setdefault(inode.number, stored_name)
+            if first != stored_name:
+                info.type, info.linkname, data = tarfile.LNKTYPE, first, Extents()
+        if inode.program:
+            info.pax_headers = {_PROGRAM: self._sealed(inode.program)}
+        info.size = data.size
         self._announce(info, len(self.args.all("verbose")))
-        info.name = info.name.lstrip("/") or "."
-        while info.name.startswith("../"):
-            info.name = info.name[3:]
+        info.name = stored_name
         return info, data
 
     def _gather(self, members: list[Member]) -> list[Visit]:
@@ -140,7 +138,7 @@ class _Tar:
                         proc.error(f"{shown}: file is the archive; not dumped")
                     elif not (visit.prune or visit.leaving):
                         size += visit.inode.length + 1024
-                        afford(proc, size if size > 16 << 20 else visit.inode.length + 8192)
+                        afford(proc, visit.inode.length + 8192, size)
                         try:
                             members.append(self._member(visit, shown))
                             packed.append(visit)
@@ -159,15 +157,17 @@ class _Tar:
             )
         packed = self._gather(members)
         data = pack(members)
+        # The holes follow the archive's end, so that it takes the room that a real one would.
+        padding = sum(content.size - info.size for info, content in members)
         name = self.archive.replace(".tgz", ".gz") if "auto-compress" in args else ""
         for codec in CODECS.values():
             if codec.name in args or name.endswith(codec.suffix):
-                data = codec.pack(proc, data)
+                data, padding = codec.pack(proc, Extents([data])), 0
         try:
             if self.archive == "-":
                 proc.write(data)
             else:
-                self.files.write(self.archive, data, ballast=sum(_ballast(i) for i, _ in members))
+                self.files.write(self.archive, Extents([data, padding - padding % RECORDSIZE]))
         except FsError as error:
             doing = "write" if error.errno in (Errno.EDQUOT, Errno.ENOSPC, Errno.EFBIG) else "open"
             raise CommandError(f"{self.archive}: Cannot {doing}: {error}{_FATAL}", 2) from None
@@ -182,9 +182,10 @@ class _Tar:
             )
         codec = next((codec for codec in CODECS.values() if codec.name in self.args), None)
         try:
-            data = proc.read_all(self.archive)
+            content = content_of(proc, self.archive)
+            data = content.stored
             codec = codec or next((c for c in CODECS.values() if data.startswith(c.magic)), None)
-            data = codec.unpack(proc, data) if codec else data
+            content = codec.unpack(proc, data) if codec else content
         except (FsError, DamagedError) as error:
             if codec is None:
                 raise CommandError(f"{self.archive}: Cannot open: {error}{_FATAL}", 2) from None
@@ -197,18 +198,22 @@ class _Tar:
                 f"Child returned status {1 + isinstance(error, FsError)}{_FATAL}", 2
             ) from None
         try:
-            members.extend(unpack(proc, data))
+            members.extend(unpack(proc, content))
         except DamagedError as error:
             self.fail(str(error))
         return members
 
-    def _extract(self, info: TarInfo, data: bytes, path: str) -> None:
+    def _mode(self, info: TarInfo) -> int:
+        return info.mode & 0o777 & ~(0 if "preserve-permissions" in self.args else self.proc.umask)
+
+    def _extract(self, info: TarInfo, data: Extents, path: str) -> None:
         files = self.files
-        self.proc.charge(100 + len(data) // 200 + len(path) * path.count("/"))
+        self.proc.charge(100 + len(data.stored) // 200)
         files.makedirs(path if info.isdir() else dir_name(path))
         if info.isdir():
+            self._folders.append((path, info))
             return
-        if files.find(path, follow=False):
+        if files.find(path, follow=False) and not ("overwrite" in self.args and info.isreg()):
             if "keep-old-files" in self.args:
                 raise FsError(Errno.EEXIST)
             files.unlink(path)
@@ -218,9 +223,7 @@ class _Tar:
         elif info.islnk():
             files.link(join(self.folder, info.linkname), path)
         else:
-            inode = files.write(
-                path, data, mode=info.mode & 0o777 & ~self.proc.umask, ballast=_ballast(info)
-            )
+            inode = files.write(path, data, mode=self._mode(info))
             files.set_mtime(path, int(info.mtime) * 1000)
             program = info.pax_headers.get(_PROGRAM, "").partition(" ")[2]
             inode.program = (
@@ -244,7 +247,7 @@ class _Tar:
                 continue
             self._announce(info, level)
             if "to-stdout" in args:
-                self.proc.write(data)
+                write_extents(self.proc, data)
             elif "extract" in args and ".." in parts:
                 self.fail(f"{info.name}: Member name contains '..'")
             elif "extract" in args:
@@ -259,6 +262,11 @@ class _Tar:
                         else "open"
                     )
                     self.fail(f"{info.name}: Cannot {doing}: {error}")
+        # Last, since unpacking into a folder changes its time and needs the right to write.
+        for path, info in reversed(self._folders):
+            with suppress(FsError):
+                self.files.chmod(path, self._mode(info))
+                self.files.set_mtime(path, int(info.mtime) * 1000)
         for name in unmatched:
             self.fail(f"{name}: Not found in archive")
 

@@ -5,37 +5,76 @@ from collections.abc import Iterator
 from tarfile import BLOCKSIZE, RECORDSIZE, TarInfo
 
 from simcore.shell.commands.files.compress import DamagedError
+from simcore.shell.commands.support.words import parse_count
+from simcore.shell.fs import Extents
+from simcore.shell.fs.store import MAX_HOLES
 from simcore.shell.kernel import Process
 from simcore.shell.text import decode
 
-Member = tuple[TarInfo, bytes]
+Member = tuple[TarInfo, Extents]
 _LONG_FIELDS = {tarfile.GNUTYPE_LONGNAME: "path", tarfile.GNUTYPE_LONGLINK: "linkpath"}
+
+
+def _without_holes(info: TarInfo, content: Extents) -> bytes:
+    """Describe any holes as `tar --sparse --sparse-version=0.1` does."""
+    data, regions, offset = bytearray(), [0, 0], 0
+    for number, part in enumerate(content.parts, 1):
+        # Each region but the last fills whole blocks, with zeros from the hole that follows it.
+        padding = -len(data) % BLOCKSIZE * (number < len(content.parts))
+        stored = part if isinstance(part, bytes) else bytes(min(part, padding))
+        data += stored
+        regions[-1] += len(stored)
+        offset += len(part) if isinstance(part, bytes) else part
+        if offset > regions[-2] + regions[-1]:
+            regions += [offset, 0]
+    if len(data) < content.size:
+        values = content.size, len(regions) // 2, ",".join(map(str, regions))
+        keys = ("GNU.sparse.size", "GNU.sparse.numblocks", "GNU.sparse.map")
+        info.pax_headers = {**info.pax_headers, **dict(zip(keys, map(str, values), strict=True))}
+    info.size = len(data)
+    return bytes(data)
+
+
+def _with_holes(headers: dict[str, str], body: Extents) -> Extents:
+    if "GNU.sparse.major" in headers:
+        raise DamagedError("the simulator cannot read this form of sparse file")
+    if "GNU.sparse.map" not in headers:
+        # Releases up to 0.2.0 noted the length of a final hole in a header of their own.
+        return Extents([*body.parts, parse_count(headers.pop("BATCHLAB.ballast", "0")) or 0])
+    numbers = [parse_count(word) or 0 for word in headers["GNU.sparse.map"].split(",")]
+    parts, used, end = list[bytes | int](), 0, 0
+    for offset, length in zip(numbers[: 2 * MAX_HOLES + 4 : 2], numbers[1::2], strict=False):
+        parts += [max(offset - end, 0), *body.cut(used, used + length).parts]
+        used, end = used + length, offset + length
+    return Extents(parts)
 
 
 def pack(members: list[Member]) -> bytes:
     parts = []
-    for info, data in members:
+    for info, content in members:
+        data = _without_holes(info, content)
         header = info.tobuf(tarfile.PAX_FORMAT if info.pax_headers else tarfile.GNU_FORMAT, "utf-8")
         parts += [header, data, bytes(-len(data) % BLOCKSIZE)]
     archive = b"".join(parts) + bytes(2 * BLOCKSIZE)
     return archive + bytes(-len(archive) % RECORDSIZE)
 
 
-def unpack(proc: Process, archive: bytes) -> Iterator[Member]:
+def unpack(proc: Process, archive: Extents) -> Iterator[Member]:
     """tarfile's own loop can be made to run for ever, so only its header decoding is used."""
     at, extra = 0, dict[str, str]()
-    while (header := archive[at : at + BLOCKSIZE]).strip(b"\0"):
-        proc.charge(80)
+    while (header := bytes(archive.cut(at, at + BLOCKSIZE))).strip(b"\0"):
+        proc.charge(80 + 2 * len(archive.parts))
         try:
             info = TarInfo.frombuf(header, "utf-8", "replace")
         except (tarfile.HeaderError, ValueError):
             raise DamagedError(
                 "Skipping to next header" if at else "This does not look like a tar archive"
             ) from None
-        data = archive[at + BLOCKSIZE : at + BLOCKSIZE + max(info.size, 0)]
-        if len(data) != info.size:
+        body = archive.cut(at + BLOCKSIZE, at + BLOCKSIZE + max(info.size, 0))
+        if body.size != info.size:
             raise DamagedError("Unexpected EOF in archive")
-        at += BLOCKSIZE + len(data) + -len(data) % BLOCKSIZE
+        at += BLOCKSIZE + body.size + -body.size % BLOCKSIZE
+        data = body.stored
         if info.type in _LONG_FIELDS:
             extra[_LONG_FIELDS[info.type]] = decode(data.rstrip(b"\0"))
         elif info.type == tarfile.XHDTYPE:
@@ -46,5 +85,6 @@ def unpack(proc: Process, archive: bytes) -> Iterator[Member]:
             info.name = extra.pop("path", info.name).rstrip("/")
             info.linkname = extra.pop("linkpath", info.linkname)
             info.mtime = min(max(info.mtime, 0), 1 << 36)
-            info.pax_headers, extra = extra, {}
-            yield info, data
+            content = _with_holes(extra, body)
+            info.pax_headers, info.size, extra = extra, content.size, {}
+            yield info, content

@@ -6,10 +6,11 @@ from typing import ClassVar, Final
 from msgspec import field
 
 from simcore.shell.command import AGAIN, Progress, Task, Wait
-from simcore.shell.commands.support.words import complain
-from simcore.shell.fs import FsError
+from simcore.shell.commands.support.words import HUGE, complain
+from simcore.shell.fs import Extents, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.process import MAX_GATHERED, OverLimit
+from simcore.shell.kernel.streams import NULL
 from simcore.shell.text import decode
 
 _CHUNK: Final = 32768
@@ -28,11 +29,47 @@ def lines_of(proc: Process, data: bytes, cost: int = 1, end: str = "\n") -> list
     return lines if lines[-1] else lines[:-1]
 
 
-def afford(proc: Process, size: int) -> None:
-    """Call this before building `size` bytes of output in memory."""
-    if size > MAX_GATHERED:
-        raise OverLimit(f"more than {MAX_GATHERED >> 20} MB of output at once")
+def afford(proc: Process, size: int, held: int = 0) -> None:
+    """Call this before building `size` bytes in memory, or adding them to make `held` in all."""
+    if max(size, held) > MAX_GATHERED:
+        raise OverLimit(f"more than {MAX_GATHERED >> 20} MB of data at once")
     proc.charge(size // 64)
+
+
+def rest_of_file(proc: Process, fd: int, most: int = HUGE) -> Extents | None:
+    """Read on in a sparse file, keeping its holes. None if `fd` is anything else."""
+    file = proc.open_file(fd)
+    inode = file and proc.kernel.fs.find(file.handle.inode)
+    if not (file and inode and inode.sparse and file.handle.readable):
+        return None
+    content = proc.kernel.fs.extents(inode, file.handle.position, most)
+    proc.charge(inode.length // 64)
+    file.handle.position += content.size
+    return content
+
+
+def content_of(proc: Process, path: str) -> Extents:
+    """As `proc.read_all`, for a command that can deal with a file of any size."""
+    inode = None if path == "-" else proc.files.find(path)
+    if inode and inode.sparse:
+        proc.charge(inode.length // 64)
+        return proc.files.extents(path)
+    return (path == "-" and rest_of_file(proc, 0)) or Extents([proc.read_all(path)])
+
+
+def write_extents(proc: Process, content: Extents, fd: int = 1) -> None:
+    """Holes stay holes at the end of a regular file, and are written as zeros anywhere else."""
+    file = proc.open_file(fd)
+    inode = file and proc.kernel.fs.find(file.handle.inode)
+    for part in content.parts:
+        if isinstance(part, bytes):
+            proc.write(part, fd)
+        elif file and inode and inode.is_file and file.handle.position >= inode.size:
+            file.handle.position += part - 1
+            proc.write(b"\0", fd)
+        elif proc.fds.get(fd) != NULL:
+            afford(proc, 0, part)
+            proc.write(bytes(part), fd)
 
 
 class Inputs:

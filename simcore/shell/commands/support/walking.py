@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from simcore.shell.command import Progress, Task, Wait
-from simcore.shell.fs import Errno, FsError, Inode
+from simcore.shell.fs import Errno, Extents, FsError, Inode
 from simcore.shell.fs.model import BLOCK
 from simcore.shell.kernel import Process
 
@@ -33,6 +33,19 @@ def link_count(proc: Process, inode: Inode) -> int:
     return 2 + sum(proc.kernel.fs.inode(number).is_dir for number in inode.entries.values())
 
 
+def replace_file(proc: Process, path: str, content: bytes | Extents, mode: int) -> Inode:
+    """Put a new file in the name's place. Links to the old one keep it, and so does a failure."""
+    files, draft = proc.files, join(dir_name(path), f".new{proc.pid}")
+    files.fs.close(files.open(draft, "x"))
+    try:
+        inode = files.write(draft, content, mode=mode)
+        files.rename(draft, path)
+    except FsError:
+        files.unlink(draft)
+        raise
+    return inode
+
+
 @dataclass(slots=True)
 class Visit:
     """A directory is visited twice. Set `prune` the first time to keep out of it."""
@@ -53,7 +66,7 @@ def walk(
     files = proc.files
 
     def look(path: str, through_links: bool) -> Inode:
-        proc.charge(20 + 2 * path.count("/"))
+        proc.charge(20)
         return (files.find(path) if through_links else None) or files.stat(path, follow=False)
 
     pending = [Visit(root, look(root, follow or follow_root), 0)]
@@ -92,6 +105,9 @@ class Asking(Task, kw_only=True):
     def act(self, proc: Process, operand: str) -> None:
         raise NotImplementedError
 
+    def declined(self, proc: Process, operand: str) -> None:
+        """The answer was no."""
+
     def fail(self, proc: Process, message: str) -> None:
         proc.error(message)
         self.status = 1
@@ -108,7 +124,6 @@ class Asking(Task, kw_only=True):
                 if typed is None:
                     return Wait(read=(0,))
                 answer, self.asked = typed[:1].lower(), False
-            if answer == b"y":
-                self.act(proc, operand)
+            (self.act if answer == b"y" else self.declined)(proc, operand)
             self.index += 1
         return self.status

@@ -34,7 +34,7 @@ class Cat(Reader, tag="cat"):
         source, sink = proc.open_file(self.fd), proc.open_file(1)
         if not (source and sink and source.handle.inode == sink.handle.inode):
             return True
-        if source.handle.position >= proc.kernel.fs.inode(source.handle.inode).length:
+        if source.handle.position >= proc.kernel.fs.inode(source.handle.inode).size:
             return True
         proc.error(f"{shown(self.path)}: input file is output file")
         self.status = 1

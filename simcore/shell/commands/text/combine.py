@@ -6,7 +6,7 @@ from string import ascii_lowercase, digits
 
 from simcore.shell.command import CommandError
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import afford, lines_of, split_lines
+from simcore.shell.commands.support.reading import afford, content_of, lines_of, split_lines
 from simcore.shell.commands.support.words import (
     count,
     curly,
@@ -16,7 +16,7 @@ from simcore.shell.commands.support.words import (
     shown,
     value_of,
 )
-from simcore.shell.fs import FsError
+from simcore.shell.fs import Extents, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
@@ -203,14 +203,25 @@ def join(proc: Process, args: Args) -> int:
     return 0
 
 
-def _pieces(proc: Process, args: Args, data: bytes) -> list[bytes]:
+def _pieces(proc: Process, args: Args, content: Extents) -> list[Extents]:
+    total = content.size
     if "bytes" in args:
-        size = count(args["bytes"], "number of bytes", 1)
-        proc.charge(40 * len(data) // size)
-        return [data[at : at + size] for at in range(0, len(data), size)]
+        starts = range(0, total, count(args["bytes"], "number of bytes", 1))
+        proc.charge((40 + len(content.parts)) * len(starts))
+        return [content.cut(at, at + starts.step) for at in starts]
+    if "number" in args and "/" not in args["number"]:
+        parts = count(args["number"], "number of chunks", 1)
+        proc.charge((40 + len(content.parts)) * parts)
+        ends = [max(total // parts, 1) * part for part in range(parts)]
+        return [content.cut(start, end) for start, end in pairwise([*ends, total])]
+    afford(proc, total)
+    return [Extents([piece]) for piece in _line_pieces(proc, args, bytes(content))]
+
+
+def _line_pieces(proc: Process, args: Args, data: bytes) -> list[bytes]:
     if "number" in args:
         kind, _, text = args["number"].rpartition("/")
-        if kind not in ("", "l", "r"):
+        if kind not in ("l", "r"):
             raise CommandError("the simulator's -n takes N, l/N or r/N")
         parts = count(text, "number of chunks", 1)
         proc.charge(40 * parts + data.count(b"\n"))
@@ -218,8 +229,7 @@ def _pieces(proc: Process, args: Args, data: bytes) -> list[bytes]:
             lines = split_lines(data)
             return [b"\n".join([*lines[part::parts], b""]) for part in range(parts)]
         ends = [max(len(data) // parts, 1) * part for part in range(1, parts)]
-        if kind == "l":
-            ends = [data.find(b"\n", end - 1) + 1 or len(data) for end in ends]
+        ends = [data.find(b"\n", end - 1) + 1 or len(data) for end in ends]
         return [data[start:end] for start, end in pairwise([0, *ends, len(data)])]
     size = count(args.get("lines") or "1000", "number of lines", 1)
     proc.charge(data.count(b"\n") * (size + 40) // size)
@@ -260,7 +270,7 @@ def split(proc: Process, args: Args) -> int:
     need_operands(args.operands, 0, 2)
     path, prefix = [*args.operands, *["-", "x"][len(args.operands) :]]
     try:
-        pieces = _pieces(proc, args, proc.read_all(path))
+        pieces = _pieces(proc, args, content_of(proc, path))
     except FsError as error:
         raise CommandError(f"cannot open {quoted(path)} for reading: {error}") from None
     alphabet = digits if "d" in args or "numeric-suffixes" in args else ascii_lowercase
@@ -271,13 +281,15 @@ def split(proc: Process, args: Args) -> int:
         length += 1
     first = args.get("numeric-suffixes")
     may_widen = not (first or "suffix-length" in args or "number" in args)
-    kept = [piece for piece in pieces if piece or "elide-empty-files" not in args]
+    kept = [piece for piece in pieces if piece.size or "elide-empty-files" not in args]
     for index, piece in enumerate(kept, count(first or "0", "start value for numerical suffix")):
         name = (
             prefix
             + _suffix(index, alphabet, length, may_widen)
             + value_of(args, "additional-suffix", "")
         )
+        if (old := proc.files.find(name)) and old is proc.files.find(path):
+            raise CommandError(f"{quoted(name)} would overwrite input; aborting")
         if "verbose" in args:
             proc.print("creating file", quoted(name))
         try:

@@ -6,17 +6,30 @@ from simcore.shell.command import CommandError, UsageError
 from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.modes import kind_of
-from simcore.shell.commands.support.reading import lines_of
+from simcore.shell.commands.support.reading import afford, content_of, lines_of
 from simcore.shell.commands.support.walking import base_name, join
 from simcore.shell.commands.support.words import count
 from simcore.shell.commands.text import diff_formats
 from simcore.shell.commands.text.changes import changes
-from simcore.shell.fs import Errno, FsError
+from simcore.shell.fs import Errno, Extents, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.patterns import matches
 
 _HINT = "{name}: Try '{name} --help' for more information."
+
+
+def _common_start(proc: Process, a: Extents, b: Extents) -> tuple[int, int]:
+    """The bytes and the newlines before the first difference."""
+    at, lines, window, end = 0, 0, 1 << 26, min(a.size, b.size)
+    while at < end and window:
+        one, other = a.cut(at, min(at + window, end)), b.cut(at, min(at + window, end))
+        proc.charge(5 + len(a.parts) + len(b.parts) + len(one.stored) // 500)
+        if one.parts == other.parts or (window <= 1 << 16 and bytes(one) == bytes(other)):
+            at, lines = at + one.size, lines + one.stored.count(b"\n")
+        else:
+            window //= 2
+    return at, lines
 
 
 class _Comparison:
@@ -47,12 +60,12 @@ class _Comparison:
         ]
         return f"{mark} {labels[0]}\n"
 
-    def _read(self, path: str) -> bytes | None:
+    def _read(self, path: str) -> Extents | None:
         try:
-            return self.proc.read_all(path)
+            return content_of(self.proc, path)
         except FsError as error:
             if error.errno is Errno.ENOENT and "new-file" in self.args:
-                return b""
+                return Extents()
             self.proc.error(f"{path}: {error}")
             return None
 
@@ -61,12 +74,15 @@ class _Comparison:
         one, other = self._read(left), self._read(right)
         if one is None or other is None:
             return 2
-        if one != other and (b"\0" in one or b"\0" in other):
-            proc.print(
-                f"{'Files' if 'brief' in args else 'Binary files'} {left} and {right} differ"
-            )
-            return 1
-        a, b = self._lines(one), self._lines(other)
+        is_binary = any(isinstance(part, int) or b"\0" in part for part in one.parts + other.parts)
+        if is_binary and "text" not in args:
+            if one.size != other.size or _common_start(proc, one, other)[0] < one.size:
+                kind = "Files" if "brief" in args else "Binary files"
+                proc.print(f"{kind} {left} and {right} differ")
+                return 1
+            one = other = Extents()
+        afford(proc, max(one.size, other.size))
+        a, b = self._lines(bytes(one)), self._lines(bytes(other))
         found = changes([*map(self._essence, a)], [*map(self._essence, b)], proc.charge)
         if "ignore-blank-lines" in args:
             found = [
@@ -208,32 +224,27 @@ def cmp(proc: Process, args: Args) -> int:
     paths, contents = _two_operands(proc, args), []
     for path in paths:
         try:
-            contents.append(proc.read_all(path))
+            contents.append(content_of(proc, path))
         except FsError as error:
             if "quiet" in args:
                 return 2
             raise CommandError(f"{path}: {error}", 2) from None
     a, b = contents
-    if a == b or "quiet" in args:
-        return int(a != b)
-    shorter = min(len(a), len(b))
-    proc.charge(shorter // (1 if "verbose" in args else 16))
-    same = a[: next((at for at in range(shorter) if a[at] != b[at]), shorter)]
-    line = same.count(b"\n") + 1
+    shorter, (same, lines) = min(a.size, b.size), _common_start(proc, a, b)
+    if same == a.size == b.size or "quiet" in args:
+        return int(not same == a.size == b.size)
     if "verbose" in args:
-        pairs = enumerate(zip(a, b, strict=False), 1)
-        proc.write(
-            "".join(f"{at:{len(str(shorter))}} {x:3o} {y:3o}\n" for at, (x, y) in pairs if x != y)
-        )
-    elif len(same) < shorter:
-        proc.print(f"{paths[0]} {paths[1]} differ: byte {len(same) + 1}, line {line}")
+        proc.charge(shorter - same)
+        pairs = zip(bytes(a.cut(same, shorter)), bytes(b.cut(same, shorter)), strict=True)
+        for at, (x, y) in enumerate(pairs, same + 1):
+            if x != y:
+                proc.print(f"{at:{len(str(shorter))}} {x:3o} {y:3o}")
+    elif same < shorter:
+        proc.print(f"{paths[0]} {paths[1]} differ: byte {same + 1}, line {lines + 1}")
         return 1
-    if len(a) != len(b):
-        place = f", line {line - 1}" if same.endswith(b"\n") else f", in line {line}"
-        where = (
-            f"after byte {shorter}{place * ('verbose' not in args)}"
-            if shorter
-            else "which is empty"
-        )
-        proc.error(f"EOF on {paths[len(b) < len(a)]} {where}")
+    if a.size != b.size:
+        ends_line = bytes(a.cut(same - 1, same)) == b"\n"
+        place = f", line {lines}" if ends_line else f", in line {lines + 1}"
+        where = f"after byte {shorter}{place * ('verbose' not in args)}"
+        proc.error(f"EOF on {paths[b.size < a.size]} {where if shorter else 'which is empty'}")
     return 1

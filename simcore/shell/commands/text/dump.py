@@ -6,7 +6,7 @@ import re
 
 from simcore.shell.command import CommandError
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import Inputs
+from simcore.shell.commands.support.reading import Inputs, afford
 from simcore.shell.commands.support.words import count, curly, need_operands, print_lines
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -19,8 +19,14 @@ _OFFSETS = {"o": "07o", "d": "07d", "x": "06x", "n": ""}
 
 def _first_bytes(proc: Process, paths: list[str], limit: str | None) -> tuple[bytes, int]:
     size = count(limit, "number of bytes") if limit else None
-    if size is not None and paths in (["/dev/urandom"], ["/dev/random"], ["/dev/zero"]):
-        return proc.read(proc.open(paths[0]), size) or b"", 0
+    if size is not None and paths[:1] not in ([], ["-"]) and not paths[1:]:
+        inode = proc.files.find(paths[0])
+        if inode and (inode.sparse or inode.source in ("zero", "urandom")):
+            afford(proc, size)
+            fd, data = proc.open(paths[0]), bytearray()
+            while chunk := proc.read(fd, size - len(data)):
+                data += chunk
+            return bytes(data), 0
     inputs = Inputs(proc, paths)
     return b"".join(data for _, data in inputs)[:size], inputs.status
 
@@ -103,10 +109,14 @@ def od(proc: Process, args: Args) -> int:
     "xxd",
     "print a file in hexadecimal, with its text alongside",
     usage="[OPTION]... [FILE]",
-    options=options("-p  only the digits\n-l N  stop after N bytes"),
+    options=options(
+        "-p  only the digits\n-l N  stop after N bytes\nlacking: -b -c -e -g -i -r -s -u"
+    ),
 )
 def xxd(proc: Process, args: Args) -> int:
-    data, status = _first_bytes(proc, args.operands[:1], args.get("l"))
+    if args.operands[1:]:
+        raise CommandError("the simulator writes only to standard output: use > FILE")
+    data, status = _first_bytes(proc, args.operands, args.get("l"))
     proc.charge(len(data))
     lines = []
     for at in range(0, len(data), 30 if "p" in args else 16):

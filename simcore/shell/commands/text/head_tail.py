@@ -6,7 +6,7 @@ from msgspec import field
 
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, Wait
 from simcore.shell.commands.support.declaring import command, options, supported
-from simcore.shell.commands.support.reading import Reader, afford
+from simcore.shell.commands.support.reading import Reader, afford, rest_of_file, write_extents
 from simcore.shell.commands.support.words import count, quoted
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -71,7 +71,7 @@ class Excerpt(Reader):
         """Keep the last `amount` units seen, and return what comes before them."""
         held = self.held
         held += data
-        afford(proc, len(held))
+        afford(proc, len(data) if self.in_bytes else len(held), len(held))
         start = len(held) - self.amount if self.in_bytes or not self.amount else 0
         if self.amount and not self.in_bytes:
             parts = held[:-1].rsplit(b"\n", self.amount)
@@ -104,6 +104,18 @@ class AllButLast(Excerpt, tag="head_all_but"):
 class Tail(Excerpt, tag="tail"):
     from_start: bool = False
     follow: "Follow | None" = None
+
+    def begin(self, proc: Process) -> bool:
+        super().begin(proc)
+        if (
+            self.in_bytes
+            and self.from_start
+            and (skipped := rest_of_file(proc, self.fd, self.left))
+        ):
+            self.left -= skipped.size
+        elif self.in_bytes and (content := rest_of_file(proc, self.fd)):
+            write_extents(proc, content.cut(content.size - self.amount, content.size))
+        return True
 
     def take(self, proc: Process, data: bytes) -> bool:
         if self.from_start:
@@ -154,7 +166,7 @@ class Follow(Task, tag="tail_follow"):
             file = proc.open_file(self.fds.get(path, -1))
             if file is None or file.handle.generated is not None:
                 continue
-            if proc.kernel.fs.inode(file.handle.inode).length < file.handle.position:
+            if proc.kernel.fs.inode(file.handle.inode).size < file.handle.position:
                 proc.error(f"{path}: file truncated")
                 file.handle.position = 0
             if data := proc.read(self.fds[path]):

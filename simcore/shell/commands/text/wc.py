@@ -1,22 +1,19 @@
-"""wc and the checksums."""
+"""wc."""
 
-import hashlib
-import re
 from typing import ClassVar
 from unicodedata import east_asian_width
 
-from simcore.shell.command import CommandError, Outcome, Progress
+from simcore.shell.command import Outcome, Progress
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import Inputs, Reader, lines_of
-from simcore.shell.commands.support.words import complain, shown
+from simcore.shell.commands.support.reading import Reader, rest_of_file
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.text import decode
 
 _COUNTS = ("lines", "words", "chars", "bytes", "max-line-length")
+_CONTROLS = bytes([*range(9), *range(14, 32), 127])
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
-_LISTED_SUM = re.compile(r"([0-9a-fA-F]+) [ *](.+)")
 
 
 def _width(line: str) -> int:
@@ -35,18 +32,17 @@ class WordCount(Reader, tag="wc"):
     def begin(self, proc: Process) -> bool:
         self.counts, self.in_word = [0] * len(_COUNTS), False
         self.totals = self.totals or self.counts[:]
-        if file := proc.open_file(self.fd):
-            inode = proc.kernel.fs.find(file.handle.inode)
-            self.counts[3] = inode.ballast if inode else 0
+        if self.wanted == [3] and (content := rest_of_file(proc, self.fd)):
+            self.counts[3] = content.size
         return True
 
     def take(self, proc: Process, data: bytes) -> bool:
         counts = self.counts
         counts[0] += data.count(b"\n")
         counts[3] += len(data)
-        if 1 in self.wanted:
-            counts[1] += len(data.split()) - (self.in_word and not data[:1].isspace())
-            self.in_word = not data[-1:].isspace()
+        if 1 in self.wanted and (text := data.translate(None, _CONTROLS)):
+            counts[1] += len(text.split()) - (self.in_word and not text[:1].isspace())
+            self.in_word = not text[-1:].isspace()
         if 2 in self.wanted:
             counts[2] += len(data.translate(None, _CONTINUATIONS))
         if 4 in self.wanted:
@@ -106,56 +102,3 @@ def wc(proc: Process, args: Args) -> Outcome:
     width = _column_width(proc, args.operands) if wanted[1:] or args.operands[1:] else 1
     kind = LineWordCount if "max-line-length" in args else WordCount
     return kind(wanted, width, paths=args.operands)
-
-
-def _digest(proc: Process, data: bytes) -> str:
-    return hashlib.new(proc.program.removesuffix("sum"), data, usedforsecurity=False).hexdigest()
-
-
-def _check_sums(proc: Process, args: Args, path: str, data: bytes) -> int:
-    listed = [found for line in lines_of(proc, data) if (found := _LISTED_SUM.fullmatch(line))]
-    if not listed:
-        name = shown("standard input" if path == "-" else path)
-        raise CommandError(f"{name}: no properly formatted checksum lines found")
-    unread = wrong = 0
-    for found in listed:
-        try:
-            verdict = (
-                "OK" if _digest(proc, proc.read_all(found[2])) == found[1].lower() else "FAILED"
-            )
-        except FsError as error:
-            complain(proc, found[2], error)
-            verdict, unread = "FAILED open or read", unread + 1
-        wrong += verdict == "FAILED"
-        if "status" not in args and not (verdict == "OK" and "quiet" in args):
-            proc.print(f"{found[2]}: {verdict}")
-    if unread and "status" not in args:
-        proc.error(f"WARNING: {unread} listed file{'s' * (unread > 1)} could not be read")
-    if wrong and "status" not in args:
-        proc.error(f"WARNING: {wrong} computed checksum{'s' * (wrong > 1)} did NOT match")
-    return int(bool(unread or wrong))
-
-
-@command(
-    "md5sum",
-    "print or check a fingerprint of each file",
-    usage="[OPTION]... [FILE]...",
-    manual="sha1sum, sha256sum and sha512sum work the same way.",
-    aliases=("sha1sum", "sha256sum", "sha512sum"),
-    options=options("""
-        -c --check  read fingerprints from the files, and check them
-        --quiet  with -c, name only the files that fail
-        --status  with -c, print nothing
-        -b --binary
-        -t --text
-        lacking: -z --ignore-missing --strict --tag
-    """),
-)
-def md5sum(proc: Process, args: Args) -> int:
-    inputs, status = Inputs(proc, args.operands), 0
-    for path, data in inputs:
-        if "check" in args:
-            status |= _check_sums(proc, args, path, data)
-        else:
-            proc.print(f"{_digest(proc, data)} {'*' if 'binary' in args else ' '}{path}")
-    return status | inputs.status
