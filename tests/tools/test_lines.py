@@ -1,4 +1,4 @@
-"""Each `$ LINE` in tests/cases/lines must print what follows it, as real bash and GNU's tools did."""
+"""Each `$ LINE` in tests/cases/lines must print what follows it, as the real tools did."""
 
 from pathlib import Path
 

@@ -14,8 +14,9 @@ from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import afford, content_of, lines_of, write_extents
 from simcore.shell.commands.support.walking import Visit, dir_name, join, walk
-from simcore.shell.commands.support.words import count
+from simcore.shell.commands.support.words import count, parse_count
 from simcore.shell.fs import Errno, Extents, FsError, Kind
+from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionError, OptionParser
 from simcore.shell.patterns import matches
@@ -49,7 +50,8 @@ _OPTIONS = options("""
     --group=NAME  and this as its group
     --overwrite
     lacking: -A -b -d -F -g -H -I -K -L -m -N -P -u -V -W -X
-    lacking: --numeric-owner --compare --delete --mtime --newer --null
+    --numeric-owner  show owners as numbers
+    lacking: --compare --delete --mtime --newer --null
     lacking: --one-top-level --totals --transform --update --zstd
 """)
 _PARSER = OptionParser(_OPTIONS, in_order=True)
@@ -69,7 +71,7 @@ class _Tar:
         self.folder = folder
         self.archive = args.get("file") or "-"
         self.status = 0
-        self._width = 19
+        self._width, self._ids = 19, user_ids(proc.kernel.fs)
         self._folders: list[tuple[str, TarInfo]] = []
         self._first_names: dict[int, str] = {}
 
@@ -92,7 +94,8 @@ class _Tar:
         line = info.name + "/" * info.isdir()
         if level > 1:
             kind = "d" if info.isdir() else "l" if info.issym() else "h" if info.islnk() else "-"
-            owners, size = f"{info.uname}/{info.gname}", str(info.size)
+            by_name, size = info.uname and "numeric-owner" not in self.args, str(info.size)
+            owners = f"{info.uname}/{info.gname}" if by_name else f"{info.uid}/{info.gid}"
             self._width = max(self._width, len(owners) + len(size) + 1)
             time = format_time("%F %R", moment(int(info.mtime) * 1000))
             link = f" {'->' if info.issym() else 'link to'} {info.linkname}" * bool(info.linkname)
@@ -106,7 +109,9 @@ class _Tar:
         data = self.files.extents(visit.path) if inode.is_file else Extents()
         info.type = _TYPES.get(inode.kind, tarfile.REGTYPE)
         info.mode, info.mtime, info.linkname = inode.mode, max(inode.mtime // 1000, 0), inode.target
-        info.uname, info.gname = (self.args.get(key) or inode.owner for key in ("owner", "group"))
+        names = [self.args.get(key) or inode.owner for key in ("owner", "group")]
+        info.uid, info.gid = (self._ids.get(name) or parse_count(name[:6]) or 0 for name in names)
+        info.uname, info.gname = ("", "") if "numeric-owner" in self.args else names
         stored_name = re.sub(r"^/*(\.\./)*", "", info.name) or "."
         if inode.is_file and inode.links > 1:
             first = self._first_names.setdefault(inode.number, stored_name)
