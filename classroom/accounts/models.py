@@ -24,7 +24,7 @@ def sign_in_name(name: str) -> str:
     return " ".join(AbstractUser.normalize_username(name).lower().split())
 
 
-class Users(UserManager["User"]):
+class People(UserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username=sign_in_name(username or ""))
 
@@ -42,7 +42,7 @@ class User(AbstractUser):
     first_name = None  # type: ignore[assignment]
     last_name = None  # type: ignore[assignment]
 
-    objects = Users()  # type: ignore[misc]
+    objects = People()  # type: ignore[misc]
 
     def __str__(self) -> str:
         return self.name or self.username
