@@ -48,6 +48,10 @@ def graded_assignment(member: Membership, assignment_id: int) -> Assignment:
     return get_object_or_404(graded, pk=assignment_id)
 
 
+def taught_assignment(member: Membership, assignment_id: int) -> Assignment:
+    return get_object_or_404(member.course.taught_assignments, pk=assignment_id)
+
+
 def student_in(member: Membership, student_id: int) -> Membership:
     return get_object_or_404(member.course.memberships, pk=student_id, role=Role.STUDENT)
 

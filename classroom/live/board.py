@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
 from classroom.courses.models import Assignment, Membership
@@ -93,10 +93,3 @@ def read_board(assignment: Assignment, students: QuerySet[Membership]) -> Board:
     tally = recent.values("kind", "summary").annotate(students=Count("attempt__lab", distinct=True))
     commonest = [dict(row) for row in tally.order_by("-students", "summary")[:6]]
     return Board(sorted(seats.values(), key=Seat.urgency), commonest)
-
-
-def recent_injections(assignment: Assignment) -> QuerySet[Any]:
-    return assignment.injections.annotate(
-        addressed=Count("deliveries"),
-        delivered=Count("deliveries", Q(deliveries__delivered_at__isnull=False)),
-    ).order_by("-pk")[:6]

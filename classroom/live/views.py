@@ -1,38 +1,34 @@
 from django.contrib import messages
-from django.db import transaction
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, Max
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from classroom.courses.access import SignedInRequest, changes_course, course_staff
-from classroom.courses.actions import audit
 from classroom.courses.models import Assignment, Membership
-from classroom.courses.pages import course_page, ids_in, narrowed, page_of, student_in, submitted
-from classroom.labs.injections import send_injection
-from classroom.labs.notify import refresh_labs
-from classroom.live.board import read_board, recent_injections
-from classroom.live.injecting import (
-    InjectionForm,
-    PresetForm,
-    allowed_kinds,
-    try_out,
-    withdraw_injection,
+from classroom.courses.pages import (
+    course_page,
+    ids_in,
+    narrowed,
+    page_of,
+    student_in,
+    submitted,
+    taught_assignment,
 )
+from classroom.labs.notify import refresh_labs
+from classroom.live import injecting
+from classroom.live.board import read_board
+from classroom.live.forms import InjectionForm, PresetForm, allowed_kinds
 from classroom.live.kinds import describe
 from simcore.errors import InputError
 from simcore.units import MINUTE
 
 
-def _taught(member: Membership) -> QuerySet[Assignment]:
-    return member.course.assignments.exclude(kind=Assignment.Kind.TRIAL).order_by("kind", "pk")
-
-
 @course_staff
 def live(request: SignedInRequest, member: Membership) -> HttpResponse:
     """Go to wherever students last typed."""
-    by_activity = _taught(member).annotate(last=Max("labs__last_input_at"))
+    by_activity = member.course.taught_assignments.annotate(last=Max("labs__last_input_at"))
     busiest = by_activity.order_by(F("last").desc(nulls_last=True), "kind", "pk")[0]
     chosen = ids_in(request.GET.getlist("assignment")) or [busiest.pk]
     return redirect("live_assignment", member.course_id, chosen[0])
@@ -40,8 +36,8 @@ def live(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 @course_staff
 def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
-    assignment = get_object_or_404(_taught(member), pk=assignment_id)
-    form = PresetForm(assignment, None, **submitted(request))
+    assignment = taught_assignment(member, assignment_id)
+    form = PresetForm(assignment, **submitted(request))
     if form.is_valid() and _send(request, member, assignment, form):
         return redirect(request.get_full_path())
     board = read_board(assignment, narrowed(request, member.course.students))
@@ -52,7 +48,7 @@ def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) 
         "live/dashboard.html",
         tab="live",
         assignment=assignment,
-        assignments=_taught(member),
+        assignments=member.course.taught_assignments,
         board=board,
         totals=board.totals,
         page=page_of(request, board.seats),
@@ -60,8 +56,8 @@ def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) 
         form=form,
         kinds=allowed_kinds(assignment),
         injections=[
-            (sent, describe(sent.spec), None if sent.at is None else sent.at // MINUTE)
-            for sent in recent_injections(assignment)
+            (sent, describe(sent.injection), None if sent.at is None else sent.at // MINUTE)
+            for sent in injecting.with_progress(assignment.injections.all())
         ],
     )
 
@@ -69,7 +65,7 @@ def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) 
 @course_staff
 @changes_course
 def inject(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
-    assignment = get_object_or_404(_taught(member), pk=assignment_id)
+    assignment = taught_assignment(member, assignment_id)
     kinds = allowed_kinds(assignment)
     kind = request.GET.get("kind") or next(iter(kinds), "")
     if kind not in kinds:
@@ -90,19 +86,10 @@ def _send(
 ) -> bool:
     try:
         injection = form.injection()
-        try_out(assignment, injection)
-        with transaction.atomic():
-            sent = send_injection(
-                assignment,
-                injection,
-                author=request.user,
-                at=form.at(),
-                memberships=form.recipients(),
-            )
-            to = dict(form.fields["to"].choices)[form.cleaned_data["to"]]  # type: ignore[attr-defined]
-            text = _("Sent to %(to)s: %(what)s.") % {"to": to, "what": describe(sent.spec)}
-            named = form.student if form.cleaned_data["to"] == "student" else None
-            audit(member, text, students=[named], assignment=assignment)
+        names = {"to": form.audiences[form.cleaned_data["to"]], "what": describe(injection)}
+        text = _("Sent to %(to)s: %(what)s.") % names
+        at = form.cleaned_data.get("at_minutes")
+        injecting.inject(assignment, injection, form.recipients(), at, by=member, audit_text=text)
     except InputError as error:
         form.add_error(None, str(error))
         return False
@@ -113,9 +100,9 @@ def _send(
 @course_staff
 @require_POST
 def withdraw(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
-    assignment = get_object_or_404(_taught(member), pk=assignment_id)
+    assignment = taught_assignment(member, assignment_id)
     for sent in assignment.injections.filter(pk__in=ids_in(request.POST.getlist("injection"))):
-        withdraw_injection(sent, member)
+        injecting.withdraw_injection(sent, member)
         messages.success(request, _("Withdrawn. A lab that has it keeps it until it is reset."))
     return redirect("live_assignment", member.course_id, assignment.pk)
 
@@ -123,7 +110,7 @@ def withdraw(request: SignedInRequest, member: Membership, assignment_id: int) -
 @course_staff
 @require_POST
 def helped(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
-    assignment = get_object_or_404(_taught(member), pk=assignment_id)
+    assignment = taught_assignment(member, assignment_id)
     students = ids_in(request.POST.getlist("student"))
     assignment.standings.filter(membership__in=students).update(help_wanted_at=None, help_note="")
     refresh_labs(list(assignment.labs.filter(membership__in=students).values_list("pk", flat=True)))

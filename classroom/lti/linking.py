@@ -18,10 +18,6 @@ def is_on(setting: bool | str | None) -> bool:
     return setting in (True, "true")
 
 
-def linkable(course: Course) -> list[Assignment]:
-    return [*course.graded_assignments, course.sandbox]
-
-
 def response_for(visit: Visit, choosing: LinkSettings, assignments: Sequence[Assignment]) -> str:
     claims = {
         "iss": visit.platform.client_id,
@@ -54,7 +50,7 @@ def _item(assignment: Assignment, choosing: LinkSettings) -> dict[str, Any]:
 
 def assignment_named(message: Message, course: Course) -> Assignment | None:
     """A link that the LMS copied from last term has an old id, but the same exercise."""
-    custom, offered = message.custom or {}, linkable(course)
+    custom, offered = message.custom or {}, course.taught_assignments
     ids = ids_in([str(custom.get("assignment"))])
     same = [each for each in offered if each.pk in ids]
     found = same or [each for each in offered if each.version.name == custom.get("exercise")]

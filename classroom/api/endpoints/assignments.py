@@ -93,7 +93,7 @@ def list_exercises(member: Membership) -> list[Exercise]:
 @operation("GET", "courses/{course_id}/assignments/", STAFF)
 def list_assignments(member: Membership) -> list[Assignment]:
     """List the assignments and the sandbox."""
-    return [_described(each) for each in (*member.course.graded_assignments, member.course.sandbox)]
+    return [_described(each) for each in member.course.taught_assignments]
 
 
 @operation("POST", "courses/{course_id}/assignments/", INSTRUCTORS, 201)

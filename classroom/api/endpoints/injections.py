@@ -2,23 +2,21 @@
 
 from typing import Annotated
 
-from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from msgspec import Meta, Struct
 
 from classroom.api.routing import Moment, operation
 from classroom.courses.access import STAFF
-from classroom.courses.actions import audit
-from classroom.courses.models import Assignment, Membership
-from classroom.labs.injections import send_injection
+from classroom.courses.models import Membership
+from classroom.courses.pages import taught_assignment
 from classroom.labs.models import SentInjection
-from classroom.live.injecting import try_out, withdraw_injection
-from classroom.live.kinds import YEAR_IN_MINUTES, describe
+from classroom.live import injecting
+from classroom.live.kinds import describe
 from simcore.errors import InputError
 from simcore.units import MINUTE
-from simcore.workloads.injections import Injection
+from simcore.workloads.injections import Delay, Injection
 
 PATH = "courses/{course_id}/assignments/{assignment_id}/injections/"
 
@@ -28,7 +26,7 @@ class NewInjection(Struct, forbid_unknown_fields=True):
 
     injection: Injection
     students: Annotated[list[int], Meta(min_length=1)] | None = None
-    at_minutes: Annotated[int, Meta(ge=0, le=YEAR_IN_MINUTES)] | None = None
+    at_minutes: Delay | None = None
 
 
 class Sent(Struct):
@@ -42,15 +40,7 @@ class Sent(Struct):
     delivered: int
 
 
-def _assignment(member: Membership, assignment_id: int) -> Assignment:
-    taught = member.course.assignments.exclude(kind=Assignment.Kind.TRIAL)
-    return get_object_or_404(taught, pk=assignment_id)
-
-
 def _described(injections: QuerySet[SentInjection]) -> list[Sent]:
-    counted = injections.annotate(
-        recipients=Count("deliveries"), delivered=Count("deliveries__delivered_at")
-    )
     return [
         Sent(
             each.pk,
@@ -60,38 +50,34 @@ def _described(injections: QuerySet[SentInjection]) -> list[Sent]:
             each.recipients,
             each.delivered,
         )
-        for each in counted.order_by("-pk")
+        for each in injecting.with_progress(injections)
     ]
 
 
 @operation("GET", PATH, STAFF)
 def list_injections(member: Membership, assignment_id: int) -> list[Sent]:
     """List what has been sent, newest first."""
-    return _described(_assignment(member, assignment_id).injections.all())
+    return _described(taught_assignment(member, assignment_id).injections.all())
 
 
 @operation("POST", PATH, STAFF, 201)
 def inject(member: Membership, assignment_id: int, body: NewInjection) -> Sent:
     """Send load, a fault or a message to students' labs."""
-    assignment, students = _assignment(member, assignment_id), None
+    assignment, students = taught_assignment(member, assignment_id), None
     if body.students:
         everyone = member.course.students.in_bulk()
         if strangers := set(body.students) - everyone.keys():
             raise InputError(f"students: {min(strangers)} is not a student of this course")
         students = [everyone[pk] for pk in set(body.students)]
-    at = None if body.at_minutes is None else body.at_minutes * MINUTE
-    try_out(assignment, body.injection)
-    with transaction.atomic():
-        sent = send_injection(
-            assignment, body.injection, author=member.user, at=at, memberships=students
-        )
-        text = _("Sent through the API: %s.") % describe(sent.spec)
-        audit(member, text, students=students or [None], assignment=assignment)
+    text = _("Sent through the API: %s.") % describe(body.injection)
+    sent = injecting.inject(
+        assignment, body.injection, students, body.at_minutes, by=member, audit_text=text
+    )
     return _described(assignment.injections.filter(pk=sent.pk))[0]
 
 
 @operation("DELETE", PATH + "{injection_id}/", STAFF, 204)
 def withdraw(member: Membership, assignment_id: int, injection_id: int) -> None:
     """Withdraw an injection. A lab that has it keeps it until it is reset."""
-    assignment = _assignment(member, assignment_id)
-    withdraw_injection(get_object_or_404(assignment.injections, pk=injection_id), member)
+    assignment = taught_assignment(member, assignment_id)
+    injecting.withdraw_injection(get_object_or_404(assignment.injections, pk=injection_id), member)

@@ -41,8 +41,13 @@ class Course(models.Model):
 
     @property
     def graded_assignments(self) -> "models.QuerySet[Assignment]":
-        graded = self.assignments.filter(kind="graded").select_related("version")
-        return graded.defer("version__packed")
+        return self.taught_assignments.filter(kind="graded")
+
+    @property
+    def taught_assignments(self) -> "models.QuerySet[Assignment]":
+        """The graded ones, then the sandbox."""
+        taught = self.assignments.exclude(kind="trial").select_related("version")
+        return taught.defer("version__packed").order_by("kind", "pk")
 
     @property
     def sandbox(self) -> "Assignment":

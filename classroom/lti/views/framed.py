@@ -162,7 +162,7 @@ def _choice(request: HttpRequest, visit: Visit, ticket: str) -> HttpResponse:
     place = member.place if member else None
     if not (place and place.is_instructor and place.status == Membership.Status.ACTIVE):
         return _page(request, "link_first", ticket=ticket)
-    offered, several = linking.linkable(place.course), linking.is_on(choosing.accept_multiple)
+    offered, several = place.course.taught_assignments, linking.is_on(choosing.accept_multiple)
     ids = ids_in(request.POST.getlist("assignment"))[: None if several else 1]
     chosen = [each for each in offered if each.pk in ids]
     if not chosen:
