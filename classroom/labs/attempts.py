@@ -13,7 +13,7 @@ from classroom.labs.pool import take_variant
 from classroom.labs.protocol import Standing, WhatIf
 from classroom.labs.records import save_records
 from simcore.errors import InputError
-from simcore.exercises import open_lab
+from simcore.exercises import open_lab, reset_redraws
 from simcore.lab.inputs import Line
 from simcore.lab.insight.what_if import compare
 from simcore.lab.lab import Lab as Simulation
@@ -59,10 +59,10 @@ def _next_attempt(lab: LoadedLab, like: Attempt) -> Attempt:
 def reset(lab: LoadedLab, draft: Draft) -> None:
     attempt = _next_attempt(lab, like=lab.attempt)
     version = attempt.lab.assignment.version
-    if version != attempt.version or version.load().redraw_on_reset:
+    if version != attempt.version or reset_redraws(version.load(), lab.simulation):
         attempt.version, attempt.packed_variant = version, take_variant(version)
-    user, answers = attempt.lab.membership.unix_name, lab.simulation.answers
-    simulation, draft.events = open_lab(version.load(), attempt.variant, user, answers=answers)
+    user = attempt.lab.membership.unix_name
+    simulation, draft.events = open_lab(version.load(), attempt.variant, user, lab.simulation)
     lab.begin(attempt, simulation, draft)
 
 
@@ -72,7 +72,7 @@ def rewind(lab: LoadedLab, draft: Draft, number: int) -> None:
     simulation = _before(_command_step(lab, number))
     attempt = _next_attempt(lab, like=history.attempt_at(lab.id, number))
     attempt.rewound_to = number
-    simulation.answers = lab.simulation.answers
+    simulation.session.sheet.carry_over(lab.simulation.session.sheet)
     with transaction.atomic():
         lab.begin(attempt, simulation, draft)
         save_records(attempt, [*simulation.own_jobs(), *draft.events], draft.received_at)

@@ -15,3 +15,9 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def any_seed(text: str) -> int:
+    if not text.removeprefix("-").isdecimal() or len(text) > 20 or abs(int(text)) >= 2**63:
+        raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a whole number below 2**63")
+    return int(text)

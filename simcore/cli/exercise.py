@@ -15,17 +15,19 @@ from simcore.exercises import (
     Variant,
     builtin_exercises,
     collect_evidence,
-    draw_variant,
     grade,
     load_exercise,
+    prove_exercise,
     starter_exercise,
 )
 from simcore.exercises.catalogue import folder_files
 from simcore.exercises.exercise import DEFINITION
-from simcore.exercises.proving import prove_others
+from simcore.exercises.proving import PROOF_VARIANTS
 from simcore.exercises.reading import MAX_BYTES, MAX_FILES
 from simcore.exercises.schema import exercise_schema
 from simcore.lab.lab import Lab
+
+MAX_SEEDS = 1000
 
 
 def main(argv: list[str]) -> int:
@@ -42,7 +44,10 @@ def main(argv: list[str]) -> int:
         "check", help="prove that the solution gets full marks and each wrong attempt does not"
     )
     check.add_argument("names", nargs="*", metavar="NAME_OR_DIR", help="default: the built-in ones")
-    check.add_argument("--seeds", type=positive, default=3, metavar="N", help="default: 3")
+    check.add_argument(
+        "--seeds", type=positive, default=PROOF_VARIANTS, metavar="N",
+        help=f"how many variants to try, up to {MAX_SEEDS} (default: {PROOF_VARIANTS})",
+    )  # fmt: skip
     check.set_defaults(run=_check)
     options = parser.parse_args(argv)
     status: int = options.run(options)
@@ -102,21 +107,18 @@ def _new(options: argparse.Namespace) -> int:
 
 
 def _check(options: argparse.Namespace) -> int:
+    if options.seeds > MAX_SEEDS:
+        raise InputError(f"--seeds can be at most {MAX_SEEDS}")
     failed = False
     for name in options.names or builtin_exercises():
-        began, seed = time.process_time(), None
+        began = time.process_time()
         try:
-            exercise = read_exercise_argument(name)
-            for seed in range(options.seeds):
-                variant = draw_variant(exercise, seed)
-                if problems := list(prove_others(exercise, variant)):
-                    raise ExerciseError(*problems)
+            count = prove_exercise(read_exercise_argument(name), options.seeds)
         except ExerciseError as error:
             failed = True
             for problem in error.problems:
-                where = "" if seed is None else f" (seed {seed})"
-                print(f"{name.rstrip('/')}/{problem}{where}", file=sys.stderr)
+                print(f"{name.rstrip('/')}/{problem}", file=sys.stderr)
         else:
-            each = (time.process_time() - began) / options.seeds
-            print(f"ok {name}: {options.seeds} seeds, {each:.2f} s each", flush=True)
+            each = (time.process_time() - began) / count
+            print(f"ok {name}: {count} seeds, {each:.2f} s each", flush=True)
     return int(failed)

@@ -13,7 +13,7 @@ from simcore.cli.api import (
     read_file,
     replay,
 )
-from simcore.cli.arguments import Parser, positive
+from simcore.cli.arguments import Parser, any_seed, positive
 from simcore.cli.outputs import STANDARD_OUTPUT, ProgressBar, check_outputs, write_output
 from simcore.errors import InputError
 from simcore.reports.results import CSV_HEADER, Result
@@ -43,7 +43,7 @@ def _parser() -> Parser:
         help="change a key of slurm.conf or one of the SchedulerParameters",
     )
     add("--scenario", type=Path, metavar="FILE", help="faults, load or a cloud; or recorded faults")
-    add("--seed", type=int, help="in place of the scenario's own")
+    add("--seed", type=any_seed, help="in place of the scenario's own")
     add("--record-faults", type=Path, metavar="FILE", help="write them, to repeat as a --scenario")
     add("--fields", default="", help="the -o list of a sacct dump that has no header")
     add("--out", type=Path, metavar="JOBS.CSV", help="a row for each job; - is standard output")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from simcore.cli.arguments import Parser
+from simcore.cli.arguments import Parser, any_seed
 from simcore.cli.clusters import read_cluster_argument
 from simcore.cli.streams import run_to_end
 from simcore.cluster.spec import Association
@@ -95,7 +95,7 @@ def _parser() -> Parser:
     add = parser.add_argument
     add("--cluster", metavar="FILE", help="a slurm.conf, or workshop, classic, campus or hybrid")
     add("--exercise", metavar="NAME_OR_DIR", help="start from this exercise")
-    add("--seed", type=int, default=0, metavar="N", help="which variant (default: 0)")
+    add("--seed", type=any_seed, default=0, metavar="N", help="which variant (default: 0)")
     add("--user", default="student", metavar="U", help="who you are (default: student)")
     add("--operator", action="store_true", help="give the user an administrator's rights in Slurm")
     add("--grade", action="store_true", help="print the exercise's checks after the script")

@@ -7,8 +7,8 @@ from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade, lacks_best, with_best
 from simcore.exercises.lesson import lesson_html
-from simcore.exercises.proving import attempt_script, draw_variant, load_exercise
-from simcore.exercises.setting import open_lab
+from simcore.exercises.proving import attempt_script, draw_variant, load_exercise, prove_exercise
+from simcore.exercises.setting import open_lab, reset_redraws
 
 __all__ = [
     "CheckResult",
@@ -28,6 +28,8 @@ __all__ = [
     "lesson_html",
     "load_exercise",
     "open_lab",
+    "prove_exercise",
+    "reset_redraws",
     "sandbox_exercise",
     "starter_exercise",
     "variant_for",

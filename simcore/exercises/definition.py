@@ -1,6 +1,6 @@
 """The keys of exercise.yaml. docs/exercises.md is the manual of this format."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Final, Literal, TypeAlias
 
 from msgspec import Meta, field
 
@@ -11,6 +11,7 @@ from simcore.lab.answers import Question
 from simcore.lab.queries import Aid
 from simcore.programs.application import Application, Value
 from simcore.programs.environments.modules import Module
+from simcore.units import SECOND
 from simcore.workloads.injections import TimedInjection
 from simcore.workloads.load import Declared, Load
 
@@ -23,6 +24,9 @@ InjectionKind: TypeAlias = Literal[
     "burst", "steady_load", "reservation", "wall", "node_failure", "random_failures", "outcome",
     "drain", "resume", "prolog", "epilog", "blocks", "cloud", "reclaim",
 ]  # fmt: skip
+ACCOUNTING: Final = ("accounts", "associations", "qos")
+# The lengths of time under those keys, and the unit in which the simulator keeps each.
+SPAN_UNITS: Final = {"max_wall": 1, "past_usage": SECOND}
 _PROGRAM_TEXTS = {"start_text", "rank_text", "end_text", "removes", "path", "text", "message"}
 
 

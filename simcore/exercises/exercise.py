@@ -58,10 +58,6 @@ class Exercise:
         return self.rules.reset_counts
 
     @property
-    def redraw_on_reset(self) -> bool:
-        return self.rules.redraw_on_reset
-
-    @property
     def checks(self) -> tuple[Check, ...]:
         return self.rules.checks
 

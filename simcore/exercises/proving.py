@@ -1,27 +1,34 @@
-"""Finds a variant that keeps the lesson: the solution passes and the wrong attempts fail."""
+"""Draws variants and proves them: the solutions earn full marks, and the wrong attempts do not."""
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import Any, Final
 
 from simcore.datafiles import FileError, Problem
+from simcore.errors import InputError
 from simcore.exercises.best import find_best
 from simcore.exercises.collecting import collect_evidence
+from simcore.exercises.definition import Draw
 from simcore.exercises.drawing import draw_values
-from simcore.exercises.exercise import SOLUTION, Exercise, Variant
+from simcore.exercises.exercise import SETUP, SOLUTION, Exercise, Variant
 from simcore.exercises.grading import Grade, grade
 from simcore.exercises.lesson import lesson_html
 from simcore.exercises.reading import read_exercise
 from simcore.exercises.setting import lab_setup, open_lab
-from simcore.formulas import evaluate, free_names
+from simcore.formulas import evaluate, free_names, show
 from simcore.lab.driving import play, printed
+from simcore.lab.files import view
 from simcore.lab.lab import Lab
+from simcore.lab.setup import prepare_lab
 
 MAX_DRAWS: Final = 2000
 MAX_SEARCHES: Final = 30
-MAX_PROOFS: Final = 4
+PROOF_VARIANTS: Final = 20
+_NAMED_FAILURES: Final = 8
+_SETUP_ERRORS: Final = ".setup-errors"
 
 
 def load_exercise(files: Mapping[str, bytes]) -> Exercise:
@@ -34,33 +41,105 @@ def load_exercise(files: Mapping[str, bytes]) -> Exercise:
 
 
 def draw_variant(exercise: Exercise, seed: int) -> Variant:
-    """The first draw from `seed` that is proven. Raises the last proof's problems if none is."""
-    problems: list[Problem] = []
-    for variant in islice(_searched(exercise, seed), MAX_PROOFS):
-        problems = list(_prove(exercise, variant))
-        if not problems:
+    """The first draw from `seed` that can be given to a student. Raises if there is none."""
+    for variant in _variants(exercise, seed):
+        if not (problems := list(_problems(exercise, variant))):
             return variant
-    cause = f"no draw in {MAX_SEARCHES} had a best result that `keep_if` accepts"
-    raise FileError(*problems or [exercise.document.problem(("best",), cause)])
+        failure = variant, problems
+    raise FileError(*_with_values(exercise, *failure))
 
 
-def prove_others(exercise: Exercise, variant: Variant) -> Iterator[Problem]:
-    """The solutions in right/, which a student need not wait for, must earn full marks too."""
-    for name in exercise.attempts("right"):
-        yield from _misses(exercise, variant, open_lab(exercise, variant, "student")[0], name)
+def prove_exercise(exercise: Exercise, count: int = PROOF_VARIANTS) -> int:
+    """Prove up to `count` variants, the same ones every time, and say how many there were.
+
+    Raises an error that names the values of those that fail.
+    """
+    variants = [next(_variants(exercise, seed)) for seed in _varied_seeds(exercise, count)]
+    failures = [(each, found) for each in variants if (found := _all_problems(exercise, each))]
+    if not failures:
+        return len(variants)
+    problems = _with_values(exercise, *failures[0])
+    if len(failures) > 1:
+        named = [_drawn_values(exercise, each) for each, _ in failures[:_NAMED_FAILURES]]
+        more = "; and more" if len(failures) > _NAMED_FAILURES else ""
+        cause = f"{len(failures)} of {len(variants)} variants fail: {'; '.join(named)}{more}"
+        problems.append(exercise.document.problem(("vary",), cause))
+    raise FileError(*problems)
 
 
-def _prove(exercise: Exercise, variant: Variant) -> Iterator[Problem]:
-    lab, _ = open_lab(exercise, variant, "student")
-    if not exercise.rules.checks:
-        return
-    yield from _misses(exercise, variant, lab.copy(), SOLUTION)
-    for check in _grade(exercise, variant, lab).checks:
-        if check.points:
-            cause = f"the check {check.name} gives points before anything is done"
-            yield exercise.document.problem(("checks",), cause)
-    for name in exercise.attempts("wrong"):
-        yield from _undeserved(exercise, variant, lab.copy(), name)
+def _varied_seeds(exercise: Exercise, count: int) -> list[int]:
+    """Seeds whose draws show as many values of each name as they can, its extremes first."""
+    draws = {seed: next(_draws(exercise, seed)).values for seed in range(10 * count)}
+    # The seed also decides other users' jobs and random faults.
+    is_random = exercise.document.data.keys() & {"load", "workload", "events"}
+    traits = {
+        seed: {("all", repr(values), seed if is_random else 0)}
+        | {(name, repr(value), 0) for name, value in values.items()}
+        for seed, values in draws.items()
+    }
+    for name in exercise.rules.vary:
+        numbers = {seed: v[name] for seed, v in draws.items() if isinstance(v[name], int | float)}
+        for extreme in (min, max) if numbers else ():
+            traits[extreme(numbers, key=numbers.__getitem__)].add((name, extreme.__name__, 0))
+    seeds: list[int] = []
+    while len(seeds) < count and any(traits.values()):
+        seeds.append(max(traits, key=lambda seed: len(traits[seed])))
+        shown = traits[seeds[-1]]
+        traits = {seed: unseen - shown for seed, unseen in traits.items()}
+    return seeds
+
+
+def _drawn_values(exercise: Exercise, variant: Variant) -> str:
+    drawn = (name for name, entry in exercise.rules.vary.items() if isinstance(entry, Draw))
+    values = ", ".join(f"{name} = {show(variant.values[name])[:60]}" for name in drawn)
+    return values or f"seed {variant.seed}"
+
+
+def _with_values(exercise: Exercise, variant: Variant, problems: list[Problem]) -> list[Problem]:
+    values = _drawn_values(exercise, variant)
+    return [each._replace(cause=f"{each.cause} (with {values})") for each in problems]
+
+
+def _all_problems(exercise: Exercise, variant: Variant) -> list[Problem]:
+    """Also those that a student need not wait for: in setup.sh, in the lesson and in right/."""
+    try:
+        lesson_html(exercise, variant)
+        problems = [*_problems(exercise, variant), *_setup_errors(exercise, variant)]
+        for name in exercise.attempts("right"):
+            problems += _misses(exercise, variant, open_lab(exercise, variant, "student")[0], name)
+    except FileError as error:
+        return error.problems
+    return problems
+
+
+def _problems(exercise: Exercise, variant: Variant) -> Iterator[Problem]:
+    try:
+        lab, _ = open_lab(exercise, variant, "student")
+        if not exercise.rules.checks:
+            return
+        yield from _misses(exercise, variant, lab.copy(), SOLUTION)
+        for check in _grade(exercise, variant, lab).checks:
+            if check.points:
+                cause = f"the check {check.name} gives points before anything is done"
+                yield exercise.document.problem(("checks",), cause)
+        for name in exercise.attempts("wrong"):
+            yield from _undeserved(exercise, variant, lab.copy(), name)
+    except FileError as error:
+        yield from error.problems
+
+
+def _setup_errors(exercise: Exercise, variant: Variant) -> list[Problem]:
+    """A lab opens if the script's last command succeeds. A proof also minds the earlier ones."""
+    if SETUP not in exercise.files:
+        return []
+    setup = lab_setup(exercise, variant, "student")
+    watch = f"""exec 2>{_SETUP_ERRORS}; trap 'echo "line $LINENO: status $?" >&2' ERR; """
+    try:
+        lab, _ = prepare_lab(replace(setup, script=watch + setup.script))
+    except InputError:
+        return []  # `_problems` has reported this.
+    errors = view(lab).read(_SETUP_ERRORS).decode(errors="replace").strip()
+    return [Problem(SETUP, 0, f"has an error: {errors[:300]!r}")] if errors else []
 
 
 def _misses(exercise: Exercise, variant: Variant, lab: Lab, name: str) -> list[Problem]:
@@ -71,7 +150,7 @@ def _misses(exercise: Exercise, variant: Variant, lab: Lab, name: str) -> list[P
 
 
 def _undeserved(exercise: Exercise, variant: Variant, lab: Lab, name: str) -> list[Problem]:
-    """An attempt's best moment is what counts, so a wrong one must fail at each."""
+    """A student's best result is what counts, so a wrong attempt must fail after every step."""
     named = re.findall(r"^# must miss: (\w+)", exercise.text(name), re.MULTILINE)
     progress = None
     for _ in play(lab, attempt_script(exercise, variant, name)):
@@ -94,11 +173,17 @@ def attempt_script(exercise: Exercise, variant: Variant, name: str = SOLUTION) -
     return exercise.filled(name, {**variant.values, "best": variant.best, "user": "student"})
 
 
-def _searched(exercise: Exercise, seed: int) -> Iterator[Variant]:
+def _variants(exercise: Exercise, seed: int) -> Iterator[Variant]:
+    """The seed's draws, each with its best result. Raises if `keep_if` accepts none."""
+    is_empty = True
     for drawn in islice(_draws(exercise, seed), MAX_SEARCHES):
         best = find_best(exercise, drawn)
         if not exercise.rules.best or (best and _kept(exercise, {**drawn.values, "best": best})):
+            is_empty = False
             yield Variant(seed, drawn.values, best)
+    if is_empty:
+        cause = f"no draw in {MAX_SEARCHES} had a best result that `keep_if` accepts"
+        raise FileError(exercise.document.problem(("best",), cause))
 
 
 def _draws(exercise: Exercise, seed: int) -> Iterator[Variant]:

@@ -4,8 +4,9 @@ from typing import Any
 
 from msgspec.json import schema_components
 
-from simcore.exercises.definition import Rules, Setting
+from simcore.exercises.definition import SPAN_UNITS, Rules, Setting
 
+_SPAN = {"type": ["number", "string", "null"], "description": "Seconds, or text such as 12h"}
 _TEMPLATE = {"type": "string", "pattern": r"\{\{.*\}\}"}
 
 
@@ -33,7 +34,10 @@ def _with_templates(schema: Any) -> Any:
         if isinstance(schema.get(key), dict):
             widened[key] = _or_template(schema[key])
     if "properties" in schema:
-        widened["properties"] = {k: _or_template(v) for k, v in schema["properties"].items()}
+        widened["properties"] = {
+            key: _SPAN if key in SPAN_UNITS else _or_template(value)
+            for key, value in schema["properties"].items()
+        }
     if "anyOf" in schema:
         widened["anyOf"] = [_with_templates(option) for option in schema["anyOf"]]
     return widened

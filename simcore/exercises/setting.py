@@ -11,10 +11,10 @@ from simcore.cluster.conf.reader import read_cluster
 from simcore.cluster.spec import ClusterSpec
 from simcore.datafiles import FileError, Place, Problem
 from simcore.errors import InputError
-from simcore.exercises.definition import Program, Setting, is_program_text
+from simcore.exercises.definition import ACCOUNTING, SPAN_UNITS, Program, Setting, is_program_text
 from simcore.exercises.exercise import SETUP, Exercise, Variant
 from simcore.formulas.templates import fill, fill_value
-from simcore.lab.answers import AnswerSheet, Given
+from simcore.lab.answers import AnswerSheet
 from simcore.lab.events import Event
 from simcore.lab.lab import Lab
 from simcore.lab.setup import Setup, create_lab
@@ -27,15 +27,20 @@ _read_cluster = lru_cache(maxsize=16)(read_cluster)
 
 
 def open_lab(
-    exercise: Exercise, variant: Variant, user: str, answers: Mapping[str, Given] | None = None
+    exercise: Exercise, variant: Variant, user: str, previous: Lab | None = None
 ) -> tuple[Lab, list[Event]]:
-    """`answers` come from the attempt before. Their tries count even under another variant."""
+    """`previous` is the attempt before, whose answers and tries stay with their variant."""
     setup = lab_setup(exercise, variant, user)
-    for name, given in (answers or {}).items():
-        same = given.seed == variant.seed
-        setup.sheet.given[name] = given if same else replace(given, text="", value=None)
+    if previous:
+        setup.sheet.carry_over(previous.session.sheet)
     with exercise.blame():
         return create_lab(setup)
+
+
+def reset_redraws(exercise: Exercise, lab: Lab) -> bool:
+    """A question without tries must not shut a student out for good, so that redraws too."""
+    sheet = lab.session.sheet
+    return exercise.rules.redraw_on_reset or not all(map(sheet.tries_left, sheet.questions))
 
 
 def read_setting(exercise: Exercise, variant: Variant, user: str) -> Setting:
@@ -46,15 +51,27 @@ def read_setting(exercise: Exercise, variant: Variant, user: str) -> Setting:
             return {key: filled((*place, key), value) for key, value in data.items()}
         if isinstance(data, list):
             return [filled((*place, number), value) for number, value in enumerate(data)]
-        if not isinstance(data, str) or "{{" not in data:
-            return data
         with exercise.blame(*place):
-            if is_program_text(place):
-                return fill(data, names, partly=True)
-            return fill_value(data, names)
+            if isinstance(data, str):
+                is_text = is_program_text(place)
+                data = fill(data, names, partly=True) if is_text else fill_value(data, names)
+            return _in_units(place, data)
 
     given = {k: v for k, v in exercise.document.data.items() if k in Setting.__struct_fields__}
     return exercise.document.convert(Setting, filled((), given))
+
+
+def _in_units(place: Place, value: Any) -> Any:
+    """Accounting keeps plain numbers where an author writes a length of time."""
+    if place[0] not in ACCOUNTING or place[-1] not in SPAN_UNITS or value is None:
+        return value
+    try:
+        span = parse_span(float(value) if str(value).isdecimal() else value)
+    except ValueError as error:
+        raise InputError(f"{place[-1]}: {error}") from None
+    if span < 0:
+        raise InputError(f"{place[-1]} cannot be negative")
+    return span // SPAN_UNITS[str(place[-1])]
 
 
 def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:

@@ -10,6 +10,8 @@ from simcore.units import MINUTE, SECOND, Millis, parse_span
 
 # Commands take a moment of simulated time, which is not yet a look at the future.
 PREDICTIONS_CLOSE: Final = MINUTE
+MAX_ANSWER: Final = 200
+_REMEMBERED_VARIANTS: Final = 100
 
 
 class Question(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -23,18 +25,26 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
 
 
 class Given(Struct, frozen=True):
-    """The latest answer to a question. `seed` tells which variant it was given for."""
+    """The latest answer to a question, and how many tries the student has used."""
 
     text: str
     value: float | str | None
     tries: int
-    seed: int
 
 
 class AnswerSheet(Struct):
+    """Answers and tries belong to a variant. `earlier` holds those of other variants, by seed."""
+
     seed: int = 0
     questions: dict[str, Question] = {}
     given: dict[str, Given] = {}
+    earlier: dict[int, dict[str, Given]] = {}
+
+    def carry_over(self, previous: "AnswerSheet") -> None:
+        """After a reset or a rewind, take up what the student last answered for this variant."""
+        by_seed = {**previous.earlier, previous.seed: previous.given}
+        self.given = dict(by_seed.pop(self.seed, {}))
+        self.earlier = dict([each for each in by_seed.items() if each[1]][-_REMEMBERED_VARIANTS:])
 
     def tries_left(self, name: str) -> int:
         given = self.given.get(name)
@@ -45,16 +55,20 @@ class AnswerSheet(Struct):
         if name not in self.questions:
             known = f": try {', '.join(self.questions)}" if self.questions else ""
             raise InputError(f"there is no question called {name!r}{known}")
+        if len(text) > MAX_ANSWER:
+            raise InputError(f"{name}: an answer can have at most {MAX_ANSWER} characters.")
         question, before = self.questions[name], self.given.get(name)
         value = _read(question, text.strip())
         if before and before.value == value:
             return f"{name}: that is already your answer."
         if not self.tries_left(name):
-            raise InputError(f"{name}: you have no tries left.")
+            raise InputError(
+                f"{name}: you have no tries left. Reset for new numbers and new tries."
+            )
         if question.prediction and at >= PREDICTIONS_CLOSE:
             raise InputError(f"{name}: predictions close when the clock moves. Reset to try again.")
         tries = before.tries + 1 if before else 1
-        self.given[name] = Given(text.strip(), value, tries, self.seed)
+        self.given[name] = Given(text.strip(), value, tries)
         left = self.tries_left(name)
         return f"{name}: recorded {text.strip()}; {left} {'try' if left == 1 else 'tries'} left."
 

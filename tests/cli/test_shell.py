@@ -49,6 +49,8 @@ def test_a_script_can_poll_a_long_job_every_second():
         ("shell", "--seed", "x"),
         ("shell", "missing.sh"),
         ("exercise", "check", "--seeds", "0"),
+        ("exercise", "check", "--seeds", "9" * 30),
+        ("shell", "--seed", "9" * 30, "-c", "true"),
         ("nonesuch",),
     ],
 )

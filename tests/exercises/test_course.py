@@ -14,10 +14,10 @@ from simcore.exercises import (
     lesson_html,
     load_exercise,
     open_lab,
+    prove_exercise,
     sandbox_exercise,
 )
 from simcore.exercises.best import best_under
-from simcore.exercises.proving import prove_others
 from simcore.exercises.schema import exercise_schema
 from simcore.lab.driving import finish, printed, skip_until_jobs_end, type_lines
 from simcore.lab.inputs import Inject
@@ -38,10 +38,9 @@ def points_after(exercise, variant, script, lab=None):
     return grade(exercise, variant, collect_evidence(exercise, variant, lab), strict=True).points
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_every_solution_passes_and_every_wrong_attempt_fails(exercise, seed):
+def test_every_solution_passes_and_every_wrong_attempt_fails(exercise):
     assert exercise.attempts("wrong")
-    assert list(prove_others(exercise, draw_variant(exercise, seed))) == []
+    assert prove_exercise(exercise, 2) == 2
 
 
 def test_the_shipped_solution_pasted_as_it_stands_does_not_earn_the_marks(exercise):

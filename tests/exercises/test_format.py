@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from msgspec import msgpack
@@ -14,6 +15,7 @@ from simcore.exercises import (
     lesson_html,
     load_exercise,
     open_lab,
+    prove_exercise,
     starter_exercise,
     with_best,
 )
@@ -98,7 +100,7 @@ def test_stored_evidence_can_be_regraded_under_a_later_version():
     assert grade(load_exercise(later), variant, msgpack.decode(stored, type=Evidence)).points == 5
 
 
-def test_tries_run_out_and_a_reset_does_not_give_them_back():
+def test_tries_run_out_and_do_not_come_back_for_the_same_numbers():
     exercise = load_exercise(builtin_exercises()["meet-the-cluster"])
     variant = draw_variant(exercise, 0)
     lab, _ = open_lab(exercise, variant, "student")
@@ -108,18 +110,18 @@ def test_tries_run_out_and_a_reset_does_not_give_them_back():
         "idle: recorded 50; 1 try left.",
         "idle: that is already your answer.",
     ]
-    again, _ = open_lab(exercise, variant, "student", lab.answers)
+    again, _ = open_lab(exercise, variant, "student", lab)
     assert "no tries left" in printed(type_lines(again, "answer idle 51; answer idle 52"))
 
 
-def test_an_answer_does_not_follow_a_student_to_new_numbers():
+def test_new_numbers_bring_new_tries_and_no_old_answer():
     exercise = load_exercise(builtin_exercises()["queue-and-turnaround"])
     lab, _ = open_lab(exercise, draw_variant(exercise, 0), "student")
     type_lines(lab, "answer first 3h")
     variant = draw_variant(exercise, 1)
-    again, _ = open_lab(exercise, variant, "student", lab.answers)
+    again, _ = open_lab(exercise, variant, "student", lab)
     question = grade(exercise, variant, collect_evidence(exercise, variant, again)).questions[0]
-    assert (question.given, question.tries_left) == (None, 2)
+    assert (question.given, question.tries_left) == (None, 3)
     assert {"rewind", "what_if"} <= again.hidden
 
 
@@ -165,3 +167,54 @@ def test_a_programs_text_takes_the_variants_values_and_the_runs(text, shown):
 def test_an_unknown_name_in_a_programs_text_is_found_on_reading():
     with pytest.raises(ExerciseError, match=r"exercise.yaml:4: .*uses wrod"):
         declaring("{{ wrod }}")
+
+
+def test_a_proof_names_every_value_for_which_the_solution_fails():
+    files = edited("solution.sh", "{{ nodes }}", "{{ 1 if nodes == 5 else nodes }}")
+    with pytest.raises(ExerciseError, match=r"solution.sh: misses .*\(with nodes = 5\)"):
+        prove_exercise(load_exercise(files))
+    exercise = load_exercise(edited("solution.sh", "{{ nodes }}", "8"))
+    with pytest.raises(ExerciseError) as caught:
+        prove_exercise(exercise, 7)
+    summary = caught.value.problems[-1].cause
+    assert summary.startswith("6 of 7 variants fail")
+    assert set(re.findall(r"nodes = (\d)", summary)) == set("234567")
+    assert {draw_variant(exercise, seed).values["nodes"] for seed in range(5)} == {8}
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "cause"),
+    [
+        ("right/other.sh", "true", "right/other.sh: misses the check finished"),
+        ("setup.sh", "mkdri data\ntrue", "setup.sh: has an error: .*line 1: mkdri"),
+        ("setup.sh", "true\nfalse\ntrue", "setup.sh: has an error: 'line 2: status 1'"),
+        ("setup.sh", "cat missing | sort > sorted", "cat: missing: No such file"),
+        ("setup.sh", "true\nmkdri data", "setup.sh failed: .*mkdri"),
+    ],
+)
+def test_a_proof_covers_every_script(name, script, cause):
+    with pytest.raises(ExerciseError, match=cause):
+        prove_exercise(load_exercise({**starter_exercise(), name: script.encode()}), 1)
+
+
+def test_a_setup_script_may_test_for_things():
+    script = b"#!/bin/bash\n[ -d data ] || mkdir data\nif grep -q x /etc/hostname; then :; fi\n"
+    assert prove_exercise(load_exercise({**starter_exercise(), "setup.sh": script}), 1) == 1
+
+
+def limited_to(max_wall):
+    definition = f"title: Q\nqos:\n  - {{name: normal, limits: {{max_wall: {max_wall}}}}}\n"
+    return load_exercise({"exercise.yaml": definition.encode(), "lesson.md": b""})
+
+
+@pytest.mark.parametrize("written", ["12h", "43200", '"43200"', "12:00:00", '"{{ 12 * hour }}"'])
+def test_a_limit_on_time_is_written_like_any_length_of_time(written):
+    exercise = limited_to(written)
+    lab, _ = open_lab(exercise, draw_variant(exercise, 0), "student")
+    assert printed(type_lines(lab, "sacctmgr -nP show qos format=maxwall")) == "12:00:00\n"
+
+
+@pytest.mark.parametrize("written", ["soon", "-5", "12:00"])
+def test_a_bad_limit_on_time_gets_its_line(written):
+    with pytest.raises(ExerciseError, match=r"exercise.yaml:3: max_wall"):
+        limited_to(written)
