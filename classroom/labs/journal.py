@@ -15,7 +15,6 @@ from classroom.labs.models import Blob, Checkpoint, Step
 from simcore.lab.events import Event
 from simcore.lab.inputs import Input, Line
 from simcore.lab.lab import Lab as Simulation
-from simcore.sandbox import Tape
 
 # One checkpoint in this many steps is kept, which bounds what a rewind must replay.
 KEEP_EVERY = 200
@@ -116,7 +115,7 @@ def rebuild(lab_id: int, number: int) -> Rebuilt:
 
 
 def replay(simulation: Simulation, entries: Iterable[Entry]) -> list[Event]:
-    return [event for each in entries for event in simulation.apply(each.input, Tape(each.results))]
+    return [event for each in entries for event in simulation.apply(each.input)]
 
 
 def _says_the_same(stored: bytes, replayed: bytes) -> bool:

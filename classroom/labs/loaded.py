@@ -18,10 +18,10 @@ from classroom.labs.grader import GradeTrigger
 from classroom.labs.journal import Entry
 from classroom.labs.models import Attempt, Delivery, Step
 from classroom.labs.panels import Panels
-from classroom.labs.pausing import PausingTape
 from classroom.labs.protocol import ShownStep
 from classroom.labs.records import makes_records, save_records
 from simcore.exercises import open_lab
+from simcore.lab.driving import carry_on
 from simcore.lab.events import Entered, Event, Notice, Output
 from simcore.lab.inputs import Inject, Input, Line, Resume
 from simcore.lab.lab import Lab as Simulation
@@ -140,9 +140,11 @@ class LoadedLab:
         if isinstance(given, Line) and given.text.strip() and not self.simulation.prompt.silent:
             draft.has_command = True
         while True:
-            tape = PausingTape()
-            draft.events += self.simulation.apply(given, tape)
-            draft.entries.append(Entry(given, tape.results))
+            draft.events += self.simulation.apply(given)
+            draft.entries.append(Entry(given))
+            if self.simulation.waits and (results := carry_on(self.simulation)):
+                given = results
+                continue
             if not self.simulation.busy or monotonic() - draft.began > STEP_SECONDS:
                 return
             given = Resume()

@@ -9,10 +9,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from time import monotonic, thread_time
 
 from django.db import connection
-from greenlet import getcurrent, greenlet
+from greenlet import greenlet
 
 from classroom.labs.watchdog import watchdog
-from simcore.sandbox import Tape
 
 PATIENCE_SECONDS = 0.005
 
@@ -60,9 +59,3 @@ class Errand(greenlet):
             future.add_done_callback(lambda _: self._wake())
             self.parent.switch()
         return future.result()
-
-
-class PausingTape(Tape):
-    def take(self, run: Callable[[], bytes]) -> bytes:
-        errand = getcurrent()
-        return super().take(lambda: errand.call(run) if isinstance(errand, Errand) else run())

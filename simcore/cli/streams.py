@@ -3,8 +3,9 @@
 import os
 import sys
 
+from simcore.lab.driving import carry_on
 from simcore.lab.events import Event, Notice, Output
-from simcore.lab.inputs import Input, Resume, SkipUntilDone
+from simcore.lab.inputs import Input, SkipUntilDone
 from simcore.lab.lab import SKIP_CUT_SHORT, Lab
 
 _SLICE_FUEL = 100_000
@@ -18,8 +19,8 @@ def run_to_end(lab: Lab) -> int:
     while True:
         before = lab.now
         cut_short = _apply(lab, SkipUntilDone())
-        while lab.busy and terminal.exit_status is None:
-            cut_short |= _apply(lab, Resume())
+        while terminal.exit_status is None and (more := carry_on(lab)):
+            cut_short |= _apply(lab, more)
         if terminal.exit_status is not None:
             return terminal.exit_status
         if cut_short:

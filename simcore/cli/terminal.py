@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from simcore.cli.streams import write
 from simcore.lab import inputs, queries
+from simcore.lab.driving import carry_on
 from simcore.lab.events import Event, OpenEditor, Output, SaveRefused
 from simcore.lab.lab import Lab
 from simcore.units import SECOND
@@ -75,8 +76,8 @@ class _Console:
 
     def send(self, input: inputs.Input) -> None:
         self.show(self.lab.apply(input))
-        while self.lab.busy:
-            self.show(self.lab.apply(inputs.Resume()))
+        while more := carry_on(self.lab):
+            self.show(self.lab.apply(more))
 
     def show(self, events: list[Event]) -> None:
         for event in events:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Final
 
+from simcore.lab.calls import run_call
 from simcore.lab.events import Entered, Event, Output
 from simcore.lab.inputs import Input, Line, Resume, SkipToJobEvent, SkipUntilDone
 from simcore.lab.lab import Lab
@@ -11,11 +12,18 @@ _LONG_SLICE: Final = 200_000
 _MOST_SKIPS: Final = 3000
 
 
+def carry_on(lab: Lab) -> Input | None:
+    """The input that lets a lab go on with its work, if it has any. This can take seconds."""
+    if lab.waits:
+        return run_call(lab.call(), lab.blobs.get)
+    return Resume() if lab.busy else None
+
+
 def finish(lab: Lab, input: Input) -> list[Event]:
     """Apply an input and do all the work that follows from it."""
     events = lab.apply(input, fuel=_LONG_SLICE)
-    while lab.busy:
-        events += lab.apply(Resume(), fuel=_LONG_SLICE)
+    while more := carry_on(lab):
+        events += lab.apply(more, fuel=_LONG_SLICE)
     return events
 
 

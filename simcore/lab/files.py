@@ -68,6 +68,8 @@ def save(lab: "Lab", saving: SaveFile) -> FileSaved | SaveRefused:
     try:
         current = files.find(path)
         stale = saving.base_version not in (None, _version(files, current))
+        if stale and current is None:
+            return SaveRefused(saving.path, "The file has been moved or deleted.", True)
         if stale and current and files.read(path) != saving.content:
             return SaveRefused(saving.path, "The file has changed since it was opened.", True)
         files.makedirs(dirname(path))

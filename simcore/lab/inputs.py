@@ -51,7 +51,7 @@ class Resize(_Input, frozen=True, tag="resize"):
 class AdvanceTo(_Input, frozen=True, tag="advance_to"):
     """Move the clock. A time that has passed changes nothing, so a repeat is harmless."""
 
-    time: Millis
+    time: Annotated[Millis, Meta(ge=0, le=2**53)]
 
 
 class SkipToJobEvent(_Input, frozen=True, tag="skip_to_job_event"):
@@ -82,6 +82,12 @@ class Resume(_Input, frozen=True, tag="resume"):
     """Do the next slice of work of a lab that is busy."""
 
 
+class Results(_Input, frozen=True, tag="results"):
+    """The outside work that the lab waited for, by key. None says that it could not be done."""
+
+    answers: dict[str, bytes | None]
+
+
 class Inject(_Input, frozen=True, tag="inject"):
     """Apply `injection` at exercise time `at`, or now if that has passed. Once for each `id`."""
 
@@ -103,4 +109,4 @@ StudentInput: TypeAlias = (
     | SaveFile
     | Answer
 )
-Input: TypeAlias = StudentInput | Resume | Inject
+Input: TypeAlias = StudentInput | Resume | Results | Inject

@@ -1,6 +1,6 @@
 """A lab: inputs in, events out. The same inputs give the same events in any process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Final, Self
 
 from msgspec import Struct, msgpack
@@ -15,8 +15,7 @@ from simcore.lab.queries import Aid, Query
 from simcore.lab.reporter import job_changed, report
 from simcore.lab.session import Session
 from simcore.lab.world import World, WorldState, earliest
-from simcore.sandbox import Tape
-from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD
+from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD, MAX_TYPED_BYTES
 from simcore.shell.text import encode
 from simcore.units import DAY, Millis
 from simcore.workloads.agenda import Injected
@@ -37,6 +36,17 @@ class Snapshot(_Header):
     world: WorldState
 
 
+class Call(Struct):
+    """A copy of a lab that waits: its snapshot, and the blobs that are not stored yet."""
+
+    key: str
+    snapshot: bytes
+    blobs: dict[str, bytes]
+
+    def failed(self) -> inputs.Results:
+        return inputs.Results({self.key: None})
+
+
 _SNAPSHOTS: Final = msgpack.Decoder(Snapshot)
 
 
@@ -48,8 +58,11 @@ class Lab:
         world.kernel.attach(self)
 
     @classmethod
-    def restore(cls, snapshot: bytes, load_blob: Callable[[str], bytes]) -> Self:
-        blobs, stored_format = Blobs(load_blob), msgpack.decode(snapshot, type=_Header).format
+    def restore(
+        cls, snapshot: bytes, load_blob: Callable[[str], bytes], unsaved: Mapping[str, bytes] = {}
+    ) -> Self:
+        blobs = Blobs(load_blob, unsaved)
+        stored_format = msgpack.decode(snapshot, type=_Header).format
         if stored_format > FORMAT:
             raise InputError("this lab was saved by a newer release of batchlab")
         saved = _SNAPSHOTS.decode(snapshot if stored_format == FORMAT else upgrade(snapshot, blobs))
@@ -57,10 +70,27 @@ class Lab:
 
     def snapshot(self) -> bytes:
         """Keep it together with `blobs.take_unsaved()`."""
-        return msgpack.encode(Snapshot(FORMAT, self.session, self.world.freeze()))
+        snapshot = msgpack.encode(Snapshot(FORMAT, self.session, self.world.freeze()))
+        self.blobs.drop_unused(snapshot)
+        return snapshot
 
     def copy(self) -> Self:
-        return self.restore(self.snapshot(), self.blobs.get)
+        return self.restore(self.snapshot(), self.blobs.peek, self.blobs.unsaved)
+
+    @property
+    def waits(self) -> bool:
+        """Whether nothing more can happen until `call` is answered. The clock stands meanwhile."""
+        return bool(self.world.kernel.requests) and not self.busy
+
+    def call(self) -> Call:
+        """The outside work that the lab waits for, for `simcore.lab.calls.run_call`."""
+        key = next(iter(self.world.kernel.requests.values()))
+        return Call(key, self.snapshot(), dict(self.blobs.unsaved))
+
+    @property
+    def memory(self) -> int:
+        """Roughly the bytes that the lab's processes and blobs take."""
+        return self.world.kernel.memory + self.blobs.size
 
     @property
     def blobs(self) -> Blobs:
@@ -129,11 +159,8 @@ class Lab:
         self.session.progress += 1
         return receipt
 
-    def apply(
-        self, input: inputs.Input, tape: Tape | None = None, fuel: int = SLICE_FUEL
-    ) -> list[Event]:
+    def apply(self, input: inputs.Input, fuel: int = SLICE_FUEL) -> list[Event]:
         """Take one input and do a slice of the work that follows."""
-        self.world.kernel.tape = tape or Tape()
         before = self.now
         events = self._take(input)
         self.session.busy = self._work(events, fuel)
@@ -169,6 +196,8 @@ class Lab:
                 session.skip, session.skip_fuel = "job_event", 0
             case inputs.SkipUntilDone():
                 session.skip, session.skip_fuel = "done", 0
+            case inputs.Results():
+                kernel.deliver(input.answers)
             case inputs.SaveFile():
                 return [files.save(self, input)]
             case inputs.Answer():
@@ -184,11 +213,13 @@ class Lab:
         return []
 
     def _hold(self, typed: inputs.Line | inputs.Key | inputs.EndOfInput) -> list[Event]:
-        waiting = len(self.world.kernel.terminal.typed)
-        for each in (*self.session.held, typed):
-            waiting += each.text.count("\n") + 1 if isinstance(each, inputs.Line) else 1
-        if waiting > MAX_TYPED_AHEAD:
-            text = f"Not taken: at most {MAX_TYPED_AHEAD:,} lines can wait. Use the editor."
+        unread = self.world.kernel.terminal.typed
+        held = [each.text if isinstance(each, inputs.Line) else "" for each in self.session.held]
+        held.append(typed.text if isinstance(typed, inputs.Line) else "")
+        lines = len(unread) + sum(text.count("\n") + 1 for text in held)
+        if lines > MAX_TYPED_AHEAD or sum(map(len, [*unread, *held])) > MAX_TYPED_BYTES:
+            most = f"{MAX_TYPED_AHEAD:,} lines or {MAX_TYPED_BYTES >> 20} MB"
+            text = f"Not taken: at most {most} can wait. Use the editor."
             return [Notice("limit", text)]
         self.session.held.append(typed)
         self.session.skip_fuel = 0
@@ -213,6 +244,8 @@ class Lab:
                 self._release_held()
             spent, settled = world.step(fuel)
             report(world, session, events)
+            if settled and world.kernel.requests:
+                return False
             if settled and not self._replace_ended_shell():
                 stop = self._next_stop(events)
                 if stop is not None:

@@ -127,6 +127,8 @@ class World:
             return self.kernel.run(fuel) + self._pump(), False
         if (spent := self._pump()) or self.kernel.busy:
             return spent, False
+        if self.kernel.requests:
+            return 0, True
         if self._due(self.agenda.next_time):
             spec = self.controller.spec
             self.applied += self.agenda.run()

@@ -1,5 +1,5 @@
-"""Borrowed text filters and python3, run in child processes that can be killed."""
+"""Child processes that run what the simulator cannot meter itself, and that can be killed."""
 
-from simcore.sandbox.tape import Tape
+from simcore.sandbox.pool import Sandbox, shared_sandbox
 
-__all__ = ["Tape"]
+__all__ = ["Sandbox", "shared_sandbox"]

@@ -1,95 +1,95 @@
-"""The parent's end of the worker: a child for each thread that is waiting on one."""
+"""The child process that runs borrowed filters. Its parent starts it with no environment.
 
-import atexit
+Requests and replies are msgpack, each behind a four-byte length.
+"""
+
 import os
-import select
-import subprocess
+import resource
+import shlex
+import signal
 import sys
-from collections import deque
+import time
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
+from bashkit import Bash, BuiltinContext, BuiltinResult, ExecutionProfile, FileSystem
 
-from simcore.sandbox.messages import CPU_SECONDS, Filter, Filtered, Translate, frame
-from simcore.sandbox.tape import Tape
+from simcore.sandbox.messages import (
+    CPU_SECONDS,
+    MAX_OUTPUT_BYTES,
+    Filter,
+    Filtered,
+    Translate,
+    Translated,
+    frame,
+)
 
-# The child limits its own CPU time; this catches one that waits instead.
-_WALL_SECONDS = 20
-_START = "import sys; sys.path[:] = sys.argv[1:]; from simcore.sandbox.worker import serve; serve()"
-_STOPPED = msgspec.msgpack.encode(Filtered(stopped=True, cpu_ms=CPU_SECONDS * 1000))
-_FILTERED = msgspec.msgpack.Decoder(Filtered)
-
-
-class _Worker:
-    def __init__(self) -> None:
-        # -S keeps start-up short, so the child is told where its packages are.
-        paths = [str(Path(__file__).parents[2]), *map(os.path.abspath, sys.path)]
-        self._child = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-c", _START, *paths],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={},
-            cwd="/",
-            start_new_session=True,
-        )
-
-    @property
-    def is_alive(self) -> bool:
-        return self._child.poll() is None
-
-    def exchange(self, request: Filter | Translate) -> bytes | None:
-        requests, replies = self._child.stdin, self._child.stdout
-        assert requests
-        assert replies
-        requests.write(frame(request))
-        requests.flush()
-        # A server holds descriptors beyond the 1,024 that select() can watch.
-        poller = select.poll()
-        poller.register(replies, select.POLLIN)
-        if not poller.poll(_WALL_SECONDS * 1000):
-            return None
-        length = int.from_bytes(replies.read(4))
-        reply = replies.read(length)
-        return reply if length and len(reply) == length else None
-
-    def stop(self) -> None:
-        with suppress(BrokenPipeError), self._child:
-            self._child.kill()
+_MEMORY_BYTES = 400 << 20
+_STREAMS = "/.streams"
+_REQUEST = msgspec.msgpack.Decoder(Filter | Translate)
 
 
-_idle: deque[_Worker] = deque()
-os.register_at_fork(after_in_child=_idle.clear)
+def _refuse(context: BuiltinContext) -> BuiltinResult:
+    message = f"{context.name}: the simulator cannot run this from inside awk; use the shell\n"
+    return BuiltinResult(stderr=message, exit_code=126)
 
 
-@atexit.register
-def _stop_workers() -> None:
-    while _idle:
-        _idle.pop().stop()
+def _files_under(fs: FileSystem, folder: str) -> Iterator[str]:
+    for entry in fs.read_dir(folder):
+        path = f"{folder.rstrip('/')}/{entry['name']}"
+        kind = entry["metadata"]["file_type"]
+        if kind == "directory" and path not in (_STREAMS, "/dev", "/proc"):
+            yield from _files_under(fs, path)
+        elif kind == "file":
+            yield path
 
 
-def _take_worker() -> _Worker:
-    with suppress(IndexError):
-        while not (worker := _idle.pop()).is_alive:
-            worker.stop()
-        return worker
-    return _Worker()
+def _filter(request: Filter) -> Filtered:
+    started = time.process_time()
+    shell = Bash(
+        username=request.user,
+        hostname=request.host,
+        cwd=request.cwd,
+        env=request.env,
+        profile=ExecutionProfile.Interactive,
+        max_loop_iterations=100_000_000,
+        custom_builtins=dict.fromkeys(request.refused, _refuse),
+    )
+    fs = shell.fs()
+    for folder in (_STREAMS, *request.folders):
+        fs.mkdir(folder, recursive=True)
+    own = set(_files_under(fs, "/") if request.writes_files else ())
+    for path, content in request.files.items():
+        fs.write_file(path, content)
+    fs.write_file(f"{_STREAMS}/in", request.stdin)
+    result = shell.execute_sync(f"{shlex.join(request.argv)} <{_STREAMS}/in >{_STREAMS}/out")
+    stdout = fs.read_file(f"{_STREAMS}/out") if fs.exists(f"{_STREAMS}/out") else b""
+    paths = _files_under(fs, "/") if request.writes_files else ()
+    now = {path: fs.read_file(path) for path in paths if path not in own}
+    written = {path: data for path, data in sorted(now.items()) if request.files.get(path) != data}
+    cpu_ms = int((time.process_time() - started) * 1000)
+    if result.error or len(stdout) + sum(map(len, written.values())) > MAX_OUTPUT_BYTES:
+        return Filtered(stopped=True, cpu_ms=cpu_ms)
+    return Filtered(result.exit_code, stdout, result.stderr.encode(), written, cpu_ms)
 
 
-def ask_worker(request: Filter | Translate) -> bytes | None:
-    """The encoded answer, or None if the child was killed first."""
-    worker, reply = _take_worker(), None
-    try:
-        with suppress(BrokenPipeError):
-            reply = worker.exchange(request)
-    finally:
-        if reply is None:
-            worker.stop()
-        else:
-            _idle.append(worker)
-    return reply
+def _answer(request: Filter | Translate) -> Filtered | Translated:
+    if isinstance(request, Filter):
+        return _filter(request)
+    from simcore.sandbox.python.rewrite import translate
+
+    return translate(request)
 
 
-def run_filter(request: Filter, tape: Tape) -> Filtered:
-    return _FILTERED.decode(tape.take(lambda: ask_worker(request) or _STOPPED))
+def serve() -> None:
+    os.nice(19)
+    with suppress(ValueError, OSError):  # macOS has no such limit
+        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    while header := sys.stdin.buffer.read(4):
+        request = _REQUEST.decode(sys.stdin.buffer.read(int.from_bytes(header)))
+        # Nothing handles this signal, so it ends the process even inside native code.
+        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
+        sys.stdout.buffer.write(frame(_answer(request)))
+        sys.stdout.buffer.flush()

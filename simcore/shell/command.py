@@ -32,6 +32,7 @@ from simcore.shell.options import Args, Option, OptionError, OptionParser
 from simcore.units import Millis
 
 if TYPE_CHECKING:
+    from simcore.sandbox import Sandbox
     from simcore.shell.kernel.process import Process
 
 
@@ -65,6 +66,13 @@ class Task(Struct):
     def step(self, proc: Process) -> Progress:
         """Return the exit status, a `Wait`, `AGAIN`, or another task to carry on as."""
         raise NotImplementedError
+
+    def outside(self, proc: Process, sandbox: Sandbox) -> bytes:
+        """The work that `proc.outside_result` waits for. `proc` is in a copy of the lab."""
+        raise NotImplementedError
+
+    def paused(self, proc: Process) -> None:
+        """A signal has stopped the process or continued it, as `proc.stopped` says."""
 
     def killed(self, proc: Process, signal: int) -> None:
         """Clean up: a signal is ending the process. Its descriptors are still open."""

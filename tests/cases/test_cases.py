@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from simcore.cli.shell import free_cluster
-from simcore.lab.driving import printed
-from simcore.lab.inputs import Resume, SkipUntilDone
+from simcore.lab.driving import carry_on, printed
+from simcore.lab.inputs import SkipUntilDone
 from simcore.lab.setup import prepare_lab
 
 HERE = Path(__file__).parent
@@ -35,9 +35,9 @@ def run(script, fuel, between=lambda lab: lab):
     lab.world.kernel.start_shell(argv, user="student", host="login", script=script.read_text())
     lab.world.kernel.feed(b"")
     events = lab.apply(SkipUntilDone(), fuel=fuel)
-    while lab.busy and lab.world.kernel.terminal.exit_status is None:
+    while (lab.busy or lab.waits) and lab.world.kernel.terminal.exit_status is None:
         lab = between(lab)
-        events += lab.apply(Resume(), fuel=fuel)
+        events += lab.apply(carry_on(lab), fuel=fuel)
     return printed(events)
 
 

@@ -5,7 +5,6 @@ from simcore.lab import inputs, queries
 from simcore.lab.driving import finish, skip_until_jobs_end, type_lines
 from simcore.lab.insight.panels import Watcher
 from simcore.lab.lab import Lab
-from simcore.sandbox import Tape
 from simcore.units import MINUTE
 from simcore.workloads.injections import Burst, NodeFailure, Reserve, SteadyLoad
 from simcore.workloads.load import Load, LoadModel
@@ -48,14 +47,6 @@ def test_a_restored_and_questioned_lab_has_the_same_future(new_lab, cluster, ste
         Watcher({"schedule", "map", "files"}).changes(other)
         other.ask(queries.WhyWaiting(max(other.world.controller.jobs, default=1)))
         assert finish(other, input) == finish(lab, input)
-
-
-def test_a_replayed_input_takes_the_sandboxs_results_from_its_tape(lab):
-    twin, tape = lab.copy(), Tape()
-    line = inputs.Line("awk 'BEGIN { srand(); print systime(), rand() }'")
-    first = lab.apply(line, tape, fuel=10**6)
-    assert tape.results
-    assert twin.apply(line, Tape(tape.results), fuel=10**6) == first
 
 
 def test_a_labs_past_stays_out_of_its_snapshot(lab):

@@ -2,11 +2,13 @@ import msgspec
 import pytest
 
 from simcore.blobs import Blobs
+from simcore.sandbox import shared_sandbox
 from simcore.shell.catalog import declared_in
 from simcore.shell.fs import Files, FileSystem, State, standard_tree
 from simcore.shell.kernel import Kernel
 from simcore.shell.kernel.core import KernelState
 from simcore.shell.kernel.events import Written
+from simcore.shell.kernel.outside import answer_requests
 from simcore.shell.kernel.terminal import Terminal
 
 COMMANDS = declared_in("simcore.shell")
@@ -31,16 +33,22 @@ class Host:
     def status(self):
         return self.kernel.terminal.exit_status
 
-    def restore(self):
+    def copy(self):
         old = self.kernel
         saved = msgspec.msgpack.encode((old.fs.freeze(), old.freeze()))
         files, tables = msgspec.msgpack.decode(saved, type=tuple[State, KernelState])
-        self.kernel = Kernel(FileSystem(files, self.blobs), self.blobs, COMMANDS, tables)
-        self.kernel.fs.hosts, self.kernel.tape = old.fs.hosts, old.tape
+        kernel = Kernel(FileSystem(files, self.blobs), self.blobs, COMMANDS, tables)
+        kernel.fs.hosts = old.fs.hosts
+        return kernel
+
+    def restore(self):
+        self.kernel = self.copy()
 
     def settle(self):
         output = b""
-        while self.kernel.busy:
+        while self.kernel.busy or self.kernel.requests:
+            if not self.kernel.busy:
+                self.kernel.deliver(answer_requests(self.copy(), shared_sandbox()))
             self.kernel.run(1 if self.restoring else 100_000)
             events = self.kernel.take_events()
             output += b"".join(event.data for event in events if isinstance(event, Written))

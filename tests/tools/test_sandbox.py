@@ -2,9 +2,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from simcore.sandbox import Tape, child
-from simcore.sandbox.python import run
-
 SCRIPT = """
 import os, random, sys, time
 with open("log", "w") as log:
@@ -21,21 +18,6 @@ def test_python_sleeps_in_simulated_time_across_snapshots(make_host):
     host.files.write("s.py", SCRIPT.encode())
     output = host.run("(sleep 2h; echo late) | python3 s.py one; echo $?; cut -c-13 log; date +%R")
     assert output == "3600 late\n3\none student 0\n11:00\n"
-
-
-def test_a_replay_starts_no_child_and_has_the_same_effects(make_host, monkeypatch):
-    def play(tape):
-        host = make_host()
-        host.kernel.tape = tape
-        host.files.write("s.py", SCRIPT.encode())
-        return host.run("echo x | python3 s.py a; sed -i s/a/b/ log; awk '{print $1, $3}' log")
-
-    tape = Tape()
-    first = play(tape)
-    monkeypatch.setattr(child, "ask_worker", pytest.fail)
-    monkeypatch.setattr(run, "_pool", pytest.fail)
-    assert play(Tape(tape.results)) == first
-    assert first.startswith("3600 x\nb 0.")
 
 
 def test_nothing_of_the_host_is_visible(host, tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 """Run a script until it ends or has to wait.
 
-All that it does to the lab goes through calls to a `Host`. The tape holds those calls and
-the outcome, so a replay makes the same calls without running any Python.
+All that it does goes through calls to a `Host`, which acts on a copy of the lab. The `Turn` lists
+those calls, so the lab itself can make them again without running any Python.
 """
 
 import os
@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timezone
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, Final
 
@@ -18,10 +18,9 @@ import msgspec
 import pydantic_monty as monty
 from msgspec import Struct
 
-from simcore.sandbox.child import ask_worker
+from simcore.sandbox import Sandbox
 from simcore.sandbox.messages import Translate, Translated
 from simcore.sandbox.python import report
-from simcore.sandbox.tape import Tape
 
 _MAX_TRAFFIC_BYTES: Final = 8 << 20
 _MAX_PAUSED_BYTES: Final = 4 << 20
@@ -43,6 +42,10 @@ Host = Callable[[Call], object]
 
 class MustWaitError(Exception):
     """The host cannot answer yet. The script pauses, and makes the call again when resumed."""
+
+
+class EndedError(Exception):
+    """The call has ended the script's process, as writing to a closed pipe does."""
 
 
 class ScriptError(Exception):
@@ -77,18 +80,9 @@ class _TooMuchOutputError(Exception):
     pass
 
 
-@cache
-def _pool(pid: int) -> monty.Monty:
-    """A forked process needs workers of its own."""
-    pool = monty.Monty(
-        max_processes=4, request_timeout=20, execution_clock="cpu", feed_duration_limit_grace=0.5
-    )
-    return pool.__enter__()
-
-
 @lru_cache(maxsize=16)
-def _translate(sources: tuple[tuple[str, str], ...]) -> Translated:
-    reply = ask_worker(Translate(dict(sources)))
+def _translate(sandbox: Sandbox, sources: tuple[tuple[str, str], ...]) -> Translated:
+    reply = sandbox.ask(Translate(dict(sources)))
     if reply is None:
         return Translated(error=report.limit_note("this script is too large or too deeply nested"))
     return msgspec.msgpack.decode(reply, type=Translated)
@@ -103,7 +97,8 @@ def _plain(value: object) -> str | int:
 
 
 class _Driver:
-    def __init__(self, script: Script, host: Host) -> None:
+    def __init__(self, script: Script, host: Host, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
         self._script = script
         self._host = host
         self._traffic = 0
@@ -157,10 +152,12 @@ class _Driver:
     def _drive(self, session: monty.MontySession) -> None:
         script, turn = self._script, self.turn
         self._interpreter = session.worker_pid
+        if self._interpreter:
+            os.setpriority(os.PRIO_PROCESS, self._interpreter, 19)
         if script.paused:
             stop = session.load_snapshot(script.paused, print_callback=self._print)
         else:
-            translated = _translate(tuple(script.sources.items()))
+            translated = _translate(self._sandbox, tuple(script.sources.items()))
             if translated.error:
                 turn.status, turn.complaint = 1, translated.error
                 return
@@ -184,12 +181,11 @@ class _Driver:
     def _fail(self, what: str) -> None:
         self.turn.status, self.turn.complaint = 1, report.limit_note(what)
 
-    def run(self) -> bytes:
+    def run(self) -> Turn:
         script, turn = self._script, self.turn
-        pool = _pool(os.getpid())
         started = time.monotonic()
         try:
-            with pool.checkout(
+            with self._sandbox.interpreters.checkout(
                 script_name=next(iter(script.sources)).rpartition("/")[2],
                 limits=_LIMITS,
                 assert_message_annotations=False,
@@ -202,25 +198,20 @@ class _Driver:
                 self._drive(session)
         except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
             turn.status, turn.complaint = report.describe(error, script.sources, turn.origins)
+        except EndedError:
+            turn.status = 1
         except (monty.MontyError, _TooMuchOutputError, ValueError, RuntimeError):
             turn.status, turn.complaint = 1, report.too_costly()
         if self._traffic > _MAX_TRAFFIC_BYTES:
             self._fail(f"a script may write {_MAX_TRAFFIC_BYTES >> 20} MB without a pause")
-        self._flush()
+        with suppress(EndedError):
+            self._flush()
         if turn.status is not None:
             turn.origins = []
         turn.elapsed_ms = int((time.monotonic() - started) * 1000)
-        return msgspec.msgpack.encode(turn)
+        return turn
 
 
-def take_turn(script: Script, host: Host, tape: Tape) -> Turn:
-    """Run on from where `script` is, and leave it ready for the next turn."""
-    driver = _Driver(script, host)
-    recorded = len(tape.results)
-    turn = msgspec.msgpack.decode(tape.take(driver.run), type=Turn)
-    if len(tape.results) == recorded:
-        for call in turn.calls:
-            with suppress(ScriptError, MustWaitError):
-                host(call)
-    script.paused, script.origins = turn.paused, turn.origins
-    return turn
+def take_turn(script: Script, host: Host, sandbox: Sandbox) -> Turn:
+    """Run on from where `script` is."""
+    return _Driver(script, host, sandbox).run()

@@ -7,13 +7,12 @@ from typing import Literal, TypeVar
 from msgspec import Struct, msgpack
 
 from simcore.blobs import Blobs
-from simcore.sandbox import Tape
 from simcore.shell.command import CommandTable, Task
 from simcore.shell.fs import Errno, Files, FileSystem, FsError
 from simcore.shell.fs.files import OpenMode
 from simcore.shell.kernel import loader
 from simcore.shell.kernel.events import Echo, KernelEvent, Written
-from simcore.shell.kernel.machine import Machine, Tables
+from simcore.shell.kernel.lifecycle import Lifecycle, Tables
 from simcore.shell.kernel.process import Group, Process
 from simcore.shell.kernel.stored import Codec, SharedText
 from simcore.shell.kernel.streams import (
@@ -33,22 +32,19 @@ from simcore.units import Millis
 
 Service = TypeVar("Service")
 
-_OWN_COMMANDS = {
-    **dict.fromkeys(("bash", "sh"), "simcore.shell.bash.startup"),
-    **dict.fromkeys(
-        ("[", "echo", "false", "kill", "printf", "pwd", "test", "true"),
-        "simcore.shell.builtins.programs",
-    ),
-}
 _SPAWN_FUEL = 15
 _shared_text = lru_cache(maxsize=32)(SharedText)
+
+
+def _size_of_words(words: list[str]) -> int:
+    return 200 * len(words) + sum(map(len, words))
 
 
 class KernelState(Struct, frozen=True):
     tables: bytes
 
 
-class Kernel(Machine):
+class Kernel(Lifecycle):
     """`commands` maps each command's name to the module that declares it.
 
     The lab's loop is: `run`, let services react, `take_events`, and once nothing is `busy`,
@@ -74,9 +70,8 @@ class Kernel(Machine):
             tables = Tables(terminal or Terminal(), now, seed)
         super().__init__(fs, tables)
         self.blobs = blobs
-        self.commands = CommandTable({**commands, **_OWN_COMMANDS})
+        self.commands = CommandTable(commands)
         fs.commands, fs.spend = dict.fromkeys(self.commands), self._spend
-        self.tape = Tape()
         self.horizon: Millis = 0
         """The end of the skip in progress, if known: nobody sees a screen redrawn before it."""
         self.completers: dict[str, Callable[[Process], Iterable[str]]] = {}
@@ -88,13 +83,15 @@ class Kernel(Machine):
             proc.kernel = self
             proc.task = self._codec.load_task(tables.tasks[proc.pid], self.commands)
             self._enrol(proc)
+        tables.tasks = {}
 
     def freeze(self) -> KernelState:
         """Call it between turns, after `take_events`."""
-        tables = self._tables
+        tables, self._codec = self._tables, Codec(self.blobs, self._codec)
         tables.now, tables.ready = self.now, list(self._scheduler.ready)
         tables.tasks = {pid: self._codec.save_task(p.task) for pid, p in self.processes.items()}
-        return KernelState(self._codec.encode(tables))
+        state, tables.tasks = KernelState(self._codec.encode(tables)), {}
+        return state
 
     def attach(self, service: object, kind: type | None = None) -> None:
         """Let commands find `service` by its class, or by `kind`."""
@@ -174,10 +171,14 @@ class Kernel(Machine):
     def launch(
         self, proc: Process, argv: list[str], task: Task | None = None, script: str | None = None
     ) -> int:
+        # A task that is handed over may be a copy of all that its parent holds.
+        parent = self.processes.get(proc.parent) if task else None
+        size = parent.memory if parent else _size_of_words([*argv, *proc.env.values()])
         if task is None:
             task = self.load(proc, argv, script=script)
         else:
             proc.argv = argv
+        self._tables.memory.add(proc, size)
         proc.task = task
         self.step_fuel += _SPAWN_FUEL
         self._tables.next_pid += 1

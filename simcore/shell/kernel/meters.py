@@ -16,6 +16,7 @@ SHARED_ALLOWANCE: Final = 1_000_000
 """Past this since the last typed line, jobs that compute take turns instead of all going on."""
 QUANTUM: Final = 20_000
 ENDLESS: Final = 366 * DAY
+ENDLESS_LOOP: Final = "an endless loop"
 ENDLESS_NOTICE: Final = (
     "A job's script has computed more than the simulator allows. It is taken for an endless "
     "loop, and will do nothing more until its time limit."
@@ -32,6 +33,8 @@ class Meter(Struct, array_like=True):
     burst: int = 0
     burst_at: Millis = 0
     endless_since: Millis | None = None
+    limit: str = ""
+    """The simulator's limit that the job ran into."""
 
 
 class Meters(Struct):

@@ -43,6 +43,8 @@ class Exit(Struct, frozen=True, array_like=True):
     group: Group = ()
     cpu_time: Millis = 0
     peak_memory_kb: int = 0
+    limit: str = ""
+    """The simulator's limit that its job ran into, if any."""
 
     @property
     def status(self) -> int:
@@ -113,6 +115,8 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
     gathered: dict[int, bytearray] = {}
     gathered_whole: list[int] = []
     writes_done: int = 0
+    memory: int = 0
+    """At least the bytes of the host's memory that it takes."""
 
     if TYPE_CHECKING:
         # Attributes that are not fields, and so not stored.
@@ -308,6 +312,10 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
         task = self.kernel.load(self, list(argv))
         self.caught = 0
         return task
+
+    def outside_result(self) -> bytes | None:
+        """What the task's `outside` gave. While this is None, return `Wait()`."""
+        return self.kernel.outside_result(self)
 
     def reap(self, pid: int) -> Exit | None:
         """How a child ended, once. While this is None, return `Wait(child=True)`."""

@@ -42,17 +42,22 @@ class SavedTask(Struct, array_like=True):
 
 
 class Codec:
-    def __init__(self, blobs: Blobs) -> None:
+    """Serves one snapshot. It takes from `earlier` the keys of the values that are still held."""
+
+    def __init__(self, blobs: Blobs, earlier: "Codec | None" = None) -> None:
         self._blobs = blobs
+        self._earlier_keys = earlier._keys if earlier else {}
         self._keys: dict[Shared, str] = {}
         self._values: dict[tuple[type, str], Shared] = {}
-        self.encode = msgpack.Encoder(enc_hook=self._store).encode
+
+    def encode(self, value: object) -> bytes:
+        return msgpack.encode(value, enc_hook=self._store)
 
     def _store(self, value: object) -> str:
         if not isinstance(value, Shared):
             raise NotImplementedError(f"a snapshot cannot hold {type(value)}")
         if value not in self._keys:
-            self._keys[value] = self._blobs.put(value.to_bytes())
+            self._keys[value] = self._earlier_keys.get(value) or self._blobs.put(value.to_bytes())
         return self._keys[value]
 
     def load(self, kind: type[Shared], key: str) -> Shared:

@@ -8,7 +8,10 @@ from simcore.shell.kernel.stored import SharedText
 
 MAX_TYPED_AHEAD: Final = 2000
 HISTORY_SIZE: Final = 1000
+MAX_TYPED_BYTES: Final = 4 << 20
 _HISTORY_PAGE: Final = 50
+_MAX_HISTORY_PAGE_BYTES: Final = 200_000
+_NOT_KEPT: Final = "# too long for the simulator's history"
 
 Reading = Literal["command", "input", "keys"]
 
@@ -34,7 +37,8 @@ class History(Struct):
             if len(self.pages) * _HISTORY_PAGE > HISTORY_SIZE:
                 del self.pages[0]
                 self.first_number += _HISTORY_PAGE
-        self.recent.append(line.replace("\0", ""))
+        fits = len(line) < 1000 or sum(map(len, self.recent)) + len(line) < _MAX_HISTORY_PAGE_BYTES
+        self.recent.append(line.replace("\0", "") if fits else _NOT_KEPT)
 
     def replace(self, lines: list[str]) -> None:
         self.pages, self.recent = [], []

@@ -1,10 +1,22 @@
 """A Python script as a process."""
 
+from contextlib import suppress
 from datetime import timedelta, timezone
 from random import Random
 from typing import Final
 
-from simcore.sandbox.python.run import Call, MustWaitError, Script, ScriptError, take_turn
+from msgspec import msgpack
+
+from simcore.sandbox import Sandbox
+from simcore.sandbox.python.run import (
+    Call,
+    EndedError,
+    MustWaitError,
+    Script,
+    ScriptError,
+    Turn,
+    take_turn,
+)
 from simcore.shell.bash.globbing import glob
 from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.commands.launchers.capture import Captured, wait_for
@@ -15,6 +27,7 @@ from simcore.shell.commands.system.hardware import host_facts, usable_cpus
 from simcore.shell.fs import FsError
 from simcore.shell.fs.hosts import KERNEL_RELEASE
 from simcore.shell.kernel import Process
+from simcore.shell.kernel.process import Interrupted
 from simcore.shell.text import decode
 from simcore.units import Millis
 
@@ -42,10 +55,27 @@ class RunningScript(Task, tag="python"):
     def step(self, proc: Process) -> Progress:
         if pause := self._pause(proc):
             return pause
-        turn = take_turn(self.script, lambda call: self._answer(proc, call), proc.kernel.tape)
+        result = proc.outside_result()
+        if result is None:
+            return Wait()
+        turn = msgpack.decode(result, type=Turn)
+        self.wants_input = False
+        for call in turn.calls:
+            with suppress(ScriptError, MustWaitError):
+                self._answer(proc, call)
+        self.script.paused, self.script.origins = turn.paused, turn.origins
         proc.warn(turn.complaint)
         proc.kernel.step_fuel += min(1000 * (1 + turn.elapsed_ms), _MAX_TURN_FUEL)
         return turn.status if turn.status is not None else self._pause(proc) or self
+
+    def outside(self, proc: Process, sandbox: Sandbox) -> bytes:
+        def host(call: Call) -> object:
+            try:
+                return self._answer(proc, call)
+            except Interrupted:
+                raise EndedError from None
+
+        return msgpack.encode(take_turn(self.script, host, sandbox))
 
     def _answer(self, proc: Process, call: Call) -> object:
         try:
@@ -62,10 +92,15 @@ class RunningScript(Task, tag="python"):
                 proc.write(text, 2 if fd == 2 else 1)
             case ("read",):
                 data = proc.read(0)
-                self.wants_input = data is None
+                # More may have come by the time that the lab repeats this call.
+                call.args = [None if data is None else len(data)]
                 if data is None:
                     raise MustWaitError
                 return decode(data)
+            case "read", None:
+                self.wants_input = True
+            case "read", int(size):
+                proc.read(0, max(size, 1))
             case "time.sleep" | "asyncio.sleep", float(seconds) | int(seconds):
                 self._sleep(proc, seconds)
             case "time.time", *_:

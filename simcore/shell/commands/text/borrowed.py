@@ -4,7 +4,9 @@ import posixpath
 import re
 from typing import Final
 
-from simcore.sandbox.child import run_filter
+from msgspec import msgpack
+
+from simcore.sandbox import shared_sandbox
 from simcore.sandbox.messages import CPU_SECONDS, MAX_OUTPUT_BYTES, Filter, Filtered
 from simcore.shell.command import CommandError
 from simcore.shell.commands.support.reading import afford
@@ -88,7 +90,8 @@ class FilterRun:
 
     def attempt(self) -> Filtered:
         self.request.folders = list(dict.fromkeys(self.request.folders))
-        result = run_filter(self.request, self.proc.kernel.tape)
+        reply = shared_sandbox().ask(self.request)
+        result = msgpack.decode(reply, type=Filtered) if reply else Filtered(stopped=True)
         self.proc.charge(_CALL_FUEL + 1000 * min(result.cpu_ms, 1000))
         if result.stopped or b"loop limit" in result.stderr:
             limits = f"{CPU_SECONDS} s of real CPU time, 10 MB of output and 1,000 jumps a line"

@@ -1,6 +1,6 @@
 """The life of a process: its turns, signals and end."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Final
 
@@ -8,9 +8,10 @@ from msgspec import Struct, field
 
 from simcore.shell.command import AGAIN, CommandError, Progress, Task, UsageError, Wait
 from simcore.shell.fs import FileSystem, FsError
-from simcore.shell.kernel import meters
+from simcore.shell.kernel import memory, meters
 from simcore.shell.kernel.events import KernelEvent, LimitReached
 from simcore.shell.kernel.loader import Start
+from simcore.shell.kernel.memory import Memory
 from simcore.shell.kernel.process import (
     MAX_PROCESSES,
     MAX_STEP_FUEL,
@@ -60,6 +61,11 @@ class Tables(Struct):
     streams: StreamTable = field(default_factory=StreamTable)
     fuel: meters.Meters = field(default_factory=meters.Meters)
     exits: list[Exit] = []
+    memory: Memory = field(default_factory=Memory)
+    requests: dict[int, str] = {}
+    """The key of the outside result that each process waits for, oldest first."""
+    results: dict[int, bytes] = {}
+    requests_made: int = 0
 
 
 class Finished(Task, tag="finished"):
@@ -71,13 +77,14 @@ class Finished(Task, tag="finished"):
         return self.status
 
 
-class Machine:
+class Lifecycle:
     def __init__(self, fs: FileSystem, tables: Tables) -> None:
         self.fs = fs
         self.now = fs.now = tables.now
         self.seed = tables.seed
         self.terminal = tables.terminal
         self.processes = tables.processes
+        self.requests = tables.requests
         self.events: list[KernelEvent] = []
         self.exit_watchers: list[Callable[[Process, Exit], None]] = []
         self.step_fuel = self.step_writes = 0
@@ -118,9 +125,50 @@ class Machine:
         """Give turns until nothing can run or `fuel` is spent. Returns what was spent."""
         spent, ready = 0, self._scheduler.ready
         while ready and spent < fuel:
-            self._turn(self.processes[ready.popleft()])
+            proc = self.processes[ready.popleft()]
+            self._turn(proc)
             spent += self.step_fuel
+            if proc.pid in self.processes:
+                self._tables.memory.spend(proc, self.step_fuel)
+            if self._tables.memory.estimate > self._tables.memory.weigh_above:
+                self._free_memory()
         return spent
+
+    @property
+    def memory(self) -> int:
+        """At least as many bytes as the processes hold."""
+        return self._tables.memory.estimate
+
+    def _free_memory(self) -> None:
+        """As Linux does when memory runs out, end the largest processes until the rest fit."""
+        held = self._tables.memory
+        held.weigh(self.processes.values(), self.streams)
+        cause = f"the lab's processes hold more than {memory.LIMIT >> 20} MB"
+        for proc in sorted(self.processes.values(), key=lambda proc: (-proc.memory, -proc.pid)):
+            if held.estimate > memory.LIMIT and proc.pid in self.processes:
+                self._stop_runaway(proc, cause)
+                if proc.pid in self.processes and proc.memory > memory.LIMIT // 2:
+                    self.signal(proc.pid, SIGKILL)  # a shell at its prompt, too large to spare
+
+    def outside_result(self, proc: Process) -> bytes | None:
+        """The result of the task's `outside`, once. If there is none yet, it is asked for."""
+        tables = self._tables
+        if proc.pid not in tables.results and proc.pid not in self.requests:
+            tables.requests_made += 1
+            self.requests[proc.pid] = f"{tables.requests_made}:{proc.pid}:{self.now}"
+        return tables.results.pop(proc.pid, None)
+
+    def deliver(self, answers: Mapping[str, bytes | None]) -> None:
+        """Hand over outside results. One that no process waits for any more is dropped."""
+        for pid, key in list(self.requests.items()):
+            if key in answers and self.requests.pop(pid, None):
+                proc, answer = self.processes[pid], answers[key]
+                if answer is None:
+                    self._stop_runaway(proc, "its sandbox failed")
+                    continue
+                self._tables.results[pid] = answer
+                if proc.wait and proc.wait.until is None:  # else it is serving a delay
+                    self._scheduler.resume(proc)
 
     def take_exits(self) -> list[Exit]:
         """The ends of the processes that `spawn` started, since the last call."""
@@ -236,7 +284,7 @@ class Machine:
     def _throttle(self, proc: Process, delay: Millis, step: Progress) -> None:
         meter = self._tables.fuel.jobs[proc.group[0]]
         if delay == meters.ENDLESS and meter.endless_since is None:
-            meter.endless_since = self.now
+            meter.endless_since, meter.limit = self.now, meters.ENDLESS_LOOP
             if (notice := LimitReached(meters.ENDLESS_NOTICE)) not in self.events:
                 self.events.append(notice)
         if meter.endless_since is not None and self.now - meter.endless_since >= meters.ENDLESS:
@@ -251,6 +299,7 @@ class Machine:
         """
         text = f"batchlab: stopped: {cause} (a limit of the simulator)"
         if culprit.group:
+            self._tables.fuel.jobs[culprit.group[0]].limit = cause
             self.events.append(LimitReached(f"Job {culprit.group[0]} was stopped: {cause}."))
         stream = culprit.fds.get(2, 0) if culprit.group else TERMINAL_ERROR
         with suppress(FsError):
@@ -279,6 +328,7 @@ class Machine:
             self.preempted = True
         if signal == SIGCONT and proc.stopped:
             proc.stopped = 0
+            proc.task.paused(proc)
             if proc.wait is None and proc is not self._running:
                 self._scheduler.ready.append(pid)
             self._scheduler.resume(proc)
@@ -293,6 +343,7 @@ class Machine:
                 return True  # nothing could ever continue it
             self._unqueue(proc)
             proc.stopped = signal
+            proc.task.paused(proc)
             self._tell_parent(proc)
         elif proc is self._running:
             self._fatal_signal = self._fatal_signal or signal
@@ -324,7 +375,11 @@ class Machine:
 
     def _end(self, proc: Process, code: int, signal: int) -> None:
         self.processes.pop(proc.pid, None)
+        self.requests.pop(proc.pid, None)
+        self._tables.results.pop(proc.pid, None)
+        self._tables.memory.add(proc, -proc.memory)
         payer = proc.group[0] if proc.group else None
+        limit = "" if payer is None else self._tables.fuel.jobs[payer].limit
         del self._members[payer][proc.pid]
         self._sizes[proc.group] -= 1
         if not self._sizes[proc.group]:
@@ -333,7 +388,7 @@ class Machine:
             del self._members[payer], self._tables.fuel.jobs[payer]
         for stream in proc.fds.values():
             self.streams.release(stream)
-        ended = Exit(proc.pid, code, signal, proc.group, proc.cpu_time, proc.peak_memory_kb)
+        ended = Exit(proc.pid, code, signal, proc.group, proc.cpu_time, proc.peak_memory_kb, limit)
         if proc.takes_terminal_from:
             self.give_terminal(proc.takes_terminal_from)
         if proc.pid == self.terminal.shell:

@@ -1,0 +1,116 @@
+"""The parent's end of the sandbox: one child process for each thread that is waiting."""
+
+import atexit
+import os
+import select
+import subprocess
+import sys
+from collections import deque
+from contextlib import ExitStack, suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from simcore.sandbox.messages import Filter, Translate, frame
+
+if TYPE_CHECKING:
+    from pydantic_monty import Monty
+
+# The child limits its own CPU time; this catches one that waits instead.
+_WALL_SECONDS = 20
+_MAX_INTERPRETERS = 32
+_START = "import sys; sys.path[:] = sys.argv[1:]; from simcore.sandbox.child import serve; serve()"
+
+
+class _Child:
+    def __init__(self) -> None:
+        # -S keeps start-up short, so the child is told where its packages are.
+        paths = [str(Path(__file__).parents[2]), *map(os.path.abspath, sys.path)]
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", "-c", _START, *paths],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={},
+            cwd="/",
+            start_new_session=True,
+        )
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def exchange(self, request: Filter | Translate) -> bytes | None:
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests
+        assert replies
+        requests.write(frame(request))
+        requests.flush()
+        # A server holds descriptors beyond the 1,024 that select() can watch.
+        poller = select.poll()
+        poller.register(replies, select.POLLIN)
+        if not poller.poll(_WALL_SECONDS * 1000):
+            return None
+        length = int.from_bytes(replies.read(4))
+        reply = replies.read(length)
+        return reply if length and len(reply) == length else None
+
+    def stop(self) -> None:
+        with suppress(BrokenPipeError), self._process:
+            self._process.kill()
+
+
+class Sandbox:
+    """Starts children when they are first needed, and keeps them. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._idle: deque[_Child] = deque()
+        self._opened = ExitStack()
+
+    def ask(self, request: Filter | Translate) -> bytes | None:
+        """The encoded answer, or None if the child was killed first."""
+        child, reply = self._take_child(), None
+        try:
+            with suppress(BrokenPipeError):
+                reply = child.exchange(request)
+        finally:
+            if reply is None:
+                child.stop()
+            else:
+                self._idle.append(child)
+        return reply
+
+    def _take_child(self) -> _Child:
+        with suppress(IndexError):
+            while not (child := self._idle.pop()).is_alive:
+                child.stop()
+            return child
+        return _Child()
+
+    @cached_property
+    def interpreters(self) -> "Monty":
+        from pydantic_monty import Monty
+
+        pool = Monty(
+            max_processes=_MAX_INTERPRETERS,
+            request_timeout=_WALL_SECONDS * 3,
+            execution_clock="cpu",
+            feed_duration_limit_grace=0.5,
+        )
+        return self._opened.enter_context(pool)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().stop()
+        self._opened.close()
+
+
+@cache
+def shared_sandbox() -> Sandbox:
+    """This process's own, for callers that have no reason to make another."""
+    sandbox = Sandbox()
+    atexit.register(sandbox.close)
+    return sandbox
+
+
+os.register_at_fork(after_in_child=shared_sandbox.cache_clear)
