@@ -1,4 +1,7 @@
-"""The JSON messages between a browser and its lab. docs/protocol.md explains their use."""
+"""The JSON messages between a browser and its lab. docs/protocol.md explains their use.
+
+`Annotated[Raw, T]` is a `T` that is encoded or decoded apart from its message.
+"""
 
 from enum import IntEnum
 from typing import Annotated, Literal, TypeAlias
@@ -6,9 +9,10 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Raw, Struct
 
 from classroom.labs.feedback import Feedback
-from simcore.lab.events import JobChanged, Prompt
+from simcore.lab.events import Event, JobChanged, Prompt
 from simcore.lab.inputs import MAX_LINE_LENGTH, StudentInput
-from simcore.lab.queries import Query
+from simcore.lab.insight.replies import Delta
+from simcore.lab.queries import Aid, Query
 from simcore.units import Millis
 
 MAX_MESSAGE_SIZE = 3 * 1024 * 1024
@@ -79,20 +83,20 @@ class Commands(Struct, frozen=True):
 
 class Hello(_Tagged, frozen=True, tag="hello"):
     sender: Number
-    last: Number | None = None
+    last: Annotated[int, Meta(ge=0, lt=2**53)] | None = None
     panels: frozenset[Panel] = frozenset()
+    # The browser answers pings, so that output can be sent no faster than it arrives.
+    paced: bool = False
 
 
 class Send(_Tagged, frozen=True, tag="input"):
-    """`input` is an Action, decoded apart so that a bad one can be refused by its number."""
-
     seq: Number
-    input: Raw
+    input: Annotated[Raw, Action]
 
 
 class Ask(_Tagged, frozen=True, tag="query"):
     id: Number
-    query: Raw
+    query: Annotated[Raw, Question]
 
 
 class OpenPanels(_Tagged, frozen=True, tag="panels"):
@@ -103,15 +107,19 @@ class Ping(_Tagged, frozen=True, tag="ping"):
     pass
 
 
-ClientMessage: TypeAlias = Hello | Send | Ask | OpenPanels | Ping
+class Pong(_Tagged, frozen=True, tag="pong"):
+    pass
+
+
+ClientMessage: TypeAlias = Hello | Send | Ask | OpenPanels | Ping | Pong
 
 
 class ShownStep(Struct, frozen=True, omit_defaults=True):
-    """`events` is a list of simcore events. `sender` and `seq` name the input behind them."""
+    """`sender` and `seq` name the input that caused the events."""
 
     number: int
     now: Millis
-    events: Raw
+    events: Annotated[Raw, list[Event]]
     sender: int | None = None
     seq: int | None = None
 
@@ -153,7 +161,7 @@ class Update(Struct, omit_defaults=True, tag_field="type", tag="update"):
     refused: list[Refused] = []
     replies: list[Reply] = []
     panels_fresh: bool = False
-    panels: list[Raw] = []
+    panels: list[Annotated[Raw, Delta]] = []
     grade: Feedback | None = None
     standing: Standing | None = None
 
@@ -164,5 +172,24 @@ class Trouble(_Tagged, frozen=True, tag="trouble"):
     message: str
 
 
-class Pong(_Tagged, frozen=True, tag="pong"):
-    pass
+ServerMessage: TypeAlias = Update | Trouble | Ping | Pong
+
+
+class PageConfig(Struct, frozen=True):
+    """What the lab page starts from. `socket`, `files`, `transcript` and `replay` are paths."""
+
+    mode: Literal["student", "watch", "replay"]
+    lab: int
+    course: int
+    assignment: int
+    version: int
+    student: str
+    hidden: list[Aid]
+    clock: Literal["free", "manual"]
+    leaderboard: bool
+    graded: bool
+    read_only: bool
+    socket: str
+    files: str
+    transcript: str
+    replay: str | None
