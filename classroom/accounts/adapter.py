@@ -3,11 +3,14 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.authentication import get_authentication_records
 from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from classroom.accounts import passwords
 from classroom.accounts.models import User
+from classroom.lib.mail import sending_mail
 
 RECENT_SECONDS = 300
 _NEEDLESS_MESSAGES = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
@@ -32,7 +35,19 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         if settings.EMAIL_HOST:
-            super().send_mail(template_prefix, email, context)
+            with sending_mail():
+                super().send_mail(template_prefix, email, context)
+
+    def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
+        if user.may_set_password:
+            super().send_password_reset_mail(user, email, context)
+        else:
+            self.send_mail("accounts/no_password", email, {})
+
+    def set_password(self, user: User, password: str) -> None:
+        if not user.may_set_password:
+            raise PermissionDenied(_("This account signs in through your campus or your LMS."))
+        super().set_password(user, password)
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kw: Any

@@ -1,13 +1,16 @@
 from typing import Any
 
-from allauth.account.forms import LoginForm
+from allauth.account.forms import LoginForm, ResetPasswordForm
 from django import forms
 from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
+from django.core import mail
 from django.db import IntegrityError, transaction
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from classroom.accounts.models import DEMO_PREFIX, NAME_VALIDATORS, Invitation, User, sign_in_name
+from classroom.lib.mail import sending_mail
 
 NAME_TAKEN = _(
     "Someone already has this name. Add an initial or a number, or sign in if it is you."
@@ -25,6 +28,14 @@ class SignInForm(LoginForm):  # type: ignore[misc]
 
     def clean_login(self) -> str:
         return sign_in_name(self.cleaned_data["login"])
+
+
+class ForgotPasswordForm(ResetPasswordForm):  # type: ignore[misc]
+    def save(self, request: HttpRequest, **kwargs: Any) -> Any:
+        # Connect for an unknown address too, or an outage would show which ones have accounts.
+        with sending_mail(), mail.get_connection():
+            pass
+        return super().save(request, **kwargs)
 
 
 class NewAccountForm(forms.Form):

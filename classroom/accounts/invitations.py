@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -19,7 +19,10 @@ def _digest(token: str) -> str:
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(used_at=None, expires_at__gt=timezone.now())
+    """One works while its maker is an administrator. One printed at a start has no maker."""
+    administrators = User.objects.administrators()
+    makers = Q(created_by__in=administrators) if administrators.exists() else Q(created_by=None)
+    return Invitation.objects.filter(makers, used_at=None, expires_at__gt=timezone.now())
 
 
 def find_invitation(token: str) -> Invitation | None:
@@ -41,7 +44,7 @@ def invite(grants: str, *, note: str = "", by: User | None = None) -> str:
 
 def first_administrator_link() -> str | None:
     """A new link at each start, until the site has an administrator."""
-    if User.objects.filter(is_superuser=True, is_active=True).exists():
+    if User.objects.administrators().exists():
         return None
     return invite(Invitation.Grants.ADMINISTRATOR)
 
@@ -53,5 +56,5 @@ def accept(invitation: Invitation, user: User) -> None:
     if invitation.grants == Invitation.Grants.ADMINISTRATOR:
         user.is_staff = user.is_superuser = True
         # Links from earlier starts are still in the logs.
-        open_invitations().filter(created_by=None).delete()
+        Invitation.objects.filter(created_by=None, used_at=None).delete()
     user.save()

@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping
 
-from allauth.core.internal import ratelimit
 from django.http import HttpRequest
+
+from classroom.accounts.allauth_internals import RateLimitUsage, consume
 
 
 def consume_all(
     request: HttpRequest, keys_by_action: Mapping[str, str | None]
-) -> ratelimit.RateLimitUsage | None:
+) -> RateLimitUsage | None:
     """Count this request against each limit in turn, or against none if one is reached."""
-    consumed = ratelimit.RateLimitUsage([])
+    consumed = RateLimitUsage([])
     for action, key in keys_by_action.items():
         # allauth's public function does not count GET requests, and cannot roll back.
-        one = ratelimit.consume(
-            request, app="allauth.account", action=action, key=key, limit_get=True
-        )
+        one = consume(request, app="allauth.account", action=action, key=key, limit_get=True)
         if one is None:
             consumed.rollback()
             return None

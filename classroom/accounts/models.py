@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.core.validators import RegexValidator
 from django.db import models
@@ -27,6 +28,9 @@ def sign_in_name(name: str) -> str:
 class People(UserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         return self.get(username=sign_in_name(username or ""))
+
+    def administrators(self) -> models.QuerySet["User"]:
+        return self.filter(is_superuser=True, is_active=True)
 
 
 class User(AbstractUser):
@@ -65,6 +69,11 @@ class User(AbstractUser):
     def may_create_courses(self) -> bool:
         return self.can_teach or self.is_superuser
 
+    @property
+    def may_set_password(self) -> bool:
+        """An account that the campus or an LMS made has none, so that it ends with theirs."""
+        return self.has_usable_password() or settings.EXTERNAL_ACCOUNTS_MAY_SET_PASSWORD
+
 
 class Invitation(models.Model):
     """A link that works once and makes its holder an administrator or an instructor."""
@@ -76,7 +85,7 @@ class Invitation(models.Model):
     digest = models.CharField(max_length=64, unique=True, editable=False)
     grants = models.CharField(max_length=16, choices=Grants)
     note = models.CharField(_("who it is for"), max_length=150, blank=True)
-    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True, blank=True)
 

@@ -2,12 +2,11 @@
 
 import logging
 
-from allauth.account.internal.userkit import filter_users_by_email
-from allauth.core.internal.ratelimit import RateLimitUsage, get_ip
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from classroom.accounts.allauth_internals import RateLimitUsage, filter_users_by_email, get_ip
 from classroom.accounts.browsers import known_browser_token
 from classroom.accounts.limits import consume_all
 from classroom.accounts.models import User, sign_in_name
@@ -40,7 +39,8 @@ def _count_failure(request: HttpRequest, user: User) -> RateLimitUsage | None:
 
     Returns what to roll back if the password turns out right, or None if a limit is reached.
     """
-    account = f"account {user.pk}" if user.pk else f"name {user.username}"
+    # The hash is part of the key, so a new password lifts a lock-out.
+    account = f"account {user.pk} {user.password}" if user.pk else f"name {user.username}"
     allowances = [
         {
             "wrong_password_for_account_from_address": f"{account} {get_ip(request)}",

@@ -17,7 +17,11 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 
 ACCOUNT_ADAPTER = "classroom.accounts.adapter.AccountAdapter"
-ACCOUNT_FORMS = {"login": "classroom.accounts.forms.SignInForm"}
+ACCOUNT_FORMS = {
+    "login": "classroom.accounts.forms.SignInForm",
+    "reset_password": "classroom.accounts.forms.ForgotPasswordForm",
+}
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[batchlab] "
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email", "password1*"]
 ACCOUNT_PRESERVE_USERNAME_CASING = False

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from allauth.account.internal.flows.login import record_authentication
 from django.conf import settings
 from django.contrib.auth import login
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from classroom.accounts.allauth_internals import record_authentication
 from classroom.accounts.forms import NewAccountForm
 from classroom.accounts.models import User
 

@@ -41,13 +41,17 @@ def reencrypt_secrets() -> None:
     warn_of_unreadable_factors()
 
 
+def unreadable_factors() -> list[Authenticator]:
+    apps = Authenticator.objects.filter(type=Authenticator.Type.TOTP).select_related("user")
+    return [each for each in apps if not _readable(each.data["secret"])]
+
+
 def warn_of_unreadable_factors() -> None:
     """They are kept, because removing one would let a password alone open the account."""
-    apps = Authenticator.objects.filter(type=Authenticator.Type.TOTP)
-    rows = apps.values_list("user__username", "data")
-    if names := sorted(name for name, data in rows if not _readable(data["secret"])):
+    if names := sorted(each.user.username for each in unreadable_factors()):
         logger.error(
-            "The second factors of %s were encrypted under a secret key that is not known here. "
-            "Use that key or its data folder, or run `batchlab manage reset_second_factor NAME`.",
+            "The second factors of %s were encrypted under a secret key that is not known here, so "
+            "they cannot sign in. Set BATCHLAB_SECRET_KEY to the old key, or run "
+            "`batchlab manage reset_second_factor --unreadable` to let them set up new ones.",
             ", ".join(names),
         )

@@ -1,11 +1,14 @@
 """What OpenID Connect demands of a client and allauth leaves out."""
 
 import hashlib
+import logging
 from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import quote_plus, urlsplit
 
+import jwt
 import msgspec
+from allauth.socialaccount.adapter import get_adapter
 from allauth.socialaccount.models import SocialApp, SocialLogin, SocialToken
 from allauth.socialaccount.providers.base import ProviderException
 from allauth.socialaccount.providers.oauth2.client import OAuth2Client
@@ -16,6 +19,10 @@ from django.http import HttpRequest
 from classroom.lib.addresses import is_secure
 
 PROFILE_CLAIMS = ("sub", "name", "given_name", "family_name", "preferred_username", "email")
+# The second is what Microsoft Entra ID can be told to send in place of the first.
+VERIFIED_CLAIMS = ("email_verified", "xms_edov")
+
+logger = logging.getLogger(__name__)
 
 
 class Discovered(msgspec.Struct):
@@ -37,7 +44,7 @@ class IdToken(msgspec.Struct):
 
 
 def _nonce_for(verifier: str) -> str:
-    """It ties the ID token to the session even where the provider ignores PKCE (Core 15.5.2)."""
+    """Ties the ID token to the session even where the provider ignores PKCE (Core 15.5.2)."""
     return hashlib.sha256(f"nonce {verifier}".encode()).hexdigest()
 
 
@@ -62,6 +69,13 @@ class CodeFlow(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
                 raise ProviderException(f"{url} does not start with https://")
         return msgspec.structs.asdict(found)
 
+    @property
+    def basic_auth(self) -> bool:
+        """The default of Core 9, unless the provider lacks it. allauth would prefer to post."""
+        chosen = self.get_provider().app.settings["token_auth_method"]
+        methods = self.openid_config["token_endpoint_auth_methods_supported"]
+        return "client_secret_basic" in ([chosen] if chosen else methods)
+
     def get_access_token_data(
         self, request: HttpRequest, app: SocialApp, client: Client, pkce_code_verifier: str
     ) -> Any:
@@ -74,29 +88,47 @@ class CodeFlow(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
     def complete_login(
         self, request: HttpRequest, app: SocialApp, token: SocialToken, response: dict[str, Any]
     ) -> SocialLogin:
-        claims = self._decode_id_token(app, response.get("id_token", ""))
+        claims = jwt.decode(
+            response.get("id_token", ""),
+            options={"verify_signature": False, "verify_iss": True, "verify_exp": True},
+            issuer=self.openid_config["issuer"],
+        )
         checked = msgspec.convert(claims, IdToken)
         if checked.aud not in (app.client_id, [app.client_id]):
-            raise ProviderException("the ID token is also meant for another client")
+            raise ProviderException("the ID token is not meant for this client alone")
         if checked.azp not in (None, app.client_id) or checked.nonce != self._nonce:
             raise ProviderException("the ID token answers another request")
-        info = self._fetch_user_info(token.token) if self.profile_url else claims
+        info = self._user_info(token.token) if self.profile_url else claims
         if not isinstance(info, dict) or info.get("sub") != checked.sub:  # Core 5.3.2
             raise ProviderException("the user info describes another person than the ID token")
-        profile = {"userinfo": _profile(claims, info)}
+        profile = {"userinfo": _profile([claims, info], app.settings["trusted_domains"])}
         return self.get_provider().sociallogin_from_response(request, profile)
 
+    def _user_info(self, access_token: str) -> Any:
+        with get_adapter().get_requests_session() as http:
+            answer = http.get(self.profile_url, headers={"Authorization": f"Bearer {access_token}"})
+        answer.raise_for_status()
+        return answer.json()
 
-def _profile(*sources: dict[str, Any]) -> dict[str, Any]:
-    """A provider may put a claim in either place. `email_verified` is about the address by it."""
+
+def _profile(sources: list[dict[str, Any]], trusted_domains: list[str]) -> dict[str, Any]:
+    """A provider may put a claim in the ID token or in the user info. The later source wins."""
     profile: dict[str, Any] = {}
     for source in sources:
-        given = {name: source[name] for name in PROFILE_CLAIMS if isinstance(source.get(name), str)}
-        if "email" in given and (
-            given["email"] != profile.get("email") or "email_verified" in source
-        ):
-            given["email_verified"] = source.get("email_verified")
-        profile |= given
+        profile |= {key: source[key] for key in PROFILE_CLAIMS if isinstance(source.get(key), str)}
+    if address := profile.get("email"):
+        about_it = [each for each in sources if each.get("email") == address]
+        verdicts = [each[key] for each in about_it for key in VERIFIED_CLAIMS if key in each]
+        if verdicts:
+            profile["email_verified"] = all(each in (True, "true", "1") for each in verdicts)
+        elif (domain := address.rpartition("@")[2].lower()) in trusted_domains:
+            profile["email_verified"] = True
+        else:
+            logger.warning(
+                "The provider does not say whether an address at %s is verified, so it is not "
+                "used. See BATCHLAB_OIDC_DOMAINS in docs/integrations.md.",
+                domain,
+            )
     return profile
 
 

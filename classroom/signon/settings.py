@@ -31,18 +31,29 @@ def _campus_apps() -> list[dict[str, Any]]:
     if not is_secure(issuer):
         raise InputError(f"BATCHLAB_OIDC_ISSUER must start with https://, not {issuer!r}")
     issuer = issuer.removesuffix("/.well-known/openid-configuration").rstrip("/")
+    domains = os.environ.get("BATCHLAB_OIDC_DOMAINS", "")
     return [
         {
             "provider_id": "campus",
             "name": os.environ.get("BATCHLAB_OIDC_NAME") or "your campus account",
             "client_id": client_id,
             "secret": secret,
-            "settings": {"server_url": issuer, "oauth_pkce_enabled": True},
+            "settings": {
+                "server_url": issuer,
+                "oauth_pkce_enabled": True,
+                "token_auth_method": one_of(
+                    "BATCHLAB_OIDC_AUTH_METHOD", "client_secret_basic", "client_secret_post"
+                ),
+                "trusted_domains": domains.lower().replace(",", " ").replace("@", "").split(),
+            },
         }
     ]
 
 
 SECOND_FACTOR_REQUIRED = _second_factor_is_required()
+EXTERNAL_ACCOUNTS_MAY_SET_PASSWORD = (
+    one_of("BATCHLAB_CAMPUS_PASSWORDS", "allowed", "refused") == "allowed"
+)
 MFA_ADAPTER = "classroom.signon.adapters.FactorAdapter"
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "batchlab"

@@ -7,6 +7,7 @@ from allauth.socialaccount.providers.base import ProviderException
 from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView, OAuth2LoginView
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
+from jwt import PyJWTError
 from requests import RequestException
 
 from classroom.accounts.access import public
@@ -22,7 +23,7 @@ def _step(
         return view_for(CodeFlow(request, "campus"))(request)
     except SocialApp.DoesNotExist:
         raise Http404 from None
-    except (RequestException, ProviderException, msgspec.ValidationError) as error:
+    except (RequestException, ProviderException, PyJWTError, msgspec.ValidationError) as error:
         logger.warning("Campus sign-on failed: %s", error)
         return render(request, "socialaccount/authentication_error.html", status=502)
 

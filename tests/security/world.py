@@ -108,7 +108,8 @@ class World:
         self.school, other = school, _ = Class(), Class("other instructor")
         self.ids, self.other_ids = _furnish(school, platform), _furnish(other, platform)
         (code,) = issue_codes([school.course.memberships.create(name=MARKUP)], school.instructor)
-        invitation = invite("instructor", note=MARKUP).split("/")[2]
+        administrator = User.objects.create_superuser("administrator")
+        invitation = invite("instructor", note=MARKUP, by=administrator).split("/")[2]
         self._tokens = {"join": school.link.token, "invitation": invitation}
         self._site_ids = {
             "typed": code.code,
@@ -127,7 +128,7 @@ class World:
             "assistant": school.ta.user,
             "instructor": school.instructor.user,
             "other instructor": other.instructor.user,
-            "administrator": User.objects.create_superuser("administrator"),
+            "administrator": administrator,
         }
         for member in school.course.memberships.filter(status="active").exclude(user=None):
             school.type(member)
@@ -138,7 +139,7 @@ class World:
         if not (user := self.people[who]):
             return {}
         user.set_password(PASSWORD)
-        user.save()
+        User.objects.bulk_update([user], ["password"])  # `save` would end their tokens.
         client = Client()
         client.force_login(user)
         course = (other if who == "other instructor" else self.school).course
