@@ -6,6 +6,7 @@ from django.views.i18n import JavaScriptCatalog
 from classroom.accounts.access import public
 
 catalog = cache_control(private=True, max_age=3600)(JavaScriptCatalog.as_view())
+handler500 = "classroom.ops.views.server_error"
 
 urlpatterns = [
     path("", include("classroom.signon.urls")),

@@ -2,6 +2,7 @@ from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.authentication import get_authentication_records
+from allauth.core import ratelimit
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from classroom.accounts import passwords
 from classroom.accounts.models import User
-from classroom.lib.mail import sending_mail
+from classroom.lib.mail import MailError
 
 RECENT_SECONDS = 300
 _NEEDLESS_MESSAGES = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
@@ -34,9 +35,14 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         return bool(wanted and self.get_reauthentication_methods(user))
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
-        if settings.EMAIL_HOST:
-            with sending_mail():
-                super().send_mail(template_prefix, email, context)
+        if not settings.EMAIL_HOST:
+            return
+        try:
+            super().send_mail(template_prefix, email, context)
+        except OSError as error:  # This includes every error of smtplib.
+            # Otherwise allauth would skip the next confirmation mail, as a repeat of this one.
+            ratelimit.clear(self.request, action="confirm_email", key=email.lower())
+            raise MailError(error) from error
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
         if user.may_set_password:

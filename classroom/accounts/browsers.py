@@ -36,6 +36,8 @@ def on_password_reset(request: HttpRequest, user: User, **_: object) -> None:
 
 class RememberBrowser(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if response.status_code >= 500:  # The database may be down.
+            return response
         user = getattr(request, "password_reset_for", None)
         # Reading `request.user` would add a query to pages that do not use the session.
         if user is None and request.session.accessed and request.user.is_authenticated:

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from classroom.accounts.models import DEMO_PREFIX, NAME_VALIDATORS, Invitation, User, sign_in_name
-from classroom.lib.mail import sending_mail
+from classroom.lib.mail import MailError
 
 NAME_TAKEN = _(
     "Someone already has this name. Add an initial or a number, or sign in if it is you."
@@ -33,8 +33,11 @@ class SignInForm(LoginForm):  # type: ignore[misc]
 class ForgotPasswordForm(ResetPasswordForm):  # type: ignore[misc]
     def save(self, request: HttpRequest, **kwargs: Any) -> Any:
         # Connect for an unknown address too, or an outage would show which ones have accounts.
-        with sending_mail(), mail.get_connection():
-            pass
+        try:
+            with mail.get_connection():
+                pass
+        except OSError as error:
+            raise MailError(error) from error
         return super().save(request, **kwargs)
 
 

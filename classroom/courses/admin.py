@@ -3,7 +3,9 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from classroom.courses.actions import announce_access_change
 from classroom.courses.forms import CourseForm
@@ -51,6 +53,28 @@ class MembershipAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         announce_access_change([obj.pk])
+        if form.changed_data:
+            text = _("As a site administrator, changed this membership: %(role)s, %(status)s.")
+            own = _("As a site administrator, set their own membership: %(role)s, %(status)s.")
+            if obj.user_id == request.user.pk:
+                # An entry about a membership would be deleted with it.
+                _audit(request, obj, own, about=None)
+            else:
+                _audit(request, obj, text, about=obj)
+
+    def delete_model(self, request: HttpRequest, obj: Membership) -> None:
+        self.delete_queryset(request, Membership.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Membership]) -> None:
+        text = _("As a site administrator, deleted a membership: %(role)s, %(status)s.")
+        for membership in queryset:
+            _audit(request, membership, text, about=None)
+        queryset.delete()
+
+
+def _audit(request: HttpRequest, changed: Membership, text: str, about: Membership | None) -> None:
+    state = {"role": changed.get_role_display(), "status": changed.get_status_display()}
+    changed.course.audit_entries.create(actor_id=request.user.pk, student=about, text=text % state)
 
 
 @admin.register(Assignment)

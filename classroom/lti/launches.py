@@ -10,7 +10,7 @@ from typing import Any
 
 import jwt
 import msgspec
-from allauth.core.internal.httpkit import add_query_params
+import requests
 from django.conf import settings
 from django.core import signing
 from django.db import IntegrityError, transaction
@@ -111,7 +111,7 @@ def authentication_url(platform: Platform, request: Mapping[str, Any], browser: 
         "nonce": nonce,
         **{name: request[name] for name in ("login_hint", "lti_message_hint") if name in request},
     }
-    return str(add_query_params(platform.auth_url, query))
+    return str(requests.Request("GET", platform.auth_url, params=query).prepare().url)
 
 
 def accept(id_token: str, state: str, browser: str) -> str:

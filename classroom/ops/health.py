@@ -4,10 +4,10 @@ import shutil
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 from redis import Redis, RedisError
 
@@ -15,6 +15,13 @@ from classroom.background.heartbeat import SILENCE, living
 from classroom.background.models import Process, Task
 from classroom.labs.dispatch import queue_name
 from classroom.labs.hub import LATENCY_BUCKETS
+from classroom.ops.models import Installation
+
+FULL_DISK_BYTES = 32 * 1024**2
+MISSING = {
+    "worker": "No lab worker is running, so labs do not answer.",
+    "bulk": "No bulk worker is running, so proofs, regrades and other background tasks wait.",
+}
 
 
 @cache
@@ -37,8 +44,31 @@ def queue_depth() -> int | None:
         return None
 
 
-def has_workers() -> bool:
-    return not settings.REDIS_URL or living("worker").exists()
+def disk_free() -> int:
+    return shutil.disk_usage(settings.DATA_DIR).free
+
+
+def problems() -> list[str]:
+    """Why a class cannot work now. A cause is given in place of its effects.
+
+    Raises one of `DATABASE_TROUBLE` if the database is the cause.
+    """
+    processes = living_processes()
+    if disk_free() < FULL_DISK_BYTES:
+        return ["The disk is full."]
+    if queue_depth() is None:
+        return ["Redis cannot be reached."]
+    roles = {process.role for process in processes}
+    missing = [text for role, text in MISSING.items() if settings.REDIS_URL and role not in roles]
+    if missing:
+        # Living processes also fall silent when the database cannot store their heartbeats.
+        Installation.objects.update(simulator=F("simulator"))
+    faults = [fault for process in processes for fault in process.statistics.get("faults", [])]
+    return list(dict.fromkeys(missing + faults))
+
+
+def living_processes() -> list[Process]:
+    return [process for role in SILENCE for process in living(role)]
 
 
 def _database_size() -> int:
@@ -63,19 +93,19 @@ class Readings:
     @classmethod
     def take(cls) -> "Readings":
         return cls(
-            [process for role in SILENCE for process in living(role)],
+            living_processes(),
             queue_depth(),
             Task.objects.filter(due_at__lte=timezone.now()).count(),
             Task.objects.filter(tries__gt=1).count(),
             _database_size(),
-            shutil.disk_usage(Path(settings.DATA_DIR)).free,
+            disk_free(),
         )
 
     def total(self, statistic: str) -> int:
         return sum(process.statistics.get(statistic, 0) for process in self.processes)
 
     def p95_bound(self) -> float | None:
-        """The least bucket's bound, in seconds, that holds 95% of the inputs since each start."""
+        """An upper bound, in seconds, on the 95th percentile since the web processes started."""
         histograms = [each.statistics["latencies"] for each in self.processes if each.role == "web"]
         totals = list(accumulate(map(sum, zip(*histograms, strict=True))))
         within = (

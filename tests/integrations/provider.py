@@ -1,4 +1,4 @@
-"""An OpenID Connect provider that insists on PKCE and the client's secret."""
+"""An OpenID Connect provider that insists on PKCE, and on one way to send the client's secret."""
 
 import base64
 import hashlib
@@ -14,6 +14,7 @@ class Provider(Party):
     def __init__(self):
         super().__init__()
         self.person = {"sub": "one", "name": "Student 1"}
+        self.method = "client_secret_basic"  # The one that the client is registered with.
         self.token_changes, self.discovery_changes, self._codes, self._tokens = {}, {}, {}, {}
         self.environment = {
             "BATCHLAB_OIDC_ISSUER": self.url,
@@ -30,6 +31,7 @@ class Provider(Party):
             "token_endpoint": f"{self.url}/token",
             "userinfo_endpoint": f"{self.url}/userinfo",
             "jwks_uri": f"{self.url}/keys",
+            "token_endpoint_auth_methods_supported": ["client_secret_post", "client_secret_basic"],
             **self.discovery_changes,
         }
         return {name: value for name, value in fields.items() if value is not None}
@@ -48,8 +50,13 @@ class Provider(Party):
 
     def on_token(self, request):
         asked, person = self._codes.pop(request.fields["code"])
-        credentials = base64.b64decode(request.headers["Authorization"].removeprefix("Basic "))
-        assert [*map(unquote_plus, credentials.decode().split(":"))] == ["batchlab", SECRET]
+        basic = base64.b64decode(request.headers.get("Authorization", "").removeprefix("Basic "))
+        sent = {
+            "client_secret_basic": [*map(unquote_plus, basic.decode().split(":"))],
+            "client_secret_post": [request.fields.get(f"client_{x}") for x in ("id", "secret")],
+        }
+        if [method for method in sent if sent[method] == ["batchlab", SECRET]] != [self.method]:
+            return 401, {"error": "invalid_client"}, {}
         proof = hashlib.sha256(request.fields["code_verifier"].encode()).digest()
         assert base64.urlsafe_b64encode(proof).decode().rstrip("=") == asked["code_challenge"]
         token = secrets.token_hex()

@@ -16,13 +16,21 @@ ADDRESS = "student1@example.edu"
 
 
 @pytest.fixture
-def campus(site, settings, monkeypatch, transactional_db):
-    with Provider() as provider:
-        for name, value in provider.environment.items():
+def configure(settings, monkeypatch):
+    def configure(**environment):
+        for name, value in environment.items():
             monkeypatch.setenv(name, value)
         apps = signon_settings._campus_apps()
         shipped = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]
         settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": {**shipped, "APPS": apps}}
+
+    return configure
+
+
+@pytest.fixture
+def campus(site, configure, transactional_db):
+    with Provider() as provider:
+        configure(**provider.environment)
         yield provider
 
 
@@ -68,13 +76,39 @@ def test_an_address_that_the_campus_reuses_opens_a_new_account(campus, sign_on):
     assert User.objects.count() == 2
 
 
-def test_a_verified_address_claims_its_roster_row_by_a_domain_link(campus, sign_on, school):
+@pytest.mark.parametrize(
+    ("supported", "setting", "used"),
+    [(["post", "basic"], "", "basic"), (None, "", "basic"), (["post"], "", "post"),
+     (["post", "basic"], "client_secret_post", "post")],
+)  # fmt: skip
+def test_the_secret_goes_by_http_basic_unless_the_provider_or_a_setting_says_otherwise(
+    campus, sign_on, configure, supported, setting, used
+):
+    configure(BATCHLAB_OIDC_AUTH_METHOD=setting)
+    methods = supported and [f"client_secret_{each}" for each in supported]
+    campus.discovery_changes = {"token_endpoint_auth_methods_supported": methods}
+    campus.method = f"client_secret_{used}"
+    assert sign_on().path == "/"
+
+
+@pytest.mark.parametrize(
+    ("in_token", "domains", "claimed"),
+    [({"email_verified": True}, "", True), ({"xms_edov": True}, "", True),
+     ({}, "other.edu, Example.edu", True), ({}, "", False), ({}, "edu ample.edu", False),
+     ({"xms_edov": False}, "example.edu", False), ({"email_verified": False}, "example.edu", False),
+     ({"email_verified": False, "xms_edov": True}, "", False)],
+)  # fmt: skip
+def test_only_an_address_that_someone_vouches_for_claims_its_roster_row(
+    campus, sign_on, school, configure, in_token, domains, claimed
+):
+    configure(BATCHLAB_OIDC_DOMAINS=domains)
     row = school.course.memberships.create(name="Row", email=ADDRESS, on_roster=True)
     link = school.course.join_links.create(domain="example.edu")
-    campus.person |= {"email": ADDRESS, "email_verified": True}
-    sign_on(link.get_absolute_url()).submit()
+    campus.person |= {"email": ADDRESS}
+    campus.token_changes = {"email": ADDRESS, **in_token}
+    sign_on(link.get_absolute_url()).submit(claimed=ADDRESS)
     row.refresh_from_db()
-    assert row.user == campus_user()
+    assert (row.user == campus_user()) == claimed
 
 
 @pytest.mark.parametrize(

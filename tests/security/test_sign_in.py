@@ -116,6 +116,7 @@ def test_a_known_browser_gets_ten_guesses_of_its_own_until_the_password_changes(
     assert guesses_taken("Owner", [first] * 12) == 10
     owner.set_password("another horse")
     owner.save()
+    close_to_strangers("Owner")
     assert guesses_taken("Owner", [second]) == 0
 
 

@@ -10,6 +10,7 @@ import pytest
 import zstandard
 from allauth.mfa.models import Authenticator
 from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+from django.core.management import call_command
 
 from classroom.lib.encryption import decrypt, known_keys
 from classroom.lti.models import SigningKey
@@ -95,6 +96,17 @@ def test_a_lost_key_opens_no_account_and_destroys_no_factor(
     assert path_of(answer_to(code_for(secrets[0]))) == "/"
 
 
+def test_one_command_removes_the_factors_of_a_lost_key_and_no_other(
+    secrets, settings, school, tmp_path
+):
+    settings.SECRET_KEY = "the second"
+    (tmp_path / "encryption-keys").unlink()
+    add_factor(school.instructor.user)
+    call_command("reset_second_factor", "--unreadable")
+    assert Authenticator.objects.get().user == school.instructor.user
+    assert path_of(sign_in("Helper")) == "/"
+
+
 SECRETS = """
 from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal.auth import TOTP
@@ -109,12 +121,13 @@ def read():
 """
 
 
-def test_a_backup_carries_the_key_unless_it_is_told_not_to(tmp_path):
+def test_a_backup_carries_the_key_only_if_it_is_told_to(tmp_path):
     old, new, keyless = (Stack("embedded", tmp_path / name) for name in ("old", "new", "keyless"))
     old.run("batchlab", "serve", "--only", "prepare")
     expected = evaluate(old.manage, "make() or read()", SECRETS)
-    old.manage("backup", "../whole")
-    old.manage("backup", "--without-key", "../partial")
+    old.manage("backup", "--with-key", "../whole")
+    advice = old.run("sh", "-c", "batchlab manage backup ../partial 2>&1")
+    assert f"Keep a copy of {old.folder}/data/secret-key" in advice
     key = (old.folder / "data/encryption-keys").read_bytes().strip()
     with zstandard.open(tmp_path / "partial") as partial:
         assert not re.search(key + b"|A{32}|PRIVATE KEY", partial.read())
@@ -123,7 +136,8 @@ def test_a_backup_carries_the_key_unless_it_is_told_not_to(tmp_path):
     (new.folder / "data/encryption-keys").unlink()
     assert evaluate(new.manage, "read()", SECRETS) == expected
 
-    keyless.manage("restore", "../partial")
+    advice = keyless.run("sh", "-c", "batchlab manage restore ../partial 2>&1")
+    assert "reset_second_factor --unreadable" in advice
     with closing(sqlite3.connect(keyless.folder / "data/batchlab.sqlite3")) as database:
         assert database.execute("SELECT count(*) FROM mfa_authenticator").fetchone() == (1,)
     with pytest.raises(RuntimeError, match="can no longer check"):
