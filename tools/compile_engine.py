@@ -20,8 +20,9 @@ RECORD = ROOT / "simcore/compiled.txt"
 
 # What these may not contain is listed in docs/architecture.md.
 MODULES = {
-    "cluster": "jobs nodesets searches",
-    "engine": "admission books controller dependencies fleet lifecycle orders queries waiting",
+    "cluster": "jobs nodesets",
+    "engine": "admission allocator clock controller dependencies fleet lifecycle outages planner "
+    "queue site statuses submission table transitions waiting",
     "hardware": "interface",
     "reports": "columns metrics",
     "scheduling": "backfill calendar conservative easy endings fcfs headcount outlook placement "

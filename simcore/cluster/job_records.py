@@ -1,6 +1,6 @@
 """Jobs and arrays as they are stored."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from simcore.cluster.allocations import Demand, Slice
 from simcore.cluster.nodesets import NodeSet
@@ -40,7 +40,7 @@ class JobRecord(Struct, omit_defaults=True, gc=False):
     held: Reason | None = None
     begin: Millis | None = None
     unmet: dict[int, Dependency] | None = None
-    alarm: int = 0
+    timer: int = field(default=0, name="alarm")
     restarts: int = 0
     backfilled: bool = False
     warned: bool = False

@@ -5,6 +5,7 @@ from typing import Final
 
 from msgspec.structs import astuple
 
+from simcore.cluster import nodesets
 from simcore.cluster.allocations import Demand, Slice
 from simcore.cluster.job_records import JobRecord
 from simcore.cluster.nodesets import NodeSet
@@ -25,7 +26,7 @@ _VALUES: Final = attrgetter(*_FIELDS)
 
 
 class Job:
-    """Not a Struct, whose fields compiled code must look up by name. It is stored as a record."""
+    """Compiled code reads a plain class far faster than a Struct, which is only for storing."""
 
     __slots__ = _FIELDS
 
@@ -69,7 +70,7 @@ class Job:
         self.held: Reason | None = None
         self.begin: Millis | None = None
         self.unmet: dict[int, Dependency] | None = None  # by place in the request
-        self.alarm = 0  # the number of the one timer that still counts for it
+        self.timer = 0  # the number of its current timer
         self.restarts = 0
         self.backfilled = False
         self.warned = False
@@ -126,6 +127,11 @@ class Job:
     def dependencies(self) -> tuple[Dependency, ...]:
         """Those not yet met."""
         return tuple(self.unmet.values()) if self.unmet else ()
+
+    @property
+    def task_count(self) -> int:
+        """1, except on the record of an array's unstarted tasks."""
+        return nodesets.count(self.array_waiting) or 1
 
     @property
     def finished(self) -> bool:

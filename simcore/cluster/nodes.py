@@ -22,6 +22,7 @@ class NodeTable:
             for group, span in zip(spec.nodes, pairwise(self._edges), strict=True)
             if span[0] < span[1]
         ]
+        self.cloud = nodesets.join(span for group, span in self.spans if group.state == "cloud")
         self.partitions = {part.name: self.parse(part.nodes) for part in spec.partitions}
 
     @cached_property

@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Final, TypeAlias
 
-from simcore.cluster.searches import place_of
-
 NodeSet: TypeAlias = tuple[int, ...]
 Edges: TypeAlias = Sequence[int]
 
@@ -110,7 +108,7 @@ def toggle(edges: list[int], nodes: NodeSet) -> None:
     index = done = 0
     while done < len(nodes):
         first = done
-        index = place_of(edges, nodes[first], index)
+        index = _place_of(edges, nodes[first], index)
         following = edges[index] if index < len(edges) else _BEYOND
         while done < len(nodes) and nodes[done] < following:
             done += 1
@@ -120,3 +118,15 @@ def toggle(edges: list[int], nodes: NodeSet) -> None:
         else:
             edges[index:index] = nodes[first:done]
             index += done - first
+
+
+def _place_of(values: list[int], value: int, low: int) -> int:
+    """As `bisect_left`, but quicker once compiled."""
+    high = len(values)
+    while low < high:
+        middle = (low + high) >> 1
+        if values[middle] < value:
+            low = middle + 1
+        else:
+            high = middle
+    return low

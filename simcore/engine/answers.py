@@ -1,8 +1,11 @@
 """What the controller's queries give back."""
 
+from collections import Counter
+
 from msgspec import Struct
 
 from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.states import JobState
 from simcore.scheduling.limits import Breach
 from simcore.scheduling.records import Planned
 from simcore.units import Millis
@@ -46,3 +49,27 @@ class Statistics(Struct):
     backfill_cycles: int = 0
     backfill_depth: int = 0  # jobs considered, over all cycles
     last_backfill: Millis | None = None
+
+
+def count_statistics(
+    live: Counter[str], archived: Counter[str], cycles: dict[str, int], queue_length: int
+) -> Statistics:
+    """From `archive.tally` of the jobs, and the counters of the policy."""
+    counts, pending, running = archived + live, live[JobState.PENDING], live[JobState.RUNNING]
+    ended = sum(counts[state] for state in JobState) - pending - running
+    usual = (JobState.COMPLETED, JobState.CANCELLED, JobState.REQUEUED)
+    return Statistics(
+        submitted=counts["submitted"],
+        started=counts["started"],
+        completed=counts[JobState.COMPLETED],
+        cancelled=counts[JobState.CANCELLED],
+        failed=ended - sum(counts[state] for state in usual),
+        backfilled=counts["backfilled"],
+        pending=pending,
+        running=running,
+        queue_length=queue_length,
+        main_cycles=cycles.get("main_cycles", 0),
+        backfill_cycles=cycles.get("backfill_cycles", 0),
+        backfill_depth=cycles.get("backfill_depth", 0),
+        last_backfill=cycles["last_backfill"] if cycles.get("backfill_cycles") else None,
+    )

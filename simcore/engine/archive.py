@@ -85,7 +85,7 @@ def tally(jobs: Iterable[Job]) -> Counter[str]:
     """How many jobs are in each state, and were submitted, started and backfilled."""
     counts: Counter[str] = Counter()
     for job in jobs:
-        tasks = nodesets.count(job.array_waiting) or 1
+        tasks = job.task_count
         counts[job.state.value] += tasks
         counts["submitted"] += 0 if job.restarts else tasks
         counts["started"] += bool(job.nodes)

@@ -1,49 +1,64 @@
 """The controller: one cluster, its jobs and its clock.
 
-It is built in layers, each in its own file and calling only those before it: books, waiting,
-lifecycle, fleet, orders and queries. This last one moves time, and saves and restores them all.
+It is put together from parts, each of which owns and saves its own state, and calls only those
+before it. The scheduler's side, which is all that a policy can reach, has no true run time:
+
+    Site, JobTable, JobQueue, Waiting, Allocator
+
+The rest deals with the hardware, and with users:
+
+    Fleet, Lifecycle, Outages, Reservations, Submission, Orders, Planner, NodeStatuses
 """
 
 from collections.abc import Callable
-from copy import copy
-from heapq import heapify, heappop
-from itertools import chain
+from heapq import heappop
 from typing import Final
 
 from msgspec.structs import replace
 from mypy_extensions import mypyc_attr
 
 from simcore.blobs import Blobs
-from simcore.cluster import nodesets
-from simcore.cluster.events import Change
-from simcore.cluster.jobs import PENDING, RUNNING, Job
-from simcore.cluster.nodes import node_table
+from simcore.cluster.jobs import PENDING, Job
+from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import NEVER, JobRequest
 from simcore.cluster.spec import ClusterSpec
-from simcore.cluster.states import JobState, Power, Reason
-from simcore.engine.answers import Forecast
-from simcore.engine.archive import Archive, ArchiveState
-from simcore.engine.books import QUEUE_KEY
+from simcore.cluster.states import NodeCondition, Reason, Reservation
+from simcore.engine.allocator import Allocator, PolicyView
+from simcore.engine.answers import Forecast, Statistics, count_statistics
+from simcore.engine.archive import tally
+from simcore.engine.fleet import Fleet
 from simcore.engine.interrupts import heed_interrupts
+from simcore.engine.lifecycle import Lifecycle
 from simcore.engine.log import Logged
-from simcore.engine.queries import Queries
+from simcore.engine.orders import Orders
+from simcore.engine.outages import Outages
+from simcore.engine.planner import Planner
+from simcore.engine.queue import JobQueue
+from simcore.engine.reservations import Reservations
+from simcore.engine.site import Site
 from simcore.engine.state import ControllerState
-from simcore.engine.waiting import limit_key
+from simcore.engine.statuses import NodeStatuses
+from simcore.engine.submission import Submission
+from simcore.engine.table import JobTable
+from simcore.engine.transitions import Trigger
+from simcore.engine.waiting import Waiting
 from simcore.errors import InputError
-from simcore.hardware.interface import Hardware, restore_hardware
+from simcore.hardware.interface import Hardware
+from simcore.hardware.reports import Report
 from simcore.hardware.work import Work
 from simcore.scheduling.policies import built_in
 from simcore.scheduling.policy import Policy
 from simcore.units import Millis
 
-_MOST_STANDSTILL: Final = 100  # times 64 passes at one instant that start nothing
+_CHECK_EVERY: Final = 64  # instants
+_MOST_STUCK_CHECKS: Final = 100
 # A policy may ask to be woken for ever, while the jobs that are left can never start.
 _MOST_IDLE_INSTANTS: Final = 200_000
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
-class Controller(Queries):
+class Controller:
     def __init__(
         self,
         spec: ClusterSpec,
@@ -51,45 +66,155 @@ class Controller(Queries):
         blobs: Blobs | None = None,
         policy: type[Policy] | None = None,
         hardware: Hardware | None = None,
+        saved: ControllerState | None = None,
     ) -> None:
-        super().__init__(now, blobs or Blobs(), hardware or Hardware())
-        self._overdue: list[Job] = []  # driven jobs at their limit, which may yet end by themselves
-        self._instants = 0
+        state = saved or ControllerState(spec, now, now, spec.settings.first_job_id, ranked_at=now)
         policy = policy or built_in(spec.policy)
-        self._configure(spec, [], {}, best_fit=policy.best_fit)
-        self._next_id = spec.settings.first_job_id
-        self.policy = policy(self)
-        self._find_suspendable()
-        self._apply_conditions()
-        self._apply_initial_states(0)
+        self._site = site = Site(state, best_fit=policy.best_fit)
+        self._table = table = JobTable(site, state, blobs or Blobs())
+        self._queue = queue = JobQueue(site, table, state)
+        self._waiting = waiting = Waiting(site, table, queue, state)
+        self._allocator = allocator = Allocator(site, table, queue, waiting)
+        self._fleet = fleet = Fleet(site, waiting, hardware or Hardware(), state)
+        self._lifecycle = lifecycle = Lifecycle(site, table, waiting, allocator, fleet, state)
+        self._outages = outages = Outages(site, table, allocator, fleet, lifecycle)
+        self._reservations = reservations = Reservations(site, waiting, allocator)
+        self._submission = submission = Submission(site, table, queue, waiting, fleet)
+        orders = Orders(site, table, queue, waiting, lifecycle, submission)
+        planner = Planner(site, table, queue, waiting, allocator)
+        statuses = NodeStatuses(site, allocator, fleet, planner)
+        self._view = PolicyView(site, table, queue, allocator)
+        self._clock, self._instants = site.clock, 0
+        self._publish_site()
+        self.policy = queue.policy = policy(self._view)
+        if state.policy:
+            self.policy.thaw(state.policy)
+        if not saved:
+            fleet.add_nodes(0)
 
-    def _apply_initial_states(self, first_node: int) -> None:
-        for group, span in self.nodes.spans:
-            nodes = nodesets.intersect(span, (first_node, self.nodes.count + 1))
-            if group.state == "cloud":
-                self._alter(nodes, power=Power.OFF)
-            elif group.state != "up":
-                why = {"reason": group.reason, "reason_by": "root", "reason_at": self.now}
-                self._alter(nodes, **{group.state: True}, **why)
+        # What callers may read and do, each served by the part that owns it.
+        self.started_at, self.operators = state.started_at, site.operators
+        self.queue, self.running, self.arrays = queue.jobs, allocator.running, table.arrays
+        self.log, self.take_log = site.log.entries, site.log.take_entries
+        self.take_events, self.refuse = site.log.take_events, submission.refuse
+        self.job, self.find, self.parts = table.job, table.find, table.parts
+        self.history, self.tres, self.layout = table.history, site.tres, site.layout
+        self.priority, self.priority_factors = site.priority, site.priority_factors
+        self.shares, self.jobs_on = site.shares, allocator.jobs_on
+        self.finish, self.requeue, self.update = orders.finish, orders.requeue, orders.update
+        self.cancel, self.cancel_tasks = orders.cancel, orders.cancel_tasks
+        self.hold, self.release, self.split = orders.hold, orders.release, orders.split
+        self.set_throttle, self.set_priority = orders.set_throttle, orders.set_priority
+        self.drain, self.resume, self.set_down = fleet.drain, fleet.resume, outages.set_down
+        self.power_up, self.power_down = fleet.power_up, outages.power_down
+        self.reserve, self.unreserve = reservations.reserve, reservations.unreserve
+        self.plan, self.expected, self.reason = planner.plan, planner.expected, planner.reason
+        self.explain, self.unavailable_nodes = planner.explain, planner.unavailable_nodes
+        self.node_status, self.node_statuses = statuses.node_status, statuses.node_statuses
+        self.nodes_that = fleet.nodes_that
+
+    def _publish_site(self) -> None:
+        site = self._site
+        self.spec, self.settings, self.partitions = site.spec, site.settings, site.partitions
+        self.nodes, self.pool = site.nodes, site.pool
+        self.calendar, self.accounts = site.calendar, site.accounts
+        self._view.refresh()
+
+    @property
+    def now(self) -> Millis:
+        return self._clock.now
+
+    @property
+    def revision(self) -> int:
+        return self._clock.revision
+
+    @property
+    def logged(self) -> int:
+        return self._site.log.written
+
+    @property
+    def hardware(self) -> Hardware:
+        return self._fleet.hardware
+
+    def replace_hardware(self, hardware: Hardware) -> None:
+        self._fleet.hardware = hardware
+        hardware.attach(self.nodes, self.now)
+
+    @property
+    def conditions(self) -> dict[NodeCondition, NodeSet]:
+        return self._fleet.conditions
+
+    @property
+    def reservations(self) -> dict[str, Reservation]:
+        return {name: booking.reservation for name, booking in self.calendar.bookings.items()}
+
+    @property
+    def jobs(self) -> dict[int, Job]:
+        return self._table.current()
+
+    @property
+    def parked(self) -> list[Job]:
+        return list(self._waiting.parked.values())
+
+    @property
+    def next_id(self) -> int:
+        return self._table.next_id
+
+    @property
+    def ended(self) -> int:
+        """How many records of ended jobs and earlier runs are in memory."""
+        return len(self._table.finished) + len(self._table.archive.recent)
+
+    @property
+    def unfinished(self) -> int:
+        return len(self._table.by_id) - len(self._table.finished)
+
+    @property
+    def statistics(self) -> Statistics:
+        live, archived = tally(self.jobs.values()), self._table.archive.counts()
+        return count_statistics(live, archived, self.policy.freeze().values, len(self.queue))
+
+    def forget_old_jobs(self) -> None:
+        self._table.forget_old_jobs()
+        for job_id in self._table.forgotten:
+            self._fleet.hardware.forget(job_id)
+        self._table.forgotten.clear()
+
+    def submit(self, request: JobRequest, work: Work | None = None) -> Job:
+        """Accept a job or raise RefusedError. Without `work` it is driven: see `finish`.
+
+        For an array this returns the record of its unstarted tasks, and for a heterogeneous
+        job its first part.
+        """
+        job = self._submission.submit(request, work)
+        if request.batch:
+            return job
+        if self.policy.next_pass <= self.now:
+            self._schedule()
+        if request.immediate and job.state is PENDING:
+            job.exit_code, reason = 1, "" if job.queued else job.noted_reason
+            self._lifecycle.apply(job, Trigger.NO_ROOM)
+            self._site.log.events = [each for each in self._site.log.events if each.job < job.id]
+            raise RefusedError(Refusal.NODES_BUSY, reason)
+        return job
 
     @property
     def next_event(self) -> Millis | None:
         """When `advance` next has something to do: `now` if work is owed, None if all is idle."""
-        alarms = self._alarms
-        if len(alarms) > 2 * len(self._jobs) + 64:
-            alarms[:] = [alarm for alarm in alarms if alarm[1] == alarm[2].alarm]
-            heapify(alarms)
-        while alarms and alarms[0][1] != alarms[0][2].alarm:
-            heappop(alarms)
-        time = min(alarms[0][0] if alarms else NEVER, self.policy.next_pass, self._next_chore())
-        if self._overdue:
+        if self._lifecycle.overdue or self._allocator.started:
             return self.now
+        jobs = len(self._table.by_id)
+        timer = min(self._waiting.timers.next_due(jobs), self._lifecycle.timers.next_due(jobs))
+        time = min(min(timer, self.policy.next_pass), self._next_upkeep())
         return None if time >= NEVER else max(time, self.now)
 
-    def _next_chore(self) -> Millis:
-        time = min(self._chores_due, self.hardware.next_event)
-        if self._multifactor and len(self.queue) > 1 and self.running:
-            return min(time, self._ranked_at + self.settings.priority.calc_period)
+    def _next_upkeep(self) -> Millis:
+        """The next event that belongs to no job: of nodes, reservations or priorities."""
+        time = min(self._fleet.next_due, self._fleet.hardware.next_event)
+        if self.calendar.bookings:
+            time = min(time, self._reservations.next_due)
+        if self._site.multifactor and len(self.queue) > 1 and self.running:
+            return min(time, self._queue.ranked_at + self.settings.priority.calc_period)
         return time
 
     def advance(self, to: Millis, settle: bool = True) -> None:
@@ -98,112 +223,107 @@ class Controller(Queries):
         Without `settle`, the scheduling pass and the time limits of driven jobs that are due at
         `to` itself are left owing, so that the caller can first add what else happens then.
         """
-        alarms, policy, hardware = self._alarms, self.policy, self.hardware
-        ahead = policy.precedes_ends
-        if to < self.now:
-            to = self.now
-        progress = standstill = 0
+        clock, policy, lifecycle = self._clock, self.policy, self._lifecycle
+        waits, runs = self._waiting.timers.heap, lifecycle.timers.heap
+        ahead, to = policy.precedes_ends, max(to, clock.now)
+        progress = stuck = 0
         while True:
-            now = policy.next_pass
-            if alarms and alarms[0][0] < now:
-                now = alarms[0][0]
-            chore = NEVER
-            if self._multifactor or self._chores_due <= to or hardware.next_event <= to:
-                chore = self._next_chore()
-                now = min(now, chore)
-            if self._overdue or now < self.now:
-                now = self.now
+            if self._allocator.started:  # by a user's policy, outside its `schedule`
+                lifecycle.take_started()
+            timer = min(waits[0][0] if waits else NEVER, runs[0][0] if runs else NEVER)
+            upkeep = self._next_upkeep()
+            now = min(min(timer, upkeep), policy.next_pass)
+            if lifecycle.overdue or now < clock.now:
+                now = clock.now
             elif now > to:
                 break
-            self.now = now
-            if ahead and policy.next_pass <= now and alarms and alarms[0][0] <= now:
-                self._schedule()
-            while alarms and alarms[0][0] <= now:
-                _, number, job, work, end = heappop(alarms)
-                if number == job.alarm:
-                    self._ring(job, work, end)
-            if chore <= now:
-                self._attend(now)
-            self.revision += 1
+            clock.now = now
+            if timer <= now:
+                if ahead and policy.next_pass <= now:
+                    self._schedule()
+                self._expire_timers(now)
+            if upkeep <= now:
+                self._do_upkeep(now)
+            clock.revision += 1
             self._instants += 1
-            if not self._instants % 64:
+            if not self._instants % _CHECK_EVERY:
                 heed_interrupts()
-                # Both only grow, and the second with every job that starts.
-                before, progress = progress, now + self._alarms_set
-                standstill = standstill + 1 if progress == before else 0
-                if standstill > _MOST_STANDSTILL:
+                # This sum grows whenever time passes or a job starts.
+                before, progress = progress, now + clock.timers_set
+                stuck = stuck + 1 if progress == before else 0
+                if stuck > _MOST_STUCK_CHECKS:
                     raise InputError(
                         f"{type(policy).__name__} keeps the clock from moving: "
                         "in schedule, set self.wake only to a time after now"
                     )
             if not settle and now == to:
                 break
-            if self._overdue:
-                self._enforce_limits()
+            if lifecycle.overdue:
+                lifecycle.enforce_limits()
             if policy.next_pass <= now:
                 self._schedule()
-        self.now = to
+        clock.now = to
+
+    def _schedule(self) -> None:
+        self._queue.rank()
+        self.policy.next_pass = NEVER
+        self.policy.schedule(self._clock.now)
+        self._lifecycle.take_started()
+
+    def _expire_timers(self, now: Millis) -> None:
+        """Those due at one instant go in the order in which they were set."""
+        waits, runs = self._waiting.timers.heap, self._lifecycle.timers.heap
+        while True:
+            heap = waits if waits and (not runs or waits[0][:2] < runs[0][:2]) else runs
+            if not heap or heap[0][0] > now:
+                return
+            _, number, job, work, end = heappop(heap)
+            if number == job.timer and heap is waits:
+                self._waiting.check_dependencies(job)
+            elif number == job.timer:
+                self._lifecycle.timer_expired(job, work, end)
+
+    def _do_upkeep(self, now: Millis) -> None:
+        for report in self._fleet.hardware.advance(now):
+            self._handle(report)
+        if self._fleet.next_due <= now:
+            self._outages.power_timers_expired()
+        if self._reservations.next_due <= now:
+            self._reservations.boundary_reached()
+        if self._queue.rank():
+            self.policy.disturbed()
+
+    def _handle(self, report: Report) -> None:
+        self._outages.handle(report)
 
     def run_dry(self, progress: Callable[[int], None] | None = None) -> None:
         """Advance until every job has ended, or until nothing more can happen to those left."""
-        reported, idle_instants = self.ended, 0
-        while self.unfinished and (time := self.next_event) is not None:
+        reported, left, idle_instants = self.ended, self.unfinished, 0
+        while self._may_finish(idle_instants) and (time := self.next_event) is not None:
             self.advance(time)
-            idle_instants = 0 if self.running else idle_instants + 1
-            if idle_instants > _MOST_IDLE_INSTANTS:
-                return
+            if left != self.unfinished:
+                left, idle_instants = self.unfinished, 0
+            elif not self.running:
+                idle_instants += 1
             if progress and self.ended > reported + 1000:
                 progress(reported := self.ended)
 
-    def _attend(self, now: Millis) -> None:
-        if self.hardware.next_event <= now:
-            for report in self.hardware.advance(now):
-                self._hear(report)
-        if self._chores_due <= now:
-            self._do_chores()
-        if self._multifactor and self._rank():
-            self.policy.disturbed()
-
-    def _ring(self, job: Job, work: Work | None, end: Millis) -> None:
-        if work is not None:
-            if end > self.now:
-                self._mark_ended(job, JobState.TIMEOUT)
-            else:
-                if work.exit_code or work.exit_signal:
-                    job.exit_code, job.exit_signal = work.exit_code, work.exit_signal
-                self._mark_ended(job, work.state)
-            self._vacate(job)
-        elif job.completing:
-            self._tell(Change.MUST_DIE, job, job.state)
-        elif job.state is PENDING:
-            self._check_dependencies(job)
-        elif job.request.warning and not job.warned:
-            job.warned = True
-            self._tell(Change.WARNED, job)
-            self._watch_limit(job)
-        else:
-            self._overdue.append(job)
-
-    def _enforce_limits(self) -> None:
-        overdue, self._overdue = self._overdue, []
-        for job in overdue:
-            if job.state is RUNNING and self._kill_time(job) <= self.now:
-                for part in (job,) if job.het_offset else self.parts(job):
-                    if part.state is RUNNING:
-                        self._stop(part, JobState.TIMEOUT)
+    def _may_finish(self, idle_instants: int) -> bool:
+        """`idle_instants` have passed with no job running since a job last ended."""
+        return self.unfinished > 0 and idle_instants <= _MOST_IDLE_INSTANTS
 
     def forecast(self, request: JobRequest, ignoring: Job | None = None) -> Forecast:
         """Try a request on a copy, after cancelling `ignoring` there. Raises RefusedError."""
-        trial = Controller.restore(self._state(ArchiveState()), Blobs(), type(self.policy))
+        trial = Controller.restore(self._save(), Blobs(), type(self.policy))
         if ignoring and not ignoring.finished:
-            trial.cancel(replaced := trial._jobs[ignoring.id], "root")
+            trial.cancel(replaced := trial.jobs[ignoring.id], "root")
             trial.finish(replaced)
             trial.advance(self.now)
         job = trial.submit(replace(request, immediate=False))
         trial.advance(self.now)
         job = next((each for each in trial.find(job.id) if each.nodes), job)
         if job.nodes:
-            return Forecast(self._next_id, self.now, job.nodes, job.cpus, job.partition)
+            return Forecast(self.next_id, self.now, job.nodes, job.cpus, job.partition)
         if planned := trial.expected(job):
             cpus = sum(part.cpus for part in planned.slices) or job.demand.size
             return Forecast(job.id, planned.start, planned.nodes, cpus, planned.partition)
@@ -213,7 +333,7 @@ class Controller(Queries):
         """As `sbatch --test-only`, which uses up an id and overlooks the partition's MaxTime."""
         request = replace(request, hold=False, batch=True)
         try:
-            obstacle = self._new_job(request, self._next_id).demand.obstacle
+            obstacle = self._submission.new_job(request, self.next_id).demand.obstacle
             if obstacle is Reason.PARTITION_TIME_LIMIT:
                 request = replace(request, time_min=1)
             elif obstacle:
@@ -222,145 +342,59 @@ class Controller(Queries):
         except RefusedError as error:
             self.refuse(error)
             raise
-        self._next_id += 1
+        self._table.next_id += 1
         return forecast
 
     def reconfigure(self, spec: ClusterSpec, by: str = "root") -> None:
         """Take up a new description. Nodes may be added at the end, but none removed."""
         policy = built_in(spec.policy) if spec.policy != self.spec.policy else type(self.policy)
-        old, new = self.nodes, node_table(spec)
-        if spec.settings.power.exclude_nodes:
-            new.parse(spec.settings.power.exclude_nodes)
-        if new.names[: old.count] != old.names:
-            raise RefusedError(Refusal.NODE_CONFIGURATION, "nodes were removed or renamed")
-        for group, nodes in old.by_group(nodesets.subtract(old.all, self.pool.unused())):
-            for other, _ in new.by_group(nodes):
-                if (other.cpus, other.memory, other.gres) != (group.cpus, group.memory, group.gres):
-                    raise RefusedError(Refusal.NODE_CONFIGURATION, f"{other.names} is in use")
-        if self._multifactor:
-            self._charge_running(-1)
-        bookings = self.calendar.bookings
-        usages = list(self.accounts.usages.values())
-        self._configure(spec, usages, self._limits.spent, best_fit=policy.best_fit)
-        self.calendar.bookings = bookings
+        self._site.check_change(spec)
+        known_nodes = self.nodes.count
+        for _, _, job in self.running:
+            self._allocator.charge(job, -1)
+        self._site.change(spec, best_fit=policy.best_fit)
+        self._publish_site()
         if policy is not type(self.policy):
-            self.policy = policy(self)
-        self._take_stock()
-        if self._multifactor:
-            self._charge_running(1)
-        self._apply_initial_states(old.count)
-        self._start_idle_timers(nodesets.subtract(new.all, nodesets.of(self._power_due)))
-        waiting = [
-            job for job in self._jobs.values() if job.state is PENDING and not job.completing
-        ]
-        for job in waiting:
-            if job.state is PENDING:
-                self._readmit(job)
+            self.policy = self._queue.policy = policy(self._view)
+        self._allocator.count_jobs()
+        for _, _, job in self.running:
+            self._allocator.charge(job, 1)
+        self._fleet.configure()
+        self._fleet.add_nodes(known_nodes)
+        for job in self._table.live():
+            if job.state is PENDING and not job.completing:
+                self._waiting.readmit(job)
         self.policy.disturbed()
-        self.revision += 1
-        self._note(Logged.RECONFIGURED, by=by)
-
-    def _charge_running(self, sign: int) -> None:
-        for _, _, job in self.running:
-            billing = sign * self.tres(job)["billing"]
-            self.accounts.charge(job.user, job.account, job.qos, billing, self.now)
-
-    def _take_stock(self) -> None:
-        """Enter the live jobs and the nodes' conditions in a fresh pool and fresh limit books."""
-        for _, _, job in self.running:
-            self.pool.take(job.nodes, job.slices)
-            if self._limiting:
-                self._limits.count_running(job, self.tres(job), 1)
-        for job in self._jobs.values() if self._limiting else ():
-            if job.completing or not job.finished:
-                self._limits.count_submitted(job, nodesets.count(job.array_waiting) or 1)
-        self._find_suspendable()
-        self._apply_conditions()
+        self._clock.revision += 1
+        self._site.log.write(self.now, Logged.RECONFIGURED, 0, (), by=by)
 
     def freeze(self) -> ControllerState:
         """The result shares data with the controller: encode it before going on."""
         self.forget_old_jobs()
-        return self._state(self._archive.freeze())
+        state = self._save()
+        state.archive = self._table.archive.freeze()
+        return state
 
-    def _state(self, archive: ArchiveState) -> ControllerState:
-        live = [job for job in self._jobs.values() if job.completing or not job.finished]
-        alarms = sorted(alarm for alarm in self._alarms if alarm[1] == alarm[2].alarm)
-        return ControllerState(
-            self.spec,
-            self.now,
-            self.started_at,
-            self._next_id,
-            [job.record() for job in chain(live, self._finished)],
-            self.policy.freeze(),
-            self.hardware.freeze(),
-            archive,
-            arrays=tuple(self.arrays.values()),
-            alarms=tuple((time, n, job.id, work, end) for time, n, job, work, end in alarms),
-            alarms_set=self._alarms_set,
-            overdue=tuple(job.id for job in self._overdue),
-            parked=tuple(self._parked),
-            throttled=tuple(chain.from_iterable(self._throttled.values())),
-            limited=tuple(chain.from_iterable(self._limited.values())),
-            events=tuple(self._events),
-            ranked_at=self._ranked_at,
-            conditions=tuple(self.conditions.items()),
-            power_due=dict(self._power_due),
-            bookings=tuple(self.calendar.bookings.values()),
-            usages=tuple(self.accounts.usages.values()),
-            spent=dict(self._limits.spent),
-            operators=tuple(sorted(self.operators)),
-            log=tuple(self.log),
-            logged=self.logged,
-            revision=self.revision,
-        )
+    def _save(self) -> ControllerState:
+        state = ControllerState(self.spec, self.now, self.started_at, self.next_id)
+        self._site.save(state)
+        self._table.save(state)
+        self._queue.save(state)
+        self._waiting.save(state)
+        self._fleet.save(state)
+        self._lifecycle.save(state)
+        return state
 
     @staticmethod
     def restore(
         state: ControllerState, blobs: Blobs, policy: type[Policy] | None = None
     ) -> "Controller":
         """`policy` is needed only if it is not the one that the cluster names."""
-        hardware = restore_hardware(state.hardware)
-        controller = Controller(state.spec, state.now, blobs, policy, hardware)
-        controller._thaw(state, blobs)
-        return controller
+        if state.hardware.condition:
+            # Imported late, since most commands never need it.
+            from simcore.hardware.simulated import SimulatedHardware
 
-    def _thaw(self, state: ControllerState, blobs: Blobs) -> None:
-        self.started_at, self._ranked_at = state.started_at, state.ranked_at
-        usages = [copy(usage) for usage in state.usages]
-        self._configure(state.spec, usages, state.spent, best_fit=self.policy.best_fit)
-        self._next_id, self._alarms_set = state.next_id, state.alarms_set
-        self._archive = Archive(state.archive, blobs)
-        self.arrays.update({each.id: replace(each, jobs=dict(each.jobs)) for each in state.arrays})
-        self.conditions, self._power_due = dict(state.conditions), dict(state.power_due)
-        self.calendar.bookings = {each.reservation.name: each for each in state.bookings}
-        self.operators.update(state.operators)
-        self.log.extend(state.log)
-        self.logged, self.revision = state.logged, state.revision
-        self._events = list(state.events)
-        self._restore_jobs(state)
-        self.policy = type(self.policy)(self)
-        self.policy.thaw(state.policy)
-        self._plan_chores()
-
-    def _restore_jobs(self, state: ControllerState) -> None:
-        jobs = [Job.restored(record) for record in state.jobs]
-        self._jobs.update(sorted((job.id, job) for job in jobs))
-        for job in jobs:
-            if job.state is RUNNING or job.completing:
-                self.running.append(((job.start or 0) + job.limit, job.id, job))
-            elif job.finished:
-                self._finished.append(job)
-            elif job.queued:
-                self.queue.append(job)
-            if job.state is PENDING:
-                self._dependencies.watch(job)
-        self.running.sort()
-        self.queue.sort(key=QUEUE_KEY)
-        self._take_stock()
-        self._parked = {job_id: self._jobs[job_id] for job_id in state.parked}
-        for job in map(self._jobs.__getitem__, state.throttled):
-            self._throttled.setdefault(job.array_id, {})[job.id] = job
-        for job in map(self._jobs.__getitem__, state.limited):
-            self._limited.setdefault(limit_key(job), {})[job.id] = job
-        self._alarms += [(t, n, self._jobs[id_], w, end) for t, n, id_, w, end in state.alarms]
-        self._overdue = [self._jobs[job_id] for job_id in state.overdue]
+            hardware: Hardware = SimulatedHardware.restore(state.hardware)
+        else:
+            hardware = Hardware(state.hardware.work)
+        return Controller(state.spec, state.now, blobs, policy, hardware, state)

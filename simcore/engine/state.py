@@ -1,11 +1,11 @@
-"""What a controller stores."""
+"""A controller as it is stored. Each part reads its own fields, and writes them in `save`."""
 
-from msgspec import field
+from msgspec import Struct, field
 
 from simcore.cluster.events import JobEvent
 from simcore.cluster.job_records import JobArray, JobRecord
 from simcore.cluster.nodesets import NodeSet
-from simcore.cluster.spec import ClusterSpec, Data
+from simcore.cluster.spec import ClusterSpec
 from simcore.cluster.states import NodeCondition
 from simcore.engine.archive import ArchiveState
 from simcore.engine.log import LogEntry
@@ -15,18 +15,18 @@ from simcore.scheduling.records import Booking, PolicyState
 from simcore.units import Millis
 
 
-class ControllerState(Data, frozen=True):
+class ControllerState(Struct, omit_defaults=True):
     spec: ClusterSpec
     now: Millis
     started_at: Millis
     next_id: int
-    jobs: list[JobRecord]  # the finished ones last, in the order in which they will be archived
-    policy: PolicyState
-    hardware: HardwareState
-    archive: ArchiveState
+    jobs: list[JobRecord] = []  # the finished ones last, in the order in which they ended
+    policy: PolicyState | None = None  # None in a new controller
+    hardware: HardwareState = field(default_factory=HardwareState)
+    archive: ArchiveState = field(default_factory=ArchiveState)
     arrays: tuple[JobArray, ...] = ()
-    alarms: tuple[tuple[Millis, int, int, Work | None, Millis], ...] = ()
-    alarms_set: int = 0
+    timers: list[tuple[Millis, int, int, Work | None, Millis]] = field(default=[], name="alarms")
+    timers_set: int = field(default=0, name="alarms_set")
     overdue: tuple[int, ...] = ()
     parked: tuple[int, ...] = ()
     throttled: tuple[int, ...] = ()

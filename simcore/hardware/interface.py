@@ -21,9 +21,9 @@ class Hardware:
     stopped while it is being set up is never launched.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, work: dict[int, Work] | None = None) -> None:
         self.next_event: Millis = NEVER  # when `advance` is next due
-        self._work: dict[int, Work] = {}
+        self._work = dict(work or {})
 
     def attach(self, table: NodeTable, now: Millis) -> None:
         """Learn the nodes: at the start, after a restore, and after a change of configuration."""
@@ -68,14 +68,3 @@ class Hardware:
 
     def freeze(self) -> HardwareState:
         return HardwareState(dict(self._work))
-
-
-def restore_hardware(state: HardwareState) -> Hardware:
-    hardware = Hardware()
-    if state.condition:
-        from simcore.hardware.simulated import SimulatedHardware
-
-        hardware = SimulatedHardware.thawed(state.condition)
-    for job_id, work in state.work.items():
-        hardware.accept(job_id, work)
-    return hardware

@@ -17,6 +17,7 @@ from simcore.hardware.ledger import Ledger
 from simcore.hardware.meter import Levels, Meter
 from simcore.hardware.outcomes import NOT_RESPONDING, Fate, pick
 from simcore.hardware.state import BootEnds, Condition, Failure, Mend, Timer, Wear
+from simcore.hardware.work import Work
 from simcore.units import SECOND, Millis
 
 _RANKS: Final = {kind: rank for rank, kind in enumerate(get_args(Timer))}
@@ -36,8 +37,8 @@ class Crossing(NamedTuple):
 
 
 class SimulatedNodes(Hardware):
-    def __init__(self, state: Condition) -> None:
-        super().__init__()
+    def __init__(self, state: Condition, work: dict[int, Work] | None = None) -> None:
+        super().__init__(work)
         self.state = state
         self.next_event = state.timers[0][0] if state.timers else NEVER
         self.crossings: list[Crossing] | None = None  # give it a list to have it filled
@@ -46,8 +47,7 @@ class SimulatedNodes(Hardware):
     def attach(self, table: NodeTable, now: Millis) -> None:
         state = self.state
         self.table, self._ledger = table, Ledger(table, state.holdings)
-        cloud = nodesets.join(span for group, span in table.spans if group.state == "cloud")
-        if added := nodesets.subtract(cloud, (0, state.known) if state.known else ()):
+        if added := nodesets.subtract(table.cloud, (0, state.known) if state.known else ()):
             state.cloud = nodesets.union(state.cloud, added)
             state.off = nodesets.union(state.off, added)
         state.known = table.count

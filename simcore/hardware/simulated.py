@@ -26,8 +26,8 @@ _STANDSTILL: Final = 1e6
 
 class SimulatedHardware(SimulatedNodes):
     @classmethod
-    def thawed(cls, condition: bytes) -> Self:
-        return cls(msgpack.decode(condition, type=Condition))
+    def restore(cls, saved: HardwareState) -> Self:
+        return cls(msgpack.decode(saved.condition, type=Condition), saved.work)
 
     def allocate(self, job: Job, now: Millis) -> bool:
         state = self.state

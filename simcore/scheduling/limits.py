@@ -45,7 +45,7 @@ class _Rule(Struct, frozen=True):
     limits: Limits
 
 
-class LimitBooks:
+class LimitUsage:
     def __init__(self, spec: ClusterSpec, accounts: Accounts, spent: dict[str, int]) -> None:
         self._spec = spec
         self._accounts = accounts

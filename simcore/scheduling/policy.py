@@ -20,12 +20,11 @@ Ignored: TypeAlias = Any
 """Not None, or compiled code would refuse a user's policy that happens to return something."""
 
 
-@mypyc_attr(allow_interpreted_subclasses=True)
+@mypyc_attr(serializable=True)
 class Machine:
-    """The controller, as far as a policy needs it. No job's true run time is here."""
+    """The cluster as a policy sees it. No job's true run time can be reached from here."""
 
     spec: ClusterSpec
-    now: Millis
     started_at: Millis
     pool: Pool
     calendar: Calendar
@@ -33,6 +32,10 @@ class Machine:
     """Jobs that wait only for the scheduler, by priority. It changes as jobs start."""
     running: list[tuple[Millis, int, Job]]
     """(start + limit, id, job), sorted."""
+
+    @property
+    def now(self) -> Millis:
+        raise NotImplementedError
 
     def start(self, job: Job, within: NodeSet | None = None) -> Job | None:
         """Start a queued job now if it fits, on nodes of `within` if that is given.

@@ -127,7 +127,7 @@ class Agenda:
 
     def open_cloud(self) -> None:
         """Give the cloud nodes that the cluster comes with their usual boot time and price."""
-        if any(group.state == "cloud" for group in self._controller.spec.nodes):
+        if self._controller.nodes.cloud:
             self.state.pool = open_pool(self._controller, self.state.seed, Cloud(), None)
 
     def inject(self, id: int, injection: Injection, at: Millis) -> None:

@@ -18,8 +18,8 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
 from simcore.cluster.states import Power
-from simcore.engine.books import QUEUE_KEY
 from simcore.engine.controller import Controller
+from simcore.engine.queue import QUEUE_KEY
 from simcore.hardware.outcomes import pick
 from simcore.scheduling.precedence import has_nodes
 from simcore.units import DAY, MINUTE, Millis, parse_span

@@ -36,15 +36,12 @@ def equip(controller: Controller, seed: int) -> SimulatedHardware:
         seed,
         Meter(controller.now),
         known=table.count,
-        cloud=nodesets.join(span for group, span in table.spans if group.state == "cloud"),
+        cloud=table.cloud,
         off=controller.nodes_that(lambda each: each.power is not Power.ON),
         holdings={job.id: Holding.of(job) for _, _, job in controller.running},
     )
-    hardware = SimulatedHardware(condition)
-    for job_id, work in controller.hardware.freeze().work.items():
-        hardware.accept(job_id, work)
-    hardware.attach(table, controller.now)
-    controller.hardware = hardware
+    hardware = SimulatedHardware(condition, controller.hardware.freeze().work)
+    controller.replace_hardware(hardware)
     return hardware
 
 

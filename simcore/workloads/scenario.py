@@ -50,13 +50,14 @@ class Stage(Controller):
     def __init__(
         self, spec: ClusterSpec, policy: type[Policy] | None, seed: int, zero: Millis
     ) -> None:
-        blobs = Blobs()
-        super().__init__(spec, blobs=blobs, policy=policy)
+        super().__init__(spec, policy=policy)
         self.zero = zero
-        self.agenda = Agenda(self, blobs, AgendaState(seed))
+        self.agenda = Agenda(self, Blobs(), AgendaState(seed))
         self.rig = equip(self, seed)
         self.rig.readings = []
         self.meter: Meter = self.rig.state.meter  # at the end of the replay
+        self._at_last_end = (0, 0, 0)  # `next_id`, `unfinished` and `ended`
+        self._gave_up = False
 
     @property
     def next_event(self) -> Millis | None:
@@ -88,27 +89,22 @@ class Stage(Controller):
 
     def run_dry(self, progress: Callable[[int], None] | None = None) -> None:
         """Go on until the jobs have ended, and the cloud nodes that will power down have."""
-        standing, idle_instants, ended = None, 0, self.ended
-        while self._has_hope() and (time := self.next_event) is not None:
-            self.advance(time)
-            idle_instants += not self.running
-            if standing != (standing := (self.next_id, self.unfinished)):
-                idle_instants, ended = 0, self.ended
-                self.meter = self.rig.state.meter.read(self.now)
-                if progress and not standing[1] % 1000:
-                    progress(ended)
-            elif self.ended - ended > _MOST_REQUEUES:
-                for job in [job for job in self._jobs.values() if job.restarts]:
-                    if not job.finished:
-                        self.cancel(job, "root")
-            elif idle_instants > _MOST_IDLE_INSTANTS:
-                return
-        self._wind_down()
-        self.meter = self.rig.state.meter.read(self.now)
+        super().run_dry(progress)
+        if not self._gave_up:
+            self._wind_down()
+            self.meter = self.rig.state.meter.read(self.now)
 
-    def _has_hope(self) -> bool:
-        stirring = self.running or self.queue or self._parked or self._alarms
-        return bool(self.unfinished and stirring)
+    def _may_finish(self, idle_instants: int) -> bool:
+        if self._at_last_end[:2] != (self.next_id, self.unfinished):
+            self._at_last_end = self.next_id, self.unfinished, self.ended
+            self.meter = self.rig.state.meter.read(self.now)
+        elif self.ended - self._at_last_end[2] > _MOST_REQUEUES:
+            for job in [job for job in self.jobs.values() if job.restarts and not job.finished]:
+                if not job.finished:
+                    self.cancel(job, "root")
+        self._gave_up = idle_instants > _MOST_IDLE_INSTANTS
+        stirring = self.running or self.queue or self._waiting.parked or self._waiting.timers.heap
+        return bool(self.unfinished and stirring) and not self._gave_up
 
     def _wind_down(self) -> None:
         pool, last = self.agenda.state.pool, self.now + 30 * DAY
@@ -116,8 +112,8 @@ class Stage(Controller):
         while stops and self.rig.state.meter.levels.up and (self.next_event or NEVER) < last:
             self.advance(self.next_event or last)
 
-    def _hear(self, report: reports.Report) -> None:
-        super()._hear(report)
+    def _handle(self, report: reports.Report) -> None:
+        super()._handle(report)
         # Slurm holds a job whose prolog failed. No owner is here to release it.
         if isinstance(report, reports.PrologEnded) and report.failed:
             for job in self.find(report.job):

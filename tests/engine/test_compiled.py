@@ -83,10 +83,10 @@ finally:
 
 
 def test_a_changed_or_removed_source_outdates_a_checkout(tmp_path):
-    source, record = tmp_path / "books.py", tmp_path / "compiled.txt"
+    source, record = tmp_path / "queue.py", tmp_path / "compiled.txt"
     source.touch()
     assert not outdated(str(tmp_path))
-    record.write_text("books.py\n")
+    record.write_text("queue.py\n")
     assert not outdated(str(tmp_path))
     os.utime(source, (0, record.stat().st_mtime + 1))
     assert outdated(str(tmp_path))
@@ -97,7 +97,7 @@ def test_a_changed_or_removed_source_outdates_a_checkout(tmp_path):
 def test_without_a_compiler_the_build_goes_on(tmp_path):
     build = (
         "import pathlib, sys; from tools import compile_engine as tool;"
-        "tool.MODULES = {'cluster': 'nodesets searches'};"
+        "tool.MODULES = {'cluster': 'nodesets'};"
         "print('built', len(tool.compile_into(pathlib.Path(sys.argv[1]))))"
     )
     environment = os.environ | {"CC": "no-such-compiler"}

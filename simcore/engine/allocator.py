@@ -1,0 +1,220 @@
+"""Gives nodes to the jobs that the policy starts, and takes them back."""
+
+from collections.abc import Sequence
+
+from mypy_extensions import mypyc_attr
+
+from simcore.cluster import nodesets
+from simcore.cluster.allocations import Demand
+from simcore.cluster.jobs import PENDING, RUNNING, Job
+from simcore.cluster.nodesets import NodeSet
+from simcore.engine.log import Logged
+from simcore.engine.queue import JobQueue
+from simcore.engine.site import Site
+from simcore.engine.table import JobTable
+from simcore.engine.transitions import Trigger, next_state
+from simcore.engine.waiting import Waiting
+from simcore.scheduling.placement import Placement
+from simcore.scheduling.policy import Machine
+from simcore.units import Millis
+
+
+@mypyc_attr(serializable=True)
+class Allocator:
+    """It knows nothing of the hardware: `Lifecycle` takes the `started` jobs from here."""
+
+    def __init__(self, site: Site, table: JobTable, queue: JobQueue, waiting: Waiting) -> None:
+        self._site, self._clock = site, site.clock
+        self._table, self._queue, self._waiting = table, queue, waiting
+        holding = [job for job in table.by_id.values() if job.state is RUNNING or job.completing]
+        self.running = sorted([((job.start or 0) + job.limit, job.id, job) for job in holding])
+        self.started: list[Job] = []
+        self.count_jobs()
+
+    def count_jobs(self) -> None:
+        """Enter the live jobs in a new pool and new limits."""
+        site = self._site
+        for _, _, job in self.running:
+            site.pool.take(job.nodes, job.slices)
+            if site.limiting:
+                site.limits.count_running(job, site.tres(job), 1)
+        for job in self._table.live() if site.limiting else []:
+            site.limits.count_submitted(job, job.task_count)
+
+    def jobs_on(self, nodes: NodeSet) -> list[Job]:
+        """The jobs that hold any part of these nodes, by id."""
+        held = [(id_, job) for _, id_, job in self.running if nodesets.intersect(job.nodes, nodes)]
+        return [job for _, job in sorted(held)]
+
+    def start(self, job: Job, within: NodeSet | None = None) -> Job | None:
+        """Start a queued job now if it fits: see `Machine.start`."""
+        if not job.queued:
+            return None
+        if job.het_size:
+            return self._start_together(job, within)
+        found = self._claim(job, within)
+        if found is None:
+            return None
+        if job.array_waiting:
+            self._queue.policy.next_pass = self._clock.now
+            job = self._waiting.detach(job, job.array_waiting[0])
+        if job.queued:
+            self._queue.remove(job)
+            self._waiting.unlist(job)
+        self._assign(job, found)
+        self._begin(job)
+        return job
+
+    def _claim(self, job: Job, within: NodeSet | None) -> tuple[Demand, Placement] | None:
+        if self._site.calendar.bookings:
+            within = self._site.calendar.allowed(job, self._clock.now, within)
+        if not job.demands:
+            placement = self._site.pool.claim(job.demand, within)
+            return (job.demand, placement) if placement else None
+        for demand in job.demands:
+            usable = not (demand.obstacle or self._barred(job, demand))
+            if usable and (placement := self._site.pool.claim(demand, within)):
+                return demand, placement
+        return None
+
+    def _barred(self, job: Job, demand: Demand) -> bool:
+        """Whether the limits of another of its partitions keep a queued job out of that one."""
+        if not self._site.limiting or demand.partition == job.demand.partition:
+            return False
+        there = job.copy()
+        there.demand = demand
+        return self._site.limits.at_start(there, self._waiting.wanted(there)) is not None
+
+    def _assign(self, job: Job, found: tuple[Demand, Placement]) -> None:
+        demand, (job.nodes, slices) = found
+        if slices:
+            job.slices = slices
+            job.node_count, job.cpus = len(slices), sum([part.cpus for part in slices])
+        else:
+            job.node_count = demand.nodes
+            job.cpus = self._site.nodes.cpus(job.nodes) if demand.aligned else demand.size
+        if job.demands:
+            job.demand = demand
+            if job.request.time_limit is None:
+                job.limit = self._site.admission.default_limit(demand.partition, job.qos)
+
+    def _start_together(self, job: Job, within: NodeSet | None) -> Job | None:
+        """Each part gets nodes that no other part has."""
+        parts = self._table.parts(job)
+        trials = [part.copy() for part in parts]
+        places = []
+        for trial in trials:
+            if not (found := self._claim(trial, within)):
+                break
+            self._assign(trial, found)
+            places.append(found)
+            within = nodesets.subtract(
+                self._site.nodes.all if within is None else within, trial.nodes
+            )
+        if len(places) < len(parts):
+            for trial in trials[: len(places)]:
+                self._site.pool.give(trial)
+            return None
+        self._queue.remove(job)
+        self._waiting.unlist(job)
+        for part, place in zip(parts, places, strict=True):
+            self._assign(part, place)
+            part.eligible = job.eligible
+        for part in parts:
+            self._begin(part)
+        return job
+
+    def _begin(self, job: Job) -> None:
+        site, now = self._site, self._clock.now
+        job.state, job.start = next_state(job, Trigger.START), now
+        self._list(job)
+        self.started.append(job)
+        self._account(job, 1)
+        if site.operators:
+            site.log.write(now, Logged.STARTED, job.id, job.nodes)
+        if job.array_id:
+            array = self._table.arrays[job.array_id]
+            array.running += 1
+            array.unstarted -= 1
+            array.last_start = now
+            if array.running >= array.throttle:
+                self._waiting.review_throttled(array.id)
+        self._waiting.review_limited()
+        self._waiting.notify_dependents(job)
+
+    def release(self, job: Job) -> None:
+        """Take back the job's nodes. It has then ended, or waits for its next run."""
+        job.completing = False
+        self.running.pop(self._place_of(job))
+        self._site.pool.give(job)
+        self._queue.policy.released(job)
+        self._account(job, -1)
+        if job.array_id:
+            self._table.arrays[job.array_id].running -= 1
+            self._waiting.review_throttled(job.array_id)
+        if job.state is PENDING:
+            self._waiting.return_to_queue(job)
+        else:
+            self._waiting.conclude(job)
+        self._waiting.review_limited()
+
+    def retime(self, job: Job, start: Millis, limit: Millis) -> None:
+        site = self._site
+        self.running.pop(self._place_of(job))
+        if site.limiting:
+            site.limits.spend(job, site.tres(job), start + limit - (job.start or 0) - job.limit)
+        job.start, job.limit = start, limit
+        self._list(job)
+        self._queue.policy.disturbed()
+
+    def charge(self, job: Job, sign: int) -> None:
+        """Start (1) or stop (-1) adding a running job to its owner's fair-share usage."""
+        if self._site.multifactor:
+            billing = sign * self._site.tres(job)["billing"]
+            self._site.accounts.charge(job.user, job.account, job.qos, billing, self._clock.now)
+
+    def _account(self, job: Job, sign: int) -> None:
+        self.charge(job, sign)
+        if self._site.limiting:
+            held, left = self._site.tres(job), (job.start or 0) + job.limit - self._clock.now
+            self._site.limits.count_running(job, held, sign)
+            self._site.limits.spend(job, held, sign * left)
+
+    def _list(self, job: Job) -> None:
+        self.running.insert(self._place_of(job), ((job.start or 0) + job.limit, job.id, job))
+
+    def _place_of(self, job: Job) -> int:
+        """Compiled, this search is quicker than `bisect`."""
+        low, high, end = 0, len(self.running), (job.start or 0) + job.limit
+        while low < high:
+            middle = (low + high) >> 1
+            other_end, other_id, _ = self.running[middle]
+            if other_end < end or (other_end == end and other_id < job.id):
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+
+@mypyc_attr(serializable=True)
+class PolicyView(Machine):
+    """No part that this leads to holds the hardware, a job's work or a running job's timer."""
+
+    def __init__(self, site: Site, table: JobTable, queue: JobQueue, allocator: Allocator) -> None:
+        self._site, self._table, self._allocator = site, table, allocator
+        self.queue, self.running = queue.jobs, allocator.running
+        self.started_at = site.clock.started_at
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.spec, self.pool, self.calendar = self._site.spec, self._site.pool, self._site.calendar
+
+    @property
+    def now(self) -> Millis:
+        return self._site.clock.now
+
+    def start(self, job: Job, within: NodeSet | None = None) -> Job | None:
+        return self._allocator.start(job, within)
+
+    def parts(self, job: Job) -> Sequence[Job]:
+        return self._table.parts(job)
