@@ -34,7 +34,11 @@ class Blobs:
     @property
     def size(self) -> int:
         """The bytes that are in memory."""
-        return self._saved_bytes + sum(map(len, self.unsaved.values()))
+        return self._saved_bytes + self.unsaved_size
+
+    @property
+    def unsaved_size(self) -> int:
+        return sum(map(len, self.unsaved.values()))
 
     def put(self, data: bytes) -> str:
         key = blake2b(data, digest_size=16).hexdigest()

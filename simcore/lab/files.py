@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from simcore.lab.lab import Lab
 
 MAX_LISTED: Final = 2000
+MAX_PACKED: Final = 1 << 30
 
 
 def view(lab: "Lab") -> Files:
@@ -48,16 +49,17 @@ def _version(files: Files, inode: Inode | None) -> str:
     return blake2b(files.fs.content(inode), digest_size=8).hexdigest()
 
 
-def read(lab: "Lab", path: str) -> FileContent:
+def read(lab: "Lab", path: str, largest: int = MAX_FILE_SIZE) -> FileContent:
     files = view(lab)
     path = normpath(join(files.cwd, path))
     try:
         inode = files.find(path)
         if inode is None:
             return FileContent(path, b"", "", True)
-        if inode.size > MAX_FILE_SIZE:
-            raise InputError(f"{path} is over {MAX_FILE_SIZE >> 20} MB: use less, head or tail")
-        return FileContent(path, files.read(path), _version(files, inode), files.may(inode, WRITE))
+        if inode.size > largest:
+            raise InputError(f"{path} is over {largest >> 20} MB: use less, head or tail")
+        content = b"".join(files.extents(path).chunks())
+        return FileContent(path, content, _version(files, inode), files.may(inode, WRITE))
     except FsError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -70,7 +72,7 @@ def save(lab: "Lab", saving: SaveFile) -> FileSaved | SaveRefused:
         stale = saving.base_version not in (None, _version(files, current))
         if stale and current is None:
             return SaveRefused(saving.path, "The file has been moved or deleted.", True)
-        if stale and current and files.read(path) != saving.content:
+        if stale and current and not _holds(files, path, saving.content):
             return SaveRefused(saving.path, "The file has changed since it was opened.", True)
         files.makedirs(dirname(path))
         inode = files.write(path, saving.content)
@@ -78,6 +80,10 @@ def save(lab: "Lab", saving: SaveFile) -> FileSaved | SaveRefused:
         return SaveRefused(saving.path, str(error))
     lab.world.kernel.wake(f"file:{inode.number}")
     return FileSaved(saving.path, _version(files, inode))
+
+
+def _holds(files: Files, path: str, content: bytes) -> bool:
+    return files.stat(path).size == len(content) and files.read(path) == content
 
 
 def list_home(lab: "Lab") -> FileList:
@@ -98,7 +104,7 @@ def list_home(lab: "Lab") -> FileList:
 def pack_home(lab: "Lab") -> FileContent:
     from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-    files, packed = view(lab), BytesIO()
+    files, packed, room = view(lab), BytesIO(), MAX_PACKED
     with ZipFile(packed, "w") as archive:
         for path, inode in walk(files, files.cwd):
             if inode.is_link or not files.may(inode, READ):
@@ -108,5 +114,10 @@ def pack_home(lab: "Lab") -> FileContent:
             seconds = min(max(inode.mtime // SECOND, 315_532_800), 2**32)  # zip's range of dates
             entry = ZipInfo(name, gmtime(seconds)[:6])
             entry.external_attr = (0o755 if inode.mode >> 6 & EXECUTE else 0o644) << 16
-            archive.writestr(entry, b"" if inode.is_dir else files.read(path), ZIP_DEFLATED, 1)
+            entry.compress_type = ZIP_DEFLATED
+            room -= inode.size
+            if room < 0:
+                raise InputError(f"the home folder is over {MAX_PACKED >> 30} GB")
+            with archive.open(entry, "w") as member:
+                member.writelines(() if inode.is_dir else files.extents(path).chunks())
     return FileContent(f"{lab.session.user}.zip", packed.getvalue(), "", False)

@@ -114,6 +114,11 @@ class Lab:
         return self.session.prompt
 
     @property
+    def continues(self) -> bool:
+        """Whether the shell waits for the rest of a command, such as a here-document."""
+        return self.prompt.mode == "command" and self.world.kernel.continues
+
+    @property
     def hidden(self) -> frozenset[Aid]:
         return frozenset(self.session.hidden)
 

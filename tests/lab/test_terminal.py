@@ -125,3 +125,18 @@ def test_an_array_is_labelled_as_squeue_shows_it(lab):
     events = type_lines(lab, "sbatch -QH -a 1-19:2 --wrap true; squeue -h -o %i")
     assert printed(events) == "1_[1-19:2]\n"
     assert [event.label for event in events if isinstance(event, JobChanged)] == ["1_[1-19:2]"]
+
+
+def test_a_lab_knows_when_a_command_is_half_typed(lab):
+    finish(lab, inputs.Line("cat <<END"))
+    assert lab.continues
+    finish(lab, inputs.Line("END"))
+    assert not lab.continues
+
+
+def test_saving_a_file_that_has_been_moved_is_refused(lab):
+    (saved,) = finish(lab, inputs.SaveFile("w.sh", b"one"))
+    type_lines(lab, "mv w.sh w2.sh")
+    (refused,) = finish(lab, inputs.SaveFile("w.sh", b"two", saved.version))
+    assert (refused.reason, refused.conflict) == ("The file has been moved or deleted.", True)
+    assert printed(type_lines(lab, "echo w*")) == "w2.sh\n"

@@ -148,7 +148,7 @@ def _prompt(sh: Shell, frame: Frame, reader: Reader) -> bool:
         frame.memo.clear()
         environment = "" if reader.pending else sh.get("CONDA_PROMPT_MODIFIER") or ""
         sh.proc.prompt, sh.proc.reading = (environment + text)[:2000], "command"
-        reader.stage = "prompted"
+        sh.proc.continues, reader.stage = bool(reader.pending), "prompted"
         sh.proc.kernel.give_terminal(sh.proc.pgid)
     return True
 

@@ -327,6 +327,12 @@ class Kernel(Lifecycle):
         return "busy", "", False
 
     @property
+    def continues(self) -> bool:
+        """Whether the next line belongs to a command that is half typed."""
+        readers = self._scheduler.sleepers(TERMINAL_IN)
+        return any(proc.continues and self.may_read_terminal(proc) for proc in readers)
+
+    @property
     def bare_sleep_until(self) -> Millis | None:
         """When the foreground ends, if it is just a `sleep` that was typed at a prompt."""
         proc = self.processes.get(self.terminal.foreground)

@@ -30,14 +30,17 @@ class Memory(Struct):
     def spend(self, proc: Process, fuel: int) -> None:
         """Whatever a process comes to hold, it has paid fuel to read or to make."""
         self.add(proc, fuel * BYTES_PER_FUEL)
+        proc.weighed = False
 
     def weigh(self, processes: Iterable[Process], streams: Streams) -> None:
-        scale, self.estimate = Scale(), 0
-        unweighed = dict(streams.entries)
+        scale = Scale()
         for proc in processes:
-            held = [unweighed.pop(number, None) for number in proc.fds.values()]
-            proc.memory = 0
-            self.add(proc, _PROCESS_BYTES + scale.weigh([proc, proc.task, held]))
+            if not proc.weighed:
+                # What is in a pipe counts against both of its ends.
+                ends = [streams.outlet_of(n) or streams.entries.get(n) for n in proc.fds.values()]
+                size = scale.weigh([proc, proc.task, ends])
+                self.add(proc, _PROCESS_BYTES + size - proc.memory)
+                proc.weighed = True
         self.weigh_above = max(LIMIT, min(self.estimate, LIMIT) + LIMIT // 8)
 
 

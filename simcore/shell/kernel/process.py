@@ -101,6 +101,8 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
     reading: Reading = "input"
     """Set it to "keys" to read single key presses."""
     silent: bool = False
+    continues: bool = False
+    """Whether the line that a shell waits for goes on with an unfinished command."""
     takes_terminal_from: int = 0
     """For an interactive shell: the process group that gets the terminal back at its end."""
     runs_bare_command: bool = False
@@ -117,6 +119,8 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
     writes_done: int = 0
     memory: int = 0
     """At least the bytes of the host's memory that it takes."""
+    weighed: bool = False
+    """Whether `memory` was measured since its last turn."""
 
     if TYPE_CHECKING:
         # Attributes that are not fields, and so not stored.
