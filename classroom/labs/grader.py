@@ -27,7 +27,9 @@ class GradeTrigger:
             return False
         recent = monotonic() - self._graded_at < BUSY_GAP_SECONDS
         in_mid_work = self._simulation.busy and step.seq is None
-        return bool(self._rules.checks or self._simulation.answers) and not (recent and in_mid_work)
+        return bool(self._rules.checks or self._simulation.session.sheet.given) and not (
+            recent and in_mid_work
+        )
 
     @contextmanager
     def passing_over(self, events: list[Event]) -> Iterator[None]:

@@ -1,6 +1,6 @@
 """The pool of proven variants of each exercise version."""
 
-import secrets
+from contextlib import suppress
 
 import msgspec
 from django.conf import settings
@@ -8,6 +8,7 @@ from django.db.models import F
 
 from classroom.background.tasks import in_background, queued, task
 from classroom.courses.models import ExerciseVersion
+from classroom.courses.models.exercises import NoVariantError
 from classroom.labs.models import ProvenVariant
 
 SPARE = 20
@@ -32,8 +33,9 @@ def add_variant(version_id: int) -> None:
     """One at a time, so that other bulk work gets its turn."""
     version = ExerciseVersion.objects.filter(pk=version_id).first()
     if version and _is_short(version_id):
-        _prove(version)
-        keep_filled(version_id)
+        with suppress(NoVariantError):
+            _prove(version)
+            keep_filled(version_id)
 
 
 def _is_short(version_id: int) -> bool:
@@ -43,7 +45,4 @@ def _is_short(version_id: int) -> bool:
 
 
 def _prove(version: ExerciseVersion) -> ProvenVariant:
-    from simcore.exercises import draw_variant
-
-    variant = draw_variant(version.load(), secrets.randbits(62))
-    return version.variants.create(packed=msgspec.msgpack.encode(variant))
+    return version.variants.create(packed=msgspec.msgpack.encode(version.draw_variant()))

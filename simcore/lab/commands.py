@@ -36,7 +36,7 @@ def answer(proc: Process, args: Args) -> int:
     if not words:
         raise UsageError(f"give a value after {name}")
     try:
-        proc.print(lab.answer(name, " ".join(words)[:200]))
+        proc.print(lab.answer(name, " ".join(words)))
     except InputError as error:
         raise CommandError(str(error)) from None
     return 0

@@ -8,7 +8,7 @@ Name: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.+-]*$",
 Value: TypeAlias = bool | int | float | str | list[int | float | str]
 # A number, or arithmetic over parameters, options and the launch: "2 * hour + 20 * hour / nodes".
 Formula: TypeAlias = int | float | str
-# Text with formulas in braces: "Finished in {elapsed:.1f} s".
+# Text with formulas in it: "Finished in {{ elapsed:.1f }} s".
 Template: TypeAlias = str
 
 

@@ -218,3 +218,14 @@ def test_a_limit_on_time_is_written_like_any_length_of_time(written):
 def test_a_bad_limit_on_time_gets_its_line(written):
     with pytest.raises(ExerciseError, match=r"exercise.yaml:3: max_wall"):
         limited_to(written)
+
+
+def test_an_answer_that_is_too_long_costs_no_try():
+    definition = b"title: Q\nquestions: {why: {prompt: Why, type: text}}\n"
+    exercise = load_exercise({"exercise.yaml": definition, "lesson.md": b""})
+    lab, _ = open_lab(exercise, draw_variant(exercise, 0), "student")
+    output = printed(type_lines(lab, f"answer why {'x' * 300}; answer why {'y' * 200}"))
+    assert output.splitlines() == [
+        "answer: why: an answer can have at most 200 characters.",
+        f"why: recorded {'y' * 200}; 2 tries left.",
+    ]

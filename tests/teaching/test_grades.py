@@ -41,10 +41,23 @@ def test_the_best_attempt_counts(school, student):
 def test_late_work_loses_a_share_a_day_but_never_what_was_on_time(
     school, student, days_after_due, points
 ):
-    due = days(-5)
+    due = days(-5).replace(second=0, microsecond=0)
     school.change(due_at=due, closes_at=days(-2), late_penalty=20)
     school.run(student, "one", at=days(-6))
     school.run(student, "two", at=due + timedelta(days_after_due))
+    assert school.points(student) == points
+
+
+@pytest.mark.parametrize(
+    ("seconds_after", "closing_days", "points"),
+    [(30, 0, 10), (60, 0, None), (30, 2, 10), (60, 2, 8), (86_430, 2, 8), (86_460, 2, 6)],
+)
+def test_a_deadline_lasts_to_the_end_of_its_minute(
+    school, student, seconds_after, closing_days, points
+):
+    due = days(-5).replace(hour=23, minute=59, second=0, microsecond=0)
+    school.change(due_at=due, closes_at=due + timedelta(closing_days), late_penalty=20)
+    school.run(student, "one", "two", at=due + timedelta(seconds=seconds_after))
     assert school.points(student) == points
 
 

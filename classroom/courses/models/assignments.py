@@ -15,6 +15,11 @@ from classroom.courses.models.exercises import ExerciseVersion
 from classroom.courses.models.people import Membership
 
 
+def _minute_of(moment: datetime) -> datetime:
+    """Deadlines are shown to the minute, so work at 23:59:30 is in time for 23:59."""
+    return moment.replace(second=0, microsecond=0)
+
+
 @dataclass(frozen=True, slots=True)
 class Terms:
     """An assignment's dates and limits for one student. None means no limit."""
@@ -30,10 +35,11 @@ class Terms:
         return self.opens_at is None or self.opens_at <= at
 
     def has_closed(self, at: datetime) -> bool:
-        return self.closes_at is not None and self.closes_at < at
+        return self.closes_at is not None and self.closes_at < _minute_of(at)
 
     def penalty(self, done_at: datetime) -> int:
         """The percentage taken from work done at that time."""
+        done_at = _minute_of(done_at)
         if self.due_at is None or done_at <= self.due_at:
             return 0
         # Times in one zone subtract as the wall clock reads, so a day can have 23 or 25 hours.

@@ -1,16 +1,25 @@
 """Exercises as stored: a version is a set of files that never changes."""
 
 import hashlib
-import re
+import secrets
 from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
 from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.db import models
+from django.utils.translation import gettext as _
 
 from classroom.courses.models.course import Course
-from simcore.exercises import Exercise, load_exercise
+from classroom.lib.text import storable
+from simcore.errors import InputError
+from simcore.exercises import Exercise, Variant, builtin_exercises, draw_variant, load_exercise
+from simcore.formulas.templates import FIELD
+
+
+class NoVariantError(PermissionDenied, InputError):
+    """Its message is for students. The cause, which can give answers away, goes to staff."""
 
 
 class CheckOutline(NamedTuple):
@@ -58,7 +67,7 @@ class Versions(models.Manager["ExerciseVersion"]):
             exercise=exercise,
             name=name,
             number=latest.number + 1 if latest else 1,
-            title=loaded.title[:200],
+            title=storable(loaded.title),
             points=loaded.points,
             digest=digest,
             packed=packed,
@@ -79,7 +88,7 @@ class ExerciseVersion(models.Model):
     points = models.FloatField()
     digest = models.CharField(max_length=64, db_index=True)
     packed = models.BinaryField()
-    # Only a proven version can be assigned or tried.
+    # Only a proven version can be assigned or tried. It gets an error too if a later draw fails.
     is_proven = models.BooleanField(default=False)
     proof_error = models.TextField(blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
@@ -106,10 +115,25 @@ class ExerciseVersion(models.Model):
         """The parsed exercise, cached in this process."""
         return _load(self.digest)
 
+    def draw_variant(self) -> Variant:
+        try:
+            return draw_variant(self.load(), secrets.randbits(62))
+        except InputError as error:
+            ExerciseVersion.objects.filter(pk=self.pk).update(proof_error=storable(str(error)))
+            text = _("This exercise has a fault and cannot be opened. Tell your instructor.")
+            raise NoVariantError(text) from None
+
+    def relatives(self, course: Course) -> "models.QuerySet[ExerciseVersion]":
+        """The versions of this exercise. A built-in one and the course's copies count as one."""
+        if self.name not in builtin_exercises():
+            return ExerciseVersion.objects.filter(exercise=self.exercise_id, name=self.name)
+        offered = models.Q(exercise__course=course) | models.Q(exercise=None)
+        return ExerciseVersion.objects.filter(offered, name=self.name)
+
     def outline(self) -> list[CheckOutline]:
         """Its checks, with a gap in each title where students have their own numbers."""
         return [
-            CheckOutline(check.name, re.sub(r"\{\{.*?\}\}", "…", check.title), check.points)
+            CheckOutline(check.name, FIELD.sub("…", check.title), check.points)
             for check in self.load().rules.checks
         ]
 
