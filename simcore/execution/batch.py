@@ -23,10 +23,11 @@ def start_script(running: RunningSteps, job: Job, record: StepRecord, script: Sc
     step, streams = RunningStep(record), []
     kernel.fs.writer = group
     try:
-        streams.append(kernel.open(files, script.paths[0], "r"))
+        streams.append(kernel.open(files, path := script.paths[0], "r"))
         for path in dict.fromkeys(script.paths[1:]):
             streams.append(open_output(kernel, files, path, script.append))
-    except FsError:
+    except FsError as error:
+        record.unopened = path, str(error)
         running.open(step)
         running.task_ended(step, NO_OUTPUT_SIGNAL, 0)
     else:

@@ -46,6 +46,8 @@ class StepRecord(Struct, omit_defaults=True):
     max_rss_node: str = ""
     max_rss_task: int = 0
     total_rss_kb: int = 0  # the most that all its tasks held at once
+    limit: str = ""  # the simulator's limit that its job ran into, as in `Exit.limit`
+    unopened: tuple[str, str] | None = None  # the file that kept a script from starting, and why
 
     @property
     def label(self) -> str:

@@ -109,6 +109,7 @@ class RunningSteps:
         self.changed[proc.group[0]] = None
         step = self.step_of(proc.group)
         if step and proc.pid in step.tasks:
+            step.record.limit = ended.limit or step.record.limit
             step.tasks.remove(proc.pid)
             self.task_ended(step, ended.signal, 0 if proc.pid in step.uncounted else ended.code)
 

@@ -64,6 +64,7 @@ class Rank(MeteredTask, tag="rank"):
         except (CommandError, FormulaError, FsError) as error:
             proc.error(str(error))
             if run := programs.by_pid.get(proc.pid):
+                run.record.note_error(str(error))
                 programs.end(run, "failed", 1)
         if proc.pid in programs.state.statuses:
             return programs.state.statuses.pop(proc.pid)
@@ -95,10 +96,12 @@ class Rank(MeteredTask, tag="rank"):
         proc, app = ranks[0], programs.application(self.application)
         proc.charge(_START_FUEL + len(programs.by_pid) // 2)
         record = programs.new_record(proc, app.name, app.version)
+        record.parallel = app.parallel
         record.values, record.copies = self.values, 1 if self.gathering else self.copies
         try:
             run = plan(programs, ranks, self.application, record)
-        except (CommandError, FormulaError, FsError):
+        except (CommandError, FormulaError, FsError) as error:
+            record.note_error(str(error))
             programs.file(record, "failed", 1)
             programs.dismiss([rank.pid for rank in ranks], 1)
             raise

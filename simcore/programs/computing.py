@@ -148,4 +148,5 @@ class Computation:
         if failure.once:
             programs.state.spent_failures.append(failure_key(self._app, run.failure, run.record))
         self._print(failure.message, 2)
+        run.record.note_error(self._text(failure.message))
         programs.end(run, "failed", failure.status)

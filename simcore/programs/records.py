@@ -41,3 +41,8 @@ class Run(Struct, omit_defaults=True):
     checkpoints: int = 0
     inputs: tuple[str, ...] = ()  # absolute paths
     outputs: dict[str, str] = field(default_factory=dict)  # absolute path: digest of the content
+    parallel: str = ""  # as in its `Application`
+    error: str = ""  # what it said as it failed
+
+    def note_error(self, message: str) -> None:
+        self.error = "".join(filter(str.isprintable, message.partition("\n")[0][:200]))

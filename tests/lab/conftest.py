@@ -8,7 +8,7 @@ from simcore.programs.catalogue import builtin_applications
 @pytest.fixture
 def new_lab():
     def make(cluster="classic", **setup):
-        programs = {name: builtin_applications()[name] for name in ("myprogram", "assemble")}
+        programs = builtin_applications()
         return create_lab(Setup(builtin_cluster(cluster), programs=programs, **setup))[0]
 
     return make

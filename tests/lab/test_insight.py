@@ -66,7 +66,25 @@ def test_a_job_that_is_not_in_the_running_is_told_why(new_lab, options, cause):
         ("-t 7:00 --wrap ./myprogram", "Slurm reads 7:00 as minutes and seconds"),
         ("-t 5:00:00 --wrap ./assemble", "more memory than it had asked for"),
         ("-o logs/out --wrap true", "folder must exist"),
-        ("--wrap nonesuch", "a command was not found"),
+        ("--wrap nonesuch", 'says "line 4: nonesuch: not found"'),
+        ("--wrap 'exit 127'", "a command was not found"),
+        ("-o logs/out --wrap true", "there was no folder /home/student/logs."),
+        ("-o '$SCRATCH/out' --wrap true", "--output=$SCRATCH/out as it stands"),
+        ("-o '$USER.out' --wrap true", "--output=$USER.out as it stands"),
+        ("-o /etc/out --wrap true", "could not open /etc/out for it: Permission denied"),
+        ("-i data --wrap true", "could not open /home/student/data for it: No such file"),
+        ("-D /none -o ~/out --wrap true", "given to --chdir must exist"),
+        ("--wrap 'cd $NONE/nun; true'", "can't cd to /nun"),
+        ("--wrap './analyse data'", 'failed with status 1: "data/sample1.dat: No such file'),
+        ("--wrap 'module load none; true'", "A later line hid that from Slurm"),
+        ("--wrap 'srun false; true'", "step 0 ended with status 1"),
+        ("--wrap 'srun -t 1 sleep 5m'", "the --time given to that srun"),
+        ("--wrap 'kill -SEGV $$'", "signal 11"),
+        ("-t 5 --wrap ./assemble", "Ask for more with --time"),
+        ("-p debug -t 30 --mem=20G --wrap ./assemble", "debug allows no more"),
+        ("-t 5 -b now+1hour --deadline=now+30minutes --wrap true", "--deadline"),
+        ("-t 5:00:00 --mem-per-cpu=1G --wrap ./assemble", "more with --mem-per-cpu"),
+        ("-t 5:00:00 --mem=30G --wrap 'srun --mem=1G ./assemble'", "given to that srun"),
         ("-n 4 --mem=120G -t 3:00:00 --wrap 'srun ./assemble'", "4 separate copies"),
         ("-t 10:00:00 --wrap 'sleep 60'", "far less time"),
     ],
@@ -76,6 +94,41 @@ def test_a_finished_job_gets_its_likely_mistake(new_lab, request_, verdict):
     type_lines(lab, f"sbatch {request_}")
     skip_until_jobs_end(lab)
     assert verdict in lab.ask(queries.Diagnose(1)).verdict
+
+
+@pytest.mark.parametrize(
+    ("options", "script", "cause"),
+    [
+        ("--mem=4G", "./train", "train had no GPU"),
+        ("-p gpu -G 1 --mem=4G", "CUDA_VISIBLE_DEVICES= ./train", "CUDA_VISIBLE_DEVICES hid it"),
+        ("-n 68", "./wave", "used 1 of the job's 68 CPUs. wave is an MPI program"),
+        ("-c 8", "./smooth", "used 1 of the job's 8 CPUs. smooth runs threads"),
+        ("", "./smooth -t 8", "8 threads or ranks on 1 CPU,"),
+        ("-n 4", "srun ./smooth", "4 separate copies"),
+        ("", "while :; do :; done", "endless loop"),
+        ("", "date\n#SBATCH -t 60\nsleep 30m", "Line 3 of its script had no effect"),
+        ("", "./amdahl; sleep 1d", "No program was running by then"),
+    ],
+)
+def test_a_timeout_is_not_blamed_on_a_limit_that_was_not_its_cause(new_lab, options, script, cause):
+    lab = new_lab("campus", files={"job.sh": f"#!/bin/bash\n{script}\n".encode()})
+    type_lines(lab, f"sbatch -t 5 {options} job.sh")
+    skip_until_jobs_end(lab)
+    found = lab.ask(queries.Diagnose(1))
+    assert found.state == "TIMEOUT"
+    assert cause in found.verdict
+    assert "--time" not in found.verdict
+
+
+def test_why_names_a_limit_of_the_simulator_that_stopped_a_job(lab):
+    said = printed(type_lines(lab, "sbatch -W --wrap 'yes | sort'\nwhy"))
+    assert "The simulator stopped it: " in said
+
+
+def test_why_does_not_quote_what_a_later_job_wrote_to_the_same_file(lab):
+    type_lines(lab, "sbatch -Wo out --wrap true; sleep 1; sbatch -Wo out --wrap nonesuch")
+    assert "nonesuch" not in lab.ask(queries.Diagnose(1)).verdict
+    assert "nonesuch" in lab.ask(queries.Diagnose(2)).verdict
 
 
 @pytest.mark.parametrize(
@@ -107,6 +160,28 @@ def test_a_watcher_that_followed_a_lab_agrees_with_a_new_one(new_lab):
     for line in ("sbatch -a 1-3 -N 9 --wrap 'sleep 900'", "sleep 20m", "scancel --me", "sleep 5h"):
         type_lines(lab, line)
         assert follow(old, seen) == follow(Watcher({"schedule"}), {})
+
+
+@pytest.mark.parametrize(
+    ("line", "subject"),
+    [
+        ("sbatch -p nonesuch --wrap true", None),
+        ("sleep 2h; sbatch --bogus", None),
+        ("scancel 99", None),
+        ("sbatch --wrap true", 5),
+        ("scancel 4", 4),
+        ("scontrol update job 4 TimeLimit=5", 4),
+    ],
+)
+def test_what_if_reports_only_a_job_that_the_line_submitted_or_changed(new_lab, line, subject):
+    lab = new_lab(load=GAP)
+    type_lines(lab, "sbatch -t 60 --wrap 'sleep 1h'")
+    assert what_if.compare(lab, "true", line).changed.subject == subject
+
+
+def test_what_if_says_when_it_could_not_finish_a_line(lab):
+    compared = what_if.compare(lab, "sbatch --wrap true", "while :; do :; done; sbatch --wrap true")
+    assert (compared.original.complete, compared.changed.complete) == (True, False)
 
 
 def test_what_if_shows_both_plans_and_leaves_the_lab_alone(new_lab):

@@ -116,6 +116,8 @@ class Sketch(Struct, frozen=True):
     now: Millis
     jobs: list[JobView]
     reservations: list[ReservationView]
+    subject: int | None  # the student's job that the line submitted or changed
+    complete: bool  # False if the line needed more work than a trial allows
 
 
 class Comparison(Struct, frozen=True):

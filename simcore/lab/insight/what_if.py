@@ -11,6 +11,7 @@ from simcore.lab.insight.panels import shown_jobs
 from simcore.lab.insight.replies import Comparison, Sketch
 from simcore.lab.lab import Lab
 from simcore.lab.queries import Refusal
+from simcore.units import Millis
 
 _FUEL: Final = 50_000
 _MAX_OUTPUT: Final = 4000
@@ -32,4 +33,20 @@ def _sketch(before: Lab, line: str) -> Sketch:
     events = lab.apply(Line(line[:MAX_LINE_LENGTH]), fuel=_FUEL)
     jobs, _ = shown_jobs(lab, {}, None)
     reservations = schedule.reservations(lab.world.controller)
-    return Sketch(line, printed(events)[:_MAX_OUTPUT], lab.now, [*jobs.values()], reservations)
+    output, complete = printed(events)[:_MAX_OUTPUT], not (lab.busy or lab.waits)
+    subject = _subject(before, lab)
+    return Sketch(line, output, lab.now, [*jobs.values()], reservations, subject, complete)
+
+
+def _subject(before: Lab, after: Lab) -> int | None:
+    """The newest job that was submitted, or else changed while the clock stood still."""
+    known, jobs = _own_jobs(before, before.now), _own_jobs(after, before.now)
+    changed = [
+        n for n in jobs if n not in known or (after.now == before.now and jobs[n] != known[n])
+    ]
+    return max(changed, default=None)
+
+
+def _own_jobs(lab: Lab, since: Millis) -> dict[int, object]:
+    jobs = lab.world.controller.history(users=[lab.session.user], since=since)
+    return {job.id: (job.state, job.request, job.held, job.limit) for job in jobs}

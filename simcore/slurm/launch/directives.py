@@ -137,19 +137,25 @@ def lint(script: str) -> list[Mark]:
         check_script(script)
     except RejectedError as error:
         problems.append(Mark(1, "error", " ".join(error.messages)))
-    before_commands = dict(_header(script))
     options: Options = {}
-    for number, line in enumerate(script.split("\n"), 1):
-        if not line.startswith("#SBATCH"):
-            if _NEAR_MISS.match(line):
-                message = "This is no directive: write #SBATCH at the very start of the line."
-                problems.append(Mark(number, "warning", message))
-        elif number not in before_commands:
-            message = "Slurm ignores #SBATCH lines after the first command."
-            problems.append(Mark(number, "warning", message))
-        else:
+    for number, line in _header(script):
+        if line.startswith("#SBATCH"):
             problems += _lint_directive(number, line[7:], options)
-    return problems
+    return sorted([*problems, *ignored_directives(script)], key=lambda mark: mark.line)
+
+
+def ignored_directives(script: str) -> Iterator[Mark]:
+    """The lines that look like directives, but that sbatch passes over in silence."""
+    header = dict(_header(script))
+    for number, line in enumerate(script.split("\n"), 1):
+        if line.startswith("#SBATCH"):
+            if number not in header:
+                yield Mark(
+                    number, "warning", "Slurm ignores #SBATCH lines after the first command."
+                )
+        elif _NEAR_MISS.match(line):
+            message = "This is no directive: write #SBATCH at the very start of the line."
+            yield Mark(number, "warning", message)
 
 
 def _lint_directive(number: int, text: str, options: Options) -> Iterator[Mark]:
