@@ -35,7 +35,7 @@ lint: setup
 	cd frontend && npm run check
 
 test: lint
-	PATH="$(CURDIR)/$(BIN):$$PATH" pytest
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 wheel: $(INSTALLED)
 	$(BIN)/python -m build --wheel

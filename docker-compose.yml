@@ -1,5 +1,5 @@
 # BATCHLAB_DOMAIN=lab.example.edu docker compose up -d
-# docs/administration.md lists what else a .env file beside this one may set.
+# It needs Compose 2.30 or later. docs/administration.md lists the settings.
 name: batchlab
 
 x-confined: &confined
@@ -16,10 +16,14 @@ x-batchlab: &batchlab
   tmpfs: [/tmp]
   # Workers checkpoint every lab before they end.
   stop_grace_period: 2m
-  env_file: [{ path: .env, required: false }]
+  env_file:
+    - { path: .env, required: false }
+    # Unlike in .env, a $, a # or a quotation mark here is part of the value.
+    - { path: batchlab.env, required: false, format: raw }
   environment:
     BATCHLAB_URL: https://${BATCHLAB_DOMAIN:-localhost}
     BATCHLAB_HOST: 0.0.0.0
+    BATCHLAB_PORT: 8000 # as in deploy/Caddyfile
     BATCHLAB_DATA: /data
     BATCHLAB_PASSWORD_FILE: /secrets/password
     BATCHLAB_ALIVE_FILE: /tmp/alive
@@ -88,14 +92,25 @@ services:
   web:
     <<: *batchlab
     command: [batchlab, serve, --only, web]
+    deploy: { replicas: "${BATCHLAB_WEBS:-1}" }
     healthcheck: &web-health
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+      # Unlike urllib, http.client ignores HTTP_PROXY.
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          from http.client import HTTPConnection
+          web = HTTPConnection("127.0.0.1", 8000)
+          web.request("GET", "/healthz")
+          assert web.getresponse().status == 200
       interval: 15s
       start_period: 30s
 
   pages:
     <<: *batchlab
     command: [batchlab, serve, --only, pages]
+    deploy: { replicas: "${BATCHLAB_PAGES:-1}" }
     cpu_shares: 128
     healthcheck: *web-health
 
@@ -103,14 +118,15 @@ services:
     <<: *batchlab
     command: [batchlab, serve, --only, worker]
     # A worker waits for the disk about as long as it computes, so start two for each core.
-    deploy: { replicas: 4 }
+    deploy: { replicas: "${BATCHLAB_WORKERS:-4}" }
     networks: [inside]
     healthcheck: *worker-health
 
   bulk:
     <<: *batchlab
     command: [batchlab, serve, --only, bulk]
-    # Between containers, it is this and not niceness that puts students first.
+    deploy: { replicas: "${BATCHLAB_BULK_WORKERS:-1}" }
+    # Niceness has no effect between containers, so this is what puts students first.
     cpu_shares: 64
     healthcheck: *worker-health
 

@@ -17,7 +17,8 @@ RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheel .
 
 FROM caddy:2 AS proxy
 COPY deploy/Caddyfile /etc/caddy/Caddyfile
-RUN chown -R 10001:10001 /data /config
+# COPY keeps the mode that the clone's umask gave the file.
+RUN chmod 644 /etc/caddy/Caddyfile && chown -R 10001:10001 /data /config
 USER 10001:10001
 
 FROM python:3.11-slim AS batchlab

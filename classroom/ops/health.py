@@ -11,6 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 from redis import Redis, RedisError
 
+from classroom.background.faults import recent_faults
 from classroom.background.heartbeat import SILENCE, living
 from classroom.background.models import Process, Task
 from classroom.labs.dispatch import queue_name
@@ -64,7 +65,7 @@ def problems() -> list[str]:
         # Living processes also fall silent when the database cannot store their heartbeats.
         Installation.objects.update(simulator=F("simulator"))
     faults = [fault for process in processes for fault in process.statistics.get("faults", [])]
-    return list(dict.fromkeys(missing + faults))
+    return list(dict.fromkeys(missing + recent_faults() + faults))
 
 
 def living_processes() -> list[Process]:

@@ -192,6 +192,16 @@ def test_a_command_in_the_wrong_data_folder_gets_one_line(tmp_path):
     assert "BATCHLAB_DATA" in done.stderr
 
 
+@pytest.mark.parametrize(
+    "order", ["--data {} showmigrations --database default", "showmigrations --data={}"]
+)
+def test_manage_takes_the_data_folder_as_serve_does(tmp_path, order):
+    words = order.format(tmp_path / "chosen").split()
+    done = batchlab(tmp_path / "unused", "manage", *words)
+    assert done.returncode == 0, done.stderr
+    assert [each.parent.name for each in tmp_path.glob("*/*.sqlite3")] == ["chosen"]
+
+
 def test_pythons_warnings_are_log_lines_too(tmp_path):
     done = batchlab(tmp_path, "manage", "shell", "-c", "import warnings; warnings.warn('Careful')")
     assert "Careful" in json.loads(done.stderr)["message"]

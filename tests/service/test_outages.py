@@ -10,6 +10,7 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from classroom.accounts.models import User
+from classroom.background import faults
 from classroom.background.models import Process
 from classroom.ops import health
 from tests.stack import Stack, wait_for
@@ -19,6 +20,11 @@ from tests.teaching.classes import signed_in
 def heartbeat(role, seconds_ago=0, **statistics):
     seen_at = timezone.now() - timedelta(seconds=seconds_ago)
     Process.objects.create(name=f"{role}@1", role=role, seen_at=seen_at, statistics=statistics)
+
+
+@pytest.fixture(autouse=True)
+def _no_earlier_faults(monkeypatch):
+    monkeypatch.setattr(faults, "_noted_at", {})
 
 
 @pytest.fixture
@@ -51,6 +57,13 @@ def test_a_fault_that_a_process_reports_makes_the_site_unready(db, client):
     heartbeat("bulk", seconds_ago=-600, faults=["A thread died."])
     answer = client.get("/readyz")
     assert (answer.status_code, answer.text) == (503, "A thread died.\n")
+
+
+def test_a_thread_that_fails_in_this_process_makes_the_site_unready(db, client):
+    with faults.surviving("The dispatcher"):
+        raise OverflowError
+    answer = client.get("/readyz")
+    assert (answer.status_code, "The dispatcher failed" in answer.text) == (503, True)
 
 
 def test_a_full_disk_makes_the_site_unready(db, client, monkeypatch):
