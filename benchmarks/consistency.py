@@ -16,10 +16,10 @@ from msgspec import msgpack
 
 from benchmarks.processes import BATCHLAB
 from simcore.blobs import Blobs
-from simcore.cli.api import load_policy, load_workload
 from simcore.cluster.spec import uniform_cluster
 from simcore.engine.controller import Controller
 from simcore.engine.state import ControllerState
+from simcore.experiments.api import load_policy, load_workload
 from simcore.reports.results import CSV_HEADER, Result
 from simcore.workloads.cirne import PATTERNS, Cirne
 from simcore.workloads.replaying import Schedule

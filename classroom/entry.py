@@ -13,7 +13,7 @@ SUBCOMMANDS = {
     "shell": ("simcore.cli.shell", "use one simulated cluster, with no server"),
     "replay": ("simcore.cli.replay", "schedule a workload and write the result"),
     "generate": ("simcore.cli.generate", "make a synthetic workload"),
-    "sweep": ("classroom.studies.command", "run a grid of replays"),
+    "sweep": ("classroom.commands.sweep", "run a grid of replays"),
     "exercise": ("simcore.cli.exercise", "start, check or list exercises"),
     "roster": ("classroom.commands.roster", "show whom a roster file would enrol"),
     "manage": ("classroom.commands.manage", "run one of Django's commands"),

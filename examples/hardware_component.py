@@ -10,8 +10,8 @@ import tempfile
 from itertools import pairwise
 from pathlib import Path
 
-from simcore.cli.scenarios import read_scenario_file, run_scenario
 from simcore.cluster.spec import uniform_cluster
+from simcore.experiments.scenarios import read_scenario_file, run_scenario
 from simcore.hardware.ledger import HardwareError
 from simcore.reports.charts import Axis, line_chart
 from simcore.reports.page import heading, note, page

@@ -8,8 +8,8 @@ Batch jobs fill what the owners of a 64-host cloud leave, under each of the two 
 import sys
 from pathlib import Path
 
-from simcore.cli.scenarios import run_scenario
 from simcore.cluster.spec import uniform_cluster
+from simcore.experiments.scenarios import run_scenario
 from simcore.reports.charts import Axis, line_chart
 from simcore.reports.page import heading, page, table
 from simcore.reports.sections import Section

@@ -9,13 +9,13 @@ __all__ = ["replay"]
 choose_modules()
 
 if TYPE_CHECKING:
-    from simcore.cli.api import replay
+    from simcore.experiments.api import replay
 else:
 
     def __getattr__(name: str) -> object:
         # Every command imports this package, and most never replay.
         if name != "replay":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from simcore.cli.api import replay
+        from simcore.experiments.api import replay
 
         return replay

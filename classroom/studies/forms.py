@@ -7,12 +7,12 @@ from django.utils.translation import gettext_lazy as _
 from classroom.courses.models import Course
 from classroom.studies import replaying
 from classroom.studies.models import Study
-from simcore.cli.api import MAX_CORES, MAX_NODES, choose_cluster
-from simcore.cli.sweeps.grid import content_hash
-from simcore.cli.sweeps.runs import Run
 from simcore.cluster.conf.reader import read_cluster
 from simcore.cluster.spec import ClusterSpec
 from simcore.errors import InputError
+from simcore.experiments.api import MAX_CORES, MAX_NODES, choose_cluster
+from simcore.experiments.grid import content_hash
+from simcore.experiments.runs import RunSpec
 from simcore.scheduling.policies import POLICIES
 
 MAX_TRACE_MB = 25
@@ -83,7 +83,7 @@ class StudyForm(forms.Form):
         cluster = self.files["conf"] if given["conf"] else f"{given['nodes']} nodes"
         study = Study(course=self._course, name=str(self.files["trace"]), cluster=str(cluster))
         key, fields = content_hash(given["trace"]), given["columns"].replace(",", " ").split()
-        runs = {policy: Run(spec, policy, key, tuple(fields)) for policy in given["policies"]}
+        runs = {policy: RunSpec(spec, policy, key, tuple(fields)) for policy in given["policies"]}
         replaying.start(study, runs, {key: given["trace"]})
         return study
 

@@ -4,7 +4,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from classroom.courses.models import Course
-from simcore.cli.sweeps.runs import Outcome
+from simcore.experiments.runs import RunResult
 
 
 class Study(models.Model):
@@ -33,10 +33,10 @@ class Trace(models.Model):
         return self.key
 
 
-class Replay(models.Model):
-    """A `Run`, and once it is done its `Outcome`, both as MessagePack."""
+class StudyRun(models.Model):
+    """A `RunSpec`, and once it is done its `RunResult`, both as MessagePack."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="replays")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="runs")
     key = models.CharField(max_length=32)  # the policy, or the key of a sweep's cell
     run = models.BinaryField()
     outcome = models.BinaryField(null=True)
@@ -50,5 +50,5 @@ class Replay(models.Model):
     def __str__(self) -> str:
         return self.key
 
-    def read_outcome(self) -> Outcome | None:
-        return msgspec.msgpack.decode(self.outcome, type=Outcome) if self.outcome else None
+    def read_outcome(self) -> RunResult | None:
+        return msgspec.msgpack.decode(self.outcome, type=RunResult) if self.outcome else None

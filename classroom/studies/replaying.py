@@ -17,11 +17,11 @@ from msgspec import msgpack
 
 from classroom.background.database import DATABASE_TROUBLE, recover
 from classroom.background.tasks import in_background, queued, task
-from classroom.studies.models import Replay, Study, Trace
-from simcore.cli.sweeps.runs import Allowance, Child, Outcome, Run
+from classroom.studies.models import Study, StudyRun, Trace
+from simcore.experiments.runs import RunLimits, RunProcess, RunResult, RunSpec
 from simcore.scheduling.policies import POLICIES
 
-UPLOAD_ALLOWANCE = Allowance(cpu_seconds=300, megabytes=1500)
+UPLOAD_LIMITS = RunLimits(cpu_seconds=300, megabytes=1500)
 OWN_POLICY = "a policy of your own runs only on your own machine"
 LEASE = timedelta(seconds=30)
 MOST_TRIES = 3
@@ -30,12 +30,12 @@ _working = Lock()
 
 
 @transaction.atomic
-def start(study: Study, runs: Mapping[str, Run], traces: Mapping[str, bytes]) -> None:
+def start(study: Study, runs: Mapping[str, RunSpec], traces: Mapping[str, bytes]) -> None:
     study.save()
     for key in {run.trace for run in runs.values()} & traces.keys():
         study.traces.create(key=key, content=traces[key])
-    Replay.objects.bulk_create(
-        Replay(study=study, key=key, run=msgpack.encode(run)) for key, run in runs.items()
+    StudyRun.objects.bulk_create(
+        StudyRun(study=study, key=key, run=msgpack.encode(run)) for key, run in runs.items()
     )
     in_background(wake)
 
@@ -64,8 +64,8 @@ def _work_in_thread() -> None:
         connection.close()
 
 
-def _free() -> QuerySet[Replay]:
-    return Replay.objects.filter(outcome=None, free_at__lte=timezone.now())
+def _free() -> QuerySet[StudyRun]:
+    return StudyRun.objects.filter(outcome=None, free_at__lte=timezone.now())
 
 
 def _work() -> None:
@@ -73,27 +73,27 @@ def _work() -> None:
     order = F("study__course").asc(nulls_last=True), "pk"
     while replay := _free().select_related("study").order_by(*order).first():
         # Another worker may have read the same row; only one update finds it unchanged.
-        row = Replay.objects.filter(pk=replay.pk)
+        row = StudyRun.objects.filter(pk=replay.pk)
         lease = timezone.now() + LEASE
         if row.filter(tries=replay.tries).update(tries=replay.tries + 1, free_at=lease):
             mine = row.filter(tries=replay.tries + 1)
             if outcome := _watch(replay, mine):
                 mine.update(outcome=msgpack.encode(outcome))
-            if not replay.study.replays.filter(outcome=None).exists():
+            if not replay.study.runs.filter(outcome=None).exists():
                 replay.study.traces.all().delete()
 
 
-def _watch(replay: Replay, mine: QuerySet[Replay]) -> Outcome | None:
+def _watch(replay: StudyRun, mine: QuerySet[StudyRun]) -> RunResult | None:
     """None if its study was deleted meanwhile, or another worker took it over."""
-    run = msgpack.decode(replay.run, type=Run)
+    run = msgpack.decode(replay.run, type=RunSpec)
     if run.policy.lower() not in POLICIES:
-        return Outcome(error=OWN_POLICY)
+        return RunResult(error=OWN_POLICY)
     if replay.tries >= MOST_TRIES:
-        return Outcome(error=f"its worker was stopped {MOST_TRIES} times")
+        return RunResult(error=f"its worker was stopped {MOST_TRIES} times")
     trace = Trace.objects.filter(study=replay.study, key=run.trace).first()
-    allowance = UPLOAD_ALLOWANCE if replay.study.course_id else None
-    with closing(Child(run, bytes(trace.content) if trace else b"", allowance)) as child:
-        while not (outcome := child.outcome(patience=3)):
+    limits = UPLOAD_LIMITS if replay.study.course_id else None
+    with closing(RunProcess(run, bytes(trace.content) if trace else b"", limits)) as child:
+        while not (outcome := child.outcome(timeout=3)):
             if not mine.update(free_at=timezone.now() + LEASE):
                 return None
     return outcome

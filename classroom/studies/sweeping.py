@@ -12,9 +12,8 @@ from django.utils import timezone
 from classroom.background.models import Process
 from classroom.studies import replaying
 from classroom.studies.models import Study
-from simcore.cli.sweep import Outcomes
-from simcore.cli.sweeps.runs import Run
 from simcore.errors import InputError
+from simcore.experiments.runs import RunResults, RunSpec
 from simcore.scheduling.policies import POLICIES
 
 _POLL_SECONDS = 0.5
@@ -22,7 +21,7 @@ _POLL_SECONDS = 0.5
 _ABANDONED = timedelta(days=30)
 
 
-def on_workers(runs: Mapping[str, Run], traces: Mapping[str, bytes]) -> Outcomes:
+def on_workers(runs: Mapping[str, RunSpec], traces: Mapping[str, bytes]) -> RunResults:
     for run in runs.values():
         if run.policy.lower() not in POLICIES:
             raise InputError(f"{run.policy}: {replaying.OWN_POLICY}")
@@ -33,8 +32,8 @@ def on_workers(runs: Mapping[str, Run], traces: Mapping[str, bytes]) -> Outcomes
         if not Process.objects.filter(role="bulk", seen_at__gt=lately).exists():
             print("Waiting for a worker: batchlab serve --only bulk", file=sys.stderr)
         replaying.start(study, runs, traces)
-        while study.replays.exists():
-            for replay in study.replays.exclude(outcome=None):
+        while study.runs.exists():
+            for replay in study.runs.exclude(outcome=None):
                 if outcome := replay.read_outcome():
                     yield replay.key, outcome
                 replay.delete()

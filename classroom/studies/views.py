@@ -11,10 +11,10 @@ from classroom.courses.pages import course_page, download, submitted
 from classroom.studies import replaying
 from classroom.studies.forms import MAX_TRACE_MB, StudyForm
 from classroom.studies.models import Study
-from simcore.cli.sweeps.tables import Rows, named_digests, sweep_report, table_csv
+from simcore.experiments.tables import Rows, named_digests, sweep_report, table_csv
 from simcore.reports.charts import duration
 from simcore.reports.page import CONTENT_POLICY
-from simcore.reports.report import courses
+from simcore.reports.report import series_by_name
 
 
 @course_instructor
@@ -23,7 +23,7 @@ def studies(request: SignedInRequest, member: Membership) -> HttpResponse:
     if form.is_valid():
         return redirect(form.save())
     replaying.remind()
-    left = Count("replays", filter=Q(replays__outcome=None))
+    left = Count("runs", filter=Q(runs__outcome=None))
     return course_page(
         request,
         member,
@@ -32,7 +32,7 @@ def studies(request: SignedInRequest, member: Membership) -> HttpResponse:
         form=form,
         studies=member.course.studies.annotate(left=left).order_by("-pk"),
         megabytes=MAX_TRACE_MB,
-        allowance=replaying.UPLOAD_ALLOWANCE,
+        limits=replaying.UPLOAD_LIMITS,
     )
 
 
@@ -40,12 +40,14 @@ def studies(request: SignedInRequest, member: Membership) -> HttpResponse:
 def study(request: SignedInRequest, member: Membership, study_id: int) -> HttpResponse:
     found = get_object_or_404(member.course.studies, pk=study_id)
     # Asked first, so that a replay which ends in between is not missed.
-    waiting = list(found.replays.filter(outcome=None).values_list("key", flat=True))
+    waiting = list(found.runs.filter(outcome=None).values_list("key", flat=True))
     if waiting:
         replaying.remind()
     rows = _rows(found)
     digests = named_digests(rows) if rows else []
-    summaries = {name: each.summary for name, each in courses(digests).items()} if digests else {}
+    summaries = (
+        {name: each.summary for name, each in series_by_name(digests).items()} if digests else {}
+    )
     failures: dict[str, list[str]] = {}
     for labels, outcome in rows:
         if outcome.error:
@@ -93,7 +95,7 @@ def delete(request: SignedInRequest, member: Membership, study_id: int) -> HttpR
 def _rows(found: Study) -> Rows:
     return [
         ({"trace": found.name, "cluster": found.cluster, "policy": replay.key}, outcome)
-        for replay in found.replays.all()
+        for replay in found.runs.all()
         if (outcome := replay.read_outcome())
     ]
 

@@ -5,7 +5,10 @@ import sys
 from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 
-from simcore.cli.api import (
+from simcore.cli.arguments import Parser, any_seed, positive
+from simcore.cli.outputs import STANDARD_OUTPUT, ProgressBar, check_outputs, write_output
+from simcore.errors import InputError
+from simcore.experiments.api import (
     choose_cluster,
     load_policy,
     load_scenario,
@@ -13,9 +16,6 @@ from simcore.cli.api import (
     read_file,
     replay,
 )
-from simcore.cli.arguments import Parser, any_seed, positive
-from simcore.cli.outputs import STANDARD_OUTPUT, ProgressBar, check_outputs, write_output
-from simcore.errors import InputError
 from simcore.reports.results import CSV_HEADER, Result
 from simcore.reports.text import summary_text
 from simcore.scheduling.policies import POLICIES

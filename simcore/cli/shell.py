@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from simcore.cli.arguments import Parser, any_seed
-from simcore.cli.clusters import read_cluster_argument
 from simcore.cli.streams import run_to_end
 from simcore.cluster.spec import Association
 from simcore.errors import InputError
+from simcore.experiments.clusters import read_cluster_argument
 from simcore.lab.lab import Lab
 from simcore.lab.setup import Setup, create_lab, prepare_lab
 from simcore.shell.text import decode

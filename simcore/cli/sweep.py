@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -13,18 +13,17 @@ import msgspec
 
 from simcore.cli.arguments import Parser, positive
 from simcore.cli.outputs import ProgressBar, check_outputs, write_output
-from simcore.cli.sweeps.grid import read_sweep
-from simcore.cli.sweeps.runs import Child, Outcome, Run
-from simcore.cli.sweeps.tables import describe, sweep_report, table_csv, table_text
 from simcore.errors import InputError
+from simcore.experiments.grid import read_sweep
+from simcore.experiments.runs import RunProcess, RunResult, RunResults, RunSpec
+from simcore.experiments.tables import describe, sweep_report, table_csv, table_text
 
-Outcomes: TypeAlias = Generator[tuple[str, Outcome], None, None]
-Runner: TypeAlias = Callable[[Mapping[str, Run], Mapping[str, bytes]], Outcomes]
+Runner: TypeAlias = Callable[[Mapping[str, RunSpec], Mapping[str, bytes]], RunResults]
 """Given runs by key and traces by hash, it yields each key with its outcome, in any order."""
 
 
 def main(argv: list[str], on_workers: Runner | None = None) -> int:
-    parser = Parser(prog="batchlab sweep", description="Run a grid of replays.")
+    parser = Parser(prog="batchlab sweep", description="RunSpec a grid of replays.")
     add = parser.add_argument
     add("file", type=Path, metavar="FILE.YAML")
     add("--out", type=Path, metavar="FOLDER", help="(default: FILE-results, beside the file)")
@@ -71,22 +70,24 @@ def main(argv: list[str], on_workers: Runner | None = None) -> int:
     return 1 if failures else 0
 
 
-def _recall(path: Path) -> Outcome | None:
+def _recall(path: Path) -> RunResult | None:
     """A file that an interruption cut short counts as none."""
     try:
-        return msgspec.msgpack.decode(path.read_bytes(), type=Outcome)
+        return msgspec.msgpack.decode(path.read_bytes(), type=RunResult)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
 
 
-def _on_cores(runs: Mapping[str, Run], traces: Mapping[str, bytes], processes: int) -> Outcomes:
+def _on_cores(
+    runs: Mapping[str, RunSpec], traces: Mapping[str, bytes], processes: int
+) -> RunResults:
     waiting = list(runs.items())[::-1]
-    children: dict[str, Child] = {}
+    children: dict[str, RunProcess] = {}
     try:
         while waiting or children:
             while waiting and len(children) < processes:
                 key, run = waiting.pop()
-                children[key] = Child(run, traces.get(run.trace, b""))
+                children[key] = RunProcess(run, traces.get(run.trace, b""))
             for key in list(children):
                 if outcome := children[key].outcome(0.02 / len(children)):
                     children.pop(key).close()

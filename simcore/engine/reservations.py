@@ -7,7 +7,7 @@ from simcore.engine.allocator import Allocator
 from simcore.engine.log import Logged
 from simcore.engine.site import Site
 from simcore.engine.waiting import Waiting
-from simcore.scheduling.records import Booking
+from simcore.scheduling.records import ReservedNodes
 
 
 class Reservations:
@@ -32,7 +32,7 @@ class Reservations:
             inside = job.request.reservation == reservation.name
             if not inside and (job.start or 0) + job.limit > reservation.start:
                 raise RefusedError(Refusal.NODES_BUSY, str(job.id))
-        self._site.calendar.bookings[reservation.name] = Booking(reservation, nodes)
+        self._site.calendar.bookings[reservation.name] = ReservedNodes(reservation, nodes)
         self._site.log.write(self._clock.now, Logged.RESERVED, 0, nodes, reservation.name, by)
         self._changed()
 

@@ -11,7 +11,7 @@ from simcore.engine.archive import ArchiveState
 from simcore.engine.log import LogEntry
 from simcore.hardware.work import HardwareState, Work
 from simcore.scheduling.accounts import Usage
-from simcore.scheduling.records import Booking, PolicyState
+from simcore.scheduling.records import PolicyState, ReservedNodes
 from simcore.units import Millis
 
 
@@ -35,7 +35,7 @@ class ControllerState(Struct, omit_defaults=True):
     ranked_at: Millis = 0
     conditions: tuple[tuple[NodeCondition, NodeSet], ...] = ()
     power_due: dict[int, Millis] = {}
-    bookings: tuple[Booking, ...] = ()
+    bookings: tuple[ReservedNodes, ...] = ()
     usages: tuple[Usage, ...] = ()
     spent: dict[str, int] = {}
     operators: tuple[str, ...] = ()

@@ -56,7 +56,7 @@ class Hardware:
         """The nodes, which hold no job, are switched off."""
 
     def resumed(self, nodes: NodeSet, now: Millis) -> None:
-        """The nodes are back in service: whoever resumed them has mended them."""
+        """The nodes are back in service: whoever resumed them has repaired them."""
 
     def slowdown(self, job_id: int) -> float:
         """How many times longer the programs of a running, driven job take."""

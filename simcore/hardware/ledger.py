@@ -1,4 +1,4 @@
-"""The hardware's own books of who holds what. They owe nothing to the scheduler's."""
+"""The hardware's own record of which job holds what, kept to check the scheduler."""
 
 from simcore.cluster import nodesets
 from simcore.cluster.allocations import Slice
@@ -19,7 +19,7 @@ class Holding(Data, frozen=True):
     slices: tuple[Slice, ...] = ()
     run: int = 0
     slowdown: float = 1.0
-    owed_to: int | None = None  # the rule whose fault has yet to strike
+    owed_to: int | None = None  # the rule that chose it for a fault that has not happened yet
 
     @classmethod
     def of(cls, job: Job) -> "Holding":

@@ -1,6 +1,6 @@
 """What simulated hardware stores."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct, field
 
@@ -41,18 +41,20 @@ class BootEnds(Data, frozen=True, tag=True):
     boots: tuple[tuple[int, int], ...]  # each node, and which of its boots this is
 
 
-class Strike(Data, frozen=True, tag=True):
+class JobFault(Data, frozen=True, tag="Strike"):
+    """The moment at which a run's fate takes effect."""
+
     job: int
     run: int
     fate: Fate
     repair: Millis | None = None
 
 
-class Mend(Data, frozen=True, tag=True):
+class Repair(Data, frozen=True, tag="Mend"):
     nodes: NodeSet
 
 
-class Wear(Data, frozen=True, tag=True):
+class RandomFailure(Data, frozen=True, tag="Wear"):
     """The next of a series of random failures among `nodes`."""
 
     key: str
@@ -70,8 +72,21 @@ class Failure(Data, frozen=True, tag=True):
     repair: Millis | None = None
 
 
-Timer: TypeAlias = ScriptEnds | BootEnds | Strike | Mend | Wear | Failure
-"""Timers that are due at one instant go in this order, however each came to be set."""
+Timer: TypeAlias = ScriptEnds | BootEnds | JobFault | Repair | RandomFailure | Failure
+"""Timers that are due at one instant go in this order, whenever they were set."""
+
+
+class HardwareEvent(NamedTuple):
+    """A request to the hardware or a report from it, as recorded for a fault trace."""
+
+    at: Millis
+    event: str
+    nodes: NodeSet = ()
+    job: int = 0
+    run: int = 0  # of the job, from 0; or which boot of the node
+    detail: str = ""  # an outcome, or a failure's reason
+    fate: Fate | None = None
+    repair: Millis | None = None
 
 
 class Playback(Data, frozen=True):
@@ -82,7 +97,7 @@ class Playback(Data, frozen=True):
     failed_boots: tuple[tuple[int, int], ...] = ()
 
 
-class Condition(Struct, omit_defaults=True):
+class SimulatedState(Struct, omit_defaults=True):
     seed: int
     meter: Meter
     known: int = 0  # how many nodes it has seen
@@ -90,10 +105,10 @@ class Condition(Struct, omit_defaults=True):
     off: NodeSet = ()
     booting: NodeSet = ()  # these are off as well
     dead: NodeSet = ()
-    mended_at: dict[int, Millis] = {}  # for each node that it has put out of service
+    mended_at: dict[int, Millis] = {}  # when each failed node will be repaired
     boots: dict[int, int] = {}  # by node
     doomed: NodeSet = ()  # booting, and never to come up
-    spare: int | None = None  # None is all the cloud
+    spare: int | None = None  # cloud nodes that the owners leave free; None is all
     holdings: dict[int, Holding] = {}
     rules: list[Rule] = []
     scripts: dict[ScriptName, Script] = {}

@@ -1,4 +1,4 @@
-"""Fault traces: what crossed the interface, a line of JSON for each, and how to play them back."""
+"""Fault traces: a line of JSON for each hardware event, and how to play them back."""
 
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Final, Literal, TypeAlias
@@ -9,10 +9,9 @@ from simcore.cluster import nodesets
 from simcore.cluster.nodes import NodeTable
 from simcore.cluster.requests import UNLIMITED
 from simcore.cluster.spec import Data
-from simcore.hardware.nodes import Crossing
 from simcore.hardware.outcomes import Fate
 from simcore.hardware.simulated import SimulatedHardware
-from simcore.hardware.state import Playback, ScriptName
+from simcore.hardware.state import HardwareEvent, Playback, ScriptName
 from simcore.units import Millis
 
 _SCRIPTS: Final[dict[str, ScriptName]] = {"prolog_ended": "prolog", "epilog_ended": "epilog"}
@@ -24,7 +23,7 @@ Event: TypeAlias = Literal[
 
 
 class TraceLine(Data, frozen=True):
-    """A crossing, with its nodes by name and its time in milliseconds from time zero."""
+    """An event, with its nodes by name and its time in milliseconds from time zero."""
 
     at: Annotated[Millis, Meta(ge=-UNLIMITED, le=UNLIMITED)]
     event: Event
@@ -43,9 +42,9 @@ class TraceLine(Data, frozen=True):
 
 
 def trace_lines(
-    crossings: Iterable[Crossing], table: NodeTable, zero: Millis
+    events: Iterable[HardwareEvent], table: NodeTable, zero: Millis
 ) -> Iterator[TraceLine]:
-    for each in crossings:
+    for each in events:
         names = table.hostlist(each.nodes) if each.nodes else ""
         yield TraceLine(each.at - zero, convert(each.event, Event), names, *each[3:])
 

@@ -23,7 +23,7 @@ _CROWDED: Final = 3000
 _CLOSE_UP_JOBS: Final = 600
 
 
-class Course(Struct, frozen=True):
+class Series(Struct, frozen=True):
     """Means over equal steps of time, and the share of jobs up to each of BOUNDS."""
 
     summary: Summary
@@ -42,8 +42,8 @@ class Digest(Struct, frozen=True):
     cpus: int
     states: dict[str, int]
     skipped: dict[str, int]
-    simulated: Course
-    recorded: Course | None = None
+    simulated: Series
+    recorded: Series | None = None
     pictures: tuple[Picture, ...] = ()  # the whole schedule, and a close-up of a crowded one
     sections: tuple[Section, ...] = ()
 
@@ -51,16 +51,16 @@ class Digest(Struct, frozen=True):
 def digest(result: Result, workload: str, name: str = "") -> Digest:
     """Runs with the same `workload` are compared with one another."""
     cpus, runs, recorded = result.cluster_cpus, result.runs, result.recorded_runs()
-    course = _course(runs, result.summary, cpus)
-    windows = [(course.begin, course.end)]
+    series = _series(runs, result.summary, cpus)
+    windows = [(series.begin, series.end)]
     if len(runs.start) > _CROWDED:
         # Long enough for some hundreds of jobs to start, and for long ones to end.
-        whole, times = course.end - course.begin, sorted(map(sub, runs.end, runs.start))
+        whole, times = series.end - series.begin, sorted(map(sub, runs.end, runs.start))
         length = max(whole * _CLOSE_UP_JOBS // len(times), 3 * times[len(times) * 99 // 100])
         length = max(1, min(length, whole // 4))
-        peak = (course.queued.index(max(course.queued)) + 0.5) / POINTS
-        begin = course.begin + int(peak * (course.end - course.begin)) - length // 2
-        begin = max(course.begin, min(begin, course.end - length))
+        peak = (series.queued.index(max(series.queued)) + 0.5) / POINTS
+        begin = series.begin + int(peak * (series.end - series.begin)) - length // 2
+        begin = max(series.begin, min(begin, series.end - length))
         windows.append((begin, begin + length))
     return Digest(
         workload,
@@ -69,20 +69,20 @@ def digest(result: Result, workload: str, name: str = "") -> Digest:
         cpus,
         dict(result.states.most_common()),
         dict(result.skipped.most_common()),
-        course,
-        _course(recorded, summarise(recorded, cpus), cpus) if recorded else None,
+        series,
+        _series(recorded, summarise(recorded, cpus), cpus) if recorded else None,
         tuple(draw_schedule(result, *window) for window in windows),
-        tuple(_thinned(section, course) for section in result.sections),
+        tuple(_thinned(section, series) for section in result.sections),
     )
 
 
-def _course(runs: Runs, summary: Summary, cpus: int) -> Course:
+def _series(runs: Runs, summary: Summary, cpus: int) -> Series:
     begin = min(runs.submit, default=0)
     end = max(begin + 1, max(runs.end, default=0))
     waits = runs.waits()
     queued = step_means(zip(runs.submit, runs.start, repeat(1)), begin, end)
     busy = step_means(zip(runs.start, runs.end, runs.cpus, strict=True), begin, end)
-    return Course(
+    return Series(
         replace(summary, by_user=summary.by_user[:MOST_USERS]),
         begin,
         end,
@@ -115,9 +115,9 @@ def _shares(values: Sequence[float]) -> list[float]:
     return [round(bisect_right(ordered, bound) / max(1, len(ordered)), 4) for bound in BOUNDS]
 
 
-def _thinned(section: Section, course: Course) -> Section:
-    """Its curves as means over the same steps as the course's, without its files."""
-    begin, end = course.begin, course.end
+def _thinned(section: Section, series: Series) -> Section:
+    """Its curves as means over the same steps as the series', without its files."""
+    begin, end = series.begin, series.end
     curves = {}
     for name, steps in section.curves.items():
         within = [(min(max(at, begin), end), value) for at, value in steps] + [(end, 0)]

@@ -13,7 +13,7 @@ from simcore.reports.charts import (
     number,
     schedule_chart,
 )
-from simcore.reports.digests import BOUNDS, POINTS, Course, Digest
+from simcore.reports.digests import BOUNDS, POINTS, Digest, Series
 from simcore.reports.figures import Group, Summary
 from simcore.reports.metrics import SHORTEST_RUN
 from simcore.reports.page import Measure, folded, heading, note, page, table
@@ -48,8 +48,8 @@ def report(title: str, digests: Sequence[Digest], opening: Sequence[str] = ()) -
     return page(title, _describe(digests[0]) if len(workloads) == 1 else several, blocks)
 
 
-def courses(runs: Sequence[Digest]) -> dict[str, Course]:
-    """Those of one workload's runs by name, and last the recorded one."""
+def series_by_name(runs: Sequence[Digest]) -> dict[str, Series]:
+    """The series of one workload's runs, followed by that of the recorded schedule."""
     named = {each.name: each.simulated for each in runs}
     return named | {"recorded": runs[0].recorded} if runs[0].recorded else named
 
@@ -64,9 +64,9 @@ def _overview(workloads: dict[str, list[Digest]]) -> str:
     chains = any(runs[0].simulated.summary.critical_path for runs in workloads.values())
     head += ["Critical path", "Makespan / path"] * chains
     rows = [
-        [workload, name, *_figures(course.summary)][: len(head)]
+        [workload, name, *_figures(series.summary)][: len(head)]
         for workload, runs in workloads.items()
-        for name, course in courses(runs).items()
+        for name, series in series_by_name(runs).items()
     ]
     skip = int(len(workloads) == 1)
     return table("Summary", head[skip:], [row[skip:] for row in rows], 2 - skip)
@@ -87,23 +87,23 @@ def _figures(summary: Summary) -> list[str | Measure]:
 
 
 def _comparison(runs: list[Digest]) -> Iterator[str]:
-    named = courses(runs)
-    zero = min(course.begin for course in named.values())
+    named = series_by_name(runs)
+    zero = min(series.begin for series in named.values())
 
-    def over_time(values: Callable[[Course], list[float]]) -> dict[str, Points]:
+    def over_time(values: Callable[[Series], list[float]]) -> dict[str, Points]:
         return {
             name: [
-                (course.begin - zero + (course.end - course.begin) * (step + 0.5) / POINTS, value)
-                for step, value in enumerate(values(course))
+                (series.begin - zero + (series.end - series.begin) * (step + 0.5) / POINTS, value)
+                for step, value in enumerate(values(series))
             ]
-            for name, course in named.items()
+            for name, series in named.items()
         }
 
-    def spread(shares: Callable[[Course], list[float]]) -> dict[str, Points]:
-        needed = max(sum(share < 1 for share in shares(course)) for course in named.values()) + 1
+    def spread(shares: Callable[[Series], list[float]]) -> dict[str, Points]:
+        needed = max(sum(share < 1 for share in shares(series)) for series in named.values()) + 1
         return {
-            name: list(zip(BOUNDS, shares(course)[: max(needed, 17)], strict=False))
-            for name, course in named.items()
+            name: list(zip(BOUNDS, shares(series)[: max(needed, 17)], strict=False))
+            for name, series in named.items()
         }
 
     yield from _schedules(runs, zero)
@@ -114,7 +114,7 @@ def _comparison(runs: list[Digest]) -> Iterator[str]:
     jobs = Axis("jobs", "share")
     yield line_chart("Waits", waits, Axis("waited at most", "time", logarithmic=True), jobs)
     yield line_chart("Bounded slowdowns", slowdowns, Axis("at most", logarithmic=True), jobs)
-    sizes = _by_name({name: course.summary.by_size for name, course in named.items()})
+    sizes = _by_name({name: series.summary.by_size for name, series in named.items()})
     sizes = dict(sorted(sizes.items(), key=lambda item: int(item[0].partition("-")[0])))
     # A large machine's bands leave no room to name both their ends.
     bars = {
@@ -126,7 +126,7 @@ def _comparison(runs: list[Digest]) -> Iterator[str]:
     for run in runs:
         yield from _sections(run, zero)
     yield folded("By size", _group_table("Nodes", sizes, list(named)))
-    users = _by_name({name: course.summary.by_user for name, course in named.items()})
+    users = _by_name({name: series.summary.by_user for name, series in named.items()})
     yield folded("By user, for those with the most jobs", _group_table("User", users, list(named)))
     yield _outcomes(runs)
 

@@ -7,7 +7,7 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.nodes import NodeTable
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
-from simcore.scheduling.records import Booking
+from simcore.scheduling.records import ReservedNodes
 from simcore.units import Millis
 
 
@@ -15,9 +15,9 @@ from simcore.units import Millis
 class Calendar:
     def __init__(self, table: NodeTable) -> None:
         self.table = table
-        self.bookings: dict[str, Booking] = {}
+        self.bookings: dict[str, ReservedNodes] = {}
 
-    def overlapping(self, start: Millis, end: Millis) -> list[Booking]:
+    def overlapping(self, start: Millis, end: Millis) -> list[ReservedNodes]:
         return [
             booking
             for booking in self.bookings.values()

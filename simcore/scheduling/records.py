@@ -20,7 +20,7 @@ class Planned(Struct, frozen=True):
     slices: tuple[Slice, ...] = ()
 
 
-class Booking(Data, frozen=True):
+class ReservedNodes(Data, frozen=True):
     reservation: Reservation
     nodes: NodeSet
 

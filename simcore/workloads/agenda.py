@@ -20,7 +20,7 @@ from simcore.errors import InputError
 from simcore.units import MINUTE, SECOND, Millis, parse_span
 from simcore.workloads.cloud import PoolState, open_pool
 from simcore.workloads.elastic import ElasticPool
-from simcore.workloads.faults import cause
+from simcore.workloads.faults import inject_fault
 from simcore.workloads.injections import (
     Blocks,
     Burst,
@@ -40,7 +40,7 @@ from simcore.workloads.load import Booking, JobMaker, Load, LoadModel
 
 MAX_LISTED: Final = 20_000
 _PAGE: Final = 64
-# A model waits while this many jobs are about, as its users would.
+# A load model submits nothing while the controller has this many jobs.
 _CROWDED: Final = 6000
 
 
@@ -134,7 +134,7 @@ class Agenda:
         self._add(Injected(max(at, self._controller.now), id, injection))
 
     def run(self) -> list[Applied]:
-        """Do what is due at the controller's time, and stop after a failure, to let it be heard.
+        """Do what is due at the controller's time, but stop after a failure so that it is handled.
 
         Failures go first, as they do when they come from a fault trace.
         """
@@ -199,7 +199,7 @@ class Agenda:
 
     def _apply(self, id: int, injection: Injection) -> str:
         controller, now = self._controller, self._controller.now
-        # Its own generator: a reset brings the same injection, whatever came before it.
+        # With a generator of its own, an injection does the same after a reset.
         random = Random(f"{self.state.seed}:injection:{id}")
         match injection:
             case Burst():
@@ -234,7 +234,7 @@ class Agenda:
                 self.state.pool = self.state.pool or open_pool(controller, seed, Cloud(), None)
                 return self._elastic(self.state.pool).reclaim(injection)
             case NodeFailure() | RandomFailures() | JobOutcome() | JobScript() | Drain():
-                return cause(controller, self.state.seed, id, injection, random)
+                return inject_fault(controller, self.state.seed, id, injection, random)
         return ""
 
     def _resume(self, hostlist: str) -> str:

@@ -1,4 +1,4 @@
-"""Holds what a Python program built to the rules that a file's values must meet."""
+"""Checks values from a Python caller by the same rules as values from a file."""
 
 from typing import Any, TypeVar
 

@@ -11,7 +11,7 @@ from simcore.engine.controller import Controller
 from simcore.errors import InputError
 from simcore.hardware.state import Boot
 from simcore.units import MINUTE, SECOND, Millis, parse_span
-from simcore.workloads.faults import equip, span_of
+from simcore.workloads.faults import simulated_hardware, span_of
 from simcore.workloads.injections import Cloud
 
 _USUAL_SUSPEND_TIME: Final = 10 * MINUTE
@@ -27,9 +27,9 @@ class PoolState(Struct):
     reclaimed: list[tuple[Millis, int]] = []  # until when, and how many
     removals: int = 0
     watching: bool = True  # any change in the cluster calls for a review
-    seen: int = -1  # the controller's revision at the last
+    seen: int = -1  # the controller's revision at the last review
     tick: Millis = NEVER
-    plan: str = ""  # "spawn" or "remove": what has been called for ever since
+    plan: str = ""  # "spawn" or "remove": what the queue has called for from `since` on
     since: Millis = 0
 
     def due(self, controller: Controller) -> Millis:
@@ -59,7 +59,7 @@ def open_pool(controller: Controller, seed: int, cloud: Cloud, old: PoolState | 
         resume_timeout=timeout if boot <= timeout else 2 * boot,
     )
     spec = replace(spec, settings=replace(spec.settings, power=power))
-    hardware = equip(controller, seed)
+    hardware = simulated_hardware(controller, seed)
     if spec != controller.spec:
         controller.reconfigure(spec)
     hardware.state.boot = Boot(boot, cloud.boot_failure_percent, span_of(cloud.repair_minutes))

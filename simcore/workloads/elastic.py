@@ -24,14 +24,14 @@ from simcore.hardware.outcomes import pick
 from simcore.scheduling.precedence import has_nodes
 from simcore.units import DAY, MINUTE, Millis, parse_span
 from simcore.workloads.cloud import PoolState
-from simcore.workloads.faults import equip
+from simcore.workloads.faults import simulated_hardware
 from simcore.workloads.injections import Reclaim
 
 _OPERATOR: Final = "cloud"
 _JOBS_CONSIDERED: Final = 100
 
 
-class _Survey:
+class _CloudNodes:
     """The cloud nodes by their conditions, which change far less often than the jobs do."""
 
     def __init__(self, controller: Controller, cloud: NodeSet) -> None:
@@ -61,8 +61,8 @@ class _Survey:
 class ElasticPool:
     def __init__(self, controller: Controller, state: PoolState) -> None:
         self._controller, self.state = controller, state
-        self._hardware = equip(controller, state.seed)
-        self._last_survey = _Survey(controller, self._hardware.state.cloud)
+        self._hardware = simulated_hardware(controller, state.seed)
+        self._cached_nodes = _CloudNodes(controller, self._hardware.state.cloud)
 
     def reclaim(self, order: Reclaim) -> str:
         """Returns the names of the hosts that were taken."""
@@ -77,12 +77,12 @@ class ElasticPool:
         now, gradual = controller.now, state.cloud.controller == "one_at_a_time"
         state.reclaimed = [each for each in state.reclaimed if each[0] > now]
         if state.owners_due <= now:
-            self._hear_owners()
+            self._update_owners_demand()
         self._hardware.offer(self._capacity, now)
         if (excess := -self._room) > 0:
             self._remove_random_hosts(excess)
         if gradual:
-            self._keep_time()
+            self._run_loop()
             self._withhold(self._nodes.unjoined, "Not in the pool")
         else:
             self._withhold(self._beyond_capacity(), "No cloud capacity")
@@ -90,11 +90,11 @@ class ElasticPool:
         state.seen = controller.revision
 
     @property
-    def _nodes(self) -> _Survey:
-        survey, cloud = self._last_survey, self._hardware.state.cloud
-        if survey.conditions is not self._controller.conditions or survey.cloud != cloud:
-            survey = self._last_survey = _Survey(self._controller, cloud)
-        return survey
+    def _nodes(self) -> _CloudNodes:
+        cached, cloud = self._cached_nodes, self._hardware.state.cloud
+        if cached.conditions is not self._controller.conditions or cached.cloud != cloud:
+            cached = self._cached_nodes = _CloudNodes(self._controller, cloud)
+        return cached
 
     @property
     def _cap(self) -> int:
@@ -117,7 +117,7 @@ class ElasticPool:
         if freed := nodesets.subtract(before, nodes):
             self._controller.resume(freed, _OPERATOR)
 
-    def _hear_owners(self) -> None:
+    def _update_owners_demand(self) -> None:
         """Their demand follows a daily wave, with noise."""
         state, now = self.state, self._controller.now
         cloud, age = state.cloud, now - state.opened_at
@@ -165,7 +165,7 @@ class ElasticPool:
                 if helpful and within_cap and has_nodes(demand, nodesets.join((local, helpful))):
                     yield demand, helpful
 
-    def _is_any_job_choosy(self) -> bool:
+    def _choice_of_nodes_matters(self) -> bool:
         """Whether it may matter to a waiting job which of the cloud nodes it is offered."""
         demands = [each for job in self._waiting() for each in job.demands or (job.demand,)]
         cloud = self._nodes.cloud
@@ -181,7 +181,7 @@ class ElasticPool:
         if room <= 0 or excess <= 0:
             return asleep if excess > 0 else ()
         before = nodesets.subtract(asleep, nodes.withheld)
-        wanted = self._wanted() if self._is_any_job_choosy() else ()
+        wanted = self._wanted() if self._choice_of_nodes_matters() else ()
         choices = [(each.nodes, each.required, helpful) for each, helpful in wanted]
         if not choices and nodesets.count(before) == room:
             return nodesets.subtract(asleep, before)
@@ -194,7 +194,7 @@ class ElasticPool:
                     offered = nodesets.join((offered, nodesets.first(more, lacking)))
         return nodesets.subtract(asleep, offered)
 
-    def _keep_time(self) -> None:
+    def _run_loop(self) -> None:
         """Run the loop when it is due. It sleeps through the rounds that would do nothing."""
         state, now = self.state, self._controller.now
         interval = parse_span(state.cloud.interval)

@@ -13,7 +13,7 @@ from simcore.hardware.meter import Meter
 from simcore.hardware.outcomes import pick
 from simcore.hardware.rules import Rule
 from simcore.hardware.simulated import SimulatedHardware
-from simcore.hardware.state import Condition, Script, ScriptName, Wear
+from simcore.hardware.state import RandomFailure, Script, ScriptName, SimulatedState
 from simcore.units import MINUTE, SECOND, Millis, parse_span
 from simcore.workloads.injections import (
     Drain,
@@ -27,12 +27,12 @@ from simcore.workloads.injections import (
 _LEAST_GAP: Final = 10 * SECOND
 
 
-def equip(controller: Controller, seed: int) -> SimulatedHardware:
-    """The cluster's hardware, which takes over from the faultless kind when first needed."""
+def simulated_hardware(controller: Controller, seed: int) -> SimulatedHardware:
+    """The cluster's hardware, after replacing the kind that never fails if it still has that."""
     if isinstance(controller.hardware, SimulatedHardware):
         return controller.hardware
     table = controller.nodes
-    condition = Condition(
+    condition = SimulatedState(
         seed,
         Meter(controller.now),
         known=table.count,
@@ -68,7 +68,7 @@ def rule_for(fault: JobOutcome, controller: Controller) -> Rule:
     )
 
 
-def cause(
+def inject_fault(
     controller: Controller,
     seed: int,
     id: int,
@@ -76,10 +76,10 @@ def cause(
     random: Random,
 ) -> str:
     """Returns the names of the nodes that leave service now."""
-    hardware, now = equip(controller, seed), controller.now
+    hardware, now = simulated_hardware(controller, seed), controller.now
     nodes = controller.nodes.parse(fault.nodes) if fault.nodes else ()
     if isinstance(fault, Drain):
-        hardware.put_out(nodes, now, span_of(fault.minutes))
+        hardware.take_out_of_service(nodes, now, span_of(fault.minutes))
         controller.drain(nodes, fault.reason, "slurm")
         return fault.nodes
     repair = span_of(fault.repair_minutes)
@@ -97,7 +97,7 @@ def cause(
         gap, until = parse_span(fault.mtbf) // racks, _end(fault.minutes, now)
         if gap < _LEAST_GAP:
             raise InputError(f"something would fail every {gap / SECOND:g} s: the least is 10 s")
-        hardware.wear(Wear(f"wear:{id}", nodes, gap, size, repair, until), now)
+        hardware.fail_at_random(RandomFailure(f"wear:{id}", nodes, gap, size, repair, until), now)
     else:
         if not nodes:
             running = [job for _, _, job in controller.running if job.state is JobState.RUNNING]

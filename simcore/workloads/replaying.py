@@ -74,7 +74,7 @@ class _Run:
         controller, orders = self.controller, self._orders
         for arrival in arrivals:
             while orders and orders[0][0] < arrival.at:
-                self._obey(*heappop(orders))
+                self._cancel_or_release(*heappop(orders))
             controller.advance(arrival.at, False)
             request = arrival.request
             if request.dependencies:
@@ -116,7 +116,7 @@ class _Run:
         known = tuple([replace(each, job=ids.get(each.job, 0)) for each in request.dependencies])
         return replace(request, dependencies=known)
 
-    def _obey(self, time: Millis, job_id: int, cancel: bool) -> None:
+    def _cancel_or_release(self, time: Millis, job_id: int, cancel: bool) -> None:
         controller = self.controller
         controller.advance(time, False)
         for job in controller.find(job_id):
@@ -126,7 +126,7 @@ class _Run:
     def finish(self, progress: Callable[[int], None] | None) -> Schedule:
         controller = self.controller
         while self._orders:
-            self._obey(*heappop(self._orders))
+            self._cancel_or_release(*heappop(self._orders))
         controller.run_dry(progress)
         if controller.unfinished:
             stuck = [job for job in self.jobs if job.end is None]

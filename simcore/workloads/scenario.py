@@ -20,18 +20,18 @@ from simcore.hardware.traces import TraceLine, play_back
 from simcore.scheduling.policy import Policy
 from simcore.units import DAY, Millis, parse_span
 from simcore.workloads.agenda import Agenda, AgendaState, rehearse
-from simcore.workloads.faults import equip, rule_for
+from simcore.workloads.faults import rule_for, simulated_hardware
 from simcore.workloads.injections import Injection, JobOutcome, TimedInjection
 from simcore.workloads.load import Declared, Load
 from simcore.workloads.replaying import Schedule, replay
 from simcore.workloads.workload import Arrival, Workload
 
-# Failures and owners never stop, so a replay gives up on jobs after this much with none ending.
+# Random failures go on for ever, so a replay gives up after this much with no job ending.
 _MOST_REQUEUES: Final = 5000
 _MOST_IDLE_INSTANTS: Final = 20_000
 
 
-class Script(Declared, frozen=True, kw_only=True):
+class ScenarioFile(Declared, frozen=True, kw_only=True):
     """The keys of a scenario file. Time zero is the first submission."""
 
     seed: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] = 0
@@ -39,12 +39,12 @@ class Script(Declared, frozen=True, kw_only=True):
     events: Annotated[tuple[TimedInjection, ...], Meta(max_length=5000)] = ()
 
 
-class Scenario(Script, frozen=True, kw_only=True):
+class Scenario(ScenarioFile, frozen=True, kw_only=True):
     trace: tuple[TraceLine, ...] | None = None  # these faults happen, in place of the events'
     places: tuple[str, ...] = ()  # where each event was written, for messages
 
 
-class Stage(Controller):
+class ScenarioController(Controller):
     """A controller that plays a scenario as its clock moves."""
 
     def __init__(
@@ -53,9 +53,9 @@ class Stage(Controller):
         super().__init__(spec, policy=policy)
         self.zero = zero
         self.agenda = Agenda(self, Blobs(), AgendaState(seed))
-        self.rig = equip(self, seed)
-        self.rig.readings = []
-        self.meter: Meter = self.rig.state.meter  # at the end of the replay
+        self.simulated = simulated_hardware(self, seed)
+        self.simulated.readings = []
+        self.meter: Meter = self.simulated.state.meter  # at the end of the replay
         self._at_last_end = (0, 0, 0)  # `next_id`, `unfinished` and `ended`
         self._gave_up = False
 
@@ -70,7 +70,7 @@ class Stage(Controller):
         while True:
             due, pool = self.agenda.next_time, self.agenda.state.pool
             if due is not None and due <= self.now:
-                if self.rig.next_event <= self.now:
+                if self.simulated.next_event <= self.now:
                     super().advance(self.now, False)
                 else:
                     self.agenda.run()
@@ -80,7 +80,7 @@ class Stage(Controller):
                 stop = min(stop, own)
             if stop > self.now:
                 super().advance(stop, False)
-            elif self.rig.next_event <= self.now:
+            elif self.simulated.next_event <= self.now:
                 super().advance(self.now, False)
             elif (settle or self.now < to) and super().next_event == self.now:
                 super().advance(self.now)
@@ -92,24 +92,24 @@ class Stage(Controller):
         super().run_dry(progress)
         if not self._gave_up:
             self._wind_down()
-            self.meter = self.rig.state.meter.read(self.now)
+            self.meter = self.simulated.state.meter.read(self.now)
 
     def _may_finish(self, idle_instants: int) -> bool:
         if self._at_last_end[:2] != (self.next_id, self.unfinished):
             self._at_last_end = self.next_id, self.unfinished, self.ended
-            self.meter = self.rig.state.meter.read(self.now)
+            self.meter = self.simulated.state.meter.read(self.now)
         elif self.ended - self._at_last_end[2] > _MOST_REQUEUES:
             for job in [job for job in self.jobs.values() if job.restarts and not job.finished]:
                 if not job.finished:
                     self.cancel(job, "root")
         self._gave_up = idle_instants > _MOST_IDLE_INSTANTS
-        stirring = self.running or self.queue or self._waiting.parked or self._waiting.timers.heap
-        return bool(self.unfinished and stirring) and not self._gave_up
+        active = self.running or self.queue or self._waiting.parked or self._waiting.timers.heap
+        return bool(self.unfinished and active) and not self._gave_up
 
     def _wind_down(self) -> None:
         pool, last = self.agenda.state.pool, self.now + 30 * DAY
         stops = self.settings.power.suspend_time or (pool and pool.cloud.controller != "at_once")
-        while stops and self.rig.state.meter.levels.up and (self.next_event or NEVER) < last:
+        while stops and self.simulated.state.meter.levels.up and (self.next_event or NEVER) < last:
             self.advance(self.next_event or last)
 
     def _handle(self, report: reports.Report) -> None:
@@ -128,7 +128,7 @@ def play(
     policy: type[Policy] | None = None,
     progress: Callable[[int], None] | None = None,
     record: bool = False,
-) -> tuple[Schedule, Stage]:
+) -> tuple[Schedule, ScenarioController]:
     """Raises InputError if the cluster cannot take an event, or the policy breaks a rule."""
     arrivals = [_named(arrival) for arrival in workload.arrivals]
     zero = arrivals[0].at if arrivals else 0
@@ -137,22 +137,22 @@ def play(
     for failed in failures:
         place = scenario.places[failed.id] if scenario.places else f"event {failed.id + 1}"
         raise InputError(f"{place}: {failed.error}")
-    stage = Stage(spec, policy, scenario.seed, zero)
-    stage.agenda.open_cloud()
+    controller = ScenarioController(spec, policy, scenario.seed, zero)
+    controller.agenda.open_cloud()
     if record:
-        stage.rig.crossings = []
+        controller.simulated.events = []
     if scenario.trace is not None:
         try:
-            play_back(stage.rig, scenario.trace, final.nodes, zero)
+            play_back(controller.simulated, scenario.trace, final.nodes, zero)
         except RefusedError as error:
             raise InputError(f"the fault trace names {error.detail}, no node here") from None
-    stage.agenda.add_load(scenario.load, zero)
+    controller.agenda.add_load(scenario.load, zero)
     for number, (at, injection) in enumerate(events, 1):
-        stage.agenda.inject(number, _spread(injection, at, arrivals, final), at)
-    stage.advance(zero, False)
-    stage.rig.reset_meter(zero)
+        controller.agenda.inject(number, _spread(injection, at, arrivals, final), at)
+    controller.advance(zero, False)
+    controller.simulated.reset_meter(zero)
     named = Workload(arrivals, workload.skipped, workload.header)
-    return replay(named, stage, progress), stage
+    return replay(named, controller, progress), controller
 
 
 def _named(arrival: Arrival) -> Arrival:

@@ -53,7 +53,7 @@ def test_one_at_a_time_sits_out_a_timeout_of_very_many_rounds():
 def test_one_at_a_time_removes_one_idle_host_in_each_round():
     settings = cloud(controller="one_at_a_time", remove_timeout=0, interval="10min")
     stage = played([LOCAL, job(min_nodes=3)], settings, nodes=1)
-    ups = [each.levels.up for each in stage.rig.readings]
+    ups = [each.levels.up for each in stage.simulated.readings]
     assert [up for up, before in zip(ups[1:], ups, strict=False) if up != before] == [
         1,
         2,
@@ -67,7 +67,7 @@ def test_one_at_a_time_removes_one_idle_host_in_each_round():
 @every_controller
 def test_the_cap_holds(controller):
     stage = played([LOCAL, *[job()] * 12], cloud(controller=controller, cap=2), nodes=1)
-    assert max(each.levels.up for each in stage.rig.readings) == 2
+    assert max(each.levels.up for each in stage.simulated.readings) == 2
     assert len(runs(stage)) == 13
 
 
@@ -102,10 +102,10 @@ def test_reclaiming_a_host_requeues_its_job(controller):
 def test_batch_jobs_never_take_more_than_the_owners_leave(controller):
     settings = cloud(controller=controller, add_nodes=10, owner_percent=50, owner_swing=50)
     stage = played([job(runs=30)] * 300, settings, nodes=1)
-    settled = {each.at: each.levels for each in stage.rig.readings}.values()
+    settled = {each.at: each.levels for each in stage.simulated.readings}.values()
     assert all(levels.busy <= levels.up <= levels.spare for levels in settled)
     assert len({levels.spare for levels in settled}) > 5
-    assert stage.rig.state.counts["reclaimed"] > 0
+    assert stage.simulated.state.counts["reclaimed"] > 0
     assert 0.6 < stage.meter.used < 1
 
 

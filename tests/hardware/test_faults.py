@@ -116,7 +116,7 @@ def test_a_node_with_two_faults_waits_for_the_later_repair():
 def test_nodes_fail_as_often_as_their_mean_time_between_failures_says(rack_size):
     fault = do.RandomFailures("1d", rack_size=rack_size, repair_minutes=1)
     stage = played([job(), job(at=30 * 24 * 60)], fault, nodes=100)
-    assert stage.rig.state.counts["node failures"] == pytest.approx(3000, rel=0.15)
+    assert stage.simulated.state.counts["node failures"] == pytest.approx(3000, rel=0.15)
 
 
 def test_a_drain_lets_its_job_end_and_holds_back_the_next():

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from simcore.cli.scenarios import read_scenario_file, run_scenario
 from simcore.cluster.spec import uniform_cluster
 from simcore.errors import InputError
+from simcore.experiments.scenarios import read_scenario_file, run_scenario
 from simcore.scheduling.policies import built_in
 from tests.engine.clusters import restored
 from tests.hardware.replays import job, runs, workload

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from simcore.cli.scenarios import read_scenario_file, run_scenario
 from simcore.cluster.requests import ArrayRequest, Dependency, DependencyKind
 from simcore.cluster.spec import uniform_cluster
+from simcore.experiments.scenarios import read_scenario_file, run_scenario
 from simcore.hardware.outcomes import Outcome
 from simcore.hardware.work import Work
 from simcore.lab import inputs

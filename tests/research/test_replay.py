@@ -9,9 +9,9 @@ import pytest
 import simcore
 from benchmarks import consistency
 from simcore.cli import outputs
-from simcore.cli.api import choose_cluster
 from simcore.cluster.conf.builtin import BUILTIN_CLUSTERS, builtin_cluster
 from simcore.errors import InputError
+from simcore.experiments.api import choose_cluster
 from simcore.reports.figures import Group
 from simcore.reports.text import summary_text
 from simcore.scheduling.policy import Policy

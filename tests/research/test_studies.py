@@ -4,9 +4,9 @@ import pytest
 from django.utils import timezone
 
 from classroom.studies import forms, replaying
-from classroom.studies.models import Replay, Study, Trace
-from simcore.cli.sweeps.runs import Allowance, Run
+from classroom.studies.models import Study, StudyRun, Trace
 from simcore.cluster.spec import uniform_cluster
+from simcore.experiments.runs import RunLimits, RunSpec
 from simcore.workloads.cirne import Cirne
 from tests.research.test_sweep import GRID
 from tests.research.traces import THREE_JOBS
@@ -40,13 +40,13 @@ def test_an_instructor_uploads_a_trace_and_sees_the_comparison(school):
     assert [row[4] for row in csv_rows(school.get("study_table", study))][1:] == ["73.3333", "30.0"]
     assert not Trace.objects.exists()
     school.post("delete_study", study)
-    assert not Replay.objects.exists()
+    assert not StudyRun.objects.exists()
 
 
 def test_a_cluster_may_be_a_slurm_conf(school):
     conf = upload("NodeName=n[1-8]\nPartitionName=p Nodes=ALL Default=YES\n", "slurm.conf")
     send(school, nodes="", conf=conf, policies=["easy"])
-    assert Replay.objects.get().read_outcome().digest.nodes == 8
+    assert StudyRun.objects.get().read_outcome().digest.nodes == 8
 
 
 def test_only_the_courses_instructors_see_a_study(school):
@@ -80,9 +80,9 @@ def test_the_form_refuses_what_is_past_its_limits(school, monkeypatch, fields, f
 
 
 def outcome_of(school, **run):
-    runs = {"run": Run(uniform_cluster(128, "slurm"), **run)}
+    runs = {"run": RunSpec(uniform_cluster(128, "slurm"), **run)}
     replaying.start(Study(course=school.course), runs, {})
-    return Replay.objects.get().read_outcome()
+    return StudyRun.objects.get().read_outcome()
 
 
 def test_a_worker_never_loads_a_users_policy(school):
@@ -91,10 +91,10 @@ def test_a_worker_never_loads_a_users_policy(school):
 
 
 @pytest.mark.parametrize(
-    ("allowance", "cause"), [(Allowance(1, 1500), "more than 1 s"), (Allowance(60, 100), "memory")]
+    ("limits", "cause"), [(RunLimits(1, 1500), "more than 1 s"), (RunLimits(60, 100), "memory")]
 )
-def test_a_replay_is_stopped_at_its_allowance(school, monkeypatch, allowance, cause):
-    monkeypatch.setattr(replaying, "UPLOAD_ALLOWANCE", allowance)
+def test_a_replay_is_stopped_at_its_limits(school, monkeypatch, limits, cause):
+    monkeypatch.setattr(replaying, "UPLOAD_LIMITS", limits)
     assert cause in outcome_of(school, policy="slurm", cirne=Cirne(jobs=2_000_000)).error
 
 
@@ -104,7 +104,7 @@ def test_a_replay_whose_worker_died_is_taken_up_when_its_lease_ends(school, monk
         send(school, policies=["easy"])
     study = Study.objects.get()
     assert school.get("study", study).context["waiting"] == ["easy"]
-    Replay.objects.update(free_at=timezone.now() - timedelta(seconds=1))
+    StudyRun.objects.update(free_at=timezone.now() - timedelta(seconds=1))
     assert school.get("study", study).context["figures"]
 
 

@@ -4,8 +4,8 @@ import pytest
 
 import simcore
 from simcore.cli import sweep
-from simcore.cli.sweeps.grid import read_sweep
 from simcore.errors import InputError
+from simcore.experiments.grid import read_sweep
 from simcore.workloads.cirne import Cirne
 from tests.research.traces import HALF_FAIL, THREE_JOBS, rows_of
 
@@ -38,7 +38,7 @@ def test_a_sweep_gives_the_figures_of_its_replays(batchlab):
 def test_an_interrupted_sweep_does_only_what_is_left(batchlab, monkeypatch):
     Path("s.yaml").write_text(GRID)
     batchlab("sweep s.yaml --out whole")
-    started, child = [], sweep.Child
+    started, child = [], sweep.RunProcess
 
     def counted(run, trace):
         started.append(run)
@@ -46,7 +46,7 @@ def test_an_interrupted_sweep_does_only_what_is_left(batchlab, monkeypatch):
             raise KeyboardInterrupt
         return child(run, trace)
 
-    monkeypatch.setattr(sweep, "Child", counted)
+    monkeypatch.setattr(sweep, "RunProcess", counted)
     with pytest.raises(KeyboardInterrupt):
         batchlab("sweep s.yaml --processes 1")
     torn = next(Path("s-results/runs").iterdir())

@@ -4,7 +4,7 @@ from typing import Any, Final, NamedTuple
 
 from simcore.cluster.conf import keys
 from simcore.cluster.conf.records import Records, read_value
-from simcore.cluster.conf.syntax import ConfError, Include, Line, read_lines
+from simcore.cluster.conf.syntax import ConfError, ConfLine, Include, read_lines
 from simcore.cluster.spec import (
     Account,
     ClusterSpec,
@@ -63,7 +63,7 @@ def read_twin(text: str, include: Include | None = None) -> Twin:
     return Twin(spec, tuple(once.values()))
 
 
-def _stray_words(line: Line) -> ConfError:
+def _stray_words(line: ConfLine) -> ConfError:
     cause = f"words that are no Key=value follow {line.pairs[-1][0]}; quote a value with spaces"
     return ConfError(line.place, cause)
 
@@ -71,8 +71,8 @@ def _stray_words(line: Line) -> ConfError:
 class _Given:
     """The plain settings, and which of them have been asked for."""
 
-    def __init__(self, lines: list[Line]) -> None:
-        self._values: dict[str, tuple[str, str, Line]] = {}
+    def __init__(self, lines: list[ConfLine]) -> None:
+        self._values: dict[str, tuple[str, str, ConfLine]] = {}
         self._used: dict[str, set[str] | None] = {}
         for line in lines:
             for name, text in line.pairs:

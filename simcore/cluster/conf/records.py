@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from simcore.cluster import hostlists
 from simcore.cluster.conf import keys
-from simcore.cluster.conf.syntax import ConfError, Line
+from simcore.cluster.conf.syntax import ConfError, ConfLine
 from simcore.cluster.spec import NodeGroup, Partition
 from simcore.errors import InputError
 
@@ -93,7 +93,7 @@ def grouped(nodes: dict[str, NodeGroup]) -> tuple[NodeGroup, ...]:
 class Records:
     """Reads the lines that declare nodes first, since a partition may come before its nodes."""
 
-    def __init__(self, lines: list[Line], unsimulated: list[str]) -> None:
+    def __init__(self, lines: list[ConfLine], unsimulated: list[str]) -> None:
         self._lines = lines
         self._unsimulated = unsimulated
         self._nodes: dict[str, NodeGroup] = {}
@@ -142,7 +142,7 @@ class Records:
             return text.strip()
         return hostlists.compress(sorted(set(names), key=hostlists.sort_key))
 
-    def _of_kind(self, kind: str) -> list[Line]:
+    def _of_kind(self, kind: str) -> list[ConfLine]:
         return [line for line in self._lines if line.kind == kind]
 
     def _check_name(self, what: str, name: str, place: str, taken: bool) -> None:
@@ -179,7 +179,7 @@ class Records:
                 raise ConfError(place, f"no NodeName= line declares the node {name}")
         return names
 
-    def _node_fields(self, line: Line) -> dict[str, Any]:
+    def _node_fields(self, line: ConfLine) -> dict[str, Any]:
         fields = {}
         for name, text in line.pairs[1:]:
             if key := _NODE_KEYS.get(name.lower()):
@@ -209,7 +209,7 @@ class Records:
         if not self._nodes:
             raise ConfError("slurm.conf", "no node is declared; add a NodeName= line")
 
-    def _read_set(self, line: Line) -> None:
+    def _read_set(self, line: ConfLine) -> None:
         given = {name.lower(): text for name, text in line.pairs}
         names = self._members(given.get("nodes", ""), line.place)
         if feature := given.get("feature"):
@@ -217,7 +217,7 @@ class Records:
             names += [name for name, group in self._nodes.items() if feature in group.features]
         self._sets[given["nodeset"]] = names
 
-    def _take_down(self, line: Line) -> None:
+    def _take_down(self, line: ConfLine) -> None:
         fields = {"state": "down"} | self._node_fields(line)
         changed: dict[int, NodeGroup] = {}
         for name in self._members(line.pairs[0][1], line.place):

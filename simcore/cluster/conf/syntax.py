@@ -27,7 +27,7 @@ class ConfError(InputError):
         super().__init__(f"{place}: {cause}")
 
 
-class Line(NamedTuple):
+class ConfLine(NamedTuple):
     place: str
     pairs: list[tuple[str, str]]
     stray: bool
@@ -40,8 +40,8 @@ class Line(NamedTuple):
         return key if key in _RECORDS else ""
 
 
-def read_lines(text: str, include: Include | None) -> list[Line]:
-    lines: list[Line] = []
+def read_lines(text: str, include: Include | None) -> list[ConfLine]:
+    lines: list[ConfLine] = []
     size, includes = len(text), 0
     files = [_joined(text, "slurm.conf")]
     while files:
@@ -82,7 +82,7 @@ def _joined(text: str, name: str) -> Iterator[tuple[str, str]]:
             pieces = []
 
 
-def _split(place: str, content: str) -> Line:
+def _split(place: str, content: str) -> ConfLine:
     pairs: list[tuple[str, str]] = []
     position = 0
     while key := _KEY.match(content, position):
@@ -95,4 +95,4 @@ def _split(place: str, content: str) -> Line:
             position = value.end()
     if not pairs:
         raise ConfError(place, "expected a setting of the form Key=value")
-    return Line(place, pairs, position < len(content))
+    return ConfLine(place, pairs, position < len(content))

@@ -15,7 +15,7 @@ from simcore.reports.sections import Section
 from simcore.scheduling.policy import Policy
 from simcore.workloads.checking import checked
 from simcore.workloads.replaying import Schedule
-from simcore.workloads.scenario import Scenario, Script, play
+from simcore.workloads.scenario import Scenario, ScenarioFile, play
 from simcore.workloads.workload import Workload
 
 _TRACE_FORMAT: Final = 1
@@ -25,7 +25,7 @@ class _Header(Struct):
     """The first line of a fault trace."""
 
     fault_trace: int
-    recorded: Script
+    recorded: ScenarioFile
 
 
 def read_scenario_file(path: Path) -> Scenario:
@@ -37,7 +37,7 @@ def read_scenario_file(path: Path) -> Scenario:
     if written[0][1].lstrip().startswith("{") and '"fault_trace"' in written[0][1]:
         return _read_trace(written, str(path))
     document = read_yaml(content, str(path))
-    script = document.convert(Script)
+    script = document.convert(ScenarioFile)
     places = (
         f"{path}:{document.problem(('events', n), '').line}" for n in range(len(script.events))
     )
@@ -52,8 +52,8 @@ def _read_trace(written: list[tuple[int, str]], file: str) -> Scenario:
         if header.fault_trace > _TRACE_FORMAT:
             raise DecodeError("it was recorded by a newer release of batchlab")
         for number, line in written[1:]:  # noqa: B007
-            if (crossing := decoder.decode(line)).is_fault:
-                faults.append(crossing)
+            if (event := decoder.decode(line)).is_fault:
+                faults.append(event)
     except DecodeError as error:
         raise FileError(Problem(file, number, f"not a line of a fault trace: {error}")) from None
     script = header.recorded
@@ -76,15 +76,15 @@ def run_scenario(
     record: bool = False,
 ) -> tuple[Schedule, list[Section]]:
     """With `record`, the first section has the fault trace as its file "faults"."""
-    given = Script(seed=scenario.seed, load=scenario.load, events=scenario.events)
-    script = checked(given, Script, "scenario")
+    given = ScenarioFile(seed=scenario.seed, load=scenario.load, events=scenario.events)
+    script = checked(given, ScenarioFile, "scenario")
     if seed is not None:
         script = replace(script, seed=checked(seed, int, "seed"))
     scenario = replace(scenario, **asdict(script))
-    schedule, stage = play(scenario, workload, spec, policy, progress, record)
-    sections = hardware_sections(schedule, stage)
+    schedule, controller = play(scenario, workload, spec, policy, progress, record)
+    sections = hardware_sections(schedule, controller)
     if record:
-        lines = trace_lines(stage.rig.crossings or (), stage.nodes, stage.zero)
+        lines = trace_lines(controller.simulated.events or (), controller.nodes, controller.zero)
         trace = json.Encoder().encode_lines([_Header(_TRACE_FORMAT, script), *lines])
         sections[0] = replace(sections[0], files={"faults": trace})
     return schedule, sections

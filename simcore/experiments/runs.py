@@ -6,9 +6,10 @@ import resource
 import signal
 import subprocess
 import sys
+from collections.abc import Generator
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Final
+from typing import Final, TypeAlias
 
 from msgspec import Struct, msgpack
 
@@ -23,7 +24,7 @@ from simcore.workloads.scenario import Scenario
 _HOME: Final = str(Path(simcore.__file__).parents[1])
 
 
-class Run(Struct, frozen=True, omit_defaults=True):
+class RunSpec(Struct, frozen=True, omit_defaults=True):
     """Its workload is made by `cirne` or `dag`, or else is the file whose hash is `trace`."""
 
     cluster: ClusterSpec
@@ -36,29 +37,33 @@ class Run(Struct, frozen=True, omit_defaults=True):
     scenario: Scenario | None = None
 
 
-class Outcome(Struct, frozen=True, omit_defaults=True):
+class RunResult(Struct, frozen=True, omit_defaults=True):
     digest: Digest | None = None
     error: str = ""
 
 
-class Allowance(Struct, frozen=True):
+RunResults: TypeAlias = Generator[tuple[str, RunResult], None, None]
+"""Each run's key with its result, as the runs finish."""
+
+
+class RunLimits(Struct, frozen=True):
     cpu_seconds: int
     megabytes: int
 
 
-class Child:
+class RunProcess:
     """A run in progress, until it is closed."""
 
-    def __init__(self, run: Run, trace: bytes, allowance: Allowance | None = None) -> None:
-        self._allowance = allowance
+    def __init__(self, run: RunSpec, trace: bytes, limits: RunLimits | None = None) -> None:
+        self._limits = limits
         self._answer = TemporaryFile()  # noqa: SIM115
         path = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), _HOME)))
-        with TemporaryFile() as question:
-            question.write(msgpack.encode((run, trace, allowance)))
-            question.seek(0)
+        with TemporaryFile() as request:
+            request.write(msgpack.encode((run, trace, limits)))
+            request.seek(0)
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
-                stdin=question,
+                stdin=request,
                 stdout=self._answer,
                 env=os.environ | {"PYTHONPATH": path},
                 process_group=0,  # Ctrl-C is for the parent
@@ -69,21 +74,21 @@ class Child:
         self._process.wait()
         self._answer.close()
 
-    def outcome(self, patience: float) -> Outcome | None:
+    def outcome(self, timeout: float) -> RunResult | None:
         """None if it is not done in so many seconds."""
         try:
-            status = self._process.wait(patience)
+            status = self._process.wait(timeout)
         except subprocess.TimeoutExpired:
             return None
-        if self._allowance and status == -signal.SIGXCPU:
-            return Outcome(error=f"it needs more than {self._allowance.cpu_seconds} s of CPU time")
+        if self._limits and status == -signal.SIGXCPU:
+            return RunResult(error=f"it needs more than {self._limits.cpu_seconds} s of CPU time")
         if status:
-            return Outcome(error=f"its process ended with status {status}")
+            return RunResult(error=f"its process ended with status {status}")
         self._answer.seek(0)
-        return msgpack.decode(self._answer.read(), type=Outcome)
+        return msgpack.decode(self._answer.read(), type=RunResult)
 
 
-def _perform(run: Run, trace: bytes) -> Digest:
+def _perform(run: RunSpec, trace: bytes) -> Digest:
     model = run.cirne or run.dag
     workload = model.workload(run.seed or 0) if model else trace
     result = simcore.replay(
@@ -101,19 +106,19 @@ def _serve() -> None:
     gc.disable()
     # What a user's policy prints must not mix with the answer.
     answer, sys.stdout = sys.stdout.buffer, sys.stderr
-    question = sys.stdin.buffer.read()
-    run, trace, allowance = msgpack.decode(question, type=tuple[Run, bytes, Allowance | None])
-    if allowance:
+    request = sys.stdin.buffer.read()
+    run, trace, limits = msgpack.decode(request, type=tuple[RunSpec, bytes, RunLimits | None])
+    if limits:
         os.nice(19)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (allowance.cpu_seconds, allowance.cpu_seconds + 5))
-        resource.setrlimit(resource.RLIMIT_AS, (allowance.megabytes << 20,) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (limits.cpu_seconds, limits.cpu_seconds + 5))
+        resource.setrlimit(resource.RLIMIT_AS, (limits.megabytes << 20,) * 2)
     # Made now, since there may be no room for it later.
-    reply = msgpack.encode(Outcome(error="it needs more memory than it may have"))
+    reply = msgpack.encode(RunResult(error="it needs more memory than it may have"))
     try:
-        reply = msgpack.encode(Outcome(_perform(run, trace)))
+        reply = msgpack.encode(RunResult(_perform(run, trace)))
     except InputError as error:
-        reply = msgpack.encode(Outcome(error=str(error)))
+        reply = msgpack.encode(RunResult(error=str(error)))
     except MemoryError:
         pass
     answer.write(reply)

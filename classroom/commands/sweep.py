@@ -4,15 +4,15 @@ import os
 from collections.abc import Mapping
 
 from simcore.cli import sweep
-from simcore.cli.sweeps.runs import Run
 from simcore.errors import InputError
+from simcore.experiments.runs import RunResults, RunSpec
 
 
 def main(argv: list[str]) -> int:
     return sweep.main(argv, _on_workers)
 
 
-def _on_workers(runs: Mapping[str, Run], traces: Mapping[str, bytes]) -> sweep.Outcomes:
+def _on_workers(runs: Mapping[str, RunSpec], traces: Mapping[str, bytes]) -> RunResults:
     if not (os.environ.get("DATABASE_URL") and os.environ.get("REDIS_URL")):
         raise InputError("--on workers needs the service's DATABASE_URL and REDIS_URL")
     import django

@@ -14,12 +14,12 @@ from typing import Annotated, Any, Final, TypeAlias
 from msgspec import Meta, json, to_builtins
 from msgspec.structs import replace
 
-from simcore.cli.api import choose_cluster, load_policy, load_scenario, read_file
-from simcore.cli.sweeps.runs import Run
 from simcore.cluster.nodes import NodeTable
 from simcore.cluster.spec import ClusterSpec
 from simcore.datafiles import Document, FileError, Place, read_yaml
 from simcore.errors import InputError
+from simcore.experiments.api import choose_cluster, load_policy, load_scenario, read_file
+from simcore.experiments.runs import RunSpec
 from simcore.workloads.cirne import Cirne
 from simcore.workloads.dag import Dag
 from simcore.workloads.load import Declared
@@ -64,7 +64,7 @@ class Cell:
     """A place in the grid. Cells that cannot differ have the same `key`, and are run once."""
 
     labels: dict[str, str]
-    run: Run
+    run: RunSpec
     key: str
 
 
@@ -110,7 +110,7 @@ class _Grid:
         self._document, self._written, self._folder = document, written, path.parent
         self.sweep = Sweep(str(written.title or path.stem))
         self._code = {name: self._code_of(name) for name in written.policies}
-        with self._blaming("scenarios"):
+        with self._errors_at("scenarios"):
             self._scenarios: dict[str, Scenario | None] = {
                 name: None if name == "none" else load_scenario(self._folder / name)
                 for name in [each or "none" for each in written.scenarios] or ["none"]
@@ -120,11 +120,11 @@ class _Grid:
         for index, trace in enumerate(written.traces):
             name = trace.name or Path(trace.file).name or _model_name(trace)
             names.append(f"{name} ({index + 1})" if name in names else name)
-            with self._blaming("traces", index):
+            with self._errors_at("traces", index):
                 self._add(trace, names[-1])
 
     @contextmanager
-    def _blaming(self, *place: str | int) -> Iterator[None]:
+    def _errors_at(self, *place: str | int) -> Iterator[None]:
         where: Place = place
         try:
             yield
@@ -138,7 +138,7 @@ class _Grid:
 
     def _code_of(self, policy: str) -> str:
         """A user's policy that has been edited must be run again."""
-        with self._blaming("policies"):
+        with self._errors_at("policies"):
             loaded = load_policy(policy)
         return content_hash(read_file(getfile(loaded))) if ":" in policy else ""
 
@@ -175,7 +175,7 @@ class _Grid:
             dag = trace.dag and replace(trace.dag, nodes=trace.dag.nodes or nodes)
             for values in product(*settings.values()):
                 changes = dict(zip(settings, map(str, values), strict=True))
-                with self._blaming("settings"):
+                with self._errors_at("settings"):
                     spec = choose_cluster(None, cluster=base, settings=changes)
                 for chosen, events, seed in product(policies, self._scenarios, seeds):
                     policy, scenario = chosen or spec.policy, self._scenarios[events]
@@ -183,7 +183,7 @@ class _Grid:
                     labels |= {"scenario": events} if written.scenarios else {}
                     labels |= {} if seed is None else {"seed": str(seed)}
                     drawn = seed if scenario or not key else None
-                    run = Run(spec, policy, key, fields, cirne, dag, drawn, scenario)
+                    run = RunSpec(spec, policy, key, fields, cirne, dag, drawn, scenario)
                     identity = json.encode((run, self._release, self._code.get(policy)))
                     self.sweep.cells.append(Cell(labels, run, content_hash(identity)))
 

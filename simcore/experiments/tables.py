@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from simcore.cli.sweeps.runs import Outcome
+from simcore.experiments.runs import RunResult
 from simcore.reports.charts import duration, number
 from simcore.reports.digests import Digest
 from simcore.reports.page import Measure, note, table
@@ -15,7 +15,7 @@ from simcore.reports.results import csv_cell
 from simcore.reports.text import aligned
 
 Labels = Mapping[str, str]
-Rows = Sequence[tuple[Labels, Outcome]]
+Rows = Sequence[tuple[Labels, RunResult]]
 
 _FIGURES: Final = (
     "jobs",
@@ -32,7 +32,7 @@ _PRINTED: Final = ("jobs", "mean_wait", "mean_bounded_slowdown", "utilisation", 
 _WORKLOAD: Final = ("trace", "cluster", "seed")
 
 
-def _figures(outcome: Outcome) -> dict[str, float | str | None]:
+def _figures(outcome: RunResult) -> dict[str, float | str | None]:
     if not (digest := outcome.digest):
         return {}
     figures = {name: getattr(digest.simulated.summary, name) for name in _FIGURES}

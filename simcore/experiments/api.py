@@ -73,7 +73,7 @@ def replay(
         if scenario is None:
             schedule = replaying.replay(workload, Controller(spec, policy=chosen), tell)
         else:
-            from simcore.cli.scenarios import run_scenario
+            from simcore.experiments.scenarios import run_scenario
 
             schedule, sections = run_scenario(
                 scenario, workload, spec, chosen, seed, tell, record_faults
@@ -100,12 +100,12 @@ def choose_cluster(
     elif isinstance(cluster, ClusterSpec):
         spec = cluster
     else:
-        from simcore.cli.clusters import read_cluster_argument
+        from simcore.experiments.clusters import read_cluster_argument
 
         spec = read_cluster_argument(str(Path(cluster)))
     if not settings:
         return spec
-    from simcore.cli.overrides import with_settings
+    from simcore.experiments.overrides import with_settings
 
     return with_settings(spec, settings)
 
@@ -130,7 +130,7 @@ def _as_policy(policy: object, name: str) -> type[Policy]:
 
 
 def load_scenario(path: File) -> "Scenario":
-    from simcore.cli.scenarios import read_scenario_file
+    from simcore.experiments.scenarios import read_scenario_file
 
     return read_scenario_file(Path(path))
 
