@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from classroom.accounts.settings import *  # noqa: F403
-from classroom.accounts.settings import SIGN_IN_APPS, SIGN_IN_MIDDLEWARE
 from classroom.lib.environment import (
     data_folder,
     one_of,
@@ -19,7 +18,6 @@ from classroom.lib.environment import (
     whole_number,
 )
 from classroom.signon.settings import *  # noqa: F403
-from classroom.signon.settings import SIGN_ON_APPS, SIGN_ON_MIDDLEWARE
 from simcore.errors import InputError
 
 BASE_DIR = Path(__file__).resolve().parent
@@ -55,8 +53,11 @@ INSTALLED_APPS = [
     "classroom.lti",
     "classroom.api",
     "classroom.ops",
-    *SIGN_IN_APPS,
-    *SIGN_ON_APPS,
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -76,8 +77,9 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    *SIGN_IN_MIDDLEWARE,
-    *SIGN_ON_MIDDLEWARE,
+    "allauth.account.middleware.AccountMiddleware",
+    "classroom.accounts.browsers.RememberBrowser",
+    "classroom.signon.gate.SecondFactorGate",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -183,7 +185,6 @@ CELERY_DB_REUSE_MAX = 10**9
 BACKGROUND_INLINE = False
 
 RETENTION_DAYS = whole_number("BATCHLAB_RETENTION_DAYS", 0)
-LAB_GRADER = "classroom.grading.recording"
 LAB_QUEUES = whole_number("BATCHLAB_QUEUES", 12) or 1
 LABS_PER_WORKER = whole_number("BATCHLAB_LABS_PER_WORKER", 1200) or 1
 # The embedded default proves variants in the process that answers students, so it keeps fewer.

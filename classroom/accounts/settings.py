@@ -1,11 +1,5 @@
 """Sign-in settings, which the project's settings import whole."""
 
-SIGN_IN_APPS = ["allauth", "allauth.account"]
-SIGN_IN_MIDDLEWARE = [
-    "allauth.account.middleware.AccountMiddleware",
-    "classroom.accounts.browsers.RememberBrowser",
-]
-
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 PASSWORD_HASHERS = ["classroom.accounts.hashers.ClassSizedArgon2"]

@@ -7,13 +7,6 @@ from classroom.lib.addresses import is_secure
 from classroom.lib.environment import one_of, public_url
 from simcore.errors import InputError
 
-SIGN_ON_APPS = [
-    "allauth.mfa",
-    "allauth.socialaccount",
-    "allauth.socialaccount.providers.openid_connect",
-]
-SIGN_ON_MIDDLEWARE = ["classroom.signon.gate.SecondFactorGate"]
-
 
 def _second_factor_is_required() -> bool:
     is_production = public_url().startswith("https://") and os.environ.get("BATCHLAB_DEMO") != "1"
