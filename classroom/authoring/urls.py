@@ -12,7 +12,6 @@ in_course = [
     path("exercises/<slug:source>/try/", views.try_out, name="try_exercise"),
     path("exercises/<slug:source>/copy/", views.copy, name="copy_exercise"),
     path("exercises/<slug:source>/zip/", views.export_zip, name="export_exercise"),
-    path("settings/cluster/", views.sandbox_cluster, name="sandbox_cluster"),
 ]
 
 urlpatterns = [path("courses/<int:course_id>/", include(in_course))]

@@ -1,7 +1,6 @@
 """The catalogue and the exercise editor. `source` is a built-in's name or a version's id."""
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -11,7 +10,7 @@ from django.views.decorators.http import require_POST
 from classroom.authoring import library
 from classroom.authoring.archives import checked_path, pack
 from classroom.authoring.drafts import edited_files, editor_files, problems_in
-from classroom.authoring.forms import ClusterForm, ZipForm
+from classroom.authoring.forms import ZipForm
 from classroom.courses.access import (
     SignedInRequest,
     changes_course,
@@ -19,7 +18,6 @@ from classroom.courses.access import (
     course_staff,
     works_when_archived,
 )
-from classroom.courses.actions import audit, set_sandbox
 from classroom.courses.forms import AssignmentForm
 from classroom.courses.models import Assignment, ExerciseVersion, Membership
 from classroom.courses.pages import course_page, download, form_page, submitted
@@ -148,25 +146,3 @@ def validate(request: SignedInRequest, member: Membership, version_id: int) -> H
         return JsonResponse({"problems": problems_in(edited_files(version.files, request.POST))})
     except InputError as error:
         return HttpResponseBadRequest(str(error), content_type="text/plain")
-
-
-@course_instructor
-@changes_course
-def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpResponse:
-    form = ClusterForm(**submitted(request))
-    if not form.is_valid():
-        return form_page(
-            request,
-            member,
-            form,
-            tab="settings",
-            heading=_("Sandbox cluster"),
-            intro=_("A sandbox that is already open moves to the new cluster when it is reset."),
-            submit=_("Use this cluster"),
-            back=reverse("course_settings", args=[member.course_id]),
-        )
-    with transaction.atomic():
-        sandbox = set_sandbox(member.course, form.version)
-        audit(member, _("Changed the sandbox’s cluster."))
-    context = {"spec": form.spec, "unsimulated": form.unsimulated, "sandbox": sandbox}
-    return course_page(request, member, "authoring/cluster.html", tab="settings", **context)

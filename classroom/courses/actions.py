@@ -102,7 +102,7 @@ def copy_course(source: Course, course: Course, instructor: User, shift: timedel
     """Copy exercises, assignments and sections to a new term. People and their work stay behind."""
     member = create_course(course, instructor)
     for section in source.sections.all():
-        course.sections.create(name=section.name)
+        course.sections.create(name=section.name, by_hand=section.by_hand)
     copies: dict[int, ExerciseVersion] = {}
     for exercise in source.exercises.all():
         exercise_copy = course.exercises.create(name=exercise.name)

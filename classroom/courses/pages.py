@@ -5,12 +5,13 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.core.paginator import Page, Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from classroom.courses.models import Assignment, Membership, Role
+from classroom.lib.folding import fold
 
 ROWS_PER_PAGE = 100
 
@@ -62,9 +63,11 @@ def ids_in(values: Sequence[str]) -> list[int]:
 
 def narrowed(request: HttpRequest, people: QuerySet[Membership]) -> QuerySet[Membership]:
     """Apply the search and section of `courses/filter.html`."""
-    for word in request.GET.get("q", "").replace("\0", "").split()[:8]:
-        fields = ("name", "email", "login", "student_id")
-        people = people.filter(Q(*((f"{f}__icontains", word) for f in fields), _connector=Q.OR))
+    if words := [fold(word) for word in request.GET.get("q", "").split()[:8]]:
+        rows = people.values_list("pk", "name", "email", "login", "student_id")
+        folded = {pk: " ".join(map(fold, texts)) for pk, *texts in rows}
+        found = [pk for pk, text in folded.items() if all(word in text for word in words)]
+        people = people.filter(pk__in=found)
     if section := ids_in(request.GET.getlist("section")):
         people = people.filter(sections=section[0])
     return people

@@ -4,6 +4,7 @@ from classroom.courses import views
 
 in_course = [
     path("settings/", views.course_settings, name="course_settings"),
+    path("settings/cluster/", views.sandbox_cluster, name="sandbox_cluster"),
     path("archive/", views.archive, name="archive_course"),
     path("copy/", views.copy_course, name="copy_course"),
     path("audit/", views.audit_trail, name="audit_trail"),

@@ -30,6 +30,7 @@ from classroom.courses.pages import (
     page_of,
     submitted,
 )
+from classroom.courses.sandbox import ClusterForm, cluster_of, describe_cluster
 from classroom.courses.signals import terms_changed
 
 
@@ -54,7 +55,24 @@ def course_settings(request: SignedInRequest, member: Membership) -> HttpRespons
                 messages.warning(request, _("Deadlines keep their moment, so check how they read."))
         messages.success(request, _("Saved."))
         return redirect("course_settings", member.course_id)
-    return course_page(request, member, "courses/settings.html", form=form, tab="settings")
+    context = {"form": form, "cluster": describe_cluster(cluster_of(member.course))}
+    return course_page(request, member, "courses/settings.html", tab="settings", **context)
+
+
+@course_instructor
+@changes_course
+def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpResponse:
+    form, unsimulated = ClusterForm(**submitted(request)), None
+    if form.is_valid():
+        with transaction.atomic():
+            actions.set_sandbox(member.course, form.version)
+            actions.audit(member, _("Changed the sandbox’s cluster."))
+        form, unsimulated = ClusterForm(), form.unsimulated
+    cluster = cluster_of(member.course)
+    context = {"cluster": cluster, "summary": describe_cluster(cluster), "unsimulated": unsimulated}
+    return course_page(
+        request, member, "courses/sandbox.html", tab="settings", form=form, **context
+    )
 
 
 @course_instructor

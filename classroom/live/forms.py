@@ -32,7 +32,9 @@ class _AddressedForm(forms.Form):
     def __init__(self, assignment: Assignment, student: Membership | None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.course, self.student = assignment.course, student
-        self.audiences = {"student": student.name} if student else {}
+        self.audiences = {}
+        if student:
+            self.audiences["student"] = self.course.distinct_name(student.pk, student.name)
         self.audiences["everyone"] = str(_("Everyone"))
         self.audiences |= {str(section.pk): section.name for section in self.course.sections.all()}
         self.fields["to"] = forms.ChoiceField(label=_("To"), choices=self.audiences)

@@ -1,6 +1,8 @@
 """Sending and withdrawing injections, for the live page and the API."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -12,7 +14,7 @@ from django.utils.translation import gettext as _
 from classroom.courses.actions import audit
 from classroom.courses.models import Assignment, Membership
 from classroom.labs.injections import send_injection
-from classroom.labs.models import SentInjection
+from classroom.labs.models import Delivery, SentInjection
 from classroom.live.kinds import describe
 from simcore.errors import InputError
 from simcore.exercises import Variant, draw_variant
@@ -32,6 +34,8 @@ def inject(
     audit_text: str,
 ) -> SentInjection:
     """Send to these students, or with None to everyone. Raises InputError if it would not work."""
+    if students is not None and not students:
+        raise InputError(_("That section has no students."))
     _check_against_cluster(assignment, injection)
     at = None if at_minutes is None else at_minutes * MINUTE
     with transaction.atomic():
@@ -52,6 +56,30 @@ def with_progress(injections: QuerySet[SentInjection]) -> QuerySet[Any]:
     return injections.annotate(
         recipients=Count("deliveries"), delivered=Count("deliveries__delivered_at")
     ).order_by("-pk")
+
+
+def audiences(assignment: Assignment) -> dict[int, str]:
+    """Who got each injection that was not for everyone: a section, or the first few names."""
+    course = assignment.course
+    recipients: dict[int, dict[int, str]] = defaultdict(dict)
+    deliveries = Delivery.objects.filter(
+        injection__assignment=assignment, injection__to_everyone=False
+    ).order_by("membership__name")
+    for sent, pk, name in deliveries.values_list("injection", "membership", "membership__name"):
+        recipients[sent][pk] = name
+    members = defaultdict(set)
+    for pk, section in course.students.exclude(sections=None).values_list("pk", "sections__name"):
+        members[section].add(pk)
+    sections = {frozenset(ids): name for name, ids in members.items()}
+
+    def named(people: dict[int, str]) -> str:
+        names = ", ".join(course.distinct_name(*each) for each in islice(people.items(), 3))
+        if section := sections.get(frozenset(people)):
+            return section if len(people) > 1 else f"{section}: {names}"
+        more = {"names": names, "count": len(people) - 3}
+        return _("%(names)s and %(count)d more") % more if len(people) > 3 else names
+
+    return {sent: named(people) for sent, people in recipients.items()}
 
 
 def _check_against_cluster(assignment: Assignment, injection: Injection) -> None:

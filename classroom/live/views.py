@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.db.models import F, Max
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -16,6 +17,8 @@ from classroom.courses.pages import (
     submitted,
     taught_assignment,
 )
+from classroom.grading.models import Standing
+from classroom.labs.models import Lab
 from classroom.labs.notify import refresh_labs
 from classroom.live import injecting
 from classroom.live.board import read_board
@@ -25,21 +28,36 @@ from simcore.errors import InputError
 from simcore.units import MINUTE
 
 
+def _addressee(request: SignedInRequest) -> dict[str, str]:
+    """“To” starts as it was last sent, or else as the section that the page shows."""
+    return {"to": request.GET.get("to") or request.GET.get("section") or "everyone"}
+
+
+def _to_dashboard(
+    request: SignedInRequest, member: Membership, assignment_id: int, **changes: str
+) -> HttpResponse:
+    """With its filter, page and addressee as they were."""
+    query = {name: request.GET.get(name) for name in ("q", "section", "page", "to")} | changes
+    kept = {name: value for name, value in query.items() if value}
+    return redirect(reverse("live_assignment", args=[member.course_id, assignment_id], query=kept))
+
+
 @course_staff
 def live(request: SignedInRequest, member: Membership) -> HttpResponse:
     """Go to wherever students last typed."""
     by_activity = member.course.taught_assignments.annotate(last=Max("labs__last_input_at"))
     busiest = by_activity.order_by(F("last").desc(nulls_last=True), "kind", "pk")[0]
     chosen = ids_in(request.GET.getlist("assignment")) or [busiest.pk]
-    return redirect("live_assignment", member.course_id, chosen[0])
+    return _to_dashboard(request, member, chosen[0])
 
 
 @course_staff
 def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     assignment = taught_assignment(member, assignment_id)
-    form = PresetForm(assignment, **submitted(request))
+    form = PresetForm(assignment, **submitted(request), initial=_addressee(request))
     if form.is_valid() and _send(request, member, assignment, form):
-        return redirect(request.get_full_path())
+        return _to_dashboard(request, member, assignment.pk, to=form.cleaned_data["to"])
+    audiences = injecting.audiences(assignment)
     board = read_board(assignment, narrowed(request, member.course.students))
     passing = board.passing
     return course_page(
@@ -56,7 +74,12 @@ def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) 
         form=form,
         kinds=allowed_kinds(assignment),
         injections=[
-            (sent, describe(sent.injection), None if sent.at is None else sent.at // MINUTE)
+            (
+                sent,
+                describe(sent.injection),
+                audiences.get(sent.pk),
+                None if sent.at is None else sent.at // MINUTE,
+            )
             for sent in injecting.with_progress(assignment.injections.all())
         ],
     )
@@ -71,9 +94,11 @@ def inject(request: SignedInRequest, member: Membership, assignment_id: int) -> 
     if kind not in kinds:
         raise Http404
     student = next((student_in(member, pk) for pk in ids_in(request.GET.getlist("student"))), None)
-    form = InjectionForm(assignment, student, kind, **submitted(request))
+    initial = {"to": "student"} if student else _addressee(request)
+    form = InjectionForm(assignment, student, kind, **submitted(request), initial=initial)
     if form.is_valid() and _send(request, member, assignment, form):
-        return redirect("live_assignment", member.course_id, assignment.pk)
+        changes = {} if student else {"to": form.cleaned_data["to"]}
+        return _to_dashboard(request, member, assignment.pk, **changes)
     context = {"assignment": assignment, "form": form, "kind": kind, "kinds": kinds}
     return course_page(request, member, "live/inject.html", tab="live", **context)
 
@@ -104,7 +129,7 @@ def withdraw(request: SignedInRequest, member: Membership, assignment_id: int) -
     for sent in assignment.injections.filter(pk__in=ids_in(request.POST.getlist("injection"))):
         injecting.withdraw_injection(sent, member)
         messages.success(request, _("Withdrawn. A lab that has it keeps it until it is reset."))
-    return redirect("live_assignment", member.course_id, assignment.pk)
+    return _to_dashboard(request, member, assignment.pk)
 
 
 @course_staff
@@ -112,6 +137,8 @@ def withdraw(request: SignedInRequest, member: Membership, assignment_id: int) -
 def helped(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     assignment = taught_assignment(member, assignment_id)
     students = ids_in(request.POST.getlist("student"))
-    assignment.standings.filter(membership__in=students).update(help_wanted_at=None, help_note="")
-    refresh_labs(list(assignment.labs.filter(membership__in=students).values_list("pk", flat=True)))
-    return redirect("live_assignment", member.course_id, assignment.pk)
+    hands = Standing.objects.filter(assignment__course=member.course, membership__in=students)
+    hands.exclude(help_wanted_at=None).update(help_wanted_at=None, help_note="")
+    labs = Lab.objects.filter(assignment__course=member.course, membership__in=students)
+    refresh_labs(list(labs.values_list("pk", flat=True)))
+    return _to_dashboard(request, member, assignment.pk)

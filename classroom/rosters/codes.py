@@ -18,6 +18,7 @@ from classroom.accounts.models import User
 from classroom.accounts.signup import SpentError
 from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.models import AccessCode, Membership, Role
+from classroom.courses.models.people import maker_is_still
 from classroom.rosters.merging import merge
 
 # No 0 and O, or 1, I and L, as people type codes from paper.
@@ -29,6 +30,7 @@ RESET_LIFETIME = timedelta(days=3)
 
 def live_codes() -> QuerySet[AccessCode]:
     return AccessCode.objects.filter(
+        maker_is_still(Role.TA, Role.INSTRUCTOR),
         expires_at__gt=timezone.now(),
         membership__role=Role.STUDENT,
         membership__status=Membership.Status.ACTIVE,
@@ -46,7 +48,7 @@ def issue_codes(students: Sequence[Membership], by: Membership) -> list[AccessCo
     """A code that still works is kept, so that printing again spoils no slip."""
     now = timezone.now()
     codes = AccessCode.objects.filter(membership__in=students)
-    codes.filter(expires_at__lte=now + timedelta(days=1)).delete()
+    codes.exclude(pk__in=live_codes().filter(expires_at__gt=now + timedelta(days=1))).delete()
     have = set(codes.values_list("membership", flat=True))
     needy = [student for student in students if student.pk not in have]
     AccessCode.objects.bulk_create(
@@ -55,6 +57,7 @@ def issue_codes(students: Sequence[Membership], by: Membership) -> list[AccessCo
                 membership=student,
                 code=get_random_string(LENGTH, ALPHABET),
                 expires_at=now + (RESET_LIFETIME if student.user_id else FIRST_LIFETIME),
+                made_by=by if student.user_id else None,
             )
             for student in needy
         ],

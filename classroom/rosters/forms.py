@@ -9,8 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from classroom.courses.forms import LocalTimeField
 from classroom.courses.models import JoinLink, Membership, Role
+from classroom.lib.folding import caseless
 from classroom.rosters.codes import find_code
 from classroom.rosters.joining import is_in_domain
+from classroom.rosters.reading.addresses import is_address
 from classroom.rosters.reading.roster import read_roster
 from classroom.rosters.reading.tables import CODE_PAGES, MAX_FILE_SIZE
 from simcore.errors import InputError
@@ -137,6 +139,19 @@ class PersonForm(forms.ModelForm):  # type: ignore[type-arg]
         # So a course always keeps an instructor, and no printed code turns into a staff role.
         if editor.pk == self.instance.pk or self.instance.user_id is None:
             del self.fields["role"]
+
+    def clean(self) -> None:
+        super().clean()
+        others = self.instance.course.memberships.exclude(pk=self.instance.pk)
+        for name in {"email", "login", "student_id"} & set(self.changed_data):
+            typed = caseless(self.cleaned_data.get(name, ""))
+            holder = next((each for each in others if caseless(getattr(each, name)) == typed), None)
+            if typed and name == "email" and not is_address(typed):
+                self.add_error(name, _("This is not an e-mail address."))
+            elif typed and holder:
+                self.add_error(
+                    name, _("%s has this. If they are one person, merge the two.") % holder
+                )
 
 
 class SectionForm(forms.Form):

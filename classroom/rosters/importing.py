@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from classroom.courses.actions import audit
+from classroom.courses.archiving import changing
 from classroom.courses.models import Course, Membership, Section
 from classroom.courses.rows import update_rows
+from classroom.lib.folding import caseless
 from classroom.rosters.reading.roster import Roster
 from classroom.rosters.reading.rows import Person
 
@@ -15,13 +16,14 @@ IDS = ("canvas_id", "email", "login", "student_id")
 
 
 @dataclass
-class Step:
+class PlannedRow:
     """`place` is unsaved for a newcomer, and otherwise holds the new values."""
 
     person: Person
     place: Membership
-    changes: list[str] = field(default_factory=list)
-    new_sections: list[str] = field(default_factory=list)
+    has_new_details: bool = False
+    joins: list[str] = field(default_factory=list)
+    leaves: list[Section] = field(default_factory=list)
 
     @property
     def outcome(self) -> str:
@@ -31,87 +33,102 @@ class Step:
             return "staff"
         if self.place.status == Membership.Status.DROPPED:
             return "dropped"
-        return "changed" if self.changes or self.new_sections else "same"
+        return "changed" if self.has_new_details or self.joins or self.leaves else "same"
 
 
-class _Places:
-    """The course's places by each of their ids. Each is handed out once."""
+class _Matcher:
+    """Finds a roster's people among the course's. Nobody is matched to two rows."""
 
     def __init__(self, course: Course) -> None:
-        self.free = {place.pk: place for place in course.memberships.prefetch_related("sections")}
+        everyone = Membership.with_merged.filter(course=course).prefetch_related("sections")
+        self.by_pk = {place.pk: place for place in everyone}
+        self.unmatched = dict(self.by_pk)
+        # Merged entries go first, so that an id which both have leads to the one that was kept.
         self.by_id = {
-            (name, getattr(place, name).lower()): place.pk
-            for place in self.free.values()
+            (name, caseless(getattr(place, name))): place.pk
+            for place in sorted(self.by_pk.values(), key=lambda place: not place.merged_into_id)
             for name in IDS
             if getattr(place, name)
         }
-        self.by_reference = {place.reference: place.pk for place in self.free.values()}
+        self.by_reference = {place.reference: place for place in self.by_pk.values()}
 
-    def take_exported(self, person: Person) -> Membership | None:
-        return self.free.pop(self.by_reference.get(person.place, 0), None)
-
-    def take(self, person: Person) -> Membership | None:
+    def match(self, person: Person) -> Membership | None:
         for name in IDS:
-            place = self.free.get(self.by_id.get((name, getattr(person, name).lower()), 0))
+            place = self.unmatched.get(self.by_id.get((name, caseless(getattr(person, name))), 0))
             # A column called "ID" may be a mere row number, so it never outvotes an address.
             if place and not (name == "student_id" and _contradict(place, person)):
-                return self.free.pop(place.pk)
+                return self.unmatched.pop(place.pk)
         return None
 
 
 def _contradict(place: Membership, person: Person) -> bool:
     pairs = [(place.email, person.email), (place.login, person.login)]
-    differs = any(ours and theirs and ours.lower() != theirs.lower() for ours, theirs in pairs)
-    return differs and place.name.casefold() != person.name.casefold()
+    differs = any(ours and theirs and caseless(ours) != caseless(theirs) for ours, theirs in pairs)
+    return differs and caseless(place.name) != caseless(person.name)
 
 
-def plan(course: Course, roster: Roster) -> tuple[list[Step], list[Membership]]:
-    """What an import would do, and the roster's earlier students whom this file lacks."""
-    places = _Places(course)
-    steps = []
+def plan(course: Course, roster: Roster) -> tuple[list[PlannedRow], list[Membership]]:
+    """What an import would do, and the students of earlier rosters whom this one lacks."""
+    matcher, rows = _Matcher(course), []
+    named = {caseless(name) for person in roster.people for name in person.sections}
     for person in roster.people:
-        if exported := places.take_exported(person):
-            steps.append(Step(person, exported))
-            continue
-        place = places.take(person) or Membership(course=course, name=person.key[:150])
-        step = Step(person, place)
-        for name in ("name", *IDS):
-            if (value := getattr(person, name)) and value != getattr(place, name):
-                step.changes.append(name)
-                setattr(place, name, value)
-        place.on_roster = True
-        had = {section.name for section in place.sections.all()} if place.pk else set()
-        step.new_sections = [name for name in dict.fromkeys(person.sections) if name not in had]
-        steps.append(step)
-    active = (p for p in places.free.values() if p.status == Membership.Status.ACTIVE)
-    return steps, [place for place in active if place.on_roster and not place.is_staff]
+        exported = matcher.by_reference.get(person.place)
+        place = (
+            exported or matcher.match(person) or Membership(course=course, name=person.key[:150])
+        )
+        if exported or place.merged_into_id:
+            rows.append(PlannedRow(person, matcher.by_pk[place.merged_into_id or place.pk]))
+        else:
+            rows.append(_planned(person, place, named))
+    listed = {row.place.pk for row in rows}
+    return rows, [each for each in course.students.filter(on_roster=True) if each.pk not in listed]
 
 
-@transaction.atomic
+def _planned(person: Person, place: Membership, named_in_file: set[str]) -> PlannedRow:
+    row = PlannedRow(person, place)
+    for name in ("name", *IDS):
+        if (value := getattr(person, name)) and value != getattr(place, name):
+            row.has_new_details = True
+            setattr(place, name, value)
+    place.on_roster = True
+    had = {caseless(section.name): section for section in place.sections.all()} if place.pk else {}
+    if wanted := {caseless(name): name for name in person.sections}:
+        row.joins = [name for key, name in wanted.items() if key not in had]
+        row.leaves = [
+            section
+            for key, section in had.items()
+            if key not in wanted and (key in named_in_file or not section.by_hand)
+        ]
+    return row
+
+
 def carry_out(roster: Roster, by: Membership) -> str:
     """Return a sentence that says what was done."""
-    # The lock makes a double click import once.
-    course = Course.objects.select_for_update().get(pk=by.course_id)
-    steps = [step for step in plan(course, roster)[0] if step.outcome in ("new", "changed")]
-    new = [step.place for step in steps if step.outcome == "new"]
-    changed = [step.place for step in steps if step.outcome == "changed"]
-    Membership.objects.bulk_create(new)
-    update_rows(changed, ["name", "on_roster", *IDS])
-    names = {name for step in steps for name in step.new_sections}
-    sections = [Section(course=course, name=name) for name in sorted(names)]
-    Section.objects.bulk_create(sections, ignore_conflicts=True)
-    section_ids = dict(course.sections.values_list("name", "pk"))
+    with changing(by.course_id) as course:
+        rows = [row for row in plan(course, roster)[0] if row.outcome in ("new", "changed")]
+        new = [row.place for row in rows if row.outcome == "new"]
+        changed = [row.place for row in rows if row.outcome == "changed"]
+        Membership.objects.bulk_create(new)
+        update_rows(changed, ["name", "on_roster", *IDS])
+        _move_between_sections(course, rows)
+        if roster.grade_columns:
+            course.lms_columns = roster.grade_columns
+            course.save(update_fields=["lms_columns"])
+        counts = {"new": len(new), "changed": len(changed)}
+        summary = _("Imported a roster: %(new)d added, %(changed)d updated.") % counts
+        if rows:
+            audit(by, summary)
+    return summary
+
+
+def _move_between_sections(course: Course, rows: list[PlannedRow]) -> None:
+    sections = course.sections_named((name for row in rows for name in row.joins), by_hand=False)
+    course.sections.filter(pk__in=[each.pk for each in sections.values()]).update(by_hand=False)
     link = Membership.sections.through
     link.objects.bulk_create(
-        link(membership_id=step.place.pk, section_id=section_ids[name])
-        for step in steps
-        for name in step.new_sections
+        link(membership_id=row.place.pk, section_id=sections[name].pk)
+        for row in rows
+        for name in row.joins
     )
-    if roster.grade_columns:
-        course.lms_columns = roster.grade_columns
-        course.save(update_fields=["lms_columns"])
-    counts = {"new": len(new), "changed": len(changed)}
-    summary = _("Imported a roster: %(new)d added, %(changed)d updated.") % counts
-    if steps:
-        audit(by, summary)
-    return summary
+    for section in {section for row in rows for section in row.leaves}:
+        section.members.remove(*(row.place for row in rows if section in row.leaves))

@@ -6,7 +6,6 @@ from allauth.account.models import EmailAddress
 from django.conf import settings
 from django.core import signing
 from django.core.mail import send_mail
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from classroom.accounts.models import User
@@ -14,6 +13,7 @@ from classroom.accounts.signup import SpentError
 from classroom.background.tasks import task
 from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.models import AccessCode, JoinLink, Membership, Role
+from classroom.lib.folding import caseless
 
 PROOF_LIFETIME = timedelta(days=1)
 
@@ -42,15 +42,19 @@ def proven_address(link: JoinLink, proof: str, user_id: int | None) -> str:
         return str(next((each for each in addresses if is_in_domain(each, link.domain)), ""))
 
 
-def places_of(link: JoinLink, address: str) -> QuerySet[Membership]:
-    return link.course.memberships.filter(email__iexact=address)
+def _holder_of(link: JoinLink, address: str) -> Membership | None:
+    people = link.course.memberships
+    ids = [
+        pk for pk, own in people.values_list("pk", "email") if caseless(own) == caseless(address)
+    ]
+    return people.filter(pk__in=ids).select_for_update().first()
 
 
 def enrol(link: JoinLink, user: User, *, claimed: str = "", proven: str = "") -> None:
     if link.role != Role.STUDENT:
         _appoint(link, user)
         return
-    place = places_of(link, proven).select_for_update().first() if proven else None
+    place = _holder_of(link, proven) if proven else None
     if place is None:
         unproven = link.domain and not proven
         defaults = {

@@ -8,6 +8,7 @@ in_people = [
     path("choose/", people.choose_people, name="choose_people"),
     path("status/", people.drop_or_restore, name="set_status"),
     path("section/", people.add_to_section, name="add_to_section"),
+    path("section/remove/", people.remove_section, name="remove_section"),
     path("merge/", people.merge_two, name="merge_people"),
     path("claims/", people.decide_claims, name="decide_claims"),
     path("slips/", people.slips, name="slips"),

@@ -62,7 +62,7 @@ _ROUTES = [
         f"""course_settings archive_course copy_course sandbox_cluster
         assign edit_assignment delete_assignment choose_version regrade
         new_exercise import_exercise edit_exercise validate_exercise copy_exercise
-        choose_people set_status add_to_section merge_people blank_slips
+        choose_people set_status add_to_section remove_section merge_people blank_slips
         import_roster confirm_import join_links revoke_link
         studies study study_report study_table delete_study lti_course lti_sync lti_unlink
         {_API}roster/<int:person_id>/ {_API_ASSIGNMENT}""",

@@ -9,14 +9,6 @@ from simcore.errors import InputError
 from simcore.exercises.reading import MAX_BYTES
 from tests.teaching.classes import exercise_files, upload
 
-SLURM_CONF = """ClusterName=ours
-SlurmctldHost=head
-AccountingStoragePass=hunter2
-TopologyPlugin=topology/tree
-NodeName=ours[1-3] CPUs=4 RealMemory=8000
-PartitionName=main Nodes=ALL Default=YES
-"""
-
 
 def zipped(files):
     buffer = io.BytesIO()
@@ -109,18 +101,3 @@ def test_a_zip_is_read_however_it_was_made(folder):
 def test_a_bad_zip_gets_its_cause(files, cause):
     with pytest.raises(InputError, match=cause):
         unpack(zipped(files), "bad.zip")
-
-
-def test_a_slurm_conf_becomes_the_sandbox_without_its_secrets(school):
-    page = school.post("sandbox_cluster", file=upload(SLURM_CONF, "slurm.conf"))
-    assert page.text.count("TopologyPlugin") == 1
-    school.assignment = school.course.sandbox
-    assert b"hunter2" not in b"".join(school.assignment.version.files.values())
-    assert "ours[1-3]" in str(school.type(school.add("Student 1"), "sinfo -o %N"))
-
-
-def test_a_bad_slurm_conf_names_its_line_and_changes_nothing(school):
-    before = school.course.sandbox.version
-    page = school.post("sandbox_cluster", file=upload(SLURM_CONF.replace("CPUs=4", "CPUs=many")))
-    assert "line 5" in page.text
-    assert school.course.sandbox.version == before

@@ -143,3 +143,19 @@ def test_no_code_is_issued_for_staff_or_survives_a_promotion(school):
     url = code_url(school, student, by=school.ta)
     school.post("person", student, name="Student 1", role="instructor")
     assert join(url, "Someone").status_code == 404
+
+
+@pytest.mark.parametrize("end", ["dropped", "demoted", "deleted"])
+def test_a_staff_link_and_a_reset_code_end_with_their_makers_role(school, end):
+    maker, student = school.add("Colleague", role=Role.INSTRUCTOR), school.add("Student 1")
+    school.post("join_links", by=maker, role=Role.TA)
+    urls = school.course.join_links.last().get_absolute_url(), code_url(school, student, by=maker)
+    assert [Client().get(url).status_code for url in urls] == [200, 200]
+    if end == "dropped":
+        school.post("set_status", person=maker.pk, status="dropped")
+    elif end == "demoted":
+        school.post("person", maker, name=maker.name, role=Role.STUDENT)
+    else:
+        maker.user.delete()
+    assert [Client().get(url).status_code for url in urls] == [404, 404]
+    assert Client().get(code_url(school, student)).status_code == 200

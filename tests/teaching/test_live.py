@@ -149,3 +149,53 @@ def test_staff_pages_make_as_many_queries_for_a_large_class_as_for_a_small_one(s
         return counts
 
     assert queries_after_adding([1]) == queries_after_adding(range(2, 6))
+
+
+def test_a_hand_that_is_up_in_another_assignment_is_counted_and_can_be_answered(school):
+    student, other = school.add("Student 1"), school.assign("Other")
+    school.type(student, "true")
+    school.post("ask_for_help", school.assignment, by=student, wanted="1")
+    page = school.get("live_assignment", other)
+    assert (page.context["totals"]["help"], "in Two jobs" in page.text) == (1, True)
+    school.post("helped", other, student=student.pk)
+    assert board(school)["totals"]["help"] == 0
+
+
+@pytest.mark.parametrize(("minutes_back", "stuck"), [(15, 1), (1, 0)])
+def test_stuck_counts_from_when_a_student_came_back(school, minutes_back, stuck):
+    student = school.add("Student 1")
+    school.run(student, "one", at=days(-1))
+    school.type(student, "true", at=days(-minutes_back / 24 / 60))
+    student.standings.update(improved_at=days(-1))
+    Lab.objects.update(online_until=days(1))
+    assert board(school)["totals"]["stuck"] == stuck
+
+
+def test_to_follows_the_filter_and_then_what_was_last_sent(school):
+    section = school.course.sections.create(name="Monday")
+    section.members.add(school.add("Student 1"))
+    for name in ("live_assignment", "inject"):
+        form = school.get(name, school.assignment, section=section.pk).context["form"]
+        assert form["to"].value() == str(section.pk)
+    sent = school.post("live_assignment", school.assignment, preset="burst", to=section.pk)
+    form = signed_in(school.ta.user).get(sent.url).context["form"]
+    assert form["to"].value() == str(section.pk)
+
+
+def test_every_injection_is_listed_with_its_recipients(school):
+    students = [school.add(f"Student {n}") for n in range(1, 4)]
+    section = school.course.sections.create(name="Monday")
+    section.members.add(*students[:2])
+    query = {"student": students[2].pk, "kind": "wall"}
+    school.post("inject", school.assignment, query=query, message="Hi", to="student")
+    for to in (section.pk, *["everyone"] * 6):
+        school.post("live_assignment", school.assignment, preset="burst", to=to)
+    page = school.get("live_assignment", school.assignment).text
+    shown = [page.count(text) for text in ("To Student 3,", "To Monday,", "To everyone,")]
+    assert (shown, page.count('form="withdraw"')) == ([1, 1, 6], 8)
+
+
+def test_an_injection_to_an_empty_section_is_refused(school):
+    section = school.course.sections.create(name="Monday")
+    page = school.post("live_assignment", school.assignment, preset="burst", to=section.pk)
+    assert ("no students" in page.text, school.assignment.injections.count()) == (True, 0)

@@ -1,8 +1,12 @@
 from datetime import datetime
+from importlib import import_module
 from zoneinfo import ZoneInfo
 
+import pytest
+from django.apps import apps
+
 from classroom.courses.models import Course
-from tests.teaching.classes import Class, upload
+from tests.teaching.classes import Class, csv_rows, upload
 
 CANVAS = 'Student,ID,SIS User ID,SIS Login ID,Section\n"One, Student",71,001,SOne,A and B'
 
@@ -125,3 +129,106 @@ def test_an_archived_course_can_be_read_and_reopened_but_not_changed(school):
     assert school.post("export_grades", shape="csv").status_code == 200
     school.post("archive_course", archived="0")
     assert school.post("blank_slips", count=1).status_code == 200
+
+
+def merge(school, kept, duplicate):
+    school.post("merge_people", query={"person": [kept.pk, duplicate.pk]}, keep=kept.pk)
+
+
+@pytest.mark.parametrize("worker", [0, 1])
+def test_after_a_merge_the_lab_that_earned_the_mark_is_the_one_that_opens(school, worker):
+    kept, duplicate = pair = school.add("Student 1"), school.add("Student 1b")
+    school.run(pair[worker], "two")
+    school.type(pair[1 - worker], "true")
+    earning = pair[worker].labs.get()
+    merge(school, kept, duplicate)
+    assert kept.labs.get() == earning
+    assert [row for row in csv_rows(school.get("jobs_csv")) if "two" in row]
+    school.run(kept, "one")
+    assert school.points(kept) == 10
+
+
+def test_a_merged_entry_is_not_listed_restored_or_imported_again(school):
+    roster = "Name,Email\nStudent 1,a@x.edu\nStudent 1b,b@x.edu"
+    school.import_roster(roster)
+    kept, duplicate = school.course.students
+    for each in (kept, duplicate):
+        school.type(each, "true")
+    export = school.get("grades_csv").content
+    merge(school, kept, duplicate)
+    school.post("set_status", person=duplicate.pk, status="active")
+    for file in (roster, export, "Name,Email\nStudent 1b,b@x.edu"):
+        assert school.import_roster(file).context["absent"] == []
+    assert list(school.get("people").context["page"]) == [kept]
+    assert school.course.students.get().email == "a@x.edu"
+
+
+def test_an_entry_that_an_earlier_release_merged_is_hidden_by_the_upgrade(school):
+    kept = school.add("Student 1")
+    school.course.memberships.create(name="Student 1b (merged)", status="dropped")
+    school.course.audit_entries.create(student=kept, text="Merged with Student 1b.")
+    upgrade = import_module("classroom.courses.migrations.0003_hide_merged_entries")
+    upgrade.hide_merged_entries(apps, None)
+    assert list(school.get("people").context["page"]) == [kept]
+
+
+def sections_of(student):
+    return sorted(section.name for section in student.sections.all())
+
+
+def test_a_roster_moves_a_student_but_leaves_the_sections_that_staff_made(school):
+    school.import_roster("Email,Section\na@x.edu,01")
+    student = school.course.students.get()
+    school.post("add_to_section", query={"person": student.pk}, name="Tutor group")
+    assert "leaves 01" in school.import_roster("Email,Section\na@x.edu,02").text
+    assert sections_of(student) == ["02", "Tutor group"]
+    school.import_roster("Email,Section\na@x.edu,")
+    assert sections_of(student) == ["02", "Tutor group"]
+
+
+def test_a_section_is_one_whatever_its_case(school):
+    school.import_roster("Email,Section\na@x.edu,Übung A\nb@x.edu,übung a")
+    school.import_roster("Email,Section\nc@x.edu,ÜBUNG A")
+    school.post("add_to_section", query={"person": school.add("Student 1").pk}, name="übung  A")
+    assert [(s.name, s.members.count()) for s in school.course.sections.all()] == [("Übung A", 4)]
+
+
+def test_empty_sections_stay_until_they_are_removed(school):
+    first, *_ = (school.course.sections.create(name=name) for name in "ABCD")
+    student = school.add("Student 1")
+    school.post("add_to_section", query={"person": student.pk}, name="A", only="on")
+    assert school.course.sections.count() == 4
+    school.post("remove_section", section=first.pk)
+    assert (school.course.sections.count(), school.course.students.get()) == (3, student)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ({"email": "not an address"}, "not an e-mail address"),
+        ({"email": "Élise@X.edu"}, "Student 2 has this"),
+        ({"login": "TWO"}, "Student 2 has this"),
+        ({"student_id": "002"}, "Student 2 has this"),
+    ],
+)
+def test_a_persons_details_must_be_valid_and_their_own(school, typed, cause):
+    student = school.add("Student 1")
+    school.add("Student 2", email="élise@x.edu", login="two", student_id="002")
+    before = stored(school)
+    assert cause in school.post("person", student, name="New", role="student", **typed).text
+    assert stored(school) == before
+
+
+@pytest.mark.parametrize("typed", ["élise", "ELISE", "straße él", "E\u0301lise\0"])
+def test_a_search_ignores_case_and_accents(school, typed):
+    wanted, _ = school.add("Élise Strasse"), school.add("Student 2")
+    assert list(school.get("people", q=typed).context["page"]) == [wanted]
+
+
+def test_two_students_of_one_name_can_be_told_apart(school):
+    school.import_roster("Name,Email\nStudent 1,a@x.edu\nStudent 1,b@x.edu\nStudent 2,c@x.edu")
+    pages = school.post("slips"), school.get("live_assignment", school.assignment)
+    for page in (*pages, school.get("people")):
+        assert "Student 1 (a@x.edu)" in page.text
+        assert "Student 1 (b@x.edu)" in page.text
+        assert "Student 2 (" not in page.text

@@ -253,3 +253,15 @@ def test_the_command_prints_json_and_touches_no_database(tmp_path):
         {"email": "one@example.edu", "login": "", "name": "Student 1", "student_id": "007"}
     ]
     assert [path.name for path in tmp_path.iterdir()] == ["list.csv"]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [["Total students: 9"], ["Total students:", "9"], ["9 students"], ["Printed 2 Jan 2027, p. 1"]],
+)
+@pytest.mark.parametrize("column", range(4))
+@pytest.mark.parametrize("last", ["Email address", "Username"])
+def test_a_footer_in_any_column_is_skipped(footer, column, last):
+    rows = [[*ROWS[0][:3], last, "Notes"], *ROWS[1:], [*[""] * column, *footer]]
+    roster = read("\n".join(",".join(f'"{cell}"' for cell in row) for row in rows))
+    assert (people(roster), len(roster.skipped)) == (PEOPLE, 1)

@@ -1,5 +1,8 @@
 """A course, its sections and the record of what its staff did."""
 
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -7,6 +10,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+
+from classroom.lib.folding import caseless, fold
 
 if TYPE_CHECKING:
     from classroom.courses.models import Assignment, Membership
@@ -53,10 +58,40 @@ class Course(models.Model):
     def sandbox(self) -> "Assignment":
         return self.assignments.get(kind="sandbox")
 
+    @cached_property
+    def _namesakes(self) -> dict[int, str]:
+        """For each person who shares their name, the first detail that no namesake shares."""
+        details = ("email", "login", "student_id", "user__username")
+        rows = self.memberships.values_list("name", "pk", *details)
+        people = [(fold(name), pk, dict.fromkeys(filter(None, own))) for name, pk, *own in rows]
+        names = Counter(name for name, _pk, _own in people)
+        uses = Counter((name, text) for name, _pk, own in people for text in own)
+        return {
+            pk: next((text for text in own if uses[name, text] == 1), f"#{pk}")
+            for name, pk, own in people
+            if names[name] > 1
+        }
+
+    def distinct_name(self, membership_id: int, name: str) -> str:
+        detail = self._namesakes.get(membership_id)
+        return f"{name} ({detail})" if detail else name
+
+    def sections_named(self, names: Iterable[str], *, by_hand: bool) -> dict[str, "Section"]:
+        """Find each section whatever its case, or else make it."""
+        known = {caseless(section.name): section for section in self.sections.all()}
+        found = {}
+        for name in names:
+            if caseless(name) not in known:
+                known[caseless(name)] = self.sections.create(name=name, by_hand=by_hand)
+            found[name] = known[caseless(name)]
+        return found
+
 
 class Section(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="sections")
     name = models.CharField(_("name"), max_length=150)
+    # A roster moves students out of the sections that it names, but not out of staff's own.
+    by_hand = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["name"]

@@ -21,8 +21,13 @@ class Role(models.TextChoices):
     INSTRUCTOR = "instructor", _("Instructor")
 
 
+class _Unmerged(models.Manager["Membership"]):
+    def get_queryset(self) -> models.QuerySet["Membership"]:
+        return super().get_queryset().filter(merged_into=None)
+
+
 class Membership(models.Model):
-    """A place in a course. Labs and grades belong to the place, not to the account.
+    """One person in one course. Labs and grades belong to it, not to the account.
 
     A roster row that nobody has claimed yet is a membership without a user.
     """
@@ -51,6 +56,12 @@ class Membership(models.Model):
     # What the person typed on joining. It proves nothing until staff approve it.
     claimed_identity = models.CharField(max_length=254, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    # A merged entry is hidden. It keeps its ids, and any lab that the student no longer opens.
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="+")
+
+    objects = _Unmerged()
+    with_merged = models.Manager["Membership"]()
 
     class Meta:
         ordering = ["name", "pk"]
@@ -90,6 +101,15 @@ class Membership(models.Model):
         return name if name and name not in ("root", "slurm", "nobody") else "student"
 
 
+def maker_is_still(*roles: Role) -> models.Q:
+    """A link for staff, or a code that resets access, ends when its maker's role does."""
+    return models.Q(made_by=None) | models.Q(
+        made_by__role__in=roles,
+        made_by__status=Membership.Status.ACTIVE,
+        made_by__user__is_active=True,
+    )
+
+
 def _new_token() -> str:
     return secrets.token_urlsafe(12)
 
@@ -106,6 +126,8 @@ class JoinLink(models.Model):
     domain = models.CharField(_("only addresses at"), max_length=253, blank=True)
     expires_at = models.DateTimeField(_("expires"), null=True, blank=True)
     revoked = models.BooleanField(default=False)
+    # Only for a link for staff.
+    made_by = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")
 
     class Meta:
         ordering = ["pk"]
@@ -119,7 +141,8 @@ class JoinLink(models.Model):
     @property
     def is_usable(self) -> bool:
         expired = self.expires_at is not None and self.expires_at <= timezone.now()
-        return not (self.revoked or expired or self.course.archived)
+        backed = JoinLink.objects.filter(maker_is_still(Role.INSTRUCTOR), pk=self.pk)
+        return not (self.revoked or expired or self.course.archived) and backed.exists()
 
 
 class AccessCode(models.Model):
@@ -128,6 +151,8 @@ class AccessCode(models.Model):
     membership = models.OneToOneField(Membership, models.CASCADE, related_name="access_code")
     code = models.CharField(max_length=16, unique=True)
     expires_at = models.DateTimeField()
+    # Only for a code that restores access.
+    made_by = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return "-".join(self.code[start : start + 4] for start in range(0, len(self.code), 4))

@@ -1,8 +1,9 @@
 """What the headings of a roster mean, in English and as LMSs and registrars translate them."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
+
+from classroom.lib.folding import fold
 
 # For each field, the headings that name it, the most telling first.
 _HEADINGS = {
@@ -47,11 +48,6 @@ _EMAIL_WORD = re.compile(r"\be-?mail", re.IGNORECASE)
 _CANVAS_ITEM = re.compile(r".+ \(\d+\)")
 _BLACKBOARD_ITEM = re.compile(r".+ ?\|\d+")
 _BRIGHTSPACE_ITEM = re.compile(r"(.+ Points Grade)( <.*>)?")
-
-
-def fold(text: str) -> str:
-    """Lower case, without accents, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text.casefold()))
 
 
 _MEANINGS = {

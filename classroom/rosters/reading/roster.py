@@ -7,9 +7,10 @@ from itertools import count
 from django.utils.translation import gettext as _
 from msgspec import Struct, field
 
+from classroom.lib.folding import fold
 from classroom.rosters.reading import tables
 from classroom.rosters.reading.addresses import bare_address, is_address, pasted_entries
-from classroom.rosters.reading.columns import Header, fold, mentions_email, read_header
+from classroom.rosters.reading.columns import Header, mentions_email, read_header
 from classroom.rosters.reading.rows import (
     Person,
     natural_order,

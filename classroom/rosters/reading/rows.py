@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 from msgspec import Struct, field
 
+from classroom.lib.folding import fold
 from classroom.rosters.reading.addresses import bare_address, is_address
-from classroom.rosters.reading.columns import Header, fold
+from classroom.rosters.reading.columns import Header
 
 _STUDENT_ROLE = re.compile(
     r"student|learner|participant|teilnehm|studier|etudiant|estudiante|alumn|member|auditor|^s?$"
@@ -24,7 +25,7 @@ _LEFT = re.compile(
 )
 _NOT_A_PERSON = re.compile(
     r"points(possible)?|date|mogliche?punkte|punktemoglich|(class)?average|mean|median|total.*"
-    r"|summe|gesamt.*|durchschnitt|anzahl.*|count"
+    r"|summe|gesamt.*|durchschnitt|anzahl.*|count|numberof.*"
 )
 
 
@@ -87,20 +88,23 @@ def reason_to_skip(person: Person, cells: dict[str, str], row: list[str]) -> str
     filled = [cell for cell in row if cell]
     if "@" in person.key:
         return ""
-    is_note = len(filled) == 1 < len(cells) and (not person.key or " " in person.key)
     labels = [cell for cell in filled if not re.fullmatch(r"[\d\W]+|\(.*\)", cell)]
-    has_id = any(map(str.isdigit, person.student_id))
-    is_total = labels and not has_id and _NOT_A_PERSON.fullmatch(fold(labels[0]))
     is_nameless = not (person.key or person.name or person.student_id or "@" in "".join(filled))
-    if (
-        is_nameless
-        or not fold("".join(filled))
-        or (is_total and person.key in ("", labels[0].lower()))
-    ):
+    if is_nameless or not fold("".join(filled)) or (labels and _is_total(labels, person)):
         return _("“%s” is not a student") % (labels or filled)[0][:60]
-    if is_note and row[0]:
-        return _("“%s” has no address or login") % row[0][:60]
+    # A lone cell, in whichever column, is a heading or a note unless it could be a login or an id.
+    is_lone = len(filled) == 1 < len(cells) and "@" not in filled[0]
+    if is_lone and (" " in filled[0] or (row[0] and not person.key)):
+        return _("“%s” has no address or login") % filled[0][:60]
     return ""
+
+
+def _is_total(labels: list[str], person: Person) -> bool:
+    """Such as “Total students: 9”, in one cell or two. A count is shorter than any real id."""
+    ids = [text for text in (person.key, person.student_id.lower()) if text != labels[0].lower()]
+    has_id = any(not re.fullmatch(r"\d{0,4}|\D*", text) for text in ids)
+    has_login = person.key in ids and bool(re.search(r"[^\W\d]", person.key))
+    return bool(_NOT_A_PERSON.fullmatch(fold(labels[0]))) and not (has_id or has_login)
 
 
 def problems_with(

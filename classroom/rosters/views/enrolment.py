@@ -73,6 +73,7 @@ def join_links(request: SignedInRequest, member: Membership) -> HttpResponse:
     link = JoinLink(course=member.course, role=request.GET.get("role", Role.STUDENT))
     form = JoinLinkForm(**submitted(request), instance=link)
     if form.is_valid():
+        link.made_by = None if link.role == Role.STUDENT else member
         audit(member, _("Made a join link: %s.") % form.save().get_role_display())
         messages.success(request, _("The link is ready."))
         return redirect(request.path)

@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -18,6 +18,7 @@ from classroom.courses.access import (
     course_staff,
 )
 from classroom.courses.actions import announce_access_change, audit, set_status
+from classroom.courses.archiving import changing
 from classroom.courses.models import AccessCode, Membership, Role
 from classroom.courses.pages import course_page, form_page, ids_in, narrowed, page_of, submitted
 from classroom.grading.agenda import agendas
@@ -44,6 +45,9 @@ def people(request: SignedInRequest, member: Membership) -> HttpResponse:
         page=page_of(request, listed.prefetch_related("sections")),
         staff=course.memberships.exclude(role=Role.STUDENT).order_by("status", "role", "name"),
         claims=open_claims(course)[:CLAIMS_SHOWN],
+        sections=course.sections.annotate(
+            size=Count("members", Q(members__status=Status.ACTIVE))
+        ).order_by("name"),
         has_roster=course.students.filter(on_roster=True).exists(),
         student_count=course.students.count(),
         unclaimed=course.students.filter(user=None).count(),
@@ -115,15 +119,23 @@ def add_to_section(request: SignedInRequest, member: Membership) -> HttpResponse
     if not form.is_valid():
         heading = _("Put %d in a section") % len(places)
         return form_page(request, member, form, heading=heading, submit=_("Save"), back=back)
-    sections = member.course.sections
-    with transaction.atomic():
+    with changing(member.course_id) as course:
         if form.cleaned_data["only"]:
             Membership.sections.through.objects.filter(membership__in=places).delete()
-        name = form.cleaned_data["name"]
-        section = sections.filter(name__iexact=name).first() or sections.create(name=name)
+        [section] = course.sections_named([form.cleaned_data["name"]], by_hand=True).values()
         section.members.add(*places)
-        sections.filter(members=None, joinlink=None).delete()
+    messages.success(request, _("They are now in %s.") % section)
     return redirect(back)
+
+
+@course_instructor
+@require_POST
+def remove_section(request: SignedInRequest, member: Membership) -> HttpResponse:
+    chosen = member.course.sections.filter(pk__in=ids_in(request.POST.getlist("section")))
+    for section in chosen:
+        audit(member, _("Removed the section %s.") % section)
+        section.delete()
+    return redirect("people", member.course_id)
 
 
 @course_instructor
@@ -138,7 +150,10 @@ def merge_two(request: SignedInRequest, member: Membership) -> HttpResponse:
         return course_page(
             request, member, "rosters/merge.html", tab="people", pair=[keep, duplicate]
         )
-    with transaction.atomic():
+    with changing(member.course_id):
+        # A colleague may have merged them meanwhile.
+        if _chosen(request, member).count() != len(pair):
+            return _back(request, member, _("Tick the two entries that are one student."))
         audit(member, _("Merged with %s.") % duplicate, students=[keep])
         if Status.ACTIVE in (keep.status, duplicate.status):
             keep.status = Status.ACTIVE

@@ -1,6 +1,7 @@
 import "../staff/staff.css";
 import { guardEditor } from "../staff/editor";
 import { keepLive } from "../staff/live";
+import { keepTicks } from "../staff/ticks";
 
 keepLive();
 
@@ -11,9 +12,5 @@ const zones = document.querySelector<HTMLSelectElement>("select[data-guess-zone]
 const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
 if (zones && [...zones.options].some(({ value }) => value === here)) zones.value = here;
 
-for (const all of document.querySelectorAll<HTMLInputElement>("input[data-tick-all]")) {
-  all.addEventListener("change", () => {
-    const boxes = `input[type="checkbox"][name="${all.dataset.tickAll}"]`;
-    for (const box of document.querySelectorAll<HTMLInputElement>(boxes)) box.checked = all.checked;
-  });
-}
+const chosen = document.querySelector<HTMLFormElement>("form#chosen");
+if (chosen) keepTicks(chosen);

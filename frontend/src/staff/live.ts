@@ -3,6 +3,7 @@
 import { gettext } from "../i18n";
 
 const FOCUSABLE = "a, button, [tabindex]";
+const SCROLLING = ".table-scroll, .scrolling";
 
 const liveParts = () => [...document.querySelectorAll<HTMLElement>("[data-live]")];
 
@@ -13,9 +14,10 @@ const markup = (part: Element) =>
 function swap(part: HTMLElement, fresh: HTMLElement): void {
   if (markup(part) === markup(fresh)) return;
   const focused = part.contains(document.activeElement) ? document.activeElement : null;
-  const scrolled = part.querySelector(".table-scroll")?.scrollLeft ?? 0;
+  const scrolled = part.querySelector(SCROLLING);
+  const position = { left: scrolled?.scrollLeft, top: scrolled?.scrollTop };
   part.replaceWith(fresh);
-  fresh.querySelector(".table-scroll")?.scrollTo({ left: scrolled });
+  fresh.querySelector(SCROLLING)?.scrollTo(position);
   const twin = [...fresh.querySelectorAll<HTMLElement>(FOCUSABLE)].find((candidate) =>
     focused?.cloneNode().isEqualNode(candidate.cloneNode()),
   );
