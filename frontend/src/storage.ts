@@ -1,20 +1,17 @@
-/** Notes kept in the browser. It may refuse (full, or storage switched off); the page goes on. */
+/** Values kept in the browser. Its storage may be full or switched off; the page works without. */
 
-type Place = "localStorage" | "sessionStorage";
-
-export function recall<T>(key: string, fallback: T, place: Place = "localStorage"): T {
+export function recall<T>(key: string, fallback: T): T {
   try {
-    return JSON.parse(globalThis[place].getItem(key) ?? "null") ?? fallback;
+    return JSON.parse(localStorage.getItem(key) ?? "null") ?? fallback;
   } catch {
     return fallback;
   }
 }
 
-/** `undefined` forgets. Returns whether the browser took it. */
-export function remember(key: string, value: unknown, place: Place = "localStorage"): boolean {
+/** Returns whether the browser stored the value. */
+export function remember(key: string, value: unknown): boolean {
   try {
-    if (value === undefined) globalThis[place].removeItem(key);
-    else globalThis[place].setItem(key, JSON.stringify(value));
+    localStorage.setItem(key, JSON.stringify(value));
     return true;
   } catch {
     return false;

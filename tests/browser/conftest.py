@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.pages import LabPage
+from tests.browser.pages import CUTTABLE_SOCKET, LabPage
 from tests.stack import ROOT, Stack
 
 expect.set_options(timeout=30_000)
@@ -30,6 +30,7 @@ def visitor(browser):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
         context.on("weberror", lambda error: errors.append(error.error.stack))
         context.on("console", note)
+        context.add_init_script(CUTTABLE_SOCKET)
         contexts.append(context)
         page = context.new_page()
         page.goto(url)
@@ -48,9 +49,18 @@ def demo(tmp_path_factory):
 
 
 @pytest.fixture
-def lab(demo, visitor):
-    """The demo student's lab, as it was at the start."""
-    lab = LabPage(visitor(demo.links["student"]))
-    lab.button("Close the tour").click()
-    lab.reset()
-    return lab
+def open_lab(demo, visitor):
+    """Opens the demo student's lab, as it was at the start, with these browser options."""
+
+    def open_with(**options):
+        lab = LabPage(visitor(demo.links["student"], **options))
+        lab.button("Close the tour").click()
+        lab.reset()
+        return lab
+
+    return open_with
+
+
+@pytest.fixture
+def lab(open_lab):
+    return open_lab()

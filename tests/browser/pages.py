@@ -1,6 +1,7 @@
 """The lab page as a student works it."""
 
 import re
+from contextlib import contextmanager
 from itertools import count
 
 from playwright.sync_api import expect
@@ -9,6 +10,14 @@ PASTE = """(element, text) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", text);
     element.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
+}"""
+
+CUTTABLE_SOCKET = """window.offline = false;
+window.WebSocket = class extends WebSocket {
+    constructor(url) {
+        window.socket = super(url);
+        if (offline) this.close();
+    }
 }"""
 
 _marks = count()
@@ -67,7 +76,35 @@ class LabPage:
         self.button("Save and close").click()
         expect(self.input).to_be_focused()
 
+    def field(self, name):
+        return self.page.get_by_role("textbox", name=name, exact=True)
+
+    def second_tab(self):
+        page = self.page.context.new_page()
+        page.goto(self.page.url)
+        return LabPage(page)
+
+    def open_exercise(self, title):
+        self.page.get_by_role("link", name="batchlab").click()
+        self.page.get_by_role("link", name=title, exact=True).click()
+        return LabPage(self.page)
+
+    @contextmanager
+    def offline(self):
+        self.page.evaluate("offline = true; socket.close()")
+        expect(self.connection).to_have_text("Reconnecting")
+        yield
+        self.page.evaluate("offline = false")
+
     def reset(self):
         self.button("Reset").click()
         self.button("Start again").click()
         expect(self.input).to_be_focused()
+
+
+def overlap(first, second):
+    a, b = first.bounding_box(), second.bounding_box()
+    return all(
+        a[start] < b[start] + b[length] and b[start] < a[start] + a[length]
+        for start, length in (("x", "width"), ("y", "height"))
+    )

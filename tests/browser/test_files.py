@@ -9,19 +9,15 @@ DROP = """(element, name) => {
 }"""
 
 
-def field(lab, name):
-    return lab.page.get_by_role("textbox", name=name, exact=True)
-
-
 def test_the_form_and_the_script_edit_each_other(lab):
     lab.edit("new.sh")
     lab.paste("#!/bin/bash\r\n#SBATCH -N 3 -t 1-2\r\nhostname\r\n", into=lab.editor)
-    expect(field(lab, "Nodes")).to_have_value("3")
-    expect(field(lab, "Hours")).to_have_value("26")
-    field(lab, "Hours").fill("1")
-    field(lab, "Minutes").clear()
-    field(lab, "Minutes").press_sequentially("120")
-    field(lab, "Memory").press_sequentially("4G")
+    expect(lab.field("Nodes")).to_have_value("3")
+    expect(lab.field("Hours")).to_have_value("26")
+    lab.field("Hours").fill("1")
+    lab.field("Minutes").clear()
+    lab.field("Minutes").press_sequentially("120")
+    lab.field("Memory").press_sequentially("4G")
     lab.save_and_close()
     assert lab.run("cat -A new.sh") == [
         "#!/bin/bash$",
@@ -80,3 +76,73 @@ def test_a_dropped_file_comes_back_byte_for_byte(lab):
     with zipfile.ZipFile(home.value.path()) as archive:
         (name,) = [name for name in archive.namelist() if name.endswith("data/ü <b>.bin")]
         assert archive.read(name) == b"\0\xff\r\n"
+
+
+def test_the_form_takes_zero_hours_before_the_minutes(lab):
+    lab.run("printf '#!/bin/bash\\n#SBATCH -t 1:00:00\\n' > short.sh")
+    lab.edit("short.sh")
+    lab.field("Hours").fill("0")
+    expect(lab.page.get_by_text("The script still says 1:00:00.")).to_be_visible()
+    lab.field("Minutes").fill("30")
+    lab.save_and_close()
+    assert lab.run("tail -1 short.sh") == ["#SBATCH -t 00:30:00"]
+
+
+def test_ctrl_s_saves_with_caps_lock_and_in_another_alphabet(lab):
+    lab.edit("notes")
+    for text, key in (("caps", "S"), ("cyrillic", "ы")):
+        lab.editor.fill(f"{text}\n")
+        lab.editor.dispatch_event("keydown", {"key": key, "code": "KeyS", "ctrlKey": True})
+        assert lab.run("cat notes") == [text]
+
+
+def test_a_draft_outlives_the_tab_that_it_was_typed_in(lab):
+    other = lab.second_tab()
+    other.edit("w.sh")
+    other.page.keyboard.type("typed in the second tab")
+    other.page.close()
+    expect(lab.editor).to_have_text("typed in the second tab")
+    lab.editor.press("Control+End")
+    lab.page.keyboard.type(" and the first\n")
+    lab.save_and_close()
+    assert lab.run("cat w.sh") == ["typed in the second tab and the first"]
+
+
+def test_a_save_in_one_tab_leaves_no_draft_in_the_other(lab):
+    other = lab.second_tab()
+    other.edit("notes")
+    other.page.keyboard.type("shared")
+    expect(lab.editor).to_have_text("shared")
+    other.save_and_close()
+    expect(lab.page.get_by_text("Saved", exact=True)).to_be_visible()
+    expect(lab.editor).to_have_text("shared")
+
+
+def test_a_file_that_is_moved_while_open_is_not_made_again_unasked(lab):
+    lab.run("echo kept > w.sh")
+    lab.edit("w.sh")
+    lab.run("mv w.sh w2.sh")
+    expect(lab.page.get_by_role("alert")).to_contain_text("This file is gone")
+    lab.button("Save and close").click()
+    assert lab.run("ls -1 w*") == ["w2.sh"]
+    lab.button("Save it here again").click()
+    assert lab.run("cat w.sh") == ["kept"]
+
+
+def test_a_file_that_outgrows_the_editor_is_not_shown_as_it_was(lab):
+    lab.run("echo small > log")
+    lab.edit("log")
+    lab.run("seq 400000 >> log")
+    expect(lab.page.get_by_role("alert")).to_contain_text("2 M")
+    expect(lab.editor).to_have_count(0)
+    expect(lab.page.get_by_text("Saved", exact=True)).to_have_count(0)
+
+
+def test_saves_and_commands_made_offline_keep_their_order(lab):
+    lab.edit("notes")
+    with lab.offline():
+        for text in ("first", "second"):
+            lab.editor.fill(f"{text}\n")
+            lab.editor.press("Control+s")
+        lab.enter("cp notes copy")
+    assert lab.run("cat copy") == ["second"]

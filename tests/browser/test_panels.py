@@ -112,3 +112,21 @@ def test_staff_watch_and_replay_a_students_text_as_text(demo, lab, visitor):
     expect(staff.get_by_label("Job timeline")).to_contain_text(f"{job} {markup}")
     staff.get_by_role("button", name="Previous command").click()
     expect(staff.locator(".xterm-rows")).not_to_contain_text("Submitted")
+
+
+def test_a_double_click_on_reset_or_rewind_starts_one_attempt(lab):
+    def attempt_of(word):
+        lab.page.keyboard.press("Control+u")
+        lab.run(f"echo {word}")
+        row = lab.tab("Rewind").get_by_role("row", name=f"echo {word}")
+        return row, int(row.get_by_role("cell").first.inner_text())
+
+    _, first = attempt_of("before-reset")
+    lab.button("Reset").dblclick()
+    lab.button("Start again").dblclick()
+    expect(lab.screen).not_to_contain_text("before-reset")
+    row, second = attempt_of("before-rewind")
+    row.get_by_role("button", name="Go back to here").dblclick()
+    lab.button("Go back").dblclick()
+    lab.shows("$ clear; echo before-rewind")
+    assert (second, attempt_of("after-rewind")[1]) == (first + 1, first + 2)

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.pages import LabPage
+from tests.browser.pages import LabPage, overlap
 
 
 def press(lab, *keys):
@@ -76,9 +76,7 @@ def test_ctrl_c_stops_a_flood(lab):
 
 
 def test_two_tabs_stay_in_step(lab):
-    page = lab.page.context.new_page()
-    page.goto(lab.page.url)
-    other = LabPage(page)
+    other = lab.second_tab()
     other.page.keyboard.type("half typed")
     lab.enter("echo from-$((0+1))")
     lab.button("+1 h").click()
@@ -87,12 +85,12 @@ def test_two_tabs_stay_in_step(lab):
     expect(other.clock).to_contain_text(hour)
 
 
-def test_quick_clicks_on_the_clock_add_up(lab):
+def test_skips_add_up_and_a_double_click_is_one_skip(lab):
     before = int(*lab.run("date +%s"))
     lab.button("+1 h").dblclick()
     lab.button("+10 min").click()
     lab.button("+1 min").click()
-    assert int(*lab.run("date +%s")) - before == 2 * 3600 + 11 * 60
+    assert int(*lab.run("date +%s")) - before == 3600 + 11 * 60
 
 
 def test_a_command_that_waits_offers_to_skip(lab):
@@ -149,3 +147,22 @@ def test_a_password_is_neither_shown_nor_listed(lab):
     lab.shows("9 letters")
     expect(lab.tab("Rewind")).to_contain_text("read -sp")
     expect(lab.page.locator("body")).not_to_contain_text("swordfish")
+
+
+def test_slurms_widest_table_fits_and_no_notice_covers_it(lab):
+    job = lab.submit("-N 32 batch.slurm")
+    heading, _ = lab.run(f"squeue --start -j {job}")
+    assert heading.endswith("NODELIST(REASON)")
+    expect(lab.notices).to_contain_text(f"Job {job} is waiting")
+    assert not overlap(lab.notices, lab.screen)
+
+
+def test_the_focus_is_kept_when_its_control_is_disabled_or_closed(lab):
+    lab.submit("-N 1 -t 5 batch.slurm")
+    for event in ("started", "ended"):
+        lab.button("Next job event").press("Enter")
+        expect(lab.notices).to_contain_text(event)
+    expect(lab.input).to_be_focused()
+    lab.button("Reset").press("Enter")
+    lab.button("Cancel").press("Enter")
+    expect(lab.button("Reset")).to_be_focused()

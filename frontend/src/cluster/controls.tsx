@@ -20,7 +20,7 @@ export function usePeriod(fitting: Period) {
   const [chosen, setPeriod] = useState<Period>();
   const period = chosen ?? fitting;
   const buttons = (
-    <>
+    <div class="actions" data-repeats>
       <IconButton
         icon="left"
         label={gettext("Earlier")}
@@ -46,7 +46,7 @@ export function usePeriod(fitting: Period) {
         on={!chosen}
         onChange={(fit) => setPeriod(fit ? undefined : period)}
       />
-    </>
+    </div>
   );
   return { period, setPeriod, buttons };
 }

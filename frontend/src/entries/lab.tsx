@@ -4,16 +4,21 @@ import type { Config } from "../lab/protocol";
 import { App } from "../page/app";
 import { Lab } from "../page/lab";
 import { Tools } from "../page/tools";
+import { ignoreDoubleClicks } from "../ui/clicks";
+import { keepFocus } from "../ui/keyboard";
 
 const byId = (id: string) => document.getElementById(id) as HTMLElement;
 const config: Config = JSON.parse(byId("lab-config").textContent ?? "");
 
 if (config.mode === "replay") {
+  keepFocus(() => {});
   void import("../replay/page").then(({ Replay }) =>
     render(<Replay config={config} />, byId("lab")),
   );
 } else {
   const lab = new Lab(config);
+  ignoreDoubleClicks();
+  keepFocus(() => lab.resumeTyping());
   render(<App lab={lab} />, byId("lab"));
   render(<Tools lab={lab} />, byId("lab-tools"));
 }

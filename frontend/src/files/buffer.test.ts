@@ -7,10 +7,11 @@ async function open(text: string, draft?: Draft) {
   const write = (content: string) => Object.assign(file, { content, version: `${file.version}+` });
   const link = {
     ask: async () => ({ ...file }),
-    send: async (input: Input) =>
-      Boolean(
-        input.type === "save_file" && input.base_version === file.version && write(input.content),
-      ),
+    send: async (prepared: Promise<Input | undefined>) => {
+      const input = await prepared;
+      if (input?.type === "save_file" && input.base_version === file.version) write(input.content);
+      return true;
+    },
   } as unknown as Link;
   const buffer = new Buffer("/home/s/a", link, draft);
   await buffer.refresh();

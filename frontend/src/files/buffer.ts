@@ -1,8 +1,10 @@
 import { batch, computed, signal } from "@preact/signals";
 import { gettext } from "../i18n";
-import { type Link, MAX_FILE_SIZE } from "../lab/messages";
+import { OfflineError } from "../lab/connection";
+import { type Input, type Link, MAX_FILE_SIZE } from "../lab/messages";
 import { asText, fromBase64, toBase64 } from "./bytes";
 
+/** A file's text in the lab. The version is "" if there is no such file. */
 interface Stored {
   text: string;
   version: string;
@@ -17,15 +19,21 @@ export interface Draft {
 /** A file open in the editor. Typed text is replaced only when the student says so. */
 export class Buffer {
   readonly text = signal("");
+  /** What the text was loaded from or saved as. Missing if there is nothing to show. */
   readonly base = signal<Stored | undefined>(undefined);
-  /** What the file holds now, if something else changed it under unsaved text. */
+  /** What the lab holds now, if the file is gone or was changed under unsaved text. */
   readonly conflict = signal<Stored | undefined>(undefined);
-  readonly problem = signal("");
+  readonly readError = signal("");
+  readonly saveError = signal("");
+  readonly savesUnderWay = signal(0);
   readonly writable = signal(true);
   readonly binary = signal(false);
   readonly dirty = computed(() => this.text.value !== (this.base.value?.text ?? ""));
+  /** Whether the latest edit was made in another browser tab. */
+  editedElsewhere = false;
   private lastSent: string | undefined;
-  private turn: Promise<unknown> = Promise.resolve();
+  /** Reads and saves run one at a time, since each save needs the version that the last left. */
+  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly path: string,
@@ -41,33 +49,43 @@ export class Buffer {
     return base && this.dirty.value ? { text: this.text.value, base } : undefined;
   }
 
-  refresh(): Promise<void> {
-    return this.inTurn(() => this.read());
+  edit(text: string): void {
+    if (text === this.text.value) return;
+    this.editedElsewhere = false;
+    this.text.value = text;
   }
 
-  /** Resolves to whether the file now holds the text. */
-  save(): Promise<boolean> {
-    return this.inTurn(async () => {
-      const text = this.text.value;
-      const bytes = new TextEncoder().encode(text);
-      const tooLarge = bytes.length > MAX_FILE_SIZE;
-      this.problem.value = tooLarge ? gettext("A file can hold at most 2 MiB.") : "";
-      if (tooLarge || !this.base.value) return false;
-      this.lastSent = text;
-      await this.link.send({
-        type: "save_file",
-        path: this.path,
-        content: toBase64(bytes),
-        base_version: this.base.value.version,
-      });
-      await this.read();
-      return this.base.value.text === text && !this.problem.value;
+  /** Take over another tab's draft. Without one, that tab has saved or discarded it. */
+  adopt(draft: Draft | undefined): void {
+    const sameBase = draft?.base.version === this.base.value?.version;
+    this.editedElsewhere = true;
+    batch(() => {
+      if (draft) this.base.value = draft.base;
+      this.text.value = draft?.text ?? this.base.value?.text ?? "";
     });
+    if (!sameBase) void this.refresh();
+  }
+
+  refresh(): Promise<unknown> {
+    this.queue = this.queue.then(() => this.read());
+    return this.queue;
+  }
+
+  /** Resolves to whether the file now holds the text. It goes ahead of whatever is typed next. */
+  async save(): Promise<boolean> {
+    const text = this.text.value;
+    this.editedElsewhere = false;
+    this.savesUnderWay.value++;
+    this.queue = this.link.send(this.queue.then(() => this.prepareSave(text)));
+    await this.refresh();
+    this.savesUnderWay.value--;
+    return this.base.value?.text === text && !this.conflict.value && !this.saveError.value;
   }
 
   resolve(keep: "mine" | "theirs"): void {
     const theirs = this.conflict.value;
     if (!theirs) return;
+    this.editedElsewhere = false;
     batch(() => {
       this.base.value = theirs;
       this.conflict.value = undefined;
@@ -76,32 +94,44 @@ export class Buffer {
     if (keep === "mine") void this.save();
   }
 
-  /** Each save needs the version that the one before it left. */
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.turn.then(work);
-    this.turn = result;
-    return result;
+  private prepareSave(text: string): Input | undefined {
+    const [base, bytes] = [this.base.value, new TextEncoder().encode(text)];
+    const tooLarge = bytes.length > MAX_FILE_SIZE;
+    this.saveError.value = tooLarge ? gettext("Not saved: the editor saves at most 2 MiB.") : "";
+    if (tooLarge || !base || this.conflict.value) return undefined;
+    this.lastSent = text;
+    const content = toBase64(bytes);
+    return { type: "save_file", path: this.path, content, base_version: base.version };
   }
 
   private async read(): Promise<void> {
-    const file = await this.link
-      .ask({ type: "read_file", path: this.path })
-      .catch((error: Error) => {
-        if (!this.base.value) this.problem.value = error.message;
-      });
-    if (!file) return;
-    const text = asText(fromBase64(file.content));
-    const stored = { text: text ?? "", version: file.version };
-    const known = [this.base.value?.text, this.text.value, this.lastSent].includes(stored.text);
-    batch(() => {
-      if (!this.base.value) this.problem.value = "";
-      const inConflict = this.dirty.value && !known;
-      if (!this.dirty.value && stored.text !== this.lastSent) this.text.value = stored.text;
-      if (!inConflict) this.base.value = stored;
-      this.conflict.value = inConflict ? stored : undefined;
-      this.binary.value = text === undefined && !this.dirty.value;
+    try {
+      const file = await this.link.ask({ type: "read_file", path: this.path });
+      batch(() => this.compare(asText(fromBase64(file.content)), file.version));
       this.writable.value = file.writable;
-    });
+      this.readError.value = "";
+    } catch (error) {
+      this.readError.value = (error as Error).message;
+      if (error instanceof OfflineError || this.dirty.value) return;
+      // The file can no longer be read, so the text on show is out of date.
+      batch(() => {
+        this.base.value = this.conflict.value = undefined;
+        this.text.value = "";
+      });
+    }
+  }
+
+  private compare(text: string | undefined, version: string): void {
+    const [base, stored] = [this.base.value, { text: text ?? "", version }];
+    const gone = !version && Boolean(base?.version);
+    const known = [base?.text, this.text.value, this.lastSent].includes(text) && text !== undefined;
+    const inConflict = gone || (this.dirty.value && !known);
+    this.conflict.value = inConflict ? stored : undefined;
+    this.binary.value = text === undefined && !this.dirty.value;
+    if (!inConflict) {
+      if (!this.dirty.value && stored.text !== this.lastSent) this.text.value = stored.text;
+      this.base.value = stored;
+    }
     this.lastSent = undefined;
   }
 }

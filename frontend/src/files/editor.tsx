@@ -67,7 +67,7 @@ export function Editor({ lab, buffer, withForm }: { lab: Lab; buffer: Buffer; wi
     const extensions = [
       EditorState.readOnly.of(!editable),
       EditorView.updateListener.of(({ docChanged, state }) => {
-        if (docChanged) buffer.text.value = state.doc.toString();
+        if (docChanged) buffer.edit(state.doc.toString());
       }),
       keymap.of([{ key: "Escape", run: leave }]),
       marksFromLab(lab, buffer, setMarks),
@@ -84,7 +84,8 @@ export function Editor({ lab, buffer, withForm }: { lab: Lab; buffer: Buffer; wi
   }, [text]);
 
   useEffect(() => {
-    if (wantsFocus.value) view.focus();
+    if (!wantsFocus.value) return;
+    view.focus();
     wantsFocus.value = false;
   }, [wantsFocus.value]);
 

@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { gettext } from "../i18n";
 import type { Lab } from "../page/lab";
 import { Icon, IconButton } from "../ui/icon";
+import { controlLetter } from "../ui/keyboard";
 import { Empty, Loading, Problem, Toggle } from "../ui/parts";
 import type { Buffer } from "./buffer";
 import { baseName } from "./bytes";
@@ -45,7 +46,25 @@ function EditorTab({ lab: { workspace }, buffer }: Props) {
   );
 }
 
-function Conflict({ buffer }: { buffer: Buffer }) {
+function Gone({ lab, buffer }: Props) {
+  return (
+    <div class="alert warning banner conflict" role="alert">
+      <p>{gettext("This file is gone: it was moved or deleted while it was open.")}</p>
+      <div class="actions">
+        {lab.session.canAct.value && (
+          <button type="button" class="button small" onClick={() => buffer.resolve("mine")}>
+            {gettext("Save it here again")}
+          </button>
+        )}
+        <button type="button" class="button small" onClick={() => lab.finishEditing(buffer)}>
+          {gettext("Close without saving")}
+        </button>
+      </div>
+    </div>
+  );
+}
+
+function Conflict({ lab, buffer }: Props) {
   return (
     <div class="alert warning banner conflict" role="alert">
       <details>
@@ -66,9 +85,11 @@ function Conflict({ buffer }: { buffer: Buffer }) {
         <button type="button" class="button small" onClick={() => buffer.resolve("theirs")}>
           {gettext("Load that version")}
         </button>
-        <button type="button" class="button small" onClick={() => buffer.resolve("mine")}>
-          {gettext("Overwrite it with mine")}
-        </button>
+        {lab.session.canAct.value && (
+          <button type="button" class="button small" onClick={() => buffer.resolve("mine")}>
+            {gettext("Overwrite it with mine")}
+          </button>
+        )}
       </div>
     </div>
   );
@@ -85,16 +106,20 @@ function OpenFile({ lab, buffer }: Props) {
   );
 
   const base = buffer.base.value;
-  const editable = session.canAct.value && buffer.writable.value && !buffer.binary.value;
+  const conflict = buffer.conflict.value;
+  const error = buffer.saveError.value || buffer.readError.value;
+  const editable = base && session.canAct.value && buffer.writable.value && !buffer.binary.value;
   const [formWanted, setFormWanted] = useState<boolean>();
-  const withForm = editable && (formWanted ?? isJobScript(buffer.path, buffer.text.value));
-  const needsSaving = buffer.dirty.value || base?.version === "";
+  const withForm = Boolean(editable) && (formWanted ?? isJobScript(buffer.path, buffer.text.value));
+  const saving = buffer.savesUnderWay.value > 0;
+  const needsSaving = buffer.dirty.value || base?.version === "" || Boolean(conflict) || saving;
+  const status = saving ? gettext("Saving…") : !needsSaving && !error && gettext("Saved");
   async function saveAndClose() {
     if (needsSaving && !(await buffer.save())) return;
     lab.finishEditing(buffer);
   }
   function saveOnShortcut(event: KeyboardEvent) {
-    if (event.key !== "s" || event.altKey || !(event.ctrlKey || event.metaKey)) return;
+    if (controlLetter(event, { orCommand: true }) !== "s") return;
     event.preventDefault();
     if (editable && needsSaving) void buffer.save();
   }
@@ -109,12 +134,12 @@ function OpenFile({ lab, buffer }: Props) {
         </ul>
         <div class="actions">
           <span class="muted" role="status">
-            {base && (editable ? !needsSaving && gettext("Saved") : gettext("Read-only"))}
+            {base && (editable ? status : gettext("Read-only"))}
           </span>
           <IconButton
             icon="download"
             label={gettext("Download this file")}
-            disabled={!base?.version}
+            disabled={base?.version === "" || conflict?.version === ""}
             onClick={() => download(session, buffer.path)}
           />
           {editable && (
@@ -141,8 +166,13 @@ function OpenFile({ lab, buffer }: Props) {
           )}
         </div>
       </div>
-      {buffer.conflict.value && <Conflict buffer={buffer} />}
-      {buffer.problem.value && <Problem>{buffer.problem.value}</Problem>}
+      {conflict &&
+        (conflict.version ? (
+          <Conflict lab={lab} buffer={buffer} />
+        ) : (
+          <Gone lab={lab} buffer={buffer} />
+        ))}
+      {error && <Problem>{error}</Problem>}
       {buffer.binary.value ? (
         <Empty title={gettext("This is not a text file")}>
           <p>{gettext("It cannot be edited here, but you can download it.")}</p>
@@ -150,7 +180,7 @@ function OpenFile({ lab, buffer }: Props) {
       ) : base ? (
         <Editor lab={lab} buffer={buffer} withForm={withForm} />
       ) : (
-        !buffer.problem.value && <Loading />
+        !error && <Loading />
       )}
     </div>
   );
@@ -168,11 +198,11 @@ export function FilesPanel({ lab }: { lab: Lab }) {
     setHovering(event.type === "dragover");
     if (event.type !== "drop") return;
     const folder = (event.target as Element).closest<HTMLElement>("[data-folder]")?.dataset.folder;
-    void upload(session, folder ?? session.panels.home.value, [...event.dataTransfer.files]);
+    upload(session, folder ?? session.panels.home.value, [...event.dataTransfer.files]);
   }
   return (
     <div
-      class={hovering ? "files dropping" : "files"}
+      class={`files${hovering ? " dropping" : ""}${buffer ? " editing" : ""}`}
       onDragOverCapture={drag}
       onDragLeaveCapture={drag}
       onDropCapture={drag}

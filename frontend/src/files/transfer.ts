@@ -1,5 +1,5 @@
 import { gettext } from "../i18n";
-import { MAX_FILE_SIZE } from "../lab/messages";
+import { type Input, MAX_FILE_SIZE } from "../lab/messages";
 import type { Session } from "../lab/session";
 import { baseName, fromBase64, toBase64 } from "./bytes";
 
@@ -20,27 +20,28 @@ export async function download(session: Session, path?: string): Promise<void> {
   }
 }
 
-export async function upload(session: Session, folder: string, files: File[]): Promise<void> {
-  for (const file of files) {
-    const { name } = file;
-    const path = `${folder}/${name}`;
-    const bytes =
-      file.size > MAX_FILE_SIZE ? undefined : await file.arrayBuffer().catch(() => undefined);
-    if (!bytes) {
-      session.notices.report(
-        "danger",
-        gettext("%(name)s was not uploaded: only files of up to 2 MiB can be.", { name }),
-      );
-      continue;
-    }
-    const existing = session.panels.files.value.get(path);
-    if (existing && !confirm(gettext("Replace %(name)s with the uploaded file?", { name })))
-      continue;
-    await session.send({
-      type: "save_file",
-      path,
-      content: toBase64(new Uint8Array(bytes)),
-      base_version: existing?.version ?? "",
-    });
-  }
+async function prepareUpload(
+  session: Session,
+  path: string,
+  file: File,
+): Promise<Input | undefined> {
+  const { name } = file;
+  const existing = session.panels.files.value.get(path);
+  const refuse = (reason: string) => void session.notices.report("danger", reason);
+  if (file.size > MAX_FILE_SIZE)
+    return refuse(gettext("%(name)s was not uploaded: it is larger than 2 MiB.", { name }));
+  if (existing && !confirm(gettext("Replace %(name)s with the uploaded file?", { name }))) return;
+  const bytes = await file.arrayBuffer().catch(() => undefined);
+  if (!bytes)
+    return refuse(
+      gettext("%(name)s was not uploaded: it is a folder, or cannot be read.", { name }),
+    );
+  const content = toBase64(new Uint8Array(bytes));
+  return { type: "save_file", path, content, base_version: existing?.version ?? "" };
+}
+
+/** The files go ahead of any command that is typed next. */
+export function upload(session: Session, folder: string, files: File[]): void {
+  for (const file of files)
+    void session.send(prepareUpload(session, `${folder}/${file.name}`, file));
 }

@@ -64,8 +64,8 @@ export function FileTree({ lab }: { lab: Lab }) {
   const picker = useRef<HTMLInputElement>(null);
   const [naming, setNaming] = useState(false);
 
-  async function pick({ currentTarget }: { currentTarget: HTMLInputElement }) {
-    await upload(session, home.value, [...(currentTarget.files ?? [])]);
+  function pick({ currentTarget }: { currentTarget: HTMLInputElement }) {
+    upload(session, home.value, [...(currentTarget.files ?? [])]);
     currentTarget.value = "";
   }
   function create(name: string) {
@@ -108,14 +108,7 @@ export function FileTree({ lab }: { lab: Lab }) {
           <form class="form" onSubmit={submitting((field) => create(field("name")))}>
             <label class="field">
               <span>{gettext("Name")}</span>
-              <input
-                name="name"
-                placeholder="job.sh"
-                required
-                maxLength={255}
-                autocomplete="off"
-                autofocus
-              />
+              <input name="name" placeholder="job.sh" required autocomplete="off" autofocus />
             </label>
             <button type="submit" class="button primary">
               {gettext("Open")}

@@ -6,9 +6,13 @@ import { recall, remember } from "../storage";
 import { Buffer, type Draft } from "./buffer";
 import { baseName } from "./bytes";
 
-type Kept = Record<string, Draft | null>;
+/** The open files by path, each with its draft if it has one. */
+type OpenFiles = Record<string, Draft | null>;
 
-/** The editor's tabs. They and their unsaved text are kept in the browser across reloads. */
+/**
+ * The editor's open files. They and their drafts are kept in the browser's storage. All tabs of a
+ * lab share one draft of each file: the tab in which it was last edited writes it, and others follow.
+ */
 export class Workspace {
   readonly buffers = signal<Buffer[]>([]);
   readonly active = signal<Buffer | undefined>(undefined);
@@ -16,32 +20,35 @@ export class Workspace {
   /** Set when the editor should take the keyboard, and cleared when it has. */
   readonly wantsFocus = signal(false);
   private readonly key: string;
+  private readonly stopStoring = new Map<Buffer, () => void>();
 
   constructor(private readonly session: Session) {
     const { lab, mode } = session.config;
     this.key = `batchlab:files:${mode}:${lab}`;
-    // This tab's own notes come first: another tab may hold other drafts of the same files.
-    const kept = recall<Kept>(this.key, recall<Kept>(this.key, {}), "sessionStorage");
-    this.buffers.value = Object.entries(kept).map(
-      ([path, draft]) => new Buffer(path, session, draft ?? undefined),
-    );
+    for (const [path, draft] of Object.entries(recall<OpenFiles>(this.key, {})))
+      this.add(path, draft ?? undefined);
     this.active.value =
       this.buffers.value.find((buffer) => buffer.dirty.value) ?? this.buffers.value.at(-1);
-    this.keepDrafts(kept);
+    addEventListener("storage", ({ key, oldValue, newValue }) => {
+      if (key === this.key && newValue)
+        this.adoptDrafts(JSON.parse(oldValue ?? "{}"), JSON.parse(newValue));
+    });
     session.listen((events, fresh) => {
       if (!fresh) for (const event of events) this.follow(event);
     });
   }
 
   open(path: string): void {
-    const buffer = this.find(path) ?? new Buffer(path, this.session);
-    if (!this.find(path)) this.buffers.value = [...this.buffers.value, buffer];
+    const buffer = this.find(path) ?? this.add(path);
     this.active.value = buffer;
     this.wantsFocus.value = true;
     void buffer.refresh();
   }
 
   close(buffer: Buffer): void {
+    this.stopStoring.get(buffer)?.();
+    this.stopStoring.delete(buffer);
+    this.store(buffer.path, undefined);
     this.buffers.value = this.buffers.value.filter((other) => other !== buffer);
     if (this.active.value === buffer) this.active.value = this.buffers.value.at(-1);
   }
@@ -50,29 +57,37 @@ export class Workspace {
     return this.buffers.value.find((buffer) => buffer.path === path);
   }
 
-  private keepDrafts(restored: Kept): void {
-    let previous = restored;
-    effect(() => {
-      const kept: Kept = Object.fromEntries(
-        this.buffers.value.map(({ path, draft }) => [path, draft ?? null]),
-      );
-      const ofOtherTabs = Object.entries(recall<Kept>(this.key, {})).filter(
-        ([path, draft]) => draft && !kept[path] && draft.text !== previous[path]?.text,
-      );
-      previous = kept;
-      remember(this.key, kept, "sessionStorage");
-      if (
-        !remember(this.key, { ...kept, ...Object.fromEntries(ofOtherTabs) }) &&
-        this.hasUnsaved.value
-      ) {
-        untracked(() =>
-          this.session.notices.report(
-            "warning",
-            gettext("This browser cannot keep your unsaved text. Save before you reload."),
-          ),
-        );
-      }
+  private add(path: string, draft?: Draft): Buffer {
+    const buffer = new Buffer(path, this.session, draft);
+    this.buffers.value = [...this.buffers.value, buffer];
+    // Writing back what came from another tab could overwrite what has been typed there since.
+    let stored = path in recall<OpenFiles>(this.key, {}) ? JSON.stringify(draft ?? null) : "";
+    const stop = effect(() => {
+      const latest = buffer.draft ?? null;
+      const changed = stored !== JSON.stringify(latest);
+      stored = JSON.stringify(latest);
+      if (changed && !buffer.editedElsewhere) untracked(() => this.store(path, latest));
     });
+    this.stopStoring.set(buffer, stop);
+    return buffer;
+  }
+
+  private store(path: string, draft: Draft | null | undefined): void {
+    if (remember(this.key, { ...recall<OpenFiles>(this.key, {}), [path]: draft }) || !draft) return;
+    this.session.notices.report(
+      "warning",
+      gettext("This browser cannot keep your unsaved text. Save before you reload."),
+    );
+  }
+
+  private adoptDrafts(before: OpenFiles, after: OpenFiles): void {
+    for (const path of Object.keys({ ...before, ...after })) {
+      const draft = after[path] ?? undefined;
+      if (JSON.stringify(draft) === JSON.stringify(before[path] ?? undefined)) continue;
+      const buffer = this.find(path) ?? (draft && this.add(path, draft));
+      buffer?.adopt(draft);
+      this.active.value ??= buffer;
+    }
   }
 
   private follow(event: LabEvent): void {
@@ -80,7 +95,7 @@ export class Workspace {
       const buffer = this.find(event.path);
       if (!buffer)
         this.session.notices.report("danger", `${baseName(event.path)}: ${event.reason}`);
-      else if (!event.conflict) buffer.problem.value = event.reason;
+      else if (!event.conflict) buffer.saveError.value = event.reason;
     }
     if (event.type !== "entered" || /^\s*(edit|nano|vim?)\b/.test(event.text)) return;
     const named = event.text.split(/\s+/).map(baseName);

@@ -1,11 +1,13 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Connection } from "./connection";
+import type { Input } from "./messages";
 
 let sockets: FakeSocket[];
 
 class FakeSocket {
   static OPEN = 1;
   readyState = 0;
+  bufferedAmount = 0;
   sent: { type: string; seq?: number; last?: number; input?: { type: string } }[] = [];
   onopen?: () => void;
   onclose?: (event: { code: number }) => void;
@@ -94,4 +96,43 @@ test("an input too large for the socket is refused here, and blocks nothing", as
   expect(await connection.send({ type: "line", text: "é".repeat(2_000_000) })).toBe(false);
   type(1);
   expect(socket.sent.slice(1)).toMatchObject([{ seq: 1, input: { text: "ls" } }]);
+});
+
+test("an input that is still being prepared holds back later inputs, but not queries", async () => {
+  const { connection, type, socket } = open();
+  void connection.send(Promise.resolve<Input>({ type: "reset" }));
+  type(1);
+  void connection.ask({ type: "history" });
+  expect(socket.sent.slice(1)).toMatchObject([{ type: "query" }]);
+  await vi.advanceTimersByTimeAsync(0);
+  expect(socket.sent.slice(2)).toMatchObject([
+    { seq: 1, input: { type: "reset" } },
+    { seq: 2, input: { type: "line" } },
+  ]);
+});
+
+test("a query that a dropped socket left unanswered is asked again", async () => {
+  const { connection, socket } = open();
+  const reply = connection.ask({ type: "history" });
+  socket.onclose?.({ code: 1006 });
+  vi.advanceTimersByTime(500);
+  accept().update({ replies: [{ id: 1, reply: { lines: ["ls"] } }] });
+  expect(await reply).toEqual({ lines: ["ls"] });
+});
+
+test("a socket that is still sending an upload is not taken for dead", () => {
+  const { connection, socket } = open();
+  for (socket.bufferedAmount = 100; socket.bufferedAmount > 0; socket.bufferedAmount--)
+    vi.advanceTimersByTime(1000);
+  expect([connection.status.value, sockets.length]).toEqual(["connected", 1]);
+});
+
+test("the server's ping is answered once the output before it is drawn", async () => {
+  const { connection, socket } = open();
+  connection.whenDrawn = () => new Promise((drawn) => setTimeout(drawn, 100));
+  socket.onmessage?.({ data: '{"type":"ping"}' });
+  await vi.advanceTimersByTimeAsync(99);
+  expect(socket.sent).toMatchObject([{ type: "hello", paced: true }]);
+  await vi.advanceTimersByTimeAsync(1);
+  expect(socket.sent.at(-1)).toEqual({ type: "pong" });
 });

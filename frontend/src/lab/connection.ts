@@ -14,8 +14,15 @@ const MESSAGE_BYTES = 3_000_000;
 const WINDOW_MESSAGES = 200;
 const WINDOW_CHARACTERS = 3_000_000;
 
+export class OfflineError extends Error {
+  constructor() {
+    super(gettext("There is no connection to the lab."));
+  }
+}
+
 interface Request {
-  body: Input | Query;
+  /** Missing while an input is being prepared. Later inputs wait for it. */
+  body?: Input | Query;
   kind: "input" | "query";
   /** Given when first sent, so that lines dropped by Ctrl-C leave no gap. */
   number?: number;
@@ -28,6 +35,8 @@ interface Request {
 export class Connection implements Link {
   readonly status = signal<Status>("connecting");
   readonly trouble = signal("");
+  /** Resolves when the updates so far are on the screen. The server paces its output by this. */
+  whenDrawn = (): Promise<void> => Promise.resolve();
   private readonly sender = 1 + Math.floor(Math.random() * (Number.MAX_SAFE_INTEGER - 1));
   private readonly counts = { input: 0, query: 0 };
   private requests: Request[] = [];
@@ -48,17 +57,16 @@ export class Connection implements Link {
     return this.requests.some(({ kind }) => kind === "input");
   }
 
-  send(input: Input): Promise<boolean> {
-    if (input.type === "interrupt") {
-      this.finish((request) => request.body.type === "line" && !request.number, { error: "" });
-    }
-    return this.request("input", input).then((refusal) => !refusal);
+  async send(input: Input | Promise<Input | undefined>): Promise<boolean> {
+    if ("type" in input && input.type === "interrupt")
+      this.finish(({ body, number }) => body?.type === "line" && !number, { error: "" });
+    return !(await this.enqueue("input", input));
   }
 
   async ask<Q extends Query>(query: Q): Promise<Replies[Q["type"]]> {
     const offline = this.status.peek() === "reconnecting" || this.status.peek() === "stopped";
-    const reply = offline ? undefined : await this.request("query", query);
-    if (!reply) throw new Error(gettext("There is no connection to the lab."));
+    const reply = offline ? undefined : await this.enqueue("query", query);
+    if (!reply) throw new OfflineError();
     if ("error" in reply) throw new Error(String(reply.error));
     return reply as Replies[Q["type"]];
   }
@@ -69,17 +77,28 @@ export class Connection implements Link {
     this.transmit({ type: "panels", panels });
   }
 
-  private request(kind: Request["kind"], body: Input | Query): Promise<object | undefined> {
-    // The server would close the socket on it, and again at every resend.
-    if (new TextEncoder().encode(JSON.stringify(body)).length > MESSAGE_BYTES) {
-      const refusal = { seq: 0, error: gettext("That is too long to send.") };
-      if (kind === "input") this.onUpdate({ type: "update", refused: [refusal] });
-      return Promise.resolve(refusal);
-    }
+  private enqueue(
+    kind: Request["kind"],
+    body: Input | Query | Promise<Input | undefined>,
+  ): Promise<object | undefined> {
     return new Promise((settle) => {
-      this.requests.push({ kind, body, sentSize: 0, settle });
-      this.flush();
+      const request: Request = { kind, sentSize: 0, settle };
+      this.requests.push(request);
+      if ("type" in body) this.fill(request, body);
+      else void body.then((input) => this.fill(request, input));
     });
+  }
+
+  private fill(request: Request, body: Input | Query | undefined): void {
+    // The server would close the socket on a larger message, and again at every resend.
+    if (body && new TextEncoder().encode(JSON.stringify(body)).length <= MESSAGE_BYTES) {
+      request.body = body;
+    } else {
+      const refusal = { seq: 0, error: gettext("That is too long to send.") };
+      if (body && request.kind === "input") this.onUpdate({ type: "update", refused: [refusal] });
+      this.finish((other) => other === request, refusal);
+    }
+    this.flush();
   }
 
   private connect(): void {
@@ -92,6 +111,7 @@ export class Connection implements Link {
         sender: this.sender,
         last: this.lastStep,
         panels: this.panels,
+        paced: true,
       });
       this.flush();
     };
@@ -105,11 +125,13 @@ export class Connection implements Link {
       this.socket.close();
     }
     this.socket = undefined;
-    this.finish(({ kind }) => kind === "query", undefined);
     for (const request of this.requests) request.sentSize = 0;
     clearTimeout(this.timer);
     this.status.value = FINAL_CLOSE_CODES.includes(code) ? "stopped" : "reconnecting";
-    if (this.status.value === "stopped") return;
+    if (this.status.value === "stopped") {
+      this.finish(({ kind }) => kind === "query", undefined);
+      return;
+    }
     // Spread out, so that a class does not come back to a restarted server in one instant.
     const pause = (RETRY_MS[this.failures++] ?? 2000) * (1 + Math.random() / 2);
     this.after(pause, () => this.connect());
@@ -121,11 +143,22 @@ export class Connection implements Link {
     this.timer = setTimeout(action, delay);
   }
 
+  /** A ping can be stuck behind an upload, so a socket is kept for as long as it is draining. */
+  private awaitPong(): void {
+    const unsent = () => this.socket?.bufferedAmount ?? 0;
+    const before = unsent();
+    this.after(PONG_MS, () => (unsent() < before ? this.awaitPong() : this.drop()));
+  }
+
   private receive(message: ServerMessage): void {
     this.after(PING_MS, () => {
       this.transmit({ type: "ping" });
-      this.after(PONG_MS, () => this.drop());
+      this.awaitPong();
     });
+    if (message.type === "ping") {
+      const { socket } = this;
+      void this.whenDrawn().then(() => socket === this.socket && this.transmit({ type: "pong" }));
+    }
     if (message.type === "trouble") {
       this.trouble.value = message.message;
       this.status.value = "trouble";
@@ -155,7 +188,12 @@ export class Connection implements Link {
   private flush(): void {
     if (this.socket?.readyState !== WebSocket.OPEN) return;
     let size = 0;
-    for (const request of this.requests.slice(0, WINDOW_MESSAGES)) {
+    // An input that is being prepared may need a query's reply, so queries do not wait for it.
+    const unprepared = this.requests.findIndex(({ body }) => !body);
+    const ready = this.requests.filter(
+      ({ kind }, index) => kind === "query" || unprepared < 0 || index < unprepared,
+    );
+    for (const request of ready.slice(0, WINDOW_MESSAGES)) {
       if (size > WINDOW_CHARACTERS) return;
       const { kind, body } = request;
       request.number ??= ++this.counts[kind];

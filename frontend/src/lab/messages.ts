@@ -6,6 +6,7 @@ export type Aid = "schedule" | "map" | "why" | "diagnosis" | "lint" | "rewind" |
 export type Panel = "schedule" | "map" | "files";
 
 export const MAX_FILE_SIZE = 2 * 1024 * 1024;
+export const MAX_ANSWER_LENGTH = 200;
 
 export type Input =
   | { type: "line"; text: string }
@@ -194,8 +195,11 @@ export interface Replies {
 
 /** What the parts of the page need of the connection. */
 export interface Link {
-  /** Says whether the lab took the input, after however many reconnections that needs. */
-  send(input: Input): Promise<boolean>;
+  /**
+   * Resolves to whether the lab took the input, after however many reconnections that needs.
+   * A promise keeps its place in the order of inputs, and gives it up by resolving to undefined.
+   */
+  send(input: Input | Promise<Input | undefined>): Promise<boolean>;
   /** Rejects with the reason if the lab refuses or cannot be reached. */
   ask<Q extends Query>(query: Q): Promise<Replies[Q["type"]]>;
 }

@@ -32,7 +32,7 @@ export class Notices {
   }
 
   report(tone: Notice["tone"], text: string): void {
-    this.add({ key: text, tone, text });
+    this.add({ key: text, tone, text, lasting: tone === "danger" });
   }
 
   dismiss(key: string): void {

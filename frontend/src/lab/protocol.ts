@@ -10,6 +10,7 @@ export interface Config {
   hidden: Aid[];
   clock: "free" | "manual";
   graded: boolean;
+  read_only?: boolean;
   replay?: string;
 }
 
@@ -33,6 +34,7 @@ export interface Check {
 export interface Question {
   name: string;
   prompt: string;
+  choices?: string[];
   tries_left: number;
   given: string | null;
   locked: boolean;
@@ -74,4 +76,5 @@ export interface Update {
   standing?: Standing;
 }
 
-export type ServerMessage = Update | { type: "trouble"; message: string } | { type: "pong" };
+export type ServerMessage =
+  Update | { type: "trouble"; message: string } | { type: "ping" | "pong" };

@@ -22,9 +22,11 @@ export class Session implements Link {
   /** Goes up whenever something happens, for views that then ask again. */
   readonly revision = signal(0);
   readonly canAct = computed(
-    () => this.config.mode === "student" && !this.standing.value?.read_only,
+    () => this.config.mode === "student" && !(this.standing.value ?? this.config).read_only,
   );
   readonly connection: Connection;
+  /** What the lab said to the latest answer. */
+  answerReceipt = "";
   private readonly listeners: Listener[] = [];
 
   constructor(readonly config: Config) {
@@ -43,8 +45,8 @@ export class Session implements Link {
     this.listeners.push(listener);
   }
 
-  send(input: Input): Promise<boolean> {
-    if (input.type === "interrupt") this.clock.forgetSkips();
+  send(input: Input | Promise<Input | undefined>): Promise<boolean> {
+    if ("type" in input && input.type === "interrupt") this.clock.forgetSkips();
     return this.connection.send(input);
   }
 
@@ -67,6 +69,8 @@ export class Session implements Link {
     const events = [...steps.flatMap((step) => step.events), ...(prompt ? [prompt] : [])];
     if (fresh) {
       this.clock.forgetSkips();
+    }
+    if (this.standing.value && standing && standing.attempt !== this.standing.value.attempt) {
       this.notices.shown.value = [];
     }
     this.trackJobs([...events, ...(update.jobs ?? [])], fresh);
@@ -98,6 +102,7 @@ export class Session implements Link {
     if (event.type === "job_changed") this.notices.jobChanged(event);
     if (event.type === "notice") {
       const { kind, text } = event;
+      if (kind === "answer") this.answerReceipt = text;
       this.notices.add({
         key: text,
         text,

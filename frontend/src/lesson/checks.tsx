@@ -1,60 +1,87 @@
 import { useId, useState } from "preact/hooks";
 import { points } from "../format";
 import { gettext, ngettext } from "../i18n";
+import { MAX_ANSWER_LENGTH } from "../lab/messages";
 import type { Check, Grade, Question } from "../lab/protocol";
 import type { Session } from "../lab/session";
 import { post } from "../page/post";
-import { submitting } from "../ui/hooks";
+import { submitting, useOneAtATime } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Loading, Marked } from "../ui/parts";
 
 function AnswerForm({ session, question }: { session: Session; question: Question }) {
-  const { name, prompt, tries_left, given, locked } = question;
+  const { name, prompt, choices = [], tries_left, given, locked } = question;
   const id = useId();
-  const [sending, setSending] = useState(false);
+  const [receipt, setReceipt] = useState("");
   const closed = locked || tries_left === 0 || !session.canAct.value;
-  async function answer(value: string) {
-    if (sending) return; // a double click must not cost two tries
-    setSending(true);
-    await session.send({ type: "answer", name, value });
-    setSending(false);
-  }
+  const answer = useOneAtATime(async (value: string) => {
+    const tooLong = [...value].length > MAX_ANSWER_LENGTH;
+    const limit = { limit: MAX_ANSWER_LENGTH };
+    if (tooLong)
+      return setReceipt(gettext("Not sent: an answer has at most %(limit)s characters.", limit));
+    setReceipt(gettext("Sending…"));
+    const taken = await session.send({ type: "answer", name, value });
+    setReceipt(taken ? session.answerReceipt : gettext("The lab did not take this answer."));
+  });
+  const field = { name: "answer", required: true, "aria-describedby": `${id}-tries` };
   return (
-    <form class="question" onSubmit={submitting((field) => answer(field("answer")))}>
-      <label for={id}>
-        <Marked text={prompt} />
-      </label>
-      <div class="copy-field">
-        <input
-          id={id}
-          name="answer"
-          defaultValue={given ?? ""}
-          readOnly={closed}
-          required
-          maxLength={200}
-          autocomplete="off"
-          aria-describedby={`${id}-tries`}
-        />
-        <button type="submit" class="button" disabled={closed}>
-          {gettext("Answer")}
-        </button>
-      </div>
+    <form class="question" onSubmit={submitting((read) => closed || answer(read("answer")))}>
+      <fieldset>
+        <legend id={id}>
+          <Marked text={prompt} />
+        </legend>
+        <div class="copy-field">
+          {choices.length ? (
+            <div class="choices" key={given}>
+              {choices.map((choice) => (
+                <label key={choice}>
+                  <input
+                    {...field}
+                    type="radio"
+                    value={choice}
+                    disabled={closed}
+                    defaultChecked={choice.toLowerCase() === given?.toLowerCase()}
+                  />
+                  {choice}
+                </label>
+              ))}
+            </div>
+          ) : (
+            <input
+              {...field}
+              aria-labelledby={id}
+              defaultValue={given ?? ""}
+              readOnly={closed}
+              autocomplete="off"
+            />
+          )}
+          {session.canAct.value && (
+            <button type="submit" class="button" disabled={closed}>
+              {gettext("Answer")}
+            </button>
+          )}
+        </div>
+      </fieldset>
       <p id={`${id}-tries`} class="small muted">
         {given !== null && `${gettext("You answered %(answer)s.", { answer: given })} `}
-        {locked
+        {locked || !session.canAct.value
           ? gettext("This question is closed.")
           : ngettext("%(count)s try left.", "%(count)s tries left.", tries_left)}
+      </p>
+      <p class="small" aria-live="polite">
+        {receipt}
       </p>
     </form>
   );
 }
 
 function CheckItem({ session, check }: { session: Session; check: Check }) {
-  const unlockHint = () =>
+  const unlockHint = useOneAtATime(() =>
     post<Grade>("hint", { check: check.name }).then(
       (grade) => session.setGrade(grade),
       (error: Error) => session.notices.report("danger", error.message),
-    );
+    ),
+  );
   return (
     <li class={check.passed ? "check passed" : "check"}>
       <span
@@ -82,7 +109,7 @@ function CheckItem({ session, check }: { session: Session; check: Check }) {
             ))}
         </div>
         {!check.passed && check.hints_left > 0 && session.canAct.value && (
-          <button type="button" class="link" onClick={unlockHint}>
+          <button type="button" class="link" onClick={() => unlockHint()}>
             {check.hints.length ? gettext("Show another hint") : gettext("Show a hint")}
           </button>
         )}
@@ -96,7 +123,7 @@ function CheckItem({ session, check }: { session: Session; check: Check }) {
 
 export function Deadline({ session }: { session: Session }) {
   const grade = session.grade.value;
-  if (!grade?.closed && !grade?.penalty) return null;
+  if (!session.canAct.value || (!grade?.closed && !grade?.penalty)) return null;
   return (
     <p class="alert warning">
       {grade.closed

@@ -77,7 +77,9 @@ export function Guide({ lab }: { lab: Lab }) {
         <FromTemplate
           id="lesson"
           class="prose"
-          prepare={(lesson) => activateCode(lesson, (command) => lab.offer(command))}
+          prepare={(lesson) =>
+            lab.session.canAct.value && activateCode(lesson, (command) => lab.offer(command))
+          }
         />
         {config.graded && (
           <button

@@ -7,7 +7,7 @@ import { ClockBar } from "./clock-bar";
 import { Dock } from "./dock";
 import type { Lab } from "./lab";
 import { dockHeight, dockOpen, lessonShown, lessonWidth, screenReader } from "./preferences";
-import { Banner, Toasts } from "./status";
+import { Banner } from "./status";
 import { Tour } from "./tour";
 
 /** The keys that a tablet's keyboard lacks. */
@@ -26,7 +26,7 @@ const TOUCH_KEYS = {
 
 function TouchKeys({ lab }: { lab: Lab }) {
   return (
-    <div class="touch-keys">
+    <div class="touch-keys" data-repeats>
       {Object.entries(TOUCH_KEYS).map(([name, data]) => (
         <button
           key={name}
@@ -48,36 +48,37 @@ export function App({ lab }: { lab: Lab }) {
     "--dock-height": `${dockHeight.value}%`,
   };
   return (
-    <div class="lab" style={shares}>
-      <Guide lab={lab} />
-      {lessonShown.value && (
-        <Splitter label={gettext("Width of the lesson")} share={lessonWidth} edge="left" />
-      )}
-      <div class="bench">
-        <ClockBar lab={lab} />
-        <Banner session={session} />
-        {!screenReader.value && (
-          <button
-            type="button"
-            class="skip-link"
-            onClick={() => {
-              screenReader.value = true;
-              lab.focusTerminal();
-            }}
-          >
-            {gettext("Turn on screen reader mode")}
-          </button>
+    <>
+      {session.canAct.value && <Tour />}
+      <div class="lab" style={shares}>
+        <Guide lab={lab} />
+        {lessonShown.value && (
+          <Splitter label={gettext("Width of the lesson")} share={lessonWidth} edge="left" />
         )}
-        <TerminalView emulator={lab.emulator} takesFocus={session.config.mode === "student"}>
-          <Toasts lab={lab} />
-          {session.canAct.value && <TouchKeys lab={lab} />}
-        </TerminalView>
-        {dockOpen.value && (
-          <Splitter label={gettext("Height of the panel")} share={dockHeight} edge="bottom" />
-        )}
-        <Dock lab={lab} />
+        <div class="bench">
+          <ClockBar lab={lab} />
+          <Banner session={session} />
+          {!screenReader.value && (
+            <button
+              type="button"
+              class="skip-link"
+              onClick={() => {
+                screenReader.value = true;
+                lab.focusTerminal();
+              }}
+            >
+              {gettext("Turn on screen reader mode")}
+            </button>
+          )}
+          <TerminalView emulator={lab.emulator} takesFocus={session.config.mode === "student"}>
+            {session.canAct.value && <TouchKeys lab={lab} />}
+          </TerminalView>
+          {dockOpen.value && (
+            <Splitter label={gettext("Height of the panel")} share={dockHeight} edge="bottom" />
+          )}
+          <Dock lab={lab} />
+        </div>
       </div>
-      {session.config.mode === "student" && <Tour />}
-    </div>
+    </>
   );
 }

@@ -44,7 +44,7 @@ export function ClockBar({ lab }: { lab: Lab }) {
   const sending = (input: () => Input) => (event: MouseEvent) => {
     void session.send(input());
     // After a click the typing goes on; from the keyboard, the button may be pressed again.
-    if (event.detail && matchMedia("(pointer: fine)").matches) lab.focusTerminal();
+    if (event.detail) lab.resumeTyping();
   };
 
   return (

@@ -6,6 +6,7 @@ import { Loading, Problem } from "../ui/parts";
 import { type Tab, Tabs } from "../ui/tabs";
 import type { Lab, View } from "./lab";
 import { DOCK_HEIGHTS, dockHeight, dockOpen } from "./preferences";
+import { Toasts } from "./status";
 
 const cluster = () => import("../cluster/panels");
 const LOADERS: Record<View, () => Promise<ComponentType<{ lab: Lab }>>> = {
@@ -58,13 +59,15 @@ export function Dock({ lab }: { lab: Lab }) {
           onChoose={(name) => lab.show(name)}
         />
         {open && (
-          <IconButton
-            icon={large ? "shrink" : "enlarge"}
-            label={large ? gettext("Shrink the panel") : gettext("Enlarge the panel")}
-            onClick={() => {
-              dockHeight.value = DOCK_HEIGHTS[large ? "usual" : "large"];
-            }}
-          />
+          <span class="dock-size">
+            <IconButton
+              icon={large ? "shrink" : "enlarge"}
+              label={large ? gettext("Shrink the panel") : gettext("Enlarge the panel")}
+              onClick={() => {
+                dockHeight.value = DOCK_HEIGHTS[large ? "usual" : "large"];
+              }}
+            />
+          </span>
         )}
         <IconButton
           icon={open ? "down" : "up"}
@@ -80,6 +83,7 @@ export function Dock({ lab }: { lab: Lab }) {
           {session.mode.value ? <Content key={view} lab={lab} view={view} /> : <Loading />}
         </div>
       )}
+      <Toasts lab={lab} />
     </section>
   );
 }

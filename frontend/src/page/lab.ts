@@ -67,6 +67,7 @@ export class Lab {
     if (this.view.value !== "files" || !dockOpen.value)
       this.beforeEditing = { view: this.view.value, open: dockOpen.value };
     this.show("files");
+    this.revealDock();
   }
 
   /** Back to the terminal and, after the last file, to the panel that the editor replaced. */
@@ -86,6 +87,7 @@ export class Lab {
     this.show(
       showsDetails ? this.view.value : this.session.offers("schedule") ? "schedule" : "jobs",
     );
+    this.revealDock();
   }
 
   offer(command: string): void {
@@ -97,6 +99,19 @@ export class Lab {
 
   focusTerminal(): void {
     this.emulator.terminal.focus();
+    document.querySelector(".terminal-pane")?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Focus the terminal, unless that would open an on-screen keyboard that nobody asked for. */
+  resumeTyping(): void {
+    if (matchMedia("(pointer: fine)").matches) this.emulator.terminal.focus();
+  }
+
+  /** On a phone the page scrolls, and the panels are below the terminal. */
+  private revealDock(): void {
+    requestAnimationFrame(() =>
+      document.querySelector(".dock")?.scrollIntoView({ block: "nearest" }),
+    );
   }
 
   private subscribeToOpenPanel(): void {

@@ -1,5 +1,6 @@
 import { gettext, ngettext } from "../i18n";
 import type { Input } from "../lab/messages";
+import { useOneAtATime } from "../ui/hooks";
 import { Dialog } from "../ui/parts";
 import type { Lab } from "./lab";
 
@@ -16,19 +17,15 @@ interface Props {
 /** Asks before a reset or rewind, and says what it costs. */
 export function NewAttempt({ lab, onClose, title, text, input, nextCommand = "" }: Props) {
   const left = lab.session.standing.value?.attempts_left ?? null;
-  async function begin() {
+  const begin = useOneAtATime(async () => {
     onClose();
     if (await lab.session.send(input)) lab.offer(nextCommand);
-  }
+  });
   return (
     <Dialog title={title} onClose={onClose}>
       <p>{text}</p>
       {lab.session.config.graded && (
-        <p>
-          {gettext(
-            "This attempt is kept, and your best one counts. Answers that you have given stay as they are.",
-          )}
-        </p>
+        <p>{gettext("This attempt is kept, and your best one counts.")}</p>
       )}
       {left !== 0 && lab.session.offers("rewind") && (
         <p>{gettext("Under Rewind you can still return to any command that you have run.")}</p>

@@ -30,6 +30,8 @@ export function Banner({ session }: { session: Session }) {
     return (
       <p class="alert danger banner" role="alert">
         {gettext("This page is no longer connected to the lab. You may have been signed out.")}{" "}
+        {session.connection.hasUnsavedInput &&
+          gettext("Your latest commands or saves did not reach it.")}{" "}
         <a href={location.href}>{gettext("Reload")}</a>
       </p>
     );

@@ -34,7 +34,13 @@ function HelpDialog({ lab, onClose }: Closable) {
         <p>{gettext("Course staff will see your raised hand, and can look at your terminal.")}</p>
         <label class="field">
           <span>{gettext("What are you stuck on? (optional)")}</span>
-          <textarea name="note" rows={3} maxLength={200} />
+          <input
+            name="note"
+            pattern=".{0,200}"
+            title={gettext("At most 200 characters")}
+            autocomplete="off"
+            autofocus
+          />
         </label>
         <button type="submit" class="button primary">
           {gettext("Raise my hand")}
@@ -97,11 +103,10 @@ export function Tools({ lab }: { lab: Lab }) {
   const [dialog, setDialog] = useState<"reset" | "help" | "keys">();
   const closable = { lab, onClose: () => setDialog(undefined) };
   const raised = session.grade.value?.help_wanted;
-  const student = session.config.mode === "student";
   return (
     <>
       <ConnectionBadge session={session} />
-      {student && session.config.graded && (
+      {session.canAct.value && session.config.graded && (
         <button
           type="button"
           class={raised ? "button small primary" : "button quiet"}
@@ -129,7 +134,7 @@ export function Tools({ lab }: { lab: Lab }) {
           <button type="button" onClick={() => setDialog("keys")}>
             {gettext("Keys")}
           </button>
-          {student && (
+          {session.canAct.value && (
             <button
               type="button"
               onClick={() => {

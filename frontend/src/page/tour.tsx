@@ -32,7 +32,7 @@ const stops = () =>
     ],
   ] as const;
 
-/** Never takes the focus and never covers the terminal. */
+/** A strip above the lab, so that it covers nothing. It never takes the focus. */
 export function Tour() {
   const [index, setIndex] = useState(0);
   const all = stops();

@@ -24,7 +24,12 @@ export function attach({ terminal, screen }: Emulator, session: Session): Consol
   };
   const console = new Console(screen, link);
 
-  terminal.onData((data) => console.type(data));
+  terminal.onData((data) => {
+    console.type(data);
+    terminal.element?.scrollIntoView({ block: "nearest" }); // on a phone, the page scrolls
+  });
+  // A hidden tab draws slowly, and must not hold back its lab.
+  session.connection.whenDrawn = () => (document.hidden ? Promise.resolve() : screen.settled());
   terminal.onResize(() => {
     if (session.mode.value === "keys" && session.canAct.value) reportSize();
   });

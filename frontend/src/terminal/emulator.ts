@@ -5,9 +5,16 @@ import { Terminal } from "@xterm/xterm";
 import { gettext } from "../i18n";
 import { styleNonce } from "../nonce";
 import { largeText, screenReader } from "../page/preferences";
+import { controlLetter } from "../ui/keyboard";
 import { Screen } from "./screen";
+import { scrollBySwiping } from "./swipe";
 
 const FONT = '"JetBrains Mono Variable", ui-monospace, "DejaVu Sans Mono", monospace';
+/** The font's width for each pixel of its size, and the room that the scroll bar takes. */
+const [CHARACTER_ASPECT, SCROLL_BAR_WIDTH] = [0.6, 16];
+/** Enough for Slurm's widest default table, that of `squeue --start`. */
+const WANTED_COLUMNS = 120;
+const FONT_SIZES = { least: 11.5, usual: 13.5, large: 18 };
 const HYPERLINK_SEQUENCE = 8;
 const BRACKETED_PASTE = "\x1b[?2004h";
 const COLOURS = {
@@ -51,8 +58,7 @@ export class Emulator {
     allowProposedApi: true,
     convertEol: true,
     fontFamily: FONT,
-
-    scrollback: 5000,
+    scrollback: 10_000,
     theme: COLOURS,
   });
   readonly screen = new Screen(this.terminal);
@@ -81,22 +87,29 @@ export class Emulator {
     this.terminal.textarea?.setAttribute("aria-describedby", "terminal-keys");
     effect(() => {
       this.terminal.options.screenReaderMode = screenReader.value;
-      this.terminal.options.fontSize = largeText.value ? 18 : 13.5;
-      this.fit();
+      this.fit(host);
     });
-    new ResizeObserver(() => this.fit()).observe(host);
+    new ResizeObserver(() => this.fit(host)).observe(host);
+    scrollBySwiping(this.terminal, host);
   }
 
-  private fit(): void {
-    this.screen.withoutDraft(() => this.fitter.fit());
+  private fit(host: HTMLElement): void {
+    const { least, usual, large } = FONT_SIZES;
+    const fitting = (host.clientWidth - SCROLL_BAR_WIDTH) / (WANTED_COLUMNS * CHARACTER_ASPECT);
+    const size = largeText.value
+      ? large
+      : Math.min(Math.max(Math.floor(fitting * 4) / 4, least), usual);
+    this.screen.withoutDraft(() => {
+      this.terminal.options.fontSize = size;
+      this.fitter.fit();
+    });
   }
 
   private isForBrowser(event: KeyboardEvent): boolean {
     if (event.type !== "keydown") return false;
     const leaving = event.key === "Tab" && (event.shiftKey || this.afterEscape);
     this.afterEscape = event.key === "Escape";
-    // AltGr arrives as Ctrl+Alt on Windows, and types characters.
-    const shortcut = event.ctrlKey && !event.altKey ? event.key.toLowerCase() : "";
+    const shortcut = controlLetter(event);
     if (shortcut === "c" && this.terminal.hasSelection()) {
       // With Shift too, as in desktop terminals. Unlike navigator.clipboard, this needs no HTTPS.
       event.preventDefault();

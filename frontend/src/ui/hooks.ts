@@ -40,3 +40,15 @@ export function submitting(handle: (field: (name: string) => string) => unknown)
     handle((name) => String(fields.get(name) ?? ""));
   };
 }
+
+/** `action`, ignoring calls that come while an earlier one is still under way. */
+export function useOneAtATime<A extends unknown[]>(action: (...values: A) => Promise<unknown>) {
+  const underWay = useRef(false);
+  return async (...values: A) => {
+    if (underWay.current) return;
+    underWay.current = true;
+    await action(...values).finally(() => {
+      underWay.current = false;
+    });
+  };
+}

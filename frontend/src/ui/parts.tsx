@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useId, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { gettext } from "../i18n";
 import { IconButton } from "./icon";
 
@@ -92,7 +92,11 @@ export function Dialog({
 }: Titled & { onClose(): void; wide?: boolean }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
-  useEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    return () => element?.close(); // which gives the focus back to the control that opened it
+  }, []);
   return (
     <dialog
       ref={dialog}
