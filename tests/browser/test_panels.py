@@ -55,6 +55,9 @@ def test_what_if_changes_nothing_and_rewind_undoes_a_command(lab):
     original, changed = lab.page.locator(".sketch").all()
     expect(changed).to_contain_text("$ sbatch -N 1 -t 5")
     assert changed.get_by_role("status").inner_text() != original.get_by_role("status").inner_text()
+    lab.page.get_by_label("Change the command").fill("sbatch -p nonesuch batch.slurm")
+    lab.button("Compare").click()
+    expect(changed.get_by_role("status")).to_contain_text("submitted no job")
     lab.page.keyboard.press("Escape")
     assert lab.run("squeue --me -h -o %i,%D") == [f"{job},32"]
 

@@ -10,12 +10,11 @@ import { usePeriod, useTableView } from "./controls";
 import { fittingPeriod } from "./geometry";
 import { JobTable } from "./table";
 
-function outcome({ jobs }: Sketch): string {
-  const job = jobs
-    .filter(({ own }) => own)
-    .sort((a, b) => a.id - b.id)
-    .at(-1);
-  if (!job) return gettext("You have no job in the queue.");
+function outcome({ jobs, subject, complete }: Sketch): string {
+  if (!complete) return gettext("This line does too much work to be tried out here.");
+  const job = jobs.find(({ id }) => id === subject);
+  if (!job) return gettext("This line submitted no job and changed none. Its output is below.");
+  if (job.state === "CANCELLED") return gettext("Job %(job)s is cancelled.", { job: job.label });
   const values = { job: job.label, start: moment(job.start), end: moment(job.end) };
   return job.start === null
     ? gettext("Job %(job)s has no place in the plan yet.", values)
