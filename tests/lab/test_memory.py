@@ -10,7 +10,7 @@ from simcore.lab.driving import finish, printed, type_lines
 from simcore.lab.inputs import Interrupt, Line
 from simcore.shell.kernel import memory
 
-ADDRESS_SPACE = 1200 << 20
+MEMORY_CAP = 700 << 20
 # Each makes or keeps something large. {} is a size in bytes, and then a count.
 HOARDS = [
     "x=$(printf %0{}d 1); for i in $(seq {}); do (sleep 1h; : $x) & done",
@@ -53,10 +53,10 @@ print(printed(type_lines(lab, "echo alive")))
 def test_a_lab_survives_hoarding_under_a_memory_cap(seed):
     chance = Random(seed)
     lines = [
-        hoard.format(chance.choice([900_000, 7_000_000, 15_000_000]), chance.choice([40, 300]))
+        hoard.format(chance.randint(3, 15) * 10**6, chance.randint(100, 300))
         for hoard in chance.sample(HOARDS[2 * seed : 2 * seed + 2], 2)
     ]
-    command = [sys.executable, "-c", STUDENT, str(ADDRESS_SPACE), *lines]
+    command = [sys.executable, "-c", STUDENT, str(MEMORY_CAP), *lines]
     ended = subprocess.run(command, capture_output=True, text=True, check=False)
     assert ended.stdout.strip().endswith("alive"), (lines, ended.stderr[-2000:])
 
