@@ -1,4 +1,4 @@
-import type { Millis, Span } from "./lab/messages";
+import type { Millis, Span } from "./lab/wire";
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;

@@ -1,10 +1,10 @@
 import { useId, useMemo, useRef } from "preact/hooks";
 import { DAY, date, MINUTE, moment, timeOfDay } from "../format";
 import { gettext, ngettext } from "../i18n";
-import type { JobView, Layout, Millis, Reservation, Span } from "../lab/messages";
+import { phase } from "../lab/model";
+import type { JobView, Layout, Millis, ReservationView, Span } from "../lab/wire";
 import { useSize } from "../ui/hooks";
 import { blocks, indices, type Period, shifted, ticks, zoomed } from "./geometry";
-import { phase } from "./model";
 
 const AXIS_HEIGHT = 22;
 const CHARACTER_WIDTH = 6.6;
@@ -15,7 +15,7 @@ const MOST_WIDENED = 16;
 interface Props {
   layout: Layout;
   jobs: JobView[];
-  reservations: Reservation[];
+  reservations: ReservationView[];
   now: Millis;
   period: Period;
   rows?: Span;
@@ -79,7 +79,7 @@ export function ScheduleChart(props: Props) {
     const [x0, length] = [x(start), Math.max(x(end) - x(start), 3)];
     const tall = ([top, bottom]: Span) => y(bottom) - y(top);
 
-    // A label goes on the wider side of the line for now, not under it.
+    // A label must not cross the "now" line, so it goes on the wider side of it.
     const [gone, toCome] = [x(now) - x0, x0 + length - x(now)];
     const crossed = gone > 0 && toCome > 0;
     const labelX = crossed && toCome > gone ? x(now) : x0;
@@ -256,7 +256,7 @@ export function Legend({ entries }: { entries: [mark: string, text: string][] })
   );
 }
 
-export function ScheduleLegend({ reservations }: { reservations: Reservation[] }) {
+export function ScheduleLegend({ reservations }: { reservations: ReservationView[] }) {
   const entries: [string, string][] = [
     ["own", gettext("★ Yours")],
     ["running", gettext("Running")],

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { gettext } from "../i18n";
-import { screenReader } from "../page/preferences";
+import { screenReader } from "../preferences";
 import { IconButton } from "../ui/icon";
 import { Toggle } from "../ui/parts";
 import { type Period, shifted, zoomed } from "./geometry";

@@ -1,11 +1,11 @@
 import { useEffect } from "preact/hooks";
 import { duration, moment, nodeNames } from "../format";
 import { gettext } from "../i18n";
+import { failed, phase } from "../lab/model";
 import type { Lab } from "../page/lab";
 import { useLoaded } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
 import { Loading, Marked, Scroller } from "../ui/parts";
-import { failed, phase } from "./model";
 import { dependencies, type KnownJob, StateBadge } from "./table";
 
 interface Props {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { HOUR, MINUTE } from "../format";
-import type { JobView, NodeRun } from "../lab/messages";
+import { overlay } from "../lab/model";
+import type { JobView, NodeRun } from "../lab/wire";
 import { blocks, dependencyColumns, fittingPeriod, nodeRanges, ticks, zoomed } from "./geometry";
-import { overlay } from "./model";
 
 const job = (id: number, fields: Partial<JobView> = {}) =>
   ({

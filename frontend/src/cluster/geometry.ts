@@ -1,7 +1,7 @@
-/** Where things go in the charts, apart from how they are drawn. */
+/** The charts' layout: positions and periods, with no drawing. */
 import { DAY, HOUR, MINUTE, nodeNames, SECOND } from "../format";
-import type { JobView, Layout, Millis, Span } from "../lab/messages";
-import { phase } from "./model";
+import { phase } from "../lab/model";
+import type { JobView, Layout, Millis, Span } from "../lab/wire";
 
 export type Period = [from: Millis, to: Millis];
 

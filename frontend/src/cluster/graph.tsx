@@ -1,6 +1,6 @@
 import { useId } from "preact/hooks";
 import { gettext } from "../i18n";
-import type { JobView } from "../lab/messages";
+import type { JobView } from "../lab/wire";
 import { Scroller } from "../ui/parts";
 import { StateBadge } from "./table";
 

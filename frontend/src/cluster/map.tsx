@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { nodeNames, size } from "../format";
 import { gettext, ngettext } from "../i18n";
-import type { Layout, NodeRun } from "../lab/messages";
+import type { Layout, NodeRun } from "../lab/wire";
 import type { Lab } from "../page/lab";
 import { useSize } from "../ui/hooks";
 import { Loading, Scroller, Table } from "../ui/parts";

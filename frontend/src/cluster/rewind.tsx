@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
 import { moment } from "../format";
 import { gettext } from "../i18n";
-import type { Command } from "../lab/messages";
+import type { Command } from "../lab/wire";
 import type { Lab } from "../page/lab";
 import { NewAttempt } from "../page/new-attempt";
 import { useLoaded } from "../ui/hooks";
-import { Empty, Loading, Problem, Table } from "../ui/parts";
+import { Button, Empty, Loading, Problem, Table } from "../ui/parts";
 import { WhatIf } from "./what-if";
 
 const ASKS_THE_SCHEDULER = /\b(sbatch|srun|salloc|scancel|scontrol)\b/;
@@ -46,22 +46,14 @@ export function RewindPanel({ lab }: { lab: Lab }) {
             </th>
             <td class="number">
               {session.offers("what_if") && ASKS_THE_SCHEDULER.test(command.text) && (
-                <button
-                  type="button"
-                  class="button small"
-                  onClick={() => choose({ command, action: "what_if" })}
-                >
+                <Button onClick={() => choose({ command, action: "what_if" })}>
                   {gettext("What if…")}
-                </button>
+                </Button>
               )}{" "}
               {session.offers("rewind") && session.canAct.value && (
-                <button
-                  type="button"
-                  class="button small"
-                  onClick={() => choose({ command, action: "rewind" })}
-                >
+                <Button onClick={() => choose({ command, action: "rewind" })}>
                   {gettext("Go back to here")}
-                </button>
+                </Button>
               )}
             </td>
           </tr>
@@ -69,22 +61,12 @@ export function RewindPanel({ lab }: { lab: Lab }) {
       </Table>
       {(before || value.more) && (
         <div class="toolbar">
-          <button
-            type="button"
-            class="button small"
-            disabled={!before}
-            onClick={() => setBefore(undefined)}
-          >
+          <Button disabled={!before} onClick={() => setBefore(undefined)}>
             {gettext("Newest")}
-          </button>
-          <button
-            type="button"
-            class="button small"
-            disabled={!value.more}
-            onClick={() => setBefore(value.commands.at(-1)?.step)}
-          >
+          </Button>
+          <Button disabled={!value.more} onClick={() => setBefore(value.commands.at(-1)?.step)}>
             {gettext("Older")}
-          </button>
+          </Button>
         </div>
       )}
       {chosen?.action === "what_if" && (

@@ -1,13 +1,14 @@
 import { useState } from "preact/hooks";
 import { duration, moment, nodeNames } from "../format";
 import { gettext } from "../i18n";
-import type { Job, JobView, Reservation } from "../lab/messages";
+import type { Job } from "../lab/model";
+import { failed, phase } from "../lab/model";
+import type { JobView, ReservationView } from "../lab/wire";
 import { Table } from "../ui/parts";
-import { failed, phase } from "./model";
 
 const PAGE = 200;
 
-/** The schedule's view of a job or, where the exercise hides that, the student's own record. */
+/** Where an exercise hides the schedule, only the student's own jobs are known, in less detail. */
 export type KnownJob = Job & Partial<JobView>;
 
 export function StateBadge({ job }: { job: Job }) {
@@ -31,7 +32,7 @@ interface Props {
   title: string;
   jobs: KnownJob[];
   names?: string[];
-  reservations?: Reservation[];
+  reservations?: ReservationView[];
   selected?: number;
   onSelect?(job: number): void;
 }

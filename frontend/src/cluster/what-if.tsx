@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import { moment } from "../format";
 import { gettext } from "../i18n";
-import type { Command, Comparison, Sketch } from "../lab/messages";
 import type { Session } from "../lab/session";
+import type { Command, Comparison, Sketch } from "../lab/wire";
 import { submitting, useLoaded } from "../ui/hooks";
 import { Dialog, Loading, Problem } from "../ui/parts";
 import { ScheduleChart, ScheduleLegend } from "./chart";

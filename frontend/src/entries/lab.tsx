@@ -1,6 +1,6 @@
 import "../styles/lab.css";
 import { render } from "preact";
-import type { Config } from "../lab/protocol";
+import type { PageConfig } from "../lab/wire";
 import { App } from "../page/app";
 import { Lab } from "../page/lab";
 import { Tools } from "../page/tools";
@@ -8,7 +8,7 @@ import { ignoreDoubleClicks } from "../ui/clicks";
 import { keepFocus } from "../ui/keyboard";
 
 const byId = (id: string) => document.getElementById(id) as HTMLElement;
-const config: Config = JSON.parse(byId("lab-config").textContent ?? "");
+const config: PageConfig = JSON.parse(byId("lab-config").textContent ?? "");
 
 if (config.mode === "replay") {
   keepFocus(() => {});

@@ -1,19 +1,20 @@
 import { expect, test } from "vitest";
-import type { Input, Link } from "../lab/messages";
+import type { Client } from "../lab/client";
+import type { Input } from "../lab/wire";
 import { Buffer, type Draft } from "./buffer";
 
 async function open(text: string, draft?: Draft) {
   const file = { content: btoa(text), version: "1", writable: true };
   const write = (content: string) => Object.assign(file, { content, version: `${file.version}+` });
-  const link = {
+  const client = {
     ask: async () => ({ ...file }),
     send: async (prepared: Promise<Input | undefined>) => {
       const input = await prepared;
       if (input?.type === "save_file" && input.base_version === file.version) write(input.content);
       return true;
     },
-  } as unknown as Link;
-  const buffer = new Buffer("/home/s/a", link, draft);
+  } as unknown as Client;
+  const buffer = new Buffer("/home/s/a", client, draft);
   await buffer.refresh();
   return {
     buffer,

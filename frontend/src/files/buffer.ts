@@ -1,7 +1,8 @@
 import { batch, computed, signal } from "@preact/signals";
 import { gettext } from "../i18n";
+import { type Client, MAX_FILE_SIZE } from "../lab/client";
 import { OfflineError } from "../lab/connection";
-import { type Input, type Link, MAX_FILE_SIZE } from "../lab/messages";
+import type { Input } from "../lab/wire";
 import { asText, fromBase64, toBase64 } from "./bytes";
 
 /** A file's text in the lab. The version is "" if there is no such file. */
@@ -37,7 +38,7 @@ export class Buffer {
 
   constructor(
     readonly path: string,
-    private readonly link: Link,
+    private readonly client: Client,
     draft?: Draft,
   ) {
     this.text.value = draft?.text ?? "";
@@ -76,7 +77,7 @@ export class Buffer {
     const text = this.text.value;
     this.editedElsewhere = false;
     this.savesUnderWay.value++;
-    this.queue = this.link.send(this.queue.then(() => this.prepareSave(text)));
+    this.queue = this.client.send(this.queue.then(() => this.prepareSave(text)));
     await this.refresh();
     this.savesUnderWay.value--;
     return this.base.value?.text === text && !this.conflict.value && !this.saveError.value;
@@ -106,7 +107,7 @@ export class Buffer {
 
   private async read(): Promise<void> {
     try {
-      const file = await this.link.ask({ type: "read_file", path: this.path });
+      const file = await this.client.ask({ type: "read_file", path: this.path });
       batch(() => this.compare(asText(fromBase64(file.content)), file.version));
       this.writable.value = file.writable;
       this.readError.value = "";

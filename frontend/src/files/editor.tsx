@@ -3,7 +3,7 @@ import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { gettext } from "../i18n";
-import type { Mark } from "../lab/messages";
+import type { Mark } from "../lab/wire";
 import type { Lab } from "../page/lab";
 import { Marked, Scroller } from "../ui/parts";
 import type { Buffer } from "./buffer";

@@ -3,7 +3,7 @@ import { gettext } from "../i18n";
 import type { Lab } from "../page/lab";
 import { Icon, IconButton } from "../ui/icon";
 import { controlLetter } from "../ui/keyboard";
-import { Empty, Loading, Problem, Toggle } from "../ui/parts";
+import { Button, Empty, Loading, Problem, Toggle } from "../ui/parts";
 import type { Buffer } from "./buffer";
 import { baseName } from "./bytes";
 import { isJobScript, isScript } from "./directives";
@@ -52,13 +52,9 @@ function Gone({ lab, buffer }: Props) {
       <p>{gettext("This file is gone: it was moved or deleted while it was open.")}</p>
       <div class="actions">
         {lab.session.canAct.value && (
-          <button type="button" class="button small" onClick={() => buffer.resolve("mine")}>
-            {gettext("Save it here again")}
-          </button>
+          <Button onClick={() => buffer.resolve("mine")}>{gettext("Save it here again")}</Button>
         )}
-        <button type="button" class="button small" onClick={() => lab.finishEditing(buffer)}>
-          {gettext("Close without saving")}
-        </button>
+        <Button onClick={() => lab.finishEditing(buffer)}>{gettext("Close without saving")}</Button>
       </div>
     </div>
   );
@@ -82,13 +78,11 @@ function Conflict({ lab, buffer }: Props) {
         />
       </details>
       <div class="actions">
-        <button type="button" class="button small" onClick={() => buffer.resolve("theirs")}>
-          {gettext("Load that version")}
-        </button>
+        <Button onClick={() => buffer.resolve("theirs")}>{gettext("Load that version")}</Button>
         {lab.session.canAct.value && (
-          <button type="button" class="button small" onClick={() => buffer.resolve("mine")}>
+          <Button onClick={() => buffer.resolve("mine")}>
             {gettext("Overwrite it with mine")}
-          </button>
+          </Button>
         )}
       </div>
     </div>
@@ -147,21 +141,12 @@ function OpenFile({ lab, buffer }: Props) {
               {(withForm || isScript(buffer.path, buffer.text.value)) && (
                 <Toggle title={gettext("Form")} on={withForm} onChange={setFormWanted} />
               )}
-              <button
-                type="button"
-                class="button small"
-                disabled={!needsSaving}
-                onClick={() => buffer.save()}
-              >
+              <Button disabled={!needsSaving} onClick={() => buffer.save()}>
                 {gettext("Save")}
-              </button>
-              <button
-                type="button"
-                class={needsSaving ? "button small primary" : "button small"}
-                onClick={saveAndClose}
-              >
+              </Button>
+              <Button look={needsSaving ? "primary" : ""} onClick={saveAndClose}>
                 {gettext("Save and close")}
-              </button>
+              </Button>
             </>
           )}
         </div>

@@ -1,6 +1,7 @@
 import { gettext } from "../i18n";
-import { type Input, MAX_FILE_SIZE } from "../lab/messages";
+import { MAX_FILE_SIZE } from "../lab/client";
 import type { Session } from "../lab/session";
+import type { Input } from "../lab/wire";
 import { baseName, fromBase64, toBase64 } from "./bytes";
 
 /** Download one file or, with no path, the home folder as a zip. */

@@ -1,7 +1,7 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 import { moment, size } from "../format";
 import { gettext } from "../i18n";
-import type { FileEntry } from "../lab/messages";
+import type { FileEntry } from "../lab/wire";
 import type { Lab } from "../page/lab";
 import { submitting } from "../ui/hooks";
 import { Icon, IconButton } from "../ui/icon";

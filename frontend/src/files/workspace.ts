@@ -1,7 +1,7 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import { gettext } from "../i18n";
-import type { LabEvent } from "../lab/messages";
 import type { Session } from "../lab/session";
+import type { LabEvent } from "../lab/wire";
 import { recall, remember } from "../storage";
 import { Buffer, type Draft } from "./buffer";
 import { baseName } from "./bytes";

@@ -1,10 +1,10 @@
 import { signal } from "@preact/signals";
 import { SECOND } from "../format";
-import type { Millis } from "./messages";
+import type { Millis } from "./wire";
 
 const TICK_MS = 200;
 
-/** The lab's time, ticked here between the server's reports. */
+/** The lab's time, which the browser advances between the server's reports. */
 export class Clock {
   readonly now = signal<Millis>(0);
   readonly speed = signal(0);

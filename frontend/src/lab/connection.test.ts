@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Connection } from "./connection";
-import type { Input } from "./messages";
+import type { Input } from "./wire";
 
 let sockets: FakeSocket[];
 

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { gettext } from "../i18n";
-import type { Input, Link, Panel, Query, Replies } from "./messages";
-import type { ServerMessage, Update } from "./protocol";
+import type { Client, KnownQuery } from "./client";
+import type { ClientMessage, Input, Panel, Query, Replies, ServerMessage, Update } from "./wire";
 
 export type Status = "connecting" | "connected" | "trouble" | "reconnecting" | "stopped";
 
@@ -26,13 +26,13 @@ interface Request {
   kind: "input" | "query";
   /** Given when first sent, so that lines dropped by Ctrl-C leave no gap. */
   number?: number;
-  /** Its length, while it is on its way over the present socket. */
+  /** The length of its message once sent over the current socket, and 0 until then. */
   sentSize: number;
   settle(answer: object | undefined): void;
 }
 
 /** The lab's socket. Inputs are applied once and in order, however often it drops. */
-export class Connection implements Link {
+export class Connection implements Client {
   readonly status = signal<Status>("connecting");
   readonly trouble = signal("");
   /** Resolves when the updates so far are on the screen. The server paces its output by this. */
@@ -63,7 +63,7 @@ export class Connection implements Link {
     return !(await this.enqueue("input", input));
   }
 
-  async ask<Q extends Query>(query: Q): Promise<Replies[Q["type"]]> {
+  async ask<Q extends KnownQuery>(query: Q): Promise<Replies[Q["type"]]> {
     const offline = this.status.peek() === "reconnecting" || this.status.peek() === "stopped";
     const reply = offline ? undefined : await this.enqueue("query", query);
     if (!reply) throw new OfflineError();
@@ -104,7 +104,7 @@ export class Connection implements Link {
   private connect(): void {
     const socket = new WebSocket(this.url);
     this.socket = socket;
-    this.after(PONG_MS, () => this.drop());
+    this.setTimer(PONG_MS, () => this.drop());
     socket.onopen = () => {
       this.transmit({
         type: "hello",
@@ -134,11 +134,11 @@ export class Connection implements Link {
     }
     // Spread out, so that a class does not come back to a restarted server in one instant.
     const pause = (RETRY_MS[this.failures++] ?? 2000) * (1 + Math.random() / 2);
-    this.after(pause, () => this.connect());
+    this.setTimer(pause, () => this.connect());
   }
 
   /** One timer serves retries, pings and the wait for a pong, as only one is ever due. */
-  private after(delay: number, action: () => void): void {
+  private setTimer(delay: number, action: () => void): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(action, delay);
   }
@@ -147,11 +147,11 @@ export class Connection implements Link {
   private awaitPong(): void {
     const unsent = () => this.socket?.bufferedAmount ?? 0;
     const before = unsent();
-    this.after(PONG_MS, () => (unsent() < before ? this.awaitPong() : this.drop()));
+    this.setTimer(PONG_MS, () => (unsent() < before ? this.awaitPong() : this.drop()));
   }
 
   private receive(message: ServerMessage): void {
-    this.after(PING_MS, () => {
+    this.setTimer(PING_MS, () => {
       this.transmit({ type: "ping" });
       this.awaitPong();
     });
@@ -172,7 +172,8 @@ export class Connection implements Link {
       request.kind === kind && request.number === number;
     for (const refusal of message.refused ?? [])
       this.finish(numbered("input", refusal.seq), refusal);
-    for (const { id, reply } of message.replies ?? []) this.finish(numbered("query", id), reply);
+    for (const { id, reply } of message.replies ?? [])
+      this.finish(numbered("query", id), reply as object);
     this.finish(
       ({ kind, number = Infinity }) => kind === "input" && number <= (message.ack ?? 0),
       undefined,
@@ -195,18 +196,17 @@ export class Connection implements Link {
     );
     for (const request of ready.slice(0, WINDOW_MESSAGES)) {
       if (size > WINDOW_CHARACTERS) return;
-      const { kind, body } = request;
-      request.number ??= ++this.counts[kind];
-      request.sentSize ||= this.transmit({
-        type: kind,
-        [kind === "input" ? "seq" : "id"]: request.number,
-        [kind]: body,
-      });
+      request.number ??= ++this.counts[request.kind];
+      request.sentSize ||= this.transmit(
+        request.kind === "input"
+          ? { type: "input", seq: request.number, input: request.body as Input }
+          : { type: "query", id: request.number, query: request.body as Query },
+      );
       size += request.sentSize;
     }
   }
 
-  private transmit(message: object): number {
+  private transmit(message: ClientMessage): number {
     if (this.socket?.readyState !== WebSocket.OPEN) return 0;
     const text = JSON.stringify(message);
     this.socket.send(text);

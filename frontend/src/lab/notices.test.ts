@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { JobChanged } from "./messages";
 import { Notices } from "./notices";
+import type { JobChanged } from "./wire";
 
 function shownAfter(...changes: [id: number, state: string][]): string[] {
   const notices = new Notices();

@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
-import { failed, phase } from "../cluster/model";
 import { moment } from "../format";
 import { gettext } from "../i18n";
-import type { JobChanged } from "./messages";
+import { failed, phase } from "./model";
+import type { JobChanged } from "./wire";
 
 const MOST_SHOWN = 4;
 

@@ -1,25 +1,35 @@
 import { batch, computed, effect, signal } from "@preact/signals";
-import { PanelData } from "../cluster/model";
 import { gettext } from "../i18n";
+import type { Client, KnownQuery } from "./client";
 import { Clock } from "./clock";
 import { Connection } from "./connection";
-import type { Aid, Input, JobChanged, LabEvent, Link, Prompt, Query } from "./messages";
+import { PanelData } from "./model";
 import { Notices } from "./notices";
-import type { Config, Grade, Standing, Update } from "./protocol";
+import type {
+  Aid,
+  Feedback,
+  Input,
+  JobChanged,
+  LabEvent,
+  PageConfig,
+  Prompt,
+  Standing,
+  Update,
+} from "./wire";
 
 /** With `fresh`, the events are old scrollback, which replaces what was shown. */
 type Listener = (events: LabEvent[], fresh: boolean) => void;
 
-/** One lab as this page knows it. */
-export class Session implements Link {
+/** The page's copy of a lab's state, kept current from the server's updates. */
+export class Session implements Client {
   readonly clock = new Clock();
   readonly panels = new PanelData();
   readonly notices = new Notices();
   readonly mode = signal<Prompt["mode"] | undefined>(undefined);
   readonly ownJobs = signal(new Map<number, JobChanged>());
-  readonly grade = signal<Grade | undefined>(undefined);
+  readonly grade = signal<Feedback | undefined>(undefined);
   readonly standing = signal<Standing | undefined>(undefined);
-  /** Goes up whenever something happens, for views that then ask again. */
+  /** Counts the updates that had events. Views repeat their queries when it changes. */
   readonly revision = signal(0);
   readonly canAct = computed(
     () => this.config.mode === "student" && !(this.standing.value ?? this.config).read_only,
@@ -29,7 +39,7 @@ export class Session implements Link {
   answerReceipt = "";
   private readonly listeners: Listener[] = [];
 
-  constructor(readonly config: Config) {
+  constructor(readonly config: PageConfig) {
     const url = new URL(config.socket, location.href.replace(/^http/, "ws"));
     this.connection = new Connection(url.href, (update) => batch(() => this.apply(update)));
     effect(() => {
@@ -50,11 +60,11 @@ export class Session implements Link {
     return this.connection.send(input);
   }
 
-  ask<Q extends Query>(query: Q) {
+  ask<Q extends KnownQuery>(query: Q) {
     return this.connection.ask(query);
   }
 
-  setGrade(grade: Grade): void {
+  setGrade(grade: Feedback): void {
     const before = this.grade.value?.checks ?? [];
     this.grade.value = grade;
     for (const { name, title, passed } of grade.checks) {

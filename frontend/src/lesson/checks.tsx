@@ -1,24 +1,19 @@
 import { useId, useState } from "preact/hooks";
 import { points } from "../format";
 import { gettext, ngettext } from "../i18n";
-import { MAX_ANSWER_LENGTH } from "../lab/messages";
-import type { Check, Grade, Question } from "../lab/protocol";
+import { post } from "../lab/post";
 import type { Session } from "../lab/session";
-import { post } from "../page/post";
+import type { CheckFeedback, Feedback, QuestionState } from "../lab/wire";
 import { submitting, useOneAtATime } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Loading, Marked } from "../ui/parts";
 
-function AnswerForm({ session, question }: { session: Session; question: Question }) {
+function AnswerForm({ session, question }: { session: Session; question: QuestionState }) {
   const { name, prompt, choices = [], tries_left, given, locked } = question;
   const id = useId();
   const [receipt, setReceipt] = useState("");
   const closed = locked || tries_left === 0 || !session.canAct.value;
   const answer = useOneAtATime(async (value: string) => {
-    const tooLong = [...value].length > MAX_ANSWER_LENGTH;
-    const limit = { limit: MAX_ANSWER_LENGTH };
-    if (tooLong)
-      return setReceipt(gettext("Not sent: an answer has at most %(limit)s characters.", limit));
     setReceipt(gettext("Sending…"));
     const taken = await session.send({ type: "answer", name, value });
     setReceipt(taken ? session.answerReceipt : gettext("The lab did not take this answer."));
@@ -75,9 +70,9 @@ function AnswerForm({ session, question }: { session: Session; question: Questio
   );
 }
 
-function CheckItem({ session, check }: { session: Session; check: Check }) {
+function CheckItem({ session, check }: { session: Session; check: CheckFeedback }) {
   const unlockHint = useOneAtATime(() =>
-    post<Grade>("hint", { check: check.name }).then(
+    post<Feedback>("hint", { check: check.name }).then(
       (grade) => session.setGrade(grade),
       (error: Error) => session.notices.report("danger", error.message),
     ),

@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { points } from "../format";
 import { gettext } from "../i18n";
 import type { Lab } from "../page/lab";
-import { lessonShown } from "../page/preferences";
+import { lessonShown } from "../preferences";
 import { type Tab, Tabs } from "../ui/tabs";
 import { Checks, Deadline } from "./checks";
 import { activateCode } from "./commands";

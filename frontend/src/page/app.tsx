@@ -1,12 +1,12 @@
 import { gettext } from "../i18n";
 import { Guide } from "../lesson/guide";
+import { dockHeight, dockOpen, lessonShown, lessonWidth, screenReader } from "../preferences";
 import { control } from "../terminal/keys";
 import { TerminalView } from "../terminal/view";
 import { Splitter } from "../ui/splitter";
 import { ClockBar } from "./clock-bar";
 import { Dock } from "./dock";
 import type { Lab } from "./lab";
-import { dockHeight, dockOpen, lessonShown, lessonWidth, screenReader } from "./preferences";
 import { Banner } from "./status";
 import { Tour } from "./tour";
 
@@ -55,7 +55,7 @@ export function App({ lab }: { lab: Lab }) {
         {lessonShown.value && (
           <Splitter label={gettext("Width of the lesson")} share={lessonWidth} edge="left" />
         )}
-        <div class="bench">
+        <div class="workbench">
           <ClockBar lab={lab} />
           <Banner session={session} />
           {!screenReader.value && (

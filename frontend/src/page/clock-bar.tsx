@@ -2,11 +2,12 @@ import { useEffect, useState } from "preact/hooks";
 import { date, HOUR, MINUTE, timeOfDay } from "../format";
 import { gettext } from "../i18n";
 import type { Clock } from "../lab/clock";
-import type { Input } from "../lab/messages";
+import type { Input } from "../lab/wire";
 import { Icon } from "../ui/icon";
+import { Button } from "../ui/parts";
 import type { Lab } from "./lab";
 
-const SPEEDS = [0, 1, 10, 60];
+const SPEEDS = [0, 1, 10, 60] as const;
 /** Most commands end sooner than this, and should not make the button flicker. */
 const BUSY_AFTER_MS = 300;
 
@@ -43,7 +44,7 @@ export function ClockBar({ lab }: { lab: Lab }) {
 
   const sending = (input: () => Input) => (event: MouseEvent) => {
     void session.send(input());
-    // After a click the typing goes on; from the keyboard, the button may be pressed again.
+    // A mouse user goes on typing. A keyboard user stays on the button, to press it again.
     if (event.detail) lab.resumeTyping();
   };
 
@@ -71,35 +72,27 @@ export function ClockBar({ lab }: { lab: Lab }) {
           )}
           <div class="skips">
             {skips.map(([name, length]) => (
-              <button
+              <Button
                 key={name}
-                type="button"
-                class="button small"
                 onClick={sending(() => ({ type: "advance_to", time: clock.skipTarget(length) }))}
               >
                 {name}
-              </button>
+              </Button>
             ))}
             {busy ? (
-              <button
-                type="button"
-                class="button small primary"
-                onClick={sending(() => ({ type: "skip_until_done" }))}
-              >
+              <Button look="primary" onClick={sending(() => ({ type: "skip_until_done" }))}>
                 <Icon name="next" />
                 {gettext("Skip until done")}
-              </button>
+              </Button>
             ) : (
-              <button
-                type="button"
-                class="button small"
+              <Button
                 disabled={!lab.hasLiveJobs.value}
                 title={gettext("Skip until one of your jobs starts or ends")}
                 onClick={sending(() => ({ type: "skip_to_job_event" }))}
               >
                 <Icon name="next" />
                 {gettext("Next job event")}
-              </button>
+              </Button>
             )}
           </div>
         </>

@@ -1,12 +1,12 @@
 import type { ComponentType } from "preact";
 import { gettext } from "../i18n";
+import { DOCK_HEIGHTS, dockHeight, dockOpen } from "../preferences";
 import { useLoaded } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
 import { Loading, Problem } from "../ui/parts";
 import { type Tab, Tabs } from "../ui/tabs";
 import type { Lab, View } from "./lab";
-import { DOCK_HEIGHTS, dockHeight, dockOpen } from "./preferences";
-import { Toasts } from "./status";
+import { NoticeList } from "./status";
 
 const cluster = () => import("../cluster/panels");
 const LOADERS: Record<View, () => Promise<ComponentType<{ lab: Lab }>>> = {
@@ -79,11 +79,11 @@ export function Dock({ lab }: { lab: Lab }) {
       </div>
       {open && (
         <div class="dock-panel" role="tabpanel" aria-labelledby={`tab-${view}`}>
-          {/* The prompt comes first: panels load once it is there. */}
+          {/* A panel's code is fetched after the first prompt, so that it cannot delay that. */}
           {session.mode.value ? <Content key={view} lab={lab} view={view} /> : <Loading />}
         </div>
       )}
-      <Toasts lab={lab} />
+      <NoticeList lab={lab} />
     </section>
   );
 }

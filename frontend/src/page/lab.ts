@@ -1,14 +1,13 @@
 import { computed, effect, signal } from "@preact/signals";
-import { phase } from "../cluster/model";
 import type { Buffer } from "../files/buffer";
 import { Workspace } from "../files/workspace";
-import type { Panel } from "../lab/messages";
-import type { Config } from "../lab/protocol";
+import { phase } from "../lab/model";
 import { Session } from "../lab/session";
+import type { PageConfig, Panel } from "../lab/wire";
+import { dockOpen } from "../preferences";
 import { attach } from "../terminal/attach";
 import type { Console } from "../terminal/console";
 import { Emulator } from "../terminal/emulator";
-import { dockOpen } from "./preferences";
 
 export type View = "files" | "schedule" | "nodes" | "jobs" | "graph" | "rewind";
 
@@ -21,7 +20,7 @@ const PANELS: Record<View, Panel[]> = {
   rewind: [],
 };
 
-/** What the parts of the lab page share, and the moves that cross from one part to another. */
+/** The state that the page's parts share, and the actions that involve more than one part. */
 export class Lab {
   readonly session: Session;
   readonly emulator = new Emulator();
@@ -37,7 +36,7 @@ export class Lab {
 
   private beforeEditing: { view: View; open: boolean } | undefined;
 
-  constructor(config: Config) {
+  constructor(config: PageConfig) {
     this.session = new Session(config);
     this.console = attach(this.emulator, this.session);
     this.workspace = new Workspace(this.session);
@@ -49,7 +48,7 @@ export class Lab {
       if (fresh || config.mode !== "student") return;
       for (const event of events) if (event.type === "open_editor") this.edit(event.path);
     });
-    // Ctrl-W, which deletes a word in bash, closes a browser's tab.
+    // Ctrl-W deletes a word in bash but closes a browser's tab, so ask before anything is lost.
     addEventListener("beforeunload", (event) => {
       const { console, workspace, session } = this;
       if (console.hasUnsentText || workspace.hasUnsaved.value || session.connection.hasUnsavedInput)

@@ -1,5 +1,5 @@
 import { gettext, ngettext } from "../i18n";
-import type { Input } from "../lab/messages";
+import type { Input } from "../lab/wire";
 import { useOneAtATime } from "../ui/hooks";
 import { Dialog } from "../ui/parts";
 import type { Lab } from "./lab";

@@ -1,13 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
-import { failed, phase } from "../cluster/model";
 import { gettext } from "../i18n";
-import type { JobChanged } from "../lab/messages";
+import { failed, phase } from "../lab/model";
 import type { Notice } from "../lab/notices";
 import type { Session } from "../lab/session";
+import type { JobChanged } from "../lab/wire";
 import { IconButton } from "../ui/icon";
 import type { Lab } from "./lab";
 
-const TOAST_MS = 12_000;
+const NOTICE_MS = 12_000;
 
 export function ConnectionBadge({ session }: { session: Session }) {
   const [tone, text] = {
@@ -58,18 +58,18 @@ function followUp(job: JobChanged, session: Session): string {
     : gettext("Details");
 }
 
-function Toast({ lab, notice }: { lab: Lab; notice: Notice }) {
+function NoticeItem({ lab, notice }: { lab: Lab; notice: Notice }) {
   const { key, tone, text, lasting, job } = notice;
   const [inUse, setInUse] = useState(false);
   const dismiss = () => lab.session.notices.dismiss(key);
   useEffect(() => {
-    const timer = lasting || inUse ? undefined : setTimeout(dismiss, TOAST_MS);
+    const timer = lasting || inUse ? undefined : setTimeout(dismiss, NOTICE_MS);
     return () => clearTimeout(timer);
   }, [notice, inUse]);
   const [hold, release] = [() => setInUse(true), () => setInUse(false)];
   return (
     <div
-      class={`toast alert ${tone}`}
+      class={`notice alert ${tone}`}
       onPointerEnter={hold}
       onPointerLeave={release}
       onFocusIn={hold}
@@ -95,11 +95,11 @@ function Toast({ lab, notice }: { lab: Lab; notice: Notice }) {
   );
 }
 
-export function Toasts({ lab }: { lab: Lab }) {
+export function NoticeList({ lab }: { lab: Lab }) {
   return (
-    <div class="toasts" role="log" aria-label={gettext("Notices")}>
+    <div class="notices" role="log" aria-label={gettext("Notices")}>
       {lab.session.notices.shown.value.map((notice) => (
-        <Toast key={notice.key} lab={lab} notice={notice} />
+        <NoticeItem key={notice.key} lab={lab} notice={notice} />
       ))}
     </div>
   );

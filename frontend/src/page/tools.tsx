@@ -1,13 +1,13 @@
 import type { Signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { gettext } from "../i18n";
+import { post } from "../lab/post";
+import { largeText, lessonShown, screenReader, tourSeen } from "../preferences";
 import { submitting } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Dialog } from "../ui/parts";
 import type { Lab } from "./lab";
 import { NewAttempt } from "./new-attempt";
-import { post } from "./post";
-import { largeText, lessonShown, screenReader, tourSeen } from "./preferences";
 import { ConnectionBadge } from "./status";
 
 interface Closable {

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { gettext } from "../i18n";
-import { tourSeen } from "./preferences";
+import { tourSeen } from "../preferences";
+import { Button } from "../ui/parts";
 
 const stops = () =>
   [
@@ -61,17 +62,13 @@ export function Tour() {
         </span>
         <div class="actions">
           {!last && (
-            <button type="button" class="button small quiet" onClick={finish}>
+            <Button look="quiet" onClick={finish}>
               {gettext("Close the tour")}
-            </button>
+            </Button>
           )}
-          <button
-            type="button"
-            class="button small primary"
-            onClick={last ? finish : () => setIndex(index + 1)}
-          >
+          <Button look="primary" onClick={last ? finish : () => setIndex(index + 1)}>
             {last ? gettext("Done") : gettext("Next tip")}
-          </button>
+          </Button>
         </div>
       </div>
     </section>

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { moment } from "../format";
 import { gettext } from "../i18n";
-import type { Config } from "../lab/protocol";
+import type { PageConfig } from "../lab/wire";
 import { Time } from "../page/clock-bar";
 import { Emulator } from "../terminal/emulator";
 import { START_AFRESH, transcript } from "../terminal/transcript";
@@ -61,7 +61,7 @@ function Player({ all, student }: { all: Scene[]; student: string }) {
           ))}
         </ol>
       </section>
-      <div class="bench">
+      <div class="workbench">
         <section class="clock-bar" aria-label={gettext("Replay")}>
           <Time now={now} />
           <IconButton
@@ -101,7 +101,7 @@ function Player({ all, student }: { all: Scene[]; student: string }) {
   );
 }
 
-export function Replay({ config }: { config: Config }) {
+export function Replay({ config }: { config: PageConfig }) {
   const { value, error } = useLoaded(() => fetchSteps(config.replay ?? "").then(scenes), []);
   if (error !== undefined)
     return <Problem>{gettext("This attempt could not be loaded. Reload the page.")}</Problem>;

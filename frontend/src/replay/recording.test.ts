@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Step } from "../lab/protocol";
+import type { ShownStep } from "../lab/wire";
 import { jobsAfter, scenes } from "./recording";
 
 const steps = [
@@ -19,7 +19,7 @@ const steps = [
       { type: "job_changed", id: 1, state: "TIMEOUT" },
     ],
   },
-] as Step[];
+] as ShownStep[];
 
 test("a skip belongs to the command before it", () => {
   expect(scenes(steps).map(({ command, start, end }) => [command, start, end])).toEqual([

@@ -1,5 +1,4 @@
-import type { JobChanged, LabEvent, Millis } from "../lab/messages";
-import type { Step } from "../lab/protocol";
+import type { JobChanged, LabEvent, Millis, ShownStep } from "../lab/wire";
 
 /** A command and all that happened until the next. The first scene is the lab as it opened. */
 export interface Scene {
@@ -9,20 +8,20 @@ export interface Scene {
   events: LabEvent[];
 }
 
-export async function fetchSteps(address: string): Promise<Step[]> {
+export async function fetchSteps(address: string): Promise<ShownStep[]> {
   const url = new URL(address, location.href);
-  let steps: Step[] = [];
+  let steps: ShownStep[] = [];
   for (;;) {
     const response = await fetch(url);
     if (!response.ok) throw new Error(response.statusText);
-    const page: { steps: Step[]; more: boolean } = await response.json();
+    const page: { steps: ShownStep[]; more: boolean } = await response.json();
     steps = steps.concat(page.steps);
     if (!page.more) return steps;
     url.searchParams.set("after", String(steps.at(-1)?.number));
   }
 }
 
-export function scenes(steps: Step[]): Scene[] {
+export function scenes(steps: ShownStep[]): Scene[] {
   let now = steps[0]?.now ?? 0;
   let scene: Scene = { command: undefined, start: now, end: now, events: [] };
   const all = [scene];

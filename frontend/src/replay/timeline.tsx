@@ -1,8 +1,8 @@
-import { phase } from "../cluster/model";
 import { StateBadge } from "../cluster/table";
 import { duration, moment } from "../format";
 import { gettext } from "../i18n";
-import type { JobChanged, Millis } from "../lab/messages";
+import { phase } from "../lab/model";
+import type { JobChanged, Millis } from "../lab/wire";
 import { Empty, Table } from "../ui/parts";
 
 interface Props {

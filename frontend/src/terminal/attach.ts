@@ -1,12 +1,13 @@
 import { effect } from "@preact/signals";
-import type { Input, Link } from "../lab/messages";
+import type { Client } from "../lab/client";
 import type { Session } from "../lab/session";
+import type { Input } from "../lab/wire";
 import { Console } from "./console";
 import type { Emulator } from "./emulator";
 
 /** Join a terminal to a lab: keys one way, events the other. */
 export function attach({ terminal, screen }: Emulator, session: Session): Console {
-  // The size goes out just ahead of what is typed, so it is always that of the tab in use.
+  // Tabs differ in size, so the size is sent just before typed input and not on every resize.
   let reportedSize = "";
   function reportSize(): void {
     const columns = Math.min(Math.max(terminal.cols, 10), 1000);
@@ -15,14 +16,14 @@ export function attach({ terminal, screen }: Emulator, session: Session): Consol
     reportedSize = `${columns} ${rows}`;
     void session.send({ type: "resize", columns, rows });
   }
-  const link: Link = {
+  const client: Client = {
     ask: (query) => session.ask(query),
     send(input: Input) {
       if (input.type === "line" || input.type === "key") reportSize();
       return session.send(input);
     },
   };
-  const console = new Console(screen, link);
+  const console = new Console(screen, client);
 
   terminal.onData((data) => {
     console.type(data);

@@ -1,6 +1,7 @@
 import { Terminal } from "@xterm/headless";
 import { expect, test } from "vitest";
-import type { Input, LabEvent, Link, Prompt } from "../lab/messages";
+import type { Client } from "../lab/client";
+import type { Input, LabEvent, Prompt } from "../lab/wire";
 import { Console } from "./console";
 import { control } from "./keys";
 import { Screen } from "./screen";
@@ -25,15 +26,15 @@ async function open(history: string[] = [], columns = 20) {
   });
   const screen = new Screen(terminal);
   const inputs: Input[] = [];
-  const link = {
+  const client = {
     send: (input: Input) => new Promise(() => inputs.push(input)),
     ask: async ({ line }: { line?: string }) => ({
       lines: history,
       insert: line?.endsWith("RE") ? "ADME " : "",
       candidates: ["sacct", "sbatch", "scancel"],
     }),
-  } as Link;
-  const console = new Console(screen, link);
+  } as Client;
+  const console = new Console(screen, client);
   console.show([prompt("command", "$ ")]);
   await console.loadHistory();
 
@@ -113,7 +114,7 @@ test("output arrives above what is being typed, even without a final line break"
 test("narrowing the window redraws the line once", async () => {
   const { after, screen, terminal } = await open();
   await after("x".repeat(15));
-  screen.withoutDraft(() => terminal.resize(10, 10));
+  screen.withoutInput(() => terminal.resize(10, 10));
   expect(await after()).toEqual(["$ xxxxxxxx", "xxxxxxx|"]);
 });
 

@@ -1,4 +1,5 @@
-import type { LabEvent, Link, Prompt } from "../lab/messages";
+import type { Client } from "../lab/client";
+import type { LabEvent, Prompt } from "../lab/wire";
 import { control, type Keystroke, keystrokes, printable } from "./keys";
 import { Readline } from "./readline";
 import type { Screen } from "./screen";
@@ -7,19 +8,19 @@ import { CLEAR, inColumns, START_AFRESH, transcript } from "./transcript";
 const TYPED_AHEAD_SHOWN = 5;
 const ABANDONED_SHOWN = 2000;
 const COMPLETION_PATIENCE_MS = 3000;
-/** After these, only the shell knows what its history holds. */
+/** Commands that may change the shell's history, which must then be fetched again. */
 const REWRITES_HISTORY = /!|^\^|^\s|\bhistory\b/;
 
 interface SentLine {
   shown: string;
-  taken: boolean;
+  acknowledged: boolean;
 }
 
-/** The keyboard's side of a lab: edits a line here, and sends it only when it is whole. */
+/** Turns keystrokes into a lab's inputs. A line is edited in the browser, and sent on Enter. */
 export class Console {
   private readonly readline = new Readline();
   private prompt: Prompt = { type: "prompt", mode: "busy", text: "" };
-  /** Shown from here until the lab reports that something has read them. */
+  /** Lines that are sent and not yet read. They are echoed locally until the lab reports them. */
   private sent: SentLine[] = [];
   /** Keys typed while a completion is on its way wait for it, to keep their order. */
   private held: Keystroke[] | undefined;
@@ -28,7 +29,7 @@ export class Console {
 
   constructor(
     private readonly screen: Screen,
-    private readonly link: Link,
+    private readonly client: Client,
   ) {}
 
   get hasUnsentText(): boolean {
@@ -46,7 +47,7 @@ export class Console {
   }
 
   clear(): void {
-    this.sent = this.sent.filter((line) => !line.taken);
+    this.sent = this.sent.filter((line) => !line.acknowledged);
     this.screen.print(START_AFRESH);
   }
 
@@ -62,7 +63,7 @@ export class Console {
 
   async loadHistory(): Promise<void> {
     this.historyOutdated = false;
-    const history = await this.link.ask({ type: "history" }).catch(() => undefined);
+    const history = await this.client.ask({ type: "history" }).catch(() => undefined);
     if (history) this.readline.history.load(history.lines);
   }
 
@@ -80,15 +81,15 @@ export class Console {
   private pressAll(strokes: Keystroke[]): void {
     for (const stroke of strokes) {
       if (this.held) this.held.push(stroke);
-      else if (this.prompt.mode === "keys") this.passOn(stroke);
+      else if (this.prompt.mode === "keys") this.sendKeys(stroke);
       else this.press(stroke);
     }
     this.redraw();
   }
 
-  private passOn(stroke: Keystroke): void {
+  private sendKeys(stroke: Keystroke): void {
     for (const data of "key" in stroke ? [stroke.key] : stroke.text) {
-      if (!this.signal(data)) void this.link.send({ type: "key", data });
+      if (!this.signal(data)) void this.client.send({ type: "key", data });
     }
   }
 
@@ -98,7 +99,7 @@ export class Console {
     this.afterTab = key === "\t";
     if (this.readline.press(stroke) || this.signal(key)) return;
     if (key === "\r") this.enter();
-    else if (key === control("d")) void this.link.send({ type: "end_of_input" });
+    else if (key === control("d")) void this.client.send({ type: "end_of_input" });
     else if (key === control("l")) this.screen.print(CLEAR);
     else if (key === "\t" && this.prompt.mode === "input") this.readline.line.insert(key);
     else if (key === "\t") void this.complete(secondTab);
@@ -107,11 +108,11 @@ export class Console {
   private signal(key: string): boolean {
     if (key === control("c")) {
       this.sent = [];
-      void this.link.send({
+      void this.client.send({
         type: "interrupt",
         abandoned: [...this.visible(this.readline.take())].slice(0, ABANDONED_SHOWN).join(""),
       });
-    } else if (key === control("z")) void this.link.send({ type: "suspend" });
+    } else if (key === control("z")) void this.client.send({ type: "suspend" });
     else return false;
     return true;
   }
@@ -120,10 +121,10 @@ export class Console {
     // An offered command may have several lines.
     for (const text of this.readline.take().split("\n")) {
       if (this.prompt.mode === "command" && !this.sent.length) this.readline.history.add(text);
-      const line = { shown: this.visible(text), taken: false };
+      const line = { shown: this.visible(text), acknowledged: false };
       this.sent.push(line);
-      void this.link.send({ type: "line", text }).then(() => {
-        line.taken = true;
+      void this.client.send({ type: "line", text }).then(() => {
+        line.acknowledged = true;
         this.redraw();
       });
     }
@@ -133,7 +134,7 @@ export class Console {
     const { line } = this.readline;
     this.held = [];
     const found = await Promise.race([
-      this.link.ask({ type: "complete", line: line.before }).catch(() => undefined),
+      this.client.ask({ type: "complete", line: line.before }).catch(() => undefined),
       new Promise<undefined>((giveUp) => setTimeout(giveUp, COMPLETION_PATIENCE_MS)),
     ]);
     if (found?.insert) {
@@ -141,7 +142,7 @@ export class Console {
       this.afterTab = false;
     } else if (list && found?.candidates.length) {
       const names = inColumns(found.candidates, this.screen.columns);
-      this.screen.print(`${this.prompt.text}${printable(line.text)}\n${names}`);
+      this.screen.print(`${this.prompt.text ?? ""}${printable(line.text)}\n${names}`);
     }
     const { held } = this;
     this.held = undefined;
@@ -149,8 +150,8 @@ export class Console {
   }
 
   private redraw(): void {
-    const { mode, text: promptText } = this.prompt;
-    if (mode !== "busy") this.sent = this.sent.filter((line) => !line.taken);
+    const { mode, text: promptText = "" } = this.prompt;
+    if (mode !== "busy") this.sent = this.sent.filter((line) => !line.acknowledged);
     if (mode === "command" && this.historyOutdated) void this.loadHistory();
     if (mode === "keys") {
       this.screen.show(undefined);

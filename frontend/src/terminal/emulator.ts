@@ -4,7 +4,7 @@ import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { Terminal } from "@xterm/xterm";
 import { gettext } from "../i18n";
 import { styleNonce } from "../nonce";
-import { largeText, screenReader } from "../page/preferences";
+import { largeText, screenReader } from "../preferences";
 import { controlLetter } from "../ui/keyboard";
 import { Screen } from "./screen";
 import { scrollBySwiping } from "./swipe";
@@ -99,7 +99,7 @@ export class Emulator {
     const size = largeText.value
       ? large
       : Math.min(Math.max(Math.floor(fitting * 4) / 4, least), usual);
-    this.screen.withoutDraft(() => {
+    this.screen.withoutInput(() => {
       this.terminal.options.fontSize = size;
       this.fitter.fit();
     });

@@ -26,7 +26,7 @@ export class History {
     this.browsing = undefined;
   }
 
-  /** Leave `shown` for the entry at `index`, and return that entry. */
+  /** Moves to the entry at `index` and returns it. `shown` is kept as the edit of the one left. */
   go(index: number, shown: string): string {
     this.edits.set(this.position, shown);
     this.browsing = Math.max(0, Math.min(index, this.lines.length));

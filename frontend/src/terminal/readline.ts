@@ -66,7 +66,7 @@ export class Readline {
     return true;
   }
 
-  /** Hand over the line and start a new one. */
+  /** Returns the line, and starts an empty one. */
   take(): string {
     const { text } = this.line;
     this.line.set("");

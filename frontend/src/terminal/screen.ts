@@ -1,14 +1,14 @@
 import type { Terminal } from "@xterm/headless";
 
-/** What is being typed. It stays below the output, and is redrawn whenever either changes. */
-export interface Draft {
+/** The prompt and what is being typed, split at the cursor. */
+export interface InputLine {
   before: string;
   after: string;
 }
 
 type Emulator = Pick<Terminal, "write" | "buffer" | "cols" | "rows" | "registerMarker">;
 
-/** The most of `text`, from its start, that is sure to fit in `rows`. */
+/** The longest start of `text` that is sure to fit in `rows`. */
 function fitting(text: string[], columns: number, rows: number): string[] {
   let room = rows * columns;
   const end = text.findIndex((character) => {
@@ -21,13 +21,13 @@ function fitting(text: string[], columns: number, rows: number): string[] {
 }
 
 /**
- * Keeps a draft at the end of a terminal's output. Positions are read back from the emulator,
+ * Keeps an input line at the end of a terminal's output. Positions are read back from the emulator,
  * so wrapping, wide characters and coloured prompts need no arithmetic here.
  */
 export class Screen {
   private queue: (string | (() => void))[] = [];
-  private draft: Draft | undefined;
-  private eraseDraft = "";
+  private input: InputLine | undefined;
+  private eraseInput = "";
   private outdated = false;
   private painting: Promise<void> | undefined;
 
@@ -44,15 +44,15 @@ export class Screen {
     this.schedule();
   }
 
-  /** Run `change` with the draft off the screen: resizing would leave pieces of it behind. */
-  withoutDraft(change: () => void): void {
+  /** Run `change` with the input line off the screen: resizing would leave pieces of it behind. */
+  withoutInput(change: () => void): void {
     this.queue.push(change);
     this.schedule();
   }
 
-  show(draft: Draft | undefined): void {
-    if (draft?.before === this.draft?.before && draft?.after === this.draft?.after) return;
-    this.draft = draft;
+  show(input: InputLine | undefined): void {
+    if (input?.before === this.input?.before && input?.after === this.input?.after) return;
+    this.input = input;
     this.schedule();
   }
 
@@ -65,18 +65,18 @@ export class Screen {
     this.painting ??= Promise.resolve().then(() => new Promise((done) => this.paint(done)));
   }
 
-  /** Callbacks, not promises: the emulator then takes all the steps before it draws a frame. */
+  /** Uses callbacks, since with promises xterm.js would draw between the steps, and flicker. */
   private paint(done: () => void): void {
     if (!this.outdated) {
       this.painting = undefined;
       done();
       return;
     }
-    this.terminal.write(this.eraseDraft, () => {
-      this.eraseDraft = "";
+    this.terminal.write(this.eraseInput, () => {
+      this.eraseInput = "";
       this.drain(() => {
         this.outdated = false;
-        this.drawDraft(() => this.paint(done));
+        this.drawInput(() => this.paint(done));
       });
     });
   }
@@ -94,17 +94,17 @@ export class Screen {
     }
   }
 
-  private drawDraft(done: () => void): void {
-    const { terminal, draft } = this;
-    if (!draft || !(draft.before || draft.after)) {
+  private drawInput(done: () => void): void {
+    const { terminal, input } = this;
+    if (!input || !(input.before || input.after)) {
       done();
       return;
     }
-    // The cursor cannot go back to rows that have scrolled away, so a draft must fit the screen.
+    // The cursor cannot go back to rows that have scrolled away, so an input line must fit the screen.
     const rows = Math.max(terminal.rows - 2, 2);
-    const after = fitting([...draft.after], terminal.cols, Math.floor(rows / 2));
+    const after = fitting([...input.after], terminal.cols, Math.floor(rows / 2));
     const rowsBefore = rows - (after.length ? Math.floor(rows / 2) : 0);
-    const before = fitting([...draft.before].reverse(), terminal.cols, rowsBefore).reverse();
+    const before = fitting([...input.before].reverse(), terminal.cols, rowsBefore).reverse();
 
     this.writeAndLocate("", (startColumn) => {
       const start = terminal.registerMarker(0);
@@ -114,7 +114,7 @@ export class Screen {
         const cursorRow = row();
         this.writeAndLocate(after.join(""), () => {
           const back = moveUp(row() - cursorRow, column);
-          this.eraseDraft = `${moveUp(cursorRow, startColumn)}\x1b[J`;
+          this.eraseInput = `${moveUp(cursorRow, startColumn)}\x1b[J`;
           start?.dispose();
           terminal.write(back, done);
         });

@@ -1,4 +1,4 @@
-import type { LabEvent } from "../lab/messages";
+import type { LabEvent } from "../lab/wire";
 import { printable } from "./keys";
 
 export const CLEAR = "\x1b[H\x1b[2J";

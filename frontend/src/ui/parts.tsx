@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, ComponentProps } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { gettext } from "../i18n";
 import { IconButton } from "./icon";
@@ -6,6 +6,11 @@ import { IconButton } from "./icon";
 interface Titled {
   title: string;
   children?: ComponentChildren;
+}
+
+/** A small button. `look` adds classes such as "primary" or "quiet". */
+export function Button({ look = "", ...rest }: ComponentProps<"button"> & { look?: string }) {
+  return <button type="button" class={`button small ${look}`} {...rest} />;
 }
 
 export function Empty({ title, children }: Titled) {
@@ -62,24 +67,12 @@ export function Table({ title, columns, children }: Titled & { columns: string[]
   );
 }
 
-export function Toggle({
-  title,
-  on,
-  onChange,
-}: {
-  title: string;
-  on: boolean;
-  onChange(on: boolean): void;
-}) {
+export function Toggle(props: { title: string; on: boolean; onChange(on: boolean): void }) {
+  const { title, on, onChange } = props;
   return (
-    <button
-      type="button"
-      class="button small toggle"
-      aria-pressed={on}
-      onClick={() => onChange(!on)}
-    >
+    <Button look="toggle" aria-pressed={on} onClick={() => onChange(!on)}>
       {title}
-    </button>
+    </Button>
   );
 }
 

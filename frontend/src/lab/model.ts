@@ -1,6 +1,16 @@
 import { signal } from "@preact/signals";
-import type { Delta, FileEntry, Job, JobView, Layout, NodeRun, Reservation } from "../lab/messages";
+import type {
+  Delta,
+  FileEntry,
+  JobChanged,
+  JobView,
+  Layout,
+  NodeRun,
+  ReservationView,
+} from "./wire";
 
+/** What events and panels both say of a job. */
+export type Job = Omit<JobChanged, "type" | "exit_code">;
 export type Phase = "waiting" | "running" | "ended";
 const WAITING = /^(PENDING|REQUEUE)/;
 const RUNNING = /^(RUNNING|CONFIGURING|COMPLETING|SUSPENDED)/;
@@ -14,7 +24,7 @@ export function failed(job: Pick<Job, "state">): boolean {
   return phase(job) === "ended" && !/^(COMPLETED|CANCELLED)/.test(job.state);
 }
 
-/** `runs`, with each of `changed` replacing what they said of its nodes. */
+/** Merges changed runs of nodes into the known ones, splitting a run where they overlap. */
 export function overlay(runs: NodeRun[], changed: NodeRun[]): NodeRun[] {
   const byNode: NodeRun[] = [];
   for (const run of [...runs, ...changed]) {
@@ -46,13 +56,13 @@ export class PanelData {
   readonly layout = signal<Layout | undefined>(undefined);
   readonly jobs = signal(new Map<number, JobView>());
   readonly omitted = signal(0);
-  readonly reservations = signal<Reservation[]>([]);
+  readonly reservations = signal<ReservationView[]>([]);
   readonly nodes = signal<NodeRun[]>([]);
   readonly home = signal("");
   readonly files = signal(new Map<string, FileEntry>());
   readonly filesTruncated = signal(false);
 
-  /** Files are left, since the delta that follows says whether it is the whole tree. */
+  /** Files are kept: their next delta says whether it replaces the whole tree. */
   forget(): void {
     this.jobs.value = new Map();
     this.omitted.value = 0;

@@ -8,7 +8,7 @@ export async function post<T>(name: "hint" | "help", fields: Record<string, stri
     const response = await fetch(url, { method: "POST", body, redirect: "error" });
     if (response.ok) return await response.json();
   } catch {
-    // Reported below, like a refusal.
+    // A network error gets the same message as a refusal.
   }
   throw new Error(gettext("That did not reach the server. Try again, or reload the page."));
 }

@@ -1,5 +1,5 @@
 import { effect, type Signal, signal } from "@preact/signals";
-import { recall, remember } from "../storage";
+import { recall, remember } from "./storage";
 
 function preference<T>(name: string, initial: T): Signal<T> {
   const value = signal(recall(`batchlab:${name}`, initial));
