@@ -13,7 +13,7 @@ NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass
-class Task:
+class AgendaItem:
     assignment: Assignment
     terms: Terms
     standing: Standing | None
@@ -42,22 +42,22 @@ class Task:
             return "closed"
         if self.deadline and self.deadline < self.now:
             return "late"
-        return "started" if self.standing else "new"
+        return "started" if self.standing and self.standing.earned is not None else "new"
 
 
 @dataclass
 class Agenda:
     member: Membership
-    tasks: list[Task]
+    tasks: list[AgendaItem]
     sandbox: Assignment | None
 
     @property
-    def to_do(self) -> list[Task]:
+    def to_do(self) -> list[AgendaItem]:
         waiting = [task for task in self.tasks if task.state not in ("done", "closed")]
         return sorted(waiting, key=lambda task: (task.state == "upcoming", task.deadline or NEVER))
 
     @property
-    def finished(self) -> list[Task]:
+    def finished(self) -> list[AgendaItem]:
         return [task for task in self.tasks if task.state in ("done", "closed")]
 
     @property
@@ -67,7 +67,7 @@ class Agenda:
 
 
 def agendas(members: Sequence[Membership]) -> list[Agenda]:
-    """For the places of one person, so no two are in the same course."""
+    """`members` are one person's memberships, so no two are in the same course."""
     now = timezone.now()
     offered = Assignment.objects.filter(course__in=[m.course_id for m in members], published=True)
     assignments = list(offered.select_related("course", "version").defer("version__packed"))
@@ -77,7 +77,7 @@ def agendas(members: Sequence[Membership]) -> list[Agenda]:
     for member in members:
         own = [each for each in assignments if each.course_id == member.course_id]
         tasks = [
-            Task(each, each.terms(extensions.get(each.pk)), standings.get(each.pk), now)
+            AgendaItem(each, each.terms(extensions.get(each.pk)), standings.get(each.pk), now)
             for each in own
             if each.is_graded
         ]

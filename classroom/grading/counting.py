@@ -6,9 +6,12 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Prefetch
+from django.utils.translation import gettext as _
 
-from classroom.courses.models import Assignment, Membership, Terms
+from classroom.courses.models import Assignment, AuditEntry, Membership, Role, Terms
+from classroom.courses.previews import LoweredMark, report_lowered
 from classroom.courses.rows import update_rows
+from classroom.courses.templatetags.marks import points
 from classroom.grading.models import Result, Standing
 from classroom.labs.notify import refresh_labs
 
@@ -21,11 +24,13 @@ def count(standing: Standing, results: Sequence[Result], terms: Terms, out_of: f
 
     def worth(result: Result) -> tuple[float, int, datetime, int]:
         penalty = terms.penalty(result.done_at)
-        points = round(result.share * out_of * (100 - penalty) / 100, 2)
-        return points, -penalty, result.done_at, result.pk
+        earned = round(result.share * out_of * (100 - penalty) / 100, 2)
+        return earned, -penalty, result.done_at, result.pk
 
     before = _counted(standing)
-    in_time = [result for result in results if not terms.has_closed(result.done_at)]
+    in_time = [
+        result for result in results if result.has_work and not terms.has_closed(result.done_at)
+    ]
     best = max(in_time, key=worth, default=None)
     standing.best_id = best.pk if best else None
     standing.earned = worth(best)[0] if best else None
@@ -54,20 +59,41 @@ class TermsByStudent:
 
 @transaction.atomic
 def recount(assignment: Assignment, membership_ids: Sequence[int] | None = None) -> None:
+    """Count marks again after dates have changed, and audit each one that changes."""
     standings = assignment.standings.select_for_update().order_by("pk")
     labs = assignment.labs.all()
     if membership_ids is not None:
         standings = standings.filter(membership__in=membership_ids)
         labs = labs.filter(membership__in=membership_ids)
-    results = Prefetch("results", Result.objects.defer(*BULKY_FIELDS), to_attr="moments")
+    results = Prefetch("results", Result.objects.defer(*BULKY_FIELDS))
     terms, out_of = TermsByStudent(assignment), assignment.version.points
-    changed = [
-        standing
-        for standing in standings.prefetch_related(results)
-        if count(standing, standing.moments, terms[standing.membership_id], out_of)
-    ]
-    update_rows(changed, COUNTED_FIELDS)
+    changed = {}
+    for standing in standings.prefetch_related(results):
+        before = standing.points
+        if count(standing, list(standing.results.all()), terms[standing.membership_id], out_of):
+            changed[standing] = before
+    update_rows(list(changed), COUNTED_FIELDS)
+    _report(assignment, {s.membership_id: (old, s.points) for s, old in changed.items()})
     refresh_labs(list(labs.values_list("pk", flat=True)))
+
+
+def _report(assignment: Assignment, marks: dict[int, tuple[float | None, float | None]]) -> None:
+    """`marks` has each student's mark before and after."""
+    changed = [student for student, (before, after) in marks.items() if before != after]
+    entries, lowered = [], []
+    for student in Membership.objects.filter(pk__in=changed, role=Role.STUDENT):
+        before, after = marks[student.pk]
+        text = _("Counted again: %(before)s → %(after)s points.")
+        text %= {"before": points(before), "after": points(after)}
+        entries.append(
+            AuditEntry(
+                course_id=student.course_id, student=student, assignment=assignment, text=text
+            )
+        )
+        if before and before > (after or 0):
+            lowered.append(LoweredMark(student, assignment, before, after))
+    AuditEntry.objects.bulk_create(entries)
+    report_lowered(lowered)
 
 
 def recount_person(person: Membership) -> None:
@@ -75,5 +101,5 @@ def recount_person(person: Membership) -> None:
         recount(standing.assignment, [person.pk])
 
 
-def on_terms_changed(assignment: Assignment, **_: Any) -> None:
+def on_terms_changed(assignment: Assignment, **kwargs: Any) -> None:
     recount(assignment)

@@ -1,12 +1,14 @@
 from typing import Any
 
 from django import forms
-from django.db.models import F, Q
+from django.db import transaction
+from django.db.models import F
 from django.utils.translation import gettext_lazy as _
 
 from classroom.courses.forms import LocalTimeField
 from classroom.courses.models import Assignment, ExerciseVersion
-from classroom.grading.models import Standing
+from classroom.grading.exports import Column
+from classroom.grading.models import ExportScale, Standing
 
 
 class OverrideForm(forms.Form):
@@ -79,13 +81,9 @@ class RegradeForm(forms.Form):
 
     def __init__(self, assignment: Assignment, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        name = assignment.version.name
-        versions = ExerciseVersion.objects.filter(name=name, is_proven=True)
+        versions = assignment.version.relatives(assignment.course).filter(is_proven=True)
         field: Any = self.fields["version"]
-        offered = Q(exercise__course=assignment.course_id) | Q(exercise=None)
-        field.queryset = versions.filter(offered).order_by(
-            F("exercise").desc(nulls_last=True), "-pk"
-        )
+        field.queryset = versions.order_by(F("exercise").desc(nulls_last=True), "-pk")
         field.label_from_instance = lambda version: _version_label(version, assignment)
 
 
@@ -95,7 +93,7 @@ def _version_label(version: ExerciseVersion, assignment: Assignment) -> str:
 
 
 class ExportForm(forms.Form):
-    """Which assignments go into the file, and under which headings."""
+    """Which assignments go into the file, under which headings and on which scale."""
 
     zero_missing = forms.BooleanField(
         label=_("Write 0 where a student has no mark"),
@@ -105,6 +103,8 @@ class ExportForm(forms.Form):
     def __init__(self, assignments: list[Assignment], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.assignments = assignments
+        scales = ExportScale.objects.filter(assignment__in=assignments)
+        out_of = dict(scales.values_list("assignment", "out_of"))
         for each in assignments:
             self.fields[f"take_{each.pk}"] = forms.BooleanField(
                 label=each.title, initial=each.published, required=False
@@ -120,14 +120,32 @@ class ExportForm(forms.Form):
                 required=False,
                 widget=forms.TextInput(attrs=attrs),
             )
+            attrs = {"placeholder": _("Out of"), "aria-label": _("Full marks for %s") % each.title}
+            self.fields[f"out_of_{each.pk}"] = forms.FloatField(
+                initial=out_of.get(each.pk),
+                min_value=0.01,
+                max_value=100_000,
+                required=False,
+                widget=forms.NumberInput(attrs=attrs),
+            )
 
-    def rows(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
-        return [(self[f"take_{each.pk}"], self[f"heading_{each.pk}"]) for each in self.assignments]
+    def rows(self) -> list[list[forms.BoundField]]:
+        names = ("take", "heading", "out_of")
+        return [[self[f"{name}_{each.pk}"] for name in names] for each in self.assignments]
 
-    def save(self) -> list[Assignment]:
-        """Remember the headings and return the chosen assignments."""
+    def columns(self) -> list[Column]:
+        data = self.cleaned_data
+        return [
+            Column(each, data[f"heading_{each.pk}"], data[f"out_of_{each.pk}"])
+            for each in self.assignments
+            if data[f"take_{each.pk}"]
+        ]
+
+    @transaction.atomic
+    def remember(self) -> None:
         for each in self.assignments:
             each.lms_column = self.cleaned_data[f"heading_{each.pk}"]
-        changeable = [each for each in self.assignments if not each.course.archived]
-        Assignment.objects.bulk_update(changeable, ["lms_column"])
-        return [each for each in self.assignments if self.cleaned_data[f"take_{each.pk}"]]
+            ExportScale.objects.filter(assignment=each).delete()
+            if out_of := self.cleaned_data[f"out_of_{each.pk}"]:
+                ExportScale.objects.create(assignment=each, out_of=out_of)
+        Assignment.objects.bulk_update(self.assignments, ["lms_column"])

@@ -1,4 +1,4 @@
-"""Graded moments of each attempt, and the mark that they add up to."""
+"""The results of each attempt, and the mark that they add up to."""
 
 from django.db import models
 from django.db.models.functions import Coalesce
@@ -6,10 +6,10 @@ from django.db.models.functions import Coalesce
 from classroom.courses.models import Assignment, ExerciseVersion, Membership
 from classroom.labs.models import Attempt
 
-# `Standing.points`, and what a class's standings add up to, for queries.
+# For queries: `Standing.points`, and a summary of a class's standings.
 MARK = Coalesce("override", "earned")
 TOTALS = {
-    "started": models.Count("pk"),
+    "started": models.Count(MARK),
     "complete": models.Count("pk", models.Q(is_complete=True)),
     "mean": models.Avg(MARK),
 }
@@ -47,15 +47,19 @@ class Standing(models.Model):
         return f"{self.membership}: {self.assignment}"
 
     @property
+    def has_work(self) -> bool:
+        return self.results.filter(has_work=True).exists()
+
+    @property
     def points(self) -> float | None:
         return self.earned if self.override is None else self.override
 
 
 class Result(models.Model):
-    """An attempt as graded at one moment, with the evidence to grade it again.
+    """An attempt's grade after one step, with the evidence to grade it again.
 
-    An attempt keeps each moment that beat its earlier ones, the last before each deadline,
-    and its latest. So dates can move afterwards and work still counts by when it was done.
+    An attempt keeps each result that beat its earlier ones (a peak), the last before each
+    deadline, and its latest. So dates can move later, and work still counts by when it was done.
     """
 
     standing = models.ForeignKey(Standing, models.CASCADE, related_name="results")
@@ -63,6 +67,8 @@ class Result(models.Model):
     version = models.ForeignKey(ExerciseVersion, models.PROTECT, related_name="+")
     done_at = models.DateTimeField()
     is_peak = models.BooleanField()
+    # False while the lab has only been looked at, which gives no mark, not even 0.
+    has_work = models.BooleanField(default=True)
     points = models.FloatField()
     possible = models.FloatField()
     score = models.FloatField(null=True, blank=True)
@@ -93,10 +99,22 @@ class Regrade(models.Model):
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="regrades")
     version = models.ForeignKey(ExerciseVersion, models.PROTECT, related_name="+")
     state = models.CharField(max_length=16, choices=State, default=State.COMPARING)
-    # Lists of `regrading.Change`.
+    # The work keeps its results, and marks are only scaled to the version's points.
+    only_scales = models.BooleanField(default=False)
+    # A list of `regrading.Change`.
     changes = models.JSONField(default=list)
     compared = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"{self.assignment} with {self.version}"
+
+
+class ExportScale(models.Model):
+    """The full marks of the LMS's column for an assignment, as staff last typed them."""
+
+    assignment = models.OneToOneField(Assignment, models.CASCADE, related_name="export_scale")
+    out_of = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"{self.assignment} out of {self.out_of:g}"

@@ -10,6 +10,7 @@ from classroom.courses.models import ExerciseVersion, Terms
 from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, count
 from classroom.grading.models import Result, Standing
 from classroom.labs.models import Attempt, Lab
+from classroom.lib.text import storable
 from simcore.exercises import (
     Evidence,
     Exercise,
@@ -21,7 +22,7 @@ from simcore.exercises import (
     with_best,
 )
 
-GRADED_FIELDS = ["version", "points", "possible", "score", "checks", "questions"]
+GRADED_FIELDS = ["version", "has_work", "points", "possible", "score", "checks", "questions"]
 
 
 def standings_of(attempt: Attempt) -> QuerySet[Standing]:
@@ -56,10 +57,10 @@ def mark(
 ) -> None:
     """Fill in the result's GRADED_FIELDS."""
     graded = grade(*judged_by(version, result.attempt), evidence, strict)
-    result.version = version
+    result.version, result.has_work = version, bool(graded.points) or evidence.shows_work
     result.points, result.possible, result.score = graded.points, graded.possible, graded.score
-    result.checks = msgspec.to_builtins(graded.checks)
-    result.questions = msgspec.to_builtins(graded.questions)
+    result.checks = storable(msgspec.to_builtins(graded.checks))
+    result.questions = storable(msgspec.to_builtins(graded.questions))
 
 
 def passed_names(result: Result) -> list[str]:

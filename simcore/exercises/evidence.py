@@ -68,6 +68,17 @@ class Evidence(Struct, frozen=True):
     injections: list[Injected] = []
     bests: dict[str, dict[str, Any] | None] = {}  # under those injections, by `search_digest`
 
+    @property
+    def shows_work(self) -> bool:
+        """Whether the student has done more than look around."""
+        records = self.records
+        return (
+            any(not job["preset"] or job["cancelled_by_student"] for job in records["jobs"])
+            or any(not run["job"] and run["start"] > 0 for run in records["runs"])
+            or any(answer is not None for answer in records["answers"].values())
+            or bool(records["cluster"].get("orders"))
+        )
+
 
 def question_states(lab: Lab) -> list[QuestionState]:
     sheet, late = lab.session.sheet, lab.now - lab.started_at >= PREDICTIONS_CLOSE

@@ -33,6 +33,9 @@ def open_lab(
     setup = lab_setup(exercise, variant, user)
     if previous:
         setup.sheet.carry_over(previous.session.sheet)
+        if reset_redraws(exercise, previous):
+            # Even if the draw happens to repeat a variant.
+            setup.sheet.given = {}
     with exercise.blame():
         return create_lab(setup)
 

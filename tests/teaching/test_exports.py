@@ -12,11 +12,11 @@ ROUND_TRIPS = {
     "canvas": (
         'Student,ID,SIS User ID,SIS Login ID,Section,Two jobs (48)\n"One, Student",71,001,SOne,A,',
         "Student,ID,SIS User ID,SIS Login ID,Section,Two jobs (48)\r\n"
-        "Points Possible,,,,,10\r\nStudent One,71,001,SOne,A,4\r\n",
+        "Points Possible,,,,,10\r\nStudent One,71,001,SOne,A,40%\r\n",
     ),
     "moodle": (
         "First name,Last name,ID number,Email address\nStudent,One,001,One@Example.edu",
-        "Email address,ID number,Two jobs\r\nOne@Example.edu,001,4\r\n",
+        "Email address,ID number,Two jobs\r\nOne@Example.edu,001,40\r\n",
     ),
     "blackboard": (
         "Last Name\tUsername\tTwo jobs [Total Pts: 10 Score] |77\nOne\tSOne\t",
@@ -43,6 +43,32 @@ def test_each_lms_gets_its_own_ids_and_headings_back(school, shape):
     school.run(school.course.students.get(), "one")
     school.add("Not in the LMS")
     assert export(school, shape).content.decode() == expected
+
+
+@pytest.mark.parametrize(
+    ("shape", "heading", "out_of", "cell"),
+    [
+        ("moodle", "", "", "40"),
+        ("moodle", "", 5, "2"),
+        ("canvas", "Lab (7)", 5, "40%"),
+        ("blackboard", "Lab [Total Pts: 1,000 Score] |7", "", "400"),
+        ("blackboard", "Lab |7", 5, "2"),
+        ("brightspace", "Lab Points Grade <Numeric MaxPoints:2.5 Weight:10>", "", "1"),
+        ("csv", "", 5, "4"),
+    ],
+)
+def test_marks_are_scaled_to_the_lmss_column(school, shape, heading, out_of, cell):
+    school.run(school.add("Student 1", email="one@example.edu", login="one"), "one")
+    pk = school.assignment.pk
+    rows = csv_rows(export(school, shape, **{f"heading_{pk}": heading, f"out_of_{pk}": out_of}))
+    assert rows[-1][{"csv": 5, "brightspace": 2}.get(shape, -1)] == cell
+    assert school.get("export_grades").context["form"][f"out_of_{pk}"].value() == (out_of or None)
+
+
+def test_extra_credit_does_not_make_moodle_refuse_the_file(school):
+    student = school.add("Student 1", email="one@example.edu")
+    school.post("student_work", school.assignment, student, points=11, comment="x", is_bonus="on")
+    assert csv_rows(export(school, "moodle"))[1][-1] == "100"
 
 
 def test_the_instructor_can_supply_a_heading(school):

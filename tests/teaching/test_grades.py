@@ -6,13 +6,16 @@ import pytest
 from django.db import transaction
 
 from classroom.authoring.library import builtin_version, save_version
+from classroom.background.tasks import run_due_tasks
 from classroom.courses.models import Course, ExerciseVersion
 from classroom.grading.grader import feedback
 from classroom.grading.models import Regrade, Result
 from classroom.grading.recording import save_result
-from classroom.labs.protocol import Reset
+from classroom.labs.models import Step
+from classroom.labs.protocol import Reset, Rewind
 from simcore.errors import InputError
-from simcore.exercises import Evidence
+from simcore.exercises import Evidence, attempt_script
+from simcore.lab.inputs import Answer
 from tests.teaching.classes import days, exercise_files, typed
 
 
@@ -69,8 +72,12 @@ def test_an_extension_counts_work_that_was_done_after_closing(school, student):
         school.run(each, "two", at=days(-1))
     school.post("extend", school.assignment, query={"student": student.pk}, due_at=typed(days(1)))
     assert (school.points(student), school.points(other)) == (10, 4)
-    school.post("extend", school.assignment, query={"student": student.pk})
+    page = school.post("extend", school.assignment, query={"student": student.pk})
+    assert ("10 → 4" in page.text, school.points(student)) == (True, 10)
+    school.post("extend", school.assignment, query={"student": student.pk}, lower_marks=1)
     assert school.points(student) == 4
+    entries = school.course.audit_entries.filter(student=student, text__startswith="Counted")
+    assert sorted(entry.text[15:] for entry in entries) == ["10 → 4 points.", "4 → 10 points."]
 
 
 def test_moving_the_deadline_counts_marks_anew_and_is_audited(school, student):
@@ -115,7 +122,7 @@ def test_work_that_earns_nothing_new_adds_no_rows(school, student):
     assert Result.objects.count() == rows
 
 
-def test_a_moment_that_is_graded_late_counts_by_when_it_was_done(school, student):
+def test_a_step_that_is_graded_late_counts_by_when_it_was_done(school, student):
     school.change(closes_at=days(-2))
     school.type(student)
     Result.objects.update(done_at=days(-4))
@@ -275,3 +282,109 @@ def test_the_leaderboard_is_optional_and_names_nobody_to_students(school, studen
     page = school.get("leaderboard", school.assignment, by=student)
     assert [(e.rank, e.is_mine) for e in page.context["entries"]] == [(1, False), (2, True)]
     assert "Student 2" not in page.text
+
+
+@pytest.mark.parametrize("name", ["meet-the-cluster", "watch-cancel-interact"])
+def test_looking_around_gives_no_mark(school, student, name):
+    school.version = builtin_version(name)
+    school.assignment = school.assign("Lesson")
+    school.type(student, "ls", "squeue", "sleep 10m")
+    assert school.points(student) is None
+    totals = school.get("assignment", school.assignment).context["totals"]
+    assert (totals["started"], totals["mean"]) == (0, None)
+    assert "after the closing" not in school.get("my_grade", school.assignment, by=student).text
+    school.type(student, "sbatch --wrap true")
+    assert school.points(student) == 0
+
+
+def use_for_new_attempts(school, files):
+    version = save_version("two-jobs", files, school.instructor, school.version.exercise)
+    school.post("choose_version", school.assignment, version=version.pk, new_attempts_only="")
+    school.assignment.refresh_from_db()
+    return version
+
+
+def test_a_version_for_new_attempts_leaves_marks_alone(school, student):
+    school.run(student, "one")
+    version = use_for_new_attempts(school, exercise_files(7, 3))
+    assert (school.assignment.version, school.points(student)) == (version, 4)
+
+
+def test_a_version_with_other_points_shows_the_scaled_marks_first(school, student):
+    school.run(student, "one")
+    use_for_new_attempts(school, exercise_files(19, 1))
+    assert (school.assignment.version, school.points(student)) == (school.version, 4)
+    regrade = Regrade.objects.get()
+    [(_, change)] = school.get("regrade", school.assignment, regrade).context["rows"]
+    assert (change.before, change.after) == (4, 8)
+    school.post("regrade", school.assignment, regrade)
+    assert school.points(student) == 8
+    assert school.course.audit_entries.get(student=student).text == "Regrade: 4 → 8 points."
+
+
+def test_a_regrade_that_waits_while_the_course_is_archived_changes_nothing(
+    school, student, settings
+):
+    school.run(student, "one")
+    use_for_new_attempts(school, exercise_files(19, 1))
+    settings.BACKGROUND_INLINE = False
+    school.post("regrade", school.assignment, Regrade.objects.get())
+    Course.objects.update(archived=True)
+    run_due_tasks()
+    assert (school.points(student), Regrade.objects.get().state) == (4, "ready")
+
+
+def test_any_text_can_be_in_a_grade(school, student):
+    files = exercise_files()
+    files["exercise.yaml"] = files["exercise.yaml"].replace(
+        b"otherwise: No job named two has completed.", b'otherwise: "{{ answers.word }}"'
+    )
+    files["exercise.yaml"] += b"questions: {word: {prompt: Word, type: text}}\n"
+    school.version = save_version("words", files, school.instructor)
+    school.assignment = school.assign("Words")
+    school.type(student, Answer("word", "a\0b"))
+    shown = feedback(student.labs.get().current_attempt())
+    assert (shown.checks[1].message, shown.questions[0].given) == ("a\ufffdb", "a\ufffdb")
+
+
+@pytest.mark.parametrize("pool", [0, 2])
+def test_a_student_who_runs_out_of_tries_can_still_earn_full_marks(school, student, settings, pool):
+    settings.VARIANT_POOL = pool
+    school.version = builtin_version("meet-the-cluster")
+    school.assignment = school.assign("Lesson")
+    school.type(student, "answer idle 50", Reset())
+    first = student.labs.get().current_attempt()
+    assert feedback(first).questions[2].tries_left == 1
+    school.type(student, "answer idle 51", Reset())
+    attempt = student.labs.get().current_attempt()
+    assert (attempt.variant.seed != first.variant.seed) == bool(pool)
+    school.type(student, *attempt_script(school.version.load(), attempt.variant).splitlines())
+    school.type(student, "sleep 1m")
+    assert school.points(student) == school.version.points
+    # A rewind to other numbers gives none of their tries back.
+    school.type(student, Rewind(Step.objects.filter(is_command=True).earliest("number").number))
+    assert feedback(student.labs.get().current_attempt()).questions[2].tries_left == (not pool)
+
+
+def test_resetting_as_the_lesson_advises_costs_no_marks(school, student):
+    school.version = builtin_version("fair-share")
+    school.assignment = school.assign("Lesson")
+    for _ in range(3):
+        school.type(student, "answer usage 1; answer first optics", Reset())
+    variant = student.labs.get().current_attempt().variant
+    school.type(student, *attempt_script(school.version.load(), variant).splitlines(), "sleep 2d")
+    assert school.points(student) == 6
+
+
+def test_an_exercise_without_a_usable_variant_tells_the_student_and_the_staff(school, student):
+    broken = exercise_files() | {"solution.sh": b"echo secret\n"}
+    school.version = ExerciseVersion.objects.store("broken", broken)
+    assignment = school.assign("Broken")
+    page = school.get("lab", assignment, by=student)
+    assert ("Tell your instructor" in page.text, "secret" in page.text) == (True, False)
+    assert "solution.sh: misses the check first" in school.get("course").text
+
+
+def test_a_due_date_has_its_year(school, student):
+    school.change(due_at=datetime(2031, 3, 4, 23, 59, tzinfo=UTC))
+    assert "Due Tue 4 Mar 2031, 23:59" in school.get("course", by=student).text

@@ -4,7 +4,7 @@ from django.utils.text import slugify
 from classroom.courses.access import SignedInRequest, course_staff, works_when_archived
 from classroom.courses.models import Membership
 from classroom.courses.pages import course_page, download, ids_in, submitted
-from classroom.grading.exports import SHAPES, export_grades, export_jobs
+from classroom.grading.exports import FORMATS, Column, export_grades, export_jobs
 from classroom.grading.forms import ExportForm
 from classroom.labs.models import JobRecord
 
@@ -14,7 +14,7 @@ CSV = "text/csv; charset=utf-8"
 @course_staff
 def grades_csv(request: SignedInRequest, member: Membership) -> HttpResponse:
     course = member.course
-    content = export_grades(course, list(course.graded_assignments), SHAPES["csv"])
+    content = export_grades(course, list(map(Column, course.graded_assignments)), FORMATS["csv"])
     return download(content, f"{slugify(course.title)}-grades.csv", CSV)
 
 
@@ -25,15 +25,17 @@ def export(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = ExportForm(list(course.graded_assignments), **submitted(request))
     if form.is_valid():
         name = request.POST.get("shape", "")
-        if name not in SHAPES:
+        if name not in FORMATS:
             raise Http404
+        if not course.archived:
+            form.remember()
         missing = 0 if form.cleaned_data["zero_missing"] else None
-        content = export_grades(course, form.save(), SHAPES[name], missing=missing)
+        content = export_grades(course, form.columns(), FORMATS[name], missing=missing)
         return download(content, f"{slugify(course.title)}-grades-{name}.csv", CSV)
     students = list(course.students)
-    shapes = [
-        (name, shape.label, sum(not shape.matches(student) for student in students))
-        for name, shape in SHAPES.items()
+    formats = [
+        (name, each.label, sum(not each.matches(student) for student in students))
+        for name, each in FORMATS.items()
     ]
     return course_page(
         request,
@@ -41,7 +43,7 @@ def export(request: SignedInRequest, member: Membership) -> HttpResponse:
         "grading/export.html",
         tab="grades",
         form=form,
-        shapes=shapes,
+        formats=formats,
         student_count=len(students),
     )
 

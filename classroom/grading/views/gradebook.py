@@ -23,6 +23,7 @@ from classroom.courses.pages import (
     student_in,
     submitted,
 )
+from classroom.courses.previews import save_unless_marks_fall
 from classroom.grading import adjustments
 from classroom.grading.counting import BULKY_FIELDS
 from classroom.grading.forms import ExtensionForm, OverrideForm
@@ -160,8 +161,9 @@ def extend(request: SignedInRequest, member: Membership, assignment_id: int) -> 
         back = reverse("student_work", args=[member.course_id, found.pk, students[0].pk])
         initial = found.extensions.filter(membership=students[0]).values().first()
     form = ExtensionForm(found, **submitted(request), initial=initial)
-    if form.is_valid():
-        adjustments.extend(found, students, **form.cleaned_data, by=member)
+    if form.is_valid() and save_unless_marks_fall(
+        form, lambda: adjustments.extend(found, students, **form.cleaned_data, by=member)
+    ):
         done = ngettext(
             "Dates changed for %d student.", "Dates changed for %d students.", len(students)
         )

@@ -15,15 +15,15 @@ from classroom.grading.models import TOTALS, Standing
 @signed_in
 def home(request: SignedInRequest) -> HttpResponse:
     is_student = Q(course__memberships__role=Role.STUDENT, course__memberships__status="active")
-    places = request.user.memberships.select_related("course").order_by("course")
-    active = places.filter(status=Membership.Status.ACTIVE)
+    memberships = request.user.memberships.select_related("course").order_by("course")
+    active = memberships.filter(status=Membership.Status.ACTIVE)
     teaching = active.exclude(role=Role.STUDENT).order_by("course__archived", "-course__created_at")
     studying = list(active.filter(role=Role.STUDENT))
     context = {
         "teaching": teaching.annotate(student_count=Count("course__memberships", is_student)),
-        "agendas": agendas([place for place in studying if not place.course.archived]),
-        "archived": [place for place in studying if place.course.archived],
-        "waiting": places.filter(status=Membership.Status.WAITING),
+        "agendas": agendas([member for member in studying if not member.course.archived]),
+        "archived": [member for member in studying if member.course.archived],
+        "waiting": memberships.filter(status=Membership.Status.WAITING),
     }
     return render(request, "grading/home.html", context)
 

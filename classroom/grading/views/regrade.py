@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from classroom.courses.access import SignedInRequest, changes_course, course_instructor
 from classroom.courses.actions import audit, save_assignment
-from classroom.courses.models import Membership
+from classroom.courses.models import Membership, Role
 from classroom.courses.pages import course_page, graded_assignment, page_of, submitted
 from classroom.grading import regrading
 from classroom.grading.forms import RegradeForm
@@ -24,8 +24,11 @@ def choose_version(
         context = {"assignment": assignment, "form": form, "tab": "grades"}
         return course_page(request, member, "grading/choose_version.html", **context)
     version = form.cleaned_data["version"]
-    if "new_attempts_only" not in request.POST:
-        regrade = regrading.start(assignment, version)
+    only_new = "new_attempts_only" in request.POST
+    has_marks = assignment.standings.filter(membership__role=Role.STUDENT, earned__gt=0).exists()
+    # Every mark is out of the points of the assignment's version, so other points change them.
+    if not only_new or (has_marks and version.points != assignment.version.points):
+        regrade = regrading.start(assignment, version, only_scales=only_new)
         return redirect("regrade", member.course_id, assignment.pk, regrade.pk)
     text = _("New attempts now use %(version)s.") % {"version": version}
     with transaction.atomic():

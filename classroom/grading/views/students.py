@@ -1,4 +1,4 @@
-"""What students ask of the grader."""
+"""What students see of their marks, and their requests for hints and help."""
 
 import msgspec
 from django.db import transaction
@@ -10,17 +10,18 @@ from django.views.decorators.http import require_POST
 from classroom.courses.access import SignedInRequest, assignment_for, course_member
 from classroom.courses.models import Membership
 from classroom.courses.pages import course_page
-from classroom.grading.agenda import Task
+from classroom.grading.agenda import AgendaItem
 from classroom.grading.grader import checks_for_student, feedback
 from classroom.grading.leaderboard import leaderboard
 from classroom.labs.notify import refresh_labs
+from classroom.lib.text import storable
 
 
 @course_member
 def my_grade(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
     assignment = assignment_for(member, assignment_id)
     standing = member.standings.filter(assignment=assignment).first()
-    task = Task(assignment, assignment.terms_for(member), standing, timezone.now())
+    task = AgendaItem(assignment, assignment.terms_for(member), standing, timezone.now())
     checks = []
     if standing and standing.best and task.shows_results:
         checks = checks_for_student(standing.best, standing)
@@ -52,7 +53,7 @@ def ask_for_help(request: SignedInRequest, member: Membership, assignment_id: in
     standing = member.standings.get_or_create(assignment=lab.assignment)[0]
     # Asking again changes the note and keeps the place in the line.
     standing.help_wanted_at = (standing.help_wanted_at or timezone.now()) if wanted else None
-    standing.help_note = request.POST.get("note", "").replace("\0", "")[:500] if wanted else ""
+    standing.help_note = storable(request.POST.get("note", "")[:500]) if wanted else ""
     standing.save(update_fields=["help_wanted_at", "help_note"])
     refresh_labs([lab.pk])
     return JsonResponse({"wanted": wanted})
