@@ -221,7 +221,7 @@ class _Reader:
         }
 
     def files(self, inspect: Sequence[str]) -> Iterator[Record]:
-        view = files.view(self.lab)
+        view = self.lab.files
         wanted = [normpath(join(view.cwd, pattern)) for pattern in inspect]
         for area in (view.cwd, f"/scratch/{view.user}") if wanted else ():
             for path, inode in files.walk(view, area):

@@ -20,7 +20,6 @@ from simcore.exercises.reading import read_exercise
 from simcore.exercises.setting import lab_setup, open_lab
 from simcore.formulas import evaluate, free_names, show
 from simcore.lab.driving import play, printed
-from simcore.lab.files import view
 from simcore.lab.lab import Lab
 from simcore.lab.setup import prepare_lab
 
@@ -138,7 +137,7 @@ def _setup_errors(exercise: Exercise, variant: Variant) -> list[Problem]:
         lab, _ = prepare_lab(replace(setup, script=watch + setup.script))
     except InputError:
         return []  # `_problems` has reported this.
-    errors = view(lab).read(_SETUP_ERRORS).decode(errors="replace").strip()
+    errors = lab.files.read(_SETUP_ERRORS).decode(errors="replace").strip()
     return [Problem(SETUP, 0, f"has an error: {errors[:300]!r}")] if errors else []
 
 

@@ -1,30 +1,22 @@
 """The student's files as the editor and the file tree reach them, with the student's rights."""
 
 from collections.abc import Iterator
-from hashlib import blake2b
 from io import BytesIO
 from itertools import islice
-from posixpath import dirname, join, normpath
+from posixpath import join, normpath
 from time import gmtime
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from simcore.errors import InputError
-from simcore.lab.events import FileSaved, SaveRefused
-from simcore.lab.inputs import MAX_FILE_SIZE, SaveFile
+from simcore.lab.inputs import MAX_FILE_SIZE
+from simcore.lab.lab import Lab
 from simcore.lab.queries import FileContent, FileEntry, FileList
+from simcore.lab.saving import version_of
 from simcore.shell.fs import EXECUTE, READ, WRITE, Files, FsError, Inode
 from simcore.units import SECOND
 
-if TYPE_CHECKING:
-    from simcore.lab.lab import Lab
-
 MAX_LISTED: Final = 2000
 MAX_PACKED: Final = 1 << 30
-
-
-def view(lab: "Lab") -> Files:
-    user = lab.session.user
-    return Files(lab.world.fs, user, lab.world.controller.spec.login_node, f"/home/{user}")
 
 
 def walk(files: Files, folder: str) -> Iterator[tuple[str, Inode]]:
@@ -40,17 +32,8 @@ def walk(files: Files, folder: str) -> Iterator[tuple[str, Inode]]:
         folders += [path for path, inode in zip(found, inodes, strict=True) if inode.is_dir]
 
 
-def _version(files: Files, inode: Inode | None) -> str:
-    """By content, so that a draft made before a reset or a rewind cannot pass for current."""
-    if inode is None or not inode.is_file:
-        return ""
-    if inode.size > 64 * 1024:
-        return f"{inode.version}-{inode.length}"
-    return blake2b(files.fs.content(inode), digest_size=8).hexdigest()
-
-
-def read(lab: "Lab", path: str, largest: int = MAX_FILE_SIZE) -> FileContent:
-    files = view(lab)
+def read(lab: Lab, path: str, largest: int = MAX_FILE_SIZE) -> FileContent:
+    files = lab.files
     path = normpath(join(files.cwd, path))
     try:
         inode = files.find(path)
@@ -59,52 +42,30 @@ def read(lab: "Lab", path: str, largest: int = MAX_FILE_SIZE) -> FileContent:
         if inode.size > largest:
             raise InputError(f"{path} is over {largest >> 20} MB: use less, head or tail")
         content = b"".join(files.extents(path).chunks())
-        return FileContent(path, content, _version(files, inode), files.may(inode, WRITE))
+        return FileContent(path, content, version_of(files, inode), files.may(inode, WRITE))
     except FsError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def save(lab: "Lab", saving: SaveFile) -> FileSaved | SaveRefused:
-    files = view(lab)
-    path = normpath(join(files.cwd, saving.path))
-    try:
-        current = files.find(path)
-        stale = saving.base_version not in (None, _version(files, current))
-        if stale and current is None:
-            return SaveRefused(saving.path, "The file has been moved or deleted.", True)
-        if stale and current and not _holds(files, path, saving.content):
-            return SaveRefused(saving.path, "The file has changed since it was opened.", True)
-        files.makedirs(dirname(path))
-        inode = files.write(path, saving.content)
-    except FsError as error:
-        return SaveRefused(saving.path, str(error))
-    lab.world.kernel.wake(f"file:{inode.number}")
-    return FileSaved(saving.path, _version(files, inode))
-
-
-def _holds(files: Files, path: str, content: bytes) -> bool:
-    return files.stat(path).size == len(content) and files.read(path) == content
-
-
-def list_home(lab: "Lab") -> FileList:
-    files = view(lab)
+def list_home(lab: Lab) -> FileList:
+    files = lab.files
     entries = [
         FileEntry(
             path,
             "folder" if inode.is_dir else "link" if inode.is_link else "file",
             inode.size,
             inode.mtime,
-            _version(files, inode) if files.may(inode, READ) else "",
+            version_of(files, inode) if files.may(inode, READ) else "",
         )
         for path, inode in islice(walk(files, files.cwd), MAX_LISTED + 1)
     ]
     return FileList(files.cwd, entries[:MAX_LISTED], len(entries) > MAX_LISTED)
 
 
-def pack_home(lab: "Lab") -> FileContent:
+def pack_home(lab: Lab) -> FileContent:
     from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-    files, packed, room = view(lab), BytesIO(), MAX_PACKED
+    files, packed, room = lab.files, BytesIO(), MAX_PACKED
     with ZipFile(packed, "w") as archive:
         for path, inode in walk(files, files.cwd):
             if inode.is_link or not files.may(inode, READ):

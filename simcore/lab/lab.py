@@ -7,14 +7,15 @@ from msgspec import Struct, msgpack
 
 from simcore.blobs import Blobs
 from simcore.errors import InputError
-from simcore.lab import files, inputs
-from simcore.lab.answers import Given
+from simcore.lab import inputs
 from simcore.lab.events import Clock, Entered, Event, JobChanged, Notice, Output, Prompt
 from simcore.lab.migrations import FORMAT, upgrade
 from simcore.lab.queries import Aid, Query
 from simcore.lab.reporter import job_changed, report
+from simcore.lab.saving import save
 from simcore.lab.session import Session
 from simcore.lab.world import World, WorldState, earliest
+from simcore.shell.fs import Files
 from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD, MAX_TYPED_BYTES
 from simcore.shell.text import encode
 from simcore.units import DAY, Millis
@@ -97,6 +98,12 @@ class Lab:
         return self.world.kernel.blobs
 
     @property
+    def files(self) -> Files:
+        """The file system as the student sees it from their home folder."""
+        user = self.session.user
+        return Files(self.world.fs, user, self.world.controller.spec.login_node, f"/home/{user}")
+
+    @property
     def now(self) -> Millis:
         return self.world.now
 
@@ -121,14 +128,6 @@ class Lab:
     @property
     def hidden(self) -> frozenset[Aid]:
         return frozenset(self.session.hidden)
-
-    @property
-    def answers(self) -> dict[str, Given]:
-        return dict(self.session.sheet.given)
-
-    @answers.setter
-    def answers(self, given: dict[str, Given]) -> None:
-        self.session.sheet.given = dict(given)
 
     @property
     def progress(self) -> int:
@@ -204,7 +203,7 @@ class Lab:
             case inputs.Results():
                 kernel.deliver(input.answers)
             case inputs.SaveFile():
-                return [files.save(self, input)]
+                return [save(kernel, self.files, input)]
             case inputs.Answer():
                 try:
                     return [Notice("answer", self.answer(input.name, input.value))]

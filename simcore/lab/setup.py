@@ -9,7 +9,6 @@ from typing import Final
 from simcore.cluster.spec import ClusterSpec
 from simcore.errors import InputError
 from simcore.hardware.simulated import SimulatedHardware
-from simcore.lab import files
 from simcore.lab.answers import AnswerSheet
 from simcore.lab.driving import finish, printed
 from simcore.lab.events import Clock, Event, JobChanged
@@ -53,7 +52,7 @@ class Setup:
 def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     """A lab at its first prompt, and the events that lead there."""
     lab, events = prepare_lab(setup)
-    home = files.view(lab)
+    home = lab.files
     if not home.find(".bashrc"):
         home.write(".bashrc", b"# Runs in every new shell. Aliases and variables can go here.\n")
     lab.world.kernel.terminal.is_tty = True
@@ -89,7 +88,7 @@ def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
 
 
 def _furnish(lab: Lab, setup: Setup) -> None:
-    root, home = Files(lab.world.fs), files.view(lab)
+    root, home = Files(lab.world.fs), lab.files
     lab.world.publish_conf()
     for classmate in setup.classmates:
         add_user(lab.world.fs, classmate)
