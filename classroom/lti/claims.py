@@ -61,6 +61,10 @@ class LmsCourse(Struct):
         return plain_name(self.title or self.label or self.id)
 
 
+class Product(Struct):
+    product_family_code: str | None = None
+
+
 class ResourceLink(Struct):
     id: Id
 
@@ -92,6 +96,7 @@ class Message(Named, kw_only=True):
     deployment_id: Id = field(name=f"{CORE}deployment_id")
     roles: list[str] = field(name=f"{CORE}roles")
     context: LmsCourse = field(name=f"{CORE}context")
+    product: Product | None = field(name=f"{CORE}tool_platform", default=None)
     link: ResourceLink | None = field(name=f"{CORE}resource_link", default=None)
     custom: dict[str, Any] | None = field(name=f"{CORE}custom", default=None)
     grades: GradeService | None = field(name=f"{GRADES}claim/endpoint", default=None)
@@ -122,6 +127,10 @@ class RosterEntry(Named, kw_only=True):
     @property
     def role(self) -> str:
         return role_among(self.roles) if self.status in (None, "Active") else ""
+
+    @property
+    def student_id(self) -> str:
+        return plain_name(self.lis_person_sourcedid or "")[:100]
 
 
 class RosterPage(Struct):

@@ -1,11 +1,12 @@
 """What a role in the LMS's course gives in the course that it is linked to."""
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from classroom.accounts.models import User
 from classroom.courses.actions import announce_access_change
-from classroom.courses.models import AccessCode, AuditEntry, Course, Membership, Role
+from classroom.courses.archiving import ArchivedError, changing
+from classroom.courses.models import AccessCode, AuditEntry, Membership, Role
+from classroom.lti.claims import Named
 from classroom.lti.launches import LaunchError, Visit
 from classroom.lti.models import Context, Member
 from classroom.rosters.merging import merge
@@ -14,15 +15,21 @@ Status = Membership.Status
 RANKS = ["", Role.STUDENT, Role.TA, Role.INSTRUCTOR]
 
 
-@transaction.atomic
 def take_place(visit: Visit, context: Context, user: User) -> Membership:
-    # Against a roster sync or a second tab that is adding the same person.
-    course = Course.objects.select_for_update().get(pk=context.course_id)
+    """The user's membership, made or brought up to date. An archived course admits nobody new."""
+    own = context.course.memberships.filter(user=user)
+    try:
+        with changing(context.course_id):
+            return _take_place(visit, context, user, own.first())
+    except ArchivedError:
+        if place := own.first():
+            return place
+        raise LaunchError(_("This course has ended.")) from None
+
+
+def _take_place(visit: Visit, context: Context, user: User, own: Membership | None) -> Membership:
     role, member = visit.message.role, visit.member()
-    own = course.memberships.filter(user=user).first()
-    if own and course.archived:
-        return own
-    if course.archived or not (role or member):
+    if not (role or member):
         raise LaunchError(_("You are not a student or a teacher of this course, or it has ended."))
     if member is None:
         return _enrol(visit, context, user, own)
@@ -36,6 +43,7 @@ def take_place(visit: Visit, context: Context, user: User) -> Membership:
     elif own != member.place:
         merge(own, member.place)
         member.place = own
+    fill_in_name(member, visit.message)
     follow_role(member, role, may_promote=True)
     return member.place
 
@@ -55,8 +63,17 @@ def _enrol(visit: Visit, context: Context, user: User, own: Membership | None) -
     return place
 
 
+def fill_in_name(member: Member, person: Named) -> None:
+    """While an LMS shares no names, people are listed by their address, id or account."""
+    place = member.place
+    stand_ins = {member.subject[:150], place.email, place.user.username if place.user else ""}
+    if place.name in stand_ins and person.full_name not in ("", place.name):
+        place.name = person.full_name
+        place.save(update_fields=["name"])
+
+
 def follow_role(member: Member, role: str, *, may_promote: bool = False) -> None:
-    """Apply a change in the LMS. What staff set here stands until the LMS changes its word."""
+    """Apply a change in the LMS. What staff set here stands until the LMS's role changes."""
     if role == member.role:
         return
     had_left, member.role = not member.role, role

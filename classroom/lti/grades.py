@@ -12,13 +12,15 @@ from urllib.parse import urlsplit
 
 from django.utils import timezone
 
-from classroom.courses.models import Membership, Role
-from classroom.grading.counting import TermsByStudent
+from classroom.courses.models import Role
+from classroom.grading.counting import BULKY_FIELDS, TermsByStudent
+from classroom.grading.models import Standing
 from classroom.lti.claims import SCORE_SCOPE
-from classroom.lti.models import Column, Context, Score
+from classroom.lti.models import Column, Context, Member, Score
 from classroom.lti.services import LmsError, Service
 
 MEDIA_TYPE = "application/vnd.ims.lis.v1.score+json"
+CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 # Other bulk work gets its turn after this long.
 TURN_SECONDS = 10
 FIRST_PAUSE = timedelta(minutes=1)
@@ -26,32 +28,48 @@ LONGEST_PAUSE = timedelta(hours=1)
 
 
 @dataclass(frozen=True, slots=True)
-class Owed:
-    member_id: int
-    subject: str
-    points: float | None
-    out_of: float
-    comment: str
-    is_complete: bool
-    done_at: datetime | None
+class Unsent:
+    """A mark that differs from the `score` which the LMS last took."""
 
-    def body(self) -> dict[str, Any]:
+    member: Member
+    standing: Standing
+    out_of: float
+    score: Score
+
+    @property
+    def done_at(self) -> datetime | None:
+        """None if no work has earned points."""
+        return self.standing.best.done_at if self.standing.best and self.standing.earned else None
+
+    @property
+    def is_submission(self) -> bool:
+        """New work is one. A zero, a cleared mark or staff's change to an old mark is not."""
+        if self.done_at is None or self.done_at == self.score.submitted_at:
+            return False
+        return self.standing.override is None or self.score.submitted_at is None
+
+    def body(self, context: Context) -> dict[str, Any]:
         """Without `scoreGiven`, the LMS clears its mark."""
+        standing = self.standing
         body: dict[str, Any] = {
-            "userId": self.subject,
+            "userId": self.member.subject,
             "timestamp": _stamp(timezone.now()),
             "activityProgress": "Initialized",
             "gradingProgress": "NotReady",
+            # Canvas counts every score as an attempt unless it is told otherwise.
+            CANVAS_SUBMISSION: {"new_submission": self.is_submission},
         }
-        if self.points is not None:
+        if standing.points is not None:
             body |= {
-                "scoreGiven": self.points,
+                "scoreGiven": standing.points,
                 "scoreMaximum": self.out_of,
-                "activityProgress": "Completed" if self.is_complete else "Submitted",
+                "activityProgress": "Completed" if standing.is_complete else "Submitted",
                 "gradingProgress": "FullyGraded",
             }
-        if self.comment:
-            body["comment"] = self.comment
+        # Canvas adds each comment to a thread. Others keep one, and clear it if it is left out.
+        is_in_thread = context.product == "canvas" and standing.comment == self.score.comment
+        if standing.comment and not is_in_thread:
+            body["comment"] = standing.comment
         if self.done_at:
             # Otherwise an LMS dates the work by this message, and may call it late.
             body["submission"] = {"submittedAt": _stamp(self.done_at)}
@@ -62,32 +80,32 @@ def _stamp(moment: datetime) -> str:
     return moment.isoformat(timespec="milliseconds")
 
 
-def owed_to(column: Column) -> Iterator[Owed]:
+def unsent_to(column: Column) -> Iterator[Unsent]:
     """The marks that students may see and the LMS does not have."""
     assignment, now = column.assignment, timezone.now()
     out_of, everyones_terms = assignment.version.points, TermsByStudent(assignment)
     if not (assignment.published and out_of):
         return
-    fields = ("override", "earned", "comment", "is_complete", "best__done_at")
-    marks = {row[0]: row[1:] for row in assignment.standings.values_list("membership", *fields)}
-    taken = column.scores.values_list("member", "points", "out_of", "comment", "failures")
-    sent = {row[0]: row[1:] for row in taken}
-    students = column.context.members.filter(
-        role=Role.STUDENT, place__role=Role.STUDENT, place__status=Membership.Status.ACTIVE
-    )
-    for member_id, subject, place_id in students.values_list("pk", "subject", "place"):
-        if place_id not in marks:
+    marks = assignment.standings.select_related("best").defer(*(f"best__{f}" for f in BULKY_FIELDS))
+    standings = {standing.membership_id: standing for standing in marks}
+    scores = {score.member_id: score for score in column.scores.all()}
+    for member in column.context.members.filter(
+        role=Role.STUDENT, place__in=assignment.course.students
+    ):
+        if not (standing := standings.get(member.place_id)):
             continue
-        override, earned, comment, is_complete, done_at = marks[place_id]
-        points, terms = earned if override is None else override, everyones_terms[place_id]
+        terms = everyones_terms[member.place_id]
         deadline = terms.due_at or terms.closes_at
-        # Opening a lab earns 0, which would pull down the student's total while they work.
-        only_begun = override is None and not earned and not (deadline and deadline < now)
-        if member_id not in sent and (points is None or only_begun):
+        # A zero would pull down the student's total in the LMS while they are still working.
+        is_due = standing.override is not None or (deadline and deadline < now)
+        if member.pk not in scores and not (standing.points or (standing.points == 0 and is_due)):
             continue
+        score = scores.get(member.pk) or Score(column=column, member=member)
+        taken = score.points, score.out_of, score.comment
         # After a failure nobody knows what the LMS holds: its answer may be what was lost.
-        if sent.get(member_id) != (points, out_of, comment, 0) and assignment.shows_results(terms):
-            yield Owed(member_id, subject, points, out_of, comment, is_complete, done_at)
+        differs = score.failures or taken != (standing.points, out_of, standing.comment)
+        if differs and assignment.shows_results(terms):
+            yield Unsent(member, standing, out_of, score)
 
 
 def return_grades(context_id: int) -> bool:
@@ -97,21 +115,19 @@ def return_grades(context_id: int) -> bool:
     ends_at = monotonic() + TURN_SECONDS
     with Service(context, SCORE_SCOPE) as service:
         for column in context.columns.all():
-            pausing = column.scores.filter(retry_at__gt=timezone.now())
-            paused = set(pausing.values_list("member", flat=True))
-            for owed in owed_to(column):
-                if owed.member_id in paused:
+            for unsent in unsent_to(column):
+                if unsent.score.retry_at and unsent.score.retry_at > timezone.now():
                     continue
-                if not _send(service, column, owed):
+                if not _send(service, column, unsent):
                     return False
                 if monotonic() > ends_at:
                     return True
     return False
 
 
-def _send(service: Service, column: Column, owed: Owed) -> bool:
+def _send(service: Service, column: Column, unsent: Unsent) -> bool:
     """Say whether the LMS is fit to take more."""
-    score = Score.objects.get_or_create(column=column, member_id=owed.member_id)[0]
+    score = Score.objects.get_or_create(column=column, member=unsent.member)[0]
     row = Score.objects.filter(pk=score.pk)
     # Counted as failed until it is known to have arrived, in case this process dies.
     pause = min(FIRST_PAUSE * 2 ** min(score.failures, 10), LONGEST_PAUSE)
@@ -119,10 +135,17 @@ def _send(service: Service, column: Column, owed: Owed) -> bool:
     url = urlsplit(column.url)
     try:
         scores_url = url._replace(path=f"{url.path.rstrip('/')}/scores").geturl()
-        service.post(scores_url, MEDIA_TYPE, owed.body())
+        service.post(scores_url, MEDIA_TYPE, unsent.body(column.context))
     except LmsError as error:
         row.update(error=str(error))
         return not error.is_outage
-    taken = {"points": owed.points, "out_of": owed.out_of, "comment": owed.comment}
-    row.update(**taken, failures=0, error="", retry_at=None)
+    row.update(
+        points=unsent.standing.points,
+        out_of=unsent.out_of,
+        comment=unsent.standing.comment,
+        submitted_at=unsent.done_at if unsent.is_submission else score.submitted_at,
+        failures=0,
+        error="",
+        retry_at=None,
+    )
     return True

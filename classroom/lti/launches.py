@@ -27,6 +27,8 @@ from classroom.lti.services import TIMEOUT_SECONDS, USER_AGENT
 HANDSHAKE_LIFETIME = timedelta(minutes=10)
 LAUNCH_LIFETIME = timedelta(hours=1)
 CLOCK_SKEW = timedelta(minutes=1)
+# In seconds. Launches that name unknown keys cannot make us flood an LMS with requests.
+KEY_FETCH_PAUSE = 1
 
 
 class LaunchError(Exception):
@@ -140,7 +142,9 @@ def accept(id_token: str, state: str, browser: str) -> str:
 @lru_cache(maxsize=64)
 def _key_set(url: str) -> jwt.PyJWKClient:
     """It keeps the keys for five minutes, and fetches them anew for one that it does not know."""
-    return jwt.PyJWKClient(url, headers=USER_AGENT, timeout=TIMEOUT_SECONDS, cooldown_duration=1)
+    return jwt.PyJWKClient(
+        url, headers=USER_AGENT, timeout=TIMEOUT_SECONDS, cooldown_duration=KEY_FETCH_PAUSE
+    )
 
 
 def _verified(id_token: str, platform: Platform, nonce: str) -> Message:

@@ -12,6 +12,7 @@ from classroom.lti import keys
 from classroom.lti.claims import CORE, DEEP_LINKING, SCORE_SCOPE, LinkSettings, Message
 from classroom.lti.launches import Visit, launch_url
 from classroom.lti.models import Context
+from classroom.signon.external_accounts import plain_name
 
 
 def is_on(setting: bool | str | None) -> bool:
@@ -59,10 +60,14 @@ def assignment_named(message: Message, course: Course) -> Assignment | None:
 
 def note_services(message: Message, context: Context) -> None:
     """Each launch says where the roster is, and which column its link's marks go to."""
-    url = message.roster.context_memberships_url if message.roster else context.roster_url
-    if (url, message.context.name) != (context.roster_url, context.title):
-        context.roster_url, context.title = url, message.context.name
-        context.save(update_fields=["roster_url", "title"])
+    if context.course.archived:
+        return
+    context.title = message.context.name
+    if message.roster:
+        context.roster_url = message.roster.context_memberships_url
+    if message.product:
+        context.product = plain_name(message.product.product_family_code or "").lower()
+    context.save(update_fields=["title", "roster_url", "product"])
     grades, assignment = message.grades, assignment_named(message, context.course)
     if not (message.link and grades and grades.lineitem and SCORE_SCOPE in grades.scope):
         return

@@ -87,6 +87,8 @@ class Context(models.Model):
     lms_id = models.CharField(max_length=255)
     course = models.ForeignKey(Course, models.CASCADE, related_name="lms_contexts")
     title = models.CharField(max_length=150)
+    # The LMS's `product_family_code`, such as "canvas" or "moodle".
+    product = models.CharField(max_length=150, blank=True)
     roster_url = models.CharField(max_length=MAX_URL_LENGTH, blank=True)
     roster_due_at = models.DateTimeField(default=timezone.now)
     roster_synced_at = models.DateTimeField(null=True)
@@ -114,6 +116,8 @@ class Member(models.Model):
     place = models.ForeignKey(Membership, models.CASCADE, related_name="lms_members")
     # What the LMS last said, or "" once they have left. Only a change in it changes the place.
     role = models.CharField(max_length=16, blank=True)
+    # What the last roster said, which can differ from a launch. Null before the first roster.
+    roster_role = models.CharField(max_length=16, null=True)  # noqa: DJ001
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["context", "subject"], name="one_member")]
@@ -147,6 +151,8 @@ class Score(models.Model):
     points = models.FloatField(null=True)
     out_of = models.FloatField(null=True)
     comment = models.TextField(blank=True)
+    # When the work was done that the LMS last counted as a submission.
+    submitted_at = models.DateTimeField(null=True)
     failures = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
     retry_at = models.DateTimeField(null=True)

@@ -1,17 +1,19 @@
 """Roster sync (Names and Role Provisioning Services 2.0)."""
 
-from django.db import transaction
+from contextlib import suppress
+
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from classroom.background.tasks import task
-from classroom.courses.models import Course, Membership, Role
+from classroom.courses.archiving import ArchivedError, changing
+from classroom.courses.models import Membership, Role
 from classroom.lti.claims import ROSTER_SCOPE, RosterEntry, RosterPage
-from classroom.lti.enrolment import RANKS, follow_role
+from classroom.lti.enrolment import RANKS, Status, fill_in_name, follow_role
 from classroom.lti.models import Context, Member
 from classroom.lti.services import LmsError, Service
 from classroom.rosters.reading.tables import MAX_ROWS
-from classroom.signon.external_accounts import plain_name
 
 MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 
@@ -21,22 +23,31 @@ def sync_roster(context_id: int) -> None:
     found = Context.objects.filter(pk=context_id, course__archived=False)
     if not (context := found.select_related("platform").first()):
         return
-    known = set(context.members.values_list("pk", flat=True))
+    newest = context.members.aggregate(pk=Max("pk", default=0))["pk"]
     try:
         entries = _fetch(context)
     except LmsError as error:
         found.update(roster_error=str(error))
         return
-    with transaction.atomic():
-        Course.objects.select_for_update().get(pk=context.course_id)
+    with suppress(ArchivedError), changing(context.course_id):
         # Whoever first came during the fetch may be newer than its answer.
-        changed = _follow(context, entries, known)
+        members = list(context.members.filter(pk__lte=newest).select_related("place__user"))
+        kept = _leaving_at_end_of_term(members, entries)
+        changed = sum(_follow(m, entries.get(m.subject)) for m in members if m not in kept)
         counts = {"changed": changed, **_add_students(context, entries)}
         summary = _("%(added)d added, %(changed)d changed or dropped.") % counts
         if counts["left_out"]:
             more = _("%(left_out)d seem to be here already, and are matched at their first visit.")
             summary = f"{summary} {more % counts}"
-        found.update(roster_synced_at=timezone.now(), roster_summary=summary, roster_error="")
+        warning = _(
+            "The LMS no longer lists most students, as when a term ends, so they were not dropped."
+            " Export their marks and archive the course, or drop them under People."
+        )
+        found.update(
+            roster_synced_at=timezone.now(),
+            roster_summary=summary,
+            roster_error=warning if kept else "",
+        )
 
 
 def _fetch(context: Context) -> dict[str, RosterEntry]:
@@ -52,16 +63,37 @@ def _fetch(context: Context) -> dict[str, RosterEntry]:
     return entries
 
 
-def _follow(context: Context, entries: dict[str, RosterEntry], known: set[int]) -> int:
-    changed = 0
-    for member in context.members.select_related("place"):
-        role = entries[member.subject].role if member.subject in entries else ""
-        # A staff role waits for a launch, which shows that the place's account is this person's.
-        promotes = role != Role.STUDENT and RANKS.index(role) > RANKS.index(member.role)
-        if member.pk in known and role != member.role and not promotes:
-            follow_role(member, role)
-            changed += 1
-    return changed
+def _leaving_at_end_of_term(members: list[Member], entries: dict[str, RosterEntry]) -> set[Member]:
+    """Moodle omits enrolments that have ended. Dropping a whole class would empty its exports."""
+    students = [m for m in members if m.role == Role.STUDENT and m.place.status == Status.ACTIVE]
+    missing = {member for member in students if member.subject not in entries}
+    return missing if 2 * len(missing) > len(students) else set()
+
+
+def _follow(member: Member, entry: RosterEntry | None) -> bool:
+    """Bring one person up to date, and say whether their role changed."""
+    role, before = entry.role if entry else "", member.roster_role
+    if role != before:
+        member.roster_role = role
+        member.save(update_fields=["roster_role"])
+    if entry:
+        fill_in_name(member, entry)
+        _fill_in_ids(member.place, entry)
+    # A staff role waits for a launch, which shows that the account here is this person's.
+    promotes = role != Role.STUDENT and RANKS.index(role) > RANKS.index(member.role)
+    # Moodle lists a non-editing teacher as a learner, yet launches them as an instructor.
+    always_differed = role == Role.STUDENT and member.role and before in (None, Role.STUDENT)
+    if role == member.role or promotes or always_differed:
+        return False
+    follow_role(member, role)
+    return True
+
+
+def _fill_in_ids(place: Membership, entry: RosterEntry) -> None:
+    ids = place.email or entry.address, place.student_id or entry.student_id
+    if place.on_roster and ids != (place.email, place.student_id):
+        place.email, place.student_id = ids
+        place.save(update_fields=["email", "student_id"])
 
 
 def _add_students(context: Context, entries: dict[str, RosterEntry]) -> dict[str, int]:
@@ -81,7 +113,7 @@ def _add_students(context: Context, entries: dict[str, RosterEntry]) -> dict[str
             course_id=context.course_id,
             name=entry.full_name or entry.address or entry.user_id[:150],
             email=entry.address,
-            student_id=plain_name(entry.lis_person_sourcedid or "")[:100],
+            student_id=entry.student_id,
             on_roster=True,
         )
         # A likeness is never enough to hand over a place: people can edit these in an LMS.

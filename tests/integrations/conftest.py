@@ -1,5 +1,6 @@
 import pytest
 
+from classroom.lti import launches
 from classroom.lti.models import Platform
 from tests.integrations.lms import INSTRUCTOR, Lms
 from tests.integrations.web import Visitor
@@ -26,8 +27,10 @@ def visitor(site, client):
 
 
 @pytest.fixture
-def lms(site, transactional_db):
-    with Lms(site) as lms:
+def lms(site, transactional_db, monkeypatch, request):
+    monkeypatch.setattr(launches, "KEY_FETCH_PAUSE", 0)
+    launches._key_set.cache_clear()
+    with getattr(request, "param", Lms)(site) as lms:
         Platform.objects.create(**lms.registration)
         lms.enrol("Teacher", INSTRUCTOR)
         lms.enrol("Student 1", email="student1@example.edu")

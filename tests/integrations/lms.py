@@ -20,6 +20,8 @@ ASSISTANT = "http://purl.imsglobal.org/vocab/lis/v2/membership/Instructor#Teachi
 
 
 class Lms(Party):
+    product = "other"
+
     def __init__(self, tool):
         super().__init__()
         self.tool, self.page_size, self.next_relation = tool, 2, 'rel="next"'
@@ -75,6 +77,7 @@ class Lms(Party):
             f"{CLAIM}version": "1.3.0",
             f"{CLAIM}deployment_id": "first",
             f"{CLAIM}target_link_uri": f"{self.tool}/lti/launch/",
+            f"{CLAIM}tool_platform": {"guid": "campus", "product_family_code": self.product},
             f"{CLAIM}roles": person["roles"],
             f"{CLAIM}context": {"id": course, "title": "Parallel computing"},
             "https://purl.imsglobal.org/spec/lti-nrps/claim/namesroleservice": {
@@ -147,6 +150,9 @@ class Lms(Party):
         self._tokens[f"Bearer {token}"] = form["scope"].split()
         return {"access_token": token, "token_type": "Bearer", "expires_in": 3600}
 
+    def roster(self):
+        return [{"user_id": name, **person} for name, person in self.people.items()]
+
     def on_members(self, request):
         assert MEMBERS in self._tokens[request.headers["Authorization"]]
         accepted = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
@@ -154,7 +160,7 @@ class Lms(Party):
         page = int(request.fields.get("page", 1))
         if page in self.refusals:
             return self.refusals[page], "Not now", {}
-        everyone = [{"user_id": name, **person} for name, person in self.people.items()]
+        everyone = self.roster()
         end = page * self.page_size
         links = [f'<{self.url}/members?since=1>; rel="differences"']
         if end < len(everyone):
@@ -176,5 +182,8 @@ class Lms(Party):
         assert datetime.fromisoformat(score["timestamp"]).tzinfo
         if score["userId"] in self.refusals:
             return self.refusals[score["userId"]], "Not now", {}
-        self.scores.append(score)
+        self.take(score)
         return 204, "", {}
+
+    def take(self, score):
+        self.scores.append(score)

@@ -1,6 +1,5 @@
 """LTI launches and deep linking, over HTTP."""
 
-import time
 from datetime import timedelta
 from urllib.parse import urlencode
 
@@ -152,7 +151,6 @@ def test_an_unregistered_platform_is_told_what_to_register(lms, visitor):
 
 def test_a_platform_may_change_its_key(lms, linked, visitor):
     lms.key_name = "second"
-    time.sleep(1)  # Keys are fetched at most once a second.
     assert visitor().open(lms.link("Teacher")).path.startswith("/courses/")
 
 

@@ -10,8 +10,10 @@ from django.utils import timezone
 
 from classroom.courses.models import Membership, Role
 from classroom.grading.adjustments import override
+from classroom.labs.models import Lab
 from classroom.lti import grades
 from classroom.lti.models import Column, Context, Identity, Member, Score
+from classroom.lti.roster import sync_roster
 from classroom.lti.schedule import queue_due_work
 from classroom.ops.personal_data import delete_person, export_person, find_person
 from classroom.rosters.merging import merge, open_claims
@@ -137,7 +139,7 @@ def test_marks_follow_a_column_to_its_new_address(lms, linked, school, students,
 
 
 def test_a_zero_goes_back_once_the_work_is_due(lms, school, students):
-    school.type(students[0], "true")
+    school.run(students[0], "neither")
     school.change(due_at=days(-1))
     later()
     assert lms.marks() == {"Student 1": 0}
@@ -154,10 +156,10 @@ def test_an_override_and_its_removal_go_back(lms, school, students):
 
 def test_hidden_results_wait_until_the_assignment_closes(lms, school, students):
     school.change(hide_results=True, closes_at=days(1))
-    school.run(students[0], "one")
+    school.run(students[0], "one", at=days(-2))
     later()
     assert lms.scores == []
-    school.change(closes_at=timezone.now())
+    school.change(closes_at=days(-1))
     later()
     assert lms.marks() == {"Student 1": 4}
 
@@ -210,3 +212,20 @@ def test_export_and_deletion_cover_what_the_lms_told_us(lms, linked, school, stu
     assert not Score.objects.exists()
     for model in (Identity, Member):
         assert not model.objects.filter(subject="Student 1").exists()
+
+
+def test_no_launch_or_sync_changes_an_archived_course(lms, linked, school, students, visitor):
+    visitor().open(lms.link("Student 1", linked)).submit(account="new")
+    unopened = {"assignment": str(school.assign("Never opened").pk)}
+    school.post("archive_course", archived="1")
+
+    def stored():
+        return [list(model.objects.values()) for model in (Membership, Member, Column, Lab)]
+
+    before = stored()
+    lms.enrol("Newcomer")
+    lms.enrol("Student 1", INSTRUCTOR)
+    assert "has ended" in visitor().open(lms.link("Newcomer", linked)).submit(account="new").text
+    assert visitor().open(lms.link("Student 1", unopened)).path == school.url("course")
+    sync_roster(Context.objects.get().pk)
+    assert stored() == before

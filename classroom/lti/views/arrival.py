@@ -109,6 +109,8 @@ def enter(request: SignedInRequest, launch_id: int) -> HttpResponse:
         return redirect(place.course)
     if place.is_staff and assignment.is_graded:
         return redirect(assignment)
+    if place.course.archived and assignment.pk not in place.opened_assignments:
+        return redirect(place.course)
     return redirect("lab", place.course_id, assignment.pk)
 
 

@@ -17,7 +17,7 @@ from classroom.courses.actions import audit
 from classroom.courses.models import Membership
 from classroom.courses.pages import course_page, submitted
 from classroom.lti.forms import PlatformForm
-from classroom.lti.grades import owed_to
+from classroom.lti.grades import unsent_to
 from classroom.lti.models import Column, Platform
 from classroom.lti.schedule import sync_now
 
@@ -42,13 +42,15 @@ def remove_platform(request: SignedInRequest, platform_id: int) -> HttpResponse:
 
 
 def _progress(column: Column) -> dict[str, object]:
-    owed = {each.member_id for each in owed_to(column)}
+    unsent = {each.member.pk for each in unsent_to(column)}
     failed = column.scores.exclude(error="").select_related("member__place")
     return {
         "column": column,
-        "sent": len(set(column.scores.filter(failures=0).values_list("member", flat=True)) - owed),
-        "waiting": len(owed),
-        "failed": [score for score in failed if score.member_id in owed][:5],
+        "sent": len(
+            set(column.scores.filter(failures=0).values_list("member", flat=True)) - unsent
+        ),
+        "waiting": len(unsent),
+        "failed": [score for score in failed if score.member_id in unsent][:5],
     }
 
 
