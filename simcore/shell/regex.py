@@ -1,16 +1,20 @@
-"""POSIX regular expressions, with GNU's extensions, run by RE2 in linear time.
+"""POSIX regular expressions with GNU's extensions, matched against UTF-8 bytes.
 
-Patterns match UTF-8 bytes. Charge `regex.programsize` times the input's length before matching.
+A pattern is translated to RE2's syntax, and RE2 finds the longest of the leftmost matches in
+linear time. The few patterns that RE2 cannot match go to `backtracking`.
 """
 
-from functools import lru_cache
-from typing import Any, Final, TypeAlias
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from typing import Any, Final, Protocol, TypeAlias
 
 import re2
 
-from simcore.shell.text import encode
+from simcore.shell.backtracking import TOKEN, Backtracker
+from simcore.shell.text import decode, encode
 
-Regex: TypeAlias = Any
+Charge: TypeAlias = Callable[[int], None]
 
 _MAX_REPEAT: Final = 1000
 _CLASSES: Final = {
@@ -22,16 +26,26 @@ _CLASSES: Final = {
 }  # fmt: skip
 _ESCAPES: Final = {
     "w": r"[\pL0-9_]", "W": r"[^\pL0-9_]", "s": "[[:space:]]", "S": "[^[:space:]]",
-    "b": r"\b", "B": r"\B", "<": r"\b", ">": r"\b", "`": "^", "'": "$",
+    "b": r"\b", "B": r"\B", "<": r"\<", ">": r"\>", "`": "^", "'": "$",
 }  # fmt: skip
+_LOOSER: Final = {r"\<": r"\b", r"\>": r"\b"}
+# Next to a letter that must be there, the start or the end of a word is the same as \b.
+_BEYOND_RE2: Final = re.compile(r"\\g|\\<(?!\w(?![*?{]))|(?<!\w)\\>")
+_FIXED_TEXT: Final = re.compile(r"(?:\w|\\x\{\w+\})*+")
 
 
 class RegexError(Exception):
     """`str(error)` is the C library's wording."""
 
 
-class BackReferenceError(RegexError):
-    """The pattern is valid, but RE2 has no back-references."""
+class Match(Protocol):
+    def span(self, group: int = 0, /) -> tuple[int, int]:
+        """Offsets in bytes; (-1, -1) for a group that took no part."""
+
+
+def group(data: bytes, found: Match, number: int = 0) -> bytes:
+    start, end = found.span(number)
+    return data[start:end]
 
 
 def literal(text: str) -> str:
@@ -86,8 +100,11 @@ def _interval(pattern: str, at: int, extended: bool) -> tuple[str, int] | None:
     return f"{{{int(low or 0)}{comma}{high and int(high)}}}", end + len(closer)
 
 
-def translate(pattern: str, extended: bool) -> str:
-    """A basic or extended POSIX pattern in RE2's syntax."""
+def translate(pattern: str, extended: bool, *, lines: bool = False, groups_before: int = 0) -> str:
+    """A basic or extended POSIX pattern in RE2's syntax, plus \\<, \\> and \\g{N}.
+
+    With `lines`, ^ and $ also match at newlines.
+    """
     parts: list[str] = []
     groups: list[int] = []
     atom: int | None = None
@@ -123,17 +140,17 @@ def translate(pattern: str, extended: bool) -> str:
         elif special and char == "|":
             text, atom = "|", None
         elif special and char == "^" and (extended or not parts or parts[-1] in ("(", "|")):
-            text, atom = "^", None
+            text, atom = "(?m:^)" if lines else "^", None
         elif special and char == "$" and (extended or pattern[at : at + 2] in ("", "\\)", "\\|")):
-            text = "$"
+            text = "(?m:$)" if lines else "$"
         elif special and char == "[":
             text, at = _bracket(pattern, at)
         elif special and char == ".":
-            text = "."
+            text = r"[^\x{a}]" if lines else "."
         elif escaped and char in "123456789":
             if int(char) > parts.count("(") + sum(part.endswith(":(") for part in parts):
                 raise RegexError("Invalid back reference")
-            raise BackReferenceError("back-references are not supported by the simulator")
+            text = f"\\g{{{int(char) + groups_before}}}"
         else:
             text = _ESCAPES[char] if escaped and char in _ESCAPES else literal(char)
         parts.append(text)
@@ -142,9 +159,7 @@ def translate(pattern: str, extended: bool) -> str:
     return "".join(parts)
 
 
-@lru_cache(maxsize=64)
-def compile_re2(source: str, ignore_case: bool = False) -> Regex:
-    """Compile RE2's own syntax, to take the longest of the leftmost matches."""
+def _compile_re2(source: str, ignore_case: bool = False) -> Any:
     options = re2.Options()
     options.longest_match = options.dot_nl = True
     options.log_errors = False
@@ -156,14 +171,83 @@ def compile_re2(source: str, ignore_case: bool = False) -> Regex:
         raise RegexError("Regular expression too big") from None
 
 
+def _plain_engine(tokens: list[str]) -> re.Pattern[bytes] | None:
+    """Fixed text, perhaps anchored, cannot make Python's faster engine backtrack."""
+    text = "".join(tokens[tokens[:1] == ["^"] : len(tokens) - (tokens[-1:] == ["$"])])
+    if not _FIXED_TEXT.fullmatch(text):
+        return None
+    fixed = re.escape(encode(re.sub(r"\\x\{(\w+)\}", lambda code: chr(int(code[1], 16)), text)))
+    return re.compile(b"^" * (tokens[:1] == ["^"]) + fixed + rb"\Z" * (tokens[-1:] == ["$"]))
+
+
+class Regex:
+    """A compiled pattern. Its searches pay their own fuel through `charge`."""
+
+    def __init__(self, source: str, ignore_case: bool) -> None:
+        tokens = TOKEN.findall(source)
+        self.groups = tokens.count("(")
+        # Where RE2 falls short, it gets a looser pattern that rules out most texts quickly.
+        loose = "".join("(?:.*)" if t[:2] == r"\g" else _LOOSER.get(t, t) for t in tokens)
+        plain = None if ignore_case else _plain_engine(tokens)
+        self._engine = plain or _compile_re2(loose, ignore_case)
+        self._is_loose = loose != source and bool(_BEYOND_RE2.search(source))
+        self._has_word_edges = any(token in (r"\b", r"\B", *_LOOSER) for token in tokens)
+        self._backtracker = None
+        if self._is_loose or self._has_word_edges:
+            self._backtracker = Backtracker(source, ignore_case, partial(_one_of, ignore_case))
+        self._overhead, self._fuel_per_kilobyte = 1 if plain else 4, 10
+        if any(char in loose for char in "[.*+?") or "}{" in loose:
+            # A big class of letters costs no more than a small one.
+            small = re.sub(r"\\p(L|\{L.\})", "a", loose)
+            self._fuel_per_kilobyte = 6 * int(_compile_re2(small).programsize)
+        # Such a search can read far beyond its match, so finding every match is not linear.
+        self._reads_ahead = bool(re.search(r"\||\)[*+?{]", loose) and re.search(r"[*+]|,\}", loose))
+
+    def search(self, data: bytes, charge: Charge, at: int = 0) -> Match | None:
+        unread = len(data) - at if self._reads_ahead or not at else 0
+        charge(self._overhead + unread * self._fuel_per_kilobyte // (8000 if at else 1000))
+        if self._backtracker and self._has_word_edges and not data.isascii():
+            return self._backtracker.search(data, at, charge)
+        found: Match | None = self._engine.search(data, at)
+        if found and self._backtracker and self._is_loose:
+            return self._backtracker.search(data, found.span()[0], charge)
+        return found
+
+    def matches_whole(self, data: bytes, charge: Charge) -> bool:
+        found = self.search(data, charge)
+        return found is not None and found.span() == (0, len(data))
+
+    def find_all(self, data: bytes, charge: Charge) -> Iterator[Match]:
+        """Matches that do not overlap. An empty one cannot directly follow another match."""
+        at, last_end = 0, -1
+        while at <= len(data) and (found := self.search(data, charge, at)):
+            start, end = found.span()
+            if end > start or start > last_end:
+                yield found
+            at = last_end = end
+            if end == start:
+                at += len(encode(decode(data[end : end + 4])[:1])) or 1
+
+    def split(self, data: bytes, charge: Charge) -> list[bytes]:
+        """The pieces between the matches, with the matches at the odd places."""
+        pieces, at = [], 0
+        for found in self.find_all(data, charge):
+            start, end = found.span()
+            if end > start:
+                pieces += [data[at:start], data[start:end]]
+                at = end
+        return [*pieces, data[at:]]
+
+
+def _one_of(ignore_case: bool, token: str) -> Callable[[str], bool]:
+    engine = _compile_re2(token, ignore_case)
+    return lambda char: engine.fullmatch(encode(char)) is not None
+
+
 @lru_cache(maxsize=64)
-def fuel_per_kilobyte(source: str) -> int:
-    """The worst cost of a search. A big class of letters costs no more than a small one."""
-    if not any(char in source for char in "[.*+?") and "}{" not in source:
-        return 10
-    small = source.replace(r"\pL", "a").replace(r"\p{Lu}", "a").replace(r"\p{Ll}", "a")
-    return 6 * int(compile_re2(small).programsize)
+def compile_translated(source: str, ignore_case: bool = False) -> Regex:
+    return Regex(source, ignore_case)
 
 
 def compile_posix(pattern: str, *, extended: bool, ignore_case: bool = False) -> Regex:
-    return compile_re2(translate(pattern, extended), ignore_case)
+    return compile_translated(translate(pattern, extended), ignore_case)

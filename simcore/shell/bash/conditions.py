@@ -94,7 +94,7 @@ def matches(sh: Shell, pattern: str, text: str, extended: bool) -> bool:
 
 def _search(sh: Shell, text: str, pattern: str) -> bool:
     # RE2 takes a while to import, and few scripts need it.
-    from simcore.shell.regex import RegexError, compile_posix
+    from simcore.shell.regex import RegexError, compile_posix, group
 
     sh.charge(25)
     sh.charge_for_pattern(pattern)
@@ -103,10 +103,9 @@ def _search(sh: Shell, text: str, pattern: str) -> bool:
     except RegexError:
         raise BadRegexError from None
     data = encode(text)
-    sh.charge(regex.programsize * (len(data) + 16) // 64)
-    found = regex.search(data)
-    groups = [found.group(0), *found.groups()] if found else []
-    sh.assign_list("BASH_REMATCH", [decode(group or b"") for group in groups])
+    found = regex.search(data, sh.charge)
+    groups = [group(data, found, number) for number in range(regex.groups + 1)] if found else []
+    sh.assign_list("BASH_REMATCH", [*map(decode, groups)])
     return found is not None
 
 

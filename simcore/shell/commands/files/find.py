@@ -80,8 +80,7 @@ def _test(proc: Process, expression: Expression, node: Node, path: str, inode: I
                 raise CommandError(
                     f"failed to compile regular expression '{value}': {error}"
                 ) from None
-            proc.charge(len(path) * regex.programsize // 200)
-            return regex.fullmatch(encode(path)) is not None
+            return regex.matches_whole(encode(path), proc.charge)
         case "-type":
             return inode.kind in value
         case "-empty":

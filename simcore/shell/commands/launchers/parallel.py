@@ -150,11 +150,8 @@ def _inputs(proc: Process, args: Args, words: list[str]) -> list[list[str]]:
             gap = compile_posix(args["colsep"].replace("\\t", "\t"), extended=True)
         except RegexError as error:
             raise CommandError(f"Error: --colsep: {error}", 255) from None
-        proc.charge(
-            sum(len(value) for row in inputs for value in row) * (4 + gap.programsize // 50)
-        )
         inputs = [
-            [decode(cell or b"") for value in row for cell in gap.split(encode(value))]
+            [decode(cell) for value in row for cell in gap.split(encode(value), proc.charge)[::2]]
             for row in inputs
         ]
     size = count(args.get("max-args") or "1", "number of arguments", 1)

@@ -103,6 +103,7 @@ class Reader(Task, kw_only=True):
     """Each piece ends with a newline, unless it is the end of a file that does not."""
 
     paths: list[str]
+    line_end: bytes = b"\n"
     index: int = 0
     fd: int = -1
     partial: bytearray = field(default_factory=bytearray)
@@ -163,7 +164,7 @@ class Reader(Task, kw_only=True):
         return AGAIN if proc.kernel.step_fuel > 500 or proc.kernel.preempted else None
 
     def _complete_lines(self, data: bytes) -> bytes:
-        end = data.rfind(b"\n") + 1
+        end = data.rfind(self.line_end) + 1
         if data and not end:
             self.partial += data
             if len(self.partial) > MAX_GATHERED:

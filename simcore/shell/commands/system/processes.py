@@ -236,12 +236,12 @@ def pgrep(proc: Process, args: Args) -> int:
         regex = compile_posix("".join(args.operands[:1]), extended=True)
     except RegexError as error:
         raise CommandError(f"regex error: {error}", 2) from None
-    matches = regex.fullmatch if "exact" in args or proc.program == "killall" else regex.search
+    matches = regex.matches_whole if "exact" in args or proc.program == "killall" else regex.search
     rows = [_facts(proc, other) for other in _on_host(proc) if other is not proc]
     rows = [
         row
         for row in rows
-        if matches(encode(row["args" if "full" in args else "comm"]))
+        if matches(encode(row["args" if "full" in args else "comm"]), proc.charge)
         and args.get("parent") in (None, row["ppid"])
         and args.get("euid") in (None, row["user"])
     ]

@@ -8,7 +8,7 @@ from simcore.shell.commands.support.declaring import command
 from simcore.shell.commands.support.words import curly
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
-from simcore.shell.regex import RegexError, compile_re2, translate
+from simcore.shell.regex import RegexError, compile_posix, group
 from simcore.shell.text import decode, encode
 
 _MAX_DEPTH: Final = 40
@@ -100,14 +100,13 @@ class _Expression:
     def _match(self, text: str, pattern: str) -> str:
         self._proc.charge(len(pattern))
         try:
-            regex = compile_re2(translate(pattern, extended=False))
+            regex = compile_posix(pattern, extended=False)
         except RegexError as error:
             raise CommandError(str(error), 2) from None
-        self._proc.charge(regex.programsize * len(text) // 100)
-        found = regex.match(encode(text))
-        if regex.groups:
-            return decode(found[1] or b"") if found else ""
-        return str(len(decode(found[0])) if found else 0)
+        found = regex.search(data := encode(text), self._proc.charge)
+        at_start = found and found.span()[0] == 0
+        matched = decode(group(data, found, min(regex.groups, 1))) if found and at_start else ""
+        return matched if regex.groups else str(len(matched))
 
     def _apply(self, operator: str, left: str, right: str) -> str:
         if operator == "|":

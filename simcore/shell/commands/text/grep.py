@@ -1,5 +1,6 @@
-"""grep. RE2 does the matching; the sandbox takes the patterns that it cannot."""
+"""grep. Perl's patterns (-P) are matched in the sandbox."""
 
+from simcore.shell.backtracking import TOKEN
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -14,11 +15,9 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionError, OptionParser
 from simcore.shell.patterns import matches
 from simcore.shell.regex import (
-    BackReferenceError,
     Regex,
     RegexError,
-    compile_re2,
-    fuel_per_kilobyte,
+    compile_translated,
     literal,
     translate,
 )
@@ -49,7 +48,8 @@ _OPTIONS = options("""
     -A --after-context=N  also print N lines after a match
     -B --before-context=N  also print N lines before it
     -C --context=N  both
-    -r -R --recursive  search everything inside folders
+    -r --recursive  search everything inside folders
+    -R --dereference-recursive  the same, following every symbolic link
     --include=GLOB  search only such files
     --exclude=GLOB  leave out such files
     --exclude-dir=GLOB  leave out such folders
@@ -126,8 +126,7 @@ class Grep(Reader, tag="grep"):
 
     def _spans(self, proc: Process, regex: Regex, line: bytes) -> Iterator[tuple[int, int]]:
         at = 0
-        while at <= len(line) and (found := regex.search(line, at)):
-            proc.charge(6 + len(line) // 256)
+        while at <= len(line) and (found := regex.search(line, proc.charge, at)):
             start, end = found.span("word-regexp" in self.flags)
             at = max(end, at + 1)
             if end > start:
@@ -156,16 +155,16 @@ class Grep(Reader, tag="grep"):
 
     def take(self, proc: Process, data: bytes) -> bool:
         flags, output = self.flags, []
-        regex = compile_re2(self.source, "ignore-case" in flags)
-        self.is_binary |= b"\0" in data and "text" not in flags
+        regex = compile_translated(self.source, "ignore-case" in flags)
+        self.is_binary |= b"\0" in data and "text" not in flags and "null-data" not in flags
         if self.is_binary and "I" in flags:
             return False
-        proc.charge(4 * data.count(b"\n") + len(data) * fuel_per_kilobyte(self.source) // 1000)
+        proc.charge(data.count(self.line_end))
         inverted, is_silent = "invert-match" in flags, not _SILENT.isdisjoint(flags)
         prints = not (is_silent or self.is_binary or "count" in flags)
-        for line in split_lines(data):
+        for line in split_lines(data, self.line_end):
             self.number += 1
-            if self.matched < self.most and (regex.search(line) is None) == inverted:
+            if self.matched < self.most and (regex.search(line, proc.charge) is None) == inverted:
                 self.matched += 1
                 self.any_matched = True
                 if prints:
@@ -179,7 +178,7 @@ class Grep(Reader, tag="grep"):
                 self.recent.append((self.number, self.offset, line))
                 del self.recent[: -self.before]
             self.offset += len(line) + 1
-        proc.write(b"\n".join([*output, b""]))
+        proc.write(self.line_end.join([*output, b""]))
         return self.matched < self.most or self.after_left > 0
 
     def end(self, proc: Process) -> None:
@@ -202,12 +201,11 @@ class Grep(Reader, tag="grep"):
 
 @lru_cache(maxsize=64)
 def _source(patterns: tuple[str, ...], dialect: str | None, extent: str | None) -> str:
-    parts = [
-        literal(text)
-        if dialect == "fixed-strings"
-        else translate(text, dialect == "extended-regexp")
-        for text in patterns
-    ]
+    parts, groups = [], int(bool(extent))
+    for text in patterns:
+        is_fixed, is_extended = dialect == "fixed-strings", dialect == "extended-regexp"
+        parts.append(literal(text) if is_fixed else translate(text, is_extended, groups_before=groups))
+        groups += TOKEN.findall(parts[-1]).count("(")
     source = "|".join(parts) if parts else r"[^\x00-\x{10ffff}]"
     if extent == "line-regexp":
         return f"^({source})$"
@@ -239,7 +237,7 @@ def _paths(proc: Process, args: Args) -> list[str]:
         if "recursive" not in args or root == "-" or not proc.files.find(root):
             paths.append(root)
             continue
-        for visit in walk(proc, root, follow_root=True):
+        for visit in walk(proc, root, follow="dereference-recursive" in args, follow_root=True):
             visit.prune = named("exclude-dir", visit.path) and visit.path != "."
             if visit.error or visit.inode.is_file or not (visit.depth or visit.inode.is_dir):
                 paths.append(visit.path if args.operands else visit.path[2:])
@@ -281,6 +279,8 @@ def grep(proc: Process, args: Args) -> Outcome:
         words.append(f"-C{word[1:]}" if is_count and "--" not in words else word)
     try:
         args = supported(_PARSER.parse(words))
+        if "dereference-recursive" in args:
+            args = Args([("recursive", ""), *args.options], args.operands)
         patterns = _patterns(proc, args)
     except OptionError as error:
         proc.warn(f"grep: {error}\n" * bool(str(error)) + _SYNOPSIS + "\n")
@@ -296,9 +296,12 @@ def grep(proc: Process, args: Args) -> Outcome:
     flags.add("with-filename" if naming == "with-filename" or (is_many and not naming) else "")
     flags.add("color" if wants_colour(proc, args.get("color") or None) else "")
     flags.add("context" if flags & {"context", "after-context", "before-context"} else "")
+    if dialect == "perl-regexp":
+        # The sandbox's modules are slow to import, and few searches need them.
+        from simcore.shell.commands.text.borrowed import grep_in_sandbox
+
+        return grep_in_sandbox(proc, args, patterns, paths, "with-filename" in flags)
     try:
-        if dialect == "perl-regexp" or "null-data" in args:
-            raise BackReferenceError
         if dialect != "fixed-strings" and any(map(_BARE_CLASS.search, patterns)):
             raise RegexError("character class syntax is [[:space:]], not [:space:]")
         for text in patterns if dialect == "extended-regexp" else ():
@@ -306,11 +309,7 @@ def grep(proc: Process, args: Args) -> Outcome:
                 proc.error(f"warning: {text[0]} at start of expression")
         extent = args.last_of("line-regexp") or args.last_of("word-regexp")
         source = _source(tuple(patterns), dialect, extent)
-        compile_re2(source, "ignore-case" in flags)
-    except BackReferenceError:
-        from simcore.shell.commands.text.borrowed import grep_in_sandbox
-
-        return grep_in_sandbox(proc, args, patterns, paths, "with-filename" in flags)
+        compile_translated(source, "ignore-case" in flags)
     except RegexError as error:
         raise CommandError(str(error), 2) from None
     before = 0 if "only-matching" in flags else _number(args, 0, "before-context", "context")
@@ -319,4 +318,5 @@ def grep(proc: Process, args: Args) -> Outcome:
         _number(args, HUGE, "max-count"),
         encode(value_of(args, "group-separator", "--")),
     )
-    return Grep(source, sorted(flags), before, after, most, separator, paths=paths)
+    line_end = b"\0" if "null-data" in args else b"\n"
+    return Grep(source, sorted(flags), before, after, most, separator, paths=paths, line_end=line_end)
