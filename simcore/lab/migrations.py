@@ -3,6 +3,7 @@
 A step names no class of the simulator, so it goes on working when the code moves.
 """
 
+import re
 from collections.abc import Callable
 from typing import Any, Final, TypeAlias
 
@@ -64,6 +65,7 @@ _TAGS: Final = {
     "slurm.views.sinfo:SinfoIteration": "sinfo",
     "slurm.views.squeue:SqueueIteration": "squeue",
 }
+_RESTARTED: Final = re.compile(r"sed|[gm]?awk|[ef]?grep|dd|(g|b)(un)?zip2?|(un)?xz|[bx]?zcat")
 
 
 def _to_format_2(snapshot: Data, blobs: Blobs) -> None:
@@ -71,8 +73,31 @@ def _to_format_2(snapshot: Data, blobs: Blobs) -> None:
     kernel = snapshot["world"]["kernel"]
     for task in kernel["tasks"].values():
         task[0] = _TAGS[task[0].removeprefix("simcore.")]
+    _restart_filters(kernel)
     kernel["fuel"]["endless"] = kernel["fuel"].pop("condemned")
     _split_slurm(snapshot["world"])
+
+
+def _restart_filters(kernel: Data) -> None:
+    """These commands now read in another way. Each starts again, with its unused input put back."""
+    for pid, task in kernel["tasks"].items():
+        proc = kernel["processes"][pid]
+        if task[0].startswith("filter_"):
+            unused = {proc["fds"][0]: task[1].get("held", b"") + task[1]["partial"]}
+        elif task[0] == "start" and _RESTARTED.fullmatch(proc["program"]):
+            unused = proc.pop("gathered", {})
+        else:
+            continue
+        task[:], proc["gathered_whole"], proc["writes_done"] = ["start", {}], [], 0
+        for number, data in unused.items():
+            match kernel["streams"]["entries"].get(number):
+                case ["outlet", *_] as pipe:
+                    pipe[1] = data + pipe[1]
+                case ["file", handle, *_]:
+                    handle["position"] = handle.get("position", 0) - len(data)
+                case None if data and number <= 3:
+                    terminal = kernel["terminal"]
+                    terminal["typed"], terminal["echoed"] = [data, *terminal.get("typed", [])], True
 
 
 def _split_slurm(world: Data) -> None:

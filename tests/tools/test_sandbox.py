@@ -43,7 +43,7 @@ def test_filters_see_the_simulated_clock(host):
 
 def test_filters_respect_permissions(host):
     output = host.run("""echo a >f; chmod -w f; awk 'BEGIN {print "b" > "f"}'; cat f""")
-    assert output == "awk: cannot write to /home/student/f: Permission denied\na\n"
+    assert output == "awk: cmd. line:1: fatal: cannot redirect to `f': Permission denied\na\n"
 
 
 def test_appending_to_a_computed_name_keeps_what_was_there(host):
