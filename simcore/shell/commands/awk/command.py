@@ -1,5 +1,6 @@
 """The awk command, and the loop that runs its instructions."""
 
+from simcore.shell.bash.errors import Suspend
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, UsageError
 from simcore.shell.commands.awk.compiler import DONE, STATUS, Label, compile_program
 from simcore.shell.commands.awk.memory import SPECIAL, Memory
@@ -7,7 +8,6 @@ from simcore.shell.commands.awk.streams import Streams, assign
 from simcore.shell.commands.awk.syntax import ProgramError
 from simcore.shell.commands.awk.values import FatalError, from_input, to_integer
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.records import Pause
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.meters import TURN
@@ -49,8 +49,8 @@ class Awk(Task, tag="awk"):
                 if not (m.warnings or io.holds_output(proc, m)):
                     io.flush(proc, m)
                 proc.charge(m.fuel)
-        except Pause as pause:
-            return pause.wait
+        except Suspend as pause:
+            return pause.until
         except FatalError as error:
             io.flush(proc, m)
             self._report(proc, f"fatal: {error}")

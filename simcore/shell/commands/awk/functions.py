@@ -129,7 +129,9 @@ def _match(m: Memory, value: Value, pattern: Value, array: int = 0) -> float:
 def _template(text: str, groups: bool) -> list[bytes | int]:
     """A replacement as text and the numbers of groups."""
     template: list[bytes | int] = []
-    for piece in re.findall(r"(?s)\\.|[^\\&]+|." if groups else r"\\\\(?=\\*&)|\\&|[^\\&]+|.", text):
+    for piece in re.findall(
+        r"(?s)\\.|[^\\&]+|." if groups else r"\\\\(?=\\*&)|\\&|[^\\&]+|.", text
+    ):
         escaped = piece[1:] if piece[0] == "\\" else ""
         if piece == "&" or (escaped and escaped in "0123456789"):
             template.append(int(escaped or 0))
@@ -255,7 +257,7 @@ FUNCTIONS: Final[dict[str, Callable[..., Value]]] = {
     "compl": lambda m, value: float(~to_integer(value) & (1 << 53) - 1),
     "tolower": lambda m, value: m.text(value).lower(),
     "toupper": lambda m, value: m.text(value).upper(),
-    "strtonum": lambda m, value: literal_number(m.text(value)) if type(value) is not float else value,
+    "strtonum": lambda m, v: v if type(v) is float else literal_number(m.text(v)),
     "systime": lambda m: float(m.now // 1000),
     "isarray": lambda m, value: float(type(value) is int),
     "typeof": lambda m, value: _TYPES.get(type(value), "untyped"),

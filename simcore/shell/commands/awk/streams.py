@@ -5,6 +5,7 @@ from typing import Final
 
 from msgspec import Struct
 
+from simcore.shell.bash.errors import Suspend
 from simcore.shell.command import CommandError, Wait
 from simcore.shell.commands.awk.memory import SPLITTERS, Memory
 from simcore.shell.commands.awk.values import (
@@ -14,7 +15,7 @@ from simcore.shell.commands.awk.values import (
     to_number,
     unescaped,
 )
-from simcore.shell.commands.support.records import Pause, Records
+from simcore.shell.commands.support.records import Records
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGPIPE
@@ -69,7 +70,7 @@ def _read_to_pattern(proc: Process, m: Memory, records: Records, pattern: str) -
 
 
 class Streams(Struct):
-    """Each method that can raise `Pause` is safe to call again."""
+    """Each method that can raise `Suspend` is safe to call again."""
 
     current: Records | None = None
     has_had_file: bool = False
@@ -200,7 +201,7 @@ class Streams(Struct):
 
     def _reap(self, proc: Process, name: str) -> float:
         if (ended := proc.reap(self.children[name])) is None:
-            raise Pause(Wait(child=True))
+            raise Suspend(Wait(child=True))
         del self.children[name]
         return float(256 + ended.signal if ended.signal else ended.code)
 

@@ -173,7 +173,7 @@ class Parser:
         if self._next.kind not in ("{", ";", "\n", "end"):
             raise self._error()
         action = self._block() if self._next.kind == "{" else self._node("print", NOTHING)
-        return self._node("range", *tests, action) if tests[1:] else self._node("if", *tests, action)
+        return self._node("range" if tests[1:] else "if", *tests, action)
 
     def _block(self) -> Node:
         self._expect("{")
@@ -356,7 +356,8 @@ class Parser:
             node = self._node(kind, place, source, text="<" * bool(arrow))
         elif kind in ("call", "builtin"):
             is_bare = text == "length" and self._next.kind != "("
-            node = self._node(kind, *([] if is_bare or not self._expect("(") else self._list(")")), text=text)
+            arguments = self._list(")") if not is_bare and self._expect("(") else []
+            node = self._node(kind, *arguments, text=text)
             least, most = BUILTINS.get(text, (0, 999))
             if not least <= len(node.parts) <= most:
                 message = f"{len(node.parts)} is invalid as number of arguments for {text}"

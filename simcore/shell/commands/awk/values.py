@@ -23,7 +23,9 @@ _WHOLE_NUMBER: Final = re.compile(_NUMBER + r"[ \t\n\r]*").fullmatch
 _ESCAPE: Final = re.compile(rb"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|(.))", re.DOTALL)
 _LETTERS: Final = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
 _BRACKET: Final = re.compile(r"(?s)\\.|\[(\^?)(\]?(?:\[:\w+:\]|\\.|[^\]])*+)\]")
-_DIRECTIVE: Final = re.compile(r"%([-+ #0']*)(\*|[0-9]*)(?:\.(\*|[0-9]*))?[hlL]?([diouxXeEfFgGcs%aA])")
+_DIRECTIVE: Final = re.compile(
+    r"%([-+ #0']*)(\*|[0-9]*)(?:\.(\*|[0-9]*))?[hlL]?([diouxXeEfFgGcs%aA])"
+)
 
 
 class FatalError(Exception):

@@ -2,12 +2,13 @@
 
 from typing import Final
 
+from simcore.shell.bash.errors import Suspend
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, UsageError
 from simcore.shell.commands.sed.files import Sources
 from simcore.shell.commands.sed.script import Address, Instruction, Replacement, ScriptError, parse
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import afford
-from simcore.shell.commands.support.records import Pause, Records
+from simcore.shell.commands.support.records import Records
 from simcore.shell.commands.support.words import count
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -90,8 +91,8 @@ class Sed(Task, tag="sed"):
                 return AGAIN
             if self.has_begun:
                 self.sources.end(proc)
-        except Pause as pause:
-            return pause.wait
+        except Suspend as pause:
+            return pause.until
         except BaseException:
             self.sources.discard_draft(proc)
             raise

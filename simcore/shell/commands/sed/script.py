@@ -202,7 +202,9 @@ class _Parser:
         elif letter in "rRwW":
             command.text = self.file_name()
         elif letter in ":btTv":
-            command.text = self.take(r"[ \t]*[^\s;}]*" if letter != ":" else r"[ \t]*[^\s;]*").strip()
+            command.text = self.take(
+                r"[ \t]*[^\s;}]*" if letter != ":" else r"[ \t]*[^\s;]*"
+            ).strip()
             if letter == ":" and not command.text:
                 raise self.error('":" lacks a label')
         elif letter == "#":

@@ -4,18 +4,12 @@ from typing import Final
 
 from msgspec import Struct
 
+from simcore.shell.bash.errors import Suspend
 from simcore.shell.command import Wait
 from simcore.shell.commands.support.reading import afford
 from simcore.shell.kernel import Process
 
 _CHUNK: Final = 32768
-
-
-class Pause(Exception):
-    """The current instruction has changed nothing yet, and is run again after the wait."""
-
-    def __init__(self, wait: Wait) -> None:
-        self.wait = wait
 
 
 class Records(Struct):
@@ -27,11 +21,11 @@ class Records(Struct):
     """What ended the last record: nothing, if the input ended first."""
 
     def fill(self, proc: Process) -> None:
-        """Read more, or set `ended`. Raises `Pause` or `FsError`."""
+        """Read more, or set `ended`. Raises `Suspend` or `FsError`."""
         unread = self.data[self.at :]
         chunk = proc.read(self.fd, max(_CHUNK, len(unread)))
         if chunk is None:
-            raise Pause(Wait(read=(self.fd,)))
+            raise Suspend(Wait(read=(self.fd,)))
         afford(proc, len(unread) // 16, len(unread))
         self.data, self.at, self.ended = unread + chunk, 0, not chunk
 

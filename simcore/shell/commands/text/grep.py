@@ -1,10 +1,10 @@
 """grep. Perl's patterns (-P) are matched in the sandbox."""
 
-from simcore.shell.backtracking import TOKEN
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from simcore.shell.backtracking import TOKEN
 from simcore.shell.command import CommandError, Outcome, Progress
 from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import Reader, lines_of, split_lines
@@ -204,7 +204,9 @@ def _source(patterns: tuple[str, ...], dialect: str | None, extent: str | None) 
     parts, groups = [], int(bool(extent))
     for text in patterns:
         is_fixed, is_extended = dialect == "fixed-strings", dialect == "extended-regexp"
-        parts.append(literal(text) if is_fixed else translate(text, is_extended, groups_before=groups))
+        parts.append(
+            literal(text) if is_fixed else translate(text, is_extended, groups_before=groups)
+        )
         groups += TOKEN.findall(parts[-1]).count("(")
     source = "|".join(parts) if parts else r"[^\x00-\x{10ffff}]"
     if extent == "line-regexp":
@@ -319,4 +321,6 @@ def grep(proc: Process, args: Args) -> Outcome:
         encode(value_of(args, "group-separator", "--")),
     )
     line_end = b"\0" if "null-data" in args else b"\n"
-    return Grep(source, sorted(flags), before, after, most, separator, paths=paths, line_end=line_end)
+    return Grep(
+        source, sorted(flags), before, after, most, separator, paths=paths, line_end=line_end
+    )
