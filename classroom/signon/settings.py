@@ -47,7 +47,7 @@ SECOND_FACTOR_REQUIRED = _second_factor_is_required()
 EXTERNAL_ACCOUNTS_MAY_SET_PASSWORD = (
     one_of("BATCHLAB_CAMPUS_PASSWORDS", "allowed", "refused") == "allowed"
 )
-MFA_ADAPTER = "classroom.signon.adapters.FactorAdapter"
+MFA_ADAPTER = "classroom.signon.factors.FactorAdapter"
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "batchlab"
 # Accept the previous and the next code too, for slow typing and clocks that differ.
