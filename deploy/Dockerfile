@@ -9,6 +9,7 @@ RUN npm run build
 FROM python:3.11 AS wheel
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./
+COPY docs docs
 COPY tools tools
 COPY simcore simcore
 COPY classroom classroom

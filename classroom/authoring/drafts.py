@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from django.http import QueryDict
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from classroom.authoring.archives import checked_path
 from simcore.errors import InputError
 from simcore.exercises import ExerciseError, load_exercise
 from simcore.exercises.exercise import DEFINITION, LESSON, SOLUTION
+from simcore.exercises.reading import MAX_BYTES
 
 MAX_EDITABLE_SIZE = 200_000
 FIRST = [DEFINITION, LESSON, SOLUTION]
@@ -34,22 +36,15 @@ def _text(content: bytes) -> str | None:
         return None
 
 
-def _unix_lines(content: bytes) -> bytes:
-    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-
-
-def edited_files(original: dict[str, bytes], form: QueryDict) -> dict[str, bytes]:
-    """The version's files, changed by the form's `file:PATH` and `remove` fields."""
-    files = dict(original)
-    for field in form:
-        if field.startswith("file:"):
-            path = str(checked_path(field.removeprefix("file:")))
-            content = _unix_lines(form.getlist(field)[-1].encode())
-            # Browsers rewrite line ends, and an untouched file may have Windows ones on purpose.
-            if path not in files or content != _unix_lines(files[path]):
-                files[path] = content
-    for path in form.getlist("remove"):
-        files.pop(path, None)
+def edited_files(original: dict[str, bytes], request: HttpRequest) -> dict[str, bytes]:
+    """The editor sends only changes: each `path` with its `content`, and paths to `remove`."""
+    removed = set(request.POST.getlist("remove"))
+    files = {path: content for path, content in original.items() if path not in removed}
+    paths, contents = request.POST.getlist("path"), request.FILES.getlist("content")
+    if len(paths) != len(contents):
+        raise InputError(_("Some files did not arrive."))
+    for path, content in zip(paths, contents, strict=True):
+        files[str(checked_path(path))] = content.read(MAX_BYTES + 1)
     return files
 
 

@@ -1,18 +1,20 @@
 """The exercises that a course can assign: the built-in ones and its own."""
 
-import secrets
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import ProtectedError, QuerySet
 from django.shortcuts import get_object_or_404
 
 from classroom.background.tasks import in_background, task
 from classroom.courses.models import Assignment, Course, CourseExercise, ExerciseVersion, Membership
 from classroom.courses.pages import ids_in
+from classroom.grading.models import Regrade
+from classroom.lib.text import storable
 from simcore.errors import InputError
-from simcore.exercises import Exercise, builtin_exercises, draw_variant, load_exercise
+from simcore.exercises import Exercise, builtin_exercises, load_exercise, prove_exercise
 
 Files = dict[str, bytes]
 
@@ -53,24 +55,45 @@ def save_version(
     name: str, files: Files, by: Membership, exercise: CourseExercise | None = None
 ) -> ExerciseVersion:
     """Add a version to `exercise`, or to a new one, and have it proven."""
-    exercise = exercise or by.course.exercises.create(name=name)
+    exercise = exercise or by.course.exercises.create(name=_free_name(by.course, name))
     version = ExerciseVersion.objects.store(name, files, exercise=exercise, author_id=by.user_id)
     if version.is_being_proven:
         in_background(prove, version.pk)
     return version
 
 
-@task("authoring.prove")
+def _free_name(course: Course, name: str) -> str:
+    taken = set(course.exercises.values_list("name", flat=True))
+    names = (f"{name[:70]}-{number}" if number > 1 else name for number in count(1))
+    return next(each for each in names if each not in taken)
+
+
+# A proof can take a minute, for which students' grades must not wait.
+@task("authoring.prove", lane="proofs")
 def prove(version_id: int) -> None:
-    """Draw a variant, which succeeds only if the solution passes and the wrong attempts fail."""
-    version = ExerciseVersion.objects.get(pk=version_id)
-    copies = ExerciseVersion.objects.filter(digest=version.digest).exclude(exercise=None)
+    for version in ExerciseVersion.objects.filter(pk=version_id):
+        copies = ExerciseVersion.objects.filter(digest=version.digest, is_proven=False)
+        try:
+            prove_exercise(version.load())
+        except InputError as error:
+            copies.update(proof_error=storable(str(error)))
+        else:
+            copies.update(is_proven=True, proof_error="")
+
+
+def delete_unused(exercise: CourseExercise) -> bool:
+    """Delete it with staff's trials and previews, unless an assignment or a result needs it."""
+    versions = exercise.versions.all()
     try:
-        draw_variant(version.load(), secrets.randbits(62))
-    except InputError as error:
-        copies.filter(is_proven=False).update(proof_error=str(error))
-    else:
-        copies.update(is_proven=True, proof_error="")
+        with transaction.atomic():
+            Assignment.objects.filter(kind=Assignment.Kind.TRIAL, version__in=versions).delete()
+            regrades = Regrade.objects.filter(version__in=versions)
+            regrades.exclude(state=Regrade.State.APPLYING).delete()
+            versions.delete()
+            exercise.delete()
+    except ProtectedError:
+        return False
+    return True
 
 
 def trial_of(course: Course, version: ExerciseVersion) -> Assignment:

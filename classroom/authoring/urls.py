@@ -1,13 +1,15 @@
 from django.urls import include, path
 
-from classroom.authoring import views
+from classroom.authoring import editor, views
 
 in_course = [
     path("exercises/", views.catalogue, name="catalogue"),
+    path("exercises/manual/", editor.manual, name="exercise_manual"),
     path("exercises/new/", views.start_new, name="new_exercise"),
     path("exercises/import/", views.import_zip, name="import_exercise"),
-    path("exercises/<int:version_id>/", views.edit, name="edit_exercise"),
-    path("exercises/<int:version_id>/validate/", views.validate, name="validate_exercise"),
+    path("exercises/<int:version_id>/", editor.edit, name="edit_exercise"),
+    path("exercises/<int:version_id>/rename/", editor.rename, name="rename_exercise"),
+    path("exercises/<int:version_id>/delete/", editor.delete, name="delete_exercise"),
     path("exercises/<slug:source>/assign/", views.assign, name="assign"),
     path("exercises/<slug:source>/try/", views.try_out, name="try_exercise"),
     path("exercises/<slug:source>/copy/", views.copy, name="copy_exercise"),

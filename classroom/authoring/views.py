@@ -1,15 +1,14 @@
-"""The catalogue and the exercise editor. `source` is a built-in's name or a version's id."""
+"""The catalogue of exercises. `source` is a built-in's name or a version's id."""
 
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBadRequest, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from classroom.authoring import library
-from classroom.authoring.archives import checked_path, pack
-from classroom.authoring.drafts import edited_files, editor_files, problems_in
+from classroom.authoring.archives import pack
 from classroom.authoring.forms import ZipForm
 from classroom.courses.access import (
     SignedInRequest,
@@ -19,15 +18,14 @@ from classroom.courses.access import (
     works_when_archived,
 )
 from classroom.courses.forms import AssignmentForm
-from classroom.courses.models import Assignment, ExerciseVersion, Membership
+from classroom.courses.models import Assignment, Membership
 from classroom.courses.pages import course_page, download, form_page, submitted
-from simcore.errors import InputError
 from simcore.exercises import starter_exercise
 
 
 @course_staff
 def catalogue(request: SignedInRequest, member: Membership) -> HttpResponse:
-    oldest_first = library.versions_in(member.course).order_by("number")
+    oldest_first = library.versions_in(member.course).select_related("exercise").order_by("number")
     latest = {version.exercise_id: version for version in oldest_first}
     assigned = member.course.graded_assignments.filter(version__exercise=None)
     return course_page(
@@ -65,7 +63,8 @@ def try_out(request: SignedInRequest, member: Membership, source: str) -> HttpRe
 @works_when_archived
 def export_zip(request: SignedInRequest, member: Membership, source: str) -> HttpResponse:
     version = library.find_version(member, source)
-    return download(pack(version.name, version.files), f"{version.name}.zip", "application/zip")
+    name = (version.exercise or version).name
+    return download(pack(name, version.files), f"{name}.zip", "application/zip")
 
 
 @course_instructor
@@ -87,11 +86,13 @@ def start_new(request: SignedInRequest, member: Membership) -> HttpResponse:
 @course_instructor
 @changes_course
 def import_zip(request: SignedInRequest, member: Membership) -> HttpResponse:
-    form = ZipForm(**submitted(request))
+    form = ZipForm(member.course, **submitted(request))
     if form.is_valid():
-        same_name = member.course.exercises.filter(name=form.name).order_by("pk").last()
-        version = library.save_version(form.name, form.exercise_files, member, same_name)
-        messages.success(request, _("Imported as version %d.") % version.number)
+        exercise = form.cleaned_data["exercise"]
+        name = exercise.versions.latest("number").name if exercise else form.name
+        version = library.save_version(name, form.exercise_files, member, exercise)
+        text = _("Imported as version %(number)d of %(name)s.")
+        messages.success(request, text % {"number": version.number, "name": version.exercise})
         return redirect("edit_exercise", member.course_id, version.pk)
     return form_page(
         request,
@@ -99,50 +100,7 @@ def import_zip(request: SignedInRequest, member: Membership) -> HttpResponse:
         form,
         tab="exercises",
         heading=_("Import an exercise"),
-        intro=_(
-            "A folder with exercise.yaml in it. A name that the course has gets a new version."
-        ),
+        intro=_("A zip of a folder with exercise.yaml in it."),
         submit=_("Import"),
         back=reverse("catalogue", args=[member.course_id]),
     )
-
-
-@course_instructor
-@changes_course
-def edit(request: SignedInRequest, member: Membership, version_id: int) -> HttpResponse:
-    version = get_object_or_404(library.versions_in(member.course), pk=version_id)
-    files, problems = version.files, []
-    if request.method == "POST":
-        try:
-            files = edited_files(files, request.POST)
-            if new_path := request.POST.get("new_path", "").strip():
-                files.setdefault(str(checked_path(new_path)), b"")
-        except InputError as error:
-            problems.append(str(error))
-        problems += problems_in(files)
-        if "save" in request.POST and not problems:
-            saved = library.save_version(version.name, files, member, version.exercise)
-            messages.success(request, _("Saved as version %d.") % saved.number)
-            return redirect("edit_exercise", member.course_id, saved.pk)
-    return course_page(
-        request,
-        member,
-        "authoring/editor.html",
-        tab="exercises",
-        version=version,
-        versions=ExerciseVersion.objects.filter(exercise=version.exercise).select_related("author"),
-        files=editor_files(files),
-        removed=version.files.keys() - files.keys(),
-        problems=problems,
-        users=member.course.graded_assignments.filter(version__name=version.name),
-    )
-
-
-@course_instructor
-@require_POST
-def validate(request: SignedInRequest, member: Membership, version_id: int) -> HttpResponse:
-    version = get_object_or_404(library.versions_in(member.course), pk=version_id)
-    try:
-        return JsonResponse({"problems": problems_in(edited_files(version.files, request.POST))})
-    except InputError as error:
-        return HttpResponseBadRequest(str(error), content_type="text/plain")

@@ -42,6 +42,6 @@ def leaderboard(assignment: Assignment, viewer: Membership) -> list[Entry]:
         assert score is not None
         rank, is_mine = ranks.setdefault(score, place), student == viewer.pk
         if place <= SHOWN or is_mine:
-            shown_name = name if viewer.is_staff else ""
+            shown_name = viewer.course.distinct_name(student, name) if viewer.is_staff else ""
             entries.append(Entry(rank, alias(assignment.pk, student), score, is_mine, shown_name))
     return entries

@@ -49,7 +49,7 @@ _ROUTES = [
         STAFF,
         f"""watch replay replay_steps live live_assignment inject withdraw_injection helped
         gradebook export_grades grades_csv jobs_csv student_work grant_attempt extend audit_trail
-        catalogue try_exercise export_exercise people person decide_claims slips
+        catalogue exercise_manual try_exercise export_exercise people person decide_claims slips
         api_tokens revoke_token
         {_API}roster/ {_API}exercises/ {_API}assignments/ {_API}grades/
         {_API_ASSIGNMENT}injections/ {_API_ASSIGNMENT}grades/
@@ -61,7 +61,7 @@ _ROUTES = [
         INSTRUCTOR,
         f"""course_settings archive_course copy_course sandbox_cluster
         assign edit_assignment delete_assignment choose_version regrade
-        new_exercise import_exercise edit_exercise validate_exercise copy_exercise
+        new_exercise import_exercise edit_exercise rename_exercise delete_exercise copy_exercise
         choose_people set_status add_to_section remove_section merge_people blank_slips
         import_roster confirm_import join_links revoke_link
         studies study study_report study_table delete_study lti_course lti_sync lti_unlink

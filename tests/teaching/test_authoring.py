@@ -4,9 +4,12 @@ import zipfile
 import pytest
 
 from classroom.authoring.archives import unpack
-from classroom.authoring.library import builtins
+from classroom.authoring.library import builtins, save_version
+from classroom.labs.driving import submit
+from classroom.labs.opening import lab_for
 from simcore.errors import InputError
 from simcore.exercises.reading import MAX_BYTES
+from simcore.lab.inputs import Line
 from tests.teaching.classes import exercise_files, upload
 
 
@@ -18,8 +21,13 @@ def zipped(files):
     return buffer.getvalue()
 
 
-def as_typed(files):
-    return {f"file:{path}": text.decode().replace("\n", "\r\n") for path, text in files.items()}
+def send(school, files, version=None, **fields):
+    """As the editor does, from a page that was opened when `version` was the newest."""
+    version = version or school.version
+    changes = {"path": list(files), "content": list(map(upload, files.values()))}
+    return school.post(
+        "edit_exercise", version, **{"latest": version.pk, **changes, **fields}
+    ).json()
 
 
 def latest(school):
@@ -34,28 +42,26 @@ def test_a_builtin_is_assigned_with_only_its_title(school):
 
 
 def test_editing_makes_a_version_and_leaves_the_assignment_alone(school):
-    school.post("edit_exercise", school.version, save="", **as_typed(exercise_files(1, 2)))
+    send(school, exercise_files(1, 2), save="")
     school.assignment.refresh_from_db()
     assert (latest(school).number, latest(school).files) == (2, exercise_files(1, 2))
     assert (latest(school).is_proven, school.assignment.version) == (True, school.version)
 
 
 def test_saving_untouched_files_makes_no_version(school):
-    school.post("edit_exercise", school.version, save="", **as_typed(exercise_files()))
+    assert send(school, {}, save="")["saved"]
     assert latest(school) == school.version
 
 
-def test_a_mistake_gets_its_file_and_line_and_loses_no_text(school):
+def test_a_mistake_gets_its_file_and_line(school):
     text = exercise_files()["exercise.yaml"].decode() + "colour: blue\n"
-    typed = {"file:exercise.yaml": text}
-    [problem] = school.post("validate_exercise", school.version, **typed).json()["problems"]
+    [problem] = send(school, {"exercise.yaml": text}, save="")["problems"]
     assert problem.startswith(f"exercise.yaml, line {len(text.splitlines())}: ")
-    assert "colour: blue" in school.post("edit_exercise", school.version, save="", **typed).text
     assert latest(school) == school.version
 
 
 def test_a_version_whose_solution_fails_cannot_be_assigned(school):
-    school.post("edit_exercise", school.version, save="", **{"file:solution.sh": "true"})
+    send(school, {"solution.sh": "true"}, save="")
     assert latest(school).proof_error
     assert school.get("assign", latest(school)).status_code == 404
     assert (
@@ -63,6 +69,65 @@ def test_a_version_whose_solution_fails_cannot_be_assigned(school):
         .context["form"]
         .errors
     )
+
+
+def test_another_solution_that_earns_nothing_fails_the_proof(school):
+    send(school, {"right/other.sh": "true"}, save="")
+    assert latest(school).proof_error.startswith("right/other.sh: misses the check first")
+
+
+def test_a_save_from_a_second_tab_does_not_drop_the_first_tabs_change(school):
+    send(school, {"lesson.md": "First tab"}, save="")
+    newer = send(school, {"files/second": "Second tab"}, save="")["newer"]
+    assert (newer["id"], latest(school).files["lesson.md"]) == (latest(school).pk, b"First tab")
+    send(school, {"files/second": "Second tab"}, save="", latest=newer["id"])
+    assert (latest(school).number, latest(school).files["files/second"]) == (3, b"Second tab")
+
+
+def test_files_can_be_saved_up_to_the_limit_of_an_exercise(school):
+    large = {f"data/{number}": "\n" * 1_000_000 for number in range(8)}
+    send(school, large, save="", remove="wrong/one-only.sh")
+    assert latest(school).files["data/7"] == b"\n" * 1_000_000
+    assert "wrong/one-only.sh" not in latest(school).files
+    [problem] = send(school, {"data/8": "x" * 1_000_000}, latest(school), save="")["problems"]
+    assert "limited to 200 files and 8 MB" in problem
+
+
+def test_a_zip_replaces_an_exercise_of_its_name_only_if_asked_to(school):
+    archive = zipped({f"two-jobs/{path}": text for path, text in exercise_files(1, 2).items()})
+    school.post("import_exercise", file=upload(archive))
+    assert [each.name for each in school.course.exercises.all()] == ["two-jobs", "two-jobs-2"]
+    offered = school.get("choose_version", school.assignment).context["form"].fields["version"]
+    assert list(offered.queryset) == [school.version]
+    school.post("import_exercise", file=upload(archive), exercise=school.version.exercise_id)
+    assert (latest(school).number, latest(school).files) == (2, exercise_files(1, 2))
+
+
+def test_an_exercise_can_be_renamed_and_keeps_its_versions(school):
+    school.post("new_exercise")
+    for name in ("Week 3", "exercise-2", "???"):
+        school.post("rename_exercise", school.version, name=name)
+    assert [each.name for each in school.course.exercises.all()] == ["exercise-2", "week-3"]
+    assert "week-3.zip" in school.get("export_exercise", school.version)["Content-Disposition"]
+    send(school, exercise_files(1, 2), save="")
+    assert "Move “Two jobs” to this version" in school.get("edit_exercise", latest(school)).text
+
+
+def test_only_an_exercise_that_is_not_in_use_can_be_deleted(school):
+    spare = save_version("spare", exercise_files(1, 2), school.instructor)
+    for version in (spare, school.version):
+        school.post("try_exercise", version)
+        submit(lab_for(school.instructor, version.assignments.get(kind="trial")), Line("ls"))
+        school.post("delete_exercise", version)
+    assert list(school.course.exercises.all()) == [school.version.exercise]
+    assert school.course.assignments.get(kind="trial").version == school.version
+
+
+def test_the_site_serves_the_reference_and_the_pages_that_it_links_to(school):
+    assert school.url("exercise_manual") in school.get("edit_exercise", school.version).text
+    assert 'href="?page=programs.md' in school.get("exercise_manual").text
+    assert 'id="fields"' in school.get("exercise_manual", page="programs.md").text
+    assert school.get("exercise_manual", page="../views.py").status_code == 404
 
 
 def test_a_trial_is_out_of_students_reach_and_out_of_the_gradebook(school):

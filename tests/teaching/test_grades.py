@@ -388,3 +388,10 @@ def test_an_exercise_without_a_usable_variant_tells_the_student_and_the_staff(sc
 def test_a_due_date_has_its_year(school, student):
     school.change(due_at=datetime(2031, 3, 4, 23, 59, tzinfo=UTC))
     assert "Due Tue 4 Mar 2031, 23:59" in school.get("course", by=student).text
+
+
+def test_two_students_of_one_name_can_be_told_apart(school):
+    for number in (1, 2):
+        school.course.memberships.create(name="Student One", email=f"one{number}@example.edu")
+    for page in (school.get("gradebook"), school.get("assignment", school.assignment)):
+        assert set(re.findall(r"Student One \((\w+)@", page.text)) == {"one1", "one2"}

@@ -1,3 +1,4 @@
+from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.utils.text import slugify
 
@@ -53,7 +54,8 @@ def jobs_csv(request: SignedInRequest, member: Membership) -> HttpResponse:
     students = member.course.students
     if chosen := ids_in(request.GET.getlist("student")):
         students = member.course.memberships.filter(pk__in=chosen)
-    jobs = JobRecord.objects.filter(attempt__lab__membership__in=students)
+    merged = Q(attempt__lab__membership__merged_into__in=students)
+    jobs = JobRecord.objects.filter(Q(attempt__lab__membership__in=students) | merged)
     if chosen := ids_in(request.GET.getlist("assignment")):
         jobs = jobs.filter(attempt__lab__assignment__in=chosen)
     return download(export_jobs(jobs), f"{slugify(member.course.title)}-jobs.csv", CSV)

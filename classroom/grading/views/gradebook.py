@@ -169,7 +169,8 @@ def extend(request: SignedInRequest, member: Membership, assignment_id: int) -> 
         )
         messages.success(request, done % len(students))
         return redirect(back)
-    names = ", ".join(student.name for student in students[:8]) + ", …" * (len(students) > 8)
+    names = ", ".join(member.course.distinct_name(each.pk, each.name) for each in students[:8])
+    names += ", …" * (len(students) > 8)
     intro = _("For %(names)s. Leave both times empty to remove an extension.") % {"names": names}
     heading = _("Extend “%(title)s”") % {"title": found.title}
     return form_page(

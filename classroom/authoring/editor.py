@@ -1,0 +1,128 @@
+"""The exercise editor's views. It checks and saves by script, so that a refusal loses no text."""
+
+import re
+from importlib.resources import files as package_files
+from itertools import pairwise
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from markdown_it import MarkdownIt
+
+from classroom.authoring import library
+from classroom.authoring.drafts import edited_files, editor_files, problems_in
+from classroom.courses.access import (
+    SignedInRequest,
+    changes_course,
+    course_instructor,
+    course_staff,
+)
+from classroom.courses.actions import audit
+from classroom.courses.models import CourseExercise, ExerciseVersion, Membership
+from classroom.courses.pages import course_page
+from simcore.errors import InputError
+
+# The folder holds links to these pages of docs/, so that an installed site has them too.
+_MANUAL = package_files(__package__) / "manual"
+
+
+def _version(member: Membership, version_id: int) -> tuple[ExerciseVersion, CourseExercise]:
+    version = get_object_or_404(library.versions_in(member.course), pk=version_id)
+    assert version.exercise
+    return version, version.exercise
+
+
+@course_instructor
+@changes_course
+def edit(request: SignedInRequest, member: Membership, version_id: int) -> HttpResponse:
+    version, exercise = _version(member, version_id)
+    if request.method == "POST":
+        return _check_and_save(request, member, version, exercise)
+    return course_page(
+        request,
+        member,
+        "authoring/editor.html",
+        tab="exercises",
+        version=version,
+        versions=list(exercise.versions.select_related("author")),
+        files=editor_files(version.files),
+        users=member.course.graded_assignments.filter(version__in=version.relatives(member.course)),
+    )
+
+
+def _check_and_save(
+    request: SignedInRequest, member: Membership, version: ExerciseVersion, exercise: CourseExercise
+) -> HttpResponse:
+    """`latest` is the newest version that the page knows. A newer one comes from another tab."""
+    try:
+        files = edited_files(version.files, request)
+        problems = problems_in(files)
+    except InputError as error:
+        problems = [str(error)]
+    if problems or "save" not in request.POST:
+        return JsonResponse({"problems": problems})
+    with transaction.atomic():
+        CourseExercise.objects.select_for_update().get(pk=exercise.pk)
+        latest = exercise.versions.latest("number")
+        if str(latest.pk) != request.POST.get("latest") and latest.files != files:
+            url = reverse("edit_exercise", args=[member.course_id, latest.pk])
+            newer = {"id": latest.pk, "number": latest.number, "url": url}
+            return JsonResponse({"problems": [], "newer": newer})
+        saved = library.save_version(version.name, files, member, exercise)
+    messages.success(request, _("Saved as version %d.") % saved.number)
+    url = reverse("edit_exercise", args=[member.course_id, saved.pk])
+    return JsonResponse({"problems": [], "saved": url})
+
+
+@course_instructor
+@require_POST
+def rename(request: SignedInRequest, member: Membership, version_id: int) -> HttpResponse:
+    exercise, name = _version(member, version_id)[1], slugify(request.POST.get("name", ""))[:80]
+    if not name:
+        messages.error(request, _("A name needs letters from a to z, or digits."))
+    elif member.course.exercises.filter(name=name).exclude(pk=exercise.pk).exists():
+        messages.error(request, _("Another exercise is already called %s.") % name)
+    else:
+        exercise.name = name
+        exercise.save()
+        messages.success(request, _("Renamed to %s.") % name)
+    return redirect("edit_exercise", member.course_id, version_id)
+
+
+@course_instructor
+@require_POST
+def delete(request: SignedInRequest, member: Membership, version_id: int) -> HttpResponse:
+    exercise = _version(member, version_id)[1]
+    text = _("Deleted the exercise %s.") % exercise.name
+    if not library.delete_unused(exercise):
+        messages.error(request, _("An assignment or a student’s work uses this exercise."))
+        return redirect("edit_exercise", member.course_id, version_id)
+    audit(member, text)
+    messages.success(request, text)
+    return redirect("catalogue", member.course_id)
+
+
+@course_staff
+def manual(request: SignedInRequest, member: Membership) -> HttpResponse:
+    pages = {each.name: each for each in _MANUAL.iterdir()}
+    if not (page := pages.get(request.GET.get("page", "exercises.md"))):
+        raise Http404
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    tokens = markdown.parse(page.read_text("utf-8"))
+    for token, inline in pairwise(tokens):
+        token.attrs.pop("style", None)  # a table's alignment, which the page's policy refuses
+        if token.type == "heading_open":
+            token.attrs["id"] = slugify(inline.content)
+        for link in (each for each in inline.children or () if each.type == "link_open"):
+            target = str(link.attrs.pop("href"))
+            if target.partition("#")[0] in pages:
+                link.attrs["href"] = f"?page={target}"
+            elif re.match("#|https://", target):
+                link.attrs["href"] = target
+    html = markdown.renderer.render(tokens, markdown.options, {})
+    return course_page(request, member, "authoring/manual.html", tab="exercises", html=html)
