@@ -4,16 +4,16 @@ Requests and replies are msgpack, each behind a four-byte length.
 """
 
 import os
+import posixpath
 import resource
 import shlex
 import signal
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 
 import msgspec
-from bashkit import Bash, BuiltinContext, BuiltinResult, ExecutionProfile, FileSystem
+from bashkit import Bash, ExecutionProfile
 
 from simcore.sandbox.messages import (
     CPU_SECONDS,
@@ -30,48 +30,20 @@ _STREAMS = "/.streams"
 _REQUEST = msgspec.msgpack.Decoder(Filter | Translate)
 
 
-def _refuse(context: BuiltinContext) -> BuiltinResult:
-    message = f"{context.name}: the simulator cannot run this from inside awk; use the shell\n"
-    return BuiltinResult(stderr=message, exit_code=126)
-
-
-def _files_under(fs: FileSystem, folder: str) -> Iterator[str]:
-    for entry in fs.read_dir(folder):
-        path = f"{folder.rstrip('/')}/{entry['name']}"
-        kind = entry["metadata"]["file_type"]
-        if kind == "directory" and path not in (_STREAMS, "/dev", "/proc"):
-            yield from _files_under(fs, path)
-        elif kind == "file":
-            yield path
-
-
 def _filter(request: Filter) -> Filtered:
     started = time.process_time()
-    shell = Bash(
-        username=request.user,
-        hostname=request.host,
-        cwd=request.cwd,
-        env=request.env,
-        profile=ExecutionProfile.Interactive,
-        max_loop_iterations=100_000_000,
-        custom_builtins=dict.fromkeys(request.refused, _refuse),
-    )
+    shell = Bash(cwd=request.cwd, env=request.env, profile=ExecutionProfile.Interactive)
     fs = shell.fs()
-    for folder in (_STREAMS, *request.folders):
-        fs.mkdir(folder, recursive=True)
-    own = set(_files_under(fs, "/") if request.writes_files else ())
-    for path, content in request.files.items():
+    fs.mkdir(request.cwd, recursive=True)
+    for path, content in {**request.files, f"{_STREAMS}/in": request.stdin}.items():
+        fs.mkdir(posixpath.dirname(path), recursive=True)
         fs.write_file(path, content)
-    fs.write_file(f"{_STREAMS}/in", request.stdin)
     result = shell.execute_sync(f"{shlex.join(request.argv)} <{_STREAMS}/in >{_STREAMS}/out")
     stdout = fs.read_file(f"{_STREAMS}/out") if fs.exists(f"{_STREAMS}/out") else b""
-    paths = _files_under(fs, "/") if request.writes_files else ()
-    now = {path: fs.read_file(path) for path in paths if path not in own}
-    written = {path: data for path, data in sorted(now.items()) if request.files.get(path) != data}
     cpu_ms = int((time.process_time() - started) * 1000)
-    if result.error or len(stdout) + sum(map(len, written.values())) > MAX_OUTPUT_BYTES:
+    if result.error or len(stdout) > MAX_OUTPUT_BYTES:
         return Filtered(stopped=True, cpu_ms=cpu_ms)
-    return Filtered(result.exit_code, stdout, result.stderr.encode(), written, cpu_ms)
+    return Filtered(result.exit_code, stdout, result.stderr.encode(), cpu_ms)
 
 
 def _answer(request: Filter | Translate) -> Filtered | Translated:

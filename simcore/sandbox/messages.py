@@ -10,26 +10,19 @@ MAX_OUTPUT_BYTES: Final = 16 << 20
 
 
 class Filter(Struct, tag=True):
-    """Run awk, sed, grep or jq on copies of some files, named by absolute path."""
+    """Run grep or jq on copies of some files, named by absolute path."""
 
     argv: list[str]
     stdin: bytes = b""
     files: dict[str, bytes] = {}
-    folders: list[str] = []
     cwd: str = "/"
     env: dict[str, str] = {}
-    user: str = "user"
-    host: str = "localhost"
-    refused: list[str] = []
-    """Commands that awk must not start, since they would not act on the lab."""
-    writes_files: bool = False
 
 
 class Filtered(Struct, omit_defaults=True):
     status: int = 0
     stdout: bytes = b""
     stderr: bytes = b""
-    written: dict[str, bytes] = {}
     cpu_ms: int = 0
     stopped: bool = False
     """It met a limit of time, memory or output, and nothing of its work is kept."""

@@ -139,4 +139,4 @@ def test_saving_a_file_that_has_been_moved_is_refused(lab):
     type_lines(lab, "mv w.sh w2.sh")
     (refused,) = finish(lab, inputs.SaveFile("w.sh", b"two", saved.version))
     assert (refused.reason, refused.conflict) == ("The file has been moved or deleted.", True)
-    assert printed(type_lines(lab, "echo w*")) == "w2.sh\n"
+    assert printed(type_lines(lab, "echo w*.sh")) == "w2.sh\n"

@@ -300,9 +300,9 @@ def grep(proc: Process, args: Args) -> Outcome:
     flags.add("context" if flags & {"context", "after-context", "before-context"} else "")
     if dialect == "perl-regexp":
         # The sandbox's modules are slow to import, and few searches need them.
-        from simcore.shell.commands.text.borrowed import grep_in_sandbox
+        from simcore.shell.commands.text.borrowed import perl_grep
 
-        return grep_in_sandbox(proc, args, patterns, paths, "with-filename" in flags)
+        return perl_grep(proc, args, patterns, paths, "with-filename" in flags)
     try:
         if dialect != "fixed-strings" and any(map(_BARE_CLASS.search, patterns)):
             raise RegexError("character class syntax is [[:space:]], not [:space:]")

@@ -2,17 +2,22 @@
 
 import re
 
-from simcore.shell.command import CommandError
+from simcore.shell.command import CommandError, Outcome
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.text.borrowed import FilterRun
+from simcore.shell.commands.text.borrowed import Filtering
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
 _JQ_NOW = re.compile(r"\bnow\b")
-
-
 _JQ_PAIRS = ("--arg", "--argjson", "--slurpfile", "--rawfile")
+
+
+def _copy_in(proc: Process, task: Filtering, path: str) -> str:
+    try:
+        return task.copy_in(proc, path)
+    except FsError as error:
+        raise CommandError(f"error: Could not open file {path}: {error}", 2) from None
 
 
 @command(
@@ -33,8 +38,8 @@ _JQ_PAIRS = ("--arg", "--argjson", "--slurpfile", "--rawfile")
         --argjson=NAME JSON  set $NAME to any value
     """),
 )
-def jq(proc: Process, args: Args) -> int:
-    run, words, rest = FilterRun(proc), list[str](), args.operands[::-1]
+def jq(proc: Process, args: Args) -> Outcome:
+    task, words, rest = Filtering.of(proc), list[str](), args.operands[::-1]
     positionals, reads_stdin = 0, True
     while rest:
         word = rest.pop()
@@ -45,7 +50,7 @@ def jq(proc: Process, args: Args) -> int:
             ]
             words += [word, *values]
             if word.endswith("file") or word == "-f":
-                run.offer(values[-1] if values else "".join(rest[-1:]))
+                _copy_in(proc, task, values[-1] if values else "".join(rest[-1:]))
             reads_stdin &= word not in ("--null-input", "--version") and (
                 word[1] == "-" or "n" not in word
             )
@@ -56,13 +61,11 @@ def jq(proc: Process, args: Args) -> int:
         if positionals == 1 or "--args" in words:
             words.append(word)
             continue
-        try:
-            words.append(run.operand(word))
-        except FsError as error:
-            raise CommandError(f"error: Could not open file {word}: {error}", 2) from None
+        words.append(_copy_in(proc, task, word))
         reads_stdin = False
     if reads_stdin or (
         not proc.isatty(0) and positionals == 1 and any("input" in w for w in words if w[:1] != "-")
     ):
-        run.operand("-")
-    return run.finish(["jq", *words])
+        task.copy_in(proc, "-")
+    task.request.argv = ["jq", *words]
+    return task
