@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from os.path import commonprefix
 from typing import Final
 
-from simcore.shell.bash.state import DYNAMIC, Bash, Shell
+from simcore.shell.bash.builtin import BUILTINS
+from simcore.shell.bash.interpreter import Bash
+from simcore.shell.bash.parser import KEYWORDS
+from simcore.shell.bash.state import DYNAMIC, Shell
 from simcore.shell.command import Choices
 from simcore.shell.fs import EXECUTE, FsError
 from simcore.shell.kernel import Kernel
@@ -118,9 +121,6 @@ def _words(sh: Shell, kind: Choices, command: str) -> Iterable[str]:
 
 
 def _commands(sh: Shell) -> list[str]:
-    from simcore.shell.bash.parser import KEYWORDS
-    from simcore.shell.builtins.table import BUILTINS
-
     path = sh.values.get("PATH")
     folders = path.split(":")[:50] if isinstance(path, str) else []
     names = [*BUILTINS, *KEYWORDS, *sh.aliases, *sh.functions]

@@ -5,16 +5,15 @@ from random import Random
 
 import pytest
 
+import simcore.shell.builtins  # noqa: F401
 from simcore.cluster.conf.builtin import builtin_cluster
 from simcore.lab.driving import finish
 from simcore.lab.inputs import AdvanceTo, EndOfInput, Interrupt, Line, Suspend
 from simcore.lab.setup import Setup, create_lab
-from simcore.shell.builtins import load_builtins
-from simcore.shell.builtins.table import BUILTINS
+from simcore.shell.bash.builtin import BUILTINS
 from simcore.shell.completion import complete
 from simcore.shell.kernel import meters
 
-load_builtins()
 SCRIPTS = [path.read_text() for path in sorted(Path(__file__).parents[1].glob("cases/bash/*.sh"))]
 _SYNTAX = r"""
     ; & | && || ( ) { } (( )) [[ ]] [ ] < > >> <<E <<< >& <& 2>&1 <( $( ${ $(( ` ' " \ $' ! # =

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from simcore.shell.bash import frames, jobs
+from simcore.shell.bash.builtin import BUILTINS, Builtin, BuiltinError
 from simcore.shell.bash.errors import ExpressionError, ReadOnlyError, ShellExit
 from simcore.shell.bash.state import HIDDEN_FD, Shell
 from simcore.shell.bash.subshell import new_process
-from simcore.shell.builtins.table import BUILTINS, Builtin, BuiltinError
 from simcore.shell.command import Command, CommandError, Task
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel.events import MistakeMade

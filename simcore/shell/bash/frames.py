@@ -7,10 +7,10 @@ from simcore.shell.bash.errors import ShellError, ShellExit
 from simcore.shell.bash.state import (
     NO_CODE,
     Call,
+    CommandInput,
     Frame,
     Function,
     Looping,
-    Reader,
     Scope,
     Shell,
     source_of,
@@ -36,7 +36,7 @@ def push_text(
     sh: Shell, kind: Kind, text: str, line: int, file: str = "", label: str = ""
 ) -> Frame:
     frame = push(sh, kind, NO_CODE, file)
-    frame.reader = Reader(source_of(text), line, label=label)
+    frame.reader = CommandInput(source_of(text), line, label=label)
     sh.trace_depth += 1
     sh.charge(25)
     if kind == "source":

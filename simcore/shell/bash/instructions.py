@@ -8,12 +8,12 @@ from simcore.shell.bash.conditions import BadRegexError, evaluate, matches
 from simcore.shell.bash.errors import ExpressionError, ReadOnlyError, ShellError
 from simcore.shell.bash.execution import invoke
 from simcore.shell.bash.expansion import Expander
+from simcore.shell.bash.input import choose_from_menu
 from simcore.shell.bash.redirection import RedirectionError, redirect
 from simcore.shell.bash.state import Frame, Function, Items, Looping, Scope, Shell
 from simcore.shell.bash.timing import time_report
 from simcore.shell.bash.tracing import trace, trace_command
 from simcore.shell.bash.words import NAME
-from simcore.shell.builtins.reading import choose_from_menu
 from simcore.shell.fs import FsError
 from simcore.shell.kernel.stored import SharedText
 from simcore.shell.quoting import quote

@@ -1,12 +1,10 @@
 """The forms of `${...}`."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Final
+from collections.abc import Callable, Sequence
+from typing import Final, Protocol
 
-from simcore.shell.bash.code import Parameter
+from simcore.shell.bash.code import Parameter, Part
 from simcore.shell.bash.errors import ExpressionError, ShellError
 from simcore.shell.bash.fields import BREAK, EXPANDED, LITERAL, QUOTED
 from simcore.shell.bash.listing import declaration
@@ -18,11 +16,18 @@ from simcore.shell.kernel.process import OverLimit
 from simcore.shell.patterns import Pattern, compile_pattern
 from simcore.shell.quoting import always_quote
 
-if TYPE_CHECKING:
-    from simcore.shell.bash.expansion import Expander
-
 _SPECIAL: Final = re.compile(r"[0-9]+|[-?$!#@*]")
 _CASES: Final[dict[str, Callable[[str], str]]] = {"^": str.upper, ",": str.lower, "~": str.swapcase}
+
+
+class Expander(Protocol):
+    """What expands the words inside the braces."""
+
+    sh: Shell
+
+    def pieces(self, parts: Sequence[Part], quoted: bool = False) -> list[Piece]: ...
+    def text(self, parts: Sequence[Part]) -> str: ...
+    def pattern(self, parts: Sequence[Part]) -> str: ...
 
 
 def value_of(sh: Shell, name: str) -> str | None:

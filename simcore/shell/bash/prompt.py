@@ -18,7 +18,8 @@ _FIXED: Final = {
 
 
 def local_time(sh: Shell, template: str, time: Millis) -> str:
-    from simcore.shell.commands.support.clock import format_time, moment, zone_named
+    # Time zones are slow to import, and few prompts show the time.
+    from simcore.shell.clock import format_time, moment, zone_named
 
     sh.charge(20 + 2 * len(template))
     return format_time(template, moment(min(max(time, 0), _LATEST), zone_named(sh.get("TZ") or "")))

@@ -10,7 +10,7 @@ from simcore.shell.bash.expansion import Expander
 from simcore.shell.bash.history import HistoryError, expand_history
 from simcore.shell.bash.parser import Parser
 from simcore.shell.bash.scanner import ParseError
-from simcore.shell.bash.state import NO_CODE, Frame, Reader, Shell, Source
+from simcore.shell.bash.state import NO_CODE, CommandInput, Frame, Shell, Source
 from simcore.shell.bash.tracing import render_prompt
 from simcore.shell.bash.variables import MAX_VALUE
 from simcore.shell.command import Wait
@@ -21,7 +21,7 @@ from simcore.shell.text import decode
 _PARSE_FUEL = 15
 
 
-def read_command(sh: Shell, frame: Frame, reader: Reader) -> None:
+def read_command(sh: Shell, frame: Frame, reader: CommandInput) -> None:
     """Give the frame new code, or end it."""
     try:
         if reader.source is not None:
@@ -36,13 +36,13 @@ def read_command(sh: Shell, frame: Frame, reader: Reader) -> None:
         if code is None and not reader.ran and frame.kind != "main":
             sh.status = 0
     if code is None:
-        frame.reader, frame.code, frame.pc = Reader(Source(""), ran=True), NO_CODE, 0
+        frame.reader, frame.code, frame.pc = CommandInput(Source(""), ran=True), NO_CODE, 0
         frames.finish(sh)
     elif "noexec" not in sh.options or sh.interactive:
         frame.code, frame.pc, reader.ran = code, 0, True
 
 
-def _complain(sh: Shell, reader: Reader, error: ParseError) -> None:
+def _complain(sh: Shell, reader: CommandInput, error: ParseError) -> None:
     sh.line = error.line
     sh.report(str(error), reader.label)
     if error.source_line is not None and not sh.interactive:
@@ -62,7 +62,7 @@ def _aliases(sh: Shell) -> dict[str, str] | None:
     return sh.aliases if sh.aliases and "expand_aliases" in sh.options else None
 
 
-def _from_source(sh: Shell, reader: Reader, source: Source) -> Code | None:
+def _from_source(sh: Shell, reader: CommandInput, source: Source) -> Code | None:
     if reader.at >= len(source.text):
         return None
     place, aliases = (reader.at, reader.line), _aliases(sh)
@@ -86,7 +86,7 @@ def _from_source(sh: Shell, reader: Reader, source: Source) -> Code | None:
     return code
 
 
-def _from_input(sh: Shell, frame: Frame, reader: Reader) -> Code | None:
+def _from_input(sh: Shell, frame: Frame, reader: CommandInput) -> Code | None:
     proc = sh.proc
     if sh.interactive and not _prompt(sh, frame, reader):
         return NO_CODE
@@ -113,7 +113,7 @@ def _from_input(sh: Shell, frame: Frame, reader: Reader) -> Code | None:
     return _parse_pending(sh, reader, more_may_come=bool(data))
 
 
-def _parse_pending(sh: Shell, reader: Reader, more_may_come: bool) -> Code:
+def _parse_pending(sh: Shell, reader: CommandInput, more_may_come: bool) -> Code:
     text = reader.pending
     sh.charge(_PARSE_FUEL + len(text) // (8 if "<<" in text else 1))
     parser = Parser(text, 0, reader.line, more_may_come, _aliases(sh))
@@ -131,7 +131,7 @@ def _parse_pending(sh: Shell, reader: Reader, more_may_come: bool) -> Code:
     return codes[0] if len(codes) == 1 else Code([op for code in codes for op in code.ops])
 
 
-def _prompt(sh: Shell, frame: Frame, reader: Reader) -> bool:
+def _prompt(sh: Shell, frame: Frame, reader: CommandInput) -> bool:
     """Get ready to read a line. False if something else has to run first."""
     if sh.proc.signals and traps.take_signals(sh):
         return False
@@ -153,7 +153,7 @@ def _prompt(sh: Shell, frame: Frame, reader: Reader) -> bool:
     return True
 
 
-def _with_history(sh: Shell, reader: Reader, line: str) -> str:
+def _with_history(sh: Shell, reader: CommandInput, line: str) -> str:
     """The line to run, or "" if there is none."""
     if "histexpand" not in sh.options or ("!" not in line and not line.startswith("^")):
         return line

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Final, Literal, Self
 from zlib import crc32
 
@@ -12,7 +11,6 @@ from msgspec import Struct, msgpack
 from simcore.shell.bash.code import Code
 from simcore.shell.bash.errors import ReadOnlyError
 from simcore.shell.bash.variables import Shadowed, Value, Variables, indexed
-from simcore.shell.command import Progress, Task
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel.process import Process
 from simcore.shell.kernel.stored import Shared, SharedText
@@ -89,7 +87,7 @@ class Looping(Struct, tag=True, omit_defaults=True):
     status: int = 0
 
 
-class Reader(Struct, omit_defaults=True):
+class CommandInput(Struct, omit_defaults=True):
     """Where further commands come from: `source`, or else standard input through `pending`."""
 
     source: Source | None
@@ -108,7 +106,7 @@ class Frame(Struct, omit_defaults=True, eq=False):
     testing: int = 0
     caller_line: int = 0
     pc: int = 0
-    reader: Reader | None = None
+    reader: CommandInput | None = None
     blocks: list[Scope | Looping] = []
 
     # The command in progress.
@@ -339,19 +337,3 @@ DYNAMIC: Final = frozenset(
         "BASH_SUBSHELL",
     )
 )  # fmt: skip
-
-
-class Bash(Task, tag="bash"):
-    shell: Shell
-
-    def step(self, proc: Process) -> Progress:
-        self.shell.proc = proc
-        return _machine()(self.shell)
-
-
-@cache
-def _machine() -> Callable[[Shell], Progress]:
-    # The machine starts subshells, and so imports this module.
-    from simcore.shell.bash.machine import run
-
-    return run

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from simcore.shell.bash.code import Code
 from simcore.shell.bash.errors import Suspend
 from simcore.shell.bash.frames import MAX_FRAMES, uninherited_traps
-from simcore.shell.bash.state import HIDDEN_FD, Bash, Capture, Frame, Shell
+from simcore.shell.bash.state import HIDDEN_FD, Capture, Frame, Shell
 from simcore.shell.bash.variables import MAX_VALUE, copied
 from simcore.shell.command import Wait
 from simcore.shell.kernel.process import MAX_PROCESSES, OverLimit, Process
@@ -29,8 +29,6 @@ def new_process(sh: Shell, streams: dict[int, int] | None = None) -> Process:
 def launch_subshell(sh: Shell, child: Process, code: Code) -> Shell:
     if sh.subshells >= MAX_FRAMES:
         raise OverLimit(f"calls nested more than {MAX_FRAMES} deep")
-    if sh.weight * child.kernel.offspring(child) > 8 * MAX_VALUE:
-        raise OverLimit("too many subshells with large variables")
     values = sh.values.copy()
     size = len(values) + len(sh.functions) + len(sh.args) + len(sh.calls) + len(sh.jobs)
     if sh.has_arrays:
@@ -56,7 +54,7 @@ def launch_subshell(sh: Shell, child: Process, code: Code) -> Shell:
     copy.proc = child
     copy.options.pop("monitor", None)
     copy.reseed()
-    sh.proc.kernel.launch(child, sh.proc.argv, Bash(copy))
+    sh.proc.kernel.launch(child, sh.proc.argv, replace(sh.proc.task, shell=copy))
     return copy
 
 

@@ -1,14 +1,7 @@
-"""The commands that bash runs itself."""
+"""The commands that bash runs itself. Importing this package registers them all."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 
-_MODULES = (
-    "control", "declaring", "folders", "job_control", "lookup", "options", "output", "reading",
-    "testing",
-)  # fmt: skip
-
-
-def load_builtins() -> None:
-    """Fill `table.BUILTINS`. They use the interpreter, which in turn needs only the table."""
-    for name in _MODULES:
-        import_module(f"{__name__}.{name}")
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -3,11 +3,7 @@
 from functools import partial
 
 from simcore.shell.bash import frames, traps
-from simcore.shell.bash.code import Invoke
-from simcore.shell.bash.errors import ShellError, ShellExit
-from simcore.shell.bash.execution import become, explain_failure, load_program, search_path_of
-from simcore.shell.bash.state import Looping, Scope, Shell
-from simcore.shell.builtins.table import (
+from simcore.shell.bash.builtin import (
     BuiltinError,
     as_integer,
     builtin,
@@ -15,6 +11,10 @@ from simcore.shell.builtins.table import (
     number,
     parse_flags,
 )
+from simcore.shell.bash.code import Invoke
+from simcore.shell.bash.errors import ShellError, ShellExit
+from simcore.shell.bash.execution import become, explain_failure, load_program, search_path_of
+from simcore.shell.bash.state import Looping, Scope, Shell
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.quoting import single_quote
 from simcore.shell.signals import NAMES, parse_signal, signal_table

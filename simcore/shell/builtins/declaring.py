@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from simcore.shell.bash.builtin import BuiltinError, builtin, each, parse_flags
 from simcore.shell.bash.errors import ReadOnlyError
 from simcore.shell.bash.expansion import Expander
 from simcore.shell.bash.listing import declaration
@@ -10,7 +11,6 @@ from simcore.shell.bash.parser import Parser
 from simcore.shell.bash.scanner import ParseError
 from simcore.shell.bash.state import Frame, Shell
 from simcore.shell.bash.variables import REFERENCE, Elements, Shadowed, unpack_elements
-from simcore.shell.builtins.table import BuiltinError, builtin, each, parse_flags
 
 _ARGUMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(?:\[(.+?)\])?(?:(\+?=)(.*))?", re.DOTALL)
 _ATTRIBUTES = "aAilnrtux"

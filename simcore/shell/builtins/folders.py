@@ -3,9 +3,9 @@
 import posixpath
 import re
 
+from simcore.shell.bash.builtin import BuiltinError, builtin, parse_flags
 from simcore.shell.bash.prompt import abbreviate_home
 from simcore.shell.bash.state import Shell
-from simcore.shell.builtins.table import BuiltinError, builtin, parse_flags
 from simcore.shell.fs import FsError
 from simcore.shell.quoting import printable
 

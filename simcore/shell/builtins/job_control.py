@@ -1,11 +1,11 @@
 """`jobs`, `fg`, `bg`, `wait`, `kill`, `disown` and `times`."""
 
 from simcore.shell.bash import jobs
+from simcore.shell.bash.builtin import BuiltinError, as_integer, builtin, each, parse_flags
 from simcore.shell.bash.errors import Suspend
 from simcore.shell.bash.state import Job, Shell
 from simcore.shell.bash.timing import duration
 from simcore.shell.builtins.declaring import assign_reference
-from simcore.shell.builtins.table import BuiltinError, as_integer, builtin, each, parse_flags
 from simcore.shell.signals import (
     NAMES,
     SIGCHLD,

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from simcore.shell.bash.builtin import BUILTINS, BuiltinError, builtin, each, number, parse_flags
 from simcore.shell.bash.execution import invoke, search_path_of, shell_function
 from simcore.shell.bash.globbing import glob
 from simcore.shell.bash.parser import KEYWORDS
 from simcore.shell.bash.state import VERSION, Shell
-from simcore.shell.builtins.table import BUILTINS, BuiltinError, builtin, each, number, parse_flags
 from simcore.shell.fs import EXECUTE
 from simcore.shell.kernel.loader import search_path
 from simcore.shell.patterns import escape, matches

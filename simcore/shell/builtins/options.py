@@ -3,10 +3,11 @@
 import re
 from typing import Final
 
+from simcore.shell.bash.builtin import BuiltinError, builtin, each, number, parse_flags
 from simcore.shell.bash.listing import array_text
 from simcore.shell.bash.state import SHORT_OPTIONS, Shell
 from simcore.shell.bash.words import NAME
-from simcore.shell.builtins.table import BuiltinError, builtin, each, number, parse_flags
+from simcore.shell.fs.modes import apply_mode
 from simcore.shell.quoting import quote
 
 _SET_OPTIONS: Final = sorted(
@@ -125,7 +126,9 @@ def umask(sh: Shell, words: list[str]) -> int:
     if args.operands:
         text = args.operands[0]
         if not text[:1].isdigit():
-            proc.umask = ~_symbolic(text, ~proc.umask & 0o777) & 0o777
+            if (allowed_bits := apply_mode(text, ~proc.umask & 0o777, False, 0)) is None:
+                raise BuiltinError(f"`{text[:1]}': invalid symbolic mode operator")
+            proc.umask = ~allowed_bits & 0o777
         elif re.fullmatch("[0-7]{1,4}", text):
             proc.umask = int(text, 8) & 0o777
         else:
@@ -139,15 +142,6 @@ def umask(sh: Shell, words: list[str]) -> int:
     elif not args.operands:
         proc.print(f"{'umask ' * ('p' in args)}{proc.umask:04o}")
     return 0
-
-
-def _symbolic(text: str, mode: int) -> int:
-    from simcore.shell.commands.support.modes import apply_mode
-
-    changed = apply_mode(text, mode, False, 0)
-    if changed is None:
-        raise BuiltinError(f"`{text[:1]}': invalid symbolic mode operator")
-    return changed
 
 
 @builtin(

@@ -2,10 +2,10 @@
 
 import re
 
+from simcore.shell.bash.builtin import BuiltinError, builtin, parse_flags
 from simcore.shell.bash.prompt import local_time
 from simcore.shell.bash.state import Shell
 from simcore.shell.builtins.declaring import assign_reference
-from simcore.shell.builtins.table import BuiltinError, builtin, parse_flags
 from simcore.shell.escapes import expand_escapes
 from simcore.shell.printf import Printf
 from simcore.units import SECOND

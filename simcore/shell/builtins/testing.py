@@ -1,9 +1,9 @@
 """`test` and `[`."""
 
 from simcore.shell.bash.brackets import BINARY, UNARY
+from simcore.shell.bash.builtin import BuiltinError, builtin, number
 from simcore.shell.bash.conditions import COMPARISONS, binary_test, unary_test
 from simcore.shell.bash.state import Shell
-from simcore.shell.builtins.table import BuiltinError, builtin, number
 
 _SUMMARY = "Test files (-e -f -d -r -s), strings (-z -n = !=) or integers (-eq -lt -gt ...)."
 _MAX_NESTING = 50

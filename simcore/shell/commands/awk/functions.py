@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache, reduce
 from typing import Final
 
+from simcore.shell.clock import format_time, millis, moment, zone_named
 from simcore.shell.commands.awk.memory import Memory
 from simcore.shell.commands.awk.values import (
     Array,
@@ -21,7 +22,6 @@ from simcore.shell.commands.awk.values import (
     to_number,
     to_text,
 )
-from simcore.shell.commands.support.clock import format_time, millis, moment, zone_named
 from simcore.shell.regex import group
 from simcore.shell.text import decode, encode
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from decimal import Decimal, localcontext
 
 from simcore.shell.command import Outcome
-from simcore.shell.commands.bc.machine import ExhaustedError, Machine
+from simcore.shell.commands.bc.interpreter import ExhaustedError, Interpreter
 from simcore.shell.commands.bc.numbers import EXACT, BcRuntimeError
 from simcore.shell.commands.bc.syntax import BcSyntaxError, IncompleteError, Parser
 from simcore.shell.commands.support.declaring import command, options
@@ -37,11 +37,11 @@ class Calculator(Reader, tag="bc"):
     def _complain(self, proc: Process, problem: str, line: int) -> None:
         proc.warn(f"{'(standard_in)' if self.path == '-' else self.path} {line}: {problem}\n")
 
-    def _run_line(self, proc: Process, machine: Machine, text: str, at: int) -> int:
+    def _run_line(self, proc: Process, interpreter: Interpreter, text: str, at: int) -> int:
         """Returns where the next line starts."""
         parser, problem = Parser(text, at), ""
         try:
-            machine.run_line(parser.line())
+            interpreter.run_line(parser.line())
         except BcSyntaxError as error:
             # The real scanner has counted a newline by the time that it is found to be wrong.
             lines = text.count("\n", at, parser.position) + (parser.token == "\n")
@@ -51,24 +51,24 @@ class Calculator(Reader, tag="bc"):
             problem = str(error)
         except ExhaustedError:
             raise OverLimit("too much computation") from None
-        for warning in machine.warnings:
+        for warning in interpreter.warnings:
             proc.warn(f"Runtime warning {warning}\n")
-        proc.write("".join(machine.output))
-        machine.output, machine.warnings = [], []
+        proc.write("".join(interpreter.output))
+        interpreter.output, interpreter.warnings = [], []
         if problem:
-            proc.warn(f"Runtime error {machine.place}: {problem}\n")
+            proc.warn(f"Runtime error {interpreter.place}: {problem}\n")
         return parser.position
 
     def take(self, proc: Process, data: bytes) -> bool:
         text, at = self.unfinished + decode(data), 0
         proc.charge(2 * len(text))
-        machine = Machine(self.variables, self.functions, self.mathlib, self.width)
+        interpreter = Interpreter(self.variables, self.functions, self.mathlib, self.width)
         with localcontext(EXACT), suppress(IncompleteError):
-            while at < len(text) and not machine.halted:
-                end = self._run_line(proc, machine, text, at)
+            while at < len(text) and not interpreter.halted:
+                end = self._run_line(proc, interpreter, text, at)
                 self.line, at = self.line + text.count("\n", at, end), end
-        proc.charge(machine.work)
-        self.unfinished, self.halted = text[at:], machine.halted
+        proc.charge(interpreter.work)
+        self.unfinished, self.halted = text[at:], interpreter.halted
         return not self.halted
 
     def end(self, proc: Process) -> None:

@@ -5,13 +5,13 @@ import string
 from datetime import datetime
 from random import Random
 
+from simcore.shell.clock import millis, moment, zone_named
 from simcore.shell.command import CommandError, UsageError
-from simcore.shell.commands.support.clock import millis, moment, zone_named
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.modes import apply_mode, mode_text
 from simcore.shell.commands.support.walking import base_name, dir_name, join, walk
 from simcore.shell.commands.support.words import curly, need_operands, parse_count, quoted
 from simcore.shell.fs import WRITE, Errno, Extents, FsError
+from simcore.shell.fs.modes import apply_mode, mode_text
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionParser
 from simcore.units import Millis

@@ -3,16 +3,16 @@
 import re
 from functools import lru_cache
 
+from simcore.shell.clock import format_time, millis, moment
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, Wait
 from simcore.shell.commands.files.find_syntax import AMOUNT, Expression, Node
-from simcore.shell.commands.support.clock import format_time, millis, moment
 from simcore.shell.commands.support.date_input import parse_date
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.modes import apply_mode, mode_text
 from simcore.shell.commands.support.walking import base_name, dir_name, disk_usage, join, link_count
 from simcore.shell.commands.support.words import curly
 from simcore.shell.escapes import expand_escapes
 from simcore.shell.fs import EXECUTE, READ, WRITE, FsError, Inode
+from simcore.shell.fs.modes import apply_mode, mode_text
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.patterns import matches

@@ -5,9 +5,8 @@ from contextlib import suppress
 
 import msgspec
 
-from simcore.shell.commands.support.clock import format_time, moment, zone_named
+from simcore.shell.clock import format_time, moment, zone_named
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.modes import full_mode, kind_of, mode_text
 from simcore.shell.commands.support.walking import base_name, disk_usage, link_count, walk
 from simcore.shell.commands.support.words import (
     HUGE,
@@ -21,6 +20,7 @@ from simcore.shell.commands.support.words import (
 from simcore.shell.escapes import expand_escapes
 from simcore.shell.fs import READ, FsError, Inode, Kind
 from simcore.shell.fs.layout import user_ids
+from simcore.shell.fs.modes import full_mode, kind_of, mode_text
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.patterns import matches

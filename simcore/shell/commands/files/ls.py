@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from simcore.shell.clock import format_time, moment, zone_named
 from simcore.shell.command import CommandError
-from simcore.shell.commands.support.clock import format_time, moment, zone_named
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.modes import mode_text
 from simcore.shell.commands.support.ordering import version_key
 from simcore.shell.commands.support.walking import disk_usage, join, link_count
 from simcore.shell.commands.support.words import (
@@ -23,6 +22,7 @@ from simcore.shell.commands.support.words import (
 )
 from simcore.shell.fs import FsError, Inode, Kind
 from simcore.shell.fs.layout import user_ids
+from simcore.shell.fs.modes import mode_text
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.patterns import matches

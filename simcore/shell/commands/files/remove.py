@@ -2,10 +2,10 @@
 
 from simcore.shell.command import Outcome
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.modes import kind_of
 from simcore.shell.commands.support.walking import Asking, base_name, dir_name, walk
 from simcore.shell.commands.support.words import need_operands, quoted
 from simcore.shell.fs import WRITE, Errno, FsError
+from simcore.shell.fs.modes import kind_of
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 

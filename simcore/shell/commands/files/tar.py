@@ -7,10 +7,10 @@ from contextlib import suppress
 from hashlib import blake2b
 from tarfile import RECORDSIZE, TarInfo
 
+from simcore.shell.clock import format_time, moment
 from simcore.shell.command import CommandError, UsageError
 from simcore.shell.commands.files.compress import CODECS, DamagedError
 from simcore.shell.commands.files.tar_format import Member, pack, unpack
-from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import afford, content_of, lines_of, write_extents
 from simcore.shell.commands.support.walking import Visit, dir_name, join, walk

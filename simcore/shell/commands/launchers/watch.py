@@ -1,9 +1,9 @@
 """watch."""
 
+from simcore.shell.clock import format_time, moment
 from simcore.shell.command import CommandError, Outcome, Progress
 from simcore.shell.commands.launchers.capture import Captured, wait_for
 from simcore.shell.commands.launchers.wrappers import starting
-from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.screen import PLAIN, REVERSE, Screen, next_redraw
 from simcore.shell.commands.support.words import need_operands, parse_interval

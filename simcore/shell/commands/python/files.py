@@ -6,9 +6,9 @@ from typing import Any
 from pydantic_monty import ExcType, MontyFileHandle, ScanEntry, StatResult
 
 from simcore.sandbox.python.run import Call, ScriptError
-from simcore.shell.commands.support.modes import full_mode
 from simcore.shell.commands.support.walking import join, walk
 from simcore.shell.fs import Errno, FsError
+from simcore.shell.fs.modes import full_mode
 from simcore.shell.kernel import Process
 from simcore.shell.text import decode
 

@@ -18,10 +18,10 @@ from simcore.sandbox.python.run import (
     take_turn,
 )
 from simcore.shell.bash.globbing import glob
+from simcore.shell.clock import moment
 from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.commands.launchers.capture import Captured, wait_for
 from simcore.shell.commands.python.files import file_call, script_error
-from simcore.shell.commands.support.clock import moment
 from simcore.shell.commands.support.words import HUGE
 from simcore.shell.commands.system.hardware import host_facts, usable_cpus
 from simcore.shell.fs import FsError

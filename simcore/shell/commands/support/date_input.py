@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone, tzinfo
 from decimal import Decimal
 
-from simcore.shell.commands.support.clock import DAYS, EPOCH, MONTHS
+from simcore.shell.clock import DAYS, EPOCH, MONTHS
 
 _MAX_LENGTH = 200
 _MONTH = "(" + "|".join(f"{name}|{name[:3]}" for name in MONTHS).lower() + r"|sept)\b\.?"

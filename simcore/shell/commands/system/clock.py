@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
+from simcore.shell.clock import format_time, moment, zone_named
 from simcore.shell.command import CommandError, Outcome, Progress, Task, UsageError, Wait
-from simcore.shell.commands.support.clock import format_time, moment, zone_named
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import afford, lines_of
 from simcore.shell.commands.support.words import (

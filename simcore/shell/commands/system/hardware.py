@@ -1,7 +1,7 @@
 """nproc, free, lscpu, uptime and nvidia-smi."""
 
+from simcore.shell.clock import format_time, moment
 from simcore.shell.command import CommandError
-from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.words import count, parse_count, print_lines
 from simcore.shell.fs import Gpu, HostFacts

@@ -2,8 +2,8 @@
 
 from zlib import crc32
 
+from simcore.shell.clock import format_time, moment
 from simcore.shell.command import CommandError, UsageError
-from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.words import curly, need_operands
 from simcore.shell.fs.hosts import KERNEL_RELEASE

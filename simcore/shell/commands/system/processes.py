@@ -1,7 +1,7 @@
 """ps, top, pgrep and pkill. Only the student's own processes on this host exist."""
 
+from simcore.shell.clock import format_time, moment
 from simcore.shell.command import CommandError, Outcome, Progress, UsageError
-from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.screen import PLAIN, REVERSE, Screen, next_redraw
 from simcore.shell.commands.support.words import HUGE, aligned, count, parse_interval, print_lines

@@ -2,16 +2,16 @@
 
 import re
 
+from simcore.shell.clock import format_time, moment
 from simcore.shell.command import CommandError, UsageError
-from simcore.shell.commands.support.clock import format_time, moment
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.modes import kind_of
 from simcore.shell.commands.support.reading import afford, content_of, lines_of
 from simcore.shell.commands.support.walking import base_name, join
 from simcore.shell.commands.support.words import count
 from simcore.shell.commands.text import diff_formats
 from simcore.shell.commands.text.changes import changes
 from simcore.shell.fs import Errno, Extents, FsError
+from simcore.shell.fs.modes import kind_of
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.patterns import matches

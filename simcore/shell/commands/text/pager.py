@@ -17,16 +17,9 @@ _LINES = {
     "k": -1, "y": -1, "\x1b[A": -1, "\x1bOA": -1,
 }  # fmt: skip
 _PAGES = {
-    " ": 1,
-    "f": 1,
-    "\x06": 1,
-    "\x1b[6~": 1,
-    "d": 0.5,
-    "b": -1,
-    "\x02": -1,
-    "\x1b[5~": -1,
-    "u": -0.5,
-}
+    " ": 1, "f": 1, "\x06": 1, "\x1b[6~": 1, "d": 0.5,
+    "b": -1, "\x02": -1, "\x1b[5~": -1, "u": -0.5,
+}  # fmt: skip
 _SIDEWAYS = {"\x1b[C": 1, "\x1bOC": 1, "\x1b[D": -1, "\x1bOD": -1}
 _HELP = "Space and b turn pages, arrows move, g and G go to the ends, /text finds, q quits"
 

@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 from random import Random
 from typing import Any, NamedTuple
 
+from simcore.shell.clock import MONTHS
 from simcore.shell.command import CommandError, Outcome, UsageError
-from simcore.shell.commands.support.clock import MONTHS
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.ordering import version_key
 from simcore.shell.commands.support.reading import Inputs, Reader, afford, lines_of

@@ -3,7 +3,7 @@
 import re
 import stat
 
-from simcore.shell.fs import Inode, Kind
+from simcore.shell.fs.model import Inode, Kind
 
 _WHO = {"u": 0o4700, "g": 0o2070, "o": 0o1007, "a": 0o7777}
 _BITS = {"r": 0o444, "w": 0o222, "x": 0o111, "s": 0o6000, "t": 0o1000}

@@ -1,28 +1,31 @@
-"""`bash` and `sh` as commands."""
+"""`bash` and `sh` as commands, and the builtins that /usr/bin has too, for `xargs` and `srun`."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from simcore.shell.bash import frames, traps
+from simcore.shell.bash.builtin import BUILTINS, BuiltinError
 from simcore.shell.bash.code import Define
 from simcore.shell.bash.compiler import compile_line
+from simcore.shell.bash.errors import ShellError
+from simcore.shell.bash.execution import run_builtin
+from simcore.shell.bash.interpreter import Bash
 from simcore.shell.bash.parser import Parser
 from simcore.shell.bash.prompt import DEFAULT_PROMPT
 from simcore.shell.bash.scanner import ParseError
 from simcore.shell.bash.state import (
     NO_CODE,
     VERSION,
-    Bash,
     Call,
+    CommandInput,
     Frame,
     Function,
-    Reader,
     Shell,
     source_of,
 )
 from simcore.shell.builtins.options import SHOPT_DEFAULTS, apply_options
-from simcore.shell.builtins.table import BuiltinError
-from simcore.shell.command import CommandError, Outcome, command
+from simcore.shell.command import Command, CommandError, Outcome, Run, command, declare
 from simcore.shell.fs import FsError
 from simcore.shell.kernel.loader import DEFAULT_PATH, search_path
 from simcore.shell.kernel.process import Process
@@ -38,8 +41,8 @@ _LONG_OPTIONS = (
     "--login",
     "--norc",
     "--noprofile",
-    "--posix",
     "--noediting",
+    "--posix",
     "--verbose",
     "--version",
 )
@@ -152,14 +155,14 @@ def bash(proc: Process, args: Args) -> Outcome:
         letters, words, _ = apply_options(sh, words, extra="cils")
     except BuiltinError as error:
         raise CommandError(str(error), 2) from None
-    sh.name, reader, file = proc.argv[0], Reader(None), ""
+    sh.name, reader, file = proc.argv[0], CommandInput(None), ""
     if "c" in letters:
         if not words:
             raise CommandError("-c: option requires an argument", 2)
-        reader, sh.invocation = Reader(source_of(words[0]), label="-c"), "c"
+        reader, sh.invocation = CommandInput(source_of(words[0]), label="-c"), "c"
         sh.name, *sh.args = words[1:] or [sh.name]
     elif words and "s" not in letters:
-        reader = Reader(source_of(_script_text(proc, words[0])))
+        reader = CommandInput(source_of(_script_text(proc, words[0])))
         sh.name, *sh.args = words
         file = sh.name
         sh.calls.append(Call("main", file, 0))
@@ -177,3 +180,22 @@ def bash(proc: Process, args: Args) -> Outcome:
     elif "i" in sh.invocation and "--norc" not in long_options:
         _read_startup_file(sh, (".bashrc",))
     return Bash(sh)
+
+
+def builtin_command(names: str) -> Callable[[Run], Run]:
+    def register(run: Run) -> Run:
+        for name in names.split():
+            summary, usage = BUILTINS[name].summary.rstrip("."), BUILTINS[name].usage
+            declare(Command(name, summary, run, usage.partition(" ")[2], raw=True), __name__)
+        return run
+
+    return register
+
+
+@builtin_command("[ echo false kill printf pwd test true")
+def as_program(proc: Process, args: Args) -> int:
+    words = [proc.program, *args.operands]
+    try:
+        return run_builtin(new_shell(proc), BUILTINS[proc.program], words) or 0
+    except ShellError as error:
+        raise CommandError(str(error)) from None

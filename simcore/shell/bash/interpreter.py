@@ -6,16 +6,21 @@ from simcore.shell.bash.instructions import HANDLERS
 from simcore.shell.bash.reader import read_command
 from simcore.shell.bash.state import Shell
 from simcore.shell.bash.subshell import drop_capture
-from simcore.shell.builtins import load_builtins
-from simcore.shell.command import AGAIN, Progress
+from simcore.shell.command import AGAIN, Progress, Task
 from simcore.shell.kernel.meters import TURN
-from simcore.shell.kernel.process import Blocked, Killed
+from simcore.shell.kernel.process import Blocked, Killed, Process
 from simcore.shell.signals import SIGCONT, SIGHUP
 
-load_builtins()
+
+class Bash(Task, tag="bash"):
+    shell: Shell
+
+    def step(self, proc: Process) -> Progress:
+        self.shell.proc = proc
+        return _run(self.shell)
 
 
-def run(sh: Shell) -> Progress:
+def _run(sh: Shell) -> Progress:
     while True:
         try:
             try:

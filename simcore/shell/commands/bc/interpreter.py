@@ -18,7 +18,7 @@ class ExhaustedError(Exception):
     pass
 
 
-class Machine:
+class Interpreter:
     """`variables` holds array elements too, as `name[index]`; `functions` holds source text."""
 
     def __init__(
