@@ -38,6 +38,7 @@ def start_script(running: RunningSteps, job: Job, record: StepRecord, script: Sc
             pid = kernel.spawn(
                 script.argv, user=job.user, host=host, cwd=cwd, env=env, group=group,
                 streams=[*streams[:2], step.errors], umask=script.umask, script=script.text,
+                task=script.prologue,
             )  # fmt: skip
             env[script.pid_variable] = str(pid)
             step.tasks.append(pid)

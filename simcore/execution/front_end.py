@@ -7,6 +7,7 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.requests import Dependency
 from simcore.cluster.states import JobState
 from simcore.execution.records import RunningStep, StepRecord
+from simcore.shell.command import Task
 from simcore.shell.fs import FsError
 
 
@@ -31,6 +32,7 @@ class Script(NamedTuple):
     umask: int
     paths: tuple[str, str, str]  # of its standard input, output and error
     append: bool
+    prologue: Task | None = None  # runs first in the script's process, and then loads it
 
 
 class Hooks(Protocol):

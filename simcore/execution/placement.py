@@ -131,6 +131,13 @@ def place(
         host.name: NodeShare(host.name, host.cpus, host.memory, host.gpu_ids) for host in hosts
     }
     alone = _choose(asked, list(whole.values()), whole)
+    largest = sorted((host.cpus for host in hosts), reverse=True)[: asked.nodes]
+    each = asked.cpus_per_task
+    if (
+        alone is Refusal.TOO_MANY_CPUS
+        and sum(n // each for n in largest) < asked.tasks <= sum(largest) // each
+    ):
+        raise InputError(f"this simulator needs the {each} CPUs of each task to be on one node")
     if isinstance(alone, Refusal):
         raise RefusedError(alone)
     if not running:

@@ -42,6 +42,7 @@ class StepRecord(Struct, omit_defaults=True):
     distribution: str = "block"
     interactive: bool = False  # its first task has the terminal
     cpu_time: Millis = 0  # of all its tasks together
+    task_cpu_time: dict[int, Millis] = field(default_factory=dict)  # of tasks that work alone
     max_rss_kb: int = 0  # of its largest task
     max_rss_node: str = ""
     max_rss_task: int = 0

@@ -35,7 +35,12 @@ def account(samples: Iterable[Sample]) -> None:
     for step, task, host, cpu_time, memory_kb, ranks in samples:
         step.cpu_time += cpu_time
         of_step[step.id] += memory_kb * ranks
-        of_task[step.id, task] += memory_kb
+        if step.tasks == (1,):  # such as a script, whose one task is all of its processes
+            of_task[step.id, task] += memory_kb * ranks
+        else:
+            of_task[step.id, task] += memory_kb
+            if ranks == 1:
+                step.task_cpu_time[task] = step.task_cpu_time.get(task, 0) + cpu_time
         step.total_rss_kb = max(step.total_rss_kb, of_step[step.id])
         if (held := of_task[step.id, task]) > step.max_rss_kb:
             step.max_rss_kb, step.max_rss_task, step.max_rss_node = held, task, host

@@ -102,7 +102,8 @@ def _restart_filters(kernel: Data) -> None:
 
 def _split_slurm(world: Data) -> None:
     """Running jobs and mail were one part. Of their timers, those at 0 percent killed a job."""
-    mail = world["mail"] = world.pop("slurm")
+    mail = world.pop("slurm")
+    world["front_end"] = {"mail": mail}
     timers = mail.get("timers", [])
     mail["timers"] = [timer for timer in timers if timer[2]]
     world["execution"] = {key: mail.pop(key) for key in ("allocations", "steps") if key in mail}

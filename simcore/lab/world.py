@@ -20,7 +20,7 @@ from simcore.shell.catalog import declared_in
 from simcore.shell.fs import State as FileSystemState
 from simcore.shell.kernel.core import Kernel, KernelState
 from simcore.shell.kernel.terminal import Terminal
-from simcore.slurm.front_end import MailState, Slurm
+from simcore.slurm.front_end import Slurm, SlurmState
 from simcore.units import Millis
 from simcore.workloads.agenda import Agenda, AgendaState, Applied
 
@@ -39,7 +39,7 @@ class WorldState(Struct):
     kernel: KernelState
     controller: ControllerState
     execution: ExecutionState
-    mail: MailState
+    front_end: SlurmState
     programs: ProgramsState
     agenda: AgendaState
     past_reservations: list[Reservation] = []
@@ -52,11 +52,11 @@ class World:
         controller: Controller,
         agenda: AgendaState,
         execution: ExecutionState | None = None,
-        mail: MailState | None = None,
+        front_end: SlurmState | None = None,
         programs: ProgramsState | None = None,
     ) -> None:
         self.kernel, self.controller, self.fs = kernel, controller, kernel.fs
-        self.front_end = Slurm(controller, kernel, mail or MailState())
+        self.front_end = Slurm(controller, kernel, front_end or SlurmState())
         self.mailbox = self.front_end.mailbox
         hooks = self.front_end.hooks
         self.executor = Executor(controller, kernel, hooks, execution or ExecutionState())
@@ -79,7 +79,9 @@ class World:
     def restore(cls, state: WorldState, blobs: Blobs) -> Self:
         kernel = Kernel(fs.FileSystem(state.fs, blobs), blobs, COMMANDS, state.kernel)
         controller = Controller.restore(state.controller, blobs)
-        world = cls(kernel, controller, state.agenda, state.execution, state.mail, state.programs)
+        world = cls(
+            kernel, controller, state.agenda, state.execution, state.front_end, state.programs
+        )
         world.past_reservations = state.past_reservations
         return world
 
@@ -89,7 +91,7 @@ class World:
             self.kernel.freeze(),
             self.controller.freeze(),
             self.executor.freeze(),
-            self.mailbox.state,
+            self.front_end.state,
             self.programs.freeze(),
             self.agenda.state,
             self.past_reservations,

@@ -18,8 +18,10 @@
     - {name: work-seconds, short: w, type: number, minimum: 0, help: seconds of work in all}
     - {name: terse, short: t, type: flag, help: print only a summary as JSON}
     - {name: exact, short: e, type: flag, help: no random jitter (there is none here)}
-    - {name: jitter-proportion, short: j, type: number, default: 0, help: accepted and not used}
+    - {name: jitter-proportion, short: j, type: number, default: 0, help: only 0 is simulated}
   seconds: work_seconds * (1 - parallel_proportion + parallel_proportion / workers)
+  failures:
+    - {when: jitter_proportion and not exact, message: "amdahl: jitter is not simulated", status: 2}
   start_text: |-
     {{ '' if terse else 'Doing ' + text(work_seconds) + ' seconds of work on ' + text(ranks)
       + (' processors' if ranks > 1 else ' processor') + ', of which '

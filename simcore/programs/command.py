@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
+from simcore.execution.executor import components
 from simcore.execution.records import BATCH_STEP
 from simcore.execution.usage import MeteredTask
 from simcore.formulas import FormulaError
 from simcore.programs.application import Value
 from simcore.programs.arguments import describe, read_values
 from simcore.programs.computing import Computation
-from simcore.programs.mpirun import local_world
+from simcore.programs.mpirun import mpirun_world
 from simcore.programs.planning import plan
 from simcore.programs.service import Programs, run_changed
 from simcore.shell.command import (
@@ -33,10 +34,21 @@ _HEAVY = 10 * SECOND
 
 def _launch_of(programs: Programs, proc: Process) -> tuple[str, int, int]:
     """A name for the launch that the process is part of, its rank there, and the size."""
+    if world := mpirun_world(proc):
+        return world
     step = programs.executor.running.step_of(proc.group)
     if step and step.record.id != BATCH_STEP:
         return f"{step.record.job}.{step.record.id}", proc.group[2], sum(step.record.tasks)
-    return local_world(proc) or ("", 0, 1)
+    return "", 0, 1
+
+
+def _spans_components(programs: Programs, proc: Process) -> bool:
+    executor = programs.executor
+    if not proc.group or proc.group[1] == BATCH_STEP:
+        return False
+    parts = components(executor.controller, executor.controller.jobs[proc.group[0]])
+    steps = (s for part in parts for s in executor.steps(part.id) if s.restart == part.restarts)
+    return len(parts) > 1 and sum(step.id == proc.group[1] for step in steps) > 1
 
 
 class Rank(MeteredTask, tag="rank"):
@@ -73,6 +85,11 @@ class Rank(MeteredTask, tag="rank"):
 
     def measure(self, proc: Process) -> None:
         proc.service(Programs).measure(proc.group[0])
+
+    def paused(self, proc: Process) -> None:
+        programs = proc.service(Programs)
+        if run := programs.by_pid.get(proc.pid):
+            programs.follow_signals(run)
 
     def killed(self, proc: Process, signal: int) -> None:
         programs = proc.service(Programs)
@@ -137,6 +154,8 @@ def run_application(proc: Process, _: Args) -> Outcome:
         proc.error(f"{error}\nTry '{proc.name} --help' for more information.")
         return _USAGE_STATUS
     launch, rank, size = _launch_of(programs, proc)
+    if app.parallel == "mpi" and _spans_components(programs, proc):
+        raise CommandError("MPI between the components of a heterogeneous job is not simulated")
     if app.parallel not in ("mpi", "nodes") or size == 1:
         return Rank(key, values, size)
     gathering = f"{launch} {key}"

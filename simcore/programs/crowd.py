@@ -7,6 +7,12 @@ from simcore.programs.running import Claim, Running
 from simcore.units import Millis
 
 
+def _wants(run: Running) -> dict[str, int]:
+    """A stopped run keeps its memory, and leaves its CPUs and GPU to the others."""
+    claims = run.memory if run.stopped else (*run.claims, *run.memory)
+    return {claim.pool: claim.wanted for claim in claims}
+
+
 class Crowd:
     """The runs of one job, or of the login node. Each goes at the pace of its fullest pool."""
 
@@ -18,17 +24,23 @@ class Crowd:
     def add(self, run: Running) -> list[Running]:
         """Returns the runs whose pace may have changed, as `remove` does."""
         self.runs[run.record.id] = run
-        self._wanted.update({claim.pool: claim.wanted for claim in (*run.claims, *run.memory)})
+        self._wanted.update(_wants(run))
         return list(self.runs.values()) if self._share(run) < 1 else [run]
 
     def remove(self, run: Running) -> list[Running]:
         del self.runs[run.record.id]
         was_short = self._share(run) < 1
-        self._wanted.subtract({claim.pool: claim.wanted for claim in (*run.claims, *run.memory)})
+        self._wanted.subtract(_wants(run))
         return list(self.runs.values()) if was_short else []
 
     def pace(self, run: Running) -> float:
-        return run.speed * self._share(run)
+        return 0 if run.stopped else run.speed * self._share(run)
+
+    def set_stopped(self, run: Running, stopped: bool) -> list[Running]:
+        self._wanted.subtract(_wants(run))
+        run.stopped = stopped
+        self._wanted.update(_wants(run))
+        return list(self.runs.values())
 
     def foresee_shortage(self, memory: Claim, now: Millis) -> list[Running]:
         """Doom the run that will be the largest when a pool of memory is full, if it ever is.
@@ -49,9 +61,11 @@ class Crowd:
         times = range(now, max(now, *(run.time_of(run.first + run.ramp) for run, _ in users)) + 1)
         full = now + bisect_left(times, True, key=lambda time: sum(held(time)) > memory.size)
         sizes = held(full)
+        if sum(sizes) <= memory.size:  # a stopped run does not grow
+            return changed
         victim = users[sizes.index(max(sizes))][0]
         victim.doomed[pool] = victim.done_at(full)
         return [*changed, victim]
 
     def _share(self, run: Running) -> float:
-        return min(1.0, *(claim.size / self._wanted[claim.pool] for claim in run.claims))
+        return min(1.0, *(claim.size / max(1, self._wanted[claim.pool]) for claim in run.claims))

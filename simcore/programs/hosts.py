@@ -46,7 +46,8 @@ class ClusterHosts:
         for run in runs:
             programs.measure(run.record.job)
         memory: float = sum(run.resident_mb * run.hosts.count(host) for run in runs)
-        load = sum(c.wanted for run in runs for c in run.claims if c.pool == host) + 0.0
+        claims = (claim for run in runs if not run.stopped for claim in run.claims)
+        load = float(sum(claim.wanted for claim in claims if claim.pool == host))
         if (node := controller.nodes.numbers.get(host)) is None:
             return replace(LOGIN_NODE, used_memory_mb=int(memory), load=load)
         for job in controller.jobs_on((node, node + 1)):

@@ -20,6 +20,7 @@ from simcore.shell.options import Args, Option
 from simcore.shell.signals import SIGKILL, SIGTERM, describe_signal
 
 _RULE = "-" * 74
+_RANK_FUEL = 60
 _VERSION = "mpirun (Open MPI) 4.1.4"
 # Open MPI takes one dash or two before any option. The number is how many values follow.
 _ARITY = {
@@ -65,12 +66,14 @@ class Mpirun(Task, tag="mpirun"):
             proc.kernel.signal(pid, signal)
 
 
-def local_world(proc: Process) -> tuple[str, int, int] | None:
-    """The launch, rank and size of a process that mpirun started outside any job."""
+def mpirun_world(proc: Process) -> tuple[str, int, int] | None:
+    """The launch, rank and size of a process that mpirun started."""
     child = proc
     while parent := proc.kernel.processes.get(child.parent):
-        if isinstance(parent.task, Mpirun) and child.pid in parent.task.pids:
-            return f"mpirun {parent.pid}", parent.task.pids.index(child.pid), len(parent.task.pids)
+        if isinstance(task := parent.task, Mpirun) and child.pid in task.pids:
+            step = proc.group[:2] if proc.group != parent.group else ()
+            launch = "{}.{}".format(*step) if step else f"mpirun {parent.pid}"
+            return launch, task.pids.index(child.pid), len(task.pids)
         child = parent
     return None
 
@@ -121,6 +124,10 @@ def _parse(words: list[str]) -> _Request:
             request.options["N"] = count
         case ["node", *_]:
             request.options["bynode"] = ""
+        case ["ppr" | "seq" | "dist" | "rankfile", *_]:
+            raise CommandError(f"--map-by {request.options['map-by']} is not simulated")
+    if request.options.get("rank-by", "slot").lower() not in ("slot", "core"):
+        raise CommandError(f"--rank-by {request.options['rank-by']} is not simulated")
     if "pernode" in request.options:
         request.options["N"] = "1"
     return request
@@ -176,10 +183,13 @@ def _start(
         n: v for n, equals, v in (item.partition("=") for item in request.exports) if equals
     }
     step = None
-    if job:
+    # On its own node, Open MPI starts the ranks itself. Only other nodes need a step.
+    if job and not (proc.group and job.node_count == 1):
         used = [shares[node]._replace(tasks=counts[node]) for node in sorted(counts)]
         step = executor.new_step(proc, job, executor.next_step_id(job), "orted", used)
         step.overlaps, step.errors = True, proc.fds.get(2, NULL)
+    else:
+        proc.charge(_RANK_FUEL * len(nodes))
     task = Mpirun([], [shares[node].name for node in nodes], [])
     for rank, node in enumerate(nodes):
         own = {
@@ -233,6 +243,8 @@ def mpirun(proc: Process, args: Args) -> Outcome:
     if not request.command:
         _boxed(proc, f"{proc.name} could not find anything to do. Name a program to run.")
         return 1
+    if "report-bindings" in request.options:
+        proc.error("this simulator does not bind ranks to CPUs, so it has no bindings to report")
     job = _job_of(proc)
     shares = _slots(proc, job)
     if (nodes := _deal(request, shares)) is None:

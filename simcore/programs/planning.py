@@ -73,7 +73,9 @@ def _read_inputs(
     paths = []
     for needed in app.inputs:
         items = value(needed.each, names) if needed.each else [None]
-        for item in items[:_MAX_INPUTS] if isinstance(items, list) else [items]:
+        if isinstance(items, list) and len(items) > _MAX_INPUTS:
+            raise CommandError(f"this simulator reads at most {_MAX_INPUTS} files from one list")
+        for item in items if isinstance(items, list) else [items]:
             path = fill(needed.path, {**names, "item": item})
             try:
                 content = proc.files.extents(path).stored

@@ -11,6 +11,7 @@ from simcore.programs.records import Run
 from simcore.units import Millis
 
 TOLERANCE: Final = 1e-3
+_NEVER: Final = 2**50
 
 
 class Claim(Struct, frozen=True, array_like=True):
@@ -52,6 +53,7 @@ class Running(Struct, omit_defaults=True):
     lines: list[int] = field(default_factory=list)  # how many of each progress line it has printed
     saved: float = 0.0
     saving: bool = False
+    stopped: bool = False  # by a signal to any of its ranks
 
     @property
     def goal(self) -> float:
@@ -77,7 +79,7 @@ class Running(Struct, omit_defaults=True):
 
     @property
     def used_cpus(self) -> float:
-        crowded = self.rate < self.speed and self.gpu is None
+        crowded = self.rate < self.speed and (self.gpu is None or self.stopped)
         return self.claimed_cpus * self.rate / self.speed if crowded else self.busy_cpus
 
     @property
@@ -107,4 +109,6 @@ class Running(Struct, omit_defaults=True):
         self.done_then, self.cpu_then = self.done, self.record.cpu_time
 
     def time_of(self, work: float) -> Millis:
+        if not self.rate:
+            return _NEVER
         return self.since + max(0, math.ceil((work - self.done_then) / self.rate - 1e-6))

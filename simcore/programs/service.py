@@ -140,6 +140,14 @@ class Programs:
                 rank.peak_memory_kb = max(rank.peak_memory_kb, run.resident_mb * 1024)
         self.dismiss(run.pids, status)
 
+    def follow_signals(self, run: Running) -> None:
+        """Stop or continue a run, as its ranks now are."""
+        stopped = any(self.kernel.processes[pid].stopped for pid in run.pids)
+        if stopped != run.stopped:
+            job = run.record.job or _LOGIN_NODE
+            self.measure(job)
+            self._readjust(job, run, self._crowds[job].set_stopped(run, stopped))
+
     def dismiss(self, pids: Iterable[int], status: int) -> None:
         for pid in pids:
             if pid in self.kernel.processes:
@@ -147,7 +155,7 @@ class Programs:
                 self.kernel.wake(run_changed(pid))
 
     def _readjust(self, job: int, cause: Running, runs: list[Running]) -> None:
-        """`cause` has started or ended, and so `runs` may go at another pace."""
+        """`cause` has started, stopped or ended, and so `runs` may go at another pace."""
         for run in runs:
             if (rate := self._crowds[job].pace(run)) != run.rate:
                 run.go_on_at(self.kernel.now, rate)

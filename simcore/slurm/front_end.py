@@ -1,5 +1,7 @@
 """Slurm as a lab sees it. Another scheduler's front end would offer the same members."""
 
+from msgspec import Struct, field
+
 from simcore.advice import Diagnosis, Explanation, Mark
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodesets import NodeSet
@@ -15,21 +17,25 @@ from simcore.slurm.admin import seat
 from simcore.slurm.advice.diagnosis import diagnose
 from simcore.slurm.advice.waiting import explain
 from simcore.slurm.launch.directives import lint
-from simcore.slurm.launch.mail import Mailbox
-from simcore.slurm.launch.mail import MailState as MailState
+from simcore.slurm.launch.mail import Mailbox, MailState
 from simcore.slurm.launch.slurmstepd import Slurmstepd
-from simcore.slurm.launch.submissions import Submissions
+from simcore.slurm.launch.submissions import Submissions, SubmissionsState
 from simcore.slurm.launch.values import parse_dependency
 from simcore.slurm.text.ids import job_label, parse_job_id
 from simcore.slurm.views.nodes import NodeBatch
 
 
+class SlurmState(Struct):
+    mail: MailState = field(default_factory=MailState)
+    submissions: SubmissionsState = field(default_factory=SubmissionsState)
+
+
 class Slurm:
-    def __init__(self, controller: Controller, kernel: Kernel, mail: MailState) -> None:
-        self._controller, self._kernel = controller, kernel
-        self._submissions = Submissions(kernel.blobs)
+    def __init__(self, controller: Controller, kernel: Kernel, state: SlurmState) -> None:
+        self._controller, self._kernel, self.state = controller, kernel, state
+        self._submissions = Submissions(kernel.blobs, state.submissions)
         self.hooks = Slurmstepd(controller, kernel, self._submissions)
-        self.mailbox = Mailbox(controller, mail)
+        self.mailbox = Mailbox(controller, state.mail)
         for service in (self._submissions, self.hooks, self.mailbox):
             kernel.attach(service)
         kernel.completers.update(job=self._own_jobs, partition=self._partitions)
@@ -66,10 +72,10 @@ class Slurm:
         return lint(script)
 
     def appoint_operator(self, user: str) -> None:
-        seat.appoint(self._kernel.fs, self._controller, user)
+        seat.appoint(self._kernel.service(Executor), user)
 
     def write_logs(self) -> None:
-        seat.write_logs(self._kernel.fs, self._controller)
+        seat.write_logs(self._kernel.service(Executor))
 
     def _own_jobs(self, proc: Process) -> list[str]:
         jobs = (job for job in self._controller.jobs.values() if job.user == proc.user)

@@ -204,3 +204,32 @@ def test_a_program_sent_by_sbcast_runs_on_the_nodes(student):
 def test_scancel_takes_any_state_as_a_filter(student):
     student.type("sbatch -H --wrap true")
     assert student.type("scancel -t COMPLETED; echo $?; squeue -h -o %T") == "0\nPENDING\n"
+
+
+def test_a_signal_for_a_pending_job_is_tried_again_for_95_seconds():
+    student = Student()
+    student.type("sbatch -H --wrap true; sbatch -b now+30 --wrap 'sleep 1h'")
+    assert student.type("SECONDS=0; scancel -b -s USR1 2; echo $?; sleep 1") == "0\n"
+    assert student.job(2).exit_signal == 10
+    assert student.type("SECONDS=0; scancel -s USR1 1; echo $? $SECONDS") == (
+        "scancel: error: Kill job error on job id 1: Job can not be altered now, try again later\n"
+        "228 95\n"
+    )
+
+
+def test_a_job_goes_on_from_the_middle_of_its_login_files():
+    student = Student(files={".bash_profile": "sleep 1; export A=1\n"})
+    student.type("true\nsbatch --export=NONE --wrap 'echo $A'")
+    student.lab = student.lab.copy()
+    assert student.type("sleep 5; cat slurm-1.out") == "1\n"
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        ("srun -n2 -N2 -c2 true", "needs the 2 CPUs of each task to be on one node"),
+        ("srun -C none true", "this simulator does not model it"),
+    ],
+)
+def test_a_step_that_is_not_simulated_says_so(step, message):
+    assert message in Student().submit("-N2 -n4", step)

@@ -216,3 +216,36 @@ def test_copies_grow_together_until_the_memory_of_their_job_is_full(student):
 def test_a_run_survives_if_its_neighbour_ends_before_memory_is_full(student):
     student.submit("-n 2 -t 200 --mem=18020", "./amdahl & ./assemble; wait")
     assert [run.result for run in student.runs] == ["finished", "finished"]
+
+
+def test_a_stopped_run_does_no_work_and_leaves_its_cpu_to_others(student):
+    student.submit("", "./amdahl & p=$!; sleep 10; kill -STOP $p; ./amdahl; kill -CONT $p; wait")
+    assert [(took(run), run.cpu_time) for run in student.runs] == [(60_000, 30_000), (30_000,) * 2]
+
+
+def test_one_stopped_rank_holds_up_the_others_across_a_restore(student):
+    student.type("sbatch -n 2 --wrap 'srun ./amdahl -p 0'; sleep 10; scancel -s STOP 1; sleep 60")
+    student.lab = student.lab.copy()
+    student.type("sleep 40; scancel -s CONT 1; sleep 60")
+    assert [(run.result, took(run)) for run in student.runs] == [("finished", 130_000)]
+
+
+@pytest.mark.parametrize(("nodes", "steps"), [(1, ["batch"]), (2, ["batch", "orted"])])
+def test_mpirun_makes_a_step_only_to_reach_other_nodes(student, nodes, steps):
+    student.submit(f"-N {nodes} -n 4", "mpirun ./amdahl")
+    assert [step.name for step in student.steps(1)] == steps
+    assert [(run.result, run.ranks) for run in student.runs] == [("finished", 4)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "mpirun --map-by ppr:1:socket ./amdahl",
+        "mpirun --rank-by node ./amdahl",
+        "./amdahl -j 0.2",
+        "srun -n 1 ./amdahl : -n 2 ./amdahl",
+    ],
+)
+def test_a_launch_that_is_not_simulated_says_so(student, line):
+    assert "is not simulated" in student.type(line)
+    assert not [run for run in student.runs if run.result == "finished"]

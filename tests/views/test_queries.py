@@ -106,7 +106,9 @@ def test_json_and_yaml_hold_the_same_records(terminal):
     run = terminal()
     run("sbatch -J a/b --wrap 'srun true; sleep 60'\nsleep 5")
     for command in ("squeue", "sinfo", "sacct"):
-        assert json.loads(run(f"{command} --json")) == yaml.safe_load(run(f"{command} --yaml"))
+        with_nulls = run(f"{command} --json").replace(': ""', ": null")
+        assert json.loads(with_nulls) == yaml.safe_load(run(f"{command} --yaml"))
+    assert "\n- !!map\n  !!str account: !!str " in run("squeue --yaml")
     job = json.loads(run("sacct --json"))["jobs"][0]
     assert (job["name"], [step["step"]["id"] for step in job["steps"]]) == (
         "a/b",
@@ -150,3 +152,63 @@ def test_tab_offers_own_jobs_and_partitions(terminal):
     kernel = run.lab.world.kernel
     assert complete(kernel, "seff ")[0] == "1 "
     assert complete(kernel, "sinfo -p de")[0] == "bug "
+
+
+def test_seff_reports_on_the_step_that_is_named(terminal):
+    run = terminal()
+    run("sbatch -W -n 2 --mem=30G -t 600 --wrap 'srun -n1 --exact ./assemble; srun sleep 10m'")
+    first, second = run("seff 1.0"), run("seff 1.1")
+    assert "Job ID: 1.0\n" in first
+    assert "CPU Efficiency: 100.00% of 01:30:00 core-walltime" in first
+    assert "CPU Efficiency: 0.00% of 00:20:00 core-walltime" in second
+    assert "of 03:20:00 core-walltime" in run("seff 1")
+    assert run("seff 1.2; echo $?") == "Job not found.\n2\n"
+
+
+def test_min_cpu_is_that_of_the_least_busy_task(terminal):
+    run = terminal()
+    run("sbatch -W -n2 --mem=30G -t 600 --wrap 'srun sh -c \"((SLURM_PROCID)) || ./assemble\"'")
+    assert run("sacct -nPj 1.0 -o avecpu,mincpu,mincputask") == "00:45:00|00:00:00|1\n"
+
+
+def test_a_node_reports_what_is_used_and_not_what_is_held(terminal):
+    run = terminal()
+    run("sbatch -c 8 --mem=30G -t 600 --wrap ./assemble; sleep 1h")
+    node = run("squeue -ho %N").strip()
+    load, free = run(f"sinfo -Nhn {node} -o '%O %e' | head -1").split()
+    assert load == "1.00"
+    assert (
+        f"MemFree: {free}"
+        == run(
+            "srun --overlap --jobid=1 cat /proc/meminfo | awk '/MemFree/ {print $1, int($2/1024)}'"
+        ).strip()
+    )
+    ended = run("sleep 1h; sacct -nPXj 1 -o end").strip()
+    assert f"LastBusyTime={ended}" in run(f"scontrol show node {node}")
+
+
+def test_idle_nodes_that_a_waiting_job_asks_for_are_planned(terminal):
+    run = terminal("classic")
+    run("sbatch -N 16 -t 60 --wrap 'sleep 1h'; sbatch -N 32 -t 60 --wrap 'sleep 1h'; sleep 4h")
+    shares = run("sreport -nP -t percent cluster util start=09:00 end=13:00").strip().split("|")
+    assert shares[1:] == ["37.50%", "0.00%", "0.00%", "50.00%", "12.50%", "100.00%"]
+
+
+def test_json_lists_the_gpus_of_a_job(terminal):
+    run = terminal()
+    run("sbatch -p gpu -G 1 --wrap 'sleep 100'")
+    [held] = json.loads(run("squeue --json"))["jobs"][0]["gres_detail"]
+    assert held.endswith(":1(IDX:0)")
+
+
+def test_the_completion_log_has_the_worst_exit_of_a_step(terminal):
+    run = terminal(operator=True)
+    run("sbatch -W --wrap 'srun sh -c \"exit 3\"; true'")
+    assert "DerivedExitCode=3:0 ExitCode=0:0" in run("cat /var/log/slurm/jobcomp.log")
+
+
+@pytest.mark.parametrize("line", ["sshare -o GrpTRESRaw", "scontrol update job 1 TimeLimit=0"])
+def test_what_is_not_simulated_is_refused(terminal, line):
+    run = terminal()
+    run("sbatch -H --wrap true")
+    assert "this simulator does not model it" in run(line)

@@ -33,5 +33,11 @@ def outages(view: View) -> list[Outage]:
                 found.append(Outage(node, current.pop(node), entry.at))
             if entry.event is not Logged.NODES_RESUMED:
                 current[node] = entry
+    # The log keeps only its latest entries, but a node that is still out knows since when.
+    for _, status, nodes in controller.node_statuses():
+        if (state := status.condition).down or state.drain:
+            event = Logged.NODES_DOWN if state.down else Logged.NODES_DRAINED
+            entry = LogEntry(state.reason_at or 0, event, 0, nodes, state.reason, state.reason_by)
+            current = dict.fromkeys(nodesets.members(nodes), entry) | current
     found += [Outage(node, entry, None) for node, entry in current.items()]
     return sorted(found, key=lambda outage: (outage.node, outage.cause.at))

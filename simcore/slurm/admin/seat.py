@@ -8,14 +8,15 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
 from simcore.engine.controller import Controller
 from simcore.engine.log import LogEntry, Logged
+from simcore.execution.executor import Executor
 from simcore.shell.fs import Files, FsError
-from simcore.shell.fs.store import FileSystem
 from simcore.shell.text import encode
 from simcore.slurm import RELEASE
 from simcore.slurm.text.completion import completion_line
 from simcore.slurm.text.ids import id_text
 from simcore.slurm.text.times import iso_date, log_date
 from simcore.slurm.text.users import UserIds
+from simcore.slurm.views.jobs import worst_exit
 from simcore.units import SECOND
 
 CONF: Final = "/etc/slurm/slurm.conf"
@@ -26,8 +27,9 @@ _WRITTEN = "/var/spool/slurmctld/logged"
 _ROTATE_AT = 1 << 20
 
 
-def appoint(fs: FileSystem, controller: Controller, user: str) -> None:
+def appoint(executor: Executor, user: str) -> None:
     """Make `user` an operator, who may edit slurm.conf and read the logs."""
+    fs, controller = executor.kernel.fs, executor.controller
     controller.operators.add(user)
     root = Files(fs)
     for folder in ("/var/log/slurm", "/var/spool/slurmctld"):
@@ -41,11 +43,12 @@ def appoint(fs: FileSystem, controller: Controller, user: str) -> None:
     root.write(CONTROLLER_LOG, encode(log))
     root.write(COMPLETION_LOG, b"")
     root.write(_WRITTEN, b"0")
-    write_logs(fs, controller)
+    write_logs(executor)
 
 
-def write_logs(fs: FileSystem, controller: Controller) -> None:
+def write_logs(executor: Executor) -> None:
     """Bring the log files up to date. It does nothing in a lab that has no operator."""
+    fs, controller = executor.kernel.fs, executor.controller
     if not controller.operators or not (root := Files(fs)).find(_WRITTEN):
         return
     unwritten = controller.logged - int(root.read(_WRITTEN))
@@ -64,7 +67,10 @@ def write_logs(fs: FileSystem, controller: Controller) -> None:
         messages = _about_job(controller, entry, job) if job else _about_nodes(controller, entry)
         log += [f"[{log_date(entry.at)}] {message}\n" for message in messages]
         if job and job.finished and entry.event in (Logged.ENDED, Logged.REQUEUED):
-            completions.append(completion_line(controller, job, ids[job.user]))
+            steps = [step for step in executor.steps(job.id) if step.restart == job.restarts]
+            completions.append(
+                completion_line(controller, job, ids[job.user], worst_exit(job, steps))
+            )
     _append(root, CONTROLLER_LOG, encode("".join(log)))
     _append(root, COMPLETION_LOG, encode("".join(completions)))
     root.write(_WRITTEN, b"%d" % controller.logged)

@@ -65,11 +65,12 @@ class _Report:
         self.end = min(self._hour("end", midnight), view.now - view.now % HOUR)
         self.end = max(self.end, self.start + HOUR)
         self._closed = min(self.end, view.now - view.now % HOUR)
-        self.capacity = self.overlap(view.controller.started_at, None) * sum(
+        self.size = sum(
             self.on_node(nodes[0]) * nodesets.count(nodes)
             for group, nodes in view.controller.nodes.spans
             if group.state != "future"
         )
+        self.capacity = self.overlap(view.controller.started_at, None) * self.size
 
     def _hour(self, key: str, otherwise: Millis) -> Millis:
         try:
@@ -87,6 +88,13 @@ class _Report:
         return max(
             min(self._closed, self._closed if end is None else end) - max(self.start, start), 0
         )
+
+    def by_hour(self, start: Millis, end: Millis | None, amount: int) -> dict[Millis, int]:
+        start = max(start, self.start)
+        end = start + self.overlap(start, end)
+        hours = range(start - start % HOUR, end, HOUR) if end > start else ()
+        self.view.proc.charge(5 + len(hours))
+        return {hour: (min(end, hour + HOUR) - max(start, hour)) * amount for hour in hours}
 
     def jobs(self) -> Iterator[tuple[Job, int]]:
         controller = self.view.controller
@@ -150,18 +158,40 @@ def _field(name: str, lines: list[Line], title: str, tree: bool) -> Field[Line]:
     )
 
 
+def _planned(report: _Report) -> int:
+    """Hour by hour, the part of the idle time that jobs which were ready to start had asked for."""
+    controller = report.view.controller
+    wanted: Counter[Millis] = Counter()
+    held: Counter[Millis] = Counter()
+    for job in controller.history(None, None, report.start, report.end, duplicates=True):
+        end = job.end if job.finished else None
+        if job.eligible is not None:
+            asked = controller.tres(job, requested=True).get(report.tres, 0)
+            wanted.update(report.by_hour(job.eligible, job.start if job.nodes else end, asked))
+        if job.nodes and job.start is not None:
+            held.update(report.by_hour(job.start, end, controller.tres(job).get(report.tres, 0)))
+    for outage in outages(report.view):
+        held.update(report.by_hour(outage.cause.at, outage.end, report.on_node(outage.node)))
+    there = report.by_hour(controller.started_at, None, report.size) if wanted else {}
+    return sum(
+        min(amount, max(there.get(hour, 0) - held[hour], 0)) for hour, amount in wanted.items()
+    )
+
+
 def _utilization(report: _Report) -> None:
     used = sum(amount for _, amount in report.jobs())
     lost = sum(
         report.overlap(o.cause.at, o.end) * report.on_node(o.node) for o in outages(report.view)
     )
     down = max(min(lost, report.capacity - used), 0)
+    idle = max(report.capacity - used - down, 0)
+    planned = min(idle, _planned(report))
     amounts = {
         "Allocated": used,
         "Down": down,
         "PLND Down": 0,
-        "Idle": max(report.capacity - used - down, 0),
-        "Planned": 0,
+        "Idle": idle - planned,
+        "Planned": planned,
         "Reported": report.capacity,
     }
     lines: list[Line] = [{name: report.amount(amount) for name, amount in amounts.items()}]

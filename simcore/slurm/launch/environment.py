@@ -12,7 +12,6 @@ from simcore.engine.controller import Controller
 from simcore.execution.executor import components
 from simcore.execution.placement import rank_nodes, task_slots
 from simcore.execution.records import StepRecord
-from simcore.shell.kernel.loader import DEFAULT_PATH
 from simcore.slurm.launch.submissions import Submission, Submissions
 
 Environment: TypeAlias = dict[str, str]
@@ -29,11 +28,8 @@ _OF_EACH_COMPONENT: Final = (
     "JOB_NUM_NODES", "JOB_PARTITION", "JOB_QOS", "MEM_PER_CPU", "MEM_PER_NODE", "NPROCS", "NTASKS",
     "NTASKS_PER_NODE", "TASKS_PER_NODE",
 )  # fmt: skip
-# A job submitted from within another must not take these from its parent.
-NOT_INHERITED: Final = frozenset({
-    "CUDA_VISIBLE_DEVICES", "SLURM_GPUS_ON_NODE", "SLURM_JOB_GPUS", "SLURM_MEM_PER_CPU",
-    "SLURM_MEM_PER_GPU", "SLURM_MEM_PER_NODE", "SLURM_RESTART_COUNT", "SLURM_STEP_GPUS",
-})  # fmt: skip
+# A job submitted from within another inherits every other variable, also those of memory.
+NOT_INHERITED: Final = ("SLURM_GPUS_ON_NODE", "SLURM_JOB_GPUS")
 
 
 def variable_of(option: str) -> str:
@@ -61,14 +57,6 @@ def exported(environment: Mapping[str, str], export: str) -> Environment:
         if name and equals:
             passed[name] = value
     return passed
-
-
-def login_environment(user: str) -> Environment:
-    """What a batch script starts from when it does not inherit everything."""
-    return {
-        "HOME": f"/home/{user}", "USER": user, "LOGNAME": user, "SHELL": "/bin/bash",
-        "PATH": DEFAULT_PATH, "SCRATCH": f"/scratch/{user}", "SLURM_GET_USER_ENV": "1",
-    }  # fmt: skip
 
 
 def job_variables(

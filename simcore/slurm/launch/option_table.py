@@ -54,7 +54,7 @@ _OPTIONS: Final = (
     ("br", "--export=VARIABLES", "what the job inherits: ALL, NONE or NAME[=VALUE],..."),
     ("b", "--export-file=FILE", "take the environment from this file"),
     ("bra", "-B --extra-node-info=S:C:T", "only nodes with this many sockets, cores and threads"),
-    ("ba", "--get-user-env[=HOW]", _NO_EFFECT),
+    ("ba", "--get-user-env[=HOW]", "add the variables that your login files set"),
     ("bra", "--gid=GROUP", "for root only"),
     ("bra", "--gpu-bind=HOW", "which GPUs a task sees: none, closest, per_task:N, single:N"),
     ("bra", "--gpu-freq=SPEED", _NO_EFFECT),

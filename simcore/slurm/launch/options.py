@@ -34,6 +34,9 @@ _HINTS = ("compute_bound", "memory_bound", "multithread", "nomultithread")
 # Dates are checked here for their form alone.
 _ANY_DAY = 20_000 * DAY
 _MAX_NICE = 2147483645
+_MAX_TEXT = 1024
+_MAX_LIST = 65536
+_LISTS = ("array", "dependency", "exclude", "nodelist")
 
 
 def _matching(pattern: str) -> Callable[[str], None]:
@@ -101,7 +104,15 @@ def _check_number(key: str, value: str, least: int) -> None:
         raise RejectedError(f'Invalid numeric value "{value}" for {key}.') from None
 
 
+def check_length(name: str, value: str, most: int = _MAX_TEXT) -> None:
+    """Each task of an array keeps its own copy of a name, a comment or a path."""
+    if len(value) > most:
+        raise RejectedError(f"This simulator takes at most {most} characters for {name}")
+
+
 def _check(key: str, value: str) -> None:
+    if key not in ("wrap", "export"):
+        check_length(f"--{key}", value, _MAX_LIST if key in _LISTS else _MAX_TEXT)
     if key in _POSITIVE or key in _COUNTS or (key in _OPTIONAL_COUNTS and value):
         _check_number(f"--{key}", value, int(key in _POSITIVE))
     try:

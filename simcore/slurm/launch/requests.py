@@ -1,6 +1,7 @@
 """From a tool's options to what the controller is asked for."""
 
 from collections.abc import Callable
+from math import prod
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -83,8 +84,14 @@ def _counts(
     if nodes and tasks and tasks < nodes[0]:
         warn(f"Warning: can't run {tasks} processes on {nodes[0]} nodes, setting nnodes to {tasks}")
         nodes = (tasks, tasks)
-    if nodes and per_node and not tasks and nodes[0] == nodes[1]:
+    fixed = nodes[0] == nodes[1] if nodes else "extra-node-info" in options
+    if nodes and per_node and not tasks and fixed:
         tasks = min(nodes[0] * per_node, 2**31)
+    elif nodes and per_node and not tasks:
+        # Slurm counts the tasks of the fewest nodes, and takes no more nodes than that.
+        nodes = (nodes[0], max(nodes[0], min(nodes[1], nodes[0] * per_node)))
+    elif not (tasks or per_node) and fixed and any((shape := _node_shape(options))[:2]):
+        tasks = min(prod(filter(None, shape), start=nodes[0] if nodes else 1), 2**31)
     return nodes, tasks
 
 
@@ -142,19 +149,27 @@ def hints_one_thread(options: Options) -> bool:
     return "ntasks-per-core" not in options and not _ONE_THREAD_HINTS.isdisjoint(hints)
 
 
-def _with_topology(resources: Resources, options: Options, spec: ClusterSpec) -> Resources:
-    """The controller knows no sockets, so nodes of the wrong shape are excluded by name."""
+def _node_shape(options: Options) -> list[int]:
+    """The sockets, cores and threads that each node must have; 0 for any number."""
     shape = [*options.get("extra-node-info", "").replace("*", "").split(":"), "", ""]
-    sockets = number(options, "sockets-per-node") or int(shape[0] or 0)
-    cores = number(options, "cores-per-socket") or int(shape[1] or 0)
-    threads = number(options, "threads-per-core") or int(shape[2] or 0)
-    unfit = [
+    keys = ("sockets-per-node", "cores-per-socket", "threads-per-core")
+    return [number(options, key) or int(part or 0) for key, part in zip(keys, shape, strict=False)]
+
+
+def unfit_nodes(options: Options, spec: ClusterSpec) -> list[str]:
+    """The controller knows no sockets, so nodes of the wrong shape are excluded by name."""
+    sockets, cores, threads = _node_shape(options)
+    return [
         group.names
         for group in spec.nodes
         if group.sockets < sockets
         or group.cores_per_socket < cores
         or group.threads_per_core < threads
     ]
+
+
+def _with_topology(resources: Resources, options: Options, spec: ClusterSpec) -> Resources:
+    unfit, threads = unfit_nodes(options, spec), _node_shape(options)[2]
     if len(unfit) == len(spec.nodes):
         raise RefusedError(Refusal.NODE_CONFIGURATION, WRONG_SHAPE)
     if hints_one_thread(options):
@@ -210,7 +225,20 @@ def _resources(
         overcommit="overcommit" in options,
         spread="spread-job" in options,
     )
-    return _with_topology(_with_gpus(resources, options), options, spec)
+    return checked_size(_with_topology(_with_gpus(resources, options), options, spec))
+
+
+def checked_size(asked: Resources) -> Resources:
+    """Each count is in range by itself, but the totals must also fit in 64 bits."""
+    nodes = max(asked.min_nodes or 1, asked.max_nodes or 1)
+    tasks = max(asked.tasks or 1, nodes * (asked.tasks_per_node or 1))
+    kinds = filter(None, (*asked.gres, asked.gpus, asked.gpus_per_task))
+    gpus = tasks * max((gres.count for gres in kinds), default=1)
+    cpus = tasks * max(asked.cpus_per_task or 1, asked.min_cpus_per_node or 1)
+    memory = max(asked.memory_per_node or 1, asked.memory_per_cpu or 1, asked.memory_per_gpu or 1)
+    if max(cpus, gpus * (asked.cpus_per_gpu or 1)) * memory >= 2**60:
+        raise RejectedError("The totals of this request are too large for the simulator to count")
+    return asked
 
 
 def build_request(

@@ -91,9 +91,6 @@ def _read_script(proc: Process, operands: list[str], wrapped: str | None) -> byt
         if error.errno is Errno.EISDIR:
             return b""
         raise RejectedError(f"Unable to open file {''.join(operands[:1])}") from None
-    if len(script) > MAX_SCRIPT_BYTES:
-        failure = "Batch job submission failed: Pathname of a file, directory or other parameter"
-        raise RejectedError(f"{failure} too long")
     return script
 
 
@@ -104,8 +101,6 @@ def _environment(proc: Process, options: Options) -> dict[str, str]:
         failure = RejectedError(f"Could not open user environment file {options['export-file']}")
         items = submitting.read_file(proc, options["export-file"], failure).split("\0")
         env = {name: value for name, _, value in (item.partition("=") for item in items) if name}
-    elif {"ALL", "NIL"}.isdisjoint(export.upper().split(",")):
-        env = environment.login_environment(proc.user) | env
     if "export" in options:
         env["SLURM_EXPORT_ENV"] = export
     if "open-mode" in options:
@@ -126,6 +121,9 @@ def sbatch(proc: Process, typed: list[Args]) -> Outcome:
     operands[:1] = [_find_script(proc, name) for name in operands[:1]]
     wrapped = next((args["wrap"] for args in typed if "wrap" in args), None)
     script = _read_script(proc, operands, wrapped)
+    if len(script) > MAX_SCRIPT_BYTES:
+        failure = "Batch job submission failed: Pathname of a file, directory or other parameter"
+        raise RejectedError(f"{failure} too long")
     text = decode(script)
     proc.charge(len(script) // 8)
     check_script(text)
@@ -146,7 +144,7 @@ def sbatch(proc: Process, typed: list[Args]) -> Outcome:
         base = JobRequest(
             proc.user,
             name=name,
-            command=" ".join(operands),
+            command=" ".join(operands)[:1024],
             stdin=options.get("input", ""),
             stdout=options.get("output", ""),
             stderr=options.get("error", ""),

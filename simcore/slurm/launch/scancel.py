@@ -19,12 +19,16 @@ from simcore.slurm.launch import submitting
 from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
 from simcore.slurm.text.states import state_named
+from simcore.units import SECOND, Millis
 
 _JOB_FIELDS = ("account", "name", "partition", "qos", "state", "user", "wckey")
 _FILTERS = (*_JOB_FIELDS, "nodelist", "reservation")
 _FROM_VARIABLES = (*_JOB_FIELDS, "batch", "full", "interactive", "verbose")
 _UNKNOWN = "Invalid job id specified"
 _MISSING_STEP_STATUS = 225
+_NOT_NOW = "Job can not be altered now, try again later"
+_NOT_NOW_STATUS = 228
+_RETRIES = 10
 _OVER = "Job/step already completing or completed"
 _OPTIONS = [
     Option("-A --account=NAME", "only jobs of this account", "account"),
@@ -68,8 +72,14 @@ class Cancel(Task, tag="scancel"):
     signal: int | None
     status: int = 0
     asked: bool = False
+    # Pending jobs cannot take a signal, so scancel tries them again for a while.
+    deferred: list[Target] = []
+    retries: int = 0
+    retry_at: Millis = 0
 
     def step(self, proc: Process) -> Progress:
+        if proc.now < self.retry_at:
+            return Wait(until=self.retry_at)
         while self.targets:
             answer = (
                 self._confirm(proc, self.targets[-1]) if "interactive" in self.options else True
@@ -79,7 +89,12 @@ class Cancel(Task, tag="scancel"):
             target = self.targets.pop()
             if answer:
                 self._act(proc, target)
-        return self.status
+        if not self.deferred:
+            return self.status
+        self.targets, self.deferred = self.deferred[::-1], []
+        self.retry_at = proc.now + (5 + self.retries) * SECOND
+        self.retries += 1
+        return Wait(until=self.retry_at)
 
     def _confirm(self, proc: Process, target: Target) -> bool | None:
         while target.question:
@@ -100,7 +115,7 @@ class Cancel(Task, tag="scancel"):
             self.signal in (None, SIGKILL) and target.step is None and "batch" not in self.options
         )
         kind = "job" if target.step is None else "job step"
-        if "verbose" in self.options:
+        if "verbose" in self.options and not self.retries:
             what = "Terminating" if self.signal in (None, SIGKILL) else f"Signal {self.signal} to"
             proc.error(f"{what} {kind.removeprefix('job ')} {target.label}")
         known = [job for job_id in target.jobs if (job := executor.controller.jobs.get(job_id))]
@@ -123,11 +138,16 @@ class Cancel(Task, tag="scancel"):
             except RefusedError as error:
                 problem = refusal_text(error)
         harmless = whole and problem in (_UNKNOWN, _OVER)
-        if live and target.step and problem == _UNKNOWN:
+        if problem == _NOT_NOW and self.retries < _RETRIES:
+            waiting = [job.id for job in live if job.state is JobState.PENDING]
+            self.deferred.append(Target(target.label, waiting))
+        elif live and target.step and problem == _UNKNOWN:
             self._report_missing_step(proc, target.label.partition(".")[0])
         elif problem and (not harmless or "verbose" in self.options):
             proc.error(f"error: Kill job error on {kind} id {target.label}: {problem}")
-            self.status = self.status or int(not harmless)
+            self.status = self.status or (
+                _NOT_NOW_STATUS if problem == _NOT_NOW else int(not harmless)
+            )
 
     def _report_missing_step(self, proc: Process, job_id: str) -> None:
         """Only a kill is reported, once by the controller's answer and once by scancel."""
@@ -139,7 +159,7 @@ class Cancel(Task, tag="scancel"):
     def _signal(self, proc: Process, job: Job, step_id: str | None) -> str:
         executor, signal = proc.service(Executor), self.signal or SIGKILL
         if job.state is JobState.PENDING:
-            return "" if step_id else "Job is pending execution"
+            return "" if step_id else _NOT_NOW
         if step_id is None:
             executor.signal(job, signal, batch="batch" in self.options, full="full" in self.options)
             return ""

@@ -12,10 +12,12 @@ from simcore.execution.records import BATCH_STEP, RunningStep, StepRecord
 from simcore.shell.fs import Errno, Files, FsError
 from simcore.shell.kernel import Kernel
 from simcore.shell.kernel.loader import BadInterpreterError
+from simcore.shell.kernel.stored import SharedText
 from simcore.shell.kernel.streams import NULL
 from simcore.shell.text import decode, encode
 from simcore.slurm.launch import environment
 from simcore.slurm.launch.filenames import output_paths, real_folder
+from simcore.slurm.launch.login import Login, wants_login
 from simcore.slurm.launch.submissions import Submission, Submissions
 from simcore.slurm.text.times import iso_date
 from simcore.slurm.text.users import UserIds
@@ -56,15 +58,17 @@ class Slurmstepd(Hooks):
         stdin, stdout, stderr = output_paths(job, host)
         stdout = "/dev/null" if request.stdout.lower() == "none" else stdout
         stderr = "/dev/null" if (request.stderr or request.stdout).lower() == "none" else stderr
+        text = decode(submission.script)
         return Script(
             argv=[f"/var/spool/slurmd/job{job.id:05}/slurm_script", *submission.arguments],
-            text=decode(submission.script),
+            text=text,
             folder=typed if same and typed.startswith("/") else request.work_dir,
             env=env,
             pid_variable="SLURM_TASK_PID",
             umask=submission.umask,
             paths=(stdin, stdout, stderr),
             append=submission.options.get("open-mode", "").lower().startswith("a"),
+            prologue=Login(SharedText(text)) if wants_login(submission.options) else None,
         )
 
     def _environment(self, job: Job, step: StepRecord, submission: Submission) -> dict[str, str]:

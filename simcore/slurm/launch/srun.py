@@ -22,7 +22,7 @@ from simcore.slurm.launch.options import (
     layered,
 )
 from simcore.slurm.launch.requests import listed_nodes
-from simcore.slurm.launch.step_requests import check_step_gres, step_request
+from simcore.slurm.launch.step_requests import check_step_gres, step_request, with_features
 from simcore.slurm.launch.submissions import Submissions
 from simcore.slurm.launch.submitting import launch_command
 from simcore.slurm.launch.values import parse_node_range
@@ -56,6 +56,8 @@ def _component(
         asked = step_request(shape, hosts, lambda text: submitting.inform(proc, options, text))
     except RefusedError as error:
         raise rejection(error, f"Unable to create step for job {job.id}") from None
+    if shape.get("constraint"):
+        asked = with_features(asked, shape["constraint"], proc.service(Executor).controller.nodes)
     resources = job.request.resources
     counted = asked.gpus is not None or asked.gpus_per_node is not None or asked.gpus_per_task
     if job.demand.whole and not (counted or resources.gpus or resources.gpus_per_task):
@@ -130,7 +132,11 @@ def _options(proc: Process, args: Args, offset: int | None = None) -> Options:
     variables = from_environment("srun", env)
     ignored = {"job-name"} if "jobid" in args or "jobid" in dict(variables) else set()
     ignored |= {"gpus-per-node"} if "gres" in args else set()
-    return layered({}, [item for item in variables if item[0] not in ignored], args.options)
+    options = layered({}, [item for item in variables if item[0] not in ignored], args.options)
+    if sum(key in options and key not in args for key in MEMORY_OPTIONS) > 1:
+        names = "SLURM_MEM_PER_CPU, SLURM_MEM_PER_GPU, and SLURM_MEM_PER_NODE"
+        raise RejectedError(f"{names} are mutually exclusive.", level="fatal: ")
+    return options
 
 
 def _trim_nodelist(proc: Process, options: Options) -> None:
@@ -147,6 +153,8 @@ def _trim_nodelist(proc: Process, options: Options) -> None:
 def _check_binding(proc: Process, options: Options) -> None:
     if "TaskPlugin" not in proc.service(Executor).controller.spec.extra:
         submitting.inform(proc, options, "cluster configuration lacks support for cpu binding")
+    elif {"v", "verbose"} & set(options.get("cpu-bind", "").lower().split(",")):
+        proc.error("this simulator does not bind tasks to CPUs, so it has no masks to show")
     for item in options.get("cpu-bind", "none").split(","):
         if not _BINDING.fullmatch(item):
             raise RejectedError(

@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 
 from simcore.cluster.allocations import Host
 from simcore.cluster.jobs import Job
+from simcore.cluster.nodes import NodeTable
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.spec import ClusterSpec, Gres
 from simcore.execution.placement import StepRequest
-from simcore.slurm.errors import BAD_GRES, RejectedError
+from simcore.scheduling.features import Constraint
+from simcore.slurm.errors import BAD_GRES, RejectedError, not_simulated
 from simcore.slurm.launch import requests
 from simcore.slurm.launch.options import Options, number
 from simcore.slurm.launch.requests import gpus_of, gres_per_node
@@ -100,3 +102,14 @@ def step_request(
         plane=0 if layout == "block" else size,
         packed="pack" in options.get("distribution", "").lower().split(","),
     )
+
+
+def with_features(asked: StepRequest, features: str, nodes: NodeTable) -> StepRequest:
+    try:
+        fitting = set(nodes.names_of(Constraint(features, nodes).nodes))
+    except RefusedError:
+        fitting = set()
+    allowed = [name for name in asked.allowed if name in fitting]
+    if len(allowed) < asked.nodes:
+        raise not_simulated(f"A step that waits for ever for nodes with the feature {features}")
+    return asked._replace(allowed=allowed)

@@ -7,6 +7,9 @@ from msgspec import Struct, field, msgpack
 
 from simcore.blobs import Blobs
 from simcore.cluster.jobs import Job
+from simcore.slurm.errors import RejectedError
+
+MAX_STORED_BYTES = 32 << 20
 
 
 class Submission(Struct, frozen=True, omit_defaults=True):
@@ -23,14 +26,25 @@ class Submission(Struct, frozen=True, omit_defaults=True):
     options: dict[str, str] = field(default_factory=dict)
 
 
+class SubmissionsState(Struct):
+    stored_bytes: int = 0
+
+
 class Submissions:
-    def __init__(self, blobs: Blobs) -> None:
-        self._blobs = blobs
-        self._load = lru_cache(64)(lambda key: msgpack.decode(blobs.get(key), type=Submission))
+    def __init__(self, blobs: Blobs, state: SubmissionsState) -> None:
+        self._blobs, self._state = blobs, state
+        self._load = lru_cache(16)(lambda key: msgpack.decode(blobs.get(key), type=Submission))
 
     def store(self, submission: Submission) -> str:
         """Returns the value for `JobRequest.submission`."""
-        return self._blobs.put(msgpack.encode(submission))
+        data = msgpack.encode(submission)
+        if self._state.stored_bytes + len(data) > MAX_STORED_BYTES:
+            raise RejectedError(
+                f"This simulator keeps at most {MAX_STORED_BYTES >> 20} MB of scripts and "
+                "environments for a lab's jobs. Submit less, or reset the lab."
+            )
+        self._state.stored_bytes += len(data)
+        return self._blobs.put(data)
 
     def of(self, job: Job) -> Submission | None:
         """None for a job that no command submitted."""

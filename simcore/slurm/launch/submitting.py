@@ -148,17 +148,20 @@ def settle(proc: Process, options: Options) -> None:
             proc.error(line)
 
 
-def _with_preference(
-    executor: Executor, request: JobRequest, features: str, failure: str
-) -> JobRequest:
+def _with_preference(proc: Process, request: JobRequest, submission: Submission) -> JobRequest:
+    controller, features = proc.service(Executor).controller, submission.options["prefer"]
     preferring = replace(request, resources=replace(request.resources, constraint=features))
     try:
-        start = executor.controller.forecast(preferring).start
+        if controller.forecast(preferring).start == controller.now:
+            return preferring
     except RefusedError as error:
         if error.refusal is Refusal.INVALID_FEATURE:
+            failure = FAILURES[submission.tool]
             raise RejectedError(f"{failure}: Invalid preferred feature specification") from None
         return request
-    return preferring if start is not None and start <= executor.controller.now else request
+    if controller.forecast(request).start != controller.now:
+        proc.error("this simulator heeds --prefer only for a job that starts at once")
+    return request
 
 
 def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequest:
@@ -181,7 +184,7 @@ def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequ
         executor.controller.refuse(RefusedError(Refusal.NODE_CONFIGURATION) if no_nodes else error)
         raise
     if options.get("prefer"):
-        return _with_preference(executor, request, options["prefer"], FAILURES[submission.tool])
+        return _with_preference(proc, request, submission)
     return request
 
 

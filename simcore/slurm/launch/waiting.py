@@ -13,7 +13,7 @@ from simcore.slurm.errors import PARTITION_OBSTACLE, RejectedError, immediate_re
 from simcore.slurm.launch import submitting
 from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.option_table import Tool
-from simcore.slurm.launch.options import Options, number
+from simcore.slurm.launch.options import Options, check_length, number
 from simcore.slurm.launch.submissions import Submission
 from simcore.units import SECOND, Millis
 
@@ -26,6 +26,7 @@ def request_allocation(
     """Each component has its options, its default name and its command."""
     parts, folder = [], real_folder(proc.files, proc.cwd)
     for options, name, command in components:
+        check_length("a command's name", command)
         immediate = "immediate" in options and (number(options, "immediate") or 1) == 1
         base = JobRequest(proc.user, name=name, command=command, batch=False, immediate=immediate)
         parts.append((base, Submission(tool, proc.parent, folder, options=options)))

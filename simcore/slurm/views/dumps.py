@@ -1,6 +1,7 @@
 """--json and --yaml, in the layout of Slurm's OpenAPI v0.0.38."""
 
 import re
+from json import dumps
 from typing import Any
 
 from msgspec import json
@@ -8,7 +9,7 @@ from msgspec import json
 from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.states import JobState
 from simcore.execution.records import StepRecord
-from simcore.shell.fs.hosts import KERNEL_RELEASE
+from simcore.shell.fs.hosts import KERNEL_RELEASE, memory_kb
 from simcore.slurm import RELEASE
 from simcore.slurm.text.tres import tracked_tres, tres_number, tres_text
 from simcore.slurm.views.jobs import JobRow, step_layout, worst_exit
@@ -19,6 +20,7 @@ from simcore.slurm.views.sacct_fields import (
     recorded_reason,
     scheduler_flag,
 )
+from simcore.slurm.views.show_jobs import held_gres
 from simcore.slurm.views.sinfo_fields import reason_user
 from simcore.slurm.views.squeue_fields import wait_status
 from simcore.slurm.views.usage import Record
@@ -27,8 +29,27 @@ from simcore.units import MINUTE, SECOND, Millis
 
 Json = dict[str, Any]
 _EMPTY = re.compile(rb"^( *)(.*)([\[{])([\]}],?)$", re.MULTILINE)
+_PLAIN_TEXT = re.compile(r"[\w/][\w/.,=+-]*( [\w/.,=+-]+)*", re.ASCII)
 _FUEL_FOR_A_RECORD = 150
-_FUEL_FOR_YAML = 10_000
+_FUEL_FOR_YAML = 400
+
+
+def _yaml(value: object, indent: str) -> str:
+    """Slurm tags every value with its type, and writes empty text as null."""
+    if isinstance(value, dict):
+        pairs = (
+            f"\n{indent}{_yaml(key, '')}: {_yaml(item, indent + '  ' * isinstance(item, dict))}"
+            for key, item in value.items()
+        )
+        return "!!map" + ("".join(pairs) or " {}")
+    if isinstance(value, list):
+        items = (f"\n{indent}- {_yaml(item, indent + '  ')}" for item in value)
+        return "!!seq" + ("".join(items) or " []")
+    if isinstance(value, str) and value:
+        return f"!!str {value if _PLAIN_TEXT.fullmatch(value) else dumps(value)}"
+    if isinstance(value, float):
+        return f"!!float {value:f}"
+    return f"!!{type(value).__name__} {dumps(value)}" if isinstance(value, int) else "!!null null"
 
 
 def _dump(view: View, name: str, records: list[Json], database: bool = False) -> int:
@@ -40,10 +61,8 @@ def _dump(view: View, name: str, records: list[Json], database: bool = False) ->
     slurm = {"version": {"major": major, "micro": micro, "minor": minor}, "release": RELEASE}
     data = json.encode({"meta": {"plugin": plugin, "Slurm": slurm}, "errors": [], name: records})
     if "yaml" in view.args:
-        import yaml
-
         view.proc.charge(len(records) * _FUEL_FOR_YAML)
-        view.proc.write(yaml.safe_dump(json.decode(data), sort_keys=False, explicit_start=True))
+        view.proc.write(f"%YAML 1.1\n--- {_yaml(json.decode(data), '')}\n...\n")
     else:
         # Slurm's library escapes slashes, and closes an empty list on a line of its own.
         lines = json.format(data, indent=2).replace(b"/", b"\\/").split(b"\n")
@@ -88,6 +107,8 @@ def _queued(row: JobRow) -> Json:
     view, job, request = row.view, row.job, row.job.request
     asked, gres = request.resources, row.gres_requests()
     memory, each = row.min_memory()
+    running = job.state is JobState.RUNNING
+    hosts = view.controller.layout(job) if running else []
     return {
         "account": job.account,
         "accrue_time": _seconds(row.accrual()),
@@ -100,7 +121,7 @@ def _queued(row: JobRow) -> Json:
         "batch_features": "",
         "batch_flag": request.batch,
         "batch_host": row.first_node(),
-        "flags": ["JOB_WAS_RUNNING"] if job.nodes else [],
+        "flags": ["JOB_ACCRUE_OVER", "JOB_WAS_RUNNING"][: bool(job.nodes) + running],
         "burst_buffer": "",
         "burst_buffer_state": "",
         "cluster": view.spec.name,
@@ -120,13 +141,13 @@ def _queued(row: JobRow) -> Json:
         "derived_exit_code": wait_status(*worst_exit(row.job, row.steps())),
         "eligible_time": _seconds(row.eligible()),
         "end_time": _seconds(row.end()),
-        "excluded_nodes": asked.exclude,
+        "excluded_nodes": row.excluded(),
         "exit_code": wait_status(*row.exit()),
         "features": asked.constraint,
         "federation_origin": "",
         "federation_siblings_active": "",
         "federation_siblings_viable": "",
-        "gres_detail": [],
+        "gres_detail": [held_gres(host) for host in hosts if host.gres],
         "group_id": view.uid(job.user),
         "group_name": job.user,
         "job_id": job.id,
@@ -207,6 +228,7 @@ def dump_queue(view: View) -> int:
 
 def _node(view: View, alike: NodeBatch) -> Json:
     group, status, condition = alike.group, alike.status, alike.status.condition
+    facts = alike.measured(view)
     name, booted = view.hostlist(alike.nodes), _seconds(view.controller.started_at)
     return {
         "architecture": "x86_64",
@@ -216,9 +238,9 @@ def _node(view: View, alike: NodeBatch) -> Json:
         "comment": "",
         "cores": group.cores_per_socket,
         "cpu_binding": 0,
-        "cpu_load": status.cpus * 100,
+        "cpu_load": round(facts[0].load * 100) if facts else 0,
         "extra": "",
-        "free_memory": max(group.memory - status.memory, 0),
+        "free_memory": memory_kb(facts[0])["MemFree"] // 1024 if facts else 0,
         "cpus": group.cpus,
         "last_busy": booted,
         "features": ",".join(group.features),

@@ -17,6 +17,8 @@ from simcore.execution.records import BATCH_STEP
 from simcore.slurm.errors import RejectedError, not_simulated, refusal_text
 from simcore.slurm.launch import values
 from simcore.slurm.launch.lookup import jobs_named
+from simcore.slurm.launch.options import check_length
+from simcore.slurm.launch.requests import checked_size
 from simcore.slurm.launch.slurmstepd import Slurmstepd
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import parse_job_id, split_list
@@ -148,7 +150,9 @@ def deny(view: View, words: list[str]) -> int:
 
 
 def _limit(text: str) -> Millis:
-    return parse_time_limit(text) or UNLIMITED
+    if (limit := parse_time_limit(text)) == 0:
+        raise not_simulated("TimeLimit=0, which does not mean UNLIMITED,")
+    return limit or UNLIMITED
 
 
 def _count(text: str) -> int:
@@ -251,6 +255,7 @@ class _Update:
                 raise not_simulated(f"{key}= of a job")
             if key is None or not equals:
                 raise unsupported(word)
+            check_length(f"{key}=", text)
             self.given[key] = text
         if "WorkDir" in self.given:
             self.given["WorkDir"] = posixpath.join(view.proc.cwd, self.given["WorkDir"])
@@ -310,8 +315,11 @@ class _Update:
             raise _DeclinedError("Requested operation not supported on this system")
         if job.nodes and changes.get("qos") == job.qos:
             del changes["qos"]
+        if "exclude" in resources:
+            names = [resources["exclude"], *JobRow(self._view, job).unfit_nodes()]
+            resources["exclude"] = ",".join(filter(None, names))
         if resources:
-            changes["resources"] = replace(job.request.resources, **resources)
+            changes["resources"] = checked_size(replace(job.request.resources, **resources))
         if (end := changes.pop("end", None)) is not None:
             if job.start is None:
                 raise _DeclinedError("Job is not running")

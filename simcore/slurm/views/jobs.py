@@ -9,6 +9,7 @@ from simcore.cluster.requests import UNLIMITED, Dependency, DependencyKind
 from simcore.cluster.states import JobState, Reason
 from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.slurm.launch.filenames import output_paths
+from simcore.slurm.launch.requests import unfit_nodes
 from simcore.slurm.text.ids import TASK_TEXT_LENGTH, id_text, shown_tasks, task_ranges, waiting_text
 from simcore.slurm.views import estimates
 from simcore.slurm.views.view import View
@@ -224,6 +225,15 @@ class JobRow:
         """An option of the submission, as it was spelled."""
         submission = self.view.submissions.of(self.job)
         return submission.options.get(name, "") if submission else ""
+
+    def unfit_nodes(self) -> list[str]:
+        submission = self.view.submissions.of(self.job)
+        return unfit_nodes(submission.options, self.view.spec) if submission else []
+
+    def excluded(self) -> str:
+        """The nodes that its user excluded, without those that have the wrong shape."""
+        text = self.job.request.resources.exclude
+        return text and text.removesuffix(",".join(self.unfit_nodes())).rstrip(",")
 
     def session(self) -> int:
         submission = self.view.submissions.of(self.job)

@@ -10,6 +10,7 @@ from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.spec import NodeGroup
 from simcore.cluster.states import NodeStatus, Power
+from simcore.shell.fs.hosts import HostFacts, memory_kb
 from simcore.slurm.views.view import View
 
 # Slurm sorts states by their numbers in its public header, where each flag is a bit.
@@ -30,6 +31,7 @@ _SHORT = {
     "allocated": "alloc", "completing": "comp", "drained": "drain", "draining": "drng",
     "future": "futr", "mixed": "mix", "planned": "plnd", "reserved": "resv",
 }  # fmt: skip
+_FUEL_TO_MEASURE = 60
 
 
 class NodeBatch(NamedTuple):
@@ -111,12 +113,21 @@ class NodeBatch(NamedTuple):
         condition = self.status.condition
         return condition.power is Power.ON and not condition.not_responding
 
-    def load(self) -> str:
-        """An estimate: every allocated CPU is taken to be busy."""
-        return f"{self.status.cpus:.2f}" if self.reporting else "N/A"
+    def measured(self, view: View) -> list[HostFacts]:
+        """What the nodes report of themselves. Idle ones are all alike, so one stands for them."""
+        nodes = nodesets.members(self.nodes) if self.status.cpus else self.nodes[:1]
+        view.proc.charge(nodesets.count(self.nodes) * _FUEL_TO_MEASURE if self.status.cpus else 0)
+        hosts, names = view.proc.kernel.fs.hosts, view.controller.nodes.names
+        return [hosts.facts(names[node]) for node in nodes] if self.reporting else []
 
-    def free_memory(self) -> int | str:
-        return max(self.group.memory - self.status.memory, 0) if self.reporting else "N/A"
+    def loads(self, view: View) -> list[str]:
+        return [f"{facts.load:.2f}" for facts in self.measured(view)] or ["N/A"]
+
+    def free_memory(self, view: View) -> list[str]:
+        """In megabytes, as `free` shows it there."""
+        return [str(memory_kb(facts)["MemFree"] // 1024) for facts in self.measured(view)] or [
+            "N/A"
+        ]
 
     def gres_used(self) -> str:
         used = self.status.gres or (0,) * len(self.group.gres)

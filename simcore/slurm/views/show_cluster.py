@@ -18,6 +18,7 @@ from simcore.slurm.views.show_jobs import print_record
 from simcore.slurm.views.sinfo import reservation_state
 from simcore.slurm.views.sinfo_fields import reason_user
 from simcore.slurm.views.view import NULL, View
+from simcore.units import Millis
 
 _FUEL_FOR_A_NODE = 60
 
@@ -37,18 +38,36 @@ def show_nodes(view: View, text: str | None) -> int:
     known = {node: alike for alike in kinds for node in nodesets.members(alike.nodes)}
     names = [table.names[node] for node in sorted(known)] if text is None else view.hosts(text)
     view.proc.charge(len(names) * _FUEL_FOR_A_NODE)
+    idle_since = _last_ends(view)
     for name in names:
         if (node := table.numbers.get(name, -1)) not in known:
             return _not_found(view, "Node", name)
-        print_record(view, list(_node_lines(view, name, node, known[node])))
+        one = known[node]._replace(nodes=(node, node + 1))
+        print_record(view, list(_node_lines(view, name, one, idle_since.get(node))))
     return 0
 
 
-def _node_lines(view: View, name: str, node: int, alike: NodeBatch) -> Iterator[str]:
+def _last_ends(view: View) -> dict[int, Millis]:
+    """When a job last ended on each node."""
+    jobs = [job for job in view.controller.history(duplicates=True) if job.finished and job.nodes]
+    view.proc.charge(len(jobs) * 10)
+    ends: dict[int, Millis] = {}
+    unseen = view.controller.nodes.all
+    for job in sorted(jobs, key=lambda job: job.end or 0, reverse=True):
+        ends |= dict.fromkeys(nodesets.members(nodesets.intersect(unseen, job.nodes)), job.end or 0)
+        if not (unseen := nodesets.subtract(unseen, job.nodes)):
+            break
+    return ends
+
+
+def _node_lines(
+    view: View, name: str, alike: NodeBatch, idle_since: Millis | None
+) -> Iterator[str]:
     group, status, condition = alike.group, alike.status, alike.status.condition
     features, booted = ",".join(group.features) or NULL, view.date(view.controller.started_at)
     yield f"NodeName={name} Arch=x86_64 CoresPerSocket={group.cores_per_socket} "
-    yield f"CPUAlloc={status.cpus} CPUEfctv={group.cpus} CPUTot={group.cpus} CPULoad={alike.load()}"
+    load, free = alike.loads(view)[0], alike.free_memory(view)[0]
+    yield f"CPUAlloc={status.cpus} CPUEfctv={group.cpus} CPUTot={group.cpus} CPULoad={load}"
     yield f"AvailableFeatures={features}"
     yield f"ActiveFeatures={features}"
     yield f"Gres={gres_text(group.gres) or NULL}"
@@ -58,17 +77,18 @@ def _node_lines(view: View, name: str, node: int, alike: NodeBatch) -> Iterator[
     yield f"NodeAddr={name} NodeHostName={name} Version={RELEASE}"
     yield f"OS=Linux {KERNEL_RELEASE} #1 SMP "
     yield (
-        f"RealMemory={group.memory} AllocMem={status.memory} FreeMem={alike.free_memory()} "
+        f"RealMemory={group.memory} AllocMem={status.memory} FreeMem={free} "
         f"Sockets={group.sockets} Boards={group.boards}"
     )
     yield (
         f"State={'+'.join([alike.base(), *alike.flags()])} ThreadsPerCore={group.threads_per_core} "
         f"TmpDisk={group.tmp_disk} Weight={group.weight} Owner=N/A MCS_label=N/A"
     )
-    if partitions := partitions_of(view, node):
+    if partitions := partitions_of(view, alike.nodes[0]):
         yield f"Partitions={','.join(partitions)} "
     yield f"BootTime={booted} SlurmdStartTime={booted}"
-    yield f"LastBusyTime={view.date(view.now) if alike.busy else booted}"
+    last_busy = view.now if alike.busy else idle_since or view.controller.started_at
+    yield f"LastBusyTime={view.date(last_busy)}"
     yield f"CfgTRES={tres_text(node_tres(group))}"
     yield f"AllocTRES={tres_text(node_tres(group, status))}"
     yield "CapWatts=n/a"

@@ -116,7 +116,7 @@ def _node_range(row: JobRow) -> str:
 def _place(row: JobRow) -> Iterator[str]:
     job, asked = row.job, row.job.request.resources
     yield f"Partition={job.partition} AllocNode:Sid={row.submit_host()}:{row.session()}"
-    yield f"ReqNodeList={asked.nodelist or NULL} ExcNodeList={asked.exclude or NULL}"
+    yield f"ReqNodeList={asked.nodelist or NULL} ExcNodeList={row.excluded() or NULL}"
     planned = row.planned_nodes()
     yield f"NodeList={row.nodelist()}" + f" SchedNodeList={planned}" * bool(planned)
     if job.nodes:
@@ -136,10 +136,13 @@ def _place(row: JobRow) -> Iterator[str]:
         yield from _details(row.view, job)
 
 
-def _holding(host: Host) -> str:
+def held_gres(host: Host) -> str:
     indexes = f"(IDX:{ranges_text(host.gpu_ids)})"
-    gres = ",".join(gres_text([each]) + indexes * (each.name == "gpu") for each in host.gres)
-    return f"CPU_IDs={ranges_text(host.cpu_ids)} Mem={host.memory} GRES={gres}"
+    return ",".join(gres_text([each]) + indexes * (each.name == "gpu") for each in host.gres)
+
+
+def _holding(host: Host) -> str:
+    return f"CPU_IDs={ranges_text(host.cpu_ids)} Mem={host.memory} GRES={held_gres(host)}"
 
 
 def _details(view: View, job: Job) -> Iterator[str]:

@@ -89,12 +89,13 @@ def _least(title: str, value: Callable[[NodeGroup], int]) -> Field[NodeRow]:
     return _field(title, show, lambda row: min(values(row)))
 
 
-def _range(title: str, value: Callable[[NodeBatch], int | str]) -> Field[NodeRow]:
+def _range(title: str, values: Callable[[NodeBatch, View], list[str]]) -> Field[NodeRow]:
     def number(text: str) -> float:
         return NEVER if text == "N/A" else float(text)
 
     def ends(row: NodeRow) -> list[str]:
-        found = sorted({str(value(part)) for part in row.parts} or {"N/A"}, key=number)
+        texts = {text for part in row.parts for text in values(part, row.view)}
+        found = sorted(texts or {"N/A"}, key=number)
         return found[:1] + found[1:][-1:]
 
     return _field(title, lambda row: "-".join(ends(row)), lambda row: number(ends(row)[0]))
@@ -190,7 +191,7 @@ SIZES: Final[Entries[NodeRow]] = {
     "d disk": _least("TMP_DISK", lambda group: group.tmp_disk),
     "e freemem": _range("FREE_MEM", NodeBatch.free_memory),
     "m memory": _least("MEMORY", lambda group: group.memory),
-    "O cpusload": _range("CPU_LOAD", NodeBatch.load),
+    "O cpusload": _range("CPU_LOAD", NodeBatch.loads),
     "w weight": _least("WEIGHT", lambda group: group.weight),
     "X sockets": _SOCKETS,
     "Y cores": _CORES,

@@ -1,5 +1,6 @@
 """squeue: the jobs and steps that the controller knows."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from simcore.cluster import nodesets
@@ -36,8 +37,7 @@ _DEFAULT = "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
 _LONG = "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"
 _START = "%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R"
 _STEPS = "%.15i %.8j %.9P %.8u %.9M %N"
-# Past this, planning the whole queue only to break ties would cost more than listing it.
-_LONGEST_PLANNED_QUEUE = 100
+_UNSORTABLE = "aAEFkKoqrRswWxXyYZ"  # format letters that --sort does not take for jobs
 _USAGE = """[-A account] [--clusters names] [-i seconds] [--job jobid]
               [-n name] [-o format] [-p partitions] [--qos qos]
               [--reservation reservation] [--sort fields] [--start]
@@ -149,8 +149,6 @@ def _report(view: View) -> int:
 
 def _tie_order(row: JobRow) -> tuple[int, ...]:
     """Where the sort keys tie: the latest start first, and then the newest of those with none."""
-    if row.job.queued and len(row.view.controller.queue) > _LONGEST_PLANNED_QUEUE:
-        return (-1, *row.id_order())
     start = row.start()
     return (
         (1, -row.view.place(row.job)) if start is None else (0, -(start // SECOND), *row.id_order())
@@ -161,6 +159,8 @@ def _sorted(view: View, rows: list[Row], fields: Entries[Row], order: str) -> li
     view.proc.charge(len(rows) * 4)
     try:
         keys = by_letter(fields) | {"cluster": fields["cluster"]}
+        for letter in _UNSORTABLE if fields is JOB_FIELDS else "":
+            del keys[letter]
         sort_rows(rows, view.setting("sort", "SQUEUE_SORT") or order, keys)
     except ValueError as error:
         _print(view, [], fields, _DEFAULT if fields is JOB_FIELDS else _STEPS)
@@ -200,7 +200,8 @@ def _named_ids(view: View) -> list[JobId]:
         if of_steps and "." not in item:
             raise RejectedError(f"Invalid job_step id: {item}.??")
         try:
-            named.append(parse_job_id(item))
+            # squeue reads whatever is not a number as 0: 7.batch is 7.0, and 7_[1-3] is 7_0.
+            named.append(parse_job_id(re.sub(r"(?<=[._])[^.0-9][^.]*", "0", item)))
         except ValueError:
             raise RejectedError(f"Invalid job id: {item}") from None
         if not named[-1].job:

@@ -144,7 +144,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "V submittime": _date("SUBMIT_TIME", lambda r: r.job.submit),
     "w wckey": _field("WCKEY", lambda r: r.job.request.wckey or NULL),
     "W licenses": _field("LICENSES", lambda r: r.licenses() or NULL),
-    "x excnodes": Field("EXC_NODES", lambda r: r.job.request.resources.exclude, cut=overflow),
+    "x excnodes": Field("EXC_NODES", JobRow.excluded, cut=overflow),
     "X corespec": fixed("CORE_SPEC", "N/A"),
     "y nice": _field("NICE", lambda r: r.job.request.nice),
     "Y schednodes": Field(

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from simcore.cluster.states import JobState
 from simcore.scheduling.accounts import Share
 from simcore.shell.options import Option
-from simcore.slurm.errors import RejectedError
+from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.text.tables import Field, fixed, name_list, ruled_columns
 from simcore.slurm.text.tres import tracked_tres, tres_text
 from simcore.slurm.views.jobs import JobRow
@@ -35,6 +35,10 @@ def _committed(view: View, share: Share) -> Counter[str]:
     return minutes
 
 
+def _past_use(_: Share) -> str:
+    raise not_simulated("GrpTRESRaw, the past use of each resource,")
+
+
 def _fields(view: View, indented: bool, top: int) -> dict[str, Field[Share]]:
     def account(share: Share) -> str:
         return " " * max(share.depth - top, 0) * indented + share.account
@@ -58,7 +62,7 @@ def _fields(view: View, indented: bool, top: int) -> dict[str, Field[Share]]:
         Field("EffectvUsage", lambda s: f"{s.effective_usage:f}", 13),
         Field("FairShare", lambda s: f"{s.fairshare:f}" if s.user else ""),
         Field("GrpTRESMins", budget, 30),
-        Field("GrpTRESRaw", lambda s: every({"billing": int(s.raw_usage) // 60}), 30),
+        Field("GrpTRESRaw", _past_use, 30),
         Field("ID", lambda s: view.association_ids[s.account, s.user], 6),
         Field("LevelFS", lambda s: below_root(s, f"{s.level_fs:f}")),
         Field("NormShares", lambda s: f"{s.norm_shares:f}", 11),

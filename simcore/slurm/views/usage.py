@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
+from simcore.execution.placement import rank_nodes
 from simcore.execution.records import StepRecord
 from simcore.slurm.text.sizes import size_text
 from simcore.slurm.text.tables import Field, fixed
@@ -77,6 +78,21 @@ def _mean_cpu(_: Record, step: StepRecord) -> str:
     return long_duration(step.cpu_time // _tasks(step))
 
 
+def _least_busy(step: StepRecord) -> int:
+    return min(range(_tasks(step)), key=lambda task: step.task_cpu_time.get(task, 0))
+
+
+def _least_cpu(_: Record, step: StepRecord) -> str:
+    """The ranks of a parallel program have equal shares of its time."""
+    shared = (step.cpu_time - sum(step.task_cpu_time.values())) // _tasks(step)
+    return long_duration(shared + step.task_cpu_time.get(_least_busy(step), 0))
+
+
+def _least_busy_node(_: Record, step: StepRecord) -> str:
+    nodes = rank_nodes(step.tasks, int(step.distribution == "cyclic"))
+    return step.nodes[nodes[_least_busy(step)] if nodes else 0]
+
+
 def _node(_: Record, step: StepRecord) -> str:
     return step.max_rss_node or step.nodes[0]
 
@@ -128,17 +144,19 @@ _FIELDS: list[Field[Record]] = [
             ("MaxPages", _zero, (8, 12, 14)),
             ("MaxRSS", _peak, (10, 10, 10)),
             ("MaxVMSize", _peak, (10, 14, 14)),
-            ("MinCPU", _mean_cpu, (10, 10, 10)),
         )
         for part, value, width in zip(
             ("", "Node", "Task"), (amount, _node, _task), widths, strict=True
         )
     ),
+    _measured("MinCPU", 10, _least_cpu),
+    _measured("MinCPUNode", 10, _least_busy_node),
+    _measured("MinCPUTask", 10, lambda _, step: _least_busy(step)),
     Field("ReqCPUFreq", _frequency),
     *(Field(f"ReqCPUFreq{part}", _frequency, 13) for part in ("Gov", "Max", "Min")),
     _measured("TRESUsageInAve", 14, lambda r, s: _use(_mean_cpu(r, s), _mean(r, s))),
     _measured("TRESUsageInMax", 14, lambda r, s: _use(_mean_cpu(r, s), _peak(r, s))),
-    _measured("TRESUsageInMin", 14, lambda r, s: _use(_mean_cpu(r, s), _mean(r, s))),
+    _measured("TRESUsageInMin", 14, lambda r, s: _use(_least_cpu(r, s), _mean(r, s))),
     _measured("TRESUsageInTot", 14, _total),
     *(_measured(f"TRESUsageIn{end}Node", 18, _each(_node)) for end in ("Max", "Min")),
     *(_measured(f"TRESUsageIn{end}Task", 18, _each(_task)) for end in ("Max", "Min")),
