@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from classroom.courses.models import Course
 from classroom.studies import replaying
 from classroom.studies.models import Study
-from simcore.cluster.conf.reader import read_cluster
+from simcore.cluster.conf.reader import read_twin
 from simcore.cluster.spec import ClusterSpec
 from simcore.errors import InputError
 from simcore.experiments.api import MAX_CORES, MAX_NODES, choose_cluster
@@ -54,6 +54,7 @@ class StudyForm(forms.Form):
     def __init__(self, course: Course, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._course = course
+        self.unsimulated: tuple[str, ...] = ()
 
     def clean_trace(self) -> bytes:
         return _content(self.cleaned_data["trace"], MAX_TRACE_MB)
@@ -62,9 +63,11 @@ class StudyForm(forms.Form):
         if not (upload := self.cleaned_data["conf"]):
             return None
         try:
-            return read_cluster(_content(upload, MAX_CONF_MB).decode("utf-8-sig", "replace"))
+            text = _content(upload, MAX_CONF_MB).decode("utf-8-sig", "replace")
+            spec, self.unsimulated = read_twin(text)
         except InputError as error:
             raise forms.ValidationError(str(error)) from None
+        return spec
 
     def clean(self) -> None:
         given, studies = self.cleaned_data, self._course.studies

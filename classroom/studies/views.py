@@ -14,13 +14,16 @@ from classroom.studies.models import Study
 from simcore.experiments.tables import Rows, named_digests, sweep_report, table_csv
 from simcore.reports.charts import duration
 from simcore.reports.page import CONTENT_POLICY
-from simcore.reports.report import series_by_name
+from simcore.reports.report import caveats, series_by_name
 
 
 @course_instructor
 def studies(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = StudyForm(member.course, **submitted(request))
     if form.is_valid():
+        if form.unsimulated:
+            text = _("These settings of slurm.conf are not simulated: %(names)s")
+            messages.warning(request, text % {"names": ", ".join(form.unsimulated)})
         return redirect(form.save())
     replaying.remind()
     left = Count("runs", filter=Q(runs__outcome=None))
@@ -60,6 +63,7 @@ def study(request: SignedInRequest, member: Membership, study_id: int) -> HttpRe
         study=found,
         waiting=waiting,
         failures=failures.items(),
+        caveats=caveats(digests) if digests else [],
         figures=[
             (name, each, *map(duration, (each.mean_wait, each.p95_wait, each.makespan)))
             for name, each in summaries.items()

@@ -12,8 +12,10 @@ class Parser(argparse.ArgumentParser):
 
 
 def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    if not text.isdecimal() or not text.strip("0"):
+        raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a whole number above 0")
+    if len(text.lstrip("0")) > 9:
+        raise argparse.ArgumentTypeError(f"{text[:40]!r} is too large")
     return int(text)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from simcore.cli.arguments import Parser, positive
+from simcore.cli.arguments import Parser, any_seed, positive
 from simcore.cli.outputs import STANDARD_OUTPUT, check_outputs, write_output
 from simcore.errors import InputError
 from simcore.workloads.cirne import PATTERNS, Cirne
@@ -31,7 +31,7 @@ def _parser() -> Parser:
         add = model.add_argument
         add("--jobs", type=positive, required=model is cirne, help="exactly so many")
         add("--nodes", type=positive, help="the size of the cluster that it is meant for")
-        add("--seed", type=int, default=0, help="(default: 0)")
+        add("--seed", type=any_seed, default=0, help="(default: 0)")
         add("--out", type=Path, default=STANDARD_OUTPUT, metavar="FILE", help="NAME.gz is gzipped")
         add("--script", action="store_true", help="write sbatch calls, as --out NAME.sh does")
     add = cirne.add_argument
@@ -62,7 +62,7 @@ def main(argv: list[str]) -> int:
     script = given.pop("script", False) or out.suffix == ".sh"
     check_outputs([out])
     for key in given.keys() & {"longest", "run_time"}:
-        given[key] = int(given[key]) if given[key].isdecimal() else given[key]
+        given[key] = float(given[key]) if given[key].isdecimal() else given[key]
     try:
         model = msgspec.convert(given, Cirne) if name == "cirne" else msgspec.convert(given, Dag)
     except msgspec.ValidationError as error:

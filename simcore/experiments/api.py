@@ -14,6 +14,7 @@ from simcore.engine.controller import Controller
 from simcore.errors import InputError
 from simcore.reports.results import Result
 from simcore.reports.sections import Section
+from simcore.reports.text import skipped_text
 from simcore.scheduling.policies import built_in
 from simcore.scheduling.policy import Policy
 from simcore.scheduling.slurm import Slurm
@@ -79,9 +80,9 @@ def replay(
                 scenario, workload, spec, chosen, seed, tell, record_faults
             )
     if not schedule.jobs:
-        causes = ", ".join(f"{count:,} {why}" for why, count in schedule.skipped.most_common())
+        causes = skipped_text(schedule.skipped)
         raise InputError(f"no job could be replayed ({causes or 'the workload is empty'})")
-    return Result(schedule, name, sections, workflow="Workflow" in workload.header)
+    return Result(schedule, name, sections, workload.header)
 
 
 def choose_cluster(

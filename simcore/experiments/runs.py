@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Final, TypeAlias
@@ -112,7 +113,8 @@ def _serve() -> None:
         os.nice(19)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_CPU, (limits.cpu_seconds, limits.cpu_seconds + 5))
-        resource.setrlimit(resource.RLIMIT_AS, (limits.megabytes << 20,) * 2)
+        with suppress(ValueError, OSError):  # macOS has no such limit
+            resource.setrlimit(resource.RLIMIT_AS, (limits.megabytes << 20,) * 2)
     # Made now, since there may be no room for it later.
     reply = msgpack.encode(RunResult(error="it needs more memory than it may have"))
     try:

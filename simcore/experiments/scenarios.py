@@ -76,10 +76,9 @@ def run_scenario(
     record: bool = False,
 ) -> tuple[Schedule, list[Section]]:
     """With `record`, the first section has the fault trace as its file "faults"."""
-    given = ScenarioFile(seed=scenario.seed, load=scenario.load, events=scenario.events)
+    seed = scenario.seed if seed is None else seed
+    given = ScenarioFile(seed=seed, load=scenario.load, events=scenario.events)
     script = checked(given, ScenarioFile, "scenario")
-    if seed is not None:
-        script = replace(script, seed=checked(seed, int, "seed"))
     scenario = replace(scenario, **asdict(script))
     schedule, controller = play(scenario, workload, spec, policy, progress, record)
     sections = hardware_sections(schedule, controller)

@@ -28,7 +28,14 @@ _FIGURES: Final = (
     "makespan",
     "critical_path",
 )
-_PRINTED: Final = ("jobs", "mean_wait", "mean_bounded_slowdown", "utilisation", "makespan")
+_PRINTED: Final = (
+    "jobs",
+    "skipped",
+    "mean_wait",
+    "mean_bounded_slowdown",
+    "utilisation",
+    "makespan",
+)
 _WORKLOAD: Final = ("trace", "cluster", "seed")
 
 

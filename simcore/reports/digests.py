@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from simcore.reports.figures import Summary
 from simcore.reports.metrics import Runs, summarise
 from simcore.reports.pictures import Picture, draw_schedule
+from simcore.reports.recorded import recorded_runs
 from simcore.reports.results import Result
 from simcore.reports.sections import Section
 
@@ -46,11 +47,21 @@ class Digest(Struct, frozen=True):
     recorded: Series | None = None
     pictures: tuple[Picture, ...] = ()  # the whole schedule, and a close-up of a crowded one
     sections: tuple[Section, ...] = ()
+    recorded_cpus: int = 0  # of the real machine, if known
+
+    def recorded_series(self) -> Series | None:
+        """Without the size of the real machine, it has no utilisation."""
+        if self.recorded is None or self.recorded_cpus:
+            return self.recorded
+        summary = replace(self.recorded.summary, utilisation=None)
+        return replace(self.recorded, summary=summary, busy=[])
 
 
 def digest(result: Result, workload: str, name: str = "") -> Digest:
     """Runs with the same `workload` are compared with one another."""
-    cpus, runs, recorded = result.cluster_cpus, result.runs, result.recorded_runs()
+    cpus, runs = result.cluster_cpus, result.runs
+    recorded, real_cpus = recorded_runs(result)
+    divisor = real_cpus or cpus
     series = _series(runs, result.summary, cpus)
     windows = [(series.begin, series.end)]
     if len(runs.start) > _CROWDED:
@@ -70,9 +81,10 @@ def digest(result: Result, workload: str, name: str = "") -> Digest:
         dict(result.states.most_common()),
         dict(result.skipped.most_common()),
         series,
-        _series(recorded, summarise(recorded, cpus), cpus) if recorded else None,
+        _series(recorded, summarise(recorded, divisor), divisor) if recorded.start else None,
         tuple(draw_schedule(result, *window) for window in windows),
         tuple(_thinned(section, series) for section in result.sections),
+        real_cpus,
     )
 
 

@@ -17,7 +17,7 @@ from simcore.reports.digests import BOUNDS, POINTS, Digest, Series
 from simcore.reports.figures import Group, Summary
 from simcore.reports.metrics import SHORTEST_RUN
 from simcore.reports.page import Measure, folded, heading, note, page, table
-from simcore.reports.text import figure_text
+from simcore.reports.text import figure_text, skipped_text
 
 _MOST_WORKLOADS: Final = 12
 _TIME: Final = Axis("time since the first submission", "time")
@@ -34,7 +34,12 @@ def report(title: str, digests: Sequence[Digest], opening: Sequence[str] = ()) -
     workloads: dict[str, list[Digest]] = {}
     for each in digests:
         workloads.setdefault(each.workload, []).append(each)
-    blocks = [*opening, _overview(workloads)]
+    notes = [
+        note(f"{name}: {text}" if len(workloads) > 1 else text)
+        for name, runs in workloads.items()
+        for text in caveats(runs)
+    ]
+    blocks = [*notes, *opening, _overview(workloads)]
     for name, runs in list(workloads.items())[:_MOST_WORKLOADS]:
         if len(workloads) > 1:
             blocks += [heading(name), note(_describe(runs[0]))]
@@ -51,7 +56,31 @@ def report(title: str, digests: Sequence[Digest], opening: Sequence[str] = ()) -
 def series_by_name(runs: Sequence[Digest]) -> dict[str, Series]:
     """The series of one workload's runs, followed by that of the recorded schedule."""
     named = {each.name: each.simulated for each in runs}
-    return named | {"recorded": runs[0].recorded} if runs[0].recorded else named
+    recorded = runs[0].recorded_series()
+    return named | {"recorded": recorded} if recorded else named
+
+
+def caveats(runs: Sequence[Digest]) -> list[str]:
+    """What a reader must know before comparing the figures of one workload's runs."""
+    alike: dict[tuple[str, int], list[str]] = {}
+    for run in runs:
+        if skipped := sum(run.skipped.values()):
+            alike.setdefault((skipped_text(run.skipped), skipped), []).append(run.name)
+    notes = [
+        f"Under {', '.join(names)}, the figures leave out {count:,} of the trace's records "
+        f"({causes})."
+        for (causes, count), names in alike.items()
+    ]
+    first = runs[0]
+    if first.recorded and not first.recorded_cpus:
+        notes.append("The size of the real machine is not known, so neither is its utilisation.")
+    elif first.recorded and first.recorded_cpus != first.cpus:
+        notes.append(
+            f"The real machine had {first.recorded_cpus:,} processors, and this cluster has "
+            f"{first.cpus:,}. The recorded utilisation is the share of the real machine that "
+            "the replayed jobs held."
+        )
+    return notes
 
 
 def _describe(run: Digest) -> str:
@@ -74,12 +103,12 @@ def _overview(workloads: dict[str, list[Digest]]) -> str:
 
 def _figures(summary: Summary) -> list[str | Measure]:
     waits = (summary.mean_wait, summary.median_wait, summary.p95_wait, summary.max_wait)
-    chain = summary.critical_path
+    chain, share = summary.critical_path, summary.utilisation
     return [
         f"{summary.jobs:,}",
         *(Measure(duration(wait), wait) for wait in waits),
         Measure(number(summary.mean_bounded_slowdown), summary.mean_bounded_slowdown),
-        Measure(f"{summary.utilisation:.1%}", summary.utilisation),
+        "" if share is None else Measure(f"{share:.1%}", share),
         Measure(duration(summary.makespan), summary.makespan),
         duration(chain) if chain else "",
         f"{summary.makespan / chain:.2f}" if chain else "",
@@ -97,6 +126,7 @@ def _comparison(runs: list[Digest]) -> Iterator[str]:
                 for step, value in enumerate(values(series))
             ]
             for name, series in named.items()
+            if values(series)
         }
 
     def spread(shares: Callable[[Series], list[float]]) -> dict[str, Points]:

@@ -1,9 +1,8 @@
 """What a replay gives back."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import compress
 from typing import Any, Final
 
 from msgspec import Raw, json
@@ -13,9 +12,7 @@ from simcore.reports import columns
 from simcore.reports.figures import JobRow, Summary
 from simcore.reports.metrics import Runs, critical_path, summarise
 from simcore.reports.sections import Section
-from simcore.units import SECOND
 from simcore.workloads.replaying import Schedule
-from simcore.workloads.workload import Arrival
 
 CSV_HEADER: Final = ",".join(JobRow._fields).encode() + b"\n"
 
@@ -28,14 +25,13 @@ class Result:
         schedule: Schedule,
         policy: str,
         sections: Sequence[Section] = (),
-        *,
-        workflow: bool = False,
+        header: Mapping[str, str] | None = None,
     ) -> None:
         self.schedule = schedule
         self.policy = policy
         self.sections = tuple(sections)
         self.skipped: Counter[str] = schedule.skipped
-        self._workflow = workflow
+        self.header = header or {}  # of the workload
         nodes = schedule.controller.nodes
         self.cluster_cpus = nodes.cpus(nodes.all)
 
@@ -46,7 +42,7 @@ class Result:
 
     @cached_property
     def summary(self) -> Summary:
-        chain = critical_path(self.schedule) if self._workflow else None
+        chain = critical_path(self.schedule) if "Workflow" in self.header else None
         return summarise(self.runs, self.cluster_cpus, chain)
 
     @cached_property
@@ -62,22 +58,6 @@ class Result:
     def runs(self) -> Runs:
         every = self._every_job
         return every if all(every.nodes) else every.only(every.nodes)
-
-    def recorded_runs(self) -> Runs | None:
-        """The same jobs as the real machine started them, if the workload says when."""
-        every, waits = self._every_job, _recorded_waits(self.schedule.arrivals)
-        known = [nodes and wait is not None for nodes, wait in zip(every.nodes, waits, strict=True)]
-        if not any(known):
-            return None
-        runs = every.only(known)
-        starts = [
-            at + (wait or 0) for at, wait in zip(runs.submit, compress(waits, known), strict=True)
-        ]
-        runs.end = [
-            new + end - old for new, old, end in zip(starts, runs.start, runs.end, strict=True)
-        ]
-        runs.start = starts
-        return runs
 
     def csv_rows(self) -> bytes:
         """The lines below `CSV_HEADER`."""
@@ -100,10 +80,6 @@ class Result:
 
     def _pages(self, cell: Callable[[str | None], object]) -> Iterator[list[Any]]:
         return columns.pages(self.schedule, self._every_job, self.policy, cell)
-
-
-def _recorded_waits(arrivals: list[Arrival]) -> list[int | None]:
-    return [(wait := arrival.recorded_wait) and wait // SECOND for arrival in arrivals]
 
 
 def csv_cell(text: str) -> str:

@@ -1,6 +1,6 @@
 """A replay's summary, for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 from simcore.reports.figures import Group
@@ -36,6 +36,12 @@ def summary_text(result: Result) -> str:
     if (more := len(summary.by_user) - _USERS_SHOWN) > 0:
         blocks[-1] += f"and {more:,} more with fewer jobs\n"
     return "\n".join(blocks)
+
+
+def skipped_text(skipped: Mapping[str, int]) -> str:
+    """The commonest cause first."""
+    causes = sorted(skipped.items(), key=lambda cause: -cause[1])
+    return ", ".join(f"{count:,} {why}" for why, count in causes)
 
 
 def figure_text(value: float | str) -> str:

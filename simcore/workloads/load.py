@@ -38,8 +38,8 @@ class ListedJob(Declared, frozen=True, kw_only=True):
     at: Span = 0
     nodes: Count = 1
     cpus_per_node: Count | None = None  # all of them, by default
-    memory_mb: int | None = None
-    gpus: int = 0  # on each node
+    memory_mb: Annotated[int, Meta(ge=0, le=2**40)] | None = None
+    gpus: Annotated[int, Meta(ge=0, le=100_000)] = 0  # on each node
     gpu_type: str = ""
     nodelist: str = ""
     partition: str = ""

@@ -143,3 +143,8 @@ def test_a_damaged_file_is_read_or_refused(data):
     except InputError:
         return
     assert NodeTable(spec).count > 0
+
+
+def test_values_that_are_read_as_something_near_are_named():
+    text = "SuspendExcNodes=n[1-4]:2\nNodeName=n[1-4] State=FAIL\nPartitionName=p Nodes=ALL\n"
+    assert set(read_twin(text).unsimulated) == {"State=FAIL", "SuspendExcNodes=NODES:COUNT"}

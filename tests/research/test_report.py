@@ -57,11 +57,11 @@ jobs = st.tuples(
 @given(st.lists(jobs, min_size=1, max_size=12))
 def test_the_curves_add_up_to_the_summary(jobs):
     found = digest(simcore.replay(swf(*jobs), nodes=4, policy="easy"), "")
-    for course in filter(None, (found.simulated, found.recorded)):
-        summary = course.summary
+    for series in filter(None, (found.simulated, found.recorded)):
+        summary = series.summary
         waited = summary.mean_wait * summary.jobs / summary.makespan
-        assert fmean(course.queued) == pytest.approx(waited, abs=0.001)
-        assert fmean(course.busy) == pytest.approx(summary.utilisation, abs=0.001)
+        assert fmean(series.queued) == pytest.approx(waited, abs=0.001)
+        assert fmean(series.busy) == pytest.approx(summary.utilisation, abs=0.001)
     assert not re.search(r"\b(nan|inf)\b", report("", [found]))
 
 
@@ -70,3 +70,42 @@ def test_the_size_chart_names_each_band_by_its_widest_job():
     html = report("", [digest(simcore.replay(trace, nodes=1 << 16, policy="easy"), "")])
     chart = html.partition("Mean wait by size")[2].partition("</svg>")[0]
     assert re.findall(r">([\d-]+)</text>", chart) == [str(1 << power) for power in range(17)]
+
+
+# Four jobs of two processors side by side, and one of eight after them.
+EIGHT_WIDE = swf(*[(0, 100, 2, 100, 0, 1)] * 4, (0, 100, 8, 100, 100, 1))
+
+
+@pytest.mark.parametrize(
+    ("header", "nodes", "share"),
+    [
+        (b"; MaxProcs: 8\n", 2, 1.0),
+        (b"; MaxProcs: 16\n", 2, 0.5),
+        (b"; MaxProcs: 8\n", 64, 1.0),
+        (b"; MaxProcs: 2\n", 2, None),
+        (b"", 2, None),
+        (b"", 16, 0.5),
+    ],
+)
+def test_the_recorded_utilisation_is_of_the_real_machine_or_unknown(header, nodes, share):
+    found = digest(simcore.replay(header + EIGHT_WIDE, nodes=nodes, policy="easy"), "")
+    assert found.recorded_series().summary.utilisation == share
+    html = report("", [found])
+    assert ("size of the real machine is not known" in html) == (share is None)
+    assert max(map(float, re.findall(r">([\d.]+)%<", html))) <= 100
+
+
+def test_a_recorded_job_keeps_its_real_run_time():
+    outran = swf((0, 500, 1, 100, 0, 1))
+    found = digest(simcore.replay(outran, nodes=1, policy="easy"), "")
+    assert (found.simulated.summary.makespan, found.recorded.summary.makespan) == (100, 500)
+
+
+def test_skipped_jobs_are_named_before_any_figure(batchlab):
+    Path("wide.swf").write_bytes(EIGHT_WIDE)
+    Path("s.yaml").write_text("{traces: wide.swf, nodes: 2, policies: [easy, fcfs]}")
+    head, first, *_ = batchlab("sweep s.yaml").out.splitlines()
+    assert dict(zip(head.split(), first.split(), strict=True))["skipped"] == "1"
+    opening = Path("s-results/report.html").read_text().partition("<table")[0]
+    assert "Under easy, fcfs, the figures leave out 1 of" in opening
+    assert "(1 larger than the cluster or partition)" in opening

@@ -8,6 +8,7 @@ from classroom.studies.models import Study, StudyRun, Trace
 from simcore.cluster.spec import uniform_cluster
 from simcore.experiments.runs import RunLimits, RunSpec
 from simcore.workloads.cirne import Cirne
+from tests.research.test_report import EIGHT_WIDE
 from tests.research.test_sweep import GRID
 from tests.research.traces import THREE_JOBS
 from tests.stack import Stack
@@ -118,3 +119,17 @@ def test_workers_give_the_same_bytes_as_local_cores(tmp_path):
         assert (tmp_path / "cores" / name).read_bytes() == (
             tmp_path / "workers" / name
         ).read_bytes()
+
+
+def test_a_study_on_a_smaller_cluster_says_what_it_left_out(school):
+    send(school, EIGHT_WIDE, nodes=2, policies=["easy"])
+    page = school.get("study", Study.objects.get()).content.decode()
+    assert "(1 larger than the cluster or partition)" in page
+    assert "Not known" in page
+    assert "400%" not in page
+
+
+def test_settings_that_are_not_simulated_are_named(school):
+    conf = upload("PreemptMode=CANCEL\nNodeName=n[1-8]\nPartitionName=p Nodes=ALL Default=YES\n")
+    sent = send(school, nodes="", conf=conf, policies=["easy"])
+    assert b"not simulated: PreemptMode" in sent.client.get(sent.url).content

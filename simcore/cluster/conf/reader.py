@@ -149,6 +149,8 @@ def _power(given: _Given, records: Records) -> PowerSettings:
     fields = given.fields(keys.POWER)
     if nodes := fields.get("exclude_nodes"):
         # "NODES:COUNT" keeps that many of them up; here all of them stay up.
+        if ":" in nodes:
+            records.unsimulated.append("SuspendExcNodes=NODES:COUNT")
         plain = ",".join(item.partition(":")[0] for item in nodes.split(","))
         fields["exclude_nodes"] = records.hostlist(plain, given.place("SuspendExcNodes"))
     return PowerSettings(**fields)

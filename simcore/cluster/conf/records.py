@@ -95,7 +95,7 @@ class Records:
 
     def __init__(self, lines: list[ConfLine], unsimulated: list[str]) -> None:
         self._lines = lines
-        self._unsimulated = unsimulated
+        self.unsimulated = unsimulated
         self._nodes: dict[str, NodeGroup] = {}
         self._sets: dict[str, list[str]] = {}
         self._mentions = 0
@@ -119,7 +119,7 @@ class Records:
         found: dict[str, Partition] = {}
         for line in self._of_kind("partitionname"):
             name = line.pairs[0][1]
-            fields = defaults | partition_fields(line.pairs[1:], line.place, self._unsimulated)
+            fields = defaults | partition_fields(line.pairs[1:], line.place, self.unsimulated)
             if name.upper() == "DEFAULT":
                 defaults = fields
                 continue
@@ -185,9 +185,11 @@ class Records:
             if key := _NODE_KEYS.get(name.lower()):
                 fields[key.field] = read_value(key, text, line.place)
                 if key.field == "gres" and ":no_consume" in text:
-                    self._unsimulated.append("Gres=no_consume")
+                    self.unsimulated.append("Gres=no_consume")
+                if key.field == "state" and text.upper().startswith("FAIL"):
+                    self.unsimulated.append(f"State={text.upper()}")
             else:
-                self._unsimulated.append(name)
+                self.unsimulated.append(name)
         return fields
 
     def _read_nodes(self) -> None:
