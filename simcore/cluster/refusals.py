@@ -31,6 +31,7 @@ class Refusal(Enum):
     CIRCULAR_DEPENDENCY = auto()
     LIMIT = auto()  # detail: the limit's reason, such as QOSMaxSubmitJobPerUserLimit
     QUEUE_FULL = auto()  # MaxJobCount
+    TOO_LARGE = auto()  # for the simulator; detail: the limit, as a sentence
     NODES_BUSY = auto()  # an immediate request
     INVALID_RESERVATION = auto()
     RESERVATION_ACCESS = auto()

@@ -50,14 +50,19 @@ class Admission:
         self._terms: dict[tuple[str, Resources, tuple[str, ...], str, str], Terms] = {}
         self._demands: dict[tuple[Resources, str], Demand] = {}
         self._identities: dict[tuple[str, str, str], tuple[str, str]] = {}
+        self._remembered = 0  # entries in those three, where a long one counts as several
 
     def terms(self, request: JobRequest) -> Terms:
         key = request.user, request.resources, request.partitions, request.account, request.qos
         terms = self._terms.get(key)
         if terms is None:
-            if len(self._terms) > _REMEMBERED:
+            asked = request.resources
+            self._remembered += 1 + len(asked.constraint + asked.nodelist + asked.exclude) // 100
+            if self._remembered > _REMEMBERED:
+                self._remembered = 0
                 self._terms.clear()
                 self._demands.clear()
+                self._identities.clear()
             terms = self.assess(request, None, new=True)
             if not terms.demand.obstacle:
                 self._terms[key] = terms

@@ -167,14 +167,14 @@ class Allocator:
         self._list(job)
         self._queue.policy.disturbed()
 
-    def charge(self, job: Job, sign: int) -> None:
+    def count_usage(self, job: Job, sign: int) -> None:
         """Start (1) or stop (-1) adding a running job to its owner's fair-share usage."""
         if self._site.multifactor:
             billing = sign * self._site.tres(job)["billing"]
             self._site.accounts.charge(job.user, job.account, job.qos, billing, self._clock.now)
 
     def _account(self, job: Job, sign: int) -> None:
-        self.charge(job, sign)
+        self.count_usage(job, sign)
         if self._site.limiting:
             held, left = self._site.tres(job), (job.start or 0) + job.limit - self._clock.now
             self._site.limits.count_running(job, held, sign)

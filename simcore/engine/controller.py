@@ -55,6 +55,9 @@ _CHECK_EVERY: Final = 64  # instants
 _MOST_STUCK_CHECKS: Final = 100
 # A policy may ask to be woken for ever, while the jobs that are left can never start.
 _MOST_IDLE_INSTANTS: Final = 200_000
+# In microseconds for each job.
+_RANK_COST: Final = 4
+_COPY_COST: Final = 15
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -174,6 +177,10 @@ class Controller:
         live, archived = tally(self.jobs.values()), self._table.archive.counts()
         return count_statistics(live, archived, self.policy.freeze().values, len(self.queue))
 
+    def meter_with(self, meter: Callable[[int], None]) -> None:
+        """Have `meter` called with the rough CPU time, in microseconds, of costly work."""
+        self._site.meter = meter
+
     def forget_old_jobs(self) -> None:
         self._table.forget_old_jobs()
         for job_id in self._table.forgotten:
@@ -269,6 +276,8 @@ class Controller:
         self.policy.next_pass = NEVER
         self.policy.schedule(self._clock.now)
         self._lifecycle.take_started()
+        if self._site.meter is not None:
+            self._site.charge(self.policy.last_pass_cost())
 
     def _expire_timers(self, now: Millis) -> None:
         """Those due at one instant go in the order in which they were set."""
@@ -290,6 +299,8 @@ class Controller:
             self._outages.power_timers_expired()
         if self._reservations.next_due <= now:
             self._reservations.boundary_reached()
+        if self._site.multifactor:
+            self._site.charge(_RANK_COST * len(self.queue))
         if self._queue.rank():
             self.policy.disturbed()
 
@@ -314,6 +325,7 @@ class Controller:
 
     def forecast(self, request: JobRequest, ignoring: Job | None = None) -> Forecast:
         """Try a request on a copy, after cancelling `ignoring` there. Raises RefusedError."""
+        self._site.charge(_COPY_COST * len(self.jobs))
         trial = Controller.restore(self._save(), Blobs(), type(self.policy))
         if ignoring and not ignoring.finished:
             trial.cancel(replaced := trial.jobs[ignoring.id], "root")
@@ -348,17 +360,18 @@ class Controller:
     def reconfigure(self, spec: ClusterSpec, by: str = "root") -> None:
         """Take up a new description. Nodes may be added at the end, but none removed."""
         policy = built_in(spec.policy) if spec.policy != self.spec.policy else type(self.policy)
+        self._site.charge(_COPY_COST * len(self.jobs) + self.nodes.count)
         self._site.check_change(spec)
         known_nodes = self.nodes.count
         for _, _, job in self.running:
-            self._allocator.charge(job, -1)
+            self._allocator.count_usage(job, -1)
         self._site.change(spec, best_fit=policy.best_fit)
         self._publish_site()
         if policy is not type(self.policy):
             self.policy = self._queue.policy = policy(self._view)
         self._allocator.count_jobs()
         for _, _, job in self.running:
-            self._allocator.charge(job, 1)
+            self._allocator.count_usage(job, 1)
         self._fleet.configure()
         self._fleet.add_nodes(known_nodes)
         for job in self._table.live():

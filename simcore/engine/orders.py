@@ -107,6 +107,8 @@ class Orders:
         """Change fields of the job's request. A refusal leaves the job as it was."""
         self._permit(job, by)
         request = replace(job.request, **changes)
+        if job.driven:
+            self._submission.check_size(request, job.task_count)
         if request.nice < min(0, job.request.nice) and not self._site.is_operator(by):
             raise RefusedError(Refusal.ACCESS_DENIED)
         if job.state is RUNNING or job.completing:

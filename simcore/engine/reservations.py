@@ -1,5 +1,7 @@
 """Making and ending advance reservations."""
 
+from typing import Final
+
 from simcore.cluster import nodesets
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.states import Reservation
@@ -8,6 +10,8 @@ from simcore.engine.log import Logged
 from simcore.engine.site import Site
 from simcore.engine.waiting import Waiting
 from simcore.scheduling.records import ReservedNodes
+
+MAX_RESERVATIONS: Final = 500
 
 
 class Reservations:
@@ -23,6 +27,9 @@ class Reservations:
             nodes = nodesets.intersect(nodes, self._site.nodes.partitions[reservation.partition])
         if not nodes or reservation.end <= max(reservation.start, self._clock.now):
             raise RefusedError(Refusal.INVALID_RESERVATION, reservation.name)
+        if len(self._site.calendar.bookings.keys() | {reservation.name}) > MAX_RESERVATIONS:
+            limit = f"a cluster holds at most {MAX_RESERVATIONS} reservations"
+            raise RefusedError(Refusal.TOO_LARGE, limit)
         flags = {flag.upper() for flag in reservation.flags}
         for other in self._site.calendar.overlapping(reservation.start, reservation.end):
             shared = other.reservation.name != reservation.name and not flags & {"MAINT", "OVERLAP"}

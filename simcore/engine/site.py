@@ -1,5 +1,6 @@
 """The cluster's configuration, and all that is built from it."""
 
+from collections.abc import Callable
 from copy import copy
 
 from mypy_extensions import mypyc_attr
@@ -30,6 +31,7 @@ class Site:
         self.clock = Clock(state)
         self.log = Log(state.log, state.logged, state.events)
         self.operators = set(state.operators)
+        self.meter: Callable[[int], None] | None = None
         self._build(state.spec, [copy(usage) for usage in state.usages], state.spent, best_fit)
         self.calendar.bookings = {each.reservation.name: each for each in state.bookings}
 
@@ -65,6 +67,11 @@ class Site:
         bookings = self.calendar.bookings
         self._build(spec, list(self.accounts.usages.values()), self.limits.spent, best_fit)
         self.calendar.bookings = bookings
+
+    def charge(self, microseconds: int) -> None:
+        """Tell the meter of costly work. The amount must be the same after a restore."""
+        if self.meter is not None:
+            self.meter(microseconds)
 
     def is_operator(self, user: str) -> bool:
         return user == "root" or user in self.operators

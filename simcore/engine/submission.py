@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from msgspec import msgpack
 from msgspec.structs import replace
 from mypy_extensions import mypyc_attr
 
@@ -22,6 +23,11 @@ from simcore.engine.waiting import Waiting
 from simcore.hardware.work import Work
 from simcore.scheduling.demands import UnfitError
 from simcore.scheduling.pool import Pool
+
+# These hold for driven jobs, whatever the cluster's own settings allow.
+MAX_JOBS: Final = 10_000
+MAX_LARGE_BYTES: Final = 8 << 20
+_LARGE: Final = 1024  # bytes of an encoded request
 
 # Slurm finds these out only after it has given the job an id.
 _SPEND_AN_ID: Final = frozenset(
@@ -47,7 +53,10 @@ class Submission:
         self._queue, self._waiting, self._fleet = queue, waiting, fleet
 
     def submit(self, request: JobRequest, work: Work | None) -> Job:
+        self._site.charge(30 + 3 * len(request.dependencies))
         try:
+            if work is None:
+                self.check_size(request, len(request.array.tasks) if request.array else 1)
             job = self.new_job(request, self._table.next_id)
             if request.dependencies and any(each.job == job.id for each in request.dependencies):
                 raise RefusedError(Refusal.DEPENDENCY)
@@ -166,6 +175,18 @@ class Submission:
                 raise RefusedError(Refusal.NODE_CONFIGURATION)
             left = nodesets.subtract(left, found[0])
 
+    def check_size(self, request: JobRequest, copies: int) -> None:
+        """Every task of an array stores its own copy of the names, lists and dependencies."""
+        if size := _large_size(request):
+            jobs = [job for job in self._table.current().values() if job.driven]
+            held = sum([_large_size(job.request) * job.task_count for job in jobs])
+            self._site.charge(2 * len(jobs) + held // 256)
+            if held + size * copies > MAX_LARGE_BYTES:
+                limit = (
+                    f"{MAX_LARGE_BYTES >> 20} MB of long names, comments, lists and dependencies"
+                )
+                raise RefusedError(Refusal.TOO_LARGE, f"a lab's jobs hold at most {limit}")
+
     def _check_room(self, job: Job, *, driven: bool) -> None:
         count = job.het_size or 1
         if array := job.request.array:
@@ -173,11 +194,15 @@ class Submission:
                 raise RefusedError(Refusal.INVALID_ARRAY)
             count = len(array.tasks)
         if driven:
-            known = len(self._table.current()) + sum(
-                max(0, a.unstarted - 1) for a in self._table.arrays.values()
-            )
-            if known + count > self._site.settings.max_job_count:
+            jobs, arrays = self._table.current(), self._table.arrays.values()
+            total = count + len(jobs) + sum([max(0, each.unstarted - 1) for each in arrays])
+            self._site.charge(len(arrays) // 8)
+            if total > self._site.settings.max_job_count:
                 raise RefusedError(Refusal.QUEUE_FULL)
+            if total > MAX_JOBS:
+                self._site.charge(len(jobs) // 2)
+                if count + sum([job.task_count for job in jobs.values() if job.driven]) > MAX_JOBS:
+                    raise RefusedError(Refusal.TOO_LARGE, f"a lab holds at most {MAX_JOBS:,} jobs")
         if self._site.limiting:
             wanted = self._site.tres(job, requested=True)
             if breach := self._site.limits.at_submission(job, wanted, count):
@@ -203,3 +228,9 @@ class Submission:
             self._table.arrays[job.id] = JobArray(job.id, tasks, array.throttle, 0, count, count)
         if self._site.limiting:
             self._site.limits.count_submitted(job, count)
+
+
+def _large_size(request: JobRequest) -> int:
+    """The bytes that the request is stored in, or 0 if that is an ordinary number."""
+    size = len(msgpack.encode(replace(request, array=None)))
+    return size if size > _LARGE else 0

@@ -174,6 +174,7 @@ class Waiting:
 
     def review_for_nodes(self) -> None:
         """Nodes have left service or come back, or a reservation has changed."""
+        self._site.charge(len(self._queue.jobs) + 20 * len(self.parked))
         verdicts: dict[object, bool] = {}
         affected = list(self.parked.values())
         for job in self._queue.jobs:
@@ -191,6 +192,8 @@ class Waiting:
         self._table.forget_old_jobs()
         if job.finished:
             return
+        if any(each.kind is DependencyKind.SINGLETON for each in job.dependencies):
+            self._site.charge(len(self._table.by_id) // 8)
         records = [job]
         for each in job.dependencies if job.array_waiting else ():
             if each.kind is DependencyKind.AFTER_CORRESPONDING and (
@@ -288,7 +291,9 @@ class Waiting:
 
 def _limit_key(job: Job) -> tuple[object, ...]:
     request = job.request
-    return request.user, job.account, job.qos, job.demand, job.limit, request.licenses, job.het_id
+    # Backfill may shorten the limit of a job with --time-min, so that cannot be its key.
+    limit = (request.time_limit, request.time_min) if request.time_min else job.limit
+    return request.user, job.account, job.qos, job.demand, limit, request.licenses, job.het_id
 
 
 def _discard(groups: dict[Key, dict[int, Job]], key: Key, job: Job) -> None:

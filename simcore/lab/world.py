@@ -29,7 +29,7 @@ COMMANDS: Final = declared_in("simcore.shell", "simcore.programs", "simcore.slur
 # In the kernel's unit, about a microsecond.
 _INSTANT_FUEL: Final = 20
 _PASS_FUEL: Final = 60
-_JOB_EVENT_FUEL: Final = 40
+_JOB_EVENT_FUEL: Final = 200
 
 _PAST_RESERVATIONS: Final = 50
 
@@ -67,6 +67,7 @@ class World:
         self.applied: list[Applied] = []
         self.past_reservations: list[Reservation] = []  # kept for an operator's checks
         self.log_reported = controller.logged
+        controller.meter_with(self._charge)
 
     @classmethod
     def new(cls, cluster: ClusterSpec, user: str, now: Millis, seed: int, is_tty: bool) -> Self:
@@ -114,11 +115,13 @@ class World:
         if self.controller.operators:
             ending = [each for each in self.controller.reservations.values() if each.end <= time]
             self.past_reservations = (self.past_reservations + ending)[-_PAST_RESERVATIONS:]
+        self.kernel.step_fuel = 0
         self.controller.advance(time, settle=False)
+        spent = self.kernel.step_fuel
         self.kernel.advance(time)
         self.executor.advance(time)
         self.mailbox.advance(time)
-        return _INSTANT_FUEL
+        return _INSTANT_FUEL + spent
 
     def step(self, fuel: int) -> tuple[int, bool]:
         """Do some of what is due now. Returns the fuel spent, and whether nothing is left.
@@ -131,6 +134,7 @@ class World:
             return spent, False
         if self.kernel.requests:
             return 0, True
+        self.kernel.step_fuel = 0
         if self._due(self.agenda.next_time):
             spec = self.controller.spec
             self.applied += self.agenda.run()
@@ -138,10 +142,10 @@ class World:
                 self.publish_conf()
             if self._due(self.controller.hardware.next_event):
                 self.controller.advance(self.now, settle=False)
-            return _PASS_FUEL, False
+            return _PASS_FUEL + self.kernel.step_fuel, False
         if self._due(self.controller.next_event):
             self.controller.advance(self.now)
-            return _PASS_FUEL + len(self.controller.jobs) // 4, False
+            return _PASS_FUEL + len(self.controller.jobs) // 4 + self.kernel.step_fuel, False
         if self._due(self.next_process_time):
             return self.move_to(self.now), False
         self.front_end.write_logs()
@@ -153,6 +157,10 @@ class World:
         with suppress(fs.FsError):  # an operator has put something else in its place
             root.makedirs("/etc/slurm")
             root.write("/etc/slurm/slurm.conf", write_conf(self.controller.spec).encode())
+
+    def _charge(self, fuel: int) -> None:
+        """The controller's work is paid for by the step that caused it, a command's or its own."""
+        self.kernel.step_fuel += fuel
 
     def _due(self, time: Millis | None) -> bool:
         return time is not None and time <= self.now

@@ -4,7 +4,7 @@ from simcore.hardware.outcomes import Outcome
 from simcore.reports.sections import Section
 from simcore.units import HOUR, SECOND, Millis
 from simcore.workloads.replaying import Schedule
-from simcore.workloads.scenario import ScenarioController
+from simcore.workloads.scenario import GIVEN_UP, ScenarioController
 
 
 def hardware_sections(schedule: Schedule, controller: ScenarioController) -> list[Section]:
@@ -21,7 +21,11 @@ def _faults(schedule: Schedule, controller: ScenarioController) -> Section:
     lost = [run for run in runs if run.restarts < restarted.get(run.id, 0)]
     figures: dict[str, float | str] = {
         **{f"outcome {name}": counts[name] for name in Outcome.known if name in counts},
-        **{name: counts[name] for name in ("failed prologs", "failed epilogs") if name in counts},
+        **{
+            name: counts[name]
+            for name in ("failed prologs", "failed epilogs", GIVEN_UP)
+            if name in counts
+        },
         "node failures": counts.get("node failures", 0),
         "dead (node-hours)": _hours(controller.meter.totals.dead),
         "requeues": sum(restarted.values()),

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
+from simcore.cluster.requests import NEVER
 from simcore.scheduling.headcount import Headcount
 from simcore.scheduling.outlook import Outlook
 from simcore.scheduling.policy import Machine
 from simcore.scheduling.records import Planned
+from simcore.units import MINUTE, Millis
 
 NAMED_NODES: Final = 64
 """Beyond so many interchangeable nodes, a cycle plans with counts of nodes."""
@@ -25,6 +27,7 @@ class Cycle:
         self._starts_left = settings.bf_max_job_test
         self.jobs = self._within_user_limit() if settings.bf_max_job_user else machine.queue
         self.jobs = self.jobs[: settings.bf_max_job_test]
+        self.cost = len(self.jobs)  # roughly the microseconds that `run` took
 
     def _within_user_limit(self) -> list[Job]:
         seen: Counter[str] = Counter()
@@ -41,7 +44,7 @@ class Cycle:
         """What the cycle would decide, without starting anything."""
         outlook = self._outlook()
         for job in self.jobs:
-            plans = outlook.fit(self._machine.parts(job))
+            plans = self._fit(job, outlook)
             outlook.promise([each for each in plans if each.start <= self._horizon])
             yield from plans
 
@@ -53,12 +56,15 @@ class Cycle:
             index += not jobs[index].queued
         free = pool.free_cpus
         hopeful = [place for place, job in enumerate(jobs) if job.size <= free]
-        if hopeful and hopeful[-1] > index:
+        # The job at `index` could not start with its whole limit, but may with a shorter one.
+        if hopeful and (
+            hopeful[-1] > index or (hopeful[-1] == index and jobs[index].request.time_min)
+        ):
             planner = self._headcount(jobs[index : hopeful[-1] + 1]) or self._outlook()
             # Planning for those behind the last job that might start now would change nothing.
             while hopeful and index <= hopeful[-1] and self._starts_left:
                 last = jobs[hopeful[-1]]
-                if last.size > pool.free_cpus or not planner.could_start_now(last):
+                if last.size > pool.free_cpus or not planner.could_start_now(_shortest(last)):
                     hopeful.pop()
                 elif not jobs[index].queued:
                     index += 1
@@ -66,10 +72,16 @@ class Cycle:
                     index = self._count_in(index, hopeful[-1], planner)
                 else:
                     index = self._fit_in(index, planner)
+            self.cost += planner.cost if isinstance(planner, Outlook) else index
         return self._starts_left < self._settings.bf_max_job_test
 
-    def _start(self, job: Job, within: nodesets.NodeSet | None = None) -> Job | None:
+    def _start(
+        self, job: Job, within: nodesets.NodeSet | None = None, limit: Millis = NEVER
+    ) -> Job | None:
+        asked, job.limit = job.limit, min(job.limit, limit)
         started = self._machine.start(job, within) if self._starts_left else None
+        if started is not job:  # it still waits, or the rest of its array does
+            job.limit = asked
         if started:
             started.backfilled = True
             self._starts_left -= 1
@@ -79,15 +91,33 @@ class Cycle:
         machine, step = self._machine, self._settings.bf_resolution
         return Outlook(machine.pool, machine.calendar, machine.running, machine.now, step)
 
+    def _fit(self, job: Job, outlook: Outlook) -> list[Planned]:
+        """A job with --time-min gets its earliest start, and the longest limit that allows it."""
+        trial = _shortest(job)
+        if trial is job:
+            return outlook.fit(self._machine.parts(job))
+        best = outlook.fit((trial,))
+        low, high = trial.limit // MINUTE, job.limit // MINUTE
+        while best and low < high:
+            middle = (low + high + 1) // 2
+            trial.limit = middle * MINUTE
+            plans = outlook.fit((trial,))
+            if plans and plans[0].start <= best[0].start:
+                best, low = plans, middle
+            else:
+                high = middle - 1
+        return [replace(plan, job=job) for plan in best]
+
     def _fit_in(self, index: int, outlook: Outlook) -> int:
         """Deal with the job at `index`, and return the index of the next."""
         job, machine = self.jobs[index], self._machine
-        plans = outlook.fit(machine.parts(job))
+        plans = self._fit(job, outlook)
         if not plans or plans[0].start > self._horizon:
             return index + 1
         started = None
         if plans[0].start == machine.now:
-            started = self._start(job, nodesets.join(plan.nodes for plan in plans))
+            within = nodesets.join(plan.nodes for plan in plans)
+            started = self._start(job, within, plans[0].end - machine.now)
         if started:
             plans = [
                 replace(plan, job=part, nodes=part.nodes, slices=part.slices)
@@ -103,6 +133,8 @@ class Cycle:
         shortest, checked = jobs[0].limit, None
         for job in jobs:
             if job.het_size or job.demands or not (job.demand is checked or job.demand.anywhere):
+                return None
+            if job.request.time_min:
                 return None
             shortest, checked = min(shortest, job.limit), job.demand
         idle, step = nodesets.count(pool.idle), self._settings.bf_resolution
@@ -126,3 +158,13 @@ class Cycle:
                     return index
             index += booked
         return index
+
+
+def _shortest(job: Job) -> Job:
+    """The job, or a copy with the least time limit that it accepts."""
+    least = job.request.time_min
+    if not least or least >= job.limit or job.het_size:
+        return job
+    trial = job.copy()
+    trial.limit = least
+    return trial

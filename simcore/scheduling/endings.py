@@ -59,6 +59,7 @@ class Endings:
         self._later_rooms: dict[int, list[tuple[int, Room]]] = {}
         self._blocks: dict[int, tuple[int, list[int]]] = {}  # the nodes of runs of jobs
         self._usable_now: dict[Demand, int] = {}
+        self.cost = len(running)  # roughly the microseconds spent so far
 
     def occupy(self, job: Job, end: Millis) -> None:
         """Count a job, which has its nodes and slices, as running from now."""
@@ -138,6 +139,7 @@ class Endings:
         return index
 
     def _place(self, demand: Demand, allowed: int, step: int) -> Placement | None:
+        self.cost += 1
         if step >= len(self._idle):
             self._extend(step)
         if self._cpus[step] < demand.size:
@@ -148,6 +150,7 @@ class Endings:
         if (idle | shared).bit_count() < demand.nodes:
             return None
         for tier in (*map(mask_of, self._pool.tiers), -1):
+            self.cost += 3 if demand.interchangeable else 40 + 8 * min(shared.bit_count(), 64)
             rooms = self._rooms_at(shared & tier, step)
             if found := place(demand, self._pool.table, nodes_of(idle & tier), rooms):
                 return found
@@ -179,6 +182,7 @@ class Endings:
                         idle |= 1 << part.node
             else:
                 idle |= mask_of(job.nodes)
+            self.cost += 1 + 4 * len(job.slices)
             cpus += job.cpus
             self._idle.append(idle)
             self._touched.append(touched)

@@ -43,6 +43,10 @@ class Outlook:
         self._retries = sorted({time for time in calendar.changes() if time > now} | {NEVER})
         self._too_few_before: dict[tuple[Demand, Millis], Millis] = {}
 
+    @property
+    def cost(self) -> int:
+        return self._endings.cost
+
     def could_start_now(self, job: Job) -> bool:
         """A quick test that may wrongly say yes."""
         nodes = self._throughout(self._open, self._now, job.limit + self._margin)

@@ -99,6 +99,10 @@ class Policy:
         """Whether a job that fits may be waiting only for the next pass."""
         return self.next_pass <= now
 
+    def last_pass_cost(self) -> int:
+        """Roughly how many microseconds `schedule` took. A lab pays that much fuel for it."""
+        return len(self.machine.queue)
+
     def plan(self, now: Millis) -> Iterator[Planned]:
         """When and where queued jobs should start if every job runs to its limit."""
         outlook = Outlook(self.machine.pool, self.machine.calendar, self.machine.running, now)

@@ -32,6 +32,7 @@ class Slurm(Policy):
         self.main_due = self.full_due = self.backfill_due = NEVER
         self.last_main = self.last_backfill = -NEVER
         self.main_cycles = self.backfill_cycles = self.backfill_depth = 0
+        self._cost = 0
 
     def queued(self, job: Job) -> None:
         if job.request.batch:
@@ -70,6 +71,7 @@ class Slurm(Policy):
     def schedule(self, now: Millis) -> None:
         machine = self.machine
         settings = machine.spec.settings.scheduler
+        self._cost = 0
         if now >= self.main_due or now >= self.full_due:
             depth = NEVER if now >= self.full_due else settings.default_queue_depth
             self.main_due, self.last_main = NEVER, now
@@ -84,9 +86,13 @@ class Slurm(Policy):
             self.backfill_depth += len(cycle.jobs)
             if cycle.run():
                 self._changed()
+            self._cost = cycle.cost
         if not machine.queue:
             self.main_due = self.full_due = self.backfill_due = NEVER
         self.next_pass = min(self.main_due, self.full_due, self.backfill_due)
+
+    def last_pass_cost(self) -> int:
+        return self._cost
 
     def has_yet_to_look(self, now: Millis) -> bool:
         return min(self.main_due, self.full_due) < NEVER

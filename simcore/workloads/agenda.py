@@ -85,8 +85,12 @@ class Applied(Struct, frozen=True):
 
 
 class Agenda:
-    def __init__(self, controller: Controller, blobs: Blobs, state: AgendaState) -> None:
+    def __init__(
+        self, controller: Controller, blobs: Blobs, state: AgendaState, most_jobs: int = MAX_LISTED
+    ) -> None:
+        """A burst that would leave more than `most_jobs` unfinished jobs is refused."""
         self._controller, self._blobs, self.state = controller, blobs, state
+        self._most_jobs = most_jobs
         self._pool: ElasticPool | None = None
 
     @property
@@ -203,6 +207,8 @@ class Agenda:
         random = Random(f"{self.state.seed}:injection:{id}")
         match injection:
             case Burst():
+                if controller.unfinished + injection.jobs > self._most_jobs:
+                    raise InputError(f"the cluster would have more than {self._most_jobs:,} jobs")
                 maker = JobMaker(controller, injection.partition)
                 for _ in range(injection.jobs):
                     job, _ = maker.draw(random, injection.max_nodes, injection.max_minutes)
@@ -255,10 +261,10 @@ def rehearse(
     """Try timed injections on an empty cluster. Those that fail have their places as ids."""
     trial = Controller(spec)
     agenda = Agenda(trial, Blobs(), AgendaState(0))
+    failed = []
     for place, (_, injection) in sorted(enumerate(events), key=lambda each: each[1][0]):
         brief = replace(injection, jobs=1) if isinstance(injection, Burst) else injection
         agenda.inject(place, brief, 0)
-    failed = []
-    while agenda.next_injection is not None:
         failed += [applied for applied in agenda.run() if applied.error]
+        trial.calendar.bookings.clear()  # in earnest they are spread over time
     return trial, failed

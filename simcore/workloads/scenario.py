@@ -29,6 +29,7 @@ from simcore.workloads.workload import Arrival, Workload
 # Random failures go on for ever, so a replay gives up after this much with no job ending.
 _MOST_REQUEUES: Final = 5000
 _MOST_IDLE_INSTANTS: Final = 20_000
+GIVEN_UP: Final = "jobs cancelled after endless requeues"
 
 
 class ScenarioFile(Declared, frozen=True, kw_only=True):
@@ -52,7 +53,7 @@ class ScenarioController(Controller):
     ) -> None:
         super().__init__(spec, policy=policy)
         self.zero = zero
-        self.agenda = Agenda(self, Blobs(), AgendaState(seed))
+        self.agenda = Agenda(self, Blobs(), AgendaState(seed), most_jobs=NEVER)
         self.simulated = simulated_hardware(self, seed)
         self.simulated.readings = []
         self.meter: Meter = self.simulated.state.meter  # at the end of the replay
@@ -73,7 +74,7 @@ class ScenarioController(Controller):
                 if self.simulated.next_event <= self.now:
                     super().advance(self.now, False)
                 else:
-                    self.agenda.run()
+                    self._run_agenda()
                 continue
             stop = to if due is None else min(to, due)
             if pool and pool.watching and (own := super().next_event) is not None:
@@ -86,6 +87,11 @@ class ScenarioController(Controller):
                 super().advance(self.now)
             else:
                 return
+
+    def _run_agenda(self) -> None:
+        for applied in self.agenda.run():
+            if applied.error:
+                raise InputError(f"event {applied.id}: {applied.error}")
 
     def run_dry(self, progress: Callable[[int], None] | None = None) -> None:
         """Go on until the jobs have ended, and the cloud nodes that will power down have."""
@@ -102,6 +108,7 @@ class ScenarioController(Controller):
             for job in [job for job in self.jobs.values() if job.restarts and not job.finished]:
                 if not job.finished:
                     self.cancel(job, "root")
+                    self.simulated.count(GIVEN_UP)
         self._gave_up = idle_instants > _MOST_IDLE_INSTANTS
         active = self.running or self.queue or self._waiting.parked or self._waiting.timers.heap
         return bool(self.unfinished and active) and not self._gave_up

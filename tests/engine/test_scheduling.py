@@ -237,3 +237,17 @@ def test_some_limits_refuse_at_submission():
         with pytest.raises(RefusedError) as raised:
             submit(cluster, **asked)
         assert (raised.value.refusal, raised.value.detail) == (Refusal.LIMIT, detail)
+
+
+@pytest.mark.parametrize("nodes", [4, 200])
+def test_backfill_shortens_a_job_with_a_least_time_to_fit_a_gap(nodes):
+    cluster = Controller(uniform_cluster(nodes, "slurm"))
+    submit(cluster, 60, runs=60, min_nodes=nodes - 1)
+    wait(cluster, 1)
+    wide = submit(cluster, 10, runs=10, min_nodes=nodes)
+    rigid = submit(cluster, 120, runs=100)
+    flexible = submit(cluster, 120, runs=100, time_min=20 * MINUTE)
+    wait(cluster, 1)
+    assert (rigid.start, flexible.backfilled, flexible.limit) == (None, True, 58 * MINUTE)
+    cluster.run_dry()
+    assert wide.start // MINUTE == 60
