@@ -12,13 +12,12 @@ from simcore.cluster.job_records import JobRecord
 from simcore.cluster.jobs import Job
 from simcore.engine.controller import Controller
 from simcore.engine.state import ControllerState
-from simcore.scheduling.policies import POLICIES
 from tests.engine.clusters import SHARED, submit
 
 SAVED = Path(__file__).parent / "stored/0.1.0.controllers"
 
 
-@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize("policy", ["fcfs", "easy", "conservative", "slurm"])
 def test_a_released_controller_has_the_same_past_and_future(policy):
     state, blobs, schedule = msgpack.decode(zlib.decompress(SAVED.read_bytes()))[policy]
     cluster = Controller.restore(msgpack.decode(state, type=ControllerState), Blobs(blobs.get))
