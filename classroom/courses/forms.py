@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classroom.courses.actions import announce_access_change, audit, save_assignment
 from classroom.courses.models import Assignment, Course, Membership
+from classroom.courses.signals import terms_changed
 
 
 def describe_changes(form: forms.BaseForm) -> str:
@@ -59,6 +60,14 @@ class CourseForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         if not self.is_bound and not self.initial.get("title"):
             self.fields["time_zone"].widget.attrs["data-guess-zone"] = True
+
+    def store(self, by: Membership) -> None:
+        course = self.save()
+        if "time_zone" in self.changed_data:
+            audit(by, describe_changes(self))
+            # Days late are counted on the course's clock.
+            for assignment in course.graded_assignments:
+                terms_changed.send(Assignment, assignment=assignment)
 
 
 class CopyCourseForm(CourseForm):

@@ -20,8 +20,8 @@ from classroom.courses.access import (
     course_staff,
     works_when_archived,
 )
-from classroom.courses.forms import AssignmentForm, CopyCourseForm, CourseForm, describe_changes
-from classroom.courses.models import Assignment, Course, Membership
+from classroom.courses.forms import AssignmentForm, CopyCourseForm, CourseForm
+from classroom.courses.models import Course, Membership
 from classroom.courses.pages import (
     course_page,
     form_page,
@@ -30,8 +30,8 @@ from classroom.courses.pages import (
     page_of,
     submitted,
 )
+from classroom.courses.previews import save_unless_marks_fall
 from classroom.courses.sandbox import ClusterForm, cluster_of, describe_cluster
-from classroom.courses.signals import terms_changed
 
 
 @course_creator
@@ -45,14 +45,9 @@ def new_course(request: SignedInRequest) -> HttpResponse:
 @course_instructor
 def course_settings(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = CourseForm(**submitted(request), instance=Course.objects.get(pk=member.course_id))
-    if form.is_valid():
-        with transaction.atomic():
-            course = form.save()
-            if "time_zone" in form.changed_data:
-                actions.audit(member, describe_changes(form))
-                for assignment in course.graded_assignments:
-                    terms_changed.send(Assignment, assignment=assignment)
-                messages.warning(request, _("Deadlines keep their moment, so check how they read."))
+    if form.is_valid() and save_unless_marks_fall(form, lambda: form.store(member)):
+        if "time_zone" in form.changed_data:
+            messages.warning(request, _("Deadlines keep their moment, so check how they read."))
         messages.success(request, _("Saved."))
         return redirect("course_settings", member.course_id)
     context = {"form": form, "cluster": describe_cluster(cluster_of(member.course))}
@@ -118,8 +113,7 @@ def edit_assignment(
 ) -> HttpResponse:
     assignment = graded_assignment(member, assignment_id)
     form = AssignmentForm(**submitted(request), instance=assignment)
-    if form.is_valid():
-        form.store(member)
+    if form.is_valid() and save_unless_marks_fall(form, lambda: form.store(member)):
         messages.success(request, _("Saved."))
         return redirect(assignment)
     return course_page(request, member, "courses/assignment_form.html", form=form)

@@ -7,8 +7,10 @@ from django.core.validators import DomainNameValidator
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.forms import LocalTimeField
-from classroom.courses.models import JoinLink, Membership, Role
+from classroom.courses.models import AccessCode, JoinLink, Membership, Role
+from classroom.grading.counting import recount_person
 from classroom.lib.folding import caseless
 from classroom.rosters.codes import find_code
 from classroom.rosters.joining import is_in_domain
@@ -152,6 +154,16 @@ class PersonForm(forms.ModelForm):  # type: ignore[type-arg]
                 self.add_error(
                     name, _("%s has this. If they are one person, merge the two.") % holder
                 )
+
+    def store(self, by: Membership) -> None:
+        place = self.save()
+        if changed := ", ".join(str(self.fields[name].label) for name in self.changed_data):
+            audit(by, _("Changed: %s.") % changed, students=[place])
+        if "role" in self.changed_data:
+            AccessCode.objects.filter(membership=place).delete()
+            announce_access_change([place.pk])
+            # Staff have no deadlines, and students do.
+            recount_person(place)
 
 
 class SectionForm(forms.Form):

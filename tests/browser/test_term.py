@@ -208,7 +208,7 @@ def test_a_term_from_the_roster_to_the_export(visitor, stack):
         ["Grades", "Audit trail"],
         ["People", "Student One"],
         ["People", "Join links"],
-        ["Settings", "Upload slurm.conf"],
+        ["Settings", "Change cluster"],
         ["batchlab"],
     ):
         for name in pages:

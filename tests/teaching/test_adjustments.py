@@ -46,7 +46,7 @@ def due_for(school, student):
     ],
 )
 def test_a_late_day_ends_at_the_due_hour_across_a_clock_change(school, student, due, done, penalty):
-    school.post("course_settings", title="Clusters", time_zone="America/New_York")
+    school.post("course_settings", title="Clusters", time_zone="America/New_York", lower_marks=1)
     due, done = (datetime.fromisoformat(each).astimezone(UTC) for each in (due, done))
     school.assignment.refresh_from_db()
     school.change(due_at=due, late_penalty=10)

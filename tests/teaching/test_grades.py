@@ -83,7 +83,7 @@ def test_an_extension_counts_work_that_was_done_after_closing(school, student):
 def test_moving_the_deadline_counts_marks_anew_and_is_audited(school, student):
     school.run(student, "one", at=days(-1.5))
     fields = {"title": "Two jobs", "due_at": typed(days(-2)), "late_penalty": 50, "published": "on"}
-    school.post("edit_assignment", school.assignment, **fields)
+    school.post("edit_assignment", school.assignment, lower_marks=1, **fields)
     assert school.points(student) == 2
     assert "0 → 50" in school.get("audit_trail").text
 

@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from classroom.courses.models import Course
-from tests.teaching.classes import Class, csv_rows, upload
+from tests.teaching.classes import Class, csv_rows, days, typed, upload
 
 CANVAS = 'Student,ID,SIS User ID,SIS Login ID,Section\n"One, Student",71,001,SOne,A and B'
 
@@ -232,3 +232,13 @@ def test_two_students_of_one_name_can_be_told_apart(school):
         assert "Student 1 (a@x.edu)" in page.text
         assert "Student 1 (b@x.edu)" in page.text
         assert "Student 2 (" not in page.text
+
+
+def test_an_earlier_deadline_shows_the_marks_that_it_would_lower_before_it_is_saved(school):
+    student = school.add("Student 1")
+    school.run(student, "one")
+    fields = {"title": "Two jobs", "late_penalty": 50, "due_at": typed(days(-0.5))}
+    assert "4 → 2" in school.post("edit_assignment", school.assignment, **fields).text
+    assert school.points(student) == 4
+    school.post("edit_assignment", school.assignment, lower_marks=1, **fields)
+    assert school.points(student) == 2

@@ -45,9 +45,8 @@ _HEADINGS = {
     "place": "batchlab id",
 }
 _EMAIL_WORD = re.compile(r"\be-?mail", re.IGNORECASE)
-_CANVAS_ITEM = re.compile(r".+ \(\d+\)")
-_BLACKBOARD_ITEM = re.compile(r".+ ?\|\d+")
-_BRIGHTSPACE_ITEM = re.compile(r"(.+ Points Grade)( <.*>)?")
+# Canvas's, Blackboard's and Brightspace's.
+_GRADE_ITEM = re.compile(r".+ \(\d+\)|.+\|\d+|.+ Points Grade( <.*>)?")
 
 
 _MEANINGS = {
@@ -70,10 +69,7 @@ class Header:
     @property
     def grade_columns(self) -> list[str]:
         """Headings by which an LMS finds its own columns again."""
-        found = [
-            h for h in self.ignored if _CANVAS_ITEM.fullmatch(h) or _BLACKBOARD_ITEM.fullmatch(h)
-        ]
-        return found + [item[1] for h in self.ignored if (item := _BRIGHTSPACE_ITEM.fullmatch(h))]
+        return [heading for heading in self.ignored if _GRADE_ITEM.fullmatch(heading)]
 
     def cells(self, row: list[str]) -> dict[str, str]:
         return {field: row[at] if at < len(row) else "" for field, at in self.columns.items()}

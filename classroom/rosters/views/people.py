@@ -17,12 +17,12 @@ from classroom.courses.access import (
     course_instructor,
     course_staff,
 )
-from classroom.courses.actions import announce_access_change, audit, set_status
+from classroom.courses.actions import audit, set_status
 from classroom.courses.archiving import changing
-from classroom.courses.models import AccessCode, Membership, Role
+from classroom.courses.models import Membership, Role
 from classroom.courses.pages import course_page, form_page, ids_in, narrowed, page_of, submitted
+from classroom.courses.previews import save_unless_marks_fall
 from classroom.grading.agenda import agendas
-from classroom.grading.counting import recount_person
 from classroom.rosters.codes import issue_codes
 from classroom.rosters.forms import BlankSlipsForm, PersonForm, SectionForm
 from classroom.rosters.merging import Claim, merge, open_claims
@@ -61,16 +61,7 @@ def person(request: SignedInRequest, member: Membership, person_id: int) -> Http
         raise PermissionDenied
     edited = Membership.objects.get(pk=place.pk)
     form = PersonForm(member, **submitted(request), instance=edited)
-    if form.is_valid():
-        with transaction.atomic():
-            form.save()
-            if changed := ", ".join(str(form.fields[name].label) for name in form.changed_data):
-                audit(member, _("Changed: %s.") % changed, students=[place])
-            if "role" in form.changed_data:
-                AccessCode.objects.filter(membership=place).delete()
-                announce_access_change([place.pk])
-                # Staff have no deadlines, and students do.
-                recount_person(place)
+    if form.is_valid() and save_unless_marks_fall(form, lambda: form.store(member)):
         messages.success(request, _("Saved."))
         return redirect(request.path)
     tasks = [] if place.is_staff else agendas([place])[0].tasks
