@@ -151,7 +151,7 @@ def test_a_reset_code_never_moves_work_into_a_signed_in_classmates_place(school,
 def test_deadlines_hold_for_an_assistant_who_is_made_a_student(school):
     school.change(closes_at=days(-1))
     school.run(school.ta, "one")
-    school.post("person", school.ta, name="Student 2", role=Role.STUDENT)
+    school.post("person", school.ta, name="Student 2", role=Role.STUDENT, lower_marks=1)
     assert not school.points(school.ta)
 
 
