@@ -5,11 +5,10 @@ from django.core.asgi import get_asgi_application
 
 from classroom.labs.dispatch import Dispatcher
 from classroom.labs.hub import Hub
-from classroom.labs.routing import socket_application
-from classroom.lib.once import finishing_posts
+from classroom.labs.websocket import socket_application
 
 dispatcher = Dispatcher()
-hub = Hub(dispatcher)
+hub = Hub(dispatcher.send)
 application = ProtocolTypeRouter(
-    {"http": finishing_posts(get_asgi_application()), "websocket": socket_application(hub)}
+    {"http": get_asgi_application(), "websocket": socket_application(hub)}
 )

@@ -185,6 +185,7 @@ CELERY_DB_REUSE_MAX = 10**9
 BACKGROUND_INLINE = False
 
 RETENTION_DAYS = whole_number("BATCHLAB_RETENTION_DAYS", 0)
+LAB_STORAGE = (whole_number("BATCHLAB_LAB_STORAGE_MB", 200) or 1) * 1_000_000
 LAB_QUEUES = whole_number("BATCHLAB_QUEUES", 12) or 1
 LABS_PER_WORKER = whole_number("BATCHLAB_LABS_PER_WORKER", 1200) or 1
 # The embedded default proves variants in the process that answers students, so it keeps fewer.

@@ -8,6 +8,7 @@ import msgspec
 from django import db
 from django.utils import timezone
 
+from classroom.background.models import Task
 from classroom.background.tasks import in_background, task
 from classroom.grading.models import Result, Standing
 from classroom.grading.recording import save_result, search_for_best, standings_of, terms_of
@@ -43,6 +44,12 @@ def record_step(attempt_id: int, number: int) -> None:
             with db.transaction.atomic():
                 save_result(attempt, evidence, done_at)
             refresh_labs([attempt.lab_id])
+
+
+def oldest_queued(lab_id: int) -> int | None:
+    attempts = list(Attempt.objects.filter(lab=lab_id).values_list("pk", flat=True))
+    tasks = Task.objects.filter(name="grading.record_step").values_list("args", flat=True)
+    return min((number for attempt, number in tasks if attempt in attempts), default=None)
 
 
 def feedback(attempt: Attempt) -> Feedback | None:

@@ -1,17 +1,11 @@
-"""Who may keep a socket to which lab. One check serves newcomers and those already attached."""
+"""Who may use which lab. The same check admits a connection and later confirms it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
-from django.contrib.sessions.models import Session
-from django.utils import timezone
-from django.utils.crypto import constant_time_compare
-
-from classroom.accounts.models import User
 from classroom.courses.models import Assignment, Membership
 from classroom.labs.models import Lab
-from classroom.signon.gate import cleared
+from classroom.signon.sessions import signed_in_users
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +23,7 @@ class Grant:
 
 def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
     """Grants for the claims that hold, in a fixed number of queries however many there are."""
-    users = _signed_in({claim.session_key for claim in claims})
+    users = signed_in_users({claim.session_key for claim in claims})
     rows = Lab.objects.filter(pk__in={claim.lab_id for claim in claims})
     labs = {pk: rest for pk, *rest in rows.values_list("pk", "membership_id", "assignment_id")}
     assignments = Assignment.objects.select_related("course").in_bulk(
@@ -52,18 +46,3 @@ def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
             elif member and member.is_staff:
                 grants[claim] = Grant(user_id, member.pk, writes=False)
     return grants
-
-
-def _signed_in(session_keys: set[str]) -> dict[str, int]:
-    """Like Django's own check, this fails once the password has changed."""
-    live = Session.objects.filter(pk__in=session_keys, expire_date__gt=timezone.now())
-    sessions = {each.pk: data for each in live if SESSION_KEY in (data := each.get_decoded())}
-    sessions = cleared(sessions)
-    active = User.objects.filter(is_active=True).only("password")
-    users = active.in_bulk({int(data[SESSION_KEY]) for data in sessions.values()})
-    return {
-        key: user.pk
-        for key, data in sessions.items()
-        if (user := users.get(int(data[SESSION_KEY])))
-        and constant_time_compare(data.get(HASH_SESSION_KEY, ""), user.get_session_auth_hash())
-    }

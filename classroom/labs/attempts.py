@@ -1,4 +1,7 @@
-"""Resets and rewinds, each of which starts a new attempt, and what-if."""
+"""Resets and rewinds, each of which starts a new attempt, and what-if.
+
+They raise InputError only before anything has changed.
+"""
 
 from itertools import takewhile
 
@@ -8,7 +11,7 @@ from msgspec import Struct
 
 from classroom.labs import history, journal
 from classroom.labs.loaded import Draft, LoadedLab
-from classroom.labs.models import Attempt, Lab, Step
+from classroom.labs.models import Attempt, Checkpoint, Lab, Step
 from classroom.labs.pool import take_variant
 from classroom.labs.protocol import Standing, WhatIf
 from classroom.labs.records import save_records
@@ -17,10 +20,6 @@ from simcore.exercises import open_lab, reset_redraws
 from simcore.lab.inputs import Line
 from simcore.lab.insight.what_if import compare
 from simcore.lab.lab import Lab as Simulation
-
-
-class RefusedError(InputError):
-    """Raised before anything has changed."""
 
 
 def standing(lab: LoadedLab, *, read_only: bool) -> Standing:
@@ -43,9 +42,7 @@ def _attempts_left(lab: LoadedLab) -> int | None:
 
 def _next_attempt(lab: LoadedLab, like: Attempt) -> Attempt:
     if _attempts_left(lab) == 0:
-        raise RefusedError(
-            _("You have used all your attempts. Your instructor can grant one more.")
-        )
+        raise InputError(_("You have used all your attempts. Your instructor can grant one more."))
     return Attempt(
         lab=_current(lab),
         number=lab.attempt.number + 1,
@@ -68,7 +65,7 @@ def reset(lab: LoadedLab, draft: Draft) -> None:
 
 def rewind(lab: LoadedLab, draft: Draft, number: int) -> None:
     if "rewind" in lab.simulation.hidden:
-        raise RefusedError(_("This exercise does not allow rewinding."))
+        raise InputError(_("This exercise does not allow rewinding."))
     simulation = _before(_command_step(lab, number))
     attempt = _next_attempt(lab, like=history.attempt_at(lab.id, number))
     attempt.rewound_to = number
@@ -86,17 +83,18 @@ def what_if(lab: LoadedLab, question: WhatIf) -> Struct:
 def _command_step(lab: LoadedLab, number: int) -> Step:
     step = Step.objects.filter(lab_id=lab.id, number=number, is_command=True).first()
     if step is None:
-        raise RefusedError(_("There is no such command in this lab."))
+        raise InputError(_("There is no such command in this lab."))
     return step
 
 
 def _before(step: Step) -> Simulation:
     """The lab as it was when the step's command was typed, with the clock at that moment."""
-    rebuilt = journal.rebuild(step.lab_id, step.number - 1)
+    try:
+        rebuilt = journal.rebuild(step.lab_id, step.number - 1)
+    except Checkpoint.DoesNotExist:
+        raise InputError(_("This lab no longer keeps its state from that far back.")) from None
     if not rebuilt.faithful:
-        raise RefusedError(
-            _("An upgrade has changed the simulator, so it cannot go back that far.")
-        )
-    entries = takewhile(lambda each: not isinstance(each.input, Line), journal.entries_of(step))
-    journal.replay(rebuilt.simulation, entries)
+        raise InputError(_("An upgrade has changed the simulator, so it cannot go back that far."))
+    for given in takewhile(lambda each: not isinstance(each, Line), journal.inputs_of(step)):
+        rebuilt.simulation.apply(given)
     return rebuilt.simulation

@@ -1,7 +1,7 @@
-"""What a socket and a worker say to each other.
+"""What a session and a worker say to each other.
 
-A socket has one request under way at a time, holding all that it wants, and repeats it until
-the report arrives. That keeps inputs in order and lets Redis lose anything.
+A session has one request under way at a time, which holds all that it wants, and repeats it until
+the report arrives. That keeps inputs in order, and lets Redis lose any message.
 """
 
 from datetime import datetime
@@ -13,7 +13,7 @@ from simcore.units import Millis
 
 
 class Pending(Struct, array_like=True):
-    """An input or, if it has an `error`, the place in line of one that was refused."""
+    """An input that waits to be applied or, if it has an `error`, to be refused in its turn."""
 
     seq: int
     received_at: datetime
@@ -29,10 +29,9 @@ class Asked(Struct, array_like=True):
 
 class Request(Struct, omit_defaults=True):
     lab: int
-    socket: int
+    session: int
     id: int
     sent_at: datetime
-    tries: int = 0
     # Watchers and archived courses change nothing.
     writes: bool = False
     # The last step that the browser has, and the attempt that `clock` was read in.
@@ -41,14 +40,14 @@ class Request(Struct, omit_defaults=True):
     clock: Millis | None = None
     # Move the clock and go on with unfinished work, even without an input.
     tick: bool = False
-    # Look in the database for injections; with `refresh`, for steps, feedback and limits too.
-    injections: bool = False
+    # Look in the database for injections, steps, feedback and limits.
     refresh: bool = False
     sender: int | None = None
     inputs: list[Pending] = []
     questions: list[Asked] = []
     panels: frozenset[Panel] = frozenset()
-    panel_token: int = 0
+    # Counted by the worker: how often the clock or unfinished work crashed in this request.
+    crashes: int = 0
 
 
 class Position(Struct, array_like=True):
@@ -60,18 +59,18 @@ class Position(Struct, array_like=True):
     speed: int
     wake: Millis | None
     busy: bool
+    waits: bool  # for a sandbox call
 
 
 class Report(Struct, omit_defaults=True):
-    """Goes to every socket of the lab. Only the one that asked may use `update`."""
+    """Goes to every session of the lab. Only the one that asked may use `message`."""
 
-    socket: int
+    session: int
     id: int
-    update: bytes
-    # None if the worker could do nothing; `update` then says why.
+    message: bytes
+    # None if the worker could do nothing. `message` is then a Trouble, and otherwise an Update.
     position: Position | None = None
     inputs_done: int = 0
     questions_done: int = 0
-    panel_token: int = 0
-    panels_put_off: bool = False
     cpu_seconds: float = 0
+    disk_full: bool = False

@@ -40,7 +40,7 @@ class Feedback(Struct, frozen=True):
 
 
 class Grader(Protocol):
-    """Both methods are quick enough for a lab's worker, and raise only database errors."""
+    """The methods are quick enough for a lab's worker, and raise only database errors."""
 
     def record(self, attempt: "Attempt", simulation: Simulation, step: "Step") -> Feedback | None:
         """Grade the simulation as `step` left it. Call this in the step's transaction.
@@ -51,6 +51,9 @@ class Grader(Protocol):
 
     def feedback(self, attempt: "Attempt") -> Feedback | None:
         """The attempt's latest grade, or None if it has none yet."""
+
+    def oldest_queued(self, lab_id: int) -> int | None:
+        """The first step that waits to be graded in the background, and so must not be pruned."""
 
 
 _grader: Grader

@@ -1,18 +1,21 @@
 """Reading a lab's past: scrollback, missed steps, earlier commands and staff's replay."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from msgspec import Raw, Struct
+from zstandard import decompress
 
-from classroom.labs.journal import command_of, unpack
+from classroom.labs import journal
 from classroom.labs.models import Attempt, Step
 from classroom.labs.protocol import Command, Commands, ShownStep
+from simcore.lab.events import Output
 
-PAGE_STEPS = 500
-PAGE_SIZE = 512 * 1024
-PAGE_COMMANDS = 100
-COMMAND_LENGTH = 2000
+PAGE_SIZE = 256 * 1024
+PAGE_COMMANDS, COMMAND_LENGTH = 100, 2000
+_ROWS_PER_QUERY, _STEP_OVERHEAD = 250, 40
 
 
 class Page(Struct):
@@ -20,51 +23,69 @@ class Page(Struct):
     more: bool
 
 
-def shown(step: Step) -> ShownStep:
-    return ShownStep(step.number, step.now, Raw(unpack(step.events)), step.sender, step.seq)
-
-
-def _page(steps: Iterable[Step]) -> Page:
-    page, size = Page([], more=False), 0
+def _page(steps: Iterable[Step], room: int = 0) -> Page:
+    found, room = [], room or PAGE_SIZE
     for step in steps:
-        if len(page.steps) == PAGE_STEPS or size > PAGE_SIZE:
-            page.more = True
-            break
-        page.steps.append(shown(step))
-        size += len(page.steps[-1].events)
-    return page
+        if room < 0:
+            return Page(found, more=True)
+        events = decompress(step.events)
+        if len(events) > PAGE_SIZE:  # Releases up to 0.2.0 stored output of any length.
+            events = journal.encode_events(journal.events_of(step))
+        found.append(ShownStep(step.number, step.now, Raw(events), step.sender, step.seq))
+        room -= len(events) + _STEP_OVERHEAD
+    return Page(found, more=False)
 
 
-def _steps(lab_id: int) -> QuerySet[Step]:
-    return Step.objects.filter(lab_id=lab_id).defer("inputs")
+def _read(steps: QuerySet[Step], order: str) -> Iterator[Step]:
+    """A few at a time. With `iterator`, PostgreSQL would first fetch them all."""
+    for start in count(0, _ROWS_PER_QUERY):
+        rows = list(steps.defer("inputs").order_by(order)[start : start + _ROWS_PER_QUERY])
+        yield from rows
+        if len(rows) < _ROWS_PER_QUERY:
+            return
 
 
 def steps_between(lab_id: int, after: int, last: int) -> Page:
-    steps = _steps(lab_id).filter(number__gt=after, number__lte=last)
-    return _page(steps.order_by("number")[: PAGE_STEPS + 1])
+    return _page(_read(Step.objects.filter(lab=lab_id, number__range=(after + 1, last)), "number"))
 
 
-def scrollback(attempt: Attempt, last: int) -> list[ShownStep]:
-    """The latest steps that wrote to the terminal, back through any rewinds."""
-    found: list[Step] = []
+def scrollback(attempt: Attempt, last: int, room: int = 0) -> list[ShownStep]:
+    """The latest steps that wrote to the terminal, with a note if there were more."""
+    page = _page(_visible_backwards(attempt, last), room)
+    if page.more:
+        note = Output(_("[Earlier output is not shown. The transcript download has more.]") + "\n")
+        first = page.steps[-1]
+        page.steps.append(
+            ShownStep(first.number - 1, first.now, Raw(journal.encode_events([note])))
+        )
+    return page.steps[::-1]
+
+
+def _visible_backwards(attempt: Attempt, last: int) -> Iterator[Step]:
     while True:
-        steps = _steps(attempt.lab_id).filter(number__range=(attempt.first_step, last))
-        found += steps.filter(is_visible=True).order_by("-number")[: PAGE_STEPS - len(found)]
-        if attempt.rewound_to is None or len(found) == PAGE_STEPS:
-            return _page(found).steps[::-1]
+        steps = Step.objects.filter(lab=attempt.lab_id, number__range=(attempt.first_step, last))
+        yield from _read(steps.filter(is_visible=True), "-number")
+        if attempt.rewound_to is None:
+            return
         last = attempt.rewound_to - 1
         attempt = attempt_at(attempt.lab_id, last)
 
 
 def attempt_at(lab_id: int, step: int) -> Attempt:
     attempts = Attempt.objects.filter(lab_id=lab_id, first_step__lte=step)
-    return attempts.select_related("version").latest("number")
+    return attempts.select_related("version", "lab__membership", "lab__assignment").latest("number")
+
+
+def last_step(lab_id: int) -> tuple[int, int]:
+    """Its number and the clock's speed, which are both 0 for a lab that was never opened."""
+    steps = Step.objects.filter(lab_id=lab_id).order_by("-number")
+    return steps.values_list("number", "speed").first() or (0, 0)
 
 
 def replay_page(attempt: Attempt, after: int) -> Page:
     """An attempt's stored events. A rewound attempt starts with the scrollback that it had."""
-    steps = _steps(attempt.lab_id).filter(number__gt=after, number__gte=attempt.first_step)
-    page = _page(steps.filter(attempt=attempt.number).order_by("number")[: PAGE_STEPS + 1])
+    steps = attempt.lab.steps.filter(attempt=attempt.number, number__gt=after)
+    page = _page(_read(steps.filter(number__gte=attempt.first_step), "number"))
     if after == 0:
         page.steps[:0] = scrollback(attempt, attempt.first_step - 1)
     return page
@@ -76,7 +97,7 @@ def list_commands(lab_id: int, before: int | None) -> Commands:
         steps = steps.filter(number__lt=before)
     found = list(steps.order_by("-number")[: PAGE_COMMANDS + 1])
     commands = [
-        Command(step.number, step.attempt, command_of(step)[:COMMAND_LENGTH], step.now)
+        Command(step.number, step.attempt, journal.command_of(step)[:COMMAND_LENGTH], step.now)
         for step in found[:PAGE_COMMANDS]
     ]
     return Commands(commands, more=len(found) > PAGE_COMMANDS)

@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 
 import msgspec
-from django.db import connection, transaction
-from django.db.models import Value
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from classroom.accounts.models import User
-from classroom.background.statements import insert
 from classroom.courses.models import Assignment, Membership, Role
 from classroom.labs.models import Delivery, SentInjection
 from classroom.labs.notify import refresh_labs
@@ -37,20 +35,11 @@ def send_injection(
         spec=spec, at=at, to_everyone=memberships is None, author=author
     )
     if memberships is None:
-        _address_to_all(sent)
+        students = assignment.course.memberships.filter(role=Role.STUDENT)
+        ids = set(students.filter(status=Membership.Status.ACTIVE).values_list("pk", flat=True))
     else:
-        insert([Delivery(injection=sent, membership=each) for each in set(memberships)])
+        ids = {each.pk for each in memberships}
+    Delivery.objects.bulk_create(Delivery(injection=sent, membership_id=pk) for pk in ids)
     labs = assignment.labs.filter(membership__deliveries__injection=sent)
-    refresh_labs(labs.values_list("pk", flat=True), only_injections=True)
+    refresh_labs(labs.values_list("pk", flat=True))
     return sent
-
-
-def _address_to_all(sent: SentInjection) -> None:
-    """In the database, since making a row for each student here would hold up their sockets."""
-    students = sent.assignment.course.memberships.filter(
-        role=Role.STUDENT, status=Membership.Status.ACTIVE
-    )
-    rows, values = students.order_by().values_list(Value(sent.pk), "pk").query.sql_with_params()
-    with connection.cursor() as cursor:
-        table = Delivery._meta.db_table
-        cursor.execute(f"INSERT INTO {table} (injection_id, membership_id) {rows}", values)

@@ -1,85 +1,69 @@
 """Writing a lab's past, and rebuilding any state of it."""
 
 import logging
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import msgspec
-import zstandard
 from django.db import transaction
+from zstandard import compress, decompress
 
 from classroom.background.database import DATABASE_TROUBLE
-from classroom.background.statements import Prepared, insert
-from classroom.labs.models import Blob, Checkpoint, Step
-from simcore.lab.events import Event
+from classroom.labs.models import Attempt, Blob, Checkpoint, Step
+from simcore.lab.driving import carry_on, transcript
+from simcore.lab.events import Event, Output, Prompt
 from simcore.lab.inputs import Input, Line
 from simcore.lab.lab import Lab as Simulation
 
-# One checkpoint in this many steps is kept, which bounds what a rewind must replay.
-KEEP_EVERY = 200
+LONGEST_OUTPUT = 100_000
+MOST_CATCHING_UP = 2000
 
 logger = logging.getLogger(__name__)
+# Up to 0.2.0, each input was stored in a pair with what its sandbox calls answered.
+_entries = msgspec.msgpack.Decoder(list[Input | list[msgspec.Raw]])
+_input: msgspec.msgpack.Decoder[Input] = msgspec.msgpack.Decoder(Input)
+_events = msgspec.json.Decoder(list[Event])
 
 
-class _Codecs(threading.local):
-    def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(level=1)
-        self.decompressor = zstandard.ZstdDecompressor()
+def pack_inputs(inputs: Sequence[Input]) -> bytes:
+    return compress(msgspec.msgpack.encode(inputs), 1)
 
 
-_codecs = _Codecs()
-
-
-class Entry(msgspec.Struct, array_like=True, omit_defaults=True):
-    """An input, with what child processes answered while it was applied."""
-
-    input: Input
-    results: list[bytes] = []
-
-
-_entries = msgspec.msgpack.Decoder(list[Entry])
-
-
-def pack(data: bytes) -> bytes:
-    return _codecs.compressor.compress(data)
-
-
-def unpack(data: bytes | memoryview) -> bytes:
-    return _codecs.decompressor.decompress(data)
-
-
-def pack_entries(entries: Sequence[Entry]) -> bytes:
-    return pack(msgspec.msgpack.encode(entries))
-
-
-def pack_events(events: Sequence[Event]) -> bytes:
-    """Events are kept as JSON, which goes to browsers as it is."""
-    return pack(msgspec.json.encode(events))
-
-
-def entries_of(step: Step) -> list[Entry]:
-    return _entries.decode(unpack(step.inputs))
+def inputs_of(step: Step) -> list[Input]:
+    entries = _entries.decode(decompress(step.inputs))
+    return [_input.decode(each[0]) if isinstance(each, list) else each for each in entries]
 
 
 def command_of(step: Step) -> str:
-    return next(each.input.text for each in entries_of(step) if isinstance(each.input, Line))
+    return next(each.text for each in inputs_of(step) if isinstance(each, Line))
 
 
-def append(step: Step) -> None:
-    insert([step])
+def events_of(step: Step) -> list[Event]:
+    return _events.decode(decompress(step.events))
 
 
-_last_steps = Prepared(
-    lambda lab: Step.objects.filter(lab_id=lab).defer("inputs", "events").order_by("-number")[:1]
-)
+def encode_events(events: Sequence[Event]) -> bytes:
+    """The JSON that is stored and sent. A note takes the place of the middle of a long output."""
+    total = sum(len(each.text) for each in events if isinstance(each, Output))
+    if total <= LONGEST_OUTPUT:
+        return msgspec.json.encode(events)
+    head, tail = LONGEST_OUTPUT // 4, total - LONGEST_OUTPUT * 3 // 4
+    note = f"\n[{tail - head:,} characters are not shown. Use | less, or > FILE, to see all.]\n"
+    kept: list[Event] = []
+    end = 0
+    for event in events:
+        if not isinstance(event, Output):
+            kept.append(event)
+            continue
+        start, end = end, end + len(event.text)
+        before, after = event.text[: max(0, head - start)], event.text[max(0, tail - start) :]
+        if text := before + note * (start <= head < end) + after:
+            kept.append(Output(text, event.stderr))
+    return msgspec.json.encode(kept)
 
 
-def last_step(lab_id: int) -> Step | None:
-    return next(iter(_last_steps(lab_id)), None)
-
-
-class Rebuilt(msgspec.Struct):
+class Rebuilt(NamedTuple):
     """`faithful` is false if replaying gave other events than the student saw."""
 
     simulation: Simulation
@@ -88,22 +72,16 @@ class Rebuilt(msgspec.Struct):
 
 
 def rebuild(lab_id: int, number: int) -> Rebuilt:
-    """The state after a step. Each attempt starts with a kept checkpoint."""
+    """The state after a step. Raises Checkpoint.DoesNotExist if `storage` has let that go."""
     checkpoint = Checkpoint.objects.filter(lab_id=lab_id, number__lte=number).latest("number")
-    tail = []
-    if checkpoint.number < number:
-        steps = Step.objects.filter(lab_id=lab_id, number__range=(checkpoint.number + 1, number))
-        tail = list(steps.order_by("number"))
-    whole = True
+    steps = Step.objects.filter(lab_id=lab_id, number__range=(checkpoint.number + 1, number))
+    tail, whole = list(steps.order_by("number")) if checkpoint.number < number else [], True
     while True:
-        simulation = Simulation.restore(unpack(checkpoint.state), partial(_load_blob, lab_id))
+        simulation = Simulation.restore(decompress(checkpoint.state), partial(load_blob, lab_id))
         faithful = whole
         try:
             for step in tail:
-                # A step without inputs holds only the server's own words.
-                if entries := entries_of(step):
-                    events = msgspec.json.encode(replay(simulation, entries))
-                    faithful &= _says_the_same(unpack(step.events), events)
+                faithful &= _replay(simulation, step)
         except DATABASE_TROUBLE:
             raise
         except Exception:
@@ -114,34 +92,61 @@ def rebuild(lab_id: int, number: int) -> Rebuilt:
             return Rebuilt(simulation, checkpoint.number, faithful)
 
 
-def replay(simulation: Simulation, entries: Iterable[Entry]) -> list[Event]:
-    return [event for each in entries for event in simulation.apply(each.input)]
-
-
-def _says_the_same(stored: bytes, replayed: bytes) -> bool:
-    """Fields that a later release adds to an event make no difference."""
-    if stored == replayed:
+def _replay(simulation: Simulation, step: Step) -> bool:
+    entries = _entries.decode(decompress(step.inputs))
+    if old := [each for each in entries if isinstance(each, list)]:
+        return _replay_old(simulation, step, old)
+    events = [event for each in inputs_of(step) for event in simulation.apply(each)]
+    stored, replayed = decompress(step.events), encode_events(events)
+    # A step without inputs holds only the server's own words.
+    if stored == replayed or not entries:
         return True
-    old, new = msgspec.json.decode(stored), msgspec.json.decode(replayed)
-    return len(old) == len(new) and all(
-        a.items() <= b.items() for a, b in zip(old, new, strict=True)
+    # Fields that a later release adds to an event make no difference.
+    then, now = msgspec.json.decode(stored), msgspec.json.decode(replayed)
+    return len(then) == len(now) and all(
+        a.items() <= b.items() for a, b in zip(then, now, strict=True)
     )
 
 
-def _load_blob(lab_id: int, key: str) -> bytes:
-    return unpack(Blob.objects.values_list("data", flat=True).get(lab_id=lab_id, key=key))
+def _replay_old(simulation: Simulation, step: Step, entries: list[list[msgspec.Raw]]) -> bool:
+    """Releases up to 0.2.0 made sandbox calls inside an input, and cut work into other slices."""
+    events: list[Event] = []
+    for given, *answers in entries:
+        events += simulation.apply(_input.decode(given))
+        for _answer in msgspec.msgpack.decode(answers[0]) if answers else ():
+            if simulation.waits and (results := carry_on(simulation)):
+                events += simulation.apply(results)
+    seen = events_of(step)
+    prompts = [each for each in seen if isinstance(each, Prompt)]
+    for _slice in range(MOST_CATCHING_UP):
+        behind = simulation.now < step.now or prompts[-1:] not in ([], [simulation.prompt])
+        if not (behind and (more := carry_on(simulation))):
+            break
+        events += simulation.apply(more)
+    # Only a command that began and ended in one step can be compared.
+    whole = step.is_command and prompts and all(each.mode != "busy" for each in prompts)
+    return not whole or transcript(seen) == transcript(events)
 
 
-def save_checkpoint(lab_id: int, number: int, simulation: Simulation, *, kept: bool) -> None:
-    """If this fails, drop the simulation: it believes that its blobs are stored."""
-    state = pack(simulation.snapshot())
-    blobs = simulation.blobs.take_unsaved()
+def load_blob(lab_id: int, key: str) -> bytes:
+    return decompress(Blob.objects.values_list("data", flat=True).get(lab_id=lab_id, key=key))
+
+
+def lock(lab_id: int) -> None:
+    """Until the transaction ends, no other worker adds or removes checkpoints and blobs."""
+    list(Attempt.objects.filter(lab_id=lab_id).select_for_update(no_key=True).values("pk"))
+
+
+def save_checkpoint(lab_id: int, number: int, simulation: Simulation, *, kept: bool) -> int:
+    """Gives its size. If this fails, drop the simulation: it believes that its blobs are stored."""
+    state = compress(simulation.snapshot(), 1)
+    blobs = {key: compress(data, 1) for key, data in simulation.blobs.take_unsaved().items()}
     with transaction.atomic():
+        lock(lab_id)
         # Replays are exact, so a row that another worker wrote first is as good as ours.
-        Blob.objects.bulk_create(
-            (Blob(lab_id=lab_id, key=key, data=pack(data)) for key, data in blobs.items()),
-            ignore_conflicts=True,
-        )
+        rows = (Blob(lab_id=lab_id, key=key, data=data) for key, data in blobs.items())
+        Blob.objects.bulk_create(rows, ignore_conflicts=True)
         checkpoint = Checkpoint(lab_id=lab_id, number=number, kept=kept, state=state)
         Checkpoint.objects.bulk_create([checkpoint], ignore_conflicts=True)
         Checkpoint.objects.filter(lab_id=lab_id, number__lt=number, kept=False).delete()
+    return len(state) + sum(map(len, blobs.values()))

@@ -1,60 +1,42 @@
-"""A lab in a worker's memory, and the steps that it takes."""
+"""A lab in a worker's memory, and how its steps are made and committed."""
 
 import logging
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from time import monotonic
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from msgspec import Raw
+from zstandard import compress
 
-from classroom.background.statements import Prepared
-from classroom.labs import history, journal
-from classroom.labs.feedback import Feedback
-from classroom.labs.grader import GradeTrigger
-from classroom.labs.journal import Entry
+from classroom.labs import history, journal, storage
+from classroom.labs.exchange import Pending, Report, Request
+from classroom.labs.feedback import Feedback, grader
 from classroom.labs.models import Attempt, Delivery, Step
-from classroom.labs.panels import Panels
 from classroom.labs.protocol import ShownStep
-from classroom.labs.records import makes_records, save_records
+from classroom.labs.records import save_records
+from simcore.errors import InputError
 from simcore.exercises import open_lab
-from simcore.lab.driving import carry_on
-from simcore.lab.events import Entered, Event, Notice, Output
+from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, Output
 from simcore.lab.inputs import Inject, Input, Line, Resume
+from simcore.lab.insight.panels import Watcher
 from simcore.lab.lab import Lab as Simulation
 
-# A step goes on with unfinished work for this long before other labs get a turn.
-STEP_SECONDS = 0.005
-CHECKPOINT_STEPS = 50
-CHECKPOINT_SECONDS = 0.25
+# A step goes on with unfinished work until it has taken this long, or printed this much.
+STEP_SECONDS, STEP_OUTPUT = 0.008, 16 * 1024
+# A checkpoint follows this many steps, this much time to replay, or this many bytes of new files.
+CHECKPOINT_STEPS, CHECKPOINT_SECONDS, CHECKPOINT_BYTES = 50, 0.25, 4 * 1024 * 1024
+# One checkpoint in this many steps is kept, which bounds what a rewind must replay.
+KEEP_EVERY = 200
+# Unfinished work is graded at most this often.
+GRADE_GAP_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
-
-
-def _deliveries(membership_id: int, assignment_id: int) -> QuerySet[Delivery]:
-    found = Delivery.objects.filter(membership=membership_id, injection__assignment=assignment_id)
-    return found.select_related("injection").order_by("injection_id")
-
-
-_delivered = Prepared(lambda member, task: _deliveries(member, task).exclude(delivered_at=None))
-_undelivered = Prepared(lambda member, task: _deliveries(member, task).filter(delivered_at=None))
-_last_seq = Prepared(
-    lambda lab, sender: (
-        Step.objects.filter(lab_id=lab, sender=sender)
-        .order_by("-seq")
-        .values_list("seq", flat=True)[:1]
-    )
-)
-
-
-def mark_delivered(delivery_ids: list[int]) -> None:
-    """Apart from the step, for many labs at once. A mark that is lost is made again later."""
-    if delivery_ids:
-        unmarked = Delivery.objects.filter(pk__in=delivery_ids, delivered_at=None)
-        unmarked.update(delivered_at=timezone.now())
 
 
 @dataclass(slots=True)
@@ -64,113 +46,105 @@ class Draft:
     received_at: datetime
     sender: int | None = None
     seq: int | None = None
-    entries: list[Entry] = field(default_factory=list)
+    inputs: list[Input] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     deliveries: list[int] = field(default_factory=list)
-    has_command: bool = False
+    is_command: bool = False
+    # It holds something that was typed at a hidden prompt.
+    is_secret: bool = False
     began: float = field(default_factory=monotonic)
 
 
 class LoadedLab:
     """After any exception this object may be ahead of the database, and must be dropped."""
 
-    def __init__(self, attempt: Attempt, simulation: Simulation, number: int, speed: int) -> None:
-        self.id = attempt.lab_id
-        self.attempt = attempt
-        self.simulation = simulation
-        self.number = number
-        self.speed = speed
-        self.used_at = monotonic()
-        # The last step that may have changed the grade.
-        self.graded = number
-        self.checkpointed = number
+    def __init__(self, lab_id: int, *, writes: bool = True) -> None:
+        """Unless it `writes`, nothing is stored, not even the first step of a new lab."""
+        self.id, self.writes, self.used_at = lab_id, writes, monotonic()
+        self.number, self.speed = history.last_step(lab_id)
+        self.attempt = history.attempt_at(lab_id, self.number or 1)
+        # The last steps that may have changed the grade, and that were checkpointed.
+        self.graded = self.checkpointed = self.number
+        self.stored_bytes = storage.measure(lab_id) if writes else 0
         # What this turn has committed, and been told by grading, which spares reading it back.
         self.committed: list[ShownStep] = []
         self.feedback: Feedback | None = None
-        # Deliveries that are committed here, and still to be marked with `mark_delivered`.
-        self.delivered: list[int] = []
-        self.panels = Panels()
-        self._grader = GradeTrigger(attempt, simulation, is_new=False)
-        self._replay_seconds = 0.0
+        self.last_report: Report | None = None
+        # By session: the request that it last drew for, and the panels that were open.
+        self.watchers: dict[int, tuple[int, frozenset[str], Watcher]] = {}
+        # Whether it has finished some work since it was loaded, and so does not kill workers.
+        self.is_trusted = not writes
+        self._replay_seconds = self._graded_at = 0.0
         self._last_seqs: dict[int, int] = {}
+        if self.number:
+            self._restore()
+            return
+        exercise, user = self.attempt.version.load(), self.attempt.lab.membership.unix_name
+        self.simulation, events = open_lab(exercise, self.attempt.variant, user)
+        if writes:
+            self.begin(self.attempt, self.simulation, Draft(timezone.now(), events=events))
 
-    @classmethod
-    def load(cls, lab_id: int) -> "LoadedLab":
-        last = journal.last_step(lab_id)
-        attempts = Attempt.objects.select_related("version", "lab__membership", "lab__assignment")
-        attempt = attempts.filter(lab_id=lab_id, first_step__lte=last.number if last else 1).latest(
-            "number"
-        )
-        if last is None:
-            user = attempt.lab.membership.unix_name
-            simulation, events = open_lab(attempt.version.load(), attempt.variant, user)
-            lab = cls(attempt, simulation, number=0, speed=0)
-            lab.begin(attempt, simulation, Draft(timezone.now(), events=events))
-            return lab
-        rebuilt = journal.rebuild(lab_id, last.number)
-        lab = cls(attempt, rebuilt.simulation, last.number, last.speed)
-        lab.checkpointed = rebuilt.checkpoint
-        if not rebuilt.faithful:
-            logger.error("The journal did not replay as it was written", extra={"lab": lab_id})
+    def _restore(self) -> None:
+        self.simulation, self.checkpointed, faithful = journal.rebuild(self.id, self.number)
+        # Unfinished work may have made progress that is not graded yet.
+        self._graded_progress = None if self.simulation.busy else self.simulation.progress
+        if self.writes and not faithful:
+            logger.error("The journal did not replay as it was written", extra={"lab": self.id})
             text = _("The simulator has changed. Your latest commands may have had other results.")
-            with transaction.atomic():
-                lab.commit(Draft(timezone.now(), events=[Notice("limit", text)]))
-                lab.checkpoint(kept=True)
-        return lab
+            self.commit(Draft(timezone.now(), events=[Notice("limit", text)]), keep_state=True)
 
     def begin(self, attempt: Attempt, simulation: Simulation, draft: Draft) -> None:
         """Commit the first step of an attempt, in which earlier injections come again."""
-        mark_delivered(self.delivered)
-        self.attempt, self.simulation, self.speed = attempt, simulation, 0
-        self.panels = Panels()
-        for delivery in self._deliveries(delivered=True):
-            self._inject(draft, delivery)
-        self._grader = GradeTrigger(attempt, simulation, is_new=True)
+        self.attempt, self.simulation, self.speed, self.watchers = attempt, simulation, 0, {}
+        simulation.blobs.load, self._graded_progress = partial(journal.load_blob, self.id), None
+        self.inject(draft, delivered=True)
         with transaction.atomic():
             attempt.save()
-            self.commit(draft)
-            self.checkpoint(kept=True)
+            self.commit(draft, keep_state=True)
 
-    def has_applied(self, sender: int, seq: int) -> bool:
-        if sender not in self._last_seqs:
-            self._last_seqs[sender] = next(iter(_last_seq(self.id, sender)), None) or 0
-        return seq <= self._last_seqs[sender]
+    def has_applied(self, request: Request, pending: Pending) -> bool:
+        if (sender := request.sender) and sender not in self._last_seqs:
+            steps = Step.objects.filter(lab=self.id, sender=sender)
+            self._last_seqs[sender] = steps.aggregate(last=Max("seq", default=0))["last"]
+        return pending.seq <= self._last_seqs.get(sender or 0, 0)
 
     def apply(self, draft: Draft, given: Input) -> None:
-        if isinstance(given, Line) and given.text.strip() and not self.simulation.prompt.silent:
-            draft.has_command = True
+        simulation, printed = self.simulation, 0
+        draft.is_secret |= simulation.prompt.silent and isinstance(given, storage.TYPED)
+        if isinstance(given, Line) and given.text.strip() and not simulation.continues:
+            draft.is_command = simulation.prompt.mode in ("command", "busy")
         while True:
-            draft.events += self.simulation.apply(given)
-            draft.entries.append(Entry(given))
-            if self.simulation.waits and (results := carry_on(self.simulation)):
-                given = results
-                continue
-            if not self.simulation.busy or monotonic() - draft.began > STEP_SECONDS:
+            draft.inputs.append(given)
+            try:
+                draft.events += (events := simulation.apply(given))
+            except InputError as error:  # It is not a refusal, since the lab may have changed.
+                raise RuntimeError(error) from error
+            printed += sum(len(each.text) for each in events if isinstance(each, Output))
+            is_long = monotonic() - draft.began > STEP_SECONDS or printed > STEP_OUTPUT
+            if is_long or not simulation.busy:
                 return
             given = Resume()
 
-    def inject_waiting(self, draft: Draft) -> None:
-        """One that the lab has had already is only reported as delivered once more."""
-        known = {each.id for each in self.simulation.session.injections}
-        for delivery in self._deliveries(delivered=False):
-            if delivery.injection_id in known:
-                self.delivered.append(delivery.pk)
-                continue
-            draft.deliveries.append(delivery.pk)
-            with self._grader.passing_over(draft.events):
-                self._inject(draft, delivery)
+    def inject(self, draft: Draft, *, delivered: bool = False) -> None:
+        lab, simulation = self.attempt.lab, self.simulation
+        deliveries = Delivery.objects.to(lab.membership_id, lab.assignment_id)
+        was_graded = self._graded_progress == simulation.progress
+        for each in deliveries.filter(delivered_at__isnull=not delivered).select_related(
+            "injection"
+        ):
+            draft.deliveries += [] if delivered else [each.pk]
+            sent = each.injection
+            self.apply(draft, Inject(sent.pk, sent.injection, sent.at or 0))
+        # An injection is no work of the student's, and comes to every lab at once. So it is graded
+        # only if it touches their jobs, or if the cluster is in their charge.
+        touched = any(isinstance(event, JobChanged) for event in draft.events)
+        if was_graded and not (touched or simulation.world.controller.operators):
+            self._graded_progress = simulation.progress
 
-    def _deliveries(self, *, delivered: bool) -> list[Delivery]:
-        lab = self.attempt.lab
-        return (_delivered if delivered else _undelivered)(lab.membership_id, lab.assignment_id)
-
-    def _inject(self, draft: Draft, delivery: Delivery) -> None:
-        sent = delivery.injection
-        self.apply(draft, Inject(sent.pk, sent.injection, sent.at or 0))
-
-    def commit(self, draft: Draft) -> None:
+    def commit(self, draft: Draft, *, keep_state: bool = False) -> None:
         """Raises IntegrityError if another worker has written this step."""
         self._replay_seconds += monotonic() - draft.began
+        events = journal.encode_events(draft.events)
         step = Step(
             lab_id=self.id,
             number=self.number + 1,
@@ -180,35 +154,61 @@ class LoadedLab:
             seq=draft.seq,
             now=self.simulation.now,
             speed=self.speed,
-            is_command=draft.has_command,
+            is_command=draft.is_command,
             is_visible=any(isinstance(event, Output | Entered) for event in draft.events),
-            inputs=journal.pack_entries(draft.entries),
-            events=journal.pack_events(draft.events),
+            # A secret is not journalled. The state that follows it is kept in its place.
+            inputs=journal.pack_inputs([] if draft.is_secret else draft.inputs),
+            events=compress(events, 1),
         )
-        progressed = self._grader.is_due(step)
-        recorded = makes_records(draft.events)
+        records = [each for each in draft.events if isinstance(each, JobChanged | Mistake)]
+        keep_state, is_graded = keep_state or draft.is_secret, self._is_to_be_graded(step)
         # Most steps are one INSERT, which needs no BEGIN and COMMIT around it.
-        with transaction.atomic() if progressed or recorded else nullcontext():
-            journal.append(step)
-            if recorded:
-                save_records(self.attempt, draft.events, draft.received_at)
-            if progressed:
-                self.feedback = self._grader.record(step)
+        is_alone = not (records or draft.deliveries or keep_state or is_graded)
+        with nullcontext() if is_alone else transaction.atomic(savepoint=False):
+            step.save(force_insert=True)
+            self.number = step.number
+            save_records(self.attempt, records, draft.received_at)
+            if draft.deliveries:
+                Delivery.objects.filter(pk__in=draft.deliveries).update(delivered_at=timezone.now())
+            if keep_state:
+                self.checkpoint(kept=True)
+            if is_graded:
+                self._graded_progress, self._graded_at = self.simulation.progress, monotonic()
+                self.feedback = grader().record(self.attempt, self.simulation, step)
                 self.graded = step.number
-        self.number = step.number
-        self.delivered += draft.deliveries
-        self.committed.append(history.shown(step))
+        self.stored_bytes += len(step.inputs) + len(step.events) + storage.STEP_OVERHEAD
+        self.committed.append(ShownStep(step.number, step.now, Raw(events), step.sender, step.seq))
         if draft.sender and draft.seq:
             self._last_seqs[draft.sender] = draft.seq
 
+    def _is_to_be_graded(self, step: Step) -> bool:
+        simulation = self.simulation
+        if step.number == self.attempt.first_step or simulation.progress == self._graded_progress:
+            return step.number == self.attempt.first_step
+        in_mid_work = (simulation.busy or simulation.waits) and step.seq is None
+        too_soon = in_mid_work and monotonic() - self._graded_at < GRADE_GAP_SECONDS
+        return (
+            bool(self.attempt.version.load().rules.checks or simulation.session.sheet.given)
+            and not too_soon
+        )
+
     @property
     def needs_checkpoint(self) -> bool:
-        tail = self.number - self.checkpointed
-        return tail >= CHECKPOINT_STEPS or (tail > 0 and self._replay_seconds > CHECKPOINT_SECONDS)
+        return (
+            self.writes
+            and self.number > self.checkpointed
+            and (
+                self.number - self.checkpointed >= CHECKPOINT_STEPS
+                or self._replay_seconds > CHECKPOINT_SECONDS
+                or self.simulation.blobs.unsaved_size > CHECKPOINT_BYTES
+                or storage.is_crowded(self.stored_bytes)
+            )
+        )
 
     def checkpoint(self, *, kept: bool = False) -> None:
-        if self.checkpointed < self.number:
+        if self.writes and self.checkpointed < self.number:
             kept |= self._replay_seconds > CHECKPOINT_SECONDS
-            kept |= self.number // journal.KEEP_EVERY > self.checkpointed // journal.KEEP_EVERY
-            journal.save_checkpoint(self.id, self.number, self.simulation, kept=kept)
+            kept |= self.number // KEEP_EVERY > self.checkpointed // KEEP_EVERY
+            size = journal.save_checkpoint(self.id, self.number, self.simulation, kept=kept)
+            self.stored_bytes += size
             self.checkpointed, self._replay_seconds = self.number, 0

@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 
+from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
 
 from classroom.courses.models import Assignment, Membership
 from classroom.labs.models import Delivery, Lab
@@ -13,6 +15,8 @@ def lab_for(member: Membership, assignment: Assignment) -> Lab:
     labs = Lab.objects.filter(membership=member, assignment=assignment)
     if lab := labs.first():
         return lab
+    if assignment.course.archived:
+        raise PermissionDenied(_("This course is archived, and you did not open this lab in time."))
     variant = take_variant(assignment.version)
     # Another tab may be doing the same.
     with suppress(IntegrityError), transaction.atomic():

@@ -16,12 +16,14 @@ from simcore.lab.queries import Aid, Query
 from simcore.units import Millis
 
 MAX_MESSAGE_SIZE = 3 * 1024 * 1024
+MAX_UPDATE_SIZE = 5 * MAX_MESSAGE_SIZE
 MAX_UNANSWERED = 256
 MAX_UNANSWERED_SIZE = 4 * MAX_MESSAGE_SIZE
 
 # What JavaScript and the database both hold exactly.
 Number: TypeAlias = Annotated[int, Meta(ge=1, lt=2**53)]
 Speed: TypeAlias = Literal[0, 1, 10, 60]
+Mode: TypeAlias = Literal["student", "watch", "replay"]
 Panel: TypeAlias = Literal["schedule", "map", "files"]
 
 
@@ -178,7 +180,7 @@ ServerMessage: TypeAlias = Update | Trouble | Ping | Pong
 class PageConfig(Struct, frozen=True):
     """What the lab page starts from. `socket`, `files`, `transcript` and `replay` are paths."""
 
-    mode: Literal["student", "watch", "replay"]
+    mode: Mode
     lab: int
     course: int
     assignment: int

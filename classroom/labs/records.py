@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 from msgspec.structs import asdict
 
-from classroom.background.statements import insert
 from classroom.labs.models import Attempt, JobRecord, MistakeRecord
+from classroom.lib.text import storable
 from simcore.lab.events import Event, JobChanged, Mistake
 
 SHOWN_JOBS = 200
@@ -17,33 +16,28 @@ _JOB_FIELDS = [
 ]
 
 
-def makes_records(events: Sequence[Event]) -> bool:
-    return any(isinstance(event, JobChanged | Mistake) for event in events)
-
-
 def save_records(attempt: Attempt, events: Sequence[Event], at: datetime) -> None:
+    if not events:
+        return
     latest = {event.id: asdict(event) for event in events if isinstance(event, JobChanged)}
     jobs = [
         JobRecord(
-            attempt=attempt, job_id=job_id, **{name: _storable(job[name]) for name in _JOB_FIELDS}
+            attempt=attempt, job_id=job_id, **{name: storable(job[name]) for name in _JOB_FIELDS}
         )
         for job_id, job in latest.items()
     ]
-    insert(jobs, replacing=("attempt", "job_id"))
+    JobRecord.objects.bulk_create(
+        jobs, update_conflicts=True, update_fields=_JOB_FIELDS, unique_fields=["attempt", "job_id"]
+    )
     mistakes = [
         MistakeRecord(
-            attempt=attempt, kind=event.kind, summary=_storable(event.summary[:300]), made_at=at
+            attempt=attempt, kind=event.kind, summary=storable(event.summary[:300]), made_at=at
         )
         for event in dict.fromkeys(event for event in events if isinstance(event, Mistake))
     ]
-    insert(mistakes)
+    MistakeRecord.objects.bulk_create(mistakes)
 
 
 def latest_jobs(attempt: Attempt) -> list[JobChanged]:
     rows = attempt.jobs.order_by("-job_id").values("job_id", *_JOB_FIELDS)[:SHOWN_JOBS]
     return [JobChanged(id=row.pop("job_id"), **row) for row in reversed(rows)]
-
-
-def _storable(value: Any) -> Any:
-    """PostgreSQL's text holds no NUL."""
-    return value.replace("\0", "\N{REPLACEMENT CHARACTER}") if isinstance(value, str) else value

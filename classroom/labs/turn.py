@@ -1,121 +1,101 @@
-"""One request's turn at a loaded lab."""
+"""One request's turn at a loaded lab: its inputs, the clock, its questions, and then the report."""
 
+import logging
 from time import monotonic
 
 import msgspec
 from django.utils.translation import gettext as _
 
-from classroom.labs import attempts, history
-from classroom.labs.attempts import RefusedError
+from classroom.background.database import DATABASE_TROUBLE
+from classroom.labs import attempts, history, protocol
 from classroom.labs.exchange import Asked, Pending, Position, Report, Request
 from classroom.labs.feedback import grader
 from classroom.labs.loaded import Draft, LoadedLab
-from classroom.labs.protocol import (
-    ClockState,
-    ListCommands,
-    Refused,
-    Reply,
-    Reset,
-    Rewind,
-    SetSpeed,
-    ShownStep,
-    Update,
-    WhatIf,
-)
+from classroom.labs.models import Delivery
+from classroom.labs.protocol import ListCommands, Reset, Rewind, SetSpeed, WhatIf
 from classroom.labs.records import latest_jobs
+from simcore.errors import InputError
 from simcore.lab.events import Notice
-from simcore.lab.inputs import AdvanceTo, Interrupt, Resume
-from simcore.lab.queries import Refusal
+from simcore.lab.inputs import AdvanceTo, Interrupt, Results, Resume
+from simcore.lab.insight.panels import Watcher
+from simcore.lab.queries import PackHome, Refusal
 
-# What does not fit in a turn comes back in the socket's next request.
-TURN_SECONDS = 0.015
+# What does not fit in a turn comes back in the session's next request.
+TURN_SECONDS, TURN_BYTES = 0.015, 32 * 1024
+MAX_WATCHERS = 8
+
+logger = logging.getLogger(__name__)
+
+
+def is_slow(lab: LoadedLab, request: Request) -> bool:
+    """Whether the turn may rebuild, prove, pack or checkpoint a lab."""
+    asked = [each.action for each in request.inputs] + [each.question for each in request.questions]
+    is_secret = bool(request.inputs) and lab.simulation.prompt.silent
+    return is_secret or any(isinstance(each, Reset | Rewind | WhatIf | PackHome) for each in asked)
+
+
+def leave_out(request: Request, culprit: Pending | Asked | None) -> None:
+    """Change a request so that it refuses what crashed. None is the clock or unfinished work."""
+    if culprit:
+        culprit.error = _crash_message()
+    else:
+        request.crashes += 1
+
+
+def _crash_message() -> str:
+    return _("That ran into a fault in the simulator, so it was undone. It has been reported.")
 
 
 class Turn:
-    def __init__(self, lab: LoadedLab, request: Request) -> None:
-        self._lab = lab
-        self._request = request
-        self._update = Update()
-        self._report = Report(request.socket, request.id, b"")
-        self._began = monotonic()
-        self._stalled = False
-        # What was under way, in case the simulator crashes.
-        self.doing: Pending | Asked | Draft | None = None
+    def __init__(self, lab: LoadedLab, request: Request, results: Results | None = None) -> None:
+        """`results` are those of the sandbox call that the lab waits for, if it has finished."""
+        self._lab, self._request, self._results = lab, request, results
+        self._update = protocol.Update()
+        self._inputs_done, self._ends_at = 0, monotonic() + TURN_SECONDS
+        # The input or question in hand, in case the simulator crashes.
+        self.doing: Pending | Asked | None = None
 
     def take(self) -> Report:
-        self._take_inputs()
-        self._tick()
-        for asked in self._request.questions:
-            if self._report.questions_done and self._is_over():
-                break
-            self.doing = asked
-            self._reply(asked, self._answer(asked))
-        self.doing = None
-        self._lab.panels.describe(self._lab.simulation, self._request, self._update, self._report)
-        return self._finish()
-
-    def apologise(self, culprit: Pending | Asked | Draft | None) -> Report:
-        """Pass over what crashed the simulator. The lab must have been loaded afresh."""
-        lab, request = self._lab, self._request
-        text = _("That ran into a fault in the simulator, so it was undone. It has been reported.")
-        if isinstance(culprit, Asked):
-            for asked in request.questions[: request.questions.index(culprit) + 1]:
-                self._reply(asked, Refusal(text) if asked is culprit else self._answer(asked))
-        elif request.writes:
-            draft = Draft(request.sent_at, events=[Notice("limit", text), lab.simulation.prompt])
-            if isinstance(culprit, Draft):
-                draft.deliveries = culprit.deliveries
-            elif culprit:
-                draft.sender, draft.seq = request.sender, culprit.seq
-                self._update.refused = [Refused(culprit.seq, text)]
-                self._done_with(culprit)
-                del draft.events[0]
-            # A running clock or unfinished work would meet the same fault again at once.
-            lab.speed, self._stalled = 0, True
-            lab.commit(draft)
-        return self._finish()
-
-    def first_thing_to_do(self) -> Pending | Asked | Draft | None:
-        left = [each for each in self._request.inputs if not self._is_repeat(each)]
-        return left[0] if left else next(iter(self._request.questions), None)
-
-    def _is_repeat(self, pending: Pending) -> bool:
-        sender = self._request.sender
-        return sender is not None and self._lab.has_applied(sender, pending.seq)
-
-    def _is_over(self) -> bool:
-        return monotonic() - self._began > TURN_SECONDS
-
-    def _take_inputs(self) -> None:
-        for pending in self._request.inputs:
-            if self._report.inputs_done and self._is_over():
+        request, update = self._request, self._update
+        for pending in request.inputs:
+            if self._inputs_done and self._is_over():
                 break
             self.doing = pending
-            if not self._is_repeat(pending):
-                try:
+            try:
+                if not self._lab.has_applied(request, pending):
                     self._act(pending)
-                except RefusedError as error:
-                    self._update.refused.append(Refused(pending.seq, str(error)))
-            self._done_with(pending)
+            except InputError as error:
+                update.refused.append(protocol.Refused(pending.seq, str(error)))
+            update.ack, self._inputs_done = pending.seq, self._inputs_done + 1
         self.doing = None
+        if request.writes:
+            self._halt() if request.crashes else self._tick()
+        for asked in request.questions:
+            if update.replies and self._is_over():
+                break
+            self.doing = asked
+            update.replies.append(protocol.Reply(asked.id, self._answer(asked)))
+        self.doing = None
+        self._add_panels()
+        return self._report()
 
-    def _done_with(self, pending: Pending) -> None:
-        self._update.ack = pending.seq
-        self._report.inputs_done = self._request.inputs.index(pending) + 1
+    def _is_over(self) -> bool:
+        size = sum(len(each.events) for each in self._lab.committed)
+        size += sum(len(each.reply) for each in self._update.replies)
+        return monotonic() > self._ends_at or size > TURN_BYTES
 
     def _act(self, pending: Pending) -> None:
-        lab = self._lab
-        draft = Draft(pending.received_at, self._request.sender, pending.seq)
+        lab, draft = self._lab, Draft(pending.received_at, self._request.sender, pending.seq)
+        if pending.error or pending.action is None:
+            raise InputError(pending.error)
         match pending.action:
-            case None:
-                raise RefusedError(pending.error)
             case Reset():
                 attempts.reset(lab, draft)
             case Rewind(step):
                 attempts.rewind(lab, draft, step)
             case SetSpeed(speed):
                 if speed and lab.attempt.version.load().clock != "free":
-                    raise RefusedError(_("In this exercise the clock moves only when you skip."))
+                    raise InputError(_("In this exercise the clock moves only when you skip."))
                 self._catch_up(draft)
                 lab.speed = speed
                 lab.commit(draft)
@@ -128,79 +108,107 @@ class Turn:
     def _catch_up(self, draft: Draft) -> None:
         lab, clock = self._lab, self._request.clock
         running = lab.speed and self._request.attempt == lab.attempt.number
-        if running and clock and clock > lab.simulation.now:
+        if running and clock and clock > lab.simulation.now and not self._request.crashes:
             lab.apply(draft, AdvanceTo(clock))
 
     def _tick(self) -> None:
-        lab, request = self._lab, self._request
-        if not request.writes:
-            return
-        draft = self.doing = Draft(request.sent_at)
-        injections = request.injections or request.refresh
-        if request.tick or injections:
+        lab, request, draft = self._lab, self._request, Draft(self._request.sent_at)
+        if self._results and lab.simulation.waits:
+            lab.apply(draft, self._results)
+        elif request.tick or request.refresh:
             self._catch_up(draft)
-        if request.tick and lab.simulation.busy and not draft.entries:
+        if request.tick and lab.simulation.busy and not draft.inputs:
             lab.apply(draft, Resume())
-        if injections:
-            lab.inject_waiting(draft)
-        if draft.entries:
+        if request.refresh:
+            lab.inject(draft)
+        if draft.inputs:
             lab.commit(draft)
 
-    def _answer(self, asked: Asked) -> msgspec.Struct:
+    def _halt(self) -> None:
+        """The clock, unfinished work or an injection would meet the same fault again at once."""
+        lab, draft = self._lab, Draft(self._request.sent_at)
+        waiting = Delivery.objects.to(lab.attempt.lab.membership_id, lab.attempt.lab.assignment_id)
+        draft.deliveries = list(waiting.filter(delivered_at=None).values_list("pk", flat=True))
+        lab.speed, draft.events = 0, [Notice("limit", _crash_message())]
+        if self._request.crashes == 1 and lab.simulation.busy:
+            lab.apply(draft, Interrupt())
+        lab.commit(draft, keep_state=True)
+
+    def _answer(self, asked: Asked) -> msgspec.Raw:
+        reply: msgspec.Struct
         try:
+            if asked.error or asked.question is None:
+                raise InputError(asked.error)
             match asked.question:
-                case None:
-                    return Refusal(asked.error)
                 case ListCommands(before):
-                    return history.list_commands(self._lab.id, before)
+                    reply = history.list_commands(self._lab.id, before)
                 case WhatIf() as question:
-                    return attempts.what_if(self._lab, question)
+                    reply = attempts.what_if(self._lab, question)
                 case query:
-                    return self._lab.simulation.ask(query)
-        except RefusedError as error:
-            return Refusal(str(error))
+                    reply = self._lab.simulation.ask(query)
+            if len(encoded := _raw(reply)) > protocol.MAX_MESSAGE_SIZE:
+                raise InputError(_("That is too large to show here. Download it instead."))
+        except InputError as error:
+            return _raw(Refusal(str(error)))
+        return encoded
 
-    def _reply(self, asked: Asked, reply: msgspec.Struct) -> None:
-        self._update.replies.append(Reply(asked.id, _raw(reply)))
-        self._report.questions_done += 1
+    def _add_panels(self) -> None:
+        """A watcher knows what a browser holds only if it drew for the session's last request."""
+        request, update, watchers = self._request, self._update, self._lab.watchers
+        known = watchers.pop(request.session, None)
+        if not request.panels:
+            return
+        follows = known is not None and known[:2] == (request.id - 1, request.panels)
+        watcher = known[2] if known and follows else Watcher(request.panels)
+        try:
+            deltas = [_raw(each) for each in watcher.changes(self._lab.simulation)]
+        except DATABASE_TROUBLE:
+            raise
+        except Exception:
+            logger.exception("A panel cannot be drawn", extra={"lab": request.lab})
+            return
+        update.panels = [each for each in deltas if len(each) < protocol.MAX_MESSAGE_SIZE]
+        update.panels_fresh, watchers[request.session] = (
+            not follows,
+            (request.id, request.panels, watcher),
+        )
+        if len(watchers) > MAX_WATCHERS:
+            del watchers[next(iter(watchers))]
 
-    def _describe_steps(self) -> None:
+    def _add_steps(self) -> None:
         lab, update, seen = self._lab, self._update, self._request.seen
         committed, lab.committed = lab.committed, []
         if seen is not None and lab.attempt.first_step <= seen <= lab.number:
             if seen + len(committed) == lab.number:
                 update.steps = committed
                 return
-            missed = history.steps_between(lab.id, seen, lab.number)
-            if not missed.more:
-                update.steps = missed.steps
+            update.steps = history.steps_between(lab.id, seen, lab.number).steps
+            if seen + len(update.steps) == lab.number:
                 return
         update.fresh, update.prompt = True, lab.simulation.prompt
         update.jobs = latest_jobs(lab.attempt)
         update.steps = history.scrollback(lab.attempt, lab.number)
         # The browser resumes from its last step, whether or not that one drew anything.
         if not update.steps or update.steps[-1].number < lab.number:
-            update.steps.append(ShownStep(lab.number, lab.simulation.now, _raw([])))
+            update.steps.append(protocol.ShownStep(lab.number, lab.simulation.now, _raw([])))
 
-    def _finish(self) -> Report:
+    def _report(self) -> Report:
         lab, request, update = self._lab, self._request, self._update
         simulation = lab.simulation
-        self._describe_steps()
+        self._add_steps()
         if update.steps or request.refresh:
-            update.clock = ClockState(simulation.now, lab.speed)
+            update.clock = protocol.ClockState(simulation.now, lab.speed)
         if update.fresh or request.refresh:
             update.standing = attempts.standing(lab, read_only=not request.writes)
         if update.standing or lab.graded > (request.seen or 0):
             update.grade = lab.feedback or grader().feedback(lab.attempt)
         lab.feedback = None
         wake = simulation.next_change if request.panels - {"files"} else simulation.next_wake
-        busy = simulation.busy and not self._stalled
-        report = self._report
-        report.position = Position(
-            lab.number, lab.attempt.number, simulation.now, lab.speed, wake, busy
-        )
-        report.update = msgspec.json.encode(update)
-        return report
+        # After a crash, unfinished work stands still until the student's next input.
+        work = (False, False) if request.crashes else (simulation.busy, simulation.waits)
+        position = Position(lab.number, lab.attempt.number, simulation.now, lab.speed, wake, *work)
+        done = self._inputs_done, len(update.replies)
+        return Report(request.session, request.id, msgspec.json.encode(update), position, *done)
 
 
 def _raw(value: object) -> msgspec.Raw:

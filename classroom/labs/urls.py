@@ -1,10 +1,12 @@
 from django.urls import include, path
 
-from classroom.labs import views
+from classroom.labs import downloads, views
 
 in_course = [
     path("assignments/<int:assignment_id>/lab/", views.lab, name="lab"),
     path("labs/<int:lab_id>/", views.watch, name="watch"),
+    path("labs/<int:lab_id>/files/", downloads.file, name="lab_files"),
+    path("labs/<int:lab_id>/transcript/", downloads.transcript, name="lab_transcript"),
     path("attempts/<int:attempt_id>/", views.replay, name="replay"),
     path("attempts/<int:attempt_id>/steps/", views.replay_steps, name="replay_steps"),
 ]

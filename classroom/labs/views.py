@@ -10,8 +10,11 @@ from django.views.decorators.http import require_safe
 
 from classroom.courses.access import assignment_for, course_member, course_staff
 from classroom.courses.models import Membership
+from classroom.labs.history import replay_page
 from classroom.labs.models import Attempt, Lab
 from classroom.labs.opening import lab_for
+from classroom.labs.protocol import Mode, PageConfig
+from simcore.exercises import lesson_html
 
 
 @course_member
@@ -39,8 +42,6 @@ def replay(request: HttpRequest, member: Membership, attempt_id: int) -> HttpRes
 @require_safe
 @gzip_page
 def replay_steps(request: HttpRequest, member: Membership, attempt_id: int) -> HttpResponse:
-    from classroom.labs.history import replay_page
-
     after = request.GET.get("after", "0")
     if not after.isdecimal() or len(after) > 9:
         return HttpResponseBadRequest("after: expected the number of a step")
@@ -52,25 +53,25 @@ def _attempt(member: Membership, attempt_id: int) -> Attempt:
     return get_object_or_404(Attempt, pk=attempt_id, lab__assignment__course=member.course)
 
 
-def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: str) -> HttpResponse:
-    from simcore.exercises import lesson_html
-
+def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: Mode) -> HttpResponse:
     course, assignment, exercise = member.course, attempt.lab.assignment, attempt.version.load()
-    config = {
-        "mode": mode,
-        "lab": attempt.lab_id,
-        "socket": f"/ws/labs/{attempt.lab_id}/",
-        "course": course.pk,
-        "assignment": assignment.pk,
-        "version": attempt.version_id,
-        "student": (member if mode == "student" else attempt.lab.membership).name,
-        "hidden": sorted(exercise.hidden),
-        "clock": exercise.clock,
-        "leaderboard": assignment.leaderboard and bool(exercise.leaderboard),
-        "graded": assignment.kind != assignment.Kind.SANDBOX,
-    }
-    if mode == "replay":
-        config["replay"] = reverse("replay_steps", args=[course.pk, attempt.pk])
+    config = PageConfig(
+        mode=mode,
+        lab=attempt.lab_id,
+        course=course.pk,
+        assignment=assignment.pk,
+        version=attempt.version_id,
+        student=(member if mode == "student" else attempt.lab.membership).name,
+        hidden=sorted(exercise.hidden),
+        clock=exercise.clock,
+        leaderboard=assignment.leaderboard and bool(exercise.leaderboard),
+        graded=assignment.kind != assignment.Kind.SANDBOX,
+        read_only=mode != "student" or course.archived,
+        socket=f"/ws/labs/{attempt.lab_id}/",
+        files=reverse("lab_files", args=[course.pk, attempt.lab_id]),
+        transcript=reverse("lab_transcript", args=[course.pk, attempt.lab_id]),
+        replay=reverse("replay_steps", args=[course.pk, attempt.pk]) if mode == "replay" else None,
+    )
     context = {
         "title": assignment.title,
         "course_id": course.pk,
@@ -81,7 +82,7 @@ def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: str)
         "lab": attempt.lab,
         "attempt": attempt,
         "lesson": lesson_html(exercise, attempt.variant),
-        "config": config,
+        "config": msgspec.to_builtins(config),
     }
     if mode == "replay":
         context["attempts"] = [

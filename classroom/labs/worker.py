@@ -1,240 +1,245 @@
-"""The worker: it keeps labs loaded, gives each request its turn and survives what goes wrong."""
+"""The lab worker. It keeps labs loaded, and gives each request its turn.
 
-import errno
+Its own thread takes only turns that last milliseconds. A helper thread takes over a lab for
+anything slower, such as a load, a checkpoint or a rewind, and sandbox calls have threads too.
+"""
+
 import logging
-import os
-from collections import OrderedDict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial
-from importlib import import_module
-from pkgutil import walk_packages
-from time import monotonic
+from time import monotonic, thread_time
 
 import msgspec
 from django.conf import settings
-from django.db import DatabaseError, IntegrityError
-from django.db.models import Case, F, When
+from django.db import IntegrityError, connection
 from django.utils.translation import gettext as _
 
-import simcore.lab
 import simcore.programs
-import simcore.shell
 import simcore.slurm
-from classroom.background.database import DATABASE_TROUBLE, recover
-from classroom.labs import journal
+from classroom.background.database import DATABASE_TROUBLE, is_disk_full
+from classroom.background.faults import surviving
+from classroom.background.watchdog import time_limit
+from classroom.labs import deaths, history, notify, storage
 from classroom.labs.exchange import Report, Request
-from classroom.labs.loaded import LoadedLab, mark_delivered
-from classroom.labs.models import Attempt, Lab
-from classroom.labs.pausing import Errand
+from classroom.labs.feedback import grader
+from classroom.labs.loaded import LoadedLab
 from classroom.labs.protocol import Trouble
-from classroom.labs.turn import Turn
+from classroom.labs.turn import Turn, is_slow, leave_out
+from classroom.lib.modules import import_all
+from simcore.lab.calls import Call, run_call
+from simcore.lab.inputs import Results
 
-IDLE_CHECKPOINT_SECONDS = 60
-IDLE_UNLOAD_SECONDS = 600
-# A step that this many workers began and never finished is taken to have killed them.
-MAX_DEATHS = 2
-# Each conflict means that another worker got a step in, so they cannot go on for long.
-MAX_CONFLICTS = 3
-SLOW_TURN_SECONDS = 0.1
-LARGEST_REMEMBERED = 32 * 1024
+HELPERS, SANDBOX_CALLS = 6, 32
+IDLE_CHECKPOINT_SECONDS, IDLE_UNLOAD_SECONDS = 60, 600
+MOST_MEMORY = 256 * 1024 * 1024
+# CPU seconds of the whole process, after which a turn counts as stuck.
+OWN_LIMIT, HELPER_LIMIT = 10.0, 120.0
+# Each try that fails leaves out what crashed, or has lost a step to another worker.
+MOST_TRIES = 40
 
 logger = logging.getLogger(__name__)
+_requests = msgspec.msgpack.Decoder(Request)
 
 
-def preload_simulator() -> None:
-    """The simulator imports each command on first use, which a whole worker would wait for."""
-    for package in (simcore.shell, simcore.slurm, simcore.programs, simcore.lab):
-        for module in walk_packages(package.__path__, f"{package.__name__}."):
-            import_module(module.name)
+class HeldError(Exception):
+    """The lab cannot go on just now. The text is for its student."""
 
 
 class Worker:
-    """For one thread."""
+    def __init__(self, publish: Callable[[int, Report | None], None] = notify.publish) -> None:
+        self._publish = publish
+        self._labs: dict[int, LoadedLab] = {}
+        # The labs that helpers have. Their requests are dropped, and their sessions woken later.
+        self._with_helper: set[int] = set()
+        self._helpers = ThreadPoolExecutor(HELPERS, "helper")
+        # By lab: the attempt that made a sandbox call, and the call's results.
+        self._calls: dict[int, tuple[int, Future[Results]]] = {}
+        self._callers = ThreadPoolExecutor(SANDBOX_CALLS, "sandbox")
+        self._counts, self._unload_at = Counter(turns=0, loads=0, crashes=0), 0.0
 
-    def __init__(self, deliver: Callable[[int, Report], None], wake: Callable[[int], None]) -> None:
-        """`wake` is called from another thread when `resume` has something to do for a lab."""
-        self._deliver = deliver
-        self._wake = wake
-        # A lab whose turn is paused, and the latest request of each socket that came meanwhile.
-        self._paused: dict[int, tuple[Errand, dict[int, Request]]] = {}
-        self._labs: OrderedDict[int, LoadedLab] = OrderedDict()
-        self._reports: OrderedDict[int, Report] = OrderedDict()
-        self._counts = {"turns": 0, "loads": 0, "crashes": 0}
+    @staticmethod
+    def preload() -> None:
+        """The simulator imports each command on first use, which a whole worker would wait for."""
+        import_all(simcore.shell, simcore.slurm, simcore.programs, simcore.lab)
 
     @property
     def statistics(self) -> dict[str, int]:
         return {**self._counts, "labs_loaded": len(self._labs)}
 
-    def serve(self, request: Request) -> None:
-        if request.lab in self._paused:
-            self._paused[request.lab][1][request.socket] = request
+    def serve(self, *requests: bytes) -> None:
+        for packed in requests:
+            with surviving("the lab worker"):
+                self._serve(_requests.decode(packed))
+
+    def _serve(self, request: Request) -> None:
+        if request.lab in self._with_helper:
             return
+        lab = self._labs.get(request.lab)
         # Repeats pile up when a worker is behind, and would keep it behind if they were work.
-        earlier = self._reports.get(request.socket)
-        if earlier and earlier.id >= request.id:
-            if earlier.id == request.id:
-                self._deliver(request.lab, earlier)
+        report = lab and lab.last_report
+        if not report or report.session != request.session or report.id < request.id:
+            is_quick = lab and lab.is_trusted and not is_slow(lab, request)
+            report = (
+                _guarded(request, partial(self._try, lab, request)) if lab and is_quick else None
+            )
+        if not report:
+            self._hand_over(request.lab, partial(_guarded, request, partial(self._help, request)))
             return
-        errand = Errand(partial(self._serve, request), partial(self._wake, request.lab))
-        if errand.go_on():
-            self._checkpoint_if_due(request.lab)
-        else:
-            self._paused[request.lab] = errand, {}
+        self._publish(request.lab, report)
+        if lab and report.position and lab.needs_checkpoint:
+            self._hand_over(lab.id, partial(self._store, lab))
 
-    def resume(self) -> None:
-        for lab_id, (errand, waiting) in list(self._paused.items()):
-            if errand.go_on():
-                del self._paused[lab_id]
-                self._checkpoint_if_due(lab_id)
-                for request in waiting.values():
-                    self.serve(request)
+    def _hand_over(self, lab_id: int, work: Callable[[], Report | None]) -> None:
+        def run() -> None:
+            report = None
+            with surviving("a lab worker's helper"):
+                report = work()
+            self._with_helper.remove(lab_id)
+            if report:
+                self._publish(lab_id, report)
+            if not report or report.position:
+                self._publish(lab_id, None)
 
-    def _serve(self, request: Request, errand: Errand) -> None:
+        self._with_helper.add(lab_id)
+        self._helpers.submit(run)
+
+    def _help(self, request: Request) -> Report | None:
+        def is_trusted() -> bool:
+            return request.lab in self._labs and self._labs[request.lab].is_trusted
+
+        is_counted = request.writes and not is_trusted()
+        with deaths.counting(request.lab, is_trusted) if is_counted else nullcontext(0) as died:
+            if died >= deaths.UNTIL_SET_ASIDE:
+                logger.error("A lab that kills workers is set aside", extra={"lab": request.lab})
+                raise HeldError(_("This lab cannot be opened. The fault has been reported."))
+            for _try in range(MOST_TRIES):
+                lab = self._labs.get(request.lab) or self._load(request)
+                if died >= deaths.UNTIL_REFUSED and (
+                    request.inputs or request.questions or request.tick
+                ):
+                    logger.error("A lab has killed %d workers", died, extra={"lab": lab.id})
+                    new = [each for each in request.inputs if not lab.has_applied(request, each)]
+                    leave_out(request, next(iter([*new, *request.questions]), None))
+                    died = 0
+                if report := self._try(lab, request, HELPER_LIMIT):
+                    if lab.needs_checkpoint:
+                        self._store(lab)
+                    return report
+        return None
+
+    def _load(self, request: Request) -> LoadedLab:
+        self._counts["loads"] += 1
+        with time_limit(HELPER_LIMIT):
+            lab = LoadedLab(request.lab, writes=request.writes)
+        if lab.stored_bytes > settings.LAB_STORAGE and grader().oldest_queued(lab.id):
+            raise HeldError(_("This lab is full. It will go on once your work has been marked."))
+        # The browser may be ahead of a database that was restored from a backup.
+        request.seen = None if (request.seen or 0) > lab.number else request.seen
+        return lab
+
+    def _try(self, lab: LoadedLab, request: Request, limit: float = 0) -> Report | None:
+        """Take the turn. None means that it must be tried again with the lab loaded afresh."""
+        self._labs.pop(lab.id, None)
+        is_stale = request.refresh and history.last_step(lab.id)[0] != lab.number
+        if is_stale or lab.number < (request.seen or 0) or (request.writes and not lab.writes):
+            return None
         self._counts["turns"] += 1
+        turn = Turn(lab, request, self._take_results(lab) if request.writes else None)
         try:
-            report = self._report(request)
-        except Attempt.DoesNotExist:
-            return  # The lab was deleted; its sockets are about to close.
-        except Exception as error:
-            self._drop(request.lab, error)
-            report = Report(request.socket, request.id, msgspec.json.encode(_trouble(error)))
-        report.cpu_seconds = errand.cpu_seconds
-        if report.cpu_seconds > SLOW_TURN_SECONDS:
-            logger.info("A turn took %.2f s", report.cpu_seconds, extra={"lab": request.lab})
-        self._deliver(request.lab, report)
-        self._remember(report)
-
-    def _remember(self, report: Report) -> None:
-        self._reports.pop(report.socket, None)
-        if report.position and len(report.update) < LARGEST_REMEMBERED:
-            self._reports[report.socket] = report
-            if len(self._reports) > settings.LABS_PER_WORKER:
-                del self._reports[next(iter(self._reports))]
-
-    def _checkpoint_if_due(self, lab_id: int) -> None:
-        lab = self._labs.get(lab_id)
-        if lab and lab.needs_checkpoint:
-            self._checkpoint(lab)
-
-    def _report(self, request: Request) -> Report:
-        for _conflict in range(MAX_CONFLICTS):
-            with suppress(IntegrityError):
-                return self._take_turn(self._lab_for(request), request)
-            self._labs.pop(request.lab, None)
-        return self._take_turn(self._lab_for(request), request)
-
-    def _take_turn(self, lab: LoadedLab, request: Request) -> Report:
-        turn = Turn(lab, request)
-        try:
-            with _suspecting(lab, request) as deaths:
-                if deaths < MAX_DEATHS:
-                    return turn.take()
-            culprit = turn.first_thing_to_do()
-            logger.error("An input has stopped its worker repeatedly", extra={"lab": lab.id})
-        except (*DATABASE_TROUBLE, IntegrityError):
+            with time_limit(limit or OWN_LIMIT):
+                report = turn.take()
+                if request.writes and lab.simulation.waits and lab.id not in self._calls:
+                    self._start_call(lab, lab.simulation.call())
+        except IntegrityError:
+            return None  # Another worker has written the step.
+        except DATABASE_TROUBLE:
             raise
         except Exception:
-            culprit = turn.doing
             logger.exception("The simulator crashed", extra={"lab": lab.id, "step": lab.number + 1})
-        self._counts["crashes"] += 1
-        return Turn(self._load(lab.id), request).apologise(culprit)
+            self._counts["crashes"] += 1
+            if request.crashes > 1:
+                raise
+            leave_out(request, turn.doing)
+            return None
+        lab.is_trusted |= bool(request.inputs or request.tick) and not lab.simulation.busy
+        lab.last_report = report if len(report.message) < history.PAGE_SIZE // 8 else None
+        self._labs[lab.id], lab.used_at = lab, monotonic()
+        return report
 
-    def _lab_for(self, request: Request) -> LoadedLab:
-        """A stale lab that slips through here is caught when it tries to commit."""
-        lab = self._labs.get(request.lab)
-        if lab is None or lab.number < (request.seen or 0) or (request.refresh and _is_stale(lab)):
-            lab = self._load(request.lab)
-        self._labs.move_to_end(lab.id)
-        lab.used_at = monotonic()
-        return lab
+    def _start_call(self, lab: LoadedLab, call: Call) -> None:
+        def run() -> Results:
+            try:
+                return run_call(call, lab.simulation.blobs.peek)
+            except Exception:
+                logger.exception("A sandbox call failed", extra={"lab": lab.id})
+                return call.failed()
+            finally:
+                connection.close()
 
-    def _load(self, lab_id: int) -> LoadedLab:
-        self._labs.pop(lab_id, None)
-        if len(self._labs) >= settings.LABS_PER_WORKER:
-            self._unload(next(iter(self._labs.values())))
-        self._counts["loads"] += 1
-        lab = self._labs[lab_id] = LoadedLab.load(lab_id)
-        return lab
+        self._calls[lab.id] = lab.attempt.number, (future := self._callers.submit(run))
+        future.add_done_callback(lambda _future: self._publish(lab.id, None))
 
-    def _unload(self, lab: LoadedLab) -> None:
-        self._checkpoint(lab)
+    def _take_results(self, lab: LoadedLab) -> Results | None:
+        if lab.id not in self._calls or not self._calls[lab.id][1].done():
+            return None
+        attempt, future = self._calls.pop(lab.id)
+        return future.result() if attempt == lab.attempt.number and lab.simulation.waits else None
+
+    def _store(self, lab: LoadedLab, *, unload: bool = False) -> None:
         self._labs.pop(lab.id, None)
-
-    def _checkpoint(self, lab: LoadedLab) -> None:
-        if lab.id in self._paused:
-            return  # It is half way through an input.
-        try:
-            lab.checkpoint()
-        except Exception as error:
-            self._drop(lab.id, error)
-
-    def _drop(self, lab_id: int, error: Exception) -> None:
-        self._labs.pop(lab_id, None)
-        if isinstance(error, DATABASE_TROUBLE):
-            recover(error)
+        lab.checkpoint()
+        if storage.is_crowded(lab.stored_bytes):
+            storage.prune(lab.id)
+        elif unload:
+            self._calls.pop(lab.id, None)
         else:
-            logger.error("A lab cannot be loaded or stored", exc_info=error, extra={"lab": lab_id})
+            self._labs[lab.id] = lab
 
-    def _mark_delivered(self) -> None:
-        labs = [lab for lab in self._labs.values() if lab.delivered]
-        try:
-            mark_delivered([each for lab in labs for each in lab.delivered])
-        except DATABASE_TROUBLE as error:
-            recover(error)
-        else:
-            for lab in labs:
-                lab.delivered.clear()
+    def unload_idle(self) -> None:
+        """Checkpoint idle labs, and unload the least recently used while there are too many."""
+        if (now := monotonic()) < self._unload_at:
+            return
+        self._unload_at, memory = now + 1, 0
+        labs = [lab for lab in list(self._labs.values()) if lab.id not in self._with_helper]
+        for place, lab in enumerate(sorted(labs, key=lambda each: -each.used_at)):
+            memory, idle = memory + lab.simulation.memory, now - lab.used_at
+            is_surplus = place >= settings.LABS_PER_WORKER or (place > 0 and memory > MOST_MEMORY)
+            unload = is_surplus or idle > IDLE_UNLOAD_SECONDS
+            is_due = idle > IDLE_CHECKPOINT_SECONDS and lab.writes and lab.checkpointed < lab.number
+            if (unload or is_due) and len(self._with_helper) < HELPERS * 4:
+                self._hand_over(lab.id, partial(self._store, lab, unload=unload))
 
-    def tidy(self) -> None:
-        """Checkpoint and unload idle labs, a few at each call."""
-        self.resume()
-        self._mark_delivered()
-        now = monotonic()
-        for lab in list(self._labs.values()):
-            if now - lab.used_at < IDLE_CHECKPOINT_SECONDS or monotonic() - now > 0.02:
-                break
-            if now - lab.used_at > IDLE_UNLOAD_SECONDS:
-                self._unload(lab)
-            else:
-                self._checkpoint(lab)
-
-    def stop(self) -> None:
+    def close(self) -> None:
         """Checkpoint every lab, so that the next release has no journal to replay."""
-        self._mark_delivered()
+        self._helpers.shutdown()
         for lab in list(self._labs.values()):
-            self._unload(lab)
+            with surviving("a lab's last checkpoint"):
+                lab.checkpoint()
 
 
-def _is_stale(lab: LoadedLab) -> bool:
-    last = journal.last_step(lab.id)
-    return last is None or last.number != lab.number
-
-
-@contextmanager
-def _suspecting(lab: LoadedLab, request: Request) -> Iterator[int]:
-    """Leave a mark while a repeated request runs, and give the marks that were never cleared."""
-    if not (request.tries and request.writes):
-        yield 0
-        return
-    row, step = Lab.objects.filter(pk=lab.id), lab.number + 1
-    tries = Case(When(suspect_step=step, then=F("suspect_tries") + 1), default=1)
-    row.update(suspect_step=step, suspect_tries=tries)
-    try:
-        yield sum(row.values_list("suspect_tries", flat=True)) - 1
-    finally:
-        with suppress(DatabaseError):
-            row.update(suspect_tries=0)
-
-
-def _trouble(error: Exception) -> Trouble:
-    if not isinstance(error, DATABASE_TROUBLE):
-        return Trouble(_("This lab cannot be opened. The fault has been reported."))
-    # PostgreSQL passes on the system's words, and SQLite has its own.
-    if os.strerror(errno.ENOSPC) in str(error) or "disk is full" in str(error):
-        return Trouble(
-            _("The server's disk is full. Your work is safe, and will go on when there is room.")
-        )
-    return Trouble(
-        _("The server cannot store anything just now. Your work is safe, and will go on.")
-    )
+def _guarded(request: Request, work: Callable[[], Report | None]) -> Report | None:
+    """Count what the work costs, and turn its failure into a report for the student."""
+    began, report = thread_time(), None
+    with surviving("the lab worker"):
+        try:
+            report = work()
+        except Exception as error:
+            text = _("This lab cannot be opened. The fault has been reported.")
+            if isinstance(error, HeldError):
+                text = str(error)
+            elif is_disk_full(error):
+                text = _("The server's disk is full. Your work is safe, and will go on later.")
+            elif isinstance(error, DATABASE_TROUBLE):
+                text = _("The server cannot store anything just now. Your work is safe.")
+            else:
+                logger.exception("A lab cannot be loaded or stored", extra={"lab": request.lab})
+            message = msgspec.json.encode(Trouble(text))
+            report = Report(request.session, request.id, message, disk_full=is_disk_full(error))
+            if isinstance(error, DATABASE_TROUBLE):
+                raise
+    if report:
+        report.cpu_seconds = thread_time() - began
+    return report

@@ -35,7 +35,7 @@ def queue_depth() -> int | None:
     if not settings.REDIS_URL:
         from classroom.asgi import dispatcher
 
-        return dispatcher.depth
+        return dispatcher.waiting.qsize()
     lengths = _redis().pipeline(transaction=False)
     for index in range(settings.LAB_QUEUES):
         lengths.llen(queue_name(index))

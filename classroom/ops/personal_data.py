@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import msgspec
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
@@ -21,7 +20,7 @@ from classroom.labs import journal
 from classroom.labs.models import Blob, Checkpoint, Lab, Step
 from classroom.labs.notify import recheck_members
 from simcore.errors import InputError
-from simcore.lab.events import Entered, Event, Output
+from simcore.lab.driving import transcript
 from simcore.lab.queries import FileContent, PackHome
 
 # Credentials stay out of an export. So do binary fields, which hold exercises' answers.
@@ -85,12 +84,10 @@ def _export_lab(lab: Lab, archive: ZipFile) -> None:
         with archive.open(f"{folder}/terminal.txt", "w", force_zip64=True) as terminal:
             for step in lab.steps.filter(attempt=attempt.number).order_by("number").iterator(200):
                 number = step.number
-                for event in msgspec.json.decode(journal.unpack(step.events), type=list[Event]):
-                    if isinstance(event, Entered):
-                        terminal.write(f"{event.prompt}{event.text}\n".encode())
-                    elif isinstance(event, Output):
-                        terminal.write(event.text.encode())
-        home = journal.rebuild(lab.pk, number).simulation.ask(PackHome()) if number else None
+                terminal.write(transcript(journal.events_of(step)).encode())
+        # An old attempt's files may have been pruned to keep the lab within its budget.
+        is_kept = lab.checkpoints.filter(number__lte=number).exists()
+        home = journal.rebuild(lab.pk, number).simulation.ask(PackHome()) if is_kept else None
         if isinstance(home, FileContent):
             archive.writestr(f"{folder}/home.zip", home.content)
 

@@ -53,7 +53,7 @@ def _checkpoint(lab_id: int, number: int, accept_changes: bool) -> bool:
     from classroom.labs.loaded import LoadedLab
 
     if accept_changes:
-        LoadedLab.load(lab_id).checkpoint()
+        LoadedLab(lab_id).checkpoint()
         return True
     rebuilt = journal.rebuild(lab_id, number)
     if rebuilt.faithful:

@@ -1,8 +1,12 @@
-"""Running Daphne."""
+"""Running Daphne, with the hub and the dispatcher beside it."""
 
+import asyncio
 import math
 import socket
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
 
 from daphne.server import Server, twisted_loop
 from django.conf import settings
@@ -10,7 +14,10 @@ from django.db import connection
 from django.urls import reverse
 
 from classroom.asgi import application, dispatcher, hub
-from classroom.labs.protocol import MAX_MESSAGE_SIZE
+from classroom.background.faults import repeat
+from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat
+from classroom.labs.protocol import MAX_UPDATE_SIZE
+from classroom.lib.broadcast import use_server_loop
 from classroom.ops.tuning import tune_process
 
 
@@ -20,13 +27,15 @@ def run_daphne(listener: socket.socket) -> None:
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
     reverse("home")  # Imports every view now, and not during someone's request.
     connection.close()
+    if dispatcher.worker:
+        dispatcher.worker.preload()
     tune_process()
     proxied = settings.PUBLIC_URL.startswith("https://")
     listener.listen(2048)  # A whole class reconnects at once.
     listener.setblocking(False)
 
-    def ping_whatever_arrives() -> None:
-        """Daphne pings only silent sockets, so replies could pile up for one that never reads."""
+    def adjust_factories() -> None:
+        # Daphne pings only silent sockets, so replies could pile up for one that never reads.
         server.ws_factory.setProtocolOptions(autoPingInterval=20, autoPingRestartOnAnyTraffic=False)
 
     server = Server(
@@ -34,15 +43,39 @@ def run_daphne(listener: socket.socket) -> None:
         endpoints=[f"fd:fileno={listener.detach()}"],
         websocket_timeout=-1,
         ping_interval=math.inf,
-        ready_callable=ping_whatever_arrives,
-        websocket_max_message_size=MAX_MESSAGE_SIZE,
-        websocket_max_frame_size=MAX_MESSAGE_SIZE,
+        ready_callable=adjust_factories,
+        # These bound both directions. The lab's socket has a lower limit for what comes in.
+        websocket_max_message_size=MAX_UPDATE_SIZE,
+        websocket_max_frame_size=MAX_UPDATE_SIZE,
         proxy_forwarded_proto_header="X-Forwarded-Proto" if proxied else None,
     )
-    dispatcher.start()
-    hub.start(twisted_loop)
-    try:
+    with _serving_labs(twisted_loop):
         server.run()
+
+
+@contextmanager
+def _serving_labs(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+    heartbeat, stopping, worker = Heartbeat("web"), Event(), dispatcher.worker
+
+    def beat() -> None:
+        heartbeat.beat(hub.statistics | (worker.statistics if worker else {}))
+
+    use_server_loop(loop)
+    listening = loop.create_task(hub.run())
+    threads = [
+        repeat("the dispatcher", dispatcher.forward, 0, stopping),
+        repeat("the heartbeat", beat, BEAT_SECONDS, stopping),
+    ]
+    try:
+        yield
     finally:
-        twisted_loop.run_until_complete(hub.stop())
-        dispatcher.stop()
+        use_server_loop(None)
+        listening.cancel()
+        loop.run_until_complete(asyncio.wait([listening]))
+        stopping.set()
+        for thread in threads:
+            thread.join()
+        dispatcher.forward()  # The last requests of the sessions that have just closed.
+        if worker:
+            worker.close()
+        heartbeat.stop()

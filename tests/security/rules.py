@@ -44,6 +44,7 @@ _ROUTES = [
     ),
     (NOBODY, "metrics demo_sign_in"),
     (TEACHERS, "new_course"),
+    (STAFF | {"student"}, "lab_files lab_transcript"),
     (MEMBERS, "course lab assignment my_grade hint ask_for_help leaderboard"),
     (
         STAFF,
@@ -88,7 +89,7 @@ FRAMEABLE = {"lti_login", "lti_launch", "lti_choose", "lti_open"}
 # The lab's socket. Watchers read; only the lab's owner changes it.
 OWNER = {"student"}
 WATCHERS = OWNER | STAFF
-MESSAGES = {"hello", "input", "query", "panels", "ping"}
+MESSAGES = {"hello", "input", "query", "panels", "ping", "pong"}
 INPUTS = {
     "line": (OWNER, {"text": "true"}),
     "key": (OWNER, {"data": "q"}),
@@ -106,6 +107,7 @@ INPUTS = {
     "reset": (OWNER, {}),
     # The server's own.
     "resume": (NOBODY, {}),
+    "results": (NOBODY, {"answers": {}}),
     "inject": (NOBODY, {"id": 1, "injection": {"kind": "burst"}}),
 }
 QUERIES = {

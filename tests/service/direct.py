@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from concurrent.futures import Executor
 
 import msgspec
 from django.utils import timezone
@@ -11,52 +12,53 @@ from classroom.labs.worker import Worker
 from simcore.lab.inputs import Line
 
 
-class Socket:
-    """Sends requests straight to a worker, and remembers what a real socket would."""
+class AtOnce(Executor):
+    """Helpers in the test's own thread, which alone sees the test's transaction."""
 
-    _numbers = itertools.count(1)
+    def submit(self, work):
+        work()
+
+
+class Socket:
+    """Sends requests straight to a worker, and remembers what a real session would."""
+
+    _senders = itertools.count(1)
 
     def __init__(self, lab, *, writes=True):
-        self.lab, self.writes, self.sender = lab, writes, next(self._numbers)
+        self.lab, self.writes, self.sender = lab, writes, next(self._senders)
         self.seq, self.seen, self.position, self.report = 0, None, None, None
-        self.woken = threading.Event()
+        self._ids, self.woken = itertools.count(1), threading.Event()
         self.replace_worker()
         self.welcome = self.request(refresh=True)
 
     def replace_worker(self):
-        self.worker = Worker(
-            lambda _lab, report: setattr(self, "report", report), wake=lambda _lab: self.woken.set()
-        )
+        self.worker = Worker(self._take)
+        self.worker._helpers = AtOnce()
+
+    def _take(self, _lab, report):
+        if report:
+            self.report = report
+        else:
+            self.woken.set()
 
     def compose(self, *actions, **fields):
         inputs = [Pending(self.seq + n + 1, timezone.now(), each) for n, each in enumerate(actions)]
         self.seq += len(actions)
-        attempt = self.position.attempt if self.position else 0
         usual = {
             "writes": self.writes,
             "seen": self.seen,
             "sender": self.sender,
-            "attempt": attempt,
+            "attempt": self.position.attempt if self.position else 0,
+            "inputs": inputs,
         }
-        return Request(
-            self.lab.pk,
-            self.sender,
-            next(self._numbers),
-            timezone.now(),
-            inputs=inputs,
-            **{**usual, **fields},
-        )
+        return Request(self.lab.pk, self.sender, next(self._ids), timezone.now(), **usual | fields)
 
     def serve(self, request):
         self.report = None
-        self.worker.serve(request)
-        while self.report is None:
-            assert self.woken.wait(30)
-            self.woken.clear()
-            self.worker.resume()
+        self.worker.serve(msgspec.msgpack.encode(request))
         if self.report.position:
             self.position, self.seen = self.report.position, self.report.position.step
-        return msgspec.json.decode(self.report.update)
+        return msgspec.json.decode(self.report.message)
 
     def request(self, *actions, **fields):
         return self.serve(self.compose(*actions, **fields))
@@ -64,7 +66,10 @@ class Socket:
     def act(self, action):
         """The events of an action, once the lab is at rest."""
         events = events_in(self.request(action))
-        while self.position.busy:
+        while self.position.busy or self.position.waits:
+            if self.position.waits:
+                assert self.woken.wait(60)
+                self.woken.clear()
             events += events_in(self.request(tick=True))
         return events
 

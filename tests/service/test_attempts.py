@@ -127,11 +127,9 @@ def test_an_offline_lab_gets_an_injection_exactly_once(lab, sandbox):
     assert not Delivery.objects.exclude(delivered_at=None).exists()
     Socket(lab, writes=False)
     assert not Delivery.objects.exclude(delivered_at=None).exists()
-    # This worker dies before it marks the delivery.
     Socket(lab).request(refresh=True)
     later = Socket(lab)
     assert walls(events_in(later.welcome)) == 1
-    later.worker.tidy()
     assert Delivery.objects.exclude(delivered_at=None).get().membership == lab.membership
 
 
@@ -141,7 +139,7 @@ def test_an_injection_comes_again_at_once_or_at_its_set_time(socket, sandbox, es
     socket.run("sleep 72h")
     send_injection(sandbox, Wall(message="Lunch"), author=None)
     send_injection(sandbox, Wall(message="Lunch is over"), author=None, at=HOUR)
-    assert walls(events_in(socket.request(injections=True))) == 2
+    assert walls(events_in(socket.request(refresh=True))) == 2
     action = Reset() if escape == "reset" else Rewind(step_of(socket, "sleep 72h"))
     assert walls(socket.act(action)) == 1
     assert walls(socket.act(AdvanceTo(start + HOUR - MINUTE))) == 0
@@ -162,7 +160,7 @@ def test_a_grade_that_needs_a_new_search_for_the_best_comes_from_the_bulk_queue(
     assert "grade" in socket.request(Line("sbatch -t 1 --wrap true"))
     assert not Task.objects.exists()
     send_injection(assignment, Burst(jobs=3), author=None)
-    socket.request(injections=True)
+    socket.request(refresh=True)
     socket.run("sbatch -t 1 --wrap true")
     assert Task.objects.exists()
 
@@ -195,9 +193,10 @@ def test_an_injection_is_graded_only_if_it_touches_the_students_jobs(people, stu
         socket.run("sbatch -t 600 --wrap 'sleep 100h'")
         socket.act(SkipToJobEvent())
     send_injection(assignment, NodeFailure(nodes=nodes), author=None)
-    update = socket.request(injections=True)
+    update = socket.request(refresh=True)
     assert "Node failure" in events_in(update, "notice")[0]["text"]
-    assert ("grade" in update) == has_job
+    lab = socket.worker._labs[socket.lab.pk]
+    assert (lab.graded == lab.number) == has_job
 
 
 def test_a_latecomer_gets_what_was_sent_to_everyone_but_not_what_was_sent_to_others(

@@ -63,7 +63,7 @@ def upgrade(monkeypatch):
 
 def test_an_upgrade_after_a_clean_stop_replays_nothing(socket, upgrade):
     socket.run("echo old")
-    socket.worker.stop()
+    socket.worker.close()
     upgrade()
     upgrading.prepare_database()
     assert [each["text"] for each in events_in(Socket(socket.lab).welcome, "output")][-1] == "old\n"

@@ -8,9 +8,8 @@ import urllib.error
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from classroom.labs.protocol import MAX_MESSAGE_SIZE, Close
+from classroom.labs.protocol import MAX_MESSAGE_SIZE, MAX_UPDATE_SIZE, Close
 from simcore.lab.inputs import MAX_FILE_SIZE, MAX_LINE_LENGTH
-from simcore.units import MINUTE
 from tests.client import Browser, Tab
 from tests.stack import Stack
 
@@ -67,14 +66,13 @@ async def test_a_long_paste_arrives_whole_once_and_in_order_across_a_cut(tab):
         assert one.repeats == 0
 
 
-async def test_the_clock_wakes_the_lab_and_stops_when_nobody_is_attached(tab):
+async def test_the_clock_wakes_the_lab_and_keeps_its_speed_for_the_next_visit(tab):
     async with tab() as one:
         await one.run("sbatch -t 5 --wrap 'sleep 60'")
         await one.send("speed", speed=60)
         await one.until(lambda: any(each.get("state") == "COMPLETED" for each in one.events))
-    await asyncio.sleep(3)
     async with tab() as later:
-        assert 0 <= later.clock["now"] - one.clock["now"] < 2 * MINUTE
+        assert later.clock["now"] >= one.clock["now"]
         assert later.clock["speed"] == 60
 
 
@@ -129,7 +127,8 @@ async def test_messages_outside_the_protocol_close_the_socket(tab):
 
 async def test_floods_and_giants_close_the_socket(tab):
     assert await close_code(tab(), *['{"type": "ping"}'] * 20_000) == Close.TOO_MUCH
-    assert await close_code(tab(), "x" * (MAX_MESSAGE_SIZE + 1)) in (1006, 1009)
+    assert await close_code(tab(), "x" * (MAX_MESSAGE_SIZE + 1)) == Close.TOO_MUCH
+    assert await close_code(tab(), "x" * (MAX_UPDATE_SIZE + 1)) in (1006, 1009)
 
 
 async def test_a_dropped_student_loses_the_socket(stack, tab, person):

@@ -1,22 +1,22 @@
 from datetime import timedelta
+from math import inf
 
 import pytest
 from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from classroom.labs import history, journal, loaded, panels, watchdog, worker
+from classroom.labs import deaths, history, loaded, turn, worker
 from classroom.labs.exchange import Asked, Pending
-from classroom.labs.models import Lab, MistakeRecord
+from classroom.labs.models import Lab, MistakeRecord, Step
 from classroom.labs.opening import lab_for
 from classroom.labs.protocol import SetSpeed
-from simcore.lab.inputs import AdvanceTo, Interrupt, Line
+from simcore.lab.inputs import AdvanceTo, Interrupt, Line, SkipToJobEvent
 from simcore.lab.lab import Lab as Simulation
 from simcore.lab.queries import GetHistory
 from simcore.units import HOUR, MINUTE
 from tests.seed import assign
 from tests.service.direct import Socket, events_in, typed_in
-from tests.stack import wait_for
 
 # Transactions are real here, because a failed INSERT is how a worker learns of another.
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -43,7 +43,6 @@ def test_a_repeated_request_is_applied_once_and_answered_alike(socket, worker_di
     first = socket.serve(request)
     if worker_died:
         socket.replace_worker()
-    request.tries = 1
     again = socket.serve(request)
     assert (again["steps"], again["ack"]) == (first["steps"], first["ack"])
     assert socket.run("cat file") == "x\n"
@@ -52,9 +51,8 @@ def test_a_repeated_request_is_applied_once_and_answered_alike(socket, worker_di
 def test_repeats_cost_a_worker_no_query(socket):
     old, new = socket.compose(Line("true")), socket.compose(Line("true"))
     updates = [socket.serve(old), socket.serve(new)]
-    old.tries = new.tries = 1
     with CaptureQueriesContext(connection) as queries:
-        socket.worker.serve(old)
+        socket.serve(old)
         assert socket.serve(new) == updates[1]
     assert len(queries) == 0
 
@@ -76,13 +74,14 @@ def test_a_returning_tab_gets_only_what_it_missed(lab, socket):
 
 
 def test_a_long_absence_gets_the_latest_scrollback(lab, socket, monkeypatch):
-    monkeypatch.setattr(history, "PAGE_STEPS", 3)
+    monkeypatch.setattr(history, "PAGE_SIZE", 500)
     other = Socket(lab)
     for number in range(5):
         other.run(f"echo {number}")
     update = socket.request(refresh=True)
     assert update["fresh"]
     assert typed_in(update) == ["echo 2", "echo 3", "echo 4"]
+    assert "Earlier output is not shown" in events_in(update)[0]["text"]
 
 
 def test_a_tab_that_is_ahead_of_a_restored_database_starts_afresh(socket):
@@ -96,6 +95,8 @@ def test_a_job_script_goes_on_from_the_middle_on_another_worker(
 ):
     monkeypatch.setattr(loaded, "CHECKPOINT_STEPS", checkpoint_steps)
     socket.run("sbatch -t 10 -o out --wrap 'for i in 1 2 3; do echo $i; sleep 60; done'")
+    while "RUNNING" not in socket.run("squeue --me -h -o %T"):
+        socket.act(SkipToJobEvent())
     socket.act(AdvanceTo(socket.position.now + 3 * MINUTE // 2))
     socket.replace_worker()
     assert socket.run("cat out") == "1\n2\n"
@@ -115,7 +116,7 @@ def test_checkpoints_replace_each_other(socket, monkeypatch):
     ]
 
 
-@pytest.mark.parametrize("how", ["stop", "tidy"])
+@pytest.mark.parametrize("how", ["close", "unload_idle"])
 def test_a_stopping_or_idle_worker_leaves_nothing_to_replay(socket, monkeypatch, how):
     socket.run("true")
     monkeypatch.setattr(worker, "IDLE_CHECKPOINT_SECONDS", 0)
@@ -143,21 +144,6 @@ def test_an_endless_loop_runs_in_slices_and_can_be_interrupted(socket):
     assert socket.run("echo back") == "back\n"
 
 
-def test_other_labs_are_served_while_one_waits_for_a_runaway_filter(people, sandbox, socket):
-    other = Socket(lab_for(people[2][1], sandbox))
-    reports = []
-    shared = worker.Worker(
-        lambda lab_id, report: reports.append((lab_id, report)), lambda _lab: None
-    )
-    shared.serve(socket.compose(Line("touch begun; python3 -c 'while True: pass'; touch ended")))
-    shared.serve(other.compose(Line("true")))
-    assert [lab_id for lab_id, _ in reports] == [other.lab.pk]
-    shared.stop()
-    assert socket.lab.checkpoints.count() == 1
-    wait_for(lambda: shared.resume() or len(reports) == 2, "the paused turn")
-    assert socket.run("ls begun ended").endswith("begun  ended\n")
-
-
 def test_a_watcher_sees_but_commits_nothing(lab, socket):
     socket.request(SetSpeed(60))
     socket.run("echo seen")
@@ -171,26 +157,16 @@ def test_a_watcher_sees_but_commits_nothing(lab, socket):
 def test_open_panels_get_changes_and_everything_again_after_a_lost_report(socket):
     files = frozenset({"files"})
     assert socket.request(panels=files)["panels_fresh"]
-    token = socket.report.panel_token
-    update = socket.request(Line("touch new"), panels=files, panel_token=token)
+    update = socket.request(Line("touch new"), panels=files)
     assert "panels_fresh" not in update
     assert [entry["path"].rpartition("/")[2] for entry in update["panels"][0]["changed"]] == ["new"]
-    assert socket.request(panels=files, panel_token=token)["panels_fresh"]
+    socket.compose()
+    assert socket.request(panels=files)["panels_fresh"]
     assert "panels" not in socket.request(Line("touch other"))
 
 
-def test_slow_panels_follow_the_terminals_output(socket, monkeypatch):
-    monkeypatch.setattr(panels, "QUICK_SECONDS", -1)
-    files = frozenset({"files"})
-    socket.request(panels=files)
-    update = socket.request(Line("touch new"), panels=files, panel_token=socket.report.panel_token)
-    assert ("panels" in update, socket.report.panels_put_off) == (False, True)
-    update = socket.request(panels=files, panel_token=socket.report.panel_token)
-    assert len(update["panels"][0]["changed"]) == 1
-
-
 def test_a_fault_in_a_panel_leaves_the_terminal_working(socket, monkeypatch):
-    monkeypatch.setattr(panels.Watcher, "changes", lambda self, lab: 1 / 0)
+    monkeypatch.setattr(turn.Watcher, "changes", lambda self, lab: 1 / 0)
     update = socket.request(Line("echo fine"), panels=frozenset({"map"}))
     assert (update["ack"], events_in(update, "output")[0]["text"]) == (1, "fine\n")
 
@@ -224,8 +200,8 @@ def fragile(monkeypatch):
     """A simulator that applies `boom` and any move of the clock, and then crashes."""
     apply = Simulation.apply
 
-    def crash(self, given, tape=None):
-        events = apply(self, given, tape)
+    def crash(self, given, **options):
+        events = apply(self, given, **options)
         if isinstance(given, AdvanceTo) or "boom" in getattr(given, "text", ""):
             raise ZeroDivisionError
         return events
@@ -233,15 +209,12 @@ def fragile(monkeypatch):
     monkeypatch.setattr(Simulation, "apply", crash)
 
 
-def test_an_input_that_crashes_is_undone_reported_and_not_tried_again(socket, fragile, caplog):
-    request = socket.compose(Line("touch before"), Line("touch boom"))
-    updates = []
-    for _ in range(3):
-        updates.append(socket.serve(request))
-        socket.replace_worker()
-    assert [each["seq"] for update in updates for each in update.get("refused", ())] == [2]
+def test_an_input_that_crashes_is_undone_and_reported(socket, fragile, caplog, monkeypatch):
+    monkeypatch.setattr(turn, "TURN_SECONDS", inf)
+    update = socket.request(Line("touch before"), Line("touch boom"), Line("touch after"))
+    assert ([each["seq"] for each in update["refused"]], update["ack"]) == ([2], 3)
     assert caplog.text.count("The simulator crashed") == 1
-    assert socket.run("ls before bo?m 2>/dev/null") == "before\n"
+    assert socket.run("ls before bo?m after 2>/dev/null") == "after  before\n"
 
 
 def test_a_step_that_crashes_only_in_replay_is_left_out_and_the_student_told(socket, request):
@@ -262,14 +235,16 @@ def test_a_crash_in_the_clock_pauses_it(socket, fragile):
 
 
 def test_an_input_that_never_returns_is_stopped_and_undone(socket, monkeypatch):
-    def spin(*_):
-        while True:
+    def spin(self, given, apply=Simulation.apply):
+        while given == Line("stuck"):
             pass
+        return apply(self, given)
 
+    socket.run("true")
     with monkeypatch.context() as patch:
-        patch.setattr(watchdog, "LONGEST_CPU_SECONDS", 0.5)
+        patch.setattr(worker, "OWN_LIMIT", 0.5)
         patch.setattr(Simulation, "apply", spin)
-        assert "undone" in socket.request(Line("true"))["refused"][0]["error"]
+        assert "undone" in socket.request(Line("stuck"))["refused"][0]["error"]
     assert socket.run("echo usable") == "usable\n"
 
 
@@ -280,10 +255,20 @@ def test_a_query_that_crashes_is_refused(socket, monkeypatch):
 
 
 def test_an_input_that_keeps_killing_workers_is_passed_over(socket):
-    Lab.objects.update(suspect_step=socket.seen + 1, suspect_tries=worker.MAX_DEATHS)
-    update = socket.request(Line("touch fatal"), tries=3)
+    Lab.objects.update(deaths=deaths.UNTIL_REFUSED)
+    socket.replace_worker()
+    assert "refused" not in socket.request(refresh=True)
+    update = socket.request(Line("touch fatal"))
     assert update["ack"] == update["refused"][0]["seq"] == 1
     assert socket.run("ls fatal 2>/dev/null") == ""
+    assert Lab.objects.get().deaths == 0
+
+
+def test_a_lab_that_kills_workers_as_it_loads_is_set_aside(socket, monkeypatch):
+    Lab.objects.update(deaths=deaths.UNTIL_SET_ASIDE)
+    socket.replace_worker()
+    assert "cannot be opened" in socket.request(refresh=True)["message"]
+    assert socket.worker.statistics["loads"] == 0
 
 
 def test_a_full_disk_is_explained_and_the_input_goes_in_once_there_is_room(socket):
@@ -292,7 +277,7 @@ def test_a_full_disk_is_explained_and_the_input_goes_in_once_there_is_room(socke
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")
         cursor.execute("PRAGMA max_page_count = 1")
-        for request.tries in range(5):
+        for _ in range(5):
             assert "disk is full" in socket.serve(request)["message"]
         cursor.execute("PRAGMA max_page_count = 1000000")
     assert socket.serve(request)["ack"] == 2
@@ -300,15 +285,15 @@ def test_a_full_disk_is_explained_and_the_input_goes_in_once_there_is_room(socke
 
 
 def test_a_commit_whose_answer_is_lost_is_not_made_twice(socket, monkeypatch):
-    append = journal.append
+    save = Step.save
 
-    def save_and_hang_up(step):
-        append(step)
+    def save_and_hang_up(step, **options):
+        save(step, **options)
         raise OperationalError("server closed the connection unexpectedly")
 
     request = socket.compose(Line("echo x >> file"))
     with monkeypatch.context() as patch:
-        patch.setattr(journal, "append", save_and_hang_up)
+        patch.setattr(Step, "save", save_and_hang_up)
         assert socket.serve(request)["type"] == "trouble"
     socket.serve(request)
     assert socket.run("cat file") == "x\n"

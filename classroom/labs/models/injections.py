@@ -31,12 +31,20 @@ class SentInjection(models.Model):
         return injection
 
 
+class Deliveries(models.Manager["Delivery"]):
+    def to(self, membership: object, assignment: object) -> "models.QuerySet[Delivery]":
+        found = self.filter(membership=membership, injection__assignment=assignment)
+        return found.order_by("injection_id")
+
+
 class Delivery(models.Model):
     """Until `delivered_at` is set, the injection waits for the student to attach."""
 
     injection = models.ForeignKey(SentInjection, models.CASCADE, related_name="deliveries")
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="deliveries")
     delivered_at = models.DateTimeField(null=True, blank=True)
+
+    objects = Deliveries()
 
     class Meta:
         constraints = [

@@ -22,9 +22,8 @@ class Lab(models.Model):
     online_until = models.DateTimeField(null=True, blank=True)
     last_input_at = models.DateTimeField(null=True, blank=True)
 
-    # How often a worker began this step and never came back.
-    suspect_step = models.PositiveIntegerField(default=0)
-    suspect_tries = models.PositiveSmallIntegerField(default=0)
+    # How many workers have died during this lab's turns. See `classroom.labs.deaths`.
+    deaths = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         constraints = [

@@ -1,0 +1,72 @@
+"""The lab's WebSocket, as an ASGI application. It checks frames and hands them to a session."""
+
+from time import monotonic
+from typing import Any
+
+import msgspec
+from channels.routing import URLRouter
+from channels.security.websocket import WebsocketDenier
+from channels.sessions import CookieMiddleware
+from django.conf import settings
+from django.urls import re_path
+
+from classroom.labs.access import Claim
+from classroom.labs.hub import Hub
+from classroom.labs.protocol import MAX_MESSAGE_SIZE, ClientMessage, Close
+from classroom.labs.session import CloseError, Session
+from classroom.lib.allowance import Allowance
+from classroom.lib.origins import is_our_page
+
+MESSAGE_BURST, MESSAGES_PER_SECOND = 5000, 500
+BYTE_BURST, BYTES_PER_SECOND = 64 * 1024 * 1024, 2 * 1024 * 1024
+
+_messages: msgspec.json.Decoder[ClientMessage] = msgspec.json.Decoder(ClientMessage)
+
+
+class _Socket:
+    def __init__(self, send: Any) -> None:
+        self._send = send
+
+    async def send(self, message: bytes) -> None:
+        await self._send({"type": "websocket.send", "text": message.decode()})
+
+    async def close(self, code: Close) -> None:
+        await self._send({"type": "websocket.close", "code": int(code)})
+
+
+def socket_application(hub: Hub) -> Any:
+    deny = WebsocketDenier.as_asgi()
+
+    async def lab(scope: dict[str, Any], receive: Any, send: Any) -> None:
+        if not is_our_page(scope):
+            await deny(scope, receive, send)
+            return
+        key = scope["cookies"].get(settings.SESSION_COOKIE_NAME, "")
+        claim, socket = Claim(key, int(scope["url_route"]["kwargs"]["lab_id"])), _Socket(send)
+        await receive()
+        # Only an open socket can be given a close code that the page can read.
+        await send({"type": "websocket.accept"})
+        try:
+            async with hub.session(claim, socket) as session:
+                await _read(receive, session)
+        except CloseError as error:
+            await socket.close(error.args[0])
+
+    routes = [re_path(r"^ws/labs/(?P<lab_id>[0-9]{1,15})/$", lab), re_path("", deny)]
+    return CookieMiddleware(URLRouter(routes))
+
+
+async def _read(receive: Any, session: Session) -> None:
+    frames = Allowance(MESSAGE_BURST, MESSAGES_PER_SECOND)
+    volume = Allowance(BYTE_BURST, BYTES_PER_SECOND)
+    while (event := await receive())["type"] == "websocket.receive" and not session.is_closed:
+        text, now = event.get("text") or "", monotonic()
+        if len(text) > MAX_MESSAGE_SIZE or not (
+            frames.spend(1, now) and volume.spend(len(text), now)
+        ):
+            raise CloseError(Close.TOO_MUCH)
+        try:
+            message = _messages.decode(text)
+        except (msgspec.DecodeError, RecursionError):
+            raise CloseError(Close.BAD_MESSAGE) from None
+        await session.receive(message, len(text))
