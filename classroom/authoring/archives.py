@@ -60,7 +60,7 @@ def unpack(content: bytes, filename: str) -> tuple[str, dict[str, bytes]]:
 
 
 def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    # Only deflate unpacks a piece at a time, so only there does a false size do no harm.
+    # Python unpacks other methods whole, so an entry that lied about its size could fill memory.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError(_("Make the zip file with the usual compression (deflate)."))
     with archive.open(entry) as file:

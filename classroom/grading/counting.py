@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+import msgspec
 from django.db import transaction
 from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
-from classroom.courses.models import Assignment, AuditEntry, Membership, Role, Terms
+from classroom.courses.models import Assignment, AuditEntry, Membership, Terms
 from classroom.courses.previews import LoweredMark, report_lowered
 from classroom.courses.rows import update_rows
 from classroom.courses.templatetags.marks import points
@@ -17,6 +18,20 @@ from classroom.labs.notify import refresh_labs
 
 COUNTED_FIELDS = ["best", "earned", "penalty", "is_complete", "score"]
 BULKY_FIELDS = ["evidence", "checks", "questions"]
+
+
+class Change(msgspec.Struct):
+    """`failed` means that a regrade cannot judge the work, which keeps its share of the points."""
+
+    student: int
+    before: float | None
+    after: float | None
+    overridden: bool = False
+    failed: bool = False
+
+    @property
+    def gain(self) -> float:
+        return (self.after or 0) - (self.before or 0)
 
 
 def count(standing: Standing, results: Sequence[Result], terms: Terms, out_of: float) -> bool:
@@ -67,33 +82,38 @@ def recount(assignment: Assignment, membership_ids: Sequence[int] | None = None)
         labs = labs.filter(membership__in=membership_ids)
     results = Prefetch("results", Result.objects.defer(*BULKY_FIELDS))
     terms, out_of = TermsByStudent(assignment), assignment.version.points
-    changed = {}
+    changed, changes = [], []
     for standing in standings.prefetch_related(results):
         before = standing.points
         if count(standing, list(standing.results.all()), terms[standing.membership_id], out_of):
-            changed[standing] = before
-    update_rows(list(changed), COUNTED_FIELDS)
-    _report(assignment, {s.membership_id: (old, s.points) for s, old in changed.items()})
+            changed.append(standing)
+            changes.append(Change(standing.membership_id, before, standing.points))
+    update_rows(changed, COUNTED_FIELDS)
+    audit_changes(assignment, changes, _("Counted again"))
+    fallen = {each.student: each for each in changes if each.gain < 0}
+    report_lowered([
+        LoweredMark(each, assignment, fallen[each.pk].before or 0, fallen[each.pk].after)
+        for each in assignment.course.students.filter(pk__in=fallen)
+    ])  # fmt: skip
     refresh_labs(list(labs.values_list("pk", flat=True)))
 
 
-def _report(assignment: Assignment, marks: dict[int, tuple[float | None, float | None]]) -> None:
-    """`marks` has each student's mark before and after."""
-    changed = [student for student, (before, after) in marks.items() if before != after]
-    entries, lowered = [], []
-    for student in Membership.objects.filter(pk__in=changed, role=Role.STUDENT):
-        before, after = marks[student.pk]
-        text = _("Counted again: %(before)s → %(after)s points.")
-        text %= {"before": points(before), "after": points(after)}
-        entries.append(
-            AuditEntry(
-                course_id=student.course_id, student=student, assignment=assignment, text=text
-            )
+def audit_changes(
+    assignment: Assignment, changes: list[Change], cause: str, actor_id: int | None = None
+) -> None:
+    text = _("%(cause)s: %(before)s → %(after)s points.")
+    AuditEntry.objects.bulk_create(
+        AuditEntry(
+            course_id=assignment.course_id,
+            actor_id=actor_id,
+            student_id=each.student,
+            assignment=assignment,
+            text=text
+            % {"cause": cause, "before": points(each.before), "after": points(each.after)},
         )
-        if before and before > (after or 0):
-            lowered.append(LoweredMark(student, assignment, before, after))
-    AuditEntry.objects.bulk_create(entries)
-    report_lowered(lowered)
+        for each in changes
+        if each.before != each.after
+    )
 
 
 def recount_person(person: Membership) -> None:

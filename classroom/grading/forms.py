@@ -120,7 +120,10 @@ class ExportForm(forms.Form):
                 required=False,
                 widget=forms.TextInput(attrs=attrs),
             )
-            attrs = {"placeholder": _("Out of"), "aria-label": _("Full marks for %s") % each.title}
+            attrs = {
+                "placeholder": str(_("Out of")),
+                "aria-label": _("Full marks for %s") % each.title,
+            }
             self.fields[f"out_of_{each.pk}"] = forms.FloatField(
                 initial=out_of.get(each.pk),
                 min_value=0.01,

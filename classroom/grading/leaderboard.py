@@ -1,4 +1,4 @@
-"""Who came nearest to the best result, under names that only the site can work out."""
+"""Who came nearest to the best result. Students see aliases, which they cannot trace back."""
 
 from dataclasses import dataclass
 

@@ -101,7 +101,7 @@ class Regrade(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.COMPARING)
     # The work keeps its results, and marks are only scaled to the version's points.
     only_scales = models.BooleanField(default=False)
-    # A list of `regrading.Change`.
+    # A list of `counting.Change`.
     changes = models.JSONField(default=list)
     compared = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -17,7 +17,7 @@ from simcore.exercises import (
     TooSlowError,
     Variant,
     grade,
-    lacks_best,
+    must_search,
     variant_for,
     with_best,
 )
@@ -33,7 +33,7 @@ def standings_of(attempt: Attempt) -> QuerySet[Standing]:
     return (
         Standing.objects.filter(membership__labs=attempt.lab_id, assignment=assignment_id)
         .annotate(extension=FilteredRelation("membership__extensions", condition=own))
-        .select_related("membership", "assignment", "extension")
+        .select_related("membership", "assignment", "extension")  # type: ignore[misc]
     )
 
 
@@ -52,11 +52,10 @@ def evidence_of(result: Result) -> Evidence:
     return msgspec.msgpack.decode(result.evidence, type=Evidence)
 
 
-def mark(
-    result: Result, version: ExerciseVersion, evidence: Evidence, strict: bool = False
-) -> None:
-    """Fill in the result's GRADED_FIELDS."""
-    graded = grade(*judged_by(version, result.attempt), evidence, strict)
+def mark(result: Result, version: ExerciseVersion, evidence: Evidence, **options: bool) -> None:
+    """Fill in the result's GRADED_FIELDS. The options are those of `grade`."""
+    exercise, variant = judged_by(version, result.attempt)
+    graded = grade(exercise, variant, evidence, **options)
     result.version, result.has_work = version, bool(graded.points) or evidence.shows_work
     result.points, result.possible, result.score = graded.points, graded.possible, graded.score
     result.checks = storable(msgspec.to_builtins(graded.checks))
@@ -82,14 +81,11 @@ def save_result(
 
     version = _judging_version(attempt, own)
     evidence = _with_earlier_bests(attempt, version, evidence, own)
-    if quickly and lacks_best(*judged_by(version, attempt), evidence):
-        raise TooSlowError
-
     new = Result(standing=standing, attempt=attempt, done_at=done_at)
     new.evidence = msgspec.msgpack.encode(evidence)
-    mark(new, version, evidence)
+    mark(new, version, evidence, quickly=quickly)
     if not own and not new.points:
-        # A worker opens the lab when it gets to it, which can be after the first input came in.
+        # The first input may have arrived before the worker opened the lab. Sort this one first.
         new.done_at = done_at = min(done_at, attempt.created_at)
     new.is_peak = _beats(new, [result for result in own if result.done_at <= done_at])
     if own and _supersedes(new, own, terms):
@@ -97,14 +93,14 @@ def save_result(
         new.pk = own[-1].pk
     new.save()
 
-    live = standing.passed, standing.improved_at
+    progress = standing.passed, standing.improved_at
     if all(result.done_at <= done_at for result in results):
         standing.passed = passed_names(new)
-        if not results or _beats(new, results):
+        if not standing.improved_at or _beats(new, results):
             standing.improved_at = done_at
     current = attempt if attempt.version_id == assignment.version_id else assignment
     recounted = count(standing, [*results, new], terms, current.version.points)
-    if recounted or live != (standing.passed, standing.improved_at):
+    if recounted or progress != (standing.passed, standing.improved_at):
         standing.save(update_fields=[*COUNTED_FIELDS, "passed", "improved_at"])
     return new
 
@@ -121,10 +117,10 @@ def _with_earlier_bests(
     attempt: Attempt, version: ExerciseVersion, evidence: Evidence, own: list[Result]
 ) -> Evidence:
     """Reuse the last result's search, which holds until the next injection."""
-    if own and lacks_best(*judged_by(version, attempt), evidence):
+    if own and must_search(*judged_by(version, attempt), evidence.injections):
         earlier = evidence_of(own[-1])
         if earlier.injections == evidence.injections:
-            return replace(evidence, bests=earlier.bests)
+            return replace(evidence, bests=earlier.bests | evidence.bests)
     return evidence
 
 
@@ -152,6 +148,7 @@ def _lock_standing(attempt: Attempt, quickly: bool) -> Standing:
 
 
 def _beats(new: Result, earlier: list[Result]) -> bool:
+    """Whether it has more of the points, or a lower score, than every earlier result."""
     scores = [result.score for result in earlier if result.score is not None and result.points]
     better_score = new.score is not None and all(new.score < score for score in scores)
     return (better_score and new.points > 0) or new.share > max(

@@ -1,8 +1,7 @@
-"""Grading stored evidence again under another exercise version. Runs on the bulk queue."""
+"""Grades stored evidence again under another exercise version: first a preview, then for real."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from time import monotonic
 
 import msgspec
 from django.db import transaction
@@ -12,9 +11,9 @@ from django.utils.translation import gettext as _
 from classroom.background.tasks import in_background, task
 from classroom.courses.actions import audit, save_assignment
 from classroom.courses.archiving import ArchivedError, changing
-from classroom.courses.models import Assignment, AuditEntry, ExerciseVersion, Membership
+from classroom.courses.models import Assignment, ExerciseVersion, Membership
 from classroom.courses.rows import update_rows
-from classroom.grading.counting import COUNTED_FIELDS, TermsByStudent, count
+from classroom.grading.counting import COUNTED_FIELDS, Change, TermsByStudent, audit_changes, count
 from classroom.grading.models import Regrade, Result, Standing
 from classroom.grading.recording import GRADED_FIELDS, evidence_of, judged_by, mark, passed_names
 from simcore.errors import InputError
@@ -22,61 +21,41 @@ from simcore.exercises import with_best
 
 # Students' new marks wait while their batch is written.
 BATCH_SIZE = 50
-SEARCH_BATCH_SIZE = 200
-SEARCH_SECONDS = 1.0
+# Regrades take long, and students' grades in the main lane must not wait for them.
+LANE = "regrades"
 
 
-class Change(msgspec.Struct):
-    """`failed`: the version cannot judge this work, which keeps its share of the marks."""
-
-    student: int
-    before: float | None
-    after: float | None
-    overridden: bool = False
-    failed: bool = False
-
-
+@transaction.atomic
 def start(assignment: Assignment, version: ExerciseVersion, only_scales: bool = False) -> Regrade:
-    with transaction.atomic():
-        regrade = assignment.regrades.create(version=version, only_scales=only_scales)
-        in_background(search if _needs_best(regrade) else compare, regrade.pk)
+    regrade = assignment.regrades.create(version=version, only_scales=only_scales)
+    in_background(search, regrade.pk, 0)
     return regrade
 
 
-def _needs_best(regrade: Regrade) -> bool:
-    return not regrade.only_scales and regrade.version.load().rules.best is not None
-
-
-@task("grading.search_for_regrade")
+@task("grading.search_for_regrade", lane=LANE)
 def search(regrade_id: int, after: int = 0) -> None:
-    """Find each *best* that the version needs, a few at a time, so that other work gets turns."""
-    if not (regrade := Regrade.objects.filter(pk=regrade_id).first()):
-        return
-    began = monotonic()
-    results = Result.objects.filter(standing__assignment=regrade.assignment_id, pk__gt=after)
-    for result in results.select_related("attempt__version").order_by("pk")[:SEARCH_BATCH_SIZE]:
-        _keep_best(result, regrade.version)
-        after = result.pk
-        if monotonic() - began > SEARCH_SECONDS:
-            break
-    if results.filter(pk__gt=after).exists():
-        in_background(search, regrade_id, after)
-    else:
+    for regrade in Regrade.objects.filter(pk=regrade_id):
+        for batch in _batches(regrade):
+            _keep_bests(Result.objects.filter(standing__in=batch, pk__gt=after), regrade)
         in_background(compare, regrade_id)
 
 
-def _keep_best(result: Result, version: ExerciseVersion) -> None:
-    evidence = evidence_of(result)
-    # Whatever fails here fails again in `_regrade`, which reports it.
-    with suppress(InputError):
-        found = with_best(*judged_by(version, result.attempt), evidence)
-        if found is not evidence:
-            # The student may have worked on meanwhile.
-            unchanged = Result.objects.filter(pk=result.pk, evidence=result.evidence)
-            unchanged.update(evidence=msgspec.msgpack.encode(found))
+def _keep_bests(results: QuerySet[Result], regrade: Regrade) -> None:
+    """Store each best result that the version needs, so that nothing searches under a lock."""
+    if regrade.only_scales or not regrade.version.load().rules.best:
+        return
+    for result in results.prefetch_related("attempt__version"):
+        evidence = evidence_of(result)
+        # Whatever fails here fails again in `_regrade`, which reports it.
+        with suppress(InputError):
+            found = with_best(*judged_by(regrade.version, result.attempt), evidence)
+            if found is not evidence:
+                # The student may have worked on meanwhile.
+                unchanged = Result.objects.filter(pk=result.pk, evidence=result.evidence)
+                unchanged.update(evidence=msgspec.msgpack.encode(found))
 
 
-@task("grading.compare_regrade")
+@task("grading.compare_regrade", lane=LANE)
 def compare(regrade_id: int) -> None:
     if not (regrade := Regrade.objects.filter(pk=regrade_id).first()):
         return
@@ -106,7 +85,7 @@ def confirm(regrade: Regrade, by: Membership) -> None:
         in_background(apply, regrade.pk, by.user_id)
 
 
-@task("grading.apply_regrade")
+@task("grading.apply_regrade", lane=LANE)
 def apply(regrade_id: int, actor_id: int | None) -> None:
     for regrade in Regrade.objects.filter(pk=regrade_id, state=Regrade.State.APPLYING):
         try:
@@ -123,11 +102,8 @@ def _apply(regrade: Regrade, actor_id: int | None) -> None:
         assignment.save(update_fields=["version"])
     terms = TermsByStudent(assignment)
     for batch in _batches(regrade):
-        if _needs_best(regrade):
-            # For work done since the preview, and before any row is locked.
-            for standing in _with_results(batch.all()):
-                for result in standing.results.all():
-                    _keep_best(result, regrade.version)
+        # Students may have done more work since the preview.
+        _keep_bests(Result.objects.filter(standing__in=batch), regrade)
         with changing(assignment.course_id):
             _apply_to(_with_results(batch.select_for_update()), regrade, terms, actor_id)
     with changing(assignment.course_id):
@@ -144,18 +120,7 @@ def _apply_to(
     regraded = [s for s, change in zip(standings, changes, strict=True) if not change.failed]
     update_rows([result for each in regraded for result in each.results.all()], GRADED_FIELDS)
     update_rows(standings, [*COUNTED_FIELDS, "passed"])
-    AuditEntry.objects.bulk_create(
-        AuditEntry(
-            course_id=regrade.assignment.course_id,
-            actor_id=actor_id,
-            student_id=change.student,
-            assignment=regrade.assignment,
-            text=_("Regrade: %(before)g → %(after)g points.")
-            % {"before": change.before or 0, "after": change.after or 0},
-        )
-        for change in changes
-        if change.before != change.after
-    )
+    audit_changes(regrade.assignment, changes, _("Regrade"), actor_id)
 
 
 def _batches(regrade: Regrade) -> Iterator[QuerySet[Standing]]:

@@ -1,11 +1,11 @@
 """Exercises are data: reading them, drawing and proving variants, and grading."""
 
-from simcore.exercises.best import variant_for
+from simcore.exercises.best import must_search, variant_for
 from simcore.exercises.catalogue import builtin_exercises, sandbox_exercise, starter_exercise
 from simcore.exercises.collecting import collect_evidence
 from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
-from simcore.exercises.grading import CheckResult, Grade, grade, lacks_best, with_best
+from simcore.exercises.grading import CheckResult, Grade, grade, with_best
 from simcore.exercises.lesson import lesson_html
 from simcore.exercises.proving import attempt_script, draw_variant, load_exercise, prove_exercise
 from simcore.exercises.setting import open_lab, reset_redraws
@@ -24,9 +24,9 @@ __all__ = [
     "collect_evidence",
     "draw_variant",
     "grade",
-    "lacks_best",
     "lesson_html",
     "load_exercise",
+    "must_search",
     "open_lab",
     "prove_exercise",
     "reset_redraws",

@@ -1,7 +1,6 @@
 """Finds the best result that a variant allows, by trying every request on a copy of the lab."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import product
@@ -50,7 +49,7 @@ def find_best(exercise: Exercise, variant: Variant, injections: Sequence[Injecte
             played = lab.copy()
             type_lines(played, fill(search.run, {**variant.values, **tried}))
             skip_until_jobs_end(played)
-            names = Names(exercise, {**variant.values, "best": None, **read_records(played)})
+            names = Names(exercise, {**variant.values, **read_records(played)}, lambda: None)
             value = evaluate(search.minimise, names)
             if not isinstance(value, int | float | None):
                 raise InputError("`minimise` must give a number")
@@ -59,16 +58,8 @@ def find_best(exercise: Exercise, variant: Variant, injections: Sequence[Injecte
     return best
 
 
-def own_result(exercise: Exercise, names: Names) -> float | None:
-    """What the search minimises, in the student's own lab."""
-    if exercise.rules.best:
-        with suppress(InputError):
-            result = evaluate(exercise.rules.best.minimise, names)
-            return result if isinstance(result, int | float) else None
-    return None
-
-
 def must_search(exercise: Exercise, variant: Variant, injections: Sequence[Injected]) -> bool:
+    """Whether the variant's own best result is missing, or injections may have changed it."""
     return exercise.rules.best is not None and bool(not variant.best or _disturbing(injections))
 
 
@@ -83,7 +74,7 @@ def _disturbing(injections: Sequence[Injected]) -> list[Injected]:
 
 
 def variant_for(exercise: Exercise, variant: Variant, drawn_for: Exercise) -> Variant:
-    """Its best result holds under another version only if that one means the same by best."""
+    """The variant for another version, which keeps its best result if it has the same goal."""
     return variant if _goal(exercise) == _goal(drawn_for) else replace(variant, best=None)
 
 
@@ -101,8 +92,8 @@ def _goal(exercise: Exercise) -> object:
 
 
 @lru_cache(maxsize=2048)
-def _searched(exercise: Exercise, circumstances: bytes) -> Best:
-    variant, injections = msgpack.decode(circumstances, type=tuple[Variant, list[Injected]])
+def _searched(exercise: Exercise, packed: bytes) -> Best:
+    variant, injections = msgpack.decode(packed, type=tuple[Variant, list[Injected]])
     return find_best(exercise, variant, injections)
 
 

@@ -1,4 +1,4 @@
-"""Gathers the evidence of a lab, with the parts that take a trial on a copy of it."""
+"""Collects a lab's evidence: its records, and the reruns of its jobs on a copy of it."""
 
 from contextlib import suppress
 from shlex import quote
@@ -37,7 +37,7 @@ def collect_evidence(
 
 
 def _rerun(lab: Lab, job_id: int, lines: str) -> list[dict[str, Any]]:
-    """The program runs that `lines` add, in a shell that owes nothing to the student's."""
+    """Type `lines` into a new shell on a copy of the lab, and give the program runs they add."""
     copy = lab.copy()
     world = copy.world
     job = world.controller.job(job_id)

@@ -66,7 +66,9 @@ class Evidence(Struct, frozen=True):
     records: dict[str, Any]
     questions: list[QuestionState] = []
     injections: list[Injected] = []
-    bests: dict[str, dict[str, Any] | None] = {}  # under those injections, by `search_digest`
+    bests: dict[
+        str, dict[str, Any] | None
+    ] = {}  # searches under those injections, by `search_digest`
 
     @property
     def shows_work(self) -> bool:
@@ -141,7 +143,7 @@ class _Reader:
         return self.controller.nodes.names_of(nodesets.first(nodes, MAX_NODE_NAMES))
 
     def job(self, life: list[Job], steps: list[StepRecord], programs: list[str]) -> Record:
-        """`life` holds a record for each time that the job was queued."""
+        """`life` holds one record for each time that the job was queued or requeued."""
         job = life[-1]
         request, origin = job.request, self.lab.world.front_end.origin(job)
         start = job.start if job.nodes else None

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from simcore.datafiles import Document, FileError, Problem
 from simcore.errors import InputError
-from simcore.exercises.definition import Check, Rules
+from simcore.exercises.definition import Rules
 from simcore.formulas import FormulaError
 from simcore.formulas.templates import fill, formulas_in
 from simcore.lab.queries import Aid
@@ -42,10 +42,6 @@ class Exercise:
         return self.rules.title
 
     @property
-    def summary(self) -> str:
-        return self.rules.summary
-
-    @property
     def clock(self) -> str:
         return self.rules.clock
 
@@ -56,10 +52,6 @@ class Exercise:
     @property
     def reset_counts(self) -> bool:
         return self.rules.reset_counts
-
-    @property
-    def checks(self) -> tuple[Check, ...]:
-        return self.rules.checks
 
     @property
     def points(self) -> float:
@@ -106,7 +98,7 @@ class Exercise:
 
     @contextmanager
     def blame(self, *place: str | int) -> Iterator[None]:
-        """Give any error within to that place in exercise.yaml."""
+        """Report any error in the block at that place in exercise.yaml."""
         try:
             yield
         except FileError:

@@ -1,16 +1,16 @@
 """A grade is a pure function of the exercise, the variant and the evidence."""
 
-from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from simcore.datafiles import FileError
-from simcore.exercises.best import Best, best_under, must_search, own_result, search_digest
+from simcore.errors import InputError
+from simcore.exercises.best import Best, best_under, must_search, search_digest
 from simcore.exercises.drawing import complete_values
-from simcore.exercises.evidence import Evidence, QuestionState
+from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
 from simcore.exercises.exercise import Exercise, Variant
 from simcore.exercises.names import Names
 from simcore.formulas import evaluate
@@ -37,42 +37,41 @@ class Grade(Struct, frozen=True):
     score: float | None = None
 
 
-def grade(exercise: Exercise, variant: Variant, evidence: Evidence, strict: bool = False) -> Grade:
-    """Unless `strict`, a check whose formula fails earns nothing and says so."""
-    variant = complete_values(exercise, variant)
-    return _grade(exercise, variant, evidence, partial(_best, exercise, variant, evidence), strict)
-
-
-def lacks_best(exercise: Exercise, variant: Variant, evidence: Evidence) -> bool:
-    """Whether `grade` would have to search, which takes far longer than all the rest of it."""
-    if not must_search(exercise, variant, evidence.injections):
-        return False
-    if search_digest(exercise) in evidence.bests:
-        return False
-    is_asked_for = False
-
-    def stand_in() -> Best:
-        nonlocal is_asked_for
-        is_asked_for = True
-        return variant.best
-
-    _grade(exercise, complete_values(exercise, variant), evidence, stand_in, strict=False)
-    return is_asked_for
-
-
 def with_best(exercise: Exercise, variant: Variant, evidence: Evidence) -> Evidence:
-    """Add the best result under its injections, so that no later grade has to search for it."""
-    if not lacks_best(exercise, variant, evidence):
-        return evidence
-    best = _best(exercise, complete_values(exercise, variant), evidence)
-    return replace(evidence, bests={**evidence.bests, search_digest(exercise): best})
+    """If a grade needs a search for the best result, do it and keep the result in the evidence."""
+    try:
+        if must_search(exercise, variant, evidence.injections):
+            grade(exercise, variant, evidence, quickly=True)
+    except TooSlowError:
+        best = best_under(exercise, complete_values(exercise, variant), evidence.injections)
+        return replace(evidence, bests={**evidence.bests, search_digest(exercise): best})
+    return evidence
 
 
-def _grade(
-    exercise: Exercise, variant: Variant, evidence: Evidence, best: Callable[[], Best], strict: bool
+def grade(
+    exercise: Exercise,
+    variant: Variant,
+    evidence: Evidence,
+    *,
+    strict: bool = False,
+    quickly: bool = False,
 ) -> Grade:
-    blank: dict[str, Any] = {name: [] for name in exercise.rules.reruns}
-    names = Names(exercise, {**variant.values, "best": best, **blank, **evidence.records})
+    """Unless `strict`, a check whose formula fails earns nothing and says so.
+
+    With `quickly`, this raises TooSlowError rather than search for the best result.
+    """
+    variant = complete_values(exercise, variant)
+
+    def best() -> Best:
+        if (digest := search_digest(exercise)) in evidence.bests:
+            return evidence.bests[digest]
+        if quickly and must_search(exercise, variant, evidence.injections):
+            raise TooSlowError
+        return best_under(exercise, variant, evidence.injections)
+
+    # Evidence that was stored for an earlier version lacks the reruns of this one.
+    no_reruns: dict[str, Any] = {name: [] for name in exercise.rules.reruns}
+    names = Names(exercise, {**variant.values, **no_reruns, **evidence.records}, best)
     checks = []
     for number, check in enumerate(exercise.rules.checks):
         try:
@@ -102,12 +101,10 @@ def _judge(exercise: Exercise, number: int, names: Names) -> CheckResult:
 
 
 def _score(exercise: Exercise, names: Names) -> float | None:
-    result = own_result(exercise, names)
-    best = None if result is None else names["best"]
-    return result / best["value"] if best and best["value"] else None
-
-
-def _best(exercise: Exercise, variant: Variant, evidence: Evidence) -> Best:
-    if (digest := search_digest(exercise)) in evidence.bests:
-        return evidence.bests[digest]
-    return best_under(exercise, variant, evidence.injections)
+    result = None
+    if exercise.rules.best:
+        with suppress(InputError):
+            result = evaluate(exercise.rules.best.minimise, names)
+    if isinstance(result, int | float) and (best := names["best"]) and best["value"]:
+        return float(result / best["value"])
+    return None

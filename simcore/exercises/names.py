@@ -1,31 +1,24 @@
-"""The values that formulas can use once a lab has been played."""
+"""The names that formulas can use once a lab has been played."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from simcore.exercises.exercise import Exercise
 from simcore.formulas import evaluate
 
 
-class Names(Mapping[str, Any]):
-    """All that a check's formulas can use. Measures and functions are worked out on demand."""
+class Names(dict[str, Any]):
+    """Measures and `best` are worked out when a formula first uses them."""
 
-    def __init__(self, exercise: Exercise, values: Mapping[str, Any]) -> None:
-        self._exercise, self._values = exercise, dict(values)
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in self._values:
-            with self._exercise.blame("measures", name):
-                self._values[name] = evaluate(self._exercise.rules.measures[name], self)
-        elif callable(self._values[name]):
-            self._values[name] = self._values[name]()
-        return self._values[name]
+    def __init__(self, exercise: Exercise, values: Mapping[str, Any], best: Callable[[], Any]):
+        super().__init__(values)
+        self._exercise, self._best = exercise, best
 
     def __contains__(self, name: object) -> bool:
-        return name in self._values or name in self._exercise.rules.measures
+        return super().__contains__(name) or name in self._exercise.rules.measures or name == "best"
 
-    def __iter__(self) -> Iterator[str]:
-        return iter({**self._values, **self._exercise.rules.measures})
-
-    def __len__(self) -> int:
-        return len({*self})
+    def __missing__(self, name: str) -> Any:
+        if name == "best":
+            return self.setdefault(name, self._best())
+        with self._exercise.blame("measures", name):
+            return self.setdefault(name, evaluate(self._exercise.rules.measures[name], self))

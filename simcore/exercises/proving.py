@@ -59,9 +59,9 @@ def prove_exercise(exercise: Exercise, count: int = PROOF_VARIANTS) -> int:
         return len(variants)
     problems = _with_values(exercise, *failures[0])
     if len(failures) > 1:
-        named = [_drawn_values(exercise, each) for each, _ in failures[:_NAMED_FAILURES]]
-        more = "; and more" if len(failures) > _NAMED_FAILURES else ""
-        cause = f"{len(failures)} of {len(variants)} variants fail: {'; '.join(named)}{more}"
+        named = sorted({_drawn_values(exercise, each) for each, _ in failures})
+        listed = "; ".join(named[:_NAMED_FAILURES]) + "; and more" * (len(named) > _NAMED_FAILURES)
+        cause = f"{len(failures)} of {len(variants)} variants fail: {listed}"
         problems.append(exercise.document.problem(("vary",), cause))
     raise FileError(*problems)
 

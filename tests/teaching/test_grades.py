@@ -3,14 +3,15 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 
 from classroom.authoring.library import builtin_version, save_version
 from classroom.background.tasks import run_due_tasks
 from classroom.courses.models import Course, ExerciseVersion
 from classroom.grading.grader import feedback
 from classroom.grading.models import Regrade, Result
-from classroom.grading.recording import save_result
+from classroom.grading.recording import evidence_of, save_result
 from classroom.labs.models import Step
 from classroom.labs.protocol import Reset, Rewind
 from simcore.errors import InputError
@@ -255,7 +256,6 @@ def test_a_regrade_that_changes_what_is_best_searches_once_in_each_lab(
     rules = files["exercise.yaml"].replace(b"range(1, 33)", b"[1]")
     files["exercise.yaml"] = re.sub(rb"keep_if:\n(  - .*\n)+", b"", rules)
     version = ExerciseVersion.objects.store("choose-the-size", files)
-    monkeypatch.setattr("classroom.grading.regrading.SEARCH_SECONDS", 0)
     school.post("choose_version", school.assignment, version=version.pk)
 
     monkeypatch.setattr("simcore.exercises.best._searched", lambda *_: pytest.fail("searched"))
@@ -395,3 +395,13 @@ def test_two_students_of_one_name_can_be_told_apart(school):
         school.course.memberships.create(name="Student One", email=f"one{number}@example.edu")
     for page in (school.get("gradebook"), school.get("assignment", school.assignment)):
         assert set(re.findall(r"Student One \((\w+)@", page.text)) == {"one1", "one2"}
+
+
+def test_a_grade_that_changes_no_mark_takes_three_statements(school, student):
+    school.run(student, "other", "other")
+    attempt = student.labs.get().current_attempt()
+    evidence = evidence_of(attempt.results.last())
+    assert attempt.lab  # A worker has it loaded.
+    with transaction.atomic(), CaptureQueriesContext(connection) as statements:
+        save_result(attempt, evidence, days(0), quickly=True)
+    assert [each["sql"].split()[0] for each in statements] == ["SELECT", "SELECT", "UPDATE"]

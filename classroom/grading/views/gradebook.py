@@ -62,7 +62,7 @@ def gradebook(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 
 class _Cells:
-    """The gradebook's cells, built here because a template takes ten times as long over them."""
+    """The gradebook's cells, built here because a template is ten times slower at it."""
 
     def __init__(self, assignments: list[Assignment]) -> None:
         self.columns = [(each.get_absolute_url(), each.version.points) for each in assignments]

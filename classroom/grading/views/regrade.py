@@ -10,6 +10,7 @@ from classroom.courses.actions import audit, save_assignment
 from classroom.courses.models import Membership, Role
 from classroom.courses.pages import course_page, graded_assignment, page_of, submitted
 from classroom.grading import regrading
+from classroom.grading.counting import Change
 from classroom.grading.forms import RegradeForm
 
 
@@ -50,8 +51,8 @@ def regrade(
     if request.method == "POST":
         regrading.confirm(found, member)
         return redirect(request.path)
-    changes = msgspec.convert(found.changes, list[regrading.Change])
-    changes.sort(key=lambda change: (change.after or 0) - (change.before or 0))
+    changes = msgspec.convert(found.changes, list[Change])
+    changes.sort(key=lambda change: change.gain)
     page = page_of(request, changes)
     names = member.course.memberships.in_bulk([change.student for change in page])
     return course_page(
@@ -63,7 +64,7 @@ def regrade(
         regrade=found,
         page=page,
         rows=[(names[change.student], change) for change in page if change.student in names],
-        up=sum((change.after or 0) > (change.before or 0) for change in changes),
-        down=sum((change.after or 0) < (change.before or 0) for change in changes),
+        up=sum(change.gain > 0 for change in changes),
+        down=sum(change.gain < 0 for change in changes),
         failed=sum(change.failed for change in changes),
     )
