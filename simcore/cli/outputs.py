@@ -14,7 +14,7 @@ _BAR: Final = 30
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
-    """Fail now, and not after a long run. It changes no file."""
+    """Fail before a long run if an output cannot be written. No file is changed."""
     taken = [path for path in inputs if path and path.is_file()]
     for path in outputs:
         if path is None or path == STANDARD_OUTPUT:
@@ -36,7 +36,7 @@ def _try_writing(path: Path) -> None:
     if not path.exists():
         path.touch()
         path.resolve().unlink()
-    elif not path.is_fifo():  # whose reader would take this for the end
+    elif not path.is_fifo():  # closing a pipe would end its reader
         path.open("ab").close()
 
 

@@ -1,4 +1,4 @@
-"""What the controller tells those who drive jobs."""
+"""What the controller reports about driven jobs, to the code that runs their processes."""
 
 from enum import Enum
 

@@ -62,7 +62,7 @@ class Job:
         self.slices: tuple[Slice, ...] = ()  # empty on interchangeable whole nodes: use `layout`
         self.fixed_priority: int | None = None  # set by an operator: see `controller.priority(job)`
         self.noted_reason = NO_REASON  # read it through `controller.reason(job)`
-        self.driven = False  # it runs until `controller.finish` is called
+        self.driven = False  # it has processes, and runs until `controller.finish` is called
         self.demands: tuple[Demand, ...] = ()  # one for each partition, if it names several
         self.exit_code = 0
         self.exit_signal = 0

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from simcore.cluster import hostlists, nodesets
 from simcore.cluster.nodesets import Edges, NodeSet
@@ -32,6 +32,13 @@ class NodeTable:
     @cached_property
     def numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.names)}
+
+    @cached_property
+    def tiers(self) -> list[NodeSet]:
+        """For each weight in turn, the nodes of that weight or less."""
+        by_weight = groupby(sorted(self.spans, key=_weight), _weight)
+        alike = (nodesets.join(span for _, span in spans) for _, spans in by_weight)
+        return list(accumulate(alike, nodesets.union))
 
     def group(self, node: int) -> NodeGroup:
         return self.groups[bisect_right(self._edges, node) - 1]
@@ -92,6 +99,10 @@ class NodeTable:
         keys = enumerate(map(hostlists.sort_key, self.names))
         offsets = [(prefix, width, number - node) for node, (prefix, width, number) in keys]
         return [node for node, pair in enumerate(pairwise(offsets), 1) if pair[0] != pair[1]]
+
+
+def _weight(span: tuple[NodeGroup, NodeSet]) -> int:
+    return span[0].weight
 
 
 def node_table(spec: ClusterSpec) -> NodeTable:

@@ -10,7 +10,7 @@ UNLIMITED: Final[Millis] = 365 * DAY * 100
 """The time limit of a job that has none."""
 
 NEVER: Final[Millis] = (1 << 62) - 1
-"""The most that compiled code keeps in a word. A stored time may be later: compare with `>=`."""
+"""The largest int that is fast in compiled code. A stored time may be later: compare with `>=`."""
 
 
 class Resources(Data, frozen=True, cache_hash=True):

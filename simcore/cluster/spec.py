@@ -125,7 +125,7 @@ class Association(Data, frozen=True):
     qos: tuple[str, ...] = ()
     default_qos: str = ""
     limits: Limits = Limits()
-    past_usage: float = 0.0  # billing-seconds on the books when the cluster starts
+    past_usage: float = 0.0  # billing-seconds already used when the cluster starts
 
 
 class SchedulerSettings(Data, frozen=True):

@@ -23,7 +23,7 @@ _STOPPED: Final = {
 }
 
 
-class Terms(NamedTuple):
+class JobTerms(NamedTuple):
     account: str
     qos: str
     demand: Demand
@@ -47,12 +47,12 @@ class Admission:
         self._default = [each.name for each in spec.partitions if each.default][-1:]
         self._gres = {gres.name for group in spec.nodes for gres in group.gres}
         self._gres.update(spec.settings.gres_types)
-        self._terms: dict[tuple[str, Resources, tuple[str, ...], str, str], Terms] = {}
+        self._terms: dict[tuple[str, Resources, tuple[str, ...], str, str], JobTerms] = {}
         self._demands: dict[tuple[Resources, str], Demand] = {}
         self._identities: dict[tuple[str, str, str], tuple[str, str]] = {}
         self._remembered = 0  # entries in those three, where a long one counts as several
 
-    def terms(self, request: JobRequest) -> Terms:
+    def terms(self, request: JobRequest) -> JobTerms:
         key = request.user, request.resources, request.partitions, request.account, request.qos
         terms = self._terms.get(key)
         if terms is None:
@@ -70,7 +70,7 @@ class Admission:
             return self.assess(request, request.time_min or request.time_limit, new=True)
         return terms
 
-    def assess(self, request: JobRequest, limit: Millis | None, *, new: bool) -> Terms:
+    def assess(self, request: JobRequest, limit: Millis | None, *, new: bool) -> JobTerms:
         """A job that is not `new` is already queued: closed partitions only make it wait."""
         partitions = self._named(request)
         key = request.user, request.account, request.qos
@@ -100,7 +100,7 @@ class Admission:
             each for each in demands if each.size
         ]
         allowed = [self._partitions[each.partition] for each in usable]
-        return Terms(
+        return JobTerms(
             account,
             qos,
             usable[0],

@@ -21,7 +21,7 @@ from simcore.units import Millis
 
 @mypyc_attr(serializable=True)
 class Allocator:
-    """It knows nothing of the hardware: `Lifecycle` takes the `started` jobs from here."""
+    """It knows nothing of the hardware: `JobLifecycle` takes the `started` jobs from here."""
 
     def __init__(self, site: Site, table: JobTable, queue: JobQueue, waiting: Waiting) -> None:
         self._site, self._clock = site, site.clock

@@ -1,4 +1,4 @@
-"""Jobs that the controller has forgotten, as accounting remembers them."""
+"""Jobs that ended more than MinJobAge ago. Only accounting, such as sacct, still shows them."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -18,7 +18,7 @@ _DECODER: Final = msgpack.Decoder(list[JobRecord])
 
 
 class Chunk(Data, frozen=True):
-    """A blob of jobs, with enough about them to leave it unread."""
+    """A blob of jobs, with a summary that lets most queries skip reading it."""
 
     key: str
     ids: tuple[int, ...]  # as edges, with those of their arrays and heterogeneous jobs

@@ -7,7 +7,7 @@ before it. The scheduler's side, which is all that a policy can reach, has no tr
 
 The rest deals with the hardware, and with users:
 
-    Fleet, Lifecycle, Outages, Reservations, Submission, Orders, Planner, NodeStatuses
+    Fleet, JobLifecycle, Outages, Reservations, Submitter, Orders, Planner, NodeStatuses
 """
 
 from collections.abc import Callable
@@ -29,7 +29,7 @@ from simcore.engine.answers import Forecast, Statistics, count_statistics
 from simcore.engine.archive import tally
 from simcore.engine.fleet import Fleet
 from simcore.engine.interrupts import heed_interrupts
-from simcore.engine.lifecycle import Lifecycle
+from simcore.engine.lifecycle import JobLifecycle
 from simcore.engine.log import Logged
 from simcore.engine.orders import Orders
 from simcore.engine.outages import Outages
@@ -39,7 +39,7 @@ from simcore.engine.reservations import Reservations
 from simcore.engine.site import Site
 from simcore.engine.state import ControllerState
 from simcore.engine.statuses import NodeStatuses
-from simcore.engine.submission import Submission
+from simcore.engine.submission import Submitter
 from simcore.engine.table import JobTable
 from simcore.engine.transitions import Trigger
 from simcore.engine.waiting import Waiting
@@ -79,11 +79,11 @@ class Controller:
         self._waiting = waiting = Waiting(site, table, queue, state)
         self._allocator = allocator = Allocator(site, table, queue, waiting)
         self._fleet = fleet = Fleet(site, waiting, hardware or Hardware(), state)
-        self._lifecycle = lifecycle = Lifecycle(site, table, waiting, allocator, fleet, state)
+        self._lifecycle = lifecycle = JobLifecycle(site, table, waiting, allocator, fleet, state)
         self._outages = outages = Outages(site, table, allocator, fleet, lifecycle)
         self._reservations = reservations = Reservations(site, waiting, allocator)
-        self._submission = submission = Submission(site, table, queue, waiting, fleet)
-        orders = Orders(site, table, queue, waiting, lifecycle, submission)
+        self._submitter = submitter = Submitter(site, table, queue, waiting, fleet)
+        orders = Orders(site, table, queue, waiting, lifecycle, submitter)
         planner = Planner(site, table, queue, waiting, allocator)
         statuses = NodeStatuses(site, allocator, fleet, planner)
         self._view = PolicyView(site, table, queue, allocator)
@@ -99,7 +99,7 @@ class Controller:
         self.started_at, self.operators = state.started_at, site.operators
         self.queue, self.running, self.arrays = queue.jobs, allocator.running, table.arrays
         self.log, self.take_log = site.log.entries, site.log.take_entries
-        self.take_events, self.refuse = site.log.take_events, submission.refuse
+        self.take_events, self.refuse = site.log.take_events, submitter.refuse
         self.job, self.find, self.parts = table.job, table.find, table.parts
         self.history, self.tres, self.layout = table.history, site.tres, site.layout
         self.priority, self.priority_factors = site.priority, site.priority_factors
@@ -113,8 +113,7 @@ class Controller:
         self.reserve, self.unreserve = reservations.reserve, reservations.unreserve
         self.plan, self.expected, self.reason = planner.plan, planner.expected, planner.reason
         self.explain, self.unavailable_nodes = planner.explain, planner.unavailable_nodes
-        self.node_status, self.node_statuses = statuses.node_status, statuses.node_statuses
-        self.nodes_that = fleet.nodes_that
+        self.node_statuses, self.nodes_that = statuses.node_statuses, fleet.nodes_that
 
     def _publish_site(self) -> None:
         site = self._site
@@ -193,7 +192,7 @@ class Controller:
         For an array this returns the record of its unstarted tasks, and for a heterogeneous
         job its first part.
         """
-        job = self._submission.submit(request, work)
+        job = self._submitter.submit(request, work)
         if request.batch:
             return job
         if self.policy.next_pass <= self.now:
@@ -345,7 +344,7 @@ class Controller:
         """As `sbatch --test-only`, which uses up an id and overlooks the partition's MaxTime."""
         request = replace(request, hold=False, batch=True)
         try:
-            obstacle = self._submission.new_job(request, self.next_id).demand.obstacle
+            obstacle = self._submitter.new_job(request, self.next_id).demand.obstacle
             if obstacle is Reason.PARTITION_TIME_LIMIT:
                 request = replace(request, time_min=1)
             elif obstacle:

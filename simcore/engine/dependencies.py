@@ -17,7 +17,7 @@ from simcore.units import Millis
 
 @mypyc_attr(serializable=True)
 class Dependencies:
-    """A job that the controller does not know, or no longer knows, keeps nobody waiting."""
+    """A dependency on a job that the controller does not know, or has forgotten, is met."""
 
     def __init__(self, jobs: dict[int, Job], arrays: dict[int, JobArray]) -> None:
         self._jobs = jobs
@@ -43,12 +43,12 @@ class Dependencies:
         for key in {job.id, job.array_id, job.het_id}:
             if key in self.watchers:
                 found += self.watchers[key].items()
-        if namesakes := self.watchers.get((job.request.user, job.request.name)):
-            found.append(min(namesakes.items()))
+        if same_name := self.watchers.get((job.request.user, job.request.name)):
+            found.append(min(same_name.items()))
         return [(waiter, place) for (_, place), waiter in sorted(found)]
 
     def update(self, job: Job, place: int, now: Millis) -> bool:
-        """Look at one entry again. True if the job's own standing may have changed."""
+        """Look at one entry again. True if the job should be reviewed."""
         unmet = job.unmet
         if not unmet or place not in unmet or unmet[place].failed:
             return False
@@ -88,7 +88,7 @@ class Dependencies:
         """The ids of the jobs that it waits for."""
         ids = [each.job for each in job.dependencies if each.kind is not Kind.SINGLETON]
         if len(ids) < len(job.dependencies):
-            ids += [other.id for other in self._namesakes_ahead(job)]
+            ids += [other.id for other in self._same_name_ahead(job)]
         return list(dict.fromkeys(ids))
 
     def reaches(self, dependencies: Iterable[Dependency], target: int) -> bool:
@@ -106,7 +106,7 @@ class Dependencies:
         """Met, never to be met, or None while that is open."""
         kind, task = dependency.kind, dependency.task
         if kind is Kind.SINGLETON:
-            return None if any(self._namesakes_ahead(job)) else True
+            return None if any(self._same_name_ahead(job)) else True
         array = self._arrays.get(dependency.job)
         if kind is Kind.AFTER_CORRESPONDING and array:
             if job.array_task is not None and nodesets.contains(array.tasks, job.array_task):
@@ -142,7 +142,7 @@ class Dependencies:
             return record
         return self._jobs.get(array.jobs.get(task, 0))
 
-    def _namesakes_ahead(self, job: Job) -> Iterable[Job]:
+    def _same_name_ahead(self, job: Job) -> Iterable[Job]:
         name, user, own = job.request.name, job.request.user, job.array_id or job.id
         for other in self._jobs.values():
             ahead = other.state is PENDING and (other.array_id or other.id) < own

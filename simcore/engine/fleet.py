@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from mypy_extensions import mypyc_attr
 
 from simcore.cluster import nodesets
@@ -78,16 +78,9 @@ class Fleet:
     def resume(self, nodes: NodeSet, by: str = "root") -> None:
         self.hardware.resumed(nodes, self._clock.now)
         self._site.log.write(self._clock.now, Logged.NODES_RESUMED, 0, nodes, "", by)
-        self.alter(
-            nodes,
-            down=False,
-            drain=False,
-            not_responding=False,
-            future=False,
-            reason="",
-            reason_by="",
-            reason_at=0,
-        )
+        cleared = asdict(HEALTHY)
+        del cleared["power"]
+        self.alter(nodes, **cleared)
 
     def alter(self, nodes: NodeSet, **changes: object) -> None:
         """Change some fields of these nodes' conditions."""
@@ -115,25 +108,20 @@ class Fleet:
         self.unpowered = self.nodes_that(lambda each: each.power is not Power.ON)
         self.managed = nodesets.union(self._suspendable, self.unpowered)
         # Slurm takes the nodes of least weight, and wakes none if those awake will do.
-        tiers = [
-            nodesets.join(span for group, span in self._site.nodes.spans if group.weight <= weight)
-            for weight in sorted({group.weight for group in self._site.nodes.groups})
-        ]
+        tiers = self._site.nodes.tiers
         awake = [nodesets.subtract(tier, self.unpowered) for tier in tiers if self.unpowered]
         self._site.pool.tiers = awake + tiers[:-1]
 
     def power_up(self, nodes: NodeSet) -> None:
         """Boot those that are off."""
-        nodes = self.powered(nodes, Power.OFF)
-        if nodes:
-            self._site.log.write(self._clock.now, Logged.POWERING_UP, 0, nodes)
-            if self.hardware.power_up(nodes, self._clock.now):
+        if nodes := self.powered(nodes, Power.OFF):
+            now = self._clock.now
+            self._site.log.write(now, Logged.POWERING_UP, 0, nodes)
+            if self.hardware.power_up(nodes, now):
                 self.powered_up(nodes)
             else:
                 self.alter(nodes, power=Power.BOOTING)
-                self.set_power_timers(
-                    nodes, self._clock.now + self._site.settings.power.resume_timeout
-                )
+                self.set_power_timers(nodes, now + self._site.settings.power.resume_timeout)
 
     def powered_up(self, nodes: NodeSet) -> None:
         self._site.log.write(self._clock.now, Logged.POWERED_UP, 0, nodes)
@@ -145,9 +133,8 @@ class Fleet:
         nodes = nodesets.subtract(nodesets.intersect(nodes, self._suspendable), self.unpowered)
         if nodes:
             idle = nodesets.intersect(nodes, self._site.pool.unused())
-            self.set_power_timers(
-                idle, self._clock.now + (self._site.settings.power.suspend_time or 0)
-            )
+            wait = self._site.settings.power.suspend_time or 0
+            self.set_power_timers(idle, self._clock.now + wait)
 
     def wake(self, nodes: NodeSet) -> bool:
         """Power up a job's nodes, and keep them up. True if it must wait for one to boot."""

@@ -1,4 +1,4 @@
-"""A way into compiled loops, which by themselves heed no signal and yield to no thread."""
+"""Compiled loops do not handle signals or let other threads run, unless they call this."""
 
 
 def heed_interrupts() -> None:

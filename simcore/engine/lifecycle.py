@@ -20,7 +20,7 @@ from simcore.units import Millis
 
 
 @mypyc_attr(serializable=True)
-class Lifecycle:
+class JobLifecycle:
     def __init__(
         self,
         site: Site,

@@ -10,10 +10,10 @@ from simcore.cluster.jobs import COMPLETED, PENDING, RUNNING, Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import JobRequest
 from simcore.cluster.states import JobState, Reason
-from simcore.engine.lifecycle import Lifecycle
+from simcore.engine.lifecycle import JobLifecycle
 from simcore.engine.queue import JobQueue
 from simcore.engine.site import Site
-from simcore.engine.submission import Submission
+from simcore.engine.submission import Submitter
 from simcore.engine.table import JobTable
 from simcore.engine.transitions import Trigger
 from simcore.engine.waiting import Waiting
@@ -32,11 +32,11 @@ class Orders:
         table: JobTable,
         queue: JobQueue,
         waiting: Waiting,
-        lifecycle: Lifecycle,
-        submission: Submission,
+        lifecycle: JobLifecycle,
+        submitter: Submitter,
     ) -> None:
         self._site, self._clock, self._table, self._queue = site, site.clock, table, queue
-        self._waiting, self._lifecycle, self._submission = waiting, lifecycle, submission
+        self._waiting, self._lifecycle, self._submitter = waiting, lifecycle, submitter
 
     def finish(
         self, job: Job, exit_code: int = 0, signal: int = 0, state: JobState | None = None
@@ -108,7 +108,7 @@ class Orders:
         self._permit(job, by)
         request = replace(job.request, **changes)
         if job.driven:
-            self._submission.check_size(request, job.task_count)
+            self._submitter.check_size(request, job.task_count, replacing=job)
         if request.nice < min(0, job.request.nice) and not self._site.is_operator(by):
             raise RefusedError(Refusal.ACCESS_DENIED)
         if job.state is RUNNING or job.completing:
@@ -116,7 +116,7 @@ class Orders:
                 raise RefusedError(Refusal.JOB_NOT_PENDING)
             self._update_running(job, request, by)
             return
-        trial = self._submission.new_job(replace(request, nice=0, hold=bool(job.held)), job.id)
+        trial = self._submitter.new_job(replace(request, nice=0, hold=bool(job.held)), job.id)
         if "dependencies" in changes and self._waiting.dependencies.reaches(
             request.dependencies, job.id
         ):

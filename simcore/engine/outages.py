@@ -9,7 +9,7 @@ from simcore.cluster.requests import NEVER
 from simcore.cluster.states import NodeCondition, Power, Reason
 from simcore.engine.allocator import Allocator
 from simcore.engine.fleet import Fleet
-from simcore.engine.lifecycle import Lifecycle
+from simcore.engine.lifecycle import JobLifecycle
 from simcore.engine.log import Logged
 from simcore.engine.site import Site
 from simcore.engine.table import JobTable
@@ -20,7 +20,12 @@ from simcore.hardware import reports
 @mypyc_attr(serializable=True)
 class Outages:
     def __init__(
-        self, site: Site, table: JobTable, allocator: Allocator, fleet: Fleet, lifecycle: Lifecycle
+        self,
+        site: Site,
+        table: JobTable,
+        allocator: Allocator,
+        fleet: Fleet,
+        lifecycle: JobLifecycle,
     ) -> None:
         self._site, self._clock, self._table = site, site.clock, table
         self._allocator, self._fleet, self._lifecycle = allocator, fleet, lifecycle
@@ -94,16 +99,14 @@ class Outages:
 
     def _repaired(self, nodes: NodeSet) -> None:
         """What an operator took out of service stays out until an operator resumes it."""
-        ours = self._fleet.nodes_that(lambda c: (c.down or c.drain) and c.reason_by == "slurm")
+        fleet = self._fleet
+        ours = fleet.nodes_that(lambda c: (c.down or c.drain) and c.reason_by == "slurm")
         if resumed := nodesets.intersect(nodes, ours):
-            self._fleet.resume(resumed, "slurm")
-        silent = nodesets.intersect(
-            nodes, self._fleet.nodes_that(lambda c: c.not_responding and _withheld(c))
-        )
-        self._fleet.alter(
-            nodesets.intersect(silent, self._fleet.nodes_that(lambda c: c.drain)), down=False
-        )
-        self._fleet.alter(silent, not_responding=False)
+            fleet.resume(resumed, "slurm")
+        silent = fleet.nodes_that(lambda c: c.not_responding and _withheld(c))
+        silent = nodesets.intersect(nodes, silent)
+        fleet.alter(nodesets.intersect(silent, fleet.nodes_that(lambda c: c.drain)), down=False)
+        fleet.alter(silent, not_responding=False)
 
     def _booted(self, nodes: NodeSet) -> None:
         if nodes:

@@ -45,7 +45,7 @@ class Planner:
         return self._reasons[1].get(job.id, Reason.PRIORITY.value)
 
     def _queue_reasons(self) -> dict[int, str]:
-        """What the main scheduler would say of each job that no other stands in front of."""
+        """The reason of each job that is first in line in a partition. The rest have Priority."""
         self._queue.rank()
         precedence = Precedence(self._queue.policy.machine)
         reasons: dict[int, str] = {}
@@ -57,7 +57,7 @@ class Planner:
             if key in known:
                 reasons[job.id] = known[key]
             elif not job.het_size and self._fits(job, precedence.open):
-                unseen = self._queue.policy.has_yet_to_look(self._clock.now)
+                unseen = self._queue.policy.is_pass_due(self._clock.now)
                 reasons[job.id] = known[key] = NO_REASON if unseen else Reason.PRIORITY.value
             else:
                 reasons[job.id] = known[key] = precedence.pass_over(job).value
@@ -95,24 +95,13 @@ class Planner:
         if self._planned_at == (self._clock.revision, self._clock.now):
             return
         self._queue.rank()
-        self._planned_at = self._clock.revision, self._clock.now
-        cluster = (
-            self._site.spec,
-            self._site.pool.out,
-            self._site.pool.tiers,
-            self._site.calendar.bookings.copy(),
-        )
-        basis = (
-            self._clock.now,
-            cluster,
-            self._allocator.running.copy(),
-            self._queue.policy.plan_basis(),
-        )
+        site, policy, now = self._site, self._queue.policy, self._clock.now
+        self._planned_at = self._clock.revision, now
+        cluster = site.spec, site.pool.out, site.pool.tiers, site.calendar.bookings.copy()
+        basis = now, cluster, self._allocator.running.copy(), policy.plan_basis()
         if basis != self._plan_basis:
             self._plan_basis, self._planned = basis, {}
-            self._unplanned = (
-                self._queue.policy.plan(self._clock.now) if self._queue.jobs else iter(())
-            )
+            self._unplanned = policy.plan(now) if self._queue.jobs else iter(())
 
     def kept_idle(self, nodes: NodeSet) -> NodeSet:
         """Those of `nodes` that are idle, and promised to a job that has to wait."""
@@ -137,7 +126,7 @@ class Planner:
         return nodesets.intersect(wanted, self._site.pool.out) or job.demand.required
 
     def explain(self, job: Job) -> Explanation:
-        job = self._table.parts(job)[0] if job.state is PENDING else job
+        site, job = self._site, self._table.parts(job)[0] if job.state is PENDING else job
         found = Explanation(self.reason(job), self.expected(job))
         if job.state is not PENDING or job.held:
             return found
@@ -146,42 +135,33 @@ class Planner:
         if job.queued:
             return self._explain_queued(job, found)
         if job.id in self._waiting.parked:
-            lost = nodesets.intersect(
-                job.demand.required or job.demand.eligible, self._site.pool.out
-            )
+            lost = nodesets.intersect(job.demand.required or job.demand.eligible, site.pool.out)
             return replace(found, reservation=job.request.reservation, unavailable=lost)
         if found.reason == Reason.ARRAY_TASK_LIMIT:
-            tasks = self._table.find(job.array_id)
-            return replace(
-                found, running=tuple(task.id for task in tasks if task.nodes and not task.finished)
-            )
-        breach = self._site.limits.at_start(job, self._waiting.wanted(job))
+            tasks = [task for task in self._table.find(job.array_id) if not task.finished]
+            return replace(found, running=tuple(task.id for task in tasks if task.nodes))
+        breach = site.limits.at_start(job, self._waiting.wanted(job))
         if breach and breach.reason == found.reason:
             using = () if breach.lasting else self._allocator.running
-            ids = [
-                id_ for _, id_, other in using if self._site.limits.counts_against(other, breach)
-            ]
+            ids = [id_ for _, id_, other in using if site.limits.counts_against(other, breach)]
             return replace(found, breach=breach, running=tuple(sorted(ids)))
         return found
 
     def _explain_queued(self, job: Job, found: Explanation) -> Explanation:
-        own, end = found.planned, self._clock.now + job.limit
+        pool, now = self._site.pool, self._clock.now
+        own, end = found.planned, now + job.limit
+        if own and own.start <= now:
+            return found
         nodes = own.nodes if own else job.demand.eligible
         others = [each for each in self.plan() if each.job is not job]
-        fits = self._site.pool.find(job.demand) is not None
-        shared = nodesets.of(
-            node for node, _ in self._site.pool.open_rooms(job.demand, self._site.nodes.all)
-        )
-        free = nodesets.intersect(nodesets.union(self._site.pool.idle, shared), job.demand.eligible)
+        fits = pool.find(job.demand) is not None
+        shared = nodesets.of(node for node, _ in pool.open_rooms(job.demand, pool.table.all))
+        free = nodesets.intersect(nodesets.union(pool.idle, shared), job.demand.eligible)
         in_the_way = [
             booking.reservation.name
-            for booking in self._site.calendar.overlapping(
-                self._clock.now, max(end, own.start if own else 0)
-            )
+            for booking in self._site.calendar.overlapping(now, max(end, own.start if own else 0))
             if nodesets.intersect(booking.nodes, nodesets.union(nodes, free))
         ]
-        if own and own.start <= self._clock.now:
-            return found
         return replace(
             found,
             running=tuple(

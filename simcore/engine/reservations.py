@@ -48,14 +48,8 @@ class Reservations:
             raise RefusedError(Refusal.INVALID_RESERVATION, name)
         if any(job.request.reservation == name for *_, job in self._allocator.running):
             raise RefusedError(Refusal.RESERVATION_IN_USE, name)
-        self._site.log.write(
-            self._clock.now,
-            Logged.UNRESERVED,
-            0,
-            self._site.calendar.bookings.pop(name).nodes,
-            name,
-            by,
-        )
+        nodes = self._site.calendar.bookings.pop(name).nodes
+        self._site.log.write(self._clock.now, Logged.UNRESERVED, 0, nodes, name, by)
         self._changed()
 
     def _changed(self) -> None:

@@ -23,9 +23,6 @@ class NodeStatuses:
         self._site, self._clock = site, site.clock
         self._allocator, self._fleet, self._planner = allocator, fleet, planner
 
-    def node_status(self, node: int) -> NodeStatus:
-        return self.node_statuses((node, node + 1))[0][1]
-
     def node_statuses(
         self, nodes: NodeSet | None = None
     ) -> list[tuple[NodeGroup, NodeStatus, NodeSet]]:
@@ -52,12 +49,11 @@ class NodeStatuses:
         return sorted(classes, key=lambda each: each[2])
 
     def _usage_classes(self, nodes: NodeSet) -> list[tuple[NodeGroup, NodeStatus, NodeSet]]:
+        table, pool = self._site.nodes, self._site.pool
         classes: dict[tuple[NodeGroup, NodeStatus], list[NodeSet]] = defaultdict(list)
-        for group, part in self._site.nodes.by_group(
-            nodesets.intersect(self._site.pool.unused(), nodes)
-        ):
+        for group, part in table.by_group(nodesets.intersect(pool.unused(), nodes)):
             classes[group, NodeStatus()].append(part)
-        for node, room in self._site.pool.rooms.items():
+        for node, room in pool.rooms.items():
             if nodesets.contains(nodes, node):
                 group = room.group
                 pairs = zip(group.gres, room.gres, strict=True)
@@ -69,9 +65,7 @@ class NodeStatuses:
             if not job.slices:
                 alike[job.demand].append(job.nodes)
         for demand, parts in alike.items():
-            for group, part in self._site.nodes.by_group(
-                nodesets.intersect(nodesets.join(parts), nodes)
-            ):
+            for group, part in table.by_group(nodesets.intersect(nodesets.join(parts), nodes)):
                 held = whole_slice(demand, group)
                 used = _in_use(held.cpus, held.memory, tuple(map(nodesets.count, held.gres)))
                 classes[group, used].append(part)

@@ -45,7 +45,7 @@ _SPEND_AN_ID: Final = frozenset(
 
 
 @mypyc_attr(serializable=True)
-class Submission:
+class Submitter:
     def __init__(
         self, site: Site, table: JobTable, queue: JobQueue, waiting: Waiting, fleet: Fleet
     ) -> None:
@@ -88,21 +88,12 @@ class Submission:
         """Slurm lists a job that no nodes could run as failed."""
         account, qos = self._site.accounts.choose(request.user, request.account, request.qos)
         limit = request.time_limit or self._site.admission.default_limit(demand.partition, qos)
-        job = Job(
-            self._table.next_id,
-            replace(request, array=None),
-            demand,
-            account,
-            qos,
-            limit,
-            self._clock.now,
-            0,
-            0,
-        )
+        job_id, now = self._table.next_id, self._clock.now
+        job = Job(job_id, replace(request, array=None), demand, account, qos, limit, now, 0, 0)
         job.state, job.exit_code = JobState.FAILED, 1
         job.noted_reason = Reason.BAD_CONSTRAINTS.value
-        job.start = job.end = self._clock.now
-        job.eligible = None if request.array else self._clock.now
+        job.start = job.end = now
+        job.eligible = None if request.array else now
         self._table.by_id[job.id] = job
         self._table.finished.append(job)
         self._clock.revision += 1
@@ -110,24 +101,12 @@ class Submission:
     def new_job(self, request: JobRequest, job_id: int) -> Job:
         terms = self._site.admission.terms(request)
         limit = request.time_limit or terms.default_limit
-        order = terms.tier_offset + job_id + request.nice
-        job = Job(
-            job_id,
-            request,
-            terms.demand,
-            terms.account,
-            terms.qos,
-            limit,
-            self._clock.now,
-            terms.size,
-            order,
-        )
-        if terms.demands:
-            job.demands = terms.demands
+        order, now = terms.tier_offset + job_id + request.nice, self._clock.now
+        account, qos = terms.account, terms.qos
+        job = Job(job_id, request, terms.demand, account, qos, limit, now, terms.size, order)
+        job.demands, job.begin = terms.demands, request.begin or None
         if request.hold:
             job.held = Reason.HELD_BY_USER
-        if request.begin:
-            job.begin = request.begin
         if request.time_min:
             if request.time_min > limit:
                 raise RefusedError(Refusal.INVALID_TIME_MIN)
@@ -175,17 +154,16 @@ class Submission:
                 raise RefusedError(Refusal.NODE_CONFIGURATION)
             left = nodesets.subtract(left, found[0])
 
-    def check_size(self, request: JobRequest, copies: int) -> None:
+    def check_size(self, request: JobRequest, copies: int, replacing: Job | None = None) -> None:
         """Every task of an array stores its own copy of the names, lists and dependencies."""
         if size := _large_size(request):
-            jobs = [job for job in self._table.current().values() if job.driven]
+            jobs = [j for j in self._table.current().values() if j.driven and j is not replacing]
             held = sum([_large_size(job.request) * job.task_count for job in jobs])
             self._site.charge(2 * len(jobs) + held // 256)
             if held + size * copies > MAX_LARGE_BYTES:
-                limit = (
-                    f"{MAX_LARGE_BYTES >> 20} MB of long names, comments, lists and dependencies"
-                )
-                raise RefusedError(Refusal.TOO_LARGE, f"a lab's jobs hold at most {limit}")
+                what = "of long names, comments, lists and dependencies"
+                limit = f"a lab's jobs hold at most {MAX_LARGE_BYTES >> 20} MB {what}"
+                raise RefusedError(Refusal.TOO_LARGE, limit)
 
     def _check_room(self, job: Job, *, driven: bool) -> None:
         count = job.het_size or 1

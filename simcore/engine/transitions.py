@@ -1,7 +1,7 @@
 """Everything that can change a job's state, as one table.
 
 A trigger finds its row by the job's phase. Without a row it does nothing, so cancelling a job
-that has ended needs no test of its own. `Lifecycle.apply` carries out the row's effect.
+that has ended needs no test of its own. `JobLifecycle.apply` carries out the row's effect.
 """
 
 from enum import StrEnum, auto
@@ -87,7 +87,7 @@ def transition(job: Job, trigger: Trigger) -> Transition | None:
 
 
 def next_state(job: Job, trigger: Trigger) -> JobState:
-    """For the parts below `Lifecycle`, which carry out ALLOCATE and DROP themselves."""
+    """For the parts below `JobLifecycle`, which carry out ALLOCATE and DROP themselves."""
     return TRANSITIONS[phase(job), trigger][0] or job.state
 
 

@@ -160,7 +160,7 @@ def load_workload(
 
 
 def read_file(path: File) -> bytes:
-    """No more of it than it takes to see that it is too large."""
+    """Stops just past the size limit, which the reader then reports."""
     with open(path, "rb") as file:
         return file.read(MAX_BYTES + 1)
 

@@ -22,7 +22,7 @@ from simcore.workloads.cirne import Cirne
 from simcore.workloads.dag import Dag
 from simcore.workloads.scenario import Scenario
 
-_HOME: Final = str(Path(simcore.__file__).parents[1])
+_PACKAGE_ROOT: Final = str(Path(simcore.__file__).parents[1])
 
 
 class RunSpec(Struct, frozen=True, omit_defaults=True):
@@ -58,7 +58,7 @@ class RunProcess:
     def __init__(self, run: RunSpec, trace: bytes, limits: RunLimits | None = None) -> None:
         self._limits = limits
         self._answer = TemporaryFile()  # noqa: SIM115
-        path = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), _HOME)))
+        path = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), _PACKAGE_ROOT)))
         with TemporaryFile() as request:
             request.write(msgpack.encode((run, trace, limits)))
             request.seek(0)

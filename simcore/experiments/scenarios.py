@@ -41,7 +41,7 @@ def read_scenario_file(path: Path) -> Scenario:
     places = (
         f"{path}:{document.problem(('events', n), '').line}" for n in range(len(script.events))
     )
-    return Scenario(seed=script.seed, load=script.load, events=script.events, places=tuple(places))
+    return Scenario(**asdict(script), places=tuple(places))
 
 
 def _read_trace(written: list[tuple[int, str]], file: str) -> Scenario:
@@ -57,13 +57,7 @@ def _read_trace(written: list[tuple[int, str]], file: str) -> Scenario:
     except DecodeError as error:
         raise FileError(Problem(file, number, f"not a line of a fault trace: {error}")) from None
     script = header.recorded
-    return Scenario(
-        seed=script.seed,
-        load=script.load,
-        events=script.events,
-        trace=tuple(faults),
-        places=(place,) * len(script.events),
-    )
+    return Scenario(**asdict(script), trace=tuple(faults), places=(place,) * len(script.events))
 
 
 def run_scenario(

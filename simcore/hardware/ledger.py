@@ -27,7 +27,7 @@ class Holding(Data, frozen=True):
         return cls(label, job.nodes, job.slices, job.restarts)
 
 
-class Ledger:
+class AllocationLedger:
     def __init__(self, table: NodeTable, holdings: dict[int, Holding]) -> None:
         self._table, self._holdings = table, holdings
         self.in_use: list[int] = []

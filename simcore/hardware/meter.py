@@ -1,4 +1,4 @@
-"""What the hardware has cost and suffered so far."""
+"""Running totals of dead, powered and busy nodes, and of the cloud's cost."""
 
 from typing import NamedTuple
 

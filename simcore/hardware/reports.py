@@ -1,4 +1,4 @@
-"""What the hardware tells the controller of its own accord."""
+"""What the hardware reports to the controller."""
 
 from typing import TypeAlias
 

@@ -33,7 +33,7 @@ class Rule(Data, frozen=True):
         return named and self.user in ("", request.user)
 
     def matches(self, job: Job, now: Millis) -> bool:
-        """A bad node is bad for every run. Otherwise only a job's first run has an outcome."""
+        """A rule about nodes applies to every run of a job, and any other only to its first."""
         if now >= self.until or self.left == 0 or (self.driven_only and not job.driven):
             return False
         here = nodesets.intersect(job.nodes, self.nodes) if self.nodes else not job.restarts

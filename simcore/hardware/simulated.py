@@ -16,7 +16,7 @@ from simcore.cluster.requests import NEVER, UNLIMITED
 from simcore.cluster.states import JobState
 from simcore.hardware import reports
 from simcore.hardware.interface import Hardware
-from simcore.hardware.ledger import Ledger
+from simcore.hardware.ledger import AllocationLedger
 from simcore.hardware.meter import Levels, Meter
 from simcore.hardware.outcomes import NOT_RESPONDING, Fate, Outcome, Run, pick
 from simcore.hardware.rules import choose
@@ -27,9 +27,9 @@ from simcore.hardware.state import (
     JobFault,
     RandomFailure,
     Repair,
-    Script,
     ScriptEnds,
     ScriptName,
+    ScriptSettings,
     SimulatedState,
     Timer,
 )
@@ -51,7 +51,7 @@ class SimulatedHardware(Hardware):
 
     def attach(self, table: NodeTable, now: Millis) -> None:
         state = self.state
-        self.table, self._ledger = table, Ledger(table, state.holdings)
+        self.table, self._ledger = table, AllocationLedger(table, state.holdings)
         if added := nodesets.subtract(table.cloud, (0, state.known) if state.known else ()):
             state.cloud = nodesets.union(state.cloud, added)
             state.off = nodesets.union(state.off, added)
@@ -178,7 +178,9 @@ class SimulatedHardware(Hardware):
             self._set_timer(now + script.takes, ScriptEnds(name, job.id, run, failed))
         return bool(script.takes or failed)
 
-    def _script_fails(self, name: ScriptName, script: Script, job: Job, run: int) -> NodeSet:
+    def _script_fails(
+        self, name: ScriptName, script: ScriptSettings, job: Job, run: int
+    ) -> NodeSet:
         if self.state.playback:
             recorded = self.state.playback.scripts.get((name, job.id, run), ())
             return recorded and nodesets.first(

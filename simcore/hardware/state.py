@@ -15,7 +15,7 @@ from simcore.units import Millis
 ScriptName: TypeAlias = Literal["prolog", "epilog"]
 
 
-class Script(Data, frozen=True):
+class ScriptSettings(Data, frozen=True):
     """A prolog or an epilog. It fails on one of the job's nodes that are in `nodes`."""
 
     takes: Millis
@@ -24,7 +24,7 @@ class Script(Data, frozen=True):
     repair: Millis | None = None
 
 
-class Boot(Data, frozen=True):
+class BootSettings(Data, frozen=True):
     takes: Millis = 0
     fail_percent: float = 0
     repair: Millis | None = None
@@ -111,8 +111,8 @@ class SimulatedState(Struct, omit_defaults=True):
     spare: int | None = None  # cloud nodes that the owners leave free; None is all
     holdings: dict[int, Holding] = {}
     rules: list[Rule] = []
-    scripts: dict[ScriptName, Script] = {}
-    boot: Boot = field(default_factory=Boot)
+    scripts: dict[ScriptName, ScriptSettings] = {}
+    boot: BootSettings = field(default_factory=BootSettings)
     timers: list[tuple[Millis, int, int, Timer]] = []  # a heap
     timers_set: int = 0
     counts: dict[str, int] = {}

@@ -19,9 +19,9 @@ class Usage(Struct, omit_defaults=True):
     account: str
     at: Millis
     total: float = 0.0
-    rate: float = 0.0  # a second, from the jobs that run now
+    rate: float = 0.0  # added each second by the jobs that run now
     at_tick: float = 0.0  # the total at the last recalculation before `at`
-    by_use: bool = False  # no administrator made this association: a job did
+    by_use: bool = False  # made for a job of a user who had no association
 
 
 class Share(Struct):

@@ -55,21 +55,21 @@ class Cycle:
         while index < len(jobs) and self._start(jobs[index]):
             index += not jobs[index].queued
         free = pool.free_cpus
-        hopeful = [place for place, job in enumerate(jobs) if job.size <= free]
+        candidates = [place for place, job in enumerate(jobs) if job.size <= free]
         # The job at `index` could not start with its whole limit, but may with a shorter one.
-        if hopeful and (
-            hopeful[-1] > index or (hopeful[-1] == index and jobs[index].request.time_min)
+        if candidates and (
+            candidates[-1] > index or (candidates[-1] == index and jobs[index].request.time_min)
         ):
-            planner = self._headcount(jobs[index : hopeful[-1] + 1]) or self._outlook()
+            planner = self._headcount(jobs[index : candidates[-1] + 1]) or self._outlook()
             # Planning for those behind the last job that might start now would change nothing.
-            while hopeful and index <= hopeful[-1] and self._starts_left:
-                last = jobs[hopeful[-1]]
+            while candidates and index <= candidates[-1] and self._starts_left:
+                last = jobs[candidates[-1]]
                 if last.size > pool.free_cpus or not planner.could_start_now(_shortest(last)):
-                    hopeful.pop()
+                    candidates.pop()
                 elif not jobs[index].queued:
                     index += 1
                 elif isinstance(planner, Headcount):
-                    index = self._count_in(index, hopeful[-1], planner)
+                    index = self._count_in(index, candidates[-1], planner)
                 else:
                     index = self._fit_in(index, planner)
             self.cost += planner.cost if isinstance(planner, Outlook) else index

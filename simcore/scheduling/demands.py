@@ -1,4 +1,4 @@
-"""From what a user asked for to what a partition must find."""
+"""Turns a job's request into its demand on one partition, with the site's defaults."""
 
 from typing import Final
 

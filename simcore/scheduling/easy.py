@@ -13,12 +13,12 @@ from simcore.units import Millis
 class Easy(Policy):
     """First come, first served, then whatever cannot delay the head of the queue.
 
-    The head's *shadow* is when it is sure to fit. It is kept from pass to pass while it holds.
+    The *shadow* is the time by which the first job is sure to fit. It is cached between passes.
     """
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
-        self._head: Job | None = None  # whom the next three are about
+        self._head: Job | None = None  # the job that the next three were worked out for
         self._shadow: Millis = 0
         self._extra = 0  # CPUs to spare at the shadow
         self._lacking = 0  # CPUs missing just before it
@@ -71,14 +71,14 @@ class Easy(Policy):
             self._smallest = free + 1
             return
         if head is not self._head or now >= self._shadow:
-            self._cast_shadow(head, now)
+            self._find_shadow(head, now)
         gap, extra = self._shadow - now, self._extra
-        hopeful = [
+        candidates = [
             job
             for job in machine.queue
             if job.size <= free and (job.limit <= gap or job.size <= extra)
         ]
-        for job in hopeful:
+        for job in candidates:
             while (job.limit <= gap or job.size <= extra) and job.size <= free:
                 if job is head or not (started := machine.start(job)):
                     break
@@ -90,7 +90,7 @@ class Easy(Policy):
                 if job.het_size:
                     self._head = None
 
-    def _cast_shadow(self, head: Job, now: Millis) -> None:
+    def _find_shadow(self, head: Job, now: Millis) -> None:
         machine = self.machine
         pool = machine.pool
         spare, shadow, lacking = pool.free_cpus - head.size, now, 0

@@ -41,7 +41,7 @@ class Breach(Struct, frozen=True):
 class _Rule(Struct, frozen=True):
     kind: str  # "QOS" or "Assoc"
     owner: str
-    personal: str  # whose count the limits for each user apply to
+    personal: str  # the key under which the limits for each user are counted
     limits: Limits
 
 

@@ -1,4 +1,4 @@
-"""The future of particular nodes, for planning jobs one after another.
+"""When each node will be free, for planning the queued jobs one after another.
 
 A planned job is promised whole nodes, as it is by Slurm's backfill.
 """
@@ -118,7 +118,7 @@ class Outlook:
         """Try from `since`, then from each time when a promise or reservation ends."""
         limit, retries = job.limit, self._retries
         eligible = mask_of(demand.eligible) & ~taken
-        # Promises are only ever added, so where too few nodes were left, too few still are.
+        # Promises are only ever added, so a time that had too few nodes need not be tried again.
         remember = since == self._now and not taken
         since = max(since, self._too_few_before.get((demand, limit), since))
         while since < NEVER:

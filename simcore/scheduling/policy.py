@@ -17,7 +17,7 @@ from simcore.scheduling.records import Planned, PolicyState
 from simcore.units import Millis
 
 Ignored: TypeAlias = Any
-"""Not None, or compiled code would refuse a user's policy that happens to return something."""
+"""The result of a hook. With None here, compiled code would fail if a user's hook gave one."""
 
 
 @mypyc_attr(serializable=True)
@@ -95,7 +95,7 @@ class Policy:
         if self.machine.queue:
             self.next_pass = self.machine.now
 
-    def has_yet_to_look(self, now: Millis) -> bool:
+    def is_pass_due(self, now: Millis) -> bool:
         """Whether a job that fits may be waiting only for the next pass."""
         return self.next_pass <= now
 

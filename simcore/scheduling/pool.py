@@ -1,4 +1,4 @@
-"""The scheduler's books: which nodes, and parts of nodes, are free."""
+"""Which nodes, and parts of nodes, are free."""
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator

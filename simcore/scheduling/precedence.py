@@ -1,4 +1,4 @@
-"""Strict priority order: what a job that must wait keeps from those behind it."""
+"""Strict priority order: a job that must wait blocks its nodes for the jobs behind it."""
 
 from simcore.cluster import nodesets
 from simcore.cluster.allocations import Demand
@@ -9,7 +9,7 @@ from simcore.scheduling.policy import Machine
 
 
 class Precedence:
-    """One walk down the queue."""
+    """One pass over the queue. `open` is the nodes that no waiting job has blocked yet."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine

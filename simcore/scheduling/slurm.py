@@ -16,7 +16,7 @@ from simcore.units import SECOND, Millis
 PHASE: Final = SECOND // 2
 """The two loops tick independently, so on average half a second apart."""
 
-_FROZEN = ("main_due", "full_due", "backfill_due", "last_main", "last_backfill")
+_SAVED_TIMES = ("main_due", "full_due", "backfill_due", "last_main", "last_backfill")
 _COUNTERS = ("main_cycles", "backfill_cycles", "backfill_depth")
 
 
@@ -94,7 +94,7 @@ class Slurm(Policy):
     def last_pass_cost(self) -> int:
         return self._cost
 
-    def has_yet_to_look(self, now: Millis) -> bool:
+    def is_pass_due(self, now: Millis) -> bool:
         return min(self.main_due, self.full_due) < NEVER
 
     def _next(self, interval: Millis | None, since: Millis) -> Millis:
@@ -142,7 +142,7 @@ class Slurm(Policy):
 
     def freeze(self) -> PolicyState:
         return PolicyState(
-            self.next_pass, {name: getattr(self, name) for name in _FROZEN + _COUNTERS}
+            self.next_pass, {name: getattr(self, name) for name in _SAVED_TIMES + _COUNTERS}
         )
 
     def thaw(self, state: PolicyState) -> None:

@@ -9,7 +9,7 @@ from simcore.cluster.requests import NEVER
 from simcore.cluster.spec import ClusterSpec
 from simcore.engine.controller import Controller
 from simcore.errors import InputError
-from simcore.hardware.state import Boot
+from simcore.hardware.state import BootSettings
 from simcore.units import MINUTE, SECOND, Millis, parse_span
 from simcore.workloads.faults import simulated_hardware, span_of
 from simcore.workloads.injections import Cloud
@@ -62,7 +62,9 @@ def open_pool(controller: Controller, seed: int, cloud: Cloud, old: PoolState | 
     hardware = simulated_hardware(controller, seed)
     if spec != controller.spec:
         controller.reconfigure(spec)
-    hardware.state.boot = Boot(boot, cloud.boot_failure_percent, span_of(cloud.repair_minutes))
+    hardware.state.boot = BootSettings(
+        boot, cloud.boot_failure_percent, span_of(cloud.repair_minutes)
+    )
     hardware.set_price(cloud.price, now)
     state = PoolState(seed, cloud, now, reclaimed=old.reclaimed if old else [])
     if cloud.controller != "at_once":

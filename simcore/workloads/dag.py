@@ -12,7 +12,7 @@ from simcore.units import MINUTE, SECOND, parse_span
 from simcore.workloads.checking import checked
 from simcore.workloads.injections import Span
 from simcore.workloads.load import Declared
-from simcore.workloads.workflows import Task, workflow
+from simcore.workloads.workflows import WorkflowTask, workflow
 from simcore.workloads.workload import Workload
 
 MAX_JOBS: Final = 5_000_000
@@ -64,7 +64,7 @@ class Dag(Declared, frozen=True, kw_only=True):
         seconds = parse_span(self.run_time) / SECOND
         # A real job needs a moment to start and to stop.
         limit = (int(seconds * (1 + self.jitter) + 10) // 60 + 1) * MINUTE
-        tasks: list[Task] = []
+        tasks: list[WorkflowTask] = []
         before = range(0)
         for rank, size in enumerate(sizes, 1):
             for number in range(1, size + 1):
@@ -73,7 +73,9 @@ class Dag(Declared, frozen=True, kw_only=True):
                 if (width := random.randint(*widths)) not in resources:
                     resources[width] = Resources(min_nodes=width, exclusive=True)
                 name = f"r{rank}_{number}"
-                tasks.append(Task(name, sorted(parents), run * SECOND, limit, resources[width]))
+                tasks.append(
+                    WorkflowTask(name, sorted(parents), run * SECOND, limit, resources[width])
+                )
             before = range(len(tasks) - size, len(tasks))
         return workflow(f"dag-{len(tasks)}-jobs-{len(sizes)}-ranks-seed-{seed}", tasks)
 

@@ -13,7 +13,7 @@ from simcore.hardware.meter import Meter
 from simcore.hardware.outcomes import pick
 from simcore.hardware.rules import Rule
 from simcore.hardware.simulated import SimulatedHardware
-from simcore.hardware.state import RandomFailure, Script, ScriptName, SimulatedState
+from simcore.hardware.state import RandomFailure, ScriptName, ScriptSettings, SimulatedState
 from simcore.units import MINUTE, SECOND, Millis, parse_span
 from simcore.workloads.injections import (
     Drain,
@@ -85,7 +85,7 @@ def inject_fault(
     repair = span_of(fault.repair_minutes)
     if isinstance(fault, JobScript):
         name: ScriptName = "prolog" if isinstance(fault, Prolog) else "epilog"
-        script = Script(parse_span(fault.takes), fault.fail_percent, nodes, repair)
+        script = ScriptSettings(parse_span(fault.takes), fault.fail_percent, nodes, repair)
         hardware.state.scripts[name] = script
     elif hardware.state.playback:
         pass  # the trace holds what these did

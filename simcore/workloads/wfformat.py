@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from simcore.cluster.requests import Resources
 from simcore.errors import InputError
 from simcore.units import MINUTE, SECOND
-from simcore.workloads.workflows import Task, workflow
+from simcore.workloads.workflows import WorkflowTask, workflow
 from simcore.workloads.workload import Workload
 
 _Amount: TypeAlias = Annotated[float, Meta(ge=0, le=1e9)]
@@ -92,7 +92,7 @@ def read_workflow(text: str, *, whole_nodes: bool = True, memory: bool = False) 
         limit = round((run.time_limit_in_seconds or 0) * SECOND) or ceil(run_time / MINUTE) * MINUTE
         megabytes = max(0, ceil((run.memory_in_bytes or 0) / 2**20)) if memory else 0
         asked = resources(run.node_count, ceil(run.core_count or run.cores or 1), megabytes)
-        tasks.append(Task(name, before, run_time, limit, asked))
+        tasks.append(WorkflowTask(name, before, run_time, limit, asked))
     return workflow(instance.name or "", tasks)
 
 

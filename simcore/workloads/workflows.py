@@ -15,7 +15,7 @@ from simcore.workloads.workload import Arrival, Workload
 USER: Final = "user1"
 
 
-class Task(Struct, frozen=True, gc=False):
+class WorkflowTask(Struct, frozen=True, gc=False):
     name: str
     parents: Sequence[int]  # places in the list of tasks
     run_time: Millis
@@ -23,7 +23,7 @@ class Task(Struct, frozen=True, gc=False):
     resources: Resources
 
 
-def workflow(name: str, tasks: Sequence[Task]) -> Workload:
+def workflow(name: str, tasks: Sequence[WorkflowTask]) -> Workload:
     """Tasks keep their numbers, from 1, but each is submitted after its parents."""
     after = [Dependency(DependencyKind.AFTER_OK, place + 1) for place in range(len(tasks))]
     arrivals = []
@@ -43,7 +43,7 @@ def workflow(name: str, tasks: Sequence[Task]) -> Workload:
     return Workload(arrivals, header={"Workflow": name})
 
 
-def _parents_first(tasks: Sequence[Task]) -> Sequence[int]:
+def _parents_first(tasks: Sequence[WorkflowTask]) -> Sequence[int]:
     if all(parent < place for place, task in enumerate(tasks) for parent in task.parents):
         return range(len(tasks))
     children: list[list[int]] = [[] for _ in tasks]

@@ -65,6 +65,10 @@ def hosts(controller, job):
     return controller.nodes.hostlist(job.nodes)
 
 
+def node_status(controller, node):
+    return controller.node_statuses((node, node + 1))[0][1]
+
+
 def restored(controller, blobs=None):
     state = msgpack.decode(msgpack.encode(controller.freeze()), type=ControllerState)
     return Controller.restore(state, blobs or Blobs())

@@ -19,7 +19,7 @@ from simcore.hardware import reports
 from simcore.hardware.interface import Hardware
 from simcore.scheduling.policies import POLICIES
 from simcore.units import HOUR, MINUTE, SECOND
-from tests.engine.clusters import SHARED, hosts, submit, wait, with_settings
+from tests.engine.clusters import SHARED, hosts, node_status, submit, wait, with_settings
 
 every_policy = pytest.mark.parametrize("policy", POLICIES)
 
@@ -110,7 +110,7 @@ def test_only_jobs_that_end_in_time_start_before_maintenance(policy):
     assert cluster.reason(long) == Reason.NODES_RESERVED
     assert (cluster.expected(long).start, cluster.explain(long).reservation) == (2 * HOUR, "patch")
     wait(cluster, 90)
-    assert cluster.node_status(0).maintenance
+    assert node_status(cluster, 0).maintenance
     wait(cluster, 60)
     assert (long.start, short.start < MINUTE, cluster.reservations) == (2 * HOUR, True, {})
 
@@ -140,7 +140,7 @@ def test_a_cloud_node_boots_for_a_job_and_stops_when_idle():
     powers = []
     for minutes in (1, 5, 29, 1):
         wait(cluster, minutes + (0.1 if not powers else 0))
-        powers.append((cluster.node_status(0).condition.power, cloud.shown_state))
+        powers.append((node_status(cluster, 0).condition.power, cloud.shown_state))
     assert hosts(cluster, local) == "local1"
     assert powers == [
         (Power.BOOTING, JobState.CONFIGURING),
@@ -154,7 +154,7 @@ def test_a_node_that_boots_too_slowly_is_set_down():
     cluster = hybrid(resume_timeout=MINUTE)
     job = submit(cluster, 20, runs=20, nodelist="c1")
     wait(cluster, 2)
-    assert (cluster.node_status(0).condition.reason, job.restarts) == ("ResumeTimeout reached", 1)
+    assert (node_status(cluster, 0).condition.reason, job.restarts) == ("ResumeTimeout reached", 1)
 
 
 def test_prologs_and_epilogs_keep_the_node():
@@ -163,7 +163,7 @@ def test_prologs_and_epilogs_keep_the_node():
     )
     first, second = submit(cluster, 5, runs=1), submit(cluster, 5, runs=1)
     wait(cluster, 1.25)
-    assert (first.shown_state, cluster.node_status(0).completing) == (JobState.COMPLETING, True)
+    assert (first.shown_state, node_status(cluster, 0).completing) == (JobState.COMPLETING, True)
     wait(cluster, 5)
     assert (first.end, second.start) == (70 * SECOND, 90 * SECOND)
 
@@ -172,7 +172,7 @@ def test_a_failed_prolog_drains_the_node_and_holds_the_job():
     cluster = Controller(uniform_cluster(2, "fcfs"), hardware=SlowHardware(SECOND, failing=(0, 1)))
     job = submit(cluster, 5, runs=1)
     wait(cluster, 1)
-    assert cluster.node_status(0).condition.reason == "Prolog error"
+    assert node_status(cluster, 0).condition.reason == "Prolog error"
     assert cluster.reason(job) == Reason.LAUNCH_FAILED_HELD
 
 

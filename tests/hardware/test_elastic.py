@@ -5,6 +5,7 @@ from simcore.cluster.conf.builtin import builtin_cluster
 from simcore.cluster.spec import Gres, NodeGroup, uniform_cluster
 from simcore.units import HOUR
 from simcore.workloads import injections as do
+from tests.engine.clusters import node_status
 from tests.hardware.replays import job, played, runs
 
 CONTROLLERS = ["at_once", "one_at_a_time"]
@@ -113,5 +114,5 @@ def test_a_node_that_does_not_boot_is_set_down_at_the_timeout_and_still_costs():
     failing = cloud(boot_failure_percent=100, resume_timeout="15min", repair_minutes=None)
     stage = played([LOCAL, job(requeue=False)], failing, nodes=1)
     assert runs(stage)[1] == (2, "NODE_FAIL", 0, 15, "cloud01")
-    assert stage.node_status(1).condition.reason == "ResumeTimeout reached"
+    assert node_status(stage, 1).condition.reason == "ResumeTimeout reached"
     assert stage.meter.cost == pytest.approx(0.25)

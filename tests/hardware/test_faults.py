@@ -15,7 +15,7 @@ from simcore.workloads import injections as do
 from simcore.workloads.cirne import Cirne
 from simcore.workloads.replaying import replay
 from simcore.workloads.scenario import Scenario, play
-from tests.engine.clusters import SHARED
+from tests.engine.clusters import SHARED, node_status
 from tests.hardware.replays import job, played, runs
 
 REQUEUE_DELAY = 121 / 60
@@ -145,7 +145,7 @@ def test_a_failed_prolog_drains_its_node_and_the_job_runs_elsewhere():
         ("REQUEUED", "node01"),
         ("COMPLETED", "node02"),
     ]
-    assert stage.node_status(0).condition.reason == "Prolog error"
+    assert node_status(stage, 0).condition.reason == "Prolog error"
 
 
 def test_a_failed_epilog_drains_its_node_but_spares_the_job():

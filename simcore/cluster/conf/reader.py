@@ -3,7 +3,7 @@
 from typing import Any, Final, NamedTuple
 
 from simcore.cluster.conf import keys
-from simcore.cluster.conf.records import Records, read_value
+from simcore.cluster.conf.records import ConfRecords, read_value
 from simcore.cluster.conf.syntax import ConfError, ConfLine, Include, read_lines
 from simcore.cluster.spec import (
     Account,
@@ -38,7 +38,7 @@ def read_twin(text: str, include: Include | None = None) -> Twin:
         if line.stray and line.kind:
             raise _stray_words(line)
     of_records: list[str] = ["FrontendName" for line in lines if line.kind == "frontendname"]
-    records = Records(lines, of_records)
+    records = ConfRecords(lines, of_records)
     given = _Given([line for line in lines if not line.kind])
     partitions = records.partitions()
     controller = given.text("SlurmctldHost") or given.text("ControlMachine")
@@ -145,7 +145,7 @@ def _scheduler(given: _Given) -> SchedulerSettings:
     )
 
 
-def _power(given: _Given, records: Records) -> PowerSettings:
+def _power(given: _Given, records: ConfRecords) -> PowerSettings:
     fields = given.fields(keys.POWER)
     if nodes := fields.get("exclude_nodes"):
         # "NODES:COUNT" keeps that many of them up; here all of them stay up.
@@ -156,7 +156,7 @@ def _power(given: _Given, records: Records) -> PowerSettings:
     return PowerSettings(**fields)
 
 
-def _settings(given: _Given, records: Records) -> Settings:
+def _settings(given: _Given, records: ConfRecords) -> Settings:
     sharing = ("select/cons_tres", "select/cons_res", "select/cray_aries")
     shared = given.flags("SelectType", "select/linear", *sharing).keys() & sharing
     units = ("cr_cpu", "cr_cpu_memory", "cr_core", "cr_core_memory", "cr_memory")
@@ -178,7 +178,7 @@ def _settings(given: _Given, records: Records) -> Settings:
 
 
 def _shown(given: _Given) -> dict[str, str]:
-    """What only the commands heed. Any other value is dropped, so that no password is kept."""
+    """Settings that only commands use. Any other value is dropped, so that no password is kept."""
     stored = given.flags("AccountingStoreFlags", "job_comment", "job_script", "job_env")
     tracked = keys.read_list(given.text("AccountingStorageTRES").lower())
     shown = {

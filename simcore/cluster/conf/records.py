@@ -90,7 +90,7 @@ def grouped(nodes: dict[str, NodeGroup]) -> tuple[NodeGroup, ...]:
     return tuple(groups)
 
 
-class Records:
+class ConfRecords:
     """Reads the lines that declare nodes first, since a partition may come before its nodes."""
 
     def __init__(self, lines: list[ConfLine], unsimulated: list[str]) -> None:

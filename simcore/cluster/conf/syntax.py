@@ -31,7 +31,7 @@ class ConfLine(NamedTuple):
     place: str
     pairs: list[tuple[str, str]]
     stray: bool
-    """Words that are no setting follow the last pair."""
+    """Whether words that are not Key=value follow the last pair."""
 
     @property
     def kind(self) -> str:

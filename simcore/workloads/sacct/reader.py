@@ -72,7 +72,7 @@ def _usable(
             record = read_record(row)
         except ValueError as error:
             raise InputError(f"line {line}: {error}") from None
-        # A later month's row for the same run knows more of it. A cut id may hide two jobs.
+        # Of two rows for one run, the later is fuller. Ids that sacct cut short may differ.
         key = record.label + str(line) * record.label.endswith("+"), record.submit, record.start
         skipped["listed twice"] += key in records
         records[key] = record
