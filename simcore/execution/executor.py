@@ -13,7 +13,7 @@ from simcore.errors import InputError
 from simcore.execution.batch import start_script
 from simcore.execution.front_end import Hooks
 from simcore.execution.ledger import Ledger, LedgerState
-from simcore.execution.placement import NodeShare, StepRequest, place
+from simcore.execution.placement import NodeShare, StepRequest, place, step_record
 from simcore.execution.records import (
     BATCH_STEP,
     OUT_OF_MEMORY_SIGNAL,
@@ -113,7 +113,7 @@ class Executor:
     ) -> RunningStep:
         """The launcher then opens it, and spawns its tasks in the groups (job, step, rank)."""
         launcher.charge(_TASK_FUEL * sum(share.tasks for share in shares))
-        record = self._record(job, step_id, name, shares)
+        record = step_record(job, step_id, name, shares, launcher.now)
         record.line = " ".join(launcher.argv)[:200]
         return RunningStep(record, launcher.pid)
 
@@ -166,13 +166,6 @@ class Executor:
             del self._kill_at[job_id]
             self._kill(self.controller.jobs[job_id])
 
-    def _record(self, job: Job, step_id: int, name: str, shares: Sequence[NodeShare]) -> StepRecord:
-        nodes, cpus, memory, gpus, tasks = zip(*shares, strict=True)
-        now = self.kernel.now
-        return StepRecord(
-            job.id, step_id, name, nodes, tasks, cpus, memory, gpus, now, job.restarts
-        )
-
     def _handle(self, event: JobEvent) -> None:
         job = self.controller.job(event.job)
         assert job is not None
@@ -195,7 +188,7 @@ class Executor:
         self.allocation(job)
         host = self.controller.layout(job)[0]
         share = NodeShare(host.name, host.cpus, host.memory, host.gpu_ids, 1)
-        record = self._record(job, BATCH_STEP, "batch", [share])
+        record = step_record(job, BATCH_STEP, "batch", [share], self.kernel.now)
         if not job.het_offset and (script := self._hooks.script(job, record)):
             start_script(self.running, job, record, script)
 

@@ -41,6 +41,11 @@ class StepRequest(NamedTuple):
     packed: bool  # each node is filled before the next is used
 
 
+def step_record(job: Job, number: int, name: str, on: Sequence[NodeShare], at: int) -> StepRecord:
+    nodes, cpus, memory, gpus, tasks = zip(*on, strict=True)
+    return StepRecord(job.id, number, name, nodes, tasks, cpus, memory, gpus, at, job.restarts)
+
+
 def _capacity(asked: StepRequest, share: NodeShare) -> int:
     """How many tasks fit."""
     if asked.overcommit:

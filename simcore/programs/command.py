@@ -1,7 +1,5 @@
 """The process behind every application's binary."""
 
-from collections.abc import Callable
-
 from simcore.execution.executor import components
 from simcore.execution.records import BATCH_STEP
 from simcore.execution.usage import MeteredTask
@@ -13,14 +11,12 @@ from simcore.programs.mpirun import mpirun_world
 from simcore.programs.planning import plan
 from simcore.programs.service import Programs, run_changed
 from simcore.shell.command import (
-    Command,
     CommandError,
     Outcome,
     Progress,
-    Run,
     UsageError,
     Wait,
-    declare,
+    command,
 )
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import MistakeMade, Process
@@ -97,7 +93,7 @@ class Rank(MeteredTask, tag="rank"):
         if run := programs.by_pid.get(proc.pid):
             programs.end(run, "killed", 128 + signal)
         elif proc.pid in programs.state.gathering.get(self.gathering, {}).values():
-            programs.dismiss(programs.state.gathering.pop(self.gathering).values(), 1)
+            programs.exit_ranks(programs.state.gathering.pop(self.gathering).values(), 1)
 
     def _ranks(self, programs: Programs, proc: Process) -> list[Process]:
         """All the ranks, for rank 0 once they are there; else none."""
@@ -119,8 +115,8 @@ class Rank(MeteredTask, tag="rank"):
             run = plan(programs, ranks, self.application, record)
         except (CommandError, FormulaError, FsError) as error:
             record.note_error(str(error))
-            programs.file(record, "failed", 1)
-            programs.dismiss([rank.pid for rank in ranks], 1)
+            programs.close_record(record, "failed", 1)
+            programs.exit_ranks([rank.pid for rank in ranks], 1)
             raise
         if record.job is None and run.work > _HEAVY:
             proc.post(MistakeMade("login_node", f"{app.name} ran on the login node"))
@@ -128,18 +124,7 @@ class Rank(MeteredTask, tag="rank"):
         Computation(programs, proc, run).start()
 
 
-class _Application(Command):
-    """Its options, --help included, are those of whichever application the binary names."""
-
-    def start(self, proc: Process) -> Outcome:
-        return self.run(proc, Args([], proc.argv[1:]))
-
-
-def _application_command(name: str) -> Callable[[Run], Command]:
-    return lambda run: declare(_Application(name, "a simulated application", run), __name__)
-
-
-@_application_command(".application")
+@command(".application", "a simulated application", raw=True, own_help=True)
 def run_application(proc: Process, _: Args) -> Outcome:
     programs, key = proc.service(Programs), proc.program.partition(" ")[2]
     app = programs.application(key)

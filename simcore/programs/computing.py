@@ -6,7 +6,7 @@ from typing import Any
 from simcore.programs.application import Application
 from simcore.programs.expressions import amount, fill, value
 from simcore.programs.planning import failure_key
-from simcore.programs.running import TOLERANCE, Running
+from simcore.programs.running import TOLERANCE, ActiveRun
 from simcore.programs.service import Programs, digest_of, run_changed
 from simcore.shell.command import CommandError, Wait
 from simcore.shell.fs import Extents, FsError
@@ -19,7 +19,7 @@ _MAX_REPEATS = 2000
 
 
 class Computation:
-    def __init__(self, programs: Programs, proc: Process, run: Running) -> None:
+    def __init__(self, programs: Programs, proc: Process, run: ActiveRun) -> None:
         self._programs, self._proc, self._run = programs, proc, run
         self._app: Application = programs.application(run.application)
 
@@ -111,7 +111,7 @@ class Computation:
             proc.files.write(path, Extents([content, max(0, size - len(content))]))
         except FsError as error:
             raise CommandError(f"{path}: {error}") from None
-        digest = self._programs.remember(content, self._app.name, share)
+        digest = self._programs.note_output(content, self._app.name, share)
         return posixpath.normpath(posixpath.join(proc.cwd, path)), digest
 
     def _write_checkpoint(self) -> None:

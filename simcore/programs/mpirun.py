@@ -154,7 +154,7 @@ def _slots(proc: Process, job: Job | None) -> list[NodeShare]:
     ]
 
 
-def _deal(request: _Request, shares: list[NodeShare]) -> list[int] | None:
+def _map_ranks(request: _Request, shares: list[NodeShare]) -> list[int] | None:
     """The node of each rank, or None if there are too few slots."""
     per_node = request.count("N", "npernode", "ppn")
     slots = [per_node or share.tasks for share in shares]
@@ -247,7 +247,7 @@ def mpirun(proc: Process, args: Args) -> Outcome:
         proc.error("this simulator does not bind ranks to CPUs, so it has no bindings to report")
     job = _job_of(proc)
     shares = _slots(proc, job)
-    if (nodes := _deal(request, shares)) is None:
+    if (nodes := _map_ranks(request, shares)) is None:
         slots = sum(share.tasks for share in shares)
         _boxed(
             proc,

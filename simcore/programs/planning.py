@@ -10,7 +10,7 @@ from simcore.programs.application import Application, Value
 from simcore.programs.expressions import Names, amount, fill, value
 from simcore.programs.hosts import LOGIN_NODE, ClusterHosts, gpu_of_type
 from simcore.programs.records import Run
-from simcore.programs.running import Claim, Running
+from simcore.programs.running import ActiveRun, Claim
 from simcore.programs.service import Programs
 from simcore.shell.command import CommandError
 from simcore.shell.fs import FsError
@@ -105,7 +105,7 @@ def failure_key(app: Application, index: int, record: Run) -> str:
     return f"{app.name} {index} {sorted(record.values.items())}"
 
 
-def _foresee_failure(programs: Programs, run: Running, app: Application) -> None:
+def _plan_failure(programs: Programs, run: ActiveRun, app: Application) -> None:
     for index, failure in sorted(enumerate(app.failures), key=lambda item: item[1].at):
         spent = failure_key(app, index, run.record) in programs.state.spent_failures
         if not spent and value(failure.when, run.names):
@@ -113,7 +113,7 @@ def _foresee_failure(programs: Programs, run: Running, app: Application) -> None
             return
 
 
-def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) -> Running:
+def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) -> ActiveRun:
     """Fills in `record`. Raises CommandError or FormulaError if the run cannot start."""
     proc, app = ranks[0], programs.application(key)
     machines = ClusterHosts(programs)
@@ -144,7 +144,7 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
     alone = amount(app.seconds, {**names, "workers": 1, "ranks": 1, "nodes": 1, "threads": 1})
     efficiency = min(1.0, alone / seconds / amount("workers", names)) if seconds else 1.0
     work, memory = round(seconds * SECOND), int(amount(app.memory_mb, names))
-    run = Running(
+    run = ActiveRun(
         record, key, names, [rank.pid for rank in ranks], hosts, proc.group[2] if proc.group else 0,
         gpu, launch.claims(wanted), launch.memory_claims(hosts, memory), work, proc.now,
         sum(wanted.values()) * efficiency, memory, round(work * app.memory_ramp),
@@ -159,11 +159,11 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
         run.speed /= max(1.0, amount(app.cpu_slowdown, names))
     if gpu is not None:
         _take_gpu(programs, run, int(amount(app.gpu_memory_mb, names)))
-    _foresee_failure(programs, run, app)
+    _plan_failure(programs, run, app)
     return run
 
 
-def _take_gpu(programs: Programs, run: Running, needed_mb: int) -> None:
+def _take_gpu(programs: Programs, run: ActiveRun, needed_mb: int) -> None:
     assert run.gpu is not None
     card = ClusterHosts(programs).facts(run.record.host).gpus[run.gpu]
     if needed_mb > card.memory_mb - card.used_mb:

@@ -22,7 +22,7 @@ class Claim(Struct, frozen=True, array_like=True):
     size: int
 
 
-class Running(Struct, omit_defaults=True):
+class ActiveRun(Struct, omit_defaults=True):
     """Work is counted in the milliseconds that it takes when nothing slows it."""
 
     record: Run
@@ -38,31 +38,31 @@ class Running(Struct, omit_defaults=True):
     since: Millis  # when its rate last changed; this lies ahead while it writes a checkpoint
     busy_cpus: float
     memory_mb: int  # the peak of each rank
-    ramp: Millis
+    ramp: Millis  # the work over which its memory grows to that peak
     gpu_memory_mb: int = 0
-    speed: float = 1.0
-    rate: float = 1.0
+    speed: float = 1.0  # work for each millisecond, with nothing else running
+    rate: float = 1.0  # the same, beside the runs that share its CPUs now
     done: float = 0.0
     first: float = 0.0  # the work that a checkpoint held
-    done_then: float = 0.0
-    cpu_then: Millis = 0
+    done_then: float = 0.0  # `done` at `since`
+    cpu_then: Millis = 0  # its CPU time at `since`
     stop_at: Millis | None = None  # where it fails, if it does
     failure: int = 0  # the index of that failure
     # The work at which it will be killed for memory, by the pool that runs out.
-    doomed: dict[str, float] = field(default_factory=dict)
+    oom_at: dict[str, float] = field(default_factory=dict, name="doomed")
     lines: list[int] = field(default_factory=list)  # how many of each progress line it has printed
-    saved: float = 0.0
+    saved: float = 0.0  # the work in its latest checkpoint
     saving: bool = False
     stopped: bool = False  # by a signal to any of its ranks
 
     @property
     def goal(self) -> float:
-        return min([self.work if self.stop_at is None else self.stop_at, *self.doomed.values()])
+        return min([self.work if self.stop_at is None else self.stop_at, *self.oom_at.values()])
 
     @property
     def full_host(self) -> str:
         """The node on which its memory has run out, if it has."""
-        pools = (pool for pool, work in self.doomed.items() if work <= self.done + TOLERANCE)
+        pools = (pool for pool, work in self.oom_at.items() if work <= self.done + TOLERANCE)
         return next(pools, "").partition("/")[0]
 
     @property

@@ -10,17 +10,17 @@ from simcore.execution.executor import Executor
 from simcore.execution.ledger import Ledger, LedgerState
 from simcore.execution.usage import Sample, account
 from simcore.programs.application import Application
-from simcore.programs.crowd import Crowd
+from simcore.programs.contention import Contention
 from simcore.programs.records import Result, Run
-from simcore.programs.running import Running
+from simcore.programs.running import ActiveRun
 from simcore.shell.fs import Files
 from simcore.shell.kernel import Process
 
 _LOGIN_NODE = 0  # stands for a job id
-_PRODUCT_PAGES = 2048
+_OUTPUT_PAGES = 2048
 
 
-class Product(Struct, frozen=True, array_like=True):
+class KnownOutput(Struct, frozen=True, array_like=True):
     """A file's content as a program wrote it; `share` is the work that a checkpoint holds."""
 
     digest: str
@@ -31,12 +31,13 @@ class Product(Struct, frozen=True, array_like=True):
 class ProgramsState(Struct, omit_defaults=True):
     revision: int = 0
     run_count: int = 0
-    running: dict[int, Running] = field(default_factory=dict)
+    running: dict[int, ActiveRun] = field(default_factory=dict)
     finished: LedgerState = field(default_factory=LedgerState)
     products: LedgerState = field(default_factory=LedgerState)
-    gathering: dict[str, dict[int, int]] = field(default_factory=dict)  # launch: rank: pid
+    # The pids of the ranks that wait in MPI_Init, by launch and by rank.
+    gathering: dict[str, dict[int, int]] = field(default_factory=dict)
     statuses: dict[int, int] = field(default_factory=dict)  # for ranks whose run has ended
-    spent_failures: list[str] = field(default_factory=list)
+    spent_failures: list[str] = field(default_factory=list)  # those that happen only once
 
 
 def digest_of(content: bytes) -> str:
@@ -56,11 +57,11 @@ class Programs:
         self.application = lru_cache(64)(
             lambda key: msgpack.decode(blobs.get(key), type=Application)
         )
-        self.by_pid: dict[int, Running] = {}
-        self._crowds: dict[int, Crowd] = {}
+        self.by_pid: dict[int, ActiveRun] = {}
+        self._contention: dict[int, Contention] = {}
         self._blobs = blobs
         self._finished = Ledger(Run, self.state.finished, blobs)
-        self._products = Ledger(Product, self.state.products, blobs)
+        self._products = Ledger(KnownOutput, self.state.products, blobs)
         for run in self.state.running.values():
             self._index(run)
         kernel.exec_watchers["hostname"] = self._note_command
@@ -86,7 +87,7 @@ class Programs:
 
     def runs(self) -> list[Run]:
         """All of them, in the order in which they started."""
-        for job in self._crowds:
+        for job in self._contention:
             self.measure(job)
         running = (run.record for run in self.state.running.values())
         return sorted((*self._finished, *running), key=lambda run: run.id)
@@ -103,75 +104,75 @@ class Programs:
             record.interactive = not job.request.batch
         return record
 
-    def file(self, record: Run, result: Result, status: int) -> None:
+    def close_record(self, record: Run, result: Result, status: int) -> None:
         record.end, record.result, record.status = self.kernel.now, result, status
         self.state.revision += 1
         self._finished.add(record.id, record)
 
     def _note_command(self, proc: Process) -> None:
         if proc.group:
-            self.file(self.new_record(proc, proc.program, ""), "finished", 0)
+            self.close_record(self.new_record(proc, proc.program, ""), "finished", 0)
 
-    def _index(self, run: Running) -> list[Running]:
+    def _index(self, run: ActiveRun) -> list[ActiveRun]:
         self.by_pid.update(dict.fromkeys(run.pids, run))
-        return self._crowds.setdefault(run.record.job or _LOGIN_NODE, Crowd()).add(run)
+        return self._contention.setdefault(run.record.job or _LOGIN_NODE, Contention()).add(run)
 
-    def begin(self, run: Running) -> None:
+    def begin(self, run: ActiveRun) -> None:
         job = run.record.job or _LOGIN_NODE
         self.measure(job)
         self.state.running[run.record.id] = run
         self._readjust(job, run, self._index(run))
-        if run.resident_mb:
-            self._crowds[job].measured_at = None
+        if run.resident_mb:  # it holds memory from the start, which must be measured again
+            self._contention[job].measured_at = None
 
-    def end(self, run: Running, result: Result, status: int) -> None:
-        """File the record, and let every rank that is still there exit with `status`."""
+    def end(self, run: ActiveRun, result: Result, status: int) -> None:
+        """Close the record, and let every rank that is still there exit with `status`."""
         job = run.record.job or _LOGIN_NODE
         self.measure(job)
         del self.state.running[run.record.id]
-        self._readjust(job, run, self._crowds[job].remove(run))
-        if not self._crowds[job].runs:
-            del self._crowds[job]
-        self.file(run.record, result, status)
+        self._readjust(job, run, self._contention[job].remove(run))
+        if not self._contention[job].runs:
+            del self._contention[job]
+        self.close_record(run.record, result, status)
         for pid in run.pids:
             del self.by_pid[pid]
             if rank := self.kernel.processes.get(pid):
                 rank.cpu_time += run.record.cpu_time // len(run.pids)
                 rank.peak_memory_kb = max(rank.peak_memory_kb, run.resident_mb * 1024)
-        self.dismiss(run.pids, status)
+        self.exit_ranks(run.pids, status)
 
-    def follow_signals(self, run: Running) -> None:
+    def follow_signals(self, run: ActiveRun) -> None:
         """Stop or continue a run, as its ranks now are."""
         stopped = any(self.kernel.processes[pid].stopped for pid in run.pids)
         if stopped != run.stopped:
             job = run.record.job or _LOGIN_NODE
             self.measure(job)
-            self._readjust(job, run, self._crowds[job].set_stopped(run, stopped))
+            self._readjust(job, run, self._contention[job].set_stopped(run, stopped))
 
-    def dismiss(self, pids: Iterable[int], status: int) -> None:
+    def exit_ranks(self, pids: Iterable[int], status: int) -> None:
         for pid in pids:
             if pid in self.kernel.processes:
                 self.state.statuses[pid] = status
                 self.kernel.wake(run_changed(pid))
 
-    def _readjust(self, job: int, cause: Running, runs: list[Running]) -> None:
+    def _readjust(self, job: int, cause: ActiveRun, runs: list[ActiveRun]) -> None:
         """`cause` has started, stopped or ended, and so `runs` may go at another pace."""
         for run in runs:
-            if (rate := self._crowds[job].pace(run)) != run.rate:
+            if (rate := self._contention[job].pace(run)) != run.rate:
                 run.go_on_at(self.kernel.now, rate)
                 self.kernel.wake(run_changed(run.pids[0]))
         for memory in cause.memory:
-            for run in self._crowds[job].foresee_shortage(memory, self.kernel.now):
+            for run in self._contention[job].predict_oom(memory, self.kernel.now):
                 self.kernel.wake(run_changed(run.pids[0]))
 
     def measure(self, job: int | None) -> None:
         """Bring a job's runs, and the usage of their steps, up to the present."""
-        crowd = self._crowds.get(job or _LOGIN_NODE)
-        if crowd is None or crowd.measured_at == self.kernel.now:
+        contention = self._contention.get(job or _LOGIN_NODE)
+        if contention is None or contention.measured_at == self.kernel.now:
             return
-        crowd.measured_at = self.kernel.now
+        contention.measured_at = self.kernel.now
         samples = []
-        for run in crowd.runs.values():
+        for run in contention.runs.values():
             cpu_time, record = run.catch_up(self.kernel.now), run.record
             record.peak_memory_mb = run.resident_mb * run.ranks_on_fullest_node
             if job and (step := self.executor.running.step_of((job, record.step or 0))):
@@ -179,13 +180,13 @@ class Programs:
                 samples.append(Sample(step.record, run.task, host, cpu_time, held, len(run.pids)))
         account(samples)
 
-    def remember(self, content: bytes, program: str, share: float = 1.0) -> str:
+    def note_output(self, content: bytes, program: str, share: float = 1.0) -> str:
         digest = digest_of(content)
-        self._products.add(int(digest, 16) % _PRODUCT_PAGES, Product(digest, program, share))
+        self._products.add(int(digest, 16) % _OUTPUT_PAGES, KnownOutput(digest, program, share))
         return digest
 
-    def maker_of(self, content: bytes) -> Product | None:
+    def maker_of(self, content: bytes) -> KnownOutput | None:
         """None unless a program wrote exactly this."""
         digest = digest_of(content)
-        products = self._products.get(int(digest, 16) % _PRODUCT_PAGES)
+        products = self._products.get(int(digest, 16) % _OUTPUT_PAGES)
         return next((product for product in products if product.digest == digest), None)

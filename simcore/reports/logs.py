@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from simcore.cluster.requests import Resources
 from simcore.hardware.work import Work
 from simcore.reports.results import Result
-from simcore.slurm.text.completion import completion_line
+from simcore.slurm.text.jobcomp import completion_line
 from simcore.workloads.swf import write_swf
 from simcore.workloads.workload import Arrival
 

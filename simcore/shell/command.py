@@ -123,6 +123,7 @@ class Command:
     hint: str = "Try '{name} --help' for more information."
     version: str = ""
     in_shell: bool = False
+    own_help: bool = False  # with `raw`: even a leading --help is an operand
 
     @cached_property
     def parser(self) -> OptionParser:
@@ -136,7 +137,9 @@ class Command:
         words = proc.argv[1:]
         try:
             if self.raw:
-                args = Args([("help", "")] if words[:1] == ["--help"] else [], words)
+                args = Args(
+                    [("help", "")] if words[:1] == ["--help"] and not self.own_help else [], words
+                )
             else:
                 args = self.parser.parse(words)
             if "help" in args:

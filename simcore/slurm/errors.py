@@ -1,5 +1,7 @@
 """Slurm's words for a request that is turned down."""
 
+from collections.abc import Iterable
+
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.errors import InputError
 
@@ -85,6 +87,15 @@ class RejectedError(Exception):
 
 def not_simulated(what: str) -> RejectedError:
     return RejectedError(f"{what} is real Slurm, but this simulator does not model it")
+
+
+def check_clusters(names: Iterable[str], own: str) -> None:
+    for name in sorted(set(names) - {"all", own}):
+        raise RejectedError(
+            f"No cluster '{name}' known by database.",
+            f"'{name}' can't be reached now, or it is an invalid entry for --cluster.  "
+            "Use 'sacctmgr list clusters' to see available clusters.",
+        )
 
 
 def refusal_text(error: InputError) -> str:

@@ -13,7 +13,7 @@ from simcore.execution.executor import Executor
 from simcore.execution.front_end import Origin
 from simcore.programs.records import Run
 from simcore.shell.kernel import Kernel, Process
-from simcore.slurm.admin import seat
+from simcore.slurm.admin import operators
 from simcore.slurm.advice.diagnosis import diagnose
 from simcore.slurm.advice.waiting import explain
 from simcore.slurm.launch.directives import lint
@@ -22,7 +22,7 @@ from simcore.slurm.launch.slurmstepd import Slurmstepd
 from simcore.slurm.launch.submissions import Submissions, SubmissionsState
 from simcore.slurm.launch.values import parse_dependency
 from simcore.slurm.text.ids import job_label, parse_job_id
-from simcore.slurm.views.nodes import NodeBatch
+from simcore.slurm.views.nodes import SimilarNodes
 
 
 class SlurmState(Struct):
@@ -44,7 +44,7 @@ class Slurm:
         return job_label(self._controller, job)
 
     def node_state(self, group: NodeGroup, status: NodeStatus, nodes: NodeSet) -> str:
-        return NodeBatch(group, status, nodes).state()
+        return SimilarNodes(group, status, nodes).state()
 
     def job_named(self, text: str) -> Job | None:
         """Of an array, a waiting task comes first. Raises InputError if `text` is no job id."""
@@ -72,10 +72,10 @@ class Slurm:
         return lint(script)
 
     def appoint_operator(self, user: str) -> None:
-        seat.appoint(self._kernel.service(Executor), user)
+        operators.appoint(self._kernel.service(Executor), user)
 
     def write_logs(self) -> None:
-        seat.write_logs(self._kernel.service(Executor))
+        operators.write_logs(self._kernel.service(Executor))
 
     def _own_jobs(self, proc: Process) -> list[str]:
         jobs = (job for job in self._controller.jobs.values() if job.user == proc.user)

@@ -10,7 +10,7 @@ from simcore.lab.inputs import Interrupt
 from simcore.shell.catalog import declared_in
 from simcore.shell.command import CommandTable
 
-COMMANDS = declared_in("simcore.slurm.views", "simcore.slurm.admin")
+COMMANDS = declared_in("simcore.slurm.views", "simcore.slurm.admin", "simcore.slurm.control")
 
 JOBS = """sbatch -N 2 --wrap 'srun sleep 9h'
 sbatch -a 1-9%2 --wrap 'sleep 9h'

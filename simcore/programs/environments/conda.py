@@ -3,22 +3,10 @@
 import posixpath
 import re
 
+from simcore.programs.environments import packages, tools
 from simcore.programs.environments.modules import CONDA_BASE, install_conda
-from simcore.programs.environments.packages import (
-    Environment,
-    explain_index,
-    latest_version,
-    parse_requirement,
-)
-from simcore.programs.environments.tools import (
-    PYTHON_TOOLS,
-    SYSTEM_PYTHON,
-    install_tools,
-    prepended,
-    python_version,
-    without,
-)
 from simcore.shell.command import command
+from simcore.shell.commands.files.remove import remove_tree
 from simcore.shell.fs import Files, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
@@ -93,7 +81,7 @@ def _switch(proc: Process, prefix: str | None) -> None:
     env = {name: value for name, value in proc.env.items() if not name.startswith("CONDA_")}
     stack = [entry for entry in proc.env.get("CONDA_STACK", "").split(":") if entry][-50:]
     if stack:
-        env["PATH"] = without(env.get("PATH", ""), f"{stack[-1]}/bin")
+        env["PATH"] = tools.without(env.get("PATH", ""), f"{stack[-1]}/bin")
     if prefix is None:
         stack = stack[:-1]
     elif stack[-1:] != [prefix]:
@@ -101,8 +89,9 @@ def _switch(proc: Process, prefix: str | None) -> None:
     if stack:
         name = _name_of(proc, stack[-1])
         env |= {
-            "PATH": prepended(env.get("PATH", ""), f"{stack[-1]}/bin"), "CONDA_PREFIX": stack[-1],
-            "CONDA_DEFAULT_ENV": name, "CONDA_PROMPT_MODIFIER": f"({name}) ",
+            "PATH": tools.prepended(env.get("PATH", ""), f"{stack[-1]}/bin"),
+            "CONDA_PREFIX": stack[-1], "CONDA_DEFAULT_ENV": name,
+            "CONDA_PROMPT_MODIFIER": f"({name}) ",
             "CONDA_STACK": ":".join(stack), "CONDA_SHLVL": str(len(stack)),
         }  # fmt: skip
     proc.env = env
@@ -110,11 +99,11 @@ def _switch(proc: Process, prefix: str | None) -> None:
 
 def _install(proc: Process, prefix: str, specs: list[str], is_new: bool = False) -> None:
     proc.charge(300 + 50 * len(specs))
-    pinned = dict(parse_requirement(spec.rpartition("::")[2]) for spec in specs)
+    pinned = dict(packages.parse_requirement(spec.rpartition("::")[2]) for spec in specs)
     python = pinned.pop("python", "" if is_new else None)
-    versions = {name: latest_version(proc.files, name) for name in pinned}
+    versions = {name: packages.latest_version(proc.files, name) for name in pinned}
     if missing := [name for name, version in versions.items() if version is None]:
-        explain_index(proc)
+        packages.explain_index(proc)
         listed = "".join(f"\n  - {name}" for name in missing)
         raise _CondaError(
             "PackagesNotFoundError: The following packages are not available from current "
@@ -122,9 +111,11 @@ def _install(proc: Process, prefix: str, specs: list[str], is_new: bool = False)
         )
     proc.files.makedirs(f"{prefix}/conda-meta")
     if python is not None:
-        version = SYSTEM_PYTHON if SYSTEM_PYTHON.startswith(python) else python
-        install_tools(proc.files, prefix, PYTHON_TOOLS, version + ".0" * (2 - version.count(".")))
-    Environment(proc, prefix).install(
+        version = tools.SYSTEM_PYTHON if tools.SYSTEM_PYTHON.startswith(python) else python
+        tools.install_tools(
+            proc.files, prefix, tools.PYTHON_TOOLS, version + ".0" * (2 - version.count("."))
+        )
+    packages.Environment(proc, prefix).install(
         {name: pinned[name] or versions[name] or "" for name in pinned}
     )
     proc.print(
@@ -152,22 +143,10 @@ def _create(proc: Process, args: Args, specs: list[str], from_file: bool) -> Non
     proc.print(f"#\n# To activate this environment, use\n#\n{use}\n#")
 
 
-def _delete(files: Files, prefix: str) -> None:
-    folders = [prefix]
-    for folder in folders:
-        for name in files.listdir(folder):
-            if files.stat(f"{folder}/{name}", follow=False).is_dir:
-                folders.append(f"{folder}/{name}")
-            else:
-                files.unlink(f"{folder}/{name}")
-    for folder in reversed(folders):
-        files.rmdir(folder)
-
-
 def _remove(proc: Process, args: Args, names: list[str], everything: bool) -> None:
     prefix = _target(proc, args, to_change=True)
     if not everything:
-        environment = Environment(proc, prefix)
+        environment = packages.Environment(proc, prefix)
         if missing := [name for name in names if environment.remove(name) is None]:
             raise _CondaError(f"PackagesNotFoundError: not in the target environment: {missing[0]}")
     elif prefix == proc.env.get("CONDA_PREFIX"):
@@ -175,8 +154,7 @@ def _remove(proc: Process, args: Args, names: list[str], everything: bool) -> No
             "CondaEnvironmentError: cannot remove current environment. deactivate and run conda "
             "remove again"
         )
-    else:
-        _delete(proc.files, prefix)
+    elif remove_tree(proc, prefix):
         proc.print(f"Remove all packages in environment {prefix}: done")
 
 
@@ -190,14 +168,14 @@ def _list_environments(proc: Process) -> None:
 
 
 def _list_packages(proc: Process, prefix: str, as_yaml: bool) -> None:
-    packages = Environment(proc, prefix).installed() | {
-        "python": python_version(proc.files, prefix)
+    listed = packages.Environment(proc, prefix).installed() | {
+        "python": tools.python_version(proc.files, prefix)
     }
     if as_yaml:
         proc.print(f"name: {_name_of(proc, prefix)}\ndependencies:")
     else:
         proc.print(f"# packages in environment at {prefix}:\n#\n{'# Name':25} Version")
-    for name, version in sorted(packages.items()):
+    for name, version in sorted(listed.items()):
         proc.print(f"  - {name}={version}" if as_yaml else f"{name:25} {version}")
 
 

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from simcore.cluster.refusals import RefusedError
-from simcore.slurm.errors import refusal_text
-from simcore.slurm.views.job_changes import unsupported
+from simcore.slurm.errors import RejectedError, refusal_text
 from simcore.slurm.views.view import View, failure, keyword
 
 UPDATE_ERROR = "slurm_update error"
+
+
+def unsupported(word: str) -> RejectedError:
+    problem = "Update of this parameter is not supported" if "=" in word else "Invalid input"
+    return failure(f"{problem}: {word}\nRequest aborted")
 
 
 def settings(words: Iterable[str], keys: Iterable[str]) -> dict[str, str]:

@@ -92,7 +92,7 @@ class Edit:
             yield self._accounts[name]
             name = self._accounts[name].parent
 
-    def _qualities(self, entry: Account | Association, sign: str, text: str) -> tuple[str, ...]:
+    def _qos_list(self, entry: Account | Association, sign: str, text: str) -> tuple[str, ...]:
         names = read_list(text)
         for name in (name for name in names if name not in self._qos):
             self._view.warn(f"You gave a bad qos '{name}'. Valid QOS's are {','.join(self._qos)}")
@@ -116,9 +116,9 @@ class Edit:
                 raise not_simulated("Fairshare=parent")
             return {"shares": 1 if text == "-1" else NUMBER.read(text)}
         if key == "QosLevel":
-            return {"qos": self._qualities(entry, sign, text)}
+            return {"qos": self._qos_list(entry, sign, text)}
         if key == "DefaultQOS":
-            return {"default_qos": "".join(self._qualities(entry, "", text.strip("-1"))[:1])}
+            return {"default_qos": "".join(self._qos_list(entry, "", text.strip("-1"))[:1])}
         if key == "Parent" and isinstance(entry, Account):
             if text not in self._accounts or entry.name in (a.name for a in self._above(text)):
                 raise failure(f" Parent account {text} doesn't exist, or lies under {entry.name}.")
@@ -146,7 +146,7 @@ class Edit:
         elif self.entity == "account":
             self._add_accounts([name for name in names if name not in self._accounts], pairs)
         else:
-            self._add_qualities([name for name in names if name not in self._qos], pairs)
+            self._add_qos([name for name in names if name not in self._qos], pairs)
         if not self.lines:
             raise failure(" Nothing new added.")
 
@@ -188,12 +188,12 @@ class Edit:
         if new := [name for name in names if name not in known]:
             self.lines += [" Adding User(s)", *(f"  {name}" for name in new)]
             self.lines += [" Settings =", f"  Default Account = {default[0]}"] if default else []
-        self._prefer(names, default)
+        self._set_default(names, default)
         self.lines += [" Associations ="]
         self.lines += [f"  U = {u:9.9} A = {a:10.10} C = {self._cluster:10.10}" for u, a in keys]
         self.lines += [" Non Default Settings", *_settings(added, pairs)]
 
-    def _add_qualities(self, names: list[str], pairs: Pairs) -> None:
+    def _add_qos(self, names: list[str], pairs: Pairs) -> None:
         # As on Slurm, nobody may use a new QOS until it is granted.
         root = self._accounts["root"]
         self._accounts["root"] = replace(root, qos=root.qos or tuple(self._qos))
@@ -212,7 +212,7 @@ class Edit:
         widths = {"MaxJobsPerUser": 14}
         self.lines += [f"  {k:{widths.get(k, 24)}} = {v}" for k, v in shown.items() if v]
 
-    def _prefer(self, users: list[str], default: list[str]) -> list[str]:
+    def _set_default(self, users: list[str], default: list[str]) -> list[str]:
         """Make `default`, which holds one account or none, the default of these users."""
         first = [key for key in self._associations if key[0] in users and key[1] in default]
         self._associations = {key: self._associations[key] for key in first} | self._associations
@@ -245,7 +245,9 @@ class Edit:
             self._modify_accounts([name for name in self._accounts if name in names], changes)
         else:
             keys = self._chosen_associations(where)
-            moved = self._prefer([user for user, _ in keys], _values(changes, "DefaultAccount")[:1])
+            moved = self._set_default(
+                [user for user, _ in keys], _values(changes, "DefaultAccount")[:1]
+            )
             self._report(" Modified users...", [f"  {user}" for user in moved])
             keys *= any(key != "DefaultAccount" for key, _, _ in changes)
             for key in keys:
@@ -276,7 +278,7 @@ class Edit:
         self._check_conditions(where)
         names = self._names(where)
         if self.entity == "qos":
-            self._delete_qualities([n for n in names if n in self._qos and n != "normal"])
+            self._delete_qos([n for n in names if n in self._qos and n != "normal"])
         elif self.entity == "account":
             if "root" in names:
                 raise failure(
@@ -304,7 +306,7 @@ class Edit:
         for key in keys:
             del self._associations[key]
 
-    def _delete_qualities(self, names: list[str]) -> None:
+    def _delete_qos(self, names: list[str]) -> None:
         def without(entry: Account | Association) -> dict[str, Any]:
             kept = tuple(name for name in entry.qos if name not in names)
             return {

@@ -13,7 +13,7 @@ from simcore.slurm.text.tables import Field, ruled_columns
 from simcore.slurm.text.tres import tracked_tres, tres_number
 from simcore.slurm.views.view import View, failure, keyword
 
-Line = dict[str, object]
+Values = dict[str, object]
 """A row's values, by the lower-case full names of their fields."""
 
 # Each field's full name, title and width.
@@ -36,7 +36,7 @@ _PLAIN = (
 _SYNONYMS = {"acct": "account", "share": "fairshare"}
 
 
-def _field(name: str, title: str, width: int) -> Field[Line]:
+def _field(name: str, title: str, width: int) -> Field[Values]:
     key = _SYNONYMS.get(name, name)
     return Field(title, lambda line: line.get(key, ""), width)
 
@@ -50,7 +50,7 @@ _FIELDS: Final = {
 }
 
 
-def _limits(limits: Limits) -> Line:
+def _limits(limits: Limits) -> Values:
     return {name.lower(): limit.text(limits) for name, limit in LIMITS.items()}
 
 
@@ -59,7 +59,7 @@ def allowed_qos(view: View, chain: list[Account | Association]) -> tuple[str, ..
     return next((each.qos for each in chain if each.qos), tuple(view.controller.accounts.qos))
 
 
-def _associations(view: View) -> Iterator[Line]:
+def _associations(view: View) -> Iterator[Values]:
     known = view.controller.accounts
     for share in view.controller.shares():
         view.proc.charge(60)
@@ -80,7 +80,7 @@ def _associations(view: View) -> Iterator[Line]:
         }
 
 
-def _joined(view: View, owners: dict[str, Line], key: str, detailed: bool) -> Iterator[Line]:
+def _joined(view: View, owners: dict[str, Values], key: str, detailed: bool) -> Iterator[Values]:
     """Users or accounts in the order of their names, each perhaps with its associations."""
     associations = list(_associations(view)) if detailed else []
     for name, line in sorted(owners.items()):
@@ -90,8 +90,8 @@ def _joined(view: View, owners: dict[str, Line], key: str, detailed: bool) -> It
         yield from (line | each for each in own or [{}])
 
 
-def _users(view: View, detailed: bool) -> Iterator[Line]:
-    users: dict[str, Line] = {}
+def _users(view: View, detailed: bool) -> Iterator[Values]:
+    users: dict[str, Values] = {}
     for user, account in view.controller.accounts.associations:
         level = "Operator" if user in view.controller.operators else "None"
         level = "Administrator" if user == "root" else level
@@ -99,8 +99,8 @@ def _users(view: View, detailed: bool) -> Iterator[Line]:
     return _joined(view, users, "user", detailed)
 
 
-def _accounts(view: View, detailed: bool) -> Iterator[Line]:
-    accounts: dict[str, Line] = {
+def _accounts(view: View, detailed: bool) -> Iterator[Values]:
+    accounts: dict[str, Values] = {
         name: {
             "account": name,
             "description": each.description or ("default root account" if name == "root" else name),
@@ -112,7 +112,7 @@ def _accounts(view: View, detailed: bool) -> Iterator[Line]:
     return _joined(view, accounts, "account", detailed)
 
 
-def _quality(number: int, qos: Qos) -> Line:
+def _qos_row(number: int, qos: Qos) -> Values:
     return {
         "name": qos.name,
         "id": number,
@@ -126,22 +126,22 @@ def _quality(number: int, qos: Qos) -> Line:
     }
 
 
-def _qualities(view: View, _: bool) -> Iterator[Line]:
-    return (_quality(number, qos) for number, qos in enumerate(view.spec.qos, 1))
+def _qos_list(view: View, _: bool) -> Iterator[Values]:
+    return (_qos_row(number, qos) for number, qos in enumerate(view.spec.qos, 1))
 
 
-def _clusters(view: View, _: bool) -> Iterator[Line]:
+def _clusters(view: View, _: bool) -> Iterator[Values]:
     address = {"controlhost": view.spec.login_node, "controlport": 6817, "rpc": 9728}
     yield next(_associations(view)) | address
 
 
-def _resources(view: View, _: bool) -> Iterator[Line]:
+def _resources(view: View, _: bool) -> Iterator[Values]:
     for name in tracked_tres(view.spec):
         kind, __, detail = name.partition("/")
         yield {"type": kind, "name": detail, "id": tres_number(view.spec, name)}
 
 
-def _events(view: View, _: bool) -> Iterator[Line]:
+def _events(view: View, _: bool) -> Iterator[Values]:
     for node, cause, end in outages(view):
         yield {
             "cluster": view.spec.name,
@@ -154,7 +154,7 @@ def _events(view: View, _: bool) -> Iterator[Line]:
         }
 
 
-def _reservations(view: View, _: bool) -> Iterator[Line]:
+def _reservations(view: View, _: bool) -> Iterator[Values]:
     for name, booking in view.controller.calendar.bookings.items():
         yield {
             "cluster": view.spec.name,
@@ -167,7 +167,7 @@ def _reservations(view: View, _: bool) -> Iterator[Line]:
 
 _USE = "maxjobs,maxnodes,maxcpus,maxsubmit,maxwall,maxcpumins,qos,defaultqos"
 # Each entity: its lines, the field that a bare name matches, its format, and what withassoc adds.
-_ENTITIES: dict[str, tuple[Callable[[View, bool], Iterator[Line]], str, str, str]] = {
+_ENTITIES: dict[str, tuple[Callable[[View, bool], Iterator[Values]], str, str, str]] = {
     "accounts": (
         _accounts,
         "account",
@@ -192,7 +192,7 @@ _ENTITIES: dict[str, tuple[Callable[[View, bool], Iterator[Line]], str, str, str
     ),
     "events": (_events, "nodename", "cluster,nodename,timestart,timeend,state,reason,user", ""),
     "qos": (
-        _qualities,
+        _qos_list,
         "name",
         "name,priority,gracetime,preempt,preemptexempttime,preemptmode,flags%40,usagethres,"
         "usagefactor,grptres,grptresmins,grptresrunmins,grpjobs,grpsubmit,grpwall,maxtres,"
@@ -222,7 +222,7 @@ _CONDITIONS = {
 _SWITCHES = ("withassoc", "tree", "where", "withdeleted", "withcoord", "withsubaccounts", "wopi")
 
 
-def _matches(line: Line, key: str, names: set[str]) -> bool:
+def _matches(line: Values, key: str, names: set[str]) -> bool:
     """A condition on a field that these lines lack passes them all."""
     return key not in line or not names.isdisjoint(str(line[key]).lower().split(","))
 

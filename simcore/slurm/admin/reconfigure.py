@@ -13,7 +13,7 @@ from simcore.errors import InputError
 from simcore.shell.fs import FsError
 from simcore.shell.text import decode
 from simcore.slurm.admin.changes import as_operator
-from simcore.slurm.admin.seat import CONF
+from simcore.slurm.admin.operators import CONF
 from simcore.slurm.errors import RejectedError
 from simcore.slurm.views.view import View
 

@@ -10,7 +10,7 @@ from simcore.slurm import VERSION
 from simcore.slurm.admin.edits import Database, Edit, read_pairs
 from simcore.slurm.admin.listings import show
 from simcore.slurm.errors import RejectedError, not_simulated
-from simcore.slurm.views.view import RULING_OPTIONS, View, failure, keyword, slurm_command
+from simcore.slurm.views.view import View, failure, keyword, slurm_command
 
 _VERBS = {
     "show": "show", "list": "show", "add": "add", "create": "add", "modify": "modify",
@@ -112,13 +112,13 @@ def _denial(verb: str, edit: Edit) -> RejectedError:
     usage="[OPTION]... show|add|modify|delete ENTITY [KEY=VALUE]...",
     manual=_MANUAL,
     operands=("show", "add", "modify", "delete", "account", "assoc", "user", "qos", "event"),
+    shared="ruled",
     options=[
         Option("-s --associations", "add the associations to a list of users or accounts"),
         Option("-h --help", "show this help"),
         Option("-i --immediate", "do not ask before changing anything"),
         Option("-Q --quiet", "do not report the changes"),
         Option("-r --readonly", "refuse to change anything"),
-        *RULING_OPTIONS,
     ],
 )
 def sacctmgr(view: View) -> Outcome:

@@ -3,7 +3,7 @@
 from simcore.shell.options import Option
 from simcore.slurm.errors import not_simulated
 from simcore.slurm.text.times import banner_date
-from simcore.slurm.views.view import CLUSTER_OPTIONS, View, failure, slurm_command
+from simcore.slurm.views.view import View, failure, slurm_command
 from simcore.units import SECOND, Millis
 
 
@@ -17,6 +17,7 @@ def _stamp(moment: Millis) -> str:
     manual="Counts the jobs since the controller started, and the passes of its two schedulers.\n"
     "The simulator skips passes that could change nothing, and a pass takes no simulated time,\n"
     "so Slurm's lines about timings and remote calls are left out.",
+    shared="clusters",
     options=[
         Option("-a --all", "show the counters, which is the default"),
         Option("-h --help", "show this help"),
@@ -24,7 +25,6 @@ def _stamp(moment: Millis) -> str:
         Option("-i --sort-by-id"),
         Option("-t --sort-by-time"),
         Option("-T --sort-by-time2"),
-        *CLUSTER_OPTIONS,
     ],
 )
 def sdiag(view: View) -> int:

@@ -14,17 +14,10 @@ from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.tables import Field, ruled_columns
 from simcore.slurm.text.tres import tracked_tres
 from simcore.slurm.views.nodes import node_tres
-from simcore.slurm.views.view import (
-    CLUSTER_OPTIONS,
-    RULING_OPTIONS,
-    View,
-    failure,
-    keyword,
-    slurm_command,
-)
+from simcore.slurm.views.view import View, failure, keyword, slurm_command
 from simcore.units import DAY, HOUR, MINUTE, SECOND, Millis
 
-Line = dict[str, object]
+Values = dict[str, object]
 _UNITS = {
     "Seconds": (SECOND, "Seconds"),
     "Minutes": (MINUTE, "Minutes"),
@@ -122,7 +115,9 @@ class _Report:
             return percent
         return f"{used / unit:.0f}" + f"({percent})" * self._unit.endswith("Per")
 
-    def print(self, title: str, names: Sequence[str], lines: list[Line], span: bool = True) -> None:
+    def print(
+        self, title: str, names: Sequence[str], lines: list[Values], span: bool = True
+    ) -> None:
         view = self.view
         period = f"{view.date(self.start)} - {view.date(self.end - SECOND)}"
         period += f" ({(self.end - self.start) // SECOND} secs)" * span
@@ -148,7 +143,7 @@ class _Report:
         view.print_ruled(columns, lines)
 
 
-def _field(name: str, lines: list[Line], title: str, tree: bool) -> Field[Line]:
+def _field(name: str, lines: list[Values], title: str, tree: bool) -> Field[Values]:
     widest = max((len(str(line.get(name, ""))) + 1 for line in lines), default=0)
     width = _WIDTHS.get(name) or max(8, widest)
     if title == "Job Sizes":
@@ -194,11 +189,11 @@ def _utilization(report: _Report) -> None:
         "Planned": planned,
         "Reported": report.capacity,
     }
-    lines: list[Line] = [{name: report.amount(amount) for name, amount in amounts.items()}]
+    lines: list[Values] = [{name: report.amount(amount) for name, amount in amounts.items()}]
     report.print("Cluster Utilization", ["Cluster", *amounts], lines * (report.capacity > 0), False)
 
 
-def _use(report: _Report, account: str, user: str, used: int) -> Line:
+def _use(report: _Report, account: str, user: str, used: int) -> Values:
     return {"Account": account, "Login": user, "Used": report.amount(used), "Energy": 0}
 
 
@@ -241,7 +236,7 @@ def _sizes(report: _Report) -> None:
         size = names[sum(job.cpus >= edge for edge in edges) - 1]
         used.setdefault(job.account, Counter())[size] += amount
     total = sum(sizes.total() for sizes in used.values())
-    lines: list[Line] = [
+    lines: list[Values] = [
         {"Account": account, "% of cluster": f"{100 * sizes.total() / total:.2f}%"}
         | {name: report.amount(sizes[name]) for name in names}
         for account, sizes in sorted(used.items())
@@ -274,14 +269,13 @@ _REPORTS: dict[str, dict[str, Callable[[_Report], None] | None]] = {
     "    sreport user TopUsage topcount=5\n"
     "    sreport job SizesByAccount grouping=8,32",
     operands=(*_REPORTS, *_REPORTS["cluster"], "TopUsage", "SizesByAccount"),
+    shared="ruled clusters",
     options=[
         Option("-a --all_clusters"),
         Option("-h --help", "show this help"),
         Option("-Q --quiet"),
         Option("-t UNIT", "seconds, minutes, hours, percent, secper, minper or hourper"),
         Option("-T --tres=NAME", "report on another resource, such as gres/gpu"),
-        *RULING_OPTIONS,
-        *CLUSTER_OPTIONS,
     ],
 )
 def sreport(view: View) -> int:

@@ -6,6 +6,7 @@ from hashlib import blake2b
 from msgspec import Struct, field, msgpack
 
 from simcore.cluster.jobs import Job
+from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.errors import InputError
 from simcore.execution.executor import Executor, job_changed
 from simcore.execution.placement import NodeShare, StepRequest
@@ -22,10 +23,10 @@ from simcore.slurm.errors import RejectedError, refusal_text
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.multiprog import commands_by_rank
 from simcore.slurm.launch.options import Options, number
-from simcore.slurm.launch.relay import Relay, Wiring
+from simcore.slurm.launch.relay import Relay, TaskStreams
 from simcore.slurm.launch.requests import time_limit
 from simcore.slurm.launch.slurmstepd import Slurmstepd
-from simcore.slurm.launch.supervisor import Started, Supervisor
+from simcore.slurm.launch.supervisor import StartedTask, Supervisor
 from simcore.slurm.launch.waiting import FORWARDED
 from simcore.units import SECOND, Millis
 
@@ -49,12 +50,8 @@ def _program(files: Files, name: str, path: str) -> str:
             raise FsError(Errno.EACCES if files.find(name) else Errno.ENOENT) from None
     found = posixpath.join(files.cwd, name)
     inode = files.stat(found)
-    if (
-        inode.is_file
-        and not inode.program
-        and inode.mode & 0o111
-        and files.fs.content(inode, 0, 2) != b"#!"
-    ):
+    is_script = inode.is_file and inode.mode & 0o111 and not inode.program
+    if is_script and files.fs.content(inode, 0, 2) != b"#!":
         raise FsError(Errno.ENOEXEC)
     return found
 
@@ -84,9 +81,13 @@ class Launcher(Task, tag="srun_step"):
         proc.catch(*FORWARDED, SIGPIPE, SIGTSTP)
         try:
             return self._try(proc)
-        except RejectedError as error:
-            self.killed(proc, 0)
-            return submitting.report(proc, error)
+        except InputError as refusal:
+            failure = f"Unable to create step for job {self.components[0].job}"
+            error = RejectedError(f"{failure}: {refusal_text(refusal)}")
+        except RejectedError as rejected:
+            error = rejected
+        self.killed(proc, 0)
+        return submitting.report(proc, error)
 
     def killed(self, proc: Process, signal: int) -> None:
         executor = proc.service(Executor)
@@ -100,16 +101,12 @@ class Launcher(Task, tag="srun_step"):
 
     def _try(self, proc: Process) -> Progress:
         executor, first = proc.service(Executor), self.components[0]
-        failure = f"Unable to create step for job {first.job}"
         if signals := set(proc.take_signals()) - {SIGTSTP}:
             message = f"Cancelled pending job step with signal {min(signals)}"
             submitting.inform(proc, first.options, message)
-            raise RejectedError(f"{failure}: Job/step already completing or completed")
+            raise RefusedError(Refusal.JOB_FINISHED)
         proc.charge(_TRY_FUEL)
-        try:
-            placed = [executor.place(part.job, part.asked) for part in self.components]
-        except InputError as error:
-            raise RejectedError(f"{failure}: {refusal_text(error)}") from None
+        placed = [executor.place(part.job, part.asked) for part in self.components]
         ready = [shares for shares in placed if shares]
         if len(ready) == len(placed):
             if self.waited:
@@ -123,7 +120,7 @@ class Launcher(Task, tag="srun_step"):
         if "immediate" in first.options:
             deadline = self.since + (number(first.options, "immediate") or 0) * SECOND
             if proc.now >= deadline:
-                raise RejectedError(f"{failure}: Requested nodes are busy")
+                raise RefusedError(Refusal.NODES_BUSY)
         for component in () if self.waited else self.components:
             executor.running.join_queue(component.job, self._shape, proc.pid)
         self.waited = True
@@ -138,10 +135,7 @@ class Launcher(Task, tag="srun_step"):
 
     def _start(self, proc: Process, placed: list[list[NodeShare]]) -> Supervisor:
         executor, first = proc.service(Executor), self.components[0]
-        try:
-            step_id = executor.next_step_id(executor.controller.jobs[first.job])
-        except InputError as error:
-            raise RejectedError(f"Unable to create step for job {first.job}: {error}") from None
+        step_id = executor.next_step_id(executor.controller.jobs[first.job])
         total = sum(part.asked.tasks for part in self.components)
         keys = [(part.job, step_id) for part in self.components]
         supervisor = Supervisor(keys, first.options, self.own_job, [], Relay())
@@ -175,14 +169,16 @@ def _start_tasks(
     env = environment.exported(proc.env, options.get("export", "ALL")) | component.variables
     env |= environment.step_variables(record, total, proc.umask, counts=not keeps_counts)
     first_rank = len(supervisor.tasks)
-    wiring = Wiring(proc, supervisor.relay, options, job, record)
+    task_streams = TaskStreams(proc, supervisor.relay, options, job, record)
     uid, plane = proc.service(Slurmstepd).uids[proc.user], component.asked.plane
     planned = list(
         environment.planned_tasks(
             executor.controller, record, proc.user, uid, env, plane, first_rank
         )
     )
-    streams = [wiring.descriptors(task.node, first_rank + task.rank, total) for task in planned]
+    streams = [
+        task_streams.descriptors(task.node, first_rank + task.rank, total) for task in planned
+    ]
     step.errors = proc.fds.get(streams[0][2] or -1, NULL)
     executor.running.open(step)
     for task, fds, command in zip(planned, streams, commands, strict=True):
@@ -190,7 +186,7 @@ def _start_tasks(
         started.rank += first_rank
         supervisor.tasks.append(started)
         step.worst = max(step.worst, started.outcome or (0, 0))
-    wiring.close_lent()
+    task_streams.close_task_ends()
     if not step.tasks:
         executor.running.task_ended(step, 0, 0)
 
@@ -202,7 +198,7 @@ def _start_task(
     task: environment.PlannedTask,
     fds: dict[int, int | None],
     command: list[str],
-) -> Started:
+) -> StartedTask:
     running, record, env = proc.service(Executor).running, step.record, task.env
     host, errors = record.nodes[task.node], proc.fds.get(fds[2] or -1, NULL)
     if component.options.get("mpi") == "pmi2":
@@ -215,11 +211,8 @@ def _start_task(
     try:
         path = _program(files, command[0], env.get("PATH", "."))
         script = None
-        if (
-            "/" not in command[0]
-            and path == f"{cwd}/./{command[0]}"
-            and not files.stat(path).program
-        ):
+        in_folder = "/" not in command[0] and path == f"{cwd}/./{command[0]}"
+        if in_folder and not files.stat(path).program:  # it keeps its bare name as $0
             path, script = command[0], decode(files.read(path))
         pid = proc.spawn(
             [path, *command[1:]], script=script, env=env, cwd=cwd, host=host, fds=fds,
@@ -229,9 +222,9 @@ def _start_task(
         is_path = "/" in command[0] or command[0].startswith(".")
         shown = posixpath.join(cwd, command[0]) if is_path else command[0]
         code = running.hooks.cannot_execute(errors, host, shown, error)
-        return Started(task.rank, host, 0, (0, code))
+        return StartedTask(task.rank, host, 0, (0, code))
     env["SLURM_TASK_PID"] = str(pid)
     step.tasks.append(pid)
     if task.local < record.tasks[task.node] - 1:
         step.uncounted.append(pid)
-    return Started(task.rank, host, pid)
+    return StartedTask(task.rank, host, pid)

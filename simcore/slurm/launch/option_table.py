@@ -129,11 +129,7 @@ _OPTIONS: Final = (
     ("bra", "--reservation=NAME", "run in this reservation"),
     ("r", "--resv-ports[=COUNT]", _NO_EFFECT),
     ("r", "--send-libs[=yes|no]", _NO_EFFECT),
-    (
-        "bra",
-        "--signal=[B:]SIGNAL[@SECONDS]",
-        "signal the steps, or B: the script, before the limit",
-    ),
+    ("bra", "--signal=[B:]SIGNAL[@SECONDS]", "warn the steps, or B: the script, of the limit"),
     ("r", "--slurmd-debug=LEVEL", _NO_EFFECT),
     ("bra", "--sockets-per-node=COUNT", "only nodes with at least this many sockets"),
     ("bra", "--spread-job", "spread the tasks evenly over the nodes"),

@@ -70,7 +70,7 @@ class Relay(Struct, omit_defaults=True):
         return True
 
 
-class Wiring:
+class TaskStreams:
     """Opens the descriptors of one step's tasks."""
 
     def __init__(
@@ -81,7 +81,7 @@ class Wiring:
         self._patterns = [options.get(key, "") for key, _ in _STREAMS]
         self._patterns[2] = self._patterns[2] or self._patterns[1]
         self._opened: dict[tuple[str, bool], int] = {}
-        self._lent: list[int] = []
+        self._task_ends: list[int] = []
 
     def descriptors(self, node: int, rank: int, tasks: int) -> dict[int, int | None]:
         """Raises RejectedError if a file cannot be opened."""
@@ -96,9 +96,9 @@ class Wiring:
             stderr = stdout if joined else self._labelled(stderr, label)
         return {0: self._input(stdin), 1: stdout, 2: stderr}
 
-    def close_lent(self) -> None:
+    def close_task_ends(self) -> None:
         """Call it once the tasks hold their ends of the pipes."""
-        for fd in self._lent:
+        for fd in self._task_ends:
             self._proc.close(fd)
 
     def _target(self, fd: int, node: int, rank: int) -> int | None:
@@ -133,7 +133,7 @@ class Wiring:
             return None
         outlet, inlet = self._proc.pipe()
         self._relay.labelled.append(Labelled(outlet, target, label))
-        self._lent.append(inlet)
+        self._task_ends.append(inlet)
         return inlet
 
     def _input(self, source: int | None) -> int | None:
@@ -145,5 +145,5 @@ class Wiring:
         outlet, inlet = self._proc.pipe()
         self._relay.source = source
         self._relay.inlets.append(inlet)
-        self._lent.append(outlet)
+        self._task_ends.append(outlet)
         return outlet

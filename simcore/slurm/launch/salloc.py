@@ -38,10 +38,10 @@ class QueuedSalloc(Queued, tag="salloc_queued"):
             submitting.inform(proc, self.options, f"Relinquishing job allocation {job.id}")
             executor.release(job.id, 0, 1)
             return 1
-        return Holding(job.id, self.options, child)
+        return RunningSalloc(job.id, self.options, child)
 
 
-class Holding(JobOwner, tag="salloc"):
+class RunningSalloc(JobOwner, tag="salloc"):
     child: int
     revoked: bool = False
 
@@ -85,7 +85,7 @@ def salloc(proc: Process, typed: list[Args]) -> Outcome:
     components = [layered({}, variables, args.options) for args in typed]
     submitting.inherit(components)
     for options in components:
-        submitting.settle(proc, options)
+        submitting.check_options(proc, options)
     name = "no-shell" if "no-shell" in components[0] else "interactive"
     job = request_allocation(proc, "salloc", [(options, name, "") for options in components])
     assert job is not None

@@ -140,7 +140,7 @@ def sbatch(proc: Process, typed: list[Args]) -> Outcome:
     submitting.inherit(components)
     parts, folder = [], real_folder(proc.files, proc.cwd)
     for options in components:
-        submitting.settle(proc, options)
+        submitting.check_options(proc, options)
         base = JobRequest(
             proc.user,
             name=name,

@@ -1,5 +1,6 @@
 """Slurm's side of running a job: a script's surroundings, and what slurmstepd prints."""
 
+import errno
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -9,7 +10,7 @@ from simcore.cluster.states import JobState
 from simcore.engine.controller import Controller
 from simcore.execution.front_end import Hooks, Script
 from simcore.execution.records import BATCH_STEP, RunningStep, StepRecord
-from simcore.shell.fs import Errno, Files, FsError
+from simcore.shell.fs import Files, FsError
 from simcore.shell.kernel import Kernel
 from simcore.shell.kernel.loader import BadInterpreterError
 from simcore.shell.kernel.stored import SharedText
@@ -30,13 +31,10 @@ _CAUSES: dict[JobState | None, str] = {
     JobState.PREEMPTED: " DUE TO PREEMPTION",
     JobState.NODE_FAIL: " DUE TO NODE FAILURE, SEE SLURMCTLD LOG FOR DETAILS",
 }
-_ERRNO_NUMBERS = {
-    Errno.ENOENT: 2, Errno.ENOEXEC: 8, Errno.EACCES: 13, Errno.EEXIST: 17, Errno.ENOTDIR: 20,
-}  # fmt: skip
 
 
 def errno_number(error: FsError) -> int:
-    return _ERRNO_NUMBERS.get(error.errno, 1)
+    return int(getattr(errno, error.errno.name, 1))
 
 
 class Slurmstepd(Hooks):

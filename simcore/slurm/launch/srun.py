@@ -191,7 +191,7 @@ def _part_of(proc: Process, job: Job, offset: int) -> Job:
 
 def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> Component:
     executor = proc.service(Executor)
-    submitting.settle(proc, options)
+    submitting.check_options(proc, options)
     _check_for_tasks(proc, options)
     component = _component(proc, job, options, options, args.operands)
     hosts, variables = executor.controller.layout(job), component.variables
@@ -245,7 +245,7 @@ def srun(proc: Process, typed: list[Args]) -> Outcome:
     submitting.inherit(parts)
     asked, name = [], posixpath.basename(typed[0].operands[0])
     for options, args in zip(parts, typed, strict=True):
-        submitting.settle(proc, options)
+        submitting.check_options(proc, options)
         _check_for_tasks(proc, options)
         asked.append((options, name, args.operands[0]))
     if (own := request_allocation(proc, "srun", asked)) is None:

@@ -18,7 +18,7 @@ from simcore.shell.kernel import MistakeMade, Process
 from simcore.shell.options import Args
 from simcore.shell.text import decode
 from simcore.slurm import VERSION
-from simcore.slurm.errors import BAD_OPTION, RejectedError, refusal_text, rejection
+from simcore.slurm.errors import BAD_OPTION, RejectedError, check_clusters, refusal_text, rejection
 from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.option_table import Tool, parser_of
 from simcore.slurm.launch.options import Options, check_together, parse_components
@@ -45,11 +45,8 @@ def report(proc: Process, error: RejectedError) -> int:
     proc.warn(error.text(proc.name))
     proc.post(MistakeMade("rejected", f"{proc.name}: {str(error)[:150]}"))
     chosen = proc.env.get("SLURM_EXIT_ERROR", "")
-    return (
-        int(chosen)
-        if error.status == 1 and chosen.isdecimal() and len(chosen) < 4
-        else error.status
-    )
+    replaced = error.status == 1 and chosen.isdecimal() and len(chosen) < 4
+    return int(chosen) if replaced else error.status
 
 
 def launch_command(tool: Tool, summary: str, **details: Any) -> Callable[[_Run], _Run]:
@@ -111,16 +108,11 @@ def inherit(components: list[Options]) -> None:
                 later.setdefault(key, earlier[key])
 
 
-def settle(proc: Process, options: Options) -> None:
+def check_options(proc: Process, options: Options) -> None:
     """Check a component's options as a whole, and read the files that they name."""
     check_together(options)
     cluster = proc.service(Executor).controller.spec.name
-    if options.get("clusters", cluster) not in (cluster, "all"):
-        raise RejectedError(
-            f"No cluster '{options['clusters']}' known by database.",
-            f"'{options['clusters']}' can't be reached now, or it is an invalid entry for "
-            "--cluster.  Use 'sacctmgr list clusters' to see available clusters.",
-        )
+    check_clusters(options.get("clusters", cluster).split(","), cluster)
     if "bbf" in options:
         read_file(proc, options["bbf"], RejectedError("Invalid --bbf specification"))
     if "nodefile" in options:
@@ -166,15 +158,9 @@ def _with_preference(proc: Process, request: JobRequest, submission: Submission)
 
 def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequest:
     executor, options = proc.service(Executor), submission.options
-    base = replace(
-        base,
-        submission=proc.service(Submissions).store(submission),
-        submit_line=" ".join(proc.argv)[:4096],
-        submit_host=proc.host,
-        work_dir=absolute(proc, options["chdir"])
-        if options.get("chdir")
-        else submission.submit_dir,
-    )
+    folder = absolute(proc, options["chdir"]) if options.get("chdir") else submission.submit_dir
+    key, line = proc.service(Submissions).store(submission), " ".join(proc.argv)[:4096]
+    base = replace(base, submission=key, submit_line=line, submit_host=proc.host, work_dir=folder)
     try:
         request = build_request(
             base, submission, executor.controller.spec, proc.now, partial(inform, proc, options)

@@ -6,20 +6,11 @@ from msgspec import Struct, field
 
 from simcore.cluster.states import JobState
 from simcore.execution.executor import Executor
-from simcore.execution.records import RunningStep
+from simcore.execution.records import RunningStep, StepRecord
+from simcore.shell import signals
 from simcore.shell.command import AGAIN, Progress, Task, Wait
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
-from simcore.shell.signals import (
-    SIGHUP,
-    SIGINT,
-    SIGKILL,
-    SIGPIPE,
-    SIGQUIT,
-    SIGTERM,
-    SIGTSTP,
-    describe_signal,
-)
 from simcore.slurm.launch import submitting
 from simcore.slurm.launch.options import Options, number
 from simcore.slurm.launch.relay import Relay
@@ -27,7 +18,7 @@ from simcore.slurm.text.ids import ranges_text
 from simcore.units import SECOND, Millis
 
 
-class Started(Struct, array_like=True):
+class StartedTask(Struct, array_like=True):
     rank: int
     host: str
     pid: int  # 0 if it could not be started
@@ -42,7 +33,7 @@ class Supervisor(Task, tag="srun_tasks"):
     steps: list[tuple[int, int]]  # job and step, for each component
     options: Options
     own_job: int
-    tasks: list[Started]
+    tasks: list[StartedTask]
     relay: Relay
     limit_at: Millis | None = None
     give_up_at: Millis | None = None
@@ -60,7 +51,7 @@ class Supervisor(Task, tag="srun_tasks"):
                 return AGAIN
         except FsError:
             self.relay.labelled = []
-            self._signal(proc, SIGKILL)
+            self._signal(proc, signals.SIGKILL)
         for task in self.tasks:
             if ended := proc.reap(task.pid):
                 task.outcome = ended.signal, ended.code
@@ -74,7 +65,7 @@ class Supervisor(Task, tag="srun_tasks"):
         return Wait(min(timers, default=None), self.relay.awaited, child=True)
 
     def killed(self, proc: Process, signal: int) -> None:
-        self._abort(proc, SIGKILL, announce=False)
+        self._abort(proc, signals.SIGKILL, announce=False)
         self.worst = signal, 0
         self._finish(proc)
 
@@ -115,26 +106,26 @@ class Supervisor(Task, tag="srun_tasks"):
     def _on_signal(self, proc: Process, signal: int) -> None:
         running = self._running(proc)
         if (
-            signal in (SIGPIPE, SIGTSTP)
+            signal in (signals.SIGPIPE, signals.SIGTSTP)
             or not running
-            or (signal == SIGINT and "pty" in self.options)
+            or (signal == signals.SIGINT and "pty" in self.options)
         ):
             return
         at_once = "disable-status" in self.options or "quit-on-interrupt" in self.options
-        if signal == SIGINT and not (self.interrupted or at_once):
+        if signal == signals.SIGINT and not (self.interrupted or at_once):
             self.interrupted = True
             self._say(proc, "interrupt (one more within 1 sec to abort)")
             self._list_tasks(proc)
-        elif signal == SIGINT:
+        elif signal == signals.SIGINT:
             self._say(proc, f"sending Ctrl-C to {self._step_id}")
             self._say(proc, "forcing job termination")
-            self._abort(proc, SIGINT)
-            self._signal(proc, SIGKILL)
-        elif signal not in (SIGHUP, SIGQUIT, SIGTERM):
+            self._abort(proc, signals.SIGINT)
+            self._signal(proc, signals.SIGKILL)
+        elif signal not in (signals.SIGHUP, signals.SIGQUIT, signals.SIGTERM):
             self._signal(proc, signal)
         elif not running[0].forced:
             self._say(proc, "forcing job termination")
-            self._abort(proc, SIGKILL)
+            self._abort(proc, signals.SIGKILL)
 
     def _list_tasks(self, proc: Process) -> None:
         for ranks, state in (
@@ -147,19 +138,18 @@ class Supervisor(Task, tag="srun_tasks"):
     def _check_timers(self, proc: Process) -> None:
         if self.kill_at is not None and proc.now >= self.kill_at:
             self.kill_at = None
-            self._signal(proc, SIGKILL)
+            self._signal(proc, signals.SIGKILL)
         if self.limit_at is not None and proc.now >= self.limit_at:
             self.limit_at = None
-            self._abort(proc, SIGTERM, JobState.TIMEOUT, announce=False)
+            self._abort(proc, signals.SIGTERM, JobState.TIMEOUT, announce=False)
         if self.give_up_at is not None and proc.now >= self.give_up_at:
             self.give_up_at = None
             self._say(proc, f"First task exited {self.options['wait']}s ago")
             self._list_tasks(proc)
             self._say(proc, f"launch/slurm: _step_signal: Terminating {self._step_id}")
-            self._abort(proc, SIGKILL)
+            self._abort(proc, signals.SIGKILL)
 
-    def _report(self, proc: Process, ended: list[Started]) -> None:
-        executor = proc.service(Executor)
+    def _report(self, proc: Process, ended: list[StartedTask]) -> None:
         if not self.reported and (patience := number(self.options, "wait")):
             self.give_up_at = proc.now + patience * SECOND
         self.reported += [task.rank for task in ended]
@@ -170,38 +160,34 @@ class Supervisor(Task, tag="srun_tasks"):
         ]
         for (host, (signal, code)), same in groupby(sorted(failed), lambda item: item[:2]):
             self.worst = max(self.worst, (signal, code))
-            what = describe_signal(signal) if signal else f"Exited with exit code {code}"
-            if signal == SIGKILL and self._ran_out_of_memory(executor):
+            what = signals.describe_signal(signal) if signal else f"Exited with exit code {code}"
+            if signal == signals.SIGKILL and self._ran_out_of_memory(proc):
                 what = "Out Of Memory"
-            if not (signal == SIGINT and self.kill_at is not None):
+            if not (signal == signals.SIGINT and self.kill_at is not None):
                 proc.error(f"error: {host}: {_tasks_text([item[2] for item in same])}: {what}")
         wanted = self.options.get("kill-on-bad-exit", "0") != "0"
         if failed and wanted and self.tasks and self.kill_at is None:
             self._say(proc, f"launch/slurm: _step_signal: Terminating {self._step_id}")
-            self._abort(proc, SIGTERM, announce=False)
+            self._abort(proc, signals.SIGTERM, announce=False)
 
-    def _ran_out_of_memory(self, executor: Executor) -> bool:
-        running = [step for key in self.steps if (step := executor.running.step_of(key))]
-        return any(step.oom_kills for step in running) or any(
-            step.state == "OUT_OF_MEMORY"
-            for job, step_id in self.steps
-            for step in executor.steps(job)
-            if step.id == step_id
-        )
+    def _records(self, proc: Process) -> list[StepRecord]:
+        """Of its step in each component, in the job's latest run."""
+        steps = proc.service(Executor).steps
+        return [[s for s in steps(job) if s.id == step][-1] for job, step in self.steps]
+
+    def _ran_out_of_memory(self, proc: Process) -> bool:
+        killed = any(step.oom_kills for step in self._running(proc))
+        return killed or any(record.state == "OUT_OF_MEMORY" for record in self._records(proc))
 
     def _finish(self, proc: Process) -> int:
         executor = proc.service(Executor)
         signal, code = self.worst
-        job_id, step_id = self.steps[0]
-        job = executor.controller.jobs.get(job_id)
-        if signal in (SIGKILL, SIGTERM) and job and not job.finished:
-            record = next(
-                (step for step in reversed(executor.steps(job_id)) if step.id == step_id), None
-            )
-            allocation = executor.allocation(job)
-            if record and record.state == "OUT_OF_MEMORY":
+        job = executor.controller.jobs.get(self.steps[0][0])
+        if signal in (signals.SIGKILL, signals.SIGTERM) and job and not job.finished:
+            record, allocation = self._records(proc)[0], executor.allocation(job)
+            if record.state == "OUT_OF_MEMORY":
                 signal, code = 0, 1
-            elif record and not record.cancelled_by and allocation and allocation.result is None:
+            elif not record.cancelled_by and allocation and allocation.result is None:
                 self._say(proc, f"Force Terminated {self._step_id}")
         executor.release(self.own_job, signal, code)
         return 128 + signal if signal else code

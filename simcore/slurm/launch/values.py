@@ -118,11 +118,8 @@ def parse_warning(text: str) -> WarningSignal:
     signal = parse_signal(match[2]) if match else None
     if not match or not signal or int(match[3] or 0) > 65535:
         raise ValueError(f"{text!r} is not a signal")
-    return WarningSignal(
-        signal,
-        int(match[3] or (0 if "@" in text else 60)) * SECOND,
-        "B" in (match[1] or "").upper(),
-    )
+    seconds = int(match[3] or (0 if "@" in text else 60))
+    return WarningSignal(signal, seconds * SECOND, "B" in (match[1] or "").upper())
 
 
 def parse_distribution(text: str) -> tuple[str, int]:

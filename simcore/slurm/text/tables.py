@@ -187,7 +187,7 @@ def _fitted(values: Iterable[object], width: int) -> list[str]:
 
 
 @dataclass(frozen=True, slots=True)
-class Ruling:
+class RuledStyle:
     """With a `delimiter`, the table is parsable; `closed` also ends each line with one."""
 
     header: bool = True

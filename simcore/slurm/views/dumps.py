@@ -13,7 +13,7 @@ from simcore.shell.fs.hosts import KERNEL_RELEASE, memory_kb
 from simcore.slurm import RELEASE
 from simcore.slurm.text.tres import tracked_tres, tres_number, tres_text
 from simcore.slurm.views.jobs import JobRow, step_layout, worst_exit
-from simcore.slurm.views.nodes import NodeBatch, node_tres, partitions_of, visible_nodes
+from simcore.slurm.views.nodes import SimilarNodes, node_tres, partitions_of, visible_nodes
 from simcore.slurm.views.sacct_fields import (
     allocated_tres,
     nodelist,
@@ -226,10 +226,10 @@ def dump_queue(view: View) -> int:
     return _dump(view, "jobs", [_queued(JobRow(view, job)) for job in jobs])
 
 
-def _node(view: View, alike: NodeBatch) -> Json:
-    group, status, condition = alike.group, alike.status, alike.status.condition
-    facts = alike.measured(view)
-    name, booted = view.hostlist(alike.nodes), _seconds(view.controller.started_at)
+def _node(view: View, similar: SimilarNodes) -> Json:
+    group, status, condition = similar.group, similar.status, similar.status.condition
+    facts = similar.measured(view)
+    name, booted = view.hostlist(similar.nodes), _seconds(view.controller.started_at)
     return {
         "architecture": "x86_64",
         "burstbuffer_network_address": "",
@@ -247,23 +247,23 @@ def _node(view: View, alike: NodeBatch) -> Json:
         "active_features": ",".join(group.features),
         "gres": gres_text(group.gres),
         "gres_drained": "N/A",
-        "gres_used": alike.gres_used(),
+        "gres_used": similar.gres_used(),
         "mcs_label": "",
         "name": name,
         "next_state_after_reboot": "invalid",
         "address": name,
         "hostname": name,
-        "state": alike.base().lower(),
-        "state_flags": alike.flags(),
+        "state": similar.base().lower(),
+        "state_flags": similar.flags(),
         "next_state_after_reboot_flags": [],
         "operating_system": f"Linux {KERNEL_RELEASE}",
         "owner": None,
-        "partitions": partitions_of(view, alike.nodes[0]),
+        "partitions": partitions_of(view, similar.nodes[0]),
         "port": 6818,
         "real_memory": group.memory,
         "reason": condition.reason,
         "reason_changed_at": _seconds(condition.reason_at),
-        "reason_set_by_user": reason_user(alike) if condition.reason else None,
+        "reason_set_by_user": reason_user(similar) if condition.reason else None,
         "slurmd_start_time": booted,
         "sockets": group.sockets,
         "threads": group.threads_per_core,
@@ -281,7 +281,7 @@ def _node(view: View, alike: NodeBatch) -> Json:
 
 def dump_nodes(view: View) -> int:
     view.proc.charge(view.controller.nodes.count * _FUEL_FOR_A_RECORD // 2)
-    nodes = [node for alike in visible_nodes(view) for node in alike.each()]
+    nodes = [node for similar in visible_nodes(view) for node in similar.each()]
     nodes.sort(key=lambda node: node.nodes)
     return _dump(view, "nodes", [_node(view, node) for node in nodes])
 

@@ -34,16 +34,16 @@ _SHORT = {
 _FUEL_TO_MEASURE = 60
 
 
-class NodeBatch(NamedTuple):
+class SimilarNodes(NamedTuple):
     """Nodes of one kind, in one state."""
 
     group: NodeGroup
     status: NodeStatus
     nodes: NodeSet
 
-    def each(self) -> Iterator["NodeBatch"]:
+    def each(self) -> Iterator["SimilarNodes"]:
         for node in nodesets.members(self.nodes):
-            yield NodeBatch(self.group, self.status, (node, node + 1))
+            yield SimilarNodes(self.group, self.status, (node, node + 1))
 
     @property
     def busy(self) -> bool:
@@ -148,17 +148,17 @@ def node_tres(group: NodeGroup, status: NodeStatus | None = None) -> dict[str, i
 
 def visible_nodes(
     view: View, *, future: bool = False, powered_off: bool = False
-) -> list[NodeBatch]:
+) -> list[SimilarNodes]:
     """In the order of their numbers. Cloud nodes that are off show only with PrivateData=cloud."""
     cloud = powered_off or view.enabled("PrivateData", "cloud")
     found = [
-        NodeBatch(group, status, nodes)
+        SimilarNodes(group, status, nodes)
         for group, status, nodes in view.controller.node_statuses()
         if nodes
         and (future or not status.condition.future)
         and (cloud or group.state != "cloud" or status.condition.power is not Power.OFF)
     ]
-    return sorted(found, key=lambda alike: alike.nodes[0])
+    return sorted(found, key=lambda similar: similar.nodes[0])
 
 
 def partitions_of(view: View, node: int) -> list[str]:

@@ -9,6 +9,7 @@ from simcore.cluster.conf.values import parse_time_limit
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.cluster.states import JobState
+from simcore.execution.placement import NodeShare, step_record
 from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.shell.options import Option
 from simcore.slurm.errors import RejectedError, not_simulated
@@ -17,19 +18,12 @@ from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
 from simcore.slurm.text.sizes import UNITS
 from simcore.slurm.text.states import STATE_CODES, state_named
-from simcore.slurm.text.tables import Column, name_list, ruled_columns
+from simcore.slurm.text.tables import Column, name_list
+from simcore.slurm.views.dumps import dump_accounting
 from simcore.slurm.views.jobs import JobRow
 from simcore.slurm.views.sacct_fields import ACCOUNTING_FIELDS, recorded_reason, scheduler_flag
 from simcore.slurm.views.usage import EXTERN_STEP, Record
-from simcore.slurm.views.view import (
-    CLUSTER_OPTIONS,
-    DUMP_OPTIONS,
-    RULING_OPTIONS,
-    View,
-    failure,
-    fatal,
-    slurm_command,
-)
+from simcore.slurm.views.view import View, failure, fatal, named_columns, slurm_command
 from simcore.units import DAY, Millis
 
 _DEFAULT = "jobid,jobname,partition,account,alloccpus,state,exitcode"
@@ -75,6 +69,7 @@ class _Window(NamedTuple):
     usage="[options]",
     manual=_MANUAL,
     hint="",
+    shared="ruled clusters dumps",
     options=[
         Option("-A --accounts=ACCOUNTS", "only jobs of these accounts"),
         Option("-L --allclusters"),
@@ -115,9 +110,6 @@ class _Window(NamedTuple):
         Option("--use-local-uid"),
         Option("-W --wckeys=KEYS", "only jobs with these workload keys"),
         Option("--whole-hetjob[=yes|no]", "show all components of a heterogeneous job, or one"),
-        *RULING_OPTIONS,
-        *CLUSTER_OPTIONS,
-        *DUMP_OPTIONS,
     ],
 )
 def sacct(view: View) -> int:
@@ -148,8 +140,6 @@ def sacct(view: View) -> int:
         for record in records:
             _truncate(record, window)
     if "json" in args or "yaml" in args:
-        from simcore.slurm.views.dumps import dump_accounting
-
         return dump_accounting(view, [record for record in records if record.step is None])
     view.print_ruled(_columns(view), records)
     return 0
@@ -179,10 +169,7 @@ def _columns(view: View) -> list[Column[Record]]:
             raise fatal("{} has been removed, please use {}".format(*_REMOVED[stem]))
         everything = stem and "all".startswith(stem)
         names += [key + percent + width for key in ACCOUNTING_FIELDS] if everything else [name]
-    try:
-        return ruled_columns(",".join(names), ACCOUNTING_FIELDS)
-    except ValueError as error:
-        raise RejectedError(f'Invalid field requested: "{error}"') from None
+    return named_columns(",".join(names), ACCOUNTING_FIELDS)
 
 
 def _window(view: View, by_id: bool) -> _Window:
@@ -241,9 +228,9 @@ def _filters(view: View, window: _Window, by_id: bool) -> Iterator[Callable[[Job
             yield lambda job: job.submit <= window.end
         else:
             yield lambda job: job.eligible is not None and job.eligible <= window.end
-    qualities = [qos.name for qos in view.spec.qos]
-    for name in sorted(_listed(view, "qos").difference(qualities)):
-        view.warn(f"You gave a bad qos '{name}'. Valid QOS's are {','.join(qualities)}")
+    qos_names = [qos.name for qos in view.spec.qos]
+    for name in sorted(_listed(view, "qos").difference(qos_names)):
+        view.warn(f"You gave a bad qos '{name}'. Valid QOS's are {','.join(qos_names)}")
         raise fatal("problem processing qos list")
     texts: dict[str, Callable[[Job], str]] = {
         "accounts": lambda job: job.account,
@@ -336,19 +323,10 @@ def accounted_steps(row: JobRow) -> list[StepRecord]:
     if not (job.nodes and job.driven and row.view.enabled("PrologFlags", "contain")):
         return steps
     hosts = row.view.controller.layout(job)
-    extern = StepRecord(
-        job.id,
-        EXTERN_STEP,
-        "extern",
-        nodes=tuple(host.name for host in hosts),
-        tasks=(1,) * len(hosts),
-        cpus=tuple(host.cpus for host in hosts),
-        memory_mb=tuple(host.memory for host in hosts),
-        gpus=tuple(host.gpu_ids for host in hosts),
-        start=job.start or 0,
-        end=job.end if job.finished else None,
-        state="COMPLETED" if job.finished else "RUNNING",
-    )
+    shares = [NodeShare(host.name, host.cpus, host.memory, host.gpu_ids, 1) for host in hosts]
+    extern = step_record(job, EXTERN_STEP, "extern", shares, job.start or 0)
+    if job.finished:
+        extern.end, extern.state = job.end, "COMPLETED"
     after = sum(step.id == BATCH_STEP for step in steps)
     return [*steps[:after], extern, *steps[after:]]
 
@@ -389,8 +367,7 @@ def _print_stored(view: View, rows: list[JobRow], by_id: bool) -> int:
         )
     for row in rows:
         stored = view.enabled("AccountingStoreFlags", "job_script" if scripts else "job_env")
-        mine = row.job.user == view.proc.user or view.is_operator
-        submission = view.submissions.of(row.job) if stored and mine else None
+        submission = view.submissions.of(row.job) if stored and view.may_see(row.job) else None
         if scripts:
             title, content = f"Batch Script for {row.id()}", submission and submission.script
         else:

@@ -13,7 +13,7 @@ from simcore.shell.fs.hosts import KERNEL_RELEASE
 from simcore.slurm import RELEASE
 from simcore.slurm.text.times import long_duration
 from simcore.slurm.text.tres import tres_text
-from simcore.slurm.views.nodes import NodeBatch, node_tres, partitions_of, visible_nodes
+from simcore.slurm.views.nodes import SimilarNodes, node_tres, partitions_of, visible_nodes
 from simcore.slurm.views.show_jobs import print_record
 from simcore.slurm.views.sinfo import reservation_state
 from simcore.slurm.views.sinfo_fields import reason_user
@@ -35,7 +35,7 @@ def show_nodes(view: View, text: str | None) -> int:
     table = view.controller.nodes
     # A cloud node that is off can still be asked for by name.
     kinds = visible_nodes(view, future="future" in view.args, powered_off=text is not None)
-    known = {node: alike for alike in kinds for node in nodesets.members(alike.nodes)}
+    known = {node: similar for similar in kinds for node in nodesets.members(similar.nodes)}
     names = [table.names[node] for node in sorted(known)] if text is None else view.hosts(text)
     view.proc.charge(len(names) * _FUEL_FOR_A_NODE)
     idle_since = _last_ends(view)
@@ -61,33 +61,34 @@ def _last_ends(view: View) -> dict[int, Millis]:
 
 
 def _node_lines(
-    view: View, name: str, alike: NodeBatch, idle_since: Millis | None
+    view: View, name: str, similar: SimilarNodes, idle_since: Millis | None
 ) -> Iterator[str]:
-    group, status, condition = alike.group, alike.status, alike.status.condition
+    group, status, condition = similar.group, similar.status, similar.status.condition
     features, booted = ",".join(group.features) or NULL, view.date(view.controller.started_at)
     yield f"NodeName={name} Arch=x86_64 CoresPerSocket={group.cores_per_socket} "
-    load, free = alike.loads(view)[0], alike.free_memory(view)[0]
+    load, free = similar.loads(view)[0], similar.free_memory(view)[0]
     yield f"CPUAlloc={status.cpus} CPUEfctv={group.cpus} CPUTot={group.cpus} CPULoad={load}"
     yield f"AvailableFeatures={features}"
     yield f"ActiveFeatures={features}"
     yield f"Gres={gres_text(group.gres) or NULL}"
     if "details" in view.args:
         yield "GresDrain=N/A"
-        yield f"GresUsed={alike.gres_used() or 'gpu:0'}"
+        yield f"GresUsed={similar.gres_used() or 'gpu:0'}"
     yield f"NodeAddr={name} NodeHostName={name} Version={RELEASE}"
     yield f"OS=Linux {KERNEL_RELEASE} #1 SMP "
     yield (
         f"RealMemory={group.memory} AllocMem={status.memory} FreeMem={free} "
         f"Sockets={group.sockets} Boards={group.boards}"
     )
+    state = "+".join([similar.base(), *similar.flags()])
     yield (
-        f"State={'+'.join([alike.base(), *alike.flags()])} ThreadsPerCore={group.threads_per_core} "
+        f"State={state} ThreadsPerCore={group.threads_per_core} "
         f"TmpDisk={group.tmp_disk} Weight={group.weight} Owner=N/A MCS_label=N/A"
     )
-    if partitions := partitions_of(view, alike.nodes[0]):
+    if partitions := partitions_of(view, similar.nodes[0]):
         yield f"Partitions={','.join(partitions)} "
     yield f"BootTime={booted} SlurmdStartTime={booted}"
-    last_busy = view.now if alike.busy else idle_since or view.controller.started_at
+    last_busy = view.now if similar.busy else idle_since or view.controller.started_at
     yield f"LastBusyTime={view.date(last_busy)}"
     yield f"CfgTRES={tres_text(node_tres(group))}"
     yield f"AllocTRES={tres_text(node_tres(group, status))}"
@@ -95,7 +96,8 @@ def _node_lines(
     yield "CurrentWatts=0 AveWatts=0"
     yield "ExtSensorsJoules=n/s ExtSensorsWatts=0 ExtSensorsTemp=n/s"
     if condition.reason:
-        yield f"Reason={condition.reason} [{reason_user(alike)}@{view.date(condition.reason_at)}]"
+        when = view.date(condition.reason_at)
+        yield f"Reason={condition.reason} [{reason_user(similar)}@{when}]"
 
 
 def show_partitions(view: View, name: str | None) -> int:

@@ -20,16 +20,10 @@ from simcore.slurm.text.tables import (
     word_format,
 )
 from simcore.slurm.text.times import long_duration
-from simcore.slurm.views.nodes import NodeBatch, visible_nodes
+from simcore.slurm.views.dumps import dump_nodes
+from simcore.slurm.views.nodes import SimilarNodes, visible_nodes
 from simcore.slurm.views.sinfo_fields import DIVIDING, HOSTS, NODE_FIELDS, SIZES, NodeRow
-from simcore.slurm.views.view import (
-    CLUSTER_OPTIONS,
-    DUMP_OPTIONS,
-    Iteration,
-    View,
-    keyword,
-    slurm_command,
-)
+from simcore.slurm.views.view import Iteration, View, keyword, slurm_command
 
 _LETTERS = by_letter(NODE_FIELDS)
 _WORDS = by_word(NODE_FIELDS)
@@ -41,16 +35,16 @@ _VALID_STATES = (
 )
 
 
-def _has(state: str) -> Callable[[NodeBatch], bool]:
-    return lambda alike: state == alike.base() or state in alike.flags()
+def _has(state: str) -> Callable[[SimilarNodes], bool]:
+    return lambda similar: state == similar.base() or state in similar.flags()
 
 
-_STATE_TESTS: dict[str, Callable[[NodeBatch], bool]] = {
-    "allocated": lambda alike: alike.status.cpus > 0,
+_STATE_TESTS: dict[str, Callable[[SimilarNodes], bool]] = {
+    "allocated": lambda similar: similar.status.cpus > 0,
     "drain": _has("DRAIN"),
-    "drained": lambda alike: alike.status.condition.drain and not alike.busy,
-    "draining": lambda alike: alike.status.condition.drain and alike.busy,
-    "drng": lambda alike: alike.status.condition.drain and alike.busy,
+    "drained": lambda similar: similar.status.condition.drain and not similar.busy,
+    "draining": lambda similar: similar.status.condition.drain and similar.busy,
+    "drng": lambda similar: similar.status.condition.drain and similar.busy,
     "no_respond": _has("NOT_RESPONDING"),
     "maint": _has("MAINTENANCE"),
     "resv": _has("RESERVED"),
@@ -82,18 +76,13 @@ C CPUs as allocated/idle/other/total, E why a node is out of service.
 SINFO_FORMAT, SINFO_PARTITION, SINFO_SORT and SINFO_ALL give defaults for the options."""
 
 
-class SinfoIteration(Iteration, tag="sinfo"):
-    @staticmethod
-    def report(view: View) -> int:
-        return _report(view)
-
-
 @slurm_command(
     "sinfo",
     "show partitions and nodes",
     usage="[-abdelNRrsTv] [-i seconds] [-t states] [-p partition] [-n nodes]\n"
     "             [-S fields] [-o format] [-O Format] [--federation] [--local]",
     manual=_MANUAL,
+    shared="clusters dumps",
     options=[
         Option("-a --all", "include hidden partitions"),
         Option("-d --dead", "only nodes that do not respond"),
@@ -114,8 +103,6 @@ class SinfoIteration(Iteration, tag="sinfo"):
         Option("-S --sort=LETTERS", "the order, such as P,-t; a minus reverses"),
         Option("-t --states=STATES", "only nodes in these states", tuple(_STATE_TESTS)),
         Option("-s --summarize", "one line for each partition"),
-        *CLUSTER_OPTIONS,
-        *DUMP_OPTIONS,
     ],
 )
 def sinfo(view: View) -> Outcome:
@@ -125,8 +112,6 @@ def sinfo(view: View) -> Outcome:
 def _report(view: View) -> int:
     args = view.args
     if "json" in args or "yaml" in args:
-        from simcore.slurm.views.dumps import dump_nodes
-
         return dump_nodes(view)
     view.refuse_long_with_format()
     nodes = _chosen_nodes(view)
@@ -154,7 +139,7 @@ def _chosen_partitions(view: View) -> list[int]:
     ]
 
 
-def _state_test(text: str) -> Callable[[NodeBatch], bool]:
+def _state_test(text: str) -> Callable[[SimilarNodes], bool]:
     tests = []
     for word in read_list(text.replace("&", ",")):
         state = keyword(word, _STATE_TESTS)
@@ -162,10 +147,10 @@ def _state_test(text: str) -> Callable[[NodeBatch], bool]:
             raise RejectedError(f'Bad state string: "{word}"', f"valid states: {_VALID_STATES}")
         tests.append(_STATE_TESTS[state])
     combine = all if "&" in text else any
-    return lambda alike: combine(test(alike) for test in tests)
+    return lambda similar: combine(test(similar) for test in tests)
 
 
-def _chosen_nodes(view: View) -> list[NodeBatch]:
+def _chosen_nodes(view: View) -> list[SimilarNodes]:
     args = view.args
     nodes = visible_nodes(view)
     states = args.get("states") or ("down,drain" if "list-reasons" in args else "all")
@@ -179,20 +164,20 @@ def _chosen_nodes(view: View) -> list[NodeBatch]:
     return list(_within(nodes, nodesets.of(numbers[name] for name in names if name in numbers)))
 
 
-def _within(nodes: list[NodeBatch], wanted: NodeSet) -> Iterator[NodeBatch]:
-    for alike in nodes:
-        if common := nodesets.intersect(alike.nodes, wanted):
-            yield NodeBatch(alike.group, alike.status, common)
+def _within(nodes: list[SimilarNodes], wanted: NodeSet) -> Iterator[SimilarNodes]:
+    for similar in nodes:
+        if common := nodesets.intersect(similar.nodes, wanted):
+            yield SimilarNodes(similar.group, similar.status, common)
 
 
-def _default_format(view: View, places: list[int], nodes: list[NodeBatch]) -> str:
+def _default_format(view: View, places: list[int], nodes: list[SimilarNodes]) -> str:
     args, partitions = view.args, view.spec.partitions
     long = "long" in args
     width = max([9, *(len(partitions[at].name) + partitions[at].default for at in places)])
     if "summarize" in args:
         return f"%{width}P %.5a %.10l %.16F %N"
     if "Node" in args:
-        names = (view.controller.nodes.names_of(alike.nodes) for alike in nodes)
+        names = (view.controller.nodes.names_of(similar.nodes) for similar in nodes)
         start = f"%{max([8, *(max(map(len, some)) for some in names)]) + 1}N %.6D %.{width}P"
         return f"{start} %.11T %4c %.8z %.6m %.8d %.6w %.8f %20E" if long else f"{start} %6t"
     if "list-reasons" in args:
@@ -201,7 +186,7 @@ def _default_format(view: View, places: list[int], nodes: list[NodeBatch]) -> st
     return f"%{width}P %.5a %.10l {middle} %N"
 
 
-def _columns(view: View, places: list[int], nodes: list[NodeBatch]) -> list[Column[NodeRow]]:
+def _columns(view: View, places: list[int], nodes: list[SimilarNodes]) -> list[Column[NodeRow]]:
     text = None if "long" in view.args else view.setting("format", "SINFO_FORMAT")
     by_name = view.args["Format"] if view.args.last_of("format", "Format") == "Format" else None
     if by_name is not None and by_name.lower() != "all":
@@ -220,7 +205,7 @@ def _columns(view: View, places: list[int], nodes: list[NodeBatch]) -> list[Colu
 
 
 def _rows(
-    view: View, places: list[int], nodes: list[NodeBatch], shown: list[Field[NodeRow]]
+    view: View, places: list[int], nodes: list[SimilarNodes], shown: list[Field[NodeRow]]
 ) -> list[NodeRow]:
     args = view.args
     candidates = [*DIVIDING.values(), *(SIZES.values() if "exact" in args else ())]
@@ -270,3 +255,7 @@ def _print_reservations(view: View) -> int:
     layout = f"%{width}n  %.8t  %.19s  %.19e  %.11d  %N"
     view.print_formatted(letter_format(layout, fields, view.warn), reservations)
     return 0
+
+
+class SinfoIteration(Iteration, tag="sinfo"):
+    report = staticmethod(_report)

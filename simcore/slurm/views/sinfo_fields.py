@@ -10,7 +10,7 @@ from simcore.cluster.spec import NodeGroup, Partition, PartitionState
 from simcore.slurm import RELEASE
 from simcore.slurm.text.tables import Entries, Field, fixed
 from simcore.slurm.text.times import short_duration
-from simcore.slurm.views.nodes import NodeBatch
+from simcore.slurm.views.nodes import SimilarNodes
 from simcore.slurm.views.squeue_fields import NEVER
 from simcore.slurm.views.view import NULL, View
 
@@ -20,7 +20,7 @@ class NodeRow:
 
     __slots__ = ("partition", "parts", "place", "view")
 
-    def __init__(self, view: View, place: int, parts: list[NodeBatch]) -> None:
+    def __init__(self, view: View, place: int, parts: list[SimilarNodes]) -> None:
         self.view = view
         self.place = place
         self.partition: Partition = view.spec.partitions[place]
@@ -38,7 +38,7 @@ class NodeRow:
     def state_order(self) -> int:
         return self.parts[0].state_number() if self.parts else 0
 
-    def total(self, each: Callable[[NodeBatch], int]) -> int:
+    def total(self, each: Callable[[SimilarNodes], int]) -> int:
         return sum(each(part) * nodesets.count(part.nodes) for part in self.parts)
 
     def node_counts(self) -> tuple[int, int, int, int]:
@@ -54,26 +54,22 @@ class NodeRow:
         return allocated, idle, count - allocated - idle, count
 
 
-def _field(
-    title: str, value: Callable[[NodeRow], object], order: Callable[[NodeRow], Any] | None = None
-) -> Field[NodeRow]:
-    return Field(title, value, order=order)
-
-
 def _of_partition(
     title: str,
     value: Callable[[Partition], object],
     order: Callable[[Partition], Any] | None = None,
 ) -> Field[NodeRow]:
-    return _field(title, lambda r: value(r.partition), lambda r: (order or value)(r.partition))
+    return Field(title, lambda r: value(r.partition), order=lambda r: (order or value)(r.partition))
 
 
-def _of_nodes(title: str, value: Callable[[NodeBatch], object], absent: str) -> Field[NodeRow]:
-    return _field(title, lambda r: (r.parts and str(value(r.parts[0]))) or absent)
+def _of_nodes(title: str, value: Callable[[SimilarNodes], object], absent: str) -> Field[NodeRow]:
+    return Field(title, lambda r: (r.parts and str(value(r.parts[0]))) or absent)
 
 
-def _state(title: str, value: Callable[[NodeBatch], str]) -> Field[NodeRow]:
-    return _field(title, lambda r: value(r.parts[0]) if r.parts else "n/a", NodeRow.state_order)
+def _state(title: str, value: Callable[[SimilarNodes], str]) -> Field[NodeRow]:
+    return Field(
+        title, lambda r: value(r.parts[0]) if r.parts else "n/a", order=NodeRow.state_order
+    )
 
 
 def _least(title: str, value: Callable[[NodeGroup], int]) -> Field[NodeRow]:
@@ -86,10 +82,10 @@ def _least(title: str, value: Callable[[NodeGroup], int]) -> Field[NodeRow]:
         found = values(row)
         return f"{min(found)}{'+' * (len(found) > 1)}"
 
-    return _field(title, show, lambda row: min(values(row)))
+    return Field(title, show, order=lambda row: min(values(row)))
 
 
-def _range(title: str, values: Callable[[NodeBatch, View], list[str]]) -> Field[NodeRow]:
+def _range(title: str, values: Callable[[SimilarNodes, View], list[str]]) -> Field[NodeRow]:
     def number(text: str) -> float:
         return NEVER if text == "N/A" else float(text)
 
@@ -98,19 +94,19 @@ def _range(title: str, values: Callable[[NodeBatch, View], list[str]]) -> Field[
         found = sorted(texts or {"N/A"}, key=number)
         return found[:1] + found[1:][-1:]
 
-    return _field(title, lambda row: "-".join(ends(row)), lambda row: number(ends(row)[0]))
+    return Field(title, lambda row: "-".join(ends(row)), order=lambda row: number(ends(row)[0]))
 
 
 def _counts(title: str, counts: Callable[[NodeRow], tuple[int, ...]]) -> Field[NodeRow]:
-    return _field(title, lambda row: "/".join(map(str, counts(row))), counts)
+    return Field(title, lambda row: "/".join(map(str, counts(row))), order=counts)
 
 
-def _why(title: str, value: Callable[[View, NodeBatch], str]) -> Field[NodeRow]:
+def _why(title: str, value: Callable[[View, SimilarNodes], str]) -> Field[NodeRow]:
     def show(row: NodeRow) -> str:
         explained = row.parts and row.parts[0].status.condition.reason
         return value(row.view, row.parts[0]) if explained else "Unknown"
 
-    return _field(title, show)
+    return Field(title, show)
 
 
 def _names(title: str) -> Field[NodeRow]:
@@ -121,8 +117,8 @@ def _cut_keeping_star(text: str, width: int) -> str:
     return f"{text[:-1][: abs(width) - 1]}*" if text.endswith("*") else text[: abs(width)]
 
 
-def reason_user(alike: NodeBatch) -> str:
-    return alike.status.condition.reason_by or "slurm"
+def reason_user(similar: SimilarNodes) -> str:
+    return similar.status.condition.reason_by or "slurm"
 
 
 def _availability(partition: Partition) -> str:
@@ -173,7 +169,7 @@ DIVIDING: Final[Entries[NodeRow]] = {
     "s size": _of_partition("JOB_SIZE", _job_size, lambda p: (p.max_nodes or NEVER, p.min_nodes)),
     "S allocnodes": fixed("ALLOCNODES", "all"),
     "t statecompact": _state("STATE", lambda a: a.state(short=True)),
-    "T statelong": _state("STATE", NodeBatch.state),
+    "T statelong": _state("STATE", SimilarNodes.state),
     "u user": _why("USER", lambda _, a: reason_user(a)),
     "U userlong": _why("USER", lambda view, a: f"{reason_user(a)}({view.uid(reason_user(a))})"),
     "v version": fixed("VERSION", RELEASE),
@@ -181,7 +177,7 @@ DIVIDING: Final[Entries[NodeRow]] = {
     "allocmem": _of_nodes("ALLOCMEM", lambda a: a.status.memory, "0"),
     "comment": fixed("COMMENT", NULL),
     "extra": fixed("EXTRA", NULL),
-    "gresused": _of_nodes("GRES_USED", NodeBatch.gres_used, "gpu:0"),
+    "gresused": _of_nodes("GRES_USED", SimilarNodes.gres_used, "gpu:0"),
     "port": fixed("PORT", 6818),
     "statecomplete": _state("STATECOMPLETE", lambda a: "+".join(a.states()).lower()),
 }
@@ -189,14 +185,14 @@ DIVIDING: Final[Entries[NodeRow]] = {
 SIZES: Final[Entries[NodeRow]] = {
     "c cpus": _least("CPUS", lambda group: group.cpus),
     "d disk": _least("TMP_DISK", lambda group: group.tmp_disk),
-    "e freemem": _range("FREE_MEM", NodeBatch.free_memory),
+    "e freemem": _range("FREE_MEM", SimilarNodes.free_memory),
     "m memory": _least("MEMORY", lambda group: group.memory),
-    "O cpusload": _range("CPU_LOAD", NodeBatch.loads),
+    "O cpusload": _range("CPU_LOAD", SimilarNodes.loads),
     "w weight": _least("WEIGHT", lambda group: group.weight),
     "X sockets": _SOCKETS,
     "Y cores": _CORES,
     "Z threads": _THREADS,
-    "z socketcorethread": _field(
+    "z socketcorethread": Field(
         "S:C:T", lambda r: ":".join(str(part.value(r)) for part in (_SOCKETS, _CORES, _THREADS))
     ),
 }
@@ -211,7 +207,7 @@ NODE_FIELDS: Final[Entries[NodeRow]] = {
     **HOSTS,
     "A nodeai": _counts("NODES(A/I)", lambda r: r.node_counts()[:2]),
     "C cpusstate": _counts("CPUS(A/I/O/T)", NodeRow.cpu_counts),
-    "D nodes": _field("NODES", lambda r: r.total(lambda _: 1)),
+    "D nodes": Field("NODES", lambda r: r.total(lambda _: 1)),
     "F nodeaiot": _counts("NODES(A/I/O/T)", NodeRow.node_counts),
     "N nodelist": _names("NODELIST"),
 }

@@ -10,7 +10,7 @@ from simcore.shell.options import Option
 from simcore.slurm.errors import RejectedError
 from simcore.slurm.text.tables import Field, fixed, letter_format, sort_rows
 from simcore.slurm.views.squeue_fields import MAX_PRIORITY
-from simcore.slurm.views.view import CLUSTER_OPTIONS, NULL, View, failure, slurm_command
+from simcore.slurm.views.view import NULL, View, failure, slurm_command
 
 # The letter of each factor, its title, and its name in the settings and in a job's factors.
 _FACTORS = (
@@ -23,7 +23,7 @@ _FACTORS = (
 )
 
 
-class _Line(NamedTuple):
+class _Priority(NamedTuple):
     """A job in one partition or, without a job, the weights."""
 
     job: Job | None
@@ -33,17 +33,17 @@ class _Line(NamedTuple):
 
 
 def _of_job(
-    title: str, value: Callable[[_Line, Job], object], weights: object = ""
-) -> Field[_Line]:
+    title: str, value: Callable[[_Priority, Job], object], weights: object = ""
+) -> Field[_Priority]:
     return Field(title, lambda line: value(line, line.job) if line.job else weights)
 
 
-def _fields(view: View, weights: dict[str, float]) -> dict[str, Field[_Line]]:
-    def weighted(letter: str, title: str) -> Field[_Line]:
+def _fields(view: View, weights: dict[str, float]) -> dict[str, Field[_Priority]]:
+    def weighted(letter: str, title: str) -> Field[_Priority]:
         return Field(title, lambda line: round(line.weighted[letter]))
 
-    def normalised(letter: str, title: str) -> Field[_Line]:
-        def show(line: _Line) -> str:
+    def normalised(letter: str, title: str) -> Field[_Priority]:
+        def show(line: _Priority) -> str:
             share = line.weighted[letter] / (weights[letter] or 1)
             return f"{share:.7f}" if line.job else str(round(weights[letter]))
 
@@ -82,6 +82,7 @@ def _default_format(view: View, weights: dict[str, float]) -> str:
     "and JOBSIZE, PARTITION and QOS follow from what it asked for. Jobs that are held, or wait\n"
     "for a dependency or a begin time, are not listed.",
     operands="job",
+    shared="clusters",
     options=[
         Option("-o --format=FORMAT", "the columns, by letter: '%i %Y %A %F'"),
         Option("-j --jobs[=IDS]", "only these jobs", "job"),
@@ -93,7 +94,6 @@ def _default_format(view: View, weights: dict[str, float]) -> str:
         Option("-S --sort=LETTERS", "the order, such as -y; a minus reverses"),
         Option("-u --user --users=USERS", "only jobs of these users"),
         Option("-w --weights", "show the weights"),
-        *CLUSTER_OPTIONS,
     ],
 )
 def sprio(view: View) -> int:
@@ -114,7 +114,7 @@ def sprio(view: View) -> int:
         lambda letter: view.warn(f"Invalid job format specification: {letter}"),
     )
     if "weights" in args:
-        view.print_formatted(columns, [_Line(None, "", 0, weights)])
+        view.print_formatted(columns, [_Priority(None, "", 0, weights)])
         return 0
     lines = _lines(view, ids, users)
     if ids and not lines:
@@ -136,7 +136,7 @@ def _job_ids(view: View) -> set[int]:
     return set(map(int, words))
 
 
-def _lines(view: View, ids: set[int], users: frozenset[str] | None) -> list[_Line]:
+def _lines(view: View, ids: set[int], users: frozenset[str] | None) -> list[_Priority]:
     partitions = view.names("partition")
     lines = []
     for job in view.visible_jobs(everything=True):
@@ -150,5 +150,5 @@ def _lines(view: View, ids: set[int], users: frozenset[str] | None) -> list[_Lin
                 view.proc.charge(15)
                 factors = view.controller.priority_factors(job, partition)
                 weighted = {letter: getattr(factors, name, 0.0) for letter, _, name in _FACTORS}
-                lines.append(_Line(job, partition, factors.total, weighted))
+                lines.append(_Priority(job, partition, factors.total, weighted))
     return lines

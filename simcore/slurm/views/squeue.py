@@ -21,16 +21,10 @@ from simcore.slurm.text.tables import (
     sort_rows,
     word_format,
 )
+from simcore.slurm.views.dumps import dump_queue
 from simcore.slurm.views.jobs import JobRow, shown_state
 from simcore.slurm.views.squeue_fields import JOB_FIELDS, STEP_FIELDS, StepRow
-from simcore.slurm.views.view import (
-    CLUSTER_OPTIONS,
-    DUMP_OPTIONS,
-    Iteration,
-    View,
-    failure,
-    slurm_command,
-)
+from simcore.slurm.views.view import Iteration, View, failure, slurm_command
 from simcore.units import SECOND
 
 _DEFAULT = "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
@@ -62,18 +56,13 @@ m memory, b GPUs, S start, e end, Q priority, E dependency, r reason, N node lis
 SQUEUE_FORMAT, SQUEUE_SORT, SQUEUE_STATES and the like give defaults for the options."""
 
 
-class SqueueIteration(Iteration, tag="squeue"):
-    @staticmethod
-    def report(view: View) -> int:
-        return _report(view)
-
-
 @slurm_command(
     "squeue",
     "show the jobs in the queue",
     usage=_USAGE,
     manual=_MANUAL,
     operands="job",
+    shared="clusters dumps",
     options=[
         Option("-A --account --accounts=ACCOUNTS", "only jobs of these accounts"),
         Option("-a --all", "include hidden partitions"),
@@ -101,8 +90,6 @@ class SqueueIteration(Iteration, tag="squeue"):
         Option("-t --states=STATES", "only jobs in these states, or all", (*STATE_CODES, "all")),
         Option("-s --steps[=IDS]", "show running steps"),
         Option("-u --user --users=USERS", "only jobs of these users"),
-        *CLUSTER_OPTIONS,
-        *DUMP_OPTIONS,
     ],
 )
 def squeue(view: View) -> Outcome:
@@ -112,8 +99,6 @@ def squeue(view: View) -> Outcome:
 def _report(view: View) -> int:
     args = view.args
     if "json" in args or "yaml" in args:
-        from simcore.slurm.views.dumps import dump_queue
-
         return dump_queue(view)
     view.refuse_long_with_format()
     if "format" in args and "Format" in args:
@@ -248,8 +233,8 @@ def _filters(view: View) -> Iterator[Callable[[Job], bool]]:
         yield lambda job: job.name.lower() in names
     if accounts := {name.lower() for name in view.names("account", "SQUEUE_ACCOUNT") or ()}:
         yield lambda job: job.account in accounts
-    if qualities := {name.lower() for name in view.names("qos", "SQUEUE_QOS") or ()}:
-        yield lambda job: job.qos in qualities
+    if qos_names := {name.lower() for name in view.names("qos", "SQUEUE_QOS") or ()}:
+        yield lambda job: job.qos in qos_names
     if licenses := view.names("licenses", "SQUEUE_LICENSES"):
         yield lambda job: any(name in licenses for name, _ in job.request.licenses)
     if reservation := args.get("reservation"):
@@ -334,3 +319,7 @@ def _gathered(rows: list[JobRow]) -> list[JobRow]:
         if row.reason() not in leader.reason():
             leader.reasons = f"{leader.reason()},{row.reason()}"
     return kept
+
+
+class SqueueIteration(Iteration, tag="squeue"):
+    report = staticmethod(_report)

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from simcore.cluster import hostlists
 from simcore.cluster.states import JobState
@@ -21,18 +21,12 @@ _EXPLAINED = (JobState.FAILED, JobState.TIMEOUT, JobState.OUT_OF_MEMORY, JobStat
 _ID_LENGTH = 31
 
 
-def _field(
-    title: str, value: Callable[[JobRow], object], order: Callable[[JobRow], Any] | None = None
-) -> Field[JobRow]:
-    return Field(title, value, order=order)
-
-
 def _date(title: str, moment: Callable[[JobRow], Millis | None], unknown: int = 0) -> Field[JobRow]:
     def show(row: JobRow) -> str:
         at = moment(row)
         return "N/A" if at is None else row.view.date(at)
 
-    return _field(title, show, lambda row: moment(row) or unknown)
+    return Field(title, show, order=lambda row: moment(row) or unknown)
 
 
 def _duration(title: str, length: Callable[[JobRow], Millis | None]) -> Field[JobRow]:
@@ -44,15 +38,15 @@ def _duration(title: str, length: Callable[[JobRow], Millis | None]) -> Field[Jo
 
 
 def _gres(title: str, label: str) -> Field[JobRow]:
-    return _field(title, lambda row: row.gres_requests().get(label, "N/A"))
+    return Field(title, lambda row: row.gres_requests().get(label, "N/A"))
 
 
 def _option(title: str, name: str, absent: str) -> Field[JobRow]:
-    return _field(title, lambda row: row.option(name) or absent)
+    return Field(title, lambda row: row.option(name) or absent)
 
 
 def _het(title: str, value: Callable[[JobRow], object]) -> Field[JobRow]:
-    return _field(title, lambda row: value(row) if row.job.het_id else "N/A", JobRow.id_order)
+    return Field(title, lambda row: value(row) if row.job.het_id else "N/A", order=JobRow.id_order)
 
 
 def _nodes_or_reason(row: JobRow) -> str:
@@ -88,97 +82,97 @@ def wait_status(code: int, signal: int) -> int:
 
 
 JOB_FIELDS: Final[Entries[JobRow]] = {
-    "a account": _field("ACCOUNT", lambda r: r.job.account or NULL),
-    "A jobid": _field("JOBID", lambda r: r.job.id),
+    "a account": Field("ACCOUNT", lambda r: r.job.account or NULL),
+    "A jobid": Field("JOBID", lambda r: r.job.id),
     "b gres tres-per-node": _gres("TRES_PER_NODE", "TresPerNode"),
-    "B batchhost": _field("EXEC_HOST", _exec_host),
-    "c mincpus": _field("MIN_CPUS", JobRow.min_cpus),
-    "C numcpus": _field("CPUS", JobRow.cpus),
-    "d mintmpdisk": _field(
+    "B batchhost": Field("EXEC_HOST", _exec_host),
+    "c mincpus": Field("MIN_CPUS", JobRow.min_cpus),
+    "C numcpus": Field("CPUS", JobRow.cpus),
+    "d mintmpdisk": Field(
         "MIN_TMP_DISK",
         lambda r: r.view.memory(r.job.request.resources.tmp_disk),
-        lambda r: r.job.request.resources.tmp_disk,
+        order=lambda r: r.job.request.resources.tmp_disk,
     ),
-    "D numnodes": _field("NODES", JobRow.node_count),
+    "D numnodes": Field("NODES", JobRow.node_count),
     "e endtime": _date("END_TIME", JobRow.end),
-    "E dependency": _field("DEPENDENCY", lambda r: r.dependency() or NULL),
-    "f feature": _field("FEATURES", lambda r: r.job.request.resources.constraint or NULL),
-    "F arrayjobid": _field("ARRAY_JOB_ID", lambda r: r.job.array_id or r.job.id),
-    "g groupname": _field("GROUP", lambda r: r.job.user),
-    "G groupid": _field("GROUP", lambda r: r.view.uid(r.job.user)),
-    "h oversubscribe shared": _field("OVER_SUBSCRIBE", JobRow.sharing),
+    "E dependency": Field("DEPENDENCY", lambda r: r.dependency() or NULL),
+    "f feature": Field("FEATURES", lambda r: r.job.request.resources.constraint or NULL),
+    "F arrayjobid": Field("ARRAY_JOB_ID", lambda r: r.job.array_id or r.job.id),
+    "g groupname": Field("GROUP", lambda r: r.job.user),
+    "G groupid": Field("GROUP", lambda r: r.view.uid(r.job.user)),
+    "h oversubscribe shared": Field("OVER_SUBSCRIBE", JobRow.sharing),
     "H sockets": _option("SOCKETS_PER_NODE", "sockets-per-node", "*"),
-    "i jobarrayid": _field("JOBID", lambda r: r.id()[:_ID_LENGTH], JobRow.id_order),
+    "i jobarrayid": Field("JOBID", lambda r: r.id()[:_ID_LENGTH], order=JobRow.id_order),
     "I cores": _option("CORES_PER_SOCKET", "cores-per-socket", "*"),
-    "j name": _field("NAME", lambda r: r.job.request.name),
-    "J threads": _field("THREADS_PER_CORE", lambda r: r.shape().rpartition(":")[2]),
-    "k comment": _field("COMMENT", lambda r: r.job.request.comment or NULL),
-    "K arraytaskid": _field("ARRAY_TASK_ID", JobRow.tasks, lambda r: r.id_order()[1]),
+    "j name": Field("NAME", lambda r: r.job.request.name),
+    "J threads": Field("THREADS_PER_CORE", lambda r: r.shape().rpartition(":")[2]),
+    "k comment": Field("COMMENT", lambda r: r.job.request.comment or NULL),
+    "K arraytaskid": Field("ARRAY_TASK_ID", JobRow.tasks, order=lambda r: r.id_order()[1]),
     "l timelimit": _duration("TIME_LIMIT", JobRow.limit),
     "L timeleft": _duration("TIME_LEFT", JobRow.time_left),
-    "m minmemory": _field(
-        "MIN_MEMORY", lambda r: r.view.memory(r.min_memory()[0]), JobRow.min_memory
+    "m minmemory": Field(
+        "MIN_MEMORY", lambda r: r.view.memory(r.min_memory()[0]), order=JobRow.min_memory
     ),
     "M timeused": _duration("TIME", JobRow.elapsed),
     "n reqnodes": Field("REQ_NODES", lambda r: r.job.request.resources.nodelist, cut=overflow),
     "N nodelist": Field(
         "NODELIST", JobRow.nodelist, order=_node_order, cut=overflow, whole_title=True
     ),
-    "o command": _field("COMMAND", lambda r: r.job.request.command or NULL),
-    "O contiguous": _field("CONTIGUOUS", lambda r: int(r.job.request.resources.contiguous)),
-    "p priority": _field(
-        "PRIORITY", lambda r: f"{r.priority() / MAX_PRIORITY:.14f}", JobRow.priority
+    "o command": Field("COMMAND", lambda r: r.job.request.command or NULL),
+    "O contiguous": Field("CONTIGUOUS", lambda r: int(r.job.request.resources.contiguous)),
+    "p priority": Field(
+        "PRIORITY", lambda r: f"{r.priority() / MAX_PRIORITY:.14f}", order=JobRow.priority
     ),
-    "P partition": _field("PARTITION", lambda r: r.partition),
-    "q qos": _field("QOS", lambda r: r.job.qos or NULL),
-    "Q prioritylong": _field("PRIORITY", JobRow.priority),
-    "r reason": _field("REASON", JobRow.reason),
+    "P partition": Field("PARTITION", lambda r: r.partition),
+    "q qos": Field("QOS", lambda r: r.job.qos or NULL),
+    "Q prioritylong": Field("PRIORITY", JobRow.priority),
+    "r reason": Field("REASON", JobRow.reason),
     "R reasonlist": Field("NODELIST(REASON)", _nodes_or_reason, cut=_cut_reason, whole_title=True),
     "s selectjobinfo": fixed("", ""),
     "S starttime": _date("START_TIME", JobRow.start, NEVER),
-    "t statecompact": _field("ST", lambda r: STATE_CODES[r.state()]),
-    "T state": _field("STATE", JobRow.state),
-    "u username": _field("USER", lambda r: r.job.request.user),
-    "U userid": _field("UID", lambda r: r.view.uid(r.job.user)),
-    "v reservation": _field("RESERVATION", lambda r: r.job.request.reservation or NULL),
+    "t statecompact": Field("ST", lambda r: STATE_CODES[r.state()]),
+    "T state": Field("STATE", JobRow.state),
+    "u username": Field("USER", lambda r: r.job.request.user),
+    "U userid": Field("UID", lambda r: r.view.uid(r.job.user)),
+    "v reservation": Field("RESERVATION", lambda r: r.job.request.reservation or NULL),
     "V submittime": _date("SUBMIT_TIME", lambda r: r.job.submit),
-    "w wckey": _field("WCKEY", lambda r: r.job.request.wckey or NULL),
-    "W licenses": _field("LICENSES", lambda r: r.licenses() or NULL),
+    "w wckey": Field("WCKEY", lambda r: r.job.request.wckey or NULL),
+    "W licenses": Field("LICENSES", lambda r: r.licenses() or NULL),
     "x excnodes": Field("EXC_NODES", JobRow.excluded, cut=overflow),
     "X corespec": fixed("CORE_SPEC", "N/A"),
-    "y nice": _field("NICE", lambda r: r.job.request.nice),
+    "y nice": Field("NICE", lambda r: r.job.request.nice),
     "Y schednodes": Field(
         "SCHEDNODES", lambda r: r.planned_nodes() or NULL, cut=overflow, whole_title=True
     ),
-    "z sct": _field("S:C:T", JobRow.shape),
-    "Z workdir": _field("WORK_DIR", JobRow.work_dir),
+    "z sct": Field("S:C:T", JobRow.shape),
+    "Z workdir": Field("WORK_DIR", JobRow.work_dir),
     "accruetime": _date("ACCRUE_TIME", JobRow.accrual),
     "admin_comment": fixed("ADMIN_COMMENT", NULL),
-    "allocnodes": _field("ALLOC_NODES", JobRow.submit_host),
-    "allocsid": _field("ALLOC_SID", JobRow.session),
-    "associd": _field(
+    "allocnodes": Field("ALLOC_NODES", JobRow.submit_host),
+    "allocsid": Field("ALLOC_SID", JobRow.session),
+    "associd": Field(
         "ASSOC_ID", lambda r: r.view.association_ids.get((r.job.account, r.job.user), 0)
     ),
-    "batchflag": _field("BATCH_FLAG", lambda r: int(r.job.request.batch)),
+    "batchflag": Field("BATCH_FLAG", lambda r: int(r.job.request.batch)),
     "boardspernode": fixed("BOARDS_PER_NODE", 0),
     "burstbuffer": fixed("BURST_BUFFER", NULL),
     "burstbufferstate": fixed("BURST_BUFFER_STATE", NULL),
-    "cluster": _field("CLUSTER", lambda r: r.view.spec.name),
+    "cluster": Field("CLUSTER", lambda r: r.view.spec.name),
     "clusterfeature": fixed("CLUSTER_FEATURES", NULL),
     "container": fixed("CONTAINER", NULL),
-    "cpus-per-task cpuspertask": _field("CPUS_PER_TASK", lambda r: r.job.demand.cpus_per_task),
+    "cpus-per-task cpuspertask": Field("CPUS_PER_TASK", lambda r: r.job.demand.cpus_per_task),
     "cpus-per-tres": _gres("CPUS_PER_TRES", "CpusPerTres"),
     "deadline": _date("DEADLINE", lambda r: r.job.request.deadline),
     "delayboot": fixed("DELAY_BOOT", "0:00"),
-    "derivedec": _field("DERIVED_EC", lambda r: wait_status(*worst_exit(r.job, r.steps()))),
+    "derivedec": Field("DERIVED_EC", lambda r: wait_status(*worst_exit(r.job, r.steps()))),
     "eligibletime": _date("ELIGIBLE_TIME", JobRow.eligible),
-    "exit_code": _field("EXIT_CODE", lambda r: wait_status(*r.exit())),
+    "exit_code": Field("EXIT_CODE", lambda r: wait_status(*r.exit())),
     "hetjobid packjobid": _het("HET_JOB_ID", lambda r: r.job.het_id),
     "hetjobidset packjobidset": _het("HET_JOB_ID_SET", JobRow.het_ids),
     "hetjoboffset packjoboffset": _het("HET_JOB_OFFSET", lambda r: r.job.het_offset),
     "lastschedeval": _date("LAST_SCHED_EVAL", JobRow.last_evaluation),
-    "maxcpus": _field("MAX_CPUS", JobRow.cpus),
-    "maxnodes": _field(
+    "maxcpus": Field("MAX_CPUS", JobRow.cpus),
+    "maxnodes": Field(
         "MAX_NODES",
         lambda r: r.job.node_count or r.job.request.resources.max_nodes or r.node_count(),
     ),
@@ -188,26 +182,26 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "network": _option("NETWORK", "network", NULL),
     "ntperboard": fixed("NTASKS_PER_BOARD", 0),
     "ntpercore": _option("NTASKS_PER_CORE", "ntasks-per-core", "N/A"),
-    "ntpernode": _field("NTASKS_PER_NODE", lambda r: r.job.request.resources.tasks_per_node or 0),
+    "ntpernode": Field("NTASKS_PER_NODE", lambda r: r.job.request.resources.tasks_per_node or 0),
     "ntpersocket": _option("NTASKS_PER_SOCKET", "ntasks-per-socket", "N/A"),
-    "numtasks": _field("TASKS", JobRow.task_count),
+    "numtasks": Field("TASKS", JobRow.task_count),
     "origin": fixed("ORIGIN", "NA"),
     "originraw": fixed("ORIGIN_RAW", "NA"),
-    "pendingtime": _field("PENDING_TIME", _pending_seconds),
+    "pendingtime": Field("PENDING_TIME", _pending_seconds),
     "preempttime": fixed("PREEMPT_TIME", "N/A"),
     "prefer": _option("PREFER", "prefer", NULL),
     "profile": fixed("PROFILE", "NotSet"),
     "reboot": fixed("REBOOT", 0),
     "reqswitch": fixed("REQ_SWITCH", 0),
-    "requeue": _field("REQUEUE", lambda r: int(r.requeues())),
+    "requeue": Field("REQUEUE", lambda r: int(r.requeues())),
     "resizetime": fixed("RESIZE_TIME", "N/A"),
-    "restartcnt": _field("RESTART_COUNT", lambda r: r.job.restarts),
+    "restartcnt": Field("RESTART_COUNT", lambda r: r.job.restarts),
     "siblingsactive": fixed("ACTIVE_SIBLINGS", "NA"),
     "siblingsactiveraw": fixed("ACTIVE_SIBLINGS_RAW", "NA"),
     "siblingsviable": fixed("VIABLE_SIBLINGS", "NA"),
     "siblingsviableraw": fixed("VIALBLE_SIBLINGS_RAW", "NA"),
     "sperboard": fixed("SOCKETS_PER_BOARD", 0),
-    "stderr": _field(
+    "stderr": Field(
         "STDERR",
         lambda r: (
             _as_typed(r, r.job.request.stderr or r.job.request.stdout)
@@ -215,10 +209,10 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
             else "N/A"
         ),
     ),
-    "stdin": _field("STDIN", lambda r: r.paths()[0] if r.job.request.batch else NULL),
-    "stdout": _field("STDOUT", lambda r: _as_typed(r, r.job.request.stdout)),
+    "stdin": Field("STDIN", lambda r: r.paths()[0] if r.job.request.batch else NULL),
+    "stdout": Field("STDOUT", lambda r: _as_typed(r, r.job.request.stdout)),
     "system_comment": fixed("SYSTEM_COMMENT", NULL),
-    "tres-alloc tres": _field("TRES_ALLOC", lambda r: tres_text(r.tres(), memory=r.view.memory)),
+    "tres-alloc tres": Field("TRES_ALLOC", lambda r: tres_text(r.tres(), memory=r.view.memory)),
     "tres-bind": fixed("TRES_BIND", "N/A"),
     "tres-freq": fixed("TRES_FREQ", "N/A"),
     "tres-per-job": _gres("TRES_PER_JOB", "TresPerJob"),
@@ -246,38 +240,32 @@ class StepRow(NamedTuple):
         return self.owner.view.now - self.step.start
 
 
-def _step(
-    title: str, value: Callable[[StepRow], object], order: Callable[[StepRow], Any] | None = None
-) -> Field[StepRow]:
-    return Field(title, value, order=order)
-
-
 STEP_FIELDS: Final[Entries[StepRow]] = {
-    "A numtasks": _step("TASKS", lambda r: sum(r.step.tasks)),
+    "A numtasks": Field("TASKS", lambda r: sum(r.step.tasks)),
     "b gres tres-per-node": fixed("TRES_PER_JOB", NULL),
-    "i stepid": _step("STEPID", StepRow.id, StepRow.id_order),
-    "j stepname": _step("NAME", lambda r: r.step.name),
-    "l timelimit": _step(
+    "i stepid": Field("STEPID", StepRow.id, order=StepRow.id_order),
+    "j stepname": Field("NAME", lambda r: r.step.name),
+    "l timelimit": Field(
         "TIME_LIMIT",
         lambda r: short_duration(r.step.time_limit),
-        lambda r: r.step.time_limit or NEVER,
+        order=lambda r: r.step.time_limit or NEVER,
     ),
     "M timeused": Field(
         "TIME", lambda r: short_duration(r.elapsed()), order=StepRow.elapsed, cut=overflow
     ),
     "N nodes": Field("NODELIST", lambda r: step_nodelist(r.step), cut=overflow, whole_title=True),
-    "P partition": _step("PARTITION", lambda r: r.owner.partition),
-    "S starttime": _step("START_TIME", lambda r: r.owner.view.date(r.step.start)),
-    "u username": _step("USER", lambda r: r.owner.job.user),
-    "U userid": _step("UID", lambda r: r.owner.view.uid(r.owner.job.user)),
-    "arrayjobid": _step("ARRAY_JOB_ID", lambda r: r.owner.job.array_id),
-    "arraytaskid": _step("ARRAY_TASK_ID", lambda r: r.owner.tasks()),
-    "cluster": _step("CLUSTER", lambda r: r.owner.view.spec.name),
-    "cpufreq": _step("CPU_FREQ", lambda r: "Unknown-Unknown:Unknown" if r.cpus() else "0-0:0"),
-    "jobid": _step("JOB_ID", lambda r: r.owner.job.id),
-    "numcpus": _step("NUM_CPUS", StepRow.cpus),
+    "P partition": Field("PARTITION", lambda r: r.owner.partition),
+    "S starttime": Field("START_TIME", lambda r: r.owner.view.date(r.step.start)),
+    "u username": Field("USER", lambda r: r.owner.job.user),
+    "U userid": Field("UID", lambda r: r.owner.view.uid(r.owner.job.user)),
+    "arrayjobid": Field("ARRAY_JOB_ID", lambda r: r.owner.job.array_id),
+    "arraytaskid": Field("ARRAY_TASK_ID", lambda r: r.owner.tasks()),
+    "cluster": Field("CLUSTER", lambda r: r.owner.view.spec.name),
+    "cpufreq": Field("CPU_FREQ", lambda r: "Unknown-Unknown:Unknown" if r.cpus() else "0-0:0"),
+    "jobid": Field("JOB_ID", lambda r: r.owner.job.id),
+    "numcpus": Field("NUM_CPUS", StepRow.cpus),
     "resvports resvport": fixed("RESERVED_PORTS", NULL),
-    "stepstate": _step("STATE", lambda r: r.step.state),
+    "stepstate": Field("STATE", lambda r: r.step.state),
     "tres-per-job tres-per-step": fixed("TRES_PER_STEP", NULL),
     **{
         name: fixed(name.upper().replace("-", "_"), NULL)

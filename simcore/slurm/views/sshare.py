@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from simcore.cluster.states import JobState
 from simcore.scheduling.accounts import Share
 from simcore.shell.options import Option
-from simcore.slurm.errors import RejectedError, not_simulated
-from simcore.slurm.text.tables import Field, fixed, name_list, ruled_columns
+from simcore.slurm.errors import not_simulated
+from simcore.slurm.text.tables import Field, fixed, name_list
 from simcore.slurm.text.tres import tracked_tres, tres_text
 from simcore.slurm.views.jobs import JobRow
-from simcore.slurm.views.view import CLUSTER_OPTIONS, RULING_OPTIONS, View, slurm_command
+from simcore.slurm.views.view import View, named_columns, slurm_command
 from simcore.units import MINUTE
 
 _DEFAULT = "account,user,{}rawshares,normshares,rawusage,effectvusage,fairshare"
@@ -83,6 +83,7 @@ def _fields(view: View, indented: bool, top: int) -> dict[str, Field[Share]]:
     "EffectvUsage the part that it has used lately. RawUsage is in billed CPU-seconds, and fades\n"
     "with PriorityDecayHalfLife. FairShare, from 0 to 1, ranks the users and feeds the priority\n"
     "that sprio shows: those who have used less than their share come first.",
+    shared="ruled clusters",
     options=[
         Option("-A --accounts=ACCOUNTS", "only these accounts"),
         Option("-a --all", "every user"),
@@ -93,8 +94,6 @@ def _fields(view: View, indented: bool, top: int) -> dict[str, Field[Share]]:
         Option("-u --users=USERS", "these users in place of you"),
         Option("-U --Users", "leave out the lines of accounts"),
         Option("-n -h --noheader", "leave out the header"),
-        *RULING_OPTIONS[1:],
-        *CLUSTER_OPTIONS,
     ],
 )
 def sshare(view: View) -> int:
@@ -113,9 +112,6 @@ def sshare(view: View) -> int:
     ]
     top = min((share.depth for share in shares), default=0)
     layout = (_LONG if "long" in args else _DEFAULT).format("partition," * ("partition" in args))
-    try:
-        fields = _fields(view, "Users" not in args, top)
-        view.print_ruled(ruled_columns(args.get("format") or layout, fields), shares)
-    except ValueError as error:
-        raise RejectedError(f'Invalid field requested: "{error}"') from None
+    fields = _fields(view, "Users" not in args, top)
+    view.print_ruled(named_columns(args.get("format") or layout, fields), shares)
     return 0

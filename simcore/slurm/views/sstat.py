@@ -5,12 +5,12 @@ from simcore.shell.options import Option
 from simcore.slurm.errors import RejectedError
 from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.text.ids import JobId
-from simcore.slurm.text.tables import Field, name_list, ruled_columns
+from simcore.slurm.text.tables import Field, name_list
 from simcore.slurm.views.jobs import JobRow
 from simcore.slurm.views.sacct import accounted_steps, named_steps
 from simcore.slurm.views.sacct_fields import ACCOUNTING_FIELDS, nodelist
 from simcore.slurm.views.usage import USAGE_FIELDS, Record
-from simcore.slurm.views.view import RULING_OPTIONS, View, slurm_command
+from simcore.slurm.views.view import View, named_columns, slurm_command
 
 _DEFAULT = (
     "jobid,maxvmsize,maxvmsizenode,maxvmsizetask,avevmsize,maxrss,maxrssnode,maxrsstask,averss,"
@@ -49,6 +49,7 @@ _FIELDS: dict[str, Field[Record]] = dict(
     "    sstat -a -j 1234 -o jobid,avecpu,maxrss",
     hint="",
     operands="job",
+    shared="ruled",
     options=[
         Option("-a --allsteps", "every running step"),
         Option("-o --format --fields=FIELDS", "the columns: jobid,maxrss", tuple(_FIELDS)),
@@ -57,7 +58,6 @@ _FIELDS: dict[str, Field[Record]] = dict(
         Option("-j --jobs=IDS", "the jobs or steps", "job"),
         Option("--noconvert", "leave sizes in kilobytes"),
         Option("-i --pidformat", "show the processes of each step"),
-        *RULING_OPTIONS,
     ],
 )
 def sstat(view: View) -> int:
@@ -67,10 +67,7 @@ def sstat(view: View) -> int:
         return 0
     named = named_steps(",".join(args.all("jobs") or args.operands[:1]))
     layout = ",".join(["jobid,nodelist,pids"] * ("pidformat" in args) + args.all("format"))
-    try:
-        columns = ruled_columns(layout or _DEFAULT, _FIELDS)
-    except ValueError as error:
-        raise RejectedError(f'Invalid field requested: "{error}"') from None
+    columns = named_columns(layout or _DEFAULT, _FIELDS)
     if not named:
         raise RejectedError("You didn't give me any jobs to stat.")
     complaints: list[str] = []
@@ -83,7 +80,7 @@ def sstat(view: View) -> int:
 def _running(view: View, job_id: JobId, complaints: list[str]) -> list[Record]:
     jobs = jobs_named(view.controller, job_id)
     job = next((job for job in jobs if job_id.tasks or job.id == job_id.job), None)
-    if job is None or not (job.user == view.proc.user or view.is_operator):
+    if job is None or not view.may_see(job):
         complaints.append(f"couldn't get steps for job {job_id.job}")
         return []
     row = JobRow(view, job)

@@ -1,6 +1,6 @@
 """What all of these commands share: their declaration, and their view of the cluster."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Final
 
@@ -14,32 +14,45 @@ from simcore.shell.command import Command, Outcome, Progress, Task, Wait, declar
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
 from simcore.slurm import VERSION
-from simcore.slurm.errors import RejectedError
+from simcore.slurm.errors import RejectedError, check_clusters
+from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.launch.submissions import Submissions
+from simcore.slurm.text.ids import parse_job_id
 from simcore.slurm.text.sizes import memory_text
-from simcore.slurm.text.tables import Column, Row, Ruling, check_size, format_table
+from simcore.slurm.text.tables import (
+    Column,
+    Field,
+    Row,
+    RuledStyle,
+    check_size,
+    format_table,
+    ruled_columns,
+)
 from simcore.slurm.text.times import banner_date, date_format
 from simcore.slurm.text.users import UserIds
 from simcore.units import SECOND, Millis
 
 NULL: Final = "(null)"
 
-COMMON_OPTIONS: Final = (
-    Option("-v --verbose", "accepted; the output is the same"),
-    Option("-V --version", "show the version"),
-    Option("--usage", "show a short summary of the options"),
-)
-CLUSTER_OPTIONS: Final = (
-    Option("-M --clusters --cluster=NAMES", "the cluster to ask; there is only one"),
-    Option("--federation"),
-    Option("--local"),
-)
-RULING_OPTIONS: Final = (
-    Option("-n --noheader", "leave out the header"),
-    Option("-p --parsable", "end each field with |"),
-    Option("-P --parsable2", "put | between fields"),
-)
-DUMP_OPTIONS: Final = (Option("--json", "print JSON"), Option("--yaml", "print YAML"))
+# Options that several commands have, by the names under which `slurm_command` adds them.
+_SHARED_OPTIONS: Final = {
+    "ruled": (
+        Option("-n --noheader", "leave out the header"),
+        Option("-p --parsable", "end each field with |"),
+        Option("-P --parsable2", "put | between fields"),
+    ),
+    "clusters": (
+        Option("-M --clusters --cluster=NAMES", "the cluster to ask; there is only one"),
+        Option("--federation"),
+        Option("--local"),
+    ),
+    "dumps": (Option("--json", "print JSON"), Option("--yaml", "print YAML")),
+    "all": (
+        Option("-v --verbose", "accepted; the output is the same"),
+        Option("-V --version", "show the version"),
+        Option("--usage", "show a short summary of the options"),
+    ),
+}
 _FUEL_FOR_A_CELL = 2
 
 
@@ -108,6 +121,17 @@ class View:
             self._places[array.id] = dict(zip([*split, array.id], [array.id, *split], strict=True))
         return self._places[array.id].get(job.id, job.id)
 
+    def jobs_named(self, text: str, *, split: bool = False) -> list[Job]:
+        """Empty if `text` is no job id."""
+        try:
+            return jobs_named(self.controller, parse_job_id(text), split=split)
+        except ValueError:
+            return []
+
+    def may_see(self, job: Job) -> bool:
+        """Whether the user may read its script and its use, or write to it."""
+        return job.user == self.proc.user or self.is_operator
+
     def hosts(self, text: str) -> list[str]:
         """The names of a host list that the user typed."""
         try:
@@ -166,12 +190,7 @@ class View:
     def announce_cluster(self, banner: bool = True) -> None:
         """Check --clusters, and print the line that it adds."""
         names = self.names("clusters", "SLURM_CLUSTERS")
-        for name in sorted((names or frozenset()) - {"all", self.spec.name}):
-            raise RejectedError(
-                f"No cluster '{name}' known by database.",
-                f"'{name}' can't be reached now, or it is an invalid entry for --cluster.  "
-                "Use 'sacctmgr list clusters' to see available clusters.",
-            )
+        check_clusters(names or (), self.spec.name)
         if names and banner:
             self.proc.print(f"CLUSTER: {self.spec.name}")
 
@@ -199,8 +218,15 @@ class View:
         self._charge_for(columns, rows)
         style = self.args.last_of("parsable", "parsable2")
         delimiter = (self.args.get("delimiter") or "|")[:100] if style else None
-        ruling = Ruling("noheader" not in self.args, delimiter, style == "parsable")
-        self.proc.write(ruling.table(columns, rows))
+        ruled = RuledStyle("noheader" not in self.args, delimiter, style == "parsable")
+        self.proc.write(ruled.table(columns, rows))
+
+
+def named_columns(layout: str, fields: Mapping[str, Field[Row]]) -> list[Column[Row]]:
+    try:
+        return ruled_columns(layout, fields)
+    except ValueError as error:
+        raise RejectedError(f'Invalid field requested: "{error}"') from None
 
 
 Report = Callable[[View], Outcome]
@@ -215,9 +241,9 @@ def reported(report: Report, proc: Process, args: Args) -> Outcome:
 
 
 def slurm_command(
-    name: str, summary: str, *, options: Sequence[Option], **details: Any
+    name: str, summary: str, *, options: Sequence[Option], shared: str = "", **details: Any
 ) -> Callable[[Report], Report]:
-    """Declare a command, with the options and the manners that all of Slurm's have."""
+    """Declare a command, with the options and the handling of errors that Slurm's all have."""
 
     def register(report: Report) -> Report:
         def run(proc: Process, args: Args) -> Outcome:
@@ -229,7 +255,9 @@ def slurm_command(
         details.setdefault("hint", 'Try "{name} --help" for more information')
         details.setdefault("usage", "[OPTION]...")
         details.setdefault("operands", ())
-        everything = [*options, *COMMON_OPTIONS]
+        own = {option.key for option in options}
+        common = (each for group in (*shared.split(), "all") for each in _SHARED_OPTIONS[group])
+        everything = [*options, *(option for option in common if option.key not in own)]
         command = Command(name, summary, run, options=everything, version=VERSION, **details)
         declare(command, report.__module__)
         return report

@@ -1,4 +1,4 @@
-"""The operator's seat: the rights, the files and the logs that come with it."""
+"""A student as an operator: the rights, the files and the logs."""
 
 from collections.abc import Iterator
 from typing import Final
@@ -12,8 +12,8 @@ from simcore.execution.executor import Executor
 from simcore.shell.fs import Files, FsError
 from simcore.shell.text import encode
 from simcore.slurm import RELEASE
-from simcore.slurm.text.completion import completion_line
 from simcore.slurm.text.ids import id_text
+from simcore.slurm.text.jobcomp import completion_line
 from simcore.slurm.text.times import iso_date, log_date
 from simcore.slurm.text.users import UserIds
 from simcore.slurm.views.jobs import worst_exit

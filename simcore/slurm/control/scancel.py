@@ -8,17 +8,15 @@ from simcore.cluster.refusals import RefusedError
 from simcore.cluster.states import JobState
 from simcore.errors import InputError
 from simcore.execution.executor import Executor
-from simcore.shell.command import Outcome, Progress, Task, Wait, command
-from simcore.shell.fs.layout import user_ids
+from simcore.shell.command import Outcome, Progress, Task, Wait
 from simcore.shell.kernel import Process
-from simcore.shell.options import Args, Option
+from simcore.shell.options import Option
 from simcore.shell.signals import SIGKILL, SIGTERM, parse_signal
-from simcore.slurm import VERSION
 from simcore.slurm.errors import RejectedError, not_simulated, refusal_text
-from simcore.slurm.launch import submitting
 from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.text.ids import JobId, parse_job_id, split_list
 from simcore.slurm.text.states import state_named
+from simcore.slurm.views.view import View, failure, slurm_command
 from simcore.units import SECOND, Millis
 
 _JOB_FIELDS = ("account", "name", "partition", "qos", "state", "user", "wckey")
@@ -51,7 +49,6 @@ _OPTIONS = [
     Option("--usage", "show a summary of the options"),
     Option("-u --user=NAME", "only this user's jobs", "user"),
     Option("-v --verbose", "say what is done"),
-    Option("-V --version", "show the version"),
     Option("--wckey=KEY", "only jobs with this key"),
 ]
 
@@ -174,7 +171,8 @@ class Cancel(Task, tag="scancel"):
         return ""
 
 
-def _options(proc: Process, args: Args) -> dict[str, str]:
+def _options(view: View) -> dict[str, str]:
+    proc, args = view.proc, view.args
     names = {key: f"SCANCEL_{key.upper()}" for key in _FROM_VARIABLES}
     options = {
         key: proc.env[name]
@@ -194,23 +192,20 @@ def _options(proc: Process, args: Args) -> dict[str, str]:
             )
         options["state"] = state
     if "user" in options:
-        controller = proc.service(Executor).controller
-        users = {str(uid): name for name, uid in user_ids(proc.kernel.fs).items()}
-        known = {*users.values(), *(each.user for each in controller.spec.associations)}
-        options["user"] = user = users.get(options["user"], options["user"])
-        if user not in known and all(job.user != user for job in controller.jobs.values()):
-            raise RejectedError(f"Invalid user name: {user}")
-    submitting.settle(proc, {key: options[key] for key in ("clusters",) if key in options})
+        if not (user := view.user_named(options["user"])):
+            raise RejectedError(f"Invalid user name: {options['user']}")
+        options["user"] = user
+    view.announce_cluster(banner=False)
     return options
 
 
-def _passes(executor: Executor, job: Job, options: dict[str, str], nodes: set[str]) -> bool:
+def _passes(view: View, job: Job, options: dict[str, str], nodes: set[str]) -> bool:
     facts = {
         "account": job.account, "name": job.name, "qos": job.qos, "user": job.user,
         "reservation": job.request.reservation, "state": job.state.value,
         "wckey": job.request.wckey, "partition": job.partition,
     }  # fmt: skip
-    if "nodelist" in options and nodes.isdisjoint(executor.controller.nodes.names_of(job.nodes)):
+    if "nodelist" in options and nodes.isdisjoint(view.controller.nodes.names_of(job.nodes)):
         return False
     return all(options.get(key, fact) == fact for key, fact in facts.items())
 
@@ -227,9 +222,8 @@ def _named(operands: list[str]) -> list[tuple[str, JobId]]:
     return named
 
 
-def _targets(proc: Process, operands: list[str], options: dict[str, str]) -> list[Target]:
-    executor = proc.service(Executor)
-    controller, named = executor.controller, _named(operands)
+def _targets(view: View, options: dict[str, str]) -> list[Target]:
+    controller, named = view.controller, _named(view.args.operands)
     if not named and not any(key in options for key in _FILTERS):
         raise RejectedError("No job identification provided")
     try:
@@ -238,14 +232,14 @@ def _targets(proc: Process, operands: list[str], options: dict[str, str]) -> lis
         raise RejectedError(f"Invalid node list {options['nodelist']}") from None
     groups = [(word, jobs_named(controller, job_id), job_id) for word, job_id in named]
     if not named:
-        proc.charge(len(controller.jobs))
+        view.proc.charge(len(controller.jobs))
         waiting_first = sorted(
             controller.jobs.values(), key=lambda job: (job.state is not JobState.PENDING, job.id)
         )
         groups = [(str(job.id), [job], JobId(job.id)) for job in waiting_first if not job.finished]
     targets = []
     for word, jobs, job_id in groups:
-        chosen = [job for job in jobs if _passes(executor, job, options, nodes)]
+        chosen = [job for job in jobs if _passes(view, job, options, nodes)]
         if chosen or not jobs:
             about = f"name={chosen[0].name} partition={chosen[0].partition}" if chosen else ""
             question = about and f"Cancel job_id={word} {about} [y/n]? "
@@ -257,30 +251,22 @@ def _targets(proc: Process, operands: list[str], options: dict[str, str]) -> lis
     return targets
 
 
-@command(
+@slurm_command(
     "scancel",
     "cancel jobs and steps, or send them a signal",
     usage="[OPTION]... [JOB[_TASK][.STEP]]...",
     options=_OPTIONS,
     operands="job",
-    hint='Try "{name} --help" for more information',
-    version=VERSION,
     manual="A cancelled job gets SIGTERM, and SIGKILL if it is still there after the cluster's "
     "KillWait. Name jobs by id, or choose them with the filters, all of which must hold. "
     "You can cancel only your own jobs.",
 )
-def scancel(proc: Process, args: Args) -> Outcome:
-    if "usage" in args:
-        proc.write(proc.kernel.commands["scancel"].help_text())
-        return 0
-    try:
-        signal = parse_signal(args["signal"]) if "signal" in args else None
-        if "signal" in args and not signal:
-            raise RejectedError(before=f"Unknown job signal: {args['signal']}")
-        if "sibling" in args:
-            raise not_simulated("--sibling")
-        options = _options(proc, args)
-        return Cancel(_targets(proc, args.operands, options)[::-1], options, signal)
-    except RejectedError as error:
-        proc.warn(error.text("scancel"))
-        return error.status
+def scancel(view: View) -> Outcome:
+    args = view.args
+    signal = parse_signal(args["signal"]) if "signal" in args else None
+    if "signal" in args and not signal:
+        raise failure(f"Unknown job signal: {args['signal']}")
+    if "sibling" in args:
+        raise not_simulated("--sibling")
+    options = _options(view)
+    return Cancel(_targets(view, options)[::-1], options, signal)

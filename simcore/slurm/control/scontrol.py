@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
+from typing import Any
 
 from simcore.cluster import hostlists
 from simcore.cluster.states import JobState
@@ -14,21 +14,14 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
 from simcore.shell.text import decode
 from simcore.slurm import VERSION
+from simcore.slurm.admin import nodes, partitions, reservations
+from simcore.slurm.admin.reconfigure import reconfigure
+from simcore.slurm.control import job_changes
 from simcore.slurm.errors import RejectedError, not_simulated
-from simcore.slurm.launch.lookup import jobs_named
-from simcore.slurm.text.ids import parse_job_id
-from simcore.slurm.views import job_changes, show_cluster
-from simcore.slurm.views.jobs import JobRow
+from simcore.slurm.views import show_cluster
 from simcore.slurm.views.show_config import ping_line, show_config
 from simcore.slurm.views.show_jobs import show_jobs, show_steps
-from simcore.slurm.views.view import (
-    CLUSTER_OPTIONS,
-    View,
-    failure,
-    keyword,
-    reported,
-    slurm_command,
-)
+from simcore.slurm.views.view import View, failure, keyword, reported, slurm_command
 
 Handler = Callable[[View, list[str]], int]
 _AFTER_LAST_BRACKET = re.compile(r"\][^,\s\[\]]+(?![^,\s])")
@@ -78,8 +71,8 @@ def _show_hostlist(view: View, text: str | None, *, in_order: bool = False) -> i
     return 0
 
 
-def _prints(text: Callable[[View, str | None], str]) -> Callable[[View, str | None], int]:
-    def show(view: View, name: str | None) -> int:
+def _prints(text: Callable[[View, Any], str]) -> Callable[[View, Any], int]:
+    def show(view: View, name: Any) -> int:
         view.proc.write(text(view, name))
         return 0
 
@@ -137,11 +130,8 @@ def _write(view: View, words: list[str]) -> int:
         raise failure(f"invalid write argument:{words[0]}")
     if not words[1:]:
         raise failure("too few arguments for keyword:write")
-    try:
-        jobs = jobs_named(view.controller, parse_job_id(words[1]))
-    except ValueError:
-        jobs = []
-    mine = jobs and (jobs[0].user == view.proc.user or view.is_operator)
+    jobs = view.jobs_named(words[1])
+    mine = jobs and view.may_see(jobs[0])
     submission = view.submissions.of(jobs[0]) if mine else None
     if not (submission and submission.script):
         cause = "Invalid job id specified" if not jobs else "Access/permission denied"
@@ -159,24 +149,16 @@ def _write(view: View, words: list[str]) -> int:
     return 0
 
 
-def _for_operators(module: str, function: str) -> Handler:
-    """Few labs have an operator, so those modules are imported on first use."""
-
-    def run(view: View, words: list[str]) -> int:
-        handler: Handler = getattr(import_module(f"simcore.slurm.admin.{module}"), function)
-        return handler(view, words)
-
-    return run
-
-
+# What a change can be about, and the module that makes it. `Nodes=` and `Partition=` may be
+# details of something else, so the first that is named counts.
 _SUBJECTS = {
-    "nodename": "nodes",
-    "jobid": "",
-    "jobname": "",
-    "name": "",
-    "reservationname": "reservations",
-    "partitionname": "partitions",
-    "stepid": "",
+    "jobid": None,
+    "reservationname": reservations,
+    "jobname": None,
+    "partitionname": partitions,
+    "nodename": nodes,
+    "name": None,
+    "stepid": None,
 }
 
 
@@ -184,12 +166,11 @@ def _change(verb: str, view: View, words: list[str]) -> int:
     """Send update, create or delete to the job, node, reservation or partition that it names."""
     if "=" not in words[0] and words[1:] and "=" not in words[1]:
         words = [f"{words[0]}={words[1]}", *words[2:]]
-    # `Nodes=` and `Partition=` may be details of something else, so the order matters.
     named = {keyword(word.partition("=")[0], _SUBJECTS, 3) for word in words}
-    order = ("jobid", "reservationname", "jobname", "partitionname", "nodename", "name", "stepid")
-    subject = next((subject for subject in order if subject in named), None)
-    if subject and _SUBJECTS[subject]:
-        return _for_operators(_SUBJECTS[subject], verb)(view, words)
+    subject = next((subject for subject in _SUBJECTS if subject in named), None)
+    if subject and (module := _SUBJECTS[subject]):
+        handler: Handler = getattr(module, verb)
+        return handler(view, words)
     if subject == "stepid":
         raise not_simulated("StepId=")
     if subject and verb == "update":
@@ -212,19 +193,9 @@ def _denied(what: str, view: View, words: list[str]) -> int:
 def _completing(view: View, _: list[str]) -> int:
     for job in view.visible_jobs(everything=True):
         if job.shown_state is JobState.COMPLETING:
-            nodes = JobRow(view, job).nodelist()
-            view.proc.print(
-                f"JobId={job.id} EndTime={view.date(job.end)} Nodes(COMPLETING)={nodes}"
-            )
+            where = f"Nodes(COMPLETING)={view.hostlist(job.nodes)}"
+            view.proc.print(f"JobId={job.id} EndTime={view.date(job.end)} {where}")
     return 0
-
-
-def _says(line: Callable[[View], str]) -> Handler:
-    def say(view: View, _: list[str]) -> int:
-        view.proc.print(line(view))
-        return 0
-
-    return say
 
 
 def _unsimulated(verb: str, denial: str = "") -> Handler:
@@ -254,11 +225,11 @@ _VERBS: dict[str, tuple[int, int, int, Handler]] = {
     "top": (3, 1, 1, partial(_denied, "scontrol top")),
     "notify": (1, 2, _MANY, job_changes.notify),
     "write": (5, 1, 3, _write),
-    "ping": (3, 0, 0, _says(ping_line)),
-    "version": (4, 0, 0, _says(lambda _: VERSION)),
-    "help": (2, 0, 0, _says(lambda _: _MANUAL)),
+    "ping": (3, 0, 0, _prints(lambda view, _: ping_line(view) + "\n")),
+    "version": (4, 0, 0, _prints(lambda _, __: VERSION + "\n")),
+    "help": (2, 0, 0, _prints(lambda _, __: _MANUAL + "\n")),
     "completing": (2, 0, 0, _completing),
-    "reconfigure": (3, 0, 0, _for_operators("reconfigure", "reconfigure")),
+    "reconfigure": (3, 0, 0, reconfigure),
     **{
         verb: (least, 0, _MANY, _unsimulated(verb, denial))
         for verb, least, denial in (
@@ -275,7 +246,7 @@ _VERBS: dict[str, tuple[int, int, int, Handler]] = {
 _MODES = ("all", "details", "oneliner", "quiet", "verbose", "hide")
 
 
-def _obey(view: View) -> int:
+def _run(view: View) -> int:
     typed, *words = view.args.operands
     verb = next(
         (v for v, spec in _VERBS.items() if v.startswith(typed.lower()) and len(typed) >= spec[0]),
@@ -293,7 +264,7 @@ def _obey(view: View) -> int:
     return handler(view, words)
 
 
-class Dialogue(Task, tag="scontrol"):
+class InteractiveScontrol(Task, tag="scontrol"):
     """scontrol without a command, reading one from each line."""
 
     options: list[tuple[str, str]]
@@ -320,7 +291,7 @@ class Dialogue(Task, tag="scontrol"):
             return self.status
         if len(words) == 1 and words[0] in _MODES:
             self.options = [*dict.fromkeys([*self.options, (words[0], "")])]
-        elif words and reported(_obey, proc, Args(self.options, words)):
+        elif words and reported(_run, proc, Args(self.options, words)):
             self.status = 1
         return AGAIN
 
@@ -334,6 +305,7 @@ class Dialogue(Task, tag="scontrol"):
         *("show", "update", "hold", "release", "requeue", "write", "create", "delete", "ping"),
         *("reconfigure", "job", "node", "partition", "reservation", "config", "hostnames"),
     ),
+    shared="clusters",
     options=[
         Option("-a --all", "include hidden partitions and their jobs"),
         Option("-d --details", "show more"),
@@ -344,11 +316,10 @@ class Dialogue(Task, tag="scontrol"):
         Option("-Q --quiet", "leave out notices"),
         Option("--sibling"),
         Option("-u --uid=USER"),
-        *CLUSTER_OPTIONS,
     ],
 )
 def scontrol(view: View) -> Outcome:
     view.announce_cluster(banner=False)
     if "uid" in view.args and view.user_named(view.args["uid"]) != view.proc.user:
         raise not_simulated("--uid") if view.is_operator else RejectedError("Invalid user id")
-    return _obey(view) if view.args.operands else Dialogue(view.args.options)
+    return _run(view) if view.args.operands else InteractiveScontrol(view.args.options)

@@ -1,16 +1,11 @@
 """sbcast: copy a file to every node of a job."""
 
-from simcore.execution.executor import Executor
-from simcore.shell.command import command
 from simcore.shell.fs import Errno, Files, FsError
-from simcore.shell.kernel import Process
-from simcore.shell.options import Args, Option
-from simcore.slurm import VERSION
+from simcore.shell.options import Option
 from simcore.slurm.errors import BAD_OPTION, RejectedError
-from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.launch.slurmstepd import errno_number
-from simcore.slurm.launch.submitting import absolute, report
-from simcore.slurm.text.ids import parse_job_id
+from simcore.slurm.launch.submitting import absolute
+from simcore.slurm.views.view import View, slurm_command
 
 _HINT = 'Try "sbcast --help" for more information'
 _NO_EFFECT = "accepted; it has no effect here"
@@ -18,29 +13,39 @@ _INERT = ("-C --compress[=TYPE]", "-F --fanout=N", "-s --size=SIZE", "-t --timeo
 _FUEL_FOR_A_NODE = 100
 
 
-def _hosts(proc: Process, job_id: str | None) -> list[str]:
+def _hosts(view: View, job_id: str | None) -> list[str]:
     if not job_id:
         raise RejectedError(
             "Need a job id to run this command.  Run from within a Slurm job or use the --jobid "
             "option."
         )
-    executor = proc.service(Executor)
-    try:
-        jobs = jobs_named(executor.controller, parse_job_id(job_id))
-    except ValueError:
-        jobs = []
-    for job in jobs:
-        if job.user == proc.user and executor.allocation(job):
-            return [host.name for host in executor.controller.layout(job)]
+    for job in view.jobs_named(job_id):
+        if job.user == view.proc.user and view.executor.allocation(job):
+            return view.controller.nodes.names_of(job.nodes)
     problem = f"Slurm job {job_id} lookup error: Invalid job id specified"
     raise RejectedError(problem, status=BAD_OPTION)
 
 
-def _broadcast(proc: Process, args: Args) -> int:
+@slurm_command(
+    "sbcast",
+    "copy a file to every node of a job",
+    usage="[OPTION]... SOURCE DESTINATION",
+    options=[
+        Option("-f --force", "replace a file that is already there"),
+        Option("-j --jobid=ID", "the job, if not the one that you are in", "job"),
+        Option("-p --preserve", "keep the file's modification time"),
+        *(Option(spec, _NO_EFFECT) for spec in _INERT),
+    ],
+    operands="path",
+    manual="Each node has a /tmp of its own. sbcast puts a copy of SOURCE in all of them, as in: "
+    "sbcast input.dat /tmp/input.dat",
+)
+def sbcast(view: View) -> int:
+    proc, args = view.proc, view.args
     if len(args.operands) != 2:
         count = len(args.operands)
         raise RejectedError(before=f"Need two file names, have {count} names", after=_HINT)
-    hosts = _hosts(proc, args.get("jobid") or proc.env.get("SLURM_JOB_ID"))
+    hosts = _hosts(view, args.get("jobid") or proc.env.get("SLURM_JOB_ID"))
     source, target = args.operands[0], absolute(proc, args.operands[1])
     try:
         content, original = proc.files.extents(source), proc.files.stat(source)
@@ -63,26 +68,3 @@ def _broadcast(proc: Process, args: Args) -> int:
             proc.error(f"error: REQUEST_FILE_BCAST({host}): {error}")
             status = errno_number(error)
     return status
-
-
-@command(
-    "sbcast",
-    "copy a file to every node of a job",
-    usage="[OPTION]... SOURCE DESTINATION",
-    options=[
-        Option("-f --force", "replace a file that is already there"),
-        Option("-j --jobid=ID", "the job, if not the one that you are in", "job"),
-        Option("-p --preserve", "keep the file's modification time"),
-        *(Option(spec, _NO_EFFECT) for spec in (*_INERT, "-v --verbose")),
-        Option("-V --version", "show the version"),
-    ],
-    hint=_HINT,
-    version=VERSION,
-    manual="Each node has a /tmp of its own. sbcast puts a copy of SOURCE in all of them, as in: "
-    "sbcast input.dat /tmp/input.dat",
-)
-def sbcast(proc: Process, args: Args) -> int:
-    try:
-        return _broadcast(proc, args)
-    except RejectedError as error:
-        return report(proc, error)

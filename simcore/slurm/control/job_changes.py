@@ -14,14 +14,14 @@ from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import UNLIMITED
 from simcore.cluster.states import JobState
 from simcore.execution.records import BATCH_STEP
+from simcore.slurm.admin.changes import unsupported
 from simcore.slurm.errors import RejectedError, not_simulated, refusal_text
 from simcore.slurm.launch import values
-from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.launch.options import check_length
 from simcore.slurm.launch.requests import checked_size
 from simcore.slurm.launch.slurmstepd import Slurmstepd
 from simcore.slurm.text.dates import DateError, parse_date
-from simcore.slurm.text.ids import parse_job_id, split_list
+from simcore.slurm.text.ids import split_list
 from simcore.slurm.views.jobs import JobRow
 from simcore.slurm.views.view import View, failure, keyword
 from simcore.units import MINUTE, Millis
@@ -38,10 +38,7 @@ class _DeclinedError(Exception):
 
 def _apply(view: View, word: str, action: Action) -> str:
     """Act on each record of the job that `word` names, and return what went wrong, if anything."""
-    try:
-        jobs = jobs_named(view.controller, parse_job_id(word), split=True)
-    except ValueError:
-        jobs = []
+    jobs = view.jobs_named(word, split=True)
     trouble = "" if jobs else _NO_SUCH_JOB
     view.proc.charge(len(jobs) * _FUEL_FOR_A_CHANGE)
     # The controller holds, releases and requeues all parts of a heterogeneous job at once.
@@ -131,7 +128,7 @@ def notify(view: View, words: list[str]) -> int:
     allocation = view.executor.allocation(jobs[0]) if jobs else None
     if not jobs:
         raise failure(f"job notify failure: {_NO_SUCH_JOB}")
-    if jobs[0].user != view.proc.user and not view.is_operator:
+    if not view.may_see(jobs[0]):
         raise failure("job notify failure: Invalid user id")
     if allocation is None:
         raise failure("job notify failure: Requested operation is presently disabled")
@@ -235,11 +232,6 @@ _UNSIMULATED = (
 )
 _FOR_OPERATORS = {"Contiguous", "Deadline", "OverSubscribe", "Shared", "TasksPerNode"}
 _KEYS = ("JobId", "UserID", *_OF_REQUEST, *_OF_RESOURCES, *_DATES, *_NUMBERS, *_UNSIMULATED)
-
-
-def unsupported(word: str) -> RejectedError:
-    problem = "Update of this parameter is not supported" if "=" in word else "Invalid input"
-    return failure(f"{problem}: {word}\nRequest aborted")
 
 
 class _Update:
