@@ -12,7 +12,7 @@ from simcore.shell.kernel.process import OverLimit
 
 _CLASSES: Final = {
     "alpha": r"[^\W\d_]", "alnum": r"[^\W_]", "digit": "[0-9]", "word": r"\w",
-    "upper": "[A-ZÀ-ÖØ-ÞΑ-ΩА-Я]", "lower": "[a-zß-öø-ÿα-ωа-я]", "space": r"[ \t-\r]",
+    "space": r"[ \t-\r]",
     "blank": r"[ \t]", "punct": r"[!-/:-@\[-`{-~]", "print": r"[^\0-\x1f\x7f]",
     "graph": r"[^\0- \x7f]", "cntrl": r"[\0-\x1f\x7f]", "xdigit": "[0-9A-Fa-f]",
     "ascii": r"[\0-\x7f]",
@@ -44,6 +44,14 @@ def has_magic(pattern: str) -> bool:
     return bool(_MAGIC.search(re.sub(r"(?s)\\.", "_", pattern) if "\\" in pattern else pattern))
 
 
+@lru_cache(maxsize=4)
+def _letters(name: str) -> str:
+    if name not in ("upper", "lower"):
+        return "(?!)"
+    has_case = str.isupper if name == "upper" else str.islower
+    return f"[{''.join(filter(has_case, map(chr, range(0x2000))))}]"
+
+
 def _bracket(pattern: str, at: int) -> tuple[str, int] | None:
     negated = pattern[at : at + 1] in ("!", "^")
     first = at = at + negated
@@ -55,7 +63,7 @@ def _bracket(pattern: str, at: int) -> tuple[str, int] | None:
             return f"(?{'!' if negated else '='}{'|'.join(choices) or '(?!)'}).", at + 1
         named, low, high = item.groups()
         if named:
-            choices.append(_CLASSES.get(named, "(?!)"))
+            choices.append(_CLASSES.get(named) or _letters(named))
         elif low <= (high or low):
             choices.append(f"[{re.escape(low)}-{re.escape(high or low)}]")
         at = item.end()

@@ -130,10 +130,9 @@ class Printf:
         if len(kind) > 1 and self._format_time:
             return self._format_time(kind[1:-2] or "%X", self._integer() if self._arguments else -1)
         self._stopped = True
+        problem = "not supported by the simulator" if kind in "aA" else "invalid format character"
         self._complain(
-            f"`{kind[0]}': invalid format character"
-            if kind
-            else f"`{directive}': missing format character"
+            f"`{kind[0]}': {problem}" if kind else f"`{directive}': missing format character"
         )
         return ""
 

@@ -16,6 +16,7 @@ from simcore.shell.bash.prompt import DEFAULT_PROMPT
 from simcore.shell.bash.scanner import ParseError
 from simcore.shell.bash.state import (
     NO_CODE,
+    SET_OPTIONS,
     VERSION,
     Call,
     CommandInput,
@@ -116,7 +117,7 @@ def _script_text(proc: Process, path: str) -> str:
 
 def _read_startup_file(sh: Shell, names: tuple[str, ...]) -> None:
     for name in names:
-        path = f"{sh.get('HOME')}/{name}"
+        path = name if "/" in name else f"{sh.get('HOME')}/{name}"
         with suppress(FsError):
             frames.push_text(sh, "source", decode(sh.proc.files.read(path)), 1, path)
             return
@@ -150,7 +151,11 @@ def bash(proc: Process, args: Args) -> Outcome:
     if "--version" in long_options:
         proc.print(f"GNU bash, version {VERSION} (x86_64-pc-linux-gnu), as simulated by batchlab")
         return 0
-    sh = new_shell(proc)
+    if "--posix" in long_options:
+        raise CommandError("--posix: the simulator does not support this option", 2)
+    sh, words = new_shell(proc), ["-v"] * ("--verbose" in long_options) + words
+    if inherited := sh.values.pop("SHELLOPTS", None):
+        sh.options |= {name: True for name in str(inherited).split(":") if name in SET_OPTIONS}
     try:
         letters, words, _ = apply_options(sh, words, extra="cils")
     except BuiltinError as error:
@@ -173,6 +178,8 @@ def bash(proc: Process, args: Args) -> Outcome:
         _import_functions(sh)
     if "i" in letters or (reader.source is None and proc.isatty(0) and proc.isatty(2)):
         _become_interactive(sh)
+    if "i" not in sh.invocation and not sh.is_dash and (path := sh.get("BASH_ENV")):
+        _read_startup_file(sh, (path if "/" in path else f"./{path}",))
     if "l" in letters or "--login" in long_options or proc.argv[0].startswith("-"):
         sh.options["login_shell"] = True
         if "--noprofile" not in long_options:

@@ -23,7 +23,7 @@ def test_a_snapshot_after_every_turn_changes_nothing(make_host, case):
 
 
 def test_every_command_has_help_and_a_manual(host):
-    for name in COMMANDS:
+    for name in CommandTable(COMMANDS):
         summary = CommandTable(COMMANDS)[name].summary
         assert summary[1:] in host.run(f"/usr/bin/{name} --help")
         assert summary in " ".join(host.run(f"man {name}").split())

@@ -49,6 +49,8 @@ def versioned(proc: Process, args: Args) -> Outcome:
     if name in PYTHON_TOOLS:
         prefix = posixpath.normpath(posixpath.join(proc.cwd, proc.executable, "../.."))
         env = env | {"_PYTHON_PREFIX": prefix}
+    if f".{name}" in proc.kernel.commands:
+        return proc.kernel.commands[f".{name}"].start(proc)
     if name not in proc.kernel.commands:
         proc.error("this program is not simulated; only --version works")
         return 1

@@ -3,7 +3,8 @@
 import re
 from typing import Final
 
-from simcore.shell.bash.code import Part
+from simcore.shell.bash.code import Part, Variable
+from simcore.shell.bash.words import with_tildes
 from simcore.shell.kernel.process import OverLimit
 
 MAX_WORDS: Final = 1_000_000
@@ -11,7 +12,7 @@ _MAX_CHARACTERS: Final = 16 << 20
 _MAX_NESTING: Final = 20
 _NUMBERS: Final = re.compile(r"([-+]?[0-9]{1,18})\.\.([-+]?[0-9]{1,18})(?:\.\.([-+]?[0-9]{1,18}))?")
 _LETTERS: Final = re.compile(r"([A-Za-z])\.\.([A-Za-z])(?:\.\.([-+]?[0-9]{1,18}))?")
-_PLACEHOLDER: Final = re.compile("\0([0-9]+)\0")
+_EXPANSION: Final = re.compile(r"(\0[0-9]+\0|\$[A-Za-z_][A-Za-z0-9_]*)")
 
 
 def _check_size(words: int, characters: int = 0) -> None:
@@ -73,16 +74,26 @@ def _expand(text: str, depth: int) -> list[str]:
     return [word + text[done:] for word in words] if done < len(text) else words
 
 
+def _marked(index: int, part: Part) -> str:
+    """Braces come before all other expansions, so `$n{1,2}` names the variables n1 and n2."""
+    if isinstance(part, Variable) and part.bare:
+        return f"${part.name}"
+    return part if isinstance(part, str) else f"\0{index}\0"
+
+
 def expand_braces(parts: list[Part]) -> list[str] | list[list[Part]]:
-    """Plain strings if the word is nothing but unquoted text."""
-    marked = [part if isinstance(part, str) else f"\0{index}\0" for index, part in enumerate(parts)]
-    texts = _expand("".join(marked), 0)
-    if all(isinstance(part, str) for part in parts):
+    """Plain strings if there is nothing else to expand in them."""
+    marked = "".join(map(_marked, range(len(parts)), parts))
+    texts = _expand(marked, 0)
+    if not re.search("[\0$~]", marked):
         return texts
     _check_size(len(texts) * len(parts))
-    return [_restore(text, parts) for text in texts]
+    return [with_tildes(_restore(text, parts), False) for text in texts]
 
 
 def _restore(text: str, parts: list[Part]) -> list[Part]:
-    pieces = enumerate(_PLACEHOLDER.split(text))
-    return [parts[int(piece)] if index % 2 else piece for index, piece in pieces if piece]
+    return [
+        piece if not at % 2 else Variable(piece[1:]) if piece[0] == "$" else parts[int(piece[1:-1])]
+        for at, piece in enumerate(_EXPANSION.split(text))
+        if piece
+    ]

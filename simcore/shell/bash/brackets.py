@@ -12,9 +12,15 @@ BINARY: Final = frozenset(
 )
 
 
+class BracketsError(ParseError):
+    """Unlike other syntax errors, it leaves the exit status as it was."""
+
+
 def parse_brackets(parser: WordParser) -> Test | Logic:
     """What follows `[[`, up to and including `]]`."""
+    extglob, parser.extglob = parser.extglob, True
     test = _joined(parser, "||")
+    parser.extglob = extglob
     if not parser.accept_keyword("]]"):
         token = parser.operator() and f": unexpected token `{parser.next_token()}'"
         _fail(parser, f"syntax error in conditional expression{token}")
@@ -24,7 +30,7 @@ def parse_brackets(parser: WordParser) -> Test | Logic:
 def _fail(parser: WordParser, message: str) -> NoReturn:
     if parser.ended:
         raise ParseError("unexpected EOF while looking for `]]'", parser.line, incomplete=True)
-    raise ParseError(message, parser.line)
+    raise BracketsError(message, parser.line)
 
 
 def _joined(parser: WordParser, operator: str) -> Test | Logic:

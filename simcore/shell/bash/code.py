@@ -48,9 +48,10 @@ class Tilde(_Node):
 
 
 class Variable(_Node):
-    """`$name`, `$1` or `$?`, but not `$@` or `$*`."""
+    """`$name`, `$1` or `$?`, but not `$@` or `$*`. A `bare` name has no braces around it."""
 
     name: str
+    bare: bool = False
 
 
 class Parameter(_Node):

@@ -78,6 +78,7 @@ def _run_in_shell(sh: Shell, command: Command, argv: list[str]) -> int:
         if before.get(name) != value:
             sh.assign(name, value)
             sh.set_flags(name, "x")
+    sh.hashed = {}
     assert isinstance(status, int)
     return status
 
@@ -91,7 +92,13 @@ def load_program(sh: Shell, proc: Process, argv: list[str]) -> Task:
     """Point `proc` at the program, with the shell's exported variables. Raises `FsError`."""
     path = search_path_of(sh)
     sh.charge(10 + len(path) // 2 + len(argv) // 8)
-    found = locate(proc.files, argv[0], path)
+    name = argv[0]
+    found, hits = sh.hashed.get(name) or (locate(proc.files, name, path), 0)
+    if "checkhash" in sh.options and hits and not proc.files.find(found):
+        found, hits = locate(proc.files, name, path), 0
+    if "/" not in name and "hashall" in sh.options:
+        sh.charge(len(sh.hashed) // 32)
+        sh.hashed = sh.hashed | {name: (found, hits + 1)}
     proc.env = sh.environment()
     return proc.kernel.load(proc, argv, found)
 
@@ -127,14 +134,18 @@ def _run_program(sh: Shell, argv: list[str], replace: bool) -> None:
 
 def explain_failure(sh: Shell, name: str, error: FsError, report: Callable[[str], None]) -> int:
     """Say why a program could not be started, and return the status for that."""
-    missing = error.errno is Errno.ENOENT
+    missing, commands = error.errno is Errno.ENOENT, sh.proc.kernel.commands
     inode = sh.proc.files.find(name) if "/" in name else None
     if isinstance(error, BadInterpreterError):
         cause = f"{error.interpreter}: bad interpreter: {error}"
         report(f"{name}: {'cannot execute: required file not found' if missing else cause}")
+    elif name in sh.hashed:
+        report(f"{sh.hashed[name][0]}: {error}")
     elif missing and "/" not in name and search_path_of(sh):
         report(f"{printable(name)}: {'not found' if sh.is_dash else 'command not found'}")
         sh.proc.post(MistakeMade("not_found", f"{name[:40]}: command not found"))
+        if sh.interactive and f".{name}" in commands and commands[f".{name}"].manual:
+            sh.proc.warn(commands[f".{name}"].manual + "\n")
     elif sh.is_dash:
         report(f"{name}: {'not found' if missing else error}")
     elif error.errno is Errno.ENOEXEC:

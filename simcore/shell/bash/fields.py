@@ -63,6 +63,14 @@ def _split(sh: Shell, pieces: list[Piece]) -> list[list[Piece]]:
     return fields
 
 
+def _glob(sh: Shell, pattern: str) -> list[str]:
+    if not (ignored := sh.get("GLOBIGNORE")):
+        return glob(sh.proc, pattern, sh.options)
+    options = [*sh.options, "dotglob"]
+    unwanted = {path for each in ignored.split(":") for path in glob(sh.proc, each, options)}
+    return [path for path in glob(sh.proc, pattern, options) if path not in unwanted]
+
+
 def add_fields(sh: Shell, pieces: list[Piece], into: list[str]) -> None:
     if len(pieces) == 1:
         text, kind = pieces[0]
@@ -75,7 +83,7 @@ def add_fields(sh: Shell, pieces: list[Piece], into: list[str]) -> None:
             pattern = as_pattern(field)
             if has_magic(pattern):
                 sh.charge_for_pattern(pattern)
-                paths = glob(sh.proc, pattern, sh.options)
+                paths = _glob(sh, pattern)
                 if not paths and "failglob" in sh.options:
                     raise ShellError(f"no match: {text}")
                 if paths or "nullglob" in sh.options:

@@ -53,6 +53,25 @@ def _is_cut_short(data: bytearray) -> int:
     return len(found[0]) if found else 0
 
 
+def _menu(items: list[str], screen: int) -> str:
+    """Columns, filled downwards, unless all the items would fit on one line."""
+    digits = len(str(len(items)))
+    width = max(map(len, items)) + digits + 4
+    rows = -(-len(items) // max(screen // width, 1))
+    rows = len(items) if rows == 1 else rows
+    lines = []
+    for row in range(rows):
+        line, at = "", 0
+        for column, index in enumerate(range(row, len(items), rows)):
+            while at < (stop := column * width):
+                is_tab = stop // 8 > at // 8
+                line, at = (line + "\t", at + 8 - at % 8) if is_tab else (line + " ", at + 1)
+            cell = f"{index + 1:{digits if column else len(str(rows))}}) {items[index]}"
+            line, at = line + cell, at + len(cell)
+        lines.append(line + "\n")
+    return "".join(lines)
+
+
 def choose_from_menu(sh: Shell, loop: Looping) -> str | None:
     """The item that the reply names, or None at the end of input.
 
@@ -62,8 +81,7 @@ def choose_from_menu(sh: Shell, loop: Looping) -> str | None:
     while items:
         prompt = sh.get("PS3") or "#? "
         if loop.index == 0:
-            width = len(str(len(items)))
-            proc.warn("".join(f"{n:{width}}) {item}\n" for n, item in enumerate(items, 1)))
+            proc.warn(_menu(items, as_integer(sh.get("COLUMNS") or "") or 80))
         if proc.isatty(0):
             proc.prompt = prompt
         elif loop.index < 2:

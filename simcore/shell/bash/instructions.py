@@ -297,6 +297,9 @@ def _define(sh: Shell, frame: Frame, op: code.Define) -> None:
     if any(char in op.name for char in "$'\"`\\"):
         sh.report(f"`{op.name}': not a valid identifier")
         sh.status = 1
+    elif sh.is_readonly_function(op.name):
+        sh.report(f"{op.name}: readonly function")
+        sh.status = 1
     else:
         sh.define(op.name, Function(op.body, SharedText(op.text), frame.file or "environment"))
 

@@ -3,6 +3,7 @@
 import re
 
 from simcore.shell.bash import frames, jobs, traps
+from simcore.shell.bash.brackets import BracketsError
 from simcore.shell.bash.code import Code
 from simcore.shell.bash.compiler import compile_line
 from simcore.shell.bash.errors import ShellExit, Suspend
@@ -30,7 +31,7 @@ def read_command(sh: Shell, frame: Frame, reader: CommandInput) -> None:
             code = _from_input(sh, frame, reader)
     except ParseError as error:
         _complain(sh, reader, error)
-        sh.status, reader.pending = 2, ""
+        sh.status, reader.pending = sh.status if isinstance(error, BracketsError) else 2, ""
         code = NO_CODE if sh.interactive and reader.source is None else None
     else:
         if code is None and not reader.ran and frame.kind != "main":
@@ -50,6 +51,7 @@ def _complain(sh: Shell, reader: CommandInput, error: ParseError) -> None:
 
 
 def _parse(sh: Shell, parser: Parser) -> Code | None:
+    parser.extglob = "extglob" in sh.options
     try:
         commands = parser.next_line()
     finally:
@@ -65,10 +67,10 @@ def _aliases(sh: Shell) -> dict[str, str] | None:
 def _from_source(sh: Shell, reader: CommandInput, source: Source) -> Code | None:
     if reader.at >= len(source.text):
         return None
-    place, aliases = (reader.at, reader.line), _aliases(sh)
+    place, aliases = (reader.at, reader.line, "extglob" in sh.options), _aliases(sh)
     known = None if aliases else source.compiled.get(place)
     if known is None:
-        parser = Parser(source.text, *place, aliases=aliases)
+        parser = Parser(source.text, reader.at, reader.line, aliases=aliases)
         code = _parse(sh, parser)
         if code is None:
             return None

@@ -39,6 +39,8 @@ def _open(sh: Shell, path: str, operator: str) -> int:
     guarded = "noclobber" in sh.options and operator != ">|"
     mode = _MODES.get(operator, "x" if guarded else "w")
     sh.charge(15)
+    if path.startswith(("/dev/tcp/", "/dev/udp/")):
+        raise RedirectionError(f"{path}: the simulator has no network")
     try:
         return sh.proc.kernel.open(sh.proc.files, path, mode, sh.proc)
     except FsError as error:

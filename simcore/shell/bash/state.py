@@ -33,17 +33,23 @@ SHORT_OPTIONS: Final = {
     "u": "nounset", "v": "verbose", "x": "xtrace", "B": "braceexpand", "C": "noclobber",
     "E": "errtrace", "H": "histexpand", "P": "physical", "T": "functrace",
 }  # fmt: skip
+SET_OPTIONS: Final = sorted(
+    (
+        *SHORT_OPTIONS.values(), "emacs", "history", "ignoreeof", "interactive-comments", "nolog",
+        "pipefail", "posix", "vi",
+    )
+)  # fmt: skip
 
 
 class Source(SharedText):
-    """A script. `compiled` maps an offset and line to the next command, and where it ends."""
+    """A script. `compiled` maps an offset, line and extglob to the next command and its end."""
 
     __slots__ = ("compiled",)
 
     def __init__(self, text: str) -> None:
         text = text.replace("\0", "")
         super().__init__(text if text.endswith("\n") else text + "\n")
-        self.compiled: dict[tuple[int, int], tuple[Code, int, int]] = {}
+        self.compiled: dict[tuple[int, int, bool], tuple[Code, int, int]] = {}
 
 
 _remembered = lru_cache(maxsize=256)(Source)
@@ -170,6 +176,7 @@ class Shell(Variables, omit_defaults=True):
     """The current job is last."""
     folders: list[str] = []
     limits: dict[str, str] = {}
+    """What `ulimit` had set in a lab of 0.2.0 or before. The process holds these now."""
     capture: Capture | None = None
 
     status: int = 0
@@ -191,6 +198,8 @@ class Shell(Variables, omit_defaults=True):
     invocation: str = ""
     """The letters that end `$-`."""
     interactive: bool = False
+    history_saved: int = 0
+    """The number of the first line that `history -a` has not written yet."""
     warned_of_jobs: bool = False
     dying_of: int = 0
     patterns: list[int] = []
@@ -234,7 +243,7 @@ class Shell(Variables, omit_defaults=True):
         self.proc.warn(f"{place}{message}\n")
 
     def environment(self) -> dict[str, str]:
-        if self.environment_changed:
+        if self.environment_changed or "SHELLOPTS" in self.attributes:
             self.proc.env, self.environment_changed = self.exported(), False
         return self.proc.env
 
@@ -244,6 +253,9 @@ class Shell(Variables, omit_defaults=True):
         if export or variable in self.values:
             self.values[variable] = function.text.text
             self.set_flags(variable, "x")
+
+    def is_readonly_function(self, name: str) -> bool:
+        return f"{name}()" in self.attributes
 
     def separators(self) -> str:
         separators = self.get("IFS")
@@ -294,6 +306,9 @@ class Shell(Variables, omit_defaults=True):
                 return indexed([str(call.called_on) for call in calls])
             case "BASH_VERSINFO":
                 return indexed(["5", "2", "15", "1", "release", _CONSTANTS["MACHTYPE"]])
+            case "SHELLOPTS" | "BASHOPTS":
+                are_set = name == "SHELLOPTS"
+                return ":".join(sorted(o for o in self.options if (o in SET_OPTIONS) == are_set))
             case "DIRSTACK":
                 return indexed([proc.cwd, *self.folders])
             case "UID" | "EUID" | "GROUPS":
@@ -324,7 +339,7 @@ class Shell(Variables, omit_defaults=True):
             self.random_state, self.last_random = self.calculate(value) & 0xFFFFFFFF, -1
         elif name == "SECONDS":
             self.started = self.proc.now - self.calculate(value) % (1 << 40) * SECOND
-        elif name in ("UID", "EUID"):
+        elif name in ("UID", "EUID", "SHELLOPTS", "BASHOPTS"):
             raise ReadOnlyError(name)
         return name in ("RANDOM", "SECONDS", "_")
 
@@ -334,6 +349,6 @@ DYNAMIC: Final = frozenset(
         *_CONSTANTS, "RANDOM", "SRANDOM", "LINENO", "SECONDS", "EPOCHSECONDS", "EPOCHREALTIME",
         "PIPESTATUS", "FUNCNAME", "BASH_SOURCE", "BASH_LINENO", "BASH_VERSINFO", "DIRSTACK", "UID",
         "EUID", "GROUPS", "COLUMNS", "LINES", "_", "BASHPID", "HOSTNAME", "BASH_COMMAND",
-        "BASH_SUBSHELL",
+        "BASH_SUBSHELL", "SHELLOPTS", "BASHOPTS",
     )
 )  # fmt: skip

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import Final, TypeAlias
 
 from msgspec import DecodeError, Struct, json
@@ -15,6 +16,7 @@ from simcore.shell.text import encode
 MAX_VALUE: Final = 16 << 20
 REFERENCE: Final = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(?:\[(.+)\])?", re.DOTALL)
 _SIMPLE_EXPANSION: Final = re.compile(r"\$(\w+)|\$\{(\w+)\}|[\"']")
+_OTHER_EXPANSION: Final = re.compile(r"`|\$\(|\$\{(?!\w+\})")
 _MAX_INDIRECTION: Final = 8
 _MAX_ENVIRONMENT: Final = 256 << 10
 _OVERHEAD: Final = 48
@@ -37,19 +39,23 @@ class Indexed(Struct, tag=True, array_like=True):
         return list(self.items.values())
 
 
-def _bucket(key: str) -> int:
+def _digest(key: str) -> int:
     digest = 2166136261
     for byte in encode(key):
         digest = (digest * 16777619 ^ byte) & 1023
     return digest
 
 
+def in_bash_order(keys: Iterable[str], buckets: int = 1024) -> list[str]:
+    """The order in which bash lists a table, so that nobody learns to rely on another."""
+    return sorted(keys, key=lambda key: _digest(key) % buckets, reverse=True)[::-1]
+
+
 class Associative(Struct, tag=True, array_like=True):
     items: dict[str, str] = {}
 
     def keys(self) -> list[str]:
-        """In the order that bash shows them, so that nobody learns to rely on another."""
-        return sorted(self.items, key=_bucket, reverse=True)[::-1]
+        return in_bash_order(self.items)
 
     def values(self) -> list[str]:
         return [self.items[key] for key in self.keys()]
@@ -91,6 +97,10 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
     attributes: dict[str, str] = {}
     options: dict[str, bool] = {}
     """What `set -o` and `shopt` have switched on."""
+    hashed: dict[str, tuple[str, int]] = {}
+    """Where each program was last found, and how often it has run. Replace it to change it."""
+    hidden_exports: dict[str, str] = {}
+    """What programs get for a variable while an unset local hides it. Replace it to change it."""
     environment_changed: bool = False
     has_arrays: bool = False
     evaluating: int = 0
@@ -171,6 +181,8 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
 
     def expand_subscript(self, text: str) -> str:
         """For a subscript that reaches a builtin unexpanded, as in `unset 'a[$i]'`."""
+        if _OTHER_EXPANSION.search(text):
+            raise ShellError(f"{text}: the simulator cannot expand this subscript: use a variable")
         return _SIMPLE_EXPANSION.sub(lambda found: self.get(found[1] or found[2] or "") or "", text)
 
     def assign(
@@ -186,6 +198,8 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
             if "r" in flags:
                 raise ReadOnlyError(name)
             self.environment_changed |= "x" in flags
+        if name == "PATH":
+            self.hashed = {}
         old = self.values.get(name)
         if old is None and self.set_dynamic(name, value):
             return
@@ -280,6 +294,7 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
         elif subscript in (None, "0"):
             self.values.pop(name, None)
             self.attributes.pop(name, None)
+            self.hashed = {} if name == "PATH" else self.hashed
             self.environment_changed |= "x" in flags
 
     def shadow(self, name: str, shadowed: Shadowed) -> None:
@@ -292,6 +307,10 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
         shadowed[name] = self.values.pop(name, None), flags
         self.attributes[name] = "x" if flags and "x" in flags else ""
         self.environment_changed |= bool(self.attributes[name])
+        if self.attributes[name] and isinstance(value := shadowed[name][0], str):
+            self.hidden_exports = self.hidden_exports | {name: value}
+        if name == "PATH":
+            self.hashed = {}
 
     def reveal(self, shadowed: Shadowed) -> None:
         for name, (value, flags) in shadowed.items():
@@ -299,12 +318,20 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
             self.environment_changed |= "x" in self.attributes.pop(name, "") + (flags or "")
             if value is not None:
                 self.values[name] = value
+                if name in self.hidden_exports:
+                    self.hidden_exports = {
+                        k: v for k, v in self.hidden_exports.items() if k != name
+                    }
+            if name == "PATH":
+                self.hashed = {}
             if flags is not None:
                 self.attributes[name] = flags
 
     def exported(self) -> dict[str, str]:
         self.charge(len(self.attributes) // 8)
-        values = ((name, self.values.get(name)) for name, f in self.attributes.items() if "x" in f)
+        known = self.hidden_exports | self.values if self.hidden_exports else self.values
+        names = [name for name, flags in self.attributes.items() if "x" in flags]
+        values = ((name, known[name] if name in known else self.dynamic(name)) for name in names)
         environment = {name: value for name, value in values if isinstance(value, str)}
         if sum(map(len, environment.values())) > _MAX_ENVIRONMENT:
             raise OverLimit(f"more than {_MAX_ENVIRONMENT >> 10} kB of exported variables")

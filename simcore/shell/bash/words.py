@@ -30,7 +30,7 @@ _LOOKS_ASSIGNED: Final = re.compile(_NAME + "=")
 _GLOBS: Final = re.compile(r"[*?(]|\[(?!\Z)")
 
 
-def _with_tildes(parts: list[Part], assigned: bool) -> list[Part]:
+def with_tildes(parts: list[Part], assigned: bool) -> list[Part]:
     """Tildes count at the start of a word and, in an assignment, after each colon."""
     result: list[Part] = []
     for index, part in enumerate(parts):
@@ -64,6 +64,7 @@ class WordParser(Scanner):
     def __init__(self, text: str, at: int = 0, line: int = 1, more_may_come: bool = False) -> None:
         super().__init__(text, at, line, more_may_come)
         self._not_arithmetic: set[int] = set()
+        self.extglob = True
 
     def substitution(self) -> Code:
         """The commands up to and including the closing parenthesis."""
@@ -84,7 +85,7 @@ class WordParser(Scanner):
                 continue
             if char in _METACHARACTERS:
                 last = parts[-1] if parts else None
-                extends = isinstance(last, str) and last[-1] in "?*+@!"
+                extends = self.extglob and isinstance(last, str) and last[-1] in "?*+@!"
                 if char == "(" and (regex or depth or extends):
                     depth += 1
                 elif char == ")" and depth:
@@ -94,7 +95,7 @@ class WordParser(Scanner):
             self._read_part(parts, quoted=False)
         if depth:
             self.unclosed(")", start)
-        return _with_tildes(parts, assigned)
+        return with_tildes(parts, assigned)
 
     def word(self) -> tuple[list[Part], str]:
         """The next word, which has to be there, and its text."""
@@ -192,7 +193,7 @@ class WordParser(Scanner):
             return (
                 code.Parameter(name[0], every=name[0])
                 if name[0] in "@*"
-                else code.Variable(name[0])
+                else code.Variable(name[0], bare=bool(NAME.match(name[0])))
             )
         if self.accept("{"):
             return self._braced(quoted)
@@ -249,13 +250,13 @@ class WordParser(Scanner):
             return []
         if operator[-1] in "-=?+":
             parts = self._until("}", "}", quoted, '$`"\\}')
-            return [parts if quoted else _with_tildes(parts, False)]
+            return [parts if quoted else with_tildes(parts, False)]
         divider = operator[0] if operator[0] in ":/" else ""
         leading: list[Part] = ["/"] if operator == "//" and self.accept("/") else []
         operands = [leading + self._until("}" + divider, "}", quoted=False)]
         if divider and self.accept(divider):
             operands.append(self._until("}", "}", quoted=False))
-        return [_with_tildes(parts, False) for parts in operands] if divider != ":" else operands
+        return [with_tildes(parts, False) for parts in operands] if divider != ":" else operands
 
     def assignment(self) -> Assignment | None:
         """The assignment that starts here, if one does."""

@@ -1,6 +1,7 @@
 """`declare` and its kin, and `unset`."""
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from simcore.shell.bash.builtin import BuiltinError, builtin, each, parse_flags
@@ -17,12 +18,22 @@ _ATTRIBUTES = "aAilnrtux"
 _DECLARE = "Set variables' values and attributes: -a array, -A associative, -i integer, -p show."
 
 
+def _subscript(sh: Shell, text: str | None) -> str | None:
+    """Expand one that reached the builtin in quotes, as in `unset 'a[${#a[@]}-1]'`."""
+    if text and "$" in text and not re.search(r"\$\((?!\()|`", text):
+        sh.charge(len(text))
+        sh.frame.memo.clear()
+        with suppress(ParseError):
+            return Expander(sh).text(Parser(f"[{text}]").subscript())
+    return text and sh.expand_subscript(text)
+
+
 def assign_reference(sh: Shell, reference: str, value: str, status: int = 1) -> None:
     """Assign to `name` or `name[subscript]`."""
     found = REFERENCE.fullmatch(reference)
     if not found:
         raise BuiltinError(f"`{reference}': not a valid identifier", status)
-    sh.assign(found[1], value, found[2] and sh.expand_subscript(found[2]))
+    sh.assign(found[1], value, _subscript(sh, found[2]))
 
 
 def _function_frame(sh: Shell) -> Frame | None:
@@ -91,7 +102,7 @@ def _declare_one(sh: Shell, on: str, off: str, local: Shadowed | None, word: str
     elif equals and (elements := _elements(sh, name, value)) is not None:
         sh.assign_elements(name, elements, equals == "+=")
     elif equals:
-        sh.assign(name, value, subscript and sh.expand_subscript(subscript), equals == "+=")
+        sh.assign(name, value, _subscript(sh, subscript), equals == "+=")
     if "r" in on:
         sh.set_flags(name, "r")
 
@@ -136,7 +147,9 @@ def _functions(sh: Shell, on: str, off: str, names: list[str]) -> int:
             sh.define(name, function, export=True)
         elif names and "x" in off:
             sh.unset(f"BASH_FUNC_{name}%%")
-        elif (names and "r" in on) or ("x" in on and not exported):
+        elif names and "r" in on:
+            sh.set_flags(f"{name}()", "r")
+        elif ("x" in on and not exported) or ("r" in on and not sh.is_readonly_function(name)):
             continue
         elif "F" in on:
             sh.proc.print(name if names else f"declare -f{'x' * exported} {name}")
@@ -148,6 +161,8 @@ def _functions(sh: Shell, on: str, off: str, names: list[str]) -> int:
 def _declare(builtin_name: str, sh: Shell, words: list[str]) -> int:
     on, off, names = _split_options(words, _ATTRIBUTES + "fFgIp")
     frame = _function_frame(sh)
+    if "I" in on:
+        raise BuiltinError("-I: the simulator does not support this option", 2)
     if builtin_name == "local" and frame is None:
         raise BuiltinError("can only be used in a function")
     if "f" in on.lower():
@@ -217,12 +232,14 @@ def unset(sh: Shell, words: list[str]) -> int:
         found = REFERENCE.fullmatch(word)
         is_variable = found and (found[1] in sh.values or found[1] in sh.attributes)
         if "f" in args or not (is_variable or "v" in args):
+            if sh.is_readonly_function(word):
+                raise BuiltinError(f"{word}: cannot unset: readonly function")
             if sh.functions.pop(word, None):
                 sh.unset(f"BASH_FUNC_{word}%%")
             return
         if not found:
             raise BuiltinError(f"`{word}': not a valid identifier")
-        name, subscript = found[1], found[2] and sh.expand_subscript(found[2])
+        name, subscript = found[1], _subscript(sh, found[2])
         if "n" not in args:
             name, subscript = sh.resolve(name, subscript)
         if "r" in sh.flags(name):

@@ -8,10 +8,13 @@ from simcore.shell.bash.execution import invoke, search_path_of, shell_function
 from simcore.shell.bash.globbing import glob
 from simcore.shell.bash.parser import KEYWORDS
 from simcore.shell.bash.state import VERSION, Shell
-from simcore.shell.fs import EXECUTE
-from simcore.shell.kernel.loader import search_path
+from simcore.shell.bash.variables import in_bash_order
+from simcore.shell.fs import EXECUTE, FsError
+from simcore.shell.kernel.loader import DEFAULT_PATH, search_path
+from simcore.shell.kernel.terminal import HISTORY_SIZE
 from simcore.shell.patterns import escape, matches
 from simcore.shell.quoting import single_quote
+from simcore.shell.text import decode, encode
 
 _MAX_PREFIXES = 20
 _ACTIONS = {
@@ -31,7 +34,9 @@ _KEYWORD_HELP = {
 }  # fmt: skip
 
 
-def _meanings(sh: Shell, name: str, files_only: bool = False) -> Iterator[tuple[str, str, str]]:
+def _meanings(
+    sh: Shell, name: str, files_only: bool = False, everything: bool = False
+) -> Iterator[tuple[str, str, str]]:
     """For each thing that the name can mean: its kind, `command -v`'s word, and a sentence."""
     if not files_only:
         if name in sh.aliases and "expand_aliases" in sh.options:
@@ -48,6 +53,8 @@ def _meanings(sh: Shell, name: str, files_only: bool = False) -> Iterator[tuple[
     files = sh.proc.files
     sh.charge(30)
     if "/" not in name:
+        if name in sh.hashed and not everything:
+            yield "file", sh.hashed[name][0], f"hashed ({sh.hashed[name][0]})"
         yield from (("file", path, path) for path in search_path(files, name, search_path_of(sh)))
     elif (inode := files.find(name)) and inode.is_file and files.may(inode, EXECUTE):
         yield "file", name, name
@@ -61,7 +68,8 @@ def type_(sh: Shell, words: list[str]) -> int:
     style = args.last_of("t", "p", "P")
 
     def describe(name: str) -> None:
-        found = list(_meanings(sh, name, "P" in args))
+        found = list(_meanings(sh, name, "P" in args, "a" in args))
+        found = [meaning for meaning in found if "f" not in args or meaning[0] != "function"]
         if not found:
             raise BuiltinError("" if style else f"{name}: not found")
         for kind, word, sentence in found if "a" in args else found[:1]:
@@ -89,6 +97,9 @@ def _run_directly(sh: Shell, words: list[str]) -> int | None:
 def command(sh: Shell, words: list[str]) -> int | None:
     args = parse_flags(words, "pVv")
     style = args.last_of("v", "V")
+    if "p" in args and args.operands and args.operands[0] not in BUILTINS:
+        usual = search_path(sh.proc.files, args.operands[0], DEFAULT_PATH)
+        args.operands[0] = next(usual, args.operands[0])
     if style is None:
         return _run_directly(sh, args.operands)
     status = int(bool(args.operands))
@@ -111,16 +122,44 @@ def builtin_(sh: Shell, words: list[str]) -> int | None:
 
 
 @builtin(
-    "hash [-r] [name ...]", "Check that commands exist. This shell always searches PATH afresh."
+    "hash [-lr] [-p pathname] [-dt] [name ...]",
+    "Show or change where the shell remembers finding programs. -r makes it search PATH again.",
 )
 def hash_(sh: Shell, words: list[str]) -> int:
-    def check(name: str) -> None:
-        if not any(_meanings(sh, name)):
-            raise BuiltinError(f"{name}: not found")
+    args = parse_flags(words, "lrdtp:")
 
-    if not words:
-        sh.proc.print("hash: hash table empty")
-    return each(sh, "hash", parse_flags(words, "lrdtp:").operands, check)
+    def handle(name: str) -> None:
+        found = sh.hashed.get(name, ("", 0))[0] if "d" in args or "t" in args else args.get("p")
+        if found is None and (name in BUILTINS or name in sh.functions or "/" in name):
+            return
+        if found is None:
+            found = next(search_path(sh.proc.files, name, search_path_of(sh)), "")
+        if not found:
+            raise BuiltinError(f"{name}: not found")
+        if "t" in args:
+            sh.proc.print(f"{name}\t" * bool(args.operands[1:]) + found)
+        sh.charge(len(sh.hashed) // 8)
+        sh.hashed = sh.hashed | {name: (found, sh.hashed[name][1] + 1 if "t" in args else 0)}
+        if "d" in args:
+            del sh.hashed[name]
+
+    if "r" in args:
+        sh.hashed = {}
+    elif not args.operands:
+        heading = "hits\tcommand\n" if sh.hashed else "hash: hash table empty\n"
+        sh.proc.write(heading * ("l" not in args))
+        for name in in_bash_order(sh.hashed, buckets=256):
+            path, hits = sh.hashed[name]
+            sh.proc.print(f"builtin hash -p {path} {name}" if "l" in args else f"{hits:4}\t{path}")
+    return each(sh, "hash", args.operands, handle)
+
+
+def _not_simulated(sh: Shell, words: list[str]) -> int:
+    raise BuiltinError("the simulator does not have this builtin")
+
+
+for _name in ("bind", "complete", "compopt", "enable", "fc", "suspend"):
+    builtin(_name, "Not available in the simulator.")(_not_simulated)
 
 
 @builtin(
@@ -184,6 +223,26 @@ def unalias(sh: Shell, words: list[str]) -> int:
     return each(sh, "unalias", list(sh.aliases) if "a" in args else args.operands, remove)
 
 
+def _exchange_history(sh: Shell, action: str, path: str) -> None:
+    kept, files = sh.proc.terminal.history, sh.proc.files
+    if action == "n":
+        return  # All shells of a lab share one list, so no file has lines that are new to it.
+    try:
+        if action == "r":
+            lines = decode(files.read(path)).splitlines()
+            sh.charge(len(lines))
+            for line in lines[-HISTORY_SIZE:]:
+                kept.add(line)
+        else:
+            first = max(sh.history_saved - kept.first_number, 0) if action == "a" else 0
+            text = "".join(f"{line}\n" for line in kept.lines()[first:])
+            sh.charge(len(text) // 64)
+            (files.append if action == "a" else files.write)(path, encode(text))
+    except FsError as error:
+        raise BuiltinError(f"{path}: {error}") from None
+    sh.history_saved = kept.next_number
+
+
 @builtin(
     "history [-c] [-d offset] [n] or history -anrw or history -s arg [arg...]",
     "List the commands typed so far, or the last N. !N runs one again, and !! the last.",
@@ -205,7 +264,10 @@ def history(sh: Shell, words: list[str]) -> int:
         kept.replace(lines[:index] + lines[index + 1 :])
     elif "s" in args:
         kept.replace([*lines[:-1], " ".join(args.operands)[:100_000]])
-    elif not args.options:
+    elif action := args.last_of("a", "n", "r", "w"):
+        usual = sh.get("HISTFILE") or f"{sh.get('HOME')}/.bash_history"
+        _exchange_history(sh, action, args.operands[0] if args.operands else usual)
+    else:
         count = number(args.operands[0]) if args.operands else len(lines)
         numbered = list(enumerate(lines, kept.first_number))[max(len(lines) - count, 0) :]
         sh.proc.write("".join(f"{index:5}  {line}\n" for index, line in numbered))
@@ -241,9 +303,10 @@ def help_(sh: Shell, words: list[str]) -> int:
     if args.operands:
         return each(sh, "help", args.operands, partial(_explain, sh, args.last_of("d", "s")))
     commands = [name for name in sh.proc.kernel.commands.working() if name not in BUILTINS]
+    working = [name for name, entry in BUILTINS.items() if entry.run is not _not_simulated]
     sh.charge(2000)
     sh.proc.print(f"bash {VERSION}, simulated. `help NAME' or `man NAME' describes a command.")
-    for title, names in (("Shell", sorted([*BUILTINS, *_KEYWORD_HELP])), ("Programs", commands)):
+    for title, names in (("Shell", sorted([*working, *_KEYWORD_HELP])), ("Programs", commands)):
         listing = fill(
             " ".join(names), sh.proc.terminal.columns - 2, initial_indent="  ",
             subsequent_indent="  ", break_on_hyphens=False,

@@ -5,17 +5,11 @@ from typing import Final
 
 from simcore.shell.bash.builtin import BuiltinError, builtin, each, number, parse_flags
 from simcore.shell.bash.listing import array_text
-from simcore.shell.bash.state import SHORT_OPTIONS, Shell
+from simcore.shell.bash.state import SET_OPTIONS, SHORT_OPTIONS, Shell
 from simcore.shell.bash.words import NAME
 from simcore.shell.fs.modes import apply_mode
 from simcore.shell.quoting import quote
 
-_SET_OPTIONS: Final = sorted(
-    (
-        *SHORT_OPTIONS.values(), "emacs", "history", "ignoreeof", "interactive-comments", "nolog",
-        "pipefail", "posix", "vi",
-    )
-)  # fmt: skip
 SHOPT_DEFAULTS: Final = (
     "checkwinsize", "cmdhist", "complete_fullquote", "extquote", "force_fignore",
     "globasciiranges", "globskipdots", "hostcomplete", "interactive_comments",
@@ -30,6 +24,13 @@ _SHOPT_OPTIONS: Final = sorted(
         "nocasematch", "nullglob", "shift_verbose", "xpg_echo",
     )
 )  # fmt: skip
+_FIXED: Final = {
+    "autocd", "cdable_vars", "cdspell", "checkjobs", "cmdhist", "direxpand", "dirspell", "execfail",
+    "extdebug", "extquote", "globskipdots", "histreedit", "histverify", "huponexit", "ignoreeof",
+    "interactive-comments", "interactive_comments", "keyword", "lithist", "login_shell", "notify",
+    "no_empty_cmd_completion", "onecmd", "posix", "promptvars", "shift_verbose", "sourcepath", "vi",
+}  # fmt: skip
+"""The options whose other setting is not simulated."""
 _LIMITS: Final = {
     "c": ("core file size", "blocks", "0"), "d": ("data seg size", "kbytes", "unlimited"),
     "f": ("file size", "blocks", "unlimited"), "l": ("max locked memory", "kbytes", "unlimited"),
@@ -41,6 +42,8 @@ _LIMITS: Final = {
 
 
 def _switch(sh: Shell, name: str, on: bool) -> None:
+    if name in _FIXED and on != (name in sh.options):
+        raise BuiltinError(f"{name}: the simulator cannot change this option", 2)
     if on:
         sh.options[name] = True
     else:
@@ -51,7 +54,7 @@ def _show(sh: Shell, name: str, as_command: bool) -> None:
     on = name in sh.options
     if not as_command:
         sh.proc.print(f"{name:15}\t{'on' if on else 'off'}")
-    elif name in _SET_OPTIONS:
+    elif name in SET_OPTIONS:
         sh.proc.print(f"set {'-' if on else '+'}o {name}")
     else:
         sh.proc.print(f"shopt -{'s' if on else 'u'} {name}")
@@ -72,9 +75,9 @@ def apply_options(sh: Shell, words: list[str], extra: str = "") -> tuple[str, li
             elif letter != "o" and not (extra and letter == "O"):
                 raise BuiltinError(f"{word[0]}{letter}: invalid option", 2, show_usage=True)
             elif not rest or rest[-1][:1] in ("-", "+"):
-                for name in _SET_OPTIONS:
+                for name in SET_OPTIONS:
                     _show(sh, name, word[0] == "+")
-            elif rest[-1] in (_SET_OPTIONS if letter == "o" else _SHOPT_OPTIONS):
+            elif rest[-1] in (SET_OPTIONS if letter == "o" else _SHOPT_OPTIONS):
                 _switch(sh, rest.pop(), word[0] == "-")
             else:
                 raise BuiltinError(f"{rest[-1]}: invalid option name", 2)
@@ -104,7 +107,7 @@ def set_(sh: Shell, words: list[str]) -> int:
 )
 def shopt(sh: Shell, words: list[str]) -> int:
     args = parse_flags(words, "pqsuo")
-    known, change = _SET_OPTIONS if "o" in args else _SHOPT_OPTIONS, args.last_of("s", "u")
+    known, change = SET_OPTIONS if "o" in args else _SHOPT_OPTIONS, args.last_of("s", "u")
 
     def handle(name: str) -> None:
         if name not in known:
@@ -146,7 +149,7 @@ def umask(sh: Shell, words: list[str]) -> int:
 
 @builtin(
     "ulimit [-SHacdflmnstuvx] [limit]",
-    "Show or set resource limits. They are remembered, but only Slurm's limits are enforced.",
+    "Show or set resource limits. Ask Slurm for limits on time and memory.",
 )
 def ulimit(sh: Shell, words: list[str]) -> int:
     args = parse_flags(words, "SHa" + "".join(_LIMITS))
@@ -155,10 +158,15 @@ def ulimit(sh: Shell, words: list[str]) -> int:
         limit = args.operands[0]
         if limit not in ("unlimited", "hard", "soft"):
             number(limit, "invalid number")
-        sh.limits = sh.limits | {chosen[-1]: limit.replace("hard", "unlimited")}
+            if chosen[-1] in "dftv":
+                raise BuiltinError(f"-{chosen[-1]}: the simulator cannot enforce this limit")
+        if limit != "soft":
+            sh.proc.limits = sh.proc.limits | {chosen[-1]: limit.replace("hard", "unlimited")}
         return 0
     for letter in chosen:
         title, unit, usual = _LIMITS[letter]
         label = f"{title:20} {f'({unit and unit + chr(44) + chr(32)}-{letter})':>19} "
-        sh.proc.print((label if len(chosen) > 1 else "") + sh.limits.get(letter, usual))
+        sh.proc.print(
+            (label if len(chosen) > 1 else "") + (sh.limits | sh.proc.limits).get(letter, usual)
+        )
     return 0

@@ -67,6 +67,8 @@ def read(sh: Shell, words: list[str]) -> int:
             return int(not proc.kernel.readable(proc, fd))
         frame.deadline = proc.now + round(float(args["t"]) * SECOND)
     if proc.isatty(fd):
+        if "e" in args and "i" in args:
+            raise BuiltinError("-i: the simulator does not support this option", 2)
         proc.prompt, proc.silent = (args.get("p") or "")[:2000], "s" in args
     delimiter = b"" if limit == "N" else _delimiter(args)
     data, status = read_record(sh, fd, delimiter, raw, count)
@@ -96,7 +98,9 @@ _MAPFILE = " [-d delim] [-n count] [-O origin] [-s count] [-t] [-u fd] [array]"
 @builtin("readarray" + _MAPFILE, "Read lines into an array. -t drops their newlines.")
 @builtin("mapfile" + _MAPFILE, "Read lines into an array. -t drops their newlines.")
 def mapfile(sh: Shell, words: list[str]) -> int:
-    args, proc, frame = parse_flags(words, "d:n:O:s:tu:"), sh.proc, sh.frame
+    args, proc, frame = parse_flags(words, "C:c:d:n:O:s:tu:"), sh.proc, sh.frame
+    if "C" in args:
+        raise BuiltinError("-C: the simulator does not support this option", 2)
     name = _array_name(args.operands[0] if args.operands else "MAPFILE")
     fd, delimiter = _descriptor(sh, args), _delimiter(args)
     count, skip, origin = (

@@ -173,7 +173,7 @@ class Files(Walker):
         if inode.is_dir or inode.links >= 1000 or self.user not in ("root", inode.owner):
             raise FsError(Errno.EPERM)
         inode.links += 1
-        self.fs.keep(inode)
+        self.fs.set_times(inode)
         self._attach(directory, name, inode)
 
     def _removable(self, path: str) -> tuple[Inode, str, Inode]:
@@ -231,12 +231,13 @@ class Files(Walker):
         del directory.entries[name]
         self.fs.modified(directory)
         self._attach(trail[-1], names[-1], inode)
+        self.fs.set_times(inode)
 
     def _owned(self, path: str, follow: bool = True) -> Inode:
         inode = self.stat(path, follow)
         if self.user not in ("root", inode.owner):
             raise FsError(Errno.EPERM)
-        self.fs.keep(inode)
+        self.fs.set_times(inode)
         return inode
 
     def chmod(self, path: str, mode: int) -> None:
@@ -249,4 +250,5 @@ class Files(Walker):
 
     def set_mtime(self, path: str, mtime: Millis, follow: bool = True) -> None:
         inode = self._owned(path, follow)
-        inode.mtime, inode.dated = mtime, True
+        self.fs.set_times(inode, mtime)
+        inode.dated = True

@@ -38,6 +38,10 @@ class Inode(Struct, omit_defaults=True):
     """The group, such as job and step, of the process that last changed the content."""
     dated: bool = False
     """Whether `mtime` was set by hand, and is not the time of the last change."""
+    atime: Millis | None = None
+    """Reading leaves it alone, as on a disk mounted with noatime. None means `mtime`."""
+    ctime: Millis | None = None
+    """When anything about the file last changed. None means `mtime`."""
     links: int = 1
     opens: int = 0
     length: int = 0
@@ -61,6 +65,11 @@ class Inode(Struct, omit_defaults=True):
         if self.kind is Kind.DIRECTORY:
             return BLOCK
         return len(self.target.encode()) or self.length + self.sparse
+
+    def time(self, kind: str) -> Millis:
+        """`kind` is "a", "c" or "m"."""
+        time = self.atime if kind == "a" else self.ctime if kind == "c" else None
+        return self.mtime if time is None else time
 
     def is_newer_than(self, other: "Inode") -> bool:
         """Commands take no simulated time, so within a millisecond the later change wins."""

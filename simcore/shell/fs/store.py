@@ -104,7 +104,17 @@ class FileSystem:
     def modified(self, inode: Inode) -> None:
         self._state.last_version += 1
         inode.version = self._state.last_version
-        inode.mtime, inode.dated, inode.writer = self.now, False, self.writer
+        inode.dated, inode.writer = False, self.writer
+        self.set_times(inode, self.now)
+
+    def set_times(
+        self, inode: Inode, mtime: Millis | None = None, atime: Millis | None = None
+    ) -> None:
+        """None leaves a time as it is. The time of the last change of status becomes now."""
+        atime = inode.time("a") if atime is None else atime
+        inode.mtime = inode.mtime if mtime is None else mtime
+        inode.atime = None if atime == inode.mtime else atime
+        inode.ctime = None if self.now == inode.mtime else self.now
         self.keep(inode)
 
     def allocate(self, kind: Kind, mode: int, owner: str, area: str) -> Inode:

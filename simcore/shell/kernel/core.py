@@ -164,6 +164,7 @@ class Kernel(Lifecycle):
             self._tables.next_pid, parent.pid, parent.pgid, parent.user, parent.host, parent.cwd,
             parent.env, fds, self.now, parent.group, parent.argv, parent.executable,
             parent.program, parent.umask, parent.remote, parent.spool, ignored=parent.ignored,
+            limits=parent.limits,
         )  # fmt: skip
         child.kernel = self
         return child

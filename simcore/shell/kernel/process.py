@@ -95,6 +95,8 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
     spool: tuple[str, SharedText] | None = None
     cpu_time: Millis = 0
     peak_memory_kb: int = 0
+    limits: dict[str, str] = {}
+    """By their letters in `ulimit`, and "nice". Children share it: replace it to change it."""
 
     prompt: str = ""
     """Shown before the line that this process is waiting to read from the terminal."""

@@ -193,6 +193,8 @@ class Interpreter:
     def _call(self, name: str, arguments: list[Decimal]) -> Decimal:
         self.address += 2
         if name not in self._functions:
+            if name == "read" or (name == "j" and self._mathlib):
+                raise BcRuntimeError(f"the simulator does not have {name}()")
             return self._builtin(name, arguments)
         if name not in self._parsed:
             self._parsed[name] = Parser(self._functions[name] + "\n").line()[0]

@@ -10,11 +10,12 @@ from typing import NamedTuple, Protocol
 from simcore.shell.command import Outcome
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import afford, content_of, write_extents
-from simcore.shell.commands.support.walking import Asking, replace_file
+from simcore.shell.commands.support.walking import Asking, base_name, replace_file
 from simcore.shell.fs import Errno, Extents, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.process import MAX_GATHERED, OverLimit
-from simcore.shell.options import Args
+from simcore.shell.options import Args, Option
+from simcore.shell.text import encode
 
 _MEGABYTE = 1 << 20
 
@@ -36,21 +37,23 @@ class Codec(NamedTuple):
     magic: bytes
     suffix: str
     bytes_per_fuel: int
-    packer: Callable[[bytes], bytes]
+    packer: Callable[[bytes, int], bytes]
+    """Takes the data and the level, 1 to 9, or 0 for the usual one."""
     unpacker: Callable[[], _Unpacker]
 
-    def pack(self, proc: Process, content: Extents) -> bytes:
+    def pack(self, proc: Process, content: Extents, level: int = 0) -> bytes:
         """All three formats allow streams to be joined, so a hole repeats one short stream."""
         streams = []
         for part in content.parts or [b""]:
             repeats, rest = divmod(part, _MEGABYTE) if isinstance(part, int) else (0, part)
             data = bytes(rest)
-            proc.charge(200 + len(data) // (self.bytes_per_fuel if data.strip(b"\0") else 50))
+            effort = (1 + 3 * (level > 6)) * len(data) // self.bytes_per_fuel
+            proc.charge(200 + (effort if data.strip(b"\0") else len(data) // 50))
             if repeats:
                 afford(proc, repeats * len(_packed_zeros(self)))
                 streams.append(repeats * _packed_zeros(self))
             if data or not repeats:
-                streams.append(self.packer(data))
+                streams.append(self.packer(data, level))
         return b"".join(streams)
 
     def unpack(self, proc: Process, data: bytes) -> Extents:
@@ -81,7 +84,7 @@ class Codec(NamedTuple):
 
 @cache
 def _packed_zeros(codec: Codec) -> bytes:
-    return codec.packer(bytes(_MEGABYTE))
+    return codec.packer(bytes(_MEGABYTE), 0)
 
 
 CODECS = {
@@ -89,20 +92,28 @@ CODECS = {
         "gzip",
         b"\x1f\x8b",
         ".gz",
-        12,
-        lambda data: zlib.compress(data, 4, 31),
+        5,
+        lambda data, level: zlib.compress(data, level or 6, 31),
         lambda: zlib.decompressobj(31),
     ),
-    "bzip2": Codec("bzip2", b"BZh", ".bz2", 4, bz2.compress, bz2.BZ2Decompressor),
+    "bzip2": Codec(
+        "bzip2",
+        b"BZh",
+        ".bz2",
+        4,
+        lambda data, level: bz2.compress(data, level or 9),
+        bz2.BZ2Decompressor,
+    ),
     "xz": Codec(
         "xz",
         b"\xfd7zXZ",
         ".xz",
         4,
-        lambda data: lzma.compress(data, preset=0),
+        lambda data, level: lzma.compress(data, preset=0),
         lambda: lzma.LZMADecompressor(memlimit=80 << 20),
     ),
 }
+_LEVELS = {"fast": 1, "best": 9, **{str(level): level for level in range(2, 9)}}
 _PROGRAMS = {
     "gzip": ("gzip", "gunzip", "zcat"),
     "bzip2": ("bzip2", "bunzip2", "bzcat"),
@@ -115,6 +126,7 @@ class Compress(Asking, tag="compress"):
     flags: list[str]
     unpacks: bool
     streams: bool
+    level: int
 
     def _names(self, proc: Process, path: str) -> tuple[str, str]:
         """The file to read, and the one to write; "" if its name does not lead to one."""
@@ -179,7 +191,18 @@ class Compress(Asking, tag="compress"):
             return refusal
         result = content = content_of(proc, path)
         if not self.unpacks:
-            result = Extents([codec.pack(proc, content)])
+            data = codec.pack(proc, content, self.level)
+            if self.name == "gzip" and inode and "no-name" not in flags:
+                # The header's flags, then the file's time, and its name after the header.
+                stamp = (inode.mtime // 1000 & 0xFFFFFFFF).to_bytes(4, "little")
+                data = b"%b\x08%b%b%b\0%b" % (
+                    data[:3],
+                    stamp,
+                    data[8:10],
+                    encode(base_name(path)),
+                    data[10:],
+                )
+            result = Extents([data])
         elif in_place or "force" not in flags or content.stored.startswith(codec.magic):
             result = codec.unpack(proc, content.stored)
         if in_place and inode:
@@ -210,16 +233,19 @@ class Compress(Asking, tag="compress"):
         -k --keep  keep the files
         -f --force  overwrite
         -t --test  only check that the files are whole
-        -1 -2 -3 -4 -5 -6 -7 -8 -9 --fast --best
-        -n --no-name
+        -1 --fast  compress least; -2 to -8 lie between
+        -9 --best  compress most
+        -n --no-name  leave out the file's name and time
         -q --quiet  print no warnings
         -v --verbose  say how much each file shrank
         lacking: -l -r -S --list --recursive --suffix
-    """),
+    """)
+    + [Option(f"-{level}") for level in range(2, 9)],
 )
 def gzip(proc: Process, args: Args) -> Outcome:
     name = next(name for name, programs in _PROGRAMS.items() if proc.program in programs)
     unpacks = proc.program != name or "decompress" in args or "test" in args
     streams = proc.program.endswith("cat") or "stdout" in args or "test" in args
     flags = [key for key, _ in args.options]
-    return Compress(name, flags, unpacks, streams, operands=args.operands or ["-"])
+    level = _LEVELS.get(args.last_of(*_LEVELS) or "", 0)
+    return Compress(name, flags, unpacks, streams, level, operands=args.operands or ["-"])

@@ -97,8 +97,8 @@ def _touch_time(proc: Process, args: Args) -> Millis:
         -r --reference=FILE  use that file's time
         -h --no-dereference  change a symbolic link, not what it points to
         -f
-        -a
-        -m
+        -a  set only the time of the last access
+        -m  set only the time of the last change
     """),
 )
 def touch(proc: Process, args: Args) -> int:
@@ -115,7 +115,10 @@ def touch(proc: Process, args: Args) -> int:
                 raise FsError(Errno.EACCES)
             if inode and ("m" in args or "a" not in args):
                 files.fs.modified(inode)
-                inode.mtime, inode.dated = time, bool(args.last_of("date", "t", "reference"))
+                files.fs.set_times(inode, mtime=time)
+                inode.dated = bool(args.last_of("date", "t", "reference"))
+            if inode and ("a" in args or "m" not in args):
+                files.fs.set_times(inode, atime=time)
         except FsError as error:
             proc.error(f"cannot touch {quoted(path)}: {error}")
             status = 1
@@ -132,8 +135,16 @@ def _link(proc: Process, args: Args, target: str, path: str) -> str:
         return f"failed to access {quoted(target)}: {error}"
     try:
         if "force" in args and (old := files.find(path, follow=False)):
-            if old is files.find(target, follow=False) and not old.is_link:
+            if (
+                not old.is_link
+                and files.find(target)
+                and files.realpath(target) == files.realpath(path)
+            ):
                 return f"{quoted(target)} and {quoted(path)} are the same file"
+            if old.is_dir:
+                return f"{path}: cannot overwrite directory"
+            if not symbolic and files.stat(target, follow=False).area != old.area:
+                raise FsError(Errno.EXDEV)
             files.unlink(path)
         if symbolic and "relative" in args:
             target = posixpath.relpath(files.realpath(target), files.realpath(dir_name(path)))
@@ -221,6 +232,8 @@ def mktemp(proc: Process, args: Args) -> int:
         elif "dry-run" not in args:
             files.write(path, b"", mode=0o600)
     except FsError as error:
+        if "quiet" in args:
+            return 1
         kind = "directory" if "directory" in args else "file"
         raise CommandError(
             f"failed to create {kind} via template {curly(template)}: {error}"

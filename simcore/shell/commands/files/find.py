@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from simcore.shell.clock import format_time, millis, moment
+from simcore.shell.clock import format_time, millis, moment, zone_named
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, Wait
 from simcore.shell.commands.files.find_syntax import AMOUNT, Expression, Node
 from simcore.shell.commands.support.date_input import parse_date
@@ -81,6 +81,12 @@ def _test(proc: Process, expression: Expression, node: Node, path: str, inode: I
                     f"failed to compile regular expression '{value}': {error}"
                 ) from None
             return regex.matches_whole(encode(path), proc.charge)
+        case "-lname":
+            return inode.is_link and matches(value, inode.target)
+        case "-samefile":
+            return inode is proc.files.find(value, follow=False)
+        case "-xtype":
+            return (proc.files.find(path) or inode).kind in value
         case "-type":
             return inode.kind in value
         case "-empty":
@@ -94,9 +100,9 @@ def _test(proc: Process, expression: Expression, node: Node, path: str, inode: I
         case "-links":
             return _compare(value, link_count(proc, inode))
         case "-mtime" | "-ctime" | "-atime":
-            return _compare(value, (proc.now - inode.mtime) // DAY)
+            return _compare(value, (proc.now - inode.time(name[1])) // DAY)
         case "-mmin" | "-cmin" | "-amin":
-            age = (proc.now - inode.mtime) / MINUTE
+            age = (proc.now - inode.time(name[1])) / MINUTE
             return _compare(value, age if value[0] in "+-" else age // 1 + 1)
         case "-perm":
             return _has_mode(value, inode.mode)
@@ -111,9 +117,12 @@ def _fill(proc: Process, template: str, path: str, depth: int, inode: Inode) -> 
     def expand(found: re.Match[str]) -> str:
         key, width = found[3], int(found[2] or 0)
         proc.charge(8 + (width + len(path)) // 16)
-        if key[1:] or key == "t":
+        if key in "bDFGHSUYZ":
+            raise CommandError(f"the simulator does not support the directive '%{key}'")
+        if key[1:] or key in "act":
+            time = inode.time(key[0].lower())
             pattern = _TIME_FORMATS.get(key[1:], f"%{key[1:]}" if key[1:] else "%a %b %e %T.%N0 %Y")
-            value: object = format_time(pattern, moment(inode.mtime))
+            value: object = format_time(pattern, moment(time, zone_named(proc.env.get("TZ", ""))))
         elif key in "nM":
             value = link_count(proc, inode) if key == "n" else mode_text(inode)
         else:
@@ -148,6 +157,9 @@ class Find(Task, tag="find"):
     child: int = 0
     batches: list[tuple[tuple[str, ...], list[str]]] = []
     status: int = 0
+    follow_roots: bool = False
+    disk: str = ""
+    """Where the current starting point lies, for -xdev."""
 
     def _fail(self, proc: Process, message: str) -> bool:
         proc.error(message)
@@ -221,9 +233,10 @@ class Find(Task, tag="find"):
     def _visit(self, proc: Process) -> None:
         expression, files = _expression(self.words), proc.files
         path, depth, queued = self.pending[-1]
-        proc.charge(20 + len(path) // 4)
+        proc.charge(20)
+        follows = self.follow or (self.follow_roots and not depth)
         try:
-            inode = (files.find(path) if self.follow else None) or files.stat(path, follow=False)
+            inode = (files.find(path) if follows else None) or files.stat(path, follow=False)
         except FsError as error:
             if not (self.answers and self.removed):
                 self._fail(proc, f"{curly(path)}: {error}")
@@ -231,6 +244,8 @@ class Find(Task, tag="find"):
                 return
             inode = self.removed
         descends = inode.is_dir and depth < expression.depths["-maxdepth"] and not queued
+        self.disk = self.disk if depth else inode.area
+        descends &= inode.area == self.disk or not {"-xdev", "-mount"} & {*expression.primaries}
         if (
             descends
             and self.follow
@@ -284,17 +299,19 @@ class Find(Task, tag="find"):
     "-exec COMMAND {} \\; and -exec COMMAND {} +.\n\n"
     "For example: find . -name 'slurm-*.out' -empty -delete",
     operands="folder",
-    options=options("-L  follow symbolic links"),
+    options=options("-L  follow symbolic links\n-H  follow those among the FOLDERs"),
     raw=True,
 )
 def find(proc: Process, args: Args) -> Outcome:
     words, follow, roots = args.operands[::-1], "-follow" in args.operands, []
+    links = "-P"
     while words and words[-1] in ("-L", "-P", "-H"):
-        follow = words.pop() == "-L"
+        links = words.pop()
     while words and not words[-1].startswith("-") and words[-1] not in ("(", "!"):
         roots.append(words.pop())
+    pending = [(root, 0, False) for root in reversed(roots or ["."])]
     task = Find(
-        tuple(reversed(words)), follow, [(root, 0, False) for root in reversed(roots or ["."])]
+        tuple(reversed(words)), follow or links == "-L", pending, follow_roots=links == "-H"
     )
     _expression(task.words)
     return task

@@ -16,7 +16,12 @@ _WITH_VALUE = frozenset({
     "-name", "-iname", "-path", "-ipath", "-wholename", "-regex", "-iregex", "-type", "-size",
     "-perm", "-user", "-group", "-newer", "-newermt", "-mtime", "-mmin", "-ctime", "-cmin",
     "-atime", "-amin", "-links", "-maxdepth", "-mindepth", "-printf", "-regextype",
+    "-lname", "-samefile", "-xtype",
 })  # fmt: skip
+_LACKING: Final = re.compile(
+    r"-(ok|okdir|fls|fprint[0f]?|fstype|[gu]id|inum|no(user|group|leaf)|daystart|used|ilname"
+    r"|iwholename|[ac]newer|newer[aBcm][aBcmt]|files0-from|(no)?warn|ignore_readdir_race)"
+)
 AMOUNT: Final = re.compile(r"([-+]?)([0-9]{1,18}(?:\.[0-9]{0,9})?)([cwbkMG]?)")
 
 
@@ -97,6 +102,8 @@ class Expression:
             self._check(name, words[0])
         elif name in _BARE:
             words = ()
+        elif _LACKING.fullmatch(name):
+            raise CommandError(f"the simulator does not support `{name}'")
         elif name.startswith("-"):
             raise CommandError(f"unknown predicate `{name}'")
         else:
@@ -123,7 +130,7 @@ class Expression:
                     f"{curly(value)}"
                 )
             self.depths[name] = int(value[:18])
-        elif name == "-type":
+        elif name in ("-type", "-xtype"):
             _check_types(value)
         elif name == "-size" and not AMOUNT.fullmatch(value):
             raise CommandError(f"invalid -size type `{value[-1:]}'")

@@ -6,6 +6,7 @@ from contextlib import suppress
 import msgspec
 
 from simcore.shell.clock import format_time, moment, zone_named
+from simcore.shell.command import CommandError
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import base_name, disk_usage, link_count, walk
 from simcore.shell.commands.support.words import (
@@ -56,7 +57,7 @@ _INTERPRETERS = {
 
 def _stat_text(proc: Process, template: str, path: str, inode: Inode) -> str:
     owner = user_ids(proc.kernel.fs).get(inode.owner, 65534)
-    time = format_time("%F %T.%N %z", moment(inode.mtime, zone_named(proc.env.get("TZ", ""))))
+    times, zone = dict(zip("xyz", map(inode.time, "amc"), strict=True)), proc.env.get("TZ", "")
     values = {
         "n": path, "s": inode.size, "b": disk_usage(inode) // 512, "B": 512, "o": 4096, "%": "%",
         "N": " -> ".join(map(quoted, filter(None, [path, inode.target]))),
@@ -64,10 +65,13 @@ def _stat_text(proc: Process, template: str, path: str, inode: Inode) -> str:
         "a": f"{inode.mode:o}", "A": mode_text(inode), "f": f"{full_mode(inode):x}",
         "F": kind_of(inode), "h": link_count(proc, inode), "i": abs(inode.number) % 10**7,
         **dict.fromkeys("ug", owner), **dict.fromkeys("UG", inode.owner),
-        **dict.fromkeys("xyz", time), **dict.fromkeys("XYZ", inode.mtime // 1000),
+        **{k: format_time("%F %T.%N %z", moment(t, zone_named(zone))) for k, t in times.items()},
+        **{key.upper(): time // 1000 for key, time in times.items()}, "w": "-", "W": 0,
     }  # fmt: skip
 
     def expand(found: re.Match[str]) -> str:
+        if found[3] in "CdDmtrR":
+            raise CommandError(f"the simulator does not support the directive '%{found[3]}'")
         text, width = str(values.get(found[3], "?")), int(found[2] or 0)
         proc.charge(2 + (width + len(text)) // 8)
         return text.ljust(width) if found[1] == "-" else text.rjust(width, found[1] or " ")

@@ -65,8 +65,8 @@ _OPTIONS = options("""
     --group-directories-first  folders before files
     -N --literal
     -U
-    -c
-    -u
+    -c  use the time of the last change of status
+    -u  use the time of the last access
     -k --kibibytes
     -H
     --time=WORD
@@ -80,6 +80,7 @@ _TIME_STYLES = {
     "iso": "%F \n%m-%d %R",
 }
 _SORT_WORDS = {"none": "U", "size": "S", "time": "t", "version": "v", "extension": "X"}
+_CLOCKS = {"atime": "a", "access": "a", "use": "a", "ctime": "c", "status": "c"}
 _ARCHIVES = (".tar", ".tgz", ".gz", ".zip", ".bz2", ".xz")
 
 
@@ -87,10 +88,11 @@ class Entry(NamedTuple):
     name: str
     path: str
     inode: Inode
+    time: int
 
 
 _ORDERS: dict[str | None, Callable[[Entry], Any]] = {
-    "t": lambda entry: (-entry.inode.mtime, 0 if entry.inode.dated else -entry.inode.version),
+    "t": lambda entry: (-entry.time, 0 if entry.inode.dated else -entry.inode.version),
     "S": lambda entry: -entry.inode.size,
     "X": lambda entry: entry.name[entry.name.rfind(".") :] if "." in entry.name else "",
     "v": lambda entry: version_key(entry.name),
@@ -117,6 +119,13 @@ class _Listing:
         if "width" in args:
             self.width = count(args["width"], "line width") or 1 << 20
         self.order = args.last_of("t", "S", "X", "v", "U")
+        key = args.last_of("c", "u", "time") or "m"
+        self.clock = (
+            _CLOCKS[choice(args[key], "--time", tuple(_CLOCKS))]
+            if key == "time"
+            else key.replace("u", "a")
+        )
+        self.order = self.order or ("t" if self.clock != "m" and not self.long else None)
         if "sort" in args:
             self.order = _SORT_WORDS[choice(args["sort"], "--sort", tuple(_SORT_WORDS))]
 
@@ -138,7 +147,7 @@ class _Listing:
         if inode.is_link and is_operand and not as_link:
             target = self.files.find(path)
             inode = target if target and target.is_dir else inode
-        return Entry(name, path, inode)
+        return Entry(name, path, inode, inode.time(self.clock))
 
     def arrange(self, entries: list[Entry]) -> list[Entry]:
         entries.sort(key=lambda entry: entry.name)
@@ -204,20 +213,20 @@ class _Listing:
             row += [owner] * (("g" not in args) + ("o" not in args and "no-group" not in args))
             row += [
                 "1, 3" if inode.kind is Kind.DEVICE else self.size(inode.size),
-                self.time(inode),
+                self.time(entry.time),
             ]
         return row
 
-    def time(self, inode: Inode) -> str:
+    def time(self, time: int) -> str:
         proc = self.proc
         style = self.args.get("time-style") or proc.env.get("TIME_STYLE") or "locale"
         style = "full-iso" if "full-time" in self.args else style
         if style not in _TIME_STYLES and style[0] != "+":
             raise CommandError(f"invalid argument {curly(style)} for ‘time style’", 2)
         old, _, recent = _TIME_STYLES.get(style, style[1:]).partition("\n")
-        pattern = recent if recent and 0 <= proc.now - inode.mtime < 182 * DAY else old
+        pattern = recent if recent and 0 <= proc.now - time < 182 * DAY else old
         proc.charge(len(pattern))
-        return format_time(pattern, moment(inode.mtime, zone_named(proc.env.get("TZ", ""))))
+        return format_time(pattern, moment(time, zone_named(proc.env.get("TZ", ""))))
 
     def show(self, entries: list[Entry]) -> None:
         if not entries:

@@ -64,7 +64,7 @@ def du(proc: Process, args: Args) -> int:
         0 if "summarize" in args else count(args.get("max-depth") or str(HUGE), "maximum depth")
     )
     is_apparent = "bytes" in args or "apparent-size" in args
-    seen, sums, status = set[int](), [0], 0
+    seen, sums, status, disk = set[int](), [0], 0, ""
     for root in args.operands or ["."]:
         try:
             for visit in walk(proc, root, follow="dereference" in args):
@@ -77,6 +77,8 @@ def du(proc: Process, args: Args) -> int:
                     visit.prune = inode.number in seen or any(
                         matches(p, name) for p in args.all("exclude")
                     )
+                    disk = inode.area if not visit.depth else disk
+                    visit.prune |= "one-file-system" in args and inode.area != disk
                 if visit.prune:
                     continue
                 if not visit.leaving:

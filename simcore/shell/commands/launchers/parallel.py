@@ -7,14 +7,16 @@ from itertools import cycle, islice, product
 
 from msgspec import Struct
 
-from simcore.shell.command import CommandError, Outcome, Progress, Task
+from simcore.shell.bash.errors import Suspend
+from simcore.shell.command import CommandError, Outcome, Progress, Task, Wait
 from simcore.shell.commands.launchers.capture import Captured, wait_for
 from simcore.shell.commands.launchers.wrappers import starting
 from simcore.shell.commands.launchers.xargs import MAX_AT_ONCE
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import lines_of
+from simcore.shell.commands.support.records import Records
 from simcore.shell.commands.support.walking import base_name, dir_name
-from simcore.shell.commands.support.words import count
+from simcore.shell.commands.support.words import count, parse_interval
 from simcore.shell.commands.system.hardware import usable_cpus
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -56,6 +58,10 @@ class Parallel(Task, tag="parallel"):
     finished: dict[int, Run] = {}
     printed: int = 0
     failures: int = 0
+    delay: Millis = 0
+    next_start: Millis = 0
+    arriving: Records | None = None
+    """Standard input, where each line is one run's input."""
 
     def line(self, proc: Process, number: int, slot: int) -> str:
         values = self.inputs[number - 1]
@@ -104,13 +110,25 @@ class Parallel(Task, tag="parallel"):
     def step(self, proc: Process) -> Progress:
         for run in [run for run in self.running if run.child.is_done(proc)]:
             self._finish(proc, run)
-        while self.started < len(self.inputs) and len(self.running) < self.at_once:
+        wait = Wait()
+        while len(self.running) < self.at_once:
+            try:
+                if self.arriving and self.started == len(self.inputs):
+                    line = self.arriving.next(proc, b"\0" if "null" in self.flags else b"\n")
+                    self.inputs += [] if line is None else [[decode(line)]]
+            except Suspend:
+                wait = Wait(read=(0,))
+            if self.started == len(self.inputs):
+                break
+            if proc.now < self.next_start:
+                wait = Wait(until=self.next_start)
+                break
             self._start(proc)
-        return (
-            wait_for(*(run.child for run in self.running))
-            if self.running
-            else min(self.failures, 101)
-        )
+            self.next_start = proc.now + self.delay
+        if not self.running and wait == Wait():
+            return min(self.failures, 101)
+        reads = wait_for(*(run.child for run in self.running)).read
+        return Wait(wait.until, reads + wait.read, child=True)
 
 
 def _read(proc: Process, path: str, end: str) -> list[str]:
@@ -186,8 +204,9 @@ def _inputs(proc: Process, args: Args, words: list[str]) -> list[list[str]]:
         -t --verbose  print each command as it starts
         -u --ungroup --line-buffer --lb  print output as it comes
         -0 --null  inputs end with a zero byte
-        --will-cite --no-notice --bar --progress --eta
-        --delay=SECONDS
+        --will-cite --no-notice
+        --bar --progress --eta
+        --delay=SECONDS  wait this long between starts
         lacking: -I -m -q -S -X --halt --header --pipe --results --resume --retries --sshlogin
         lacking: --timeout
     """),
@@ -195,7 +214,12 @@ def _inputs(proc: Process, args: Args, words: list[str]) -> list[list[str]]:
 def parallel(proc: Process, args: Args) -> Outcome:
     words = args.operands
     split = next((at for at, word in enumerate(words) if word in _SEPARATORS), len(words))
-    inputs, jobs = _inputs(proc, args, words[split:]), args.get("jobs") or "100%"
+    streams = not words[split:] and not args.last_of("arg-file", "colsep", "max-args", "dry-run")
+    inputs, jobs = [] if streams else _inputs(proc, args, words[split:]), args.get("jobs") or "100%"
+    if (delay := parse_interval(args.get("delay") or "0")) is None:
+        raise CommandError(f"Error: --delay: {args['delay']} is not a time", 255)
+    if "bar" in args:
+        proc.error("Warning: the simulator shows no progress")
     at_once = count(jobs.removesuffix("%"), "number of jobs")
     if jobs.endswith("%"):
         at_once = max(1, at_once * usable_cpus(proc) // 100)
@@ -204,6 +228,7 @@ def parallel(proc: Process, args: Args) -> Outcome:
     task = Parallel(
         " ".join(words[:split]), inputs, min(at_once or MAX_AT_ONCE, MAX_AT_ONCE), flags, log
     )
+    task.delay, task.arriving = delay, Records(0) if streams else None
     if log:
         proc.print(_LOG_HEADING, fd=log)
     if "dry-run" not in args:

@@ -1,6 +1,7 @@
 """Commands that run another in a changed setting: env, nohup, nice, timeout and time."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -47,7 +48,10 @@ def starting(complaint: str) -> Iterator[None]:
     """),
 )
 def env(proc: Process, args: Args) -> Outcome:
-    words = [*(args.get("split-string") or "").split(), *args.operands][::-1]
+    try:
+        words = [*shlex.split(args.get("split-string") or ""), *args.operands][::-1]
+    except ValueError:
+        raise CommandError("no terminating quote in -S string", 125) from None
     is_cleared = "ignore-environment" in args or (words[-1:] == ["-"] and words.pop())
     variables = (
         {} if is_cleared else {k: v for k, v in proc.env.items() if k not in args.all("unset")}
@@ -135,18 +139,28 @@ _NICE = options("-n --adjustment=N  how much lower")
     "nice",
     "run a command at a lower priority",
     usage="[-n N] [COMMAND [ARGUMENT]...]",
-    manual="Processes do not compete for time here, so it just runs the command.",
+    manual="Processes do not compete for time here, so the command is no slower.",
     operands="command",
     options=_NICE,
     usage_status=125,
     raw=True,
 )
 def nice(proc: Process, args: Args) -> Outcome:
-    words = args.operands[bool(re.fullmatch(r"--?[0-9]+", "".join(args.operands[:1]))) :]
-    words = OptionParser(_NICE, in_order=True).parse(words).operands
+    words = args.operands
+    if re.fullmatch(r"--?[0-9]+", "".join(words[:1])):
+        words = ["-n", words[0][1:], *words[1:]]
+    args, niceness = OptionParser(_NICE, in_order=True).parse(words), proc.limits.get("nice", "0")
+    change, words = args.get("adjustment") or "10", args.operands
+    if not re.fullmatch(r"[-+]?[0-9]{1,18}", change):
+        raise CommandError(f"invalid adjustment {curly(change)}", 125)
     if not words:
-        proc.print(0)
+        if args.options:
+            raise UsageError("a command must be given with an adjustment")
+        proc.print(niceness)
         return 0
+    if int(change) < 0:
+        proc.error("cannot set niceness: Permission denied")
+    proc.limits = proc.limits | {"nice": str(min(int(niceness) + max(int(change), 0), 19))}
     with starting(curly(words[0])):
         return proc.exec(words)
 
@@ -175,11 +189,12 @@ class Timeout(Task, tag="timeout"):
     preserves_status: bool
     announced: str
     timed_out: bool = False
+    only_child: bool = False
 
     def _send(self, proc: Process, signal: int) -> None:
         family = [self.child]
         for other in proc.kernel.processes.values():
-            if other.parent in family and not other.remote:
+            if other.parent in family and not (other.remote or self.only_child):
                 family.append(other.pid)
         for pid in family:
             proc.kernel.signal(pid, signal)
@@ -219,7 +234,7 @@ class Timeout(Task, tag="timeout"):
         -k --kill-after=DURATION  send KILL if it is still there that much later
         --preserve-status  give the command's own status
         -v --verbose  say when a signal is sent
-        --foreground
+        --foreground  signal only the command, not its children
     """),
 )
 def timeout(proc: Process, args: Args) -> Outcome:
@@ -235,9 +250,8 @@ def timeout(proc: Process, args: Args) -> Outcome:
         child = proc.spawn(args.operands[1:])
     proc.catch(SIGHUP, SIGINT, SIGTERM)
     due = proc.now + limit if limit else None
-    return Timeout(
-        child, due, signal, grace, "preserve-status" in args, args.operands[1] * ("verbose" in args)
-    )
+    preserves, announced = "preserve-status" in args, args.operands[1] * ("verbose" in args)
+    return Timeout(child, due, signal, grace, preserves, announced, only_child="foreground" in args)
 
 
 _TIME_FORMATS = {

@@ -1,47 +1,27 @@
 """xargs."""
 
 import re
-from collections.abc import Iterator
 
-from simcore.shell.command import CommandError, Outcome, Progress, Task, UsageError, Wait
+from msgspec import Struct
+from msgspec.structs import replace
+
+from simcore.shell.bash.errors import Suspend
+from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, UsageError, Wait
 from simcore.shell.commands.launchers.wrappers import starting
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import afford, lines_of
+from simcore.shell.commands.support.reading import afford
+from simcore.shell.commands.support.records import Records
 from simcore.shell.commands.support.words import HUGE, parse_count, shown
 from simcore.shell.escapes import expand_escapes
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
+from simcore.shell.kernel.meters import TURN
 from simcore.shell.options import Args
+from simcore.shell.text import decode, encode
 
 MAX_AT_ONCE = 128
 _MAX_LINE_BYTES = 128 << 10
 _PIECE = re.compile(r"""'([^']*+)'|"([^"]*+)"|\\(.)|([^'"\\ \t]++)|([ \t]++)|(['"])""")
-
-
-class Xargs(Task, tag="xargs"):
-    commands: list[list[str]]
-    """Those still to start, the next one last."""
-    at_once: int
-    echoes: bool
-    keeps_input: bool
-    running: dict[int, str] = {}
-    status: int = 0
-
-    def step(self, proc: Process) -> Progress:
-        for pid in [pid for pid in self.running if pid in proc.exits]:
-            ended, name = proc.exits.pop(pid), self.running.pop(pid)
-            if ended.signal:
-                raise CommandError(f"{name}: terminated by signal {ended.signal}", 125)
-            if ended.code == 255:
-                raise CommandError(f"{name}: exited with status 255; aborting", 124)
-            self.status = 123 if ended.code else self.status
-        while self.commands and len(self.running) < self.at_once:
-            argv = self.commands.pop()
-            if self.echoes:
-                proc.print(*map(shown, argv), fd=2)
-            with starting(argv[0]):
-                self.running[proc.spawn(argv, fds={} if self.keeps_input else {0: None})] = argv[0]
-        return Wait(child=True) if self.running else self.status
 
 
 def _words(line: str, splits: bool) -> list[str]:
@@ -59,6 +39,89 @@ def _words(line: str, splits: bool) -> list[str]:
     return ["".join(word) for word in words if word]
 
 
+class Batches(Struct):
+    """Turns input into command lines as it arrives."""
+
+    records: Records
+    argv: list[str]
+    delimiter: bytes
+    mark: str
+    last_word: str | None
+    most_words: int
+    most_lines: int
+    may_be_empty: bool
+    words: list[str] = []
+    size: int = 0
+    lines: int = 0
+    ended: bool = False
+
+    def _take(self) -> list[str]:
+        words, self.words, self.size, self.lines, self.may_be_empty = self.words, [], 0, 0, False
+        return self.argv + words
+
+    def read(self, proc: Process) -> list[list[str]]:
+        """The commands that one more line completes."""
+        data, commands = self.records.next(proc, self.delimiter or b"\n"), []
+        line, self.ended = decode(data or b""), data is None
+        proc.charge(3 + len(line) // 4)
+        words = [line] if self.delimiter and not self.ended else _words(line, not self.mark)
+        if self.last_word in words and not self.delimiter:
+            words, self.ended = words[: words.index(self.last_word or "")], True
+        fixed = sum(map(len, self.argv)) + 8 * len(self.argv)
+        if self.mark:
+            afford(proc, fixed + len(line) * sum(word.count(self.mark) for word in self.argv))
+            name, *rest = self.argv
+            return [[name, *(word.replace(self.mark, item) for word in rest)] for item in words]
+        afford(proc, fixed * (len(words) // self.most_words))
+        for word in words:
+            if self.words and self.size + len(word) > _MAX_LINE_BYTES:
+                commands.append(self._take())
+            self.words.append(word)
+            self.size += len(word) + 1
+            if len(self.words) == self.most_words:
+                commands.append(self._take())
+        self.lines += bool(words) and not line.endswith((" ", "\t"))
+        if self.lines == self.most_lines or (self.ended and (self.words or self.may_be_empty)):
+            commands.append(self._take())
+        return commands
+
+
+class Xargs(Task, tag="xargs"):
+    commands: list[list[str]]
+    """Those that are ready to start, the next one last."""
+    at_once: int
+    echoes: bool
+    keeps_input: bool
+    running: dict[int, str] = {}
+    status: int = 0
+    batches: Batches | None = None
+
+    def step(self, proc: Process) -> Progress:
+        for pid in [pid for pid in self.running if pid in proc.exits]:
+            ended, name = proc.exits.pop(pid), self.running.pop(pid)
+            if ended.signal:
+                raise CommandError(f"{name}: terminated by signal {ended.signal}", 125)
+            if ended.code == 255:
+                raise CommandError(f"{name}: exited with status 255; aborting", 124)
+            self.status = 123 if ended.code else self.status
+        while len(self.running) < self.at_once:
+            try:
+                while self.batches and not self.commands and not self.batches.ended:
+                    if proc.kernel.step_fuel > TURN:
+                        return AGAIN
+                    self.commands = self.batches.read(proc)[::-1]
+            except Suspend as pause:
+                return replace(pause.until, child=True)
+            if not self.commands:
+                break
+            argv = self.commands.pop()
+            if self.echoes:
+                proc.print(*map(shown, argv), fd=2)
+            with starting(argv[0]):
+                self.running[proc.spawn(argv, fds={} if self.keeps_input else {0: None})] = argv[0]
+        return Wait(child=True) if self.running else self.status
+
+
 def _number(args: Args, key: str, letter: str, least: int = 1) -> int | None:
     if key not in args:
         return None
@@ -68,17 +131,6 @@ def _number(args: Args, key: str, letter: str, least: int = 1) -> int | None:
     if value < least:
         raise UsageError(f"value {value} for -{letter} option should be >= {least}")
     return value
-
-
-def _batches(words: list[str], most: int) -> Iterator[list[str]]:
-    batch, size = list[str](), 0
-    for word in words:
-        if len(batch) == most or (batch and size + len(word) > _MAX_LINE_BYTES):
-            yield batch
-            batch, size = [], 0
-        batch.append(word)
-        size += len(word) + 1
-    yield batch
 
 
 @command(
@@ -108,31 +160,14 @@ def xargs(proc: Process, args: Args) -> Outcome:
     mark = args.get("I") or ((args["replace"] or "{}") if "replace" in args else "")
     end = "\0" if "null" in args else expand_escapes(args.get("delimiter") or "")[0]
     try:
-        data = proc.read_all(args.get("arg-file") or "-")
+        records = Records(proc.open(args["arg-file"]) if "arg-file" in args else 0)
     except FsError as error:
-        raise CommandError(f"Cannot open input file ‘{args.get('arg-file')}’: {error}") from None
-    proc.charge(len(data) // 4)
-    lines = [
-        [line] if end else _words(line, not mark) for line in lines_of(proc, data, 3, end or "\n")
-    ]
-    lines, argv = [line for line in lines if line], args.operands or ["echo"]
-    if last := next((at + 1 for at, line in enumerate(lines) if args.get("E") in line), 0):
-        before = lines[last - 1][: lines[last - 1].index(args["E"])]
-        lines[last - 1 :] = [before] if before else []
-    fixed = sum(map(len, argv))
-    if mark:
-        afford(proc, len(data) * sum(word.count(mark) for word in argv) + len(lines) * fixed)
-        commands = [
-            [argv[0], *(word.replace(mark, line[0]) for word in argv[1:])] for line in lines
-        ]
-    else:
-        if most_lines and lines:
-            groups = (lines[at : at + most_lines] for at in range(0, len(lines), most_lines))
-            batches = [[word for line in group for word in line] for group in groups]
-        else:
-            batches = list(_batches([word for line in lines for word in line], most or HUGE))
-        afford(proc, len(batches) * (fixed + 8 * len(argv)))
-        commands = [argv + batch for batch in batches if batch or "no-run-if-empty" not in args]
+        raise CommandError(f"Cannot open input file ‘{args['arg-file']}’: {error}") from None
+    batches = Batches(
+        records, args.operands or ["echo"], encode(end), mark, args.get("E"),
+        most_words=HUGE if most_lines else most or HUGE, most_lines=most_lines or HUGE,
+        may_be_empty="no-run-if-empty" not in args,
+    )  # fmt: skip
     at_once = _number(args, "max-procs", "P", 0)
     at_once = min(1 if at_once is None else at_once or MAX_AT_ONCE, MAX_AT_ONCE)
-    return Xargs(commands[::-1], at_once, "verbose" in args, "arg-file" in args)
+    return Xargs([], at_once, "verbose" in args, "arg-file" in args, batches=batches)

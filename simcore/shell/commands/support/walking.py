@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simcore.shell.command import Progress, Task, Wait
+from simcore.shell.command import AGAIN, Progress, Task, Wait
 from simcore.shell.fs import Errno, Extents, FsError, Inode
 from simcore.shell.fs.model import BLOCK
 from simcore.shell.kernel import Process
+from simcore.shell.kernel.meters import TURN
 
 
 def join(folder: str, name: str) -> str:
@@ -108,6 +109,10 @@ class Asking(Task, kw_only=True):
     def declined(self, proc: Process, operand: str) -> None:
         """The answer was no."""
 
+    def do_next(self, operands: list[str]) -> None:
+        """Put these after the current operand, as when going into a folder."""
+        self.operands[self.index + 1 : self.index + 1] = operands
+
     def fail(self, proc: Process, message: str) -> None:
         proc.error(message)
         self.status = 1
@@ -126,4 +131,6 @@ class Asking(Task, kw_only=True):
                 answer, self.asked = typed[:1].lower(), False
             (self.act if answer == b"y" else self.declined)(proc, operand)
             self.index += 1
+            if proc.kernel.step_fuel > 10 * TURN:
+                return AGAIN
         return self.status

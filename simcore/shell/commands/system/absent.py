@@ -1,4 +1,8 @@
-"""Commands that cannot work in a simulator. Each says so, and what to do instead."""
+"""Commands that cannot work in a simulator. Each says so, and what to do instead.
+
+A name with a dot is one that a cluster has only as a module, if at all. It is not in /usr/bin, and
+the prompt shows its advice after "command not found".
+"""
 
 import re
 from collections.abc import Callable
@@ -13,6 +17,7 @@ _Explain: TypeAlias = Callable[[str, Process, Args], int]
 
 _USE_MODULES = "'module avail' lists the programs that are installed"
 _UPLOAD = "bring files in and out with Upload and Download in the Files panel"
+_NO_COMPILER = f"the simulator cannot compile; {_USE_MODULES}, and python3 runs small scripts"
 _GNU_COMPILERS = re.compile(r"gcc|g\+\+|cc|c\+\+|gfortran|mpi.*")
 
 
@@ -28,7 +33,7 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
 
 
 @absent_command(
-    "ssh sftp mosh telnet",
+    "ssh sftp .mosh telnet",
     "there are no other machines to reach here; for a shell on a compute node, run 'srun --pty "
     "bash', adding '--overlap --jobid=ID' to join a job of yours",
 )
@@ -37,7 +42,7 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "the simulator cannot attach to a step; follow its output file with 'tail -f'",
 )
 @absent_command(
-    "sview",
+    ".sview",
     "there is no graphical display here; the Nodes and Jobs panels show the same",
 )
 @absent_command(
@@ -52,33 +57,34 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "scp rsync",
     f"this cluster has no network; copy within it with cp -r, and {_UPLOAD}",
 )
-@absent_command("wget curl git svn ping", f"this cluster has no network; {_UPLOAD}")
+@absent_command("wget curl git .svn ping", f"this cluster has no network; {_UPLOAD}")
 @absent_command(
-    "gcc g++ cc c++ gfortran clang icc ifort mpicc mpicxx mpic++ mpif90 mpifort nvcc make cmake",
-    f"the simulator cannot compile; {_USE_MODULES}, and python3 runs small scripts",
+    "gcc g++ cc c++ gfortran .clang .icc .ifort .mpicc .mpicxx .mpic++ make",
+    _NO_COMPILER,
 )
+@absent_command(".mpif90 .mpifort .nvcc .cmake", _NO_COMPILER)
 @absent_command(
-    "apptainer singularity docker podman",
+    ".apptainer .singularity .docker .podman",
     f"the simulator cannot run containers; {_USE_MODULES}",
 )
 @absent_command(
-    "sudo su apt apt-get yum dnf",
+    "sudo su .apt .apt-get yum dnf",
     f"as on any shared cluster, you are not an administrator; {_USE_MODULES}",
 )
 @absent_command(
-    "snakemake nextflow",
+    ".snakemake .nextflow",
     "the simulator has no workflow managers; chain jobs with 'sbatch --dependency'",
 )
 @absent_command(
-    "perl R Rscript julia matlab java jupyter",
+    "perl .R .Rscript .julia .matlab .java .jupyter",
     "the simulator runs only bash, awk and python3 scripts; write it in one of those",
 )
 @absent_command(
-    "strace gdb valgrind perf nsys ncu",
+    "strace gdb .valgrind perf .nsys .ncu",
     "simulated programs have no insides to examine; measure them with '/usr/bin/time -v' or seff",
 )
 @absent_command(
-    "xeyes xterm xclock gnuplot",
+    "xeyes xterm xclock .gnuplot",
     "there is no graphical display here; write results to a file",
 )
 @absent_command(
@@ -86,16 +92,16 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "your terminal is kept when you close the browser, so this is not needed here",
 )
 @absent_command(
-    "sinteractive",
+    ".sinteractive",
     "that is a wrapper which some sites add; use 'srun --pty bash' or salloc",
 )
 @absent_command(
-    "slurm",
+    ".slurm",
     "there is no one command for Slurm; submit with sbatch, srun or salloc, look with squeue, "
     "sinfo, scontrol or sacct, and stop with scancel; each has a man page",
 )
 @absent_command(
-    "qsub qstat qdel bsub bjobs",
+    ".qsub .qstat .qdel .bsub .bjobs",
     "that belongs to another scheduler; Slurm has sbatch, squeue and scancel",
 )
 @absent_command("crontab scrontab at", "nothing runs from a timetable here; use 'sbatch --begin'")
@@ -111,15 +117,15 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
 @absent_command("stty", "the simulator has no terminal settings; 'read -s' hides what is typed")
 @absent_command("hexdump", "the simulator has no hexdump; use xxd or 'od -c'")
 @absent_command(
-    "gedit code",
+    "gedit .code",
     "there is no graphical display here; 'edit FILE' opens the browser's editor",
 )
 @absent_command("mkfifo", "the simulator has no named pipes; use | or <(command)")
 def explain(advice: str, proc: Process, args: Args) -> int:
-    if _GNU_COMPILERS.fullmatch(proc.program) and args.operands in (["--version"], ["-v"]):
+    if _GNU_COMPILERS.fullmatch(proc.name) and args.operands in (["--version"], ["-v"]):
         loaded = proc.env.get("LOADEDMODULES", "").lower().split(":")
         version = next((module[4:] for module in loaded if module.startswith("gcc/")), "11.4.1")
-        proc.print(f"{proc.program} (GCC) {version}")
+        proc.print(f"{proc.name} (GCC) {version}")
         return 0
     proc.error(advice)
     return 1

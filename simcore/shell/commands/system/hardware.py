@@ -220,9 +220,12 @@ def _gpu_query(args: Args, gpus: list[Gpu]) -> list[str]:
         -L --list-gpus  one line for each
         --query-gpu=FIELDS  print index, name, memory.total, memory.used, utilization.gpu, ...
         --format=STYLE  csv, with noheader and nounits if wanted
+        lacking: -i -l -q --id --loop --query --query-compute-apps
     """),
 )
 def nvidia_smi(proc: Process, args: Args) -> int:
+    if args.operands:
+        raise CommandError(f"the simulator does not support '{args.operands[0]}'", 2)
     installed, given = host_facts(proc).gpus, proc.kernel.fs.hosts.share(proc.pid).gpus
     if not installed:
         proc.print(

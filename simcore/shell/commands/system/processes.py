@@ -2,7 +2,7 @@
 
 from simcore.shell.clock import format_time, moment
 from simcore.shell.command import CommandError, Outcome, Progress, UsageError
-from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.screen import PLAIN, REVERSE, Screen, next_redraw
 from simcore.shell.commands.support.words import HUGE, aligned, count, parse_interval, print_lines
 from simcore.shell.commands.system.hardware import host_facts, uptime_line
@@ -32,8 +32,9 @@ _PS = options("""
     -p --pid=PIDS  these
     -o --format=COLUMNS  pid, ppid, user, comm, args, stat, etime, %cpu, %mem, rss, ...
     --no-headers  leave out the heading
-    -a -x -w -H --forest
-    --sort=KEY
+    -a -x -w
+    --sort=KEYS  order by these columns; -%cpu is the largest first
+    lacking: -C -H -L -l -T --forest --ppid
 """)
 
 
@@ -57,7 +58,8 @@ def _facts(proc: Process, other: Process) -> dict[str, str]:
     values = {
         "pid": other.pid, "ppid": other.parent or 1, "pgid": other.pgid, "user": other.user,
         "uid": other.user, "tty": "pts/0" if not other.group or other.isatty(0) else "?",
-        "stat": state + "+" * (other.pgid == proc.terminal.foreground), "s": state, "ni": 0,
+        "stat": state + "+" * (other.pgid == proc.terminal.foreground), "s": state,
+        "ni": other.limits.get("nice", 0),
         "c": min(int(share.cpu_percent), 99), "%cpu": f"{share.cpu_percent:.1f}",
         "%mem": f"{resident / 10.24 / max(host_facts(proc).memory_mb, 1):.1f}",
         "vsz": resident + 4096, "rss": resident, "start": started, "stime": started,
@@ -81,7 +83,7 @@ def _facts(proc: Process, other: Process) -> dict[str, str]:
 )
 def ps(proc: Process, args: Args) -> int:
     words = ["ux" if word in ("-aux", "-ux") else word for word in args.operands]
-    args = OptionParser(_PS).parse(words)
+    args = supported(OptionParser(_PS).parse(words))
     style = "".join(word for word in args.operands if word.isalpha())
     pids = (
         ",".join(args.all("pid") + [w for w in args.operands if w.isdigit()])
@@ -107,7 +109,13 @@ def ps(proc: Process, args: Args) -> int:
         chosen = [other for other in chosen if other.group[:1] == proc.group[:1]]
     proc.charge(len(keys) * len(chosen))
     rows = [titles] * (any(titles) and "no-headers" not in args)
-    rows += [[facts[key] for key in keys] for facts in (_facts(proc, other) for other in chosen)]
+    table = [_facts(proc, other) for other in chosen]
+    for word in reversed(",".join(args.all("sort")).replace(",", " ").split()):
+        if (key := _SYNONYMS.get(word.lstrip("+-"), word.lstrip("+-"))) not in _COLUMNS:
+            raise CommandError("unknown sort specifier")
+        width = max((len(row[key]) for row in table), default=0) * (_COLUMNS[key][1] == ">")
+        table.sort(key=lambda row: row[key].rjust(width), reverse=word[0] == "-")
+    rows += [[facts[key] for key in keys] for facts in table]
     if keys:
         print_lines(
             proc,

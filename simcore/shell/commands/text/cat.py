@@ -16,6 +16,7 @@ from simcore.shell.commands.support.words import (
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
+from simcore.shell.signals import SIGINT
 
 
 def _visible(byte: int) -> bytes:
@@ -129,6 +130,8 @@ class Tee(Reader, tag="tee"):
 )
 def tee(proc: Process, args: Args) -> Outcome:
     task = Tee({1: "standard output"}, paths=[])
+    if "ignore-interrupts" in args:
+        proc.ignore(SIGINT)
     for path in args.operands:
         try:
             proc.charge(25)

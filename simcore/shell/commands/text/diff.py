@@ -7,7 +7,7 @@ from simcore.shell.command import CommandError, UsageError
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import afford, content_of, lines_of
 from simcore.shell.commands.support.walking import base_name, join
-from simcore.shell.commands.support.words import count
+from simcore.shell.commands.support.words import count, wants_colour
 from simcore.shell.commands.text import diff_formats
 from simcore.shell.commands.text.changes import changes
 from simcore.shell.fs import Errno, Extents, FsError
@@ -60,6 +60,18 @@ class _Comparison:
         ]
         return f"{mark} {labels[0]}\n"
 
+    def _painted(self, text: str, marks: str) -> str:
+        """`marks` start the lines of places, old text and new text. Without them, all is bold."""
+        if "color" not in self.args or not wants_colour(self.proc, self.args["color"] or None):
+            return text
+        colours = dict(zip(marks, ("36", "31", "32"), strict=False))
+
+        def paint(line: re.Match[str]) -> str:
+            colour = colours.get("0" if line[0][0].isdigit() else line[0][0]) if marks else "1"
+            return f"\x1b[{colour}m{line[0]}\x1b[0m" if colour else line[0]
+
+        return re.sub(".+", paint, text)
+
     def _read(self, path: str) -> Extents | None:
         try:
             return content_of(self.proc, path)
@@ -108,13 +120,13 @@ class _Comparison:
         elif key := args.last_of("u", "U", "unified"):
             hunks = diff_formats.unified(a, b, found, count(args[key] or "3", "context length"))
             headings = self._heading("---", left, 0) + self._heading("+++", right, 1)
-            proc.write(title + headings + "".join(hunks))
+            proc.write(title + self._painted(headings, "") + self._painted("".join(hunks), "@-+"))
         elif key := args.last_of("c", "C"):
             hunks = diff_formats.in_context(a, b, found, count(args[key] or "3", "context length"))
             headings = self._heading("***", left, 0) + self._heading("---", right, 1)
             proc.write(title + headings + "".join(hunks))
         else:
-            proc.write(title + "".join(diff_formats.normal(a, b, found)))
+            proc.write(title + self._painted("".join(diff_formats.normal(a, b, found)), "0<>"))
         return int(bool(found))
 
     def folders(self, left: str, right: str) -> int:
@@ -188,7 +200,7 @@ def _two_operands(proc: Process, args: Args) -> list[str]:
         --strip-trailing-cr  Windows line ends do not count
         --label=TEXT  with -u, show this instead of a file's name and time
         --unified[=N]
-        --color[=WHEN]
+        --color[=WHEN]  always, never or auto; not with -c or -y
         -a --text
         --normal
         lacking: -D -e -E -F -I -n -p -t -T -X --left-column

@@ -241,7 +241,13 @@ def _paths(proc: Process, args: Args) -> list[str]:
             continue
         for visit in walk(proc, root, follow="dereference-recursive" in args, follow_root=True):
             visit.prune = named("exclude-dir", visit.path) and visit.path != "."
-            if visit.error or visit.inode.is_file or not (visit.depth or visit.inode.is_dir):
+            is_broken = visit.inode.is_link and "dereference-recursive" in args
+            if (
+                visit.error
+                or visit.inode.is_file
+                or is_broken
+                or not (visit.depth or visit.inode.is_dir)
+            ):
                 paths.append(visit.path if args.operands else visit.path[2:])
     return [
         p

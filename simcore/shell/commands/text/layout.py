@@ -5,6 +5,7 @@ import re
 from simcore.shell.command import CommandError
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Inputs, afford, lines_of
+from simcore.shell.commands.support.walking import replace_file
 from simcore.shell.commands.support.words import count, print_lines, value_of
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -84,6 +85,18 @@ def column(proc: Process, args: Args) -> int:
     return inputs.status
 
 
+def _fitting(text: bytes, width: int, args: Args) -> int:
+    """How many bytes fit in the width; at least one."""
+    if "bytes" in args or (b"\t" not in text and b"\r" not in text):
+        return width
+    column = 0
+    for at, byte in enumerate(text):
+        column = column + 8 - column % 8 if byte == 9 else 0 if byte == 13 else column + 1
+        if column > width:
+            return max(at, 1)
+    return len(text)
+
+
 @command(
     "fold",
     "break long lines",
@@ -91,23 +104,24 @@ def column(proc: Process, args: Args) -> int:
     options=options("""
         -w --width=N  at this width, not 80
         -s --spaces  after a blank where there is one
-        -b --bytes
+        -b --bytes  count a tab as one column
     """),
 )
 def fold(proc: Process, args: Args) -> int:
     width = count(args.get("width") or "80", "number of columns", 1)
     inputs = Inputs(proc, args.operands)
     for _, data in inputs:
-        proc.charge(len(data) // width + data.count(b"\n"))
+        proc.charge(len(data) // width + data.count(b"\n") + 2 * data.count(b"\t"))
         pieces = []
-        for line in decode(data).split("\n"):
+        for line in data.split(b"\n"):
             at = 0
-            while len(line) - at > width:
-                end = line.rfind(" ", at, at + width) + 1 if "spaces" in args else 0
-                pieces.append(line[at : end or at + width])
-                at = end or at + width
+            while (end := at + _fitting(line[at : at + width + 1], width, args)) < len(line):
+                blank = max(line.rfind(b" ", at, end), line.rfind(b"\t", at, end)) + 1
+                end = blank if blank and "spaces" in args else end
+                pieces.append(line[at:end])
+                at = end
             pieces.append(line[at:])
-        proc.write("\n".join(pieces))
+        proc.write(b"\n".join(pieces))
     return inputs.status
 
 
@@ -156,6 +170,7 @@ def envsubst(proc: Process, args: Args) -> int:
     options=options("""
         -n --newfile  the operands are pairs: read the first and write the second
         -q --quiet  print nothing
+        lacking: -b -c -f -F -i -k -o --force --info --keepdate
     """),
 )
 def dos2unix(proc: Process, args: Args) -> int:
@@ -174,10 +189,18 @@ def dos2unix(proc: Process, args: Args) -> int:
         *((paths[::2], paths[1::2]) if "newfile" in args else (paths, paths)), strict=True
     ):
         try:
+            if (link := proc.files.find(target, follow=False)) and link.is_link:
+                what = (
+                    f"symbolic link {source}."
+                    if source == target
+                    else f"{source}, output file {target} is a symbolic link."
+                )
+                proc.error(f"Skipping {what}")
+                continue
             data = proc.files.read(source)
             proc.charge(30 + len(data) // 32)
             if b"\0" not in data:
-                proc.files.write(target, convert(data))
+                replace_file(proc, target, convert(data), proc.files.stat(source).mode)
         except FsError as error:
             proc.error(f"{source}: {error}")
             proc.error(f"Skipping {source}, not a regular file.")

@@ -1,6 +1,8 @@
 """less."""
 
+import re
 from functools import lru_cache
+from itertools import cycle
 
 from simcore.shell.command import CommandError, Outcome, Progress
 from simcore.shell.commands.support.declaring import command, options
@@ -9,7 +11,8 @@ from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.stored import SharedText
 from simcore.shell.options import Args
-from simcore.shell.text import decode
+from simcore.shell.regex import Regex, RegexError, compile_posix
+from simcore.shell.text import decode, encode
 
 _CONTROLS = {code: f"^{chr(code ^ 64)}" for code in (*range(32), 127) if code not in (9, 10)}
 _LINES = {
@@ -45,12 +48,24 @@ class Pager(Screen, tag="less"):
     left: int = 0
     typing: str = ""
     sought: str = ""
+    case: str = ""
+    """The option that makes searches ignore case: "i" or "I"."""
+
+    def _regex(self, proc: Process) -> Regex | None:
+        proc.charge(4 * len(self.sought))
+        folds = self.case == "I" or (self.case == "i" and self.sought.islower())
+        try:
+            return compile_posix(self.sought, extended=True, ignore_case=folds)
+        except RegexError:
+            return None
 
     def _find(self, proc: Process, rows: list[str], start: int, direction: int) -> None:
         proc.charge(len(rows) // 4)
-        ignores_case = self.sought.islower()
+        if not (regex := self._regex(proc)):
+            self.note = "Invalid pattern"
+            return
         for at in range(start, len(rows) if direction > 0 else -1, direction):
-            if self.sought in (rows[at].lower() if ignores_case else rows[at]):
+            if regex.search(encode(rows[at]), proc.charge):
                 self.top = at
                 return
         self.note = "Pattern not found"
@@ -77,6 +92,8 @@ class Pager(Screen, tag="less"):
             self.top = 0 if key in ("g", "<", "\x1b[H") else last
         elif key in _SIDEWAYS and self.chops:
             self.left = max(0, self.left + _SIDEWAYS[key] * (proc.terminal.columns // 2))
+        elif key in ("F", "m", "'", "v", "!", "&", "-", ":") or key.isdigit():
+            self.note = f"The simulator's less does not have the key {key}; h lists its keys"
         elif key == "h":
             self.note = _HELP
         else:
@@ -94,8 +111,10 @@ class Pager(Screen, tag="less"):
             self.note = ""
             self._press(proc, decode(key), rows)
         page = [row[self.left : self.left + width] for row in rows[self.top : self.top + height]]
-        if self.sought:
-            page = [row.replace(self.sought, f"{REVERSE}{self.sought}{PLAIN}") for row in page]
+        if self.sought and (regex := self._regex(proc)):
+            pieces = (map(decode, regex.split(encode(row), proc.charge)) for row in page)
+            page = ["".join(map(str.__add__, row, cycle((REVERSE, PLAIN)))) for row in pieces]
+            page = [row.removesuffix(REVERSE) for row in page]
         note = self.note + " (END)" * (self.top + height >= len(rows))
         bottom = f"{REVERSE}{note.strip()[: width - 1]}{PLAIN}" if note else ":"
         self.draw(proc, page + ["~"] * (height - len(page)) + [self.typing[-width + 1 :] or bottom])
@@ -125,7 +144,10 @@ def page(
         -S --chop-long-lines  do not wrap; the left and right arrows scroll
         -N --LINE-NUMBERS  number the lines
         -F --quit-if-one-screen  just print what fits on one screen
-        -R -r -X -i -I -M -m -n
+        -i  searches ignore case, unless they have a capital
+        -I  searches ignore case
+        -R -r  leave out colour codes
+        -X -M -m -n
     """),
 )
 def less(proc: Process, args: Args) -> Outcome:
@@ -140,12 +162,19 @@ def less(proc: Process, args: Args) -> Outcome:
     if not texts:
         return 1
     text = "".join(texts)
+    if "R" in args and proc.isatty():
+        text = re.sub(r"\x1b\[[0-9;]*[mK]", "", text)
+    starts = [word[1:] for word in args.operands if word.startswith("+")]
+    if starts and not re.fullmatch(r"G|[0-9]{1,9}g?", starts[-1]):
+        raise CommandError(f"the simulator does not support '+{starts[-1]}'; try tail -f or grep")
     if (proc.program == "more" or "quit-if-one-screen" in args) and text.count(
         "\n"
     ) < proc.terminal.rows:
         proc.write(text)
         return 0
     outcome = page(proc, text, " ".join(paths), "chop-long-lines" in args, "LINE-NUMBERS" in args)
-    if isinstance(outcome, Pager) and "+G" in args.operands:
-        outcome.top = max(text.count("\n") - proc.terminal.rows + 1, 0)
+    if isinstance(outcome, Pager):
+        outcome.case, last = args.last_of("i", "I") or "", text.count("\n") - proc.terminal.rows + 2
+        for start in starts[-1:]:
+            outcome.top = max((last if start == "G" else int(start.rstrip("g"))) - 1, 0)
     return outcome

@@ -207,7 +207,9 @@ def sort(proc: Process, args: Args) -> int:
     end, lines = "\0" if "zero-terminated" in args else "\n", []
     for path in args.operands or ["-"]:
         try:
-            lines += lines_of(proc, proc.read_all(path), end=end)
+            lines += (own := lines_of(proc, proc.read_all(path), end=end))
+            if "merge" in args and (order := _order(proc, args, own)) != sorted(order):
+                raise CommandError(f"{shown(path)}: the simulator merges only sorted files", 2)
         except FsError as error:
             what = "read failed" if error.errno is Errno.EISDIR else "cannot read"
             raise CommandError(f"{what}: {shown(path)}: {error}", 2) from None
