@@ -10,6 +10,7 @@ from simcore.lab.lab import SKIP_CUT_SHORT, Lab
 
 _SLICE_FUEL = 100_000
 _MOST_POLLING_SKIPS = 20
+_MOST_JOBS_FROM_JOBS = 500
 _NEVER_ENDS = 124  # as timeout(1) reports
 
 
@@ -27,14 +28,22 @@ def run_to_end(lab: Lab) -> int:
             awaited.append(set(lab.session.live_jobs))
         if lab.prompt.mode != "busy":
             lab.world.kernel.feed(os.read(0, 65536) if sys.stdin else b"")
-        elif lab.now == before or (cut_short and not _polls_a_job(lab, awaited)):
+        elif not (_polls_a_job(lab, awaited) if cut_short else lab.now > before):
             print("batchlab: stopped, as the script would wait for ever", file=sys.stderr)
             return _NEVER_ENDS
 
 
 def _polls_a_job(lab: Lab, awaited: list[set[int]]) -> bool:
-    """A loop around squeue is costly too, but ends with a job that was there all along."""
-    moving = lab.world.controller.next_event is not None
+    """Whether to go on after a costly skip.
+
+    A loop around squeue ends when a job that was there all along does. Jobs that keep submitting
+    more jobs never end.
+    """
+    controller = lab.world.controller
+    hosts = [job.request.submit_host for job in controller.jobs.values() if job.id in awaited[-1]]
+    if len(hosts) - hosts.count(controller.spec.login_node) > _MOST_JOBS_FROM_JOBS:
+        return False
+    moving = controller.next_event is not None
     return moving and len(awaited) <= _MOST_POLLING_SKIPS and bool(awaited[0] & awaited[-1])
 
 

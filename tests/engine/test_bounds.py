@@ -4,6 +4,7 @@ import pytest
 
 import simcore
 from simcore.blobs import Blobs
+from simcore.cli import shell, streams
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import ArrayRequest, Dependency, DependencyKind
 from simcore.cluster.spec import uniform_cluster
@@ -89,3 +90,22 @@ def test_a_forecast_costs_fuel_in_proportion_to_the_jobs():
     lab.apply(Line("true"), fuel=10**9)
     events = lab.apply(Line("while :; do sbatch --test-only --wrap true; done"), fuel=5000)
     assert "".join(getattr(each, "text", "") for each in events).count("to start at") == 1
+
+
+def test_the_shell_stops_jobs_that_multiply_after_one_costly_skip(monkeypatch, capfd):
+    monkeypatch.setattr("simcore.lab.lab.SKIP_FUEL", 100_000)
+    monkeypatch.setattr(streams, "_MOST_JOBS_FROM_JOBS", 20)
+    verdicts, judge = [], streams._polls_a_job
+    monkeypatch.setattr(
+        streams, "_polls_a_job", lambda *given: verdicts.append(judge(*given)) or verdicts[-1]
+    )
+    script = r"printf '#!/bin/bash\nsbatch s\nsbatch s\n' > s; sbatch s; sleep 10000000"
+    assert shell.main(["-c", script]) == 124
+    assert verdicts == [False]
+
+
+def test_the_shell_waits_for_jobs_that_were_costly_to_submit(monkeypatch, capfd):
+    monkeypatch.setattr("simcore.lab.lab.SKIP_FUEL", 20_000)
+    script = "for n in {1..60}; do sbatch -Q -t 5 --wrap 'sleep 60'; done; sleep 100; echo done"
+    assert shell.main(["-c", script]) == 0
+    assert capfd.readouterr().out == "done\n"
