@@ -41,7 +41,8 @@ def form_field(described: Any, default: object) -> forms.Field:
         "required": not (inspect.NoneType in types or default == ""),
     }
     if len(examples) > 1:
-        return forms.ChoiceField(choices=[(e, e.replace("_", " ")) for e in examples], **options)
+        choices = [(each, each.replace("_", " ")) for each in examples]
+        return forms.ChoiceField(choices=choices, **options | {"initial": default})
     if text := types.get(inspect.StrType):
         if inspect.FloatType in types:
             options["help_text"] = _("Such as 90s, 20min, 3h or 30d.")

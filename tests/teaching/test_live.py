@@ -106,6 +106,7 @@ def test_every_kind_of_injection_has_a_form_that_can_be_sent_as_it_comes(school,
         page = send_form(school, anything_goes, kind, **changes)
         assert page.status_code == 302, (kind, page.context["form"].errors)
     assert [each.spec["kind"] for each in anything_goes.injections.order_by("pk")] == list(KINDS)
+    assert anything_goes.injections.get(spec__kind="outcome").injection.outcome != "normal"
 
 
 @pytest.mark.parametrize(
