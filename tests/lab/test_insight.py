@@ -200,3 +200,14 @@ def test_what_an_exercise_switches_off_is_refused_on_the_server(new_lab):
     assert all("switched that off" in reply.error for reply in replies_)
     assert "switched that off" in printed(type_lines(lab, "why 3"))
     assert Watcher({"schedule"}).changes(lab) == []
+
+
+def test_why_names_the_bound_on_a_lab_s_memory(new_lab):
+    lab = new_lab("campus")
+    type_lines(lab, "sbatch -a 1-12 --mem=100M --wrap 'x=$(printf %08000000d 1); sleep 5m'")
+    skip_until_jobs_end(lab)
+    verdicts = {
+        lab.ask(queries.Diagnose(j.id)).verdict for j in lab.own_jobs() if j.state == "FAILED"
+    }
+    assert verdicts
+    assert all("The simulator stopped it: the lab's" in verdict for verdict in verdicts)

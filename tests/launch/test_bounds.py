@@ -39,3 +39,9 @@ def test_the_scripts_that_a_lab_keeps_are_bounded_across_restores(monkeypatch):
     student.lab = student.lab.copy()
     assert "keeps at most 1 MB of scripts" in student.type(line)
     assert "Submitted" in student.type("sbatch --wrap true")
+
+
+def test_an_array_is_bounded_whatever_the_cluster_allows():
+    student = Student(operator=True)
+    student.type("echo MaxArraySize=4000001 >> /etc/slurm/slurm.conf; scontrol reconfigure")
+    assert "at most 10,000 tasks in one array" in student.type("sbatch -a 0-4000000 --wrap true")

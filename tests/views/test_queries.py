@@ -207,7 +207,14 @@ def test_the_completion_log_has_the_worst_exit_of_a_step(terminal):
     assert "DerivedExitCode=3:0 ExitCode=0:0" in run("cat /var/log/slurm/jobcomp.log")
 
 
-@pytest.mark.parametrize("line", ["sshare -o GrpTRESRaw", "scontrol update job 1 TimeLimit=0"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sshare -o GrpTRESRaw",
+        "scontrol update job 1 TimeLimit=0",
+        "scontrol update job 1 NumTasks=3",
+    ],
+)
 def test_what_is_not_simulated_is_refused(terminal, line):
     run = terminal()
     run("sbatch -H --wrap true")

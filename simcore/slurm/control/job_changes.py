@@ -300,6 +300,9 @@ class _Update:
         resources: dict[str, Any] = {}
         for key, text in self.given.items():
             (resources if key in _OF_RESOURCES else changes).update(self._read(key, text, job))
+        counts = {"NumCPUs", "NumNodes", "NumTasks", "CPUsPerTask"}.intersection(self.given)
+        if counts and counts <= {"NumTasks", "CPUsPerTask"} and not job.nodes:
+            raise not_simulated("Changing a job's tasks while it keeps its NumCPUs")
         if cpus := resources.pop("cpus", None):
             each = resources.get("cpus_per_task", job.demand.cpus_per_task)
             resources.setdefault("tasks", -(-cpus // each))

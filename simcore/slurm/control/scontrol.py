@@ -38,7 +38,7 @@ _MANUAL = """\
     scontrol write batch_script ID [FILE|-]
     scontrol ping
 
-A pending job's TimeLimit, Partition, NumNodes, NumTasks, MinMemoryNode, Dependency, StartTime,
+A pending job's TimeLimit, Partition, NumNodes, NumCPUs, MinMemoryNode, Dependency, StartTime,
 JobName, Nice and more can be updated. A running job's limit can only be lowered.
 
 Operators can also:

@@ -143,15 +143,16 @@ def check_options(proc: Process, options: Options) -> None:
 def _with_preference(proc: Process, request: JobRequest, submission: Submission) -> JobRequest:
     controller, features = proc.service(Executor).controller, submission.options["prefer"]
     preferring = replace(request, resources=replace(request.resources, constraint=features))
+    waits = request.hold or request.dependencies or (request.begin or 0) > controller.now
     try:
-        if controller.forecast(preferring).start == controller.now:
+        if controller.forecast(preferring).start == controller.now and not waits:
             return preferring
     except RefusedError as error:
         if error.refusal is Refusal.INVALID_FEATURE:
             failure = FAILURES[submission.tool]
             raise RejectedError(f"{failure}: Invalid preferred feature specification") from None
         return request
-    if controller.forecast(request).start != controller.now:
+    if waits or controller.forecast(request).start != controller.now:
         proc.error("this simulator heeds --prefer only for a job that starts at once")
     return request
 

@@ -5,7 +5,9 @@ import re
 from simcore.cluster.conf.values import parse_count
 from simcore.cluster.requests import ArrayRequest, Dependency, DependencyKind, WarningSignal
 from simcore.cluster.spec import Gres
+from simcore.engine.submission import MAX_JOBS
 from simcore.shell.signals import parse_signal
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.text.ids import parse_ranges
 from simcore.units import MINUTE, SECOND
 
@@ -96,6 +98,8 @@ def parse_array(text: str, size_limit: int) -> ArrayRequest:
     spans = parse_ranges(indexes.removesuffix("]").removesuffix(","))
     if max(span[-1] for span in spans) >= size_limit:
         raise ValueError(f"an index must be less than {size_limit}")
+    if sum(map(len, set(spans))) > MAX_JOBS:
+        raise RejectedError(f"This simulator takes at most {MAX_JOBS:,} tasks in one array")
     tasks = tuple(sorted({task for span in dict.fromkeys(spans) for task in span}))
     digits = _INTEGER.match(throttle)
     return ArrayRequest(tasks, parse_integer(digits[0]) if digits else 0)
