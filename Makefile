@@ -4,6 +4,7 @@ INSTALLED := .venv/installed
 BUILT := classroom/static/app
 FRONTEND := $(shell find frontend -path frontend/node_modules -prune -o -type f -print)
 STUDENTS ?= 1000
+PYTEST := PATH="$(CURDIR)/$(BIN):$$PATH" pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 .PHONY: setup demo test lint wheel bench-class bench-replay
 
@@ -35,7 +36,8 @@ lint: setup
 	cd frontend && PATH="$(CURDIR)/$(BIN):$$PATH" npm run check
 
 test: lint
-	PATH="$(CURDIR)/$(BIN):$$PATH" pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(PYTEST)
+	$(PYTEST) tests/teaching --ds tests.real_settings
 
 wheel: $(INSTALLED)
 	$(BIN)/python -m build --wheel

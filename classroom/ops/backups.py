@@ -22,7 +22,8 @@ from classroom.ops.upgrading import prepare_database
 from simcore.errors import InputError
 
 MAGIC = b"batchlab backup 1\n"
-BATCH_ROWS = 200
+# A batch is held in memory, and one row can hold a student's file of many megabytes.
+BATCH_ROWS = 20
 # Sessions are signed with a key that the backup does not hold, and the processes will be others.
 LEFT_OUT = ("sessions.Session", "background.Process", "lib.SentForm")
 

@@ -21,7 +21,7 @@ from classroom.labs.models import Blob, Checkpoint, Lab, Step
 from classroom.labs.notify import recheck_members
 from simcore.errors import InputError
 from simcore.lab.driving import transcript
-from simcore.lab.queries import FileContent, PackHome
+from simcore.lab.queries import FileContent, PackHome, Refusal
 
 # Credentials stay out of an export. So do binary fields, which hold exercises' answers.
 SECRET_FIELDS = {"password", "code", "digest", "token", "token_secret", "key", "secret", "data"}
@@ -90,6 +90,9 @@ def _export_lab(lab: Lab, archive: ZipFile) -> None:
         home = journal.rebuild(lab.pk, number).simulation.ask(PackHome()) if is_kept else None
         if isinstance(home, FileContent):
             archive.writestr(f"{folder}/home.zip", home.content)
+        else:
+            cause = home.error if isinstance(home, Refusal) else "its files are not stored"
+            archive.writestr(f"{folder}/no-home.txt", f"There is no home.zip: {cause}.\n")
 
 
 def delete_person(person: Person) -> None:

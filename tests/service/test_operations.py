@@ -96,6 +96,18 @@ def test_an_export_holds_one_persons_work_and_no_secret(people, sandbox, student
     assert len(archive.namelist()) == 3
 
 
+def test_an_export_omits_hidden_input_and_says_why_it_has_no_home(student, socket, monkeypatch):
+    socket.run("read -s word")
+    socket.run("hunter2")
+    socket.run("echo ${#word} letters | tee notes")
+    monkeypatch.setattr("simcore.lab.files.MAX_PACKED", 0)
+    export_person(find_person(student.user.username), file := io.BytesIO())
+    archive = zipfile.ZipFile(file)
+    everything = b"".join(map(archive.read, archive.namelist()))
+    assert (b"7 letters" in everything, b"hunter2" in everything) == (True, False)
+    assert b"There is no home.zip: the home folder is over" in everything
+
+
 def test_deleting_a_person_leaves_their_classmates(people, sandbox, student, socket):
     other = Socket(lab_for(people[2][1], sandbox)).lab
     delete_person(find_person(student.user.username))
