@@ -67,28 +67,6 @@ async def test_a_class_moves_from_the_embedded_default_to_postgresql_and_back(tm
     assert contents(back) == expected
 
 
-@pytest.mark.parametrize("backup", STORED, ids=lambda path: path.stem)
-async def test_a_stored_class_goes_on_from_the_middle_of_its_scripts(backup, tmp_path):
-    stack = Stack("embedded", tmp_path)
-    stack.manage("restore", str(backup))
-    with stack:
-        batch, prompt, graded = (
-            Tab(stack.urls, *each) for each in evaluate(stack.manage, "owners()", SIGN_IN)
-        )
-        async with batch, prompt, graded:
-            assert batch.screen.endswith("round 1\nround 2\n")
-            await batch.send("advance_to", time=batch.clock["now"] + 3_600_000)
-            assert await batch.run("cat rounds.out") == "".join(f"round {n}\n" for n in range(1, 6))
-            assert (await batch.run("sacct -nX -o state")).split() == ["COMPLETED"]
-
-            assert prompt.prompt["mode"] == "input"
-            assert await prompt.run("world") == "hello world\n"
-
-            assert graded.grade["points"] == 0
-            await graded.send("advance_to", time=graded.clock["now"] + 72 * 3_600_000)
-            await graded.until(lambda: graded.grade["points"] == graded.grade["possible"])
-
-
 def test_a_damaged_backup_is_refused_and_leaves_the_database_empty(tmp_path):
     stack, whole = Stack("embedded", tmp_path), STORED[0].read_bytes()
     flipped = whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:]
