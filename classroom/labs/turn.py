@@ -15,6 +15,7 @@ from classroom.labs.models import Delivery
 from classroom.labs.protocol import ListCommands, Reset, Rewind, SetSpeed, WhatIf
 from classroom.labs.records import latest_jobs
 from simcore.errors import InputError
+from simcore.lab import replying
 from simcore.lab.events import Notice
 from simcore.lab.inputs import AdvanceTo, Interrupt, Results, Resume
 from simcore.lab.insight.panels import Watcher
@@ -145,7 +146,7 @@ class Turn:
                 case WhatIf() as question:
                     reply = attempts.what_if(self._lab, question)
                 case query:
-                    reply = self._lab.simulation.ask(query)
+                    reply = replying.reply(self._lab.simulation, query)
             if len(encoded := _raw(reply)) > protocol.MAX_MESSAGE_SIZE:
                 raise InputError(_("That is too large to show here. Download it instead."))
         except InputError as error:

@@ -22,6 +22,7 @@ from classroom.labs.notify import recheck_members
 from simcore.errors import InputError
 from simcore.lab.driving import transcript
 from simcore.lab.queries import FileContent, PackHome, Refusal
+from simcore.lab.replying import reply
 
 # Credentials stay out of an export. So do binary fields, which hold exercises' answers.
 SECRET_FIELDS = {"password", "code", "digest", "token", "token_secret", "key", "secret", "data"}
@@ -87,7 +88,7 @@ def _export_lab(lab: Lab, archive: ZipFile) -> None:
                 terminal.write(transcript(journal.events_of(step)).encode())
         # An old attempt's files may have been pruned to keep the lab within its budget.
         is_kept = lab.checkpoints.filter(number__lte=number).exists()
-        home = journal.rebuild(lab.pk, number).simulation.ask(PackHome()) if is_kept else None
+        home = reply(journal.rebuild(lab.pk, number).simulation, PackHome()) if is_kept else None
         if isinstance(home, FileContent):
             archive.writestr(f"{folder}/home.zip", home.content)
         else:

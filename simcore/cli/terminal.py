@@ -19,6 +19,7 @@ from simcore.lab import inputs, queries
 from simcore.lab.driving import carry_on
 from simcore.lab.events import Event, OpenEditor, Output, SaveRefused
 from simcore.lab.lab import Lab
+from simcore.lab.replying import reply
 from simcore.units import SECOND
 
 
@@ -90,7 +91,7 @@ class _Console:
 
     def edit(self, path: str) -> None:
         """Lend the file to the editor that this host's user has chosen."""
-        opened = self.lab.ask(queries.ReadFile(path))
+        opened = reply(self.lab, queries.ReadFile(path))
         if isinstance(opened, queries.Refusal):
             print(opened.error, file=sys.stderr)
         if not isinstance(opened, queries.FileContent):
@@ -107,7 +108,9 @@ class _Console:
                 self.send(inputs.SaveFile(path, copy.read_bytes()))
 
     def complete(self, word: str, number: int) -> str | None:
-        found = self.lab.ask(queries.Complete(readline.get_line_buffer()[: readline.get_endidx()]))
+        found = reply(
+            self.lab, queries.Complete(readline.get_line_buffer()[: readline.get_endidx()])
+        )
         if not isinstance(found, queries.Completions):
             return None
         folder = word[: word.rfind("/") + 1]

@@ -10,7 +10,7 @@ from simcore.errors import InputError
 from simcore.lab import inputs
 from simcore.lab.events import Clock, Entered, Event, JobChanged, Notice, Output, Prompt
 from simcore.lab.migrations import FORMAT, upgrade
-from simcore.lab.queries import Aid, Query
+from simcore.lab.queries import Aid
 from simcore.lab.reporter import job_changed, report
 from simcore.lab.saving import save
 from simcore.lab.session import Session
@@ -151,11 +151,6 @@ class Lab:
         """The student's latest jobs, as they stand."""
         jobs = self.world.controller.history(users=[self.session.user])
         return [job_changed(self.world, job) for job in jobs[-most:]]
-
-    def ask(self, query: Query) -> Struct:
-        from simcore.lab.replying import reply
-
-        return reply(self, query)
 
     def answer(self, name: str, text: str) -> str:
         """Record an answer and say so. Raises InputError if it is refused."""

@@ -6,6 +6,7 @@ from simcore.lab import queries
 from simcore.lab.driving import printed, skip_until_jobs_end, type_lines
 from simcore.lab.insight import replies, what_if
 from simcore.lab.insight.panels import Watcher
+from simcore.lab.replying import reply
 from simcore.units import HOUR
 from simcore.workloads.load import ListedJob, Load, LoadModel
 
@@ -21,7 +22,7 @@ GAP = Load(
 def test_a_padded_job_is_told_who_holds_it_and_what_would_fit(new_lab):
     lab = new_lab(load=GAP)
     type_lines(lab, "sleep 358m\nsbatch -N 16 -t 22:00:00 --wrap ./myprogram")
-    found = lab.ask(queries.WhyWaiting(4))
+    found = reply(lab, queries.WhyWaiting(4))
     assert found.expected_start == lab.started_at + 601 * HOUR // 60 + 8 * HOUR
     assert 3 in found.blockers
     assert found.suggestions[0].text == "4:03:00 or less would fit the gap on node[17-32]."
@@ -38,7 +39,7 @@ def test_each_suggestion_starts_when_it_is_followed(new_lab, cluster, seed, aske
     lab = new_lab(cluster, seed=seed, load=Load(models=(LoadModel(percent=100, warm_up="8h"),)))
     type_lines(lab, f"id=$(sbatch --parsable {asked} -t 20:00:00 --wrap 'sleep 1d')")
     for job in lab.own_jobs():
-        for suggestion in lab.ask(queries.WhyWaiting(job.id)).suggestions:
+        for suggestion in reply(lab, queries.WhyWaiting(job.id)).suggestions:
             tried = lab.copy()
             again = f"sbatch {asked} -t 20:00:00 {suggestion.options} --wrap 'sleep 1d'"
             type_lines(tried, f"scancel $id; {again}\nsleep 30")
@@ -57,7 +58,7 @@ def test_each_suggestion_starts_when_it_is_followed(new_lab, cluster, seed, aske
 def test_a_job_that_is_not_in_the_running_is_told_why(new_lab, options, cause):
     lab = new_lab("campus")
     type_lines(lab, f"sbatch --wrap 'sleep 600'\nsbatch {options} --wrap true")
-    assert cause in " ".join(lab.ask(queries.WhyWaiting(2)).sentences)
+    assert cause in " ".join(reply(lab, queries.WhyWaiting(2)).sentences)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +94,7 @@ def test_a_finished_job_gets_its_likely_mistake(new_lab, request_, verdict):
     lab = new_lab("campus")
     type_lines(lab, f"sbatch {request_}")
     skip_until_jobs_end(lab)
-    assert verdict in lab.ask(queries.Diagnose(1)).verdict
+    assert verdict in reply(lab, queries.Diagnose(1)).verdict
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_a_timeout_is_not_blamed_on_a_limit_that_was_not_its_cause(new_lab, opti
     lab = new_lab("campus", files={"job.sh": f"#!/bin/bash\n{script}\n".encode()})
     type_lines(lab, f"sbatch -t 5 {options} job.sh")
     skip_until_jobs_end(lab)
-    found = lab.ask(queries.Diagnose(1))
+    found = reply(lab, queries.Diagnose(1))
     assert found.state == "TIMEOUT"
     assert cause in found.verdict
     assert "--time" not in found.verdict
@@ -127,15 +128,15 @@ def test_why_names_a_limit_of_the_simulator_that_stopped_a_job(lab):
 
 def test_why_does_not_quote_what_a_later_job_wrote_to_the_same_file(lab):
     type_lines(lab, "sbatch -Wo out --wrap true; sleep 1; sbatch -Wo out --wrap nonesuch")
-    assert "nonesuch" not in lab.ask(queries.Diagnose(1)).verdict
-    assert "nonesuch" in lab.ask(queries.Diagnose(2)).verdict
+    assert "nonesuch" not in reply(lab, queries.Diagnose(1)).verdict
+    assert "nonesuch" in reply(lab, queries.Diagnose(2)).verdict
 
 
 @pytest.mark.parametrize(
     "line", ["#SBATCH --time=7:00", "#SBATCH -J $USER", "#SBATCH –N 2", "date\n#SBATCH -N 2"]
 )
 def test_the_editor_marks_what_sbatch_would_misread(lab, line):
-    [mark] = lab.ask(queries.LintScript(f"#!/bin/bash\n{line}\n")).marks
+    [mark] = reply(lab, queries.LintScript(f"#!/bin/bash\n{line}\n")).marks
     assert mark.line == 2 + line.count("\n")
 
 
@@ -207,7 +208,7 @@ def test_why_names_the_bound_on_a_lab_s_memory(new_lab):
     type_lines(lab, "sbatch -a 1-12 --mem=100M --wrap 'x=$(printf %08000000d 1); sleep 5m'")
     skip_until_jobs_end(lab)
     verdicts = {
-        lab.ask(queries.Diagnose(j.id)).verdict for j in lab.own_jobs() if j.state == "FAILED"
+        reply(lab, queries.Diagnose(j.id)).verdict for j in lab.own_jobs() if j.state == "FAILED"
     }
     assert verdicts
     assert all("The simulator stopped it: the lab's" in verdict for verdict in verdicts)

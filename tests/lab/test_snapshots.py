@@ -5,6 +5,7 @@ from simcore.lab import inputs, queries
 from simcore.lab.driving import finish, skip_until_jobs_end, type_lines
 from simcore.lab.insight.panels import Watcher
 from simcore.lab.lab import Lab
+from simcore.lab.replying import reply
 from simcore.units import MINUTE
 from simcore.workloads.injections import Burst, NodeFailure, Reserve, SteadyLoad
 from simcore.workloads.load import Load, LoadModel
@@ -45,7 +46,7 @@ def test_a_restored_and_questioned_lab_has_the_same_future(new_lab, cluster, ste
         stored |= other.blobs.take_unsaved()
         other = Lab.restore(snapshot, stored.__getitem__)
         Watcher({"schedule", "map", "files"}).changes(other)
-        other.ask(queries.WhyWaiting(max(other.world.controller.jobs, default=1)))
+        reply(other, queries.WhyWaiting(max(other.world.controller.jobs, default=1)))
         assert finish(other, input) == finish(lab, input)
 
 

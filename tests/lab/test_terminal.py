@@ -1,6 +1,7 @@
 from simcore.lab import inputs, queries
 from simcore.lab.driving import finish, printed, transcript, type_lines
 from simcore.lab.events import JobChanged, Notice, OpenEditor, Prompt
+from simcore.lab.replying import reply
 from simcore.units import HOUR, MINUTE
 from simcore.workloads.injections import Burst, NodeFailure, Wall
 
@@ -81,11 +82,11 @@ def test_a_paste_of_too_many_lines_is_refused_whole(lab):
 
 def test_a_file_changed_by_a_job_is_not_overwritten_by_a_stale_save(lab):
     assert OpenEditor("/home/student/notes") in type_lines(lab, "echo one > notes; nano notes")
-    opened = lab.ask(queries.ReadFile("notes"))
+    opened = reply(lab, queries.ReadFile("notes"))
     type_lines(lab, "sbatch --wait --wrap 'echo two >> notes'")
     [refused] = finish(lab, inputs.SaveFile("notes", b"mine\n", opened.version))
     assert refused.conflict
-    assert lab.ask(queries.ReadFile("notes")).content == b"one\ntwo\n"
+    assert reply(lab, queries.ReadFile("notes")).content == b"one\ntwo\n"
 
 
 def test_the_editor_has_only_the_students_rights(lab):
