@@ -197,7 +197,7 @@ def test_what_if_shows_both_plans_and_leaves_the_lab_alone(new_lab):
 def test_what_an_exercise_switches_off_is_refused_on_the_server(new_lab):
     lab = new_lab(load=GAP, hidden=("why", "schedule", "lint", "diagnosis", "what_if"))
     asked = [queries.WhyWaiting(3), queries.Diagnose(1), queries.LintScript("")]
-    replies_ = [*map(lab.ask, asked), what_if.compare(lab, "true", "true")]
+    replies_ = [*(reply(lab, each) for each in asked), what_if.compare(lab, "true", "true")]
     assert all("switched that off" in reply.error for reply in replies_)
     assert "switched that off" in printed(type_lines(lab, "why 3"))
     assert Watcher({"schedule"}).changes(lab) == []
