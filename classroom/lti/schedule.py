@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from classroom.background.tasks import in_background, task
+from classroom.background.tasks import in_background, queued, task
 from classroom.lti.grades import return_grades
 from classroom.lti.launches import LAUNCH_LIFETIME
 from classroom.lti.models import Context, Launch, Score
@@ -16,8 +16,6 @@ GRADES_EVERY = timedelta(minutes=1)
 ROSTER_EVERY = timedelta(hours=1)
 # An archived course's marks no longer change, but the LMS may not have taken them all.
 ARCHIVED_GRADES_EVERY = timedelta(hours=1)
-# How long a course waits for its queued turn before that is presumed lost.
-LEASE = timedelta(hours=1)
 
 
 def queue_due_work() -> None:
@@ -33,7 +31,9 @@ def queue_due_work() -> None:
                 in_background(sync_roster, pk)
     for pk in grades.exclude(columns=None).values_list("pk", flat=True):
         with transaction.atomic():
-            if grades.filter(pk=pk).update(grades_due_at=now + LEASE):
+            is_mine = grades.filter(pk=pk).update(grades_due_at=now + GRADES_EVERY)
+            # Two turns at once could cross.
+            if is_mine and not queued(take_grades_turn, pk).exists():
                 in_background(take_grades_turn, pk)
 
 
@@ -50,8 +50,5 @@ def take_grades_turn(context_id: int) -> None:
 def sync_now(context: Context) -> None:
     now = timezone.now()
     Score.objects.filter(column__context=context).exclude(error="").update(retry_at=None)
-    found = Context.objects.filter(pk=context.pk)
-    found.update(roster_due_at=now)
-    # A turn that is queued or running holds a longer lease, and two at once could cross.
-    found.filter(grades_due_at__lte=now + GRADES_EVERY).update(grades_due_at=now)
+    Context.objects.filter(pk=context.pk).update(roster_due_at=now, grades_due_at=now)
     queue_due_work()

@@ -40,8 +40,6 @@ class StudyRun(models.Model):
     key = models.CharField(max_length=32)  # the policy, or the key of a sweep's cell
     run = models.BinaryField()
     outcome = models.BinaryField(null=True)
-    # While a worker has it, that worker keeps this in the future.
-    free_at = models.DateTimeField(default=timezone.now)
     tries = models.PositiveIntegerField(default=0)
 
     class Meta:

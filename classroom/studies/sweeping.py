@@ -37,7 +37,6 @@ def on_workers(runs: Mapping[str, RunSpec], traces: Mapping[str, bytes]) -> RunR
                 if outcome := replay.read_outcome():
                     yield replay.key, outcome
                 replay.delete()
-            replaying.remind()
             time.sleep(_POLL_SECONDS)
     except DatabaseError as error:
         cause = " ".join(str(error).split())

@@ -25,7 +25,6 @@ def studies(request: SignedInRequest, member: Membership) -> HttpResponse:
             text = _("These settings of slurm.conf are not simulated: %(names)s")
             messages.warning(request, text % {"names": ", ".join(form.unsimulated)})
         return redirect(form.save())
-    replaying.remind()
     left = Count("runs", filter=Q(runs__outcome=None))
     return course_page(
         request,
@@ -44,8 +43,6 @@ def study(request: SignedInRequest, member: Membership, study_id: int) -> HttpRe
     found = get_object_or_404(member.course.studies, pk=study_id)
     # Asked first, so that a replay which ends in between is not missed.
     waiting = list(found.runs.filter(outcome=None).values_list("key", flat=True))
-    if waiting:
-        replaying.remind()
     rows = _rows(found)
     digests = named_digests(rows) if rows else []
     summaries = (

@@ -1,8 +1,11 @@
+import sys
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from classroom.background.models import Task
+from classroom.background.tasks import run_due_tasks
 from classroom.studies import forms, replaying
 from classroom.studies.models import Study, StudyRun, Trace
 from simcore.cluster.spec import uniform_cluster
@@ -99,13 +102,18 @@ def test_a_replay_is_stopped_at_its_limits(school, monkeypatch, limits, cause):
     assert cause in outcome_of(school, policy="slurm", cirne=Cirne(jobs=2_000_000)).error
 
 
-def test_a_replay_whose_worker_died_is_taken_up_when_its_lease_ends(school, monkeypatch):
+def test_a_replay_whose_worker_died_is_taken_up_when_its_lease_ends(school, settings, monkeypatch):
+    settings.BACKGROUND_INLINE = False
+    send(school, policies=["easy"])
     with monkeypatch.context() as patch:
-        patch.setattr(replaying, "_watch", lambda *_: None)
-        send(school, policies=["easy"])
+        patch.setattr(replaying, "_watch", sys.exit)
+        with pytest.raises(SystemExit):
+            run_due_tasks()
+    run_due_tasks()
     study = Study.objects.get()
     assert school.get("study", study).context["waiting"] == ["easy"]
-    StudyRun.objects.update(free_at=timezone.now() - timedelta(seconds=1))
+    Task.objects.update(due_at=timezone.now() - timedelta(seconds=1))
+    run_due_tasks()
     assert school.get("study", study).context["figures"]
 
 
