@@ -18,6 +18,7 @@ from classroom.background.faults import repeat
 from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat
 from classroom.labs.protocol import MAX_UPDATE_SIZE
 from classroom.lib.broadcast import use_server_loop
+from classroom.ops.body_limits import bound_bodies
 from classroom.ops.tuning import tune_process
 
 
@@ -35,6 +36,7 @@ def run_daphne(listener: socket.socket) -> None:
     listener.setblocking(False)
 
     def adjust_factories() -> None:
+        bound_bodies(server.http_factory)
         # Daphne pings only silent sockets, so replies could pile up for one that never reads.
         server.ws_factory.setProtocolOptions(autoPingInterval=20, autoPingRestartOnAnyTraffic=False)
 
