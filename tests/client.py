@@ -114,7 +114,9 @@ class Tab:
                     async with self.dial() as self.socket:
                         await self._greet()
                         async for text in self.socket:
-                            self._take(msgspec.json.decode(text))
+                            self._take(message := msgspec.json.decode(text))
+                            if message["type"] == "ping":
+                                await self._send({"type": "pong"})
                 self._greeted = False
                 self.close_code = self.socket and self.socket.close_code
                 await asyncio.sleep(random.uniform(0.1, RECONNECT_SECONDS))
@@ -124,6 +126,7 @@ class Tab:
     async def _greet(self):
         await self._send(
             {"type": "hello", "sender": self.sender, "last": self.last, "panels": self.panels}
+            | {"paced": True}
         )
         sent = set()
         while left := sorted((self._inputs.keys() | self._queries.keys()) - sent):

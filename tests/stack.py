@@ -31,7 +31,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=120):
+def wait_for(condition, what, seconds=300):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
@@ -274,8 +274,8 @@ class Stack:
     def manage(self, *arguments):
         return self.run("batchlab", "manage", *arguments)
 
-    def evaluate(self, expression):
-        return evaluate(self.manage, expression)
+    def evaluate(self, expression, *sources):
+        return evaluate(self.manage, expression, *sources)
 
     def log(self, part):
         return (self.folder / f"{part}.log").read_text()

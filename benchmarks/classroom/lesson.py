@@ -15,6 +15,8 @@ from tests.client import Browser
 from tests.stack import evaluate
 
 SEED = (Path(__file__).parent / "seed.py").read_text().replace("from tests.seed", "# ")
+# A class must stay under this, in steady work and during every event, and lose nothing.
+RULE_P95_MS = 100
 JOINS_PER_SECOND = 5
 DASHBOARD_SECONDS = 3
 # Between events, so that what one leaves behind is not put down to the next.
@@ -164,7 +166,8 @@ class Lesson:
         memory = usage.megabytes(self._stack)
         self._stop.set()
         await asyncio.gather(*self._tasks)
-        lost = sum([await each.count_lost() for each in self.students])
+        stored = await self._evaluate(f"journalled_lines({self._class['course']})")
+        lost = sum(each.count_lost(stored.get(str(each.tab.lab_id), [])) for each in self.students)
         for each in self.students:
             self._tally.errors.update(each.tab.troubles)
             await each.tab.__aexit__()
@@ -178,6 +181,9 @@ class Lesson:
             "memory_mb": round(sum(memory.values())) if memory else None,
             "during": {name: self._describe(*span) for name, span in self._phases.items()},
         }
+        p95s = [self.result["p95_ms"], *(each["p95_ms"] for each in self.result["during"].values())]
+        is_quick = all(p95 < RULE_P95_MS for p95 in p95s if p95 is not None)
+        self.result["meets_rule"] = is_quick and not (lost or self.result["errors"])
 
     def _describe(self, start, end):
         trips = self._tally.between(start, end)

@@ -6,9 +6,11 @@ from datetime import timedelta
 from django.utils import timezone
 
 from classroom.courses.models import ExerciseVersion, JoinLink
-from classroom.labs.models import Lab
+from classroom.labs.journal import inputs_of
+from classroom.labs.models import Lab, Step
 from classroom.labs.pool import add_variant
 from simcore.exercises import attempt_script, builtin_exercises
+from simcore.lab.inputs import Line
 from tests.seed import assign, make_course
 
 
@@ -63,6 +65,15 @@ def solutions(course_id):
     labs = Lab.objects.filter(assignment__course=course_id)
     attempts = (lab.current_attempt() for lab in labs)
     return {each.lab_id: attempt_script(each.version.load(), each.variant) for each in attempts}
+
+
+def journalled_lines(course_id):
+    lines = {}
+    steps = Step.objects.filter(lab__assignment__course=course_id).exclude(sender=None)
+    for step in steps.order_by("lab", "number").iterator():
+        typed = [each.text for each in inputs_of(step) if isinstance(each, Line)]
+        lines.setdefault(step.lab_id, []).extend(typed)
+    return lines
 
 
 def remove_class(course_id):

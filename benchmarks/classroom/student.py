@@ -118,15 +118,7 @@ class Student:
         self.typed.append(line)
         assert re.search(pattern, printed, re.M), f"{line}: {printed[:80]}"
 
-    async def count_lost(self):
+    def count_lost(self, stored):
         """Acknowledged lines that the journal does not hold exactly once and in order."""
-        stored, before = [], None
-        while True:
-            page = await self.tab.ask("commands", before=before)
-            stored += [each["text"] for each in page["commands"]]
-            if not page["more"]:
-                break
-            before = page["commands"][-1]["step"]
-        typed = [line for line in self.typed if line.strip()]
-        wrong = sum(a != b for a, b in zip(typed, reversed(stored), strict=False))
-        return wrong + abs(len(typed) - len(stored)) + self.tab.repeats
+        wrong = sum(a != b for a, b in zip(self.typed, stored, strict=False))
+        return wrong + abs(len(self.typed) - len(stored)) + self.tab.repeats

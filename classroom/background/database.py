@@ -16,6 +16,12 @@ def is_disk_full(error: Exception) -> bool:
     return os.strerror(errno.ENOSPC) in str(error) or "disk is full" in str(error)
 
 
+def forget_dead_connection() -> None:
+    """For a thread that may have been idle while the database restarted."""
+    if connection.connection and not connection.is_usable():
+        connection.close()
+
+
 def recover(error: Exception) -> None:
     """Log the trouble, and make this thread's next query connect afresh."""
     logger.error("The database failed: %s", error)

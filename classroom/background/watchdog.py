@@ -37,7 +37,7 @@ def _start_watching() -> None:
 
 def _stop_overdue() -> None:
     for thread, deadline in list(_deadlines.items()):
-        if process_time() > deadline and _deadlines.pop(thread, None):
+        if process_time() > deadline and _deadlines.pop(thread, 0):
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(thread), ctypes.py_object(StuckError)
             )

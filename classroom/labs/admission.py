@@ -36,7 +36,8 @@ class Admission:
         self._wanted = asyncio.Event()
 
     async def admit(self, claim: Claim) -> Grant | Close:
-        self._newcomers.append((claim, verdict := self._loop.create_future()))
+        verdict: asyncio.Future[Grant | Close] = self._loop.create_future()
+        self._newcomers.append((claim, verdict))
         self._wanted.set()
         return await asyncio.shield(verdict)
 
@@ -53,9 +54,8 @@ class Admission:
         self._wanted.clear()
         now, newcomers, left = self._loop.time(), self._newcomers, self.left
         self._newcomers, self.left = [], set()
-        due = sorted(
-            (each for each, at in self.check_at.items() if at <= now), key=self.check_at.get
-        )
+        due = [each for each, at in self.check_at.items() if at <= now]
+        due.sort(key=self.check_at.__getitem__)
         # Sessions that came together are spread out, so that no round is long.
         del due[50 + len(self.check_at) // 10 :]
         self.check_at.update(dict.fromkeys(due, now + RECHECK_SECONDS))
@@ -66,10 +66,9 @@ class Admission:
         grants, behind = await self._loop.run_in_executor(
             self._thread, _query, claims, due, left, {each.claim.lab_id for each in typed}
         )
+        refusal = Close.TRY_AGAIN if grants is None else Close.FORBIDDEN
         for claim, verdict in newcomers:
-            verdict.set_result(
-                Close.TRY_AGAIN if grants is None else grants.get(claim, Close.FORBIDDEN)
-            )
+            verdict.set_result((grants or {}).get(claim, refusal))
         for session in due:
             if grants is not None and (grant := grants.get(session.claim)) != session.grant:
                 session.close(saving=False)
@@ -96,16 +95,13 @@ def _query(
 
 def _behind(sessions: list[Session]) -> list[Session]:
     last = Step.objects.filter(lab=OuterRef("pk")).order_by("-number").values("number")[:1]
-    injections = Delivery.objects.to(OuterRef("membership"), OuterRef("assignment"))
+    sent = Delivery.objects.to(OuterRef("membership"), OuterRef("assignment"))
     labs = Lab.objects.filter(pk__in={each.claim.lab_id for each in sessions})
-    rows = list(
-        labs.values_list("pk", Subquery(last), Exists(injections.filter(delivered_at=None)))
-    )
-    numbers = {pk: number or 0 for pk, number, _ in rows}
-    injected = {pk for pk, _, waits in rows if waits}
+    numbers = dict(labs.values_list("pk", Subquery(last)))
+    injected = set(labs.filter(Exists(sent.filter(delivered_at=None))).values_list("pk", flat=True))
     return [
         each
         for each in sessions
-        if numbers.get(each.claim.lab_id, 0) > (each.seen or 0)
+        if (numbers.get(each.claim.lab_id) or 0) > (each.seen or 0)
         or (each.grant.writes and each.claim.lab_id in injected)
     ]

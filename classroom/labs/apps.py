@@ -1,5 +1,3 @@
-from collections.abc import Iterable
-
 from django.apps import AppConfig
 
 
@@ -8,15 +6,9 @@ class LabsConfig(AppConfig):
 
     def ready(self) -> None:
         from classroom.courses import signals
-        from classroom.courses.models import Assignment
-        from classroom.labs.notify import recheck_members
-        from classroom.labs.pool import keep_filled
+        from classroom.labs import notify, pool
 
-        def fill_pool(assignment: Assignment, **_: object) -> None:
-            keep_filled(assignment.version_id)
-
-        def close_sockets(membership_ids: Iterable[int], **_: object) -> None:
-            recheck_members(membership_ids)
-
-        signals.assignment_published.connect(fill_pool, weak=False)
-        signals.access_changed.connect(close_sockets, weak=False)
+        signals.assignment_published.connect(
+            lambda assignment, **_: pool.keep_filled(assignment.version_id), weak=False
+        )
+        signals.access_changed.connect(notify.recheck_members)

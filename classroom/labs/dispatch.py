@@ -30,7 +30,7 @@ class Dispatcher:
 
     def forward(self) -> None:
         """Pass on the requests that wait, or the first that comes within half a second."""
-        batches = defaultdict(list)
+        batches: defaultdict[str, list[bytes]] = defaultdict(list)
         with suppress(Empty):
             while True:
                 lab_id, packed = self.waiting.get(block=not batches, timeout=0.5)

@@ -24,7 +24,8 @@ class Page(Struct):
 
 
 def _page(steps: Iterable[Step], room: int = 0) -> Page:
-    found, room = [], room or PAGE_SIZE
+    found: list[ShownStep] = []
+    room = room or PAGE_SIZE
     for step in steps:
         if room < 0:
             return Page(found, more=True)

@@ -114,4 +114,4 @@ async def _repeat(part: str, work: Callable[[], Awaitable[None]]) -> None:
         with surviving(part):
             await work()
             continue
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(0.5)

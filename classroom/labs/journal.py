@@ -13,9 +13,11 @@ from classroom.background.database import DATABASE_TROUBLE
 from classroom.labs.models import Attempt, Blob, Checkpoint, Step
 from simcore.lab.driving import carry_on, transcript
 from simcore.lab.events import Event, Output, Prompt
-from simcore.lab.inputs import Input, Line
+from simcore.lab.inputs import Input, Interrupt, Key, Line
 from simcore.lab.lab import Lab as Simulation
 
+# The inputs that hold what a student typed.
+TYPED = (Line, Key, Interrupt)
 LONGEST_OUTPUT = 100_000
 MOST_CATCHING_UP = 2000
 

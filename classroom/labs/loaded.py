@@ -29,8 +29,8 @@ from simcore.lab.lab import Lab as Simulation
 
 # A step goes on with unfinished work until it has taken this long, or printed this much.
 STEP_SECONDS, STEP_OUTPUT = 0.008, 16 * 1024
-# A checkpoint follows this many steps, this much time to replay, or this many bytes of new files.
-CHECKPOINT_STEPS, CHECKPOINT_SECONDS, CHECKPOINT_BYTES = 50, 0.25, 4 * 1024 * 1024
+# A checkpoint follows this many steps, or this much time to replay.
+CHECKPOINT_STEPS, CHECKPOINT_SECONDS = 50, 0.25
 # One checkpoint in this many steps is kept, which bounds what a rewind must replay.
 KEEP_EVERY = 200
 # Unfinished work is graded at most this often.
@@ -110,7 +110,7 @@ class LoadedLab:
 
     def apply(self, draft: Draft, given: Input) -> None:
         simulation, printed = self.simulation, 0
-        draft.is_secret |= simulation.prompt.silent and isinstance(given, storage.TYPED)
+        draft.is_secret |= simulation.prompt.silent and isinstance(given, journal.TYPED)
         if isinstance(given, Line) and given.text.strip() and not simulation.continues:
             draft.is_command = simulation.prompt.mode in ("command", "busy")
         while True:
@@ -193,17 +193,10 @@ class LoadedLab:
         )
 
     @property
-    def needs_checkpoint(self) -> bool:
-        return (
-            self.writes
-            and self.number > self.checkpointed
-            and (
-                self.number - self.checkpointed >= CHECKPOINT_STEPS
-                or self._replay_seconds > CHECKPOINT_SECONDS
-                or self.simulation.blobs.unsaved_size > CHECKPOINT_BYTES
-                or storage.is_crowded(self.stored_bytes)
-            )
-        )
+    def needs_storing(self) -> bool:
+        is_long = self.number - self.checkpointed >= CHECKPOINT_STEPS
+        is_slow = self._replay_seconds > CHECKPOINT_SECONDS
+        return self.writes and (is_long or is_slow or storage.is_crowded(self.stored_bytes))
 
     def checkpoint(self, *, kept: bool = False) -> None:
         if self.writes and self.checkpointed < self.number:

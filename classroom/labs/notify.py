@@ -28,5 +28,5 @@ def refresh_labs(lab_ids: Iterable[int]) -> None:
     transaction.on_commit(partial(broadcast, EVERY_PROCESS, message))
 
 
-def recheck_members(membership_ids: Iterable[int]) -> None:
+def recheck_members(membership_ids: Iterable[int], **_: object) -> None:
     broadcast(EVERY_PROCESS, {"type": "recheck", "members": list(membership_ids)})

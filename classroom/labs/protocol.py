@@ -187,7 +187,7 @@ class PageConfig(Struct, frozen=True):
     version: int
     student: str
     hidden: list[Aid]
-    clock: Literal["free", "manual"]
+    clock: str
     leaderboard: bool
     graded: bool
     read_only: bool

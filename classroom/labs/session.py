@@ -5,7 +5,7 @@ It knows nothing of WebSockets. The running clock lives here, so it stops when t
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from math import inf
 from typing import Any, Protocol
 
@@ -36,8 +36,8 @@ _questions: msgspec.json.Decoder[protocol.Question] = msgspec.json.Decoder(proto
 
 
 class Connection(Protocol):
-    send: Callable[[bytes], Awaitable[None]]
-    close: Callable[[Close], Awaitable[None]]
+    async def send(self, message: bytes) -> None: ...
+    async def close(self, code: Close) -> None: ...
 
 
 class CloseError(Exception):
@@ -112,6 +112,7 @@ class Session:
         """With `saving`, a last request stores the clock and any inputs that are in hand."""
         if saving and not self.is_closed and self.grant.writes and (self._speed or self._inputs):
             self._tick_at, self._panels, self._questions = 0.0, frozenset(), []
+            self._awaits_pong = False
             self._start()
         self.is_closed, self._request = True, None
         self._pacer.leave(self._start)
@@ -156,7 +157,7 @@ class Session:
             seen=self.seen,
             attempt=self._position.attempt if self._position else 0,
             clock=self._read_clock(now) if self._speed else None,
-            tick=self._tick_at <= now and not self._inputs,
+            tick=self._tick_at <= now and not (self._inputs or self._awaits_pong),
             refresh=self._wants_refresh,
             sender=self._hello.sender,
             inputs=[each for each, _size in self._inputs[:ITEMS_PER_REQUEST]],

@@ -1,6 +1,4 @@
-"""Removing stored history: what passes a lab's budget, and what was typed at hidden prompts."""
-
-from contextlib import suppress
+"""Keeping a lab's stored bytes within its budget, by removing its oldest history."""
 
 from django.conf import settings
 from django.db import transaction
@@ -8,16 +6,11 @@ from django.db.models import Max, Sum
 from django.db.models.functions import Length
 from zstandard import compress, decompress
 
-from classroom.background.tasks import task
 from classroom.labs import journal
 from classroom.labs.feedback import grader
 from classroom.labs.models import Blob, Checkpoint, Step
 from simcore.blobs import keys_in
-from simcore.lab.events import Prompt
-from simcore.lab.inputs import Interrupt, Key, Line
 
-# The inputs that hold what a student typed.
-TYPED = (Line, Key, Interrupt)
 STEP_OVERHEAD = 150
 _STEP_SIZE = Length("inputs") + Length("events") + STEP_OVERHEAD
 
@@ -50,14 +43,14 @@ def prune(lab_id: int) -> None:
 
     checkpoints = Checkpoint.objects.filter(lab_id=lab_id)
     sizes, needed = dict(blobs.values_list("key", Length("data"))), grader().oldest_queued(lab_id)
-    room, oldest, unused = settings.LAB_STORAGE * 3 // 8, None, set(sizes)
+    room, oldest, unused = settings.LAB_STORAGE * 3 // 8, 0, set(sizes)
     for checkpoint in checkpoints.order_by("-number").iterator(10):
         added, wanted = set(), keys_in(decompress(checkpoint.state)) & unused
         while wanted:
             added.add(key := wanted.pop())
             wanted |= (keys_in(journal.load_blob(lab_id, key)) & unused) - added
         room -= len(checkpoint.state) + sum(sizes[key] for key in added)
-        required = oldest is None or (needed is not None and oldest > needed)
+        required = not oldest or (needed is not None and oldest > needed)
         if not required and (room < 0 or checkpoint.number < oldest_step):
             break
         oldest, unused = checkpoint.number, unused - added
@@ -67,24 +60,7 @@ def prune(lab_id: int) -> None:
     blobs.filter(key__in=unused).delete()
     steps.filter(number__lte=oldest, is_command=True).update(is_command=False)
     # The last input of each sender stays as an empty step, so that a repeat of it is still known.
-    old = steps.filter(number__lt=min(oldest_step, oldest or 0))
+    old = steps.filter(number__lt=min(oldest_step, oldest))
     last = steps.exclude(sender=None).values("sender").annotate(last=Max("number")).values("last")
     old.exclude(number__in=last).delete()
     old.update(inputs=journal.pack_inputs([]), events=compress(b"[]"), is_visible=False)
-
-
-@task("labs.forget_hidden_input")
-def forget_hidden_input(lab_id: int) -> None:
-    """Releases up to 0.2.0 journalled it. A checkpoint takes its place, as it does today."""
-    steps, hidden, is_silent = Step.objects.filter(lab_id=lab_id), [], False
-    for step in steps.order_by("number").iterator(100):
-        if is_silent and any(isinstance(each, TYPED) for each in journal.inputs_of(step)):
-            hidden.append(step.number)
-        for event in journal.events_of(step):
-            is_silent = event.silent if isinstance(event, Prompt) else is_silent
-    for number in hidden:
-        with suppress(Checkpoint.DoesNotExist):
-            if (rebuilt := journal.rebuild(lab_id, number)).faithful:
-                journal.save_checkpoint(lab_id, number, rebuilt.simulation, kept=True)
-        Checkpoint.objects.filter(lab_id=lab_id, number=number).update(kept=True)
-        steps.filter(number=number).update(inputs=journal.pack_inputs([]), is_command=False)

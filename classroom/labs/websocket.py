@@ -1,7 +1,7 @@
 """The lab's WebSocket, as an ASGI application. It checks frames and hands them to a session."""
 
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from channels.routing import URLRouter
@@ -52,7 +52,7 @@ def socket_application(hub: Hub) -> Any:
         except CloseError as error:
             await socket.close(error.args[0])
 
-    routes = [re_path(r"^ws/labs/(?P<lab_id>[0-9]{1,15})/$", lab), re_path("", deny)]
+    routes = [re_path(r"^ws/labs/(?P<lab_id>[0-9]{1,15})/$", cast("Any", lab)), re_path("", deny)]
     return CookieMiddleware(URLRouter(routes))
 
 

@@ -19,7 +19,7 @@ from django.utils.translation import gettext as _
 
 import simcore.programs
 import simcore.slurm
-from classroom.background.database import DATABASE_TROUBLE, is_disk_full
+from classroom.background.database import DATABASE_TROUBLE, forget_dead_connection, is_disk_full
 from classroom.background.faults import surviving
 from classroom.background.watchdog import time_limit
 from classroom.labs import deaths, history, notify, storage
@@ -34,7 +34,8 @@ from simcore.lab.inputs import Results
 
 HELPERS, SANDBOX_CALLS = 6, 32
 IDLE_CHECKPOINT_SECONDS, IDLE_UNLOAD_SECONDS = 60, 600
-MOST_MEMORY = 256 * 1024 * 1024
+# Only large labs are unloaded to save memory, so that they cannot push out everyone else's.
+LARGE, MOST_MEMORY = 2 * 1024 * 1024, 256 * 1024 * 1024
 # CPU seconds of the whole process, after which a turn counts as stuck.
 OWN_LIMIT, HELPER_LIMIT = 10.0, 120.0
 # Each try that fails leaves out what crashed, or has lost a step to another worker.
@@ -89,13 +90,14 @@ class Worker:
             self._hand_over(request.lab, partial(_guarded, request, partial(self._help, request)))
             return
         self._publish(request.lab, report)
-        if lab and report.position and lab.needs_checkpoint:
+        if lab and report.position and lab.needs_storing:
             self._hand_over(lab.id, partial(self._store, lab))
 
     def _hand_over(self, lab_id: int, work: Callable[[], Report | None]) -> None:
         def run() -> None:
             report = None
             with surviving("a lab worker's helper"):
+                forget_dead_connection()
                 report = work()
             self._with_helper.remove(lab_id)
             if report:
@@ -117,15 +119,13 @@ class Worker:
                 raise HeldError(_("This lab cannot be opened. The fault has been reported."))
             for _try in range(MOST_TRIES):
                 lab = self._labs.get(request.lab) or self._load(request)
-                if died >= deaths.UNTIL_REFUSED and (
-                    request.inputs or request.questions or request.tick
-                ):
-                    logger.error("A lab has killed %d workers", died, extra={"lab": lab.id})
-                    new = [each for each in request.inputs if not lab.has_applied(request, each)]
-                    leave_out(request, next(iter([*new, *request.questions]), None))
-                    died = 0
+                if died >= deaths.UNTIL_REFUSED:
+                    died, new = 0, [e for e in request.inputs if not lab.has_applied(request, e)]
+                    if new or request.questions or request.tick:
+                        logger.error("A lab keeps killing its worker", extra={"lab": lab.id})
+                        leave_out(request, new[0] if new else next(iter(request.questions), None))
                 if report := self._try(lab, request, HELPER_LIMIT):
-                    if lab.needs_checkpoint:
+                    if lab.needs_storing:
                         self._store(lab)
                     return report
         return None
@@ -205,8 +205,11 @@ class Worker:
         self._unload_at, memory = now + 1, 0
         labs = [lab for lab in list(self._labs.values()) if lab.id not in self._with_helper]
         for place, lab in enumerate(sorted(labs, key=lambda each: -each.used_at)):
-            memory, idle = memory + lab.simulation.memory, now - lab.used_at
-            is_surplus = place >= settings.LABS_PER_WORKER or (place > 0 and memory > MOST_MEMORY)
+            size, idle = lab.simulation.memory, now - lab.used_at
+            memory += size
+            is_surplus = place >= settings.LABS_PER_WORKER or (
+                size > LARGE and memory > MOST_MEMORY
+            )
             unload = is_surplus or idle > IDLE_UNLOAD_SECONDS
             is_due = idle > IDLE_CHECKPOINT_SECONDS and lab.writes and lab.checkpointed < lab.number
             if (unload or is_due) and len(self._with_helper) < HELPERS * 4:

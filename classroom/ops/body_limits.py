@@ -10,7 +10,6 @@ from daphne.http_protocol import WebRequest
 from django.conf import settings
 from django.db import connection
 from django.urls import Resolver404, resolve
-from twisted.internet import reactor
 from twisted.internet.defer import Deferred, succeed
 from twisted.internet.threads import deferToThread
 
@@ -76,7 +75,7 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
     def _refuse(self) -> None:
         if self.channel and not self._is_refused:
             self.transport.write(_REFUSAL)
-            reactor.callLater(LINGER_SECONDS, self.transport.abortConnection)  # type: ignore[attr-defined]
+            self.channel.callLater(LINGER_SECONDS, self.transport.abortConnection)
         self._is_refused = True
 
 

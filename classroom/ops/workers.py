@@ -16,8 +16,8 @@ from classroom.background import tasks
 from classroom.background.faults import repeat
 from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat
 from classroom.celery import BULK_QUEUE, app
-from classroom.labs.tasks import lab_worker
 from classroom.lti.schedule import queue_due_work
+from classroom.ops.lab_worker import lab_worker
 from classroom.ops.retention import clean_up
 from classroom.ops.tuning import tune_process
 
@@ -25,7 +25,7 @@ CLEAN_UP_SECONDS = 3600
 LMS_SECONDS = 15
 # How soon a task is found if its wake-up was lost, or if it is a retry.
 POLL_SECONDS = 2
-BULK_NICENESS = 15
+BULK_NICENESS = 10
 MOST_OWN_WORKERS = 4
 
 logger = logging.getLogger(__name__)
@@ -69,12 +69,13 @@ def _bulk_worker(niceness: int) -> Iterator[list[str]]:
         tasks.renew_leases()
 
     def run_lane(lane: str) -> None:
+        # On Linux this slows only the calling thread, so the heartbeat stays punctual.
+        os.nice(max(0, niceness - os.nice(0)))
         tasks.wakeups[lane].clear()
         while tasks.run_next_task(lane) and not stopping.is_set():
             pass
         tasks.wakeups[lane].wait(POLL_SECONDS)
 
-    os.nice(niceness)
     beating = repeat("the heartbeat", beat, BEAT_SECONDS, stopping)
     repeat("the clean-up timer", partial(tasks.in_background, clean_up), CLEAN_UP_SECONDS, stopping)
     repeat("the LMS timer", queue_due_work, LMS_SECONDS, stopping)

@@ -16,10 +16,11 @@ from classroom.grading.grader import record_step
 from classroom.labs import journal, storage
 from classroom.labs.opening import lab_for
 from classroom.labs.protocol import ListCommands, Rewind
+from classroom.ops.hidden_input import forget_hidden_input
 from simcore.lab.inputs import Interrupt, Line, Results, Resume
 from tests.service.direct import Socket, events_in, typed_in
 
-NEW_FILE = "head -c 300000 /dev/urandom > f; md5sum f"
+NEW_FILE = "{ echo $((++n)); head -c 300000 /dev/urandom; } > f; md5sum f"
 
 
 def commands(socket):
@@ -33,7 +34,7 @@ def journalled(lab):
 @pytest.fixture
 def small_budget(settings, monkeypatch):
     settings.LAB_STORAGE = 3_000_000
-    monkeypatch.setattr("classroom.labs.loaded.CHECKPOINT_BYTES", 100_000)
+    monkeypatch.setattr("classroom.labs.loaded.CHECKPOINT_STEPS", 1)
     monkeypatch.setattr("classroom.labs.loaded.KEEP_EVERY", 1)
 
 
@@ -94,7 +95,7 @@ def test_hidden_input_that_an_earlier_release_journalled_is_removed(socket):
     old = compress(msgspec.msgpack.encode([[Line("hunter2"), []]]))
     socket.lab.steps.filter(number=socket.seen - 1).update(inputs=old)
     socket.lab.checkpoints.exclude(number=1).delete()
-    storage.forget_hidden_input(socket.lab.pk)
+    forget_hidden_input(socket.lab.pk)
     assert b"hunter2" not in journalled(socket.lab)
     socket.replace_worker()
     assert socket.run("cat size") == "7\n"

@@ -1,5 +1,7 @@
 """Load and faults that staff have sent, and who has had them."""
 
+from typing import Any, cast
+
 import msgspec
 from django.conf import settings
 from django.db import models
@@ -27,12 +29,11 @@ class SentInjection(models.Model):
 
     @property
     def injection(self) -> Injection:
-        injection: Injection = msgspec.convert(self.spec, Injection)
-        return injection
+        return cast("Injection", msgspec.convert(self.spec, Injection))
 
 
 class Deliveries(models.Manager["Delivery"]):
-    def to(self, membership: object, assignment: object) -> "models.QuerySet[Delivery]":
+    def to(self, membership: Any, assignment: Any) -> "models.QuerySet[Delivery]":
         found = self.filter(membership=membership, injection__assignment=assignment)
         return found.order_by("injection_id")
 

@@ -8,7 +8,7 @@ from classroom.labs.models.labs import Lab
 class Step(models.Model):
     """One input and what came of it.
 
-    Inserting the row is the whole commit. The key doubles as the lab's lock: of two workers
+    The key doubles as the lab's lock: of two workers
     that both try to write the next number, one fails, reloads and starts again.
     """
 

@@ -1,16 +1,13 @@
 """A student's lab, its attempts and the variants that they run on."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import msgspec
 from django.db import models
 from django.utils import timezone
 
 from classroom.courses.models import Assignment, ExerciseVersion, Membership
-
-if TYPE_CHECKING:
-    from simcore.exercises import Variant
+from simcore.exercises import Variant
 
 
 class Lab(models.Model):
@@ -62,10 +59,8 @@ class Attempt(models.Model):
         return f"attempt {self.number} of lab {self.lab_id}"
 
     @cached_property
-    def variant(self) -> "Variant":
+    def variant(self) -> Variant:
         """Secret: it holds the answers."""
-        from simcore.exercises import Variant
-
         return msgspec.msgpack.decode(self.packed_variant, type=Variant)
 
 
