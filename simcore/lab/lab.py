@@ -274,8 +274,9 @@ class Lab:
         """The next instant on the way to wherever the clock is going, if it is going anywhere."""
         session, kernel = self.session, self.world.kernel
         goal = session.target
-        if (woken := kernel.bare_sleep_until) is not None and woken <= self._horizon:
-            goal = max(goal, woken)
+        for woken in (kernel.bare_sleep_until, kernel.computing_until):
+            if woken is not None and woken <= self._horizon:
+                goal = max(goal, woken)
         if session.skip:
             foreground_waits = kernel.prompt[0] == "busy" and kernel.terminal.exit_status is None
             wanted = foreground_waits if session.skip == "done" else bool(session.live_jobs)

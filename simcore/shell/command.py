@@ -55,6 +55,8 @@ class Again(Struct, frozen=True):
 
 
 AGAIN = Again()
+COMPUTING = "computing"
+"""In `Wait.on`: it is at work `until` then. In the foreground, the clock goes there unasked."""
 
 
 class Task(Struct):
@@ -68,7 +70,7 @@ class Task(Struct):
         raise NotImplementedError
 
     def outside(self, proc: Process, sandbox: Sandbox) -> bytes:
-        """The work that `proc.outside_result` waits for. `proc` is in a copy of the lab."""
+        """The work that `proc.wait_for_outside` asks for. `proc` is in a copy of the lab."""
         raise NotImplementedError
 
     def paused(self, proc: Process) -> None:
@@ -103,7 +105,8 @@ class Command:
     `operands` is the kind that Tab offers: "path", "folder", "command", "variable", one that a
     service adds with `kernel.completers`, or the words or a function that gives them;
     `later_operands` is for those after the first, if they differ. `in_order` stops parsing at the
-    first operand. With `raw` nothing is parsed but a leading `--help`, and all words are operands.
+    first operand. With `raw` nothing is parsed but a leading `--help`, and all words are operands;
+    with `verbatim` not even that is.
     `hint` follows a usage error; `{name}` in it is the command's name. An `in_shell` command
     cannot wait, and the shell takes over the `proc.env` that it leaves.
     """
@@ -119,6 +122,7 @@ class Command:
     aliases: tuple[str, ...] = ()
     in_order: bool = False
     raw: bool = False
+    verbatim: bool = False
     usage_status: int = 1
     hint: str = "Try '{name} --help' for more information."
     version: str = ""
@@ -136,6 +140,8 @@ class Command:
     def start(self, proc: Process) -> Outcome:
         words = proc.argv[1:]
         try:
+            if self.verbatim:
+                return self.run(proc, Args([], words))
             if self.raw:
                 args = Args(
                     [("help", "")] if words[:1] == ["--help"] and not self.own_help else [], words

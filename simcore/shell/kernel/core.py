@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct, msgpack
 
 from simcore.blobs import Blobs
-from simcore.shell.command import CommandTable, Task
+from simcore.shell.command import COMPUTING, CommandTable, Task
 from simcore.shell.fs import Errno, Files, FileSystem, FsError
 from simcore.shell.fs.files import OpenMode
 from simcore.shell.kernel import loader
@@ -332,6 +332,13 @@ class Kernel(Lifecycle):
         """Whether the next line belongs to a command that is half typed."""
         readers = self._scheduler.sleepers(TERMINAL_IN)
         return any(proc.continues and self.may_read_terminal(proc) for proc in readers)
+
+    @property
+    def computing_until(self) -> Millis | None:
+        """When a program in the foreground next does something, if one is computing."""
+        computing = self._scheduler.sleepers(COMPUTING)
+        in_front = (p for p in computing if p.pgid == self.terminal.foreground and not p.stopped)
+        return min((p.wait.until or 0 for p in in_front if p.wait), default=None)
 
     @property
     def bare_sleep_until(self) -> Millis | None:

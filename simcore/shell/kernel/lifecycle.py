@@ -84,7 +84,7 @@ class Lifecycle:
         self.seed = tables.seed
         self.terminal = tables.terminal
         self.processes = tables.processes
-        self.requests = tables.requests
+        self.requests, self.results = tables.requests, tables.results
         self.events: list[KernelEvent] = []
         self.exit_watchers: list[Callable[[Process, Exit], None]] = []
         self.step_fuel = self.step_writes = 0
@@ -150,23 +150,27 @@ class Lifecycle:
                 if proc.pid in self.processes and proc.memory > memory.LIMIT // 2:
                     self.signal(proc.pid, SIGKILL)  # a shell at its prompt, too large to spare
 
-    def outside_result(self, proc: Process) -> bytes | None:
-        """The result of the task's `outside`, once. If there is none yet, it is asked for."""
-        tables = self._tables
-        if proc.pid not in tables.results and proc.pid not in self.requests:
-            tables.requests_made += 1
-            self.requests[proc.pid] = f"{tables.requests_made}:{proc.pid}:{self.now}"
-        return tables.results.pop(proc.pid, None)
+    def request_outside(self, proc: Process) -> None:
+        if proc.pid not in self.requests:
+            self._tables.requests_made += 1
+            self.requests[proc.pid] = f"{self._tables.requests_made}:{proc.pid}:{self.now}"
+
+    def end(self, proc: Process, code: int, signal: int) -> None:
+        """End a process that another one acts for."""
+        self._unqueue(proc)
+        self._scheduler.forget(proc)
+        self._end(proc, code, signal)
 
     def deliver(self, answers: Mapping[str, bytes | None]) -> None:
         """Hand over outside results. One that no process waits for any more is dropped."""
         for pid, key in list(self.requests.items()):
-            if key in answers and self.requests.pop(pid, None):
+            if key in answers and pid in self.requests:
+                del self.requests[pid]
                 proc, answer = self.processes[pid], answers[key]
                 if answer is None:
                     self._stop_runaway(proc, "its sandbox failed")
                     continue
-                self._tables.results[pid] = answer
+                self.results[pid] = answer
                 if proc.wait and proc.wait.until is None:  # else it is serving a delay
                     self._scheduler.resume(proc)
 
@@ -376,7 +380,7 @@ class Lifecycle:
     def _end(self, proc: Process, code: int, signal: int) -> None:
         self.processes.pop(proc.pid, None)
         self.requests.pop(proc.pid, None)
-        self._tables.results.pop(proc.pid, None)
+        self.results.pop(proc.pid, None)
         self._tables.memory.add(proc, -proc.memory)
         payer = proc.group[0] if proc.group else None
         limit = "" if payer is None else self._tables.fuel.jobs[payer].limit

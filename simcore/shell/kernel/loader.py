@@ -65,6 +65,9 @@ def load(proc: Process, argv: list[str], path: str, script: str | None, depth: i
             proc.argv, proc.executable, proc.program = argv, path, inode.program
             return
         script = decode(files.fs.content(inode, 0, 256))
+        if script.startswith("\0asm") and ".binary" in proc.kernel.commands:
+            proc.argv, proc.executable, proc.program = argv, path, ".binary"
+            return
     line = script[:256].partition("\n")[0]
     interpreter, _, argument = line[2:].replace("\t", " ").strip(" ").partition(" ")
     if not line.startswith("#!") or not interpreter:

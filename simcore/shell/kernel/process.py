@@ -319,9 +319,13 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
         self.caught = 0
         return task
 
-    def outside_result(self) -> bytes | None:
-        """What the task's `outside` gave. While this is None, return `Wait()`."""
-        return self.kernel.outside_result(self)
+    def wait_for_outside(self) -> Wait:
+        """Have the task's `outside` called. Return this, and then call `take_result`."""
+        self.kernel.request_outside(self)
+        return Wait()
+
+    def take_result(self) -> bytes | None:
+        return self.kernel.results.pop(self.pid, None)
 
     def reap(self, pid: int) -> Exit | None:
         """How a child ended, once. While this is None, return `Wait(child=True)`."""

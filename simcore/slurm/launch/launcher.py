@@ -51,7 +51,7 @@ def _program(files: Files, name: str, path: str) -> str:
     found = posixpath.join(files.cwd, name)
     inode = files.stat(found)
     is_script = inode.is_file and inode.mode & 0o111 and not inode.program
-    if is_script and files.fs.content(inode, 0, 2) != b"#!":
+    if is_script and not files.fs.content(inode, 0, 4).startswith((b"#!", b"\0asm")):
         raise FsError(Errno.ENOEXEC)
     return found
 

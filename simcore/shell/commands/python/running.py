@@ -55,9 +55,9 @@ class RunningScript(Task, tag="python"):
     def step(self, proc: Process) -> Progress:
         if pause := self._pause(proc):
             return pause
-        result = proc.outside_result()
+        result = proc.take_result()
         if result is None:
-            return Wait()
+            return proc.wait_for_outside()
         turn = msgpack.decode(result, type=Turn)
         self.wants_input = False
         for call in turn.calls:

@@ -7,7 +7,7 @@ from msgspec import msgpack
 
 from simcore.sandbox import Sandbox
 from simcore.sandbox.messages import CPU_SECONDS, MAX_OUTPUT_BYTES, Filter, Filtered
-from simcore.shell.command import CommandError, Outcome, Progress, Task, Wait
+from simcore.shell.command import CommandError, Outcome, Progress, Task
 from simcore.shell.commands.support.reading import afford
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -55,9 +55,9 @@ class Filtering(Task, tag="filter"):
         return sandbox.ask(self.request) or _STOPPED
 
     def step(self, proc: Process) -> Progress:
-        answer = proc.outside_result()
+        answer = proc.take_result()
         if answer is None:
-            return Wait()
+            return proc.wait_for_outside()
         result = msgpack.decode(answer, type=Filtered)
         proc.charge(_CALL_FUEL + 1000 * min(result.cpu_ms, 1000))
         if result.stopped:

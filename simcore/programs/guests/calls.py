@@ -1,0 +1,161 @@
+"""A guest's calls on files and descriptors, as one process of the lab makes them.
+
+Each is made twice: on a copy of the lab while the guest runs ahead, and then, unless it changes
+nothing, on the lab itself when its time has come.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Final
+
+from simcore.shell.fs import Errno, FsError, Handle, Inode, Kind
+from simcore.shell.fs.extents import Extents
+from simcore.shell.fs.files import OpenMode
+from simcore.shell.kernel import Process
+from simcore.shell.kernel.process import Blocked
+from simcore.shell.kernel.streams import NULL
+
+LOOKUPS: Final = frozenset({"open", "stat", "list", "readlink"})
+"""Their answers depend on what other processes have done by then."""
+CHANGE_NOTHING: Final = frozenset({"stat", "stat_open", "list", "readlink"})
+
+_KINDS: Final = {
+    Kind.FILE: "file", Kind.DIRECTORY: "folder", Kind.SYMLINK: "link", Kind.DEVICE: "device",
+}  # fmt: skip
+_LAST_DATE: Final = 1 << 43
+
+
+def kind_of(proc: Process, fd: int) -> str:
+    if file := proc.open_file(fd):
+        return "device" if file.handle.device else "file"
+    return "terminal" if proc.isatty(fd) else "device" if proc.fds[fd] == NULL else "pipe"
+
+
+def _describe(inode: Inode) -> list[str | int]:
+    return [_KINDS[inode.kind], abs(inode.number), inode.links, inode.size, max(inode.mtime, 0)]
+
+
+class FileCalls:
+    """Its methods raise `FsError`, and `read` raises `Blocked` if nothing has come yet."""
+
+    def __init__(self, proc: Process) -> None:
+        self._proc, self._files = proc, proc.files
+
+    def _handle(self, fd: int) -> Handle:
+        if file := self._proc.open_file(fd):
+            return file.handle
+        raise FsError(Errno.EINVAL)
+
+    @contextmanager
+    def _at(self, fd: int, position: int | None) -> Iterator[None]:
+        if position is None:
+            yield
+            return
+        handle = self._handle(fd)
+        before, handle.position = handle.position, max(position, 0)
+        try:
+            yield
+        finally:
+            handle.position = before
+
+    def open(self, fd: int, path: str, wishes: list[str]) -> str:
+        proc, inode = self._proc, self._files.find(path)
+        if inode is None and "create" not in wishes:
+            self._files.stat(path)
+        if inode and inode.is_dir and ("folder" in wishes or "write" not in wishes):
+            return "folder"
+        if inode and "folder" in wishes:
+            raise FsError(Errno.ENOTDIR)
+        mode: OpenMode = "r+" if "write" in wishes or inode is None else "r"
+        if "exclusive" in wishes or "truncate" in wishes or "append" in wishes:
+            mode = "x" if "exclusive" in wishes else "w" if "truncate" in wishes else "a"
+        stream = proc.kernel.open(self._files, path, mode, proc)
+        proc.close(fd)
+        proc.fds[fd] = stream
+        if (file := proc.open_file(fd)) and file.holders == 1:
+            file.handle.readable = "read" in wishes or "write" not in wishes
+            file.handle.append = "append" in wishes
+        return kind_of(proc, fd)
+
+    def close(self, fd: int) -> None:
+        self._proc.close(fd)
+
+    def renumber(self, fd: int, new: int) -> None:
+        if fd != new and fd in self._proc.fds:
+            self._proc.close(new)
+            self._proc.fds[new] = self._proc.fds.pop(fd)
+
+    def set_append(self, fd: int, appends: bool) -> None:
+        self._handle(fd).append = appends
+
+    def read(self, fd: int, size: int, position: int | None) -> bytes:
+        with self._at(fd, position):
+            data = self._proc.read(fd, size)
+        if data is None:
+            raise Blocked(fd)
+        return data
+
+    def write(self, fd: int, data: bytes, position: int | None) -> None:
+        with self._at(fd, position):
+            self._proc.write(data, fd)
+
+    def seek(self, fd: int, offset: int, whence: int) -> int:
+        if kind_of(self._proc, fd) != "file":
+            return 0
+        handle = self._handle(fd)
+        start = int(self.stat_open(fd)[3]) if whence == 2 else handle.position if whence else 0
+        if not 0 <= start + offset < 1 << 50:
+            raise FsError(Errno.EINVAL)
+        handle.position = start + offset
+        return handle.position
+
+    def truncate(self, fd: int, size: int) -> None:
+        handle, fs = self._handle(fd), self._files.fs
+        if size < 0 or not handle.writable or handle.device:
+            raise FsError(Errno.EINVAL)
+        inode = fs.inode(handle.inode)
+        kept = fs.extents(inode, 0, size)
+        fs.replace(inode, Extents([*kept.parts, size - kept.size]))
+
+    def stat(self, path: str, follow: bool) -> list[str | int]:
+        return _describe(self._files.stat(path, follow))
+
+    def stat_open(self, fd: int) -> list[str | int]:
+        handle = self._handle(fd)
+        if handle.generated is not None:
+            return ["file", abs(handle.inode), 1, len(handle.generated), self._proc.now]
+        return _describe(self._files.fs.inode(handle.inode))
+
+    def set_mtime(self, path: str, time: int | None) -> None:
+        self._files.set_mtime(path, self._proc.now if time is None else min(time, _LAST_DATE))
+
+    def mkdir(self, path: str) -> None:
+        self._files.mkdir(path)
+
+    def rmdir(self, path: str) -> None:
+        self._files.rmdir(path)
+
+    def unlink(self, path: str) -> None:
+        self._files.unlink(path)
+
+    def rename(self, old: str, new: str) -> None:
+        self._files.rename(old, new)
+
+    def link(self, existing: str, path: str) -> None:
+        self._files.link(existing, path)
+
+    def symlink(self, target: str, path: str) -> None:
+        self._files.symlink(target, path)
+
+    def readlink(self, path: str) -> str:
+        inode = self._files.stat(path, follow=False)
+        if not inode.is_link:
+            raise FsError(Errno.EINVAL)
+        return inode.target
+
+    def list(self, path: str) -> "Listing":
+        names = self._files.listdir(path)
+        return [[name, *self.stat(f"{path}/{name}", False)[:2]] for name in names]
+
+
+Listing = list[list[str | int]]

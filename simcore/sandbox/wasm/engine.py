@@ -1,0 +1,316 @@
+"""wasmtime, reduced to modules and fibers.
+
+Its Python package has no public interface for calls that can be suspended, so this is the one
+module that uses `wasmtime._ffi`, and the version is pinned.
+"""
+
+import ctypes
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from struct import Struct, calcsize
+from typing import Any, Final, NamedTuple, TypeAlias
+
+import wasmtime
+from wasmtime import _ffi
+
+ffi: Any = _ffi
+Import: TypeAlias = tuple[str, str]
+
+_ALL_FUEL: Final = 1 << 60
+_STACK_BYTES: Final = 8 << 20
+_PAGE_BYTES: Final = 65536
+_NO_FINALIZER: Final = ctypes.CFUNCTYPE(None, ctypes.c_void_p)()
+# wasmtime polls this to learn whether a suspended call may go on. The flag that it is given is a
+# string that is empty until then, so polling runs no Python.
+_IS_ANSWERED: Final = ctypes.cast(
+    ctypes.CDLL(None).strlen, ffi.wasmtime_func_async_continuation_callback_t
+)
+# A wasmtime_val_t is a kind and then a union. An i32 is read unsigned, since most are addresses.
+_VALUE_FORMATS: Final = {
+    kind: f"8x{code}{ctypes.sizeof(ffi.wasmtime_val_t) - 8 - calcsize(code)}x"
+    for kind, code in {"i32": "I", "i64": "q", "f32": "f", "f64": "d"}.items()
+}
+_RESULTS: Final = {"i32": (ffi.WASMTIME_I32, 0xFFFFFFFF), "i64": (ffi.WASMTIME_I64, (1 << 64) - 1)}
+
+
+class InvalidModuleError(Exception):
+    """The bytes are not a program that can be started."""
+
+
+class Crash(NamedTuple):
+    """`code` is wasmtime's name for the trap, such as MEMORY_OUT_OF_BOUNDS, if it has one."""
+
+    code: str
+    message: str
+    frames: list[tuple[str, int]]
+    """The function and the offset in the module of each call, innermost first."""
+
+
+@cache
+def _engine(metered: bool) -> wasmtime.Engine:
+    config = wasmtime.Config()
+    config.consume_fuel = metered
+    config.wasm_relaxed_simd_deterministic = True
+    config.wasm_exceptions = config.wasm_memory64 = True
+    config.wasm_threads = config.shared_memory = True
+    config.memory_may_move = config.parallel_compilation = config.native_unwind_info = False
+    config.max_wasm_stack = _STACK_BYTES
+    ffi.wasmtime_config_async_stack_size_set(config.ptr(), _STACK_BYTES + (2 << 20))
+    return wasmtime.Engine(config)
+
+
+def translate(wasm: bytes, *, metered: bool) -> bytes:
+    """Machine code for `Module.from_translation`. It is trusted: keep it from students."""
+    return bytes(wasmtime.Module(_engine(metered), wasm).serialize())
+
+
+class Module:
+    """A program. Each function that it imports suspends its fiber, with the call in `request`."""
+
+    def __init__(self, module: wasmtime.Module, metered: bool) -> None:
+        self.metered, self._module = metered, module
+        self._linker = wasmtime.Linker(_engine(metered))
+        self._linker.allow_shadowing = True
+        self._callbacks: list[object] = []
+        self.imports: set[Import] = set()
+        self._memory_import: tuple[Import, wasmtime.MemoryType] | None = None
+        for item in module.imports:
+            name, kind = (item.module, item.name or ""), item.type
+            if isinstance(kind, wasmtime.FuncType):
+                self._define(name, kind)
+            elif isinstance(kind, wasmtime.MemoryType):
+                self._memory_import = name, kind
+        self.exports = {item.name: item.type for item in module.exports}
+        memory = self._memory_import[1] if self._memory_import else self.exports.get("memory")
+        if not isinstance(memory, wasmtime.MemoryType):
+            raise InvalidModuleError("it has no memory")
+        self.is_64_bit = memory.is_64
+
+    @classmethod
+    def from_wasm(cls, wasm: bytes) -> "Module":
+        try:
+            return cls(wasmtime.Module(_engine(True), wasm), metered=True)
+        except wasmtime.WasmtimeError as error:
+            raise InvalidModuleError(str(error)) from None
+
+    @classmethod
+    def from_translation(cls, path: Path, *, metered: bool) -> "Module":
+        return cls(wasmtime.Module.deserialize_file(_engine(metered), str(path)), metered)
+
+    def _define(self, name: Import, kind: wasmtime.FuncType) -> None:
+        parameters, results = list(map(str, kind.params)), list(map(str, kind.results))
+        if set(parameters) - set(_VALUE_FORMATS) or results not in ([], ["i32"], ["i64"]):
+            raise InvalidModuleError(f"it imports {name[1]} with an unknown type")
+        layout = Struct("<" + "".join(map(_VALUE_FORMATS.__getitem__, parameters)))
+        result_kind, mask = _RESULTS[results[0]] if results else (None, 0)
+
+        def suspend(
+            _env: int, caller: Any, args: Any, _n: int, out: Any, _m: int, _trap: Any, later: Any
+        ) -> None:
+            fiber = Fiber.running
+            fiber.request = name, layout.unpack(ctypes.string_at(args, layout.size))
+            fiber._look(ffi.wasmtime_caller_context(caller))
+            fiber._result, fiber._result_mask, fiber._flag[0] = out, mask, b"\0"
+            if mask:
+                out[0].kind = result_kind
+            continuation = later[0]
+            continuation.callback, continuation.env = _IS_ANSWERED, ctypes.addressof(fiber._flag)
+
+        self._callbacks.append(callback := ffi.wasmtime_func_async_callback_t(suspend))
+        self.imports.add(name)
+        owner, function = (part.encode() for part in name)
+        _check(
+            ffi.wasmtime_linker_define_async_func(
+                self._linker.ptr(), owner, len(owner), function, len(function), kind.ptr(),
+                callback, None, _NO_FINALIZER,
+            )
+        )  # fmt: skip
+
+    def new_memory(self, most_bytes: int) -> "Memory":
+        """A module that imports its memory can have threads, which share it."""
+        if not self._memory_import:
+            return Memory(most_bytes, None)
+        kind = self._memory_import[1]
+        pages = min(most_bytes // _PAGE_BYTES, kind.limits.max or most_bytes)
+        if pages < kind.limits.min:
+            raise InvalidModuleError("it needs too much memory")
+        bounded = wasmtime.MemoryType(wasmtime.Limits(kind.limits.min, pages), kind.is_64, True)
+        return Memory(most_bytes, wasmtime.SharedMemory(_engine(self.metered), bounded))
+
+
+class Memory:
+    """`view` has the exact size, so Python checks every address that a guest hands over."""
+
+    def __init__(self, most_bytes: int, shared: wasmtime.SharedMemory | None) -> None:
+        self.most_bytes, self.shared = most_bytes, shared
+        self.address = 0
+        self.view = memoryview(b"")
+
+    def _resize(self, size: int) -> None:
+        if size != len(self.view):
+            self.view = memoryview((ctypes.c_ubyte * size).from_address(self.address)).cast("B")
+
+
+class Fiber:
+    """An instance of a module with a stack of its own, which runs one call at a time."""
+
+    running: "Fiber"
+
+    def __init__(self, module: Module, memory: Memory, slice_fuel: int) -> None:
+        """`resume` comes back after `slice_fuel`, so that other fibers can have a turn."""
+        self.memory, self.slice_fuel, self._metered = memory, slice_fuel, module.metered
+        self.request: tuple[Import, tuple[Any, ...]] | None = None
+        self.crash: Crash | None = None
+        self.returned: int | None = None
+        self.fuel = 0
+        """Spent so far: about one for each instruction."""
+        self._store = wasmtime.Store(_engine(module.metered))
+        self._store.set_limits(memory_size=memory.most_bytes, table_elements=1 << 20)
+        self._context = self._store._context()
+        self._flag = ctypes.create_string_buffer(2)
+        self._result: Any = None
+        self._result_mask = self._yields = 0
+        self._future = self._own_memory = None
+        self._trap = ctypes.POINTER(ffi.wasm_trap_t)()
+        self._error = ctypes.POINTER(ffi.wasmtime_error_t)()
+        self._instance = ffi.wasmtime_instance_t()
+        self._exports = module.exports
+        if module.metered:
+            _check(ffi.wasmtime_context_fuel_async_yield_interval(self._context, slice_fuel))
+            self._store.set_fuel(_ALL_FUEL)
+        self._instantiate(module)
+
+    def _instantiate(self, module: Module) -> None:
+        linker, shared = module._linker.ptr(), self.memory.shared
+        if shared and module._memory_import:
+            # The package's own conversion of a shared memory passes the wrong pointer.
+            union = ffi.wasmtime_extern_union(sharedmemory=shared.ptr())
+            item = ffi.wasmtime_extern_t(ffi.WASMTIME_EXTERN_SHAREDMEMORY, union)
+            owner, name = (part.encode() for part in module._memory_import[0])
+            _check(
+                ffi.wasmtime_linker_define(
+                    linker, self._context, owner, len(owner), name, len(name), ctypes.byref(item)
+                )
+            )
+        self._future = ffi.wasmtime_linker_instantiate_async(
+            linker, self._context, module._module.ptr(), *self._outputs(self._instance)
+        )
+        # A start function only sets memory up. One that calls out or runs long is not ours.
+        while not self._poll():
+            if self.request or self.fuel > 100_000_000:
+                self.close()
+                raise InvalidModuleError("it runs before it is started")
+        if self.crash:
+            raise InvalidModuleError(self.crash.message)
+        if shared:
+            data = ffi.wasmtime_sharedmemory_data(shared.ptr())
+        else:
+            self._own_memory = self._export("memory", ffi.WASMTIME_EXTERN_MEMORY).memory
+            data = ffi.wasmtime_memory_data(self._context, self._own_memory)
+        self.memory.address = ctypes.cast(data, ctypes.c_void_p).value or 0
+        self._look(self._context)
+
+    def _outputs(self, *first: Any) -> list[Any]:
+        return [ctypes.byref(each) for each in (*first, self._trap, self._error)]
+
+    def _export(self, name: str, kind: Any) -> Any:
+        item, text = ffi.wasmtime_extern_t(), name.encode()
+        found = ffi.wasmtime_instance_export_get(
+            self._context, ctypes.byref(self._instance), text, len(text), ctypes.byref(item)
+        )
+        if not found or item.kind != kind.value:
+            raise InvalidModuleError(f"it does not export {name}")
+        return item.of
+
+    def set_global(self, name: str, value: int) -> None:
+        """Only between calls."""
+        target, kind = self._export(name, ffi.WASMTIME_EXTERN_GLOBAL).global_, self._exports[name]
+        assert isinstance(kind, wasmtime.GlobalType)
+        _check(ffi.wasmtime_global_set(self._context, target, _values([kind.content], [value])))
+
+    def grow_memory(self, size: int) -> None:
+        """Only between calls, and only a memory that is not shared."""
+        pages = -(-(size - len(self.memory.view)) // _PAGE_BYTES)
+        _check(ffi.wasmtime_memory_grow(self._context, self._own_memory, pages, ctypes.c_uint64()))
+        self._look(self._context)
+
+    def start(self, function: str, *args: int) -> None:
+        """Begin a call, which runs at the next `resume`."""
+        self._function = self._export(function, ffi.WASMTIME_EXTERN_FUNC).func
+        kind = self._exports[function]
+        assert isinstance(kind, wasmtime.FuncType)
+        if len(kind.params) != len(args) or len(kind.results) > 1:
+            raise InvalidModuleError(f"its {function} has the wrong type")
+        self._args, self._returned = _values(kind.params, args), ffi.wasmtime_val_t()
+        self._future = ffi.wasmtime_func_call_async(
+            self._context, self._function, self._args, len(args), self._returned,
+            len(kind.results), *self._outputs(),
+        )  # fmt: skip
+
+    def resume(self, result: int = 0) -> bool:
+        """Answer the `request`, if there is one, and go on. True once the call is over."""
+        if self.request:
+            self.request, self._flag[0] = None, b"1"
+            if self._result_mask:
+                self._result[0].of.i64 = result & self._result_mask
+        if not self._poll():
+            return False
+        self._look(self._context)
+        value = self._returned
+        self.returned = value.of.i64 if value.kind == ffi.WASMTIME_I64.value else value.of.i32
+        return True
+
+    def _poll(self) -> bool:
+        Fiber.running = self
+        if not ffi.wasmtime_call_future_poll(self._future):
+            if not self.request:
+                # The store cannot be asked in mid-call, but it yields after each whole slice.
+                self._yields += 1
+                self.fuel = max(self.fuel, self._yields * self.slice_fuel)
+            return False
+        ffi.wasmtime_call_future_delete(self._future)
+        self._future = None
+        if self._trap:
+            trap = wasmtime.Trap._from_ptr(self._trap)
+            frames = [(frame.func_name or "", frame.module_offset) for frame in trap.frames[:30]]
+            self.crash = Crash(trap.trap_code.name if trap.trap_code else "", trap.message, frames)
+        elif self._error:
+            self.crash = Crash("", str(wasmtime.WasmtimeError._from_ptr(self._error)), [])
+        return True
+
+    def _look(self, context: Any) -> None:
+        if self._metered:
+            ffi.wasmtime_context_get_fuel(context, _fuel_left)
+            self.fuel = max(self.fuel, _ALL_FUEL - _fuel_left.value)
+        if shared := self.memory.shared:
+            self.memory._resize(ffi.wasmtime_sharedmemory_data_size(shared.ptr()))
+        elif self._own_memory:
+            self.memory._resize(ffi.wasmtime_memory_data_size(context, self._own_memory))
+
+    def close(self) -> None:
+        """After this, nothing may hold a part of the memory's view."""
+        if self._future:
+            ffi.wasmtime_call_future_delete(self._future)
+            self._future = None
+        if not self.memory.shared:
+            self.memory.view = memoryview(b"")
+        self._store.close()
+
+
+_fuel_left = ctypes.c_uint64()
+
+
+def _values(kinds: Sequence[wasmtime.ValType], numbers: Sequence[int]) -> Any:
+    values = (ffi.wasmtime_val_t * max(len(numbers), 1))()
+    for value, kind, number in zip(values, kinds, numbers, strict=False):
+        if str(kind) not in _RESULTS:
+            raise InvalidModuleError("it takes something other than whole numbers")
+        value.kind, mask = _RESULTS[str(kind)]
+        value.of.i64 = number & mask
+    return values
+
+
+def _check(error: Any) -> None:
+    if error:
+        raise InvalidModuleError(str(wasmtime.WasmtimeError._from_ptr(error)))

@@ -1,0 +1,97 @@
+"""Takes turns of launches. It keeps the latest unfinished ones alive, and rebuilds the others."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable
+from functools import cache
+from hashlib import blake2b
+from time import process_time
+from typing import Any, Final
+
+from msgspec import convert, msgpack
+
+from simcore.sandbox.guests import GUESTS, translation
+from simcore.sandbox.launches import Answer, Progress, Question, Turn
+from simcore.sandbox.wasm import wasi_files
+from simcore.sandbox.wasm.engine import InvalidModuleError, Module
+from simcore.sandbox.wasm.launch import Launch, Process
+from simcore.sandbox.wasm.overlay import Overlay, mapped, members
+from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
+
+Ask = Callable[[Question], Answer]
+
+_MOST_MODULES: Final = 64
+_MOST_LIVE: Final = 64
+_MOST_LIVE_BYTES: Final = 1 << 30
+
+_modules: OrderedDict[str, Module] = OrderedDict()
+_live: OrderedDict[str, Launch] = OrderedDict()
+
+
+def take_turn(turn: Turn, ask: Ask) -> Progress:
+    began, state = process_time(), blake2b(turn.state.encode(), digest_size=16)
+
+    def recording(question: Question) -> Answer:
+        state.update(msgpack.encode(answer := ask(question)))
+        return answer
+
+    try:
+        launch = _live.pop(turn.state, None) or _rebuild(turn, ask)
+    except InvalidModuleError as error:
+        for rank in range(len(turn.description.ranks)):
+            ask(Question(0, rank, "refuse", [str(error).partition("\n")[0][:200]]))
+        return Progress("", 0, [], False, process_time() - began)
+    is_blocked = launch.run(recording, turn.reached)
+    usage = launch.take_usage()
+    _keep(state.hexdigest(), launch)
+    return Progress(state.hexdigest(), launch.now, usage, is_blocked, process_time() - began)
+
+
+def _keep(state: str, launch: Launch) -> None:
+    if launch.has_ended:
+        launch.close()
+        return
+    _live[state] = launch
+    while len(_live) > 1 and (len(_live) > _MOST_LIVE or _live_bytes() > _MOST_LIVE_BYTES):
+        _live.popitem(last=False)[1].close()
+
+
+def _live_bytes() -> int:
+    return sum(process.reported_memory for each in _live.values() for process in each.processes)
+
+
+def _rebuild(turn: Turn, ask: Ask) -> Launch:
+    def fetch(name: str) -> Any:
+        return ask(Question(0, 0, name, [])).value
+
+    program = turn.description.program
+    module = _modules.pop(program, None) or _load(program, lambda: fetch(".binary"))
+    _modules[program] = module
+    if len(_modules) > _MOST_MODULES:
+        _modules.popitem(last=False)
+    handlers = defaultdict(lambda: lambda *_args: ERRNO["ENOSYS"], HANDLERS)
+    launch = Launch(turn.description, module, handlers, convert(fetch(".record"), list[Answer]))
+    if program in GUESTS:
+        launch.set_part(wasi_files.overlay_of, _overlay(program))
+    for process in launch.processes:
+        _start(launch, process)
+    return launch
+
+
+def _load(program: str, binary: Callable[[], bytes]) -> Module:
+    if program in GUESTS:
+        return Module.from_translation(translation(program), metered=GUESTS[program].metered)
+    return Module.from_wasm(binary())
+
+
+@cache
+def _overlay(guest: str) -> Overlay:
+    library = GUESTS[guest].library.path
+    if guest == "clang":
+        return Overlay(("/usr/lib/llvm",), members(library, "/usr/lib/llvm"))
+    archive = "/usr/local/lib/python315.zip"
+    return Overlay((archive,), {archive: mapped(library)})
+
+
+def _start(launch: Launch, process: Process) -> None:
+    thread = launch.new_thread(process, process.spec.started)
+    thread.fiber.start("run" if launch.description.program == "python" else "_start")
