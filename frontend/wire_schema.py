@@ -21,7 +21,6 @@ class Replies(TypedDict):
     complete: queries.Completions
     history: queries.History
     read_file: queries.FileContent
-    pack_home: queries.FileContent
     why_waiting: advice.Explanation
     diagnose: advice.Diagnosis
     lint_script: replies.Marks

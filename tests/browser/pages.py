@@ -96,6 +96,11 @@ class LabPage:
         yield
         self.page.evaluate("offline = false")
 
+    def download(self, button):
+        with self.page.expect_download() as download:
+            self.button(button).click()
+        return download.value.path()
+
     def reset(self):
         self.button("Reset").click()
         self.button("Start again").click()

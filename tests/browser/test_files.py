@@ -1,3 +1,4 @@
+import random
 import zipfile
 
 from playwright.sync_api import expect
@@ -68,12 +69,8 @@ def test_a_dropped_file_comes_back_byte_for_byte(lab):
     lab.button("data").evaluate(DROP, "ü <b>.bin")
     lab.button("ü <b>.bin").click()
     expect(lab.page.get_by_text("This is not a text file")).to_be_visible()
-    with lab.page.expect_download() as one:
-        lab.button("Download this file").click()
-    assert one.value.path().read_bytes() == b"\0\xff\r\n"
-    with lab.page.expect_download() as home:
-        lab.button("Download the home folder").click()
-    with zipfile.ZipFile(home.value.path()) as archive:
+    assert lab.download("Download this file").read_bytes() == b"\0\xff\r\n"
+    with zipfile.ZipFile(lab.download("Download the home folder")) as archive:
         (name,) = [name for name in archive.namelist() if name.endswith("data/ü <b>.bin")]
         assert archive.read(name) == b"\0\xff\r\n"
 
@@ -129,13 +126,39 @@ def test_a_file_that_is_moved_while_open_is_not_made_again_unasked(lab):
     assert lab.run("cat w.sh") == ["kept"]
 
 
-def test_a_file_that_outgrows_the_editor_is_not_shown_as_it_was(lab):
+def test_a_file_that_outgrows_the_editor_says_so_and_still_downloads(lab):
     lab.run("echo small > log")
     lab.edit("log")
     lab.run("seq 400000 >> log")
     expect(lab.page.get_by_role("alert")).to_contain_text("2 M")
     expect(lab.editor).to_have_count(0)
     expect(lab.page.get_by_text("Saved", exact=True)).to_have_count(0)
+    assert lab.download("Download this file").read_text().split() == [
+        "small",
+        *map(str, range(1, 400_001)),
+    ]
+
+
+def test_large_files_open_in_quick_succession_and_download_together(lab):
+    texts = {
+        name: f"{name}\n{random.Random(name).randbytes(750_000).hex(chr(10), 40)}"
+        for name in ("one", "two", "three")
+    }
+    files = [
+        {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+        for name, text in texts.items()
+    ]
+    lab.tab("Files").locator("[type=file]").set_input_files(files)
+    tree = lab.page.get_by_role("list", name="Files", exact=True)
+    expect(tree).to_contain_text("three")
+    for name in texts:
+        tree.get_by_role("button", name=name).click()
+    for name in reversed(texts):
+        tree.get_by_role("button", name=name).click()
+        expect(lab.editor.locator(".cm-line").first).to_have_text(name)
+    with zipfile.ZipFile(lab.download("Download the home folder")) as archive:
+        packed = {path.rpartition("/")[2]: archive.read(path) for path in archive.namelist()}
+    assert all(packed[name] == text.encode() for name, text in texts.items())
 
 
 def test_saves_and_commands_made_offline_keep_their_order(lab):

@@ -94,6 +94,7 @@ def test_an_archived_lab_offers_nothing_that_writes(demo, lab):
     try:
         lab.page.reload()
         expect(lab.page.get_by_text("This lab is closed.")).to_be_visible()
+        expect(lab.page.locator(".command")).to_have_count(0)
         expect(lab.tab("Checks")).to_contain_text("This question is closed.")
         lab.tab("Files").get_by_role("button", name="notes").click()
         expect(lab.page.get_by_text("Read-only")).to_be_visible()

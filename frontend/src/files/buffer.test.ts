@@ -1,19 +1,19 @@
 import { expect, test } from "vitest";
-import type { Client } from "../lab/client";
 import type { Input } from "../lab/wire";
-import { Buffer, type Draft } from "./buffer";
+import { Buffer, type Draft, type FileStore } from "./buffer";
+import { fromBase64 } from "./bytes";
 
 async function open(text: string, draft?: Draft) {
   const file = { content: btoa(text), version: "1", writable: true };
   const write = (content: string) => Object.assign(file, { content, version: `${file.version}+` });
   const client = {
-    ask: async () => ({ ...file }),
+    read: async () => ({ ...file, bytes: fromBase64(file.content) }),
     send: async (prepared: Promise<Input | undefined>) => {
       const input = await prepared;
       if (input?.type === "save_file" && input.base_version === file.version) write(input.content);
       return true;
     },
-  } as unknown as Client;
+  } as FileStore;
   const buffer = new Buffer("/home/s/a", client, draft);
   await buffer.refresh();
   return {

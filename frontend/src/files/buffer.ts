@@ -3,7 +3,8 @@ import { gettext } from "../i18n";
 import { type Client, MAX_FILE_SIZE } from "../lab/client";
 import { OfflineError } from "../lab/connection";
 import type { Input } from "../lab/wire";
-import { asText, fromBase64, toBase64 } from "./bytes";
+import { asText, toBase64 } from "./bytes";
+import type { LabFile } from "./transfer";
 
 /** A file's text in the lab. The version is "" if there is no such file. */
 interface Stored {
@@ -15,6 +16,10 @@ interface Stored {
 export interface Draft {
   text: string;
   base: Stored;
+}
+
+export interface FileStore extends Pick<Client, "send"> {
+  read(path: string): Promise<LabFile>;
 }
 
 /** A file open in the editor. Typed text is replaced only when the student says so. */
@@ -35,10 +40,11 @@ export class Buffer {
   private lastSent: string | undefined;
   /** Reads and saves run one at a time, since each save needs the version that the last left. */
   private queue: Promise<unknown> = Promise.resolve();
+  private waitingRead: Promise<unknown> | undefined;
 
   constructor(
     readonly path: string,
-    private readonly client: Client,
+    private readonly store: FileStore,
     draft?: Draft,
   ) {
     this.text.value = draft?.text ?? "";
@@ -68,8 +74,14 @@ export class Buffer {
   }
 
   refresh(): Promise<unknown> {
-    this.queue = this.queue.then(() => this.read());
-    return this.queue;
+    // A growing file asks faster than it can be read, and one waiting read serves them all.
+    if (this.queue === this.waitingRead) return this.queue;
+    const read: Promise<void> = this.queue.then(() => {
+      if (this.waitingRead === read) this.waitingRead = undefined;
+      return this.read();
+    });
+    this.queue = this.waitingRead = read;
+    return read;
   }
 
   /** Resolves to whether the file now holds the text. It goes ahead of whatever is typed next. */
@@ -77,7 +89,7 @@ export class Buffer {
     const text = this.text.value;
     this.editedElsewhere = false;
     this.savesUnderWay.value++;
-    this.queue = this.client.send(this.queue.then(() => this.prepareSave(text)));
+    this.queue = this.store.send(this.queue.then(() => this.prepareSave(text)));
     await this.refresh();
     this.savesUnderWay.value--;
     return this.base.value?.text === text && !this.conflict.value && !this.saveError.value;
@@ -107,8 +119,8 @@ export class Buffer {
 
   private async read(): Promise<void> {
     try {
-      const file = await this.client.ask({ type: "read_file", path: this.path });
-      batch(() => this.compare(asText(fromBase64(file.content)), file.version));
+      const file = await this.store.read(this.path);
+      batch(() => this.compare(asText(file.bytes), file.version));
       this.writable.value = file.writable;
       this.readError.value = "";
     } catch (error) {

@@ -8,7 +8,7 @@ import type { Buffer } from "./buffer";
 import { baseName } from "./bytes";
 import { isJobScript, isScript } from "./directives";
 import { Editor } from "./editor";
-import { download, upload } from "./transfer";
+import { downloadFile, upload } from "./transfer";
 import { FileTree } from "./tree";
 
 interface Props {
@@ -134,7 +134,7 @@ function OpenFile({ lab, buffer }: Props) {
             icon="download"
             label={gettext("Download this file")}
             disabled={base?.version === "" || conflict?.version === ""}
-            onClick={() => download(session, buffer.path)}
+            onClick={() => downloadFile(session, buffer.path)}
           />
           {editable && (
             <>

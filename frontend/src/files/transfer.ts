@@ -1,25 +1,73 @@
+/** Moves files between the lab and the browser. Large ones come by HTTP, so the socket stays free. */
 import { gettext } from "../i18n";
 import { MAX_FILE_SIZE } from "../lab/client";
+import { OfflineError } from "../lab/connection";
 import type { Session } from "../lab/session";
 import type { Input } from "../lab/wire";
 import { baseName, fromBase64, toBase64 } from "./bytes";
 
-/** Download one file or, with no path, the home folder as a zip. */
-export async function download(session: Session, path?: string): Promise<void> {
+/** Up to this size a file is read over the socket, which costs the server less. */
+const SMALL_FILE_SIZE = 64 * 1024;
+
+export interface LabFile {
+  bytes: Uint8Array;
+  version: string;
+  writable: boolean;
+}
+
+const addressOf = ({ config }: Session, path: string) =>
+  `${config.files}?${new URLSearchParams({ path })}`;
+
+async function get(url: string): Promise<{ headers: Headers; content: Blob }> {
+  const offline = () => Promise.reject(new OfflineError());
+  const response = await fetch(url, { redirect: "error" }).catch(offline);
+  const content = await response.blob().catch(offline);
+  if (response.ok) return { headers: response.headers, content };
+  if (response.status === 400) throw new Error(await content.text());
+  throw new Error(
+    response.status === 404
+      ? gettext("The file is no longer there.")
+      : gettext("The server could not send the file. Try again."),
+  );
+}
+
+/** A file for the editor. The lab itself refuses one that is too large to edit. */
+export async function readFile(session: Session, path: string): Promise<LabFile> {
+  const size = session.panels.files.value.get(path)?.size ?? 0;
+  if (size <= SMALL_FILE_SIZE || size > MAX_FILE_SIZE) {
+    const file = await session.ask({ type: "read_file", path });
+    return { ...file, bytes: fromBase64(file.content) };
+  }
+  const { headers, content } = await get(addressOf(session, path));
+  if (content.size > MAX_FILE_SIZE) throw new Error(gettext("This file is over 2 MiB."));
+  return {
+    bytes: new Uint8Array(await content.arrayBuffer()),
+    version: headers.get("X-File-Version") ?? "",
+    writable: headers.get("X-File-Writable") === "true",
+  };
+}
+
+export async function download({ notices }: Session, url: string, name: string): Promise<void> {
+  if (notices.shown.value.some(({ key }) => key === url)) return; // already under way
+  notices.add({
+    key: url,
+    tone: "info",
+    text: gettext("Fetching %(name)s…", { name }),
+    lasting: true,
+  });
   try {
-    const file = await session.ask(path ? { type: "read_file", path } : { type: "pack_home" });
-    const href = URL.createObjectURL(
-      new Blob([fromBase64(file.content)], { type: "application/octet-stream" }),
-    );
-    Object.assign(document.createElement("a"), {
-      href,
-      download: path ? baseName(path) : "home.zip",
-    }).click();
+    const href = URL.createObjectURL((await get(url)).content);
+    Object.assign(document.createElement("a"), { href, download: name }).click();
     URL.revokeObjectURL(href);
   } catch (error) {
-    session.notices.report("danger", (error as Error).message);
+    const values = { name, reason: (error as Error).message };
+    notices.report("danger", gettext("%(name)s was not downloaded. %(reason)s", values));
   }
+  notices.dismiss(url);
 }
+
+export const downloadFile = (session: Session, path: string) =>
+  download(session, addressOf(session, path), baseName(path));
 
 async function prepareUpload(
   session: Session,

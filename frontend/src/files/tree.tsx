@@ -90,7 +90,7 @@ export function FileTree({ lab }: { lab: Lab }) {
           <IconButton
             icon="download"
             label={gettext("Download the home folder")}
-            onClick={() => download(session)}
+            onClick={() => download(session, session.config.files, "home.zip")}
           />
         </div>
         <input type="file" multiple hidden ref={picker} onChange={pick} />

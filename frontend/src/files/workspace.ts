@@ -5,6 +5,7 @@ import type { LabEvent } from "../lab/wire";
 import { recall, remember } from "../storage";
 import { Buffer, type Draft } from "./buffer";
 import { baseName } from "./bytes";
+import { readFile } from "./transfer";
 
 /** The open files by path, each with its draft if it has one. */
 type OpenFiles = Record<string, Draft | null>;
@@ -40,9 +41,9 @@ export class Workspace {
 
   open(path: string): void {
     const buffer = this.find(path) ?? this.add(path);
+    if (this.active.value === buffer) void buffer.refresh(); // any other is read as it is shown
     this.active.value = buffer;
     this.wantsFocus.value = true;
-    void buffer.refresh();
   }
 
   close(buffer: Buffer): void {
@@ -58,7 +59,11 @@ export class Workspace {
   }
 
   private add(path: string, draft?: Draft): Buffer {
-    const buffer = new Buffer(path, this.session, draft);
+    const buffer = new Buffer(
+      path,
+      { send: (input) => this.session.send(input), read: () => readFile(this.session, path) },
+      draft,
+    );
     this.buffers.value = [...this.buffers.value, buffer];
     // Writing back what came from another tab could overwrite what has been typed there since.
     let stored = path in recall<OpenFiles>(this.key, {}) ? JSON.stringify(draft ?? null) : "";

@@ -7,6 +7,7 @@ export type Status = "connecting" | "connected" | "trouble" | "reconnecting" | "
 
 const PING_MS = 20_000;
 const PONG_MS = 10_000;
+const LONGEST_PONG_MS = 160_000;
 const RETRY_MS = [250, 500, 1000, 2000];
 const FINAL_CLOSE_CODES = [4400, 4403];
 // Below the server's limits on a message and on what may be unanswered.
@@ -44,6 +45,8 @@ export class Connection implements Client {
   private lastStep: number | undefined;
   private socket: WebSocket | undefined;
   private failures = 0;
+  /** Doubles when a pong is missed: on a slow link it may be queued behind one large message. */
+  private pongWait = PONG_MS;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
@@ -147,7 +150,11 @@ export class Connection implements Client {
   private awaitPong(): void {
     const unsent = () => this.socket?.bufferedAmount ?? 0;
     const before = unsent();
-    this.setTimer(PONG_MS, () => (unsent() < before ? this.awaitPong() : this.drop()));
+    this.setTimer(this.pongWait, () => {
+      if (unsent() < before) return this.awaitPong();
+      this.pongWait = Math.min(2 * this.pongWait, LONGEST_PONG_MS);
+      this.drop();
+    });
   }
 
   private receive(message: ServerMessage): void {
@@ -155,6 +162,7 @@ export class Connection implements Client {
       this.transmit({ type: "ping" });
       this.awaitPong();
     });
+    if (message.type === "pong") this.pongWait = PONG_MS;
     if (message.type === "ping") {
       const { socket } = this;
       void this.whenDrawn().then(() => socket === this.socket && this.transmit({ type: "pong" }));

@@ -10,5 +10,5 @@ export async function post<T>(name: "hint" | "help", fields: Record<string, stri
   } catch {
     // A network error gets the same message as a refusal.
   }
-  throw new Error(gettext("That did not reach the server. Try again, or reload the page."));
+  throw new Error(gettext("The server did not take that. Try again, or reload the page."));
 }

@@ -1,5 +1,6 @@
 import type { Signal } from "@preact/signals";
 import { useState } from "preact/hooks";
+import { download } from "../files/transfer";
 import { gettext } from "../i18n";
 import { post } from "../lab/post";
 import { largeText, lessonShown, screenReader, tourSeen } from "../preferences";
@@ -133,6 +134,12 @@ export function Tools({ lab }: { lab: Lab }) {
           <Option value={screenReader} title={gettext("Screen reader mode")} />
           <button type="button" onClick={() => setDialog("keys")}>
             {gettext("Keys")}
+          </button>
+          <button
+            type="button"
+            onClick={() => download(session, session.config.transcript, "terminal.txt")}
+          >
+            {gettext("Download the transcript")}
           </button>
           {session.canAct.value && (
             <button
