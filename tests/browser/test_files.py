@@ -126,6 +126,14 @@ def test_a_file_that_is_moved_while_open_is_not_made_again_unasked(lab):
     assert lab.run("cat w.sh") == ["kept"]
 
 
+def test_a_reload_does_not_turn_a_moved_file_into_an_empty_one(lab):
+    lab.run("echo kept > w.sh")
+    lab.edit("w.sh")
+    lab.run("mv w.sh w2.sh")
+    lab.page.reload()
+    expect(lab.tab("Files")).to_contain_text("No file is open")
+
+
 def test_a_file_that_outgrows_the_editor_says_so_and_still_downloads(lab):
     lab.run("echo small > log")
     lab.edit("log")
@@ -168,4 +176,5 @@ def test_saves_and_commands_made_offline_keep_their_order(lab):
             lab.editor.fill(f"{text}\n")
             lab.editor.press("Control+s")
         lab.enter("cp notes copy")
+        expect(lab.notices).to_contain_text("The connection is lost.")
     assert lab.run("cat copy") == ["second"]

@@ -21,15 +21,23 @@ export class Workspace {
   /** Set when the editor should take the keyboard, and cleared when it has. */
   readonly wantsFocus = signal(false);
   private readonly key: string;
+  /** Files that were open on an earlier visit, and have not been read or asked for since. */
+  private readonly restored = new WeakSet<Buffer>();
   private readonly stopStoring = new Map<Buffer, () => void>();
 
   constructor(private readonly session: Session) {
     const { lab, mode } = session.config;
     this.key = `batchlab:files:${mode}:${lab}`;
     for (const [path, draft] of Object.entries(recall<OpenFiles>(this.key, {})))
-      this.add(path, draft ?? undefined);
+      this.restored.add(this.add(path, draft ?? undefined));
     this.active.value =
       this.buffers.value.find((buffer) => buffer.dirty.value) ?? this.buffers.value.at(-1);
+    // One that has since been moved or deleted would otherwise show as a new, empty file.
+    effect(() => {
+      const buffer = this.active.value;
+      if (!buffer?.base.value || !this.restored.delete(buffer)) return;
+      if (!buffer.base.value.version && !buffer.dirty.value) untracked(() => this.close(buffer));
+    });
     addEventListener("storage", ({ key, oldValue, newValue }) => {
       if (key === this.key && newValue)
         this.adoptDrafts(JSON.parse(oldValue ?? "{}"), JSON.parse(newValue));
@@ -41,6 +49,7 @@ export class Workspace {
 
   open(path: string): void {
     const buffer = this.find(path) ?? this.add(path);
+    this.restored.delete(buffer);
     if (this.active.value === buffer) void buffer.refresh(); // any other is read as it is shown
     this.active.value = buffer;
     this.wantsFocus.value = true;

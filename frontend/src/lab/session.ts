@@ -1,4 +1,4 @@
-import { batch, computed, effect, signal } from "@preact/signals";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { gettext } from "../i18n";
 import type { Client, KnownQuery } from "./client";
 import { Clock } from "./clock";
@@ -43,7 +43,9 @@ export class Session implements Client {
     const url = new URL(config.socket, location.href.replace(/^http/, "ws"));
     this.connection = new Connection(url.href, (update) => batch(() => this.apply(update)));
     effect(() => {
-      if (this.connection.status.value !== "connected") this.clock.stop();
+      const status = this.connection.status.value;
+      if (status !== "connected") this.clock.stop();
+      untracked(() => this.noteOutage(status === "reconnecting"));
     });
   }
 
@@ -72,6 +74,12 @@ export class Session implements Client {
         this.notices.report("success", gettext("Check passed: %(title)s", { title }));
       }
     }
+  }
+
+  private noteOutage(offline: boolean): void {
+    const text = gettext("The connection is lost. What you type or save is sent when it is back.");
+    if (!offline || !this.canAct.value) this.notices.dismiss(text);
+    else this.notices.add({ key: text, tone: "warning", text, lasting: true });
   }
 
   private apply(update: Update): void {
