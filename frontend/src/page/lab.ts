@@ -98,7 +98,7 @@ export class Lab {
 
   focusTerminal(): void {
     this.emulator.terminal.focus();
-    document.querySelector(".terminal-pane")?.scrollIntoView({ block: "nearest" });
+    this.emulator.reveal();
   }
 
   /** Focus the terminal, unless that would open an on-screen keyboard that nobody asked for. */

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { gettext } from "../i18n";
 import { failed, phase } from "../lab/model";
 import type { Notice } from "../lab/notices";
@@ -66,9 +66,14 @@ function NoticeItem({ lab, notice }: { lab: Lab; notice: Notice }) {
     const timer = lasting || inUse ? undefined : setTimeout(dismiss, NOTICE_MS);
     return () => clearTimeout(timer);
   }, [notice, inUse]);
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (tone === "danger") element.current?.scrollIntoView({ block: "nearest" });
+  }, [notice]);
   const [hold, release] = [() => setInUse(true), () => setInUse(false)];
   return (
     <div
+      ref={element}
       class={`notice alert ${tone}`}
       onPointerEnter={hold}
       onPointerLeave={release}

@@ -6,7 +6,8 @@ import { Console } from "./console";
 import type { Emulator } from "./emulator";
 
 /** Join a terminal to a lab: keys one way, events the other. */
-export function attach({ terminal, screen }: Emulator, session: Session): Console {
+export function attach(emulator: Emulator, session: Session): Console {
+  const { terminal, screen } = emulator;
   // Tabs differ in size, so the size is sent just before typed input and not on every resize.
   let reportedSize = "";
   function reportSize(): void {
@@ -27,7 +28,7 @@ export function attach({ terminal, screen }: Emulator, session: Session): Consol
 
   terminal.onData((data) => {
     console.type(data);
-    terminal.element?.scrollIntoView({ block: "nearest" }); // on a phone, the page scrolls
+    emulator.reveal();
   });
   // A hidden tab draws slowly, and must not hold back its lab.
   session.connection.whenDrawn = () => (document.hidden ? Promise.resolve() : screen.settled());

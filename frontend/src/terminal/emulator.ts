@@ -93,6 +93,11 @@ export class Emulator {
     scrollBySwiping(this.terminal, host);
   }
 
+  /** On a phone the page scrolls, and the terminal may be out of sight. */
+  reveal(): void {
+    this.terminal.element?.closest("section")?.scrollIntoView({ block: "nearest" });
+  }
+
   private fit(host: HTMLElement): void {
     const { least, usual, large } = FONT_SIZES;
     const fitting = (host.clientWidth - SCROLL_BAR_WIDTH) / (WANTED_COLUMNS * CHARACTER_ASPECT);
