@@ -154,3 +154,10 @@ def test_reports_add_up_use_and_outages(terminal):
     )
     assert run("sacctmgr -nP show event format=node,state,reason") == "node32|DOWN|dead\n"
     assert "Jobs submitted: 1\nJobs started:   1\nJobs completed: 1\n" in run("sdiag")
+
+
+def test_a_drain_becomes_an_event_when_the_node_is_empty(terminal):
+    run, show = terminal("classic", operator=True), "sacctmgr -nP show event format=timestart"
+    run("sbatch -w node01 --wrap 'sleep 10m'; sleep 1")
+    assert run(f"scontrol update NodeName=node01 State=DRAIN Reason=disk; {show}") == ""
+    assert run(f"sleep 1h; {show}") == run("sacct -nPXj 1 -o end")

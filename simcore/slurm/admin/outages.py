@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from simcore.cluster import nodesets
 from simcore.engine.log import LogEntry, Logged
 from simcore.slurm.views.view import View
@@ -40,4 +42,19 @@ def outages(view: View) -> list[Outage]:
             entry = LogEntry(state.reason_at or 0, event, 0, nodes, state.reason, state.reason_by)
             current = dict.fromkeys(nodesets.members(nodes), entry) | current
     found += [Outage(node, entry, None) for node, entry in current.items()]
-    return sorted(found, key=lambda outage: (outage.node, outage.cause.at))
+    begun = filter(None, (_once_empty(view, outage) for outage in found))
+    return sorted(begun, key=lambda outage: (outage.node, outage.cause.at))
+
+
+def _once_empty(view: View, outage: Outage) -> Outage | None:
+    """A draining node is out of service only from the end of its last job."""
+    node, cause, end = outage
+    if cause.event is not Logged.NODES_DRAINED:
+        return outage
+    jobs = view.controller.history(since=cause.at, until=cause.at, duplicates=True)
+    view.proc.charge(20 + len(jobs))
+    there = [j for j in jobs if nodesets.contains(j.nodes, node) and (j.start or 0) <= cause.at]
+    empty = max([cause.at, *(job.end or 0 for job in there)])
+    if not all(job.finished for job in there) or (end is not None and end < empty):
+        return None
+    return Outage(node, replace(cause, at=empty), end)
