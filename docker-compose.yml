@@ -51,7 +51,7 @@ services:
     <<: *confined
     image: postgres:17
     user: postgres
-    command: [postgres, -c, shared_buffers=256MB, -c, max_wal_size=2GB]
+    command: [postgres, -c, shared_buffers=256MB, -c, max_wal_size=2GB, -c, max_connections=300]
     environment:
       POSTGRES_USER: batchlab
       POSTGRES_PASSWORD_FILE: /secrets/password
