@@ -63,7 +63,7 @@ class RunProcess:
             request.write(msgpack.encode((run, trace, limits)))
             request.seek(0)
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
+                [sys.executable, "-P", "-m", __name__, str(os.getpid())],
                 stdin=request,
                 stdout=self._answer,
                 env=os.environ | {"PYTHONPATH": path},
@@ -128,5 +128,12 @@ def _serve() -> None:
     gc.freeze()
 
 
+def _end_with_parent(parent: int) -> None:
+    """A server that stops or is killed leaves nobody to read the result."""
+    signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or os._exit(1))
+    signal.setitimer(signal.ITIMER_REAL, 1, 1)
+
+
 if __name__ == "__main__":
+    _end_with_parent(int(sys.argv[1]))
     _serve()

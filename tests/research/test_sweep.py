@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +11,7 @@ from simcore.errors import InputError
 from simcore.experiments.grid import read_sweep
 from simcore.workloads.cirne import Cirne
 from tests.research.traces import HALF_FAIL, THREE_JOBS, rows_of
+from tests.stack import ROOT
 
 GRID = """
 traces:
@@ -114,3 +118,23 @@ def test_seeds_draw_a_scenarios_faults(batchlab):
     assert calm == same != first != second
     alone = simcore.replay("t", nodes=16, scenario="faults.yaml", seed=2)
     assert float(second) == pytest.approx(alone.summary.mean_wait)
+
+
+def test_a_run_ends_when_the_process_that_started_it_is_gone(tmp_path):
+    (tmp_path / "stuck.py").write_text(
+        "import time\n"
+        "from simcore.scheduling.policy import Policy\n"
+        "class Stuck(Policy):\n"
+        "    def schedule(self, now): time.sleep(600)\n"
+    )
+    start = f"""
+import os
+from simcore.cluster.spec import uniform_cluster
+from simcore.experiments.runs import RunProcess, RunSpec
+RunProcess(RunSpec(uniform_cluster(4, "easy"), "stuck:Stuck"), {THREE_JOBS!r})
+os._exit(0)
+"""
+    # The run inherits standard error, so this returns only once the run has ended too.
+    command, path = [sys.executable, "-c", start], {"PYTHONPATH": f"{ROOT}:{tmp_path}"}
+    ended = subprocess.run(command, capture_output=True, timeout=120, env=os.environ | path)
+    assert (ended.returncode, ended.stderr) == (0, b"")
