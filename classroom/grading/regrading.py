@@ -67,10 +67,13 @@ def compare(regrade_id: int) -> None:
         for standing in _with_results(batch)
         if standing.membership_id in students
     ]
+    # An override keeps its points, which are another share of another total.
+    rescaled = regrade.version.points != regrade.assignment.version.points
+    shown = [c for c in changes if c.failed or c.before != c.after or (c.overridden and rescaled)]
     Regrade.objects.filter(pk=regrade_id, state=Regrade.State.COMPARING).update(
         state=Regrade.State.READY,
         compared=len(changes),
-        changes=msgspec.to_builtins([c for c in changes if c.failed or c.before != c.after]),
+        changes=msgspec.to_builtins(shown),
     )
 
 

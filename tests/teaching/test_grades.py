@@ -322,6 +322,13 @@ def test_a_version_with_other_points_shows_the_scaled_marks_first(school, studen
     assert school.course.audit_entries.get(student=student).text == "Regrade: 4 → 8 points."
 
 
+def test_a_preview_points_out_an_override_whose_total_changes(school, student):
+    school.post("student_work", school.assignment, student, points=10, comment="Seen in class")
+    use_for_new_attempts(school, exercise_files(19, 1))
+    page = school.get("regrade", school.assignment, Regrade.objects.get())
+    assert "Their override still counts" in page.text
+
+
 def test_a_regrade_that_waits_while_the_course_is_archived_changes_nothing(
     school, student, settings
 ):

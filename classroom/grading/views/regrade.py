@@ -12,6 +12,7 @@ from classroom.courses.pages import course_page, graded_assignment, page_of, sub
 from classroom.grading import regrading
 from classroom.grading.counting import Change
 from classroom.grading.forms import RegradeForm
+from classroom.grading.models import MARK
 
 
 @course_instructor
@@ -26,7 +27,8 @@ def choose_version(
         return course_page(request, member, "grading/choose_version.html", **context)
     version = form.cleaned_data["version"]
     only_new = "new_attempts_only" in request.POST
-    has_marks = assignment.standings.filter(membership__role=Role.STUDENT, earned__gt=0).exists()
+    marks = assignment.standings.annotate(mark=MARK)
+    has_marks = marks.filter(membership__role=Role.STUDENT, mark__gt=0).exists()
     # Every mark is out of the points of the assignment's version, so other points change them.
     if not only_new or (has_marks and version.points != assignment.version.points):
         regrade = regrading.start(assignment, version, only_scales=only_new)
