@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from classroom.accounts.models import User
 from classroom.courses.models import Course
 
-# Lets a scanner for leaked secrets know one.
+# The prefix lets tools that scan for leaked secrets recognise a token.
 PREFIX = "batchlab_"
 
 

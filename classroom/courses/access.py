@@ -1,4 +1,4 @@
-"""Who may do what in a course. Every view wears one of the decorators exported here.
+"""Who may do what in a course. Every view has one of the decorators exported here.
 
 The course rules take `course_id` from the URL and call `view(request, member, **other_kwargs)`,
 with the course's time zone active. Outsiders get 404, so that ids reveal nothing.
@@ -52,8 +52,8 @@ STAFF = (Role.TA, Role.INSTRUCTOR)
 
 
 def active_memberships(user_id: int) -> QuerySet[Membership]:
-    places = Membership.objects.filter(user_id=user_id, user__is_active=True)
-    return places.filter(status=Membership.Status.ACTIVE).select_related("course")
+    memberships = Membership.objects.filter(user_id=user_id, user__is_active=True)
+    return memberships.filter(status=Membership.Status.ACTIVE).select_related("course")
 
 
 def membership_in(user_id: int, course_id: int) -> Membership | None:

@@ -44,12 +44,12 @@ def announce_access_change(membership_ids: Iterable[int]) -> None:
 
 
 @transaction.atomic
-def set_status(places: Sequence[Membership], status: str, by: Membership) -> None:
+def set_status(memberships: Sequence[Membership], status: str, by: Membership) -> None:
     """Drop or restore people. Their work stays either way."""
-    ids = [place.pk for place in places]
+    ids = [membership.pk for membership in memberships]
     Membership.objects.filter(pk__in=ids).update(status=status)
     text = _("Dropped.") if status == Membership.Status.DROPPED else _("Restored.")
-    audit(by, text, students=places)
+    audit(by, text, students=memberships)
     announce_access_change(ids)
 
 
@@ -68,7 +68,7 @@ def save_assignment(assignment: Assignment) -> Assignment:
 def delete_unused(assignment: Assignment, by: Membership) -> bool:
     """Delete an assignment unless a student has opened it or has a mark for it."""
     found = Assignment.objects.filter(pk=assignment.pk)
-    # The lock holds back a lab that is being made, whose row refers to this one.
+    # The lock stops a student from opening its lab between the check and the deletion.
     found.select_for_update().get()
     opened = found.filter(labs__membership__role=Role.STUDENT)
     if opened.exists() or found.filter(standings__membership__role=Role.STUDENT).exists():

@@ -20,7 +20,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return False
 
     def is_on_own_page(self, request: HttpRequest) -> bool:
-        """Deleting a course or a place asks about its rows too, from that one's page."""
+        """False when Django asks only because a course or a membership is being deleted."""
         assert request.resolver_match
         return str(request.resolver_match.url_name).startswith(f"courses_{self.opts.model_name}_")
 

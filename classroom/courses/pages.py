@@ -50,7 +50,8 @@ def graded_assignment(member: Membership, assignment_id: int) -> Assignment:
 
 
 def taught_assignment(member: Membership, assignment_id: int) -> Assignment:
-    return get_object_or_404(member.course.taught_assignments, pk=assignment_id)
+    taught: QuerySet[Assignment] = member.course.taught_assignments
+    return get_object_or_404(taught, pk=assignment_id)
 
 
 def student_in(member: Membership, student_id: int) -> Membership:

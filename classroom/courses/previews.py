@@ -34,7 +34,7 @@ def save_unless_marks_fall(form: forms.BaseForm, save: Callable[[], object]) -> 
     try:
         with transaction.atomic():
             save()
-            # The box holds the count that was shown, so it confirms no larger change.
+            # The box's value is the count that was shown, so a different change is shown again.
             if not lowered or form.data.get("lower_marks") == str(len(lowered)):
                 return True
             transaction.set_rollback(True)

@@ -5,11 +5,11 @@ from django.dispatch import Signal
 # After the commit. assignment: it was published or moved to another version and needs variants.
 assignment_published = Signal()
 
-# After the commit. membership_ids: they lost a role, were dropped or changed hands.
+# After the commit. membership_ids: they lost a role, were dropped or got another account.
 access_changed = Signal()
 
 # Inside the transaction. assignment: its dates, penalty or extensions changed.
 terms_changed = Signal()
 
-# Inside the transaction. keep, duplicate: two places turned out to be one person.
+# Inside the transaction. keep, duplicate: two memberships turned out to be one person.
 memberships_merged = Signal()

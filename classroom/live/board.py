@@ -16,7 +16,7 @@ from classroom.labs.models import MistakeRecord, Step
 RECENT = timedelta(minutes=15)
 STUCK_AFTER = timedelta(minutes=10)
 STUCK_MISTAKES = 3
-# Someone who typed nothing for this long has come back afresh, and is not stuck yet.
+# Someone who typed nothing for this long took a break, so the count starts again.
 ONE_SITTING = timedelta(hours=2)
 
 
@@ -73,9 +73,9 @@ def read_board(assignment: Assignment, students: QuerySet[Membership]) -> Board:
             seat.is_online = online_until is not None and online_until > now
 
     standings = assignment.standings.annotate(mark=MARK)
-    for student, *progress in standings.values_list("membership", "mark", "is_complete", "passed"):
-        if seat := seats.get(student):
-            seat.points, seat.is_complete, seat.passed = progress
+    for row in standings.values_list("membership", "mark", "is_complete", "passed", named=True):
+        if seat := seats.get(row.membership):
+            seat.points, seat.is_complete, seat.passed = row.mark, row.is_complete, row.passed
 
     hands = Standing.objects.filter(assignment__course=course).exclude(help_wanted_at=None)
     for hand in hands.select_related("assignment").order_by("help_wanted_at"):

@@ -30,19 +30,20 @@ def fields_of(kind: str) -> dict[str, forms.Field]:
 
 
 def form_field(described: Any, default: object) -> forms.Field:
-    """The field for a type with a title, with the type's own limits."""
+    """The field for a type with a title, with the type's limits. Several examples are choices."""
     about = described.extra_json_schema
     examples = about.get("examples", [None if default is NODEFAULT else default])
     types = {type(each): each for each in getattr(described.type, "types", [described.type])}
-    options = {
+    options: dict[str, Any] = {
         "label": about["title"],
         "help_text": about.get("description", ""),
         "initial": examples[0],
-        "required": not (inspect.NoneType in types or default == ""),
+        "required": not (inspect.NoneType in types or default == "" or default is False),
     }
     if len(examples) > 1:
         choices = [(each, each.replace("_", " ")) for each in examples]
-        return forms.ChoiceField(choices=choices, **options | {"initial": default})
+        options["initial"] = default
+        return forms.ChoiceField(choices=choices, **options)
     if text := types.get(inspect.StrType):
         if inspect.FloatType in types:
             options["help_text"] = _("Such as 90s, 20min, 3h or 30d.")
@@ -54,7 +55,7 @@ def form_field(described: Any, default: object) -> forms.Field:
         field = forms.IntegerField if inspect.IntType in types else forms.FloatField
         return field(min_value=number.ge, max_value=number.le, **options)
     if inspect.BoolType in types:
-        return forms.BooleanField(**options | {"required": False})
+        return forms.BooleanField(**options)
     options["initial"] = ", ".join(map(str, examples[0]))
     return _NumbersField(r"^[0-9]{1,6}([, ]+[0-9]{1,6})*\Z", **options)
 

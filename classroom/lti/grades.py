@@ -17,7 +17,7 @@ from classroom.grading.counting import BULKY_FIELDS, TermsByStudent
 from classroom.grading.models import Standing
 from classroom.lti.claims import SCORE_SCOPE
 from classroom.lti.models import Column, Context, Member, Score
-from classroom.lti.services import LmsError, Service
+from classroom.lti.services import LmsClient, LmsError
 
 MEDIA_TYPE = "application/vnd.ims.lis.v1.score+json"
 CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
@@ -90,11 +90,11 @@ def unsent_to(column: Column) -> Iterator[Unsent]:
     standings = {standing.membership_id: standing for standing in marks}
     scores = {score.member_id: score for score in column.scores.all()}
     for member in column.context.members.filter(
-        role=Role.STUDENT, place__in=assignment.course.students
+        role=Role.STUDENT, membership__in=assignment.course.students
     ):
-        if not (standing := standings.get(member.place_id)):
+        if not (standing := standings.get(member.membership_id)):
             continue
-        terms = everyones_terms[member.place_id]
+        terms = everyones_terms[member.membership_id]
         deadline = terms.due_at or terms.closes_at
         # A zero would pull down the student's total in the LMS while they are still working.
         is_due = standing.override is not None or (deadline and deadline < now)
@@ -113,20 +113,20 @@ def return_grades(context_id: int) -> bool:
     if not (context := Context.objects.filter(pk=context_id).select_related("platform").first()):
         return False
     ends_at = monotonic() + TURN_SECONDS
-    with Service(context, SCORE_SCOPE) as service:
+    with LmsClient(context, SCORE_SCOPE) as client:
         for column in context.columns.all():
             for unsent in unsent_to(column):
                 if unsent.score.retry_at and unsent.score.retry_at > timezone.now():
                     continue
-                if not _send(service, column, unsent):
+                if not _send(client, column, unsent):
                     return False
                 if monotonic() > ends_at:
                     return True
     return False
 
 
-def _send(service: Service, column: Column, unsent: Unsent) -> bool:
-    """Say whether the LMS is fit to take more."""
+def _send(client: LmsClient, column: Column, unsent: Unsent) -> bool:
+    """Send one mark. False means that the LMS is down or busy."""
     score = Score.objects.get_or_create(column=column, member=unsent.member)[0]
     row = Score.objects.filter(pk=score.pk)
     # Counted as failed until it is known to have arrived, in case this process dies.
@@ -135,7 +135,7 @@ def _send(service: Service, column: Column, unsent: Unsent) -> bool:
     url = urlsplit(column.url)
     try:
         scores_url = url._replace(path=f"{url.path.rstrip('/')}/scores").geturl()
-        service.post(scores_url, MEDIA_TYPE, unsent.body(column.context))
+        client.post(scores_url, MEDIA_TYPE, unsent.body(column.context))
     except LmsError as error:
         row.update(error=str(error))
         return not error.is_outage

@@ -66,7 +66,7 @@ class Visit:
 
     def member(self) -> Member | None:
         members = Member.objects.filter(context__in=Context.objects.filter(**self.context_key))
-        return members.filter(subject=self.message.sub).select_related("place").first()
+        return members.filter(subject=self.message.sub).select_related("membership").first()
 
 
 def launch_url() -> str:
@@ -100,7 +100,7 @@ def platform_for(request: Mapping[str, Any]) -> Platform:
 
 
 def authentication_url(platform: Platform, request: Mapping[str, Any], browser: str) -> str:
-    """The state is signed for one browser's cookie, so nothing is stored for a stranger."""
+    """`state` is signed with the browser's cookie, so nothing is stored until the LMS answers."""
     nonce = secrets.token_urlsafe(24)
     query = {
         "scope": "openid",
@@ -162,7 +162,7 @@ def _verified(id_token: str, platform: Platform, nonce: str) -> Message:
         raise ValueError("it is also meant for another client")
     if claims["nonce"] != nonce:
         raise ValueError("it answers another request")
-    # LTI allows both, but a lab belongs to one person in one course.
+    # LTI makes the person and the course optional, but a lab needs both.
     if not claims.get("sub"):
         raise LaunchError(_("The LMS did not say who you are. Sign in to it first."))
     if not claims.get(f"{CORE}context"):

@@ -18,7 +18,7 @@ def validate_secure(url: str) -> None:
 
 
 class Platform(models.Model):
-    """An LMS that an administrator has registered, and whose word on who is who we take."""
+    """An LMS that an administrator has registered, and that we trust to identify people."""
 
     name = models.CharField(_("name"), max_length=100)
     issuer = models.CharField(_("issuer"), max_length=255, validators=[validate_secure])
@@ -50,7 +50,7 @@ class SigningKey(models.Model):
 
 
 class Launch(models.Model):
-    """A checked message from an LMS. Its row spends the nonce and carries it between pages."""
+    """A checked message from an LMS. The row stops a replay, and holds it between pages."""
 
     platform = models.ForeignKey(Platform, models.CASCADE, related_name="+")
     nonce = models.CharField(max_length=64, unique=True)
@@ -109,12 +109,12 @@ class Context(models.Model):
 
 
 class Member(models.Model):
-    """The place in our course of a person in the LMS's."""
+    """Ties a person in an LMS's course to their membership here."""
 
     context = models.ForeignKey(Context, models.CASCADE, related_name="members")
     subject = models.CharField(max_length=255)
-    place = models.ForeignKey(Membership, models.CASCADE, related_name="lms_members")
-    # What the LMS last said, or "" once they have left. Only a change in it changes the place.
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="lms_members")
+    # What the LMS last said, or "" once they have left. Only a change has any effect.
     role = models.CharField(max_length=16, blank=True)
     # What the last roster said, which can differ from a launch. Null before the first roster.
     roster_role = models.CharField(max_length=16, null=True)  # noqa: DJ001
@@ -123,7 +123,7 @@ class Member(models.Model):
         constraints = [models.UniqueConstraint(fields=["context", "subject"], name="one_member")]
 
     def __str__(self) -> str:
-        return str(self.place)
+        return str(self.membership)
 
 
 class Column(models.Model):

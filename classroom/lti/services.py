@@ -1,4 +1,4 @@
-"""Calling an LMS's services, with a token that our signature earns."""
+"""Calling an LMS's services, with an access token that it gives for a signed request."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ class _Grant(msgspec.Struct):
     access_token: str
 
 
-class Service:
+class LmsClient:
     def __init__(self, context: Context, scope: str) -> None:
         self._context, self._scope = context, scope
         self._http = requests.Session()

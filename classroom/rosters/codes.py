@@ -1,6 +1,6 @@
-"""Personal codes, which hand one place in one course to whoever holds them.
+"""Personal codes, which give one membership to whoever holds them.
 
-A code never signs anyone in to an existing account. It moves the place to another account, so
+A code never signs anyone in to an existing account. It moves the membership to another account, so
 staff who issue one gain nothing in the student's other courses.
 """
 
@@ -45,7 +45,7 @@ def find_code(typed: str) -> AccessCode | None:
 
 @transaction.atomic
 def issue_codes(students: Sequence[Membership], by: Membership) -> list[AccessCode]:
-    """A code that still works is kept, so that printing again spoils no slip."""
+    """A code that still works is kept, so that slips printed earlier stay valid."""
     now = timezone.now()
     codes = AccessCode.objects.filter(membership__in=students)
     codes.exclude(pk__in=live_codes().filter(expires_at__gt=now + timedelta(days=1))).delete()
@@ -68,31 +68,31 @@ def issue_codes(students: Sequence[Membership], by: Membership) -> list[AccessCo
 
 
 def spend(code: AccessCode) -> None:
-    """Use up the code and take the place from its old account."""
+    """Use up the code and take the membership from its old account."""
     if not live_codes().filter(pk=code.pk).delete()[0]:
         raise SpentError
-    place = code.membership
-    old = place.user
-    Membership.objects.filter(pk=place.pk).update(user=None)
-    announce_access_change([place.pk])
-    # An account that is good for nothing else gives up its name for the student to choose again.
+    membership = code.membership
+    old = membership.user
+    Membership.objects.filter(pk=membership.pk).update(user=None)
+    announce_access_change([membership.pk])
+    # If the old account has no other use, delete it so that the student can reuse its name.
     if old and not (old.may_create_courses or old.is_staff or old.memberships.exists()):
         User.objects.filter(pk=old.pk).delete()
 
 
-def can_absorb(own: Membership, place: Membership) -> bool:
-    """Only to claim a roster row: at a shared computer, a classmate may still be signed in."""
-    is_free_row = place.on_roster and place.user_id is None
+def can_absorb(own: Membership, membership: Membership) -> bool:
+    """Only a free roster row is merged into `own`, which may be a classmate's, left signed in."""
+    is_free_row = membership.on_roster and membership.user_id is None
     return is_free_row and not (own.on_roster or own.is_staff or own.status == own.Status.DROPPED)
 
 
-def hand_over(place: Membership, user: User) -> None:
-    place.refresh_from_db()
-    if own := user.memberships.filter(course=place.course_id).first():
+def hand_over(membership: Membership, user: User) -> None:
+    membership.refresh_from_db()
+    if own := user.memberships.filter(course=membership.course_id).first():
         own.status = Membership.Status.ACTIVE
-        merge(own, place)
+        merge(own, membership)
         return
-    if not place.on_roster:
-        place.name = str(user)
-    place.user = user
-    place.save()
+    if not membership.on_roster:
+        membership.name = str(user)
+    membership.user = user
+    membership.save()

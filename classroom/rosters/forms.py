@@ -138,7 +138,7 @@ class PersonForm(forms.ModelForm):  # type: ignore[type-arg]
         sections.queryset = editor.course.sections.all()
         if not sections.queryset:
             del self.fields["sections"]
-        # So a course always keeps an instructor, and no printed code turns into a staff role.
+        # This keeps an instructor in the course, and stops a printed code giving a staff role.
         if editor.pk == self.instance.pk or self.instance.user_id is None:
             del self.fields["role"]
 
@@ -156,14 +156,14 @@ class PersonForm(forms.ModelForm):  # type: ignore[type-arg]
                 )
 
     def store(self, by: Membership) -> None:
-        place = self.save()
+        membership = self.save()
         if changed := ", ".join(str(self.fields[name].label) for name in self.changed_data):
-            audit(by, _("Changed: %s.") % changed, students=[place])
+            audit(by, _("Changed: %s.") % changed, students=[membership])
         if "role" in self.changed_data:
-            AccessCode.objects.filter(membership=place).delete()
-            announce_access_change([place.pk])
+            AccessCode.objects.filter(membership=membership).delete()
+            announce_access_change([membership.pk])
             # Staff have no deadlines, and students do.
-            recount_person(place)
+            recount_person(membership)
 
 
 class SectionForm(forms.Form):

@@ -10,28 +10,28 @@ from classroom.courses.models import Course, Membership, Section
 from classroom.courses.rows import update_rows
 from classroom.lib.folding import caseless
 from classroom.rosters.reading.roster import Roster
-from classroom.rosters.reading.rows import Person
+from classroom.rosters.reading.rows import ListedStudent
 
 IDS = ("canvas_id", "email", "login", "student_id")
 
 
 @dataclass
 class PlannedRow:
-    """`place` is unsaved for a newcomer, and otherwise holds the new values."""
+    """`membership` is unsaved for a newcomer, and otherwise holds the new values."""
 
-    person: Person
-    place: Membership
+    person: ListedStudent
+    membership: Membership
     has_new_details: bool = False
     joins: list[str] = field(default_factory=list)
     leaves: list[Section] = field(default_factory=list)
 
     @property
     def outcome(self) -> str:
-        if self.place.pk is None:
+        if self.membership.pk is None:
             return "new"
-        if self.place.is_staff:
+        if self.membership.is_staff:
             return "staff"
-        if self.place.status == Membership.Status.DROPPED:
+        if self.membership.status == Membership.Status.DROPPED:
             return "dropped"
         return "changed" if self.has_new_details or self.joins or self.leaves else "same"
 
@@ -41,30 +41,34 @@ class _Matcher:
 
     def __init__(self, course: Course) -> None:
         everyone = Membership.with_merged.filter(course=course).prefetch_related("sections")
-        self.by_pk = {place.pk: place for place in everyone}
+        self.by_pk = {membership.pk: membership for membership in everyone}
         self.unmatched = dict(self.by_pk)
         # Merged entries go first, so that an id which both have leads to the one that was kept.
         self.by_id = {
-            (name, caseless(getattr(place, name))): place.pk
-            for place in sorted(self.by_pk.values(), key=lambda place: not place.merged_into_id)
+            (name, caseless(getattr(membership, name))): membership.pk
+            for membership in sorted(
+                self.by_pk.values(), key=lambda membership: not membership.merged_into_id
+            )
             for name in IDS
-            if getattr(place, name)
+            if getattr(membership, name)
         }
-        self.by_reference = {place.reference: place for place in self.by_pk.values()}
+        self.by_reference = {membership.reference: membership for membership in self.by_pk.values()}
 
-    def match(self, person: Person) -> Membership | None:
+    def match(self, person: ListedStudent) -> Membership | None:
         for name in IDS:
-            place = self.unmatched.get(self.by_id.get((name, caseless(getattr(person, name))), 0))
-            # A column called "ID" may be a mere row number, so it never outvotes an address.
-            if place and not (name == "student_id" and _contradict(place, person)):
-                return self.unmatched.pop(place.pk)
+            membership = self.unmatched.get(
+                self.by_id.get((name, caseless(getattr(person, name))), 0)
+            )
+            # A column called "ID" may be a mere row number, so a differing address overrules it.
+            if membership and not (name == "student_id" and _contradict(membership, person)):
+                return self.unmatched.pop(membership.pk)
         return None
 
 
-def _contradict(place: Membership, person: Person) -> bool:
-    pairs = [(place.email, person.email), (place.login, person.login)]
+def _contradict(membership: Membership, person: ListedStudent) -> bool:
+    pairs = [(membership.email, person.email), (membership.login, person.login)]
     differs = any(ours and theirs and caseless(ours) != caseless(theirs) for ours, theirs in pairs)
-    return differs and caseless(place.name) != caseless(person.name)
+    return differs and caseless(membership.name) != caseless(person.name)
 
 
 def plan(course: Course, roster: Roster) -> tuple[list[PlannedRow], list[Membership]]:
@@ -72,26 +76,32 @@ def plan(course: Course, roster: Roster) -> tuple[list[PlannedRow], list[Members
     matcher, rows = _Matcher(course), []
     named = {caseless(name) for person in roster.people for name in person.sections}
     for person in roster.people:
-        exported = matcher.by_reference.get(person.place)
-        place = (
+        exported = matcher.by_reference.get(person.reference)
+        membership = (
             exported or matcher.match(person) or Membership(course=course, name=person.key[:150])
         )
-        if exported or place.merged_into_id:
-            rows.append(PlannedRow(person, matcher.by_pk[place.merged_into_id or place.pk]))
+        if exported or membership.merged_into_id:
+            rows.append(
+                PlannedRow(person, matcher.by_pk[membership.merged_into_id or membership.pk])
+            )
         else:
-            rows.append(_planned(person, place, named))
-    listed = {row.place.pk for row in rows}
+            rows.append(_planned(person, membership, named))
+    listed = {row.membership.pk for row in rows}
     return rows, [each for each in course.students.filter(on_roster=True) if each.pk not in listed]
 
 
-def _planned(person: Person, place: Membership, named_in_file: set[str]) -> PlannedRow:
-    row = PlannedRow(person, place)
+def _planned(person: ListedStudent, membership: Membership, named_in_file: set[str]) -> PlannedRow:
+    row = PlannedRow(person, membership)
     for name in ("name", *IDS):
-        if (value := getattr(person, name)) and value != getattr(place, name):
+        if (value := getattr(person, name)) and value != getattr(membership, name):
             row.has_new_details = True
-            setattr(place, name, value)
-    place.on_roster = True
-    had = {caseless(section.name): section for section in place.sections.all()} if place.pk else {}
+            setattr(membership, name, value)
+    membership.on_roster = True
+    had = (
+        {caseless(section.name): section for section in membership.sections.all()}
+        if membership.pk
+        else {}
+    )
     if wanted := {caseless(name): name for name in person.sections}:
         row.joins = [name for key, name in wanted.items() if key not in had]
         row.leaves = [
@@ -106,8 +116,8 @@ def carry_out(roster: Roster, by: Membership) -> str:
     """Return a sentence that says what was done."""
     with changing(by.course_id) as course:
         rows = [row for row in plan(course, roster)[0] if row.outcome in ("new", "changed")]
-        new = [row.place for row in rows if row.outcome == "new"]
-        changed = [row.place for row in rows if row.outcome == "changed"]
+        new = [row.membership for row in rows if row.outcome == "new"]
+        changed = [row.membership for row in rows if row.outcome == "changed"]
         Membership.objects.bulk_create(new)
         update_rows(changed, ["name", "on_roster", *IDS])
         _move_between_sections(course, rows)
@@ -126,9 +136,9 @@ def _move_between_sections(course: Course, rows: list[PlannedRow]) -> None:
     course.sections.filter(pk__in=[each.pk for each in sections.values()]).update(by_hand=False)
     link = Membership.sections.through
     link.objects.bulk_create(
-        link(membership_id=row.place.pk, section_id=sections[name].pk)
+        link(membership_id=row.membership.pk, section_id=sections[name].pk)
         for row in rows
         for name in row.joins
     )
     for section in {section for row in rows for section in row.leaves}:
-        section.members.remove(*(row.place for row in rows if section in row.leaves))
+        section.members.remove(*(row.membership for row in rows if section in row.leaves))

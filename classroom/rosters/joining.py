@@ -54,8 +54,8 @@ def enrol(link: JoinLink, user: User, *, claimed: str = "", proven: str = "") ->
     if link.role != Role.STUDENT:
         _appoint(link, user)
         return
-    place = _holder_of(link, proven) if proven else None
-    if place is None:
+    membership = _holder_of(link, proven) if proven else None
+    if membership is None:
         unproven = link.domain and not proven
         defaults = {
             "name": str(user),
@@ -63,23 +63,29 @@ def enrol(link: JoinLink, user: User, *, claimed: str = "", proven: str = "") ->
             "claimed_identity": proven or claimed or str(user),
             "status": Membership.Status.WAITING if unproven else Membership.Status.ACTIVE,
         }
-        place = link.course.memberships.get_or_create(user=user, defaults=defaults)[0]
-    elif place.user_id or place.is_staff or place.status == Membership.Status.DROPPED:
+        membership = link.course.memberships.get_or_create(user=user, defaults=defaults)[0]
+    elif (
+        membership.user_id or membership.is_staff or membership.status == Membership.Status.DROPPED
+    ):
         raise SpentError
     else:
-        place.user = user
-        place.save(update_fields=["user"])
-        AccessCode.objects.filter(membership=place).delete()
+        membership.user = user
+        membership.save(update_fields=["user"])
+        AccessCode.objects.filter(membership=membership).delete()
     if link.section:
-        place.sections.add(link.section)
+        membership.sections.add(link.section)
 
 
 def _appoint(link: JoinLink, user: User) -> None:
     if not JoinLink.objects.filter(pk=link.pk, revoked=False).update(revoked=True):
         raise SpentError
     changes = {"role": link.role, "status": Membership.Status.ACTIVE}
-    place = link.course.memberships.update_or_create(
+    membership = link.course.memberships.update_or_create(
         user=user, defaults=changes, create_defaults={**changes, "name": str(user)}
     )[0]
-    audit(place, _("Joined the staff: %s.") % place.get_role_display(), students=[place])
-    announce_access_change([place.pk])
+    audit(
+        membership,
+        _("Joined the staff: %s.") % membership.get_role_display(),
+        students=[membership],
+    )
+    announce_access_change([membership.pk])

@@ -1,17 +1,13 @@
-"""Two places that turn out to be one student."""
-
-from collections import Counter
-from dataclasses import dataclass
+"""Two memberships that turn out to be one student."""
 
 from django.db import transaction
 
 from classroom.courses.actions import announce_access_change
-from classroom.courses.models import AccessCode, Course, Membership
+from classroom.courses.models import AccessCode, Membership
 from classroom.courses.signals import memberships_merged
 from classroom.grading.counting import recount_person
 from classroom.grading.models import Standing
 from classroom.labs.models import Lab
-from classroom.lib.folding import fold
 from classroom.rosters.importing import IDS
 
 
@@ -33,7 +29,7 @@ def merge(keep: Membership, duplicate: Membership) -> None:
     duplicate.save()
     keep.save()
     if keep.user_id:
-        # A slip that was printed for either would hand the place, with its work, to its finder.
+        # A slip that was printed for either would give this work to whoever found it.
         AccessCode.objects.filter(membership__in=[keep, duplicate]).delete()
     keep.sections.add(*duplicate.sections.all())
     duplicate.sections.clear()
@@ -89,42 +85,3 @@ def _exchange_owners(one: Lab, other: Lab) -> None:
     for lab, owner in ((one, holder.pk), (other, one.membership_id), (one, other.membership_id)):
         Lab.objects.filter(pk=lab.pk).update(membership=owner)
     holder.delete()
-
-
-@dataclass
-class Claim:
-    """Someone who joined, and the unclaimed roster row that they say is theirs."""
-
-    joiner: Membership
-    row: Membership | None
-    contested: bool = False
-
-    @property
-    def value(self) -> str:
-        return f"{self.joiner.pk}:{self.row.pk if self.row else 0}"
-
-
-def _words(text: str) -> tuple[str, ...]:
-    """The same for "Last, First" and "first last", an address and its login, or 007 and 7."""
-    words = text.partition("@")[0].replace(",", " ").split()
-    return tuple(sorted(filter(None, (fold(word).lstrip("0") for word in words))))
-
-
-def open_claims(course: Course) -> list[Claim]:
-    joiners = course.memberships.filter(role="student", on_roster=False).exclude(status="dropped")
-    rows: dict[tuple[str, ...], set[Membership]] = {}
-    for row in course.students.filter(on_roster=True, user=None):
-        for text in filter(None, (row.name, row.email, row.login, row.student_id)):
-            rows.setdefault(_words(text), set()).add(row)
-    rows.pop((), None)
-    claims = []
-    for joiner in joiners.exclude(claimed_identity=""):
-        found = rows.get(_words(joiner.claimed_identity)) or rows.get(_words(joiner.name), set())
-        exact = {row for row in found if row.email.lower() == joiner.claimed_identity.lower()}
-        match = next(iter(exact or found)) if len(exact or found) == 1 else None
-        if match or joiner.status == Membership.Status.WAITING:
-            claims.append(Claim(joiner, match))
-    claimants = Counter(claim.row for claim in claims if claim.row)
-    for claim in claims:
-        claim.contested = claim.row is not None and claimants[claim.row] > 1
-    return claims

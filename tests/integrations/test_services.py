@@ -16,7 +16,8 @@ from classroom.lti.models import Column, Context, Identity, Member, Score
 from classroom.lti.roster import sync_roster
 from classroom.lti.schedule import queue_due_work
 from classroom.ops.personal_data import delete_person, export_person, find_person
-from classroom.rosters.merging import merge, open_claims
+from classroom.rosters.claims import open_claims
+from classroom.rosters.merging import merge
 from tests.integrations.lms import INSTRUCTOR, LEARNER
 from tests.integrations.web import Party
 from tests.teaching.classes import days

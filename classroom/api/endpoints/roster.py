@@ -15,7 +15,7 @@ from classroom.courses.models import Membership
 from classroom.rosters import importing
 from classroom.rosters.reading import roster
 from classroom.rosters.reading.addresses import is_address
-from classroom.rosters.reading.rows import Person as Listed
+from classroom.rosters.reading.rows import ListedStudent
 from classroom.rosters.reading.tables import MAX_ROWS
 from simcore.errors import InputError
 
@@ -31,7 +31,7 @@ class Course(Struct):
 
 
 class Person(Struct):
-    """A place in the course. `has_account` is false until someone has claimed it."""
+    """One person in the course. `has_account` is false until they have joined."""
 
     id: int
     name: str
@@ -66,15 +66,15 @@ class StatusChange(Struct, forbid_unknown_fields=True):
     status: Literal["active", "dropped"]
 
 
-def _described(places: QuerySet[Membership]) -> list[Person]:
+def _described(memberships: QuerySet[Membership]) -> list[Person]:
     sections: dict[int, list[str]] = {}
-    links = Membership.sections.through.objects.filter(membership__in=places)
+    links = Membership.sections.through.objects.filter(membership__in=memberships)
     for pk, name in links.order_by("section__name").values_list("membership", "section__name"):
         sections.setdefault(pk, []).append(name)
     fields = ("id", "name", "role", "status", "email", "login", "student_id")
     return [
         Person(has_account=row.pop("user") is not None, sections=sections.get(row["id"], []), **row)
-        for row in map(dict[str, Any], places.values("user", *fields))
+        for row in map(dict[str, Any], memberships.values("user", *fields))
     ]
 
 
@@ -94,7 +94,7 @@ def list_people(member: Membership) -> list[Person]:
 def import_roster(member: Membership, body: Roster) -> Imported:
     """Add students and update those who are there, as a roster file does. Nobody is dropped."""
     people = [
-        Listed(
+        ListedStudent(
             name=each.name.strip(),
             email=each.email.strip(),
             login=each.login.strip(),
@@ -115,9 +115,9 @@ def import_roster(member: Membership, body: Roster) -> Imported:
 @operation("PATCH", "courses/{course_id}/roster/{person_id}/", INSTRUCTORS)
 def set_status(member: Membership, person_id: int, body: StatusChange) -> Person:
     """Drop someone, or restore them with their work."""
-    place = get_object_or_404(member.course.memberships, pk=person_id)
-    if place == member:
+    membership = get_object_or_404(member.course.memberships, pk=person_id)
+    if membership == member:
         raise InputError("You cannot drop yourself.")
-    if place.status != body.status:
-        actions.set_status([place], Membership.Status(body.status), member)
-    return _described(Membership.objects.filter(pk=place.pk))[0]
+    if membership.status != body.status:
+        actions.set_status([membership], Membership.Status(body.status), member)
+    return _described(Membership.objects.filter(pk=membership.pk))[0]

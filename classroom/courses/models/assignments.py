@@ -95,7 +95,7 @@ class Assignment(models.Model):
     def terms(self, extension: "Extension | None" = None) -> Terms:
         due, closes, limit = self.due_at, self.closes_at, self.attempt_limit
         if extension:
-            # An extension never shortens, even if the class's dates have moved since.
+            # An extension never makes a date earlier, even if the class's dates have moved since.
             if due and extension.due_at:
                 due = max(due, extension.due_at)
             if closes:

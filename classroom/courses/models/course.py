@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -12,9 +12,6 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from classroom.lib.folding import caseless, fold
-
-if TYPE_CHECKING:
-    from classroom.courses.models import Assignment, Membership
 
 
 class Course(models.Model):
@@ -40,22 +37,22 @@ class Course(models.Model):
         return ZoneInfo(self.time_zone)
 
     @property
-    def students(self) -> "models.QuerySet[Membership]":
-        """Those who get grades, whether or not they have claimed their place yet."""
+    def students(self) -> models.QuerySet[Any]:
+        """Those who get marks, whether or not they have an account yet."""
         return self.memberships.filter(role="student", status="active")
 
     @property
-    def graded_assignments(self) -> "models.QuerySet[Assignment]":
+    def graded_assignments(self) -> models.QuerySet[Any]:
         return self.taught_assignments.filter(kind="graded")
 
     @property
-    def taught_assignments(self) -> "models.QuerySet[Assignment]":
+    def taught_assignments(self) -> models.QuerySet[Any]:
         """The graded ones, then the sandbox."""
         taught = self.assignments.exclude(kind="trial").select_related("version")
         return taught.defer("version__packed").order_by("kind", "pk")
 
     @property
-    def sandbox(self) -> "Assignment":
+    def sandbox(self) -> Any:
         return self.assignments.get(kind="sandbox")
 
     @cached_property

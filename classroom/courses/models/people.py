@@ -46,7 +46,7 @@ class Membership(models.Model):
     sections = models.ManyToManyField(Section, blank=True, related_name="members")
     name = models.CharField(_("name"), max_length=150)
 
-    # From the roster, in the LMS's own spelling, because it matches on them at import.
+    # The roster's ids keep their spelling, because the LMS matches exported marks on them.
     on_roster = models.BooleanField(default=False)
     email = models.CharField(_("e-mail address"), max_length=254, blank=True)
     login = models.CharField(_("login"), max_length=254, blank=True)
@@ -90,7 +90,7 @@ class Membership(models.Model):
 
     @property
     def reference(self) -> str:
-        """Names this place in our own exports, so that importing one adds nobody twice."""
+        """Names this membership in our own exports, so that importing one adds nobody twice."""
         return f"bl{self.pk}x{salted_hmac('membership', str(self.pk)).hexdigest()[:6]}"
 
     @property

@@ -1,4 +1,4 @@
-"""From a checked launch to an account, a place in the course and the lab, in our own window."""
+"""From a checked launch to an account, a membership and the lab, outside the LMS's frame."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -22,7 +22,7 @@ from classroom.courses.forms import CourseForm
 from classroom.courses.models import Membership, Role
 from classroom.courses.pages import ids_in
 from classroom.lti import linking
-from classroom.lti.enrolment import take_place
+from classroom.lti.enrolment import admit_member
 from classroom.lti.launches import LaunchError, Visit, live_launches, visit_for
 from classroom.lti.models import Context, Launch
 from classroom.lti.views.framed import TICKET_COOKIE
@@ -66,7 +66,7 @@ def _first_visit(request: HttpRequest, visit: Visit) -> User | HttpResponse:
     """Only signing in to an account ties it to the LMS. A matching address never does."""
     current = request.user if request.user.is_authenticated else None
     member = visit.member()
-    holder_id = member.place.user_id if member else None
+    holder_id = member.membership.user_id if member else None
     # On a shared computer, the account that is signed in may be a classmate's.
     is_free = current and not visit.platform.identities.filter(user=current).exists()
     may_connect = is_free and current and holder_id in (None, current.pk)
@@ -79,7 +79,7 @@ def _first_visit(request: HttpRequest, visit: Visit) -> User | HttpResponse:
         context = {"visit": visit, "may_connect": may_connect, "has_account": holder_id}
         return render(request, "lti/first_visit.html", context)
     with transaction.atomic():
-        # The lock makes a double click one account.
+        # With the lock, two tabs make only one account.
         Launch.objects.select_for_update().get(pk=visit.launch.pk)
         identities, subject = visit.platform.identities, visit.message.sub
         if made := identities.filter(subject=subject).first():
@@ -95,27 +95,27 @@ def enter(request: SignedInRequest, launch_id: int) -> HttpResponse:
     context = visit.context()
     if context is None:
         return _link_course(request, visit)
-    place = take_place(visit, context, request.user)
-    if place.status != Membership.Status.ACTIVE:
+    membership = admit_member(visit, context, request.user)
+    if membership.status != Membership.Status.ACTIVE:
         raise LaunchError(_("You were dropped from this course. Ask its staff."))
     if visit.message.choosing:
         messages.info(request, _("When your assignments are ready, go back to the LMS’s window."))
-        return redirect(place.course)
-    assignment = linking.assignment_named(visit.message, place.course)
+        return redirect(membership.course)
+    assignment = linking.assignment_named(visit.message, membership.course)
     if assignment is None:
-        return redirect(place.course)
-    if not assignment.is_visible_to(place):
+        return redirect(membership.course)
+    if not assignment.is_visible_to(membership):
         messages.info(request, _("That assignment is not open yet."))
-        return redirect(place.course)
-    if place.is_staff and assignment.is_graded:
+        return redirect(membership.course)
+    if membership.is_staff and assignment.is_graded:
         return redirect(assignment)
-    if place.course.archived and assignment.pk not in place.opened_assignments:
-        return redirect(place.course)
-    return redirect("lab", place.course_id, assignment.pk)
+    if membership.course.archived and assignment.pk not in membership.opened_assignments:
+        return redirect(membership.course)
+    return redirect("lab", membership.course_id, assignment.pk)
 
 
 def _link_course(request: SignedInRequest, visit: Visit) -> HttpResponse:
-    """It takes an instructor on both sides, so no role in an LMS opens someone else's course."""
+    """The user must teach in both systems, so that no LMS role opens someone else's course."""
     if visit.message.role != Role.INSTRUCTOR:
         raise LaunchError(_("Your instructor has not set up batchlab for this course yet."))
     taught = active_memberships(request.user.pk).filter(
@@ -138,7 +138,7 @@ def _link_course(request: SignedInRequest, visit: Visit) -> HttpResponse:
         defaults = {"course": instructor.course, "title": title}
         linked, is_new = Context.objects.get_or_create(**visit.context_key, defaults=defaults)
         linking.note_services(visit.message, linked)
-        take_place(visit, linked, request.user)
+        admit_member(visit, linked, request.user)
         names = {"course": title, "lms": visit.platform}
         audit(instructor, _("Linked to “%(course)s” in %(lms)s.") % names)
         # A colleague or a second click was first.

@@ -46,7 +46,7 @@ def framed(view: Callable[[HttpRequest], HttpResponse]) -> View:
         policy = POLICY.format(nonce=request.csp_nonce)  # type: ignore[attr-defined]
         policy = policy.replace("frame-ancestors 'none'", "frame-ancestors *")
         response["Content-Security-Policy"] = policy.replace("form-action 'self'", "form-action *")
-        # Going back to an LMS that opened this window needs its opener.
+        # An LMS that opened this window expects to hear back through `window.opener`.
         response["Cross-Origin-Opener-Policy"] = "unsafe-none"
         return response
 
@@ -77,10 +77,10 @@ def login(request: HttpRequest) -> HttpResponse:
         return HttpResponseRedirect(launches.authentication_url(platform, initiation, browser))
     again = f"{request.path}?{urlencode(initiation)}"
     if "cookie_set" in given:
-        # Found out before the LMS is asked, because some answer for each hint only once.
+        # The cookie was blocked. We check first, as some LMSs answer each hint only once.
         return _page(request, "new_window", again=again, in_frame=_in_frame(request))
     response = HttpResponseRedirect(f"{again}&cookie_set=1")
-    # Browsers that block third-party cookies keep partitioned ones, which Python cannot spell.
+    # Browsers that block third-party cookies keep partitioned ones, which `set_cookie` lacks.
     attributes = "Path=/; Secure; HttpOnly; SameSite=None; Partitioned"
     response["Set-Cookie"] = f"{BROWSER_COOKIE}={secrets.token_urlsafe(24)}; {attributes}"
     return response
@@ -159,13 +159,15 @@ def _choice(request: HttpRequest, visit: Visit, ticket: str) -> HttpResponse:
     if "ltiResourceLink" not in choosing.accept_types:
         text = _("This part of the LMS takes no links to assignments.")
         return _page(request, "refused", error=text, ticket=ticket)
-    place = member.place if member else None
-    if not (place and place.is_instructor and place.status == Membership.Status.ACTIVE):
+    membership = member.membership if member else None
+    if not (
+        membership and membership.is_instructor and membership.status == Membership.Status.ACTIVE
+    ):
         return _page(request, "link_first", ticket=ticket)
-    offered, several = place.course.taught_assignments, linking.is_on(choosing.accept_multiple)
+    offered, several = membership.course.taught_assignments, linking.is_on(choosing.accept_multiple)
     ids = ids_in(request.POST.getlist("assignment"))[: None if several else 1]
     chosen = [each for each in offered if each.pk in ids]
     if not chosen:
-        context = {"course": place.course, "assignments": offered, "several": several}
+        context = {"course": membership.course, "assignments": offered, "several": several}
         return _page(request, "choose", ticket=ticket, **context)
     return go_back(chosen)

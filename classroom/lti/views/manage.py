@@ -43,7 +43,7 @@ def remove_platform(request: SignedInRequest, platform_id: int) -> HttpResponse:
 
 def _progress(column: Column) -> dict[str, object]:
     unsent = {each.member.pk for each in unsent_to(column)}
-    failed = column.scores.exclude(error="").select_related("member__place")
+    failed = column.scores.exclude(error="").select_related("member__membership")
     return {
         "column": column,
         "sent": len(

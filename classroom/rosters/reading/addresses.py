@@ -42,5 +42,5 @@ def pasted_entries(line: str) -> Iterator[tuple[str, str]]:
 
 def _name(text: str) -> str:
     text = re.sub(r"\([^()]*\)|\b\d+\b[.)]?|^\s*[-*•]\s", "", text).replace('"', "")
-    # A comma with no space after it parts cells, whose order we cannot know.
+    # A comma with no space after it separates cells, whose order we cannot know.
     return " ".join(re.sub(r",(?!\s)", " ", text.strip(_NAME_EDGES)).split())

@@ -42,7 +42,7 @@ _HEADINGS = {
         ubungsgruppe, abschnitt, groupes, groupe, grupos, grupo, gruppi, groepen, grupy, группы""",
     "role": "role, roles, course role, user role, rolle, rollen, rol",
     "status": "registration status, enrollment status, enrolment status, status, status note",
-    "place": "batchlab id",
+    "reference": "batchlab id",
 }
 _EMAIL_WORD = re.compile(r"\be-?mail", re.IGNORECASE)
 # Canvas's, Blackboard's and Brightspace's.

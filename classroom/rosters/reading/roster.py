@@ -12,7 +12,7 @@ from classroom.rosters.reading import tables
 from classroom.rosters.reading.addresses import bare_address, is_address, pasted_entries
 from classroom.rosters.reading.columns import Header, mentions_email, read_header
 from classroom.rosters.reading.rows import (
-    Person,
+    ListedStudent,
     natural_order,
     person_in,
     problems_with,
@@ -31,7 +31,7 @@ _SOMEONE_ELSE = re.compile(
 
 
 class Roster(Struct):
-    people: list[Person] = field(default_factory=list)
+    people: list[ListedStudent] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     ignored_columns: list[str] = field(default_factory=list)
@@ -139,7 +139,7 @@ def _holds_addresses(rows: Table, at: int) -> bool:
 class _Reader:
     def __init__(self) -> None:
         self.roster = Roster()
-        self.seen: dict[str, Person] = {}
+        self.seen: dict[str, ListedStudent] = {}
 
     def read(self, table: Table, sheet: str = "") -> None:
         if table[-1] == tables.UNCLOSED:
@@ -165,7 +165,7 @@ class _Reader:
                 elif not is_address(address):
                     self._refuse(where, _("“%s” is not an e-mail address") % address[:80])
                 else:
-                    self._add(where, Person(name=natural_order(name), email=address))
+                    self._add(where, ListedStudent(name=natural_order(name), email=address))
 
     def _read_row(self, where: str, header: Header, row: list[str]) -> None:
         cells = header.cells(row)
@@ -177,7 +177,7 @@ class _Reader:
         else:
             self._add(where, person)
 
-    def _add(self, where: str, person: Person) -> None:
+    def _add(self, where: str, person: ListedStudent) -> None:
         for name, most in LENGTHS.items():
             if len(value := getattr(person, name)) > most:
                 self._refuse(where, _("“%s…” is too long") % value[:40])

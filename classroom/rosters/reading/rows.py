@@ -29,8 +29,8 @@ _NOT_A_PERSON = re.compile(
 )
 
 
-class Person(Struct, omit_defaults=True):
-    """Ids keep the LMS's spelling. `place` is the membership that one of our exports names."""
+class ListedStudent(Struct, omit_defaults=True):
+    """Ids keep the LMS's spelling. `reference` comes from one of our own exports."""
 
     name: str = ""
     email: str = ""
@@ -38,14 +38,14 @@ class Person(Struct, omit_defaults=True):
     student_id: str = ""
     canvas_id: str = ""
     sections: list[str] = field(default_factory=list)
-    place: str = ""
+    reference: str = ""
 
     @property
     def key(self) -> str:
-        return (self.email or self.login or self.place).lower()
+        return (self.email or self.login or self.reference).lower()
 
 
-def person_in(header: Header, cells: dict[str, str]) -> Person:
+def person_in(header: Header, cells: dict[str, str]) -> ListedStudent:
     # Brightspace puts a # before its ids.
     login, student_id = (cells.get(name, "").removeprefix("#") for name in ("login", "student_id"))
     email = bare_address(cells.get("email", ""))
@@ -57,14 +57,14 @@ def person_in(header: Header, cells: dict[str, str]) -> Person:
     name = " ".join(parts) if all(parts) else natural_order(cells.get("name", ""))
     canvas = "canvas_id" in header.columns
     sections = re.split(r", and | and |, " if canvas else r"[,;]", cells.get("section", ""))
-    return Person(
+    return ListedStudent(
         name=name or "".join(parts),
         email=email,
         login=login,
         student_id=student_id,
         canvas_id=cells.get("canvas_id", ""),
         sections=[name.strip()[:150] for name in sections if fold(name) not in ("", "nogroups")],
-        place=cells.get("place", ""),
+        reference=cells.get("reference", ""),
     )
 
 
@@ -76,7 +76,7 @@ def natural_order(name: str) -> str:
     return f"{first.strip()} {last.strip()}".strip()
 
 
-def reason_to_skip(person: Person, cells: dict[str, str], row: list[str]) -> str:
+def reason_to_skip(person: ListedStudent, cells: dict[str, str], row: list[str]) -> str:
     who = person.name or person.key
     if _STAFF_ROLE.search(fold(cells.get("role", ""))):
         return _("%(who)s is staff (%(role)s)") % {"who": who, "role": cells["role"]}
@@ -99,7 +99,7 @@ def reason_to_skip(person: Person, cells: dict[str, str], row: list[str]) -> str
     return ""
 
 
-def _is_total(labels: list[str], person: Person) -> bool:
+def _is_total(labels: list[str], person: ListedStudent) -> bool:
     """Such as “Total students: 9”, in one cell or two. A count is shorter than any real id."""
     ids = [text for text in (person.key, person.student_id.lower()) if text != labels[0].lower()]
     has_id = any(not re.fullmatch(r"\d{0,4}|\D*", text) for text in ids)
@@ -108,7 +108,7 @@ def _is_total(labels: list[str], person: Person) -> bool:
 
 
 def problems_with(
-    person: Person, cells: dict[str, str], header: Header, row: list[str]
+    person: ListedStudent, cells: dict[str, str], header: Header, row: list[str]
 ) -> Iterator[str]:
     def problem(column: str, reason: str, value: str = "") -> str:
         reason %= value or cells[column][:80]
@@ -122,7 +122,7 @@ def problems_with(
         return
     if person.email and not is_address(person.email):
         yield problem("email", _("“%s” is not an e-mail address"))
-    if " " in person.login and not (person.email or person.place):
+    if " " in person.login and not (person.email or person.reference):
         yield problem("login", _("“%s” is not a login"))
     if not person.key:
         column = "email" if "email" in cells else "login"

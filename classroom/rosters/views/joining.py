@@ -29,7 +29,7 @@ def _arrive(user_id: int, course: Course) -> HttpResponse:
     return redirect("lab", course.pk, first.pk) if first else redirect(course)
 
 
-def _own_place(request: HttpRequest, course: Course) -> Membership | None:
+def _own_membership(request: HttpRequest, course: Course) -> Membership | None:
     user = request.user
     return user.memberships.filter(course=course).first() if user.is_authenticated else None
 
@@ -44,12 +44,16 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     link = JoinLink.objects.filter(token=token).select_related("course").first()
     if link is None:
         return dead_link(request)
-    place = _own_place(request, link.course)
-    is_active = place is not None and place.status == Membership.Status.ACTIVE
-    if place and place.user_id and (link.role == Role.STUDENT or (is_active and place.is_staff)):
-        if place.status == Membership.Status.DROPPED:
+    membership = _own_membership(request, link.course)
+    is_active = membership is not None and membership.status == Membership.Status.ACTIVE
+    if (
+        membership
+        and membership.user_id
+        and (link.role == Role.STUDENT or (is_active and membership.is_staff))
+    ):
+        if membership.status == Membership.Status.DROPPED:
             messages.warning(request, _("You were dropped from this course. Ask its staff."))
-        return _arrive(place.user_id, link.course)
+        return _arrive(membership.user_id, link.course)
     if not link.is_usable:
         return dead_link(request)
     proven = ""
@@ -115,15 +119,15 @@ def use_code(request: HttpRequest, typed: str) -> HttpResponse:
     code = codes.find_code(typed)
     if code is None:
         return dead_link(request)
-    place = code.membership
-    own = _own_place(request, place.course)
-    initial = {"name": place.name} if place.on_roster or place.user_id else {}
+    membership = code.membership
+    own = _own_membership(request, membership.course)
+    initial = {"name": membership.name} if membership.on_roster or membership.user_id else {}
     form = account_form(request, **initial)
-    if own and not codes.can_absorb(own, place):
+    if own and not codes.can_absorb(own, membership):
         form = NewAccountForm(**submitted(request), initial=initial)
 
     def hand_over(user: User) -> None:
-        codes.hand_over(place, user)
+        codes.hand_over(membership, user)
 
     try:
         user = None
@@ -132,6 +136,6 @@ def use_code(request: HttpRequest, typed: str) -> HttpResponse:
     except SpentError:
         return dead_link(request)
     if user:
-        return _arrive(user.pk, place.course)
-    context = {"course": place.course, "place": place, "form": form}
+        return _arrive(user.pk, membership.course)
+    context = {"course": membership.course, "membership": membership, "form": form}
     return render(request, "rosters/join.html", context)

@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -23,10 +22,10 @@ from classroom.courses.models import Membership, Role
 from classroom.courses.pages import course_page, form_page, ids_in, narrowed, page_of, submitted
 from classroom.courses.previews import save_unless_marks_fall
 from classroom.grading.agenda import agendas
+from classroom.rosters.claims import approve, open_claims, refuse
 from classroom.rosters.codes import issue_codes
 from classroom.rosters.forms import BlankSlipsForm, PersonForm, SectionForm
-from classroom.rosters.merging import Claim, merge, open_claims
-from classroom.rosters.reading.addresses import is_address
+from classroom.rosters.merging import merge
 
 Status = Membership.Status
 CLAIMS_SHOWN = 300
@@ -35,8 +34,8 @@ CLAIMS_SHOWN = 300
 @course_staff
 def people(request: SignedInRequest, member: Membership) -> HttpResponse:
     course = member.course
-    places = course.memberships.filter(role=Role.STUDENT).exclude(status=Status.WAITING)
-    listed = narrowed(request, places).order_by("status", "name", "pk")
+    memberships = course.memberships.filter(role=Role.STUDENT).exclude(status=Status.WAITING)
+    listed = narrowed(request, memberships).order_by("status", "name", "pk")
     return course_page(
         request,
         member,
@@ -56,16 +55,16 @@ def people(request: SignedInRequest, member: Membership) -> HttpResponse:
 
 @course_staff
 def person(request: SignedInRequest, member: Membership, person_id: int) -> HttpResponse:
-    place = get_object_or_404(member.course.memberships, pk=person_id)
+    membership = get_object_or_404(member.course.memberships, pk=person_id)
     if request.method == "POST" and not member.is_instructor:
         raise PermissionDenied
-    edited = Membership.objects.get(pk=place.pk)
+    edited = Membership.objects.get(pk=membership.pk)
     form = PersonForm(member, **submitted(request), instance=edited)
     if form.is_valid() and save_unless_marks_fall(form, lambda: form.store(member)):
         messages.success(request, _("Saved."))
         return redirect(request.path)
-    tasks = [] if place.is_staff else agendas([place])[0].tasks
-    context = {"place": place, "form": form, "tasks": tasks}
+    tasks = [] if membership.is_staff else agendas([membership])[0].tasks
+    context = {"membership": membership, "form": form, "tasks": tasks}
     return course_page(request, member, "rosters/person.html", tab="people", **context)
 
 
@@ -92,10 +91,10 @@ def choose_people(request: SignedInRequest, member: Membership) -> HttpResponse:
 @require_POST
 def drop_or_restore(request: SignedInRequest, member: Membership) -> HttpResponse:
     dropping = request.POST.get("status") == Status.DROPPED
-    places = list(_chosen(request, member).exclude(pk=member.pk))
-    if not places:
+    memberships = list(_chosen(request, member).exclude(pk=member.pk))
+    if not memberships:
         return _back(request, member, _("Tick the students first."))
-    set_status(places, Status.DROPPED if dropping else Status.ACTIVE, member)
+    set_status(memberships, Status.DROPPED if dropping else Status.ACTIVE, member)
     messages.success(request, _("Dropped. Their work is kept.") if dropping else _("Restored."))
     return redirect("people", member.course_id)
 
@@ -103,18 +102,18 @@ def drop_or_restore(request: SignedInRequest, member: Membership) -> HttpRespons
 @course_instructor
 @changes_course
 def add_to_section(request: SignedInRequest, member: Membership) -> HttpResponse:
-    places = list(_chosen(request, member))
-    if not places:
+    memberships = list(_chosen(request, member))
+    if not memberships:
         return _back(request, member, _("Tick the students first."))
     form, back = SectionForm(**submitted(request)), reverse("people", args=[member.course_id])
     if not form.is_valid():
-        heading = _("Put %d in a section") % len(places)
+        heading = _("Put %d in a section") % len(memberships)
         return form_page(request, member, form, heading=heading, submit=_("Save"), back=back)
     with changing(member.course_id) as course:
         if form.cleaned_data["only"]:
-            Membership.sections.through.objects.filter(membership__in=places).delete()
+            Membership.sections.through.objects.filter(membership__in=memberships).delete()
         [section] = course.sections_named([form.cleaned_data["name"]], by_hand=True).values()
-        section.members.add(*places)
+        section.members.add(*memberships)
     messages.success(request, _("They are now in %s.") % section)
     return redirect(back)
 
@@ -136,7 +135,9 @@ def merge_two(request: SignedInRequest, member: Membership) -> HttpResponse:
     if len(pair) != 2:
         return _back(request, member, _("Tick the two entries that are one student."))
     kept = ids_in(request.POST.getlist("keep"))
-    keep, duplicate = sorted(pair, key=lambda place: (place.pk not in kept, place.user is None))
+    keep, duplicate = sorted(
+        pair, key=lambda membership: (membership.pk not in kept, membership.user is None)
+    )
     if keep.pk not in kept:
         return course_page(
             request, member, "rosters/merge.html", tab="people", pair=[keep, duplicate]
@@ -161,36 +162,10 @@ def decide_claims(request: SignedInRequest, member: Membership) -> HttpResponse:
     shown = set() if one or refused else set(request.POST.getlist("shown"))
     for claim in open_claims(member.course):
         if claim.value == refused:
-            _refuse(claim.joiner, member)
+            refuse(claim.joiner, member)
         elif claim.value == one or (claim.value in shown and not claim.contested):
-            _approve(claim, member)
+            approve(claim, member)
     return redirect("people", member.course_id)
-
-
-@transaction.atomic
-def _approve(claim: Claim, by: Membership) -> None:
-    joiner = claim.joiner
-    # A colleague, a second click or a personal code may have taken the row meanwhile.
-    free = Membership.objects.filter(user=None).select_for_update()
-    if claim.row and not free.filter(pk=claim.row.pk):
-        return
-    text = _("Approved as %s.") % (claim.row or joiner.claimed_identity)
-    audit(by, text, students=[joiner])
-    joiner.status = Status.ACTIVE
-    if claim.row:
-        merge(joiner, claim.row)
-    elif is_address(joiner.claimed_identity):
-        joiner.email = joiner.claimed_identity
-    joiner.save()
-
-
-@transaction.atomic
-def _refuse(joiner: Membership, by: Membership) -> None:
-    audit(by, _("Refused as %s.") % joiner.claimed_identity, students=[joiner])
-    joiner.claimed_identity = ""
-    if joiner.status == Status.WAITING:
-        joiner.status = Status.DROPPED
-    joiner.save()
 
 
 @course_staff
@@ -213,11 +188,11 @@ def blank_slips(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = BlankSlipsForm(**submitted(request))
     if form.is_valid():
         first = member.course.memberships.filter(role=Role.STUDENT).count() + 1
-        places = Membership.objects.bulk_create(
+        memberships = Membership.objects.bulk_create(
             Membership(course=member.course, name=_("Participant %03d") % number)
             for number in range(first, first + form.cleaned_data["count"])
         )
-        return _slips_page(request, member, places)
+        return _slips_page(request, member, memberships)
     return form_page(
         request,
         member,
