@@ -136,3 +136,9 @@ test("the server's ping is answered once the output before it is drawn", async (
   await vi.advanceTimersByTimeAsync(1);
   expect(socket.sent.at(-1)).toEqual({ type: "pong" });
 });
+
+test("half of an emoji is sent as a replacement character", () => {
+  const { connection, socket } = open();
+  void connection.send({ type: "line", text: "a\ud83d" });
+  expect(socket.sent.at(-1)).toMatchObject({ input: { text: "a\ufffd" } });
+});

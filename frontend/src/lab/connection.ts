@@ -216,7 +216,10 @@ export class Connection implements Client {
 
   private transmit(message: ClientMessage): number {
     if (this.socket?.readyState !== WebSocket.OPEN) return 0;
-    const text = JSON.stringify(message);
+    // Half of a surrogate pair is not valid in the server's JSON, and would end the connection.
+    const text = JSON.stringify(message, (_, value) =>
+      typeof value === "string" ? value.toWellFormed() : value,
+    );
     this.socket.send(text);
     return text.length;
   }
