@@ -141,3 +141,8 @@ def test_saving_a_file_that_has_been_moved_is_refused(lab):
     (refused,) = finish(lab, inputs.SaveFile("w.sh", b"two", saved.version))
     assert (refused.reason, refused.conflict) == ("The file has been moved or deleted.", True)
     assert printed(type_lines(lab, "echo w*.sh")) == "w2.sh\n"
+
+
+def test_a_large_output_comes_whole_and_an_endless_one_names_its_cause(lab):
+    assert printed(type_lines(lab, "seq 500000 > n; sort n")).endswith("\n99999\n")
+    assert "over 4 MB of output; send it to a file" in printed(type_lines(lab, "yes"))[-200:]

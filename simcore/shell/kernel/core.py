@@ -255,7 +255,8 @@ class Kernel(Lifecycle):
 
     def _show(self, data: bytes, stderr: bool) -> None:
         # What a browser has to draw, and the server to keep, costs far more than a pipe.
-        self.step_fuel += len(data) if self.terminal.is_tty else len(data) // 16
+        self.step_fuel += len(data) // (4 if self.terminal.is_tty else 16)
+        self._tables.fuel.shown += len(data) * self.terminal.is_tty
         last = self.events[-1] if self.events else None
         if isinstance(last, Written) and last.stderr == stderr:
             last.data += data

@@ -113,7 +113,7 @@ class Lifecycle:
     def advance(self, now: Millis) -> None:
         """Set the clock, no further than `next_wake`, and wake the processes that are due."""
         if now != self.now:
-            self._tables.fuel.line = 0
+            self._tables.fuel.line = self._tables.fuel.shown = 0
         self.now = self.fs.now = now
         self._scheduler.advance(now)
 
@@ -267,8 +267,13 @@ class Lifecycle:
             self._scheduler.block(proc, step)
         elif not proc.stopped:
             self._scheduler.ready.append(proc.pid)
-        if attended and fuel.line > meters.LINE_ALLOWANCE and proc.reading != "command":
-            self._stop_runaway(proc, "too much computation")
+        if attended and proc.reading != "command":
+            if fuel.shown > meters.LINE_OUTPUT:
+                fuel.shown = 0
+                most = meters.LINE_OUTPUT >> 20
+                self._stop_runaway(proc, f"over {most} MB of output; send it to a file or to less")
+            elif fuel.line > meters.LINE_ALLOWANCE:
+                self._stop_runaway(proc, "too much computation")
 
     def _is_over(self, proc: Process, wait: Wait) -> bool:
         if wait.until is not None and wait.until <= self.now:

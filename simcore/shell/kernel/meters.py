@@ -11,6 +11,7 @@ from simcore.units import DAY, SECOND, Millis
 TURN: Final = 2_000
 """A process lets the others run after this much."""
 LINE_ALLOWANCE: Final = 3_500_000
+LINE_OUTPUT: Final = 4 << 20
 JOB_ALLOWANCE: Final = 3_000_000
 SHARED_ALLOWANCE: Final = 1_000_000
 """Past this since the last typed line, jobs that compute take turns instead of all going on."""
@@ -44,13 +45,15 @@ class Meters(Struct):
     """
 
     line: int = 0
+    shown: int = 0
+    """The bytes written to the terminal since the last typed line, at this instant."""
     shared: int = 0
     jobs: dict[int, Meter] = {}
     leader: int | None = None
     endless: list[int] = []
 
     def new_line(self) -> None:
-        self.line, self.shared, self.endless = 0, 0, []
+        self.line, self.shown, self.shared, self.endless = 0, 0, 0, []
 
     def delay_for(self, proc: Process, fuel: int) -> Millis:
         """Charge the process's job, and say how much simulated time its computing has taken."""
