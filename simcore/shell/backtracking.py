@@ -85,7 +85,7 @@ class Backtracker:
                 atoms.append([("recall", 2 * int(token[3:-1]))])
             else:
                 atoms.append([("char", cache(one_of(token)))])
-        self._code = [*_either(stack[0][1]), ("done", None)]
+        self._code: _Code = [*_either(stack[0][1]), ("done", None)]
 
     def search(self, data: bytes, at: int, charge: Callable[[int], None]) -> Spans | None:
         charge(5 + len(data) // 64)

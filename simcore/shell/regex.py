@@ -6,12 +6,13 @@ linear time. The few patterns that RE2 cannot match go to `backtracking`.
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, Final, Protocol, TypeAlias
 
 import re2
 
 from simcore.shell.backtracking import TOKEN, Backtracker
+from simcore.shell.kernel.process import OverLimit
 from simcore.shell.text import decode, encode
 
 Charge: TypeAlias = Callable[[int], None]
@@ -28,6 +29,7 @@ _ESCAPES: Final = {
     "w": r"[\pL0-9_]", "W": r"[^\pL0-9_]", "s": "[[:space:]]", "S": "[^[:space:]]",
     "b": r"\b", "B": r"\B", "<": r"\<", ">": r"\>", "`": "^", "'": "$",
 }  # fmt: skip
+_ASCII_LETTERS: Final = {"L": "A-Za-z", "{Lu}": "A-Z", "{Ll}": "a-z"}
 _LOOSER: Final = {r"\<": r"\b", r"\>": r"\b"}
 # Next to a letter that must be there, the start or the end of a word is the same as \b.
 _BEYOND_RE2: Final = re.compile(r"\\g|\\<(?!\w(?![*?{]))|(?<!\w)\\>")
@@ -109,7 +111,7 @@ def translate(pattern: str, extended: bool, *, lines: bool = False, groups_befor
     groups: list[int] = []
     atom: int | None = None
     repeated = False
-    at = 0
+    at = opened = 0
     while at < len(pattern):
         char, escaped = pattern[at], pattern[at] == "\\"
         if escaped and at + 1 == len(pattern):
@@ -132,6 +134,7 @@ def translate(pattern: str, extended: bool, *, lines: bool = False, groups_befor
         atom, repeated = len(parts), False
         if special and char == "(":
             groups.append(len(parts))
+            opened += 1
             text, atom = "(", None
         elif special and char == ")" and (groups or not extended):
             if not groups:
@@ -148,7 +151,7 @@ def translate(pattern: str, extended: bool, *, lines: bool = False, groups_befor
         elif special and char == ".":
             text = r"[^\x{a}]" if lines else "."
         elif escaped and char in "123456789":
-            if int(char) > parts.count("(") + sum(part.endswith(":(") for part in parts):
+            if int(char) > opened:
                 raise RegexError("Invalid back reference")
             text = f"\\g{{{int(char) + groups_before}}}"
         else:
@@ -189,7 +192,10 @@ class Regex:
         # Where RE2 falls short, it gets a looser pattern that rules out most texts quickly.
         loose = "".join("(?:.*)" if t[:2] == r"\g" else _LOOSER.get(t, t) for t in tokens)
         plain = None if ignore_case else _plain_engine(tokens)
-        self._engine = plain or _compile_re2(loose, ignore_case)
+        # All the world's letters are slow to compile, and ASCII text does not need them.
+        small = re.sub(r"\\p(L|\{L.\})", lambda name: _ASCII_LETTERS[name[1]], loose)
+        self._engine: Any = plain or _compile_re2(small, ignore_case)
+        self._for_any_text = small != loose and cache(partial(_compile_re2, loose, ignore_case))
         self._is_loose = loose != source and bool(_BEYOND_RE2.search(source))
         self._has_word_edges = any(token in (r"\b", r"\B", *_LOOSER) for token in tokens)
         self._backtracker = None
@@ -197,9 +203,7 @@ class Regex:
             self._backtracker = Backtracker(source, ignore_case, partial(_one_of, ignore_case))
         self._overhead, self._fuel_per_kilobyte = 1 if plain else 4, 10
         if any(char in loose for char in "[.*+?") or "}{" in loose:
-            # A big class of letters costs no more than a small one.
-            small = re.sub(r"\\p(L|\{L.\})", "a", loose)
-            self._fuel_per_kilobyte = 6 * int(_compile_re2(small).programsize)
+            self._fuel_per_kilobyte = 6 * int(self._engine.programsize)
         # Such a search can read far beyond its match, so finding every match is not linear.
         self._reads_ahead = bool(re.search(r"\||\)[*+?{]", loose) and re.search(r"[*+]|,\}", loose))
 
@@ -208,7 +212,13 @@ class Regex:
         charge(self._overhead + unread * self._fuel_per_kilobyte // (8000 if at else 1000))
         if self._backtracker and self._has_word_edges and not data.isascii():
             return self._backtracker.search(data, at, charge)
-        found: Match | None = self._engine.search(data, at)
+        engine = self._engine
+        if self._for_any_text and not data.isascii():
+            try:
+                engine = self._for_any_text()
+            except RegexError:
+                raise OverLimit("a pattern with too many classes of letters") from None
+        found: Match | None = engine.search(data, at)
         if found and self._backtracker and self._is_loose:
             return self._backtracker.search(data, found.span()[0], charge)
         return found
@@ -247,6 +257,12 @@ def _one_of(ignore_case: bool, token: str) -> Callable[[str], bool]:
 @lru_cache(maxsize=64)
 def compile_translated(source: str, ignore_case: bool = False) -> Regex:
     return Regex(source, ignore_case)
+
+
+def fuel_to_compile(pattern: str) -> int:
+    """For a program that can compute a new pattern in each round of a loop."""
+    classes = len(re.findall(r"\\[wW]|\[:(?:al|up|lo)", pattern))
+    return 120 + 8 * len(pattern) + 1000 * classes
 
 
 def compile_posix(pattern: str, *, extended: bool, ignore_case: bool = False) -> Regex:

@@ -204,3 +204,63 @@ def test_a_real_option_that_is_lacking_is_refused_by_name(host):
 def test_dd_makes_a_large_file_without_storing_it(host):
     assert host.run("dd if=/dev/zero of=big bs=1G count=2 status=none; du -h big") == "2.0G\tbig\n"
     assert host.files.stat("big").length == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ulimit -t 1", "set -o posix", "shopt -s autocd", "bind x", "mapfile -C f", "printf %a 1",
+        "echo >/dev/tcp/localhost/1", "a=1; unset 'a[$(echo 1)]'", "sed 1e", "find -ok a",
+        "awk '@include \"a\"'", "echo 'read()' | bc", "printf 'b\\na\\n' | sort -m",
+        "dd if=/dev/urandom of=f bs=1M count=50", "truncate -s 1G f; sort f",
+        "truncate -s 1G f; cat f | wc -c",
+    ],
+)  # fmt: skip
+def test_what_is_not_simulated_says_so(host, line):
+    assert "simulator" in host.run(line)
+
+
+def test_a_path_costs_fuel_by_its_depth(make_host):
+    def rounds(depth):
+        host = make_host()
+        host.files.makedirs("d/" * depth)
+        host.start(f"cd {'d/' * depth}; for i in {{1..20}}; do [ -e x ]; done; sleep 1")
+        return host.kernel._tables.fuel.line
+
+    assert rounds(1000) - rounds(1) > 20 * 999
+
+
+def test_xargs_and_parallel_start_before_their_input_ends(host):
+    source = "(echo a; sleep 1h; echo b)"
+    assert host.run(f"{source} | xargs -I@ date +@%H") == "a09\nb10\n"
+    assert host.run(f"{source} | parallel date +{{}}%H") == "a10\nb11\n"
+    assert host.run("parallel -j3 --delay 1m date +{}%M ::: a b") == "a00\nb01\n"
+
+
+def test_less_searches_for_a_pattern_and_names_the_keys_that_it_lacks(terminal):
+    terminal.start("seq 100 | less")
+    assert "\x1b[1H\x1b[K\x1b[7m88" in terminal.press(*"/^8{2}\r")
+    assert "does not have the key F" in terminal.press("F")
+
+
+def test_software_that_is_not_installed_gets_advice_only_at_the_prompt(terminal):
+    assert terminal.run("R") == "bash: line 1: R: command not found\n"
+    terminal.start("bash; :")
+    assert "command not found\nThe simulator runs only bash" in terminal.press("R\n")
+
+
+def test_a_move_between_disks_replaces_a_link_and_not_its_target(host):
+    line = "echo old >t; ln -s t l; echo new >$SCRATCH/f; mv $SCRATCH/f l; cat t l"
+    assert host.run(line) == "old\nnew\n"
+
+
+@given(st.lists(st.tuples(st.integers(0, 60_000), st.sampled_from([b"x", b"abc", bytes(20_000)]))))
+def test_a_sparse_file_reads_back_what_was_written_anywhere_in_it(make_host, writes):
+    files, expected = make_host().files, bytearray()
+    handle = files.open("f", "w")
+    for handle.position, data in writes:
+        start = handle.position
+        files.fs.write(handle, data)
+        expected = expected.ljust(start, b"\0")
+        expected[start : start + len(data)] = data
+    assert files.read("f") == expected

@@ -94,10 +94,10 @@ def matches(sh: Shell, pattern: str, text: str, extended: bool) -> bool:
 
 def _search(sh: Shell, text: str, pattern: str) -> bool:
     # RE2 takes a while to import, and few scripts need it.
-    from simcore.shell.regex import RegexError, compile_posix, group
+    from simcore.shell.regex import RegexError, compile_posix, fuel_to_compile, group
 
     sh.charge(25)
-    sh.charge_for_pattern(pattern)
+    sh.charge_for_pattern(pattern, fuel_to_compile(pattern))
     try:
         regex = compile_posix(pattern, extended=True, ignore_case="nocasematch" in sh.options)
     except RegexError:

@@ -223,12 +223,12 @@ class Shell(Variables, omit_defaults=True):
     def charge(self, fuel: int) -> None:
         self.proc.charge(fuel)
 
-    def charge_for_pattern(self, pattern: str) -> None:
+    def charge_for_pattern(self, pattern: str, fuel: int = 0) -> None:
         """A new one costs more. The host's cache cannot say which are: it differs on a replay."""
         digest = crc32(pattern.encode())
         if digest not in self.patterns:
             self.patterns = [*self.patterns[-60:], digest]
-            self.charge(50 + 8 * len(pattern))
+            self.charge(fuel or 50 + 8 * len(pattern))
 
     def report(self, message: str, label: str = "") -> None:
         """Write a message of the shell's own, after the place that it is about."""

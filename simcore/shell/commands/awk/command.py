@@ -14,6 +14,8 @@ from simcore.shell.kernel.meters import TURN
 from simcore.shell.options import Args
 from simcore.shell.text import decode
 
+_MAX_SOURCE = 100_000
+
 
 def _line_of(origin: str, source: str, at: int) -> str:
     return f"{origin}:{source.count(chr(10), 0, at) + 1}:"
@@ -93,6 +95,8 @@ def _source(proc: Process, args: Args) -> str:
 )
 def awk(proc: Process, args: Args) -> Outcome:
     source, origin = _source(proc, args), args.get("file") or "cmd. line"
+    if len(source) > _MAX_SOURCE:
+        raise CommandError(f"the simulator takes programs of up to {_MAX_SOURCE:,} characters", 2)
     proc.charge(60 + 12 * len(source) + len(proc.env))
     try:
         program = compile_program(source)

@@ -270,7 +270,7 @@ class Expressions:
             return self._substitution(int(name == "sub"), *parts)
         takes_pattern = {"match": 1, "gensub": 0, "split": 2, "patsplit": 2}.get(name)
         takes_any = name in ("length", "isarray", "typeof")
-        runs = [
+        runs: list[Run] = [
             self.handle(part) if at in functions.ARRAY_ARGUMENTS.get(name, ())
             else self.pattern(part) if at == takes_pattern
             else self.argument(part) if takes_any
@@ -285,8 +285,7 @@ class Expressions:
 
         def call(m: Memory) -> Value:
             result = function(m, *[run(m) for run in runs])
-            if type(result) is str:
-                m.fuel += len(result) // 128
+            m.fuel += 2 + (len(result) // 128 if type(result) is str else 0)
             return result
 
         return call

@@ -111,6 +111,7 @@ def _patsplit(m: Memory, value: Value, array: int, pattern: Value = None, gaps: 
 
 def _match(m: Memory, value: Value, pattern: Value, array: int = 0) -> float:
     data, regex = encode(m.text(value)), m.regex(m.text(pattern))
+    m.charge(5 + len(data) // 64)
     found = regex.search(data, m.charge)
     spans = [found.span(number) for number in range(regex.groups + 1)] if found else []
     places = [(len(decode(data[:a])) + 1.0, float(len(decode(data[a:b])))) for a, b in spans]
@@ -157,7 +158,7 @@ def substitute(
             parts += [data[at:start], *added]
             at, size, count = end, size + sum(map(len, added)), count + 1
             check_size(size)
-            m.charge(1 + len(template) // 4)
+            m.charge(3 + len(template) // 4)
             if which:
                 break
     m.charge(2 + size // 64)

@@ -17,7 +17,7 @@ from simcore.shell.commands.awk.values import (
     to_text,
 )
 from simcore.shell.kernel.process import MAX_STEP_FUEL, OverLimit
-from simcore.shell.regex import Regex, group
+from simcore.shell.regex import Regex, fuel_to_compile, group
 from simcore.shell.text import decode, encode
 
 SPECIAL: Final[dict[str, Value]] = {
@@ -79,7 +79,7 @@ class Memory(Struct):
     def paid_pattern(self, pattern: str) -> str:
         """A computed pattern has to be compiled, unless it is among the last few."""
         if pattern not in self.patterns:
-            self.charge(30 + 4 * len(pattern))
+            self.charge(fuel_to_compile(pattern))
             self.patterns = [pattern, *self.patterns[:31]]
         return pattern
 
@@ -124,13 +124,14 @@ class Memory(Struct):
         elif len(separator) == 1 and not is_regex:
             pieces = text.split(separator)
         else:
-            pieces = [*map(decode, self.regex(separator).split(encode(text), self.charge)[::2])]
+            regex = self.regex(self.paid_pattern(separator))
+            pieces = [*map(decode, regex.split(encode(text), self.charge)[::2])]
         self.fuel += 1 + len(text) // 64 + len(pieces) // 8
         return pieces
 
     def matches(self, text: str, pattern: str) -> list[str]:
         data = encode(text)
-        found = self.regex(pattern).find_all(data, self.charge) if text else ()
+        found = self.regex(self.paid_pattern(pattern)).find_all(data, self.charge) if text else ()
         return [decode(group(data, each)) for each in found]
 
     def set_record(self, text: str) -> None:

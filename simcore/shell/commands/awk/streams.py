@@ -52,7 +52,7 @@ def _read_record(proc: Process, m: Memory, records: Records) -> str | None:
 
 
 def _read_to_pattern(proc: Process, m: Memory, records: Records, pattern: str) -> bytes | None:
-    regex = m.regex(pattern)
+    regex = m.regex(m.paid_pattern(pattern))
     while not records.is_at_end(proc):
         size, at = len(records.data), records.at
         while (found := regex.search(records.data, m.charge, at)) and at < size:
@@ -170,6 +170,7 @@ class Streams(Struct):
             raise FatalError(f'print to "standard output" failed: {error}') from None
 
     def write(self, proc: Process, m: Memory, arrow: str, name: str, text: str) -> None:
+        m.fuel += 2
         if m.output and not self.holds_output(proc, m):
             self.flush(proc, m)
         if name not in self.outputs and (arrow == "|" or name not in _STANDARD):

@@ -30,7 +30,7 @@ _TOKEN: Final = re.compile(
     |(?P<symbol>\*\*=?|[-+*/%^<>=!]=|\+\+|--|&&|\|\||\|&|>>|!~|.|))""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
-_REGEX: Final = re.compile(r"/((?:\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\n])*+\]|[^/\\\n])*+)/", re.S)
+_REGEX: Final = re.compile(r"/((?:\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\n])*+\]|[^[/\\\n])*+)/", re.S)
 _OPERAND_ENDS: Final = ("number", "string", "name", "builtin", "regex", ")", "]", "++", "--")
 _OPERAND_STARTS: Final = ("number", "string", "name", "call", "builtin", "$", "(", "++", "--", "!")
 _ASSIGNMENTS: Final = ("=", "+=", "-=", "*=", "/=", "%=", "^=")
@@ -306,7 +306,7 @@ class Parser:
         if kind in ("&&", "||", "?"):
             self._skip()
         if level == _JOIN:
-            earlier = left.parts if left.kind == "join" else [left]
+            earlier = left.parts if left.kind == "join" and len(left.parts) < 50 else [left]
             return self._node("join", *earlier, self._expression(level + 1))
         if kind == "?":
             chosen = self._expression()

@@ -22,7 +22,7 @@ _LEADING_NUMBER: Final = re.compile(_NUMBER + r"|[-+](?i:inf|nan)\Z").match
 _WHOLE_NUMBER: Final = re.compile(_NUMBER + r"[ \t\n\r]*").fullmatch
 _ESCAPE: Final = re.compile(rb"\\(?:([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|(.))", re.DOTALL)
 _LETTERS: Final = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
-_BRACKET: Final = re.compile(r"(?s)\\.|\[(\^?)(\]?(?:\[:\w+:\]|\\.|[^\]])*+)\]")
+_BRACKET: Final = re.compile(r"(?s)\\.|\[(\^?)(\]?(?:\[:\w+:\]|\\.|[^\]])*+)(\]|\\?\Z)")
 _DIRECTIVE: Final = re.compile(
     r"%([-+ #0']*)(\*|[0-9]*)(?:\.(\*|[0-9]*))?[hlL]?([diouxXeEfFgGcs%aA])"
 )
@@ -90,7 +90,7 @@ def unescaped(text: str, in_regex: bool = False) -> str:
 
 def _posix_bracket(found: re.Match[str]) -> str:
     """In awk a backslash protects the next character inside brackets too."""
-    if found[2] is None:
+    if found[3] != "]":
         return found[0]
     inside = re.sub(r"(?s)\\(.)", lambda m: f"[.{m[1]}.]" if m[1] in "]-^[" else m[1], found[2])
     return f"[{found[1]}{inside}]"
@@ -127,7 +127,7 @@ def _formatted(flags: str, width: int, precision: int, kind: str, value: Value) 
             text: str = f"%{flags}{width or ''}{places}{kind}" % value
             return text.replace("0o", " 0" if len(text) == width else "0") if kind == "o" else text
         value, precision = "-nan" if math.isnan(number) else f"{number:+}", -1
-    text = value[:precision] if precision >= 0 else value
+    text = str(value[:precision] if precision >= 0 else value)
     return text.ljust(width) if "-" in flags else text.rjust(width)
 
 

@@ -47,7 +47,7 @@ class Codec(NamedTuple):
         for part in content.parts or [b""]:
             repeats, rest = divmod(part, _MEGABYTE) if isinstance(part, int) else (0, part)
             data = bytes(rest)
-            effort = (1 + 3 * (level > 6)) * len(data) // self.bytes_per_fuel
+            effort = (1 + (level > 6)) * len(data) // self.bytes_per_fuel
             proc.charge(200 + (effort if data.strip(b"\0") else len(data) // 50))
             if repeats:
                 afford(proc, repeats * len(_packed_zeros(self)))
@@ -92,7 +92,7 @@ CODECS = {
         "gzip",
         b"\x1f\x8b",
         ".gz",
-        5,
+        7,
         lambda data, level: zlib.compress(data, level or 6, 31),
         lambda: zlib.decompressobj(31),
     ),

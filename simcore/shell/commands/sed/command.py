@@ -197,7 +197,7 @@ class Sed(Task, tag="sed"):
         return True
 
     def _substitute(self, proc: Process, regex: Regex, step: Instruction) -> None:
-        line, parts, at, size = self.space, [], 0, 0
+        line, result, at = self.space, bytearray(), -1
         if not step.regex and any(
             isinstance(p, int) and p > regex.groups for p in step.replacement
         ):
@@ -209,13 +209,15 @@ class Sed(Task, tag="sed"):
         for number, found in enumerate(matches, 1):
             if number >= step.number:
                 (start, end), new = found.span(), _expand(step.replacement, line, found)
-                parts += (line[at:start], new)
-                at, size = end, size + len(new)
-                afford(proc, 32 * len(step.replacement) + len(new), size + len(line))
+                result += line[max(at, 0) : start] + new
+                at = end
+                afford(
+                    proc, 64 * (len(step.replacement) + bool(number - 1)) + len(new), len(result)
+                )
                 if "g" not in step.flags:
                     break
-        if parts:
-            self.space, self.replaced = b"".join(parts) + line[at:], True
+        if at >= 0:
+            self.space, self.replaced = bytes(result) + line[at:], True
             if "p" in step.flags:
                 self._emit(self.space, self.terminator)
             if step.text:
@@ -319,7 +321,7 @@ class Sed(Task, tag="sed"):
             case "W":
                 self._write(proc, step.text, space.partition(line_end)[0] + line_end)
             case "y":
-                proc.charge(len(space) // 16)
+                proc.charge(2 + len(space) // 16)
                 self.space = encode(decode(space).translate(step.table))
             case "z":
                 self.space = b""

@@ -12,7 +12,7 @@ _ESCAPE: Final = re.compile(
     rb"\\(?:x([0-9A-Fa-f]{1,2})|o([0-7]{1,3})|d([0-9]{1,3})|c(.)|(.))", re.DOTALL
 )
 _LETTERS: Final = dict(zip(b"afnrtv", b"\a\f\n\r\t\v", strict=True))
-_BRACKET: Final = r"\[\^?\]?(?:\[([:=.])[^\n]*?\1\]|[^\]\n])*+\]"
+_BRACKET: Final = r"\[\^?\]?(?:\[([:=.])[^\n]{0,20}?\1\]|[^\]\n])*+\]"
 
 
 class ScriptError(Exception):
