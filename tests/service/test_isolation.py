@@ -16,7 +16,7 @@ from tests.stack import Stack
 
 EXTREMES = [
     *(0, -1, 2**31, 2**53 - 1, 2**53, 2**63 - 1, 2**63, 2**64, -(2**63) - 1, 10**400, 1e308, 0.5),
-    *("", "\0", "a\0b", "\ud800", "/", "../" * 1000, "é" * 5000, "x" * 100_001, "AAAA"),
+    *("", "\0", "a\0b", "/", "../" * 1000, "é" * 5000, "x" * 100_001, "AAAA"),
     *(None, True, [], {}, ["files"] * 1000, [[[[1]]]], {"type": "line"}),
 ]
 USUAL = {int: 2, str: "true", bytes: ""}
@@ -80,7 +80,8 @@ async def test_every_message_with_extreme_and_ill_typed_values(stack, tab):
     async def misbehave():
         await send_all("input", "seq", protocol.Action)
         await send_all("query", "id", protocol.Question)
-        envelopes = variations(protocol.ClientMessage, chance)
+        half_a_character = {"type": "input", "seq": 1, "input": {"type": "line", "text": "\ud800"}}
+        envelopes = [half_a_character, *variations(protocol.ClientMessage, chance)]
         for start in range(0, len(envelopes), 10):
             await asyncio.gather(*map(send_envelope, envelopes[start : start + 10]))
 
