@@ -230,7 +230,7 @@ class Stack:
         with self.postgres.connect() as database:
             names = database.execute("SELECT name FROM background_process").fetchall()
         pids = {int(name.rpartition(":")[2]) for (name,) in names}
-        return all(self.processes[part].pid in pids for part in self.processes if part != "bulk")
+        return all(self.processes[part].pid in pids for part in self.processes)
 
     def _is_ready(self, url):
         for part, process in self.processes.items():

@@ -2,7 +2,9 @@
 
 import argparse
 import os
+import signal
 import socket
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -22,6 +24,9 @@ def main(argv: list[str]) -> int:
     os.environ["BATCHLAB_PART"] = "web" if options.only in (None, "pages") else options.only
     if options.only in ("web", "pages", "worker", "bulk") and not os.environ.get("REDIS_URL"):
         raise InputError("separate parts talk through Redis, so --only needs REDIS_URL")
+    if options.only not in ("secrets", "prepare"):
+        # Daphne and Celery put their own handlers in place, but only once they have started.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if options.only == "secrets":
         _make_service_password()
     elif options.only == "prepare":

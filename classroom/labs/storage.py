@@ -26,14 +26,12 @@ def is_crowded(stored: int) -> bool:
     return stored > settings.LAB_STORAGE * 3 // 4
 
 
-@transaction.atomic
 def prune(lab_id: int) -> None:
     """Keep the newest steps within an eighth of the budget, and rewind points within three more.
 
     The latest checkpoint stays whatever its size, and so does all that a queued grade needs.
     Load the lab again afterwards, since it may remember blobs that are gone.
     """
-    journal.lock(lab_id)
     steps, blobs = Step.objects.filter(lab_id=lab_id), Blob.objects.filter(lab_id=lab_id)
     room, oldest_step = settings.LAB_STORAGE // 8, 0
     for number, size in steps.order_by("-number").values_list("number", _STEP_SIZE):
@@ -43,24 +41,30 @@ def prune(lab_id: int) -> None:
 
     checkpoints = Checkpoint.objects.filter(lab_id=lab_id)
     sizes, needed = dict(blobs.values_list("key", Length("data"))), grader().oldest_queued(lab_id)
+    numbers = list(checkpoints.order_by("-number").values_list("number", flat=True))
     room, oldest, unused = settings.LAB_STORAGE * 3 // 8, 0, set(sizes)
-    for checkpoint in checkpoints.order_by("-number").iterator(10):
-        added, wanted = set(), keys_in(decompress(checkpoint.state)) & unused
+    for number in numbers:
+        state = checkpoints.get(number=number).state
+        added, wanted = set(), keys_in(decompress(state)) & unused
         while wanted:
             added.add(key := wanted.pop())
             wanted |= (keys_in(journal.load_blob(lab_id, key)) & unused) - added
-        room -= len(checkpoint.state) + sum(sizes[key] for key in added)
-        required = not oldest or (needed is not None and oldest > needed)
-        if not required and (room < 0 or checkpoint.number < oldest_step):
+        room -= len(state) + sum(sizes[key] for key in added)
+        is_required = not oldest or (needed is not None and oldest > needed)
+        if not is_required and (room < 0 or number < oldest_step):
             break
-        oldest, unused = checkpoint.number, unused - added
+        oldest, unused = number, unused - added
 
-    checkpoints.filter(number__lt=oldest).delete()
-    checkpoints.filter(number=oldest).update(kept=True)
-    blobs.filter(key__in=unused).delete()
-    steps.filter(number__lte=oldest, is_command=True).update(is_command=False)
-    # The last input of each sender stays as an empty step, so that a repeat of it is still known.
-    old = steps.filter(number__lt=min(oldest_step, oldest))
-    last = steps.exclude(sender=None).values("sender").annotate(last=Max("number")).values("last")
-    old.exclude(number__in=last).delete()
-    old.update(inputs=journal.pack_inputs([]), events=compress(b"[]"), is_visible=False)
+    with transaction.atomic():
+        journal.lock(lab_id)
+        if checkpoints.exclude(number__in=numbers).exists():
+            return  # Another worker has added one, which may need any blob.
+        checkpoints.filter(number__lt=oldest).delete()
+        checkpoints.filter(number=oldest).update(kept=True)
+        blobs.filter(key__in=unused).delete()
+        steps.filter(number__lte=oldest, is_command=True).update(is_command=False)
+        # Each sender's last input stays as an empty step, so that a repeat of it is still known.
+        old = steps.filter(number__lt=min(oldest_step, oldest))
+        last = steps.exclude(sender=None).values("sender").annotate(last=Max("number"))
+        old.exclude(number__in=last.values("last")).delete()
+        old.update(inputs=journal.pack_inputs([]), events=compress(b"[]"), is_visible=False)

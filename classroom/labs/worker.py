@@ -55,6 +55,7 @@ class Worker:
         self._labs: dict[int, LoadedLab] = {}
         # The labs that helpers have. Their requests are dropped, and their sessions woken later.
         self._with_helper: set[int] = set()
+        self._dropped: set[int] = set()
         self._helpers = ThreadPoolExecutor(HELPERS, "helper")
         # By lab: the attempt that made a sandbox call, and the call's results.
         self._calls: dict[int, tuple[int, Future[Results]]] = {}
@@ -77,15 +78,15 @@ class Worker:
 
     def _serve(self, request: Request) -> None:
         if request.lab in self._with_helper:
+            self._dropped.add(request.lab)
             return
         lab = self._labs.get(request.lab)
         # Repeats pile up when a worker is behind, and would keep it behind if they were work.
         report = lab and lab.last_report
         if not report or report.session != request.session or report.id < request.id:
-            is_quick = lab and lab.is_trusted and not is_slow(lab, request)
-            report = (
-                _guarded(request, partial(self._try, lab, request)) if lab and is_quick else None
-            )
+            report = None
+            if lab and lab.is_trusted and not is_slow(lab, request):
+                report = _guarded(request, partial(self._try, lab, request))
         if not report:
             self._hand_over(request.lab, partial(_guarded, request, partial(self._help, request)))
             return
@@ -102,7 +103,8 @@ class Worker:
             self._with_helper.remove(lab_id)
             if report:
                 self._publish(lab_id, report)
-            if not report or report.position:
+            if lab_id in self._dropped:
+                self._dropped.discard(lab_id)
                 self._publish(lab_id, None)
 
         self._with_helper.add(lab_id)
@@ -124,6 +126,7 @@ class Worker:
                     if new or request.questions or request.tick:
                         logger.error("A lab keeps killing its worker", extra={"lab": lab.id})
                         leave_out(request, new[0] if new else next(iter(request.questions), None))
+                        lab.is_trusted = True
                 if report := self._try(lab, request, HELPER_LIMIT):
                     if lab.needs_storing:
                         self._store(lab)
@@ -207,10 +210,8 @@ class Worker:
         for place, lab in enumerate(sorted(labs, key=lambda each: -each.used_at)):
             size, idle = lab.simulation.memory, now - lab.used_at
             memory += size
-            is_surplus = place >= settings.LABS_PER_WORKER or (
-                size > LARGE and memory > MOST_MEMORY
-            )
-            unload = is_surplus or idle > IDLE_UNLOAD_SECONDS
+            is_heavy = size > LARGE and memory > MOST_MEMORY
+            unload = is_heavy or place >= settings.LABS_PER_WORKER or idle > IDLE_UNLOAD_SECONDS
             is_due = idle > IDLE_CHECKPOINT_SECONDS and lab.writes and lab.checkpointed < lab.number
             if (unload or is_due) and len(self._with_helper) < HELPERS * 4:
                 self._hand_over(lab.id, partial(self._store, lab, unload=unload))

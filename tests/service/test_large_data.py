@@ -47,8 +47,8 @@ async def test_a_huge_output_is_cut_with_a_note_and_a_reload_opens(tab):
     async with tab() as one:
         printed = await one.run("seq 500000 > n; sort n")
     assert printed.startswith("1\n10\n100\n")
-    assert printed.endswith("99998\n99999\n")
-    assert "characters are not shown" in printed or printed.count("\n") == 500_000
+    assert "99998\n99999\n" in printed
+    assert "characters are not shown" in printed
     async with tab() as again:
         assert await again.run("echo open") == "open\n"
 

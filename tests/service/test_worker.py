@@ -1,16 +1,18 @@
 from datetime import timedelta
 from math import inf
 
+import msgspec
 import pytest
 from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from classroom.background import faults
 from classroom.labs import deaths, history, loaded, turn, worker
 from classroom.labs.exchange import Asked, Pending
 from classroom.labs.models import Lab, MistakeRecord, Step
 from classroom.labs.opening import lab_for
-from classroom.labs.protocol import SetSpeed
+from classroom.labs.protocol import Rewind, SetSpeed, WhatIf
 from simcore.lab.inputs import AdvanceTo, Interrupt, Line, SkipToJobEvent
 from simcore.lab.lab import Lab as Simulation
 from simcore.lab.queries import GetHistory
@@ -30,7 +32,8 @@ def test_a_first_visit_gets_a_prompt_a_paused_clock_and_its_standing(socket):
     assert welcome["standing"]["attempt"] == 1
 
 
-def test_a_plain_command_is_one_query(socket):
+def test_a_plain_command_is_one_query(socket, monkeypatch):
+    monkeypatch.setattr(loaded, "CHECKPOINT_SECONDS", inf)
     socket.run("true")
     with CaptureQueriesContext(connection) as queries:
         assert socket.run("echo hello") == "hello\n"
@@ -264,6 +267,49 @@ def test_an_input_that_keeps_killing_workers_is_passed_over(socket):
     assert Lab.objects.get().deaths == 0
 
 
+def test_a_worker_that_dies_leaves_a_count_only_on_the_lab_in_hand(
+    people, sandbox, socket, monkeypatch
+):
+    other, counts, apply = Socket(lab_for(people[2][1], sandbox)), [], Simulation.apply
+
+    def look(self, given):
+        counts.append(dict(Lab.objects.values_list("pk", "deaths")))
+        return apply(self, given)
+
+    monkeypatch.setattr(Simulation, "apply", look)
+    socket.run("true")
+    assert counts[0] == {socket.lab.pk: 1, other.lab.pk: 0}
+    assert not Lab.objects.exclude(deaths=0).exists()
+
+
+def test_a_graded_sbatch_takes_few_statements(people, student, monkeypatch):
+    socket = Socket(lab_for(student, assign(people[0], "first-batch-job")))
+    monkeypatch.setattr(loaded, "STEP_SECONDS", inf)
+    monkeypatch.setattr(loaded, "CHECKPOINT_SECONDS", inf)
+    for _ in range(2):
+        with CaptureQueriesContext(connection) as queries:
+            update = socket.request(Line("sbatch -H -t 1 --wrap true"))
+        socket.run("true")
+    assert "grade" in update
+    kinds = [each["sql"].split()[0] for each in queries]
+    assert kinds == ["BEGIN", "INSERT", "INSERT", "SELECT", "SELECT", "UPDATE", "COMMIT"]
+
+
+def test_a_rewind_or_a_what_if_is_left_to_a_helper(socket):
+    socket.run("true")
+    handed_over, seen = [], socket.seen
+    socket.worker._helpers.submit = handed_over.append
+    for request in (
+        socket.compose(Rewind(seen)),
+        socket.compose(questions=[Asked(1, WhatIf(seen, ":"))]),
+    ):
+        socket.report = None
+        socket.worker.serve(msgspec.msgpack.encode(request))
+        assert socket.report is None
+        handed_over.pop()()
+        assert socket.report.id == request.id
+
+
 def test_a_lab_that_kills_workers_as_it_loads_is_set_aside(socket, monkeypatch):
     Lab.objects.update(deaths=deaths.UNTIL_SET_ASIDE)
     socket.replace_worker()
@@ -271,7 +317,8 @@ def test_a_lab_that_kills_workers_as_it_loads_is_set_aside(socket, monkeypatch):
     assert socket.worker.statistics["loads"] == 0
 
 
-def test_a_full_disk_is_explained_and_the_input_goes_in_once_there_is_room(socket):
+def test_a_full_disk_is_explained_and_the_input_goes_in_once_there_is_room(socket, monkeypatch):
+    monkeypatch.setattr(faults, "_noted_at", {})
     socket.run("echo 1 > file")
     request = socket.compose(Line(f"echo 2 >> file # {' '.join(map(str, range(15_000)))}"))
     with connection.cursor() as cursor:
@@ -280,6 +327,7 @@ def test_a_full_disk_is_explained_and_the_input_goes_in_once_there_is_room(socke
         for _ in range(5):
             assert "disk is full" in socket.serve(request)["message"]
         cursor.execute("PRAGMA max_page_count = 1000000")
+    assert faults.recent_faults() == [faults.DISK_FULL]
     assert socket.serve(request)["ack"] == 2
     assert socket.run("cat file") == "1\n2\n"
 
