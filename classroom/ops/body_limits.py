@@ -70,7 +70,7 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
             # Twisted gives a request its path only after the body.
             path = self.channel._path.decode("latin-1").partition("?")[0]
             self._check = deferToThread(_may_upload, path, self.getHeader("cookie") or "")
-            self._check.addBoth(lambda allowed: allowed is True or self._refuse())
+            self._check.addBoth(lambda allowed: None if allowed is True else self._refuse())
 
     def _refuse(self) -> None:
         if self.channel and not self._is_refused:
