@@ -3,9 +3,9 @@
 from channels.routing import ProtocolTypeRouter
 from django.core.asgi import get_asgi_application
 
-from classroom.labs.dispatch import Dispatcher
-from classroom.labs.hub import Hub
-from classroom.labs.websocket import socket_application
+from classroom.connections.dispatch import Dispatcher
+from classroom.connections.hub import Hub
+from classroom.connections.websocket import socket_application
 
 dispatcher = Dispatcher()
 hub = Hub(dispatcher.send)

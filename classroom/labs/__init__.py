@@ -1,1 +1,1 @@
-"""Students' labs: what is stored, the worker that steps them and the socket."""
+"""Students' labs: the worker that runs them, and the store that holds them."""

@@ -1,4 +1,4 @@
-"""Messages to the web processes. A lost one only delays: see `session` and `admission`."""
+"""Messages to the web processes. A lost one only delays: see `classroom.connections`."""
 
 from collections.abc import Iterable
 from functools import partial

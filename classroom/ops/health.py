@@ -14,8 +14,8 @@ from redis import Redis, RedisError
 from classroom.background.faults import recent_faults
 from classroom.background.heartbeat import SILENCE, living
 from classroom.background.models import Process, Task
-from classroom.labs.dispatch import queue_name
-from classroom.labs.hub import LATENCY_BUCKETS
+from classroom.connections.dispatch import queue_name
+from classroom.connections.hub import LATENCY_BUCKETS
 from classroom.ops.models import Installation
 
 FULL_DISK_BYTES = 32 * 1024**2

@@ -10,7 +10,7 @@ from django.conf import settings
 from classroom.background.faults import surviving
 from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat, living
 from classroom.celery import app
-from classroom.labs.dispatch import SERVE_TASK, queue_name
+from classroom.connections.dispatch import SERVE_TASK, queue_name
 from classroom.labs.worker import Worker
 
 worker, heartbeat = Worker(), Heartbeat("worker")

@@ -6,7 +6,7 @@ from itertools import accumulate
 from django.utils.crypto import salted_hmac
 
 from classroom.background.heartbeat import SILENCE
-from classroom.labs.hub import LATENCY_BUCKETS
+from classroom.connections.hub import LATENCY_BUCKETS
 from classroom.ops.health import Readings
 
 WORKER_COUNTERS = {

@@ -5,7 +5,7 @@ import asyncio
 import msgspec
 import pytest
 
-from classroom.labs import pacing, session
+from classroom.connections import pacing, session
 from classroom.labs.access import Claim, Grant
 from classroom.labs.exchange import Position, Report
 from classroom.labs.protocol import MAX_UNANSWERED, Close, Hello, Send

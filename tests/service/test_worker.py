@@ -252,7 +252,7 @@ def test_an_input_that_never_returns_is_stopped_and_undone(socket, monkeypatch):
 
 
 def test_a_query_that_crashes_is_refused(socket, monkeypatch):
-    monkeypatch.setattr(Simulation, "ask", lambda self, query: 1 / 0)
+    monkeypatch.setattr(turn.replying, "reply", lambda lab, query: 1 / 0)
     update = socket.request(questions=[Asked(7, GetHistory())])
     assert "fault" in update["replies"][0]["reply"]["error"]
 

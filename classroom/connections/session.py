@@ -13,10 +13,10 @@ import msgspec
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from classroom.connections.pacing import Pacer
 from classroom.labs import protocol
 from classroom.labs.access import Claim, Grant
 from classroom.labs.exchange import Asked, Pending, Position, Report, Request
-from classroom.labs.pacing import Pacer
 from classroom.labs.protocol import Ask, Close, Hello, OpenPanels, Ping, Pong, Send
 from simcore.units import SECOND, Millis
 

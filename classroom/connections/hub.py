@@ -13,13 +13,13 @@ from msgspec import msgpack
 from redis import RedisError
 
 from classroom.background.faults import DISK_FULL, note_fault, surviving
+from classroom.connections.admission import RECHECK_SECONDS, Admission
+from classroom.connections.pacing import Pacer
+from classroom.connections.session import CloseError, Connection, Session
 from classroom.labs.access import Claim
-from classroom.labs.admission import RECHECK_SECONDS, Admission
 from classroom.labs.exchange import Report, Request
 from classroom.labs.notify import EVERY_PROCESS, lab_group
-from classroom.labs.pacing import Pacer
 from classroom.labs.protocol import Close
-from classroom.labs.session import CloseError, Connection, Session
 
 LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 SESSIONS_PER_PERSON = 20

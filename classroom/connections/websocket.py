@@ -10,10 +10,10 @@ from channels.sessions import CookieMiddleware
 from django.conf import settings
 from django.urls import re_path
 
+from classroom.connections.hub import Hub
+from classroom.connections.session import CloseError, Session
 from classroom.labs.access import Claim
-from classroom.labs.hub import Hub
 from classroom.labs.protocol import MAX_MESSAGE_SIZE, ClientMessage, Close
-from classroom.labs.session import CloseError, Session
 from classroom.lib.allowance import Allowance
 from classroom.lib.origins import is_our_page
 

@@ -14,11 +14,11 @@ from django.db.models import Exists, OuterRef, Subquery
 from django.utils import timezone
 
 from classroom.background.faults import surviving
+from classroom.connections.session import Session
 from classroom.labs import access
 from classroom.labs.access import Claim, Grant
 from classroom.labs.models import Delivery, Lab, Step
 from classroom.labs.protocol import Close
-from classroom.labs.session import Session
 
 RECHECK_SECONDS = 15.0
 ONLINE_FOR = timedelta(seconds=2 * RECHECK_SECONDS)
