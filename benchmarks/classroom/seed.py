@@ -51,12 +51,12 @@ def instructor_session(user):
     from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
     from django.test import Client
 
-    from classroom.signon.gate import SHOWN
+    from classroom.signon.gate import VERIFIED
 
     client = Client()
     client.force_login(user)
     session = client.session
-    session[SHOWN] = TOTP.activate(user, generate_totp_secret()).instance.pk
+    session[VERIFIED] = TOTP.activate(user, generate_totp_secret()).instance.pk
     session.save()
     return session.session_key
 
