@@ -65,7 +65,7 @@ def test_an_export_saves_no_headings(world):
     fields = next(fields for at, fields in Page(url, client.get(url)).posts if at == url)
     written = set()
     with before_each_write(written.add):
-        response = client.post(url, {name: value or "New" for name, value in fields.items()})
+        response = client.post(url, {name: value or "7" for name, value in fields.items()})
     assert ("csv" in response["Content-Type"], written) == (True, {"lib_sentform"})
 
 

@@ -4,12 +4,14 @@ import logging
 from datetime import timedelta
 
 import pytest
+from asgiref.testing import ApplicationCommunicator
 from django.db import transaction
 from django.test import Client
 from django.urls import resolve
 from django.utils import timezone
 
 from classroom.accounts.models import User
+from classroom.asgi import application
 from classroom.lib.models import SentForm
 from classroom.lib.writes import before_each_write
 from tests.security.pages import Page
@@ -136,3 +138,12 @@ def test_a_download_is_fresh_each_time(school):
     client.post(url, fields)
     school.add("Latecomer")
     assert b"Latecomer" in client.post(url, fields).content
+
+
+async def test_a_post_is_answered_although_its_browser_has_gone(transactional_db):
+    scope = {"type": "http", "method": "POST", "path": "/lti/keys/", "headers": []}
+    request = ApplicationCommunicator(application, scope)
+    await request.send_input({"type": "http.request"})
+    await request.send_input({"type": "http.disconnect"})
+    await request.wait(timeout=60)
+    assert request.output_queue.get_nowait()["type"] == "http.response.start"
