@@ -191,7 +191,7 @@ class Regex:
         self.groups = tokens.count("(")
         # Where RE2 falls short, it gets a looser pattern that rules out most texts quickly.
         loose = "".join("(?:.*)" if t[:2] == r"\g" else _LOOSER.get(t, t) for t in tokens)
-        plain = None if ignore_case else _plain_engine(tokens)
+        plain: Any = None if ignore_case else _plain_engine(tokens)
         # All the world's letters are slow to compile, and ASCII text does not need them.
         small = re.sub(r"\\p(L|\{L.\})", lambda name: _ASCII_LETTERS[name[1]], loose)
         self._engine: Any = plain or _compile_re2(small, ignore_case)
@@ -202,7 +202,7 @@ class Regex:
         if self._is_loose or self._has_word_edges:
             self._backtracker = Backtracker(source, ignore_case, partial(_one_of, ignore_case))
         self._overhead, self._fuel_per_kilobyte = 1 if plain else 4, 10
-        if any(char in loose for char in "[.*+?") or "}{" in loose:
+        if not plain and (any(char in loose for char in "[.*+?") or "}{" in loose):
             self._fuel_per_kilobyte = 6 * int(self._engine.programsize)
         # Such a search can read far beyond its match, so finding every match is not linear.
         self._reads_ahead = bool(re.search(r"\||\)[*+?{]", loose) and re.search(r"[*+]|,\}", loose))

@@ -6,6 +6,8 @@ expansion that it had finished is remembered in the frame, so none takes effect 
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from simcore.shell.bash import code
 from simcore.shell.bash.braces import expand_braces
 from simcore.shell.bash.code import Assignment, Compound, Element, Part
@@ -104,7 +106,7 @@ class Expander:
             if isinstance(word, str):
                 fields.append(word)
             elif isinstance(word, Assignment):
-                fields.append(self._declaration(word))
+                fields += map(self._declaration, self._alternatives(word))
             elif word.braces and "braceexpand" in self.sh.options:
                 self._add_alternatives(word, fields)
             else:
@@ -132,6 +134,15 @@ class Expander:
             else:
                 expanded += [(None, False, field) for field in self.fields([element.word])]
         return expanded
+
+    def _alternatives(self, word: Assignment) -> list[Assignment]:
+        """Unlike a plain assignment, an argument of `declare` has its braces expanded."""
+        has_braces = any(isinstance(part, str) and "{" in part for part in word.value)
+        if not has_braces or "braceexpand" not in self.sh.options:
+            return [word]
+        values = expand_braces(word.value)
+        self.sh.charge(2 * len(values))
+        return [replace(word, value=[each] if isinstance(each, str) else each) for each in values]
 
     def _declaration(self, word: Assignment) -> str:
         """An argument of `declare` or its kin, which is not split."""

@@ -9,7 +9,7 @@ from simcore.shell.bash.errors import ExpressionError, ShellError
 from simcore.shell.bash.fields import BREAK, EXPANDED, LITERAL, QUOTED
 from simcore.shell.bash.listing import declaration
 from simcore.shell.bash.prompt import decode_prompt
-from simcore.shell.bash.state import Piece, Shell
+from simcore.shell.bash.state import DYNAMIC, Piece, Shell
 from simcore.shell.bash.variables import MAX_VALUE, REFERENCE, Indexed
 from simcore.shell.escapes import expand_escapes
 from simcore.shell.kernel.process import OverLimit
@@ -57,7 +57,7 @@ def _count(sh: Shell, name: str) -> int:
 
 def _all_keys(sh: Shell, name: str, prefix: str) -> list[str]:
     if prefix == "names":
-        return sorted(known for known in sh.values if known.startswith(name))
+        return sorted(known for known in {*sh.values, *DYNAMIC} if known.startswith(name))
     value = sh.lookup(name)
     return [] if value is None else ["0"] if isinstance(value, str) else value.keys()
 

@@ -18,7 +18,7 @@ _SHRUGGED_OFF: Final = (SIGINT, signals.SIGQUIT, signals.SIGTERM, signals.SIGTST
 
 
 def listen(sh: Shell) -> None:
-    """Catch what is trapped, what must run the EXIT trap first, and what a prompt survives."""
+    """Catch the signals that have a trap, that must run the EXIT trap, or that a prompt ignores."""
     proc = sh.proc
     proc.caught = 0
     wanted = [*_FATAL] if sh.traps.get("EXIT") else []
@@ -40,7 +40,7 @@ def back_to_prompt(sh: Shell, status: int) -> None:
 
 
 def _disarm_hooks(sh: Shell) -> None:
-    """A trap or a prompt that has run away would do so again before anything could be typed."""
+    """Drop traps and prompt hooks that hit a limit, or they would loop again at every prompt."""
     for frame in sh.frames:
         sh.traps.pop(frame.trap, None)
     sh.proc.signals.clear()
@@ -52,7 +52,7 @@ def _disarm_hooks(sh: Shell) -> None:
 
 
 def take_untrapped(sh: Shell) -> None:
-    """These act at once, even while a child is in the foreground."""
+    """Signals without a trap act at once, even while a child is in the foreground."""
     proc = sh.proc
     for signal in proc.take_signals():
         if signal != SIGKILL and sh.traps.get(NAMES.get(signal, "")):

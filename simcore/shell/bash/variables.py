@@ -105,7 +105,7 @@ class Variables(Struct, dict=True, omit_defaults=True, eq=False):
     has_arrays: bool = False
     evaluating: int = 0
     weight: int = 0
-    """Roughly the bytes that the values took when last weighed; `gained` counts those since."""
+    """Roughly the size of all values when it was last measured. `gained` is what came since."""
     gained: int = 0
 
     def charge(self, fuel: int) -> None:

@@ -113,6 +113,11 @@ CODECS = {
         lambda: lzma.LZMADecompressor(memlimit=80 << 20),
     ),
 }
+_EXISTS = {
+    "gzip": "{} already exists;\tnot overwritten",
+    "bzip2": "Output file {} already exists.",
+    "xz": "{}: File exists",
+}
 _LEVELS = {"fast": 1, "best": 9, **{str(level): level for level in range(2, 9)}}
 _PROGRAMS = {
     "gzip": ("gzip", "gunzip", "zcat"),
@@ -152,7 +157,7 @@ class Compress(Asking, tag="compress"):
         if not target:
             return f"{path} already has {CODECS[self.name].suffix} suffix -- unchanged", 0
         if proc.files.find(target, follow=False) and not forced and not self.question(proc, path):
-            return f"{target} already exists;\tnot overwritten", 2
+            return _EXISTS[self.name].format(target), 2 if self.name == "gzip" else 1
         return None
 
     def question(self, proc: Process, operand: str) -> str:

@@ -142,7 +142,8 @@ class Transfer(Asking):
             visit.prune = True
             if inode.is_link and follows:
                 files.stat(visit.path)
-            old = files.find(path, follow=not inode.is_link)
+            replaces = inode.is_link or ("remove-destination" in flags and not inode.is_dir)
+            old = files.find(path, follow=not replaces)
             if inode.number in made:
                 into = f"{quoted(source)}, into itself, {quoted(root)}"
                 self.fail(proc, f"cannot copy a directory, {into}")

@@ -28,7 +28,7 @@ def options(table: str) -> list[Option]:
 
 
 def supported(args: Args) -> Args:
-    """A student must not take a gap in the simulator for a mistake of their own."""
+    """Refuse a lacking option by name, so that the student does not take it for a typo."""
     for key, _ in args.options:
         if key.startswith(_LACKING):
             spelling = key.removeprefix(_LACKING)
