@@ -179,7 +179,8 @@ class Turn:
     def _add_steps(self) -> None:
         lab, update, seen = self._lab, self._update, self._request.seen
         committed, lab.committed = lab.committed, []
-        if seen is not None and lab.attempt.first_step <= seen <= lab.number:
+        # A reader may be in a lab that has no first step yet.
+        if seen is not None and min(lab.attempt.first_step, lab.number) <= seen <= lab.number:
             if seen + len(committed) == lab.number:
                 update.steps = committed
                 return

@@ -126,7 +126,7 @@ def test_only_lines_typed_to_the_shells_first_prompt_are_commands(socket):
 def test_a_reader_writes_nothing_even_in_a_lab_that_was_never_opened(lab):
     with CaptureQueriesContext(connection) as queries:
         reader = Socket(lab, writes=False)
-        reader.request(refresh=True, tick=True)
+        assert "fresh" not in reader.request(refresh=True, tick=True)
         reader.worker.close()
     assert reader.welcome["prompt"]["mode"] == "command"
     assert {each["sql"].split()[0] for each in queries} == {"SELECT"}
