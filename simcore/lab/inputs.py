@@ -75,7 +75,8 @@ class SaveFile(_Input, frozen=True, tag="save_file"):
 
 class Answer(_Input, frozen=True, tag="answer"):
     name: Annotated[str, Meta(max_length=100)]
-    value: Annotated[str, Meta(max_length=200)]
+    # The answer sheet has a lower limit, and tells the student about it.
+    value: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
 
 
 class Resume(_Input, frozen=True, tag="resume"):
