@@ -66,8 +66,8 @@ class Admission:
             terms = self.assess(request, None, new=True)
             if not terms.demand.obstacle:
                 self._terms[key] = terms
-        if request.time_limit and request.time_limit > terms.max_limit:
-            return self.assess(request, request.time_min or request.time_limit, new=True)
+        if (limit := request.time_limit) and limit > terms.max_limit:
+            return self.assess(request, request.time_min or limit, new=True)
         return terms
 
     def assess(self, request: JobRequest, limit: Millis | None, *, new: bool) -> JobTerms:

@@ -231,7 +231,7 @@ class Controller:
         """
         clock, policy, lifecycle = self._clock, self.policy, self._lifecycle
         waits, runs = self._waiting.timers.heap, lifecycle.timers.heap
-        ahead, to = policy.precedes_ends, max(to, clock.now)
+        to = max(to, clock.now)
         progress = stuck = 0
         while True:
             if self._allocator.started:  # by a user's policy, outside its `schedule`
@@ -245,7 +245,7 @@ class Controller:
                 break
             clock.now = now
             if timer <= now:
-                if ahead and policy.next_pass <= now:
+                if policy.next_pass <= now and policy.precedes_ends:
                     self._schedule()
                 self._expire_timers(now)
             if upkeep <= now:

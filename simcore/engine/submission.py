@@ -53,15 +53,16 @@ class Submitter:
         self._queue, self._waiting, self._fleet = queue, waiting, fleet
 
     def submit(self, request: JobRequest, work: Work | None) -> Job:
-        self._site.charge(30 + 3 * len(request.dependencies))
+        dependencies, array = request.dependencies, request.array
+        self._site.charge(30 + 3 * len(dependencies))
         try:
             if work is None:
-                self.check_size(request, len(request.array.tasks) if request.array else 1)
+                self.check_size(request, len(array.tasks) if array else 1)
             job = self.new_job(request, self._table.next_id)
-            if request.dependencies and any(each.job == job.id for each in request.dependencies):
+            if dependencies and any(each.job == job.id for each in dependencies):
                 raise RefusedError(Refusal.DEPENDENCY)
             others = self._other_parts(job) if request.components else ()
-            if work is None or request.array or self._site.limiting:
+            if work is None or array or self._site.limiting:
                 self._check_room(job, driven=work is None)
         except RefusedError as error:
             if work is None and isinstance(error, UnfitError):
@@ -72,8 +73,8 @@ class Submitter:
         self._add(job, work)
         for part in others:
             self._add(part, work)
-        if request.dependencies:
-            job.unmet = dict(enumerate(request.dependencies))
+        if dependencies:
+            job.unmet = dict(enumerate(dependencies))
             self._waiting.dependencies.watch(job)
             self._waiting.check_dependencies(job)
         else:
@@ -101,7 +102,8 @@ class Submitter:
     def new_job(self, request: JobRequest, job_id: int) -> Job:
         terms = self._site.admission.terms(request)
         limit = request.time_limit or terms.default_limit
-        order, now = terms.tier_offset + job_id + request.nice, self._clock.now
+        nice, now = request.nice, self._clock.now
+        order = terms.tier_offset + job_id + nice
         account, qos = terms.account, terms.qos
         job = Job(job_id, request, terms.demand, account, qos, limit, now, terms.size, order)
         job.demands, job.begin = terms.demands, request.begin or None
@@ -111,7 +113,7 @@ class Submitter:
             if request.time_min > limit:
                 raise RefusedError(Refusal.INVALID_TIME_MIN)
             job.limit = request.time_min if limit > terms.max_limit else limit
-        if request.nice < 0 and not self._site.is_operator(request.user):
+        if nice < 0 and not self._site.is_operator(request.user):
             raise RefusedError(Refusal.INVALID_NICE)
         if request.licenses or request.reservation:
             self._check_entitlements(job)

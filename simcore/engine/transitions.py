@@ -47,22 +47,28 @@ class Effect(StrEnum):
 Transition: TypeAlias = tuple[JobState | None, Effect]
 """The new state is None if it comes with the trigger, or if the effect needs none."""
 
-TRANSITIONS: Final[dict[tuple[Phase, Trigger], Transition]] = {
-    (Phase.WAITING, Trigger.START): (RUNNING, Effect.ALLOCATE),
-    (Phase.WAITING, Trigger.CANCEL): (JobState.CANCELLED, Effect.DROP),
-    (Phase.WAITING, Trigger.DEADLINE): (JobState.DEADLINE, Effect.DROP),
-    (Phase.WAITING, Trigger.NO_ROOM): (JobState.FAILED, Effect.DROP),
-    (Phase.ACTIVE, Trigger.EXIT): (None, Effect.END),
-    (Phase.ACTIVE, Trigger.KILL): (None, Effect.STOP),
-    (Phase.ACTIVE, Trigger.CANCEL): (JobState.CANCELLED, Effect.STOP),
-    (Phase.ACTIVE, Trigger.TIME_LIMIT): (JobState.TIMEOUT, Effect.STOP),
-    (Phase.ACTIVE, Trigger.NODE_FAILURE): (JobState.NODE_FAIL, Effect.EVICT),
-    (Phase.ACTIVE, Trigger.PREEMPTION): (JobState.PREEMPTED, Effect.EVICT),
-    (Phase.ACTIVE, Trigger.REQUEUE): (JobState.REQUEUED, Effect.REQUEUE),
-    (Phase.REQUEUING, Trigger.EXIT): (None, Effect.VACATE),
-    (Phase.REQUEUING, Trigger.CANCEL): (JobState.CANCELLED, Effect.RELABEL),
-    (Phase.COMPLETING, Trigger.EXIT): (None, Effect.VACATE),
-    (Phase.ENDED, Trigger.REQUEUE): (JobState.REQUEUED, Effect.REQUEUE),
+TRANSITIONS: Final[dict[Phase, dict[Trigger, Transition]]] = {
+    Phase.WAITING: {
+        Trigger.START: (RUNNING, Effect.ALLOCATE),
+        Trigger.CANCEL: (JobState.CANCELLED, Effect.DROP),
+        Trigger.DEADLINE: (JobState.DEADLINE, Effect.DROP),
+        Trigger.NO_ROOM: (JobState.FAILED, Effect.DROP),
+    },
+    Phase.ACTIVE: {
+        Trigger.EXIT: (None, Effect.END),
+        Trigger.KILL: (None, Effect.STOP),
+        Trigger.CANCEL: (JobState.CANCELLED, Effect.STOP),
+        Trigger.TIME_LIMIT: (JobState.TIMEOUT, Effect.STOP),
+        Trigger.NODE_FAILURE: (JobState.NODE_FAIL, Effect.EVICT),
+        Trigger.PREEMPTION: (JobState.PREEMPTED, Effect.EVICT),
+        Trigger.REQUEUE: (JobState.REQUEUED, Effect.REQUEUE),
+    },
+    Phase.REQUEUING: {
+        Trigger.EXIT: (None, Effect.VACATE),
+        Trigger.CANCEL: (JobState.CANCELLED, Effect.RELABEL),
+    },
+    Phase.COMPLETING: {Trigger.EXIT: (None, Effect.VACATE)},
+    Phase.ENDED: {Trigger.REQUEUE: (JobState.REQUEUED, Effect.REQUEUE)},
 }
 
 END_REASONS: Final = {
@@ -83,12 +89,12 @@ def phase(job: Job) -> Phase:
 
 
 def transition(job: Job, trigger: Trigger) -> Transition | None:
-    return TRANSITIONS.get((phase(job), trigger))
+    return TRANSITIONS[phase(job)].get(trigger)
 
 
 def next_state(job: Job, trigger: Trigger) -> JobState:
     """For the parts below `JobLifecycle`, which carry out ALLOCATE and DROP themselves."""
-    return TRANSITIONS[phase(job), trigger][0] or job.state
+    return TRANSITIONS[phase(job)][trigger][0] or job.state
 
 
 def set_ended(job: Job, state: JobState, now: Millis) -> None:

@@ -57,8 +57,7 @@ def test_a_policy_may_start_a_job_as_soon_as_it_is_queued():
     [(Effect.STOP, JobState.PREEMPTED, 0), (Effect.REQUEUE, JobState.PENDING, 1)],
 )
 def test_the_table_decides_what_a_trigger_does(monkeypatch, effect, state, restarts):
-    row = Phase.ACTIVE, Trigger.PREEMPTION
-    monkeypatch.setitem(TRANSITIONS, row, (JobState.PREEMPTED, effect))
+    monkeypatch.setitem(TRANSITIONS[Phase.ACTIVE], Trigger.PREEMPTION, (JobState.PREEMPTED, effect))
     cluster = Controller(SHARED)
     job = submit(cluster, 20, runs=7)
     wait(cluster, 1)
