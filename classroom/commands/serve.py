@@ -125,11 +125,12 @@ def _serve(options: argparse.Namespace) -> None:
     set_up_django()
     from django.conf import settings
 
-    from classroom.ops.web import run_daphne
+    from classroom.ops.web import import_everything, run_daphne
     from classroom.ops.workers import own_workers
 
     if options.only == "pages":
         os.nice(PAGES_NICENESS)
+    import_everything()
     with ExitStack() as parts:
         if options.only is None:
             _prepare(options)

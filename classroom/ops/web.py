@@ -22,14 +22,18 @@ from classroom.ops.body_limits import bound_bodies
 from classroom.ops.tuning import tune_process
 
 
+def import_everything() -> None:
+    """Call before any thread starts: two threads that import one package can deadlock."""
+    reverse("home")  # Imports every view now, and not during someone's request.
+    if dispatcher.worker:
+        dispatcher.worker.preload()
+
+
 def run_daphne(listener: socket.socket) -> None:
     """Serve until SIGINT or SIGTERM."""
     # WhiteNoise's files are small, so reading each whole is what we want.
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
-    reverse("home")  # Imports every view now, and not during someone's request.
     connection.close()
-    if dispatcher.worker:
-        dispatcher.worker.preload()
     tune_process()
     proxied = settings.PUBLIC_URL.startswith("https://")
     listener.listen(2048)  # A whole class reconnects at once.
