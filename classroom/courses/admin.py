@@ -8,21 +8,33 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from classroom.courses.actions import announce_access_change
+from classroom.courses.archiving import refuse_if_archived
 from classroom.courses.forms import CourseForm
-from classroom.courses.models import Assignment, AuditEntry, Course, Membership
+from classroom.courses.models import Assignment, AuditEntry, Course, Membership, Role
 
 
-class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
+class PartOfCourseAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """While a course is archived, its parts go only with the whole course or with their person."""
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+        return not (obj and obj.course.archived) and super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        stays = obj and obj.course.archived and self.is_on_own_page(request)
+        return not stays and super().has_delete_permission(request, obj)
 
     def is_on_own_page(self, request: HttpRequest) -> bool:
         """False when Django asks only because a course or a membership is being deleted."""
         assert request.resolver_match
         return str(request.resolver_match.url_name).startswith(f"courses_{self.opts.model_name}_")
+
+
+class ReadOnlyAdmin(PartOfCourseAdmin):
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
 
 
 @admin.register(Course)
@@ -39,7 +51,7 @@ class CourseAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
 
 @admin.register(Membership)
-class MembershipAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class MembershipAdmin(PartOfCourseAdmin):
     list_display = ["name", "course", "role", "status", "user"]
     list_filter = ["role", "status"]
     list_select_related = ["course", "user"]
@@ -51,6 +63,9 @@ class MembershipAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return ["course"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
+        # Nobody could reopen a course that has lost its instructors.
+        if obj.role != Role.INSTRUCTOR:
+            refuse_if_archived(obj.course)
         super().save_model(request, obj, form, change)
         announce_access_change([obj.pk])
         if form.changed_data:
