@@ -76,6 +76,11 @@ GUESTS: Final = {
     ),
 }
 
+LIBRARY_SOURCES: Final = Pinned(
+    "", "library-sources.tar", "0b97c6212397b0906bdc69ab35e96486da14e7c660e8ef5454883407ad5beb40"
+)
+"""Of the C and C++ libraries. tools/fetch_compiler.py says where they come from."""
+
 
 def cache_folder() -> Path:
     """What is in it runs natively, so only this user may write there."""

@@ -1,0 +1,1 @@
+"""The commands that build programs: gcc and its kin, and ar. The sandbox does the compiling."""

@@ -1,0 +1,1 @@
+"""What the lab and the sandbox both know about the compiler: its target and its file formats."""

@@ -1,0 +1,59 @@
+"""Words what clang and its linker say as gcc and GNU ld do, where students search for the text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Final
+
+LINK_FAILED: Final = "collect2: error: ld returned 1 exit status\n"
+_LD: Final = "/usr/bin/ld: "
+_COLOUR: Final = r"(?:\x1b\[[\d;]*m)*"
+_NO_MAIN: Final = (
+    f"{_LD}/usr/lib/gcc/crt1.o: in function `_start':\n"
+    "(.text+0x17): undefined reference to `main'"
+)
+_IMPOSSIBLE: Final = {
+    "start other processes": "v?fork|exec[lv]p?e?|wait(pid|id)?|p(open|close)|posix_spawnp?|pipe2?",
+    "use a network": "socket|connect|bind|listen|accept|getaddrinfo|gethostbyname",
+    "load shared libraries": "dl(open|sym|close|error)",
+    "share memory with other processes": "shm(get|at|dt|ctl|_open|_unlink)|sem(get|op|ctl)",
+}
+
+
+def of_compiler(text: str) -> str:
+    text = re.sub(r"(?m)^\d+ (warning|error)s?( and \d+ errors?)? generated\.\n", "", text)
+    text, missing = re.subn(
+        rf"(fatal error: {_COLOUR})'(.*)' file not found", r"\1\2: No such file or directory", text
+    )
+    return text + "compilation terminated.\n" * missing
+
+
+def of_linker(text: str, names: Mapping[str, str]) -> str:
+    """`names` gives the paths that the linker was told as the user knows them."""
+    for path in sorted(names, key=len, reverse=True):
+        text = text.replace(path, names[path])
+    reports = re.split(r"(?m)^wasm-ld: (?:error|warning): ", text)
+    lines = [line for report in reports if report.strip() for line in _reworded(report.strip())]
+    return "".join(f"{line}\n" for line in dict.fromkeys(lines))
+
+
+def _reworded(report: str) -> Iterator[str]:
+    if found := re.fullmatch(r"(.*): undefined symbol: (.*)", report):
+        file, symbol = found[1], found[2].replace("std::__1::", "std::")
+        yield _NO_MAIN if symbol == "main" else f"{_LD}{file}: undefined reference to `{symbol}'"
+        for what, symbols in _IMPOSSIBLE.items():
+            if re.fullmatch(symbols, symbol):
+                yield f"{_LD}note: {symbol}: a compiled program cannot {what} in the simulator"
+    elif found := re.fullmatch(r"duplicate symbol: (.*)\n.* in (.*)\n.* in (.*)", report):
+        symbol = re.sub(r"__main_.*|__original_main", "main", found[1])
+        yield f"{_LD}{found[3]}: multiple definition of `{symbol}'; {found[2]}: first defined here"
+    elif found := re.fullmatch(r"unable to find library (.*)", report):
+        yield f"{_LD}cannot find {found[1]}: No such file or directory"
+    elif found := re.fullmatch(r"cannot open (.*?): (.*)", report):
+        yield f"{_LD}cannot find {found[1]}: {found[2]}"
+    elif found := re.fullmatch(r"unknown file type: (.*)|(.*): not a relocatable.*", report):
+        yield f"{found[1] or found[2]}: file not recognized: file format not recognized"
+    elif found := re.fullmatch(r".* mismatch: (.*)\n.* in (.*)\n.* in (.*)", report):
+        yield f"{_LD}{found[2]} and {found[3]} disagree about the type of `{found[1]}'"
+        yield f"{_LD}note: declare it in a header that both include"
+    else:
+        yield _LD + report

@@ -1,0 +1,95 @@
+"""What each library is made from: a folder of `simcore/sandbox/c`, and other makers' sources."""
+
+from collections.abc import Mapping
+from typing import Final, NamedTuple
+
+from simcore.sandbox.toolchain.target import CXX, NULL_CHECKS
+
+SOURCE: Final = "/usr/src"
+"""The library sources and our own folders are unpacked here for a build."""
+MUSL: Final = f"{SOURCE}/libc/musl"
+
+
+class Part(NamedTuple):
+    """Files that are compiled alike. `wanted` and `unwanted` are patterns of their paths."""
+
+    wanted: str
+    flags: tuple[str, ...]
+    unwanted: str = ""
+
+
+def _any(names: str) -> str:
+    return f"({'|'.join(names.split())})"
+
+
+_IN_MUSL: Final = (
+    "-std=c11", "-O2", "-w", "-ffreestanding", "-D_XOPEN_SOURCE=700",
+    f"-I{SOURCE}/own/libc/port", f"-I{MUSL}/arch/generic", f"-I{MUSL}/arch/riscv64",
+    f"-I{MUSL}/src/include", f"-I{MUSL}/src/internal",
+)  # fmt: skip
+# Those that students pass null pointers to.
+_CHECKED: Final = _any(
+    "string/.* stdio/.* stdlib/.* internal/(shgetc|intscan) time/(strftime|mktime|.*time_r)"
+    " dirent/.*"
+)
+# As with glibc, the rest of mathematics needs -lm.
+_MATH_IN_LIBC: Final = "math/(frexp.?|ldexp.?|modf.?|scalbn.?|copysign.?|__(fpcl|signb).*|fmodl|fabsl)"
+_UNCHECKED: Final = _any(
+    f"{_MATH_IN_LIBC} ctype/.* multibyte/.* search/.* regex/.* temp/.* stat/.*"
+    " prng/.*48.* env/(__environ|.*env) exit/(_Exit|.*quick_exit|atexit) fcntl/(open.*|creat|fcntl)"
+    " internal/(floatscan|libc|syscall_ret|procfdname) errno/__errno_location"
+    " locale/(?!cat|iconv|dcn|bind|textdomain|strfmon).* time/(?!timer_|getdate|clock_settime).*"
+    " conf/(legacy|.*pathconf) legacy/(err|getpagesize) mman/m(un)?map select/(poll|select)"
+    " linux/(getrandom|gettid|sysinfo|flock) sched/(sched_(yield|cpucount|getcpu))"
+    " misc/(basename|dirname|ffs.*|getentropy|getrusage|[gs]etrlimit|ioctl|realpath|syscall|uname"
+    "|getsubopt|get_current_dir_name) network/(hton.|ntoh.)"
+    " signal/(kill|psignal|signal|sig(add|del|empty|fill)set|sigismember|sigrt.*)"
+    " unistd/(_exit|access|chdir|close|dup.?|f.*sync|f?truncate|getcwd|get.*id|gethostname|getlogin"
+    "|isatty|link.*|lseek|p?readv?|readlink.*|renameat|rmdir|u?sleep|symlink.*|unlink.*|p?writev?)"
+)
+# c/libc has its own of these, or they need what a guest cannot do.
+_REPLACED: Final = _any(
+    "string/(mem(cpy|move|set)|strsignal) stdlib/qsort.*"
+    " math/((sqrt|floor|ceil|trunc|rint)f?|__math_(invalid|divzero|xflow)f?)"
+    " stdio/(popen|pclose|stdout|__stdout_write|__stdio_(write|read)) stat/(statvfs|mk(fifo|nod).*)"
+)
+
+_IN_LIBCXX: Final = (
+    *CXX, "-std=c++23", "-O1", "-w", "-DNDEBUG", "-D_LIBCPP_BUILDING_LIBRARY",
+    "-DLIBCXX_BUILDING_LIBCXXABI", "-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES", "-fsized-deallocation",
+    f"-I{SOURCE}/libcxx/src", f"-I{SOURCE}/libcxxabi/src", f"-I{SOURCE}/libunwind/src",
+)  # fmt: skip
+
+RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
+    "musl": (
+        Part(rf"libc/musl/src/{_CHECKED}\.c", (*_IN_MUSL, *NULL_CHECKS), rf".*/{_REPLACED}\.c"),
+        Part(rf"libc/musl/src/{_UNCHECKED}\.c", _IN_MUSL, rf".*/{_REPLACED}\.c"),
+    ),
+    "musl-math": (
+        Part(
+            r"libc/musl/src/(math|complex|fenv)/.*\.c",
+            _IN_MUSL,
+            rf".*/({_REPLACED}|{_MATH_IN_LIBC})\.c",
+        ),
+    ),
+    "libc": (Part(r"own/libc/\w+\.c", (*_IN_MUSL, "-D_GNU_SOURCE")),),
+}
+
+
+def parts_of(library: str) -> tuple[Part, ...]:
+    plain = Part(rf"own/{library}/\w+\.c", ("-std=gnu17", "-O2", "-Wall", "-D_GNU_SOURCE"))
+    return RECIPES.get(library, (plain,))
+
+
+# The file, a piece of its text, and what is put in its place.
+PATCHES: Final = (
+    ("libc/include/generic-musl/stdio.h", "#define BUFSIZ 1024", "#define BUFSIZ 8192"),
+    # A message to stderr is one write, so that those of several ranks do not mingle.
+    ("libc/musl/src/stdio/vfprintf.c", "internal_buf[80]", "internal_buf[2048]"),
+    (
+        "libc/musl/src/stdio/vfprintf.c",
+        "p = MAX(p, 2*sizeof(void*));",
+        'if (!arg.p) { arg.p = "(nil)"; p = -1; goto nil; }',
+    ),
+    ("libc/musl/src/stdio/vfprintf.c", "case 's':\n\t\t\ta = ", "case 's': nil:\n\t\t\ta = "),
+)

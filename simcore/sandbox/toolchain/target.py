@@ -1,0 +1,59 @@
+"""The machine that programs are compiled for: 64-bit WebAssembly, dressed as Linux.
+
+Every library is rebuilt when a flag that it is compiled with changes.
+"""
+
+from typing import Final
+
+INCLUDE: Final = "/usr/include"
+LIB: Final = "/usr/lib/gcc"
+"""The compiler's own files are below these two, where it cannot see the lab's."""
+SCRATCH: Final = "/tmp/.cc"
+"""What a command writes here is gone when it ends."""
+
+_FEATURES: Final = ("atomics", "bulk-memory", "simd128", "exception-handling")
+
+CC1: Final = (
+    "clang", "-cc1", "-triple", "wasm64-unknown-unknown", "-disable-free", "-fno-temp-file",
+    "-disable-llvm-verifier", "-discard-value-names", "-mconstructor-aliases", "-fmath-errno",
+    "-mrelocation-model", "static", "-fvisibility=hidden", "-ftls-model=local-exec",
+    *(word for feature in _FEATURES for word in ("-target-feature", f"+{feature}")),
+    "-exception-model=wasm", "-mllvm", "-wasm-use-legacy-eh=false", "-mllvm", "-wasm-enable-sjlj",
+    "-D__linux__", "-D__linux", "-D__gnu_linux__", "-D__unix__", "-D__unix",
+)  # fmt: skip
+
+CXX: Final = (
+    "-fcxx-exceptions", "-fexceptions", "-mllvm", "-wasm-enable-eh", "-D_GNU_SOURCE",
+    "-D_LIBCPP_ABI_VERSION=1", "-D_LIBCPP_ABI_NAMESPACE=__1", "-D_LIBCPP_HAS_MUSL_LIBC",
+    "-D_LIBCPP_HAS_THREAD_API_PTHREAD", "-D_LIBCPP_HAS_NO_VENDOR_AVAILABILITY_ANNOTATIONS",
+    "-D_LIBCPP_DISABLE_VISIBILITY_ANNOTATIONS", "-D_LIBCXXABI_DISABLE_VISIBILITY_ANNOTATIONS",
+    "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE", "-D_LIBCPP_PSTL_BACKEND_SERIAL",
+    "-D_LIBCPP_HAS_NO_TIME_ZONE_DATABASE", "-D_LIBCPP_USING_GETENTROPY",
+    "-internal-isystem", f"{LIB}/cxx/include", "-internal-isystem", f"{INCLUDE}/c++",
+)  # fmt: skip
+
+# Address 0 is ordinary memory in WebAssembly, so the code itself checks for it.
+NULL_CHECKS: Final = ("-fsanitize=null", "-fsanitize-minimal-runtime")
+
+ALWAYS_LINKED: Final = ("openmp", "threads", "libc")
+"""Folders of `simcore/sandbox/c`. Their headers are found without being asked for."""
+
+# The stack comes first, so that overflowing it leaves the memory.
+LINK: Final = (
+    "wasm-ld", "-mwasm64", "--stack-first", "-z", f"stack-size={8 << 20}", "--error-limit=0",
+    "--shared-memory", "--import-memory", f"--max-memory={1 << 34}", "--export-table",
+    "--export=__stack_pointer", "--export=__wasm_init_tls", "--export=__tls_size",
+    "--export=__tls_align", "--undefined=_start",
+)  # fmt: skip
+
+
+def include_flags(*libraries: str) -> list[str]:
+    """Where system headers are searched for, these libraries' first."""
+    own = [f"{LIB}/{name}/include" for name in (*libraries, *ALWAYS_LINKED)]
+    folders = [*own, INCLUDE, f"{LIB}/include"]
+    return [word for folder in folders for word in ("-internal-isystem", folder)]
+
+
+def library_path(name: str) -> str:
+    """A link that names this file has the library built, if the cache lacks it."""
+    return f"{LIB}/{name}.a"

@@ -1,0 +1,115 @@
+"""Carries out the plan of a compiler command, in one turn."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from time import process_time
+from typing import Any, Final
+
+from msgspec import json
+
+from simcore.sandbox.launches import MILLISECOND, Answer, Progress, Question, Turn, Usage
+from simcore.sandbox.toolchain import messages
+from simcore.sandbox.toolchain.plans import Compile, Link, Plan
+from simcore.sandbox.toolchain.target import CC1, LINK, SCRATCH, library_path
+from simcore.sandbox.wasm import llvm, sysroot
+from simcore.sandbox.wasm.launch import LabError
+
+_DURATION: Final = 150 * MILLISECOND
+_MEMORY: Final = 30 << 20
+_MOST_OUTPUT: Final = 16 << 20
+_UNUSUAL_MAIN: Final = re.compile(
+    r"mismatch: (main|__main_argc_argv)\n(?:.*\n)?.* as \((.*)\) -> (\w+) in (?!/usr/lib/gcc)"
+)
+_C_TYPES: Final = {"i32": "int", "i64": "long", "f32": "float", "f64": "double"}
+
+
+def take_turn(turn: Turn, ask: Callable[[Question], Answer]) -> Progress:
+    began = process_time()
+    plan = json.decode(turn.description.ranks[0].argv[0], type=Plan)
+    build = _Build(plan, turn.description.origin, ask)
+    try:
+        has_worked = all([build.compile(each) for each in plan.compiles])  # noqa: C419 - do all
+        has_worked = has_worked and (not plan.link or build.link(plan.link))
+    except sysroot.BuildError as error:
+        has_worked = build.fail(f"the simulator's own libraries could not be built:\n{error}")
+    ask(Question(_DURATION, 0, "exit", [int(not has_worked), 0, None]))
+    usage = [Usage(_DURATION, 0, _DURATION, _MEMORY)]
+    return Progress("", _DURATION, usage, False, process_time() - began)
+
+
+class _Build:
+    """Its steps say what went wrong, and return whether they worked."""
+
+    def __init__(self, plan: Plan, date: int, ask: Callable[[Question], Answer]) -> None:
+        self._plan, self._date, self._ask_lab = plan, date, ask
+        self._workspace = llvm.Workspace(lambda path: self._ask(0, "load", path), plan.input)
+
+    def _ask(self, time: int, name: str, *args: object) -> Any:
+        answer = self._ask_lab(Question(time, 0, name, list(args)))
+        if answer.error:
+            raise LabError(answer.error)
+        return answer.value
+
+    def _print(self, text: str | bytes, fd: int = 2) -> None:
+        if text:
+            with suppress(LabError):
+                data = text.encode() if isinstance(text, str) else text
+                self._ask(_DURATION, "write", fd, data, None)
+
+    def fail(self, message: str) -> bool:
+        self._print(f"{message.rstrip()}\n")
+        return False
+
+    def _save(self, path: str, complaint: str, *, is_program: bool = False) -> bool:
+        if path in ("", "-") or path.startswith(f"{SCRATCH}/"):
+            return True
+        data, name = self._workspace.files[path], path.removeprefix(f"{self._plan.folder}/")
+        if len(data) > _MOST_OUTPUT:
+            return self.fail(f"{complaint.format(name)}: the simulator's limit is 16 MB")
+        error = self._ask(_DURATION, "save", path, bytes(data), is_program)
+        return not error or self.fail(f"{complaint.format(name)}: {error}")
+
+    def compile(self, step: Compile) -> bool:
+        argv = [*CC1, *step.flags, "-working-directory", self._plan.folder, "-o", step.output]
+        outcome = llvm.run([*argv, step.source], self._workspace, sysroot.headers(), self._date)
+        said = outcome.errors.decode(errors="replace")
+        self._print(outcome.output, 1)
+        self._print(messages.of_compiler(said) if self._plan.is_gcc else said)
+        if outcome.has_crashed:
+            return self.fail(f"{step.source}: too large or too deeply nested for this compiler")
+        return (
+            not outcome.status
+            and self._save(step.output, "Fatal error: can't create {}")
+            and self._save(step.dependencies, "fatal error: opening dependency file {}")
+        )
+
+    def link(self, step: Link) -> bool:
+        outcome = self._run_linker(step)
+        if unusual := _UNUSUAL_MAIN.search(outcome.errors.decode(errors="replace")):
+            outcome = self._run_linker(step, self._entry(*unusual.groups()))
+        names = {f"{self._plan.folder}/": ""} | {c.output: c.source for c in self._plan.compiles}
+        self._print(messages.of_linker(outcome.errors.decode(errors="replace"), names))
+        complaint = "/usr/bin/ld: cannot open output file {}"
+        if not outcome.status and self._save(step.output, complaint, is_program=True):
+            return True
+        return self.fail(messages.LINK_FAILED)
+
+    def _run_linker(self, step: Link, *first: str) -> llvm.Outcome:
+        libraries = map(library_path, step.libraries)
+        argv = [*LINK, "--fatal-warnings", *first, *step.inputs, *libraries, "-o", step.output]
+        return llvm.run(argv, self._workspace, sysroot.libraries(step.libraries))
+
+    def _entry(self, symbol: str, parameters: str, result: str) -> str:
+        """An object that calls a main such as `void main()`: WebAssembly checks a call's types."""
+        types = [_C_TYPES.get(each, "int") for each in parameters.split(", ") if each]
+        given = ", ".join(["argc", "(long)argv", "(long)envp", *"0" * len(types)][: len(types)])
+        source = f"{SCRATCH}/entry.c"
+        self._workspace.files[source] = bytearray(
+            f'{_C_TYPES.get(result, "void")} own({", ".join(types) or "void"}) __asm__("{symbol}");'
+            "int __run_main(int argc, char **argv, char **envp)"
+            f"{{ return own({given}){'' if result == 'i32' else ', 0'}; }}".encode()
+        )
+        self.compile(Compile(source, ["-emit-obj"], entry := f"{posixpath.splitext(source)[0]}.o"))
+        return entry

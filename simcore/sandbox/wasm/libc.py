@@ -1,0 +1,40 @@
+"""The host calls that the C library needs beyond WASI. c/libc/host.h declares them."""
+
+from dataclasses import replace
+
+from simcore.sandbox.wasm.launch import LabError, Thread
+from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
+from simcore.sandbox.wasm.wasi_files import MOST_DESCRIPTORS, Descriptors
+
+
+def _identify(thread: Thread, out: int) -> int:
+    process, spec = thread.process, thread.process.spec
+    process.pack("4q", out, spec.pid, spec.cpus, spec.node_cpus or spec.cpus, spec.node_memory)
+    process.store(out + 32, spec.host.encode()[:63].ljust(64, b"\0"))
+    process.store(out + 96, ((1 << min(spec.cpus, 1024)) - 1).to_bytes(128, "little"))
+    return 0
+
+
+def _crash_with(thread: Thread, signal: int) -> int:
+    thread.process.crash_signal = signal & 127
+    return 0
+
+
+def _duplicate(thread: Thread, fd: int, new: int, out: int) -> int:
+    """`new` is out of range to ask for the lowest free descriptor."""
+    descriptors = thread.process.part(Descriptors)
+    try:
+        new = new if new < MOST_DESCRIPTORS else descriptors.vacancy()
+        if descriptors[fd].is_local or (new in descriptors and descriptors[new].is_local):
+            raise LabError("ENOTSUP")
+        thread.ask("duplicate", fd, new)
+    except LabError as error:
+        return ERRNO[error.args[0]]
+    descriptors[new] = replace(descriptors[fd])
+    thread.process.pack(thread.process.word, out, new)
+    return 0
+
+
+HANDLERS["batchlab", "identify"] = _identify
+HANDLERS["batchlab", "crash_with"] = _crash_with
+HANDLERS["batchlab", "duplicate"] = _duplicate
