@@ -22,6 +22,8 @@ class Rank(Struct, omit_defaults=True):
     started: int = 0
     fds: dict[int, str] = {}
     """The descriptors that it inherits, each a "file", "folder", "pipe", "terminal" or "device"."""
+    node_cpus: int = 0
+    node_memory: int = 0
 
 
 class Description(Struct, omit_defaults=True):

@@ -56,7 +56,8 @@ def gcc(proc: Process, args: Args) -> Outcome:
 @command(
     ".mpicc", "compile C and C++ that use MPI", usage="[OPTION]... FILE...", options=_OPTIONS,
     aliases=(".mpicxx", ".mpic++", ".mpiCC", ".mpiicc", ".mpiicpc", ".mpiicx", ".mpiicpx"),
-    manual=_MANUAL, raw=True,
+    manual="This is gcc with MPI. It comes with an MPI module, as after 'module load openmpi'.",
+    raw=True,
 )  # fmt: skip
 def mpicc(proc: Process, args: Args) -> Outcome:
     is_cxx = not proc.name.endswith(("icc", "icx"))

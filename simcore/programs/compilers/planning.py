@@ -131,7 +131,9 @@ class Planner:
     def _language(self, file: Input) -> str:
         """Empty for a file that goes to the linker."""
         suffix = posixpath.splitext(file.name)[1][1:]
-        by_name = next((v for pattern, v in _LANGUAGES.items() if re.fullmatch(pattern, suffix)), "")
+        by_name = next(
+            (v for pattern, v in _LANGUAGES.items() if re.fullmatch(pattern, suffix)), ""
+        )
         if file.name == "-" and not file.language and not self._only_text:
             raise CommandError("error: ‘-E’ or ‘-x’ required when input is from standard input")
         by_name = "c" if file.name == "-" else by_name
@@ -207,7 +209,7 @@ class Planner:
             is_strict = int(major[0]) >= 14 or "-Werror" in self._options.flags
             quiet = _UNKNOWN_TO_GCC.split()
             if "-Wall" not in self._options.flags:
-                quiet += _ONLY_WITH_WALL.split() + ([] if is_cxx else ["non-void-return"])
+                quiet += _ONLY_WITH_WALL.split() + ([] if is_cxx else ["return-type"])
             elif is_cxx:
                 yield "-Wsign-compare"
             yield from (f"-Wno-{name}" for name in quiet)

@@ -94,8 +94,8 @@ def add_module(programs: Programs, module: Module, applications: Mapping[str, Ap
         programs.install(application, f"{module.prefix}/bin/{name}")
 
 
-_COMPILERS: Final = ("gcc", "g++", "gfortran")
-_MPI: Final = ("mpirun", "mpiexec", "mpicc")
+_COMPILERS: Final = ("gcc", "g++", "cc", "c++", "gfortran")
+_MPI: Final = ("mpirun", "mpiexec", "mpicc", "mpicxx", "mpic++", "mpiCC", "mpif90", "mpifort")
 _STANDARD: Final = (
     (Module("cmake", "3.27.7", "A build system generator"), ("cmake",)),
     (Module("cuda", "11.8.0", "NVIDIA's toolkit for GPU programs"), ("nvcc",)),
@@ -105,7 +105,7 @@ _STANDARD: Final = (
     (Module("gcc", "12.3.0", "The GNU compilers", True, family="compiler"), _COMPILERS),
     (Module("gcc", "13.2.0", "The GNU compilers", family="compiler"), _COMPILERS),
     (Module("hdf5", "1.14.3", "A file format for large data", depends=("openmpi",)), ()),
-    (Module("intel", "2023.2.0", "Intel's compilers", family="compiler"), ("icc", "ifort")),
+    (Module("intel", "2023.2.0", "Intel's compilers", family="compiler"), ("icc", "icpc", "ifort")),
     (Module("anaconda3", "2024.02", "Conda, with Python", conflicts=("miniconda3",)), PYTHON_TOOLS),
     (Module("miniconda3", "24.1.2", "Conda, with Python", conflicts=("anaconda3",)), PYTHON_TOOLS),
     (Module("mpich", "4.1.2", "An MPI library", depends=("gcc",), conflicts=("openmpi",)), _MPI),

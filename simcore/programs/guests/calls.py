@@ -17,12 +17,13 @@ from simcore.shell.kernel.streams import NULL
 
 LOOKUPS: Final = frozenset({"open", "stat", "list", "readlink"})
 """Their answers depend on what other processes have done by then."""
-CHANGE_NOTHING: Final = frozenset({"stat", "stat_open", "list", "readlink"})
+CHANGE_NOTHING: Final = frozenset({"stat", "stat_open", "list", "readlink", "load"})
 
 _KINDS: Final = {
     Kind.FILE: "file", Kind.DIRECTORY: "folder", Kind.SYMLINK: "link", Kind.DEVICE: "device",
 }  # fmt: skip
 _LAST_DATE: Final = 1 << 43
+_MOST_LOADED: Final = 32 << 20
 
 
 def kind_of(proc: Process, fd: int) -> str:
@@ -84,6 +85,28 @@ class FileCalls:
         if fd != new and fd in self._proc.fds:
             self._proc.close(new)
             self._proc.fds[new] = self._proc.fds.pop(fd)
+
+    def duplicate(self, fd: int, new: int) -> None:
+        if fd != new and fd in self._proc.fds:
+            self._proc.kernel.streams.hold(stream := self._proc.fds[fd])
+            self._proc.close(new)
+            self._proc.fds[new] = stream
+
+    def load(self, path: str) -> bytes | None:
+        """A whole file, for the compiler. None for a folder."""
+        inode = self._files.stat(path)
+        if inode.size > _MOST_LOADED:
+            raise FsError(Errno.EFBIG)
+        return None if inode.is_dir else self._files.read(path) if inode.is_file else b""
+
+    def save(self, path: str, data: bytes, is_program: bool) -> str:
+        """What went wrong, if anything did."""
+        try:
+            mode = (0o777 if is_program else 0o666) & ~self._proc.umask
+            self._files.write(path, data, mode=mode)
+        except FsError as error:
+            return str(error)
+        return ""
 
     def set_append(self, fd: int, appends: bool) -> None:
         self._handle(fd).append = appends

@@ -14,7 +14,7 @@ from simcore.programs.guests.calls import FileCalls, kind_of
 from simcore.sandbox import Sandbox
 from simcore.sandbox.launches import MILLISECOND, WAIT, Description, Question, Rank, Turn, Usage
 from simcore.shell.command import AGAIN, COMPUTING, CommandError, Outcome, Progress, Wait, command
-from simcore.shell.commands.system.hardware import usable_cpus
+from simcore.shell.commands.system.hardware import host_facts, usable_cpus
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.meters import TURN
@@ -178,6 +178,8 @@ def start_launch(program: str, procs: Sequence[Process], argv: list[str] | None 
             proc.host,
             usable_cpus(proc),
             fds={fd: kind_of(proc, fd) for fd in proc.fds},
+            node_cpus=host_facts(proc).cpus,
+            node_memory=host_facts(proc).memory_mb << 20,
         )
         for proc in procs
     ]

@@ -8,8 +8,7 @@ LINK_FAILED: Final = "collect2: error: ld returned 1 exit status\n"
 _LD: Final = "/usr/bin/ld: "
 _COLOUR: Final = r"(?:\x1b\[[\d;]*m)*"
 _NO_MAIN: Final = (
-    f"{_LD}/usr/lib/gcc/crt1.o: in function `_start':\n"
-    "(.text+0x17): undefined reference to `main'"
+    f"{_LD}/usr/lib/gcc/crt1.o: in function `_start':\n(.text+0x17): undefined reference to `main'"
 )
 _IMPOSSIBLE: Final = {
     "start other processes": "v?fork|exec[lv]p?e?|wait(pid|id)?|p(open|close)|posix_spawnp?|pipe2?",

@@ -33,7 +33,9 @@ _CHECKED: Final = _any(
     " dirent/.*"
 )
 # As with glibc, the rest of mathematics needs -lm.
-_MATH_IN_LIBC: Final = "math/(frexp.?|ldexp.?|modf.?|scalbn.?|copysign.?|__(fpcl|signb).*|fmodl|fabsl)"
+_MATH_IN_LIBC: Final = (
+    "math/(frexp.?|ldexp.?|modf.?|scalbn.?|copysign.?|__(fpcl|signb).*|fmodl|fabsl)"
+)
 _UNCHECKED: Final = _any(
     f"{_MATH_IN_LIBC} ctype/.* multibyte/.* search/.* regex/.* temp/.* stat/.*"
     " prng/.*48.* env/(__environ|.*env) exit/(_Exit|.*quick_exit|atexit) fcntl/(open.*|creat|fcntl)"

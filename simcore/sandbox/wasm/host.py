@@ -11,7 +11,8 @@ from msgspec import convert, msgpack
 
 from simcore.sandbox.guests import GUESTS, translation
 from simcore.sandbox.launches import Answer, Progress, Question, Turn
-from simcore.sandbox.wasm import wasi_files
+from simcore.sandbox.toolchain import plans
+from simcore.sandbox.wasm import compiler, libc, wasi_files  # noqa: F401 - libc adds host calls
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
 from simcore.sandbox.wasm.launch import Launch, Process
 from simcore.sandbox.wasm.overlay import Overlay, mapped, members
@@ -28,6 +29,8 @@ _live: OrderedDict[str, Launch] = OrderedDict()
 
 
 def take_turn(turn: Turn, ask: Ask) -> Progress:
+    if turn.description.program == plans.PROGRAM:
+        return compiler.take_turn(turn, ask)
     began, state = process_time(), blake2b(turn.state.encode(), digest_size=16)
 
     def recording(question: Question) -> Answer:

@@ -67,6 +67,8 @@ class Process:
         self.threads: list[Thread] = []
         self.runnable = self.cpu_time = self.reported_memory = 0
         self.has_ended = False
+        self.crash_signal = 0
+        """What its next trap stands for, if it has said."""
         self._parts: dict[object, Any] = {}
 
     def part(self, make: Callable[["Process"], Part]) -> Part:
@@ -230,7 +232,7 @@ class Launch:
 
     def _end_with_fiber(self, thread: Thread) -> None:
         crash = thread.fiber.crash
-        signal = _SIGNALS.get(crash.code, SIGSEGV) if crash else 0
+        signal = (thread.process.crash_signal or _SIGNALS.get(crash.code, SIGSEGV)) if crash else 0
         self.exit(thread, 0 if crash else thread.fiber.returned or 0, signal, crash)
 
     def _end_deadlock(self) -> None:

@@ -81,7 +81,9 @@ def _key(name: str) -> str:
     parts, sources = parts_of(name), _sources()
     paths = [path for part in parts for path in _members(part)]
     if paths[0].startswith("own/"):
-        paths += [p for p in sources if re.fullmatch(rf"own/({name}/.*|libc/.*\.h|\w+/include/.*)", p)]
+        paths += [
+            p for p in sources if re.fullmatch(rf"own/({name}/.*|libc/.*\.h|\w+/include/.*)", p)
+        ]
     else:
         paths += [path for path in sources if path.startswith("own/libc/port/")]
     digest = blake2b(repr((CC1, parts, GUESTS["clang"], LIBRARY_SOURCES)).encode(), digest_size=8)

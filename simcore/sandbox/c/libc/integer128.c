@@ -26,6 +26,8 @@ __int128 __ashrti3(__int128 value, int by) {
 wide __multi3(wide left, wide right) {
     union halves a = HALVES(left), b = HALVES(right);
     uint64_t a0 = (uint32_t)a.low, a1 = a.low >> 32, b0 = (uint32_t)b.low, b1 = b.low >> 32;
+    /* Else the optimiser sees a wide product here, and calls this function for it. */
+    __asm__("" : "+r"(a1), "+r"(b1));
     uint64_t middle = a1 * b0 + (a0 * b0 >> 32), cross = a0 * b1 + (uint32_t)middle;
     uint64_t high = a1 * b1 + (middle >> 32) + (cross >> 32);
     return JOIN(high + a.high * b.low + a.low * b.high, a.low * b.low);

@@ -21,6 +21,14 @@ static char **fetch_strings(int (*sizes)(size_t *, size_t *), int (*get)(char **
     return table;
 }
 
+static void run(int argc, char **argv) {
+    __wasm_call_ctors();
+    exit(__run_main(argc, argv, environ));
+}
+
+/* The C++ library's own catches the exceptions that nobody else has. */
+weak void __run_guarded(void (*run)(int, char **), int argc, char **argv) { run(argc, argv); }
+
 __attribute__((export_name("_start"))) void _start(void) {
     size_t argc, variables;
     char **argv = fetch_strings(wasi_args_sizes_get, wasi_args_get, &argc);
@@ -33,18 +41,13 @@ __attribute__((export_name("_start"))) void _start(void) {
     stdin->lock = stderr->lock = 0;
     if (isatty(1)) stdout->lbf = '\n';
     errno = 0;
-    __wasm_call_ctors();
-    exit(__run_main(argc, argv, environ));
+    __run_guarded(run, argc, argv);
 }
 
 void __funcs_on_exit(void);
 void __stdio_exit(void);
 
-/* The C++ library ends the main thread's thread_local objects here. */
-weak void __end_thread_locals(void) {}
-
 void exit(int status) {
-    __end_thread_locals();
     __funcs_on_exit();
     __stdio_exit();
     _Exit(status);

@@ -4,7 +4,6 @@ A name with a dot is one that a cluster has only as a module, if at all. It is n
 the prompt shows its advice after "command not found".
 """
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
@@ -17,8 +16,6 @@ _Explain: TypeAlias = Callable[[str, Process, Args], int]
 
 _USE_MODULES = "'module avail' lists the programs that are installed"
 _UPLOAD = "bring files in and out with Upload and Download in the Files panel"
-_NO_COMPILER = f"the simulator cannot compile; {_USE_MODULES}, and python3 runs small scripts"
-_GNU_COMPILERS = re.compile(r"gcc|g\+\+|cc|c\+\+|gfortran|mpi.*")
 
 
 def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
@@ -58,11 +55,8 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     f"this cluster has no network; copy within it with cp -r, and {_UPLOAD}",
 )
 @absent_command("wget curl git .svn ping", f"this cluster has no network; {_UPLOAD}")
-@absent_command(
-    "gcc g++ cc c++ gfortran .clang .icc .ifort .mpicc .mpicxx .mpic++ make",
-    _NO_COMPILER,
-)
-@absent_command(".mpif90 .mpifort .nvcc .cmake", _NO_COMPILER)
+@absent_command("make", "the simulator has no make; run gcc yourself")
+@absent_command(".cmake", "the simulator has no CMake; run gcc yourself, or write a Makefile")
 @absent_command(
     ".apptainer .singularity .docker .podman",
     f"the simulator cannot run containers; {_USE_MODULES}",
@@ -122,10 +116,5 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
 )
 @absent_command("mkfifo", "the simulator has no named pipes; use | or <(command)")
 def explain(advice: str, proc: Process, args: Args) -> int:
-    if _GNU_COMPILERS.fullmatch(proc.name) and args.operands in (["--version"], ["-v"]):
-        loaded = proc.env.get("LOADEDMODULES", "").lower().split(":")
-        version = next((module[4:] for module in loaded if module.startswith("gcc/")), "11.4.1")
-        proc.print(f"{proc.name} (GCC) {version}")
-        return 0
     proc.error(advice)
     return 1
