@@ -12,8 +12,8 @@ from simcore.shell.options import Args
 _OPERATIONS: Final = frozenset("dqrtx")
 _MODIFIERS: Final = frozenset("csSuvDUo")
 _MANUAL: Final = (
-    "The operation is r (add or replace), q (append), t (list), x (extract) or d (delete). Add c to "
-    "create the archive silently, and v to name each file. Example: ar rcs libvec.a dot.o cross.o"
+    "The operation is r (add or replace), q (append), t (list), x (extract) or d (delete). Add c "
+    "to create the archive silently, and v to name each file. Example: ar rcs libvec.a dot.o cross.o"
 )
 _Members = list[tuple[str, bytes]]
 

@@ -99,7 +99,7 @@ def _drive(proc: Process, compiler: Compiler, words: list[str]) -> Outcome:
 
 @command(
     "gfortran", "not available in the simulator", raw=True,
-    aliases=(".f77", ".f95", ".flang", ".ifort", ".ifx", ".mpif77", ".mpif90", ".mpifort", ".mpiifort"),
+    aliases=(".f77", ".f95", ".flang", ".ifort", ".ifx", ".mpif77", ".mpif90", ".mpifort"),
 )  # fmt: skip
 def gfortran(proc: Process, args: Args) -> int:
     if proc.name == "gfortran" and args.operands == ["--version"]:

@@ -82,9 +82,8 @@ class Options:
     language: str = ""
 
 
-SWITCHES: Final = frozenset(
-    "-c -E -M -MM -MD -MMD -fsyntax-only -fopenmp -ansi -v --version -dumpversion -dumpfullversion "
-    "-dumpmachine --help".split()
+_SWITCHES: Final = re.compile(
+    r"-([cEv]|MM?D?|fsyntax-only|fopenmp|ansi|-version|-help|dump(version|fullversion|machine))"
 )
 
 
@@ -100,7 +99,7 @@ def parse(words: Sequence[str]) -> Options:
 
 def _take_flag(options: Options, word: str) -> bool:
     word = re.sub(r"^-(qopenmp|fopenmp=\w+)$", "-fopenmp", word)
-    if word in SWITCHES:
+    if _SWITCHES.fullmatch(word):
         options.switches.add(word)
     elif level := re.fullmatch(r"-O(\d*|[sgz]|fast)", word):
         options.level = _LEVELS.get(level[1], "3")
