@@ -13,7 +13,7 @@ _OPERATIONS: Final = frozenset("dqrtx")
 _MODIFIERS: Final = frozenset("csSuvDUo")
 _MANUAL: Final = (
     "The operation is r (add or replace), q (append), t (list), x (extract) or d (delete). Add c "
-    "to create the archive silently, and v to name each file. Example: ar rcs libvec.a dot.o cross.o"
+    "to create the archive silently, and v to name each file. Example: ar rcs libvec.a dot.o sum.o"
 )
 _Members = list[tuple[str, bytes]]
 
