@@ -5,6 +5,7 @@ description and of the lab's answers, so it can always be run again to where it 
 Times are nanoseconds since the launch's `origin`. All of this is a stored format.
 """
 
+from enum import IntEnum
 from typing import Any, Final
 
 from msgspec import Struct
@@ -42,6 +43,8 @@ class Turn(Struct, tag=True):
     state: str
     reached: int
     """The time up to which the lab has seen the launch already."""
+    signals: "list[Answer]" = []
+    """Those that have come since, and that a rank catches."""
 
 
 class Question(Struct, tag=True, array_like=True):
@@ -63,6 +66,20 @@ class Answer(Struct, array_like=True, omit_defaults=True):
 
 
 WAIT: Final = "wait"
+SIGNAL: Final = "signal"
+"""As an error: this answers nothing, but says that the signal `value` comes at `time`."""
+
+
+class PollKind(IntEnum):
+    """What a guest can wait for. Its subject is a descriptor, a pid or a buffer of forks."""
+
+    READ = 0
+    WRITE = 1
+    CHILD = 2
+    SIGNAL = 3
+    """Never ready. It says that a signal from the lab may end the wait."""
+    BUFFER = 4
+    SEMAPHORE = 5
 
 
 class Usage(Struct, array_like=True):

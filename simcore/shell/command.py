@@ -48,6 +48,8 @@ class Wait(Struct, frozen=True, omit_defaults=True):
     read: tuple[int, ...] = ()
     child: bool = False
     on: tuple[str, ...] = ()
+    streams: tuple[int, ...] = ()
+    """For a task that acts for others: one of these ends of pipes may have become ready."""
 
 
 class Again(Struct, frozen=True):

@@ -1,15 +1,19 @@
 """Running a launch ahead, on a copy of the lab, to get its timeline."""
 
 from collections.abc import Callable, Sequence
+from hashlib import blake2b
+from itertools import takewhile
 from typing import Final, Self
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, msgpack, structs
 
-from simcore.programs.guests.calls import CHANGE_NOTHING, LOOKUPS, FileCalls
+from simcore.programs.guests.calls import CHANGE_NOTHING, LOOKUPS
+from simcore.programs.guests.processes import ProcessCalls
 from simcore.sandbox import Sandbox
 from simcore.sandbox.launches import (
     MILLISECOND,
     SECOND,
+    SIGNAL,
     WAIT,
     Answer,
     Progress,
@@ -23,8 +27,20 @@ from simcore.shell.kernel.stored import Shared
 
 # A guest sees the files as they were up to this long ago. After that the lab catches up first.
 _STALEST: Final = SECOND
+# That a child has not ended or written yet is stale much sooner.
+_STALEST_POLL: Final = MILLISECOND
+# A launch that ends this soon is not run again for a signal.
+_BRIEF: Final = 10 * MILLISECOND
 # These only put a mark on the timeline.
 MARKS: Final = frozenset({"exit", "sleep", "deadlock", "refuse"})
+
+
+class Poll(Struct, array_like=True):
+    """A rank waits for one of `items`, or for the time `until` if that is not negative."""
+
+    rank: int
+    items: list[tuple[int, int]]
+    until: int
 
 
 class Timeline(Struct):
@@ -37,6 +53,20 @@ class Timeline(Struct):
     """For running it again. A launch that has ended needs none."""
     reading: list[tuple[int, int]]
     """The ranks that wait for input, and their descriptors."""
+    polls: list[Poll] = []
+
+    def cut(self, effects: int, usage: int, time: int) -> "Timeline":
+        """Its start, for when a signal at `time` changes what comes after."""
+        assert self.progress
+        progress = structs.replace(
+            self.progress,
+            state=blake2b(f"{self.progress.state}:{time}".encode(), digest_size=16).hexdigest(),
+            reached=time,
+            usage=self.progress.usage[:usage],
+            is_blocked=False,
+        )
+        answers = takewhile(lambda each: each.time < time or each.error == SIGNAL, self.answers)
+        return Timeline(progress, self.effects[:effects], list(answers), [])
 
 
 class SharedTimeline(Shared):
@@ -60,10 +90,17 @@ def run_ahead(
     fetch: Callable[[str], object],
 ) -> Timeline:
     """`ranks` are the processes in a copy of the lab. `fetch` answers the sandbox's own calls."""
-    timeline = Timeline(None, [], [], [])
+    timeline, ranks = Timeline(None, [], list(turn.signals), []), list(ranks)
     kernel = next(proc for proc in ranks if proc).kernel
     began = (kernel.now - turn.description.origin) * MILLISECOND
     ended = {rank for rank, proc in enumerate(ranks) if proc is None}
+
+    def poll(wish: Poll, proc: Process, given: Answer) -> None:
+        given.value = ProcessCalls(proc).find_ready(wish.items)
+        is_stale = given.time > began + _STALEST_POLL
+        if not given.value and (is_stale or not 0 <= wish.until <= given.time):
+            given.error = WAIT
+            timeline.polls.append(wish)
 
     def answer(question: Question) -> Answer:
         if question.name.startswith("."):
@@ -74,7 +111,13 @@ def run_ahead(
             if question.name in LOOKUPS and question.time > began + _STALEST:
                 given.error = WAIT
             elif question.name not in MARKS and (proc := ranks[question.rank]):
-                given.value = getattr(FileCalls(proc), question.name)(*question.args)
+                if question.name == "poll":
+                    poll(Poll(question.rank, *question.args), proc, given)
+                    timeline.answers.append(given)
+                    return given
+                given.value = getattr(ProcessCalls(proc), question.name)(*question.args)
+                if question.name == "fork":
+                    ranks.append(kernel.processes[question.args[0]])
         except Blocked as blocked:
             given.error = WAIT
             timeline.reading.append((question.rank, blocked.fd))
@@ -93,6 +136,7 @@ def run_ahead(
         return given
 
     timeline.progress = sandbox.take_turn(turn, answer)
-    if len(ended) == len(ranks):
+    is_brief = not timeline.progress or timeline.progress.reached < began + _BRIEF
+    if len(ended) == len(ranks) and (is_brief or not any(proc and proc.caught for proc in ranks)):
         timeline.answers = []
     return timeline

@@ -17,7 +17,9 @@ from simcore.shell.kernel.streams import NULL
 
 LOOKUPS: Final = frozenset({"open", "stat", "list", "readlink"})
 """Their answers depend on what other processes have done by then."""
-CHANGE_NOTHING: Final = frozenset({"stat", "stat_open", "list", "readlink", "load"})
+CHANGE_NOTHING: Final = frozenset(
+    {"stat", "stat_open", "list", "readlink", "load", "identity", "permissions"}
+)
 
 _KINDS: Final = {
     Kind.FILE: "file", Kind.DIRECTORY: "folder", Kind.SYMLINK: "link", Kind.DEVICE: "device",

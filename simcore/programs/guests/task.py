@@ -10,9 +10,21 @@ from msgspec import msgpack
 from simcore.execution.executor import Executor
 from simcore.execution.usage import MeteredTask, Sample, account
 from simcore.programs.guests.ahead import MARKS, SharedTimeline, run_ahead
-from simcore.programs.guests.calls import FileCalls, kind_of
+from simcore.programs.guests.calls import kind_of
+from simcore.programs.guests.processes import ProcessCalls, news_of
 from simcore.sandbox import Sandbox
-from simcore.sandbox.launches import MILLISECOND, WAIT, Description, Question, Rank, Turn, Usage
+from simcore.sandbox.launches import (
+    MILLISECOND,
+    SIGNAL,
+    WAIT,
+    Answer,
+    Description,
+    PollKind,
+    Question,
+    Rank,
+    Turn,
+    Usage,
+)
 from simcore.shell.command import AGAIN, COMPUTING, CommandError, Outcome, Progress, Wait, command
 from simcore.shell.commands.system.hardware import host_facts, usable_cpus
 from simcore.shell.fs import FsError
@@ -26,6 +38,8 @@ CPU_SECONDS: Final = 60
 _EFFECT_FUEL: Final = 10
 _TURN_FUEL: Final = 2000
 _CANNOT_EXECUTE: Final = 126
+_LATE_SIGNAL: Final = 1000 * MILLISECOND
+_COSTLY_SECONDS: Final = 3
 
 
 class Leader(MeteredTask, tag="guest"):
@@ -41,12 +55,24 @@ class Leader(MeteredTask, tag="guest"):
     """When its latest sleep ends."""
     ending: tuple[int, int] | None = None
     """The exit code and the signal of rank 0."""
+    forks: list[int] = []
+    """Their pids. They count as further ranks."""
+    living_forks: list[int] = []
+    signals: list[Answer] = []
+    """Those that the next turn delivers."""
+    cpu_shown: dict[int, int] = {}
+    """By rank, without what its children used."""
 
     def step(self, proc: Process) -> Progress:
         if result := proc.take_result():
             self._take(proc, SharedTimeline(result))
-        if self.turns and (progress := self._show(proc)) is not None:
-            return progress
+        elif proc.pid in proc.kernel.requests:
+            return Wait()
+        if self.turns:
+            progress = self._show(proc)
+            is_paused = progress is None or isinstance(progress, Wait)
+            if not (is_paused and self._take_signals(proc)) and progress is not None:
+                return progress
         if self.cpu_seconds > CPU_SECONDS:
             raise CommandError(f"stopped: a program gets {CPU_SECONDS} s of real CPU time here")
         return proc.wait_for_outside()
@@ -59,6 +85,33 @@ class Leader(MeteredTask, tag="guest"):
         self.turns.append(turn)
         self.state, self.effects_shown, self.usage_shown = progress.state, 0, 0
         self.cpu_seconds += progress.cpu_seconds
+        self.signals = []
+
+    def _take_signals(self, proc: Process) -> bool:
+        """If any has come, drop the rest of the timeline: the launch runs again to get it."""
+        timeline, ranks = self.turns[-1].timeline, self._ranks(proc)
+        come = [(n, each) for n, rank in enumerate(ranks) if rank for each in rank.signals]
+        come += [(number, SIGKILL) for number in self.living_forks if not ranks[number]]
+        assert timeline.progress
+        if not come or (not timeline.answers and self.effects_shown < len(timeline.effects)):
+            return False
+        time = (proc.now - self.description.origin + 1) * MILLISECOND
+        ahead = timeline.progress.reached - time
+        # Running a long computation again costs more than a signal that is a little late.
+        may_be_late = ahead < _LATE_SIGNAL and self.cpu_seconds > _COSTLY_SECONDS
+        if ahead >= 0 and may_be_late and all(each.name != "exit" for each in timeline.effects):
+            return False
+        if ahead >= 0:
+            self.measure(proc)
+            timeline = timeline.cut(self.effects_shown, self.usage_shown, time)
+            assert timeline.progress
+            self.turns[-1] = SharedTimeline(msgpack.encode(timeline))
+            self.state, self.idle_until = timeline.progress.state, 0
+        self.signals = [Answer(number, time, signal, SIGNAL) for number, signal in come]
+        self.living_forks = [number for number in self.living_forks if ranks[number]]
+        for rank in filter(None, ranks):
+            rank.take_signals()
+        return True
 
     def outside(self, proc: Process, sandbox: Sandbox) -> bytes:
         def fetch(name: str) -> object:
@@ -67,11 +120,15 @@ class Leader(MeteredTask, tag="guest"):
             return [answer for turn in self.turns for answer in turn.timeline.answers]
 
         progress = self.turns[-1].timeline.progress if self.turns else None
-        turn = Turn(self.description, self.state, progress.reached if progress else 0)
+        turn = Turn(self.description, self.state, progress.reached if progress else 0, self.signals)
         return msgpack.encode(run_ahead(sandbox, turn, self._ranks(proc), fetch))
 
     def _ranks(self, proc: Process) -> list[Process | None]:
-        return [proc.kernel.processes.get(rank.pid) for rank in self.description.ranks]
+        return [proc.kernel.processes.get(pid) for pid in self._pids]
+
+    @property
+    def _pids(self) -> list[int]:
+        return [rank.pid for rank in self.description.ranks] + self.forks
 
     def _date(self, time: int) -> int:
         return self.description.origin + time // MILLISECOND
@@ -88,6 +145,10 @@ class Leader(MeteredTask, tag="guest"):
                 return AGAIN
             self.effects_shown += 1
             self._apply(proc, ranks[effect.rank], effect)
+            if effect.name == "fork":
+                self.living_forks.append(len(ranks))
+                self.forks.append(effect.args[0])
+                ranks = self._ranks(proc)
         if self.ending and not any(self._ranks(proc)[1:]):
             if self.ending[1]:
                 raise Killed(self.ending[1])
@@ -98,18 +159,39 @@ class Leader(MeteredTask, tag="guest"):
         if not timeline.progress.is_blocked:
             return None
         waits = [(rank, fd) for number, fd in timeline.reading if (rank := ranks[number])]
-        if len(waits) < sum(answer.error == WAIT for answer in timeline.answers):
+        polls = [(rank, poll) for poll in timeline.polls if (rank := ranks[poll.rank])]
+        if len(waits) + len(polls) < sum(answer.error == WAIT for answer in timeline.answers):
             return None
         if any(proc.kernel.readable(rank, fd) for rank, fd in waits):
             return None
-        return Wait(read=tuple(fd for rank, fd in waits if rank is proc))
+        ends = [self._date(poll.until + MILLISECOND - 1) for _, poll in polls if poll.until >= 0]
+        until = min(ends, default=None)
+        if until is not None and until <= proc.now:
+            return None
+        if any(ProcessCalls(rank).find_ready(poll.items) for rank, poll in polls):
+            return None
+        pipes = [(rank, fd) for rank, fd in waits if rank is not proc]
+        for rank, poll in polls:
+            pipes += [(rank, fd) for kind, fd in poll.items if kind <= PollKind.WRITE]
+        return Wait(
+            until,
+            read=tuple(fd for rank, fd in waits if rank is proc),
+            child=True,
+            on=self._news(),
+            streams=tuple(rank.fds.get(fd, 0) for rank, fd in pipes),
+        )
+
+    def _news(self) -> tuple[str, ...]:
+        return tuple(map(news_of, self._pids[1:]))
 
     def _wait_until(self, proc: Process, time: int) -> Wait:
         is_at_work = self._date(self.idle_until) <= proc.now
-        return Wait(until=self._date(time), on=(COMPUTING,) * is_at_work)
+        return Wait(until=self._date(time), on=(COMPUTING,) * is_at_work + self._news())
 
     def _apply(self, proc: Process, rank: Process | None, effect: Question) -> None:
         proc.charge(_EFFECT_FUEL)
+        if effect.name == "exit" and effect.rank in self.living_forks:
+            self.living_forks.remove(effect.rank)
         if rank is None:
             return
         match effect.name, *effect.args:
@@ -125,7 +207,7 @@ class Leader(MeteredTask, tag="guest"):
             case str(name), *args if name not in MARKS:
                 try:
                     with suppress(Blocked):
-                        getattr(FileCalls(rank), name)(*args)
+                        getattr(ProcessCalls(rank), name)(*args)
                 except Killed as killed:
                     proc.kernel.signal(rank.pid, killed.signal)
                 except FsError as error:
@@ -151,7 +233,8 @@ class Leader(MeteredTask, tag="guest"):
         steps, samples, ranks = proc.service(Executor).running, [], self._ranks(proc)
         for number, each in latest.items():
             if rank := ranks[number]:
-                used = max(each.cpu_time // MILLISECOND - rank.cpu_time, 0)
+                used = max(each.cpu_time // MILLISECOND - self.cpu_shown.get(number, 0), 0)
+                self.cpu_shown[number] = self.cpu_shown.get(number, 0) + used
                 rank.cpu_time += used
                 rank.peak_memory_kb = max(rank.peak_memory_kb, each.memory_bytes >> 10)
                 if step := steps.step_of(rank.group):
@@ -163,8 +246,8 @@ class Leader(MeteredTask, tag="guest"):
 
     def killed(self, proc: Process, signal: int) -> None:
         self.measure(proc)
-        for rank in self.description.ranks[1:]:
-            proc.kernel.signal(rank.pid, SIGKILL)
+        for pid in self._pids[1:]:
+            proc.kernel.signal(pid, SIGKILL)
 
 
 def start_launch(program: str, procs: Sequence[Process], argv: list[str] | None = None) -> Leader:

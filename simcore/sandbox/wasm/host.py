@@ -12,7 +12,7 @@ from msgspec import convert, msgpack
 from simcore.sandbox.guests import GUESTS, translation
 from simcore.sandbox.launches import Answer, Progress, Question, Turn
 from simcore.sandbox.toolchain import plans
-from simcore.sandbox.wasm import compiler, libc, wasi_files  # noqa: F401 - libc adds host calls
+from simcore.sandbox.wasm import compiler, libc, processes, wasi_files  # noqa: F401 - add calls
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
 from simcore.sandbox.wasm.launch import Launch, Process
 from simcore.sandbox.wasm.overlay import Overlay, mapped, members
@@ -43,6 +43,8 @@ def take_turn(turn: Turn, ask: Ask) -> Progress:
         for rank in range(len(turn.description.ranks)):
             ask(Question(0, rank, "refuse", [str(error).partition("\n")[0][:200]]))
         return Progress("", 0, [], False, process_time() - began)
+    launch.expect(turn.signals)
+    state.update(msgpack.encode(turn.signals))
     is_blocked = launch.run(recording, turn.reached)
     usage = launch.take_usage()
     _keep(state.hexdigest(), launch)
@@ -59,7 +61,7 @@ def _keep(state: str, launch: Launch) -> None:
 
 
 def _live_bytes() -> int:
-    return sum(process.reported_memory for each in _live.values() for process in each.processes)
+    return sum(len(process.memory.view) for each in _live.values() for process in each.processes)
 
 
 def _rebuild(turn: Turn, ask: Ask) -> Launch:

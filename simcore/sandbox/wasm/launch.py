@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 from random import Random
@@ -10,7 +11,7 @@ from struct import pack_into, unpack_from
 from time import process_time
 from typing import Any, Final, TypeAlias, TypeVar
 
-from simcore.sandbox.launches import WAIT, Answer, Description, Question, Rank, Usage
+from simcore.sandbox.launches import SIGNAL, WAIT, Answer, Description, Question, Rank, Usage
 from simcore.sandbox.wasm.engine import Crash, Fiber, Import, Module
 
 Handler: TypeAlias = Callable[..., int | None]
@@ -23,6 +24,7 @@ MOST_MEMORY: Final = 1 << 30
 TURN_SECONDS: Final = 0.5
 TURN_BYTES: Final = 1 << 20
 SIGABRT, SIGFPE, SIGSEGV = 6, 8, 11
+_HARMLESS_SIGNALS: Final = frozenset({17, 18, 19, 20, 21, 22, 23, 28})
 
 _SIGNALS: Final = {
     "UNREACHABLE": SIGABRT, "INTEGER_DIVISION_BY_ZERO": SIGFPE, "INTEGER_OVERFLOW": SIGFPE,
@@ -69,6 +71,16 @@ class Process:
         self.has_ended = False
         self.crash_signal = 0
         """What its next trap stands for, if it has said."""
+        self.uncounted_memory = 0
+        """Bytes of its memory that a real process would not have, or would share."""
+        self.on_cpus = [self]
+        """The living processes that share its CPUs: it and its forks."""
+        self.catches: dict[int, bool] = {}
+        """The signals that it catches (True) or ignores."""
+        self.signals: list[int] = []
+        self.on_signal: list[Callable[[], None]] = []
+        self.on_end: list[Callable[[int], None]] = []
+        """Each is given the status, as waitpid gives it."""
         self._parts: dict[object, Any] = {}
 
     def part(self, make: Callable[["Process"], Part]) -> Part:
@@ -108,8 +120,8 @@ class Launch:
         self.processes = [Process(self, rank, spec) for rank, spec in enumerate(description.ranks)]
         self.now = 0
         self._record: list[deque[Answer]] = [deque() for _ in self.processes]
-        for answer in record:
-            self._record[answer.rank].append(answer)
+        self._answered = 0
+        self._signals: dict[int, list[Answer]] = {}  # by how many answers come before them
         self._agenda: list[tuple[int, int, Thread | Callable[[], None]]] = []
         self._order = count()
         self._parked: list[Thread] = []
@@ -118,6 +130,41 @@ class Launch:
         self._parts: dict[object, Any] = {}
         self._ask_lab: Callable[[Question], Answer]
         self._traffic = 0
+        self.expect(record)
+
+    def expect(self, record: Iterable[Answer]) -> None:
+        """Add to the record. A signal stays off the agenda until the answers before it are used."""
+        position = self._answered + sum(map(len, self._record))
+        for answer in record:
+            if answer.error == SIGNAL:
+                self._signals.setdefault(position, []).append(answer)
+            else:
+                self._record += [deque() for _ in range(answer.rank + 1 - len(self._record))]
+                self._record[answer.rank].append(answer)
+                position += 1
+        self._plan_signals()
+
+    def _plan_signals(self) -> None:
+        for each in self._signals.pop(self._answered, ()):
+            self.call_at(each.time, partial(self.signal, self.processes[each.rank], each.value))
+
+    def signal(self, process: Process, signal: int) -> None:
+        if process.has_ended:
+            return
+        if process.catches.get(signal):
+            process.signals += [signal] * (signal not in process.signals)
+            for action in process.on_signal:
+                action()
+        elif signal not in process.catches and signal not in _HARMLESS_SIGNALS:
+            thread = process.threads[0]
+            thread.clock = self.now
+            self.exit(thread, 0, signal)
+
+    def add_process(self, spec: Rank) -> Process:
+        """A fork, which the lab has been told of."""
+        self.processes.append(process := Process(self, len(self.processes), spec))
+        self._record += [deque() for _ in range(len(self.processes) - len(self._record))]
+        return process
 
     def part(self, make: Callable[["Launch"], Part]) -> Part:
         if make not in self._parts:
@@ -130,7 +177,10 @@ class Launch:
 
     def new_thread(self, process: Process, clock: int, slice_fuel: int = SLICE_FUEL) -> Thread:
         """The caller then starts a call on its fiber."""
-        thread = Thread(process, Fiber(self.module, process.memory, slice_fuel), clock)
+        return self.add_thread(process, Fiber(self.module, process.memory, slice_fuel), clock)
+
+    def add_thread(self, process: Process, fiber: Fiber, clock: int) -> Thread:
+        thread = Thread(process, fiber, clock)
         process.threads.append(thread)
         self.wake(thread, 0, clock)
         return thread
@@ -153,6 +203,9 @@ class Launch:
             answer = self._ask_lab(question)
             carried = (*question.args, answer.value)
             self._traffic += 100 + sum(len(each) for each in carried if isinstance(each, bytes))
+        self._answered += 1
+        if self._signals:
+            self._plan_signals()
         if answer.error == WAIT:
             raise MustWaitError
         return answer
@@ -186,6 +239,12 @@ class Launch:
     def has_ended(self) -> bool:
         return all(process.has_ended for process in self.processes)
 
+    def unpark(self, thread: Thread) -> bool:
+        """Stop waiting for the lab on this thread's behalf. False if it was not waiting."""
+        if is_parked := thread in self._parked:
+            self._parked.remove(thread)
+        return is_parked
+
     def _unpark(self) -> None:
         parked, self._parked, self._may_be_answered = self._parked, [], False
         for thread in parked:
@@ -203,8 +262,11 @@ class Launch:
         work = int((fiber.fuel - thread.fuel_charged) * NANOSECONDS_PER_FUEL)
         thread.fuel_charged = fiber.fuel
         process.cpu_time += work
-        thread.clock += work * max(process.runnable, process.spec.cpus) // process.spec.cpus
-        if len(process.memory.view) != process.reported_memory:
+        rivals = process.runnable
+        if len(process.on_cpus) > 1:
+            rivals = sum(each.runnable for each in process.on_cpus)
+        thread.clock += work * max(rivals, process.spec.cpus) // process.spec.cpus
+        if len(process.memory.view) - process.uncounted_memory != process.reported_memory:
             self._note_usage(process, thread.clock)
         if not is_over:
             thread.is_served = fiber.request is None
@@ -254,9 +316,12 @@ class Launch:
             thread.ask("exit", code & 255, signal, crash)
             process.has_ended = True
             self._parked = [each for each in self._parked if each.process is not process]
+            process.on_cpus.remove(process)
+            for action in process.on_end:
+                action(signal or (code & 255) << 8)
 
     def _note_usage(self, process: Process, time: int) -> None:
-        process.reported_memory = len(process.memory.view)
+        process.reported_memory = len(process.memory.view) - process.uncounted_memory
         self._usage.append(Usage(time, process.rank, process.cpu_time, process.reported_memory))
 
     def take_usage(self) -> list[Usage]:

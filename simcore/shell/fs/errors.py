@@ -5,6 +5,7 @@ from enum import StrEnum
 
 class Errno(StrEnum):
     EACCES = "Permission denied"
+    EAGAIN = "Resource temporarily unavailable"
     EBADF = "Bad file descriptor"
     EBUSY = "Device or resource busy"
     EDQUOT = "Disk quota exceeded"

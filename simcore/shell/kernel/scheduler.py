@@ -24,7 +24,7 @@ class Scheduler:
     @staticmethod
     def _keys(proc: Process, wait: Wait) -> list[int | str]:
         """Named conditions, and the numbers of streams."""
-        keys: list[int | str] = list(wait.on)
+        keys: list[int | str] = [*wait.on, *wait.streams]
         for fd in wait.read:
             stream = proc.fds.get(fd, 0)
             keys.append(TERMINAL_IN if stream in (TERMINAL_OUT, TERMINAL_ERROR) else stream)
@@ -36,13 +36,13 @@ class Scheduler:
         proc.wait = wait
         if wait.until is not None:
             heappush(self._timers, (wait.until, proc.pid))
-        if wait.on or wait.read or proc.full_pipe:
+        if wait.on or wait.read or wait.streams or proc.full_pipe:
             for key in self._keys(proc, wait):
                 self._sleepers.setdefault(key, set()).add(proc.pid)
 
     def forget(self, proc: Process) -> None:
         wait, proc.wait = proc.wait, None
-        if wait and (wait.on or wait.read or proc.full_pipe):
+        if wait and (wait.on or wait.read or wait.streams or proc.full_pipe):
             for key in self._keys(proc, wait):
                 sleepers = self._sleepers.get(key, set())
                 sleepers.discard(proc.pid)
