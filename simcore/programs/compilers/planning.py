@@ -36,7 +36,7 @@ _STANDARD: Final = re.compile(
 # What -l names that is ours, and the libraries that it stands for.
 _OWN_LIBRARIES: Final = {
     "m": ("math", "musl-math"),
-    "stdc++": ("cxx", "libcxx", "math", "musl-math"),
+    "stdc++": ("cxx", "libcxx", "unwind", "math", "musl-math"),
     "mpi": ("mpi",),
     "gomp": ("openmp",),
     "omp": ("openmp",),

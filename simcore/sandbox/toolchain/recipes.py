@@ -57,10 +57,36 @@ _REPLACED: Final = _any(
 )
 
 _IN_LIBCXX: Final = (
-    *CXX, "-std=c++23", "-O1", "-w", "-DNDEBUG", "-D_LIBCPP_BUILDING_LIBRARY",
+    *CXX, "-std=c++23", "-Os", "-w", "-DNDEBUG", "-D_LIBCPP_BUILDING_LIBRARY",
     "-DLIBCXX_BUILDING_LIBCXXABI", "-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES", "-fsized-deallocation",
-    f"-I{SOURCE}/libcxx/src", f"-I{SOURCE}/libcxxabi/src", f"-I{SOURCE}/libunwind/src",
+    f"-I{SOURCE}/libcxx/src", f"-I{SOURCE}/libcxxabi/src", "-DHAS_THREAD_LOCAL",
+    "-D_LIBCPP_SHARED_PTR_DEFINE_LEGACY_INLINE_FUNCTIONS",
 )  # fmt: skip
+
+# Reading the headers takes most of a C++ file's time, so several files are compiled as one.
+_JOINED: Final = {
+    "abi": "libcxxabi/src: abort_message cxa_aux_runtime cxa_default_handlers cxa_exception "
+    "cxa_exception_storage cxa_guard cxa_handlers cxa_personality cxa_virtual fallback_malloc "
+    "private_typeinfo stdlib_exception stdlib_stdexcept stdlib_typeinfo",
+    "thread_exit": "libcxxabi/src: cxa_thread_atexit",
+    "new": "libcxxabi/src: stdlib_new_delete",
+    "core": "libcxx/src: algorithm any bind call_once chrono exception functional "
+    "hash memory new_helpers optional random random_shuffle stdexcept string system_error valarray "
+    "variant vector verbose_abort",
+    "threads": "libcxx/src: atomic barrier condition_variable future mutex shared_mutex thread",
+    "destructors": "libcxx/src: condition_variable_destructor mutex_destructor",
+    "streams": "libcxx/src: ios ios.instantiations locale fstream regex",
+    "console": "libcxx/src: iostream ostream print",
+    "numbers": "libcxx/src: charconv ryu/d2fixed ryu/d2s ryu/f2s",
+    "files": "libcxx/src/filesystem: directory_entry directory_iterator filesystem_clock "
+    "filesystem_error int128_builtins operations path",
+}
+GENERATED: Final = {
+    f"joined/{name}.cpp": "".join(
+        f'#include "{SOURCE}/{files.split(":")[0]}/{file}.cpp"\n' for file in files.split()[1:]
+    )
+    for name, files in _JOINED.items()
+}
 
 RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
     "musl": (
@@ -74,6 +100,15 @@ RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
             rf".*/({_REPLACED}|{_MATH_IN_LIBC})\.c",
         ),
     ),
+    "libcxx": (Part(r"joined/.*", (*_IN_LIBCXX, "-D_LIBCXXABI_BUILDING_LIBRARY")),),
+    "unwind": (
+        Part(
+            r"libunwind/src/Unwind-wasm\.c",
+            ("-O2", "-w", "-DNDEBUG", "-D__WASM_EXCEPTIONS__", "-D_LIBUNWIND_HIDE_SYMBOLS",
+             "-fdeclspec", "-mllvm", "-wasm-enable-eh", f"-I{SOURCE}/libunwind/include"),
+        ),
+    ),
+    "cxx": (Part(r"own/cxx/\w+\.cpp", (*CXX, "-std=c++17", "-Os", "-Wall")),),
     "libc": (Part(r"own/libc/\w+\.c", (*_IN_MUSL, "-D_GNU_SOURCE")),),
 }
 
@@ -81,17 +116,3 @@ RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
 def parts_of(library: str) -> tuple[Part, ...]:
     plain = Part(rf"own/{library}/\w+\.c", ("-std=gnu17", "-O2", "-Wall", "-D_GNU_SOURCE"))
     return RECIPES.get(library, (plain,))
-
-
-# The file, a piece of its text, and what is put in its place.
-PATCHES: Final = (
-    ("libc/include/generic-musl/stdio.h", "#define BUFSIZ 1024", "#define BUFSIZ 8192"),
-    # A message to stderr is one write, so that those of several ranks do not mingle.
-    ("libc/musl/src/stdio/vfprintf.c", "internal_buf[80]", "internal_buf[2048]"),
-    (
-        "libc/musl/src/stdio/vfprintf.c",
-        "p = MAX(p, 2*sizeof(void*));",
-        'if (!arg.p) { arg.p = "(nil)"; p = -1; goto nil; }',
-    ),
-    ("libc/musl/src/stdio/vfprintf.c", "case 's':\n\t\t\ta = ", "case 's': nil:\n\t\t\ta = "),
-)

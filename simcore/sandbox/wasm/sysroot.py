@@ -16,7 +16,8 @@ from typing import Final
 
 from simcore.sandbox.guests import GUESTS, LIBRARY_SOURCES, cached
 from simcore.sandbox.toolchain import archives
-from simcore.sandbox.toolchain.recipes import PATCHES, SOURCE, Part, parts_of
+from simcore.sandbox.toolchain.patches import PATCHES
+from simcore.sandbox.toolchain.recipes import GENERATED, SOURCE, Part, parts_of
 from simcore.sandbox.toolchain.target import CC1, INCLUDE, LIB, include_flags, library_path
 from simcore.sandbox.wasm import llvm
 from simcore.sandbox.wasm.overlay import Overlay, mapped, members
@@ -39,9 +40,10 @@ def _sources() -> Files:
     """Other makers' files and, below own/, ours."""
     files: Files = {**members(LIBRARY_SOURCES.path, ".")}
     for path, old, new in PATCHES:
-        before, found, after = bytes(files[path]).partition(old.encode())
-        assert found, f"{path} lacks {old}"
-        files[path] = before + new.encode() + after
+        text = bytes(files[path]).decode()
+        assert old in text, f"{path} lacks {old}"
+        files[path] = text.replace(old, new).encode()
+    files |= {path: text.encode() for path, text in GENERATED.items()}
     for file in sorted(_OWN.rglob("*")):
         if file.is_file():
             files[f"own/{file.relative_to(_OWN)}"] = file.read_bytes()
@@ -82,8 +84,10 @@ def _key(name: str) -> str:
     paths = [path for part in parts for path in _members(part)]
     if paths[0].startswith("own/"):
         paths += [
-            p for p in sources if re.fullmatch(rf"own/({name}/.*|libc/.*\.h|\w+/include/.*)", p)
+            p for p in sources if re.fullmatch(rf"own/({name}/.*|(libc|threads)/.*\.h)", p)
         ]
+    elif name == "libcxx":
+        paths += [patch.path for patch in PATCHES if re.search(r"/string$|\.cpp$", patch.path)]
     else:
         paths += [path for path in sources if path.startswith("own/libc/port/")]
     digest = blake2b(repr((CC1, parts, GUESTS["clang"], LIBRARY_SOURCES)).encode(), digest_size=8)
