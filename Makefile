@@ -12,7 +12,8 @@ setup: $(INSTALLED) $(BUILT)
 	@$(BIN)/python -m tools.compile_engine
 	@$(BIN)/python -m compileall -q simcore classroom
 
-$(INSTALLED): pyproject.toml
+# Installing also fetches the students' compiler: see tools/fetch_compiler.py.
+$(INSTALLED): pyproject.toml tools/fetch_compiler.py tools/clang/package-lock.json
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@

@@ -5,6 +5,13 @@ RUN npm ci --no-audit --no-fund
 COPY frontend ./
 RUN npm run build
 
+FROM node:22-slim AS clang
+WORKDIR /source
+COPY tools/clang/package.json tools/clang/package-lock.json ./
+RUN npm ci --ignore-scripts --no-audit --no-fund \
+    && mkdir /clang \
+    && cd node_modules/@yowasp/clang/gen && mv llvm.core.wasm llvm-resources.tar /clang
+
 # The full image has the C compiler.
 FROM python:3.11 AS wheel
 WORKDIR /source
@@ -14,6 +21,7 @@ COPY tools tools
 COPY simcore simcore
 COPY classroom classroom
 COPY --from=frontend /source/classroom/static/app classroom/static/app
+COPY --from=clang /clang simcore/sandbox/clang
 RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheel .
 
 FROM caddy:2 AS proxy

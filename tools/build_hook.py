@@ -1,4 +1,4 @@
-"""Builds the front end and compiles the engine, so that installing from git includes both."""
+"""Fetches the compiler, builds the front end and compiles the engine, for an install from git."""
 
 import runpy
 import shutil
@@ -11,9 +11,16 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
 class Build(BuildHookInterface):
+    def _tool(self, name: str) -> dict[str, Any]:
+        return runpy.run_path(str(Path(self.root, "tools", f"{name}.py")))
+
+    def dependencies(self) -> list[str]:
+        return self._tool("fetch_compiler")["requirements"]()
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self._tool("fetch_compiler")["fetch"]()
         self._scratch = TemporaryDirectory()
-        compiler = runpy.run_path(str(Path(self.root, "tools/compile_engine.py")))
+        compiler = self._tool("compile_engine")
         if version == "editable":
             compiler["compile_in_place"]()
             return  # in a checkout, make builds the front end

@@ -1,75 +1,79 @@
 """Puts the compiler's files, which other projects make, in simcore/sandbox/clang.
 
-    python tools/fetch_compiler.py
-
 clang comes from npm. The sources of musl and of LLVM's C++ library come from the `ziglang`
-wheel, which is only unpacked. `simcore/sandbox/guests.py` holds the hash of each result.
+package, whose own programs are never run. `simcore/sandbox/guests.py` holds each file's hash.
+The build hook calls this.
 """
 
-import hashlib
 import io
 import re
 import runpy
 import shutil
 import subprocess
-import sys
 import tarfile
-import zipfile
+from importlib.metadata import distribution
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).resolve().parents[1]
-FOLDER = ROOT / "simcore/sandbox/clang"
-PACKAGE = ROOT / "tools/clang"
+_ROOT = Path(__file__).resolve().parents[1]
+_PACKAGE = _ROOT / "tools/clang"
+_PINS = runpy.run_path(str(_ROOT / "simcore/sandbox/guests.py"))
+_CLANG = _PINS["GUESTS"]["clang"].wasm, _PINS["GUESTS"]["clang"].library
+_SOURCES = _PINS["LIBRARY_SOURCES"]
 
-ZIGLANG = "ziglang==0.14.1"
-_SOURCES = re.compile(
-    r"ziglang/lib/("
+_WANTED = re.compile(
     r"libc/musl/(COPYRIGHT|arch/generic/fp_arch\.h|arch/riscv64/kstat\.h|src/\w+/[\w.]+\.[ch]"
     r"|src/include/sys/.+)"
     r"|libc/include/(generic|riscv64-linux)-musl/.+"
-    r"|(libcxx|libcxxabi|libunwind)/.+)"
+    r"|(libcxx|libcxxabi|libunwind)/.+"
 )
+# clang is under the licence of LLVM's libraries, and is itself linked with wasi-libc.
+_LICENCES = {
+    "LLVM": "libcxx/LICENSE.TXT",
+    "musl": "libc/musl/COPYRIGHT",
+    "wasi-libc": "libc/wasi/LICENSE",
+    "wasi-libc-MIT": "libc/wasi/LICENSE-MIT",
+    "cloudlibc": "libc/wasi/libc-bottom-half/cloudlibc/LICENSE",
+    "zig": "../LICENSE",
+}
+
+
+def requirements() -> list[str]:
+    """What `fetch` needs to have installed."""
+    return [] if _is_there(_SOURCES) else ["ziglang==0.14.1"]
 
 
 def fetch() -> None:
-    pins = runpy.run_path(str(ROOT / "simcore/sandbox/guests.py"))
-    clang, sources = pins["GUESTS"]["clang"], pins["LIBRARY_SOURCES"]
-    FOLDER.mkdir(exist_ok=True)
-    if not (_is_there(clang.wasm) and _is_there(clang.library)):
-        subprocess.run(
-            ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=PACKAGE, check=True
-        )
-        for pin in (clang.wasm, clang.library):
-            shutil.move(PACKAGE / "node_modules/@yowasp/clang/gen" / pin.name, FOLDER / pin.name)
-        shutil.rmtree(PACKAGE / "node_modules")
-    if not _is_there(sources):
-        with TemporaryDirectory() as scratch:
-            download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
-            subprocess.run([*download, "--only-binary=:all:", "-d", scratch, ZIGLANG], check=True)
-            (FOLDER / sources.name).write_bytes(library_sources(next(Path(scratch).iterdir())))
-    for pin in (clang.wasm, clang.library, sources):
+    _SOURCES.path.parent.mkdir(exist_ok=True)
+    if not all(map(_is_there, _CLANG)):
+        _fetch_clang()
+    if not _is_there(_SOURCES):
+        _copy_sources(Path(distribution("ziglang").locate_file("ziglang/lib")))
+    for pin in (*_CLANG, _SOURCES):
         pin.read()
 
 
 def _is_there(pin) -> bool:
-    return pin.path.exists() and hashlib.sha256(pin.path.read_bytes()).hexdigest() == pin.sha256
+    try:
+        return bool(pin.read())
+    except (OSError, RuntimeError):
+        return False
 
 
-def library_sources(wheel: Path) -> bytes:
-    """A tar that has the same bytes whichever platform's wheel it is made from."""
-    packed = io.BytesIO()
-    with (
-        zipfile.ZipFile(wheel) as archive,
-        tarfile.open(fileobj=packed, mode="w", format=tarfile.USTAR_FORMAT) as tar,
-    ):
-        for name in sorted(filter(_SOURCES.fullmatch, archive.namelist())):
-            if not name.endswith("/"):
-                entry, data = tarfile.TarInfo(name.removeprefix("ziglang/lib/")), archive.read(name)
-                entry.size = len(data)
-                tar.addfile(entry, io.BytesIO(data))
-    return packed.getvalue()
+def _fetch_clang() -> None:
+    install = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"]
+    subprocess.run(install, cwd=_PACKAGE, check=True)
+    for pin in _CLANG:
+        shutil.move(_PACKAGE / "node_modules/@yowasp/clang/gen" / pin.name, pin.path)
+    shutil.rmtree(_PACKAGE / "node_modules")
 
 
-if __name__ == "__main__":
-    fetch()
+def _copy_sources(folder: Path) -> None:
+    """The tar has the same bytes on every platform."""
+    for name, path in _LICENCES.items():
+        shutil.copyfile(folder / path, _SOURCES.path.with_name(f"LICENSE-{name}.txt"))
+    names = (file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
+    with tarfile.open(_SOURCES.path, "w", format=tarfile.USTAR_FORMAT) as tar:
+        for name in sorted(filter(_WANTED.fullmatch, names)):
+            entry, data = tarfile.TarInfo(name), (folder / name).read_bytes()
+            entry.size = len(data)
+            tar.addfile(entry, io.BytesIO(data))

@@ -104,8 +104,17 @@ RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
     "unwind": (
         Part(
             r"libunwind/src/Unwind-wasm\.c",
-            ("-O2", "-w", "-DNDEBUG", "-D__WASM_EXCEPTIONS__", "-D_LIBUNWIND_HIDE_SYMBOLS",
-             "-fdeclspec", "-mllvm", "-wasm-enable-eh", f"-I{SOURCE}/libunwind/include"),
+            (
+                "-O2",
+                "-w",
+                "-DNDEBUG",
+                "-D__WASM_EXCEPTIONS__",
+                "-D_LIBUNWIND_HIDE_SYMBOLS",
+                "-fdeclspec",
+                "-mllvm",
+                "-wasm-enable-eh",
+                f"-I{SOURCE}/libunwind/include",
+            ),
         ),
     ),
     "cxx": (Part(r"own/cxx/\w+\.cpp", (*CXX, "-std=c++17", "-Os", "-Wall")),),

@@ -83,9 +83,7 @@ def _key(name: str) -> str:
     parts, sources = parts_of(name), _sources()
     paths = [path for part in parts for path in _members(part)]
     if paths[0].startswith("own/"):
-        paths += [
-            p for p in sources if re.fullmatch(rf"own/({name}/.*|(libc|threads)/.*\.h)", p)
-        ]
+        paths += [p for p in sources if re.fullmatch(rf"own/({name}/.*|(libc|threads)/.*\.h)", p)]
     elif name == "libcxx":
         paths += [patch.path for patch in PATCHES if re.search(r"/string$|\.cpp$", patch.path)]
     else:
