@@ -33,10 +33,11 @@ _NOT_COMPILED: Final = {
 _STANDARD: Final = re.compile(
     r"(c|gnu)(89|9[09x]|1[178x]|2[3x]|\+\+(98|0[3x]|1[147yz]|2[036abc]))|iso9899:(199[09]|201[178])"
 )
+_CXX_HEADER: Final = re.compile(rb'#\s*include\s*(<(?!c(?!hrono|omplex))\w+>|<bits/|")')
 # What -l names that is ours, and the libraries that it stands for.
 _OWN_LIBRARIES: Final = {
     "m": ("math", "musl-math"),
-    "stdc++": ("cxx", "libcxx", "unwind", "math", "musl-math"),
+    "stdc++": ("cxx", "libcxx", "libcxx-small", "math", "musl-math"),
     "mpi": ("mpi",),
     "gomp": ("openmp",),
     "omp": ("openmp",),
@@ -168,11 +169,13 @@ class Planner:
             action = "-fsyntax-only"
         elif not self._links:
             output = self._path(options.output or f"{stem}.o")
-        flags = [action, "-x", language, *self._language_flags("++" in language)]
+        common = self._language_flags("++" in language)
+        header = common if action == "-emit-obj" and self._suits_header(source, language) else []
+        flags = [action, "-x", language, *common]
         flags += [*self._warnings("++" in language), *self._searched(language), *options.flags]
         flags += ["-fcolor-diagnostics"] * self._proc.isatty(2)
         if not options.switches & {"-M", "-MM", "-MD", "-MMD"}:
-            return Compile(source, flags, output)
+            return Compile(source, flags, output, header=header)
         if self._only_rules:
             rules, targets = options.output or "-", [f"{stem}.o"]
         else:
@@ -180,7 +183,16 @@ class Planner:
             targets = [options.output or f"{stem}.o"]
         rules = self._path(options.dependency_file or rules)
         flags += ["-dependency-file", rules, "-MT", " ".join(options.targets or targets)]
-        return Compile(source, flags, output, rules)
+        return Compile(source, flags, output, rules, header)
+
+    def _suits_header(self, source: str, language: str) -> bool:
+        """Whether the precompiled headers save time, and mean what they would if included."""
+        if language != "c++" or source == "-" or re.search("98|0[3x]", self._options.standard):
+            return False
+        if any(re.match(r"-f|-m|-U|-i[nm]|_LIBCPP", flag) for flag in self._options.flags):
+            return False
+        start = self._proc.files.fs.content(self._proc.files.stat(source), 0, 8192)
+        return bool(_CXX_HEADER.search(start))
 
     def _language_flags(self, is_cxx: bool) -> list[str]:
         options, standard = self._options, self._options.standard

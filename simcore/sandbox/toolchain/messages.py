@@ -11,7 +11,7 @@ _NO_MAIN: Final = (
     f"{_LD}/usr/lib/gcc/crt1.o: in function `_start':\n(.text+0x17): undefined reference to `main'"
 )
 _IMPOSSIBLE: Final = {
-    "start other processes": "v?fork|exec[lv]p?e?|wait(pid|id)?|p(open|close)|posix_spawnp?|pipe2?",
+    "fork or exec, only use system and popen,": "v?fork|exec[lv]p?e?|wait(pid)?|posix_spawnp?|pipe",
     "use a network": "socket|connect|bind|listen|accept|getaddrinfo|gethostbyname",
     "load shared libraries": "dl(open|sym|close|error)",
     "share memory with other processes": "shm(get|at|dt|ctl|_open|_unlink)|sem(get|op|ctl)",

@@ -101,7 +101,8 @@ RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
         ),
     ),
     "libcxx": (Part(r"joined/.*", (*_IN_LIBCXX, "-D_LIBCXXABI_BUILDING_LIBRARY")),),
-    "unwind": (
+    "libcxx-small": (
+        Part(r"libcxx/src/error_category\.cpp", _IN_LIBCXX),
         Part(
             r"libunwind/src/Unwind-wasm\.c",
             (

@@ -4,13 +4,14 @@ import posixpath
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from time import process_time
 from typing import Any, Final
 
 from msgspec import json
 
 from simcore.sandbox.launches import MILLISECOND, Answer, Progress, Question, Turn, Usage
-from simcore.sandbox.toolchain import messages
+from simcore.sandbox.toolchain import messages, objects
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
 from simcore.sandbox.toolchain.target import CC1, LINK, SCRATCH, library_path
 from simcore.sandbox.wasm import llvm, sysroot
@@ -44,7 +45,11 @@ class _Build:
 
     def __init__(self, plan: Plan, date: int, ask: Callable[[Question], Answer]) -> None:
         self._plan, self._date, self._ask_lab = plan, date, ask
-        self._workspace = llvm.Workspace(lambda path: self._ask(0, "load", path), plan.input)
+        self._workspace = llvm.Workspace(self._load, plan.input)
+
+    def _load(self, path: str) -> bytes | None:
+        data: bytes | None = self._ask(0, "load", path)
+        return data and objects.expanded(data)
 
     def _ask(self, time: int, name: str, *args: object) -> Any:
         answer = self._ask_lab(Question(time, 0, name, list(args)))
@@ -65,15 +70,24 @@ class _Build:
     def _save(self, path: str, complaint: str, *, is_program: bool = False) -> bool:
         if path in ("", "-") or path.startswith(f"{SCRATCH}/"):
             return True
-        data, name = self._workspace.files[path], path.removeprefix(f"{self._plan.folder}/")
+        data, name = bytes(self._workspace.files[path]), path.removeprefix(f"{self._plan.folder}/")
+        data = data if is_program else objects.shrunk(data)
         if len(data) > _MOST_OUTPUT:
             return self.fail(f"{complaint.format(name)}: the simulator's limit is 16 MB")
-        error = self._ask(_DURATION, "save", path, bytes(data), is_program)
+        error = self._ask(_DURATION, "save", path, data, is_program)
         return not error or self.fail(f"{complaint.format(name)}: {error}")
 
     def compile(self, step: Compile) -> bool:
         argv = [*CC1, *step.flags, "-working-directory", self._plan.folder, "-o", step.output]
-        outcome = llvm.run([*argv, step.source], self._workspace, sysroot.headers(), self._date)
+        run = partial(llvm.run, workspace=self._workspace, date=self._date)
+        outcome = None
+        if step.header and (overlay := sysroot.precompiled(tuple(step.header))):
+            outcome = run(
+                [*argv, "-include-pch", sysroot.PRECOMPILED, step.source], overlay=overlay
+            )
+        # It declares more than the program asked for, which may be what the error is.
+        if outcome is None or outcome.status:
+            outcome = run([*argv, step.source], overlay=sysroot.headers())
         said = outcome.errors.decode(errors="replace")
         self._print(outcome.output, 1)
         self._print(messages.of_compiler(said) if self._plan.is_gcc else said)

@@ -1,8 +1,9 @@
 """The host calls that the C library needs beyond WASI. c/libc/host.h declares them."""
 
 from dataclasses import replace
+from functools import partial
 
-from simcore.sandbox.wasm.launch import LabError, Thread
+from simcore.sandbox.wasm.launch import LabError, Process, Thread
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 from simcore.sandbox.wasm.wasi_files import MOST_DESCRIPTORS, Descriptors
 
@@ -35,6 +36,21 @@ def _duplicate(thread: Thread, fd: int, new: int, out: int) -> int:
     return 0
 
 
+def _handle_signals_on(thread: Thread, stack: int, thread_locals: int) -> int:
+    process = thread.process
+    process.on_signal[:0] = [partial(_start_handler, process, stack, thread_locals, [])]
+    return 0
+
+
+def _start_handler(process: Process, stack: int, thread_locals: int, latest: list[Thread]) -> None:
+    """A fiber cannot be entered twice, so the handler has one of its own."""
+    if not any(each in process.threads for each in latest):
+        latest[:] = [handler := process.launch.new_thread(process, process.launch.now)]
+        handler.fiber.set_global("__stack_pointer", stack)
+        handler.fiber.start("__handle_signals", thread_locals)
+
+
+HANDLERS["batchlab", "handle_signals_on"] = _handle_signals_on
 HANDLERS["batchlab", "identify"] = _identify
 HANDLERS["batchlab", "crash_with"] = _crash_with
 HANDLERS["batchlab", "duplicate"] = _duplicate

@@ -1,24 +1,25 @@
 """The headers and libraries that programs are compiled against.
 
 Each library is compiled once, by the clang guest, and kept in the cache:
-python -m simcore.sandbox.wasm.sysroot NAME OUTPUT
+python -m simcore.sandbox.wasm.sysroot OUTPUT NAME
+With the compiler's flags in place of NAME, that precompiles the C++ headers.
 """
 
 import posixpath
 import re
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Final
 
-from simcore.sandbox.guests import GUESTS, LIBRARY_SOURCES, cached
+from simcore.sandbox.guests import GUESTS, LIBRARY_SOURCES, cache_folder, cached
 from simcore.sandbox.toolchain import archives
 from simcore.sandbox.toolchain.patches import PATCHES
-from simcore.sandbox.toolchain.recipes import GENERATED, SOURCE, Part, parts_of
-from simcore.sandbox.toolchain.target import CC1, INCLUDE, LIB, include_flags, library_path
+from simcore.sandbox.toolchain.recipes import GENERATED, RECIPES, SOURCE, Part, parts_of
+from simcore.sandbox.toolchain.target import CC1, INCLUDE, LIB, SCRATCH, include_flags, library_path
 from simcore.sandbox.wasm import llvm
 from simcore.sandbox.wasm.overlay import Overlay, mapped, members
 
@@ -33,6 +34,9 @@ _HEADERS: Final = {
     "libcxxabi/include/": f"{INCLUDE}/c++/",
 }
 _FILES_AT_ONCE: Final = 100
+PRECOMPILED: Final = f"{LIB}/cxx/precompiled.pch"
+# Each takes 20 MB, and students choose the options that they differ in.
+_MOST_PRECOMPILED: Final = 24
 
 
 @cache
@@ -97,23 +101,55 @@ def _key(name: str) -> str:
 
 @cache
 def _library(name: str) -> bytes | memoryview:
-    """A process of its own builds it, so that the time is not held against a student."""
     if not any(map(_members, parts_of(name))):
         return archives.pack([])
-    builder = [sys.executable, "-m", "simcore.sandbox.wasm.sysroot", name]
-    return mapped(
-        cached(f"{name}-{_key(name)}.a", lambda path: _run_builder([*builder, str(path)]))
-    )
+    return _built(f"{name}-{_key(name)}.a", name)
+
+
+def build_libraries() -> None:
+    """Fill the cache, so that no student waits for that."""
+    for name in sorted({*RECIPES, *(folder.name for folder in _OWN.iterdir())}):
+        _library(name)
+
+
+@lru_cache(_MOST_PRECOMPILED)
+def precompiled(flags: tuple[str, ...]) -> Overlay | None:
+    """The headers, with the usual ones of C++ as `PRECOMPILED`. None if there are too many."""
+    prefix = f"headers-{_key('cxx')}-{blake2b(repr(PATCHES).encode(), digest_size=4).hexdigest()}"
+    name = f"{prefix}-{blake2b(repr(flags).encode(), digest_size=8).hexdigest()}.pch"
+    existing = [path.name for path in cache_folder().glob(f"{prefix}-*.pch")]
+    if len(existing) >= _MOST_PRECOMPILED and name not in existing:
+        return None
+    return Overlay((INCLUDE, LIB), {**headers().files, PRECOMPILED: _built(name, *flags)})
 
 
 class BuildError(Exception):
     """One of our own libraries does not compile. The argument is what the compiler said."""
 
 
-def _run_builder(command: list[str]) -> None:
-    ended = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    if ended.returncode:
-        raise BuildError(ended.stderr.decode(errors="replace"))
+def _built(name: str, *arguments: str) -> memoryview:
+    """A process of its own builds it, so that the time is not held against a student."""
+
+    def build(path: Path) -> None:
+        command = [sys.executable, "-m", __name__, str(path), *arguments]
+        ended = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        if ended.returncode:
+            raise BuildError(ended.stderr.decode(errors="replace"))
+
+    return mapped(cached(name, build))
+
+
+def _compile(arguments: Sequence[str], workspace: llvm.Workspace) -> None:
+    outcome = llvm.run([*CC1, *arguments], workspace, headers())
+    if outcome.status:
+        sys.exit(outcome.errors.decode(errors="replace"))
+
+
+def _precompile(flags: Sequence[str]) -> bytes:
+    workspace, output = llvm.Workspace(), f"{SCRATCH}/headers.pch"
+    action = ["-emit-pch", "-fpch-instantiate-templates", "-x", "c++-header", "-o", output]
+    _compile([*action, *flags, *include_flags(), f"{LIB}/cxx/include/__precompiled"], workspace)
+    return bytes(workspace.files[output])
 
 
 def _build(name: str) -> bytes:
@@ -129,13 +165,11 @@ def _build(name: str) -> bytes:
         for start in range(0, len(paths), _FILES_AT_ONCE):
             batch = paths[start : start + _FILES_AT_ONCE]
             flags = ["-emit-obj", "-fgnuc-version=4.2.1", *part.flags, *include_flags(name)]
-            outcome = llvm.run([*CC1, *flags, *batch], workspace, headers())
-            sys.stderr.buffer.write(outcome.errors)
-            if outcome.status:
-                sys.exit(f"{name} could not be built")
+            _compile([*flags, *batch], workspace)
             objects += [f"{posixpath.splitext(path)[0]}.o" for path in batch]
     return archives.pack((posixpath.basename(o), bytes(workspace.files[o])) for o in objects)
 
 
 if __name__ == "__main__":
-    Path(sys.argv[2]).write_bytes(_build(sys.argv[1]))
+    _, _output, *_wanted = sys.argv
+    Path(_output).write_bytes(_precompile(_wanted) if _wanted[1:] else _build(_wanted[0]))

@@ -109,6 +109,7 @@ static long transfer(int is_write, int fd, char *data, size_t size, long positio
         int error = position < 0
             ? (is_write ? wasi_fd_write : wasi_fd_read)(fd, &piece, 1, &done)
             : (is_write ? wasi_fd_pwrite : wasi_fd_pread)(fd, &piece, 1, position + total, &done);
+        if (error == WASI_INTERRUPTED) return transfer(is_write, fd, data, size, position);
         if (error) return total ? total : __linux_result(error, 0);
         total += done;
     } while (total < size && done >= 1 << 20);

@@ -4,23 +4,21 @@
 
 #define WASI(name) \
     __attribute__((import_module("wasi_snapshot_preview1"), import_name(#name))) int wasi_##name
-#define HOST(name) __attribute__((import_module("batchlab"), import_name(#name))) int host_##name
+#define HOST(name) __attribute__((import_module("batchlab"), import_name(#name))) long host_##name
 
-enum { WASI_ROOT = 3 };
+enum { WASI_ROOT = 3, WASI_AGAIN = 6, WASI_INTERRUPTED = 27 };
 enum { WASI_PIPE = 0, WASI_DEVICE = 2, WASI_FOLDER = 3, WASI_FILE = 4, WASI_LINK = 7 };
 enum { WASI_READ = 1 << 1, WASI_SEEK = 1 << 2, WASI_WRITE = 1 << 6 };
 
 struct wasi_stat { uint64_t device, number, kind, links, size, read_at, changed_at, created_at; };
 struct wasi_descriptor { uint8_t kind; uint16_t flags; uint64_t rights, inherited; };
 struct wasi_entry { uint64_t next, number; uint32_t name_size; uint8_t kind; };
-struct wasi_alarm { uint64_t token, kind, clock, time, precision, is_absolute; };
 
 WASI(args_sizes_get)(size_t *count, size_t *size);
 WASI(args_get)(char **table, char *text);
 WASI(environ_sizes_get)(size_t *count, size_t *size);
 WASI(environ_get)(char **table, char *text);
 WASI(clock_time_get)(int clock, uint64_t precision, uint64_t *time);
-WASI(poll_oneoff)(const struct wasi_alarm *, void *events, size_t count, size_t *happened);
 WASI(random_get)(void *buffer, size_t size);
 WASI(sched_yield)(void);
 WASI(proc_exit)(int status);
@@ -52,6 +50,19 @@ struct identity { long pid, cpus, node_cpus, node_memory; char host[64]; uint8_t
 HOST(identify)(struct identity *);
 HOST(crash_with)(int signal);
 HOST(duplicate)(int fd, int new_fd, size_t *given);
+HOST(handle_signals_on)(void *stack, void *thread_locals);
+
+/* Those of simcore/sandbox/wasm/processes.py. */
+enum { POLL_CHILD = 2, POLL_SIGNAL = 3, NEVER = -1 };
+struct poll_item { long kind, subject, is_ready; };
+HOST(poll)(struct poll_item *, long count, long until);
+HOST(pipe)(long ends[2]);
+HOST(spawn)(const char *strings, size_t, long argc, long input, long output, long errors);
+HOST(reap)(long pid);
+HOST(kill)(long pid, long signal);
+HOST(set_signal)(long signal, long action);
+HOST(take_signal)(void);
+HOST(set_alarm)(long delay, long interval);
 
 /* Between the files of this library. */
 long __file_call(long number, long, long, long, long, long);

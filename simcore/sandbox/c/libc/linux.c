@@ -36,14 +36,14 @@ static long now(int clock) {
     return time;
 }
 
-static long sleep_for(int flags, const struct timespec *time) {
+static long sleep_for(int flags, const struct timespec *time, struct timespec *rest) {
     if (time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= SECOND) return -EINVAL;
-    long seconds = time->tv_sec < 1L << 33 ? time->tv_sec : 1L << 33;
-    struct wasi_alarm alarm = {.time = seconds * SECOND + time->tv_nsec,
-                               .is_absolute = flags & TIMER_ABSTIME};
-    uint64_t event[4];
-    size_t happened;
-    return __linux_result(wasi_poll_oneoff(&alarm, event, 1, &happened), 0);
+    long seconds = time->tv_sec < 1L << 32 ? time->tv_sec : 1L << 32;
+    long until = seconds * SECOND + time->tv_nsec + (flags & TIMER_ABSTIME ? 0 : now(CLOCK_REALTIME));
+    host_poll(NULL, 0, until);
+    long left = until - now(CLOCK_REALTIME);
+    if (left > 0 && rest) *rest = (struct timespec){left / SECOND, left % SECOND};
+    return left > 0 ? -EINTR : 0;
 }
 
 static long usage(int who, struct rusage *used) {
@@ -125,8 +125,8 @@ long __linux_call(long number, long a, long b, long c, long d, long e, long f) {
     case SYS_clock_getres:
         if (b) *(struct timespec *)b = (struct timespec){0, 1};
         return 0;
-    case SYS_nanosleep: return sleep_for(0, (void *)a);
-    case SYS_clock_nanosleep: return sleep_for(b, (void *)c);
+    case SYS_nanosleep: return sleep_for(0, (void *)a, (void *)b);
+    case SYS_clock_nanosleep: return sleep_for(b, (void *)c, (void *)d);
     case SYS_times:
         if (a) *(struct tms *)a = (struct tms){now(CLOCK_PROCESS_CPUTIME_ID) / (SECOND / 100)};
         return now(CLOCK_MONOTONIC) / (SECOND / 100);
@@ -148,7 +148,8 @@ long __linux_call(long number, long a, long b, long c, long d, long e, long f) {
     case SYS_geteuid:
     case SYS_getgid:
     case SYS_getegid: return STUDENT;
-    case SYS_kill: return a && a != identity().pid ? -EPERM : b ? raise(b) : 0;
+    case SYS_kill:
+        return a && a != identity().pid ? __linux_result(-host_kill(a, b), 0) : b ? raise(b) : 0;
     case SYS_getrandom: return __linux_result(wasi_random_get((void *)a, b), b);
     case SYS_sched_yield: return wasi_sched_yield();
     case SYS_futex:
@@ -173,7 +174,7 @@ long __linux_result(int wasi_error, long result) {
         [22] = EFBIG, [25] = EILSEQ, [27] = EINTR, [28] = EINVAL, [31] = EISDIR, [32] = ELOOP,
         [33] = EMFILE, [37] = ENAMETOOLONG, [44] = ENOENT, [45] = ENOEXEC, [51] = ENOSPC,
         [52] = ENOSYS, [54] = ENOTDIR, [55] = ENOTEMPTY, [58] = ENOTSUP, [60] = ENXIO,
-        [63] = EPERM, [64] = EPIPE, [70] = ESPIPE, [75] = EXDEV,
+        [63] = EPERM, [64] = EPIPE, [70] = ESPIPE, [71] = ESRCH, [75] = EXDEV,
     };
     if (!wasi_error) return result;
     return wasi_error < sizeof errors && errors[wasi_error] ? -errors[wasi_error] : -EIO;

@@ -1,7 +1,8 @@
-/* Signals that a program sends itself. */
+/* Signals. The host stops the main thread for one that it sends, and calls __handle_signals. */
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "host.h"
@@ -14,11 +15,29 @@ static unsigned long blocked, pending;
 
 static int is_signal(int signal) { return signal > 0 && signal < _NSIG; }
 
+__asm__(".globaltype __tls_base, i64");
+
+/* It runs as the interrupted thread, whose locks and errno it shares, on a stack of its own. */
+__attribute__((export_name("__handle_signals"))) void __handle_signals(void *thread_locals) {
+    __asm__ volatile("local.get %0\nglobal.set __tls_base" : : "r"(thread_locals) : "memory");
+    for (int signal; (signal = host_take_signal());) raise(signal);
+}
+
+static void set_action(int signal, const struct sigaction *action) {
+    enum { DEFAULT, IGNORE, CATCH, STACK = 256 << 10 };
+    static char *stack;
+    if (!stack && (stack = malloc(STACK)))
+        host_handle_signals_on(stack + STACK, __builtin_wasm_tls_base());
+    actions[signal] = *action;
+    void (*handler)(int) = action->sa_handler;
+    host_set_signal(signal, handler == SIG_DFL ? DEFAULT : handler == SIG_IGN ? IGNORE : CATCH);
+}
+
 int sigaction(int signal, const struct sigaction *restrict new, struct sigaction *restrict old) {
     if (!is_signal(signal) || (new && (signal == SIGKILL || signal == SIGSTOP)))
         return errno = EINVAL, -1;
     if (old) *old = actions[signal];
-    if (new) actions[signal] = *new;
+    if (new) set_action(signal, new);
     return 0;
 }
 weak_alias(sigaction, __sigaction);
@@ -42,7 +61,7 @@ int raise(int signal) {
         if (!(HARMLESS & BIT(signal))) __die_by(signal);
     } else if (action.sa_handler != SIG_IGN) {
         siginfo_t details = {.si_signo = signal, .si_code = SI_TKILL};
-        if (action.sa_flags & SA_RESETHAND) actions[signal].sa_handler = SIG_DFL;
+        if (action.sa_flags & SA_RESETHAND) set_action(signal, &(struct sigaction){0});
         blocked |= action.sa_mask.__bits[0] | (action.sa_flags & SA_NODEFER ? 0 : BIT(signal));
         if (action.sa_flags & SA_SIGINFO) action.sa_sigaction(signal, &details, NULL);
         else action.sa_handler(signal);
@@ -62,6 +81,26 @@ int sigprocmask(int how, const sigset_t *restrict set, sigset_t *restrict old) {
 int sigpending(sigset_t *set) {
     *set = (sigset_t){{pending}};
     return 0;
+}
+
+int pause(void) {
+    host_poll(&(struct poll_item){POLL_SIGNAL}, 1, NEVER);
+    return errno = EINTR, -1;
+}
+
+static long nanoseconds(struct timeval time) { return (time.tv_sec * 1000000 + time.tv_usec) * 1000; }
+
+int setitimer(int which, const struct itimerval *restrict new, struct itimerval *restrict old) {
+    long left = -1;
+    if (which == ITIMER_REAL)
+        left = host_set_alarm(nanoseconds(new->it_value), nanoseconds(new->it_interval));
+    if (left < 0) return errno = EINVAL, -1;
+    if (old) *old = (struct itimerval){.it_value = {left / 1000000000, left % 1000000000 / 1000}};
+    return 0;
+}
+
+unsigned alarm(unsigned seconds) {
+    return (host_set_alarm(seconds * 1000000000L, 0) + 999999999) / 1000000000;
 }
 
 void abort(void) {

@@ -60,7 +60,10 @@ void __die_by(int signal) {
 }
 
 /* The compiler calls this where a null pointer is followed. */
-void __ubsan_handle_type_mismatch_minimal_abort(void) { __die_by(SIGSEGV); }
+void __ubsan_handle_type_mismatch_minimal_abort(void) {
+    raise(SIGSEGV);
+    __die_by(SIGSEGV);
+}
 
 /* The compiler's check misses an element of a null array other than the first. So a program that
    has written to the first page is stopped before it can show any more output. */
