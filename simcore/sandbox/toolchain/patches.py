@@ -50,7 +50,8 @@ PATCHES: Final = (
     ),
     Patch(
         "libcxxabi/src/cxa_default_handlers.cpp",
-        "static constexpr std::terminate_handler default_terminate_handler = demangling_terminate_h",
+        "static constexpr std::terminate_handler default_terminate_handler = "
+        "demangling_terminate_h",
         'extern "C" void __report_termination();\n'
         "static constexpr auto default_terminate_handler = __report_termination; // ",
     ),
