@@ -55,7 +55,6 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     f"this cluster has no network; copy within it with cp -r, and {_UPLOAD}",
 )
 @absent_command("wget curl git .svn ping", f"this cluster has no network; {_UPLOAD}")
-@absent_command("make", "the simulator has no make; run gcc yourself")
 @absent_command(".cmake", "the simulator has no CMake; run gcc yourself, or write a Makefile")
 @absent_command(
     ".apptainer .singularity .docker .podman",
