@@ -127,6 +127,8 @@ class Setting(Declared, frozen=True, kw_only=True):
     qos: tuple[Qos, ...] = ()
     operator: bool = False
     home_quota_mb: Annotated[int, Meta(ge=1)] | None = None
+    time_scale: Annotated[float, Meta(ge=1, le=100_000)] = 1.0
+    memory_scale: Annotated[float, Meta(ge=1, le=100_000)] = 1.0
     programs: Annotated[dict[str, Program], Meta(max_length=30)] = {}
     modules: Annotated[tuple[Software, ...], Meta(max_length=30)] = ()
     load: Load = field(default_factory=Load)

@@ -111,6 +111,8 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         events=events,
         script=exercise.filled(SETUP, names),
         home_quota_mb=setting.home_quota_mb,
+        time_scale=setting.time_scale,
+        memory_scale=setting.memory_scale,
         operator=setting.operator,
         hidden=tuple(sorted(exercise.hidden)),
         sheet=AnswerSheet(variant.seed, setting.questions),

@@ -47,6 +47,8 @@ class Setup:
     hidden: tuple[Aid, ...] = ()
     sheet: AnswerSheet = field(default_factory=AnswerSheet)
     watches_files: bool = False
+    time_scale: float = 1.0  # these two are for programs that really run
+    memory_scale: float = 1.0
 
 
 def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
@@ -71,6 +73,8 @@ def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     world = World.new(setup.cluster, setup.user, start, setup.seed, is_tty=False)
     session = Session(setup.user, TIME_ZERO, start, setup.hidden, setup.sheet)
     session.watches_files = setup.watches_files
+    programs = world.programs.state
+    programs.time_scale, programs.memory_scale = setup.time_scale, setup.memory_scale
     lab = Lab(world, session)
     world.controller.accounts.choose(setup.user, "", "")  # so that sshare knows the student
     world.agenda.open_cloud()

@@ -9,7 +9,7 @@ from simcore.programs.arguments import describe, read_values
 from simcore.programs.computing import Computation
 from simcore.programs.mpirun import mpirun_world
 from simcore.programs.planning import plan
-from simcore.programs.service import Programs, run_changed
+from simcore.programs.service import HEAVY, Programs, run_changed
 from simcore.shell.command import (
     CommandError,
     Outcome,
@@ -21,11 +21,9 @@ from simcore.shell.command import (
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import MistakeMade, Process
 from simcore.shell.options import Args, OptionError
-from simcore.units import SECOND
 
 _USAGE_STATUS = 2
 _START_FUEL = 200
-_HEAVY = 10 * SECOND
 
 
 def _launch_of(programs: Programs, proc: Process) -> tuple[str, int, int]:
@@ -118,7 +116,7 @@ class Rank(MeteredTask, tag="rank"):
             programs.close_record(record, "failed", 1)
             programs.exit_ranks([rank.pid for rank in ranks], 1)
             raise
-        if record.job is None and run.work > _HEAVY:
+        if record.job is None and run.work > HEAVY:
             proc.post(MistakeMade("login_node", f"{app.name} ran on the login node"))
         programs.begin(run)
         Computation(programs, proc, run).start()

@@ -20,8 +20,8 @@ from simcore.units import SECOND
 _MAX_INPUTS = 1000
 
 
-class _Launch:
-    """The CPUs and memory that a run's job and step have on each node."""
+class Pools:
+    """The CPUs and memory that a process's job and step have on each node."""
 
     def __init__(self, programs: Programs, proc: Process) -> None:
         controller = programs.executor.controller
@@ -117,7 +117,7 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
     """Fills in `record`. Raises CommandError or FormulaError if the run cannot start."""
     proc, app = ranks[0], programs.application(key)
     machines = ClusterHosts(programs)
-    launch, hosts = _Launch(programs, proc), [rank.host for rank in ranks]
+    launch, hosts = Pools(programs, proc), [rank.host for rank in ranks]
     nodes = list(launch.step_cpus if app.parallel == "nodes" else dict.fromkeys(hosts))
     record.ranks, record.nodes = len(ranks), len(nodes)
     record.cpus = sum(launch.step_cpus[host] for host in nodes)

@@ -43,6 +43,9 @@ class Run(Struct, omit_defaults=True):
     outputs: dict[str, str] = field(default_factory=dict)  # absolute path: digest of the content
     parallel: str = ""  # as in its `Application`
     error: str = ""  # what it said as it failed
+    compiled: bool = False  # it really ran, and `version` tells one build from another
+    elapsed_ns: int = 0  # of a compiled one
+    crash: tuple[tuple[str, int], ...] = ()  # its calls, innermost first: function, offset
 
     def note_error(self, message: str) -> None:
         self.error = "".join(filter(str.isprintable, message.partition("\n")[0][:200]))

@@ -15,7 +15,9 @@ from simcore.programs.records import Result, Run
 from simcore.programs.running import ActiveRun
 from simcore.shell.fs import Files
 from simcore.shell.kernel import Process
+from simcore.units import SECOND
 
+HEAVY = 10 * SECOND  # more work than this does not belong on the login node
 _LOGIN_NODE = 0  # stands for a job id
 _OUTPUT_PAGES = 2048
 
@@ -38,6 +40,9 @@ class ProgramsState(Struct, omit_defaults=True):
     gathering: dict[str, dict[int, int]] = field(default_factory=dict)
     statuses: dict[int, int] = field(default_factory=dict)  # for ranks whose run has ended
     spent_failures: list[str] = field(default_factory=list)  # those that happen only once
+    # For programs that really run.
+    time_scale: float = 1.0
+    memory_scale: float = 1.0
 
 
 def digest_of(content: bytes) -> str:

@@ -34,6 +34,11 @@ class Description(Struct, omit_defaults=True):
     origin: int
     """The simulated date, in milliseconds since the epoch."""
     seed: int
+    time_scale: float = 1.0
+    """Computing and communicating take this many times as long. Sleeping does not."""
+    memory_scale: float = 1.0
+    slowdown: float = 1.0
+    """Of computing alone, on a slow or faulty node."""
 
 
 class Turn(Struct, tag=True):
@@ -56,16 +61,40 @@ class Question(Struct, tag=True, array_like=True):
     args: list[Any]
 
 
+class Excerpt(Struct, array_like=True):
+    """Part of one of `Replay.files`."""
+
+    file: int
+    start: int
+    size: int
+
+
 class Answer(Struct, array_like=True, omit_defaults=True):
     rank: int
     time: int
     """When it was given, which is later than it was asked if the caller had to wait."""
     value: Any = None
     error: str = ""
-    """The name of an errno, or WAIT."""
+    """The name of an errno, WAIT or BEHIND."""
+    checksum: int | None = None
+    """In a timeline it stands for data that was read, which the lab reads again."""
+    excerpt: Excerpt | None = None
+    """In a record it stands for data that was read from a file."""
 
 
 WAIT: Final = "wait"
+"""The caller waits, and the launch's other threads go on."""
+BEHIND: Final = "behind"
+"""The turn ends, so that the lab can catch up. It leaves no trace in the record."""
+
+
+class Replay(Struct):
+    """The answers of all earlier turns. Each page is an encoded list of them."""
+
+    pages: list[bytes]
+    files: dict[int, bytes]
+
+
 SIGNAL: Final = "signal"
 """As an error: this answers nothing, but says that the signal `value` comes at `time`."""
 
@@ -89,6 +118,9 @@ class Usage(Struct, array_like=True):
     rank: int
     cpu_time: int
     memory_bytes: int
+    threads: int = 1
+    cpus: int = 1
+    """How many it wants from then on."""
 
 
 class Progress(Struct, tag=True, array_like=True):
@@ -101,3 +133,7 @@ class Progress(Struct, tag=True, array_like=True):
     """Whether it can do nothing more until the lab can answer a question."""
     cpu_seconds: float
     """Of the host."""
+    replay_seconds: float = 0.0
+    """The part of those that it spent on running again to where it was."""
+    blocked_until: int | None = None
+    """When it goes on by itself, if it is blocked."""

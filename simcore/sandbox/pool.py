@@ -33,7 +33,7 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
 
 class _Child:
     def __init__(self, module: str) -> None:
-        self.live_states: deque[str] = deque(maxlen=64)
+        self.live_states: deque[str] = deque(maxlen=4096)
         # -S keeps start-up short, so the child is told where its packages are.
         paths = [str(Path(__file__).parents[2]), *map(os.path.abspath, sys.path)]
         self._process = subprocess.Popen(

@@ -1,19 +1,18 @@
 """Running a launch ahead, on a copy of the lab, to get its timeline."""
 
 from collections.abc import Callable, Sequence
-from hashlib import blake2b
-from itertools import takewhile
 from typing import Final, Self
+from zlib import crc32
 
-from msgspec import Struct, msgpack, structs
+from msgspec import Struct, msgpack
 
-from simcore.programs.guests.calls import CHANGE_NOTHING, LOOKUPS
+from simcore.programs.guests.calls import CHANGE_NOTHING, LOOKUPS, kind_of
 from simcore.programs.guests.processes import ProcessCalls
 from simcore.sandbox import Sandbox
 from simcore.sandbox.launches import (
+    BEHIND,
     MILLISECOND,
     SECOND,
-    SIGNAL,
     WAIT,
     Answer,
     Progress,
@@ -22,17 +21,16 @@ from simcore.sandbox.launches import (
 )
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
-from simcore.shell.kernel.process import Blocked, Killed
+from simcore.shell.kernel.process import Blocked, Killed, OverLimit
 from simcore.shell.kernel.stored import Shared
 
 # A guest sees the files as they were up to this long ago. After that the lab catches up first.
 _STALEST: Final = SECOND
 # That a child has not ended or written yet is stale much sooner.
 _STALEST_POLL: Final = MILLISECOND
-# A launch that ends this soon is not run again for a signal.
-_BRIEF: Final = 10 * MILLISECOND
 # These only put a mark on the timeline.
-MARKS: Final = frozenset({"exit", "sleep", "deadlock", "refuse"})
+MARKS: Final = frozenset({"exit", "sleep", "deadlock", "refuse", "limit"})
+KILLED: Final = "killed"
 
 
 class Poll(Struct, array_like=True):
@@ -50,27 +48,16 @@ class Timeline(Struct):
     """None if the sandbox had to kill it."""
     effects: list[Question]
     answers: list[Answer]
-    """For running it again. A launch that has ended needs none."""
     reading: list[tuple[int, int]]
     """The ranks that wait for input, and their descriptors."""
     polls: list[Poll] = []
-
-    def cut(self, effects: int, usage: int, time: int) -> "Timeline":
-        """Its start, for when a signal at `time` changes what comes after."""
-        assert self.progress
-        progress = structs.replace(
-            self.progress,
-            state=blake2b(f"{self.progress.state}:{time}".encode(), digest_size=16).hexdigest(),
-            reached=time,
-            usage=self.progress.usage[:usage],
-            is_blocked=False,
-        )
-        answers = takewhile(lambda each: each.time < time or each.error == SIGNAL, self.answers)
-        return Timeline(progress, self.effects[:effects], list(answers), [])
+    places: list[int] = []
+    """The index of each effect's answer."""
 
 
 class SharedTimeline(Shared):
     __slots__ = ("data", "timeline")
+    growth = 4
 
     def __init__(self, data: bytes) -> None:
         self.data, self.timeline = data, msgpack.decode(data, type=Timeline)
@@ -83,60 +70,78 @@ class SharedTimeline(Shared):
         return cls(data)
 
 
+def attempt(proc: Process, question: Question) -> Answer:
+    """Make a guest's call. With WAIT the value is a descriptor, and with KILLED a signal."""
+    given = Answer(question.rank, question.time)
+    try:
+        given.value = getattr(ProcessCalls(proc), question.name)(*question.args)
+    except Blocked as blocked:
+        given.error, given.value = WAIT, blocked.fd
+    except FsError as error:
+        given.error = error.errno.name
+    except Killed as killed:
+        given.error, given.value = KILLED, killed.signal
+    except (OverLimit, ValueError, OverflowError):
+        given.error = "EINVAL"
+    return given
+
+
+def abridged(question: Question, answer: Answer) -> Answer:
+    """As a timeline holds it, which is journalled: data that was read is left out."""
+    if question.name != "read" or answer.error:
+        return answer
+    return Answer(answer.rank, answer.time, checksum=crc32(answer.value))
+
+
 def run_ahead(
     sandbox: Sandbox,
     turn: Turn,
     ranks: Sequence[Process | None],
     fetch: Callable[[str], object],
 ) -> Timeline:
-    """`ranks` are the processes in a copy of the lab. `fetch` answers the sandbox's own calls."""
+    """`ranks` are the processes in a copy of the lab. `fetch` answers what concerns them all."""
     timeline, ranks = Timeline(None, [], list(turn.signals), []), list(ranks)
     kernel = next(proc for proc in ranks if proc).kernel
     began = (kernel.now - turn.description.origin) * MILLISECOND
-    ended = {rank for rank, proc in enumerate(ranks) if proc is None}
 
-    def poll(wish: Poll, proc: Process, given: Answer) -> None:
+    def poll(wish: Poll, proc: Process, given: Answer) -> Answer:
         given.value = ProcessCalls(proc).find_ready(wish.items)
         is_stale = given.time > began + _STALEST_POLL
         if not given.value and (is_stale or not 0 <= wish.until <= given.time):
             given.error = WAIT
             timeline.polls.append(wish)
+        return given
 
     def answer(question: Question) -> Answer:
-        if question.name.startswith("."):
-            return Answer(0, 0, fetch(question.name))
-        given = Answer(question.rank, max(question.time, began))
-        question.time, kernel.step_fuel = given.time, 0
-        try:
-            if question.name in LOOKUPS and question.time > began + _STALEST:
-                given.error = WAIT
-            elif question.name not in MARKS and (proc := ranks[question.rank]):
-                if question.name == "poll":
-                    poll(Poll(question.rank, *question.args), proc, given)
-                    timeline.answers.append(given)
-                    return given
-                given.value = getattr(ProcessCalls(proc), question.name)(*question.args)
-                if question.name == "fork":
-                    ranks.append(kernel.processes[question.args[0]])
-        except Blocked as blocked:
-            given.error = WAIT
-            timeline.reading.append((question.rank, blocked.fd))
-        except FsError as error:
-            given.error = error.errno.name
-        except Killed:
-            given.error = "EPIPE"
-            timeline.effects.append(question)
-        if not given.error and question.name not in CHANGE_NOTHING:
-            if question.name == "read":
+        name, proc = question.name, ranks[question.rank]
+        if name.startswith("."):
+            return Answer(0, 0, fetch(name))
+        if name in LOOKUPS and question.time > began + _STALEST:
+            return Answer(0, 0, error=BEHIND)
+        question.time, kernel.step_fuel = max(question.time, began), 0
+        given, is_effect = Answer(question.rank, question.time), name in MARKS
+        if name == "pace":
+            given.value = fetch(name)
+        elif proc is None or is_effect:
+            given.error = "" if is_effect else "EIO"
+        elif name == "poll":
+            given = poll(Poll(question.rank, *question.args), proc, given)
+        else:
+            given = attempt(proc, question)
+            is_effect = given.error in ("", KILLED) and name not in CHANGE_NOTHING
+            if given.error == WAIT:
+                timeline.reading.append((question.rank, given.value))
+            elif is_effect and name == "fork":
+                ranks.append(kernel.processes[question.args[0]])
+            elif is_effect and name == "read":
                 question.args[1] = max(len(given.value), 1)  # more may have come by then
+                is_effect = kind_of(proc, question.args[0]) != "device"
+        if is_effect:
             timeline.effects.append(question)
-        if question.name in ("exit", "refuse"):
-            ended.add(question.rank)
-        timeline.answers.append(given)
+            timeline.places.append(len(timeline.answers))
+        if name != "load":  # only the compiler loads, and it is never replayed
+            timeline.answers.append(abridged(question, given) if is_effect else given)
         return given
 
     timeline.progress = sandbox.take_turn(turn, answer)
-    is_brief = not timeline.progress or timeline.progress.reached < began + _BRIEF
-    if len(ended) == len(ranks) and (is_brief or not any(proc and proc.caught for proc in ranks)):
-        timeline.answers = []
     return timeline

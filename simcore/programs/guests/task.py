@@ -1,17 +1,30 @@
 """The process behind a guest. It shows the guest's timeline as the lab's clock passes."""
 
+import posixpath
+from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from hashlib import blake2b
+from itertools import takewhile
 from typing import Final
 
-from msgspec import msgpack
+from msgspec import field, msgpack
+from msgspec.structs import replace
 
-from simcore.execution.executor import Executor
-from simcore.execution.usage import MeteredTask, Sample, account
-from simcore.programs.guests.ahead import MARKS, SharedTimeline, run_ahead
+from simcore.programs.guests.ahead import (
+    KILLED,
+    MARKS,
+    SharedTimeline,
+    Timeline,
+    abridged,
+    attempt,
+    run_ahead,
+)
 from simcore.programs.guests.calls import kind_of
+from simcore.programs.guests.metering import Metered, check_memory, cpu_pools
 from simcore.programs.guests.processes import ProcessCalls, news_of
+from simcore.programs.guests.record import MOST_BYTES, Record
+from simcore.programs.records import Result, Run
+from simcore.programs.service import HEAVY, Programs
 from simcore.sandbox import Sandbox
 from simcore.sandbox.launches import (
     MILLISECOND,
@@ -25,150 +38,189 @@ from simcore.sandbox.launches import (
     Turn,
     Usage,
 )
+from simcore.sandbox.toolchain.plans import PROGRAM as COMPILER
 from simcore.shell.command import AGAIN, COMPUTING, CommandError, Outcome, Progress, Wait, command
 from simcore.shell.commands.system.hardware import host_facts, usable_cpus
-from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
-from simcore.shell.kernel.meters import TURN
-from simcore.shell.kernel.process import Blocked, Killed
+from simcore.shell.kernel.events import LimitReached, MistakeMade
+from simcore.shell.kernel.meters import ENDLESS, ENDLESS_LOOP, TURN
+from simcore.shell.kernel.process import Killed
 from simcore.shell.options import Args
-from simcore.shell.signals import SIGKILL
+from simcore.shell.signals import SIGKILL, SIGXCPU
+from simcore.units import Millis
 
 CPU_SECONDS: Final = 60
+_REPLAY_SECONDS: Final = 3 * CPU_SECONDS
 _EFFECT_FUEL: Final = 10
-_TURN_FUEL: Final = 2000
+_TURN_FUEL: Final = 300
 _CANNOT_EXECUTE: Final = 126
 _LATE_SIGNAL: Final = 1000 * MILLISECOND
 _COSTLY_SECONDS: Final = 3
 
 
-class Leader(MeteredTask, tag="guest"):
+class Leader(Metered, tag="guest"):
     """Rank 0 of a launch, which acts for all of its ranks and so is the last to end."""
 
-    description: Description
     state: str
-    turns: list[SharedTimeline] = []
+    run: Run | None = None
+    record: Record = field(default_factory=Record)
+    turn: SharedTimeline | None = None
+    turn_began: Millis = 0
+    reached: int = 0
+    """The time up to which the record goes."""
     effects_shown: int = 0
     usage_shown: int = 0
     cpu_seconds: float = 0.0
+    replay_seconds: float = 0.0
     idle_until: int = 0
     """When its latest sleep ends."""
+    stopped_at: Millis | None = None
+    lag: Millis = 0
+    """How long it has been stopped in this turn, which delays the rest of the timeline."""
+    endless_since: Millis | None = None
     ending: tuple[int, int] | None = None
     """The exit code and the signal of rank 0."""
-    forks: list[int] = []
-    """Their pids. They count as further ranks."""
     living_forks: list[int] = []
     signals: list[Answer] = []
     """Those that the next turn delivers."""
-    cpu_shown: dict[int, int] = {}
-    """By rank, without what its children used."""
 
     def step(self, proc: Process) -> Progress:
-        if result := proc.take_result():
-            self._take(proc, SharedTimeline(result))
-        elif proc.pid in proc.kernel.requests:
-            return Wait()
-        if self.turns:
-            progress = self._show(proc)
+        try:
+            if result := proc.take_result():
+                self._take(proc, SharedTimeline(result))
+            elif proc.pid in proc.kernel.requests:
+                return Wait()
+            progress = self._show(proc, self.turn.timeline) if self.turn else None
             is_paused = progress is None or isinstance(progress, Wait)
             if not (is_paused and self._take_signals(proc)) and progress is not None:
                 return progress
-        if self.cpu_seconds > CPU_SECONDS:
-            raise CommandError(f"stopped: a program gets {CPU_SECONDS} s of real CPU time here")
+            if self.cpu_seconds > CPU_SECONDS or self.replay_seconds > _REPLAY_SECONDS:
+                return self._give_up(proc, f"a program gets {CPU_SECONDS} s of real CPU time")
+            if self.record.size > MOST_BYTES:
+                return self._give_up(proc, "a program may read or write only so much")
+        except CommandError as error:
+            self._close(proc, "failed", error.status, str(error))
+            raise
         return proc.wait_for_outside()
 
     def _take(self, proc: Process, turn: SharedTimeline) -> None:
         progress = turn.timeline.progress
         if progress is None:
-            raise CommandError("stopped: it took more time or memory than the simulator has")
-        proc.charge(_TURN_FUEL)
-        self.turns.append(turn)
-        self.state, self.effects_shown, self.usage_shown = progress.state, 0, 0
-        self.cpu_seconds += progress.cpu_seconds
+            raise _stopped("it took more real time or memory than there is")
+        proc.charge(_TURN_FUEL + len(turn.timeline.answers))
+        self.turn, self.turn_began, self.effects_shown, self.usage_shown = turn, proc.now, 0, 0
+        self.cpu_seconds += progress.cpu_seconds - progress.replay_seconds
+        self.replay_seconds += progress.replay_seconds
         self.signals = []
 
     def _take_signals(self, proc: Process) -> bool:
         """If any has come, drop the rest of the timeline: the launch runs again to get it."""
-        timeline, ranks = self.turns[-1].timeline, self._ranks(proc)
+        ranks = self.ranks(proc)
         come = [(n, each) for n, rank in enumerate(ranks) if rank for each in rank.signals]
         come += [(number, SIGKILL) for number in self.living_forks if not ranks[number]]
-        assert timeline.progress
-        if not come or (not timeline.answers and self.effects_shown < len(timeline.effects)):
+        if not come:
             return False
+        if self.turn and (progress := self.turn.timeline.progress):
+            timeline, ahead = self.turn.timeline, progress.reached - self._time(proc)
+            # Running a long computation again costs more than a signal that is a little late.
+            may_be_late = ahead < _LATE_SIGNAL and self.cpu_seconds > _COSTLY_SECONDS
+            if ahead <= 0:
+                self._end_turn(proc, timeline.answers, progress.state, progress.reached)
+            elif may_be_late and all(each.name != "exit" for each in timeline.effects):
+                return False
+            else:
+                self.measure(proc)
+                self.rewind(proc)
         time = (proc.now - self.description.origin + 1) * MILLISECOND
-        ahead = timeline.progress.reached - time
-        # Running a long computation again costs more than a signal that is a little late.
-        may_be_late = ahead < _LATE_SIGNAL and self.cpu_seconds > _COSTLY_SECONDS
-        if ahead >= 0 and may_be_late and all(each.name != "exit" for each in timeline.effects):
-            return False
-        if ahead >= 0:
-            self.measure(proc)
-            timeline = timeline.cut(self.effects_shown, self.usage_shown, time)
-            assert timeline.progress
-            self.turns[-1] = SharedTimeline(msgpack.encode(timeline))
-            self.state, self.idle_until = timeline.progress.state, 0
-        self.signals = [Answer(number, time, signal, SIGNAL) for number, signal in come]
+        self.signals += [Answer(number, time, signal, SIGNAL) for number, signal in come]
         self.living_forks = [number for number in self.living_forks if ranks[number]]
         for rank in filter(None, ranks):
             rank.take_signals()
         return True
 
+    def _give_up(self, proc: Process, limit: str) -> Wait:
+        """In a job it is taken for endless, and is busy until the time limit."""
+        step = proc.service(Programs).executor.running.step_of(proc.group)
+        if step is None:
+            raise _stopped(limit)
+        if self.endless_since is None:
+            self.endless_since, step.record.limit = proc.now, ENDLESS_LOOP
+            name = f"{posixpath.basename(proc.argv[0])} in job {step.record.job}"
+            rest = "It is taken for an endless loop, and will do nothing more until its time limit."
+            proc.post(LimitReached(f"{name} has met a limit of the simulator: {limit}. {rest}"))
+        if proc.now >= self.endless_since + ENDLESS:
+            raise Killed(SIGXCPU)
+        return Wait(until=self.endless_since + ENDLESS)
+
     def outside(self, proc: Process, sandbox: Sandbox) -> bytes:
         def fetch(name: str) -> object:
             if name == ".binary":
                 return proc.kernel.blobs.get(self.description.program)
-            return [answer for turn in self.turns for answer in turn.timeline.answers]
+            if name == ".record":
+                return self.record.replay(proc.kernel.blobs)
+            return cpu_pools(proc, self.description)
 
-        progress = self.turns[-1].timeline.progress if self.turns else None
-        turn = Turn(self.description, self.state, progress.reached if progress else 0, self.signals)
-        return msgpack.encode(run_ahead(sandbox, turn, self._ranks(proc), fetch))
+        turn = Turn(self.description, self.state, self.reached, self.signals)
+        return msgpack.encode(run_ahead(sandbox, turn, self.ranks(proc), fetch))
 
-    def _ranks(self, proc: Process) -> list[Process | None]:
-        return [proc.kernel.processes.get(pid) for pid in self._pids]
+    def _date(self, time: int) -> Millis:
+        return self.description.origin + self.lag + time // MILLISECOND
 
-    @property
-    def _pids(self) -> list[int]:
-        return [rank.pid for rank in self.description.ranks] + self.forks
+    def _time(self, proc: Process) -> int:
+        """How far the timeline has got, to the end of the lab's millisecond."""
+        now = proc.now if self.stopped_at is None else self.stopped_at
+        return (now - self._date(0) + 1) * MILLISECOND - 1
 
-    def _date(self, time: int) -> int:
-        return self.description.origin + time // MILLISECOND
-
-    def _show(self, proc: Process) -> Progress | None:
+    def _show(self, proc: Process, timeline: Timeline) -> Progress | None:
         """None once the lab has caught up with the timeline, and the launch can go on."""
-        timeline, ranks = self.turns[-1].timeline, self._ranks(proc)
         assert timeline.progress
+        ranks, usage = self.ranks(proc), timeline.progress.usage
+        if victim := self._follow_usage(proc):
+            if victim.pid in self.pids and victim.pid not in self.forks:
+                self._close(proc, "out_of_memory", 128 + SIGKILL)
+            proc.service(Programs).executor.running.kill_for_memory(victim.pid)
+            return AGAIN
+        next_usage = [each.time for each in usage[self.usage_shown : self.usage_shown + 1]]
         while self.effects_shown < len(timeline.effects):
             effect = timeline.effects[self.effects_shown]
             if self._date(effect.time) > proc.now:
-                return self._wait_until(proc, effect.time)
+                return self._wait_until(proc, min([effect.time, *next_usage]))
             if proc.kernel.preempted or proc.kernel.step_fuel > TURN:
                 return AGAIN
+            expected = timeline.answers[timeline.places[self.effects_shown]]
+            given = self._apply(proc, ranks[effect.rank], effect)
+            if given and abridged(effect, given) != expected:
+                # Another process has got in between, so the guest has gone on from a wrong answer.
+                self.rewind(proc, *([] if given.error == WAIT else [abridged(effect, given)]))
+                return None
             self.effects_shown += 1
-            self._apply(proc, ranks[effect.rank], effect)
             if effect.name == "fork":
                 self.living_forks.append(len(ranks))
                 self.forks.append(effect.args[0])
-                ranks = self._ranks(proc)
-        if self.ending and not any(self._ranks(proc)[1:]):
-            if self.ending[1]:
-                raise Killed(self.ending[1])
-            return self.ending[0]
+                ranks = self.ranks(proc)
+        if self.ending and not any(self.ranks(proc)[1:]):
+            return self._finish(proc, *self.ending)
         if self._date(timeline.progress.reached) > proc.now:
-            return self._wait_until(proc, timeline.progress.reached)
-        self.measure(proc)
-        if not timeline.progress.is_blocked:
-            return None
+            return self._wait_until(proc, min([timeline.progress.reached, *next_usage]))
+        if timeline.progress.is_blocked and (wait := self._wait_for_lab(proc, timeline)):
+            return wait
+        self._end_turn(proc, timeline.answers, timeline.progress.state, timeline.progress.reached)
+        return None
+
+    def _wait_for_lab(self, proc: Process, timeline: Timeline) -> Wait | None:
+        """None if something that the launch waits for has happened."""
+        assert timeline.progress
+        ranks, timer = self.ranks(proc), timeline.progress.blocked_until
         waits = [(rank, fd) for number, fd in timeline.reading if (rank := ranks[number])]
         polls = [(rank, poll) for poll in timeline.polls if (rank := ranks[poll.rank])]
-        if len(waits) + len(polls) < sum(answer.error == WAIT for answer in timeline.answers):
-            return None
-        if any(proc.kernel.readable(rank, fd) for rank, fd in waits):
-            return None
         ends = [self._date(poll.until + MILLISECOND - 1) for _, poll in polls if poll.until >= 0]
-        until = min(ends, default=None)
-        if until is not None and until <= proc.now:
-            return None
-        if any(ProcessCalls(rank).find_ready(poll.items) for rank, poll in polls):
+        until = min(ends + ([] if timer is None else [self._date(timer)]), default=None)
+        if (
+            len(waits) + len(polls) < len(timeline.reading) + len(timeline.polls)
+            or (until is not None and until <= proc.now)
+            or any(proc.kernel.readable(rank, fd) for rank, fd in waits)
+            or any(ProcessCalls(rank).find_ready(poll.items) for rank, poll in polls)
+        ):
             return None
         pipes = [(rank, fd) for rank, fd in waits if rank is not proc]
         for rank, poll in polls:
@@ -182,77 +234,149 @@ class Leader(MeteredTask, tag="guest"):
         )
 
     def _news(self) -> tuple[str, ...]:
-        return tuple(map(news_of, self._pids[1:]))
+        return tuple(map(news_of, self.pids[1:]))
+
+    def _end_turn(self, proc: Process, answers: list[Answer], state: str, reached: int) -> None:
+        self.record.add_page(proc.kernel.blobs, answers)
+        self.state, self.reached, self.turn, self.lag = state, reached, None, 0
+
+    def rewind(self, proc: Process, *more: Answer) -> None:
+        """Drop what is not shown yet. The next turn runs the launch again, and then with `more`."""
+        answers, now = list[Answer](), self._time(proc)
+        if self.turn:
+            timeline = self.turn.timeline
+            end = [*timeline.places, len(timeline.answers)][self.effects_shown]
+            shown = timeline.answers[:end]
+            answers += takewhile(lambda each: each.time <= now or each.error == SIGNAL, shown)
+        answers += more
+        state = blake2b(msgpack.encode([self.state, answers]), digest_size=16).hexdigest()
+        self.idle_until = 0
+        self._end_turn(proc, answers, state, self.reached)
 
     def _wait_until(self, proc: Process, time: int) -> Wait:
         is_at_work = self._date(self.idle_until) <= proc.now
         return Wait(until=self._date(time), on=(COMPUTING,) * is_at_work + self._news())
 
-    def _apply(self, proc: Process, rank: Process | None, effect: Question) -> None:
+    def _apply(self, proc: Process, rank: Process | None, effect: Question) -> Answer | None:
+        """Gives the lab's answer, if the effect is a call."""
         proc.charge(_EFFECT_FUEL)
         if effect.name == "exit" and effect.rank in self.living_forks:
             self.living_forks.remove(effect.rank)
         if rank is None:
-            return
+            self.record.reads += [b""] * (effect.name == "read")
+            return None
         match effect.name, *effect.args:
-            case "exit", int(code), int(signal), _crash:
+            case "exit", int(code), int(signal), crash:
+                if self.run and effect.rank < self.run.ranks:
+                    self.run.elapsed_ns = effect.time + self.lag * MILLISECOND
+                    self.run.status = self.run.status or (128 + signal if signal else code)
+                    if crash and not self.run.error:
+                        self.run.note_error(crash[0].replace("_", " ").lower() or crash[1])
+                        self.run.crash = tuple((name[:100], at) for name, at in crash[2][:10])
                 self._end(proc, rank, code, signal)
             case "refuse", reason:
                 rank.error(f"cannot execute binary file: {reason}")
                 self._end(proc, rank, _CANNOT_EXECUTE, 0)
+            case "limit", reason:
+                raise _stopped(reason)
             case "deadlock", _stuck:
                 raise CommandError("stopped: every thread waits for another")
             case "sleep", int(until):
                 self.idle_until = max(self.idle_until, until)
             case str(name), *args if name not in MARKS:
-                try:
-                    with suppress(Blocked):
-                        getattr(ProcessCalls(rank), name)(*args)
-                except Killed as killed:
-                    proc.kernel.signal(rank.pid, killed.signal)
-                except FsError as error:
-                    # The guest has gone on as if this had worked, so its results would be wrong.
-                    raise CommandError(f"{name}: {error}") from None
+                given = attempt(rank, effect)
+                if given.error == KILLED:
+                    proc.kernel.signal(rank.pid, given.value)
+                elif name == "read" and not given.error:
+                    self.record.note_read(rank, args[0], args[2], given.value, self.turn_began)
+                return given
+        return None
 
     def _end(self, proc: Process, rank: Process, code: int, signal: int) -> None:
-        self.measure(proc)
         if rank is proc:
             self.ending = code, signal
         else:
             proc.kernel.end(rank, code, signal)
 
-    def measure(self, proc: Process) -> None:
-        progress = self.turns[-1].timeline.progress if self.turns else None
-        usage, latest = progress.usage if progress else [], dict[int, Usage]()
-        while self.usage_shown < len(usage):
-            each = usage[self.usage_shown]
-            if self._date(each.time) > proc.now:
-                break
-            latest[each.rank] = each
+    def _finish(self, proc: Process, code: int, signal: int) -> int:
+        status = (self.run and self.run.status) or code
+        self._close(proc, "failed" if status else "finished", status)
+        if signal:
+            raise Killed(signal)
+        return code
+
+    def _close(self, proc: Process, result: Result, status: int, error: str = "") -> None:
+        """Leave the record of the run, once."""
+        run, self.run = self.run, None
+        if run:
+            run.elapsed_ns = run.elapsed_ns or (proc.now - run.start) * MILLISECOND
+            run.note_error(run.error or error)
+            proc.service(Programs).close_record(run, result, status)
+
+    def _follow_usage(self, proc: Process) -> Process | None:
+        """Take the usage that is due. Gives the process to kill, if memory has run out."""
+        progress = self.turn.timeline.progress if self.turn else None
+        usage, news, now = progress.usage if progress else [], dict[int, Usage](), self._time(proc)
+        while self.usage_shown < len(usage) and (each := usage[self.usage_shown]).time <= now:
+            news[each.rank] = each
             self.usage_shown += 1
-        steps, samples, ranks = proc.service(Executor).running, [], self._ranks(proc)
-        for number, each in latest.items():
-            if rank := ranks[number]:
-                used = max(each.cpu_time // MILLISECOND - self.cpu_shown.get(number, 0), 0)
-                self.cpu_shown[number] = self.cpu_shown.get(number, 0) + used
-                rank.cpu_time += used
-                rank.peak_memory_kb = max(rank.peak_memory_kb, each.memory_bytes >> 10)
-                if step := steps.step_of(rank.group):
-                    task = rank.group[2] if len(rank.group) > 2 else 0
-                    samples.append(
-                        Sample(step.record, task, rank.host, used, rank.peak_memory_kb, 1)
-                    )
-        account(samples)
+        for number, each in news.items():
+            self.usage.setdefault(number, Usage(each.time, number, 0, 0, cpus=0))
+        has_grown = any(each.memory_bytes > self.usage[n].memory_bytes for n, each in news.items())
+        self._charge(proc, news)
+        if has_grown and self.run:
+            on_nodes: Counter[str] = Counter()
+            for rank, used in self.living(proc):
+                on_nodes[rank.host] += used.memory_bytes
+            self.run.peak_memory_mb = max(self.run.peak_memory_mb, -(-max(on_nodes.values()) >> 20))
+        return check_memory(proc) if has_grown else None
+
+    def _charge(self, proc: Process, news: dict[int, Usage]) -> None:
+        added, run = self.charge(proc, news), self.run
+        if run:
+            if run.job is None and run.cpu_time <= HEAVY < run.cpu_time + added:
+                proc.post(MistakeMade("login_node", f"{run.program} ran on the login node"))
+            run.cpu_time += added
+            run.threads = max([run.threads, *(each.threads for each in news.values())])
+
+    def measure(self, proc: Process) -> None:
+        """Between two points of the timeline, a rank is taken to work at an even pace."""
+        progress = self.turn.timeline.progress if self.turn else None
+        now, news = self._time(proc) + 1 - MILLISECOND, dict[int, Usage]()
+        for later in progress.usage[self.usage_shown :] if progress else ():
+            last = self.usage.get(later.rank)
+            if last and later.rank not in news:
+                share = min(max(now - last.time, 0) / max(later.time - last.time, 1), 1)
+                cpu_time = last.cpu_time + int((later.cpu_time - last.cpu_time) * share)
+                news[later.rank] = replace(last, time=max(now, last.time), cpu_time=cpu_time)
+        for number, last in self.usage.items() if self.endless_since is not None else ():
+            cpu_time = last.cpu_time + max(now - last.time, 0) * max(last.cpus, 1)
+            news[number] = replace(last, time=now, cpu_time=cpu_time)
+        self._charge(proc, news)
+
+    def paused(self, proc: Process) -> None:
+        if proc.stopped and self.stopped_at is None:
+            self.stopped_at = proc.now
+        elif not proc.stopped and self.stopped_at is not None:
+            at_work_since = max(self.stopped_at, self._date(self.idle_until))
+            self.lag += max(proc.now - at_work_since, 0) if self.turn else 0
+            self.stopped_at = None
 
     def killed(self, proc: Process, signal: int) -> None:
         self.measure(proc)
-        for pid in self._pids[1:]:
+        self._close(proc, "killed", 128 + signal)
+        for pid in self.pids[1:]:
             proc.kernel.signal(pid, SIGKILL)
+
+
+def _stopped(limit: str) -> CommandError:
+    return CommandError(f"stopped: {limit} (a limit of the simulator)")
 
 
 def start_launch(program: str, procs: Sequence[Process], argv: list[str] | None = None) -> Leader:
     """The task for the first of `procs`. The others only wait, and it ends them."""
-    origin = procs[0].now
+    first, programs = procs[0], procs[0].service(Programs)
+    facts = {host: host_facts(proc) for host, proc in {proc.host: proc for proc in procs}.items()}
     ranks = [
         Rank(
             argv or proc.argv,
@@ -261,14 +385,23 @@ def start_launch(program: str, procs: Sequence[Process], argv: list[str] | None 
             proc.host,
             usable_cpus(proc),
             fds={fd: kind_of(proc, fd) for fd in proc.fds},
-            node_cpus=host_facts(proc).cpus,
-            node_memory=host_facts(proc).memory_mb << 20,
+            node_cpus=facts[proc.host].cpus,
+            node_memory=facts[proc.host].memory_mb << 20,
         )
         for proc in procs
     ]
-    description = Description(program, ranks, origin, procs[0].kernel.seed)
+    scales = programs.state.time_scale, programs.state.memory_scale
+    description = Description(program, ranks, first.now, first.kernel.seed, *scales)
+    run = None
+    if program != COMPILER:
+        run = programs.new_record(first, posixpath.basename(first.argv[0]), program[:12])
+        run.compiled, run.ranks, run.nodes = True, len(ranks), len(facts)
+        run.cpus = sum(size for (size, _), *_ in cpu_pools(first, description).values())
+        run.cpus = min(run.cpus, sum(rank.cpus for rank in ranks)) or 1
+        if run.job is not None:
+            description.slowdown = programs.executor.controller.hardware.slowdown(run.job)
     state = blake2b(msgpack.encode(description), digest_size=16).hexdigest()
-    return Leader(description, state)
+    return Leader(description, {n: Usage(0, n, 0, 0) for n in range(len(ranks))}, [], state, run)
 
 
 @command(".binary", "a compiled program", verbatim=True)

@@ -1,7 +1,7 @@
 """Takes turns of launches. It keeps the latest unfinished ones alive, and rebuilds the others."""
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from hashlib import blake2b
 from time import process_time
@@ -10,7 +10,7 @@ from typing import Any, Final
 from msgspec import convert, msgpack
 
 from simcore.sandbox.guests import GUESTS, translation
-from simcore.sandbox.launches import Answer, Progress, Question, Turn
+from simcore.sandbox.launches import Answer, Progress, Question, Replay, Turn
 from simcore.sandbox.toolchain import plans
 from simcore.sandbox.wasm import compiler, libc, processes, wasi_files  # noqa: F401 - add calls
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
@@ -21,8 +21,9 @@ from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 Ask = Callable[[Question], Answer]
 
 _MOST_MODULES: Final = 64
-_MOST_LIVE: Final = 64
-_MOST_LIVE_BYTES: Final = 1 << 30
+_MOST_LIVE: Final = 512
+_MOST_LIVE_BYTES: Final = 512 << 20
+_THREAD_BYTES: Final = 256 << 10
 
 _modules: OrderedDict[str, Module] = OrderedDict()
 _live: OrderedDict[str, Launch] = OrderedDict()
@@ -33,7 +34,11 @@ def take_turn(turn: Turn, ask: Ask) -> Progress:
         return compiler.take_turn(turn, ask)
     began, state = process_time(), blake2b(turn.state.encode(), digest_size=16)
 
+    caught_up: list[float] = []
+
     def recording(question: Question) -> Answer:
+        if not caught_up:
+            caught_up.append(process_time())
         state.update(msgpack.encode(answer := ask(question)))
         return answer
 
@@ -45,10 +50,16 @@ def take_turn(turn: Turn, ask: Ask) -> Progress:
         return Progress("", 0, [], False, process_time() - began)
     launch.expect(turn.signals)
     state.update(msgpack.encode(turn.signals))
+    was_replaying = launch.is_replaying(turn.reached)
     is_blocked = launch.run(recording, turn.reached)
-    usage = launch.take_usage()
+    # A long replay takes turns like any other work, and the lab sees nothing of them.
+    usage = [each for each in launch.take_usage() if each.time >= turn.reached]
+    state.update(f"{launch.now} {launch.cost}".encode())
+    reached, until = max(launch.now, turn.reached), launch.next_event
     _keep(state.hexdigest(), launch)
-    return Progress(state.hexdigest(), launch.now, usage, is_blocked, process_time() - began)
+    spent = process_time() - began
+    replayed = [*caught_up, began + spent][0] - began if was_replaying else 0
+    return Progress(state.hexdigest(), reached, usage, is_blocked, spent, replayed, until)
 
 
 def _keep(state: str, launch: Launch) -> None:
@@ -61,7 +72,10 @@ def _keep(state: str, launch: Launch) -> None:
 
 
 def _live_bytes() -> int:
-    return sum(len(process.memory.view) for each in _live.values() for process in each.processes)
+    return sum(
+        each.used_memory + _THREAD_BYTES * sum(len(process.threads) for process in each.processes)
+        for each in _live.values()
+    )
 
 
 def _rebuild(turn: Turn, ask: Ask) -> Launch:
@@ -74,12 +88,20 @@ def _rebuild(turn: Turn, ask: Ask) -> Launch:
     if len(_modules) > _MOST_MODULES:
         _modules.popitem(last=False)
     handlers = defaultdict(lambda: lambda *_args: ERRNO["ENOSYS"], HANDLERS)
-    launch = Launch(turn.description, module, handlers, convert(fetch(".record"), list[Answer]))
+    launch = Launch(turn.description, module, handlers, _answers(convert(fetch(".record"), Replay)))
     if program in GUESTS:
         launch.set_part(wasi_files.overlay_of, _overlay(program))
     for process in launch.processes:
         _start(launch, process)
     return launch
+
+
+def _answers(replay: Replay) -> Iterator[Answer]:
+    for page in replay.pages:
+        for answer in msgpack.decode(page, type=list[Answer]):
+            if part := answer.excerpt:
+                answer.value = memoryview(replay.files[part.file])[part.start :][: part.size]
+            yield answer
 
 
 def _load(program: str, binary: Callable[[], bytes]) -> Module:

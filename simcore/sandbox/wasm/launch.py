@@ -11,18 +11,36 @@ from struct import pack_into, unpack_from
 from time import process_time
 from typing import Any, Final, TypeAlias, TypeVar
 
-from simcore.sandbox.launches import SIGNAL, WAIT, Answer, Description, Question, Rank, Usage
+from simcore.sandbox.launches import (
+    BEHIND,
+    MILLISECOND,
+    SIGNAL,
+    WAIT,
+    Answer,
+    Description,
+    Question,
+    Rank,
+    Usage,
+)
 from simcore.sandbox.wasm.engine import Crash, Fiber, Import, Module
+from simcore.sandbox.wasm.pace import Node, nanoseconds_per_fuel
 
 Handler: TypeAlias = Callable[..., int | None]
 """Serves a guest's call, given its thread and arguments. None leaves the thread to `wake`."""
 Part = TypeVar("Part")
 
-NANOSECONDS_PER_FUEL: Final = 0.1
 SLICE_FUEL: Final = 20_000_000
 MOST_MEMORY: Final = 1 << 30
-TURN_SECONDS: Final = 0.5
-TURN_BYTES: Final = 1 << 20
+"""The bytes that all of a launch's processes may hold together."""
+STACK_BYTES: Final = 8 << 20
+# A launch runs in laps, and hears from the lab between them. A lap ends by its *cost*, an estimate
+# of the host's nanoseconds, and so at the same point on any server. A turn is one lap or, if the
+# estimate is far too low, part of one.
+LAP_COST, SHORT_LAP_COST = 250 * MILLISECOND, 10 * MILLISECOND
+TURN_SECONDS: Final = 1.0
+_FUEL_PER_COST, _EVENT_COST, _QUESTION_COST = 6, 4000, 40_000
+# These bound the size of a timeline, and what a turn costs the lab.
+_WRITTEN_BYTE_COST, _READ_BYTE_COST, _LISTED_ITEM_COST = 500, 50, 5000
 SIGABRT, SIGFPE, SIGSEGV = 6, 8, 11
 _HARMLESS_SIGNALS: Final = frozenset({17, 18, 19, 20, 21, 22, 23, 28})
 
@@ -39,10 +57,15 @@ class MustWaitError(Exception):
     """The lab cannot answer yet. The handler is called again later, from its start."""
 
 
+class _BehindError(Exception):
+    """The lab must catch up first. The handler is called again in the next turn."""
+
+
 class Thread:
     def __init__(self, process: "Process", fiber: Fiber, clock: int) -> None:
         self.process, self.launch, self.fiber, self.clock = process, process.launch, fiber, clock
         self.result = 0
+        self.has_waited = False  # for the lab, in its current call
         self.is_served = True
         self.waits_for = ""
         """Why it is blocked, in words for a report of a deadlock."""
@@ -67,11 +90,17 @@ class Process:
         """The `struct` format of a pointer or a size."""
         self.random = Random(f"{launch.description.seed}:{spec.pid}")
         self.threads: list[Thread] = []
-        self.runnable = self.cpu_time = self.reported_memory = 0
+        self.runnable = self.cpu_time = self.counted_memory = self.noted_memory = 0
+        self.node, self.cpus_wanted = launch.nodes.setdefault(spec.host, Node()), 0
+        self.want_cpus(int(rank < len(launch.description.ranks)))
+        self.nanoseconds_per_fuel = nanoseconds_per_fuel(launch.description, spec)
+        self.time_scale = launch.description.time_scale
+        self.unscaled_memory = 1 << 20
+        """What it takes to start, which the exercise's scale leaves alone."""
         self.has_ended = False
         self.crash_signal = 0
         """What its next trap stands for, if it has said."""
-        self.uncounted_memory = 0
+        self.uncounted_memory = STACK_BYTES if launch.module.is_64_bit else 0
         """Bytes of its memory that a real process would not have, or would share."""
         self.on_cpus = [self]
         """The living processes that share its CPUs: it and its forks."""
@@ -88,6 +117,19 @@ class Process:
             self._parts[make] = make(self)
         found: Part = self._parts[make]
         return found
+
+    def want_cpus(self, number: int) -> None:
+        if number != self.cpus_wanted:
+            self.node.want(number - self.cpus_wanted)
+            self.cpus_wanted = number
+
+    @property
+    def used_memory(self) -> int:
+        return max(len(self.memory.view) - self.uncounted_memory, 0)
+
+    def scaled(self, memory: int) -> int:
+        excess = max(memory - self.unscaled_memory, 0)
+        return memory + int(excess * (self.launch.description.memory_scale - 1))
 
     def span(self, address: int, size: int) -> memoryview:
         """Raises IndexError outside the memory, which crashes the process."""
@@ -117,23 +159,25 @@ class Launch:
     ) -> None:
         """`record` holds the answers of earlier turns, which are used before the lab is asked."""
         self.description, self.module, self._handlers = description, module, handlers
+        self.nodes: dict[str, Node] = {}
         self.processes = [Process(self, rank, spec) for rank, spec in enumerate(description.ranks)]
-        self.now = 0
+        self.now = self.used_memory = self.cost = 0
         self._record: list[deque[Answer]] = [deque() for _ in self.processes]
         self._answered = 0
         self._signals: dict[int, list[Answer]] = {}  # by how many answers come before them
         self._agenda: list[tuple[int, int, Thread | Callable[[], None]]] = []
         self._order = count()
         self._parked: list[Thread] = []
-        self._may_be_answered = False  # one of them was told to wait in an earlier turn
+        self._due_signals: list[Answer] = []
         self._usage: list[Usage] = []
         self._parts: dict[object, Any] = {}
         self._ask_lab: Callable[[Question], Answer]
-        self._traffic = 0
+        self._lap_began = self._lap_cost_ends = self._not_before = self._parked_since = 0
+        self._is_between_laps, self._is_behind, self._has_asked = True, False, False
         self.expect(record)
 
     def expect(self, record: Iterable[Answer]) -> None:
-        """Add to the record. A signal stays off the agenda until the answers before it are used."""
+        """Add to the record. A signal begins a lap, once the answers before it are used."""
         position = self._answered + sum(map(len, self._record))
         for answer in record:
             if answer.error == SIGNAL:
@@ -145,8 +189,7 @@ class Launch:
         self._plan_signals()
 
     def _plan_signals(self) -> None:
-        for each in self._signals.pop(self._answered, ()):
-            self.call_at(each.time, partial(self.signal, self.processes[each.rank], each.value))
+        self._due_signals += self._signals.pop(self._answered, ())
 
     def signal(self, process: Process, signal: int) -> None:
         if process.has_ended:
@@ -195,14 +238,23 @@ class Launch:
     def call_at(self, time: int, action: Callable[[], None]) -> None:
         heappush(self._agenda, (time, next(self._order), action))
 
+    def charge(self, cost: int) -> None:
+        """Count a host call's work: a fixed estimate of its nanoseconds, never a measurement."""
+        self.cost += cost
+
     def answer(self, question: Question) -> Answer:
         if record := self._record[question.rank]:
             answer = record.popleft()
-            self._may_be_answered |= answer.error == WAIT
         else:
-            answer = self._ask_lab(question)
-            carried = (*question.args, answer.value)
-            self._traffic += 100 + sum(len(each) for each in carried if isinstance(each, bytes))
+            answer, self._has_asked = self._ask_lab(question), True
+        if answer.error == BEHIND:
+            raise _BehindError
+        written = sum(len(each) for each in question.args if isinstance(each, bytes | str))
+        self.cost += _QUESTION_COST + written * _WRITTEN_BYTE_COST
+        if isinstance(value := answer.value, bytes | memoryview | list):
+            self.cost += len(value) * (
+                _LISTED_ITEM_COST if isinstance(value, list) else _READ_BYTE_COST
+            )
         self._answered += 1
         if self._signals:
             self._plan_signals()
@@ -210,30 +262,89 @@ class Launch:
             raise MustWaitError
         return answer
 
+    def is_replaying(self, reached: int) -> bool:
+        return not self.has_ended and (self.now < reached or any(self._record))
+
     def run(self, ask_lab: Callable[[Question], Answer], reached: int) -> bool:
-        """Take a turn, which goes at least to `reached`. True if it ends blocked on the lab."""
-        self._ask_lab, self._traffic, ends_at = ask_lab, 0, process_time() + TURN_SECONDS
-        self._may_be_answered = bool(self._parked)
-        while not self.has_ended:
-            for _ in range(64):
-                if not self._agenda:
-                    break
-                self.now, _order, item = heappop(self._agenda)
+        """Take a turn. The lab has seen it up to `reached`. True if it ends blocked on the lab."""
+        self._ask_lab, ends_at = ask_lab, process_time() + TURN_SECONDS
+        self._is_behind = self._has_asked = is_whole_lap = False
+        while not (self.has_ended or self._is_behind or process_time() > ends_at):
+            if self._is_between_laps:
+                is_whole_lap = not any(self._record)
+                self._begin_lap()
+            self._run_some()
+            if self.has_ended or self._is_behind or not self._is_lap_over():
+                continue
+            if not (self._agenda or self._parked or self._due_signals):
+                self._end_deadlock()
+            self._is_between_laps = True
+            if (self._has_asked or self.now > reached) and not any(self._record):
+                # Only in a whole lap has the lab heard what every waiting thread waits for.
+                return is_whole_lap and bool(self._parked) and self._is_idle()
+        return False
+
+    @property
+    def next_event(self) -> int | None:
+        return self._agenda[0][0] if self._agenda else None
+
+    def _run_some(self) -> None:
+        for _ in range(64):
+            if self._is_lap_over():
+                return
+            self.now, _order, item = entry = heappop(self._agenda)
+            is_long = False
+            try:
                 if not isinstance(item, Thread):
                     item()
-                elif not item.process.has_ended and self._serve(item):
-                    break
-            if self._agenda or self.has_ended:
-                is_over = process_time() > ends_at or self._traffic > TURN_BYTES
-                if is_over and self.now >= reached and not any(self._record):
-                    return False
-            elif not self._parked:
-                self._end_deadlock()
-            elif self._may_be_answered:
-                self._unpark()
-            else:
-                return True
-        return False
+                elif not item.process.has_ended:
+                    is_long = self._serve(item)
+            except _BehindError:
+                heappush(self._agenda, entry)
+                if isinstance(item, Thread):
+                    item.process.runnable += 1
+                self._is_behind = True
+                return
+            self.cost += _EVENT_COST
+            if is_long:
+                return
+
+    def _is_lap_over(self) -> bool:
+        if not self._agenda or self.cost >= self._lap_cost_ends:
+            return True
+        if self._due_signals and self._agenda[0][0] >= self._due_signals[0].time:
+            return True
+        return bool(self._parked) and (self.now > self._patience_ends() or self._is_idle())
+
+    def _patience_ends(self) -> int:
+        """While a thread waits for the lab, the others get only a little ahead of it."""
+        waited = max(self._lap_began - self._parked_since, 0)
+        return self._parked_since + waited + max(10 * MILLISECOND, waited // 4)
+
+    def _is_idle(self) -> bool:
+        """Whether nothing is due for a while but, perhaps, a timer."""
+        if not self._agenda:
+            return True
+        time, _order, item = self._agenda[0]
+        return not isinstance(item, Thread) and time > self._patience_ends()
+
+    def _begin_lap(self) -> None:
+        """Learn the lab's time, and who else wants the CPUs. Then waiting threads ask again."""
+        self._is_between_laps, lap = False, LAP_COST
+        signals, self._due_signals = self._due_signals, []
+        if self.module.metered:
+            answer = self.answer(Question(self.now, 0, "pace", []))
+            if answer.time > self.now:
+                self._not_before = answer.time
+            for host, pools in (answer.value or {}).items():
+                self.nodes[host].share(pools)
+            if any(node.is_contended for node in self.nodes.values()):
+                lap = min(max(self.cost // 4, SHORT_LAP_COST), lap)
+        self._lap_began, self._lap_cost_ends = max(self.now, self._not_before), self.cost + lap
+        for each in signals:
+            action = partial(self.signal, self.processes[each.rank], each.value)
+            self.call_at(max(each.time, self.now), action)
+        self._unpark()
 
     @property
     def has_ended(self) -> bool:
@@ -246,9 +357,9 @@ class Launch:
         return is_parked
 
     def _unpark(self) -> None:
-        parked, self._parked, self._may_be_answered = self._parked, [], False
+        parked, self._parked = self._parked, []
         for thread in parked:
-            self.wake(thread, 0, 0)
+            self.wake(thread, 0, self._lap_began)
             thread.is_served = False
 
     def _serve(self, thread: Thread) -> bool:
@@ -259,15 +370,11 @@ class Launch:
             self._handle(thread)
             return False
         is_over = fiber.resume(thread.result)
-        work = int((fiber.fuel - thread.fuel_charged) * NANOSECONDS_PER_FUEL)
-        thread.fuel_charged = fiber.fuel
-        process.cpu_time += work
-        rivals = process.runnable
-        if len(process.on_cpus) > 1:
-            rivals = sum(each.runnable for each in process.on_cpus)
-        thread.clock += work * max(rivals, process.spec.cpus) // process.spec.cpus
-        if len(process.memory.view) - process.uncounted_memory != process.reported_memory:
-            self._note_usage(process, thread.clock)
+        fuel, thread.fuel_charged = fiber.fuel - thread.fuel_charged, fiber.fuel
+        self.cost += fuel // _FUEL_PER_COST
+        self.work(thread, fuel * process.nanoseconds_per_fuel * process.time_scale)
+        if len(process.memory.view) - process.uncounted_memory > process.counted_memory:
+            self.count_memory(thread, process.used_memory)
         if not is_over:
             thread.is_served = fiber.request is None
             heappush(self._agenda, (thread.clock, next(self._order), thread))
@@ -279,16 +386,48 @@ class Launch:
             fiber.close()
         return fiber.request is None
 
+    def work(self, thread: Thread, nanoseconds: float) -> None:
+        """Take CPU time, which lasts longer if there are too few CPUs."""
+        process, cpus, rivals = thread.process, thread.process.spec.cpus, thread.process.runnable
+        if len(process.on_cpus) > 1:
+            rivals = sum(each.runnable for each in process.on_cpus)
+        process.cpu_time += int(nanoseconds)
+        process.on_cpus[0].want_cpus(min(rivals, cpus) or 1)
+        slowdown = max(rivals, cpus) / cpus * process.node.crowding
+        thread.clock = max(thread.clock, self._not_before) + int(nanoseconds * slowdown)
+
+    def count_memory(self, thread: Thread, memory: int) -> None:
+        """The thread's process has come to use this much, or wants to."""
+        process = thread.process
+        self.used_memory += memory - process.counted_memory
+        process.counted_memory = memory
+        if self.used_memory > MOST_MEMORY or memory > process.noted_memory * 17 // 16:
+            self.note_usage(process, thread.clock)
+        if self.used_memory > MOST_MEMORY:
+            self.stop(thread.clock, f"a program gets {MOST_MEMORY >> 30} GB of real memory in all")
+
+    def stop(self, time: int, reason: str) -> None:
+        """End the whole launch at once, for a limit of the simulator."""
+        if not self.has_ended:
+            self.now = max(self.now, time)
+            self.answer(Question(self.now, 0, "limit", [reason]))
+        for process in self.processes:
+            process.has_ended = True
+        self._agenda.clear()
+
     def _handle(self, thread: Thread) -> None:
         assert thread.fiber.request
         name, args = thread.fiber.request
         try:
             result = self._handlers[name](thread, *args)
         except MustWaitError:
+            if not thread.has_waited:
+                thread.has_waited, self._parked_since = True, self.now
             self._parked.append(thread)
-        except (IndexError, struct_error):
-            self.exit(thread, 0, SIGSEGV, Crash("", f"a bad address was given to {name[1]}", []))
+        except (LookupError, TypeError, ValueError, OverflowError, struct_error, LabError):
+            self.exit(thread, 0, SIGSEGV, Crash("", f"a bad argument was given to {name[1]}", []))
         else:
+            thread.has_waited = False
             if result is not None:
                 self.wake(thread, result, 0)
 
@@ -312,24 +451,36 @@ class Launch:
         """End the thread's whole process."""
         process = thread.process
         if not process.has_ended:
-            self._note_usage(process, thread.clock)
+            self.note_usage(process, thread.clock, cpus=0)
             thread.ask("exit", code & 255, signal, crash)
             process.has_ended = True
+            process.want_cpus(0)
+            self.used_memory -= process.counted_memory
             self._parked = [each for each in self._parked if each.process is not process]
             process.on_cpus.remove(process)
             for action in process.on_end:
                 action(signal or (code & 255) << 8)
 
-    def _note_usage(self, process: Process, time: int) -> None:
-        process.reported_memory = len(process.memory.view) - process.uncounted_memory
-        self._usage.append(Usage(time, process.rank, process.cpu_time, process.reported_memory))
+    def note_usage(self, process: Process, time: int, cpus: int | None = None) -> None:
+        process.noted_memory, threads = process.counted_memory, len(process.threads)
+        memory = process.scaled(process.counted_memory)
+        cpus = process.cpus_wanted if cpus is None else cpus
+        self._usage.append(Usage(time, process.rank, process.cpu_time, memory, threads, cpus))
 
     def take_usage(self) -> list[Usage]:
+        """Up to now, although a thread may have run on a little beyond."""
+        usage = sorted(self._usage, key=lambda each: each.time)
+        due = [each for each in usage if each.time <= self.now]
+        self._usage = usage[len(due) :]
+        has_grown = {each.rank for each in self._usage}
         for process in self.processes:
             if not process.has_ended:
-                self._note_usage(process, self.now)
-        usage, self._usage = self._usage, []
-        return sorted(usage, key=lambda each: each.time)
+                ahead = sum(max(thread.clock - self.now, 0) for thread in process.threads)
+                memory = 0 if process.rank in has_grown else process.scaled(process.counted_memory)
+                used = max(process.cpu_time - ahead, 0), memory
+                cpus = process.cpus_wanted if process.runnable else 0
+                due.append(Usage(self.now, process.rank, *used, len(process.threads), cpus))
+        return due
 
     def close(self) -> None:
         for process in self.processes:

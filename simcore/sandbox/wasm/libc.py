@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from simcore.sandbox.wasm.launch import LabError, Process, Thread
+from simcore.sandbox.wasm.launch import MOST_MEMORY, LabError, Process, Thread
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 from simcore.sandbox.wasm.wasi_files import MOST_DESCRIPTORS, Descriptors
 
@@ -50,7 +50,17 @@ def _start_handler(process: Process, stack: int, thread_locals: int, latest: lis
         handler.fiber.start("__handle_signals", thread_locals)
 
 
+def _out_of_memory(thread: Thread, missing: int) -> int:
+    """If the node would have had that much, then a null pointer is the wrong answer."""
+    process = thread.process
+    wanted = process.used_memory + missing
+    if missing > 0 and process.scaled(wanted) <= process.spec.node_memory:
+        thread.launch.count_memory(thread, max(wanted, MOST_MEMORY + 1))
+    return 0
+
+
 HANDLERS["batchlab", "handle_signals_on"] = _handle_signals_on
+HANDLERS["batchlab", "out_of_memory"] = _out_of_memory
 HANDLERS["batchlab", "identify"] = _identify
 HANDLERS["batchlab", "crash_with"] = _crash_with
 HANDLERS["batchlab", "duplicate"] = _duplicate

@@ -92,7 +92,7 @@ def clock_res_get(thread: Thread, clock: int, out: int) -> None:
 
 @wasi
 def clock_time_get(thread: Thread, clock: int, precision: int, out: int) -> None:
-    thread.clock += _CLOCK_CALL
+    thread.launch.work(thread, _CLOCK_CALL * thread.process.time_scale)
     is_cpu = clock in (_PROCESS_CPU, _THREAD_CPU)
     time = thread.process.cpu_time if is_cpu else _epoch(thread) + thread.clock
     thread.process.pack("Q", out, time)
@@ -101,7 +101,10 @@ def clock_time_get(thread: Thread, clock: int, precision: int, out: int) -> None
 @wasi
 def random_get(thread: Thread, address: int, size: int) -> None:
     buffer = thread.process.span(address, size)
-    buffer[:] = thread.process.random.randbytes(size)
+    for start in range(0, size, 1 << 20):
+        piece = buffer[start : start + (1 << 20)]
+        piece[:] = thread.process.random.randbytes(len(piece))
+    thread.launch.charge(5 * size)
 
 
 @wasi
@@ -134,6 +137,9 @@ def _poll_oneoff(thread: Thread, address: int, out: int, number: int, done: int)
         return 0
     if until - thread.clock >= MILLISECOND:
         thread.ask("sleep", until)
+        if not process.runnable:
+            thread.launch.note_usage(process, thread.clock, cpus=0)
+            thread.launch.call_at(until, lambda: thread.launch.note_usage(process, until))
     thread.waits_for = "sleeping"
     thread.launch.call_at(until, lambda: thread.launch.wake(thread, 0, until))
     return None

@@ -61,8 +61,7 @@ class FileSystem:
         state = self._state
         for inode in state.recent.values():
             if inode and len(inode.tail) > _MAX_INLINE_BYTES:
-                inode.chunks.append(self._blobs.put(bytes(inode.tail)))
-                inode.tail = bytearray()
+                self.seal(inode)
         if len(state.recent) > _MAX_RECENT:
             for number, inode in state.recent.items():
                 page = self._page(number // _PAGE_INODES)
@@ -77,6 +76,14 @@ class FileSystem:
                     state.pages.pop(index, None)
             state.recent.clear()
         return state
+
+    def seal(self, inode: Inode) -> list[str]:
+        """Put all of a file's stored bytes into blobs, and give their keys."""
+        if inode.tail:
+            inode.chunks.append(self._blobs.put(bytes(inode.tail)))
+            inode.tail = bytearray()
+            self.keep(inode)
+        return inode.chunks[:]
 
     def _page(self, index: int) -> dict[int, Inode]:
         if index not in self._pages:

@@ -7,14 +7,12 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from simcore.shell.kernel.process import BYTES_PER_FUEL, Process
-from simcore.shell.kernel.stored import Shared, SharedText
+from simcore.shell.kernel.stored import Shared
 from simcore.shell.kernel.streams import Streams
 
 LIMIT: Final = 64 << 20
 _OBJECT_BYTES: Final = 32
 _PROCESS_BYTES: Final = 2000
-_DECODED_GROWTH: Final = 12
-"""Compiled code and lists of words take about this many times their stored size."""
 
 
 class Memory(Struct):
@@ -79,4 +77,4 @@ class Scale:
         if content in self._contents:
             return 0
         self._contents.add(content)
-        return len(content) * (1 if isinstance(value, SharedText) else _DECODED_GROWTH)
+        return len(content) * value.growth

@@ -13,6 +13,8 @@ class Shared:
     """A value that never changes. A task may hold one; its snapshot holds only the blob's key."""
 
     __slots__ = ()
+    growth = 12
+    """It takes about this many times its stored size in memory."""
 
     def to_bytes(self) -> bytes:
         raise NotImplementedError
@@ -24,6 +26,7 @@ class Shared:
 
 class SharedText(Shared):
     __slots__ = ("text",)
+    growth = 1
 
     def __init__(self, text: str) -> None:
         self.text = text

@@ -86,7 +86,8 @@ static void shorten(struct chunk *chunk, size_t size) {
 static int extend(struct chunk *chunk, size_t size) {
     char *end = (char *)chunk + size + HEADER;
     long missing = (long)end - __builtin_wasm_memory_size(0) * WASM_PAGE;
-    if (missing > 0 && __builtin_wasm_memory_grow(0, (missing - 1) / WASM_PAGE + 1) == -1) return 0;
+    if (missing > 0 && __builtin_wasm_memory_grow(0, (missing - 1) / WASM_PAGE + 1) == -1)
+        return host_out_of_memory(missing);
     if (end > untouched) untouched = end;
     set_size(chunk, size, IN_USE);
     top = at(chunk, size);
