@@ -10,7 +10,7 @@ import tempfile
 from benchmarks.classroom.events import EVENTS
 from benchmarks.classroom.lesson import Lesson
 from classroom.ops.tuning import tune_process
-from tests.stack import SERVICES, Stack
+from tests.stack import Stack
 
 
 def parse_options():
@@ -35,7 +35,7 @@ def parse_options():
     )
     add("--exercises", nargs="+", metavar="NAME", help="default: every built-in one")
     add("--webs", type=int, default=1, help="web processes; each connection picks one at random")
-    add("--workers", type=int, default=SERVICES["worker"]["deploy"]["replicas"])
+    add("--workers", type=int, default=4)
     add("--url", help="use this running deployment, in a course that is deleted afterwards")
     add(
         "--manage",
