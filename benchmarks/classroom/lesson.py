@@ -66,7 +66,7 @@ class Lesson:
     async def _teach(self, joiners):
         self.instructor.resume_session(self._class["instructor"])
         door = asyncio.Semaphore(2)
-        await asyncio.gather(*(self._arrive(name, door) for name in self._class["students"]))
+        await asyncio.gather(*(self._arrive(key, door) for key in self._class["students"]))
         await self._hand_out_solutions(self.students)
         self._tasks.append(asyncio.create_task(self._watch_dashboard()))
         for start, end in pairwise([0, *self._options.steps, None]):
@@ -94,11 +94,6 @@ class Lesson:
         yield
         self._phases[name] = start, time.monotonic()
 
-    async def _sign_in(self, browser, name):
-        await asyncio.to_thread(
-            browser.submit, "/accounts/login/", login=name, password=self._password
-        )
-
     def _add_student(self, assignment=None):
         number = len(self.students)
         assignment = assignment or self.assignments[number // 4 % len(self.assignments)]
@@ -106,10 +101,10 @@ class Lesson:
         self.students.append(Student(number, browser, self._urls, assignment, self._tally))
         return self.students[-1]
 
-    async def _arrive(self, name, door):
+    async def _arrive(self, session_key, door):
         async with door:
             student = self._add_student()
-            await self._sign_in(student.browser, name)
+            student.browser.resume_session(session_key)
             path = f"{self.course}/assignments/{student.assignment['id']}/lab/"
             await student.open_lab(await asyncio.to_thread(student.browser.open, path))
 

@@ -11,7 +11,7 @@ from classroom.labs.models import Lab, Step
 from classroom.labs.pool import add_variant
 from simcore.exercises import attempt_script, builtin_exercises
 from simcore.lab.inputs import Line
-from tests.seed import assign, make_course
+from tests.seed import assign, cookie_of, make_course
 
 
 def seed_class(students, password, exercises):
@@ -22,7 +22,7 @@ def seed_class(students, password, exercises):
     return {
         "course": course.pk,
         "instructor": instructor_session(instructor.user),
-        "students": [each.user.username for each in members],
+        "students": [cookie_of(each.user).partition("=")[2] for each in members],
         "join": JoinLink.objects.create(course=course).get_absolute_url(),
         "assignments": assignments,
     }
