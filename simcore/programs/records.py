@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct, field
 
 from simcore.programs.application import Value
+from simcore.races import Race
 from simcore.units import Millis
 
 Result: TypeAlias = Literal["running", "finished", "failed", "out_of_memory", "killed"]
@@ -46,6 +47,8 @@ class Run(Struct, omit_defaults=True):
     compiled: bool = False  # it really ran, and `version` tells one build from another
     elapsed_ns: int = 0  # of a compiled one
     crash: tuple[tuple[str, int], ...] = ()  # its calls, innermost first: function, offset
+    races_checked: bool = False  # it was built with threads, so races were looked for
+    races: tuple[Race, ...] = ()
 
     def note_error(self, message: str) -> None:
         self.error = "".join(filter(str.isprintable, message.partition("\n")[0][:200]))

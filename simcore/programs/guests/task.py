@@ -7,7 +7,7 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Final
 
-from msgspec import field, msgpack
+from msgspec import convert, field, msgpack
 from msgspec.structs import replace
 
 from simcore.programs.guests.ahead import (
@@ -25,6 +25,7 @@ from simcore.programs.guests.processes import ProcessCalls, news_of
 from simcore.programs.guests.record import MOST_BYTES, Record
 from simcore.programs.records import Result, Run
 from simcore.programs.service import HEAVY, Programs
+from simcore.races import Race
 from simcore.sandbox import Sandbox
 from simcore.sandbox.launches import (
     MILLISECOND,
@@ -281,6 +282,10 @@ class Leader(Metered, tag="guest"):
                 raise _stopped(reason)
             case "deadlock", _stuck:
                 raise CommandError("stopped: every thread waits for another")
+            case "races", list(races):
+                if self.run:
+                    self.run.races_checked = True
+                    self.run.races += convert(races, tuple[Race, ...])
             case "sleep", int(until):
                 self.idle_until = max(self.idle_until, until)
             case str(name), *args if name not in MARKS:

@@ -229,6 +229,16 @@ class Fiber:
         assert isinstance(kind, wasmtime.GlobalType)
         _check(ffi.wasmtime_global_set(self._context, target, _values([kind.content], [value])))
 
+    def signature(self, pointer: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The types of the parameters and results of a C function. Only between calls."""
+        table = self._export("__indirect_function_table", ffi.WASMTIME_EXTERN_TABLE).table
+        item = ffi.wasmtime_val_t()
+        is_there = ffi.wasmtime_table_get(self._context, table, pointer, item)
+        if not is_there or item.kind != ffi.WASMTIME_FUNCREF.value or not item.of.funcref.store_id:
+            raise InvalidModuleError("it calls something that is not a function")
+        kind = wasmtime.Func._from_raw(item.of.funcref).type(self._store)
+        return tuple(map(str, kind.params)), tuple(map(str, kind.results))
+
     def grow_memory(self, size: int) -> None:
         """Only between calls, and only a memory that is not shared."""
         pages = -(-(size - len(self.memory.view)) // _PAGE_BYTES)

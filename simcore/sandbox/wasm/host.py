@@ -12,7 +12,7 @@ from msgspec import convert, msgpack
 from simcore.sandbox.guests import GUESTS, translation
 from simcore.sandbox.launches import Answer, Progress, Question, Replay, Turn
 from simcore.sandbox.toolchain import plans
-from simcore.sandbox.wasm import compiler, libc, processes, wasi_files  # noqa: F401 - add calls
+from simcore.sandbox.wasm import compiler, libc, processes, threads, wasi_files  # noqa: F401 - add calls
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
 from simcore.sandbox.wasm.launch import Launch, Process
 from simcore.sandbox.wasm.overlay import Overlay, mapped, members

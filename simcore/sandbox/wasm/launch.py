@@ -64,7 +64,7 @@ class _BehindError(Exception):
 class Thread:
     def __init__(self, process: "Process", fiber: Fiber, clock: int) -> None:
         self.process, self.launch, self.fiber, self.clock = process, process.launch, fiber, clock
-        self.result = 0
+        self.number = self.result = 0
         self.has_waited = False  # for the lab, in its current call
         self.is_served = True
         self.waits_for = ""
@@ -102,6 +102,8 @@ class Process:
         """What its next trap stands for, if it has said."""
         self.uncounted_memory = STACK_BYTES if launch.module.is_64_bit else 0
         """Bytes of its memory that a real process would not have, or would share."""
+        self.resume: Callable[[Thread], bool] = lambda thread: thread.fiber.resume(thread.result)
+        """Runs one of its threads for a while. The threads library has a way of its own."""
         self.on_cpus = [self]
         """The living processes that share its CPUs: it and its forks."""
         self.catches: dict[int, bool] = {}
@@ -369,7 +371,7 @@ class Launch:
             process.runnable -= 1
             self._handle(thread)
             return False
-        is_over = fiber.resume(thread.result)
+        is_over = process.resume(thread)
         fuel, thread.fuel_charged = fiber.fuel - thread.fuel_charged, fiber.fuel
         self.cost += fuel // _FUEL_PER_COST
         self.work(thread, fuel * process.nanoseconds_per_fuel * process.time_scale)

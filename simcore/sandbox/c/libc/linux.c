@@ -1,5 +1,6 @@
 /* Linux's system calls, as musl makes them, on top of the host's. Files are in files.c. */
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -165,7 +166,10 @@ long __linux_call(long number, long a, long b, long c, long d, long e, long f) {
 }
 
 long __syscall_cp(long number, long a, long b, long c, long d, long e, long f) {
-    return __linux_call(number, a, b, c, d, e, f);
+    pthread_testcancel();
+    long result = __linux_call(number, a, b, c, d, e, f);
+    if (number == SYS_nanosleep || number == SYS_clock_nanosleep) pthread_testcancel();
+    return result;
 }
 
 long __linux_result(int wasi_error, long result) {

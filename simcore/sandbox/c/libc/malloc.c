@@ -15,6 +15,8 @@ struct chunk {
     struct chunk *next, *previous; /* in its bin, while it is free */
 };
 
+void __forget_accesses(const void *start, size_t size); /* for finding races */
+
 extern char __heap_base;
 static struct chunk *bins[BINS];
 static uint64_t filled_bins[BINS / 64];
@@ -52,6 +54,7 @@ static void take_from_bin(struct chunk *chunk) {
 
 static void release(struct chunk *chunk) {
     size_t size = chunk->size = size_of(chunk);
+    __forget_accesses(chunk, size);
     struct chunk *after = at(chunk, size), *before = at(chunk, -chunk->size_before);
     if (after != top && !(after->size & IN_USE)) {
         take_from_bin(after);
