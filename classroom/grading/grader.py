@@ -11,7 +11,7 @@ from django.utils import timezone
 from classroom.background.models import Task
 from classroom.background.tasks import in_background, task
 from classroom.grading.models import Result, Standing
-from classroom.grading.recording import save_result, search_for_best, standings_of, terms_of
+from classroom.grading.recording import do_slow_work, save_result, standings_of, terms_of
 from classroom.labs import journal
 from classroom.labs.feedback import CheckFeedback, Feedback
 from classroom.labs.models import Attempt, Step
@@ -24,11 +24,11 @@ logger = logging.getLogger(__name__)
 
 def record(attempt: Attempt, simulation: Simulation, step: Step) -> Feedback | None:
     with _logging_faults(attempt):
+        exercise = attempt.version.load()
         with suppress(TooSlowError):
-            exercise = attempt.version.load()
             evidence = collect_evidence(exercise, attempt.variant, simulation, quickly=True)
             return _feedback(save_result(attempt, evidence, step.received_at, quickly=True))
-        in_background(record_step, attempt.pk, step.number)
+        in_background(try_step if exercise.rules.trials else record_step, attempt.pk, step.number)
     return None
 
 
@@ -40,15 +40,25 @@ def record_step(attempt_id: int, number: int) -> None:
             done_at = Step.objects.get(lab=attempt.lab, number=number).received_at
             simulation = journal.rebuild(attempt.lab_id, number).simulation
             evidence = collect_evidence(attempt.version.load(), attempt.variant, simulation)
-            evidence = search_for_best(attempt, evidence)
+            evidence = do_slow_work(attempt, evidence)
             with db.transaction.atomic():
                 save_result(attempt, evidence, done_at)
             refresh_labs([attempt.lab_id])
 
 
+@task("grading.try_step", lane="trials")
+def try_step(attempt_id: int, number: int) -> None:
+    """`record_step` in a lane of its own, as a student's program may run for a minute."""
+    record_step(attempt_id, number)
+    # Students take turns: this one's other steps go to the back of the queue.
+    waiting = Task.objects.filter(name="grading.try_step", args__0=attempt_id, tries=0)
+    waiting.update(due_at=timezone.now())
+
+
 def oldest_queued(lab_id: int) -> int | None:
     attempts = list(Attempt.objects.filter(lab=lab_id).values_list("pk", flat=True))
-    tasks = Task.objects.filter(name="grading.record_step").values_list("args", flat=True)
+    names = ("grading.record_step", "grading.try_step")
+    tasks = Task.objects.filter(name__in=names).values_list("args", flat=True)
     return min((number for attempt, number in tasks if attempt in attempts), default=None)
 
 

@@ -19,7 +19,8 @@ from simcore.exercises import (
     grade,
     must_search,
     variant_for,
-    with_best,
+    with_slow_work,
+    with_trials,
 )
 
 GRADED_FIELDS = ["version", "has_work", "points", "possible", "score", "checks", "questions"]
@@ -72,7 +73,7 @@ def save_result(
     """Grade the evidence and store the result. Call this in a transaction.
 
     Results from the background may come late, or twice. With `quickly`, this raises TooSlowError
-    rather than wait for the student's row or search for the best result.
+    rather than wait for the student's row, run a trial or search for the best result.
     """
     standing = _lock_standing(attempt, quickly)
     assignment, terms = standing.assignment, terms_of(standing)
@@ -80,7 +81,7 @@ def save_result(
     own = [result for result in results if result.attempt_id == attempt.pk]
 
     version = _judging_version(attempt, own)
-    evidence = _with_earlier_bests(attempt, version, evidence, own)
+    evidence = _with_earlier_work(attempt, version, evidence, own, quickly)
     new = Result(standing=standing, attempt=attempt, done_at=done_at)
     new.evidence = msgspec.msgpack.encode(evidence)
     mark(new, version, evidence, quickly=quickly)
@@ -105,23 +106,27 @@ def save_result(
     return new
 
 
-def search_for_best(attempt: Attempt, evidence: Evidence) -> Evidence:
-    """Add the best result if grading needs it. This is slow, so hold no lock meanwhile."""
+def do_slow_work(attempt: Attempt, evidence: Evidence) -> Evidence:
+    """Add the trials and the best result that grading needs. Hold no lock meanwhile."""
     own = list(attempt.results.defer(*BULKY_FIELDS))
     version = _judging_version(attempt, own)
-    evidence = _with_earlier_bests(attempt, version, evidence, own)
-    return with_best(*judged_by(version, attempt), evidence)
+    evidence = _with_earlier_work(attempt, version, evidence, own, quickly=False)
+    return with_slow_work(*judged_by(version, attempt), evidence)
 
 
-def _with_earlier_bests(
-    attempt: Attempt, version: ExerciseVersion, evidence: Evidence, own: list[Result]
+def _with_earlier_work(
+    attempt: Attempt, version: ExerciseVersion, evidence: Evidence, own: list[Result], quickly: bool
 ) -> Evidence:
-    """Reuse the last result's search, which holds until the next injection."""
-    if own and must_search(*judged_by(version, attempt), evidence.injections):
-        earlier = evidence_of(own[-1])
-        if earlier.injections == evidence.injections:
-            return replace(evidence, bests=earlier.bests | evidence.bests)
-    return evidence
+    """Reuse the last search until an injection, and the last trials until the source changes."""
+    exercise, variant = judged_by(version, attempt)
+    if not own or not (
+        exercise.rules.trials or must_search(exercise, variant, evidence.injections)
+    ):
+        return evidence
+    earlier = evidence_of(own[-1])
+    if earlier.injections == evidence.injections:
+        evidence = replace(evidence, bests=earlier.bests | evidence.bests)
+    return with_trials(exercise, variant, evidence, earlier.trials, quickly=quickly)
 
 
 def _judging_version(attempt: Attempt, own: list[Result]) -> ExerciseVersion:

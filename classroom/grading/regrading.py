@@ -17,7 +17,7 @@ from classroom.grading.counting import COUNTED_FIELDS, Change, TermsByStudent, a
 from classroom.grading.models import Regrade, Result, Standing
 from classroom.grading.recording import GRADED_FIELDS, evidence_of, judged_by, mark, passed_names
 from simcore.errors import InputError
-from simcore.exercises import with_best
+from simcore.exercises import with_slow_work
 
 # Students' new marks wait while their batch is written.
 BATCH_SIZE = 50
@@ -36,19 +36,20 @@ def start(assignment: Assignment, version: ExerciseVersion, only_scales: bool = 
 def search(regrade_id: int, after: int = 0) -> None:
     for regrade in Regrade.objects.filter(pk=regrade_id):
         for batch in _batches(regrade):
-            _keep_bests(Result.objects.filter(standing__in=batch, pk__gt=after), regrade)
+            _keep_slow_work(Result.objects.filter(standing__in=batch, pk__gt=after), regrade)
         in_background(compare, regrade_id)
 
 
-def _keep_bests(results: QuerySet[Result], regrade: Regrade) -> None:
-    """Store each best result that the version needs, so that nothing searches under a lock."""
-    if regrade.only_scales or not regrade.version.load().rules.best:
+def _keep_slow_work(results: QuerySet[Result], regrade: Regrade) -> None:
+    """Store the trials and best results that the version needs, so that none runs under a lock."""
+    rules = regrade.version.load().rules
+    if regrade.only_scales or not (rules.best or rules.trials):
         return
     for result in results.prefetch_related("attempt__version"):
         evidence = evidence_of(result)
         # Whatever fails here fails again in `_regrade`, which reports it.
         with suppress(InputError):
-            found = with_best(*judged_by(regrade.version, result.attempt), evidence)
+            found = with_slow_work(*judged_by(regrade.version, result.attempt), evidence)
             if found is not evidence:
                 # The student may have worked on meanwhile.
                 unchanged = Result.objects.filter(pk=result.pk, evidence=result.evidence)
@@ -106,7 +107,7 @@ def _apply(regrade: Regrade, actor_id: int | None) -> None:
     terms = TermsByStudent(assignment)
     for batch in _batches(regrade):
         # Students may have done more work since the preview.
-        _keep_bests(Result.objects.filter(standing__in=batch), regrade)
+        _keep_slow_work(Result.objects.filter(standing__in=batch), regrade)
         with changing(assignment.course_id):
             _apply_to(_with_results(batch.select_for_update()), regrade, terms, actor_id)
     with changing(assignment.course_id):

@@ -5,10 +5,11 @@ from simcore.exercises.catalogue import builtin_exercises, sandbox_exercise, sta
 from simcore.exercises.collecting import collect_evidence
 from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
-from simcore.exercises.grading import CheckResult, Grade, grade, with_best
+from simcore.exercises.grading import CheckResult, Grade, grade, with_slow_work
 from simcore.exercises.lesson import lesson_html
 from simcore.exercises.proving import attempt_script, draw_variant, load_exercise, prove_exercise
 from simcore.exercises.setting import open_lab, reset_redraws
+from simcore.exercises.trials import with_trials
 
 __all__ = [
     "CheckResult",
@@ -33,5 +34,6 @@ __all__ = [
     "sandbox_exercise",
     "starter_exercise",
     "variant_for",
-    "with_best",
+    "with_slow_work",
+    "with_trials",
 ]

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
-from itertools import product
-from math import prod
 from typing import Any, Final, TypeAlias
 
 from msgspec import msgpack
@@ -12,6 +10,7 @@ from msgspec.structs import replace
 
 from simcore.errors import InputError
 from simcore.exercises.definition import Setting
+from simcore.exercises.drawing import combinations
 from simcore.exercises.evidence import read_records
 from simcore.exercises.exercise import DEFINITION, LESSON, Exercise, Variant
 from simcore.exercises.names import Names
@@ -23,7 +22,7 @@ from simcore.lab.inputs import Inject
 from simcore.workloads.agenda import Injected
 from simcore.workloads.injections import Wall
 
-MAX_TRIALS: Final = 500
+MAX_COMBINATIONS: Final = 500
 
 Best: TypeAlias = dict[str, Any] | None
 
@@ -34,17 +33,12 @@ def find_best(exercise: Exercise, variant: Variant, injections: Sequence[Injecte
     if search is None:
         return None
     with exercise.blame("best", "try"):
-        choices = {name: evaluate(each, variant.values) for name, each in search.tries.items()}
-        if not all(isinstance(values, list) for values in choices.values()):
-            raise InputError("each formula under `try` must give a list")
-        if prod(map(len, choices.values())) > MAX_TRIALS:
-            raise InputError(f"at most {MAX_TRIALS} combinations can be tried")
+        candidates = combinations(search.tries, variant.values, MAX_COMBINATIONS)
     lab, _ = open_lab(exercise, variant, "student")
     for injected in injections:
         finish(lab, Inject(injected.id, injected.injection, injected.at))
     best = None
-    for combination in product(*choices.values()):
-        tried = dict(zip(choices, combination, strict=True))
+    for tried in candidates:
         with exercise.blame("best"):
             played = lab.copy()
             type_lines(played, fill(search.run, {**variant.values, **tried}))

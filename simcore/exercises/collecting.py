@@ -8,6 +8,7 @@ from simcore.errors import InputError
 from simcore.exercises.evidence import Evidence, TooSlowError, question_states, read_records
 from simcore.exercises.exercise import Exercise, Variant
 from simcore.exercises.setting import read_setting
+from simcore.exercises.trials import collect_sources
 from simcore.formulas import evaluate
 from simcore.formulas.templates import fill
 from simcore.lab.driving import finish, type_lines
@@ -33,7 +34,8 @@ def collect_evidence(
                 raise TooSlowError
             lines = fill(rerun.run, {**names, "job": job})
             records[name] = _rerun(lab, job["id"], lines) if job else []
-    return Evidence(records, question_states(lab), list(lab.session.injections))
+    sources = collect_sources(exercise, variant, lab)
+    return Evidence(records, question_states(lab), list(lab.session.injections), sources=sources)
 
 
 def _rerun(lab: Lab, job_id: int, lines: str) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from simcore.lab.queries import Aid
 from simcore.programs.application import Application, Value
 from simcore.programs.environments.modules import Module
 from simcore.units import SECOND
-from simcore.workloads.injections import TimedInjection
+from simcore.workloads.injections import Span, TimedInjection
 from simcore.workloads.load import Declared, Load
 
 Name: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=40)]
@@ -58,6 +58,35 @@ class Rerun(Declared, frozen=True, kw_only=True):
     run: Template
 
 
+class Reference(Declared, frozen=True, kw_only=True):
+    """It gives the right output and the time to beat, from the files in reference/."""
+
+    build: Template = ""
+    run: Template
+
+
+class Trial(Declared, frozen=True, kw_only=True):
+    """`build` makes `program` from `sources`. `run` is typed for each combination in `try`."""
+
+    sources: Annotated[tuple[str, ...], Meta(min_length=1, max_length=20)]
+    build: Template = ""
+    program: str = ""
+    tries: dict[Name, Formula] = field(name="try", default={})
+    run: Template
+    label: Template = ""
+    reference: Reference
+    tolerance: Annotated[float, Meta(ge=0, lt=1)] = 1e-6
+    limit: Span | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.build) != bool(self.program) or (self.reference.build and not self.program):
+            raise ValueError("give both `build` and the `program` that it makes, or neither")
+        for path in filter(None, (*self.sources, self.program)):
+            *folders, name = path.split("/")
+            if {"", ".", "..", "~"} & {*folders, name} or set("*?[") & set("".join(folders)):
+                raise ValueError(f"{path} must be a path from the home folder, such as src/*.c")
+
+
 class Requirement(Declared, frozen=True, kw_only=True):
     that: Formula
     otherwise: Template
@@ -94,6 +123,7 @@ class Rules(Declared, frozen=True, kw_only=True):
     keep_if: tuple[Formula, ...] = ()
     best: Best | None = None
     reruns: Annotated[dict[Name, Rerun], Meta(max_length=3)] = {}
+    trials: Annotated[dict[Name, Trial], Meta(max_length=5)] = {}
     measures: Annotated[dict[Name, Formula], Meta(max_length=50)] = {}
     checks: Annotated[tuple[Check, ...], Meta(max_length=50)] = ()
 

@@ -1,5 +1,8 @@
-"""Draws the values under `vary`."""
+"""Draws the values under `vary`, and lists those under `try`."""
 
+from collections.abc import Mapping
+from itertools import product
+from math import prod
 from random import Random
 from typing import Any
 
@@ -27,6 +30,17 @@ def complete_values(exercise: Exercise, variant: Variant) -> Variant:
     if exercise.rules.vary.keys() <= variant.values.keys():
         return variant
     return replace(variant, values=draw_values(exercise, Random(variant.seed), variant.values))
+
+
+def combinations(
+    tries: Mapping[str, str], names: Mapping[str, Any], most: int
+) -> list[dict[str, Any]]:
+    choices = {name: evaluate(each, names) for name, each in tries.items()}
+    if not all(isinstance(values, list) for values in choices.values()):
+        raise InputError("each formula under `try` must give a list")
+    if prod(map(len, choices.values())) > most:
+        raise InputError(f"at most {most} combinations can be tried")
+    return [dict(zip(choices, each, strict=True)) for each in product(*choices.values())]
 
 
 def _value(given: Any, values: dict[str, Any]) -> Any:

@@ -19,6 +19,7 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED
 from simcore.engine.log import Logged
 from simcore.execution.records import StepRecord
+from simcore.exercises.sources import Sources
 from simcore.hardware.simulated import SimulatedHardware
 from simcore.lab import files
 from simcore.lab.answers import PREDICTIONS_CLOSE
@@ -69,6 +70,8 @@ class Evidence(Struct, frozen=True):
     bests: dict[
         str, dict[str, Any] | None
     ] = {}  # searches under those injections, by `search_digest`
+    sources: Sources = Sources()
+    trials: dict[str, Record] = {}  # outcomes, by a digest of all that each depends on
 
     @property
     def shows_work(self) -> bool:
@@ -79,6 +82,7 @@ class Evidence(Struct, frozen=True):
             or any(not run["job"] and run["start"] > 0 for run in records["runs"])
             or any(answer is not None for answer in records["answers"].values())
             or bool(records["cluster"].get("orders"))
+            or bool(self.trials)
         )
 
 

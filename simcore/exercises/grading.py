@@ -13,6 +13,7 @@ from simcore.exercises.drawing import complete_values
 from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
 from simcore.exercises.exercise import Exercise, Variant
 from simcore.exercises.names import Names
+from simcore.exercises.trials import outcomes, with_trials
 from simcore.formulas import evaluate
 from simcore.formulas.templates import fill
 
@@ -37,8 +38,9 @@ class Grade(Struct, frozen=True):
     score: float | None = None
 
 
-def with_best(exercise: Exercise, variant: Variant, evidence: Evidence) -> Evidence:
-    """If a grade needs a search for the best result, do it and keep the result in the evidence."""
+def with_slow_work(exercise: Exercise, variant: Variant, evidence: Evidence) -> Evidence:
+    """Do the trials and the search that a grade needs, and keep their results in the evidence."""
+    evidence = with_trials(exercise, variant, evidence)
     try:
         if must_search(exercise, variant, evidence.injections):
             grade(exercise, variant, evidence, quickly=True)
@@ -58,7 +60,7 @@ def grade(
 ) -> Grade:
     """Unless `strict`, a check whose formula fails earns nothing and says so.
 
-    With `quickly`, this raises TooSlowError rather than search for the best result.
+    With `quickly`, this raises TooSlowError rather than run a trial or search for the best result.
     """
     variant = complete_values(exercise, variant)
 
@@ -71,7 +73,8 @@ def grade(
 
     # Evidence that was stored for an earlier version lacks the reruns of this one.
     no_reruns: dict[str, Any] = {name: [] for name in exercise.rules.reruns}
-    names = Names(exercise, {**variant.values, **no_reruns, **evidence.records}, best)
+    tried = outcomes(exercise, variant, with_trials(exercise, variant, evidence, quickly=quickly))
+    names = Names(exercise, {**variant.values, **no_reruns, **evidence.records, **tried}, best)
     checks = []
     for number, check in enumerate(exercise.rules.checks):
         try:

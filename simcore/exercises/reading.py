@@ -5,7 +5,7 @@ from keyword import iskeyword
 from typing import Any, Final
 
 from simcore.datafiles import FileError, Place, Problem, read_yaml
-from simcore.exercises.definition import Draw, Rules, Setting, is_program_text
+from simcore.exercises.definition import Draw, Rules, Setting, Trial, is_program_text
 from simcore.exercises.exercise import DEFINITION, LESSON, SETUP, SOLUTION, Exercise
 from simcore.formulas import FormulaError, free_names
 from simcore.formulas.templates import formulas_in
@@ -13,6 +13,7 @@ from simcore.formulas.templates import formulas_in
 MAX_FILES: Final = 200
 MAX_BYTES: Final = 8 << 20
 RECORDS: Final = frozenset({"jobs", "steps", "runs", "files", "answers", "cluster", "now"})
+CASE_FIELDS: Final = ("right", "elapsed", "speedup", "race_free", "race")
 
 
 def read_exercise(files: Mapping[str, bytes]) -> Exercise:
@@ -47,11 +48,14 @@ def _structure_problems(exercise: Exercise) -> Iterator[Problem]:
             yield problem(("checks", number, "partial"), "partial credit must be below the points")
         seen.add(check.name)
     taken = {*RECORDS, "best", "user"}
-    for key in ("vary", "reruns", "measures"):
+    for key in ("vary", "reruns", "trials", "measures"):
         for name in getattr(rules, key):
             if name in taken or iskeyword(name) or free_names(name) != {name}:
                 yield problem((key, name), f"the name {name} is taken")
             taken.add(name)
+    for name, trial in rules.trials.items():
+        for tried in sorted(trial.tries.keys() & {*CASE_FIELDS, *rules.vary, "user"}):
+            yield problem(("trials", name, "try", tried), f"the name {tried} is taken")
     if exercise.predicts and not rules.redraw_on_reset:
         cause = "a prediction needs `redraw_on_reset: true`, or a reset would give it away"
         yield problem(("questions",), cause)
@@ -64,7 +68,7 @@ def _formula_problems(exercise: Exercise) -> Iterator[Problem]:
     drawn = set(exercise.rules.vary)
     known_in = {LESSON: drawn}
     for name in exercise.files:
-        starting = name.startswith("files/") and exercise.is_text(name)
+        starting = name.startswith(("files/", "hidden/", "reference/")) and exercise.is_text(name)
         if starting or name in (SETUP, exercise.document.data.get("cluster")):
             known_in[name] = drawn | {"user"}
     for name in (SOLUTION, *exercise.attempts("wrong"), *exercise.attempts("right")):
@@ -95,6 +99,8 @@ def _formulas(exercise: Exercise) -> Iterator[tuple[Place, str, set[str]]]:
         known = known | {name}
     for key in Setting.__struct_fields__:
         yield from _templates((key,), exercise.document.data.get(key), known | {"user"})
+    for name, trial in rules.trials.items():
+        yield from _trial_formulas(("trials", name), trial, known | {"user"})
     if rules.best:
         for name, formula in rules.best.tries.items():
             yield ("best", "try", name), formula, known
@@ -105,7 +111,7 @@ def _formulas(exercise: Exercise) -> Iterator[tuple[Place, str, set[str]]]:
     for name, rerun in rules.reruns.items():
         yield ("reruns", name, "of"), rerun.of, known | RECORDS
         yield from _templates(("reruns", name, "run"), rerun.run, known | {"job"})
-    known = {*known, *RECORDS, *rules.reruns}
+    known = {*known, *RECORDS, *rules.reruns, *rules.trials}
     for name, formula in rules.measures.items():
         yield ("measures", name), formula, known
         known = known | {name}
@@ -116,6 +122,16 @@ def _formulas(exercise: Exercise) -> Iterator[tuple[Place, str, set[str]]]:
         for n, credit in enumerate(check.partial):
             yield (*place, "partial", n, "when"), credit.when, known
         yield from _templates(place, exercise.document.data["checks"][number], known)
+
+
+def _trial_formulas(
+    place: Place, trial: Trial, known: set[str]
+) -> Iterator[tuple[Place, str, set[str]]]:
+    yield from (((*place, "try", name), formula, known) for name, formula in trial.tries.items())
+    once = {"build": trial.build, "reference": {"build": trial.reference.build}}
+    each = {"run": trial.run, "label": trial.label, "reference": {"run": trial.reference.run}}
+    yield from _templates(place, once, known)
+    yield from _templates(place, each, {*known, *trial.tries})
 
 
 def _templates(place: Place, data: Any, known: set[str]) -> Iterator[tuple[Place, str, set[str]]]:

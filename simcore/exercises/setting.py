@@ -1,6 +1,6 @@
 """Turns an exercise and a variant into the starting point of a lab."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -79,11 +79,7 @@ def _in_units(place: Place, value: Any) -> Any:
 
 def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
     setting, names = read_setting(exercise, variant, user), {**variant.values, "user": user}
-    files, programs = {}, {}
-    for name, content in exercise.files.items():
-        if name.startswith("files/"):
-            filled = exercise.filled(name, names).encode() if exercise.is_text(name) else content
-            files[name.removeprefix("files/")] = filled
+    programs = {}
     for name, program in setting.programs.items():
         with exercise.blame("programs", name):
             programs[program.path or name] = _application(name, program)
@@ -103,7 +99,7 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         cluster=cluster,
         user=user,
         seed=variant.seed,
-        files=files,
+        files=folder_filled(exercise, "files", names),
         programs=programs,
         modules=modules,
         load=setting.load,
@@ -116,8 +112,22 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         operator=setting.operator,
         hidden=tuple(sorted(exercise.hidden)),
         sheet=AnswerSheet(variant.seed, setting.questions),
-        watches_files=bool(setting.inspect),
+        watches_files=bool(setting.inspect or exercise.rules.trials),
     )
+
+
+def folder_filled(
+    exercise: Exercise, folder: str, names: Mapping[str, Any], only: Container[str] | None = None
+) -> dict[str, bytes]:
+    """The files of one of the exercise's folders, by their paths in it."""
+    files = {}
+    for name, content in exercise.files.items():
+        top, _, path = name.partition("/")
+        if top == folder and path and (only is None or path in only):
+            files[path] = (
+                exercise.filled(name, names).encode() if exercise.is_text(name) else content
+            )
+    return files
 
 
 def _cluster(exercise: Exercise, setting: Setting, names: Mapping[str, Any]) -> ClusterSpec:

@@ -17,7 +17,7 @@ from simcore.exercises import (
     open_lab,
     prove_exercise,
     starter_exercise,
-    with_best,
+    with_slow_work,
 )
 from simcore.lab.driving import finish, printed, skip_until_jobs_end, type_lines
 from simcore.lab.inputs import Inject
@@ -132,7 +132,9 @@ def test_evidence_keeps_the_best_result_under_an_injection():
     finish(lab, Inject(1, Reserve(starts_in_minutes=600, minutes=600)))
     type_lines(lab, attempt_script(exercise, variant))
     skip_until_jobs_end(lab)
-    [best] = with_best(exercise, variant, collect_evidence(exercise, variant, lab)).bests.values()
+    [best] = with_slow_work(
+        exercise, variant, collect_evidence(exercise, variant, lab)
+    ).bests.values()
     assert best["value"] > variant.best["value"]
 
 

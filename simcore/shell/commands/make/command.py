@@ -64,7 +64,9 @@ class Make(Task, tag="make"):
                 continue
             except MakeError as error:
                 expander.effects.warn(f"*** {error}.  Stop.", error.place)
-                progress = self.updater.stop(expander) if self.updater else FAILED
+                progress = None if self.updater else FAILED
+                if self.updater:
+                    self.updater.stop(expander)
             expander.effects.commit()
             if isinstance(progress, int):
                 self.say_folder(proc, "Leaving")

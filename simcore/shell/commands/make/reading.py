@@ -159,8 +159,8 @@ class Reader(Struct):
                 if sum(each.text is not None for each in self.outer) > _MAX_INCLUDE_DEPTH:
                     raise MakeError("makefiles include each other without end", expander.place)
                 included = (Source(file, None, needed_by) for file in reversed(files))
-                *outer, self.source = *self.outer, self.source, *included
-                self.outer = tuple(outer)
+                stack = (*self.outer, self.source, *included)
+                self.source, self.outer = stack[-1], stack[:-1]
             case "export" if not rest:
                 database.special[".EXPORT_ALL_VARIABLES"] = {}
             case "unexport" if not rest:
@@ -251,7 +251,7 @@ def _split_at_colon(expander: Expander, line: str) -> tuple[str, str | None, str
 
     A target's variable must stay unexpanded, so this expands no further than it has to.
     """
-    done, start = [], 0
+    done, start = list[str](), 0
     for end in (*syntax.outside_references(line, " \t:"), len(line)):
         piece, start = expander.expand(line[start : end + 1]), end + 1
         if (colon := syntax.find(piece, ":")) >= 0:

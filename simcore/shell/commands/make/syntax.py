@@ -95,7 +95,7 @@ def joined(line: str) -> str:
 
 
 def without_comment(line: str) -> str:
-    kept, start = [], 0
+    kept, start = list[str](), 0
     for at in outside_references(line, "#"):
         if not is_escaped(line, at):
             return "".join(kept) + line[start:at]

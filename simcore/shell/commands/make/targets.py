@@ -74,7 +74,7 @@ class Targets(Struct):
 
         A missing intermediate file is no reason to remake anything, so its own stand in for it.
         """
-        found, skipped, pending = [], set(), [(key, True)]
+        found, skipped, pending = [], set[str](), [(key, True)]
         while pending:
             name, matters = pending.pop()
             expander.proc.charge(3)
