@@ -13,6 +13,7 @@ from simcore.cluster.states import Reservation
 from simcore.engine.controller import Controller
 from simcore.engine.state import ControllerState
 from simcore.execution.executor import ExecutionState, Executor
+from simcore.programs.environments.modules import standard_catalogue
 from simcore.programs.hosts import ClusterHosts
 from simcore.programs.service import Programs, ProgramsState
 from simcore.shell import fs
@@ -61,6 +62,9 @@ class World:
         hooks = self.front_end.hooks
         self.executor = Executor(controller, kernel, hooks, execution or ExecutionState())
         self.programs = Programs(self.executor, programs or ProgramsState())
+        modules = standard_catalogue()
+        kernel.attach(modules)
+        kernel.site_variables = modules.variables
         self.fs.hosts = ClusterHosts(self.programs)
         self.agenda = Agenda(controller, kernel.blobs, agenda)
         self.job_events: list[JobEvent] = []

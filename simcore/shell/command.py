@@ -82,6 +82,15 @@ class Task(Struct):
         """Clean up: a signal is ending the process. Its descriptors are still open."""
 
 
+class ShellCode(Task, tag="shell_code"):
+    """What an `in_shell` command leaves for its shell to run. With no shell, a new one runs it."""
+
+    text: str
+
+    def step(self, proc: Process) -> Progress:
+        return proc.exec(["/usr/bin/bash", "-c", self.text])
+
+
 Progress: TypeAlias = int | Wait | Again | Task
 Choices: TypeAlias = str | tuple[str, ...] | Callable[["Process"], Iterable[str]]
 Outcome: TypeAlias = int | Task
@@ -110,7 +119,7 @@ class Command:
     first operand. With `raw` nothing is parsed but a leading `--help`, and all words are operands;
     with `verbatim` not even that is.
     `hint` follows a usage error; `{name}` in it is the command's name. An `in_shell` command
-    cannot wait, and the shell takes over the `proc.env` that it leaves.
+    cannot wait, and the shell takes over the `proc.env` that it leaves. It may return `ShellCode`.
     """
 
     name: str

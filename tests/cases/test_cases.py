@@ -15,6 +15,7 @@ SHARED = HERE.parents[2] / "shared"
 CASES = [
     *sorted(HERE.glob("*/*.sh")),
     *sorted(SHARED.glob("bash-cases/*.sh")),
+    *sorted(SHARED.glob("lmod-cases/*.sh")),
     *sorted(SHARED.glob("slurm-oracle/cases/*.sh")),
 ]
 # What a recording holds in place of text that differs from run to run.

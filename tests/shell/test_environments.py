@@ -26,8 +26,8 @@ def test_another_version_replaces_the_loaded_one(seat):
 
 def test_a_refused_load_changes_nothing(seat):
     seat.run("ml openmpi")
-    assert "because these module(s) are loaded" in seat.run("module load cuda mpich")
-    assert 'unknown: "nosuch"' in seat.run("module load cuda nosuch")
+    assert "module(s) are loaded:\n   openmpi" in seat.run("module load cuda mpich")
+    assert 'unknown:\n"nosuch"' in seat.run("module load cuda nosuch")
     assert seat.run("echo $? $LOADEDMODULES") == "1 gcc/12.3.0:openmpi/4.1.5\n"
 
 
@@ -61,10 +61,10 @@ def test_students_can_write_modulefiles_in_lua_or_tcl(seat):
         "mkdir -p mods/a mods/b; module use mods",
         """echo 'setenv("A", "1") -- a comment' > mods/a/1.lua""",
         r"printf '#%%Module\nprereq a\nsetenv B 2\n' > mods/b/1",
-        "echo 'local x = 1' > mods/a/0.lua",
+        "echo 'os.execute(\"ls\")' > mods/a/0.lua",
     )
-    assert "without these module(s) loaded" in seat.run("ml b")
-    assert "the simulator cannot follow" in seat.run("ml a/0")
+    assert "one of these module(s) must be loaded" in seat.run("ml b")
+    assert "`os.execute'" in seat.run("ml a/0")
     assert seat.run("ml a b; echo $A$B") == "12\n"
 
 

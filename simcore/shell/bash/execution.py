@@ -7,7 +7,7 @@ from simcore.shell.bash.builtin import BUILTINS, Builtin, BuiltinError
 from simcore.shell.bash.errors import ExpressionError, ReadOnlyError, ShellExit
 from simcore.shell.bash.state import HIDDEN_FD, Shell
 from simcore.shell.bash.subshell import new_process
-from simcore.shell.command import Command, CommandError, Task
+from simcore.shell.command import Command, CommandError, ShellCode, Task
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel.events import MistakeMade
 from simcore.shell.kernel.loader import DEFAULT_PATH, BadInterpreterError, locate
@@ -24,7 +24,7 @@ def invoke(sh: Shell, argv: list[str], last: bool = False, functions: bool = Tru
         if (status := run_builtin(sh, BUILTINS[name], argv)) is not None:
             sh.status = status
     elif shell_command := shell_function(sh, name):
-        sh.status = _run_in_shell(sh, shell_command, argv)
+        _run_in_shell(sh, shell_command, argv)
     else:
         _run_program(sh, argv, last and not sh.traps)
 
@@ -61,7 +61,7 @@ def shell_function(sh: Shell, name: str) -> Command | None:
     return commands[name] if name in commands and commands[name].in_shell else None
 
 
-def _run_in_shell(sh: Shell, command: Command, argv: list[str]) -> int:
+def _run_in_shell(sh: Shell, command: Command, argv: list[str]) -> None:
     proc = sh.proc
     before, own_argv = sh.environment(), proc.argv
     proc.argv = argv
@@ -79,8 +79,11 @@ def _run_in_shell(sh: Shell, command: Command, argv: list[str]) -> int:
             sh.assign(name, value)
             sh.set_flags(name, "x")
     sh.hashed = {}
-    assert isinstance(status, int)
-    return status
+    if isinstance(status, ShellCode):
+        frames.push_text(sh, "eval", status.text, sh.line, label=argv[0])
+    else:
+        assert isinstance(status, int)
+        sh.status = status
 
 
 def search_path_of(sh: Shell) -> str:

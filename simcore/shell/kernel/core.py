@@ -78,6 +78,8 @@ class Kernel(Lifecycle):
         """Words for Tab, by kind; each is given the shell's process."""
         self.exec_watchers: dict[str, Callable[[Process], None]] = {}
         """Called when a process is about to run the command of that name."""
+        self.site_variables: Mapping[str, str] = {}
+        """What every login has besides the usual, such as MODULEPATH."""
         self._services: dict[type, object] = {}
         for proc in self.processes.values():
             proc.kernel = self
@@ -145,7 +147,7 @@ class Kernel(Lifecycle):
             "SHELL": "/bin/bash", "HOSTNAME": host, "PWD": home, "LOGNAME": user, "HOME": home,
             "LANG": "C.UTF-8", "TERM": "xterm-256color", "USER": user,
             "SCRATCH": f"/scratch/{user}",
-            "PATH": f"{loader.DEFAULT_PATH}:{home}/.local/bin:{home}/bin",
+            "PATH": f"{loader.DEFAULT_PATH}:{home}/.local/bin:{home}/bin", **self.site_variables,
         }  # fmt: skip
         pid = self._tables.next_pid
         fds = {0: TERMINAL_IN, 1: TERMINAL_OUT, 2: TERMINAL_ERROR}

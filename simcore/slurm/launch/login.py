@@ -30,6 +30,7 @@ class Login(Task, tag="slurm_login"):
         start = {
             "HOME": home, "USER": proc.user, "LOGNAME": proc.user, "SHELL": "/bin/bash",
             "PATH": DEFAULT_PATH, "SCRATCH": f"/scratch/{proc.user}", "SLURM_GET_USER_ENV": "1",
+            **proc.kernel.site_variables,
         }  # fmt: skip
         if not self.source:
             self.source, inlet = proc.pipe()
