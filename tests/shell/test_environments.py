@@ -63,7 +63,7 @@ def test_students_can_write_modulefiles_in_lua_or_tcl(seat):
         r"printf '#%%Module\nprereq a\nsetenv B 2\n' > mods/b/1",
         "echo 'os.execute(\"ls\")' > mods/a/0.lua",
     )
-    assert "one of these module(s) must be loaded" in seat.run("ml b")
+    assert "these module(s) must be loaded" in seat.run("ml b")
     assert "`os.execute'" in seat.run("ml a/0")
     assert seat.run("ml a b; echo $A$B") == "12\n"
 

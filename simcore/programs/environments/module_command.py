@@ -119,9 +119,9 @@ def _report(loader: Loader, files: Files, request: _Request) -> str:
 
     def has(word: str, text: str) -> bool:
         budget.charge((20 if "regexp" in flags else 1) + len(text) // 64)
-        return (
-            bool(pattern(word).search(text)) if "regexp" in flags else word.lower() in text.lower()
-        )
+        if "regexp" in flags:
+            return bool(pattern(word).search(text))
+        return word.lower() in text.lower()
 
     def wanted(text: str) -> bool:
         return not words or any(has(word, text) for word in words)
@@ -134,11 +134,9 @@ def _report(loader: Loader, files: Files, request: _Request) -> str:
             available = listing.Available(loader, wanted, flags)
             if verb == "overview":
                 return available.overview()
-            return (
-                available.terse(not words and "default" not in flags)
-                if terse
-                else available.table()
-            )
+            if terse:
+                return available.terse(with_names=not words and "default" not in flags)
+            return available.table()
         case "spider" | "keyword":
             spider = Spider(loader.tree, loader.env, "show_hidden" in flags)
             if verb == "keyword":
@@ -268,9 +266,8 @@ def module(proc: Process, args: Args) -> Outcome:
     except UnknownModuleError as missing:
         proc.post(MistakeMade("not_found", f"module load {missing.name[:40]}: unknown module"))
         start = _loader(proc)
-        error: ModuleError = UnknownModuleError(
-            missing.name, Spider(start.tree, start.env).knows(missing.name)
-        )
+        exists = Spider(start.tree, start.env).knows(missing.name)
+        error: ModuleError = UnknownModuleError(missing.name, exists)
     except ScriptError as mistake:
         error = ModuleError(f"{mistake}\n")
     except ModuleError as refusal:
