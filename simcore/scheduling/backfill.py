@@ -64,7 +64,7 @@ class Cycle:
             # Planning for those behind the last job that might start now would change nothing.
             while candidates and index <= candidates[-1] and self._starts_left:
                 last = jobs[candidates[-1]]
-                if last.size > pool.free_cpus or not planner.could_start_now(_shortest(last)):
+                if last.size > pool.free_cpus or not _could_start_now(last, planner):
                     candidates.pop()
                 elif not jobs[index].queued:
                     index += 1
@@ -130,13 +130,14 @@ class Cycle:
         machine, pool = self._machine, self._machine.pool
         if pool.table.count <= NAMED_NODES or pool.rooms or pool.out or machine.calendar.bookings:
             return None
-        shortest, checked = jobs[0].limit, None
+        # Reading a struct's field is slow, and neighbours often share their structs.
+        shortest, demand, request = jobs[0].limit, None, None
         for job in jobs:
-            if job.het_size or job.demands or not (job.demand is checked or job.demand.anywhere):
+            if job.het_size or job.demands or not (job.demand is demand or job.demand.anywhere):
                 return None
-            if job.request.time_min:
+            if job.request is not request and job.request.time_min:
                 return None
-            shortest, checked = min(shortest, job.limit), job.demand
+            shortest, demand, request = min(shortest, job.limit), job.demand, job.request
         idle, step = nodesets.count(pool.idle), self._settings.bf_resolution
         return Headcount(idle, machine.running, machine.now, step, shortest)
 
@@ -158,6 +159,12 @@ class Cycle:
                     return index
             index += booked
         return index
+
+
+def _could_start_now(job: Job, planner: Headcount | Outlook) -> bool:
+    if isinstance(planner, Headcount):  # which is never used for jobs with --time-min
+        return planner.could_start_now(job)
+    return planner.could_start_now(_shortest(job))
 
 
 def _shortest(job: Job) -> Job:

@@ -6,7 +6,7 @@ Within a run it starts from the lowest node; a job that fits on one node takes t
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from operator import attrgetter, sub
+from operator import attrgetter
 from typing import Final, TypeAlias
 
 from simcore.cluster import nodesets
@@ -59,21 +59,29 @@ def whole_nodes(demand: Demand, idle: Edges) -> NodeSet:
         blocks = [(high - low, -(-low // left) * left, high) for low, high in nodesets.ranges(idle)]
         best = min(((size, low) for size, low, high in blocks if low + left <= high), default=None)
         return (best[1], best[1] + left) if best else ()
-    sizes = list(map(sub, idle[1 : 2 * SEARCH_WIDTH : 2], idle[: 2 * SEARCH_WIDTH : 2]))
-    if len(idle) > 2 * SEARCH_WIDTH and max(sizes) < left:
-        sizes = list(map(sub, idle[1::2], idle[::2]))
-    if sum(sizes) < left:
+    sizes: list[int] = []
+    total = largest = 0
+    for index in range(0, len(idle), 2):
+        if len(sizes) == SEARCH_WIDTH and largest >= left:
+            break
+        sizes.append(size := idle[index + 1] - idle[index])
+        total, largest = total + size, max(largest, size)
+    if total < left:
         return ()
     edges: list[int] = []
-    if max(sizes) < left:
+    if largest < left:
         for index in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
             if sizes[index] >= left:
                 break
             left -= sizes[index]
             sizes[index] = 0
             edges += idle[2 * index : 2 * index + 2]
-    low = idle[2 * sizes.index(min([size for size in sizes if size >= left]))]
-    return tuple(sorted([*edges, low, low + left]))
+    tightest = -1
+    for index, size in enumerate(sizes):
+        if size >= left and (tightest < 0 or size < sizes[tightest]):
+            tightest = index
+    low = idle[2 * tightest]
+    return tuple(sorted([*edges, low, low + left])) if edges else (low, low + left)
 
 
 def spell_out(demand: Demand, table: NodeTable, nodes: NodeSet) -> tuple[Slice, ...]:

@@ -56,8 +56,10 @@ class Slurm(Policy):
         self._changed()
 
     def _changed(self) -> None:
+        if self.backfill_due < NEVER:
+            return
         settings = self.machine.spec.settings.scheduler
-        if self.backfill_due >= NEVER and settings.backfill:
+        if settings.backfill:
             due = self._next(settings.bf_interval, self.machine.now + 1 - PHASE) + PHASE
             self.backfill_due = min(due, NEVER)
             self.next_pass = min(self.next_pass, self.backfill_due)

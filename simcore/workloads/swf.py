@@ -41,6 +41,8 @@ FIELDS: Final = (
 )
 _WIDTH: Final = len(FIELDS)
 _SEMICOLON: Final = ord(";")
+_ZERO: Final = ord("0")
+_MOST_DIGITS: Final = 18
 MAX_BYTES: Final = 1 << 30
 MAX_LINE: Final = 1 << 20
 _BLOCK: Final = 1 << 18
@@ -131,17 +133,13 @@ class _Reader:
                 self._partitions[int(number)] = tuple(names[0].split(","))
 
     def _record(self, fields: list[bytes]) -> None:
-        try:
-            job_id, submit, run = int(fields[0]), int(fields[1]), int(fields[3])
-            wait = int(fields[2])
-        except ValueError:
-            job_id, submit, wait, run = [_whole(fields, index) for index in range(4)]
+        job_id, submit = _whole(fields, 0), _whole(fields, 1)
+        wait, run = _whole(fields, 2), _whole(fields, 3)
         # Users repeat themselves, so most requests have been seen before, letter for letter.
-        key = fields[11], fields[4], fields[7], fields[8]
+        key: tuple[bytes, ...] = fields[11], fields[4], fields[7], fields[8]
         if self._detailed:
-            request = self._request(fields, run, (*key, fields[9], fields[15]))
-        else:
-            request = self._requests.get(key) or self._request(fields, run, key)
+            key += fields[9], fields[15]
+        request = self._requests.get(key) or self._request(fields, run, key)
         if request is None:
             self.skipped["no processors"] += 1
         elif not 0 <= submit <= _LATEST or run > _LATEST:
@@ -183,8 +181,6 @@ class _Reader:
             self.skipped["no run time"] += 1
 
     def _request(self, fields: list[bytes], run: int, key: tuple[bytes, ...]) -> JobRequest | None:
-        if key in self._requests:
-            return self._requests[key]
         size, limit = _whole(fields, 7), _whole(fields, 8)
         if size <= 0 and (size := _whole(fields, 4)) <= 0:
             return None
@@ -217,6 +213,17 @@ def _success(seconds: int) -> Work:
 
 
 def _whole(fields: list[bytes], index: int) -> int:
+    """Compiled, reading the digits here is several times as quick as `int`."""
+    field, value = fields[index], 0
+    for place in range(len(field)):
+        digit = field[place] - _ZERO
+        if digit < 0 or digit > 9 or place > _MOST_DIGITS:
+            return -1 if field == b"-1" else _rounded(fields, index)
+        value = value * 10 + digit
+    return value
+
+
+def _rounded(fields: list[bytes], index: int) -> int:
     try:
         return int(fields[index])
     except ValueError:
