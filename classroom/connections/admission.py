@@ -56,7 +56,7 @@ class Admission:
         self._newcomers, self.left = [], set()
         due = [each for each, at in self.check_at.items() if at <= now]
         due.sort(key=self.check_at.__getitem__)
-        # Sessions that came together are spread out, so that no round is long.
+        # A class that connected at once falls due at once, so each round checks only a part.
         del due[50 + len(self.check_at) // 10 :]
         self.check_at.update(dict.fromkeys(due, now + RECHECK_SECONDS))
         typed = [each for each in self.check_at if each.has_typed]
@@ -94,6 +94,7 @@ def _query(
 
 
 def _behind(sessions: list[Session]) -> list[Session]:
+    """Those whose lab has steps that they have not seen, or injections that wait."""
     last = Step.objects.filter(lab=OuterRef("pk")).order_by("-number").values("number")[:1]
     sent = Delivery.objects.to(OuterRef("membership"), OuterRef("assignment"))
     labs = Lab.objects.filter(pk__in={each.claim.lab_id for each in sessions})

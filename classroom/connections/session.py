@@ -23,7 +23,7 @@ from simcore.units import SECOND, Millis
 RETRY_SECONDS = 2.0
 # A running clock is stored this often, and wakes its lab at most this often.
 SAVE_CLOCK_SECONDS, WAKE_GAP_SECONDS = 30.0, 1.0
-# The deadlines of requests in the pacer's queue.
+# Deadlines in the pacer's queue: for what was typed, for the clock or long work, and for a refresh.
 INPUT_SECONDS, WORK_SECONDS, NEWS_SECONDS = 0.0, 1.0, 3.0
 # Without allowance, a turn that cost more than this is followed by a rest that is as long.
 COSTLY_SECONDS, LONGEST_REST_SECONDS = 0.03, 2.0
@@ -56,8 +56,9 @@ class Session:
         self.claim, self.grant, self.connection = claim, grant, connection
         self._pacer, self._send, self._allowance = pacer, send, pacer.allowances[grant.user_id]
         self._loop = asyncio.get_running_loop()
-        self._id, self._hello, self._requests = secrets.randbits(62), Hello(0), 0
-        self.seen: int | None = None
+        self._id, self._requests = secrets.randbits(62), 0
+        self._hello = Hello(0)  # sender 0 until the browser has said hello
+        self.seen: int | None = None  # the last step that the browser has
         self.has_typed = self.is_closed = self._was_woken = False
         self._panels: frozenset[protocol.Panel] = frozenset()
         # What is not answered yet, and the size of the message that brought each.
@@ -66,7 +67,10 @@ class Session:
         self._request: Request | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._position: Position | None = None
-        self._wants_refresh, self._wants_look, self._is_charged = True, False, False
+        # An update brings new steps and panels. A refresh also reads injections and the grade.
+        self._wants_refresh, self._wants_update = True, False
+        self._is_charged = False  # the request under way counts against the user's allowance
+        # Loop times: of the next tick, of the end of a forced rest, and of the last step or tick.
         self._tick_at, self._rest_until, self._stepped_at = inf, 0.0, 0.0
         # The lab's time, and the loop's time at which the clock showed that.
         self._clock: tuple[Millis, float] = 0, 0.0
@@ -86,7 +90,7 @@ class Session:
             case Ask(number, raw), True:
                 self._questions.append((Asked(number, *_decode(_questions, raw)), size))
             case OpenPanels(panels), True:
-                self._panels, self._wants_look = panels, True
+                self._panels, self._wants_update = panels, True
             case Pong(), True:
                 self._awaits_pong = False
             case _:
@@ -124,15 +128,16 @@ class Session:
             return
         now, position = self._loop.time(), self._position
         # Until the browser has caught up, nothing but its own inputs may make more output.
-        tick_at, looks = (inf, False) if self._awaits_pong else (self._tick_at, self._wants_look)
-        typed, ticks = bool(self._inputs or self._questions), tick_at <= now
-        goes_on = ticks and position is not None and (position.busy or position.waits)
-        self._is_charged = typed or goes_on or looks
+        tick_at = inf if self._awaits_pong else self._tick_at
+        wants_update = self._wants_update and not self._awaits_pong
+        typed, tick_due = bool(self._inputs or self._questions), tick_at <= now
+        resumes_work = tick_due and position is not None and (position.busy or position.waits)
+        self._is_charged = typed or resumes_work or wants_update
         if self._is_charged and self._allowance.has_some(now):
             self._start()
         elif now < self._rest_until:
             self._set_timer(self._rest_until, self._schedule)
-        elif typed or ticks or looks or not position:
+        elif typed or tick_due or wants_update or not position:
             self._pacer.join(self._start, now + (INPUT_SECONDS if typed else WORK_SECONDS))
         elif self._wants_refresh:
             self._pacer.join(self._start, now + NEWS_SECONDS)
@@ -164,7 +169,7 @@ class Session:
             questions=[each for each, _size in self._questions[:ITEMS_PER_REQUEST]],
             panels=self._panels,
         )
-        self._wants_look = self._wants_refresh = self._was_woken = False
+        self._wants_update = self._wants_refresh = self._was_woken = False
         self._transmit()
 
     def _transmit(self) -> None:
@@ -176,9 +181,9 @@ class Session:
         """Take any report about this lab. Gives the inputs that it answers."""
         request, position, done = self._request, report.position, []
         if report.session != self._id:
-            self._wants_look |= position is not None and position.step > (self.seen or 0)
+            self._wants_update |= position is not None and position.step > (self.seen or 0)
             if report.id == 1 and self._speed:
-                self._tick_at = 0.0  # A session that has just begun needs the clock stored.
+                self._tick_at = 0.0  # A second tab has opened: store our clock, so it shows it.
         elif request and request.id == report.id:
             if position:
                 done = request.inputs[: report.inputs_done]
@@ -192,7 +197,7 @@ class Session:
         del self._inputs[: report.inputs_done], self._questions[: report.questions_done]
         if position.step != self.seen or request.tick or not before:
             self._stepped_at = now
-        # A report is a round trip old, so it sets the clock only if it is news.
+        # A report's time is a round trip old, so it must not set a running clock back.
         same = before and (before.attempt, before.speed) == (position.attempt, position.speed)
         if not same or position.now > self._read_clock(now):
             self._clock = position.now, now
@@ -219,6 +224,7 @@ class Session:
         return self._clock[0] + int((now - self._clock[1]) * self._speed)
 
     def _next_tick(self, position: Position, now: float) -> float:
+        """When to ask again unprompted: to resume work, or as the clock reaches the next event."""
         if position.busy or position.waits:
             return now if position.busy or self._was_woken else now + RETRY_SECONDS
         if not position.speed:

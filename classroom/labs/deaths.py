@@ -10,7 +10,7 @@ from threading import Lock
 
 from classroom.labs.models import Lab
 
-# Past the first, what the lab is asked to do is refused. Past the second, it is not even loaded.
+# After so many deaths the lab's next input is refused, and then it is not even loaded.
 UNTIL_REFUSED, UNTIL_SET_ASIDE = 2, 4
 
 _one_suspect_at_a_time = Lock()

@@ -22,6 +22,8 @@ class Pending(Struct, array_like=True):
 
 
 class Asked(Struct, array_like=True):
+    """A question that waits to be answered or, if it has an `error`, to be refused."""
+
     id: int
     question: Question | None = None
     error: str = ""
@@ -32,17 +34,17 @@ class Request(Struct, omit_defaults=True):
     session: int
     id: int
     sent_at: datetime
-    # Watchers and archived courses change nothing.
+    # False for staff who watch, and in an archived course: nothing may then be stored.
     writes: bool = False
-    # The last step that the browser has, and the attempt that `clock` was read in.
-    seen: int | None = None
+    seen: int | None = None  # the last step that the browser has
+    # The time on the session's running clock, and the attempt that it belongs to.
     attempt: int = 0
     clock: Millis | None = None
     # Move the clock and go on with unfinished work, even without an input.
     tick: bool = False
     # Look in the database for injections, steps, feedback and limits.
     refresh: bool = False
-    sender: int | None = None
+    sender: int | None = None  # the browser's own number, under which it counts its inputs
     inputs: list[Pending] = []
     questions: list[Asked] = []
     panels: frozenset[Panel] = frozenset()
@@ -51,13 +53,13 @@ class Request(Struct, omit_defaults=True):
 
 
 class Position(Struct, array_like=True):
-    """Where a lab stands. `wake` is secret, since it tells when other users' jobs end."""
+    """Where a lab stands. `wake`, the time of its next event, must not reach the browser."""
 
     step: int
     attempt: int
     now: Millis
     speed: int
-    wake: Millis | None
+    wake: Millis | None  # it tells when other users' jobs end
     busy: bool
     waits: bool  # for a sandbox call
 

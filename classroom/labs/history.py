@@ -24,6 +24,7 @@ class Page(Struct):
 
 
 def _page(steps: Iterable[Step], room: int = 0) -> Page:
+    """As many of the steps as fill `room` bytes, or else `PAGE_SIZE`."""
     found: list[ShownStep] = []
     room = room or PAGE_SIZE
     for step in steps:
@@ -46,8 +47,10 @@ def _read(steps: QuerySet[Step], order: str) -> Iterator[Step]:
             return
 
 
-def steps_between(lab_id: int, after: int, last: int) -> Page:
-    return _page(_read(Step.objects.filter(lab=lab_id, number__range=(after + 1, last)), "number"))
+def steps_between(lab_id: int, after: int, last: int) -> list[ShownStep]:
+    """At most one page of them."""
+    steps = Step.objects.filter(lab=lab_id, number__range=(after + 1, last))
+    return _page(_read(steps, "number")).steps
 
 
 def scrollback(attempt: Attempt, last: int, room: int = 0) -> list[ShownStep]:
@@ -63,6 +66,7 @@ def scrollback(attempt: Attempt, last: int, room: int = 0) -> list[ShownStep]:
 
 
 def _visible_backwards(attempt: Attempt, last: int) -> Iterator[Step]:
+    """Newest first, going on into the attempt that this one was rewound from."""
     while True:
         steps = Step.objects.filter(lab=attempt.lab_id, number__range=(attempt.first_step, last))
         yield from _read(steps.filter(is_visible=True), "-number")

@@ -74,7 +74,10 @@ class Rebuilt(NamedTuple):
 
 
 def rebuild(lab_id: int, number: int) -> Rebuilt:
-    """The state after a step. Raises Checkpoint.DoesNotExist if `storage` has let that go."""
+    """The state after a step. Raises Checkpoint.DoesNotExist if `storage` has pruned it.
+
+    If a step crashes, the replay starts again without that step.
+    """
     checkpoint = Checkpoint.objects.filter(lab_id=lab_id, number__lte=number).latest("number")
     steps = Step.objects.filter(lab_id=lab_id, number__range=(checkpoint.number + 1, number))
     tail, whole = list(steps.order_by("number")) if checkpoint.number < number else [], True
@@ -95,12 +98,13 @@ def rebuild(lab_id: int, number: int) -> Rebuilt:
 
 
 def _replay(simulation: Simulation, step: Step) -> bool:
+    """Apply the step's inputs, and say whether they gave the events that were stored."""
     entries = _entries.decode(decompress(step.inputs))
     if old := [each for each in entries if isinstance(each, list)]:
         return _replay_old(simulation, step, old)
     events = [event for each in inputs_of(step) for event in simulation.apply(each)]
     stored, replayed = decompress(step.events), encode_events(events)
-    # A step without inputs holds only the server's own words.
+    # A step without inputs holds only a notice from the server, which no replay can give.
     if stored == replayed or not entries:
         return True
     # Fields that a later release adds to an event make no difference.

@@ -8,7 +8,7 @@ from functools import partial
 from time import monotonic
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from msgspec import Raw
@@ -59,20 +59,20 @@ class LoadedLab:
     """After any exception this object may be ahead of the database, and must be dropped."""
 
     def __init__(self, lab_id: int, *, writes: bool = True) -> None:
-        """Unless it `writes`, nothing is stored, not even the first step of a new lab."""
+        """With `writes=False` nothing is stored, not even the first step of a new lab."""
         self.id, self.writes, self.used_at = lab_id, writes, monotonic()
         self.number, self.speed = history.last_step(lab_id)
         self.attempt = history.attempt_at(lab_id, self.number or 1)
-        # The last steps that may have changed the grade, and that were checkpointed.
+        # The numbers of the last step that was graded, and of the last that has a checkpoint.
         self.graded = self.checkpointed = self.number
         self.stored_bytes = storage.measure(lab_id) if writes else 0
-        # What this turn has committed, and been told by grading, which spares reading it back.
+        # This turn's steps and grade, kept so that its report need not read them back.
         self.committed: list[ShownStep] = []
         self.feedback: Feedback | None = None
         self.last_report: Report | None = None
-        # By session: the request that it last drew for, and the panels that were open.
-        self.watchers: dict[int, tuple[int, frozenset[str], Watcher]] = {}
-        # Whether it has finished some work since it was loaded, and so does not kill workers.
+        # By session: the id and the open panels of its last request, and what drew them.
+        self.watchers: dict[int, tuple[tuple[int, frozenset[str]], Watcher]] = {}
+        # It has finished some work since it was loaded, so `deaths` no longer suspects it.
         self.is_trusted = not writes
         self._replay_seconds = self._graded_at = 0.0
         self._last_seqs: dict[int, int] = {}
@@ -103,12 +103,14 @@ class LoadedLab:
             self.commit(draft, keep_state=True)
 
     def has_applied(self, request: Request, pending: Pending) -> bool:
+        """Whether the journal has this input already. Browsers and sessions both resend."""
         if (sender := request.sender) and sender not in self._last_seqs:
             steps = Step.objects.filter(lab=self.id, sender=sender)
             self._last_seqs[sender] = steps.aggregate(last=Max("seq", default=0))["last"]
         return pending.seq <= self._last_seqs.get(sender or 0, 0)
 
     def apply(self, draft: Draft, given: Input) -> None:
+        """Apply an input, and resume the work that it leaves until the step is full."""
         simulation, printed = self.simulation, 0
         draft.is_secret |= simulation.prompt.silent and isinstance(given, journal.TYPED)
         if isinstance(given, Line) and given.text.strip() and not simulation.continues:
@@ -125,13 +127,15 @@ class LoadedLab:
                 return
             given = Resume()
 
+    def deliveries(self, *, delivered: bool) -> QuerySet[Delivery]:
+        found = Delivery.objects.to(self.attempt.lab.membership_id, self.attempt.lab.assignment_id)
+        return found.filter(delivered_at__isnull=not delivered).select_related("injection")
+
     def inject(self, draft: Draft, *, delivered: bool = False) -> None:
-        lab, simulation = self.attempt.lab, self.simulation
-        deliveries = Delivery.objects.to(lab.membership_id, lab.assignment_id)
+        """Apply the injections that wait or, for a new attempt, those already `delivered`."""
+        simulation = self.simulation
         was_graded = self._graded_progress == simulation.progress
-        for each in deliveries.filter(delivered_at__isnull=not delivered).select_related(
-            "injection"
-        ):
+        for each in self.deliveries(delivered=delivered):
             draft.deliveries += [] if delivered else [each.pk]
             sent = each.injection
             self.apply(draft, Inject(sent.pk, sent.injection, sent.at or 0))
@@ -183,17 +187,17 @@ class LoadedLab:
 
     def _is_to_be_graded(self, step: Step) -> bool:
         simulation = self.simulation
-        if step.number == self.attempt.first_step or simulation.progress == self._graded_progress:
-            return step.number == self.attempt.first_step
+        if step.number == self.attempt.first_step:
+            return True
         in_mid_work = (simulation.busy or simulation.waits) and step.seq is None
         too_soon = in_mid_work and monotonic() - self._graded_at < GRADE_GAP_SECONDS
-        return (
-            bool(self.attempt.version.load().rules.checks or simulation.session.sheet.given)
-            and not too_soon
-        )
+        if too_soon or simulation.progress == self._graded_progress:
+            return False
+        return bool(self.attempt.version.load().rules.checks or simulation.session.sheet.given)
 
     @property
     def needs_storing(self) -> bool:
+        """Whether a checkpoint is due, or the lab's oldest history must be pruned."""
         is_long = self.number - self.checkpointed >= CHECKPOINT_STEPS
         is_slow = self._replay_seconds > CHECKPOINT_SECONDS
         return self.writes and (is_long or is_slow or storage.is_crowded(self.stored_bytes))

@@ -17,7 +17,7 @@ def lab_group(lab_id: int) -> str:
 
 
 def publish(lab_id: int, report: Report | None) -> None:
-    """With no report, this wakes the lab's sessions: a worker can now do what it could not."""
+    """With no report, the lab's sessions ask again: a helper or a sandbox call has finished."""
     packed = report and msgpack.encode(report)
     broadcast(lab_group(lab_id), {"type": "report", "lab": lab_id, "report": packed})
 

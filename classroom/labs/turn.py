@@ -11,7 +11,6 @@ from classroom.labs import attempts, history, protocol
 from classroom.labs.exchange import Asked, Pending, Position, Report, Request
 from classroom.labs.feedback import grader
 from classroom.labs.loaded import Draft, LoadedLab
-from classroom.labs.models import Delivery
 from classroom.labs.protocol import ListCommands, Reset, Rewind, SetSpeed, WhatIf
 from classroom.labs.records import latest_jobs
 from simcore.errors import InputError
@@ -29,14 +28,17 @@ logger = logging.getLogger(__name__)
 
 
 def is_slow(lab: LoadedLab, request: Request) -> bool:
-    """Whether the turn may rebuild, prove, pack or checkpoint a lab."""
+    """Whether the turn needs a helper thread. Input at a hidden prompt forces a checkpoint."""
     asked = [each.action for each in request.inputs] + [each.question for each in request.questions]
     is_secret = bool(request.inputs) and lab.simulation.prompt.silent
     return is_secret or any(isinstance(each, Reset | Rewind | WhatIf | PackHome) for each in asked)
 
 
 def leave_out(request: Request, culprit: Pending | Asked | None) -> None:
-    """Change a request so that it refuses what crashed. None is the clock or unfinished work."""
+    """Mark what crashed, so that the request's next try refuses it.
+
+    With no `culprit`, the crash came from the clock or from unfinished work.
+    """
     if culprit:
         culprit.error = _crash_message()
     else:
@@ -69,8 +71,10 @@ class Turn:
                 update.refused.append(protocol.Refused(pending.seq, str(error)))
             update.ack, self._inputs_done = pending.seq, self._inputs_done + 1
         self.doing = None
-        if request.writes:
-            self._halt() if request.crashes else self._tick()
+        if request.writes and request.crashes:
+            self._stop_after_crash()
+        elif request.writes:
+            self._tick()
         for asked in request.questions:
             if update.replies and self._is_over():
                 break
@@ -107,12 +111,14 @@ class Turn:
                 lab.commit(draft)
 
     def _catch_up(self, draft: Draft) -> None:
+        """Bring the lab's time up to the running clock, which the session keeps."""
         lab, clock = self._lab, self._request.clock
         running = lab.speed and self._request.attempt == lab.attempt.number
         if running and clock and clock > lab.simulation.now and not self._request.crashes:
             lab.apply(draft, AdvanceTo(clock))
 
     def _tick(self) -> None:
+        """Store what happens without an input: a sandbox's results, time, work and injections."""
         lab, request, draft = self._lab, self._request, Draft(self._request.sent_at)
         if self._results and lab.simulation.waits:
             lab.apply(draft, self._results)
@@ -125,11 +131,10 @@ class Turn:
         if draft.inputs:
             lab.commit(draft)
 
-    def _halt(self) -> None:
-        """The clock, unfinished work or an injection would meet the same fault again at once."""
+    def _stop_after_crash(self) -> None:
+        """Stop the clock and the command, and drop waiting injections: any may crash it again."""
         lab, draft = self._lab, Draft(self._request.sent_at)
-        waiting = Delivery.objects.to(lab.attempt.lab.membership_id, lab.attempt.lab.assignment_id)
-        draft.deliveries = list(waiting.filter(delivered_at=None).values_list("pk", flat=True))
+        draft.deliveries = [each.pk for each in lab.deliveries(delivered=False)]
         lab.speed, draft.events = 0, [Notice("limit", _crash_message())]
         if self._request.crashes == 1 and lab.simulation.busy:
             lab.apply(draft, Interrupt())
@@ -154,13 +159,14 @@ class Turn:
         return encoded
 
     def _add_panels(self) -> None:
-        """A watcher knows what a browser holds only if it drew for the session's last request."""
+        """Send only changes if this worker drew the same panels for the session's last request."""
         request, update, watchers = self._request, self._update, self._lab.watchers
-        known = watchers.pop(request.session, None)
+        drawn_for, watcher = watchers.pop(request.session, (None, None))
         if not request.panels:
             return
-        follows = known is not None and known[:2] == (request.id - 1, request.panels)
-        watcher = known[2] if known and follows else Watcher(request.panels)
+        is_fresh = drawn_for != (request.id - 1, request.panels)
+        if is_fresh or watcher is None:
+            watcher = Watcher(request.panels)
         try:
             deltas = [_raw(each) for each in watcher.changes(self._lab.simulation)]
         except DATABASE_TROUBLE:
@@ -169,22 +175,21 @@ class Turn:
             logger.exception("A panel cannot be drawn", extra={"lab": request.lab})
             return
         update.panels = [each for each in deltas if len(each) < protocol.MAX_MESSAGE_SIZE]
-        update.panels_fresh, watchers[request.session] = (
-            not follows,
-            (request.id, request.panels, watcher),
-        )
+        update.panels_fresh = is_fresh
+        watchers[request.session] = (request.id, request.panels), watcher
         if len(watchers) > MAX_WATCHERS:
             del watchers[next(iter(watchers))]
 
     def _add_steps(self) -> None:
+        """The steps that the browser lacks or, if it cannot go on from its last, a fresh start."""
         lab, update, seen = self._lab, self._update, self._request.seen
         committed, lab.committed = lab.committed, []
-        # A reader may be in a lab that has no first step yet.
+        # A lab that only watchers have opened has no step yet, so its number is 0.
         if seen is not None and min(lab.attempt.first_step, lab.number) <= seen <= lab.number:
             if seen + len(committed) == lab.number:
                 update.steps = committed
                 return
-            update.steps = history.steps_between(lab.id, seen, lab.number).steps
+            update.steps = history.steps_between(lab.id, seen, lab.number)
             if seen + len(update.steps) == lab.number:
                 return
         update.fresh, update.prompt = True, lab.simulation.prompt
@@ -207,8 +212,9 @@ class Turn:
         lab.feedback = None
         wake = simulation.next_change if request.panels - {"files"} else simulation.next_wake
         # After a crash, unfinished work stands still until the student's next input.
-        work = (False, False) if request.crashes else (simulation.busy, simulation.waits)
-        position = Position(lab.number, lab.attempt.number, simulation.now, lab.speed, wake, *work)
+        busy, waits = (False, False) if request.crashes else (simulation.busy, simulation.waits)
+        now, attempt = simulation.now, lab.attempt.number
+        position = Position(lab.number, attempt, now, lab.speed, wake, busy, waits)
         done = self._inputs_done, len(update.replies)
         return Report(request.session, request.id, msgspec.json.encode(update), position, *done)
 

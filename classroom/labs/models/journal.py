@@ -8,8 +8,8 @@ from classroom.labs.models.labs import Lab
 class Step(models.Model):
     """One input and what came of it.
 
-    The key doubles as the lab's lock: of two workers
-    that both try to write the next number, one fails, reloads and starts again.
+    The key doubles as the lab's lock: of two workers that both try to write the next number, one
+    fails, reloads and starts again.
     """
 
     pk = models.CompositePrimaryKey("lab", "number")
