@@ -104,7 +104,7 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "yours is the only account on this cluster; chmod sets permissions",
 )
 @absent_command(
-    "factor fmt iconv install patch pr csplit strings tput unexpand zgrep numactl lstopo",
+    "fmt iconv install patch pr csplit strings tput unexpand zgrep numactl lstopo",
     "the simulator does not have this command; 'help' lists those that it has",
 )
 @absent_command("stty", "the simulator has no terminal settings; 'read -s' hides what is typed")
