@@ -1,6 +1,7 @@
 """The `batchlab` command. It imports only the module of the subcommand that runs."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -25,7 +26,12 @@ def main() -> int:
     if name not in SUBCOMMANDS:
         _parser().parse_args()
     try:
-        status: int = import_module(SUBCOMMANDS[name][0]).main(argv)
+        # Imports make many objects and little garbage, so collecting among them only costs time.
+        gc.disable()
+        subcommand = import_module(SUBCOMMANDS[name][0])
+        gc.freeze()
+        gc.enable()
+        status: int = subcommand.main(argv)
         sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes again at exit, and would complain a second time.

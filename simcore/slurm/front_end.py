@@ -1,4 +1,8 @@
-"""Slurm as a lab sees it. Another scheduler's front end would offer the same members."""
+"""Slurm as a lab sees it. Another scheduler's front end would offer the same members.
+
+Advice, views and an operator's files are imported on first use, as commands are. Importing them
+here would slow the start of every `batchlab shell`.
+"""
 
 from msgspec import Struct, field
 
@@ -13,16 +17,11 @@ from simcore.execution.executor import Executor
 from simcore.execution.front_end import Origin
 from simcore.programs.records import Run
 from simcore.shell.kernel import Kernel, Process
-from simcore.slurm.admin import operators
-from simcore.slurm.advice.diagnosis import diagnose
-from simcore.slurm.advice.waiting import explain
-from simcore.slurm.launch.directives import lint
 from simcore.slurm.launch.mail import Mailbox, MailState
 from simcore.slurm.launch.slurmstepd import Slurmstepd
 from simcore.slurm.launch.submissions import Submissions, SubmissionsState
 from simcore.slurm.launch.values import parse_dependency
 from simcore.slurm.text.ids import job_label, parse_job_id
-from simcore.slurm.views.nodes import SimilarNodes
 
 
 class SlurmState(Struct):
@@ -44,6 +43,8 @@ class Slurm:
         return job_label(self._controller, job)
 
     def node_state(self, group: NodeGroup, status: NodeStatus, nodes: NodeSet) -> str:
+        from simcore.slurm.views.nodes import SimilarNodes
+
         return SimilarNodes(group, status, nodes).state()
 
     def job_named(self, text: str) -> Job | None:
@@ -63,19 +64,30 @@ class Slurm:
         return Origin(asked.tool, asked.submit_dir, asked.script, mode, parse_dependency(after)[0])
 
     def explain(self, job: Job, user: str) -> Explanation:
+        from simcore.slurm.advice.waiting import explain
+
         return explain(self._controller, job, user)
 
     def diagnose(self, executor: Executor, job: Job, runs: list[Run]) -> Diagnosis:
+        from simcore.slurm.advice.diagnosis import diagnose
+
         return diagnose(executor, job, self._submissions.of(job), runs)
 
     def lint(self, script: str) -> list[Mark]:
+        from simcore.slurm.launch.directives import lint
+
         return lint(script)
 
     def appoint_operator(self, user: str) -> None:
-        operators.appoint(self._kernel.service(Executor), user)
+        from simcore.slurm.admin.operators import appoint
+
+        appoint(self._kernel.service(Executor), user)
 
     def write_logs(self) -> None:
-        operators.write_logs(self._kernel.service(Executor))
+        if self._controller.operators:
+            from simcore.slurm.admin.operators import write_logs
+
+            write_logs(self._kernel.service(Executor))
 
     def _own_jobs(self, proc: Process) -> list[str]:
         jobs = (job for job in self._controller.jobs.values() if job.user == proc.user)
