@@ -14,7 +14,7 @@ LINES = (
     "ls -l", "cat data", "head data", "tail data", "wc data", "grep 7 data", "sort -k2n data",
     "uniq -c data", "cut -f2 data", "tr a-z A-Z", "cp data copy", "find . -name *.out",
     "diff data other", "tar -czf /tmp/a.tgz data", "date", "sed s/job/task/ data",
-    "awk {s+=$2}END{print(s)} data", "python3 -c print(6*7)",
+    "awk {s+=$2}END{print(s)} data",
 )  # fmt: skip
 
 

@@ -74,6 +74,7 @@ def _to_format_2(snapshot: Data, blobs: Blobs) -> None:
     for task in kernel["tasks"].values():
         task[0] = _TAGS[task[0].removeprefix("simcore.")]
     _restart_filters(kernel)
+    _restart_scripts(kernel)
     kernel["fuel"]["endless"] = kernel["fuel"].pop("condemned")
     _split_slurm(snapshot["world"])
 
@@ -98,6 +99,18 @@ def _restart_filters(kernel: Data) -> None:
                 case None if data and number <= 3:
                     terminal = kernel["terminal"]
                     terminal["typed"], terminal["echoed"] = [data, *terminal.get("typed", [])], True
+
+
+def _restart_scripts(kernel: Data) -> None:
+    """Python was another interpreter, whose paused scripts CPython runs again from their start."""
+    for pid, task in kernel["tasks"].items():
+        if task[0] == "python":
+            proc, sources = kernel["processes"][pid], task[1]["script"]["sources"]
+            if "<stdin>" in sources:
+                proc["argv"] = [proc["argv"][0], "-c", sources["<stdin>"], *task[1]["argv"][1:]]
+            task[:], proc["gathered"], proc["gathered_whole"] = ["start", {}], {}, []
+            if proc.pop("wait", None) is not None and not proc.get("stopped"):
+                kernel.setdefault("ready", []).append(pid)
 
 
 def _split_slurm(world: Data) -> None:

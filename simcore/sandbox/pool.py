@@ -7,11 +7,10 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 
@@ -19,15 +18,11 @@ from simcore.sandbox.guests import cache_folder
 from simcore.sandbox.launches import Answer, Progress, Question, Turn
 from simcore.sandbox.messages import Filter, Translate, frame
 
-if TYPE_CHECKING:
-    from pydantic_monty import Monty
-
 # The child limits its own CPU time; this catches one that waits instead.
 _WALL_SECONDS = 20
 # A first turn may wait for its guest to be translated.
 _TURN_WALL_SECONDS = 3600
 _FROM_HOST = msgpack.Decoder(Question | Progress)
-_MAX_INTERPRETERS = 32
 _START = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
 
 
@@ -77,7 +72,6 @@ class Sandbox:
         self._idle: deque[_Child] = deque()
         self._idle_hosts: list[_Child] = []
         self._lock = Lock()
-        self._opened = ExitStack()
 
     def ask(self, request: Filter | Translate) -> bytes | None:
         """The encoded answer, or None if the child was killed first."""
@@ -126,23 +120,10 @@ class Sandbox:
                 child.stop()
         return _Child("simcore.sandbox.wasm.child")
 
-    @cached_property
-    def interpreters(self) -> "Monty":
-        from pydantic_monty import Monty
-
-        pool = Monty(
-            max_processes=_MAX_INTERPRETERS,
-            request_timeout=_WALL_SECONDS * 3,
-            execution_clock="cpu",
-            feed_duration_limit_grace=0.5,
-        )
-        return self._opened.enter_context(pool)
-
     def close(self) -> None:
         for idle in (self._idle, self._idle_hosts):
             while idle:
                 idle.pop().stop()
-        self._opened.close()
 
 
 @cache

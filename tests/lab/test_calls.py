@@ -24,7 +24,7 @@ def test_a_replay_starts_no_child_and_has_the_same_effects(lab, monkeypatch):
         journal.append(more)
         events += lab.apply(more)
     monkeypatch.setattr(Sandbox, "ask", None)
-    monkeypatch.setattr("simcore.shell.commands.python.running.take_turn", None)
+    monkeypatch.setattr(Sandbox, "take_turn", None)
     assert [event for each in journal for event in twin.apply(each)] == events
     assert printed(events).startswith("x0.")
 
@@ -75,6 +75,6 @@ def test_the_tasks_of_an_array_see_each_others_writes(lab):
     assert printed(type_lines(lab, "cat n")) == "12"
 
 
-def test_a_script_that_writes_to_a_closed_pipe_dies_of_sigpipe(lab):
+def test_a_script_that_writes_to_a_closed_pipe_gets_an_exception(lab):
     line = "python3 -c 'import time; time.sleep(1); print(1)' | true; echo ${PIPESTATUS[0]}"
-    assert printed(type_lines(lab, line)) == "141\n"
+    assert printed(type_lines(lab, line)).endswith("BrokenPipeError: [Errno 32] Broken pipe\n120\n")

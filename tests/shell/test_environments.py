@@ -20,8 +20,10 @@ def test_a_dependency_that_was_asked_for_stays(seat):
 
 
 def test_another_version_replaces_the_loaded_one(seat):
-    assert "python/3.11.7 => python/3.12.4" in seat.run("ml python", "ml python/3.12")
-    assert seat.run("python3 -V") == "Python 3.12.4\n"
+    assert "python/3.15.0 => python/3.12.4" in seat.run("ml python", "ml python/3.12")
+    assert seat.run("python3 -V") == (
+        "Python 3.15.0\nbatchlab: this stands in for 3.12.4; every Python here is 3.15.0.\n"
+    )
 
 
 def test_a_refused_load_changes_nothing(seat):
@@ -77,12 +79,13 @@ def test_pip_installs_into_the_active_virtual_environment(seat):
 
 def test_pip_refuses_unknown_packages_and_installs_none(seat):
     assert "No matching distribution found for nmpy" in seat.run("pip install amdahl nmpy")
-    assert seat.run("echo $?; pip freeze") == "1\n"
+    assert seat.run("echo $?; pip freeze --user") == "1\n"
 
 
 def test_conda_switches_between_environments(seat):
-    seat.run("conda create -y -n one python=3.10.4 amdahl", "conda create -n two")
-    assert seat.run("conda activate one; python -V") == "Python 3.10.4\n"
+    said = seat.run("conda create -y -n one python=3.10.4 amdahl", "conda create -n two")
+    assert "python 3.10.4 was asked for, but the simulator has 3.15.0" in said
+    assert seat.run("conda activate one; python -V") == "Python 3.15.0\n"
     assert seat.lab.prompt.text.startswith("(one) ")
     assert (
         seat.run("conda activate two; command -v amdahl; conda deactivate; type -t amdahl")

@@ -111,13 +111,9 @@ def _install(proc: Process, prefix: str, specs: list[str], is_new: bool = False)
         )
     proc.files.makedirs(f"{prefix}/conda-meta")
     if python is not None:
-        version = tools.SYSTEM_PYTHON if tools.SYSTEM_PYTHON.startswith(python) else python
-        tools.install_tools(
-            proc.files, prefix, tools.PYTHON_TOOLS, version + ".0" * (2 - version.count("."))
-        )
-    packages.Environment(proc, prefix).install(
-        {name: pinned[name] or versions[name] or "" for name in pinned}
-    )
+        packages.explain_version(proc, "python", python, tools.PYTHON_VERSION)
+        tools.install_tools(proc.files, prefix, tools.PYTHON_TOOLS, tools.PYTHON_VERSION)
+    packages.Environment(proc, prefix).install(packages.resolve(proc, pinned))
     proc.print(
         f"## Package Plan ##\n\n  environment location: {prefix}\n\nExecuting transaction: done"
     )
@@ -168,9 +164,7 @@ def _list_environments(proc: Process) -> None:
 
 
 def _list_packages(proc: Process, prefix: str, as_yaml: bool) -> None:
-    listed = packages.Environment(proc, prefix).installed() | {
-        "python": tools.python_version(proc.files, prefix)
-    }
+    listed = packages.Environment(proc, prefix).installed() | {"python": tools.PYTHON_VERSION}
     if as_yaml:
         proc.print(f"name: {_name_of(proc, prefix)}\ndependencies:")
     else:

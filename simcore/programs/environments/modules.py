@@ -10,7 +10,7 @@ from simcore.programs.application import Application, Name
 from simcore.programs.environments.lmod.catalogue import SYSTEM_FOLDER, Catalogue, Software
 from simcore.programs.environments.lmod.scripts import Action
 from simcore.programs.environments.lmod.spider import survey
-from simcore.programs.environments.tools import PYTHON_TOOLS, install_tools
+from simcore.programs.environments.tools import PYTHON_TOOLS, PYTHON_VERSION, install_tools
 from simcore.programs.service import Programs
 from simcore.shell.fs import Files
 from simcore.shell.text import encode
@@ -89,8 +89,9 @@ _STANDARD: Final = (
     (Module("openblas", "0.3.24", "Linear algebra routines"), ()),
     (Module("openmpi", "4.1.5", "An MPI library", conflicts=("mpich",)), _MPI),
     (Module("python", "3.10.13", "The Python language"), PYTHON_TOOLS),
-    (Module("python", "3.11.7", "The Python language", True), PYTHON_TOOLS),
+    (Module("python", "3.11.7", "The Python language"), PYTHON_TOOLS),
     (Module("python", "3.12.4", "The Python language"), PYTHON_TOOLS),
+    (Module("python", PYTHON_VERSION, "The Python language", True), PYTHON_TOOLS),
 )
 
 
@@ -119,7 +120,7 @@ def install_conda(root: Files, prefix: str = CONDA_BASE) -> None:
     """The files that job scripts source. As `conda` needs no module here, nor does `activate`."""
     if root.find(f"{prefix}/etc/profile.d/mamba.sh"):
         return
-    install_tools(root, prefix, PYTHON_TOOLS, "3.11.7")
+    install_tools(root, prefix, PYTHON_TOOLS, PYTHON_VERSION)
     for folder in (f"{prefix}/bin", "/usr/bin"):
         root.write(f"{folder}/activate", b'conda activate "$@"\n')
         root.write(f"{folder}/deactivate", b"conda deactivate\n")

@@ -1,5 +1,6 @@
 """The packages that `pip` and `conda` can install, and the folder that they go into."""
 
+import posixpath
 import re
 from typing import Final
 
@@ -7,20 +8,34 @@ from simcore.programs.catalogue import builtin_applications
 from simcore.programs.service import Programs
 from simcore.shell.fs import Files
 from simcore.shell.kernel import Process
+from simcore.shell.text import decode
 
 SITE_PACKAGES: Final = "/opt/packages"
 """A program that an exercise installs here can be installed by its file name."""
 
 _APPLICATIONS: Final = {"amdahl": "0.4.1"}
-_LIBRARIES: Final = {
+BUNDLED: Final = {
+    "attrs": "26.1.0", "beautifulsoup4": "4.15.0", "cloudpickle": "3.1.2", "jinja2": "3.1.6",
+    "joblib": "1.6.0", "lxml": "6.1.3", "matplotlib": "3.11.2", "more-itertools": "11.2.1",
+    "mpi4py": "4.1.0", "mpmath": "1.3.0", "networkx": "3.7", "numpy": "2.5.2", "openpyxl": "3.1.5",
+    "packaging": "26.3", "pandas": "3.0.6", "pillow": "13.0.0", "python-dateutil": "2.9.0.post0",
+    "pyyaml": "6.0.3", "regex": "2026.9.29", "scikit-learn": "1.9.1", "scipy": "1.18.1",
+    "seaborn": "0.13.2", "six": "1.17.0", "statsmodels": "0.15.0", "sympy": "1.14.0",
+    "tabulate": "0.10.0", "threadpoolctl": "3.7.0", "toolz": "1.2.0", "tqdm": "4.70.1",
+    "typing-extensions": "4.16.0",
+}  # fmt: skip
+"""Python has these. Installing one only lets an environment import it."""
+_NEEDS: Final = {
+    "matplotlib": ("numpy", "pillow"), "pandas": ("numpy", "python-dateutil"), "scipy": ("numpy",),
+    "scikit-learn": ("scipy", "joblib"), "seaborn": ("matplotlib", "pandas"),
+    "statsmodels": ("scipy", "pandas"), "sympy": ("mpmath",),
+}  # fmt: skip
+_ONLY_LISTED: Final = {
     "biopython": "1.83", "cython": "3.0.10", "dask": "2024.5.0", "h5py": "3.11.0",
-    "ipython": "8.24.0", "jax": "0.4.28", "joblib": "1.4.2", "jupyter": "1.0.0",
-    "jupyterlab": "4.2.0", "matplotlib": "3.9.0", "mpi4py": "3.1.6", "networkx": "3.3",
-    "numba": "0.59.1", "numpy": "1.26.4", "pandas": "2.2.2", "pillow": "10.3.0", "pip": "24.0",
-    "pytest": "8.2.0", "pytorch": "2.3.0", "pyyaml": "6.0.1", "requests": "2.31.0",
-    "scikit-learn": "1.4.2", "scipy": "1.13.0", "seaborn": "0.13.2", "setuptools": "69.5.1",
-    "sympy": "1.12", "tensorflow": "2.16.1", "torch": "2.3.0", "torchvision": "0.18.0",
-    "tqdm": "4.66.4", "transformers": "4.41.0", "wheel": "0.43.0", "xarray": "2024.5.0",
+    "ipython": "8.24.0", "jax": "0.4.28", "jupyter": "1.0.0", "jupyterlab": "4.2.0",
+    "numba": "0.59.1", "pip": "24.0", "pytest": "8.2.0", "pytorch": "2.3.0", "requests": "2.31.0",
+    "setuptools": "69.5.1", "tensorflow": "2.16.1", "torch": "2.3.0", "torchvision": "0.18.0",
+    "transformers": "4.41.0", "wheel": "0.43.0", "xarray": "2024.5.0",
 }  # fmt: skip
 _PACKAGING: Final = ("pip", "setuptools", "wheel")
 _REQUIREMENT: Final = re.compile(r"([\w.-]*)(?:\[[^]]*\])?\s*(?:==?\s*([0-9][\w.]{0,30}))?")
@@ -30,18 +45,34 @@ def parse_requirement(text: str) -> tuple[str, str]:
     """The name, and the version if it is pinned: `numpy==1.26` or conda's `numpy=1.26`."""
     found = _REQUIREMENT.match(text.strip())
     assert found
-    return found[1].lower().replace("_", "-"), (found[2] or "").rstrip(".")
+    return re.sub(r"[_.]", "-", found[1].lower()), (found[2] or "").rstrip(".")
 
 
 def latest_version(files: Files, name: str) -> str | None:
     """None if there is no such package."""
     offered = files.find(f"{SITE_PACKAGES}/{name}")
-    known = _APPLICATIONS.get(name) or _LIBRARIES.get(name)
+    known = _APPLICATIONS.get(name) or BUNDLED.get(name) or _ONLY_LISTED.get(name)
     return known or ("1.0" if offered and offered.program else None)
 
 
 def explain_index(proc: Process) -> None:
     proc.warn("batchlab: the simulator's index has only amdahl and some well-known libraries.\n")
+
+
+def explain_version(proc: Process, name: str, pinned: str, version: str) -> None:
+    if not f"{version}.".startswith(f"{pinned}." if pinned else ""):
+        proc.warn(f"batchlab: {name} {pinned} was asked for, but the simulator has {version}.\n")
+
+
+def resolve(proc: Process, pinned: dict[str, str]) -> dict[str, str]:
+    """The versions that these packages will have, and those of the packages that they need."""
+    names, versions = list(pinned), {}
+    for name in names:
+        names += [needed for needed in _NEEDS.get(name, ()) if needed not in names]
+        wish = pinned.get(name, "")
+        versions[name] = BUNDLED.get(name) or wish or latest_version(proc.files, name) or ""
+        explain_version(proc, name, wish, versions[name])
+    return versions
 
 
 class Environment:
@@ -53,10 +84,17 @@ class Environment:
         self._proc = proc
         self._files = proc.files
 
-    def installed(self) -> dict[str, str]:
+    def _entries(self) -> dict[str, str]:
+        """Each package's .dist-info: a folder for a student's own project, else an empty file."""
         names = self._files.listdir(self.site) if self._files.find(self.site) else []
-        entries = (name.removesuffix(".dist-info") for name in names if name.endswith(".dist-info"))
-        return dict(entry.rpartition("-")[::2] for entry in entries)
+        entries = (name for name in names if name.endswith(".dist-info"))
+        return {parse_requirement(entry.rsplit("-", 2)[0])[0]: entry for entry in entries}
+
+    def installed(self) -> dict[str, str]:
+        return {
+            name: BUNDLED.get(name) or entry.removesuffix(".dist-info").rpartition("-")[2]
+            for name, entry in self._entries().items()
+        }
 
     def install(self, packages: dict[str, str]) -> None:
         files, proc = self._files, self._proc
@@ -73,20 +111,31 @@ class Environment:
             if program:
                 files.makedirs(f"{self.prefix}/bin")
                 files.install(f"{self.prefix}/bin/{name}", program)
-            elif name not in _PACKAGING:
+            elif name not in _PACKAGING and name not in BUNDLED:
                 libraries.append(name)
         if libraries:
             listed = ", ".join(libraries)
             proc.warn(
-                f"batchlab: {listed}: listed as installed, but the simulator's Python cannot "
-                "import libraries.\n"
+                f"batchlab: {listed}: listed as installed, but the simulator does not "
+                "have the code to import.\n"
             )
 
     def remove(self, name: str) -> str | None:
         """The version that was there."""
-        version = self.installed().get(name)
-        if version is not None:
-            self._files.unlink(f"{self.site}/{name}-{version}.dist-info")
-            if name not in _PACKAGING and self._files.find(f"{self.prefix}/bin/{name}"):
-                self._files.unlink(f"{self.prefix}/bin/{name}")
+        files, version = self._files, self.installed().get(name)
+        if version is None:
+            return None
+        entry = f"{self.site}/{self._entries()[name]}"
+        if files.find(record := f"{entry}/RECORD"):
+            listed = (line.rsplit(",", 2)[0] for line in decode(files.read(record)).splitlines())
+            paths = [record, *(posixpath.normpath(f"{self.site}/{path}") for path in listed)]
+        else:
+            paths = [entry, *[f"{self.prefix}/bin/{name}"] * (name not in _PACKAGING)]
+        for path in paths:
+            self._proc.charge(20)
+            if path.startswith(f"{self.prefix}/") and files.find(path):
+                files.unlink(path)
+                while (path := posixpath.dirname(path)).startswith(f"{self.site}/"):
+                    if not files.listdir(path):
+                        files.rmdir(path)
         return version

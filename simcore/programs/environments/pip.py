@@ -1,21 +1,22 @@
 """`pip`."""
 
-import posixpath
-import re
-
 from simcore.programs.environments.packages import (
+    BUNDLED,
     Environment,
     explain_index,
     latest_version,
     parse_requirement,
+    resolve,
 )
-from simcore.shell.command import command
+from simcore.programs.environments.tools import PYTHON_VERSION
+from simcore.shell.command import Outcome, Task, command
 from simcore.shell.fs import WRITE, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
 from simcore.shell.text import decode
 
 _VERBS = ("install", "uninstall", "list", "freeze", "show")
+_SYSTEM_SITE = "/usr/local/lib/python315.zip"
 _OPTIONS = [
     Option("--user", "install into ~/.local"),
     Option("-r --requirement=FILE", "install the packages that FILE lists", "path"),
@@ -23,16 +24,18 @@ _OPTIONS = [
     Option("-q --quiet", "say less"),
     Option("-y --yes", "do not ask before uninstalling"),
     Option("-V --version", "show the version"),
-    *map(Option, ("-e --editable", "-v --verbose", "--no-index", "--no-cache-dir", "--no-deps")),
+    Option("-e --editable=FOLDER", "install a project so that edits to it count at once", "folder"),
+    *map(Option, ("--no-build-isolation", "--break-system-packages", "--no-warn-script-location")),
+    *map(Option, ("-v --verbose", "--no-index", "--no-cache-dir", "--no-deps")),
     *map(Option, ("--force-reinstall", "--no-binary=NAME", "-i --index-url=URL")),
     *map(Option, ("--extra-index-url=URL", "-f --find-links=URL", "--disable-pip-version-check")),
 ]
 _MANUAL = """\
 Installs into the active virtual or conda environment, or else into ~/.local.
 
-Nothing is downloaded. A simulated application such as amdahl becomes a command that you can \
-run. A library such as numpy is only listed as installed: the simulator's Python cannot \
-import it."""
+`pip install .` installs your own project, if it is pure Python. Nothing is downloaded: numpy, \
+pandas, scipy, matplotlib, mpi4py and some others are bundled, and amdahl is a simulated \
+application. A few more, such as torch, are only listed as installed and cannot be imported."""
 
 
 class _PipError(Exception):
@@ -46,18 +49,19 @@ def _active_prefix(proc: Process) -> str | None:
     return prefix if inode and files.may(inode, WRITE) else None
 
 
-def _project_name(proc: Process, folder: str) -> str:
-    for file in ("pyproject.toml", "setup.cfg", "setup.py"):
-        if proc.files.find(f"{folder}/{file}"):
-            text = decode(proc.files.read(f"{folder}/{file}")[:20_000])
-            named = re.search(r"""\bname ?= ?["']?([\w.-]{1,60})""", text)
-            return named[1] if named else posixpath.basename(proc.files.realpath(folder))
-    raise _PipError(
-        f"Directory '{folder}' is not installable. Neither 'setup.py' nor 'pyproject.toml' found."
-    )
+def _sees_system(proc: Process, prefix: str | None) -> bool:
+    """Whether Python in this environment imports every bundled package."""
+    files = proc.files
+    if prefix and files.find(settings := f"{prefix}/pyvenv.cfg"):
+        return b"include-system-site-packages = true" in files.read(settings)
+    return not (prefix and files.find(f"{prefix}/conda-meta"))
 
 
-def _wanted(proc: Process, args: Args) -> dict[str, str]:
+def _is_path(word: str) -> bool:
+    return word.startswith(".") or "/" in word or word.endswith((".whl", ".tar.gz", ".zip"))
+
+
+def _requirements(proc: Process, args: Args) -> list[str]:
     words = args.operands[1:]
     for path in args.all("requirement"):
         try:
@@ -65,33 +69,45 @@ def _wanted(proc: Process, args: Args) -> dict[str, str]:
         except FsError as error:
             raise _PipError(f"Could not open requirements file: {error}: '{path}'") from None
         words += [line for line in map(str.strip, lines) if line and line[0] not in "#-"]
-    if not words:
+    if not words and "editable" not in args:
         raise _PipError(
             'You must give at least one requirement to install (see "pip help install")'
         )
+    return words
+
+
+def _install_projects(proc: Process, args: Args, words: list[str], prefix: str) -> Task:
+    """Python does this, since a setup.py is a program."""
+    python = f"{proc.env.get('_PYTHON_PREFIX') or _active_prefix(proc) or '/usr'}/bin/python3"
+    argv = [python, "-P", "-m", "_lab.installer", prefix, *["--no-deps"] * ("no-deps" in args)]
+    argv += [f"--{'project' if _is_path(word) else 'also'}={word}" for word in words]
+    argv += [f"--editable={folder}" for folder in args.all("editable")]
+    return proc.exec(argv + [f"--option=--{name}" for name in ("user", "quiet") if name in args])
+
+
+def _wanted(proc: Process, words: list[str]) -> dict[str, str]:
     wanted = {}
     for word in words:
         proc.charge(50)
-        local = word.startswith(".") or "/" in word
-        name, pinned = parse_requirement(_project_name(proc, word) if local else word)
-        version = latest_version(proc.files, name) or ("0.1.0" if local else None)
-        if version is None:
+        name, wanted[name] = parse_requirement(word)
+        if latest_version(proc.files, name) is None:
             explain_index(proc)
             raise _PipError(
                 f"Could not find a version that satisfies the requirement {word} (from versions: "
                 f"none)\nERROR: No matching distribution found for {word}"
             )
-        wanted[name] = pinned or version
-    return wanted
+    return resolve(proc, wanted)
 
 
-def _install(proc: Process, args: Args, environment: Environment) -> list[str]:
-    wanted, present = _wanted(proc, args), environment.installed()
+def _install(wanted: dict[str, str], environment: Environment, system: dict[str, str]) -> list[str]:
+    own = environment.installed()
+    present = system | own
     fresh = {name: version for name, version in wanted.items() if present.get(name) != version}
     lines = [
         f"Collecting {name}"
         if name in fresh
-        else f"Requirement already satisfied: {name} in {environment.site} ({version})"
+        else f"Requirement already satisfied: {name} in "
+        f"{environment.site if name in own else _SYSTEM_SITE} ({version})"
         for name, version in wanted.items()
     ]
     if fresh:
@@ -103,8 +119,11 @@ def _install(proc: Process, args: Args, environment: Environment) -> list[str]:
     return lines
 
 
-def _report(proc: Process, verb: str, names: list[str], environment: Environment) -> list[str]:
-    present = environment.installed()
+def _report(
+    proc: Process, verb: str, names: list[str], environment: Environment, system: dict[str, str]
+) -> list[str]:
+    own = environment.installed()
+    present = dict(sorted((system | own).items()))
     if verb == "freeze":
         return [f"{name}=={version}" for name, version in present.items() if name != "pip"]
     if verb == "list":
@@ -120,7 +139,10 @@ def _report(proc: Process, verb: str, names: list[str], environment: Environment
                 raise _PipError(f"Package(s) not found: {name}")
             proc.warn(f"WARNING: Skipping {name} as it is not installed.\n")
         elif verb == "show":
-            lines += [f"Name: {name}", f"Version: {present[name]}", f"Location: {environment.site}"]
+            site = environment.site if name in own else _SYSTEM_SITE
+            lines += [f"Name: {name}", f"Version: {present[name]}", f"Location: {site}"]
+        elif name not in own:
+            raise _PipError(f"Cannot uninstall {name}: it belongs to the cluster's own Python.")
         else:
             lines.append(f"  Successfully uninstalled {name}-{environment.remove(name)}")
     return lines
@@ -131,26 +153,33 @@ def _report(proc: Process, verb: str, names: list[str], environment: Environment
     aliases=("pip3",), options=_OPTIONS, manual=_MANUAL, operands=_VERBS, later_operands="path",
     usage_status=2,
 )  # fmt: skip
-def pip(proc: Process, args: Args) -> int:
+def pip(proc: Process, args: Args) -> Outcome:
     prefix = None if "user" in args else _active_prefix(proc)
     environment = Environment(proc, prefix or f"{proc.env.get('HOME', '')}/.local")
+    system = BUNDLED if _sees_system(proc, prefix) else {}
+    if "user" in args and args.operands[:1] != ["install"]:
+        system = {}
     verb = args.operands[0] if args.operands else "help"
     try:
         if "version" in args:
-            lines = [f"pip 24.0 from {prefix or '/usr'}/lib/site-packages/pip (python 3.11)"]
+            python = PYTHON_VERSION.rpartition(".")[0]
+            lines = [f"pip 24.0 from {prefix or '/usr'}/lib/site-packages/pip (python {python})"]
         elif verb == "help":
             lines = proc.kernel.commands["pip"].help_text().splitlines()
         elif verb not in _VERBS:
             raise _PipError(f'unknown command "{verb}"')
         elif verb == "install":
-            lines = _install(proc, args, environment)
+            words = _requirements(proc, args)
+            if "editable" in args or any(map(_is_path, words)):
+                return _install_projects(proc, args, words, environment.prefix)
+            lines = _install(_wanted(proc, words), environment, system)
             if prefix is None and "user" not in args:
                 lines.insert(
                     0,
                     "Defaulting to user installation because normal site-packages is not writeable",
                 )
         else:
-            lines = _report(proc, verb, args.operands[1:], environment)
+            lines = _report(proc, verb, args.operands[1:], environment, system)
     except _PipError as error:
         proc.warn(f"ERROR: {error}\n")
         return 1

@@ -9,9 +9,10 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
 PYTHON_TOOLS = ("python", "python3", "pip", "pip3")
-SYSTEM_PYTHON = "3.11.7"
+PYTHON_VERSION = "3.15.0"
+"""Of the one Python that there is. A module or an environment may be labelled otherwise."""
 _BANNERS = {
-    "python": "Python {}", "python3": "Python {}", "gcc": "gcc (GCC) {}", "g++": "g++ (GCC) {}",
+    "gcc": "gcc (GCC) {}", "g++": "g++ (GCC) {}",
     "gfortran": "GNU Fortran (GCC) {}", "mpirun": "mpirun (Open MPI) {}",
     "mpiexec": "mpiexec (Open MPI) {}", "nvcc": "Cuda compilation tools, release {}",
     "cmake": "cmake version {}",
@@ -22,12 +23,6 @@ def install_tools(files: Files, prefix: str, names: Iterable[str], version: str)
     files.makedirs(f"{prefix}/bin")
     for name in names:
         files.install(f"{prefix}/bin/{name}", f".versioned {name} {version}")
-
-
-def python_version(files: Files, prefix: str) -> str:
-    inode = files.find(f"{prefix}/bin/python3")
-    versioned = inode and inode.program.startswith(".versioned ")
-    return inode.program.split()[-1] if inode and versioned else SYSTEM_PYTHON
 
 
 def prepended(value: str, entry: str) -> str:
@@ -42,6 +37,8 @@ def without(value: str, entry: str) -> str:
 @command(".versioned", "one version of a system command", raw=True)
 def versioned(proc: Process, args: Args) -> Outcome:
     _, name, version = proc.program.split()
+    if name in ("python", "python3"):
+        return proc.kernel.commands[name].start(proc)
     if name in _BANNERS and args.operands in (["--version"], ["-V"]):
         proc.print(_BANNERS[name].format(version))
         return 0

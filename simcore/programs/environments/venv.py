@@ -2,7 +2,7 @@
 
 import posixpath
 
-from simcore.programs.environments.tools import PYTHON_TOOLS, install_tools, python_version
+from simcore.programs.environments.tools import PYTHON_TOOLS, PYTHON_VERSION, install_tools
 from simcore.shell.command import CommandError, UsageError, command
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -36,7 +36,8 @@ PS1={label}${{PS1-}}
     "install into FOLDER and puts its programs on the PATH, until you type `deactivate`.",
     options=[
         Option("--prompt=NAME", "show NAME before the prompt, in place of the folder's name"),
-        *map(Option, ("--system-site-packages", "--no-download", "--upgrade-deps", "--clear")),
+        Option("--system-site-packages", "also see the cluster's own packages, such as numpy"),
+        *map(Option, ("--no-download", "--upgrade-deps", "--clear")),
         *map(Option, ("--copies", "--symlinks", "--upgrade", "-p --python=PYTHON")),
     ],
 )  # fmt: skip
@@ -44,16 +45,17 @@ def venv(proc: Process, args: Args) -> int:
     if not args.operands:
         raise UsageError("error: the following arguments are required: ENV_DIR")
     files = proc.files
-    version = python_version(files, proc.env.get("_PYTHON_PREFIX", "/usr"))
+    sees_system = str("system-site-packages" in args).lower()
+    settings = f"home = /usr/bin\ninclude-system-site-packages = {sees_system}\n"
     for folder in args.operands:
         proc.charge(300)
         prefix = posixpath.normpath(posixpath.join(proc.cwd, folder))
         label = f"({args.get('prompt') or posixpath.basename(prefix)}) "
         try:
-            install_tools(files, prefix, PYTHON_TOOLS, version)
+            install_tools(files, prefix, PYTHON_TOOLS, PYTHON_VERSION)
             script = _ACTIVATE.format(prefix=single_quote(prefix), label=single_quote(label))
             files.write(f"{prefix}/bin/activate", encode(script))
-            files.write(f"{prefix}/pyvenv.cfg", f"home = /usr/bin\nversion = {version}\n".encode())
+            files.write(f"{prefix}/pyvenv.cfg", f"{settings}version = {PYTHON_VERSION}\n".encode())
         except FsError as error:
             raise CommandError(f"{error}: '{prefix}'") from None
     return 0

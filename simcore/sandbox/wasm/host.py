@@ -2,7 +2,6 @@
 
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
 from hashlib import blake2b
 from time import process_time
 from typing import Any, Final
@@ -13,9 +12,9 @@ from simcore.sandbox.guests import GUESTS, translation
 from simcore.sandbox.launches import Answer, Progress, Question, Replay, Turn
 from simcore.sandbox.toolchain import plans
 from simcore.sandbox.wasm import compiler, libc, processes, threads, wasi_files  # noqa: F401 - add calls
+from simcore.sandbox.wasm.cpython import image
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
-from simcore.sandbox.wasm.launch import Launch, Process
-from simcore.sandbox.wasm.overlay import Overlay, mapped, members
+from simcore.sandbox.wasm.launch import Launch
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 
 Ask = Callable[[Question], Answer]
@@ -89,10 +88,11 @@ def _rebuild(turn: Turn, ask: Ask) -> Launch:
         _modules.popitem(last=False)
     handlers = defaultdict(lambda: lambda *_args: ERRNO["ENOSYS"], HANDLERS)
     launch = Launch(turn.description, module, handlers, _answers(convert(fetch(".record"), Replay)))
-    if program in GUESTS:
-        launch.set_part(wasi_files.overlay_of, _overlay(program))
     for process in launch.processes:
-        _start(launch, process)
+        if program == "python":
+            image.start(process)
+        else:
+            launch.new_thread(process, process.spec.started).fiber.start("_start")
     return launch
 
 
@@ -108,17 +108,3 @@ def _load(program: str, binary: Callable[[], bytes]) -> Module:
     if program in GUESTS:
         return Module.from_translation(translation(program), metered=GUESTS[program].metered)
     return Module.from_wasm(binary())
-
-
-@cache
-def _overlay(guest: str) -> Overlay:
-    library = GUESTS[guest].library.path
-    if guest == "clang":
-        return Overlay(("/usr/lib/llvm",), members(library, "/usr/lib/llvm"))
-    archive = "/usr/local/lib/python315.zip"
-    return Overlay((archive,), {archive: mapped(library)})
-
-
-def _start(launch: Launch, process: Process) -> None:
-    thread = launch.new_thread(process, process.spec.started)
-    thread.fiber.start("run" if launch.description.program == "python" else "_start")

@@ -1,0 +1,50 @@
+"""The python3 command. It is CPython, which reads its own command line inside the sandbox."""
+
+import posixpath
+
+from simcore.programs.environments.tools import PYTHON_VERSION
+from simcore.programs.guests.task import start_launch
+from simcore.shell.command import Outcome, command
+from simcore.shell.kernel import Process
+from simcore.shell.options import Args, Option
+
+_COMMANDS = {"pip": "pip", "venv": "venv", "virtualenv": "venv"}
+_MANUAL = f"""\
+This is CPython {PYTHON_VERSION} with its standard library, numpy, pandas, scipy, matplotlib and \
+mpi4py. `pip list` shows the rest. Its work takes simulated time and memory.
+
+There is no network, no os.fork and no compiled extension beyond the bundled ones."""
+
+
+@command(
+    "python3", "run a Python program", aliases=("python",), raw=True, manual=_MANUAL,
+    usage="[OPTION]... [-c CODE | -m MODULE | SCRIPT | -] [ARGUMENT]...",
+    options=[
+        Option("-c CODE", "run this"),
+        Option("-m MODULE", "run a module, such as pip, venv or one of your own"),
+        Option("-u", "write output at once, without a buffer"),
+        Option("-i", "show the prompt after the script"),
+        Option("-W FILTER", "treat warnings so, such as `ignore` or `error`"),
+        Option("-V --version", "print the version"),
+    ],
+)  # fmt: skip
+def python3(proc: Process, args: Args) -> Outcome:
+    match args.operands:
+        case ["-V" | "-VV" | "--version", *_]:
+            _print_version(proc)
+            return 0
+        case ["-h" | "-?", *_]:
+            proc.write(proc.kernel.commands["python3"].help_text())
+            return 0
+        case ["-m", name, *words] if name in _COMMANDS:
+            prefix = posixpath.normpath(posixpath.join(proc.cwd, proc.executable, "../.."))
+            env = proc.env | {"_PYTHON_PREFIX": prefix}
+            return proc.exec([f"/usr/bin/{_COMMANDS[name]}", *words], env)
+    return start_launch("python", [proc])
+
+
+def _print_version(proc: Process) -> None:
+    proc.print("Python", PYTHON_VERSION)
+    label = proc.program.split()[-1] if proc.program.startswith(".versioned") else PYTHON_VERSION
+    if label != PYTHON_VERSION:
+        proc.warn(f"batchlab: this stands in for {label}; every Python here is {PYTHON_VERSION}.\n")

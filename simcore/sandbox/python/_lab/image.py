@@ -1,0 +1,67 @@
+"""Prepares the interpreter whose memory every process starts from."""
+
+import gc
+import os
+import sys
+
+import _reactor
+
+from _lab import host
+
+_COMMON = """argparse asyncio atexit bisect code concurrent.futures.process
+concurrent.futures.thread contextlib copy datetime decimal fractions getpass glob gzip hashlib heapq
+importlib.metadata logging math multiprocessing.managers multiprocessing.pool
+multiprocessing.queues multiprocessing.synchronize pathlib pickle pkgutil platform pprint queue
+random runpy shlex shutil signal socket statistics string tempfile textwrap timeit tomllib
+traceback typing warnings _strptime _suggestions"""
+# What importing each adds to a real process.
+_SIZES = {"numpy": 18 << 20, "mpi4py": 8 << 20}
+
+
+def _register_at_fork(**hooks):
+    for moment, hook in hooks.items():
+        os._at_fork[moment].append(hook)
+
+
+def _refuse_fork():
+    raise OSError("the simulator has no os.fork; use multiprocessing or subprocess")
+
+
+def _adapt_standard_library():
+    os._at_fork = {"before": [], "after_in_parent": [], "after_in_child": []}
+    os.register_at_fork, os.fork = _register_at_fork, _refuse_fork
+    host.new_module("_multiprocessing").sem_unlink = None
+    # sysconfig finds this module by the name of the platform.
+    sys.modules["_sysconfigdata__linux_wasm32-wasi"] = __import__(
+        "_sysconfigdata__wasi_wasm32-wasi"
+    )
+    for name in ("errors", "threads", "signals", "pipes", "system", "children", "forks"):
+        __import__(f"_lab.{name}")
+    for name in _COMMON.split():
+        __import__(name)
+    pipes = sys.modules["_lab.pipes"]
+    sys.modules["socket"].socketpair = lambda: tuple(map(pipes.PairedSocket, pipes.fork_pipe(True)))
+    sys.modules["platform"].libc_ver = lambda *_args: ("glibc", "2.36")
+    sys.modules["platform"]._Processor.get = lambda: "x86_64"
+
+
+def prepare():
+    _adapt_standard_library()
+    __import__("mpi4py._world")
+    import numpy.fft
+    import numpy.linalg
+    import numpy.random
+
+    from _lab import imports, integers, main
+
+    integers.widen_numpy()
+    imports.after_import["pandas.core.dtypes.common"] = integers.widen_pandas
+    imports.on_first_use["numpy"] = lambda _numpy: numpy.random.seed()
+    for package, size in _SIZES.items():
+        imports.shelve(package, size)
+    sys.meta_path[-1] = imports.Finder
+    # The guest's C code holds on to this function, so only its body can be replaced.
+    _reactor.main = main
+    _reactor.turn.__code__ = compile("lambda *_: main.enter()", __file__, "eval").co_consts[0]
+    gc.collect()
+    gc.freeze()

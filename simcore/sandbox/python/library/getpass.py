@@ -1,3 +1,0 @@
-import os
-
-getuser = os.getlogin

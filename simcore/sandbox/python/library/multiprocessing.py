@@ -1,3 +1,0 @@
-import os
-
-cpu_count = os.cpu_count

@@ -1,7 +1,0 @@
-ascii_lowercase = "abcdefghijklmnopqrstuvwxyz"
-ascii_uppercase = ascii_lowercase.upper()
-ascii_letters = ascii_lowercase + ascii_uppercase
-digits = "0123456789"
-hexdigits = digits + "abcdefABCDEF"
-punctuation = "".join([chr(code) for code in range(33, 127) if not chr(code).isalnum()])
-whitespace = " \t\n\r\v\f"

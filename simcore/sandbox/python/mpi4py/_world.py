@@ -1,0 +1,92 @@
+"""The names of `mpi4py.MPI`."""
+
+import sys
+import time
+from array import array
+
+from _lab import host, system
+
+from mpi4py import _access, _communicators, _data, _requests
+from mpi4py._communicators import Comm
+from mpi4py._data import BY_FORMAT, DATATYPES, OPS, MPIError
+from mpi4py._requests import Request
+
+MPIError.__module__, MPIError.__name__, MPIError.__qualname__ = (
+    "mpi4py.MPI",
+    "Exception",
+    "Exception",
+)
+Intracomm, _typedict = Comm, BY_FORMAT | {"F": BY_FORMAT["ff"], "D": BY_FORMAT["dd"]}
+SUCCESS, VERSION, SUBVERSION, COMM_TYPE_SHARED = 0, 3, 1, 0
+THREAD_SINGLE, THREAD_FUNNELED, THREAD_SERIALIZED, THREAD_MULTIPLE = range(4)
+INFO_NULL = ERRORS_RETURN = ERRORS_ARE_FATAL = None
+COMM_WORLD, COMM_SELF, COMM_NULL, REQUEST_NULL = Comm(), Comm(), Comm(), Request()
+_state, _began = "new", 0
+
+
+def Init():
+    global _state, _began
+    rank_and_size = array("q", [0, 0, 0])
+    host.call(b"mpi_init", host.address(rank_and_size))
+    Comm.world_rank, size, _node = rank_and_size
+    COMM_WORLD.__init__(0, range(size), "MPI_COMM_WORLD")
+    COMM_SELF.__init__(1, [Comm.world_rank], "MPI_COMM_SELF")
+    _state, _began = "initialized", time.monotonic_ns()
+
+
+def Init_thread(required=THREAD_MULTIPLE):
+    Init()
+    return Query_thread()
+
+
+def Query_thread():
+    """A call that waits holds up the rank's other threads."""
+    return THREAD_SERIALIZED
+
+
+def Finalize():
+    global _state
+    if _state == "initialized":
+        _state = "finalized"
+        host.call(b"mpi_finalize")
+
+
+def Is_initialized():
+    return _state != "new"
+
+
+def Is_finalized():
+    return _state == "finalized"
+
+
+def Wtime():
+    return (time.monotonic_ns() - _began) / 1e9
+
+
+def Wtick():
+    return 1e-9
+
+
+def Get_processor_name():
+    return system.me.host
+
+
+def Get_version():
+    return VERSION, SUBVERSION
+
+
+def Get_library_version():
+    return "The batchlab simulator's MPI"
+
+
+def Attach_buffer(buf):
+    """A buffered send keeps a copy of its own."""
+
+
+def Detach_buffer():
+    pass
+
+
+NAMES = DATATYPES | OPS | {"Exception": MPIError, "_typedict": _typedict}
+for _names in (_access, _communicators, _data, _requests, sys.modules[__name__]):
+    NAMES |= {name: value for name, value in vars(_names).items() if name[0].isupper()}

@@ -1,0 +1,102 @@
+"""Starts Python from the memory of an interpreter that has already imported what most need."""
+
+import tarfile
+from collections import defaultdict
+from functools import cache
+from hashlib import blake2b
+from io import BytesIO
+from pathlib import Path
+from typing import Final
+from zipfile import ZipFile
+
+from simcore.sandbox.guests import GUESTS, cached, translation
+from simcore.sandbox.launches import Answer, Description, Question, Rank
+from simcore.sandbox.wasm import wasi_files
+from simcore.sandbox.wasm.cpython import calls
+from simcore.sandbox.wasm.cpython.interpreter import Interpreter
+from simcore.sandbox.wasm.cpython.memory import Snapshot, save
+from simcore.sandbox.wasm.engine import Module
+from simcore.sandbox.wasm.launch import Launch, Process
+from simcore.sandbox.wasm.overlay import Overlay, mapped, members
+from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
+
+_ARCHIVE: Final = "/usr/local/lib/python315.zip"
+_DATA: Final = f"{_ARCHIVE}/matplotlib/mpl-data"
+_OURS: Final = "/usr/local/lib/python3.15"
+_PREPARE: Final = f"import sys; sys.path.append({_OURS!r}); import _lab.image; _lab.image.prepare()"
+# What real Python has in memory when it starts. The rest of the image counts once it is imported.
+_START_BYTES: Final = 9 << 20
+
+
+@cache
+def _sources() -> dict[str, bytes]:
+    folder = Path(__file__).parents[2] / "python"
+    paths = sorted(folder.rglob("*.py"))
+    return {f"{_OURS}/{path.relative_to(folder)}": path.read_bytes() for path in paths}
+
+
+def _pack_data(path: Path) -> None:
+    library = ZipFile(BytesIO(GUESTS["python"].library.read()))
+    data = ZipFile(BytesIO(library.read("matplotlib/mpl-data.zip")))
+    with tarfile.open(path, "w") as tar:
+        for each in data.infolist():
+            if not each.is_dir():
+                member = tarfile.TarInfo(each.filename)
+                member.size = each.file_size
+                tar.addfile(member, data.open(each))
+
+
+@cache
+def overlay() -> Overlay:
+    """matplotlib looks for its fonts and settings in a folder below the library's archive."""
+    library = GUESTS["python"].library
+    data = members(cached(f"matplotlib-{library.sha256[:16]}.tar", _pack_data), _DATA)
+    files: dict[str, bytes | memoryview] = {_ARCHIVE: mapped(library.path), **data, **_sources()}
+    return Overlay((_ARCHIVE, _DATA, _OURS), files)
+
+
+def _build(path: Path) -> None:
+    said: list[bytes] = []
+
+    def answer(question: Question) -> Answer:
+        if question.name != "write":
+            return Answer(0, 0, error="" if question.name == "exit" else "ENOENT")
+        said.append(question.args[1])
+        return Answer(0, 0)
+
+    rank = Rank(["python3"], {}, 1, "", fds=dict.fromkeys(range(3), "pipe"))
+    module = Module.from_translation(translation("python"), metered=True)
+    handlers = defaultdict(lambda: lambda *_args: ERRNO["ENOSYS"], HANDLERS)
+    launch = Launch(Description("python", [rank], 0, 0), module, handlers, [])
+    launch.set_part(wasi_files.overlay_of, overlay())
+    process = launch.processes[0]
+    interpreter = Interpreter(process, None)
+    interpreter.start("host_alloc", len(_PREPARE))
+    while not interpreter.resume():
+        pass
+    process.store(address := interpreter.returned or 0, _PREPARE.encode())
+    interpreter.start("turn", address, len(_PREPARE))
+    launch.add_thread(process, interpreter, 0)
+    while not launch.has_ended:
+        launch.run(answer, 0)
+    if said or interpreter.crash:
+        raise RuntimeError(f"Python did not start: {interpreter.crash or b''.join(said).decode()}")
+    with path.open("wb") as file:
+        save(interpreter, file)
+    launch.close()
+
+
+@cache
+def image() -> Snapshot:
+    made_of = repr((GUESTS["python"], _sources())).encode()
+    name = f"python-{blake2b(made_of, digest_size=8).hexdigest()}.image"
+    return Snapshot(cached(name, _build).open("rb"))
+
+
+def start(process: Process) -> None:
+    process.launch.set_part(wasi_files.overlay_of, overlay())
+    interpreter = Interpreter(process, image())
+    process.uncounted_memory = image().size - _START_BYTES
+    process.time_scale = 1
+    calls.begin(process, interpreter, process.spec.started)
+    interpreter.start("turn", 0, 0)

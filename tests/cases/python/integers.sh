@@ -1,0 +1,14 @@
+cat > n.py <<'END'
+import numpy as np
+a = np.arange(100000)
+print(a.dtype, (a * a).sum(), np.array([2, 3]) ** 35, np.prod(range(1, 20)), np.power(2, 40))
+print(np.zeros(2, dtype=int).dtype, np.ones(2).astype(int).dtype, np.int_, a.dtype == int)
+print(((a > 5) * 10**6 * 10**6)[-1], (a > 5).sum() * 10**9, np.full(10**5, 250, np.uint8).sum() * 999)
+print(a.argmax() ** 3, np.argsort(a)[-1] ** 3, np.where(a > 99998)[0] ** 3, np.cumsum([2**30] * 4))
+print(np.bincount(np.array([1, 1, 3])), np.repeat([7, 8], np.array([2, 1])), a.take(np.array([4])))
+print(np.arange(3, dtype=np.int32).dtype, np.array([1], "i4").dtype, np.dot([2**20], [2**20]))
+np.random.seed(1)
+print(np.random.randint(0, 10**6, 2) ** 3, np.random.randint(10**12), np.random.permutation(4).dtype)
+print(np.random.default_rng(1).permutation(4), np.iinfo(int).max, np.add.reduce([2**30] * 4))
+END
+python3 n.py
