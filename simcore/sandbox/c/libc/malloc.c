@@ -38,7 +38,7 @@ static int bin_of(size_t size) {
     return size < 1024 ? size / 16 : 64 + 4 * (magnitude - 10) + (size >> (magnitude - 2) & 3);
 }
 
-static _Noreturn void complain(const char *message) {
+__attribute__((noinline)) static _Noreturn void report_heap_damage(const char *message) {
     write(2, message, strlen(message));
     __unlock(&lock);
     abort();
@@ -46,7 +46,8 @@ static _Noreturn void complain(const char *message) {
 
 static void take_from_bin(struct chunk *chunk) {
     int bin = bin_of(chunk->size);
-    if (at(chunk, chunk->size)->size_before != chunk->size) complain("corrupted size vs. prev_size\n");
+    if (at(chunk, chunk->size)->size_before != chunk->size)
+        report_heap_damage("corrupted size vs. prev_size\n");
     if (chunk->next) chunk->next->previous = chunk->previous;
     if (chunk->previous) chunk->previous->next = chunk->next;
     else if (!(bins[bin] = chunk->next)) filled_bins[bin / 64] &= ~(1UL << bin % 64);
@@ -142,12 +143,13 @@ static struct chunk *claim(void *pointer) {
     struct chunk *chunk = at(pointer, -HEADER);
     __lock(&lock);
     if ((char *)chunk < &__heap_base || (char *)pointer > untouched || (size_t)pointer % 16)
-        complain("free(): invalid pointer\n");
+        report_heap_damage("free(): invalid pointer\n");
     size_t size = size_of(chunk);
     if (size < SMALLEST || size % 16 || size > untouched - (char *)chunk)
-        complain("free(): invalid pointer\n");
-    if (!(chunk->size & IN_USE)) complain("free(): double free detected in tcache 2\n");
-    if (at(chunk, size)->size_before != size) complain("free(): invalid next size (normal)\n");
+        report_heap_damage("free(): invalid pointer\n");
+    if (!(chunk->size & IN_USE)) report_heap_damage("free(): double free detected in tcache 2\n");
+    if (at(chunk, size)->size_before != size)
+        report_heap_damage("free(): invalid next size (normal)\n");
     return chunk;
 }
 

@@ -67,7 +67,7 @@ void __ubsan_handle_type_mismatch_minimal_abort(void) {
 
 /* The compiler's check misses an element of a null array other than the first. So a program that
    has written to the first page is stopped before it can show any more output. */
-void __check_null_page(void) {
+__attribute__((noinline)) void __check_null_page(void) {
     unsigned long written = 0;
     volatile uintptr_t start = 0;
     for (const unsigned long *word = (void *)start; word < (unsigned long *)1024; word++)
