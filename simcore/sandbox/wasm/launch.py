@@ -22,6 +22,7 @@ from simcore.sandbox.launches import (
     Rank,
     Usage,
 )
+from simcore.sandbox.toolchain.crashes import describe_crash
 from simcore.sandbox.wasm.engine import Crash, Fiber, Import, Module
 from simcore.sandbox.wasm.pace import Node, nanoseconds_per_fuel
 
@@ -109,6 +110,9 @@ class Process:
         self.catches: dict[int, bool] = {}
         """The signals that it catches (True) or ignores."""
         self.signals: list[int] = []
+        self.signal_handler: Thread | None = None
+        """While there is one, the first thread does not go on: it `is_interrupted`."""
+        self.is_interrupted = False
         self.on_signal: list[Callable[[], None]] = []
         self.on_end: list[Callable[[int], None]] = []
         """Each is given the status, as waitpid gives it."""
@@ -371,6 +375,9 @@ class Launch:
             process.runnable -= 1
             self._handle(thread)
             return False
+        if process.signal_handler and thread is process.threads[0]:
+            process.runnable, process.is_interrupted = process.runnable - 1, True
+            return False
         is_over = process.resume(thread)
         fuel, thread.fuel_charged = fiber.fuel - thread.fuel_charged, fiber.fuel
         self.cost += fuel // _FUEL_PER_COST
@@ -386,7 +393,14 @@ class Launch:
             process.runnable -= 1
             process.threads.remove(thread)
             fiber.close()
+            if thread is process.signal_handler:
+                self._end_interruption(process, thread.clock)
         return fiber.request is None
+
+    def _end_interruption(self, process: Process, time: int) -> None:
+        if process.is_interrupted:
+            self.wake(process.threads[0], process.threads[0].result, time)
+        process.signal_handler, process.is_interrupted = None, False
 
     def work(self, thread: Thread, nanoseconds: float) -> None:
         """Take CPU time, which lasts longer if there are too few CPUs."""
@@ -436,6 +450,10 @@ class Launch:
     def _end_with_fiber(self, thread: Thread) -> None:
         crash = thread.fiber.crash
         signal = (thread.process.crash_signal or _SIGNALS.get(crash.code, SIGSEGV)) if crash else 0
+        if crash and (binary := self.module.binary):
+            crash = Crash(
+                "", describe_crash(binary, signal, crash.code, crash.frames), crash.frames
+            )
         self.exit(thread, 0 if crash else thread.fiber.returned or 0, signal, crash)
 
     def _end_deadlock(self) -> None:

@@ -1,12 +1,12 @@
 """Says what a compiled program did to crash, and on which line of its source."""
 
 from collections.abc import Sequence
+from signal import SIGSEGV
 from typing import Final
 
 from simcore.sandbox.toolchain.lines import SourceLines
-from simcore.shell.signals import SIGSEGV
 
-_LONGEST_FILE_NAME: Final = 100
+_LONGEST_FILE_NAME: Final = 80
 # By a function of the C library that is on the stack, or else by WebAssembly's name for the trap.
 _CAUSES: Final = {
     "__ubsan_handle_type_mismatch_minimal_abort": "it followed a null pointer",
@@ -18,8 +18,7 @@ _CAUSES: Final = {
     "INTEGER_DIVISION_BY_ZERO": "it divided a whole number by zero",
     "INTEGER_OVERFLOW": "a division overflowed",
     "STACK_OVERFLOW": "its calls went too deep for the stack",
-    "MEMORY_OUT_OF_BOUNDS": "it went outside its memory, by a bad index or pointer or by "
-    "overflowing its 8 MB stack",
+    "MEMORY_OUT_OF_BOUNDS": "it used a bad index or pointer, or overflowed its 8 MB stack",
     "BAD_SIGNATURE": "it called a function through a pointer of another type",
     "INDIRECT_CALL_TO_NULL": "it called a null function pointer",
     "TABLE_OUT_OF_BOUNDS": "it called through a pointer that is not a function's",
@@ -27,7 +26,7 @@ _CAUSES: Final = {
 
 
 def describe_crash(binary: bytes, signal: int, trap: str, frames: Sequence[tuple[str, int]]) -> str:
-    """As in "at sum.c:12: it followed a null pointer". `frames` are innermost first."""
+    """Goes on from "It crashed". `frames` are innermost first."""
     clues = {trap, *(function for function, _offset in frames)}
     otherwise = "it used a bad pointer" if signal == SIGSEGV else f"it raised signal {signal}"
     cause = next((words for clue, words in _CAUSES.items() if clue in clues), otherwise)
