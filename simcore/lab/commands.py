@@ -4,7 +4,7 @@ from textwrap import fill
 
 from simcore.cluster.jobs import Job
 from simcore.errors import InputError
-from simcore.lab.insight.aids import diagnose, explain
+from simcore.lab.insight.aids import diagnose, explain, latest_crash
 from simcore.lab.lab import Lab
 from simcore.shell.command import CommandError, UsageError, command
 from simcore.shell.kernel import Process
@@ -46,14 +46,18 @@ def answer(proc: Process, args: Args) -> int:
     "why",
     "explain why a job is waiting, or what went wrong with it",
     usage="[JOBID]",
-    manual="Without a job id, explain your latest job. A real cluster has no such command.",
+    manual="Without a job id, explain your latest job, or the crash of a program that you have run "
+    "since. A real cluster has no such command.",
     operands="job",
 )
 def why(proc: Process, args: Args) -> int:
     lab = proc.service(Lab)
     try:
-        job = _named_job(lab, args.operands)
-        lines = _post_mortem(lab, job) if job.finished else _waiting(lab, job)
+        if not args.operands and (crash := latest_crash(lab)):
+            lines = [crash]
+        else:
+            job = _named_job(lab, args.operands)
+            lines = _post_mortem(lab, job) if job.finished else _waiting(lab, job)
     except InputError as error:
         raise CommandError(str(error)) from None
     proc.charge(_SEARCH_FUEL)

@@ -50,5 +50,10 @@ class Run(Struct, omit_defaults=True):
     races_checked: bool = False  # it was built with threads, so races were looked for
     races: tuple[Race, ...] = ()
 
+    @property
+    def crash_report(self) -> str:
+        is_described = self.crash and self.error.startswith(("at ", "because "))
+        return f"{self.program} crashed {self.error}." if is_described else ""
+
     def note_error(self, message: str) -> None:
         self.error = "".join(filter(str.isprintable, message.partition("\n")[0][:200]))

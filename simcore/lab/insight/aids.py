@@ -21,6 +21,19 @@ def explain(lab: Lab, job_id: int) -> Explanation:
     return lab.world.front_end.explain(job, lab.session.user)
 
 
+def latest_crash(lab: Lab) -> str:
+    """Empty unless the student's latest program crashed, and was run by hand after any job."""
+    world, user = lab.world, lab.session.user
+    run = next((each for each in reversed(world.programs.runs()) if each.user == user), None)
+    if run is None or not run.crash_report or not (run.job is None or run.interactive):
+        return ""
+    job = next(reversed(world.controller.history(users=[user])), None)
+    if job and job.id != run.job and job.submit >= run.start:
+        return ""
+    require(lab, "diagnosis")
+    return run.crash_report
+
+
 def diagnose(lab: Lab, job_id: int) -> Diagnosis:
     require(lab, "diagnosis")
     world = lab.world

@@ -15,7 +15,7 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
 
 _SYSTEM_GCC: Final = "11.4.1"
-_CLANG: Final = "22.0.0"
+_CLANG: Final = "22.1.6"
 _MACHINE: Final = "x86_64-pc-linux-gnu"
 _MANUAL: Final = (
     "Compiles C and C++ for this cluster. Example: gcc -O2 -Wall -o prog prog.c -lm\n\n"

@@ -34,6 +34,8 @@ _STANDARD: Final = re.compile(
     r"(c|gnu)(89|9[09x]|1[178x]|2[3x]|\+\+(98|0[3x]|1[147yz]|2[036abc]))|iso9899:(199[09]|201[178])"
 )
 _CXX_HEADER: Final = re.compile(rb'#\s*include\s*(<(?!c(?!hrono|omplex))\w+>|<bits/|")')
+# Each set of options has precompiled headers of its own, so only the usual ones have any.
+_USUAL_STANDARDS: Final = ("", "c++11", "c++14", "c++17", "c++20")
 # What -l names that is ours, and the libraries that it stands for.
 _OWN_LIBRARIES: Final = {
     "m": ("math", "musl-math"),
@@ -172,7 +174,8 @@ class Planner:
         common = self._language_flags("++" in language)
         header = common if action == "-emit-obj" and self._suits_header(source, language) else []
         flags = [action, "-x", language, *common]
-        flags += [*self._warnings("++" in language), *self._searched(language), *options.flags]
+        flags += [*self._warnings("++" in language), *self._searched(language)]
+        flags += [*self._version_macros(), *options.flags]
         flags += ["-fcolor-diagnostics"] * self._proc.isatty(2)
         if not options.switches & {"-M", "-MM", "-MD", "-MMD"}:
             return Compile(source, flags, output, header=header)
@@ -187,9 +190,11 @@ class Planner:
 
     def _suits_header(self, source: str, language: str) -> bool:
         """Whether the precompiled headers save time, and mean what they would if included."""
-        if language != "c++" or source == "-" or re.search("98|0[3x]", self._options.standard):
+        options = self._options
+        is_usual = options.standard in _USUAL_STANDARDS and options.level in "023"
+        if language != "c++" or source == "-" or "-ansi" in options.switches or not is_usual:
             return False
-        if any(re.match(r"-f|-m|-U|-i[nm]|_LIBCPP", flag) for flag in self._options.flags):
+        if any(re.match(r"-f|-m|-U|-i[nm]|_LIBCPP", flag) for flag in options.flags):
             return False
         start = self._proc.files.fs.content(self._proc.files.stat(source), 0, 8192)
         return bool(_CXX_HEADER.search(start))
@@ -200,11 +205,10 @@ class Planner:
             standard = "c++98" if is_cxx else "c89"
         if not standard or ("++" in standard) != is_cxx:
             standard = "gnu++17" if is_cxx else "gnu17"
-        version = re.match(r"\d+(\.\d+){0,2}", self._compiler.gcc_version)
         return [
             f"-std={standard}",
             f"-O{options.level}",
-            f"-fgnuc-version={version[0] if version else '4.2.1'}",
+            "-fgnuc-version=12.3.0",
             "-debug-info-kind=line-tables-only",
             "-dwarf-version=4",
             "-fdebug-compilation-dir=.",
@@ -213,6 +217,13 @@ class Planner:
             *(("-fopenmp", "-D_REENTRANT") if "-fopenmp" in options.switches else ()),
             *(CXX if is_cxx else ()),
         ]
+
+    def _version_macros(self) -> Iterator[str]:
+        numbers = re.findall(r"\d+", self._compiler.gcc_version)
+        for name, number in zip(("", "_MINOR", "_PATCHLEVEL"), numbers, strict=False):
+            yield from (f"-U__GNUC{name}__", f"-D__GNUC{name}__={number}")
+        if numbers:
+            yield from ("-U__VERSION__", f'-D__VERSION__="{".".join(numbers)}"')
 
     def _warnings(self, is_cxx: bool) -> Iterator[str]:
         """Before the user's, so that clang warns of about what gcc would."""

@@ -38,12 +38,13 @@ NULL_CHECKS: Final = ("-fsanitize=null", "-fsanitize-minimal-runtime")
 ALWAYS_LINKED: Final = ("openmp", "threads", "libc")
 """Folders of `simcore/sandbox/c`. Their headers are found without being asked for."""
 
-# The stack comes first, so that overflowing it leaves the memory.
+# The stack comes first, so that overflowing it leaves the memory. Function pointers start at 8,
+# as 1 is SIG_IGN.
 LINK: Final = (
     "wasm-ld", "-mwasm64", "--stack-first", "-z", f"stack-size={8 << 20}", "--error-limit=0",
     "--shared-memory", "--import-memory", f"--max-memory={1 << 34}", "--export-table",
     "--export=__stack_pointer", "--export=__wasm_init_tls", "--export=__tls_size",
-    "--export=__tls_align", "--undefined=_start",
+    "--export=__tls_align", "--undefined=_start", "--table-base=8",
 )  # fmt: skip
 
 

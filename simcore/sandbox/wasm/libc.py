@@ -1,11 +1,16 @@
 """The host calls that the C library needs beyond WASI. c/libc/host.h declares them."""
 
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import Final
 
-from simcore.sandbox.wasm.launch import MOST_MEMORY, LabError, Process, Thread
+from simcore.sandbox.wasm.engine import Fiber, InvalidModuleError
+from simcore.sandbox.wasm.launch import MOST_MEMORY, SLICE_FUEL, LabError, Process, Thread
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 from simcore.sandbox.wasm.wasi_files import MOST_DESCRIPTORS, Descriptors
+
+_INSTANCE_COST: Final = 300_000
 
 
 def _identify(thread: Thread, out: int) -> int:
@@ -38,14 +43,14 @@ def _duplicate(thread: Thread, fd: int, new: int, out: int) -> int:
 
 def _handle_signals_on(thread: Thread, stack: int, thread_locals: int) -> int:
     process = thread.process
-    process.on_signal[:0] = [partial(_start_handler, process, stack, thread_locals, [])]
+    process.on_signal[:0] = [partial(_start_handler, process, stack, thread_locals)]
     return 0
 
 
-def _start_handler(process: Process, stack: int, thread_locals: int, latest: list[Thread]) -> None:
+def _start_handler(process: Process, stack: int, thread_locals: int) -> None:
     """A fiber cannot be entered twice, so the handler has one of its own."""
-    if not any(each in process.threads for each in latest):
-        latest[:] = [handler := process.launch.new_thread(process, process.launch.now)]
+    if not process.signal_handler:
+        process.signal_handler = handler = process.launch.new_thread(process, process.launch.now)
         handler.fiber.set_global("__stack_pointer", stack)
         handler.fiber.start("__handle_signals", thread_locals)
 
@@ -59,6 +64,17 @@ def _out_of_memory(thread: Thread, missing: int) -> int:
     return 0
 
 
+def _count_parameters(thread: Thread, function: int) -> int:
+    """C lets a signal handler leave out its parameter, but WebAssembly checks a call's types."""
+    with closing(Fiber(thread.launch.module, thread.process.memory, SLICE_FUEL)) as idle:
+        thread.launch.charge(_INSTANCE_COST)
+        try:
+            return len(idle.signature(function)[0])
+        except InvalidModuleError:
+            return 1
+
+
+HANDLERS["batchlab", "count_parameters"] = _count_parameters
 HANDLERS["batchlab", "handle_signals_on"] = _handle_signals_on
 HANDLERS["batchlab", "out_of_memory"] = _out_of_memory
 HANDLERS["batchlab", "identify"] = _identify

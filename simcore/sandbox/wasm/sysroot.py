@@ -10,12 +10,12 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import Final
 
-from simcore.sandbox.guests import GUESTS, LIBRARY_SOURCES, cache_folder, cached
+from simcore.sandbox.guests import GUESTS, LIBRARY_SOURCES, cached
 from simcore.sandbox.toolchain import archives
 from simcore.sandbox.toolchain.patches import PATCHES
 from simcore.sandbox.toolchain.recipes import GENERATED, RECIPES, SOURCE, Part, parts_of
@@ -35,8 +35,6 @@ _HEADERS: Final = {
 }
 _FILES_AT_ONCE: Final = 100
 PRECOMPILED: Final = f"{LIB}/cxx/precompiled.pch"
-# Each takes 20 MB, and students choose the options that they differ in.
-_MOST_PRECOMPILED: Final = 24
 
 
 @cache
@@ -112,14 +110,11 @@ def build_libraries() -> None:
         _library(name)
 
 
-@lru_cache(_MOST_PRECOMPILED)
-def precompiled(flags: tuple[str, ...]) -> Overlay | None:
-    """The headers, with the usual ones of C++ as `PRECOMPILED`. None if there are too many."""
-    prefix = f"headers-{_key('cxx')}-{blake2b(repr(PATCHES).encode(), digest_size=4).hexdigest()}"
-    name = f"{prefix}-{blake2b(repr(flags).encode(), digest_size=8).hexdigest()}.pch"
-    existing = [path.name for path in cache_folder().glob(f"{prefix}-*.pch")]
-    if len(existing) >= _MOST_PRECOMPILED and name not in existing:
-        return None
+@cache
+def precompiled(flags: tuple[str, ...]) -> Overlay:
+    """The headers, with the usual ones of C++ as `PRECOMPILED`."""
+    digest = blake2b(repr((_key("cxx"), PATCHES, flags)).encode(), digest_size=8)
+    name = f"headers-{digest.hexdigest()}.pch"
     return Overlay((INCLUDE, LIB), {**headers().files, PRECOMPILED: _built(name, *flags)})
 
 

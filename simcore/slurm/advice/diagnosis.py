@@ -181,6 +181,8 @@ class _Review:
         if job.exit_signal == NO_OUTPUT_SIGNAL:
             yield " ".join([self._unopened_file(), *self._unexpanded()][:2])
         hidden = " A later line hid that from Slurm." * (job.state is JobState.COMPLETED)
+        for run in (run for run in self._runs if run.crash_report):
+            yield f"{run.crash_report}{hidden}"
         for run in (run for run in self._runs if run.result == "failed"):
             said = f': "{run.error}".' if run.error else ". Its output says why."
             causes = [*self._unexpanded(), *self._ignored_lines()][:1]

@@ -51,6 +51,7 @@ HOST(identify)(struct identity *);
 HOST(out_of_memory)(long missing);
 HOST(crash_with)(int signal);
 HOST(duplicate)(int fd, int new_fd, size_t *given);
+HOST(count_parameters)(void *function);
 HOST(handle_signals_on)(void *stack, void *thread_locals);
 
 /* Those of simcore/sandbox/wasm/processes.py. */

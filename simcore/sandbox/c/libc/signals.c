@@ -11,6 +11,7 @@
 #define HARMLESS (BIT(SIGCHLD) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SIGCONT))
 
 static struct sigaction actions[_NSIG];
+static char parameters[_NSIG];
 static unsigned long blocked, pending;
 
 static int is_signal(int signal) { return signal > 0 && signal < _NSIG; }
@@ -30,6 +31,7 @@ static void set_action(int signal, const struct sigaction *action) {
         host_handle_signals_on(stack + STACK, __builtin_wasm_tls_base());
     actions[signal] = *action;
     void (*handler)(int) = action->sa_handler;
+    if (handler != SIG_DFL && handler != SIG_IGN) parameters[signal] = host_count_parameters(handler);
     host_set_signal(signal, handler == SIG_DFL ? DEFAULT : handler == SIG_IGN ? IGNORE : CATCH);
 }
 
@@ -63,8 +65,9 @@ int raise(int signal) {
         siginfo_t details = {.si_signo = signal, .si_code = SI_TKILL};
         if (action.sa_flags & SA_RESETHAND) set_action(signal, &(struct sigaction){0});
         blocked |= action.sa_mask.__bits[0] | (action.sa_flags & SA_NODEFER ? 0 : BIT(signal));
-        if (action.sa_flags & SA_SIGINFO) action.sa_sigaction(signal, &details, NULL);
-        else action.sa_handler(signal);
+        if (parameters[signal] == 3) action.sa_sigaction(signal, &details, NULL);
+        else if (parameters[signal]) action.sa_handler(signal);
+        else ((void (*)(void))action.sa_handler)();
         set_blocked(before);
     }
     return 0;
