@@ -93,8 +93,7 @@ class _Build:
     def _run_clang(self, step: Compile) -> llvm.Outcome:
         argv = [*CC1, *step.flags, "-working-directory", self._plan.folder, "-o", step.output]
         run = partial(llvm.run, workspace=self._workspace, date=self._date)
-        if step.header:
-            overlay = sysroot.precompiled(tuple(step.header))
+        if step.header and (overlay := sysroot.precompiled(tuple(step.header))):
             outcome = run(
                 [*argv, "-include-pch", sysroot.PRECOMPILED, step.source], overlay=overlay
             )
