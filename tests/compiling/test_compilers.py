@@ -1,0 +1,113 @@
+import pytest
+
+from simcore.lab.inputs import SaveFile
+from simcore.sandbox.toolchain import archives
+from simcore.sandbox.toolchain.lines import SourceLines
+from tests.shell.conftest import Seat
+
+CRASHING = b"""#include <assert.h>
+#include <stdlib.h>
+int share(int total, int parts) {
+    return total / parts;
+}
+int main(int argc, char **argv) {
+    int parts = atoi(argv[1]);
+    assert(parts >= 0);
+    return share(100, parts);
+}
+"""
+
+
+@pytest.fixture
+def seat():
+    return Seat()
+
+
+def test_the_loaded_module_gives_the_version(seat):
+    assert seat.run("gcc --version") == "gcc (GCC) 11.4.1\n"
+    assert "command not found" in seat.run("mpicc --version")
+    seat.run("module load gcc/13 openmpi")
+    assert seat.run("g++ --version; mpicc --version") == "g++ (GCC) 13.2.0\ngcc (GCC) 13.2.0\n"
+    assert seat.run("echo __GNUC__ | gcc -E -P -") == "13\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("gfortran a.f90", "cannot compile Fortran"),
+        ("gcc a.f90", "cannot compile Fortran"),
+        ("module load openmpi; mpif90 a.f90", "cannot compile Fortran"),
+        ("module load cuda; nvcc a.cu", "cannot compile CUDA"),
+        ("gcc -shared a.c", "cannot build shared libraries"),
+        ("gcc -fsanitize=address a.c", "has no sanitizers"),
+        ("gcc -m32 a.c", "compiles only 64-bit programs"),
+    ],
+)
+def test_what_cannot_be_compiled_is_refused_in_one_line(seat, line, reason):
+    said, status = seat.run(f"{line}; echo $?").splitlines()
+    assert (f"the simulator {reason}" in said, status) == (True, "1")
+
+
+def test_fork_is_refused_by_name(seat):
+    seat.run(SaveFile("a.c", b"#include <unistd.h>\nint main(void) { return fork(); }"))
+    assert "fork: a compiled program cannot fork" in seat.run("gcc a.c")
+
+
+def test_an_error_names_its_line_and_leaves_no_program(seat):
+    seat.run(SaveFile("a.c", b"int main(void) {\r\n    return missing;\r\n}\r\n"))
+    assert seat.run("gcc a.c 2>&1 | head -1").startswith("a.c:2:12: error: ")
+    assert seat.run("ls") == "a.c\n"
+
+
+def test_the_compiler_sees_only_what_the_student_may(seat):
+    seat.run(SaveFile("a.c", f'#include "{__file__}"'.encode()))
+    assert "No such file or directory" in seat.run("gcc a.c")
+    seat.run("echo 'int x;' > h.h; chmod 0 h.h; echo '#include \"h.h\"' > a.c")
+    assert "Permission denied" in seat.run("gcc -c a.c")
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_why_names_the_line_of_a_crash(seat, level):
+    seat.run(SaveFile("a.c", CRASHING), f"gcc {level} a.c -o a")
+    assert seat.run("./a 0", "why").endswith("at a.c:4: it divided a whole number by zero.\n")
+    assert seat.run("./a -1", "why").endswith("a crashed at a.c:8: an assertion failed.\n")
+    seat.run("sbatch --wait --wrap ./a")
+    assert seat.run("why").endswith("a crashed at a.c:7: it followed a null pointer.\n")
+
+
+def test_a_handler_finds_the_computation_stopped(seat):
+    source = b"""#include <signal.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    volatile long step;
+    void save(int signal) {
+        long seen = step;
+        usleep(20000);
+        printf("%d %d\\n", seen > 0, seen == step);
+        exit(3);
+    }
+    int main(void) { signal(SIGTERM, save); while (step < 200000000) step++; }"""
+    seat.run(SaveFile("a.c", source), "gcc -O2 a.c")
+    assert seat.run("timeout --preserve-status 0.01 ./a.out; echo $?") == "1 1\n3\n"
+
+
+def test_a_prompt_is_seen_before_the_program_waits(seat):
+    source = b"""#include <stdio.h>
+    int main(void) { int n; printf("n? "); scanf("%d", &n); printf("%d\\n", 2 * n); }"""
+    seat.run(SaveFile("a.c", source), "gcc a.c")
+    assert "n? " in seat.screen("./a.out") + seat.lab.prompt.text
+    assert seat.run("21").endswith("42\n")
+
+
+def test_an_archive_keeps_long_names_and_odd_sizes():
+    members = [("a.o", b"1"), ("a_rather_long_name.o", b"22"), ("another_long_name_too.o", b"")]
+    assert archives.unpack(packed := archives.pack(members)) == members
+    with pytest.raises(ValueError, match="cut short"):
+        archives.unpack(packed[:-61])
+
+
+@pytest.mark.parametrize("table", [b"", b"\xff" * 40, b"\x20\0\0\0\4\0\x10\0\0\0" + bytes(30)])
+def test_a_damaged_line_table_names_no_line(table):
+    section = b"\x0b.debug_line" + table
+    assert SourceLines(b"\0asm\1\0\0\0\0" + bytes([len(section)]) + section).first([9]) is None
