@@ -102,7 +102,8 @@ def test_a_prompt_is_seen_before_the_program_waits(seat):
 
 def test_an_archive_keeps_long_names_and_odd_sizes():
     members = [("a.o", b"1"), ("a_rather_long_name.o", b"22"), ("another_long_name_too.o", b"")]
-    assert archives.unpack(packed := archives.pack(members)) == members
+    packed = archives.pack(members)
+    assert archives.unpack(packed) == members
     with pytest.raises(ValueError, match="cut short"):
         archives.unpack(packed[:-61])
 

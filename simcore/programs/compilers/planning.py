@@ -219,11 +219,11 @@ class Planner:
         ]
 
     def _version_macros(self) -> Iterator[str]:
-        numbers = re.findall(r"\d+", self._compiler.gcc_version)
+        version = self._compiler.gcc_version
+        numbers = [*re.findall(r"\d+", version or "4.2.1"), "0", "0"]
         for name, number in zip(("", "_MINOR", "_PATCHLEVEL"), numbers, strict=False):
             yield from (f"-U__GNUC{name}__", f"-D__GNUC{name}__={number}")
-        if numbers:
-            yield from ("-U__VERSION__", f'-D__VERSION__="{".".join(numbers)}"')
+        yield from ("-U__VERSION__", f'-D__VERSION__="{version or "Clang"}"')
 
     def _warnings(self, is_cxx: bool) -> Iterator[str]:
         """Before the user's, so that clang warns of about what gcc would."""

@@ -450,7 +450,8 @@ class Launch:
     def _end_with_fiber(self, thread: Thread) -> None:
         crash = thread.fiber.crash
         signal = (thread.process.crash_signal or _SIGNALS.get(crash.code, SIGSEGV)) if crash else 0
-        if crash and (binary := self.module.binary):
+        if crash and self.module.is_64_bit:
+            binary = self._ask_lab(Question(0, 0, ".binary", [])).value
             crash = Crash(
                 "", describe_crash(binary, signal, crash.code, crash.frames), crash.frames
             )
