@@ -161,9 +161,14 @@ def _change(proc: Process, loader: Loader, request: _Request) -> None:
     match verb:
         case "load" | "try-load":
             loader.unload([word[1:] for word in words if word[:1] == "-"], force)
-            for word in words:
-                if word[:1] != "-" and (verb == "load" or loader.choose(word)):
+            missing = []
+            for word in (word for word in words if word[:1] != "-"):
+                if loader.choose(word):
                     loader.load(word)
+                else:
+                    missing.append(word)
+            if missing and verb == "load":
+                raise UnknownModuleError(missing[0])
         case "load-any" if words:
             loader.load(next(filter(loader.choose, words), words[0]))
         case "unload":

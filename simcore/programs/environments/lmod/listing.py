@@ -83,6 +83,10 @@ class Available:
 
     def __init__(self, loader: Loader, wanted: Filter, flags: Collection[str]) -> None:
         loader.tree.check_rules()
+        if not any(map(loader.source.is_folder, loader.tree.folders)):
+            raise ModuleError(
+                "module avail is not possible. MODULEPATH is not set or not set with valid paths.\n"
+            )
         self._loader, self._view = loader, loader.tree.view()
         self._defaults: dict[str, Modulefile | None] = {}
         self._wanted, self._flags = wanted, flags
@@ -190,6 +194,7 @@ def describe(loader: Loader, mode: str, name: str, raw: bool) -> str:
         return heading + "".join(f"{action}\n" for action in shown) + "\n"
     texts = ["".join(action.arguments) for action in actions if action.verb == mode]
     if mode == "whatis":
-        return "".join(f"{module!s:20}: {text}\n" for text in texts) + "\n"
+        size = 20 if len(str(module)) < 20 else 2 * len(str(module)) + 2
+        return "".join(f"{module!s:{size}}: {text}\n" for text in texts) + "\n"
     title = banner(f'Module Specific Help for "{module}"', width)
     return "\n" + title + "".join(f"{text}\n" for text in texts) + "\n"

@@ -197,7 +197,8 @@ class Loader:
             self.said.append(action.arguments[0])
         elif action.verb.startswith("Lmod"):
             text = "".join(action.arguments)
-            text += "" if text.endswith("\n") else " "
+            is_plain = action.verb == "LmodMessage" and len(action.arguments) == 1
+            text += "" if is_plain or text.endswith("\n") else " "
             if action.verb == "LmodMessage":
                 self.said.append(f"{text}\n")
             elif action.verb == "LmodError" and loading:

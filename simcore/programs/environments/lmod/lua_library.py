@@ -1,5 +1,6 @@
 """The functions that a modulefile in Lua may call."""
 
+import inspect
 import posixpath
 import re
 from collections.abc import Callable
@@ -62,11 +63,17 @@ def _fail(message: object = None, *_: object) -> None:
     raise ScriptError(to_text(message))
 
 
+def _most_arguments(function: Callable[..., Any]) -> int | None:
+    """Lua drops the others, such as the count that `gsub` gives with its text."""
+    parameters = inspect.signature(function).parameters.values()
+    return None if any(p.kind is p.VAR_POSITIONAL for p in parameters) else len(parameters)
+
+
 def _guarded(host: Host, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*values: Any) -> Any:
-        host.budget.charge(3 + sum(len(value) for value in values if isinstance(value, str)) // 32)
+        host.budget.charge(20 + sum(len(text) for text in values if isinstance(text, str)) // 32)
         try:
-            return function(*values)
+            return function(*values[: _most_arguments(function) if len(values) > 1 else 1])
         except (TypeError, AttributeError, IndexError, ValueError, OverflowError):
             raise ScriptError(f"bad argument to '{name}'") from None
 
@@ -112,7 +119,10 @@ def _library(host: Host) -> dict[str, Any]:
     libraries: dict[str, dict[str, Any]] = {
         "string": Strings(budget).functions(), "os": {"getenv": host.getenv},
         "table": {"insert": insert, "concat": concat}, "io": {}, "posix": {}, "lfs": {},
-        "math": {"floor": lambda number: int(number // 1), "max": max, "min": min},
+        "math": {
+            "floor": lambda number: int(number // 1),
+            "max": lambda *numbers: max(numbers), "min": lambda *numbers: min(numbers),
+        },
     }  # fmt: skip
     tables = {name: Table(guard(entries), name) for name, entries in libraries.items()}
     stream = Table(guard({"write": lambda _, *values: say(*values)}), "io.stderr")

@@ -59,7 +59,7 @@ class Strings:
 
     def functions(self) -> dict[str, Any]:
         return {
-            "lower": str.lower, "upper": str.upper, "len": str.__len__, "trim": str.strip,
+            "lower": str.lower, "upper": str.upper, "len": len, "trim": lambda text: text.strip(),
             "sub": self._sub, "rep": self._rep, "format": self._format, "find": self._find,
             "match": self._match, "gsub": self._gsub, "split": self._split,
             "gmatch": lambda text, pattern: iter([*map(_captures, self._matches(text, pattern))]),
@@ -69,7 +69,7 @@ class Strings:
         compiled, end = self._budget.pattern(_translate(pattern), pattern), -1
         cost = 30 + len(text) * (1 + len(pattern) // 8) // 16
         self._budget.charge(cost)
-        for found in compiled.finditer(text, _offset(text, start)):
+        for found in compiled.finditer(text, _offset(text, start or 1)):
             self._budget.charge(cost)
             if found.end() != end:
                 yield found

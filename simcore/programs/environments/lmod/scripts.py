@@ -76,13 +76,13 @@ class Action(NamedTuple):
         """As `module show` writes it."""
         if self.verb == "help":
             return "help([[" + "]],[[\n".join(self.arguments) + "]])"
-        text = self.as_lua()
+        text = self.as_lua(newline="\n")
         return _RANGE.sub(_range_call, text) if self.verb.endswith(_TAKE_RANGES) else text
 
-    def as_lua(self) -> str:
+    def as_lua(self, newline: str = "\\n") -> str:
         words = [*map(_quoted, self.arguments), *(f"{k}={_quoted(v)}" for k, v in self.options)]
         opening, closing = "{}" if self.options or self.braces else "()"
-        return f"{self.verb}{opening}{','.join(words)}{closing}"
+        return f"{self.verb}{opening}{','.join(words)}{closing}".replace("\n", newline)
 
 
 def _range_call(found: re.Match[str]) -> str:
@@ -91,7 +91,7 @@ def _range_call(found: re.Match[str]) -> str:
 
 
 def _quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 class Host(Protocol):

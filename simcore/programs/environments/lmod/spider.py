@@ -57,9 +57,8 @@ class Spider:
         self._found: dict[str, dict[str, Version]] = {}
         self._seen: set[str] = set()
         self.facts: dict[str, Facts] = {}
-        folders = tree.folders
         # The folders that loaded modules have opened come first, and are not roots.
-        for folder in reversed(folders):
+        for folder in reversed(tree.folders):
             if folder not in self._seen:
                 self._walk(folder, (), env)
         opened = {folder for facts in self.facts.values() for folder in facts.opens}
@@ -78,7 +77,10 @@ class Spider:
             facts = self.facts[module.path]
             if view.is_hidden(module) and not self._hidden_too:
                 continue
-            self._add(module, facts).routes.add(route)
+            found = self._add(module, facts)
+            if not route:
+                found.module, found.facts = module, facts
+            found.routes.add(route)
             tree.source.budget.charge(5 * len(facts.extensions))
             for name, _, version in (extension.partition("/") for extension in facts.extensions):
                 extension = self._add(Modulefile(name, version, "", ""), Facts(), True)
@@ -142,25 +144,31 @@ class Spider:
         return (exact and same) or [*found.values()], []
 
     def search(self, words: list[str], has: Search, exact: bool, terse: bool, width: int) -> str:
-        text = advice = ""
+        parts: list[str] = []
+        advice, advice_at = "", 0  # it follows the last list of versions
         for word in words:
             groups, others = self._search(word, has, exact)
             if not groups:
                 raise ModuleError(f'Unable to find: "{word}".\n')
             for versions in groups:
-                if terse and len(versions) == len(groups) == 1:
-                    routes = _routes(versions[0], "")
-                    text += f"\n{routes}" if routes else f"{versions[0].module}\n"
-                elif terse:
-                    text += "".join(f"{version.module}\n" for version in versions)
-                    advice = "\n"
-                elif len(versions) == 1:
-                    text += _details(versions[0], others, width)
+                is_single = len(versions) == 1
+                if terse and not (is_single and len(groups) == 1):
+                    parts += [f"{version.module}\n" for version in versions]
+                    advice, advice_at = "\n", len(parts)
+                elif terse and () not in versions[0].routes:
+                    parts.append(f"\n{_routes(versions[0], '')}")
+                elif is_single:
+                    parts.append(_details(versions[0], others, width))
+                    parts.append(_others_advice(word, others, width)[1:])
+                    parts.append("\n" * bool(others or terse))
                 else:
-                    text += _versions(versions, others, width)
-                    advice = _versions_advice(versions[-1].module, width)
-            text += "" if terse else _others_advice(word, others, width)
-        return text + advice + ("" if terse else "\n \n\n")
+                    parts += [
+                        _versions(versions, others, width),
+                        _others_advice(word, others, width),
+                    ]
+                    advice, advice_at = _versions_advice(versions[-1].module, width), len(parts)
+        parts.insert(advice_at, advice)
+        return "".join(parts) + ("" if terse else "\n \n\n")
 
 
 def survey(catalogue: Catalogue) -> Catalogue:
@@ -245,9 +253,14 @@ def _details(version: Version, others: list[str], width: int) -> str:
             + f"\n\n{_EXTENSIONS}\n\n"
         )
     if others:
-        text += f"\n{_others(others, width)}\n"
+        text += f"\n{_others(others, width)}"
     if () in version.routes:
         text += f"\n    This module can be loaded directly: module load {module}\n\n"
+        if routes := _routes(version, " " * 6):
+            text += (
+                "    Additional variants of this module can also be loaded after loading the "
+                f"following modules:\n\n{routes} \n"
+            )
     else:
         text += (
             "\n    You will need to load all module(s) on any one of the lines below before the "

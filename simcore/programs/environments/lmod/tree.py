@@ -156,7 +156,7 @@ class Tree:
 
     def within(self, folder: str) -> Iterator[Modulefile]:
         modules = self.index(folder).modules
-        for name in sorted(modules):
+        for name in sorted(modules, key=lambda name: f"{name}/"):
             self.source.budget.charge(10 * len(modules[name]))
             yield from modules[name]
 
