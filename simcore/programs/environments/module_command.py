@@ -202,19 +202,19 @@ def _change(proc: Process, loader: Loader, request: _Request) -> None:
 
 def _perform(proc: Process, loader: Loader, request: _Request) -> Outcome:
     flags, words = request.flags, request.words
-    fd = 1 if "redirect" in flags else 2
+    say = proc.write if "redirect" in flags else proc.warn
     if request.verb == "is-loaded":
         return int(not all(loader.find(word, exactly=True) for word in words))
     if request.verb == "is-avail":
         return int(not all(map(loader.choose, words)))
     if request.verb not in _CHANGES:
-        proc.write(_report(loader, proc.files, request), fd)
+        say(_report(loader, proc.files, request))
         return 0
     _change(proc, loader, request)
     for software in loader.software:
         install_software(Files(proc.kernel.fs), software)
     if "quiet" not in flags:
-        proc.write("".join(loader.said), fd)
+        say("".join(loader.said))
     proc.env = loader.env
     return ShellCode("\n".join([*loader.shell_code, ":"])) if loader.shell_code else 0
 
