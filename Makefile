@@ -37,6 +37,7 @@ lint: setup
 	cd frontend && PATH="$(CURDIR)/$(BIN):$$PATH" npm run check
 
 test: lint
+	$(BIN)/batchlab prepare --at-once
 	$(PYTEST)
 	$(PYTEST) tests/teaching --ds tests.real_settings
 

@@ -25,11 +25,12 @@ x-batchlab: &batchlab
     BATCHLAB_HOST: 0.0.0.0
     BATCHLAB_PORT: 8000 # as in deploy/Caddyfile
     BATCHLAB_DATA: /data
+    BATCHLAB_CACHE: /cache
     BATCHLAB_PASSWORD_FILE: /secrets/password
     BATCHLAB_ALIVE_FILE: /tmp/alive
     DATABASE_URL: postgresql://batchlab@postgres/batchlab
     REDIS_URL: redis://redis/0
-  volumes: [data:/data, secrets:/secrets:ro]
+  volumes: [data:/data, cache:/cache, secrets:/secrets:ro]
   networks: [inside, outside]
   depends_on:
     prepare: { condition: service_completed_successfully }
@@ -88,6 +89,15 @@ services:
       postgres: { condition: service_healthy }
       redis: { condition: service_healthy }
 
+  # Builds the students' compiler and Python for this machine. The first time it takes minutes.
+  guests:
+    <<: *batchlab
+    command: [batchlab, prepare]
+    restart: "no"
+    volumes: [cache:/cache]
+    networks: [inside]
+    depends_on: {}
+
   # The proxy sends labs' sockets to `web` and all else to `pages`, so no page holds up a terminal.
   web:
     <<: *batchlab
@@ -122,6 +132,18 @@ services:
     networks: [inside]
     healthcheck: *worker-health
 
+  runner:
+    <<: *batchlab
+    command: [batchlab, serve, --only, runner]
+    networks: [inside]
+    # Students' programs give way to typed commands, and cannot take all of the machine's memory.
+    cpu_shares: 256
+    mem_limit: ${BATCHLAB_RUNNER_MEMORY:-3g}
+    healthcheck: *worker-health
+    depends_on:
+      prepare: { condition: service_completed_successfully }
+      guests: { condition: service_completed_successfully }
+
   bulk:
     <<: *batchlab
     command: [batchlab, serve, --only, bulk]
@@ -151,6 +173,7 @@ networks:
   outside: {}
 
 volumes:
+  cache: {}
   certificates: {}
   data: {}
   database: {}

@@ -11,6 +11,7 @@ from simcore.errors import InputError
 # Each module has `main(argv) -> int`.
 SUBCOMMANDS = {
     "serve": ("classroom.commands.serve", "run the whole service"),
+    "prepare": ("simcore.cli.prepare", "build the students' compiler and Python now"),
     "shell": ("simcore.cli.shell", "use one simulated cluster, with no server"),
     "replay": ("simcore.cli.replay", "schedule a workload and write the result"),
     "generate": ("simcore.cli.generate", "make a synthetic workload"),

@@ -36,9 +36,9 @@ RUN pip install --no-cache-dir --require-hashes --requirement /tmp/requirements.
 COPY --from=wheel /wheel /tmp/wheel
 RUN pip install --no-cache-dir --no-deps /tmp/wheel/*.whl \
     && useradd --uid 10001 --no-create-home batchlab \
-    && install -d -o batchlab -g batchlab /data /secrets
+    && install -d -o batchlab -g batchlab /data /secrets /cache
 USER 10001:10001
 WORKDIR /data
-ENV BATCHLAB_DATA=/data BATCHLAB_HOST=0.0.0.0 PYTHONUNBUFFERED=1
+ENV BATCHLAB_DATA=/data BATCHLAB_CACHE=/cache BATCHLAB_HOST=0.0.0.0 PYTHONUNBUFFERED=1
 EXPOSE 8000
 CMD ["batchlab", "serve"]

@@ -21,6 +21,8 @@ from pathlib import Path
 import psycopg
 import yaml
 
+from simcore.sandbox.guests import cache_folder
+
 ROOT = Path(__file__).resolve().parents[1]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 OUR_VARIABLES = ("BATCHLAB_", "SMTP_", "DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
@@ -147,6 +149,7 @@ class Stack:
             self.parts = [
                 *(f"web-{n}" for n in range(webs)),
                 *(f"worker-{n}" for n in range(workers)),
+                "runner",
                 "bulk",
                 *["pages"] * pages,
             ]
@@ -160,6 +163,7 @@ class Stack:
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
             "BATCHLAB_DATA": str(self.folder / "data"),
             "BATCHLAB_URL": self.url,
+            "BATCHLAB_CACHE": str(cache_folder()),
             "BATCHLAB_VARIANT_POOL": "2",
             **(environment or {}),
         }

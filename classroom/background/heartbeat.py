@@ -19,6 +19,7 @@ BEAT_SECONDS = 0.9 if settings.REDIS_URL else 4
 # A process that is silent for this long counts as dead. A lab worker's queues then go to others.
 SILENCE = {
     "worker": timedelta(seconds=3),
+    "runner": timedelta(seconds=10),
     "web": timedelta(seconds=15),
     "bulk": timedelta(seconds=15),
 }

@@ -12,7 +12,7 @@ from classroom.lib.environment import set_up_django, stored_secret
 from simcore.cli.arguments import Parser
 from simcore.errors import InputError
 
-PARTS = ("secrets", "prepare", "web", "pages", "worker", "bulk")
+PARTS = ("secrets", "prepare", "web", "pages", "worker", "runner", "bulk")
 # A page takes ten times as long as a command, and nobody minds if it takes a little longer still.
 PAGES_NICENESS = 10
 
@@ -22,7 +22,7 @@ def main(argv: list[str]) -> int:
     os.environ["BATCHLAB_DATA"] = options.data
     os.environ["BATCHLAB_DEMO"] = "1" if options.demo else ""
     os.environ["BATCHLAB_PART"] = "web" if options.only in (None, "pages") else options.only
-    if options.only in ("web", "pages", "worker", "bulk") and not os.environ.get("REDIS_URL"):
+    if options.only in PARTS[2:] and not os.environ.get("REDIS_URL"):
         raise InputError("separate parts talk through Redis, so --only needs REDIS_URL")
     if options.only not in ("secrets", "prepare"):
         # Daphne and Celery put their own handlers in place, but only once they have started.
@@ -32,7 +32,7 @@ def main(argv: list[str]) -> int:
     elif options.only == "prepare":
         set_up_django()
         _prepare(options)
-    elif options.only in ("worker", "bulk"):
+    elif options.only in ("worker", "runner", "bulk"):
         set_up_django()
         from classroom.ops.workers import run_celery_worker
 

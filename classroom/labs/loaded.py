@@ -31,6 +31,7 @@ from simcore.lab.lab import Lab as Simulation
 STEP_SECONDS, STEP_OUTPUT = 0.008, 16 * 1024
 # A checkpoint follows this many steps, or this much time to replay.
 CHECKPOINT_STEPS, CHECKPOINT_SECONDS = 50, 0.25
+CALL_BYTES = 512 * 1024
 # One checkpoint in this many steps is kept, which bounds what a rewind must replay.
 KEEP_EVERY = 200
 # Unfinished work is graded at most this often.
@@ -200,6 +201,8 @@ class LoadedLab:
         """Whether a checkpoint is due, or the lab's oldest history must be pruned."""
         is_long = self.number - self.checkpointed >= CHECKPOINT_STEPS
         is_slow = self._replay_seconds > CHECKPOINT_SECONDS
+        # Every call carries the blobs that are not stored yet.
+        is_long |= self.simulation.waits and self.simulation.blobs.unsaved_size > CALL_BYTES
         return self.writes and (is_long or is_slow or storage.is_crowded(self.stored_bytes))
 
     def checkpoint(self, *, kept: bool = False) -> None:

@@ -50,8 +50,10 @@ def _crash_message() -> str:
 
 
 class Turn:
-    def __init__(self, lab: LoadedLab, request: Request, results: Results | None = None) -> None:
-        """`results` are those of the sandbox call that the lab waits for, if it has finished."""
+    def __init__(
+        self, lab: LoadedLab, request: Request, results: Results | str | None = None
+    ) -> None:
+        """`results` are those of the call that the lab waits for, or words on why it still does."""
         self._lab, self._request, self._results = lab, request, results
         self._update = protocol.Update()
         self._inputs_done, self._ends_at = 0, monotonic() + TURN_SECONDS
@@ -120,7 +122,9 @@ class Turn:
     def _tick(self) -> None:
         """Store what happens without an input: a sandbox's results, time, work and injections."""
         lab, request, draft = self._lab, self._request, Draft(self._request.sent_at)
-        if self._results and lab.simulation.waits:
+        if isinstance(self._results, str):
+            lab.commit(Draft(request.sent_at, events=[Notice("limit", self._results)]))
+        if isinstance(self._results, Results) and lab.simulation.waits:
             lab.apply(draft, self._results)
         elif request.tick or request.refresh:
             self._catch_up(draft)

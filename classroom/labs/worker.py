@@ -1,20 +1,20 @@
 """The lab worker. It keeps labs loaded, and gives each request its turn.
 
 Its own thread takes only turns that last milliseconds. A helper thread takes over a lab for
-anything slower, such as a load, a checkpoint or a rewind, and sandbox calls have threads too.
+anything slower, such as a load, a checkpoint or a rewind. A runner does the labs' calls.
 """
 
 import logging
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
 from time import monotonic, thread_time
 
 import msgspec
 from django.conf import settings
-from django.db import IntegrityError, connection
+from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
 import simcore.programs
@@ -23,16 +23,16 @@ from classroom.background.database import DATABASE_TROUBLE, forget_dead_connecti
 from classroom.background.faults import surviving
 from classroom.background.watchdog import time_limit
 from classroom.labs import deaths, history, notify, storage
+from classroom.labs.calls import Calls, LoadBlob, Order, Reply
 from classroom.labs.exchange import Report, Request
 from classroom.labs.feedback import grader
 from classroom.labs.loaded import LoadedLab
 from classroom.labs.protocol import Trouble
+from classroom.labs.runner import Runner
 from classroom.labs.turn import Turn, is_slow, leave_out
 from classroom.lib.modules import import_all
-from simcore.lab.calls import Call, run_call
-from simcore.lab.inputs import Results
 
-HELPERS, SANDBOX_CALLS = 6, 32
+HELPERS = 6
 IDLE_CHECKPOINT_SECONDS, IDLE_UNLOAD_SECONDS = 60, 600
 # Only large labs are unloaded to save memory, so that they cannot push out everyone else's.
 LARGE, MOST_MEMORY = 2 * 1024 * 1024, 256 * 1024 * 1024
@@ -50,16 +50,20 @@ class HeldError(Exception):
 
 
 class Worker:
-    def __init__(self, publish: Callable[[int, Report | None], None] = notify.publish) -> None:
+    def __init__(
+        self,
+        publish: Callable[[int, Report | None], None] = notify.publish,
+        send_order: Callable[[Order, LoadBlob], None] | None = None,
+    ) -> None:
+        """Without `send_order`, it has a runner of its own."""
         self._publish = publish
         self._labs: dict[int, LoadedLab] = {}
         # The labs that helpers have. Their requests are dropped, and their sessions woken later.
         self._with_helper: set[int] = set()
         self._dropped: set[int] = set()
         self._helpers = ThreadPoolExecutor(HELPERS, "helper")
-        # By lab: the attempt that made a sandbox call, and the call's results.
-        self._calls: dict[int, tuple[int, Future[Results]]] = {}
-        self._callers = ThreadPoolExecutor(SANDBOX_CALLS, "sandbox")
+        self.runner = Runner(self.receive)
+        self._calls = Calls(send_order or self.runner.submit)
         self._counts, self._unload_at = Counter(turns=0, loads=0, crashes=0), 0.0
 
     @staticmethod
@@ -75,6 +79,10 @@ class Worker:
         for packed in requests:
             with surviving("the lab worker"):
                 self._serve(_requests.decode(packed))
+
+    def receive(self, reply: Reply) -> None:
+        if self._calls.receive(reply):
+            self._publish(reply.lab, None)
 
     def _serve(self, request: Request) -> None:
         if request.lab in self._with_helper:
@@ -150,12 +158,12 @@ class Worker:
         if is_stale or lab.number < (request.seen or 0) or (request.writes and not lab.writes):
             return None
         self._counts["turns"] += 1
-        turn = Turn(lab, request, self._take_results(lab) if request.writes else None)
+        turn = Turn(lab, request, self._calls.take(lab) if request.writes else None)
         try:
             with time_limit(limit or OWN_LIMIT):
                 report = turn.take()
-                if request.writes and lab.simulation.waits and lab.id not in self._calls:
-                    self._start_call(lab, lab.simulation.call())
+                if request.writes:
+                    self._calls.order(lab)
         except IntegrityError:
             return None  # Another worker has written the step.
         except DATABASE_TROUBLE:
@@ -172,32 +180,13 @@ class Worker:
         self._labs[lab.id], lab.used_at = lab, monotonic()
         return report
 
-    def _start_call(self, lab: LoadedLab, call: Call) -> None:
-        def run() -> Results:
-            try:
-                return run_call(call, lab.simulation.blobs.peek)
-            except Exception:
-                logger.exception("A sandbox call failed", extra={"lab": lab.id})
-                return call.failed()
-            finally:
-                connection.close()
-
-        self._calls[lab.id] = lab.attempt.number, (future := self._callers.submit(run))
-        future.add_done_callback(lambda _future: self._publish(lab.id, None))
-
-    def _take_results(self, lab: LoadedLab) -> Results | None:
-        if lab.id not in self._calls or not self._calls[lab.id][1].done():
-            return None
-        attempt, future = self._calls.pop(lab.id)
-        return future.result() if attempt == lab.attempt.number and lab.simulation.waits else None
-
     def _store(self, lab: LoadedLab, *, unload: bool = False) -> None:
         self._labs.pop(lab.id, None)
         lab.checkpoint()
         if storage.is_crowded(lab.stored_bytes):
             storage.prune(lab.id)
         elif unload:
-            self._calls.pop(lab.id, None)
+            self._calls.forget(lab.id)
         else:
             self._labs[lab.id] = lab
 
@@ -219,6 +208,7 @@ class Worker:
     def close(self) -> None:
         """Checkpoint every lab, so that the next release has no journal to replay."""
         self._helpers.shutdown()
+        self.runner.close()
         for lab in list(self._labs.values()):
             with surviving("a lab's last checkpoint"):
                 lab.checkpoint()

@@ -21,6 +21,7 @@ from classroom.ops.models import Installation
 FULL_DISK_BYTES = 32 * 1024**2
 MISSING = {
     "worker": "No lab worker is running, so labs do not answer.",
+    "runner": "No runner is running, so students' programs wait.",
     "bulk": "No bulk worker is running, so proofs, regrades and other background tasks wait.",
 }
 

@@ -64,8 +64,11 @@ def _serving_labs(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
     heartbeat, stopping, worker = Heartbeat("web"), Event(), dispatcher.worker
 
     def beat() -> None:
-        heartbeat.beat(hub.statistics | (worker.statistics if worker else {}))
+        own = worker.statistics | worker.runner.statistics if worker else {}
+        heartbeat.beat(hub.statistics | own)
 
+    if worker:
+        worker.runner.preparation.start()
     use_server_loop(loop)
     listening = loop.create_task(hub.run())
     threads = [

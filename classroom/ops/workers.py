@@ -17,7 +17,7 @@ from classroom.background.faults import repeat
 from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat
 from classroom.celery import BULK_QUEUE, app
 from classroom.lti.schedule import queue_due_work
-from classroom.ops.lab_worker import lab_worker
+from classroom.ops.celery_workers import lab_worker, program_runner
 from classroom.ops.retention import clean_up
 from classroom.ops.tuning import tune_process
 
@@ -34,7 +34,8 @@ logger = logging.getLogger(__name__)
 def run_celery_worker(role: str, *, ends_with_stdin: bool) -> int:
     if ends_with_stdin:
         Thread(target=_end_with_stdin, daemon=True).start()
-    with _bulk_worker(BULK_NICENESS) if role == "bulk" else lab_worker() as queues:
+    bulk_worker = partial(_bulk_worker, BULK_NICENESS)
+    with {"bulk": bulk_worker, "runner": program_runner}.get(role, lab_worker)() as queues:
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         # The solo pool runs tasks in this process, which holds the loaded labs.
         worker = app.Worker(
@@ -98,7 +99,7 @@ def own_workers() -> Iterator[None]:
             yield
         return
     stopping = Event()
-    roles = ["bulk", *["worker"] * min(2 * (os.cpu_count() or 1), MOST_OWN_WORKERS)]
+    roles = ["bulk", "runner", *["worker"] * min(2 * (os.cpu_count() or 1), MOST_OWN_WORKERS)]
     threads = [repeat(role, partial(_run_child, role, stopping), 0, stopping) for role in roles]
     try:
         yield

@@ -41,6 +41,7 @@ class StepRecord(Struct, omit_defaults=True):
     line: str = ""
     distribution: str = "block"
     interactive: bool = False  # its first task has the terminal
+    cpus_per_task: int = 0  # as srun was asked, or 0 for another launcher
     cpu_time: Millis = 0  # of all its tasks together
     task_cpu_time: dict[int, Millis] = field(default_factory=dict)  # of tasks that work alone
     max_rss_kb: int = 0  # of its largest task
@@ -49,6 +50,11 @@ class StepRecord(Struct, omit_defaults=True):
     total_rss_kb: int = 0  # the most that all its tasks held at once
     limit: str = ""  # the simulator's limit that its job ran into, as in `Exit.limit`
     unopened: tuple[str, str] | None = None  # the file that kept a script from starting, and why
+
+    def cpus_of_task(self, node: int) -> int:
+        """Slurm binds the tasks on a node to CPUs of their own, if they fill its share exactly."""
+        is_bound = self.cpus[node] == self.tasks[node] * self.cpus_per_task
+        return self.cpus_per_task if is_bound else self.cpus[node]
 
     @property
     def label(self) -> str:

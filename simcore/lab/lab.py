@@ -83,10 +83,14 @@ class Lab:
         """Whether nothing more can happen until `call` is answered. The clock stands meanwhile."""
         return bool(self.world.kernel.requests) and not self.busy
 
+    @property
+    def call_key(self) -> str:
+        """Tells one call from another, while the lab `waits`."""
+        return next(iter(self.world.kernel.requests.values()))
+
     def call(self) -> Call:
         """The outside work that the lab waits for, for `simcore.lab.calls.run_call`."""
-        key = next(iter(self.world.kernel.requests.values()))
-        return Call(key, self.snapshot(), dict(self.blobs.unsaved))
+        return Call(self.call_key, self.snapshot(), dict(self.blobs.unsaved))
 
     @property
     def memory(self) -> int:

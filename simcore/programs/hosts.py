@@ -74,7 +74,7 @@ class ClusterHosts:
         step = programs.executor.running.step_of(proc.group) if proc else None
         if proc and step and proc.host in step.record.nodes:
             index = step.record.nodes.index(proc.host)
-            share = Share(step.record.cpus[index], step.record.gpus[index])
+            share = Share(step.record.cpus_of_task(index), step.record.gpus[index])
         if run := programs.by_pid.get(pid):
             programs.measure(run.record.job)
             percent = 100 * run.used_cpus / len(run.pids)

@@ -10,8 +10,11 @@ import platform
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Final, NamedTuple
+
+from simcore.errors import InputError
 
 # Raise it when `wasm/engine.py` changes a setting that shapes machine code.
 _ENGINE_SETTINGS: Final = 1
@@ -82,33 +85,68 @@ LIBRARY_SOURCES: Final = Pinned(
 """Of the C and C++ libraries. tools/fetch_compiler.py says where they come from."""
 
 
+class UnpreparedError(Exception):
+    """Something is not in the cache yet, and this process is not to build it."""
+
+
+class Cache:
+    on_missing: Callable[[str], None] = lambda name: None
+    """Called before a file is built or waited for. It may raise `UnpreparedError`."""
+
+
+def _is_private(path: Path) -> bool:
+    """Whether nobody else but root can have written it."""
+    status = path.stat()
+    return status.st_uid in (0, os.getuid()) and not status.st_mode & 0o022
+
+
 def cache_folder() -> Path:
     """What is in it runs natively, so only this user may write there."""
     home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    folder = Path(os.environ.get("BATCHLAB_CACHE") or Path(home, "batchlab"))
+    folder = Path(os.environ.get("BATCHLAB_CACHE") or Path(home, "batchlab")).absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not _is_private(folder):
+        raise InputError(f"others can write in {folder}: set BATCHLAB_CACHE to a private folder")
     return folder
+
+
+def _is_trusted(path: Path) -> bool:
+    return path.exists() and not path.is_symlink() and _is_private(path)
 
 
 def cached(name: str, build: Callable[[Path], object]) -> Path:
     """A file of the cache. The first process that needs it builds it, and the others wait."""
     path = cache_folder() / name
-    if not path.exists():
+    if not _is_trusted(path):
+        Cache.on_missing(name)
         with path.with_name(f"{name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not path.exists():
-                build(partial := path.with_name(f"{name}.partial"))
-                partial.rename(path)
+            if not _is_trusted(path):
+                # A builder may outlive the process that held the lock, so it has a file of its own.
+                partial = path.with_name(f"{name}.{os.getpid()}.partial")
+                try:
+                    build(partial)
+                    partial.chmod(0o600)
+                    with partial.open("rb") as file:
+                        os.fsync(file)
+                    partial.rename(path)
+                finally:
+                    partial.unlink(missing_ok=True)
+    with suppress(OSError):
+        path.touch()  # what is not used for a long time is removed
     return path
 
 
-def translation(name: str) -> Path:
-    """The first call takes minutes and gigabytes, which a process of its own gives back."""
+def translation(name: str, *, alone: bool = True) -> Path:
+    """The first call takes minutes and gigabytes, so it is `alone` unless the machine is large."""
     from importlib.metadata import version
 
-    translator = [sys.executable, "-m", "simcore.sandbox.wasm.translator"]
+    def build(path: Path) -> None:
+        with path.with_name("translating.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+            # A process of its own gives the memory back.
+            command = [sys.executable, "-m", "simcore.sandbox.wasm.translator", name, str(path)]
+            subprocess.run(command, stdin=subprocess.DEVNULL, check=True)
+
     engine = f"{version('wasmtime')}-{_ENGINE_SETTINGS}-{platform.machine()}"
-    return cached(
-        f"{name}-{GUESTS[name].wasm.sha256[:16]}-{engine}.cwasm",
-        lambda path: subprocess.run([*translator, name, path], check=True),
-    )
+    return cached(f"{name}-{GUESTS[name].wasm.sha256[:16]}-{engine}.cwasm", build)

@@ -137,3 +137,17 @@ class Progress(Struct, tag=True, array_like=True):
     """The part of those that it spent on running again to where it was."""
     blocked_until: int | None = None
     """When it goes on by itself, if it is blocked."""
+
+
+class Unprepared(Struct, tag=True, array_like=True):
+    """A turn could not be taken, because the cache lacks something."""
+
+
+class Fault(Struct, tag=True, array_like=True):
+    """A fault of ours ended the turn, and the launch is lost."""
+
+    traceback: str
+
+
+MISSING: Final = ".missing"
+"""Asks whether to build the named file of the cache."""

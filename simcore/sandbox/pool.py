@@ -1,6 +1,7 @@
 """The parent's end of the sandbox: one child process for each thread that is waiting."""
 
 import atexit
+import logging
 import os
 import select
 import subprocess
@@ -10,25 +11,29 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from threading import Lock
+from threading import Condition
 
 from msgspec import Struct, msgpack
 
-from simcore.sandbox.guests import cache_folder
-from simcore.sandbox.launches import Answer, Progress, Question, Turn
+from simcore.sandbox.guests import UnpreparedError, cache_folder
+from simcore.sandbox.launches import MISSING, Answer, Fault, Progress, Question, Turn, Unprepared
 from simcore.sandbox.messages import Filter, Translate, frame
 
 # The child limits its own CPU time; this catches one that waits instead.
 _WALL_SECONDS = 20
-# A first turn may wait for its guest to be translated.
-_TURN_WALL_SECONDS = 3600
-_FROM_HOST = msgpack.Decoder(Question | Progress)
+_TURN_WALL_SECONDS, _BUILD_WALL_SECONDS = 120, 3600
+_WAITING = (
+    "batchlab: building the students' compiler or Python for this machine. That is done once, and "
+    "takes a few minutes."
+)
+_FROM_HOST = msgpack.Decoder(Question | Progress | Unprepared | Fault)
 _START = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
 
 
 class _Child:
     def __init__(self, module: str) -> None:
         self.live_states: deque[str] = deque(maxlen=4096)
+        self.is_busy = False
         # -S keeps start-up short, so the child is told where its packages are.
         paths = [str(Path(__file__).parents[2]), *map(os.path.abspath, sys.path)]
         self._process = subprocess.Popen(
@@ -60,6 +65,9 @@ class _Child:
         reply = replies.read(length)
         return reply if length and len(reply) == length else None
 
+    def kill(self) -> None:
+        self._process.kill()
+
     def stop(self) -> None:
         with suppress(BrokenPipeError), self._process:
             self._process.kill()
@@ -68,10 +76,12 @@ class _Child:
 class Sandbox:
     """Starts children when they are first needed, and keeps them. Threads may share it."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, builds: bool = True) -> None:
+        """Unless it `builds` what the cache lacks, and waits, it raises `UnpreparedError`."""
+        self._builds, self._has_said_why = builds, False
         self._idle: deque[_Child] = deque()
-        self._idle_hosts: list[_Child] = []
-        self._lock = Lock()
+        self._hosts: list[_Child] = []
+        self._freed = Condition()
 
     def ask(self, request: Filter | Translate) -> bytes | None:
         """The encoded answer, or None if the child was killed first."""
@@ -98,32 +108,79 @@ class Sandbox:
         child, said = self._take_host(turn.state), None
         try:
             with suppress(BrokenPipeError):
-                reply = child.exchange(turn, _TURN_WALL_SECONDS)
-                while reply and isinstance(said := _FROM_HOST.decode(reply), Question):
-                    reply = child.exchange(answer(said), _TURN_WALL_SECONDS)
+                said = self._converse(child, turn, answer)
+                if isinstance(said, Unprepared) and self._builds:  # a translation was of no use
+                    said = self._converse(child, turn, answer)
         finally:
-            if isinstance(said, Progress):
-                child.live_states.append(said.state)
-                self._idle_hosts.append(child)
+            with self._freed:
+                child.is_busy = False
+                if isinstance(said, Progress):
+                    child.live_states.append(said.state)
+                elif said is None:
+                    self._hosts.remove(child)
+                    child.stop()
+                self._freed.notify_all()
+        if isinstance(said, Unprepared):
+            raise UnpreparedError
+        if isinstance(said, Fault):
+            logging.getLogger(__name__).error("A launch met a fault:\n%s", said.traceback)
+            return None
+        return said
+
+    def _converse(
+        self, child: _Child, turn: Turn, answer: Callable[[Question], Answer]
+    ) -> Progress | Unprepared | Fault | None:
+        reply = child.exchange(turn, _TURN_WALL_SECONDS)
+        while reply:
+            said: Question | Progress | Unprepared | Fault = _FROM_HOST.decode(reply)
+            if not isinstance(said, Question):
+                return said
+            if said.name == MISSING:
+                given = Answer(0, 0, self._may_build(said.args[0]))
+                reply = child.exchange(given, _BUILD_WALL_SECONDS)
             else:
-                child.stop()
-        return said if isinstance(said, Progress) else None
+                reply = child.exchange(answer(said), _TURN_WALL_SECONDS)
+        return None
+
+    def _may_build(self, name: str) -> bool:
+        """Precompiled headers depend on a student's options, and take only seconds."""
+        if name.endswith(".pch"):
+            return True
+        if self._builds and not self._has_said_why:
+            self._has_said_why = True
+            print(_WAITING, file=sys.stderr, flush=True)
+        return self._builds
 
     def _take_host(self, state: str) -> _Child:
-        """The one that still has the launch alive, if it is idle."""
-        with self._lock:
-            while idle := self._idle_hosts:
-                child = next((each for each in idle if state in each.live_states), idle[-1])
-                idle.remove(child)
-                if child.is_alive:
-                    return child
-                child.stop()
-        return _Child("simcore.sandbox.wasm.child")
+        """The one that has the launch alive, even if that means waiting for the end of its turn."""
+        with self._freed:
+            while True:
+                idle = [each for each in self._hosts if not each.is_busy]
+                holder = next((each for each in self._hosts if state in each.live_states), None)
+                if holder and holder.is_busy:
+                    self._freed.wait()
+                    continue
+                if not idle:
+                    self._hosts.append(child := _Child("simcore.sandbox.wasm.child"))
+                elif not (child := holder or idle[0]).is_alive:
+                    self._hosts.remove(child)
+                    child.stop()
+                    continue
+                if holder:
+                    holder.live_states.remove(state)
+                # The one that has rested longest comes first, which spreads long launches out.
+                self._hosts.remove(child)
+                self._hosts.append(child)
+                child.is_busy = True
+                return child
 
     def close(self) -> None:
-        for idle in (self._idle, self._idle_hosts):
-            while idle:
-                idle.pop().stop()
+        while self._idle:
+            self._idle.pop().stop()
+        with self._freed:
+            for child in self._hosts:
+                child.kill() if child.is_busy else child.stop()
+            self._hosts = [child for child in self._hosts if child.is_busy]
 
 
 @cache

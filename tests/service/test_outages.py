@@ -35,6 +35,7 @@ def separate_parts(db, settings, monkeypatch):
 
 def test_a_dead_bulk_worker_stays_on_show(separate_parts, client):
     heartbeat("worker", seconds_ago=-600)
+    heartbeat("runner", seconds_ago=-600)
     heartbeat("bulk", seconds_ago=600)
     answer = client.get("/readyz")
     assert (answer.status_code, answer.text) == (503, f"{health.MISSING['bulk']}\n")

@@ -81,6 +81,8 @@ class Leader(Metered, tag="guest"):
     endless_since: Millis | None = None
     ending: tuple[int, int] | None = None
     """The exit code and the signal of rank 0."""
+    was_lost: bool = False
+    """Whether the sandbox has once died in its turn."""
     living_forks: list[int] = []
     signals: list[Answer] = []
     """Those that the next turn delivers."""
@@ -107,7 +109,11 @@ class Leader(Metered, tag="guest"):
     def _take(self, proc: Process, turn: SharedTimeline) -> None:
         progress = turn.timeline.progress
         if progress is None:
-            raise _stopped("it took more real time or memory than there is")
+            # The child may have died of something that another launch did.
+            if self.was_lost:
+                raise _stopped("it took more real time or memory than there is")
+            self.was_lost = True
+            return
         proc.charge(_TURN_FUEL + len(turn.timeline.answers))
         self.turn, self.turn_began, self.effects_shown, self.usage_shown = turn, proc.now, 0, 0
         self.cpu_seconds += progress.cpu_seconds - progress.replay_seconds

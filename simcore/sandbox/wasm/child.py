@@ -1,17 +1,26 @@
 """The child process that runs launches. Its frames are those of `simcore.sandbox.child`."""
 
 import os
+import resource
 import signal
 import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Thread
+from typing import Final
 
 from msgspec import Struct, msgpack
 
-from simcore.sandbox.launches import Answer, Question, Turn
+from simcore.sandbox.guests import Cache, UnpreparedError
+from simcore.sandbox.launches import MISSING, Answer, Fault, Question, Turn, Unprepared
 from simcore.sandbox.messages import frame
 from simcore.sandbox.wasm.host import take_turn
 
-# Fuel ends a guest's turn long before this. It stops a compiler, or a translation, that runs away.
-_TURN_CPU_SECONDS = 70
+# A guest's turn ends long before these. They stop a compiler, or a translation, that runs away.
+_TURN_CPU_SECONDS: Final = 30
+_MOST_BYTES: Final = 2500 << 20
 _TURNS, _ANSWERS = msgpack.Decoder(Turn), msgpack.Decoder(Answer)
 
 
@@ -32,9 +41,39 @@ def _ask(question: Question) -> Answer:
     return _ANSWERS.decode(_receive())
 
 
+def _ask_to_build(name: str) -> None:
+    if not _ask(Question(0, 0, MISSING, [name])).value:
+        raise UnpreparedError(name)
+
+
+def _peak_bytes() -> int:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
+
+def _watch(in_turn: Event) -> None:
+    """A limit on address space cannot bound memory here: every guest reserves gigabytes of it."""
+    most, parent = max(_MOST_BYTES, _peak_bytes()), os.getppid()  # the peak may be inherited
+    while in_turn.wait() and _peak_bytes() <= most and os.getppid() == parent:
+        time.sleep(0.05)
+    os._exit(1)
+
+
 def serve() -> None:
     os.nice(10)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError):  # If the machine runs out of memory, Linux should end this first.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    Cache.on_missing = _ask_to_build
+    Thread(target=_watch, args=(in_turn := Event(),), daemon=True).start()
     while True:
         turn = _TURNS.decode(_receive())
+        in_turn.set()
         signal.setitimer(signal.ITIMER_PROF, _TURN_CPU_SECONDS)
-        _send(take_turn(turn, _ask))
+        try:
+            _send(take_turn(turn, _ask))
+        except UnpreparedError:
+            _send(Unprepared())
+        except Exception:  # The child lives on, for the sake of its other launches.
+            _send(Fault(traceback.format_exc()))
+        in_turn.clear()

@@ -10,6 +10,7 @@ from typing import Any, Final
 
 from msgspec import json
 
+from simcore.sandbox.guests import translation
 from simcore.sandbox.launches import MILLISECOND, Answer, Progress, Question, Turn, Usage
 from simcore.sandbox.toolchain import messages, objects, threaded
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
@@ -27,6 +28,7 @@ _C_TYPES: Final = {"i32": "int", "i64": "long", "f32": "float", "f64": "double"}
 
 
 def take_turn(turn: Turn, ask: Callable[[Question], Answer]) -> Progress:
+    translation("clang")  # if it is missing, say so here and not from a builder
     began = process_time()
     plan = json.decode(turn.description.ranks[0].argv[0], type=Plan)
     build = _Build(plan, turn.description.origin, ask)

@@ -14,6 +14,8 @@ from typing import Any, Final, NamedTuple, TypeAlias
 import wasmtime
 from wasmtime import _ffi
 
+from simcore.sandbox.guests import UnpreparedError
+
 ffi: Any = _ffi
 Import: TypeAlias = tuple[str, str]
 
@@ -60,9 +62,9 @@ def _engine(metered: bool) -> wasmtime.Engine:
     return wasmtime.Engine(config)
 
 
-def translate(wasm: bytes, *, metered: bool) -> bytes:
+def translate(wasm: bytes, *, metered: bool) -> bytearray:
     """Machine code for `Module.from_translation`. It is trusted: keep it from students."""
-    return bytes(wasmtime.Module(_engine(metered), wasm).serialize())
+    return wasmtime.Module(_engine(metered), wasm).serialize()
 
 
 class Module:
@@ -93,10 +95,16 @@ class Module:
             return cls(wasmtime.Module(_engine(True), wasm), metered=True)
         except wasmtime.WasmtimeError as error:
             raise InvalidModuleError(str(error)) from None
+        except (AssertionError, AttributeError, UnicodeError):  # of wasmtime's Python package
+            raise InvalidModuleError("it imports or exports something of an unknown kind") from None
 
     @classmethod
     def from_translation(cls, path: Path, *, metered: bool) -> "Module":
-        return cls(wasmtime.Module.deserialize_file(_engine(metered), str(path)), metered)
+        try:
+            return cls(wasmtime.Module.deserialize_file(_engine(metered), str(path)), metered)
+        except wasmtime.WasmtimeError:  # it is damaged, or was made for another processor
+            path.unlink(missing_ok=True)
+            raise UnpreparedError(path.name) from None
 
     def _define(self, name: Import, kind: wasmtime.FuncType) -> None:
         parameters, results = list(map(str, kind.params)), list(map(str, kind.results))
@@ -166,7 +174,7 @@ class Fiber:
         self.fuel = 0
         """Spent so far: about one for each instruction."""
         self._store = wasmtime.Store(_engine(module.metered))
-        self._store.set_limits(memory_size=memory.most_bytes, table_elements=1 << 20)
+        self._store.set_limits(memory.most_bytes, table_elements=1 << 20, tables=2, memories=1)
         self._context = self._store._context()
         self._flag = ctypes.create_string_buffer(2)
         self._result: Any = None

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Final, TypeAlias
 
 from simcore.sandbox import Sandbox
+from simcore.sandbox.guests import UnpreparedError
 from simcore.shell.kernel.core import Kernel
 
 Answers: TypeAlias = dict[str, bytes | None]
@@ -21,12 +22,17 @@ _BATCH_BYTES: Final = 1 << 20
 def answer_requests(kernel: Kernel, sandbox: Sandbox) -> Answers:
     """Do the oldest requests. This changes the kernel, so pass it a copy."""
     answers: Answers = {}
-    began, size = monotonic(), 0
+    began, size, unprepared = monotonic(), 0, None
     for pid, key in list(kernel.requests.items()):
         if proc := kernel.processes.get(pid):
             kernel.step_fuel, kernel.fs.writer = 0, proc.group
-            answers[key] = answer = proc.task.outside(proc, sandbox)
-            size += len(answer)
+            try:
+                answers[key] = answer = proc.task.outside(proc, sandbox)
+                size += len(answer)
+            except UnpreparedError as error:
+                unprepared = error
         if monotonic() - began > _BATCH_SECONDS or size > _BATCH_BYTES:
             break
+    if unprepared and not answers:
+        raise unprepared
     return answers

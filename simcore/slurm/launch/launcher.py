@@ -146,6 +146,7 @@ class Launcher(Task, tag="srun_step"):
             name = component.options.get("job-name") or posixpath.basename(component.command[0])
             step = executor.new_step(proc, job, step_id, name, shares)
             step.overlaps = component.asked.overlap
+            step.record.cpus_per_task = component.asked.cpus_per_task
             step.record.interactive = "pty" in component.options
             step.record.time_limit = time_limit(component.options)
             step.record.distribution = ("block", "cyclic", "plane")[min(component.asked.plane, 2)]
