@@ -10,6 +10,7 @@ from simcore.execution.records import (
     RunningStep,
     StepRecord,
 )
+from simcore.execution.usage import MeteredTask
 from simcore.shell.fs import Files, FsError
 from simcore.shell.kernel import Exit, Kernel, Process
 from simcore.shell.signals import SIGCONT, SIGKILL, SIGTERM
@@ -88,7 +89,11 @@ class RunningSteps:
         """Children first, so that a shell with a trap sees what became of its command."""
         record = step.record
         signals = [signal, SIGCONT] if signal == SIGTERM and step.forced else [signal]
-        for proc in reversed(self.kernel.members((record.job, record.id))):
+        members = self.kernel.members((record.job, record.id))
+        for proc in members:  # One task may measure for others, which it cannot once they are gone.
+            if isinstance(proc.task, MeteredTask):
+                proc.task.measure(proc)
+        for proc in reversed(members):
             for each in signals:
                 self.kernel.signal(proc.pid, each)
 

@@ -26,7 +26,8 @@ class Metered(MeteredTask):
         return [rank.pid for rank in self.description.ranks] + self.forks
 
     def ranks(self, proc: Process) -> list[Process | None]:
-        return [proc.kernel.processes.get(pid) for pid in self.pids]
+        """`proc` is the leader, which the kernel no longer lists while it is being killed."""
+        return [proc, *map(proc.kernel.processes.get, self.pids[1:])]
 
     def living(self, proc: Process) -> Iterator[tuple[Process, Usage]]:
         for number, rank in enumerate(self.ranks(proc)):
@@ -35,10 +36,10 @@ class Metered(MeteredTask):
 
     def charge(self, proc: Process, news: Mapping[int, Usage]) -> int:
         """Bring these ranks' accounts up to date. Gives the CPU milliseconds that this adds."""
-        running, total, pids = proc.service(Programs).executor.running, 0, self.pids
+        running, total, ranks = proc.service(Programs).executor.running, 0, self.ranks(proc)
         for number, used in news.items():
             before = self.usage.get(number) or Usage(0, number, 0, 0)
-            rank = proc.kernel.processes.get(pids[number]) if number < len(pids) else None
+            rank = ranks[number] if number < len(ranks) else None
             if rank is None:
                 continue
             cpu_time = max(used.cpu_time, before.cpu_time)

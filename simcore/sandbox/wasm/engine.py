@@ -33,6 +33,8 @@ _VALUE_FORMATS: Final = {
     kind: f"8x{code}{ctypes.sizeof(ffi.wasmtime_val_t) - 8 - calcsize(code)}x"
     for kind, code in {"i32": "I", "i64": "q", "f32": "f", "f64": "d"}.items()
 }
+_NUMBERS: Final = {name: getattr(wasmtime.ValType, name)() for name in _VALUE_FORMATS}
+_RETURNS: Final[list[list[str]]] = [[], ["i32"], ["i64"]]
 _RESULTS: Final = {"i32": (ffi.WASMTIME_I32, 0xFFFFFFFF), "i64": (ffi.WASMTIME_I64, (1 << 64) - 1)}
 
 
@@ -95,7 +97,7 @@ class Module:
             return cls(wasmtime.Module(_engine(True), wasm), metered=True)
         except wasmtime.WasmtimeError as error:
             raise InvalidModuleError(str(error)) from None
-        except (AssertionError, AttributeError, UnicodeError):  # of wasmtime's Python package
+        except (AssertionError, UnicodeError):  # of wasmtime's Python package
             raise InvalidModuleError("it imports or exports something of an unknown kind") from None
 
     @classmethod
@@ -107,8 +109,8 @@ class Module:
             raise UnpreparedError(path.name) from None
 
     def _define(self, name: Import, kind: wasmtime.FuncType) -> None:
-        parameters, results = list(map(str, kind.params)), list(map(str, kind.results))
-        if set(parameters) - set(_VALUE_FORMATS) or results not in ([], ["i32"], ["i64"]):
+        parameters, results = list(map(_name, kind.params)), list(map(_name, kind.results))
+        if set(parameters) - set(_VALUE_FORMATS) or results not in _RETURNS:
             raise InvalidModuleError(f"it imports {name[1]} with an unknown type")
         layout = Struct("<" + "".join(map(_VALUE_FORMATS.__getitem__, parameters)))
         result_kind, mask = _RESULTS[results[0]] if results else (None, 0)
@@ -245,7 +247,7 @@ class Fiber:
         if not is_there or item.kind != ffi.WASMTIME_FUNCREF.value or not item.of.funcref.store_id:
             raise InvalidModuleError("it calls something that is not a function")
         kind = wasmtime.Func._from_raw(item.of.funcref).type(self._store)
-        return tuple(map(str, kind.params)), tuple(map(str, kind.results))
+        return tuple(map(_name, kind.params)), tuple(map(_name, kind.results))
 
     def grow_memory(self, size: int) -> None:
         """Only between calls, and only a memory that is not shared."""
@@ -258,7 +260,7 @@ class Fiber:
         self._function = self._export(function, ffi.WASMTIME_EXTERN_FUNC).func
         kind = self._exports[function]
         assert isinstance(kind, wasmtime.FuncType)
-        if len(kind.params) != len(args) or len(kind.results) > 1:
+        if len(kind.params) != len(args) or [*map(_name, kind.results)] not in _RETURNS:
             raise InvalidModuleError(f"its {function} has the wrong type")
         self._args, self._returned = _values(kind.params, args), ffi.wasmtime_val_t()
         self._future = ffi.wasmtime_func_call_async(
@@ -319,12 +321,18 @@ class Fiber:
 _fuel_left = ctypes.c_uint64()
 
 
+def _name(kind: wasmtime.ValType) -> str:
+    """Asking wasmtime for the name of an unusual type aborts the process."""
+    same = ffi.wasmtime_wasm_valtype_equal
+    return next((name for name, each in _NUMBERS.items() if same(kind.ptr(), each.ptr())), "other")
+
+
 def _values(kinds: Sequence[wasmtime.ValType], numbers: Sequence[int]) -> Any:
     values = (ffi.wasmtime_val_t * max(len(numbers), 1))()
     for value, kind, number in zip(values, kinds, numbers, strict=False):
-        if str(kind) not in _RESULTS:
+        if _name(kind) not in _RESULTS:
             raise InvalidModuleError("it takes something other than whole numbers")
-        value.kind, mask = _RESULTS[str(kind)]
+        value.kind, mask = _RESULTS[_name(kind)]
         value.of.i64 = number & mask
     return values
 

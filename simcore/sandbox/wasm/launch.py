@@ -80,6 +80,13 @@ class Thread:
             raise LabError(answer.error)
         return answer.value
 
+    def note_sleep(self, until: int) -> None:
+        """Tell the lab, so that its clock does not hurry there and others may have the CPUs."""
+        self.ask("sleep", until)
+        if not self.process.runnable:
+            self.launch.note_usage(self.process, self.clock, cpus=0)
+            self.launch.note_usage(self.process, until)
+
 
 class Process:
     """A rank: its threads and its memory. Other parts keep their state in `part`."""

@@ -144,7 +144,7 @@ def poll(thread: Thread, address: int, number: int, until: int) -> int | None:
         ready.update(map(tuple, thread.ask("poll", others, until)))
     elif not 0 <= until <= thread.clock:
         if until - thread.clock >= MILLISECOND and not items:
-            thread.ask("sleep", until)
+            thread.note_sleep(until)
         if until > 0:
             launch.call_at(until, lambda: family.end_poll(thread, wait))
         thread.waits_for = "waiting for another thread or process"

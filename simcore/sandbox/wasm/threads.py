@@ -202,7 +202,7 @@ def thread_wait(
     if deadline >= 0 and until <= thread.clock:
         return _Outcome.TIMED_OUT
     if deadline >= 0 and until - thread.clock >= MILLISECOND and not process.runnable:
-        thread.ask("sleep", until)
+        thread.note_sleep(until)
     queue = threads.waiters[word]
     if len(queue) + 1 == quorum:
         threads.wake(word, quorum, thread.clock, _Outcome.ALL_MET)

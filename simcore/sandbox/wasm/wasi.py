@@ -136,10 +136,7 @@ def _poll_oneoff(thread: Thread, address: int, out: int, number: int, done: int)
     if until <= thread.clock:
         return 0
     if until - thread.clock >= MILLISECOND:
-        thread.ask("sleep", until)
-        if not process.runnable:
-            thread.launch.note_usage(process, thread.clock, cpus=0)
-            thread.launch.call_at(until, lambda: thread.launch.note_usage(process, until))
+        thread.note_sleep(until)
     thread.waits_for = "sleeping"
     thread.launch.call_at(until, lambda: thread.launch.wake(thread, 0, until))
     return None

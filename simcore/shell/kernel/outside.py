@@ -31,7 +31,7 @@ def answer_requests(kernel: Kernel, sandbox: Sandbox) -> Answers:
                 size += len(answer)
             except UnpreparedError as error:
                 unprepared = error
-        if monotonic() - began > _BATCH_SECONDS or size > _BATCH_BYTES:
+        if answers and (monotonic() - began > _BATCH_SECONDS or size > _BATCH_BYTES):
             break
     if unprepared and not answers:
         raise unprepared
