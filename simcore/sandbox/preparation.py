@@ -51,7 +51,7 @@ def _finish() -> None:
     """The preparer has touched what it needs, so the rest is of earlier releases."""
     _stamp().touch()
     for path in cache_folder().iterdir():
-        is_ours = path.suffix in (".cwasm", ".a", ".pch", ".image", ".lock", ".partial")
+        is_ours = path.suffix in (".cwasm", ".a", ".pch", ".image", ".tar", ".lock", ".partial")
         with suppress(OSError):
             if is_ours and path.stat().st_mtime < time() - _UNUSED_SECONDS:
                 path.unlink()

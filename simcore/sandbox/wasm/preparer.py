@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from simcore.sandbox import guests
 from simcore.sandbox.wasm import sysroot
+from simcore.sandbox.wasm.cpython import image
 from simcore.sandbox.wasm.engine import Module
 
 
@@ -22,6 +23,8 @@ def _translate(name: str, *, alone: bool) -> None:
 
 def _prepare_python(alone: bool) -> None:
     _translate("python", alone=alone)
+    image.overlay()
+    image.image()
 
 
 def _prepare_compiler(alone: bool) -> None:
