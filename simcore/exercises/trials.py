@@ -178,12 +178,13 @@ def _try(exercise: Exercise, variant: Variant, trial: Trial, sources: Sources) -
 def _measures(ran: Finished, model: Finished, is_right: bool) -> Record:
     is_timed = is_right and ran.elapsed and model.elapsed
     races = [race for run in ran.runs for race in run.races]
+    places = [access.place for race in races[:1] for access in (race.first, race.second)]
     return {
         "right": is_right,
         "elapsed": ran.elapsed,
         "speedup": (model.elapsed or 0) / (ran.elapsed or 1) if is_timed else None,
         "race_free": bool(ran.runs) and not races and all(run.races_checked for run in ran.runs),
-        "race": _printable(f"{races[0].first.place} and {races[0].second.place}") if races else "",
+        "race": _printable(" and ".join(dict.fromkeys(places))),
     }
 
 

@@ -104,3 +104,16 @@ def test_an_archived_lab_offers_nothing_that_writes(demo, lab):
         expect(lab.page.get_by_role("button", name=writing)).to_have_count(0)
     finally:
         demo.evaluate("Course.objects.update(archived=False)")
+
+
+def test_saving_source_has_it_built_and_tried(demo, lab, visitor):
+    def replace_line(old, new):
+        lab.run(f"sed -i 's/{old}/{new}/' walk.c")
+
+    lab = assigned(demo, visitor, lab, "Mend a data race")
+    checks = lab.tab("Checks")
+    expect(checks).to_contain_text("You have not changed walk.c yet.")
+    replace_line("int distance, bin;", r"&\n#pragma omp parallel for")
+    expect(checks).to_contain_text("Two threads race, at walk.c:")
+    replace_line("parallel for", "& private(distance, bin) reduction(+ : total, counts[:BINS])")
+    expect(checks.get_by_role("img", name="Passed")).to_have_count(2)

@@ -7,7 +7,7 @@ from simcore.shell.command import AGAIN, Outcome, Progress, Task, Wait
 from simcore.shell.commands.launchers.capture import wait_for
 from simcore.shell.commands.make import builtin, settings
 from simcore.shell.commands.make.database import Database, MakeError, Settings, Variable
-from simcore.shell.commands.make.effects import Diary, Effects, ShellStarted
+from simcore.shell.commands.make.effects import Diary, Effects, ShellStarted, without_dot
 from simcore.shell.commands.make.expansion import Expander
 from simcore.shell.commands.make.reading import Reader, Source, read_text
 from simcore.shell.commands.make.syntax import parse_assignment, words
@@ -164,7 +164,7 @@ class Make(Task, tag="make"):
 
     def say_folder(self, proc: Process, verb: str) -> None:
         flags = self.settings.flags
-        if "print-directory" in flags and "no-print-directory" not in flags:
+        if "print-directory" in flags and not {"no-print-directory", "question"} & set(flags):
             proc.print(f"{self._expander(proc).effects.name}: {verb} directory '{proc.cwd}'")
 
     def killed(self, proc: Process, signal: int) -> None:
@@ -200,7 +200,7 @@ def make(proc: Process, args: Args) -> Outcome:
     is_quiet = {"silent", "no-print-directory", "print-directory"} & set(chosen.flags)
     if (chosen.level or "directory" in args) and not is_quiet:
         chosen.flags.append("print-directory")
-    goals = [word.removeprefix("./") for word in args.operands if not parse_assignment(word)]
+    goals = [without_dot(word) for word in args.operands if not parse_assignment(word)]
     task = Make(chosen, [], [goal for goal in goals if goal], Database(), Diary())
     if "-" in args.all("file"):
         proc.read_all()  # This may wait and start the command again, so it comes before -C.

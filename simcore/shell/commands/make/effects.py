@@ -93,7 +93,7 @@ class Effects:
         names = []
         for word in map(self._at_home, words):
             matches = self.wildcard(word) if has_magic(word) else [""]
-            names += [_without_dot(match or word) for match in matches]
+            names += [without_dot(match or word) for match in matches]
         return tuple(names)
 
     def _at_home(self, path: str) -> str:
@@ -103,7 +103,7 @@ class Effects:
         return "/" + normpath(path if path[0] == "/" else f"{self.proc.cwd}/{path}").lstrip("/")
 
 
-def _without_dot(name: str) -> str:
+def without_dot(name: str) -> str:
     while name.startswith("./") and name[2:].lstrip("/"):
         name = name[2:].lstrip("/")
     return name

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from simcore.shell.commands.make import syntax
 from simcore.shell.commands.make.database import MakeError, Place, Rule, Variable, unsupported
+from simcore.shell.commands.make.effects import without_dot
 from simcore.shell.commands.make.expansion import Expander
 from simcore.shell.commands.make.functions import is_pattern, stem_of, with_stem
 
@@ -42,7 +43,8 @@ def for_stem(rule: Rule, stem: str, folder: str = "") -> Rule:
     """The rule with `stem` in place of each %, and `folder` before each name that had one."""
 
     def filled(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(folder + with_stem(n, stem) if is_pattern(n) else n for n in names)
+        paths = (folder + with_stem(name, stem) if is_pattern(name) else name for name in names)
+        return tuple(map(without_dot, paths))
 
     return replace(
         rule,

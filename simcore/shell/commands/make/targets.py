@@ -74,21 +74,18 @@ class Targets(Struct):
 
         A missing intermediate file is no reason to remake anything, so its own stand in for it.
         """
-        found, skipped, pending = [], set[str](), [(key, True)]
+        found, skipped, pending = [], {key}, _last_first(self[key], True)
         while pending:
             name, matters = pending.pop()
             expander.proc.charge(3)
             target = self.known.get(name)
             if not target and _is_declared_intermediate(expander, name):
                 target = self.meet(expander, name)
-            is_absent = target and target.is_intermediate and target.state == "new"
-            if target and target.rule and (not skipped or (is_absent and not target.stamp)):
-                if name not in skipped:
-                    skipped.add(name)
-                    pending += [(each, False) for each in reversed(target.rule.order_only)]
-                    pending += [(each, matters) for each in reversed(target.rule.prerequisites)]
-            elif skipped:
+            if not (target and target.is_intermediate and target.state == "new") or target.stamp:
                 found.append((name, matters))
+            elif name not in skipped:
+                skipped.add(name)
+                pending += _last_first(target, matters)
         return found
 
     def is_newer(self, name: str, target: Target) -> bool:
@@ -118,6 +115,12 @@ class Targets(Struct):
         values = {key: " ".join(self[n].path for n in names) for key, names in lists.items()}
         values |= {"@": name, "*": rule.stem or next(stems, ""), "%": ""}
         return {key: automatic(value) for key, value in values.items()}
+
+
+def _last_first(target: Target, matters: bool) -> list[tuple[str, bool]]:
+    rule = target.rule or Rule()
+    normal = [(name, matters) for name in rule.prerequisites]
+    return [*normal, *((name, False) for name in rule.order_only)][::-1]
 
 
 def _is_declared_intermediate(expander: Expander, name: str) -> bool:

@@ -176,7 +176,7 @@ class Updater(Struct):
             job = recipes.prepare(expander, target.name, target.rule.recipe, only_prints)
         siblings = [self.targets.meet(expander, name) for name in target.rule.targets]
         if is_question and any("+" not in line.prefixes for line in job.lines):
-            self.status, self.is_stopping = max(self.status, OUT_OF_DATE), True
+            self._answer_question()
             return
         for each in (target, *siblings):
             each.state, each.path = "running", each.name
@@ -184,10 +184,15 @@ class Updater(Struct):
         self.begun[visit.goal] = self.begun.get(visit.goal, False) or bool(job.lines)
         self.jobs.append((visit, job))
 
+    def _answer_question(self) -> None:
+        self.status, self.is_stopping = max(self.status, OUT_OF_DATE), True
+
     def _end_job(self, expander: Expander, visit: Visit, job: recipes.Job) -> None:
         target = self.targets[visit.key]
         assert target.rule
-        if job.failure:
+        if self._has(expander, "question") and job.failure.endswith(f"] Error {OUT_OF_DATE}"):
+            self._answer_question()
+        elif job.failure:
             was_killed = "] Error " not in job.failure
             deletes = was_killed or ".DELETE_ON_ERROR" in expander.database.special
             self._fail(expander, visit, job.failure, deletes)
