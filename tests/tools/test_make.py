@@ -5,7 +5,8 @@ from random import Random
 import pytest
 
 PIECES = r"""
-a b % %.o %.c : :: &: ; | = := += ?= != $ $$ $@ $< $^ $(A) $(A:a=b) $( ) ( , # \ . ./ A ifeq ifdef else
+a b % %.o %.c : :: &: ; | = := += ?= != $ $$ $@ $< $^ $(A) $(A:a=b) $( ) ( , # \ . ./ A
+ifeq ifdef else
 endif define endef export override include -include vpath .PHONY: .SUFFIXES: .SECONDEXPANSION:
 .INTERMEDIATE: .DEFAULT: .ONESHELL: $(eval $(call $(foreach $(if $(word $(shell $(file true @ - +
 """.split()  # noqa: SIM905
@@ -61,7 +62,8 @@ def test_what_it_cannot_do_is_refused_by_name(host, makefile, words, message):
 
 def test_a_value_that_keeps_doubling_is_stopped(host):
     make(host, "A := x\n" + "A := $A$A\n" * 40 + "all: ; touch done")
-    assert host.status and not host.files.find("done")
+    assert host.status
+    assert not host.files.find("done")
 
 
 def test_a_signal_deletes_the_half_made_target(host):
@@ -75,8 +77,9 @@ def test_a_signal_deletes_the_half_made_target(host):
 def test_no_makefile_raises_or_hangs(make_host, seed):
     random = Random(seed)
     for _ in range(25):
-        lines = random.choices(LINES, k=6) + [
-            " ".join(random.choices(PIECES, k=random.randint(1, 4)))
+        lines = [
+            *random.choices(LINES, k=6),
+            " ".join(random.choices(PIECES, k=random.randint(1, 4))),
         ]
         random.shuffle(lines)
         host = make_host()
