@@ -92,3 +92,45 @@ def test_conda_switches_between_environments(seat):
         == "file\n"
     )
     assert "Could not find conda environment: three" in seat.run("conda activate three")
+
+
+def test_job_scripts_activate_conda_in_all_the_usual_ways(seat):
+    seat.run("conda create -n one")
+    for line in (
+        "source activate one",
+        "ml miniconda3; source activate one",
+        ". $(conda info --base)/etc/profile.d/conda.sh; conda activate one",
+        ". $(conda info --base)/etc/profile.d/mamba.sh; mamba activate one",
+        'eval "$(mamba shell hook --shell bash)"; mamba activate one',
+    ):
+        assert seat.run(f"({line}; echo $CONDA_DEFAULT_ENV)") == "one\n"
+    assert seat.run("source activate one; source deactivate; echo $CONDA_PREFIX.") == ".\n"
+
+
+def test_conda_runs_one_command_in_an_environment(seat):
+    seat.run("conda create -n one")
+    line = "conda run -n one bash -c 'echo $CONDA_DEFAULT_ENV -n'"
+    assert seat.run(f"{line}; echo $CONDA_PREFIX.") == "one -n\n.\n"
+    assert seat.run(f"env {line}") == "one -n\n"
+    assert seat.run("conda run -n one bash -c 'exit 3'; echo $?").endswith("error)\n3\n")
+    assert "Not a conda environment" in seat.run("conda run -n two true")
+
+
+def test_conda_config_moves_environments(seat):
+    seat.run(
+        "conda config --add channels conda-forge --set auto_activate_base false",
+        "conda config --add envs_dirs '/scratch/$USER/envs'",
+        "conda create -n one",
+    )
+    assert seat.run("cat .condarc") == (
+        "channels:\n  - conda-forge\n  - defaults\nauto_activate_base: false\n"
+        "envs_dirs:\n  - /scratch/$USER/envs\n"
+    )
+    assert seat.run("conda activate one; echo $CONDA_PREFIX") == "/scratch/student/envs/one\n"
+    assert "not a known primitive" in seat.run("conda config --set channels x")
+    assert "ConfigurationLoadError" in seat.run("echo '[' > .condarc", "conda env list")
+
+
+def test_mpiexec_is_that_of_the_loaded_module(seat):
+    assert seat.run("ml mpich; mpiexec --version").split()[::4] == ["HYDRA", "4.1.2"]
+    assert seat.run("ml -mpich openmpi; mpiexec --version") == "mpiexec (Open MPI) 4.1.5\n"

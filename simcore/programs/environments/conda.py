@@ -2,18 +2,26 @@
 
 import posixpath
 import re
+import shlex
 
 from simcore.programs.environments import packages, tools
+from simcore.programs.environments.condarc import CondaError, configure, environment_folders
 from simcore.programs.environments.modules import CONDA_BASE, install_conda
-from simcore.shell.command import command
+from simcore.shell.command import Outcome, ShellCode, command
 from simcore.shell.commands.files.remove import remove_tree
 from simcore.shell.fs import Files, FsError
 from simcore.shell.kernel import Process
-from simcore.shell.options import Args, Option
+from simcore.shell.options import Args, Option, OptionParser
 from simcore.shell.text import decode
 
-_VERBS = ("activate", "create", "deactivate", "env", "info", "init", "install", "list", "remove")
-_ALREADY_DONE = ("init", "config", "clean", "update", "shell.bash")
+_VERBS = (
+    "activate", "config", "create", "deactivate", "env", "info", "init", "install", "list",
+    "remove", "run",
+)  # fmt: skip
+_ALREADY_DONE = ("init", "clean", "update", "shell.bash", "shell")
+_OF_ACTIVATION = (
+    "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "CONDA_PROMPT_MODIFIER", "CONDA_STACK", "CONDA_SHLVL",
+)  # fmt: skip
 _OPTIONS = [
     Option("-n --name=NAME", "the environment, which is kept in ~/.conda/envs"),
     Option("-p --prefix=FOLDER", "the environment's folder", "folder"),
@@ -23,36 +31,40 @@ _OPTIONS = [
     Option("--base", "with `info`: show where conda is installed"),
     Option("-y --yes", "accepted; this conda never asks"),
     Option("-V --version", "show the version"),
-    *map(Option, ("-c --channel=NAME", "-q --quiet", "--add=KEY", "--set=KEY", "--no-builds")),
+    *map(Option, ("-c --channel=NAME", "-q --quiet", "-s --shell=NAME", "--no-builds")),
     Option("--from-history"),
 ]
+_RUN_OPTIONS = OptionParser(
+    [*_OPTIONS[:2], *map(Option, ("--cwd=FOLDER", "--no-capture-output", "--live-stream"))],
+    in_order=True,
+)
 _MANUAL = """\
   conda create -n NAME [PACKAGE]...   make an environment
   conda activate NAME                 put its programs on the PATH; `deactivate` undoes that
   conda install PACKAGE...            add to the active environment; `remove` takes away
   conda list                          show its packages
+  conda run -n NAME COMMAND...        run one command in an environment
+  conda config --add|--set KEY VALUE  change ~/.condarc; `envs_dirs` moves your environments
   conda env list|create|export|remove
 
 Nothing is downloaded: packages are as for pip. `conda init` is not needed here, though most \
 real clusters need it, or a `module load`, before `conda activate` works in a job script."""
 
 
-class _CondaError(Exception):
-    pass
-
-
-def _environments_folder(proc: Process) -> str:
-    return f"{proc.env.get('HOME', '')}/.conda/envs"
-
-
 def _prefix_of(proc: Process, name: str) -> str:
     if "/" in name:
         return posixpath.normpath(posixpath.join(proc.cwd, name))
-    return CONDA_BASE if name == "base" else f"{_environments_folder(proc)}/{name}"
+    if name == "base":
+        return CONDA_BASE
+    prefixes = [f"{folder}/{name}" for folder in environment_folders(proc)]
+    return next((prefix for prefix in prefixes if _exists(proc, prefix)), prefixes[0])
 
 
 def _name_of(proc: Process, prefix: str) -> str:
-    return "base" if prefix == CONDA_BASE else prefix.removeprefix(_environments_folder(proc) + "/")
+    folder, name = posixpath.split(prefix)
+    return (
+        "base" if prefix == CONDA_BASE else name if folder in environment_folders(proc) else prefix
+    )
 
 
 def _exists(proc: Process, prefix: str) -> bool:
@@ -67,9 +79,9 @@ def _named(proc: Process, args: Args) -> str | None:
 def _target(proc: Process, args: Args, to_change: bool = False) -> str:
     prefix = _named(proc, args) or proc.env.get("CONDA_PREFIX", CONDA_BASE)
     if not _exists(proc, prefix):
-        raise _CondaError(f"EnvironmentLocationNotFound: Not a conda environment: {prefix}")
+        raise CondaError(f"EnvironmentLocationNotFound: Not a conda environment: {prefix}")
     if to_change and prefix == CONDA_BASE:
-        raise _CondaError(
+        raise CondaError(
             "EnvironmentNotWritableError: The current user does not have write permissions to the "
             f"target environment.\n  environment location: {prefix}"
         )
@@ -78,7 +90,7 @@ def _target(proc: Process, args: Args, to_change: bool = False) -> str:
 
 def _switch(proc: Process, prefix: str | None) -> None:
     """Activate an environment, or with None go back to the one before."""
-    env = {name: value for name, value in proc.env.items() if not name.startswith("CONDA_")}
+    env = {name: value for name, value in proc.env.items() if name not in _OF_ACTIVATION}
     stack = [entry for entry in proc.env.get("CONDA_STACK", "").split(":") if entry][-50:]
     if stack:
         env["PATH"] = tools.without(env.get("PATH", ""), f"{stack[-1]}/bin")
@@ -105,7 +117,7 @@ def _install(proc: Process, prefix: str, specs: list[str], is_new: bool = False)
     if missing := [name for name, version in versions.items() if version is None]:
         packages.explain_index(proc)
         listed = "".join(f"\n  - {name}" for name in missing)
-        raise _CondaError(
+        raise CondaError(
             "PackagesNotFoundError: The following packages are not available from current "
             f"channels:\n{listed}"
         )
@@ -124,16 +136,16 @@ def _create(proc: Process, args: Args, specs: list[str], from_file: bool) -> Non
     if from_file:
         path = args.get("file") or "environment.yml"
         if not proc.files.find(path):
-            raise _CondaError(f"EnvironmentFileNotFound: '{path}' file not found")
+            raise CondaError(f"EnvironmentFileNotFound: '{path}' file not found")
         text = decode(proc.files.read(path)[:20_000])
         name = re.search(r"(?m)^name: *([\w.-]+)", text)
         prefix = prefix or (_prefix_of(proc, name[1]) if name else None)
         section = re.split(r"\n\w", text.partition("dependencies:")[2])[0]
         specs = re.findall(r"(?m)^ *- +(\w\S*)", section)
     if prefix is None:
-        raise _CondaError("CondaValueError: The target environment needs a name: use -n NAME.")
+        raise CondaError("CondaValueError: The target environment needs a name: use -n NAME.")
     if _exists(proc, prefix):
-        raise _CondaError(f"CondaValueError: prefix already exists: {prefix}")
+        raise CondaError(f"CondaValueError: prefix already exists: {prefix}")
     _install(proc, prefix, specs, is_new=True)
     use = f"#     $ conda activate {_name_of(proc, prefix)}"
     proc.print(f"#\n# To activate this environment, use\n#\n{use}\n#")
@@ -144,9 +156,9 @@ def _remove(proc: Process, args: Args, names: list[str], everything: bool) -> No
     if not everything:
         environment = packages.Environment(proc, prefix)
         if missing := [name for name in names if environment.remove(name) is None]:
-            raise _CondaError(f"PackagesNotFoundError: not in the target environment: {missing[0]}")
+            raise CondaError(f"PackagesNotFoundError: not in the target environment: {missing[0]}")
     elif prefix == proc.env.get("CONDA_PREFIX"):
-        raise _CondaError(
+        raise CondaError(
             "CondaEnvironmentError: cannot remove current environment. deactivate and run conda "
             "remove again"
         )
@@ -155,10 +167,11 @@ def _remove(proc: Process, args: Args, names: list[str], everything: bool) -> No
 
 
 def _list_environments(proc: Process) -> None:
-    folder = _environments_folder(proc)
+    folders = [folder for folder in environment_folders(proc) if proc.files.find(folder)]
+    prefixes = [f"{folder}/{name}" for folder in folders for name in proc.files.listdir(folder)]
     proc.print("# conda environments:\n#")
-    for name in ["base", *(proc.files.listdir(folder) if proc.files.find(folder) else [])]:
-        prefix = _prefix_of(proc, name)
+    for prefix in (CONDA_BASE, *(prefix for prefix in prefixes if _exists(proc, prefix))):
+        name = _name_of(proc, prefix)
         proc.print(f"{name:21} {'*' if prefix == proc.env.get('CONDA_PREFIX') else ' '}  {prefix}")
     proc.print()
 
@@ -178,7 +191,7 @@ def _perform(proc: Process, args: Args) -> None:
         case ["activate", *names]:
             name = names[0] if names else "base"
             if not _exists(proc, _prefix_of(proc, name)):
-                raise _CondaError(
+                raise CondaError(
                     f"EnvironmentNameNotFound: Could not find conda environment: {name}\n"
                     "You can list all discoverable environments with `conda info --envs`."
                 )
@@ -201,24 +214,46 @@ def _perform(proc: Process, args: Args) -> None:
             proc.write(proc.kernel.commands["conda"].help_text())
         case [verb, *_] if verb not in _ALREADY_DONE:
             known = ", ".join(_VERBS)
-            raise _CondaError(
+            raise CondaError(
                 f"conda: `{' '.join(args.operands[:2])}' is not simulated; use {known}"
             )
+
+
+def _run(proc: Process, words: list[str]) -> ShellCode:
+    args = _RUN_OPTIONS.parse(words)
+    if not args.operands:
+        raise CondaError("conda run: error: the following arguments are required: executable_call")
+    steps = [["conda", "activate", _target(proc, args)], ["cd", "--", args.get("cwd") or "."]]
+    failed = shlex.quote(
+        f"ERROR conda.cli.main_run:execute(124): `conda run {' '.join(args.operands)}` failed. "
+        "(See above for error)"
+    )
+    return ShellCode(
+        f"({' && '.join(map(shlex.join, [*steps, args.operands]))} || "
+        f'{{ set -- $?; echo {failed} >&2; exit "$1"; }})'
+    )
 
 
 @command(
     "conda", "make and switch between software environments", usage="COMMAND [PACKAGE]...",
     aliases=("mamba",), options=_OPTIONS, manual=_MANUAL, operands=_VERBS, later_operands="folder",
-    usage_status=2, in_shell=True,
+    usage_status=2, in_shell=True, raw=True,
 )  # fmt: skip
-def conda(proc: Process, args: Args) -> int:
-    if "version" in args:
-        proc.print("conda", posixpath.basename(CONDA_BASE))
-        return 0
+def conda(proc: Process, given: Args) -> Outcome:
+    declaration, words = proc.kernel.commands["conda"], given.operands
     try:
         install_conda(Files(proc.kernel.fs))
-        _perform(proc, args)
-    except (_CondaError, FsError) as error:
+        if words[:1] == ["run"] and words[1:2] != ["--help"]:
+            return _run(proc, words[1:])
+        if words[:1] == ["config"] and "--help" not in words:
+            configure(proc, words[1:])
+        elif "--help" in words:
+            proc.write(declaration.help_text())
+        elif "version" in (args := declaration.parser.parse(words)):
+            proc.print("conda", posixpath.basename(CONDA_BASE))
+        else:
+            _perform(proc, args)
+    except (CondaError, FsError) as error:
         proc.warn(f"\n{error}\n\n")
         return 1
     return 0

@@ -34,13 +34,21 @@ def without(value: str, entry: str) -> str:
     return ":".join(part for part in value.split(":") if part != entry)
 
 
+def _banner(proc: Process, name: str) -> str:
+    """The launchers of MPICH are known by where they are installed."""
+    folder = posixpath.dirname(proc.executable).lower()
+    if name.startswith("mpi") and "mpich" in folder:
+        return "HYDRA build details:\n    Version:                                 {}"
+    return _BANNERS[name]
+
+
 @command(".versioned", "one version of a system command", raw=True)
 def versioned(proc: Process, args: Args) -> Outcome:
     _, name, version = proc.program.split()
     if name in ("python", "python3"):
         return proc.kernel.commands[name].start(proc)
     if name in _BANNERS and args.operands in (["--version"], ["-V"]):
-        proc.print(_BANNERS[name].format(version))
+        proc.print(_banner(proc, name).format(version))
         return 0
     env = proc.env
     if name in PYTHON_TOOLS:

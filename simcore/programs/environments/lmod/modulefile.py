@@ -87,7 +87,7 @@ class Run:
     def start(self) -> None:
         """Raises `ScriptError`."""
         self.budget.charge(200)
-        with self.budget, self.budget, self.budget:
+        with self.budget, self.budget, self.budget:  # a file takes more stack than a block
             (run_lua if self.path.endswith(".lua") else run_tcl)(self.read(self.path), self)
 
     def act(self, action: Action) -> None:
