@@ -114,11 +114,15 @@ def _is_trusted(path: Path) -> bool:
     return path.exists() and not path.is_symlink() and _is_private(path)
 
 
-def cached(name: str, build: Callable[[Path], object]) -> Path:
-    """A file of the cache. The first process that needs it builds it, and the others wait."""
+def cached(name: str, build: Callable[[Path], object], *, is_prepared: bool = True) -> Path:
+    """A file of the cache. The first process that needs it builds it, and the others wait.
+
+    A server leaves that to its preparation, if the file `is_prepared`.
+    """
     path = cache_folder() / name
     if not _is_trusted(path):
-        Cache.on_missing(name)
+        if is_prepared:
+            Cache.on_missing(name)
         with path.with_name(f"{name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not _is_trusted(path):

@@ -86,7 +86,7 @@ class Planner:
         """A source is missing, which it has said. The others can still be compiled."""
 
     def plan(self) -> Plan:
-        options, compiles, linked = self._options, [], []
+        options, compiles, linked = self._options, list[Compile](), list[Input]()
         self._check()
         for each in options.inputs:
             if each.option or not (language := self._language(each)):

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from time import process_time
 from typing import Any, Final
 
@@ -12,10 +11,11 @@ from msgspec import json
 
 from simcore.sandbox.guests import translation
 from simcore.sandbox.launches import MILLISECOND, Answer, Progress, Question, Turn, Usage
-from simcore.sandbox.toolchain import messages, objects, threaded
+from simcore.sandbox.toolchain import messages, objects
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
-from simcore.sandbox.toolchain.target import CC1, LINK, SCRATCH, library_path
+from simcore.sandbox.toolchain.target import LINK, SCRATCH, library_path
 from simcore.sandbox.wasm import llvm, sysroot
+from simcore.sandbox.wasm.clang import Clang
 from simcore.sandbox.wasm.launch import LabError
 
 _DURATION: Final = 150 * MILLISECOND
@@ -46,8 +46,9 @@ class _Build:
     """Its steps say what went wrong, and return whether they worked."""
 
     def __init__(self, plan: Plan, date: int, ask: Callable[[Question], Answer]) -> None:
-        self._plan, self._date, self._ask_lab = plan, date, ask
+        self._plan, self._ask_lab = plan, ask
         self._workspace = llvm.Workspace(self._load, plan.input)
+        self._clang = Clang(self._workspace, plan.folder, date)
 
     def _load(self, path: str) -> bytes | None:
         data: bytes | None = self._ask(0, "load", path)
@@ -80,7 +81,7 @@ class _Build:
         return not error or self.fail(f"{complaint.format(name)}: {error}")
 
     def compile(self, step: Compile) -> bool:
-        outcome = self._run_threaded(step) if self._is_threaded(step) else self._run_clang(step)
+        outcome = self._clang.compile(step)
         said = outcome.errors.decode(errors="replace")
         self._print(outcome.output, 1)
         self._print(messages.of_compiler(said) if self._plan.is_gcc else said)
@@ -91,34 +92,6 @@ class _Build:
             and self._save(step.output, "Fatal error: can't create {}")
             and self._save(step.dependencies, "fatal error: opening dependency file {}")
         )
-
-    def _run_clang(self, step: Compile) -> llvm.Outcome:
-        argv = [*CC1, *step.flags, "-working-directory", self._plan.folder, "-o", step.output]
-        run = partial(llvm.run, workspace=self._workspace, date=self._date)
-        if step.header and (overlay := sysroot.precompiled(tuple(step.header))):
-            outcome = run(
-                [*argv, "-include-pch", sysroot.PRECOMPILED, step.source], overlay=overlay
-            )
-            # It declares more than the program asked for, which may be what an error is.
-            if not outcome.status:
-                return outcome
-        return run([*argv, step.source], overlay=sysroot.headers())
-
-    def _is_threaded(self, step: Compile) -> bool:
-        source = None
-        with suppress(LabError):
-            source = self._workspace.find(posixpath.join(self._plan.folder, step.source))
-        return threaded.is_threaded(step.flags, source or b"")
-
-    def _run_threaded(self, step: Compile) -> llvm.Outcome:
-        first, second = threaded.stages(step)
-        outcome = self._run_clang(first)
-        if outcome.status:
-            return outcome
-        code = self._workspace.files[first.output].decode()
-        self._workspace.files[second.source] = bytearray(threaded.rewrite(code).encode())
-        ending = self._run_clang(second)
-        return ending._replace(errors=outcome.errors + ending.errors)
 
     def link(self, step: Link) -> bool:
         outcome = self._run_linker(step)

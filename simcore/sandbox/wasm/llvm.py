@@ -42,7 +42,10 @@ class Workspace:
         self.files: dict[str, bytearray] = {}
         self.folders = {"/", SCRATCH}
         self._load = load
-        self._open = {0: _Open("", bytearray(stdin))}
+        self._open, self._stdin = dict[int, _Open](), stdin
+
+    def rewind_input(self) -> None:
+        self._open[0] = _Open("", bytearray(self._stdin))
 
     def find(self, path: str) -> bytearray | None:
         """None for a folder."""
@@ -146,6 +149,7 @@ def run(argv: Sequence[str], workspace: Workspace, overlay: Overlay, date: int =
                     return Answer(0, 0, error=error.args[0])
         return Answer(0, 0, value)
 
+    workspace.rewind_input()
     rank = Rank(["llvm", *argv], {}, 1, "", fds=dict.fromkeys(range(3), "pipe"))
     handlers = defaultdict(lambda: lambda *_args: ERRNO["ENOSYS"], HANDLERS)
     launch = Launch(Description("clang", [rank], date, 0), _module(), handlers, [])

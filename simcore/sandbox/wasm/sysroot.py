@@ -131,7 +131,7 @@ def _built(name: str, *arguments: str) -> memoryview:
         if ended.returncode:
             raise BuildError(ended.stderr.decode(errors="replace"))
 
-    return mapped(cached(name, build))
+    return mapped(cached(name, build, is_prepared=name.endswith(".a")))
 
 
 def _compile(arguments: Sequence[str], workspace: llvm.Workspace) -> None:

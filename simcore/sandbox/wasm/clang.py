@@ -1,0 +1,86 @@
+"""Compiles one source. Most take one run of clang, and some need their code or headers mended."""
+
+import posixpath
+import re
+from contextlib import suppress
+from functools import partial
+from typing import Final
+
+from msgspec.structs import replace
+
+from simcore.sandbox.toolchain import formats, threaded
+from simcore.sandbox.toolchain.plans import Compile
+from simcore.sandbox.toolchain.target import CC1, INCLUDE
+from simcore.sandbox.wasm import llvm, sysroot
+from simcore.sandbox.wasm.launch import LabError
+
+_UNDECLARED: Final = re.compile(rb"(?:undeclared|declaration of) function '(\w+)'")
+_OFTEN_FORGOTTEN: Final = ("stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "sys/time.h")
+
+
+class Clang:
+    def __init__(self, workspace: llvm.Workspace, folder: str, date: int) -> None:
+        self._workspace, self._folder, self._date = workspace, folder, date
+
+    def compile(self, step: Compile) -> llvm.Outcome:
+        """Two slips are harmless on x86-64 but not here: a printf whose format does not fit, and
+        a forgotten header. The first run warns of them whatever the user has asked for."""
+        if "-emit-obj" not in step.flags:
+            return self._run(step)
+        flags = [flag for flag in step.flags if flag != "-w"]
+        flags += ["-Wformat", "-Wimplicit-function-declaration"]
+        probe = self._build(replace(step, flags=flags), has_bad_format=False)
+        if not probe.errors:
+            return probe
+        has_bad_format, forgotten = b"-Wformat" in probe.errors, _headers_for(probe.errors)
+        is_as_asked = not has_bad_format and not forgotten and "-w" not in step.flags
+        if is_as_asked and b"-Wimplicit" not in probe.errors:
+            return probe
+        outcome = self._build(step, has_bad_format=has_bad_format)
+        if forgotten and not outcome.status:
+            included = [word for header in forgotten for word in ("-include", header)]
+            mended = replace(step, flags=[*step.flags, "-D_DEFAULT_SOURCE", *included])
+            if self._build(mended, has_bad_format=True).status:
+                return self._build(step, has_bad_format=has_bad_format)
+        return outcome
+
+    def _build(self, step: Compile, *, has_bad_format: bool) -> llvm.Outcome:
+        source = None
+        with suppress(LabError):
+            source = self._workspace.find(posixpath.join(self._folder, step.source))
+        is_threaded = threaded.is_threaded(step.flags, source or b"")
+        if not is_threaded and not has_bad_format:
+            return self._run(step)
+        first, second = threaded.stages(step)
+        if not is_threaded:
+            flags = ["-emit-llvm" if flag == "-emit-obj" else flag for flag in step.flags]
+            first = replace(step, flags=flags, output=first.output)
+        outcome = self._run(first)
+        if outcome.status:
+            return outcome
+        code = self._workspace.files[first.output].decode()
+        code = formats.rewrite(code) if has_bad_format else code
+        code = threaded.rewrite(code) if is_threaded else code
+        self._workspace.files[second.source] = bytearray(code.encode())
+        ending = self._run(second)
+        return ending._replace(errors=outcome.errors + ending.errors)
+
+    def _run(self, step: Compile) -> llvm.Outcome:
+        argv = [*CC1, *step.flags, "-working-directory", self._folder, "-o", step.output]
+        run = partial(llvm.run, workspace=self._workspace, date=self._date)
+        if step.header:
+            overlay = sysroot.precompiled(tuple(step.header))
+            outcome = run(
+                [*argv, "-include-pch", sysroot.PRECOMPILED, step.source], overlay=overlay
+            )
+            # It declares more than the program asked for, which may be what an error is.
+            if not outcome.status:
+                return outcome
+        return run([*argv, step.source], overlay=sysroot.headers())
+
+
+def _headers_for(warnings: bytes) -> list[str]:
+    """Those that declare a function that was called without a declaration."""
+    names, files = b"|".join(_UNDECLARED.findall(warnings)), sysroot.headers().files
+    declaration = re.compile(rb"[ *](%s) ?\(" % names)
+    return [h for h in _OFTEN_FORGOTTEN if names and declaration.search(files[f"{INCLUDE}/{h}"])]
