@@ -95,9 +95,9 @@ class Kernel(Lifecycle):
         state, tables.tasks = KernelState(self._codec.encode(tables)), {}
         return state
 
-    def attach(self, service: object, kind: type | None = None) -> None:
-        """Let commands find `service` by its class, or by `kind`."""
-        self._services[kind or type(service)] = service
+    def attach(self, service: object) -> None:
+        """Let commands find `service` by its class."""
+        self._services[type(service)] = service
 
     def service(self, kind: type[Service]) -> Service:
         service: Service = self._services[kind]  # type: ignore[assignment]

@@ -1,0 +1,223 @@
+"""A lab and its attempts, its journal, the injections sent to it, and records for staff's pages.
+
+A lab's state is rebuilt from its latest `Checkpoint` and the `Step`s after it. The records are
+written with the step that caused them, so that exports and dashboards need no simulator.
+"""
+
+from functools import cached_property
+from typing import Any, cast
+
+import msgspec
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from classroom.courses.models import Assignment, ExerciseVersion, Membership
+from simcore.exercises import Variant
+from simcore.workloads.injections import Injection
+
+
+class Lab(models.Model):
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="labs")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="labs")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # Web processes write these every few seconds, for all their sockets at once.
+    online_until = models.DateTimeField(null=True, blank=True)
+    last_input_at = models.DateTimeField(null=True, blank=True)
+
+    # How many workers have died during this lab's turns. See `classroom.labs.deaths`.
+    deaths = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["membership", "assignment"], name="one_lab_each")
+        ]
+
+    def __str__(self) -> str:
+        return f"lab {self.pk}"
+
+    @property
+    def is_online(self) -> bool:
+        return self.online_until is not None and self.online_until > timezone.now()
+
+    def current_attempt(self) -> "Attempt":
+        return self.attempts.select_related("version").latest("number")
+
+
+class Attempt(models.Model):
+    """A reset or a rewind starts a new attempt and leaves the old one as it was."""
+
+    lab = models.ForeignKey(Lab, models.CASCADE, related_name="attempts")
+    number = models.PositiveIntegerField()
+    version = models.ForeignKey(ExerciseVersion, models.PROTECT, related_name="attempts")
+    packed_variant = models.BinaryField()
+    first_step = models.PositiveIntegerField()
+    rewound_to = models.PositiveIntegerField(null=True, blank=True)
+    # Whether it used up one of the assignment's attempts.
+    counts = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["lab_id", "number"]
+        constraints = [models.UniqueConstraint(fields=["lab", "number"], name="one_attempt_number")]
+
+    def __str__(self) -> str:
+        return f"attempt {self.number} of lab {self.lab_id}"
+
+    @cached_property
+    def variant(self) -> Variant:
+        """Secret: it holds the answers."""
+        return msgspec.msgpack.decode(self.packed_variant, type=Variant)
+
+
+class ProvenVariant(models.Model):
+    """Drawn ahead of time, so that a student who joins does not wait for a proof."""
+
+    version = models.ForeignKey(ExerciseVersion, models.CASCADE, related_name="variants")
+    packed = models.BinaryField()
+    uses = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["version", "uses"], name="least_used_variant")]
+
+    def __str__(self) -> str:
+        return f"variant {self.pk}"
+
+
+class Step(models.Model):
+    """One input and what came of it.
+
+    The key doubles as the lab's lock: of two workers that both try to write the next number, one
+    fails, reloads and starts again.
+    """
+
+    pk = models.CompositePrimaryKey("lab", "number")
+    lab = models.ForeignKey(Lab, models.CASCADE, related_name="steps", db_index=False)
+    number = models.PositiveIntegerField()
+    attempt = models.PositiveIntegerField()
+    received_at = models.DateTimeField()
+    sender = models.BigIntegerField(null=True, blank=True)
+    seq = models.BigIntegerField(null=True, blank=True)
+    now = models.BigIntegerField()
+    speed = models.PositiveSmallIntegerField()
+    is_command = models.BooleanField()
+    is_visible = models.BooleanField()
+    inputs = models.BinaryField()
+    events = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["lab", "sender", "seq"],
+                condition=models.Q(sender__isnull=False),
+                name="each_input_once",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"step {self.number} of lab {self.lab_id}"
+
+
+class Checkpoint(models.Model):
+    """The state after step `number`. Unless it is `kept` for rewinds, the next replaces it."""
+
+    pk = models.CompositePrimaryKey("lab", "number")
+    lab = models.ForeignKey(Lab, models.CASCADE, related_name="checkpoints", db_index=False)
+    number = models.PositiveIntegerField()
+    kept = models.BooleanField()
+    state = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"checkpoint {self.number} of lab {self.lab_id}"
+
+
+class Blob(models.Model):
+    pk = models.CompositePrimaryKey("lab", "key")
+    lab = models.ForeignKey(Lab, models.CASCADE, related_name="blobs", db_index=False)
+    key = models.CharField(max_length=64)
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class SentInjection(models.Model):
+    """Load or a fault that staff have sent."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="injections")
+    spec = models.JSONField()
+    # Milliseconds after the start of each attempt, or None for at once.
+    at = models.BigIntegerField(null=True, blank=True)
+    # Then it also reaches those who enrol later.
+    to_everyone = models.BooleanField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return str(self.spec["kind"])
+
+    @property
+    def injection(self) -> Injection:
+        return cast("Injection", msgspec.convert(self.spec, Injection))
+
+
+class Deliveries(models.Manager["Delivery"]):
+    def to(self, membership: Any, assignment: Any) -> "models.QuerySet[Delivery]":
+        found = self.filter(membership=membership, injection__assignment=assignment)
+        return found.order_by("injection_id")
+
+
+class Delivery(models.Model):
+    """Until `delivered_at` is set, the injection waits for the student to attach."""
+
+    injection = models.ForeignKey(SentInjection, models.CASCADE, related_name="deliveries")
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="deliveries")
+    delivered_at = models.DateTimeField(null=True, blank=True)
+
+    objects = Deliveries()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["injection", "membership"], name="one_delivery_each")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.injection} for {self.membership}"
+
+
+class JobRecord(models.Model):
+    """The latest JobChanged event of one of the student's jobs. Times are simulated."""
+
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="jobs", db_index=False)
+    job_id = models.BigIntegerField()
+    label = models.TextField()
+    name = models.TextField()
+    state = models.TextField()
+    partition = models.TextField()
+    nodes = models.BigIntegerField()
+    cpus = models.BigIntegerField()
+    time_limit = models.BigIntegerField(null=True, blank=True)
+    submit = models.BigIntegerField()
+    start = models.BigIntegerField(null=True, blank=True)
+    end = models.BigIntegerField(null=True, blank=True)
+    exit_code = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["attempt", "job_id"], name="one_row_a_job")]
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class MistakeRecord(models.Model):
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="mistakes")
+    kind = models.CharField(max_length=32)
+    summary = models.CharField(max_length=300)
+    made_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.summary
