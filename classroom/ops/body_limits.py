@@ -1,6 +1,7 @@
 """Refusing a large request body as it arrives. Daphne would first read all of it into memory.
 
-Daphne has no setting for this, so this module extends its request class.
+Daphne has no setting for this, so this module extends its request class and reads a private
+attribute of Twisted's. pyproject.toml pins both.
 """
 
 from http.cookies import SimpleCookie
