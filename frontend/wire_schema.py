@@ -24,6 +24,8 @@ class Replies(TypedDict):
     why_waiting: advice.Explanation
     diagnose: advice.Diagnosis
     lint_script: replies.Marks
+    runs: replies.RunList
+    run: replies.RunDetail
     commands: protocol.Commands
     what_if: replies.Comparison
 

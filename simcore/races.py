@@ -13,6 +13,10 @@ class Access(Struct, frozen=True):
     is_write: bool
     thread: int
 
+    def __str__(self) -> str:
+        verb = "writes" if self.is_write else "reads"
+        return f"thread {self.thread} {verb} at {self.place or 'an unknown line'}"
+
 
 class Race(Struct, frozen=True):
     """Two threads used the same memory, one of them wrote to it, and nothing put them in order."""

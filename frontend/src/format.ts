@@ -31,6 +31,17 @@ export function duration(length: Millis | null): string {
   return days ? `${days}-${rest}` : rest.replace(/^00:/, "").replace(/^0/, "");
 }
 
+/** To three digits, in the unit that suits: 840 µs, 12.5 ms, 3.07 s. */
+export function preciseDuration(nanoseconds: number): string {
+  if (nanoseconds >= 1e12) return duration(nanoseconds / 1e6);
+  const power = Math.floor(Math.log10(Math.max(nanoseconds, 1)) / 3);
+  const amount = nanoseconds / 1000 ** power;
+  const digits = amount.toLocaleString(language, { maximumSignificantDigits: 3 });
+  return `${digits} ${["ns", "µs", "ms", "s"][power]}`;
+}
+
+export const percent = (share: number) => share.toLocaleString(language, { style: "percent" });
+
 export function size(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
   const amount = (bytes / 1024 ** power).toLocaleString(language, { maximumFractionDigits: 1 });

@@ -86,6 +86,16 @@ class LintScript(_Query, frozen=True, tag="lint_script"):
     text: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
 
 
+class ListRuns(_Query, frozen=True, tag="runs"):
+    """The student's latest runs of their own programs. Replied to with a RunList."""
+
+
+class DescribeRun(_Query, frozen=True, tag="run"):
+    """Replied to with a RunDetail."""
+
+    run: int
+
+
 class Refusal(Struct, frozen=True):
     """The reply to a query that cannot be answered, or that the exercise has switched off."""
 
@@ -94,7 +104,8 @@ class Refusal(Struct, frozen=True):
 
 Query: TypeAlias = (
     Complete | GetHistory | ReadFile | ListFiles | PackHome | WhyWaiting | Diagnose | LintScript
-)
+    | ListRuns | DescribeRun
+)  # fmt: skip
 
 # What an exercise can switch off, because it would give the answer away.
 Aid: TypeAlias = Literal["schedule", "map", "why", "diagnosis", "lint", "rewind", "what_if"]

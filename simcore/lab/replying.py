@@ -5,6 +5,7 @@ from msgspec import Struct
 from simcore.errors import InputError
 from simcore.lab import files, queries
 from simcore.lab.insight.aids import diagnose, explain, lint
+from simcore.lab.insight.runs import describe_run, list_runs
 from simcore.lab.lab import Lab
 from simcore.shell.completion import complete
 
@@ -32,5 +33,9 @@ def _reply(lab: Lab, query: queries.Query) -> Struct:
             return explain(lab, query.job)
         case queries.Diagnose():
             return diagnose(lab, query.job)
+        case queries.ListRuns():
+            return list_runs(lab)
+        case queries.DescribeRun():
+            return describe_run(lab, query.run)
         case queries.LintScript():
             return lint(lab, query.text)

@@ -6,6 +6,7 @@ from hashlib import blake2b
 
 from msgspec import Struct, field, msgpack
 
+from simcore.activity import Activity
 from simcore.execution.executor import Executor
 from simcore.execution.ledger import Ledger, LedgerState
 from simcore.execution.usage import Sample, account
@@ -20,6 +21,7 @@ from simcore.units import SECOND
 HEAVY = 10 * SECOND  # more work than this does not belong on the login node
 _LOGIN_NODE = 0  # stands for a job id
 _OUTPUT_PAGES = 2048
+_MOST_ACTIVITIES = 24
 
 
 class KnownOutput(Struct, frozen=True, array_like=True):
@@ -43,6 +45,7 @@ class ProgramsState(Struct, omit_defaults=True):
     # For programs that really run.
     time_scale: float = 1.0
     memory_scale: float = 1.0
+    activities: dict[int, str] = field(default_factory=dict)  # blobs, by the latest runs' ids
 
 
 def digest_of(content: bytes) -> str:
@@ -108,6 +111,12 @@ class Programs:
             record.job, record.step, record.restart = job.id, proc.group[1], job.restarts
             record.interactive = not job.request.batch
         return record
+
+    def keep_activity(self, record: Run, activity: Activity) -> None:
+        kept = self.state.activities
+        kept[record.id] = self._blobs.put(msgpack.encode(activity))
+        if len(kept) > _MOST_ACTIVITIES:
+            del kept[min(kept)]
 
     def close_record(self, record: Run, result: Result, status: int) -> None:
         record.end, record.result, record.status = self.kernel.now, result, status

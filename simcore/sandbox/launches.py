@@ -10,6 +10,8 @@ from typing import Any, Final
 
 from msgspec import Struct
 
+from simcore.activity import Activity
+
 MILLISECOND: Final = 1_000_000
 SECOND: Final = 1000 * MILLISECOND
 
@@ -137,6 +139,7 @@ class Progress(Struct, tag=True, array_like=True):
     """The part of those that it spent on running again to where it was."""
     blocked_until: int | None = None
     """When it goes on by itself, if it is blocked."""
+    activity: Activity | None = None
 
 
 class Unprepared(Struct, tag=True, array_like=True):

@@ -15,6 +15,7 @@ const LOADERS: Record<View, () => Promise<ComponentType<{ lab: Lab }>>> = {
   nodes: async () => (await import("../cluster/map")).NodesPanel,
   jobs: async () => (await cluster()).JobsPanel,
   graph: async () => (await cluster()).GraphPanel,
+  runs: async () => (await import("../cluster/runs")).RunsPanel,
   rewind: async () => (await import("../cluster/rewind")).RewindPanel,
 };
 
@@ -40,6 +41,7 @@ export function Dock({ lab }: { lab: Lab }) {
     session.offers("map") && { name: "nodes", icon: "grid", title: gettext("Nodes") },
     { name: "jobs", icon: "list", title: gettext("Jobs") },
     session.offers("schedule") && { name: "graph", icon: "graph", title: gettext("Dependencies") },
+    { name: "runs", icon: "trend", title: gettext("Runs") },
     session.config.mode === "student" &&
       (session.offers("rewind") || session.offers("what_if")) && {
         name: "rewind",

@@ -9,7 +9,7 @@ import { attach } from "../terminal/attach";
 import type { Console } from "../terminal/console";
 import { Emulator } from "../terminal/emulator";
 
-export type View = "files" | "schedule" | "nodes" | "jobs" | "graph" | "rewind";
+export type View = "files" | "schedule" | "nodes" | "jobs" | "graph" | "runs" | "rewind";
 
 const PANELS: Record<View, Panel[]> = {
   files: ["files"],
@@ -17,6 +17,7 @@ const PANELS: Record<View, Panel[]> = {
   nodes: ["map"],
   jobs: ["schedule"],
   graph: ["schedule"],
+  runs: [],
   rewind: [],
 };
 

@@ -8,6 +8,7 @@ const PATHS = {
   shrink: "M20 10h-6V4M14 10l6-6M4 14h6v6M10 14l-6 6",
   file: "M6 3h8l5 5v13H6zM13 3v6h6",
   folder: "M3 5h6l2 3h10v11H3z",
+  trend: "M4 4v16h16M8 15l4-5 3 2 5-6",
   graph: "M3 9h5v6H3zM16 3h5v6h-5zM16 15h5v6h-5zM8 12h4m4-6h-4v12h4",
   grid: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   hand: "M8 13V5.5a1.5 1.5 0 0 1 3 0V11V4a1.5 1.5 0 0 1 3 0v7-5a1.5 1.5 0 0 1 3 0v6-3a1.5 1.5 0 0 1 3 0v6a6 6 0 0 1-6 6h-1a7 7 0 0 1-5.5-3L4 13.5a1.5 1.5 0 0 1 2.3-1.9z",

@@ -7,8 +7,10 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from simcore.activity import Activity
 from simcore.advice import Mark
 from simcore.lab.queries import FileEntry
+from simcore.races import Race
 from simcore.units import Millis
 
 Span: TypeAlias = tuple[int, int]
@@ -124,3 +126,33 @@ class Comparison(Struct, frozen=True):
     layout: Layout
     original: Sketch
     changed: Sketch
+
+
+class RunView(Struct, frozen=True):
+    id: int
+    command: str
+    job: int | None
+    ranks: int
+    threads: int
+    elapsed_ns: int
+    succeeded: bool
+
+
+class RunList(Struct, frozen=True):
+    runs: list[RunView]  # the latest first
+
+
+class SpeedUp(Struct, frozen=True):
+    """The run of the smallest size is taken to have the ideal speed-up."""
+
+    run: int
+    size: int  # ranks times threads
+    elapsed_ns: int
+    speed_up: float
+
+
+class RunDetail(Struct, frozen=True):
+    id: int
+    activity: Activity | None  # kept only for the latest parallel runs
+    speed_ups: list[SpeedUp]
+    races: list[Race]

@@ -33,6 +33,7 @@ _NOT_COMPILED: Final = {
 _STANDARD: Final = re.compile(
     r"(c|gnu)(89|9[09x]|1[178x]|2[3x]|\+\+(98|0[3x]|1[147yz]|2[036abc]))|iso9899:(199[09]|201[178])"
 )
+_OPENMP: Final = ("-fopenmp", "-D_REENTRANT", "-U_OPENMP", "-D_OPENMP=201511")  # as gcc says
 _CXX_HEADER: Final = re.compile(rb'#\s*include\s*(<(?!c(?!hrono|omplex))\w+>|<bits/|")')
 # Each set of options has precompiled headers of its own, so only the usual ones have any.
 _USUAL_STANDARDS: Final = ("", "c++11", "c++14", "c++17", "c++20")
@@ -214,7 +215,7 @@ class Planner:
             "-fdebug-compilation-dir=.",
             *NULL_CHECKS,
             *(("-vectorize-loops", "-vectorize-slp") if options.level in "23" else ()),
-            *(("-fopenmp", "-D_REENTRANT") if "-fopenmp" in options.switches else ()),
+            *(_OPENMP if "-fopenmp" in options.switches else ()),
             *(CXX if is_cxx else ()),
         ]
 

@@ -79,6 +79,7 @@ class Leader(Metered, tag="guest"):
     lag: Millis = 0
     """How long it has been stopped in this turn, which delays the rest of the timeline."""
     endless_since: Millis | None = None
+    is_deadlocked: bool = False
     ending: tuple[int, int] | None = None
     """The exit code and the signal of rank 0."""
     was_lost: bool = False
@@ -94,6 +95,8 @@ class Leader(Metered, tag="guest"):
             elif proc.pid in proc.kernel.requests:
                 return Wait()
             progress = self._show(proc, self.turn.timeline) if self.turn else None
+            if self.is_deadlocked:
+                return self._hang(proc)
             is_paused = progress is None or isinstance(progress, Wait)
             if not (is_paused and self._take_signals(proc)) and progress is not None:
                 return progress
@@ -105,6 +108,13 @@ class Leader(Metered, tag="guest"):
             self._close(proc, "failed", error.status, str(error))
             raise
         return proc.wait_for_outside()
+
+    def _hang(self, proc: Process) -> Wait:
+        """As on a real cluster, until it is killed. It can no longer catch a signal."""
+        for rank in filter(None, self.ranks(proc)):
+            for signal in rank.take_signals():
+                raise Killed(signal)
+        return Wait()
 
     def _take(self, proc: Process, turn: SharedTimeline) -> None:
         progress = turn.timeline.progress
@@ -118,6 +128,8 @@ class Leader(Metered, tag="guest"):
         self.turn, self.turn_began, self.effects_shown, self.usage_shown = turn, proc.now, 0, 0
         self.cpu_seconds += progress.cpu_seconds - progress.replay_seconds
         self.replay_seconds += progress.replay_seconds
+        if self.run and progress.activity:
+            proc.service(Programs).keep_activity(self.run, progress.activity)
         self.signals = []
 
     def _take_signals(self, proc: Process) -> bool:
@@ -286,8 +298,11 @@ class Leader(Metered, tag="guest"):
                 self._end(proc, rank, _CANNOT_EXECUTE, 0)
             case "limit", reason:
                 raise _stopped(reason)
-            case "deadlock", _stuck:
-                raise CommandError("stopped: every thread waits for another")
+            case "deadlock", str(report):
+                self.is_deadlocked = True
+                if self.run:
+                    self.run.deadlock, self.run.elapsed_ns = report, effect.time
+                self._close(proc, "failed", 1, "deadlock")
             case "races", list(races):
                 if self.run:
                     self.run.races_checked = True

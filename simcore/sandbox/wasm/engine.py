@@ -157,6 +157,11 @@ class Memory:
         self.address = 0
         self.view = memoryview(b"")
 
+    def text_at(self, address: int) -> str:
+        """The start of a C string, made safe to show."""
+        data = bytes(self.view[address : address + 200]).partition(b"\0")[0]
+        return "".join(filter(str.isprintable, data.decode(errors="replace")))
+
     def _resize(self, size: int) -> None:
         if size != len(self.view):
             self.view = memoryview((ctypes.c_ubyte * size).from_address(self.address)).cast("B")

@@ -55,10 +55,11 @@ def take_turn(turn: Turn, ask: Ask) -> Progress:
     usage = [each for each in launch.take_usage() if each.time >= turn.reached]
     state.update(f"{launch.now} {launch.cost}".encode())
     reached, until = max(launch.now, turn.reached), launch.next_event
+    activity = launch.lanes.activity(launch.now)
     _keep(state.hexdigest(), launch)
     spent = process_time() - began
     replayed = [*caught_up, began + spent][0] - began if was_replaying else 0
-    return Progress(state.hexdigest(), reached, usage, is_blocked, spent, replayed, until)
+    return Progress(state.hexdigest(), reached, usage, is_blocked, spent, replayed, until, activity)
 
 
 def _keep(state: str, launch: Launch) -> None:

@@ -23,7 +23,9 @@ from simcore.sandbox.launches import (
     Usage,
 )
 from simcore.sandbox.toolchain.crashes import describe_crash
+from simcore.sandbox.wasm.deadlocks import Stuck, describe_deadlock
 from simcore.sandbox.wasm.engine import Crash, Fiber, Import, Module
+from simcore.sandbox.wasm.lanes import Lanes
 from simcore.sandbox.wasm.pace import Node, nanoseconds_per_fuel
 
 Handler: TypeAlias = Callable[..., int | None]
@@ -65,7 +67,10 @@ class _BehindError(Exception):
 class Thread:
     def __init__(self, process: "Process", fiber: Fiber, clock: int) -> None:
         self.process, self.launch, self.fiber, self.clock = process, process.launch, fiber, clock
-        self.number = self.result = 0
+        self.number, self.result = process.threads_started, 0
+        self.track = self.launch.lanes.add(process.rank, self.number, clock)
+        self.is_sending = False
+        """Whether the call that it is blocked in sends a message."""
         self.has_waited = False  # for the lab, in its current call
         self.is_served = True
         self.waits_for = ""
@@ -98,6 +103,7 @@ class Process:
         """The `struct` format of a pointer or a size."""
         self.random = Random(f"{launch.description.seed}:{spec.pid}")
         self.threads: list[Thread] = []
+        self.threads_started = 0
         self.runnable = self.cpu_time = self.counted_memory = self.noted_memory = 0
         self.node, self.cpus_wanted = launch.nodes.setdefault(spec.host, Node()), 0
         self.want_cpus(int(rank < len(launch.description.ranks)))
@@ -178,6 +184,7 @@ class Launch:
         self._record: list[deque[Answer]] = [deque() for _ in self.processes]
         self._answered = 0
         self._signals: dict[int, list[Answer]] = {}  # by how many answers come before them
+        self.lanes = Lanes()
         self._agenda: list[tuple[int, int, Thread | Callable[[], None]]] = []
         self._order = count()
         self._parked: list[Thread] = []
@@ -238,13 +245,16 @@ class Launch:
     def add_thread(self, process: Process, fiber: Fiber, clock: int) -> Thread:
         thread = Thread(process, fiber, clock)
         process.threads.append(thread)
+        process.threads_started += 1
         self.wake(thread, 0, clock)
         return thread
 
     def wake(self, thread: Thread, result: int, at: int) -> None:
         """End the call that a thread is blocked in, no earlier than its own clock."""
         thread.result, thread.is_served, thread.waits_for = result, True, ""
-        thread.clock = max(thread.clock, at)
+        if thread.is_sending and thread.track:
+            self.lanes.fill(thread.track.sending, thread.clock, at)
+        thread.clock, thread.is_sending = max(thread.clock, at), False
         thread.process.runnable += 1
         heappush(self._agenda, (thread.clock, next(self._order), thread))
 
@@ -398,8 +408,7 @@ class Launch:
             self.call_at(thread.clock, lambda: self._end_with_fiber(thread))
         else:
             process.runnable -= 1
-            process.threads.remove(thread)
-            fiber.close()
+            self.remove_thread(thread)
             if thread is process.signal_handler:
                 self._end_interruption(process, thread.clock)
         return fiber.request is None
@@ -409,6 +418,13 @@ class Launch:
             self.wake(process.threads[0], process.threads[0].result, time)
         process.signal_handler, process.is_interrupted = None, False
 
+    def remove_thread(self, thread: Thread) -> None:
+        """One that has ended, and is not its process's first."""
+        thread.process.threads.remove(thread)
+        thread.fiber.close()
+        if thread.track:
+            thread.track.end = thread.clock
+
     def work(self, thread: Thread, nanoseconds: float) -> None:
         """Take CPU time, which lasts longer if there are too few CPUs."""
         process, cpus, rivals = thread.process, thread.process.spec.cpus, thread.process.runnable
@@ -417,7 +433,10 @@ class Launch:
         process.cpu_time += int(nanoseconds)
         process.on_cpus[0].want_cpus(min(rivals, cpus) or 1)
         slowdown = max(rivals, cpus) / cpus * process.node.crowding
-        thread.clock = max(thread.clock, self._not_before) + int(nanoseconds * slowdown)
+        start = max(thread.clock, self._not_before)
+        thread.clock = start + int(nanoseconds * slowdown)
+        if thread.track:
+            self.lanes.fill(thread.track.computing, start, thread.clock, 1 / slowdown)
 
     def count_memory(self, thread: Thread, memory: int) -> None:
         """The thread's process has come to use this much, or wants to."""
@@ -466,12 +485,13 @@ class Launch:
 
     def _end_deadlock(self) -> None:
         stuck = [
-            (process.rank, thread.waits_for)
+            Stuck(process.rank, thread.number, thread.waits_for, thread.fiber)
             for process in self.processes
             if not process.has_ended
             for thread in process.threads
         ]
-        self.answer(Question(self.now, stuck[0][0], "deadlock", [stuck]))
+        report = describe_deadlock(stuck, self.module.binary or b"")
+        self.answer(Question(self.now, stuck[0].rank, "deadlock", [report]))
         for process in self.processes:
             process.has_ended = True
 
@@ -485,6 +505,8 @@ class Launch:
             process.want_cpus(0)
             self.used_memory -= process.counted_memory
             self._parked = [each for each in self._parked if each.process is not process]
+            for track in filter(None, (each.track for each in process.threads)):
+                track.end = thread.clock
             process.on_cpus.remove(process)
             for action in process.on_end:
                 action(signal or (code & 255) << 8)

@@ -17,13 +17,6 @@ from simcore.sandbox.wasm.launch import Launch, Process, Thread
 _CHECKED_IN_FULL: Final = 8_000_000
 """Events in a launch. Later ones are sampled."""
 _FEWEST_CHECKED: Final = 200_000
-_LONGEST_TEXT: Final = 200
-
-
-def text_at(process: Process, address: int) -> str:
-    data = bytes(process.memory.view[address : address + _LONGEST_TEXT]).partition(b"\0")[0]
-    text = data.decode(errors="replace")
-    return text if text.isprintable() else "".join(filter(str.isprintable, text))
 
 
 class Findings:
@@ -70,4 +63,5 @@ class Checker:
         return self._allowance
 
     def _access(self, place: int, is_write: int, thread: int) -> Access:
-        return Access(text_at(self._process, place) if place else "", bool(is_write), int(thread))
+        text = self._process.memory.text_at(place) if place else ""
+        return Access(text, bool(is_write), int(thread))

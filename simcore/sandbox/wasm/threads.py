@@ -84,7 +84,7 @@ class Threads:
 
     def __init__(self, process: Process) -> None:
         self.process = process
-        self.started = self.free_stack_bytes = 0
+        self.most = self.free_stack_bytes = 0
         self.waiters: defaultdict[int, deque[_Waiter]] = defaultdict(deque)
         self.turns: defaultdict[Thread, _Turns] = defaultdict(_Turns)
         self.lines: dict[int, tuple[Thread, int]] = {}
@@ -162,12 +162,13 @@ def thread_spawn(thread: Thread, record: int, stack_top: int, function: int, siz
     _spend(thread, _cost(thread, _CREATING))
     launch.charge(_SPAWNING_COST)
     new = launch.new_thread(process, thread.clock, _SLICE_FUEL)
-    process.uncounted_memory += _BOOKKEEPING_BYTES * (not threads.started)
+    process.uncounted_memory += _BOOKKEEPING_BYTES * (new.number == 1)
     process.uncounted_memory += max(size - threads.free_stack_bytes, 0)
     threads.free_stack_bytes = max(threads.free_stack_bytes - size, 0)
-    threads.started += 1
     totals.threads += 1
-    new.number = threads.started
+    if len(process.threads) > threads.most:
+        threads.most = len(process.threads)
+        launch.note_usage(process, thread.clock)
     try:
         parameters, results = new.fiber.signature(function)
         shape = 3 * _KINDS.get(parameters, 2) + _KINDS.get(results, 2)
@@ -187,8 +188,7 @@ def thread_end(thread: Thread, word: int, size: int) -> None:
     if thread is process.threads[0]:
         raise IndexError(word)
     thread.launch.part(_Totals).threads -= 1
-    process.threads.remove(thread)
-    thread.fiber.close()
+    thread.launch.remove_thread(thread)
 
 
 @_call
@@ -209,9 +209,10 @@ def thread_wait(
         _spend(thread, _cost(thread, _WAKING))
         return _Outcome.ALL_MET
     queue.append(waiter := _Waiter(thread))
-    thread.waits_for = races.text_at(process, what)
+    thread.waits_for = process.memory.text_at(what)
     if is_lock:
-        owner = "it holds itself" if value == thread.number + 1 else f"thread {value - 1} holds"
+        holder = f"thread {value - 1}" if value > 1 else "the main thread"
+        owner = "it holds itself" if value == thread.number + 1 else f"{holder} holds"
         thread.waits_for += f", for a lock that {owner}"
 
     def time_out() -> None:
