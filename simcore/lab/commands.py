@@ -4,7 +4,7 @@ from textwrap import fill
 
 from simcore.cluster.jobs import Job
 from simcore.errors import InputError
-from simcore.lab.insight.aids import diagnose, explain, latest_crash
+from simcore.lab.insight.aids import diagnose, explain, latest_fault
 from simcore.lab.lab import Lab
 from simcore.shell.command import CommandError, UsageError, command
 from simcore.shell.kernel import Process
@@ -46,15 +46,15 @@ def answer(proc: Process, args: Args) -> int:
     "why",
     "explain why a job is waiting, or what went wrong with it",
     usage="[JOBID]",
-    manual="Without a job id, explain your latest job, or the crash of a program that you have run "
-    "since. A real cluster has no such command.",
+    manual="Without a job id, explain your latest job, or the crash, deadlock or data race of a "
+    "program that you have run since. A real cluster has no such command.",
     operands="job",
 )
 def why(proc: Process, args: Args) -> int:
     lab = proc.service(Lab)
     try:
-        if not args.operands and (crash := latest_crash(lab)):
-            lines = [crash]
+        if not args.operands and (fault := latest_fault(lab)):
+            lines = [fault]
         else:
             job = _named_job(lab, args.operands)
             lines = _post_mortem(lab, job) if job.finished else _waiting(lab, job)

@@ -49,11 +49,28 @@ class Run(Struct, omit_defaults=True):
     crash: tuple[tuple[str, int], ...] = ()  # its calls, innermost first: function, offset
     races_checked: bool = False  # it was built with threads, so races were looked for
     races: tuple[Race, ...] = ()
+    deadlock: str = ""  # where its threads are stuck. Its record ends there, though it hangs on.
 
     @property
     def crash_report(self) -> str:
         is_described = self.crash and self.error.startswith(("at ", "because "))
         return f"{self.program} crashed {self.error}." if is_described else ""
+
+    @property
+    def deadlock_report(self) -> str:
+        return self.deadlock and f"{self.program} is deadlocked. {self.deadlock}"
+
+    @property
+    def race_report(self) -> str:
+        if not self.races:
+            return ""
+        accesses = f"{self.races[0].first}, and {self.races[0].second}"
+        return f"{self.program} has a data race: {accesses}, with nothing to put the two in order."
+
+    @property
+    def fault_report(self) -> str:
+        """What went wrong in the program's own code, if anything is known to have."""
+        return " ".join(filter(None, (self.crash_report, self.deadlock_report, self.race_report)))
 
     def note_error(self, message: str) -> None:
         self.error = "".join(filter(str.isprintable, message.partition("\n")[0][:200]))

@@ -1,5 +1,7 @@
 """The explanations that a student can ask for, unless the exercise has switched them off."""
 
+from msgspec.structs import replace
+
 from simcore.advice import Diagnosis, Explanation
 from simcore.errors import InputError
 from simcore.lab.insight.replies import Marks
@@ -18,20 +20,25 @@ def explain(lab: Lab, job_id: int) -> Explanation:
     require(lab, "why")
     if (job := lab.world.controller.job(job_id)) is None:
         raise InputError(f"There is no job {job_id}.")
-    return lab.world.front_end.explain(job, lab.session.user)
+    found = lab.world.front_end.explain(job, lab.session.user)
+    if not job.nodes or job.user != lab.session.user or "diagnosis" in lab.hidden:
+        return found
+    runs = (run for run in lab.world.programs.runs() if run.job == job.id and run.deadlock)
+    stuck = [run.deadlock_report for run in runs if run.restart == job.restarts]
+    return replace(found, sentences=[*found.sentences, *stuck[-1:]])
 
 
-def latest_crash(lab: Lab) -> str:
-    """Empty unless the student's latest program crashed, and was run by hand after any job."""
+def latest_fault(lab: Lab) -> str:
+    """Empty unless the student's latest program had one, and was run by hand after any job."""
     world, user = lab.world, lab.session.user
     run = next((each for each in reversed(world.programs.runs()) if each.user == user), None)
-    if run is None or not run.crash_report or not (run.job is None or run.interactive):
+    if run is None or not run.fault_report or not (run.job is None or run.interactive):
         return ""
     job = next(reversed(world.controller.history(users=[user])), None)
     if job and job.id != run.job and job.submit >= run.start:
         return ""
     require(lab, "diagnosis")
-    return run.crash_report
+    return run.fault_report
 
 
 def diagnose(lab: Lab, job_id: int) -> Diagnosis:

@@ -68,7 +68,9 @@ class _Review:
         self.usage = {each.resource: each for each in self._usage()} if job.nodes else {}
 
     def findings(self) -> Iterator[str]:
-        return chain(self._stopped(), self._failed(), self._misread(), self._wasted())
+        stuck = (run.fault_report for run in self._runs if run.deadlock)
+        races = (run.race_report for run in self._runs if run.races)
+        return chain(stuck, self._stopped(), self._failed(), races, self._misread(), self._wasted())
 
     def before_start(self) -> Iterator[str]:
         if any(dependency.failed for dependency in self._job.dependencies):
@@ -182,7 +184,7 @@ class _Review:
             yield " ".join([self._unopened_file(), *self._unexpanded()][:2])
         hidden = " A later line hid that from Slurm." * (job.state is JobState.COMPLETED)
         for run in (run for run in self._runs if run.crash_report):
-            yield f"{run.crash_report}{hidden}"
+            yield f"{run.fault_report}{hidden}"
         for run in (run for run in self._runs if run.result == "failed"):
             said = f': "{run.error}".' if run.error else ". Its output says why."
             causes = [*self._unexpanded(), *self._ignored_lines()][:1]
