@@ -477,11 +477,13 @@ class Launch:
         crash = thread.fiber.crash
         signal = (thread.process.crash_signal or _SIGNALS.get(crash.code, SIGSEGV)) if crash else 0
         if crash and self.module.is_64_bit:
-            binary = self._ask_lab(Question(0, 0, ".binary", [])).value
-            crash = Crash(
-                "", describe_crash(binary, signal, crash.code, crash.frames), crash.frames
-            )
+            cause = describe_crash(self._binary(), signal, crash.code, crash.frames)
+            crash = Crash("", cause, crash.frames)
         self.exit(thread, 0 if crash else thread.fiber.returned or 0, signal, crash)
+
+    def _binary(self) -> bytes:
+        binary: bytes = self._ask_lab(Question(0, 0, ".binary", [])).value
+        return binary
 
     def _end_deadlock(self) -> None:
         stuck = [
@@ -490,7 +492,7 @@ class Launch:
             if not process.has_ended
             for thread in process.threads
         ]
-        report = describe_deadlock(stuck, self.module.binary or b"")
+        report = describe_deadlock(stuck, self._binary() if self.module.is_64_bit else b"")
         self.answer(Question(self.now, stuck[0].rank, "deadlock", [report]))
         for process in self.processes:
             process.has_ended = True
