@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from simcore.network import Network
 from simcore.units import DAY, MINUTE, SECOND, Millis
 
 
@@ -202,6 +203,7 @@ class ClusterSpec(Data, frozen=True):
     qos: tuple[Qos, ...] = (Qos("normal"),)
     licenses: dict[str, int] = {}
     extra: dict[str, str] = {}  # settings that are shown but do not affect the engine
+    network: Network = Network()
 
 
 def uniform_cluster(nodes: int, policy: str, cpus: int = 1) -> ClusterSpec:

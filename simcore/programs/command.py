@@ -7,7 +7,7 @@ from simcore.formulas import FormulaError
 from simcore.programs.application import Value
 from simcore.programs.arguments import describe, read_values
 from simcore.programs.computing import Computation
-from simcore.programs.mpirun import mpirun_world
+from simcore.programs.mpirun import launch_of
 from simcore.programs.planning import plan
 from simcore.programs.service import HEAVY, Programs, run_changed
 from simcore.shell.command import (
@@ -24,16 +24,6 @@ from simcore.shell.options import Args, OptionError
 
 _USAGE_STATUS = 2
 _START_FUEL = 200
-
-
-def _launch_of(programs: Programs, proc: Process) -> tuple[str, int, int]:
-    """A name for the launch that the process is part of, its rank there, and the size."""
-    if world := mpirun_world(proc):
-        return world
-    step = programs.executor.running.step_of(proc.group)
-    if step and step.record.id != BATCH_STEP:
-        return f"{step.record.job}.{step.record.id}", proc.group[2], sum(step.record.tasks)
-    return "", 0, 1
 
 
 def _spans_components(programs: Programs, proc: Process) -> bool:
@@ -136,7 +126,7 @@ def run_application(proc: Process, _: Args) -> Outcome:
     except (OptionError, UsageError) as error:
         proc.error(f"{error}\nTry '{proc.name} --help' for more information.")
         return _USAGE_STATUS
-    launch, rank, size = _launch_of(programs, proc)
+    launch, rank, size = launch_of(proc)
     if app.parallel == "mpi" and _spans_components(programs, proc):
         raise CommandError("MPI between the components of a heterogeneous job is not simulated")
     if app.parallel not in ("mpi", "nodes") or size == 1:

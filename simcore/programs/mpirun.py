@@ -10,7 +10,9 @@ from simcore.cluster.jobs import Job
 from simcore.errors import InputError
 from simcore.execution.executor import Executor
 from simcore.execution.placement import MAX_TASKS, NodeShare, rank_nodes, task_slots
+from simcore.execution.records import BATCH_STEP
 from simcore.programs.hosts import LOGIN_NODE
+from simcore.programs.service import Programs
 from simcore.shell.command import CommandError, Outcome, Progress, Task, Wait, command
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Exit, Process
@@ -18,14 +20,19 @@ from simcore.shell.kernel.loader import locate
 from simcore.shell.kernel.streams import NULL
 from simcore.shell.options import Args, Option
 from simcore.shell.signals import SIGKILL, SIGTERM, describe_signal
+from simcore.shell.text import decode
+from simcore.units import SECOND, Millis
 
 _RULE = "-" * 74
 _RANK_FUEL = 60
 _VERSION = "mpirun (Open MPI) 4.1.4"
+_HOST_FILES = ("f", "hostfile", "machinefile")
+_HOST = re.compile(r"([\w.-]+)(?::(\d{1,6})|\s+(?:slots|cpu)\s*=\s*(\d{1,6}))?(?:\s+max.slots=\d+)?")
 # Open MPI takes one dash or two before any option. The number is how many values follow.
 _ARITY = {
     **dict.fromkeys(("n", "np", "c", "N", "npernode", "ppn", "x", "map-by", "wdir"), 1),
-    **dict.fromkeys(("bind-to", "rank-by", "H", "host", "hostfile", "machinefile"), 1),
+    **dict.fromkeys(("bind-to", "rank-by", "H", "host", "hosts", *_HOST_FILES), 1),
+    **dict.fromkeys(("allow-run-as-root", "bind-to-core", "bind-to-none"), 0),
     **dict.fromkeys(("oversubscribe", "pernode", "bynode", "version", "V", "h", "help"), 0),
     **dict.fromkeys(("report-bindings", "use-hwthread-cpus", "v", "verbose", "q", "quiet"), 0),
     "mca": 2,
@@ -37,26 +44,60 @@ class Mpirun(Task, tag="mpirun"):
     hosts: list[str]
     left: list[int]
     failure: Exit | None = None
+    has_aborted: bool = False  # the rank that failed called MPI_Abort, and has said so
+    stop_at: Millis | None = None
 
     def step(self, proc: Process) -> Progress:
         for pid in list(self.left):
             if ended := proc.reap(pid):
                 self.left.remove(pid)
                 self.failure = self.failure or (ended if ended.status else None)
-        if self.failure:
+        if self.left and not self.failure:
+            self._look_for_absent_rank(proc)
+        if self.failure and self.left:
+            self.stop_at = self.stop_at or proc.now + SECOND
+            if proc.now < self.stop_at:
+                return Wait(self.stop_at, child=True)
             self._signal(proc, SIGTERM)
         if self.left:
-            return Wait(child=True)
-        if self.failure is None:
-            return 0
-        rank = self.pids.index(self.failure.pid)
-        fate = f"exited with status {self.failure.code}"
-        if signal := self.failure.signal:
-            fate = f"exited on signal {signal} ({describe_signal(signal)})"
+            is_incomplete = len(self.left) < len(self.pids)
+            return Wait(child=True, on=(rank_waits(proc.pid),) * is_incomplete)
+        return self._report(proc, self.failure) if self.failure else 0
+
+    def _look_for_absent_rank(self, proc: Process) -> None:
+        """One that has ended while the others wait for it in MPI_Init."""
+        if len(self.left) == len(self.pids):
+            return
+        launch = launch_of(proc.kernel.processes[self.left[0]])[0]
+        if f"{launch} mpi" in proc.service(Programs).state.gathering:
+            pid = next(pid for pid in self.pids if pid not in self.left)
+            self.failure = Exit(pid, 0, 0, (), 0, 0, "")
+
+    def _report(self, proc: Process, failure: Exit) -> int:
+        if self.has_aborted:
+            return failure.status
+        rank = self.pids.index(failure.pid)
+        who = f"process rank {rank} with PID {failure.pid} on node {self.hosts[rank]}"
+        if not failure.status:
+            cause = 'It did not call "init", or it did not call "finalize".'
+            _boxed(proc, f"{proc.name} has exited due to {who} exiting improperly.\n{cause}")
+            return 1
         _boxed(
-            proc, f"{proc.name} noticed that process rank {rank} on node {self.hosts[rank]} {fate}."
+            proc,
+            "Primary job  terminated normally, but 1 process returned\n"
+            "a non-zero exit code. Per user-direction, the job has been aborted.",
         )
-        return self.failure.status
+        if signal := failure.signal:
+            fate = f"exited on signal {signal} ({describe_signal(signal)})"
+            _boxed(proc, f"{proc.name} noticed that {who} {fate}.")
+        else:
+            _boxed(
+                proc,
+                f"{proc.name} detected that one or more processes exited with non-zero status, "
+                "thus causing\nthe job to be terminated. The first process to do so was:\n\n"
+                f"  Process name: [[{proc.pid},1],{rank}]\n  Exit code:    {failure.code}",
+            )
+        return failure.status
 
     def killed(self, proc: Process, signal: int) -> None:
         self._signal(proc, SIGKILL if signal == SIGKILL else SIGTERM)
@@ -66,16 +107,31 @@ class Mpirun(Task, tag="mpirun"):
             proc.kernel.signal(pid, signal)
 
 
-def mpirun_world(proc: Process) -> tuple[str, int, int] | None:
-    """The launch, rank and size of a process that mpirun started."""
+def rank_waits(mpirun: int) -> str:
+    """The condition that is woken when one of its ranks starts to wait in MPI_Init."""
+    return f"mpirun:{mpirun}"
+
+
+def mpirun_of(proc: Process) -> tuple[Process, Mpirun, int] | None:
+    """The mpirun that started a process or its ancestor, and its rank there."""
     child = proc
     while parent := proc.kernel.processes.get(child.parent):
         if isinstance(task := parent.task, Mpirun) and child.pid in task.pids:
-            step = proc.group[:2] if proc.group != parent.group else ()
-            launch = "{}.{}".format(*step) if step else f"mpirun {parent.pid}"
-            return launch, task.pids.index(child.pid), len(task.pids)
+            return parent, task, task.pids.index(child.pid)
         child = parent
     return None
+
+
+def launch_of(proc: Process) -> tuple[str, int, int]:
+    """A name for the launch that the process is part of, its rank there, and the size."""
+    if found := mpirun_of(proc):
+        parent, task, rank = found
+        step = proc.group[:2] if proc.group != parent.group else ()
+        return "{}.{}".format(*step) if step else f"mpirun {parent.pid}", rank, len(task.pids)
+    running = proc.service(Executor).running.step_of(proc.group)
+    if running and running.record.id != BATCH_STEP:
+        return f"{running.record.job}.{running.record.id}", proc.group[2], sum(running.record.tasks)
+    return "", 0, 1
 
 
 def _boxed(proc: Process, text: str) -> None:
@@ -114,9 +170,6 @@ def _parse(words: list[str]) -> _Request:
         request.options[key] = request.command[0] if _ARITY[key] else ""
         request.exports += request.command[:1] if key == "x" else []
         del request.command[: _ARITY[key]]
-    for key in ("H", "host", "hostfile", "machinefile"):
-        if key in request.options:
-            raise CommandError(f"--{key} is not simulated; mpirun uses the nodes of its job")
     if ":" in request.command:
         raise CommandError("several programs joined by : are not simulated")
     match request.options.get("map-by", "").lower().split(":"):
@@ -152,6 +205,37 @@ def _slots(proc: Process, job: Job | None) -> list[NodeShare]:
         NodeShare(h.name, h.cpus, 0, h.gpu_ids, slots)
         for h, slots in zip(hosts, task_slots(job, hosts), strict=True)
     ]
+
+
+def _named_hosts(proc: Process, request: _Request, shares: list[NodeShare]) -> list[NodeShare]:
+    """The shares that a host file or a list names. A file's host has all of its slots by default."""
+    options = request.options
+    listed = [options[key] for key in ("H", "host", "hosts") if key in options]
+    entries = [entry for text in listed for entry in text.split(",")]
+    for path in () if listed else (options[key] for key in _HOST_FILES if key in options):
+        try:
+            text = decode(proc.files.read(path)).removeprefix("\ufeff")
+        except FsError as error:
+            raise CommandError(f"unable to open the hostfile {path}: {error}") from None
+        entries += filter(None, (line.partition("#")[0].strip() for line in text.splitlines()))
+        if not entries:
+            raise CommandError(f"the hostfile {path} names no hosts")
+    known, slots = {share.name: share for share in shares}, dict[str, list[int | None]]()
+    for entry in entries:
+        if not (match := _HOST.fullmatch(entry)):
+            raise CommandError(f"cannot read the host '{entry[:80]}': write NAME or NAME slots=N")
+        name = proc.host if match[1] in ("localhost", "127.0.0.1") else match[1].partition(".")[0]
+        if name not in known:
+            raise CommandError(
+                f"the host {name} is not in the present allocation, which is {','.join(known)}"
+            )
+        slots.setdefault(name, []).append(int(n) if (n := match[2] or match[3]) else None)
+    return [
+        known[name]
+        if counts == [None] and not listed
+        else known[name]._replace(tasks=sum(1 if count is None else count for count in counts))
+        for name, counts in slots.items()
+    ] or shares
 
 
 def _map_ranks(request: _Request, shares: list[NodeShare]) -> list[int] | None:
@@ -226,6 +310,8 @@ def _start(
         Option("-n --np=COUNT", "start this many ranks; by default, one for each task of the job"),
         Option("-N --npernode=COUNT", "start this many ranks on each node"),
         Option("--map-by=HOW", "node: deal ranks in turn; ppr:N:node: N on each node"),
+        Option("--hostfile=FILE", "use these hosts of the job, each as NAME or NAME slots=N"),
+        Option("--host=NAME:SLOTS,...", "the same, as a list"),
         Option("--oversubscribe", "allow more ranks than the job has tasks"),
         Option("-x NAME=VALUE", "set a variable for the ranks"),
     ],
@@ -246,7 +332,7 @@ def mpirun(proc: Process, args: Args) -> Outcome:
     if "report-bindings" in request.options:
         proc.error("this simulator does not bind ranks to CPUs, so it has no bindings to report")
     job = _job_of(proc)
-    shares = _slots(proc, job)
+    shares = _named_hosts(proc, request, _slots(proc, job))
     if (nodes := _map_ranks(request, shares)) is None:
         slots = sum(share.tasks for share in shares)
         _boxed(

@@ -21,10 +21,10 @@ topologies and files. Every argument and result below is an i64, and every size 
                               With `comm` -1 it makes them private again.
 
 A record is 15 i64s that stay in place until the operation is over. The guest clears the first
-four. The host sets them when an `mpi_run` that waits for the record finds it over, after which it
-must not be waited for again.
+four. The host sets them when an `mpi_run` that waits for the record finds it over, or as it starts
+a send that need not wait.
 
-    state                     0, then 1 (done), 2 (truncated) or 3 (cancelled)
+    state                     0, then 1 (done), 2 (truncated), 3 (cancelled) or 4 (a bad address)
     source, tag, size         of the message that was received or probed
     kind, comm, peer, tag     `peer` is a rank of `comm`, or the root. -1 is any source or any tag.
     send, send_size, receive, receive_size
@@ -41,7 +41,8 @@ must not be waited for again.
     9 LOCK   10 UNLOCK        of `peer`. `tag` is 1 for an exclusive lock.
     16 BARRIER   17 BCAST   18 SCATTER   19 GATHER   20 ALLGATHER   21 ALLTOALL
                               Without parts, a size is that of one rank's block. The root of BCAST
-                              uses `send`, and the others `receive`. Buffers may overlap.
+                              uses `send`, and the others `receive`. Buffers may overlap. A `tag` of
+                              1 marks a v-variant, for the ranks that have no parts.
     22 REDUCE   23 ALLREDUCE   24 SCAN   25 EXSCAN
                               With `reduction` 0, `receive` gets the operands one after another,
                               in order of rank, for the guest to combine. `receive_size` is unused.

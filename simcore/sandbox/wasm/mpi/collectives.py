@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from simcore.sandbox.wasm.launch import Launch
 from simcore.sandbox.wasm.mpi import algorithms
-from simcore.sandbox.wasm.mpi.folding import fold
+from simcore.sandbox.wasm.mpi.folding import check_reduction, fold
 from simcore.sandbox.wasm.mpi.links import Links
 from simcore.sandbox.wasm.mpi.operations import TRUNCATED, Budget, Comm, Kind, Operation
 from simcore.sandbox.wasm.mpi.schedules import Lockstep, Relay, Steps
@@ -109,6 +109,8 @@ class Collectives:
     def start(self, operation: Operation, comm: Comm, now: int) -> None:
         record, caller = operation.record, (comm.number, operation.process.rank)
         ranks, rank = len(comm.members), comm.rank_of[caller[1]]
+        if record.reduction:
+            check_reduction(record.reduction)
         entry = _Entry(operation, ranks, rank == record.peer, now)
         self._budget.take(entry.size)
         self._calls[caller] += 1

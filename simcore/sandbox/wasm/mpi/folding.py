@@ -80,6 +80,10 @@ def _loop(reduction: int) -> Callable[..., object]:
     return function
 
 
+def check_reduction(reduction: int) -> None:
+    _loop(reduction)
+
+
 def fold(reduction: int, operands: Sequence[bytes | memoryview]) -> bytes:
     """The operands have the same size."""
     if len(operands) == 1:

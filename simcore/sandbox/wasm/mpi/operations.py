@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 from simcore.sandbox.wasm.launch import Process
 
 ANY: Final = -1
-DONE, TRUNCATED, CANCELLED = 1, 2, 3
+DONE, TRUNCATED, CANCELLED, BAD_ADDRESS = 1, 2, 3, 4
 _MOST_HELD: Final = 512 << 20
 _BOOKKEEPING: Final = 400
 
@@ -67,11 +67,11 @@ class Operation:
     """Its `end` is set as soon as it is known, which may be before that time has come."""
 
     __slots__ = (
-        "cost", "end", "held", "name", "process", "record", "size", "source", "state", "tag", "then",
+        "cost", "end", "held", "process", "record", "size", "source", "state", "tag", "then",
     )  # fmt: skip
 
-    def __init__(self, process: Process, record: Record, name: int = 0) -> None:
-        self.process, self.record, self.name = process, record, name
+    def __init__(self, process: Process, record: Record) -> None:
+        self.process, self.record = process, record
         self.end: float | None = None
         self.then: Callable[[], None] | None = None
         self.state, self.held = DONE, b""
@@ -87,8 +87,10 @@ class Operation:
     def deliver(self, data: bytes | memoryview, address: int, room: int) -> None:
         if len(data) > room:
             self.state, data = TRUNCATED, data[:room]
-        if data and not self.process.has_ended:
-            self.process.store(address, data)
+        if not 0 <= address <= len(self.process.memory.view) - len(data):
+            self.state = BAD_ADDRESS if data else self.state
+        elif not self.process.has_ended:
+            self.process.memory.view[address : address + len(data)] = data
 
 
 class Budget:

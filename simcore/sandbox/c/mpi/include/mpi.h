@@ -392,6 +392,34 @@ int MPI_Unpack(const void *inbuf, int size, int *position, void *outbuf, int cou
 int MPI_Pack_size(int count, MPI_Datatype type, MPI_Comm comm, int *size);
 
 /* Groups and communicators */
+int MPI_Group_size(MPI_Group group, int *size);
+int MPI_Group_rank(MPI_Group group, int *rank);
+int MPI_Group_free(MPI_Group *handle);
+int MPI_Group_incl(MPI_Group group, int count, const int ranks[], MPI_Group *newgroup);
+int MPI_Group_union(MPI_Group first, MPI_Group second, MPI_Group *newgroup);
+int MPI_Group_intersection(MPI_Group first, MPI_Group second, MPI_Group *newgroup);
+int MPI_Group_difference(MPI_Group first, MPI_Group second, MPI_Group *newgroup);
+int MPI_Group_excl(MPI_Group group, int count, const int ranks[], MPI_Group *newgroup);
+int MPI_Group_range_incl(MPI_Group group, int count, int ranges[][3], MPI_Group *newgroup);
+int MPI_Group_range_excl(MPI_Group group, int count, int ranges[][3], MPI_Group *newgroup);
+int MPI_Group_translate_ranks(MPI_Group from, int count, const int ranks[], MPI_Group to,
+                              int translated[]);
+int MPI_Group_compare(MPI_Group first, MPI_Group second, int *result);
+int MPI_Comm_rank(MPI_Comm comm, int *rank);
+int MPI_Comm_size(MPI_Comm comm, int *size);
+int MPI_Comm_group(MPI_Comm comm, MPI_Group *group);
+int MPI_Comm_compare(MPI_Comm first, MPI_Comm second, int *result);
+int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm);
+int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm);
+int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm);
+int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm);
+int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm);
+int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *newcomm);
+int MPI_Comm_free(MPI_Comm *handle);
+int MPI_Comm_get_name(MPI_Comm comm, char *name, int *length);
+int MPI_Comm_set_name(MPI_Comm comm, const char *name);
+int MPI_Comm_test_inter(MPI_Comm comm, int *flag);
+int MPI_Comm_get_parent(MPI_Comm *parent);
 
 /* Attributes and info */
 int MPI_COMM_DUP_FN(MPI_Comm comm, int key, void *state, void *value, void *copy, int *flag);

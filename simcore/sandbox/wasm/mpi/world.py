@@ -1,0 +1,217 @@
+"""MPI's state in one launch: its communicators, its operations, and the threads that wait."""
+
+from collections import Counter
+from functools import partial
+from struct import Struct
+from typing import Final
+
+from simcore.sandbox.launches import MILLISECOND, Question
+from simcore.sandbox.wasm.launch import Launch, Process, Thread
+from simcore.sandbox.wasm.mpi.collectives import Collectives
+from simcore.sandbox.wasm.mpi.links import Links
+from simcore.sandbox.wasm.mpi.messages import Messages
+from simcore.sandbox.wasm.mpi.operations import ANY, DONE, Budget, Comm, Kind, Operation, Record
+from simcore.sandbox.wasm.mpi.windows import Windows
+
+WORLD, SELF = 0, 1
+_RECORD, _OUTCOME = Struct("<32x11q"), Struct("<4q")
+_SEND, _SYNCHRONOUS, _RECEIVE, _PROBE, _FIRST_COLLECTIVE = 1, 2, 3, 4, 16
+_SIGKILL: Final = 9
+# After one rank has failed, the others have this long to print what they were about to.
+_GRACE: Final = 10 * MILLISECOND
+_START_COST, _COST_FOR_EACH_RANK = 4000, 200
+# A rank that does nothing but test waits for longer each time: this share of its wait so far.
+_POLL_GROWTH: Final = 16
+
+
+class _Wait:
+    """One thread's call, until `need` of the operations are over."""
+
+    __slots__ = ("is_over", "known", "need", "operations", "rank", "thread")
+
+    def __init__(
+        self, thread: Thread, rank: "Rank", operations: dict[int, Operation], need: int
+    ) -> None:
+        """With `need` 0 it is a test, which ends at the first of them or at `settle_at`."""
+        self.thread, self.rank, self.operations, self.need = thread, rank, operations, need
+        self.is_over, self.known = False, 0
+
+    def begin(self) -> None:
+        for operation in self.operations.values():
+            if operation.end is None:
+                operation.then = self._note_end
+            else:
+                self.known += 1
+        self._plan()
+
+    def _note_end(self) -> None:
+        self.known += 1
+        self._plan()
+
+    def _plan(self) -> None:
+        if self.known < (self.need or 1):
+            return
+        if self.need == len(self.operations):
+            self.settle(None)
+        else:
+            ends = sorted(each.end for each in self.operations.values() if each.end is not None)
+            self.settle_at(ends[(self.need or 1) - 1])
+
+    def settle_at(self, time: float) -> None:
+        time = max(time, self.thread.clock)
+        self.thread.launch.call_at(int(time), partial(self.settle, time))
+
+    def settle(self, time: float | None) -> None:
+        """Report what is over by `time`, or everything."""
+        thread, process = self.thread, self.thread.process
+        if self.is_over or process.has_ended:
+            return
+        self.is_over, clock, view = True, float(thread.clock), process.memory.view
+        for address, operation in self.operations.items():
+            operation.then, end = None, operation.end
+            if end is not None and (time is None or end <= time):
+                clock = (end if end > clock else clock) + operation.cost
+                outcome = operation.state, operation.source, operation.tag, operation.size
+                _OUTCOME.pack_into(view, address, *outcome)
+                self.rank.polled = 0
+                if not operation.held:
+                    self.rank.operations.pop(address, None)
+            elif operation.record.kind == _PROBE:
+                thread.launch.part(World).messages.withdraw(operation)
+                self.rank.operations.pop(address, None)
+        self.rank.resumed = resumed = int(max(clock, time or 0))
+        process.cpu_time += resumed - thread.clock  # MPI waits by spinning
+        thread.launch.wake(thread, 0, resumed)
+
+
+class Rank:
+    def __init__(self, process: Process) -> None:
+        self.operations: dict[int, Operation] = {}
+        """By the address of their records."""
+        self.own = Comm(SELF, [process.rank])
+        self.made: Counter[tuple[int, bytes]] = Counter()
+        self.polled = self.resumed = 0
+        self.has_finalized = self.has_aborted = False
+
+
+class World:
+    def __init__(self, launch: Launch) -> None:
+        description, budget = launch.description, Budget()
+        network = description.network.slowed(description.time_scale)
+        self._launch, self.size, self.budget = launch, len(description.ranks), budget
+        self.links = links = Links(launch, network, [rank.host for rank in description.ranks])
+        self.messages, self.windows = Messages(launch, links, budget), Windows(launch, links)
+        self._collectives = Collectives(launch, links, budget)
+        self.ranks = [Rank(process) for process in launch.processes[: self.size]]
+        self._comms = {WORLD: Comm(WORLD, list(range(self.size)))}
+        self._numbers: dict[tuple[int, bytes, int], int] = {}
+        self._meeting: list[Thread] = []
+        self._has_failed = False
+        for process in launch.processes[: self.size]:
+            process.on_end.append(partial(self._ended, process.rank))
+            if process.has_ended:
+                self._ended(process.rank, 0)
+
+    def comm(self, number: int, rank: int) -> Comm:
+        return self.ranks[rank].own if number == SELF else self._comms[number]
+
+    def make_comm(self, rank: int, parent: int, table: memoryview) -> int:
+        """The members agree on a number, since each counts how often it has asked for this one."""
+        made, ranks = self.ranks[rank].made, self.comm(parent, rank).members
+        members = [ranks[each] for each in table.cast("q")]
+        made[key := (parent if parent != SELF else ~rank, bytes(table))] += 1
+        number = self._numbers.setdefault((*key, made[key]), len(self._numbers) + 2)
+        if number not in self._comms:
+            self.budget.take(100 * len(members))
+            self._comms[number] = Comm(number, members)
+        return number
+
+    def meet(self, thread: Thread, call: str) -> None:
+        """Wait for every rank."""
+        self._meeting.append(thread)
+        thread.waits_for = call
+        if len(self._meeting) == self.size:
+            threads, self._meeting = self._meeting, []
+            for each in threads:
+                self._launch.wake(each, 0, thread.clock)
+
+    def start(self, thread: Thread, addresses: memoryview) -> None:
+        process, links = thread.process, self.links
+        rank, view = self.ranks[process.rank], process.memory.view
+        self._launch.cost += _START_COST * len(addresses)
+        for address in addresses:
+            record = Record._make(_RECORD.unpack_from(view, address))
+            kind, comm = record.kind, self.comm(record.comm, process.rank)
+            if kind <= _SYNCHRONOUS:
+                thread.clock += links.overhead
+                if kind == _SEND and record.send_size < links.eager_bytes:
+                    self.messages.send(process, comm, record, thread.clock, None)
+                    _OUTCOME.pack_into(view, address, DONE, 0, 0, 0)
+                    rank.operations.pop(address, None)
+                    continue
+            rank.operations[address] = operation = Operation(process, record)
+            if kind == _RECEIVE:
+                self.messages.receive(operation, thread.clock)
+            elif kind <= _SYNCHRONOUS:
+                self.messages.send(process, comm, record, thread.clock, operation)
+            elif kind == _PROBE:
+                self.messages.probe(operation)
+            elif Kind(kind) >= _FIRST_COLLECTIVE:
+                self._launch.cost += _COST_FOR_EACH_RANK * len(comm.members)
+                self._collectives.start(operation, comm, thread.clock)
+            else:
+                thread.clock += links.overhead
+                self.windows.start(operation, comm, thread.clock)
+
+    def wait(self, thread: Thread, name: int, addresses: memoryview, need: int) -> int | None:
+        rank = self.ranks[thread.process.rank]
+        known = rank.operations
+        operations = {address: known[address] for address in addresses if address in known}
+        is_test, need = not need, (need or 1) - len(addresses) + len(operations)
+        if need <= 0 or not operations:
+            return 0
+        wait = _Wait(thread, rank, operations, 0 if is_test else min(need, len(operations)))
+        thread.describe_wait = partial(_describe, thread.process, name, operations)
+        thread.is_sending = all(each.record.kind <= _SYNCHRONOUS for each in operations.values())
+        if not is_test:
+            wait.begin()
+            return None
+        overhead = max(self.links.overhead, 1)
+        if thread.clock - rank.resumed > 2 * overhead:
+            rank.polled = 0
+        rank.polled += (pause := max(overhead, rank.polled // _POLL_GROWTH))
+        wait.settle_at(thread.clock + min(pause, 1 << 40))
+        wait.begin()
+        return None
+
+    def _ended(self, number: int, status: int) -> None:
+        rank, launch = self.ranks[number], self._launch
+        if rank.has_finalized or self._has_failed:
+            return
+        self._has_failed = True
+        outcome = [number, status >> 8, status & 255, rank.has_aborted]
+        launch.answer(Question(launch.now, 0, "lost", outcome))
+        launch.call_at(launch.now + _GRACE, self._kill_all)
+
+    def _kill_all(self) -> None:
+        for process in self._launch.processes:
+            self._launch.signal(process, _SIGKILL)
+
+
+def _describe(process: Process, name: int, operations: dict[int, Operation]) -> str:
+    call = bytes(process.memory.view[name : name + 60]).partition(b"\0")[0].decode(errors="replace")
+    waits = [each.record for each in operations.values() if each.end is None]
+    return ", ".join([call, *filter(None, map(_describe_record, waits[:3]))])
+
+
+def _describe_record(record: Record) -> str:
+    peer = "any rank" if record.peer == ANY else f"rank {record.peer}"
+    peer += " of its communicator" * (record.comm > WORLD)
+    tag = "any tag" if record.tag == ANY else f"tag {record.tag}"
+    if record.kind in (Kind.SEND, Kind.SYNCHRONOUS_SEND):
+        return f"sending {record.send_size} bytes to {peer} with {tag}"
+    if record.kind in (Kind.RECEIVE, Kind.PROBE):
+        return f"for a message from {peer} with {tag}"
+    if record.kind == Kind.LOCK:
+        return f"for the lock of {peer}"
+    return f"with root {record.peer}" if Kind.BCAST <= record.kind <= Kind.GATHER else ""
