@@ -27,7 +27,7 @@ class Prelude(Struct):
     """The key of their blob."""
 
 
-class Gatherer(Fork, tag="mpi_rank"):
+class Gatherer(Fork, tag="gatherer"):
     """A rank that waits for the others to come, and then for rank 0 to end it."""
 
     program: str
