@@ -81,12 +81,6 @@ def mpi_run(
 
 
 @_call
-def mpi_where(thread: Thread, text: int) -> None:
-    place = bytes(thread.process.memory.view[text : text + 200]).partition(b"\0")[0]
-    thread.place = place.decode(errors="replace")
-
-
-@_call
 def mpi_take(thread: Thread, record: int, address: int) -> int:
     world = thread.launch.part(World)
     operation = world.ranks[thread.process.rank].operations.pop(record, None)
