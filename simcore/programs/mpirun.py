@@ -27,7 +27,9 @@ _RULE = "-" * 74
 _RANK_FUEL = 60
 _VERSION = "mpirun (Open MPI) 4.1.4"
 _HOST_FILES = ("f", "hostfile", "machinefile")
-_HOST = re.compile(r"([\w.-]+)(?::(\d{1,6})|\s+(?:slots|cpu)\s*=\s*(\d{1,6}))?(?:\s+max.slots=\d+)?")
+_HOST = re.compile(
+    r"([\w.-]+)(?::(\d{1,6})|\s+(?:slots|cpu)\s*=\s*(\d{1,6}))?(?:\s+max.slots=\d+)?"
+)
 # Open MPI takes one dash or two before any option. The number is how many values follow.
 _ARITY = {
     **dict.fromkeys(("n", "np", "c", "N", "npernode", "ppn", "x", "map-by", "wdir"), 1),

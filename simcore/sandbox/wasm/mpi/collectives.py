@@ -139,7 +139,9 @@ class Collectives:
             return self._lockstep(comm, 0, sum(len(each.data) for each in entries) // len(entries))
         return self._lockstep(comm, record.kind, record.send_size)
 
-    def _plan_lockstep(self, comm: Comm, kind: int, size: int | Sequence[Sequence[int]]) -> Lockstep:
+    def _plan_lockstep(
+        self, comm: Comm, kind: int, size: int | Sequence[Sequence[int]]
+    ) -> Lockstep:
         """The v-variants have kind 0."""
         if not isinstance(size, int):
             return Lockstep(self._links, comm.members, algorithms.alltoallv(size))
@@ -158,7 +160,9 @@ class Collectives:
             meeting.relay = Relay(self._launch, self._links, members, steps)
         sizes = None
         if is_uneven:
-            sizes = list(map(len, entry.blocks[root:] + entry.blocks[:root])) or [entry.size] * ranks
+            sizes = (
+                list(map(len, entry.blocks[root:] + entry.blocks[:root])) or [entry.size] * ranks
+            )
         leave = partial(self._leave, key, rank, ranks)
         meeting.relay.enter((rank - root) % ranks, entry.time, sizes, leave)
 

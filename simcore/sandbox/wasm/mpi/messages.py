@@ -95,7 +95,9 @@ class Messages:
             receiver.deliver(data, record.receive, record.receive_size)
         if message.sender:
             start, message.receiver = max(now, message.sent), receiver
-            self._links.send(message.origin, receiver.process.rank, len(data), start, message.arrive)
+            self._links.send(
+                message.origin, receiver.process.rank, len(data), start, message.arrive
+            )
             return
         receiver.cost = self._links.overhead
         if message.arrival is None:

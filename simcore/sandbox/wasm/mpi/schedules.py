@@ -37,7 +37,9 @@ class Lockstep:
             sent[source] += 1
             cost = float(sent[source] * links.overhead)
             # A sender's earlier messages are under way while it posts the later ones.
-            time = max(duration + links.overhead, cost + links.latency(members[source], members[target]))
+            time = max(
+                duration + links.overhead, cost + links.latency(members[source], members[target])
+            )
             timed.append((source, target, cost if size < links.eager_bytes else 0, time))
         return timed
 
@@ -110,7 +112,9 @@ class Relay:
             if index + 1 == len(steps):
                 then(end)
             else:
-                self._launch.call_at(int(end), partial(self._step, rank, index + 1, sizes, then, end))
+                self._launch.call_at(
+                    int(end), partial(self._step, rank, index + 1, sizes, then, end)
+                )
 
         start = now
         for number, target, planned in sends:
