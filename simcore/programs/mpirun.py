@@ -210,7 +210,7 @@ def _slots(proc: Process, job: Job | None) -> list[NodeShare]:
 
 
 def _named_hosts(proc: Process, request: _Request, shares: list[NodeShare]) -> list[NodeShare]:
-    """The shares that a host file or a list names. A file's host has all of its slots by default."""
+    """The shares that a host file or a list names. A bare name in a file has all its slots."""
     options = request.options
     listed = [options[key] for key in ("H", "host", "hosts") if key in options]
     entries = [entry for text in listed for entry in text.split(",")]

@@ -11,6 +11,7 @@ from typing import Any, Final
 from msgspec import Struct
 
 from simcore.activity import Activity
+from simcore.network import Network
 
 MILLISECOND: Final = 1_000_000
 SECOND: Final = 1000 * MILLISECOND
@@ -41,6 +42,11 @@ class Description(Struct, omit_defaults=True):
     memory_scale: float = 1.0
     slowdown: float = 1.0
     """Of computing alone, on a slow or faulty node."""
+    network: Network = Network()
+    may_join: bool = False
+    """It is one task of several, which become one launch if they start MPI."""
+    preludes: list[str] = []
+    """By rank, the blob of the answers that it had before they did, or ""."""
 
 
 class Turn(Struct, tag=True):

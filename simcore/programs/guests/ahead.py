@@ -29,7 +29,7 @@ _STALEST: Final = SECOND
 # That a child has not ended or written yet is stale much sooner.
 _STALEST_POLL: Final = MILLISECOND
 # These only put a mark on the timeline.
-MARKS: Final = frozenset({"exit", "sleep", "deadlock", "refuse", "limit", "races"})
+MARKS: Final = frozenset({"exit", "sleep", "deadlock", "refuse", "limit", "races", "join", "lost"})
 KILLED: Final = "killed"
 
 

@@ -20,9 +20,17 @@ from simcore.programs.guests.ahead import (
     run_ahead,
 )
 from simcore.programs.guests.calls import kind_of
+from simcore.programs.guests.joining import (
+    MPI_IMPORT,
+    Gatherer,
+    Prelude,
+    is_task_of_launcher,
+    report_lost_rank,
+)
 from simcore.programs.guests.metering import Metered, check_memory, cpu_pools
 from simcore.programs.guests.processes import ProcessCalls, news_of
 from simcore.programs.guests.record import MOST_BYTES, Record
+from simcore.programs.mpirun import launch_of
 from simcore.programs.records import Result, Run
 from simcore.programs.service import HEAVY, Programs
 from simcore.races import Race
@@ -114,7 +122,15 @@ class Leader(Metered, tag="guest"):
         for rank in filter(None, self.ranks(proc)):
             for signal in rank.take_signals():
                 raise Killed(signal)
-        return Wait()
+        if not all(self.ranks(proc)[number] for number in self.living_forks):
+            raise Killed(SIGKILL)
+        return Wait(on=self._news())
+
+    def _join(self, proc: Process, answers: bytes) -> "Joining":
+        description = self.description
+        key = proc.kernel.blobs.put(answers)
+        prelude = Prelude(description.origin, description.ranks[0], self.usage[0], key)
+        return Joining(description.program, prelude)
 
     def _take(self, proc: Process, turn: SharedTimeline) -> None:
         progress = turn.timeline.progress
@@ -175,6 +191,8 @@ class Leader(Metered, tag="guest"):
         def fetch(name: str) -> object:
             if name == ".binary":
                 return proc.kernel.blobs.get(self.description.program)
+            if name == ".preludes":
+                return [key and proc.kernel.blobs.get(key) for key in self.description.preludes]
             if name == ".record":
                 return self.record.replay(proc.kernel.blobs)
             return cpu_pools(proc, self.description)
@@ -206,6 +224,8 @@ class Leader(Metered, tag="guest"):
                 return self._wait_until(proc, min([effect.time, *next_usage]))
             if proc.kernel.preempted or proc.kernel.step_fuel > TURN:
                 return AGAIN
+            if effect.name == "join":
+                return self._join(proc, effect.args[0])
             expected = timeline.answers[timeline.places[self.effects_shown]]
             given = self._apply(proc, ranks[effect.rank], effect)
             if given and abridged(effect, given) != expected:
@@ -296,6 +316,8 @@ class Leader(Metered, tag="guest"):
             case "refuse", reason:
                 rank.error(f"cannot execute binary file: {reason}")
                 self._end(proc, rank, _CANNOT_EXECUTE, 0)
+            case "lost", int(number), int(code), int(signal), bool(has_aborted):
+                report_lost_rank(proc, number, code, signal, has_aborted)
             case "limit", reason:
                 raise _stopped(reason)
             case "deadlock", str(report):
@@ -395,6 +417,34 @@ class Leader(Metered, tag="guest"):
             proc.kernel.signal(pid, SIGKILL)
 
 
+class Joining(Gatherer, tag="mpi_rank"):
+    def step(self, proc: Process) -> Progress:
+        return self.gather(proc, self._lead)
+
+    def _lead(self, procs: list[Process]) -> Leader:
+        tasks = [proc.task for proc in procs if isinstance(proc.task, Joining)]
+        if any(task.program != self.program for task in tasks):
+            for proc in procs[1:]:
+                proc.kernel.signal(proc.pid, SIGKILL)
+            raise _stopped("all ranks must run the same program")
+        leader = start_launch(self.program, procs)
+        description, preludes = leader.description, [task.prelude for task in tasks]
+        description.origin = min(each.origin if each else description.origin for each in preludes)
+        for number, prelude in enumerate(preludes):
+            began = prelude.origin if prelude else procs[0].now
+            rank = prelude.rank if prelude else description.ranks[number]
+            rank.started = (began - description.origin) * MILLISECOND
+            description.ranks[number] = rank
+            description.preludes.append(prelude.answers if prelude else "")
+            if prelude:
+                leader.usage[number] = replace(prelude.usage, rank=number)
+        if leader.run:
+            leader.run.start, leader.run.parallel = description.origin, "mpi"
+        leader.state = blake2b(msgpack.encode(description), digest_size=16).hexdigest()
+        leader.living_forks = list(range(1, len(procs)))
+        return leader
+
+
 def _stopped(limit: str) -> CommandError:
     return CommandError(f"stopped: {limit} (a limit of the simulator)")
 
@@ -418,6 +468,8 @@ def start_launch(program: str, procs: Sequence[Process], argv: list[str] | None 
     ]
     scales = programs.state.time_scale, programs.state.memory_scale
     description = Description(program, ranks, first.now, first.kernel.seed, *scales)
+    description.network = programs.executor.controller.spec.network
+    description.may_join = len(procs) == 1 and program != COMPILER and launch_of(first)[2] > 1
     run = None
     if program != COMPILER:
         run = programs.new_record(first, posixpath.basename(first.argv[0]), program[:12])
@@ -434,4 +486,7 @@ def start_launch(program: str, procs: Sequence[Process], argv: list[str] | None 
 def binary(proc: Process, args: Args) -> Outcome:
     content = proc.files.fs.content(proc.files.stat(proc.executable))
     proc.charge(len(content) // 500)
-    return start_launch(proc.kernel.blobs.put(content), [proc])
+    program = proc.kernel.blobs.put(content)
+    if MPI_IMPORT in content and is_task_of_launcher(proc):
+        return Joining(program)
+    return start_launch(program, [proc])

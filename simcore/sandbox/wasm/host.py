@@ -89,6 +89,12 @@ def _rebuild(turn: Turn, ask: Ask) -> Launch:
         _modules.popitem(last=False)
     handlers = defaultdict(lambda: lambda *_args: ERRNO["ENOSYS"], HANDLERS)
     launch = Launch(turn.description, module, handlers, _answers(convert(fetch(".record"), Replay)))
+    if any(turn.description.preludes):
+        for process, prelude in zip(launch.processes, fetch(".preludes"), strict=True):
+            process.prelude += msgpack.decode(prelude, type=list[Answer]) if prelude else []
+            for answer in process.prelude:
+                answer.time += process.spec.started
+            process.prelude.append(Answer(0, 0))  # it lasts until MPI starts
     for process in launch.processes:
         if program == "python":
             image.start(process)

@@ -75,7 +75,12 @@ class Thread:
         self.is_served = True
         self.waits_for = ""
         """Why it is blocked, in words for a report of a deadlock."""
+        self.describe_wait: Callable[[], str] | None = None
+        """Gives those words instead, where they would cost too much to make at each call."""
         self.fuel_charged = fiber.fuel
+
+    def explain_wait(self) -> str:
+        return self.describe_wait() if self.describe_wait else self.waits_for
 
     def ask(self, name: str, *args: Any) -> Any:
         """Call on the lab. Ask before changing anything: this may raise `MustWaitError`."""
@@ -118,6 +123,8 @@ class Process:
         """Bytes of its memory that a real process would not have, or would share."""
         self.resume: Callable[[Thread], bool] = lambda thread: thread.fiber.resume(thread.result)
         """Runs one of its threads for a while. The threads library has a way of its own."""
+        self.prelude: deque[Answer] = deque()
+        """The answers that it had in a launch of its own, up to where it started MPI."""
         self.on_cpus = [self]
         """The living processes that share its CPUs: it and its forks."""
         self.catches: dict[int, bool] = {}
@@ -183,6 +190,8 @@ class Launch:
         self.now = self.used_memory = self.cost = 0
         self._record: list[deque[Answer]] = [deque() for _ in self.processes]
         self._answered = 0
+        self.heard: list[Answer] = []
+        """What would be its prelude, if it may join others."""
         self._signals: dict[int, list[Answer]] = {}  # by how many answers come before them
         self.lanes = Lanes()
         self._agenda: list[tuple[int, int, Thread | Callable[[], None]]] = []
@@ -252,6 +261,7 @@ class Launch:
     def wake(self, thread: Thread, result: int, at: int) -> None:
         """End the call that a thread is blocked in, no earlier than its own clock."""
         thread.result, thread.is_served, thread.waits_for = result, True, ""
+        thread.describe_wait = None
         if thread.is_sending and thread.track:
             self.lanes.fill(thread.track.sending, thread.clock, at)
         thread.clock, thread.is_sending = max(thread.clock, at), False
@@ -266,6 +276,9 @@ class Launch:
         self.cost += cost
 
     def answer(self, question: Question) -> Answer:
+        is_own = question.name != "pace"
+        if is_own and (prelude := self.processes[question.rank].prelude):
+            return prelude.popleft()
         if record := self._record[question.rank]:
             answer = record.popleft()
         else:
@@ -283,6 +296,8 @@ class Launch:
             self._plan_signals()
         if answer.error == WAIT:
             raise MustWaitError
+        if is_own and self.description.may_join:
+            self.heard.append(answer)
         return answer
 
     def is_replaying(self, reached: int) -> bool:
@@ -433,7 +448,7 @@ class Launch:
         process.cpu_time += int(nanoseconds)
         process.on_cpus[0].want_cpus(min(rivals, cpus) or 1)
         slowdown = max(rivals, cpus) / cpus * process.node.crowding
-        start = max(thread.clock, self._not_before)
+        start = max(thread.clock, 0 if process.prelude else self._not_before)
         thread.clock = start + int(nanoseconds * slowdown)
         if thread.track:
             self.lanes.fill(thread.track.computing, start, thread.clock, 1 / slowdown)
@@ -487,7 +502,7 @@ class Launch:
 
     def _end_deadlock(self) -> None:
         stuck = [
-            Stuck(process.rank, thread.number, thread.waits_for, thread.fiber)
+            Stuck(process.rank, thread.number, thread.explain_wait(), thread.fiber)
             for process in self.processes
             if not process.has_ended
             for thread in process.threads

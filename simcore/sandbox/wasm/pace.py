@@ -6,7 +6,8 @@ from typing import Final
 
 from simcore.sandbox.launches import Description, Rank
 
-NANOSECONDS_PER_FUEL: Final = 0.1
+# Compiled kernels then take about as long as gcc's code does on a server of today.
+NANOSECONDS_PER_FUEL: Final = 0.055
 _LAUNCH_NOISE, _RANK_NOISE = 0.01, 0.002
 
 

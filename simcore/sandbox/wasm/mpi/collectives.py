@@ -1,4 +1,4 @@
-"""Collective operations. Their data is copied directly, and only their times follow an algorithm."""
+"""Collective operations. Their data is copied directly: only their times follow an algorithm."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

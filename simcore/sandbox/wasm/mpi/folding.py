@@ -76,7 +76,8 @@ def _loop(reduction: int) -> Callable[..., object]:
     text = _LOOP.format(operation=_OPERATIONS[operation - 1].format(**words), **words)
     store, memory, _view = _workspace()
     loop = wasmtime.Instance(store, wasmtime.Module(store.engine, text), [memory]).exports(store)
-    assert isinstance(function := loop["fold"], wasmtime.Func)
+    function = loop["fold"]
+    assert isinstance(function, wasmtime.Func)
     return function
 
 
