@@ -15,6 +15,7 @@ from simcore.sandbox.wasm import compiler, libc, processes, threads, wasi_files 
 from simcore.sandbox.wasm.cpython import image
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
 from simcore.sandbox.wasm.launch import Launch
+from simcore.sandbox.wasm.mpi import calls  # noqa: F401 - adds calls
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 
 Ask = Callable[[Question], Answer]
