@@ -8,7 +8,7 @@ from simcore.sandbox.toolchain.lines import SourceLines
 from simcore.sandbox.wasm.engine import Fiber
 
 # Given -1, these calls make the guest trap, or say where it is with `mpi_where`.
-_TELLING_CALLS: Final = ("thread_wait", "mpi_run")
+_TELLING_CALLS: Final = ("thread_wait", "mpi_run", "mpi_finalize")
 _MOST_SLICES: Final = 5
 _MOST_SENTENCES: Final = 6
 _MOST_NAMED: Final = 4
