@@ -21,6 +21,7 @@ from simcore.units import SECOND, Millis
 from simcore.workloads.load import Load
 
 MAX_OUTPUT: Final = 256 << 10
+_SANDBOX_LOST: Final = "it took more real time or memory than there is"
 _NANOSECONDS: Final = 1_000_000  # in a millisecond
 
 
@@ -75,6 +76,12 @@ def run_clean(
 
 @lru_cache(maxsize=128)
 def _run(request: _Request) -> Finished:
+    finished = _run_once(request)
+    # The server may have been short of memory for a moment, which must not decide a mark.
+    return _run_once(request) if _SANDBOX_LOST in finished.errors else finished
+
+
+def _run_once(request: _Request) -> Finished:
     lab, _ = prepare_lab(request.setup)
     kernel, family = lab.world.kernel, _Family(lab)
     for path, content in request.setup.files.items():

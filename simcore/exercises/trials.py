@@ -25,7 +25,6 @@ from simcore.exercises.sources import Sources, fits, read_sources
 from simcore.formulas.templates import fill
 from simcore.lab.lab import Lab
 from simcore.lab.setup import Setup
-from simcore.shell.signals import describe_signal
 from simcore.units import HOUR, SECOND, Millis, parse_span
 
 MAX_CASES: Final = 24
@@ -197,8 +196,8 @@ def _failure(ran: Finished) -> str:
     for run in ran.runs:
         if run.result == "out_of_memory":
             return "your program ran out of memory"
-        if run.crash:
-            return f"your program crashed: {describe_signal(run.status - 128)}"
+        if run.crash_report:
+            return f"your program crashed {run.error}"
         if run.error:
             return f"your program failed: {run.error.rstrip('.')}"
     if ran.status:

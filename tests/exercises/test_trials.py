@@ -16,6 +16,7 @@ from simcore.exercises import (
 )
 from simcore.lab.driving import finish, printed, type_lines
 from simcore.lab.inputs import SaveFile
+from simcore.sandbox import Sandbox
 
 DEFINITION = """
 title: Add them up
@@ -79,7 +80,7 @@ def verdict(source, typed="", *changes):
         ('puts("sum 4713.6");', "In case 1, line 1 of the output is wrong."),
         (ADDS + 'puts("more");', "In case 1, the output is wrong: it should have 1 line."),
         (ADDS + "return 3;", "In case 1, the run ended with status 3."),
-        ("abort();", "In case 1, your program crashed: Aborted."),
+        ("abort();", "In case 1, your program crashed at sum.c:4: it called abort."),
         ("int sleep(int); sleep(100);", "In case 1, your program ran too long and was stopped."),
     ],
 )
@@ -161,6 +162,30 @@ def test_the_same_code_has_the_same_outcome_for_anyone_and_is_run_once():
     assert clean_room._run.cache_info().misses == runs
     clean_room._run.cache_clear()
     assert outcome("cy", "") == first
+
+
+def test_a_script_is_tried_without_a_build():
+    changes = (
+        ("    build: module load gcc && gcc -O1 sum.c -o sum\n    program: sum\n", ""),
+        ("| ./sum", "| python3 sum.c"),
+    )
+    source = b"import sys; print('sum', sum(map(float, sys.stdin)))"
+    assert verdict(source, "", *changes) == "passed"
+    assert "started another" in verdict(b"import os; os.system('echo sum 4713.5')", "", *changes)
+
+
+def test_a_race_fails_even_when_the_output_is_right():
+    changes = ("gcc -O1", "gcc -O1 -fopenmp"), ("tried.right", "tried.race_free")
+    changes += (("{{ tried.problem }}", "{{ tried.right }} {{ tried.race }}"),)
+    racing = "static volatile int last;\n#pragma omp parallel num_threads(2)\nlast = 1;\n"
+    assert verdict(program(racing + ADDS), "", *changes) == "True sum.c:6"
+
+
+def test_a_lost_sandbox_does_not_cost_the_mark(monkeypatch):
+    lost, take_turn = [None], Sandbox.take_turn
+    monkeypatch.setattr(Sandbox, "take_turn", lambda *a: lost.pop() if lost else take_turn(*a))
+    assert verdict(program(ADDS + "// again")) == "passed"
+    assert not lost
 
 
 @pytest.mark.parametrize(
