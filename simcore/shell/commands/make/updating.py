@@ -153,7 +153,7 @@ class Updater(Struct):
         target = self.targets[key]
         if not target.rule:
             return False
-        is_unconditional = target.rule.is_double_colon and not target.prerequisites
+        is_unconditional = key != target.name and not target.prerequisites  # `name::` alone
         if not target.stamp or is_unconditional or self._has(expander, "always-make"):
             return True
         sources = self.targets.sources(expander, key)
