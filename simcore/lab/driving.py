@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Final
 
-from simcore.lab.calls import run_call
 from simcore.lab.events import Entered, Event, Output
 from simcore.lab.inputs import Input, Line, Resume, SkipToJobEvent, SkipUntilDone
 from simcore.lab.lab import Lab
@@ -15,6 +14,9 @@ _MOST_SKIPS: Final = 3000
 def carry_on(lab: Lab) -> Input | None:
     """The input that lets a lab go on with its work, if it has any. This can take seconds."""
     if lab.waits:
+        # Imported late, since most runs of `batchlab shell` never need the sandbox.
+        from simcore.lab.calls import run_call
+
         return run_call(lab.call(), lab.blobs.get)
     return Resume() if lab.busy else None
 

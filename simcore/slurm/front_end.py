@@ -20,7 +20,6 @@ from simcore.shell.kernel import Kernel, Process
 from simcore.slurm.launch.mail import Mailbox, MailState
 from simcore.slurm.launch.slurmstepd import Slurmstepd
 from simcore.slurm.launch.submissions import Submissions, SubmissionsState
-from simcore.slurm.launch.values import parse_dependency
 from simcore.slurm.text.ids import job_label, parse_job_id
 
 
@@ -58,6 +57,8 @@ class Slurm:
         return min(named or jobs, key=lambda job: job.state is not JobState.PENDING, default=None)
 
     def origin(self, job: Job) -> Origin | None:
+        from simcore.slurm.launch.values import parse_dependency
+
         if (asked := self._submissions.of(job)) is None:
             return None
         mode, after = asked.options.get("open-mode", ""), asked.options.get("dependency", "")
