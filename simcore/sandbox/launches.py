@@ -15,6 +15,8 @@ from simcore.network import Network
 
 MILLISECOND: Final = 1_000_000
 SECOND: Final = 1000 * MILLISECOND
+LARGE_PYTHON: Final = "_PYTHON_LARGE"
+"""In a rank's environment: start with pandas and matplotlib imported. Only its cost differs."""
 
 
 class Rank(Struct, omit_defaults=True):

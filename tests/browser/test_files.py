@@ -178,3 +178,16 @@ def test_saves_and_commands_made_offline_keep_their_order(lab):
         lab.enter("cp notes copy")
         expect(lab.notices).to_contain_text("The connection is lost.")
     assert lab.run("cat copy") == ["second"]
+
+
+def test_a_picture_is_shown_and_an_svg_has_its_source_too(lab):
+    lab.run(
+        """python3 -c 'from PIL import Image; Image.new("RGB", (90, 60), "teal").save("a.png")'"""
+    )
+    lab.run("""echo '<svg xmlns="http://www.w3.org/2000/svg" width="50" height="9"/>' > b.svg""")
+    for name, width in (("a.png", 90), ("b.svg", 50)):
+        lab.tab("Files")
+        lab.button(name).click()
+        expect(lab.page.get_by_role("img", name=name)).to_have_js_property("naturalWidth", width)
+    lab.button("Source").click()
+    expect(lab.editor).to_contain_text("<svg")

@@ -9,7 +9,7 @@ from tests.shell.conftest import Seat
 
 HERE = Path(__file__).parent
 SHARED = HERE.parents[2] / "shared/own-code/cases"
-PREFIXES = ("c_", "cxx_", "threads_", "make_", "mpi_")
+PREFIXES = ("py_", "python_s", "python_t", "silent_", "c_", "cxx_", "threads_", "make_", "mpi_")
 CASES = [
     *sorted(HERE.glob("cases/*.sh")),
     *sorted(path for path in SHARED.glob("*.sh") if path.name.startswith(PREFIXES)),

@@ -3,7 +3,7 @@ import { gettext } from "../i18n";
 import { type Client, MAX_FILE_SIZE } from "../lab/client";
 import { OfflineError } from "../lab/connection";
 import type { Input } from "../lab/wire";
-import { asText, toBase64 } from "./bytes";
+import { asPicture, asText, toBase64 } from "./bytes";
 import type { LabFile } from "./transfer";
 
 /** A file's text in the lab. The version is "" if there is no such file. */
@@ -34,6 +34,7 @@ export class Buffer {
   readonly savesUnderWay = signal(0);
   readonly writable = signal(true);
   readonly binary = signal(false);
+  readonly picture = signal<string | undefined>(undefined);
   readonly dirty = computed(() => this.text.value !== (this.base.value?.text ?? ""));
   /** Whether the latest edit was made in another browser tab. */
   editedElsewhere = false;
@@ -121,6 +122,7 @@ export class Buffer {
     try {
       const file = await this.store.read(this.path);
       batch(() => this.compare(asText(file.bytes), file.version));
+      this.picture.value = asPicture(this.path, file.bytes);
       this.writable.value = file.writable;
       this.readError.value = "";
     } catch (error) {
@@ -128,7 +130,7 @@ export class Buffer {
       if (error instanceof OfflineError || this.dirty.value) return;
       // The file can no longer be read, so the text on show is out of date.
       batch(() => {
-        this.base.value = this.conflict.value = undefined;
+        this.base.value = this.conflict.value = this.picture.value = undefined;
         this.text.value = "";
       });
     }

@@ -17,5 +17,19 @@ export function asText(bytes: Uint8Array): string | undefined {
   }
 }
 
+const PICTURE_TYPES = new Map([
+  ["png", "image/png"],
+  ["jpg", "image/jpeg"],
+  ["jpeg", "image/jpeg"],
+  ["gif", "image/gif"],
+  ["svg", "image/svg+xml"],
+]);
+
+/** The source for an <img>, in which an SVG can neither run scripts nor fetch anything. */
+export function asPicture(path: string, bytes: Uint8Array): string | undefined {
+  const type = PICTURE_TYPES.get(path.slice(path.lastIndexOf(".") + 1).toLowerCase());
+  return type && bytes.length ? `data:${type};base64,${toBase64(bytes)}` : undefined;
+}
+
 export const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 export const folderOf = (path: string) => path.slice(0, path.lastIndexOf("/"));

@@ -102,7 +102,12 @@ function OpenFile({ lab, buffer }: Props) {
   const base = buffer.base.value;
   const conflict = buffer.conflict.value;
   const error = buffer.saveError.value || buffer.readError.value;
-  const editable = base && session.canAct.value && buffer.writable.value && !buffer.binary.value;
+  const [sourceWanted, setSourceWanted] = useState(false);
+  const [broken, setBroken] = useState<string>();
+  const drawable = buffer.picture.value === broken ? undefined : buffer.picture.value;
+  const picture = sourceWanted || buffer.dirty.value ? undefined : drawable;
+  const isText = !buffer.binary.value && !picture;
+  const editable = base && session.canAct.value && buffer.writable.value && isText;
   const [formWanted, setFormWanted] = useState<boolean>();
   const withForm = Boolean(editable) && (formWanted ?? isJobScript(buffer.path, buffer.text.value));
   const saving = buffer.savesUnderWay.value > 0;
@@ -128,7 +133,7 @@ function OpenFile({ lab, buffer }: Props) {
         </ul>
         <div class="actions">
           <span class="muted" role="status">
-            {base && (editable ? status : gettext("Read-only"))}
+            {base && !picture && (editable ? status : gettext("Read-only"))}
           </span>
           <IconButton
             icon="download"
@@ -136,6 +141,9 @@ function OpenFile({ lab, buffer }: Props) {
             disabled={base?.version === "" || conflict?.version === ""}
             onClick={() => downloadFile(session, buffer.path)}
           />
+          {drawable && !buffer.binary.value && !buffer.dirty.value && (
+            <Toggle title={gettext("Source")} on={sourceWanted} onChange={setSourceWanted} />
+          )}
           {editable && (
             <>
               {(withForm || isScript(buffer.path, buffer.text.value)) && (
@@ -158,7 +166,11 @@ function OpenFile({ lab, buffer }: Props) {
           <Gone lab={lab} buffer={buffer} />
         ))}
       {error && <Problem>{error}</Problem>}
-      {buffer.binary.value ? (
+      {picture ? (
+        <div class="picture">
+          <img src={picture} alt={baseName(buffer.path)} onError={() => setBroken(picture)} />
+        </div>
+      ) : buffer.binary.value ? (
         <Empty title={gettext("This is not a text file")}>
           <p>{gettext("It cannot be edited here, but you can download it.")}</p>
         </Empty>

@@ -24,7 +24,8 @@ def _translate(name: str, *, alone: bool) -> None:
 def _prepare_python(alone: bool) -> None:
     _translate("python", alone=alone)
     image.overlay()
-    image.image()
+    image.image(is_large=False)
+    image.image(is_large=True)
 
 
 def _prepare_compiler(alone: bool) -> None:

@@ -10,5 +10,7 @@ print(np.arange(3, dtype=np.int32).dtype, np.array([1], "i4").dtype, np.dot([2**
 np.random.seed(1)
 print(np.random.randint(0, 10**6, 2) ** 3, np.random.randint(10**12), np.random.permutation(4).dtype)
 print(np.random.default_rng(1).permutation(4), np.iinfo(int).max, np.add.reduce([2**30] * 4))
+print(repr(np.arange(3)), np.add.reduceat(a, np.array([0, 4])), np.vectorize(lambda x: 10**6)(a)[0] ** 2)
+print(np.linalg.matrix_power([[1, 1], [1, 0]], 60)[0], isinstance(np.add, np.ufunc))
 END
 python3 n.py

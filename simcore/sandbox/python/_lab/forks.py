@@ -222,3 +222,10 @@ class SharedValue(SharedArray):
 vars(host.new_module("multiprocessing.sharedctypes")).update(
     Array=SharedArray, RawArray=SharedArray, Value=SharedValue, RawValue=SharedValue
 )
+
+
+def _refuse_shared_memory(*_args, **_options):
+    raise OSError("the simulator has no shared_memory; use multiprocessing.Array or a Queue")
+
+
+vars(host.new_module("_posixshmem")).update(shm_open=_refuse_shared_memory, shm_unlink=None)

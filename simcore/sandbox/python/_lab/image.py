@@ -15,7 +15,7 @@ multiprocessing.queues multiprocessing.synchronize pathlib pickle pkgutil platfo
 random runpy shlex shutil signal socket statistics string tempfile textwrap timeit tomllib
 traceback typing warnings _strptime _suggestions"""
 # What importing each adds to a real process.
-_SIZES = {"numpy": 18 << 20, "mpi4py": 8 << 20}
+_SIZES = {"numpy": 18 << 20, "mpi4py": 8 << 20, "pandas": 40 << 20, "matplotlib": 30 << 20}
 
 
 def _register_at_fork(**hooks):
@@ -45,7 +45,25 @@ def _adapt_standard_library():
     sys.modules["platform"]._Processor.get = lambda: "x86_64"
 
 
-def prepare():
+def _import_pandas_and_matplotlib():
+    """matplotlib would look for fonts with a thread and a command, and keep a list in a folder."""
+    from unittest import mock
+
+    os.environ["MPLCONFIGDIR"] = os.environ["HOME"] = os.path.dirname(__file__)
+    with mock.patch("threading.Timer"), mock.patch("os.access"), mock.patch("os.mkdir"):
+        sys.modules["logging"].disable()
+        for name in ("pandas", "matplotlib.pyplot", "matplotlib.backends.backend_agg"):
+            __import__(name)
+        sys.modules["logging"].disable(0)
+
+
+def _read_settings(matplotlib):
+    paths = ("matplotlibrc", os.path.expanduser("~/.config/matplotlib/matplotlibrc"))
+    if path := next(filter(os.path.isfile, paths), None):
+        matplotlib.rc_file(path)
+
+
+def prepare(is_large):
     _adapt_standard_library()
     __import__("mpi4py._world")
     import numpy.fft
@@ -57,9 +75,13 @@ def prepare():
     integers.widen_numpy()
     imports.after_import["pandas.core.dtypes.common"] = integers.widen_pandas
     imports.on_first_use["numpy"] = lambda _numpy: numpy.random.seed()
-    for package, size in _SIZES.items():
-        imports.shelve(package, size)
+    imports.on_first_use["matplotlib"] = _read_settings
     sys.meta_path[-1] = imports.Finder
+    if is_large:
+        _import_pandas_and_matplotlib()
+    for package, size in _SIZES.items():
+        if package in sys.modules:
+            imports.shelve(package, size, ["numpy"] * (package in ("pandas", "matplotlib")))
     # The guest's C code holds on to this function, so only its body can be replaced.
     _reactor.main = main
     _reactor.turn.__code__ = compile("lambda *_: main.enter()", __file__, "eval").co_consts[0]

@@ -25,14 +25,16 @@ broadcast_to choose clip column_stack concatenate copy delete diag empty empty_l
 frombuffer fromfile fromfunction fromiter full full_like genfromtxt hstack identity iinfo insert
 issubdtype linspace loadtxt max meshgrid min ones ones_like pad put ravel repeat reshape roll
 select sort split array_split stack take tile transpose tri unique vstack where zeros zeros_like
-abs absolute maximum minimum mod floor_divide gcd sign negative"""
+abs absolute maximum minimum mod floor_divide gcd sign negative
+apply_along_axis einsum resize trim_zeros"""
 _METHODS = "astype view repeat take put choose"
 _RANDOM = "binomial choice geometric hypergeometric multinomial permutation poisson randint zipf"
 _LOOKUPS = {opcode.opmap[name] for name in ("LOAD_ATTR", "IMPORT_FROM", "CALL_INTRINSIC_1")}
 _ARRAYS, _SEQUENCES = (np.ndarray, np.generic), (list, tuple, range)
 _DEFAULT, _INT64, _INT32_NAMES = np.dtype(int).char, np.int64, ("int32", "i4", "<i4", "i")
+_INDEX_OPTIONS = {"indices", "repeats"}
 _HEAP = 16 << 20
-_array, _int32 = np.asarray, np.int32
+_array, _int32, _vectorized = np.asarray, np.int32, np.vectorize.__call__
 
 
 def _widened(result):
@@ -70,13 +72,19 @@ class _Wide:
 
     def __getattr__(self, name):
         found = getattr(self._function, name)
+        if name in ("at", "reduceat"):
+            return _Wide(found, name)
         return _Wide(found, "dot") if name in ("outer", "reduce", "accumulate") else found
+
+    @property
+    def __class__(self):
+        return type(self._function)
 
     def __repr__(self):
         return repr(self._function)
 
     def __reduce__(self):
-        return self._function.__reduce__()
+        return _Wide, (self._function, self._name)
 
     def __call__(self, *given, **options):
         args = [_spelled_out(each) for each in given]
@@ -93,7 +101,10 @@ class _Wide:
         except TypeError as error:
             if "from dtype('int64') to dtype('int32')" not in str(error):
                 raise
-            result = self._function(*map(_as_index, args), **options)
+            place = 0 if self._name in ("bincount", "choose") else 1
+            args[place : place + 1] = map(_as_index, args[place : place + 1])
+            options |= {key: _as_index(options[key]) for key in options.keys() & _INDEX_OPTIONS}
+            result = self._function(*args, **options)
         if isinstance(result, _ARRAYS) and result.dtype.char != _DEFAULT:
             return result
         is_wanted = not self._gives_indices and any(
@@ -186,6 +197,11 @@ def _equals(kind, other):
     return is_default or np.dtype.__eq__(kind, other)
 
 
+def _call_vectorized(self, *args, **options):
+    result = _vectorized(self, *args, **options)
+    return _widened(result) if host.is_students(sys._getframe(1)) else result
+
+
 def widen_numpy():
     for ufunc in (np.add, np.subtract, np.multiply, np.power, np.left_shift):
         _widen_truths(ufunc)
@@ -194,6 +210,10 @@ def widen_numpy():
     _widen_methods(np.random.Generator, "permutation")
     host.unlock(np.dtypes.Int64DType).__eq__ = _equals
     _widen_module(np.random, _RANDOM)
+    _widen_module(np.linalg, "", matrix_power=_Wide(np.linalg.matrix_power, "power"))
+    np.vectorize.__call__ = _call_vectorized
+    implied = np._core.arrayprint._typelessdata  # the types that a repr does not name
+    implied[implied.index(_int32)] = _INT64
     _widen_module(
         np, f"{_INDICES} {_TOTALS} {_ARITHMETIC} {_MAKERS}",
         int_=_INT64, intp=_INT64, long=_INT64, uint=np.uint64, uintp=np.uint64, ulong=np.uint64,

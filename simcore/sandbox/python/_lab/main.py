@@ -50,6 +50,7 @@ def _main():
     vars(system.me).update(facts)
     os.environ.clear()
     os.environ.update(start["env"])
+    os.environ.pop("_PYTHON_LARGE", None)
     with suppress(OSError):
         os.chdir(os.environ["PWD"])
     process.ORIGINAL_DIR, logging._startTime = os.getcwd(), time.time_ns()

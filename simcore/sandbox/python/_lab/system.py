@@ -19,6 +19,8 @@ me = SimpleNamespace(
 of_os = host.replaces(os, posix)
 _stat, _entry_stat, _sysconf = os.stat, os.DirEntry.stat, os.sysconf
 _PAGE_BYTES = 4096
+# The host's clocks all show the date, which as a float is too coarse for timing.
+_date, _BOOTED = time.time_ns, 1_735_689_600 * 10**9
 
 sys.platform = "linux"
 for _module in (os, posix):
@@ -33,6 +35,8 @@ for _module in (os, posix):
         uname=lambda: os.uname_result(("Linux", me.host, me.release, "#1 SMP", "x86_64")),
     )
 _socket.gethostname = lambda: me.host
+time.monotonic_ns = time.perf_counter_ns = staticmethod(lambda: _date() - _BOOTED)
+time.monotonic = time.perf_counter = staticmethod(lambda: (_date() - _BOOTED) / 1e9)
 time.thread_time, time.thread_time_ns = time.process_time, time.process_time_ns
 
 

@@ -10,7 +10,7 @@ from typing import Final
 from zipfile import ZipFile
 
 from simcore.sandbox.guests import GUESTS, cached, translation
-from simcore.sandbox.launches import Answer, Description, Question, Rank
+from simcore.sandbox.launches import LARGE_PYTHON, Answer, Description, Question, Rank
 from simcore.sandbox.wasm import wasi_files
 from simcore.sandbox.wasm.cpython import calls
 from simcore.sandbox.wasm.cpython.interpreter import Interpreter
@@ -23,7 +23,7 @@ from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 _ARCHIVE: Final = "/usr/local/lib/python315.zip"
 _DATA: Final = f"{_ARCHIVE}/matplotlib/mpl-data"
 _OURS: Final = "/usr/local/lib/python3.15"
-_PREPARE: Final = f"import sys; sys.path.append({_OURS!r}); import _lab.image; _lab.image.prepare()"
+_PREPARE: Final = f"import sys; sys.path.append({_OURS!r}); import _lab.image; _lab.image.prepare"
 # What real Python has in memory when it starts. The rest of the image counts once it is imported.
 _START_BYTES: Final = 9 << 20
 
@@ -55,7 +55,8 @@ def overlay() -> Overlay:
     return Overlay((_ARCHIVE, _DATA, _OURS), files)
 
 
-def _build(path: Path) -> None:
+def _build(path: Path, is_large: bool) -> None:
+    program = f"{_PREPARE}({is_large})".encode()
     said: list[bytes] = []
 
     def answer(question: Question) -> Answer:
@@ -71,11 +72,11 @@ def _build(path: Path) -> None:
     launch.set_part(wasi_files.overlay_of, overlay())
     process = launch.processes[0]
     interpreter = Interpreter(process, None)
-    interpreter.start("host_alloc", len(_PREPARE))
+    interpreter.start("host_alloc", len(program))
     while not interpreter.resume():
         pass
-    process.store(address := interpreter.returned or 0, _PREPARE.encode())
-    interpreter.start("turn", address, len(_PREPARE))
+    process.store(address := interpreter.returned or 0, program)
+    interpreter.start("turn", address, len(program))
     launch.add_thread(process, interpreter, 0)
     while not launch.has_ended:
         launch.run(answer, 0)
@@ -87,16 +88,18 @@ def _build(path: Path) -> None:
 
 
 @cache
-def image() -> Snapshot:
-    made_of = repr((GUESTS["python"], _sources())).encode()
+def image(is_large: bool) -> Snapshot:
+    """The large one also has pandas and matplotlib, and so costs more to fork."""
+    made_of = repr((GUESTS["python"], _sources(), is_large)).encode()
     name = f"python-{blake2b(made_of, digest_size=8).hexdigest()}.image"
-    return Snapshot(cached(name, _build).open("rb"))
+    return Snapshot(cached(name, lambda path: _build(path, is_large)).open("rb"))
 
 
 def start(process: Process) -> None:
     process.launch.set_part(wasi_files.overlay_of, overlay())
-    interpreter = Interpreter(process, image())
-    process.uncounted_memory = image().size - _START_BYTES
+    snapshot = image(is_large=LARGE_PYTHON in process.spec.env)
+    interpreter = Interpreter(process, snapshot)
+    process.uncounted_memory = snapshot.size - _START_BYTES
     process.time_scale = 1
     calls.begin(process, interpreter, process.spec.started)
     interpreter.start("turn", 0, 0)

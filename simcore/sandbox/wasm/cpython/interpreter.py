@@ -27,8 +27,8 @@ _SIGNALS_PENDING: Final = 2
 # While this is set, the export `turn` refuses to be called.
 _IS_IN_TURN: Final = 27524508
 
-# Python takes about 2.5 times the instructions here that it takes natively.
-_FUEL_WEIGHT: Final = 0.4
+# With this, a plain loop takes about as long as it does natively.
+_FUEL_WEIGHT: Final = 0.65
 _SLICES_BETWEEN_SWITCHES: Final = 6
 _MOST_THREADS: Final = 256
 _MOST_CHANGED_CHUNKS: Final = 64
