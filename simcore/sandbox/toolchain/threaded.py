@@ -16,9 +16,11 @@ from simcore.sandbox.toolchain.target import SCRATCH
 _SANITIZER: Final = "-fsanitize=thread"
 _MARKING: Final = (
     "-mllvm", "-tsan-instrument-func-entry-exit=0", "-mllvm", "-tsan-compound-read-before-write",
-    # A check may ask for no race, so no function is let off by an attribute.
-    "-mllvm", "-force-attribute=sanitize_thread",
-    "-mllvm", "-force-remove-attribute=disable_sanitizer_instrumentation",
+    # A check may ask for no race, so the attributes that would let a function off do nothing.
+    *(f"-D{edge}{name}{edge}{parameters}=" for edge in ("", "__") for name, parameters in (
+        ("no_sanitize", "(...)"), ("no_sanitize_thread", ""),
+        ("disable_sanitizer_instrumentation", ""),
+    )),
 )  # fmt: skip
 
 _NAMES_THREADS: Final = re.compile(rb"pthread|<(threads\.h|thread|future|mutex|atomic)>")

@@ -1,6 +1,7 @@
 """The host's half of threads, whose other half is c/threads. Every argument and result is an i64.
 
     thread_share(state, is_watched)   gives the address of the library's `struct fibers`
+    thread_reserve(stack_size)        says that a stack is to be made, which is not counted as used
     thread_spawn(thread, stack_top, function, stack_size) -> 0, or -1 if there are too many
     thread_end(word, stack_size)      ends the caller, and wakes those that wait on `word`
     thread_wait(word, value, deadline, quorum, what, is_lock) -> an `_Outcome`, or -1 in a deadlock
@@ -47,6 +48,7 @@ _RESUMING_COST, _SPAWNING_COST, _FUEL_PER_COST = 8000, 200_000, 8
 _EVENT_BYTES: Final = 16
 _BOOKKEEPING_BYTES: Final = 4400 << 10
 """The log of accesses and the tables of races.c."""
+_MOST_UNCOUNTED: Final = 640 << 20
 _KINDS: Final = {(): 0, ("i32",): 1, ("i64",): 2}
 
 Function = TypeVar("Function", bound=Callable[..., int | None])
@@ -84,7 +86,7 @@ class Threads:
 
     def __init__(self, process: Process) -> None:
         self.process = process
-        self.most = self.free_stack_bytes = 0
+        self.most = self.uncounted = self.free_stack_bytes = 0
         self.waiters: defaultdict[int, deque[_Waiter]] = defaultdict(deque)
         self.turns: defaultdict[Thread, _Turns] = defaultdict(_Turns)
         self.lines: dict[int, tuple[Thread, int]] = {}
@@ -154,6 +156,18 @@ def thread_share(thread: Thread, state: int, is_watched: int) -> int:
 
 
 @_call
+def thread_reserve(thread: Thread, size: int) -> int:
+    process, threads = thread.process, thread.process.part(Threads)
+    fresh = max(size - threads.free_stack_bytes, 0) + _BOOKKEEPING_BYTES * (not threads.most)
+    threads.free_stack_bytes = max(threads.free_stack_bytes - size, 0)
+    # The guest's word is taken, so what it can hide from the limit on real memory is bounded.
+    fresh = min(fresh, _MOST_UNCOUNTED - threads.uncounted)
+    threads.uncounted += fresh
+    process.uncounted_memory += fresh
+    return 0
+
+
+@_call
 def thread_spawn(thread: Thread, record: int, stack_top: int, function: int, size: int) -> int:
     process, launch = thread.process, thread.launch
     threads, totals = process.part(Threads), launch.part(_Totals)
@@ -162,9 +176,6 @@ def thread_spawn(thread: Thread, record: int, stack_top: int, function: int, siz
     _spend(thread, _cost(thread, _CREATING))
     launch.charge(_SPAWNING_COST)
     new = launch.new_thread(process, thread.clock, _SLICE_FUEL)
-    process.uncounted_memory += _BOOKKEEPING_BYTES * (new.number == 1)
-    process.uncounted_memory += max(size - threads.free_stack_bytes, 0)
-    threads.free_stack_bytes = max(threads.free_stack_bytes - size, 0)
     totals.threads += 1
     if len(process.threads) > threads.most:
         threads.most = len(process.threads)

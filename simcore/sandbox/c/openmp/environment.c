@@ -166,7 +166,7 @@ static int count_cpus_below(int end) {
     cpu_set_t set;
     int count = 0;
     sched_getaffinity(0, sizeof set, &set);
-    for (int cpu = 0; cpu < end; cpu++) count += CPU_ISSET(cpu, &set);
+    for (int cpu = 0; cpu < end; cpu++) count += CPU_ISSET(cpu, &set) != 0;
     return count;
 }
 

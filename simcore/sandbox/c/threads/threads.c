@@ -16,6 +16,7 @@ static size_t stack_bytes;
 static int others_running;
 static struct queue last_to_end;
 
+HOST(thread_reserve)(long stack_size);
 void __wasm_init_tls(void *);
 __attribute__((weak)) void __end_thread_locals(void);
 
@@ -71,6 +72,7 @@ static int start(pthread_t *out, void *(*run)(void *), void *argument, size_t si
     discard_ended();
     if (!size || size == USUAL_STACK) size = stack_bytes < ROOM_FOR_USUAL ? USUAL_STACK : SMALL_STACK;
     size = (size + 2 * STACK_MARGIN + 4095) & ~4095UL;
+    host_thread_reserve(size);
     pthread_t thread = malloc(sizeof *thread);
     char *stack = aligned_alloc(4096, size + __builtin_wasm_tls_size());
     if (!thread || !stack) return free(thread), free(stack), EAGAIN;
