@@ -34,3 +34,7 @@ try module avail nosuch
 export LMOD_SYSTEM_DEFAULT_MODULES=intel
 try module reset
 try module list
+module purge; module load app
+try module load intel
+try module unload app
+try module list

@@ -70,6 +70,11 @@ class Loader:
                 return entry
         return None
 
+    def _find_to_unload(self, wanted: str, exactly: bool = False) -> Entry | None:
+        """Unloading an inactive module keeps it from coming back."""
+        inactive = (e for e in self.table.entries if wanted in (e.asked_as, e.module.name))
+        return self.find(wanted, exactly) or next(inactive, None)
+
     def choose(self, wanted: str) -> Modulefile | None:
         self.source.budget.charge(100)
         self.tree.check_rules()
@@ -141,8 +146,7 @@ class Loader:
         """As the user asks for it. A sticky module stays unless it is forced."""
         entries = []
         for name in names:
-            inactive = (e for e in self.table.entries if name in (e.asked_as, e.module.name))
-            if entry := self.find(name, exactly=True) or next(inactive, None):
+            if entry := self._find_to_unload(name, exactly=True):
                 entries.append(entry)
             else:
                 reason = "cannot be unloaded because it was not loaded"
@@ -235,9 +239,9 @@ class Loader:
             case "load" | "try_load" | "load_any" | "always_unload":
                 self._release(action.arguments)
             case "depends_on" | "depends_on_any":
-                for entry in filter(None, map(self.find, action.arguments)):
+                for entry in filter(None, map(self._find_to_unload, action.arguments)):
                     needs = (n for e in self.table.loaded for names in e.needs for n in names)
-                    if entry.implied and entry not in map(self.find, needs):
+                    if entry.implied and entry not in map(self._find_to_unload, needs):
                         self._unload(entry)
             case "family":
                 for name in family_variables(action.arguments[0], module):
@@ -246,7 +250,7 @@ class Loader:
                 self.apply(action, loading=False)
 
     def _release(self, names: Sequence[str]) -> None:
-        for entry in filter(None, map(self.find, names)):
+        for entry in filter(None, map(self._find_to_unload, names)):
             self._unload(entry)
 
     def _require(self, module: Modulefile, action: Action) -> None:
