@@ -1,0 +1,1 @@
+sed -i -e 's/row = 0; row < rows; row++/row = rank; row < rows; row += size/' -e 's/long total = inside;/long total; MPI_Reduce(\&inside, \&total, 1, MPI_LONG, MPI_SUM, 0, MPI_COMM_WORLD);/' -e 's/step < DEPTH/step < {{ depth }}/' area.c
