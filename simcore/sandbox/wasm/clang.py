@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from simcore.sandbox.toolchain import formats, threaded
 from simcore.sandbox.toolchain.plans import Compile
-from simcore.sandbox.toolchain.target import CC1, INCLUDE
+from simcore.sandbox.toolchain.target import CC1, INCLUDE, SCRATCH
 from simcore.sandbox.wasm import llvm, sysroot
 from simcore.sandbox.wasm.launch import LabError
 
 _UNDECLARED: Final = re.compile(rb"(?:undeclared|declaration of) function '(\w+)'")
+_CONFLICTING: Final = re.compile(rb"conflicting types for '(\w+)'")
 _OFTEN_FORGOTTEN: Final = ("stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "sys/time.h")
 
 
@@ -23,8 +24,8 @@ class Clang:
         self._workspace, self._folder, self._date = workspace, folder, date
 
     def compile(self, step: Compile) -> llvm.Outcome:
-        """Two slips are harmless on x86-64 but not here: a printf whose format does not fit, and
-        a forgotten header. The first run warns of them whatever the user has asked for."""
+        """Some slips are harmless on x86-64 but not here: a printf whose format does not fit, and
+        a missing declaration. The first run warns of them whatever the user has asked for."""
         if "-emit-obj" not in step.flags:
             return self._run(step)
         flags = [flag for flag in step.flags if flag != "-w"]
@@ -37,12 +38,28 @@ class Clang:
         if is_as_asked and b"-Wimplicit" not in probe.errors:
             return probe
         outcome = self._build(step, has_bad_format=has_bad_format)
+        if outcome.status and (late := self._declare_late_procedures(step, outcome)):
+            step, outcome = late
         if forgotten and not outcome.status:
             included = [word for header in forgotten for word in ("-include", header)]
             mended = replace(step, flags=[*step.flags, "-D_DEFAULT_SOURCE", *included])
             if self._build(mended, has_bad_format=True).status:
                 return self._build(step, has_bad_format=has_bad_format)
         return outcome
+
+    def _declare_late_procedures(
+        self, step: Compile, failure: llvm.Outcome
+    ) -> tuple[Compile, llvm.Outcome] | None:
+        """gcc before 14 only warns if a void function is called above its declaration."""
+        names = set(_CONFLICTING.findall(failure.errors))
+        if not names or "-Wno-error=implicit-function-declaration" not in step.flags:
+            return None
+        declarations = b"".join(b"void %s();" % name for name in sorted(names))
+        self._workspace.files[f"{SCRATCH}/procedures.h"] = bytearray(declarations)
+        step = replace(step, flags=[*step.flags, "-isystem", SCRATCH, "-include", "procedures.h"])
+        outcome = self._build(step, has_bad_format=True)
+        warnings = b"" if "-w" in step.flags else failure.errors.replace(b"error: ", b"warning: ")
+        return None if outcome.status else (step, outcome._replace(errors=warnings))
 
     def _build(self, step: Compile, *, has_bad_format: bool) -> llvm.Outcome:
         source = None
@@ -66,6 +83,15 @@ class Clang:
         return ending._replace(errors=outcome.errors + ending.errors)
 
     def _run(self, step: Compile) -> llvm.Outcome:
+        outcome = self._run_once(step)
+        # This build of clang checks its two estimates of a vector loop's cost against each other,
+        # and aborts for some ordinary loops.
+        if outcome.has_crashed and "-vectorize-loops" in step.flags:
+            flags = [flag for flag in step.flags if flag != "-vectorize-loops"]
+            return self._run_once(replace(step, flags=flags))
+        return outcome
+
+    def _run_once(self, step: Compile) -> llvm.Outcome:
         argv = [*CC1, *step.flags, "-working-directory", self._folder, "-o", step.output]
         run = partial(llvm.run, workspace=self._workspace, date=self._date)
         if step.header:
@@ -74,7 +100,7 @@ class Clang:
                 [*argv, "-include-pch", sysroot.PRECOMPILED, step.source], overlay=overlay
             )
             # It declares more than the program asked for, which may be what an error is.
-            if not outcome.status:
+            if not outcome.status or outcome.has_crashed:
                 return outcome
         return run([*argv, step.source], overlay=sysroot.headers())
 

@@ -21,3 +21,9 @@ int main(void) {
 }
 END
 gcc -w -O2 headers.c -o headers && ./headers
+cat > late.c <<'END'
+#include <stdio.h>
+int main(void) { greet(3); }
+void greet(int n) { printf("hello %d\n", n); }
+END
+gcc -MMD late.c -o late 2> /dev/null && ./late; cat late.d
