@@ -71,9 +71,9 @@ class Loader:
         return None
 
     def _find_to_unload(self, wanted: str, exactly: bool = False) -> Entry | None:
-        """Unloading an inactive module keeps it from coming back."""
+        """Unloading an inactive module keeps it from coming back, which settling must not do."""
         inactive = (e for e in self.table.entries if wanted in (e.asked_as, e.module.name))
-        return self.find(wanted, exactly) or next(inactive, None)
+        return self.find(wanted, exactly) or (None if self._settling else next(inactive, None))
 
     def choose(self, wanted: str) -> Modulefile | None:
         self.source.budget.charge(100)
