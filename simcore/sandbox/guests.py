@@ -1,6 +1,7 @@
 """The programs of other makers that run as WebAssembly, and their translations to machine code.
 
-Each is pinned by its hash and is only ever data: no code of its package is imported.
+Each is pinned by its hash and is only ever data: no code of its package is imported. The build
+runs this file before the package is installed, so it imports only the standard library.
 """
 
 import fcntl
@@ -13,8 +14,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Final, NamedTuple
-
-from simcore.errors import InputError
 
 # Raise it when `wasm/engine.py` changes a setting that shapes machine code.
 _ENGINE_SETTINGS: Final = 1
@@ -106,7 +105,9 @@ def cache_folder() -> Path:
     folder = Path(os.environ.get("BATCHLAB_CACHE") or Path(home, "batchlab")).absolute()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not _is_private(folder):
-        raise InputError(f"others can write in {folder}: set BATCHLAB_CACHE to a private folder")
+        raise PermissionError(
+            f"others can write in {folder}: set BATCHLAB_CACHE to a private folder"
+        )
     return folder
 
 

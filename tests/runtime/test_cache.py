@@ -2,7 +2,6 @@
 
 import pytest
 
-from simcore.errors import InputError
 from simcore.lab.calls import run_call
 from simcore.lab.inputs import Line
 from simcore.sandbox import Sandbox, guests
@@ -36,7 +35,7 @@ def test_a_build_that_fails_leaves_nothing(folder):
 
 def test_a_folder_that_others_can_write_in_is_refused(folder):
     folder.chmod(0o777)
-    with pytest.raises(InputError, match="others can write"):
+    with pytest.raises(PermissionError, match="others can write"):
         guests.cache_folder()
 
 
