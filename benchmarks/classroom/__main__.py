@@ -10,6 +10,7 @@ import tempfile
 from benchmarks.classroom.events import EVENTS
 from benchmarks.classroom.lesson import Lesson
 from classroom.ops.tuning import tune_process
+from simcore.sandbox.preparation import prepare
 from tests.stack import Stack
 
 
@@ -33,6 +34,13 @@ def parse_options():
         metavar="N",
         help="to find the ceiling: first only this many work, for --seconds each time",
     )
+    add(
+        "--programmers",
+        type=int,
+        default=0,
+        metavar="N",
+        help="so many of the students instead compile and run a one-second job every four minutes",
+    )
     add("--exercises", nargs="+", metavar="NAME", help="default: every built-in one")
     add("--webs", type=int, default=1, help="web processes; each connection picks one at random")
     add("--workers", type=int, default=4)
@@ -53,6 +61,7 @@ def measure(options):
 
         url = options.url.rstrip("/")
         return asyncio.run(Lesson(url, [url], manage, None, options).run())
+    assert prepare()
     services = {
         name: os.environ[name] for name in ("DATABASE_URL", "REDIS_URL") if os.environ.get(name)
     }

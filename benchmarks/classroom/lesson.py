@@ -71,7 +71,8 @@ class Lesson:
         self._tasks.append(asyncio.create_task(self._watch_dashboard()))
         for start, end in pairwise([0, *self._options.steps, None]):
             for each in self.students[start:end]:
-                self._tasks.append(asyncio.create_task(each.work(self._stop)))
+                work = each.program if each.number < self._options.programmers else each.work
+                self._tasks.append(asyncio.create_task(work(self._stop)))
             if end:
                 await asyncio.sleep(SETTLE_SECONDS)
                 async with self._phase(f"{end} students"):
@@ -176,6 +177,11 @@ class Lesson:
             "memory_mb": round(sum(memory.values())) if memory else None,
             "during": {name: self._describe(*span) for name, span in self._phases.items()},
         }
+        if programs := sorted(self._tally.programs):
+            self.result["programs"] = {
+                "count": len(programs),
+                "p95_ms": milliseconds(programs, 0.95),
+            }
         p95s = [self.result["p95_ms"], *(each["p95_ms"] for each in self.result["during"].values())]
         is_quick = all(p95 < RULE_P95_MS for p95 in p95s if p95 is not None)
         self.result["meets_rule"] = is_quick and not (lost or self.result["errors"])

@@ -5,11 +5,18 @@ import random
 import re
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tests.client import Tab, lab_id_in
 
 MEAN_GAP_SECONDS = 5
+PROGRAM_GAP_SECONDS = 240
+# It takes about a second of real CPU time. Each build differs, as it does after an edit.
+PROGRAM = (
+    "#include <stdio.h>\\nint main() {{ double sum = {edit}; "
+    'for (long i = 1; i < 400000000; i++) sum += 1.0 / i; printf("sum %f", sum); }}'
+)
 
 # Each with a pattern that its output must hold.
 LOOKS = [
@@ -33,6 +40,7 @@ class Tally:
     """Round trips as (when the input was due, seconds until its reply), and what went wrong."""
 
     trips: list = field(default_factory=list)
+    programs: list = field(default_factory=list)  # seconds from compiling to the job's output
     errors: Counter = field(default_factory=Counter)
 
     def between(self, start, end):
@@ -75,6 +83,29 @@ class Student:
                     self._tally.errors[f"{type(error).__name__}: {error}"[:200]] += 1
             if self.is_measured:
                 self._tally.trips.append((due, time.monotonic() - due))
+
+    async def program(self, stop):
+        """Instead of `work`. Its round trips are not among those of the class."""
+        pause = self._random.uniform(0, PROGRAM_GAP_SECONDS)
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), pause)
+                return
+            began, edit = time.monotonic(), self._random.randrange(10**6)
+            async with self.hands:
+                try:
+                    await self._compile_and_run(PROGRAM.format(edit=edit))
+                    self._tally.programs.append(time.monotonic() - began)
+                except (AssertionError, TimeoutError) as error:
+                    self._tally.errors[f"{type(error).__name__}: {error}"[:200]] += 1
+            pause = PROGRAM_GAP_SECONDS - (time.monotonic() - began)
+
+    async def _compile_and_run(self, source):
+        await self._look(f"echo -e '{source}' > sum.c; gcc -O2 sum.c -o sum; echo $?", "^0$")
+        await self.type("sbatch -W -t 1 -o sum.out --wrap ./sum")
+        await self._send("skip_until_done")
+        await self.tab.until(lambda: self.tab.prompt["mode"] != "busy")
+        await self._look("cat sum.out", r"^sum \d")
 
     def _actions(self):
         """The exercise's solution, line by line, between looks at the cluster and skips."""

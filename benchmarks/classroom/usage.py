@@ -5,18 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def _family(pid):
+def family(pid):
     yield pid
     with suppress(OSError):
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
             for child in children.read_text().split():
-                yield from _family(child)
+                yield from family(child)
 
 
 def _sum(processes, read):
     totals = dict.fromkeys(processes, 0.0)
     for name, process in processes.items():
-        for pid in _family(process.pid):
+        for pid in family(process.pid):
             with suppress(OSError):
                 totals[name] += read(Path(f"/proc/{pid}"))
     return totals

@@ -120,6 +120,18 @@ async def test_endless_python_in_three_labs_holds_up_no_classmates_sandbox_call(
             assert await each.run("echo stopped") == "stopped\n"
 
 
+async def test_a_program_goes_on_when_its_runner_and_its_worker_are_replaced(stack, tab):
+    async with tab(3) as one:
+        await one.send("line", text="python3 -c 'a = input(\"? \"); print(a, input(\"?? \"))'")
+        await one.until(lambda: one.prompt["mode"] == "input")
+        await one.send("line", text="first")
+        await one.until(lambda: "??" in str([one.prompt, one.events[-3:]]))
+        for part in "runner", "worker-0":
+            stack.kill(part)
+            stack.start_part(part)
+        assert (await one.run("second")).endswith("first second\n")
+
+
 def test_a_loop_that_fails_goes_on_and_is_reported(monkeypatch):
     monkeypatch.setattr(faults, "_noted_at", {})
     stopping = faults.Event()
