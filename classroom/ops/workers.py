@@ -34,8 +34,8 @@ logger = logging.getLogger(__name__)
 def run_celery_worker(role: str, *, ends_with_stdin: bool) -> int:
     if ends_with_stdin:
         Thread(target=_end_with_stdin, daemon=True).start()
-    bulk_worker = partial(_bulk_worker, BULK_NICENESS)
-    with {"bulk": bulk_worker, "runner": program_runner}.get(role, lab_worker)() as queues:
+    serving = program_runner if role == "runner" else lab_worker
+    with _bulk_worker(BULK_NICENESS) if role == "bulk" else serving() as queues:
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         # The solo pool runs tasks in this process, which holds the loaded labs.
         worker = app.Worker(

@@ -7,6 +7,7 @@ import pytest
 from simcore.lab.calls import run_call
 from simcore.lab.driving import carry_on, printed
 from simcore.lab.inputs import Line, Results, Resume, SkipUntilDone
+from simcore.programs.guests import task
 from simcore.sandbox import Sandbox, shared_sandbox
 from tests.runtime.conftest import run
 
@@ -80,6 +81,11 @@ def test_a_call_whose_child_dies_is_made_once_more(lab):
             events += lab.apply(more)
         assert expected in printed(events).strip()
         assert ("stopped" in printed(events)) == (deaths == 2)
+
+
+def test_a_record_is_bounded_whatever_is_read(lab, monkeypatch):
+    monkeypatch.setattr(task, "MOST_BYTES", 1 << 20)
+    assert "read or write only so much" in run(lab, "./probe count 0 < /dev/zero")
 
 
 def test_what_is_read_from_a_file_is_neither_journalled_nor_stored_again(lab):

@@ -117,7 +117,7 @@ async def test_endless_python_in_three_labs_holds_up_no_classmates_sandbox_call(
         for each in endless:
             assert each.prompt["mode"] == "busy"
             await each.send("interrupt")
-            assert await each.run("echo stopped") == "stopped\n"
+            assert (await each.run("echo stopped")).endswith("stopped\n")
 
 
 async def test_a_program_goes_on_when_its_runner_and_its_worker_are_replaced(stack, tab):

@@ -305,7 +305,8 @@ class Leader(Metered, tag="guest"):
             self.record.reads += [b""] * (effect.name == "read")
             return None
         match effect.name, *effect.args:
-            case "exit", int(code), int(signal), crash:
+            case "exit", int(code), int(signal), _crash:
+                crash = effect.args[2]
                 if self.run and effect.rank < self.run.ranks:
                     self.run.elapsed_ns = effect.time + self.lag * MILLISECOND
                     self.run.status = self.run.status or (128 + signal if signal else code)
@@ -331,12 +332,13 @@ class Leader(Metered, tag="guest"):
                     self.run.races += convert(races, tuple[Race, ...])
             case "sleep", int(until):
                 self.idle_until = max(self.idle_until, until)
-            case str(name), *args if name not in MARKS:
+            case str(name), *_ if name not in MARKS:
                 given = attempt(rank, effect)
                 if given.error == KILLED:
                     proc.kernel.signal(rank.pid, given.value)
                 elif name == "read" and not given.error:
-                    self.record.note_read(rank, args[0], args[2], given.value, self.turn_began)
+                    fd, _size, at = effect.args
+                    self.record.note_read(rank, fd, at, given.value, self.turn_began)
                 return given
         return None
 
