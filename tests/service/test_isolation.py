@@ -122,7 +122,7 @@ async def test_endless_python_in_three_labs_holds_up_no_classmates_sandbox_call(
 
 async def test_a_program_goes_on_when_its_runner_and_its_worker_are_replaced(stack, tab):
     async with tab(3) as one:
-        await one.send("line", text="python3 -c 'a = input(\"? \"); print(a, input(\"?? \"))'")
+        await one.send("line", text='python3 -c \'a = input("? "); print(a, input("?? "))\'')
         await one.until(lambda: one.prompt["mode"] == "input")
         await one.send("line", text="first")
         await one.until(lambda: "??" in str([one.prompt, one.events[-3:]]))
