@@ -57,6 +57,9 @@ def reset(lab: LoadedLab, draft: Draft) -> None:
     attempt = _next_attempt(lab, like=lab.attempt)
     version = attempt.lab.assignment.version
     if version != attempt.version or reset_redraws(version.load(), lab.simulation):
+        # Proving a variant would build and run programs here, in the lab's worker.
+        if version.load().rules.trials and not version.variants.exists():
+            raise InputError(_("The exercise's new version is being prepared. Try again shortly."))
         attempt.version, attempt.packed_variant = version, take_variant(version)
     user = attempt.lab.membership.unix_name
     simulation, draft.events = open_lab(version.load(), attempt.variant, user, lab.simulation)

@@ -4,6 +4,8 @@ from classroom.background.models import Task
 from classroom.background.tasks import run_next_task
 from classroom.courses.models import ExerciseVersion
 from classroom.grading.models import Regrade
+from classroom.labs.protocol import Reset
+from simcore.errors import InputError
 from simcore.lab.inputs import SaveFile
 from tests.exercises.test_trials import ADDS, exercise_files, program
 
@@ -61,3 +63,11 @@ def test_a_regrade_runs_only_a_changed_trial_and_only_for_its_preview(
     forbid_trials(monkeypatch)
     school.post("regrade", school.assignment, Regrade.objects.get())
     assert school.points(student) == 1
+
+
+def test_a_reset_does_not_prove_a_new_version_in_the_worker(school, student, monkeypatch):
+    version = ExerciseVersion.objects.store("sums", exercise_files(("[2, 3]", "[2]")))
+    school.course.assignments.update(version=version)
+    forbid_trials(monkeypatch)
+    with pytest.raises(InputError, match="being prepared"):
+        school.type(student, Reset())
