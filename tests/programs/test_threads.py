@@ -25,12 +25,17 @@ int main(int argc, char **argv) {
     if (kind == 't' || kind == 'd') {
 #pragma omp for schedule(runtime) reduction(+:count)
         for (int i = 0; i < 2000; i++)
-            for (int j = 1; j < 4 * i; j++) count += i % j;
+            for (int j = 1; j < 16 * i; j++) count += i % j;
     } else if (kind == 'c') {
 #pragma omp for
         for (int i = 0; i < 200000; i++)
 #pragma omp critical
             count++;
+    } else if (kind == 'a') {
+#pragma omp for
+        for (int i = 0; i < 200000; i++)
+#pragma omp atomic
+            cells[0] += 1;
     } else if (kind == 'm') {
         for (int i = 0; i < 3000000; i++) cells[i % 1000] = cells[i * 7 % 1000] / 2 + 1;
     } else if (omp_get_thread_num() == 1) {
@@ -114,8 +119,9 @@ def test_more_threads_than_cpus_gain_nothing(worker):
     assert timed(worker, "triangle", 2, "OMP_NUM_THREADS=16") > 0.97 * fitting
 
 
-def test_a_contended_lock_is_slower_than_one_thread(worker):
-    assert timed(worker, "critical", 8) > 2 * timed(worker, "critical", 1)
+@pytest.mark.parametrize("kind", ["critical", "atomic"])
+def test_contention_is_slower_than_one_thread(worker, kind):
+    assert timed(worker, kind, 8) > 2 * timed(worker, kind, 1)
 
 
 def test_a_spinning_thread_goes_on_soon_after_its_flag_is_set(worker):

@@ -26,6 +26,8 @@ _MARKING: Final = (
 _NAMES_THREADS: Final = re.compile(rb"pthread|<(threads\.h|thread|future|mutex|atomic)>")
 _ACCESS: Final = re.compile(r"@__tsan_(?:unaligned_)?(read_write|read|write)(\d+)\((.*)\)")
 _RANGE: Final = re.compile(r"@__tsan_mem(cpy|move|set)\((.*)\)")
+# The sanitizer leaves out those of floating point, and minima and maxima.
+_UNMARKED_ATOMIC: Final = re.compile(r"= atomicrmw [a-z ]+ ptr (.+), \w+ \S+ [a-z_]+, align")
 _UNWANTED: Final = re.compile(r"call void @__tsan_(vptr|ignore)")
 _DEBUG: Final = re.compile(r"!dbg !(\d+)")
 _NODE: Final = re.compile(r"^!(\d+) = (?:distinct )?!DI\w+\((.*)\)$", re.MULTILINE)
@@ -55,6 +57,7 @@ declare void @__race_access(ptr, i32, ptr)
 declare void @__race_update(ptr, i32, ptr)
 declare ptr @__race_memset(ptr, i32, i64, ptr)
 declare ptr @__race_memmove(ptr, ptr, i64, ptr)
+declare void @__take_turn(ptr)
 declare void @__spinning(ptr, i1 zeroext, i1 zeroext)
 """
 
@@ -134,6 +137,8 @@ class _Places:
 def _hook(line: str, places: _Places, number: int) -> list[str]:
     if _UNWANTED.search(line):
         return []
+    if atomic := _UNMARKED_ATOMIC.search(line):
+        return [f"  call void @__take_turn(ptr {atomic[1]})", line]
     access, copy = _ACCESS.search(line), _RANGE.search(line)
     if not (mark := access or copy):
         calls_library = re.search(r"(call|invoke) [^@]*@\"?_Z", line) and places.of(line)

@@ -101,6 +101,7 @@ static int pauses_left = 1500;
 static unsigned seed = 1;
 
 void __expect_overlap(void) {
+    has_paused = 1;
     if (pauses_left > 0) updates_until_pause = pause_interval = 0;
 }
 
