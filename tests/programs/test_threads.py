@@ -146,8 +146,10 @@ def test_the_panel_shows_who_waited_and_the_speed_up(worker):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_a_racy_counter_loses_updates_and_why_names_its_line(level):
     student = student_with(RACY, level)
+    before = student.lab.copy()
     count = student.type("./a.out")
     assert 0 < int(count) < 400_000
+    student.lab = before
     assert student.type("./a.out") == count
     assert "a.out has a data race: thread" in words(student.type("why"))
     student.submit("-c 4", "./a.out")
