@@ -47,7 +47,7 @@ def _reworded(report: str) -> Iterator[str]:
         yield f"{_LD}{found[3]}: multiple definition of `{symbol}'; {found[2]}: first defined here"
     elif found := re.fullmatch(r"unable to find library (.*)", report):
         yield f"{_LD}cannot find {found[1]}: No such file or directory"
-    elif found := re.fullmatch(r"cannot open (.*?): (.*)", report):
+    elif found := re.fullmatch(r"cannot open (?!output file)(.*?): (.*)", report):
         yield f"{_LD}cannot find {found[1]}: {found[2]}"
     elif found := re.fullmatch(r"unknown file type: (.*)|(.*): not a relocatable.*", report):
         yield f"{found[1] or found[2]}: file not recognized: file format not recognized"

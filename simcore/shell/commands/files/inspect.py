@@ -41,6 +41,8 @@ Change: %z
 """
 _SIGNATURES = {
     b"\x7fELF": ("ELF 64-bit LSB executable, x86-64, version 1 (SYSV)", "application/x-executable"),
+    b"\0asm": ("WebAssembly (wasm) binary module version 0x1 (MVP)", "application/wasm"),
+    b"!<arch>\n": ("current ar archive", "application/x-archive"),
     b"\x1f\x8b": ("gzip compressed data, from Unix", "application/gzip"),
     b"BZh9": ("bzip2 compressed data, block size = 900k", "application/x-bzip2"),
     b"\xfd7zXZ": ("XZ compressed data, checksum CRC64", "application/x-xz"),

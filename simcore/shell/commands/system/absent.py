@@ -70,7 +70,7 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
 )
 @absent_command(
     "perl .R .Rscript .julia .matlab .java .jupyter",
-    "the simulator runs only bash, awk and python3 scripts; write it in one of those",
+    "the simulator runs only C, C++, Python, bash and awk; write it in one of those",
 )
 @absent_command(
     "strace gdb .valgrind perf .nsys .ncu",
