@@ -13,7 +13,7 @@ from simcore.execution.placement import MAX_TASKS, NodeShare, rank_nodes, task_s
 from simcore.execution.records import BATCH_STEP
 from simcore.programs.hosts import LOGIN_NODE
 from simcore.programs.service import Programs
-from simcore.shell.command import CommandError, Outcome, Progress, Task, Wait, command
+from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, Wait, command
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Exit, Process
 from simcore.shell.kernel.loader import locate
@@ -61,6 +61,8 @@ class Mpirun(Task, tag="mpirun"):
             if proc.now < self.stop_at:
                 return Wait(self.stop_at, child=True)
             self._signal(proc, SIGTERM)
+            if any(pid in proc.exits for pid in self.left):
+                return AGAIN
         if self.left:
             is_incomplete = len(self.left) < len(self.pids)
             return Wait(child=True, on=(rank_waits(proc.pid),) * is_incomplete)
@@ -105,7 +107,12 @@ class Mpirun(Task, tag="mpirun"):
         self._signal(proc, SIGKILL if signal == SIGKILL else SIGTERM)
 
     def _signal(self, proc: Process, signal: int) -> None:
-        for pid in self.left:
+        """Each rank and all that it has started, as if it led a process group."""
+        family = dict.fromkeys(self.left)
+        for each in proc.kernel.processes.values():
+            if each.parent in family:
+                family[each.pid] = None
+        for pid in family:
             proc.kernel.signal(pid, signal)
 
 

@@ -23,6 +23,19 @@ class Direct(NamedTuple):
     size: int
 
 
+class _WideRound(Round):
+    """Of a tree with more than two branches."""
+
+
+def needs_layout(rounds: Rounds) -> bool:
+    """Before a communicator first uses a wide tree, its ranks find out who shares their node."""
+    return any(isinstance(each, _WideRound) for each in rounds)
+
+
+def layout(ranks: int) -> Rounds:
+    return _ring(ranks, 4) * 2
+
+
 def _strides(ranks: int, radix: int = 2) -> list[int]:
     return [radix**power for power in range(ranks.bit_length()) if radix**power < ranks]
 
@@ -61,11 +74,11 @@ def _scattering_tree(ranks: int, size: int) -> Rounds:
 def _pipeline(ranks: int, size: int, fan: int) -> Rounds:
     """Down a chain or a binary tree, in segments that travel side by side."""
     pieces = max(1, min(size // _SEGMENT, _SEGMENTS_AT_ONCE))
-    return [
-        [(parent, child, size // pieces) for child in children if child < ranks] * pieces
-        for parent in range(ranks)
-        if (children := range(fan * parent + 1, fan * parent + fan + 1))[0] < ranks
-    ]
+    rounds, level = [], range(1, min(fan + 1, ranks))
+    while level:
+        rounds.append([((child - 1) // fan, child, size // pieces) for child in level] * pieces)
+        level = range(level.stop, min(fan * level.stop + 1, ranks))
+    return rounds
 
 
 def _butterfly(ranks: int, steps: Sequence[tuple[int, int]], whole: int) -> Rounds:
@@ -131,7 +144,7 @@ def bcast(ranks: int, size: int) -> Rounds:
     if 16 <= ranks < 32 and size >= 1 << 20:
         return _scattering_tree(ranks, size // ranks) + _gathering(ranks, size // ranks, True)
     is_binomial = size >= 4096 if ranks < 32 else ranks < 64 and size < 2048
-    return _tree(ranks, size, 2 if is_binomial else 4)
+    return _tree(ranks, size) if is_binomial else list(map(_WideRound, _tree(ranks, size, 4)))
 
 
 def scatter(ranks: int, size: int) -> Rounds:
@@ -160,7 +173,7 @@ def scan(ranks: int, size: int) -> Rounds:
 
 
 def allreduce(ranks: int, size: int) -> Rounds:
-    if size < _below(ranks, {128: 0, 256: 131072, inf: 4096}):
+    if size < _below(ranks, {4: 8, 8: 16, 16: 0, 32: 64, 64: 128, 128: 0, 256: 131072, inf: 4096}):
         return reduce(ranks, size) + bcast(ranks, size)
     if size < _below(ranks, {16: 8192, 32: 4096, 64: 128, 256: 262144, inf: 0}):
         return _doubling(ranks, size)

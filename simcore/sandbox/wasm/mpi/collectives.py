@@ -95,6 +95,7 @@ class _Meeting:
         self.entries: dict[int, _Entry] = {}
         self.relay: Relay | None = None
         self.left = 0
+        self.delay = 0.0
 
 
 class Collectives:
@@ -104,6 +105,7 @@ class Collectives:
         self._launch, self._links, self._budget = launch, links, budget
         self._calls: Counter[tuple[int, int]] = Counter()
         self._meetings: dict[tuple[int, ...], _Meeting] = {}
+        self._laid_out: set[Comm] = set()
         self._lockstep = lru_cache(32)(self._plan_lockstep)
 
     def start(self, operation: Operation, comm: Comm, now: int) -> None:
@@ -121,11 +123,20 @@ class Collectives:
             self._relay(key, comm, rank)
         elif len(meeting.entries) == ranks:
             entries = [meeting.entries[rank] for rank in range(ranks)]
-            ends = self._schedule(comm, entries).ends([each.time for each in entries])
+            schedule = self._schedule(comm, entries)
+            delay = self._lay_out(comm) if schedule.needs_layout else 0
+            ends = schedule.ends([each.time + delay for each in entries])
             _exchange(record.kind, record.reduction, entries)
             self._close(key)
             for each, end in zip(entries, ends, strict=True):
                 each.operation.finish(max(end, now))
+
+    def _lay_out(self, comm: Comm) -> float:
+        if comm in self._laid_out:
+            return 0
+        self._laid_out.add(comm)
+        ranks = len(comm.members)
+        return max(Lockstep(self._links, comm.members, algorithms.layout(ranks)).ends([0] * ranks))
 
     def _close(self, key: tuple[int, ...]) -> None:
         for entry in self._meetings.pop(key).entries.values():
@@ -158,13 +169,14 @@ class Collectives:
             steps = _steps(record.kind, ranks, None if is_uneven else size)
             members = comm.members[root:] + comm.members[:root]
             meeting.relay = Relay(self._launch, self._links, members, steps)
+            meeting.delay = self._lay_out(comm) if steps.needs_layout else 0
         sizes = None
         if is_uneven:
             sizes = (
                 list(map(len, entry.blocks[root:] + entry.blocks[:root])) or [entry.size] * ranks
             )
         leave = partial(self._leave, key, rank, ranks)
-        meeting.relay.enter((rank - root) % ranks, entry.time, sizes, leave)
+        meeting.relay.enter((rank - root) % ranks, entry.time + meeting.delay, sizes, leave)
 
     def _leave(self, key: tuple[int, ...], rank: int, ranks: int, time: float) -> None:
         meeting = self._meetings[key]

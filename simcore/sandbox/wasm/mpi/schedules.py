@@ -6,7 +6,7 @@ from functools import partial
 from typing import Final
 
 from simcore.sandbox.wasm.launch import Launch
-from simcore.sandbox.wasm.mpi.algorithms import Direct, Round, Rounds
+from simcore.sandbox.wasm.mpi.algorithms import Direct, Round, Rounds, needs_layout
 from simcore.sandbox.wasm.mpi.links import Links
 
 
@@ -24,6 +24,7 @@ class Lockstep:
         if isinstance(rounds, Direct):
             time = links.exchange_time(members, rounds.size, self._crowd) + 2 * links.overhead
             self._direct, rounds = max(time, 2 * (len(members) - 1) * links.overhead), []
+        self.needs_layout = needs_layout(rounds)
         distinct = {id(each): each for each in rounds}  # a ring repeats one round
         timed = {key: self._time(each) for key, each in distinct.items()}
         self._rounds: Final = [timed[id(each)] for each in rounds]
@@ -66,7 +67,7 @@ class Steps(list[list[tuple[list[int], list[tuple[int, int, int]]]]]):
 
     def __init__(self, ranks: int, rounds: Rounds) -> None:
         super().__init__([] for _ in range(ranks))
-        number = 0
+        self.needs_layout, number = needs_layout(rounds), 0
         for transfers in rounds:
             busy = {rank for transfer in transfers for rank in transfer[:2]}
             for rank in busy:

@@ -587,6 +587,19 @@ int MPI_File_set_atomicity(MPI_File file, int flag);
 int MPI_File_get_atomicity(MPI_File file, int *flag);
 int MPI_File_set_errhandler(MPI_File file, MPI_Errhandler handler);
 
+/* What the simulator lacks */
+#define MPI_ARGV_NULL ((char **)0)
+#define MPI_ERRCODES_IGNORE ((int *)0)
+#define MPI_MAX_PORT_NAME 1024
+#define MPI_LACKING(name) extern int name __attribute__((unavailable( \
+    "the simulator's MPI has no dynamic processes and no intercommunicators")))
+MPI_LACKING(MPI_Comm_accept);
+MPI_LACKING(MPI_Comm_connect);
+MPI_LACKING(MPI_Comm_spawn);
+MPI_LACKING(MPI_Comm_spawn_multiple);
+MPI_LACKING(MPI_Intercomm_create);
+MPI_LACKING(MPI_Open_port);
+
 #ifdef __cplusplus
 }
 #endif
