@@ -199,7 +199,9 @@ def py_get(thread: Thread, number: int, address: int, size: int, at: int) -> int
     buffer = buffers[number]
     if not buffer.data and buffer.writers:
         raise LabError("EAGAIN")
-    thread.process.store(address, piece := buffer.data[max(at, 0) : max(at, 0) + max(size, 0)])
+    thread.process.store(
+        address, piece := bytes(buffer.data[max(at, 0) : max(at, 0) + max(size, 0)])
+    )
     if at < 0:
         del buffer.data[: len(piece)]
         buffers.bytes -= len(piece)
