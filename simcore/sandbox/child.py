@@ -20,14 +20,12 @@ from simcore.sandbox.messages import (
     MAX_OUTPUT_BYTES,
     Filter,
     Filtered,
-    Translate,
-    Translated,
     frame,
 )
 
 _MEMORY_BYTES = 400 << 20
 _STREAMS = "/.streams"
-_REQUEST = msgspec.msgpack.Decoder(Filter | Translate)
+_REQUEST = msgspec.msgpack.Decoder(Filter)
 
 
 def _filter(request: Filter) -> Filtered:
@@ -46,14 +44,6 @@ def _filter(request: Filter) -> Filtered:
     return Filtered(result.exit_code, stdout, result.stderr.encode(), cpu_ms)
 
 
-def _answer(request: Filter | Translate) -> Filtered | Translated:
-    if isinstance(request, Filter):
-        return _filter(request)
-    from simcore.sandbox.python.rewrite import translate
-
-    return translate(request)
-
-
 def serve() -> None:
     os.nice(19)
     with suppress(ValueError, OSError):  # macOS has no such limit
@@ -63,5 +53,5 @@ def serve() -> None:
         request = _REQUEST.decode(sys.stdin.buffer.read(int.from_bytes(header)))
         # Nothing handles this signal, so it ends the process even inside native code.
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
-        sys.stdout.buffer.write(frame(_answer(request)))
+        sys.stdout.buffer.write(frame(_filter(request)))
         sys.stdout.buffer.flush()

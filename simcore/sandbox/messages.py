@@ -28,20 +28,6 @@ class Filtered(Struct, omit_defaults=True):
     """It met a limit of time, memory or output, and nothing of its work is kept."""
 
 
-class Translate(Struct, tag=True):
-    """Rewrite a Python script for the interpreter's subset of the language."""
-
-    sources: dict[str, str]
-    """By file name: the script, then the modules beside it that it may import."""
-
-
-class Translated(Struct, omit_defaults=True):
-    code: str = ""
-    origins: list[tuple[int, int]] = []
-    """For each line of `code`, which source it came from and its line there; line 0 is ours."""
-    error: str = ""
-
-
 def frame(message: Struct) -> bytes:
     body = msgspec.msgpack.encode(message)
     return len(body).to_bytes(4) + body

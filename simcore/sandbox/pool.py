@@ -17,7 +17,7 @@ from msgspec import Struct, msgpack
 
 from simcore.sandbox.guests import UnpreparedError, cache_folder
 from simcore.sandbox.launches import MISSING, Answer, Fault, Progress, Question, Turn, Unprepared
-from simcore.sandbox.messages import Filter, Translate, frame
+from simcore.sandbox.messages import Filter, frame
 
 # The child limits its own CPU time; this catches one that waits instead.
 _WALL_SECONDS = 20
@@ -83,7 +83,7 @@ class Sandbox:
         self._hosts: list[_Child] = []
         self._freed = Condition()
 
-    def ask(self, request: Filter | Translate) -> bytes | None:
+    def ask(self, request: Filter) -> bytes | None:
         """The encoded answer, or None if the child was killed first."""
         child, reply = self._take_child(), None
         try:

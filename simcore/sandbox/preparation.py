@@ -1,4 +1,4 @@
-"""Filling the cache with all that students' programs need, in processes of low priority."""
+"""Filling the cache with all that students' programs need, in processes of its own."""
 
 import logging
 import os
@@ -30,13 +30,14 @@ def _stamp() -> Path:
     return cache_folder() / f"prepared-{digest.hexdigest()}"
 
 
-def _start(*, at_once: bool = False, **streams: int) -> "subprocess.Popen[bytes]":
-    command = [sys.executable, "-m", "simcore.sandbox.wasm.preparer", *["--at-once"] * at_once]
+def _start(*options: str, stdout: int | None = None) -> "subprocess.Popen[bytes]":
+    """Its complaints go where its output does."""
+    command = [sys.executable, "-m", "simcore.sandbox.wasm.preparer", *options]
     paths = os.pathsep.join([str(Path(__file__).parents[2]), *map(os.path.abspath, sys.path)])
     environment = {"BATCHLAB_CACHE": str(cache_folder()), "PYTHONPATH": paths}
     return subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=streams.get("stdout"),
-        stderr=streams.get("stderr"), env=environment, cwd="/", process_group=0,
+        command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.STDOUT,
+        env=environment, cwd="/", process_group=0,
     )  # fmt: skip
 
 
@@ -59,7 +60,7 @@ def _finish() -> None:
 
 def prepare(*, at_once: bool = False) -> bool:
     """It prints what is being built. `at_once` takes two cores and twice the memory."""
-    process = _start(at_once=at_once)
+    process = _start(*["--at-once"] * at_once)
     try:
         if has_worked := process.wait() == 0:
             _finish()
@@ -69,7 +70,7 @@ def prepare(*, at_once: bool = False) -> bool:
 
 
 class Preparation:
-    """The same in the background, for a server."""
+    """The same in the background and at the lowest priority, for a server."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -86,11 +87,11 @@ class Preparation:
             if self._process or self._is_stopped or monotonic() < self._retry_at:
                 return
             if is_missed or not _stamp().exists():
-                self._process = _start(stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+                self._process = _start("--background", stdout=subprocess.PIPE)
                 Thread(target=self._await, args=(self._process,), daemon=True).start()
 
     def _await(self, process: "subprocess.Popen[bytes]") -> None:
-        _output, said = process.communicate()
+        said, _ = process.communicate()
         self.has_failed = process.returncode != 0 and not self._is_stopped
         if self.has_failed:
             self._retry_at = monotonic() + _RETRY_SECONDS

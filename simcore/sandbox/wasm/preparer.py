@@ -1,4 +1,4 @@
-"""Builds what the cache lacks: python -m simcore.sandbox.wasm.preparer [--at-once]"""
+"""Fills the cache: python -m simcore.sandbox.wasm.preparer [--at-once] [--background]"""
 
 import os
 import subprocess
@@ -34,7 +34,6 @@ def _prepare_compiler(alone: bool) -> None:
 
 
 def main(at_once: bool) -> None:
-    os.nice(19)
     guests.Cache.on_missing = lambda name: print(f"Building {name}", flush=True)
     parts: list[Callable[[bool], None]] = [_prepare_python, _prepare_compiler]
     try:
@@ -47,4 +46,5 @@ def main(at_once: bool) -> None:
 
 
 if __name__ == "__main__":
+    os.nice(19 if "--background" in sys.argv else 0)
     main("--at-once" in sys.argv)
