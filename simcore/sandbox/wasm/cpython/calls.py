@@ -36,6 +36,17 @@ def begin(process: Process, interpreter: Interpreter, time: int) -> None:
     process.on_end.append(lambda _status: process.launch.part(_Buffers).leave(process))
 
 
+def spare(process: Process, size: int) -> None:
+    """Slurm counts these bytes of the image, but the limit on real memory does not."""
+
+    def give_back(_status: int) -> None:
+        process.launch.used_memory += size
+
+    if size:
+        process.launch.used_memory -= size
+        process.on_end.append(give_back)
+
+
 @host_call
 def py_store(thread: Thread, address: int, value: int) -> int:
     thread.process.pack("I", address, value)
@@ -60,7 +71,9 @@ def py_ask(thread: Thread, address: int, size: int, out: int, room: int) -> int:
 def py_memory(thread: Thread, more: int) -> int:
     """Count `more` bytes of the image as this process's own. Returns all that are."""
     process = thread.process
-    process.uncounted_memory = max(process.uncounted_memory - max(more, 0), 0)
+    more = min(max(more, 0), process.uncounted_memory)
+    process.uncounted_memory -= more
+    spare(process, more)
     return process.used_memory
 
 

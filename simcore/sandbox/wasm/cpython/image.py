@@ -26,6 +26,8 @@ _OURS: Final = "/usr/local/lib/python3.15"
 _PREPARE: Final = f"import sys; sys.path.append({_OURS!r}); import _lab.image; _lab.image.prepare"
 # What real Python has in memory when it starts. The rest of the image counts once it is imported.
 _START_BYTES: Final = 9 << 20
+# About this much of the image is copied as a process writes to it.
+_OWN_BYTES: Final = 3 << 20
 
 
 @cache
@@ -100,6 +102,7 @@ def start(process: Process) -> None:
     snapshot = image(is_large=LARGE_PYTHON in process.spec.env)
     interpreter = Interpreter(process, snapshot)
     process.uncounted_memory = snapshot.size - _START_BYTES
+    calls.spare(process, _START_BYTES - _OWN_BYTES)
     process.time_scale = 1
     calls.begin(process, interpreter, process.spec.started)
     interpreter.start("turn", 0, 0)
