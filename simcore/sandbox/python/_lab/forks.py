@@ -229,3 +229,5 @@ def _refuse_shared_memory(*_args, **_options):
 
 
 vars(host.new_module("_posixshmem")).update(shm_open=_refuse_shared_memory, shm_unlink=None)
+# joblib starts its workers in a way of its own. Told that there is none, it runs tasks in turn.
+vars(host.new_module("joblib._multiprocessing_helpers")).update(mp=None, assert_spawning=None)
