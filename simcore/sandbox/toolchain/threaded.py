@@ -64,6 +64,9 @@ declare void @__spinning(ptr, i1 zeroext, i1 zeroext)
 
 def is_threaded(flags: Sequence[str], source: bytes | bytearray) -> bool:
     """-pthread and -fopenmp define _REENTRANT, but threads work without either."""
+    # Unoptimized C++ makes more text than clang can write in its time. OpenMP cannot do without.
+    if "-fcxx-exceptions" in flags and "-O0" in flags and "-fopenmp" not in flags:
+        return False
     return "-emit-obj" in flags and ("-D_REENTRANT" in flags or bool(_NAMES_THREADS.search(source)))
 
 

@@ -55,4 +55,4 @@ int main() {
     std::cout << seen << '\n';
 }
 END
-g++ -pthread tour.cpp -o tour && ./tour
+g++ -O2 -pthread tour.cpp -o tour && ./tour
