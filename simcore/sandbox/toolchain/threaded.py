@@ -77,7 +77,10 @@ def stages(step: Compile) -> tuple[Compile, Compile]:
     header = step.header and [*step.header, _SANITIZER]
     last = ["-emit-obj", "-x", "ir", "-disable-llvm-passes"]
     last += [flag for flag in step.flags if re.fullmatch(r"-O\w*", flag)]
-    last += ["-mllvm", "-wasm-enable-eh"] * ("-wasm-enable-eh" in step.flags)
+    # The calls that were added to a catch do not name it, for which LLVM would make them traps.
+    last += ["-mllvm", "-wasm-enable-eh", "-mllvm", "-disable-cleanups"] * (
+        "-wasm-enable-eh" in step.flags
+    )
     return (
         replace(step, flags=[*flags, _SANITIZER, *_MARKING], output=text, header=header),
         Compile(text, last, step.output),
