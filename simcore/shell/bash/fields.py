@@ -8,6 +8,7 @@ from typing import Final
 from simcore.shell.bash.errors import ShellError
 from simcore.shell.bash.globbing import glob
 from simcore.shell.bash.state import Piece, Shell
+from simcore.shell.kernel.process import MAX_STEP_FUEL
 from simcore.shell.patterns import escape, has_magic
 
 # The kinds of piece. They are stored while an instruction waits.
@@ -18,6 +19,8 @@ EXPANDED: Final = 2
 BREAK: Final = 3
 """Between the elements of a list. Its text joins them where there can be only one field."""
 
+# A field takes a few hundred bytes while it is expanded, however short it is.
+_FIELD_FUEL: Final = 3
 _MAY_GLOB: Final = re.compile(r"[*?\[(]")
 
 
@@ -51,7 +54,8 @@ def _split(sh: Shell, pieces: list[Piece]) -> list[list[Piece]]:
             current.append(piece)
         elif text:
             sh.charge(len(text) // 6)
-            chunks = delimiter_of(sh.separators()).split(text)
+            chunks = delimiter_of(sh.separators()).split(text, MAX_STEP_FUEL // _FIELD_FUEL)
+            sh.charge(len(chunks) // 2 * _FIELD_FUEL)
             for index in range(0, len(chunks), 2):
                 if index and (current or chunks[index - 1]):
                     fields.append(current)
