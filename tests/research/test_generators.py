@@ -116,7 +116,7 @@ def test_with_room_for_all_the_makespan_is_the_critical_path():
         ("dag --jobs 5 --run-time 2:30", "hours or minutes"),
         ("cirne --jobs 5 --load 70", "--load must be <= 10"),
         ("cirne --jobs 5 --load nan", "--load must be"),
-        ("cirne --jobs 99999999999", "--jobs must be <= 5000000"),
+        ("cirne --jobs 99999999", "--jobs must be <= 5000000"),
     ],
 )
 def test_an_impossible_workload_is_refused(batchlab, options, cause):

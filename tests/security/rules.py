@@ -119,6 +119,8 @@ QUERIES = {
     "why_waiting": (WATCHERS, {"job": 1}),
     "diagnose": (WATCHERS, {"job": 1}),
     "lint_script": (WATCHERS, {"text": ""}),
+    "runs": (WATCHERS, {}),
+    "run": (WATCHERS, {"run": 1}),
     "commands": (WATCHERS, {}),
     "what_if": (WATCHERS, {"step": 1, "line": "true"}),
 }

@@ -245,7 +245,7 @@ def test_less_searches_for_a_pattern_and_names_the_keys_that_it_lacks(terminal):
 def test_software_that_is_not_installed_gets_advice_only_at_the_prompt(terminal):
     assert terminal.run("R") == "bash: line 1: R: command not found\n"
     terminal.start("bash; :")
-    assert "command not found\nThe simulator runs only bash" in terminal.press("R\n")
+    assert "command not found\nThe simulator runs only C, C++" in terminal.press("R\n")
 
 
 def test_a_move_between_disks_replaces_a_link_and_not_its_target(host):
