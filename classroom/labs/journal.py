@@ -131,7 +131,10 @@ def _replay_old(simulation: Simulation, step: Step, entries: list[list[msgspec.R
         events += simulation.apply(more)
     # Only a command that began and ended in one step can be compared.
     whole = step.is_command and prompts and all(each.mode != "busy" for each in prompts)
-    return not whole or transcript(seen) == transcript(events)
+    # A program's question may have been output then, and be the prompt's text now.
+    return not whole or transcript(seen) + prompts[-1].text == (
+        transcript(events) + simulation.prompt.text
+    )
 
 
 def load_blob(lab_id: int, key: str) -> bytes:

@@ -95,7 +95,8 @@ def restore_backup(file: IO[bytes]) -> int:
         count = _restore(_frames(file))
     except (zstandard.ZstdError, msgspec.DecodeError):
         raise InputError("this is not a batchlab backup, or it is damaged") from None
-    prepare_database()
+    # A backup of a running class always has steps to replay, and it must open all the same.
+    prepare_database(accept_changes=True)
     return count
 
 

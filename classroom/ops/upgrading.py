@@ -22,11 +22,11 @@ def migrate() -> None:
     call_command("migrate", verbosity=0, interactive=False)
 
 
-def prepare_database() -> None:
+def prepare_database(*, accept_changes: bool = False) -> None:
     migrate()
     reencrypt_secrets()
     if not Installation.objects.filter(simulator=_fingerprint()).exists():
-        checkpoint_labs()
+        checkpoint_labs(accept_changes=accept_changes)
 
 
 def checkpoint_labs(*, accept_changes: bool = False) -> int:

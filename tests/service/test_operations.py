@@ -74,7 +74,8 @@ def test_an_upgrade_that_would_change_a_labs_past_stops_until_it_is_accepted(soc
     upgrade()
     with pytest.raises(InputError, match="1 lab"):
         upgrading.prepare_database()
-    assert upgrading.checkpoint_labs(accept_changes=True) == 1
+    upgrading.prepare_database(accept_changes=True)
+    assert upgrading.checkpoint_labs() == 0
     upgrading.prepare_database()
     assert "has changed" in events_in(socket.request(refresh=True), "notice")[0]["text"]
 
