@@ -49,6 +49,15 @@ class PartitionState(StrEnum):
     INACTIVE = "INACTIVE"
 
 
+class PreemptMode(StrEnum):
+    """What happens to a running job whose place a more important one needs."""
+
+    OFF = "OFF"
+    CANCEL = "CANCEL"
+    REQUEUE = "REQUEUE"  # or cancel, if the job does not allow it
+    SUSPEND = "SUSPEND"
+
+
 class Partition(Data, frozen=True):
     name: str
     nodes: str = "ALL"  # a host list, "ALL" or ""
@@ -77,6 +86,8 @@ class Partition(Data, frozen=True):
     deny_qos: tuple[str, ...] = ()
     allow_groups: tuple[str, ...] = ()  # shown only: a lab's user is in every group
     billing_weights: dict[str, float] = {}  # by TRES name; "mem" is per megabyte
+    preempt_mode: PreemptMode | None = None  # None follows the cluster
+    grace_time: Millis = 0  # between the choice of a job here for preemption and its end
 
 
 class Limits(Data, frozen=True):
@@ -104,6 +115,10 @@ class Qos(Data, frozen=True):
     deny_on_limit: bool = False
     limits: Limits = Limits()
     description: str = ""
+    preempt: tuple[str, ...] = ()  # the QOS whose jobs it may preempt
+    preempt_mode: PreemptMode | None = None  # for its own jobs; None follows the cluster
+    grace_time: Millis = 0
+    preempt_exempt_time: Millis | None = None  # None follows the cluster
 
 
 class Account(Data, frozen=True):
@@ -140,6 +155,7 @@ class SchedulerSettings(Data, frozen=True):
     bf_max_job_test: int = 500
     bf_max_job_user: int = 0  # 0 is no limit
     kill_invalid_depend: bool = False
+    user_top: bool = False  # enable_user_top: anyone may use `scontrol top`
 
 
 class PrioritySettings(Data, frozen=True):
@@ -161,6 +177,15 @@ class PowerSettings(Data, frozen=True):
     resume_timeout: Millis = 60 * SECOND
     exclude_nodes: str = ""
     exclude_partitions: tuple[str, ...] = ()
+
+
+class PreemptSettings(Data, frozen=True):
+    by: Literal["none", "partition_prio", "qos"] = "none"  # PreemptType
+    mode: PreemptMode = PreemptMode.OFF
+    gang: bool = False
+    exempt_time: Millis = 0  # a job runs this long before it may be requeued or cancelled
+    youngest_first: bool = False
+    send_user_signal: bool = False  # grace time begins with the job's --signal, not SIGTERM
 
 
 class Settings(Data, frozen=True):
@@ -188,6 +213,8 @@ class Settings(Data, frozen=True):
     scheduler: SchedulerSettings = SchedulerSettings()
     priority: PrioritySettings = PrioritySettings()
     power: PowerSettings = PowerSettings()
+    preemption: PreemptSettings = PreemptSettings()
+    scrontab: bool = False  # ScronParameters=enable
 
 
 class ClusterSpec(Data, frozen=True):

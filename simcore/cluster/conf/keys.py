@@ -12,10 +12,11 @@ from simcore.cluster.conf.values import (
     parse_memory,
     parse_time_limit,
 )
-from simcore.cluster.spec import Gres, PartitionState
+from simcore.cluster.spec import Gres, PartitionState, PreemptMode
 from simcore.units import MINUTE, SECOND, Millis
 
 _NO_LIMIT = ("UNLIMITED", "INFINITE", "NONE", "-1")
+_BESIDE_A_MODE = ("CLUSTER", "GANG", "WITHIN", "PRIORITY")
 _GRES = re.compile(r"([\w-]+)(?::(?!\d+[KMGT]?$)([\w.-]+))?(?::(\w+))?", re.IGNORECASE | re.ASCII)
 
 
@@ -134,6 +135,15 @@ def _read_overrun(text: str) -> Millis:
     return (65_535 if text.upper() in _NO_LIMIT else parse_count(text)) * MINUTE
 
 
+def read_preempt_mode(text: str) -> PreemptMode | None:
+    """The mode in a list such as `suspend,gang`. None stands for the cluster's own."""
+    words = [word for word in read_list(text.upper()) if word not in _BESIDE_A_MODE]
+    modes = ["SUSPEND" if word == "ON" else word for word in words]
+    if len(modes) > 1 or not PreemptMode.__members__.keys() >= set(modes):
+        raise ValueError(f"{text!r} is not one of {', '.join(PreemptMode)}")
+    return PreemptMode(modes[0]) if modes else None
+
+
 TEXT: Final = Form(str)
 NUMBER: Final = _ranged(0, 2**32)
 YES_NO: Final = _choice(YES=True, NO=False, TRUE=True, FALSE=False, **{"1": True, "0": False})
@@ -242,4 +252,6 @@ PARTITION: Final = _table(
     ("DenyQos", "deny_qos", _ALLOWED),
     ("AllowGroups", "allow_groups", _ALLOWED),
     ("TRESBillingWeights", "billing_weights", _WEIGHTS),
+    ("PreemptMode", "preempt_mode", Form(read_preempt_mode)),
+    ("GraceTime", "grace_time", _SECONDS),
 )
