@@ -5,9 +5,10 @@ import re
 from msgspec.structs import replace
 
 from simcore.programs.service import Programs
-from simcore.shell.fs import Gpu, HostFacts, Share
+from simcore.shell.fs import LAPTOP, Gpu, HostFacts, Share
 
 LOGIN_NODE = HostFacts(sockets=2, cores_per_socket=8, memory_mb=65536)
+_LAPTOP = HostFacts(cores_per_socket=4, memory_mb=8192)
 _GPUS = {
     "a10": ("NVIDIA A10", 24), "a30": ("NVIDIA A30", 24), "a40": ("NVIDIA A40", 48),
     "a100": ("NVIDIA A100", 40), "h100": ("NVIDIA H100", 80), "h200": ("NVIDIA H200", 141),
@@ -49,7 +50,8 @@ class ClusterHosts:
         claims = (claim for run in runs if not run.stopped for claim in run.claims)
         load = float(sum(claim.wanted for claim in claims if claim.pool == host))
         if (node := controller.nodes.numbers.get(host)) is None:
-            return replace(LOGIN_NODE, used_memory_mb=int(memory), load=load)
+            machine = _LAPTOP if host == LAPTOP else LOGIN_NODE
+            return replace(machine, used_memory_mb=int(memory), load=load)
         for job in controller.jobs_on((node, node + 1)):
             for part in () if job.driven else controller.layout(job):
                 if part.node == node:

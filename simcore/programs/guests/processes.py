@@ -35,7 +35,7 @@ class Fork(Task, tag="guest_fork"):
 
 class ProcessCalls(FileCalls):
     def _uid(self, user: str) -> int:
-        return user_ids(self._files.fs).get(user, 0)
+        return user_ids(self._files.fs, self._files.host).get(user, 0)
 
     def identity(self) -> dict[str, object]:
         proc, terminal = self._proc, self._proc.terminal

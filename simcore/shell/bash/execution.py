@@ -58,7 +58,8 @@ def run_builtin(sh: Shell, builtin: Builtin, argv: list[str]) -> int | None:
 def shell_function(sh: Shell, name: str) -> Command | None:
     """A command such as `module`, which is a function on a real cluster."""
     commands = sh.proc.kernel.commands
-    return commands[name] if name in commands and commands[name].in_shell else None
+    is_function = name in commands and commands[name].in_shell and name in sh.proc.files.commands
+    return commands[name] if is_function else None
 
 
 def _run_in_shell(sh: Shell, command: Command, argv: list[str]) -> None:

@@ -88,7 +88,7 @@ class Expander:
         if not user:
             home = sh.get("HOME")
             return f"/home/{sh.proc.user}" if home is None else home
-        if user not in user_ids(sh.proc.kernel.fs):
+        if user not in user_ids(sh.proc.kernel.fs, sh.proc.host):
             return "~" + user
         return "/root" if user == "root" else f"/home/{user}"
 

@@ -312,7 +312,7 @@ class Shell(Variables, omit_defaults=True):
             case "DIRSTACK":
                 return indexed([proc.cwd, *self.folders])
             case "UID" | "EUID" | "GROUPS":
-                return str(user_ids(proc.kernel.fs).get(proc.user, 1000))
+                return str(user_ids(proc.kernel.fs, proc.host).get(proc.user, 1000))
             case "COLUMNS" | "LINES":
                 size = proc.terminal.columns if name == "COLUMNS" else proc.terminal.rows
                 return str(size) if "i" in self.invocation else None

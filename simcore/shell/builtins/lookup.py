@@ -182,7 +182,7 @@ def compgen(sh: Shell, words: list[str]) -> int:
             case kind:
                 tables: dict[str, Iterable[str]] = {
                     "a": sh.aliases, "b": BUILTINS, "e": sh.environment(), "v": sh.values,
-                    "c": {*BUILTINS, *sh.functions, *sh.proc.kernel.commands},
+                    "c": {*BUILTINS, *sh.functions, *sh.proc.files.commands},
                     "function": sh.functions,
                 }  # fmt: skip
                 if kind not in tables:
@@ -302,7 +302,8 @@ def help_(sh: Shell, words: list[str]) -> int:
     args = parse_flags(words, "dms")
     if args.operands:
         return each(sh, "help", args.operands, partial(_explain, sh, args.last_of("d", "s")))
-    commands = [name for name in sh.proc.kernel.commands.working() if name not in BUILTINS]
+    here = set(sh.proc.files.commands) - BUILTINS.keys()
+    commands = [name for name in sh.proc.kernel.commands.working() if name in here]
     working = [name for name, entry in BUILTINS.items() if entry.run is not _not_simulated]
     sh.charge(2000)
     sh.proc.print(f"bash {VERSION}, simulated. `help NAME' or `man NAME' describes a command.")

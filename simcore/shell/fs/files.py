@@ -35,7 +35,7 @@ class Files(Walker):
         self._require(inode, READ)
         self.fs.spend(len(inode.entries) // 4)
         if inode.source == "commands":
-            return sorted({*inode.entries, *self.fs.commands})
+            return sorted({*inode.entries, *self.commands})
         return sorted(inode.entries)
 
     def enter(self, path: str) -> None:

@@ -4,12 +4,13 @@ from typing import Final
 
 from simcore.blobs import Blobs
 from simcore.shell.fs.files import Files
-from simcore.shell.fs.model import Kind, Quota, State
+from simcore.shell.fs.model import LAPTOP, Kind, Quota, State
 from simcore.shell.fs.store import FileSystem
 from simcore.units import Millis
 
 HOME_BYTES: Final = 10 << 30
 SCRATCH_BYTES: Final = 1 << 40
+_LAPTOP_BYTES: Final = 256 << 30
 _MAX_FILES: Final = 20_000
 _FIRST_UID: Final = 1000
 
@@ -27,7 +28,28 @@ def standard_tree(blobs: Blobs, user: str, now: Millis, home_bytes: int = HOME_B
     fs.now = now
     fs.allocate(Kind.DIRECTORY, 0o755, "root", "")
     root = Files(fs)
-    for path in ("/dev", "/etc", "/home", "/opt", "/proc", "/scratch", "/usr", "/var"):
+    _add_system(root)
+    root.mkdir("/scratch")
+    root.mkdir("/etc/profile.d")
+    for name in ("profile", "bashrc", "profile.d/modules.sh", "profile.d/lmod.sh"):
+        root.write(f"/etc/{name}", b"# `module` is always set up on this cluster.\n")
+    add_user(fs, user, home_bytes)
+    return fs
+
+
+def add_laptop(fs: FileSystem, user: str) -> None:
+    """The laptop's tree, with an empty home directory for `user`."""
+    fs.add_laptop_root()
+    root, home = Files(fs, host=LAPTOP), f"/home/{user}"
+    _add_system(root)
+    _add_account(root, user)
+    directory = root.mkdir(home)
+    directory.owner, directory.area = user, f"{home}@{LAPTOP}"
+    fs.quotas[directory.area] = Quota(_LAPTOP_BYTES, _MAX_FILES)
+
+
+def _add_system(root: Files) -> None:
+    for path in ("/dev", "/etc", "/home", "/opt", "/proc", "/usr", "/var"):
         root.mkdir(path)
     root.mkdir("/root", 0o700)
     root.mkdir("/tmp").source = "tmp"
@@ -39,25 +61,24 @@ def standard_tree(blobs: Blobs, user: str, now: Millis, home_bytes: int = HOME_B
         device.kind, device.source = Kind.DEVICE, source
     for path in _GENERATED:
         root.write(path, b"", mode=0o444).source = path.rpartition("/")[2]
-    root.mkdir("/etc/profile.d")
-    for name in ("profile", "bashrc", "profile.d/modules.sh", "profile.d/lmod.sh"):
-        root.write(f"/etc/{name}", b"# `module` is always set up on this cluster.\n")
     root.write("/etc/os-release", _OS_RELEASE)
     root.write("/etc/passwd", b"root:x:0:0:root:/root:/bin/bash\n")
-    add_user(fs, user, home_bytes)
-    return fs
+
+
+def _add_account(root: Files, user: str) -> None:
+    uid = _FIRST_UID + len(root.stat("/home").entries)
+    root.append("/etc/passwd", f"{user}:x:{uid}:{uid}::/home/{user}:/bin/bash\n".encode())
 
 
 def add_user(fs: FileSystem, user: str, home_bytes: int = HOME_BYTES) -> None:
     root = Files(fs)
-    uid = _FIRST_UID + len(root.stat("/home").entries)
-    root.append("/etc/passwd", f"{user}:x:{uid}:{uid}::/home/{user}:/bin/bash\n".encode())
+    _add_account(root, user)
     for area, limit in ((f"/home/{user}", home_bytes), (f"/scratch/{user}", SCRATCH_BYTES)):
         directory = root.mkdir(area)
         directory.owner, directory.area = user, area
         fs.quotas[area] = Quota(limit, _MAX_FILES)
 
 
-def user_ids(fs: FileSystem) -> dict[str, int]:
-    lines = Files(fs).read("/etc/passwd").decode().splitlines()
+def user_ids(fs: FileSystem, host: str = "") -> dict[str, int]:
+    lines = Files(fs, host=host).read("/etc/passwd").decode().splitlines()
     return {fields[0]: int(fields[2]) for fields in (line.split(":") for line in lines)}

@@ -13,6 +13,8 @@ EXECUTE: Final = 1
 STICKY: Final = 0o1000
 BLOCK: Final = 4096
 ROOT: Final = 2
+LAPTOP: Final = "laptop"
+"""The one host that does not share the cluster's tree."""
 
 
 class Kind(StrEnum):
@@ -121,3 +123,5 @@ class State(Struct):
     """Blobs that hold the inodes, a run of numbers in each."""
     recent: dict[int, Inode | None] = {}
     """Inodes changed, or deleted, since their page was written."""
+    laptop_root: int = 0
+    """The top of the laptop's tree, if there is one. Both trees draw on one table of inodes."""

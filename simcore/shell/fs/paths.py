@@ -1,10 +1,11 @@
 """Following a path from inode to inode, as one user on one host."""
 
+from collections.abc import Collection
 from hashlib import blake2b
 from typing import Final
 
 from simcore.shell.fs.errors import Errno, FsError
-from simcore.shell.fs.model import EXECUTE, ROOT, Inode, Kind, Quota
+from simcore.shell.fs.model import EXECUTE, LAPTOP, ROOT, Inode, Kind, Quota
 from simcore.shell.fs.store import FileSystem, binary_content
 
 MAX_PATH: Final = 4096
@@ -30,6 +31,15 @@ class Walker:
         self.cwd = cwd
         self.umask = umask
 
+    @property
+    def on_laptop(self) -> bool:
+        return self.host == LAPTOP and bool(self.fs.laptop_root)
+
+    @property
+    def commands(self) -> Collection[str]:
+        """The names in this host's /usr/bin."""
+        return self.fs.laptop_commands if self.on_laptop else self.fs.commands
+
     def may(self, inode: Inode, access: int) -> bool:
         """Whether the user has these READ, WRITE and EXECUTE bits. Each user is a group."""
         if self.user == "root":
@@ -45,7 +55,7 @@ class Walker:
         if number is not None:
             inode = self.fs.inode(number)
             return self._local_tmp(inode) if inode.source == "tmp" else inode
-        if directory.source == "commands" and name in self.fs.commands:
+        if directory.source == "commands" and name in self.commands:
             content = bytearray(binary_content(name))
             return Inode(
                 -_number_for(name), Kind.FILE, 0o755, "root", directory.mtime,
@@ -75,7 +85,8 @@ class Walker:
             raise FsError(Errno.ENAMETOOLONG)
         pending = [name for name in reversed(whole.split("/")) if name]
         must_be_dir = path[-1] == "/"
-        trail, names = [self.fs.inode(ROOT)], list[str]()
+        root = self.fs.laptop_root if self.on_laptop else ROOT
+        trail, names = [self.fs.inode(root)], list[str]()
         symlinks = 0
         self.fs.spend(len(pending))
         while pending:

@@ -42,6 +42,7 @@ class FileSystem:
         self.now: Millis = 0
         self.writer: tuple[int, ...] = ()
         self.commands: Collection[str] = ()
+        self.laptop_commands: Collection[str] = ()
         self.hosts: Hosts = PlainHosts()
         self.spend: Callable[[int], None] = lambda fuel: None
         """Takes the fuel for work that grows with a path or a file. It must not raise."""
@@ -55,6 +56,13 @@ class FileSystem:
     def version(self) -> int:
         """Changes whenever a file's content or a directory's entries do."""
         return self._state.last_version
+
+    @property
+    def laptop_root(self) -> int:
+        return self._state.laptop_root
+
+    def add_laptop_root(self) -> None:
+        self._state.laptop_root = self.allocate(Kind.DIRECTORY, 0o755, "root", "").number
 
     def freeze(self) -> State:
         """The live state: encode it before the file system is used again."""

@@ -33,7 +33,7 @@ def search_path(files: Files, name: str, path: str) -> Iterator[str]:
     """Every executable file called `name` in the folders of `path`."""
     for folder in path.split(":"):
         candidate = f"{folder.rstrip('/') if folder else '.'}/{name}"
-        if (folder == "/usr/bin" and name in files.fs.commands) or _can_run(files, candidate):
+        if (folder == "/usr/bin" and name in files.commands) or _can_run(files, candidate):
             yield candidate
 
 
@@ -55,7 +55,7 @@ def load(proc: Process, argv: list[str], path: str, script: str | None, depth: i
     """Point `proc` at the file at `path`, or at `script` as if that were the file's text."""
     files = proc.files
     if script is None:
-        if path.startswith("/usr/bin/") and path[9:] in files.fs.commands:
+        if path.startswith("/usr/bin/") and path[9:] in files.commands:
             proc.argv, proc.executable, proc.program = argv, path, path[9:]
             return
         inode = files.stat(path)

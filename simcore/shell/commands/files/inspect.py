@@ -58,7 +58,7 @@ _INTERPRETERS = {
 
 
 def _stat_text(proc: Process, template: str, path: str, inode: Inode) -> str:
-    owner = user_ids(proc.kernel.fs).get(inode.owner, 65534)
+    owner = user_ids(proc.kernel.fs, proc.host).get(inode.owner, 65534)
     times, zone = dict(zip("xyz", map(inode.time, "amc"), strict=True)), proc.env.get("TZ", "")
     values = {
         "n": path, "s": inode.size, "b": disk_usage(inode) // 512, "B": 512, "o": 4096, "%": "%",

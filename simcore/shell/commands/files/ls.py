@@ -208,7 +208,7 @@ class _Listing:
         if self.long:
             owner = inode.owner
             if "numeric-uid-gid" in args:
-                owner = str(user_ids(self.files.fs).get(owner, 65534))
+                owner = str(user_ids(self.files.fs, self.files.host).get(owner, 65534))
             row += [mode_text(inode), str(link_count(self.proc, inode))]
             row += [owner] * (("g" not in args) + ("o" not in args and "no-group" not in args))
             row += [

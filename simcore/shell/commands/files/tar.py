@@ -71,7 +71,7 @@ class _Tar:
         self.folder = folder
         self.archive = args.get("file") or "-"
         self.status = 0
-        self._width, self._ids = 19, user_ids(proc.kernel.fs)
+        self._width, self._ids = 19, user_ids(proc.kernel.fs, proc.host)
         self._folders: list[tuple[str, TarInfo]] = []
         self._first_names: dict[int, str] = {}
 

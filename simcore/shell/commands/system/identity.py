@@ -42,7 +42,7 @@ def whoami(proc: Process, args: Args) -> int:
 
 def _user(proc: Process, args: Args) -> tuple[str, int]:
     name = args.operands[0] if args.operands else proc.user
-    number = user_ids(proc.kernel.fs).get(name)
+    number = user_ids(proc.kernel.fs, proc.host).get(name)
     if number is None:
         raise CommandError(f"{curly(name)}: no such user")
     return name, number
