@@ -76,10 +76,11 @@ def measure(options):
             environment=services,
         ) as stack,
     ):
-        result = asyncio.run(Lesson(stack.url, stack.urls, stack.manage, stack, options).run())
-        for part in stack.parts:
-            print(stack.log(part)[:3000], end="", file=sys.stderr)
-        return result
+        try:
+            return asyncio.run(Lesson(stack.url, stack.urls, stack.manage, stack, options).run())
+        finally:
+            for part in stack.parts:
+                print(stack.log(part)[-6000:], end="", file=sys.stderr)
 
 
 tune_process()

@@ -14,6 +14,8 @@ from classroom.lib.allowance import Allowance
 
 BURST_CPU_SECONDS = 0.3
 STEADY_CPU_SHARE = 0.01
+# Long work joins the queue when this much is left, so that many loops at once cannot fill the CPU.
+KEPT_FOR_TYPING = 0.25
 # A request that is not answered by then waits for something other than the CPU, or is lost.
 LONGEST_HOLD_SECONDS = 0.1
 

@@ -13,7 +13,7 @@ import msgspec
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from classroom.connections.pacing import Pacer
+from classroom.connections.pacing import KEPT_FOR_TYPING, Pacer
 from classroom.labs import protocol
 from classroom.labs.access import Claim, Grant
 from classroom.labs.exchange import Asked, Pending, Position, Report, Request
@@ -68,7 +68,7 @@ class Session:
         self._timer: asyncio.TimerHandle | None = None
         self._position: Position | None = None
         # An update brings new steps and panels. A refresh also reads injections and the grade.
-        self._wants_refresh, self._wants_update = True, False
+        self._refresh_by, self._wants_update = inf, False
         self._is_charged = False  # the request under way counts against the user's allowance
         # Loop times: of the next tick, of the end of a forced rest, and of the last step or tick.
         self._tick_at, self._rest_until, self._stepped_at = inf, 0.0, 0.0
@@ -101,7 +101,7 @@ class Session:
         self._schedule()
 
     def refresh(self) -> None:
-        self._wants_refresh = True
+        self._refresh_by = min(self._refresh_by, self._loop.time() + NEWS_SECONDS)
         self._schedule()
 
     def wake(self) -> None:
@@ -133,14 +133,15 @@ class Session:
         typed, tick_due = bool(self._inputs or self._questions), tick_at <= now
         resumes_work = tick_due and position is not None and (position.busy or position.waits)
         self._is_charged = typed or resumes_work or wants_update
-        if self._is_charged and self._allowance.has_some(now):
-            self._start()
+        is_long = not typed and position is not None and position.busy
+        if self._is_charged and self._allowance.left(now) > (KEPT_FOR_TYPING if is_long else 0):
+            self._start(queued=False)
         elif now < self._rest_until:
             self._set_timer(self._rest_until, self._schedule)
         elif typed or tick_due or wants_update or not position:
             self._pacer.join(self._start, now + (INPUT_SECONDS if typed else WORK_SECONDS))
-        elif self._wants_refresh:
-            self._pacer.join(self._start, now + NEWS_SECONDS)
+        elif self._refresh_by < inf:
+            self._pacer.join(self._start, self._refresh_by)
         else:
             self._set_timer(tick_at, self._schedule)
 
@@ -149,8 +150,11 @@ class Session:
             self._timer.cancel()
         self._timer = self._loop.call_at(time, callback) if time < inf else None
 
-    def _start(self) -> None:
+    def _start(self, *, queued: bool = True) -> None:
         now = self._loop.time()
+        # A whole class gets a refresh at once, so it must not jump the queue with a typed line.
+        refresh = not self._position or (queued and self._refresh_by < inf)
+        self._refresh_by = inf if refresh else self._refresh_by
         self._pacer.leave(self._start)
         self._requests += 1
         self._request = Request(
@@ -163,13 +167,13 @@ class Session:
             attempt=self._position.attempt if self._position else 0,
             clock=self._read_clock(now) if self._speed else None,
             tick=self._tick_at <= now and not (self._inputs or self._awaits_pong),
-            refresh=self._wants_refresh,
+            refresh=refresh,
             sender=self._hello.sender,
             inputs=[each for each, _size in self._inputs[:ITEMS_PER_REQUEST]],
             questions=[each for each, _size in self._questions[:ITEMS_PER_REQUEST]],
             panels=self._panels,
         )
-        self._wants_update = self._wants_refresh = self._was_woken = False
+        self._wants_update = self._was_woken = False
         self._transmit()
 
     def _transmit(self) -> None:

@@ -1,9 +1,11 @@
 """The lab's WebSocket, as an ASGI application. It checks frames and hands them to a session."""
 
+from contextlib import suppress
 from time import monotonic
 from typing import Any, cast
 
 import msgspec
+from autobahn.exception import Disconnected
 from channels.routing import URLRouter
 from channels.security.websocket import WebsocketDenier
 from channels.sessions import CookieMiddleware
@@ -28,10 +30,15 @@ class _Socket:
         self._send = send
 
     async def send(self, message: bytes) -> None:
-        await self._send({"type": "websocket.send", "text": message.decode()})
+        await self._pass({"type": "websocket.send", "text": message.decode()})
 
     async def close(self, code: Close) -> None:
-        await self._send({"type": "websocket.close", "code": int(code)})
+        await self._pass({"type": "websocket.close", "code": int(code)})
+
+    async def _pass(self, event: dict[str, Any]) -> None:
+        # The caller serves every lab, so a socket that is just closing must not stop it.
+        with suppress(Disconnected):
+            await self._send(event)
 
 
 def socket_application(hub: Hub) -> Any:

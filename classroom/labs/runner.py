@@ -94,7 +94,7 @@ class Runner:
                 self._running[order.student], load_blob = self._waiting.pop(order.lab)
                 use, began, outcome = self._uses[order.student], monotonic(), None
             with surviving("a runner"):
-                has_some = use.allowance.has_some(began)
+                has_some = use.allowance.left(began) > 0
                 outcome = self._do(order, load_blob) if has_some else _used_up()
             with self._changed:
                 use.add(monotonic() - began, monotonic())

@@ -4,8 +4,9 @@ import asyncio
 
 import msgspec
 import pytest
+from autobahn.exception import Disconnected
 
-from classroom.connections import pacing, session
+from classroom.connections import pacing, session, websocket
 from classroom.labs.access import Claim, Grant
 from classroom.labs.exchange import Position, Report
 from classroom.labs.protocol import MAX_UNANSWERED, Close, Hello, Send
@@ -110,7 +111,7 @@ async def test_news_for_a_class_goes_one_at_a_time_and_a_typed_line_goes_past_it
     for each in sessions:
         each.refresh()
     await sessions[-1].receive(Send(1, LINE), 0)
-    assert [(request.lab, request.refresh) for request in room.sent] == [(1, True), (20, True)]
+    assert [(request.lab, request.refresh) for request in room.sent] == [(1, True), (20, False)]
     await room.answer(sessions[0])
     await room.wait(pacing.LONGEST_HOLD_SECONDS)
     assert [request.lab for request in room.sent] == [20, 2, 3]
@@ -131,3 +132,37 @@ async def test_endless_loops_take_turns_and_ctrl_c_goes_first(room):
         await room.wait(0.01)
         await room.answer(loops[request.lab], busy=True, cpu=0.01)
     assert order == [1, 2, 3, 4, 5, 1, 2, 3, 4, 5, 1, 5]
+
+
+async def test_a_typed_line_leaves_its_news_in_the_queue(room):
+    first, typing = [await room.attach(user) for user in (1, 2)]
+    first.refresh()
+    typing.refresh()
+    await typing.receive(Send(1, LINE), 0)
+    assert not (await room.answer(typing)).refresh
+    await room.answer(first)
+    assert (await room.answer(typing)).refresh
+
+
+async def test_a_loop_joins_the_queue_while_its_owner_can_still_type(room):
+    blocker, looping = [await room.attach(user) for user in (1, 2)]
+    blocker.refresh()
+    await looping.receive(Send(1, LINE), 0)
+    await room.answer(looping, busy=True, cpu=0.03)
+    await room.answer(looping, busy=True, cpu=0.03)
+    assert [request.lab for request in room.sent] == [1]
+    await looping.receive(Send(2, LINE), 0)
+    assert [request.lab for request in room.sent] == [1, 2]
+
+
+async def test_a_reply_to_a_socket_that_is_closing_is_dropped():
+    tried = []
+
+    async def closing(event):
+        tried.append(event["type"])
+        raise Disconnected
+
+    socket = websocket._Socket(closing)
+    await socket.send(b"{}")
+    await socket.close(Close.TRY_AGAIN)
+    assert tried == ["websocket.send", "websocket.close"]
