@@ -30,6 +30,8 @@ COSTLY_SECONDS, LONGEST_REST_SECONDS = 0.03, 2.0
 BYTES_PER_CPU_SECOND = 4 * 1024 * 1024
 BYTES_PER_PING = 32 * 1024
 ITEMS_PER_REQUEST = 32
+# Keys in an editor are shown at once, and stored together this long after the first of them.
+STORE_KEYS_SECONDS = 2.0
 
 _actions: msgspec.json.Decoder[protocol.Action] = msgspec.json.Decoder(protocol.Action)
 _questions: msgspec.json.Decoder[protocol.Question] = msgspec.json.Decoder(protocol.Question)
@@ -64,6 +66,8 @@ class Session:
         # What is not answered yet, and the size of the message that brought each.
         self._inputs: list[tuple[Pending, int]] = []
         self._questions: list[tuple[Asked, int]] = []
+        # How many of the inputs the screen shows already, and when they must be stored.
+        self._previewed, self._store_at = 0, inf
         self._request: Request | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._position: Position | None = None
@@ -130,7 +134,8 @@ class Session:
         # Until the browser has caught up, nothing but its own inputs may make more output.
         tick_at = inf if self._awaits_pong else self._tick_at
         wants_update = self._wants_update and not self._awaits_pong
-        typed, tick_due = bool(self._inputs or self._questions), tick_at <= now
+        typed = len(self._inputs) > self._previewed or bool(self._questions)
+        typed, tick_due = typed or self._store_at <= now, tick_at <= now
         resumes_work = tick_due and position is not None and (position.busy or position.waits)
         self._is_charged = typed or resumes_work or wants_update
         is_long = not typed and position is not None and position.busy
@@ -143,7 +148,7 @@ class Session:
         elif self._refresh_by < inf:
             self._pacer.join(self._start, self._refresh_by)
         else:
-            self._set_timer(tick_at, self._schedule)
+            self._set_timer(min(tick_at, self._store_at), self._schedule)
 
     def _set_timer(self, time: float, callback: Callable[[], None]) -> None:
         if self._timer:
@@ -170,6 +175,9 @@ class Session:
             refresh=refresh,
             sender=self._hello.sender,
             inputs=[each for each, _size in self._inputs[:ITEMS_PER_REQUEST]],
+            may_preview=0 < len(self._inputs) < ITEMS_PER_REQUEST
+            and now < min(self._store_at, self._tick_at)
+            and not refresh,
             questions=[each for each, _size in self._questions[:ITEMS_PER_REQUEST]],
             panels=self._panels,
         )
@@ -182,7 +190,7 @@ class Session:
             self._set_timer(self._loop.time() + RETRY_SECONDS, self._transmit)
 
     async def take(self, report: Report) -> list[Pending]:
-        """Take any report about this lab. Gives the inputs that it answers."""
+        """Take any report about this lab. Gives the inputs that it is the first to answer."""
         request, position, done = self._request, report.position, []
         if report.session != self._id:
             self._wants_update |= position is not None and position.step > (self.seen or 0)
@@ -190,7 +198,8 @@ class Session:
                 self._tick_at = 0.0  # A second tab has opened: store our clock, so it shows it.
         elif request and request.id == report.id:
             if position:
-                done = request.inputs[: report.inputs_done]
+                answered = len(request.inputs) if report.previewed else report.inputs_done
+                done = request.inputs[self._previewed : answered]
                 self._accept(request, report, position)
             await self._show(report.message)
         self._schedule()
@@ -199,6 +208,8 @@ class Session:
     def _accept(self, request: Request, report: Report, position: Position) -> None:
         now, before = self._loop.time(), self._position
         del self._inputs[: report.inputs_done], self._questions[: report.questions_done]
+        self._previewed = len(request.inputs) if report.previewed else 0
+        self._store_at = min(self._store_at, now + STORE_KEYS_SECONDS) if report.previewed else inf
         if position.step != self.seen or request.tick or not before:
             self._stepped_at = now
         # A report's time is a round trip old, so it must not set a running clock back.

@@ -46,6 +46,8 @@ class Request(Struct, omit_defaults=True):
     refresh: bool = False
     sender: int | None = None  # the browser's own number, under which it counts its inputs
     inputs: list[Pending] = []
+    # If the inputs are keys that change only an editor's screen, show that and store them later.
+    may_preview: bool = False
     questions: list[Asked] = []
     panels: frozenset[Panel] = frozenset()
     # Counted by the worker: how often the clock or unfinished work crashed in this request.
@@ -76,3 +78,4 @@ class Report(Struct, omit_defaults=True):
     questions_done: int = 0
     cpu_seconds: float = 0
     disk_full: bool = False
+    previewed: bool = False  # the screen shows the inputs, but none of them is done

@@ -20,6 +20,7 @@ from classroom.labs.feedback import Feedback, grader
 from classroom.labs.models import Attempt, Delivery, Step
 from classroom.labs.protocol import ShownStep
 from classroom.labs.records import save_records
+from classroom.labs.screens import SentScreens
 from simcore.errors import InputError
 from simcore.exercises import open_lab
 from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, Output
@@ -73,6 +74,7 @@ class LoadedLab:
         self.last_report: Report | None = None
         # By session: the id and the open panels of its last request, and what drew them.
         self.watchers: dict[int, tuple[tuple[int, frozenset[str]], Watcher]] = {}
+        self.screens = SentScreens()
         # It has finished some work since it was loaded, so `deaths` no longer suspects it.
         self.is_trusted = not writes
         self._replay_seconds = self._graded_at = 0.0

@@ -13,6 +13,7 @@ from simcore.lab.events import Event, JobChanged, Prompt
 from simcore.lab.inputs import MAX_LINE_LENGTH, StudentInput
 from simcore.lab.insight.replies import Delta
 from simcore.lab.queries import Aid, Query
+from simcore.lab.screen import Frame
 from simcore.units import Millis
 
 MAX_MESSAGE_SIZE = 3 * 1024 * 1024
@@ -157,6 +158,7 @@ class Update(Struct, omit_defaults=True, tag_field="type", tag="update"):
     fresh: bool = False
     steps: list[ShownStep] = []
     prompt: Prompt | None = None
+    screen: Frame | None = None  # in every update, for as long as a full-screen program shows
     jobs: list[JobChanged] = []
     clock: ClockState | None = None
     ack: int = 0

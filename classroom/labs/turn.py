@@ -1,6 +1,7 @@
 """One request's turn at a loaded lab: its inputs, the clock, its questions, and then the report."""
 
 import logging
+from itertools import takewhile
 from time import monotonic
 
 import msgspec
@@ -14,11 +15,12 @@ from classroom.labs.loaded import Draft, LoadedLab
 from classroom.labs.protocol import ListCommands, Reset, Rewind, SetSpeed, WhatIf
 from classroom.labs.records import latest_jobs
 from simcore.errors import InputError
-from simcore.lab import replying
+from simcore.lab import replying, screen
 from simcore.lab.events import Notice
-from simcore.lab.inputs import AdvanceTo, Interrupt, Results, Resume
+from simcore.lab.inputs import AdvanceTo, Interrupt, Key, Results, Resume
 from simcore.lab.insight.panels import Watcher
 from simcore.lab.queries import PackHome, Refusal
+from simcore.shell.kernel.terminal import Picture
 
 # What does not fit in a turn comes back in the session's next request.
 TURN_SECONDS, TURN_BYTES = 0.015, 32 * 1024
@@ -59,19 +61,16 @@ class Turn:
         self._inputs_done, self._ends_at = 0, monotonic() + TURN_SECONDS
         # The input or question in hand, in case the simulator crashes.
         self.doing: Pending | Asked | None = None
+        self._preview: Picture | None = None
 
     def take(self) -> Report:
         request, update = self._request, self._update
-        for pending in request.inputs:
+        if request.may_preview and not self._results:
+            self._try_preview()
+        while not self._preview and self._inputs_done < len(request.inputs):
             if self._inputs_done and self._is_over():
                 break
-            self.doing = pending
-            try:
-                if not self._lab.has_applied(request, pending):
-                    self._act(pending)
-            except InputError as error:
-                update.refused.append(protocol.Refused(pending.seq, str(error)))
-            update.ack, self._inputs_done = pending.seq, self._inputs_done + 1
+            self._take_next()
         self.doing = None
         if request.writes and request.crashes:
             self._stop_after_crash()
@@ -85,6 +84,41 @@ class Turn:
         self.doing = None
         self._add_panels()
         return self._report()
+
+    def _next_keys(self) -> list[Key]:
+        """The keys that come next in the request, if they are not in the journal yet."""
+        left = self._request.inputs[self._inputs_done :]
+        if self._lab.has_applied(self._request, left[0]):
+            return []
+        sound = takewhile(lambda each: isinstance(each.action, Key) and not each.error, left)
+        return [each.action for each in sound if isinstance(each.action, Key)]
+
+    def _try_preview(self) -> None:
+        keys, self.doing = self._next_keys(), self._request.inputs[-1]
+        if len(keys) == len(self._request.inputs):
+            self._preview = screen.preview(self._lab.simulation, keys)
+
+    def _take_next(self) -> None:
+        """Take one input, or a run of keys. The run is one step, under the number of its last."""
+        request, keys = self._request, self._next_keys()
+        taken = request.inputs[self._inputs_done :][: len(keys) or 1]
+        self.doing = last = taken[-1]
+        try:
+            if keys:
+                self._press(taken, keys)
+            elif not self._lab.has_applied(request, last):
+                self._act(last)
+        except InputError as error:
+            self._update.refused.append(protocol.Refused(last.seq, str(error)))
+        self._update.ack, self._inputs_done = last.seq, self._inputs_done + len(taken)
+
+    def _press(self, taken: list[Pending], keys: list[Key]) -> None:
+        draft = Draft(taken[-1].received_at, self._request.sender, taken[-1].seq)
+        self._catch_up(draft)
+        for pending, key in zip(taken, keys, strict=True):
+            self.doing = pending
+            self._lab.apply(draft, key)
+        self._lab.commit(draft)
 
     def _is_over(self) -> bool:
         size = sum(len(each.events) for each in self._lab.committed)
@@ -207,6 +241,7 @@ class Turn:
         lab, request, update = self._lab, self._request, self._update
         simulation = lab.simulation
         self._add_steps()
+        update.screen = lab.screens.frame(request, self._preview or screen.picture(simulation))
         if update.steps or request.refresh:
             update.clock = protocol.ClockState(simulation.now, lab.speed)
         if update.fresh or request.refresh:
@@ -220,7 +255,9 @@ class Turn:
         now, attempt = simulation.now, lab.attempt.number
         position = Position(lab.number, attempt, now, lab.speed, wake, busy, waits)
         done = self._inputs_done, len(update.replies)
-        return Report(request.session, request.id, msgspec.json.encode(update), position, *done)
+        report = Report(request.session, request.id, msgspec.json.encode(update), position, *done)
+        report.previewed = self._preview is not None
+        return report
 
 
 def _raw(value: object) -> msgspec.Raw:

@@ -1,5 +1,6 @@
 """An interactive lab on the host's terminal. The clock moves only while a command waits."""
 
+import codecs
 import os
 import re
 import readline
@@ -8,6 +9,7 @@ import shlex
 import subprocess
 import sys
 import termios
+import time
 import tty
 from getpass import getpass
 from pathlib import Path
@@ -15,11 +17,12 @@ from shutil import get_terminal_size
 from tempfile import TemporaryDirectory
 
 from simcore.cli.streams import write
-from simcore.lab import inputs, queries
+from simcore.lab import inputs, queries, screen
 from simcore.lab.driving import carry_on
-from simcore.lab.events import Event, OpenEditor, Output, SaveRefused
+from simcore.lab.events import Event, OpenEditor, Output, SaveRefused, Unread
 from simcore.lab.lab import Lab
 from simcore.lab.replying import reply
+from simcore.shell.kernel.terminal import Picture
 from simcore.units import SECOND
 
 
@@ -28,12 +31,15 @@ def run_interactive(lab: Lab, events: list[Event]) -> int:
     console = _Console(lab)
     console.show(events)
     shell = lab.world.kernel.terminal.shell
-    while lab.world.kernel.terminal.shell == shell:
-        try:
-            console.send(console.next_input())
-        except KeyboardInterrupt:
-            print()
-            console.send(inputs.Interrupt())
+    try:
+        while lab.world.kernel.terminal.shell == shell:
+            try:
+                console.send(console.next_input())
+            except KeyboardInterrupt:
+                print()
+                console.send(inputs.Interrupt())
+    finally:
+        console.draw(None)
     return lab.session.last_exit_status
 
 
@@ -41,6 +47,12 @@ class _Console:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
         self.skipped = False
+        self.painter = screen.Painter()
+        self.shown: Picture | None = None
+        self.usual_modes = termios.tcgetattr(0)
+        self.decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        self.unread = ""  # typed just after a full-screen program had ended
+        readline.set_startup_hook(self.retype)
         readline.set_completer_delims(" ")
         readline.set_completer(self.complete)
         readline.parse_and_bind("tab: complete")
@@ -49,6 +61,7 @@ class _Console:
         columns, rows = get_terminal_size()
         terminal, prompt = self.lab.world.kernel.terminal, self.lab.prompt
         if (columns, rows) != (terminal.columns, terminal.rows):
+            self.draw(None)
             return inputs.Resize(columns, rows)
         if prompt.mode == "busy" and not self.skipped:
             self.skipped = True
@@ -56,6 +69,10 @@ class _Console:
         if prompt.mode in ("busy", "keys"):
             return self.key_or_tick()
         self.skipped = False
+        if "\r" in self.unread:
+            line, _, self.unread = self.unread.partition("\r")
+            print(prompt.text + line)
+            return inputs.Line(line)
         # Readline must be told which parts of a prompt take no room.
         text = re.sub(r"\x1b\[[0-9;]*m", "\x01\\g<0>\x02", prompt.text)
         try:
@@ -64,26 +81,43 @@ class _Console:
         except EOFError:
             return inputs.EndOfInput()
 
+    def retype(self) -> None:
+        readline.insert_text("".join(filter(str.isprintable, self.unread)))
+        self.unread = ""
+
     def key_or_tick(self) -> inputs.Input:
-        saved = termios.tcgetattr(0)
-        try:
-            tty.setcbreak(0, termios.TCSANOW)
-            if self.lab.prompt.mode == "keys" and select.select([0], [], [], 1)[0]:
-                return inputs.Key(os.read(0, 16).decode(errors="replace"))
-            select.select([], [], [], self.lab.prompt.mode == "busy")
-            return inputs.AdvanceTo(self.lab.now + SECOND)
-        finally:
-            termios.tcsetattr(0, termios.TCSANOW, saved)
+        if self.lab.prompt.mode == "busy":
+            time.sleep(1)
+        elif select.select([0], [], [], 1)[0]:
+            if not (data := os.read(0, 65536)):
+                raise SystemExit(1)  # the terminal is gone
+            if keys := self.decode(data):
+                return inputs.Key(keys)
+        return inputs.AdvanceTo(self.lab.now + SECOND)
 
     def send(self, input: inputs.Input) -> None:
         self.show(self.lab.apply(input))
         while more := carry_on(self.lab):
             self.show(self.lab.apply(more))
+        self.draw(screen.picture(self.lab), raw=self.lab.prompt.mode == "keys")
+
+    def draw(self, picture: Picture | None, *, raw: bool = False) -> None:
+        if raw:
+            tty.setraw(0, termios.TCSANOW)
+        else:
+            termios.tcsetattr(0, termios.TCSANOW, self.usual_modes)
+        if picture != self.shown:
+            write(Output(self.painter.paint(picture and screen.changes(self.shown, picture))))
+            self.shown = picture
 
     def show(self, events: list[Event]) -> None:
+        if any(isinstance(event, Output | OpenEditor) for event in events):
+            self.draw(None)
         for event in events:
             if isinstance(event, OpenEditor):
                 self.edit(event.path)
+            elif isinstance(event, Unread):
+                self.unread += event.data
             elif isinstance(event, SaveRefused):
                 write(Output(f"{event.path}: not saved: {event.reason}\n", stderr=True))
             else:

@@ -22,8 +22,8 @@ class Prompt(_Event, frozen=True, tag="prompt"):
     """What the terminal takes from now on.
 
     `command`: a line for the shell, after `text`. `input`: a line for a program.
-    `keys`: single keys. `busy`: nothing, as the foreground computes or waits for the clock.
-    With `silent`, as under `read -s`, what is typed is not shown.
+    `keys`: keys as they are pressed. `busy`: nothing, as the foreground computes or waits for the
+    clock. With `silent`, as under `read -s`, what is typed is not shown.
     """
 
     mode: Literal["command", "input", "keys", "busy"]
@@ -36,6 +36,12 @@ class Entered(_Event, frozen=True, tag="entered"):
 
     prompt: str
     text: str
+
+
+class Unread(_Event, frozen=True, tag="unread"):
+    """Keys that came after their program had ended. Whoever sent them types them at the prompt."""
+
+    data: str
 
 
 class Clock(_Event, frozen=True, tag="clock"):
@@ -94,6 +100,7 @@ Event: TypeAlias = (
     Output
     | Prompt
     | Entered
+    | Unread
     | Clock
     | OpenEditor
     | FileSaved

@@ -24,9 +24,12 @@ class Line(_Input, frozen=True, tag="line"):
 
 
 class Key(_Input, frozen=True, tag="key"):
-    """One key press, as a terminal encodes it, for a full-screen program such as less."""
+    """Key presses or a paste, as a terminal encodes them, for a full-screen program.
 
-    data: Annotated[str, Meta(min_length=1, max_length=16)]
+    An escape sequence must not be split between two inputs.
+    """
+
+    data: Annotated[str, Meta(min_length=1, max_length=MAX_LINE_LENGTH)]
 
 
 class Interrupt(_Input, frozen=True, tag="interrupt"):

@@ -8,16 +8,16 @@ from msgspec import Struct, msgpack
 from simcore.blobs import Blobs
 from simcore.errors import InputError
 from simcore.lab import inputs
-from simcore.lab.events import Clock, Entered, Event, JobChanged, Notice, Output, Prompt
+from simcore.lab.events import Clock, Entered, Event, JobChanged, Notice, Output, Prompt, Unread
 from simcore.lab.migrations import FORMAT, upgrade
 from simcore.lab.queries import Aid
 from simcore.lab.reporter import job_changed, report
 from simcore.lab.saving import save
 from simcore.lab.session import Session
 from simcore.lab.world import World, WorldState, earliest
+from simcore.shell.commands.support.screen import in_front
 from simcore.shell.fs import Files
 from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD, MAX_TYPED_BYTES
-from simcore.shell.text import encode
 from simcore.units import DAY, Millis
 from simcore.workloads.agenda import Injected
 
@@ -25,6 +25,7 @@ SLICE_FUEL: Final = 5_000
 SKIP_FUEL: Final = 4_000_000
 LONGEST_SKIP: Final = 366 * DAY
 LIFETIME: Final = 50 * LONGEST_SKIP
+_BYTES_PER_KEY: Final = 8
 SKIP_CUT_SHORT: Final = Notice("limit", "So much is happening that the skip stopped early.")
 
 
@@ -169,15 +170,32 @@ class Lab:
         self.session.busy = self._work(events, fuel)
         if self.now != before:
             events.append(Clock(self.now))
-        prompt = Prompt(*self.world.kernel.prompt)
+        prompt, terminal = Prompt(*self.world.kernel.prompt), self.world.kernel.terminal
+        if prompt.mode == "busy" and self._is_raw:
+            prompt = Prompt("keys")  # an editor that is still at work on earlier keys
         if prompt != self.session.prompt or any(isinstance(event, Entered) for event in events):
             self.session.prompt = prompt
             events.append(prompt)
+        if terminal.keys and prompt.mode != "keys":
+            events += [] if prompt.silent else [Unread("".join(terminal.keys))]
+            terminal.keys = []
         return events
+
+    @property
+    def _is_raw(self) -> bool:
+        """Whether Ctrl-C and Ctrl-Z are keys like any other."""
+        screen = in_front(self.world.kernel)
+        return screen is not None and screen.is_raw
 
     def _take(self, input: inputs.Input) -> list[Event]:
         kernel, session = self.world.kernel, self.session
         match input:
+            case inputs.Key(data) if ("\x03" in data or "\x1a" in data) and not self._is_raw:
+                return self._take(inputs.Interrupt() if "\x03" in data else inputs.Suspend())
+            case inputs.Interrupt() | inputs.Suspend() if self._is_raw:
+                session.skip, session.target = "", self.now
+                key = "\x03" if isinstance(input, inputs.Interrupt) else "\x1a"
+                return self._hold(inputs.Key(key))
             case inputs.Line() | inputs.Key() | inputs.EndOfInput():
                 return self._hold(input)
             case inputs.Interrupt():
@@ -216,11 +234,12 @@ class Lab:
         return []
 
     def _hold(self, typed: inputs.Line | inputs.Key | inputs.EndOfInput) -> list[Event]:
-        unread = self.world.kernel.terminal.typed
-        held = [each.text if isinstance(each, inputs.Line) else "" for each in self.session.held]
-        held.append(typed.text if isinstance(typed, inputs.Line) else "")
-        lines = len(unread) + sum(text.count("\n") + 1 for text in held)
-        if lines > MAX_TYPED_AHEAD or sum(map(len, [*unread, *held])) > MAX_TYPED_BYTES:
+        terminal, waiting = self.world.kernel.terminal, [*self.session.held, typed]
+        held = [each.text if isinstance(each, inputs.Line) else "" for each in waiting]
+        lines = len(terminal.typed) + sum(text.count("\n") + 1 for text in held)
+        keys = len(terminal.keys) + sum(len(e.data) for e in waiting if isinstance(e, inputs.Key))
+        size = sum(map(len, [*terminal.typed, *held])) + _BYTES_PER_KEY * keys
+        if lines > MAX_TYPED_AHEAD or size > MAX_TYPED_BYTES:
             most = f"{MAX_TYPED_AHEAD:,} lines or {MAX_TYPED_BYTES >> 20} MB"
             text = f"Not taken: at most {most} can wait. Use the editor."
             return [Notice("limit", text)]
@@ -233,8 +252,10 @@ class Lab:
         for typed in self.session.held:
             if isinstance(typed, inputs.Line):
                 kernel.type_line(typed.text)
+            elif isinstance(typed, inputs.Key):
+                kernel.press(typed.data)
             else:
-                kernel.feed(encode(typed.data) if isinstance(typed, inputs.Key) else b"")
+                kernel.feed(b"")
         self.session.held = []
 
     def _work(self, events: list[Event], fuel: int) -> bool:

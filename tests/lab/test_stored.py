@@ -8,7 +8,7 @@ import pytest
 from msgspec import msgpack
 
 from simcore.errors import InputError
-from simcore.lab import inputs
+from simcore.lab import inputs, screen
 from simcore.lab.driving import finish, printed
 from simcore.lab.lab import Lab
 from tests.lab.stored.scenes import SCENES, as_input
@@ -31,6 +31,7 @@ def test_a_released_lab_goes_on(release, name):
     for action in scene.after:
         lab = lab.copy()
         output += printed(finish(lab, as_input(inputs, action)))
+        output += "".join(shown.rows) if (shown := screen.picture(lab)) else ""
     assert scene.shows in output
 
 

@@ -4,6 +4,7 @@ import pytest
 from simcore.blobs import Blobs
 from simcore.sandbox import shared_sandbox
 from simcore.shell.catalog import declared_in
+from simcore.shell.commands.support.screen import in_front
 from simcore.shell.fs import Files, FileSystem, State, standard_tree
 from simcore.shell.kernel import Kernel
 from simcore.shell.kernel.core import KernelState
@@ -69,9 +70,19 @@ class Host:
         return output
 
     def press(self, *keys):
+        is_full_screen = self.screen is not None
         for key in keys:
-            self.kernel.feed(key.encode())
+            if is_full_screen:
+                self.kernel.press(key)
+            else:
+                self.kernel.feed(key.encode())
         return self.settle()
+
+    @property
+    def screen(self):
+        """The rows of the full-screen program in front, or None."""
+        program = in_front(self.kernel)
+        return program and program.picture(self.kernel.terminal).rows
 
 
 @pytest.fixture(scope="session")

@@ -56,25 +56,29 @@ def test_the_editors_ask_the_lab_to_open_the_file(terminal):
 
 
 def test_less_pages_searches_and_gives_the_screen_back(terminal):
-    first = terminal.start("seq 100 | less")
-    assert "K23\x1b" in first
-    assert "K24\x1b" not in first
-    assert "K46\x1b" in terminal.press(" ")
-    assert "\x1b[1H\x1b[K\x1b[7m77" in terminal.press("/", "7", "7", "\r")
-    assert "(END)" in terminal.press("G")
-    assert terminal.press("q") == "\x1b[?1049l"
+    assert terminal.start("seq 100 | less") == ""
+    assert terminal.screen[22:] == ["23", ":"]
+    terminal.press(" ")
+    assert terminal.screen[22] == "46"
+    terminal.press("/77\r")
+    assert terminal.screen[0].startswith("\x1b[7m77")
+    terminal.press("G")
+    assert "(END)" in terminal.screen[-1]
+    assert (terminal.press("q"), terminal.screen) == ("", None)
     assert terminal.status == 0
 
 
 def test_watch_draws_once_for_a_whole_skip_and_ends_on_ctrl_c(terminal):
-    assert "Every 5.0s: date +%T" in terminal.start("watch -n 5 date +%T")
+    terminal.start("watch -n 5 date +%T")
+    assert "Every 5.0s: date +%T" in terminal.screen[0]
     kernel = terminal.kernel
     kernel.horizon = kernel.now + 3_600_000
     kernel.advance(kernel.next_wake)
-    assert "09:00:05" in terminal.settle()
+    terminal.settle()
+    assert terminal.screen[2] == "09:00:05"
     assert kernel.next_wake == kernel.horizon
     kernel.interrupt()
-    assert b"\x1b[?1049l" in kernel.take_events()[0].data
+    assert terminal.screen is None
 
 
 def test_tail_waits_for_a_file_that_is_not_there_yet(host):
@@ -238,8 +242,10 @@ def test_xargs_and_parallel_start_before_their_input_ends(host):
 
 def test_less_searches_for_a_pattern_and_names_the_keys_that_it_lacks(terminal):
     terminal.start("seq 100 | less")
-    assert "\x1b[1H\x1b[K\x1b[7m88" in terminal.press(*"/^8{2}\r")
-    assert "does not have the key F" in terminal.press("F")
+    terminal.press("/^8{2}\r")
+    assert terminal.screen[0].startswith("\x1b[7m88")
+    terminal.press("F")
+    assert "does not have the key F" in terminal.screen[-1]
 
 
 def test_software_that_is_not_installed_gets_advice_only_at_the_prompt(terminal):

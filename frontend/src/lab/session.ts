@@ -8,6 +8,7 @@ import { Notices } from "./notices";
 import type {
   Aid,
   Feedback,
+  Frame,
   Input,
   JobChanged,
   LabEvent,
@@ -26,6 +27,8 @@ export class Session implements Client {
   readonly panels = new PanelData();
   readonly notices = new Notices();
   readonly mode = signal<Prompt["mode"] | undefined>(undefined);
+  /** Whether a full-screen program shows. */
+  readonly hasScreen = signal(false);
   readonly ownJobs = signal(new Map<number, JobChanged>());
   readonly grade = signal<Feedback | undefined>(undefined);
   readonly standing = signal<Standing | undefined>(undefined);
@@ -37,6 +40,8 @@ export class Session implements Client {
   readonly connection: Connection;
   /** What the lab said to the latest answer. */
   answerReceipt = "";
+  /** Is given every frame, after the events of its update. */
+  onFrame: (frame: Frame | undefined) => void = () => {};
   private readonly listeners: Listener[] = [];
 
   constructor(readonly config: PageConfig) {
@@ -100,6 +105,8 @@ export class Session implements Client {
       for (const listener of this.listeners) listener(events, fresh);
       this.revision.value++;
     }
+    this.onFrame(update.screen ?? undefined);
+    this.hasScreen.value = Boolean(update.screen);
     if (clock) this.clock.set(clock.now, clock.speed);
     for (const { error } of update.refused ?? []) this.notices.report("danger", error);
     if (update.panels_fresh) this.panels.forget();

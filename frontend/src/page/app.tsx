@@ -1,45 +1,14 @@
 import { gettext } from "../i18n";
 import { Guide } from "../lesson/guide";
 import { dockHeight, dockOpen, lessonShown, lessonWidth, screenReader } from "../preferences";
-import { control } from "../terminal/keys";
 import { TerminalView } from "../terminal/view";
 import { Splitter } from "../ui/splitter";
 import { ClockBar } from "./clock-bar";
 import { Dock } from "./dock";
 import type { Lab } from "./lab";
 import { Banner } from "./status";
+import { TouchKeys } from "./touch-keys";
 import { Tour } from "./tour";
-
-/** The keys that a tablet's keyboard lacks. */
-const TOUCH_KEYS = {
-  Esc: "\x1b",
-  Tab: "\t",
-  "Ctrl-C": control("c"),
-  "Ctrl-D": control("d"),
-  "←": "\x1b[D",
-  "↑": "\x1b[A",
-  "↓": "\x1b[B",
-  "→": "\x1b[C",
-  "|": "|",
-  "~": "~",
-};
-
-function TouchKeys({ lab }: { lab: Lab }) {
-  return (
-    <div class="touch-keys" data-repeats>
-      {Object.entries(TOUCH_KEYS).map(([name, data]) => (
-        <button
-          key={name}
-          type="button"
-          onMouseDown={(event) => event.preventDefault()}
-          onClick={() => lab.console.type(data)}
-        >
-          {name}
-        </button>
-      ))}
-    </div>
-  );
-}
 
 export function App({ lab }: { lab: Lab }) {
   const { session } = lab;

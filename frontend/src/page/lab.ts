@@ -49,10 +49,11 @@ export class Lab {
       if (fresh || config.mode !== "student") return;
       for (const event of events) if (event.type === "open_editor") this.edit(event.path);
     });
-    // Ctrl-W deletes a word in bash but closes a browser's tab, so ask before anything is lost.
+    // Ctrl-W is a key of bash and nano but closes a browser's tab, so ask before anything is lost.
     addEventListener("beforeunload", (event) => {
       const { console, workspace, session } = this;
-      if (console.hasUnsentText || workspace.hasUnsaved.value || session.connection.hasUnsavedInput)
+      const isTyping = console.hasUnsentText || (session.hasScreen.value && session.canAct.value);
+      if (isTyping || workspace.hasUnsaved.value || session.connection.hasUnsavedInput)
         event.preventDefault();
     });
   }

@@ -32,7 +32,9 @@ export function attach(emulator: Emulator, session: Session): Console {
   });
   // A hidden tab draws slowly, and must not hold back its lab.
   session.connection.whenDrawn = () => (document.hidden ? Promise.resolve() : screen.settled());
+  session.onFrame = (frame) => console.paint(frame);
   terminal.onResize(() => {
+    console.repaint();
     if (session.mode.value === "keys" && session.canAct.value) reportSize();
   });
   addEventListener("focus", () => {
@@ -43,7 +45,7 @@ export function attach(emulator: Emulator, session: Session): Console {
   });
   session.listen((events, fresh) => {
     if (fresh) console.clear();
-    console.show(events);
+    console.show(fresh ? events.filter(({ type }) => type !== "unread") : events);
     if (!fresh) return;
     reportedSize = "";
     if (session.config.mode === "student") void console.loadHistory();

@@ -163,11 +163,11 @@ test("Ctrl-C, Ctrl-Z and Ctrl-D go to the lab, and Ctrl-L clears here", async ()
   ]);
 });
 
-test("a full-screen program gets each key, with no echo", async () => {
+test("a full-screen program gets the keys as they come, with no echo", async () => {
   const { after, inputs, console } = await open();
   console.show([prompt("keys")]);
   expect(await after(`ab${UP}`)).toEqual(["|"]);
-  expect(inputs).toEqual(["a", "b", UP].map((data) => ({ type: "key", data })));
+  expect(inputs).toEqual([{ type: "key", data: `ab${UP}` }]);
 });
 
 test("a silent prompt shows nothing of a line, before or after it is entered", async () => {

@@ -1,12 +1,17 @@
+import { signal } from "@preact/signals";
 import type { Client } from "../lab/client";
-import type { LabEvent, Prompt } from "../lab/wire";
+import type { Frame, LabEvent, Prompt } from "../lab/wire";
 import { control, type Keystroke, keystrokes, printable } from "./keys";
+import { Picture } from "./picture";
 import { Readline } from "./readline";
 import type { Screen } from "./screen";
 import { CLEAR, inColumns, START_AFRESH, transcript } from "./transcript";
 
 const TYPED_AHEAD_SHOWN = 5;
 const ABANDONED_SHOWN = 2000;
+/** A long paste is sent in pieces, none of which ends inside an escape sequence. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: this is how terminals encode keys
+const PIECE = /(?:\x1b\[[0-9;]{0,12}[@-~]|.){1,4000}/gsu;
 const COMPLETION_PATIENCE_MS = 3000;
 /** Commands that may change the shell's history, which must then be fetched again. */
 const REWRITES_HISTORY = /!|^\^|^\s|\bhistory\b/;
@@ -18,7 +23,15 @@ interface SentLine {
 
 /** Turns keystrokes into a lab's inputs. A line is edited in the browser, and sent on Enter. */
 export class Console {
+  /** Whether the next key is taken with Ctrl, for keyboards and browsers that do not give it. */
+  readonly holdsControl = signal(false);
   private readonly readline = new Readline();
+  private readonly picture = new Picture();
+  /** Inputs of keys that are not stored yet. If their program ends first, they come back. */
+  private keysUnderWay = 0;
+  /** What came back, and what was typed since. It waits for those inputs, to keep its order. */
+  private unread = "";
+  private typedSince: string[] = [];
   private prompt: Prompt = { type: "prompt", mode: "busy", text: "" };
   /** Lines that are sent and not yet read. They are echoed locally until the lab reports them. */
   private sent: SentLine[] = [];
@@ -37,7 +50,19 @@ export class Console {
   }
 
   type(data: string): void {
-    this.pressAll(keystrokes(data));
+    const keys = this.holdsControl.value && /^[ @-z]$/.test(data) ? control(data) : data;
+    this.holdsControl.value = false;
+    if (this.prompt.mode === "keys" && !this.typedSince.length) this.sendKeys(keys);
+    else if (this.keysUnderWay) this.typedSince.push(keys);
+    else this.pressAll(keystrokes(keys));
+  }
+
+  paint(frame: Frame | undefined): void {
+    this.screen.print(this.picture.paint(frame, this.screen.rows));
+  }
+
+  repaint(): void {
+    this.screen.print(this.picture.repaint(this.screen.rows));
   }
 
   /** Put text at the prompt in place of what is there, for the student to read and enter. */
@@ -48,16 +73,19 @@ export class Console {
 
   clear(): void {
     this.sent = this.sent.filter((line) => !line.acknowledged);
-    this.screen.print(START_AFRESH);
+    this.screen.print(this.picture.hide() + START_AFRESH);
   }
 
   show(events: LabEvent[]): void {
     for (const event of events) {
       if (event.type === "prompt") this.prompt = event;
       if (event.type === "entered") this.noteEntered(event.prompt, event.text);
+      if (event.type === "unread" && this.keysUnderWay) this.unread += event.data;
       const text = transcript(event);
-      if (text) this.screen.print(text);
+      if (text) this.screen.print(this.picture.hide() + text);
     }
+    // What was typed while the program started is meant for it.
+    if (this.prompt.mode === "keys" && this.hasUnsentText) this.sendKeys(this.readline.take());
     this.redraw();
   }
 
@@ -81,15 +109,22 @@ export class Console {
   private pressAll(strokes: Keystroke[]): void {
     for (const stroke of strokes) {
       if (this.held) this.held.push(stroke);
-      else if (this.prompt.mode === "keys") this.sendKeys(stroke);
+      else if (this.prompt.mode === "keys")
+        this.sendKeys("key" in stroke ? stroke.key : stroke.text);
       else this.press(stroke);
     }
     this.redraw();
   }
 
-  private sendKeys(stroke: Keystroke): void {
-    for (const data of "key" in stroke ? [stroke.key] : stroke.text) {
-      if (!this.signal(data)) void this.client.send({ type: "key", data });
+  private sendKeys(keys: string): void {
+    for (const [data] of keys.matchAll(PIECE)) {
+      this.keysUnderWay++;
+      void this.client.send({ type: "key", data }).then(() => {
+        if (--this.keysUnderWay) return;
+        const waiting = [this.unread, ...this.typedSince];
+        [this.unread, this.typedSince] = ["", []];
+        for (const typed of waiting) this.type(typed);
+      });
     }
   }
 

@@ -37,7 +37,12 @@ export class Screen {
     return this.terminal.cols;
   }
 
+  get rows(): number {
+    return this.terminal.rows;
+  }
+
   print(text: string): void {
+    if (!text) return;
     const last = this.queue.at(-1);
     if (typeof last === "string") this.queue[this.queue.length - 1] = last + text;
     else this.queue.push(text);

@@ -25,7 +25,7 @@ from simcore.shell.kernel.streams import (
     PipeOutlet,
     take,
 )
-from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD, Terminal
+from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD, Terminal, split_keys
 from simcore.shell.signals import SIGINT, SIGTSTP, SIGTTIN, SIGWINCH
 from simcore.shell.text import decode, encode
 from simcore.units import Millis
@@ -298,9 +298,14 @@ class Kernel(Lifecycle):
         return data
 
     def feed(self, data: bytes) -> None:
-        """Queue one key, or raw standard input; b"" is Ctrl-D, or the end of that input."""
+        """Queue a line, or raw standard input; b"" is Ctrl-D, or the end of that input."""
         if len(self.terminal.typed) < MAX_TYPED_AHEAD:
             self.terminal.typed.append(bytearray(data))
+        self._tables.fuel.new_line()
+        self._scheduler.wake(TERMINAL_IN)
+
+    def press(self, keys: str) -> None:
+        self.terminal.keys += split_keys(keys)
         self._tables.fuel.new_line()
         self._scheduler.wake(TERMINAL_IN)
 
@@ -310,7 +315,7 @@ class Kernel(Lifecycle):
 
     def interrupt(self) -> None:
         """Ctrl-C, which also drops what was typed ahead. The caller shows the `^C`."""
-        self.terminal.typed, self.terminal.echoed = [], False
+        self.terminal.typed, self.terminal.keys, self.terminal.echoed = [], [], False
         self._tables.fuel.new_line()
         self.signal_pgid(self.terminal.foreground, SIGINT)
 

@@ -1,6 +1,7 @@
 """The student's terminal, or the plain streams that stand in for it under `batchlab shell -c`."""
 
-from typing import Final, Literal
+import re
+from typing import Final, Literal, NamedTuple
 
 from msgspec import Struct, field
 
@@ -14,6 +15,20 @@ _MAX_HISTORY_PAGE_BYTES: Final = 200_000
 _NOT_KEPT: Final = "# too long for the simulator's history"
 
 Reading = Literal["command", "input", "keys"]
+
+_KEY: Final = re.compile(r"\x1b\[[0-9;]{0,12}[@-~]|\x1bO[A-DFHP-S]|.", re.DOTALL)
+
+
+def split_keys(data: str) -> list[str]:
+    """Each key is a character or an escape sequence. With Alt, a key comes as Escape and itself."""
+    return _KEY.findall(data)
+
+
+class Picture(NamedTuple):
+    """A full-screen program's rows, with their colour codes, and its cursor's row and column."""
+
+    rows: list[str]
+    cursor: tuple[int, int]
 
 
 class History(Struct):
@@ -47,7 +62,7 @@ class History(Struct):
 
 
 class Terminal(Struct):
-    """`typed` holds what no process has read yet: lines or keys, and b"" for each Ctrl-D."""
+    """`typed` holds what no process has read yet: lines, and b"" for each Ctrl-D."""
 
     is_tty: bool = True
     columns: int = 80
@@ -60,3 +75,5 @@ class Terminal(Struct):
     shell: int = 0
     """The process that `Kernel.start_shell` started, and then its exit status."""
     exit_status: int | None = None
+    keys: list[str] = []
+    """Key presses that wait for a full-screen program. Nothing else can read them."""
