@@ -4,8 +4,12 @@ import re
 from collections.abc import Callable, Mapping
 from hashlib import blake2b
 
-# More than a lab's files can hold, so that reading them in turn loads each only once.
-_MAX_CACHED_BYTES = 56 << 20
+from msgspec import Struct
+
+# A large file is cut into blobs of this size, so that reading a part of it loads only that part.
+PIECE_BYTES = 256 << 10
+_MAX_CACHED_BYTES = 24 << 20
+_DROP_AFTER_BYTES = 56 << 20
 # A key follows a space, or the length that msgpack writes before it, which is the same byte.
 _KEY = re.compile(rb" ([0-9a-f]{32})")
 
@@ -13,6 +17,22 @@ _KEY = re.compile(rb" ([0-9a-f]{32})")
 def keys_in(data: bytes) -> set[str]:
     """Every blob that a snapshot or another blob names, and perhaps text that looks like a key."""
     return {found.decode() for found in _KEY.findall(data)}
+
+
+def key_of(data: bytes) -> str:
+    return blake2b(data, digest_size=16).hexdigest()
+
+
+class StoredFile(Struct, frozen=True, array_like=True):
+    """Content that is in blobs already. Each but the last holds `PIECE_BYTES`."""
+
+    size: int
+    keys: tuple[str, ...]
+
+
+def store_file(put: Callable[[bytes], str], data: bytes) -> StoredFile:
+    starts = range(0, len(data), PIECE_BYTES)
+    return StoredFile(len(data), tuple(put(data[at : at + PIECE_BYTES]) for at in starts))
 
 
 class Blobs:
@@ -41,7 +61,7 @@ class Blobs:
         return sum(map(len, self.unsaved.values()))
 
     def put(self, data: bytes) -> str:
-        key = blake2b(data, digest_size=16).hexdigest()
+        key = key_of(data)
         if key not in self.unsaved:
             self.unsaved[key] = data
             self._added_bytes += len(data)
@@ -78,7 +98,7 @@ class Blobs:
 
     def drop_unused(self, snapshot: bytes) -> None:
         """A lab that nobody stores would otherwise keep every version of every file."""
-        if self._added_bytes < _MAX_CACHED_BYTES:
+        if self._added_bytes < max(_DROP_AFTER_BYTES, self.unsaved_size // 2):
             return
         used, wanted = {}, keys_in(snapshot)
         while wanted:

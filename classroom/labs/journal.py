@@ -10,7 +10,8 @@ from django.db import transaction
 from zstandard import compress, decompress
 
 from classroom.background.database import DATABASE_TROUBLE
-from classroom.labs.models import Attempt, Blob, Checkpoint, Step
+from classroom.labs.blobs import hold_for_lab, load_blob
+from classroom.labs.models import Attempt, Checkpoint, Step
 from simcore.lab.driving import carry_on, transcript
 from simcore.lab.events import Event, Output, Prompt
 from simcore.lab.inputs import Input, Interrupt, Key, Line
@@ -137,10 +138,6 @@ def _replay_old(simulation: Simulation, step: Step, entries: list[list[msgspec.R
     )
 
 
-def load_blob(lab_id: int, key: str) -> bytes:
-    return decompress(Blob.objects.values_list("data", flat=True).get(lab_id=lab_id, key=key))
-
-
 def lock(lab_id: int) -> None:
     """Until the transaction ends, no other worker adds or removes checkpoints and blobs."""
     list(Attempt.objects.filter(lab_id=lab_id).select_for_update(no_key=True).values("pk"))
@@ -149,13 +146,11 @@ def lock(lab_id: int) -> None:
 def save_checkpoint(lab_id: int, number: int, simulation: Simulation, *, kept: bool) -> int:
     """Gives its size. If this fails, drop the simulation: it believes that its blobs are stored."""
     state = compress(simulation.snapshot(), 1)
-    blobs = {key: compress(data, 1) for key, data in simulation.blobs.take_unsaved().items()}
     with transaction.atomic():
         lock(lab_id)
         # Replays are exact, so a row that another worker wrote first is as good as ours.
-        rows = (Blob(lab_id=lab_id, key=key, data=data) for key, data in blobs.items())
-        Blob.objects.bulk_create(rows, ignore_conflicts=True)
+        held = hold_for_lab(lab_id, simulation.blobs.take_unsaved())
         checkpoint = Checkpoint(lab_id=lab_id, number=number, kept=kept, state=state)
         Checkpoint.objects.bulk_create([checkpoint], ignore_conflicts=True)
         Checkpoint.objects.filter(lab_id=lab_id, number__lt=number, kept=False).delete()
-    return len(state) + sum(map(len, blobs.values()))
+    return len(state) + held

@@ -15,6 +15,7 @@ from msgspec import Raw
 from zstandard import compress
 
 from classroom.labs import history, journal, storage
+from classroom.labs.blobs import load_blob
 from classroom.labs.exchange import Pending, Report, Request
 from classroom.labs.feedback import Feedback, grader
 from classroom.labs.models import Attempt, Delivery, Step
@@ -32,7 +33,7 @@ from simcore.lab.lab import Lab as Simulation
 STEP_SECONDS, STEP_OUTPUT = 0.008, 16 * 1024
 # A checkpoint follows this many steps, or this much time to replay.
 CHECKPOINT_STEPS, CHECKPOINT_SECONDS = 50, 0.25
-CALL_BYTES = 512 * 1024
+CALL_BYTES, UNSAVED_BYTES = 512 * 1024, 8 * 1024 * 1024
 # One checkpoint in this many steps is kept, which bounds what a rewind must replay.
 KEEP_EVERY = 200
 # Unfinished work is graded at most this often.
@@ -99,7 +100,7 @@ class LoadedLab:
     def begin(self, attempt: Attempt, simulation: Simulation, draft: Draft) -> None:
         """Commit the first step of an attempt, in which earlier injections come again."""
         self.attempt, self.simulation, self.speed, self.watchers = attempt, simulation, 0, {}
-        simulation.blobs.load, self._graded_progress = partial(journal.load_blob, self.id), None
+        simulation.blobs.load, self._graded_progress = partial(load_blob, self.id), None
         self.inject(draft, delivered=True)
         with transaction.atomic():
             attempt.save()
@@ -204,7 +205,8 @@ class LoadedLab:
         is_long = self.number - self.checkpointed >= CHECKPOINT_STEPS
         is_slow = self._replay_seconds > CHECKPOINT_SECONDS
         # Every call carries the blobs that are not stored yet.
-        is_long |= self.simulation.waits and self.simulation.blobs.unsaved_size > CALL_BYTES
+        most_unsaved = CALL_BYTES if self.simulation.waits else UNSAVED_BYTES
+        is_long |= self.simulation.blobs.unsaved_size > most_unsaved
         return self.writes and (is_long or is_slow or storage.is_crowded(self.stored_bytes))
 
     def checkpoint(self, *, kept: bool = False) -> None:

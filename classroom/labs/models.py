@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from classroom.courses.models import Assignment, ExerciseVersion, Membership
+from classroom.courses.models import Assignment, Course, ExerciseVersion, Membership
 from simcore.exercises import Variant
 from simcore.workloads.injections import Injection
 
@@ -28,6 +28,8 @@ class Lab(models.Model):
 
     # How many workers have died during this lab's turns. See `classroom.labs.deaths`.
     deaths = models.PositiveSmallIntegerField(default=0)
+    # By how much its present files overran the room for rewind points, when it was last pruned.
+    excess_bytes = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -132,11 +134,69 @@ class Checkpoint(models.Model):
         return f"checkpoint {self.number} of lab {self.lab_id}"
 
 
+class SharedBlob(models.Model):
+    """Stored once, however many labs and courses hold it. See `classroom.labs.blobs`."""
+
+    key = models.CharField(max_length=32, primary_key=True)
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class Blob(models.Model):
+    """A blob that a lab holds. A small one is in `data`, and any other is `shared`."""
+
     pk = models.CompositePrimaryKey("lab", "key")
     lab = models.ForeignKey(Lab, models.CASCADE, related_name="blobs", db_index=False)
     key = models.CharField(max_length=64)
     data = models.BinaryField()
+    shared = models.ForeignKey(
+        SharedBlob, models.DO_NOTHING, null=True, blank=True, related_name="lab_holds"
+    )
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class CourseBlob(models.Model):
+    """A blob that a course holds for all its labs, which need no row of their own for it."""
+
+    pk = models.CompositePrimaryKey("course", "shared")
+    course = models.ForeignKey(Course, models.CASCADE, related_name="blobs", db_index=False)
+    shared = models.ForeignKey(SharedBlob, models.DO_NOTHING, related_name="course_holds")
+    # Since then the course has not offered it, but labs that are older may still name it.
+    released_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.shared_id
+
+
+class Material(models.Model):
+    """A file or a repository that all of a course's labs can download."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="material")
+    url = models.TextField()
+    address = models.TextField()
+    is_repository = models.BooleanField()
+    file_name = models.TextField()
+    size = models.BigIntegerField()
+    # The blob that describes it, and then the blobs of its content.
+    keys = models.JSONField()
+    uploaded_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        ordering = ["address"]
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class MaterialCatalogue(models.Model):
+    """The blob that lists a course's material as it is now."""
+
+    course = models.OneToOneField(Course, models.CASCADE, primary_key=True)
+    key = models.CharField(max_length=32)
 
     def __str__(self) -> str:
         return self.key

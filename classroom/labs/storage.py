@@ -7,8 +7,9 @@ from django.db.models.functions import Length
 from zstandard import compress, decompress
 
 from classroom.labs import journal
+from classroom.labs.blobs import HELD_SIZE, collect, load_blob
 from classroom.labs.feedback import grader
-from classroom.labs.models import Blob, Checkpoint, Step
+from classroom.labs.models import Blob, Checkpoint, Lab, Step
 from simcore.blobs import keys_in
 
 STEP_OVERHEAD = 150
@@ -16,9 +17,11 @@ _STEP_SIZE = Length("inputs") + Length("events") + STEP_OVERHEAD
 
 
 def measure(lab_id: int) -> int:
-    sizes = {Step: _STEP_SIZE, Checkpoint: Length("state"), Blob: Length("data")}
+    """What counts against the budget. The file system's own limit bounds the rest."""
+    sizes = {Step: _STEP_SIZE, Checkpoint: Length("state"), Blob: HELD_SIZE}
     rows = {model._default_manager.filter(lab_id=lab_id): size for model, size in sizes.items()}
-    return sum(each.aggregate(total=Sum(size, default=0))["total"] for each, size in rows.items())
+    total = sum(each.aggregate(total=Sum(size, default=0))["total"] for each, size in rows.items())
+    return int(total - sum(Lab.objects.filter(pk=lab_id).values_list("excess_bytes", flat=True)))
 
 
 def is_crowded(stored: int) -> bool:
@@ -40,16 +43,18 @@ def prune(lab_id: int) -> None:
             break
 
     checkpoints = Checkpoint.objects.filter(lab_id=lab_id)
-    sizes, needed = dict(blobs.values_list("key", Length("data"))), grader().oldest_queued(lab_id)
+    sizes, needed = dict(blobs.values_list("key", HELD_SIZE)), grader().oldest_queued(lab_id)
     numbers = list(checkpoints.order_by("-number").values_list("number", flat=True))
     room, oldest, unused = settings.LAB_STORAGE * 3 // 8, 0, set(sizes)
+    excess = 0
     for number in numbers:
         state = checkpoints.get(number=number).state
         added, wanted = set(), keys_in(decompress(state)) & unused
         while wanted:
             added.add(key := wanted.pop())
-            wanted |= (keys_in(journal.load_blob(lab_id, key)) & unused) - added
+            wanted |= (keys_in(load_blob(lab_id, key)) & unused) - added
         room -= len(state) + sum(sizes[key] for key in added)
+        excess = excess if oldest else max(-room, 0)
         is_required = not oldest or (needed is not None and oldest > needed)
         if not is_required and (room < 0 or number < oldest_step):
             break
@@ -62,9 +67,11 @@ def prune(lab_id: int) -> None:
         checkpoints.filter(number__lt=oldest).delete()
         checkpoints.filter(number=oldest).update(kept=True)
         blobs.filter(key__in=unused).delete()
+        Lab.objects.filter(pk=lab_id).update(excess_bytes=excess)
         steps.filter(number__lte=oldest, is_command=True).update(is_command=False)
         # Each sender's last input stays as an empty step, so that a repeat of it is still known.
         old = steps.filter(number__lt=min(oldest_step, oldest))
         last = steps.exclude(sender=None).values("sender").annotate(last=Max("number"))
         old.exclude(number__in=last.values("last")).delete()
         old.update(inputs=journal.pack_inputs([]), events=compress(b"[]"), is_visible=False)
+    collect(unused)

@@ -13,8 +13,8 @@ from classroom.background.faults import surviving
 from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat, living
 from classroom.celery import app, send_task
 from classroom.connections.dispatch import SERVE_TASK, queue_name
+from classroom.labs.blobs import load_blob
 from classroom.labs.calls import LoadBlob, Order, Reply
-from classroom.labs.journal import load_blob
 from classroom.labs.runner import Runner
 from classroom.labs.worker import Worker
 

@@ -16,7 +16,7 @@ from django.db.models import CASCADE, BinaryField, ForeignObjectRel, Model, Q
 
 from classroom.accounts.models import User, sign_in_name
 from classroom.courses.models import Membership
-from classroom.labs import journal
+from classroom.labs import blobs, journal
 from classroom.labs.models import Blob, Checkpoint, Lab, Step
 from classroom.labs.notify import recheck_members
 from simcore.errors import InputError
@@ -107,4 +107,5 @@ def delete_person(person: Person) -> None:
         Membership.objects.filter(pk__in=membership_ids).delete()
         if person.user:
             User.objects.filter(pk=person.user.pk).delete()
+    blobs.collect()
     recheck_members(membership_ids)

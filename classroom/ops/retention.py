@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from classroom.background.models import Process
 from classroom.background.tasks import task
+from classroom.labs import blobs
 from classroom.labs.models import Lab, MistakeRecord, Step
 
 
@@ -24,6 +25,7 @@ def clean_up() -> None:
         unvisited = Lab.objects.filter(created_at__lt=cutoff).exclude(online_until__gte=cutoff)
         for lab in unvisited.filter(Exists(steps)).exclude(last_input_at__gte=cutoff):
             _empty(lab)
+    blobs.collect()
 
 
 @transaction.atomic

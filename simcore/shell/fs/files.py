@@ -7,7 +7,7 @@ from simcore.shell.fs.extents import Extents
 from simcore.shell.fs.hosts import generate
 from simcore.shell.fs.model import EXECUTE, READ, STICKY, WRITE, Handle, Inode, Kind
 from simcore.shell.fs.paths import MAX_PATH, Walker
-from simcore.shell.fs.store import MAX_FILE_BYTES, binary_content
+from simcore.shell.fs.store import MAX_WHOLE_BYTES, binary_content
 from simcore.units import Millis
 
 OpenMode = Literal["r", "w", "a", "x", "r+"]
@@ -72,15 +72,15 @@ class Files(Walker):
         self._require(inode, READ)
         if inode.is_dir:
             raise FsError(Errno.EISDIR)
-        self.fs.spend(inode.length // 500)
+        self.fs.spend(min(inode.length, MAX_WHOLE_BYTES) // 500)
         if inode.is_file and inode.source:
-            return Extents([self.fs.read(self.open(path), MAX_FILE_BYTES)])
+            return Extents([self.fs.read(self.open(path), MAX_WHOLE_BYTES)])
         return self.fs.extents(inode)
 
     def read(self, path: str) -> bytes:
-        """The whole content, or EFBIG if its holes make that too much to hold."""
+        """The whole content, or EFBIG if that is too much to hold."""
         content = self.extents(path)
-        if content.size > MAX_FILE_BYTES:
+        if content.size > MAX_WHOLE_BYTES:
             raise FsError(Errno.EFBIG)
         return bytes(content)
 

@@ -61,6 +61,8 @@ class Inode(Struct, omit_defaults=True):
     """The registered command that runs when this binary is executed."""
     source: str = ""
     """The name of a device, or of whatever generates this file or directory."""
+    cuts: list[int] = []
+    """Where each of `chunks` but the first starts. Releases up to 0.2.0 did not note it."""
 
     @property
     def size(self) -> int:
@@ -123,5 +125,7 @@ class State(Struct):
     """Blobs that hold the inodes, a run of numbers in each."""
     recent: dict[int, Inode | None] = {}
     """Inodes changed, or deleted, since their page was written."""
+    material: dict[str, str] = {}
+    """The blob that lists what can be downloaded, for each origin. See `simcore.shell.material`."""
     laptop_root: int = 0
     """The top of the laptop's tree, if there is one. Both trees draw on one table of inodes."""

@@ -6,15 +6,20 @@ from typing import Final
 
 import msgspec
 
-from simcore.blobs import Blobs
+from simcore.blobs import PIECE_BYTES, Blobs, StoredFile
+from simcore.shell.fs.contents import Contents
 from simcore.shell.fs.errors import Errno, FsError
-from simcore.shell.fs.extents import Extents
+from simcore.shell.fs.extents import Extents, Part, Piece
 from simcore.shell.fs.hosts import Hosts, PlainHosts
 from simcore.shell.fs.model import Handle, Inode, Kind, State
 from simcore.units import Millis
 
-MAX_FILE_BYTES: Final = 16 << 20
-MAX_STORED_BYTES: Final = 48 << 20
+MAX_FILE_BYTES: Final = 256 << 20
+MAX_WHOLE_BYTES: Final = 16 << 20
+"""The most that is read into memory at once."""
+MAX_STORED_BYTES: Final = 512 << 20
+MAX_TEMPORARY_BYTES: Final = 384 << 20
+"""Further room for files that have no name, so that a full lab can still sort or unpack."""
 MAX_STORED_FILES: Final = 50_000
 MAX_SPARSE_BYTES: Final = 1 << 50
 MAX_HOLES: Final = 1024
@@ -46,11 +51,11 @@ class FileSystem:
         self.hosts: Hosts = PlainHosts()
         self.spend: Callable[[int], None] = lambda fuel: None
         """Takes the fuel for work that grows with a path or a file. It must not raise."""
-        self.quotas = state.quotas
+        self.quotas, self.material = state.quotas, state.material
         self._state = state
-        self._blobs = blobs
+        self.blobs = blobs
         self._pages: dict[int, dict[int, Inode]] = {}
-        self._last_joined: tuple[list[str], bytes] = ([], b"")
+        self._contents = Contents(blobs)
 
     @property
     def version(self) -> int:
@@ -79,7 +84,7 @@ class FileSystem:
                     page.pop(number, None)
             for index in sorted({number // _PAGE_INODES for number in state.recent}):
                 if self._pages[index]:
-                    state.pages[index] = self._blobs.put(msgspec.msgpack.encode(self._pages[index]))
+                    state.pages[index] = self.blobs.put(msgspec.msgpack.encode(self._pages[index]))
                 else:
                     state.pages.pop(index, None)
             state.recent.clear()
@@ -88,15 +93,14 @@ class FileSystem:
     def seal(self, inode: Inode) -> list[str]:
         """Put all of a file's stored bytes into blobs, and give their keys."""
         if inode.tail:
-            inode.chunks.append(self._blobs.put(bytes(inode.tail)))
-            inode.tail = bytearray()
+            self._contents.seal(inode)
             self.keep(inode)
         return inode.chunks[:]
 
     def _page(self, index: int) -> dict[int, Inode]:
         if index not in self._pages:
             key = self._state.pages.get(index)
-            self._pages[index] = _PAGE.decode(self._blobs.get(key)) if key else {}
+            self._pages[index] = _PAGE.decode(self.blobs.get(key)) if key else {}
         return self._pages[index]
 
     def find(self, number: int) -> Inode | None:
@@ -143,6 +147,12 @@ class FileSystem:
         self.modified(inode)
         return inode
 
+    def temporary(self) -> Handle:
+        """A file with no name and no quota, which goes when it is closed."""
+        inode = self.allocate(Kind.FILE, 0o600, "root", "")
+        inode.links, inode.opens = 0, 1
+        return Handle(inode.number, readable=True, writable=True, append=True)
+
     def release(self, inode: Inode) -> None:
         """Delete the inode if no name and no handle refers to it any more."""
         self.keep(inode)
@@ -165,55 +175,59 @@ class FileSystem:
         quota.files += files
 
     def _resize(self, inode: Inode, length: int, sparse: int, holes: list[tuple[int, int]]) -> None:
+        """Make room, or fail. The caller then stores bytes until there are `length`."""
         growth = length - inode.length
         if length > MAX_FILE_BYTES or sparse > MAX_SPARSE_BYTES or len(holes) > MAX_HOLES:
             raise FsError(Errno.EFBIG)
-        if growth > 0 and self._state.stored_bytes + growth > MAX_STORED_BYTES:
+        room = MAX_STORED_BYTES + (0 if inode.links else MAX_TEMPORARY_BYTES)
+        if growth > 0 and self._state.stored_bytes + growth > room:
             raise FsError(Errno.ENOSPC)
         self.charge(inode.area, growth + sparse - inode.sparse)
         self._state.stored_bytes += growth
-        inode.length, inode.sparse, inode.holes, inode.program = length, sparse, holes, ""
+        inode.sparse, inode.holes, inode.program = sparse, holes, ""
         self.modified(inode)
 
-    def _head(self, inode: Inode) -> bytes:
-        if inode.chunks != self._last_joined[0]:
-            self._last_joined = (inode.chunks[:], b"".join(map(self._blobs.get, inode.chunks)))
-        return self._last_joined[1]
-
-    def _stored(self, inode: Inode, start: int, stop: int) -> bytes:
-        head_length = inode.length - len(inode.tail)
-        tail = bytes(inode.tail[max(start - head_length, 0) : max(stop - head_length, 0)])
-        return tail if start >= head_length else self._head(inode)[start:stop] + tail
+    def view(self, file: StoredFile) -> Extents:
+        """Writing the result to a file names its blobs, and copies nothing."""
+        sizes = (min(PIECE_BYTES, file.size - at) for at in range(0, file.size, PIECE_BYTES))
+        return Extents(
+            Piece(key, size, self.blobs.get) for key, size in zip(file.keys, sizes, strict=True)
+        )
 
     def extents(self, inode: Inode, start: int = 0, size: int = 2 * MAX_SPARSE_BYTES) -> Extents:
-        parts: list[bytes | int] = []
+        parts: list[Part] = []
         stop, stored, skipped = start + size, 0, 0
         for before, length in [*inode.holes, (inode.length, _last_hole(inode))]:
             low, high = max(start - skipped, stored), min(stop - skipped, before)
-            parts.append(self._stored(inode, low, high) if low < high else b"")
+            parts += self._contents.parts(inode, low, high) if low < high else []
             opens = before + skipped
             parts.append(max(min(stop, opens + length) - max(start, opens), 0))
             stored, skipped = before, skipped + length
         self.spend(2 * len(inode.holes))
         return Extents(parts)
 
-    def content(self, inode: Inode, start: int = 0, size: int = MAX_FILE_BYTES) -> bytes:
+    def content(self, inode: Inode, start: int = 0, size: int = MAX_WHOLE_BYTES) -> bytes:
         if inode.sparse:
             return bytes(self.extents(inode, start, size))
-        return self._stored(inode, start, start + size)
+        if not inode.chunks:
+            return bytes(inode.tail[start : start + size])
+        return b"".join(map(bytes, self._contents.parts(inode, start, start + size)))
 
     def replace(self, inode: Inode, content: bytes | Extents) -> None:
         """Set the whole content, or fail and leave it as it was."""
-        data, holes, sparse, gap = bytearray(), [], 0, 0
+        stored: list[bytes | Piece] = []
+        length, holes, sparse, gap = 0, [], 0, 0
         for part in content.parts if isinstance(content, Extents) else [content]:
             if isinstance(part, int):
                 sparse, gap = sparse + part, gap + part
             else:
-                holes += [(len(data), gap)] * bool(gap)
-                data += part
-                gap = 0
-        self._resize(inode, len(data), sparse, holes)
-        inode.chunks, inode.tail = [], data
+                holes += [(length, gap)] * bool(gap)
+                stored.append(part)
+                length, gap = length + len(part), 0
+        self._resize(inode, length, sparse, holes)
+        inode.length, inode.chunks, inode.cuts, inode.tail = 0, [], [], bytearray()
+        for part in stored:
+            self._contents.append(inode, part)
 
     def read(self, handle: Handle, size: int = CHUNK) -> bytes:
         """Up to `size` bytes from the handle's position; nothing at the end of the file."""
@@ -259,16 +273,17 @@ class FileSystem:
                 holes = [*holes, (inode.length, gap)]
             self.spend(len(holes) // 8)
             self._resize(inode, inode.length + len(data), sparse, holes)
-            inode.tail += data
+            self._contents.append(inode, data)
         handle.position = end
 
     def _overwrite(self, inode: Inode, start: int, data: bytes) -> None:
-        self.spend(inode.length // (500 if inode.sparse else 50_000))
-        if inode.sparse or inode.chunks:
+        rewritten = PIECE_BYTES if inode.sparse or inode.length >= PIECE_BYTES else 0
+        self.spend(min(inode.length, rewritten) // 500 + inode.length // 50_000)
+        if inode.sparse or inode.chunks or start + len(data) > inode.length:
             before, after = self.extents(inode, 0, start), self.extents(inode, start + len(data))
             self.replace(inode, Extents([*before.parts, data, *after.parts]))
         else:
-            self._resize(inode, max(inode.length, start + len(data)), 0, [])
+            self._resize(inode, inode.length, 0, [])
             inode.tail[start : start + len(data)] = data
 
     def close(self, handle: Handle) -> None:

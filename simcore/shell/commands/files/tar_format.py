@@ -21,10 +21,10 @@ def _without_holes(info: TarInfo, content: Extents) -> bytes:
     for number, part in enumerate(content.parts, 1):
         # Each region but the last fills whole blocks, with zeros from the hole that follows it.
         padding = -len(data) % BLOCKSIZE * (number < len(content.parts))
-        stored = part if isinstance(part, bytes) else bytes(min(part, padding))
+        stored = bytes(min(part, padding) if isinstance(part, int) else part)
         data += stored
         regions[-1] += len(stored)
-        offset += len(part) if isinstance(part, bytes) else part
+        offset += part if isinstance(part, int) else len(part)
         if offset > regions[-2] + regions[-1]:
             regions += [offset, 0]
     if len(data) < content.size:

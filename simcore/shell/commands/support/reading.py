@@ -62,8 +62,8 @@ def write_extents(proc: Process, content: Extents, fd: int = 1) -> None:
     file = proc.open_file(fd)
     inode = file and proc.kernel.fs.find(file.handle.inode)
     for part in content.parts:
-        if isinstance(part, bytes):
-            proc.write(part, fd)
+        if not isinstance(part, int):
+            proc.write(bytes(part), fd)
         elif file and inode and inode.is_file and file.handle.position >= inode.size:
             file.handle.position += part - 1
             proc.write(b"\0", fd)
