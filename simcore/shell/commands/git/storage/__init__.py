@@ -1,0 +1,1 @@
+"""The formats in a `.git` folder. Nothing here knows of a lab."""

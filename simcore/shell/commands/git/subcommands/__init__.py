@@ -1,0 +1,1 @@
+"""The subcommands, a family in each module. `command.py` lists them."""
