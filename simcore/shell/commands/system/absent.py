@@ -54,7 +54,7 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "scp rsync",
     f"this cluster has no network; copy within it with cp -r, and {_UPLOAD}",
 )
-@absent_command("wget curl git .svn ping", f"this cluster has no network; {_UPLOAD}")
+@absent_command("wget curl .svn ping", f"this cluster has no network; {_UPLOAD}")
 @absent_command(".cmake", "the simulator has no CMake; run gcc yourself, or write a Makefile")
 @absent_command(
     ".apptainer .singularity .docker .podman",

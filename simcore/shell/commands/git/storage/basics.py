@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from stat import S_IFDIR, S_IFLNK, S_IFREG
 from typing import Final, NamedTuple, Protocol, TypeAlias
 
+from msgspec import Struct
+
 FILE: Final = S_IFREG | 0o644
 PROGRAM: Final = S_IFREG | 0o755
 LINK: Final = S_IFLNK
@@ -24,6 +26,20 @@ class Entry(NamedTuple):
 
 Listing: TypeAlias = dict[str, Entry]
 """The files of a commit, of the index or of the working tree, by path."""
+
+
+class Index(Struct):
+    entries: Listing = {}
+    stamps: dict[str, bytes] = {}
+    """How a file looked from outside when it last had its entry's content."""
+
+    def put(self, path: str, entry: Entry | None) -> None:
+        if self.entries.get(path) != entry:
+            self.stamps.pop(path, None)
+        if entry:
+            self.entries[path] = entry
+        else:
+            self.entries.pop(path, None)
 
 
 class GitError(Exception):

@@ -1,54 +1,40 @@
-"""The index, or staging area, in git's format of version 2."""
+"""The file of the index, or staging area."""
 
+import struct
 from hashlib import sha1
-from struct import Struct as Layout
-from typing import Final, Self
+from io import BytesIO
+from typing import Final
 
-from msgspec import Struct
+from dulwich import index as dulwich
+from dulwich.objects import ObjectID
 
-from simcore.shell.commands.git.storage.basics import Entry, Listing, fatal, unsupported
+from simcore.shell.commands.git.storage.basics import Entry, Index, fatal, unsupported
 from simcore.shell.text import decode, encode
 
-_ROW: Final = Layout(">24sL12s20sH")
-_NO_STAMP: Final = bytes(36)
+STAMP: Final = struct.Struct(">4L")
+"""A file's version, the seconds of its last change, its inode and its size."""
 
 
-class Index(Struct):
-    entries: Listing = {}
-    stamps: dict[str, bytes] = {}
-    """How a file looked from outside when it last had its entry's content."""
-
-    def put(self, path: str, entry: Entry | None) -> None:
-        if self.entries.get(path) != entry:
-            self.stamps.pop(path, None)
-        if entry:
-            self.entries[path] = entry
-        else:
-            self.entries.pop(path, None)
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        index, at = cls(), 12
-        if not data.startswith(b"DIRC\0\0\0\2"):
-            raise fatal("index file corrupt")
-        for _ in range(int.from_bytes(data[8:12])):
-            end = data.find(b"\0", at + _ROW.size)
-            if end < 0:
-                raise fatal("index file corrupt")
-            before, mode, after, sha, flags = _ROW.unpack_from(data, at)
-            if flags & 0x3000:
+def read_index(data: bytes) -> Index:
+    index = Index()
+    try:
+        for row in dulwich.read_index(BytesIO(data)):
+            if row.stage() is not dulwich.Stage.NORMAL:
                 raise unsupported("an index with merge conflicts")
-            path = decode(data[at + _ROW.size : end])
-            index.entries[path], index.stamps[path] = Entry(mode, sha.hex()), before + after
-            at += (end - at + 8) // 8 * 8
-        return index
+            path, seconds = decode(row.name), row.mtime[0] if isinstance(row.mtime, tuple) else 0
+            index.entries[path] = Entry(row.mode, row.sha.decode())
+            index.stamps[path] = STAMP.pack(row.dev, seconds, row.ino, row.size)
+    except (AssertionError, ValueError, struct.error, dulwich.UnsupportedIndexFormat):
+        raise fatal("index file corrupt") from None
+    return index
 
-    def to_bytes(self) -> bytes:
-        data = bytearray(b"DIRC\0\0\0\2" + len(self.entries).to_bytes(4))
-        for path, (mode, sha) in sorted(self.entries.items()):
-            name, stamp = encode(path), self.stamps.get(path, _NO_STAMP)
-            data += _ROW.pack(
-                stamp[:24], mode, stamp[24:], bytes.fromhex(sha), min(len(name), 4095)
-            )
-            data += name + bytes(8 - (_ROW.size + len(name)) % 8)
-        return bytes(data) + sha1(data, usedforsecurity=False).digest()
+
+def index_bytes(index: Index) -> bytes:
+    rows, file = [], BytesIO()
+    for path, (mode, sha) in sorted(index.entries.items()):
+        version, time, inode, size = STAMP.unpack(index.stamps.get(path, bytes(STAMP.size)))
+        rows.append(dulwich.SerializedIndexEntry(
+            encode(path), time, time, version, inode, mode, 0, 0, size, ObjectID(sha.encode()), 0, 0
+        ))  # fmt: skip
+    dulwich.write_index(file, rows)
+    return file.getvalue() + sha1(file.getvalue(), usedforsecurity=False).digest()

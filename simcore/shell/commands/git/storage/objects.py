@@ -151,6 +151,9 @@ class Objects:
         """The commits whose parents were not fetched."""
         return set(SHA.findall(decode(self._folder.read("shallow") or b"")))
 
+    def cut_at(self, commits: set[str]) -> None:
+        self.shallow, self._commits = commits, {}
+
     @cached_property
     def _digits(self) -> int:
         return max(7, (sum(index.count for index, _ in self._packs).bit_length() + 1) // 2)
@@ -159,10 +162,10 @@ class Objects:
         return sha[: self._digits]
 
     def starting(self, prefix: str) -> list[str]:
-        self._charge(10 * len(self._packs))
+        self._charge(sum(10 + index.count // 256 for index, _ in self._packs))
         loose = self._folder.names(f"objects/{prefix[:2]}")
         names = {name.removeprefix("objects/").replace("/", "") for name in loose}
-        names |= {name for index, _ in self._packs for name, _ in index.starting(prefix)}
+        names |= {name for index, _ in self._packs for name in index.starting(prefix)}
         return sorted(name for name in names if name.startswith(prefix) and SHA.fullmatch(name))
 
     def __contains__(self, sha: str) -> bool:

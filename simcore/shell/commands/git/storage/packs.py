@@ -1,10 +1,15 @@
 """Pack files. dulwich's own reader inflates without bound, and cannot be charged for its work."""
 
+import struct
 import zlib
-from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from struct import unpack_from
+from collections.abc import Callable
+from io import BytesIO
+from itertools import islice
 from typing import Final, NamedTuple
+
+from dulwich.object_format import SHA1
+from dulwich.objects import RawObjectID
+from dulwich.pack import PackIndex2
 
 from simcore.shell.commands.git.storage.basics import MAX_OBJECT, Charge, fatal, too_large
 
@@ -12,7 +17,6 @@ KINDS: Final = {1: "commit", 2: "tree", 3: "blob", 4: "tag"}
 _BY_OFFSET, _BY_NAME = 6, 7
 _MAX_CHAIN: Final = 4096
 _MAX_CACHED: Final = 16 << 20
-_NAMES_AT: Final = 8 + 256 * 4
 
 
 class Object(NamedTuple):
@@ -69,27 +73,27 @@ def _patched(base: bytes, delta: bytes, charge: Charge) -> bytes:
 
 
 class PackIndex:
-    """A `.idx` file of version 2."""
+    """A `.idx` file."""
 
     def __init__(self, data: bytes) -> None:
-        if not data.startswith(b"\xfftOc\0\0\0\2") or len(data) < _NAMES_AT:
+        try:
+            self._index = PackIndex2("", SHA1, BytesIO(), data, len(data))
+        except (AssertionError, struct.error):
+            raise fatal("a pack's index is corrupt") from None
+        self.count = len(self._index)
+        if max(struct.unpack_from(">256L", data, 8)) > self.count:  # a search would run that far
             raise fatal("a pack's index is corrupt")
-        self._data = data
-        self.count: int = unpack_from(">L", data, _NAMES_AT - 4)[0]
 
-    def _name(self, row: int) -> str:
-        return self._data[_NAMES_AT + 20 * row : _NAMES_AT + 20 * row + 20].hex()
-
-    def starting(self, prefix: str) -> Iterator[tuple[str, int]]:
-        """The names that start with `prefix`, each with its offset in the pack."""
-        row = bisect_left(range(self.count), prefix, key=self._name)
-        while row < self.count and (name := self._name(row)).startswith(prefix):
-            at = _NAMES_AT + 24 * self.count + 4 * row
-            yield name, int.from_bytes(self._data[at : at + 4])
-            row += 1
+    def starting(self, prefix: str) -> list[str]:
+        """The names that share the whole bytes of `prefix`."""
+        start = bytes.fromhex(prefix[: len(prefix) // 2 * 2])
+        return [name.hex() for name in islice(self._index.iter_prefix(start), 100)]
 
     def offset(self, sha: str) -> int | None:
-        return next((offset for _, offset in self.starting(sha)), None)
+        try:
+            return self._index.object_offset(RawObjectID(bytes.fromhex(sha)))
+        except (KeyError, AssertionError, struct.error):
+            return None
 
 
 class Pack:

@@ -3,16 +3,17 @@
 import re
 from functools import cached_property
 
+from dulwich.refs import Ref, check_ref_format
+
 from simcore.shell.commands.git.storage.basics import HEADS, REMOTES, TAGS, Charge, Folder
 from simcore.shell.text import decode, encode
 
-_FORBIDDEN = re.compile(r"[\0- \x7f~^:?*[\\]|\.\.|@\{|(?:^|/)(?:[./]|$)|\.$|\.lock(?:/|$)|^@$|^-")
 _PACKED = re.compile(r"^([0-9a-f]{40}) (refs/\S+)$", re.MULTILINE)
 _VALUE = re.compile(r"ref: refs/\S+|[0-9a-f]{40}")
 
 
 def is_valid(name: str) -> bool:
-    return not _FORBIDDEN.search(name)
+    return name != "@" and name[:1] != "-" and check_ref_format(Ref(encode(f"refs/{name}")))
 
 
 def short_name(ref: str) -> str:
@@ -31,10 +32,11 @@ class Refs:
     @cached_property
     def packed(self) -> dict[str, str]:
         text = decode(self._folder.read("packed-refs") or b"")
-        self._charge(len(text) // 12)
+        self._charge(len(text) // 4)
         return {ref: sha for sha, ref in _PACKED.findall(text) if is_valid(ref)}
 
     def _value(self, ref: str) -> str:
+        self._charge(len(ref) // 2)
         written = is_valid(ref) and _VALUE.match(decode(self._folder.part(ref, 0, 1024)))
         return written[0] if written else self.packed.get(ref, "")
 

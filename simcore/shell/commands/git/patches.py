@@ -1,0 +1,240 @@
+"""The ways of showing changes: patches, --stat and lists of names."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import takewhile
+from typing import Final
+
+from simcore.shell.commands.git.comparing import Comparer, Delta, line_changes, lines_in
+from simcore.shell.commands.git.matching import quoted
+from simcore.shell.commands.git.session import number_of, plural
+from simcore.shell.commands.git.storage.basics import NO_OBJECT
+from simcore.shell.commands.git.worktree import is_binary
+from simcore.shell.commands.text.changes import Change
+from simcore.shell.commands.text.diff_formats import unified
+from simcore.shell.options import Args
+
+OPTIONS: Final = """
+    -p -u --patch  show the changed lines
+    -s --no-patch  show no changes
+    -U --unified=LINES  show this many lines around each change
+    -w --ignore-all-space  compare lines without their white space
+    --stat  count the changed lines of each file
+    --numstat  the same, for a program to read
+    --shortstat  only the totals
+    --summary  list new, deleted and renamed files
+    --name-only  only name the files
+    --name-status  name the files, each with the letter for its change
+    --color[=WHEN]  always, never or auto
+    --no-color
+"""
+_FORMS: Final = ("name-only", "name-status", "numstat", "stat", "shortstat", "summary", "patch")
+_PAINTS: Final = {"+": "green", "-": "red"}
+
+
+def forms_in(args: Args, usual: list[str]) -> list[str]:
+    forms = [form for form in _FORMS if form in args or (form == "patch" and "unified" in args)]
+    if "no-patch" in args:
+        return []
+    return forms[:1] if forms and forms[0].startswith("name") else forms or usual
+
+
+def _shared(a: list[str], b: list[str]) -> int:
+    return len([*takewhile(bool, map(str.__eq__, a, b))])
+
+
+def _both_names(delta: Delta) -> str:
+    """`src/{old => new}/main.c`, for a rename."""
+    old, new = quoted(delta.old_path), quoted(delta.path)
+    if old == new:
+        return new
+    a, b = old.split("/"), new.split("/")
+    start = _shared(a[:-1], b[:-1])
+    end = _shared(a[max(start, 1) :][::-1], b[max(start, 1) :][::-1])
+    if not (start or end) or '"' in old + new:
+        return f"{old} => {new}"
+    middle = " => ".join("/".join(names[start : len(names) - end]) for names in (a, b))
+    return "/".join([*a[:start], f"{{{middle}}}", *a[len(a) - end :]])
+
+
+class Printer:
+    def __init__(self, comparer: Comparer, forms: list[str], args: Args | None = None) -> None:
+        self.forms = forms
+        self._git = comparer.git
+        self._content = comparer.content
+        self._context = number_of((args and args.get("unified")) or "3")
+        self._ignores_space = bool(args and "ignore-all-space" in args)
+
+    def pieces(self, deltas: list[Delta]) -> Iterator[Callable[[], str]]:
+        """The output in parts, each of which is made when it is called."""
+        if not deltas:
+            return
+        for form in self.forms:
+            if form != "patch":
+                yield partial(self._table, form, deltas)
+                continue
+            if len(self.forms) > 1:
+                yield lambda: "\n"
+            for delta in deltas:
+                yield partial(self._git.kept, f"patch {delta}", partial(self._patch, delta))
+
+    def text(self, deltas: list[Delta]) -> str:
+        return "".join(piece() for piece in self.pieces(deltas))
+
+    def _table(self, form: str, deltas: list[Delta]) -> str:
+        self._git.proc.charge(8 * len(deltas))
+        if form == "name-only":
+            lines = [quoted(delta.path) for delta in deltas]
+        elif form == "name-status":
+            lines = [
+                d.letter
+                + f"{d.likeness:03}\t{quoted(d.old_path)}" * bool(d.likeness)
+                + f"\t{quoted(d.path)}"
+                for d in deltas
+            ]
+        elif form == "summary":
+            lines = [line for delta in deltas for line in _summary(delta)]
+        else:
+            lines = self._counted(form, deltas)
+        return "".join(f"{line}\n" for line in lines)
+
+    def _changes(self, old: bytes, new: bytes) -> tuple[list[str], list[str], list[Change]]:
+        charge = self._git.proc.charge
+        a, b = lines_in(old, charge), lines_in(new, charge)
+        if self._ignores_space:
+            return (
+                a,
+                b,
+                line_changes(
+                    ["".join(s.split()) for s in a], ["".join(s.split()) for s in b], charge
+                ),
+            )
+        return a, b, line_changes(a, b, charge)
+
+    def _count(self, delta: Delta) -> str:
+        """Lines added and removed, or the sizes of a binary file and a third number."""
+        old, new = self._content(delta.old), self._content(delta.new)
+        if is_binary(old) or is_binary(new):
+            return f"{len(new)} {len(old)} 1" if old != new else "0 0 1"
+        if not (old and new):
+            return (
+                " ".join(str(data.count(b"\n") + (data[-1:] not in b"\n")) for data in (new, old))
+                + " 0"
+            )
+        found = self._changes(old, new)[2]
+        return f"{sum(len(c.new) for c in found)} {sum(len(c.old) for c in found)} 0"
+
+    def _counted(self, form: str, deltas: list[Delta]) -> list[str]:
+        rows = []
+        for delta in deltas:
+            key = "count " + " ".join(e.sha if e else "" for e in (delta.old, delta.new))
+            added, removed, binary = map(
+                int, self._git.kept(key, partial(self._count, delta)).split()
+            )
+            rows.append((_both_names(delta), added, removed, binary))
+        if form == "numstat":
+            return [
+                f"-\t-\t{name}" if binary else f"{a}\t{r}\t{name}" for name, a, r, binary in rows
+            ]
+        added = sum(row[1] for row in rows if not row[3])
+        removed = sum(row[2] for row in rows if not row[3])
+        total = f" {plural(len(rows), 'file')} changed"
+        total += f", {plural(added, 'insertion')}(+)" * bool(added or not removed)
+        total += f", {plural(removed, 'deletion')}(-)" * bool(removed or not added)
+        return [*(self._bars(rows) if form == "stat" else ()), total]
+
+    def _bars(self, rows: list[tuple[str, int, int, int]]) -> Iterator[str]:
+        proc, paint = self._git.proc, self._git.paint
+        most = max((a + r for _, a, r, binary in rows if not binary), default=0)
+        sizes = [len(f"{r} -> {a} bytes") for _, a, r, binary in rows if binary]
+        digits = max(len(str(most)), 3 * bool(sizes))
+        room = max((proc.terminal.columns if proc.isatty() else 80) - digits - 6, 16)
+        names, bar = max(len(row[0]) for row in rows), max([most, *sizes])
+        if names + bar > room:
+            bar = min(bar, max((room + digits + 6) * 3 // 8 - digits - 6, 6))
+            names = min(names, room - bar)
+            bar = room - names
+
+        def scaled(lines: int) -> int:
+            return lines and 1 + lines * (bar - 1) // most
+
+        for name, added, removed, binary in rows:
+            tail = name[3 - names :]
+            shown = name if len(name) <= names else "..." + tail[max(tail.find("/"), 0) :]
+            label = f" {shown:{names}} | "
+            if binary:
+                yield f"{label}{'Bin':>{digits}}" + f" {removed} -> {added} bytes" * bool(
+                    added or removed
+                )
+                continue
+            plus, minus = added, removed
+            if most > bar:
+                whole = max(scaled(added + removed), 2 * bool(added and removed))
+                plus = scaled(added) if added < removed else whole - scaled(removed)
+                minus = whole - plus
+            marks = paint("green", "+" * plus) + paint("red", "-" * minus)
+            yield f"{label}{added + removed:{digits}} {marks}".rstrip()
+
+    def _patch(self, delta: Delta) -> str:
+        if delta.letter == "T":
+            return self._patch(delta._replace(new=None)) + self._patch(delta._replace(old=None))
+        old, new, paint = delta.old, delta.new, self._git.paint
+        left, right = quoted(f"a/{delta.old_path}"), quoted(f"b/{delta.path}")
+        head, body = [f"diff --git {left} {right}", *_file_changes(delta)], list[str]()
+        shas = [entry.sha if entry else NO_OBJECT for entry in (old, new)]
+        if shas[0] != shas[1]:
+            mode = f" {new.mode:o}" if old and new and old.mode == new.mode else ""
+            head.append(f"index {'..'.join(map(self._git.objects.short, shas))}{mode}")
+            left, right = left if old else "/dev/null", right if new else "/dev/null"
+            before, after = self._content(old), self._content(new)
+            if is_binary(before) or is_binary(after):
+                body = [f"Binary files {left} and {right} differ\n"]
+            elif body := [*self._hunks(before, after)]:
+                head += [
+                    f"{sign} {name}" + "\t" * (" " in name)
+                    for sign, name in (("---", left), ("+++", right))
+                ]
+            elif len(head) == 2:
+                return ""
+        return "".join(f"{paint('bold', line)}\n" for line in head) + "".join(body)
+
+    def _hunks(self, before: bytes, after: bytes) -> Iterator[str]:
+        a, b, found = self._changes(before, after)
+        paint, searched, heading = self._git.paint, 0, ""
+        for line in unified(a, b, found, self._context):
+            self._git.proc.charge(2)
+            if numbers := re.match(r"@@ -([0-9]+)(,0)?", line):
+                start = int(numbers[1]) - (not numbers[2])
+                above = (
+                    text for text in reversed(a[searched:start]) if re.match(r"[A-Za-z_$]", text)
+                )
+                heading, searched = next(above, heading), start
+                yield f"{paint('cyan', line[:-1])} {heading[:80]}".rstrip() + "\n"
+            else:
+                text, _, note = line.partition("\n")
+                yield f"{paint(_PAINTS.get(line[0], ''), text)}\n{note}"
+
+
+def _file_changes(delta: Delta) -> Iterator[str]:
+    old, new = delta.old, delta.new
+    if old and new and old.mode != new.mode:
+        yield from (f"old mode {old.mode:o}", f"new mode {new.mode:o}")
+    elif new and not old:
+        yield f"new file mode {new.mode:o}"
+    elif old and not new:
+        yield f"deleted file mode {old.mode:o}"
+    if delta.likeness:
+        yield f"similarity index {delta.likeness}%"
+        yield from (f"rename from {quoted(delta.old_path)}", f"rename to {quoted(delta.path)}")
+
+
+def _summary(delta: Delta) -> Iterator[str]:
+    old, new, name = delta.old, delta.new, quoted(delta.path)
+    if delta.likeness:
+        yield f" rename {_both_names(delta)} ({delta.likeness}%)"
+    if old and new:
+        if old.mode != new.mode:
+            yield f" mode change {old.mode:o} => {new.mode:o}" + f" {name}" * (not delta.likeness)
+    elif entry := old or new:
+        yield f" {'create' if new else 'delete'} mode {entry.mode:o} {name}"
