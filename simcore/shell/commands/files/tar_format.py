@@ -7,6 +7,7 @@ from tarfile import BLOCKSIZE, RECORDSIZE, TarInfo
 from simcore.shell.commands.files.compress import DamagedError
 from simcore.shell.commands.support.words import parse_count
 from simcore.shell.fs import Extents
+from simcore.shell.fs.extents import Part
 from simcore.shell.fs.store import MAX_HOLES
 from simcore.shell.kernel import Process
 from simcore.shell.text import decode
@@ -42,7 +43,7 @@ def _with_holes(headers: dict[str, str], body: Extents) -> Extents:
         # Releases up to 0.2.0 noted the length of a final hole in a header of their own.
         return Extents([*body.parts, parse_count(headers.pop("BATCHLAB.ballast", "0")) or 0])
     numbers = [parse_count(word) or 0 for word in headers["GNU.sparse.map"].split(",")]
-    parts, used, end = list[bytes | int](), 0, 0
+    parts, used, end = list[Part](), 0, 0
     for offset, length in zip(numbers[: 2 * MAX_HOLES + 4 : 2], numbers[1::2], strict=False):
         parts += [max(offset - end, 0), *body.cut(used, used + length).parts]
         used, end = used + length, offset + length

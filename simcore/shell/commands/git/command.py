@@ -3,8 +3,8 @@
 from msgspec import field
 
 from simcore.shell.command import Outcome, Progress, Task, command
+from simcore.shell.commands.git.names import SUBCOMMANDS
 from simcore.shell.commands.git.state import Effects, Memory
-from simcore.shell.commands.git.subcommands import SUBCOMMANDS
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 

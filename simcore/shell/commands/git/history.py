@@ -213,7 +213,8 @@ def split_operands(git: Session, operands: list[str]) -> tuple[list[str], list[s
                 if not (exists(path) or has_magic(path)):
                     missing = (
                         f"{path}: no such path in the working tree.\n"
-                        "Use 'git <command> -- <path>...' to specify paths that do not exist locally."
+                        "Use 'git <command> -- <path>...' to specify paths that do not exist "
+                        "locally."
                     )
                     raise unknown(path) if path == word else fatal(missing)
             return operands[:at], operands[at:]

@@ -141,5 +141,6 @@ class Repository:
             for other in (*filter(self.refs.get, parents), *self.refs.under(f"{ref}/")):
                 raise fatal(f"cannot lock ref '{ref}': '{other}' exists; cannot create '{ref}'")
         self.write(ref, value and f"{value}\n")
-        if value is None and self.refs.packed.pop(ref, None):
+        if value is None and ref in self.refs.packed:
+            del self.refs.packed[ref]
             self.write("packed-refs", decode(packed_text(self.refs.packed)))

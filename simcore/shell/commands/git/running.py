@@ -8,6 +8,7 @@ from typing import Final
 
 from simcore.shell.command import AGAIN, Again, Progress, Wait
 from simcore.shell.commands.git import subcommands
+from simcore.shell.commands.git.names import LACKING, SUBCOMMANDS
 from simcore.shell.commands.git.placing import Placer
 from simcore.shell.commands.git.repository import Disk
 from simcore.shell.commands.git.session import SLICE, Session
@@ -15,7 +16,6 @@ from simcore.shell.commands.git.state import Effects, Memory, Pause
 from simcore.shell.commands.git.storage.basics import GitError, fatal, unsupported
 from simcore.shell.commands.git.storage.config import canonical
 from simcore.shell.commands.git.storage.index import index_bytes
-from simcore.shell.commands.git.subcommands import LACKING, SUBCOMMANDS
 from simcore.shell.commands.text.pager import page
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process

@@ -7,13 +7,13 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Final, TypeVar
 
+from simcore.shell.commands.git.names import SUBCOMMANDS
 from simcore.shell.commands.git.repository import Disk, Repository
 from simcore.shell.commands.git.state import Effects, Memory, Pause
 from simcore.shell.commands.git.storage.basics import GitError, fatal, unsupported
 from simcore.shell.commands.git.storage.config import ConfigFile, canonical
 from simcore.shell.commands.git.storage.objects import Objects
 from simcore.shell.commands.git.storage.refs import Refs
-from simcore.shell.commands.git.subcommands import SUBCOMMANDS
 from simcore.shell.commands.support.declaring import options
 from simcore.shell.commands.support.walking import dir_name, join
 from simcore.shell.kernel import Process

@@ -86,7 +86,8 @@ class _Comparison:
         one, other = self._read(left), self._read(right)
         if one is None or other is None:
             return 2
-        is_binary = any(isinstance(part, int) or b"\0" in part for part in one.parts + other.parts)
+        starts = one.cut(0, 1 << 20).parts + other.cut(0, 1 << 20).parts
+        is_binary = any(isinstance(part, int) or b"\0" in bytes(part) for part in starts)
         if is_binary and "text" not in args:
             if one.size != other.size or _common_start(proc, one, other)[0] < one.size:
                 kind = "Files" if "brief" in args else "Binary files"

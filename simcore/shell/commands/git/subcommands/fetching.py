@@ -114,11 +114,8 @@ def _usual_remote(git: Session) -> str | None:
 
 def fetch(git: Session) -> None:
     args = git.parse("[OPTION]... [REMOTE [BRANCH]...]", "--all  from every remote" + _OPTIONS)
-    remotes = (
-        remote_names(git)
-        if "all" in args
-        else [*filter(None, args.operands[:1] or [_usual_remote(git)])]
-    )
+    named = args.operands[0] if args.operands else _usual_remote(git)
+    remotes = remote_names(git) if "all" in args else [named] if named else []
     for remote in remotes:
         git.tell(*[f"Fetching {remote}"] * (len(remotes) > 1))
         _fetch(git, args, remote, args.operands[1:])
