@@ -13,6 +13,7 @@ from classroom.courses.models import (
     Course,
     ExerciseVersion,
     Membership,
+    PassingRule,
     Role,
 )
 from classroom.courses.signals import access_changed, assignment_published, terms_changed
@@ -116,6 +117,9 @@ def copy_course(source: Course, course: Course, instructor: User, shift: timedel
             _copy_assignment(assignment, course, version, shift)
         else:
             set_sandbox(course, version)
+    for rule in PassingRule.objects.filter(course=source):
+        rule.pk, rule.course = None, course
+        rule.save()
     return member
 
 

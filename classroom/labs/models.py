@@ -4,6 +4,7 @@ A lab's state is rebuilt from its latest `Checkpoint` and the `Step`s after it. 
 written with the step that caused them, so that exports and dashboards need no simulator.
 """
 
+from datetime import datetime
 from functools import cached_property
 from typing import Any, cast
 
@@ -12,7 +13,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from classroom.courses.models import Assignment, Course, ExerciseVersion, Membership
+from classroom.courses.models import Assignment, Course, ExerciseVersion, Membership, Terms
 from simcore.exercises import Variant
 from simcore.workloads.injections import Injection
 
@@ -71,6 +72,30 @@ class Attempt(models.Model):
     def variant(self) -> Variant:
         """Secret: it holds the answers."""
         return msgspec.msgpack.decode(self.packed_variant, type=Variant)
+
+
+class Sitting(models.Model):
+    """One go at an exam, from when the student starts it until they finish or time runs out."""
+
+    lab = models.ForeignKey(Lab, models.CASCADE, related_name="sittings")
+    # No rewind goes back before this step.
+    first_step = models.PositiveIntegerField()
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["first_step"]
+        constraints = [
+            models.UniqueConstraint(fields=["lab", "first_step"], name="one_sitting_at_a_time")
+        ]
+
+    def __str__(self) -> str:
+        return f"sitting {self.pk} of lab {self.lab_id}"
+
+    def ends_at(self, terms: Terms) -> datetime | None:
+        return min(
+            filter(None, [self.finished_at, terms.sitting_ends(self.started_at)]), default=None
+        )
 
 
 class ProvenVariant(models.Model):

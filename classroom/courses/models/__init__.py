@@ -1,6 +1,7 @@
 from classroom.courses.models.assignments import Assignment, Extension, Terms
 from classroom.courses.models.course import AuditEntry, Course, Section
 from classroom.courses.models.exercises import CourseExercise, ExerciseVersion
+from classroom.courses.models.passing import PassingRule
 from classroom.courses.models.people import AccessCode, JoinLink, Membership, Role
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "Extension",
     "JoinLink",
     "Membership",
+    "PassingRule",
     "Role",
     "Section",
     "Terms",

@@ -30,12 +30,22 @@ class Terms:
     attempt_limit: int | None
     late_penalty: int
     zone: tzinfo = UTC
+    time_limit: int | None = None  # minutes
 
     def has_opened(self, at: datetime) -> bool:
         return self.opens_at is None or self.opens_at <= at
 
     def has_closed(self, at: datetime) -> bool:
         return self.closes_at is not None and self.closes_at < _minute_of(at)
+
+    def sitting_ends(self, started_at: datetime) -> datetime | None:
+        """When the time runs out for an exam that was started then."""
+        if self.time_limit is None:
+            return None
+        ends_at = started_at + timedelta(minutes=self.time_limit)
+        if self.closes_at:
+            return min(ends_at, _minute_of(self.closes_at) + timedelta(minutes=1))
+        return ends_at
 
     def penalty(self, done_at: datetime) -> int:
         """The percentage taken from work done at that time."""
@@ -70,6 +80,17 @@ class Assignment(models.Model):
     attempt_limit = models.PositiveSmallIntegerField(
         _("attempts"), null=True, blank=True, validators=[MinValueValidator(1)]
     )
+    time_limit = models.PositiveSmallIntegerField(
+        _("time limit, minutes"), null=True, blank=True, validators=[MinValueValidator(1)]
+    )
+    access_code = models.CharField(_("access code"), max_length=60, blank=True)
+    weight = models.FloatField(
+        _("weight"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(100_000)],
+    )
+    required_to_pass = models.BooleanField(_("required to pass"), default=False)
     hide_results = models.BooleanField(_("hide results until it closes"), default=False)
     leaderboard = models.BooleanField(_("show a leaderboard under aliases"), default=False)
     lms_column = models.CharField(_("column heading in your LMS"), max_length=300, blank=True)
@@ -92,9 +113,32 @@ class Assignment(models.Model):
     def is_graded(self) -> bool:
         return self.kind == self.Kind.GRADED
 
+    @property
+    def is_exam(self) -> bool:
+        """Whether students must start a sitting before they see its lab."""
+        return bool(self.time_limit or self.access_code)
+
+    @property
+    def worth(self) -> float:
+        """What full marks add to the course's total."""
+        points = self.version.points
+        return points if self.weight is None or not points else self.weight
+
+    def weighted(self, mark: float | None) -> float:
+        """What that mark adds to the course's total."""
+        if self.weight is None or not self.version.points:
+            return mark or 0
+        return (mark or 0) * self.weight / self.version.points
+
     def terms(self, extension: "Extension | None" = None) -> Terms:
         due, closes, limit = self.due_at, self.closes_at, self.attempt_limit
+        minutes = self.time_limit
         if extension:
+            if minutes:
+                minutes += extension.extra_minutes
+                # Or the class's deadlines would cut the extra time short.
+                extra = timedelta(minutes=extension.extra_minutes)
+                due, closes = due and due + extra, closes and closes + extra
             # An extension never makes a date earlier, even if the class's dates have moved since.
             if due and extension.due_at:
                 due = max(due, extension.due_at)
@@ -103,7 +147,7 @@ class Assignment(models.Model):
             if limit is not None:
                 limit += extension.extra_attempts
         zone = self.course.zone if self.late_penalty else UTC
-        return Terms(self.opens_at, due, closes, limit, self.late_penalty, zone)
+        return Terms(self.opens_at, due, closes, limit, self.late_penalty, zone, minutes)
 
     def terms_for(self, member: Membership) -> Terms:
         """Staff have no dates or limits."""
@@ -132,6 +176,7 @@ class Extension(models.Model):
     due_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)
     extra_attempts = models.PositiveSmallIntegerField(default=0)
+    extra_minutes = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -142,5 +187,6 @@ class Extension(models.Model):
         return f"{self.membership}: {self.assignment}"
 
     def keep_later_dates(self, other: "Extension") -> None:
+        self.extra_minutes = max(self.extra_minutes, other.extra_minutes)
         self.due_at = max(filter(None, [self.due_at, other.due_at]), default=None)
         self.closes_at = max(filter(None, [self.closes_at, other.closes_at]), default=None)
