@@ -68,11 +68,13 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
     if options.cluster or options.operator:
         raise InputError("an exercise brings its own cluster: leave out --cluster and --operator")
     from simcore.cli.exercise import print_grade, read_exercise_argument
-    from simcore.exercises import draw_variant
+    from simcore.exercises.proving import variant_to_debug
     from simcore.exercises.setting import lab_setup
 
     exercise = read_exercise_argument(options.exercise)
-    variant = draw_variant(exercise, options.seed)
+    variant, problems = variant_to_debug(exercise, options.seed)
+    for problem in problems:
+        print(f"batchlab: this variant fails its proof: {problem}", file=sys.stderr)
     setup = lab_setup(exercise, variant, options.user)
     return setup, lambda lab: print_grade(exercise, variant, lab)
 

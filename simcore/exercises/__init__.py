@@ -6,7 +6,7 @@ from simcore.exercises.collecting import collect_evidence
 from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade, with_slow_work
-from simcore.exercises.lesson import lesson_html
+from simcore.exercises.lesson import ending_html, lesson_html
 from simcore.exercises.proving import attempt_script, draw_variant, load_exercise, prove_exercise
 from simcore.exercises.setting import open_lab, reset_redraws
 from simcore.exercises.trials import with_trials
@@ -24,6 +24,7 @@ __all__ = [
     "builtin_exercises",
     "collect_evidence",
     "draw_variant",
+    "ending_html",
     "grade",
     "lesson_html",
     "load_exercise",

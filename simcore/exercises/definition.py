@@ -24,6 +24,9 @@ InjectionKind: TypeAlias = Literal[
     "burst", "steady_load", "reservation", "wall", "node_failure", "random_failures", "outcome",
     "drain", "resume", "prolog", "epilog", "blocks", "cloud", "reclaim",
 ]  # fmt: skip
+Level: TypeAlias = Literal["beginner", "intermediate", "advanced"]
+View: TypeAlias = Literal["files", "schedule", "nodes", "jobs", "graph", "runs", "rewind"]
+Objective: TypeAlias = Annotated[str, Meta(min_length=1, max_length=200)]
 ACCOUNTING: Final = ("accounts", "associations", "qos")
 # The lengths of time under those keys, and the unit in which the simulator keeps each.
 SPAN_UNITS: Final = {"max_wall": 1, "past_usage": SECOND}
@@ -114,6 +117,10 @@ class Rules(Declared, frozen=True, kw_only=True):
 
     title: Annotated[str, Meta(min_length=1, max_length=120)]
     summary: Annotated[str, Meta(max_length=400)] = ""
+    level: Level | None = None
+    minutes: Annotated[int, Meta(ge=1, le=6000)] | None = None
+    objectives: Annotated[tuple[Objective, ...], Meta(max_length=10)] = ()
+    panels: tuple[View, ...] | None = None
     clock: Literal["free", "manual"] = "free"
     hide: tuple[Aid, ...] = ()
     injections: tuple[InjectionKind, ...] = ("wall",)

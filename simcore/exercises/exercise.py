@@ -17,6 +17,7 @@ from simcore.lab.queries import Aid
 
 DEFINITION: Final = "exercise.yaml"
 LESSON: Final = "lesson.md"
+ENDING: Final = "ending.md"
 SOLUTION: Final = "solution.sh"
 SETUP: Final = "setup.sh"
 

@@ -62,6 +62,24 @@ def grade(
 
     With `quickly`, this raises TooSlowError rather than run a trial or search for the best result.
     """
+    names = names_after(exercise, variant, evidence, quickly=quickly)
+    checks = []
+    for number, check in enumerate(exercise.rules.checks):
+        try:
+            checks.append(_judge(exercise, number, names))
+        except FileError:
+            if strict:
+                raise
+            message = "This check has a fault and could not be worked out. Tell your instructor."
+            checks.append(CheckResult(check.name, check.name, 0, check.points, False, message, []))
+    points = sum(check.points for check in checks)
+    return Grade(points, exercise.points, checks, evidence.questions, _score(exercise, names))
+
+
+def names_after(
+    exercise: Exercise, variant: Variant, evidence: Evidence, *, quickly: bool = False
+) -> Names:
+    """What formulas can use once the lab has been played."""
     variant = complete_values(exercise, variant)
 
     def best() -> Best:
@@ -74,18 +92,7 @@ def grade(
     # Evidence that was stored for an earlier version lacks the reruns of this one.
     no_reruns: dict[str, Any] = {name: [] for name in exercise.rules.reruns}
     tried = outcomes(exercise, variant, with_trials(exercise, variant, evidence, quickly=quickly))
-    names = Names(exercise, {**variant.values, **no_reruns, **evidence.records, **tried}, best)
-    checks = []
-    for number, check in enumerate(exercise.rules.checks):
-        try:
-            checks.append(_judge(exercise, number, names))
-        except FileError:
-            if strict:
-                raise
-            message = "This check has a fault and could not be worked out. Tell your instructor."
-            checks.append(CheckResult(check.name, check.name, 0, check.points, False, message, []))
-    points = sum(check.points for check in checks)
-    return Grade(points, exercise.points, checks, evidence.questions, _score(exercise, names))
+    return Names(exercise, {**variant.values, **no_reruns, **evidence.records, **tried}, best)
 
 
 def _judge(exercise: Exercise, number: int, names: Names) -> CheckResult:

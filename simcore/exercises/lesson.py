@@ -1,14 +1,16 @@
-"""Renders lesson.md. HTML in it stays text, and pictures come only from the exercise's files."""
+"""Renders lesson.md and ending.md. Pictures come only from the exercise's files."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 from posixpath import normpath, splitext
-from typing import Final
+from typing import Any, Final
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
-
 from simcore.datafiles import FileError, Problem
-from simcore.exercises.exercise import LESSON, Exercise, Variant
+from simcore.exercises.evidence import Evidence
+from simcore.exercises.exercise import ENDING, LESSON, Exercise, Variant
+from simcore.exercises.grading import names_after
+from simcore.exercises.markup import MARKDOWN
 
 _PICTURES: Final = {
     ".gif": "image/gif",
@@ -19,24 +21,45 @@ _PICTURES: Final = {
     ".webp": "image/webp",
 }
 _MAX_PICTURE_BYTES: Final = 8 << 20
-_MARKDOWN: Final = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 
 def lesson_html(exercise: Exercise, variant: Variant) -> str:
-    tokens, room = _MARKDOWN.parse(exercise.filled(LESSON, variant.values)), _MAX_PICTURE_BYTES
+    return _html(exercise, LESSON, variant.values)
+
+
+def ending_html(exercise: Exercise, variant: Variant, evidence: Evidence) -> str:
+    """What a student reads once every check has passed. It can quote their own jobs."""
+    return _html(exercise, ENDING, names_after(exercise, variant, evidence))
+
+
+def _placeable(exercise: Exercise) -> set[str]:
+    questions = exercise.document.data.get("questions")
+    asked = questions if isinstance(questions, dict) else ()
+    return {*asked, *(check.name for check in exercise.rules.checks)}
+
+
+def _html(exercise: Exercise, file: str, names: Mapping[str, Any]) -> str:
+    tokens, room = MARKDOWN.parse(exercise.filled(file, names)), _MAX_PICTURE_BYTES
+    unplaced = _placeable(exercise) if file == LESSON else set()
     for block in tokens:
+        line = (block.map or [0])[0] + 1
         block.attrs.pop("style", None)  # a table's alignment, which the page's policy would refuse
+        for name in str(block.attrs.get("data-checks", "")).split():
+            if name not in unplaced:
+                cause = f"{name} is not a check or a question, or {LESSON} already shows it"
+                raise FileError(Problem(file, line, cause))
+            unplaced.remove(name)
         for token in block.children or ():
             if token.type == "link_open":
                 token.attrs.update(target="_blank", rel="noopener noreferrer")
             elif token.type == "image":
                 name = normpath(unquote(str(token.attrs["src"])))
-                kind, line = _PICTURES.get(splitext(name)[1].lower()), (block.map or [0])[0] + 1
+                kind = _PICTURES.get(splitext(name)[1].lower())
                 if not kind or name not in exercise.files:
-                    raise FileError(Problem(LESSON, line, f"the exercise has no picture {name}"))
+                    raise FileError(Problem(file, line, f"the exercise has no picture {name}"))
                 picture = exercise.files[name]
                 if (room := room - len(picture)) < 0:
-                    raise FileError(Problem(LESSON, line, "a lesson can show 8 MB of pictures"))
+                    raise FileError(Problem(file, line, "a lesson can show 8 MB of pictures"))
                 token.attrs["src"] = f"data:{kind};base64,{b64encode(picture).decode()}"
-    html: str = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    html: str = MARKDOWN.renderer.render(tokens, MARKDOWN.options, {})
     return html

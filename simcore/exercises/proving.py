@@ -14,8 +14,8 @@ from simcore.exercises.collecting import collect_evidence
 from simcore.exercises.definition import Draw
 from simcore.exercises.drawing import draw_values
 from simcore.exercises.exercise import SETUP, SOLUTION, Exercise, Variant
-from simcore.exercises.grading import Grade, grade
-from simcore.exercises.lesson import lesson_html
+from simcore.exercises.grading import Grade, grade, with_slow_work
+from simcore.exercises.lesson import ending_html, lesson_html
 from simcore.exercises.reading import read_exercise
 from simcore.exercises.setting import lab_setup, open_lab
 from simcore.formulas import evaluate, free_names, show
@@ -48,6 +48,12 @@ def draw_variant(exercise: Exercise, seed: int) -> Variant:
     raise FileError(*_with_values(exercise, *failure))
 
 
+def variant_to_debug(exercise: Exercise, seed: int) -> tuple[Variant, list[Problem]]:
+    """The seed's first draw, even if it cannot be given to a student, and what is wrong with it."""
+    variant = next(_variants(exercise, seed))
+    return variant, _with_values(exercise, variant, list(_problems(exercise, variant)))
+
+
 def prove_exercise(exercise: Exercise, count: int = PROOF_VARIANTS) -> int:
     """Prove up to `count` variants, the same ones every time, and say how many there were.
 
@@ -58,6 +64,8 @@ def prove_exercise(exercise: Exercise, count: int = PROOF_VARIANTS) -> int:
     if not failures:
         return len(variants)
     problems = _with_values(exercise, *failures[0])
+    advice = f"to debug it, give batchlab shell --exercise the option --seed {failures[0][0].seed}"
+    problems[0] = problems[0]._replace(cause=f"{problems[0].cause}; {advice}")
     if len(failures) > 1:
         named = sorted({_drawn_values(exercise, each) for each, _ in failures})
         listed = "; ".join(named[:_NAMED_FAILURES]) + "; and more" * (len(named) > _NAMED_FAILURES)
@@ -144,7 +152,10 @@ def _setup_errors(exercise: Exercise, variant: Variant) -> list[Problem]:
 def _misses(exercise: Exercise, variant: Variant, lab: Lab, name: str) -> list[Problem]:
     output = "".join(map(printed, play(lab, attempt_script(exercise, variant, name)))).strip()
     tail = f" (it printed: {output[-200:]!r})" if output else ""
-    missed = [check for check in _grade(exercise, variant, lab).checks if not check.passed]
+    evidence = with_slow_work(exercise, variant, collect_evidence(exercise, variant, lab))
+    missed = [c for c in grade(exercise, variant, evidence, strict=True).checks if not c.passed]
+    if not missed:
+        ending_html(exercise, variant, evidence)
     return [Problem(name, 0, f"misses the check {c.name}: {c.message}{tail}") for c in missed[:1]]
 
 

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from simcore.datafiles import FileError, Place, Problem, read_yaml
 from simcore.exercises.definition import Draw, Rules, Setting, Trial, is_program_text
-from simcore.exercises.exercise import DEFINITION, LESSON, SETUP, SOLUTION, Exercise
+from simcore.exercises.exercise import DEFINITION, ENDING, LESSON, SETUP, SOLUTION, Exercise
 from simcore.formulas import FormulaError, free_names
 from simcore.formulas.templates import formulas_in
 
@@ -66,7 +66,9 @@ def _formula_problems(exercise: Exercise) -> Iterator[Problem]:
         if cause := _fault(formula, known):
             yield exercise.document.problem(place, cause)
     drawn = set(exercise.rules.vary)
-    known_in = {LESSON: drawn}
+    rules = exercise.rules
+    played = {*drawn, *RECORDS, *rules.reruns, *rules.trials, *rules.measures}
+    known_in = {LESSON: drawn, ENDING: played | ({"best"} if rules.best else set())}
     for name in exercise.files:
         starting = name.startswith(("files/", "hidden/", "reference/")) and exercise.is_text(name)
         if starting or name in (SETUP, exercise.document.data.get("cluster")):
