@@ -1,0 +1,1 @@
+"""SSH keys: their files, and the commands that make and hold them."""

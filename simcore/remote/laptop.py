@@ -1,0 +1,64 @@
+"""The student's own computer: its account, its commands and its first files."""
+
+from collections.abc import Mapping
+from typing import Annotated, Final
+
+from msgspec import Meta
+
+from simcore.errors import InputError
+from simcore.remote.access import Access
+from simcore.shell.fs import LAPTOP, Files
+from simcore.shell.fs.layout import add_laptop
+from simcore.workloads.load import Declared
+
+_ONLY_ON_CLUSTERS: Final = (
+    "simcore.slurm.",
+    "simcore.programs.mpirun",
+    "simcore.programs.environments.conda",
+    "simcore.programs.environments.module_command",
+)
+_BASHRC: Final = rb"""# Runs in every new shell on the laptop.
+PS1='\u@\h:\w\$ '
+"""
+
+
+class Laptop(Declared, frozen=True, kw_only=True):
+    """`password` is the student's on the cluster. With null, the cluster takes only keys."""
+
+    user: Annotated[str, Meta(pattern=r"^(?!root$)[a-z_][a-z0-9_.-]{0,31}$")] = "you"
+    password: Annotated[str, Meta(min_length=1, max_length=100)] | None = "practice"
+    welcome: Annotated[str, Meta(max_length=2000)] | None = None
+
+
+def laptop_commands(modules: Mapping[str, str]) -> dict[str, None]:
+    """The names in its /usr/bin, given the module that declares each of a lab's commands."""
+    return {
+        name: None
+        for name, module in sorted(modules.items())
+        if name[0] != "." and not module.startswith(_ONLY_ON_CLUSTERS)
+    }
+
+
+def set_up_laptop(access: Access, laptop: Laptop, user: str) -> None:
+    """Give a lab a laptop, from which its `user` logs in."""
+    fs, state = access.executor.kernel.fs, access.state
+    if access.resolve(LAPTOP, "") is not None:
+        raise InputError(f"a cluster that has a laptop cannot have a host called {LAPTOP}")
+    state.user, state.password, state.laptop_user = user, laptop.password, laptop.user
+    add_laptop(fs, laptop.user)
+    Files(fs, laptop.user, LAPTOP).write(f"/home/{laptop.user}/.bashrc", _BASHRC)
+    welcome = _welcome(access) if laptop.welcome is None else laptop.welcome
+    text = welcome.rstrip("\n") + "\n" if welcome else ""
+    Files(fs, host=LAPTOP).write("/etc/motd", text.encode())
+    cluster = Files(fs)
+    cluster.makedirs("/etc/ssh")
+    cluster.write("/etc/ssh/ssh_host_ed25519_key.pub", f"{access.host_key.line}\n".encode())
+
+
+def _welcome(access: Access) -> str:
+    state = access.state
+    secret = f"Your password there is: {state.password}" if state.password else "It takes only keys."
+    return (
+        f"This is your laptop. To reach the cluster: ssh {state.user}@{access.login_names[0]}\n"
+        f"{secret}\nTo see this again: cat /etc/motd"
+    )

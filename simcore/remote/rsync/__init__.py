@@ -1,0 +1,1 @@
+"""rsync. Only `command` knows of processes: the rest works on `Files` and on plain data."""
