@@ -58,10 +58,11 @@ def file(request: HttpRequest, member: Membership, lab_id: int) -> HttpResponse:
         try:
             if not path:
                 return _attachment("home.zip", files.pack_home(lab).content)
-            if (inode := lab.files.find(path)) is None:
+            machine, there = lab.locate(path)
+            if (inode := machine.find(there)) is None:
                 raise Http404
             if LARGEST_PLAIN < inode.size <= files.MAX_PACKED:
-                packed = b"".join(compress_sequence(lab.files.extents(path).chunks()))
+                packed = b"".join(compress_sequence(machine.extents(there).chunks()))
                 return _attachment(path, packed, **{"Content-Encoding": "gzip"})
             found = files.read(lab, path, files.MAX_PACKED)
         except (InputError, FsError) as error:

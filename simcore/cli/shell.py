@@ -1,6 +1,7 @@
 """`batchlab shell`: one lab, with no server."""
 
 import argparse
+import dataclasses
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,7 @@ from simcore.errors import InputError
 from simcore.experiments.clusters import read_cluster_argument
 from simcore.lab.lab import Lab
 from simcore.lab.setup import Setup, create_lab, prepare_lab
+from simcore.remote.laptop import Laptop
 from simcore.shell.text import decode
 
 _CLASSMATE = "alice"
@@ -22,7 +24,11 @@ _CLASSMATE = "alice"
 def main(argv: list[str]) -> int:
     options = _parser().parse_args(argv)
     setup, show_grade = _starting_point(options)
-    if options.line is None and options.script is None and sys.stdin.isatty():
+    is_interactive = options.line is None and options.script is None and sys.stdin.isatty()
+    if options.laptop and not setup.laptop:
+        # Without a terminal no password can be typed.
+        setup = dataclasses.replace(setup, laptop=Laptop(has_key=not is_interactive))
+    if is_interactive:
         from simcore.cli.terminal import run_interactive
 
         lab, events = create_lab(setup)
@@ -38,8 +44,7 @@ def main(argv: list[str]) -> int:
     else:
         shell = ["bash"]
     lab, _ = prepare_lab(setup)
-    host = setup.cluster.login_node
-    lab.world.kernel.start_shell(shell, user=setup.user, host=host, script=script)
+    lab.start_shell(shell, script)
     status = run_to_end(lab)
     if options.grade:
         show_grade(lab)
@@ -100,6 +105,7 @@ def _parser() -> Parser:
     add("--seed", type=any_seed, default=0, metavar="N", help="which variant (default: 0)")
     add("--user", default="student", metavar="U", help="who you are (default: student)")
     add("--operator", action="store_true", help="give the user an administrator's rights in Slurm")
+    add("--laptop", action="store_true", help="start on a laptop, and reach the cluster with ssh")
     add("--grade", action="store_true", help="print the exercise's checks after the script")
     add("-c", dest="line", metavar="LINE", help="run this line")
     add("script", nargs="?", metavar="SCRIPT", help="run this file of the host")

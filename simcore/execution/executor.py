@@ -16,6 +16,7 @@ from simcore.execution.ledger import Ledger, LedgerState
 from simcore.execution.placement import NodeShare, StepRequest, place, step_record
 from simcore.execution.records import (
     BATCH_STEP,
+    LOGIN_STEP,
     OUT_OF_MEMORY_SIGNAL,
     Allocation,
     RunningStep,
@@ -81,6 +82,10 @@ class Executor:
         if job.state is JobState.RUNNING and not job.configuring and job.driven:
             return self.allocations.setdefault(job.id, Allocation())
         return self.allocations.get(job.id)
+
+    def takes_logins(self, job: Job) -> bool:
+        allocation = self.allocation(job)
+        return bool(allocation and allocation.result is None and not job.completing)
 
     def job_id_of(self, proc: Process) -> int:
         """The job that a process runs in, or that its shell on the login node holds; else 0."""
@@ -233,6 +238,8 @@ class Executor:
         for part in parts:
             if part.id in self.allocations:
                 self._terminate_steps(self.allocations[part.id])
+            for proc in reversed(self.kernel.members((part.id, LOGIN_STEP))):
+                self.kernel.signal(proc.pid, SIGKILL)
         if any(self.kernel.members((part.id,)) for part in parts):
             kill_wait = self.controller.spec.settings.kill_wait
             self._kill_at.setdefault(job.id, self.kernel.now + kill_wait)

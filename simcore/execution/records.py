@@ -9,6 +9,8 @@ from simcore.shell.kernel.streams import NULL
 from simcore.units import Millis
 
 BATCH_STEP: Final = -1
+LOGIN_STEP: Final = -2
+"""The group of the ssh logins that a job has adopted. No record is kept of it."""
 # These are no real signals. Accounting records them for a step that ran out of memory, and for
 # a script whose input or output could not be opened.
 OUT_OF_MEMORY_SIGNAL: Final = 125

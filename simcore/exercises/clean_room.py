@@ -68,7 +68,7 @@ def run_clean(
     # With one seed for all, the noise in timings is the same for every student.
     clean = replace(
         setup, seed=0, files=files, load=Load(), bookings=(), events=(), script="",
-        operator=False, sheet=AnswerSheet(),
+        operator=False, sheet=AnswerSheet(), laptop=None, laptop_files={},
     )  # fmt: skip
     digest = blake2b(msgpack.encode(clean, order="deterministic")).digest()
     return _run(_Request(digest, clean, lines, limit, product))

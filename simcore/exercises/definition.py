@@ -11,11 +11,13 @@ from simcore.lab.answers import Question
 from simcore.lab.queries import Aid
 from simcore.programs.application import Application, Value
 from simcore.programs.environments.modules import Module
+from simcore.remote.laptop import Laptop
 from simcore.units import SECOND
 from simcore.workloads.injections import Span, TimedInjection
 from simcore.workloads.load import Declared, Load
 
 Name: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]*$", max_length=40)]
+HostName: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9.-]*$", max_length=100)]
 Formula: TypeAlias = str
 Number: TypeAlias = int | float | Formula
 Template: TypeAlias = str  # text with formulas in {{ }}
@@ -163,6 +165,8 @@ class Setting(Declared, frozen=True, kw_only=True):
     associations: tuple[Association, ...] = ()
     qos: tuple[Qos, ...] = ()
     operator: bool = False
+    laptop: Laptop | bool = False
+    login_names: Annotated[tuple[HostName, ...], Meta(max_length=10)] = ()
     home_quota_mb: Annotated[int, Meta(ge=1)] | None = None
     time_scale: Annotated[float, Meta(ge=1, le=100_000)] = 1.0
     memory_scale: Annotated[float, Meta(ge=1, le=100_000)] = 1.0

@@ -6,13 +6,14 @@ Times are seconds of exercise time, and memory is in megabytes.
 import tarfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from io import BytesIO
 from itertools import islice
 from math import inf
-from posixpath import join, normpath
 from typing import Any, Final, TypeAlias, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
@@ -26,6 +27,7 @@ from simcore.lab.answers import PREDICTIONS_CLOSE
 from simcore.lab.lab import Lab
 from simcore.programs.records import Run
 from simcore.programs.service import digest_of
+from simcore.remote.access import Login, Transfer
 from simcore.shell import patterns
 from simcore.shell.fs import READ
 from simcore.units import SECOND, Millis
@@ -81,7 +83,7 @@ class Evidence(Struct, frozen=True):
             any(not job["preset"] or job["cancelled_by_student"] for job in records["jobs"])
             or any(not run["job"] and run["start"] > 0 for run in records["runs"])
             or any(answer is not None for answer in records["answers"].values())
-            or bool(records["cluster"].get("orders"))
+            or any(records["cluster"].get(key) for key in ("orders", "logins"))
             or bool(self.trials)
         )
 
@@ -227,17 +229,20 @@ class _Reader:
         }
 
     def files(self, inspect: Sequence[str]) -> Iterator[Record]:
-        view = self.lab.files
-        wanted = [normpath(join(view.cwd, pattern)) for pattern in inspect]
-        for area in (view.cwd, f"/scratch/{view.user}") if wanted else ():
-            for path, inode in files.walk(view, area):
+        cluster, laptop = self.lab.files, self.lab.laptop
+        areas = [(cluster, cluster.cwd), (cluster, f"/scratch/{cluster.user}")]
+        places = [self.lab.locate(pattern) for pattern in inspect]
+        for view, area in [*areas, (laptop, laptop.cwd)] if laptop else areas:
+            wanted = [pattern for machine, pattern in places if machine.host == view.host]
+            for path, inode in files.walk(view, area) if wanted else ():
                 self.spend(0.25)
                 if inode.is_file and any(patterns.matches(pattern, path) for pattern in wanted):
                     self.spend(1 + inode.size / MAX_TEXT)
                     content = view.extents(path).stored if view.may(inode, READ) else b""
                     members = _members(content)
                     yield {
-                        "path": path,
+                        "path": view.place(path),
+                        "on_laptop": view.on_laptop,
                         "name": path.rpartition("/")[2],
                         "size": inode.size,
                         "modified": self.time(inode.mtime),
@@ -269,7 +274,12 @@ class _Reader:
             "orders": list(self.orders()),
             "jobs": self.others() if self.controller.operators else [],
             "cloud": self.cloud(),
+            "logins": list(map(self.dated, self.lab.world.access.state.logins)),
+            "transfers": list(map(self.dated, self.lab.world.access.state.transfers)),
         }
+
+    def dated(self, event: Login | Transfer) -> Record:
+        return deepcopy(asdict(event)) | {"at": self.time(event.at)}
 
     def orders(self) -> Iterator[Record]:
         """What the student has done to nodes, as an operator."""

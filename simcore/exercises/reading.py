@@ -13,6 +13,7 @@ from simcore.formulas.templates import formulas_in
 MAX_FILES: Final = 200
 MAX_BYTES: Final = 8 << 20
 RECORDS: Final = frozenset({"jobs", "steps", "runs", "files", "answers", "cluster", "now"})
+_FILLED_FOLDERS: Final = ("files/", "laptop/", "hidden/", "reference/")
 CASE_FIELDS: Final = ("right", "elapsed", "speedup", "race_free", "race")
 
 
@@ -70,7 +71,7 @@ def _formula_problems(exercise: Exercise) -> Iterator[Problem]:
     played = {*drawn, *RECORDS, *rules.reruns, *rules.trials, *rules.measures}
     known_in = {LESSON: drawn, ENDING: played | ({"best"} if rules.best else set())}
     for name in exercise.files:
-        starting = name.startswith(("files/", "hidden/", "reference/")) and exercise.is_text(name)
+        starting = name.startswith(_FILLED_FOLDERS) and exercise.is_text(name)
         if starting or name in (SETUP, exercise.document.data.get("cluster")):
             known_in[name] = drawn | {"user"}
     for name in (SOLUTION, *exercise.attempts("wrong"), *exercise.attempts("right")):

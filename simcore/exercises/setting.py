@@ -20,6 +20,7 @@ from simcore.lab.lab import Lab
 from simcore.lab.setup import Setup, create_lab
 from simcore.programs.application import Application
 from simcore.programs.catalogue import builtin_applications, check_application, with_parameters
+from simcore.remote.laptop import Laptop
 from simcore.units import parse_span
 from simcore.workloads.agenda import rehearse
 
@@ -110,6 +111,9 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         time_scale=setting.time_scale,
         memory_scale=setting.memory_scale,
         operator=setting.operator,
+        login_names=setting.login_names,
+        laptop=Laptop() if setting.laptop is True else setting.laptop or None,
+        laptop_files=folder_filled(exercise, "laptop", names),
         hidden=tuple(sorted(exercise.hidden)),
         sheet=AnswerSheet(variant.seed, setting.questions),
         watches_files=bool(setting.inspect or exercise.rules.trials),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from io import BytesIO
 from itertools import islice
-from posixpath import join, normpath
+from posixpath import join
 from time import gmtime
 from typing import Final
 
@@ -12,7 +12,7 @@ from simcore.lab.inputs import MAX_FILE_SIZE
 from simcore.lab.lab import Lab
 from simcore.lab.queries import FileContent, FileEntry, FileList
 from simcore.lab.saving import version_of
-from simcore.shell.fs import EXECUTE, READ, WRITE, Files, FsError, Inode
+from simcore.shell.fs import EXECUTE, LAPTOP, READ, WRITE, Files, FsError, Inode
 from simcore.units import SECOND
 
 MAX_LISTED: Final = 2000
@@ -33,25 +33,35 @@ def walk(files: Files, folder: str) -> Iterator[tuple[str, Inode]]:
 
 
 def read(lab: Lab, path: str, largest: int = MAX_FILE_SIZE) -> FileContent:
-    files = lab.files
-    path = normpath(join(files.cwd, path))
+    files, path = lab.locate(path)
+    place = files.place(path)
     try:
         inode = files.find(path)
         if inode is None:
-            return FileContent(path, b"", "", True)
+            return FileContent(place, b"", "", True)
         if inode.size > largest:
             raise InputError(f"{path} is over {largest >> 20} MB: use less, head or tail")
         content = b"".join(files.extents(path).chunks())
-        return FileContent(path, content, version_of(files, inode), files.may(inode, WRITE))
+        return FileContent(place, content, version_of(files, inode), files.may(inode, WRITE))
     except FsError as error:
         raise InputError(f"{path}: {error}") from None
 
 
 def list_home(lab: Lab) -> FileList:
-    files = lab.files
-    entries = [
+    laptop = lab.laptop
+    homes = [_entries(files) for files in (lab.files, laptop) if files]
+    return FileList(
+        lab.files.cwd,
+        [entry for entries in homes for entry in entries[:MAX_LISTED]],
+        any(len(entries) > MAX_LISTED for entries in homes),
+        laptop.place(laptop.cwd) if laptop else "",
+    )
+
+
+def _entries(files: Files) -> list[FileEntry]:
+    return [
         FileEntry(
-            path,
+            files.place(path),
             "folder" if inode.is_dir else "link" if inode.is_link else "file",
             inode.size,
             inode.mtime,
@@ -59,19 +69,21 @@ def list_home(lab: Lab) -> FileList:
         )
         for path, inode in islice(walk(files, files.cwd), MAX_LISTED + 1)
     ]
-    return FileList(files.cwd, entries[:MAX_LISTED], len(entries) > MAX_LISTED)
 
 
 def pack_home(lab: Lab) -> FileContent:
+    """The laptop's home folder, if there is one, goes in a folder called laptop."""
     from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-    files, packed, room = lab.files, BytesIO(), MAX_PACKED
+    packed, room, homes = BytesIO(), MAX_PACKED, filter(None, (lab.files, lab.laptop))
+    found = ((files, *entry) for files in homes for entry in walk(files, files.cwd))
     with ZipFile(packed, "w") as archive:
-        for path, inode in walk(files, files.cwd):
+        for files, path, inode in found:
             if inode.is_link or not files.may(inode, READ):
                 continue
             # A backslash would separate folders on Windows.
-            name = path.removeprefix("/home/").replace("\\", "_") + "/" * inode.is_dir
+            name = f"{LAPTOP}/" * files.on_laptop + path.removeprefix("/home/").replace("\\", "_")
+            name += "/" * inode.is_dir
             seconds = min(max(inode.mtime // SECOND, 315_532_800), 2**32)  # zip's range of dates
             entry = ZipInfo(name, gmtime(seconds)[:6])
             entry.external_attr = (0o755 if inode.mode >> 6 & EXECUTE else 0o644) << 16

@@ -1,6 +1,7 @@
 """A lab: inputs in, events out. The same inputs give the same events in any process."""
 
 from collections.abc import Callable, Mapping
+from posixpath import join, normpath
 from typing import Final, Self
 
 from msgspec import Struct, msgpack
@@ -16,7 +17,7 @@ from simcore.lab.saving import save
 from simcore.lab.session import Session
 from simcore.lab.world import World, WorldState, earliest
 from simcore.shell.commands.support.screen import in_front
-from simcore.shell.fs import Files
+from simcore.shell.fs import LAPTOP, Files
 from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD, MAX_TYPED_BYTES
 from simcore.units import DAY, Millis
 from simcore.workloads.agenda import Injected
@@ -109,6 +110,23 @@ class Lab:
         return Files(self.world.fs, user, self.world.controller.spec.login_node, f"/home/{user}")
 
     @property
+    def laptop(self) -> Files | None:
+        """Likewise on the laptop, if there is one."""
+        user = self.world.access.state.laptop_user
+        return Files(self.world.fs, user, LAPTOP, f"/home/{user}") if user else None
+
+    def locate(self, place: str) -> tuple[Files, str]:
+        """The machine and the absolute path of PATH, or of laptop:PATH."""
+        path = place.removeprefix(f"{LAPTOP}:")
+        files, path = (self.laptop, path) if self.laptop and path != place else (self.files, place)
+        return files, normpath(join(files.cwd, path))
+
+    def start_shell(self, argv: list[str], script: str | None = None) -> None:
+        """Where the student starts: on the laptop, or else on the login node."""
+        home = self.laptop or self.files
+        self.world.kernel.start_shell(argv, user=home.user, host=home.host, script=script)
+
+    @property
     def now(self) -> Millis:
         return self.world.now
 
@@ -138,7 +156,8 @@ class Lab:
     def progress(self) -> int:
         """Changes whenever the grade might."""
         written = self.world.fs.version if self.session.watches_files else 0
-        return self.session.progress + self.world.programs.revision + written
+        revisions = self.world.programs.revision + self.world.access.state.revision
+        return self.session.progress + revisions + written
 
     @property
     def next_change(self) -> Millis | None:
@@ -220,7 +239,7 @@ class Lab:
             case inputs.Results():
                 kernel.deliver(input.answers)
             case inputs.SaveFile():
-                return [save(kernel, self.files, input)]
+                return [save(kernel, *self.locate(input.path), input)]
             case inputs.Answer():
                 try:
                     return [Notice("answer", self.answer(input.name, input.value))]
@@ -287,7 +306,7 @@ class Lab:
         session.last_exit_status = kernel.terminal.exit_status
         # A start-up file that ends the shell must not lock its owner out.
         argv = ["-bash"] if session.shell_used else ["-bash", "--noprofile", "--norc"]
-        kernel.start_shell(argv, user=session.user, host=self.world.controller.spec.login_node)
+        self.start_shell(argv)
         session.shell_used = False
         return True
 

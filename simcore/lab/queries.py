@@ -62,6 +62,8 @@ class FileList(Struct, frozen=True):
     home: str
     entries: list[FileEntry]
     truncated: bool
+    laptop: str = ""
+    """The laptop's home folder, if there is one. Its paths start with `laptop:`."""
 
 
 class PackHome(_Query, frozen=True, tag="pack_home"):

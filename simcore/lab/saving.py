@@ -1,7 +1,7 @@
 """Saving a file from the editor without overwriting a change that it has not seen."""
 
 from hashlib import blake2b
-from posixpath import dirname, join, normpath
+from posixpath import dirname
 
 from simcore.lab.events import FileSaved, SaveRefused
 from simcore.lab.inputs import SaveFile
@@ -18,8 +18,7 @@ def version_of(files: Files, inode: Inode | None) -> str:
     return blake2b(files.fs.content(inode), digest_size=8).hexdigest()
 
 
-def save(kernel: Kernel, files: Files, saving: SaveFile) -> FileSaved | SaveRefused:
-    path = normpath(join(files.cwd, saving.path))
+def save(kernel: Kernel, files: Files, path: str, saving: SaveFile) -> FileSaved | SaveRefused:
     try:
         current = files.find(path)
         stale = saving.base_version not in (None, version_of(files, current))

@@ -11,7 +11,7 @@ from simcore.errors import InputError
 from simcore.hardware.simulated import SimulatedHardware
 from simcore.lab.answers import AnswerSheet
 from simcore.lab.driving import finish, printed
-from simcore.lab.events import Clock, Event, JobChanged
+from simcore.lab.events import Clock, Event, JobChanged, Output
 from simcore.lab.inputs import AdvanceTo, Resume, SkipUntilDone
 from simcore.lab.lab import Lab
 from simcore.lab.queries import Aid
@@ -19,7 +19,8 @@ from simcore.lab.session import Session
 from simcore.lab.world import World
 from simcore.programs.application import Application
 from simcore.programs.environments.modules import Module, add_module
-from simcore.shell.fs import Files, FsError, add_user
+from simcore.remote.laptop import Laptop, set_up_laptop
+from simcore.shell.fs import LAPTOP, Files, FsError, add_user
 from simcore.units import SECOND, Millis, parse_span
 from simcore.workloads.injections import Injection
 from simcore.workloads.load import Booking, Load
@@ -49,6 +50,9 @@ class Setup:
     watches_files: bool = False
     time_scale: float = 1.0  # these two are for programs that really run
     memory_scale: float = 1.0
+    login_names: tuple[str, ...] = ()  # what ssh may call the login node, besides its name
+    laptop: Laptop | None = None
+    laptop_files: Mapping[str, bytes] = field(default_factory=dict)
 
 
 def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
@@ -58,7 +62,9 @@ def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     if not home.find(".bashrc"):
         home.write(".bashrc", b"# Runs in every new shell. Aliases and variables can go here.\n")
     lab.world.kernel.terminal.is_tty = True
-    lab.world.kernel.start_shell(["-bash"], user=setup.user, host=setup.cluster.login_node)
+    if lab.laptop:
+        events.append(Output(lab.laptop.read("/etc/motd").decode()))
+    lab.start_shell(["-bash"])
     return lab, [Clock(lab.now), *events, *finish(lab, Resume())]
 
 
@@ -92,24 +98,18 @@ def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
 
 
 def _furnish(lab: Lab, setup: Setup) -> None:
-    root, home = Files(lab.world.fs), lab.files
+    home = lab.files
     lab.world.publish_conf()
     for classmate in setup.classmates:
         add_user(lab.world.fs, classmate)
     if setup.home_quota_mb:
         lab.world.fs.quotas[home.cwd].max_bytes = setup.home_quota_mb << 20
-    for path in (*setup.files, *setup.programs):
-        writer = root if path.startswith("/") else home
-        full = join(home.cwd, path)
-        try:
-            writer.makedirs(dirname(full))
-            if path in setup.programs:
-                lab.world.programs.install(setup.programs[path], full, writer.user)
-            else:
-                content = setup.files[path]
-                writer.write(full, content, mode=0o755 if content.startswith(b"#!") else 0o644)
-        except FsError as error:
-            raise InputError(f"cannot create {full}: {error}") from None
+    _create_files(lab, home, {**setup.files, **setup.programs})
+    lab.world.access.state.login_names = setup.login_names
+    if setup.laptop:
+        set_up_laptop(lab.world.access, setup.laptop, setup.user)
+    if lab.laptop:
+        _create_files(lab, lab.laptop, setup.laptop_files)
     for module, applications in setup.modules:
         try:
             add_module(lab.world.programs, module, applications)
@@ -117,6 +117,20 @@ def _furnish(lab: Lab, setup: Setup) -> None:
             raise InputError(f"cannot create the module {module.name}: {error}") from None
     if setup.operator:
         lab.world.front_end.appoint_operator(setup.user)
+
+
+def _create_files(lab: Lab, home: Files, files: Mapping[str, bytes | Application]) -> None:
+    for path, content in files.items():
+        writer = Files(home.fs, host=LAPTOP * home.on_laptop) if path.startswith("/") else home
+        full = join(home.cwd, path)
+        try:
+            writer.makedirs(dirname(full))
+            if isinstance(content, Application):
+                lab.world.programs.install(content, full, writer.user)
+            else:
+                writer.write(full, content, mode=0o755 if content.startswith(b"#!") else 0o644)
+        except FsError as error:
+            raise InputError(f"cannot create {home.place(full)}: {error}") from None
 
 
 def _run_script(lab: Lab, setup: Setup) -> list[Event]:

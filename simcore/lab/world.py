@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Final, Self
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from simcore.blobs import Blobs
 from simcore.cluster.conf.writer import write_conf
@@ -16,6 +16,8 @@ from simcore.execution.executor import ExecutionState, Executor
 from simcore.programs.environments.modules import standard_catalogue
 from simcore.programs.hosts import ClusterHosts
 from simcore.programs.service import Programs, ProgramsState
+from simcore.remote.access import Access, AccessState
+from simcore.remote.laptop import laptop_commands
 from simcore.shell import fs
 from simcore.shell.catalog import declared_in
 from simcore.shell.fs import State as FileSystemState
@@ -25,7 +27,10 @@ from simcore.slurm.front_end import Slurm, SlurmState
 from simcore.units import Millis
 from simcore.workloads.agenda import Agenda, AgendaState, Applied
 
-COMMANDS: Final = declared_in("simcore.shell", "simcore.programs", "simcore.slurm", "simcore.lab")
+COMMANDS: Final = declared_in(
+    "simcore.shell", "simcore.programs", "simcore.remote", "simcore.slurm", "simcore.lab"
+)
+_LAPTOP_COMMANDS: Final = laptop_commands(COMMANDS)
 
 # In the kernel's unit, about a microsecond.
 _INSTANT_FUEL: Final = 20
@@ -44,6 +49,7 @@ class WorldState(Struct):
     programs: ProgramsState
     agenda: AgendaState
     past_reservations: list[Reservation] = []
+    access: AccessState = field(default_factory=AccessState)
 
 
 class World:
@@ -55,6 +61,7 @@ class World:
         execution: ExecutionState | None = None,
         front_end: SlurmState | None = None,
         programs: ProgramsState | None = None,
+        access: AccessState | None = None,
     ) -> None:
         self.kernel, self.controller, self.fs = kernel, controller, kernel.fs
         self.front_end = Slurm(controller, kernel, front_end or SlurmState())
@@ -65,7 +72,8 @@ class World:
         modules = standard_catalogue()
         kernel.attach(modules)
         kernel.site_variables = modules.variables
-        self.fs.hosts = ClusterHosts(self.programs)
+        self.fs.hosts, self.fs.laptop_commands = ClusterHosts(self.programs), _LAPTOP_COMMANDS
+        self.access = Access(self.executor, access or AccessState())
         self.agenda = Agenda(controller, kernel.blobs, agenda)
         self.job_events: list[JobEvent] = []
         self.applied: list[Applied] = []
@@ -85,8 +93,9 @@ class World:
         kernel = Kernel(fs.FileSystem(state.fs, blobs), blobs, COMMANDS, state.kernel)
         controller = Controller.restore(state.controller, blobs)
         world = cls(
-            kernel, controller, state.agenda, state.execution, state.front_end, state.programs
-        )
+            kernel, controller, state.agenda, state.execution, state.front_end, state.programs,
+            state.access,
+        )  # fmt: skip
         world.past_reservations = state.past_reservations
         return world
 
@@ -100,6 +109,7 @@ class World:
             self.programs.freeze(),
             self.agenda.state,
             self.past_reservations,
+            self.access.state,
         )
 
     @property

@@ -106,7 +106,7 @@ class Rank(MeteredTask, tag="rank"):
             programs.close_record(record, "failed", 1)
             programs.exit_ranks([rank.pid for rank in ranks], 1)
             raise
-        if record.job is None and run.work > HEAVY:
+        if programs.is_on_login_node(record) and run.work > HEAVY:
             proc.post(MistakeMade("login_node", f"{app.name} ran on the login node"))
         programs.begin(run)
         Computation(programs, proc, run).start()

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from simcore.execution.records import LOGIN_STEP
 from simcore.programs.service import Programs
 from simcore.shell.fs import LAPTOP, Gpu, HostFacts, Share
 
@@ -40,6 +41,17 @@ class ClusterHosts:
             item.type for item in gres if item.name == "gpu" for _ in range(min(item.count, 64))
         ]
 
+    def machine(self, host: str) -> HostFacts:
+        """Its processors and memory, when idle."""
+        nodes = self._programs.executor.controller.nodes
+        if host not in nodes.numbers:
+            return _LAPTOP if host == LAPTOP else LOGIN_NODE
+        group = nodes.group(nodes.numbers[host])
+        threads = group.threads_per_core
+        shaped = group.sockets * group.cores_per_socket * threads >= group.cpus
+        cores = group.cores_per_socket if shaped else group.cpus // (group.sockets * threads)
+        return HostFacts(group.sockets, cores, threads, group.memory)
+
     def facts(self, host: str) -> HostFacts:
         programs = self._programs
         controller = programs.executor.controller
@@ -50,8 +62,7 @@ class ClusterHosts:
         claims = (claim for run in runs if not run.stopped for claim in run.claims)
         load = float(sum(claim.wanted for claim in claims if claim.pool == host))
         if (node := controller.nodes.numbers.get(host)) is None:
-            machine = _LAPTOP if host == LAPTOP else LOGIN_NODE
-            return replace(machine, used_memory_mb=int(memory), load=load)
+            return replace(self.machine(host), used_memory_mb=int(memory), load=load)
         for job in controller.jobs_on((node, node + 1)):
             for part in () if job.driven else controller.layout(job):
                 if part.node == node:
@@ -62,13 +73,7 @@ class ClusterHosts:
             if run.gpu is not None:
                 used = gpus[run.gpu].used_mb + run.gpu_memory_mb
                 gpus[run.gpu] = replace(gpus[run.gpu], used_mb=used, busy_percent=97)
-        group = controller.nodes.group(node)
-        threads = group.threads_per_core
-        shaped = group.sockets * group.cores_per_socket * threads >= group.cpus
-        cores = group.cores_per_socket if shaped else group.cpus // (group.sockets * threads)
-        return HostFacts(
-            group.sockets, cores, threads, group.memory, int(memory), load, tuple(gpus)
-        )
+        return replace(self.machine(host), used_memory_mb=int(memory), load=load, gpus=tuple(gpus))
 
     def share(self, pid: int) -> Share:
         programs = self._programs
@@ -77,6 +82,11 @@ class ClusterHosts:
         if proc and step and proc.host in step.record.nodes:
             index = step.record.nodes.index(proc.host)
             share = Share(step.record.cpus_of_task(index), step.record.gpus[index])
+        elif proc and proc.group[1:2] == (LOGIN_STEP,):
+            controller = programs.executor.controller
+            for part in controller.layout(controller.jobs[proc.group[0]]):
+                if part.name == proc.host:
+                    share = Share(part.cpus, part.gpu_ids)
         if run := programs.by_pid.get(pid):
             programs.measure(run.record.job)
             percent = 100 * run.used_cpus / len(run.pids)

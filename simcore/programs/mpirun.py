@@ -11,7 +11,7 @@ from simcore.errors import InputError
 from simcore.execution.executor import Executor
 from simcore.execution.placement import MAX_TASKS, NodeShare, rank_nodes, task_slots
 from simcore.execution.records import BATCH_STEP
-from simcore.programs.hosts import LOGIN_NODE
+from simcore.programs.hosts import ClusterHosts
 from simcore.programs.service import Programs
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, Wait, command
 from simcore.shell.fs import Errno, FsError
@@ -208,7 +208,8 @@ def _job_of(proc: Process) -> Job | None:
 
 def _slots(proc: Process, job: Job | None) -> list[NodeShare]:
     if job is None:
-        return [NodeShare(proc.host, LOGIN_NODE.cpus, 0, (), LOGIN_NODE.cpus)]
+        cpus = ClusterHosts(proc.service(Programs)).machine(proc.host).cpus
+        return [NodeShare(proc.host, cpus, 0, (), cpus)]
     hosts = proc.service(Executor).controller.layout(job)
     return [
         NodeShare(h.name, h.cpus, 0, h.gpu_ids, slots)

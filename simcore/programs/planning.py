@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.programs.application import Application, Value
 from simcore.programs.expressions import Names, amount, fill, value
-from simcore.programs.hosts import LOGIN_NODE, ClusterHosts, gpu_of_type
+from simcore.programs.hosts import ClusterHosts, gpu_of_type
 from simcore.programs.records import Run
 from simcore.programs.running import ActiveRun, Claim
 from simcore.programs.service import Programs
@@ -27,10 +27,11 @@ class Pools:
         controller = programs.executor.controller
         running = programs.executor.running.step_of(proc.group)
         self.step: StepRecord | None = running.record if running else None
-        self.cpus = {proc.host: LOGIN_NODE.cpus}
-        self.memory = {proc.host: LOGIN_NODE.memory_mb}
-        if self.step:
-            hosts = controller.layout(controller.jobs[self.step.job])
+        machine = ClusterHosts(programs).machine(proc.host)
+        self.cpus, self.memory = {proc.host: machine.cpus}, {proc.host: machine.memory_mb}
+        job = controller.jobs.get(proc.group[0]) if proc.group else None
+        hosts = controller.layout(job) if job else []
+        if self.step or any(host.name == proc.host for host in hosts):
             tracked = controller.spec.settings.track_memory
             self.cpus = {host.name: host.cpus for host in hosts}
             self.memory = {host.name: host.memory for host in hosts if tracked and host.memory}
@@ -151,9 +152,9 @@ def plan(programs: Programs, ranks: Sequence[Process], key: str, record: Run) ->
         lines=[0] * len(app.progress),
     )  # fmt: skip
     run.done = run.done_then = run.first = run.saved = record.resumed_from * work
-    if record.job is None:
+    if programs.is_on_login_node(record):
         run.speed /= max(1.0, amount(app.login_slowdown, names))
-    else:
+    elif record.job is not None:
         run.speed /= programs.executor.controller.hardware.slowdown(record.job)
     if app.parallel == "gpu" and gpu is None:
         run.speed /= max(1.0, amount(app.cpu_slowdown, names))

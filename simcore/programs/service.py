@@ -112,6 +112,9 @@ class Programs:
             record.interactive = not job.request.batch
         return record
 
+    def is_on_login_node(self, record: Run) -> bool:
+        return record.job is None and record.host == self.executor.controller.spec.login_node
+
     def keep_activity(self, record: Run, activity: Activity) -> None:
         kept = self.state.activities
         kept[record.id] = self._blobs.put(msgpack.encode(activity))

@@ -63,7 +63,6 @@ class AccessState(Struct, omit_defaults=True):
     password: str | None = None
     laptop_user: str = ""
     login_names: tuple[str, ...] = ()
-    keys_made: int = 0
     logins: list[Login] = []
     transfers: list[Transfer] = []
     revision: int = 0
@@ -98,16 +97,14 @@ class Access:
 
     def is_down(self, host: str) -> bool:
         node = self.controller.nodes.numbers.get(host)
-        return node is not None and any(
-            status.condition.down and host in self.controller.nodes.names_of(nodes)
-            for _, status, nodes in self.controller.node_statuses()
-        )
+        statuses = [] if node is None else self.controller.node_statuses((node, node + 1))
+        return any(status.condition.down for _, status, _ in statuses)
 
     def job_on(self, host: str, user: str) -> Job | None:
         """The user's newest job on a node, which adopts their logins there."""
         node = self.controller.nodes.numbers[host]
         jobs = (job for job in self.controller.jobs_on((node, node + 1)) if job.user == user)
-        open_ = [job for job in jobs if self.executor.can_adopt(job)]
+        open_ = [job for job in jobs if self.executor.takes_logins(job)]
         return max(open_, key=lambda job: (job.start or 0, job.id), default=None)
 
     def record(self, event: Login | Transfer) -> None:

@@ -26,20 +26,20 @@ _CHOICES: Final = {
 _SINGLE: Final = {"hostname", "user", "port", "identityfile", "proxyjump", "loglevel", *_CHOICES}
 _OTHERS: Final = {"host", "userknownhostsfile", "preferredauthentications"}
 # They tune a connection in ways that a simulated one cannot show.
-_WITHOUT_EFFECT: Final = set(
-    """addressfamily checkhostip ciphers compression connectionattempts connecttimeout
-    forwardx11timeout forwardx11trusted gssapiauthentication gssapidelegatecredentials
-    hostkeyalgorithms ipqos kbdinteractiveauthentication kexalgorithms macs protocol
-    pubkeyacceptedalgorithms pubkeyacceptedkeytypes serveralivecountmax serveraliveinterval
-    tcpkeepalive updatehostkeys xauthlocation""".split()
-)
-_LACKING: Final = set(
-    """canonicalizehostname certificatefile controlmaster controlpath controlpersist dynamicforward
-    escapechar globalknownhostsfile hashknownhosts hostbasedauthentication hostkeyalias
-    identityagent ignoreunknown include localcommand localforward match numberofpasswordprompts
-    permitlocalcommand proxycommand remotecommand remoteforward sendenv setenv
-    visualhostkey""".split()
-)
+_WITHOUT_EFFECT: Final = {
+    "addressfamily", "checkhostip", "ciphers", "compression", "connectionattempts",
+    "connecttimeout", "forwardx11timeout", "forwardx11trusted", "gssapiauthentication",
+    "gssapidelegatecredentials", "hostkeyalgorithms", "ipqos", "kbdinteractiveauthentication",
+    "kexalgorithms", "macs", "protocol", "pubkeyacceptedalgorithms", "pubkeyacceptedkeytypes",
+    "serveralivecountmax", "serveraliveinterval", "tcpkeepalive", "updatehostkeys", "xauthlocation",
+}  # fmt: skip
+_LACKING: Final = {
+    "canonicalizehostname", "certificatefile", "controlmaster", "controlpath", "controlpersist",
+    "dynamicforward", "escapechar", "globalknownhostsfile", "hashknownhosts",
+    "hostbasedauthentication", "hostkeyalias", "identityagent", "ignoreunknown", "include",
+    "localcommand", "localforward", "match", "numberofpasswordprompts", "permitlocalcommand",
+    "proxycommand", "remotecommand", "remoteforward", "sendenv", "setenv", "visualhostkey",
+}  # fmt: skip
 _FLAGS: Final = {
     "l": "user", "p": "port", "P": "port", "i": "identityfile", "J": "proxyjump",
     "A": "forwardagent=yes", "a": "forwardagent=no", "T": "requesttty=no", "t": "requesttty=yes",

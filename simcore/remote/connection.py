@@ -59,7 +59,9 @@ class Hop(Struct, omit_defaults=True):
             if fault := self._fault(access):
                 what = f"connect to host {name} port {port}"
                 what = what if self.host else f"Could not resolve hostname {name}"
-                relayed = f"channel 0: open failed: connect failed: {fault}\nstdio forwarding failed"
+                relayed = (
+                    f"channel 0: open failed: connect failed: {fault}\nstdio forwarding failed"
+                )
                 raise FatalError(f"ssh: {what}: {fault}" if is_direct else relayed)
             self.debug(proc, f"Connecting to {name} [{address_of(self.host)}] port {port}.")
             self.debug(proc, "Connection established.")
@@ -147,7 +149,9 @@ class Hop(Struct, omit_defaults=True):
         account, path = Account.at_home(proc, self.settings.user, self.host), offer.path
         is_new = not (proc.prompt or self.tries)
         if offer.key:
-            shown = f"{path} {offer.key.family} {offer.key.fingerprint()}{' agent' * offer.in_agent}"
+            shown = (
+                f"{path} {offer.key.family} {offer.key.fingerprint()}{' agent' * offer.in_agent}"
+            )
             if is_new:
                 self.debug(proc, f"Offering public key: {shown}")
             if not account.authorizes(proc, offer.key):

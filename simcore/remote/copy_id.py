@@ -94,7 +94,9 @@ def _chosen_keys(proc: Process, path: str) -> tuple[str, list[PublicKey]]:
         lines = read_text(proc, path).split("\n")
     except FsError as error:
         reason = "No such file" if error.errno is Errno.ENOENT else error
-        raise FatalError(f"\n{_NAME}: ERROR: failed to open ID file '{path}': {reason}", 1) from None
+        raise FatalError(
+            f"\n{_NAME}: ERROR: failed to open ID file '{path}': {reason}", 1
+        ) from None
     if not (keys := [key for _, key in filter(None, map(parse_line, lines))]):
         raise FatalError(f"{_NAME}: ERROR: No identities found", 1)
     return f'"{path}"', keys

@@ -100,7 +100,9 @@ class Copier(Struct):
         if self.record.tool == "scp" and self.is_upload and copy.is_named:
             self._fail(proc, f"failed to upload {kind} {copy.source} to {copy.target}")
 
-    def _copy_file(self, proc: Process, here: Files, there: Files, copy: Copy, inode: Inode) -> None:
+    def _copy_file(
+        self, proc: Process, here: Files, there: Files, copy: Copy, inode: Inode
+    ) -> None:
         try:
             content = here.extents(copy.source)
         except FsError as error:
@@ -109,7 +111,9 @@ class Copier(Struct):
             return self._upload_failed(proc, copy, "file")
         try:
             is_new = there.find(copy.target) is None
-            there.write(copy.target, content, mode=inode.mode & 0o777 & ~there.umask if is_new else None)
+            there.write(
+                copy.target, content, mode=inode.mode & 0o777 & ~there.umask if is_new else None
+            )
             self._preserve(there, copy.target, inode)
         except FsError as error:
             is_plain = error.errno in (Errno.ENOENT, Errno.EACCES) or not self.is_upload

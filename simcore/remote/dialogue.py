@@ -4,10 +4,7 @@ A question that has no answer yet raises `Blocked`, and its task is stepped agai
 notes how far it has come before it asks.
 """
 
-from contextlib import suppress
-
 from simcore.shell.command import Progress, Task
-from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.process import Blocked
 from simcore.shell.text import decode
@@ -44,9 +41,7 @@ def terminal_of(proc: Process) -> int | None:
     for fd in proc.fds:
         if proc.isatty(fd):
             return fd
-    with suppress(FsError):
-        return proc.open("/dev/tty", "r+")
-    return None
+    return proc.open("/dev/tty", "r+") if proc.has_terminal else None
 
 
 def ask(proc: Process, prompt: str, fd: int = 0, *, hidden: bool = False) -> str | None:

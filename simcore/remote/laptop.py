@@ -1,6 +1,7 @@
 """The student's own computer: its account, its commands and its first files."""
 
 from collections.abc import Mapping
+from random import Random
 from typing import Annotated, Final
 
 from msgspec import Meta
@@ -13,7 +14,6 @@ from simcore.workloads.load import Declared
 
 _ONLY_ON_CLUSTERS: Final = (
     "simcore.slurm.",
-    "simcore.programs.mpirun",
     "simcore.programs.environments.conda",
     "simcore.programs.environments.module_command",
 )
@@ -27,6 +27,7 @@ class Laptop(Declared, frozen=True, kw_only=True):
 
     user: Annotated[str, Meta(pattern=r"^(?!root$)[a-z_][a-z0-9_.-]{0,31}$")] = "you"
     password: Annotated[str, Meta(min_length=1, max_length=100)] | None = "practice"
+    has_key: bool = False
     welcome: Annotated[str, Meta(max_length=2000)] | None = None
 
 
@@ -47,7 +48,9 @@ def set_up_laptop(access: Access, laptop: Laptop, user: str) -> None:
     state.user, state.password, state.laptop_user = user, laptop.password, laptop.user
     add_laptop(fs, laptop.user)
     Files(fs, laptop.user, LAPTOP).write(f"/home/{laptop.user}/.bashrc", _BASHRC)
-    welcome = _welcome(access) if laptop.welcome is None else laptop.welcome
+    if laptop.has_key:
+        _install_key(access)
+    welcome = _welcome(access, laptop) if laptop.welcome is None else laptop.welcome
     text = welcome.rstrip("\n") + "\n" if welcome else ""
     Files(fs, host=LAPTOP).write("/etc/motd", text.encode())
     cluster = Files(fs)
@@ -55,9 +58,30 @@ def set_up_laptop(access: Access, laptop: Laptop, user: str) -> None:
     cluster.write("/etc/ssh/ssh_host_ed25519_key.pub", f"{access.host_key.line}\n".encode())
 
 
-def _welcome(access: Access) -> str:
+def _install_key(access: Access) -> None:
+    """As if the student had logged in before, and had used ssh-keygen and ssh-copy-id."""
+    from simcore.remote.keys.making import ed25519_key  # slow to import
+
+    kernel, state = access.executor.kernel, access.state
+    key = ed25519_key(Random(f"key:{kernel.seed}")).labelled(f"{state.laptop_user}@{LAPTOP}")
+    known = "".join(f"{name.lower()} {access.host_key.text}\n" for name in access.login_names)
+    for user, host, name, text in (
+        (state.laptop_user, LAPTOP, "id_ed25519", key.file_text(b"")),
+        (state.laptop_user, LAPTOP, "id_ed25519.pub", key.public.line + "\n"),
+        (state.laptop_user, LAPTOP, "known_hosts", known),
+        (state.user, "", "authorized_keys", key.public.line + "\n"),
+    ):
+        home = Files(kernel.fs, user, host, f"/home/{user}", umask=0o077)
+        home.makedirs(".ssh")
+        home.append(f".ssh/{name}", text.encode())
+
+
+def _welcome(access: Access, laptop: Laptop) -> str:
     state = access.state
-    secret = f"Your password there is: {state.password}" if state.password else "It takes only keys."
+    secret = (
+        f"Your password there is: {state.password}" if state.password else "It takes only keys."
+    )
+    secret = "It knows your key, ~/.ssh/id_ed25519." if laptop.has_key else secret
     return (
         f"This is your laptop. To reach the cluster: ssh {state.user}@{access.login_names[0]}\n"
         f"{secret}\nTo see this again: cat /etc/motd"

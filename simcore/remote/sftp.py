@@ -203,7 +203,7 @@ def _manage(proc: Process, account: Account, name: str, words: list[str], paths:
     match name:
         case "cd" | "lcd":
             if name == "cd" and not files.stat(path).is_dir:
-                raise _RefusedError(f"Can't change directory: \"{path}\" is not a directory")
+                raise _RefusedError(f'Can\'t change directory: "{path}" is not a directory')
             files.enter(path)
             account.folder = files.realpath(path)
             proc.cwd = account.folder if name == "lcd" else proc.cwd
@@ -238,7 +238,7 @@ def _manage(proc: Process, account: Account, name: str, words: list[str], paths:
 def _list(proc: Process, remote: Account, flags: str, pattern: str) -> None:
     files, paths = remote.files(proc), remote.glob(proc, pattern or ".")
     if (first := files.find(paths[0])) is None:
-        raise _RefusedError(f"Can't ls: \"{normpath(join(remote.folder, pattern))}\" not found")
+        raise _RefusedError(f'Can\'t ls: "{normpath(join(remote.folder, pattern))}" not found')
     is_folder = first.is_dir and not paths[1:]
     if is_folder:
         names = [n for n in (".", "..", *files.listdir(paths[0])) if "a" in flags or n[0] != "."]
@@ -256,7 +256,8 @@ def _list(proc: Process, remote: Account, flags: str, pattern: str) -> None:
 
 def _long_line(proc: Process, name: str, inode: Inode) -> str:
     when, owner = format_time("%b %e %R", moment(inode.mtime)), f"{inode.owner:<8}"
-    return f"{mode_text(inode)}  {link_count(proc, inode):3} {owner} {owner} {inode.size:8} {when} {name}"
+    links = link_count(proc, inode)
+    return f"{mode_text(inode)}  {links:3} {owner} {owner} {inode.size:8} {when} {name}"
 
 
 @command(

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Final
 
+from simcore.execution.records import LOGIN_STEP
 from simcore.remote.access import Access, Login
 from simcore.remote.config import read_config, read_request
 from simcore.remote.connection import VERSION, Connection
@@ -90,12 +91,14 @@ class Session(Dialogue, tag="ssh"):
         shell.umask, shell.ignored, shell.limits, shell.spool = account.umask, 0, {}, None
         shell.env = self._environment(proc, hop.login)
         shell.remote = shell.detached = not self.terminal
-        job = access.controller.jobs.get(hop.login.job)
         # A job's logins to other hosts stay in that job, which pays for them and ends them.
-        shell.group = access.executor.adopt(job) if job else proc.group
+        job = hop.login.job or (proc.group[0] if proc.group else 0)
+        shell.group = (job, LOGIN_STEP, 0) if job else ()
         if self.terminal:
             proc.catch(SIGINT, SIGTSTP)  # those keys are for the remote end
-        task = kernel.load(shell, ["bash", "-c", self.line] if self.line else ["-bash"], "/bin/bash")
+        task = kernel.load(
+            shell, ["bash", "-c", self.line] if self.line else ["-bash"], "/bin/bash"
+        )
         return kernel.launch(shell, shell.argv, task)
 
     def _environment(self, proc: Process, login: Login) -> dict[str, str]:
@@ -133,7 +136,8 @@ def _last_login(access: Access, present: Login) -> str:
 
 def host_names(proc: Process) -> list[str]:
     """For Tab: the login node, the hosts of ~/.ssh/config, and the nodes of the user's jobs."""
-    access, proc.kernel.step_fuel = proc.service(Access), 0
+    access = proc.service(Access)
+    proc.kernel.step_fuel = 0  # Tab is no step, so nothing else resets it
     names = list(access.login_names)
     with suppress(FatalError, CommandError):
         hosts = (words for keyword, words in read_config(proc) if keyword == "host")
@@ -173,7 +177,10 @@ def ssh(proc: Process, args: Args) -> Outcome:
     if "G" in args:
         first = {"host": settings.alias, "user": "", "hostname": "", "port": settings.port}
         values = first | settings.values | {"hostname": settings.name}
-        for keyword, value in (*values.items(), *(("identityfile", p) for p in settings.identities)):
+        for keyword, value in (
+            *values.items(),
+            *(("identityfile", p) for p in settings.identities),
+        ):
             proc.print(keyword, value)
         return 0
     choice = settings.values.get("requesttty", "auto")

@@ -16,6 +16,8 @@ CASES = [
     *sorted(HERE.glob("*/*.sh")),
     *sorted(SHARED.glob("bash-cases/*.sh")),
     *sorted(SHARED.glob("day-one/cases/git_*.sh")),
+    *sorted(SHARED.glob("day-one/cases/rsync_*.sh")),
+    *sorted(SHARED.glob("day-one/cases/ssh_*.sh")),
     *sorted(SHARED.glob("lmod-cases/*.sh")),
     *sorted(SHARED.glob("slurm-oracle/cases/*.sh")),
 ]

@@ -83,8 +83,9 @@ class Watcher:
         changed = [entry for entry in listing.entries if (before or {}).get(entry.path) != entry]
         removed = [path for path in before or () if path not in self._files]
         if before is None or changed or removed:
-            complete = before is None
-            yield replies.FilesDelta(listing.home, changed, removed, complete, listing.truncated)
+            yield replies.FilesDelta(
+                listing.home, changed, removed, before is None, listing.truncated, listing.laptop
+            )
 
 
 def shown_jobs(

@@ -101,6 +101,7 @@ class FilesDelta(_Delta, frozen=True, tag="files"):
     removed: list[str]
     complete: bool
     truncated: bool
+    laptop: str = ""
 
 
 Delta: TypeAlias = Layout | JobsDelta | ReservationsDelta | NodesDelta | FilesDelta

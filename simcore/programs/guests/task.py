@@ -384,7 +384,8 @@ class Leader(Metered, tag="guest"):
     def _charge(self, proc: Process, news: dict[int, Usage]) -> None:
         added, run = self.charge(proc, news), self.run
         if run:
-            if run.job is None and run.cpu_time <= HEAVY < run.cpu_time + added:
+            is_heavy = run.cpu_time <= HEAVY < run.cpu_time + added
+            if is_heavy and proc.service(Programs).is_on_login_node(run):
                 proc.post(MistakeMade("login_node", f"{run.program} ran on the login node"))
             run.cpu_time += added
             run.threads = max([run.threads, *(each.threads for each in news.values())])

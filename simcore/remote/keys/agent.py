@@ -153,7 +153,9 @@ class AddKeys(Dialogue, tag="ssh_add"):
                 return 1
         key = file.unlock(lock).public
         if not (agent := agent_of(proc)):
-            return fail(proc, f'Could not add identity "{path}": communication with agent failed', 1)
+            return fail(
+                proc, f'Could not add identity "{path}": communication with agent failed', 1
+            )
         agent.add(replace(key, comment=key.comment or path), proc.now, self.lifetime)
         if not self.quiet:
             proc.warn(f"Identity added: {path} ({key.comment or path})\n")

@@ -1,15 +1,15 @@
 """ssh-keygen."""
 
 from posixpath import dirname
-from typing import Final
+from random import Random
+from typing import TYPE_CHECKING, Final
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
-from simcore.remote.access import Access
 from simcore.remote.dialogue import Dialogue, FatalError, ask, ask_secret, fail
 from simcore.remote.keys.loading import expand_home, load_private, load_public, read_text
-from simcore.remote.keys.making import CURVES, make_key
-from simcore.remote.keys.primes import PRIMES
+from simcore.remote.keys.making import CURVES, ecdsa_key, ed25519_key, rsa_key
 from simcore.remote.keys.private import BadKeyError, PrivateKey, lock_for
 from simcore.remote.keys.public import parse_line
 from simcore.remote.known_hosts import entries_for
@@ -20,9 +20,15 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.text import encode
 
+if TYPE_CHECKING:
+    from simcore.sandbox import Sandbox
+
+_MOST_RSA_BITS: Final = 4096
 _DEFAULT_BITS: Final = {"rsa": 3072, "ecdsa": 256, "ed25519": 256}
 _KEY_FUEL: Final = 5_000
-_USAGE: Final = "[-t TYPE] [-f FILE] [-C COMMENT] [-N PASSPHRASE] | -l | -y | -p | -F HOST | -R HOST"
+_USAGE: Final = (
+    "[-t TYPE] [-f FILE] [-C COMMENT] [-N PASSPHRASE] | -l | -y | -p | -F HOST | -R HOST"
+)
 
 
 class KeyWork(Dialogue, kw_only=True):
@@ -92,11 +98,9 @@ class Generate(KeyWork, tag="ssh_keygen"):
             self.may_write = True
         while self.new_lock is None and not self.ask_twice(proc, "Enter passphrase"):
             proc.print("Passphrases do not match.  Try again.")
-        proc.charge(_KEY_FUEL)
-        state = proc.service(Access).state
-        state.keys_made += 1
-        key = make_key(self.family, self.bits, self.comment, proc.kernel.seed, state.keys_made)
-        self.save(proc, key)
+        if (made := self._make(proc)) is None:
+            return proc.wait_for_outside()
+        self.save(proc, key := made.labelled(self.comment))
         try:
             proc.files.write(f"{self.path}.pub", encode(f"{key.public.text} {self.comment}\n"))
         except FsError as error:
@@ -109,6 +113,17 @@ class Generate(KeyWork, tag="ssh_keygen"):
                 f"The key's randomart image is:\n{key.public.randomart()}\n"
             )
         return 0
+
+    def _make(self, proc: Process) -> PrivateKey | None:
+        if self.family == "rsa":
+            result = proc.take_result()
+            return msgpack.decode(result, type=PrivateKey) if result else None
+        proc.charge(_KEY_FUEL)
+        random = Random(f"key:{proc.kernel.seed}:{proc.pid}")
+        return ecdsa_key(random, self.bits) if self.family == "ecdsa" else ed25519_key(random)
+
+    def outside(self, proc: Process, sandbox: "Sandbox") -> bytes:
+        return msgpack.encode(rsa_key(self.bits))
 
 
 class ChangePassphrase(KeyWork, tag="ssh_keygen_passphrase"):
@@ -199,8 +214,8 @@ def _bits(args: Args, family: str) -> int:
         raise FatalError("Invalid ECDSA key length: valid lengths are 256, 384 or 521 bits")
     if family == "rsa" and bits < 1024:
         raise FatalError("Invalid RSA key length: minimum is 1024 bits")
-    if family == "rsa" and bits not in PRIMES:
-        raise CommandError("the simulator makes RSA keys of 1024, 2048, 3072 or 4096 bits", 255)
+    if family == "rsa" and bits > _MOST_RSA_BITS:
+        raise CommandError(f"the simulator makes RSA keys of at most {_MOST_RSA_BITS} bits", 255)
     return bits
 
 
@@ -255,5 +270,5 @@ def _work(proc: Process, args: Args, path: str, family: str) -> KeyWork:
         return Fingerprint(algorithm, "v" in args, path=path, family=family)
     if "p" in args or "y" in args:
         return (ChangePassphrase if "p" in args else ShowPublic)(path=path, family=family)
-    comment = args["C"] if "C" in args else f"{proc.user}@{proc.host}"
+    comment = [f"{proc.user}@{proc.host}", *args.all("C")][-1]
     return Generate(_bits(args, family), comment, "q" in args, path=path, family=family)

@@ -45,6 +45,9 @@ class PrivateKey(Struct, frozen=True, array_like=True):
     public: PublicKey
     fields: bytes
 
+    def labelled(self, comment: str) -> "PrivateKey":
+        return PrivateKey(PublicKey(self.public.blob, comment), self.fields)
+
     def file_text(self, lock: bytes, rounds: int = 16) -> str:
         noise = blake2b(self.fields, digest_size=12).digest()
         secret = noise[:4] * 2 + self.fields + pack(encode(self.public.comment))

@@ -28,7 +28,9 @@ class Destination(Struct, array_like=True):
         return below(self.path, name) if self.is_folder else self.path
 
 
-def find_destination(files: Files, path: str, entries: list[Entry], options: Options) -> Destination:
+def find_destination(
+    files: Files, path: str, entries: list[Entry], options: Options
+) -> Destination:
     """Raises `RsyncError`."""
     bare = path.rstrip("/") or path
     inode = files.find(bare)

@@ -97,7 +97,9 @@ def _lines(proc: Process, path: str, what: str = "exclude") -> list[str]:
     try:
         data = proc.read_all(path)
     except FsError as error:
-        raise RsyncError(f"rsync: [client] failed to open {what} file {path}: {error} (2)", 11) from None
+        raise RsyncError(
+            f"rsync: [client] failed to open {what} file {path}: {error} (2)", 11
+        ) from None
     proc.charge(len(data) // 8)
     return [line for line in re.split(r"[\r\n]", decode(data)) if line and line[0] not in "#;"]
 
@@ -126,13 +128,17 @@ def _prepare(proc: Process, options: Options) -> Rsync:
         raise RsyncError("The source and destination cannot both be remote.")
     for host, path in origins:
         if host != origin and not (origin and path.startswith(":")):
-            raise RsyncError(f"Unexpected {f'remote arg: {host}:' if host else 'local arg: '}{path}")
+            raise RsyncError(
+                f"Unexpected {f'remote arg: {host}:' if host else 'local arg: '}{path}"
+            )
     sources = [path.removeprefix(":") if origin else path for path in sources]
     if "files-from" in options:
         listed = _lines(proc, options.values["files-from"], "files-from")
         sources = [f"{sources[0] or '.'}/./{line.lstrip('/')}" for line in listed]
     rules = read_rules(options.rules, lambda path: _lines(proc, path))
-    connection = Connection.to(proc, origin or to, _request(proc, options)) if origin or to else None
+    connection = (
+        Connection.to(proc, origin or to, _request(proc, options)) if origin or to else None
+    )
     return Rsync(options, rules, sources, target, connection, bool(origin))
 
 

@@ -49,7 +49,9 @@ def _rules_of(kind: str, text: str) -> Iterator[Rule]:
         yield _rule(kind.startswith("include"), text)
 
 
-def read_rules(given: Iterable[tuple[str, str]], lines_of: Callable[[str], list[str]]) -> list[Rule]:
+def read_rules(
+    given: Iterable[tuple[str, str]], lines_of: Callable[[str], list[str]]
+) -> list[Rule]:
     """`given` is `Options.rules`, and `lines_of` reads a file of patterns."""
     rules: list[Rule] = []
     for kind, value in given:

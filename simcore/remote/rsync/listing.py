@@ -133,7 +133,9 @@ class Listing(Struct):
 
 def failure(side: str, action: str, files: Files, path: str, error: FsError) -> str:
     number = _NUMBERS.get(error.errno, 5)
-    return f'rsync: [{side}] {action} "{normpath(join(files.cwd, path))}" failed: {error} ({number})'
+    return (
+        f'rsync: [{side}] {action} "{normpath(join(files.cwd, path))}" failed: {error} ({number})'
+    )
 
 
 def _unreadable(files: Files, path: str, error: FsError) -> Message:

@@ -133,7 +133,9 @@ class Options(Struct, omit_defaults=True):
         """The value of an option such as --max-size=1.5m."""
         if key not in self:
             return None
-        found = re.fullmatch(r"(\d{1,15}\.?\d{0,9})(?:b|([kmgtp])(ib|b)?)?", self.values[key].lower())
+        found = re.fullmatch(
+            r"(\d{1,15}\.?\d{0,9})(?:b|([kmgtp])(ib|b)?)?", self.values[key].lower()
+        )
         if not found:
             raise RsyncError(f"rsync: --{key}={self.values[key]} is invalid")
         base = 1000 if found[3] == "b" else 1024

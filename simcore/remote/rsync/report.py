@@ -53,7 +53,9 @@ def progress(size: int, percent: int, seconds: float, count: str, options: Optio
 
 
 def _by_kind(counts: dict[Kind, int]) -> str:
-    parts = ", ".join(f"{word}: {counts[kind]:,}" for kind, word in _KINDS.items() if kind in counts)
+    parts = ", ".join(
+        f"{word}: {counts[kind]:,}" for kind, word in _KINDS.items() if kind in counts
+    )
     return f"{sum(counts.values()):,} ({parts})" if parts else "0"
 
 

@@ -69,9 +69,7 @@ class Turn:
             proc.charge(FILE_FUEL // 2)
             if run.listing.pending:
                 self._list()
-            elif not run.listing.entries or "list-only" in self._options:
-                return self._finish()
-            elif not self._receive():
+            elif not run.listing.entries or "list-only" in self._options or not self._receive():
                 return self._finish()
         return None
 
@@ -148,7 +146,9 @@ class Turn:
         run, options = self._run, self._options
         entry = run.listing.entries[run.compared]
         old = self._old(place, entry.name)
-        if entry.kind not in (Kind.FILE, Kind.DIRECTORY) and not (entry.target and "links" in options):
+        if entry.kind not in (Kind.FILE, Kind.DIRECTORY) and not (
+            entry.target and "links" in options
+        ):
             self._say(f'skipping non-regular file "{entry.name}"')
         elif code := itemize(entry, old, options, lambda old: self._differs(entry, old, place)):
             is_blocked = bool(old and old.is_dir and old.entries and not entry.is_dir)

@@ -150,6 +150,8 @@ def explain_failure(sh: Shell, name: str, error: FsError, report: Callable[[str]
         sh.proc.post(MistakeMade("not_found", f"{name[:40]}: command not found"))
         if sh.interactive and f".{name}" in commands and commands[f".{name}"].manual:
             sh.proc.warn(commands[f".{name}"].manual + "\n")
+        elif sh.interactive and name in commands and name not in sh.proc.files.commands:
+            sh.proc.warn("That is a command of the cluster, and this is your laptop. Use ssh.\n")
     elif sh.is_dash:
         report(f"{name}: {'not found' if missing else error}")
     elif error.errno is Errno.ENOEXEC:

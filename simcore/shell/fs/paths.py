@@ -35,6 +35,10 @@ class Walker:
     def on_laptop(self) -> bool:
         return self.host == LAPTOP and bool(self.fs.laptop_root)
 
+    def place(self, path: str) -> str:
+        """How the page and the checks name an absolute path: on the laptop, as scp would."""
+        return f"{LAPTOP}:{path}" if self.on_laptop else path
+
     @property
     def commands(self) -> Collection[str]:
         """The names in this host's /usr/bin."""

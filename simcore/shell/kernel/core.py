@@ -133,6 +133,16 @@ class Kernel(Lifecycle):
         proc.kernel = self
         return self.launch(proc, list(argv), task, script)
 
+    def login_environment(self, user: str, host: str) -> dict[str, str]:
+        home, is_laptop = f"/home/{user}", Files(self.fs, host=host).on_laptop
+        return {
+            "SHELL": "/bin/bash", "HOSTNAME": host, "PWD": home, "LOGNAME": user, "HOME": home,
+            "LANG": "C.UTF-8", "TERM": "xterm-256color", "USER": user,
+            **({} if is_laptop else {"SCRATCH": f"/scratch/{user}"}),
+            "PATH": f"{loader.DEFAULT_PATH}:{home}/.local/bin:{home}/bin",
+            **({} if is_laptop else self.site_variables),
+        }  # fmt: skip
+
     def start_shell(
         self, argv: Sequence[str], *, user: str, host: str, script: str | None = None
     ) -> None:
@@ -142,16 +152,9 @@ class Kernel(Lifecycle):
         `["bash", path]`, for which `script` can supply the text of a file that is not there.
         Its end sets `terminal.exit_status`.
         """
-        home = f"/home/{user}"
-        env = {
-            "SHELL": "/bin/bash", "HOSTNAME": host, "PWD": home, "LOGNAME": user, "HOME": home,
-            "LANG": "C.UTF-8", "TERM": "xterm-256color", "USER": user,
-            "SCRATCH": f"/scratch/{user}",
-            "PATH": f"{loader.DEFAULT_PATH}:{home}/.local/bin:{home}/bin", **self.site_variables,
-        }  # fmt: skip
-        pid = self._tables.next_pid
+        env, pid = self.login_environment(user, host), self._tables.next_pid
         fds = {0: TERMINAL_IN, 1: TERMINAL_OUT, 2: TERMINAL_ERROR}
-        proc = Process(pid, 0, pid, user, host, home, env, fds, self.now, program="bash")
+        proc = Process(pid, 0, pid, user, host, env["HOME"], env, fds, self.now, program="bash")
         proc.kernel, proc.executable = self, "/usr/bin/bash"
         if script is not None:
             proc.spool = argv[1], SharedText(script)
@@ -166,7 +169,7 @@ class Kernel(Lifecycle):
             self._tables.next_pid, parent.pid, parent.pgid, parent.user, parent.host, parent.cwd,
             parent.env, fds, self.now, parent.group, parent.argv, parent.executable,
             parent.program, parent.umask, parent.remote, parent.spool, ignored=parent.ignored,
-            limits=parent.limits,
+            limits=parent.limits, detached=parent.detached,
         )  # fmt: skip
         child.kernel = self
         return child
@@ -218,7 +221,7 @@ class Kernel(Lifecycle):
         if mode != "r":
             self.wake("names")
         if handle.device == "tty":
-            if not proc or not self.terminal.is_tty or (proc.group and not proc.isatty(0)):
+            if not (proc and proc.has_terminal):
                 raise FsError(Errno.ENXIO)
             return TERMINAL_OUT
         if not handle.device.startswith("fd/"):

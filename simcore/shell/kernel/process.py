@@ -123,6 +123,8 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
     """At least the bytes of the host's memory that it takes."""
     weighed: bool = False
     """Whether `memory` was measured since its last turn."""
+    detached: bool = False
+    """Whether it sees the terminal as a pipe, as the command of `ssh HOST COMMAND` does."""
 
     if TYPE_CHECKING:
         # Attributes that are not fields, and so not stored.
@@ -249,7 +251,13 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
         return self.fds[fd]
 
     def isatty(self, fd: int = 1) -> bool:
-        return self.kernel.terminal.is_tty and NULL < self.fds.get(fd, NULL) <= TERMINAL_ERROR
+        is_terminal = NULL < self.fds.get(fd, NULL) <= TERMINAL_ERROR
+        return is_terminal and self.kernel.terminal.is_tty and not self.detached
+
+    @property
+    def has_terminal(self) -> bool:
+        """Whether /dev/tty opens."""
+        return self.isatty(0) if self.group else self.terminal.is_tty and not self.detached
 
     def open_file(self, fd: int) -> OpenFile | None:
         """The file behind a descriptor; None for a pipe, the terminal or /dev/null."""

@@ -30,9 +30,8 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
 
 
 @absent_command(
-    "ssh sftp .mosh telnet",
-    "there are no other machines to reach here; for a shell on a compute node, run 'srun --pty "
-    "bash', adding '--overlap --jobid=ID' to join a job of yours",
+    ".mosh telnet",
+    "this cluster takes logins only by ssh",
 )
 @absent_command(
     "sattach",
@@ -47,12 +46,8 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "the simulator has no triggers; use 'sbatch --dependency' or '--mail-type'",
 )
 @absent_command(
-    "ssh-keygen ssh-add ssh-agent ssh-copy-id passwd",
-    "your browser has signed you in, so this cluster needs no keys or passwords",
-)
-@absent_command(
-    "scp rsync",
-    f"this cluster has no network; copy within it with cp -r, and {_UPLOAD}",
+    "passwd",
+    "passwords are only for practice here, and cannot be changed",
 )
 @absent_command("wget curl .svn ping", f"this cluster has no network; {_UPLOAD}")
 @absent_command(".cmake", "the simulator has no CMake; run gcc yourself, or write a Makefile")

@@ -38,7 +38,7 @@ def edit(proc: Process, args: Args) -> int:
             raise CommandError(f"{path}: {error}") from None
         if real.startswith("/tmp/") and proc.group:
             raise CommandError(f"{path}: the editor cannot reach this node's /tmp; copy it home")
-        proc.post(Edit(real))
+        proc.post(Edit(files.place(real)))
     return 0
 
 

@@ -12,6 +12,11 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
 
+def address_of(host: str) -> str:
+    number = crc32(host.encode())
+    return f"10.0.{number >> 8 & 255}.{number % 250 + 1}"
+
+
 @command(
     "hostname",
     "print the name of the node that this runs on",
@@ -26,8 +31,7 @@ def hostname(proc: Process, args: Args) -> int:
     if args.operands:
         raise CommandError("you must be root to change the host name")
     if "ip-address" in args:
-        number = crc32(proc.host.encode())
-        proc.print(f"10.0.{number >> 8 & 255}.{number % 250 + 1}")
+        proc.print(address_of(proc.host))
     else:
         proc.print(proc.host.partition(".")[0] if "short" in args else proc.host)
     return 0
@@ -81,8 +85,9 @@ def groups(proc: Process, args: Args) -> int:
 
 @command("who", "list who is logged in", usage="[am i]", operands=(), aliases=("w",))
 def who(proc: Process, args: Args) -> int:
-    shell = proc.kernel.processes.get(proc.terminal.shell)
-    if shell and shell.host == proc.host:
+    logins = (each for each in proc.kernel.processes.values() if each.argv[:1] == ["-bash"])
+    first = proc.kernel.processes.get(proc.terminal.shell)
+    if shell := next((s for s in (first, *logins) if s and s.host == proc.host), None):
         proc.print(f"{shell.user:<8} {'pts/0':<12} {format_time('%F %R', moment(shell.started))}")
     return 0
 
