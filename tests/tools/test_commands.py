@@ -159,7 +159,7 @@ def test_dos2unix_repairs_a_script_and_keeps_its_mode(host):
 
 
 def test_what_cannot_exist_says_what_to_do_instead(host):
-    assert "srun --pty bash" in host.run("ssh node1")
+    assert "only by ssh" in host.run("telnet node1")
     assert host.status == 1
 
 

@@ -17,7 +17,7 @@ interface Props {
 }
 
 function EditorTab({ lab: { workspace }, buffer }: Props) {
-  const name = baseName(buffer.path);
+  const name = (buffer.path.startsWith("laptop:") ? "laptop:" : "") + baseName(buffer.path);
   function close() {
     if (
       !buffer.dirty.value ||

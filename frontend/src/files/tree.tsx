@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { moment, size } from "../format";
 import { gettext } from "../i18n";
@@ -57,54 +58,58 @@ function Entry({
   );
 }
 
-export function FileTree({ lab }: { lab: Lab }) {
+/** One machine's home folder, with its buttons. `children` are further buttons. */
+function Home({
+  lab,
+  path,
+  folders,
+  words,
+  children,
+}: {
+  lab: Lab;
+  path: string;
+  folders: Map<string, FileEntry[]>;
+  words: Record<"title" | "list" | "create" | "upload", string>;
+  children?: ComponentChildren;
+}) {
   const { session } = lab;
-  const { home, files, filesTruncated } = session.panels;
-  const folders = useMemo(() => byFolder(files.value.values()), [files.value]);
   const picker = useRef<HTMLInputElement>(null);
   const [naming, setNaming] = useState(false);
 
   function pick({ currentTarget }: { currentTarget: HTMLInputElement }) {
-    upload(session, home.value, [...(currentTarget.files ?? [])]);
+    upload(session, path, [...(currentTarget.files ?? [])]);
     currentTarget.value = "";
   }
   function create(name: string) {
     setNaming(false);
-    lab.edit(`${home.value}/${name.trim()}`);
+    lab.edit(`${path}/${name.trim()}`);
   }
   return (
-    <div class="file-tree">
+    <div class="home" data-folder={path}>
       <div class="toolbar">
-        <strong>{gettext("Home")}</strong>
+        <strong>{words.title}</strong>
         <div class="actions">
           {session.canAct.value && (
-            <IconButton icon="plus" label={gettext("New file")} onClick={() => setNaming(true)} />
+            <IconButton icon="plus" label={words.create} onClick={() => setNaming(true)} />
           )}
           {session.canAct.value && (
             <IconButton
               icon="upload"
-              label={gettext("Upload files")}
+              label={words.upload}
               onClick={() => picker.current?.click()}
             />
           )}
-          <IconButton
-            icon="download"
-            label={gettext("Download the home folder")}
-            onClick={() => download(session, session.config.files, "home.zip")}
-          />
+          {children}
         </div>
         <input type="file" multiple hidden ref={picker} onChange={pick} />
       </div>
-      <ul class="scroller" aria-label={gettext("Files")}>
-        {folders.get(home.value)?.map((file) => (
+      <ul aria-label={words.list}>
+        {folders.get(path)?.map((file) => (
           <Entry key={file.path} lab={lab} file={file} folders={folders} />
         ))}
       </ul>
-      {filesTruncated.value && (
-        <p class="footnote">{gettext("There are more files than this. ls lists them all.")}</p>
-      )}
       {naming && (
-        <Dialog title={gettext("New file")} onClose={() => setNaming(false)}>
+        <Dialog title={words.create} onClose={() => setNaming(false)}>
           <form class="form" onSubmit={submitting((field) => create(field("name")))}>
             <label class="field">
               <span>{gettext("Name")}</span>
@@ -115,6 +120,51 @@ export function FileTree({ lab }: { lab: Lab }) {
             </button>
           </form>
         </Dialog>
+      )}
+    </div>
+  );
+}
+
+export function FileTree({ lab }: { lab: Lab }) {
+  const { session } = lab;
+  const { home, laptop, files, filesTruncated } = session.panels;
+  const folders = useMemo(() => byFolder(files.value.values()), [files.value]);
+  return (
+    <div class="file-tree">
+      <div class="scroller">
+        {laptop.value && (
+          <Home
+            lab={lab}
+            path={laptop.value}
+            folders={folders}
+            words={{
+              title: gettext("Laptop"),
+              list: gettext("On the laptop"),
+              create: gettext("New file on the laptop"),
+              upload: gettext("Upload to the laptop"),
+            }}
+          />
+        )}
+        <Home
+          lab={lab}
+          path={home.value}
+          folders={folders}
+          words={{
+            title: laptop.value ? gettext("Cluster") : gettext("Home"),
+            list: gettext("Files"),
+            create: gettext("New file"),
+            upload: gettext("Upload files"),
+          }}
+        >
+          <IconButton
+            icon="download"
+            label={gettext("Download the home folder")}
+            onClick={() => download(session, session.config.files, "home.zip")}
+          />
+        </Home>
+      </div>
+      {filesTruncated.value && (
+        <p class="footnote">{gettext("There are more files than this. ls lists them all.")}</p>
       )}
     </div>
   );

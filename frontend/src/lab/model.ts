@@ -59,6 +59,8 @@ export class PanelData {
   readonly reservations = signal<ReservationView[]>([]);
   readonly nodes = signal<NodeRun[]>([]);
   readonly home = signal("");
+  /** The laptop's home folder, or empty if the lab has no laptop. */
+  readonly laptop = signal("");
   readonly files = signal(new Map<string, FileEntry>());
   readonly filesTruncated = signal(false);
 
@@ -88,6 +90,7 @@ export class PanelData {
         break;
       case "files":
         this.home.value = delta.home;
+        this.laptop.value = delta.laptop;
         this.filesTruncated.value = delta.truncated;
         this.files.value = updated(
           delta.complete ? [] : this.files.value,
