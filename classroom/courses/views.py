@@ -57,12 +57,12 @@ def course_settings(request: SignedInRequest, member: Membership) -> HttpRespons
 @course_instructor
 @changes_course
 def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpResponse:
-    form, unsimulated = ClusterForm(**submitted(request)), None
+    form, unsimulated = ClusterForm(member.course, **submitted(request)), None
     if form.is_valid():
         with transaction.atomic():
             actions.set_sandbox(member.course, form.version)
             actions.audit(member, _("Changed the sandbox’s cluster."))
-        form, unsimulated = ClusterForm(), form.unsimulated
+        form, unsimulated = ClusterForm(member.course), form.unsimulated
     cluster = cluster_of(member.course)
     context = {"cluster": cluster, "summary": describe_cluster(cluster), "unsimulated": unsimulated}
     return course_page(

@@ -1,6 +1,6 @@
 """The exercises that ship with batchlab."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -8,12 +8,13 @@ from importlib.resources.abc import Traversable
 from simcore.exercises.exercise import DEFINITION
 
 _PACKAGE = files("simcore.exercises")
+_LAPTOP = b"laptop: true\n"
 
 
 def folder_files(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
     """Each file below `folder` and its relative path. Hidden ones count only as starting files."""
     for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
-        if entry.name.startswith(".") and not prefix.startswith("files/"):
+        if entry.name.startswith(".") and not prefix.startswith(("files/", "laptop/")):
             continue
         if entry.is_dir():
             yield from folder_files(entry, f"{prefix}{entry.name}/")
@@ -45,3 +46,9 @@ def sandbox_exercise(slurm_conf: str | None = None) -> dict[str, bytes]:
         sandbox["slurm.conf"] = slurm_conf.replace("{{", "{ {").encode()
         sandbox[DEFINITION] = sandbox[DEFINITION].replace(b": campus", b": slurm.conf")
     return sandbox
+
+
+def with_laptop(sandbox: Mapping[str, bytes], wanted: bool) -> dict[str, bytes]:
+    """The same sandbox, which starts on a laptop or does not."""
+    definition = sandbox[DEFINITION].replace(_LAPTOP, b"")
+    return {**sandbox, DEFINITION: definition + _LAPTOP * wanted}

@@ -7,8 +7,8 @@ from typing import Final
 from msgspec import Struct
 
 from simcore.remote.dialogue import FatalError
+from simcore.remote.keys.known_hosts import host_matches
 from simcore.remote.keys.loading import expand_home, home_of, read_text
-from simcore.remote.known_hosts import host_matches
 from simcore.shell.command import CommandError
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process

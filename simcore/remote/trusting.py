@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from simcore.remote.config import Settings
 from simcore.remote.dialogue import FatalError, ask, terminal_of
+from simcore.remote.keys.known_hosts import Known, entries_for
 from simcore.remote.keys.loading import banner, expand_home, read_text
 from simcore.remote.keys.public import PublicKey
-from simcore.remote.known_hosts import Known, entries_for
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.text import encode

@@ -96,7 +96,7 @@ def test_a_changed_host_key_stops_the_login_until_it_is_forgotten(keyholder):
 
 def test_the_laptop_has_neither_slurm_nor_the_cluster_s_files(regular):
     assert "sbatch: command not found" in regular.type("sbatch job.sh")
-    assert regular.type("ls /home; ls -d /scratch 2>/dev/null; echo $SCRATCH") == "you\n\n"
+    assert regular.type("echo /home/* /scr* $SCRATCH") == "/home/you /scr*\n"
 
 
 def test_a_node_takes_only_those_who_have_a_job_on_it(on_cluster):

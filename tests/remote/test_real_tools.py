@@ -10,7 +10,7 @@ import pytest
 TREE = """
 mkdir -p src/sub/deep src/empty old/sub; echo a > src/a.txt; echo bb > src/b.log
 seq 500 > src/sub/n.dat; echo h > src/.hidden; echo d > src/sub/deep/d.txt; ln -s a.txt src/link
-chmod 755 src/a.txt; echo stale > old/stale; echo older > old/a.txt; echo x > old/sub/x.log
+chmod 755 src/a.txt; echo stale > old/stale; echo older > old/a.txt; echo x > old/x.log
 find src -exec touch -h -d 2026-01-02 {} +; find old -exec touch -d 2025-01-02 {} +
 """
 PLAIN = {"LC_ALL": "C", "PATH": os.environ["PATH"]}

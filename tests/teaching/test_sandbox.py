@@ -36,3 +36,11 @@ def test_the_pages_count_the_sandboxs_nodes_and_not_their_groups(school, groups,
     uploaded = school.post("sandbox_cluster", file=upload(conf))
     for page in (uploaded, school.get("sandbox_cluster"), school.get("course_settings")):
         assert f"ours: {told} in 1 partition" in page.text
+
+
+def test_the_sandbox_can_start_on_a_laptop_and_keep_its_cluster(school):
+    school.post("sandbox_cluster", file=upload(SLURM_CONF, "slurm.conf"))
+    for number, (form, host) in enumerate([({"laptop": "on"}, "laptop"), ({}, "head")]):
+        assert "ours: 3 nodes" in school.post("sandbox_cluster", **form).text
+        school.assignment = school.course.sandbox
+        assert f"on-{host}" in str(school.type(school.add(f"S {number}"), "echo on-$HOSTNAME"))

@@ -90,7 +90,7 @@ export class PanelData {
         break;
       case "files":
         this.home.value = delta.home;
-        this.laptop.value = delta.laptop;
+        this.laptop.value = delta.laptop ?? "";
         this.filesTruncated.value = delta.truncated;
         this.files.value = updated(
           delta.complete ? [] : this.files.value,

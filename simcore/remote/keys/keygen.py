@@ -8,11 +8,11 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from simcore.remote.dialogue import Dialogue, FatalError, ask, ask_secret, fail
+from simcore.remote.keys.known_hosts import entries_for
 from simcore.remote.keys.loading import expand_home, load_private, load_public, read_text
 from simcore.remote.keys.making import CURVES, ecdsa_key, ed25519_key, rsa_key
 from simcore.remote.keys.private import BadKeyError, PrivateKey, lock_for
 from simcore.remote.keys.public import parse_line
-from simcore.remote.known_hosts import entries_for
 from simcore.shell.command import CommandError, Outcome, Progress
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.fs import FsError

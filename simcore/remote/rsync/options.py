@@ -169,6 +169,8 @@ def parse_options(words: Sequence[str]) -> Options:
         found.counts.pop("recursive", None)  # only an -r of its own goes into listed folders
     if "delete" in found and "recursive" not in found and "dirs" not in found:
         raise RsyncError("rsync: --delete does not work without --recursive (-r) or --dirs (-d).")
+    if "backup" in found and "backup-dir" not in found:
+        found.add("omit-dir-times", "")  # making a backup changes its folder's time anyway
     if found.count("verbose") > 1:
         raise RsyncError("rsync: the simulator supports only one -v", 4)
     for key in ("max-size", "min-size", "max-delete"):
