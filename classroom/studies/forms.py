@@ -82,11 +82,14 @@ class StudyForm(forms.Form):
 
     def save(self) -> Study:
         given = self.cleaned_data
-        spec = given["conf"] or choose_cluster(given["nodes"], given["cores"] or 1)
+        spec = given["conf"] or choose_cluster(given["nodes"], given["cores"] or 1).spec
         cluster = self.files["conf"] if given["conf"] else f"{given['nodes']} nodes"
         study = Study(course=self._course, name=str(self.files["trace"]), cluster=str(cluster))
         key, fields = content_hash(given["trace"]), given["columns"].replace(",", " ").split()
-        runs = {policy: RunSpec(spec, policy, key, tuple(fields)) for policy in given["policies"]}
+        runs = {
+            policy: RunSpec(spec, policy, key, tuple(fields), unsimulated=self.unsimulated)
+            for policy in given["policies"]
+        }
         replaying.start(study, runs, {key: given["trace"]})
         return study
 

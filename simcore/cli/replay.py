@@ -40,7 +40,7 @@ def _parser() -> Parser:
         type=_setting,
         default=[],
         metavar="KEY=VALUE",
-        help="change a key of slurm.conf or one of the SchedulerParameters",
+        help="change a key of slurm.conf, or one such as qos.high.Priority or node.c01.Count",
     )
     add("--scenario", type=Path, metavar="FILE", help="faults, load or a cloud; or recorded faults")
     add("--seed", type=any_seed, help="in place of the scenario's own")
@@ -66,7 +66,8 @@ def main(argv: list[str]) -> int:
     logs = (options.jobcomp, options.swf, options.record_faults)
     outputs = (options.out, options.report, *logs)
     check_outputs(outputs, (options.trace, options.cluster, options.scenario))
-    spec = choose_cluster(options.nodes, options.cores, options.cluster, dict(options.set))
+    twin = choose_cluster(options.nodes, options.cores, options.cluster, dict(options.set))
+    spec = twin.spec
     names = [name for each in options.policy or [spec.policy] for name in each.split(",")]
     policies = {name: load_policy(name) for name in names}
     if len(policies) > 1 and any(logs):
@@ -84,7 +85,7 @@ def main(argv: list[str]) -> int:
         with ProgressBar(name) as bar:
             result = replay(
                 load_workload(trace, spec, policy, fields, options.trace),
-                cluster=spec,
+                cluster=twin,
                 policy=name,
                 scenario=scenario,
                 seed=options.seed,

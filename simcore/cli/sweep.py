@@ -14,16 +14,17 @@ import msgspec
 from simcore.cli.arguments import Parser, positive
 from simcore.cli.outputs import ProgressBar, check_outputs, write_output
 from simcore.errors import InputError
+from simcore.experiments.effects import describe
 from simcore.experiments.grid import read_sweep
 from simcore.experiments.runs import RunProcess, RunResult, RunResults, RunSpec
-from simcore.experiments.tables import describe, sweep_report, table_csv, table_text
+from simcore.experiments.tables import sweep_report, table_csv, table_text
 
 Runner: TypeAlias = Callable[[Mapping[str, RunSpec], Mapping[str, bytes]], RunResults]
 """Given runs by key and traces by hash, it yields each key with its outcome, in any order."""
 
 
 def main(argv: list[str], on_workers: Runner | None = None) -> int:
-    parser = Parser(prog="batchlab sweep", description="RunSpec a grid of replays.")
+    parser = Parser(prog="batchlab sweep", description="Run a grid of replays.")
     add = parser.add_argument
     add("file", type=Path, metavar="FILE.YAML")
     add("--out", type=Path, metavar="FOLDER", help="(default: FILE-results, beside the file)")

@@ -9,9 +9,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, TypeAlias
 
+from simcore.cluster.conf.reader import Twin
 from simcore.cluster.spec import ClusterSpec, uniform_cluster
 from simcore.engine.controller import Controller
 from simcore.errors import InputError
+from simcore.experiments.caveats import caveats
 from simcore.reports.results import Result
 from simcore.reports.sections import Section
 from simcore.reports.text import skipped_text
@@ -20,6 +22,7 @@ from simcore.scheduling.policy import Policy
 from simcore.scheduling.slurm import Slurm
 from simcore.workloads import replaying
 from simcore.workloads.checking import checked
+from simcore.workloads.fitting import fit
 from simcore.workloads.reading import read_workload
 from simcore.workloads.swf import MAX_BYTES
 from simcore.workloads.workload import Workload
@@ -38,7 +41,7 @@ def replay(
     *,
     nodes: int | None = None,
     cores: int = 1,
-    cluster: File | ClusterSpec | None = None,
+    cluster: File | ClusterSpec | Twin | None = None,
     policy: str | type[Policy] | None = None,
     settings: Mapping[str, object] | None = None,
     scenario: "File | Scenario | None" = None,
@@ -57,7 +60,8 @@ def replay(
     without a header. `progress` is told now and then how many jobs are done, and of how many.
     Bad input raises InputError.
     """
-    spec = choose_cluster(nodes, cores, cluster, settings)
+    twin = choose_cluster(nodes, cores, cluster, settings)
+    spec = twin.spec
     policy = policy or spec.policy
     chosen = load_policy(policy) if isinstance(policy, str) else _as_policy(policy, repr(policy))
     name = str(policy) if isinstance(policy, str) else policy.__name__
@@ -68,6 +72,7 @@ def replay(
     with _no_collection():
         if not isinstance(workload, Workload):
             workload = load_workload(workload, spec, chosen, fields)
+        workload, spec = fit(workload, spec)
         total = len(workload.arrivals)
         tell = (lambda done: progress(done, total)) if progress else None
         sections: list[Section] = []
@@ -82,33 +87,35 @@ def replay(
     if not schedule.jobs:
         causes = skipped_text(schedule.skipped)
         raise InputError(f"no job could be replayed ({causes or 'the workload is empty'})")
-    return Result(schedule, name, sections, workload.header)
+    return Result(schedule, name, sections, workload.header, caveats(twin, workload, schedule))
 
 
 def choose_cluster(
     nodes: int | None,
     cores: int = 1,
-    cluster: File | ClusterSpec | None = None,
+    cluster: File | ClusterSpec | Twin | None = None,
     settings: Mapping[str, object] | None = None,
-) -> ClusterSpec:
+) -> Twin:
     if cluster is None and nodes is not None:
         nodes, cores = checked(nodes, int, "nodes"), checked(cores, int, "cores")
         if not (1 <= nodes <= MAX_NODES and 1 <= cores <= MAX_CORES):
             raise InputError(f"a cluster has 1 to {MAX_NODES:,} nodes of 1 to {MAX_CORES:,} cores")
-        spec = uniform_cluster(nodes, "slurm", cores)
+        twin = Twin(uniform_cluster(nodes, "slurm", cores), ())
     elif cluster is None or nodes is not None or cores != 1:
         raise InputError("give either a cluster, or a number of nodes and their cores")
+    elif isinstance(cluster, Twin):
+        twin = cluster
     elif isinstance(cluster, ClusterSpec):
-        spec = cluster
+        twin = Twin(cluster, ())
     else:
-        from simcore.experiments.clusters import read_cluster_argument
+        from simcore.experiments.clusters import load_twin
 
-        spec = read_cluster_argument(str(Path(cluster)))
+        twin = load_twin(str(Path(cluster)))
     if not settings:
-        return spec
+        return twin
     from simcore.experiments.overrides import with_settings
 
-    return with_settings(spec, settings)
+    return twin._replace(spec=with_settings(twin.spec, settings))
 
 
 def load_policy(name: str) -> type[Policy]:
@@ -153,6 +160,7 @@ def load_workload(
             detailed=issubclass(policy, Slurm),
             whole_nodes=counted and not spec.settings.track_memory,
             memory=spec.settings.track_memory,
+            preempts=spec.settings.preemption.by != "none",
             fields=fields,
         )
     except InputError as error:

@@ -14,12 +14,13 @@ from typing import Annotated, Any, Final, TypeAlias
 from msgspec import Meta, json, to_builtins
 from msgspec.structs import replace
 
+from simcore.cluster.conf.reader import Twin
 from simcore.cluster.nodes import NodeTable
-from simcore.cluster.spec import ClusterSpec
 from simcore.datafiles import Document, FileError, Place, read_yaml
 from simcore.errors import InputError
 from simcore.experiments.api import choose_cluster, load_policy, load_scenario, read_file
 from simcore.experiments.runs import RunSpec
+from simcore.units import parse_span
 from simcore.workloads.cirne import Cirne
 from simcore.workloads.dag import Dag
 from simcore.workloads.load import Declared
@@ -57,6 +58,7 @@ class SweepFile(Declared, frozen=True, kw_only=True):
     settings: dict[str, tuple[Value, ...]] = {}
     scenarios: tuple[str | None, ...] = ()  # null, or "none", is a run without one
     seeds: tuple[Annotated[int, Meta(ge=0, le=2**63 - 1)], ...] = ()
+    jitter: Value = 0  # each seed delays each submission by up to this
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,10 @@ class _Grid:
                 name: None if name == "none" else load_scenario(self._folder / name)
                 for name in [each or "none" for each in written.scenarios] or ["none"]
             }
+        with self._errors_at("jitter"):
+            self._jitter = parse_span(written.jitter)
+            if self._jitter < 0:
+                raise InputError("jitter cannot be negative")
         self._release = version("batchlab")
         names: list[str] = []
         for index, trace in enumerate(written.traces):
@@ -142,7 +148,7 @@ class _Grid:
             loaded = load_policy(policy)
         return content_hash(read_file(getfile(loaded))) if ":" in policy else ""
 
-    def _machines(self, trace: Trace) -> dict[str, ClusterSpec]:
+    def _machines(self, trace: Trace) -> dict[str, Twin]:
         given = trace if trace.nodes or trace.cluster else self._written
         model = trace.cirne or trace.dag
         sizes = given.nodes or (
@@ -170,20 +176,21 @@ class _Grid:
             raise InputError(f"a sweep is limited to {MAX_RUNS:,} runs")
         fields = tuple(trace.fields.replace(",", " ").split())
         for machine, base in machines.items():
-            nodes = NodeTable(base).count
+            nodes = NodeTable(base.spec).count
             cirne = trace.cirne and replace(trace.cirne, nodes=trace.cirne.nodes or nodes)
             dag = trace.dag and replace(trace.dag, nodes=trace.dag.nodes or nodes)
             for values in product(*settings.values()):
                 changes = dict(zip(settings, map(str, values), strict=True))
                 with self._errors_at("settings"):
-                    spec = choose_cluster(None, cluster=base, settings=changes)
+                    spec = choose_cluster(None, cluster=base, settings=changes).spec
                 for chosen, events, seed in product(policies, self._scenarios, seeds):
                     policy, scenario = chosen or spec.policy, self._scenarios[events]
                     labels = {"trace": name, "cluster": machine, "policy": policy, **changes}
                     labels |= {"scenario": events} if written.scenarios else {}
                     labels |= {} if seed is None else {"seed": str(seed)}
-                    drawn = seed if scenario or not key else None
+                    drawn = seed if scenario or self._jitter or not key else None
                     run = RunSpec(spec, policy, key, fields, cirne, dag, drawn, scenario)
+                    run = replace(run, unsimulated=base.unsimulated, jitter=self._jitter)
                     identity = json.encode((run, self._release, self._code.get(policy)))
                     self.sweep.cells.append(Cell(labels, run, content_hash(identity)))
 

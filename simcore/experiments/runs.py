@@ -15,11 +15,15 @@ from typing import Final, TypeAlias
 from msgspec import Struct, msgpack
 
 import simcore
+from simcore.cluster.conf.reader import Twin
 from simcore.cluster.spec import ClusterSpec
 from simcore.errors import InputError
+from simcore.experiments.api import load_policy, load_workload
 from simcore.reports.digests import Digest, digest
+from simcore.units import Millis
 from simcore.workloads.cirne import Cirne
 from simcore.workloads.dag import Dag
+from simcore.workloads.jitter import jittered
 from simcore.workloads.scenario import Scenario
 
 _PACKAGE_ROOT: Final = str(Path(simcore.__file__).parents[1])
@@ -36,6 +40,8 @@ class RunSpec(Struct, frozen=True, omit_defaults=True):
     dag: Dag | None = None
     seed: int | None = None
     scenario: Scenario | None = None
+    unsimulated: tuple[str, ...] = ()  # of the cluster's settings
+    jitter: Millis = 0
 
 
 class RunResult(Struct, frozen=True, omit_defaults=True):
@@ -90,15 +96,16 @@ class RunProcess:
 
 
 def _perform(run: RunSpec, trace: bytes) -> Digest:
-    model = run.cirne or run.dag
-    workload = model.workload(run.seed or 0) if model else trace
+    if model := run.cirne or run.dag:
+        workload = model.workload(run.seed or 0)
+    else:
+        workload = load_workload(trace, run.cluster, load_policy(run.policy), run.fields)
     result = simcore.replay(
-        workload,
-        cluster=run.cluster,
+        jittered(workload, run.jitter, run.seed or 0) if run.jitter else workload,
+        cluster=Twin(run.cluster, run.unsimulated),
         policy=run.policy,
         scenario=run.scenario,
         seed=run.seed,
-        fields=run.fields,
     )
     return digest(result, "")
 

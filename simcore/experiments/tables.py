@@ -6,6 +6,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from simcore.experiments.effects import describe, effect_charts
 from simcore.experiments.runs import RunResult
 from simcore.reports.charts import duration, number
 from simcore.reports.digests import Digest
@@ -84,11 +85,6 @@ def _varied(rows: Rows) -> list[str]:
     ]
 
 
-def describe(labels: Labels, names: Sequence[str]) -> str:
-    bare = ("trace", "cluster", "policy")
-    return ", ".join(labels[name] if name in bare else f"{name} {labels[name]}" for name in names)
-
-
 def named_digests(rows: Rows) -> list[Digest]:
     names = _varied(rows)
     return [
@@ -112,6 +108,8 @@ def sweep_report(title: str, rows: Rows) -> str:
     ]
     if "seed" in names:
         opening.append(_over_seeds(rows, [name for name in names if name != "seed"]))
+    done = [(labels, each.digest.simulated.summary) for labels, each in rows if each.digest]
+    opening += effect_charts(done)
     return report(title, named_digests(rows), opening)
 
 

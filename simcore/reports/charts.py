@@ -85,19 +85,45 @@ class _Scale:
 
 
 def line_chart(
-    title: str, series: Mapping[str, Points], x: Axis, y: Axis, *, wide: bool = False
+    title: str,
+    series: Mapping[str, Points],
+    x: Axis,
+    y: Axis,
+    *,
+    wide: bool = False,
+    noise: Mapping[str, Sequence[float]] | None = None,
+    steps: Sequence[str] = (),
 ) -> str:
-    """Series take their colours in order, and the one called "recorded" is grey."""
+    """Series take their colours in order, and the one called "recorded" is grey.
+
+    `noise` is how far each point's whisker reaches either way. `steps` names x = 1, 2 and so on.
+    """
     width, height = WIDE if wide else _NARROW, 270
     every = [point for points in series.values() for point in points]
     across = _Scale(x, [point[0] for point in every], (_LEFT, width - _RIGHT))
-    up = _Scale(y, [point[1] for point in every], (height - _BOTTOM, _TOP), rounded=True)
+    if steps:
+        across = _Scale(x, [len(steps) + 1], (_LEFT, width - _RIGHT))
+        across.ticks = list(enumerate(steps, 1))
+    whiskers = {
+        name: [
+            (at, max(0.0, value - reach), value + reach)
+            for (at, value), reach in zip(series[name], reaches, strict=True)
+            if reach
+        ]
+        for name, reaches in (noise or {}).items()
+    }
+    tops = [top for each in whiskers.values() for _, _, top in each]
+    up = _Scale(y, [point[1] for point in every] + tops, (height - _BOTTOM, _TOP), rounded=True)
     marks = []
     for style, (name, points) in zip(_styles(series), series.items(), strict=True):
         placed = [(across(at), up(value)) for at, value in points]
         path = " ".join(f"{left:g},{top:g}" for left, top in placed)
         dots = placed if len(placed) <= _FEW_POINTS else []
         circles = "".join(f'<circle cx="{left}" cy="{top}" r="3"/>' for left, top in dots)
+        circles += "".join(
+            f'<path class="whisker" d="M{across(at)} {up(low)}h-4h8h-4V{up(high)}h-4h8"/>'
+            for at, low, high in whiskers.get(name, ())
+        )
         marks.append(
             f'<g class="series {style}"><title>{escape(name)}</title>'
             f'<polyline points="{path}"/>{circles}</g>'

@@ -38,12 +38,15 @@ def every_job(schedule: Schedule, others: Callable[[Job], list[Job]]) -> Runs:
                 end = max(end, part.end or 0)
                 nodes += part.node_count
                 cpus += part.cpus
-        runs.submit.append(schedule.arrivals[index].at // SECOND)
+        arrival = schedule.arrivals[index]
+        recorded = arrival.recorded_wait
+        runs.submit.append(arrival.at // SECOND)
         runs.start.append((job.start or 0) // SECOND)
         runs.end.append(end // SECOND)
         runs.nodes.append(nodes)
         runs.cpus.append(cpus)
-        runs.user.append(job.request.user)
+        runs.recorded_wait.append(-1 if recorded is None else recorded // SECOND)
+        runs.job.append(job)
     return runs
 
 
@@ -84,7 +87,7 @@ def _row(schedule: Schedule, every: Runs, index: int, policy: str, cells: _Cells
         every.nodes[index],
         cells.of(arrival.label),
         cells.of(job.state),
-        cells.of(every.user[index]),
+        cells.of(job.request.user),
         cells.of(job.demand.partition),
         every.cpus[index],
         job.limit // SECOND if job.limit < UNLIMITED else cells.blank,

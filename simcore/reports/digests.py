@@ -17,7 +17,7 @@ from simcore.reports.results import Result
 from simcore.reports.sections import Section
 
 POINTS: Final = 300
-MOST_USERS: Final = 200
+MOST_GROUPS: Final = 200
 # The bounds of the distributions: eight to each factor of ten, up to about three years.
 BOUNDS: Final = tuple(10 ** (step / 8) for step in range(65))
 _CROWDED: Final = 3000
@@ -48,6 +48,8 @@ class Digest(Struct, frozen=True):
     pictures: tuple[Picture, ...] = ()  # the whole schedule, and a close-up of a crowded one
     sections: tuple[Section, ...] = ()
     recorded_cpus: int = 0  # of the real machine, if known
+    caveats: tuple[str, ...] = ()
+    recorded_makespan: int | None = None  # of a workflow
 
     def recorded_series(self) -> Series | None:
         """Without the size of the real machine, it has no utilisation."""
@@ -85,6 +87,8 @@ def digest(result: Result, workload: str, name: str = "") -> Digest:
         tuple(draw_schedule(result, *window) for window in windows),
         tuple(_thinned(section, series) for section in result.sections),
         real_cpus,
+        result.caveats,
+        result.recorded_makespan,
     )
 
 
@@ -95,7 +99,12 @@ def _series(runs: Runs, summary: Summary, cpus: int) -> Series:
     queued = step_means(zip(runs.submit, runs.start, repeat(1)), begin, end)
     busy = step_means(zip(runs.start, runs.end, runs.cpus, strict=True), begin, end)
     return Series(
-        replace(summary, by_user=summary.by_user[:MOST_USERS]),
+        replace(
+            summary,
+            by_user=summary.by_user[:MOST_GROUPS],
+            by_account=summary.by_account[:MOST_GROUPS],
+            by_qos=summary.by_qos[:MOST_GROUPS],
+        ),
         begin,
         end,
         [round(mean, 3) for mean in queued],

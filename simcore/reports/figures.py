@@ -28,6 +28,7 @@ class Group(Struct, frozen=True):
     jobs: int
     mean_wait: float
     mean_bounded_slowdown: float
+    recorded_mean_wait: float | None = None  # on the real machine
 
 
 class Summary(Struct, frozen=True):
@@ -44,3 +45,16 @@ class Summary(Struct, frozen=True):
     critical_path: int | None = None  # of a workflow
     by_size: tuple[Group, ...] = ()  # in nodes
     by_user: tuple[Group, ...] = ()  # those with the most jobs first
+    by_partition: tuple[Group, ...] = ()
+    by_account: tuple[Group, ...] = ()
+    by_qos: tuple[Group, ...] = ()
+    by_gpu: tuple[Group, ...] = ()  # "none", "any" or the type that the job asked for
+    recorded_mean_wait: float | None = None
+
+    def splits(self) -> dict[str, tuple[Group, ...]]:
+        """By title. A split that puts all jobs in one group says nothing, and is left out."""
+        named = {"partition": self.by_partition, "account": self.by_account, "QOS": self.by_qos}
+        telling = {
+            title: groups for title, groups in (named | {"GPU": self.by_gpu}).items() if groups[1:]
+        }
+        return telling | {"nodes": self.by_size, "user": self.by_user}

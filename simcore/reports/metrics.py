@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import Final
 
+from simcore.cluster.jobs import Job
+from simcore.cluster.requests import Resources
 from simcore.reports.figures import Group, Summary
 from simcore.units import SECOND
 from simcore.workloads.replaying import Schedule
@@ -21,11 +23,12 @@ class Runs:
         self.end: list[int] = []
         self.nodes: list[int] = []
         self.cpus: list[int] = []
-        self.user: list[str] = []
+        self.recorded_wait: list[int] = []  # -1 where the trace has none
+        self.job: list[Job] = []
 
     def only(self, wanted: Sequence[object]) -> "Runs":
         kept = Runs()
-        for name in ("submit", "start", "end", "nodes", "cpus", "user"):
+        for name in ("submit", "start", "end", "nodes", "cpus", "recorded_wait", "job"):
             setattr(kept, name, list(compress(getattr(self, name), wanted)))
         return kept
 
@@ -42,16 +45,27 @@ def _slowdown(wait: int, run: int) -> float:
 
 class _Tally:
     def __init__(self) -> None:
-        self.jobs = self.wait = 0
+        self.jobs = self.wait = self.recorded_jobs = self.recorded_wait = 0
         self.slowdown = 0.0
 
-    def add(self, wait: int, slowdown: float) -> None:
+    def add(self, wait: int, slowdown: float, recorded_wait: int) -> None:
         self.jobs += 1
         self.wait += wait
         self.slowdown += slowdown
+        if recorded_wait >= 0:
+            self.recorded_jobs += 1
+            self.recorded_wait += recorded_wait
+
+    def include(self, other: "_Tally") -> None:
+        self.jobs += other.jobs
+        self.wait += other.wait
+        self.slowdown += other.slowdown
+        self.recorded_jobs += other.recorded_jobs
+        self.recorded_wait += other.recorded_wait
 
     def means(self, name: str) -> Group:
-        return Group(name, self.jobs, self.wait / self.jobs, self.slowdown / self.jobs)
+        recorded = self.recorded_wait / self.recorded_jobs if self.recorded_jobs else None
+        return Group(name, self.jobs, self.wait / self.jobs, self.slowdown / self.jobs, recorded)
 
 
 def summarise(runs: Runs, cluster_cpus: int, critical_path: int | None = None) -> Summary:
@@ -59,30 +73,56 @@ def summarise(runs: Runs, cluster_cpus: int, critical_path: int | None = None) -
         return Summary()
     waits, whole, used = runs.waits(), _Tally(), 0
     bands = [_Tally() for _ in range((max(runs.nodes) - 1).bit_length() + 1)]
-    users = {user: _Tally() for user in sorted(set(runs.user))}
+    kinds: dict[tuple[str, ...], _Tally] = {}
     for index, wait in enumerate(waits):
-        run = runs.end[index] - runs.start[index]
-        slowdown = _slowdown(wait, run)
-        whole.add(wait, slowdown)
-        bands[(runs.nodes[index] - 1).bit_length()].add(wait, slowdown)
-        users[runs.user[index]].add(wait, slowdown)
+        run, job = runs.end[index] - runs.start[index], runs.job[index]
+        slowdown, recorded = _slowdown(wait, run), runs.recorded_wait[index]
+        whole.add(wait, slowdown, recorded)
+        bands[(runs.nodes[index] - 1).bit_length()].add(wait, slowdown, recorded)
+        request = job.request
+        kind = request.user, job.demand.partition, job.account, job.qos, _gpu(request.resources)
+        tally = kinds.get(kind)
+        if tally is None:
+            tally = kinds[kind] = _Tally()
+        tally.add(wait, slowdown, recorded)
         used += run * runs.cpus[index]
-    by_user = [tally.means(user) for user, tally in users.items()]
-    makespan = max(runs.end) - min(runs.submit)
+    makespan, means = max(runs.end) - min(runs.submit), whole.means("")
     waits.sort()
     return Summary(
         jobs=whole.jobs,
-        mean_wait=whole.wait / whole.jobs,
+        mean_wait=means.mean_wait,
         median_wait=waits[(len(waits) - 1) // 2],
         p95_wait=waits[(95 * len(waits) - 1) // 100],
         max_wait=waits[-1],
-        mean_bounded_slowdown=whole.slowdown / whole.jobs,
+        mean_bounded_slowdown=means.mean_bounded_slowdown,
         utilisation=used / (cluster_cpus * makespan) if makespan else 0.0,
         makespan=makespan,
         critical_path=critical_path,
         by_size=tuple([each.means(_band_name(n)) for n, each in enumerate(bands) if each.jobs]),
-        by_user=tuple(sorted(by_user, key=lambda group: -group.jobs)),
+        by_user=_split(kinds, 0),
+        by_partition=_split(kinds, 1),
+        by_account=_split(kinds, 2),
+        by_qos=_split(kinds, 3),
+        by_gpu=_split(kinds, 4),
+        recorded_mean_wait=means.recorded_mean_wait,
     )
+
+
+def _gpu(asked: Resources) -> str:
+    gpus = asked.gpus or asked.gpus_per_task
+    for gres in asked.gres:
+        if gres.name == "gpu":
+            gpus = gres
+    return "none" if gpus is None else gpus.type or "any"
+
+
+def _split(kinds: dict[tuple[str, ...], _Tally], place: int) -> tuple[Group, ...]:
+    """The groups with the most jobs come first."""
+    tallies = {name: _Tally() for name in sorted({kind[place] for kind in kinds})}
+    for kind, tally in kinds.items():
+        tallies[kind[place]].include(tally)
+    groups = [tally.means(name) for name, tally in tallies.items()]
+    return tuple(sorted(groups, key=lambda group: -group.jobs))
 
 
 def _band_name(band: int) -> str:

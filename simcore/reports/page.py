@@ -37,6 +37,11 @@ def note(text: str) -> str:
     return f"<p>{escape(text)}</p>"
 
 
+def listed(title: str, items: Iterable[str]) -> str:
+    lines = "".join(f"<li>{escape(item)}</li>" for item in items)
+    return f'<section class="listed"><b>{escape(title)}</b><ul>{lines}</ul></section>'
+
+
 def folded(title: str, block: str) -> str:
     return f"<details><summary>{escape(title)}</summary>{block}</details>"
 

@@ -27,7 +27,8 @@ def recorded_runs(result: Result) -> tuple[Runs, int]:
             runs.nodes.append(sum(part.node_count for part in parts))
             processors = asked.tasks or asked.min_nodes or 1
             runs.cpus.append(processors if stated else sum(part.cpus for part in parts))
-            runs.user.append(job.user)
+            runs.recorded_wait.append(-1)
+            runs.job.append(job)
     if not runs.start:
         return runs, 0
     if stated:

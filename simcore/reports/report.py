@@ -7,16 +7,16 @@ from simcore.reports.charts import (
     MOST_SERIES,
     Axis,
     Points,
-    bar_chart,
     duration,
     line_chart,
     number,
     schedule_chart,
 )
 from simcore.reports.digests import BOUNDS, POINTS, Digest, Series
-from simcore.reports.figures import Group, Summary
+from simcore.reports.figures import Summary
 from simcore.reports.metrics import SHORTEST_RUN
-from simcore.reports.page import Measure, folded, heading, note, page, table
+from simcore.reports.page import Measure, folded, heading, listed, note, page, table
+from simcore.reports.splits import match_table, split_blocks
 from simcore.reports.text import figure_text, skipped_text
 
 _MOST_WORKLOADS: Final = 12
@@ -34,12 +34,7 @@ def report(title: str, digests: Sequence[Digest], opening: Sequence[str] = ()) -
     workloads: dict[str, list[Digest]] = {}
     for each in digests:
         workloads.setdefault(each.workload, []).append(each)
-    notes = [
-        note(f"{name}: {text}" if len(workloads) > 1 else text)
-        for name, runs in workloads.items()
-        for text in caveats(runs)
-    ]
-    blocks = [*notes, *opening, _overview(workloads)]
+    blocks = [*_caveat_list(workloads), *match_table(digests), *opening, _overview(workloads)]
     for name, runs in list(workloads.items())[:_MOST_WORKLOADS]:
         if len(workloads) > 1:
             blocks += [heading(name), note(_describe(runs[0]))]
@@ -66,7 +61,8 @@ def caveats(runs: Sequence[Digest]) -> list[str]:
     for run in runs:
         if skipped := sum(run.skipped.values()):
             alike.setdefault((skipped_text(run.skipped), skipped), []).append(run.name)
-    notes = [
+    notes = list(dict.fromkeys(text for run in runs for text in run.caveats))
+    notes += [
         f"Under {', '.join(names)}, the figures leave out {count:,} of the trace's records "
         f"({causes})."
         for (causes, count), names in alike.items()
@@ -81,6 +77,19 @@ def caveats(runs: Sequence[Digest]) -> list[str]:
             "the replayed jobs held."
         )
     return notes
+
+
+def _caveat_list(workloads: dict[str, list[Digest]]) -> list[str]:
+    """What holds for every workload is said once."""
+    where: dict[str, list[str]] = {}
+    for name, runs in workloads.items():
+        for text in caveats(runs):
+            where.setdefault(text, []).append(name)
+    items = [
+        text if len(names) == len(workloads) else f"{'; '.join(names)}: {text}"
+        for text, names in where.items()
+    ]
+    return [listed("What could change the answer", items)] if items else []
 
 
 def _describe(run: Digest) -> str:
@@ -136,6 +145,7 @@ def _comparison(runs: list[Digest]) -> Iterator[str]:
             for name, series in named.items()
         }
 
+    yield from split_blocks({name: series.summary for name, series in named.items()})
     yield from _schedules(runs, zero)
     queued, busy = over_time(lambda each: each.queued), over_time(lambda each: each.busy)
     yield line_chart("Queue length", queued, _TIME, Axis("jobs waiting"), wide=True)
@@ -144,20 +154,8 @@ def _comparison(runs: list[Digest]) -> Iterator[str]:
     jobs = Axis("jobs", "share")
     yield line_chart("Waits", waits, Axis("waited at most", "time", logarithmic=True), jobs)
     yield line_chart("Bounded slowdowns", slowdowns, Axis("at most", logarithmic=True), jobs)
-    sizes = _by_name({name: series.summary.by_size for name, series in named.items()})
-    sizes = dict(sorted(sizes.items(), key=lambda item: int(item[0].partition("-")[0])))
-    # A large machine's bands leave no room to name both their ends.
-    bars = {
-        size.rpartition("-")[2]: {run: group.mean_wait for run, group in by.items()}
-        for size, by in sizes.items()
-    }
-    if len(bars) > 1:
-        yield bar_chart("Mean wait by size", bars, "nodes, up to", Axis("", "time"))
     for run in runs:
         yield from _sections(run, zero)
-    yield folded("By size", _group_table("Nodes", sizes, list(named)))
-    users = _by_name({name: series.summary.by_user for name, series in named.items()})
-    yield folded("By user, for those with the most jobs", _group_table("User", users, list(named)))
     yield _outcomes(runs)
 
 
@@ -169,25 +167,6 @@ def _schedules(runs: list[Digest], zero: int) -> Iterator[str]:
             for title, picture in zip(titles, run.pictures, strict=False)
         ]
         yield from [folded(f"Schedule: {run.name}", "".join(charts))] if index else charts
-
-
-def _by_name(runs: dict[str, tuple[Group, ...]]) -> dict[str, dict[str, Group]]:
-    found: dict[str, dict[str, Group]] = {}
-    for run, groups in runs.items():
-        for group in groups:
-            found.setdefault(group.name, {})[run] = group
-    return found
-
-
-def _group_table(title: str, groups: dict[str, dict[str, Group]], runs: list[str]) -> str:
-    rows: list[list[str | Measure]] = []
-    for name, by_run in groups.items():
-        rows.append([name, f"{max(group.jobs for group in by_run.values()):,}"])
-        for group in map(by_run.get, runs):
-            if group:
-                text = f"{duration(group.mean_wait)} ({number(group.mean_bounded_slowdown)})"
-            rows[-1].append(Measure(text, group.mean_wait) if group else "")
-    return table("Mean wait (and bounded slowdown)", [title, "Jobs", *runs], rows)
 
 
 def _sections(run: Digest, zero: int) -> Iterator[str]:

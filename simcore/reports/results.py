@@ -26,12 +26,14 @@ class Result:
         policy: str,
         sections: Sequence[Section] = (),
         header: Mapping[str, str] | None = None,
+        caveats: Sequence[str] = (),
     ) -> None:
         self.schedule = schedule
         self.policy = policy
         self.sections = tuple(sections)
         self.skipped: Counter[str] = schedule.skipped
         self.header = header or {}  # of the workload
+        self.caveats = tuple(caveats)  # what could have changed the answer, and was not used
         nodes = schedule.controller.nodes
         self.cluster_cpus = nodes.cpus(nodes.all)
 
@@ -44,6 +46,12 @@ class Result:
     def summary(self) -> Summary:
         chain = critical_path(self.schedule) if "Workflow" in self.header else None
         return summarise(self.runs, self.cluster_cpus, chain)
+
+    @property
+    def recorded_makespan(self) -> int | None:
+        """Of a workflow, whose file has no times of its tasks' starts."""
+        written = self.header.get("Makespan", "")
+        return int(written) if "Workflow" in self.header and written.isdecimal() else None
 
     @cached_property
     def states(self) -> Counter[str]:

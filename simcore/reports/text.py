@@ -6,7 +6,7 @@ from typing import Final
 from simcore.reports.figures import Group
 from simcore.reports.results import Result
 
-_USERS_SHOWN: Final = 10
+_GROUPS_SHOWN: Final = 10
 
 
 def summary_text(result: Result) -> str:
@@ -23,19 +23,27 @@ def summary_text(result: Result) -> str:
         "utilisation": f"{summary.utilisation:.1%}",
         "makespan": f"{summary.makespan} s",
     }
+    if (recorded := summary.recorded_mean_wait) is not None:
+        figures["recorded mean wait"] = f"{recorded:.3f} s"
+        figures["error in mean wait"] = error_text(summary.mean_wait, recorded) or "undefined"
+    if result.recorded_makespan:
+        figures["recorded makespan"] = f"{result.recorded_makespan} s"
     if summary.critical_path:
         figures["critical path"] = f"{summary.critical_path} s"
         figures["makespan / critical path"] = f"{summary.makespan / summary.critical_path:.3f}"
     figures |= {f"skipped ({why})": f"{count:,}" for why, count in result.skipped.most_common()}
-    blocks = [_listed(figures)]
+    caveats = "".join(_printable(f"note: {text}") + "\n" for text in result.caveats)
+    blocks = [caveats + _listed(figures)]
     for section in result.sections:
         shown = {name: figure_text(value) for name, value in section.figures.items()}
         blocks.append(f"{section.title}\n{_listed(shown)}")
-    blocks.append(_grouped("nodes", summary.by_size))
-    blocks.append(_grouped("user", summary.by_user[:_USERS_SHOWN]))
-    if (more := len(summary.by_user) - _USERS_SHOWN) > 0:
-        blocks[-1] += f"and {more:,} more with fewer jobs\n"
+    blocks += [_grouped(title, groups) for title, groups in summary.splits().items()]
     return "\n".join(blocks)
+
+
+def error_text(simulated: float, recorded: float) -> str:
+    """Empty if nothing waited on the real machine and something did here."""
+    return f"{simulated / recorded - 1:+.1%}" if recorded else "" if simulated else "+0.0%"
 
 
 def skipped_text(skipped: Mapping[str, int]) -> str:
@@ -69,11 +77,22 @@ def _listed(figures: dict[str, str]) -> str:
 
 
 def _grouped(title: str, groups: Sequence[Group]) -> str:
-    rows = [
-        (each.name, f"{each.jobs:,}", f"{each.mean_wait:,.1f}", f"{each.mean_bounded_slowdown:.2f}")
-        for each in groups
+    shown = groups if title == "nodes" else groups[:_GROUPS_SHOWN]
+    rows = [(title, "jobs", "wait (s)", "slowdown", "recorded wait (s)")]
+    rows += [
+        (
+            each.name,
+            f"{each.jobs:,}",
+            f"{each.mean_wait:,.1f}",
+            f"{each.mean_bounded_slowdown:.2f}",
+            "" if each.recorded_mean_wait is None else f"{each.recorded_mean_wait:,.1f}",
+        )
+        for each in shown
     ]
-    return aligned([(title, "jobs", "wait (s)", "slowdown"), *rows])
+    recorded = any(row[-1] for row in rows[1:])
+    more = len(groups) - len(shown)
+    text = aligned(rows if recorded else [row[:-1] for row in rows])
+    return text + (f"and {more:,} more with fewer jobs\n" if more else "")
 
 
 def _printable(text: str) -> str:

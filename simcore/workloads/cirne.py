@@ -19,6 +19,7 @@ from simcore.workloads.checking import checked
 from simcore.workloads.dag import Amount
 from simcore.workloads.injections import Span
 from simcore.workloads.load import Declared
+from simcore.workloads.swf import GENERATED
 from simcore.workloads.workload import Arrival, Workload
 
 # The rate of arrivals as a polynomial, highest power first, in the time of day from -0.5 to 0.5.
@@ -93,7 +94,7 @@ class Cirne(Declared, frozen=True, kw_only=True):
                 Arrival(index + 1, at, request, Work(runs[index] * SECOND), cancel_at=cancel_at)
             )
         header = {
-            "Computer": f"Cirne and Berman's model, {self.pattern.upper()} arrivals",
+            "Computer": f"{GENERATED}, {self.pattern.upper()} arrivals",
             "Note": f"load {self.load}, seed {seed}; time 0 is midnight",
             "MaxJobs": str(self.jobs),
             "MaxNodes": str(cluster),

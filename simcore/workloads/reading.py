@@ -20,11 +20,13 @@ def read_workload(
     detailed: bool = False,
     whole_nodes: bool = True,
     memory: bool = False,
+    preempts: bool = False,
     fields: Sequence[str] = (),
 ) -> Workload:
     """`detailed` is for the `slurm` policy, and `whole_nodes` for a cluster that is just a count.
 
     With `memory`, a workflow's tasks ask for the memory that they used.
+    With `preempts`, the runs of a requeued job in a sacct dump are one job.
     `fields` names the columns of a sacct dump that has no header.
     """
     if not fields and is_swf(data):
@@ -38,7 +40,9 @@ def read_workload(
 
         return read_workflow(text, whole_nodes=whole_nodes, memory=memory)
     if fields or is_sacct(text[:100_000]):
-        return read_sacct(text, detailed=detailed, whole_nodes=whole_nodes, fields=fields)
+        return read_sacct(
+            text, detailed=detailed, whole_nodes=whole_nodes, preempts=preempts, fields=fields
+        )
     if "\0" in text[:100]:
         raise InputError("this is not plain text: save it as UTF-8")
     if not text.strip():

@@ -158,8 +158,7 @@ def play(
         controller.agenda.inject(number, _spread(injection, at, arrivals, final), at)
     controller.advance(zero, False)
     controller.simulated.reset_meter(zero)
-    named = Workload(arrivals, workload.skipped, workload.header)
-    return replay(named, controller, progress), controller
+    return replay(workload.of(arrivals), controller, progress), controller
 
 
 def _named(arrival: Arrival) -> Arrival:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from gzip import BadGzipFile, GzipFile
 from io import BytesIO
+from itertools import islice
 from operator import attrgetter
 from typing import Final
 
@@ -48,15 +49,25 @@ MAX_LINE: Final = 1 << 20
 _BLOCK: Final = 1 << 18
 _LATEST: Final = UNLIMITED // SECOND
 _HEADER: Final = re.compile(r"\s*;\s*(\w+)\s*:\s*(.*?)\s*")
-_RECORD: Final = re.compile(rb"(\s*-?[0-9][0-9.eE+-]*(?:\s|$)){2,}\s*")
+_GAP: Final = re.compile(rb"[\s,;]+")
+_RECORD: Final = re.compile(rb"\s*(-?[0-9][0-9.eE+-]*(?:[\s,;]+|$)){%d}" % _WIDTH)
+_TITLE_LINES: Final = 30
+_NUMBERS: Final = re.compile(rb"(\s*-?[0-9][0-9.eE+-]*(?:\s|$)){2,}\s*")
 _STATES: Final = {0: JobState.FAILED, 5: JobState.CANCELLED}
+GENERATED: Final = "Cirne and Berman's model"
+"""The computer of our own traces, in which a cancelled job may run if it gets the chance."""
+_PARTIAL: Final = (b"2", b"3", b"4")
+_LACKS: Final = ("Account", "QOS", "AllocTRES", "Constraints")
 _STATUSES: Final = {JobState.COMPLETED: 1, JobState.CANCELLED: 5}
 
 
 def is_swf(data: bytes) -> bool:
-    """Whether a file, plain or gzipped, begins with a `;` comment or a row of numbers."""
-    line = next((line for lines in _blocks(data) for line in lines if line.strip()), b"")
-    return line.lstrip().startswith(b";") or bool(_RECORD.fullmatch(line[:400]))
+    """Whether a file, plain or gzipped, begins with a `;` comment or soon has a row of numbers."""
+    written = (line for lines in _blocks(data) for line in lines if line.strip())
+    lines = list(islice(written, _TITLE_LINES))
+    if lines and (lines[0].lstrip().startswith(b";") or _NUMBERS.fullmatch(lines[0][:400])):
+        return True
+    return any(_RECORD.match(line[:1000]) for line in lines)
 
 
 def read_swf(data: bytes, *, detailed: bool = False) -> Workload:
@@ -68,12 +79,14 @@ def read_swf(data: bytes, *, detailed: bool = False) -> Workload:
     reader = _Reader(detailed=detailed)
     for lines in _blocks(data):
         reader.read(lines)
+    reader.join_partial_runs()
     if not reader.arrivals and not reader.skipped:
         raise InputError("the trace holds no job")
     arrivals = reader.arrivals
     if any(arrivals[index].at < arrivals[index - 1].at for index in range(1, len(arrivals))):
         arrivals.sort(key=attrgetter("at"))
-    return Workload(arrivals, reader.skipped, reader.header)
+    caveats = (f"Columns after the {_WIDTH}th were ignored.",) if reader.wide else ()
+    return Workload(arrivals, reader.skipped, reader.header, _LACKS, caveats)
 
 
 def _blocks(data: bytes) -> Iterator[list[bytes]]:
@@ -102,7 +115,9 @@ class _Reader:
         self.arrivals: list[Arrival] = []
         self.skipped: Counter[str] = Counter()
         self.header: dict[str, str] = {}
+        self.wide = False
         self._detailed = detailed
+        self._partial: dict[int, list[list[bytes]]] = {}
         self._lines = 0
         self._partitions: dict[int, tuple[str, ...]] = {}
         self._requests: dict[tuple[bytes, ...], JobRequest] = {}
@@ -114,16 +129,38 @@ class _Reader:
             for line in lines:
                 number += 1
                 fields = line.split()
-                if len(fields) == _WIDTH and fields[0][0] != _SEMICOLON:
+                if len(fields) == _WIDTH and _ZERO <= fields[0][0] < _ZERO + 10:
                     self._record(fields)
                 elif fields and fields[0][0] == _SEMICOLON:
                     self._comment(line.decode(errors="replace"))
                 elif fields:
-                    raise ValueError(f"it has {len(fields)} fields, where SWF has {_WIDTH}")
+                    self._irregular(line)
         except ValueError as error:
             cut = "" if line.endswith((b"\n", b"\r")) else "; the file seems to be cut short"
             raise InputError(f"line {number}: {error}{cut}") from None
         self._lines = number
+
+    def _irregular(self, line: bytes) -> None:
+        """A heading above the first job, or a row with another separator or more columns."""
+        fields = [field for field in _GAP.split(line) if field]
+        first = not (self.arrivals or self.skipped or self._partial)
+        if not fields or (first and not fields[0].lstrip(b"-")[:1].isdigit()):
+            return
+        two_rows = len(fields) >= 2 * _WIDTH - 1 and not (first or self.wide)
+        if len(fields) < _WIDTH or two_rows:
+            raise ValueError(f"it has {len(fields)} fields, where SWF has {_WIDTH}")
+        self.wide |= len(fields) > _WIDTH
+        self._record(fields)
+
+    def join_partial_runs(self) -> None:
+        """A job that was swapped out has a row for each run, and usually one for the whole."""
+        whole = {arrival.id for arrival in self.arrivals} if self._partial else set()
+        for job_id, runs in self._partial.items():
+            if job_id not in whole:
+                fields = runs[0].copy()
+                fields[3] = b"%d" % sum([max(0, _whole(run, 3)) for run in runs])
+                fields[10] = b"0" if runs[-1][10] == b"4" else b"1"
+                self._record(fields)
 
     def _comment(self, line: str) -> None:
         if match := _HEADER.fullmatch(line[:1000]):
@@ -135,6 +172,9 @@ class _Reader:
     def _record(self, fields: list[bytes]) -> None:
         job_id, submit = _whole(fields, 0), _whole(fields, 1)
         wait, run = _whole(fields, 2), _whole(fields, 3)
+        if fields[10] in _PARTIAL:
+            self._partial.setdefault(job_id, []).append(fields)
+            return
         # Users repeat themselves, so most requests have been seen before, letter for letter.
         key: tuple[bytes, ...] = fields[11], fields[4], fields[7], fields[8]
         if self._detailed:
@@ -173,12 +213,13 @@ class _Reader:
             )
             waited = wait * SECOND if wait >= 0 else None
             self.arrivals.append(Arrival(job_id, at, request, work, waited))
-        elif state is JobState.CANCELLED and 0 <= wait <= _LATEST and limit > 0:
-            self.arrivals.append(
-                Arrival(job_id, at, request, Work(limit), None, at + wait * SECOND)
-            )
-        else:
+        elif state is not JobState.CANCELLED or not 0 <= wait <= _LATEST or limit <= 0:
             self.skipped["no run time"] += 1
+        elif self.header.get("Computer", "").startswith(GENERATED):
+            cancel_at = at + wait * SECOND
+            self.arrivals.append(Arrival(job_id, at, request, Work(limit), None, cancel_at))
+        else:
+            self.skipped["never started"] += 1
 
     def _request(self, fields: list[bytes], run: int, key: tuple[bytes, ...]) -> JobRequest | None:
         size, limit = _whole(fields, 7), _whole(fields, 8)

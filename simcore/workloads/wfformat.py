@@ -38,15 +38,18 @@ class _Task(Struct, rename="camel", omit_defaults=True, gc=False):
     time_limit_in_seconds: _Amount | None = None
 
 
-class _Tasks(Struct):
+class _Tasks(Struct, rename="camel"):
     tasks: list[_Task] = []
+    makespan_in_seconds: _Amount | None = None
 
 
-class _Workflow(Struct):
+class _Workflow(Struct, rename="camel"):
     specification: _Tasks | None = None
     execution: _Tasks | None = None
     tasks: list[_Task] = []  # 1.3 and 1.4
     jobs: list[_Task] = []  # until 1.2
+    makespan_in_seconds: _Amount | None = None  # 1.4
+    makespan: _Amount | None = None  # until 1.3
 
 
 class _Instance(Struct):
@@ -93,7 +96,10 @@ def read_workflow(text: str, *, whole_nodes: bool = True, memory: bool = False) 
         megabytes = max(0, ceil((run.memory_in_bytes or 0) / 2**20)) if memory else 0
         asked = resources(run.node_count, ceil(run.core_count or run.cores or 1), megabytes)
         tasks.append(WorkflowTask(name, before, run_time, limit, asked))
-    return workflow(instance.name or "", tasks)
+    made = workflow(instance.name or "", tasks)
+    if recorded := (found.execution or found).makespan_in_seconds or found.makespan:
+        made.header["Makespan"] = str(round(recorded))
+    return made
 
 
 def _decode(text: str) -> _Instance:

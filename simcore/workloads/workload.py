@@ -1,13 +1,17 @@
 """Jobs to replay, whatever file or generator they came from."""
 
 from collections import Counter
+from collections.abc import Sequence
 from copy import copy
+from typing import Final
 
 from mypy_extensions import mypyc_attr
 
 from simcore.cluster.requests import JobRequest
 from simcore.hardware.work import Work
 from simcore.units import Millis
+
+_NAMES_SHOWN: Final = 8
 
 
 class Arrival:
@@ -61,13 +65,30 @@ class Workload:
         arrivals: list[Arrival],
         skipped: Counter[str] | None = None,
         header: dict[str, str] | None = None,
+        lacks: tuple[str, ...] = (),
+        caveats: tuple[str, ...] = (),
     ) -> None:
         self.arrivals = arrivals  # by `at`
         self.skipped = skipped or Counter()  # records left out, by reason
         self.header = header or {}
+        self.lacks = lacks  # what its file does not record, by the name of sacct's column
+        self.caveats = caveats  # sentences about what its file holds and the replay leaves out
+
+    def of(self, arrivals: list[Arrival], *caveats: str) -> "Workload":
+        """The same workload with changed jobs."""
+        return Workload(arrivals, self.skipped, self.header, self.lacks, self.caveats + caveats)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Workload) and self._values() == other._values()
 
     def _values(self) -> tuple[object, ...]:
         return self.arrivals, self.skipped, self.header
+
+
+def jobs_text(count: int) -> str:
+    return "1 job" if count == 1 else f"{count:,} jobs"
+
+
+def names_text(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

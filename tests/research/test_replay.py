@@ -15,6 +15,7 @@ from simcore.experiments.api import choose_cluster
 from simcore.reports.figures import Group
 from simcore.reports.text import summary_text
 from simcore.scheduling.policy import Policy
+from simcore.workloads.swf import GENERATED
 from tests.research.traces import HALF_FAIL, THREE_JOBS, rows_of, sacct, swf
 
 
@@ -43,8 +44,8 @@ def test_the_summary_follows_the_definitions():
     assert summary.mean_wait == pytest.approx(220 / 3)
     assert summary.mean_bounded_slowdown == pytest.approx((1 + 140 / 50 + 135 / 10) / 3)
     assert (summary.makespan, summary.utilisation) == (155, pytest.approx(505 / 620))
-    assert summary.by_size == (Group("1", 1, 130, 13.5), Group("3-4", 2, 45, 1.9))
-    assert summary.by_user == (Group("user1", 2, 45, 1.9), Group("user2", 1, 130, 13.5))
+    assert summary.by_size == (Group("1", 1, 130, 13.5, 40), Group("3-4", 2, 45, 1.9, 100))
+    assert summary.by_user == (Group("user1", 2, 45, 1.9, 100), Group("user2", 1, 130, 13.5, 40))
 
 
 def test_skipped_records_are_counted_by_reason(batchlab):
@@ -52,9 +53,10 @@ def test_skipped_records_are_counted_by_reason(batchlab):
     assert "skipped (no run time): 2\n" in batchlab("replay t --nodes 1 --policy easy").out
 
 
-def test_a_job_cancelled_while_waiting_has_a_row_but_no_wait():
+def test_a_generated_job_cancelled_while_waiting_has_a_row_but_no_wait():
     cancelled = b"4 30 20 0 4 -1 -1 4 60 -1 5 1 -1 -1 -1 -1 -1 -1\n"
-    result = simcore.replay(THREE_JOBS + cancelled, nodes=4)
+    assert simcore.replay(THREE_JOBS + cancelled, nodes=9).skipped == {"never started": 1}
+    result = simcore.replay(f"; Computer: {GENERATED}\n".encode() + THREE_JOBS + cancelled, nodes=4)
     assert result.jobs[3][:5] == (4, 30, 50, 50, 0)
     assert (result.summary.jobs, result.states["CANCELLED"]) == (3, 1)
 
@@ -151,11 +153,11 @@ def test_a_workload_of_which_nothing_fits_is_an_error():
 @pytest.mark.parametrize("name", BUILTIN_CLUSTERS)
 def test_a_setting_changes_nothing_else(name):
     before = builtin_cluster(name)
-    changed = choose_cluster(None, cluster=name, settings={"bf_interval": 7, "KillWait": 9})
+    changed = choose_cluster(None, cluster=name, settings={"bf_interval": 7, "KillWait": 9}).spec
     assert (changed.settings.scheduler.bf_interval, changed.settings.kill_wait) == (7000, 9000)
     old = before.settings.scheduler.bf_interval // 1000, before.settings.kill_wait // 1000
     back = dict(zip(("bf_interval", "KillWait"), old, strict=True))
-    assert choose_cluster(None, cluster=changed, settings=back) == before
+    assert choose_cluster(None, cluster=changed, settings=back).spec == before
 
 
 def test_a_long_run_on_a_terminal_has_a_bar(batchlab, monkeypatch):

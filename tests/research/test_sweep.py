@@ -39,6 +39,20 @@ def test_a_sweep_gives_the_figures_of_its_replays(batchlab):
     assert "over the seeds" in Path("s-results/report.html").read_text()
 
 
+def test_a_sweep_charts_each_result_against_what_was_varied_with_its_noise(batchlab):
+    Path("s.yaml").write_text(
+        "{traces: three.swf, nodes: 4, policies: fcfs, seeds: [1, 2], jitter: 8s,"
+        " settings: {node.node01.Count: [4, 8]}}"
+    )
+    batchlab("sweep s.yaml")
+    waits = [float(row["mean_wait"]) for row in rows_of("s-results/table.csv")]
+    assert waits[0] != waits[1]
+    assert max(waits[2:]) < min(waits[:2])
+    report = Path("s-results/report.html").read_text()
+    assert "The effect of node.node01.Count" in report
+    assert 'class="whisker"' in report
+
+
 def test_an_interrupted_sweep_does_only_what_is_left(batchlab, monkeypatch):
     Path("s.yaml").write_text(GRID)
     batchlab("sweep s.yaml --out whole")
@@ -95,7 +109,7 @@ def test_a_run_that_fails_does_not_lose_the_others(batchlab):
         ("traces: three.swf", "s.yaml:1: give `nodes` or `cluster`"),
         ("traces: three.swf\nnodes: 4\npolicys: easy", "s.yaml:3: Unknown key `policys`"),
         ("traces: three.swf\nnodes: 4\npolicies: hard", "s.yaml:3: no policy"),
-        ("traces: three.swf\nnodes: 4\nsettings: {speed: 3}", "s.yaml:3: speed=3 is not"),
+        ("traces: three.swf\nnodes: 4\nsettings: {speed: 3}", "s.yaml:3: speed=3: this is not"),
         ("traces: [{dag: {ranks: 3}}]\nnodes: 4", "s.yaml:1: dag: give the number of jobs"),
         ("traces: []", "name at least one"),
         (f"traces: three.swf\nnodes: {[*range(1, 200)]}\nseeds: {[*range(99)]}", "10,000 runs"),

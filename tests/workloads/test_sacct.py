@@ -42,18 +42,11 @@ def test_jobs_replay_with_their_outcomes_under_slurm():
         ("7", "COMPLETED"),
         ("8_1", "FAILED"),
         ("8_2", "TIMEOUT"),
-        ("9", "CANCELLED"),
         ("10+0", "COMPLETED"),
     ]
-    assert len({arrival.id for arrival in schedule.arrivals}) == 5
+    assert len({arrival.id for arrival in schedule.arrivals}) == 4
     assert schedule.jobs[-1].het_size == 2
-    assert schedule.skipped == {"a job step": 1, "still running": 1}
-
-
-def test_a_job_cancelled_while_pending_is_cancelled_then_even_if_it_has_started_here():
-    workload = read_workload(DUMP.encode(), detailed=True)
-    job = replay(workload, Controller(uniform_cluster(99, "slurm"))).jobs[3]
-    assert (job.state, job.end - job.submit) == ("CANCELLED", 5 * MINUTE)
+    assert schedule.skipped == {"a job step": 1, "never started": 1, "still running": 1}
 
 
 def test_sizes_and_times_are_read_in_their_units():

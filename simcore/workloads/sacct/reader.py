@@ -2,22 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Final
 
 from msgspec.structs import replace
 
-from simcore.cluster.requests import Dependency, DependencyKind, JobRequest, Resources
+from simcore.cluster.requests import NEVER, Dependency, DependencyKind, JobRequest, Resources
 from simcore.cluster.spec import Gres
 from simcore.cluster.states import JobState
 from simcore.errors import InputError
 from simcore.hardware.work import Work
 from simcore.units import MINUTE, Millis
+from simcore.workloads.sacct.cells import Row
 from simcore.workloads.sacct.records import Record, is_step, read_record
-from simcore.workloads.sacct.rows import SUGGESTION, Row, read_rows
-from simcore.workloads.workload import Arrival, Workload
+from simcore.workloads.sacct.rows import SUGGESTION, read_rows
+from simcore.workloads.workload import Arrival, Workload, jobs_text
 
 _NEEDED: Final = {
     "Submit": ("submit",),
@@ -25,26 +26,49 @@ _NEEDED: Final = {
     "End": ("end", "elapsed", "elapsedraw"),
     "NNodes": ("nnodes", "allocnodes", "ncpus", "alloccpus", "alloctres", "reqtres"),
 }
+_WANTED: Final = {
+    "User": ("user", "uid"),
+    "Account": ("account",),
+    "QOS": ("qos",),
+    "Partition": ("partition",),
+    "Eligible": ("eligible",),
+    "Timelimit": ("timelimit", "timelimitraw"),
+    "NCPUS": ("ncpus", "alloccpus", "reqcpus", "alloctres", "reqtres"),
+    "ReqMem": ("reqmem", "alloctres", "reqtres"),
+    "AllocTRES": ("alloctres", "reqtres", "reqgres", "allocgres"),
+    "Constraints": ("constraints",),
+}
 _DEPENDENCY: Final = re.compile(r"\s(?:-d\s*|--dependency[=\s])[\"']?([a-z]+:[\w:,]+)")
 _KINDS: Final = {kind.value: kind for kind in DependencyKind}
 _UNFINISHED: Final = (JobState.PENDING, JobState.RUNNING)
+_PUT_BACK: Final = (JobState.PREEMPTED, JobState.REQUEUED)
+# Each further run of such a job is a record of its own.
+_CUT_OFF: Final = (*_PUT_BACK, JobState.NODE_FAIL, JobState.BOOT_FAIL)
 
 
 def read_sacct(
-    text: str, *, detailed: bool = False, whole_nodes: bool = True, fields: Sequence[str] = ()
+    text: str,
+    *,
+    detailed: bool = False,
+    whole_nodes: bool = True,
+    preempts: bool = False,
+    fields: Sequence[str] = (),
 ) -> Workload:
-    """`detailed` keeps what Slurm would also know: outcomes, cancellations and dependencies.
+    """`detailed` keeps what Slurm would also know: outcomes and dependencies.
 
     With `whole_nodes` a job asks only for its nodes; otherwise for its CPUs, memory and GPUs too.
+    If the cluster `preempts`, the runs of a requeued job are one job, for it to preempt anew.
     """
     skipped: Counter[str] = Counter()
+    records, columns = _read_records(read_rows(text, fields), skipped)
+    records = list(_usable(_last_runs(records) if preempts else records, skipped))
+    if not records and not +skipped:
+        raise InputError("the dump holds no job")
     groups: dict[object, list[Record]] = {}
-    for record in _usable(read_rows(text, fields), skipped, detailed):
+    for record in records:
         leader, plus, offset = record.label.partition("+")
         together = detailed and plus and offset.isdecimal()
         groups.setdefault((leader, record.submit) if together else id(record), []).append(record)
-    if not groups and not skipped:
-        raise InputError("the dump holds no job")
     ordered = sorted(groups.values(), key=lambda parts: parts[0].submit)
     # Array tasks and requeued jobs share a number, and all but the first need a new one.
     spare = count(max((parts[0].number for parts in ordered), default=0) + 1)
@@ -55,19 +79,22 @@ def read_sacct(
         arrival = _arrival(arrival_id, parts, whole_nodes, detailed)
         arrivals.append(_with_conditions(arrival, parts[0], ids) if detailed else arrival)
         ids.setdefault(parts[0].number, []).append(arrival_id)
-    return Workload(arrivals, skipped)
+    lacks = tuple(_missing(_WANTED, columns))
+    return Workload(arrivals, +skipped, None, lacks, _caveats(records, whole_nodes, detailed))
 
 
-def _usable(
-    rows: Iterator[tuple[int, Row | None]], skipped: Counter[str], detailed: bool
-) -> Iterator[Record]:
+def _read_records(
+    rows: Iterator[tuple[int, Row | None]], skipped: Counter[str]
+) -> tuple[list[Record], set[str]]:
+    """The jobs' records, and the names of the dump's columns."""
     records: dict[tuple[str, Millis, Millis | None], Record] = {}
+    columns: set[str] = set()
     for line, row in rows:
         if row is None or is_step(row):
             skipped["a job step" if row else "columns run together"] += 1
             continue
-        if not records:
-            _check_columns(row)
+        if not columns and (missing := _missing(_NEEDED, columns := set(row))):
+            raise InputError(f"the dump has no {', '.join(missing)}. Make one with: {SUGGESTION}")
         try:
             record = read_record(row)
         except ValueError as error:
@@ -76,27 +103,56 @@ def _usable(
         key = record.label + str(line) * record.label.endswith("+"), record.submit, record.start
         skipped["listed twice"] += key in records
         records[key] = record
-    for record in records.values():
-        if reason := _unusable(record, detailed):
-            skipped[reason] += 1
+    return list(records.values()), columns
+
+
+def _missing(wanted: Mapping[str, Sequence[str]], columns: set[str]) -> list[str]:
+    return [name for name, any_of in wanted.items() if columns.isdisjoint(any_of)]
+
+
+def _last_runs(records: list[Record]) -> Iterator[Record]:
+    """A job that was put back and ran again is its last run, submitted when its first was."""
+    put_back: dict[str, Record] = {}
+    for record in sorted(records, key=lambda record: (record.submit, record.start or NEVER)):
+        ran = record.start is not None and record.end is not None
+        if ran and (first := put_back.pop(record.label, None)):
+            record = replace(record, submit=first.submit, eligible=first.eligible)
+        if ran and record.state in _PUT_BACK and not record.label.endswith("+"):
+            put_back[record.label] = record
         else:
             yield record
-    skipped += Counter()  # drops the reasons that were never met
+    yield from put_back.values()
 
 
-def _check_columns(row: Row) -> None:
-    if missing := [name for name, any_of in _NEEDED.items() if not row.keys() & any_of]:
-        raise InputError(f"the dump has no {', '.join(missing)}. Make one with: {SUGGESTION}")
+def _usable(records: Iterable[Record], skipped: Counter[str]) -> Iterator[Record]:
+    for record in records:
+        if reason := _unusable(record):
+            skipped[reason] += record.jobs
+        else:
+            yield record
 
 
-def _unusable(record: Record, detailed: bool) -> str:
+def _unusable(record: Record) -> str:
     if record.end is None:
         return "still pending" if record.start is None else "still running"
-    if record.start is None and not detailed:
+    if record.start is None:
         return "never started"
-    if record.end < (record.start or record.submit):
+    if record.end < record.start:
         return "impossible times"
     return "" if record.nodes or record.cpus else "no processors"
+
+
+def _caveats(records: list[Record], whole_nodes: bool, detailed: bool) -> tuple[str, ...]:
+    counts = {
+        "Reservations are not replayed, so jobs that ran in one queue like any other": sum(
+            record.reserved for record in records
+        ),
+        "On identical whole nodes, GPUs and features are not replayed": whole_nodes
+        and sum(bool(record.gres or record.constraint) for record in records),
+        "Only the policy slurm makes jobs wait for their holds and dependencies": not detailed
+        and sum((record.eligible or 0) > record.submit + MINUTE for record in records),
+    }
+    return tuple(f"{text} ({jobs_text(jobs)})." for text, jobs in counts.items() if jobs)
 
 
 def _arrival(arrival_id: int, parts: list[Record], whole_nodes: bool, detailed: bool) -> Arrival:
@@ -108,24 +164,19 @@ def _arrival(arrival_id: int, parts: list[Record], whole_nodes: bool, detailed: 
         first.submit,
         replace(request, components=tuple(components)) if components else request,
         work,
-        recorded_wait=None if first.start is None else max(0, first.start - first.submit),
-        cancel_at=first.end if first.start is None else None,
+        recorded_wait=max(0, (first.start or 0) - first.submit),
         parts=tuple(other_work),
         label=first.label,
     )
 
 
 def _run_time(record: Record) -> Millis:
-    if record.start is None or record.end is None:
-        # It never ran. Should it start here, it runs until its owner cancels it.
-        return record.limit or (record.end or record.submit) - record.submit + MINUTE
-    return record.end - record.start
+    return (record.end or 0) - (record.start or 0)
 
 
 def _work(record: Record, detailed: bool) -> Work:
     if not detailed or record.state in _UNFINISHED:
         return Work(_run_time(record))
-    # Its next run is a record of its own.
     state = JobState.PREEMPTED if record.state is JobState.REQUEUED else record.state
     return Work(_run_time(record), state, record.exit_code)
 
@@ -134,21 +185,38 @@ def _request(record: Record, whole_nodes: bool, detailed: bool) -> JobRequest:
     if whole_nodes:
         resources = _resources(record.nodes or record.cpus)
     else:
-        resources = _resources(
-            record.nodes, max(record.cpus, record.nodes), record.memory, record.gpus
-        )
-    limit = record.limit or max(1, -(-_run_time(record) // MINUTE)) * MINUTE
-    partitions = record.partitions if detailed or not whole_nodes else ()
-    return JobRequest(record.user, resources, limit, record.name, partitions, requeue=False)
+        cpus = max(record.cpus, record.nodes)
+        resources = _resources(record.nodes, cpus, record.memory, record.gres, record.constraint)
+    return JobRequest(
+        record.user,
+        resources,
+        record.limit or max(1, -(-_run_time(record) // MINUTE)) * MINUTE,
+        record.name,
+        record.partitions if detailed or not whole_nodes else (),
+        record.account,
+        record.qos,
+        licenses=record.licenses,
+        requeue=False if record.state in _CUT_OFF else None,
+    )
 
 
 @lru_cache(maxsize=4096)
-def _resources(nodes: int, cpus: int = 0, memory: int = 0, gpus: int = 0) -> Resources:
+def _resources(
+    nodes: int, cpus: int = 0, memory: int = 0, gres: tuple[Gres, ...] = (), constraint: str = ""
+) -> Resources:
+    """What divides evenly is taken to have been asked for on each node."""
+    share = nodes or 1
+    gpus = [each for each in gres if each.name == "gpu"]
+    uneven = bool(gpus) and (not nodes or any(each.count % share for each in gpus))
+    kind = gpus[0].type if len(gpus) == 1 else ""
+    on_each = (each for each in gres if not (uneven and each.name == "gpu"))
     return Resources(
         min_nodes=nodes or None,
         tasks=cpus or None,
-        memory_per_node=memory // (nodes or 1) or None,
-        gpus=Gres("gpu", "", gpus) if gpus else None,
+        memory_per_node=memory // share or None,
+        gres=tuple(replace(each, count=max(1, each.count // share)) for each in on_each),
+        gpus=Gres("gpu", kind, sum(each.count for each in gpus)) if uneven else None,
+        constraint=constraint,
     )
 
 

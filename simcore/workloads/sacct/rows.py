@@ -3,34 +3,21 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, islice
-from typing import Any, Final, TypeAlias
+from itertools import islice
+from typing import Any, Final
 
 import msgspec
 
 from simcore.errors import InputError
-
-Row: TypeAlias = dict[str, str]
+from simcore.workloads.sacct.cells import KNOWN_COLUMNS, Columns, Row
 
 SUGGESTION: Final = (
-    "TZ=UTC sacct -a -X -P --noconvert -S START -E END "
-    "-o JobID,User,Partition,Submit,Start,End,Timelimit,NNodes,NCPUS,ReqMem,State"
+    "TZ=UTC sacct -a -X -D -P --noconvert -S START -E END -o JobID,User,Account,QOS,Partition,"
+    "Submit,Eligible,Start,End,Elapsed,Timelimit,NNodes,NCPUS,ReqMem,ReqTRES,AllocTRES,State,"
+    "Reservation,Constraints"
 )
-_FREE_TEXT: Final = {"jobname", "workdir", "submitline", "comment", "admincomment", "constraints"}
-# With --delimiter=, these hold the delimiter too.
-_LISTS: Final = {"partition", "nodelist", "alloctres", "reqtres"}
-_SHAPES: Final = {
-    **dict.fromkeys(("submit", "eligible", "start", "end"), r"(\d.*|unknown|none)?"),
-    **dict.fromkeys(("nnodes", "ncpus", "alloccpus", "reqcpus", "reqnodes"), r"(\d[\d.]*[kmg]?)?"),
-    **dict.fromkeys(("elapsed", "timelimit"), r"([\d:-]+|unlimited|partition_limit|invalid)?"),
-    **dict.fromkeys(("jobid", "jobidraw"), r"\d.*"),
-    "state": r"[a-z_ ]+( by \d+)?\+?",
-    "user": r"[\w.@$-]*",
-    "partition": r"[\w.,-]*",
-}
 _JOB_ROW: Final = re.compile(r"\d.+\d{4}-\d\d-\d\dT")
 _TITLE_LINES: Final = 30
-_MOST_SURPLUS: Final = 200
 _MOST_LINES_IN_A_ROW: Final = 200
 
 
@@ -68,7 +55,7 @@ def read_rows(text: str, fields: Sequence[str] = ()) -> Iterator[tuple[int, Row 
 
 def _is_header(line: str) -> bool:
     words = set(re.findall(r"[a-z]+", line[:5000].lower()))
-    known = len(words & {*_SHAPES, *_FREE_TEXT})
+    known = len(words & KNOWN_COLUMNS)
     return known >= 2 and bool(words & {"jobid", "jobidraw"}) and not re.search(r"\d|sacct", line)
 
 
@@ -100,8 +87,8 @@ def _delimited_rows(
     lines: list[str], start: int, names: list[str], delimiter: str
 ) -> Iterator[tuple[int, Row | None]]:
     header = lines[start - 1] if start else None
-    wide = _FREE_TEXT | (_LISTS if delimiter == "," else set())
-    free = [column for column, name in enumerate(names) if name in wide]
+    columns = Columns(names, delimiter)
+    free = columns.free
     rows = enumerate(lines[start:], start + 1)
     held: tuple[int, Row | None] | None = None
     for number, line in rows:
@@ -121,7 +108,7 @@ def _delimited_rows(
             cut = "; the file seems to be cut short" * (number >= len(lines))
             cause = f"it has {len(cells)} cells where the header has {len(names)}{cut}"
             raise InputError(f"line {number}: {cause}")
-        held = number, _named(cells, names, free, delimiter)
+        held = number, columns.row(cells)
         yield held
 
 
@@ -132,26 +119,6 @@ def _cells(line: str, delimiter: str, wanted: int) -> list[str]:
         if len(quoted) == wanted:
             return quoted
     return line.split(delimiter)
-
-
-def _named(cells: list[str], names: list[str], free: list[int], delimiter: str) -> Row | None:
-    """Give surplus cells to the free-text columns, if the other columns agree on only one way."""
-    surplus = len(cells) - len(names)
-    if not surplus:
-        return dict(zip(names, map(str.strip, cells), strict=True))
-    if surplus > _MOST_SURPLUS:
-        return None
-    found: dict[tuple[str, ...], Row] = {}
-    for takers in islice(combinations_with_replacement(free, surplus), 2000):
-        rest = iter(cells)
-        row = {
-            name: delimiter.join(islice(rest, 1 + takers.count(column))).strip()
-            for column, name in enumerate(names)
-        }
-        shaped = [(name, row[name]) for name in names if name in _SHAPES]
-        if all(re.fullmatch(_SHAPES[name], cell.lower()) for name, cell in shaped):
-            found.setdefault(tuple(cell for _, cell in shaped), row)
-    return next(iter(found.values())) if len(found) == 1 else None
 
 
 def _json_rows(text: str) -> Iterator[tuple[int, Row | None]]:
@@ -176,11 +143,14 @@ def _json_row(job: dict[str, Any]) -> Row:
     times, state, het = job["time"], job["state"]["current"], job.get("het") or {}
     job_id = str(job["job_id"]).removesuffix(".0")
     leader = number(het.get("job_id"))
-    held = (job.get("tres") or {}).get("allocated") or (job.get("tres") or {}).get("requested")
-    tres = (
-        f"{each['type']}/{each.get('name') or ''}".rstrip("/") + f"={number(each['count']) or 0}"
-        for each in held or ()
-    )
+
+    def tres(kind: str) -> str:
+        return ",".join(
+            f"{each['type']}/{each.get('name') or ''}".rstrip("/")
+            + f"={number(each['count']) or 0}"
+            for each in (job.get("tres") or {}).get(kind) or ()
+        )
+
     return {
         "jobid": f"{leader}+{number(het.get('job_offset')) or 0}" if leader else job_id,
         "jobidraw": job_id,
@@ -194,7 +164,13 @@ def _json_row(job: dict[str, Any]) -> Row:
         "timelimitraw": number(times.get("limit")),
         "nnodes": number(job.get("allocation_nodes")),
         "ncpus": number((job.get("required") or {}).get("CPUs")),
-        "alloctres": ",".join(tres),
+        "alloctres": tres("allocated"),
+        "reqtres": tres("requested"),
+        "account": str(job.get("account") or ""),
+        "qos": str(job.get("qos") or ""),
+        "constraints": str(job.get("constraints") or ""),
+        "reservation": str((job.get("reservation") or {}).get("name") or ""),
+        "suspendedraw": number(times.get("suspended")),
         "state": str(state[0] if isinstance(state, list) and state else state),
         "submitline": str(job.get("submit_line") or ""),
     }

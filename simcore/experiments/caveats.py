@@ -1,0 +1,76 @@
+"""Names what could have changed a replay's answer, and was not used."""
+
+import re
+from typing import Final
+
+from simcore.cluster.conf.reader import Twin
+from simcore.cluster.spec import ClusterSpec
+from simcore.workloads.replaying import Schedule
+from simcore.workloads.workload import Workload, jobs_text, names_text
+
+# Settings about daemons, files, logs and what happens inside a job. Any other may matter.
+_IRRELEVANT: Final = re.compile(
+    r"""auth | cred | crypto | slurm(ctl)?d?(user|port|addr|param|spool|pid|syslog|timeout)
+    | control | backup | frontend | nodeaddr | nodehostname | port | comm | mail | mpi | switchtype
+    | .*(log|debug|dir|file|location|path|prog|program)(level|flags|timeformat)?$
+    | accountingstor(age(?!enforce)|e) | acctgather | jobacct | jobcomp | jobcontainer | namespace
+    | proctrack | task | tmpfs | usepam | propagate | message | tcp | treewidth | launch | srun
+    | killonbadexit | waittime | vsizefactor | maxstepcount | maxtaskspernode | inactivelimit
+    | privatedata | disablerootjobs | cachegroups | groupupdate | checkpoint | unkillable | x11
+    | returntoservice | healthcheck | schedulerport | trackwckey | defaultstorage | plugstack
+    | schedulerparameters=(max_script_size|bf_continue|bf_yield|max_rpc_cnt|max_submit_line)
+    | selecttypeparameters=cr_core_default_dist_block""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def caveats(twin: Twin, workload: Workload, schedule: Schedule) -> list[str]:
+    spec, found = twin.spec, []
+    if settings := [name for name in twin.unsimulated if not _IRRELEVANT.match(name)]:
+        found.append(f"These settings are not simulated: {', '.join(settings)}.")
+    found += [
+        f"The trace has no {column}, so {effect}."
+        for column, effect in _effects(spec).items()
+        if column in workload.lacks
+    ]
+    found += workload.caveats
+    if _shares_fairly(spec) and any(each.recorded_wait is not None for each in workload.arrivals):
+        found.append("Fair share starts without the usage from before the trace.")
+    if "Workflow" in workload.header and spec.settings.whole_nodes:
+        asked = (arrival.request.resources.tasks for arrival in schedule.arrivals)
+        held = (job.cpus for job in schedule.jobs)
+        if small := sum(0 < (cores or 0) < cpus for cores, cpus in zip(asked, held, strict=True)):
+            found.append(
+                f"Tasks took whole nodes and left cores idle ({jobs_text(small)}). "
+                "The setting SelectType=select/cons_tres lets them share nodes."
+            )
+    return found
+
+
+def _shares_fairly(spec: ClusterSpec) -> bool:
+    priority = spec.settings.priority
+    return priority.multifactor and priority.weight_fairshare > 0
+
+
+def _effects(spec: ClusterSpec) -> dict[str, str]:
+    """What it means on this cluster that a column is missing, for those that matter here."""
+    settings = spec.settings
+    limits, fair = settings.enforce_limits, _shares_fairly(spec)
+    by_qos = settings.priority.multifactor and settings.priority.weight_qos > 0
+    resources = sorted({gres.name for group in spec.nodes for gres in group.gres})
+    effects = {
+        "AllocTRES": (resources, f"no job asks for a GPU or other GRES ({names_text(resources)})"),
+        "Constraints": (
+            len({group.features for group in spec.nodes}) > 1,
+            "no job asks for a feature",
+        ),
+        "NCPUS": (not settings.whole_nodes, "each job asks for one CPU on each node"),
+        "ReqMem": (settings.track_memory, "each job asks for the default memory"),
+        "Timelimit": (True, "each job's limit is its run time, which flatters backfill"),
+        "Partition": (len(spec.partitions) > 1, "all jobs go to the default partition"),
+        "QOS": (limits or by_qos or settings.preemption.by == "qos", "jobs have the default QOS"),
+        "Account": (limits or fair, "jobs have the default account"),
+        "User": (limits or fair, "all jobs belong to one user"),
+        "Eligible": (True, "holds and dependencies may be missing from the replay"),
+    }
+    return {column: effect for column, (matters, effect) in effects.items() if matters}

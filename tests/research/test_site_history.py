@@ -1,0 +1,211 @@
+"""A site's own dump, on its own slurm.conf."""
+
+from datetime import datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import simcore
+from simcore.cluster.conf.reader import read_twin
+from simcore.errors import InputError
+from simcore.experiments.api import choose_cluster
+from simcore.reports.digests import digest
+from simcore.reports.report import report
+from simcore.reports.text import summary_text
+from simcore.workloads.reading import read_workload
+from simcore.workloads.sacct.rows import SUGGESTION
+from tests.research.traces import THREE_JOBS
+
+CONF = """
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+AccountingStorageEnforce=associations,limits,qos
+SlurmctldLogFile=/var/log/slurmctld.log
+NodeName=a1 CPUs=8 RealMemory=64000 Gres=gpu:a100:1 Features=new
+NodeName=t1 CPUs=8 RealMemory=64000 Gres=gpu:t4:1 Features=old
+PartitionName=work Nodes=a1,t1 Default=YES AllowQos=usual,urgent AllowAccounts=geo,bio
+"""
+USUAL = {
+    "User": "ana",
+    "Partition": "work",
+    "Submit": 0,
+    "Start": 0,
+    "End": 60,
+    "Timelimit": "02:00:00",
+    "NNodes": 1,
+    "NCPUS": 1,
+    "ReqMem": "1G",
+    "State": "COMPLETED",
+}
+
+
+def dump(*jobs, **shared):
+    """Times are in minutes."""
+    rows = [{"JobID": n, **USUAL, **shared, **job} for n, job in enumerate(jobs, 1)]
+    names = list(dict.fromkeys(name for row in rows for name in row))
+
+    def cell(name, value):
+        if name in ("Submit", "Eligible", "Start", "End") and isinstance(value, int):
+            return (datetime(2026, 3, 2) + timedelta(minutes=value)).isoformat()
+        return str(value)
+
+    lines = [names, *([cell(name, row.get(name, "")) for name in names] for row in rows)]
+    return "".join("|".join(line) + "\n" for line in lines).encode()
+
+
+def replay(trace, conf=CONF, **options):
+    return simcore.replay(trace, cluster=read_twin(conf), **options)
+
+
+def waits(result):
+    return [round((job.start - job.submit) / 60) for job in result.jobs]
+
+
+@pytest.mark.parametrize("policy", ["slurm", "easy"])
+def test_jobs_run_under_their_own_accounts_and_qos(policy):
+    jobs = {"Account": "geo", "QOS": "usual"}, {"Account": "Bio", "QOS": "urgent"}
+    result = replay(dump(*jobs), policy=policy)
+    ran = [(job.account, job.qos) for job in result.schedule.jobs]
+    assert ran == [("geo", "usual"), ("bio", "urgent")]
+    assert [group.name for group in result.summary.by_qos] == ["urgent", "usual"]
+
+
+def test_jobs_without_them_get_what_their_partition_allows():
+    result = replay(dump({}))
+    assert [(job.account, job.qos) for job in result.schedule.jobs] == [("geo", "usual")]
+    assert "The trace has no QOS, so jobs have the default QOS." in result.caveats
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"AllocTRES": "cpu=1,gres/gpu:a100=1,gres/gpu=1"}, [0, 60, 120]),
+        ({"AllocTRES": "cpu=1,gres/gpu:a100=1"}, [0, 60, 120]),
+        ({"AllocTRES": "gres/gpu:a100=1,gres/gpu=1", "ReqTRES": "gres/gpu=1"}, [0, 0, 60]),
+        ({"AllocTRES": "gres/gpu:h100=1,gres/gpu=1"}, [0, 0, 60]),
+        ({"ReqGRES": "gpu:t4:1"}, [0, 60, 120]),
+        ({"AllocGRES": "gpu:1"}, [0, 0, 60]),
+        ({"NCPUS": 8, "Constraints": "new"}, [0, 60, 120]),
+        ({"NCPUS": 8, "Constraints": "new|old"}, [0, 0, 60]),
+        ({"NCPUS": 8, "Constraints": "gone"}, [0, 0, 60]),
+        ({"ReqMem": "0n", "AllocTRES": "mem=64000M"}, [0, 0, 60]),
+    ],
+)
+def test_jobs_wait_for_what_they_asked_for(columns, expected):
+    assert waits(replay(dump({}, {}, {}, **columns))) == expected
+
+
+def test_jobs_wait_for_licences():
+    trace = dump({}, {}, AllocTRES="cpu=1,license/fluent=1")
+    assert waits(replay(trace, CONF + "Licenses=fluent:1")) == [0, 60]
+
+
+def test_a_job_that_never_ran_holds_no_node():
+    never = {"Start": "None", "End": 2000, "State": "CANCELLED by 7", "NNodes": 2}
+    waiting = {"JobID": "4_[1-7,9,11-15:2%2]", "Start": "Unknown", "State": "PENDING"}
+    result = simcore.replay(dump(never, {"Submit": 9, "Start": 9}, waiting), nodes=2)
+    assert waits(result) == [0]
+    assert result.skipped == {"never started": 1, "still pending": 11}
+
+
+def test_time_spent_suspended_is_not_run_time():
+    (job,) = replay(dump({"Suspended": "00:20:00"})).jobs
+    assert job.end - job.start == 40 * 60
+
+
+def test_the_runs_of_a_requeued_job_are_one_job_where_the_cluster_preempts():
+    first = {"JobID": 1, "End": 10, "State": "PREEMPTED"}
+    trace = dump(first, {"JobID": 1, "Submit": 10, "Start": 40, "End": 100})
+    assert len(read_workload(trace).arrivals) == 2
+    (job,) = read_workload(trace, preempts=True).arrivals
+    assert (job.work.run_time, job.recorded_wait) == (60 * 60_000, 40 * 60_000)
+
+
+def test_what_was_not_used_is_named_before_any_figure():
+    trace = dump({"Reservation": "class", "Constraints": "gone"})
+    result = replay(trace, CONF + "PriorityFlags=SMALL_RELATIVE_TO_TIME")
+    for text in (summary_text(result), report("t", [digest(result, "t")]).partition("<main>")[2]):
+        top = text[: text.lower().index("mean wait")]
+        for word in ("PriorityFlags", "no AllocTRES", "Reservations", "feature gone"):
+            assert word in top
+        assert "LogFile" not in text
+
+
+def test_the_suggested_command_lacks_no_column():
+    names = SUGGESTION.rpartition(" ")[2].split(",")
+    assert (
+        read_workload(dump({name: "" for name in names if name not in USUAL} | {"JobID": 1})).lacks
+        == ()
+    )
+
+
+def test_waits_are_split_by_kind_of_job_beside_the_recorded_ones():
+    gpu = {"AllocTRES": "gres/gpu:t4=1"}
+    summary = replay(dump({}, gpu, gpu | {"Start": 100, "End": 160})).summary
+    found = [
+        (g.name, g.jobs, round(g.mean_wait / 60), g.recorded_mean_wait) for g in summary.by_gpu
+    ]
+    assert found == [("t4", 2, 30, 3000), ("none", 1, 0, 0)]
+    assert summary.recorded_mean_wait == 2000
+
+
+def test_nodes_and_partitions_can_be_changed():
+    changes = {"node.a1.Count": 3, "node.a2.RealMemory": "100G", "partition.work.MaxTime": 90}
+    spec = choose_cluster(None, cluster=read_twin(CONF), settings=changes).spec
+    assert [(group.names, group.memory) for group in spec.nodes] == [
+        ("a[1-3]", 102_400),
+        ("t1", 64_000),
+    ]
+    assert spec.partitions[0].max_time == 90 * 60_000
+    trace = dump({}, {}, {}, AllocTRES="gres/gpu:a100=1")
+    assert waits(replay(trace, settings={"node.a1.Count": 3})) == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("node.z9.Count", "no node z9"),
+        ("partition.z.MaxTime", "no partition z"),
+        ("node.a1.Colour", "not a setting"),
+    ],
+)
+def test_a_change_to_nothing_is_refused(name, cause):
+    with pytest.raises(InputError, match=cause):
+        replay(dump({}), settings={name: 1})
+
+
+PIPED = st.lists(
+    st.sampled_from(["cat words", " sort ", "wc -l", "a"]), min_size=1, max_size=9
+).map("|".join)
+
+
+@given(name=PIPED, command=PIPED, comment=PIPED)
+def test_a_wide_dump_keeps_rows_whose_text_holds_the_delimiter(name, command, comment):
+    wide = {"JobName": name, "Priority": 5, "SubmitLine": command, "Suspended": "00:00:00"}
+    wide |= {"SystemComment": comment, "ExitCode": "0:0", "TRESUsageInAve": "", "WorkDir": "/home"}
+    (job,) = read_workload(dump(wide)).arrivals
+    assert (job.request.user, job.request.name) == ("ana", name.strip())
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        THREE_JOBS.replace(b"\n", b" {3,4} short\n"),
+        b"A month of jobs\n\nid submit wait run\n" + THREE_JOBS,
+        b"id,submit,wait\n" + THREE_JOBS.replace(b" ", b","),
+        THREE_JOBS.replace(b" ", b";") + b";;;;\n",
+    ],
+)
+def test_an_swf_file_may_have_headings_other_separators_and_more_columns(written):
+    assert read_workload(written).arrivals == read_workload(THREE_JOBS).arrivals
+
+
+@pytest.mark.parametrize("summary", [b"1 0 5 90 2 -1 -1 2 200 -1 1 1 1 -1 1 1 -1 -1\n", b""])
+def test_the_partial_runs_of_an_swf_job_are_one_job(summary):
+    parts = (
+        b"1 0 5 60 2 -1 -1 2 200 -1 2 1 1 -1 1 1 -1 -1\n"
+        b"1 -1 9 30 2 -1 -1 2 200 -1 3 1 1 -1 1 1 -1 -1\n"
+    )
+    result = simcore.replay(summary + parts, nodes=2)
+    assert ([job.end - job.start for job in result.jobs], result.skipped) == ([90], {})
