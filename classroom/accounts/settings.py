@@ -40,5 +40,6 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password_from_key": "300/m/ip",
     "join": "3000/m/ip",
     "join_mail": "1000/h/ip,3/10m/key",
+    "exam_code": "10/m/key",
     "api": "1200/m/key",
 }

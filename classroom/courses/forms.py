@@ -13,11 +13,13 @@ from classroom.courses.actions import announce_access_change, audit, save_assign
 from classroom.courses.models import Assignment, Course, Membership
 from classroom.courses.signals import terms_changed
 
+_DECIDE_ACCESS = {"published", "opens_at", "closes_at", "time_limit", "access_code"}
+
 
 def describe_changes(form: forms.BaseForm) -> str:
     def show(value: object) -> str:
         local = timezone.template_localtime(value)  # type: ignore[attr-defined]
-        return str(_("none") if value is None else formats.localize(local))
+        return str(_("none") if value in (None, "") else formats.localize(local))
 
     return "; ".join(
         f"{form.fields[name].label}: {show(form.initial[name])} → {show(form.cleaned_data[name])}"
@@ -86,6 +88,9 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
             "closes_at",
             "late_penalty",
             "attempt_limit",
+            "time_limit",
+            "access_code",
+            "weight",
             "published",
             "hide_results",
             "leaderboard",
@@ -96,18 +101,16 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
             "due_at": _("Later work is late."),
             "closes_at": _("Later work earns nothing."),
             "late_penalty": _("For each day begun after the due time."),
+            "attempt_limit": _("A reset, rewind or retake uses one. Empty: no limit."),
+            "time_limit": _("From when each student starts. A retake gets it anew."),
+            "access_code": _("Students must type it to start. Empty: none."),
+            "weight": _("What full marks add to the total. Empty: its points."),
         }
+        widgets = {"access_code": forms.TextInput({"autocomplete": "off"})}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        exercise = self.instance.version.load()
-        self.fields["attempt_limit"].help_text = (
-            _("Empty: no limit. Each reset starts a new attempt.")
-            if exercise.reset_counts
-            else _("This exercise lets students reset freely.")
-        )
-        self.fields["attempt_limit"].disabled = not exercise.reset_counts
-        if not exercise.leaderboard:
+        if not self.instance.version.load().leaderboard:
             del self.fields["leaderboard"]
 
     def clean(self) -> None:
@@ -129,6 +132,6 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
             audit(by, _("Assigned %s.") % assignment.version, assignment=assignment)
         elif self.changed_data:
             audit(by, describe_changes(self), assignment=assignment)
-            if {"published", "opens_at"} & set(self.changed_data):
+            if _DECIDE_ACCESS & set(self.changed_data):
                 announce_access_change(by.course.students.values_list("pk", flat=True))
         return assignment

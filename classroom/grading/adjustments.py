@@ -8,7 +8,7 @@ from django.db.models import F
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
-from classroom.courses.actions import audit
+from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.models import Assignment, Extension, Membership
 from classroom.courses.templatetags import marks
 from classroom.grading.counting import recount
@@ -39,21 +39,26 @@ def extend(
     due_at: datetime | None,
     closes_at: datetime | None,
     by: Membership,
+    extra_minutes: int | None = None,
 ) -> None:
     """With no dates, the class's own hold again. A group's dates shorten nobody's own."""
     extensions = {
         student.pk: Extension(
-            assignment=assignment, membership=student, due_at=due_at, closes_at=closes_at
+            assignment=assignment,
+            membership=student,
+            due_at=due_at,
+            closes_at=closes_at,
+            extra_minutes=extra_minutes or 0,
         )
         for student in students
     }
-    if len(students) > 1 and (due_at or closes_at):
+    if len(students) > 1 and (due_at or closes_at or extra_minutes):
         for own in assignment.extensions.filter(membership__in=students):
             extensions[own.membership_id].keep_later_dates(own)
     Extension.objects.bulk_create(
         extensions.values(),
         update_conflicts=True,
-        update_fields=["due_at", "closes_at"],
+        update_fields=["due_at", "closes_at", "extra_minutes"],
         unique_fields=["assignment", "membership"],
     )
     outcomes: dict[str, list[Membership]] = {}
@@ -62,14 +67,19 @@ def extend(
     for text, group in outcomes.items():
         audit(by, text, students=group, assignment=assignment)
     recount(assignment, list(extensions))
+    if assignment.time_limit:
+        announce_access_change(extensions)
 
 
 def _describe(extension: Extension) -> str:
-    if not (extension.due_at or extension.closes_at):
+    if not (extension.due_at or extension.closes_at or extension.extra_minutes):
         return _("Extension removed.")
     terms = extension.assignment.terms(extension)
     dates = {"due": _moment(terms.due_at), "closes": _moment(terms.closes_at)}
-    return _("Extension: due %(due)s, closes %(closes)s.") % dates
+    text = _("Extension: due %(due)s, closes %(closes)s.") % dates
+    if extension.extra_minutes:
+        text += " " + _("Extra time: %d minutes.") % extension.extra_minutes
+    return text
 
 
 def _moment(moment: datetime | None) -> str:

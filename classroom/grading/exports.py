@@ -89,12 +89,17 @@ def _sections(student: Membership, separator: str) -> str:
 
 
 def _plain(sheet: Sheet) -> Iterator[Row]:
-    titles = [f"{each.assignment.title} (of {each.points:g})" for each in sheet.columns]
+    def title(column: Column) -> str:
+        weight = column.assignment.weight
+        note = "" if weight is None else f", weight {weight:g}"
+        return f"{column.assignment.title} (of {column.points:g}{note})"
+
+    titles, assignments = map(title, sheet.columns), [each.assignment for each in sheet.columns]
     yield ["Name", "Email", "Login", "Student ID", "Section", *titles, "Total", "batchlab ID"]
     for student, marks in sheet.students:
         account = student.user.username if student.user and not student.email else ""
         identity = [student.name, student.email, student.login or account, student.student_id]
-        total = sum(filter(None, marks))
+        total = sum(map(Assignment.weighted, assignments, marks))
         yield [*identity, _sections(student, ", "), *marks, total, student.reference]
 
 

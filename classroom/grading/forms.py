@@ -56,10 +56,19 @@ class ExtensionForm(forms.Form):
         help_text=_("Empty: with the class, or at the new due time if that is later."),
         required=False,
     )
+    extra_minutes = forms.IntegerField(
+        label=_("Extra time, minutes"),
+        help_text=_("It is added to the time limit, and to the class’s due and closing times."),
+        min_value=0,
+        max_value=10_000,
+        required=False,
+    )
 
     def __init__(self, assignment: Assignment, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.assignment = assignment
+        if not assignment.time_limit:
+            del self.fields["extra_minutes"]
 
     def clean(self) -> None:
         for name, usual in [

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
-from classroom.courses.models import Assignment, Membership
-from classroom.labs.models import Lab
+from django.utils import timezone
+
+from classroom.courses.models import Assignment, Extension, Membership
+from classroom.labs.models import Lab, Sitting
 from classroom.signon.sessions import signed_in_users
 
 
@@ -18,7 +21,13 @@ class Claim:
 class Grant:
     user_id: int
     membership_id: int
-    writes: bool
+    may_write: bool
+    # The end of an exam's sitting, after which the lab can only be read.
+    until: datetime | None = None
+
+    @property
+    def writes(self) -> bool:
+        return self.may_write and (self.until is None or timezone.now() < self.until)
 
 
 def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
@@ -35,6 +44,9 @@ def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
         for each in places.only("user", "course", "role").order_by()
     }
 
+    exams = {pk: (owner, assignments[of]) for pk, (owner, of) in labs.items()}
+    ends = _ends_of_sittings({pk: each for pk, each in exams.items() if each[1].is_exam})
+
     grants = {}
     for claim in claims:
         if claim.session_key in users and claim.lab_id in labs:
@@ -42,7 +54,25 @@ def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
             assignment = assignments[assignment_id]
             member = members.get((user_id, assignment.course_id))
             if member and member.pk == owner_id and assignment.is_visible_to(member):
-                grants[claim] = Grant(user_id, member.pk, writes=not assignment.course.archived)
+                writes = not assignment.course.archived
+                if member.is_staff or not assignment.is_exam:
+                    grants[claim] = Grant(user_id, member.pk, writes)
+                elif claim.lab_id in ends:
+                    grants[claim] = Grant(user_id, member.pk, writes, ends[claim.lab_id])
             elif member and member.is_staff:
-                grants[claim] = Grant(user_id, member.pk, writes=False)
+                grants[claim] = Grant(user_id, member.pk, may_write=False)
     return grants
+
+
+def _ends_of_sittings(labs: dict[int, tuple[int, Assignment]]) -> dict[int, datetime | None]:
+    """`labs` gives each lab's owner and exam. One that has had no sitting is left out."""
+    if not labs:
+        return {}
+    owners, exams = zip(*labs.values(), strict=True)
+    granted = Extension.objects.filter(membership__in=owners, assignment__in=set(exams))
+    extensions = {(each.membership_id, each.assignment_id): each for each in granted}
+    ends = {}
+    for sitting in Sitting.objects.filter(lab__in=labs):
+        owner, exam = labs[sitting.lab_id]
+        ends[sitting.lab_id] = sitting.ends_at(exam.terms(extensions.get((owner, exam.pk))))
+    return ends

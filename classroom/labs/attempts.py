@@ -23,8 +23,9 @@ from simcore.lab.lab import Lab as Simulation
 
 
 def standing(lab: LoadedLab, *, read_only: bool) -> Standing:
-    attempt, started_at = lab.attempt, lab.simulation.started_at
-    return Standing(attempt.number, attempt.version_id, started_at, _attempts_left(lab), read_only)
+    attempt, started_at, row = lab.attempt, lab.simulation.started_at, _current(lab)
+    left, seconds = row.attempts_left(), row.seconds_left()
+    return Standing(attempt.number, attempt.version_id, started_at, left, read_only, seconds)
 
 
 def _current(lab: LoadedLab) -> Lab:
@@ -32,43 +33,40 @@ def _current(lab: LoadedLab) -> Lab:
     return Lab.objects.select_related("assignment", "membership").get(pk=lab.id)
 
 
-def _attempts_left(lab: LoadedLab) -> int | None:
-    if not lab.attempt.version.load().reset_counts:
-        return None
-    row = _current(lab)
-    limit = row.assignment.terms_for(row.membership).attempt_limit
-    return None if limit is None else max(0, limit - row.attempts.filter(counts=True).count())
-
-
 def _next_attempt(lab: LoadedLab, like: Attempt) -> Attempt:
-    if _attempts_left(lab) == 0:
+    row = _current(lab)
+    if row.attempts_left() == 0:
         raise InputError(_("You have used all your attempts. Your instructor can grant one more."))
     return Attempt(
-        lab=_current(lab),
+        lab=row,
         number=lab.attempt.number + 1,
         version=like.version,
         packed_variant=like.packed_variant,
         first_step=lab.number + 1,
-        counts=lab.attempt.version.load().reset_counts,
+        counts=row.assignment.attempt_limit is not None or lab.attempt.version.load().reset_counts,
     )
 
 
-def reset(lab: LoadedLab, draft: Draft) -> None:
+def reset(lab: LoadedLab, draft: Draft, *, afresh: bool = False) -> None:
+    """With `afresh`, the attempt is a retake: it gets a variant that the student has not had."""
     attempt = _next_attempt(lab, like=lab.attempt)
     version = attempt.lab.assignment.version
-    if version != attempt.version or reset_redraws(version.load(), lab.simulation):
+    if afresh or version != attempt.version or reset_redraws(version.load(), lab.simulation):
         # Proving a variant would build and run programs here, in the lab's worker.
         if version.load().rules.trials and not version.variants.exists():
             raise InputError(_("The exercise's new version is being prepared. Try again shortly."))
-        attempt.version, attempt.packed_variant = version, take_variant(version)
-    user = attempt.lab.membership.unix_name
-    simulation, draft.events = open_lab(version.load(), attempt.variant, user, lab.simulation)
+        had = [each.variant for each in attempt.lab.attempts.all()] if afresh else []
+        attempt.version, attempt.packed_variant = version, take_variant(version, unlike=had)
+    user, previous = attempt.lab.membership.unix_name, None if afresh else lab.simulation
+    simulation, draft.events = open_lab(version.load(), attempt.variant, user, previous)
     lab.begin(attempt, simulation, draft)
 
 
 def rewind(lab: LoadedLab, draft: Draft, number: int) -> None:
     if "rewind" in lab.simulation.hidden:
         raise InputError(_("This exercise does not allow rewinding."))
+    if (sitting := _current(lab).sitting()) and number < sitting.first_step:
+        raise InputError(_("That command belongs to an earlier sitting of this exam."))
     simulation = _before(_command_step(lab, number))
     attempt = _next_attempt(lab, like=history.attempt_at(lab.id, number))
     attempt.rewound_to = number

@@ -44,6 +44,23 @@ class Lab(models.Model):
     def is_online(self) -> bool:
         return self.online_until is not None and self.online_until > timezone.now()
 
+    def attempts_left(self) -> int | None:
+        if self.assignment.attempt_limit is None:
+            return None
+        limit = self.assignment.terms_for(self.membership).attempt_limit
+        return None if limit is None else max(0, limit - self.attempts.filter(counts=True).count())
+
+    def sitting(self) -> "Sitting | None":
+        """The latest, if the lab is a student's exam."""
+        is_exam = self.assignment.is_exam and not self.membership.is_staff
+        return self.sittings.last() if is_exam else None
+
+    def seconds_left(self) -> float | None:
+        """Of its latest sitting. None means that no time limit holds."""
+        sitting = self.sitting()
+        ends_at = sitting.ends_at(self.assignment.terms_for(self.membership)) if sitting else None
+        return max(0, (ends_at - timezone.now()).total_seconds()) if ends_at else None
+
     def current_attempt(self) -> "Attempt":
         return self.attempts.select_related("version").latest("number")
 

@@ -133,13 +133,14 @@ class ClockState(Struct, frozen=True):
 
 
 class Standing(Struct, frozen=True):
-    """`attempts_left` is None if a reset or rewind costs nothing."""
+    """`attempts_left` is None if a reset or rewind costs nothing. `seconds_left` is an exam's."""
 
     attempt: int
     version: int
     started_at: Millis
     attempts_left: int | None
     read_only: bool
+    seconds_left: float | None = None
 
 
 class Reply(Struct, frozen=True):
@@ -197,3 +198,6 @@ class PageConfig(Struct, frozen=True):
     files: str
     transcript: str
     replay: str | None
+    # The pages on which a student finishes an exam and hands in work, if this lab has them.
+    exam: str | None = None
+    hand_in: str | None = None

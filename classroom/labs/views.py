@@ -2,7 +2,7 @@
 
 import msgspec
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
@@ -14,6 +14,7 @@ from classroom.labs.history import replay_page
 from classroom.labs.models import Attempt, Lab
 from classroom.labs.opening import lab_for
 from classroom.labs.protocol import Mode, PageConfig
+from classroom.labs.sittings import must_start
 from simcore.exercises import lesson_html
 
 
@@ -21,7 +22,10 @@ from simcore.exercises import lesson_html
 @require_safe
 @never_cache
 def lab(request: HttpRequest, member: Membership, assignment_id: int) -> HttpResponse:
-    own = lab_for(member, assignment_for(member, assignment_id))
+    assignment = assignment_for(member, assignment_id)
+    if must_start(member, assignment):
+        return redirect("start", member.course_id, assignment.pk)
+    own = lab_for(member, assignment)
     return _page(request, member, own.current_attempt(), "student")
 
 
@@ -55,6 +59,7 @@ def _attempt(member: Membership, attempt_id: int) -> Attempt:
 
 def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: Mode) -> HttpResponse:
     course, assignment, exercise = member.course, attempt.lab.assignment, attempt.version.load()
+    is_sitting = mode == "student" and attempt.lab.sitting() is not None
     config = PageConfig(
         mode=mode,
         lab=attempt.lab_id,
@@ -71,6 +76,7 @@ def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: Mode
         files=reverse("lab_files", args=[course.pk, attempt.lab_id]),
         transcript=reverse("lab_transcript", args=[course.pk, attempt.lab_id]),
         replay=reverse("replay_steps", args=[course.pk, attempt.pk]) if mode == "replay" else None,
+        exam=reverse("start", args=[course.pk, assignment.pk]) if is_sitting else None,
     )
     context = {
         "title": assignment.title,

@@ -45,7 +45,7 @@ _ROUTES = [
     (NOBODY, "metrics demo_sign_in"),
     (TEACHERS, "new_course"),
     (STAFF | {"student"}, "lab_files lab_transcript"),
-    (MEMBERS, "course lab assignment my_grade hint ask_for_help leaderboard"),
+    (MEMBERS, "course lab assignment my_grade hint ask_for_help leaderboard start finish"),
     (
         STAFF,
         f"""watch replay replay_steps live live_assignment inject withdraw_injection helped

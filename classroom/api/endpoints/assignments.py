@@ -38,12 +38,19 @@ class Assignment(Struct):
     closes_at: Moment | None
     late_penalty: int
     attempt_limit: int | None
+    time_limit: int | None
+    access_code: str
+    weight: float | None
+    required_to_pass: bool
     hide_results: bool
     leaderboard: bool
 
 
 class Terms(Struct, kw_only=True, forbid_unknown_fields=True):
-    """What is left out stays as it is. Times need an offset, and `late_penalty` is % per day."""
+    """What is left out stays as it is. Times need an offset, and `late_penalty` is % per day.
+
+    `time_limit` is in minutes. `weight` is what full marks add to the course's total.
+    """
 
     title: str | UnsetType = UNSET
     published: bool | UnsetType = UNSET
@@ -52,6 +59,9 @@ class Terms(Struct, kw_only=True, forbid_unknown_fields=True):
     closes_at: Moment | UnsetType | None = UNSET
     late_penalty: int | UnsetType = UNSET
     attempt_limit: int | UnsetType | None = UNSET
+    time_limit: int | UnsetType | None = UNSET
+    access_code: str | UnsetType = UNSET
+    weight: float | UnsetType | None = UNSET
     hide_results: bool | UnsetType = UNSET
     leaderboard: bool | UnsetType = UNSET
 
@@ -73,7 +83,7 @@ def _store(assignment: models.Assignment, terms: Terms, by: Membership) -> Assig
     changes = {name: value for name, value in given.items() if value is not UNSET}
     form = AssignmentForm({**model_to_dict(assignment), **changes}, instance=assignment)
     for name, value in changes.items():
-        if value and (name not in form.fields or form.fields[name].disabled):
+        if value and name not in form.fields:
             raise InputError(f"{name}: this exercise has no such setting")
     valid(form).store(by)
     return _described(assignment)

@@ -28,6 +28,7 @@ from classroom.grading import adjustments
 from classroom.grading.counting import BULKY_FIELDS
 from classroom.grading.forms import ExtensionForm, OverrideForm
 from classroom.grading.models import MARK, TOTALS, Result, Standing
+from classroom.labs.models import Sitting
 
 
 @course_staff
@@ -55,7 +56,7 @@ def gradebook(request: SignedInRequest, member: Membership) -> HttpResponse:
         "grading/gradebook.html",
         tab="grades",
         columns=[(each, means.get(each.pk)) for each in assignments],
-        out_of=sum(each.version.points for each in assignments),
+        out_of=sum(each.worth for each in assignments),
         rows=rows,
         page=page,
     )
@@ -65,7 +66,9 @@ class _Cells:
     """The gradebook's cells, built here because a template is ten times slower at it."""
 
     def __init__(self, assignments: list[Assignment]) -> None:
-        self.columns = [(each.get_absolute_url(), each.version.points) for each in assignments]
+        self.columns = [
+            (each, each.get_absolute_url(), each.version.points) for each in assignments
+        ]
         self.nothing = format_html('<span aria-label="{}" role="img">–</span>', _("No mark"))
         self.overridden = format_html('<abbr title="{}">*</abbr>', _("Overridden"))
         self.late = format_html('<abbr title="{}">†</abbr>', _("Late"))
@@ -74,7 +77,7 @@ class _Cells:
         self, student: Membership, marks: list[tuple[float | None, float | None, int] | None]
     ) -> tuple[SafeString, float]:
         cells, total = [], 0.0
-        for (url, out_of), mark in zip(self.columns, marks, strict=True):
+        for (assignment, url, out_of), mark in zip(self.columns, marks, strict=True):
             earned, override, penalty = mark or (None, None, 0)
             points = earned if override is None else override
             if points is None:
@@ -82,7 +85,7 @@ class _Cells:
             else:
                 note = self.overridden if override is not None else self.late if penalty else ""
                 tone = "full" if points >= out_of else "part" if points else "zero"
-                text, total = f"{points:g}{note}", total + points
+                text, total = f"{points:g}{note}", total + assignment.weighted(points)
             link = f'<a class="mark {tone}" href="{url}students/{student.pk}/">{text}</a>'
             cells.append(f'<td class="number">{link}</td>')
         return mark_safe("".join(cells)), total
@@ -127,6 +130,8 @@ def student_work(
     ranked = sorted(results.defer(*BULKY_FIELDS).select_related("attempt"), key=lambda r: r.share)
     best_of_attempt = {result.attempt_id: result for result in ranked}
     entries = member.course.audit_entries.filter(student=student, assignment=found)
+    terms = found.terms_for(student)
+    sittings = Sitting.objects.filter(lab__membership=student, lab__assignment=found)
     return course_page(
         request,
         member,
@@ -135,8 +140,9 @@ def student_work(
         assignment=found,
         student=student,
         standing=standing,
-        terms=found.terms_for(student),
+        terms=terms,
         lab=student.labs.filter(assignment=found).first(),
+        sittings=[(each, each.ends_at(terms)) for each in sittings],
         attempts=[best_of_attempt[key] for key in sorted(best_of_attempt, reverse=True)],
         hints_used=sum(standing.hints_unlocked.values()) if standing else 0,
         entries=entries.select_related("actor")[:50],
@@ -171,7 +177,7 @@ def extend(request: SignedInRequest, member: Membership, assignment_id: int) -> 
         return redirect(back)
     names = ", ".join(member.course.distinct_name(each.pk, each.name) for each in students[:8])
     names += ", …" * (len(students) > 8)
-    intro = _("For %(names)s. Leave both times empty to remove an extension.") % {"names": names}
+    intro = _("For %(names)s. Leave everything empty to remove an extension.") % {"names": names}
     heading = _("Extend “%(title)s”") % {"title": found.title}
     return form_page(
         request, member, form, heading=heading, intro=intro, submit=_("Extend"), back=back

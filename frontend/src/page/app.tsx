@@ -4,6 +4,7 @@ import { dockHeight, dockOpen, lessonShown, lessonWidth, screenReader } from "..
 import { TerminalView } from "../terminal/view";
 import { Splitter } from "../ui/splitter";
 import { ClockBar } from "./clock-bar";
+import { Countdown } from "./countdown";
 import { Dock } from "./dock";
 import type { Lab } from "./lab";
 import { Banner } from "./status";
@@ -25,6 +26,7 @@ export function App({ lab }: { lab: Lab }) {
           <Splitter label={gettext("Width of the lesson")} share={lessonWidth} edge="left" />
         )}
         <div class="workbench">
+          <Countdown session={session} />
           <ClockBar lab={lab} />
           <Banner session={session} />
           {!screenReader.value && (

@@ -43,6 +43,7 @@ export function Banner({ session }: { session: Session }) {
         student: session.config.student,
       })) ||
     (!session.canAct.value &&
+      session.standing.value?.seconds_left !== 0 &&
       gettext("This lab is closed. You can still read it and download your files."));
   return text ? (
     <p class="alert info banner" role="status">
