@@ -1,5 +1,12 @@
 title: Meet the cluster
 summary: Tell the login node from the compute nodes, and run your first command on one.
+level: beginner
+minutes: 15
+objectives:
+  - Tell the login node from the compute nodes
+  - Read the size and state of the nodes from sinfo
+  - Run a command on a compute node with srun
+panels: []
 cluster: slurm.conf
 clock: manual
 hide: [map]

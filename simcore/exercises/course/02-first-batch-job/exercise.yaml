@@ -1,5 +1,12 @@
 title: First batch job
 summary: A job is a shell script. It runs somewhere else, and writes its output to a file.
+level: beginner
+minutes: 20
+objectives:
+  - Write a job script and submit it with sbatch
+  - "Set a job's options with #SBATCH lines"
+  - Find a job's output
+panels: [files, jobs]
 cluster: workshop
 injections: [burst, steady_load, wall]
 

@@ -1,5 +1,12 @@
 title: Time limits are enforced
 summary: Choose nodes and time for a job, and learn to recognise one that ran out of time.
+level: beginner
+minutes: 20
+objectives:
+  - Write a time limit in Slurm's formats
+  - Work out a limit from a program's run time
+  - Recognise a job that ran out of time
+panels: [schedule, files, jobs]
 cluster: classic
 injections: [burst, steady_load, reservation, wall]
 

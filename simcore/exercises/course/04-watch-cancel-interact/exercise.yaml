@@ -1,5 +1,12 @@
 title: Watch, cancel, work interactively
 summary: Follow your jobs, stop the one that has gone wrong, and borrow a shell on a compute node.
+level: beginner
+minutes: 20
+objectives:
+  - Follow running jobs and their output
+  - Cancel one job and spare the others
+  - Work in an interactive job
+panels: [jobs]
 cluster: workshop
 injections: [wall]
 reset_counts: true

@@ -1,5 +1,12 @@
 title: Modules, variables and data
 summary: Make a job carry its own environment, and keep heavy work and large files in their places.
+level: beginner
+minutes: 25
+objectives:
+  - Find and load a version of a program with modules
+  - Keep large data in scratch and results at home
+  - Write a script that works from a clean environment
+panels: [files]
 cluster: workshop
 injections: [burst, wall]
 home_quota_mb: 100

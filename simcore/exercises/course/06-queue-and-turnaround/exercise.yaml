@@ -1,5 +1,11 @@
 title: The queue and turnaround
 summary: Turnaround is waiting plus running. Predict it for two jobs that cannot run together.
+level: beginner
+minutes: 15
+objectives:
+  - Split a job's turnaround into waiting and running
+  - Predict when a queued job will start and end
+panels: [jobs, files]
 cluster: classic
 clock: manual
 hide: [schedule, why]

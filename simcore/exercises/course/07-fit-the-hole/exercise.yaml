@@ -1,5 +1,12 @@
 title: Fit the hole
 summary: Idle nodes may already be promised to someone. Find the widest job that starts at once.
+level: intermediate
+minutes: 25
+objectives:
+  - Explain why a job waits while nodes are idle
+  - Read the scheduler's plan from squeue
+  - Shape a job so that it is backfilled
+panels: [schedule, files, jobs]
 cluster: classic
 clock: manual
 hide: [why]

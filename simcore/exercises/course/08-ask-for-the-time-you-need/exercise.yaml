@@ -1,5 +1,11 @@
 title: Ask for the time you need
 summary: A padded time limit loses the chance to backfill, and the loss comes all at once.
+level: intermediate
+minutes: 20
+objectives:
+  - Explain how a padded time limit delays a job
+  - Ask when a job would start with sbatch --test-only
+panels: [schedule, files, jobs]
 cluster: classic
 clock: manual
 hide: [why]

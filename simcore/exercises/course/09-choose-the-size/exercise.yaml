@@ -1,5 +1,11 @@
 title: Choose the size
 summary: A job can run on any number of nodes. Trade waiting against running to get its result soonest.
+level: intermediate
+minutes: 30
+objectives:
+  - Weigh a job's run time against its wait
+  - Choose the size that gives the result soonest
+panels: [schedule, files, jobs, rewind]
 cluster: classic
 clock: manual
 injections: [burst, steady_load, reservation, wall]

@@ -1,5 +1,12 @@
 title: Amdahl's law
 summary: Measure the speed-up of a parallel program, and stop adding cores when they stop paying.
+level: beginner
+minutes: 30
+objectives:
+  - Start an MPI program on several tasks
+  - Measure speed-up and efficiency
+  - Choose a job size that does not waste cores
+panels: [runs, files, jobs]
 cluster: workshop
 injections: [burst, wall]
 

@@ -1,5 +1,12 @@
 title: Out of memory, then right-sized
 summary: Diagnose a killed job from its accounting, then size the next request from a measurement.
+level: beginner
+minutes: 20
+objectives:
+  - Recognise a job that ran out of memory
+  - Measure a job's memory with seff and sacct
+  - Ask for memory and time with a sensible margin
+panels: [jobs, files]
 cluster: campus
 injections: [burst, steady_load, reservation, wall]
 

@@ -1,5 +1,12 @@
 title: Threads or ranks
 summary: Match --cpus-per-task, --ntasks and --nodes to the way in which a program is parallel.
+level: intermediate
+minutes: 25
+objectives:
+  - Tell a threaded program from an MPI program
+  - Ask for CPUs or for tasks to match
+  - Check a job's CPU efficiency
+panels: [nodes, files, jobs, runs]
 cluster: campus
 injections: [burst, steady_load, wall]
 

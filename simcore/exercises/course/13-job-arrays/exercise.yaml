@@ -1,5 +1,12 @@
 title: Job arrays
 summary: Run one script for many inputs, then rerun only those that failed.
+level: intermediate
+minutes: 25
+objectives:
+  - Run one script on many inputs as a job array
+  - Limit how many tasks run at once
+  - Find the failed tasks and run only those again
+panels: [jobs, files, schedule]
 cluster: campus
 injections: [burst, wall]
 

@@ -1,5 +1,12 @@
 title: A workflow with dependencies
 summary: Hand the scheduler a whole graph of jobs at once, and recover when one of them fails.
+level: intermediate
+minutes: 30
+objectives:
+  - Chain jobs with dependencies
+  - Choose between afterok and afterany
+  - Recover a workflow after one stage has failed
+panels: [graph, files, jobs]
 cluster: campus
 injections: [burst, steady_load, wall]
 

@@ -1,5 +1,12 @@
 title: GPUs
 summary: Ask for the right kind of GPU, and only for as many as the program can use.
+level: intermediate
+minutes: 20
+objectives:
+  - Find a cluster's GPUs and their memory
+  - Ask for one GPU of a given type
+  - Choose the smallest card that does the work
+panels: [jobs, files, nodes]
 cluster: campus
 
 vary:

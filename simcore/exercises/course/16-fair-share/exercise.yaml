@@ -1,5 +1,12 @@
 title: Fair share and priority
 summary: Past use, age and QOS decide who goes first, and urgency has a price.
+level: intermediate
+minutes: 25
+objectives:
+  - Read usage and priority from sshare and sprio
+  - Predict which of two jobs starts first
+  - Decide when a costlier QOS is worth its price
+panels: [jobs, files]
 cluster: campus
 clock: manual
 hide: [schedule, why]

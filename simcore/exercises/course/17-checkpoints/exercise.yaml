@@ -1,5 +1,12 @@
 title: Node failure, checkpoints and requeue
 summary: A node will die under a long job. Survive it, and weigh the cost of checkpoints against lost work.
+level: advanced
+minutes: 30
+objectives:
+  - Have a job requeued when a node fails
+  - Resume a program from its checkpoint
+  - Weigh the cost of checkpoints against the work that a failure loses
+panels: [schedule, files, nodes, jobs]
 cluster: campus
 
 vary:

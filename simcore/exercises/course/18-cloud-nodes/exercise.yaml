@@ -1,5 +1,12 @@
 title: Elastic cloud nodes
 summary: Meet a deadline at the least cost, when cloud nodes are paid for while they boot and idle.
+level: advanced
+minutes: 30
+objectives:
+  - Read the power states of cloud nodes
+  - Divide work between free and rented nodes
+  - Count booting and idling in a bill
+panels: [nodes, schedule, files, jobs]
 cluster: hybrid
 clock: manual
 

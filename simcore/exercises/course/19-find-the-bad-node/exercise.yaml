@@ -1,5 +1,11 @@
 title: Find the node that kills jobs
 summary: As the operator, tell a broken node from broken jobs in the accounting records, and drain it.
+level: intermediate
+minutes: 25
+objectives:
+  - Tell a node's fault from a user's in the accounting records
+  - Drain a node with a reason
+panels: [nodes, jobs]
 cluster: campus
 operator: true
 hide: [rewind, what_if]

@@ -1,5 +1,12 @@
 title: Plan a maintenance window
 summary: As the operator, reserve a rack for repairs as early as you can without harming a running job.
+level: intermediate
+minutes: 25
+objectives:
+  - Find when a set of nodes will be free
+  - Reserve nodes for maintenance
+  - Run a test job inside a reservation
+panels: [schedule, nodes, jobs]
 cluster: campus
 operator: true
 clock: manual

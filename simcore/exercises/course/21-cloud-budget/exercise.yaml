@@ -1,5 +1,12 @@
 title: Tune an elastic pool to a budget
 summary: As the operator, choose how long idle cloud nodes stay up, between the bill and the users' waiting.
+level: advanced
+minutes: 30
+objectives:
+  - Find a pattern of demand in the accounting records
+  - Change slurm.conf and have Slurm read it
+  - Weigh the cost of idle nodes against users' waiting
+panels: [nodes, files, schedule]
 cluster: slurm.conf
 operator: true
 clock: manual

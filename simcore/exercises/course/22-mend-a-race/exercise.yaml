@@ -1,5 +1,12 @@
 title: Mend a data race
 summary: Share a loop among OpenMP threads, and keep both the right answer and the speed.
+level: intermediate
+minutes: 35
+objectives:
+  - Share a loop among OpenMP threads
+  - Find the variables on which threads race
+  - End a race with private and reduction, and keep the speed-up
+panels: [files, runs]
 cluster: campus
 time_scale: 1000
 

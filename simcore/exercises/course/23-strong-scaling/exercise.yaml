@@ -1,5 +1,12 @@
 title: Strong scaling with MPI
 summary: Divide a fixed problem among MPI ranks, and give each of them a fair share of the work.
+level: intermediate
+minutes: 40
+objectives:
+  - Divide a loop among MPI ranks
+  - Combine their results with MPI_Reduce
+  - Measure strong scaling and find an imbalance
+panels: [files, runs]
 cluster: campus
 time_scale: 1000
 
