@@ -4,10 +4,12 @@ import argparse
 import json
 import sys
 import time
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from simcore.cli.arguments import Parser, positive
+from simcore.cli.material import add_material_option, read_material
 from simcore.errors import InputError
 from simcore.exercises import (
     Exercise,
@@ -26,6 +28,7 @@ from simcore.exercises.proving import PROOF_VARIANTS
 from simcore.exercises.reading import MAX_BYTES, MAX_FILES
 from simcore.exercises.schema import exercise_schema
 from simcore.lab.lab import Lab
+from simcore.shell.material import Stock
 
 MAX_SEEDS = 1000
 
@@ -48,14 +51,15 @@ def main(argv: list[str]) -> int:
         "--seeds", type=positive, default=PROOF_VARIANTS, metavar="N",
         help=f"how many variants to try, up to {MAX_SEEDS} (default: {PROOF_VARIANTS})",
     )  # fmt: skip
+    add_material_option(check)
     check.set_defaults(run=_check)
     options = parser.parse_args(argv)
     status: int = options.run(options)
     return status
 
 
-def read_exercise_argument(argument: str) -> Exercise:
-    return load_exercise(_files(argument))
+def read_exercise_argument(argument: str, material: Stock | None = None) -> Exercise:
+    return replace(load_exercise(_files(argument)), course_material=material or Stock())
 
 
 def print_grade(exercise: Exercise, variant: Variant, lab: Lab) -> None:
@@ -109,11 +113,11 @@ def _new(options: argparse.Namespace) -> int:
 def _check(options: argparse.Namespace) -> int:
     if options.seeds > MAX_SEEDS:
         raise InputError(f"--seeds can be at most {MAX_SEEDS}")
-    failed = False
+    failed, material = False, read_material(options.material)
     for name in options.names or builtin_exercises():
         began = time.process_time()
         try:
-            count = prove_exercise(read_exercise_argument(name), options.seeds)
+            count = prove_exercise(read_exercise_argument(name, material), options.seeds)
         except ExerciseError as error:
             failed = True
             for problem in error.problems:

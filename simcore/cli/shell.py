@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from simcore.cli.arguments import Parser, any_seed
+from simcore.cli.material import add_material_option, read_material
 from simcore.cli.streams import run_to_end
 from simcore.cluster.spec import Association
 from simcore.errors import InputError
@@ -65,18 +66,21 @@ def _read_script(path: str) -> str:
 
 
 def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab], None]]:
+    material = read_material(options.material)
     if not options.exercise:
         if options.grade:
             raise InputError("--grade needs --exercise")
         conf = options.cluster or "campus"
-        return free_cluster(conf, options.user, options.seed, options.operator), lambda _: None
+        setup = free_cluster(conf, options.user, options.seed, options.operator)
+        stocks = {**setup.material, "course": material}
+        return dataclasses.replace(setup, material=stocks), lambda _: None
     if options.cluster or options.operator:
         raise InputError("an exercise brings its own cluster: leave out --cluster and --operator")
     from simcore.cli.exercise import print_grade, read_exercise_argument
     from simcore.exercises.proving import variant_to_debug
     from simcore.exercises.setting import lab_setup
 
-    exercise = read_exercise_argument(options.exercise)
+    exercise = read_exercise_argument(options.exercise, material)
     variant, problems = variant_to_debug(exercise, options.seed)
     for problem in problems:
         print(f"batchlab: this variant fails its proof: {problem}", file=sys.stderr)
@@ -107,6 +111,7 @@ def _parser() -> Parser:
     add("--operator", action="store_true", help="give the user an administrator's rights in Slurm")
     add("--laptop", action="store_true", help="start on a laptop, and reach the cluster with ssh")
     add("--grade", action="store_true", help="print the exercise's checks after the script")
+    add_material_option(parser)
     add("-c", dest="line", metavar="LINE", help="run this line")
     add("script", nargs="?", metavar="SCRIPT", help="run this file of the host")
     add("arguments", nargs=argparse.REMAINDER, metavar="ARGUMENT", help="the script's $1, $2, ...")

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Final
 
 from msgspec import Struct
@@ -14,12 +15,14 @@ from simcore.exercises.definition import Rules
 from simcore.formulas import FormulaError
 from simcore.formulas.templates import fill, formulas_in
 from simcore.lab.queries import Aid
+from simcore.shell.material import Stock
 
 DEFINITION: Final = "exercise.yaml"
 LESSON: Final = "lesson.md"
 ENDING: Final = "ending.md"
 SOLUTION: Final = "solution.sh"
 SETUP: Final = "setup.sh"
+MATERIAL: Final = "material/"
 
 ExerciseError = FileError
 
@@ -37,6 +40,22 @@ class Exercise:
     files: Mapping[str, bytes]
     document: Document
     rules: Rules
+    course_material: Stock = field(default_factory=Stock)
+    """What the course in which it is given has stored."""
+
+    @cached_property
+    def material(self) -> Stock:
+        """What its own folder holds for downloads."""
+        own = (name for name in self.files if name.startswith(MATERIAL))
+        if not (files := {name.removeprefix(MATERIAL): self.files[name] for name in own}):
+            return Stock()
+        from simcore.shell.stocking import stock_of
+
+        try:
+            return stock_of(files)
+        except InputError as error:
+            name, _, cause = str(error).partition(": ")
+            raise FileError(Problem(MATERIAL + name, 0, cause)) from None
 
     @property
     def title(self) -> str:

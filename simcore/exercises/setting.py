@@ -101,6 +101,7 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         user=user,
         seed=variant.seed,
         files=folder_filled(exercise, "files", names),
+        material={"exercise": exercise.material, "course": exercise.course_material},
         programs=programs,
         modules=modules,
         load=setting.load,

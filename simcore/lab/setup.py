@@ -21,6 +21,7 @@ from simcore.programs.application import Application
 from simcore.programs.environments.modules import Module, add_module
 from simcore.remote.laptop import Laptop, set_up_laptop
 from simcore.shell.fs import LAPTOP, Files, FsError, add_user
+from simcore.shell.material import Origin, Stock
 from simcore.units import SECOND, Millis, parse_span
 from simcore.workloads.injections import Injection
 from simcore.workloads.load import Booking, Load
@@ -36,6 +37,7 @@ class Setup:
     user: str = "student"
     seed: int = 0
     files: Mapping[str, bytes] = field(default_factory=dict)
+    material: Mapping[Origin, Stock] = field(default_factory=dict)
     programs: Mapping[str, Application] = field(default_factory=dict)
     modules: Sequence[tuple[Module, Mapping[str, Application]]] = ()
     load: Load = field(default_factory=Load)
@@ -100,6 +102,8 @@ def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
 def _furnish(lab: Lab, setup: Setup) -> None:
     home = lab.files
     lab.world.publish_conf()
+    for origin, stock in setup.material.items():
+        stock.install(lab.world.fs, origin)
     for classmate in setup.classmates:
         add_user(lab.world.fs, classmate)
     if setup.home_quota_mb:

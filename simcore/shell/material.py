@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Final, Literal, TypeAlias
 from urllib.parse import unquote
@@ -35,6 +36,21 @@ class Catalogue(Struct, frozen=True):
 
     files: dict[str, str] = {}
     repositories: dict[str, str] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Stock:
+    """One origin's material: the key of its catalogue, and its blobs or a way to load them."""
+
+    key: str = ""
+    blobs: Mapping[str, bytes] = field(default_factory=dict)
+    load: Callable[[str], bytes] | None = None
+
+    def install(self, fs: FileSystem, origin: Origin) -> None:
+        fs.blobs.unsaved.update(self.blobs)
+        fs.blobs.load = self.load or fs.blobs.load
+        if self.key:
+            publish(fs, origin, self.key)
 
 
 def host_of(url: str) -> str:
@@ -79,8 +95,11 @@ def _catalogues(fs: FileSystem) -> list[Catalogue]:
 
 
 def find_file(fs: FileSystem, url: str) -> StoredFile | None:
-    address = address_of(url)
-    key = next((each.files[address] for each in _catalogues(fs) if address in each.files), None)
+    """As most servers do, it ignores a query that it does not know."""
+    plain = address_of(url.partition("?")[0])
+    addresses = (address_of(url), plain, f"{plain.rstrip('/')}/index.html")
+    found = (each.files.get(address) for address in addresses for each in _catalogues(fs))
+    key = next(filter(None, found), None)
     return msgpack.decode(fs.blobs.get(key), type=StoredFile) if key else None
 
 

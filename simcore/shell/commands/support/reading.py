@@ -5,6 +5,7 @@ from typing import ClassVar, Final
 
 from msgspec import field
 
+from simcore.blobs import PIECE_BYTES
 from simcore.shell.command import AGAIN, Progress, Task, Wait
 from simcore.shell.commands.support.words import HUGE, complain
 from simcore.shell.fs import Extents, FsError
@@ -37,13 +38,15 @@ def afford(proc: Process, size: int, held: int = 0) -> None:
 
 
 def rest_of_file(proc: Process, fd: int, most: int = HUGE) -> Extents | None:
-    """Read on in a sparse file, keeping its holes. None if `fd` is anything else."""
+    """Read on in a regular file without loading it. None if `fd` is anything else."""
     file = proc.open_file(fd)
-    inode = file and proc.kernel.fs.find(file.handle.inode)
-    if not (file and inode and inode.sparse and file.handle.readable):
+    if not file or file.handle.device or file.handle.generated is not None:
+        return None
+    inode = proc.kernel.fs.inode(file.handle.inode)
+    if not (inode.is_file and file.handle.readable):
         return None
     content = proc.kernel.fs.extents(inode, file.handle.position, most)
-    proc.charge(inode.length // 64)
+    proc.charge(2 * len(content.parts) + min(content.stored_size, 2 * PIECE_BYTES) // 64)
     file.handle.position += content.size
     return content
 
@@ -54,7 +57,10 @@ def content_of(proc: Process, path: str) -> Extents:
     if inode and inode.sparse:
         proc.charge(inode.length // 64)
         return proc.files.extents(path)
-    return (path == "-" and rest_of_file(proc, 0)) or Extents([proc.read_all(path)])
+    if path == "-" and (content := rest_of_file(proc, 0)):
+        proc.charge(content.stored_size // 64)
+        return content
+    return Extents([proc.read_all(path)])
 
 
 def write_extents(proc: Process, content: Extents, fd: int = 1) -> None:

@@ -49,7 +49,7 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "passwd",
     "passwords are only for practice here, and cannot be changed",
 )
-@absent_command("wget curl .svn ping", f"this cluster has no network; {_UPLOAD}")
+@absent_command(".svn ping", f"this cluster has no network; {_UPLOAD}")
 @absent_command(".cmake", "the simulator has no CMake; run gcc yourself, or write a Makefile")
 @absent_command(
     ".apptainer .singularity .docker .podman",

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from msgspec import field
 
+from simcore.blobs import PIECE_BYTES
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, Wait
 from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import Reader, afford, rest_of_file, write_extents
@@ -114,7 +115,11 @@ class Tail(Excerpt, tag="tail"):
         ):
             self.left -= skipped.size
         elif self.in_bytes and (content := rest_of_file(proc, self.fd)):
-            write_extents(proc, content.cut(content.size - self.amount, content.size))
+            last = content.cut(content.size - self.amount, content.size)
+            if (file := proc.open_file(self.fd)) and last.stored_size > PIECE_BYTES:
+                file.handle.position -= last.size
+            else:
+                write_extents(proc, last)
         return True
 
     def take(self, proc: Process, data: bytes) -> bool:

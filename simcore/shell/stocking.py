@@ -1,0 +1,114 @@
+"""Turning an instructor's files into material."""
+
+import io
+import lzma
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import IO, Final
+
+from msgspec import msgpack
+
+from simcore.blobs import Blobs, store_file
+from simcore.errors import InputError
+from simcore.shell.material import Catalogue, Stock, address_of, store_catalogue
+from simcore.shell.text import encode
+
+MAX_UNPACKED_BYTES: Final = 200 << 20
+MAX_UNPACKED_FILES: Final = 20_000
+
+Put = Callable[[bytes], str]
+
+
+def store_download(put: Put, data: bytes) -> str:
+    """Gives the key that a catalogue lists for the file."""
+    return put(msgpack.encode(store_file(put, data)))
+
+
+def store_repository(put: Put, files: Mapping[str, bytes]) -> str:
+    """Likewise for what `repository_in` has made."""
+    return put(msgpack.encode({name: store_file(put, files[name]) for name in sorted(files)}))
+
+
+def repository_in(upload: bytes) -> dict[str, bytes]:
+    """From a git bundle, or a zip or tar file of a clone or plain files. Raises `InputError`."""
+    from simcore.shell.commands.git import importing
+
+    if importing.is_bundle(upload):
+        return importing.from_bundle(upload)
+    files, room = dict[str, tuple[bytes, int]](), MAX_UNPACKED_BYTES
+    try:
+        for number, (path, size, mode, content) in enumerate(_members(upload)):
+            room -= size
+            if room < 0 or number >= MAX_UNPACKED_FILES:
+                limit = f"{MAX_UNPACKED_FILES:,} files and {MAX_UNPACKED_BYTES >> 20} MB"
+                raise InputError(f"The archive may hold {limit}.")
+            if content:
+                files[path] = content.read(size), mode
+    except InputError:
+        raise
+    except (
+        zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError,
+        RuntimeError, ValueError,
+    ):  # fmt: skip
+        raise InputError(
+            "A repository must be a git bundle, a .zip or a .tar.gz, whole and not encrypted."
+        ) from None
+    return importing.from_folder(files)
+
+
+def _members(upload: bytes) -> Iterator[tuple[str, int, int, IO[bytes] | None]]:
+    if upload.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(upload)) as archive:
+            for entry in archive.infolist():
+                # Python unpacks other methods whole, whatever size the entry claims.
+                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise InputError("Make the zip file with the usual compression (deflate).")
+                content = None if entry.is_dir() else archive.open(entry)
+                path = entry.filename.replace("\\", "/")
+                yield path, entry.file_size, entry.external_attr >> 16, content
+        return
+    if upload.startswith(b"\x1f\x8b"):
+        # tarfile would unpack a header of any length.
+        upload = zlib.decompressobj(31).decompress(upload, MAX_UNPACKED_BYTES + (32 << 20))
+    with tarfile.open(fileobj=io.BytesIO(upload), mode="r:") as tar:
+        for info in tar:
+            if info.issym():
+                target = encode(info.linkname)
+                yield info.name, len(target), stat.S_IFLNK, io.BytesIO(target)
+            else:
+                content = tar.extractfile(info) if info.isreg() else None
+                yield info.name, max(info.size, 0), info.mode, content
+
+
+def stock_of(files: Mapping[str, bytes]) -> Stock:
+    """Each file's path is its URL without the scheme. Raises `InputError`.
+
+    A repository is a folder NAME.git, a folder that holds a .git, or a file NAME.bundle.
+    """
+    blobs, catalogue = Blobs(), Catalogue({}, {})
+    clones = sorted({path.partition("/.git/")[0] for path in files if "/.git/" in path})
+    folders = dict[str, dict[str, tuple[bytes, int]]]()
+    for path, data in files.items():
+        if "." not in path.partition("/")[0] or "/" not in path:
+            raise InputError(f"{path}: put it in a folder named after its host, as example.org/")
+        clone = next((each for each in clones if path.startswith(f"{each}/")), None)
+        if root := clone or (".git/" in path and path[: path.index(".git/") + 4]):
+            mode = 0o755 if data.startswith(b"#!") else 0o644
+            folders.setdefault(root, {})[f"top{path.removeprefix(root)}"] = data, mode
+        elif path.endswith(".bundle"):
+            folders[path] = {}
+        else:
+            catalogue.files[address_of(path)] = store_download(blobs.put, data)
+    for root, folder in folders.items():
+        from simcore.shell.commands.git.importing import from_folder
+
+        try:
+            stored = from_folder(folder) if folder else repository_in(files[root])
+        except InputError as error:
+            raise InputError(f"{root}: {error}") from None
+        address = address_of(root.removesuffix(".bundle"), is_repository=True)
+        catalogue.repositories[address] = store_repository(blobs.put, stored)
+    return Stock(store_catalogue(blobs.put, catalogue) if files else "", blobs.unsaved)
