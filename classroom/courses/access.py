@@ -15,6 +15,7 @@ from django.http import Http404
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from classroom.accounts.access import (
     SignedInRequest,
@@ -27,6 +28,7 @@ from classroom.accounts.access import (
 )
 from classroom.courses.archiving import visiting
 from classroom.courses.models import Assignment, Membership, Role
+from classroom.courses.prerequisites import waiting_for
 
 __all__ = [
     "INSTRUCTORS",
@@ -65,6 +67,9 @@ def assignment_for(member: Membership, assignment_id: int) -> Assignment:
     assignment = get_object_or_404(member.course.assignments, pk=assignment_id)
     if not assignment.is_visible_to(member):
         raise Http404
+    if needed := waiting_for([member]).get(assignment.pk):
+        text = _("This opens once you have half the points for: %s.")
+        raise PermissionDenied(text % ", ".join(map(str, needed)))
     return assignment
 
 

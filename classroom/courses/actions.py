@@ -1,7 +1,7 @@
 """Changes to courses and assignments, with what must follow from them."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -101,6 +101,7 @@ def create_course(course: Course, instructor: User) -> Membership:
 @transaction.atomic
 def copy_course(source: Course, course: Course, instructor: User, shift: timedelta) -> Membership:
     """Copy exercises, assignments and sections to a new term. People and their work stay behind."""
+    course.teaching_notes = source.teaching_notes
     member = create_course(course, instructor)
     for section in source.sections.all():
         course.sections.create(name=section.name, by_hand=section.by_hand)
@@ -111,26 +112,42 @@ def copy_course(source: Course, course: Course, instructor: User, shift: timedel
             original_id, version.pk, version.exercise = version.pk, None, exercise_copy
             version.save(force_insert=True)
             copies[original_id] = version
+    units: dict[int | None, int] = {}
+    for unit in source.units.all():
+        original_id, unit.pk, unit.course = unit.pk, None, course
+        unit.starts_at = _shifted(unit.starts_at, source, course, shift)
+        unit.save()
+        units[original_id] = unit.pk
+    assignments: dict[int, Assignment] = {}
     for assignment in source.assignments.exclude(kind=Assignment.Kind.TRIAL):
+        assignments[assignment.pk], assignment.unit_id = assignment, units.get(assignment.unit_id)
         version = copies.get(assignment.version_id, assignment.version)
         if assignment.is_graded:
             _copy_assignment(assignment, course, version, shift)
         else:
             set_sandbox(course, version)
+    links = Assignment.prerequisites.through.objects.filter(from_assignment__course=source)
+    for later, needed in links.values_list("from_assignment", "to_assignment"):
+        assignments[later].prerequisites.add(assignments[needed])
     for rule in PassingRule.objects.filter(course=source):
         rule.pk, rule.course = None, course
         rule.save()
     return member
 
 
+def _shifted(
+    moment: datetime | None, source: Course, course: Course, shift: timedelta
+) -> datetime | None:
+    """In local time, so that 23:59 stays 23:59 across a change to summer time."""
+    return moment and (moment.astimezone(source.zone) + shift).replace(tzinfo=course.zone)
+
+
 def _copy_assignment(
     assignment: Assignment, course: Course, version: ExerciseVersion, shift: timedelta
 ) -> None:
     for field in ("opens_at", "due_at", "closes_at"):
-        if moment := getattr(assignment, field):
-            # In local time, so that 23:59 stays 23:59 across a change to summer time.
-            local = moment.astimezone(assignment.course.zone) + shift
-            setattr(assignment, field, local.replace(tzinfo=course.zone))
+        moment = _shifted(getattr(assignment, field), assignment.course, course, shift)
+        setattr(assignment, field, moment)
     assignment.pk, assignment.course, assignment.version = None, course, version
     assignment.lms_column = ""
     save_assignment(assignment)

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from classroom.courses.models.course import Course
 from classroom.courses.models.exercises import ExerciseVersion
 from classroom.courses.models.people import Membership
+from classroom.courses.models.units import Unit
 
 
 def _minute_of(moment: datetime) -> datetime:
@@ -70,6 +71,11 @@ class Assignment(models.Model):
     version = models.ForeignKey(ExerciseVersion, models.PROTECT, related_name="assignments")
     kind = models.CharField(max_length=16, choices=Kind, default=Kind.GRADED)
     title = models.CharField(_("title"), max_length=200)
+    unit = models.ForeignKey(
+        Unit, models.SET_NULL, null=True, blank=True, related_name="assignments"
+    )
+    position = models.PositiveSmallIntegerField(null=True, blank=True)  # within its unit
+    prerequisites = models.ManyToManyField("self", symmetrical=False, blank=True, related_name="+")
     published = models.BooleanField(_("visible to students"), default=True)
     opens_at = models.DateTimeField(_("opens"), null=True, blank=True)
     due_at = models.DateTimeField(_("due"), null=True, blank=True)

@@ -13,6 +13,13 @@ from django.utils.translation import gettext_lazy as _
 
 from classroom.lib.folding import caseless, fold
 
+# The order in which a course's assignments are taught. Those outside any unit come last.
+TEACHING_ORDER = (
+    models.F("unit__position").asc(nulls_last=True),
+    models.F("position").asc(nulls_last=True),
+    "pk",
+)
+
 
 class Course(models.Model):
     title = models.CharField(_("title"), max_length=150)
@@ -21,6 +28,8 @@ class Course(models.Model):
     archived = models.BooleanField(_("archived"), default=False)
     # The grade columns of the last roster file, offered as headings at export.
     lms_columns = models.JSONField(default=list, blank=True, editable=False)
+    # Markdown, for staff only.
+    teaching_notes = models.TextField(blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -49,7 +58,7 @@ class Course(models.Model):
     def taught_assignments(self) -> models.QuerySet[Any]:
         """The graded ones, then the sandbox."""
         taught = self.assignments.exclude(kind="trial").select_related("version")
-        return taught.defer("version__packed").order_by("kind", "pk")
+        return taught.defer("version__packed").order_by("kind", *TEACHING_ORDER)
 
     @property
     def sandbox(self) -> Any:
