@@ -1,10 +1,11 @@
-"""Collects a lab's evidence: its records, and the reruns of its jobs on a copy of it."""
+"""Collects a lab's evidence: its records, and what reruns and commands give on a copy of it."""
 
 from contextlib import suppress
 from shlex import quote
 from typing import Any
 
 from simcore.errors import InputError
+from simcore.exercises.commands import run_commands
 from simcore.exercises.evidence import Evidence, TooSlowError, question_states, read_records
 from simcore.exercises.exercise import Exercise, Variant
 from simcore.exercises.setting import read_setting
@@ -20,7 +21,7 @@ from simcore.shell.fs import Files, FsError
 def collect_evidence(
     exercise: Exercise, variant: Variant, lab: Lab, *, quickly: bool = False
 ) -> Evidence:
-    """With `quickly`, raises TooSlowError rather than rerun a job or read many records."""
+    """With `quickly`, raises TooSlowError rather than run anything or read many records."""
     watched = lab.session.watches_files
     inspect = read_setting(exercise, variant, lab.session.user).inspect if watched else ()
     records = read_records(lab, inspect, quickly)
@@ -34,6 +35,11 @@ def collect_evidence(
                 raise TooSlowError
             lines = fill(rerun.run, {**names, "job": job})
             records[name] = _rerun(lab, job["id"], lines) if job else []
+    for name, lines in exercise.rules.commands.items():
+        if quickly:
+            raise TooSlowError
+        with exercise.blame("commands", name):
+            records[name] = run_commands(lab, fill(lines, names))
     sources = collect_sources(exercise, variant, lab)
     return Evidence(records, question_states(lab), list(lab.session.injections), sources=sources)
 

@@ -132,6 +132,7 @@ class Rules(Declared, frozen=True, kw_only=True):
     keep_if: tuple[Formula, ...] = ()
     best: Best | None = None
     reruns: Annotated[dict[Name, Rerun], Meta(max_length=3)] = {}
+    commands: Annotated[dict[Name, Template], Meta(max_length=5)] = {}
     trials: Annotated[dict[Name, Trial], Meta(max_length=5)] = {}
     measures: Annotated[dict[Name, Formula], Meta(max_length=50)] = {}
     checks: Annotated[tuple[Check, ...], Meta(max_length=50)] = ()

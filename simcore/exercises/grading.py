@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from simcore.datafiles import FileError
 from simcore.errors import InputError
 from simcore.exercises.best import Best, best_under, must_search, search_digest
+from simcore.exercises.commands import NOT_RUN
 from simcore.exercises.drawing import complete_values
 from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
 from simcore.exercises.exercise import Exercise, Variant
@@ -89,10 +90,11 @@ def names_after(
             raise TooSlowError
         return best_under(exercise, variant, evidence.injections)
 
-    # Evidence that was stored for an earlier version lacks the reruns of this one.
-    no_reruns: dict[str, Any] = {name: [] for name in exercise.rules.reruns}
+    # Evidence that was stored for an earlier version lacks this one's reruns and commands.
+    not_run: dict[str, Any] = {name: [] for name in exercise.rules.reruns}
+    not_run |= dict.fromkeys(exercise.rules.commands, NOT_RUN)
     tried = outcomes(exercise, variant, with_trials(exercise, variant, evidence, quickly=quickly))
-    return Names(exercise, {**variant.values, **no_reruns, **evidence.records, **tried}, best)
+    return Names(exercise, {**variant.values, **not_run, **evidence.records, **tried}, best)
 
 
 def _judge(exercise: Exercise, number: int, names: Names) -> CheckResult:

@@ -49,7 +49,7 @@ def _structure_problems(exercise: Exercise) -> Iterator[Problem]:
             yield problem(("checks", number, "partial"), "partial credit must be below the points")
         seen.add(check.name)
     taken = {*RECORDS, "best", "user"}
-    for key in ("vary", "reruns", "trials", "measures"):
+    for key in ("vary", "reruns", "commands", "trials", "measures"):
         for name in getattr(rules, key):
             if name in taken or iskeyword(name) or free_names(name) != {name}:
                 yield problem((key, name), f"the name {name} is taken")
@@ -68,7 +68,7 @@ def _formula_problems(exercise: Exercise) -> Iterator[Problem]:
             yield exercise.document.problem(place, cause)
     drawn = set(exercise.rules.vary)
     rules = exercise.rules
-    played = {*drawn, *RECORDS, *rules.reruns, *rules.trials, *rules.measures}
+    played = {*drawn, *RECORDS, *rules.reruns, *rules.commands, *rules.trials, *rules.measures}
     known_in = {LESSON: drawn, ENDING: played | ({"best"} if rules.best else set())}
     for name in exercise.files:
         starting = name.startswith(_FILLED_FOLDERS) and exercise.is_text(name)
@@ -114,7 +114,8 @@ def _formulas(exercise: Exercise) -> Iterator[tuple[Place, str, set[str]]]:
     for name, rerun in rules.reruns.items():
         yield ("reruns", name, "of"), rerun.of, known | RECORDS
         yield from _templates(("reruns", name, "run"), rerun.run, known | {"job"})
-    known = {*known, *RECORDS, *rules.reruns, *rules.trials}
+    yield from _templates(("commands",), rules.commands, known)
+    known = {*known, *RECORDS, *rules.reruns, *rules.commands, *rules.trials}
     for name, formula in rules.measures.items():
         yield ("measures", name), formula, known
         known = known | {name}

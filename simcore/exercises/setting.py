@@ -117,7 +117,7 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         laptop_files=folder_filled(exercise, "laptop", names),
         hidden=tuple(sorted(exercise.hidden)),
         sheet=AnswerSheet(variant.seed, setting.questions),
-        watches_files=bool(setting.inspect or exercise.rules.trials),
+        watches_files=bool(setting.inspect or exercise.rules.trials or exercise.rules.commands),
     )
 
 
