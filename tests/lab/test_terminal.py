@@ -81,7 +81,7 @@ def test_a_paste_of_too_many_lines_is_refused_whole(lab):
 
 
 def test_a_file_changed_by_a_job_is_not_overwritten_by_a_stale_save(lab):
-    assert OpenEditor("/home/student/notes") in type_lines(lab, "echo one > notes; nano notes")
+    assert OpenEditor("/home/student/notes") in type_lines(lab, "echo one > notes; edit notes")
     opened = reply(lab, queries.ReadFile("notes"))
     type_lines(lab, "sbatch --wait --wrap 'echo two >> notes'")
     [refused] = finish(lab, inputs.SaveFile("notes", b"mine\n", opened.version))

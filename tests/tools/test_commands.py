@@ -48,8 +48,8 @@ def test_ls_shows_simulated_times_and_the_order_of_changes(host):
     )
 
 
-def test_the_editors_ask_the_lab_to_open_the_file(terminal):
-    assert terminal.run("nano job.sh; vi +3 ../student/b; edit no/c") == (
+def test_edit_asks_the_lab_to_open_the_file(terminal):
+    assert terminal.run("edit job.sh; emacs +3 ../student/b; edit no/c") == (
         "edit: no/c: No such file or directory\n"
     )
     assert terminal.events == [Edit("/home/student/job.sh"), Edit("/home/student/b")]

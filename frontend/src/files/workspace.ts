@@ -111,7 +111,7 @@ export class Workspace {
         this.session.notices.report("danger", `${baseName(event.path)}: ${event.reason}`);
       else if (!event.conflict) buffer.saveError.value = event.reason;
     }
-    if (event.type !== "entered" || /^\s*(edit|nano|vim?)\b/.test(event.text)) return;
+    if (event.type !== "entered" || /^\s*(edit|emacs)\b/.test(event.text)) return;
     const named = event.text.split(/\s+/).map(baseName);
     for (const { path, dirty } of this.buffers.value) {
       const name = baseName(path);

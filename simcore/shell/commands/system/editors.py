@@ -1,4 +1,4 @@
-"""Commands that hand the screen to the browser: the editors, and clear."""
+"""Commands that hand the screen to the browser: edit and clear."""
 
 from simcore.shell.command import CommandError
 from simcore.shell.commands.support.declaring import command
@@ -14,9 +14,9 @@ CLEAR_SCREEN = "\x1b[H\x1b[2J"
     "edit",
     "open a file in the editor beside the terminal",
     usage="FILE...",
-    manual="nano, vi, vim and emacs open the same editor. The prompt comes back at once, so "
-    "save the file before you use it.",
-    aliases=("nano", "vi", "vim", "emacs"),
+    manual="emacs opens the same editor. The prompt comes back at once, so save the file before "
+    "you use it. nano and vi run in the terminal itself.",
+    aliases=("emacs",),
     raw=True,
 )
 def edit(proc: Process, args: Args) -> int:

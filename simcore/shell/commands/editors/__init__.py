@@ -1,0 +1,1 @@
+"""The editors that run in the terminal, and what they share."""

@@ -1,0 +1,1 @@
+"""vi, with the defaults of Vim."""
