@@ -58,7 +58,7 @@ def picture(nano: Nano, columns: int, rows: int) -> Picture:
     height = text_rows(rows)
     if nano.help_top is not None:
         body = [line[:columns] for line in HELP[nano.help_top :][:height]]
-        title = reversed_row("Main nano help text".center(columns))
+        title = reversed_row("Main nano help text".center(columns)[:columns])
         menu = _menu(["^X Close", "^L Refresh", "^P Prev Line", "^N Next Line"], columns)
         return Picture([title, *body, *[""] * (height + 1 - len(body)), *menu], (1, 0))
     body, cursor = _text(nano, columns, height)
