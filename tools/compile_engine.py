@@ -22,11 +22,11 @@ RECORD = ROOT / "simcore/compiled.txt"
 MODULES = {
     "cluster": "jobs nodesets",
     "engine": "admission allocator clock controller dependencies fleet lifecycle outages planner "
-    "queue site statuses submission table transitions waiting",
+    "preemptor queue site statuses submission table transitions waiting",
     "hardware": "interface",
     "reports": "columns metrics",
     "scheduling": "backfill calendar conservative easy endings fcfs headcount outlook placement "
-    "policy pool precedence profile slurm",
+    "policy pool precedence preemption profile slurm",
     "workloads": "replaying swf workload",
 }
 # The build's environment lacks the libraries that only other modules import.

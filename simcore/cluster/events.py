@@ -11,6 +11,9 @@ class Change(Enum):
     QUEUED = "queued"
     STARTED = "started"  # launch it; the parts of a heterogeneous job start together
     WARNED = "warned"  # send `request.warning`
+    PREEMPTING = "preempting"  # its grace time begins: warn it
+    SUSPENDED = "suspended"  # stop its processes
+    RESUMED = "resumed"  # continue them
     MUST_STOP = "must stop"  # send SIGTERM; call `finish` when its processes are gone
     MUST_DIE = "must die"  # KillWait has passed: send SIGKILL and call `finish`
     ENDED = "ended"  # it is in its final state and holds nothing

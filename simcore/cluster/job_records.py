@@ -4,7 +4,7 @@ from msgspec import Struct, field
 
 from simcore.cluster.allocations import Demand, Slice
 from simcore.cluster.nodesets import NodeSet
-from simcore.cluster.requests import Dependency, JobRequest
+from simcore.cluster.requests import NEVER, Dependency, JobRequest
 from simcore.cluster.states import JobState, Reason
 from simcore.units import Millis
 
@@ -53,6 +53,12 @@ class JobRecord(Struct, omit_defaults=True, gc=False):
     het_offset: int = 0
     het_size: int = 0
     in_prolog: bool = False
+    pauses: tuple[Millis, ...] = ()
+    paused: Millis = 0
+    yielding: bool = False
+    preempt_time: Millis | None = None
+    grace_end: Millis = NEVER
+    attracted: bool = False
 
 
 class JobArray(Struct, omit_defaults=True):

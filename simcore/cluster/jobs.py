@@ -9,13 +9,14 @@ from simcore.cluster import nodesets
 from simcore.cluster.allocations import Demand, Slice
 from simcore.cluster.job_records import JobRecord
 from simcore.cluster.nodesets import NodeSet
-from simcore.cluster.requests import Dependency, JobRequest
+from simcore.cluster.requests import NEVER, Dependency, JobRequest
 from simcore.cluster.states import JobState, Reason
 from simcore.units import Millis
 
 # Looking up an enum's member is slow.
 PENDING: Final = JobState.PENDING
 RUNNING: Final = JobState.RUNNING
+SUSPENDED: Final = JobState.SUSPENDED
 COMPLETED: Final = JobState.COMPLETED
 NO_REASON: Final[str] = Reason.NONE.value
 
@@ -83,6 +84,12 @@ class Job:
         self.het_offset = 0
         self.het_size = 0
         self.in_prolog = False  # why it is `configuring`; otherwise its nodes are booting
+        self.pauses: tuple[Millis, ...] = ()  # when it was suspended and resumed, by turns
+        self.paused: Millis = 0  # the length of the pauses that are over
+        self.yielding = False  # it is suspended only until its CPUs are free
+        self.preempt_time: Millis | None = None  # when it was chosen to be requeued or cancelled
+        self.grace_end: Millis = NEVER
+        self.attracted = False  # its reservation is a magnetic one, which it did not ask for
 
     @staticmethod
     def restored(record: JobRecord) -> "Job":
@@ -135,7 +142,31 @@ class Job:
 
     @property
     def finished(self) -> bool:
-        return self.state is not PENDING and self.state is not RUNNING
+        return self.state is not PENDING and not self.active
+
+    @property
+    def active(self) -> bool:
+        return self.state is RUNNING or self.state is SUSPENDED
+
+    @property
+    def in_pause(self) -> bool:
+        """It is off its CPUs: suspended, or stopped while it was."""
+        return len(self.pauses) % 2 == 1
+
+    @property
+    def set_aside(self) -> bool:
+        """It is suspended until someone resumes it."""
+        return self.state is SUSPENDED and not self.yielding
+
+    @property
+    def leaving(self) -> bool:
+        """It will soon give back its nodes, whatever else happens."""
+        return self.completing or self.grace_end < NEVER
+
+    @property
+    def due(self) -> Millis:
+        """When a running job's time is up."""
+        return min((self.start or 0) + self.limit + self.paused, self.grace_end)
 
     @property
     def shown_state(self) -> JobState:
@@ -144,6 +175,14 @@ class Job:
         return JobState.CONFIGURING if self.configuring and not self.in_prolog else self.state
 
     def elapsed(self, now: Millis) -> Millis:
+        """How long it has run, which leaves out the time that it was suspended."""
         if self.start is None:
             return 0
-        return (now if self.end is None else self.end) - self.start
+        end = now if self.end is None else self.end
+        return (self.pauses[-1] if self.in_pause else end) - self.start - self.paused
+
+    def spells(self, start: Millis, end: Millis) -> list[tuple[Millis, Millis]]:
+        """The parts of that period in which it was not suspended."""
+        edges = [start, *[min(max(start, edge), end) for edge in self.pauses], end]
+        pairs = [(edges[index], edges[index + 1]) for index in range(0, len(edges) - 1, 2)]
+        return [(low, high) for low, high in pairs if low < high or start == end]

@@ -42,6 +42,9 @@ class Refusal(Enum):
     JOB_FINISHED = auto()
     JOB_NOT_PENDING = auto()
     JOB_PENDING = auto()
+    JOB_NOT_SUSPENDED = auto()
+    JOB_HELD = auto()
+    NOT_SUPPORTED = auto()
     BATCH_ONLY = auto()
     REQUEUE_DISABLED = auto()
 

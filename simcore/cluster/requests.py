@@ -96,6 +96,7 @@ class JobRequest(Data, frozen=True):
     batch: bool = True  # False for srun and salloc, which are tried at once and never requeued
     immediate: bool = False  # refuse it unless it starts at once
     components: tuple["JobRequest", ...] = ()  # the further parts of a heterogeneous job
+    cron: str = ""  # the times of a crontab, at each of which it runs again
     # The controller only keeps the rest, for those who launch and show the job.
     submission: str = ""  # the blob that holds its script and environment
     command: str = ""

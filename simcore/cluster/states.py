@@ -1,14 +1,18 @@
 """The states of jobs and nodes, and the reasons for them."""
 
 from enum import StrEnum
+from typing import Final
+
+from msgspec.structs import replace
 
 from simcore.cluster.spec import Data
-from simcore.units import Millis
+from simcore.units import DAY, HOUR, Millis
 
 
 class JobState(StrEnum):
     PENDING = "PENDING"
     RUNNING = "RUNNING"
+    SUSPENDED = "SUSPENDED"
     COMPLETED = "COMPLETED"
     FAILED = "FAILED"
     CANCELLED = "CANCELLED"
@@ -46,6 +50,7 @@ class Reason(StrEnum):
     BAD_CONSTRAINTS = "BadConstraints"
     NODES_UNAVAILABLE = "ReqNodeNotAvail"  # see `controller.unavailable_nodes(job)`
     NODES_RESERVED = "ReqNodeNotAvail, Reserved for maintenance"
+    NODES_BOOKED = "ReqNodeNotAvail, May be reserved for other job"
     NODES_DOWN = (
         "Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority "
         "partitions"
@@ -97,6 +102,13 @@ class NodeStatus(Data, frozen=True):
     maintenance: bool = False
 
 
+REPEATS: Final = {"HOURLY": HOUR, "DAILY": DAY, "WEEKDAY": DAY, "WEEKEND": DAY, "WEEKLY": 7 * DAY}
+"""The flags that make a reservation come again, each with its period."""
+
+_SKIPPED_DAYS: Final = {"WEEKDAY": (5, 6), "WEEKEND": (0, 1, 2, 3, 4)}  # Monday is 0
+_FIRST_WEEKDAY: Final = 3  # time began on a Thursday
+
+
 class Reservation(Data, frozen=True):
     """Nodes kept for some users or accounts from `start` until `end`."""
 
@@ -106,5 +118,22 @@ class Reservation(Data, frozen=True):
     nodes: str = "ALL"  # a host list
     users: tuple[str, ...] = ()
     accounts: tuple[str, ...] = ()
-    flags: tuple[str, ...] = ()  # MAINT, IGNORE_JOBS and OVERLAP have an effect
+    flags: tuple[str, ...] = ()  # MAINT, IGNORE_JOBS, OVERLAP, MAGNETIC and one of REPEATS
     partition: str = ""
+
+    @property
+    def repeat(self) -> str:
+        return next((flag for flag in self.flags if flag in REPEATS), "")
+
+    def admits(self, user: str, account: str) -> bool:
+        return user in self.users or account in self.accounts
+
+    def as_of(self, time: Millis) -> "Reservation":
+        """If it repeats, the first of its occurrences that has not ended by `time`."""
+        if time < self.end or not (repeat := self.repeat):
+            return self
+        period = REPEATS[repeat]
+        shift = ((time - self.end) // period + 1) * period
+        while ((self.start + shift) // DAY + _FIRST_WEEKDAY) % 7 in _SKIPPED_DAYS.get(repeat, ()):
+            shift += period
+        return replace(self, start=self.start + shift, end=self.end + shift)

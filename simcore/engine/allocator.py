@@ -1,12 +1,13 @@
 """Gives nodes to the jobs that the policy starts, and takes them back."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from mypy_extensions import mypyc_attr
 
 from simcore.cluster import nodesets
 from simcore.cluster.allocations import Demand
-from simcore.cluster.jobs import PENDING, RUNNING, Job
+from simcore.cluster.jobs import PENDING, Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.engine.log import Logged
 from simcore.engine.queue import JobQueue
@@ -18,6 +19,8 @@ from simcore.scheduling.placement import Placement
 from simcore.scheduling.policy import Machine
 from simcore.units import Millis
 
+_MOST_PAUSE_EDGES: Final = 200
+
 
 @mypyc_attr(serializable=True)
 class Allocator:
@@ -26,8 +29,9 @@ class Allocator:
     def __init__(self, site: Site, table: JobTable, queue: JobQueue, waiting: Waiting) -> None:
         self._site, self._clock = site, site.clock
         self._table, self._queue, self._waiting = table, queue, waiting
-        holding = [job for job in table.by_id.values() if job.state is RUNNING or job.completing]
-        self.running = sorted([((job.start or 0) + job.limit, job.id, job) for job in holding])
+        holding = [job for job in table.by_id.values() if job.active or job.completing]
+        self.running = sorted([(job.due, job.id, job) for job in holding if not job.in_pause])
+        site.suspended = {job.id: job for job in holding if job.in_pause}
         self.started: list[Job] = []
         self.count_jobs()
 
@@ -36,14 +40,19 @@ class Allocator:
         site = self._site
         for _, _, job in self.running:
             site.pool.take(job.nodes, job.slices)
-            if site.limiting:
-                site.limits.count_running(job, site.tres(job), 1)
+        for job in self.holding() if site.limiting else []:
+            site.limits.count_running(job, site.tres(job), 1)
         for job in self._table.live() if site.limiting else []:
             site.limits.count_submitted(job, job.task_count)
+        site.update_reviewing()
+
+    def holding(self) -> list[Job]:
+        """The jobs that have nodes, running or suspended."""
+        return [job for _, _, job in self.running] + list(self._site.suspended.values())
 
     def jobs_on(self, nodes: NodeSet) -> list[Job]:
         """The jobs that hold any part of these nodes, by id."""
-        held = [(id_, job) for _, id_, job in self.running if nodesets.intersect(job.nodes, nodes)]
+        held = [(job.id, job) for job in self.holding() if nodesets.intersect(job.nodes, nodes)]
         return [job for _, job in sorted(held)]
 
     def start(self, job: Job, within: NodeSet | None = None) -> Job | None:
@@ -65,17 +74,48 @@ class Allocator:
         self._begin(job)
         return job
 
+    def start_aside(self, job: Job, within: NodeSet | None = None) -> Job | None:
+        """Start a job that the policy did not choose."""
+        started = self.start(job, within)
+        if started is job:
+            self._queue.policy.withdrawn(job)
+        elif started:
+            self._queue.policy.disturbed()
+        return started
+
+    def fits(self, job: Job, within: NodeSet) -> bool:
+        """Whether there is room for the job now."""
+        site = self._site
+        within = site.calendar.allowed(job, self._clock.now, within)
+        return any(
+            site.preemption.find(site.pool, job, each, within, site.suspended.values())
+            for each in job.demands or (job.demand,)
+            if not each.obstacle
+        )
+
     def _claim(self, job: Job, within: NodeSet | None) -> tuple[Demand, Placement] | None:
         if self._site.calendar.bookings:
             within = self._site.calendar.allowed(job, self._clock.now, within)
         if not job.demands:
-            placement = self._site.pool.claim(job.demand, within)
+            placement = self._take(job, job.demand, within)
             return (job.demand, placement) if placement else None
         for demand in job.demands:
-            usable = not (demand.obstacle or self._barred(job, demand))
-            if usable and (placement := self._site.pool.claim(demand, within)):
+            if self.may_use(job, demand) and (placement := self._take(job, demand, within)):
                 return demand, placement
         return None
+
+    def _take(self, job: Job, demand: Demand, within: NodeSet | None) -> Placement | None:
+        site = self._site
+        if not (site.reviewing and site.suspended):
+            return site.pool.claim(demand, within)
+        within = site.nodes.all if within is None else within
+        if found := site.preemption.find(site.pool, job, demand, within, site.suspended.values()):
+            site.pool.take(*found)
+        return found
+
+    def may_use(self, job: Job, demand: Demand) -> bool:
+        """Whether a queued job may start in that one of its partitions."""
+        return not (demand.obstacle or self._barred(job, demand))
 
     def _barred(self, job: Job, demand: Demand) -> bool:
         """Whether the limits of another of its partitions keep a queued job out of that one."""
@@ -145,9 +185,15 @@ class Allocator:
     def release(self, job: Job) -> None:
         """Take back the job's nodes. It has then ended, or waits for its next run."""
         job.completing = False
-        self.running.pop(self._place_of(job))
-        self._site.pool.give(job)
-        self._queue.policy.released(job)
+        if job.in_pause:
+            del self._site.suspended[job.id]
+            self._site.update_reviewing()
+            self._queue.policy.disturbed()
+        else:
+            self.running.pop(self._place_of(job))
+            self._site.pool.give(job)
+            self._queue.policy.released(job)
+        self._site.ask_for_review()
         self._account(job, -1)
         if job.array_id:
             self._table.arrays[job.array_id].running -= 1
@@ -158,34 +204,60 @@ class Allocator:
             self._waiting.conclude(job)
         self._waiting.review_limited()
 
-    def retime(self, job: Job, start: Millis, limit: Millis) -> None:
+    def suspend(self, job: Job) -> None:
+        """Lend the job's CPUs to the pool. It still counts against limits."""
         site = self._site
         self.running.pop(self._place_of(job))
-        if site.limiting:
-            site.limits.spend(job, site.tres(job), start + limit - (job.start or 0) - job.limit)
-        job.start, job.limit = start, limit
+        site.pool.give(job)
+        self.count_usage(job, -1)
+        # Only charts need the early pauses, so a job that is suspended without end forgets them.
+        job.pauses = (*job.pauses[-_MOST_PAUSE_EDGES:], self._clock.now)
+        site.suspended = dict(sorted([*site.suspended.items(), (job.id, job)]))
+        site.update_reviewing()
+        self._queue.policy.disturbed()
+
+    def resume(self, job: Job) -> None:
+        now = self._clock.now
+        job.paused += now - job.pauses[-1]
+        job.pauses, job.yielding = (*job.pauses, now), False
+        del self._site.suspended[job.id]
+        self._site.update_reviewing()
+        self._site.pool.take_back(job)
         self._list(job)
+        self.count_usage(job, 1)
+        self._queue.policy.disturbed()
+
+    def retime(self, job: Job, start: Millis, limit: Millis, grace_end: Millis) -> None:
+        site, due = self._site, job.due
+        if not job.in_pause:
+            self.running.pop(self._place_of(job))
+        job.start, job.limit, job.grace_end = start, limit, grace_end
+        if site.limiting:
+            site.limits.spend(job, site.tres(job), job.due - due)
+        if not job.in_pause:
+            self._list(job)
         self._queue.policy.disturbed()
 
     def count_usage(self, job: Job, sign: int) -> None:
         """Start (1) or stop (-1) adding a running job to its owner's fair-share usage."""
-        if self._site.multifactor:
+        if self._site.multifactor and not job.in_pause:
             billing = sign * self._site.tres(job)["billing"]
             self._site.accounts.charge(job.user, job.account, job.qos, billing, self._clock.now)
 
     def _account(self, job: Job, sign: int) -> None:
         self.count_usage(job, sign)
         if self._site.limiting:
-            held, left = self._site.tres(job), (job.start or 0) + job.limit - self._clock.now
+            held = self._site.tres(job)
+            left = job.due - (job.pauses[-1] if job.in_pause else self._clock.now)
             self._site.limits.count_running(job, held, sign)
             self._site.limits.spend(job, held, sign * left)
 
     def _list(self, job: Job) -> None:
-        self.running.insert(self._place_of(job), ((job.start or 0) + job.limit, job.id, job))
+        self.running.insert(self._place_of(job), (job.due, job.id, job))
 
     def _place_of(self, job: Job) -> int:
         """Compiled, this search is quicker than `bisect`."""
-        low, high, end = 0, len(self.running), (job.start or 0) + job.limit
+        low, high, end = 0, len(self.running), job.due
         while low < high:
             middle = (low + high) >> 1
             other_end, other_id, _ = self.running[middle]

@@ -33,6 +33,7 @@ class Explanation(Struct, frozen=True):
     reservation: str = ""
     unavailable: NodeSet = ()
     breach: Breach | None = None
+    preempted: tuple[int, ...] = ()  # they are leaving, to make room for it
 
 
 class Statistics(Struct):
@@ -56,6 +57,7 @@ def count_statistics(
 ) -> Statistics:
     """From `archive.tally` of the jobs, and the counters of the policy."""
     counts, pending, running = archived + live, live[JobState.PENDING], live[JobState.RUNNING]
+    counts[JobState.SUSPENDED] = 0
     ended = sum(counts[state] for state in JobState) - pending - running
     usual = (JobState.COMPLETED, JobState.CANCELLED, JobState.REQUEUED)
     return Statistics(

@@ -7,7 +7,8 @@ before it. The scheduler's side, which is all that a policy can reach, has no tr
 
 The rest deals with the hardware, and with users:
 
-    Fleet, JobLifecycle, Outages, Reservations, Submitter, Orders, Planner, NodeStatuses
+    Fleet, JobLifecycle, Outages, Reservations, Preemptor, Submitter, Orders, Planner,
+    NodeStatuses
 """
 
 from collections.abc import Callable
@@ -34,6 +35,7 @@ from simcore.engine.log import Logged
 from simcore.engine.orders import Orders
 from simcore.engine.outages import Outages
 from simcore.engine.planner import Planner
+from simcore.engine.preemptor import Preemptor
 from simcore.engine.queue import JobQueue
 from simcore.engine.reservations import Reservations
 from simcore.engine.site import Site
@@ -82,6 +84,7 @@ class Controller:
         self._lifecycle = lifecycle = JobLifecycle(site, table, waiting, allocator, fleet, state)
         self._outages = outages = Outages(site, table, allocator, fleet, lifecycle)
         self._reservations = reservations = Reservations(site, waiting, allocator)
+        self._preemptor = Preemptor(site, table, queue, allocator, lifecycle, state)
         self._submitter = submitter = Submitter(site, table, queue, waiting, fleet)
         orders = Orders(site, table, queue, waiting, lifecycle, submitter)
         planner = Planner(site, table, queue, waiting, allocator)
@@ -107,6 +110,7 @@ class Controller:
         self.finish, self.requeue, self.update = orders.finish, orders.requeue, orders.update
         self.cancel, self.cancel_tasks = orders.cancel, orders.cancel_tasks
         self.hold, self.release, self.split = orders.hold, orders.release, orders.split
+        self.suspend_job, self.resume_job, self.top = orders.suspend, orders.resume, orders.top
         self.set_throttle, self.set_priority = orders.set_throttle, orders.set_priority
         self.drain, self.resume, self.set_down = fleet.drain, fleet.resume, outages.set_down
         self.power_up, self.power_down = fleet.power_up, outages.power_down
@@ -120,6 +124,7 @@ class Controller:
         self.spec, self.settings, self.partitions = site.spec, site.settings, site.partitions
         self.nodes, self.pool = site.nodes, site.pool
         self.calendar, self.accounts = site.calendar, site.accounts
+        self.preemption = site.preemption
         self._view.refresh()
 
     @property
@@ -159,6 +164,10 @@ class Controller:
         return list(self._waiting.parked.values())
 
     @property
+    def suspended(self) -> list[Job]:
+        return list(self._site.suspended.values())
+
+    @property
     def next_id(self) -> int:
         return self._table.next_id
 
@@ -193,8 +202,9 @@ class Controller:
         job its first part.
         """
         job = self._submitter.submit(request, work)
-        if request.batch:
+        if request.batch or (self._reservations.may_attract(job) and not request.immediate):
             return job
+        self._review()
         if self.policy.next_pass <= self.now:
             self._schedule()
         if request.immediate and job.state is PENDING:
@@ -215,8 +225,8 @@ class Controller:
         return None if time >= NEVER else max(time, self.now)
 
     def _next_upkeep(self) -> Millis:
-        """The next event that belongs to no job: of nodes, reservations or priorities."""
-        time = min(self._fleet.next_due, self._fleet.hardware.next_event)
+        """The next event of nodes, reservations, preemption or priorities."""
+        time = min(min(self._fleet.next_due, self._fleet.hardware.next_event), self._site.review_at)
         if self.calendar.bookings:
             time = min(time, self._reservations.next_due)
         if self._site.multifactor and len(self.queue) > 1 and self.running:
@@ -246,6 +256,7 @@ class Controller:
             clock.now = now
             if timer <= now:
                 if policy.next_pass <= now and policy.precedes_ends:
+                    self._review()
                     self._schedule()
                 self._expire_timers(now)
             if upkeep <= now:
@@ -266,15 +277,26 @@ class Controller:
                 break
             if lifecycle.overdue:
                 lifecycle.enforce_limits()
+            self._review()
             if policy.next_pass <= now:
                 self._schedule()
         clock.now = to
+
+    def _review(self) -> None:
+        """What no policy decides: magnetic reservations, preemption and resumption."""
+        if self._site.review_at <= self._clock.now:
+            self._site.review_at = NEVER
+            self._reservations.attract(self.queue)
+            self._lifecycle.take_started()
+            self._preemptor.review()
+            self._clock.revision += 1
 
     def _schedule(self) -> None:
         self._queue.rank()
         self.policy.next_pass = NEVER
         self.policy.schedule(self._clock.now)
         self._lifecycle.take_started()
+        self._site.ask_for_review()
         if self._site.meter is not None:
             self._site.charge(self.policy.last_pass_cost())
 
@@ -377,6 +399,7 @@ class Controller:
             if job.state is PENDING and not job.completing:
                 self._waiting.readmit(job)
         self.policy.disturbed()
+        self._site.ask_for_review()
         self._clock.revision += 1
         self._site.log.write(self.now, Logged.RECONFIGURED, 0, (), by=by)
 
@@ -395,6 +418,7 @@ class Controller:
         self._waiting.save(state)
         self._fleet.save(state)
         self._lifecycle.save(state)
+        self._preemptor.save(state)
         return state
 
     @staticmethod

@@ -8,7 +8,7 @@ from mypy_extensions import mypyc_attr
 
 from simcore.cluster import nodesets
 from simcore.cluster.job_records import JobArray
-from simcore.cluster.jobs import PENDING, RUNNING, Job
+from simcore.cluster.jobs import PENDING, Job
 from simcore.cluster.requests import NEVER, Dependency
 from simcore.cluster.requests import DependencyKind as Kind
 from simcore.cluster.states import JobState
@@ -147,7 +147,7 @@ class Dependencies:
         for other in self._jobs.values():
             ahead = other.state is PENDING and (other.array_id or other.id) < own
             if (
-                (ahead or other.state is RUNNING or other.completing)
+                (ahead or other.active or other.completing)
                 and other.request.name == name
                 and other.request.user == user
                 and (other.array_id or other.het_id or other.id) != own

@@ -132,7 +132,7 @@ class Fleet:
     def start_idle_timers(self, nodes: NodeSet) -> None:
         nodes = nodesets.subtract(nodesets.intersect(nodes, self._suspendable), self.unpowered)
         if nodes:
-            idle = nodesets.intersect(nodes, self._site.pool.unused())
+            idle = nodesets.intersect(nodes, self._site.vacant())
             wait = self._site.settings.power.suspend_time or 0
             self.set_power_timers(idle, self._clock.now + wait)
 

@@ -6,7 +6,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from simcore.cluster import nodesets
-from simcore.cluster.jobs import COMPLETED, PENDING, RUNNING, Job
+from simcore.cluster.jobs import COMPLETED, PENDING, RUNNING, SUSPENDED, Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import JobRequest
 from simcore.cluster.states import JobState, Reason
@@ -17,9 +17,11 @@ from simcore.engine.submission import Submitter
 from simcore.engine.table import JobTable
 from simcore.engine.transitions import Trigger
 from simcore.engine.waiting import Waiting
+from simcore.scheduling.priority import nice_changes
 
 _WHILE_RUNNING: Final = frozenset(
     {"time_limit", "name", "comment", "nice", "requeue", "mail_user", "mail_types", "wckey"}
+    | {"cron"}
 )
 
 
@@ -44,7 +46,7 @@ class Orders:
         """A driven job's processes are gone. The first part finishes a heterogeneous job."""
         self._clock.revision += 1
         for part in (job,) if job.het_offset else self._table.parts(job):
-            if part.state is RUNNING:
+            if part.active:
                 part.exit_code, part.exit_signal = exit_code, signal
             elif not part.timer:
                 continue  # its epilog is already running
@@ -100,8 +102,28 @@ class Orders:
         if job.array_waiting or not job.size or len(parts) < job.het_size:
             raise RefusedError(Refusal.JOB_FINISHED)
         for part in parts:
-            part.held = Reason.REQUEUED_HELD if hold else None
+            stays = Reason.HELD_BY_ADMIN if part.set_aside else None
+            part.held = Reason.REQUEUED_HELD if hold else stays
             self._lifecycle.apply(part, Trigger.REQUEUE)
+
+    def suspend(self, job: Job, by: str) -> None:
+        """Stop a running job until `resume`. It keeps its memory, and others may use its CPUs."""
+        self._permit(job, by)
+        if job.state is PENDING:
+            raise RefusedError(Refusal.JOB_PENDING)
+        if job.het_size or job.configuring or job.leaving:
+            raise RefusedError(Refusal.NOT_SUPPORTED)
+        job.yielding = False
+        self._lifecycle.apply(job, Trigger.SUSPEND)
+
+    def resume(self, job: Job, by: str) -> None:
+        """It goes on at once, or else as soon as its CPUs are free again."""
+        self._permit(job, by)
+        if job.state is not SUSPENDED:
+            raise RefusedError(Refusal.JOB_NOT_SUSPENDED)
+        job.yielding = True
+        if self._site.pool.is_free_for(job):
+            self._lifecycle.apply(job, Trigger.RESUME)
 
     def update(self, job: Job, by: str, **changes: object) -> None:
         """Change fields of the job's request. A refusal leaves the job as it was."""
@@ -111,7 +133,7 @@ class Orders:
             self._submitter.check_size(request, job.task_count, replacing=job)
         if request.nice < min(0, job.request.nice) and not self._site.is_operator(by):
             raise RefusedError(Refusal.ACCESS_DENIED)
-        if job.state is RUNNING or job.completing:
+        if job.active or job.completing:
             if not _WHILE_RUNNING.issuperset(changes):
                 raise RefusedError(Refusal.JOB_NOT_PENDING)
             self._update_running(job, request, by)
@@ -171,6 +193,25 @@ class Orders:
                 self._waiting.readmit(job)
                 self._waiting.check_dependencies(job)
 
+    def top(self, jobs: list[Job], by: str) -> None:
+        """Put these first among their owner's like jobs, which pay for it with a higher nice."""
+        if not (self._site.settings.scheduler.user_top or self._site.is_operator(by)):
+            raise RefusedError(Refusal.ACCESS_DENIED)
+        for job in jobs:
+            self._permit(job, by)
+            if job.state is not PENDING or job.completing:
+                raise RefusedError(Refusal.JOB_NOT_PENDING)
+            if job.held:
+                raise RefusedError(Refusal.JOB_HELD)
+            if _kind(job) != _kind(jobs[0]):
+                raise RefusedError(Refusal.NOT_SUPPORTED)
+        pending = [job for job in self._table.live() if job.state is PENDING and not job.completing]
+        alike = [job for job in pending if not job.held and _kind(job) == _kind(jobs[0])]
+        priorities = {job: self._site.priority(job) for job in alike}
+        for job, nice in nice_changes(priorities, list(dict.fromkeys(jobs))).items():
+            job.request = replace(job.request, nice=job.request.nice + nice)
+            self._waiting.readmit(job)
+
     def split(self, job: Job, tasks: Iterable[int]) -> list[Job]:
         """Give those of `tasks` that still wait in an array's record their own records."""
         self._clock.revision += 1
@@ -186,3 +227,7 @@ class Orders:
         if job.finished and not (finished and self._table.current().get(job.id) is job):
             raise RefusedError(Refusal.JOB_FINISHED)
         self._clock.revision += 1
+
+
+def _kind(job: Job) -> tuple[str, ...]:
+    return job.user, job.account, job.qos, job.partition

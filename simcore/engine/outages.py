@@ -53,7 +53,7 @@ class Outages:
         for job in self._allocator.jobs_on(nodes):
             lost = nodesets.intersect(job.nodes, nodes)
             survives = job.request.no_kill and lost[0] != job.nodes[0] and not job.configuring
-            if job.state is RUNNING and not survives:
+            if job.active and not survives:
                 for part in self._table.parts(job):
                     self._lifecycle.apply(part, trigger, node=self._site.nodes.names[lost[0]])
 
@@ -85,7 +85,7 @@ class Outages:
                 self._lifecycle.release(self._table.by_id[report.job])
             case reports.JobKilled():
                 job, outcome = self._table.by_id.get(report.job), report.outcome
-                if job and job.state is RUNNING:
+                if job and job.active:
                     job.exit_code, job.exit_signal = outcome.exit_code, outcome.exit_signal
                     self._lifecycle.apply(job, Trigger.KILL, outcome.state)
 
@@ -113,7 +113,7 @@ class Outages:
             self._fleet.powered_up(nodes)
         for job in self._allocator.jobs_on(nodes):
             if job.configuring and not nodesets.intersect(job.nodes, self._fleet.unpowered):
-                self._allocator.retime(job, self._clock.now, job.limit)
+                self._allocator.retime(job, self._clock.now, job.limit, job.grace_end)
                 self._lifecycle.set_up(job)
 
     def _prolog_ended(self, report: reports.PrologEnded) -> None:

@@ -8,6 +8,7 @@ from mypy_extensions import mypyc_attr
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import NO_REASON, PENDING, Job
 from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.requests import NEVER
 from simcore.cluster.states import Reason
 from simcore.engine.allocator import Allocator
 from simcore.engine.answers import Explanation
@@ -56,7 +57,7 @@ class Planner:
             key = job.demands or job.demand, job.limit, job.request.reservation, job.het_id
             if key in known:
                 reasons[job.id] = known[key]
-            elif not job.het_size and self._fits(job, precedence.open):
+            elif not job.het_size and self._allocator.fits(job, precedence.open):
                 unseen = self._queue.policy.is_pass_due(self._clock.now)
                 reasons[job.id] = known[key] = NO_REASON if unseen else Reason.PRIORITY.value
             else:
@@ -64,11 +65,6 @@ class Planner:
                 if reasons[job.id] == Reason.RESOURCES:
                     known.clear()
         return reasons
-
-    def _fits(self, job: Job, within: NodeSet) -> bool:
-        within = self._site.calendar.allowed(job, self._clock.now, within)
-        usable = [each for each in job.demands or (job.demand,) if not each.obstacle]
-        return any(self._site.pool.find(each, within) for each in usable)
 
     def plan(self) -> list[Planned]:
         """Where and when queued jobs should start, if every job runs to its limit."""
@@ -128,6 +124,9 @@ class Planner:
     def explain(self, job: Job) -> Explanation:
         site, job = self._site, self._table.parts(job)[0] if job.state is PENDING else job
         found = Explanation(self.reason(job), self.expected(job))
+        if job.in_pause:
+            others = [each for each in self._allocator.jobs_on(job.nodes) if not each.in_pause]
+            return replace(found, running=tuple([each.id for each in others]))
         if job.state is not PENDING or job.held:
             return found
         if job.unmet:
@@ -142,15 +141,15 @@ class Planner:
             return replace(found, running=tuple(task.id for task in tasks if task.nodes))
         breach = site.limits.at_start(job, self._waiting.wanted(job))
         if breach and breach.reason == found.reason:
-            using = () if breach.lasting else self._allocator.running
-            ids = [id_ for _, id_, other in using if site.limits.counts_against(other, breach)]
+            using = [] if breach.lasting else self._allocator.holding()
+            ids = [other.id for other in using if site.limits.counts_against(other, breach)]
             return replace(found, breach=breach, running=tuple(sorted(ids)))
         return found
 
     def _explain_queued(self, job: Job, found: Explanation) -> Explanation:
         pool, now = self._site.pool, self._clock.now
         own, end = found.planned, now + job.limit
-        if own and own.start <= now:
+        if own and own.start <= now and not self._site.suspended:
             return found
         nodes = own.nodes if own else job.demand.eligible
         others = [each for each in self.plan() if each.job is not job]
@@ -167,12 +166,15 @@ class Planner:
             running=tuple(
                 other.id
                 for other in self._allocator.jobs_on(nodes)
-                if not own or (other.start or 0) + other.limit <= own.start
+                if not own or other.in_pause or other.due <= own.start
             ),
             ahead=tuple(
                 each.job.id
                 for each in others
                 if (not own or each.start < own.start) and nodesets.intersect(each.nodes, nodes)
+            ),
+            preempted=tuple(
+                other.id for other in self._allocator.jobs_on(nodes) if other.grace_end < NEVER
             ),
             would_delay=tuple(
                 each.job.id

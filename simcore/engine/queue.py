@@ -37,6 +37,7 @@ class JobQueue:
             queue.insert(self._place_of(job), job)
         job.queued = True
         self.policy.queued(job)
+        self._site.ask_for_review()
 
     def remove(self, job: Job) -> None:
         queue = self.jobs
@@ -50,6 +51,7 @@ class JobQueue:
         if job.queued:
             self.remove(job)
             self.policy.withdrawn(job)
+            self._site.ask_for_review()
 
     def rank(self, *, joined: bool = False) -> bool:
         """Recalculate multifactor priorities if that is due. True if the order changed.

@@ -2,7 +2,10 @@
 
 from typing import Final
 
+from msgspec.structs import replace
+
 from simcore.cluster import nodesets
+from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.states import Reservation
 from simcore.engine.allocator import Allocator
@@ -10,6 +13,7 @@ from simcore.engine.log import Logged
 from simcore.engine.site import Site
 from simcore.engine.waiting import Waiting
 from simcore.scheduling.records import ReservedNodes
+from simcore.units import DAY
 
 MAX_RESERVATIONS: Final = 500
 
@@ -31,13 +35,13 @@ class Reservations:
             limit = f"a cluster holds at most {MAX_RESERVATIONS} reservations"
             raise RefusedError(Refusal.TOO_LARGE, limit)
         flags = {flag.upper() for flag in reservation.flags}
-        for other in self._site.calendar.overlapping(reservation.start, reservation.end):
-            shared = other.reservation.name != reservation.name and not flags & {"MAINT", "OVERLAP"}
-            if shared and nodesets.intersect(other.nodes, nodes):
+        for other in () if flags & {"MAINT", "OVERLAP"} else self._site.calendar.bookings.values():
+            shared = other.reservation.name != reservation.name
+            if shared and nodesets.intersect(other.nodes, nodes) and _meet(other, reservation):
                 raise RefusedError(Refusal.RESERVATION_OVERLAP, other.reservation.name)
         for job in () if "IGNORE_JOBS" in flags else self._allocator.jobs_on(nodes):
             inside = job.request.reservation == reservation.name
-            if not inside and (job.start or 0) + job.limit > reservation.start:
+            if not inside and job.due > reservation.start:
                 raise RefusedError(Refusal.NODES_BUSY, str(job.id))
         self._site.calendar.bookings[reservation.name] = ReservedNodes(reservation, nodes)
         self._site.log.write(self._clock.now, Logged.RESERVED, 0, nodes, reservation.name, by)
@@ -46,7 +50,7 @@ class Reservations:
     def unreserve(self, name: str, by: str = "root") -> None:
         if name not in self._site.calendar.bookings:
             raise RefusedError(Refusal.INVALID_RESERVATION, name)
-        if any(job.request.reservation == name for *_, job in self._allocator.running):
+        if any(job.request.reservation == name for job in self._allocator.holding()):
             raise RefusedError(Refusal.RESERVATION_IN_USE, name)
         nodes = self._site.calendar.bookings.pop(name).nodes
         self._site.log.write(self._clock.now, Logged.UNRESERVED, 0, nodes, name, by)
@@ -54,6 +58,8 @@ class Reservations:
 
     def _changed(self) -> None:
         self._clock.revision += 1
+        self._site.update_reviewing()
+        self._site.ask_for_review()
         self._waiting.review_for_nodes()
         self.next_due = self._site.calendar.next_change(self._clock.now)
 
@@ -61,6 +67,56 @@ class Reservations:
         """A reservation begins or ends now."""
         bookings = self._site.calendar.bookings
         for name, booking in list(bookings.items()):
-            if booking.reservation.end <= self._clock.now:
+            current = booking.reservation.as_of(self._clock.now)
+            if current.end <= self._clock.now:
                 del bookings[name]
+            else:
+                bookings[name] = ReservedNodes(current, booking.nodes)
         self._changed()
+
+    def _magnets(self) -> list[Reservation]:
+        now = self._clock.now
+        current = [each.reservation for each in self._site.calendar.overlapping(now, now + 1)]
+        return [each for each in current if "MAGNETIC" in each.flags]
+
+    def may_attract(self, job: Job) -> bool:
+        """Slurm queues such a job, even if it could start at once."""
+        admitted = any(each.admits(job.user, job.account) for each in self._magnets())
+        return admitted and not job.request.reservation
+
+    def attract(self, queue: list[Job]) -> None:
+        """Start in each open magnetic reservation the jobs that it admits and has room for."""
+        now = self._clock.now
+        for reservation in self._magnets():
+            self._site.charge(len(queue))
+            unfit = set()
+            for job in [job for job in queue if reservation.admits(job.user, job.account)]:
+                shape = job.demands or job.demand
+                free = not (job.request.reservation or job.het_size or shape in unfit)
+                while free and job.queued and now + job.limit <= reservation.end:
+                    if not (free := self._start_in(job, reservation.name)):
+                        unfit.add(shape)
+
+    def _start_in(self, job: Job, name: str) -> bool:
+        asked = job.request
+        job.request = replace(asked, reservation=name)
+        if started := self._allocator.start_aside(job):
+            started.attracted = True
+        if started is not job:  # it still waits, or the rest of its array does
+            job.request = asked
+        return started is not None
+
+
+def _meet(booking: ReservedNodes, new: Reservation) -> bool:
+    """Whether any occurrences of the two overlap. Every pattern comes round within a week."""
+    old = booking.reservation
+    last = max(old.start, new.start) + 7 * DAY
+    while max(old.start, new.start) <= last:
+        if old.start < new.end and new.start < old.end:
+            return True
+        if new.end < old.end:
+            old, new = new, old
+        if not old.repeat:
+            return False
+        old = old.as_of(new.start)
+    return False

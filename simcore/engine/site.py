@@ -9,6 +9,7 @@ from simcore.cluster import nodesets
 from simcore.cluster.allocations import Host
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodes import node_table
+from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.spec import ClusterSpec
 from simcore.engine.admission import Admission
@@ -20,6 +21,7 @@ from simcore.scheduling.accounts import Accounts, Share, Usage
 from simcore.scheduling.calendar import Calendar
 from simcore.scheduling.limits import LimitUsage
 from simcore.scheduling.pool import Pool
+from simcore.scheduling.preemption import PreemptRules
 from simcore.scheduling.priority import Factors, Priorities
 
 
@@ -32,8 +34,12 @@ class Site:
         self.log = Log(state.log, state.logged, state.events)
         self.operators = set(state.operators)
         self.meter: Callable[[int], None] | None = None
+        self.suspended: dict[int, Job] = {}  # they have nodes, but the pool has their CPUs
+        # When preemption, resumption and magnetic reservations are next looked at.
+        self.review_at = state.review_at
         self._build(state.spec, [copy(usage) for usage in state.usages], state.spent, best_fit)
         self.calendar.bookings = {each.reservation.name: each for each in state.bookings}
+        self.reviewing = False  # whether there is anything of that kind to look at
 
     def _build(
         self, spec: ClusterSpec, usages: list[Usage], spent: dict[str, int], best_fit: bool
@@ -47,6 +53,7 @@ class Site:
         self.priorities = Priorities(spec, self.nodes, self.accounts)
         self.limits = LimitUsage(spec, self.accounts, spent)
         self.admission = Admission(spec, self.nodes, self.accounts, self.priorities)
+        self.preemption = PreemptRules(spec)
         self.multifactor = spec.settings.priority.multifactor
         self.limiting = self.limits.active
 
@@ -57,7 +64,7 @@ class Site:
             new.parse(spec.settings.power.exclude_nodes)
         if new.names[: old.count] != old.names:
             raise RefusedError(Refusal.NODE_CONFIGURATION, "nodes were removed or renamed")
-        for group, nodes in old.by_group(nodesets.subtract(old.all, self.pool.unused())):
+        for group, nodes in old.by_group(nodesets.subtract(old.all, self.vacant())):
             for other, _ in new.by_group(nodes):
                 if (other.cpus, other.memory, other.gres) != (group.cpus, group.memory, group.gres):
                     raise RefusedError(Refusal.NODE_CONFIGURATION, f"{other.names} is in use")
@@ -67,6 +74,23 @@ class Site:
         bookings = self.calendar.bookings
         self._build(spec, list(self.accounts.usages.values()), self.limits.spent, best_fit)
         self.calendar.bookings = bookings
+
+    def vacant(self) -> NodeSet:
+        """Nodes without a job, not even a suspended one."""
+        nodes = self.pool.unused()
+        for job in self.suspended.values():
+            nodes = nodesets.subtract(nodes, job.nodes)
+        return nodes
+
+    def update_reviewing(self) -> None:
+        flags = [
+            flag for each in self.calendar.bookings.values() for flag in each.reservation.flags
+        ]
+        self.reviewing = self.preemption.active or bool(self.suspended) or "MAGNETIC" in flags
+
+    def ask_for_review(self) -> None:
+        if self.reviewing:
+            self.review_at = self.clock.now
 
     def charge(self, microseconds: int) -> None:
         """Tell the meter of costly work. The amount must be the same after a restore."""
@@ -90,7 +114,7 @@ class Site:
         return tres.hosts(job, self.nodes)
 
     def priority(self, job: Job) -> int:
-        return 0 if job.held else self.priority_factors(job).total
+        return 0 if job.held or job.set_aside else self.priority_factors(job).total
 
     def priority_factors(self, job: Job, partition: str | None = None) -> Factors:
         demand = next((each for each in job.demands if each.partition == partition), job.demand)
@@ -103,6 +127,7 @@ class Site:
         self.clock.save(state)
         log = self.log
         state.log, state.logged, state.events = tuple(log.entries), log.written, tuple(log.events)
+        state.review_at = self.review_at
         state.operators = tuple(sorted(self.operators))
         state.usages, state.spent = tuple(self.accounts.usages.values()), dict(self.limits.spent)
         state.bookings = tuple(self.calendar.bookings.values())

@@ -5,6 +5,7 @@ from msgspec import Struct, field
 from simcore.cluster.events import JobEvent
 from simcore.cluster.job_records import JobArray, JobRecord
 from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.requests import NEVER
 from simcore.cluster.spec import ClusterSpec
 from simcore.cluster.states import NodeCondition
 from simcore.engine.archive import ArchiveState
@@ -42,3 +43,6 @@ class ControllerState(Struct, omit_defaults=True):
     log: tuple[LogEntry, ...] = ()
     logged: int = 0
     revision: int = 0
+    review_at: Millis = NEVER
+    awaited: dict[int, tuple[int, ...]] = {}
+    work_left: dict[int, Work] = {}

@@ -128,8 +128,7 @@ class Submitter:
             booking = self._site.calendar.bookings.get(request.reservation)
             if booking is None:
                 raise RefusedError(Refusal.INVALID_RESERVATION, request.reservation)
-            reservation = booking.reservation
-            if job.user not in reservation.users and job.account not in reservation.accounts:
+            if not booking.reservation.admits(job.user, job.account):
                 raise RefusedError(Refusal.RESERVATION_ACCESS, request.reservation)
 
     def _other_parts(self, leader: Job) -> tuple[Job, ...]:

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from mypy_extensions import mypyc_attr
 
 from simcore.cluster import nodesets
+from simcore.cluster.crontab import next_time
 from simcore.cluster.events import Change
 from simcore.cluster.jobs import COMPLETED, NO_REASON, PENDING, Job
 from simcore.cluster.refusals import RefusedError
-from simcore.cluster.requests import DependencyKind
+from simcore.cluster.requests import NEVER, DependencyKind
 from simcore.cluster.states import JobState, Reason
 from simcore.engine.clock import Timers
 from simcore.engine.dependencies import Dependencies
@@ -250,6 +251,12 @@ class Waiting:
         job.exit_code = job.exit_signal = 0
         job.backfilled = job.warned = False
         job.cancelled_by = ""
+        job.pauses, job.paused, job.yielding = (), 0, False
+        job.preempt_time, job.grace_end = None, NEVER
+        if job.attracted:
+            job.request, job.attracted = replace(job.request, reservation=""), False
+        if job.request.cron:
+            job.begin = next_time(job.request.cron, self._clock.now)
         if array := self._table.arrays.get(job.array_id):
             array.unstarted += 1
         if job.driven:

@@ -79,7 +79,7 @@ class Executor:
 
     def allocation(self, job: Job) -> Allocation | None:
         """None unless the job holds nodes."""
-        if job.state is JobState.RUNNING and not job.configuring and job.driven:
+        if job.active and not job.configuring and job.driven:
             return self.allocations.setdefault(job.id, Allocation())
         return self.allocations.get(job.id)
 
@@ -97,6 +97,8 @@ class Executor:
         allocation = self.allocation(job) if job else None
         if not job or not allocation or job.completing or allocation.result is not None:
             raise RefusedError(Refusal.JOB_FINISHED)
+        if job.in_pause:
+            return None
         others = [
             step.record
             for step in allocation.steps.values()
@@ -175,10 +177,18 @@ class Executor:
         job = self.controller.job(event.job)
         assert job is not None
         match event.change:
-            case Change.STARTED if job.state is JobState.RUNNING:
+            case Change.STARTED if job.active:
                 self._start(job)
             case Change.WARNED if warning := job.request.warning:
                 self.signal(job, warning.signal, batch=warning.batch_only)
+            case Change.PREEMPTING:
+                warning = job.request.warning
+                if warning and self.controller.settings.preemption.send_user_signal:
+                    self.signal(job, warning.signal, batch=warning.batch_only)
+                else:
+                    self.signal(job, SIGTERM)
+            case Change.SUSPENDED | Change.RESUMED if job.active:
+                self._follow_suspension(job)
             case Change.MUST_STOP | Change.MUST_DIE if job.completing:
                 self._stop(job, event.cause or JobState.CANCELLED)
                 if event.change is Change.MUST_DIE:
@@ -197,11 +207,20 @@ class Executor:
         if not job.het_offset and (script := self._hooks.script(job, record)):
             start_script(self.running, job, record, script)
 
+    def _follow_suspension(self, job: Job) -> None:
+        for proc in reversed(self.kernel.members((job.id,))):
+            self.kernel.signal(proc.pid, SIGSTOP if job.in_pause else SIGCONT)
+        if allocation := self.allocations.get(job.id):
+            allocation.paused = False
+            self.running.offer_room(allocation)
+
     def _stop(self, job: Job, cause: JobState) -> None:
         allocation = self.allocations.setdefault(job.id, Allocation())
         if allocation.stopped_for:
             return
         allocation.stopped_for = cause
+        if job.in_pause:  # its processes never run again, so they get no notice
+            self._kill(job)
         self._terminate_steps(allocation, cause)
         if BATCH_STEP not in allocation.steps:
             allocation.result = allocation.result or (0, 0)

@@ -139,5 +139,9 @@ class RunningSteps:
         if record.id == BATCH_STEP:
             allocation.result = record.signal, record.exit_code
         self.changed[record.job] = None
+        self.offer_room(allocation)
+
+    def offer_room(self, allocation: Allocation) -> None:
+        """Let the first of each queue of waiting steps try again."""
         for queue in allocation.waiting.values():
             self.kernel.wake(room_for(queue[0]))

@@ -31,7 +31,7 @@ View: TypeAlias = Literal["files", "schedule", "nodes", "jobs", "graph", "runs",
 Objective: TypeAlias = Annotated[str, Meta(min_length=1, max_length=200)]
 ACCOUNTING: Final = ("accounts", "associations", "qos")
 # The lengths of time under those keys, and the unit in which the simulator keeps each.
-SPAN_UNITS: Final = {"max_wall": 1, "past_usage": SECOND}
+SPAN_UNITS: Final = {"max_wall": 1, "grace_time": 1, "preempt_exempt_time": 1, "past_usage": SECOND}
 _PROGRAM_TEXTS = {"start_text", "rank_text", "end_text", "removes", "path", "text", "message"}
 
 

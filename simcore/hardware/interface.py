@@ -44,6 +44,12 @@ class Hardware:
         """What this run will do, or None for a driven job."""
         return self._work.get(job.array_id or job.id)
 
+    def suspend(self, job: Job, now: Millis) -> None:
+        """The job's processes stand still, so another job may use its CPUs."""
+
+    def resume(self, job: Job, now: Millis) -> None:
+        """They go on, on the same CPUs."""
+
     def release(self, job: Job, now: Millis) -> bool:
         """The job's processes are gone. False if an EpilogEnded is to follow."""
         return True

@@ -1,5 +1,7 @@
 """The hardware's own record of which job holds what, kept to check the scheduler."""
 
+from msgspec.structs import replace
+
 from simcore.cluster import nodesets
 from simcore.cluster.allocations import Slice
 from simcore.cluster.jobs import Job
@@ -20,11 +22,12 @@ class Holding(Data, frozen=True):
     run: int = 0
     slowdown: float = 1.0
     owed_to: int | None = None  # the rule that chose it for a fault that has not happened yet
+    suspended: bool = False
 
     @classmethod
     def of(cls, job: Job) -> "Holding":
         label = f"job {job.id}" if job.name in ("", str(job.id)) else f"job {job.id} ({job.name})"
-        return cls(label, job.nodes, job.slices, job.restarts)
+        return cls(label, job.nodes, job.slices, job.restarts, suspended=job.in_pause)
 
 
 class AllocationLedger:
@@ -33,7 +36,8 @@ class AllocationLedger:
         self.in_use: list[int] = []
         self._sharers: dict[int, dict[int, Slice]] = {}  # by node, then by job
         for job_id, holding in holdings.items():
-            self._index(job_id, holding)
+            if not holding.suspended:
+                self._index(job_id, holding)
 
     def enter(self, job: Job, dead: NodeSet, off: NodeSet) -> None:
         """Raises HardwareError if the job cannot have what it was given."""
@@ -44,11 +48,22 @@ class AllocationLedger:
                 raise HardwareError(f"{holding.label} was started on the {state} node {where}")
         if job.id in self._holdings:
             raise HardwareError(f"{holding.label} was started twice")
+        self._hold(job, holding)
+
+    def suspend(self, job_id: int) -> None:
+        holding = self._holdings[job_id]
+        self._unindex(job_id, holding)
+        self._holdings[job_id] = replace(holding, suspended=True)
+
+    def resume(self, job: Job) -> None:
+        self._hold(job, replace(self._holdings[job.id], suspended=False))
+
+    def _hold(self, job: Job, holding: Holding) -> None:
         if contested := self._contested(job):
             holders = [
                 other.label
                 for other in self._holdings.values()
-                if nodesets.intersect(other.nodes, contested)
+                if nodesets.intersect(other.nodes, contested) and not other.suspended
             ]
             raise HardwareError(
                 f"double allocation: {holding.label} was started on "
@@ -59,6 +74,10 @@ class AllocationLedger:
 
     def remove(self, job_id: int) -> None:
         holding = self._holdings.pop(job_id)
+        if not holding.suspended:
+            self._unindex(job_id, holding)
+
+    def _unindex(self, job_id: int, holding: Holding) -> None:
         if not holding.slices:
             nodesets.toggle(self.in_use, holding.nodes)
         for part in holding.slices:

@@ -97,6 +97,14 @@ class SimulatedHardware(Hardware):
         holding = self.state.holdings.get(job_id)
         return holding.slowdown if holding else 1.0
 
+    def suspend(self, job: Job, now: Millis) -> None:
+        self._ledger.suspend(job.id)
+        self._measure(now)
+
+    def resume(self, job: Job, now: Millis) -> None:
+        self._ledger.resume(job)
+        self._measure(now)
+
     def release(self, job: Job, now: Millis) -> bool:
         state = self.state
         holding = state.holdings.get(job.id)

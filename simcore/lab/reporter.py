@@ -26,7 +26,14 @@ from simcore.workloads.injections import (
     Wall,
 )
 
-_REPORTED: Final = (Change.QUEUED, Change.STARTED, Change.ENDED, Change.REQUEUED)
+_REPORTED: Final = (
+    Change.QUEUED,
+    Change.STARTED,
+    Change.ENDED,
+    Change.REQUEUED,
+    Change.SUSPENDED,
+    Change.RESUMED,
+)
 _MISTAKES: Final = {
     JobState.TIMEOUT: Mistake("timeout", "A job reached its time limit"),
     JobState.OUT_OF_MEMORY: Mistake("out_of_memory", "A job ran out of memory"),

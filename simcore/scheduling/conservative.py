@@ -29,9 +29,8 @@ class Conservative(Policy):
 
     def released(self, job: Job) -> None:
         now, pool = self.machine.now, self.machine.pool
-        assert job.start is not None
-        if not self._stale and job.start + job.limit > now:
-            self._profile.add(now, job.start + job.limit, pool.returning(job))
+        if not self._stale and job.due > now:
+            self._profile.add(now, job.due, pool.returning(job))
         if self.machine.queue:
             self._freed = True
             self.next_pass = now

@@ -46,8 +46,7 @@ class Easy(Policy):
 
     def _count(self, job: Job, gained: int) -> None:
         """Allow for a job that has started or ended."""
-        assert job.start is not None
-        end = job.start + job.limit
+        end = job.due
         if end >= self._shadow:
             self._lacking -= gained
             if end > self._shadow:

@@ -31,7 +31,7 @@ class Machine:
     queue: list[Job]
     """Jobs that wait only for the scheduler, by priority. It changes as jobs start."""
     running: list[tuple[Millis, int, Job]]
-    """(start + limit, id, job), sorted."""
+    """(job.due, id, job), sorted. A suspended job is not among them."""
 
     @property
     def now(self) -> Millis:

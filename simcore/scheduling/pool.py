@@ -82,6 +82,31 @@ class Pool:
                 nodesets.toggle(self.idle, (part.node, part.node + 1))
             self._keep(part.node, room.without(part))
 
+    def copy(self) -> "Pool":
+        other = Pool(self.table, best_fit=self._best_fit)
+        other.idle, other.rooms, other.free_cpus = self.idle[:], self.rooms.copy(), self.free_cpus
+        other.out, other.tiers, other._idle_out = self.out, self.tiers, self._idle_out
+        other._open = {key: nodes.copy() for key, nodes in self._open.items()}
+        return other
+
+    def is_free_for(self, job: Job) -> bool:
+        """Whether nobody has taken what the job gave back."""
+        used = nodesets.subtract(job.nodes, self.unused())
+        for part in job.slices:
+            if (room := self.rooms.get(part.node)) and room.has(part):
+                used = nodesets.subtract(used, (part.node, part.node + 1))
+        return not used
+
+    def take_back(self, job: Job) -> None:
+        """Undo `give`, even on nodes that are out of service."""
+        out = self.out
+        drained = bool(out and nodesets.intersect(job.nodes, out))
+        if drained:
+            self.set_out(nodesets.subtract(out, job.nodes))
+        self.take(job.nodes, job.slices)
+        if drained:
+            self.set_out(out)
+
     def give(self, job: Job) -> None:
         nodes = job.nodes
         if job.slices:

@@ -31,7 +31,7 @@ class Precedence:
         possible = [demand for demand in demands if has_nodes(demand, allowed)]
         if not possible:
             if any(has_nodes(demand, self.open) for demand in demands):
-                return Reason.RESERVATION if job.request.reservation else Reason.NODES_RESERVED
+                return Reason.RESERVATION if job.request.reservation else self._reserved(job)
             if job.demand.required:
                 return Reason.NODES_UNAVAILABLE
             # A job that only lacks nodes kept for another partition still holds up its own.
@@ -47,6 +47,13 @@ class Precedence:
                 kept = machine.pool.table.partitions[demand.partition]
             self.open = nodesets.subtract(self.open, kept)
         return Reason.RESOURCES
+
+    def _reserved(self, job: Job) -> Reason:
+        now = self._machine.now
+        for booking in self._machine.calendar.overlapping(now, now + job.limit):
+            if "MAINT" in booking.reservation.flags:
+                return Reason.NODES_RESERVED
+        return Reason.NODES_BOOKED
 
 
 def has_nodes(demand: Demand, nodes: NodeSet) -> bool:

@@ -77,3 +77,22 @@ class Priorities:
             self.tier_offset(each.partition) + FIRST_PRIORITY - self.factors(job, each, now).total
             for each in job.demands or (job.demand,)
         )
+
+
+def nice_changes(priorities: dict[Job, int], first: list[Job]) -> dict[Job, int]:
+    """What to add to each nice, so that `first` take the best of these priorities, in order.
+
+    The other jobs share the cost evenly, and all fall behind them.
+    """
+    changes: dict[Job, int] = {}
+    ranked = sorted(priorities.values(), reverse=True)
+    lowest = ranked[0] + 1
+    for job, priority in zip(first, ranked, strict=False):
+        lowest = min(priority, lowest - 1)
+        changes[job] = priorities[job] - lowest
+    owed = -sum(changes.values())
+    others = sorted(priorities.keys() - changes.keys(), key=lambda job: (-priorities[job], job.id))
+    for done, job in enumerate(others):
+        changes[job] = max(owed // (len(others) - done), priorities[job] - lowest + 1, 0)
+        owed -= changes[job]
+    return changes

@@ -22,6 +22,11 @@ class Room(Struct, frozen=True, gc=False):
     def empty(self) -> bool:
         return self.cpus == self.group.cpus
 
+    def has(self, part: Slice) -> bool:
+        """Whether the part's very CPUs and devices are free."""
+        taken = map(nodesets.subtract, (part.cpu_ids, *part.gres), (self.cpu_ids, *self.gres))
+        return not any(taken)
+
     def without(self, part: Slice) -> "Room":
         return self._toggled(part, -1)
 

@@ -50,6 +50,9 @@ REFUSAL_TEXTS = {
     Refusal.JOB_FINISHED: "Job/step already completing or completed",
     Refusal.JOB_NOT_PENDING: "Job is no longer pending execution",
     Refusal.JOB_PENDING: "Job is pending execution",
+    Refusal.JOB_NOT_SUSPENDED: "Job is not suspended",
+    Refusal.JOB_HELD: "Job is in held state, pending scheduler release",
+    Refusal.NOT_SUPPORTED: "Requested operation not supported on this system",
     Refusal.BATCH_ONLY: "Only batch jobs are accepted or processed",
     Refusal.REQUEUE_DISABLED: "Requested operation is presently disabled",
 }

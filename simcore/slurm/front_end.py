@@ -17,6 +17,7 @@ from simcore.execution.executor import Executor
 from simcore.execution.front_end import Origin
 from simcore.programs.records import Run
 from simcore.shell.kernel import Kernel, Process
+from simcore.slurm.launch.crontabs import Crontabs
 from simcore.slurm.launch.mail import Mailbox, MailState
 from simcore.slurm.launch.slurmstepd import Slurmstepd
 from simcore.slurm.launch.submissions import Submissions, SubmissionsState
@@ -26,6 +27,7 @@ from simcore.slurm.text.ids import job_label, parse_job_id
 class SlurmState(Struct):
     mail: MailState = field(default_factory=MailState)
     submissions: SubmissionsState = field(default_factory=SubmissionsState)
+    crontabs: Crontabs = field(default_factory=Crontabs)
 
 
 class Slurm:
@@ -34,7 +36,7 @@ class Slurm:
         self._submissions = Submissions(kernel.blobs, state.submissions)
         self.hooks = Slurmstepd(controller, kernel, self._submissions)
         self.mailbox = Mailbox(controller, state.mail)
-        for service in (self._submissions, self.hooks, self.mailbox):
+        for service in (self._submissions, self.hooks, self.mailbox, state.crontabs):
             kernel.attach(service)
         kernel.completers.update(job=self._own_jobs, partition=self._partitions)
 

@@ -38,7 +38,7 @@ def simulated_hardware(controller: Controller, seed: int) -> SimulatedHardware:
         known=table.count,
         cloud=table.cloud,
         off=controller.nodes_that(lambda each: each.power is not Power.ON),
-        holdings={job.id: Holding.of(job) for _, _, job in controller.running},
+        holdings={job.id: Holding.of(job) for job in controller.jobs_on(controller.nodes.all)},
     )
     hardware = SimulatedHardware(condition, controller.hardware.freeze().work)
     controller.replace_hardware(hardware)

@@ -20,6 +20,7 @@ CASES = [
     *sorted(SHARED.glob("day-one/cases/ssh_*.sh")),
     *sorted(SHARED.glob("lmod-cases/*.sh")),
     *sorted(SHARED.glob("slurm-oracle/cases/*.sh")),
+    *sorted(SHARED.glob("slurm-oracle/site-cases/scontrol*.sh")),
 ]
 # What a recording holds in place of text that differs from run to run.
 MASKS = {
@@ -32,9 +33,22 @@ MASKS = {
 }
 
 
+def administer(lab, commands):
+    """What root did before the case. A lab appoints its operator, where Slurm has AdminLevel."""
+    for line in commands.splitlines():
+        if "AdminLevel" in line:
+            lab.world.front_end.appoint_operator("student")
+        else:
+            lab.world.kernel.spawn(line.split(), user="root", host="login", cwd="/", env={})
+            lab.world.kernel.run(100_000)
+            assert [each.status for each in lab.world.kernel.take_exits()] == [0], line
+
+
 def run(script, fuel, between=lambda lab: lab):
-    setup = free_cluster(str(HERE / "cluster.conf"))
-    lab, _ = prepare_lab(setup)
+    conf = script.with_suffix(".conf")
+    lab, _ = prepare_lab(free_cluster(str(conf if conf.exists() else HERE / "cluster.conf")))
+    if script.with_suffix(".setup").exists():
+        administer(lab, script.with_suffix(".setup").read_text())
     argv = ["bash", f"/run/case/{script.name}"]
     lab.world.kernel.start_shell(argv, user="student", host="login", script=script.read_text())
     lab.world.kernel.feed(b"")

@@ -56,15 +56,15 @@ def test_classic_gives_out_whole_nodes_conservatively():
 
 def test_unsimulated_settings_are_listed_once_and_their_values_dropped():
     text = (
-        "AccountingStoragePass=hunter2\nPreemptMode=REQUEUE\nJobCompLoc=http://me:hunter2@es\n"
+        "AccountingStoragePass=hunter2\nTopologyPlugin=topology/tree\nJobCompLoc=http://me:hunter2@es\n"
         "SchedulerParameters=bf_continue,bf_window=90\n"
         "NodeName=a NodeAddr=x\nNodeName=b nodeaddr=y\n"
-        "PartitionName=p Nodes=a,b PreemptMode=OFF OverSubscribe=FORCE:4\n"
+        "PartitionName=p Nodes=a,b TopologyPlugin=topology/tree OverSubscribe=FORCE:4\n"
     )
     spec, unsimulated = read_twin(text)
     assert unsimulated == (
         "AccountingStoragePass",
-        "PreemptMode",
+        "TopologyPlugin",
         "JobCompLoc",
         "SchedulerParameters=bf_continue",
         "NodeAddr",

@@ -20,6 +20,8 @@ from simcore.cluster.spec import (
     NodeGroup,
     Partition,
     PowerSettings,
+    PreemptMode,
+    PreemptSettings,
     Qos,
     uniform_cluster,
 )
@@ -38,6 +40,25 @@ VARIED = replace(
     licenses={"solver": 2},
 )
 WHOLE = with_settings(uniform_cluster(10, "slurm", cpus=4), min_job_age=MINUTE)
+TIERED = replace(
+    with_settings(VARIED, preemption=PreemptSettings("partition_prio", PreemptMode.SUSPEND, True)),
+    partitions=(
+        replace(VARIED.partitions[0], priority_tier=3),
+        VARIED.partitions[1],
+        replace(VARIED.partitions[2], preempt_mode=PreemptMode.CANCEL, grace_time=MINUTE),
+        replace(VARIED.partitions[3], preempt_mode=PreemptMode.REQUEUE),
+    ),
+)
+RANKED = replace(
+    with_settings(VARIED, preemption=PreemptSettings("qos", PreemptMode.REQUEUE, False, MINUTE)),
+    qos=(
+        Qos("normal", grace_time=30 * SECOND),
+        replace(VARIED.qos[1], preempt=("normal", "spot"), preempt_mode=PreemptMode.SUSPEND),
+        Qos("spot", preempt_mode=PreemptMode.SUSPEND),
+        Qos("urgent", 20, preempt=("normal", "spot", "few")),
+    ),
+)
+SPECS = {"varied": VARIED, "whole": WHOLE, "tiered": TIERED, "ranked": RANKED}
 
 
 def random_request(random, spec, newest, *, part=False):
@@ -49,7 +70,7 @@ def random_request(random, spec, newest, *, part=False):
         "memory_per_node": lambda: random.choice([0, 500, 5000]),
         "nodelist": lambda: f"node0{random.randint(1, 8)}",
     }
-    if spec is VARIED:
+    if spec is not WHOLE:
         options |= {
             "partitions": lambda: tuple(random.sample(["debug", "batch", "gpu", "any"], 2)),
             "gpus": lambda: Gres(count=random.randint(1, 3)),
@@ -71,6 +92,10 @@ def random_request(random, spec, newest, *, part=False):
             ),
         }
     chosen = {name: make() for name, make in options.items() if random.random() < 0.17}
+    if spec is TIERED and random.random() < 0.4:
+        chosen["partitions"] = (random.choice(["debug", "any"]),)
+    if spec is RANKED:
+        chosen["qos"] = random.choice(spec.qos).name
     if "min_nodes" in chosen and random.random() < 0.3:
         chosen["max_nodes"] = chosen["min_nodes"] + 2
     return request(random.randint(1, 25), random.choice(["student", "alice"]), **chosen)
@@ -96,7 +121,7 @@ def act(cluster, spec, random):
             start + 30 * MINUTE,
             cluster.nodes.hostlist(nodes),
             users=("student",),
-            flags=("IGNORE_JOBS",),
+            flags=random.choice([("IGNORE_JOBS",), ("IGNORE_JOBS", "MAGNETIC")]),
         )
         random.choice(
             [
@@ -106,6 +131,9 @@ def act(cluster, spec, random):
                 lambda: cluster.requeue(job, "root"),
                 lambda: cluster.update(job, "root", time_limit=random.randint(1, 30) * MINUTE),
                 lambda: cluster.update(job, "root", dependencies=()),
+                lambda: cluster.suspend_job(job, job.user),
+                lambda: cluster.resume_job(job, job.user),
+                lambda: cluster.top([job], "root"),
                 lambda: cluster.split(job, [1, 2]),
                 lambda: cluster.cancel_tasks(job, [0, 3], "root"),
                 lambda: job.driven and not job.configuring and cluster.finish(job),
@@ -151,6 +179,9 @@ def check_nothing_is_held_twice(cluster):
             assert not held & mine
             held |= mine
             memory[host.node] += host.memory
+    for job in cluster.suspended:
+        for host in cluster.layout(job):
+            memory[host.node] += host.memory
     if cluster.settings.track_memory:
         assert all(used <= cluster.nodes.group(node).memory for node, used in memory.items())
     in_service = nodesets.subtract(cluster.nodes.all, cluster.pool.out)
@@ -176,6 +207,9 @@ def play(spec, policy, seed, *, meddle=False):
         else:
             cluster.plan()
     cluster.resume(cluster.nodes.all)
+    for job in cluster.suspended:
+        with suppress(RefusedError):
+            cluster.resume_job(job, "root")
     while (time := cluster.next_event) is not None:
         assert time < DAY, "an idle cluster has no next event"
         cluster.advance(time)
@@ -184,8 +218,8 @@ def play(spec, policy, seed, *, meddle=False):
 
 
 @pytest.mark.parametrize("policy", POLICIES)
-@pytest.mark.parametrize("spec", [VARIED, WHOLE], ids=["varied", "whole"])
-@settings(max_examples=25)
+@pytest.mark.parametrize("spec", SPECS.values(), ids=SPECS)
+@settings(max_examples=15)
 @given(seed=st.integers(0, 10**9))
 def test_any_use_keeps_the_books_and_has_one_future(spec, policy, seed):
     cluster, meddled = play(spec, policy, seed), play(spec, policy, seed, meddle=True)
@@ -196,6 +230,7 @@ def test_any_use_keeps_the_books_and_has_one_future(spec, policy, seed):
     assert list(map(msgpack.encode, story)) == list(map(msgpack.encode, other))
 
     assert not cluster.running
+    assert not cluster.suspended
     assert not cluster.queue
     while job := next((each for each in cluster.jobs.values() if not each.finished), None):
         cluster.cancel(job, "root")

@@ -202,7 +202,7 @@ export function ScheduleChart(props: Props) {
           ))}
           {placed
             .toSorted((a, b) => prominence(a) - prominence(b))
-            .map(({ job, start, end, bands }) => {
+            .map(({ job, start, end, bands, past }) => {
               const drawn = shape(
                 start,
                 end,
@@ -210,7 +210,7 @@ export function ScheduleChart(props: Props) {
                 labelsFor(job),
               );
               const marks = [
-                phase(job),
+                past ? "ended" : phase(job),
                 job.own && "own",
                 job.id === selected && "selected",
                 blockers?.includes(job.id) && "blocker",
@@ -218,7 +218,7 @@ export function ScheduleChart(props: Props) {
               return (
                 drawn && (
                   <g
-                    key={job.id}
+                    key={past ? `${job.id} ${start}` : job.id}
                     data-job={job.id}
                     class={`block ${marks.filter(Boolean).join(" ")}`}
                   >

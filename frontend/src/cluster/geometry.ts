@@ -11,17 +11,26 @@ export interface Block {
   start: Millis;
   end: Millis;
   bands: Span[];
+  /** It is an earlier stretch of a job that was suspended or requeued. */
+  past?: boolean;
+}
+
+function stretches(job: JobView): Block[] {
+  const past = (job.past ?? []).map(({ start, end, spans }) => ({
+    job,
+    start,
+    end,
+    bands: spans,
+    past: true,
+  }));
+  if (job.start === null || !job.spans.length || job.in_pause) return past;
+  const start = job.resumed ?? job.start;
+  return [...past, { job, start, end: job.end ?? Infinity, bands: job.spans }];
 }
 
 /** With `stacked`, jobs that share a node each get a slice of its row. */
 export function blocks(jobs: JobView[], stacked: boolean): Block[] {
-  const placed = jobs
-    .flatMap((job) =>
-      job.start === null || !job.spans.length
-        ? []
-        : [{ job, start: job.start, end: job.end ?? Infinity, bands: job.spans }],
-    )
-    .sort((a, b) => a.start - b.start || a.job.id - b.job.id);
+  const placed = jobs.flatMap(stretches).sort((a, b) => a.start - b.start || a.job.id - b.job.id);
   if (!stacked) return placed;
 
   const slices = new Map<number, { top: number; bottom: number; end: Millis }[]>();

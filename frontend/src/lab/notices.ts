@@ -50,6 +50,8 @@ export class Notices {
         tone: "info",
         text: gettext("Job %(job)s is waiting in the queue.", values),
       });
+    } else if (job.state === "SUSPENDED") {
+      this.add({ ...notice, tone: "info", text: gettext("Job %(job)s is suspended.", values) });
     } else if (stage === "running") {
       this.add({
         ...notice,

@@ -16,7 +16,8 @@ from simcore.cluster.spec import Gres, PartitionState, PreemptMode
 from simcore.units import MINUTE, SECOND, Millis
 
 _NO_LIMIT = ("UNLIMITED", "INFINITE", "NONE", "-1")
-_BESIDE_A_MODE = ("CLUSTER", "GANG", "WITHIN", "PRIORITY")
+UNSIMULATED_PREEMPTION: Final = ("WITHIN", "PRIORITY")
+_BESIDE_A_MODE = ("CLUSTER", "GANG", *UNSIMULATED_PREEMPTION)
 _GRES = re.compile(r"([\w-]+)(?::(?!\d+[KMGT]?$)([\w.-]+))?(?::(\w+))?", re.IGNORECASE | re.ASCII)
 
 
@@ -144,6 +145,12 @@ def read_preempt_mode(text: str) -> PreemptMode | None:
     return PreemptMode(modes[0]) if modes else None
 
 
+def unsimulated_modes(text: str) -> list[str]:
+    """What `read_preempt_mode` passes over, though it has an effect in Slurm."""
+    words = read_list(text.upper())
+    return [f"PreemptMode={word}" for word in words if word in UNSIMULATED_PREEMPTION]
+
+
 TEXT: Final = Form(str)
 NUMBER: Final = _ranged(0, 2**32)
 YES_NO: Final = _choice(YES=True, NO=False, TRUE=True, FALSE=False, **{"1": True, "0": False})
@@ -204,6 +211,12 @@ POWER: Final = _table(
     ("ResumeTimeout", "resume_timeout", _SECONDS),
     ("SuspendExcNodes", "exclude_nodes", TEXT),
     ("SuspendExcParts", "exclude_partitions", LIST),
+)
+_PREEMPT_TYPE = _choice(**{f"PREEMPT/{by.upper()}": by for by in ("none", "partition_prio", "qos")})
+PREEMPTION: Final = _table(
+    ("PreemptType", "by", Form(_PREEMPT_TYPE.read, "preempt/{}".format)),
+    ("PreemptMode", "mode", Form(lambda text: read_preempt_mode(text) or PreemptMode.OFF)),
+    ("PreemptExemptTime", "exempt_time", Form(lambda t: parse_duration(t) or 0, long_duration)),
 )
 SCHEDULER: Final = _table(
     ("sched_interval", "sched_interval", _optional(_timed(SECOND, 1), "-1")),

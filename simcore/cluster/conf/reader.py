@@ -9,6 +9,7 @@ from simcore.cluster.spec import (
     Account,
     ClusterSpec,
     PowerSettings,
+    PreemptSettings,
     PrioritySettings,
     Qos,
     SchedulerSettings,
@@ -137,6 +138,7 @@ def _scheduler(given: _Given) -> SchedulerSettings:
     return SchedulerSettings(
         backfill="sched/builtin" not in kind,
         kill_invalid_depend=bool(kill),
+        user_top=bool(given.flags("SchedulerParameters", "enable_user_top")),
         **{
             key.field: read_value(key, flags[name], given.place("SchedulerParameters"))
             for name, key in keys.SCHEDULER.items()
@@ -156,6 +158,20 @@ def _power(given: _Given, records: ConfRecords) -> PowerSettings:
     return PowerSettings(**fields)
 
 
+def _preemption(given: _Given, records: ConfRecords) -> PreemptSettings:
+    mode = given.peek("PreemptMode")
+    records.unsimulated += keys.unsimulated_modes(mode)
+    flags = given.flags("PreemptParameters", "youngest_first", "send_user_signal")
+    older = given.flags("SchedulerParameters", "preempt_youngest_first")
+    older |= given.flags("SlurmctldParameters", "preempt_send_user_signal")
+    return PreemptSettings(
+        gang="GANG" in keys.read_list(mode.upper()),
+        youngest_first="youngest_first" in flags or "preempt_youngest_first" in older,
+        send_user_signal="send_user_signal" in flags or "preempt_send_user_signal" in older,
+        **given.fields(keys.PREEMPTION),
+    )
+
+
 def _settings(given: _Given, records: ConfRecords) -> Settings:
     sharing = ("select/cons_tres", "select/cons_res", "select/cray_aries")
     shared = given.flags("SelectType", "select/linear", *sharing).keys() & sharing
@@ -173,6 +189,8 @@ def _settings(given: _Given, records: ConfRecords) -> Settings:
         scheduler=_scheduler(given),
         priority=PrioritySettings(multifactor=priority, **given.fields(keys.PRIORITY)),
         power=_power(given, records),
+        preemption=_preemption(given, records),
+        scrontab=bool(given.flags("ScronParameters", "enable")),
         **given.fields(keys.SETTINGS),
     )
 

@@ -52,6 +52,8 @@ def partition_fields(
             fields[key.field] = read_value(key, text, place)
             if key.field == "allow_groups" and fields[key.field]:
                 unsimulated.append(name)
+            if key.field == "preempt_mode":
+                unsimulated += keys.unsimulated_modes(text)
             # A size for each CPU replaces an inherited one for each node, and the reverse.
             stem, _, unit = key.field.rpartition("memory_per_")
             if unit in ("cpu", "node") and fields[key.field]:

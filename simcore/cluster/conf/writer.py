@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from simcore.cluster.conf import keys
-from simcore.cluster.spec import ClusterSpec, NodeGroup, Partition
+from simcore.cluster.spec import ClusterSpec, NodeGroup, Partition, PreemptMode, PreemptSettings
 
 
 def _pairs(table: dict[str, keys.Key], value: Struct, default: Struct | None) -> dict[str, str]:
@@ -25,12 +25,32 @@ def _quoted(pairs: dict[str, str]) -> list[str]:
     ]
 
 
+def preempt_mode_text(settings: PreemptSettings, own: PreemptMode | None = None) -> str:
+    """As Slurm shows the cluster's mode, or a partition's if it has its `own`."""
+    mode = own or settings.mode
+    if not settings.gang or own is PreemptMode.OFF:
+        return mode.value
+    return "GANG" if mode is PreemptMode.OFF else f"GANG,{mode}"
+
+
+def _preemption(settings: PreemptSettings, *, defaults: bool) -> dict[str, str]:
+    pairs = _pairs(keys.PREEMPTION, settings, None if defaults else PreemptSettings())
+    if settings.by == "none":
+        pairs.pop("PreemptType", None)
+    if settings.gang:
+        pairs["PreemptMode"] = preempt_mode_text(settings)
+    flags = [flag for flag in ("send_user_signal", "youngest_first") if getattr(settings, flag)]
+    return pairs | {"PreemptParameters": ",".join(flags)}
+
+
 def plain_settings(spec: ClusterSpec, *, defaults: bool = False) -> dict[str, str]:
     """Everything but nodes and partitions, by key. Keys at their default only with `defaults`."""
     settings = spec.settings
     scheduler = _pairs(keys.SCHEDULER, settings.scheduler, type(settings.scheduler)())
     if spec.policy != "slurm":
         scheduler["policy"] = spec.policy
+    parameters = [f"{name}={text}" for name, text in scheduler.items()]
+    parameters += ["enable_user_top"] * settings.scheduler.user_top
     unit = "" if settings.whole_nodes else "_CORE" if settings.allocate_cores else "_CPU"
     consumed = unit + ("_MEMORY" if settings.track_memory else "")
     enforced = "associations,limits,qos" if settings.enforce_limits else "associations,qos"
@@ -38,7 +58,7 @@ def plain_settings(spec: ClusterSpec, *, defaults: bool = False) -> dict[str, st
         "ClusterName": spec.name,
         "SlurmctldHost": spec.login_node,
         "SchedulerType": "sched/backfill" if settings.scheduler.backfill else "sched/builtin",
-        "SchedulerParameters": ",".join(f"{name}={text}" for name, text in scheduler.items()),
+        "SchedulerParameters": ",".join(parameters),
         "DependencyParameters": "kill_invalid_depend" * settings.scheduler.kill_invalid_depend,
         "SelectType": "select/linear" if settings.whole_nodes else "select/cons_tres",
         "SelectTypeParameters": consumed and f"CR{consumed}",
@@ -49,6 +69,8 @@ def plain_settings(spec: ClusterSpec, *, defaults: bool = False) -> dict[str, st
         "PriorityType": f"priority/{'multifactor' if settings.priority.multifactor else 'basic'}",
         **_pairs(keys.PRIORITY, settings.priority, None if defaults else type(settings.priority)()),
         **_pairs(keys.POWER, settings.power, None if defaults else type(settings.power)()),
+        **_preemption(settings.preemption, defaults=defaults),
+        "ScronParameters": "enable" * settings.scrontab,
     }
     return {name: text for name, text in pairs.items() if text}
 

@@ -16,10 +16,18 @@ from simcore.units import Millis
 Span: TypeAlias = tuple[int, int]
 
 
+class Stretch(Struct, frozen=True):
+    """A period in which a job ran, before it was suspended or requeued."""
+
+    start: Millis
+    end: Millis
+    spans: list[Span]
+
+
 class JobView(Struct, frozen=True):
     """For a pending job, `start` and `spans` are the plan's, if it has a place in the plan.
 
-    Until a job has ended, `end` is its start plus its time limit.
+    Until a job has ended, `end` is when its time is up. A suspended job has none.
     """
 
     id: int
@@ -39,6 +47,9 @@ class JobView(Struct, frozen=True):
     spans: list[Span]
     share: float  # of the CPUs of its nodes
     depends_on: list[tuple[str, int]]  # such as ("afterok", 12)
+    past: list[Stretch] = []
+    resumed: Millis | None = None  # when it last went on after a suspension
+    in_pause: bool = False  # it is suspended, or ended so
 
 
 class ReservationView(Struct, frozen=True):

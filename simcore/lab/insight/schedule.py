@@ -4,8 +4,10 @@ from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED
 from simcore.engine.controller import Controller
-from simcore.lab.insight.replies import JobView, Layout, NodeRun, ReservationView
+from simcore.lab.insight.replies import JobView, Layout, NodeRun, ReservationView, Stretch
 from simcore.lab.lab import Lab
+
+_MOST_STRETCHES = 10
 
 
 def layout(controller: Controller) -> Layout:
@@ -22,6 +24,8 @@ def job_view(lab: Lab, job: Job) -> JobView:
         start = None
     limit = None if job.limit >= UNLIMITED else job.limit
     due = None if start is None or limit is None else start + limit
+    if job.active and (due or job.leaving):
+        due = None if job.in_pause else job.due
     cpus = job.cpus or job.demand.size
     return JobView(
         id=job.id,
@@ -41,7 +45,22 @@ def job_view(lab: Lab, job: Job) -> JobView:
         spans=list(nodesets.ranges(nodes)),
         share=min(1.0, cpus / controller.nodes.cpus(nodes)) if nodes else 1.0,
         depends_on=[(each.kind.value, each.job) for each in job.request.dependencies if each.job],
+        past=_past(controller, job) if job.restarts or job.pauses else [],
+        resumed=job.pauses[-1] if job.pauses and not job.in_pause else None,
+        in_pause=job.in_pause,
     )
+
+
+def _past(controller: Controller, job: Job) -> list[Stretch]:
+    """Its earlier runs, and the present one up to its last suspension."""
+    runs = controller.history([job.id], duplicates=True) if job.restarts else [job]
+    ends = [(run, run.end) for run in runs if run.id == job.id and run.restarts < job.restarts]
+    ends += [(job, job.pauses[-1])] if job.pauses else []
+    return [
+        Stretch(start, stop, list(nodesets.ranges(run.nodes)))
+        for run, end in ends[-_MOST_STRETCHES:]
+        for start, stop in run.spells(run.start or 0, end or 0)
+    ][-_MOST_STRETCHES:]
 
 
 def reservations(controller: Controller) -> list[ReservationView]:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from simcore.cluster.conf.keys import NUMBER, read_list
 from simcore.cluster.conf.records import NAME
 from simcore.cluster.spec import Account, Association, Limits, Qos
+from simcore.slurm.admin import preemption
 from simcore.slurm.admin.limits import LIMITS
 from simcore.slurm.admin.listings import allowed_qos
 from simcore.slurm.errors import RejectedError, not_simulated
@@ -24,10 +25,10 @@ _SHARED = ("Fairshare", "Shares", "QosLevel", "DefaultQOS")
 _KEYS = {
     "account": ("Names", "Accounts", "Clusters", "Description", "Organization", "Parent", *_SHARED),
     "user": ("Names", "Users", "Accounts", "Clusters", "DefaultAccount", *_SHARED),
-    "qos": ("Names", "Description", "Flags", "Priority", "UsageFactor"),
+    "qos": ("Names", "Description", "Flags", "Priority", "UsageFactor", *preemption.KEYS),
 }
 _UNSIMULATED = (
-    *("AdminLevel", "DefaultWCKey", "GraceTime", "NewName", "Partitions", "Preempt", "PreemptMode"),
+    *("AdminLevel", "DefaultWCKey", "NewName", "Partitions"),
     *("Priority", "RawUsage", "UsageThreshold", "WCKeys"),
 )
 _SELECTING = ("Names", "Users", "Accounts", "Clusters")
@@ -110,6 +111,8 @@ class Edit:
         if key in ("Description", "Organization"):
             return {key.lower(): text[:200]}
         if isinstance(entry, Qos):
+            if key in preemption.KEYS:
+                return preemption.qos_fields(entry, self._qos, *pair)
             return _qos_fields(key, sign, text)
         if key in ("Fairshare", "Shares"):
             if text == "parent":

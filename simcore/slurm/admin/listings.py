@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Final
 
 from simcore.cluster.conf.keys import read_list
+from simcore.cluster.conf.values import long_duration
 from simcore.cluster.spec import Account, Association, Limits, Qos
 from simcore.engine.log import Logged
 from simcore.slurm.admin.limits import LIMITS, inherited
@@ -113,13 +114,16 @@ def _accounts(view: View, detailed: bool) -> Iterator[Values]:
 
 
 def _qos_row(number: int, qos: Qos) -> Values:
+    exempt = qos.preempt_exempt_time
     return {
         "name": qos.name,
         "id": number,
         "description": qos.description or ("Normal QOS default" if number == 1 else qos.name),
         "priority": qos.priority,
-        "gracetime": "00:00:00",
-        "preemptmode": "cluster",
+        "gracetime": long_duration(qos.grace_time),
+        "preempt": ",".join(sorted(qos.preempt)),
+        "preemptexempttime": "" if exempt is None else long_duration(exempt),
+        "preemptmode": (qos.preempt_mode or "cluster").lower(),
         "flags": "DenyOnLimit" * qos.deny_on_limit,
         "usagefactor": f"{qos.usage_factor:f}",
         **_limits(qos.limits),

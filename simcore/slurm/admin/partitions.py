@@ -14,8 +14,8 @@ from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.views.view import View, failure, keyword
 
 _UNSIMULATED = (
-    *("AllocNodes", "Alternate", "CpuBind", "DisableRootJobs", "ExclusiveUser", "GraceTime"),
-    *("JobDefaults", "MaxCPUsPerNode", "OverTimeLimit", "PreemptMode", "ReqResv"),
+    *("AllocNodes", "Alternate", "CpuBind", "DisableRootJobs", "ExclusiveUser"),
+    *("JobDefaults", "MaxCPUsPerNode", "OverTimeLimit", "ReqResv"),
 )
 _KEYS = ("PartitionName", *keys.PARTITION, "priority", *_UNSIMULATED)
 

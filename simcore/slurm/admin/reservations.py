@@ -8,9 +8,9 @@ from simcore.cluster import nodesets
 from simcore.cluster.conf.keys import read_list
 from simcore.cluster.conf.values import parse_count, parse_time_limit
 from simcore.cluster.refusals import Refusal, RefusedError
-from simcore.cluster.states import Reservation
-from simcore.slurm.admin.changes import as_operator
-from simcore.slurm.errors import RejectedError, not_simulated, refusal_text
+from simcore.cluster.states import REPEATS, Reservation
+from simcore.slurm.admin.changes import UPDATE_ERROR, as_operator
+from simcore.slurm.errors import REFUSAL_TEXTS, RejectedError, not_simulated, refusal_text
 from simcore.slurm.text.dates import parse_date
 from simcore.slurm.views.view import View, failure, keyword
 from simcore.units import DAY, Millis
@@ -24,11 +24,11 @@ _UNSIMULATED = (
     *("BurstBuffer", "CoreCnt", "Features", "Groups", "Licenses", "MaxStartDelay", "Skip"),
     *("TRES", "Watts"),
 )
-_FLAGS = ("MAINT", "OVERLAP", "IGNORE_JOBS")
+_FLAGS = ("MAINT", "OVERLAP", "IGNORE_JOBS", *REPEATS, "MAGNETIC")
 _IDLE_FLAGS = ("SPEC_NODES", "ALL_NODES", "STATIC_ALLOC", "PART_NODES", "NO_HOLD_JOBS_AFTER_END")
 _UNSIMULATED_FLAGS = (
-    *("ANY_NODES", "DAILY", "FIRST_CORES", "FLEX", "HOURLY", "LICENSE_ONLY", "MAGNETIC"),
-    *("PURGE_COMP", "REPLACE", "REPLACE_DOWN", "TIME_FLOAT", "WEEKDAY", "WEEKEND", "WEEKLY"),
+    *("ANY_NODES", "FIRST_CORES", "FLEX", "LICENSE_ONLY", "PURGE_COMP", "REPLACE"),
+    *("REPLACE_DOWN", "TIME_FLOAT"),
 )
 
 
@@ -124,7 +124,7 @@ def _with_free_nodes(view: View, wish: Reservation, wanted: int) -> Reservation:
     ]
     if "IGNORE_JOBS" not in wish.flags:
         running = controller.jobs_on(free)
-        claims += [job.nodes for job in running if (job.start or 0) + job.limit > wish.start]
+        claims += [job.nodes for job in running if job.due > wish.start]
     for nodes in claims:
         free = nodesets.subtract(free, nodes)
     if nodesets.count(free) < wanted:
@@ -154,6 +154,14 @@ def _reserve(view: View, wish: Reservation, wanted: int | None, lead_in: str) ->
             ) from None
 
 
+def _check_repeats(wish: Reservation, cause: str, lead_in: str) -> None:
+    if len(REPEATS.keys() & wish.flags) > 1:
+        raise RejectedError(
+            f"{cause} multiple reoccurring flags. Please specify only one reoccurring flag",
+            after=f"{lead_in}: {REFUSAL_TEXTS[Refusal.NOT_SUPPORTED]}",
+        )
+
+
 def create(view: View, words: list[str]) -> int:
     request = _Request(view, words, "No reservation created")
     wish = request.applied_to(Reservation(request.given.get("ReservationName", ""), 0, 0))
@@ -173,6 +181,7 @@ def create(view: View, words: list[str]) -> int:
         raise failure(f"{lead_in}: Duplicate reservation name")
     if len(existing) >= MAX_RESERVATIONS:
         raise failure(f"{lead_in}: the simulator allows {MAX_RESERVATIONS} reservations")
+    _check_repeats(wish, "Reservation has", lead_in)
     names = (f"{owners[0]}_{number}" for number in count(len(existing) + 1))
     name = wish.name[:100] or next(name for name in names if name not in existing)
     _reserve(view, replace(wish, name=name), request.node_count(), lead_in)
@@ -187,7 +196,9 @@ def update(view: View, words: list[str]) -> int:
         old = view.controller.reservations.get(request.given["ReservationName"])
         if old is None:
             raise RefusedError(Refusal.INVALID_RESERVATION)
-    _reserve(view, request.applied_to(old), request.node_count(), lead_in)
+    wish = request.applied_to(old)
+    _check_repeats(wish, "Cannot update reservation to have", UPDATE_ERROR)
+    _reserve(view, wish, request.node_count(), lead_in)
     view.proc.print("Reservation updated.")
     return 0
 

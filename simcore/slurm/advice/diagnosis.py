@@ -29,7 +29,7 @@ _ENDINGS = {
     JobState.NODE_FAIL: "One of its nodes failed, through no fault of yours. --requeue would "
     "start it again.",
     JobState.BOOT_FAIL: "One of its nodes did not start, through no fault of yours.",
-    JobState.PREEMPTED: "Its nodes were taken back, through no fault of yours.",
+    JobState.PREEMPTED: "Its nodes were taken back, or needed by a more important job.",
     JobState.DEADLINE: "It could not end by its --deadline.",
 }
 _IDLE_CPUS = {

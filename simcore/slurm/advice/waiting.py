@@ -48,6 +48,13 @@ def explain(controller: Controller, job: Job, user: str) -> Explanation:
         sentence = f"Job {label} is not waiting: its state is {job.shown_state.value}."
         if job.configuring:
             sentence = f"Job {label} has its nodes, and waits for them to be ready."
+        elif job.state is JobState.SUSPENDED:
+            return _suspended(controller, job)
+        elif job.active and job.leaving:
+            sentence = (
+                f"Job {label} has been preempted by a more important job. "
+                f"Its grace time ends at {_when(job.due)}."
+            )
         return Explanation(job.id, controller.reason(job), [sentence], [], None, [])
     found = controller.explain(job)
     blockers = [*found.dependencies, *found.would_delay, *found.running, *found.ahead]
@@ -64,7 +71,22 @@ def explain(controller: Controller, job: Job, user: str) -> Explanation:
     )
 
 
+def _suspended(controller: Controller, job: Job) -> Explanation:
+    used = short_duration(job.elapsed(controller.now))
+    sentences = [f"Job {job_label(controller, job)} is suspended, and its clock stands at {used}."]
+    others = controller.explain(job).running if job.yielding else ()
+    if others:
+        sentences.append(f"It goes on when its CPUs are free of {_jobs(controller, others)}.")
+    elif not job.yielding:
+        sentences.append(f"`scontrol resume {job.id}` lets it go on.")
+    return Explanation(job.id, controller.reason(job), sentences, list(others), None, [])
+
+
 def _causes(controller: Controller, job: Job, found: answers.Explanation) -> Iterator[str]:
+    if job.restarts and not job.request.cron:
+        runs = [run for run in controller.history([job.id], duplicates=True) if run.id == job.id]
+        if runs[1:] and (last := runs[-2]).state is JobState.PREEMPTED:
+            yield f"It was preempted at {_when(last.end or 0)}, and will start from the beginning."
     if found.reason in _PLAIN:
         partition = controller.partitions.get(job.demand.partition)
         yield _PLAIN[found.reason].format(
@@ -101,6 +123,8 @@ def _causes(controller: Controller, job: Job, found: answers.Explanation) -> Ite
         )
     if found.running and job.queued:
         yield f"It needs what is now held by {_jobs(controller, found.running)}."
+    if found.preempted:
+        yield f"It waits for the grace time of the preempted {_jobs(controller, found.preempted)}."
     if found.ahead:
         yield f"Ahead of it on the same nodes: {_jobs(controller, found.ahead)}."
 

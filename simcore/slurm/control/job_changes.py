@@ -12,7 +12,6 @@ from simcore.cluster.conf.values import parse_time_limit
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import UNLIMITED
-from simcore.cluster.states import JobState
 from simcore.execution.records import BATCH_STEP
 from simcore.slurm.admin.changes import unsupported
 from simcore.slurm.errors import RejectedError, not_simulated, refusal_text
@@ -27,7 +26,7 @@ from simcore.slurm.views.view import View, failure, keyword
 from simcore.units import MINUTE, Millis
 
 Action = Callable[[Job], None]
-_NO_SUCH_JOB = "Invalid job id specified"
+NO_SUCH_JOB = "Invalid job id specified"
 _RELATIVE = re.compile(r"^(time\w*)([+-])=", re.IGNORECASE)
 _FUEL_FOR_A_CHANGE = 100
 
@@ -39,11 +38,13 @@ class _DeclinedError(Exception):
 def _apply(view: View, word: str, action: Action) -> str:
     """Act on each record of the job that `word` names, and return what went wrong, if anything."""
     jobs = view.jobs_named(word, split=True)
-    trouble = "" if jobs else _NO_SUCH_JOB
+    trouble = "" if jobs else NO_SUCH_JOB
     view.proc.charge(len(jobs) * _FUEL_FOR_A_CHANGE)
     # The controller holds, releases and requeues all parts of a heterogeneous job at once.
     for job in jobs[:1] if jobs and jobs[0].het_id else jobs:
         try:
+            if job.request.cron:
+                raise _DeclinedError("Cannot modify scrontab jobs through scontrol")
             action(job)
         except _DeclinedError as error:
             trouble = str(error)
@@ -69,7 +70,7 @@ def _with_name(view: View, name: str, user: str | None = None) -> list[str]:
     return ids
 
 
-def _listed(view: View, words: list[str]) -> list[str]:
+def listed(view: View, words: list[str]) -> list[str]:
     ids = []
     for word in words:
         key, equals, value = word.partition("=")
@@ -82,7 +83,7 @@ def _listed(view: View, words: list[str]) -> list[str]:
 
 def _hold_or_release(view: View, words: list[str], action: Action) -> int:
     status = 0
-    for word in _listed(view, words):
+    for word in listed(view, words):
         if trouble := _apply(view, word, action):
             view.proc.warn(f"slurm_suspend error: {trouble}\n")
             status = 1
@@ -106,7 +107,7 @@ def release(view: View, words: list[str]) -> int:
 
 
 def _for_each(view: View, words: list[str], action: Action) -> int:
-    troubles = [_apply(view, word, action) for word in _listed(view, words)]
+    troubles = [_apply(view, word, action) for word in listed(view, words)]
     return int(any(troubles))
 
 
@@ -116,7 +117,7 @@ def requeue(view: View, words: list[str], *, held: bool = False) -> int:
     ids = [word for word in words if word.lower() != "incomplete"]
 
     def again(job: Job) -> None:
-        if ids == words or job.state is JobState.RUNNING:
+        if ids == words or job.active:
             view.controller.requeue(job, view.proc.user, hold=held)
 
     return _for_each(view, ids, again)
@@ -127,7 +128,7 @@ def notify(view: View, words: list[str]) -> int:
     jobs = view.controller.find(int(words[0])) if re.fullmatch("[0-9]{1,9}", words[0]) else []
     allocation = view.executor.allocation(jobs[0]) if jobs else None
     if not jobs:
-        raise failure(f"job notify failure: {_NO_SUCH_JOB}")
+        raise failure(f"job notify failure: {NO_SUCH_JOB}")
     if not view.may_see(jobs[0]):
         raise failure("job notify failure: Invalid user id")
     if allocation is None:
@@ -137,13 +138,6 @@ def notify(view: View, words: list[str]) -> int:
             script.errors, script.record.nodes[0], " ".join(words[1:])
         )
     return 0
-
-
-def deny(view: View, words: list[str]) -> int:
-    def action(_: Job) -> None:
-        raise RefusedError(Refusal.ACCESS_DENIED)
-
-    return _for_each(view, words, action)
 
 
 def _limit(text: str) -> Millis:
@@ -281,7 +275,7 @@ class _Update:
             raise RefusedError(Refusal.ACCESS_DENIED)
         if priority and job.user == self._view.proc.user and not job.finished:
             if job.held:
-                raise _DeclinedError("Job is in held state, pending scheduler release")
+                raise RefusedError(Refusal.JOB_HELD)
             if priority <= controller.priority(job):
                 raise _DeclinedError(
                     "Changes to job priority are not persistent, change nice instead"
@@ -307,7 +301,7 @@ class _Update:
             each = resources.get("cpus_per_task", job.demand.cpus_per_task)
             resources.setdefault("tasks", -(-cpus // each))
         if job.nodes and resources.get("min_nodes", 0) > job.node_count:
-            raise _DeclinedError("Requested operation not supported on this system")
+            raise RefusedError(Refusal.NOT_SUPPORTED)
         if job.nodes and changes.get("qos") == job.qos:
             del changes["qos"]
         if "exclude" in resources:

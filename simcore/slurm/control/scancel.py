@@ -35,6 +35,7 @@ _OPTIONS = [
     Option("--ctld", "accepted; it has no effect here"),
     Option("-f --full", "signal the batch script and all that it started"),
     Option("-H --hurry", "accepted; it has no effect here"),
+    Option("-c --cron", "cancel scrontab jobs too, as is done anyway"),
     Option("-i --interactive", "ask before each job"),
     Option("--me", "only your own jobs"),
     Option("-n --name --jobname=NAME", "only jobs of this name"),

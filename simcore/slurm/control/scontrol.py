@@ -16,14 +16,14 @@ from simcore.shell.text import decode
 from simcore.slurm import VERSION
 from simcore.slurm.admin import nodes, partitions, reservations
 from simcore.slurm.admin.reconfigure import reconfigure
-from simcore.slurm.control import job_changes
+from simcore.slurm.control import job_changes, suspension
 from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.views import show_cluster
 from simcore.slurm.views.show_config import ping_line, show_config
 from simcore.slurm.views.show_jobs import show_jobs, show_steps
 from simcore.slurm.views.view import View, failure, keyword, reported, slurm_command
 
-Handler = Callable[[View, list[str]], int]
+Handler = Callable[[View, list[str]], Outcome]
 _AFTER_LAST_BRACKET = re.compile(r"\][^,\s\[\]]+(?![^,\s])")
 
 _MANUAL = """\
@@ -34,6 +34,9 @@ _MANUAL = """\
     scontrol show hostlist NAMES     the reverse
     scontrol hold|release ID...      keep a pending job from starting, or let it
     scontrol requeue|requeuehold ID  stop a batch job and put it back in the queue
+    scontrol suspend|resume ID...    stop a running job and its clock, or let it go on
+    scontrol top ID[,ID]...          put these first among your pending jobs, if the site allows
+    scontrol wait_job ID             wait until a job's nodes have booted
     scontrol update JobId=ID KEY=VALUE...
     scontrol write batch_script ID [FILE|-]
     scontrol ping
@@ -162,7 +165,7 @@ _SUBJECTS = {
 }
 
 
-def _change(verb: str, view: View, words: list[str]) -> int:
+def _change(verb: str, view: View, words: list[str]) -> Outcome:
     """Send update, create or delete to the job, node, reservation or partition that it names."""
     if "=" not in words[0] and words[1:] and "=" not in words[1]:
         words = [f"{words[0]}={words[1]}", *words[2:]]
@@ -182,12 +185,6 @@ def _change(verb: str, view: View, words: list[str]) -> int:
             '"JobId", or "SlurmctldDebug"'
         )
     raise failure(f"Invalid {'creation' if verb == 'create' else 'deletion'} entity: {words[0]}")
-
-
-def _denied(what: str, view: View, words: list[str]) -> int:
-    if view.is_operator:
-        raise not_simulated(what)
-    return job_changes.deny(view, words)
 
 
 def _completing(view: View, _: list[str]) -> int:
@@ -220,9 +217,10 @@ _VERBS: dict[str, tuple[int, int, int, Handler]] = {
     "release": (3, 1, _MANY, job_changes.release),
     "requeue": (3, 1, _MANY, job_changes.requeue),
     "requeuehold": (11, 1, _MANY, partial(job_changes.requeue, held=True)),
-    "suspend": (2, 1, _MANY, partial(_denied, "Suspending a job")),
-    "resume": (3, 1, _MANY, partial(_denied, "Suspending a job")),
-    "top": (3, 1, 1, partial(_denied, "scontrol top")),
+    "suspend": (2, 1, _MANY, suspension.suspend),
+    "resume": (3, 1, _MANY, suspension.resume),
+    "top": (3, 1, 1, suspension.top),
+    "wait_job": (2, 1, 1, suspension.wait_job),
     "notify": (1, 2, _MANY, job_changes.notify),
     "write": (5, 1, 3, _write),
     "ping": (3, 0, 0, _prints(lambda view, _: ping_line(view) + "\n")),
@@ -239,14 +237,14 @@ _VERBS: dict[str, tuple[int, int, int, Handler]] = {
             ("cancel_reboot", 3, "slurm_update error: Invalid user id"),
             *((verb, 4, "") for verb in ("errnumstr", "fsdampeningfactor")),
             *((verb, 4, "") for verb in ("listpids", "pidinfo", "reboot", "takeover")),
-            *((verb, 4, "") for verb in ("schedloglevel", "setdebugflags", "token", "wait_job")),
+            *((verb, 4, "") for verb in ("schedloglevel", "setdebugflags", "token")),
         )
     },
 }
 _MODES = ("all", "details", "oneliner", "quiet", "verbose", "hide")
 
 
-def _run(view: View) -> int:
+def _run(view: View) -> Outcome:
     typed, *words = view.args.operands
     verb = next(
         (v for v, spec in _VERBS.items() if v.startswith(typed.lower()) and len(typed) >= spec[0]),
@@ -291,8 +289,11 @@ class InteractiveScontrol(Task, tag="scontrol"):
             return self.status
         if len(words) == 1 and words[0] in _MODES:
             self.options = [*dict.fromkeys([*self.options, (words[0], "")])]
-        elif words and reported(_run, proc, Args(self.options, words)):
-            self.status = 1
+        elif words:
+            outcome = reported(_run, proc, Args(self.options, words))
+            # Here wait_job only reports, and does not wait for nodes that are booting.
+            if outcome.step(proc) if isinstance(outcome, Task) else outcome:
+                self.status = 1
         return AGAIN
 
 
@@ -304,6 +305,7 @@ class InteractiveScontrol(Task, tag="scontrol"):
     operands=(
         *("show", "update", "hold", "release", "requeue", "write", "create", "delete", "ping"),
         *("reconfigure", "job", "node", "partition", "reservation", "config", "hostnames"),
+        *("suspend", "resume", "top", "wait_job"),
     ),
     shared="clusters",
     options=[

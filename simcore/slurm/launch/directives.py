@@ -101,7 +101,7 @@ def scan(script: str, name: str) -> Iterator[Directive]:
             yield Directive(number, split_words(line[7:], f"{name}: line {number}"))
 
 
-def _apply_words(options: Options, words: list[str]) -> Options:
+def apply_words(options: Options, words: list[str]) -> Options:
     args = parse_words("sbatch", words)
     apply(options, args.options)
     if args.operands:
@@ -118,7 +118,7 @@ def read_directives(script: str, name: str, *, ignore_foreign: bool = False) -> 
             components.append([])
         else:
             components[-1] += directive.words
-    found = [_apply_words({}, words) for words in components]
+    found = [apply_words({}, words) for words in components]
     if not ignore_foreign and "ignore-pbs" not in found[0]:
         for prefix, translate in (("#BSUB", foreign.from_lsf), ("#PBS", foreign.from_pbs)):
             lines = re.findall(rf"^{prefix}(.*)", script, re.MULTILINE)
@@ -165,7 +165,7 @@ def _lint_directive(number: int, text: str, options: Options) -> Iterator[Mark]:
         if words and words[0].lower() in _HET_SEPARATORS:
             options.clear()
             return
-        given = _apply_words({}, words)
+        given = apply_words({}, words)
         check_together(options | given)
     except RejectedError as error:
         yield Mark(number, "error", " ".join(causes) or str(error))

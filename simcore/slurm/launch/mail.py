@@ -65,6 +65,8 @@ class Mailbox:
         wanted = [(job, e) for job, e in jobs if job and job.request.mail_types]
         last_end = {job.array_id: e for job, e in wanted if e.change is Change.ENDED}
         for job, event in wanted:
+            if event.change is Change.ENDED and job.request.cron and not job.finished:
+                job = self._controller.history([job.id], duplicates=True)[-2]  # the run that ended
             self._set_timers(job, event.change)
             edge = self._is_edge_of_array(job, event.change, last_end.get(job.array_id) is event)
             for subject in (
@@ -73,13 +75,15 @@ class Mailbox:
                 self._deliver(job, subject)
 
     def _set_timers(self, job: Job, change: Change) -> None:
-        if change in (Change.ENDED, Change.REQUEUED):
+        if change in (Change.ENDED, Change.REQUEUED, Change.SUSPENDED, Change.RESUMED):
             self.state.timers = [each for each in self.state.timers if each.job != job.id]
-        elif change is Change.STARTED and job.state is JobState.RUNNING:
+        if change in (Change.STARTED, Change.RESUMED) and job.state is JobState.RUNNING:
+            now = self._controller.now
             self.state.timers += [
-                TimeWarning((job.start or 0) + job.limit * percent // 100, job.id, percent)
+                TimeWarning(now + left, job.id, percent)
                 for percent in _WARNINGS
                 if f"TIME_LIMIT_{percent}" in job.request.mail_types
+                and (left := job.limit * percent // 100 - job.elapsed(now)) > 0
             ]
 
     def _is_edge_of_array(self, job: Job, change: Change, last_end: bool) -> bool:

@@ -157,7 +157,7 @@ def _with_preference(proc: Process, request: JobRequest, submission: Submission)
     return request
 
 
-def _request(proc: Process, base: JobRequest, submission: Submission) -> JobRequest:
+def request_for(proc: Process, base: JobRequest, submission: Submission) -> JobRequest:
     executor, options = proc.service(Executor), submission.options
     folder = absolute(proc, options["chdir"]) if options.get("chdir") else submission.submit_dir
     key, line = proc.service(Submissions).store(submission), " ".join(proc.argv)[:4096]
@@ -181,7 +181,7 @@ def submit(proc: Process, parts: Sequence[tuple[JobRequest, Submission]]) -> Job
     testing = "test-only" in first.options
     proc.charge(_SUBMIT_FUEL * len(parts))
     try:
-        leader, *rest = (_request(proc, base, submission) for base, submission in parts)
+        leader, *rest = (request_for(proc, base, submission) for base, submission in parts)
         request = replace(leader, components=tuple(rest))
         if not testing:
             return controller.submit(request)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import JobRequest
-from simcore.cluster.states import JobState
 from simcore.execution.executor import Executor, job_changed
 from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.kernel import Process
@@ -69,7 +68,7 @@ class Queued(JobOwner):
             )
             self._say(proc, ending)
             return 1
-        if job.state is JobState.RUNNING and not job.configuring:
+        if job.active and not job.configuring:
             if self.announced:
                 self._say(proc, f"job {job.id} has been allocated resources")
             return self.granted(proc, job)

@@ -187,7 +187,9 @@ class JobRow:
         if self.job.finished:
             return self.job.end
         start = self.start()
-        return None if start is None else start + (self.limit() or 365 * DAY)
+        if start is None:
+            return None
+        return min(start + (self.limit() or 365 * DAY) + self.job.paused, self.job.grace_end)
 
     def last_evaluation(self) -> Millis:
         job = self.job

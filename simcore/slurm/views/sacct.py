@@ -198,6 +198,9 @@ def _in_state(job: Job, state: str, window: _Window) -> bool:
         left = ended if job.start is None else job.start
         waited = job.eligible is not None and job.eligible <= window.end
         return waited and left >= window.start and (job.start is None or left < window.end)
+    if state == JobState.SUSPENDED:
+        period = max(window.start, job.start or 0), min(window.end, ended)
+        return job.state == state or (period[0] < period[1] and job.spells(*period) != [period])
     if state == JobState.RUNNING:
         return bool(job.nodes) and (job.start or 0) <= window.end and ended >= window.start
     return job.state == state and window.start <= ended <= window.end
@@ -313,7 +316,9 @@ def _chosen(view: View, named: list[JobId], window: _Window) -> list[JobRow]:
     if "duplicates" not in args:
         jobs = list({job.id: job for job in jobs}.values())
     rows = [JobRow(view, job) for job in jobs]
-    rows.sort(key=lambda row: (row.job.submit // 1000, row.job.array_id, row.id_order()))
+    rows.sort(key=lambda row: (row.job.array_id, row.id_order()))
+    # A requeued job is submitted again, just after the job that preempted it.
+    rows.sort(key=lambda row: (row.job.submit // 1000, row.job.restarts > 0))
     return rows
 
 

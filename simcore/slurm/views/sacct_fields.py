@@ -50,6 +50,8 @@ def _state(record: Record) -> str:
     source = record.step or record.job
     if source.state == JobState.CANCELLED and source.cancelled_by:
         return f"CANCELLED by {record.view.uid(source.cancelled_by)}"
+    if source.state == JobState.RUNNING and record.job.state is JobState.SUSPENDED:
+        return JobState.SUSPENDED.value
     return str(source.state)
 
 
@@ -180,7 +182,7 @@ _FIELDS: list[Field[Record]] = [
     Field("State", _state),
     Field("Submit", lambda r: _step_or(r, r.job.submit), 19),
     Field("SubmitLine", lambda r: r.step.line if r.step else r.job.request.submit_line, 20),
-    fixed("Suspended", "00:00:00"),
+    Field("Suspended", lambda r: long_duration(r.suspended())),
     fixed("SystemComment", "", 15),
     fixed("SystemCPU", "00:00:00"),
     _of_job("Timelimit", 10, _limit),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from simcore.cluster import nodesets
 from simcore.cluster.conf.keys import gres_text
+from simcore.cluster.conf.writer import preempt_mode_text
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.spec import Partition
 from simcore.cluster.states import Reservation
@@ -18,7 +19,7 @@ from simcore.slurm.views.show_jobs import print_record
 from simcore.slurm.views.sinfo import reservation_state
 from simcore.slurm.views.sinfo_fields import reason_user
 from simcore.slurm.views.view import NULL, View
-from simcore.units import Millis
+from simcore.units import SECOND, Millis
 
 _FUEL_FOR_A_NODE = 60
 
@@ -143,7 +144,8 @@ def _partition_lines(view: View, part: Partition) -> Iterator[str]:
     yield f"AllocNodes=ALL Default={yes(part.default)} QoS={part.qos or 'N/A'}"
     yield (
         f"DefaultTime={long_duration(part.default_time) if part.default_time else 'NONE'} "
-        f"DisableRootJobs=NO ExclusiveUser=NO GraceTime=0 Hidden={yes(part.hidden)}"
+        f"DisableRootJobs=NO ExclusiveUser=NO GraceTime={part.grace_time // SECOND} "
+        f"Hidden={yes(part.hidden)}"
     )
     yield (
         f"MaxNodes={'UNLIMITED' if part.max_nodes is None else part.max_nodes} "
@@ -156,7 +158,8 @@ def _partition_lines(view: View, part: Partition) -> Iterator[str]:
         f"RootOnly={yes(part.root_only)} ReqResv=NO "
         f"OverSubscribe={'EXCLUSIVE' if part.exclusive else 'NO'}"
     )
-    yield "OverTimeLimit=NONE PreemptMode=OFF"
+    mode = preempt_mode_text(view.spec.settings.preemption, part.preempt_mode)
+    yield f"OverTimeLimit=NONE PreemptMode={mode}"
     yield (
         f"State={part.state} TotalCPUs={tres['cpu']} TotalNodes={tres['node']} "
         "SelectTypeParameters=NONE"
@@ -186,12 +189,13 @@ def _reservation_lines(view: View, each: Reservation) -> list[str]:
         g.sockets * g.cores_per_socket * nodesets.count(n) for g, n in table.by_group(nodes)
     )
     implied = ["SPEC_NODES", *["ALL_NODES"] * (each.nodes == "ALL")] * (not each.partition)
+    flags = sorted([*each.flags, *implied], key=lambda flag: flag == "MAGNETIC")
     return [
         f"ReservationName={each.name} StartTime={view.date(each.start)} "
         f"EndTime={view.date(each.end)} Duration={long_duration(each.end - each.start)}",
         f"Nodes={view.hostlist(nodes)} NodeCnt={nodesets.count(nodes)} CoreCnt={cores} "
         f"Features={NULL} PartitionName={each.partition or NULL} "
-        f"Flags={','.join([*each.flags, *implied])}",
+        f"Flags={','.join(flags)}",
         f"TRES=cpu={table.cpus(nodes)}",
         f"Users={','.join(each.users) or NULL} Groups={NULL} "
         f"Accounts={','.join(each.accounts) or NULL} Licenses={NULL} "

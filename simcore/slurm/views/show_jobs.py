@@ -6,6 +6,7 @@ from itertools import groupby
 from simcore.cluster import hostlists, nodesets
 from simcore.cluster.allocations import Host
 from simcore.cluster.conf.keys import gres_text
+from simcore.cluster.crontab import spelled_out
 from simcore.cluster.jobs import Job
 from simcore.cluster.spec import Gres
 from simcore.execution.records import BATCH_STEP, StepRecord
@@ -16,6 +17,7 @@ from simcore.slurm.text.tres import tres_text
 from simcore.slurm.views.jobs import JobRow, step_layout, step_nodelist, step_tres, worst_exit
 from simcore.slurm.views.squeue_fields import StepRow
 from simcore.slurm.views.view import NULL, View, failure
+from simcore.units import SECOND
 
 _FUEL_FOR_A_JOB = 120
 
@@ -100,9 +102,16 @@ def _times(row: JobRow) -> Iterator[str]:
     yield f"AccrueTime={date(row.accrual())}"
     deadline = date(request.deadline) if request.deadline else "N/A"
     yield f"StartTime={date(row.start())} EndTime={date(end)} Deadline={deadline}"
+    preemption = row.view.controller.preemption
+    if row.view.spec.settings.preemption.by != "none" and job.nodes:
+        chosen = date(job.preempt_time) if job.preempt_time else "None"
+        yield f"PreemptEligibleTime={date(preemption.exempt_until(job))} PreemptTime={chosen}"
+    # The last suspension or resumption, and how long the job had run by then.
+    paused = date(job.pauses[-1]) if job.pauses else "None"
+    before = job.pauses[-1] - (job.start or 0) - job.paused if job.pauses else 0
     yield (
-        f"SuspendTime=None SecsPreSuspend=0 LastSchedEval={date(row.last_evaluation())} "
-        f"Scheduler={scheduler}"
+        f"SuspendTime={paused} SecsPreSuspend={before // SECOND} "
+        f"LastSchedEval={date(row.last_evaluation())} Scheduler={scheduler}"
     )
 
 
@@ -185,6 +194,8 @@ def _request(row: JobRow) -> Iterator[str]:
         f"OverSubscribe={row.sharing()} Contiguous={int(asked.contiguous)} "
         f"Licenses={row.licenses() or NULL} Network={row.option('network') or NULL}"
     )
+    if request.cron:
+        yield "CronJob=Yes " * (not row.job.finished) + f'CrontabSpec="{spelled_out(request.cron)}"'
     yield f"Command={request.command or NULL}"
     yield f"WorkDir={row.work_dir()}"
     if request.comment:

@@ -6,6 +6,7 @@ from typing import Any, Final
 
 from simcore.cluster import hostlists, nodesets
 from simcore.cluster.conf.keys import gres_text
+from simcore.cluster.conf.writer import preempt_mode_text
 from simcore.cluster.spec import NodeGroup, Partition, PartitionState
 from simcore.slurm import RELEASE
 from simcore.slurm.text.tables import Entries, Field, fixed
@@ -158,7 +159,10 @@ DIVIDING: Final[Entries[NodeRow]] = {
         lambda p: short_duration(p.default_time) if p.default_time else "n/a",
         lambda p: p.default_time or NEVER,
     ),
-    "M preemptmode": fixed("PREEMPT_MODE", "OFF"),
+    "M preemptmode": Field(
+        "PREEMPT_MODE",
+        lambda r: preempt_mode_text(r.view.spec.settings.preemption, r.partition.preempt_mode),
+    ),
     "p prioritytier priority": _of_partition("PRIO_TIER", lambda p: p.priority_tier),
     "P partition": replace(
         _of_partition("PARTITION", lambda p: p.name + "*" * p.default, lambda p: p.name),

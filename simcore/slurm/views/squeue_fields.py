@@ -188,7 +188,9 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "origin": fixed("ORIGIN", "NA"),
     "originraw": fixed("ORIGIN_RAW", "NA"),
     "pendingtime": Field("PENDING_TIME", _pending_seconds),
-    "preempttime": fixed("PREEMPT_TIME", "N/A"),
+    "preempttime": Field(
+        "PREEMPT_TIME", lambda r: r.view.date(r.job.preempt_time) if r.job.preempt_time else "N/A"
+    ),
     "prefer": _option("PREFER", "prefer", NULL),
     "profile": fixed("PROFILE", "NotSet"),
     "reboot": fixed("REBOOT", 0),

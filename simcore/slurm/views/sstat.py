@@ -1,6 +1,5 @@
 """sstat: what running steps have used so far."""
 
-from simcore.cluster.states import JobState
 from simcore.shell.options import Option
 from simcore.slurm.errors import RejectedError
 from simcore.slurm.launch.lookup import jobs_named
@@ -84,7 +83,7 @@ def _running(view: View, job_id: JobId, complaints: list[str]) -> list[Record]:
         complaints.append(f"couldn't get steps for job {job_id.job}")
         return []
     row = JobRow(view, job)
-    steps = accounted_steps(row) if job.state is JobState.RUNNING else []
+    steps = accounted_steps(row) if job.active else []
     records = [Record(row, steps, step) for step in steps if step.end is None]
     for record in records:
         record.measured = record.step

@@ -38,10 +38,17 @@ class Record:
             return ""
         return ".extern" if self.step.id == EXTERN_STEP else f".{self.step.label}"
 
-    def elapsed(self) -> Millis:
+    def _period(self) -> tuple[Millis, Millis]:
         if self.start is None:
-            return 0
-        return max((self.view.now if self.end is None else self.end) - self.start, 0)
+            return 0, 0
+        return self.start, max(self.view.now if self.end is None else self.end, self.start)
+
+    def elapsed(self) -> Millis:
+        return sum(end - start for start, end in self.job.spells(*self._period()))
+
+    def suspended(self) -> Millis:
+        start, end = self._period()
+        return end - start - self.elapsed()
 
     def cpu_time(self) -> Millis:
         steps = [self.step] if self.step else self.steps

@@ -92,7 +92,9 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     ".qsub .qstat .qdel .bsub .bjobs",
     "that belongs to another scheduler; Slurm has sbatch, squeue and scancel",
 )
-@absent_command("crontab scrontab at", "nothing runs from a timetable here; use 'sbatch --begin'")
+@absent_command(
+    "crontab at", "there is no cron on the login node; use scrontab or 'sbatch --begin'"
+)
 @absent_command("zip unzip", "the simulator has no zip; use 'tar -czf' and 'tar -xf'")
 @absent_command(
     "chown chgrp setfacl getfacl",
