@@ -3,6 +3,7 @@
 from datetime import datetime
 
 import msgspec
+import zstandard
 from django.db.models import FilteredRelation, Q, QuerySet
 from msgspec.structs import replace
 
@@ -50,7 +51,14 @@ def judged_by(version: ExerciseVersion, attempt: Attempt) -> tuple[Exercise, Var
 
 
 def evidence_of(result: Result) -> Evidence:
-    return msgspec.msgpack.decode(result.evidence, type=Evidence)
+    """Releases before 0.3.0 did not compress it."""
+    packed = bytes(result.evidence)
+    packed = zstandard.decompress(packed) if packed.startswith(zstandard.FRAME_HEADER) else packed
+    return msgspec.msgpack.decode(packed, type=Evidence)
+
+
+def pack_evidence(evidence: Evidence) -> bytes:
+    return zstandard.compress(msgspec.msgpack.encode(evidence), 1)
 
 
 def mark(result: Result, version: ExerciseVersion, evidence: Evidence, **options: bool) -> None:
@@ -83,7 +91,7 @@ def save_result(
     version = _judging_version(attempt, own)
     evidence = _with_earlier_work(attempt, version, evidence, own, quickly)
     new = Result(standing=standing, attempt=attempt, done_at=done_at)
-    new.evidence = msgspec.msgpack.encode(evidence)
+    new.evidence = pack_evidence(evidence)
     mark(new, version, evidence, quickly=quickly)
     if not own and not new.points:
         # The first input may have arrived before the worker opened the lab. Sort this one first.

@@ -15,7 +15,14 @@ from classroom.courses.models import Assignment, ExerciseVersion, Membership
 from classroom.courses.rows import update_rows
 from classroom.grading.counting import COUNTED_FIELDS, Change, TermsByStudent, audit_changes, count
 from classroom.grading.models import Regrade, Result, Standing
-from classroom.grading.recording import GRADED_FIELDS, evidence_of, judged_by, mark, passed_names
+from classroom.grading.recording import (
+    GRADED_FIELDS,
+    evidence_of,
+    judged_by,
+    mark,
+    pack_evidence,
+    passed_names,
+)
 from simcore.errors import InputError
 from simcore.exercises import with_slow_work
 
@@ -53,7 +60,7 @@ def _keep_slow_work(results: QuerySet[Result], regrade: Regrade) -> None:
             if found is not evidence:
                 # The student may have worked on meanwhile.
                 unchanged = Result.objects.filter(pk=result.pk, evidence=result.evidence)
-                unchanged.update(evidence=msgspec.msgpack.encode(found))
+                unchanged.update(evidence=pack_evidence(found))
 
 
 @task("grading.compare_regrade", lane=LANE)

@@ -3,9 +3,10 @@
 from simcore.exercises.best import must_search, variant_for
 from simcore.exercises.catalogue import builtin_exercises, sandbox_exercise, starter_exercise
 from simcore.exercises.collecting import collect_evidence
-from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
+from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade, with_slow_work
+from simcore.exercises.job_history import TooSlowError
 from simcore.exercises.lesson import ending_html, lesson_html
 from simcore.exercises.proving import attempt_script, draw_variant, load_exercise, prove_exercise
 from simcore.exercises.setting import open_lab, reset_redraws

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from math import inf
+from operator import itemgetter
 from typing import Any, Final, TypeAlias
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
 from simcore.errors import InputError
+from simcore.exercises.definition import Best as Goal
 from simcore.exercises.definition import Setting
 from simcore.exercises.drawing import combinations
 from simcore.exercises.evidence import read_records
@@ -20,36 +23,65 @@ from simcore.formulas.templates import fill
 from simcore.lab.driving import finish, skip_until_jobs_end, type_lines
 from simcore.lab.inputs import Inject
 from simcore.workloads.agenda import Injected
-from simcore.workloads.injections import Wall
+from simcore.workloads.injections import Burst, Reserve, SteadyLoad, Wall
 
 MAX_COMBINATIONS: Final = 500
 
 Best: TypeAlias = dict[str, Any] | None
 
 
-def find_best(exercise: Exercise, variant: Variant, injections: Sequence[Injected] = ()) -> Best:
-    """The tried values that give the lowest result, and that result as `value`."""
-    search = exercise.rules.best
-    if search is None:
+def with_best(exercise: Exercise, variant: Variant) -> Variant:
+    """The variant, with the results of all the tried values and the best of them."""
+    if exercise.rules.best is None:
+        return variant
+    search = _Search(exercise, exercise.rules.best, variant, ())
+    results = [search.play(tried) for tried in search.candidates]
+    return replace(variant, best=search.best, results=tuple(results))
+
+
+def find_best(exercise: Exercise, variant: Variant, injections: Sequence[Injected]) -> Best:
+    """The tried values that give the lowest result, and that result as `value`.
+
+    More load makes no request better, so the requests are tried from the best down, until even
+    their undisturbed results could not win. A fault may help a request, by ending a job before it.
+    """
+    if exercise.rules.best is None:
         return None
-    with exercise.blame("best", "try"):
-        candidates = combinations(search.tries, variant.values, MAX_COMBINATIONS)
-    lab, _ = open_lab(exercise, variant, "student")
-    for injected in injections:
-        finish(lab, Inject(injected.id, injected.injection, injected.at))
-    best = None
-    for tried in candidates:
-        with exercise.blame("best"):
-            played = lab.copy()
-            type_lines(played, fill(search.run, {**variant.values, **tried}))
+    search = _Search(exercise, exercise.rules.best, variant, injections)
+    is_load = all(isinstance(each.injection, Burst | SteadyLoad | Reserve) for each in injections)
+    bounds = variant.results if is_load and variant.results else [-inf] * len(search.candidates)
+    pairs = zip(bounds, search.candidates, strict=True)
+    for bound, tried in sorted((each for each in pairs if each[0] is not None), key=itemgetter(0)):
+        if search.best and bound is not None and search.best["value"] <= bound:
+            break
+        search.play(tried)
+    return search.best
+
+
+class _Search:
+    def __init__(
+        self, exercise: Exercise, goal: Goal, variant: Variant, injections: Sequence[Injected]
+    ) -> None:
+        self._exercise, self._goal, self._values = exercise, goal, variant.values
+        self.best: Best = None
+        with exercise.blame("best", "try"):
+            self.candidates = combinations(goal.tries, variant.values, MAX_COMBINATIONS)
+        self._lab, _ = open_lab(exercise, variant, "student")
+        for injected in injections:
+            finish(self._lab, Inject(injected.id, injected.injection, injected.at))
+
+    def play(self, tried: dict[str, Any]) -> float | None:
+        with self._exercise.blame("best"):
+            played = self._lab.copy()
+            type_lines(played, fill(self._goal.run, {**self._values, **tried}))
             skip_until_jobs_end(played)
-            names = Names(exercise, {**variant.values, **read_records(played)}, lambda: None)
-            value = evaluate(search.minimise, names)
+            names = Names(self._exercise, {**self._values, **read_records(played)}, lambda: None)
+            value = evaluate(self._goal.minimise, names)
             if not isinstance(value, int | float | None):
                 raise InputError("`minimise` must give a number")
-        if value is not None and (best is None or value < best["value"]):
-            best = {**tried, "value": value}
-    return best
+        if value is not None and (self.best is None or value < self.best["value"]):
+            self.best = {**tried, "value": value}
+        return value
 
 
 def must_search(exercise: Exercise, variant: Variant, injections: Sequence[Injected]) -> bool:
@@ -69,7 +101,9 @@ def _disturbing(injections: Sequence[Injected]) -> list[Injected]:
 
 def variant_for(exercise: Exercise, variant: Variant, drawn_for: Exercise) -> Variant:
     """The variant for another version, which keeps its best result if it has the same goal."""
-    return variant if _goal(exercise) == _goal(drawn_for) else replace(variant, best=None)
+    if _goal(exercise) == _goal(drawn_for):
+        return variant
+    return replace(variant, best=None, results=())
 
 
 @lru_cache(maxsize=64)

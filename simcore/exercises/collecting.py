@@ -6,8 +6,9 @@ from typing import Any
 
 from simcore.errors import InputError
 from simcore.exercises.commands import run_commands
-from simcore.exercises.evidence import Evidence, TooSlowError, question_states, read_records
+from simcore.exercises.evidence import Evidence, question_states, read_records
 from simcore.exercises.exercise import Exercise, Variant
+from simcore.exercises.job_history import TooSlowError
 from simcore.exercises.setting import read_setting
 from simcore.exercises.trials import collect_sources
 from simcore.formulas import evaluate

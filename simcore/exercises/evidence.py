@@ -10,36 +10,30 @@ from copy import deepcopy
 from io import BytesIO
 from itertools import islice
 from math import inf
-from typing import Any, Final, TypeAlias, TypeVar
+from typing import Any, Final
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from simcore.cluster import nodesets
-from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED
 from simcore.engine.log import Logged
-from simcore.execution.records import StepRecord
+from simcore.exercises.job_history import Record, RecordReader, read_history
 from simcore.exercises.sources import Sources
 from simcore.hardware.simulated import SimulatedHardware
 from simcore.lab import files
 from simcore.lab.answers import PREDICTIONS_CLOSE
 from simcore.lab.lab import Lab
-from simcore.programs.records import Run
 from simcore.programs.service import digest_of
 from simcore.remote.access import Login, Transfer
 from simcore.shell import patterns
 from simcore.shell.fs import READ
-from simcore.units import SECOND, Millis
+from simcore.units import SECOND
 from simcore.workloads.agenda import Injected
-
-Record: TypeAlias = dict[str, Any]
-T = TypeVar("T")
 
 MAX_TEXT: Final = 4096
 MAX_FILES: Final = 100
 MAX_UNPACKED: Final = 1 << 20
-MAX_NODE_NAMES: Final = 256
 MAX_OTHER_JOBS: Final = 500
 # As many jobs, steps, runs and small files as can be read in about 20 ms.
 QUICK_RECORDS: Final = 500
@@ -48,10 +42,6 @@ _ORDERS: Final = {
     Logged.NODES_DOWN: "DOWN",
     Logged.NODES_RESUMED: "RESUME",
 }
-
-
-class TooSlowError(Exception):
-    """The caller asked for a quick grade, and this one takes long."""
 
 
 class QuestionState(Struct, frozen=True):
@@ -105,128 +95,19 @@ def question_states(lab: Lab) -> list[QuestionState]:
 
 def read_records(lab: Lab, inspect: Sequence[str] = (), quickly: bool = False) -> dict[str, Any]:
     reader = _Reader(lab, QUICK_RECORDS if quickly else inf)
-    runs = [reader.run(run) for run in reader.counted(lab.world.programs.runs())]
-    programs: dict[int, dict[str, None]] = {}
-    for run in runs:
-        programs.setdefault(run["job"], {})[run["program"]] = None
-    lives: dict[int, list[Job]] = {}
-    user = lab.session.user
-    for job in reader.counted(lab.world.controller.history(users=[user], duplicates=True)):
-        lives.setdefault(job.id, []).append(job)
-    steps = {job_id: reader.counted(lab.world.executor.steps(job_id)) for job_id in lives}
     sheet = lab.session.sheet
     answers = {name: given.value for name, given in sheet.given.items()}
     return {
         "now": reader.time(lab.now),
-        "jobs": [
-            reader.job(life, steps[n], list(programs.get(n, ()))) for n, life in lives.items()
-        ],
-        "steps": [reader.step(step) for of_job in steps.values() for step in of_job],
-        "runs": runs,
+        **read_history(reader),
         "files": list(islice(reader.files(inspect), MAX_FILES)),
         "answers": {name: answers.get(name) for name in sheet.questions},
         "cluster": reader.cluster(),
     }
 
 
-class _Reader:
-    def __init__(self, lab: Lab, budget: float) -> None:
-        self.lab, self.controller, self.budget = lab, lab.world.controller, budget
-
-    def spend(self, records: float) -> None:
-        self.budget -= records
-        if self.budget < 0:
-            raise TooSlowError
-
-    def counted(self, records: list[T]) -> list[T]:
-        self.spend(len(records))
-        return records
-
-    def time(self, moment: Millis | None) -> float | None:
-        return None if moment is None else (moment - self.lab.started_at) / SECOND
-
-    def names(self, nodes: nodesets.NodeSet) -> list[str]:
-        return self.controller.nodes.names_of(nodesets.first(nodes, MAX_NODE_NAMES))
-
-    def job(self, life: list[Job], steps: list[StepRecord], programs: list[str]) -> Record:
-        """`life` holds one record for each time that the job was queued or requeued."""
-        job = life[-1]
-        request, origin = job.request, self.lab.world.front_end.origin(job)
-        start = job.start if job.nodes else None
-        after = origin.dependencies if origin else ()
-        tres = self.controller.tres(job, requested=start is None)
-        return {
-            "id": job.id,
-            "name": job.name,
-            "state": job.state.value,
-            "exit_code": job.exit_code,
-            "preset": (job.array_id or job.id) <= self.lab.session.preset_jobs,
-            "tool": origin.tool if origin else "sbatch",
-            "folder": origin.folder if origin else "",
-            "programs": programs,
-            "partition": job.partition,
-            "account": job.account,
-            "qos": job.qos,
-            "submit": self.time(life[0].submit),
-            "start": self.time(start),
-            "end": self.time(job.end) if job.finished else None,
-            "elapsed": job.elapsed(self.lab.now) / SECOND,
-            "node_time": sum(j.node_count * j.elapsed(self.lab.now) for j in life) / SECOND,
-            "limit": None if job.limit >= UNLIMITED else job.limit / SECOND,
-            "nodes": tres.get("node", 0),
-            "hosts": self.names(job.nodes),
-            "cpus": tres.get("cpu", 0),
-            "tasks": request.resources.tasks or job.demand.tasks or tres.get("node", 0),
-            "memory": tres.get("mem", 0),
-            "gpus": tres.get("gres/gpu", 0),
-            "billing": tres.get("billing", 0),
-            "cpu_time": sum(step.cpu_time for step in steps) / SECOND,
-            "peak_memory": max((step.max_rss_kb for step in steps), default=0) / 1024,
-            "cancelled_by_student": job.cancelled_by == self.lab.session.user,
-            "restarts": job.restarts,
-            "earlier_states": [run.state.value for run in life[:-1]],
-            "reservation": request.reservation,
-            "open_mode": origin.open_mode if origin else "",
-            "submission": job.array_id or job.het_id or job.id,
-            "array_task": job.array_task,
-            "throttle": request.array.throttle if request.array else None,
-            "after": [{"type": d.kind.value, "job": d.job} for d in after],
-        }
-
-    def step(self, step: StepRecord) -> Record:
-        return {
-            "job": step.job,
-            "id": step.label,
-            "name": step.name,
-            "state": step.state,
-            "exit_code": step.exit_code,
-            "start": self.time(step.start),
-            "end": self.time(step.end),
-            "nodes": len(step.nodes),
-            "tasks": sum(step.tasks),
-            "cpus": sum(step.cpus),
-            "cpu_time": step.cpu_time / SECOND,
-            "peak_memory": step.max_rss_kb / 1024,
-            "terminal": step.interactive,
-        }
-
-    def run(self, run: Run) -> Record:
-        same = ("program", "version", "host", "result", "status", "job", "restart", "interactive")
-        counts = ("nodes", "ranks", "threads", "copies", "cpus", "gpus", "gpu_type", "checkpoints")
-        return {
-            **{name: getattr(run, name) for name in (*same, *counts, "resumed_from")},
-            "finished": run.result == "finished",
-            "arguments": list(run.arguments),
-            "options": dict(run.values),
-            "start": self.time(run.start),
-            "end": self.time(run.end),
-            "elapsed": ((self.lab.now if run.end is None else run.end) - run.start) / SECOND,
-            "cpu_time": run.cpu_time / SECOND,
-            "peak_memory": run.peak_memory_mb,
-            "inputs": list(run.inputs),
-            "outputs": list(run.outputs),
-            "digests": list(run.outputs.values()),
-        }
+class _Reader(RecordReader):
+    """Adds the files and the cluster, which are read afresh each time."""
 
     def files(self, inspect: Sequence[str]) -> Iterator[Record]:
         cluster, laptop = self.lab.files, self.lab.laptop

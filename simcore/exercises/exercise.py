@@ -33,6 +33,7 @@ class Variant(Struct, frozen=True):
     seed: int
     values: dict[str, Any]
     best: dict[str, Any] | None = None
+    results: tuple[float | None, ...] = ()  # of all that the search for `best` tried, in order
 
 
 @dataclass(frozen=True, eq=False)

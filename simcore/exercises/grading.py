@@ -11,8 +11,9 @@ from simcore.errors import InputError
 from simcore.exercises.best import Best, best_under, must_search, search_digest
 from simcore.exercises.commands import NOT_RUN
 from simcore.exercises.drawing import complete_values
-from simcore.exercises.evidence import Evidence, QuestionState, TooSlowError
+from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, Variant
+from simcore.exercises.job_history import TooSlowError
 from simcore.exercises.names import Names
 from simcore.exercises.trials import outcomes, with_trials
 from simcore.formulas import evaluate

@@ -9,7 +9,7 @@ from typing import Any, Final
 
 from simcore.datafiles import FileError, Problem
 from simcore.errors import InputError
-from simcore.exercises.best import find_best
+from simcore.exercises.best import with_best
 from simcore.exercises.collecting import collect_evidence
 from simcore.exercises.definition import Draw
 from simcore.exercises.drawing import draw_values
@@ -187,10 +187,11 @@ def _variants(exercise: Exercise, seed: int) -> Iterator[Variant]:
     """The seed's draws, each with its best result. Raises if `keep_if` accepts none."""
     is_empty = True
     for drawn in islice(_draws(exercise, seed), MAX_SEARCHES):
-        best = find_best(exercise, drawn)
+        variant = with_best(exercise, drawn)
+        best = variant.best
         if not exercise.rules.best or (best and _kept(exercise, {**drawn.values, "best": best})):
             is_empty = False
-            yield Variant(seed, drawn.values, best)
+            yield variant
     if is_empty:
         cause = f"no draw in {MAX_SEARCHES} had a best result that `keep_if` accepts"
         raise FileError(exercise.document.problem(("best",), cause))

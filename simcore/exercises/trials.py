@@ -18,8 +18,9 @@ from simcore.errors import InputError
 from simcore.exercises.clean_room import MAX_OUTPUT, Finished, run_clean
 from simcore.exercises.definition import Setting, Trial
 from simcore.exercises.drawing import combinations, complete_values
-from simcore.exercises.evidence import Evidence, Record, TooSlowError
+from simcore.exercises.evidence import Evidence
 from simcore.exercises.exercise import Exercise, Variant
+from simcore.exercises.job_history import Record, TooSlowError
 from simcore.exercises.setting import folder_filled, lab_setup
 from simcore.exercises.sources import Sources, fits, read_sources
 from simcore.formulas.templates import fill

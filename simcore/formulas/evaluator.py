@@ -5,6 +5,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, Final, TypeAlias
 
 from simcore.formulas.values import CONSTANTS, FUNCTIONS, FormulaError
@@ -23,14 +24,19 @@ _ARITHMETIC: Final[dict[type[ast.AST], Callable[[Any, Any], Any]]] = {
     ast.Mod: operator.mod,
     ast.Pow: math.pow,
 }
-_ORDER: Final[dict[type[ast.AST], Callable[[Any, Any], bool]]] = {
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
+# Nothing is less than, more than or inside a value that is missing.
+_COMPARISONS: Final[dict[type[ast.AST], Callable[[Any, Any], bool]]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: lambda a, b: a is not None and b is not None and a < b,
+    ast.LtE: lambda a, b: a is not None and b is not None and a <= b,
+    ast.Gt: lambda a, b: a is not None and b is not None and a > b,
+    ast.GtE: lambda a, b: a is not None and b is not None and a >= b,
+    ast.In: lambda a, b: a is not None and b is not None and a in b,
+    ast.NotIn: lambda a, b: a is None or b is None or a not in b,
 }
 _ALLOWED: Final = (
-    *_ARITHMETIC, *_ORDER, ast.Eq, ast.NotEq, ast.In, ast.NotIn, ast.And, ast.Or, ast.Not,
+    *_ARITHMETIC, *_COMPARISONS, ast.And, ast.Or, ast.Not,
     ast.USub, ast.Load, ast.Store, ast.Constant, ast.Name, ast.List, ast.Attribute, ast.Subscript,
     ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Call, ast.ListComp,
     ast.GeneratorExp, ast.comprehension,
@@ -144,6 +150,8 @@ def _compile(node: ast.expr) -> _Code:
             return lambda run: value
         case ast.Name(id=name):
             return lambda run: run.look_up(name)
+        case ast.Attribute(value=ast.Name(id=owner), attr=name):
+            return _compile_field(owner, name)
         case ast.Attribute(attr=name):
             record = _compile(node.value)
             return lambda run: _field(record(run), name)
@@ -151,13 +159,16 @@ def _compile(node: ast.expr) -> _Code:
             container, key = _compile(node.value), _compile(node.slice)
             return lambda run: _item(container(run), key(run))
         case ast.BinOp():
-            kind, left, right = type(node.op), _compile(node.left), _compile(node.right)
-            return lambda run: run.made(_arithmetic(kind, left(run), right(run)))
+            sign, left, right = type(node.op), _compile(node.left), _compile(node.right)
+            return lambda run: run.made(_arithmetic(sign, left(run), right(run)))
         case ast.UnaryOp(op=ast.Not()):
             operand = _compile(node.operand)
             return lambda run: not operand(run)
         case ast.UnaryOp():
             return _compile(ast.BinOp(ast.Constant(0), ast.Sub(), node.operand))
+        case ast.Compare(ops=[kind], comparators=[other]):
+            holds, left, right = _COMPARISONS[type(kind)], _compile(node.left), _compile(other)
+            return lambda run: holds(left(run), right(run))
         case ast.Compare(ops=kinds):
             sides = [_compile(part) for part in (node.left, *node.comparators)]
             return lambda run: _chain(kinds, [side(run) for side in sides])
@@ -178,6 +189,18 @@ def _compile(node: ast.expr) -> _Code:
             size = sum(1 for _ in ast.walk(node)) // 8
             loop = _compile_loop(node.generators, _compile(node.elt), size)
             return lambda run: run.made(loop(run))
+
+
+def _compile_field(owner: str, name: str) -> _Code:
+    """Most of the work on a long history is `job.state` and the like, inside a loop."""
+
+    def field(run: _Run) -> Any:
+        record = run.bound.get(owner)
+        if isinstance(record, dict) and name in record:
+            return record[name]
+        return _field(run.look_up(owner), name)
+
+    return field
 
 
 def _compile_loop(loops: list[ast.comprehension], element: _Code, size: int) -> _Code:
@@ -210,7 +233,9 @@ def _first_that_is(truth: bool, parts: list[_Code], run: _Run) -> Any:
 
 
 def _chain(kinds: list[ast.cmpop], values: list[Any]) -> bool:
-    return all(map(_compare, kinds, values, values[1:]))
+    return all(
+        _COMPARISONS[type(kind)](*pair) for kind, pair in zip(kinds, pairwise(values), strict=True)
+    )
 
 
 def _weight(value: list[Any] | str) -> int:
@@ -249,12 +274,3 @@ def _arithmetic(kind: type[ast.AST], left: Any, right: Any) -> Any:
     if right == 0 and kind in (ast.Div, ast.FloorDiv, ast.Mod):
         return None
     return _ARITHMETIC[kind](left, right)
-
-
-def _compare(kind: ast.cmpop, left: Any, right: Any) -> bool:
-    if isinstance(kind, ast.Eq | ast.NotEq):
-        return bool(left == right) == isinstance(kind, ast.Eq)
-    if isinstance(kind, ast.In | ast.NotIn):
-        found = left is not None and right is not None and left in right
-        return found == isinstance(kind, ast.In)
-    return left is not None and right is not None and _ORDER[type(kind)](left, right)

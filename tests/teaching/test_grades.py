@@ -15,7 +15,7 @@ from classroom.grading.recording import evidence_of, save_result
 from classroom.labs.models import Step
 from classroom.labs.protocol import Reset, Rewind
 from simcore.errors import InputError
-from simcore.exercises import Evidence, attempt_script
+from simcore.exercises import attempt_script
 from simcore.lab.inputs import Answer
 from tests.teaching.classes import days, exercise_files, typed
 
@@ -129,7 +129,7 @@ def test_a_step_that_is_graded_late_counts_by_when_it_was_done(school, student):
     Result.objects.update(done_at=days(-4))
     school.run(student, "one", "two", at=days(-1))
     attempt = student.labs.get().current_attempt()
-    earlier = msgspec.msgpack.decode(attempt.results.filter(points=4)[0].evidence, type=Evidence)
+    earlier = evidence_of(attempt.results.filter(points=4)[0])
     with transaction.atomic():
         save_result(attempt, earlier, days(-3))
     assert (school.points(student), feedback(attempt).points) == (4, 10)
