@@ -1,0 +1,4 @@
+# must miss: alias
+ssh -o HostName=hpc.example.org {{ user }}@{{ alias }} true
+yes
+{{ password }}

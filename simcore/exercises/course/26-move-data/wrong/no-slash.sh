@@ -1,0 +1,2 @@
+# must miss: readings
+rsync -av --exclude '*.tmp' readings hpc:/scratch/{{ user }}/{{ folder }}

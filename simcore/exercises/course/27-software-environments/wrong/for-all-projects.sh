@@ -1,0 +1,2 @@
+# must miss: installed
+pip install --user ./packages/tides-{{ version }}

@@ -1,0 +1,3 @@
+#define CELLS {{ cells }}
+
+void spread(double temperature[CELLS]);

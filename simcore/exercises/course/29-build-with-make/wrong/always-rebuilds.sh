@@ -1,0 +1,2 @@
+# must miss: separate
+echo '.PHONY: heat' >> heat/Makefile

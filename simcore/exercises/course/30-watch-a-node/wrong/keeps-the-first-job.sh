@@ -1,0 +1,2 @@
+# must miss: top
+sbatch -c {{ used }} align.slurm
