@@ -32,6 +32,17 @@ LOOKS = [
     ("sinfo -N | grep -c node", r"\d"),
     ("scontrol show partition", "PartitionName="),
     ("date", r"\d\d:\d\d"),
+    ("sacct -X -n | awk '{count[$6]++} END {for (s in count) print s, count[s]; print NR}'", r"\d"),
+    ("sinfo | sed 's/idle/free/' | sed -n 1,3p", "PARTITION"),
+    ("python3 -c 'print(sum(n * n for n in range(1000)))'", "332833500"),
+    ("man sbatch | head -n 20", "(?i)sbatch"),
+]
+# Each is pasted as a here-document, and then submitted.
+SCRIPTS = [
+    "#SBATCH -t 30\nhostname\nsleep 600",
+    "#SBATCH -t 10\nfor i in $(seq 10); do\n  echo round $i\n  sleep 30\ndone",
+    "#SBATCH -t 10 -n 2\nsrun hostname\nsrun sleep 120\nsrun -n 1 echo done",
+    "#SBATCH -t 5 -a 1-8\necho task $SLURM_ARRAY_TASK_ID\nsleep 60",
 ]
 
 
@@ -59,7 +70,7 @@ class Student:
         self.hands = asyncio.Lock()
 
     async def open_lab(self, page):
-        panels = ["schedule"] if self.number % 4 == 0 else []
+        panels = ["schedule"] if self.number % 5 < 3 else []
         self.tab = Tab(self._urls, self.browser.cookie, lab_id_in(page), panels=panels, keeps=False)
         await self.tab.__aenter__()
         if self.assignment["clock"] == "free":
@@ -109,7 +120,7 @@ class Student:
 
     def _actions(self):
         """The exercise's solution, line by line, between looks at the cluster and skips."""
-        lines = []
+        lines, has_script = [], False
         while True:
             draw = self._random.random()
             if self.tab.prompt["mode"] == "busy":
@@ -128,8 +139,11 @@ class Student:
                 yield self._send("advance_to", time=self.tab.clock["now"] + 600_000)
             elif draw < 0.36:
                 yield self._echo()
-            elif draw < 0.38:
-                yield self.type("sbatch -t 30 --wrap 'hostname; sleep 600'")
+            elif draw < 0.48:
+                script = self._random.choice(SCRIPTS)
+                pasted = f"cat > mine.sh <<'EOF'\n#!/bin/bash\n{script}\nEOF"
+                yield self.type("sbatch mine.sh" if has_script else pasted)
+                has_script = not has_script
             else:
                 yield self._look(*self._random.choice(LOOKS))
 
