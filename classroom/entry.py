@@ -17,6 +17,7 @@ SUBCOMMANDS = {
     "generate": ("simcore.cli.generate", "make a synthetic workload"),
     "sweep": ("classroom.commands.sweep", "run a grid of replays"),
     "exercise": ("simcore.cli.exercise", "start, check or list exercises"),
+    "site": ("simcore.cli.site", "start or check a twin of a computing centre"),
     "roster": ("classroom.commands.roster", "show whom a roster file would enrol"),
     "manage": ("classroom.commands.manage", "run one of Django's commands"),
 }

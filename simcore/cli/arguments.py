@@ -1,7 +1,11 @@
 """Option parsing shared by every subcommand."""
 
 import argparse
+from collections.abc import Mapping
+from pathlib import Path
 from typing import NoReturn
+
+from simcore.errors import InputError
 
 
 class Parser(argparse.ArgumentParser):
@@ -9,6 +13,14 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def write_new_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty")
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 def positive(text: str) -> int:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from simcore.cli.arguments import Parser, positive
+from simcore.cli.arguments import Parser, positive, write_new_folder
 from simcore.cli.material import add_material_option, read_material
 from simcore.errors import InputError
 from simcore.exercises import (
@@ -101,11 +101,7 @@ def _schema(options: argparse.Namespace) -> int:
 
 def _new(options: argparse.Namespace) -> int:
     folder: Path = options.folder
-    if folder.exists() and any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty")
-    for name, content in (_files(options.like) if options.like else starter_exercise()).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+    write_new_folder(folder, _files(options.like) if options.like else starter_exercise())
     print(f"Wrote {folder}. Try it: batchlab shell --exercise {folder}")
     return 0
 

@@ -11,13 +11,14 @@ from msgspec.structs import replace
 from simcore.cli.arguments import Parser, any_seed
 from simcore.cli.material import add_material_option, read_material
 from simcore.cli.streams import run_to_end
-from simcore.cluster.spec import Association
 from simcore.errors import InputError
-from simcore.experiments.clusters import read_cluster_argument
+from simcore.experiments.clusters import read_cluster_argument, read_site_argument
 from simcore.lab.lab import Lab
 from simcore.lab.setup import Setup, create_lab, prepare_lab
 from simcore.remote.laptop import Laptop
 from simcore.shell.text import decode
+from simcore.sites.describing import memory_warning
+from simcore.sites.membership import Accounting, enrol
 
 _CLASSMATE = "alice"
 
@@ -70,6 +71,8 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
     if not options.exercise:
         if options.grade:
             raise InputError("--grade needs --exercise")
+        if options.site:
+            return _free_site(options), lambda _: None
         conf = options.cluster or "campus"
         setup = free_cluster(conf, options.user, options.seed, options.operator)
         stocks = {**setup.material, "course": material}
@@ -88,11 +91,19 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
     return setup, lambda lab: print_grade(exercise, variant, lab)
 
 
+def _free_site(options: argparse.Namespace) -> Setup:
+    site = read_site_argument(options.site)
+    cluster = site.cluster_for(options.user)
+    return Setup(cluster, options.user, options.seed, operator=options.operator, site=site)
+
+
 def free_cluster(conf: str, user: str = "student", seed: int = 0, operator: bool = False) -> Setup:
     """The user shares an account with one classmate, so that commands can name another user."""
-    cluster = read_cluster_argument(conf)
+    cluster, memberships = enrol(read_cluster_argument(conf), Accounting())
+    if warning := memory_warning(cluster):
+        print(f"batchlab: {warning}", file=sys.stderr)
     classmates = () if user == _CLASSMATE else (_CLASSMATE,)
-    members = [Association(name, cluster.default_account) for name in (*classmates, user)]
+    members = [replace(each, user=name) for name in (*classmates, user) for each in memberships]
     cluster = replace(cluster, associations=(*cluster.associations, *members))
     return Setup(cluster, user, seed, operator=operator, classmates=classmates)
 
@@ -104,7 +115,13 @@ def _parser() -> Parser:
         "does, and waiting skips the clock. Nothing is kept afterwards.",
     )
     add = parser.add_argument
-    add("--cluster", metavar="FILE", help="a slurm.conf, or workshop, classic, campus or hybrid")
+    machine = parser.add_mutually_exclusive_group().add_argument
+    machine(
+        "--cluster", metavar="FILE", help="a slurm.conf, or workshop, classic, campus or hybrid"
+    )
+    machine(
+        "--site", metavar="DIR", help="a site's folder or zip file, or hpc-carpentry or example"
+    )
     add("--exercise", metavar="NAME_OR_DIR", help="start from this exercise")
     add("--seed", type=any_seed, default=0, metavar="N", help="which variant (default: 0)")
     add("--user", default="student", metavar="U", help="who you are (default: student)")

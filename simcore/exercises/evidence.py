@@ -111,7 +111,7 @@ class _Reader(RecordReader):
 
     def files(self, inspect: Sequence[str]) -> Iterator[Record]:
         cluster, laptop = self.lab.files, self.lab.laptop
-        areas = [(cluster, cluster.cwd), (cluster, f"/scratch/{cluster.user}")]
+        areas = [(cluster, cluster.cwd), (cluster, self.lab.world.premises.scratch(cluster.user))]
         places = [self.lab.locate(pattern) for pattern in inspect]
         for view, area in [*areas, (laptop, laptop.cwd)] if laptop else areas:
             wanted = [pattern for machine, pattern in places if machine.host == view.host]

@@ -1,11 +1,16 @@
-"""The `--cluster` option."""
+"""The `--cluster` and `--site` options."""
 
+import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from simcore.cluster.conf.builtin import BUILTIN_CLUSTERS, builtin_cluster
 from simcore.cluster.conf.reader import Twin, read_twin
 from simcore.cluster.spec import ClusterSpec
+from simcore.errors import InputError
+from simcore.sites.catalogue import BUILTIN_SITES, builtin_site
+from simcore.sites.model import Site
 
 
 def read_cluster_argument(argument: str) -> ClusterSpec:
@@ -27,6 +32,42 @@ def load_twin(argument: str) -> Twin:
         return _read(beside) if beside.is_file() else None
 
     return read_twin(_read(path), include)
+
+
+def read_site_argument(argument: str | Path) -> Site:
+    """Warnings go to standard error. `batchlab site check` says the rest."""
+    from simcore.sites.reading import read_site  # slow to import
+
+    site, report = read_site(site_files(argument))
+    for warning in report.warnings:
+        print(f"batchlab: {warning}", file=sys.stderr)
+    return site
+
+
+def site_files(argument: str | Path) -> dict[str, bytes]:
+    """Of a folder, a zip file, a slurm.conf alone or a built-in site."""
+    from simcore.sites.archives import is_zip, unzipped
+    from simcore.sites.folder import MAX_BYTES, MAX_FILES, TOO_LARGE
+
+    path = Path(argument)
+    if str(argument) in BUILTIN_SITES and not path.exists():
+        return builtin_site(str(argument))
+    files, room = dict[str, bytes](), MAX_BYTES
+    for name, file in _below(path) if path.is_dir() else [(path.name, path)]:
+        with file.open("rb") as opened:
+            files[name] = opened.read(room + 1)
+        room -= len(files[name])
+        if room < 0 or len(files) > MAX_FILES:
+            raise InputError(TOO_LARGE)
+    return unzipped(files[path.name]) if path.is_file() and is_zip(files[path.name]) else files
+
+
+def _below(folder: Path) -> Iterator[tuple[str, Path]]:
+    """A link stands for its file."""
+    for parent, _, names in os.walk(folder):
+        for file in (Path(parent, name) for name in names):
+            if file.is_file():
+                yield file.relative_to(folder).as_posix(), file
 
 
 def _read(path: Path) -> str:

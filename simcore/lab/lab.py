@@ -106,8 +106,8 @@ class Lab:
     @property
     def files(self) -> Files:
         """The file system as the student sees it from their home folder."""
-        user = self.session.user
-        return Files(self.world.fs, user, self.world.controller.spec.login_node, f"/home/{user}")
+        user, host = self.session.user, self.world.controller.spec.login_node
+        return Files(self.world.fs, user, host, self.world.premises.home(user))
 
     @property
     def laptop(self) -> Files | None:

@@ -22,6 +22,7 @@ from simcore.programs.environments.modules import Module, add_module
 from simcore.remote.laptop import Laptop, set_up_laptop
 from simcore.shell.fs import LAPTOP, Files, FsError, add_user
 from simcore.shell.material import Origin, Stock
+from simcore.sites.model import Site
 from simcore.units import SECOND, Millis, parse_span
 from simcore.workloads.injections import Injection
 from simcore.workloads.load import Booking, Load
@@ -55,6 +56,8 @@ class Setup:
     login_names: tuple[str, ...] = ()  # what ssh may call the login node, besides its name
     laptop: Laptop | None = None
     laptop_files: Mapping[str, bytes] = field(default_factory=dict)
+    site: Site | None = None  # for all but `cluster`
+    lenient: bool = False  # the site's rules at submission only warn
 
 
 def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
@@ -66,6 +69,8 @@ def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     lab.world.kernel.terminal.is_tty = True
     if lab.laptop:
         events.append(Output(lab.laptop.read("/etc/motd").decode()))
+    elif setup.site and (motd := setup.site.files.get("/etc/motd")):
+        events.append(Output(motd.decode()))
     lab.start_shell(["-bash"])
     return lab, [Clock(lab.now), *events, *finish(lab, Resume())]
 
@@ -96,20 +101,29 @@ def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     if isinstance(world.controller.hardware, SimulatedHardware):
         world.controller.hardware.reset_meter(TIME_ZERO)
     _furnish(lab, setup)
-    return lab, _run_script(lab, setup) if setup.script else []
+    events = _run_script(lab, setup) if setup.script else []
+    world.premises.rules = "warn" if setup.lenient else "enforce"
+    world.settle(world.premises)
+    return lab, events
 
 
 def _furnish(lab: Lab, setup: Setup) -> None:
-    home = lab.files
     lab.world.publish_conf()
     for origin, stock in setup.material.items():
         stock.install(lab.world.fs, origin)
     for classmate in setup.classmates:
         add_user(lab.world.fs, classmate)
+    names = setup.login_names
+    if setup.site:
+        from simcore.sites.moving_in import move_in  # slow to import
+
+        lab.world.settle(move_in(lab.world.programs, setup.site, setup.user, bool(setup.modules)))
+        names += setup.site.addresses
+    home = lab.files
     if setup.home_quota_mb:
         lab.world.fs.quotas[home.cwd].max_bytes = setup.home_quota_mb << 20
     _create_files(lab, home, {**setup.files, **setup.programs})
-    lab.world.access.state.login_names = setup.login_names
+    lab.world.access.state.login_names = names
     if setup.laptop:
         set_up_laptop(lab.world.access, setup.laptop, setup.user)
     if lab.laptop:

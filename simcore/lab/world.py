@@ -13,7 +13,6 @@ from simcore.cluster.states import Reservation
 from simcore.engine.controller import Controller
 from simcore.engine.state import ControllerState
 from simcore.execution.executor import ExecutionState, Executor
-from simcore.programs.environments.modules import standard_catalogue
 from simcore.programs.hosts import ClusterHosts
 from simcore.programs.service import Programs, ProgramsState
 from simcore.remote.access import Access, AccessState
@@ -23,6 +22,7 @@ from simcore.shell.catalog import declared_in
 from simcore.shell.fs import State as FileSystemState
 from simcore.shell.kernel.core import Kernel, KernelState
 from simcore.shell.kernel.terminal import Terminal
+from simcore.sites.premises import Premises, connect
 from simcore.slurm.front_end import Slurm, SlurmState
 from simcore.units import Millis
 from simcore.workloads.agenda import Agenda, AgendaState, Applied
@@ -50,6 +50,7 @@ class WorldState(Struct):
     agenda: AgendaState
     past_reservations: list[Reservation] = []
     access: AccessState = field(default_factory=AccessState)
+    premises: Premises = field(default_factory=Premises)
 
 
 class World:
@@ -62,6 +63,7 @@ class World:
         front_end: SlurmState | None = None,
         programs: ProgramsState | None = None,
         access: AccessState | None = None,
+        premises: Premises | None = None,
     ) -> None:
         self.kernel, self.controller, self.fs = kernel, controller, kernel.fs
         self.front_end = Slurm(controller, kernel, front_end or SlurmState())
@@ -69,9 +71,7 @@ class World:
         hooks = self.front_end.hooks
         self.executor = Executor(controller, kernel, hooks, execution or ExecutionState())
         self.programs = Programs(self.executor, programs or ProgramsState())
-        modules = standard_catalogue()
-        kernel.attach(modules)
-        kernel.site_variables = modules.variables
+        self.settle(premises or Premises())
         self.fs.hosts, self.fs.laptop_commands = ClusterHosts(self.programs), _LAPTOP_COMMANDS
         self.access = Access(self.executor, access or AccessState())
         self.agenda = Agenda(controller, kernel.blobs, agenda)
@@ -94,7 +94,7 @@ class World:
         controller = Controller.restore(state.controller, blobs)
         world = cls(
             kernel, controller, state.agenda, state.execution, state.front_end, state.programs,
-            state.access,
+            state.access, state.premises,
         )  # fmt: skip
         world.past_reservations = state.past_reservations
         return world
@@ -110,6 +110,7 @@ class World:
             self.agenda.state,
             self.past_reservations,
             self.access.state,
+            self.premises,
         )
 
     @property
@@ -164,6 +165,10 @@ class World:
             return self.move_to(self.now), False
         self.front_end.write_logs()
         return 0, True
+
+    def settle(self, premises: Premises) -> None:
+        self.premises = premises
+        connect(self.kernel, premises)
 
     def publish_conf(self) -> None:
         """Write the settings in force to slurm.conf."""

@@ -14,6 +14,7 @@ from simcore.programs.environments.lmod.scripts import Action, Budget, ScriptErr
 from simcore.programs.environments.lmod.spider import Spider
 from simcore.programs.environments.lmod.text import ModuleError, ModuleWarning, UnknownModuleError
 from simcore.programs.environments.modules import install_software
+from simcore.programs.service import Programs
 from simcore.shell.command import Outcome, ShellCode, command
 from simcore.shell.fs import Files
 from simcore.shell.kernel import MistakeMade, Process
@@ -212,7 +213,7 @@ def _perform(proc: Process, loader: Loader, request: _Request) -> Outcome:
         return 0
     _change(proc, loader, request)
     for software in loader.software:
-        install_software(Files(proc.kernel.fs), software)
+        install_software(proc.service(Programs), software)
     if "quiet" not in flags:
         say("".join(loader.said))
     proc.env = loader.env

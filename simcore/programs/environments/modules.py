@@ -5,8 +5,10 @@ from functools import cache
 from typing import Final
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from simcore.programs.application import Application, Name
+from simcore.programs.catalogue import builtin_applications
 from simcore.programs.environments.lmod.catalogue import SYSTEM_FOLDER, Catalogue, Software
 from simcore.programs.environments.lmod.scripts import Action
 from simcore.programs.environments.lmod.spider import survey
@@ -36,7 +38,7 @@ class Module(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
 
     @property
     def prefix(self) -> str:
-        return f"/opt/apps/{self.name}/{self.version}"
+        return f"/opt/apps/{self.name}/{self.version}".rstrip("/")
 
     @property
     def path(self) -> str:
@@ -71,23 +73,26 @@ def add_module(programs: Programs, module: Module, applications: Mapping[str, Ap
         programs.install(application, f"{module.prefix}/bin/{name}")
 
 
-_COMPILERS: Final = ("gcc", "g++", "cc", "c++", "gfortran")
-_MPI: Final = ("mpirun", "mpiexec", "mpicc", "mpicxx", "mpic++", "mpiCC", "mpif90", "mpifort")
+COMPILERS: Final = ("gcc", "g++", "cc", "c++", "gfortran")
+INTEL: Final = ("icc", "icpc", "ifort")
+MPI: Final = ("mpirun", "mpiexec", "mpicc", "mpicxx", "mpic++", "mpiCC", "mpif90", "mpifort")
+CONDA: Final = (*PYTHON_TOOLS, "conda")
+_TOOLS: Final = {*COMPILERS, *INTEL, *MPI, *CONDA, "cmake", "nvcc"}
 _STANDARD: Final = (
     (Module("cmake", "3.27.7", "A build system generator"), ("cmake",)),
     (Module("cuda", "11.8.0", "NVIDIA's toolkit for GPU programs"), ("nvcc",)),
     (Module("cuda", "12.2.0", "NVIDIA's toolkit for GPU programs"), ("nvcc",)),
     (Module("fftw", "3.3.10", "Fast Fourier transforms", depends=("openmpi",)), ()),
-    (Module("gcc", "11.4.0", "The GNU compilers", family="compiler"), _COMPILERS),
-    (Module("gcc", "12.3.0", "The GNU compilers", True, family="compiler"), _COMPILERS),
-    (Module("gcc", "13.2.0", "The GNU compilers", family="compiler"), _COMPILERS),
+    (Module("gcc", "11.4.0", "The GNU compilers", family="compiler"), COMPILERS),
+    (Module("gcc", "12.3.0", "The GNU compilers", True, family="compiler"), COMPILERS),
+    (Module("gcc", "13.2.0", "The GNU compilers", family="compiler"), COMPILERS),
     (Module("hdf5", "1.14.3", "A file format for large data", depends=("openmpi",)), ()),
-    (Module("intel", "2023.2.0", "Intel's compilers", family="compiler"), ("icc", "icpc", "ifort")),
-    (Module("anaconda3", "2024.02", "Conda, with Python", conflicts=("miniconda3",)), PYTHON_TOOLS),
-    (Module("miniconda3", "24.1.2", "Conda, with Python", conflicts=("anaconda3",)), PYTHON_TOOLS),
-    (Module("mpich", "4.1.2", "An MPI library", conflicts=("openmpi",)), _MPI),
+    (Module("intel", "2023.2.0", "Intel's compilers", family="compiler"), INTEL),
+    (Module("anaconda3", "2024.02", "Conda, with Python", conflicts=("miniconda3",)), CONDA),
+    (Module("miniconda3", "24.1.2", "Conda, with Python", conflicts=("anaconda3",)), CONDA),
+    (Module("mpich", "4.1.2", "An MPI library", conflicts=("openmpi",)), MPI),
     (Module("openblas", "0.3.24", "Linear algebra routines"), ()),
-    (Module("openmpi", "4.1.5", "An MPI library", conflicts=("mpich",)), _MPI),
+    (Module("openmpi", "4.1.5", "An MPI library", conflicts=("mpich",)), MPI),
     (Module("python", "3.10.13", "The Python language"), PYTHON_TOOLS),
     (Module("python", "3.11.7", "The Python language"), PYTHON_TOOLS),
     (Module("python", "3.12.4", "The Python language"), PYTHON_TOOLS),
@@ -99,7 +104,7 @@ _STANDARD: Final = (
 def standard_catalogue() -> Catalogue:
     files, software = {}, {}
     for module, tools in _STANDARD:
-        needs_compiler = 'depends_on_any("gcc","intel")\n' * (tools is _MPI)
+        needs_compiler = 'depends_on_any("gcc","intel")\n' * (tools is MPI)
         files[module.path] = needs_compiler + module.modulefile()
         software[module.path] = Software(module.prefix, tools, module.version)
         if module.default:
@@ -108,12 +113,21 @@ def standard_catalogue() -> Catalogue:
     return survey(Catalogue(files, {"MODULEPATH": SYSTEM_FOLDER}, software))
 
 
-def install_software(root: Files, software: Software) -> None:
+def install_software(programs: Programs, software: Software) -> None:
     """A module's programs appear when it is first loaded, which keeps labs small."""
-    if "conda" in software.prefix:
+    root, folder = Files(programs.kernel.fs), f"{software.prefix}/bin"
+    if "conda" in software.commands:
         install_conda(root, software.prefix)
-    elif missing := [n for n in software.commands if not root.find(f"{software.prefix}/bin/{n}")]:
-        install_tools(root, software.prefix, missing, software.version)
+    for name, ours in ({name: name for name in software.commands} | software.renamed).items():
+        if not root.find(f"{folder}/{name}"):
+            root.makedirs(folder)
+            root.install(f"{folder}/{name}", _program(programs, ours, software.version))
+
+
+def _program(programs: Programs, name: str, version: str) -> str:
+    if name not in _TOOLS and (application := builtin_applications().get(name)):
+        return programs.binary(replace(application, version=version))
+    return f".versioned {name} {version}"
 
 
 def install_conda(root: Files, prefix: str = CONDA_BASE) -> None:

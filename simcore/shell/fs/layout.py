@@ -11,7 +11,7 @@ from simcore.units import Millis
 HOME_BYTES: Final = 10 << 30
 SCRATCH_BYTES: Final = 1 << 40
 _LAPTOP_BYTES: Final = 256 << 30
-_MAX_FILES: Final = 20_000
+MAX_FILES: Final = 20_000
 _FIRST_UID: Final = 1000
 
 _OS_RELEASE = b'NAME="Batchlab Linux"\nID=batchlab\nPRETTY_NAME="Batchlab Linux (simulated)"\n'
@@ -45,7 +45,7 @@ def add_laptop(fs: FileSystem, user: str) -> None:
     _add_account(root, user)
     directory = root.mkdir(home)
     directory.owner, directory.area = user, f"{home}@{LAPTOP}"
-    fs.quotas[directory.area] = Quota(_LAPTOP_BYTES, _MAX_FILES)
+    fs.quotas[directory.area] = Quota(_LAPTOP_BYTES, MAX_FILES)
 
 
 def _add_system(root: Files) -> None:
@@ -74,9 +74,14 @@ def add_user(fs: FileSystem, user: str, home_bytes: int = HOME_BYTES) -> None:
     root = Files(fs)
     _add_account(root, user)
     for area, limit in ((f"/home/{user}", home_bytes), (f"/scratch/{user}", SCRATCH_BYTES)):
-        directory = root.mkdir(area)
-        directory.owner, directory.area = user, area
-        fs.quotas[area] = Quota(limit, _MAX_FILES)
+        add_area(fs, area, user, limit)
+
+
+def add_area(fs: FileSystem, path: str, user: str, limit: int, files: int = MAX_FILES) -> None:
+    """A folder of the user's, with a quota of its own."""
+    directory = Files(fs).mkdir(path)
+    directory.owner, directory.area = user, path
+    fs.quotas[path] = Quota(limit, files)
 
 
 def user_ids(fs: FileSystem, host: str = "") -> dict[str, int]:

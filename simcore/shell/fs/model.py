@@ -114,6 +114,14 @@ class Quota(Struct):
     files: int = 0
 
 
+class Mount(Struct, frozen=True, array_like=True):
+    """A shared file system of a site, and the user's `folder` on it."""
+
+    point: str
+    folder: str
+    type: str
+
+
 class State(Struct):
     next_number: int = ROOT
     last_version: int = 0

@@ -11,7 +11,7 @@ from simcore.shell.fs.contents import Contents
 from simcore.shell.fs.errors import Errno, FsError
 from simcore.shell.fs.extents import Extents, Part, Piece
 from simcore.shell.fs.hosts import Hosts, PlainHosts
-from simcore.shell.fs.model import Handle, Inode, Kind, State
+from simcore.shell.fs.model import Handle, Inode, Kind, Mount, State
 from simcore.units import Millis
 
 MAX_FILE_BYTES: Final = 256 << 20
@@ -48,6 +48,8 @@ class FileSystem:
         self.writer: tuple[int, ...] = ()
         self.commands: Collection[str] = ()
         self.laptop_commands: Collection[str] = ()
+        self.mounts: tuple[Mount, ...] = ()
+        """A site's, in place of /home and /scratch."""
         self.hosts: Hosts = PlainHosts()
         self.spend: Callable[[int], None] = lambda fuel: None
         """Takes the fuel for work that grows with a path or a file. It must not raise."""

@@ -19,6 +19,8 @@ from simcore.shell.options import Args
 from simcore.shell.text import decode
 from simcore.slurm import VERSION
 from simcore.slurm.errors import BAD_OPTION, RejectedError, check_clusters, refusal_text, rejection
+from simcore.slurm.launch import rules
+from simcore.slurm.launch.customs import Customs
 from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.option_table import Tool, parser_of
 from simcore.slurm.launch.options import Options, check_together, parse_components
@@ -157,7 +159,19 @@ def _with_preference(proc: Process, request: JobRequest, submission: Submission)
     return request
 
 
+def _after_rules(proc: Process, base: JobRequest, submission: Submission) -> Submission:
+    """Each of the site's rules sees the job as the one before left it."""
+    spec, failure = proc.service(Executor).controller.spec, FAILURES[submission.tool]
+    asked = None
+    for rule in proc.service(Customs).rules:
+        asked = asked or build_request(base, submission, spec, proc.now, lambda _: None)
+        if rules.holds(proc, rule, asked, submission):
+            submission, asked = rules.follow(proc, rule, submission, failure), None
+    return submission
+
+
 def request_for(proc: Process, base: JobRequest, submission: Submission) -> JobRequest:
+    submission = _after_rules(proc, base, submission)
     executor, options = proc.service(Executor), submission.options
     folder = absolute(proc, options["chdir"]) if options.get("chdir") else submission.submit_dir
     key, line = proc.service(Submissions).store(submission), " ".join(proc.argv)[:4096]

@@ -34,6 +34,7 @@ class Software(Struct, frozen=True):
     prefix: str
     commands: tuple[str, ...]
     version: str
+    renamed: dict[str, str] = {}  # further commands, and which of ours each one is
 
 
 class Catalogue(Struct, dict=True, omit_defaults=True):

@@ -13,17 +13,14 @@ from simcore.shell.commands.support.words import (
     quoted,
 )
 from simcore.shell.fs import FsError, Quota
+from simcore.shell.fs.model import Mount
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.patterns import matches
 
 _SYSTEM_DISK = Quota(50 << 30, 3_276_800, 12 << 30, 181_440)
-_DISKS = {
-    "/": ("/dev/sda1", "xfs"),
-    "/home": ("storage:/home", "nfs4"),
-    "/scratch": ("storage:/scratch", "lustre"),
-    "/tmp": ("/dev/sda2", "xfs"),
-}
+_ROOT, _TMP = Mount("/", "/", "xfs"), Mount("/tmp", "/tmp", "xfs")
+_DEVICES = {"/": "/dev/sda1", "/tmp": "/dev/sda2"}
 
 
 def _size(args: Args, size: int) -> str:
@@ -99,8 +96,19 @@ def du(proc: Process, args: Args) -> int:
     return status
 
 
-def _quota(proc: Process, mount: str) -> Quota:
-    inode = proc.files.find(mount if mount in ("/", "/tmp") else f"{mount}/{proc.user}")
+def _shared_mounts(proc: Process) -> tuple[Mount, ...]:
+    usual = (("/home", "nfs4"), ("/scratch", "lustre"))
+    of_site = () if proc.files.on_laptop else proc.kernel.fs.mounts
+    return of_site or tuple(Mount(top, f"{top}/{proc.user}", kind) for top, kind in usual)
+
+
+def _mount_of(path: str, mounts: list[Mount]) -> Mount:
+    above = [each for each in mounts if f"{path}/".startswith(each.point.rstrip("/") + "/")]
+    return max(above, key=lambda each: len(each.point))
+
+
+def _quota(proc: Process, mount: Mount) -> Quota:
+    inode = proc.files.find(mount.folder)
     return proc.kernel.fs.quotas.get(inode.area if inode else "", _SYSTEM_DISK)
 
 
@@ -118,12 +126,12 @@ def _quota(proc: Process, mount: str) -> Quota:
     ),
 )
 def df(proc: Process, args: Args) -> int:
-    mounts, status = [] if args.operands else list(_DISKS), 0
+    every = [_ROOT, *_shared_mounts(proc), _TMP]
+    mounts, status = [] if args.operands else every, 0
     for path in args.operands:
         try:
             proc.files.stat(path)
-            top = "/" + proc.files.realpath(path).split("/")[1]
-            mounts.append(top if top in _DISKS else "/")
+            mounts.append(_mount_of(proc.files.realpath(path), every))
         except FsError as error:
             complain(proc, path, error)
             status = 1
@@ -144,7 +152,9 @@ def df(proc: Process, args: Args) -> int:
             str(n) if "inodes" in args else _size(args, n)
             for n in (limit, used, max(limit - used, 0))
         ]
-        rows.append([*_DISKS[mount], *amounts, f"{-(-used * 100 // max(limit, 1))}%", mount])
+        device = _DEVICES.get(mount.point, f"storage:{mount.point}")
+        share = f"{-(-used * 100 // max(limit, 1))}%"
+        rows.append([device, mount.type, *amounts, share, mount.point])
     if "print-type" in args:
         lines = aligned(rows, "<<>>>><", (14, 4, 5, 5, 5))
     else:
@@ -157,7 +167,7 @@ def df(proc: Process, args: Args) -> int:
     "quota",
     "print how much of your home and scratch space you have used",
     usage="[-s]",
-    manual="Home is small and meant for scripts and results. Keep large data in /scratch/$USER.",
+    manual="Home is small and meant for scripts and results. Keep large data in $SCRATCH.",
     operands=(),
     options=options(
         "-s --human-readable  sizes such as 20M, not kilobytes\n-u --user\n-v --verbose"
@@ -167,9 +177,9 @@ def quota(proc: Process, args: Args) -> int:
     proc.print(f"Disk quotas for user {proc.user}:")
     unit = "space" if "human-readable" in args else "blocks"
     rows = [["Filesystem", unit, "quota", "limit", "grace", "files", "quota", "limit", "grace"]]
-    for mount in ("/home", "/scratch"):
+    for mount in _shared_mounts(proc):
         own = _quota(proc, mount)
         sizes = [_size(args, size) for size in (own.bytes, own.max_bytes, own.max_bytes)]
-        rows.append([mount, *sizes, "", str(own.files), *[str(own.max_files)] * 2, ""])
+        rows.append([mount.point, *sizes, "", str(own.files), *[str(own.max_files)] * 2, ""])
     print_lines(proc, [line.rstrip() for line in aligned(rows, ">" * 9, (15, *[7] * 8))])
     return 0

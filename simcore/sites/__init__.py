@@ -1,0 +1,1 @@
+"""A site: one centre's cluster, accounts, software, storage and habits. See docs/sites.md."""

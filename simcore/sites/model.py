@@ -1,0 +1,84 @@
+"""A site that has been read. It is a stored format, and holds nothing that was dropped."""
+
+from functools import cached_property
+from string import Template
+from typing import Final, Self
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from simcore.blobs import key_of
+from simcore.cluster.spec import Association, ClusterSpec
+from simcore.programs.environments.lmod.catalogue import Catalogue
+from simcore.slurm.launch.customs import Rule
+
+HOME: Final = "home"
+SCRATCH: Final = "scratch"
+_OTHER_ACCOUNTS: Final = 50
+
+
+class Area(Struct, frozen=True, omit_defaults=True):
+    """A place for a user's files. `path` may hold $USER and $ACCOUNT."""
+
+    path: str
+    max_bytes: int
+    max_files: int
+    variable: str = ""
+    type: str = "nfs4"
+
+
+class Shared(Struct, omit_defaults=True):
+    """What a site's labs use as they run. Each names this one blob. None is our own modules."""
+
+    modules: Catalogue | None = None
+    rules: tuple[Rule, ...] = ()
+    job_variables: dict[str, str] = {}
+
+
+class Site(Struct, dict=True, omit_defaults=True, eq=False):
+    """`memberships` are a student's, with no user's name. The first is the default one."""
+
+    cluster: ClusterSpec
+    memberships: tuple[Association, ...]
+    areas: dict[str, Area]
+    shared: Shared
+    addresses: tuple[str, ...] = ()
+    variables: dict[str, str] = {}
+    login_modules: tuple[str, ...] = ()
+    files: dict[str, bytes] = {}  # by absolute path
+    roles: dict[str, str] = {}
+    material: str = ""  # the key of its catalogue, which is among `blobs`
+    blobs: dict[str, bytes] = {}
+
+    @classmethod
+    def decode(cls, data: bytes) -> Self:
+        return msgpack.decode(data, type=cls)
+
+    def encode(self) -> bytes:
+        return msgpack.encode(self)
+
+    @cached_property
+    def key(self) -> str:
+        return key_of(self.encode())
+
+    @cached_property
+    def shared_blob(self) -> bytes:
+        return msgpack.encode(self.shared)
+
+    def filled(self, text: str, user: str) -> str:
+        return Template(text).safe_substitute(USER=user, ACCOUNT=self.memberships[0].account)
+
+    def cluster_for(self, *users: str) -> ClusterSpec:
+        """The cluster of a lab. Every snapshot holds it, so it has few of the other accounts."""
+        accounts = {each.name: each for each in self.cluster.accounts}
+        wanted = [*(each.account for each in self.memberships), *[*accounts][:_OTHER_ACCOUNTS]]
+        kept = set[str]()
+        for name in wanted:
+            while name in accounts and name not in kept:
+                kept.add(name)
+                name = accounts[name].parent
+        return replace(
+            self.cluster,
+            accounts=tuple(each for each in self.cluster.accounts if each.name in kept),
+            associations=tuple(replace(m, user=user) for user in users for m in self.memberships),
+        )
