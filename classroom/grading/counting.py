@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Prefetch
 from django.utils.translation import gettext as _
 
-from classroom.courses.models import Assignment, AuditEntry, Membership, Terms
+from classroom.courses.models import Assignment, AuditEntry, ExerciseVersion, Membership, Terms
 from classroom.courses.previews import LoweredMark, report_lowered
 from classroom.courses.rows import update_rows
 from classroom.courses.templatetags.marks import points
@@ -34,6 +34,39 @@ class Change(msgspec.Struct):
         return (self.after or 0) - (self.before or 0)
 
 
+class Handed(msgspec.Struct):
+    """A hand-in, on the scale of the assignment's version. `points` is None until it is marked."""
+
+    check: str
+    at: datetime
+    possible: float
+    points: float | None
+
+
+def copy_hand_ins(standing: Standing, version: ExerciseVersion) -> bool:
+    """Set `handed_in`, and say whether it changed."""
+    possible = {check.name: check.points for check in version.load().rules.checks if check.hand_in}
+    rows = standing.hand_ins.filter(check_name__in=possible)
+    handed = [
+        Handed(name, at, possible[name], None if share is None else share * possible[name])
+        for name, at, share in rows.values_list("check_name", "handed_at", "share")
+    ]
+    before, standing.handed_in = standing.handed_in, msgspec.to_builtins(handed)
+    return standing.handed_in != before
+
+
+def _count_hand_ins(standing: Standing, terms: Terms) -> tuple[float, float]:
+    """The points of each check's best hand-in, and the most that those checks could give."""
+    earned: dict[str, float] = {}
+    possible = {}
+    for each in msgspec.convert(standing.handed_in, list[Handed]):
+        if not terms.has_closed(each.at):
+            worth = (each.points or 0) * (100 - terms.penalty(each.at)) / 100
+            earned[each.check] = max(worth, earned.get(each.check, 0))
+            possible[each.check] = each.possible
+    return sum(earned.values()), sum(possible.values())
+
+
 def count(standing: Standing, results: Sequence[Result], terms: Terms, out_of: float) -> bool:
     """Set the standing's derived fields, and say whether any changed."""
 
@@ -50,7 +83,13 @@ def count(standing: Standing, results: Sequence[Result], terms: Terms, out_of: f
     standing.best_id = best.pk if best else None
     standing.earned = worth(best)[0] if best else None
     standing.penalty = terms.penalty(best.done_at) if best and best.points else 0
-    standing.is_complete = any(result.share >= 1 for result in in_time)
+    shares = [result.share for result in in_time]
+    marked, handed = _count_hand_ins(standing, terms)
+    if handed:
+        standing.earned = min(out_of, round((standing.earned or 0) + marked, 2))
+        # A student has done their part once the work is handed in.
+        shares = [round(share + handed / out_of, 9) for share in (0, *shares)]
+    standing.is_complete = any(share >= 1 for share in shares)
     # Work that broke the exercise's rules may still have a fine score.
     scores = [r.score for r in in_time if r.score is not None and r.points]
     standing.score = min(scores, default=None)
@@ -82,13 +121,17 @@ def recount(assignment: Assignment, membership_ids: Sequence[int] | None = None)
         labs = labs.filter(membership__in=membership_ids)
     results = Prefetch("results", Result.objects.defer(*BULKY_FIELDS))
     terms, out_of = TermsByStudent(assignment), assignment.version.points
+    takes_hand_ins = assignment.version.load().takes_hand_ins
     changed, changes = [], []
     for standing in standings.prefetch_related(results):
         before = standing.points
-        if count(standing, list(standing.results.all()), terms[standing.membership_id], out_of):
+        copied = takes_hand_ins or standing.handed_in
+        copied = copied and copy_hand_ins(standing, assignment.version)
+        own = list(standing.results.all())
+        if count(standing, own, terms[standing.membership_id], out_of) or copied:
             changed.append(standing)
             changes.append(Change(standing.membership_id, before, standing.points))
-    update_rows(changed, COUNTED_FIELDS)
+    update_rows(changed, [*COUNTED_FIELDS, "handed_in"])
     audit_changes(assignment, changes, _("Counted again"))
     fallen = {each.student: each for each in changes if each.gain < 0}
     report_lowered([

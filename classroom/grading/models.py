@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from classroom.courses.models import Assignment, ExerciseVersion, Membership
 from classroom.labs.models import Attempt
@@ -27,6 +28,9 @@ class Standing(models.Model):
     penalty = models.PositiveSmallIntegerField(default=0)
     is_complete = models.BooleanField(default=False)
     score = models.FloatField(null=True, blank=True)
+
+    # A list of `counting.Handed`, copied from the hand-ins so that counting needs no query.
+    handed_in = models.JSONField(default=list)
 
     override = models.FloatField(null=True, blank=True)
     comment = models.TextField(blank=True)
@@ -85,6 +89,33 @@ class Result(models.Model):
     @property
     def share(self) -> float:
         return self.points / self.possible if self.possible else 0
+
+
+class HandIn(models.Model):
+    """Work for a person to mark, as it was when the student handed it in."""
+
+    standing = models.ForeignKey(Standing, models.CASCADE, related_name="hand_ins")
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="hand_ins")
+    check_name = models.CharField(max_length=40)
+    handed_at = models.DateTimeField(default=timezone.now)
+    # Empty for text that was typed on the page.
+    path = models.TextField(blank=True)
+    # A picture is kept as a data: address.
+    content = models.TextField()
+    is_picture = models.BooleanField(default=False)
+
+    # The share of the check's points, so that a regrade can change those. None until marked.
+    share = models.FloatField(null=True, blank=True)
+    # The title and points of each line of the rubric, and whether the work `met` it.
+    rubric = models.JSONField(default=list)
+    comment = models.TextField(blank=True)
+    marked_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["handed_at", "pk"]
+
+    def __str__(self) -> str:
+        return f"{self.standing}: {self.check_name}"
 
 
 class Regrade(models.Model):

@@ -13,7 +13,14 @@ from classroom.courses.actions import audit, save_assignment
 from classroom.courses.archiving import ArchivedError, changing
 from classroom.courses.models import Assignment, ExerciseVersion, Membership
 from classroom.courses.rows import update_rows
-from classroom.grading.counting import COUNTED_FIELDS, Change, TermsByStudent, audit_changes, count
+from classroom.grading.counting import (
+    COUNTED_FIELDS,
+    Change,
+    TermsByStudent,
+    audit_changes,
+    copy_hand_ins,
+    count,
+)
 from classroom.grading.models import Regrade, Result, Standing
 from classroom.grading.recording import (
     GRADED_FIELDS,
@@ -130,7 +137,7 @@ def _apply_to(
     changes = [_regrade(standing, regrade, terms) for standing in standings]
     regraded = [s for s, change in zip(standings, changes, strict=True) if not change.failed]
     update_rows([result for each in regraded for result in each.results.all()], GRADED_FIELDS)
-    update_rows(standings, [*COUNTED_FIELDS, "passed"])
+    update_rows(standings, [*COUNTED_FIELDS, "passed", "handed_in"])
     audit_changes(regrade.assignment, changes, _("Regrade"), actor_id)
 
 
@@ -158,6 +165,7 @@ def _regrade(standing: Standing, regrade: Regrade, terms: TermsByStudent) -> Cha
         results = list(Result.objects.filter(standing=standing))
     if results:
         standing.passed = passed_names(results[-1])
+    copy_hand_ins(standing, regrade.version)
     count(standing, results, terms[standing.membership_id], regrade.version.points)
     change.after = standing.earned
     return change

@@ -1,6 +1,14 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from classroom.grading.views import exports, gradebook, overview, regrade, students
+from classroom.grading.views import (
+    exports,
+    gradebook,
+    hand_in,
+    marking,
+    overview,
+    regrade,
+    students,
+)
 
 in_assignment = [
     path("", gradebook.assignment, name="assignment"),
@@ -10,6 +18,9 @@ in_assignment = [
     path("regrade/", regrade.choose_version, name="choose_version"),
     path("regrade/<int:regrade_id>/", regrade.regrade, name="regrade"),
     path("grade/", students.my_grade, name="my_grade"),
+    path("hand-in/", hand_in.hand_in, name="hand_in"),
+    path("marking/", marking.queue, name="marking_queue"),
+    path("marking/<int:hand_in_id>/", marking.mark, name="mark_hand_in"),
     path("hint/", students.hint, name="hint"),
     path("help/", students.ask_for_help, name="ask_for_help"),
     path("leaderboard/", students.ranking, name="leaderboard"),

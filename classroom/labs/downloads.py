@@ -30,7 +30,7 @@ _one_each: defaultdict[int, Lock] = defaultdict(Lock)
 
 
 @contextmanager
-def _reading(request: HttpRequest, member: Membership, lab_id: int) -> Iterator[int]:
+def reading(request: HttpRequest, member: Membership, lab_id: int) -> Iterator[int]:
     """Gives the lab's last step. One person's downloads queue, without a database connection."""
     granted = access.check([access.Claim(request.session.session_key or "", lab_id)])
     if not any(grant.membership_id == member.pk for grant in granted.values()):
@@ -51,7 +51,7 @@ def _attachment(name: str, content: bytes, **headers: str) -> HttpResponse:
 @never_cache
 def file(request: HttpRequest, member: Membership, lab_id: int) -> HttpResponse:
     """The file at `?path=` or, with no path, the home folder as a zip."""
-    with _reading(request, member, lab_id) as number:
+    with reading(request, member, lab_id) as number:
         if not number:
             raise Http404
         lab, path = journal.rebuild(lab_id, number).simulation, request.GET.get("path")
@@ -75,7 +75,7 @@ def file(request: HttpRequest, member: Membership, lab_id: int) -> HttpResponse:
 @require_safe
 @never_cache
 def transcript(request: HttpRequest, member: Membership, lab_id: int) -> HttpResponse:
-    with _reading(request, member, lab_id) as number:
+    with reading(request, member, lab_id) as number:
         steps = history.scrollback(history.attempt_at(lab_id, number or 1), number, LARGEST_PLAIN)
         text = "".join(text_of(msgspec.json.decode(s.events, type=list[Event])) for s in steps)
     return _attachment("terminal.txt", text.encode())

@@ -60,6 +60,7 @@ def _attempt(member: Membership, attempt_id: int) -> Attempt:
 def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: Mode) -> HttpResponse:
     course, assignment, exercise = member.course, attempt.lab.assignment, attempt.version.load()
     is_sitting = mode == "student" and attempt.lab.sitting() is not None
+    hands_in = mode == "student" and assignment.version.load().takes_hand_ins
     config = PageConfig(
         mode=mode,
         lab=attempt.lab_id,
@@ -77,6 +78,7 @@ def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: Mode
         transcript=reverse("lab_transcript", args=[course.pk, attempt.lab_id]),
         replay=reverse("replay_steps", args=[course.pk, attempt.pk]) if mode == "replay" else None,
         exam=reverse("start", args=[course.pk, assignment.pk]) if is_sitting else None,
+        hand_in=reverse("hand_in", args=[course.pk, assignment.pk]) if hands_in else None,
     )
     context = {
         "title": assignment.title,

@@ -56,6 +56,7 @@ def _move_work(keep: Membership, duplicate: Membership) -> None:
             Standing.objects.filter(pk=theirs.pk).update(membership=keep)
             continue
         theirs.results.update(standing=ours)
+        theirs.hand_ins.update(standing=ours)
         if ours.override is None and theirs.override is not None:
             ours.override, ours.comment = theirs.override, theirs.comment
             ours.save(update_fields=["override", "comment"])

@@ -6,6 +6,7 @@ from simcore.exercises.collecting import collect_evidence
 from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade, with_slow_work
+from simcore.exercises.hand_ins import Request, requests
 from simcore.exercises.job_history import TooSlowError
 from simcore.exercises.lesson import ending_html, lesson_html
 from simcore.exercises.proving import attempt_script, draw_variant, load_exercise, prove_exercise
@@ -19,6 +20,7 @@ __all__ = [
     "ExerciseError",
     "Grade",
     "QuestionState",
+    "Request",
     "TooSlowError",
     "Variant",
     "attempt_script",
@@ -32,6 +34,7 @@ __all__ = [
     "must_search",
     "open_lab",
     "prove_exercise",
+    "requests",
     "reset_redraws",
     "sandbox_exercise",
     "starter_exercise",

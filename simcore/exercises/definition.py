@@ -1,5 +1,6 @@
 """The keys of exercise.yaml. docs/exercises.md is the manual of this format."""
 
+from math import isclose
 from typing import Annotated, Final, Literal, TypeAlias
 
 from msgspec import Meta, field
@@ -102,16 +103,51 @@ class PartialCredit(Declared, frozen=True, kw_only=True):
     points: Points
 
 
+class Criterion(Declared, frozen=True, kw_only=True):
+    title: Template
+    points: Points
+
+
+class HandIn(Declared, frozen=True, kw_only=True):
+    """Work that a person marks: text that is typed on a page, or else a `file` of the lab."""
+
+    type: Literal["text", "code", "plot"] = "text"
+    file: Template = ""
+    prompt: Template = ""
+    rubric: Annotated[tuple[Criterion, ...], Meta(max_length=9)] = ()
+
+    def __post_init__(self) -> None:
+        if (self.type == "text") == bool(self.file):
+            raise ValueError("`type: code` and `type: plot` need a `file`, and text takes none")
+
+
 class Check(Declared, frozen=True, kw_only=True):
-    """Passes if all of `require` hold. The first that does not explains the miss."""
+    """Passes if all of `require` hold. The first that does not explains the miss.
+
+    A check with `hand_in` is marked by a person instead.
+    """
 
     name: Name
     title: Template
     points: Points = 1
-    require: Annotated[tuple[Requirement, ...], Meta(min_length=1, max_length=30)]
+    require: Annotated[tuple[Requirement, ...], Meta(max_length=30)] = ()
     passed: Template = ""
     partial: Annotated[tuple[PartialCredit, ...], Meta(max_length=10)] = ()
     hints: Annotated[tuple[Template, ...], Meta(max_length=10)] = ()
+    hand_in: HandIn | None = None
+
+    def __post_init__(self) -> None:
+        if self.hand_in is None:
+            if not self.require:
+                raise ValueError("a check needs `require` or `hand_in`")
+        elif self.require or self.passed or self.partial or self.hints:
+            raise ValueError("`hand_in` does not go with `require`, `passed`, `partial` or `hints`")
+        elif not self.points:
+            raise ValueError("a check with `hand_in` needs some points")
+        elif self.hand_in.rubric:
+            total = sum(line.points for line in self.hand_in.rubric)
+            if not isclose(total, self.points):
+                raise ValueError(f"the rubric adds up to {total:g} points, not {self.points:g}")
 
 
 class Rules(Declared, frozen=True, kw_only=True):

@@ -79,6 +79,10 @@ class Exercise:
         return sum(check.points for check in self.rules.checks)
 
     @property
+    def takes_hand_ins(self) -> bool:
+        return any(check.hand_in for check in self.rules.checks)
+
+    @property
     def leaderboard(self) -> bool:
         return self.rules.best is not None
 

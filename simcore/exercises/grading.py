@@ -31,7 +31,10 @@ class CheckResult(Struct, frozen=True):
 
 
 class Grade(Struct, frozen=True):
-    """`score` is the student's result divided by the best one."""
+    """`score` is the student's result divided by the best one.
+
+    Checks that a person marks count in `possible`, but are not among the `checks`.
+    """
 
     points: float
     possible: float
@@ -67,6 +70,8 @@ def grade(
     names = names_after(exercise, variant, evidence, quickly=quickly)
     checks = []
     for number, check in enumerate(exercise.rules.checks):
+        if check.hand_in:
+            continue
         try:
             checks.append(_judge(exercise, number, names))
         except FileError:

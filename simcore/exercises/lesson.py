@@ -35,7 +35,7 @@ def ending_html(exercise: Exercise, variant: Variant, evidence: Evidence) -> str
 def _placeable(exercise: Exercise) -> set[str]:
     questions = exercise.document.data.get("questions")
     asked = questions if isinstance(questions, dict) else ()
-    return {*asked, *(check.name for check in exercise.rules.checks)}
+    return {*asked, *(check.name for check in exercise.rules.checks if not check.hand_in)}
 
 
 def _html(exercise: Exercise, file: str, names: Mapping[str, Any]) -> str:

@@ -15,6 +15,7 @@ from simcore.exercises.definition import Draw
 from simcore.exercises.drawing import draw_values
 from simcore.exercises.exercise import SETUP, SOLUTION, Exercise, Variant
 from simcore.exercises.grading import Grade, grade, with_slow_work
+from simcore.exercises.hand_ins import requests
 from simcore.exercises.lesson import ending_html, lesson_html
 from simcore.exercises.reading import read_exercise
 from simcore.exercises.setting import lab_setup, open_lab
@@ -36,6 +37,7 @@ def load_exercise(files: Mapping[str, bytes]) -> Exercise:
     sample = next(_draws(exercise, 0))
     lab_setup(exercise, sample, "student")
     lesson_html(exercise, sample)
+    requests(exercise, sample)
     return exercise
 
 
@@ -111,6 +113,7 @@ def _all_problems(exercise: Exercise, variant: Variant) -> list[Problem]:
     """Also those that a student need not wait for: in setup.sh, in the lesson and in right/."""
     try:
         lesson_html(exercise, variant)
+        requests(exercise, variant)
         problems = [*_problems(exercise, variant), *_setup_errors(exercise, variant)]
         for name in exercise.attempts("right"):
             problems += _misses(exercise, variant, open_lab(exercise, variant, "student")[0], name)

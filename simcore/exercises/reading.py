@@ -120,12 +120,12 @@ def _formulas(exercise: Exercise) -> Iterator[tuple[Place, str, set[str]]]:
         yield ("measures", name), formula, known
         known = known | {name}
     for number, check in enumerate(rules.checks):
-        place = ("checks", number)
+        place, usable = ("checks", number), set(rules.vary) if check.hand_in else known
         for n, requirement in enumerate(check.require):
             yield (*place, "require", n, "that"), requirement.that, known
         for n, credit in enumerate(check.partial):
             yield (*place, "partial", n, "when"), credit.when, known
-        yield from _templates(place, exercise.document.data["checks"][number], known)
+        yield from _templates(place, exercise.document.data["checks"][number], usable)
 
 
 def _trial_formulas(

@@ -44,6 +44,8 @@ _ROUTES = [
     ),
     (NOBODY, "metrics demo_sign_in"),
     (TEACHERS, "new_course"),
+    (MEMBERS, "hand_in"),
+    (STAFF, "marking_queue mark_hand_in"),
     (STAFF | {"student"}, "lab_files lab_transcript"),
     (MEMBERS, "course lab assignment my_grade hint ask_for_help leaderboard start finish"),
     (

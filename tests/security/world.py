@@ -14,11 +14,12 @@ from django.utils.regex_helper import normalize
 from classroom.accounts.invitations import invite
 from classroom.accounts.models import Invitation, User
 from classroom.api.models import Token
+from classroom.authoring.library import save_version
 from classroom.courses.models import Course
 from classroom.grading.adjustments import override
 from classroom.lti.models import Platform
 from classroom.rosters.codes import issue_codes
-from tests.teaching.classes import PASSWORD, Class
+from tests.teaching.classes import PASSWORD, Class, hand_in_files
 
 MARKUP = "=1+1\"'><img src=x>"
 TRACE = b"; MaxNodes: 2\n1 0 0 60 1 -1 -1 1 60 -1 1 1 1 1 1 1 -1 -1\n"
@@ -67,13 +68,15 @@ def _furnish(school, platform):
     """Give the course one of everything that has an address, and return those addresses' ids."""
     course, assignment = school.course, school.assignment
     Course.objects.filter(pk=course.pk).update(title=MARKUP, term=MARKUP)
-    school.change(title=MARKUP, leaderboard=True)
+    version = save_version("report", hand_in_files(), school.instructor)
+    school.change(title=MARKUP, leaderboard=True, version=version)
     details = dict.fromkeys(["email", "login", "student_id", "claimed_identity"], MARKUP)
     school.student = student = school.add(f"{MARKUP} {course.pk}", **details)
     student.sections.add(course.sections.create(name=MARKUP))
     name = MARKUP.replace("'", "")
     school.type(student, f"sbatch -J '{name}' --wrap true", "sleep 60", f"'{name}'")
     school.post("ask_for_help", assignment, by=student, note=MARKUP)
+    school.post("hand_in", assignment, by=student, **{"work-why": MARKUP})
     school.post("inject", assignment, query={"kind": "wall"}, message=MARKUP, to="everyone")
     override(assignment, student, 1, MARKUP, school.instructor)
     trace = SimpleUploadedFile("<img src=x>.swf", TRACE)
@@ -94,6 +97,7 @@ def _furnish(school, platform):
         "version_id": school.version.pk,
         "source": school.version.pk,
         "regrade_id": assignment.regrades.create(version=school.version, state="ready").pk,
+        "hand_in_id": student.standings.get().hand_ins.get().pk,
         "link_id": school.link.pk,
         "study_id": course.studies.get().pk,
         "context_id": context.pk,

@@ -46,6 +46,25 @@ def exercise_files(first=4, second=6):
     }
 
 
+def hand_in_files(code=3):
+    """The same, with a text for 4 points, code and a plot for 3, which a person marks."""
+    files = exercise_files()
+    files["exercise.yaml"] += (
+        b"""  - name: why
+    title: Explain the speed-up
+    points: 4
+    hand_in:
+      prompt: Why does it level off?
+      rubric: [{title: "Names {{ nodes }} nodes", points: 3}, {title: Is clear, points: 1}]
+  - {name: code, title: Your program, points: %d, hand_in: {type: code, file: pi.c}}
+  - {name: plot, title: Your plot, points: 3, hand_in: {type: plot, file: plot.svg}}
+vary: {nodes: 7}
+"""
+        % code
+    )
+    return files
+
+
 def days(count):
     return timezone.now() + timedelta(days=count)
 

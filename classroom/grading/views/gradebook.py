@@ -1,5 +1,7 @@
 """Marks for staff: the whole course, one assignment and one student's work."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.db.models import Avg
 from django.http import HttpResponse
@@ -27,6 +29,7 @@ from classroom.courses.previews import save_unless_marks_fall
 from classroom.grading import adjustments
 from classroom.grading.counting import BULKY_FIELDS
 from classroom.grading.forms import ExtensionForm, OverrideForm
+from classroom.grading.hand_ins import waiting_in
 from classroom.grading.models import MARK, TOTALS, Result, Standing
 from classroom.labs.models import Sitting
 
@@ -59,6 +62,7 @@ def gradebook(request: SignedInRequest, member: Membership) -> HttpResponse:
         out_of=sum(each.worth for each in assignments),
         rows=rows,
         page=page,
+        to_mark=waiting_in(member.course),
     )
 
 
@@ -106,12 +110,25 @@ def assignment(request: SignedInRequest, member: Membership, assignment_id: int)
     rows = []
     for student in page:
         standing = standings.get(student.pk)
-        by_name = {c["name"]: c for c in standing.best.checks} if standing and standing.best else {}
+        by_name = _by_check(standing) if standing else {}
         cells = [by_name.get(check.name) for check in checks]
         rows.append((student, standing, extensions.get(student.pk), cells))
     totals = found.standings.filter(membership__in=students).aggregate(**TOTALS)
     context = {"assignment": found, "checks": checks, "rows": rows, "page": page, "totals": totals}
     return course_page(request, member, "grading/assignment.html", tab="grades", **context)
+
+
+def _by_check(standing: Standing) -> dict[str, dict[str, Any]]:
+    """The result that counts, and each check's best hand-in."""
+    found = {check["name"]: check for check in standing.best.checks} if standing.best else {}
+    for each in sorted(
+        standing.handed_in, key=lambda each: (each["points"] is not None, each["points"])
+    ):
+        found[each["check"]] = {
+            "points": each["points"],
+            "passed": each["points"] == each["possible"],
+        }
+    return found
 
 
 @course_staff
@@ -130,7 +147,8 @@ def student_work(
     ranked = sorted(results.defer(*BULKY_FIELDS).select_related("attempt"), key=lambda r: r.share)
     best_of_attempt = {result.attempt_id: result for result in ranked}
     entries = member.course.audit_entries.filter(student=student, assignment=found)
-    terms = found.terms_for(student)
+    terms, asked = found.terms_for(student), {each.name: each for each in found.version.outline()}
+    handed = standing.hand_ins.defer("content") if standing else []
     sittings = Sitting.objects.filter(lab__membership=student, lab__assignment=found)
     return course_page(
         request,
@@ -142,6 +160,7 @@ def student_work(
         standing=standing,
         terms=terms,
         lab=student.labs.filter(assignment=found).first(),
+        hand_ins=[(each, asked[each.check_name]) for each in handed if each.check_name in asked],
         sittings=[(each, each.ends_at(terms)) for each in sittings],
         attempts=[best_of_attempt[key] for key in sorted(best_of_attempt, reverse=True)],
         hints_used=sum(standing.hints_unlocked.values()) if standing else 0,

@@ -1,5 +1,7 @@
 import "../staff/staff.css";
+import "../staff/marking.css";
 import { keepLive } from "../staff/live";
+import { guardText, markByKeyboard } from "../staff/marking";
 import { keepTicks } from "../staff/ticks";
 
 keepLive();
@@ -10,3 +12,7 @@ if (zones && [...zones.options].some(({ value }) => value === here)) zones.value
 
 const chosen = document.querySelector<HTMLFormElement>("form#chosen");
 if (chosen) keepTicks(chosen);
+
+const marking = document.querySelector<HTMLFormElement>("form#marking");
+if (marking) markByKeyboard(marking);
+for (const form of document.querySelectorAll<HTMLFormElement>("[data-guard-text]")) guardText(form);
