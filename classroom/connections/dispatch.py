@@ -7,11 +7,11 @@ from queue import Empty, SimpleQueue
 from django.conf import settings
 from msgspec import msgpack
 
-from classroom.celery import send_task
+from classroom.celery import send_message
 from classroom.labs.exchange import Request
 from classroom.labs.worker import Worker
 
-SERVE_TASK = "labs.serve"
+REQUESTS = "requests"
 
 
 def queue_name(lab_id: int) -> str:
@@ -39,6 +39,6 @@ class Dispatcher:
             if self.worker:
                 self.worker.serve(*batch)
             else:
-                send_task(SERVE_TASK, queue, *batch)
+                send_message(queue, REQUESTS, *batch)
         if self.worker:
             self.worker.unload_idle()

@@ -35,13 +35,13 @@ def run_celery_worker(role: str, *, ends_with_stdin: bool) -> int:
     if ends_with_stdin:
         Thread(target=_end_with_stdin, daemon=True).start()
     serving = program_runner if role == "runner" else lab_worker
-    with _bulk_worker(BULK_NICENESS) if role == "bulk" else serving() as queues:
+    with _bulk_worker(BULK_NICENESS) if role == "bulk" else serving():
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         # The solo pool runs tasks in this process, which holds the loaded labs.
         worker = app.Worker(
             pool="solo",
             concurrency=1,
-            queues=queues,
+            queues=[BULK_QUEUE] if role == "bulk" else None,
             quiet=True,
             redirect_stdouts=False,
             without_gossip=True,
@@ -61,8 +61,8 @@ def _end_with_stdin() -> None:
 
 
 @contextmanager
-def _bulk_worker(niceness: int) -> Iterator[list[str]]:
-    """Run queued and periodic tasks in threads. Gives the Celery queue that wakes them."""
+def _bulk_worker(niceness: int) -> Iterator[None]:
+    """Run queued and periodic tasks in threads."""
     heartbeat, stopping, lanes = Heartbeat("bulk"), Event(), tasks.lanes()
 
     def beat() -> None:
@@ -83,7 +83,7 @@ def _bulk_worker(niceness: int) -> Iterator[list[str]]:
     for lane in lanes:
         repeat(f"the {lane} task runner", partial(run_lane, lane), 0.05, stopping)
     try:
-        yield [BULK_QUEUE]
+        yield
     finally:
         # A task that is cut short is run again, so the process does not wait for one.
         stopping.set()
