@@ -28,6 +28,9 @@ def _parser() -> Parser:
     machine = parser.add_mutually_exclusive_group(required=True)
     machine.add_argument("--nodes", type=positive, help="so many nodes, given out whole")
     machine.add_argument("--cluster", type=Path, metavar="SLURM.CONF", help="or a built-in's name")
+    machine.add_argument(
+        "--site", type=Path, dest="cluster", metavar="DIR", help="with its accounts, QOS and limits"
+    )
     add("--cores", type=positive, default=1, help="on each of the --nodes (default: 1)")
     add(
         "--policy",

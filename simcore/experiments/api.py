@@ -53,8 +53,8 @@ def replay(
     """Schedule a workload: a file, a file's content, or what a generator made.
 
     The cluster is `nodes` nodes of `cores` processors that are given out whole, or else `cluster`:
-    a slurm.conf or a built-in cluster's name. `settings` overrides keys of slurm.conf and
-    SchedulerParameters. `policy` is a built-in's name, "module:Class" or a class, and by default
+    a slurm.conf, a site's folder or a built-in cluster's name. `settings` changes it as `--set`
+    does. `policy` is a built-in's name, "module:Class" or a class, and by default
     the cluster's own. `scenario` adds faults, load or a cloud, and `seed` replaces its seed;
     `record_faults` keeps them for `Result.faults`. `fields` names the columns of a sacct dump
     without a header. `progress` is told now and then how many jobs are done, and of how many.

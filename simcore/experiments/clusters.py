@@ -22,10 +22,15 @@ def read_cluster_argument(argument: str) -> ClusterSpec:
 
 
 def load_twin(argument: str) -> Twin:
-    """A slurm.conf, or a built-in cluster's name."""
+    """A slurm.conf, a site's folder or zip, or the name of a built-in cluster or site."""
     path = Path(argument)
     if argument in BUILTIN_CLUSTERS and not path.is_file():
         return Twin(builtin_cluster(argument), ())
+    is_built_in = argument in BUILTIN_SITES and not path.exists()
+    if is_built_in or path.is_dir() or path.suffix.lower() == ".zip":
+        from simcore.sites.history import twin_of  # slow to import
+
+        return twin_of(site_files(argument))
 
     def include(name: str) -> str | None:
         beside = path.parent / Path(name).name

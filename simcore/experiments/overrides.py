@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import count, islice
-from typing import Final
+from typing import Final, TypeVar
 
 from msgspec.structs import replace
 
@@ -11,8 +11,12 @@ from simcore.cluster.conf import keys
 from simcore.cluster.conf.reader import read_twin
 from simcore.cluster.conf.records import MAX_NODES
 from simcore.cluster.conf.writer import plain_settings, write_conf
-from simcore.cluster.spec import ClusterSpec, NodeGroup
+from simcore.cluster.spec import Account, ClusterSpec, NodeGroup, Qos
 from simcore.errors import InputError
+from simcore.sites.accounting import with_setting
+from simcore.workloads.workload import names_text
+
+Entry = TypeVar("Entry", Account, Qos)
 
 _NO_EFFECT: Final = "this is not a setting that changes a simulated schedule"
 
@@ -99,4 +103,22 @@ def _resized(spec: ClusterSpec, group: NodeGroup, size: int) -> ClusterSpec:
     )
 
 
-_CHANGES: Final = {"node": _node, "partition": _partition}
+def _changed(entries: tuple[Entry, ...], name: str, key: str, value: str) -> tuple[Entry, ...]:
+    old = next((each for each in entries if each.name == name.lower()), None)
+    if old is None:
+        known = names_text([each.name for each in entries])
+        raise InputError(f"the cluster knows only {known}. A site's folder can describe others")
+    if (new := with_setting(old, key, value)) is None:
+        raise InputError(_NO_EFFECT)
+    return tuple(new if each is old else each for each in entries)
+
+
+def _qos(spec: ClusterSpec, name: str, key: str, value: str) -> ClusterSpec:
+    return replace(spec, qos=_changed(spec.qos, name, key, value))
+
+
+def _account(spec: ClusterSpec, name: str, key: str, value: str) -> ClusterSpec:
+    return replace(spec, accounts=_changed(spec.accounts, name, key, value))
+
+
+_CHANGES: Final = {"node": _node, "partition": _partition, "qos": _qos, "account": _account}

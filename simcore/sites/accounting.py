@@ -1,7 +1,7 @@
 """Reads what `sacctmgr dump` writes and what `sacctmgr show qos` prints."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Final, TypeVar
 
 from msgspec.structs import replace
@@ -57,11 +57,30 @@ def is_qos_table(text: str) -> bool:
     return _header_of(text.strip().splitlines()) is not None
 
 
+def read_accounting(
+    dumps: Mapping[str, str], tables: Mapping[str, str], report: Report
+) -> Accounting:
+    """The texts are by their files' names."""
+    known = Accounting()
+    for name, text in dumps.items():
+        AccountingFile(name, known, report).read_dump(text)
+    for name, text in tables.items():
+        AccountingFile(name, known, report).read_qos_table(text)
+    return known
+
+
+def with_setting(entry: Entry, key: str, value: str) -> Entry | None:
+    """As `sacctmgr modify` would change it. None if that changes nothing that is simulated."""
+    reader = AccountingFile("", Accounting(), Report())
+    fields = reader.fields(entry, key.lower(), "", value.lower())
+    return None if fields is None or reader.unsimulated else replace(entry, **fields)
+
+
 class AccountingFile:
     def __init__(self, name: str, into: Accounting, report: Report) -> None:
         self._name, self._into, self._report = name, into, report
         self._line = 0
-        self._unsimulated: list[str] = []
+        self.unsimulated: list[str] = []
 
     def read_dump(self, text: str) -> None:
         accounts, parent = self._into.accounts, "root"
@@ -79,6 +98,12 @@ class AccountingFile:
                 self._into.people.add(name)
                 member = self._changed(Association("", parent), settings)
                 self._into.members[parent].append(member)
+                # A user's first association is the default one.
+                is_default = ("defaultaccount", parent) in (
+                    (key.lower(), text.lower()) for key, _, text in settings
+                )
+                named = self._into.associations
+                named.insert(0 if is_default else len(named), replace(member, user=name))
             elif kind == "qos":
                 self._add_qos(name, settings)
             elif kind == "parent":
@@ -106,8 +131,8 @@ class AccountingFile:
         self._finish()
 
     def _finish(self) -> None:
-        if self._unsimulated:
-            self._report.drop(self._name, f"not simulated: {some(self._unsimulated, 40)}")
+        if self.unsimulated:
+            self._report.drop(self._name, f"not simulated: {some(self.unsimulated, 40)}")
 
     def _error(self, cause: str) -> FileError:
         return FileError(Problem(self._name, self._line, cause))
@@ -125,14 +150,14 @@ class AccountingFile:
             if key.lower() in _PRIVATE:
                 continue
             try:
-                fields = self._fields(entry, key.lower(), sign, text.strip().lower())
+                fields = self.fields(entry, key.lower(), sign, text.strip().lower())
             except ValueError as error:
                 raise self._error(f"{key}: {error}") from None
-            self._unsimulated += [key] * (fields is None)
+            self.unsimulated += [key] * (fields is None)
             entry = replace(entry, **fields or {})
         return entry
 
-    def _fields(
+    def fields(
         self, entry: Account | Association | Qos, key: str, sign: str, text: str
     ) -> dict[str, Any] | None:
         if key in _LIMITS:
@@ -158,7 +183,7 @@ class AccountingFile:
             return text
         items = [item.partition("=") for item in text.split(",")]
         others = [name for name, _, _ in items if name not in BUILT_IN and name[:5] != "gres/"]
-        self._unsimulated += [f"{limit.title}={name}" for name in others]
+        self.unsimulated += [f"{limit.title}={name}" for name in others]
         return ",".join(f"{name}={_whole(count)}" for name, _, count in items if name not in others)
 
     def _qos_list(self, entry: Account | Association, items: list[str]) -> tuple[str, ...]:
@@ -180,7 +205,7 @@ class AccountingFile:
                 return {"usage_factor": float(text)}
             case "flags":
                 flags = read_list(text)
-                self._unsimulated += [f"Flags={flag}" for flag in flags if flag != "denyonlimit"]
+                self.unsimulated += [f"Flags={flag}" for flag in flags if flag != "denyonlimit"]
                 return {"deny_on_limit": "denyonlimit" in flags}
             case "preempt":
                 return {"preempt": read_list(text)}

@@ -17,12 +17,13 @@ _MOST_MEMBERSHIPS: Final = 20
 
 @dataclass
 class Accounting:
-    """`members` has each account's users, without their names. `people` must not be stored."""
+    """`members` has each account's users, without their names. No site stores the last two."""
 
     accounts: dict[str, Account] = field(default_factory=dict)
     members: dict[str, list[Association]] = field(default_factory=lambda: defaultdict(list))
     qos: dict[str, Qos] = field(default_factory=dict)
     people: set[str] = field(default_factory=set)
+    associations: list[Association] = field(default_factory=list)
 
 
 def admits_account(partition: Partition, account: str) -> bool:
@@ -34,20 +35,29 @@ def admits_qos(partition: Partition, qos: str) -> bool:
     return qos in partition.allow_qos if partition.allow_qos else qos not in partition.deny_qos
 
 
-def enrol(
-    cluster: ClusterSpec, known: Accounting, wanted: Sequence[str] = (), qos: str | None = None
-) -> tuple[ClusterSpec, tuple[Association, ...]]:
-    """The cluster with its accounts and QOS, and a student's memberships, the default one first."""
+def describing(cluster: ClusterSpec, known: Accounting) -> ClusterSpec:
+    """The cluster with the known accounts and QOS, and with the QOS that those name."""
     accounts = known.accounts | {
         a.name: a for a in cluster.accounts if a.name not in known.accounts
     }
-    names = [name.lower() for name in wanted] or _usual_accounts(cluster, known, accounts)
-    accounts |= {name: Account(name) for name in names if name not in accounts}
-    members = [_typical_member(name, known.members.get(name, [])) for name in names]
+    members = [member for each in known.members.values() for member in each]
     entries: list[Account | Association] = [*accounts.values(), *members]
     named = [name for each in entries for name in (*each.qos, each.default_qos)]
     every = {each.name: each for each in cluster.qos} | known.qos
     every |= {name: Qos(name) for name in named if name and name not in every}
+    return replace(cluster, accounts=tuple(accounts.values()), qos=tuple(every.values()))
+
+
+def enrol(
+    cluster: ClusterSpec, known: Accounting, wanted: Sequence[str] = (), qos: str | None = None
+) -> tuple[ClusterSpec, tuple[Association, ...]]:
+    """The cluster with its accounts and QOS, and a student's memberships, the default one first."""
+    cluster = describing(cluster, known)
+    accounts = {each.name: each for each in cluster.accounts}
+    every = {each.name: each for each in cluster.qos}
+    names = [name.lower() for name in wanted] or _usual_accounts(cluster, known, accounts)
+    accounts |= {name: Account(name) for name in names if name not in accounts}
+    members = [_typical_member(name, known.members.get(name, [])) for name in names]
     if qos and qos.lower() not in every:
         raise InputError(f"there is no QOS {qos}; the site has {', '.join(every)}")
     partitions = tuple(_opened(each, names, accounts) for each in cluster.partitions)
@@ -66,9 +76,8 @@ def enrol(
         )
         accounts[own.name], members[number] = own, replace(member, qos=(), default_qos="")
     cluster = replace(
-        cluster, accounts=tuple(accounts.values()), qos=tuple(every.values()),
-        default_account=names[0], partitions=partitions,
-    )  # fmt: skip
+        cluster, accounts=tuple(accounts.values()), default_account=names[0], partitions=partitions
+    )
     return cluster, tuple(members)
 
 

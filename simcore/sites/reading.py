@@ -16,7 +16,7 @@ from simcore.programs.environments.lmod.catalogue import Catalogue
 from simcore.programs.environments.modules import standard_catalogue
 from simcore.shell.material import Stock
 from simcore.shell.stocking import stock_of
-from simcore.sites.accounting import AccountingFile
+from simcore.sites.accounting import read_accounting
 from simcore.sites.definition import DEFINITION, Definition
 from simcore.sites.describing import cluster_warnings, describe
 from simcore.sites.folder import CONF, Folder, sort_files
@@ -99,11 +99,7 @@ class _Reader:
         return Reading(site, self.report)
 
     def _accounting(self) -> Accounting:
-        known = Accounting()
-        for name, text in self.folder.dumps.items():
-            AccountingFile(name, known, self.report).read_dump(text)
-        for name, text in self.folder.qos_tables.items():
-            AccountingFile(name, known, self.report).read_qos_table(text)
+        known = read_accounting(self.folder.dumps, self.folder.qos_tables, self.report)
         if people := known.people - {"root"}:
             what = f"the names of {counted(len(people), 'user')}, and all descriptions"
             self.report.drop(some(self.folder.dumps), what)

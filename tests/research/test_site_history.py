@@ -209,3 +209,53 @@ def test_the_partial_runs_of_an_swf_job_are_one_job(summary):
     )
     result = simcore.replay(summary + parts, nodes=2)
     assert ([job.end - job.start for job in result.jobs], result.skipped) == ([90], {})
+
+
+QUEUE = dump(
+    {"QOS": "usual", "Account": "geo"},
+    {"QOS": "usual", "Account": "geo", "Submit": 1, "Start": 1, "End": 61},
+    {"QOS": "urgent", "Account": "pi_ben", "User": "ben", "Submit": 2, "Start": 2, "End": 62},
+    NNodes=2,
+    NCPUS=16,
+)
+WEIGHTS = "PriorityType=priority/multifactor\nPriorityWeightQOS=1000\n"
+
+
+@pytest.fixture
+def site(tmp_path):
+    (tmp_path / "slurm.conf").write_text(CONF.replace("bio", "pi_ben") + WEIGHTS)
+    (tmp_path / "qos.txt").write_text("Name|Priority|MaxTRESMins\nusual|1|\nurgent|9|cpu=5\n")
+    (tmp_path / "dump.cfg").write_text(
+        "Cluster - 'hill':QOS='usual,urgent'\nParent - 'root'\n"
+        "Account - 'geo':Fairshare=3\nAccount - 'pi_ben'\nParent - 'geo'\n"
+        "User - 'ana':DefaultAccount='geo':Fairshare=7\nUser - 'ben':DefaultAccount='pi_ben'\n"
+        "Parent - 'pi_ben'\nUser - 'ben':DefaultAccount='pi_ben'\n"
+    )
+    return tmp_path
+
+
+def test_a_sites_folder_keeps_the_names_that_its_jobs_use(site):
+    spec = choose_cluster(None, cluster=site).spec
+    members = [(each.user, each.account, each.shares) for each in spec.associations]
+    assert members == [("ben", "pi_ben", 1), ("ana", "geo", 7), ("ben", "geo", 1)]
+
+
+def test_the_priorities_of_a_sites_qos_order_its_jobs_until_they_are_changed(site):
+    result = simcore.replay(QUEUE, cluster=site)
+    assert waits(result) == [0, 119, 58]
+    assert any("qos.txt: MaxTRESMins" in each for each in result.caveats)
+    changed = simcore.replay(QUEUE, cluster=site, settings={"qos.usual.Priority": 90})
+    assert waits(changed) == [0, 59, 118]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("qos.urgnet.Priority", 1, "knows only"),
+        ("qos.urgent.Colour", 1, "not a setting"),
+        ("account.geo.Fairshare", "many", "many"),
+    ],
+)
+def test_a_wrong_change_to_an_account_or_qos_is_refused(site, name, value, cause):
+    with pytest.raises(InputError, match=cause):
+        choose_cluster(None, cluster=site, settings={name: value})
