@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "classroom.grading",
     "classroom.live",
     "classroom.authoring",
+    "classroom.passing",
     "classroom.rosters",
     "classroom.studies",
     "classroom.signon",

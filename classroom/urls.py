@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("classroom.grading.urls")),
     path("", include("classroom.live.urls")),
     path("", include("classroom.authoring.urls")),
+    path("", include("classroom.passing.urls")),
     path("", include("classroom.rosters.urls")),
     path("", include("classroom.studies.urls")),
     path("", include("classroom.lti.urls")),

@@ -44,8 +44,10 @@ _ROUTES = [
     ),
     (NOBODY, "metrics demo_sign_in"),
     (TEACHERS, "new_course"),
-    (MEMBERS, "hand_in"),
-    (STAFF, "marking_queue mark_hand_in"),
+    (EVERYONE, "certificate"),
+    (MEMBERS, "hand_in passing"),
+    (STAFF, f"marking_queue mark_hand_in passed_csv {_API}passed/"),
+    (INSTRUCTOR, "passing_rule remove_passing_rule withdraw_certificate"),
     (STAFF | {"student"}, "lab_files lab_transcript"),
     (MEMBERS, "course lab assignment my_grade hint ask_for_help leaderboard start finish"),
     (

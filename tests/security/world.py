@@ -18,6 +18,7 @@ from classroom.authoring.library import save_version
 from classroom.courses.models import Course
 from classroom.grading.adjustments import override
 from classroom.lti.models import Platform
+from classroom.passing.models import Certificate
 from classroom.rosters.codes import issue_codes
 from tests.teaching.classes import PASSWORD, Class, hand_in_files
 
@@ -79,6 +80,8 @@ def _furnish(school, platform):
     school.post("hand_in", assignment, by=student, **{"work-why": MARKUP})
     school.post("inject", assignment, query={"kind": "wall"}, message=MARKUP, to="everyone")
     override(assignment, student, 1, MARKUP, school.instructor)
+    school.post("passing_rule", title=MARKUP, mark=1, assignments=assignment.pk, policy=MARKUP)
+    Certificate.objects.create(membership=student, title=MARKUP, needs=[MARKUP])
     trace = SimpleUploadedFile("<img src=x>.swf", TRACE)
     school.post("studies", trace=trace, nodes=2, policies=["fcfs"])
     context = course.lms_contexts.create(
@@ -115,6 +118,7 @@ class World:
         administrator = User.objects.create_superuser("administrator")
         invitation = invite("instructor", note=MARKUP, by=administrator).split("/")[2]
         self._tokens = {"join": school.link.token, "invitation": invitation}
+        self._tokens["certificate"] = school.student.certificate.token
         self._site_ids = {
             "typed": code.code,
             "platform_id": platform.pk,
