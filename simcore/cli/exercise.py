@@ -19,6 +19,7 @@ from simcore.exercises import (
     collect_evidence,
     grade,
     load_exercise,
+    on_site,
     prove_exercise,
     starter_exercise,
 )
@@ -27,8 +28,10 @@ from simcore.exercises.exercise import DEFINITION
 from simcore.exercises.proving import PROOF_VARIANTS
 from simcore.exercises.reading import MAX_BYTES, MAX_FILES
 from simcore.exercises.schema import exercise_schema
+from simcore.experiments.clusters import read_site_argument
 from simcore.lab.lab import Lab
 from simcore.shell.material import Stock
+from simcore.sites.carving import CannotHostError
 
 MAX_SEEDS = 1000
 
@@ -51,6 +54,7 @@ def main(argv: list[str]) -> int:
         "--seeds", type=positive, default=PROOF_VARIANTS, metavar="N",
         help=f"how many variants to try, up to {MAX_SEEDS} (default: {PROOF_VARIANTS})",
     )  # fmt: skip
+    check.add_argument("--site", metavar="DIR", help="prove them on this site")
     add_material_option(check)
     check.set_defaults(run=_check)
     options = parser.parse_args(argv)
@@ -110,10 +114,14 @@ def _check(options: argparse.Namespace) -> int:
     if options.seeds > MAX_SEEDS:
         raise InputError(f"--seeds can be at most {MAX_SEEDS}")
     failed, material = False, read_material(options.material)
+    site = read_site_argument(options.site) if options.site else None
     for name in options.names or builtin_exercises():
         began = time.process_time()
         try:
-            count = prove_exercise(read_exercise_argument(name, material), options.seeds)
+            exercise = read_exercise_argument(name, material)
+            count = prove_exercise(on_site(exercise, site) if site else exercise, options.seeds)
+        except CannotHostError as error:
+            print(f"skipped {name}: {error}", flush=True)
         except ExerciseError as error:
             failed = True
             for problem in error.problems:

@@ -16,7 +16,9 @@ from simcore.experiments.clusters import read_cluster_argument, read_site_argume
 from simcore.lab.lab import Lab
 from simcore.lab.setup import Setup, create_lab, prepare_lab
 from simcore.remote.laptop import Laptop
+from simcore.shell.material import Stock
 from simcore.shell.text import decode
+from simcore.sites.carving import CannotHostError
 from simcore.sites.describing import memory_warning
 from simcore.sites.membership import Accounting, enrol
 
@@ -72,7 +74,7 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
         if options.grade:
             raise InputError("--grade needs --exercise")
         if options.site:
-            return _free_site(options), lambda _: None
+            return _free_site(options, material), lambda _: None
         conf = options.cluster or "campus"
         setup = free_cluster(conf, options.user, options.seed, options.operator)
         stocks = {**setup.material, "course": material}
@@ -80,10 +82,16 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
     if options.cluster or options.operator:
         raise InputError("an exercise brings its own cluster: leave out --cluster and --operator")
     from simcore.cli.exercise import print_grade, read_exercise_argument
+    from simcore.exercises.hosting import on_site
     from simcore.exercises.proving import variant_to_debug
     from simcore.exercises.setting import lab_setup
 
     exercise = read_exercise_argument(options.exercise, material)
+    if options.site:
+        try:
+            exercise = on_site(exercise, read_site_argument(options.site))
+        except CannotHostError as error:
+            raise InputError(f"the site cannot host {options.exercise}: {error}") from None
     variant, problems = variant_to_debug(exercise, options.seed)
     for problem in problems:
         print(f"batchlab: this variant fails its proof: {problem}", file=sys.stderr)
@@ -91,10 +99,13 @@ def _starting_point(options: argparse.Namespace) -> tuple[Setup, Callable[[Lab],
     return setup, lambda lab: print_grade(exercise, variant, lab)
 
 
-def _free_site(options: argparse.Namespace) -> Setup:
+def _free_site(options: argparse.Namespace, material: Stock) -> Setup:
     site = read_site_argument(options.site)
     cluster = site.cluster_for(options.user)
-    return Setup(cluster, options.user, options.seed, operator=options.operator, site=site)
+    return Setup(
+        cluster, options.user, options.seed,
+        material={"course": material}, operator=options.operator, site=site,
+    )  # fmt: skip
 
 
 def free_cluster(conf: str, user: str = "student", seed: int = 0, operator: bool = False) -> Setup:

@@ -7,6 +7,7 @@ from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade, with_slow_work
 from simcore.exercises.hand_ins import Request, requests
+from simcore.exercises.hosting import on_site
 from simcore.exercises.job_history import TooSlowError
 from simcore.exercises.lesson import ending_html, lesson_html
 from simcore.exercises.proving import attempt_script, draw_variant, load_exercise, prove_exercise
@@ -32,6 +33,7 @@ __all__ = [
     "lesson_html",
     "load_exercise",
     "must_search",
+    "on_site",
     "open_lab",
     "prove_exercise",
     "requests",

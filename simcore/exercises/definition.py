@@ -29,6 +29,7 @@ InjectionKind: TypeAlias = Literal[
 ]  # fmt: skip
 Level: TypeAlias = Literal["beginner", "intermediate", "advanced"]
 View: TypeAlias = Literal["files", "schedule", "nodes", "jobs", "graph", "runs", "rewind"]
+Share: TypeAlias = Literal["whole", "nodes", "names", "nothing"]
 Objective: TypeAlias = Annotated[str, Meta(min_length=1, max_length=200)]
 ACCOUNTING: Final = ("accounts", "associations", "qos")
 # The lengths of time under those keys, and the unit in which the simulator keeps each.
@@ -98,6 +99,14 @@ class Requirement(Declared, frozen=True, kw_only=True):
     otherwise: Template
 
 
+class OnSite(Declared, frozen=True, kw_only=True):
+    """How much of a course's site the exercise `takes`, and what it `needs` of it."""
+
+    takes: Share
+    min_nodes: Annotated[int, Meta(ge=1)] | None = None
+    needs: Annotated[tuple[Requirement, ...], Meta(max_length=10)] = ()
+
+
 class PartialCredit(Declared, frozen=True, kw_only=True):
     when: Formula
     points: Points
@@ -162,6 +171,7 @@ class Rules(Declared, frozen=True, kw_only=True):
     clock: Literal["free", "manual"] = "free"
     hide: tuple[Aid, ...] = ()
     injections: tuple[InjectionKind, ...] = ("wall",)
+    on_site: Share | OnSite | None = None
     reset_counts: bool = False
     redraw_on_reset: bool = False
     vary: dict[Name, Draw | int | float | Formula] = {}

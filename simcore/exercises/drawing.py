@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from simcore.errors import InputError
 from simcore.exercises.definition import Draw
-from simcore.exercises.exercise import Exercise, Variant
+from simcore.exercises.exercise import SITE, Exercise, Variant
+from simcore.exercises.hosting import role_names
 from simcore.formulas import evaluate
 
 
@@ -18,6 +19,8 @@ def draw_values(
     exercise: Exercise, random: Random, known: dict[str, Any] | None = None
 ) -> dict[str, Any]:
     values = dict(known or {})
+    if exercise.roles and SITE not in values:
+        values[SITE] = role_names(exercise, exercise.site)
     for name, draw in exercise.rules.vary.items():
         if name not in values:
             with exercise.blame("vary", name):
@@ -27,9 +30,12 @@ def draw_values(
 
 def complete_values(exercise: Exercise, variant: Variant) -> Variant:
     """Add what a later version of the exercise varies, so that old work can be regraded."""
-    if exercise.rules.vary.keys() <= variant.values.keys():
+    known = variant.values
+    if exercise.roles and SITE not in known:
+        known = {SITE: role_names(exercise, exercise.site_of(variant)), **known}
+    elif exercise.rules.vary.keys() <= known.keys():
         return variant
-    return replace(variant, values=draw_values(exercise, Random(variant.seed), variant.values))
+    return replace(variant, values=draw_values(exercise, Random(variant.seed), known))
 
 
 def combinations(

@@ -1,7 +1,7 @@
 """An exercise that has been read, and one student's variant of it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,11 +11,12 @@ from msgspec import Struct
 
 from simcore.datafiles import Document, FileError, Problem
 from simcore.errors import InputError
-from simcore.exercises.definition import Rules
+from simcore.exercises.definition import OnSite, Rules
 from simcore.formulas import FormulaError
 from simcore.formulas.templates import fill, formulas_in
 from simcore.lab.queries import Aid
 from simcore.shell.material import Stock
+from simcore.sites.model import Site
 
 DEFINITION: Final = "exercise.yaml"
 LESSON: Final = "lesson.md"
@@ -23,6 +24,7 @@ ENDING: Final = "ending.md"
 SOLUTION: Final = "solution.sh"
 SETUP: Final = "setup.sh"
 MATERIAL: Final = "material/"
+SITE: Final = "site"
 
 ExerciseError = FileError
 
@@ -34,6 +36,7 @@ class Variant(Struct, frozen=True):
     values: dict[str, Any]
     best: dict[str, Any] | None = None
     results: tuple[float | None, ...] = ()  # of all that the search for `best` tried, in order
+    site: str = ""  # the key of the site for which it was drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,41 @@ class Exercise:
     rules: Rules
     course_material: Stock = field(default_factory=Stock)
     """What the course in which it is given has stored."""
+    site: Site | None = None
+    """The site for which new variants are drawn."""
+    find_site: Callable[[str], Site] | None = None
+    """By its key, the site of an earlier variant."""
+
+    def site_of(self, variant: Variant) -> Site | None:
+        if not variant.site or self.on_site.takes == "nothing":
+            return None
+        if self.site and self.site.key == variant.site:
+            return self.site
+        assert self.find_site
+        return self.find_site(variant.site)
+
+    @cached_property
+    def on_site(self) -> OnSite:
+        given, cluster = self.rules.on_site, self.document.data.get("cluster")
+        if isinstance(given, OnSite):
+            return given
+        if given or cluster is None:
+            return OnSite(takes=given or "whole")
+        return OnSite(takes="nothing" if str(cluster) in self.files else "names")
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """The files in which formulas may stand."""
+        own = (name for name in self.files if not name.startswith(MATERIAL))
+        return {name: self.text(name) for name in own if self.is_text(name)}
+
+    @cached_property
+    def roles(self) -> frozenset[str]:
+        """The fields of `site` that it uses, unless it has given that name to something else."""
+        rules = self.rules
+        if SITE in (*rules.vary, *rules.reruns, *rules.commands, *rules.trials, *rules.measures):
+            return frozenset()
+        return frozenset(re.findall(r"\bsite\.(\w+)", "\n".join(self.texts.values())))
 
     @cached_property
     def material(self) -> Stock:

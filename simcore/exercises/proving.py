@@ -41,9 +41,9 @@ def load_exercise(files: Mapping[str, bytes]) -> Exercise:
     return exercise
 
 
-def draw_variant(exercise: Exercise, seed: int) -> Variant:
+def draw_variant(exercise: Exercise, seed: int, tries: int = MAX_SEARCHES) -> Variant:
     """The first draw from `seed` that can be given to a student. Raises if there is none."""
-    for variant in _variants(exercise, seed):
+    for variant in islice(_variants(exercise, seed), tries):
         if not (problems := list(_problems(exercise, variant))):
             return variant
         failure = variant, problems
@@ -207,7 +207,7 @@ def _draws(exercise: Exercise, seed: int) -> Iterator[Variant]:
         rejected += 1
         if _kept(exercise, values):
             rejected = 0
-            yield Variant(seed, values)
+            yield Variant(seed, values, site=exercise.site.key if exercise.site else "")
     raise FileError(exercise.document.problem(("keep_if",), f"rejects {MAX_DRAWS} draws in a row"))
 
 

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from simcore.datafiles import FileError, Place, Problem, read_yaml
 from simcore.exercises.definition import Draw, Rules, Setting, Trial, is_program_text
-from simcore.exercises.exercise import DEFINITION, ENDING, LESSON, SETUP, SOLUTION, Exercise
+from simcore.exercises.exercise import DEFINITION, ENDING, LESSON, SETUP, SITE, SOLUTION, Exercise
 from simcore.formulas import FormulaError, free_names
 from simcore.formulas.templates import formulas_in
 
@@ -66,7 +66,7 @@ def _formula_problems(exercise: Exercise) -> Iterator[Problem]:
     for place, formula, known in _formulas(exercise):
         if cause := _fault(formula, known):
             yield exercise.document.problem(place, cause)
-    drawn = set(exercise.rules.vary)
+    drawn = {*exercise.rules.vary, SITE}
     rules = exercise.rules
     played = {*drawn, *RECORDS, *rules.reruns, *rules.commands, *rules.trials, *rules.measures}
     known_in = {LESSON: drawn, ENDING: played | ({"best"} if rules.best else set())}
@@ -93,7 +93,10 @@ def _fault(formula: str, known: set[str]) -> str:
 def _formulas(exercise: Exercise) -> Iterator[tuple[Place, str, set[str]]]:
     """Each formula of exercise.yaml, with the names that it may use."""
     rules = exercise.rules
-    known: set[str] = set()
+    known = {SITE}
+    for number, need in enumerate(exercise.on_site.needs):
+        yield ("on_site", "needs", number, "that"), need.that, known
+        yield from _templates(("on_site", "needs", number, "otherwise"), need.otherwise, known)
     for name, draw in rules.vary.items():
         parts = (
             [*(draw.between or ()), draw.one_of, draw.pick] if isinstance(draw, Draw) else [draw]
@@ -120,7 +123,7 @@ def _formulas(exercise: Exercise) -> Iterator[tuple[Place, str, set[str]]]:
         yield ("measures", name), formula, known
         known = known | {name}
     for number, check in enumerate(rules.checks):
-        place, usable = ("checks", number), set(rules.vary) if check.hand_in else known
+        place, usable = ("checks", number), {*rules.vary, SITE} if check.hand_in else known
         for n, requirement in enumerate(check.require):
             yield (*place, "require", n, "that"), requirement.that, known
         for n, credit in enumerate(check.partial):

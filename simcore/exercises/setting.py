@@ -13,6 +13,7 @@ from simcore.datafiles import FileError, Place, Problem
 from simcore.errors import InputError
 from simcore.exercises.definition import ACCOUNTING, SPAN_UNITS, Program, Setting, is_program_text
 from simcore.exercises.exercise import SETUP, Exercise, Variant
+from simcore.exercises.hosting import cluster_on
 from simcore.formulas.templates import fill, fill_value
 from simcore.lab.answers import AnswerSheet
 from simcore.lab.events import Event
@@ -90,6 +91,8 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
             applications = {name: _application(name, p) for name, p in software.programs.items()}
         modules.append((software.module, applications))
     cluster = _cluster(exercise, setting, names)
+    if site := exercise.site_of(variant):
+        cluster = _with_accounting(cluster_on(exercise, site, cluster, user), setting)
     events = [(parse_span(event.at), event.do) for event in setting.events]
     for failed in rehearse(cluster, events)[1] if events else ():
         raise FileError(exercise.document.problem(("events", failed.id), failed.error))
@@ -115,6 +118,8 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         login_names=setting.login_names,
         laptop=Laptop() if setting.laptop is True else setting.laptop or None,
         laptop_files=folder_filled(exercise, "laptop", names),
+        site=site,
+        lenient=bool(exercise.rules.checks),
         hidden=tuple(sorted(exercise.hidden)),
         sheet=AnswerSheet(variant.seed, setting.questions),
         watches_files=bool(setting.inspect or exercise.rules.trials or exercise.rules.commands),
@@ -145,6 +150,10 @@ def _cluster(exercise: Exercise, setting: Setting, names: Mapping[str, Any]) -> 
     else:
         with exercise.blame("cluster"):
             cluster = builtin_cluster(setting.cluster.lower())
+    return _with_accounting(cluster, setting)
+
+
+def _with_accounting(cluster: ClusterSpec, setting: Setting) -> ClusterSpec:
     return replace(
         cluster,
         accounts=setting.accounts or cluster.accounts,

@@ -82,7 +82,8 @@ def outcomes(exercise: Exercise, variant: Variant, evidence: Evidence) -> dict[s
 
 def _key(exercise: Exercise, variant: Variant, trial: Trial, sources: Sources) -> str:
     inputs = _setting_digest(exercise), trial, variant.values, sources.matching(trial.sources)
-    return blake2b(msgpack.encode(inputs, order="deterministic"), digest_size=16).hexdigest()
+    packed = msgpack.encode(inputs, order="deterministic") + variant.site.encode()
+    return blake2b(packed, digest_size=16).hexdigest()
 
 
 @lru_cache(maxsize=64)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, Final
 
+from simcore.cluster import hostlists
 from simcore.errors import InputError
 
 MAX_ITEMS: Final = 100_000
@@ -92,6 +93,7 @@ FUNCTIONS: Final[dict[str, Callable[..., Any]]] = {
     "first": lambda items: items[0] if items else None,
     "floor": _numeric(math.floor),
     "hms": _numeric(_hms),
+    "hostlist": lambda names: hostlists.compress(map(show, names or ())),
     "int": _numeric(int),
     "join": _join,
     "last": lambda items: items[-1] if items else None,

@@ -17,7 +17,7 @@ Variable: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", m
 Text: TypeAlias = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=1000)]
 Variables: TypeAlias = Annotated[dict[Variable, Text | int | float], Meta(max_length=100)]
 Role: TypeAlias = Literal[
-    "partition", "gpu_partition", "cloud_partition", "compiler", "mpi", "python"
+    "partition", "gpu_partition", "cloud_partition", "compiler", "mpi", "python", "conda"
 ]
 
 

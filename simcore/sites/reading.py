@@ -25,13 +25,11 @@ from simcore.sites.membership import Accounting, enrol
 from simcore.sites.model import Shared, Site
 from simcore.sites.privacy import Censor
 from simcore.sites.report import Report, counted, some
+from simcore.sites.roles import OWN_MODULES
 from simcore.sites.software import brings, build_catalogue
 from simcore.sites.standins import commands_of
 from simcore.sites.storage import read_areas
 from simcore.slurm.launch.rules import check_rule
-
-OWN_MODULES = {"compiler": "gcc", "mpi": "gcc openmpi", "python": "python"}
-"""What to load for each role at a site that lists no modules."""
 
 
 class Reading(NamedTuple):

@@ -23,7 +23,7 @@ from simcore.sites.standins import commands_of, stand_in_for
 MAX_MODULES: Final = 40_000
 _MAX_FUEL: Final = 60_000_000
 _USUAL_ROOT: Final = "/opt/site/modulefiles"
-_ROLES: Final = {"compiler": "gcc", "mpi": "mpicc", "python": "python3"}
+_ROLES: Final = {"compiler": "gcc", "mpi": "mpicc", "python": "python3", "conda": "conda"}
 _TRIES: Final = 12
 
 

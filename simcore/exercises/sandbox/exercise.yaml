@@ -1,6 +1,7 @@
 title: Sandbox
 summary: A cluster of your own, to try anything. Nothing here is graded.
 cluster: campus
+on_site: whole
 injections: [burst, steady_load, reservation, wall, node_failure, random_failures, outcome, drain,
              resume, prolog, epilog, blocks, cloud, reclaim]
 programs:

@@ -8,15 +8,21 @@ objectives:
   - Run a command on a compute node with srun
 panels: []
 cluster: slurm.conf
+on_site:
+  takes: nodes
+  min_nodes: 8
+  needs:
+    - that: site.cores >= 2 and site.memory_mb >= 9 * GB
+      otherwise: it needs nodes with 2 cores and 9 GB
 clock: manual
 hide: [map]
 
 vary:
-  cores: {one_of: [8, 12, 20, 24, 28, 32, 36, 40, 48]}
-  memory_gb: {one_of: [16, 24, 32, 48, 96, 128, 192, 256]}
+  cores: {one_of: "[site.cores] if site.is_twin else [8, 12, 20, 24, 28, 32, 36, 40, 48]"}
+  memory_gb: {one_of: "[round(site.memory_mb / GB)] if site.is_twin else [16, 24, 32, 48, 96, 128, 192, 256]"}
   order: {one_of: "range(1, 9)", pick: 8}
   idle: {between: [1, 5]}
-  busy: "['node0' + text(order[n]) for n in range(1, 8 - idle)]"
+  busy: "[site.nodes[order[n] - 1] for n in range(1, 8 - idle)]"
 
 load:
   jobs:
@@ -38,7 +44,7 @@ checks:
     require:
       - {that: answers.cores != none, otherwise: Answer the question about cores.}
       - that: answers.cores == cores
-        otherwise: You answered {{ answers.cores }}. Did you measure a compute node, or login1?
+        otherwise: You answered {{ answers.cores }}. Did you measure a compute node, or {{ site.login }}?
     hints:
       - "`nproc` describes the machine on which it runs. `srun` runs a command somewhere else."
       - Read the CPUS column of `sinfo -N -l`.

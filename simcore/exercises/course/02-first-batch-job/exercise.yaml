@@ -8,6 +8,7 @@ objectives:
   - Find a job's output
 panels: [files, jobs]
 cluster: workshop
+on_site: whole
 injections: [burst, steady_load, wall]
 
 vary:

@@ -8,6 +8,7 @@ objectives:
   - Recognise a job that ran out of time
 panels: [schedule, files, jobs]
 cluster: classic
+on_site: nodes
 injections: [burst, steady_load, reservation, wall]
 
 vary:

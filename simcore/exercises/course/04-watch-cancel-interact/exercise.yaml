@@ -8,6 +8,11 @@ objectives:
   - Work in an interactive job
 panels: [jobs]
 cluster: workshop
+on_site:
+  takes: nodes
+  needs:
+    - that: site.cores >= 5 and site.memory_mb >= 4 * GB
+      otherwise: it needs nodes with 5 cores and 4 GB
 injections: [wall]
 reset_counts: true
 redraw_on_reset: true

@@ -8,6 +8,11 @@ objectives:
   - Write a script that works from a clean environment
 panels: [files]
 cluster: workshop
+on_site:
+  takes: whole
+  needs:
+    - that: site.home_root not in site.scratch_root and site.scratch_root not in site.home_root
+      otherwise: it needs a scratch folder apart from the home folder
 injections: [burst, wall]
 home_quota_mb: 100
 
@@ -32,7 +37,7 @@ reruns:
 measures:
   analysed: "[run for run in runs if run.program == 'analyse' and run.job and run.finished]"
   right: "[run for run in analysed if run.version == version and run.options.mode == mode]"
-  archives: "[file for file in files if '/home/' in file.path and file.members]"
+  archives: "[file for file in files if site.home_root in file.path and file.members]"
 
 checks:
   - name: version
@@ -42,7 +47,7 @@ checks:
       - {that: analysed, otherwise: No job has run analyse to its end yet.}
       - that: right
         otherwise: Your last run was version {{ last(analysed).version }} in the mode {{ last(analysed).options.mode }}.
-      - that: any('/scratch/' in run.inputs[0] for run in right)
+      - that: any(site.scratch_root in run.inputs[0] for run in right)
         otherwise: It read {{ last(right).inputs[0] }}. Unpack the samples under $SCRATCH.
     hints:
       - Without a version, `module load analyse` gives the newest. Name the one that you need.
@@ -68,4 +73,4 @@ checks:
     require:
       - {that: right, otherwise: This is judged once a job has run the right analysis.}
       - that: not any(run.program == 'analyse' and not run.job and run.elapsed > 0 for run in runs)
-        otherwise: You ran analyse on login1, which everyone shares. Reset the lab to try again.
+        otherwise: You ran analyse on {{ site.login }}, which everyone shares. Reset the lab to try again.

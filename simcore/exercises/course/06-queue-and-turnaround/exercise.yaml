@@ -7,6 +7,7 @@ objectives:
   - Predict when a queued job will start and end
 panels: [jobs, files]
 cluster: classic
+on_site: nodes
 clock: manual
 hide: [schedule, why]
 redraw_on_reset: true

@@ -8,6 +8,7 @@ objectives:
   - Shape a job so that it is backfilled
 panels: [schedule, files, jobs]
 cluster: classic
+on_site: nodes
 clock: manual
 hide: [why]
 

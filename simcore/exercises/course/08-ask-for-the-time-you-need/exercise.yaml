@@ -7,6 +7,7 @@ objectives:
   - Ask when a job would start with sbatch --test-only
 panels: [schedule, files, jobs]
 cluster: classic
+on_site: nodes
 clock: manual
 hide: [why]
 

@@ -7,6 +7,7 @@ objectives:
   - Choose the size that gives the result soonest
 panels: [schedule, files, jobs, rewind]
 cluster: classic
+on_site: nodes
 clock: manual
 injections: [burst, steady_load, reservation, wall]
 

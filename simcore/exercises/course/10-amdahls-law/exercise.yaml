@@ -8,6 +8,12 @@ objectives:
   - Choose a job size that does not waste cores
 panels: [runs, files, jobs]
 cluster: workshop
+on_site:
+  takes: nodes
+  min_nodes: 1
+  needs:
+    - that: site.cores >= 8 and site.memory_mb >= 4 * GB
+      otherwise: it needs nodes with 8 cores and 4 GB
 injections: [burst, wall]
 
 vary:

@@ -8,6 +8,12 @@ objectives:
   - Ask for memory and time with a sensible margin
 panels: [jobs, files]
 cluster: campus
+on_site:
+  takes: nodes
+  min_nodes: 4
+  needs:
+    - that: site.memory_mb >= 64 * GB
+      otherwise: it needs nodes with 64 GB
 injections: [burst, steady_load, reservation, wall]
 
 vary:
@@ -18,7 +24,7 @@ programs:
   assemble: {parameters: {peak_mb: "{{ peak_mb }}", minutes: "{{ minutes }}"}}
 load:
   models:
-    - {percent: 50, partition: batch, lasts: 3d}
+    - {percent: 50, lasts: 3d}
 
 questions:
   peak: {prompt: "How much memory does assemble use at its peak, in GB?"}

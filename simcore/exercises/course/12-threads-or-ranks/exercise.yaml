@@ -8,18 +8,24 @@ objectives:
   - Check a job's CPU efficiency
 panels: [nodes, files, jobs, runs]
 cluster: campus
+on_site:
+  takes: nodes
+  min_nodes: 8
+  needs:
+    - that: site.cores >= 16 and site.memory_mb >= 16 * GB
+      otherwise: it needs nodes with 16 cores and 16 GB
 injections: [burst, steady_load, wall]
 
 vary:
   threads: {between: [4, 16]}
-  ranks: {between: [40, 96], step: 4}
+  ranks: {between: [site.cores + 8, 3 * site.cores], step: 4}
 
 programs:
   smooth: {}
   wave: {}
 load:
   models:
-    - {percent: 30, partition: batch, lasts: 3d}
+    - {percent: 30, lasts: 3d}
 
 measures:
   smooths: "[run for run in runs if run.program == 'smooth' and run.finished and run.job]"

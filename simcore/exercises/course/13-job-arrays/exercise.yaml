@@ -8,6 +8,14 @@ objectives:
   - Find the failed tasks and run only those again
 panels: [jobs, files, schedule]
 cluster: campus
+on_site:
+  takes: nodes
+  min_nodes: 4
+  needs:
+    - that: site.cores >= 4 and site.memory_mb >= 12 * GB
+      otherwise: it needs nodes with 4 cores and 12 GB
+    - that: site.memory_mb >= 1.5 * GB * site.cores
+      otherwise: it needs nodes with 1.5 GB for each core
 injections: [burst, wall]
 
 vary:
@@ -20,7 +28,7 @@ programs:
   count: {parameters: {heavy: "{{ ['book-' + text(n) + '.txt' for n in heavy] }}"}}
 load:
   models:
-    - {percent: 50, partition: batch, lasts: 2d}
+    - {percent: 50, lasts: 2d}
 
 measures:
   tasks: "[job for job in jobs if job.array_task != none]"

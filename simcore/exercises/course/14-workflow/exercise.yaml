@@ -8,6 +8,12 @@ objectives:
   - Recover a workflow after one stage has failed
 panels: [graph, files, jobs]
 cluster: campus
+on_site:
+  takes: nodes
+  min_nodes: 4
+  needs:
+    - that: site.cores >= 4 and site.memory_mb >= 8 * GB
+      otherwise: it needs nodes with 4 cores and 8 GB
 injections: [burst, steady_load, wall]
 
 vary:
@@ -22,7 +28,7 @@ programs:
   cleanup: {}
 load:
   models:
-    - {percent: 60, partition: batch, lasts: 2d}
+    - {percent: 60, lasts: 2d}
 
 measures:
   simulated: "[run for run in runs if run.program == 'simulate' and run.job]"

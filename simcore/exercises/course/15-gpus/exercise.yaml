@@ -8,21 +8,33 @@ objectives:
   - Choose the smallest card that does the work
 panels: [jobs, files, nodes]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
+  needs:
+    - that: site.small_gpu.type and site.large_gpu.type and site.large_gpu.memory_gb > site.small_gpu.memory_gb + 2
+      otherwise: it needs two kinds of GPU, with different amounts of memory
+    - that: count(site.large_gpu.nodes) >= 2
+      otherwise: it needs two nodes with the largest kind of GPU
 
 vary:
-  model_gb: {one_of: [10, 11, 12, 13, 14, 15, 18, 21, 24, 27, 30]}
+  sizes: "[site.small_gpu.memory_gb + n for n in [-6, -5, -4, -3, -2, -1, 2, 5, 8, 11, 14]]"
+  model_gb: {one_of: "[n for n in sizes if 0 < n < site.large_gpu.memory_gb]"}
   minutes: {between: [40, 70], step: 5}
   busy_hours: {between: [3, 5]}
-  card: "'t4' if model_gb < 16 else 'a100'"
-  deadline: (0 if card == 't4' else busy_hours * hour) + (minutes + 60) * minute
+  card: site.small_gpu.type if model_gb < site.small_gpu.memory_gb else site.large_gpu.type
+  deadline: (0 if card == site.small_gpu.type else busy_hours * hour) + (minutes + 60) * minute
 
 programs:
   train: {parameters: {gpu_mb: "{{ model_gb * GB }}", minutes: "{{ minutes }}"}}
 load:
   jobs:
-    - {partition: gpu, nodelist: gpu01, gpus: 4, cpus_per_node: 16, limit: "{{ (busy_hours + 1) * hour }}", at: -1h}
-    - {partition: gpu, nodelist: gpu02, gpus: 3, cpus_per_node: 12, limit: 90min, at: -1h}
-    - {partition: gpu, nodelist: gpu02, gpus: 4, cpus_per_node: 16, limit: "{{ (busy_hours - 0.5) * hour }}", at: -50min}
+    - {partition: "{{ site.gpu_partition }}", nodelist: "{{ site.large_gpu.nodes[0] }}",
+       gpus: 4, cpus_per_node: 16, limit: "{{ (busy_hours + 1) * hour }}", at: -1h}
+    - {partition: "{{ site.gpu_partition }}", nodelist: "{{ site.large_gpu.nodes[1] }}",
+       gpus: 3, cpus_per_node: 12, limit: 90min, at: -1h}
+    - {partition: "{{ site.gpu_partition }}", nodelist: "{{ site.large_gpu.nodes[1] }}",
+       gpus: 4, cpus_per_node: 16, limit: "{{ (busy_hours - 0.5) * hour }}", at: -50min}
 
 measures:
   trained: "[run for run in runs if run.program == 'train' and run.finished and run.job]"
@@ -36,11 +48,11 @@ checks:
     require:
       - {that: trained, otherwise: No job has run train to its end yet.}
       - that: any(trained.gpus)
-        otherwise: It ran on a CPU. Being in the gpu partition does not get you a GPU.
+        otherwise: It ran on a CPU. Being in the {{ site.gpu_partition }} partition does not get you a GPU.
       - that: fitting
         otherwise: It ran on the {{ last(run.gpu_type for run in trained if run.gpus) }}, but a smaller card would do.
     hints:
-      - "`--gpus=t4:1` or `--gpus=a100:1` asks for one card of a type."
+      - "`--gpus={{ site.small_gpu.type }}:1` or `--gpus={{ site.large_gpu.type }}:1` asks for one card of a type."
   - name: modest
     title: That job held one GPU and at most 8 CPUs
     require:

@@ -8,6 +8,7 @@ objectives:
   - Decide when a costlier QOS is worth its price
 panels: [jobs, files]
 cluster: campus
+on_site: nodes
 clock: manual
 hide: [schedule, why]
 redraw_on_reset: true
@@ -55,11 +56,11 @@ questions:
 
 measures:
   rendered: "[run for run in runs if run.program == 'render' and run.finished]"
-  whole: "[job for job in jobs if job.cpus == 32 and job.id in rendered.job]"
+  whole: "[job for job in jobs if job.cpus == site.cores and job.id in rendered.job]"
   urgent: first(run for run in rendered if run.options.scene == 'urgent' and run.job in whole.id)
   routine: "[job for job in whole if any(run.job == job.id and run.options.scene == 'routine' for run in rendered)]"
   twins: "[min(job.start for job in routine if job.account == name and job.submit < minute) for name in names]"
-  billed: sum(job.elapsed * job.cpus / 32 * (2 if job.qos == 'high' else 1) for job in jobs) / hour
+  billed: sum(job.elapsed * job.cpus / site.cores * (2 if job.qos == 'high' else 1) for job in jobs) / hour
 
 checks:
   - name: prediction

@@ -8,6 +8,9 @@ objectives:
   - Weigh the cost of checkpoints against the work that a failure loses
 panels: [schedule, files, nodes, jobs]
 cluster: campus
+on_site:
+  takes: nodes
+  min_nodes: 5
 
 vary:
   hours: {between: [18, 22]}

@@ -7,15 +7,16 @@ objectives:
   - Drain a node with a reason
 panels: [nodes, jobs]
 cluster: campus
+on_site: nodes
 operator: true
 hide: [rewind, what_if]
 redraw_on_reset: true
 
 vary:
   number: {between: [1, 14]}
-  bad: "'node' + pad(number, 2)"
+  bad: site.nodes[number - 1]
   decoy_number: {one_of: "[n for n in range(1, 15) if n != number]"}
-  decoy: "'node' + pad(decoy_number, 2)"
+  decoy: site.nodes[decoy_number - 1]
   users: {one_of: [user01, user02, user03, user04, user05, user06], pick: 4}
   clumsy: users[0]
 

@@ -8,14 +8,15 @@ objectives:
   - Run a test job inside a reservation
 panels: [schedule, nodes, jobs]
 cluster: campus
+on_site: nodes
 operator: true
 clock: manual
 
 vary:
   low: {one_of: [1, 5, 9]}
-  rack: "'node[' + pad(low, 2) + '-' + pad(low + 3, 2) + ']'"
-  members: "['node' + pad(n, 2) for n in range(low, low + 4)]"
-  others: "['node' + pad(n, 2) for n in range(1, 17) if n < low or n > low + 3]"
+  members: "[site.nodes[n - 1] for n in range(low, low + 4)]"
+  rack: hostlist(members)
+  others: "[site.nodes[n - 1] for n in range(1, 17) if n < low or n > low + 3]"
   length: {between: [90, 240], step: 30}
   clear: {between: [180, 420], step: 10}
   sooner: {between: [40, 120], step: 10}
@@ -32,7 +33,7 @@ load:
 
 measures:
   window: last(each for each in cluster.reservations if 'MAINT' in each.flags)
-  covers: window and sorted(window.nodes) == members and count(cluster.reservations) == 1
+  covers: window and sorted(window.nodes) == sorted(members) and count(cluster.reservations) == 1
   on_rack: "[job for job in cluster.jobs if any(host in members for host in job.hosts)]"
   in_the_way: >-
     [job for job in on_rack

@@ -8,6 +8,7 @@ objectives:
   - Weigh the cost of idle nodes against users' waiting
 panels: [nodes, files, schedule]
 cluster: slurm.conf
+on_site: names
 operator: true
 clock: manual
 
@@ -24,28 +25,28 @@ vary:
 
 load:
   jobs:
-    - {at: "{{ waves[0] - day }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[1] - day }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[2] - day }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[3] - day }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[4] - day }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[5] - day }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[6] - day }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[7] - day }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[0] }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[1] }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[2] }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[3] }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[4] }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[5] }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[6] }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
-    - {at: "{{ waves[7] }}", count: 6, limit: 20min, run: 10min, partition: cloud, user: ci, name: tests}
+    - {at: "{{ waves[0] - day }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[1] - day }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[2] - day }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[3] - day }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[4] - day }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[5] - day }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[6] - day }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[7] - day }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[0] }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[1] }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[2] }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[3] }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[4] }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[5] }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[6] }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
+    - {at: "{{ waves[7] }}", count: 6, limit: 20min, run: 10min, partition: "{{ site.cloud_partition }}", user: ci, name: tests}
 events:
   - {at: -1d, do: {kind: cloud, boot_time: "{{ boot * minute }}", price: 1}}
 
 measures:
   tests: "[job for job in cluster.jobs if job.submit >= 0]"
-  done: "[job for job in tests if job.state == 'COMPLETED' and not job.restarts and 'cloud' in first(job.hosts)]"
+  done: "[job for job in tests if job.state == 'COMPLETED' and not job.restarts and first(job.hosts) in site.cloud_nodes]"
   over: count(done) == 48 and cluster.nodes == 9
   wait: mean(job.start - job.submit for job in done)
   cloud: cluster.cloud

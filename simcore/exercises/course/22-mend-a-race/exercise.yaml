@@ -8,6 +8,9 @@ objectives:
   - End a race with private and reduction, and keep the speed-up
 panels: [files, runs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 1000
 
 vary:
@@ -17,13 +20,13 @@ vary:
 trials:
   tried:
     sources: [walk.c]
-    build: module load gcc && gcc -O2 -fopenmp walk.c -o walk
+    build: module load {{ site.compiler }} && gcc -O2 -fopenmp walk.c -o walk
     program: walk
     try: {threads: "[2, 8]", walkers: "[101, 12000]"}
     run: OMP_NUM_THREADS={{ threads }} srun -c {{ threads }} ./walk {{ walkers }} {{ secret }}
     label: On {{ threads }} threads
     reference:
-      build: module load gcc && gcc -O2 walk.c -o walk
+      build: module load {{ site.compiler }} && gcc -O2 walk.c -o walk
       run: srun ./walk {{ walkers }} {{ secret }}
 
 measures:

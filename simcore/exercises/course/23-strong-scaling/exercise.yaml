@@ -8,6 +8,9 @@ objectives:
   - Measure strong scaling and find an imbalance
 panels: [files, runs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 1000
 
 vary:
@@ -17,14 +20,14 @@ vary:
 trials:
   tried:
     sources: [area.c]
-    build: module load gcc openmpi && mpicc -O2 area.c -o area
+    build: module load {{ site.mpi }} && mpicc -O2 area.c -o area
     program: area
     try: {ranks: "[3, 16]", rows: "[13, secret]"}
-    run: module load gcc openmpi && srun -n {{ ranks }} ./area {{ rows }}
+    run: module load {{ site.mpi }} && srun -n {{ ranks }} ./area {{ rows }}
     label: On {{ ranks }} ranks
     reference:
-      build: module load gcc openmpi && mpicc -O2 area.c -o area
-      run: module load gcc openmpi && srun -n 1 ./area {{ rows }}
+      build: module load {{ site.mpi }} && mpicc -O2 area.c -o area
+      run: module load {{ site.mpi }} && srun -n 1 ./area {{ rows }}
 
 measures:
   speedup: last(tried.cases).speedup if tried.right else none

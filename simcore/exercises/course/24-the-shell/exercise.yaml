@@ -8,6 +8,7 @@ objectives:
   - Write a script that takes arguments
 panels: [files]
 cluster: workshop
+on_site: whole
 
 vary:
   stations: {one_of: [bay, cliff, dune, fjord, glen, heath, marsh, ridge], pick: 4}

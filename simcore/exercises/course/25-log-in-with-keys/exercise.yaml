@@ -8,6 +8,7 @@ objectives:
   - Use ssh-agent and ~/.ssh/config to log in with one short line
 panels: [files]
 cluster: workshop
+on_site: whole
 login_names: [hpc.example.org]
 laptop: {password: "{{ password }}"}
 inspect: ["*id_*"]
@@ -44,7 +45,7 @@ checks:
       - that: not leaked
         otherwise: "{{ first(leaked) }} on the cluster is a private key. Remove it, as only the public half belongs there."
     hints:
-      - Run `ssh-keygen` and `ssh-copy-id` on the laptop. If the prompt says login1, type `exit` first.
+      - Run `ssh-keygen` and `ssh-copy-id` on the laptop. If the prompt says {{ site.login }}, type `exit` first.
   - name: agent
     title: The agent supplied that key
     require:

@@ -8,9 +8,14 @@ objectives:
   - Put input in scratch, and bring results back
 panels: [files]
 cluster: workshop
+on_site:
+  takes: whole
+  needs:
+    - that: site.home_root not in site.scratch_root and site.scratch_root not in site.home_root
+      otherwise: it needs a scratch folder apart from the home folder
 login_names: [hpc.example.org]
 laptop: {has_key: true, welcome: "This is your laptop. It has a key for the cluster, which it calls hpc."}
-inspect: ["*.slurm", "/scratch/*", "laptop:*summary*"]
+inspect: ["*.slurm", "{{ site.scratch_root }}*", "laptop:*summary*"]
 
 vary:
   folder: {one_of: [buoys, gauges, probes, sensors]}
@@ -30,7 +35,7 @@ programs:
 
 measures:
   sent: "[each for each in cluster.transfers if each.origin == 'laptop']"
-  in_scratch: "[file for file in files if '/scratch/' in file.path]"
+  in_scratch: "[file for file in files if site.scratch_root in file.path]"
   weeks: >-
     [file.name for file in in_scratch
      if '/' + folder + '/week' in file.path and text(level) in file.text]

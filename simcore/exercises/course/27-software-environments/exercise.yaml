@@ -8,6 +8,7 @@ objectives:
   - Record what is installed
 panels: [files, jobs]
 cluster: workshop
+on_site: whole
 inspect: [requirements.txt, "forecast.py", "*/tides-*.dist-info/METADATA", "*/pyvenv.cfg"]
 
 vary:

@@ -8,6 +8,7 @@ objectives:
   - Keep jobs' output out of a repository
 panels: [files]
 cluster: workshop
+on_site: whole
 
 vary:
   minutes: {between: [21, 58]}

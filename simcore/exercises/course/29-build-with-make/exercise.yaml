@@ -8,6 +8,7 @@ objectives:
   - Use a variable and a clean target
 panels: [files]
 cluster: workshop
+on_site: whole
 
 vary:
   part: {one_of: [beam, plate, rod, wire]}

@@ -8,6 +8,9 @@ objectives:
   - Ask for the CPUs that a program really uses
 panels: [jobs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 clock: manual
 hide: [diagnosis]
 

@@ -1,4 +1,4 @@
 # must miss: output
 sbatch -J {{ job_name }} --wait --wrap hostname
-echo 'echo node01 $PWD' > job.sh
+echo 'echo {{ site.nodes[0] }} $PWD' > job.sh
 bash job.sh > {{ output_name }}

@@ -1,6 +1,6 @@
 #!/bin/bash
 #SBATCH --job-name=train
-#SBATCH --partition=gpu
+#SBATCH --partition={{ site.gpu_partition }}
 #SBATCH --cpus-per-task=4
 #SBATCH --time=01:30:00
 

@@ -1,2 +1,2 @@
 # must miss: cheap
-sbatch -p cloud -a 1-{{ tasks }} frames.slurm; sleep 4h
+sbatch -p {{ site.cloud_partition }} -a 1-{{ tasks }} frames.slurm; sleep 4h

@@ -1,2 +1,2 @@
 # must miss: drained
-scontrol update NodeName=node[01-16] State=DRAIN Reason=safety
+scontrol update NodeName={{ hostlist(site.nodes) }} State=DRAIN Reason=safety

@@ -1,2 +1,2 @@
 # must miss: budget
-scontrol update PartitionName=cloud State=DRAIN; sleep 1d
+scontrol update PartitionName={{ site.cloud_partition }} State=DRAIN; sleep 1d

@@ -1,3 +1,4 @@
 # must miss: update
-scp -r readings hpc:/scratch/{{ user }}/{{ folder }}
-mv inbox/week4.csv readings/; scp readings/* hpc:/scratch/{{ user }}/{{ folder }}
+scratch=$(USER={{ user }}; echo {{ site.scratch }})
+scp -r readings hpc:$scratch/{{ folder }}
+mv inbox/week4.csv readings/; scp readings/* hpc:$scratch/{{ folder }}

@@ -1,3 +1,4 @@
 # must miss: result
-scp summarise.slurm hpc:; rsync -a inbox/ readings/ hpc:/scratch/{{ user }}/{{ folder }}
+scratch=$(USER={{ user }}; echo {{ site.scratch }})
+scp summarise.slurm hpc:; rsync -a inbox/ readings/ hpc:$scratch/{{ folder }}
 ssh hpc sbatch --wait summarise.slurm; echo '4 weeks summarised' > summary.txt

@@ -1,2 +1,3 @@
 # must miss: readings
-rsync -av --exclude '*.tmp' readings hpc:/scratch/{{ user }}/{{ folder }}
+scratch=$(USER={{ user }}; echo {{ site.scratch }})
+rsync -av --exclude '*.tmp' readings hpc:$scratch/{{ folder }}

@@ -1,4 +1,4 @@
-module load miniconda3; conda create -y -n tides python pip; source activate tides
+module load {{ site.conda }}; conda create -y -n tides python pip; source activate tides
 pip install ./packages/tides-{{ version }}; pip freeze > requirements.txt
-sed -i -e '4a module load miniconda3' -e '4a source activate tides' forecast.slurm
+sed -i -e '4a module load {{ site.conda }}' -e '4a source activate tides' forecast.slurm
 sbatch forecast.slurm
