@@ -1,4 +1,4 @@
-"""What messages between the ranks of a parallel program cost."""
+"""What messages between the ranks of a parallel program cost, and how many a run has sent."""
 
 from typing import Annotated
 
@@ -34,3 +34,14 @@ class Network(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
             self.overhead_ns * factor,
             self.eager_bytes,
         )
+
+
+class Traffic(Struct, frozen=True, omit_defaults=True):
+    """What all of a run's ranks together have handed to MPI."""
+
+    messages: int = 0
+    """From one rank to another, one-sided calls included."""
+    bytes: int = 0
+    """In those messages and in collective operations."""
+    collectives: tuple[str, ...] = ()
+    """The kinds that it has used, such as "bcast"."""

@@ -14,7 +14,7 @@ MAX_FILES: Final = 200
 MAX_BYTES: Final = 8 << 20
 RECORDS: Final = frozenset({"jobs", "steps", "runs", "files", "answers", "cluster", "now"})
 _FILLED_FOLDERS: Final = ("files/", "laptop/", "hidden/", "reference/")
-CASE_FIELDS: Final = ("right", "elapsed", "speedup", "race_free", "race")
+CASE_FIELDS: Final = ("right", "elapsed", "speedup", "race_free", "race", "used")
 
 
 def read_exercise(files: Mapping[str, bytes]) -> Exercise:

@@ -5,7 +5,7 @@ An outcome depends only on the exercise, the variant and the source, and never o
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
@@ -26,6 +26,7 @@ from simcore.exercises.sources import Sources, fits, read_sources
 from simcore.formulas.templates import fill
 from simcore.lab.lab import Lab
 from simcore.lab.setup import Setup
+from simcore.programs.records import Run
 from simcore.units import HOUR, SECOND, Millis, parse_span
 
 MAX_CASES: Final = 24
@@ -186,15 +187,28 @@ def _measures(ran: Finished, model: Finished, is_right: bool) -> Record:
         "speedup": (model.elapsed or 0) / (ran.elapsed or 1) if is_timed else None,
         "race_free": bool(ran.runs) and not races and all(run.races_checked for run in ran.runs),
         "race": _printable(" and ".join(dict.fromkeys(places))),
+        "used": _resources(ran.runs),
+    }
+
+
+def _resources(runs: Sequence[Run]) -> Record:
+    sizes = ("nodes", "ranks", "threads", "cpus")
+    return {
+        **{name: max((getattr(run, name) for run in runs), default=0) for name in sizes},
+        "messages": sum(run.traffic.messages for run in runs),
+        "bytes": sum(run.traffic.bytes for run in runs),
+        "collectives": sorted({kind for run in runs for kind in run.traffic.collectives}),
     }
 
 
 def _failure(ran: Finished) -> str:
     """It never quotes the program, which could print its hidden input."""
-    if ran.helpers:
-        return "your program started another command. It must do the work itself"
+    if any(run.deadlock for run in ran.runs):
+        return "your program deadlocked"
     if ran.timed_out:
         return "your program ran too long and was stopped"
+    if ran.helpers:
+        return "your program started another command. It must do the work itself"
     for run in ran.runs:
         if run.result == "out_of_memory":
             return "your program ran out of memory"

@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct, field
 
+from simcore.network import Traffic
 from simcore.programs.application import Value
 from simcore.races import Race
 from simcore.units import Millis
@@ -50,6 +51,7 @@ class Run(Struct, omit_defaults=True):
     races_checked: bool = False  # it was built with threads, so races were looked for
     races: tuple[Race, ...] = ()
     deadlock: str = ""  # where its threads are stuck. Its record ends there, though it hangs on.
+    traffic: Traffic = Traffic()
 
     @property
     def crash_report(self) -> str:

@@ -11,7 +11,7 @@ from typing import Any, Final
 from msgspec import Struct
 
 from simcore.activity import Activity
-from simcore.network import Network
+from simcore.network import Network, Traffic
 
 MILLISECOND: Final = 1_000_000
 SECOND: Final = 1000 * MILLISECOND
@@ -148,6 +148,7 @@ class Progress(Struct, tag=True, array_like=True):
     blocked_until: int | None = None
     """When it goes on by itself, if it is blocked."""
     activity: Activity | None = None
+    traffic: Traffic = Traffic()
 
 
 class Unprepared(Struct, tag=True, array_like=True):

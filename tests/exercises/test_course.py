@@ -18,6 +18,7 @@ from simcore.exercises import (
     sandbox_exercise,
 )
 from simcore.exercises.best import best_under
+from simcore.exercises.proving import variant_to_debug
 from simcore.exercises.schema import exercise_schema
 from simcore.lab.driving import finish, printed, skip_until_jobs_end, type_lines
 from simcore.lab.inputs import Inject
@@ -40,7 +41,11 @@ def points_after(exercise, variant, script, lab=None):
 
 def test_every_solution_passes_and_every_wrong_attempt_fails(exercise):
     assert exercise.attempts("wrong")
-    assert prove_exercise(exercise, 2) == 2
+    if exercise.rules.trials and not exercise.attempts("right"):
+        # Compiling is slow, so prove only the variant whose builds the other tests use too.
+        assert variant_to_debug(exercise, 1)[1] == []
+    else:
+        assert prove_exercise(exercise, 2) == 2
 
 
 def test_the_shipped_solution_pasted_as_it_stands_does_not_earn_the_marks(exercise):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from msgspec import msgpack
 
@@ -174,11 +176,36 @@ def test_a_script_is_tried_without_a_build():
     assert "started another" in verdict(b"import os; os.system('echo sum 4713.5')", "", *changes)
 
 
-def test_a_race_fails_even_when_the_output_is_right():
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", ""),
+        ('__attribute__((no_sanitize("thread")))', ""),
+        ("__attribute__((disable_sanitizer_instrumentation))", ""),
+        ("", "fflush(stdout); _Exit(0);"),
+    ],
+)
+def test_a_race_fails_even_when_the_output_is_right(before, after):
     changes = ("gcc -O1", "gcc -O1 -fopenmp"), ("tried.right", "tried.race_free")
     changes += (("{{ tried.problem }}", "{{ tried.right }} {{ tried.race }}"),)
-    racing = "static volatile int last;\n#pragma omp parallel num_threads(2)\nlast = 1;\n"
-    assert verdict(program(racing + ADDS), "", *changes) == "True sum.c:6"
+    racing = f"volatile int last; {before} void note(void) {{ last = 1; }}\n".encode()
+    racing += program(f"#pragma omp parallel num_threads(2)\nnote();\n{ADDS}{after}")
+    assert verdict(racing, "", *changes) == "True sum.c:1"
+
+
+def test_checks_see_what_a_parallel_run_used_and_whether_it_deadlocked():
+    changes = (
+        ("    build: module load gcc && gcc -O1 sum.c -o sum\n    program: sum\n", ""),
+        ("head -n {{ count }} numbers | ./sum", "srun -N 2 -n 3 python3 sum.c"),
+    )
+    start = b"from mpi4py import MPI; c = MPI.COMM_WORLD\n"
+    ring = b"c.Sendrecv(bytes(10), (c.rank + 1) % 3, recvbuf=bytearray(10)); c.Barrier()"
+    used = (
+        "{{ [[u.nodes, u.ranks, u.messages, u.bytes, u.collectives] for u in tried.cases.used] }}"
+    )
+    shown = verdict(start + ring, "", *changes, ("{{ tried.problem }}", used))
+    assert re.findall(r"\w+", shown) == ["2", "3", "3", "30", "barrier"]
+    assert verdict(start + b"c.recv()", "", *changes) == "In case 1, your program deadlocked."
 
 
 def test_a_lost_sandbox_does_not_cost_the_mark(monkeypatch):

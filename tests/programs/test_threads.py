@@ -50,7 +50,7 @@ int main(int argc, char **argv) {
 RACY = r"""#include <pthread.h>
 #include <stdio.h>
 long count;
-__attribute__((no_sanitize("thread"))) void *add(void *unused) {
+void *add(void *unused) {
     for (int i = 0; i < 100000; i++)
         count++;
     return NULL;

@@ -144,6 +144,8 @@ class Leader(Metered, tag="guest"):
         self.turn, self.turn_began, self.effects_shown, self.usage_shown = turn, proc.now, 0, 0
         self.cpu_seconds += progress.cpu_seconds - progress.replay_seconds
         self.replay_seconds += progress.replay_seconds
+        if self.run:
+            self.run.traffic = progress.traffic
         if self.run and progress.activity:
             proc.service(Programs).keep_activity(self.run, progress.activity)
         self.signals = []

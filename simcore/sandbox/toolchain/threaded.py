@@ -16,11 +16,6 @@ from simcore.sandbox.toolchain.target import SCRATCH
 _SANITIZER: Final = "-fsanitize=thread"
 _MARKING: Final = (
     "-mllvm", "-tsan-instrument-func-entry-exit=0", "-mllvm", "-tsan-compound-read-before-write",
-    # A check may ask for no race, so the attributes that would let a function off do nothing.
-    *(f"-D{edge}{name}{edge}{parameters}=" for edge in ("", "__") for name, parameters in (
-        ("no_sanitize", "(...)"), ("no_sanitize_thread", ""),
-        ("disable_sanitizer_instrumentation", ""),
-    )),
 )  # fmt: skip
 
 _NAMES_THREADS: Final = re.compile(rb"pthread|<(threads\.h|thread|future|mutex|atomic)>")
@@ -29,6 +24,11 @@ _RANGE: Final = re.compile(r"@__tsan_mem(cpy|move|set)\((.*)\)")
 # The sanitizer leaves out those of floating point, and minima and maxima.
 _UNMARKED_ATOMIC: Final = re.compile(r"= atomicrmw [a-z ]+ ptr (.+), \w+ \S+ [a-z_]+, align")
 _UNWANTED: Final = re.compile(r"call void @__tsan_(vptr|ignore)")
+_ATTRIBUTES: Final = re.compile(r"^attributes (#\d+) = (.*)$", re.MULTILINE)
+_PLAIN_ACCESS: Final = re.compile(
+    r"  (?:%\S+ = load|(store)) (?!atomic).*?, "
+    r"(ptr (?:[%@][^ ,]+|getelementptr.*\))), align \d+(.*)"
+)
 _DEBUG: Final = re.compile(r"!dbg !(\d+)")
 _NODE: Final = re.compile(r"^!(\d+) = (?:distinct )?!DI\w+\((.*)\)$", re.MULTILINE)
 _FIELD: Final = re.compile(r'(\w+): !?("[^"]*"|\d+)')
@@ -91,9 +91,29 @@ def rewrite(code: str) -> str:
     # WebAssembly's objects have no common symbols, which the locks of `critical` are.
     code = re.sub(r"(?m)^(@\S+ = )common ", r"\1weak ", code)
     places, lines = _Places(code), list[str]()
-    for line in _mark_spins(code.split("\n"), places):
+    for line in _mark_spins(_mark_exempt_functions(code), places):
         lines += _hook(line, places, len(lines)) if line.startswith("  ") else [line]
     return "\n".join([*lines, _DECLARATIONS, *places.constants()])
+
+
+def _mark_exempt_functions(code: str) -> list[str]:
+    """A check may ask for no race, so an attribute such as `no_sanitize` lets no function off."""
+    watched = {
+        group
+        for group, attributes in _ATTRIBUTES.findall(code)
+        if " sanitize_thread " in attributes and " disable_sanitizer_" not in attributes
+    }
+    lines, is_exempt = [], False
+    for line in code.split("\n"):
+        if line.startswith("define "):
+            is_exempt = watched.isdisjoint(line.split())
+        elif is_exempt and (access := _PLAIN_ACCESS.fullmatch(line)):
+            kind, debug = "write" if access[1] else "read", _DEBUG.search(access[3])
+            lines.append(
+                f"  call void @__tsan_{kind}1({access[2]}){f', {debug[0]}' if debug else ''}"
+            )
+        lines.append(line)
+    return lines
 
 
 class _Places:
@@ -103,6 +123,7 @@ class _Places:
         self._nodes: dict[str, str] = dict(_NODE.findall(code))
         self._names: dict[str, str] = {}
         self._found: dict[str, list[tuple[str, str]]] = {}
+        self.is_cxx = "(language: DW_LANG_C_plus_plus" in code
         self.latest = "null"
         """Stands in for code that the optimizer has left without a line."""
 
@@ -149,7 +170,11 @@ def _hook(line: str, places: _Places, number: int) -> list[str]:
     if not (mark := access or copy):
         calls_library = re.search(r"(call|invoke) [^@]*@\"?_Z", line) and places.of(line)
         return [f"  store ptr {calls_library}, ptr @__race_caller"] * bool(calls_library) + [line]
-    if access and any(_STREAMS.fullmatch(file) for file, _number in places.calls(line)):
+    if (
+        access
+        and places.is_cxx
+        and any(_STREAMS.fullmatch(file) for file, _number in places.calls(line))
+    ):
         return []
     before = []
     if not (place := places.of(line)):

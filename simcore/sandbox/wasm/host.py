@@ -16,6 +16,7 @@ from simcore.sandbox.wasm.cpython import image
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
 from simcore.sandbox.wasm.launch import Launch
 from simcore.sandbox.wasm.mpi import calls  # noqa: F401 - adds calls
+from simcore.sandbox.wasm.mpi.operations import Tally
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 
 Ask = Callable[[Question], Answer]
@@ -56,11 +57,13 @@ def take_turn(turn: Turn, ask: Ask) -> Progress:
     usage = [each for each in launch.take_usage() if each.time >= turn.reached]
     state.update(f"{launch.now} {launch.cost}".encode())
     reached, until = max(launch.now, turn.reached), launch.next_event
-    activity = launch.lanes.activity(launch.now)
+    activity, traffic = launch.lanes.activity(launch.now), launch.part(Tally).traffic()
     _keep(state.hexdigest(), launch)
     spent = process_time() - began
     replayed = [*caught_up, began + spent][0] - began if was_replaying else 0
-    return Progress(state.hexdigest(), reached, usage, is_blocked, spent, replayed, until, activity)
+    return Progress(
+        state.hexdigest(), reached, usage, is_blocked, spent, replayed, until, activity, traffic
+    )
 
 
 def _keep(state: str, launch: Launch) -> None:

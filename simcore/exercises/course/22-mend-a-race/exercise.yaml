@@ -22,7 +22,7 @@ trials:
     sources: [walk.c]
     build: module load {{ site.compiler }} && gcc -O2 -fopenmp walk.c -o walk
     program: walk
-    try: {threads: "[2, 8]", walkers: "[101, 12000]"}
+    try: {walkers: "[101, 12000]", threads: "[2, 8]"}
     run: OMP_NUM_THREADS={{ threads }} srun -c {{ threads }} ./walk {{ walkers }} {{ secret }}
     label: On {{ threads }} threads
     reference:
@@ -31,6 +31,7 @@ trials:
 
 measures:
   speedup: last(tried.cases).speedup if tried.right else none
+  gain: speedup / tried.cases[2].speedup if tried.right else none
 
 checks:
   - name: sound
@@ -40,7 +41,7 @@ checks:
       - {that: tried.built, otherwise: "{{ tried.problem }}"}
       - {that: not tried.race, otherwise: "Two threads race, at {{ tried.race }}."}
       - {that: tried.right, otherwise: "{{ tried.problem }}"}
-      - {that: tried.race_free and speedup >= 1.2, otherwise: "The counts are right, but the threads do not share the work yet."}
+      - {that: tried.race_free and gain >= 1.2, otherwise: "The counts are right, but the threads do not share the work yet."}
     hints:
       - A variable that is declared outside the loop is shared by all threads. Which of those does the loop write?
       - "`reduction(+ : total)` gives each thread its own `total`, and adds them up at the end."
@@ -50,8 +51,9 @@ checks:
     require:
       - {that: tried.right and tried.race_free, otherwise: This is judged once the counts are right and nothing races.}
       - {that: speedup >= 6, otherwise: "On 8 threads its speed-up is {{ speedup:.1f }}."}
+      - {that: gain >= 3, otherwise: "It is fast, but 8 threads do too little better than 2. The speed must come from sharing the work."}
     partial:
-      - {when: tried.race_free and speedup >= 3, points: 1}
+      - {when: tried.race_free and speedup >= 3 and gain >= 1.5, points: 1}
     passed: On 8 threads its speed-up is {{ speedup:.1f }}.
     hints:
       - Threads go through a `critical` section one at a time, so keep the walk itself outside it.

@@ -47,7 +47,6 @@ void __start_log(void) {
     log_end = log + LOG_SIZE;
     find_races = __find_races;
     __has_threads = 1;
-    atexit(__review_log);
 }
 
 /* A slice can end only where a function or a loop starts. So each of the other threads may add

@@ -1,10 +1,12 @@
 """What a rank has started, and the communicators that it starts things in."""
 
+from collections import Counter
 from collections.abc import Callable
 from enum import IntEnum
 from typing import Final, NamedTuple
 
-from simcore.sandbox.wasm.launch import Process
+from simcore.network import Traffic
+from simcore.sandbox.wasm.launch import Launch, Process
 
 ANY: Final = -1
 DONE, TRUNCATED, CANCELLED, BAD_ADDRESS = 1, 2, 3, 4
@@ -91,6 +93,19 @@ class Operation:
             self.state = BAD_ADDRESS if data else self.state
         elif not self.process.has_ended:
             self.process.memory.view[address : address + len(data)] = data
+
+
+class Tally:
+    """Counts the operations that a launch starts, for checks to see."""
+
+    def __init__(self, _launch: Launch) -> None:
+        self.kinds: Counter[int] = Counter()
+        self.bytes = 0
+
+    def traffic(self) -> Traffic:
+        sends = Kind.SEND, Kind.SYNCHRONOUS_SEND, Kind.PUT, Kind.GET, Kind.ACCUMULATE
+        used = [kind.name.lower() for kind in Kind if kind >= Kind.BARRIER and self.kinds[kind]]
+        return Traffic(sum(self.kinds[kind] for kind in sends), self.bytes, tuple(used))
 
 
 class Budget:

@@ -10,7 +10,16 @@ from simcore.sandbox.wasm.launch import Launch, Process, Thread
 from simcore.sandbox.wasm.mpi.collectives import Collectives
 from simcore.sandbox.wasm.mpi.links import Links
 from simcore.sandbox.wasm.mpi.messages import Messages
-from simcore.sandbox.wasm.mpi.operations import ANY, DONE, Budget, Comm, Kind, Operation, Record
+from simcore.sandbox.wasm.mpi.operations import (
+    ANY,
+    DONE,
+    Budget,
+    Comm,
+    Kind,
+    Operation,
+    Record,
+    Tally,
+)
 from simcore.sandbox.wasm.mpi.windows import Windows
 
 WORLD, SELF = 0, 1
@@ -106,7 +115,7 @@ class World:
         self._comms = {WORLD: Comm(WORLD, list(range(self.size)))}
         self._numbers: dict[tuple[int, bytes, int], int] = {}
         self._meeting: list[Thread] = []
-        self._has_failed = False
+        self._has_failed, self._tally = False, launch.part(Tally)
         for process in launch.processes[: self.size]:
             process.on_end.append(partial(self._ended, process.rank))
             if process.has_ended:
@@ -136,12 +145,14 @@ class World:
                 self._launch.wake(each, 0, thread.clock)
 
     def start(self, thread: Thread, addresses: memoryview) -> None:
-        process, links = thread.process, self.links
+        process, links, tally = thread.process, self.links, self._tally
         rank, view = self.ranks[process.rank], process.memory.view
         self._launch.cost += _START_COST * len(addresses)
         for address in addresses:
             record = Record._make(_RECORD.unpack_from(view, address))
             kind, comm = record.kind, self.comm(record.comm, process.rank)
+            tally.kinds[kind] += 1
+            tally.bytes += min(max(record.send_size, 0), len(view))
             if kind <= _SYNCHRONOUS:
                 thread.clock += links.overhead
                 if kind == _SEND and record.send_size < links.eager_bytes:

@@ -1,0 +1,1 @@
+sed -i -e '/x += step;/d' -e 's/height_at(x)/height_at(i * step)/' -e '/for (int i = 0/i #pragma omp parallel for' -e '/for (int i = 1/i #pragma omp parallel for reduction(+ : length) reduction(max : highest)' -e 's/wave <= WAVES/wave <= {{ waves }}/' coast.c

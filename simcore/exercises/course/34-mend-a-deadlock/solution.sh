@@ -1,0 +1,1 @@
+sed -i -e '/MPI_Recv(in/d' -e 's/MPI_Send(out.*/MPI_Sendrecv(out, length, MPI_LONG, right, 0, in, length, MPI_LONG, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);/' -e 's/+ WEIGHT/+ {{ weight }}/' ring.c

@@ -1,0 +1,3 @@
+# must miss: divided
+# must miss: flat
+sed -i -e 's|i = 0; i < particles;|i = rank * particles / size; i < (rank + 1) * particles / size;|' -e '/long sum = 0/a state += rank;' -e 's/long total = sum;/long total; MPI_Reduce(\&sum, \&total, 1, MPI_LONG, MPI_SUM, 0, MPI_COMM_WORLD);/' shield.c

@@ -1,0 +1,1 @@
+sed -i '/for (long i = rank/i #pragma omp parallel for reduction(+ : sum)' reactor.c; sed -i -e 's/node=8/node={{ fit }}/' -e 's/task=1/task={{ 8 // fit }}/' -e 's/THREADS=1/THREADS=$SLURM_CPUS_PER_TASK/' -e 's/^srun/srun -c $SLURM_CPUS_PER_TASK/' job.sh

@@ -1,0 +1,1 @@
+sed -i -e 's/^for seed in seeds/for seed in comm.scatter([seeds[r :: comm.size] for r in range(comm.size)])/' -e '/^if comm.rank/i total = comm.reduce(total)' -e 's/motifs(seed, [0-9]*)$/motifs(seed, {{ length }})/' motifs.py
