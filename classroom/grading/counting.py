@@ -52,7 +52,7 @@ def copy_hand_ins(standing: Standing, version: ExerciseVersion) -> bool:
         for name, at, share in rows.values_list("check_name", "handed_at", "share")
     ]
     before, standing.handed_in = standing.handed_in, msgspec.to_builtins(handed)
-    return standing.handed_in != before
+    return bool(standing.handed_in != before)
 
 
 def _count_hand_ins(standing: Standing, terms: Terms) -> tuple[float, float]:

@@ -3,6 +3,7 @@
 What can no longer change is read only once, so that an old lab is nearly as quick as a new one.
 """
 
+from itertools import takewhile
 from threading import Lock
 from typing import Any, Final, TypeAlias
 from weakref import WeakKeyDictionary
@@ -19,6 +20,7 @@ from simcore.units import SECOND, Millis
 Record: TypeAlias = dict[str, Any]
 
 MAX_NODE_NAMES: Final = 256
+MAX_HEADER: Final = 2048
 # A record that was read before costs this share of a new one: formulas still go through it.
 _KNOWN_COST: Final = 0.05
 # Memory is bounded by keeping only the longer histories, and of those the latest to be read.
@@ -101,6 +103,12 @@ def _read_jobs(reader: "RecordReader", history: _History, runs: list[Record]) ->
     history.live, history.next_id = lives.keys() & controller.jobs.keys(), controller.next_id
 
 
+def _header(script: bytes) -> str:
+    """The comments before a script's first command, which hold its options."""
+    lines = script[:MAX_HEADER].decode(errors="replace").splitlines()
+    return "\n".join(takewhile(lambda line: line.lstrip()[:1] in ("", "#"), lines))
+
+
 class RecordReader:
     """Raises TooSlowError once it has read more than `budget` records."""
 
@@ -133,6 +141,7 @@ class RecordReader:
             "preset": (job.array_id or job.id) <= self.lab.session.preset_jobs,
             "tool": origin.tool if origin else "sbatch",
             "folder": origin.folder if origin else "",
+            "header": _header(origin.script) if origin else "",
             "programs": programs,
             "partition": job.partition,
             "account": job.account,
@@ -144,6 +153,8 @@ class RecordReader:
             "node_time": sum(j.node_count * j.elapsed(self.lab.now) for j in life) / SECOND,
             "limit": None if job.limit >= UNLIMITED else job.limit / SECOND,
             "nodes": tres.get("node", 0),
+            "min_nodes": (fewest := request.resources.min_nodes),
+            "max_nodes": request.resources.max_nodes or fewest,
             "hosts": self.names(job.nodes),
             "cpus": tres.get("cpu", 0),
             "tasks": request.resources.tasks or job.demand.tasks or tres.get("node", 0),

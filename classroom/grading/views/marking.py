@@ -129,7 +129,7 @@ def mark(
             form.add_error(None, str(error))
     attempt, student = work.attempt, work.standing.membership
     following = attempt.lab.attempts.filter(number=attempt.number + 1).first()
-    commands = list_commands(attempt.lab_id, following and following.first_step).commands
+    commands = list_commands(attempt.lab_id, following.first_step if following else None).commands
     in_queue = hand_ins.queue_of(assignment)
     return course_page(
         request,

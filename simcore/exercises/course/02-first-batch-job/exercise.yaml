@@ -22,21 +22,23 @@ inspect: ["*{{ output_name }}"]
 
 measures:
   batch: "[job for job in jobs if job.tool == 'sbatch']"
-  named: "[job for job in batch if job.name == job_name and job.state == 'COMPLETED']"
+  scripted: "[job for job in batch if job.name == job_name and job_name in job.header]"
+  named: "[job for job in scripted if job.state == 'COMPLETED']"
   written: last(file for file in files if file.name == output_name and file.job in named.id)
   writer: last(job for job in named if job.id == written.job)
 
 checks:
   - name: named
-    title: A batch job called {{ job_name }} completed
+    title: A script that names its job {{ job_name }} completed
     require:
       - {that: batch, otherwise: You have not submitted a job with sbatch yet.}
       - that: job_name in batch.name
         otherwise: >-
           Your last job is called {{ last(batch).name }}. Slurm reads #SBATCH lines only until the
           first command.
-      - that: named
-        otherwise: Its state is {{ last(job.state for job in batch if job.name == job_name) }}.
+      - that: scripted
+        otherwise: "Write a script, and name the job on one of its #SBATCH lines, not at the prompt."
+      - {that: named, otherwise: "Its state is {{ last(scripted).state }}."}
     hints:
       - Put `#SBATCH --job-name={{ job_name }}` straight after the `#!/bin/bash` line.
   - name: hostname

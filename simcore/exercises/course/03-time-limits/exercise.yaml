@@ -26,6 +26,7 @@ questions:
     type: duration
 
 measures:
+  tried: count(job for job in jobs if 'myprogram' in job.programs or job.state == 'PENDING')
   ran: "[job for job in jobs if 'myprogram' in job.programs]"
   finished_in: "[run.job for run in runs if run.program == 'myprogram' and run.finished]"
   done: "[job for job in ran if job.id in finished_in and job.nodes == first_nodes]"
@@ -38,6 +39,8 @@ checks:
     title: myprogram finished on {{ first_nodes }} nodes, with a sensible limit
     points: 2
     require:
+      - that: tried <= 6
+        otherwise: You submitted {{ tried }} jobs. Reset the lab, and work out the limit first.
       - that: any(job.nodes == first_nodes for job in ran)
         otherwise: No job has started myprogram on {{ first_nodes }} nodes yet.
       - that: done
@@ -50,7 +53,7 @@ checks:
           It needed {{ duration(needed) }} and you asked for
           {{ duration(min(done.limit)) or 'unlimited time' }}. Ask for at most a quarter more.
     partial:
-      - {when: done, points: 1}
+      - {when: done and tried <= 6, points: 1}
     hints:
       - It needs 2 + {{ parallel_hours }}/{{ first_nodes }} hours.
       - "`--time=7:00` is seven minutes. Seven hours is `--time=7:00:00`."

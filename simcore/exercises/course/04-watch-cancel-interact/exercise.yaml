@@ -50,7 +50,7 @@ measures:
   good: "[job for job in given if job.name != faulty]"
   probed_in: "[run.job for run in runs if run.program == 'probe' and run.interactive]"
   shells: >-
-    [job for job in jobs if job.id in probed_in
+    [job for job in jobs if job.id in probed_in and job.name != 'probe'
      and (job.tool == 'salloc' or any(step.terminal for step in steps if step.job == job.id))]
 
 checks:

@@ -37,6 +37,7 @@ reruns:
 measures:
   analysed: "[run for run in runs if run.program == 'analyse' and run.job and run.finished]"
   right: "[run for run in analysed if run.version == version and run.options.mode == mode]"
+  tried: count(distinct(run.version + run.options.mode for run in runs if run.program == 'analyse' and run.job))
   archives: "[file for file in files if site.home_root in file.path and file.members]"
 
 checks:
@@ -45,6 +46,8 @@ checks:
     points: 2
     require:
       - {that: analysed, otherwise: No job has run analyse to its end yet.}
+      - that: tried <= 4
+        otherwise: You tried {{ tried }} versions and modes. Reset the lab, and run the one that is asked for.
       - that: right
         otherwise: Your last run was version {{ last(analysed).version }} in the mode {{ last(analysed).options.mode }}.
       - that: any(site.scratch_root in run.inputs[0] for run in right)
@@ -60,6 +63,8 @@ checks:
         otherwise: >-
           Submitted from a new shell, your latest script does not run that analysis. It worked only
           because it inherited something from your prompt.
+      - that: all(run.version == version and run.options.mode == mode for run in clean if run.program == 'analyse')
+        otherwise: Your latest script also runs other versions or modes. Take those out.
     hints:
       - Put both the `module load` line and the `export` line in the script.
   - name: archive

@@ -37,7 +37,8 @@ measures:
   done: "[job for job in jobs if job.id in finished_in and job.end != none]"
   wide: first(job for job in done if job.nodes == first_nodes)
   narrow: first(job for job in done if job.nodes == second_nodes)
-  queued: narrow.submit < wide.start + minute and narrow.start >= wide.end
+  in_turn: narrow.submit < wide.start + minute and narrow.start >= wide.end
+  queued: in_turn and near(wide.end - wide.submit, first_time, 2 * minute) and near(narrow.end - wide.end, second_time, 2 * minute)
 
 checks:
   - name: waited
@@ -47,8 +48,10 @@ checks:
         otherwise: >-
           Submit myprogram on {{ first_nodes }} nodes and on {{ second_nodes }}, predict, and then
           skip until both have finished.
-      - that: queued
+      - that: in_turn
         otherwise: Submit the {{ first_nodes }}-node job first, and the other before the clock moves.
+      - that: queued
+        otherwise: Something other than myprogram held a job up. Reset, and submit batch.slurm as it is.
     passed: It waited {{ duration(narrow.start - narrow.submit) }}.
   - name: first
     title: You predicted the first turnaround to within 2 minutes

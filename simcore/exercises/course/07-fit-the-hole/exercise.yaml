@@ -36,6 +36,8 @@ measures:
   result: min(run.end for run in runs if run.program == 'myprogram' and run.finished and run.job)
   finished_in: "[run.job for run in runs if run.program == 'myprogram' and run.end == result]"
   done: first(job for job in jobs if result and job.id in finished_in)
+  needed: (2 + parallel_hours / done.nodes) * hour
+  planned: count(jobs) <= 5 and done.min_nodes == done.max_nodes
   left_over: >-
     [job for job in jobs if job.id != done.id and job.submit < result and not job.end <= result]
 
@@ -54,10 +56,14 @@ checks:
         otherwise: >-
           Your job of {{ done.nodes }} nodes started {{ duration(done.start) }} into the exercise.
           Reset the lab to try again.
+      - that: planned
+        otherwise: Find the size from the queue. Reset the lab, and submit at most five jobs, each of one size.
       - that: done.nodes == widest
         otherwise: Your job of {{ done.nodes }} nodes started at once, but a wider one could have.
+      - that: done.limit <= needed + 30 * minute
+        otherwise: It needed {{ duration(needed) }}. Reset the lab, and ask for at most 30 minutes more.
     partial:
-      - {when: done.start < minute, points: 1}
+      - {when: done.start < minute and planned, points: 1}
     hints:
       - Of the idle nodes, how many will the next job in the queue take when it starts?
       - The nodes that it leaves are free until the 32-node job starts. Your limit must end by then.

@@ -45,6 +45,7 @@ measures:
   done: first(run for run in started if run.finished)
   result: done.end
   job: first(job for job in jobs if job.id == done.job)
+  chosen: job.min_nodes == job.max_nodes
   submitted: count(job for job in jobs if job.tool == 'sbatch' or 'myprogram' in job.programs)
 
 checks:
@@ -71,13 +72,15 @@ checks:
     require:
       - that: done and submitted == 1
         otherwise: This is judged once your one job has finished.
+      - that: chosen
+        otherwise: A range of nodes leaves the choice to Slurm. Reset the lab, and ask for one size.
       - that: result <= 1.02 * best.value
         otherwise: >-
           With --nodes={{ job.nodes }} the job began after {{ duration(job.start) }} and ran for
           {{ duration(done.elapsed) }}, so its result came after {{ duration(result) }}. Another
           size gets it sooner. Reset the lab to try again.
     partial:
-      - {when: done and submitted == 1 and result <= 1.1 * best.value, points: 1}
+      - {when: done and submitted == 1 and chosen and result <= 1.1 * best.value, points: 1}
     passed: Your result came after {{ duration(result) }}; the soonest is {{ duration(best.value) }}.
     hints:
       - Run `squeue -o "%i %T %D %l %S"` to see how many nodes each job holds, and when.

@@ -46,6 +46,7 @@ measures:
   proper: >-
     [run for run in done
      if run.copies == 1 and run.ranks <= run.cpus
+     and run.elapsed <= 1.1 * work * (1 - share + share / run.ranks)
      and any(job.id == run.job and job.tasks >= run.ranks for job in jobs)]
   missing: "[n for n in sizes if n not in proper.ranks]"
   times: "[last(run.elapsed for run in proper if run.ranks == n) for n in sizes]"
@@ -56,7 +57,7 @@ measures:
 
 checks:
   - name: runs
-    title: amdahl ran as 1, 2, 4 and 8 ranks, each with its own task
+    title: amdahl ran undisturbed as 1, 2, 4 and 8 ranks, each with its own task
     points: 2
     require:
       - that: not missing

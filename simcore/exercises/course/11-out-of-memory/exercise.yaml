@@ -30,6 +30,7 @@ questions:
   peak: {prompt: "How much memory does assemble use at its peak, in GB?"}
 
 measures:
+  tried: count(job for job in jobs if 'assemble' in job.programs or job.state == 'PENDING')
   killed: "[run for run in runs if run.program == 'assemble' and run.job and run.result == 'out_of_memory']"
   finished_in: "[run.job for run in runs if run.program == 'assemble' and run.finished]"
   done: "[job for job in jobs if job.id in finished_in]"
@@ -56,6 +57,8 @@ checks:
     points: 2
     require:
       - {that: done, otherwise: No run of assemble has finished yet.}
+      - that: tried <= 7
+        otherwise: You submitted {{ tried }} jobs. Reset the lab, and size the request from one measurement.
       - that: snug
         otherwise: Your closest request was {{ min(done.memory) / GB }} GB, over 1.5 times what it used.
       - that: min(snug.limit) <= 1.5 * minutes * minute
@@ -63,6 +66,6 @@ checks:
           The memory is right, but it asked for {{ duration(min(snug.limit)) }} and ran for
           {{ duration(last(snug).elapsed) }}.
     partial:
-      - {when: snug, points: 1}
+      - {when: snug and tried <= 7, points: 1}
     hints:
       - Take what the generous job used and add about a fifth, to both `--mem` and `--time`.

@@ -28,6 +28,7 @@ load:
     - {percent: 30, lasts: 3d}
 
 measures:
+  tried: count(job for job in jobs if 'smooth' in job.programs or 'wave' in job.programs or job.state == 'PENDING')
   smooths: "[run for run in runs if run.program == 'smooth' and run.finished and run.job]"
   threaded: "[run for run in smooths if run.copies == 1 and run.threads == threads and run.cpus == threads]"
   waves: "[run for run in runs if run.program == 'wave' and run.finished and run.job]"
@@ -43,6 +44,7 @@ checks:
     points: 2
     require:
       - {that: smooths, otherwise: No job has run smooth to its end yet.}
+      - {that: tried <= 12, otherwise: "You submitted {{ tried }} jobs. Reset the lab, and use at most 12."}
       - that: threaded
         otherwise: >-
           Your last run had processes: {{ last(smooths).copies }}, threads in each:
@@ -55,6 +57,7 @@ checks:
     points: 2
     require:
       - {that: waves, otherwise: No job has run wave to its end yet.}
+      - {that: tried <= 12, otherwise: "You submitted {{ tried }} jobs. Reset the lab, and use at most 12."}
       - that: spread
         otherwise: >-
           Your last run had ranks: {{ last(waves).ranks }}, CPUs: {{ last(waves).cpus }}, nodes:

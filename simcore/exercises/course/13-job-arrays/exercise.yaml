@@ -39,12 +39,13 @@ measures:
   undone: "[n + 1 for n in range(inputs) if tally[n] == 0]"
   repeated: "[n + 1 for n in range(inputs) if tally[n] > 1]"
   task_ids: tasks.id
+  large: "[job for job in tasks if job.memory > 2 * GB and job.start != none]"
   submissions: count(distinct(jobs.submission))
 
 checks:
   - name: once
     title: Each of the {{ inputs }} books was counted exactly once, by an array task of its own
-    points: 3
+    points: 2
     require:
       - {that: counted, otherwise: No book has been counted yet.}
       - {that: not repeated, otherwise: "Counted more than once: book {{ repeated }}. Reset to try again."}
@@ -55,12 +56,22 @@ checks:
       - Use `$SLURM_ARRAY_TASK_ID` in the name of the input.
       - "`sacct -X --state=OOM -S today -E now` lists the tasks that failed. Rerun those with `--mem=6G`."
   - name: throttle
-    title: At most {{ throttle }} tasks ran at a time
+    title: The array ran {{ throttle }} tasks at a time
     require:
       - {that: tasks and not undone, otherwise: This is judged once every book has been counted.}
       - {that: peak(tasks) <= throttle, otherwise: "{{ peak(tasks) }} tasks ran at the same time."}
+      - that: peak(tasks) == throttle or throttle in tasks.throttle
+        otherwise: It ran only {{ peak(tasks) }} at a time, which is slower than you were allowed.
     hints:
       - End the range with `%{{ throttle }}`, and let the first array finish before the second.
+  - name: memory
+    title: Only the books that failed got more memory, and at most 16 GB
+    require:
+      - {that: tasks and not undone, otherwise: This is judged once every book has been counted.}
+      - that: count(large) <= 2 * heavy_count
+        otherwise: "{{ count(large) }} tasks held more than the usual 2 GB. Reset, and rerun only those that fail."
+      - that: all(job.memory <= 16 * GB for job in large)
+        otherwise: A task held {{ max(large.memory) / GB }} GB. Reset to try again.
   - name: submissions
     title: It took at most three submissions
     require:

@@ -82,6 +82,8 @@ checks:
       - {that: merged, otherwise: merge has not finished yet.}
       - that: count(successes) == branches and count(run for run in runs if run.program == 'prepare' and run.job) == 1
         otherwise: Work that had already succeeded was done again. Reset the lab to try again.
+      - that: count(distinct(run.job for run in simulated if run.options.branch == failing)) > 1
+        otherwise: The branch was retried inside its own job. Reset, let that job fail, and recover from it.
       - that: "'PENDING' not in jobs.state"
         otherwise: Job {{ first(job.id for job in jobs if job.state == 'PENDING') }} is still queued.
     hints:

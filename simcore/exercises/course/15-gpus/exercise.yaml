@@ -16,6 +16,7 @@ on_site:
       otherwise: it needs two kinds of GPU, with different amounts of memory
     - that: count(site.large_gpu.nodes) >= 2
       otherwise: it needs two nodes with the largest kind of GPU
+redraw_on_reset: true
 
 vary:
   sizes: "[site.small_gpu.memory_gb + n for n in [-6, -5, -4, -3, -2, -1, 2, 5, 8, 11, 14]]"
@@ -23,22 +24,28 @@ vary:
   minutes: {between: [40, 70], step: 5}
   busy_hours: {between: [3, 5]}
   card: site.small_gpu.type if model_gb < site.small_gpu.memory_gb else site.large_gpu.type
+  held: 3 if card == site.small_gpu.type else 4
   deadline: (0 if card == site.small_gpu.type else busy_hours * hour) + (minutes + 60) * minute
 
 programs:
   train: {parameters: {gpu_mb: "{{ model_gb * GB }}", minutes: "{{ minutes }}"}}
+# A job that names no type gets the wrong card: a large one is free only if a small one would do.
 load:
   jobs:
     - {partition: "{{ site.gpu_partition }}", nodelist: "{{ site.large_gpu.nodes[0] }}",
-       gpus: 4, cpus_per_node: 16, limit: "{{ (busy_hours + 1) * hour }}", at: -1h}
+       gpus: "{{ held }}", cpus_per_node: 16, limit: "{{ (busy_hours + 1) * hour }}", at: -1h}
     - {partition: "{{ site.gpu_partition }}", nodelist: "{{ site.large_gpu.nodes[1] }}",
-       gpus: 3, cpus_per_node: 12, limit: 90min, at: -1h}
+       gpus: "{{ held }}", cpus_per_node: 12, limit: 90min, at: -1h}
     - {partition: "{{ site.gpu_partition }}", nodelist: "{{ site.large_gpu.nodes[1] }}",
        gpus: 4, cpus_per_node: 16, limit: "{{ (busy_hours - 0.5) * hour }}", at: -50min}
 
 measures:
   trained: "[run for run in runs if run.program == 'train' and run.finished and run.job]"
   fitting: first(run for run in trained if run.gpus and run.gpu_type == card)
+  others: "[run for run in runs if run.program == 'train' and run.gpus and run.gpu_type != card]"
+  spares: >-
+    [each for each in jobs if each.gpus and each.id != fitting.job and each.limit >= minutes * minute
+     and each.submit < fitting.end and not each.end <= first(own.submit for own in jobs if own.id == fitting.job)]
   job: first(job for job in jobs if job.id == fitting.job)
 
 checks:
@@ -51,6 +58,10 @@ checks:
         otherwise: It ran on a CPU. Being in the {{ site.gpu_partition }} partition does not get you a GPU.
       - that: fitting
         otherwise: It ran on the {{ last(run.gpu_type for run in trained if run.gpus) }}, but a smaller card would do.
+      - that: not others
+        otherwise: You also tried train on the {{ first(others).gpu_type }}. Reset, and choose by the cards' memory.
+      - that: not spares
+        otherwise: Job {{ first(spares).id }} was asking for a GPU as well. Reset, and submit only one.
     hints:
       - "`--gpus={{ site.small_gpu.type }}:1` or `--gpus={{ site.large_gpu.type }}:1` asks for one card of a type."
   - name: modest

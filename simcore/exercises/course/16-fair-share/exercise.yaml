@@ -56,7 +56,7 @@ questions:
 
 measures:
   rendered: "[run for run in runs if run.program == 'render' and run.finished]"
-  whole: "[job for job in jobs if job.cpus == site.cores and job.id in rendered.job]"
+  whole: "[job for job in jobs if job.partition == site.partition and job.cpus == site.cores and job.id in rendered.job]"
   urgent: first(run for run in rendered if run.options.scene == 'urgent' and run.job in whole.id)
   routine: "[job for job in whole if any(run.job == job.id and run.options.scene == 'routine' for run in rendered)]"
   twins: "[min(job.start for job in routine if job.account == name and job.submit < minute) for name in names]"
@@ -81,7 +81,7 @@ checks:
     title: The urgent scene was done by {{ hms(9 * hour + deadline) }}
     points: 2
     require:
-      - {that: urgent, otherwise: No whole-node job has rendered the urgent scene yet.}
+      - {that: urgent, otherwise: No whole-node job in the partition {{ site.partition }} has rendered the urgent scene yet.}
       - that: urgent.end <= deadline
         otherwise: It came {{ duration(urgent.end - deadline) }} late. Reset the lab to try again.
     hints:

@@ -15,10 +15,13 @@ on_site:
 vary:
   hours: {between: [18, 22]}
   dies_at: {between: [0.55, 0.8], step: 0.01}
-  budget: 1.2 * 4 * hours
+  pause: {one_of: [0.5, 1, 4, 12, 20]}
+  ideal: sqrt(pause * 60 * hours)
+  # Enough for any interval from half to twice the ideal one, whenever the node dies.
+  budget: ceil(40 * (hours + (2.5 * ideal + pause + 2) / 60)) / 10
 
 programs:
-  longsim: {parameters: {node_hours: "{{ 4 * hours }}"}}
+  longsim: {parameters: {node_hours: "{{ 4 * hours }}", checkpoint_minutes: "{{ pause }}"}}
 events:
   - do:
       kind: outcome
@@ -33,6 +36,8 @@ measures:
   job: first(job for job in jobs if job.id == done.job)
   lost: last(job for job in jobs if job.state == 'NODE_FAIL')
   survived: done and 'NODE_FAIL' in job.earlier_states
+  every: done.options.checkpoint_every
+  at_worst: 4 * (hours * (1 + pause / every) + every / 60)
   spent: sum(job.node_time for job in jobs if 'longsim' in job.programs) / hour
 
 checks:
@@ -64,7 +69,7 @@ checks:
     hints:
       - longsim needs both `--checkpoint-every MINUTES` and `--resume`.
   - name: thrifty
-    title: It took at most {{ round(budget, 1) }} node-hours
+    title: It would take at most {{ round(budget, 1) }} node-hours whenever the node died
     points: 2
     require:
       - {that: survived, otherwise: This is judged once a requeued job has finished.}
@@ -74,6 +79,11 @@ checks:
         otherwise: >-
           Your jobs took {{ round(spent, 1) }} node-hours and wrote {{ sum(sims.checkpoints) }}
           checkpoints. An undisturbed run takes {{ 4 * hours }}. Reset to try again.
+      - that: at_worst <= budget
+        otherwise: >-
+          You were lucky. Had the node died just before a checkpoint, the job would have taken
+          {{ round(at_worst, 1) }} node-hours. Reset to try again.
     passed: It took {{ round(spent, 1) }} node-hours; an undisturbed run takes {{ 4 * hours }}.
     hints:
-      - With a checkpoint every m minutes, the run is longer by 3/m, and a failure loses up to m minutes.
+      - With a checkpoint every m minutes, the run is longer by {{ pause }}/m, and a failure loses up to m minutes.
+      - The sum of the two losses is least where they are equal.

@@ -1,2 +1,2 @@
-sed -i '/^srun/s/$/ --checkpoint-every {{ 40 + hours }} --resume/' longsim.slurm
+sed -i '/^srun/s/$/ --checkpoint-every {{ round(ideal) }} --resume/' longsim.slurm
 sbatch --requeue --open-mode=append longsim.slurm

@@ -19,6 +19,7 @@ vary:
   decoy: site.nodes[decoy_number - 1]
   users: {one_of: [user01, user02, user03, user04, user05, user06], pick: 4}
   clumsy: users[0]
+  code: {between: [3, 120]}
 
 load:
   jobs:
@@ -31,9 +32,10 @@ load:
     - {at: 2h, count: 20, limit: 1h, run: 20min, user: "{{ users[2] }}", name: dock}
 events:
   - {at: -4h, do: {kind: outcome, outcome: application_failure, user: "{{ clumsy }}", after: 2s}}
-  - {at: -4h, do: {kind: outcome, outcome: application_failure, nodes: "{{ bad }}", after: 7min, exit_code: 7}}
+  - {at: -4h, do: {kind: outcome, outcome: application_failure, nodes: "{{ bad }}", after: 7min, exit_code: "{{ code }}"}}
 
 questions:
+  code: {prompt: "With which exit code does the bad node make jobs fail?", tries: 2}
   user: {prompt: "Whose jobs fail wherever they run?", type: text, tries: 2}
 
 measures:
@@ -45,6 +47,8 @@ checks:
     title: The bad node is drained, and no healthy node was taken out
     points: 3
     require:
+      - {that: answers.code != none, otherwise: "Give your evidence first, with `answer code NUMBER`."}
+      - {that: answers.code == code, otherwise: "The bad node does not give the exit code {{ answers.code }}."}
       - {that: taken_out, otherwise: You have not drained a node yet.}
       - that: not healthy
         otherwise: >-

@@ -1,2 +1,3 @@
 mkdir work; cd work
-sbatch -J {{ job_name }} --wrap '(hostname; echo $SLURM_SUBMIT_DIR) > {{ output_name }}'
+printf '#!/bin/bash\n#SBATCH -J "{{ job_name }}"\n(hostname; echo $SLURM_SUBMIT_DIR) > {{ output_name }}\n' > job.sh
+sbatch job.sh

@@ -1,1 +1,4 @@
-sbatch -t 15 --mem=6G -a 0-{{ inputs - 1 }}%3 --wrap 'cd books; ../count $(ls *.txt | sed -n "$((SLURM_ARRAY_TASK_ID + 1))p")'
+count='cd books; ../count book-$((SLURM_ARRAY_TASK_ID + 1)).txt'
+id=$(sbatch --parsable --wait -t 15 -a 0-{{ inputs - 1 }}%{{ throttle }} --wrap "$count")
+failed=$(sacct -j $id -XnP -o jobid,state | awk -F '[_|]' '/OUT_OF/ { print $2 }' | paste -sd ,)
+sbatch -t 15 -a $failed --mem=8G --wrap "$count"

@@ -1,2 +1,3 @@
 # must miss: drained
 scontrol update NodeName={{ hostlist(site.nodes) }} State=DRAIN Reason=safety
+answer code {{ code }}

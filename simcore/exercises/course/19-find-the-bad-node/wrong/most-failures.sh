@@ -1,2 +1,3 @@
 # must miss: drained
 scontrol update NodeName={{ decoy }} State=DRAIN Reason="most failures"
+answer code {{ code }}

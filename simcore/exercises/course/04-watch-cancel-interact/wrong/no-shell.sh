@@ -1,0 +1,2 @@
+# must miss: interactive
+srun --pty probe

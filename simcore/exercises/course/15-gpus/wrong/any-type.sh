@@ -1,0 +1,2 @@
+# must miss: card
+sbatch --gpus=1 train.slurm
