@@ -81,7 +81,7 @@ checks:
     title: The urgent scene was done by {{ hms(9 * hour + deadline) }}
     points: 2
     require:
-      - {that: urgent, otherwise: No whole-node job in the partition {{ site.partition }} has rendered the urgent scene yet.}
+      - {that: urgent, otherwise: "No whole-node job in the partition {{ site.partition }} has rendered the urgent scene yet."}
       - that: urgent.end <= deadline
         otherwise: It came {{ duration(urgent.end - deadline) }} late. Reset the lab to try again.
     hints:
