@@ -1,0 +1,2 @@
+# must miss: finished
+sbatch align.slurm

@@ -1,0 +1,1 @@
+sbatch --quiet --wait solve.slurm

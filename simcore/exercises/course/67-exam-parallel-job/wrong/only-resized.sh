@@ -1,0 +1,2 @@
+# must miss: parallel
+sed -i '/time=/!s/{{ given }}/{{ cores }}/' solve.slurm; sbatch solve.slurm
