@@ -62,11 +62,9 @@ def caveats(runs: Sequence[Digest]) -> list[str]:
         if skipped := sum(run.skipped.values()):
             alike.setdefault((skipped_text(run.skipped), skipped), []).append(run.name)
     notes = list(dict.fromkeys(text for run in runs for text in run.caveats))
-    notes += [
-        f"Under {', '.join(names)}, the figures leave out {count:,} of the trace's records "
-        f"({causes})."
-        for (causes, count), names in alike.items()
-    ]
+    for (causes, count), names in alike.items():
+        figures = "The" if len(names) == len(runs) else f"Under {'; '.join(names)}, the"
+        notes.append(f"{figures} figures leave out {count:,} of the trace's records ({causes}).")
     first = runs[0]
     if first.recorded and not first.recorded_cpus:
         notes.append("The size of the real machine is not known, so neither is its utilisation.")

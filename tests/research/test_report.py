@@ -107,5 +107,5 @@ def test_skipped_jobs_are_named_before_any_figure(batchlab):
     head, first, *_ = batchlab("sweep s.yaml").out.splitlines()
     assert dict(zip(head.split(), first.split(), strict=True))["skipped"] == "1"
     opening = Path("s-results/report.html").read_text().partition("<table")[0]
-    assert "Under easy, fcfs, the figures leave out 1 of" in opening
+    assert "The figures leave out 1 of" in opening
     assert "(1 larger than the cluster or partition)" in opening
