@@ -10,6 +10,7 @@ from simcore.datafiles import Place
 from simcore.exercises.slices import WorkloadSlice
 from simcore.lab.answers import Question
 from simcore.lab.queries import Aid
+from simcore.network import Network
 from simcore.programs.application import Application, Value
 from simcore.programs.environments.modules import Module
 from simcore.remote.laptop import Laptop
@@ -217,6 +218,7 @@ class Setting(Declared, frozen=True, kw_only=True):
     home_quota_mb: Annotated[int, Meta(ge=1)] | None = None
     time_scale: Annotated[float, Meta(ge=1, le=100_000)] = 1.0
     memory_scale: Annotated[float, Meta(ge=1, le=100_000)] = 1.0
+    network: Network | None = None
     programs: Annotated[dict[str, Program], Meta(max_length=30)] = {}
     modules: Annotated[tuple[Software, ...], Meta(max_length=30)] = ()
     load: Load = field(default_factory=Load)

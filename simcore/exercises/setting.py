@@ -92,7 +92,7 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         modules.append((software.module, applications))
     cluster = _cluster(exercise, setting, names)
     if site := exercise.site_of(variant):
-        cluster = _with_accounting(cluster_on(exercise, site, cluster, user), setting)
+        cluster = _amended(cluster_on(exercise, site, cluster, user), setting)
     events = [(parse_span(event.at), event.do) for event in setting.events]
     for failed in rehearse(cluster, events)[1] if events else ():
         raise FileError(exercise.document.problem(("events", failed.id), failed.error))
@@ -150,15 +150,17 @@ def _cluster(exercise: Exercise, setting: Setting, names: Mapping[str, Any]) -> 
     else:
         with exercise.blame("cluster"):
             cluster = builtin_cluster(setting.cluster.lower())
-    return _with_accounting(cluster, setting)
+    return _amended(cluster, setting)
 
 
-def _with_accounting(cluster: ClusterSpec, setting: Setting) -> ClusterSpec:
+def _amended(cluster: ClusterSpec, setting: Setting) -> ClusterSpec:
+    """With what a slurm.conf cannot say."""
     return replace(
         cluster,
         accounts=setting.accounts or cluster.accounts,
         associations=setting.associations or cluster.associations,
         qos=setting.qos or cluster.qos,
+        network=setting.network or cluster.network,
     )
 
 

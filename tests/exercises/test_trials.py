@@ -208,6 +208,14 @@ def test_checks_see_what_a_parallel_run_used_and_whether_it_deadlocked():
     assert verdict(start + b"c.recv()", "", *changes) == "In case 1, your program deadlocked."
 
 
+def test_an_exercise_sets_the_network():
+    files = exercise_files(("cluster: campus", "cluster: campus\nnetwork: {latency_ns: 500000000}"))
+    lab, _ = open_lab(load_exercise(files), VARIANT, "student")
+    timed = "t = MPI.Wtime(); MPI.COMM_WORLD.Barrier(); print(round(MPI.Wtime() - t, 1))"
+    typed = f"srun -Q -N 2 python3 -c 'from mpi4py import MPI; {timed}'"
+    assert printed(type_lines(lab, typed)).split() == ["0.5", "0.5"]
+
+
 def test_a_lost_sandbox_does_not_cost_the_mark(monkeypatch):
     lost, take_turn = [None], Sandbox.take_turn
     monkeypatch.setattr(Sandbox, "take_turn", lambda *a: lost.pop() if lost else take_turn(*a))

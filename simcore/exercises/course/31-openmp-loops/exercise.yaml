@@ -8,6 +8,9 @@ objectives:
   - Combine the threads' results with a reduction
 panels: [files, runs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 1000
 
 vary:
@@ -17,13 +20,13 @@ vary:
 trials:
   tried:
     sources: [coast.c]
-    build: module load gcc && gcc -O2 -fopenmp coast.c -o coast -lm
+    build: module load {{ site.compiler }} && gcc -O2 -fopenmp coast.c -o coast -lm
     program: coast
     try: {threads: "[2, 8]"}
     run: OMP_NUM_THREADS={{ threads }} srun -c {{ threads }} ./coast {{ secret }}
     label: On {{ threads }} threads
     reference:
-      build: module load gcc && gcc -O2 coast.c -o coast -lm
+      build: module load {{ site.compiler }} && gcc -O2 coast.c -o coast -lm
       run: srun ./coast {{ secret }}
 
 measures:

@@ -8,6 +8,9 @@ objectives:
   - Choose a schedule for work whose cost is not known beforehand
 panels: [runs, files]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 1000
 
 vary:
@@ -17,13 +20,13 @@ vary:
 trials:
   tried:
     sources: [comets.c]
-    build: module load gcc && gcc -O2 -fopenmp comets.c -o comets
+    build: module load {{ site.compiler }} && gcc -O2 -fopenmp comets.c -o comets
     program: comets
     try: {threads: "[2, 8]"}
     run: OMP_NUM_THREADS={{ threads }} srun -c {{ threads }} ./comets 1203 {{ secret }}
     label: On {{ threads }} threads
     reference:
-      build: module load gcc && gcc -O2 comets.c -o comets
+      build: module load {{ site.compiler }} && gcc -O2 comets.c -o comets
       run: srun ./comets 1203 {{ secret }}
 
 measures:

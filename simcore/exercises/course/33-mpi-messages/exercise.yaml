@@ -8,6 +8,9 @@ objectives:
   - Divide a list that is no multiple of the number of ranks
 panels: [files, runs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 1000
 
 vary:
@@ -17,14 +20,14 @@ vary:
 trials:
   tried:
     sources: [score.c]
-    build: module load gcc openmpi && mpicc -O2 score.c -o score
+    build: module load {{ site.mpi }} && mpicc -O2 score.c -o score
     program: score
     try: {case: "[[4, 3], [2, 47], [8, 47]]"}
-    run: module load gcc openmpi && seq {{ secret }} {{ secret + case[1] - 1 }} | srun -n {{ case[0] }} --input=0 ./score
+    run: module load {{ site.mpi }} && seq {{ secret }} {{ secret + case[1] - 1 }} | srun -n {{ case[0] }} --input=0 ./score
     label: With {{ case[1] }} keys on {{ case[0] }} ranks
     reference:
-      build: module load gcc openmpi && mpicc -O2 score.c -o score
-      run: module load gcc openmpi && seq {{ secret }} {{ secret + case[1] - 1 }} | srun -n 1 ./score
+      build: module load {{ site.mpi }} && mpicc -O2 score.c -o score
+      run: module load {{ site.mpi }} && seq {{ secret }} {{ secret + case[1] - 1 }} | srun -n 1 ./score
 
 measures:
   largest: last(tried.cases) if tried.right else none

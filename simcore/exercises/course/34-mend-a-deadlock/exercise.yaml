@@ -8,6 +8,9 @@ objectives:
   - Exchange messages safely, without making the ranks wait in line
 panels: [files, runs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 1000
 
 vary:
@@ -18,14 +21,14 @@ trials:
   tried:
     sources: [ring.c]
     # A safe program also works if no send is buffered.
-    build: module load gcc openmpi && mpicc -O2 -DMPI_Send=MPI_Ssend ring.c -o ring
+    build: module load {{ site.mpi }} && mpicc -O2 -DMPI_Send=MPI_Ssend ring.c -o ring
     program: ring
     try: {ranks: "[3, 8]"}
-    run: module load gcc openmpi && srun -n {{ ranks }} ./ring 20000 {{ secret }}
+    run: module load {{ site.mpi }} && srun -n {{ ranks }} ./ring 20000 {{ secret }}
     label: On {{ ranks }} ranks, with no send buffered
     reference:
-      build: module load gcc openmpi && mpicc -O2 ring.c -o ring
-      run: module load gcc openmpi && srun -n {{ ranks }} ./ring 20000 {{ secret }}
+      build: module load {{ site.mpi }} && mpicc -O2 ring.c -o ring
+      run: module load {{ site.mpi }} && srun -n {{ ranks }} ./ring 20000 {{ secret }}
 
 measures:
   largest: last(tried.cases) if tried.right else none

@@ -8,6 +8,9 @@ objectives:
   - Give every rank a combined value with MPI_Allreduce
 panels: [files, runs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 1000
 
 vary:
@@ -17,15 +20,15 @@ vary:
 trials:
   tried:
     sources: [level.c]
-    build: module load gcc openmpi && mpicc -O2 level.c -o level
+    build: module load {{ site.mpi }} && mpicc -O2 level.c -o level
     program: level
     try: {case: "[[4, 3], [2, 47], [8, 47]]"}
-    run: module load gcc openmpi && seq {{ secret }} 9 9000 | sed -n 1,{{ case[1] }}p | srun -n {{ case[0] }} --input=0 ./level
+    run: module load {{ site.mpi }} && seq {{ secret }} 9 9000 | sed -n 1,{{ case[1] }}p | srun -n {{ case[0] }} --input=0 ./level
     label: With {{ case[1] }} readings on {{ case[0] }} ranks
     tolerance: 0.001
     reference:
-      build: module load gcc openmpi && mpicc -O2 level.c -o level
-      run: module load gcc openmpi && seq {{ secret }} 9 9000 | sed -n 1,{{ case[1] }}p | srun -n 1 ./level
+      build: module load {{ site.mpi }} && mpicc -O2 level.c -o level
+      run: module load {{ site.mpi }} && seq {{ secret }} 9 9000 | sed -n 1,{{ case[1] }}p | srun -n 1 ./level
 
 measures:
   largest: last(tried.cases) if tried.right else none

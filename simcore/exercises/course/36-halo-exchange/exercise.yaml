@@ -8,6 +8,9 @@ objectives:
   - Relate the cost of messages to the edge of a strip, and that of computing to its area
 panels: [files, runs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 1000
 
 vary:
@@ -17,15 +20,15 @@ vary:
 trials:
   tried:
     sources: [heat.c]
-    build: module load gcc openmpi && mpicc -O2 heat.c -o heat
+    build: module load {{ site.mpi }} && mpicc -O2 heat.c -o heat
     program: heat
     try: {ranks: "[2, 8]"}
-    run: module load gcc openmpi && srun -n {{ ranks }} ./heat 301 {{ secret }}
+    run: module load {{ site.mpi }} && srun -n {{ ranks }} ./heat 301 {{ secret }}
     label: On {{ ranks }} ranks
     tolerance: 0.000000001
     reference:
-      build: module load gcc openmpi && mpicc -O2 heat.c -o heat
-      run: module load gcc openmpi && srun -n 1 ./heat 301 {{ secret }}
+      build: module load {{ site.mpi }} && mpicc -O2 heat.c -o heat
+      run: module load {{ site.mpi }} && srun -n 1 ./heat 301 {{ secret }}
 
 measures:
   largest: last(tried.cases) if tried.right else none

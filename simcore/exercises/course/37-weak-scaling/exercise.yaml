@@ -8,6 +8,9 @@ objectives:
   - Find the work of a rank that grows with the whole problem, and remove it
 panels: [files, runs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 1000
 
 vary:
@@ -18,14 +21,14 @@ vary:
 trials:
   tried:
     sources: [shield.c]
-    build: module load gcc openmpi && mpicc -O2 shield.c -o shield
+    build: module load {{ site.mpi }} && mpicc -O2 shield.c -o shield
     program: shield
     try: {ranks: "[2, 16]"}
-    run: module load gcc openmpi && srun -n {{ ranks }} ./shield {{ ranks * share + 1 }} {{ secret }}
+    run: module load {{ site.mpi }} && srun -n {{ ranks }} ./shield {{ ranks * share + 1 }} {{ secret }}
     label: On {{ ranks }} ranks
     reference:
-      build: module load gcc openmpi && mpicc -O2 shield.c -o shield
-      run: module load gcc openmpi && srun -n 1 ./shield {{ ranks * share + 1 }} {{ secret }}
+      build: module load {{ site.mpi }} && mpicc -O2 shield.c -o shield
+      run: module load {{ site.mpi }} && srun -n 1 ./shield {{ ranks * share + 1 }} {{ secret }}
 
 measures:
   speedup: last(tried.cases).speedup if tried.right else none

@@ -8,6 +8,9 @@ objectives:
   - Ask Slurm for nodes, ranks and threads that agree with each other
 panels: [files, jobs, runs]
 cluster: workshop
+on_site:
+  takes: names
+  min_nodes: 2
 time_scale: 1000
 memory_scale: 200
 
@@ -19,16 +22,17 @@ vary:
 trials:
   tried:
     sources: [reactor.c, job.sh]
-    build: module load gcc openmpi && mpicc -O2 -fopenmp reactor.c -o reactor
+    build: module load {{ site.mpi }} && mpicc -O2 -fopenmp reactor.c -o reactor
     program: reactor
     try: {is_job: "[false, true]"}
     run: >-
+      module load {{ site.mpi }} &&
       {{ 'sbatch --wait --quiet --output=job.out job.sh && grep total job.out' if is_job
-      else 'module load gcc openmpi && OMP_NUM_THREADS=4 srun -N 2 -c 4 --mem=0 ./reactor' }}
+      else 'OMP_NUM_THREADS=4 srun -N 2 -c 4 --mem=0 ./reactor' }}
     label: "{{ 'In job.sh' if is_job else 'On 2 ranks of 4 threads' }}"
     reference:
-      build: module load gcc openmpi && mpicc -O2 reactor.c -o reactor
-      run: module load gcc openmpi && srun -n 1 --mem=0 ./reactor
+      build: module load {{ site.mpi }} && mpicc -O2 reactor.c -o reactor
+      run: module load {{ site.mpi }} && srun -n 1 --mem=0 ./reactor
 
 measures:
   alone: first(tried.cases)

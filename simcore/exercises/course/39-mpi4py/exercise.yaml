@@ -8,6 +8,9 @@ objectives:
   - Tell the methods for objects from those for numpy arrays
 panels: [files, runs]
 cluster: campus
+on_site:
+  takes: names
+  min_nodes: 1
 time_scale: 100
 
 vary:
@@ -18,10 +21,10 @@ trials:
   tried:
     sources: [motifs.py]
     try: {ranks: "[2, 4]"}
-    run: module load gcc openmpi && seq {{ secret }} {{ secret + 22 }} | srun -n {{ ranks }} --input=0 python3 motifs.py
+    run: module load {{ site.mpi }} && seq {{ secret }} {{ secret + 22 }} | srun -n {{ ranks }} --input=0 python3 motifs.py
     label: On {{ ranks }} ranks
     reference:
-      run: module load gcc openmpi && seq {{ secret }} {{ secret + 22 }} | srun -n 1 python3 motifs.py
+      run: module load {{ site.mpi }} && seq {{ secret }} {{ secret + 22 }} | srun -n 1 python3 motifs.py
 
 measures:
   largest: last(tried.cases) if tried.right else none

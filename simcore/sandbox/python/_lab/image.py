@@ -74,6 +74,8 @@ def prepare(is_large):
 
     integers.widen_numpy()
     imports.after_import["pandas.core.dtypes.common"] = integers.widen_pandas
+    imports.after_import["numpy.ma"] = integers.widen_masked
+    imports.after_import["scipy.sparse._sputils"] = integers.widen_sparse
     imports.on_first_use["numpy"] = lambda _numpy: numpy.random.seed()
     imports.on_first_use["matplotlib"] = _read_settings
     sys.meta_path[-1] = imports.Finder

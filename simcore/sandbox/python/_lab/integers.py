@@ -2,9 +2,11 @@
 
 This build is for 32-bit addresses, and its compiled code relies on 32-bit indices. So only
 students' code sees the wider functions below, and the bundled packages keep numpy's own.
+`overflow` sees to the narrow arrays that students get from those.
 """
 
 import opcode
+import re
 import sys
 from functools import update_wrapper
 from struct import pack
@@ -12,26 +14,36 @@ from types import MethodType
 
 import numpy as np
 
-from _lab import host
+from _lab import host, overflow
 
 _INDICES = """argmax argmin argpartition argsort argwhere bincount count_nonzero diag_indices
 digitize flatnonzero histogram indices ix_ lexsort nanargmax nanargmin nonzero ravel_multi_index
 searchsorted tril_indices triu_indices unravel_index"""
-_TOTALS = "sum prod cumsum cumprod nansum nanprod nancumsum trace"
+_TOTALS = """sum prod cumsum cumprod nansum nanprod nancumsum nancumprod cumulative_sum
+cumulative_prod trace"""
 _ARITHMETIC = """add subtract multiply power square left_shift lcm matmul dot vdot inner outer kron
-cross convolve correlate diff polyval tensordot vander"""
+cross convolve correlate diff polyval tensordot vander polymul vecdot"""
 _MAKERS = """append arange array asanyarray asarray ascontiguousarray atleast_1d atleast_2d block
 broadcast_to choose clip column_stack concatenate copy delete diag empty empty_like eye flip
 frombuffer fromfile fromfunction fromiter full full_like genfromtxt hstack identity iinfo insert
 issubdtype linspace loadtxt max meshgrid min ones ones_like pad put ravel repeat reshape roll
 select sort split array_split stack take tile transpose tri unique vstack where zeros zeros_like
 abs absolute maximum minimum mod floor_divide gcd sign negative
-apply_along_axis einsum resize trim_zeros"""
+apply_along_axis einsum resize trim_zeros amax amin ptp round tril triu union1d intersect1d
+squeeze expand_dims dstack fromstring remainder divmod partition flipud fliplr rot90 result_type
+bitwise_and bitwise_or bitwise_xor right_shift fmod setdiff1d"""
+_LINEAR_ALGEBRA = "matrix_power matmul multi_dot outer tensordot vecdot"
 _METHODS = "astype view repeat take put choose"
-_RANDOM = "binomial choice geometric hypergeometric multinomial permutation poisson randint zipf"
+_RANDOM = """binomial choice geometric hypergeometric logseries multinomial negative_binomial
+permutation poisson randint random_integers zipf"""
 _LOOKUPS = {opcode.opmap[name] for name in ("LOAD_ATTR", "IMPORT_FROM", "CALL_INTRINSIC_1")}
 _ARRAYS, _SEQUENCES = (np.ndarray, np.generic), (list, tuple, range)
-_DEFAULT, _INT64, _INT32_NAMES = np.dtype(int).char, np.int64, ("int32", "i4", "<i4", "i")
+_DEFAULT, _INT64 = overflow.NARROW.char, np.int64
+_SPELLINGS = {
+    "int": _INT64, "long": _INT64, "uint": np.uint64,
+    "int32": np.intc, "i4": np.intc, "<i4": np.intc,
+}  # fmt: skip
+_NAME = 12  # the offset in a type
 _INDEX_OPTIONS = {"indices", "repeats"}
 _HEAP = 16 << 20
 _array, _int32, _vectorized = np.asarray, np.int32, np.vectorize.__call__
@@ -43,17 +55,31 @@ def _widened(result):
     return type(result)(map(_widened, result)) if type(result) in (tuple, list) else result
 
 
-def _asks_for_32_bits(value):
+def _may_mean_32_bits(value):
+    """A narrow array may have come from a file, and then it has 32 bits on a cluster too."""
     while isinstance(value, list | tuple) and value:
         value = value[0]
-    if isinstance(value, str):
-        return value in _INT32_NAMES
     kind = value if isinstance(value, np.dtype) else getattr(value, "dtype", None)
-    return value is _int32 or (isinstance(kind, np.dtype) and kind.char == _DEFAULT)
+    return isinstance(kind, np.dtype) and kind.char == _DEFAULT
 
 
 def _spelled_out(value):
-    return _INT64 if value is int or (type(value) is str and value in ("int", "long")) else value
+    if type(value) is str:
+        return _SPELLINGS.get(value, value)
+    return _INT64 if value is int else value
+
+
+def _spelled_out_fields(dtype):
+    if type(dtype) is list:
+        return [
+            (each[0], _spelled_out_fields(each[1]), *each[2:]) if type(each) is tuple else each
+            for each in dtype
+        ]
+    if type(dtype) is dict and "formats" in dtype:
+        return dtype | {"formats": list(map(_spelled_out, dtype["formats"]))}
+    if type(dtype) is str and "," in dtype:
+        return re.sub(r"\b(int|long)\b", "i8", dtype)
+    return _spelled_out(dtype)
 
 
 def _as_index(value):
@@ -89,9 +115,11 @@ class _Wide:
     def __call__(self, *given, **options):
         args = [_spelled_out(each) for each in given]
         if "dtype" in options:
-            options["dtype"] = _spelled_out(options["dtype"])
+            options["dtype"] = _spelled_out_fields(options["dtype"])
         elif self._is_arithmetic and args:
             self._widen_operands(args, options)
+        elif self._name == "einsum":
+            args[1:] = (_widened(_array(x)) if type(x) in _SEQUENCES else x for x in args[1:])
         elif self._name == "randint" and len(args) < 4:
             options["dtype"] = _INT64
             result = self._function(*args, **options)
@@ -105,22 +133,56 @@ class _Wide:
             args[place : place + 1] = map(_as_index, args[place : place + 1])
             options |= {key: _as_index(options[key]) for key in options.keys() & _INDEX_OPTIONS}
             result = self._function(*args, **options)
+        if type(self._function) is np.ufunc:
+            operands = *args, *options.values()
+            if type(result) is tuple:
+                result = tuple(overflow.retyped(each, operands) for each in result)
+            result = overflow.retyped(result, operands)
         if isinstance(result, _ARRAYS) and result.dtype.char != _DEFAULT:
             return result
         is_wanted = not self._gives_indices and any(
-            map(_asks_for_32_bits, (*args, *options.values()))
+            map(_may_mean_32_bits, (*args, *options.values()))
         )
+        # A third argument may be where the result goes, which must not be updated twice.
+        if is_wanted and (self._name == "einsum" or (self._is_arithmetic and len(args) < 3)):
+            return overflow.fitting(result, self._function, args, options)
         return result if is_wanted else _widened(result)
 
     def _widen_operands(self, args, options):
         for place in range(min(len(args), 1 if self._is_total else 2)):
-            if type(operand := args[place]) in _SEQUENCES and not _asks_for_32_bits(operand):
+            if type(operand := args[place]) in _SEQUENCES and not _may_mean_32_bits(operand):
                 args[place] = _widened(_array(operand))
         if type(args[0]) is int and not any(isinstance(each, _ARRAYS) for each in args):
             args[0] = _widened(_array(args[0]))
         is_small = isinstance(args[0], _ARRAYS) and args[0].dtype.itemsize < 8
         if self._is_total and is_small and len(args) < 3 and args[0].dtype.kind in "biu":
             options["dtype"] = np.uint64 if args[0].dtype.kind == "u" else _INT64
+
+
+class _WideDtype(_Wide):
+    def __call__(self, dtype, *args, **options):
+        return self._function(_spelled_out_fields(dtype), *args, **options)
+
+    def __instancecheck__(self, value):
+        return isinstance(value, self._function)
+
+    def __getitem__(self, scalar):
+        return self._function[scalar]
+
+    def __or__(self, other):
+        return self._function | other
+
+    __ror__ = __or__
+
+
+class _WideGrid:
+    """An object such as `np.mgrid`, which makes an array when it is indexed."""
+
+    def __init__(self, own):
+        self._own = own
+
+    def __getitem__(self, key):
+        return self._own[key] if _may_mean_32_bits(key) else _widened(self._own[key])
 
 
 class _ForStudents:
@@ -156,6 +218,14 @@ class _Method(_ForStudents):
         return self._own.__get__(instance, owner)
 
 
+class _Int32(_ForStudents):
+    def __get__(self, instance, owner):
+        """pickle, too, must find a student's type under its name."""
+        frame = sys._getframe(1)
+        is_pickling = frame.f_code.co_filename.endswith("multiprocessing/reduction.py")
+        return self._wide if is_pickling or host.is_students(frame) else self._own
+
+
 def _widen_module(module, names, **others):
     wide = {name: _Wide(getattr(module, name), name) for name in names.split()} | others
     attributes = {name: _ForStudents(getattr(module, name), each) for name, each in wide.items()}
@@ -166,6 +236,24 @@ def _widen_methods(kind, names):
     for name in filter(vars(kind).__contains__, names.split()):
         own = vars(kind)[name]
         setattr(host.unlock(kind), name, _Method(own, _Wide(own, name)))
+
+
+def _widen_data(kind, name):
+    """Have a class that is made from a list of integers take them as 64 bits wide."""
+    make = getattr(kind, name)
+
+    def make_wide(first, *args, **options):
+        if args and type(args[0]) in _SEQUENCES and _holds_plain_integers(args[0]):
+            args = _widened(_array(args[0])), *args[1:]
+        return make(first, *args, **options)
+
+    setattr(kind, name, update_wrapper(make_wide, make))
+
+
+def _holds_plain_integers(value):
+    return (
+        all(map(_holds_plain_integers, value)) if type(value) in _SEQUENCES else type(value) is int
+    )
 
 
 def _widen_truths(ufunc):
@@ -203,24 +291,49 @@ def _call_vectorized(self, *args, **options):
 
 
 def widen_numpy():
+    overflow.check_numpy()
     for ufunc in (np.add, np.subtract, np.multiply, np.power, np.left_shift):
         _widen_truths(ufunc)
     _widen_methods(np.ndarray, f"{_INDICES} {_TOTALS} {_METHODS}")
     _widen_methods(np.random.RandomState, _RANDOM)
-    _widen_methods(np.random.Generator, "permutation")
+    _widen_methods(np.generic, "astype")
+    _widen_methods(np.random.Generator, "choice integers permutation permuted")
     host.unlock(np.dtypes.Int64DType).__eq__ = _equals
     _widen_module(np.random, _RANDOM)
-    _widen_module(np.linalg, "", matrix_power=_Wide(np.linalg.matrix_power, "power"))
+    products = {name: _Wide(getattr(np.linalg, name), "dot") for name in _LINEAR_ALGEBRA.split()}
+    _widen_module(np.linalg, "", **products)
+    _widen_data(np.matrix, "__new__")
+    _widen_data(np.poly1d, "__init__")
     np.vectorize.__call__ = _call_vectorized
     implied = np._core.arrayprint._typelessdata  # the types that a repr does not name
     implied[implied.index(_int32)] = _INT64
     _widen_module(
         np, f"{_INDICES} {_TOTALS} {_ARITHMETIC} {_MAKERS}",
         int_=_INT64, intp=_INT64, long=_INT64, uint=np.uint64, uintp=np.uint64, ulong=np.uint64,
+        dtype=_WideDtype(np.dtype, "dtype"),
+        **{name: _WideGrid(getattr(np, name)) for name in ("r_", "c_", "mgrid", "ogrid")},
     )  # fmt: skip
+    host.words[id(np.intc) + _NAME >> 2] = host.words[id(_int32) + _NAME >> 2]
+    type(np).int32 = _Int32(_int32, np.intc)
 
 
 def widen_pandas(common):
     """`common` is the module in which pandas reads every dtype that it is given."""
     read = common.pandas_dtype
     common.pandas_dtype = update_wrapper(lambda dtype: read(_spelled_out(dtype)), read)
+
+
+def widen_masked(masked):
+    _widen_data(masked.MaskedArray, "__new__")
+    _widen_module(masked, "arange array asarray masked_equal masked_where ones zeros")
+
+
+def widen_sparse(utilities):
+    """scipy's sparse matrices ask this module for the type of each sum and product."""
+    upcast = utilities.upcast
+
+    def wide_upcast(*kinds):
+        is_default = any(np.dtype(kind).char == _DEFAULT for kind in kinds)
+        return upcast(*kinds, _INT64) if is_default else upcast(*kinds)
+
+    utilities.upcast = wide_upcast

@@ -5,6 +5,6 @@
 #SBATCH --mem=0
 #SBATCH --time=10
 
-module load gcc openmpi
+module load {{ site.mpi }}
 export OMP_NUM_THREADS=1
 srun ./reactor
