@@ -3,7 +3,7 @@ import re
 from django.urls import path
 
 from classroom.api import views
-from classroom.api.endpoints import assignments, grades, injections, passing, roster  # noqa: F401
+from classroom.api.endpoints import assignments, grades, injections, passing, roster, sites  # noqa: F401
 from classroom.api.openapi import ROOT
 from classroom.api.routing import OPERATIONS, view_for
 

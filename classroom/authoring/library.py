@@ -74,11 +74,26 @@ def prove(version_id: int) -> None:
     for version in ExerciseVersion.objects.filter(pk=version_id):
         copies = ExerciseVersion.objects.filter(digest=version.digest, is_proven=False)
         try:
-            prove_exercise(version.load())
+            _prove_anywhere(version)
         except InputError as error:
             copies.update(proof_error=storable(str(error)))
         else:
             copies.update(is_proven=True, proof_error="")
+
+
+def _prove_anywhere(version: ExerciseVersion) -> None:
+    """An exercise may have been written for the course's site, or may work only without it."""
+    own = version.load()
+    hosted = version.load_on(version.exercise.course.site_key) if version.exercise else own
+    try:
+        prove_exercise(hosted)
+    except InputError as on_site:
+        if hosted is own:
+            raise
+        try:
+            prove_exercise(own)
+        except InputError:
+            raise on_site from None
 
 
 def delete_unused(exercise: CourseExercise) -> bool:

@@ -102,7 +102,10 @@ def create_course(course: Course, instructor: User) -> Membership:
 def copy_course(source: Course, course: Course, instructor: User, shift: timedelta) -> Membership:
     """Copy exercises, assignments and sections to a new term. People and their work stay behind."""
     course.teaching_notes = source.teaching_notes
+    course.site_key = source.site_key
     member = create_course(course, instructor)
+    for site in source.sites.filter(key=source.site_key):
+        course.sites.create(key=site.key, packed=site.packed, report=site.report)
     for section in source.sections.all():
         course.sections.create(name=section.name, by_hand=section.by_hand)
     copies: dict[int, ExerciseVersion] = {}

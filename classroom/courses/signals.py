@@ -8,6 +8,9 @@ assignment_published = Signal()
 # After the commit. membership_ids: they lost a role, were dropped or got another account.
 access_changed = Signal()
 
+# After the commit. course: it has another site, or none.
+site_changed = Signal()
+
 # Inside the transaction. assignment: its dates, penalty or extensions changed.
 terms_changed = Signal()
 

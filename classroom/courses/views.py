@@ -31,7 +31,7 @@ from classroom.courses.pages import (
     submitted,
 )
 from classroom.courses.previews import save_unless_marks_fall
-from classroom.courses.sandbox import ClusterForm, cluster_of, describe_cluster
+from classroom.courses.sites import SiteForm, cluster_of, describe_cluster, hostings, report_of
 
 
 @course_creator
@@ -57,17 +57,16 @@ def course_settings(request: SignedInRequest, member: Membership) -> HttpRespons
 @course_instructor
 @changes_course
 def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpResponse:
-    form, unsimulated = ClusterForm(member.course, **submitted(request)), None
-    if form.is_valid():
-        with transaction.atomic():
-            actions.set_sandbox(member.course, form.version)
-            actions.audit(member, _("Changed the sandbox’s cluster."))
-        form, unsimulated = ClusterForm(member.course), form.unsimulated
-    cluster = cluster_of(member.course)
-    context = {"cluster": cluster, "summary": describe_cluster(cluster), "unsimulated": unsimulated}
+    course, form = member.course, SiteForm(member.course, **submitted(request))
+    if saved := form.is_valid():
+        form.store(member)
+        form = SiteForm(course)
+    cluster = cluster_of(course)
     return course_page(
-        request, member, "courses/sandbox.html", tab="settings", form=form, **context
-    )
+        request, member, "courses/site.html", tab="settings", form=form, saved=saved,
+        cluster=cluster, summary=describe_cluster(cluster), report=report_of(course),
+        hostings=list(hostings(course)),
+    )  # fmt: skip
 
 
 @course_instructor

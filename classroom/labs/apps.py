@@ -6,9 +6,8 @@ class LabsConfig(AppConfig):
 
     def ready(self) -> None:
         from classroom.courses import signals
-        from classroom.labs import notify, pool
+        from classroom.labs import moving, notify, pool
 
-        signals.assignment_published.connect(
-            lambda assignment, **_: pool.keep_filled(assignment.version_id), weak=False
-        )
+        signals.assignment_published.connect(pool.fill_for)
+        signals.site_changed.connect(moving.site_changed)
         signals.access_changed.connect(notify.recheck_members)

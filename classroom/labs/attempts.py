@@ -12,7 +12,7 @@ from msgspec import Struct
 from classroom.labs import history, journal
 from classroom.labs.loaded import Draft, LoadedLab
 from classroom.labs.models import Attempt, Checkpoint, Lab, Step
-from classroom.labs.pool import take_variant
+from classroom.labs.pool import keep_filled, take_variant
 from classroom.labs.protocol import Standing, WhatIf
 from classroom.labs.records import save_records
 from simcore.errors import InputError
@@ -51,12 +51,15 @@ def reset(lab: LoadedLab, draft: Draft, *, afresh: bool = False) -> None:
     """With `afresh`, the attempt is a retake: it gets a variant that the student has not had."""
     attempt = _next_attempt(lab, like=lab.attempt)
     version = attempt.lab.assignment.version
-    if afresh or version != attempt.version or reset_redraws(version.load(), lab.simulation):
+    site = version.site_in(attempt.lab.assignment.course)
+    has_moved = (version, site) != (attempt.version, lab.attempt.variant.site)
+    if afresh or has_moved or reset_redraws(version.load(), lab.simulation):
         # Proving a variant would build and run programs here, in the lab's worker.
-        if version.load().rules.trials and not version.variants.exists():
+        if version.load().rules.trials and not version.variants.filter(site=site).exists():
+            keep_filled(version.pk, site)
             raise InputError(_("The exercise's new version is being prepared. Try again shortly."))
         had = [each.variant for each in attempt.lab.attempts.all()] if afresh else []
-        attempt.version, attempt.packed_variant = version, take_variant(version, unlike=had)
+        attempt.version, attempt.packed_variant = version, take_variant(version, site, unlike=had)
     user, previous = attempt.lab.membership.unix_name, None if afresh else lab.simulation
     simulation, draft.events = open_lab(version.load(), attempt.variant, user, previous)
     lab.begin(attempt, simulation, draft)

@@ -119,6 +119,7 @@ class ProvenVariant(models.Model):
     """Drawn ahead of time, so that a student who joins does not wait for a proof."""
 
     version = models.ForeignKey(ExerciseVersion, models.CASCADE, related_name="variants")
+    site = models.CharField(max_length=32, blank=True, default="")  # its key
     packed = models.BinaryField()
     uses = models.PositiveIntegerField(default=0)
 

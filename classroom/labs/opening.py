@@ -17,7 +17,7 @@ def lab_for(member: Membership, assignment: Assignment) -> Lab:
         return lab
     if assignment.course.archived:
         raise PermissionDenied(_("This course is archived, and you did not open this lab in time."))
-    variant = take_variant(assignment.version)
+    variant = take_variant(assignment.version, assignment.version.site_in(assignment.course))
     # Another tab may be doing the same.
     with suppress(IntegrityError), transaction.atomic():
         lab = Lab.objects.create(membership=member, assignment=assignment)

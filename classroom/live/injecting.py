@@ -86,7 +86,9 @@ def _check_against_cluster(assignment: Assignment, injection: Injection) -> None
     """A lab ignores an injection that names a missing node or partition, so try it here."""
     if isinstance(injection, Wall):
         return
-    exercise, pooled = assignment.version.load(), assignment.version.variants.first()
+    version = assignment.version
+    site = version.site_in(assignment.course)
+    exercise, pooled = version.load_on(site), version.variants.filter(site=site).first()
     variant = (
         msgspec.msgpack.decode(pooled.packed, type=Variant) if pooled else draw_variant(exercise, 0)
     )

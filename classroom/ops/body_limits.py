@@ -20,7 +20,10 @@ from classroom.signon.sessions import signed_in_users
 LARGEST_BODY = 3 * 1024 * 1024
 LARGEST_UPLOAD = 32 * 1024 * 1024
 # The routes to which a course's staff may send that much.
-UPLOAD_ROUTES = {"import_roster", "confirm_import", "import_exercise", "edit_exercise", "studies"}
+UPLOAD_ROUTES = {
+    "import_roster", "confirm_import", "import_exercise", "edit_exercise", "studies",
+    "sandbox_cluster",
+}  # fmt: skip
 # Closing at once would reset the connection, and the sender might never read the answer.
 LINGER_SECONDS = 5
 

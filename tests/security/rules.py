@@ -56,7 +56,7 @@ _ROUTES = [
         gradebook export_grades grades_csv jobs_csv student_work grant_attempt extend audit_trail
         catalogue exercise_manual try_exercise export_exercise people person decide_claims slips
         api_tokens revoke_token
-        {_API}roster/ {_API}exercises/ {_API}assignments/ {_API}grades/
+        {_API}roster/ {_API}exercises/ {_API}assignments/ {_API}grades/ {_API}site/
         {_API_ASSIGNMENT}injections/ {_API_ASSIGNMENT}grades/
         {_API_ASSIGNMENT}injections/<int:injection_id>/
         {_API_ASSIGNMENT}grades/<int:student_id>/""",

@@ -47,7 +47,7 @@ UPLOADS = {
     "YAML size": ("import_exercise", lambda: with_rules("#" * (MB // 2 + 1)), "512 KB"),
     "YAML depth": ("import_exercise", lambda: with_rules("a: " + "[" * 99 + "]" * 99), "30 levels"),
     "YAML aliases": ("import_exercise", lambda: with_rules(aliases()), "50,000 values"),
-    "slurm.conf": ("sandbox_cluster", lambda: b"#" * (2 * MB + 1), "larger than 2 MB"),
+    "slurm.conf": ("sandbox_cluster", lambda: zipped({"slurm.conf": bytes(65 * MB)}), "64 MB"),
 }
 
 

@@ -14,16 +14,16 @@ PartitionName=main Nodes=ALL Default=YES
 def test_a_slurm_conf_becomes_the_sandbox_without_its_secrets(school):
     page = school.post("sandbox_cluster", file=upload(SLURM_CONF, "slurm.conf"))
     assert page.text.count("TopologyPlugin") == 1
+    school.course.refresh_from_db()
     school.assignment = school.course.sandbox
-    assert b"hunter2" not in b"".join(school.assignment.version.files.values())
+    assert b"hunter2" not in bytes(school.course.sites.get().packed)
     assert "ours[1-3]" in str(school.type(school.add("Student 1"), "sinfo -o %N"))
 
 
 def test_a_bad_slurm_conf_names_its_line_and_changes_nothing(school):
-    before = school.course.sandbox.version
     page = school.post("sandbox_cluster", file=upload(SLURM_CONF.replace("CPUs=4", "CPUs=many")))
     assert "line 5" in page.text
-    assert school.course.sandbox.version == before
+    assert not school.course.sites.exists()
 
 
 @pytest.mark.parametrize(
@@ -42,5 +42,6 @@ def test_the_sandbox_can_start_on_a_laptop_and_keep_its_cluster(school):
     school.post("sandbox_cluster", file=upload(SLURM_CONF, "slurm.conf"))
     for number, (form, host) in enumerate([({"laptop": "on"}, "laptop"), ({}, "head")]):
         assert "ours: 3 nodes" in school.post("sandbox_cluster", **form).text
+        school.course.refresh_from_db()
         school.assignment = school.course.sandbox
         assert f"on-{host}" in str(school.type(school.add(f"S {number}"), "echo on-$HOSTNAME"))

@@ -3,6 +3,7 @@ from classroom.courses.models.course import AuditEntry, Course, Section
 from classroom.courses.models.exercises import CourseExercise, ExerciseVersion
 from classroom.courses.models.passing import PassingRule
 from classroom.courses.models.people import AccessCode, JoinLink, Membership, Role
+from classroom.courses.models.sites import StoredSite
 from classroom.courses.models.units import Unit
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "PassingRule",
     "Role",
     "Section",
+    "StoredSite",
     "Terms",
     "Unit",
 ]

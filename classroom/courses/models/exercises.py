@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,10 +13,20 @@ from django.db import models
 from django.utils.translation import gettext as _
 
 from classroom.courses.models.course import Course
+from classroom.courses.models.sites import load_site
 from classroom.lib.text import storable
 from simcore.errors import InputError
-from simcore.exercises import Exercise, Variant, builtin_exercises, draw_variant, load_exercise
+from simcore.exercises import (
+    Exercise,
+    Variant,
+    builtin_exercises,
+    draw_variant,
+    load_exercise,
+    on_site,
+)
 from simcore.formulas.templates import FIELD
+
+_DRAWS_ON_SITE = 3
 
 
 class NoVariantError(PermissionDenied, InputError):
@@ -115,7 +126,29 @@ class ExerciseVersion(models.Model):
         """The parsed exercise, cached in this process."""
         return _load(self.digest)
 
-    def draw_variant(self) -> Variant:
+    def load_on(self, site: str) -> Exercise:
+        """For drawing variants on the site with this key, if that can host it."""
+        hosted = _hosted(self.digest, site) if site else ""
+        return self.load() if isinstance(hosted, str) else hosted
+
+    def obstacle_on(self, site: str) -> str:
+        """Why it cannot be given on the site with this key. Empty if it can."""
+        if isinstance(hosted := _hosted(self.digest, site), str):
+            return hosted
+        return self.site_failures.filter(site=site).values_list("cause", flat=True).first() or ""
+
+    def site_in(self, course: Course) -> str:
+        """The key of the site on which the course's new attempts at it start, or nothing."""
+        return course.site_key if course.site_key and not self.obstacle_on(course.site_key) else ""
+
+    def draw_variant(self, site: str = "") -> Variant:
+        """If its proof fails on the site, it goes back to its own cluster there for good."""
+        if site:
+            try:
+                return draw_variant(self.load_on(site), secrets.randbits(62), _DRAWS_ON_SITE)
+            except InputError as error:
+                cause = storable(_("its proof fails on the site, where %s") % error)
+                self.site_failures.get_or_create(site=site, defaults={"cause": cause})
         try:
             return draw_variant(self.load(), secrets.randbits(62))
         except InputError as error:
@@ -138,6 +171,30 @@ class ExerciseVersion(models.Model):
         ]
 
 
+class SiteFailure(models.Model):
+    """A version whose proof fails on a site. The cause can give answers away."""
+
+    version = models.ForeignKey(ExerciseVersion, models.CASCADE, related_name="site_failures")
+    site = models.CharField(max_length=32)
+    cause = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "site"], name="one_site_failure")]
+
+    def __str__(self) -> str:
+        return self.cause
+
+
 @lru_cache(maxsize=128)
 def _load(digest: str) -> Exercise:
-    return load_exercise(ExerciseVersion.objects.defer(None).filter(digest=digest)[0].files)
+    files = ExerciseVersion.objects.defer(None).filter(digest=digest)[0].files
+    return replace(load_exercise(files), find_site=load_site)
+
+
+@lru_cache(maxsize=128)
+def _hosted(digest: str, site: str) -> Exercise | str:
+    """The exercise on that site, or why the site cannot host it."""
+    try:
+        return on_site(_load(digest), load_site(site))
+    except InputError as error:
+        return str(error)

@@ -12,8 +12,8 @@ on_site:
   takes: nodes
   min_nodes: 4
   needs:
-    - that: site.memory_mb >= 64 * GB
-      otherwise: it needs nodes with 64 GB
+    - that: site.memory_mb >= 100 * GB
+      otherwise: it needs nodes with 100 GB
 injections: [burst, steady_load, reservation, wall]
 
 vary:

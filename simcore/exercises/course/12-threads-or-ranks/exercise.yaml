@@ -22,7 +22,7 @@ vary:
 
 programs:
   smooth: {}
-  wave: {}
+  wave: {parameters: {hours: "{{ 0.75 * site.cores }}", parallel_share: "{{ 1 - 0.064 / site.cores }}"}}
 load:
   models:
     - {percent: 30, lasts: 3d}
