@@ -166,7 +166,7 @@ def test_a_grade_that_needs_a_new_search_for_the_best_comes_from_the_bulk_queue(
 
 
 @pytest.mark.parametrize("reloaded", [False, True])
-def test_a_lab_with_many_jobs_answers_without_waiting_for_its_grade(
+def test_a_lab_with_many_jobs_is_graded_in_the_background_until_they_have_been_read(
     people, student, settings, reloaded
 ):
     settings.BACKGROUND_INLINE = False
@@ -178,7 +178,7 @@ def test_a_lab_with_many_jobs_answers_without_waiting_for_its_grade(
     if reloaded:
         socket.replace_worker()
     socket.run("sbatch -t 1 --wrap true")
-    assert Task.objects.count() == 1
+    assert Task.objects.count() == (1 if reloaded else 0)
     run_due_tasks()
     latest = socket.lab.current_attempt().results.last()
     assert len(evidence_of(latest).records["jobs"]) > QUICK_RECORDS
