@@ -52,7 +52,7 @@ def main():
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         first = browser.new_page()
-        report_sizes(first, stack.links["student"])
+        report_sizes(first, stack.links["scheduling"])
         url, cookies = first.url, first.context.cookies()
         first.close()
         times = {"empty cache": [], "reload": []}

@@ -1,36 +1,35 @@
 """The class that `batchlab serve --demo` starts with."""
 
-from datetime import timedelta
-
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
 from classroom.accounts.demo_links import demo_link
 from classroom.accounts.models import DEMO_PREFIX, User
-from classroom.authoring.library import builtin_version, builtins
 from classroom.background.tasks import in_background, task
 from classroom.courses.actions import create_course, save_assignment
 from classroom.courses.models import Assignment, Course, Membership
 from classroom.labs.driving import submit
 from classroom.labs.opening import lab_for
+from classroom.paths.definition import shipped_paths
+from classroom.paths.following import follow
 from simcore.exercises.proving import attempt_script
 from simcore.lab.inputs import Line, SkipToJobEvent
 
-EXERCISE = "choose-the-size"
+PATH, SCHEDULING = "workshop", "choose-the-size"
 INSTRUCTOR, STUDENT = f"{DEMO_PREFIX}instructor", f"{DEMO_PREFIX}student"
 
-# What the demo student's classmates have typed. SKIP moves to their next job event.
+# Where the demo student's classmates are, and what they typed. SKIP moves to their next job event.
 SKIP, SOLVE = "skip", "solve"
 CLASSMATES = [
-    ["sinfo", "sbatch -N 2 -t 14:00:00 batch.slurm", SKIP, SKIP],
-    ["squeue", SOLVE, SKIP, SKIP],
-    ["sbatch -N 4 -t 7:00 batch.slurm", SKIP, SKIP],
-    ["sbatch -N 8 -t 6:00:00 batch.slurm", SKIP, SKIP],
-    ["sbatch -p short batch.slurm", "sbatch -N 6 -t 8:00 batch.slurm", SKIP, SKIP],
-    ["cat README", SOLVE, SKIP, SKIP],
-    ["cat README", "squeue --start"],
-    [],
+    (SCHEDULING, ["sinfo", "sbatch -N 2 -t 14:00:00 batch.slurm", SKIP, SKIP]),
+    (SCHEDULING, ["squeue", SOLVE, SKIP, SKIP]),
+    (SCHEDULING, ["sbatch -N 4 -t 7:00 batch.slurm", SKIP, SKIP]),
+    ("time-limits", ["sbatch -p short batch.slurm", "sbatch -t 7:00 batch.slurm", SKIP, SKIP]),
+    ("first-batch-job", ["sbatch job.sh"]),
+    ("meet-the-cluster", ["sinfo", "srun hostname"]),
+    ("the-shell", ["ls", "cd survey"]),
+    ("the-shell", []),
 ]
 
 
@@ -40,9 +39,14 @@ def seed_demo() -> dict[str, str]:
         _create_class()
     instructor, student = (User.objects.get(username=name) for name in (INSTRUCTOR, STUDENT))
     course = instructor.memberships.earliest("pk").course
-    assignment = course.graded_assignments.earliest("pk")
+    assignments = course.graded_assignments
+
+    def lab_link(assignment: Assignment) -> str:
+        return demo_link(student, reverse("lab", args=[course.pk, assignment.pk]))
+
     return {
-        "student": demo_link(student, reverse("lab", args=[course.pk, assignment.pk])),
+        "student": lab_link(assignments[0]),
+        "scheduling": lab_link(assignments.filter(version__name=SCHEDULING)[0]),
         "instructor": demo_link(instructor, course.get_absolute_url()),
     }
 
@@ -50,23 +54,17 @@ def seed_demo() -> dict[str, str]:
 @transaction.atomic
 def _create_class() -> None:
     instructor = User.objects.create_user(INSTRUCTOR, name="Instructor", can_teach=True)
-    course = create_course(Course(title="Cluster Computing", term="Demo"), instructor).course
-    tonight = timezone.now().replace(hour=23, minute=59, second=0, microsecond=0)
-    others = [name for name in builtins() if name != EXERCISE][:3]
-    assignments = [
-        Assignment(course=course, version=version, title=version.title, late_penalty=10)
-        for version in map(builtin_version, [EXERCISE, *others])
-    ]
-    for week, assignment in enumerate(assignments, 1):
-        assignment.due_at = tonight + timedelta(weeks=week)
-        assignment.leaderboard = bool(assignment.version.load().leaderboard)
-        assignment.save()
-    # Only the first has spare variants drawn at once, so that the demo starts light.
-    first = save_assignment(assignments[0])
+    teacher = create_course(Course(title="Cluster Computing", term="Demo"), instructor)
+    course, start = teacher.course, timezone.now().replace(minute=0, second=0, microsecond=0)
+    # Without spare variants, so that the demo starts light.
+    added = follow(shipped_paths()[PATH], teacher, start, draw_ahead=False).added
+    assignments = {each.version.name: each for each in added}
+    assignments[SCHEDULING].leaderboard = True
+    save_assignment(assignments[SCHEDULING])
 
     sections = [course.sections.create(name=name) for name in ("Monday lab", "Thursday lab")]
     student = User.objects.create_user(STUDENT, name="Student 1")
-    for number, lines in enumerate([[], *CLASSMATES], 1):
+    for number, (exercise, lines) in enumerate([("", []), *CLASSMATES], 1):
         user = student
         if number > 1:
             user = User.objects.create_user(f"{STUDENT}{number}", name=f"Student {number}")
@@ -80,7 +78,7 @@ def _create_class() -> None:
         )
         member.sections.add(sections[number % 2])
         if lines:
-            in_background(work_as_classmate, member.pk, first.pk, lines)
+            in_background(work_as_classmate, member.pk, assignments[exercise].pk, lines)
 
 
 @task("demo.work_as_classmate")

@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "classroom.live",
     "classroom.authoring",
     "classroom.passing",
+    "classroom.paths",
     "classroom.rosters",
     "classroom.studies",
     "classroom.signon",

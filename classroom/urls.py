@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("classroom.live.urls")),
     path("", include("classroom.authoring.urls")),
     path("", include("classroom.passing.urls")),
+    path("", include("classroom.paths.urls")),
     path("", include("classroom.rosters.urls")),
     path("", include("classroom.studies.urls")),
     path("", include("classroom.lti.urls")),

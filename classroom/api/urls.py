@@ -3,7 +3,15 @@ import re
 from django.urls import path
 
 from classroom.api import views
-from classroom.api.endpoints import assignments, grades, injections, passing, roster, sites  # noqa: F401
+from classroom.api.endpoints import (  # noqa: F401
+    assignments,
+    authoring,
+    grades,
+    injections,
+    passing,
+    roster,
+    sites,
+)
 from classroom.api.openapi import ROOT
 from classroom.api.routing import OPERATIONS, view_for
 

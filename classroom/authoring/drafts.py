@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from classroom.authoring.archives import checked_path
 from simcore.errors import InputError
 from simcore.exercises import ExerciseError, load_exercise
-from simcore.exercises.exercise import DEFINITION, LESSON, SOLUTION
+from simcore.exercises.exercise import DEFINITION, ENDING, LESSON, SOLUTION
 from simcore.exercises.reading import MAX_BYTES
 
 MAX_EDITABLE_SIZE = 200_000
-FIRST = [DEFINITION, LESSON, SOLUTION]
+FIRST = [DEFINITION, LESSON, ENDING, SOLUTION]
 
 
 @dataclass(frozen=True)

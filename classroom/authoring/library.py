@@ -35,16 +35,22 @@ def builtins() -> dict[str, Builtin]:
 
 
 def builtin_version(name: str) -> ExerciseVersion:
-    return ExerciseVersion.objects.store(name, builtins()[name].files)
+    return ExerciseVersion.objects.store(name, builtin_exercises()[name])
 
 
 def versions_in(course: Course) -> QuerySet[ExerciseVersion]:
     return ExerciseVersion.objects.filter(exercise__course=course)
 
 
+def latest_versions(course: Course) -> dict[str, ExerciseVersion]:
+    """Of each of the course's own exercises, by its name."""
+    oldest_first = versions_in(course).select_related("exercise").order_by("number")
+    return {version.exercise.name: version for version in oldest_first if version.exercise}
+
+
 def find_version(member: Membership, source: str, *, proven: bool = False) -> ExerciseVersion:
     """By a built-in's name or the id of one of the course's versions, or 404."""
-    if source in builtins():
+    if source in builtin_exercises():
         return builtin_version(source)
     versions = versions_in(member.course).filter(pk__in=ids_in([source]))
     return get_object_or_404(versions.filter(is_proven=True) if proven else versions)
@@ -60,6 +66,16 @@ def save_version(
     if version.is_being_proven:
         in_background(prove, version.pk)
     return version
+
+
+@transaction.atomic
+def save_by_name(name: str, files: Files, by: Membership) -> ExerciseVersion:
+    """Add a version to the course's exercise of that name, or make that exercise."""
+    # The lock stops two requests from making one each.
+    Course.objects.select_for_update().get(pk=by.course_id)
+    if latest := latest_versions(by.course).get(name):
+        return save_version(latest.name, files, by, latest.exercise)
+    return save_version(name, files, by)
 
 
 def _free_name(course: Course, name: str) -> str:

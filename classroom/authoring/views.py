@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from classroom.authoring import library
@@ -20,21 +21,37 @@ from classroom.courses.access import (
 from classroom.courses.forms import AssignmentForm
 from classroom.courses.models import Assignment, Membership
 from classroom.courses.pages import course_page, download, form_page, submitted
-from simcore.exercises import starter_exercise
+from classroom.lib.folding import fold
+from simcore.exercises import Exercise, starter_exercise
+
+LEVELS = {
+    "beginner": gettext_lazy("Beginner"),
+    "intermediate": gettext_lazy("Intermediate"),
+    "advanced": gettext_lazy("Advanced"),
+}
+
+
+def _is_wanted(request: SignedInRequest, exercise: Exercise) -> bool:
+    rules = exercise.rules
+    text = fold(" ".join([rules.title, rules.summary, *rules.objectives]))
+    has_words = all(fold(word) in text for word in request.GET.get("q", "").split()[:8])
+    return has_words and request.GET.get("level", "") in ("", rules.level)
 
 
 @course_staff
 def catalogue(request: SignedInRequest, member: Membership) -> HttpResponse:
-    oldest_first = library.versions_in(member.course).select_related("exercise").order_by("number")
-    latest = {version.exercise_id: version for version in oldest_first}
+    own = sorted(library.latest_versions(member.course).values(), key=lambda version: version.title)
+    ranks = {level: rank for rank, level in enumerate([*LEVELS, None])}
+    builtins = sorted(library.builtins().values(), key=lambda b: ranks[b.exercise.rules.level])
     assigned = member.course.graded_assignments.filter(version__exercise=None)
     return course_page(
         request,
         member,
         "authoring/catalogue.html",
         tab="exercises",
-        own=sorted(latest.values(), key=lambda version: version.title),
-        builtins=library.builtins().values(),
+        levels=LEVELS,
+        own=[each for each in own if _is_wanted(request, each.load())],
+        builtins=[each for each in builtins if _is_wanted(request, each.exercise)],
         assigned={assignment.version.name for assignment in assigned},
     )
 

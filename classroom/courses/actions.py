@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from classroom.accounts.models import User
@@ -65,14 +66,20 @@ def save_assignment(assignment: Assignment) -> Assignment:
     return assignment
 
 
+def used_by_students(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    """Those that a student has opened or has a mark for."""
+    opened = assignments.filter(labs__membership__role=Role.STUDENT)
+    marked = assignments.filter(standings__membership__role=Role.STUDENT)
+    return assignments.filter(Q(pk__in=opened.values("pk")) | Q(pk__in=marked.values("pk")))
+
+
 @transaction.atomic
 def delete_unused(assignment: Assignment, by: Membership) -> bool:
     """Delete an assignment unless a student has opened it or has a mark for it."""
     found = Assignment.objects.filter(pk=assignment.pk)
     # The lock stops a student from opening its lab between the check and the deletion.
     found.select_for_update().get()
-    opened = found.filter(labs__membership__role=Role.STUDENT)
-    if opened.exists() or found.filter(standings__membership__role=Role.STUDENT).exists():
+    if used_by_students(found).exists():
         return False
     audit(by, _("Deleted the assignment “%s”.") % assignment)
     found.delete()

@@ -14,7 +14,4 @@ in_course = [
     ),
 ]
 
-urlpatterns = [
-    path("courses/new/", views.new_course, name="new_course"),
-    path("courses/<int:course_id>/", include(in_course)),
-]
+urlpatterns = [path("courses/<int:course_id>/", include(in_course))]

@@ -1,4 +1,4 @@
-"""Creating a course and changing its settings and assignments."""
+"""Changing a course's settings and assignments."""
 
 from datetime import timedelta
 
@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -15,7 +15,6 @@ from classroom.courses import actions
 from classroom.courses.access import (
     SignedInRequest,
     changes_course,
-    course_creator,
     course_instructor,
     course_staff,
     works_when_archived,
@@ -32,14 +31,6 @@ from classroom.courses.pages import (
 )
 from classroom.courses.previews import save_unless_marks_fall
 from classroom.courses.sites import SiteForm, cluster_of, describe_cluster, hostings, report_of
-
-
-@course_creator
-def new_course(request: SignedInRequest) -> HttpResponse:
-    form = CourseForm(**submitted(request))
-    if form.is_valid():
-        return redirect(actions.create_course(form.instance, request.user).course)
-    return render(request, "courses/new_course.html", {"form": form})
 
 
 @course_instructor

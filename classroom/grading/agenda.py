@@ -1,23 +1,44 @@
 """A student's assignments: what is due, what is done, and what they may know of their marks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import dropwhile
 
 from django.utils import timezone
 
-from classroom.courses.models import Assignment, Extension, Membership, Terms
+from classroom.courses.models import Assignment, Extension, Membership, PassingRule, Terms
+from classroom.courses.models.course import TEACHING_ORDER
+from classroom.courses.prerequisites import waiting_for
 from classroom.grading.models import Standing
 
 NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-@dataclass
+@dataclass(eq=False)
 class AgendaItem:
     assignment: Assignment
     terms: Terms
     standing: Standing | None
     now: datetime
+    waits_for: list[Assignment] = field(default_factory=list)
+
+    @property
+    def minutes(self) -> int | None:
+        return self.assignment.version.load().rules.minutes
+
+    @property
+    def summary(self) -> str:
+        return self.assignment.version.load().rules.summary
+
+    @property
+    def can_open(self) -> bool:
+        return self.terms.has_opened(self.now) and not self.waits_for
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state in ("done", "closed")
 
     @property
     def shows_results(self) -> bool:
@@ -40,6 +61,8 @@ class AgendaItem:
             return "done"
         if self.terms.has_closed(self.now):
             return "closed"
+        if self.waits_for:
+            return "locked"
         if self.deadline and self.deadline < self.now:
             return "late"
         return "started" if self.standing and self.standing.earned is not None else "new"
@@ -47,40 +70,68 @@ class AgendaItem:
 
 @dataclass
 class Agenda:
+    """`tasks` are in the order in which the course teaches them."""
+
     member: Membership
     tasks: list[AgendaItem]
     sandbox: Assignment | None
+    rule: PassingRule | None
 
-    @property
+    @cached_property
+    def has_units(self) -> bool:
+        return any(task.assignment.unit_id for task in self.tasks)
+
+    @cached_property
     def to_do(self) -> list[AgendaItem]:
-        waiting = [task for task in self.tasks if task.state not in ("done", "closed")]
-        return sorted(waiting, key=lambda task: (task.state == "upcoming", task.deadline or NEVER))
+        """What can be opened comes first. Without units, the nearest deadline leads."""
+        waiting = [task for task in self.tasks if not task.is_finished]
+        if not self.has_units:
+            waiting.sort(key=lambda task: task.deadline or NEVER)
+        return sorted(waiting, key=lambda task: not task.can_open)
 
     @property
     def finished(self) -> list[AgendaItem]:
-        return [task for task in self.tasks if task.state in ("done", "closed")]
+        return [task for task in self.tasks if task.is_finished]
+
+    @property
+    def up_next(self) -> AgendaItem | None:
+        return next((task for task in self.to_do if task.can_open), None)
 
     @property
     def first_lab(self) -> Assignment | None:
         """Where someone who has just joined should land."""
-        return next((t.assignment for t in self.to_do if t.state != "upcoming"), self.sandbox)
+        return self.up_next.assignment if self.up_next else self.sandbox
+
+    def after(self, assignment: Assignment) -> AgendaItem | None:
+        """The next one to do further on in the course, or else the first that was left behind."""
+        others = [task for task in self.to_do if task.can_open and task.assignment != assignment]
+        later = list(dropwhile(lambda task: task.assignment != assignment, self.tasks))
+        return next((task for task in others if task in later), others[0] if others else None)
+
+    def ends_with(self, assignment: Assignment) -> bool:
+        """Whether it is the last of those that are needed to pass."""
+        required = [task.assignment for task in self.tasks if task.assignment.required_to_pass]
+        return required[-1:] == [assignment]
 
 
 def agendas(members: Sequence[Membership]) -> list[Agenda]:
     """`members` are one person's memberships, so no two are in the same course."""
     now = timezone.now()
     offered = Assignment.objects.filter(course__in=[m.course_id for m in members], published=True)
-    assignments = list(offered.select_related("course", "version").defer("version__packed"))
+    offered = offered.select_related("course__passing_rule", "version", "unit")
+    assignments = list(offered.defer("version__packed").order_by(*TEACHING_ORDER))
     standings = {s.assignment_id: s for s in Standing.objects.filter(membership__in=members)}
     extensions = {e.assignment_id: e for e in Extension.objects.filter(membership__in=members)}
+    waiting = waiting_for(members)
+
+    def item(each: Assignment) -> AgendaItem:
+        terms = each.terms(extensions.get(each.pk))
+        return AgendaItem(each, terms, standings.get(each.pk), now, waiting.get(each.pk, []))
+
     found = []
     for member in members:
         own = [each for each in assignments if each.course_id == member.course_id]
-        tasks = [
-            AgendaItem(each, each.terms(extensions.get(each.pk)), standings.get(each.pk), now)
-            for each in own
-            if each.is_graded
-        ]
         sandbox = next((each for each in own if each.kind == each.Kind.SANDBOX), None)
-        found.append(Agenda(member, tasks, sandbox))
+        rule = getattr(own[0].course, "passing_rule", None) if own else None
+        found.append(Agenda(member, [item(each) for each in own if each.is_graded], sandbox, rule))
     return found

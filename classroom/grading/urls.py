@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from classroom.grading.views import (
+    ending,
     exports,
     gradebook,
     hand_in,
@@ -22,6 +23,7 @@ in_assignment = [
     path("marking/", marking.queue, name="marking_queue"),
     path("marking/<int:hand_in_id>/", marking.mark, name="mark_hand_in"),
     path("hint/", students.hint, name="hint"),
+    path("ending/", ending.ending, name="ending"),
     path("help/", students.ask_for_help, name="ask_for_help"),
     path("leaderboard/", students.ranking, name="leaderboard"),
 ]

@@ -9,6 +9,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Raw, Struct
 
 from classroom.labs.feedback import Feedback
+from simcore.exercises.definition import View
 from simcore.lab.events import Event, JobChanged, Prompt
 from simcore.lab.inputs import MAX_LINE_LENGTH, StudentInput
 from simcore.lab.insight.replies import Delta
@@ -190,6 +191,7 @@ class PageConfig(Struct, frozen=True):
     version: int
     student: str
     hidden: list[Aid]
+    panels: tuple[View, ...] | None  # those that the lesson needs
     clock: str
     leaderboard: bool
     graded: bool

@@ -69,6 +69,7 @@ def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: Mode
         version=attempt.version_id,
         student=(member if mode == "student" else attempt.lab.membership).name,
         hidden=sorted(exercise.hidden),
+        panels=exercise.rules.panels,
         clock=exercise.clock,
         leaderboard=assignment.leaderboard and bool(exercise.leaderboard),
         graded=assignment.kind != assignment.Kind.SANDBOX,
@@ -89,6 +90,7 @@ def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: Mode
         "assignment": assignment,
         "lab": attempt.lab,
         "attempt": attempt,
+        "rules": exercise.rules,
         "lesson": lesson_html(exercise, attempt.variant),
         "config": msgspec.to_builtins(config),
     }

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Case, Count, F, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from classroom.courses.models import Assignment, Membership
+from classroom.courses.models import Assignment, Course, Membership
+from classroom.courses.models.exercises import CheckOutline
 from classroom.grading.models import MARK, Standing
-from classroom.labs.models import MistakeRecord, Step
+from classroom.labs.models import Lab, MistakeRecord, Step
 
 RECENT = timedelta(minutes=15)
 STUCK_AFTER = timedelta(minutes=10)
@@ -24,17 +25,23 @@ ONE_SITTING = timedelta(hours=2)
 class Seat:
     student: int
     name: str
+    assignment: Assignment | None
     lab: int | None = None
     is_online: bool = False
     last_input_at: datetime | None = None
     points: float | None = None
     is_complete: bool = False
+    improved_at: datetime | None = None
     passed: list[str] = field(default_factory=list)
     help_wanted_at: datetime | None = None
     help_note: str = ""
     # The assignment in which they asked, if it is not the one shown.
     help_in: Assignment | None = None
     is_stuck: bool = False
+
+    @property
+    def checks(self) -> list[CheckOutline]:
+        return self.assignment.version.outline() if self.assignment else []
 
     def urgency(self) -> tuple[Any, ...]:
         if self.help_wanted_at:
@@ -62,58 +69,80 @@ class Board:
         return Counter(name for seat in self.seats for name in seat.passed)
 
 
-def read_board(assignment: Assignment, students: QuerySet[Membership]) -> Board:
+def read_board(
+    course: Course, students: QuerySet[Membership], assignment: Assignment | None = None
+) -> Board:
+    """In one assignment or, without one, wherever each student is working."""
     now = timezone.now()
-    course, names = assignment.course, students.values_list("pk", "name")
-    seats = {pk: Seat(pk, course.distinct_name(pk, name)) for pk, name in names}
-    labs = assignment.labs.values_list("membership", "pk", "online_until", "last_input_at")
-    for student, lab, online_until, last_input_at in labs:
+    taught = {each.pk: each for each in course.taught_assignments}
+    seats = {
+        pk: Seat(pk, course.distinct_name(pk, name), assignment)
+        for pk, name in students.values_list("pk", "name")
+    }
+    labs = assignment.labs.all() if assignment else _current_labs(students, now)
+    columns = ("membership", "pk", "assignment", "online_until", "last_input_at")
+    for student, lab, assignment_id, online_until, last_input_at in labs.values_list(*columns):
         if seat := seats.get(student):
             seat.lab, seat.last_input_at = lab, last_input_at
+            seat.assignment = taught.get(assignment_id)
             seat.is_online = online_until is not None and online_until > now
 
-    standings = assignment.standings.annotate(mark=MARK)
-    for row in standings.values_list("membership", "mark", "is_complete", "passed", named=True):
+    in_course = Standing.objects.filter(assignment__course=course)
+    if assignment:
+        standings = in_course.filter(assignment=assignment)
+    else:
+        standings = in_course.filter(
+            assignment__labs__in=labs, assignment__labs__membership=F("membership")
+        )
+    columns = ("membership", "mark", "is_complete", "passed", "improved_at")
+    for row in standings.annotate(mark=MARK).values_list(*columns, named=True):
         if seat := seats.get(row.membership):
             seat.points, seat.is_complete, seat.passed = row.mark, row.is_complete, row.passed
+            seat.improved_at = row.improved_at
 
-    hands = Standing.objects.filter(assignment__course=course).exclude(help_wanted_at=None)
+    hands = in_course.exclude(help_wanted_at=None)
     for hand in hands.select_related("assignment").order_by("help_wanted_at"):
         if seat := seats.get(hand.membership_id):
             seat.help_wanted_at = seat.help_wanted_at or hand.help_wanted_at
             seat.help_note = hand.help_note
-            seat.help_in = None if hand.assignment == assignment else hand.assignment
+            seat.help_in = None if hand.assignment == seat.assignment else hand.assignment
 
     recent = MistakeRecord.objects.filter(
-        attempt__lab__assignment=assignment,
+        attempt__lab__assignment__in=[assignment.pk] if assignment else list(taught),
         attempt__lab__membership__in=students,
         made_at__gte=now - RECENT,
     )
-    struggling = _struggling(assignment, recent, now)
-    for seat in seats.values():
-        seat.is_stuck = seat.lab in struggling and not seat.is_complete
-
-    tally = recent.values("kind", "summary").annotate(students=Count("attempt__lab", distinct=True))
+    _mark_stuck(seats, labs, recent, now)
+    people = Count("attempt__lab__membership", distinct=True)
+    tally = recent.values("kind", "summary").annotate(students=people)
     commonest = [dict(row) for row in tally.order_by("-students", "summary")[:6]]
     return Board(sorted(seats.values(), key=Seat.urgency), commonest)
 
 
-def _struggling(assignment: Assignment, recent: QuerySet[MistakeRecord], now: datetime) -> set[int]:
-    """The open labs that have gone a while, or several mistakes, without new points."""
+def _current_labs(students: QuerySet[Membership], now: datetime) -> QuerySet[Lab]:
+    """Of each student's labs, the one that is open or else was last used."""
+    own = Lab.objects.filter(membership=OuterRef("pk")).exclude(assignment__kind="trial")
+    is_open = Case(When(online_until__gt=now, then=1), default=0)
+    latest = own.order_by(is_open.desc(), Coalesce("last_input_at", "created_at").desc())
+    chosen = students.order_by().values_list(Subquery(latest.values("pk")[:1]), flat=True)
+    return Lab.objects.filter(pk__in=list(filter(None, chosen)))
+
+
+def _mark_stuck(
+    seats: dict[int, Seat], labs: QuerySet[Lab], recent: QuerySet[MistakeRecord], now: datetime
+) -> None:
+    """Those whose open labs have gone a while, or several mistakes, without new points."""
     a_while_ago = now - STUCK_AFTER
     commands = Step.objects.filter(lab=OuterRef("pk"), is_command=True, received_at__lt=a_while_ago)
     last_command = Subquery(commands.order_by("-number").values("received_at")[:1])
-    online = assignment.labs.filter(online_until__gt=now).order_by()
-    labs = online.values_list("pk", "membership", Coalesce(last_command, "created_at"))
-    improved = dict(assignment.standings.values_list("membership", "improved_at"))
-    mistakes = defaultdict(list)
+    online = labs.filter(online_until__gt=now).order_by()
+    mistakes: dict[int | None, list[datetime]] = defaultdict(list)
     for lab, made_at in recent.values_list("attempt__lab", "made_at"):
         mistakes[lab].append(made_at)
-    found = set()
-    for lab, student, worked_at in labs:
-        improved_at = improved.get(student) or now - ONE_SITTING
-        stalled = improved_at < a_while_ago and now - ONE_SITTING < worked_at < a_while_ago
-        mistakes_since = sum(made_at > improved_at for made_at in mistakes[lab])
-        if (stalled and assignment.is_graded) or mistakes_since >= STUCK_MISTAKES:
-            found.add(lab)
-    return found
+    worked = Coalesce(last_command, "created_at")
+    for student, worked_at in online.values_list("membership", worked):
+        if (seat := seats.get(student)) and seat.assignment and not seat.is_complete:
+            improved_at = seat.improved_at or now - ONE_SITTING
+            stalled = improved_at < a_while_ago and now - ONE_SITTING < worked_at < a_while_ago
+            erring = sum(made_at > improved_at for made_at in mistakes[seat.lab]) >= STUCK_MISTAKES
+            seat.is_stuck = erring or (stalled and seat.assignment.is_graded)

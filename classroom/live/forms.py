@@ -28,6 +28,10 @@ def allowed_kinds(assignment: Assignment) -> dict[str, str]:
     return {kind: label_of(kind) for kind in KINDS if kind in allowed}
 
 
+class MessageForm(forms.Form):
+    message = forms.CharField(label=_("To everyone here who is online"), max_length=2000)
+
+
 class _AddressedForm(forms.Form):
     def __init__(self, assignment: Assignment, student: Membership | None, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -15,6 +15,7 @@ from classroom.courses.actions import audit
 from classroom.courses.models import Assignment, Membership
 from classroom.labs.injections import send_injection
 from classroom.labs.models import Delivery, SentInjection
+from classroom.live.board import Seat
 from classroom.live.kinds import describe
 from simcore.errors import InputError
 from simcore.exercises import Variant, draw_variant
@@ -43,6 +44,23 @@ def inject(
         only_one = students[0] if students and len(students) == 1 else None
         audit(by, audit_text, students=[only_one], assignment=assignment)
     return sent
+
+
+@transaction.atomic
+def tell_those_online(seats: Sequence[Seat], message: str, by: Membership) -> int:
+    """Write to the lab in which each one is working, and say how many it reached."""
+    present = defaultdict(list)
+    for seat in seats:
+        if seat.is_online and seat.assignment:
+            present[seat.assignment].append(seat.student)
+    wall, reached = Wall(message=message), 0
+    text = _("Sent to those online: %s.") % describe(wall)
+    for assignment, ids in present.items():
+        if "wall" in assignment.version.load().injections:
+            students = list(by.course.students.filter(pk__in=ids))
+            inject(assignment, wall, students, None, by=by, audit_text=text)
+            reached += len(students)
+    return reached
 
 
 @transaction.atomic

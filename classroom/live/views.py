@@ -1,9 +1,12 @@
+from collections import Counter
+
 from django.contrib import messages
-from django.db.models import F, Max
+from django.db.models import Count, F, Max
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from classroom.courses.access import SignedInRequest, changes_course, course_staff
@@ -22,7 +25,7 @@ from classroom.labs.models import Lab
 from classroom.labs.notify import refresh_labs
 from classroom.live import injecting
 from classroom.live.board import read_board
-from classroom.live.forms import InjectionForm, PresetForm, allowed_kinds
+from classroom.live.forms import InjectionForm, MessageForm, PresetForm, allowed_kinds
 from classroom.live.kinds import describe
 from simcore.errors import InputError
 from simcore.units import MINUTE
@@ -34,21 +37,49 @@ def _addressee(request: SignedInRequest) -> dict[str, str]:
 
 
 def _to_dashboard(
-    request: SignedInRequest, member: Membership, assignment_id: int, **changes: str
+    request: SignedInRequest, member: Membership, assignment_id: int | None, **changes: str
 ) -> HttpResponse:
-    """With its filter, page and addressee as they were."""
+    """With its filter, page and addressee as they were. None is the whole course."""
     query = {name: request.GET.get(name) for name in ("q", "section", "page", "to")} | changes
     kept = {name: value for name, value in query.items() if value}
+    if assignment_id is None:
+        return redirect(reverse("live", args=[member.course_id], query={**kept, "assignment": ""}))
     return redirect(reverse("live_assignment", args=[member.course_id, assignment_id], query=kept))
 
 
 @course_staff
 def live(request: SignedInRequest, member: Membership) -> HttpResponse:
-    """Go to wherever students last typed."""
-    by_activity = member.course.taught_assignments.annotate(last=Max("labs__last_input_at"))
-    busiest = by_activity.order_by(F("last").desc(nulls_last=True), "kind", "pk")[0]
-    chosen = ids_in(request.GET.getlist("assignment")) or [busiest.pk]
-    return _to_dashboard(request, member, chosen[0])
+    """The whole course. With at most one assignment, go to wherever students last typed."""
+    course = member.course
+    if chosen := ids_in(request.GET.getlist("assignment")):
+        return _to_dashboard(request, member, chosen[0])
+    if course.graded_assignments.count() < 2 and "assignment" not in request.GET:
+        by_activity = course.taught_assignments.annotate(last=Max("labs__last_input_at"))
+        busiest = by_activity.order_by(F("last").desc(nulls_last=True), "kind", "pk")[0]
+        return _to_dashboard(request, member, busiest.pk)
+    students = narrowed(request, course.students)
+    board, form = read_board(course, students), MessageForm(**submitted(request))
+    if form.is_valid():
+        count = injecting.tell_those_online(board.seats, form.cleaned_data["message"], member)
+        text = ngettext("Sent to %d student.", "Sent to %d students.", count)
+        messages.success(request, text % count)
+        return _to_dashboard(request, member, None)
+    here = Counter(seat.assignment for seat in board.seats if seat.is_online)
+    complete = Standing.objects.filter(membership__in=students, is_complete=True).order_by()
+    done = dict(complete.values_list("assignment").annotate(Count("pk")))
+    assignments = course.taught_assignments
+    return course_page(
+        request,
+        member,
+        "live/course.html",
+        tab="live",
+        assignments=assignments,
+        board=board,
+        totals=board.totals,
+        page=page_of(request, board.seats),
+        spread=[(each, here[each], done.get(each.pk, 0)) for each in assignments],
+        form=form,
+    )
 
 
 @course_staff
@@ -58,7 +89,7 @@ def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) 
     if form.is_valid() and _send(request, member, assignment, form):
         return _to_dashboard(request, member, assignment.pk, to=form.cleaned_data["to"])
     audiences = injecting.audiences(assignment)
-    board = read_board(assignment, narrowed(request, member.course.students))
+    board = read_board(member.course, narrowed(request, member.course.students), assignment)
     passing = board.passing
     return course_page(
         request,
@@ -134,11 +165,14 @@ def withdraw(request: SignedInRequest, member: Membership, assignment_id: int) -
 
 @course_staff
 @require_POST
-def helped(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
-    assignment = taught_assignment(member, assignment_id)
+def helped(
+    request: SignedInRequest, member: Membership, assignment_id: int | None = None
+) -> HttpResponse:
+    if assignment_id is not None:
+        taught_assignment(member, assignment_id)
     students = ids_in(request.POST.getlist("student"))
     hands = Standing.objects.filter(assignment__course=member.course, membership__in=students)
     hands.exclude(help_wanted_at=None).update(help_wanted_at=None, help_note="")
     labs = Lab.objects.filter(assignment__course=member.course, membership__in=students)
     refresh_labs(list(labs.values_list("pk", flat=True)))
-    return _to_dashboard(request, member, assignment.pk)
+    return _to_dashboard(request, member, assignment_id)

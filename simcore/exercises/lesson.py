@@ -28,8 +28,11 @@ def lesson_html(exercise: Exercise, variant: Variant) -> str:
 
 
 def ending_html(exercise: Exercise, variant: Variant, evidence: Evidence) -> str:
-    """What a student reads once every check has passed. It can quote their own jobs."""
-    return _html(exercise, ENDING, names_after(exercise, variant, evidence))
+    """What a student reads once every check has passed. It can quote their own jobs.
+
+    The evidence must hold its slow work, as that of a stored result does.
+    """
+    return _html(exercise, ENDING, names_after(exercise, variant, evidence, quickly=True))
 
 
 def _placeable(exercise: Exercise) -> set[str]:
@@ -43,7 +46,6 @@ def _html(exercise: Exercise, file: str, names: Mapping[str, Any]) -> str:
     unplaced = _placeable(exercise) if file == LESSON else set()
     for block in tokens:
         line = (block.map or [0])[0] + 1
-        block.attrs.pop("style", None)  # a table's alignment, which the page's policy would refuse
         for name in str(block.attrs.get("data-checks", "")).split():
             if name not in unplaced:
                 cause = f"{name} is not a check or a question, or {LESSON} already shows it"

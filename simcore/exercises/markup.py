@@ -79,7 +79,14 @@ def _box(quote: Token, kind: str, title: str) -> list[Token]:
     ]
 
 
+def _drop_styles(state: StateCore) -> None:
+    """A table's alignment is a style, which the page's policy would refuse."""
+    for token in state.tokens:
+        token.attrs.pop("style", None)
+
+
 MARKDOWN: Final = MarkdownIt("commonmark", {"html": False}).enable("table")
 MARKDOWN.inline.ruler.before("escape", "tex", _read_tex)
 MARKDOWN.core.ruler.after("block", "boxes", _read_boxes)
+MARKDOWN.core.ruler.push("styles", _drop_styles)
 MARKDOWN.add_render_rule("tex", _render_tex)

@@ -53,7 +53,7 @@ def open_lab(demo, visitor):
     """Opens the demo student's lab, as it was at the start, with these browser options."""
 
     def open_with(**options):
-        lab = LabPage(visitor(demo.links["student"], **options))
+        lab = LabPage(visitor(demo.links["scheduling"], **options))
         lab.button("Close the tour").click()
         lab.reset()
         return lab

@@ -38,7 +38,10 @@ class LabPage:
         return self.page.get_by_role("button", name=name, exact=True)
 
     def tab(self, name):
-        self.page.get_by_role("tab", name=name).click()
+        tab = self.page.get_by_role("tab", name=name)
+        if not tab.count() and self.button("More panels").count():
+            self.button("More panels").click()
+        tab.click()
         return self.page.get_by_role("tabpanel", name=name)
 
     def rows(self):
@@ -85,7 +88,7 @@ class LabPage:
         return LabPage(page)
 
     def open_exercise(self, title):
-        self.page.get_by_role("link", name="batchlab").click()
+        self.page.get_by_role("link", name="Cluster Computing").click()
         self.page.get_by_role("link", name=title, exact=True).click()
         return LabPage(self.page)
 

@@ -54,10 +54,11 @@ def audit(page, *starts):
 def test_staff_pages(demo, visitor):
     covered = audit(visitor(demo.links["instructor"]))
     assert covered >= {"gradebook", "live", "people", "catalogue", "watch", "replay", "join_links"}
+    assert covered >= {"follow_path", "timetable", "arrange", "prerequisites", "live_assignment"}
 
 
 def test_student_pages(demo, visitor):
-    assert audit(visitor(demo.links["student"])) >= {"home", "course", "lab", "my_grade"}
+    assert audit(visitor(demo.links["scheduling"])) >= {"home", "course", "lab", "my_grade"}
 
 
 def test_pages_before_signing_in(demo, visitor):

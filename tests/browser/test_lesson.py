@@ -20,7 +20,7 @@ def test_hints_unlock_and_an_answer_ticks_its_check(lab):
     check.get_by_role("button", name="Show a hint").dblclick()
     expect(check.locator(".alert")).to_have_count(1)
 
-    question = lab.page.locator("form", has_text="How many CPU cores")
+    question = lab.tab("Checks").locator("form", has_text="How many CPU cores")
     question.get_by_role("textbox").fill("1" * 300)
     question.get_by_role("textbox").press("Enter")
     expect(question).to_contain_text(re.compile("3 tries left.*at most 200 characters"))
@@ -36,7 +36,7 @@ def test_hints_unlock_and_an_answer_ticks_its_check(lab):
 
 
 def test_the_tour_covers_nothing_and_comes_once(demo, visitor):
-    lab = LabPage(visitor(demo.links["student"]))
+    lab = LabPage(visitor(demo.links["scheduling"]))
     tour = lab.page.get_by_role("region", name="Tour")
     expect(lab.input).to_be_focused()
     assert not overlap(tour, lab.screen)
@@ -117,3 +117,23 @@ def test_saving_source_has_it_built_and_tried(demo, lab, visitor):
     expect(checks).to_contain_text("Two threads race, at walk.c:")
     replace_line("parallel for", "& private(distance, bin) reduction(+ : total, counts[:BINS])")
     expect(checks.get_by_role("img", name="Passed")).to_have_count(2)
+
+
+def test_a_lesson_ticks_its_steps_and_ends_with_next(lab):
+    lab = lab.open_exercise("Meet the cluster")
+    lab.reset()
+    lesson = lab.page.get_by_role("tabpanel", name="Lesson")
+    expect(lab.page.get_by_role("tab", name="Jobs")).to_have_count(0)
+    lab.button("More panels").click()
+    expect(lab.page.get_by_role("tab", name="Jobs")).to_be_visible()
+
+    lab.run("srun hostname")
+    step = lesson.locator("h2:has-text('Run something there') ~ [data-checks]")
+    expect(step.get_by_role("img")).to_have_accessible_name("Passed")
+    expect(lesson).not_to_contain_text("What happened")
+    lab.run("answer cores $(sinfo -h -o %c); answer memory $(($(sinfo -h -o %m) / 1024))")
+    lab.run("answer idle $(sinfo -h -N -t idle | wc -l)")
+    lab.button("See what happened").click()
+    expect(lesson.get_by_role("heading", name="What happened")).to_be_in_viewport()
+    lesson.get_by_role("link", name="Next: First batch job").click()
+    expect(lab.page).to_have_title(re.compile("First batch job"))

@@ -47,7 +47,7 @@ def in_days(count):
     return f"{datetime.now(UTC) + timedelta(days=count):%Y-%m-%dT%H:%M}"
 
 
-def open_course(visitor, stack):
+def open_course(visitor, stack, path="An empty course"):
     admin = visitor(stack.links["administrator"])
     create_account(admin, "Administrator", "Create account")
     press(admin, "Create invitation")
@@ -57,6 +57,8 @@ def open_course(visitor, stack):
     accessible(staff)
     follow(staff, "New course")
     staff.get_by_label("Title").fill("Cluster Computing")
+    staff.get_by_label(path).check()
+    accessible(staff)
     press(staff, "Create course")
     return staff
 

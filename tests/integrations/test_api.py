@@ -2,7 +2,9 @@
 
 import io
 import json
+import random
 import re
+from base64 import b64encode
 from datetime import timedelta
 from zipfile import ZipFile
 
@@ -14,8 +16,9 @@ from hypothesis import strategies as st
 
 from classroom.api.models import Token
 from classroom.api.openapi import document
+from classroom.authoring.archives import pack
 from classroom.ops.personal_data import export_person, find_person
-from tests.teaching.classes import Class
+from tests.teaching.classes import Class, exercise_files
 
 
 class Api:
@@ -174,3 +177,23 @@ def test_the_reference_explains_every_object_and_loads_nothing_from_elsewhere(cl
     assert names == set(document()["components"]["schemas"]) >= {"Burst", "Grade", "Problem"}
     assert all(f'id="{name}"' in page for name in names)
     assert not re.search(r'(src|href)="(https?:)?//', page)
+
+
+def test_a_course_is_sent_as_files(api, school):
+    def send(files, name="mine", status=None):
+        body = {"name": name, "zip": b64encode(pack("folder", files)).decode()}
+        return api("POST", "own-exercises/", body, status)
+
+    path = {"text": "title: Mine\nunits: [{title: One, exercises: [mine]}]"}
+    assert "no exercise called mine" in api("PUT", "path/", path, 400)["error"]
+    assert "exercise.yaml:1" in send({"exercise.yaml": b"[]"}, status=400)["error"]
+    assert "name:" in send(exercise_files(), "My Lab", 400)["error"]
+    send(exercise_files() | {"solution.sh": b"true"})
+    assert api("GET", "own-exercises/")[0]["proof"] == "failed"
+    large = exercise_files() | {"plot.png": random.Random(1).randbytes(1_800_000)}
+    assert [send(large)["version"] for _ in range(2)] == [2, 2]
+    (added,) = api("PUT", "path/", path)["added"]
+    assert school.course.assignments.get(pk=added).unit.title == "One"
+    assert api("PUT", "path/", path) == {"added": [], "kept": []}
+    for wrong in ({}, {"name": "nothing"}, path | {"start": "9999-12-31T23:00:00Z"}):
+        api("PUT", "path/", wrong, 400)

@@ -48,6 +48,10 @@ _ROUTES = [
     (MEMBERS, "hand_in passing"),
     (STAFF, f"marking_queue mark_hand_in passed_csv {_API}passed/"),
     (INSTRUCTOR, "passing_rule remove_passing_rule withdraw_certificate"),
+    (MEMBERS, "ending timetable"),
+    (STAFF, f"path_file helped_in_course {_API}own-exercises/"),
+    (INSTRUCTOR, f"{_API}path/"),
+    (INSTRUCTOR, "follow_path arrange new_unit edit_unit delete_unit prerequisites teaching_notes"),
     (STAFF | {"student"}, "lab_files lab_transcript"),
     (MEMBERS, "course lab assignment my_grade hint ask_for_help leaderboard start finish"),
     (
@@ -82,6 +86,7 @@ RULES = {name: audience for audience, names in _ROUTES for name in names.split()
 
 # Where fewer may change things than may look.
 WRITERS = {"person": INSTRUCTOR, f"{_API}roster/": INSTRUCTOR, f"{_API}assignments/": INSTRUCTOR}
+WRITERS[f"{_API}own-exercises/"] = INSTRUCTOR
 
 # They do not act on the session's cookie, or check a signed message instead.
 WITHOUT_CSRF_TOKEN = {

@@ -70,7 +70,8 @@ def _furnish(school, platform):
     course, assignment = school.course, school.assignment
     Course.objects.filter(pk=course.pk).update(title=MARKUP, term=MARKUP)
     version = save_version("report", hand_in_files(), school.instructor)
-    school.change(title=MARKUP, leaderboard=True, version=version)
+    unit = course.units.create(position=0, title=MARKUP, summary=MARKUP, notes=MARKUP)
+    school.change(title=MARKUP, leaderboard=True, version=version, unit=unit)
     details = dict.fromkeys(["email", "login", "student_id", "claimed_identity"], MARKUP)
     school.student = student = school.add(f"{MARKUP} {course.pk}", **details)
     student.sections.add(course.sections.create(name=MARKUP))
@@ -101,6 +102,7 @@ def _furnish(school, platform):
         "source": school.version.pk,
         "regrade_id": assignment.regrades.create(version=school.version, state="ready").pk,
         "hand_in_id": student.standings.get().hand_ins.get().pk,
+        "unit_id": unit.pk,
         "link_id": school.link.pk,
         "study_id": course.studies.get().pk,
         "context_id": context.pk,

@@ -37,7 +37,7 @@ async def test_a_class_moves_from_the_embedded_default_to_postgresql_and_back(tm
     backup = str(tmp_path / "class.backup")
     with Stack("embedded", tmp_path / "old", demo=True) as old:
         browser = Browser(old.url)
-        lab = lab_id_in(await asyncio.to_thread(browser.open, old.links["student"]))
+        lab = lab_id_in(await asyncio.to_thread(browser.open, old.links["scheduling"]))
         async with Tab(old.urls, browser.cookie, lab) as tab:
             await tab.run("echo moved > note")
             old.manage("backup", backup)

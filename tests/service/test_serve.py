@@ -16,7 +16,7 @@ def workers(stack):
 
 def demo_tab(stack):
     browser = Browser(stack.url)
-    lab = lab_id_in(browser.open(stack.links["student"]))
+    lab = lab_id_in(browser.open(stack.links["scheduling"]))
     return Tab(stack.urls, browser.cookie, lab)
 
 

@@ -91,7 +91,7 @@ def test_demo_links_stay_the_same_and_work_only_in_a_demo(client, settings):
     assert client.get(links["student"]).status_code == 404
     settings.DEMO = True
     assert client.get(links["student"][:-2] + "x/").status_code == 404
-    assert client.get(links["student"]).url.endswith("/lab/")
+    assert client.get(links["student"], follow=True).context["title"] == "The shell"
 
 
 def test_the_demo_class_has_marks_from_real_work(transactional_db):

@@ -131,7 +131,7 @@ def test_staff_pages_make_as_many_queries_for_a_large_class_as_for_a_small_one(s
         school.url(name) for name in ("course", "gradebook", "grades_csv", "jobs_csv", "people")
     ]
     urls += [school.url(name, first) for name in ("assignment", "live_assignment")]
-    urls += [school.url("audit_trail"), "/"]
+    urls += [school.url("audit_trail"), school.url("live"), "/"]
 
     def queries_after_adding(numbers):
         for number in numbers:
@@ -200,3 +200,30 @@ def test_an_injection_to_an_empty_section_is_refused(school):
     section = school.course.sections.create(name="Monday")
     page = school.post("live_assignment", school.assignment, preset="burst", to=section.pk)
     assert ("no students" in page.text, school.assignment.injections.count()) == (True, 0)
+
+
+def test_the_whole_course_shows_each_student_where_they_are_working(school):
+    ada, bo, first = school.add("Ada"), school.add("Bo"), school.assignment
+    school.add("Cy")
+    school.run(ada, "one", "two")
+    school.run(bo, "one")
+    school.assignment = second = school.assign("Second")
+    school.run(ada, "two")
+    school.run(bo, "two")
+    # Bo has gone back to the first, and has not typed there yet.
+    for student, assignment in ((ada, second), (bo, first)):
+        student.labs.filter(assignment=assignment).update(online_until=days(1))
+    school.post("ask_for_help", first, by=bo, wanted="1")
+
+    page = school.get("live").context
+    seats = [(seat.name, seat.assignment, seat.passed) for seat in page["page"]]
+    assert seats == [("Bo", first, ["first"]), ("Ada", second, ["second"]), ("Cy", None, [])]
+    assert page["spread"][:2] == [(first, 1, 1), (second, 1, 0)]
+
+    school.post("live", message="Coffee")
+    assert [each.injections.get().deliveries.get().membership for each in (first, second)] == [
+        bo,
+        ada,
+    ]
+    school.post("helped_in_course", student=bo.pk)
+    assert school.get("live").context["totals"]["help"] == 0

@@ -38,6 +38,7 @@ def course(request: SignedInRequest, member: Membership) -> HttpResponse:
         Standing.objects.filter(membership__in=students).values("assignment").annotate(**TOTALS)
     )
     by_assignment = {row["assignment"]: row for row in totals}
+    assignments = member.course.graded_assignments.select_related("unit")
     links = member.course.join_links.filter(role=Role.STUDENT, revoked=False)
     return course_page(
         request,
@@ -45,7 +46,8 @@ def course(request: SignedInRequest, member: Membership) -> HttpResponse:
         "grading/staff_course.html",
         tab="assignments",
         now=timezone.now(),
-        rows=[(each, by_assignment.get(each.pk)) for each in member.course.graded_assignments],
+        rows=[(each, by_assignment.get(each.pk)) for each in assignments],
+        has_units=any(each.unit_id for each in assignments),
         student_count=students.count(),
         join_link=next((link for link in links if link.is_usable), None),
     )

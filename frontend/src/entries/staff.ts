@@ -1,6 +1,7 @@
 import "../staff/staff.css";
 import "../staff/marking.css";
 import "../staff/certificate.css";
+import "../staff/paths.css";
 import { keepLive } from "../staff/live";
 import { guardText, markByKeyboard } from "../staff/marking";
 import { keepTicks } from "../staff/ticks";

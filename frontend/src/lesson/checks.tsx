@@ -8,7 +8,7 @@ import { submitting, useOneAtATime } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Loading, Marked } from "../ui/parts";
 
-function AnswerForm({ session, question }: { session: Session; question: QuestionState }) {
+export function AnswerForm({ session, question }: { session: Session; question: QuestionState }) {
   const { name, prompt, choices = [], tries_left, given, locked } = question;
   const id = useId();
   const [receipt, setReceipt] = useState("");
@@ -70,7 +70,9 @@ function AnswerForm({ session, question }: { session: Session; question: Questio
   );
 }
 
-function CheckItem({ session, check }: { session: Session; check: CheckFeedback }) {
+/** Within a lesson a title is no heading, so that the lesson's own outline stays whole. */
+export function CheckItem(props: { session: Session; check: CheckFeedback; heading: "h3" | "p" }) {
+  const { session, check, heading: Title } = props;
   const unlockHint = useOneAtATime(() =>
     post<Feedback>("hint", { check: check.name }).then(
       (grade) => session.setGrade(grade),
@@ -87,9 +89,9 @@ function CheckItem({ session, check }: { session: Session; check: CheckFeedback 
         {check.passed && <Icon name="check" />}
       </span>
       <div>
-        <h3>
+        <Title class="check-title">
           <Marked text={check.title} />
-        </h3>
+        </Title>
         {check.message && (
           <p class="muted">
             <Marked text={check.message} />
@@ -155,7 +157,7 @@ export function Checks({ session }: { session: Session }) {
       {grade.checks.length > 0 && <h2>{gettext("Checks")}</h2>}
       <ul class="checks">
         {grade.checks.map((check) => (
-          <CheckItem key={check.name} session={session} check={check} />
+          <CheckItem key={check.name} session={session} check={check} heading="h3" />
         ))}
       </ul>
     </>

@@ -3,9 +3,12 @@ import { points } from "../format";
 import { gettext } from "../i18n";
 import type { Lab } from "../page/lab";
 import { lessonShown } from "../preferences";
+import { Button } from "../ui/parts";
 import { type Tab, Tabs } from "../ui/tabs";
 import { Checks, Deadline } from "./checks";
 import { activateCode } from "./commands";
+import { EndingText, Next, useEnding } from "./ending";
+import { placeChecks } from "./steps";
 
 type Page = "lesson" | "checks";
 
@@ -38,9 +41,18 @@ export function Guide({ lab }: { lab: Lab }) {
     config.mode === "watch" && config.graded ? "checks" : "lesson",
   );
   const passed = grade?.checks.filter((check) => check.passed).length;
-  const done = passed === grade?.checks.length;
+  const isDone = Boolean(passed) && passed === grade?.checks.length;
+  const ending = useEnding(lab);
+  function showEnding() {
+    setPage("lesson");
+    requestAnimationFrame(() => {
+      const text = document.getElementById("ending");
+      text?.focus({ preventScroll: true });
+      text?.scrollIntoView({ block: "start" });
+    });
+  }
   const badge = grade?.checks.length ? (
-    <span class={done ? "badge success" : "badge"}>
+    <span class={isDone ? "badge success" : "badge"}>
       {passed}/{grade.checks.length}
     </span>
   ) : null;
@@ -77,30 +89,27 @@ export function Guide({ lab }: { lab: Lab }) {
         <FromTemplate
           id="lesson"
           class="prose"
-          prepare={(lesson) =>
-            lab.session.canAct.value && activateCode(lesson, (command) => lab.offer(command))
-          }
+          prepare={(lesson) => {
+            if (lab.session.canAct.value) activateCode(lesson, (command) => lab.offer(command));
+            placeChecks(lesson, lab.session);
+          }}
         />
-        {config.graded && (
-          <button
-            type="button"
-            class="button block"
-            onClick={() => {
-              setPage("checks");
-              document.getElementById("tab-checks")?.focus();
-            }}
-          >
-            {grade?.questions.length
-              ? gettext("Go to the questions and checks")
-              : gettext("Go to the checks")}
-          </button>
-        )}
+        {ending && <EndingText lab={lab} html={ending.html} />}
+        {ending && <Next ending={ending} isDone={isDone} />}
       </div>
       {config.graded && (
-        <div {...panel("checks")}>
-          <Checks session={lab.session} />
-        </div>
+        <div {...panel("checks")}>{page === "checks" && <Checks session={lab.session} />}</div>
       )}
+      <div class="finished" role="status">
+        {isDone && ending && (
+          <>
+            <strong>{gettext("Every check has passed.")}</strong>
+            <Button look="primary" onClick={showEnding}>
+              {ending.html ? gettext("See what happened") : gettext("Go on")}
+            </Button>
+          </>
+        )}
+      </div>
       <FromTemplate id="lesson-footer" class="guide-footer" />
     </section>
   );

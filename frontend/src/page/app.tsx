@@ -1,6 +1,6 @@
 import { gettext } from "../i18n";
 import { Guide } from "../lesson/guide";
-import { dockHeight, dockOpen, lessonShown, lessonWidth, screenReader } from "../preferences";
+import { dockHeight, lessonShown, lessonWidth, screenReader } from "../preferences";
 import { TerminalView } from "../terminal/view";
 import { Splitter } from "../ui/splitter";
 import { ClockBar } from "./clock-bar";
@@ -44,7 +44,7 @@ export function App({ lab }: { lab: Lab }) {
           <TerminalView emulator={lab.emulator} takesFocus={session.config.mode === "student"}>
             {session.canAct.value && <TouchKeys lab={lab} />}
           </TerminalView>
-          {dockOpen.value && (
+          {lab.dockOpen.value && (
             <Splitter label={gettext("Height of the panel")} share={dockHeight} edge="bottom" />
           )}
           <Dock lab={lab} />

@@ -1,9 +1,10 @@
 import type { ComponentType } from "preact";
+import { useState } from "preact/hooks";
 import { gettext } from "../i18n";
-import { DOCK_HEIGHTS, dockHeight, dockOpen } from "../preferences";
+import { DOCK_HEIGHTS, dockHeight } from "../preferences";
 import { useLoaded } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
-import { Loading, Problem } from "../ui/parts";
+import { Button, Loading, Problem } from "../ui/parts";
 import { type Tab, Tabs } from "../ui/tabs";
 import type { Lab, View } from "./lab";
 import { NoticeList } from "./status";
@@ -31,35 +32,36 @@ export function Dock({ lab }: { lab: Lab }) {
   const unsaved = lab.workspace.hasUnsaved.value && (
     <span class="badge warning">{gettext("Unsaved")}</span>
   );
-  const all: (Tab<View> | false)[] = [
+  const [showsAll, setShowsAll] = useState(false);
+  const all: Tab<View>[] = [
     { name: "files", icon: "folder", title: gettext("Files"), badge: unsaved },
-    session.offers("schedule") && {
-      name: "schedule",
-      icon: "schedule",
-      title: gettext("Schedule"),
-    },
-    session.offers("map") && { name: "nodes", icon: "grid", title: gettext("Nodes") },
+    { name: "schedule", icon: "schedule", title: gettext("Schedule") },
+    { name: "nodes", icon: "grid", title: gettext("Nodes") },
     { name: "jobs", icon: "list", title: gettext("Jobs") },
-    session.offers("schedule") && { name: "graph", icon: "graph", title: gettext("Dependencies") },
+    { name: "graph", icon: "graph", title: gettext("Dependencies") },
     { name: "runs", icon: "trend", title: gettext("Runs") },
-    session.config.mode === "student" &&
-      (session.offers("rewind") || session.offers("what_if")) && {
-        name: "rewind",
-        icon: "rewind",
-        title: gettext("Rewind"),
-      },
+    { name: "rewind", icon: "rewind", title: gettext("Rewind") },
   ];
+  const offered = all.filter((tab) => lab.offers(tab.name));
+  const isNeeded = ({ name, badge }: Tab<View>) =>
+    badge || name === lab.view.value || (session.config.panels?.includes(name) ?? true);
+  const tabs = showsAll ? offered : offered.filter(isNeeded);
   const large = dockHeight.value >= DOCK_HEIGHTS.large;
-  const [open, view] = [dockOpen.value, lab.view.value];
+  const [open, view] = [lab.dockOpen.value, lab.view.value];
   return (
     <section class={open ? "dock open" : "dock"} aria-label={gettext("Panels")}>
       <div class="dock-bar">
         <Tabs
           label={gettext("Panels")}
-          tabs={all.filter((tab) => tab !== false)}
+          tabs={tabs}
           chosen={open ? view : null}
           onChoose={(name) => lab.show(name)}
         />
+        {tabs.length < offered.length && (
+          <Button look="quiet" onClick={() => setShowsAll(true)}>
+            {gettext("More panels")}
+          </Button>
+        )}
         {open && (
           <span class="dock-size">
             <IconButton
@@ -75,7 +77,7 @@ export function Dock({ lab }: { lab: Lab }) {
           icon={open ? "down" : "up"}
           label={open ? gettext("Close the panel") : gettext("Open the panel")}
           onClick={() => {
-            dockOpen.value = !open;
+            lab.dockOpen.value = !open;
           }}
         />
       </div>

@@ -1,4 +1,4 @@
-import { computed, effect, signal } from "@preact/signals";
+import { computed, effect, type Signal, signal } from "@preact/signals";
 import type { Buffer } from "../files/buffer";
 import { Workspace } from "../files/workspace";
 import { phase } from "../lab/model";
@@ -9,7 +9,7 @@ import { attach } from "../terminal/attach";
 import type { Console } from "../terminal/console";
 import { Emulator } from "../terminal/emulator";
 
-export type View = "files" | "schedule" | "nodes" | "jobs" | "graph" | "runs" | "rewind";
+export type View = NonNullable<PageConfig["panels"]>[number];
 
 const PANELS: Record<View, Panel[]> = {
   files: ["files"],
@@ -28,6 +28,7 @@ export class Lab {
   readonly console: Console;
   readonly workspace: Workspace;
   readonly view = signal<View>("schedule");
+  readonly dockOpen: Signal<boolean>;
   readonly selectedJob = signal<number | undefined>(undefined);
   /** The jobs that hold back the selected one. */
   readonly blockers = signal<number[]>([]);
@@ -41,8 +42,11 @@ export class Lab {
     this.session = new Session(config);
     this.console = attach(this.emulator, this.session);
     this.workspace = new Workspace(this.session);
-    if (this.workspace.hasUnsaved.value || !this.session.offers("schedule"))
-      this.view.value = "files";
+    const hasUnsaved = this.workspace.hasUnsaved.value;
+    // A lesson that needs no panel starts without one, and leaves the preference alone.
+    this.dockOpen = config.panels?.length === 0 ? signal(hasUnsaved) : dockOpen;
+    const first = (config.panels ?? ["schedule" as const]).find((view) => this.offers(view));
+    this.view.value = (!hasUnsaved && first) || "files";
     this.subscribeToOpenPanel();
     this.session.listen((events, fresh) => {
       if (fresh) this.selectedJob.value = undefined;
@@ -58,15 +62,26 @@ export class Lab {
     });
   }
 
+  /** Whether the exercise allows this panel. */
+  offers(view: View): boolean {
+    const { session } = this;
+    if (view === "schedule" || view === "graph") return session.offers("schedule");
+    if (view === "nodes") return session.offers("map");
+    if (view !== "rewind") return true;
+    return (
+      session.config.mode === "student" && (session.offers("rewind") || session.offers("what_if"))
+    );
+  }
+
   show(view: View): void {
     this.view.value = view;
-    dockOpen.value = true;
+    this.dockOpen.value = true;
   }
 
   edit(path: string): void {
     this.workspace.open(path);
-    if (this.view.value !== "files" || !dockOpen.value)
-      this.beforeEditing = { view: this.view.value, open: dockOpen.value };
+    if (this.view.value !== "files" || !this.dockOpen.value)
+      this.beforeEditing = { view: this.view.value, open: this.dockOpen.value };
     this.show("files");
     this.revealDock();
   }
@@ -76,7 +91,7 @@ export class Lab {
     this.workspace.close(buffer);
     if (this.beforeEditing && !this.workspace.active.value) {
       this.view.value = this.beforeEditing.view;
-      dockOpen.value = this.beforeEditing.open;
+      this.dockOpen.value = this.beforeEditing.open;
       this.beforeEditing = undefined;
     }
     this.focusTerminal();
@@ -121,7 +136,7 @@ export class Lab {
       visible.value = !document.hidden;
     });
     effect(() => {
-      const wanted = visible.value && dockOpen.value ? PANELS[this.view.value] : [];
+      const wanted = visible.value && this.dockOpen.value ? PANELS[this.view.value] : [];
       this.session.connection.watch(
         wanted.filter((panel) => panel === "files" || this.session.offers(panel)),
       );

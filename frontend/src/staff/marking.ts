@@ -23,7 +23,10 @@ export function markByKeyboard(form: HTMLFormElement): void {
 
   const lines = [...form.querySelectorAll<HTMLInputElement>("[data-points]")];
   const showSum = () => {
-    const sum = lines.reduce((all, line) => all + (line.checked ? Number(line.dataset.points) : 0), 0);
+    const sum = lines.reduce(
+      (all, line) => all + (line.checked ? Number(line.dataset.points) : 0),
+      0,
+    );
     form.querySelector("[name=points]")?.setAttribute("placeholder", String(+sum.toFixed(2)));
   };
   if (lines.length) showSum();

@@ -1,0 +1,73 @@
+title: Operator training
+summary: >-
+  For new staff of a computing centre who know the shell. In two days they learn how users see the
+  scheduler, and then work through tickets about accounts, limits, nodes and queues.
+
+notes: |
+  **Who it is for.** Trainees should be at home in a shell and have submitted a job. Send the others through
+  the half-day workshop first.
+
+  **How to run it.** Each trainee is the operator of a private cluster, so let them try the drastic remedy
+  and see whom it hurts. After each ticket, ask one of them three things: what was the evidence, what was
+  the smallest change, and what would they write back to the user? Then say how your own centre does it.
+
+  **Before the first day.** Work through the tickets yourself. Give the sandbox your own cluster under
+  **Settings**, so that trainees can repeat each remedy on partitions that they will really look after.
+  Replace the policy in the passing rule with your centre's own.
+
+passing:
+  title: Operating a Slurm cluster
+  mark: 70
+  policy: |
+    As an operator:
+
+    - I find the cause before I change anything, and make the smallest change that removes it.
+    - I give a reason whenever I drain a node, and tell users when I touch their jobs.
+    - I act as a user, or read their files, only to deal with their request or with a fault.
+
+units:
+  - title: The scheduler as users see it
+    summary: Read the queue, and explain backfill and priority.
+    day: 1
+    minutes: 90
+    notes: |
+      Most tickets ask why a job waits while nodes are idle. Have each trainee answer that aloud from the
+      **Schedule** panel, and then from `squeue --start` alone, since a real cluster has no such panel.
+    exercises:
+      - meet-the-cluster
+      - fit-the-hole
+      - fair-share
+
+  - title: Lunch on the first day
+    minutes: 60
+
+  - title: Sick nodes
+    summary: Tell a node's fault from a user's, and take the node out of service.
+    day: 2
+    minutes: 75
+    notes: |
+      The node with the most failures need not be the bad one. Ask whose jobs failed there, and how the
+      same people's jobs did elsewhere. Compare draining a node with setting it down, which kills its jobs.
+    exercises:
+      - {exercise: find-the-bad-node, required: true}
+
+  - title: Reservations
+    summary: Set nodes aside for repairs and for a class, without harming running jobs.
+    minutes: 75
+    notes: |
+      A reservation lets short jobs use the nodes until it begins, while draining leaves them idle. Show
+      both in the **Schedule** panel. Trainees should plan from jobs' time limits, and not from guesses.
+    exercises:
+      - {exercise: maintenance-window, required: true}
+
+  - title: Lunch on the second day
+    minutes: 60
+
+  - title: Changing the configuration
+    summary: Add a preemptable queue, and tune a pool of cloud nodes to a budget.
+    minutes: 75
+    notes: |
+      A change to `slurm.conf` does nothing until Slurm reads it. Have trainees confirm each setting with
+      `scontrol show config` or `scontrol show partition`, and say who gains and who loses by it.
+    exercises:
+      - cloud-budget

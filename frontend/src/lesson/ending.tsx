@@ -1,0 +1,41 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Lab } from "../page/lab";
+import { useLoaded } from "../ui/hooks";
+import { activateCode } from "./commands";
+
+export interface Ending {
+  /** Empty until every check has passed. */
+  html: string;
+  next: { title: string; url: string };
+}
+
+/** Asked for again when the checks are all passed, and at half marks, which can unlock the next. */
+export function useEnding({ session }: Lab): Ending | undefined {
+  const grade = session.grade.value;
+  const url = document.getElementById("lab")?.dataset.ending;
+  const load = async () => {
+    if (!grade || !url) return undefined;
+    const response = await fetch(url, { redirect: "error" });
+    return response.ok ? ((await response.json()) as Ending) : undefined;
+  };
+  const isHalfway = grade && 2 * (grade.points ?? 0) >= grade.possible;
+  return useLoaded(load, [grade?.checks.every((check) => check.passed), isHalfway]).value;
+}
+
+export function EndingText({ lab, html }: { lab: Lab; html: string }) {
+  const host = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (!host.current) return;
+    host.current.innerHTML = html;
+    if (lab.session.canAct.value) activateCode(host.current, (command) => lab.offer(command));
+  }, [html]);
+  return <div id="ending" class="prose ending" tabIndex={-1} ref={host} />;
+}
+
+export function Next({ ending, isDone }: { ending: Ending; isDone: boolean }) {
+  return (
+    <a class={isDone ? "button block next primary" : "button block next"} href={ending.next.url}>
+      {ending.next.title}
+    </a>
+  );
+}
