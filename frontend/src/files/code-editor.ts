@@ -1,4 +1,4 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, insertTab } from "@codemirror/commands";
 import {
   bracketMatching,
   HighlightStyle,
@@ -64,12 +64,14 @@ const theme = EditorView.theme({
 });
 
 function language(path: string, text: string): Extension {
+  // A recipe must start with a tab. CodeMirror lets Tab move the focus again after Escape.
+  if (/(^|\/)(GNU)?makefile$|\.mk$/i.test(path)) return keymap.of([{ key: "Tab", run: insertTab }]);
   if (path.endsWith(".py")) return StreamLanguage.define(python);
   if (/\.ya?ml$/.test(path)) return StreamLanguage.define(yaml);
   return !text || isScript(path, text) ? StreamLanguage.define(batchScript) : [];
 }
 
-/** What every editor on the site has. Tab is left to move the focus. */
+/** What every editor on the site has. Tab moves the focus, except in a makefile. */
 export function editorState(path: string, text: string, extensions: Extension): EditorState {
   return EditorState.create({
     doc: text,
