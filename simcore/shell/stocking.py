@@ -1,5 +1,6 @@
 """Turning an instructor's files into material."""
 
+import gzip
 import io
 import lzma
 import stat
@@ -72,7 +73,7 @@ def _members(upload: bytes) -> Iterator[tuple[str, int, int, IO[bytes] | None]]:
         return
     if upload.startswith(b"\x1f\x8b"):
         # tarfile would unpack a header of any length.
-        upload = zlib.decompressobj(31).decompress(upload, MAX_UNPACKED_BYTES + (32 << 20))
+        upload = gzip.GzipFile(fileobj=io.BytesIO(upload)).read(MAX_UNPACKED_BYTES + (32 << 20))
     with tarfile.open(fileobj=io.BytesIO(upload), mode="r:") as tar:
         for info in tar:
             if info.issym():

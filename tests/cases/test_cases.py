@@ -15,9 +15,7 @@ SHARED = HERE.parents[2] / "shared"
 CASES = [
     *sorted(HERE.glob("*/*.sh")),
     *sorted(SHARED.glob("bash-cases/*.sh")),
-    *sorted(SHARED.glob("day-one/cases/git_*.sh")),
-    *sorted(SHARED.glob("day-one/cases/rsync_*.sh")),
-    *sorted(SHARED.glob("day-one/cases/ssh_*.sh")),
+    *sorted(SHARED.glob("day-one/cases/*.sh")),
     *sorted(SHARED.glob("lmod-cases/*.sh")),
     *sorted(SHARED.glob("slurm-oracle/cases/*.sh")),
     *sorted(SHARED.glob("slurm-oracle/site-cases/scontrol*.sh")),

@@ -166,7 +166,7 @@ def test_what_cannot_exist_says_what_to_do_instead(host):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("yes > f", "File too large"),
+        ("yes > f", "limit of the simulator"),
         ("yes | sort", "limit of the simulator"),
         ("cat /dev/zero | grep x", "limit of the simulator"),
         ("echo '9^9^9' | bc", "at most 20000 digits"),
@@ -216,7 +216,6 @@ def test_dd_makes_a_large_file_without_storing_it(host):
         "echo >/dev/tcp/localhost/1", "a=1; unset 'a[$(echo 1)]'", "sed 1e", "find -ok a",
         "awk '@include \"a\"'", "echo 'read()' | bc", "printf 'b\\na\\n' | sort -m",
         "dd if=/dev/urandom of=f bs=1M count=50", "truncate -s 1G f; sort f",
-        "truncate -s 1G f; cat f | wc -c",
     ],
 )  # fmt: skip
 def test_what_is_not_simulated_says_so(host, line):

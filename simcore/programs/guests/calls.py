@@ -23,6 +23,7 @@ CHANGE_NOTHING: Final = frozenset(
 
 _KINDS: Final = {
     Kind.FILE: "file", Kind.DIRECTORY: "folder", Kind.SYMLINK: "link", Kind.DEVICE: "device",
+    Kind.FIFO: "device",
 }  # fmt: skip
 _LAST_DATE: Final = 1 << 43
 _MOST_LOADED: Final = 32 << 20

@@ -48,7 +48,8 @@ def _file_test(sh: Shell, test: str, inode: Inode) -> bool:
     facts = {
         "-e": True, "-a": True, "-f": inode.is_file, "-d": inode.is_dir, "-s": inode.size > 0,
         "-L": inode.is_link, "-h": inode.is_link, "-c": inode.kind is Kind.DEVICE,
-        "-O": inode.owner == sh.proc.user, "-G": inode.owner == sh.proc.user,
+        "-p": inode.kind is Kind.FIFO, "-O": inode.owner == sh.proc.user,
+        "-G": inode.owner == sh.proc.user,
     }  # fmt: skip
     return facts.get(test, bool(inode.mode & _MODE_BITS.get(test, 0)))
 

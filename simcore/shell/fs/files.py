@@ -22,6 +22,12 @@ def _check_storable(name: str) -> None:
         raise FsError(Errno.EINVAL)
 
 
+def _refuse_fifo(inode: Inode) -> None:
+    """Only the kernel can open one."""
+    if inode.kind is Kind.FIFO:
+        raise FsError(Errno.ENOTSUP)
+
+
 class Files(Walker):
     """`Files(fs, user, host, cwd, umask)` is cheap to make; `Files(fs)` acts as root."""
 
@@ -51,6 +57,7 @@ class Files(Walker):
         inode = self._for_writing(path, exclusive=mode == "x") if writable else self.stat(path)
         if readable:
             self._require(inode, READ)
+        _refuse_fifo(inode)
         handle = Handle(inode.number, readable, writable, append=mode == "a")
         if inode.kind is Kind.DEVICE:
             handle.device = inode.source
@@ -72,6 +79,7 @@ class Files(Walker):
         self._require(inode, READ)
         if inode.is_dir:
             raise FsError(Errno.EISDIR)
+        _refuse_fifo(inode)
         self.fs.spend(min(inode.length, MAX_WHOLE_BYTES) // 500)
         if inode.is_file and inode.source:
             return Extents([self.fs.read(self.open(path), MAX_WHOLE_BYTES)])
@@ -127,6 +135,7 @@ class Files(Walker):
         if inode.is_file and (inode.source or inode.number < 0):
             raise FsError(Errno.EACCES)
         self._require(inode, WRITE)
+        _refuse_fifo(inode)
         return inode
 
     def _create(self, directory: Inode, name: str, kind: Kind, mode: int) -> Inode:
@@ -148,6 +157,9 @@ class Files(Walker):
 
     def mkdir(self, path: str, mode: int = 0o777) -> Inode:
         return self._create(*self._vacancy(path), Kind.DIRECTORY, mode & ~self.umask)
+
+    def mkfifo(self, path: str, mode: int) -> Inode:
+        return self._create(*self._vacancy(path), Kind.FIFO, mode)
 
     def makedirs(self, path: str) -> None:
         parts = path.split("/")

@@ -22,6 +22,7 @@ class Kind(StrEnum):
     DIRECTORY = "d"
     SYMLINK = "l"
     DEVICE = "c"
+    FIFO = "p"
 
 
 class Inode(Struct, omit_defaults=True):

@@ -15,6 +15,7 @@ _TYPES = {
     Kind.DIRECTORY: stat.S_IFDIR,
     Kind.SYMLINK: stat.S_IFLNK,
     Kind.DEVICE: stat.S_IFCHR,
+    Kind.FIFO: stat.S_IFIFO,
 }
 
 
@@ -55,6 +56,7 @@ _KINDS = {
     Kind.DIRECTORY: "directory",
     Kind.SYMLINK: "symbolic link",
     Kind.DEVICE: "character special file",
+    Kind.FIFO: "fifo",
 }
 
 

@@ -25,6 +25,7 @@ MAX_SPARSE_BYTES: Final = 1 << 50
 MAX_HOLES: Final = 1024
 CHUNK: Final = 65536
 
+_SMALLEST_BULK: Final = 1 << 20
 _SMALLEST_HOLE: Final = 16384
 _PAGE_INODES: Final = 64
 _MAX_RECENT: Final = 96
@@ -53,6 +54,8 @@ class FileSystem:
         self.hosts: Hosts = PlainHosts()
         self.spend: Callable[[int], None] = lambda fuel: None
         """Takes the fuel for work that grows with a path or a file. It must not raise."""
+        self.bulk = 0
+        """The bytes of large files that the present step has worked through."""
         self.quotas, self.material = state.quotas, state.material
         self._state = state
         self.blobs = blobs
@@ -231,6 +234,26 @@ class FileSystem:
         for part in stored:
             self._contents.append(inode, part)
 
+    def extend(self, inode: Inode, content: Extents) -> None:
+        """Add to the end of a file. A failure leaves the parts that went before it."""
+        for part in content.parts:
+            if isinstance(part, int):
+                self._resize(inode, inode.length, inode.sparse + part, inode.holes)
+            else:
+                self._add_stored(inode, part, inode.size)
+
+    def _add_stored(self, inode: Inode, part: bytes | Piece, start: int) -> None:
+        sparse, holes = start - inode.length, inode.holes
+        if sparse and (gap := _last_hole(inode) + start - inode.size):
+            holes = [*holes, (inode.length, gap)]
+        self.spend(len(holes) // 8)
+        self._resize(inode, inode.length + len(part), sparse, holes)
+        self._contents.append(inode, part)
+
+    def note_bulk(self, whole: int, size: int) -> None:
+        """`size` bytes of content that has `whole` in all were worked through."""
+        self.bulk += size * (whole >= _SMALLEST_BULK)
+
     def read(self, handle: Handle, size: int = CHUNK) -> bytes:
         """Up to `size` bytes from the handle's position; nothing at the end of the file."""
         if not handle.readable:
@@ -244,6 +267,7 @@ class FileSystem:
             if inode.is_dir:
                 raise FsError(Errno.EISDIR)
             data = self.content(inode, handle.position, size)
+            self.note_bulk(inode.length + inode.sparse, len(data))
         handle.position += len(data)
         return data
 
@@ -270,12 +294,7 @@ class FileSystem:
         elif (inode.sparse or end - size >= _SMALLEST_HOLE) and data == bytes(len(data)):
             self._resize(inode, inode.length, end - inode.length, inode.holes)
         else:
-            sparse, holes = start - inode.length, inode.holes
-            if sparse and (gap := _last_hole(inode) + start - size):
-                holes = [*holes, (inode.length, gap)]
-            self.spend(len(holes) // 8)
-            self._resize(inode, inode.length + len(data), sparse, holes)
-            self._contents.append(inode, data)
+            self._add_stored(inode, data, start)
         handle.position = end
 
     def _overwrite(self, inode: Inode, start: int, data: bytes) -> None:

@@ -17,10 +17,10 @@ from simcore.shell.kernel.process import Group, Process
 from simcore.shell.kernel.stored import Codec, SharedText
 from simcore.shell.kernel.streams import (
     NULL,
-    PIPE_CAPACITY,
     TERMINAL_ERROR,
     TERMINAL_IN,
     TERMINAL_OUT,
+    BothEnds,
     OpenFile,
     PipeOutlet,
     take,
@@ -217,7 +217,12 @@ class Kernel(Lifecycle):
             return NULL
         if proc and proc.spool and mode == "r" and path == proc.spool[0]:
             return self.streams.add_data(encode(proc.spool[1].text))
-        handle = files.open(path, mode)
+        try:
+            handle = files.open(path, mode)
+        except FsError as error:
+            if error.errno is not Errno.ENOTSUP or proc is None:
+                raise
+            return self._open_fifo(files.stat(path).number, mode)
         if mode != "r":
             self.wake("names")
         if handle.device == "tty":
@@ -230,6 +235,16 @@ class Kernel(Lifecycle):
         if stream is None:
             raise FsError(Errno.ENOENT)
         self.streams.hold(stream)
+        return stream
+
+    def _open_fifo(self, inode: int, mode: OpenMode) -> int:
+        stream = self.streams.open_fifo(inode, mode)
+        inlet = self.streams.read_end(stream) + 1
+        outlet = self.streams.outlet_of(inlet)
+        # Writers that only waited for a reader are done, even if it leaves before their turn.
+        for writer in self.processes.values() if outlet and not outlet.holds_up_writer else ():
+            if writer.full_pipe == inlet and writer.wait is None:
+                writer.full_pipe = 0
         return stream
 
     def release(self, stream: int) -> None:
@@ -249,12 +264,14 @@ class Kernel(Lifecycle):
             return True
         if isinstance(target, PipeOutlet):
             raise FsError(Errno.EBADF)
+        if isinstance(target, BothEnds):
+            stream = target.outlet + 1
         outlet = self.streams.outlet_of(stream)
         if outlet is None:
             return False
         outlet.data += data
         self._scheduler.wake(stream - 1)
-        if len(outlet.data) >= PIPE_CAPACITY and self._running:
+        if outlet.holds_up_writer and self._running:
             self._running.full_pipe, self.preempted = stream, True
         return True
 
@@ -271,7 +288,7 @@ class Kernel(Lifecycle):
     def read(self, proc: Process, stream: int, limit: int, delimiter: bytes) -> bytes | None:
         if stream <= TERMINAL_ERROR:
             return b"" if stream == NULL else self._read_terminal(proc, limit, delimiter)
-        source = self.streams.entries[stream]
+        source = self.streams.entries[stream := self.streams.read_end(stream)]
         if isinstance(source, OpenFile):
             return self.streams.read_file(source.handle, limit, delimiter)
         if isinstance(source, PipeOutlet):

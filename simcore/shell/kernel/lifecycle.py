@@ -25,7 +25,6 @@ from simcore.shell.kernel.process import (
 from simcore.shell.kernel.scheduler import Scheduler
 from simcore.shell.kernel.stored import SavedTask
 from simcore.shell.kernel.streams import (
-    PIPE_CAPACITY,
     TERMINAL_ERROR,
     TERMINAL_IN,
     Streams,
@@ -91,8 +90,8 @@ class Lifecycle:
         self.preempted = False
         """Set when the running process should end its step as soon as it can."""
         self._tables = tables
-        self._scheduler = Scheduler(tables.processes, tables.ready)
-        self.streams = Streams(tables.streams, fs, self._scheduler.wake)
+        self.streams = Streams(tables.streams, fs, lambda stream: self._scheduler.wake(stream))
+        self._scheduler: Scheduler = Scheduler(tables.processes, tables.ready, self.streams)
         self._running: Process | None = None
         self._fatal_signal = 0
         self._members: dict[int | None, dict[int, Process]] = {}
@@ -197,7 +196,7 @@ class Lifecycle:
     def _turn(self, proc: Process) -> None:
         self._running, self._fatal_signal, self.preempted = proc, 0, False
         self.step_fuel, self.step_writes = STEP_FUEL, 0
-        self.fs.writer = proc.group
+        self.fs.writer, self.fs.bulk = proc.group, 0
         try:
             step = self._step(proc)
         except Killed as killed:
@@ -242,8 +241,9 @@ class Lifecycle:
 
     def _pipe_still_full(self, proc: Process) -> bool:
         outlet = self.streams.outlet_of(proc.full_pipe)
-        if outlet and len(outlet.data) >= PIPE_CAPACITY and not proc.signals:
+        if outlet and outlet.holds_up_writer and not proc.signals:
             return True
+        self.streams.abandon(proc.full_pipe)
         proc.full_pipe = 0
         if outlet is None and not (proc.ignored | proc.caught) >> SIGPIPE - 1 & 1:
             raise Killed(SIGPIPE)
@@ -252,10 +252,11 @@ class Lifecycle:
     def _settle(self, proc: Process, step: Progress) -> None:
         attended = not proc.group or (proc.pgid == self.terminal.foreground and not proc.remote)
         fuel, delay = self._tables.fuel, 0
+        owed = fuel.owed(self.step_fuel, self.fs.bulk)
         if attended:
-            fuel.line += self.step_fuel
+            fuel.line += owed
         else:
-            delay = fuel.delay_for(proc, self.step_fuel)
+            delay = fuel.delay_for(proc, self.step_fuel, owed)
         if isinstance(step, int):
             self._end(proc, step & 255, 0)
             return
@@ -397,6 +398,7 @@ class Lifecycle:
             del self._members[payer], self._tables.fuel.jobs[payer]
         for stream in proc.fds.values():
             self.streams.release(stream)
+        self.streams.abandon(proc.full_pipe)
         ended = Exit(proc.pid, code, signal, proc.group, proc.cpu_time, proc.peak_memory_kb, limit)
         if proc.takes_terminal_from:
             self.give_terminal(proc.takes_terminal_from)

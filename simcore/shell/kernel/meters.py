@@ -15,6 +15,8 @@ LINE_OUTPUT: Final = 4 << 20
 JOB_ALLOWANCE: Final = 3_000_000
 SHARED_ALLOWANCE: Final = 1_000_000
 """Past this since the last typed line, jobs that compute take turns instead of all going on."""
+BULK_ALLOWANCE: Final = 60_000_000
+"""The most that work on large files may add to those allowances, since the last typed line."""
 QUANTUM: Final = 20_000
 ENDLESS: Final = 366 * DAY
 ENDLESS_LOOP: Final = "an endless loop"
@@ -23,6 +25,7 @@ ENDLESS_NOTICE: Final = (
     "loop, and will do nothing more until its time limit."
 )
 
+_BYTES_PER_CREDIT: Final = 3
 _QUANTUM_TIME: Final = 20
 _TIME_IN_QUEUE: Final = 4 * SECOND
 _MILLIS_PER_REFUND: Final = 10
@@ -51,17 +54,30 @@ class Meters(Struct):
     jobs: dict[int, Meter] = {}
     leader: int | None = None
     endless: list[int] = []
+    credit: int = 0
+    """Fuel that is free, since going through a large file is no sign of an endless loop."""
+    forgiven: int = 0
 
     def new_line(self) -> None:
         self.line, self.shown, self.shared, self.endless = 0, 0, 0, []
+        self.credit = self.forgiven = 0
 
-    def delay_for(self, proc: Process, fuel: int) -> Millis:
+    def owed(self, fuel: int, bulk: int) -> int:
+        """What counts of a step's fuel, if it worked through `bulk` bytes of large files."""
+        if not (bulk or self.credit):
+            return fuel
+        self.credit = min(self.credit + bulk // _BYTES_PER_CREDIT, BULK_ALLOWANCE - self.forgiven)
+        free = min(fuel, self.credit)
+        self.credit, self.forgiven = self.credit - free, self.forgiven + free
+        return fuel - free
+
+    def delay_for(self, proc: Process, fuel: int, owed: int) -> Millis:
         """Charge the process's job, and say how much simulated time its computing has taken."""
         meter, now = self.jobs[proc.group[0]], proc.now
         if meter.burst_at != now:
             meter.spent = max(meter.spent - (now - meter.burst_at) // _MILLIS_PER_REFUND, 0)
             meter.burst, meter.burst_at = 0, now
-        meter.spent += fuel
+        meter.spent += owed
         meter.burst += fuel
         if meter.burst < TURN and meter.spent <= JOB_ALLOWANCE:
             return 0

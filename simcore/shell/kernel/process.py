@@ -226,7 +226,9 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
         try:
             return self._gather(original)
         finally:
-            self.close(fd)
+            # A named pipe must stay open, for the command may start again.
+            if fd != original or self.open_file(fd):
+                self.close(fd)
 
     def _gather(self, fd: int) -> bytes:
         stream = self._stream(fd)

@@ -5,14 +5,15 @@ from heapq import heappop, heappush
 
 from simcore.shell.command import Wait
 from simcore.shell.kernel.process import Process
-from simcore.shell.kernel.streams import TERMINAL_ERROR, TERMINAL_IN, TERMINAL_OUT
+from simcore.shell.kernel.streams import TERMINAL_ERROR, TERMINAL_IN, TERMINAL_OUT, Streams
 from simcore.units import Millis
 
 
 class Scheduler:
     """A process whose `wait` is None is in the run queue, unless it is running or stopped."""
 
-    def __init__(self, processes: dict[int, Process], ready: list[int]) -> None:
+    def __init__(self, processes: dict[int, Process], ready: list[int], streams: Streams) -> None:
+        self._streams = streams
         self.ready = deque(ready)
         self._processes = processes
         self._timers: list[tuple[Millis, int]] = []
@@ -21,12 +22,11 @@ class Scheduler:
             if proc.wait:
                 self.block(proc, proc.wait)
 
-    @staticmethod
-    def _keys(proc: Process, wait: Wait) -> list[int | str]:
+    def _keys(self, proc: Process, wait: Wait) -> list[int | str]:
         """Named conditions, and the numbers of streams."""
         keys: list[int | str] = [*wait.on, *wait.streams]
         for fd in wait.read:
-            stream = proc.fds.get(fd, 0)
+            stream = self._streams.read_end(proc.fds.get(fd, 0))
             keys.append(TERMINAL_IN if stream in (TERMINAL_OUT, TERMINAL_ERROR) else stream)
         if proc.full_pipe:
             keys.append(proc.full_pipe)

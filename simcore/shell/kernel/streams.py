@@ -6,6 +6,7 @@ from typing import Final, TypeAlias
 from msgspec import Struct
 
 from simcore.shell.fs import FileSystem, Handle
+from simcore.shell.fs.files import OpenMode
 
 PIPE_CAPACITY: Final = 65536
 
@@ -28,17 +29,30 @@ class PipeOutlet(Struct, tag="outlet", array_like=True):
     data: bytearray
     holders: int = 1
 
+    @property
+    def holds_up_writer(self) -> bool:
+        return len(self.data) >= PIPE_CAPACITY or not self.holders
+
 
 class PipeInlet(Struct, tag="inlet", array_like=True):
     holders: int = 1
 
 
-Stream: TypeAlias = OpenFile | PipeOutlet | PipeInlet
+class BothEnds(Struct, tag="both_ends", array_like=True):
+    """A named pipe that is open for reading and for writing. It holds both of its ends."""
+
+    outlet: int
+    holders: int = 1
+
+
+Stream: TypeAlias = OpenFile | PipeOutlet | PipeInlet | BothEnds
 
 
 class StreamTable(Struct):
     entries: dict[int, Stream] = {}
     next_number: int = TERMINAL_ERROR + 1
+    fifos: dict[int, int] = {}
+    """By its inode, the outlet of each named pipe that is in use."""
 
 
 def take(buffer: bytearray, limit: int, delimiter: bytes) -> bytes:
@@ -75,6 +89,34 @@ class Streams:
         """A stream that gives `data` and then ends."""
         return self._add(PipeOutlet(bytearray(data)), numbers=2)
 
+    def open_fifo(self, inode: int, mode: OpenMode) -> int:
+        """Opening never waits. The first read or write does, until the other end is opened.
+
+        Until then that end has no holders.
+        """
+        outlet = self._table.fifos.get(inode, 0)
+        if outlet not in self.entries:
+            self._table.fifos = {k: n for k, n in self._table.fifos.items() if n in self.entries}
+            outlet = self._table.fifos[inode] = self._add(PipeOutlet(bytearray(), holders=0))
+            self._add(PipeInlet(holders=0))
+        if mode in ("r", "r+"):
+            self.hold(outlet)
+            self._wake(outlet + 1)
+        if mode != "r":
+            self.entries.setdefault(outlet + 1, PipeInlet(holders=0)).holders += 1
+        return self._add(BothEnds(outlet)) if mode == "r+" else outlet + (mode != "r")
+
+    def abandon(self, inlet: int) -> None:
+        """Its writer has given up waiting, so a later reader must not get what it wrote."""
+        if (outlet := self.outlet_of(inlet)) and not outlet.holders:
+            outlet.data.clear()
+            if inlet not in self.entries:
+                del self.entries[inlet - 1]
+
+    def read_end(self, number: int) -> int:
+        stream = self.entries.get(number)
+        return stream.outlet if isinstance(stream, BothEnds) else number
+
     def hold(self, number: int) -> None:
         if number > TERMINAL_ERROR:
             self.entries[number].holders += 1
@@ -89,15 +131,22 @@ class Streams:
         del self.entries[number]
         if isinstance(stream, OpenFile):
             self._fs.close(stream.handle)
+        elif isinstance(stream, BothEnds):
+            self.release(stream.outlet + 1)
+            self.release(stream.outlet)
+        elif isinstance(stream, PipeOutlet):
+            if (inlet := self.entries.get(number + 1)) and not inlet.holders:
+                del self.entries[number + 1]
+            self._wake(number + 1)
         else:
-            self._wake(number + 1 if isinstance(stream, PipeOutlet) else number - 1)
+            self._wake(number - 1)
 
     def outlet_of(self, inlet: int) -> PipeOutlet | None:
         outlet = self.entries.get(inlet - 1)
         return outlet if isinstance(outlet, PipeOutlet) else None
 
     def would_block(self, number: int) -> bool:
-        stream = self.entries.get(number)
+        stream = self.entries.get(number := self.read_end(number))
         return isinstance(stream, PipeOutlet) and not stream.data and number + 1 in self.entries
 
     def read_pipe(self, number: int, outlet: PipeOutlet, limit: int, end: bytes) -> bytes | None:

@@ -1,118 +1,24 @@
 """gzip, bzip2 and xz."""
 
-import bz2
-import lzma
-import zlib
-from collections.abc import Callable
-from functools import cache
-from typing import NamedTuple, Protocol
+from msgspec import Struct
 
-from simcore.shell.command import Outcome
+from simcore.shell.command import AGAIN, Again, Outcome, Wait
+from simcore.shell.commands.files.codecs import (
+    CODECS,
+    NOWHERE,
+    DamagedError,
+    Packing,
+    Unpacking,
+    codec_of,
+)
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import afford, content_of, write_extents
+from simcore.shell.commands.support.spooling import Intake, spool, spooled, spooled_size
 from simcore.shell.commands.support.walking import Asking, base_name, replace_file
-from simcore.shell.fs import Errno, Extents, FsError
+from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
-from simcore.shell.kernel.process import MAX_GATHERED, OverLimit
 from simcore.shell.options import Args, Option
 from simcore.shell.text import encode
 
-_MEGABYTE = 1 << 20
-
-
-class _Unpacker(Protocol):
-    @property
-    def eof(self) -> bool: ...
-    @property
-    def unused_data(self) -> bytes: ...
-    def decompress(self, data: bytes, /, max_length: int) -> bytes: ...
-
-
-class DamagedError(Exception):
-    pass
-
-
-class Codec(NamedTuple):
-    name: str
-    magic: bytes
-    suffix: str
-    bytes_per_fuel: int
-    packer: Callable[[bytes, int], bytes]
-    """Takes the data and the level, 1 to 9, or 0 for the usual one."""
-    unpacker: Callable[[], _Unpacker]
-
-    def pack(self, proc: Process, content: Extents, level: int = 0) -> bytes:
-        """All three formats allow streams to be joined, so a hole repeats one short stream."""
-        streams = []
-        for part in content.parts or [b""]:
-            repeats, rest = divmod(part, _MEGABYTE) if isinstance(part, int) else (0, part)
-            data = bytes(rest)
-            effort = (1 + (level > 6)) * len(data) // self.bytes_per_fuel
-            proc.charge(200 + (effort if data.strip(b"\0") else len(data) // 50))
-            if repeats:
-                afford(proc, repeats * len(_packed_zeros(self)))
-                streams.append(repeats * _packed_zeros(self))
-            if data or not repeats:
-                streams.append(self.packer(data, level))
-        return b"".join(streams)
-
-    def unpack(self, proc: Process, data: bytes) -> Extents:
-        if data and not data.startswith(self.magic):
-            raise DamagedError(f"not in {self.name} format")
-        parts, at, room = list[bytes | int](), 0, MAX_GATHERED
-        while not parts or data.startswith(self.magic, at):
-            proc.charge(2)
-            if data.startswith(zeros := _packed_zeros(self), at):
-                parts.append(_MEGABYTE)
-                at += len(zeros)
-                continue
-            unpacker = self.unpacker()
-            try:
-                plain = unpacker.decompress(data[at:], max_length=room + 1)
-            except (zlib.error, lzma.LZMAError, OSError):
-                raise DamagedError("invalid compressed data--format violated") from None
-            if len(plain) > room:
-                raise OverLimit(f"more than {MAX_GATHERED >> 20} MB of unpacked data")
-            proc.charge(50 + (len(data) - at + len(plain)) // 32)
-            if not unpacker.eof:
-                raise DamagedError("unexpected end of file")
-            at = len(data) - len(unpacker.unused_data)
-            parts.append(plain if plain.strip(b"\0") else len(plain))
-            room -= len(plain) * isinstance(parts[-1], bytes)
-        return Extents(parts)
-
-
-@cache
-def _packed_zeros(codec: Codec) -> bytes:
-    return codec.packer(bytes(_MEGABYTE), 0)
-
-
-CODECS = {
-    "gzip": Codec(
-        "gzip",
-        b"\x1f\x8b",
-        ".gz",
-        7,
-        lambda data, level: zlib.compress(data, level or 6, 31),
-        lambda: zlib.decompressobj(31),
-    ),
-    "bzip2": Codec(
-        "bzip2",
-        b"BZh",
-        ".bz2",
-        4,
-        lambda data, level: bz2.compress(data, level or 9),
-        bz2.BZ2Decompressor,
-    ),
-    "xz": Codec(
-        "xz",
-        b"\xfd7zXZ",
-        ".xz",
-        4,
-        lambda data, level: lzma.compress(data, preset=0),
-        lambda: lzma.LZMADecompressor(memlimit=80 << 20),
-    ),
-}
 _EXISTS = {
     "gzip": "{} already exists;\tnot overwritten",
     "bzip2": "Output file {} already exists.",
@@ -126,12 +32,22 @@ _PROGRAMS = {
 }
 
 
+class _Conversion(Struct):
+    path: str
+    target: str
+    """The file that takes its place, if any."""
+    intake: Intake
+    packing: Packing | None = None
+    unpacking: Unpacking | None = None
+
+
 class Compress(Asking, tag="compress"):
     name: str
     flags: list[str]
     unpacks: bool
     streams: bool
     level: int
+    current: _Conversion | None = None
 
     def _names(self, proc: Process, path: str) -> tuple[str, str]:
         """The file to read, and the one to write; "" if its name does not lead to one."""
@@ -173,57 +89,76 @@ class Compress(Asking, tag="compress"):
 
     def act(self, proc: Process, operand: str) -> None:
         path, target = self._names(proc, operand)
-        gap = ""
+        inode, in_place = proc.files.find(path), not (self.streams or path == "-")
         try:
-            problem = self._convert(proc, path, target)
+            if inode and inode.is_dir:
+                self._report(proc, f"{path} is a directory -- ignored", 2)
+            elif not (self.unpacks or in_place or "force" in self.flags) and proc.isatty():
+                refusal = "compressed data not written to a terminal. Use -f to force compression."
+                self._report(proc, refusal, 1)
+            elif in_place and (problem := self._refusal(proc, path, target)):
+                self._report(proc, *problem)
+            else:
+                self.current = _Conversion(path, target * in_place, Intake.of(proc, path))
         except FsError as error:
-            problem = f"{path}: {error}", 1
-        except DamagedError as error:
-            gap, problem = "\n", (f"{'stdin' if path == '-' else path}: {error}", 1)
-        if problem:
-            if problem[1] == 1 or "quiet" not in self.flags:
-                proc.warn(f"{gap}{self.name}: {problem[0]}\n")
-            self.status = 1 if 1 in (self.status, problem[1]) else max(self.status, problem[1])
+            self._report(proc, f"{path}: {error}", 1)
 
-    def _convert(self, proc: Process, path: str, target: str) -> tuple[str, int] | None:
-        files, codec, flags = proc.files, CODECS[self.name], self.flags
-        inode, in_place = files.find(path), not (self.streams or path == "-")
-        if inode and inode.is_dir:
-            return f"{path} is a directory -- ignored", 2
-        if not (self.unpacks or in_place or "force" in flags) and proc.isatty():
-            return "compressed data not written to a terminal. Use -f to force compression.", 1
-        if in_place and (refusal := self._refusal(proc, path, target)):
-            return refusal
-        result = content = content_of(proc, path)
-        if not self.unpacks:
-            data = codec.pack(proc, content, self.level)
-            if self.name == "gzip" and inode and "no-name" not in flags:
-                # The header's flags, then the file's time, and its name after the header.
-                stamp = (inode.mtime // 1000 & 0xFFFFFFFF).to_bytes(4, "little")
-                data = b"%b\x08%b%b%b\0%b" % (
-                    data[:3],
-                    stamp,
-                    data[8:10],
-                    encode(base_name(path)),
-                    data[10:],
-                )
-            result = Extents([data])
-        elif in_place or "force" not in flags or content.stored.startswith(codec.magic):
-            result = codec.unpack(proc, content.stored)
-        if in_place and inode:
-            replace_file(proc, target, result, inode.mode)
+    def _report(self, proc: Process, problem: str, status: int, gap: str = "") -> None:
+        if status == 1 or "quiet" not in self.flags:
+            proc.warn(f"{gap}{self.name}: {problem}\n")
+        self.status = 1 if 1 in (self.status, status) else max(self.status, status)
+
+    def go_on(self, proc: Process) -> Wait | Again | None:
+        if not (current := self.current):
+            return None
+        try:
+            if pause := current.intake.advance(proc):
+                return pause
+            work = current.packing or current.unpacking or self._begin(proc, current)
+            if not work.advance(proc):
+                return AGAIN
+            self._finish(proc, current, work)
+        except FsError as error:
+            self._report(proc, f"{current.path}: {error}", 1)
+        except DamagedError as error:
+            name = "stdin" if current.path == "-" else current.path
+            self._report(proc, f"{name}: {error}", 1, gap="\n")
+        proc.close(current.intake.fd)
+        if current.target and (begun := current.packing or current.unpacking):
+            proc.close(begun.target)
+        self.current = None
+        return None
+
+    def _begin(self, proc: Process, current: _Conversion) -> Packing | Unpacking:
+        source = current.intake.fd
+        target = spool(proc) if current.target else NOWHERE if "test" in self.flags else 1
+        if self.unpacks:
+            may_be_plain = "force" in self.flags and not current.target
+            is_plain = may_be_plain and codec_of(spooled(proc, source)) is not CODECS[self.name]
+            current.unpacking = Unpacking("" if is_plain else self.name, source, target)
+            return current.unpacking
+        current.packing = Packing(self.name, source, target, self.level)
+        inode = proc.files.find(current.path)
+        if self.name == "gzip" and inode and "no-name" not in self.flags:
+            time = (inode.mtime // 1000 & 0xFFFFFFFF).to_bytes(4, "little")
+            current.packing.label = time + encode(base_name(current.path))
+        return current.packing
+
+    def _finish(self, proc: Process, current: _Conversion, work: Packing | Unpacking) -> None:
+        files, flags, path, target = proc.files, self.flags, current.path, current.target
+        if target:
+            inode = files.stat(path)
+            replace_file(proc, target, spooled(proc, work.target), inode.mode)
             files.set_mtime(target, inode.mtime)
             if "keep" not in flags:
                 files.unlink(path)
-        elif "test" not in flags:
-            write_extents(proc, result)
         if "verbose" in flags:
-            packed, plain = (content, result) if self.unpacks else (result, content)
-            saved = f"{100 - 100 * packed.size / plain.size if plain.size else 0:5.1f}%"
+            given = spooled_size(proc, work.source)
+            packed, plain = (given, work.made) if self.unpacks else (work.made, given)
+            saved = f"{100 - 100 * packed / plain if plain else 0:5.1f}%"
             verb = "created" if "keep" in flags else "replaced with"
-            outcome = " OK" if "test" in flags else saved + f" -- {verb} {target}" * in_place
+            outcome = " OK" if "test" in flags else saved + f" -- {verb} {target}" * bool(target)
             proc.warn(f"{path}:\t" * (path != "-") + f"{outcome}\n")
-        return None
 
 
 @command(

@@ -199,9 +199,11 @@ class Transfer(Asking):
                 files.link(twin or visit.path, path)
             elif path.endswith("/"):
                 raise FsError(Errno.ENOTDIR)
-            elif inode.kind is Kind.DEVICE:
+            elif inode.kind is Kind.FIFO and ("recursive" in flags or proc.program == "mv"):
+                files.mkfifo(path, inode.mode)
+            elif inode.kind in (Kind.DEVICE, Kind.FIFO):
                 files.write(path, proc.read_all(visit.path))
-            elif (device := files.find(path)) and device.kind is Kind.DEVICE:
+            elif (device := files.find(path)) and device.kind in (Kind.DEVICE, Kind.FIFO):
                 write_extents(proc, files.extents(visit.path), proc.open(path, "w"))
             else:
                 files.copy(visit.path, path)

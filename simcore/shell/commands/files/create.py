@@ -1,4 +1,4 @@
-"""mkdir, touch, ln, mktemp, chmod and truncate."""
+"""mkdir, mkfifo, touch, ln, mktemp, chmod and truncate."""
 
 import posixpath
 import string
@@ -84,6 +84,33 @@ def _touch_time(proc: Process, args: Args) -> Millis:
     if when is None:
         raise CommandError(f"invalid date format {curly(args[key])}")
     return millis(when)
+
+
+@command(
+    "mkfifo",
+    "make named pipes",
+    usage="[OPTION]... NAME...",
+    manual="What one command writes to a named pipe, another reads from it. Each waits for the "
+    "other, so start one of them with &.",
+    options=options("-m --mode=MODE  with these permissions, as for chmod"),
+)
+def mkfifo(proc: Process, args: Args) -> int:
+    need_operands(args.operands, 1)
+    mode = (
+        apply_mode(args["mode"], 0o666, False, proc.umask)
+        if "mode" in args
+        else 0o666 & ~proc.umask
+    )
+    if mode is None:
+        raise CommandError("invalid mode")
+    status = 0
+    for path in args.operands:
+        try:
+            proc.files.mkfifo(path, mode)
+        except FsError as error:
+            proc.error(f"cannot create fifo {quoted(path)}: {error}")
+            status = 1
+    return status
 
 
 @command(

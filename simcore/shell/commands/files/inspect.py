@@ -152,6 +152,8 @@ def _describe(proc: Process, path: str, follow: bool) -> tuple[str, str]:
             f"{'broken ' * (not files.find(path))}symbolic link to {inode.target}",
             "inode/symlink",
         )
+    if inode.kind is Kind.FIFO:
+        return "fifo (named pipe)", "inode/fifo"
     if not inode.is_file:
         return (
             ("character special", "inode/chardevice")

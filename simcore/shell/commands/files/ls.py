@@ -102,7 +102,7 @@ _ORDERS: dict[str | None, Callable[[Entry], Any]] = {
 def _mark(inode: Inode) -> str:
     if inode.is_file:
         return "*" if inode.mode & 0o111 else ""
-    return "/" if inode.is_dir else "@" if inode.is_link else ""
+    return {Kind.DIRECTORY: "/", Kind.SYMLINK: "@", Kind.FIFO: "|"}.get(inode.kind, "")
 
 
 class _Listing:

@@ -4,10 +4,11 @@ import tarfile
 from collections.abc import Iterator
 from tarfile import BLOCKSIZE, RECORDSIZE, TarInfo
 
-from simcore.shell.commands.files.compress import DamagedError
+from simcore.shell.commands.files.codecs import DamagedError
+from simcore.shell.commands.support.reading import afford
 from simcore.shell.commands.support.words import parse_count
 from simcore.shell.fs import Extents
-from simcore.shell.fs.extents import Part
+from simcore.shell.fs.extents import Part, size_of
 from simcore.shell.fs.store import MAX_HOLES
 from simcore.shell.kernel import Process
 from simcore.shell.text import decode
@@ -16,24 +17,24 @@ Member = tuple[TarInfo, Extents]
 _LONG_FIELDS = {tarfile.GNUTYPE_LONGNAME: "path", tarfile.GNUTYPE_LONGLINK: "linkpath"}
 
 
-def _without_holes(info: TarInfo, content: Extents) -> bytes:
+def _without_holes(info: TarInfo, content: Extents) -> Extents:
     """Describe any holes as `tar --sparse --sparse-version=0.1` does."""
-    data, regions, offset = bytearray(), [0, 0], 0
+    parts, size, regions, offset = list[Part](), 0, [0, 0], 0
     for number, part in enumerate(content.parts, 1):
         # Each region but the last fills whole blocks, with zeros from the hole that follows it.
-        padding = -len(data) % BLOCKSIZE * (number < len(content.parts))
-        stored = bytes(min(part, padding) if isinstance(part, int) else part)
-        data += stored
+        padding = -size % BLOCKSIZE * (number < len(content.parts))
+        parts.append(stored := bytes(min(part, padding)) if isinstance(part, int) else part)
+        size += len(stored)
         regions[-1] += len(stored)
-        offset += part if isinstance(part, int) else len(part)
+        offset += size_of(part)
         if offset > regions[-2] + regions[-1]:
             regions += [offset, 0]
-    if len(data) < content.size:
+    if size < content.size:
         values = content.size, len(regions) // 2, ",".join(map(str, regions))
         keys = ("GNU.sparse.size", "GNU.sparse.numblocks", "GNU.sparse.map")
         info.pax_headers = {**info.pax_headers, **dict(zip(keys, map(str, values), strict=True))}
-    info.size = len(data)
-    return bytes(data)
+    info.size = size
+    return Extents(parts)
 
 
 def _with_holes(headers: dict[str, str], body: Extents) -> Extents:
@@ -50,21 +51,25 @@ def _with_holes(headers: dict[str, str], body: Extents) -> Extents:
     return Extents(parts)
 
 
-def pack(members: list[Member]) -> bytes:
-    parts = []
-    for info, content in members:
-        data = _without_holes(info, content)
-        header = info.tobuf(tarfile.PAX_FORMAT if info.pax_headers else tarfile.GNU_FORMAT, "utf-8")
-        parts += [header, data, bytes(-len(data) % BLOCKSIZE)]
-    archive = b"".join(parts) + bytes(2 * BLOCKSIZE)
-    return archive + bytes(-len(archive) % RECORDSIZE)
+def pack(info: TarInfo, content: Extents) -> Extents:
+    data = _without_holes(info, content)
+    header = info.tobuf(tarfile.PAX_FORMAT if info.pax_headers else tarfile.GNU_FORMAT, "utf-8")
+    return Extents([header, *data.parts, bytes(-data.size % BLOCKSIZE)])
 
 
-def unpack(proc: Process, archive: Extents) -> Iterator[Member]:
-    """tarfile's own loop can be made to run for ever, so only its header decoding is used."""
-    at, extra = 0, dict[str, str]()
+def ending(size: int) -> bytes:
+    """What closes an archive whose members take `size` bytes."""
+    return bytes(2 * BLOCKSIZE + -(size + 2 * BLOCKSIZE) % RECORDSIZE)
+
+
+def unpack(proc: Process, archive: Extents, at: int) -> Iterator[tuple[TarInfo, Extents, int]]:
+    """The members from an offset on, each with the offset of the next.
+
+    tarfile's own loop can be made to run for ever, so only its header decoding is used.
+    """
+    extra = dict[str, str]()
     while (header := bytes(archive.cut(at, at + BLOCKSIZE))).strip(b"\0"):
-        proc.charge(80 + 2 * len(archive.parts))
+        proc.charge(80)
         try:
             info = TarInfo.frombuf(header, "utf-8", "replace")
         except (tarfile.HeaderError, ValueError):
@@ -75,7 +80,10 @@ def unpack(proc: Process, archive: Extents) -> Iterator[Member]:
         if body.size != info.size:
             raise DamagedError("Unexpected EOF in archive")
         at += BLOCKSIZE + body.size + -body.size % BLOCKSIZE
-        data = body.stored
+        proc.charge(2 * len(body.parts))
+        if info.type in (*_LONG_FIELDS, tarfile.XHDTYPE):
+            afford(proc, body.size)
+            data = body.stored
         if info.type in _LONG_FIELDS:
             extra[_LONG_FIELDS[info.type]] = decode(data.rstrip(b"\0"))
         elif info.type == tarfile.XHDTYPE:
@@ -88,4 +96,4 @@ def unpack(proc: Process, archive: Extents) -> Iterator[Member]:
             info.mtime = min(max(info.mtime, 0), 1 << 36)
             content = _with_holes(extra, body)
             info.pax_headers, info.size, extra = extra, content.size, {}
-            yield info, content
+            yield info, content, at

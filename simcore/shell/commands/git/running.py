@@ -67,7 +67,8 @@ def _dispatch(git: Session, words: list[str]) -> int | None:
         git.out(_VERSION)
         return 0
     if name == "help" and not git.words:
-        git.out("usage: git [-C <path>] [-c <name>=<value>] [--no-pager] <command> [<args>]\n")
+        git.out("usage: git [-C <path>] [-c <name>=<value>] [--no-pager] <command> [<args>]")
+        git.out(f"{git.proc.kernel.commands['git'].summary.capitalize()}.\n")
         git.out(*(f"   {name:11}{summary}" for name, (_, summary) in SUBCOMMANDS.items()))
         git.out("\nSee 'git help <command>' for the options of one.")
         return int(not words)

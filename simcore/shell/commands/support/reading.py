@@ -8,7 +8,7 @@ from msgspec import field
 from simcore.blobs import PIECE_BYTES
 from simcore.shell.command import AGAIN, Progress, Task, Wait
 from simcore.shell.commands.support.words import HUGE, complain
-from simcore.shell.fs import Extents, FsError
+from simcore.shell.fs import Extents, FsError, Handle, Inode
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.process import MAX_GATHERED, OverLimit
 from simcore.shell.kernel.streams import NULL
@@ -54,13 +54,18 @@ def rest_of_file(proc: Process, fd: int, most: int = HUGE) -> Extents | None:
 def content_of(proc: Process, path: str) -> Extents:
     """As `proc.read_all`, for a command that can deal with a file of any size."""
     inode = None if path == "-" else proc.files.find(path)
-    if inode and inode.sparse:
-        proc.charge(inode.length // 64)
+    if inode and (inode.sparse or inode.length > MAX_GATHERED):
+        proc.charge(inode.length // 128)
+        proc.kernel.fs.note_bulk(inode.size, inode.length)
         return proc.files.extents(path)
     if path == "-" and (content := rest_of_file(proc, 0)):
         proc.charge(content.stored_size // 64)
         return content
     return Extents([proc.read_all(path)])
+
+
+def _is_at_end(handle: Handle, inode: Inode) -> bool:
+    return handle.append or handle.position >= inode.size
 
 
 def write_extents(proc: Process, content: Extents, fd: int = 1) -> None:
@@ -70,9 +75,14 @@ def write_extents(proc: Process, content: Extents, fd: int = 1) -> None:
     for part in content.parts:
         if not isinstance(part, int):
             proc.write(bytes(part), fd)
-        elif file and inode and inode.is_file and file.handle.position >= inode.size:
-            file.handle.position += part - 1
-            proc.write(b"\0", fd)
+        elif file and inode and inode.is_file and _is_at_end(file.handle, inode):
+            handle, appends = file.handle, file.handle.append
+            handle.position = (inode.size if appends else handle.position) + part - 1
+            handle.append = False
+            try:
+                proc.write(b"\0", fd)
+            finally:
+                handle.append = appends
         elif proc.fds.get(fd) != NULL:
             afford(proc, 0, part)
             proc.write(bytes(part), fd)

@@ -39,11 +39,29 @@ def spooled_size(proc: Process, fd: int) -> int:
     return _inode(proc, fd).size
 
 
-def spooled(proc: Process, fd: int, start: int = 0, size: int | None = None) -> Extents:
-    inode = _inode(proc, fd)
-    content = proc.kernel.fs.extents(inode, start, inode.size if size is None else size)
-    proc.charge(2 * len(content.parts))
+def spooled(
+    proc: Process, fd: int, start: int = 0, size: int | None = None, *, is_charged: bool = True
+) -> Extents:
+    """With a `size`, the caller is taken to work through that much."""
+    inode, kernel = _inode(proc, fd), proc.kernel
+    fuel = kernel.step_fuel
+    content = kernel.fs.extents(inode, start, inode.size if size is None else size)
+    if size is not None:
+        kernel.fs.note_bulk(inode.size, content.size)
+    if is_charged:
+        proc.charge(2 * len(content.parts))
+    else:
+        kernel.step_fuel = fuel
     return content
+
+
+def extend(proc: Process, fd: int, content: Extents) -> None:
+    """Add to a spool. Whole pieces are shared, and not copied."""
+    loose = sum(len(part) for part in content.parts if isinstance(part, bytes))
+    proc.charge(3 * len(content.parts) + loose // 64)
+    inode = _inode(proc, fd)
+    proc.kernel.fs.extend(inode, content)
+    proc.kernel.fs.note_bulk(inode.size, loose)
 
 
 def next_part(proc: Process, fd: int, start: int) -> Part:

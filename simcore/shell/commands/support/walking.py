@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simcore.shell.command import AGAIN, Progress, Task, Wait
+from simcore.shell.command import AGAIN, Again, Progress, Task, Wait
 from simcore.shell.fs import Errno, Extents, FsError, Inode
 from simcore.shell.fs.model import BLOCK
 from simcore.shell.kernel import Process
@@ -109,6 +109,9 @@ class Asking(Task, kw_only=True):
     def declined(self, proc: Process, operand: str) -> None:
         """The answer was no."""
 
+    def go_on(self, proc: Process) -> Wait | Again | None:
+        """Go on with work that `act` has begun. None once there is none."""
+
     def do_next(self, operands: list[str]) -> None:
         """Put these after the current operand, as when going into a folder."""
         self.operands[self.index + 1 : self.index + 1] = operands
@@ -118,7 +121,9 @@ class Asking(Task, kw_only=True):
         self.status = 1
 
     def step(self, proc: Process) -> Progress:
-        while self.index < len(self.operands):
+        while not (pause := self.go_on(proc)):
+            if self.index >= len(self.operands):
+                return self.status
             operand, answer = self.operands[self.index], b"y"
             if not self.asked and (question := self.question(proc, operand)):
                 self.asked, proc.prompt = True, f"{proc.name}: {question}? "
@@ -133,4 +138,4 @@ class Asking(Task, kw_only=True):
             self.index += 1
             if proc.kernel.step_fuel > 10 * TURN:
                 return AGAIN
-        return self.status
+        return pause

@@ -95,13 +95,12 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
 @absent_command(
     "crontab at", "there is no cron on the login node; use scrontab or 'sbatch --begin'"
 )
-@absent_command("zip unzip", "the simulator has no zip; use 'tar -czf' and 'tar -xf'")
 @absent_command(
     "chown chgrp setfacl getfacl",
     "yours is the only account on this cluster; chmod sets permissions",
 )
 @absent_command(
-    "fmt iconv install patch pr csplit strings tput unexpand zgrep numactl lstopo",
+    "fmt iconv install pr csplit strings tput unexpand numactl lstopo",
     "the simulator does not have this command; 'help' lists those that it has",
 )
 @absent_command("stty", "the simulator has no terminal settings; 'read -s' hides what is typed")
@@ -110,7 +109,6 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "gedit .code",
     "there is no graphical display here; 'edit FILE' opens the browser's editor",
 )
-@absent_command("mkfifo", "the simulator has no named pipes; use | or <(command)")
 def explain(advice: str, proc: Process, args: Args) -> int:
     proc.error(advice)
     return 1

@@ -61,7 +61,8 @@ _OPTIONS = options("""
     --group-separator=TEXT  print this there
     -z --null-data  lines end with a zero byte
     -U --binary
-    lacking: -d -D -T --binary-files --directories --exclude-from --label
+    lacking: -d -D -T --binary-files --directories --exclude-from
+    --label=NAME  call standard input this
     --line-buffered
 """)
 _PARSER = OptionParser(_OPTIONS)
@@ -87,10 +88,11 @@ class Grep(Reader, tag="grep"):
     recent: list[tuple[int, int, bytes]] = []
     after_left: int = 0
     last_printed: int | None = None
+    label: str = ""
 
     @property
     def name(self) -> str:
-        return "(standard input)" if self.path == "-" else self.path
+        return (self.label or "(standard input)") if self.path == "-" else self.path
 
     def failed(self, proc: Process, error: FsError) -> None:
         if "no-messages" not in self.flags:
@@ -270,6 +272,14 @@ def _number(args: Args, default: int, *keys: str) -> int:
     return min(int(text[:30]), HUGE)
 
 
+def parse_options(program: str, given: list[str]) -> Args:
+    words = {"egrep": ["-E"], "fgrep": ["-F"]}.get(program, [])
+    for word in given:
+        is_count = word[:1] == "-" and word[1:].isdigit() and words[-1:] not in (["-e"], ["--"])
+        words.append(f"-C{word[1:]}" if is_count and "--" not in words else word)
+    return supported(_PARSER.parse(words))
+
+
 @command(
     "grep",
     "print the lines that match a pattern",
@@ -281,12 +291,8 @@ def _number(args: Args, default: int, *keys: str) -> int:
     raw=True,
 )
 def grep(proc: Process, args: Args) -> Outcome:
-    words = {"egrep": ["-E"], "fgrep": ["-F"]}.get(proc.program, [])
-    for word in args.operands:
-        is_count = word[:1] == "-" and word[1:].isdigit() and words[-1:] not in (["-e"], ["--"])
-        words.append(f"-C{word[1:]}" if is_count and "--" not in words else word)
     try:
-        args = supported(_PARSER.parse(words))
+        args = parse_options(proc.program, args.operands)
         if "dereference-recursive" in args:
             args = Args([("recursive", ""), *args.options], args.operands)
         patterns = _patterns(proc, args)
@@ -327,6 +333,6 @@ def grep(proc: Process, args: Args) -> Outcome:
         encode(value_of(args, "group-separator", "--")),
     )
     line_end = b"\0" if "null-data" in args else b"\n"
-    return Grep(
-        source, sorted(flags), before, after, most, separator, paths=paths, line_end=line_end
-    )
+    task = Grep(source, sorted(flags), before, after, most, separator, paths=paths)
+    task.line_end, task.label = line_end, args.get("label") or ""
+    return task

@@ -1,162 +1,38 @@
 """sort, uniq and shuf."""
 
 import re
-from collections.abc import Callable
-from decimal import Decimal
-from hashlib import blake2b
-from itertools import groupby, pairwise
+from bisect import bisect_left
+from itertools import accumulate, pairwise
 from random import Random
-from typing import Any, NamedTuple
+from typing import Final
 
-from simcore.shell.clock import MONTHS
-from simcore.shell.command import CommandError, Outcome, UsageError
+from msgspec import Struct
+
+from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, UsageError
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.ordering import version_key
-from simcore.shell.commands.support.reading import Inputs, Reader, afford, lines_of
+from simcore.shell.commands.support.reading import Inputs, Reader, afford, lines_of, split_lines
+from simcore.shell.commands.support.spooling import Intake, spool, spooled, spooled_size
 from simcore.shell.commands.support.words import (
     HUGE,
-    choice,
     count,
     curly,
     need_operands,
     print_lines,
+    quoted,
     shown,
 )
+from simcore.shell.commands.text.sort_keys import FIELD, Ordering
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
-from simcore.shell.text import encode
+from simcore.shell.text import decode
 
-_LETTERS = {
-    "ignore-leading-blanks": "b", "dictionary-order": "d", "ignore-case": "f", "reverse": "r",
-    "general-numeric-sort": "g", "human-numeric-sort": "h", "month-sort": "M",
-    "numeric-sort": "n", "random-sort": "R", "version-sort": "V",
-}  # fmt: skip
-_SORT_WORDS = ("general-numeric", "human-numeric", "month", "numeric", "random", "version")
-_POSITION = r"([0-9]{1,9})(?:\.([0-9]{1,9}))?([bdfghiMnRrV]*)"
-_KEY = re.compile(f"{_POSITION}(?:,{_POSITION})?")
-_FIELD = re.compile(r"[ \t]*+[^ \t]++|[ \t]++")
-_NUMBER = re.compile(r"[ \t]*+(-?(?:[0-9]+\.?[0-9]*|\.[0-9]+))([kKMGTPE]?)")
-_FLOAT = re.compile(
-    r"\s*+([-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf))", re.I | re.A
-)
-_MONTH_NUMBERS = {name[:3].upper(): number for number, name in enumerate(MONTHS, 1)}
-
-
-def _number(text: str) -> Decimal:
-    found = _NUMBER.match(text)
-    return Decimal(found[1] if found else 0)
-
-
-def _human(text: str) -> tuple[int, float]:
-    found = _NUMBER.match(text)
-    value = float(found[1]) if found else 0
-    power = "KMGTPE".index(found[2].upper()) + 1 if found and found[2] and value else 0
-    return -power if value < 0 else power, value
-
-
-def _general(text: str) -> tuple[bool, float]:
-    found = _FLOAT.match(text)
-    return (True, float(found[1])) if found else (False, 0)
-
-
-_MEANINGS: dict[str, Callable[[str], Any]] = {
-    "n": _number,
-    "h": _human,
-    "g": _general,
-    "M": lambda text: _MONTH_NUMBERS.get(text.lstrip(" \t")[:3].upper(), 0),
-    "V": version_key,
-}
-
-
-class _Key(NamedTuple):
-    letters: str
-    first: tuple[int, int] = (1, 1)
-    last: tuple[int, int] | None = None
-    trims_last: bool = False
-
-    def text(self, line: str, separator: str | None) -> str:
-        trims = "b" in self.letters
-        if self.first == (1, 1) and self.last is None:
-            return line.lstrip(" \t") if trims else line
-        fields = line.split(separator) if separator else _FIELD.findall(line)
-        gap = bool(separator)
-
-        def start_of(field: int, trim: bool) -> int:
-            at = sum(map(len, fields[: field - 1])) + gap * (field - 1)
-            return len(line) - len(line[at:].lstrip(" \t")) if trim else at
-
-        start = start_of(self.first[0], trims) + self.first[1] - 1
-        if self.last is None:
-            return line[start:]
-        field, char = self.last
-        return line[
-            start : start_of(field, self.trims_last) + char
-            if char
-            else start_of(field + 1, False) - gap
-        ]
-
-    def values(self, lines: list[str], separator: str | None, salt: str) -> list[Any]:
-        texts = [self.text(line, separator) for line in lines]
-        if "d" in self.letters:
-            texts = [re.sub(r"[^A-Za-z0-9 \t]+", "", text) for text in texts]
-        if "f" in self.letters:
-            texts = [text.upper() for text in texts]
-        if "R" in self.letters:
-            return [blake2b(encode(salt + text), digest_size=8).digest() for text in texts]
-        meaning = next((_MEANINGS[letter] for letter in self.letters if letter in _MEANINGS), None)
-        return list(map(meaning, texts)) if meaning else texts
-
-
-def _key(spec: str, usual: str) -> _Key:
-    found = _KEY.fullmatch(spec)
-    if not found and not spec[:1].isdigit():
-        raise CommandError(
-            f"invalid number at field start: invalid count at start of {curly(spec)}", 2
-        )
-    if not found or not int(found[1]) or not int(found[4] or 1) or not int(found[2] or 1):
-        what = "field number is zero" if found else "stray character in field spec"
-        raise CommandError(f"{what}: invalid field specification {curly(spec)}", 2)
-    own, trailing = found[3], found[6] or ""
-    letters = own + trailing.replace("b", "") if own or trailing else usual
-    last = (int(found[4]), int(found[5] or 0)) if found[4] else None
-    return _Key(
-        letters,
-        (int(found[1]), int(found[2] or 1)),
-        last,
-        "b" in (trailing if own or trailing else usual),
-    )
-
-
-def _order(proc: Process, args: Args, lines: list[str]) -> list[int]:
-    """The indexes of the lines to print."""
-    given = [key for key, _ in args.options] + [
-        f"{choice(w, '--sort', _SORT_WORDS)}-sort" for w in args.all("sort")
-    ]
-    usual = "".join(_LETTERS.get(key, "") for key in given)
-    separator = args.get("field-separator")
-    if separator is not None and len(separator) != 1:
-        raise CommandError(
-            f"multi-character tab {curly(separator)}" if separator else "empty tab", 2
-        )
-    keys = [_key(spec, usual) for spec in args.all("key")] or [_Key(usual)]
-    if len(kinds := sorted({*usual} & {*"ghMn"}, key=str.lower)) > 1:
-        raise CommandError(f"options '-{''.join(kinds)}' are incompatible", 2)
-    order = list(range(len(lines)))
-    if "stable" not in args and "unique" not in args:
-        order.sort(key=lines.__getitem__, reverse="r" in usual)
-    columns = []
-    for key in reversed(keys):
-        size = sum(map(len, lines))
-        proc.charge(
-            len(lines) * (4 if "key" in args else 1) + size // (1 if "V" in key.letters else 32)
-        )
-        columns.append(key.values(lines, separator, f"{proc.kernel.seed}:{proc.pid}:"))
-        order.sort(key=columns[-1].__getitem__, reverse="r" in key.letters)
-    if "unique" not in args:
-        return order
-    rows = list(zip(*columns, strict=True))
-    return [next(run) for _, run in groupby(order, rows.__getitem__)]
+# One step sorts at most this much.
+_RUN_BYTES: Final = 2 << 20
+_RUN_LINES: Final = 25_000
+# A piece of each of these runs must fit among the blobs that a lab keeps in memory.
+_MERGED_AT_ONCE: Final = 64
+_LEAST_READ: Final = 512
 
 
 def _deliver(proc: Process, path: str | None, lines: list[str], end: str = "\n") -> None:
@@ -167,6 +43,170 @@ def _deliver(proc: Process, path: str | None, lines: list[str], end: str = "\n")
             raise CommandError(f"open failed: {shown(path)}: {error}", 2) from None
         proc.fds[1], proc.fds[fd] = proc.fds[fd], proc.fds.get(1, 0)
     print_lines(proc, lines, end)
+
+
+class _Run(Struct, array_like=True):
+    """Sorted lines in a spool."""
+
+    fd: int
+    at: int
+    stop: int
+    wanted: int = _LEAST_READ
+    """How much of it to read next. It follows how quickly the merge uses the run."""
+
+
+class Sort(Task, tag="sort"):
+    """Input that is too large for one step becomes sorted runs, which are then merged."""
+
+    options: list[tuple[str, str]]
+    paths: list[str]
+    index: int = 0
+    intake: Intake | None = None
+    at: int = 0
+    number: int = 0
+    held: list[bytes] = []
+    previous: list[bytes] = []
+    """The last line that was checked or merged, if any."""
+    store: int = -1
+    runs: list[_Run] = []
+    merging: list[_Run] = []
+    target: int = -1
+
+    @property
+    def end(self) -> bytes:
+        return b"\0" if ("zero-terminated", "") in self.options else b"\n"
+
+    def step(self, proc: Process) -> Progress:
+        args = Args(self.options, [])
+        ordering = Ordering(proc, args)
+        while self.index < len(self.paths):
+            try:
+                self.intake = self.intake or Intake.of(proc, self.paths[self.index])
+                if pause := self.intake.advance(proc):
+                    return pause
+            except FsError as error:
+                what = "read failed" if error.errno is Errno.EISDIR else "cannot read"
+                raise CommandError(f"{what}: {shown(self.paths[self.index])}: {error}", 2) from None
+            lines = self._read(proc, self.intake.fd, self.at, _RUN_BYTES, _RUN_LINES)
+            if not self._is_in_order(proc, args, ordering, lines):
+                return 1
+            self.held += [] if "check" in args or "C" in args else lines
+            self.at += len(lines) + sum(map(len, lines))
+            if self.at >= spooled_size(proc, self.intake.fd):
+                proc.close(self.intake.fd)
+                self.index, self.intake, self.at, self.previous = self.index + 1, None, 0, []
+            if self.at or len(self.held) > _RUN_LINES or sum(map(len, self.held)) > _RUN_BYTES:
+                self._store_run(proc, ordering)
+                return AGAIN
+        if self.store < 0:
+            _deliver(proc, args.get("output"), [])
+            proc.write(self._sorted_held(proc, ordering))
+            return 0
+        self._store_run(proc, ordering)
+        return self._merge(proc, args, ordering)
+
+    def _read(self, proc: Process, fd: int, start: int, size: int, most: int) -> list[bytes]:
+        """Up to `most` whole lines of `size` bytes in all, or one that is longer."""
+        while True:
+            afford(proc, size * (size > _RUN_BYTES))
+            data = bytes(spooled(proc, fd, start, size))
+            proc.charge(len(data) // 128)
+            if len(data) < size and data.count(self.end) < most:
+                return split_lines(data, self.end)
+            if lines := data.split(self.end, most)[:-1]:
+                return lines
+            size *= 2
+
+    def _sort(self, proc: Process, ordering: Ordering, lines: list[bytes]) -> list[int]:
+        return ordering.sort(lines_of(proc, self._joined(lines), end=self.end.decode()))
+
+    def _joined(self, lines: list[bytes]) -> bytes:
+        return self.end.join([*lines, b""])
+
+    def _is_in_order(
+        self, proc: Process, args: Args, ordering: Ordering, lines: list[bytes]
+    ) -> bool:
+        """Only -c, -C and -m ask."""
+        if not ("check" in args or "C" in args or "merge" in args):
+            return True
+        lines, path = self.previous + lines, self.paths[self.index]
+        order = self._sort(proc, ordering, lines)
+        places = {
+            at: n for n, at in enumerate(order if "merge" in args else ordering.printed(order))
+        }
+        self.number -= len(self.previous)
+        for before, index in pairwise(range(len(lines))):
+            if places.get(index, -1) < places.get(before, -1):
+                if "merge" in args:
+                    raise CommandError(f"{shown(path)}: the simulator merges only sorted files", 2)
+                if "check" in args:
+                    line = decode(lines[index])
+                    proc.error(f"{path}:{self.number + index + 1}: disorder: {line}")
+                return False
+        self.previous, self.number = lines[-1:], self.number + len(lines)
+        return True
+
+    def _sorted_held(self, proc: Process, ordering: Ordering) -> bytes:
+        lines, self.held = self.held, []
+        return self._joined(
+            [lines[at] for at in ordering.printed(self._sort(proc, ordering, lines))]
+        )
+
+    def _store_run(self, proc: Process, ordering: Ordering) -> None:
+        if self.held:
+            self.store = spool(proc) if self.store < 0 else self.store
+            start = spooled_size(proc, self.store)
+            proc.write(self._sorted_held(proc, ordering), self.store)
+            self.runs.append(_Run(self.store, start, spooled_size(proc, self.store)))
+
+    def _merge(self, proc: Process, args: Args, ordering: Ordering) -> Progress:
+        """`runs` are in the order of the input, which keeps equal lines in theirs."""
+        if not self.merging:
+            self.previous, excess = [], len(self.runs) - _MERGED_AT_ONCE
+            if excess > 0:
+                first = next((n for n, run in enumerate(self.runs) if run.fd == self.store), 0)
+                first = first if first < len(self.runs) - 1 else 0
+                self.merging = self.runs[first : first + min(excess + 1, _MERGED_AT_ONCE)]
+                self.target = spool(proc)
+                self.runs[first : first + len(self.merging)] = [_Run(self.target, 0, 0)]
+            else:
+                _deliver(proc, args.get("output"), [])
+                self.merging, self.runs, self.target = self.runs, [], 1
+        self._merge_some(proc, ordering)
+        for run in self.runs:
+            if run.fd == self.target:
+                run.stop = spooled_size(proc, run.fd)
+        return AGAIN if self.merging or self.runs else 0
+
+    def _merge_some(self, proc: Process, ordering: Ordering) -> None:
+        """Sort the next lines of every run. None that is unread can precede its run's last."""
+        runs, total = self.merging, sum(run.wanted for run in self.merging)
+        room = _RUN_BYTES
+        if self.previous:
+            room = min(room, _RUN_LINES * (len(self.previous[0]) + 8))
+        blocks = []
+        for run in runs:
+            run.wanted = max(run.wanted * min(room, total) // total, _LEAST_READ)
+            size = min(run.wanted, run.stop - run.at)
+            blocks.append(self._read(proc, run.fd, run.at, size, _RUN_LINES))
+        lines = [*self.previous, *(line for block in blocks for line in block)]
+        edges = list(accumulate(map(len, blocks), initial=len(self.previous)))
+        limits = {
+            edge - 1
+            for run, block, edge in zip(runs, blocks, edges[1:], strict=True)
+            if run.at + len(block) + sum(map(len, block)) < run.stop
+        }
+        order = self._sort(proc, ordering, lines)
+        del order[next((n + 1 for n, at in enumerate(order) if at in limits), len(order)) :]
+        printed = ordering.printed(order)[len(self.previous) :]
+        proc.write(self._joined([lines[at] for at in printed]), self.target)
+        self.previous, ranked = [lines[order[-1]]], sorted(order)
+        for run, block, (low, high) in zip(runs, blocks, pairwise(edges), strict=True):
+            used = block[: bisect_left(ranked, high) - bisect_left(ranked, low)]
+            size = len(used) + sum(map(len, used))
+            run.at += size
+            run.wanted = 4 * size if len(used) == len(block) else max(run.wanted * 3 // 4, 2 * size)
+        self.merging = [run for run in runs if run.at < run.stop]
 
 
 @command(
@@ -203,26 +243,12 @@ def _deliver(proc: Process, path: str | None, lines: list[str], end: str = "\n")
         lacking: -i --debug --files0-from --random-source
     """),
 )
-def sort(proc: Process, args: Args) -> int:
-    end, lines = "\0" if "zero-terminated" in args else "\n", []
-    for path in args.operands or ["-"]:
-        try:
-            lines += (own := lines_of(proc, proc.read_all(path), end=end))
-            if "merge" in args and (order := _order(proc, args, own)) != sorted(order):
-                raise CommandError(f"{shown(path)}: the simulator merges only sorted files", 2)
-        except FsError as error:
-            what = "read failed" if error.errno is Errno.EISDIR else "cannot read"
-            raise CommandError(f"{what}: {shown(path)}: {error}", 2) from None
-    if "check" in args or "C" in args:
-        places = {index: place for place, index in enumerate(_order(proc, args, lines))}
-        for before, index in pairwise(range(len(lines))):
-            if places.get(index, -1) < places.get(before, -1):
-                if "check" in args:
-                    proc.error(f"{(args.operands or '-')[0]}:{index + 1}: disorder: {lines[index]}")
-                return 1
-        return 0
-    _deliver(proc, args.get("output"), [lines[i] for i in _order(proc, args, lines)], end)
-    return 0
+def sort(proc: Process, args: Args) -> Outcome:
+    if args.operands[1:] and (mode := args.last_of("check", "C")):
+        raise CommandError(
+            f"extra operand {quoted(args.operands[1])} not allowed with -{mode[0]}", 2
+        )
+    return Sort(args.options, args.operands or ["-"])
 
 
 class Uniq(Reader, tag="uniq"):
@@ -236,7 +262,7 @@ class Uniq(Reader, tag="uniq"):
 
     def _key(self, line: str) -> str:
         if self.fields:
-            line = "".join(_FIELD.findall(line)[self.fields :])
+            line = "".join(FIELD.findall(line)[self.fields :])
         line = line[self.chars :][: self.width]
         return line.lower() if "ignore-case" in self.flags else line
 

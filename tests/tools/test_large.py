@@ -1,0 +1,58 @@
+"""Input that takes many steps gives what a small one would."""
+
+import gzip
+import io
+import random
+import tarfile
+import zipfile
+
+import pytest
+
+from simcore.shell.commands.text import sort
+from simcore.shell.kernel import meters
+
+
+@pytest.fixture(scope="module")
+def table():
+    draw = random.Random(1)
+    return "".join(f"g{draw.randrange(40)}\t{draw.random()}\n" for _ in range(50_000)).encode()
+
+
+@pytest.mark.parametrize(
+    "options", ["", "-r", "-u -k1,1", "-s -k1,1", "-k2,2gr", "-su -k1.2n", "-R -k1,1", "-c", "-cu"]
+)
+@pytest.mark.parametrize("source", ["cat", "sort", "sort -r"])
+def test_merged_runs_are_what_one_step_sorts(make_host, monkeypatch, table, options, source):
+    def sorted_text():
+        host = make_host()
+        host.files.write("t", table[:6000])
+        return host.run(f"{source} t t > u; sort {options} u")
+
+    whole = sorted_text()
+    for name, size in {"_RUN_BYTES": 400, "_MERGED_AT_ONCE": 4, "_LEAST_READ": 16}.items():
+        monkeypatch.setattr(sort, name, size)
+    assert sorted_text() == whole
+
+
+def test_archives_of_other_programs_unpack_with_a_restore_at_every_step(make_host, table):
+    packed, zipped = io.BytesIO(), io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as archive:
+        info = tarfile.TarInfo("a")
+        info.size = len(table)
+        archive.addfile(info, io.BytesIO(table))
+    with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("b", table)
+    host = make_host(restoring=True)
+    host.files.write("t.tgz", packed.getvalue())
+    host.files.write("z.zip", zipped.getvalue())
+    assert host.run("tar xf t.tgz; unzip -q z; zip -q1 y a; gzip -1 b") == ""
+    assert gzip.decompress(host.files.read("b.gz")) == table
+    assert zipfile.ZipFile(io.BytesIO(host.files.read("y.zip"))).read("a") == table
+
+
+def test_a_large_file_earns_more_computing_but_not_without_end(host, monkeypatch, table):
+    monkeypatch.setattr(meters, "LINE_ALLOWANCE", 30_000)
+    monkeypatch.setattr(meters, "BULK_ALLOWANCE", 500_000)
+    host.files.write("t", table)
+    assert host.run("cut -f1 t | wc -l") == "50000\n"
+    assert "too much computation" in host.run("while :; do wc -l t; done")
