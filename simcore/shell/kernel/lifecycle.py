@@ -224,7 +224,7 @@ class Lifecycle:
             while True:
                 step = proc.task.step(proc)
                 if proc.gathered and not isinstance(step, Wait):
-                    proc.forget_gathered()
+                    proc.forget_gathered(keeps_unfinished=isinstance(step, Task))
                 if not isinstance(step, Task):
                     return step
                 proc.task, self.step_writes = step, 0

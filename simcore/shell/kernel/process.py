@@ -244,8 +244,11 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
                 self.gathered_whole.append(stream)
         return bytes(data)
 
-    def forget_gathered(self) -> None:
-        self.gathered, self.gathered_whole, self.writes_done = {}, [], 0
+    def forget_gathered(self, *, keeps_unfinished: bool = False) -> None:
+        """A command of an earlier release may have gathered input that its task now reads."""
+        unfinished = {n: data for n, data in self.gathered.items() if n not in self.gathered_whole}
+        self.gathered = unfinished if keeps_unfinished else {}
+        self.gathered_whole, self.writes_done = [], 0
 
     def _stream(self, fd: int) -> int:
         if fd not in self.fds:

@@ -51,8 +51,8 @@ class _Run(Struct, array_like=True):
     fd: int
     at: int
     stop: int
-    wanted: int = _LEAST_READ
-    """How much of it to read next. It follows how quickly the merge uses the run."""
+    is_in_use: bool = False
+    """Whether the merge's last step took lines from it. Little is read of the others."""
 
 
 class Sort(Task, tag="sort"):
@@ -180,14 +180,12 @@ class Sort(Task, tag="sort"):
 
     def _merge_some(self, proc: Process, ordering: Ordering) -> None:
         """Sort the next lines of every run. None that is unread can precede its run's last."""
-        runs, total = self.merging, sum(run.wanted for run in self.merging)
-        room = _RUN_BYTES
+        runs, room = self.merging, _RUN_BYTES // 2
         if self.previous:
-            room = min(room, _RUN_LINES * (len(self.previous[0]) + 8))
-        blocks = []
+            room = min(room, _RUN_LINES * (len(self.previous[0]) + 8) // 2)
+        share, blocks = room // (sum(run.is_in_use for run in runs) or 1), []
         for run in runs:
-            run.wanted = max(run.wanted * min(room, total) // total, _LEAST_READ)
-            size = min(run.wanted, run.stop - run.at)
+            size = min(max(share * run.is_in_use, _LEAST_READ), run.stop - run.at)
             blocks.append(self._read(proc, run.fd, run.at, size, _RUN_LINES))
         lines = [*self.previous, *(line for block in blocks for line in block)]
         edges = list(accumulate(map(len, blocks), initial=len(self.previous)))
@@ -203,9 +201,7 @@ class Sort(Task, tag="sort"):
         self.previous, ranked = [lines[order[-1]]], sorted(order)
         for run, block, (low, high) in zip(runs, blocks, pairwise(edges), strict=True):
             used = block[: bisect_left(ranked, high) - bisect_left(ranked, low)]
-            size = len(used) + sum(map(len, used))
-            run.at += size
-            run.wanted = 4 * size if len(used) == len(block) else max(run.wanted * 3 // 4, 2 * size)
+            run.at, run.is_in_use = run.at + len(used) + sum(map(len, used)), bool(used)
         self.merging = [run for run in runs if run.at < run.stop]
 
 
