@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from posixpath import basename
+from typing import get_args
 
 from simcore.cluster import hostlists
 from simcore.cluster.nodes import node_table
 from simcore.cluster.spec import ClusterSpec, Partition, Settings
 from simcore.network import Network
 from simcore.shell.commands.support.words import human_size
+from simcore.sites.definition import Role
 from simcore.sites.membership import admits_account, admits_qos
 from simcore.sites.model import Site
 from simcore.sites.report import counted, some
+from simcore.sites.roles import roles_of_site
 
 UNSET_MEMORY = 1
 """What Slurm gives a node that has no RealMemory, in megabytes."""
@@ -37,6 +40,8 @@ def describe(site: Site) -> Iterator[str]:
         yield f"Storage: {name} is {area.path}{variable}, with {human_size(area.max_bytes, 1024)}"
     commands = [basename(path) for path in files if path.startswith("/usr/local/bin/")]
     others = len(files) - len(commands) - ("/etc/motd" in files)
+    roles = roles_of_site(site)
+    named = {role: getattr(roles, role) for role in get_args(Role)}
     optional = {
         "Message of the day": "/etc/motd" in files
         and counted(files["/etc/motd"].count(b"\n"), "line"),
@@ -48,7 +53,7 @@ def describe(site: Site) -> Iterator[str]:
         and f"{cluster.network.latency_ns:g} ns and {cluster.network.bandwidth_gb:g} GB/s",
         "Modules": site.shared.modules is None and "none are given, so labs have batchlab's own",
         "Loaded at login": some(site.login_modules),
-        "Roles": "; ".join(f"{role} is {name}" for role, name in site.roles.items()),
+        "Roles": "; ".join(f"{role} is {name}" for role, name in named.items() if name),
     }
     yield from (f"{subject}: {text}" for subject, text in optional.items() if text)
 

@@ -12,6 +12,7 @@ from simcore.cluster.spec import Account, Association, ClusterSpec, Partition, Q
 from simcore.errors import InputError
 
 _FOR_LEARNERS: Final = ("train", "course", "class", "teach", "workshop", "student", "default")
+_USUAL_QOS: Final = ("normal", "standard", "default", "regular", "general")
 _MOST_MEMBERSHIPS: Final = 20
 
 
@@ -100,11 +101,13 @@ def _opened(partition: Partition, names: list[str], accounts: dict[str, Account]
     return replace(partition, allow_accounts=allowed, deny_accounts=denied)
 
 
-def _reach(partitions: list[Partition], qos: Qos) -> tuple[bool, bool, int, bool]:
+def _reach(partitions: list[Partition], qos: Qos) -> tuple[bool, bool, bool, int, bool]:
     """How good a default it makes."""
     reached = [each for each in partitions if admits_qos(each, qos.name)]
     is_plain = not qos.limits.min_tres_per_job and qos.limits.max_jobs != 0
-    return any(each.default for each in reached), qos.name == "normal", len(reached), is_plain
+    is_usual = any(word in qos.name for word in _USUAL_QOS)
+    has_default = any(each.default for each in reached)
+    return has_default, qos.name == "normal", is_usual, len(reached), is_plain
 
 
 def _usual_accounts(

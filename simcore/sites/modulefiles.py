@@ -93,6 +93,8 @@ class Written:
     def _write(self, folder: str, full_name: str) -> None:
         module = self._modules[full_name]
         module = replace(module, depends=module.depends or tuple(self._toolchain(module)))
+        if module.name.startswith("PrgEnv-"):  # Cray's environments replace each other.
+            module = replace(module, family=module.family or "PrgEnv")
         opens = self._opens.get((folder, full_name), ())
         actions = [Action("prepend_path", ("MODULEPATH", each)) for each in opens]
         text = module.modulefile() + "".join(f"{action.as_lua()}\n" for action in actions)

@@ -29,6 +29,7 @@ from simcore.sites.roles import OWN_MODULES
 from simcore.sites.software import brings, build_catalogue
 from simcore.sites.standins import commands_of
 from simcore.sites.storage import read_areas
+from simcore.slurm.launch.customs import is_job_folder
 from simcore.slurm.launch.rules import check_rule
 
 
@@ -75,6 +76,12 @@ class _Reader:
             censor.variables(DEFINITION, {name: str(value) for name, value in each.items()})
             for each in (given.variables, given.job_variables)
         )
+        areas = read_areas(given.storage, self.document)
+        writable = ("$", "/tmp/", *(area.path.partition("$")[0] for area in areas.values()))
+        for name, value in of_jobs.items():
+            if is_job_folder(value) and not value.startswith(writable):
+                cause = "a job's folder must be in /tmp, or in a path under `storage`"
+                raise FileError(self.document.problem(("job_variables", name), cause))
         modules, roles = self._modules(listed, variables)
         rules = tuple(
             replace(
@@ -86,7 +93,7 @@ class _Reader:
         if self.folder.material:
             self.report.understood.append(f"Material: {counted(len(self.folder.material), 'file')}")
         site = Site(
-            cluster, memberships, read_areas(given.storage, self.document),
+            cluster, memberships, areas,
             Shared(modules, rules, of_jobs), given.addresses, variables, given.modules.load,
             self._lab_files(), roles | self._partition_roles(cluster), stock.key, dict(stock.blobs),
         )  # fmt: skip

@@ -24,6 +24,7 @@ from simcore.shell.bash.code import Op
 from simcore.shell.command import CommandTable
 from simcore.shell.kernel.lifecycle import Tables
 from simcore.shell.kernel.stored import task_classes
+from simcore.sites.model import Site
 from simcore.slurm.launch.submissions import Submission
 from simcore.workloads.load import Booking
 
@@ -33,7 +34,7 @@ ROOTS = {
     "snapshot": Snapshot, "kernel": Tables, "instruction": Op, "job": JobRecord,
     "submission": Submission, "application": Application, "input": Input, "event": Event,
     "evidence": Evidence, "variant": Variant, "run": Run, "output": KnownOutput, "booking": Booking,
-    "hardware": SimulatedState,
+    "hardware": SimulatedState, "site": Site,
 }  # fmt: skip
 
 

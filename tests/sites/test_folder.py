@@ -38,6 +38,16 @@ def test_storage_has_the_sites_paths_and_quotas(visit):
     assert "No such file" in ada("ls /scratch/ada")
 
 
+def test_lfs_gives_the_quota_of_a_lustre_area(visit):
+    ada = visit({"site.yaml": STORAGE})
+    title, _, row = ada("cd $WORK; touch a; lfs quota -hu $USER .").splitlines()
+    assert (title, row.split()[:4]) == (
+        "Disk quotas for usr ada (uid 1000):",
+        [".", "0", "1.5T", "1.5T"],
+    )
+    assert "not on a Lustre filesystem" in ada("lfs quota ~")
+
+
 def test_ssh_reaches_the_site_by_its_address(visit):
     ada = visit({"site.yaml": STORAGE}, laptop=Laptop(has_key=True))
     assert ada("ssh ada@hill.example.org 'pwd; echo $WORK'") == "/users/ada\n/lustre/class/ada\n"
@@ -72,6 +82,7 @@ def test_lenient_rules_only_warn(visit):
         ("rules: [{when: gpus}]", "either `refuse`"),
         ("storage: {home: {path: /etc/$USER}}", "outside the system's folders"),
         ("storage: {work: {path: /work, quota: 50}}", "with its unit"),
+        ("job_variables: {L: /local/$SLURM_JOB_ID}", "under `storage`"),
         ("login: c1", "c1 is a compute node"),
         ("qos: fast", "there is no QOS fast"),
         ("roles: {partition: none}", "no partition none"),

@@ -1,10 +1,14 @@
 """What a site adds to Slurm: rules at submission, and variables in jobs."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from string import Template
 from typing import Annotated
 
 from msgspec import Meta, Struct
+
+from simcore.shell.fs import Files, FsError
 
 _Text = Annotated[str, Meta(max_length=2000)]
 
@@ -29,3 +33,17 @@ class Customs:
     rules: tuple[Rule, ...]
     lenient: bool
     job_variables: Mapping[str, str]
+
+    def variables_on_node(self, files: Files, env: Mapping[str, str]) -> dict[str, str]:
+        """What a task prolog would export. A path with the job's number becomes a folder."""
+        variables = {}
+        for name, value in self.job_variables.items():
+            variables[name] = Template(value).safe_substitute({"USER": files.user, **env})
+            if is_job_folder(value):
+                with suppress(FsError):
+                    files.makedirs(variables[name])
+        return variables
+
+
+def is_job_folder(value: str) -> bool:
+    return value.startswith(("/", "$")) and "/" in value and "SLURM_JOB" in value

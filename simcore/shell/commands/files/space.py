@@ -1,4 +1,4 @@
-"""du, df and quota."""
+"""du, df, quota and lfs quota."""
 
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import base_name, disk_usage, walk
@@ -13,6 +13,7 @@ from simcore.shell.commands.support.words import (
     quoted,
 )
 from simcore.shell.fs import FsError, Quota
+from simcore.shell.fs.layout import user_ids
 from simcore.shell.fs.model import Mount
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -183,3 +184,50 @@ def quota(proc: Process, args: Args) -> int:
         rows.append([mount.point, *sizes, "", str(own.files), *[str(own.max_files)] * 2, ""])
     print_lines(proc, [line.rstrip() for line in aligned(rows, ">" * 9, (15, *[7] * 8))])
     return 0
+
+
+@command(
+    "lfs",
+    "print your quota on a Lustre file system",
+    usage="quota [-h] [-u USER | -g GROUP | -p PROJECT] [FOLDER]",
+    manual="Of Lustre's tool, only `lfs quota` is simulated. Your group and project are you alone.",
+    options=options(
+        "-h  sizes such as 20M, not kilobytes\n-q  leave out the headings\n-v\n"
+        "-u USER\n-g GROUP\n-p PROJECT"
+    ),
+)
+def lfs(proc: Process, args: Args) -> int:
+    if args.operands[:1] != ["quota"]:
+        proc.error("the simulator has only 'lfs quota'")
+        return 1
+    every = [_ROOT, *_shared_mounts(proc), _TMP]
+    paths = args.operands[1:] or [each.point for each in every if each.type == "lustre"]
+    for path in paths:
+        try:
+            proc.files.stat(path)
+        except FsError as error:
+            complain(proc, path, error)
+            return 2
+        mount = _mount_of(proc.files.realpath(path), every)
+        if mount.type != "lustre":
+            proc.error(f"'{path}' is not on a Lustre filesystem")
+            return 1
+        own = _quota(proc, mount)
+        sizes = [
+            human_size(size, 1024) if "h" in args else str(-(-size // 1024))
+            for size in (own.bytes, own.max_bytes, own.max_bytes)
+        ]
+        rows = [[path, *sizes, "-", str(own.files), *[str(own.max_files)] * 2, "-"]]
+        if "q" not in args:
+            proc.print(f"Disk quotas for {_quota_holder(proc, args)}:")
+            unit, limits = "used" if "h" in args else "kbytes", ("quota", "limit", "grace")
+            rows.insert(0, ["Filesystem", unit, *limits, "files", *limits])
+        print_lines(proc, aligned(rows, ">" * 9, (15, *[7] * 8)))
+    return 0
+
+
+def _quota_holder(proc: Process, args: Args) -> str:
+    number = user_ids(proc.kernel.fs).get(proc.user, 0)
+    if project := args.get("p"):
+        return f"prj {project} (pid {project})"
+    return f"grp {proc.user} (gid {number})" if "g" in args else f"usr {proc.user} (uid {number})"
