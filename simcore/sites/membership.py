@@ -63,7 +63,7 @@ def enrol(
         raise InputError(f"there is no QOS {qos}; the site has {', '.join(every)}")
     partitions = tuple(_opened(each, names, accounts) for each in cluster.partitions)
     for number, member in enumerate(members):
-        chain: list[Association | Account] = [member, *_above(member.account, accounts)]
+        chain: list[Association | Account] = [member, *above(member.account, accounts)]
         allowed = next((each.qos for each in chain if each.qos), ())
         given = (qos or "").lower() or next((e.default_qos for e in chain if e.default_qos), "")
         usable = [each for each in partitions if admits_account(each, member.account)]
@@ -82,7 +82,8 @@ def enrol(
     return cluster, tuple(members)
 
 
-def _above(name: str, accounts: dict[str, Account]) -> list[Account]:
+def above(name: str, accounts: dict[str, Account]) -> list[Account]:
+    """The account, its parent and so on."""
     chain: list[Account] = []
     while name in accounts:
         chain.append(accounts[name])
@@ -94,7 +95,7 @@ def _opened(partition: Partition, names: list[str], accounts: dict[str, Account]
     """Slurm lets in or keeps out the accounts below a listed one too."""
 
     def widened(listed: tuple[str, ...]) -> tuple[str, ...]:
-        below = (n for n in names if any(each.name in listed for each in _above(n, accounts)))
+        below = (n for n in names if any(each.name in listed for each in above(n, accounts)))
         return tuple(dict.fromkeys((*listed, *below)))
 
     allowed, denied = widened(partition.allow_accounts), widened(partition.deny_accounts)

@@ -8,13 +8,16 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from simcore.blobs import key_of
-from simcore.cluster.spec import Association, ClusterSpec
+from simcore.cluster.spec import Account, Association, ClusterSpec, Limits
 from simcore.programs.environments.lmod.catalogue import Catalogue
+from simcore.sites.membership import above
 from simcore.slurm.launch.customs import Rule
+from simcore.workloads.load import OTHER_USERS
 
 HOME: Final = "home"
 SCRATCH: Final = "scratch"
 _OTHER_ACCOUNTS: Final = 50
+_OTHERS: Final = "others"
 
 
 class Area(Struct, frozen=True, omit_defaults=True):
@@ -77,8 +80,29 @@ class Site(Struct, dict=True, omit_defaults=True, eq=False):
             while name in accounts and name not in kept:
                 kept.add(name)
                 name = accounts[name].parent
-        return replace(
+        cluster = replace(
             self.cluster,
             accounts=tuple(each for each in self.cluster.accounts if each.name in kept),
             associations=tuple(replace(m, user=user) for user in users for m in self.memberships),
         )
+        return _with_others_apart(cluster)
+
+
+def _with_others_apart(cluster: ClusterSpec) -> ClusterSpec:
+    """In the student's account, the simulated users would use up its budget and its limits."""
+    accounts, own = {each.name: each for each in cluster.accounts}, cluster.default_account
+    chain = above(own, accounts)
+    if _OTHERS in accounts or all(each.limits == Limits() for each in chain):
+        return cluster
+    others = Account(_OTHERS, qos=chain[0].qos, default_qos=chain[0].default_qos)
+    partitions = tuple(
+        replace(each, allow_accounts=(*each.allow_accounts, _OTHERS))
+        if own in each.allow_accounts
+        else each
+        for each in cluster.partitions
+    )
+    members = (Association(user, _OTHERS) for user in OTHER_USERS)
+    return replace(
+        cluster, accounts=(*cluster.accounts, others), partitions=partitions,
+        associations=(*cluster.associations, *members),
+    )  # fmt: skip

@@ -91,6 +91,11 @@ _IN_PLACE: Final = re.compile(
 _SECRET_VARIABLE: Final = re.compile(rf"{_SECRET_NAME}(?:_|$)", re.IGNORECASE)
 _LUA_COMMENT: Final = re.compile(r"^[ \t]*--(?!.*(?:\[=*\[|\]=*\])).*", re.MULTILINE)
 _TCL_COMMENT: Final = re.compile(r'^[ \t]*#(?!%Module)[^{}"\\\n]*$', re.MULTILINE)
+_SIGNATURE: Final = re.compile(
+    r"^([ \t]*#+[ \t]*(?:(?:authors?|maintainers?|contact|owner)[ \t]*:"
+    r"|(?:written|created|modified|maintained) by\b|copyright\b)).*",
+    re.IGNORECASE | re.MULTILINE,
+)
 _SHORT: Final = 4  # a name of so few letters is often a word too
 
 
@@ -195,6 +200,7 @@ class Censor:
         nameless = _MAIL.sub(
             lambda m: m[0] if _HELP_DESK.search(m[1].lower()) else "someone@", plain
         )
+        nameless = _SIGNATURE.sub(r"\1 someone", nameless)
         if self._people:
             nameless = _WORD.sub(self._word, nameless)
         self._with_secrets += [subject] * (plain != text)
@@ -222,6 +228,12 @@ class Censor:
         )
 
     def tell(self, report: Report) -> None:
+        """The report is stored too, and the names of files may be people's."""
+        self._add_own_lines(report)
+        for lines in (report.dropped, report.warnings):
+            lines[:] = [_WORD.sub(self._word, line) for line in lines]
+
+    def _add_own_lines(self, report: Report) -> None:
         if self._aliases:
             renamed = (
                 f"{counted(len(self._aliases), 'name')} of accounts, QOS, groups or partitions"

@@ -14,7 +14,7 @@ from simcore.hardware.work import Work
 from simcore.units import MINUTE, SECOND, Millis, parse_span
 from simcore.workloads.injections import Count, Minutes, Span
 
-_USERS: Final = tuple(f"user{number:02}" for number in range(1, 13))
+OTHER_USERS: Final = tuple(f"user{number:02}" for number in range(1, 13))
 _NAMES: Final = ("align", "cfd", "climate", "dock", "lattice", "md", "nbody", "render", "seismic")
 
 
@@ -64,7 +64,7 @@ class ListedJob(Declared, frozen=True, kw_only=True):
             nodelist=self.nodelist,
         )
         request = JobRequest(
-            self.user or random.choice(_USERS),
+            self.user or random.choice(OTHER_USERS),
             resources,
             parse_span(self.limit),
             self.name or random.choice(_NAMES),
@@ -111,7 +111,9 @@ class JobMaker:
         self._whole = controller.spec.settings.whole_nodes or partition.exclusive
         self._cpus = min(group.cpus for group in groups)
         self._gpus = min(sum(g.count for g in group.gres if g.name == "gpu") for group in groups)
-        self.nodes = nodesets.count(nodes)
+        parts = controller.nodes.by_group(nodes)
+        usable = (part for group, part in parts if group.state in ("up", "cloud"))
+        self.nodes = sum(map(nodesets.count, usable)) or nodesets.count(nodes)
 
     def draw(self, random: Random, max_nodes: int, max_minutes: int) -> tuple[ListedJob, float]:
         """A job, and the node-milliseconds that it will use."""

@@ -2,6 +2,7 @@ import pytest
 
 from simcore.errors import InputError
 from simcore.units import DAY, HOUR, SECOND
+from simcore.workloads.load import ListedJob, Load
 from tests.sites.conftest import read
 
 DUMP = """\
@@ -105,3 +106,18 @@ def test_no_secret_and_no_name_is_kept():
     assert [w for w in (b"hunter2", b"keller", b"jdoe", b"tanaka", b"maria") if w in kept] == []
     assert b"help@hill.edu" in kept
     assert not report.warnings
+
+
+def test_the_simulated_users_leave_the_students_limits_alone(visit):
+    dump = "Cluster - 'hill'\nParent - 'root'\nAccount - 'geo':GrpJobs=1\n"
+    load = Load(jobs=(ListedJob(limit="5h", count=2),))
+    ada = visit({"hill.cfg": dump}, "AllowAccounts=geo", load=load)
+    assert ada("sleep 60; squeue -h -t R -o %a") == "others\nothers\n"
+    assert ada("srun printenv SLURM_JOB_ACCOUNT") == "geo\n"
+
+
+def test_no_name_stays_in_a_signature_or_in_the_report():
+    files = {"hill.cfg": DUMP, "jdoe42.doc": "x", "bin/a": "# Author: Maria Keller\necho a"}
+    site, report = read(files)
+    assert site.files["/usr/local/bin/a"].endswith(b"# Author: someone\necho a")
+    assert "someone.doc: not a file that a site has" in report.dropped
