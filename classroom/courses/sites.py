@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
@@ -105,7 +104,7 @@ class _FilesInput(forms.FileInput):
 class _FilesField(forms.Field):
     widget = _FilesInput
 
-    def to_python(self, value: list[UploadedFile] | None) -> dict[str, bytes]:
+    def to_python(self, value: list[Any] | None) -> dict[str, bytes]:
         files = {str(each.name): each.read() for each in value or ()}
         if len(files) < len(value or ()):
             raise forms.ValidationError(_("Two files have one name. Upload a zip file instead."))

@@ -25,4 +25,4 @@ class StoredSite(models.Model):
 
 @lru_cache(maxsize=8)
 def load_site(key: str) -> Site:
-    return Site.decode(StoredSite.objects.filter(key=key).values_list("packed", flat=True)[0])
+    return Site.decode(bytes(StoredSite.objects.filter(key=key)[0].packed))
