@@ -1,5 +1,6 @@
 """Reads what `sacctmgr dump` writes and what `sacctmgr show qos` prints."""
 
+import csv
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, Final, TypeVar
@@ -38,6 +39,7 @@ _PRIVATE: Final = frozenset({
     "descr", "description", "id", "name", "organization", "partition", "wckeys",
 })  # fmt: skip
 _MAX_QOS: Final = 1000
+_LONGEST_ROW: Final = 100_000
 
 
 def is_dump(text: str) -> bool:
@@ -47,7 +49,7 @@ def is_dump(text: str) -> bool:
 
 def _header_of(lines: list[str]) -> int | None:
     for number, line in enumerate(lines[:5]):
-        titles = re.split(r"[|,;\s]+", line.strip().lower())
+        titles = re.split(r'[|,;"\s]+', line.strip().lower())
         if "name" in titles and not {*titles}.isdisjoint({*_LIMITS, "priority", "usagefactor"}):
             return number
     return None
@@ -121,7 +123,9 @@ class AccountingFile:
         cut = []
         for self._line, row in _rows(text.splitlines()):
             whole = {title: value for title, value in row.items() if not value.endswith("+")}
-            name = next(value for title, value in row.items() if title.lower() == "name")
+            name = next((value for title, value in row.items() if title.lower() == "name"), None)
+            if name is None:
+                raise self._error("cannot tell the columns apart. Use `sacctmgr -P show qos`")
             cut += [f"{title} of {name}" for title in row if title not in whole]
             if name in whole.values():
                 self._add_qos(name.lower(), [(k, "", v) for k, v in whole.items() if v])
@@ -232,14 +236,18 @@ def _rows(lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """A table with bars between its columns, or with a row of dashes under their titles."""
     numbered = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
     (_, header), *body = numbered[_header_of([line for _, line in numbered]) :]
-    bar = next((each for each in "|;\t" if each in header), None)
+    bar = next((each for each in "|;\t," if each in header), None)
     ruled = not bar and body and not body[0][1].strip("- ")
     spans = [found.span() for found in re.finditer("-+", body.pop(0)[1])] if ruled else []
 
     def cells(line: str) -> list[str]:
-        parts = [line[low:high] for low, high in spans] or line.split(bar)
+        parts = [line[low:high] for low, high in spans]
+        parts = parts or (
+            next(csv.reader([line[:_LONGEST_ROW]], delimiter=bar)) if bar else line.split()
+        )
         return [part.strip() for part in parts]
 
     for number, line in body:
         row = dict(zip(cells(header), [*cells(line), *[""] * len(header)], strict=False))
-        yield number, {title.rstrip("+"): value for title, value in row.items() if title}
+        if any(row.values()):
+            yield number, {title.rstrip("+"): value for title, value in row.items() if title}

@@ -121,3 +121,20 @@ def test_no_name_stays_in_a_signature_or_in_the_report():
     site, report = read(files)
     assert site.files["/usr/local/bin/a"].endswith(b"# Author: someone\necho a")
     assert "someone.doc: not a file that a site has" in report.dropped
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'Name,Priority,MaxTRESPU\nlong,5,"cpu=64,node=2"\n,,\n',
+        '"Name"|"Priority"|"MaxTRESPU"\n"long"|"5"|"cpu=64,node=2"\n',
+    ],
+)
+def test_a_qos_table_may_have_been_through_a_spreadsheet(table):
+    long = qos_of(read({"qos.csv": table}).site, "long")
+    assert (long.priority, long.limits.max_tres_per_user) == (5, {"cpu": 64, "node": 2})
+
+
+def test_a_qos_table_whose_columns_run_together_names_the_cure():
+    with pytest.raises(InputError, match=r"qos\.txt:2: .*sacctmgr -P"):
+        read({"qos.txt": "Name Priority|Flags\nlong 5|"})
