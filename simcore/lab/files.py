@@ -82,7 +82,8 @@ def pack_home(lab: Lab) -> FileContent:
             if inode.is_link or not files.may(inode, READ):
                 continue
             # A backslash would separate folders on Windows.
-            name = f"{LAPTOP}/" * files.on_laptop + path.removeprefix("/home/").replace("\\", "_")
+            inside = files.user + path.removeprefix(files.cwd).replace("\\", "_")
+            name = f"{LAPTOP}/" * files.on_laptop + inside
             name += "/" * inode.is_dir
             seconds = min(max(inode.mtime // SECOND, 315_532_800), 2**32)  # zip's range of dates
             entry = ZipInfo(name, gmtime(seconds)[:6])

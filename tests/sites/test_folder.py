@@ -6,6 +6,7 @@ import pytest
 from simcore.cli import shell
 from simcore.cli import site as site_command
 from simcore.errors import InputError
+from simcore.lab.files import pack_home
 from simcore.remote.laptop import Laptop
 from simcore.sites.archives import unzipped
 from simcore.sites.catalogue import builtin_site
@@ -125,3 +126,10 @@ def test_hpc_carpentry_needs_no_name_changed():
     ada = Visitor(read_site(builtin_site("hpc-carpentry")).site)
     assert ada("module load Python SciPy-bundle; srun -p smnode mpiexec hostname") == "smnode1\n"
     assert "/Python/" in ada("which python3")
+
+
+def test_a_download_of_the_home_folder_has_no_absolute_path(visit):
+    names = zipfile.ZipFile(
+        io.BytesIO(pack_home(visit({"site.yaml": STORAGE}).lab).content)
+    ).namelist()
+    assert "ada/.bashrc" in names
