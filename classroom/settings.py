@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "classroom.passing",
     "classroom.paths",
     "classroom.rosters",
+    "classroom.similarity",
     "classroom.studies",
     "classroom.signon",
     "classroom.lti",

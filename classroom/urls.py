@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("classroom.passing.urls")),
     path("", include("classroom.paths.urls")),
     path("", include("classroom.rosters.urls")),
+    path("", include("classroom.similarity.urls")),
     path("", include("classroom.studies.urls")),
     path("", include("classroom.lti.urls")),
     path("", include("classroom.api.urls")),

@@ -46,7 +46,7 @@ _ROUTES = [
     (TEACHERS, "new_course"),
     (EVERYONE, "certificate"),
     (MEMBERS, "hand_in passing"),
-    (STAFF, f"marking_queue mark_hand_in passed_csv {_API}passed/"),
+    (STAFF, f"marking_queue mark_hand_in similar_pairs similar_pair passed_csv {_API}passed/"),
     (INSTRUCTOR, "passing_rule remove_passing_rule withdraw_certificate"),
     (MEMBERS, "ending timetable"),
     (STAFF, f"path_file helped_in_course {_API}own-exercises/"),

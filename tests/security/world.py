@@ -20,6 +20,7 @@ from classroom.grading.adjustments import override
 from classroom.lti.models import Platform
 from classroom.passing.models import Certificate
 from classroom.rosters.codes import issue_codes
+from classroom.similarity.models import Comparison
 from tests.teaching.classes import PASSWORD, Class, hand_in_files
 
 MARKUP = "=1+1\"'><img src=x>"
@@ -91,7 +92,10 @@ def _furnish(school, platform):
     token = Token(user=school.ta.user, course=course, name=MARKUP)
     token.issue(timedelta(days=1))
     lab = student.labs.get()
+    comparison = Comparison.objects.create(assignment=assignment, finished_at=lab.created_at)
+    pair = comparison.pairs.create(first=lab, second=lab, kind="commands", percent=99, runs=30)
     return {
+        "pair_id": pair.pk,
         "course_id": course.pk,
         "assignment_id": assignment.pk,
         "student_id": student.pk,
