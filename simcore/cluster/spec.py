@@ -1,6 +1,6 @@
 """A cluster as its administrator describes it. Memory and disk are in megabytes.
 
-`None` means unlimited or not set. Defaults are those of Slurm 22.05.
+`None` means unlimited or not set. A slurm.conf that is read gets the defaults of Slurm 26.05.
 """
 
 from enum import StrEnum

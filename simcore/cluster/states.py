@@ -126,6 +126,9 @@ class Reservation(Data, frozen=True):
         return next((flag for flag in self.flags if flag in REPEATS), "")
 
     def admits(self, user: str, account: str) -> bool:
+        """If it lists both users and accounts, a job must match both."""
+        if self.users and self.accounts:
+            return user in self.users and account in self.accounts
         return user in self.users or account in self.accounts
 
     def as_of(self, time: Millis) -> "Reservation":

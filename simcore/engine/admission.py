@@ -82,7 +82,8 @@ class Admission:
         for partition in partitions:
             try:
                 if new:
-                    _check_access(partition, request.user, account, qos)
+                    lineage = [each.name for each in self._accounts.ancestors(account)]
+                    _check_access(partition, request.user, lineage or [account], qos)
                 demands.append(self._demand(request.resources, partition, limit, new=new))
             except UnfitError as error:
                 demands.append(error.demand)
@@ -145,14 +146,15 @@ class Admission:
         return demand
 
 
-def _check_access(partition: Partition, user: str, account: str, qos: str) -> None:
+def _check_access(partition: Partition, user: str, accounts: list[str], qos: str) -> None:
+    """`accounts` are the job's and those above it, since a listed account includes those below."""
     if partition.state in (PartitionState.DRAIN, PartitionState.INACTIVE):
         raise RefusedError(Refusal.PARTITION_UNAVAILABLE, partition.name)
     if partition.root_only and user != "root":
         raise RefusedError(Refusal.PARTITION_ACCESS, partition.name)
-    for name, allowed, denied, refusal in (
-        (account, partition.allow_accounts, partition.deny_accounts, Refusal.INVALID_ACCOUNT),
-        (qos, partition.allow_qos, partition.deny_qos, Refusal.INVALID_QOS),
+    for names, allowed, denied, refusal in (
+        (accounts, partition.allow_accounts, partition.deny_accounts, Refusal.INVALID_ACCOUNT),
+        ([qos], partition.allow_qos, partition.deny_qos, Refusal.INVALID_QOS),
     ):
-        if name not in allowed if allowed else name in denied:
-            raise RefusedError(refusal, name)
+        if any(name in (allowed or denied) for name in names) != bool(allowed):
+            raise RefusedError(refusal, names[0])

@@ -9,6 +9,7 @@ from mypy_extensions import mypyc_attr
 from simcore.cluster import nodesets
 from simcore.cluster.job_records import JobArray
 from simcore.cluster.jobs import PENDING, Job
+from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import NEVER, Dependency
 from simcore.cluster.requests import DependencyKind as Kind
 from simcore.cluster.states import JobState
@@ -24,6 +25,13 @@ class Dependencies:
         self._arrays = arrays
         # By the id awaited, or by (user, name) for a singleton: who waits, and with which entry.
         self.watchers: dict[int | tuple[str, str], dict[tuple[int, int], Job]] = defaultdict(dict)
+
+    def check_known(self, dependencies: Iterable[Dependency]) -> None:
+        """Whether a job succeeded cannot be asked once the controller has forgotten it."""
+        for each in dependencies:
+            known = each.job in self._jobs or each.job in self._arrays
+            if not known and each.kind in (Kind.AFTER_OK, Kind.AFTER_NOT_OK):
+                raise RefusedError(Refusal.DEPENDENCY)
 
     def watch(self, job: Job) -> None:
         for place, dependency in (job.unmet or {}).items():

@@ -139,6 +139,8 @@ class Orders:
             self._update_running(job, request, by)
             return
         trial = self._submitter.new_job(replace(request, nice=0, hold=bool(job.held)), job.id)
+        if "dependencies" in changes:
+            self._waiting.dependencies.check_known(request.dependencies)
         if "dependencies" in changes and self._waiting.dependencies.reaches(
             request.dependencies, job.id
         ):

@@ -100,7 +100,7 @@ class Planner:
             self._unplanned = policy.plan(now) if self._queue.jobs else iter(())
 
     def kept_idle(self, nodes: NodeSet) -> NodeSet:
-        """Those of `nodes` that are idle, and promised to a job that has to wait."""
+        """Those of `nodes` that have idle CPUs, and are promised to a job that has to wait."""
         wanted: NodeSet = ()
         for eligible in {
             each.eligible
@@ -109,7 +109,10 @@ class Planner:
             for each in part.demands or (part.demand,)
         }:
             wanted = nodesets.union(wanted, eligible)
-        left = idle = nodesets.intersect(nodesets.intersect(self._site.pool.idle, nodes), wanted)
+        pool = self._site.pool
+        mixed = nodesets.of([node for node, room in pool.rooms.items() if room.cpus])
+        spare = nodesets.union(pool.idle, nodesets.subtract(mixed, pool.out))
+        left = idle = nodesets.intersect(nodesets.intersect(spare, nodes), wanted)
         planning = self._planning()
         while left and (planned := next(planning, None)):
             if planned.start > self._clock.now:

@@ -23,6 +23,7 @@ from simcore.engine.waiting import Waiting
 from simcore.hardware.work import Work
 from simcore.scheduling.demands import UnfitError
 from simcore.scheduling.pool import Pool
+from simcore.units import Millis
 
 # These hold for driven jobs, whatever the cluster's own settings allow.
 MAX_JOBS: Final = 10_000
@@ -36,7 +37,6 @@ _SPEND_AN_ID: Final = frozenset(
         Refusal.MEMORY_PER_NODE,
         Refusal.TMP_DISK,
         Refusal.NODE_CONFIGURATION,
-        Refusal.INVALID_FEATURE,
         Refusal.INVALID_RESERVATION,
         Refusal.RESERVATION_ACCESS,
         Refusal.DEPENDENCY,
@@ -61,6 +61,10 @@ class Submitter:
             job = self.new_job(request, self._table.next_id)
             if dependencies and any(each.job == job.id for each in dependencies):
                 raise RefusedError(Refusal.DEPENDENCY)
+            if request.deadline is not None and work is None:
+                self._check_deadline(job, request.deadline)
+            if dependencies and work is None:
+                self._waiting.dependencies.check_known(dependencies)
             others = self._other_parts(job) if request.components else ()
             if work is None or array or self._site.limiting:
                 self._check_room(job, driven=work is None)
@@ -80,6 +84,13 @@ class Submitter:
         else:
             self._waiting.review(job)
         return job
+
+    def _check_deadline(self, job: Job, deadline: Millis) -> None:
+        """A limit that only the partition's MaxTime would give is not counted."""
+        request, partition = job.request, self._site.partitions.get(job.demand.partition)
+        least = request.time_min or request.time_limit or (partition and partition.default_time)
+        if self._clock.now + (least or 0) > deadline:
+            raise RefusedError(Refusal.INVALID_TIME_LIMIT)
 
     def refuse(self, error: RefusedError) -> None:
         """Use up an id if Slurm would. A front end calls this for what it refuses itself."""
@@ -112,7 +123,7 @@ class Submitter:
         if request.time_min:
             if request.time_min > limit:
                 raise RefusedError(Refusal.INVALID_TIME_MIN)
-            job.limit = request.time_min if limit > terms.max_limit else limit
+            job.limit = min(limit, max(request.time_min, terms.max_limit))
         if nice < 0 and not self._site.is_operator(request.user):
             raise RefusedError(Refusal.INVALID_NICE)
         if request.licenses or request.reservation:

@@ -1,5 +1,8 @@
 """Starting a job's script on its first node."""
 
+import posixpath
+from contextlib import suppress
+
 from simcore.cluster.jobs import Job
 from simcore.execution.front_end import Script
 from simcore.execution.records import NO_OUTPUT_SIGNAL, RunningStep, StepRecord
@@ -11,7 +14,9 @@ from simcore.shell.kernel import Kernel, Process
 def open_output(
     kernel: Kernel, files: Files, path: str, append: bool, proc: Process | None = None
 ) -> int:
-    """The stream always appends, so that several jobs can share a file."""
+    """Missing folders are made. The stream always appends, so that jobs can share a file."""
+    with suppress(FsError):  # opening the file then says what is wrong
+        files.makedirs(posixpath.dirname(path) or ".")
     if not append:
         kernel.release(kernel.open(files, path, "w", proc))
     return kernel.open(files, path, "a", proc)
@@ -43,7 +48,7 @@ def start_script(running: RunningSteps, job: Job, record: StepRecord, script: Sc
             env[script.pid_variable] = str(pid)
             step.tasks.append(pid)
         except FsError as error:
-            code = running.hooks.cannot_execute(step.errors, host, script.argv[0], error)
+            code = running.hooks.cannot_execute(step.errors, script.argv[0], error)
             running.task_ended(step, 0, code)
     finally:
         kernel.fs.writer = ()

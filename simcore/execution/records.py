@@ -72,8 +72,7 @@ class RunningStep(Struct, omit_defaults=True):
     overlaps: bool = False
     errors: int = NULL  # the stream for messages about it
     tasks: list[int] = field(default_factory=list)  # the pids that have not ended
-    # Accounting keeps the exit code of only the last task on each node, and not of these.
-    uncounted: list[int] = field(default_factory=list)
+    uncounted: list[int] = field(default_factory=list)  # only labs up to 0.2.0 have any
     worst: tuple[int, int] = (0, 0)  # signal and exit code
     forced: StepState | None = None  # the state that it ends in, once it has been aborted
     announced: bool = False  # whether the user has been told that it was cancelled

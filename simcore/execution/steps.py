@@ -66,24 +66,31 @@ class RunningSteps:
         try:
             files.enter(folder)
         except FsError as error:
-            self.hooks.cannot_enter(errors, files.host, folder, error)
+            self.hooks.cannot_enter(errors, folder, error)
             return "/tmp"
         return folder
 
-    def announce_end(self, step: RunningStep, cause: JobState | None = None) -> None:
+    def announce_end(
+        self, step: RunningStep, cause: JobState | None = None, signal: int = SIGTERM
+    ) -> None:
         if not step.announced:
             step.announced = True
-            self.hooks.step_cancelled(step, cause)
+            self.hooks.step_cancelled(step, cause, signal)
 
     def abort(
-        self, step: RunningStep, cause: JobState | None = None, *, tell_launcher: bool = True
+        self,
+        step: RunningStep,
+        cause: JobState | None = None,
+        *,
+        signal: int = SIGTERM,
+        tell_launcher: bool = True,
     ) -> None:
         """Mark a step as cancelled, and say so. The caller then signals it."""
         if step.forced is None:
             step.forced = "CANCELLED"
             if tell_launcher:
                 self.hooks.step_aborted(step)
-            self.announce_end(step, cause)
+            self.announce_end(step, cause, signal)
 
     def signal(self, step: RunningStep, signal: int) -> None:
         """Children first, so that a shell with a trap sees what became of its command."""
@@ -116,7 +123,7 @@ class RunningSteps:
         if step and proc.pid in step.tasks:
             step.record.limit = ended.limit or step.record.limit
             step.tasks.remove(proc.pid)
-            self.task_ended(step, ended.signal, 0 if proc.pid in step.uncounted else ended.code)
+            self.task_ended(step, ended.signal, ended.code)
 
     def _close(self, step: RunningStep) -> None:
         record, allocation = step.record, self._allocations[step.record.job]

@@ -7,6 +7,7 @@ from msgspec import Meta, field
 
 from simcore.cluster.spec import Account, Association, Qos
 from simcore.datafiles import Place
+from simcore.execution.messages import Log, Severity
 from simcore.exercises.slices import WorkloadSlice
 from simcore.lab.answers import Question
 from simcore.lab.queries import Aid
@@ -14,7 +15,8 @@ from simcore.network import Network
 from simcore.programs.application import Application, Value
 from simcore.programs.environments.modules import Module
 from simcore.remote.laptop import Laptop
-from simcore.units import SECOND
+from simcore.shell.fs.layout import USER_NAME
+from simcore.units import SECOND, parse_span
 from simcore.workloads.injections import Span, TimedInjection
 from simcore.workloads.load import Declared, Load
 
@@ -205,6 +207,19 @@ class Software(Declared, frozen=True, kw_only=True):
     programs: Annotated[dict[str, Program], Meta(max_length=30)] = {}
 
 
+class LogLine(Declared, frozen=True, kw_only=True):
+    """From `at` on, `text` is in the `log` of `nodes`. `level` is for the kernel's."""
+
+    nodes: str
+    text: Annotated[str, Meta(pattern=r"^[^\n]*$", max_length=300)]
+    at: Span = 0
+    log: Log = "kernel"
+    level: Severity = "err"
+
+    def __post_init__(self) -> None:
+        parse_span(self.at)
+
+
 class Setting(Declared, frozen=True, kw_only=True):
     """The keys that a variant fills in: any value in them may hold {{ formulas }}."""
 
@@ -213,6 +228,8 @@ class Setting(Declared, frozen=True, kw_only=True):
     associations: tuple[Association, ...] = ()
     qos: tuple[Qos, ...] = ()
     operator: bool = False
+    users: Annotated[tuple[Annotated[str, Meta(pattern=USER_NAME)], ...], Meta(max_length=50)] = ()
+    node_logs: Annotated[tuple[LogLine, ...], Meta(max_length=100)] = ()
     laptop: Laptop | bool = False
     login_names: Annotated[tuple[HostName, ...], Meta(max_length=10)] = ()
     home_quota_mb: Annotated[int, Meta(ge=1)] | None = None

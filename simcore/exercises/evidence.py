@@ -16,8 +16,10 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from simcore.cluster import nodesets
+from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED
-from simcore.engine.log import Logged
+from simcore.engine.log import LogEntry, Logged
+from simcore.exercises.administration import read_administration
 from simcore.exercises.job_history import Record, RecordReader, read_history
 from simcore.exercises.sources import Sources
 from simcore.hardware.simulated import SimulatedHardware
@@ -73,7 +75,7 @@ class Evidence(Struct, frozen=True):
             any(not job["preset"] or job["cancelled_by_student"] for job in records["jobs"])
             or any(not run["job"] and run["start"] > 0 for run in records["runs"])
             or any(answer is not None for answer in records["answers"].values())
-            or any(records["cluster"].get(key) for key in ("orders", "logins"))
+            or any(records["cluster"].get(key) for key in ("orders", "logins", "changes"))
             or bool(self.trials)
         )
 
@@ -144,6 +146,8 @@ class _Reader(RecordReader):
                 "end": self.time(reservation.end),
                 "nodes": self.names(self.controller.nodes.parse(reservation.nodes)),
                 "flags": [flag.upper() for flag in reservation.flags],
+                "users": list(reservation.users),
+                "accounts": list(reservation.accounts),
             }
             for reservation in (*past, *self.controller.reservations.values())
         ]
@@ -154,6 +158,8 @@ class _Reader(RecordReader):
             "nodes": self.controller.nodes.count,
             "orders": list(self.orders()),
             "jobs": self.others() if self.controller.operators else [],
+            **read_administration(self),
+            "changes": sum(map(self.is_change, self.controller.log)),
             "cloud": self.cloud(),
             "logins": list(map(self.dated, self.lab.world.access.state.logins)),
             "transfers": list(map(self.dated, self.lab.world.access.state.transfers)),
@@ -161,6 +167,11 @@ class _Reader(RecordReader):
 
     def dated(self, event: Login | Transfer) -> Record:
         return deepcopy(asdict(event)) | {"at": self.time(event.at)}
+
+    def is_change(self, entry: LogEntry) -> bool:
+        """Whether an operator changed accounting, a partition or slurm.conf."""
+        by_hand = entry.by == "slurmdbd" or entry.by in self.controller.operators
+        return entry.event is Logged.RECONFIGURED and by_hand
 
     def orders(self) -> Iterator[Record]:
         """What the student has done to nodes, as an operator."""
@@ -175,7 +186,9 @@ class _Reader(RecordReader):
 
     def others(self) -> list[Record]:
         """The latest jobs of other users."""
-        jobs = self.controller.history(since=self.lab.started_at)
+        lives: dict[int, list[Job]] = {}
+        for run in self.controller.history(since=self.lab.started_at, duplicates=True):
+            lives.setdefault(run.id, []).append(run)
         return [
             {
                 "id": job.id,
@@ -189,8 +202,15 @@ class _Reader(RecordReader):
                 "limit": None if job.limit >= UNLIMITED else job.limit / SECOND,
                 "hosts": self.names(job.nodes),
                 "restarts": job.restarts,
+                "earlier_states": [run.state.value for run in earlier],
+                "account": job.account,
+                "qos": job.qos,
+                "cpus": job.cpus or job.demand.size,
+                "held": bool(job.held) and not job.finished,
+                "reservation": job.request.reservation,
+                "cancelled_by_student": job.cancelled_by == self.lab.session.user,
             }
-            for job in jobs[-MAX_OTHER_JOBS:]
+            for *earlier, job in list(lives.values())[-MAX_OTHER_JOBS:]
             if job.user != self.lab.session.user
         ]
 

@@ -8,9 +8,12 @@ from msgspec.structs import replace
 
 from simcore.cluster.conf.builtin import builtin_cluster
 from simcore.cluster.conf.reader import read_cluster
+from simcore.cluster.nodes import NodeTable
+from simcore.cluster.refusals import RefusedError
 from simcore.cluster.spec import ClusterSpec
 from simcore.datafiles import FileError, Place, Problem
 from simcore.errors import InputError
+from simcore.execution.messages import NodeMessage
 from simcore.exercises.definition import ACCOUNTING, SPAN_UNITS, Program, Setting, is_program_text
 from simcore.exercises.exercise import SETUP, Exercise, Variant
 from simcore.exercises.hosting import cluster_on
@@ -18,7 +21,7 @@ from simcore.formulas.templates import fill, fill_value
 from simcore.lab.answers import AnswerSheet
 from simcore.lab.events import Event
 from simcore.lab.lab import Lab
-from simcore.lab.setup import Setup, create_lab
+from simcore.lab.setup import TIME_ZERO, Setup, create_lab
 from simcore.programs.application import Application
 from simcore.programs.catalogue import builtin_applications, check_application, with_parameters
 from simcore.remote.laptop import Laptop
@@ -115,6 +118,8 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         time_scale=setting.time_scale,
         memory_scale=setting.memory_scale,
         operator=setting.operator,
+        classmates=tuple(name for name in dict.fromkeys(setting.users) if name != user),
+        node_messages=_node_messages(exercise, setting, cluster),
         login_names=setting.login_names,
         laptop=Laptop() if setting.laptop is True else setting.laptop or None,
         laptop_files=folder_filled(exercise, "laptop", names),
@@ -124,6 +129,19 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         sheet=AnswerSheet(variant.seed, setting.questions),
         watches_files=bool(setting.inspect or exercise.rules.trials or exercise.rules.commands),
     )
+
+
+def _node_messages(exercise: Exercise, setting: Setting, cluster: ClusterSpec) -> list[NodeMessage]:
+    messages = []
+    for number, line in enumerate(setting.node_logs):
+        with exercise.blame("node_logs", number):
+            try:
+                NodeTable(cluster).parse(line.nodes)
+            except RefusedError:
+                raise InputError(f"the cluster has no nodes {line.nodes}") from None
+        at = TIME_ZERO + parse_span(line.at)
+        messages.append(NodeMessage(at, line.nodes, line.log, line.level, line.text))
+    return messages
 
 
 def folder_filled(

@@ -1,6 +1,5 @@
 """Builds a new lab from a description of its starting point."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from posixpath import dirname, join
@@ -8,6 +7,7 @@ from typing import Final
 
 from simcore.cluster.spec import ClusterSpec
 from simcore.errors import InputError
+from simcore.execution.messages import NodeMessage
 from simcore.hardware.simulated import SimulatedHardware
 from simcore.lab.answers import AnswerSheet
 from simcore.lab.driving import finish, printed
@@ -21,6 +21,7 @@ from simcore.programs.application import Application
 from simcore.programs.environments.modules import Module, add_module
 from simcore.remote.laptop import Laptop, set_up_laptop
 from simcore.shell.fs import LAPTOP, Files, FsError, add_user
+from simcore.shell.fs.layout import is_user_name
 from simcore.shell.material import Origin, Stock
 from simcore.sites.model import Site
 from simcore.units import SECOND, Millis, parse_span
@@ -48,6 +49,7 @@ class Setup:
     home_quota_mb: int | None = None
     operator: bool = False
     classmates: tuple[str, ...] = ()  # other users with a home folder
+    node_messages: Sequence[NodeMessage] = ()
     hidden: tuple[Aid, ...] = ()
     sheet: AnswerSheet = field(default_factory=AnswerSheet)
     watches_files: bool = False
@@ -77,7 +79,7 @@ def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
 
 def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     """A lab at time zero with no terminal and no shell, and the jobs that its script queued."""
-    if not re.fullmatch(r"[a-z_][a-z0-9_.-]{0,31}", setup.user) or setup.user == "root":
+    if not is_user_name(setup.user):
         raise InputError(f"{setup.user!r} cannot be a user name: use lower-case letters and digits")
     starts = [TIME_ZERO + parse_span(job.at) for job in setup.load.jobs]
     starts += [TIME_ZERO - parse_span(model.warm_up) for model in setup.load.models]
@@ -133,6 +135,7 @@ def _furnish(lab: Lab, setup: Setup) -> None:
             add_module(lab.world.programs, module, applications)
         except FsError as error:
             raise InputError(f"cannot create the module {module.name}: {error}") from None
+    lab.world.front_end.state.node_messages.lines += setup.node_messages
     if setup.operator:
         lab.world.front_end.appoint_operator(setup.user)
 

@@ -6,6 +6,7 @@ from typing import Final, Literal, TypeAlias
 from msgspec import Struct
 
 from simcore.cluster.jobs import Job
+from simcore.cluster.states import Power
 from simcore.execution.executor import Executor
 from simcore.remote.keys.public import PublicKey, pack
 from simcore.shell.commands.system.identity import address_of
@@ -96,9 +97,11 @@ class Access:
         return name if origin != LAPTOP and self.is_node(name) else None
 
     def is_down(self, host: str) -> bool:
+        """A node that an operator has only set DOWN still answers."""
         node = self.controller.nodes.numbers.get(host)
         statuses = [] if node is None else self.controller.node_statuses((node, node + 1))
-        return any(status.condition.down for _, status, _ in statuses)
+        conditions = (status.condition for _, status, _ in statuses)
+        return any(each.not_responding or each.power is not Power.ON for each in conditions)
 
     def job_on(self, host: str, user: str) -> Job | None:
         """The user's newest job on a node, which adopts their logins there."""

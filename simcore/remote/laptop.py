@@ -9,7 +9,7 @@ from msgspec import Meta
 from simcore.errors import InputError
 from simcore.remote.access import Access
 from simcore.shell.fs import LAPTOP, Files
-from simcore.shell.fs.layout import add_laptop
+from simcore.shell.fs.layout import USER_NAME, add_laptop
 from simcore.workloads.load import Declared
 
 _ONLY_ON_CLUSTERS: Final = (
@@ -25,7 +25,7 @@ PS1='\u@\h:\w\$ '
 class Laptop(Declared, frozen=True, kw_only=True):
     """`password` is the student's on the cluster. With null, the cluster takes only keys."""
 
-    user: Annotated[str, Meta(pattern=r"^(?!root$)[a-z_][a-z0-9_.-]{0,31}$")] = "you"
+    user: Annotated[str, Meta(pattern=USER_NAME)] = "you"
     password: Annotated[str, Meta(min_length=1, max_length=100)] | None = "practice"
     has_key: bool = False
     welcome: Annotated[str, Meta(max_length=2000)] | None = None

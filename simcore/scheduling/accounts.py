@@ -65,10 +65,13 @@ class Accounts:
         self.usages.setdefault(key, Usage(user, account, self._started_at, past, 0.0, past))
         self._factors = None
 
+    def default_account(self, user: str) -> str:
+        return self._defaults.get(user, "root" if user == "root" else self._spec.default_account)
+
     def choose(self, user: str, account: str, qos: str) -> tuple[str, str]:
         """The account and QOS that a job gets."""
         enforced = self._spec.settings.enforce_associations
-        default = self._defaults.get(user, "root" if user == "root" else self._spec.default_account)
+        default = self.default_account(user)
         account = account.lower() if account.lower() in self.accounts else account or default
         if (user, account) not in self.associations:
             if enforced and account != default:

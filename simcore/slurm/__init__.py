@@ -1,4 +1,4 @@
 """Slurm's front end: its commands, variables, labels, messages and advice."""
 
-RELEASE = "22.05.8"
+RELEASE = "26.05.5"
 VERSION = f"slurm-wlm {RELEASE}"

@@ -8,6 +8,7 @@ from simcore.errors import InputError
 BAD_OPTION = 255
 PARTITION_OBSTACLE = "Requested partition configuration not available now"
 BAD_GRES = "Invalid generic resource (gres) specification"
+BAD_TRES = "Invalid Trackable RESource (TRES) specification"
 WRONG_SHAPE = "Socket, core and/or thread specification can not be satisfied"
 _NODE_CONFIGURATION = "Requested node configuration is not available"
 REFUSAL_TEXTS = {
@@ -20,6 +21,8 @@ REFUSAL_TEXTS = {
     Refusal.INVALID_NODE_NAME: "Invalid node name specified",
     Refusal.INVALID_FEATURE: "Invalid feature specification",
     Refusal.INVALID_GRES: BAD_GRES,
+    Refusal.INVALID_TRES: BAD_TRES,
+    Refusal.NO_PREEMPTION: "Preemption is required but is disabled on this system",
     Refusal.INVALID_LICENSES: "Invalid license specification",
     Refusal.INVALID_NICE: "Invalid --nice value",
     Refusal.INVALID_ARRAY: "Invalid job array specification",
@@ -46,6 +49,7 @@ REFUSAL_TEXTS = {
     Refusal.RESERVATION_OVERLAP: "Requested reservation overlaps with another reservation",
     Refusal.RESERVATION_IN_USE: "Requested reservation is in use",
     Refusal.INVALID_NODE_STATE: "Invalid node state specified",
+    Refusal.INVALID_NODE_TRANSITION: "Invalid node state transition",
     Refusal.ACCESS_DENIED: "Access/permission denied",
     Refusal.JOB_FINISHED: "Job/step already completing or completed",
     Refusal.JOB_NOT_PENDING: "Job is no longer pending execution",

@@ -4,6 +4,9 @@ Advice, views and an operator's files are imported on first use, as commands are
 here would slow the start of every `batchlab shell`.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 from msgspec import Struct, field
 
 from simcore.advice import Diagnosis, Explanation, Mark
@@ -15,6 +18,7 @@ from simcore.engine.controller import Controller
 from simcore.errors import InputError
 from simcore.execution.executor import Executor
 from simcore.execution.front_end import Origin
+from simcore.execution.messages import NodeMessages
 from simcore.programs.records import Run
 from simcore.shell.kernel import Kernel, Process
 from simcore.slurm.launch.crontabs import Crontabs
@@ -28,6 +32,7 @@ class SlurmState(Struct):
     mail: MailState = field(default_factory=MailState)
     submissions: SubmissionsState = field(default_factory=SubmissionsState)
     crontabs: Crontabs = field(default_factory=Crontabs)
+    node_messages: NodeMessages = field(default_factory=NodeMessages)
 
 
 class Slurm:
@@ -38,6 +43,8 @@ class Slurm:
         self.mailbox = Mailbox(controller, state.mail)
         for service in (self._submissions, self.hooks, self.mailbox, state.crontabs):
             kernel.attach(service)
+        kernel.attach(state.node_messages)
+        kernel.fs.local_logs = self._local_logs
         kernel.completers.update(job=self._own_jobs, partition=self._partitions)
 
     def label(self, job: Job) -> str:
@@ -91,6 +98,12 @@ class Slurm:
             from simcore.slurm.admin.operators import write_logs
 
             write_logs(self._kernel.service(Executor))
+
+    def _local_logs(self, host: str) -> dict[str, Callable[[], bytes]]:
+        from simcore.slurm.admin.node_logs import slurmd_log
+
+        is_node = host in self._controller.nodes.numbers
+        return {"slurmd.log": partial(slurmd_log, self._kernel, host)} if is_node else {}
 
     def _own_jobs(self, proc: Process) -> list[str]:
         jobs = (job for job in self._controller.jobs.values() if job.user == proc.user)

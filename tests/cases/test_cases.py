@@ -17,18 +17,30 @@ CASES = [
     *sorted(SHARED.glob("bash-cases/*.sh")),
     *sorted(SHARED.glob("day-one/cases/*.sh")),
     *sorted(SHARED.glob("lmod-cases/*.sh")),
-    *sorted(SHARED.glob("slurm-oracle/cases/*.sh")),
-    *sorted(SHARED.glob("slurm-oracle/site-cases/scontrol*.sh")),
+    *sorted(SHARED.glob("slurm-oracle/cases-26.05/*.sh")),
+    *sorted(SHARED.glob("slurm-oracle/site-cases/*.sh")),
 ]
 # What a recording holds in place of text that differs from run to run.
 MASKS = {
     "YYYY-MM-DDThh:mm:ss": r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d",
     "Www Mmm DD hh:mm:ss YYYY": r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d \d{4}",
+    ".mmm]": r"\.(?:\d{3}|mmm)\]",
+    "=EPOCH": r"=(?:\d+|EPOCH)",
+    "SLUID=ID": r"SLUID=(?:s[0-9A-Z]{13}|ID)",
     ": PID ": r": +(?:\d+|PID) ",
     ":PID": r":(?:\d+|PID)",
     "=PID": r"=(?:\d+|PID)",
     ":ss": r":(?:\d\d|ss)",
 }
+# Two slips of Slurm 26.05 that batchlab does not copy.
+SLIPS = {r"(?<=:ss) a(?= using )": "", r"(?m)(^slurm_\w+ error:)(?=\S)": r"\1 "}
+
+
+def recorded(script):
+    text = script.with_suffix(".out").read_bytes().decode(errors="surrogateescape")
+    for slip, meant in SLIPS.items():
+        text = re.sub(slip, meant, text)
+    return text
 
 
 def administer(lab, commands):
@@ -61,7 +73,7 @@ def masked_like(recording, output):
     """The output, where each line that fits the recording's masks is replaced by that line."""
     lines = output.split("\n")
     for number, expected in enumerate(recording.split("\n")[: len(lines)]):
-        parts = re.split(f"({'|'.join(MASKS)})", expected)
+        parts = re.split(f"({'|'.join(map(re.escape, MASKS))})", expected)
         if re.fullmatch("".join(MASKS.get(p) or re.escape(p) for p in parts), lines[number]):
             lines[number] = expected
     return "\n".join(lines)
@@ -70,7 +82,7 @@ def masked_like(recording, output):
 @pytest.mark.parametrize("script", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
 class TestCase:
     def test_it_prints_what_was_recorded(self, script):
-        recording = script.with_suffix(".out").read_bytes().decode(errors="surrogateescape")
+        recording = recorded(script)
         assert masked_like(recording, run(script, fuel=100_000)) == recording
 
     def test_it_prints_the_same_when_saved_and_restored_at_every_step(self, script):

@@ -236,9 +236,9 @@ def test_the_parts_of_a_heterogeneous_job_share_no_node(cluster):
     assert [hosts(cluster, part) for part in cluster.find(job.id)] == ["node01", "node[02-03]"]
 
 
-def test_a_job_too_long_for_its_partition_runs_for_its_minimum_time(cluster):
+def test_a_job_too_long_for_its_partition_is_cut_if_it_has_a_minimum_time(cluster):
     job = submit(cluster, 60, partitions=("debug",), time_min=10 * MINUTE)
-    assert (job.state, job.limit) == (JobState.RUNNING, 10 * MINUTE)
+    assert (job.state, job.limit) == (JobState.RUNNING, 30 * MINUTE)
 
 
 def test_old_jobs_leave_the_snapshot_and_stay_in_the_history():

@@ -1,4 +1,4 @@
-"""Nodes and tasks, as real Slurm 22.05 gave them to the same sequences of requests."""
+"""Nodes and tasks, as real Slurm 26.05 gave them to the same sequences of requests."""
 
 import pytest
 from msgspec.structs import replace
@@ -30,11 +30,11 @@ RECORDED = {
     "partly used nodes": [
         ({"nodelist": "node03", "tasks": 2}, "node03"),
         ({"nodelist": "node06", "tasks": 3}, "node06"),
-        ({"tasks": 1}, "node06"),
-        ({"tasks": 2}, "node07"),
-        ({"tasks": 5}, "node[07-08]"),
-        ({"tasks": 4}, "node01"),
-        ({"tasks": 2, "min_nodes": 2}, "node[02-03]"),
+        ({"tasks": 1}, "node01"),
+        ({"tasks": 2}, "node03"),
+        ({"tasks": 5}, "node[01-02]"),
+        ({"tasks": 4}, "node04"),
+        ({"tasks": 2, "min_nodes": 2}, "node[05-06]"),
     ],
     "tasks fill the gaps of several nodes": [
         ({"tasks": 3}, "node01"),

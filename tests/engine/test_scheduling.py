@@ -37,7 +37,7 @@ def test_a_short_job_is_backfilled_and_a_long_one_waits():
     wait(cluster, 0.1)
     assert [cluster.reason(job) for job in jobs] == ["None", "Resources", "Priority", "None"]
     assert (hosts(cluster, jobs[3]), jobs[3].backfilled) == ("node07", True)
-    assert [node for node in range(10) if node_status(cluster, node).planned] == [7]
+    assert [node for node in range(10) if node_status(cluster, node).planned] == [6, 7]
     assert cluster.expected(jobs[1]).start == 30 * MINUTE
     assert cluster.explain(jobs[1]).running == (1, 4)
     assert cluster.explain(jobs[2]).would_delay == (2,)

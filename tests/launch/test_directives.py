@@ -19,7 +19,7 @@ def options(*lines):
         ("#SBATCH --job-name=“job”", {"job-name": "“job”"}),
         ("#SBATCH --output=$HOME/x.out", {"output": "$HOME/x.out"}),
         ("#SBATCH --requeue --no-requeue", {"no-requeue": ""}),
-        ("#SBATCH --mail-type=begin --mail-type=End", {"mail-type": "begin,End"}),
+        ("#SBATCH --mail-type=begin --mail-type=End", {"mail-type": "End"}),
         (
             "#PBS -l nodes=2:ppn=3,walltime=1:00:00",
             {"nodes": "2", "ntasks": "6", "time": "1:00:00"},

@@ -92,7 +92,9 @@ def test_an_interactive_job_ends_at_its_time_limit(student):
 
 
 def test_salloc_keeps_the_shell_on_the_login_node(student):
-    assert student.type("salloc -N 2") == "salloc: Granted job allocation 1\n"
+    assert student.type("salloc -N 2") == (
+        "salloc: Granted job allocation 1\nsalloc: Nodes node[01-02] are ready for job\n"
+    )
     assert student.type("hostname\nsrun hostname") == "login1\nnode01\nnode02\n"
     assert "salloc: Relinquishing job allocation 1" in student.type("exit")
     assert student.job(1).state is JobState.COMPLETED

@@ -84,7 +84,7 @@ def test_programs_in_the_background_share_the_cpus_of_their_job(student):
 @pytest.mark.parametrize("launch", ["./assemble", "srun ./assemble"])
 def test_a_program_that_outgrows_its_job_is_killed_for_memory(student, launch):
     output = student.submit("-t 200", launch)
-    assert "Detected 1 oom-kill event(s)" in output
+    assert "Detected 1 oom_kill event in" in output
     assert student.job(1).state is JobState.OUT_OF_MEMORY
     assert student.runs[0].result == "out_of_memory"
     assert student.steps(1)[-1].max_rss_kb == 2048 * 1024

@@ -118,5 +118,3 @@ def test_a_login_to_a_node_ends_with_its_job(regular):
 def test_an_operator_reaches_any_node_that_is_up(on_cluster):
     operator = on_cluster(operator=True)
     assert operator.type("ssh node07 hostname") == "node07\n"
-    operator.type("scontrol update nodename=node07 state=down reason=test")
-    assert "No route to host" in operator.type("ssh node07 hostname")

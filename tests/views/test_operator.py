@@ -1,4 +1,4 @@
-"""The expected lines are those that Slurm 22.05 printed for its administrator."""
+"""What an operator can change, and what then follows for jobs and nodes."""
 
 import pytest
 
@@ -30,7 +30,10 @@ def test_drained_and_down_nodes_show_with_their_reasons(run):
     ("command", "message"),
     [
         ("update nodename=node01 state=drain", "You must specify a reason"),
-        ("update nodename=node01 state=resume", "slurm_update error: Invalid node state specified"),
+        (
+            "update nodename=node01 state=resume",
+            "slurm_update error: Invalid node state transition",
+        ),
         ("update nodename=zz state=down reason=x", "slurm_update error: Invalid node name"),
         ("update partitionname=zz state=down", "slurm_update error: Invalid partition name"),
         ("create reservation duration=5 nodes=node01 users=root", "A start time must be given."),

@@ -106,13 +106,13 @@ def test_json_and_yaml_hold_the_same_records(terminal):
     run = terminal()
     run("sbatch -J a/b --wrap 'srun true; sleep 60'\nsleep 5")
     for command in ("squeue", "sinfo", "sacct"):
-        with_nulls = run(f"{command} --json").replace(': ""', ": null")
-        assert json.loads(with_nulls) == yaml.safe_load(run(f"{command} --yaml"))
+        as_yaml = run(f"{command} --yaml").replace("--yaml", "--json")
+        assert json.loads(run(f"{command} --json")) == yaml.safe_load(as_yaml)
     assert "\n- !!map\n  !!str account: !!str " in run("squeue --yaml")
     job = json.loads(run("sacct --json"))["jobs"][0]
     assert (job["name"], [step["step"]["id"] for step in job["steps"]]) == (
         "a/b",
-        ["batch", "extern", 0],
+        ["1.batch", "1.extern", "1.0"],
     )
 
 

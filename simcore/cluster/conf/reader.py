@@ -174,15 +174,16 @@ def _preemption(given: _Given, records: ConfRecords) -> PreemptSettings:
 
 def _settings(given: _Given, records: ConfRecords) -> Settings:
     sharing = ("select/cons_tres", "select/cons_res", "select/cray_aries")
-    shared = given.flags("SelectType", "select/linear", *sharing).keys() & sharing
+    linear = "select/linear" in given.flags("SelectType", "select/linear", *sharing)
+    consumed = given.peek("SelectTypeParameters").lower() or ("" if linear else "cr_core_memory")
     units = ("cr_cpu", "cr_cpu_memory", "cr_core", "cr_core_memory", "cr_memory")
     chosen = given.flags("SelectTypeParameters", *units)
     enforced = given.flags("AccountingStorageEnforce", "associations", "qos", *_ENFORCE_LIMITS)
-    multifactor = "priority/multifactor"
-    priority = multifactor in given.flags("PriorityType", "priority/basic", multifactor)
+    basic = "priority/basic"
+    priority = basic not in given.flags("PriorityType", basic, "priority/multifactor")
     return Settings(
-        whole_nodes=not shared,
-        track_memory="_memory" in given.peek("SelectTypeParameters").lower(),
+        whole_nodes=linear,
+        track_memory="_memory" in consumed,
         allocate_cores=not chosen.keys() & {"cr_cpu", "cr_cpu_memory"},
         enforce_associations=bool(enforced),
         enforce_limits=bool(enforced.keys() & _ENFORCE_LIMITS),

@@ -3,7 +3,14 @@
 from msgspec import Struct
 
 from simcore.cluster.conf import keys
-from simcore.cluster.spec import ClusterSpec, NodeGroup, Partition, PreemptMode, PreemptSettings
+from simcore.cluster.spec import (
+    ClusterSpec,
+    NodeGroup,
+    Partition,
+    PreemptMode,
+    PreemptSettings,
+    Settings,
+)
 
 
 def _pairs(table: dict[str, keys.Key], value: Struct, default: Struct | None) -> dict[str, str]:
@@ -43,6 +50,13 @@ def _preemption(settings: PreemptSettings, *, defaults: bool) -> dict[str, str]:
     return pairs | {"PreemptParameters": ",".join(flags)}
 
 
+def consumed_resources(settings: Settings) -> str:
+    """The value of SelectTypeParameters."""
+    unit = "" if settings.whole_nodes else "_CORE" if settings.allocate_cores else "_CPU"
+    consumed = unit + ("_MEMORY" if settings.track_memory else "")
+    return consumed and f"CR{consumed}"
+
+
 def plain_settings(spec: ClusterSpec, *, defaults: bool = False) -> dict[str, str]:
     """Everything but nodes and partitions, by key. Keys at their default only with `defaults`."""
     settings = spec.settings
@@ -51,8 +65,6 @@ def plain_settings(spec: ClusterSpec, *, defaults: bool = False) -> dict[str, st
         scheduler["policy"] = spec.policy
     parameters = [f"{name}={text}" for name, text in scheduler.items()]
     parameters += ["enable_user_top"] * settings.scheduler.user_top
-    unit = "" if settings.whole_nodes else "_CORE" if settings.allocate_cores else "_CPU"
-    consumed = unit + ("_MEMORY" if settings.track_memory else "")
     enforced = "associations,limits,qos" if settings.enforce_limits else "associations,qos"
     pairs = {
         "ClusterName": spec.name,
@@ -61,7 +73,7 @@ def plain_settings(spec: ClusterSpec, *, defaults: bool = False) -> dict[str, st
         "SchedulerParameters": ",".join(parameters),
         "DependencyParameters": "kill_invalid_depend" * settings.scheduler.kill_invalid_depend,
         "SelectType": "select/linear" if settings.whole_nodes else "select/cons_tres",
-        "SelectTypeParameters": consumed and f"CR{consumed}",
+        "SelectTypeParameters": consumed_resources(settings),
         "AccountingStorageEnforce": enforced * settings.enforce_associations,
         "Licenses": ",".join(f"{name}:{count}" for name, count in spec.licenses.items()),
         **spec.extra,

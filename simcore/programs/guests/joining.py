@@ -78,4 +78,4 @@ def report_lost_rank(proc: Process, rank: int, code: int, signal: int, has_abort
         mpirun.failure = Exit(mpirun.pids[rank], code, signal, (), 0, 0, "")
         mpirun.has_aborted = has_aborted
     elif launch_of(proc)[2] > 1 and (step := running.step_of(proc.group)):
-        running.abort(step)
+        running.abort(step, signal=SIGKILL)

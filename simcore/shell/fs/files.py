@@ -42,6 +42,8 @@ class Files(Walker):
         self.fs.spend(len(inode.entries) // 4)
         if inode.source == "commands":
             return sorted({*inode.entries, *self.commands})
+        if inode.source == "logs":
+            return sorted({*inode.entries, *self.fs.local_logs(self.host)})
         return sorted(inode.entries)
 
     def enter(self, path: str) -> None:

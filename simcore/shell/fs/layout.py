@@ -1,6 +1,8 @@
 """The tree that every lab starts with."""
 
+import re
 from typing import Final
+from zlib import crc32
 
 from simcore.blobs import Blobs
 from simcore.shell.fs.files import Files
@@ -13,6 +15,8 @@ SCRATCH_BYTES: Final = 1 << 40
 _LAPTOP_BYTES: Final = 256 << 30
 MAX_FILES: Final = 20_000
 _FIRST_UID: Final = 1000
+_SLURM_USER: Final = 64030
+USER_NAME: Final = r"^(?!root$)[a-z_][a-z0-9_.-]{0,31}$"
 
 _OS_RELEASE = b'NAME="Batchlab Linux"\nID=batchlab\nPRETTY_NAME="Batchlab Linux (simulated)"\n'
 _DEVICES = {
@@ -65,14 +69,14 @@ def _add_system(root: Files) -> None:
     root.write("/etc/passwd", b"root:x:0:0:root:/root:/bin/bash\n")
 
 
-def _add_account(root: Files, user: str) -> None:
-    uid = _FIRST_UID + len(root.stat("/home").entries)
+def _add_account(root: Files, user: str, uid: int = 0) -> None:
+    uid = uid or _FIRST_UID + len(root.stat("/home").entries)
     root.append("/etc/passwd", f"{user}:x:{uid}:{uid}::/home/{user}:/bin/bash\n".encode())
 
 
-def add_user(fs: FileSystem, user: str, home_bytes: int = HOME_BYTES) -> None:
+def add_user(fs: FileSystem, user: str, home_bytes: int = HOME_BYTES, uid: int = 0) -> None:
     root = Files(fs)
-    _add_account(root, user)
+    _add_account(root, user, uid)
     for area, limit in ((f"/home/{user}", home_bytes), (f"/scratch/{user}", SCRATCH_BYTES)):
         add_area(fs, area, user, limit)
 
@@ -87,3 +91,17 @@ def add_area(fs: FileSystem, path: str, user: str, limit: int, files: int = MAX_
 def user_ids(fs: FileSystem, host: str = "") -> dict[str, int]:
     lines = Files(fs, host=host).read("/etc/passwd").decode().splitlines()
     return {fields[0]: int(fields[2]) for fields in (line.split(":") for line in lines)}
+
+
+def is_user_name(name: str) -> bool:
+    return bool(re.fullmatch(USER_NAME, name))
+
+
+class UserIds(dict[str, int]):
+    """Those of /etc/passwd. The owners of background jobs get a number made from their name."""
+
+    def __init__(self, fs: FileSystem) -> None:
+        super().__init__(user_ids(fs), slurm=_SLURM_USER)
+
+    def __missing__(self, user: str) -> int:
+        return 2000 + crc32(user.encode()) % 50_000

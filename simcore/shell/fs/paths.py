@@ -65,6 +65,12 @@ class Walker:
                 -_number_for(name), Kind.FILE, 0o755, "root", directory.mtime,
                 length=len(content), tail=content, program=name,
             )  # fmt: skip
+        if directory.source == "logs" and (write := self.fs.local_logs(self.host).get(name)):
+            content = bytearray(write())
+            return Inode(
+                -_number_for(name), Kind.FILE, 0o644, "root", self.fs.now,
+                length=len(content), tail=content,
+            )  # fmt: skip
         if directory.source == "descriptors" and name.isascii() and name.isdigit():
             source = f"fd/{name}"
             return Inode(-_number_for(source), Kind.DEVICE, 0o666, "root", 0, source=source)

@@ -1,6 +1,6 @@
 """Inodes, their contents and quotas. Paths and permissions belong to `Files`."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from random import Random
 from typing import Final
 
@@ -52,6 +52,8 @@ class FileSystem:
         self.mounts: tuple[Mount, ...] = ()
         """A site's, in place of /home and /scratch."""
         self.hosts: Hosts = PlainHosts()
+        self.local_logs: Callable[[str], Mapping[str, Callable[[], bytes]]] = lambda host: {}
+        """The files that only this host has in its folder of logs, each with what writes it."""
         self.spend: Callable[[int], None] = lambda fuel: None
         """Takes the fuel for work that grows with a path or a file. It must not raise."""
         self.bulk = 0

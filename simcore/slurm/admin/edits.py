@@ -17,6 +17,7 @@ from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.views.view import View, failure, keyword
 
 MAX_ENTRIES: Final = 2000
+NO_USER_MODIFIED: Final = " Modified user associations...\n  Nothing modified"
 Entry = TypeVar("Entry", Account, Association, Qos)
 Pairs = list[tuple[str, str, str]]
 """A full key, then "+", "-" or "", then the value."""
@@ -134,9 +135,8 @@ class Edit:
             try:
                 entry = replace(entry, **self._fields(entry, pair))
             except ValueError:
-                raise _unknown(
-                    f"{pair[0].removesuffix('Level').lower()}{pair[1]}={pair[2]}"
-                ) from None
+                typed = (w for w in self._view.args.operands if w.lower().endswith(f"={pair[2]}"))
+                raise _unknown(next(typed, f"{pair[0]}={pair[2]}")) from None
         return entry
 
     def add(self, pairs: Pairs) -> None:
@@ -147,6 +147,9 @@ class Edit:
         if self.entity == "user":
             self._add_users(names, pairs)
         elif self.entity == "account":
+            if all(name in self._accounts for name in names):
+                known = f" Already existing account {{}} on cluster {self._cluster}"
+                raise failure("\n".join(map(known.format, names)))
             self._add_accounts([name for name in names if name not in self._accounts], pairs)
         else:
             self._add_qos([name for name in names if name not in self._qos], pairs)
@@ -165,11 +168,11 @@ class Edit:
             " Settings",
             f"  Description     = {added.description or 'Account Name'}",
             f"  Organization    = {added.organization or 'Parent/Account Name'}",
-            " Associations",
-            *(f"  A = {name:10.10} C = {self._cluster:10.10}" for name in names),
+            " Associations =",
+            *(f"  C = {self._cluster:10} A = {name:20}" for name in names),
         ]
-        if settings or _values(pairs, "Parent"):
-            self.lines += [" Settings", *settings, f"  Parent        = {added.parent}"]
+        settings += [f"  Parent        = {added.parent}"] * bool(_values(pairs, "Parent"))
+        self._report(" Settings", settings)
 
     def _add_users(self, names: list[str], pairs: Pairs) -> None:
         default = _values(pairs, "DefaultAccount")[:1]
@@ -177,9 +180,11 @@ class Edit:
         if not accounts:
             raise failure(" Need name of account to add user to.")
         for account in (account for account in accounts if account not in self._accounts):
-            self._view.proc.warn(
-                f" This account '{account}' doesn't exist.\n"
-                "        Contact your admin to add this account.\n"
+            self._view.proc.warn(f"No account {account} on cluster {self._cluster}, skipping.\n")
+        if not any(account in self._accounts for account in accounts):
+            raise failure(
+                "Nothing added.\nMake sure the accounts requested here have been added to the "
+                "system/cluster. (sacctmgr add account...)"
             )
         known = {user for user, _ in self._associations}
         keys = [(user, account) for user in names for account in accounts]
@@ -192,9 +197,11 @@ class Edit:
             self.lines += [" Adding User(s)", *(f"  {name}" for name in new)]
             self.lines += [" Settings =", f"  Default Account = {default[0]}"] if default else []
         self._set_default(names, default)
-        self.lines += [" Associations ="]
-        self.lines += [f"  U = {u:9.9} A = {a:10.10} C = {self._cluster:10.10}" for u, a in keys]
-        self.lines += [" Non Default Settings", *_settings(added, pairs)]
+        self._report(" Associations =", [self._association_line(*key) for key in keys])
+        self._report(" Non Default Settings", _settings(added, pairs))
+
+    def _association_line(self, user: str, account: str) -> str:
+        return f"  C = {self._cluster:10} A = {account:20} U = {user:9}"
 
     def _add_qos(self, names: list[str], pairs: Pairs) -> None:
         # As on Slurm, nobody may use a new QOS until it is granted.
@@ -239,7 +246,7 @@ class Edit:
         if not changes:
             raise failure(" You didn't give me anything to set")
         self._check_conditions(where)
-        names, start = self._names(where), f"  C = {self._cluster:10}"
+        names = self._names(where)
         if self.entity == "qos":
             chosen = [name for name in self._qos if name in names]
             self._qos |= {name: self._changed(self._qos[name], changes) for name in chosen}
@@ -255,10 +262,10 @@ class Edit:
             keys *= any(key != "DefaultAccount" for key, _, _ in changes)
             for key in keys:
                 self._associations[key] = self._changed(self._associations[key], changes)
-            lines = [f"{start} A = {account:20} U = {user:9}" for user, account in keys]
+            lines = [self._association_line(*key) for key in keys]
             self._report(" Modified user associations...", lines)
         if not self.lines:
-            raise failure(" Nothing modified")
+            raise failure(NO_USER_MODIFIED if self.entity == "user" else " Nothing modified")
 
     def _modify_accounts(self, names: list[str], changes: Pairs) -> None:
         start, keys = f"  C = {self._cluster:10}", {key for key, _, _ in changes}
@@ -266,9 +273,11 @@ class Edit:
         for name in names:
             account = self._accounts[name] = self._changed(self._accounts[name], changes)
             lines.append(f"{start} A = {name}" + f" of {account.parent}" * (name != "root"))
-            if any(key.startswith(("Max", "Qos")) for key in keys):
-                members = (user for user, owner in reversed(self._associations) if owner == name)
-                lines += [f"{start} A = {name:20} U = {user:9}" for user in members]
+            lines += [
+                self._association_line(user, owner)
+                for (user, owner), member in reversed(self._associations.items())
+                if owner == name and any(_inherits(member, key) for key in keys)
+            ]
         if keys & {"Description", "Organization"}:
             self._report(" Modified accounts...", [f"  {name}" for name in names])
         if keys - {"Description", "Organization"}:
@@ -321,6 +330,12 @@ class Edit:
         self._accounts = {k: replace(each, **without(each)) for k, each in self._accounts.items()}
         self._associations = {k: replace(e, **without(e)) for k, e in self._associations.items()}
         self._report(" Deleting QOS(s)...", [f"  {name}" for name in names])
+
+
+def _inherits(member: Association, key: str) -> bool:
+    if key.startswith("Max"):
+        return not LIMITS[key].text(member.limits)
+    return key == "QosLevel"
 
 
 def _qos_fields(key: str, sign: str, text: str) -> dict[str, object]:

@@ -72,6 +72,10 @@ LIMITS: Final = {
     "MaxNodesPerUser": Limit("MaxNodesPU", 10, "max_tres_per_user", "node"),
     "MinTRESPerJob": Limit("MinTRES", 13, "min_tres_per_job"),
     **dict.fromkeys(("MaxTRESPerAccount", "MaxTRESPA"), Limit("MaxTRESPA", 13)),
+    **dict.fromkeys(
+        ("MaxTRESRunMinsPerAccount", "MaxTRESRunMinsPA"), Limit("MaxTRESRunMinsPA", 22)
+    ),
+    **dict.fromkeys(("MaxTRESRunMinsPerUser", "MaxTRESRunMinsPU"), Limit("MaxTRESRunMinsPU", 22)),
     **dict.fromkeys(("MaxJobsPerAccount", "MaxJobsPA"), Limit("MaxJobsPA", 9)),
     **dict.fromkeys(("MaxSubmitJobsPerAccount", "MaxSubmitPA"), Limit("MaxSubmitPA", 11)),
 }

@@ -200,8 +200,8 @@ _ENTITIES: dict[str, tuple[Callable[[View, bool], Iterator[Values]], str, str, s
         "name",
         "name,priority,gracetime,preempt,preemptexempttime,preemptmode,flags%40,usagethres,"
         "usagefactor,grptres,grptresmins,grptresrunmins,grpjobs,grpsubmit,grpwall,maxtres,"
-        "maxtrespernode,maxtresmins,maxwall,maxtrespu,maxjobspu,maxsubmitpu,maxtrespa,maxjobspa,"
-        "maxsubmitpa,mintres",
+        "maxtrespernode,maxtresmins,maxwall,maxtrespu,maxjobspu,maxsubmitpu,maxtrespa,"
+        "maxtresrunminspa,maxtresrunminspu,maxjobspa,maxsubmitpa,mintres",
         "",
     ),
     "reservations": (_reservations, "name", "cluster,name%15,tres,timestart,timeend,unused", ""),

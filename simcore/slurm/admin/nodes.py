@@ -89,7 +89,7 @@ def _set_state(view: View, nodes: NodeSet, state: str | None, reason: str) -> No
         if back:
             controller.resume(back, user)
         if state != "IDLE" and back != nodes:
-            raise RefusedError(Refusal.INVALID_NODE_STATE)
+            raise RefusedError(Refusal.INVALID_NODE_TRANSITION)
     elif state:
         _switch(view, nodes, state)
     elif reason and (down or drained):

@@ -10,12 +10,12 @@ from simcore.engine.controller import Controller
 from simcore.engine.log import LogEntry, Logged
 from simcore.execution.executor import Executor
 from simcore.shell.fs import Files, FsError
+from simcore.shell.fs.layout import UserIds
 from simcore.shell.text import encode
 from simcore.slurm import RELEASE
 from simcore.slurm.text.ids import id_text
 from simcore.slurm.text.jobcomp import completion_line
 from simcore.slurm.text.times import iso_date, log_date
-from simcore.slurm.text.users import UserIds
 from simcore.slurm.views.jobs import worst_exit
 from simcore.units import SECOND
 
@@ -34,6 +34,9 @@ def appoint(executor: Executor, user: str) -> None:
     root = Files(fs)
     for folder in ("/var/log/slurm", "/var/spool/slurmctld"):
         root.makedirs(folder)
+    logs = root.stat("/var/log/slurm")
+    logs.source = "logs"
+    fs.keep(logs)
     root.chmod("/var/spool/slurmctld", 0o700)
     for path in ("/etc/slurm", CONF):
         root.chown(path, user)
@@ -68,9 +71,7 @@ def write_logs(executor: Executor) -> None:
         log += [f"[{log_date(entry.at)}] {message}\n" for message in messages]
         if job and job.finished and entry.event in (Logged.ENDED, Logged.REQUEUED):
             steps = [step for step in executor.steps(job.id) if step.restart == job.restarts]
-            completions.append(
-                completion_line(controller, job, ids[job.user], worst_exit(job, steps))
-            )
+            completions.append(completion_line(controller, job, ids[job.user], worst_exit(steps)))
     _append(root, CONTROLLER_LOG, encode("".join(log)))
     _append(root, COMPLETION_LOG, encode("".join(completions)))
     root.write(_WRITTEN, b"%d" % controller.logged)

@@ -21,16 +21,15 @@ _KEYS = ("PartitionName", *keys.PARTITION, "priority", *_UNSIMULATED)
 
 
 def _read(words: list[str]) -> tuple[str, dict[str, Any]]:
-    def invalid(*messages: str) -> RejectedError:
-        return RejectedError(*messages, after=f"{UPDATE_ERROR}: No error")
-
     name = ""
     fields: dict[str, Any] = {}
     for word in words:
         typed, equals, text = word.partition("=")
         key = keyword(typed, _KEYS, 2)
         if key is None or not equals:
-            raise invalid(f"Update of this parameter is not supported: {word}\n", "Request aborted")
+            raise RejectedError(
+                f"Update of this parameter is not supported: {word}\n", "Request aborted"
+            )
         if key == "PartitionName":
             name = text
             continue
@@ -40,8 +39,8 @@ def _read(words: list[str]) -> tuple[str, dict[str, Any]]:
         except InputError:
             if key == "state":
                 acceptable = "Acceptable State values are UP, DOWN, DRAIN and INACTIVE"
-                raise invalid(f"Invalid input: {word}", acceptable) from None
-            raise invalid(f"Invalid input {word}") from None
+                raise RejectedError(f"Invalid input: {word}", acceptable) from None
+            raise RejectedError(f"Invalid input {word}") from None
         if unsimulated:
             raise not_simulated(word)
     if fields.get("nodes", "").upper() == "ALL":

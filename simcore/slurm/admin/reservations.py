@@ -176,7 +176,9 @@ def create(view: View, words: list[str]) -> int:
             "CoreCnt, Nodes, NodeCnt, BurstBuffer, Licenses or Watts must be specified"
         )
     if not (owners := (*wish.accounts, *wish.users)):
-        raise request.complaint("Either Users/Groups and/or Accounts must be specified")
+        raise request.complaint(
+            "Either Users/Groups, AllowedPartitions, QOS and/or Accounts must be specified"
+        )
     if view.is_operator and wish.name in existing:
         raise failure(f"{lead_in}: Duplicate reservation name")
     if len(existing) >= MAX_RESERVATIONS:

@@ -7,7 +7,7 @@ from simcore.shell.command import Outcome, Progress, Task, Wait
 from simcore.shell.kernel import Process
 from simcore.shell.options import Option
 from simcore.slurm import VERSION
-from simcore.slurm.admin.edits import Database, Edit, read_pairs
+from simcore.slurm.admin.edits import NO_USER_MODIFIED, Database, Edit, read_pairs
 from simcore.slurm.admin.listings import show
 from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.views.view import View, failure, keyword, slurm_command
@@ -89,21 +89,14 @@ def _edit(view: View, verb: str, words: list[str]) -> Edit:
 
 
 def _denial(verb: str, edit: Edit) -> RejectedError:
-    denied, unable = (
-        "Access/permission denied",
-        "user doesn't have privilege to perform this action",
-    )
-    if verb == "add":
-        kinds = {"account": "accounts", "user": "users", "qos": "QOS"}
-        return failure("\n".join([f" Problem adding {kinds[edit.entity]}: {denied}", *edit.lines]))
+    if verb == "add" and edit.entity != "qos":
+        return failure(f" error: Only admins/operators/coordinators can add {edit.entity}s")
     if verb == "modify" and edit.entity == "user":
-        return RejectedError(
-            "accounting_storage/slurmdbd: acct_storage_p_modify_assocs: "
-            f"Request didn't affect anything or your {unable}",
-            level="",
-            after=" Nothing modified",
-        )
-    return RejectedError(f"Your {unable}", after=f" Error with request: {denied}")
+        return failure(NO_USER_MODIFIED)
+    return RejectedError(
+        "Your user doesn't have privilege to perform this action",
+        after=" Error with request: Access/permission denied",
+    )
 
 
 @slurm_command(

@@ -208,8 +208,8 @@ class _Review:
         if not path:
             return "Its output file could not be opened."
         if error.startswith("No such") and path != self._paths()[0]:
-            missing = f"there was no folder {posixpath.dirname(path)}"
-            return f"Its output could not be written: {missing}. The folder must exist beforehand."
+            missing = f"Slurm could not make the folder {posixpath.dirname(path)}"
+            return f"Its output could not be written: {missing}. Choose one that you may write to."
         return f"Slurm could not open {path} for it: {error}."
 
     def _paths(self) -> tuple[str, str, str]:

@@ -134,9 +134,7 @@ def notify(view: View, words: list[str]) -> int:
     if allocation is None:
         raise failure("job notify failure: Requested operation is presently disabled")
     if script := allocation.steps.get(BATCH_STEP):
-        view.proc.service(Slurmstepd).error(
-            script.errors, script.record.nodes[0], " ".join(words[1:])
-        )
+        view.proc.service(Slurmstepd).error(script.errors, " ".join(words[1:]))
     return 0
 
 
@@ -282,10 +280,10 @@ class _Update:
                 )
 
     def _limit_after_move(self, job: Job, names: tuple[str, ...]) -> dict[str, Millis]:
-        """DefaultTime applies only at submission."""
+        """A job that has no limit yet gets that of its new partition."""
         target = self._view.controller.partitions.get(names[0]) if names else None
         if target and JobRow(self._view, job).has_partitions_limit():
-            return {"time_limit": target.max_time or UNLIMITED}
+            return {"time_limit": target.default_time or target.max_time or UNLIMITED}
         return {}
 
     def apply(self, job: Job) -> None:

@@ -165,7 +165,7 @@ class Cancel(Task, tag="scancel"):
             return _UNKNOWN
         if signal == SIGKILL:
             step.record.cancelled_by = proc.user
-            executor.running.abort(step)
+            executor.running.abort(step, signal=SIGKILL)
         elif signal == SIGTERM:
             executor.running.announce_end(step)
         executor.running.signal(step, signal)
@@ -217,7 +217,8 @@ def _named(operands: list[str]) -> list[tuple[str, JobId]]:
         try:
             named.append((word, parse_job_id(word)))
         except ValueError:
-            raise RejectedError(f"Invalid job id {word}") from None
+            kind = "SLUID" if word.startswith("s") else "job id"
+            raise RejectedError(f"Invalid {kind} {word}") from None
         if not named[-1][1].job or not (named[-1][1].step or "0").isdecimal():
             raise RejectedError(f"Invalid job id {word}")
     return named

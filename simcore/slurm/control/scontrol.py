@@ -1,6 +1,5 @@
 """scontrol: show and change what the controller holds."""
 
-import re
 import shlex
 from collections.abc import Callable
 from functools import partial
@@ -24,7 +23,6 @@ from simcore.slurm.views.show_jobs import show_jobs, show_steps
 from simcore.slurm.views.view import View, failure, keyword, reported, slurm_command
 
 Handler = Callable[[View, list[str]], Outcome]
-_AFTER_LAST_BRACKET = re.compile(r"\][^,\s\[\]]+(?![^,\s])")
 
 _MANUAL = """\
     scontrol show job [ID]           everything about a job; -d adds its CPUs and GPUs
@@ -55,9 +53,7 @@ Operators can also:
 
 def _show_hostnames(view: View, text: str | None) -> int:
     text = text or view.proc.env.get("SLURM_NODELIST")
-    if text and _AFTER_LAST_BRACKET.search(text):
-        view.proc.warn(f"Invalid hostlist: {text}\n")
-    elif text:
+    if text:
         view.proc.write("".join(f"{name}\n" for name in view.hosts(text)))
     else:
         view.warn("host list is empty")
@@ -116,10 +112,12 @@ def _show(view: View, words: list[str]) -> int:
     typed, equals, name = words[0].partition("=")
     entity = keyword(typed, _ENTITIES)
     if entity is None:
-        raise failure(f"invalid entity:{typed} for keyword:show ")
+        raise failure(f"invalid entity:{typed} for keyword:show")
     show = _ENTITIES[entity]
     if show is None:
         raise not_simulated(f"scontrol show {entity}")
+    if view.dumps and not entity.startswith(("job", "node", "partition")):
+        raise not_simulated(f"scontrol show {entity} as JSON or YAML")
     if len(words) > 2:
         raise failure("too many arguments for keyword:show")
     return show(view, name if equals else words[1] if words[1:] else None)
@@ -307,7 +305,7 @@ class InteractiveScontrol(Task, tag="scontrol"):
         *("reconfigure", "job", "node", "partition", "reservation", "config", "hostnames"),
         *("suspend", "resume", "top", "wait_job"),
     ),
-    shared="clusters",
+    shared="clusters dumps",
     options=[
         Option("-a --all", "include hidden partitions and their jobs"),
         Option("-d --details", "show more"),

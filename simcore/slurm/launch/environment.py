@@ -12,7 +12,10 @@ from simcore.engine.controller import Controller
 from simcore.execution.executor import components
 from simcore.execution.placement import rank_nodes, task_slots
 from simcore.execution.records import StepRecord
+from simcore.slurm.launch.per_task import tres_binding, tres_per_task
 from simcore.slurm.launch.submissions import Submission, Submissions
+from simcore.slurm.text.ids import sluid
+from simcore.units import DAY, SECOND
 
 Environment: TypeAlias = dict[str, str]
 
@@ -20,7 +23,7 @@ _CONF = "/etc/slurm/slurm.conf"
 _ITEM = re.compile(r"""(?:'[^']*'|"[^"]*"|[^,])+""")
 _ECHOED_OPTIONS: Final = (
     "cpus-per-gpu", "cpus-per-task", "gpu-bind", "gpu-freq", "gpus", "gpus-per-node",
-    "gpus-per-socket", "gpus-per-task", "ntasks-per-core", "ntasks-per-gpu", "ntasks-per-node",
+    "gpus-per-socket", "ntasks-per-core", "ntasks-per-gpu", "ntasks-per-node",
     "ntasks-per-socket", "threads-per-core", "distribution",
 )  # fmt: skip
 _OF_EACH_COMPONENT: Final = (
@@ -28,6 +31,14 @@ _OF_EACH_COMPONENT: Final = (
     "JOB_NUM_NODES", "JOB_PARTITION", "JOB_QOS", "MEM_PER_CPU", "MEM_PER_NODE", "NPROCS", "NTASKS",
     "NTASKS_PER_NODE", "TASKS_PER_NODE",
 )  # fmt: skip
+_FOR_MPI_LAUNCHERS: Final = {
+    "HYDRA_BOOTSTRAP": "slurm",
+    "HYDRA_LAUNCHER_EXTRA_ARGS": "--external-launcher",
+    "I_MPI_HYDRA_BOOTSTRAP": "slurm",
+    "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS": "--external-launcher",
+    "OMPI_MCA_plm_slurm_args": "--external-launcher",
+    "PRTE_MCA_plm_slurm_args": "--external-launcher",
+}
 # A job submitted from within another inherits every other variable, also those of memory.
 NOT_INHERITED: Final = ("SLURM_GPUS_ON_NODE", "SLURM_JOB_GPUS")
 
@@ -59,12 +70,21 @@ def exported(environment: Mapping[str, str], export: str) -> Environment:
     return passed
 
 
+def per_task_variables(options: Mapping[str, str]) -> Environment:
+    found = {
+        "SLURM_TRES_PER_TASK": tres_per_task(options),
+        "SLURM_TRES_BIND": tres_binding(options),
+    }
+    return {name: value for name, value in found.items() if value}
+
+
 def job_variables(
     controller: Controller, job: Job, hosts: Sequence[Host], submission: Submission
 ) -> Environment:
     """What every process of a job is told."""
     names = controller.nodes.hostlist(job.nodes)
     variables = {
+        **_FOR_MPI_LAUNCHERS,
         "SLURM_CONF": _CONF,
         "SLURM_CLUSTER_NAME": controller.spec.name,
         "SLURM_SUBMIT_DIR": submission.submit_dir,
@@ -92,7 +112,7 @@ def _request_variables(job: Job, hosts: Sequence[Host], submission: Submission) 
     """What sbatch and salloc pass on of the request, for srun to pick up."""
     options, resources = submission.options, job.request.resources
     variables = {variable_of(key): options[key] for key in options if key in _ECHOED_OPTIONS}
-    variables["SLURM_NODE_ALIASES"] = "(null)"
+    variables |= per_task_variables(options)
     tasks = task_slots(job, hosts)
     if resources.tasks or resources.tasks_per_node:
         variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = str(resources.tasks or sum(tasks))
@@ -152,7 +172,8 @@ def node_variables(
     controller: Controller, step: StepRecord, index: int, ranks: Sequence[int], user: str, uid: int
 ) -> Environment:
     """What the daemon on the step's node number `index` adds; `ranks` are those that run there."""
-    name, spec = step.nodes[index], controller.spec
+    name, job = step.nodes[index], controller.jobs[step.job]
+    start = job.start or 0
     variables = {
         "SLURMD_NODENAME": name,
         "SLURM_TOPOLOGY_ADDR": name,
@@ -164,8 +185,13 @@ def node_variables(
         "SLURM_JOB_UID": str(uid),
         "SLURM_JOB_GID": str(uid),
         "SLURM_PRIO_PROCESS": "0",
-        "SLURM_WORKING_CLUSTER": f"{spec.name}:{spec.login_node}:6817:9728:109",
+        "SLURM_OOM_KILL_STEP": "0",
+        "SLURM_JOB_SLUID": sluid(job),
+        "SLURM_JOB_START_TIME": str(start // SECOND),
+        "SLURM_JOB_END_TIME": str((start + min(job.limit, 365 * DAY)) // SECOND),
     }
+    if step.id >= 0:
+        variables |= {"SLURM_JOB_GROUP": user, "SLURMD_DEBUG": "2"}
     if gpus := step.gpus[index]:
         listed = "SLURM_STEP_GPUS" if step.id >= 0 else "SLURM_JOB_GPUS"
         variables[listed] = variables["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, gpus))

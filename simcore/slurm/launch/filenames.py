@@ -53,10 +53,14 @@ def names_each_task(pattern: str) -> bool:
     return "\\" not in pattern and any(field[2] in "tnN" for field in _FIELD.finditer(pattern))
 
 
+def default_output(job: Job) -> str:
+    return "slurm-%A_%a.out" if job.array_id else "slurm-%j.out"
+
+
 def output_paths(job: Job, host: str) -> tuple[str, str, str]:
     """The standard input, output and error of a batch script that runs on `host`."""
     request = job.request
-    stdout = request.stdout or ("slurm-%A_%a.out" if job.array_id else "slurm-%j.out")
+    stdout = request.stdout or default_output(job)
     stdin, stdout, stderr = (
         posixpath.join(request.work_dir, fill_pattern(pattern, job, host))
         for pattern in (request.stdin or "/dev/null", stdout, request.stderr or stdout)

@@ -112,9 +112,6 @@ class Launcher(Task, tag="srun_step"):
             if self.waited:
                 for component in self.components:
                     executor.running.leave_queue(component.job, self._shape, proc.pid)
-                retrying = "step creation temporarily disabled, retrying (Requested nodes are busy)"
-                submitting.inform(proc, first.options, f"Job {first.job} {retrying}")
-                submitting.inform(proc, first.options, f"Step created for job {first.job}")
             return self._start(proc, ready)
         deadline = None
         if "immediate" in first.options:
@@ -136,6 +133,8 @@ class Launcher(Task, tag="srun_step"):
     def _start(self, proc: Process, placed: list[list[NodeShare]]) -> Supervisor:
         executor, first = proc.service(Executor), self.components[0]
         step_id = executor.next_step_id(executor.controller.jobs[first.job])
+        if self.waited:
+            submitting.inform(proc, first.options, f"Step created for StepId={first.job}.{step_id}")
         total = sum(part.asked.tasks for part in self.components)
         keys = [(part.job, step_id) for part in self.components]
         supervisor = Supervisor(keys, first.options, self.own_job, [], Relay())
@@ -222,10 +221,8 @@ def _start_task(
     except FsError as error:
         is_path = "/" in command[0] or command[0].startswith(".")
         shown = posixpath.join(cwd, command[0]) if is_path else command[0]
-        code = running.hooks.cannot_execute(errors, host, shown, error)
+        code = running.hooks.cannot_execute(errors, shown, error)
         return StartedTask(task.rank, host, 0, (0, code))
     env["SLURM_TASK_PID"] = str(pid)
     step.tasks.append(pid)
-    if task.local < record.tasks[task.node] - 1:
-        step.uncounted.append(pid)
     return StartedTask(task.rank, host, pid)

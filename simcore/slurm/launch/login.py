@@ -45,4 +45,4 @@ class Login(Task, tag="slurm_login"):
             return proc.kernel.load(proc, proc.argv, script=self.script.text)
         except FsError as error:
             hooks = proc.service(Executor).running.hooks
-            return hooks.cannot_execute(proc.fds[2], proc.host, proc.argv[0], error)
+            return hooks.cannot_execute(proc.fds[2], proc.argv[0], error)

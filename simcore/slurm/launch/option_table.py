@@ -85,6 +85,7 @@ _OPTIONS: Final = (
     ("bra", "--mem-bind=HOW", _NO_EFFECT),
     ("bra", "--mem-per-cpu=SIZE", "memory for each CPU"),
     ("bra", "--mem-per-gpu=SIZE", "memory for each GPU"),
+    ("bra", "--mem-update=MARGIN", _REFUSED),
     ("bra", "--mincpus=COUNT", "at least this many CPUs on each node"),
     ("r", "--mpi=TYPE", "list, or the plugin that starts MPI ranks"),
     ("r", "--msg-timeout=SECONDS", _NO_EFFECT),
@@ -125,7 +126,7 @@ _OPTIONS: Final = (
     ("r", "--quit-on-interrupt", "end the step at the first Ctrl-C"),
     ("bra", "--reboot", "for administrators only"),
     ("r", "-r --relative=N", "start from the job's node number N"),
-    ("b", "--requeue", "put the job back in the queue if a node fails"),
+    ("b", "--requeue[=expedite]", "put the job back in the queue if a node fails"),
     ("bra", "--reservation=NAME", "run in this reservation"),
     ("r", "--resv-ports[=COUNT]", _NO_EFFECT),
     ("r", "--send-libs[=yes|no]", _NO_EFFECT),
@@ -144,6 +145,7 @@ _OPTIONS: Final = (
     ("bra", "-t --time=LIMIT", "time limit: MINUTES, M:S, H:M:S, DAYS-H, DAYS-H:M:S"),
     ("bra", "--time-min=LIMIT", "accept a limit as short as this, to start sooner"),
     ("bra", "--tmp=SIZE", "only nodes with this much temporary disk"),
+    ("bra", "--tres-per-task=LIST", "CPUs and GPUs for each task: cpu=4,gres/gpu=1"),
     ("bra", "--uid=USER", "for root only"),
     ("r", "-u --unbuffered", _NO_EFFECT),
     ("bra", "--usage", "show a summary of the options"),
@@ -174,7 +176,7 @@ _PLAINLY_NAMED: Final = {
     "bra": "account acctg-freq clusters constraint core-spec cpus-per-gpu delay-boot exclusive "
     "gpu-bind gpu-freq gpus gpus-per-node gpus-per-task gres gres-flags hint mem-bind "
     "mem-per-cpu mem-per-gpu network no-kill overcommit partition power profile qos reservation "
-    "signal spread-job thread-spec threads-per-core use-min-nodes wckey",
+    "signal spread-job thread-spec threads-per-core tres-per-task use-min-nodes wckey",
     "br": "distribution job-name open-mode wait",
     "ba": "container wait-all-nodes",
     "ra": "immediate",
@@ -203,7 +205,7 @@ _OTHERWISE_NAMED: Final = {
         "SLURM_STDOUTMODE": "output",
         "SLURM_STEP_GRES": "gres",
         "SRUN_CONTAINER": "container",
-        "SRUN_CPUS_PER_TASK": "cpus-per-task",
+        "SLURM_CPUS_PER_TASK": "cpus-per-task",
     },
 }
 

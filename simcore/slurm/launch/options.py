@@ -11,6 +11,7 @@ from simcore.shell.signals import parse_signal
 from simcore.slurm.errors import BAD_OPTION, RejectedError, not_simulated
 from simcore.slurm.launch import values
 from simcore.slurm.launch.option_table import Tool, parser_of, variables_of
+from simcore.slurm.launch.per_task import plain_options
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import parse_ranges
 from simcore.units import DAY
@@ -20,8 +21,7 @@ Options: TypeAlias = dict[str, str]
 
 MEMORY_OPTIONS: Final = ("mem", "mem-per-cpu", "mem-per-gpu")
 _SYNONYMS = {"tasks-per-node": "ntasks-per-node", "ntasks-per-tres": "ntasks-per-gpu"}
-_RIVALS = (("requeue", "no-requeue"), ("exclusive", "oversubscribe"))
-_OPPOSITES = {key: other for pair in _RIVALS for key, other in (pair, pair[::-1])}
+_OPPOSITES = {"requeue": "no-requeue", "no-requeue": "requeue"}
 _POSITIVE = (
     "cores-per-socket", "cpus-per-gpu", "cpus-per-task", "mincpus", "ntasks", "ntasks-per-core",
     "ntasks-per-gpu", "ntasks-per-node", "ntasks-per-socket", "sockets-per-node", "thread-spec",
@@ -29,7 +29,7 @@ _POSITIVE = (
 )  # fmt: skip
 _COUNTS = ("core-spec", "msg-timeout", "relative", "threads", "wait-all-nodes")
 _OPTIONAL_COUNTS = ("immediate", "kill-on-bad-exit", "wait")
-_REFUSED = ("batch", "container", "epilog", "prolog", "task-epilog", "task-prolog")
+_REFUSED = ("batch", "container", "epilog", "mem-update", "prolog", "task-epilog", "task-prolog")
 _HINTS = ("compute_bound", "memory_bound", "multithread", "nomultithread")
 # Dates are checked here for their form alone.
 _ANY_DAY = 20_000 * DAY
@@ -66,6 +66,7 @@ _CHECKS: Final[dict[str, Callable[[str], object]]] = {
     "mail-type": values.parse_mail_types,
     "no-kill": _matching("|set|off|no"),
     "open-mode": _matching("[at].*"),
+    "requeue": _matching("|expedite"),
     "signal": values.parse_warning,
     "wait-all-nodes": _matching("[01]"),
 }
@@ -159,6 +160,8 @@ def _check(key: str, value: str) -> None:
             raise not_simulated("--exclusive=user")
         case "distribution" if value.lower().startswith("arbitrary"):
             raise not_simulated("--distribution=arbitrary")
+        case "requeue" if value:
+            raise not_simulated("--requeue=expedite")
         case "bcast" if value:
             raise not_simulated("--bcast with a path")
 
@@ -178,8 +181,9 @@ def apply(options: Options, given: Iterable[tuple[str, str]]) -> Options:
     for spelled, value in given:
         key = _SYNONYMS.get(spelled, spelled)
         _check(key, value)
-        if key == "mail-type" and key in options:
-            value = f"{options[key]},{value}"
+        if key == "tres-per-task":
+            apply(options, plain_options(value))
+            continue
         options.pop(_OPPOSITES.get(key, ""), None)
         options[key] = value
     return options
@@ -229,6 +233,12 @@ def from_environment(tool: Tool, environment: Mapping[str, str]) -> list[tuple[s
 def check_together(options: Options) -> None:
     if "quiet" in options and "verbose" in options:
         raise RejectedError("don't specify both --verbose (-v) and --quiet (-Q)")
+    if "cpus-per-gpu" in options and "cpus-per-task" in options:
+        rivals = "--cpus-per-task, --tres-per-task=cpu:#, and --cpus-per-gpu"
+        raise RejectedError(f"{rivals} are mutually exclusive", level="fatal: ")
+    if "exclusive" in options and "oversubscribe" in options:
+        message = "--exclusive and --oversubscribe options are mutually exclusive"
+        raise RejectedError(message, level="fatal: ")
     if sum(key in options for key in MEMORY_OPTIONS) > 1:
         message = "--mem, --mem-per-cpu, and --mem-per-gpu are mutually exclusive."
         raise RejectedError(message, level="fatal: ")

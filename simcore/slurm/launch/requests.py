@@ -12,7 +12,7 @@ from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import UNLIMITED, JobRequest, Resources
 from simcore.cluster.spec import ClusterSpec, Gres
 from simcore.errors import InputError
-from simcore.slurm.errors import BAD_GRES, BAD_OPTION, WRONG_SHAPE, RejectedError
+from simcore.slurm.errors import BAD_GRES, BAD_OPTION, BAD_TRES, WRONG_SHAPE, RejectedError
 from simcore.slurm.launch import values
 from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, niceness, number
@@ -50,17 +50,28 @@ def time_limit(options: Options, key: str = "time") -> Millis | None:
 
 
 def listed_nodes(options: Options, key: str = "nodelist") -> list[str]:
+    if options.get(key, "").count("[") > options.get(key, "").count("]"):
+        raise RejectedError("Invalid node list specified", level="fatal: ")
     names = _parsed(options, key, hostlists.expand, Refusal.INVALID_NODE_NAME)
     return list(dict.fromkeys(names or ()))
 
 
+def _resource(options: Options, key: str, parse: Callable[[str], _Parsed]) -> _Parsed | None:
+    try:
+        return _parsed(options, key, parse, Refusal.INVALID_GRES)
+    except RefusedError:
+        raise RejectedError(BAD_TRES) from None
+
+
 def gpus_of(options: Options, key: str) -> Gres | None:
-    gpus = _parsed(options, key, values.parse_gpus, Refusal.INVALID_GRES)
+    gpus = _resource(options, key, values.parse_gpus)
     return gpus if gpus and gpus.count else None
 
 
 def gres_per_node(options: Options) -> tuple[Gres, ...]:
-    gres = _parsed(options, "gres", values.parse_gres, Refusal.INVALID_GRES) or ()
+    if options.get("gres", "").lstrip(":").isdecimal():
+        raise RefusedError(Refusal.INVALID_TRES)
+    gres = _resource(options, "gres", values.parse_gres) or ()
     gpus = gpus_of(options, "gpus-per-node")
     if per_socket := gpus_of(options, "gpus-per-socket"):
         if not (sockets := number(options, "sockets-per-node")):
@@ -77,19 +88,15 @@ def _counts(
     nodes = values.parse_node_range(options["nodes"]) if "nodes" in options else None
     tasks, per_node = number(options, "ntasks"), number(options, "ntasks-per-node")
     listed = len(listed_nodes(options))
-    if nodes and listed > nodes[1]:
-        raise RejectedError(f"invalid number of nodes (-N {listed}-{nodes[1]})")
+    listed = min(listed, nodes[1]) if nodes else listed
     if listed > (nodes[0] if nodes else 1):
         nodes = (listed, nodes[1] if nodes else listed if tasks is None else max(listed, tasks))
     if nodes and tasks and tasks < nodes[0]:
-        warn(f"Warning: can't run {tasks} processes on {nodes[0]} nodes, setting nnodes to {tasks}")
+        warn(f"warning: can't run {tasks} processes on {nodes[0]} nodes, setting nnodes to {tasks}")
         nodes = (tasks, tasks)
     fixed = nodes[0] == nodes[1] if nodes else "extra-node-info" in options
     if nodes and per_node and not tasks and fixed:
         tasks = min(nodes[0] * per_node, 2**31)
-    elif nodes and per_node and not tasks:
-        # Slurm counts the tasks of the fewest nodes, and takes no more nodes than that.
-        nodes = (nodes[0], max(nodes[0], min(nodes[1], nodes[0] * per_node)))
     elif not (tasks or per_node) and fixed and any((shape := _node_shape(options))[:2]):
         tasks = min(prod(filter(None, shape), start=nodes[0] if nodes else 1), 2**31)
     return nodes, tasks
@@ -103,9 +110,9 @@ def honoured_per_node(
         return per_node
     if tasks > per_node:
         warn(
-            f"Warning: can't honor --ntasks-per-node set to {per_node} which doesn't match the "
-            f"requested tasks {tasks} with the number of requested nodes {nodes}. Ignoring "
-            "--ntasks-per-node."
+            f"warning: can't honor --ntasks-per-node set to {per_node} which doesn't match the "
+            f"requested tasks {tasks} with the maximum number of requested nodes {nodes}. "
+            "Ignoring --ntasks-per-node."
         )
     return None
 
@@ -128,15 +135,13 @@ def _with_gpus(resources: Resources, options: Options) -> Resources:
     problem = ""
     if per_task and not (tasks or resources.tasks_per_node):
         problem = (
-            "Failed to validate job spec. --gpus-per-task used without either --gpus or "
-            "-n/--ntasks is not allowed."
+            "Failed to validate job spec. --gpus-per-task or --tres-per-task used without either "
+            "--gpus or -n/--ntasks is not allowed."
         )
     elif gpus and gpus.count < (resources.min_nodes or 0):
         problem = "Failed to validate job spec, --gpus < -N"
-    elif "cpus-per-gpu" in options and "cpus-per-task" in options:
-        problem = "--cpus-per-gpu is mutually exclusive with --cpus-per-task"
     elif resources.memory_per_gpu and not (on_node or gpus or per_task):
-        asked = f"mem_per_tres=gres:gpu:{resources.memory_per_gpu}"
+        asked = f"mem_per_tres=gres/gpu:{resources.memory_per_gpu}"
         problem = f"Requested {asked} but did not request any GPU."
     if problem:
         raise RejectedError(problem, BAD_GRES)
@@ -194,6 +199,7 @@ def _resources(
     listed, excluded = listed_nodes(options), listed_nodes(options, "exclude")
     if not set(listed).isdisjoint(excluded):
         raise RefusedError(Refusal.INVALID_NODE_NAME)
+    listed = listed[: nodes[1]] if nodes else listed
     if "nodes" not in options and len(listed) <= (tasks or len(listed)):
         nodes = None
     per_node, least_cpus = number(options, "ntasks-per-node"), number(options, "mincpus") or 0
@@ -252,15 +258,17 @@ def build_request(
     options = submission.options
     if options.get("account") == "":
         raise RefusedError(Refusal.INVALID_ACCOUNT)
-    if options.get("partition") == "":
-        raise RefusedError(Refusal.INVALID_PARTITION)
+    is_early = "R" in options.get("signal", "").upper().rpartition(":")[0]
+    if is_early and spec.settings.preemption.by == "none":
+        raise RefusedError(Refusal.NO_PREEMPTION)
     if options.get("qos") == "":
         raise RefusedError(Refusal.INVALID_QOS)
     if "reboot" in options:
         warn("error: rebooting of nodes is only allowed for admins")
         raise RefusedError(Refusal.ACCESS_DENIED)
-    if (deadline := _date(options, "deadline", now)) is not None and deadline < now:
-        raise RefusedError(Refusal.INVALID_TIME_LIMIT)
+    begin, deadline = _date(options, "begin", now), _date(options, "deadline", now)
+    if begin and deadline and begin > deadline:
+        raise RejectedError("Incompatible begin and deadline time specification")
     dependencies = _parsed(options, "dependency", values.parse_dependency, Refusal.DEPENDENCY)
     size_limit = spec.settings.max_array_size
     mail_types = values.parse_mail_types(options.get("mail-type", "none"))
@@ -277,7 +285,7 @@ def build_request(
         reservation=options.get("reservation", ""),
         licenses=_parsed(options, "licenses", values.parse_licenses, Refusal.INVALID_LICENSES)
         or (),
-        begin=_date(options, "begin", now),
+        begin=begin,
         deadline=deadline,
         nice=niceness(options["nice"]) if "nice" in options else 0,
         hold="hold" in options,

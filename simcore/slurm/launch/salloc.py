@@ -27,6 +27,8 @@ class QueuedSalloc(Queued, tag="salloc_queued"):
     def granted(self, proc: Process, job: Job) -> Progress:
         executor = proc.service(Executor)
         submitting.inform(proc, self.options, f"Granted job allocation {job.id}")
+        nodes = executor.controller.nodes.hostlist(job.nodes)
+        submitting.inform(proc, self.options, f"Nodes {nodes} are ready for job")
         if "no-shell" in self.options:
             return 0
         env = proc.env | allocation_variables(executor.controller, proc.service(Submissions), job)
@@ -87,7 +89,7 @@ def salloc(proc: Process, typed: list[Args]) -> Outcome:
     for options in components:
         submitting.check_options(proc, options)
     name = "no-shell" if "no-shell" in components[0] else "interactive"
-    job = request_allocation(proc, "salloc", [(options, name, "") for options in components])
-    assert job is not None
     command = typed[-1].operands or [proc.env.get("SHELL") or "/bin/bash"]
+    job = request_allocation(proc, "salloc", [(each, name, command[0]) for each in components])
+    assert job is not None
     return QueuedSalloc(job.id, components[0], proc.now, False, command)

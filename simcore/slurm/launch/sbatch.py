@@ -27,7 +27,8 @@ _LATENCY_IN_A_JOB: Millis = 10
 _MANUAL = """\
 sbatch copies SCRIPT, puts it in the queue and prints the id of the new job. When its turn \
 comes, the script runs once, on the first node of the job, in the folder from which it was \
-submitted. Its output goes to slurm-ID.out.
+submitted. Its output goes to slurm-ID.out, or to the file that --output names. Missing folders \
+are made.
 
 Options can stand in the script, on lines that start with #SBATCH, before the first command. \
 Variables are not expanded there. SBATCH_* variables override those lines, and the command line \
@@ -144,14 +145,13 @@ def sbatch(proc: Process, typed: list[Args]) -> Outcome:
         base = JobRequest(
             proc.user,
             name=name,
-            command=" ".join(operands)[:1024],
+            command="".join(operands[:1])[:1024],
             stdin=options.get("input", ""),
             stdout=options.get("output", ""),
             stderr=options.get("error", ""),
         )
         env = _environment(proc, options)
-        if operands or wrapped is not None or "job-name" in options:
-            env["SLURM_JOB_NAME"] = options.get("job-name", name)
+        env["SLURM_JOB_NAME"] = options.get("job-name", name)
         submission = Submission(
             "sbatch", proc.parent, folder, script, tuple(operands[1:]), env, proc.umask, options
         )

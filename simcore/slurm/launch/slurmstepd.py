@@ -11,21 +11,25 @@ from simcore.engine.controller import Controller
 from simcore.execution.front_end import Hooks, Script
 from simcore.execution.records import BATCH_STEP, RunningStep, StepRecord
 from simcore.shell.fs import Files, FsError
+from simcore.shell.fs.layout import UserIds
 from simcore.shell.kernel import Kernel
 from simcore.shell.kernel.loader import BadInterpreterError
 from simcore.shell.kernel.stored import SharedText
 from simcore.shell.kernel.streams import NULL
+from simcore.shell.signals import describe_signal
 from simcore.shell.text import decode, encode
 from simcore.slurm.launch import environment
 from simcore.slurm.launch.filenames import output_paths, real_folder
 from simcore.slurm.launch.login import Login, wants_login
 from simcore.slurm.launch.submissions import Submission, Submissions
+from simcore.slurm.text.sharing import exclusive, oversubscribe
 from simcore.slurm.text.times import iso_date
-from simcore.slurm.text.users import UserIds
 from simcore.units import SECOND
 
+_BATCH_STEP_ID = "-5"
 _CAUSES: dict[JobState | None, str] = {
     JobState.TIMEOUT: " DUE TO TIME LIMIT",
+    JobState.FAILED: " DUE TO TASK FAILURE",
     JobState.DEADLINE: " DUE TO TIME LIMIT",
     JobState.REQUEUED: " DUE TO JOB REQUEUE",
     JobState.PREEMPTED: " DUE TO PREEMPTION",
@@ -72,11 +76,13 @@ class Slurmstepd(Hooks):
     def _environment(self, job: Job, step: StepRecord, submission: Submission) -> dict[str, str]:
         controller = self._controller
         own = environment.allocation_variables(controller, self._submissions, job)
-        # sbatch itself sets the name, so that a later change to the job does not reach it.
-        del own["SLURM_JOB_NAME"]
         env = {"TMPDIR": "/tmp", **submission.environment, **own}
         env |= environment.node_variables(controller, step, 0, (0,), job.user, self.uids[job.user])
         env.update(ENVIRONMENT="BATCH", HOSTNAME=step.nodes[0], SLURM_PROCID="0", SLURM_LOCALID="0")
+        env["SLURM_STEP_ID"] = env["SLURM_STEPID"] = _BATCH_STEP_ID
+        env.update(SLURM_JOB_EXCLUSIVE=exclusive(job), SLURM_JOB_OVERSUBSCRIBE=oversubscribe(job))
+        if "SLURM_CPUS_PER_TASK" in env:  # also when it came from the job that submitted this one
+            env["SLURM_CPUS_PER_TASK"] = str(job.demand.cpus_per_task)
         if job.array_id:
             env |= environment.array_variables(controller, job)
         if job.restarts:
@@ -87,9 +93,10 @@ class Slurmstepd(Hooks):
         named = env.get("SLURM_JOB_ID", "")
         return int(named) if named.isdecimal() and len(named) < 10 else 0
 
-    def error(self, stream: int, host: str, message: str) -> None:
+    def error(self, stream: int, message: str) -> None:
+        stamp = f"{iso_date(self._kernel.now)}.{self._kernel.now % SECOND:03}"
         with suppress(FsError):
-            self._kernel.write(stream, encode(f"slurmstepd-{host}: error: {message}\n"))
+            self._kernel.write(stream, encode(f"[{stamp}] error: {message}\n"))
 
     def step_aborted(self, step: RunningStep) -> None:
         launcher = self._kernel.processes.get(step.launcher)
@@ -100,28 +107,28 @@ class Slurmstepd(Hooks):
                 stream = launcher.fds.get(2, NULL)
                 self._kernel.write(stream, encode(f"srun: Job step aborted: {waiting}\n"))
 
-    def step_cancelled(self, step: RunningStep, cause: JobState | None) -> None:
+    def step_cancelled(self, step: RunningStep, cause: JobState | None, signal: int) -> None:
         record = step.record
         what = f"JOB {record.job}" if record.id == BATCH_STEP else f"STEP {record.job}.{record.id}"
         where = f"ON {record.nodes[0]} CANCELLED AT {iso_date(self._kernel.now)}"
-        self.error(step.errors, record.nodes[0], f"*** {what} {where}{_CAUSES.get(cause, '')} ***")
+        why = _CAUSES.get(cause, f" DUE to SIGNAL {describe_signal(signal)}")
+        self.error(step.errors, f"*** {what} {where}{why} ***")
 
     def out_of_memory(self, step: RunningStep) -> None:
         record = step.record
         self.error(
             step.errors,
-            record.max_rss_node or record.nodes[0],
-            f"Detected {step.oom_kills} oom-kill event(s) in StepId={record.job}.{record.label}. "
-            "Some of your processes may have been killed by the cgroup out-of-memory handler.",
+            f"Detected {step.oom_kills} oom_kill event{'s' * (step.oom_kills > 1)} in "
+            f"StepId={record.job}.{record.label}. Some of the step tasks have been OOM Killed.",
         )
 
-    def cannot_enter(self, stream: int, host: str, folder: str, error: FsError) -> None:
+    def cannot_enter(self, stream: int, folder: str, error: FsError) -> None:
         message = f"couldn't chdir to `{folder}': {error}: going to /tmp instead"
         for _ in range(2):  # slurmstepd tries twice
-            self.error(stream, host, message)
+            self.error(stream, message)
 
-    def cannot_execute(self, stream: int, host: str, path: str, error: FsError) -> int:
+    def cannot_execute(self, stream: int, path: str, error: FsError) -> int:
         if isinstance(error, BadInterpreterError):
             path = f"bad interpreter({error.interpreter})"
-        self.error(stream, host, f"execve(): {path}: {error}")
+        self.error(stream, f"execve(): {path}: {error}")
         return errno_number(error)

@@ -11,7 +11,7 @@ from simcore.execution.executor import Executor, components
 from simcore.shell.command import Outcome, Progress
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
-from simcore.slurm.errors import RejectedError, rejection
+from simcore.slurm.errors import RejectedError, not_simulated, rejection
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.launcher import Component, Launcher
 from simcore.slurm.launch.lookup import jobs_named
@@ -20,8 +20,10 @@ from simcore.slurm.launch.options import (
     Options,
     from_environment,
     layered,
+    number,
 )
-from simcore.slurm.launch.requests import listed_nodes
+from simcore.slurm.launch.per_task import check_variables_agree
+from simcore.slurm.launch.requests import listed_nodes, megabytes
 from simcore.slurm.launch.step_requests import check_step_gres, step_request, with_features
 from simcore.slurm.launch.submissions import Submissions
 from simcore.slurm.launch.submitting import launch_command
@@ -42,7 +44,7 @@ batch script or under salloc, the tasks are a step of that job, and srun takes i
 the job. Elsewhere it first asks for a job of its own, and waits in the queue.
 
 A step takes all of the job's CPUs on its nodes, so steps in the background wait for each other \
-unless they are given --exact or -c. srun does not inherit --cpus-per-task from sbatch.
+unless they are given --exact or -c. srun inherits -c (--cpus-per-task) from sbatch and salloc.
 
 srun --pty bash gives you a shell on a compute node. Leave it with exit."""
 
@@ -68,6 +70,7 @@ def _component(
     for key in ("cpus-per-task", "distribution", "job-name", "ntasks-per-node"):
         if key in options:
             variables[environment.variable_of(key)] = options[key]
+    variables |= environment.per_task_variables(options)
     if "label" in options:
         variables["SLURM_LABELIO"] = "1"
     return Component(job.id, options, asked, command, variables)
@@ -100,6 +103,9 @@ class QueuedSrun(Queued, tag="srun_queued"):
                 )
             if not options.keys().isdisjoint(MEMORY_OPTIONS):
                 _name_distribution(component)
+                for key, name in (("mem", "NODE"), ("mem-per-cpu", "CPU")):
+                    if key in options:
+                        component.variables[f"SLURM_MEM_PER_{name}"] = str(megabytes(options, key))
             parts.append(component)
         return Launcher(parts, job.id, proc.now)
 
@@ -129,6 +135,8 @@ def _options(proc: Process, args: Args, offset: int | None = None) -> Options:
         }
         env = {name: value for name, value in env.items() if f"{name}_HET_GROUP_0" not in env} | own
         env.pop("SLURM_NNODES", None)
+    if not ("cpus-per-task" in args or "tres-per-task" in args):
+        check_variables_agree(env)
     variables = from_environment("srun", env)
     ignored = {"job-name"} if "jobid" in args or "jobid" in dict(variables) else set()
     ignored |= {"gpus-per-node"} if "gres" in args else set()
@@ -139,14 +147,10 @@ def _options(proc: Process, args: Args, offset: int | None = None) -> Options:
     return options
 
 
-def _trim_nodelist(proc: Process, options: Options) -> None:
+def _trim_nodelist(options: Options) -> None:
     most = parse_node_range(options["nodes"])[1]
     with suppress(RefusedError):
         if most and len(listed := listed_nodes(options)) > most:
-            proc.error(
-                "error: Required nodelist includes more nodes than permitted by max-node count "
-                f"({len(listed)} > {most}). Eliminating nodes from the nodelist."
-            )
             options["nodelist"] = ",".join(listed[:most])
 
 
@@ -167,7 +171,7 @@ def _check_for_tasks(proc: Process, options: Options) -> None:
     if options.get("mpi", "none").partition("_")[0] not in _MPI_TYPES:
         raise RejectedError(f"Invalid MPI type '{options['mpi']}', --mpi=list for acceptable types")
     if "nodes" in options and "jobid" not in options:
-        _trim_nodelist(proc, options)
+        _trim_nodelist(options)
     if {"cpu-bind", "threads-per-core"} & options.keys():
         _check_binding(proc, options)
     if "pty" in options and not proc.isatty(0):
@@ -189,10 +193,23 @@ def _part_of(proc: Process, job: Job, offset: int) -> Job:
     )
 
 
+def _warn_of_cpus(proc: Process, job: Job, options: Options) -> None:
+    if (each := number(options, "cpus-per-task")) is None:
+        return
+    if "whole" in options:
+        submitting.inform(proc, options, "Ignoring --whole since -c/--cpus-per-task used")
+    if each > (granted := job.request.resources.cpus_per_task or each):
+        excess = f"Job step's --cpus-per-task value exceeds that of job ({each} > {granted})."
+        submitting.inform(proc, options, f"{excess} Job step may never run.")
+        if all(host.cpus < each for host in proc.service(Executor).controller.layout(job)):
+            raise not_simulated(f"A step that waits for ever for {each} CPUs on one node")
+
+
 def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> Component:
     executor = proc.service(Executor)
     submitting.check_options(proc, options)
     _check_for_tasks(proc, options)
+    _warn_of_cpus(proc, job, options)
     component = _component(proc, job, options, options, args.operands)
     hosts, variables = executor.controller.layout(job), component.variables
     if proc.env.get("SLURM_JOB_ID") != str(job.id) and (
@@ -201,8 +218,6 @@ def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> C
         variables |= environment.job_variables(executor.controller, job, hosts, submission)
         variables["SLURM_JOB_ID"] = variables["SLURM_JOBID"] = str(job.het_id or job.id)
     _name_distribution(component)
-    cpus = environment.repeated(host.cpus for host in hosts)
-    variables["SLURM_JOB_CPUS_PER_NODE_PACK_GROUP_0"] = cpus
     return component
 
 

@@ -16,12 +16,10 @@ from simcore.slurm.launch.requests import gpus_of, gres_per_node
 from simcore.slurm.launch.values import parse_distribution, parse_node_range
 
 
-def _excess(kind: str, asked: Gres | None, granted: Sequence[Gres | None]) -> str:
-    for held in granted:
-        if asked and held and held.name == asked.name and asked.count > held.count:
-            wanted, limit = (f"{kind}={gres.name}:{gres.count}" for gres in (asked, held))
-            return f"Step requested {wanted} is more than the job's {limit}"
-    return ""
+def _exceeds(asked: Gres | None, granted: Sequence[Gres | None]) -> bool:
+    return any(
+        asked and held and held.name == asked.name and asked.count > held.count for held in granted
+    )
 
 
 def check_step_gres(options: Options, job: Job, hosts: Sequence[Host], spec: ClusterSpec) -> None:
@@ -29,20 +27,15 @@ def check_step_gres(options: Options, job: Job, hosts: Sequence[Host], spec: Clu
     total, per_task = gpus_of(options, "gpus"), gpus_of(options, "gpus-per-task")
     held = [gres for host in hosts for gres in host.gres if gres.count]
     known = {*spec.settings.gres_types, *(gres.name for group in spec.nodes for gres in group.gres)}
-    problems = []
+    problems = [_exceeds(asked, resources.gres) for asked in per_node]
+    problems += _exceeds(total, [resources.gpus]), _exceeds(per_task, [resources.gpus_per_task])
     for asked in filter(None, (*per_node, total, per_task)):
         if asked.name not in known:
             raise RefusedError(Refusal.INVALID_GRES)
-        if not held:
-            problems.append("Step requested GRES but job doesn't have GRES")
-        elif not any(asked.name == gres.name and asked.type in ("", gres.type) for gres in held):
-            spelled = ":".join(filter(None, (asked.name, asked.type)))
-            problems.append(f"Step requested GRES ({spelled}) not found in the job")
-    problems += [_excess("gres_per_node", asked, resources.gres) for asked in per_node]
-    problems.append(_excess("gres", total, [resources.gpus]))
-    problems.append(_excess("gres_per_task", per_task, [resources.gpus_per_task]))
-    if problem := next(filter(None, problems), ""):
-        raise RejectedError(problem, f"Unable to create step for job {job.id}: {BAD_GRES}")
+        alike = (gres for gres in held if asked.name == gres.name and asked.type in ("", gres.type))
+        problems.append(not any(alike))
+    if any(problems):
+        raise RejectedError(f"Unable to create step for job {job.id}: {BAD_GRES}")
 
 
 def _check_enough(options: Options, names: list[str], nodes: int, excluded: list[str]) -> None:
@@ -72,7 +65,7 @@ def step_request(
     if tasks and tasks < nodes:
         if tasks < least:
             warn(
-                f"Warning: can't run {tasks} processes on {least} nodes, setting nnodes to {tasks}"
+                f"warning: can't run {tasks} processes on {least} nodes, setting nnodes to {tasks}"
             )
         nodes, required = tasks, required[:tasks]
     _check_enough(options, names, nodes, excluded)
@@ -87,8 +80,8 @@ def step_request(
         nodes=nodes,
         tasks=tasks or nodes * (per_node or 1),
         cpus_per_task=number(options, "cpus-per-task") or 1,
-        exact=any(key in options for key in ("exact", "exclusive", "cpus-per-task"))
-        and "whole" not in options,
+        exact="cpus-per-task" in options
+        or (("exact" in options or "exclusive" in options) and "whole" not in options),
         overcommit="overcommit" in options,
         overlap="overlap" in options,
         tasks_per_node=per_node and max(per_node, -(-(tasks or 0) // nodes)),

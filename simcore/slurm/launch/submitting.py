@@ -189,6 +189,14 @@ def request_for(proc: Process, base: JobRequest, submission: Submission) -> JobR
     return request
 
 
+def _spread_out(request: JobRequest) -> JobRequest:
+    """Slurm's test gives each task a node if it can, although the real job would be packed."""
+    asked = request.resources
+    if asked.min_nodes or asked.tasks_per_node or asked.nodelist:
+        return request
+    return replace(request, resources=replace(asked, spread=(asked.tasks or 0) > 1))
+
+
 def submit(proc: Process, parts: Sequence[tuple[JobRequest, Submission]]) -> Job | None:
     """Submit a job of one or more components. None if it was only a test."""
     controller, first = proc.service(Executor).controller, parts[0][1]
@@ -199,7 +207,7 @@ def submit(proc: Process, parts: Sequence[tuple[JobRequest, Submission]]) -> Job
         request = replace(leader, components=tuple(rest))
         if not testing:
             return controller.submit(request)
-        forecast = controller.test_only(request)
+        forecast = controller.test_only(_spread_out(request))
         if forecast.start is None:
             raise RefusedError(Refusal.NODE_CONFIGURATION)
     except RefusedError as error:

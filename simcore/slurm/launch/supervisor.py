@@ -95,7 +95,7 @@ class Supervisor(Task, tag="srun_tasks"):
         executor = proc.service(Executor)
         kill_wait = executor.controller.spec.settings.kill_wait
         for step in self._running(proc):
-            executor.running.abort(step, cause, tell_launcher=announce)
+            executor.running.abort(step, cause, signal=signal, tell_launcher=announce)
             if cause is JobState.TIMEOUT:
                 step.forced = "TIMEOUT"
             if announce:
@@ -146,7 +146,7 @@ class Supervisor(Task, tag="srun_tasks"):
             self.give_up_at = None
             self._say(proc, f"First task exited {self.options['wait']}s ago")
             self._list_tasks(proc)
-            self._say(proc, f"launch/slurm: _step_signal: Terminating {self._step_id}")
+            self._say(proc, f"Terminating {self._step_id}")
             self._abort(proc, signals.SIGKILL)
 
     def _report(self, proc: Process, ended: list[StartedTask]) -> None:
@@ -167,8 +167,8 @@ class Supervisor(Task, tag="srun_tasks"):
                 proc.error(f"error: {host}: {_tasks_text([item[2] for item in same])}: {what}")
         wanted = self.options.get("kill-on-bad-exit", "0") != "0"
         if failed and wanted and self.tasks and self.kill_at is None:
-            self._say(proc, f"launch/slurm: _step_signal: Terminating {self._step_id}")
-            self._abort(proc, signals.SIGTERM, announce=False)
+            self._say(proc, f"Terminating {self._step_id}")
+            self._abort(proc, signals.SIGTERM, JobState.FAILED, announce=False)
 
     def _records(self, proc: Process) -> list[StepRecord]:
         """Of its step in each component, in the job's latest run."""

@@ -7,7 +7,7 @@ from simcore.cluster.requests import ArrayRequest, Dependency, DependencyKind, W
 from simcore.cluster.spec import Gres
 from simcore.engine.submission import MAX_JOBS
 from simcore.shell.signals import parse_signal
-from simcore.slurm.errors import RejectedError
+from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.text.ids import parse_ranges
 from simcore.units import MINUTE, SECOND
 
@@ -33,7 +33,13 @@ def parse_integer(text: str, least: int = 0) -> int:
 
 def parse_node_range(text: str) -> tuple[int, int]:
     """The fewest and the most nodes of `4` or `2-8`."""
-    match = _NODE_RANGE.fullmatch(text)
+    if re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9})+", text):
+        counts = set(map(int, text.split(",")))
+        if len(counts) > max(counts) - min(counts):
+            return min(counts), max(counts)
+    if re.fullmatch(r"[0-9]+(,[0-9]+)+|[0-9]+-[0-9]+:[0-9]+", text):
+        raise not_simulated("A list of node counts with gaps")
+    match = _NODE_RANGE.fullmatch(text.removesuffix(","))
     if not match and text.endswith("-") and _NODE_RANGE.fullmatch(text[:-1]):
         raise ValueError(f"Maximum node count -1 is less than minimum node count {text[:-1]}")
     if not match:
@@ -46,6 +52,8 @@ def parse_node_range(text: str) -> tuple[int, int]:
 
 def parse_gpus(text: str) -> Gres:
     """`2`, `a100:2` or `a100`."""
+    if text.startswith("="):  # as in -G=1, which Slurm takes for a type
+        return Gres(type=text)
     found = parse_gres(f"gpu:{text}")
     if len(found) > 1:
         raise ValueError(f"{text!r} names several kinds of GPU")
@@ -56,8 +64,10 @@ def parse_gres(text: str) -> tuple[Gres, ...]:
     """`gpu`, `gpu:2` or `gpu:a100:2`, with commas between. Those of count 0 are left out."""
     found = []
     for item in filter(None, text.split(",") if text.lower() != "none" else ()):
-        name, *rest = item.removeprefix("gres:").removeprefix("gres/").split(":")
-        counted = bool(rest) and (len(rest) == 2 or bool(re.fullmatch(r"\d+[kKmMgG]?", rest[0])))
+        name, *rest = item.removeprefix("gres:").removeprefix("gres/").replace("=", ":").split(":")
+        counted = bool(rest) and (
+            "=" in item or len(rest) == 2 or bool(re.fullmatch(r"\d+[kKmMgG]?", rest[0]))
+        )
         count = parse_count(rest.pop()) if counted else 1
         if len(rest) > 1 or "" in (name, *rest):
             raise ValueError(f"{item!r} is not a generic resource")

@@ -8,7 +8,7 @@ from simcore.execution.executor import Executor, job_changed
 from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
-from simcore.slurm.errors import PARTITION_OBSTACLE, RejectedError, immediate_rejection
+from simcore.slurm.errors import RejectedError, immediate_rejection
 from simcore.slurm.launch import submitting
 from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.option_table import Tool
@@ -60,13 +60,11 @@ class Queued(JobOwner):
             return self._cancelled(proc)
         if proc.take_signals():
             executor.release(job.id, 0, 0)
+            if proc.program == "srun":
+                self._say(proc, f"Force Terminated JobId={job.id}")
             self._revoked(proc)
-            ending = (
-                "Job aborted due to signal"
-                if proc.program == "salloc"
-                else f"Force Terminated JobId={job.id}"
-            )
-            self._say(proc, ending)
+            if proc.program == "salloc":
+                self._say(proc, "Job aborted due to signal")
             return 1
         if job.active and not job.configuring:
             if self.announced:
@@ -90,8 +88,6 @@ class Queued(JobOwner):
         self.announced = True
         if job.held:
             self._say(proc, "Job is in held state, pending scheduler release")
-        elif job.demand.obstacle:
-            self._say(proc, PARTITION_OBSTACLE)
         if proc.program == "salloc":
             self._say(proc, f"Pending job allocation {job.id}")
         self._say(proc, f"job {job.id} queued and waiting for resources")

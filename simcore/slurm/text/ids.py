@@ -11,6 +11,7 @@ from simcore.cluster.nodesets import NodeSet
 from simcore.engine.controller import Controller
 
 TASK_TEXT_LENGTH = 64
+_BASE_32 = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _JOB_ID = re.compile(
     r"(?P<job>\d{1,10})"
     r"(?:_(?P<tasks>\d{1,10}|\*|\[[-\d,:%]+\])|\+(?P<offset>\d{1,5}))?"
@@ -82,15 +83,6 @@ def id_text(job: Job, tasks: int | str | None) -> str:
     return f"{job.het_id}+{job.het_offset}" if job.het_id else str(job.id)
 
 
-def shown_tasks(controller: Controller, job: Job) -> tuple[int | None, NodeSet]:
-    """The array task that a record stands for, or else the waiting tasks that it holds."""
-    array = controller.arrays.get(job.array_id)
-    # Once the others have been split off, an array's record is its last task's own.
-    if nodesets.count(job.array_waiting) == 1 and array and array.jobs:
-        return job.array_waiting[0], ()
-    return job.array_task, job.array_waiting
-
-
 def waiting_text(controller: Controller, job: Job, tasks: NodeSet, length: int) -> str:
     """`1-9%2`: waiting tasks of the job's array, and how many may run at once."""
     array = controller.arrays.get(job.array_id)
@@ -99,7 +91,7 @@ def waiting_text(controller: Controller, job: Job, tasks: NodeSet, length: int) 
 
 def job_label(controller: Controller, job: Job) -> str:
     """The id as squeue shows it."""
-    task, waiting = shown_tasks(controller, job)
+    task, waiting = job.array_task, job.array_waiting
     tasks = f"[{waiting_text(controller, job, waiting, TASK_TEXT_LENGTH)}]" if waiting else task
     return id_text(job, tasks)
 
@@ -122,3 +114,10 @@ def split_list(text: str) -> list[str]:
     """Split at the commas that are outside brackets, and drop empty items."""
     items = _OUTER_COMMA.split(text) if "[" in text and len(text) < 4096 else text.split(",")
     return [item for item in items if item]
+
+
+def sluid(job: Job, *, original: bool = False) -> str:
+    """The name of one run of a job. A requeued job gets a new one."""
+    value = 1 << 63 | job.id << 32 | job.submit % (1 << 22) << 10
+    value += 0 if original else job.restarts
+    return "s" + "".join(_BASE_32[value >> shift & 31] for shift in range(60, -1, -5))

@@ -42,6 +42,7 @@ def parse_tres(text: str) -> dict[str, int]:
 def tracked_tres(spec: ClusterSpec) -> list[str]:
     """Every kind that accounting knows on this cluster."""
     generic = {f"gres/{gres.name}" for group in spec.nodes for gres in group.gres}
+    generic |= {"gres/gpumem", "gres/gpuutil"} if "gres/gpu" in generic else set()
     return [*BUILT_IN, *sorted(generic)]
 
 

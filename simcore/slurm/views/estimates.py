@@ -7,7 +7,8 @@ from simcore.scheduling.tres import billing
 
 def _least_nodes(job: Job) -> int:
     asked = job.request.resources
-    return asked.min_nodes or (job.demand.min_nodes if asked.nodelist else 1)
+    is_implied = asked.nodelist or asked.tasks_per_node
+    return asked.min_nodes or (job.demand.min_nodes if is_implied else 1)
 
 
 def tasks(job: Job) -> int:
@@ -15,6 +16,8 @@ def tasks(job: Job) -> int:
 
 
 def cpus(job: Job) -> int:
+    if job.request.resources.cpus_per_gpu:
+        return job.demand.cpus
     return _least_nodes(job) if job.demand.overcommit else tasks(job) * job.demand.cpus_per_task
 
 
@@ -26,8 +29,8 @@ def nodes(controller: Controller, job: Job) -> int:
     if demand.tasks_per_node:
         return max(_least_nodes(job), tasks(job) // demand.tasks_per_node)
     groups = table.by_group(table.partitions.get(demand.partition, ()))
-    room = max((group.cpus for group, _ in groups), default=1) // demand.cpus_per_task
-    return max(_least_nodes(job), -(-tasks(job) // max(room, 1)))
+    room = max((group.cpus for group, _ in groups), default=1)
+    return max(_least_nodes(job), -(-tasks(job) // room))
 
 
 def tres(controller: Controller, job: Job) -> dict[str, int]:

@@ -1,18 +1,29 @@
 """What the commands say of a job, each fact worked out in one place."""
 
+import posixpath
 from collections.abc import Sequence
 from copy import copy
 
 from simcore.cluster import hostlists
+from simcore.cluster.allocations import Host
+from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED, Dependency, DependencyKind
 from simcore.cluster.states import JobState, Reason
 from simcore.execution.records import BATCH_STEP, StepRecord
-from simcore.slurm.launch.filenames import output_paths
+from simcore.shell.signals import describe_signal
+from simcore.slurm.launch.filenames import default_output, output_paths
+from simcore.slurm.launch.per_task import tres_binding, tres_per_task
 from simcore.slurm.launch.requests import unfit_nodes
-from simcore.slurm.text.ids import TASK_TEXT_LENGTH, id_text, shown_tasks, task_ranges, waiting_text
+from simcore.slurm.text.ids import (
+    TASK_TEXT_LENGTH,
+    id_text,
+    ranges_text,
+    task_ranges,
+    waiting_text,
+)
 from simcore.slurm.views import estimates
-from simcore.slurm.views.view import View
+from simcore.slurm.views.view import NULL, View
 from simcore.units import DAY, MINUTE, Millis
 
 _LAST_TASK = 1 << 32
@@ -44,7 +55,7 @@ class JobRow:
         self.view = view
         self.job = job
         self.partition = job.partition
-        self.task, self.waiting = shown_tasks(view.controller, job)
+        self.task, self.waiting = job.array_task, job.array_waiting
         self.reasons = ""
 
     def for_task(self, task: int) -> "JobRow":
@@ -90,6 +101,9 @@ class JobRow:
 
     def reason(self) -> str:
         reason = self.reasons or self.view.controller.reason(self.job)
+        if reason == Reason.LAUNCH_FAILURE:
+            signal = self.job.exit_signal
+            return f"RaisedSignal:{signal}({describe_signal(signal)})"
         if reason == Reason.NODES_UNAVAILABLE:
             nodes = self.view.hostlist(self.view.controller.unavailable_nodes(self.job))
             cause = f"UnavailableNodes:{nodes}" if nodes else "May be reserved for other job"
@@ -131,17 +145,20 @@ class JobRow:
         return max(demand.min_cpus_per_node, demand.cpus_per_task * (asked.tasks_per_node or 1))
 
     def min_memory(self) -> tuple[int, str]:
-        """The megabytes asked for, and whether for each `CPU` or each `Node`."""
+        """The megabytes asked for, and whether for each `CPU`, each `Node` or each GPU (`TRES`)."""
         demand = self.job.demand
         if demand.memory_per_cpu is not None:
             return demand.memory_per_cpu, "CPU"
-        default = self.view.spec.settings.default_memory_per_cpu
-        if demand.memory_per_gpu and default and not self.job.nodes:
-            return default, "CPU"
+        if demand.memory_per_gpu:
+            return demand.memory_per_gpu, "TRES"
         return demand.memory_per_node or 0, "Node"
 
     def tres(self) -> dict[str, int]:
-        return self.view.controller.tres(self.job) if self.job.nodes else self.requested_tres()
+        if not self.job.nodes:
+            return self.requested_tres()
+        held = self.view.controller.tres(self.job)
+        # Slurm works out no billing for the components of a heterogeneous job.
+        return {name: n for name, n in held.items() if name != "billing" or not self.job.het_id}
 
     def requested_tres(self) -> dict[str, int]:
         return estimates.tres(self.view.controller, self.job)
@@ -206,15 +223,12 @@ class JobRow:
     def licenses(self) -> str:
         return ",".join(f"{name}:{count}" for name, count in self.job.request.licenses)
 
+    def held_licenses(self) -> str:
+        return self.licenses() if self.job.nodes and not self.job.finished else ""
+
     def requeues(self) -> bool:
         wish = self.job.request.requeue
         return self.view.spec.settings.requeue if wish is None else wish
-
-    def sharing(self) -> str:
-        """The value of OverSubscribe."""
-        if self.job.request.oversubscribe:
-            return "YES"
-        return "NO" if self.job.demand.whole or self.job.request.resources.exclusive else "OK"
 
     def shape(self) -> str:
         """The sockets, cores and threads that it asked of each node."""
@@ -248,7 +262,22 @@ class JobRow:
         return self.job.request.work_dir or f"/home/{self.job.user}"
 
     def paths(self) -> tuple[str, str, str]:
-        return output_paths(self.job, self.first_node())
+        return output_paths(self.job, self.first_node() or NULL)
+
+    def patterns(self) -> tuple[str, str, str]:
+        """The names of a script's input, output and error files, before they are filled in."""
+        request = self.job.request
+        if not request.batch:
+            return "", "", ""
+        stdin, stdout, stderr = (
+            name and posixpath.join(self.work_dir(), name)
+            for name in (request.stdin, request.stdout, request.stderr)
+        )
+        return stdin or "/dev/null", stdout or default_output(self.job), stderr
+
+    def stream(self, fd: int) -> str:
+        pattern = self.patterns()[fd]
+        return self.paths()[fd] if pattern and "expand-patterns" in self.view.args else pattern
 
     def gres_requests(self) -> dict[str, str]:
         """What it asked of generic resources, under the names that scontrol shows."""
@@ -258,13 +287,13 @@ class JobRow:
             "MemPerTres": [("gpu", "", asked.memory_per_gpu)],
             "TresPerJob": [(g.name, g.type, g.count) for g in (asked.gpus,) if g],
             "TresPerNode": [(g.name, g.type, g.count) for g in asked.gres],
-            "TresPerTask": [(g.name, g.type, g.count) for g in (asked.gpus_per_task,) if g],
         }
-        if not self.job.driven and not any(n for items in requests.values() for *_, n in items):
+        submission = self.view.submissions.of(self.job)
+        if not submission and not any(n for items in requests.values() for *_, n in items):
             return {}
         texts = {
             label: ",".join(
-                ":".join(filter(None, ("gres", name, kind, str(count))))
+                "gres/" + ":".join(filter(None, (name, kind, str(count))))
                 for name, kind, count in items
                 if count
             )
@@ -272,13 +301,18 @@ class JobRow:
         }
         # Slurm repeats a request such as --gres=gpu without adding its count, and one for none.
         for label, spelled in (
-            ("TresPerNode", f"gres:{self.option('gres')}"),
-            ("TresPerNode", f"gres:gpu:{self.option('gpus-per-node')}"),
-            ("TresPerJob", f"gres:gpu:{self.option('gpus')}"),
+            ("TresPerNode", f"gres/{self.option('gres')}"),
+            ("TresPerNode", f"gres/gpu:{self.option('gpus-per-node')}"),
+            ("TresPerJob", f"gres/gpu:{self.option('gpus')}"),
         ):
-            if texts[label] == f"{spelled}:1" or (not texts[label] and spelled.endswith(":0")):
+            same = texts[label] in (f"{spelled}:1", spelled.replace("=", ":"))
+            if same or (not texts[label] and spelled.endswith(":0")):
                 texts[label] = spelled
-        return {label: text for label, text in texts.items() if text}
+        if submission:
+            texts["TresBind"] = tres_binding(submission.options)
+            texts["TresFreq"] = self.option("gpu-freq") and f"gpu:{self.option('gpu-freq')}"
+            texts["TresPerTask"] = tres_per_task(submission.options)
+        return {label: text for label, text in sorted(texts.items()) if text}
 
     def steps(self) -> list[StepRecord]:
         """Those of this run of the job."""
@@ -298,10 +332,8 @@ class JobRow:
         return [step for step in self.steps() if step.end is None]
 
 
-def worst_exit(job: Job, steps: Sequence[StepRecord]) -> tuple[int, int]:
-    """The derived exit code and signal: the highest of any srun that ended before its job."""
-    if job.state in (JobState.TIMEOUT, JobState.CANCELLED):
-        steps = [step for step in steps if (step.end or 0) < (job.end or 0)]
+def worst_exit(steps: Sequence[StepRecord]) -> tuple[int, int]:
+    """The derived exit code and signal: the highest of any srun."""
     return max(((s.exit_code, s.signal) for s in steps if s.id != BATCH_STEP), default=(0, 0))
 
 
@@ -324,3 +356,8 @@ def step_layout(step: StepRecord) -> str:
         return "Unknown"
     one_each = step.distribution == "block" and sum(step.tasks) <= len(step.nodes)
     return "Cyclic" if one_each else step.distribution.capitalize()
+
+
+def held_gres(host: Host) -> str:
+    indexes = f"(IDX:{ranges_text(host.gpu_ids)})"
+    return ",".join(gres_text([each]) + indexes * (each.name == "gpu") for each in host.gres)

@@ -1,5 +1,6 @@
 """What the commands say of nodes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
@@ -8,8 +9,9 @@ from msgspec.structs import replace
 from simcore.cluster import nodesets
 from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.nodesets import NodeSet
-from simcore.cluster.spec import NodeGroup
+from simcore.cluster.spec import NodeGroup, Partition
 from simcore.cluster.states import NodeStatus, Power
+from simcore.scheduling.tres import billing
 from simcore.shell.fs.hosts import HostFacts, memory_kb
 from simcore.slurm.views.view import View
 
@@ -129,6 +131,13 @@ class SimilarNodes(NamedTuple):
             "N/A"
         ]
 
+    def reservation(self, view: View) -> str:
+        """The name of the reservation that holds the first of them now."""
+        for booking in view.controller.calendar.overlapping(view.now, view.now + 1):
+            if nodesets.contains(booking.nodes, self.nodes[0]):
+                return booking.reservation.name
+        return ""
+
     def gres_used(self) -> str:
         used = self.status.gres or (0,) * len(self.group.gres)
         return gres_text(replace(g, count=n) for g, n in zip(self.group.gres, used, strict=True))
@@ -164,3 +173,11 @@ def visible_nodes(
 def partitions_of(view: View, node: int) -> list[str]:
     members = view.controller.nodes.partitions
     return [name for name, nodes in members.items() if nodesets.contains(nodes, node)]
+
+
+def partition_tres(view: View, partition: Partition) -> dict[str, int]:
+    nodes = view.controller.nodes.partitions[partition.name]
+    total = Counter(node=nodesets.count(nodes), cpu=0)
+    for group, part in view.controller.nodes.by_group(nodes):
+        total.update({name: n * nodesets.count(part) for name, n in node_tres(group).items()})
+    return {**total, "billing": billing(total, partition)}

@@ -19,13 +19,14 @@ from simcore.slurm.text.ids import JobId, parse_job_id, split_list
 from simcore.slurm.text.sizes import UNITS
 from simcore.slurm.text.states import STATE_CODES, state_named
 from simcore.slurm.text.tables import Column, name_list
-from simcore.slurm.views.dumps import dump_accounting
+from simcore.slurm.views.dumps.accounting import dump_accounting
 from simcore.slurm.views.jobs import JobRow
 from simcore.slurm.views.sacct_fields import ACCOUNTING_FIELDS, recorded_reason, scheduler_flag
 from simcore.slurm.views.usage import EXTERN_STEP, Record
 from simcore.slurm.views.view import View, failure, fatal, named_columns, slurm_command
 from simcore.units import DAY, Millis
 
+_NOT_NUMERIC = "JobID includes unexpected non-numeric characters"
 _DEFAULT = "jobid,jobname,partition,account,alloccpus,state,exitcode"
 _PRESETS = {
     "brief": "jobid,state,exitcode",
@@ -71,6 +72,7 @@ class _Window(NamedTuple):
     hint="",
     shared="ruled clusters dumps",
     options=[
+        Option("--expand-patterns", "fill in the names of StdIn, StdOut and StdErr"),
         Option("-A --accounts=ACCOUNTS", "only jobs of these accounts"),
         Option("-L --allclusters"),
         Option("-X --allocations", "leave out the steps"),
@@ -139,7 +141,7 @@ def sacct(view: View) -> int:
     if "truncate" in args:
         for record in records:
             _truncate(record, window)
-    if "json" in args or "yaml" in args:
+    if view.dumps:
         return dump_accounting(view, [record for record in records if record.step is None])
     view.print_ruled(_columns(view), records)
     return 0
@@ -149,7 +151,7 @@ def named_steps(text: str) -> list[JobId]:
     named = []
     for item in split_list(text):
         if "_[" in item:
-            raise fatal(f"Bad job array element specified: {item.partition('_')[0]}")
+            raise fatal(f"Bad job/step specified: {item}: {_NOT_NUMERIC}")
         try:
             named.append(parse_job_id(item))
         except ValueError:

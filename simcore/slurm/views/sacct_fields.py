@@ -5,14 +5,14 @@ from typing import Final
 
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState, Reason
+from simcore.slurm.text.ids import sluid
+from simcore.slurm.text.sharing import exclusive, oversubscribe
 from simcore.slurm.text.tables import Field, fixed
 from simcore.slurm.text.times import cpu_duration, long_duration
 from simcore.slurm.text.tres import tres_text
 from simcore.slurm.views.jobs import JobRow, step_layout, step_nodelist, step_tres, worst_exit
 from simcore.slurm.views.usage import USAGE_FIELDS, Record
 from simcore.units import MINUTE, SECOND, Millis
-
-_UNRECORDED = (Reason.PRIORITY, Reason.RESOURCES)
 
 
 def _of_job(title: str, width: int, value: Callable[[Record], object]) -> Field[Record]:
@@ -21,7 +21,7 @@ def _of_job(title: str, width: int, value: Callable[[Record], object]) -> Field[
 
 
 def _cpus(record: Record) -> int:
-    return sum(record.step.cpus) if record.step else record.row.cpus()
+    return sum(record.step.cpus) if record.step else record.job.cpus
 
 
 def _seconds(record: Record) -> int:
@@ -56,10 +56,9 @@ def _state(record: Record) -> str:
 
 
 def _exit_code(record: Record) -> str:
-    """sacct drops the top bit, so `exit 137` shows as 9:0."""
     if record.step:
-        return f"{record.step.exit_code % 128}:{record.step.signal}"
-    return f"{record.job.exit_code % 128}:{record.job.exit_signal}"
+        return f"{record.step.exit_code}:{record.step.signal}"
+    return f"{record.job.exit_code}:{record.job.exit_signal}"
 
 
 def _left_the_queue(job: Job) -> bool:
@@ -72,7 +71,7 @@ def _start(record: Record) -> str:
 
 
 def recorded_reason(row: JobRow) -> str:
-    """Accounting keeps a reason other than waiting one's turn, even once the job has started."""
+    """Accounting learns at a job's start why it had to wait, unless it only waited its turn."""
     job, request = row.job, row.job.request
     if job.nodes and (job.eligible or 0) - job.submit >= SECOND:
         for cause, reason in (
@@ -82,11 +81,7 @@ def recorded_reason(row: JobRow) -> str:
         ):
             if cause:
                 return str(reason)
-    waited = row.pending or _left_the_queue(job)
-    current = row.view.controller.reason(job) if waited else Reason.NONE
-    if current == Reason.DEPENDENCY_NEVER:
-        return str(Reason.DEPENDENCY)
-    return str(Reason.NONE if current in _UNRECORDED else current)
+    return str(Reason.NONE)
 
 
 def scheduler_flag(row: JobRow) -> str:
@@ -98,20 +93,20 @@ def scheduler_flag(row: JobRow) -> str:
     return "SchedSubmit" if at_once else "SchedMain"
 
 
-def _waited(record: Record) -> Millis:
+def waited(record: Record) -> Millis:
     eligible = record.job.eligible
     return 0 if eligible is None else max((record.job.start or record.view.now) - eligible, 0)
 
 
 def _waited_cpu(record: Record) -> int:
-    return _waited(record) // SECOND * record.job.demand.cpus
+    return waited(record) // SECOND * record.job.demand.cpus
 
 
 def _qos_number(record: Record) -> int:
     return next((n for n, q in enumerate(record.view.spec.qos, 1) if q.name == record.job.qos), 0)
 
 
-def _comment(record: Record) -> str:
+def stored_comment(record: Record) -> str:
     stored = record.view.enabled("AccountingStoreFlags", "job_comment")
     return record.job.request.comment if stored else ""
 
@@ -140,19 +135,33 @@ _FIELDS: list[Field[Record]] = [
     Field("AssocID", lambda r: r.view.association_ids.get((r.job.account, r.job.user), 0), 7),
     fixed("BlockID", "", 16),
     Field("Cluster", lambda r: r.view.spec.name),
-    _of_job("Comment", 14, _comment),
+    _of_job("Comment", 14, stored_comment),
     _of_job("Constraints", 19, lambda r: r.job.request.resources.constraint),
     fixed("Container", "", 19),
     Field("CPUTime", lambda r: long_duration(_seconds(r) * _cpus(r) * SECOND)),
     Field("CPUTimeRAW", lambda r: _seconds(r) * _cpus(r)),
     Field("DBIndex", lambda r: r.job.id),
-    _of_job("DerivedExitCode", 15, lambda r: "{}:{}".format(*worst_exit(r.job, r.steps))),
+    _of_job("DerivedExitCode", 15, lambda r: "{}:{}".format(*worst_exit(r.row.steps()))),
     Field("Elapsed", lambda r: long_duration(r.elapsed())),
     Field("ElapsedRaw", _seconds),
     Field("Eligible", lambda r: _step_or(r, r.row.eligible()), 19),
     Field("End", lambda r: r.view.date(r.end), 19),
+    _of_job("Exclusive", 10, lambda r: exclusive(r.job)),
+    _of_job("Extra", 14, lambda r: ""),
+    _of_job("FailedNode", 10, lambda r: ""),
+    _of_job("Licenses", 10, lambda r: r.row.licenses()),
+    Field("OriginalSLUID", lambda r: sluid(r.job, original=True), 14),
+    _of_job("OverSubscribe", 13, lambda r: oversubscribe(r.job)),
+    _of_job("QOSREQ", 10, lambda r: r.job.request.qos),
+    _of_job("ReqReservation", 20, lambda r: r.job.request.reservation),
+    _of_job("Restarts", 8, lambda r: r.job.restarts),
+    fixed("SegmentSize", "", 11),
+    Field("SLUID", lambda r: sluid(r.job), 14),
+    _of_job("StdErr", 20, lambda r: r.row.stream(2)),
+    _of_job("StdIn", 20, lambda r: r.row.stream(0)),
+    _of_job("StdOut", 20, lambda r: r.row.stream(1)),
     Field("ExitCode", _exit_code, 8),
-    _of_job("Flags", 19, lambda r: f"{scheduler_flag(r.row)},StartRecieved".lstrip(",")),
+    _of_job("Flags", 19, lambda r: f"{scheduler_flag(r.row)},StartReceived".lstrip(",")),
     _of_job("GID", 6, lambda r: r.view.uid(r.job.user)),
     _of_job("Group", 9, lambda r: r.job.user),
     Field("JobID", lambda r: r.row.id() + r.label, -12),
@@ -175,9 +184,9 @@ _FIELDS: list[Field[Record]] = [
     _of_job("ReqTRES", 10, lambda r: tres_text(_requested(r), by_name=True, memory=r.memory)),
     _of_job("Reservation", 20, lambda r: r.job.request.reservation),
     fixed("ReservationId", "", 8),
-    _of_job("Reserved", 10, lambda r: long_duration(_waited(r))),
-    _of_job("ResvCPU", 10, lambda r: long_duration(_waited_cpu(r) * SECOND)),
-    _of_job("ResvCPURAW", 10, _waited_cpu),
+    _of_job("Planned", 10, lambda r: long_duration(waited(r))),
+    _of_job("PlannedCPU", 10, lambda r: long_duration(_waited_cpu(r) * SECOND)),
+    _of_job("PlannedCPURAW", 10, _waited_cpu),
     Field("Start", _start, 19),
     Field("State", _state),
     Field("Submit", lambda r: _step_or(r, r.job.submit), 19),
@@ -195,7 +204,11 @@ _FIELDS: list[Field[Record]] = [
     _of_job("WCKeyID", 10, lambda _: 0),
     _of_job("WorkDir", 20, lambda r: r.row.work_dir()),
 ]
-# In alphabetical order, since a shortened name means the first field that it begins.
-ACCOUNTING_FIELDS: Final = {
-    field.title.lower(): field for field in sorted(_FIELDS, key=lambda field: field.title.lower())
-}
+
+
+def _place(field: Field[Record]) -> str:
+    return "restart" if field.title == "ReqReservation" else field.title.lower()
+
+
+# In alphabetical order but for one, since a shortened name means the first field that it begins.
+ACCOUNTING_FIELDS: Final = {field.title.lower(): field for field in sorted(_FIELDS, key=_place)}

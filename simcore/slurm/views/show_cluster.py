@@ -6,15 +6,20 @@ from collections.abc import Iterator
 from simcore.cluster import nodesets
 from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.conf.writer import preempt_mode_text
-from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.spec import Partition
 from simcore.cluster.states import Reservation
-from simcore.scheduling.tres import billing
 from simcore.shell.fs.hosts import KERNEL_RELEASE
 from simcore.slurm import RELEASE
 from simcore.slurm.text.times import long_duration
 from simcore.slurm.text.tres import tres_text
-from simcore.slurm.views.nodes import SimilarNodes, node_tres, partitions_of, visible_nodes
+from simcore.slurm.views.dumps.cluster import dump_nodes, dump_partitions
+from simcore.slurm.views.nodes import (
+    SimilarNodes,
+    node_tres,
+    partition_tres,
+    partitions_of,
+    visible_nodes,
+)
 from simcore.slurm.views.show_jobs import print_record
 from simcore.slurm.views.sinfo import reservation_state
 from simcore.slurm.views.sinfo_fields import reason_user
@@ -39,6 +44,9 @@ def show_nodes(view: View, text: str | None) -> int:
     known = {node: similar for similar in kinds for node in nodesets.members(similar.nodes)}
     names = [table.names[node] for node in sorted(known)] if text is None else view.hosts(text)
     view.proc.charge(len(names) * _FUEL_FOR_A_NODE)
+    if view.dumps:
+        found = (table.numbers.get(name, -1) for name in names)
+        return dump_nodes(view, [known[n]._replace(nodes=(n, n + 1)) for n in found if n in known])
     idle_since = _last_ends(view)
     for name in names:
         if (node := table.numbers.get(name, -1)) not in known:
@@ -90,12 +98,12 @@ def _node_lines(
         yield f"Partitions={','.join(partitions)} "
     yield f"BootTime={booted} SlurmdStartTime={booted}"
     last_busy = view.now if similar.busy else idle_since or view.controller.started_at
-    yield f"LastBusyTime={view.date(last_busy)}"
+    idle = view.spec.settings.power.suspend_time if group.state == "cloud" else None
+    patience = "INFINITE" if idle is None else idle // SECOND
+    yield f"LastBusyTime={view.date(last_busy)} ResumeAfterTime=None SuspendTime={patience}"
     yield f"CfgTRES={tres_text(node_tres(group))}"
     yield f"AllocTRES={tres_text(node_tres(group, status))}"
-    yield "CapWatts=n/a"
     yield "CurrentWatts=0 AveWatts=0"
-    yield "ExtSensorsJoules=n/s ExtSensorsWatts=0 ExtSensorsTemp=n/s"
     if condition.reason:
         when = view.date(condition.reason_at)
         yield f"Reason={condition.reason} [{reason_user(similar)}@{when}]"
@@ -107,6 +115,8 @@ def show_partitions(view: View, name: str | None) -> int:
         for partition in view.spec.partitions
         if (partition.name == name if name else "all" in view.args or not partition.hidden)
     ]
+    if view.dumps:
+        return dump_partitions(view, shown)
     for partition in shown:
         print_record(view, list(_partition_lines(view, partition)))
     return 0 if shown else _not_found(view, "Partition", name)
@@ -122,19 +132,12 @@ def _memory(stem: str, per_cpu: int | None, per_node: int | None) -> str:
     return f"{stem}PerCPU={per_cpu}" if per_cpu else f"{stem}PerNode={per_node or 'UNLIMITED'}"
 
 
-def _total_tres(view: View, nodes: NodeSet, partition: Partition) -> dict[str, int]:
-    total = Counter(node=nodesets.count(nodes), cpu=0)
-    for group, part in view.controller.nodes.by_group(nodes):
-        total.update({name: n * nodesets.count(part) for name, n in node_tres(group).items()})
-    return {**total, "billing": billing(total, partition)}
-
-
 def _partition_lines(view: View, part: Partition) -> Iterator[str]:
     def yes(flag: bool) -> str:
         return "YES" if flag else "NO"
 
     nodes = view.controller.nodes.partitions[part.name]
-    tres = _total_tres(view, nodes, part)
+    tres = partition_tres(view, part)
     yield f"PartitionName={part.name}"
     yield (
         f"{_access('Groups', part.allow_groups, ())} "
@@ -144,13 +147,13 @@ def _partition_lines(view: View, part: Partition) -> Iterator[str]:
     yield f"AllocNodes=ALL Default={yes(part.default)} QoS={part.qos or 'N/A'}"
     yield (
         f"DefaultTime={long_duration(part.default_time) if part.default_time else 'NONE'} "
-        f"DisableRootJobs=NO ExclusiveUser=NO GraceTime={part.grace_time // SECOND} "
-        f"Hidden={yes(part.hidden)}"
+        f"DisableRootJobs=NO Exclusive={'NODE' if part.exclusive else 'NO'} "
+        f"GraceTime={part.grace_time // SECOND} Hidden={yes(part.hidden)}"
     )
     yield (
         f"MaxNodes={'UNLIMITED' if part.max_nodes is None else part.max_nodes} "
         f"MaxTime={long_duration(part.max_time)} MinNodes={part.min_nodes} "
-        f"LLN={yes(part.least_loaded)} MaxCPUsPerNode=UNLIMITED"
+        f"LLN={yes(part.least_loaded)} MaxCPUsPerNode=UNLIMITED MaxCPUsPerSocket=UNLIMITED"
     )
     yield f"Nodes={view.hostlist(nodes) or NULL}"
     yield (
@@ -197,9 +200,10 @@ def _reservation_lines(view: View, each: Reservation) -> list[str]:
         f"Features={NULL} PartitionName={each.partition or NULL} "
         f"Flags={','.join(flags)}",
         f"TRES=cpu={table.cpus(nodes)}",
+        f"AllowedPartitions={NULL} QOS={NULL}",
         f"Users={','.join(each.users) or NULL} Groups={NULL} "
         f"Accounts={','.join(each.accounts) or NULL} Licenses={NULL} "
-        f"State={reservation_state(view, each)} BurstBuffer={NULL} Watts=n/a",
+        f"State={reservation_state(view, each)} BurstBuffer={NULL}",
         f"MaxStartDelay={NULL}",
     ]
 

@@ -5,7 +5,7 @@ from importlib.resources import files
 from simcore.cluster.conf.writer import plain_settings
 from simcore.slurm import RELEASE
 from simcore.slurm.text.tres import tracked_tres
-from simcore.slurm.views.view import View
+from simcore.slurm.views.view import NULL, View
 
 _MULTIFACTOR_ONLY = (
     *("PriorityWeight", "PriorityDecay", "PriorityCalc"),
@@ -25,13 +25,14 @@ def _simulated(view: View) -> dict[str, object]:
         "AccountingStorageHost": spec.login_node,
         "AccountingStorageTRES": ",".join(tracked_tres(spec)),
         "BOOT_TIME": view.date(controller.started_at),
-        "JobCompType": "jobcomp/filetxt" if controller.operators else "jobcomp/none",
+        "JobCompType": "jobcomp/filetxt" if controller.operators else NULL,
+        "MaxDBDMsgs": max(10_000, 2 * spec.settings.max_job_count + 4 * controller.nodes.count),
         "MaxNodeCount": controller.nodes.count,
         "NEXT_JOB_ID": controller.next_id,
-        "PriorityFavorSmall": values["PriorityFavorSmall"].capitalize(),
+        "PriorityFavorSmall": values["PriorityFavorSmall"].lower(),
         "SlurmctldHost[0]": spec.login_node,
         "SLURM_VERSION": RELEASE,
-        "TaskPlugin": spec.extra.get("TaskPlugin", "task/none"),
+        "TaskPlugin": spec.extra.get("TaskPlugin", NULL),
         "SuspendTime": values["SuspendTime"] + " sec" * (values["SuspendTime"] != "INFINITE"),
     }
 

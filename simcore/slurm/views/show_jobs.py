@@ -11,10 +11,19 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.spec import Gres
 from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.slurm.launch.lookup import jobs_named
-from simcore.slurm.text.ids import JobId, parse_job_id, ranges_text
+from simcore.slurm.text.ids import JobId, parse_job_id, ranges_text, sluid
+from simcore.slurm.text.sharing import exclusive, oversubscribe
 from simcore.slurm.text.times import long_duration
 from simcore.slurm.text.tres import tres_text
-from simcore.slurm.views.jobs import JobRow, step_layout, step_nodelist, step_tres, worst_exit
+from simcore.slurm.views.dumps.queue import dump_queue
+from simcore.slurm.views.jobs import (
+    JobRow,
+    held_gres,
+    step_layout,
+    step_nodelist,
+    step_tres,
+    worst_exit,
+)
 from simcore.slurm.views.squeue_fields import StepRow
 from simcore.slurm.views.view import NULL, View, failure
 from simcore.units import SECOND
@@ -40,7 +49,7 @@ def _parsed(text: str, complaint: str) -> JobId:
 def show_jobs(view: View, name: str | None) -> int:
     if name is None:
         jobs = sorted(view.visible_jobs("all" in view.args), key=view.place)
-        if not jobs and "quiet" not in view.args:
+        if not (jobs or "quiet" in view.args or view.dumps):
             view.proc.print("No jobs in the system")
     else:
         job_id = _parsed(name, "scontrol_print_job")
@@ -54,12 +63,14 @@ def show_jobs(view: View, name: str | None) -> int:
             return 1
         if jobs[0].array_id:
             jobs.sort(key=view.place, reverse=True)
+    if view.dumps:
+        return dump_queue(view, [JobRow(view, job) for job in jobs])
     view.proc.charge(len(jobs) * _FUEL_FOR_A_JOB)
     for job in jobs:
         row = JobRow(view, job)
         if name and row.waiting and job_id.tasks and len(job_id.tasks[0]) == len(job_id.tasks) == 1:
             row = row.for_task(job_id.tasks[0][0])
-        print_record(view, [*_identity(row), *_times(row), *_place(row), *_request(row), ""])
+        print_record(view, [*_identity(row), *_times(row), *_place(row), *_request(row)])
     return 0
 
 
@@ -73,6 +84,8 @@ def _identity(row: JobRow) -> Iterator[str]:
     elif job.het_id:
         words += [f"HetJobId={job.het_id}", f"HetJobOffset={job.het_offset}"]
     yield " ".join([*words, f"JobName={job.name}"])
+    if "details" in row.view.args:
+        yield f"SLUID={sluid(job)}"
     if job.het_id:
         yield f"HetJobIdSet={row.het_ids()}"
     yield f"UserId={job.user}({uid}) GroupId={job.user}({uid}) MCS_label={label}"
@@ -86,7 +99,7 @@ def _identity(row: JobRow) -> Iterator[str]:
         f"Reboot=0 ExitCode={code}:{signal}"
     )
     if "details" in row.view.args:
-        yield "DerivedExitCode={}:{}".format(*worst_exit(row.job, row.steps()))
+        yield "DerivedExitCode={}:{}".format(*worst_exit(row.steps()))
 
 
 def _times(row: JobRow) -> Iterator[str]:
@@ -116,10 +129,14 @@ def _times(row: JobRow) -> Iterator[str]:
 
 
 def _node_range(row: JobRow) -> str:
-    asked = row.job.request.resources
-    if row.job.nodes or not asked.min_nodes:
-        return str(row.node_count())
-    return f"{row.node_count()}-{max(asked.max_nodes or 0, row.node_count())}"
+    """A job never gets more nodes than it has tasks."""
+    asked, least = row.job.request.resources, row.node_count()
+    most = asked.max_nodes or asked.min_nodes
+    if asked.tasks and not asked.tasks_per_node:
+        most = min(most or asked.tasks, asked.tasks)
+    elif asked.tasks or (row.pending and row.job.held and not asked.cpus_per_task):
+        most = most or least
+    return str(least) if row.job.nodes or not most else f"{least}-{max(most, least)}"
 
 
 def _place(row: JobRow) -> Iterator[str]:
@@ -135,7 +152,8 @@ def _place(row: JobRow) -> Iterator[str]:
         f"NumNodes={_node_range(row)} NumCPUs={row.cpus()} NumTasks={tasks} "
         f"CPUs/Task={job.demand.cpus_per_task} ReqB:S:C:T=0:0:{row.shape().partition(':')[2]}"
     )
-    yield f"TRES={tres_text(row.tres())}"
+    yield f"ReqTRES={tres_text(row.requested_tres())}"
+    yield f"AllocTRES={tres_text(row.tres()) if job.nodes else NULL}"
     per_socket, per_core = row.option("ntasks-per-socket") or "*", asked.tasks_per_core or "*"
     yield (
         f"Socks/Node={row.option('sockets-per-node') or '*'} "
@@ -143,11 +161,6 @@ def _place(row: JobRow) -> Iterator[str]:
     )
     if "details" in row.view.args and job.nodes:
         yield from _details(row.view, job)
-
-
-def held_gres(host: Host) -> str:
-    indexes = f"(IDX:{ranges_text(host.gpu_ids)})"
-    return ",".join(gres_text([each]) + indexes * (each.name == "gpu") for each in host.gres)
 
 
 def _holding(host: Host) -> str:
@@ -174,7 +187,7 @@ def _flags(row: JobRow) -> Iterator[str]:
     if binding := row.option("gres-flags").lower():
         yield f"GresEnforceBind={'Yes' if binding == 'enforce-binding' else 'No'}"
     if request.kill_on_invalid_dependency is not None:
-        yield f"KillOInInvalidDependent={'Yes' if request.kill_on_invalid_dependency else 'No'}"
+        yield f"KillOnInvalidDependent={'Yes' if request.kill_on_invalid_dependency else 'No'}"
     if request.resources.spread:
         yield "SpreadJob=Yes"
 
@@ -191,27 +204,25 @@ def _request(row: JobRow) -> Iterator[str]:
     if request.reservation:
         yield f"Reservation={request.reservation}"
     yield (
-        f"OverSubscribe={row.sharing()} Contiguous={int(asked.contiguous)} "
-        f"Licenses={row.licenses() or NULL} Network={row.option('network') or NULL}"
+        f"OverSubscribe={oversubscribe(row.job)} Exclusive={exclusive(row.job)} "
+        f"Contiguous={int(asked.contiguous)} Licenses={row.licenses() or NULL} "
+        f"LicensesAlloc={row.held_licenses() or NULL} Network={row.option('network') or NULL}"
     )
     if request.cron:
         yield "CronJob=Yes " * (not row.job.finished) + f'CrontabSpec="{spelled_out(request.cron)}"'
     yield f"Command={request.command or NULL}"
+    yield f"SubmitLine={request.submit_line or NULL}"
     yield f"WorkDir={row.work_dir()}"
     if request.comment:
-        yield f"Comment={request.comment} "
+        yield f"Comment={request.comment}"
     if request.batch:
         stdin, stdout, stderr = row.paths()
-        yield from (f"StdErr={stderr}", f"StdIn={stdin}", f"StdOut={stdout}")
+        yield from (f"StdErr={request.stderr and stderr}", f"StdIn={stdin}", f"StdOut={stdout}")
     if switches := row.option("switches"):
         yield f"Switches={switches.partition('@')[0]}@00:05:00"
-    yield "Power="
-    if flags := "".join(_flags(row)):
+    if flags := " ".join(_flags(row)):
         yield flags
-    gres = [f"{label}={text}" for label, text in row.gres_requests().items()]
-    yield from sorted(
-        [*gres, *_echoed(row, ("TresBind=gpu:", "gpu-bind"), ("TresFreq=gpu:", "gpu-freq"))]
-    )
+    yield from (f"{label}={text}" for label, text in row.gres_requests().items())
     if request.mail_types:
         types = ",".join(request.mail_types)
         yield f"MailUser={request.mail_user or row.job.user} MailType={types}"
@@ -245,7 +256,7 @@ def _step_lines(row: JobRow, step: StepRecord) -> list[str]:
         f"State={step.state} Partition={row.partition} NodeList={step_nodelist(step)}",
         f"Nodes={len(step.nodes)} CPUs={shown.cpus()} Tasks={sum(step.tasks)} Name={step.name} "
         f"Network={NULL}",
-        f"TRES={NULL if batch else tres_text(step_tres(row, step))}",
+        f"TRES={NULL if batch else tres_text(step_tres(row, step), by_name=True)}",
         f"ResvPorts={NULL}",
         "CPUFreqReq=Default" + f" Dist={step_layout(step)}" * (not batch),
         f"SrunHost:Pid={NULL}:0" if batch else f"SrunHost:Pid={origin}:{row.session()}",

@@ -20,7 +20,7 @@ from simcore.slurm.text.tables import (
     word_format,
 )
 from simcore.slurm.text.times import long_duration
-from simcore.slurm.views.dumps import dump_nodes
+from simcore.slurm.views.dumps.cluster import dump_lines
 from simcore.slurm.views.nodes import SimilarNodes, visible_nodes
 from simcore.slurm.views.sinfo_fields import DIVIDING, HOSTS, NODE_FIELDS, SIZES, NodeRow
 from simcore.slurm.views.view import Iteration, View, keyword, slurm_command
@@ -29,9 +29,9 @@ _LETTERS = by_letter(NODE_FIELDS)
 _WORDS = by_word(NODE_FIELDS)
 _SORT_KEYS = _LETTERS | {"#P": Field[NodeRow]("", lambda row: row.place)}
 _VALID_STATES = (
-    "unknown,down,idle,allocated,?,mixed,future,drain,drained,draining,no_respond,reserved,"
-    "perfctrs,cloud,completing,powering_down,powered_down,power_down,powering_up,fail,maint,"
-    "reboot,reboot^,unknown"
+    "unknown,down,idle,allocated,mixed,future,drain,drained,draining,no_respond,reserved,planned,"
+    "blocked,cloud,completing,powering_down,powered_down,power_down,powering_up,power_up,inval,"
+    "fail,maint,reboot,reboot^,external,dynamic_future,dynamic_norm"
 )
 
 
@@ -54,7 +54,8 @@ _STATE_TESTS: dict[str, Callable[[SimilarNodes], bool]] = {
         for state in (
             *("down", "idle", "mixed", "future", "futr", "reserved", "cloud", "completing"),
             *("powering_down", "powered_down", "power_down", "powering_up", "planned", "fail"),
-            *("perfctrs", "npc", "reboot", "reboot_issued", "reboot_requested", "unknown"),
+            *("reboot", "reboot_issued", "reboot_requested", "unknown", "blocked", "power_up"),
+            *("inval", "external", "dynamic_future", "dynamic_norm"),
         )
     },
 }
@@ -111,14 +112,14 @@ def sinfo(view: View) -> Outcome:
 
 def _report(view: View) -> int:
     args = view.args
-    if "json" in args or "yaml" in args:
-        return dump_nodes(view)
     view.refuse_long_with_format()
     nodes = _chosen_nodes(view)
     view.announce_cluster()
     if "reservation" in args:
         return _print_reservations(view)
     places = _chosen_partitions(view)
+    if view.dumps:
+        return dump_lines(view, _rows(view, places, nodes, list(DIVIDING.values())))
     columns = _columns(view, places, nodes)
     rows = _rows(view, places, nodes, [column.field for column in columns])
     order = view.setting("sort", "SINFO_SORT") or ("N" if "Node" in args else "#P,-t")
@@ -182,7 +183,7 @@ def _default_format(view: View, places: list[int], nodes: list[SimilarNodes]) ->
         return f"{start} %.11T %4c %.8z %.6m %.8d %.6w %.8f %20E" if long else f"{start} %6t"
     if "list-reasons" in args:
         return "%20E %12U %19H %6t %N" if long else "%20E %9u %19H %N"
-    middle = "%.10s %.4r %.8h %.10g %.6D %.11T" if long else "%.6D %.6t"
+    middle = "%.10s %.4r %.8h %.10g %.6D %.11T %.11i" if long else "%.6D %.6t"
     return f"%{width}P %.5a %.10l {middle} %N"
 
 

@@ -148,6 +148,9 @@ DIVIDING: Final[Entries[NodeRow]] = {
         "OVERSUBSCRIBE", lambda p: "EXCLUSIVE" if p.exclusive else "NO"
     ),
     "H timestamp": _why("TIMESTAMP", lambda view, a: view.date(a.status.condition.reason_at)),
+    "i reservation": Field(
+        "RESERVATION", lambda r: r.parts[0].reservation(r.view) if r.parts else ""
+    ),
     "I priorityjobfactor": _of_partition("PRIO_JOB_FACTOR", lambda p: p.priority_factor),
     "l time": _of_partition(
         "TIMELIMIT",

@@ -53,6 +53,8 @@ def _fields(view: View, weights: dict[str, float]) -> dict[str, Field[_Priority]
         "c": fixed("CLUSTER", NULL),
         "i": _of_job("JOBID", lambda _, job: job.id, "Weights"),
         "N": _of_job("NICE", lambda _, job: job.request.nice),
+        "n": _of_job("QOSNAME", lambda _, job: job.qos),
+        "o": _of_job("ACCOUNT", lambda _, job: job.account),
         "r": Field("PARTITION", lambda line: line.partition),
         "S": _of_job("SITE", lambda _, __: 0, 1),
         "t": _of_job("TRES", lambda _, __: "", NULL),
@@ -68,7 +70,9 @@ def _fields(view: View, weights: dict[str, float]) -> dict[str, Field[_Priority]
 def _default_format(view: View, weights: dict[str, float]) -> str:
     long = "long" in view.args
     letters = [letter for letter, weight in weights.items() if weight or long]
-    start = "%.15i %9r" + " %.8u" * (long or "user" in view.args)
+    start = "%.15i %9r" + " %.8u" * (long or "user" in view.args) + " %.8o" * long
+    if long:
+        letters.insert(letters.index("Q"), "n")
     if "norm" in view.args:
         return f"{start} %10y" + "".join(f" %10{x.lower()}" for x in letters) + " %20t" * long
     return f"{start} %.10Y %.10S" + "".join(f" %.10{x}" for x in letters) + " %.11N %.20T" * long
@@ -117,9 +121,6 @@ def sprio(view: View) -> int:
         view.print_formatted(columns, [_Priority(None, "", 0, weights)])
         return 0
     lines = _lines(view, ids, users)
-    if ids and not lines:
-        view.proc.print("Unable to find jobs matching user/id(s) specified")
-        return 0
     try:
         sort_rows(lines, args.get("sort") or "i", fields)
     except ValueError as error:

@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator
 
 from simcore.cluster import nodesets
 from simcore.cluster.conf.keys import read_list
+from simcore.cluster.conf.values import parse_duration
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
+from simcore.cluster.requests import NEVER
+from simcore.cluster.states import JobState
 from simcore.shell.command import Outcome
 from simcore.shell.options import Option
 from simcore.slurm.errors import RejectedError
@@ -21,11 +24,11 @@ from simcore.slurm.text.tables import (
     sort_rows,
     word_format,
 )
-from simcore.slurm.views.dumps import dump_queue
+from simcore.slurm.views.dumps.queue import dump_queue
 from simcore.slurm.views.jobs import JobRow, shown_state
 from simcore.slurm.views.squeue_fields import JOB_FIELDS, STEP_FIELDS, StepRow
 from simcore.slurm.views.view import Iteration, View, failure, slurm_command
-from simcore.units import SECOND
+from simcore.units import SECOND, Millis
 
 _DEFAULT = "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
 _LONG = "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"
@@ -33,11 +36,12 @@ _START = "%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R"
 _STEPS = "%.15i %.8j %.9P %.8u %.9M %N"
 _UNSORTABLE = "aAEFkKoqrRswWxXyYZ"  # format letters that --sort does not take for jobs
 _USAGE = """[-A account] [--clusters names] [-i seconds] [--job jobid]
-              [-n name] [-o format] [-p partitions] [--qos qos]
-              [--reservation reservation] [--sort fields] [--start]
+              [-n name] [-o format] [--only-job-state] [-p partitions]
+              [--qos qos] [--reservation reservation] [--sort fields] [--start]
               [--step step_id] [-t states] [-u user_name] [--usage]
               [-L licenses] [-w nodes] [--federation] [--local] [--sibling]
-\t      [-ahjlrsv]"""
+              [--expand-patterns] [--json=data_parser] [--yaml=data_parser]
+              [--running-over=time] [--running-under=time] [-ahjlrsv]"""
 
 _MANUAL = """\
 Lists pending and running jobs. ST is the state: PD is pending, R running and CG completing.
@@ -68,6 +72,7 @@ SQUEUE_FORMAT, SQUEUE_SORT, SQUEUE_STATES and the like give defaults for the opt
         Option("-a --all", "include hidden partitions"),
         Option("-r --array", "one line for each task of an array"),
         Option("--array-unique", "keep apart pending tasks that were changed one by one"),
+        Option("--expand-patterns", "fill in the names of stdin, stdout and stderr"),
         Option("-o --format=FORMAT", "the columns, by letter: '%.8i %j %T'"),
         Option("-O --Format=FIELDS", "the columns, by name: jobid:8,name,state"),
         Option("--hide"),
@@ -80,10 +85,13 @@ SQUEUE_FORMAT, SQUEUE_SORT, SQUEUE_STATES and the like give defaults for the opt
         Option("--noconvert", "show memory in megabytes"),
         Option("-w --nodelist --nodes --node=NODES", "only jobs on these nodes"),
         Option("-h --noheader", "leave out the header"),
+        Option("--only-job-state", "only each job's id and state"),
         Option("-p --partition --partitions=NAMES", "only jobs in these partitions", "partition"),
         Option("-P --priority", "list a pending job once for each of its partitions"),
         Option("-q --qos=NAMES", "only jobs with these qualities of service"),
         Option("-R --reservation=NAME", "only jobs in this reservation"),
+        Option("--running-over=TIME", "only jobs that have run for longer than this"),
+        Option("--running-under=TIME", "only jobs that have run for less than this"),
         Option("--sibling"),
         Option("-S --sort=LETTERS", "the order, such as P,-t; a minus reverses"),
         Option("--start", "when pending jobs are expected to start"),
@@ -98,8 +106,6 @@ def squeue(view: View) -> Outcome:
 
 def _report(view: View) -> int:
     args = view.args
-    if "json" in args or "yaml" in args:
-        return dump_queue(view)
     view.refuse_long_with_format()
     if "format" in args and "Format" in args:
         names = ("-O (--Format)", "-o (--format)")
@@ -121,13 +127,15 @@ def _report(view: View) -> int:
     rows.sort(key=JobRow.id_order if by_start else _tie_order)
     if named:
         rows = [row for row in rows if _narrow(row, named)]
+    if view.dumps:
+        return dump_queue(view, sorted(rows, key=lambda row: view.place(row.job)))
     view.print_date()
     if "steps" in args:
         _print(view, _sorted(view, _steps(rows, named), STEP_FIELDS, "P,i"), STEP_FIELDS, _STEPS)
     elif "start" in args:
         _print(view, _arranged(view, rows, "S"), JOB_FIELDS, _START)
     else:
-        layout = _LONG if "long" in args else _DEFAULT
+        layout = "%.18i %.2t" if "only-job-state" in args else _LONG if "long" in args else _DEFAULT
         _print(view, _arranged(view, rows, "P,t,-p"), JOB_FIELDS, layout)
     return 0
 
@@ -185,11 +193,11 @@ def _named_ids(view: View) -> list[JobId]:
         if of_steps and "." not in item:
             raise RejectedError(f"Invalid job_step id: {item}.??")
         try:
-            # squeue reads whatever is not a number as 0: 7.batch is 7.0, and 7_[1-3] is 7_0.
-            named.append(parse_job_id(re.sub(r"(?<=[._])[^.0-9][^.]*", "0", item)))
+            # squeue reads whatever is not a number as 0 in a step: 7.batch is 7.0.
+            named.append(parse_job_id(re.sub(r"(?<=\.)[^.0-9][^.]*", "0", item)))
         except ValueError:
             raise RejectedError(f"Invalid job id: {item}") from None
-        if not named[-1].job:
+        if not named[-1].job or "[" in item:
             raise RejectedError(f"Invalid job id: {item}")
     view.proc.charge(len(named) * len(view.controller.jobs) // 4)
     return named
@@ -203,9 +211,17 @@ def _states(text: str) -> frozenset[str]:
         if state is None:
             raise RejectedError(
                 f"Invalid job state specified: {word}",
-                f"Valid job states include: {','.join(STATE_CODES)}\n",
+                f"Valid job states include: {','.join(STATE_CODES).lower()}\n",
             )
     return frozenset(filter(None, states.values()))
+
+
+def _duration(view: View, key: str, absent: Millis) -> Millis:
+    try:
+        span = parse_duration(view.args[key]) if key in view.args else absent
+    except ValueError:
+        raise RejectedError(f"Invalid --{key} specification") from None
+    return NEVER if span is None else span
 
 
 def _filters(view: View) -> Iterator[Callable[[Job], bool]]:
@@ -239,6 +255,9 @@ def _filters(view: View) -> Iterator[Callable[[Job], bool]]:
         yield lambda job: any(name in licenses for name, _ in job.request.licenses)
     if reservation := args.get("reservation"):
         yield lambda job: job.request.reservation == reservation
+    if "running-over" in args or "running-under" in args:
+        least, most = _duration(view, "running-over", -1), _duration(view, "running-under", NEVER)
+        yield lambda job: job.state is JobState.RUNNING and least < job.elapsed(view.now) < most
     if hosts := args.get("nodelist"):
         try:
             nodes = view.controller.nodes.parse(view.proc.host if hosts == "localhost" else hosts)

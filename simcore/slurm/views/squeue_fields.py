@@ -1,12 +1,13 @@
 """Every field of squeue's --format and --Format."""
 
-import posixpath
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
 from simcore.cluster import hostlists
 from simcore.cluster.states import JobState
 from simcore.execution.records import BATCH_STEP, StepRecord
+from simcore.slurm.text.ids import sluid
+from simcore.slurm.text.sharing import exclusive, oversubscribe
 from simcore.slurm.text.states import STATE_CODES
 from simcore.slurm.text.tables import Entries, Field, fixed, overflow
 from simcore.slurm.text.times import short_duration
@@ -64,21 +65,12 @@ def _exec_host(row: JobRow) -> str:
     return row.first_node() if row.job.request.batch else row.submit_host()
 
 
-def _as_typed(row: JobRow, pattern: str) -> str:
-    """Unlike scontrol, squeue does not fill in an output file's pattern."""
-    return posixpath.join(row.work_dir(), pattern or f"slurm-{row.job.id}.out")
-
-
 def _node_order(row: JobRow) -> tuple[object, ...]:
     return not row.job.nodes, hostlists.sort_key(row.first_node()), row.id_order()
 
 
 def _pending_seconds(row: JobRow) -> int:
     return ((row.job.start or row.view.now) - row.job.submit) // SECOND
-
-
-def wait_status(code: int, signal: int) -> int:
-    return signal or code << 8
 
 
 JOB_FIELDS: Final[Entries[JobRow]] = {
@@ -100,7 +92,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "F arrayjobid": Field("ARRAY_JOB_ID", lambda r: r.job.array_id or r.job.id),
     "g groupname": Field("GROUP", lambda r: r.job.user),
     "G groupid": Field("GROUP", lambda r: r.view.uid(r.job.user)),
-    "h oversubscribe shared": Field("OVER_SUBSCRIBE", JobRow.sharing),
+    "h oversubscribe shared": Field("OVER_SUBSCRIBE", lambda r: oversubscribe(r.job)),
     "H sockets": _option("SOCKETS_PER_NODE", "sockets-per-node", "*"),
     "i jobarrayid": Field("JOBID", lambda r: r.id()[:_ID_LENGTH], order=JobRow.id_order),
     "I cores": _option("CORES_PER_SOCKET", "cores-per-socket", "*"),
@@ -128,7 +120,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "Q prioritylong": Field("PRIORITY", JobRow.priority),
     "r reason": Field("REASON", JobRow.reason),
     "R reasonlist": Field("NODELIST(REASON)", _nodes_or_reason, cut=_cut_reason, whole_title=True),
-    "s selectjobinfo": fixed("", ""),
+    "s sluid": Field("SLUID", lambda r: sluid(r.job)),
     "S starttime": _date("START_TIME", JobRow.start, NEVER),
     "t statecompact": Field("ST", lambda r: STATE_CODES[r.state()]),
     "T state": Field("STATE", JobRow.state),
@@ -164,13 +156,15 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "cpus-per-tres": _gres("CPUS_PER_TRES", "CpusPerTres"),
     "deadline": _date("DEADLINE", lambda r: r.job.request.deadline),
     "delayboot": fixed("DELAY_BOOT", "0:00"),
-    "derivedec": Field("DERIVED_EC", lambda r: wait_status(*worst_exit(r.job, r.steps()))),
+    "derivedec": Field("DERIVED_EC", lambda r: "{}:{}".format(*worst_exit(r.steps()))),
     "eligibletime": _date("ELIGIBLE_TIME", JobRow.eligible),
-    "exit_code": Field("EXIT_CODE", lambda r: wait_status(*r.exit())),
+    "exclusive": Field("EXCLUSIVE", lambda r: exclusive(r.job)),
+    "exit_code": Field("EXIT_CODE", lambda r: "{}:{}".format(*r.exit())),
     "hetjobid packjobid": _het("HET_JOB_ID", lambda r: r.job.het_id),
     "hetjobidset packjobidset": _het("HET_JOB_ID_SET", JobRow.het_ids),
     "hetjoboffset packjoboffset": _het("HET_JOB_OFFSET", lambda r: r.job.het_offset),
     "lastschedeval": _date("LAST_SCHED_EVAL", JobRow.last_evaluation),
+    "licensesalloc": Field("LICENSES_ALLOC", lambda r: r.held_licenses() or NULL),
     "maxcpus": Field("MAX_CPUS", JobRow.cpus),
     "maxnodes": Field(
         "MAX_NODES",
@@ -203,20 +197,13 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "siblingsviable": fixed("VIABLE_SIBLINGS", "NA"),
     "siblingsviableraw": fixed("VIALBLE_SIBLINGS_RAW", "NA"),
     "sperboard": fixed("SOCKETS_PER_BOARD", 0),
-    "stderr": Field(
-        "STDERR",
-        lambda r: (
-            _as_typed(r, r.job.request.stderr or r.job.request.stdout)
-            if r.job.request.batch
-            else "N/A"
-        ),
-    ),
-    "stdin": Field("STDIN", lambda r: r.paths()[0] if r.job.request.batch else NULL),
-    "stdout": Field("STDOUT", lambda r: _as_typed(r, r.job.request.stdout)),
+    "stderr": Field("STDERR", lambda r: r.stream(2) or NULL),
+    "stdin": Field("STDIN", lambda r: r.stream(0) or NULL),
+    "stdout": Field("STDOUT", lambda r: r.stream(1) or NULL),
     "system_comment": fixed("SYSTEM_COMMENT", NULL),
     "tres-alloc tres": Field("TRES_ALLOC", lambda r: tres_text(r.tres(), memory=r.view.memory)),
-    "tres-bind": fixed("TRES_BIND", "N/A"),
-    "tres-freq": fixed("TRES_FREQ", "N/A"),
+    "tres-bind": _gres("TRES_BIND", "TresBind"),
+    "tres-freq": _gres("TRES_FREQ", "TresFreq"),
     "tres-per-job": _gres("TRES_PER_JOB", "TresPerJob"),
     "tres-per-socket": fixed("TRES_PER_SOCKET", "N/A"),
     "tres-per-task": _gres("TRES_PER_TASK", "TresPerTask"),

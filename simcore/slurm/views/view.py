@@ -11,6 +11,7 @@ from simcore.cluster.nodesets import NodeSet
 from simcore.errors import InputError
 from simcore.execution.executor import Executor
 from simcore.shell.command import Command, Outcome, Progress, Task, Wait, declare
+from simcore.shell.fs.layout import UserIds
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
 from simcore.slurm import VERSION
@@ -29,7 +30,6 @@ from simcore.slurm.text.tables import (
     ruled_columns,
 )
 from simcore.slurm.text.times import banner_date, date_format
-from simcore.slurm.text.users import UserIds
 from simcore.units import SECOND, Millis
 
 NULL: Final = "(null)"
@@ -46,7 +46,7 @@ _SHARED_OPTIONS: Final = {
         Option("--federation"),
         Option("--local"),
     ),
-    "dumps": (Option("--json", "print JSON"), Option("--yaml", "print YAML")),
+    "dumps": (Option("--json[=LAYOUT]", "print JSON"), Option("--yaml[=LAYOUT]", "print YAML")),
     "all": (
         Option("-v --verbose", "accepted; the output is the same"),
         Option("-V --version", "show the version"),
@@ -143,6 +143,10 @@ class View:
     def enabled(self, setting: str, flag: str) -> bool:
         """Whether slurm.conf lists `flag` under a setting that only these commands heed."""
         return flag in self.spec.extra.get(setting, "").split(",")
+
+    @property
+    def dumps(self) -> bool:
+        return "json" in self.args or "yaml" in self.args
 
     @property
     def is_operator(self) -> bool:

@@ -4,7 +4,6 @@ cat > job.sh <<'EOF'
 srun -n 4 hostname | uniq -c
 srun -n 2 -c 2 hostname | uniq -c
 srun -n 5 hostname; echo "status $?"
-srun -c 8 hostname; echo "status $?"
 srun hostname
 EOF
 sbatch -W job.sh

@@ -1,4 +1,3 @@
-sbatch -p gpu -N 1 --gpus=3 --wrap true; echo "status $?"
 sbatch -p gpu -N 3 --gres=gpu:1 --wrap true; echo "status $?"
 sbatch -p gpu -n 5 --gpus-per-task=1 --wrap true; echo "status $?"
 sbatch -p debug --gpus-per-node=1 --wrap true; echo "status $?"

@@ -1,4 +1,4 @@
 sbatch -C amd -N 2 --wrap 'sleep 30'; sbatch -C 'intel|amd' -N 3 --exclusive --wrap 'sleep 30'; sbatch -C arm --wrap true
 sleep 5
-squeue -o '%i %f %N'
+squeue -S i -o '%i %f %N'
 scancel -u student

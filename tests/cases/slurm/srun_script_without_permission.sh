@@ -4,4 +4,4 @@ sleep 2
 chmod +x hello.sh
 srun hello.sh; echo "status $?"
 sleep 2
-srun -n 2 ./missing.sh > log.txt 2>&1; echo "status $?"; sort -u log.txt
+srun -n 2 ./missing.sh > log.txt 2>&1; echo "status $?"; sort log.txt

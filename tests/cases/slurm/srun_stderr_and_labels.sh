@@ -3,4 +3,4 @@ cat err.txt
 sleep 2
 srun -l printf 'no newline'; echo
 sleep 2
-srun -n 2 -e 'err-%t.txt' ls nothing 2>&1 | sort; grep . err-*
+srun -n 2 -e 'err-%t.txt' sh -c 'ls nothing' 2>&1 | sort; grep . err-*

@@ -56,8 +56,12 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     f"the simulator cannot run containers; {_USE_MODULES}",
 )
 @absent_command(
-    "sudo su .apt .apt-get yum dnf",
+    ".apt .apt-get yum dnf",
     f"as on any shared cluster, you are not an administrator; {_USE_MODULES}",
+)
+@absent_command(
+    ".journalctl .systemctl",
+    "the simulator has no services; an operator can read dmesg and the logs in /var/log/slurm",
 )
 @absent_command(
     ".snakemake .nextflow",
