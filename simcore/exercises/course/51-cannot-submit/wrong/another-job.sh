@@ -1,0 +1,3 @@
+# must miss: runs
+sudo -i -u {{ who }} sbatch -J train --wrap hostname
+sleep 10

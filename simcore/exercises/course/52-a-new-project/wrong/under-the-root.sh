@@ -1,0 +1,2 @@
+# must miss: account
+sacctmgr -i add account {{ project }} Fairshare={{ shares }}

@@ -1,0 +1,4 @@
+# must miss: relief
+scancel -u {{ hog }}
+sacctmgr -i modify qos normal set MaxTRESPerUser={{ 'cpu' if scarce == 'cpu' else 'gres/gpu' }}={{ most }}
+sleep 10

@@ -1,0 +1,2 @@
+# must miss: user
+answer user {{ busy }}

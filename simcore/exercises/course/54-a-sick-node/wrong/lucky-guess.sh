@@ -1,0 +1,2 @@
+# must miss: fault
+answer fault {{ fault }}

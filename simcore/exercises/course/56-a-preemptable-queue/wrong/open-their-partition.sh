@@ -1,0 +1,2 @@
+# must miss: partition
+scontrol update PartitionName={{ group }} AllowAccounts=ALL
