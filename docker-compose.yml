@@ -24,6 +24,7 @@ x-batchlab: &batchlab
     BATCHLAB_URL: https://${BATCHLAB_DOMAIN:-localhost}
     BATCHLAB_HOST: 0.0.0.0
     BATCHLAB_PORT: 8000 # as in deploy/Caddyfile
+    BATCHLAB_SSH_PORT: ${BATCHLAB_SSH_PORT:-2222}
     BATCHLAB_DATA: /data
     BATCHLAB_CACHE: /cache
     BATCHLAB_PASSWORD_FILE: /secrets/password
@@ -122,6 +123,14 @@ services:
     command: [batchlab, serve, --only, pages]
     deploy: { replicas: "${BATCHLAB_PAGES:-1}" }
     cpu_shares: 128
+    healthcheck: *web-health
+
+  # Students' own ssh, scp and rsync. It is a web process to which the proxy sends nothing.
+  ssh:
+    <<: *batchlab
+    command: [batchlab, serve, --only, ssh, --ssh-port, "2222"]
+    deploy: { replicas: "${BATCHLAB_SSH_GATEWAYS:-1}" }
+    ports: ["${BATCHLAB_SSH_PORT:-2222}:2222"]
     healthcheck: *web-health
 
   worker:

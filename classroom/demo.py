@@ -1,16 +1,19 @@
 """The class that `batchlab serve --demo` starts with."""
 
+from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
 from classroom.accounts.demo_links import demo_link
-from classroom.accounts.models import DEMO_PREFIX, User
+from classroom.accounts.models import DEMO_PREFIX, SshKey, User
 from classroom.background.tasks import in_background, task
 from classroom.courses.actions import create_course, save_assignment
 from classroom.courses.models import Assignment, Course, Membership
+from classroom.gateway.addresses import ssh_command, stored_key
 from classroom.labs.driving import submit
 from classroom.labs.opening import lab_for
+from classroom.lib.files import writing_privately
 from classroom.paths.definition import shipped_paths
 from classroom.paths.following import follow
 from simcore.exercises.proving import attempt_script
@@ -49,6 +52,20 @@ def seed_demo() -> dict[str, str]:
         "scheduling": lab_link(assignments.filter(version__name=SCHEDULING)[0]),
         "instructor": demo_link(instructor, course.get_absolute_url()),
     }
+
+
+def demo_ssh_command() -> str:
+    """It reaches the lab that the student's link opens."""
+    student = User.objects.get(username=STUDENT)
+    member = student.memberships.earliest("pk")
+    lab = lab_for(member, member.course.graded_assignments[0])
+    key, path = stored_key("demo-ssh-secret"), str(settings.DATA_DIR / "demo-ssh-key")
+    with writing_privately(path) as file:
+        file.write(key.export_private_key())
+    SshKey.objects.get_or_create(
+        user=student, fingerprint=key.get_fingerprint(), defaults={"comment": "demo"}
+    )
+    return ssh_command(lab, "-i", path)
 
 
 @transaction.atomic

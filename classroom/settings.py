@@ -28,6 +28,8 @@ SECRET_KEY = os.environ.get("BATCHLAB_SECRET_KEY") or stored_secret(DATA_DIR / "
 
 # The address that users type, without a final slash. Links in mail and on slips start with it.
 PUBLIC_URL = public_url()
+# The port that students are told to give ssh. 0 means that there is no gateway.
+SSH_PORT = whole_number("BATCHLAB_SSH_PORT", 0)
 ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname or "", "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
@@ -55,6 +57,7 @@ INSTALLED_APPS = [
     "classroom.signon",
     "classroom.lti",
     "classroom.api",
+    "classroom.gateway",
     "classroom.ops",
     "allauth",
     "allauth.account",

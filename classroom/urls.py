@@ -23,6 +23,7 @@ urlpatterns = [
     path("", include("classroom.studies.urls")),
     path("", include("classroom.lti.urls")),
     path("", include("classroom.api.urls")),
+    path("", include("classroom.gateway.urls")),
     path("", include("classroom.ops.urls")),
     path("admin/", admin.site.urls),
     path("translations.js", public(catalog), name="javascript-catalog"),

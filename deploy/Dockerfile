@@ -40,5 +40,5 @@ RUN pip install --no-cache-dir --no-deps /tmp/wheel/*.whl \
 USER 10001:10001
 WORKDIR /data
 ENV BATCHLAB_DATA=/data BATCHLAB_CACHE=/cache BATCHLAB_HOST=0.0.0.0 PYTHONUNBUFFERED=1
-EXPOSE 8000
+EXPOSE 8000 2222
 CMD ["batchlab", "serve"]

@@ -152,6 +152,7 @@ class Stack:
                 "runner",
                 "bulk",
                 *["pages"] * pages,
+                *["ssh"] * ("BATCHLAB_SSH_PORT" in (environment or {})),
             ]
         self.folder.mkdir(parents=True, exist_ok=True)
         self.environment = {
@@ -213,6 +214,9 @@ class Stack:
         port = str(self.ports[int(number)] if service == "web" else self._port)
         if service == "serve":
             command = ["batchlab", "serve", "--port", port, "--data", str(self.folder / "data")]
+        elif service == "ssh":
+            command = [*SERVICES["ssh"]["command"][:-1], self.environment["BATCHLAB_SSH_PORT"]]
+            port = str(free_port())
         else:
             command = SERVICES[service]["command"]
         with (self.folder / f"{part}.log").open("a") as log:

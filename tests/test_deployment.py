@@ -55,6 +55,13 @@ def test_the_number_of_processes_is_a_setting_and_so_outlasts_an_upgrade(compose
     assert [services[name]["deploy"]["replicas"] for name in ("worker", "web", "bulk")] == [7, 2, 1]
 
 
+def test_the_keys_page_names_the_port_that_leads_to_the_gateway(compose):
+    services = compose({".env": "BATCHLAB_SSH_PORT=22\n"})
+    (port,) = services["ssh"]["ports"]
+    assert port["published"] == services["pages"]["environment"]["BATCHLAB_SSH_PORT"] == "22"
+    assert str(port["target"]) == services["ssh"]["command"][-1]
+
+
 def port_of(party):
     return party.url.rpartition(":")[2]
 

@@ -91,3 +91,20 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return self.note or self.get_grants_display()
+
+
+class SshKey(models.Model):
+    """A public key. The client shows the key itself at each login, so its hash is enough."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="ssh_keys")
+    fingerprint = models.CharField(max_length=64)
+    comment = models.CharField(max_length=100, blank=True)
+    added_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["fingerprint", "user"], name="each_key_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.comment or self.fingerprint

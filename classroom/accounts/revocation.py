@@ -6,15 +6,16 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
 from django.dispatch import Signal
 
-from classroom.accounts.models import Invitation, User
+from classroom.accounts.models import Invitation, SshKey, User
 
 # Sent with `user_ids`. Apps that issue credentials, such as API tokens, delete these users' own.
 credentials_revoked = Signal()
 
 
 def revoke_credentials(user_ids: Collection[int]) -> None:
-    """Whoever had got into these accounts may have made invitations or API tokens."""
+    """Whoever had got into these accounts may have made invitations, SSH keys or API tokens."""
     Invitation.objects.filter(created_by__in=user_ids, used_at=None).delete()
+    SshKey.objects.filter(user__in=user_ids).delete()
     credentials_revoked.send(User, user_ids=user_ids)
 
 

@@ -12,7 +12,7 @@ from classroom.lib.environment import set_up_django, stored_secret
 from simcore.cli.arguments import Parser
 from simcore.errors import InputError
 
-PARTS = ("secrets", "prepare", "web", "pages", "worker", "runner", "bulk")
+PARTS = ("secrets", "prepare", "web", "pages", "ssh", "worker", "runner", "bulk")
 # A page takes ten times as long as a command, and nobody minds if it takes a little longer still.
 PAGES_NICENESS = 10
 
@@ -21,7 +21,11 @@ def main(argv: list[str]) -> int:
     options = _parser().parse_args(argv)
     os.environ["BATCHLAB_DATA"] = options.data
     os.environ["BATCHLAB_DEMO"] = "1" if options.demo else ""
-    os.environ["BATCHLAB_PART"] = "web" if options.only in (None, "pages") else options.only
+    os.environ["BATCHLAB_PART"] = "web" if options.only in (None, "pages", "ssh") else options.only
+    if options.ssh_port is not None:
+        os.environ["BATCHLAB_SSH_PORT"] = str(options.ssh_port)
+    elif options.only == "ssh":
+        raise InputError("--only ssh needs --ssh-port or BATCHLAB_SSH_PORT")
     if options.only in PARTS[2:] and not os.environ.get("REDIS_URL"):
         raise InputError("separate parts talk through Redis, so --only needs REDIS_URL")
     if options.only not in ("secrets", "prepare"):
@@ -55,6 +59,13 @@ def _parser() -> Parser:
         type=_port,
         default=environment("BATCHLAB_PORT") or "8000",
         help="default: %(default)s",
+    )
+    add(
+        "--ssh-port",
+        type=_port,
+        metavar="PORT",
+        default=environment("BATCHLAB_SSH_PORT", "").lstrip("0") or None,
+        help="let students reach their labs with ssh, scp, sftp and rsync on this port",
     )
     add(
         "--host",
@@ -101,6 +112,10 @@ def _prepare(options: argparse.Namespace) -> None:
         links = {"administrator": link} if (link := first_administrator_link()) else {}
     for name, path in links.items():
         print(f"{name}: {settings.PUBLIC_URL}{path}", flush=True)
+    if options.demo and settings.SSH_PORT:
+        from classroom.demo import demo_ssh_command
+
+        print(f"ssh: {demo_ssh_command()}", flush=True)
 
 
 def _bind(host: str, port: int) -> socket.socket:
@@ -120,6 +135,11 @@ def _serve(options: argparse.Namespace) -> None:
         # Each link works as soon as it is printed. One of several web processes listens only
         # when it is ready, so that the proxy turns to the others until then.
         listener.listen()
+    ssh_listener = None
+    if options.ssh_port is not None and options.only in (None, "ssh"):
+        ssh_listener = _bind(options.host, options.ssh_port)
+        ssh_listener.listen()
+        os.environ["BATCHLAB_SSH_PORT"] = str(ssh_listener.getsockname()[1])
     host = socket.gethostname() if options.host == "0.0.0.0" else options.host
     os.environ.setdefault("BATCHLAB_URL", f"http://{host}:{listener.getsockname()[1]}")
     set_up_django()
@@ -136,4 +156,4 @@ def _serve(options: argparse.Namespace) -> None:
             _prepare(options)
             parts.enter_context(own_workers())
             print(f"batchlab is at {settings.PUBLIC_URL}. Stop it with Ctrl-C.", flush=True)
-        run_daphne(listener)
+        run_daphne(listener, ssh_listener)

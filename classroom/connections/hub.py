@@ -16,7 +16,7 @@ from classroom.background.faults import DISK_FULL, note_fault, surviving
 from classroom.connections.admission import RECHECK_SECONDS, Admission
 from classroom.connections.pacing import Pacer
 from classroom.connections.session import CloseError, Connection, Session
-from classroom.labs.access import Claim
+from classroom.labs.access import Claim, Grant
 from classroom.labs.exchange import Report, Request
 from classroom.labs.notify import EVERY_PROCESS, lab_group
 from classroom.labs.protocol import Close
@@ -43,10 +43,13 @@ class Hub:
             _repeat("the check of connections", self._admission.run_round),
         )
 
+    async def admit(self, claim: Claim) -> Grant | Close:
+        return await self._admission.admit(claim) if self._channel else Close.TRY_AGAIN
+
     @asynccontextmanager
     async def session(self, claim: Claim, connection: Connection) -> AsyncIterator[Session]:
         """The way into a lab, for any kind of connection. Raises CloseError to refuse one."""
-        grant = await self._admission.admit(claim) if self._channel else Close.TRY_AGAIN
+        grant = await self.admit(claim)
         if isinstance(grant, Close):
             raise CloseError(grant)
         if self._by_user[grant.user_id] >= SESSIONS_PER_PERSON:

@@ -104,6 +104,15 @@ class Session:
             raise CloseError(Close.TOO_MUCH)
         self._schedule()
 
+    @property
+    def is_working(self) -> bool:
+        """Whether the lab has work in hand that needs no clock, such as a skip or a compiler."""
+        return self._position is not None and (self._position.busy or self._position.waits)
+
+    @property
+    def now(self) -> Millis:
+        return self._read_clock(self._loop.time())
+
     def refresh(self) -> None:
         self._refresh_by = min(self._refresh_by, self._loop.time() + NEWS_SECONDS)
         self._schedule()

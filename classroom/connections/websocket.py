@@ -1,7 +1,6 @@
 """The lab's WebSocket, as an ASGI application. It checks frames and hands them to a session."""
 
 from contextlib import suppress
-from time import monotonic
 from typing import Any, cast
 
 import msgspec
@@ -13,14 +12,11 @@ from django.conf import settings
 from django.urls import re_path
 
 from classroom.connections.hub import Hub
+from classroom.connections.intake import Intake
 from classroom.connections.session import CloseError, Session
 from classroom.labs.access import Claim
 from classroom.labs.protocol import MAX_MESSAGE_SIZE, ClientMessage, Close
-from classroom.lib.allowance import Allowance
 from classroom.lib.origins import is_our_page
-
-MESSAGE_BURST, MESSAGES_PER_SECOND = 5000, 500
-BYTE_BURST, BYTES_PER_SECOND = 64 * 1024 * 1024, 2 * 1024 * 1024
 
 _messages: msgspec.json.Decoder[ClientMessage] = msgspec.json.Decoder(ClientMessage)
 
@@ -64,13 +60,10 @@ def socket_application(hub: Hub) -> Any:
 
 
 async def _read(receive: Any, session: Session) -> None:
-    frames = Allowance(MESSAGE_BURST, MESSAGES_PER_SECOND)
-    volume = Allowance(BYTE_BURST, BYTES_PER_SECOND)
+    intake = Intake()
     while (event := await receive())["type"] == "websocket.receive" and not session.is_closed:
-        text, now = event.get("text") or "", monotonic()
-        if len(text) > MAX_MESSAGE_SIZE or not (
-            frames.spend(1, now) and volume.spend(len(text), now)
-        ):
+        text = event.get("text") or ""
+        if len(text) > MAX_MESSAGE_SIZE or intake.take(len(text)):
             raise CloseError(Close.TOO_MUCH)
         try:
             message = _messages.decode(text)

@@ -8,13 +8,16 @@ from django.utils import timezone
 
 from classroom.courses.models import Assignment, Extension, Membership
 from classroom.labs.models import Lab, Sitting
-from classroom.signon.sessions import signed_in_users
+from classroom.signon.sessions import key_holders, signed_in_users
 
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    session_key: str
+    """`credential` is a session's key, or the fingerprint of an SSH key."""
+
+    credential: str
     lab_id: int
+    is_ssh_key: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +35,14 @@ class Grant:
 
 def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
     """Grants for the claims that hold, in a fixed number of queries however many there are."""
-    users = signed_in_users({claim.session_key for claim in claims})
+    users = _claimants(claims)
     rows = Lab.objects.filter(pk__in={claim.lab_id for claim in claims})
     labs = {pk: rest for pk, *rest in rows.values_list("pk", "membership_id", "assignment_id")}
     assignments = Assignment.objects.select_related("course").in_bulk(
         {each for _, each in labs.values()}
     )
-    places = Membership.objects.filter(user_id__in=users.values(), status=Membership.Status.ACTIVE)
+    user_ids = {each for several in users.values() for each in several}
+    places = Membership.objects.filter(user_id__in=user_ids, status=Membership.Status.ACTIVE)
     members = {
         (each.user_id, each.course_id): each
         for each in places.only("user", "course", "role").order_by()
@@ -49,8 +53,8 @@ def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
 
     grants = {}
     for claim in claims:
-        if claim.session_key in users and claim.lab_id in labs:
-            user_id, (owner_id, assignment_id) = users[claim.session_key], labs[claim.lab_id]
+        for user_id in users[claim] if claim.lab_id in labs else ():
+            owner_id, assignment_id = labs[claim.lab_id]
             assignment = assignments[assignment_id]
             member = members.get((user_id, assignment.course_id))
             if member and member.pk == owner_id and assignment.is_visible_to(member):
@@ -60,8 +64,19 @@ def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
                 elif claim.lab_id in ends:
                     grants[claim] = Grant(user_id, member.pk, writes, ends[claim.lab_id])
             elif member and member.is_staff:
-                grants[claim] = Grant(user_id, member.pk, may_write=False)
+                grants.setdefault(claim, Grant(user_id, member.pk, may_write=False))
     return grants
+
+
+def _claimants(claims: Sequence[Claim]) -> dict[Claim, list[int]]:
+    """Their users' ids. Several accounts may list one SSH key."""
+    sessions = signed_in_users({each.credential for each in claims if not each.is_ssh_key})
+    holders = key_holders({each.credential for each in claims if each.is_ssh_key})
+    signed_in = {key: [user_id] for key, user_id in sessions.items()}
+    return {
+        each: (holders if each.is_ssh_key else signed_in).get(each.credential, [])
+        for each in claims
+    }
 
 
 def _ends_of_sittings(labs: dict[int, tuple[int, Assignment]]) -> dict[int, datetime | None]:

@@ -170,6 +170,9 @@ class Update(Struct, omit_defaults=True, tag_field="type", tag="update"):
     panels: list[Annotated[Raw, Delta]] = []
     grade: Feedback | None = None
     standing: Standing | None = None
+    # How often the terminal's shell has ended in this attempt, and its last status.
+    logouts: int = 0
+    exit_status: int = 0
 
 
 class Trouble(_Tagged, frozen=True, tag="trouble"):

@@ -242,6 +242,8 @@ class Turn:
         simulation = lab.simulation
         self._add_steps()
         update.screen = lab.screens.frame(request, self._preview or screen.picture(simulation))
+        update.logouts = simulation.session.logouts
+        update.exit_status = simulation.session.last_exit_status
         if update.steps or request.refresh:
             update.clock = protocol.ClockState(simulation.now, lab.speed)
         if update.fresh or request.refresh:

@@ -16,6 +16,7 @@ from django.urls import reverse
 from classroom.asgi import application, dispatcher, hub
 from classroom.background.faults import repeat
 from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat
+from classroom.gateway.server import Gateway
 from classroom.labs.protocol import MAX_UPDATE_SIZE
 from classroom.lib.broadcast import use_server_loop
 from classroom.ops.body_limits import bound_bodies
@@ -29,7 +30,7 @@ def import_everything() -> None:
         dispatcher.worker.preload()
 
 
-def run_daphne(listener: socket.socket) -> None:
+def run_daphne(listener: socket.socket, ssh_listener: socket.socket | None = None) -> None:
     """Serve until SIGINT or SIGTERM."""
     # WhiteNoise's files are small, so reading each whole is what we want.
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
@@ -55,8 +56,21 @@ def run_daphne(listener: socket.socket) -> None:
         websocket_max_frame_size=MAX_UPDATE_SIZE,
         proxy_forwarded_proto_header="X-Forwarded-Proto" if proxied else None,
     )
-    with _serving_labs(twisted_loop):
+    with _serving_labs(twisted_loop), _serving_ssh(twisted_loop, ssh_listener):
         server.run()
+
+
+@contextmanager
+def _serving_ssh(loop: asyncio.AbstractEventLoop, listener: socket.socket | None) -> Iterator[None]:
+    if listener is None:
+        yield
+        return
+    serving = loop.create_task(Gateway(hub).run(listener))
+    try:
+        yield
+    finally:
+        serving.cancel()
+        loop.run_until_complete(asyncio.wait([serving]))
 
 
 @contextmanager

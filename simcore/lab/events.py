@@ -65,6 +65,12 @@ class SaveRefused(_Event, frozen=True, tag="save_refused"):
     conflict: bool = False
 
 
+class ChangeFailed(_Event, frozen=True, tag="change_failed"):
+    """A `ChangeFiles` stopped short. `error` is a name such as ENOENT."""
+
+    error: str
+
+
 class JobChanged(_Event, frozen=True, tag="job_changed"):
     """One of the student's own jobs was queued, started or ended."""
 
@@ -105,6 +111,7 @@ Event: TypeAlias = (
     | OpenEditor
     | FileSaved
     | SaveRefused
+    | ChangeFailed
     | JobChanged
     | Notice
     | Mistake

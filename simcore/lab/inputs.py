@@ -9,8 +9,14 @@ from simcore.workloads.injections import Injection
 
 MAX_LINE_LENGTH = 100_000
 MAX_FILE_SIZE = 2 * 1024 * 1024
+PART_BYTES = 256 * 1024
+MOST_CHANGES = 64
 
 Path: TypeAlias = Annotated[str, Meta(min_length=1, max_length=4096)]
+Part: TypeAlias = Annotated[bytes, Meta(max_length=PART_BYTES)]
+PartSize: TypeAlias = Annotated[int, Meta(ge=0, le=PART_BYTES)]
+Offset: TypeAlias = Annotated[int, Meta(ge=0, le=2**50)]
+Permissions: TypeAlias = Annotated[int, Meta(ge=0, le=0o7777)]
 
 
 class _Input(Struct, frozen=True, omit_defaults=True, tag_field="type"):
@@ -82,6 +88,86 @@ class Answer(_Input, frozen=True, tag="answer"):
     value: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
 
 
+class StartCommand(_Input, frozen=True, tag="start_command"):
+    """Run a line on the login node, beside the terminal. The client makes up the `id`.
+
+    With `is_rsync`, rsync only prints its arguments, each after a zero byte. The client is then
+    the one to act on them.
+    """
+
+    id: int
+    line: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
+    is_rsync: bool = False
+
+
+class FeedCommand(_Input, frozen=True, tag="feed_command"):
+    """Standard input, if it has room. `fetched` bytes of its output and its errors have arrived."""
+
+    id: int
+    fetched: tuple[PartSize, PartSize] = (0, 0)
+    data: Part = b""
+    ends: bool = False
+
+
+class HangUp(_Input, frozen=True, tag="hang_up"):
+    """Forget a command. If it still runs, it gets SIGHUP."""
+
+    id: int
+
+
+class _Change(Struct, frozen=True, omit_defaults=True, tag_field="type"):
+    path: Path
+
+
+class Create(_Change, frozen=True, tag="create"):
+    """Make sure that there is a file to write to. Only a new one gets `mode`, less the umask."""
+
+    mode: Permissions = 0o666
+    exclusive: bool = False
+    truncates: bool = False
+
+
+class WritePart(_Change, frozen=True, tag="write"):
+    """With no `offset` it appends."""
+
+    offset: Offset | None
+    data: Part
+
+
+class SetAttributes(_Change, frozen=True, tag="attributes"):
+    size: Offset | None = None
+    mode: Permissions | None = None
+    mtime: Annotated[Millis, Meta(ge=0, le=2**42)] | None = None
+    follow: bool = True
+
+
+class MakeFolder(_Change, frozen=True, tag="folder"):
+    mode: Permissions = 0o777
+
+
+class Remove(_Change, frozen=True, tag="remove"):
+    is_folder: bool = False
+
+
+class Rename(_Change, frozen=True, tag="rename"):
+    to: Path
+    replaces: bool = True
+
+
+class MakeLink(_Change, frozen=True, tag="link"):
+    target: Path
+    is_hard: bool = False
+
+
+FileChange: TypeAlias = Create | WritePart | SetAttributes | MakeFolder | Remove | Rename | MakeLink
+
+
+class ChangeFiles(_Input, frozen=True, tag="change_files"):
+    """Change the cluster's files, in order, up to the first change that fails."""
+
+    changes: Annotated[list[FileChange], Meta(max_length=MOST_CHANGES)]
+
+
 class Resume(_Input, frozen=True, tag="resume"):
     """Do the next slice of work of a lab that is busy."""
 
@@ -112,5 +198,9 @@ StudentInput: TypeAlias = (
     | SkipUntilDone
     | SaveFile
     | Answer
+    | StartCommand
+    | FeedCommand
+    | HangUp
+    | ChangeFiles
 )
 Input: TypeAlias = StudentInput | Resume | Results | Inject

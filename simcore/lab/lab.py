@@ -8,7 +8,8 @@ from msgspec import Struct, msgpack
 
 from simcore.blobs import Blobs
 from simcore.errors import InputError
-from simcore.lab import inputs
+from simcore.lab import inputs, transfers
+from simcore.lab.channels import Channels
 from simcore.lab.events import Clock, Entered, Event, JobChanged, Notice, Output, Prompt, Unread
 from simcore.lab.migrations import FORMAT, upgrade
 from simcore.lab.queries import Aid
@@ -58,6 +59,7 @@ class Lab:
 
     def __init__(self, world: World, session: Session) -> None:
         self.world, self.session = world, session
+        self.channels = Channels(world.kernel, session.channels)
         world.kernel.attach(self)
 
     @classmethod
@@ -219,6 +221,7 @@ class Lab:
                 return self._hold(input)
             case inputs.Interrupt():
                 session.skip, session.target, session.held = "", self.now, []
+                self.channels.stop_skipping()
                 mode, prompt, silent = kernel.prompt
                 kernel.interrupt()
                 shown = "" if silent else input.abandoned
@@ -240,6 +243,15 @@ class Lab:
                 kernel.deliver(input.answers)
             case inputs.SaveFile():
                 return [save(kernel, *self.locate(input.path), input)]
+            case inputs.ChangeFiles():
+                return transfers.change(kernel, self.files, input)
+            case inputs.StartCommand():
+                session.skip_fuel = 0
+                return self.channels.start(self.files, input)
+            case inputs.FeedCommand():
+                self.channels.feed(input)
+            case inputs.HangUp():
+                self.channels.hang_up(input)
             case inputs.Answer():
                 try:
                     return [Notice("answer", self.answer(input.name, input.value))]
@@ -304,6 +316,7 @@ class Lab:
         if kernel.terminal.exit_status is None or not kernel.terminal.is_tty:
             return False
         session.last_exit_status = kernel.terminal.exit_status
+        session.logouts += 1
         # A start-up file that ends the shell must not lock its owner out.
         argv = ["-bash"] if session.shell_used else ["-bash", "--noprofile", "--norc"]
         self.start_shell(argv)
@@ -329,10 +342,16 @@ class Lab:
                 goal = max(goal, wake)
             else:
                 session.skip = ""
+        if session.channels and self.channels.waiting():
+            if (wake := self.next_wake) is not None and wake <= self._horizon:
+                goal = max(goal, wake)
+            else:
+                self.channels.stop_skipping()
         if goal <= self.now:
             return None
         if session.skip_fuel > SKIP_FUEL:
             session.skip, session.target = "", self.now
+            self.channels.stop_skipping()
             events.append(SKIP_CUT_SHORT)
             return None
         return earliest(self.world.next_time, goal)

@@ -4,7 +4,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
-from simcore.lab.inputs import MAX_LINE_LENGTH, Path
+from simcore.lab.inputs import MAX_LINE_LENGTH, Offset, PartSize, Path
+from simcore.shell.fs import Kind
 from simcore.units import Millis
 
 
@@ -70,6 +71,73 @@ class PackHome(_Query, frozen=True, tag="pack_home"):
     """Replied to with a FileContent that holds the home folder as a zip."""
 
 
+class Look(_Query, frozen=True, tag="look"):
+    """Like the next three, it is about the cluster's files and is replied to with a Found."""
+
+    path: Path
+    follow: bool = True
+
+
+class ListFolder(_Query, frozen=True, tag="list_folder"):
+    """One page of the names that sort `after` this one."""
+
+    path: Path
+    after: str = ""
+
+
+class ReadPart(_Query, frozen=True, tag="read_part"):
+    path: Path
+    offset: Offset
+    size: PartSize
+
+
+class FindRealPath(_Query, frozen=True, tag="real_path"):
+    path: Path
+
+
+class Stat(Struct, frozen=True, array_like=True):
+    """`version` is 0 unless the clock still shows `mtime`, so that the next change may bear it."""
+
+    name: str
+    kind: Kind
+    mode: int
+    owner: str
+    mtime: Millis
+    size: int
+    target: str
+    dated: bool
+    version: int
+
+
+class Found(Struct, frozen=True, omit_defaults=True):
+    """`error` is a name such as ENOENT."""
+
+    stats: list[Stat] = []
+    data: bytes = b""
+    error: str = ""
+
+
+class PeekCommand(_Query, frozen=True, tag="peek_command"):
+    id: int
+
+
+class CommandState(Struct, frozen=True):
+    """What a started command has written and nobody has fetched. With a `status`, that is all."""
+
+    output: bytes
+    errors: bytes
+    has_room: bool
+    status: int | None
+
+
+class GetStatus(_Query, frozen=True, tag="status"):
+    """Replied to with the `$?` of the shell at the prompt."""
+
+
+class Status(Struct, frozen=True):
+    status: int
+
+
 class WhyWaiting(_Query, frozen=True, tag="why_waiting"):
     """Replied to with an Explanation."""
 
@@ -106,7 +174,7 @@ class Refusal(Struct, frozen=True):
 
 Query: TypeAlias = (
     Complete | GetHistory | ReadFile | ListFiles | PackHome | WhyWaiting | Diagnose | LintScript
-    | ListRuns | DescribeRun
+    | ListRuns | DescribeRun | Look | ListFolder | ReadPart | FindRealPath | PeekCommand | GetStatus
 )  # fmt: skip
 
 # What an exercise can switch off, because it would give the answer away.

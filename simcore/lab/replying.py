@@ -3,10 +3,11 @@
 from msgspec import Struct
 
 from simcore.errors import InputError
-from simcore.lab import files, queries
+from simcore.lab import files, queries, transfers
 from simcore.lab.insight.aids import diagnose, explain, lint
 from simcore.lab.insight.runs import describe_run, list_runs
 from simcore.lab.lab import Lab
+from simcore.shell.bash.interpreter import Bash
 from simcore.shell.completion import complete
 
 
@@ -29,6 +30,16 @@ def _reply(lab: Lab, query: queries.Query) -> Struct:
             return files.list_home(lab)
         case queries.PackHome():
             return files.pack_home(lab)
+        case queries.Look() | queries.ListFolder() | queries.ReadPart():
+            return transfers.look(lab.files, query)
+        case queries.FindRealPath():
+            return transfers.real_path(lab.files, query.path)
+        case queries.PeekCommand():
+            return lab.channels.peek(query.id)
+        case queries.GetStatus():
+            kernel = lab.world.kernel
+            task = getattr(kernel.processes.get(kernel.terminal.foreground), "task", None)
+            return queries.Status(task.shell.status if isinstance(task, Bash) else 0)
         case queries.WhyWaiting():
             return explain(lab, query.job)
         case queries.Diagnose():

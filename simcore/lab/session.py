@@ -12,6 +12,17 @@ from simcore.units import Millis
 from simcore.workloads.agenda import Injected
 
 
+class Channel(Struct):
+    """A command from outside, and the ends of its pipes. `stdin` is 0 once it is closed."""
+
+    pid: int
+    stdin: int
+    stdout: int
+    stderr: int
+    status: int | None = None
+    skips: bool = True
+
+
 class Session(Struct, omit_defaults=True):
     user: str
     started_at: Millis
@@ -30,6 +41,8 @@ class Session(Struct, omit_defaults=True):
     split_character: bytes = b""
     shell_used: bool = True
     last_exit_status: int = 0
+    logouts: int = 0
+    channels: dict[int, Channel] = {}
     live_jobs: dict[int, None] = {}
     mail_seen: int = 0
     progress: int = 0

@@ -31,7 +31,8 @@ _ROUTES = [
     ),
     (
         SIGNED_IN,
-        """home lti_enter account_email account_change_password account_set_password
+        """ssh_keys remove_ssh_key
+        home lti_enter account_email account_change_password account_set_password
         account_reauthenticate socialaccount_connections
         mfa_index mfa_reauthenticate mfa_activate_totp mfa_generate_recovery_codes""",
     ),

@@ -111,6 +111,7 @@ def _furnish(school, platform):
         "study_id": course.studies.get().pk,
         "context_id": context.pk,
         "token_id": token.pk,
+        "key_id": 1,
         "injection_id": assignment.injections.get().pk,
     }
 

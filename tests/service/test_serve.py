@@ -2,10 +2,11 @@
 
 import asyncio
 import os
+import re
 import signal
 
 from tests.client import Browser, Tab, lab_id_in
-from tests.stack import Stack, wait_for
+from tests.stack import Stack, free_port, wait_for
 
 
 def workers(stack):
@@ -26,6 +27,7 @@ async def test_serve_replaces_its_own_workers_ends_them_and_keeps_the_demos_lab(
         services.start_services()
         names = ("DATABASE_URL", "REDIS_URL", "BATCHLAB_PASSWORD_FILE")
         environment = {name: services.environment[name] for name in names}
+        environment["BATCHLAB_SSH_PORT"] = str(free_port())
         with Stack("embedded", tmp_path, demo=True, environment=environment) as stack:
             async with demo_tab(stack) as tab:
                 await tab.run("echo kept > note")
@@ -41,6 +43,9 @@ async def test_serve_replaces_its_own_workers_ends_them_and_keeps_the_demos_lab(
             await asyncio.to_thread(stack.start)
             async with demo_tab(stack) as again:
                 assert (again.lab_id, again.screen) == (tab.lab_id, tab.screen)
+            ssh, *words = re.search(r"^ssh: (.*)", stack.log("serve"), re.M)[1].split()
+            trusting = ["-oStrictHostKeyChecking=no", f"-oUserKnownHostsFile={tmp_path}/hosts"]
+            assert stack.run(ssh, "-Fnone", *trusting, *words, "whoami", input="") == "student\n"
             assert stack.stop() == {"serve": 0}
     finally:
         services.__exit__()

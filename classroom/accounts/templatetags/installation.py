@@ -10,6 +10,11 @@ def sends_mail() -> bool:
 
 
 @register.simple_tag
+def has_ssh() -> bool:
+    return bool(settings.SSH_PORT)
+
+
+@register.simple_tag
 def campus_name() -> str:
     """What users call the campus sign-on, or "" if there is none."""
     apps = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"]

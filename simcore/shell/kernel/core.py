@@ -329,6 +329,13 @@ class Kernel(Lifecycle):
         self._tables.fuel.new_line()
         self._scheduler.wake(TERMINAL_IN)
 
+    def renew_allowance(self) -> None:
+        """Someone has asked for more, as by typing a line."""
+        self._tables.fuel.new_line()
+
+    def is_awaited(self, stream: int) -> bool:
+        return bool(self._scheduler.sleepers(stream))
+
     def type_line(self, text: str) -> None:
         for line in text.split("\n"):
             self.feed(encode(line + "\n"))

@@ -311,7 +311,7 @@ class Lifecycle:
         if culprit.group:
             self._tables.fuel.jobs[culprit.group[0]].limit = cause
             self.events.append(LimitReached(f"Job {culprit.group[0]} was stopped: {cause}."))
-        stream = culprit.fds.get(2, 0) if culprit.group else TERMINAL_ERROR
+        stream = culprit.fds.get(2, 0) if culprit.group or culprit.detached else TERMINAL_ERROR
         with suppress(FsError):
             self.write(stream, encode(text + "\n"))
         fuel = self._tables.fuel
