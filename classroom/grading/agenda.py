@@ -1,6 +1,6 @@
 """A student's assignments: what is due, what is done, and what they may know of their marks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,6 +12,7 @@ from classroom.courses.models import Assignment, Extension, Membership, PassingR
 from classroom.courses.models.course import TEACHING_ORDER
 from classroom.courses.prerequisites import waiting_for
 from classroom.grading.models import Standing
+from classroom.labs.models import Lab
 
 NEVER = datetime.max.replace(tzinfo=UTC)
 
@@ -76,6 +77,7 @@ class Agenda:
     tasks: list[AgendaItem]
     sandbox: Assignment | None
     rule: PassingRule | None
+    last_typed_in: int | None  # an assignment
 
     @cached_property
     def has_units(self) -> bool:
@@ -95,7 +97,13 @@ class Agenda:
 
     @property
     def up_next(self) -> AgendaItem | None:
-        return next((task for task in self.to_do if task.can_open), None)
+        """What a student has passed over in a path waits until last, unless it has a deadline."""
+        onward = set(self._from(self.last_typed_in if self.has_units else None))
+        offered = [task for task in self.to_do if task.can_open]
+        return min(offered, key=lambda t: not (t in onward or t.deadline), default=None)
+
+    def _from(self, assignment_id: int | None) -> Iterator[AgendaItem]:
+        return dropwhile(lambda task: task.assignment.pk != assignment_id, self.tasks)
 
     @property
     def first_lab(self) -> Assignment | None:
@@ -105,8 +113,12 @@ class Agenda:
     def after(self, assignment: Assignment) -> AgendaItem | None:
         """The next one to do further on in the course, or else the first that was left behind."""
         others = [task for task in self.to_do if task.can_open and task.assignment != assignment]
-        later = list(dropwhile(lambda task: task.assignment != assignment, self.tasks))
-        return next((task for task in others if task in later), others[0] if others else None)
+        onward = set(self._from(assignment.pk))
+        return min(others, key=lambda task: task not in onward, default=None)
+
+    @property
+    def has_done_required(self) -> bool:
+        return all(task.state == "done" for task in self.tasks if task.assignment.required_to_pass)
 
     def ends_with(self, assignment: Assignment) -> bool:
         """Whether it is the last of those that are needed to pass."""
@@ -123,6 +135,9 @@ def agendas(members: Sequence[Membership]) -> list[Agenda]:
     standings = {s.assignment_id: s for s in Standing.objects.filter(membership__in=members)}
     extensions = {e.assignment_id: e for e in Extension.objects.filter(membership__in=members)}
     waiting = waiting_for(members)
+    typed_in = Lab.objects.filter(membership__in=members, assignment__kind=Assignment.Kind.GRADED)
+    typed_in = typed_in.exclude(last_input_at=None).order_by("last_input_at")
+    last = dict(typed_in.values_list("membership", "assignment"))
 
     def item(each: Assignment) -> AgendaItem:
         terms = each.terms(extensions.get(each.pk))
@@ -133,5 +148,6 @@ def agendas(members: Sequence[Membership]) -> list[Agenda]:
         own = [each for each in assignments if each.course_id == member.course_id]
         sandbox = next((each for each in own if each.kind == each.Kind.SANDBOX), None)
         rule = getattr(own[0].course, "passing_rule", None) if own else None
-        found.append(Agenda(member, [item(each) for each in own if each.is_graded], sandbox, rule))
+        tasks = [item(each) for each in own if each.is_graded]
+        found.append(Agenda(member, tasks, sandbox, rule, last.get(member.pk)))
     return found

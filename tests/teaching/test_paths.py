@@ -49,6 +49,10 @@ def outline(course):
     return [(str(each.unit), each.title) for each in course.graded_assignments]
 
 
+def up_next(school, student):
+    return school.get("course", by=student).context["agenda"].up_next.assignment.title
+
+
 def titled(school, title):
     return school.course.assignments.get(title=title)
 
@@ -155,19 +159,26 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
 def test_a_student_is_led_through_the_path(school, follow):
     follow()
     student, second = school.add("Ada"), titled(school, "Second jobs")
-
-    def up_next():
-        return school.get("course", by=student).context["agenda"].up_next.assignment.title
-
-    assert up_next() == "Two jobs"
+    assert up_next(school, student) == "Two jobs"
     assert school.get("lab", second, by=student).status_code == 403
     school.run(student, "two")
     assert school.get("lab", second, by=student).status_code == 200
-    assert up_next() == "Two jobs"
+    assert up_next(school, student) == "Two jobs"
     school.run(student, "one")
-    assert up_next() == "Second jobs"
+    assert up_next(school, student) == "Second jobs"
     after = school.get("ending", second, by=student).json()["next"]
     assert after["url"] == school.url("lab", titled(school, "Third jobs"))
+
+
+def test_a_lesson_that_was_passed_over_waits_unless_it_has_a_deadline(school, follow):
+    follow()
+    student = school.add("Ada")
+    school.assignment = titled(school, "Second jobs")
+    school.assignment.prerequisites.clear()
+    school.run(student, "one", "two")
+    assert up_next(school, student) == "Third jobs"
+    school.course.assignments.filter(title="Two jobs").update(due_at=days(1))
+    assert up_next(school, student) == "Two jobs"
 
 
 def test_the_ending_waits_for_every_check(school):

@@ -4,8 +4,8 @@ summary: >-
   jobs that ask for what they need, and earn a certificate.
 
 notes: |
-  **Before the day.** Open the first two lessons yourself, as a learner sees them. Replace the policy in
-  the passing rule with your centre's own, because learners accept it to get their certificate. Send the
+  **Before the day.** Try the first two lessons yourself, under **Exercises**. Learners accept a policy to get
+  their certificate, so replace it with your centre's own under **Grades → Certificates**. Send the
   join link a few days ahead, and ask those who have never used a terminal to do *The shell* at home.
   Learners need only a browser, and one helper for every ten of them is a good ratio.
 
@@ -16,7 +16,7 @@ notes: |
   **If you run late,** leave out *Watch, cancel, work interactively* and *Move data to the cluster and
   back*. The certificate needs neither. The labs stay open, so learners can finish at home.
 
-  **Afterwards.** The list of those who have passed tells you for whom to open real accounts.
+  **Afterwards.** The list under **Grades → Certificates** tells you for whom to open real accounts.
 
 passing:
   title: Introduction to working on a cluster

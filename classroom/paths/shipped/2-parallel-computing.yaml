@@ -1,7 +1,7 @@
 title: Parallel computing in twelve weeks
 summary: >-
   For students who can read and write simple C. A lab of two hours each week leads from the shell and the
-  scheduler to their own OpenMP and MPI programs, with two tests.
+  scheduler to their own OpenMP and MPI programs, with a mid-term and a final test.
 
 notes: |
   **The shape of a week.** Each unit is one lab of two hours, and suits a lecture earlier in the week. Its
@@ -9,7 +9,8 @@ notes: |
   their week. A course that has no first session has no dates and no penalties.
 
   **Before term.** Give the date of the first lab when you follow the path. The twelve weeks run without a
-  gap, so move the later dates if your term has a holiday. Import your roster if you will export marks.
+  gap. If your term has a holiday, download this path under **Exercises → Follow a path**, add its length
+  to each later `day`, and follow your copy. Import your roster if you will export marks.
 
   **Marks.** A lesson counts for its points, and each test for 15. To pass, a student needs 60% in each
   test and 60% of the course's total. The tests can be taken again on fresh variants. To supervise one,
@@ -113,8 +114,9 @@ units:
     notes: |
       **Lecture:** fork and join, shared and private variables, and reductions.
 
-      **Lab:** a race can give the right answer by luck, so the check looks for the race itself and names
-      its lines. A critical section around the whole loop ends the race and the speed-up too. Ask why.
+      **Lab:** before each directive, ask whether one turn of the loop needs the turn before it. A race can give
+      the right answer by luck, so the check looks for the race itself and names its lines. A critical section
+      around the loop's whole body ends the race and the speed-up too. Ask why.
     exercises:
       - openmp-loops
       - {exercise: mend-a-race, after: [openmp-loops]}

@@ -13,7 +13,7 @@ notes: |
 
   **Before the first day.** Work through the tickets yourself. Give the sandbox your own cluster under
   **Settings**, so that trainees can repeat each remedy on partitions that they will really look after.
-  Replace the policy in the passing rule with your centre's own.
+  Replace the policy with your centre's own under **Grades → Certificates**.
 
 passing:
   title: Operating a Slurm cluster
