@@ -38,8 +38,28 @@ units:
       - fit-the-hole
       - fair-share
 
+  - title: Users' tickets
+    summary: Find out why a job is pending, and why a submission is refused.
+    minutes: 75
+    notes: |
+      Teach one order of looking: the job's reason, then the user's association, the QOS and the partition.
+      Lifting every limit closes any ticket, so ask what each limit was there for.
+    exercises:
+      - {exercise: why-is-this-pending, required: true}
+      - cannot-submit
+
   - title: Lunch on the first day
     minutes: 60
+
+  - title: Accounts and limits
+    summary: Set up a new project, and deal with a user who takes the whole cluster.
+    minutes: 90
+    notes: |
+      Draw the tree of accounts, and ask where a limit belongs: on the user, the account or a QOS. Have
+      trainees prove each limit by submitting as the user. Discuss when cancelling someone's jobs is fair.
+    exercises:
+      - {exercise: a-new-project, required: true}
+      - a-hogging-user
 
   - title: Sick nodes
     summary: Tell a node's fault from a user's, and take the node out of service.
@@ -50,6 +70,7 @@ units:
       same people's jobs did elsewhere. Compare draining a node with setting it down, which kills its jobs.
     exercises:
       - {exercise: find-the-bad-node, required: true}
+      - {exercise: a-sick-node, after: [find-the-bad-node]}
 
   - title: Reservations
     summary: Set nodes aside for repairs and for a class, without harming running jobs.
@@ -59,6 +80,7 @@ units:
       both in the **Schedule** panel. Trainees should plan from jobs' time limits, and not from guesses.
     exercises:
       - {exercise: maintenance-window, required: true}
+      - {exercise: nodes-for-a-class, after: [maintenance-window]}
 
   - title: Lunch on the second day
     minutes: 60
@@ -70,4 +92,14 @@ units:
       A change to `slurm.conf` does nothing until Slurm reads it. Have trainees confirm each setting with
       `scontrol show config` or `scontrol show partition`, and say who gains and who loses by it.
     exercises:
+      - a-preemptable-queue
       - cloud-budget
+
+  - title: On call
+    summary: Get a stuck queue moving without guidance, and get the certificate.
+    minutes: 45
+    notes: |
+      The variants differ in what is wrong. A trainee who falls short can take the test again on a fresh one.
+      Afterwards, replay one attempt on the projector, with its owner's consent.
+    exercises:
+      - {exercise: exam-stuck-queue, required: true, time_limit: 30}
