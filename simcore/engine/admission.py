@@ -108,14 +108,27 @@ class Admission:
             tuple(demands) if len(demands) > 1 else (),
             min([each.size for each in usable]),
             self._priorities.tier_offset(usable[0].partition),
-            min([self.default_limit(each.name, qos) for each in allowed]),
+            min([self.default_limit(each.name, request.user, account, qos) for each in allowed]),
             min([each.max_time or UNLIMITED for each in allowed]),
         )
 
-    def default_limit(self, name: str, qos: str) -> Millis:
-        partition, known = self._partitions[name], self._accounts.qos.get(qos)
-        wall = known.limits.max_wall if known and self._spec.settings.enforce_limits else None
-        return partition.default_time or min(partition.max_time or UNLIMITED, wall or UNLIMITED)
+    def default_limit(self, name: str, user: str, account: str, qos: str) -> Millis:
+        partition = self._partitions[name]
+        return partition.default_time or min(
+            partition.max_time or UNLIMITED, self._max_wall(partition, user, account, qos)
+        )
+
+    def _max_wall(self, partition: Partition, user: str, account: str, qos: str) -> Millis:
+        """The first that is set, in the order in which limits take precedence."""
+        if not self._spec.settings.enforce_limits:
+            return UNLIMITED
+        known = self._accounts
+        own = known.associations.get((user, account))
+        chain = [known.qos[each].limits for each in (partition.qos, qos) if each in known.qos]
+        chain += [own.limits] if own else []
+        chain += [each.limits for each in known.ancestors(account)]
+        walls = [each.max_wall for each in chain if each.max_wall]
+        return walls[0] if walls else UNLIMITED
 
     def _named(self, request: JobRequest) -> list[Partition]:
         names = dict.fromkeys(request.partitions or self._default)

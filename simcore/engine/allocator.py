@@ -136,7 +136,9 @@ class Allocator:
         if job.demands:
             job.demand = demand
             if job.request.time_limit is None:
-                job.limit = self._site.admission.default_limit(demand.partition, job.qos)
+                job.limit = self._site.admission.default_limit(
+                    demand.partition, job.user, job.account, job.qos
+                )
 
     def _start_together(self, job: Job, within: NodeSet | None) -> Job | None:
         """Each part gets nodes that no other part has."""

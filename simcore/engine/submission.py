@@ -99,7 +99,9 @@ class Submitter:
     def _record_refusal(self, request: JobRequest, demand: Demand) -> None:
         """Slurm lists a job that no nodes could run as failed."""
         account, qos = self._site.accounts.choose(request.user, request.account, request.qos)
-        limit = request.time_limit or self._site.admission.default_limit(demand.partition, qos)
+        limit = request.time_limit or self._site.admission.default_limit(
+            demand.partition, request.user, account, qos
+        )
         job_id, now = self._table.next_id, self._clock.now
         job = Job(job_id, replace(request, array=None), demand, account, qos, limit, now, 0, 0)
         job.state, job.exit_code = JobState.FAILED, 1

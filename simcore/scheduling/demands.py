@@ -90,7 +90,8 @@ def _shape(asked: Resources, partition: Partition, settings: Settings, table: No
     if gpus and per_task:
         tasks, gpus = tasks or max(1, gpus.count // per_task.count), None
     # For a single task all nodes with room are equally good, so it takes the first.
-    tasks_per_node = asked.tasks_per_node or int(tasks == 1 and not asked.exclusive)
+    is_single = tasks == 1 or (not (tasks or asked.max_nodes) and asked.min_nodes == 1)
+    tasks_per_node = asked.tasks_per_node or int(is_single and not (asked.exclusive or per_task))
     # GPUs on each node are the same ones as those for the job or for its tasks.
     if on_each := sum(each.count for each in gres if each.name == "gpu"):
         least = max(least, -(-gpus.count // on_each)) if gpus else least

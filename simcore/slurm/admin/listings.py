@@ -135,7 +135,7 @@ def _qos_list(view: View, _: bool) -> Iterator[Values]:
 
 
 def _clusters(view: View, _: bool) -> Iterator[Values]:
-    address = {"controlhost": view.spec.login_node, "controlport": 6817, "rpc": 9728}
+    address = {"controlhost": view.spec.login_node, "controlport": 6817, "rpc": 11520}
     yield next(_associations(view)) | address
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from simcore.slurm.errors import BAD_OPTION, RejectedError, not_simulated
+from simcore.slurm.errors import RejectedError, not_simulated
 
 _CPUS = re.compile(r"cpu[=:](.*)")
 _GPUS = re.compile(r"gres[/:]gpu(?::([A-Za-z][^=:]*))?(?:[=:](.*))?")
@@ -14,13 +14,16 @@ def plain_options(text: str) -> list[tuple[str, str]]:
     options = []
     for item in filter(None, text.split(",")):
         if cpus := _CPUS.fullmatch(item):
+            if not cpus[1].strip("0"):
+                raise RejectedError(f"Invalid --tres-per-task={item}", level="fatal: ")
             options.append(("cpus-per-task", cpus[1]))
         elif gpus := _GPUS.fullmatch(item):
             options.append(("gpus-per-task", ":".join(filter(None, (gpus[1], gpus[2] or "1")))))
         elif item.startswith(("gres", "license")):
             raise not_simulated(f"--tres-per-task={item}")
         else:
-            raise RejectedError("Invalid --tres-per-task specification", status=BAD_OPTION)
+            name = re.split("[=:]", item)[0]
+            raise RejectedError(f"Invalid TRES for --tres-per-task: {name}", level="fatal: ")
     return options
 
 

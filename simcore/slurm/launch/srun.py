@@ -101,11 +101,13 @@ class QueuedSrun(Queued, tag="srun_queued"):
                 component.variables |= environment.job_variables(
                     executor.controller, part, hosts, submission
                 )
-            if not options.keys().isdisjoint(MEMORY_OPTIONS):
+            if "mem" in options or "mem-per-cpu" in options:
                 _name_distribution(component)
-                for key, name in (("mem", "NODE"), ("mem-per-cpu", "CPU")):
-                    if key in options:
-                        component.variables[f"SLURM_MEM_PER_{name}"] = str(megabytes(options, key))
+            for key, name in zip(MEMORY_OPTIONS, ("NODE", "CPU", "GPU"), strict=True):
+                if key in options:
+                    component.variables[f"SLURM_MEM_PER_{name}"] = str(megabytes(options, key))
+            if "gpus" in options:
+                component.variables["SLURM_GPUS"] = options["gpus"]
             parts.append(component)
         return Launcher(parts, job.id, proc.now)
 

@@ -72,6 +72,7 @@ class _Window(NamedTuple):
     hint="",
     shared="ruled clusters dumps",
     options=[
+        Option("--array", "one line for each waiting task of an array"),
         Option("--expand-patterns", "fill in the names of StdIn, StdOut and StdErr"),
         Option("-A --accounts=ACCOUNTS", "only jobs of these accounts"),
         Option("-L --allclusters"),
@@ -321,6 +322,13 @@ def _chosen(view: View, named: list[JobId], window: _Window) -> list[JobRow]:
     rows.sort(key=lambda row: (row.job.array_id, row.id_order()))
     # A requeued job is submitted again, just after the job that preempted it.
     rows.sort(key=lambda row: (row.job.submit // 1000, row.job.restarts > 0))
+    if "array" in args:
+        view.proc.charge(10 * sum(nodesets.count(row.waiting) for row in rows))
+        return [
+            each
+            for row in rows
+            for each in [row.for_task(task) for task in nodesets.members(row.waiting)] or [row]
+        ]
     return rows
 
 

@@ -2,4 +2,4 @@ printf '#!/usr/bin/awk -f\n#SBATCH -J tally\nBEGIN { print "job", ENVIRON["SLURM
 printf '#!/bin/cat\n#SBATCH -t 5\nshown as it is\n' > job.txt
 printf '#!/usr/bin/env nosuch\n' > job.none
 for script in job.awk job.txt job.none; do sbatch -Q --wait $script; echo "status $?"; done
-cat slurm-?.out
+sed 's|.*env: ||' slurm-?.out

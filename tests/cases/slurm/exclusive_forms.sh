@@ -1,0 +1,1 @@
+for o in --exclusive -s '--exclusive --mem=1G' '--oversubscribe --exclusive'; do j=$(sbatch --parsable -H $o --wrap true) && { scontrol show job $j | grep -o 'OverSubscribe.*Contiguous'; squeue -h -j $j -o %h; }; done

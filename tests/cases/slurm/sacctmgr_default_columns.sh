@@ -1,0 +1,1 @@
+sacctmgr show qos; sacctmgr show assoc; sacctmgr show tres; sacctmgr show cluster format=cluster,rpc

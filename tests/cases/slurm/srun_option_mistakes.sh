@@ -1,0 +1,1 @@
+srun --gpus=1 hostname; echo $?; srun --mem=100G hostname; echo $?; srun -p nothing hostname; echo $?; srun; echo $?; srun --pty; echo $?; srun -N 2 -n 1 hostname; echo $?;  srun --mem=1G --mem-per-cpu=1G hostname; echo $?
