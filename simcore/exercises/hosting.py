@@ -25,7 +25,11 @@ from simcore.sites.describing import UNSET_MEMORY
 from simcore.sites.model import Site
 from simcore.sites.roles import nodes_in, roles_of_cluster, roles_of_site
 
-_PLAIN_JOBS: Final = "timeout 20m srun sleep 9m && timeout 10m srun --nodes=1 --time=30 true"
+# What first lessons take for granted: ten minutes and some memory unasked, and half an hour.
+_PLAIN_JOBS: Final = """
+timeout 20m srun sleep 9m &&
+timeout 10m sbatch -W -t 30 --wrap '[ ${SLURM_MEM_PER_CPU:-${SLURM_MEM_PER_NODE:-700}} -ge 700 ]'
+"""
 _GPU_ROLES: Final = frozenset({"gpu_partition", "small_gpu", "large_gpu"})
 _MODULE_ROLES: Final = {
     "compiler": "a compiler", "mpi": "MPI", "python": "Python", "conda": "conda",

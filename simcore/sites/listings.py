@@ -42,7 +42,7 @@ def looks_like_listing(name: str, text: str) -> bool:
 
 
 def read_listing(text: str) -> Listing:
-    text = _COLOURS.sub("", text)
+    text = _COLOURS.sub("", text).replace("\xa0", " ")
     lines = [line.rstrip()[:4000] for line in text.splitlines()]
     return _read_spider(lines) if _SPIDER.search(text) else _read_avail(lines)
 

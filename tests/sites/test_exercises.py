@@ -9,6 +9,7 @@ from simcore.exercises import (
     lesson_html,
     load_exercise,
     on_site,
+    prove_exercise,
 )
 from simcore.exercises.drawing import complete_values
 from simcore.exercises.setting import lab_setup
@@ -71,6 +72,18 @@ def test_a_first_job_runs_on_the_whole_site_unless_a_plain_job_cannot():
     assert len(cluster_of(on_site(exercise, university())).partitions) == 3
     closed = cluster_of(on_site(exercise, university("MaxTime=5")))
     assert [(each.name, each.nodes) for each in closed.partitions] == [("short", "n[001-004]")]
+
+
+def test_so_it_does_not_where_a_job_gets_little_memory_unasked():
+    site = university("DefMemPerCPU=200")
+    assert len(cluster_of(on_site(builtin("modules-and-data"), site)).partitions) == 1
+
+
+def test_a_site_may_have_nodes_like_its_login_node_and_only_small_gpus():
+    conf = UNIVERSITY.replace("20 ThreadsPerCore=2 RealMemory=191000", "8 RealMemory=65536")
+    site = read({"slurm.conf": conf.replace("h100", "k80")}).site
+    for name in ("meet-the-cluster", "watch-a-node"):
+        assert prove_exercise(on_site(builtin(name), site), 2) == 2
 
 
 def test_storage_and_modules_are_named_by_role():

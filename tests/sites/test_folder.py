@@ -49,6 +49,12 @@ def test_lfs_gives_the_quota_of_a_lustre_area(visit):
     assert "not on a Lustre filesystem" in ada("lfs quota ~")
 
 
+def test_a_job_gets_the_sites_variables_and_a_folder_of_its_own(visit):
+    ada = visit({"site.yaml": "job_variables: {LOCAL: /tmp/$USER.$SLURM_JOB_ID}"})
+    assert ada("srun bash -c 'cd $LOCAL; pwd'") == "/tmp/ada.1\n"
+    assert ada("sbatch -WQ -o out --wrap 'cd $LOCAL; pwd'; cat out") == "/tmp/ada.2\n"
+
+
 def test_ssh_reaches_the_site_by_its_address(visit):
     ada = visit({"site.yaml": STORAGE}, laptop=Laptop(has_key=True))
     assert ada("ssh ada@hill.example.org 'pwd; echo $WORK'") == "/users/ada\n/lustre/class/ada\n"

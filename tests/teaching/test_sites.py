@@ -124,7 +124,7 @@ def test_a_cluster_that_was_uploaded_to_an_earlier_release_still_opens(school):
 
 def test_the_api_sets_shows_and_removes_a_site(school):
     api = Api(school)
-    api("GET", "site/", status=404)
+    assert api("GET", "site/")["understood"] == []
     assert (
         "a file called slurm.conf"
         in api("PUT", "site/", {"files": {"a": "", "b": ""}}, 400)["error"]
@@ -135,4 +135,4 @@ def test_the_api_sets_shows_and_removes_a_site(school):
     api("PUT", "site/", {"zip": base64.b64encode(zipped(builtin_site("example"))).decode()})
     assert "heron" in api("GET", "site/")["understood"][0]
     api("DELETE", "site/", status=204)
-    api("GET", "site/", status=404)
+    assert api("GET", "site/")["understood"] == []

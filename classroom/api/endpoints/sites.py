@@ -1,6 +1,5 @@
 """A course's site."""
 
-from django.http import Http404
 from msgspec import Struct
 
 from classroom.api.routing import operation
@@ -9,6 +8,7 @@ from classroom.courses.access import INSTRUCTORS, STAFF
 from classroom.courses.models import Membership
 from simcore.errors import InputError
 from simcore.sites.catalogue import SHIPPED_SITES, builtin_site
+from simcore.sites.report import Report
 
 
 class NewSite(Struct, forbid_unknown_fields=True):
@@ -27,6 +27,8 @@ class Hosted(Struct):
 
 
 class Site(Struct):
+    """Every list is empty if the course has no site."""
+
     understood: list[str]
     dropped: list[str]
     warnings: list[str]
@@ -36,9 +38,7 @@ class Site(Struct):
 @operation("GET", "courses/{course_id}/site/", STAFF)
 def show_site(member: Membership) -> Site:
     """Show what was understood of the course's site, and which assignments run on it."""
-    report = sites.report_of(member.course)
-    if report is None:
-        raise Http404
+    report = sites.report_of(member.course) or Report()
     hosted = [Hosted(each.pk, obstacle) for each, obstacle in sites.hostings(member.course)]
     return Site(report.understood, report.dropped, report.warnings, hosted)
 

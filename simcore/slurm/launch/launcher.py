@@ -21,6 +21,7 @@ from simcore.shell.signals import SIGKILL, SIGPIPE, SIGTSTP
 from simcore.shell.text import decode
 from simcore.slurm.errors import RejectedError, refusal_text
 from simcore.slurm.launch import environment, submitting
+from simcore.slurm.launch.customs import Customs
 from simcore.slurm.launch.multiprog import commands_by_rank
 from simcore.slurm.launch.options import Options, number
 from simcore.slurm.launch.relay import Relay, TaskStreams
@@ -207,6 +208,7 @@ def _start_task(
         env["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, _visible_gpus(component, gpus, task.local)))
     folder = submitting.absolute(proc, component.options.get("chdir") or proc.cwd)
     files = Files(proc.kernel.fs, proc.user, host, "/", proc.umask)
+    env |= proc.service(Customs).variables_on_node(files, env)
     files.cwd = cwd = running.enter_folder(files, posixpath.normpath(folder), errors)
     try:
         path = _program(files, command[0], env.get("PATH", "."))

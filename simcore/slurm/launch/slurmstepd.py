@@ -19,6 +19,7 @@ from simcore.shell.kernel.streams import NULL
 from simcore.shell.signals import describe_signal
 from simcore.shell.text import decode, encode
 from simcore.slurm.launch import environment
+from simcore.slurm.launch.customs import Customs
 from simcore.slurm.launch.filenames import output_paths, real_folder
 from simcore.slurm.launch.login import Login, wants_login
 from simcore.slurm.launch.submissions import Submission, Submissions
@@ -78,6 +79,8 @@ class Slurmstepd(Hooks):
         own = environment.allocation_variables(controller, self._submissions, job)
         env = {"TMPDIR": "/tmp", **submission.environment, **own}
         env |= environment.node_variables(controller, step, 0, (0,), job.user, self.uids[job.user])
+        on_node = Files(self._kernel.fs, job.user, step.nodes[0])
+        env |= self._kernel.service(Customs).variables_on_node(on_node, env)
         env.update(ENVIRONMENT="BATCH", HOSTNAME=step.nodes[0], SLURM_PROCID="0", SLURM_LOCALID="0")
         env["SLURM_STEP_ID"] = env["SLURM_STEPID"] = _BATCH_STEP_ID
         env.update(SLURM_JOB_EXCLUSIVE=exclusive(job), SLURM_JOB_OVERSUBSCRIBE=oversubscribe(job))

@@ -16,7 +16,7 @@ hide: [diagnosis]
 
 vary:
   used: {between: [2, 6]}
-  model_mb: {between: [3000, 30000], step: 500}
+  model_mb: {between: [3000, "min(30000, 900 * site.large_gpu.memory_gb)"], step: 500}
 
 programs:
   align:
