@@ -38,6 +38,10 @@ def inputs_of(step: Step) -> list[Input]:
     return [_input.decode(each[0]) if isinstance(each, list) else each for each in entries]
 
 
+def is_from_before_0_3(step: Step) -> bool:
+    return any(isinstance(each, list) for each in _entries.decode(decompress(step.inputs)))
+
+
 def command_of(step: Step) -> str:
     return next(each.text for each in inputs_of(step) if isinstance(each, Line))
 
@@ -130,8 +134,9 @@ def _replay_old(simulation: Simulation, step: Step, entries: list[list[msgspec.R
         if not (behind and (more := carry_on(simulation))):
             break
         events += simulation.apply(more)
-    # Only a command that began and ended in one step can be compared.
-    whole = step.is_command and prompts and all(each.mode != "busy" for each in prompts)
+    # Only a command that began and ended in one step can be compared. Screens were output then.
+    modes = {each.mode for each in prompts}
+    whole = step.is_command and prompts and modes.isdisjoint({"busy", "keys"})
     # A program's question may have been output then, and be the prompt's text now.
     return not whole or transcript(seen) + prompts[-1].text == (
         transcript(events) + simulation.prompt.text

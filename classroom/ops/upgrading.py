@@ -52,7 +52,8 @@ def _checkpoint(lab_id: int, number: int, accept_changes: bool) -> bool:
     from classroom.labs import journal
     from classroom.labs.loaded import LoadedLab
 
-    if accept_changes:
+    # Releases up to 0.2.0 followed an older Slurm, so their commands are expected to differ.
+    if accept_changes or journal.is_from_before_0_3(Step.objects.get(lab=lab_id, number=number)):
         LoadedLab(lab_id).checkpoint()
         return True
     rebuilt = journal.rebuild(lab_id, number)

@@ -13,16 +13,21 @@ FOLDER = Path(__file__).parent / "stored"
 STORED = sorted([*FOLDER.glob("*.backup"), *FOLDER.glob("*.tar.xz")])
 LABS = """
 from classroom.labs.driving import submit
+from classroom.labs.loaded import LoadedLab
 from classroom.labs.models import Lab
-from simcore.lab import inputs
+from simcore.lab import inputs, screen
 from simcore.lab.driving import printed
 
 def owners():
     return [[cookie_of(lab.membership.user), lab.pk] for lab in Lab.objects.order_by("pk")[:3]]
 
 def go_on(lab):
-    after = SCENES[lab.membership.name].after
-    return printed(submit(lab, *(as_input(inputs, action) for action in after)))
+    output = ""
+    for action in SCENES[lab.membership.name].after:
+        output += printed(submit(lab, as_input(inputs, action)))
+        if shown := screen.picture(LoadedLab(lab.pk, writes=False).simulation):
+            output += "".join(shown.rows)
+    return output
 
 def scenes():
     labs = Lab.objects.filter(assignment__title="Scenes")
