@@ -76,7 +76,7 @@ class _Search:
             type_lines(played, fill(self._goal.run, {**self._values, **tried}))
             skip_until_jobs_end(played)
             names = Names(self._exercise, {**self._values, **read_records(played)}, lambda: None)
-            value = evaluate(self._goal.minimise, names)
+            value: object = evaluate(self._goal.minimise, names)
             if not isinstance(value, int | float | None):
                 raise InputError("`minimise` must give a number")
         if value is not None and (self.best is None or value < self.best["value"]):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from gzip import BadGzipFile, GzipFile
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
 from typing import Final
 
@@ -63,8 +63,7 @@ _STATUSES: Final = {JobState.COMPLETED: 1, JobState.CANCELLED: 5}
 
 def is_swf(data: bytes) -> bool:
     """Whether a file, plain or gzipped, begins with a `;` comment or soon has a row of numbers."""
-    written = (line for lines in _blocks(data) for line in lines if line.strip())
-    lines = list(islice(written, _TITLE_LINES))
+    lines = list(islice(filter(bytes.strip, chain.from_iterable(_blocks(data))), _TITLE_LINES))
     if lines and (lines[0].lstrip().startswith(b";") or _NUMBERS.fullmatch(lines[0][:400])):
         return True
     return any(_RECORD.match(line[:1000]) for line in lines)

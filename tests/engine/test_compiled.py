@@ -70,6 +70,7 @@ import signal
 cluster = Controller(uniform_cluster(1, "fcfs"))
 for _ in range(200):
     cluster.submit(JobRequest("ann", array=ArrayRequest(tuple(range(1000)))), Work(1))
+signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGVTALRM, lambda *_: signal.raise_signal(signal.SIGINT))
 signal.setitimer(signal.ITIMER_VIRTUAL, 0.001)
 try:

@@ -37,19 +37,19 @@ def test_records_that_cannot_be_replayed_are_counted_by_reason():
     }
 
 
-def test_slurm_replays_failures_cancellations_and_dependencies():
+def test_slurm_replays_failures_and_dependencies():
     schedule = replay(read_swf(TRACE, detailed=True), Controller(uniform_cluster(4, "slurm")))
     assert [(job.state, job.start // SECOND, job.end // SECOND) for job in schedule.jobs] == [
         (JobState.COMPLETED, 0, 100),
-        (JobState.CANCELLED, 40, 40),
         (JobState.TIMEOUT, 101, 161),
         (JobState.FAILED, 161, 171),
     ]
+    assert schedule.skipped["never started"] == 1
 
 
 def test_users_memory_and_known_partitions_are_kept():
     cluster = Controller(SHARED)
-    first, _, moved, _ = replay(read_swf(TRACE, detailed=True), cluster).jobs
+    first, moved, _ = replay(read_swf(TRACE, detailed=True), cluster).jobs
     assert (first.user, first.partition, cluster.tres(first)["mem"]) == ("user7", "debug", 8000)
     assert moved.partition == "batch"
 

@@ -138,6 +138,6 @@ def test_a_study_on_a_smaller_cluster_says_what_it_left_out(school):
 
 
 def test_settings_that_are_not_simulated_are_named(school):
-    conf = upload("PreemptMode=CANCEL\nNodeName=n[1-8]\nPartitionName=p Nodes=ALL Default=YES\n")
+    conf = upload("TopologyParam=x\nNodeName=n[1-8]\nPartitionName=p Nodes=ALL Default=YES\n")
     sent = send(school, nodes="", conf=conf, policies=["easy"])
-    assert b"not simulated: PreemptMode" in sent.client.get(sent.url).content
+    assert b"not simulated: TopologyParam" in sent.client.get(sent.url).content
