@@ -7,6 +7,7 @@ objectives:
   - Choose between changing the job, the user's limits and the cluster
 panels: [jobs, nodes]
 cluster: campus
+on_site: nothing
 operator: true
 hide: [why, rewind, what_if]
 redraw_on_reset: true

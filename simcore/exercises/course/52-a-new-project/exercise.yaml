@@ -8,6 +8,7 @@ objectives:
   - Test a limit as one of the users
 panels: [jobs]
 cluster: campus
+on_site: nothing
 operator: true
 
 vary:

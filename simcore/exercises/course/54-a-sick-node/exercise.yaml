@@ -14,7 +14,7 @@ redraw_on_reset: true
 
 vary:
   numbers: {one_of: "range(1, 17)", pick: 6}
-  hosts: "['node' + pad(number, 2) for number in numbers]"
+  hosts: "[site.nodes[number - 1] for number in numbers]"
   bad: hosts[0]
   mended: hosts[4]
   unmended: hosts[5]
