@@ -43,6 +43,7 @@ ALIASES: dict[str, Any] = {
     "Span": replies.Span,
     "Millis": int,
     "MaxFileSize": Literal[inputs.MAX_FILE_SIZE],
+    "MaxUploadSize": Literal[inputs.MAX_UPLOAD_SIZE],
 }
 
 

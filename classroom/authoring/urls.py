@@ -1,8 +1,10 @@
 from django.urls import include, path
 
-from classroom.authoring import editor, views
+from classroom.authoring import editor, material, views
 
 in_course = [
+    path("material/", material.page, name="material"),
+    path("material/<int:material_id>/remove/", material.remove, name="remove_material"),
     path("exercises/", views.catalogue, name="catalogue"),
     path("exercises/manual/", editor.manual, name="exercise_manual"),
     path("exercises/new/", views.start_new, name="new_exercise"),

@@ -17,7 +17,12 @@ from classroom.courses.models import (
     PassingRule,
     Role,
 )
-from classroom.courses.signals import access_changed, assignment_published, terms_changed
+from classroom.courses.signals import (
+    access_changed,
+    assignment_published,
+    course_copied,
+    terms_changed,
+)
 from simcore.exercises import sandbox_exercise
 
 
@@ -142,6 +147,7 @@ def copy_course(source: Course, course: Course, instructor: User, shift: timedel
     for rule in PassingRule.objects.filter(course=source):
         rule.pk, rule.course = None, course
         rule.save()
+    course_copied.send(Course, source=source, course=course)
     return member
 
 

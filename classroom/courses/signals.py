@@ -16,3 +16,6 @@ terms_changed = Signal()
 
 # Inside the transaction. keep, duplicate: two memberships turned out to be one person.
 memberships_merged = Signal()
+
+# Inside the transaction. source, course: a course was copied to a new term.
+course_copied = Signal()

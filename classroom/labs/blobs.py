@@ -58,7 +58,12 @@ def hold_for_lab(lab_id: int, blobs: Mapping[str, bytes]) -> int:
 def hold_for_course(course_id: int, blobs: Mapping[str, bytes]) -> None:
     """Call it in a transaction. Every lab of the course can then load them by key."""
     _share(blobs)
-    rows = [CourseBlob(course_id=course_id, shared_id=key) for key in blobs]
+    share_with_course(course_id, blobs)
+
+
+def share_with_course(course_id: int, keys: Collection[str]) -> None:
+    """Likewise for blobs that are stored already."""
+    rows = [CourseBlob(course_id=course_id, shared_id=key) for key in keys]
     CourseBlob.objects.bulk_create(
         rows,
         update_conflicts=True,

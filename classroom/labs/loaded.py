@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from msgspec import Raw
 from zstandard import compress
 
-from classroom.labs import history, journal, storage
+from classroom.labs import history, journal, material, storage
 from classroom.labs.blobs import load_blob
 from classroom.labs.exchange import Pending, Report, Request
 from classroom.labs.feedback import Feedback, grader
@@ -25,7 +25,7 @@ from classroom.labs.screens import SentScreens
 from simcore.errors import InputError
 from simcore.exercises import open_lab
 from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, Output
-from simcore.lab.inputs import Inject, Input, Line, Resume
+from simcore.lab.inputs import Inject, Input, Line, Restock, Resume
 from simcore.lab.insight.panels import Watcher
 from simcore.lab.lab import Lab as Simulation
 
@@ -136,9 +136,12 @@ class LoadedLab:
         return found.filter(delivered_at__isnull=not delivered).select_related("injection")
 
     def inject(self, draft: Draft, *, delivered: bool = False) -> None:
-        """Apply the injections that wait or, for a new attempt, those already `delivered`."""
+        """Apply new material, and the injections that wait or were already `delivered`."""
         simulation = self.simulation
         was_graded = self._graded_progress == simulation.progress
+        key = material.catalogue_key(self.attempt.lab.assignment_id)
+        if key != simulation.world.kernel.fs.material.get("course", ""):
+            self.apply(draft, Restock(key))
         for each in self.deliveries(delivered=delivered):
             draft.deliveries += [] if delivered else [each.pk]
             sent = each.injection

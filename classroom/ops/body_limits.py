@@ -22,7 +22,7 @@ LARGEST_UPLOAD = 32 * 1024 * 1024
 # The routes to which a course's staff may send that much.
 UPLOAD_ROUTES = {
     "import_roster", "confirm_import", "import_exercise", "edit_exercise", "studies",
-    "sandbox_cluster",
+    "sandbox_cluster", "material",
 }  # fmt: skip
 # Closing at once would reset the connection, and the sender might never read the answer.
 LINGER_SECONDS = 5

@@ -11,6 +11,7 @@ MAX_LINE_LENGTH = 100_000
 MAX_FILE_SIZE = 2 * 1024 * 1024
 PART_BYTES = 256 * 1024
 MOST_CHANGES = 64
+MAX_UPLOAD_SIZE = 40 * 1024 * 1024
 
 Path: TypeAlias = Annotated[str, Meta(min_length=1, max_length=4096)]
 Part: TypeAlias = Annotated[bytes, Meta(max_length=PART_BYTES)]
@@ -74,12 +75,15 @@ class SkipUntilDone(_Input, frozen=True, tag="skip_until_done"):
 class SaveFile(_Input, frozen=True, tag="save_file"):
     """Write a file, unless it has changed since `base_version` ("" for a new file).
 
-    With no `base_version` the file is replaced whatever it holds.
+    With no `base_version` the file is replaced whatever it holds. A larger file comes in parts,
+    each with the offset of its `start`, and is written with the last.
     """
 
     path: Path
     content: Annotated[bytes, Meta(max_length=MAX_FILE_SIZE)]
     base_version: str | None = None
+    start: Annotated[int, Meta(ge=0, le=MAX_UPLOAD_SIZE)] = 0
+    has_more: bool = False
 
 
 class Answer(_Input, frozen=True, tag="answer"):
@@ -186,6 +190,12 @@ class Inject(_Input, frozen=True, tag="inject"):
     at: Millis = 0
 
 
+class Restock(_Input, frozen=True, tag="restock"):
+    """The course's material has changed. `key` names the blob of its catalogue."""
+
+    key: str
+
+
 StudentInput: TypeAlias = (
     Line
     | Key
@@ -203,4 +213,4 @@ StudentInput: TypeAlias = (
     | HangUp
     | ChangeFiles
 )
-Input: TypeAlias = StudentInput | Resume | Results | Inject
+Input: TypeAlias = StudentInput | Resume | Results | Inject | Restock

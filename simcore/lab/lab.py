@@ -20,6 +20,7 @@ from simcore.lab.world import World, WorldState, earliest
 from simcore.shell.commands.support.screen import in_front
 from simcore.shell.fs import LAPTOP, Files
 from simcore.shell.kernel.terminal import MAX_TYPED_AHEAD, MAX_TYPED_BYTES
+from simcore.shell.material import publish
 from simcore.units import DAY, Millis
 from simcore.workloads.agenda import Injected
 
@@ -242,7 +243,7 @@ class Lab:
             case inputs.Results():
                 kernel.deliver(input.answers)
             case inputs.SaveFile():
-                return [save(kernel, *self.locate(input.path), input)]
+                return [*save(kernel, *self.locate(input.path), input)]
             case inputs.ChangeFiles():
                 return transfers.change(kernel, self.files, input)
             case inputs.StartCommand():
@@ -252,6 +253,8 @@ class Lab:
                 self.channels.feed(input)
             case inputs.HangUp():
                 self.channels.hang_up(input)
+            case inputs.Restock():
+                publish(kernel.fs, "course", input.key)
             case inputs.Answer():
                 try:
                     return [Notice("answer", self.answer(input.name, input.value))]

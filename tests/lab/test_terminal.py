@@ -146,3 +146,15 @@ def test_saving_a_file_that_has_been_moved_is_refused(lab):
 def test_a_large_output_comes_whole_and_an_endless_one_names_its_cause(lab):
     assert printed(type_lines(lab, "seq 500000 > n; sort n")).endswith("\n99999\n")
     assert "over 4 MB of output; send it to a file" in printed(type_lines(lab, "yes"))[-200:]
+
+
+def test_an_upload_in_parts_replaces_the_file_only_when_it_is_whole(lab):
+    finish(lab, inputs.SaveFile("big", b"old"))
+    assert not finish(lab, inputs.SaveFile("big", b"one", has_more=True))
+    assert lab.files.read("big") == b"old"
+    (refused,) = finish(lab, inputs.SaveFile("big", b"three", start=6))
+    assert "whole" in refused.reason
+    for start, part in ((0, b"one"), (3, b"two"), (6, b"three")):
+        finish(lab, inputs.SaveFile("big", part, start=start, has_more=start < 6))
+    assert lab.files.read("big") == b"onetwothree"
+    assert not lab.files.find(".big.upload")

@@ -45,6 +45,7 @@ _ROUTES = [
     ),
     (NOBODY, "metrics demo_sign_in"),
     (TEACHERS, "new_course"),
+    (INSTRUCTOR, "material remove_material"),
     (EVERYONE, "certificate"),
     (MEMBERS, "hand_in passing"),
     (STAFF, f"marking_queue mark_hand_in similar_pairs similar_pair passed_csv {_API}passed/"),
@@ -117,6 +118,7 @@ INPUTS = {
     "reset": (OWNER, {}),
     # The server's own.
     "resume": (NOBODY, {}),
+    "restock": (NOBODY, {"key": "a"}),
     "results": (NOBODY, {"answers": {}}),
     "inject": (NOBODY, {"id": 1, "injection": {"kind": "burst"}}),
 }

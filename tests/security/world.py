@@ -84,6 +84,9 @@ def _furnish(school, platform):
     override(assignment, student, 1, MARKUP, school.instructor)
     school.post("passing_rule", title=MARKUP, mark=1, assignments=assignment.pk, policy=MARKUP)
     Certificate.objects.create(membership=student, title=MARKUP, needs=[MARKUP])
+    school.post(
+        "material", url="example.org/", kind="file", files=SimpleUploadedFile("<img src=x>", b"a")
+    )
     trace = SimpleUploadedFile("<img src=x>.swf", TRACE)
     school.post("studies", trace=trace, nodes=2, policies=["fcfs"])
     context = course.lms_contexts.create(
@@ -108,6 +111,7 @@ def _furnish(school, platform):
         "hand_in_id": student.standings.get().hand_ins.get().pk,
         "unit_id": unit.pk,
         "link_id": school.link.pk,
+        "material_id": course.material.get().pk,
         "study_id": course.studies.get().pk,
         "context_id": context.pk,
         "token_id": token.pk,

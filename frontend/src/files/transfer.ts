@@ -1,6 +1,6 @@
 /** Moves files between the lab and the browser. Large ones come by HTTP, so the socket stays free. */
 import { gettext } from "../i18n";
-import { MAX_FILE_SIZE } from "../lab/client";
+import { MAX_FILE_SIZE, MAX_UPLOAD_SIZE } from "../lab/client";
 import { OfflineError } from "../lab/connection";
 import type { Session } from "../lab/session";
 import type { Input } from "../lab/wire";
@@ -8,6 +8,8 @@ import { baseName, fromBase64, toBase64 } from "./bytes";
 
 /** Up to this size a file is read over the socket, which costs the server less. */
 const SMALL_FILE_SIZE = 64 * 1024;
+/** An upload goes in parts, so that each takes a worker only a moment. */
+const PART_SIZE = 512 * 1024;
 
 export interface LabFile {
   bytes: Uint8Array;
@@ -69,28 +71,39 @@ export async function download({ notices }: Session, url: string, name: string):
 export const downloadFile = (session: Session, path: string) =>
   download(session, addressOf(session, path), baseName(path));
 
-async function prepareUpload(
-  session: Session,
-  path: string,
-  file: File,
-): Promise<Input | undefined> {
+async function readUpload(session: Session, file: File, replaces: boolean) {
   const { name } = file;
-  const existing = session.panels.files.value.get(path);
   const refuse = (reason: string) => void session.notices.report("danger", reason);
-  if (file.size > MAX_FILE_SIZE)
-    return refuse(gettext("%(name)s was not uploaded: it is larger than 2 MiB.", { name }));
-  if (existing && !confirm(gettext("Replace %(name)s with the uploaded file?", { name }))) return;
+  if (file.size > MAX_UPLOAD_SIZE)
+    return refuse(gettext("%(name)s was not uploaded: it is larger than 40 MiB.", { name }));
+  if (replaces && !confirm(gettext("Replace %(name)s with the uploaded file?", { name }))) return;
   const bytes = await file.arrayBuffer().catch(() => undefined);
-  if (!bytes)
-    return refuse(
-      gettext("%(name)s was not uploaded: it is a folder, or cannot be read.", { name }),
-    );
-  const content = toBase64(new Uint8Array(bytes));
-  return { type: "save_file", path, content, base_version: existing?.version ?? "" };
+  return (
+    bytes ??
+    refuse(gettext("%(name)s was not uploaded: it is a folder, or cannot be read.", { name }))
+  );
+}
+
+function uploadOne(session: Session, path: string, file: File): void {
+  const existing = session.panels.files.value.get(path);
+  const bytes = readUpload(session, file, Boolean(existing));
+  const count = (file.size <= MAX_UPLOAD_SIZE && Math.ceil(file.size / PART_SIZE)) || 1;
+  const part = async (index: number): Promise<Input | undefined> => {
+    const start = index * PART_SIZE;
+    const slice = (await bytes)?.slice(start, start + PART_SIZE);
+    if (!slice) return;
+    const content = toBase64(new Uint8Array(slice));
+    const base_version = existing?.version ?? "";
+    return { type: "save_file", path, content, base_version, start, has_more: index < count - 1 };
+  };
+  const sent = Array.from({ length: count }, (_, index) => session.send(part(index)));
+  if (count === 1) return;
+  const text = gettext("Uploading %(name)s…", { name: file.name });
+  session.notices.add({ key: path, tone: "info", text, lasting: true });
+  void Promise.all(sent).then(() => session.notices.dismiss(path));
 }
 
 /** The files go ahead of any command that is typed next. */
 export function upload(session: Session, folder: string, files: File[]): void {
-  for (const file of files)
-    void session.send(prepareUpload(session, `${folder}/${file.name}`, file));
+  for (const file of files) uploadOne(session, `${folder}/${file.name}`, file);
 }

@@ -1,7 +1,8 @@
-import type { Input, MaxFileSize, Query, Replies } from "./wire";
+import type { Input, MaxFileSize, MaxUploadSize, Query, Replies } from "./wire";
 
-/** The most that one save or upload holds. Its type is the server's value, so the two must agree. */
+/** The most that one save holds. Its type is the server's value, so the two must agree. */
 export const MAX_FILE_SIZE: MaxFileSize = 2_097_152;
+export const MAX_UPLOAD_SIZE: MaxUploadSize = 41_943_040;
 
 /** The queries that this page asks. */
 export type KnownQuery = Extract<Query, { type: keyof Replies }>;
