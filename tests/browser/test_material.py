@@ -9,7 +9,7 @@ URL = "https://example.org/lesson/data.txt"
 def test_material_reaches_a_lab_that_is_open(demo, visitor, lab):
     page = visitor(demo.links["instructor"])
     page.get_by_role("link", name="Material").click()
-    page.get_by_label("URL").fill(URL)
+    page.get_by_role("textbox", name="URL").fill(URL)
     page.get_by_label("Files").set_input_files(
         {"name": "data.txt", "mimeType": "text/plain", "buffer": b"fetched\n"}
     )

@@ -56,3 +56,10 @@ def test_a_large_file_earns_more_computing_but_not_without_end(host, monkeypatch
     host.files.write("t", table)
     assert host.run("cut -f1 t | wc -l") == "50000\n"
     assert "too much computation" in host.run("while :; do wc -l t; done")
+
+
+def test_less_shows_the_start_of_endless_input_and_says_so(make_host):
+    host = make_host(tty=True, restoring=False)
+    host.run("yes 0123456789abcdefghijklmnopqrstuvwxyz | less +G")
+    (pager,) = (each.task for each in host.kernel.processes.values() if each.program == "less")
+    assert pager.text.text.endswith("the first 4 MB; use tail or grep.]\n")

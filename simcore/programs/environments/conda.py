@@ -210,6 +210,8 @@ def _perform(proc: Process, args: Args) -> None:
             _list_environments(proc)
         case ["list", *_] | ["env", "export"]:
             _list_packages(proc, _target(proc, args), as_yaml=args.operands[0] == "env")
+        case ["shell.bash", "hook"] if "CONDA_PREFIX" not in proc.env:
+            proc.print("conda activate base")
         case []:
             proc.write(proc.kernel.commands["conda"].help_text())
         case [verb, *_] if verb not in _ALREADY_DONE:

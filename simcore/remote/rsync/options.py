@@ -74,7 +74,7 @@ OPTIONS: Final = options("""
     -s --secluded-args --protect-args
     --partial
     --numeric-ids
-    --port=PORT
+    --port=PORT  the port of an rsync daemon; for ssh, use -e "ssh -p PORT"
     --timeout=SECONDS
     --compress-level=NUMBER
     lacking: -A -B -C -E -F -H -J -K -k -M -N -T -U -X -x -y -0 -4 -6 -8 --acls --append

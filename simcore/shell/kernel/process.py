@@ -213,24 +213,25 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
         self.charge(1 + len(data or b"") // BYTES_PER_FUEL)
         return data
 
-    def read_all(self, source: str | int = 0) -> bytes:
+    def read_all(self, source: str | int = 0, enough: int = MAX_GATHERED + 1) -> bytes:
         """All of a descriptor or a path; "-" is standard input. Raises `FsError`.
 
         If a pipe has not ended yet, the command's function is run again from its start when
         there is more. What it has written is not repeated, but change no file before this call.
+        It stops early once it has `enough` bytes.
         """
         if isinstance(source, int) or source == "-":
-            return self._gather(source if isinstance(source, int) else 0)
+            return self._gather(source if isinstance(source, int) else 0, enough)
         fd = self.open(source)
         original = next(known for known, stream in self.fds.items() if stream == self.fds[fd])
         try:
-            return self._gather(original)
+            return self._gather(original, enough)
         finally:
             # A named pipe must stay open, for the command may start again.
             if fd != original or self.open_file(fd):
                 self.close(fd)
 
-    def _gather(self, fd: int) -> bytes:
+    def _gather(self, fd: int, enough: int) -> bytes:
         stream = self._stream(fd)
         data = self.gathered.setdefault(stream, bytearray())
         while stream not in self.gathered_whole:
@@ -240,7 +241,7 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
             data += chunk
             if len(data) > MAX_GATHERED:
                 raise OverLimit(f"more than {MAX_GATHERED >> 20} MB of input")
-            if not chunk:
+            if not chunk or len(data) >= enough:
                 self.gathered_whole.append(stream)
         return bytes(data)
 

@@ -24,6 +24,7 @@ _PAGES = {
     "b": -1, "\x02": -1, "\x1b[5~": -1, "u": -0.5,
 }  # fmt: skip
 _SIDEWAYS = {"\x1b[C": 1, "\x1bOC": 1, "\x1b[D": -1, "\x1bOD": -1}
+_MOST_SHOWN = 4 << 20
 _HELP = "Space and b turn pages, arrows move, g and G go to the ends, /text finds, q quits"
 
 
@@ -134,6 +135,14 @@ def page(
     return task
 
 
+def _start_of(proc: Process, path: str) -> str:
+    data = proc.read_all(path, enough=_MOST_SHOWN + 1)
+    if len(data) <= _MOST_SHOWN:
+        return decode(data)
+    note = f"The simulator's less shows only the first {_MOST_SHOWN >> 20} MB; use tail or grep."
+    return f"{decode(data[: data.rfind(10, 0, _MOST_SHOWN) + 1 or _MOST_SHOWN])}\n[{note}]\n"
+
+
 @command(
     "less",
     "read a file a screen at a time",
@@ -154,9 +163,11 @@ def less(proc: Process, args: Args) -> Outcome:
     paths, texts = [word for word in args.operands if not word.startswith("+")], []
     if not paths and proc.isatty(0):
         raise CommandError('Missing filename ("less --help" for help)')
+    if not proc.isatty():
+        return proc.exec(["/usr/bin/cat", "--", *paths])
     for path in paths or ["-"]:
         try:
-            texts.append(decode(proc.read_all(path)))
+            texts.append(_start_of(proc, path))
         except FsError as error:
             proc.warn(f"{path}: {error}\n")
     if not texts:
