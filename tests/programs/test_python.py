@@ -141,3 +141,28 @@ def test_a_project_is_installed_listed_and_removed(lab):
     run(lab, "pip uninstall -y My.Tool")
     assert run(lab, "ls e/lib/site-packages e/bin/go").count("my_tool") == 0
     assert "No module named 't'" in run(lab, "python -c 'import t'")
+
+
+def test_the_usage_of_children_counts_once_they_are_waited_for(lab):
+    script = """if True:
+        import multiprocessing, resource, subprocess
+        def used(): return resource.getrusage(resource.RUSAGE_CHILDREN)
+        first = used()
+        child = multiprocessing.Process(target=lambda: sum(b"a" * 3_000_000))
+        child.start(); child.join()
+        second = used()
+        subprocess.run(["python3", "-c", "sum(range(99999))"])
+        print(first.ru_utime, 0 < second.ru_utime < used().ru_utime, second.ru_maxrss > 2000)
+    """
+    assert run(lab, "python3 s.py", script) == "0.0 True True\n"
+
+
+def test_cpu_time_counts_computing_and_not_sleeping(lab):
+    script = """if True:
+        import time
+        time.sleep(60)
+        before = time.process_time()
+        sum(range(300_000))
+        print(before < 1, 0.001 < time.process_time() - before < 1)
+    """
+    assert run(lab, "python3 s.py", script) == "True True\n"

@@ -90,6 +90,10 @@ class ProcessCalls(FileCalls):
         child.caught = self._proc.caught
         child.kernel.launch(child, self._proc.argv, Fork())
 
+    def usage(self, pid: int) -> list[int]:
+        ended = self._proc.exits.get(pid)
+        return [ended.cpu_time, ended.peak_memory_kb] if ended else [0, 0]
+
     def reap(self, pid: int) -> int | None:
         ended = self._proc.reap(pid)
         return None if ended is None else ended.signal or ended.code << 8

@@ -110,6 +110,7 @@ class Process:
         self.threads: list[Thread] = []
         self.threads_started = 0
         self.runnable = self.cpu_time = self.counted_memory = self.noted_memory = 0
+        self.peak_memory = 0
         self.node, self.cpus_wanted = launch.nodes.setdefault(spec.host, Node()), 0
         self.want_cpus(int(rank < len(launch.description.ranks)))
         self.nanoseconds_per_fuel = nanoseconds_per_fuel(launch.description, spec)
@@ -531,6 +532,7 @@ class Launch:
     def note_usage(self, process: Process, time: int, cpus: int | None = None) -> None:
         process.noted_memory, threads = process.counted_memory, len(process.threads)
         memory = process.scaled(process.counted_memory)
+        process.peak_memory = max(process.peak_memory, memory)
         cpus = process.cpus_wanted if cpus is None else cpus
         self._usage.append(Usage(time, process.rank, process.cpu_time, memory, threads, cpus))
 

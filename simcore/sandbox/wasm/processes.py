@@ -7,6 +7,8 @@ Arguments and results are i64. A negative result is minus a WASI errno.
                                 Starts a command as execvp would, and returns its pid. `strings`
                                 are the folder, `argc` arguments and then the environment, each
                                 ending in a zero byte. A descriptor of -1 is /dev/null.
+    usage(pid, out)             Stores two i64 for a child that has ended and is not reaped yet:
+                                its CPU time in nanoseconds, and its memory in kB.
     reap(pid)                   The child's status as waitpid gives it, or EAGAIN while it runs.
     poll(items, count, until)   Waits for one of the items, for a caught signal, or for the date
                                 `until` in nanoseconds (-1 for never). An item is three i64: its
@@ -173,6 +175,16 @@ def spawn(thread: Thread, address: int, size: int, argc: int, *streams: int) -> 
         raise LabError("EINVAL")
     env = dict(word.partition("=")[::2] for word in words[argc:-1])
     return thread.launch.part(Family).start(thread, "spawn", words[:argc], env, folder, streams)
+
+
+@host_call
+def usage(thread: Thread, pid: int, out: int) -> int:
+    if fork := thread.launch.part(Family).forks.get(pid):
+        thread.process.pack("2q", out, fork.cpu_time, fork.peak_memory >> 10)
+    else:
+        millis, memory_kb = thread.ask("usage", pid)
+        thread.process.pack("2q", out, millis * MILLISECOND, memory_kb)
+    return 0
 
 
 @host_call

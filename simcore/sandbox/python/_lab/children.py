@@ -4,6 +4,7 @@ import io
 import os
 import posix
 import sys
+from array import array
 from types import SimpleNamespace
 
 from _lab import host, pipes, threads
@@ -11,6 +12,8 @@ from _lab.errors import error
 
 of_os = host.replaces(os, posix)
 living = set()
+used = SimpleNamespace(seconds=0.0, memory_kb=0)
+"""By the children that have been waited for."""
 
 os.WNOHANG = 1
 os.WIFSIGNALED = lambda status: bool(status & 127)
@@ -35,6 +38,12 @@ def spawn(argv, folder=None, env=None, fds=(0, 1, 2)):
     return pid
 
 
+def _note_usage(pid):
+    out = array("q", [0, 0])
+    host.call(b"usage", pid, out.buffer_info()[0])
+    used.seconds, used.memory_kb = used.seconds + out[0] / 1e9, max(used.memory_kb, out[1])
+
+
 @of_os
 def waitpid(pid, options):
     while candidates := [each for each in living if pid in (each, -1, 0)]:
@@ -42,6 +51,7 @@ def waitpid(pid, options):
         for _kind, child in threads.wait(items, 0 if options & os.WNOHANG else None):
             if child in living:
                 living.remove(child)
+                _note_usage(child)
                 return child, host.checked(host.call(b"reap", child))
         if options & os.WNOHANG:
             return 0, 0

@@ -35,6 +35,7 @@ def run_fork():
     function, work = work, None
     threads.forget_others()
     children.living.clear()
+    children.used.seconds = children.used.memory_kb = 0
     system.me.parent, system.me.pid = system.me.pid, host.ask("start")["pid"]
     for hook in os._at_fork["after_in_child"]:
         hook()

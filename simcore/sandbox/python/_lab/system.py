@@ -37,6 +37,8 @@ for _module in (os, posix):
 _socket.gethostname = lambda: me.host
 time.monotonic_ns = time.perf_counter_ns = staticmethod(lambda: _date() - _BOOTED)
 time.monotonic = time.perf_counter = staticmethod(lambda: (_date() - _BOOTED) / 1e9)
+time.process_time_ns = staticmethod(lambda: host.call(b"py_cpu_time"))
+time.process_time = staticmethod(lambda: host.call(b"py_cpu_time") / 1e9)
 time.thread_time, time.thread_time_ns = time.process_time, time.process_time_ns
 
 
@@ -50,9 +52,15 @@ def sysconf(name):
     return known[name] if name in known else _sysconf(name)
 
 
+def _children():
+    from _lab import children  # It imports subprocess, which needs this module first.
+
+    return children.used
+
+
 @of_os
 def times():
-    return os.times_result((time.process_time(), 0.0, 0.0, 0.0, time.monotonic()))
+    return os.times_result((time.process_time(), 0.0, _children().seconds, 0.0, time.monotonic()))
 
 
 @of_os
@@ -175,7 +183,7 @@ vars(_resource).update(
 @host.replaces(_resource)
 def getrusage(who):
     if who == _resource.RUSAGE_CHILDREN:
-        raise OSError("the simulator does not report the usage of children; use `time`")
+        return _Usage(_children().seconds, 0.0, _children().memory_kb)
     return _Usage(time.process_time(), 0.0, host.call(b"py_memory", 0) >> 10)
 
 

@@ -54,6 +54,11 @@ def py_store(thread: Thread, address: int, value: int) -> int:
 
 
 @host_call
+def py_cpu_time(thread: Thread) -> int:
+    return thread.process.cpu_time
+
+
+@host_call
 def py_ask(thread: Thread, address: int, size: int, out: int, room: int) -> int:
     """A question for the lab and its answer, as JSON. Returns the answer's whole length."""
     process, request = thread.process, thread.process.span(address, min(size, _MOST_REQUEST_BYTES))
