@@ -27,6 +27,13 @@ def owners():
     from classroom.labs.models import Lab
     return [[cookie_of(lab.membership.user), lab.pk] for lab in Lab.objects.order_by("pk")]
 """
+STORE = """
+def store():
+    from classroom.courses.models import Course
+    from classroom.labs import material
+    for course in Course.objects.all():
+        material.add(course, [material.prepare("example.org/a", "a", b"kept", is_repository=False)])
+"""
 
 
 def contents(stack):
@@ -36,6 +43,7 @@ def contents(stack):
 async def test_a_class_moves_from_the_embedded_default_to_postgresql_and_back(tmp_path):
     backup = str(tmp_path / "class.backup")
     with Stack("embedded", tmp_path / "old", demo=True) as old:
+        evaluate(old.manage, "store()", STORE)
         browser = Browser(old.url)
         lab = lab_id_in(await asyncio.to_thread(browser.open, old.links["scheduling"]))
         async with Tab(old.urls, browser.cookie, lab) as tab:
@@ -58,6 +66,7 @@ async def test_a_class_moves_from_the_embedded_default_to_postgresql_and_back(tm
             cookie for cookie, pk in evaluate(new.manage, "owners()", SIGN_IN) if pk == lab
         )
         async with Tab(new.urls, cookie, lab) as moved:
+            assert await moved.run("curl -s example.org/a; echo") == "kept\n"
             assert moved.screen == tab.screen
             assert await moved.run("cat note") == "moved\n"
         assert new.evaluate("seed_sandboxes(1)")["students"][0]["lab"] > lab
