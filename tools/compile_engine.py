@@ -25,8 +25,9 @@ MODULES = {
     "preemptor queue site statuses submission table transitions waiting",
     "hardware": "interface",
     "reports": "columns metrics",
-    "scheduling": "backfill calendar conservative easy endings fcfs headcount outlook placement "
-    "policy pool precedence preemption profile slurm",
+    "scheduling": "accounts backfill calendar conservative easy endings fairtree fcfs headcount "
+    "outlook placement policy pool precedence preemption priority profile rooms slurm tres "
+    "vacancies",
     "workloads": "replaying swf workload",
 }
 # The build's environment lacks the libraries that only other modules import.

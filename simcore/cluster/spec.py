@@ -24,7 +24,7 @@ class Gres(Data, frozen=True):
     count: int = 1
 
 
-class NodeGroup(Data, frozen=True):
+class NodeGroup(Data, frozen=True, cache_hash=True):
     """Identical nodes. Nodes are numbered from 0 in the order of their groups and names."""
 
     names: str  # a host list

@@ -171,7 +171,7 @@ class Allocator:
         job.state, job.start = next_state(job, Trigger.START), now
         self._list(job)
         self.started.append(job)
-        self._account(job, 1)
+        owners = self._account(job, 1)
         if site.operators:
             site.log.write(now, Logged.STARTED, job.id, job.nodes)
         if job.array_id:
@@ -181,7 +181,7 @@ class Allocator:
             array.last_start = now
             if array.running >= array.throttle:
                 self._waiting.review_throttled(array.id)
-        self._waiting.review_limited()
+        self._waiting.review_limited(owners)
         self._waiting.notify_dependents(job)
 
     def release(self, job: Job) -> None:
@@ -196,7 +196,7 @@ class Allocator:
             self._site.pool.give(job)
             self._queue.policy.released(job)
         self._site.ask_for_review()
-        self._account(job, -1)
+        owners = self._account(job, -1)
         if job.array_id:
             self._table.arrays[job.array_id].running -= 1
             self._waiting.review_throttled(job.array_id)
@@ -204,7 +204,7 @@ class Allocator:
             self._waiting.return_to_queue(job)
         else:
             self._waiting.conclude(job)
-        self._waiting.review_limited()
+        self._waiting.review_limited(owners)
 
     def suspend(self, job: Job) -> None:
         """Lend the job's CPUs to the pool. It still counts against limits."""
@@ -246,13 +246,16 @@ class Allocator:
             billing = sign * self._site.tres(job)["billing"]
             self._site.accounts.charge(job.user, job.account, job.qos, billing, self._clock.now)
 
-    def _account(self, job: Job, sign: int) -> None:
+    def _account(self, job: Job, sign: int) -> set[str] | None:
+        """Returns those whose limits it counts against, if the cluster has any limits."""
         self.count_usage(job, sign)
         if self._site.limiting:
             held = self._site.tres(job)
             left = job.due - (job.pauses[-1] if job.in_pause else self._clock.now)
             self._site.limits.count_running(job, held, sign)
             self._site.limits.spend(job, held, sign * left)
+            return self._site.limits.owners(job)
+        return None
 
     def _list(self, job: Job) -> None:
         self.running.insert(self._place_of(job), (job.due, job.id, job))
@@ -277,6 +280,7 @@ class PolicyView(Machine):
     def __init__(self, site: Site, table: JobTable, queue: JobQueue, allocator: Allocator) -> None:
         self._site, self._table, self._allocator = site, table, allocator
         self.queue, self.running = queue.jobs, allocator.running
+        self.kinds = queue.kinds
         self.started_at = site.clock.started_at
         self.refresh()
 

@@ -76,13 +76,19 @@ class Preemptor:
     def _choose(self, awaited: dict[int, tuple[int, ...]]) -> _Round | None:
         """Among the jobs that may preempt, one that must wait holds up those behind it."""
         rules = self._site.preemption
-        precedence = Precedence(self._queue.policy.machine)
         chosen: _Round | None = None
         passed: set[str] = set()  # the ranks of the jobs ahead
         self._queue.rank()
         self._site.charge(len(self._queue.jobs) // 4)
+        left = sum([len(jobs) for kind, jobs in self._queue.kinds.items() if rules.hunts(*kind)])
+        if not left:
+            return None
+        precedence = Precedence(self._queue.policy.machine)
         for job in self._queue.jobs:
+            if left <= 0:
+                break
             demands = [each for each in job.demands or (job.demand,) if rules.prey(job, each)]
+            left -= len(demands)
             if demands and not job.het_size and not precedence.is_behind(job):
                 chosen = chosen or _Round(self._site)
                 overtakes = bool(passed) and passed <= (rules.prey(job, demands[0]) or set())
@@ -90,7 +96,7 @@ class Preemptor:
                 if self._place_tasks(job, demands, within, chosen, overtakes or job.id in awaited):
                     continue
                 precedence.pass_over(job)
-                if not precedence.open:
+                if precedence.holds_up_all():
                     break
             passed.add(rules.rank(job))
         return chosen

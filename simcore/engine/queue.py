@@ -23,6 +23,21 @@ class JobQueue:
         self._site, self._clock = site, site.clock
         self.jobs = sorted([job for job in table.by_id.values() if job.queued], key=QUEUE_KEY)
         self.ranked_at = state.ranked_at
+        # By partition and QOS, so that a pass can tell when the rest cannot concern it.
+        self.kinds: dict[tuple[str, str], set[Job]] = {}
+        for job in self.jobs if site.ranks_differ else []:
+            self._classify(job)
+
+    def _classify(self, job: Job) -> None:
+        for demand in job.demands or (job.demand,):
+            self.kinds.setdefault((demand.partition, job.qos), set()).add(job)
+
+    def _declassify(self, job: Job) -> None:
+        for demand in job.demands or (job.demand,):
+            if alike := self.kinds.get(kind := (demand.partition, job.qos)):
+                alike.discard(job)
+                if not alike:
+                    del self.kinds[kind]
 
     def add(self, job: Job) -> None:
         queue = self.jobs
@@ -36,12 +51,16 @@ class JobQueue:
         else:
             queue.insert(self._place_of(job), job)
         job.queued = True
+        if self._site.ranks_differ:
+            self._classify(job)
         self.policy.queued(job)
         self._site.ask_for_review()
 
     def remove(self, job: Job) -> None:
         queue = self.jobs
         job.queued = False
+        if self.kinds:
+            self._declassify(job)
         place = 0 if queue[0] is job else self._place_of(job)
         # A user's policy may have put the queue in another order.
         queue.pop(place if place < len(queue) and queue[place] is job else queue.index(job))
@@ -64,19 +83,19 @@ class JobQueue:
         if tick == self.ranked_at or (len(self.jobs) < 2 and not joined):
             return False
         self.ranked_at = tick
-        before = self.jobs.copy()
-        for job in before:
-            job.order = self._site.priorities.order(job, tick)
-        self.jobs.sort(key=QUEUE_KEY)
-        return self.jobs != before
+        self._site.priorities.reorder(self.jobs, tick)
+        for index in range(1, len(self.jobs)):
+            if _precedes(self.jobs[index], self.jobs[index - 1]):
+                self.jobs.sort(key=QUEUE_KEY)
+                return True
+        return False
 
     def _place_of(self, job: Job) -> int:
         """Compiled, this search is quicker than `bisect`."""
         low, high = 0, len(self.jobs)
         while low < high:
             middle = (low + high) >> 1
-            other = self.jobs[middle]
-            if other.order < job.order or (other.order == job.order and other.id < job.id):
+            if _precedes(self.jobs[middle], job):
                 low = middle + 1
             else:
                 high = middle
@@ -84,3 +103,7 @@ class JobQueue:
 
     def save(self, state: ControllerState) -> None:
         state.ranked_at, state.policy = self.ranked_at, self.policy.freeze()
+
+
+def _precedes(job: Job, other: Job) -> bool:
+    return job.order < other.order or (job.order == other.order and job.id < other.id)

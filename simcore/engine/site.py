@@ -17,12 +17,14 @@ from simcore.engine.clock import Clock
 from simcore.engine.log import Log
 from simcore.engine.state import ControllerState
 from simcore.scheduling import tres
-from simcore.scheduling.accounts import Accounts, Share, Usage
+from simcore.scheduling.accounts import Accounts
 from simcore.scheduling.calendar import Calendar
+from simcore.scheduling.fairtree import Share
 from simcore.scheduling.limits import LimitUsage
 from simcore.scheduling.pool import Pool
 from simcore.scheduling.preemption import PreemptRules
-from simcore.scheduling.priority import Factors, Priorities
+from simcore.scheduling.priority import Priorities
+from simcore.scheduling.records import Factors, Usage
 
 
 @mypyc_attr(serializable=True)
@@ -54,6 +56,7 @@ class Site:
         self.limits = LimitUsage(spec, self.accounts, spent)
         self.admission = Admission(spec, self.nodes, self.accounts, self.priorities)
         self.preemption = PreemptRules(spec)
+        self.ranks_differ = len(spec.partitions) > 1 or self.preemption.active
         self.multifactor = spec.settings.priority.multifactor
         self.limiting = self.limits.active
 

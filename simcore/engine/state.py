@@ -11,8 +11,7 @@ from simcore.cluster.states import NodeCondition
 from simcore.engine.archive import ArchiveState
 from simcore.engine.log import LogEntry
 from simcore.hardware.work import HardwareState, Work
-from simcore.scheduling.accounts import Usage
-from simcore.scheduling.records import PolicyState, ReservedNodes
+from simcore.scheduling.records import PolicyState, ReservedNodes, Usage
 from simcore.units import Millis
 
 

@@ -157,12 +157,15 @@ class Waiting:
             wanted = {name: wanted.get(name, 0) + asked.get(name, 0) for name in wanted | asked}
         return wanted
 
-    def review_limited(self) -> None:
-        if not self._limited:
+    def review_limited(self, owners: set[str] | None) -> None:
+        """A job of these owners has started or ended."""
+        if owners is None or not self._limited:
             return
         changed: list[Job] = []
         for group in self._limited.values():
             sample = next(iter(group.values()))
+            if not self._site.limits.depends_on(sample, owners):
+                continue
             breach = self._site.limits.at_start(sample, self.wanted(sample))
             reason = breach.reason if breach else NO_REASON
             changed += [job for job in group.values() if job.noted_reason != reason]

@@ -1,44 +1,26 @@
-"""The tree of accounts and users, their decaying usage, and Fair Tree's ranking of them."""
+"""The accounts and their users, and their decaying usage."""
 
-from collections import defaultdict
-from itertools import groupby
-from math import inf, log
+from math import log
 
-from msgspec import Struct
-from msgspec.structs import replace
+from mypy_extensions import mypyc_attr
 
 from simcore.cluster.refusals import Refusal, RefusedError
-from simcore.cluster.spec import Account, Association, ClusterSpec, Qos
+from simcore.cluster.spec import Account, Association, ClusterSpec
+from simcore.scheduling.fairtree import Share, rank, rows_below
+from simcore.scheduling.records import Usage
 from simcore.units import SECOND, Millis
 
 
-class Usage(Struct, omit_defaults=True):
-    """A user's use of one account, in billing-seconds."""
-
-    user: str
-    account: str
-    at: Millis
-    total: float = 0.0
-    rate: float = 0.0  # added each second by the jobs that run now
-    at_tick: float = 0.0  # the total at the last recalculation before `at`
-    by_use: bool = False  # made for a job of a user who had no association
+@mypyc_attr(serializable=True)
+class _Tree:
+    def __init__(self, rows: list[Share], usages: dict[tuple[str, str], Usage]) -> None:
+        self.rows = rows
+        self.users = {(row.user, row.account): row for row in rows if row.user}
+        self.usages = [(row, usages[key]) for key, row in self.users.items()]
+        self.ranked_at: Millis | None = None
 
 
-class Share(Struct):
-    """A row of the fair-share tree. `user` is empty for an account."""
-
-    account: str
-    user: str
-    depth: int
-    raw_shares: int
-    raw_usage: float = 0.0
-    norm_shares: float = 0.0
-    norm_usage: float = 0.0
-    effective_usage: float = 0.0
-    fairshare: float = 0.0
-    level_fs: float = 0.0
-
-
+@mypyc_attr(serializable=True)
 class Accounts:
     def __init__(self, spec: ClusterSpec, started_at: Millis, usages: list[Usage]) -> None:
         self._spec = spec
@@ -48,9 +30,13 @@ class Accounts:
         self.associations: dict[tuple[str, str], Association] = {}
         self.usages = {(usage.user, usage.account): usage for usage in usages}
         self._defaults: dict[str, str] = {}
-        self._factors: tuple[Millis, dict[tuple[str, str], float]] | None = None
+        self._period = spec.settings.priority.calc_period
+        self._half_life = spec.settings.priority.decay_half_life / SECOND
+        self._ranking: _Tree | None = None
         for association in (*spec.associations, Association("root", "root")):
             self._add(association)
+        for association in spec.associations:
+            self._defaults.setdefault(association.user, association.account)
         for (user, account), usage in list(self.usages.items()):
             if usage.by_use:
                 self._add(Association(user, account))
@@ -59,11 +45,9 @@ class Accounts:
         key = user, account = association.user, association.account
         self.accounts.setdefault(account, Account(account))
         self.associations.setdefault(key, association)
-        if association in self._spec.associations or account == self._spec.default_account:
-            self._defaults.setdefault(user, account)
         past = association.past_usage
         self.usages.setdefault(key, Usage(user, account, self._started_at, past, 0.0, past))
-        self._factors = None
+        self._ranking = None
 
     def default_account(self, user: str) -> str:
         return self._defaults.get(user, "root" if user == "root" else self._spec.default_account)
@@ -97,21 +81,20 @@ class Accounts:
 
     def tick(self, now: Millis) -> Millis:
         """When priorities were last recalculated."""
-        return now - (now - self._started_at) % self._spec.settings.priority.calc_period
+        return now - (now - self._started_at) % self._period
 
     def charge(self, user: str, account: str, qos: str, billing: int, now: Millis) -> None:
         """Start charging for a job, or with a negative `billing` stop."""
         usage = self.usages[user, account]
         usage.at_tick = self._usage_at(usage, self.tick(now))
         usage.total, usage.at = self._usage_at(usage, now), now
-        factor = self.qos.get(qos, Qos(qos)).usage_factor
+        factor = self.qos[qos].usage_factor if qos in self.qos else 1.0
         usage.rate = max(0.0, round(usage.rate + billing * factor, 6))
 
     def _usage_at(self, usage: Usage, time: Millis) -> float:
         if time < usage.at:
             return usage.at_tick
-        seconds = (time - usage.at) / SECOND
-        half_life = self._spec.settings.priority.decay_half_life / SECOND
+        seconds, half_life = (time - usage.at) / SECOND, self._half_life
         if not half_life:
             return usage.total + usage.rate * seconds
         kept: float = 0.5 ** (seconds / half_life)
@@ -119,59 +102,34 @@ class Accounts:
 
     def fairshare(self, user: str, account: str, now: Millis) -> float:
         tick = self.tick(now)
-        if self._factors is None or self._factors[0] != tick:
-            self._factors = tick, {(s.user, s.account): s.fairshare for s in self._tree(tick)}
-        return self._factors[1].get((user, account), 0.0)
+        tree = self._ranking = self._ranking or self._tree()
+        if tree.ranked_at != tick:
+            self._rank(tree, tick, latest=False)
+        row = tree.users.get((user, account))
+        return row.fairshare if row else 0.0
 
     def shares(self, now: Millis) -> list[Share]:
         """As of the last recalculation; raw usage also as of each user's last start or end."""
-        tick = self.tick(now)
-        pairs = zip(self._tree(tick), self._tree(tick, latest=True), strict=True)
-        return [replace(ranked, raw_usage=current.raw_usage) for ranked, current in pairs]
+        ranked, current = self._tree(), self._tree()
+        self._rank(ranked, self.tick(now), latest=False)
+        self._rank(current, self.tick(now), latest=True)
+        for row, other in zip(ranked.rows, current.rows, strict=True):
+            row.raw_usage = other.raw_usage
+        return ranked.rows
 
-    def _tree(self, time: Millis, *, latest: bool = False) -> list[Share]:
-        children: dict[str, list[Share]] = defaultdict(list)
+    def _tree(self) -> _Tree:
+        names = sorted(self.accounts)
+        rows = {name: Share(name, "", self.accounts[name].shares) for name in names}
+        rows["root"].raw_shares = 1
         for key in sorted(self.associations):
-            usage = self.usages[key]
-            used = self._usage_at(usage, max(time, usage.at) if latest else time)
-            children[key[1]].append(Share(key[1], key[0], 0, self.associations[key].shares, used))
-        for name, account in sorted(self.accounts.items()):
-            if name != "root":
-                children[account.parent].append(Share(name, "", 0, account.shares))
-        root = Share("root", "", 0, 1, effective_usage=1.0)
-        rows = _descend(root, children)
-        for row in rows[1:]:
-            row.norm_usage = row.raw_usage / root.raw_usage if root.raw_usage else 0.0
-        users = sum(1 for row in rows if row.user)
-        _rank(children["root"], children, users, users)
-        return rows
+            rows[key[1]].children.append(Share(key[1], key[0], self.associations[key].shares))
+        for name in names:
+            if name != "root" and (parent := rows.get(self.accounts[name].parent)):
+                parent.children.append(rows[name])
+        return _Tree(rows_below(rows["root"]), self.usages)
 
-
-def _descend(account: Share, children: dict[str, list[Share]]) -> list[Share]:
-    rows, siblings = [account], children[account.account]
-    for child in siblings:
-        child.depth = account.depth + 1
-        rows += [child] if child.user else _descend(child, children)
-    account.raw_usage = sum(child.raw_usage for child in siblings)
-    shares = sum(child.raw_shares for child in siblings)
-    for child in siblings:
-        child.norm_shares = child.raw_shares / shares if shares else 0.0
-        child.effective_usage = child.raw_usage / account.raw_usage if account.raw_usage else 0.0
-        unused = inf if child.norm_shares else 0.0
-        child.level_fs = (
-            child.norm_shares / child.effective_usage if child.effective_usage else unused
-        )
-    return rows
-
-
-def _rank(siblings: list[Share], children: dict[str, list[Share]], rank: int, users: int) -> int:
-    """Give users falling ranks, the least served first; tied accounts pool their members."""
-    for _, group in groupby(sorted(siblings, key=lambda s: -s.level_fs), lambda s: s.level_fs):
-        tied = list(group)
-        people = [share for share in tied if share.user]
-        for share in people:
-            share.fairshare = rank / users
-        if below := [child for s in tied if not s.user for child in children[s.account]]:
-            rank = _rank(below, children, rank, users)
-        rank -= len(people)
-    return rank
+    def _rank(self, tree: _Tree, time: Millis, *, latest: bool) -> None:
+        for row, usage in tree.usages:
+            row.raw_usage = self._usage_at(usage, max(time, usage.at) if latest else time)
+        rank(tree.rows, len(tree.users))
+        tree.ranked_at = time

@@ -1,22 +1,18 @@
 """One cycle of Slurm's backfill: plan jobs afresh by priority, and start those planned for now."""
 
-from collections import Counter
 from collections.abc import Iterator
-from typing import Final
 
 from msgspec.structs import replace
 
 from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import NEVER
+from simcore.scheduling.endings import NAMED_NODES
 from simcore.scheduling.headcount import Headcount
 from simcore.scheduling.outlook import Outlook
 from simcore.scheduling.policy import Machine
 from simcore.scheduling.records import Planned
 from simcore.units import MINUTE, Millis
-
-NAMED_NODES: Final = 64
-"""Beyond so many interchangeable nodes, a cycle plans with counts of nodes."""
 
 
 class Cycle:
@@ -30,19 +26,26 @@ class Cycle:
         self.cost = len(self.jobs)  # roughly the microseconds that `run` took
 
     def _within_user_limit(self) -> list[Job]:
-        seen: Counter[str] = Counter()
+        each, most = self._settings.bf_max_job_user, self._settings.bf_max_job_test
+        seen: dict[str, int] = {}
         jobs = []
+        full = None  # the last user who had had their turn: their jobs often come together
         for job in self._machine.queue:
-            seen[job.request.user] += 1
-            if seen[job.request.user] <= self._settings.bf_max_job_user:
+            user = job.request.user
+            if user == full:
+                continue
+            count = seen[user] = seen.get(user, 0) + 1
+            if count > each:
+                full = user
+            else:
                 jobs.append(job)
-                if len(jobs) == self._settings.bf_max_job_test:
+                if len(jobs) == most:
                     break
         return jobs
 
     def plan(self) -> Iterator[Planned]:
         """What the cycle would decide, without starting anything."""
-        outlook = self._outlook()
+        outlook = self._outlook(NEVER)
         for job in self.jobs:
             plans = self._fit(job, outlook)
             outlook.promise([each for each in plans if each.start <= self._horizon])
@@ -60,7 +63,8 @@ class Cycle:
         if candidates and (
             candidates[-1] > index or (candidates[-1] == index and jobs[index].request.time_min)
         ):
-            planner = self._headcount(jobs[index : candidates[-1] + 1]) or self._outlook()
+            planned = jobs[index : candidates[-1] + 1]
+            planner = self._headcount(planned) or self._outlook(self._horizon)
             # Planning for those behind the last job that might start now would change nothing.
             while candidates and index <= candidates[-1] and self._starts_left:
                 last = jobs[candidates[-1]]
@@ -87,9 +91,9 @@ class Cycle:
             self._starts_left -= 1
         return started
 
-    def _outlook(self) -> Outlook:
+    def _outlook(self, horizon: Millis) -> Outlook:
         machine, step = self._machine, self._settings.bf_resolution
-        return Outlook(machine.pool, machine.calendar, machine.running, machine.now, step)
+        return Outlook(machine.pool, machine.calendar, machine.running, machine.now, step, horizon)
 
     def _fit(self, job: Job, outlook: Outlook) -> list[Planned]:
         """A job with --time-min gets its earliest start, and the longest limit that allows it."""

@@ -1,38 +1,25 @@
-"""What is free as running jobs reach their limits, one after another.
+"""What is free as running jobs reach their limits, one after another."""
 
-Node sets are bit masks here: planning intersects them far more often than it makes them.
-"""
-
-import re
-from bisect import bisect_right, insort
+from bisect import insort
 from collections.abc import Iterator
-from functools import lru_cache, reduce
-from operator import or_
 from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from simcore.cluster import nodesets
-from simcore.cluster.allocations import Demand, Slice
+from simcore.cluster.allocations import Demand
 from simcore.cluster.jobs import Job
-from simcore.cluster.nodesets import NodeSet
+from simcore.cluster.requests import NEVER
 from simcore.scheduling.placement import Placement, place
 from simcore.scheduling.pool import Pool
-from simcore.scheduling.rooms import Room, capacity, empty_room
+from simcore.scheduling.rooms import Room
+from simcore.scheduling.vacancies import NOW, Ending, Openings, Vacancies, mask_of, nodes_of
 from simcore.units import SECOND, Millis
+
+NAMED_NODES: Final = 64
+"""On a cluster with more nodes than this, planning takes short cuts."""
 
 _WINDOW: Final = 30 * SECOND
 _BLOCK: Final = 32
-_ONE: Final = re.compile("1")
-
-
-@lru_cache(maxsize=8192)
-def mask_of(nodes: NodeSet) -> int:
-    return sum([(1 << high) - (1 << low) for low, high in nodesets.ranges(nodes)])
-
-
-def nodes_of(mask: int) -> NodeSet:
-    return tuple([match.start() for match in _ONE.finditer(bin(mask ^ mask << 1)[:1:-1])])
 
 
 def horizons(first_end: Millis) -> Iterator[Millis]:
@@ -44,152 +31,195 @@ def horizons(first_end: Millis) -> Iterator[Millis]:
         window *= 2
 
 
+class Search:
+    """What the search for a demand's nodes needs to know, looked up once."""
+
+    def __init__(self, demand: Demand, pool: Pool) -> None:
+        self.demand = demand
+        self.nodes = demand.nodes
+        self.eligible: int = mask_of(demand.eligible)
+        self.usable_now = -1  # until it is asked for
+        self.any_share: Openings | None = None  # the shared nodes that may hold a part of it
+        self.largest_share: Openings | None = None  # of which it needs one
+        if not (demand.whole or demand.interchangeable):
+            tasks = max(1, -(-demand.tasks // demand.max_nodes))
+            self.any_share = self.largest_share = pool.vacancies.openings(demand, tasks)
+            if tasks > 1 and (demand.max_nodes > 1 or pool.table.count <= NAMED_NODES):
+                self.any_share = pool.vacancies.openings(demand, 1)
+
+
 @mypyc_attr(serializable=True)
 class Endings:
     """Step `n` is the cluster after the first `n` running jobs have ended."""
 
-    def __init__(self, pool: Pool, running: list[tuple[Millis, int, Job]], now: Millis) -> None:
+    def __init__(
+        self, pool: Pool, running: list[tuple[Millis, int, Job]], now: Millis, *, coarse: bool
+    ) -> None:
         self._pool = pool
         self._now = now
+        self._coarse = coarse
         self._running = running.copy()
-        self._rooms = pool.rooms.copy()
-        self._idle = [mask_of(tuple(pool.idle))]
-        self._cpus = [pool.free_cpus]
-        self._touched = [0]  # shared nodes on which some job has ended
-        self._later_rooms: dict[int, list[tuple[int, Room]]] = {}
-        self._blocks: dict[int, tuple[int, list[int]]] = {}  # the nodes of runs of jobs
-        self._usable_now: dict[Demand, int] = {}
+        self._idle: int = mask_of(tuple(pool.idle))
+        self._tiers: list[int] = [*map(mask_of, pool.tiers), -1]
+        self._searches: dict[Demand, Search] = {}
+        self._blocks: dict[int, int] = {}  # the nodes of runs of jobs
         self.cost = len(running)  # roughly the microseconds spent so far
+
+    def _vacancies(self) -> Vacancies:
+        """Another plan may have used them since this one did."""
+        vacancies = self._pool.vacancies
+        if vacancies.source is not self._running:
+            vacancies.follow(self._running)
+            self._searches.clear()
+        return vacancies
+
+    def search(self, demand: Demand) -> Search:
+        """It holds until the next `occupy`."""
+        self._vacancies()
+        found = self._searches.get(demand)
+        if found is None:
+            found = self._searches[demand] = Search(demand, self._pool)
+        return found
 
     def occupy(self, job: Job, end: Millis) -> None:
         """Count a job, which has its nodes and slices, as running from now."""
-        insort(self._running, (end, job.id, job), key=lambda entry: entry[0])
-        for part in job.slices:
-            room = self._rooms.get(part.node) or empty_room(self._pool.table.group(part.node))
-            self._rooms[part.node] = room = room.without(part)
-            for demand, usable in self._usable_now.items():
-                fits = bool(capacity(demand, room)[0])
-                self._usable_now[demand] = usable & ~(1 << part.node) | fits << part.node
-        self._idle = [self._idle[0] & ~mask_of(job.nodes)]
-        self._cpus = [self._cpus[0] - job.cpus]
-        self._touched = [0]
-        self._later_rooms.clear()
+        self._running = self._running.copy()
+        insort(self._running, (end, job.id, job), key=lambda entry: entry[:2])
+        self._idle &= ~mask_of(job.nodes)
         self._blocks.clear()
 
+    def usable_now(self, search: Search) -> int:
+        if search.usable_now < 0:
+            search.usable_now = self._usable(search, search.eligible, NOW)
+        return search.usable_now
+
+    def may_fit_now(self, search: Search, allowed: int) -> bool:
+        """A quick test that may wrongly say yes."""
+        return self._usable(search, allowed, NOW) != 0
+
+    def may_fit_by(self, search: Search, allowed: int, until: Millis) -> bool:
+        """Whether `soonest` might find anything."""
+        self.cost += 1
+        return self._usable(search, allowed, Ending(self._latest(until), NEVER, (), ())) != 0
+
+    def _latest(self, until: Millis) -> Millis:
+        """Slurm's clock has whole seconds."""
+        return until + SECOND - 1 if self._coarse and until < NEVER else until
+
     def soonest(
-        self, demand: Demand, allowed: int, until: Millis, *, coarse: bool
+        self, search: Search, allowed: int, until: Millis, *, sliced: bool
     ) -> tuple[Millis, Placement] | None:
-        """When, no later than `until`, running jobs first leave room on the `allowed` nodes."""
-        if found := self._place(demand, allowed, 0):
+        """When, no later than `until`, running jobs first leave room on the `allowed` nodes.
+
+        Unless `sliced`, a place that is not free now has only its nodes.
+        """
+        if found := self._place(search, allowed, NOW, sliced=True):
             return self._now, found
-        # Slurm's clock has whole seconds.
-        steps = (
-            self._batches(allowed, until + SECOND - 1) if coarse else self._instants(allowed, until)
-        )
-        for step in steps:
-            if found := self._place(demand, allowed, step):
-                end = self._running[step - 1][0]
-                return max(end - end % SECOND if coarse else end, self._now + 1), found
+        endings, until = self._pool.vacancies.endings, self._latest(until)
+        steps = self._batches if self._coarse else self._instants
+        for step in steps(endings, allowed, until):
+            if found := self._place(search, allowed, endings[step - 1], sliced=sliced):
+                end = endings[step - 1].due
+                return max(end - end % SECOND if self._coarse else end, self._now + 1), found
         return None
 
-    def _instants(self, allowed: int, until: Millis) -> Iterator[int]:
-        running, step = self._running, 0
-        while (step := self._next_on(allowed, step)) < len(running) and running[step][0] <= until:
-            step = bisect_right(running, (running[step][0] + 1,), step)
+    def _instants(self, endings: list[Ending], allowed: int, until: Millis) -> Iterator[int]:
+        step = 0
+        while (step := self._next_on(endings, allowed, step)) < len(endings):
+            if endings[step].due > until:
+                return
+            step = _first_from(endings, endings[step].due + 1, step)
             yield step
 
-    def _batches(self, allowed: int, until: Millis) -> Iterator[int]:
+    def _batches(self, endings: list[Ending], allowed: int, until: Millis) -> Iterator[int]:
         """As recorded from Slurm, a batch always closes with a job on the allowed nodes."""
-        running, step, is_open = self._running, 0, False
+        step, is_open = 0, False
         windows: Iterator[Millis] | None = None
         horizon = 0
-        while (found := self._next_on(allowed, step)) < len(running):
-            end = running[found][0]
+        while (found := self._next_on(endings, allowed, step)) < len(endings):
+            end = endings[found].due
             if end > until:
                 return
             windows = windows or horizons(end)
             while not is_open and horizon + SECOND <= end:
                 horizon = next(windows)
-            step = bisect_right(running, (horizon + SECOND,), found) - 1
+            step = _first_from(endings, horizon + SECOND, found) - 1
             is_open = step > found
             if not is_open:
                 step = found + 1
                 yield step
                 horizon = next(windows)
         if is_open:
-            while not mask_of(running[step][2].nodes) & allowed:
+            while not endings[step].mask & allowed:
                 step -= 1
-            if running[step][0] <= until:
+            if endings[step].due <= until:
                 yield step + 1
 
-    def _next_on(self, allowed: int, index: int) -> int:
+    def _next_on(self, endings: list[Ending], allowed: int, index: int) -> int:
         """The first running job from `index` on that holds an allowed node."""
-        while index < len(self._running):
-            block, offset = divmod(index, _BLOCK)
-            if block not in self._blocks:
-                jobs = self._running[index - offset : index - offset + _BLOCK]
-                masks = [mask_of(entry[2].nodes) for entry in jobs]
-                self._blocks[block] = reduce(or_, masks), masks
-            together, masks = self._blocks[block]
-            for mask in masks[offset:] if together & allowed else ():
-                if mask & allowed:
-                    return index
+        while index < len(endings):
+            if not index % _BLOCK and not self._block(endings, index) & allowed:
+                index += _BLOCK
+            elif endings[index].mask & allowed:
+                return index
+            else:
                 index += 1
-            index = (block + 1) * _BLOCK
         return index
 
-    def _place(self, demand: Demand, allowed: int, step: int) -> Placement | None:
+    def _block(self, endings: list[Ending], first: int) -> int:
+        nodes = self._blocks.get(first, 0)
+        if not nodes:
+            for ending in endings[first : first + _BLOCK]:
+                nodes |= ending.mask
+            self._blocks[first] = nodes
+        return nodes
+
+    def _idle_after(self, last: Ending) -> int:
+        return self._idle if last is NOW else self._idle | self._pool.vacancies.emptied(last)
+
+    def _usable(self, search: Search, allowed: int, last: Ending) -> int:
+        """The allowed nodes that have room for a part of the job then, or 0 if they are too few."""
+        nodes = self._idle_after(last) & allowed
+        if (largest := search.largest_share) and (any_share := search.any_share):
+            roomy = nodes & largest.suited | largest.after(last) & allowed
+            if not roomy or any_share is largest:
+                nodes = roomy
+            else:
+                nodes |= any_share.after(last) & allowed
+        return nodes if search.nodes == 1 or nodes.bit_count() >= search.nodes else 0
+
+    def _place(
+        self, search: Search, allowed: int, last: Ending, *, sliced: bool
+    ) -> Placement | None:
         self.cost += 1
-        if step >= len(self._idle):
-            self._extend(step)
-        if self._cpus[step] < demand.size:
+        nodes = self._usable(search, allowed, last)
+        if not nodes:
             return None
-        idle, shared = self._idle[step] & allowed, 0
-        if not (demand.whole or demand.interchangeable):
-            shared = (self._usable(demand) | self._touched[step]) & allowed & ~idle
-        if (idle | shared).bit_count() < demand.nodes:
-            return None
-        for tier in (*map(mask_of, self._pool.tiers), -1):
+        idle, demand = self._idle_after(last) & nodes, search.demand
+        shared = nodes ^ idle
+        for tier in self._tiers:
+            if not nodes & tier:
+                continue
             self.cost += 3 if demand.interchangeable else 40 + 8 * min(shared.bit_count(), 64)
-            rooms = self._rooms_at(shared & tier, step)
-            if found := place(demand, self._pool.table, nodes_of(idle & tier), rooms):
+            rooms = self._rooms_at(shared & tier, last)
+            if found := place(demand, self._pool.table, nodes_of(idle & tier), rooms, sliced):
                 return found
         return None
 
-    def _usable(self, demand: Demand) -> int:
-        if demand not in self._usable_now:
-            nodes = [
-                node
-                for node, room in self._rooms.items()
-                if room.cpus >= demand.cpus_per_task and capacity(demand, room)[0]
-            ]
-            self._usable_now[demand] = mask_of(nodesets.of(nodes))
-        return self._usable_now[demand]
+    def _rooms_at(self, nodes: int, last: Ending) -> Iterator[tuple[int, Room]]:
+        vacancies, edges = self._pool.vacancies, nodes_of(nodes)
+        for index in range(0, len(edges), 2):
+            for node in range(edges[index], edges[index + 1]):
+                yield node, vacancies.room(node, last)
 
-    def _rooms_at(self, nodes: int, step: int) -> Iterator[tuple[int, Room]]:
-        for node in nodesets.members(nodes_of(nodes)) if nodes else ():
-            later = self._later_rooms.get(node, [])
-            index = bisect_right(later, (step + 1,))
-            yield node, later[index - 1][1] if index else self._rooms[node]
 
-    def _extend(self, step: int) -> None:
-        idle, touched, cpus = self._idle[-1], self._touched[-1], self._cpus[-1]
-        for _, _, job in self._running[len(self._idle) - 1 : step]:
-            if job.slices:
-                touched |= mask_of(job.nodes)
-                for part in job.slices:
-                    if self._give_back(part).empty:
-                        idle |= 1 << part.node
-            else:
-                idle |= mask_of(job.nodes)
-            self.cost += 1 + 4 * len(job.slices)
-            cpus += job.cpus
-            self._idle.append(idle)
-            self._touched.append(touched)
-            self._cpus.append(cpus)
-
-    def _give_back(self, part: Slice) -> Room:
-        later = self._later_rooms.setdefault(part.node, [])
-        room = (later[-1][1] if later else self._rooms[part.node]).with_back(part)
-        later.append((len(self._idle), room))
-        return room
+def _first_from(endings: list[Ending], time: Millis, low: int) -> int:
+    """The first from `low` on that is due at that time or later."""
+    high = len(endings)
+    while low < high:
+        middle = (low + high) >> 1
+        if endings[middle].due < time:
+            low = middle + 1
+        else:
+            high = middle
+    return low

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from simcore.cluster.jobs import Job
 from simcore.cluster.spec import ClusterSpec, Limits
@@ -43,6 +44,12 @@ class _Rule(Struct, frozen=True):
     owner: str
     personal: str  # the key under which the limits for each user are counted
     limits: Limits
+    at_start: bool  # it limits more than submissions
+
+
+def _rule(kind: str, owner: str, personal: str, limits: Limits) -> _Rule:
+    at_start = replace(limits, max_submit=None, group_submit=None) != _NONE
+    return _Rule(kind, owner, personal, limits, at_start)
 
 
 class LimitUsage:
@@ -57,7 +64,20 @@ class LimitUsage:
         self.active = self._enforced or bool(spec.licenses)
 
     def applies_to(self, job: Job) -> bool:
-        return bool(job.request.licenses or self._rules_for(job))
+        """Whether any limit could keep the job from starting."""
+        return bool(job.request.licenses) or any(rule.at_start for rule in self._rules_for(job))
+
+    def depends_on(self, job: Job, owners: set[str]) -> bool:
+        """Whether a start or an end that counts for `owners` can change what the job breaches."""
+        for rule in self._rules_for(job):
+            limits = rule.limits
+            if limits.group_tres_minutes:  # any change of a time limit also moves a budget
+                return True
+            if rule.personal in owners and (limits.max_tres_per_user or limits.max_jobs):
+                return True
+            if rule.owner in owners and (limits.group_tres or limits.group_jobs):
+                return True
+        return bool(job.request.licenses)
 
     def _rules_for(self, job: Job, *, as_submitted: bool = False) -> list[_Rule]:
         """In order of precedence: the partition's QOS, the job's, the user, then each account."""
@@ -68,34 +88,34 @@ class LimitUsage:
             names = [each.qos for each in self._spec.partitions if each.name == partition] + [qos]
             personal = f"user {user} in account {account}"
             rules = [
-                _Rule("QOS", f"QOS {name}", f"user {user} in QOS {name}", accounts.qos[name].limits)
+                _rule("QOS", f"QOS {name}", f"user {user} in QOS {name}", accounts.qos[name].limits)
                 for name in dict.fromkeys(names)
                 if name in accounts.qos
             ]
             if own := accounts.associations.get((user, account)):
-                rules.append(_Rule("Assoc", personal, personal, own.limits))
+                rules.append(_rule("Assoc", personal, personal, own.limits))
             rules += [
-                _Rule("Assoc", f"account {each.name}", personal, each.limits)
+                _rule("Assoc", f"account {each.name}", personal, each.limits)
                 for each in accounts.ancestors(account)
             ]
             self._rules[key] = [rule for rule in rules if rule.limits != _NONE]
         return self._rules.get(key, [])
 
-    def _owners(self, job: Job, *, as_submitted: bool = False) -> set[str]:
+    def owners(self, job: Job, *, as_submitted: bool = False) -> set[str]:
         rules = self._rules_for(job, as_submitted=as_submitted)
         return {name for rule in rules for name in (rule.owner, rule.personal)}
 
     def counts_against(self, job: Job, breach: Breach) -> bool:
         if breach.owner == "licenses":
             return breach.resource in dict(job.request.licenses)
-        return breach.owner in self._owners(job)
+        return breach.owner in self.owners(job)
 
     def count_submitted(self, job: Job, count: int) -> None:
-        for owner in self._owners(job, as_submitted=True):
+        for owner in self.owners(job, as_submitted=True):
             self._used[owner, "submitted"] += count
 
     def count_running(self, job: Job, tres: dict[str, int], sign: int) -> None:
-        for owner in self._owners(job):
+        for owner in self.owners(job):
             for resource, amount in (*tres.items(), ("jobs", 1)):
                 self._used[owner, resource] += sign * amount
         for name, count in job.request.licenses:

@@ -13,9 +13,10 @@ from simcore.cluster.allocations import Demand
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import NEVER
 from simcore.scheduling.calendar import Calendar
-from simcore.scheduling.endings import Endings, mask_of
+from simcore.scheduling.endings import Endings
 from simcore.scheduling.pool import Pool
 from simcore.scheduling.records import Planned
+from simcore.scheduling.vacancies import mask_of
 from simcore.units import Millis
 
 
@@ -28,20 +29,23 @@ class Outlook:
         running: list[tuple[Millis, int, Job]],
         now: Millis,
         resolution: Millis | None = None,
+        horizon: Millis = NEVER,
     ) -> None:
-        """With a `resolution`, times are as coarse as in Slurm's backfill; without, exact."""
+        """With a `resolution`, times are as coarse as in Slurm's backfill; without, exact.
+
+        A `horizon` is for starting jobs: it ends the search, and later plans get no slices.
+        """
+        self._horizon = horizon
         self._now = now
-        self._table = pool.table
         self._calendar = calendar
         self._resolution = resolution
         self._margin = 1 if resolution else 0  # Slurm passes over a gap that fits exactly
-        self._endings = Endings(pool, running, now)
-        # Nodes that have CPUs free now. From times[i] on, unpromised[i] are promised to nobody.
-        self._open = mask_of(tuple(pool.idle)) | mask_of(pool.partly_used())
+        self._endings = Endings(pool, running, now, coarse=bool(resolution))
+        # From times[i] on, unpromised[i] are promised to nobody.
         self._times = [now, NEVER]
         self._unpromised = [mask_of(nodesets.subtract(pool.table.all, pool.out)), 0]
         self._retries = sorted({time for time in calendar.changes() if time > now} | {NEVER})
-        self._too_few_before: dict[tuple[Demand, Millis], Millis] = {}
+        self._no_room_before: dict[tuple[Demand, Millis], Millis] = {}
 
     @property
     def cost(self) -> int:
@@ -49,11 +53,15 @@ class Outlook:
 
     def could_start_now(self, job: Job) -> bool:
         """A quick test that may wrongly say yes."""
-        nodes = self._throughout(self._open, self._now, job.limit + self._margin)
-        return any(
-            (nodes & mask_of(demand.eligible)).bit_count() >= demand.nodes
-            for demand in job.demands or (job.demand,)
-        )
+        for demand in job.demands or (job.demand,):
+            if demand.obstacle:
+                continue
+            search = self._endings.search(demand)
+            nodes = self._endings.usable_now(search)
+            nodes = self._throughout(nodes, self._now, job.limit + self._margin)
+            if nodes and self._endings.may_fit_now(search, nodes):
+                return True
+        return False
 
     def book(self, parts: Sequence[Job], not_before: Millis = 0) -> list[Planned]:
         plans = self.fit(parts, not_before)
@@ -85,11 +93,11 @@ class Outlook:
     def promise(self, plans: Iterable[Planned]) -> None:
         for plan in plans:
             if plan.start == self._now:
-                cpus = sum([part.cpus for part in plan.slices]) or self._table.cpus(plan.nodes)
-                job = plan.job.copy()
-                job.nodes, job.slices, job.cpus = plan.nodes, plan.slices, cpus
+                job = plan.job
+                if job.nodes is not plan.nodes:  # it has not really started
+                    job = job.copy()
+                    job.nodes, job.slices = plan.nodes, plan.slices
                 self._endings.occupy(job, plan.end)
-                self._open &= -1 if plan.slices else ~mask_of(plan.nodes)
                 continue
             start, end = rounded(plan.start, plan.end - plan.start, self._resolution or 1)
             others = ~mask_of(plan.nodes)
@@ -116,21 +124,23 @@ class Outlook:
 
     def _fit(self, job: Job, demand: Demand, since: Millis, taken: int) -> Planned | None:
         """Try from `since`, then from each time when a promise or reservation ends."""
-        limit, retries = job.limit, self._retries
-        eligible = mask_of(demand.eligible) & ~taken
-        # Promises are only ever added, so a time that had too few nodes need not be tried again.
+        limit, retries, endings = job.limit, self._retries, self._endings
+        search = endings.search(demand)
+        eligible = search.eligible & ~taken if taken else search.eligible
+        # Promises are only ever added, so a time that had no room need not be tried again.
         remember = since == self._now and not taken
-        since = max(since, self._too_few_before.get((demand, limit), since))
-        while since < NEVER:
+        since = max(since, self._no_room_before.get((demand, limit), since))
+        while since < NEVER and since <= self._horizon:
             retry = retries[bisect_right(retries, since)]
             nodes = self._throughout(eligible, since, limit + self._margin)
-            if nodes.bit_count() < demand.nodes:
+            if not (nodes and endings.may_fit_by(search, nodes, retry)):
                 since = retry
+                if remember:
+                    self._no_room_before[demand, limit] = since
                 continue
-            if remember:
-                self._too_few_before[demand, limit], remember = since, False
+            remember = False
             nodes &= self._unreserved(job, since)
-            found = self._endings.soonest(demand, nodes, retry, coarse=bool(self._resolution))
+            found = endings.soonest(search, nodes, retry, sliced=self._horizon == NEVER)
             if found is None:
                 since = retry
                 continue

@@ -33,7 +33,11 @@ class _Span:
 
 
 def place(
-    demand: Demand, table: NodeTable, idle: Edges, rooms: Iterable[tuple[int, Room]]
+    demand: Demand,
+    table: NodeTable,
+    idle: Edges,
+    rooms: Iterable[tuple[int, Room]],
+    sliced: bool = True,
 ) -> Placement | None:
     """Fit a job on the given `idle` nodes and partly used `rooms`, all of them eligible."""
     if demand.interchangeable:
@@ -49,7 +53,7 @@ def place(
     chosen = chosen or _choose(demand, [*spans, *partial, *_idle_spans(demand, table, idle)])
     if chosen is None:
         return None
-    return nodesets.of(chosen), _share_out(demand, chosen)
+    return nodesets.of(chosen), _share_out(demand, chosen) if sliced else ()
 
 
 def whole_nodes(demand: Demand, idle: Edges) -> NodeSet:
@@ -99,7 +103,7 @@ def _usable(demand: Demand, rooms: Iterable[tuple[int, Room]]) -> Iterator[_Span
 
 def _idle_spans(demand: Demand, table: NodeTable, idle: Edges) -> list[_Span]:
     spans: list[_Span] = []
-    for group, nodes in table.by_group(idle):
+    for group, nodes in table.by_group(idle) if idle else []:
         room = empty_room(group)
         tasks, gpus = capacity(demand, room)
         spans += [_Span(low, high, tasks, gpus, room) for low, high in nodesets.ranges(nodes)]
@@ -121,7 +125,13 @@ def _within(spans: list[_Span], nodes: Edges) -> list[_Span]:
 
 
 def _choose(demand: Demand, spans: list[_Span]) -> dict[int, _Span] | None:
-    spans.sort(key=attrgetter("first"))
+    most = 0
+    for span in spans:
+        most = max(most, span.tasks)
+    if not spans or most * demand.max_nodes < demand.tasks:
+        return None
+    if len(spans) > 1:
+        spans.sort(key=_FIRST)
     options = [_within(spans, nodes) for nodes in demand.alternatives] or [spans]
     for option in options:
         for strategy in (_Choice.by_runs, _Choice.by_capacity)[demand.least_loaded :]:
@@ -184,6 +194,8 @@ class _Choice:
             self._fill(chain(above, reversed(below)))
             if self.demand.contiguous:
                 return
+        if self.demand.max_nodes == 1:
+            runs = [run for run in runs if any(self._finishes(span) for span in run.spans)]
         while runs and not self.complete and len(self.nodes) < self.demand.max_nodes:
             enough = [
                 run
@@ -225,6 +237,7 @@ class _Run:
 
 
 _TASKS: Final = attrgetter("tasks")
+_FIRST: Final = attrgetter("first")
 
 
 def _runs(spans: list[_Span]) -> list[_Run]:

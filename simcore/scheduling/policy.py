@@ -30,6 +30,8 @@ class Machine:
     calendar: Calendar
     queue: list[Job]
     """Jobs that wait only for the scheduler, by priority. It changes as jobs start."""
+    kinds: dict[tuple[str, str], set[Job]]
+    """The queue by partition and QOS. It is empty on a cluster where those cannot matter."""
     running: list[tuple[Millis, int, Job]]
     """(job.due, id, job), sorted. A suspended job is not among them."""
 

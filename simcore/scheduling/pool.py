@@ -12,6 +12,7 @@ from simcore.cluster.nodes import NodeTable
 from simcore.cluster.nodesets import Edges, NodeSet
 from simcore.scheduling.placement import Placement, place
 from simcore.scheduling.rooms import Room, empty_room
+from simcore.scheduling.vacancies import Vacancies
 
 
 @mypyc_attr(serializable=True)
@@ -23,10 +24,18 @@ class Pool:
         self.free_cpus = table.cpus(table.all)  # on nodes in service
         self.out: NodeSet = ()  # out of service
         self.tiers: list[NodeSet] = []  # ever wider sets of nodes to try first
+        self._vacancies: Vacancies | None = None
         self._best_fit = best_fit
         self._idle_out: NodeSet = ()
         # Nodes with CPUs left, by how many and by roughly how much memory.
         self._open: dict[tuple[int, int], list[int]] = {}
+
+    @property
+    def vacancies(self) -> Vacancies:
+        """Kept here for the next plan, since they last as long as the nodes do."""
+        if self._vacancies is None:
+            self._vacancies = Vacancies(self.table)
+        return self._vacancies
 
     def claim(self, demand: Demand, within: NodeSet | None = None) -> Placement | None:
         """Find a place for the job and take it."""
@@ -136,10 +145,6 @@ class Pool:
         if job.slices:
             return sum(part.cpus for part in job.slices if not nodesets.contains(lost, part.node))
         return job.cpus - self.table.cpus(lost)
-
-    def partly_used(self) -> NodeSet:
-        """Nodes in service that have jobs and also free CPUs."""
-        return nodesets.of(node for nodes in self._open.values() for node in nodes)
 
     def unused(self) -> NodeSet:
         """Nodes without a job, in service or not."""

@@ -23,6 +23,11 @@ class Precedence:
             return all(demand.partition in self._closed for demand in job.demands)
         return job.demand.partition in self._closed
 
+    def holds_up_all(self) -> bool:
+        """Whether no queued job can start any more in this pass."""
+        kinds = self._machine.kinds
+        return not self.open or (bool(kinds) and all(name in self._closed for name, _ in kinds))
+
     def pass_over(self, job: Job) -> Reason:
         """Note that a job cannot start, and say why."""
         machine = self._machine

@@ -56,6 +56,10 @@ class PreemptRules:
         """The ranks that the job may preempt, if there are any."""
         return self._prey.get(self.rank(job, demand))
 
+    def hunts(self, partition: str, qos: str) -> bool:
+        """Whether such a job may preempt any other."""
+        return (qos if self._by_qos else partition) in self._prey
+
     def outranks(self, job: Job, demand: Demand, other: Job) -> bool:
         return self.rank(other) in (self.prey(job, demand) or ())
 

@@ -1,14 +1,15 @@
 """Job priority: by submission, or Slurm's weighted sum of factors."""
 
-from typing import Final
+from typing import Final, TypeAlias
 
-from msgspec import Struct
+from mypy_extensions import mypyc_attr
 
 from simcore.cluster.allocations import Demand
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodes import NodeTable
 from simcore.cluster.spec import ClusterSpec
 from simcore.scheduling.accounts import Accounts
+from simcore.scheduling.records import Factors
 from simcore.units import Millis
 
 FIRST_PRIORITY: Final = 4_294_901_760
@@ -16,22 +17,14 @@ FIRST_PRIORITY: Final = 4_294_901_760
 
 _TIER: Final = 1 << 34
 
-
-class Factors(Struct, frozen=True):
-    """Each factor times its weight."""
-
-    age: float = 0.0
-    fairshare: float = 0.0
-    job_size: float = 0.0
-    partition: float = 0.0
-    qos: float = 0.0
-    nice: int = 0
-    total: int = 0
+_Terms: TypeAlias = tuple[float, float, float, float, float]  # the first five of `Factors`
 
 
+@mypyc_attr(serializable=True)
 class Priorities:
     def __init__(self, spec: ClusterSpec, table: NodeTable, accounts: Accounts) -> None:
         self._weights = spec.settings.priority
+        self._weight_age, self._max_age = self._weights.weight_age, self._weights.max_age
         self._accounts = accounts
         self._nodes = max(1, table.count)
         self._cpus = max(1, table.cpus(table.all))
@@ -46,18 +39,20 @@ class Priorities:
             return Factors(total=job.fixed_priority)
         if not weights.multifactor:
             return Factors(nice=nice, total=FIRST_PRIORITY - (job.array_id or job.id) - nice)
-        waited = 0
-        if job.eligible is not None:
-            until = self._accounts.tick(now if job.start is None else job.start)
-            waited = min(max(0, until - job.eligible), weights.max_age)
+        terms = self._terms(job, demand, now)
+        age, share, size, partition, qos = terms
+        return Factors(age, share, size, partition, qos, nice, _total(terms, nice))
+
+    def _terms(self, job: Job, demand: Demand, now: Millis) -> _Terms:
+        weights = self._weights
         size = min(1.0, (demand.min_nodes / self._nodes + demand.cpus / self._cpus) / 2)
         partition = self._partitions.get(demand.partition)
         qos = self._accounts.qos.get(job.qos)
         share = 0.0
         if weights.weight_fairshare:
             share = self._accounts.fairshare(job.request.user, job.account, now)
-        terms = (
-            weights.weight_age * waited / (weights.max_age or 1),
+        return (
+            self._age(job, self._accounts.tick(now if job.start is None else job.start)),
             weights.weight_fairshare * share,
             weights.weight_job_size * (1 - size if weights.favor_small else size),
             weights.weight_partition * partition.priority_factor / self._top_factor
@@ -65,7 +60,10 @@ class Priorities:
             else 0.0,
             weights.weight_qos * qos.priority / self._top_qos if qos else 0.0,
         )
-        return Factors(*terms, nice, max(1, int(sum(terms)) - nice))
+
+    def _age(self, job: Job, tick: Millis) -> float:
+        waited = 0 if job.eligible is None else min(max(0, tick - job.eligible), self._max_age)
+        return self._weight_age * waited / (self._max_age or 1)
 
     def tier_offset(self, partition: str) -> int:
         known = self._partitions.get(partition)
@@ -77,6 +75,31 @@ class Priorities:
             self.tier_offset(each.partition) + FIRST_PRIORITY - self.factors(job, each, now).total
             for each in job.demands or (job.demand,)
         )
+
+    def reorder(self, jobs: list[Job], tick: Millis) -> None:
+        """Set each waiting job's multifactor `order`. Like neighbours differ only in age."""
+        model: Job | None = None
+        share = size = partition = qos = 0.0
+        base = nice = 0
+        for job in jobs:
+            if job.demands or job.fixed_priority is not None:
+                job.order = self.order(job, tick)
+                continue
+            if model is None or not _alike(job, model):
+                _, share, size, partition, qos = self._terms(job, job.demand, tick)
+                base = self.tier_offset(job.demand.partition) + FIRST_PRIORITY
+                model, nice = job, job.request.nice
+            job.order = base - _total((self._age(job, tick), share, size, partition, qos), nice)
+
+
+def _alike(job: Job, other: Job) -> bool:
+    if job.demand is not other.demand or job.account != other.account or job.qos != other.qos:
+        return False
+    return job.request.user == other.request.user and job.request.nice == other.request.nice
+
+
+def _total(terms: _Terms, nice: int) -> int:
+    return max(1, int(terms[0] + terms[1] + terms[2] + terms[3] + terms[4]) - nice)
 
 
 def nice_changes(priorities: dict[Job, int], first: list[Job]) -> dict[Job, int]:

@@ -29,3 +29,27 @@ class PolicyState(Data, frozen=True):
     wake: Millis = NEVER
     values: dict[str, int] = {}
     jobs: dict[int, int] = {}
+
+
+class Factors(Struct, frozen=True):
+    """Each factor times its weight."""
+
+    age: float = 0.0
+    fairshare: float = 0.0
+    job_size: float = 0.0
+    partition: float = 0.0
+    qos: float = 0.0
+    nice: int = 0
+    total: int = 0
+
+
+class Usage(Struct, omit_defaults=True):
+    """A user's use of one account, in billing-seconds."""
+
+    user: str
+    account: str
+    at: Millis
+    total: float = 0.0
+    rate: float = 0.0  # added each second by the jobs that run now
+    at_tick: float = 0.0  # the total at the last recalculation before `at`
+    by_use: bool = False  # made for a job of a user who had no association

@@ -1,22 +1,35 @@
 """What is free on one node, and how much of a job fits there."""
 
 from functools import lru_cache
+from typing import Final
 
-from msgspec import Struct
+from mypy_extensions import mypyc_attr
 
 from simcore.cluster import nodesets
 from simcore.cluster.allocations import Demand, Slice
 from simcore.cluster.spec import Gres, NodeGroup
 
+_MOST_REMEMBERED: Final = 64
 
-class Room(Struct, frozen=True, gc=False):
-    """Ids are held as edges, like the nodes of a NodeSet."""
 
-    group: NodeGroup
-    cpus: int
-    memory: int
-    cpu_ids: tuple[int, ...]
-    gres: tuple[tuple[int, ...], ...]  # for each entry of the group's `gres`
+@mypyc_attr(serializable=True)
+class Room:
+    """It never changes. Ids are held as edges, like the nodes of a NodeSet."""
+
+    def __init__(
+        self,
+        group: NodeGroup,
+        cpus: int,
+        memory: int,
+        cpu_ids: tuple[int, ...],
+        gres: tuple[tuple[int, ...], ...],
+    ) -> None:
+        self.group = group
+        self.cpus = cpus
+        self.memory = memory
+        self.cpu_ids = cpu_ids
+        self.gres = gres  # for each entry of the group's `gres`
+        self.capacities: dict[Demand, tuple[int, int]] = {}
 
     @property
     def empty(self) -> bool:
@@ -69,6 +82,15 @@ def empty_room(group: NodeGroup) -> Room:
 
 def capacity(demand: Demand, room: Room) -> tuple[int, int]:
     """How many of the job's tasks fit, and how many of its pooled GPUs. (0, 0) if none do."""
+    found = room.capacities.get(demand)
+    if found is None:
+        if len(room.capacities) >= _MOST_REMEMBERED:
+            room.capacities.clear()
+        found = room.capacities[demand] = _capacity(demand, room)
+    return found
+
+
+def _capacity(demand: Demand, room: Room) -> tuple[int, int]:
     if (demand.gres and any(room.free(each) < each.count for each in demand.gres)) or (
         demand.whole and not room.empty
     ):
@@ -95,6 +117,8 @@ def _most(demand: Demand, room: Room, most: int, *, of_gpus: bool) -> int:
         cpus, memory = needs(demand, room.group, tasks, gpus)
         if cpus <= room.cpus and (memory <= room.memory or not demand.counts_memory):
             low = count
+        elif demand.memory_per_node and demand.counts_memory and memory > room.memory:
+            return 0
         else:
             most = count - 1
         count = (low + most + 1) // 2

@@ -124,7 +124,7 @@ class Slurm(Policy):
                 if index < len(queue):
                     precedence = precedence or Precedence(machine)
                     precedence.pass_over(job)
-                    if not precedence.open:
+                    if precedence.holds_up_all():
                         break
         return True
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from simcore.cluster.states import JobState
-from simcore.scheduling.accounts import Share
+from simcore.scheduling.fairtree import Share
 from simcore.shell.options import Option
 from simcore.slurm.errors import not_simulated
 from simcore.slurm.text.tables import Field, fixed, name_list
