@@ -52,6 +52,13 @@ def intersect(one: Edges, other: Edges) -> NodeSet:
     return tuple(common)
 
 
+def overlap(one: NodeSet, other: NodeSet) -> bool:
+    """Quicker than `intersect` for sets that lie apart."""
+    if not (one and other) or one[0] >= other[-1] or other[0] >= one[-1]:
+        return False
+    return bool(intersect(one, other))
+
+
 def subtract(one: Edges, other: Edges) -> NodeSet:
     return intersect(one, (-1, *other, _BEYOND)) if other else tuple(one)
 

@@ -52,7 +52,7 @@ class Allocator:
 
     def jobs_on(self, nodes: NodeSet) -> list[Job]:
         """The jobs that hold any part of these nodes, by id."""
-        held = [(job.id, job) for job in self.holding() if nodesets.intersect(job.nodes, nodes)]
+        held = [(job.id, job) for job in self.holding() if nodesets.overlap(job.nodes, nodes)]
         return [job for _, job in sorted(held)]
 
     def start(self, job: Job, within: NodeSet | None = None) -> Job | None:

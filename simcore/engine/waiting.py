@@ -44,6 +44,7 @@ class Waiting:
         self._throttled: dict[int, dict[int, Job]] = {}  # by array
         # Jobs that limits apply to and that are otherwise ready, grouped by what limits look at.
         self._limited: dict[tuple[object, ...], dict[int, Job]] = {}
+        self._widest = NEVER  # no queued job has a greater `_width`
         self._changed: deque[Job] = deque()  # started or ended, with dependents yet to be told
         for job in [jobs[job_id] for job_id in state.throttled]:
             self._throttled.setdefault(job.array_id, {})[job.id] = job
@@ -78,6 +79,7 @@ class Waiting:
             if not job.queued:
                 job.noted_reason = NO_REASON
                 self._queue.add(job)
+                self._widest = max(self._widest, _width(job))
         elif job.state is PENDING:
             job.noted_reason = str(reason)
             self._queue.withdraw(job)
@@ -181,7 +183,11 @@ class Waiting:
         self._site.charge(len(self._queue.jobs) + 20 * len(self.parked))
         verdicts: dict[object, bool] = {}
         affected = list(self.parked.values())
-        for job in self._queue.jobs:
+        in_service = self._site.nodes.count - nodesets.count(self._site.pool.out)
+        exposed = self._queue.jobs if self._widest > in_service else []
+        if exposed:
+            self._widest = max([_width(job) for job in exposed])
+        for job in exposed:
             key = job if job.het_size or job.request.reservation else job.demands or job.demand
             if key not in verdicts:
                 verdicts[key] = self._lacks_nodes(job) is not None
@@ -297,6 +303,12 @@ class Waiting:
         if array := self._table.arrays.get(job.array_id):
             array.unfinished += tasks
             array.failed -= 0 if job.state is COMPLETED else tasks
+
+
+def _width(job: Job) -> int:
+    """How many nodes in service the job needs; NEVER if it matters which they are."""
+    particular = job.het_size or job.demands or job.request.reservation
+    return job.demand.nodes if job.demand.anywhere and not particular else NEVER
 
 
 def _limit_key(job: Job) -> tuple[object, ...]:

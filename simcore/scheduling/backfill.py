@@ -132,7 +132,7 @@ class Cycle:
 
     def _headcount(self, jobs: list[Job]) -> Headcount | None:
         machine, pool = self._machine, self._machine.pool
-        if pool.table.count <= NAMED_NODES or pool.rooms or pool.out or machine.calendar.bookings:
+        if pool.table.count <= NAMED_NODES or pool.rooms or machine.calendar.bookings:
             return None
         # Reading a struct's field is slow, and neighbours often share their structs.
         shortest, demand, request = jobs[0].limit, None, None
@@ -142,8 +142,8 @@ class Cycle:
             if job.request is not request and job.request.time_min:
                 return None
             shortest, demand, request = min(shortest, job.limit), job.demand, job.request
-        idle, step = nodesets.count(pool.idle), self._settings.bf_resolution
-        return Headcount(idle, machine.running, machine.now, step, shortest)
+        step = self._settings.bf_resolution
+        return Headcount(pool, machine.running, machine.now, step, shortest)
 
     def _count_in(self, index: int, last: int, headcount: Headcount) -> int:
         """Deal with the job at `index` and those like it that follow."""

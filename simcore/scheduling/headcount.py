@@ -3,10 +3,13 @@
 A *hole* is a stretch of time in which so many nodes are free of running and planned jobs.
 """
 
+from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
+from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
 from simcore.scheduling.endings import horizons
 from simcore.scheduling.outlook import rounded
+from simcore.scheduling.pool import Pool
 from simcore.units import Millis
 
 
@@ -21,7 +24,7 @@ class _Hole:
 class Headcount:
     def __init__(
         self,
-        idle: int,
+        pool: Pool,
         running: list[tuple[Millis, int, Job]],
         now: Millis,
         resolution: Millis,
@@ -31,14 +34,14 @@ class Headcount:
         self._now = now
         self._resolution = resolution
         self._shortest = shortest
-        self._holes = [_Hole(now, NEVER, idle)]  # sorted, but for those cut short
+        self._holes = [_Hole(now, NEVER, nodesets.count(pool.idle))]  # sorted; none is short
         self._short: list[_Hole] = []  # kept aside until a job is brief enough for one
         self._longest_short: Millis = 0
         self._hopeless = NEVER, NEVER  # nodes and limit of a job that found no start
         if running:
-            self._add_endings(running)
+            self._add_endings(running, pool.out)
 
-    def _add_endings(self, running: list[tuple[Millis, int, Job]]) -> None:
+    def _add_endings(self, running: list[tuple[Millis, int, Job]], out: NodeSet) -> None:
         windows = horizons(running[0][0])
         horizon, last, nodes = next(windows), 0, 0
         for end, _, job in running:
@@ -49,6 +52,8 @@ class Headcount:
                     horizon = next(windows)
             last = end
             nodes += job.node_count
+            if out and (lost := nodesets.intersect(job.nodes, out)):
+                nodes -= nodesets.count(lost)
         self._add(max(last, self._now + 1), NEVER, nodes)
 
     def could_start_now(self, job: Job) -> bool:
