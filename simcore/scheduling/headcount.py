@@ -7,7 +7,7 @@ from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
-from simcore.scheduling.endings import horizons
+from simcore.scheduling.endings import Windows
 from simcore.scheduling.outlook import rounded
 from simcore.scheduling.pool import Pool
 from simcore.units import Millis
@@ -42,14 +42,14 @@ class Headcount:
             self._add_endings(running, pool.out)
 
     def _add_endings(self, running: list[tuple[Millis, int, Job]], out: NodeSet) -> None:
-        windows = horizons(running[0][0])
-        horizon, last, nodes = next(windows), 0, 0
+        windows = Windows(running[0][0])
+        horizon, last, nodes = windows.next_end(), 0, 0
         for end, _, job in running:
             if end > horizon:
                 self._add(max(last, self._now + 1), NEVER, nodes)
                 nodes = 0
                 while end > horizon:
-                    horizon = next(windows)
+                    horizon = windows.next_end()
             last = end
             nodes += job.node_count
             if out and (lost := nodesets.intersect(job.nodes, out)):

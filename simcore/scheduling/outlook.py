@@ -16,7 +16,7 @@ from simcore.scheduling.calendar import Calendar
 from simcore.scheduling.endings import Endings
 from simcore.scheduling.pool import Pool
 from simcore.scheduling.records import Planned
-from simcore.scheduling.vacancies import mask_of
+from simcore.scheduling.vacancies import Mask, mask_of
 from simcore.units import Millis
 
 
@@ -43,7 +43,7 @@ class Outlook:
         self._endings = Endings(pool, running, now, coarse=bool(resolution))
         # From times[i] on, unpromised[i] are promised to nobody.
         self._times = [now, NEVER]
-        self._unpromised = [mask_of(nodesets.subtract(pool.table.all, pool.out)), 0]
+        self._unpromised: list[Mask] = [mask_of(nodesets.subtract(pool.table.all, pool.out)), 0]
         self._retries = sorted({time for time in calendar.changes() if time > now} | {NEVER})
         self._no_room_before: dict[tuple[Demand, Millis], Millis] = {}
 
@@ -72,7 +72,7 @@ class Outlook:
         """The earliest start for all the parts of a job together, or [] if there is none."""
         start = max(not_before, self._now)
         plans: list[Planned] = []
-        taken = 0
+        taken: Mask = 0
         while len(plans) < len(parts):
             job = parts[len(plans)]
             best = None
@@ -113,7 +113,7 @@ class Outlook:
             self._unpromised.insert(index, self._unpromised[index - 1])
         return index
 
-    def _throughout(self, nodes: int, start: Millis, length: Millis) -> int:
+    def _throughout(self, nodes: Mask, start: Millis, length: Millis) -> Mask:
         """Those of `nodes` that are promised to nobody for all that time."""
         times, unpromised = self._times, self._unpromised
         index, end = bisect_right(times, start) - 1, start + length
@@ -122,7 +122,7 @@ class Outlook:
             index += 1
         return nodes
 
-    def _fit(self, job: Job, demand: Demand, since: Millis, taken: int) -> Planned | None:
+    def _fit(self, job: Job, demand: Demand, since: Millis, taken: Mask) -> Planned | None:
         """Try from `since`, then from each time when a promise or reservation ends."""
         limit, retries, endings = job.limit, self._retries, self._endings
         search = endings.search(demand)
@@ -132,13 +132,14 @@ class Outlook:
         since = max(since, self._no_room_before.get((demand, limit), since))
         while since < NEVER and since <= self._horizon:
             retry = retries[bisect_right(retries, since)]
-            nodes = self._throughout(eligible, since, limit + self._margin)
-            if not (nodes and endings.may_fit_by(search, nodes, retry)):
+            nodes = endings.usable_by(search, retry)
+            if not search.has_enough(self._throughout(nodes, since, limit + self._margin)):
                 since = retry
                 if remember:
                     self._no_room_before[demand, limit] = since
                 continue
             remember = False
+            nodes = self._throughout(eligible, since, limit + self._margin)
             nodes &= self._unreserved(job, since)
             found = endings.soonest(search, nodes, retry, sliced=self._horizon == NEVER)
             if found is None:
@@ -151,7 +152,7 @@ class Outlook:
             since = start
         return None
 
-    def _unreserved(self, job: Job, start: Millis) -> int:
+    def _unreserved(self, job: Job, start: Millis) -> Mask:
         return mask_of(self._calendar.allowed(job, start)) if self._calendar.bookings else -1
 
 

@@ -5,7 +5,7 @@ Node sets are bit masks here: planning intersects them far more often than it ma
 """
 
 from functools import lru_cache
-from typing import Final
+from typing import Any, Final, TypeAlias
 
 from mypy_extensions import mypyc_attr
 
@@ -17,16 +17,19 @@ from simcore.cluster.nodesets import NodeSet
 from simcore.scheduling.rooms import Room, capacity, empty_room
 from simcore.units import Millis
 
+Mask: TypeAlias = Any
+"""An int. Compiled code would try at each step to fit one into a machine word."""
+
 _MOST_KINDS: Final = 256
 _MOST_ENTRIES: Final = 100_000
 
 
 @lru_cache(maxsize=8192)
-def mask_of(nodes: NodeSet) -> int:
+def mask_of(nodes: NodeSet) -> Mask:
     return sum([(1 << high) - (1 << low) for low, high in nodesets.ranges(nodes)])
 
 
-def nodes_of(mask: int) -> NodeSet:
+def nodes_of(mask: Mask) -> NodeSet:
     if not mask:
         return ()
     digits, edges, index = bin(mask ^ mask << 1), [], 0
@@ -45,7 +48,8 @@ class Ending:
         self.id = job_id
         self.nodes = nodes
         self.slices = slices
-        self.mask: int = mask_of(nodes) if nodes else 0
+        self.mask: Mask = mask_of(nodes) if nodes else 0
+        self.only_node = nodes[0] if nodes and nodes[-1] - nodes[0] == 1 else -1
 
     def precedes(self, other: "Ending") -> bool:
         return self.due < other.due or (self.due == other.due and self.id < other.id)
@@ -71,11 +75,11 @@ class _Stream:
 
     def __init__(self, stride: int) -> None:
         self._endings: list[Ending] = []
-        self._masks: list[int] = []
+        self._masks: list[Mask] = []
         self._stride = stride
-        self._totals = [0]  # of the first 0, `stride`, 2 * `stride` ... masks
+        self._totals: list[Mask] = [0]  # of the first 0, `stride`, 2 * `stride` ... masks
 
-    def add(self, ending: Ending, mask: int) -> None:
+    def add(self, ending: Ending, mask: Mask) -> None:
         index = _count_until(self._endings, ending)
         if index and self._endings[index - 1] is ending:
             self._masks[index - 1] |= mask
@@ -85,7 +89,7 @@ class _Stream:
             self._masks.insert(index, mask)
             self._forget(index)
 
-    def remove(self, ending: Ending, mask: int) -> None:
+    def remove(self, ending: Ending, mask: Mask) -> None:
         index = _count_until(self._endings, ending) - 1
         while self._endings[index] is not ending:  # one that took its place has the same order
             index -= 1
@@ -99,7 +103,7 @@ class _Stream:
         if (kept := index // self._stride + 1) < len(self._totals):
             self._totals = self._totals[:kept]
 
-    def after(self, last: Ending) -> int:
+    def after(self, last: Ending) -> Mask:
         count, stride = _count_until(self._endings, last), self._stride
         totals, masks = self._totals, self._masks
         known = min(count // stride, len(totals) - 1)
@@ -117,7 +121,7 @@ class _Node:
 
     def __init__(self, number: int, empty: Room) -> None:
         self.number = number
-        self.mask: int = 1 << number
+        self.mask: Mask = 1 << number
         self.endings: list[Ending] = []
         self.parts: list[Slice] = []
         self._empty = empty
@@ -154,7 +158,7 @@ class Openings:
         self._memory = demand.memory_per_node if demand and demand.counts_memory else None
         self._stream = _Stream(stride)
         self._since: dict[int, Ending] = {}
-        self.suited = 0  # the nodes that have room when they are empty
+        self.suited: Mask = 0  # the nodes that have room when they are empty
         for group, span in table.spans:
             if demand is None or self._fits(empty_room(group), demand):
                 self.suited |= mask_of(span)
@@ -183,7 +187,7 @@ class Openings:
                 self._stream.add(new, node.mask)
                 self._since[node.number] = new
 
-    def after(self, last: Ending) -> int:
+    def after(self, last: Ending) -> Mask:
         return self._stream.after(last)
 
 
@@ -246,7 +250,7 @@ class Vacancies:
             self._changes.append(node := self._nodes[part.node])
             node.remove(ending)
 
-    def emptied(self, last: Ending) -> int:
+    def emptied(self, last: Ending) -> Mask:
         """The nodes whose jobs have all ended by then."""
         return self._whole.after(last) | self._current(self._emptied).after(last)
 
