@@ -29,6 +29,10 @@ from simcore.units import SECOND
 REQUEUE_DELAY: Final = 121 * SECOND
 """Slurm lets the credential of the last run expire first."""
 
+_REJOINING: Final = 16
+"""So many like jobs return to the queue at a time once a limit allows it, and more with each start
+or end. Otherwise every end would let in thousands, for the next start to turn them out again."""
+
 Key = TypeVar("Key")
 
 
@@ -44,6 +48,8 @@ class Waiting:
         self._throttled: dict[int, dict[int, Job]] = {}  # by array
         # Jobs that limits apply to and that are otherwise ready, grouped by what limits look at.
         self._limited: dict[tuple[object, ...], dict[int, Job]] = {}
+        self._thinned: list[tuple[object, ...]] = []  # groups that just lost a queued job
+        self._verdicts: dict[tuple[object, ...], str] = {}  # of groups that are under review
         self._widest = NEVER  # no queued job has a greater `_width`
         self._changed: deque[Job] = deque()  # started or ended, with dependents yet to be told
         for job in [jobs[job_id] for job_id in state.throttled]:
@@ -67,6 +73,11 @@ class Waiting:
 
     def review(self, job: Job) -> None:
         """Put a pending job in the queue if nothing holds it back, and otherwise take it out."""
+        self._review(job)
+        if self._thinned:
+            self._review_groups([])
+
+    def _review(self, job: Job) -> None:
         if job.het_size:
             parts = self._table.parts(job)
             job = parts[0]
@@ -115,10 +126,14 @@ class Waiting:
                 job.eligible = None
                 return Reason.ARRAY_TASK_LIMIT
         if self._site.limiting and self._site.limits.applies_to(job):
-            self._limited.setdefault(_limit_key(job), {})[job.id] = job
-            if breach := self._site.limits.at_start(job, self.wanted(job)):
-                return breach.reason
+            self._limited.setdefault(key := _limit_key(job), {})[job.id] = job
+            verdict = self._verdicts.get(key) or self._verdict(job)
+            return None if verdict == NO_REASON else verdict
         return None
+
+    def _verdict(self, job: Job) -> str:
+        breach = self._site.limits.at_start(job, self.wanted(job))
+        return breach.reason if breach else NO_REASON
 
     def unlist(self, job: Job) -> None:
         """Forget what the job was waiting for."""
@@ -128,8 +143,10 @@ class Waiting:
             self.parked.pop(job.id, None)
         if self._throttled:
             _discard(self._throttled, job.array_id, job)
-        if self._limited:
-            _discard(self._limited, _limit_key(job), job)
+        if self._limited and job.id in self._limited.get(key := _limit_key(job), ()):
+            _discard(self._limited, key, job)
+            if job.noted_reason == NO_REASON and not self._verdicts:
+                self._thinned.append(key)
 
     def _await_dependencies(self, job: Job) -> Reason:
         if not self.dependencies.hopeless(job):
@@ -161,18 +178,28 @@ class Waiting:
 
     def review_limited(self, owners: set[str] | None) -> None:
         """A job of these owners has started or ended."""
-        if owners is None or not self._limited:
+        if owners is not None:
+            depends_on, groups = self._site.limits.depends_on, self._limited.items()
+            self._review_groups(
+                [key for key, group in groups if depends_on(next(iter(group.values())), owners)]
+            )
+
+    def _review_groups(self, keys: list[tuple[object, ...]]) -> None:
+        """Also those whose queued jobs have all left, since more may be waiting to rejoin."""
+        if self._verdicts:
             return
+        keys += [key for key in self._thinned if _lacks_a_queued_job(self._limited.get(key, {}))]
+        self._thinned.clear()
         changed: list[Job] = []
-        for group in self._limited.values():
-            sample = next(iter(group.values()))
-            if not self._site.limits.depends_on(sample, owners):
-                continue
-            breach = self._site.limits.at_start(sample, self.wanted(sample))
-            reason = breach.reason if breach else NO_REASON
-            changed += [job for job in group.values() if job.noted_reason != reason]
+        for key in dict.fromkeys(keys):
+            group = self._limited[key]
+            verdict = self._verdicts[key] = self._verdict(next(iter(group.values())))
+            ids = [job.id for job in group.values() if job.noted_reason != verdict]
+            ids = sorted(ids)[:_REJOINING] if verdict == NO_REASON else ids
+            changed += [group[job_id] for job_id in ids]
         for job in sorted(changed, key=attrgetter("id")):
-            self.review(job)
+            self._review(job)
+        self._verdicts.clear()
 
     def review_throttled(self, array_id: int) -> None:
         for _, job in sorted(self._throttled.get(array_id, {}).items()):
@@ -286,6 +313,8 @@ class Waiting:
                 array.last_start = self._clock.now
         for part in parts:
             self.conclude(part)
+        if self._thinned:
+            self._review_groups([])
 
     def conclude(self, job: Job) -> None:
         self._table.finished.append(job)
@@ -303,6 +332,10 @@ class Waiting:
         if array := self._table.arrays.get(job.array_id):
             array.unfinished += tasks
             array.failed -= 0 if job.state is COMPLETED else tasks
+
+
+def _lacks_a_queued_job(group: dict[int, Job]) -> bool:
+    return bool(group) and not any(job.queued for job in group.values())
 
 
 def _width(job: Job) -> int:

@@ -251,3 +251,25 @@ def test_backfill_shortens_a_job_with_a_least_time_to_fit_a_gap(nodes):
     assert (rigid.start, flexible.backfilled, flexible.limit) == (None, True, 58 * MINUTE)
     cluster.run_dry()
     assert wide.start // MINUTE == 60
+
+
+def test_a_crowd_behind_a_limit_starts_in_order_as_soon_as_it_may():
+    cluster = limited(Limits(max_tres_per_user={"cpu": 24}))
+    submit(cluster, 10, runs=5, tasks=24)
+    crowd = [submit(cluster, 10, runs=5) for _ in range(60)]
+    cluster.run_dry()
+    assert [job.start // MINUTE for job in crowd] == [5] * 24 + [10] * 24 + [15] * 12
+
+
+@pytest.mark.parametrize("order", ["cancel", "hold"])
+def test_a_crowd_behind_a_lifted_limit_outlasts_the_loss_of_its_first_jobs(order):
+    cluster = limited(Limits(max_jobs=1))
+    submit(cluster, 10, runs=5, partitions=("gpu",))
+    submit(cluster, 30, runs=20, tasks=32, user="alice")
+    *first, last = [submit(cluster, 10, runs=1) for _ in range(40)]
+    wait(cluster, 6)
+    assert 0 < len(cluster.queue) < 40
+    for job in first:
+        getattr(cluster, order)(job, "student")
+    wait(cluster, 20)
+    assert last.start // MINUTE == 20

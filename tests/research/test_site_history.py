@@ -122,6 +122,21 @@ def test_the_runs_of_a_requeued_job_are_one_job_where_the_cluster_preempts():
     assert (job.work.run_time, job.recorded_wait) == (60 * 60_000, 40 * 60_000)
 
 
+def test_an_owners_job_preempts_and_the_other_runs_again():
+    conf = """
+    PreemptType=preempt/partition_prio
+    PreemptMode=REQUEUE
+    NodeName=c1 CPUs=1 RealMemory=2000
+    PartitionName=work Nodes=c1 Default=YES
+    PartitionName=owner Nodes=c1 PriorityTier=2
+    """
+    owner = {"Partition": "owner", "Submit": 10, "Start": 60, "End": 90}
+    result = replay(dump({}, owner), conf)
+    assert waits(result) == [40, 0]
+    assert [job.end - job.start for job in result.jobs] == [3600, 1800]
+    assert "preempt" not in " ".join(result.caveats).lower()
+
+
 def test_what_was_not_used_is_named_before_any_figure():
     trace = dump({"Reservation": "class", "Constraints": "gone"})
     result = replay(trace, CONF + "PriorityFlags=SMALL_RELATIVE_TO_TIME")
