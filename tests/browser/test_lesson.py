@@ -132,7 +132,7 @@ def test_a_lesson_ticks_its_steps_and_ends_with_next(lab):
     expect(step.get_by_role("img")).to_have_accessible_name("Passed")
     expect(lesson).not_to_contain_text("What happened")
     lab.run("answer cores $(sinfo -h -o %c); answer memory $(($(sinfo -h -o %m) / 1024))")
-    lab.run("answer idle $(sinfo -h -N -t idle | wc -l)")
+    lab.run("answer idle $(sinfo -h -N | grep -c idle)")
     lab.button("See what happened").click()
     expect(lesson.get_by_role("heading", name="What happened")).to_be_in_viewport()
     lesson.get_by_role("link", name="Next: First batch job").click()
