@@ -59,10 +59,14 @@ class Search:
         self.usable: dict[Ending, Mask] = {}  # of the eligible nodes, after that ending
         self.any_share: Openings | None = None  # the shared nodes that may hold a part of it
         self.largest_share: Openings | None = None  # of which it needs one
+        self.takes_first = False  # any usable node will do, so later plans take the first
         if not (demand.whole or demand.interchangeable):
             tasks = max(1, -(-demand.tasks // demand.max_nodes))
             self.any_share = self.largest_share = pool.vacancies.openings(demand, tasks)
-            if tasks > 1 and (demand.max_nodes > 1 or pool.table.count <= NAMED_NODES):
+            if demand.max_nodes == 1 and pool.table.count > NAMED_NODES:
+                particular = demand.gpus or demand.required or demand.alternatives or demand.quotas
+                self.takes_first = not (particular or demand.least_loaded)
+            elif tasks > 1:
                 self.any_share = pool.vacancies.openings(demand, 1)
 
     def has_enough(self, nodes: Mask) -> bool:
@@ -234,6 +238,13 @@ class Endings:
         nodes = self._usable(search, last) & allowed
         if not self._suffice(search, nodes, last):
             return None
+        if search.takes_first and last is not NOW:
+            nodes = self._preferred(nodes)
+            nodes &= -nodes
+            if not sliced:
+                self.cost += 3
+                end: int = nodes.bit_length()
+                return (end - 1, end), ()
         idle, demand = self._idle_after(last) & nodes, search.demand
         shared = nodes ^ idle
         for tier in self._tiers:
@@ -244,6 +255,12 @@ class Endings:
             if found := place(demand, self._pool.table, nodes_of(idle & tier), rooms, sliced):
                 return found
         return None
+
+    def _preferred(self, nodes: Mask) -> Mask:
+        for tier in self._tiers:
+            if found := nodes & tier:
+                return found
+        return nodes
 
     def _rooms_at(self, nodes: Mask, last: Ending) -> Iterator[tuple[int, Room]]:
         vacancies, edges = self._pool.vacancies, nodes_of(nodes)

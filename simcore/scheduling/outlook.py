@@ -44,6 +44,9 @@ class Outlook:
         # From times[i] on, unpromised[i] are promised to nobody.
         self._times = [now, NEVER]
         self._unpromised: list[Mask] = [mask_of(nodesets.subtract(pool.table.all, pool.out)), 0]
+        # The promises that begin at begins[i] leave out spared[i]. Many begin together.
+        self._begins = [NEVER]
+        self._spared: list[Mask] = [0]
         self._retries = sorted({time for time in calendar.changes() if time > now} | {NEVER})
         self._no_room_before: dict[tuple[Demand, Millis], Millis] = {}
 
@@ -100,9 +103,14 @@ class Outlook:
                 self._endings.occupy(job, plan.end)
                 continue
             start, end = rounded(plan.start, plan.end - plan.start, self._resolution or 1)
-            others = ~mask_of(plan.nodes)
-            for index in range(self._split(max(start, self._now)), self._split(end)):
+            start, others = max(start, self._now), ~mask_of(plan.nodes)
+            for index in range(self._split(start), self._split(end)):
                 self._unpromised[index] &= others
+            if start < end:
+                if self._begins[index := bisect_left(self._begins, start)] != start:
+                    self._begins.insert(index, start)
+                    self._spared.insert(index, -1)
+                self._spared[index] &= others
             if self._retries[index := bisect_left(self._retries, end)] != end:
                 self._retries.insert(index, end)
 
@@ -115,10 +123,11 @@ class Outlook:
 
     def _throughout(self, nodes: Mask, start: Millis, length: Millis) -> Mask:
         """Those of `nodes` that are promised to nobody for all that time."""
-        times, unpromised = self._times, self._unpromised
-        index, end = bisect_right(times, start) - 1, start + length
-        while nodes and times[index] < end:
-            nodes &= unpromised[index]
+        nodes &= self._unpromised[bisect_right(self._times, start) - 1]
+        begins, spared = self._begins, self._spared
+        index, end = bisect_right(begins, start), start + length
+        while index < len(begins) and begins[index] < end and nodes:
+            nodes &= spared[index]
             index += 1
         return nodes
 
