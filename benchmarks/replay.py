@@ -4,6 +4,8 @@ It uses what it finds of these, and leaves out the rest:
   TRACES  a folder with the archive's traces and refsched.py (default: ../shared/traces)
   OCS     the ocs executable
   PYSS    pyss's run_simulator.py, and PYPY the PyPy 2 that runs it
+  WEEK    a site's folder, with a sacct dump of its week as jobs.txt. The goal is for the 217 nodes
+          and 19,579 jobs of ubccr-slurm-simulator/slurm_sim_tools, tutorials/medium_cluster
 """
 
 import argparse
@@ -14,10 +16,17 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks import shared_nodes
 from benchmarks.processes import BATCHLAB, Cost, best_of, measure
 
 TRACES = Path(os.environ.get("TRACES") or Path(__file__).resolve().parents[2] / "shared/traces")
 MACHINES = {"NASA": 128, "KTH": 100, "SDSC": 128, "CTC": 338, "Curie": 93_312}
+POLICIES = ("fcfs", "easy", "conservative", "slurm")
+STRAINS = {
+    "90% load": (0.9, None),
+    "failures": (0.7, "{kind: random_failures, mtbf: 365d, repair_minutes: 240}"),
+    "a cloud": (0.7, "{kind: cloud, add_nodes: 100, boot_time: 5min}"),
+}
 PYSS_SETTINGS = """scheduler = {"name": "easy_backfill_scheduler"}
 num_processors = None
 stats = False
@@ -99,8 +108,7 @@ class Bench:
 
     def intrepid(self) -> None:
         trace = self.generated("cirne", 68_936, 40_960, "--pattern", "anl", "--widest", 32_768)
-        policies = ("fcfs", "easy", "conservative", "slurm")
-        commands = {policy: self.ours(trace, 40_960, policy) for policy in policies}
+        commands = {policy: self.ours(trace, 40_960, policy) for policy in POLICIES}
         self.time("Cirne at Intrepid's size: 68,936 jobs, 40,960 nodes", commands)
 
     def growth(self) -> None:
@@ -114,6 +122,34 @@ class Bench:
             base, longer, wider = self.time(f"Cirne at 70% load, {policy}", commands).values()
             self.goal("ten times the jobs", longer.seconds / base.seconds, most=13)
             self.goal("ten times the nodes", wider.seconds / base.seconds, most=2)
+
+    def strain(self) -> None:
+        for title, (load, event) in STRAINS.items():
+            (scenario := self.folder / "scenario.yaml").write_text(f"events: [{{do: {event}}}]")
+            more = ("--scenario", scenario) if event else ()
+            sizes = (10_000, 100_000)
+            traces = {n: self.generated("cirne", n, 1000, "--load", load) for n in sizes}
+            for policy in POLICIES:
+                commands = {f"{n:,} jobs": self.ours(traces[n], 1000, policy, *more) for n in sizes}
+                small, large = self.time(f"1,000 nodes with {title}, {policy}", commands).values()
+                self.goal("ten times the jobs", large.seconds / small.seconds, most=13)
+
+    def on_site(self, title: str, trace: Path, site: Path, most: float) -> None:
+        options = ("--site", site, "--out", self.folder / "slurm.csv")
+        costs = self.time(title, {"slurm": (*BATCHLAB, "replay", trace, *options)})
+        self.goal("seconds", costs["slurm"].seconds, most=most)
+
+    def shared(self) -> None:
+        (site := self.folder / "shared").mkdir()
+        (site / "slurm.conf").write_text(shared_nodes.CONF)
+        (trace := self.folder / "shared.txt").write_text(shared_nodes.dump(20_000, 0.8))
+        self.on_site("20,000 mixed jobs on 200 shared nodes at 80% load", trace, site, 15)
+
+    def week(self) -> None:
+        if site := os.environ.get("WEEK"):
+            self.on_site("A real site's week", Path(site, "jobs.txt"), Path(site), 10)
+        else:
+            print("\nA real site's week: WEEK is not set")
 
     def dag(self) -> None:
         commands = {
@@ -151,7 +187,7 @@ def starts(table: Path) -> bytes:
 
 
 def main() -> None:
-    parts = [*MACHINES, "intrepid", "growth", "dag"]
+    parts = [*MACHINES, "intrepid", "growth", "strain", "shared", "week", "dag"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
