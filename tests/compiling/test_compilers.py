@@ -112,3 +112,35 @@ def test_an_archive_keeps_long_names_and_odd_sizes():
 def test_a_damaged_line_table_names_no_line(table):
     section = b"\x0b.debug_line" + table
     assert SourceLines(b"\0asm\1\0\0\0\0" + bytes([len(section)]) + section).first([9]) is None
+
+
+PROTECTED = rb"""#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+int main(int argc, char **argv) {
+    char *literal = "constant", *null = argv[argc], word[9] = "variable";
+    MPI_Status status; MPI_Comm all = MPI_COMM_WORLD; MPI_Init(&argc, &argv);
+    switch (atoi(argv[1])) {
+    case 1: strcpy(literal, argv[1]); break;
+    case 2: memset(null + 8, 0, argc); break;
+    case 3: write(1, null + 8, 8); break;
+    case 4: read(0, literal, 4); break;
+    case 5: MPI_Send(null + 8, 8, MPI_CHAR, 0, 0, all); break;
+    case 6: MPI_Sendrecv(word, 8, MPI_CHAR, 0, 0, literal, 8, MPI_CHAR, 0, 0, all, &status); break;
+    case 7: MPI_Allgather(word, 8, MPI_CHAR, literal, 8, MPI_CHAR, all); break;
+    case 8: MPI_Sendrecv(literal, 8, MPI_CHAR, 0, 0, word, 8, MPI_CHAR, 0, 0, all, &status);
+    }
+    return MPI_Finalize();
+}
+"""
+
+
+def test_protected_memory_crashes_the_program_and_never_the_sandbox():
+    seat = Seat()
+    seat.run(SaveFile("a.c", PROTECTED))
+    seat.run("module load gcc openmpi; mpicc -w a.c -o a")
+    assert "a.c:9: it wrote to a string literal" in " ".join(seat.run("./a 1; why").split())
+    assert "a.c:10: it followed a null pointer" in " ".join(seat.run("./a 2; why").split())
+    each = "for n in 3 4 5 6 7 8; do ./a $n < a.c; echo $? >> statuses; done &> /dev/null"
+    assert seat.run(f"{each}; cat statuses").split() == ["139"] * 5 + ["0"]

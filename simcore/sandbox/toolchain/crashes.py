@@ -9,8 +9,8 @@ from simcore.sandbox.toolchain.lines import SourceLines
 _LONGEST_FILE_NAME: Final = 80
 # By a function of the C library that is on the stack, or else by WebAssembly's name for the trap.
 _CAUSES: Final = {
-    "__ubsan_handle_type_mismatch_minimal_abort": "it followed a null pointer",
-    "__check_null_page": "it had written to an element of a null array",
+    "NULL_POINTER": "it followed a null pointer",
+    "READ_ONLY": "it wrote to a string literal or another constant",
     "__assert_fail": "an assertion failed",
     "__report_termination": "nothing caught an exception, or std::terminate was called",
     "report_heap_damage": "it freed memory twice, or had written outside what it had allocated",
@@ -31,7 +31,7 @@ def describe_crash(binary: bytes, signal: int, trap: str, frames: Sequence[tuple
     otherwise = "it used a bad pointer" if signal == SIGSEGV else f"it raised signal {signal}"
     cause = next((words for clue, words in _CAUSES.items() if clue in clues), otherwise)
     line = SourceLines(binary).first(offset for _function, offset in frames)
-    if line is None or "__check_null_page" in clues:
+    if line is None:
         return f"because {cause}"
     name = "".join(filter(str.isprintable, line.file[-_LONGEST_FILE_NAME:]))
     return f"at {name}:{line.number}: {cause}"

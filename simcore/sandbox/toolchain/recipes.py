@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 
-from simcore.sandbox.toolchain.target import CXX, NULL_CHECKS
+from simcore.sandbox.toolchain.target import CXX
 
 SOURCE: Final = "/usr/src"
 """The library sources and our own folders are unpacked here for a build."""
@@ -27,16 +27,12 @@ _IN_MUSL: Final = (
     f"-I{SOURCE}/own/libc/port", f"-I{MUSL}/arch/generic", f"-I{MUSL}/arch/riscv64",
     f"-I{MUSL}/src/include", f"-I{MUSL}/src/internal",
 )  # fmt: skip
-# Those that students pass null pointers to.
-_CHECKED: Final = _any(
-    "string/.* stdio/.* stdlib/.* internal/(shgetc|intscan) time/(strftime|mktime|.*time_r)"
-    " dirent/.*"
-)
 # As with glibc, the rest of mathematics needs -lm.
 _MATH_IN_LIBC: Final = (
     "math/(frexp.?|ldexp.?|modf.?|scalbn.?|copysign.?|__(fpcl|signb).*|fmodl|fabsl)"
 )
-_UNCHECKED: Final = _any(
+_IN_LIBC: Final = _any(
+    "string/.* stdio/.* stdlib/.* dirent/.* internal/(shgetc|intscan) "
     f"{_MATH_IN_LIBC} ctype/.* multibyte/.* search/.* regex/.* temp/.* stat/.*"
     " prng/.*48.* env/(__environ|.*env) exit/(_Exit|.*quick_exit|atexit) fcntl/(open.*|creat|fcntl)"
     " internal/(floatscan|libc|syscall_ret|procfdname) errno/__errno_location"
@@ -89,10 +85,7 @@ GENERATED: Final = {
 }
 
 RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
-    "musl": (
-        Part(rf"libc/musl/src/{_CHECKED}\.c", (*_IN_MUSL, *NULL_CHECKS), rf".*/{_REPLACED}\.c"),
-        Part(rf"libc/musl/src/{_UNCHECKED}\.c", _IN_MUSL, rf".*/{_REPLACED}\.c"),
-    ),
+    "musl": (Part(rf"libc/musl/src/{_IN_LIBC}\.c", _IN_MUSL, rf".*/{_REPLACED}\.c"),),
     "musl-math": (
         Part(
             r"libc/musl/src/(math|complex|fenv)/.*\.c",

@@ -32,19 +32,20 @@ CXX: Final = (
     "-internal-isystem", f"{LIB}/cxx/include", "-internal-isystem", f"{INCLUDE}/c++",
 )  # fmt: skip
 
-# Address 0 is ordinary memory in WebAssembly, so the code itself checks for it.
-NULL_CHECKS: Final = ("-fsanitize=null", "-fsanitize-minimal-runtime")
+GUARD_BYTES: Final = 8 << 20
+"""Memory starts with these, which a program may not use, and then comes its stack."""
+STACK_BYTES: Final = 8 << 20
 
 ALWAYS_LINKED: Final = ("openmp", "threads", "libc")
 """Folders of `simcore/sandbox/c`. Their headers are found without being asked for."""
 
-# The stack comes first, so that overflowing it leaves the memory. Function pointers start at 8,
-# as 1 is SIG_IGN.
+# Function pointers start at 8, as 1 is SIG_IGN.
 LINK: Final = (
-    "wasm-ld", "-mwasm64", "--stack-first", "-z", f"stack-size={8 << 20}", "--error-limit=0",
+    "wasm-ld", "-mwasm64", "--stack-first", "-z", f"stack-size={GUARD_BYTES + STACK_BYTES}",
     "--shared-memory", "--import-memory", f"--max-memory={1 << 34}", "--export-table",
     "--export=__stack_pointer", "--export=__wasm_init_tls", "--export=__tls_size",
-    "--export=__tls_align", "--undefined=_start", "--table-base=8",
+    "--export=__tls_align", "--undefined=_start", "--table-base=8", "--error-limit=0",
+    "--whole-archive", f"{LIB}/layout.a", "--no-whole-archive",
 )  # fmt: skip
 
 

@@ -44,7 +44,7 @@ _ONLY_LOOKS: Final = frozenset(
     " unreachable".split()
 )
 _POLLS: Final = re.compile(
-    r"__tsan_(read\d|atomic\d+_(load|exchange|compare)|atomic_thread)|__ubsan_|llvm\.lifetime"
+    r"__tsan_(read\d|atomic\d+_(load|exchange|compare)|atomic_thread)|llvm\.lifetime"
     r"|__kmpc_(flush|(end_)?critical)|sched_yield|thrd_yield|pthread_(mutex|spin)_(try|un)?lock"
     r"|pthread_testcancel|sem_trywait|omp_(test|set|unset)_lock"
     r"|_ZNKSt3__1\d+_*atomic|_ZNSt3__1\d+\w*(atomic\w*(test_and_set|8exchange)|this_thread5yield)"

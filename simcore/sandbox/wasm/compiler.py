@@ -11,7 +11,7 @@ from msgspec import json
 
 from simcore.sandbox.guests import translation
 from simcore.sandbox.launches import MILLISECOND, Answer, Progress, Question, Turn, Usage
-from simcore.sandbox.toolchain import messages, objects
+from simcore.sandbox.toolchain import bulk, messages, objects
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
 from simcore.sandbox.toolchain.target import LINK, SCRATCH, library_path
 from simcore.sandbox.wasm import llvm, sysroot
@@ -74,7 +74,10 @@ class _Build:
         if path in ("", "-") or path.startswith(f"{SCRATCH}/"):
             return True
         data, name = bytes(self._workspace.files[path]), path.removeprefix(f"{self._plan.folder}/")
-        data = data if is_program else objects.shrunk(data)
+        try:
+            data = bulk.redirected(data) if is_program else objects.shrunk(data)
+        except (ValueError, LookupError):
+            return self.fail(f"{complaint.format(name)}: it has assembly that is not supported")
         if len(data) > _MOST_OUTPUT:
             return self.fail(f"{complaint.format(name)}: the simulator's limit is 16 MB")
         error = self._ask(_DURATION, "save", path, data, is_program)
@@ -107,7 +110,7 @@ class _Build:
     def _run_linker(self, step: Link, *first: str) -> llvm.Outcome:
         libraries = map(library_path, step.libraries)
         argv = [*LINK, "--fatal-warnings", *first, *step.inputs, *libraries, "-o", step.output]
-        return llvm.run(argv, self._workspace, sysroot.libraries(step.libraries))
+        return llvm.run(argv, self._workspace, sysroot.libraries(["layout", *step.libraries]))
 
     def _entry(self, symbol: str, parameters: str, result: str) -> str:
         """An object that calls a main such as `void main()`: WebAssembly checks a call's types."""

@@ -5,6 +5,8 @@ module that uses `wasmtime._ffi`, and the version is pinned.
 """
 
 import ctypes
+import mmap
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -28,6 +30,9 @@ _NO_FINALIZER: Final = ctypes.CFUNCTYPE(None, ctypes.c_void_p)()
 _IS_ANSWERED: Final = ctypes.cast(
     ctypes.CDLL(None).strlen, ffi.wasmtime_func_async_continuation_callback_t
 )
+_protect: Final = ctypes.CDLL(None).mprotect
+_protect.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
+_FAULT: Final = re.compile(r"memory fault at wasm address (0x[0-9a-f]+)")
 # A wasmtime_val_t is a kind and then a union. An i32 is read unsigned, since most are addresses.
 _VALUE_FORMATS: Final = {
     kind: f"8x{code}{ctypes.sizeof(ffi.wasmtime_val_t) - 8 - calcsize(code)}x"
@@ -43,7 +48,7 @@ class InvalidModuleError(Exception):
 
 
 class Crash(NamedTuple):
-    """`code` is wasmtime's name for the trap, such as MEMORY_OUT_OF_BOUNDS, if it has one."""
+    """`code` is NULL_POINTER, READ_ONLY, or wasmtime's name for the trap, if it has one."""
 
     code: str
     message: str
@@ -156,9 +161,28 @@ class Memory:
         self.most_bytes, self.shared = most_bytes, shared
         self.address = 0
         self.view = memoryview(b"")
+        self.lowest, self.constants = 0, range(0)
+        """Touching `view` below the one, or writing to the other, would end this process."""
+
+    def protect(self, lowest: int, constants: range) -> None:
+        """The guest then traps there."""
+        if self.lowest or not lowest <= constants.start <= constants.stop <= len(self.view):
+            raise ValueError(constants)
+        if constants.start % _PAGE_BYTES or constants.stop % _PAGE_BYTES:
+            raise ValueError(constants)
+        self.lowest, self.constants = lowest, constants
+        _protect(self.address, lowest, 0)
+        _protect(self.address + constants.start, len(constants), mmap.PROT_READ)
+
+    def is_writable(self, address: int, size: int) -> bool:
+        end, constants = address + size, self.constants
+        is_constant = address < constants.stop and end > constants.start
+        return self.lowest <= address <= end <= len(self.view) and not is_constant
 
     def text_at(self, address: int) -> str:
         """The start of a C string, made safe to show."""
+        if address < self.lowest:
+            return ""
         data = bytes(self.view[address : address + 200]).partition(b"\0")[0]
         return "".join(filter(str.isprintable, data.decode(errors="replace")))
 
@@ -299,10 +323,18 @@ class Fiber:
         if self._trap:
             trap = wasmtime.Trap._from_ptr(self._trap)
             frames = [(frame.func_name or "", frame.module_offset) for frame in trap.frames[:30]]
-            self.crash = Crash(trap.trap_code.name if trap.trap_code else "", trap.message, frames)
+            self.crash = Crash(self._trap_name(trap), trap.message, frames)
         elif self._error:
             self.crash = Crash("", str(wasmtime.WasmtimeError._from_ptr(self._error)), [])
         return True
+
+    def _trap_name(self, trap: wasmtime.Trap) -> str:
+        if self.memory.lowest and (fault := _FAULT.search(trap.message)):
+            if (address := int(fault[1], 16)) < _PAGE_BYTES:
+                return "NULL_POINTER"
+            if address in self.memory.constants:
+                return "READ_ONLY"
+        return trap.trap_code.name if trap.trap_code else ""
 
     def _look(self, context: Any) -> None:
         if self._metered:

@@ -6,8 +6,8 @@ from functools import partial
 from heapq import heappop, heappush
 from itertools import count
 from random import Random
+from struct import calcsize, pack, unpack_from
 from struct import error as struct_error
-from struct import pack_into, unpack_from
 from time import process_time
 from typing import Any, Final, TypeAlias, TypeVar
 
@@ -23,6 +23,7 @@ from simcore.sandbox.launches import (
     Usage,
 )
 from simcore.sandbox.toolchain.crashes import describe_crash
+from simcore.sandbox.toolchain.target import GUARD_BYTES, STACK_BYTES
 from simcore.sandbox.wasm.deadlocks import Stuck, describe_deadlock
 from simcore.sandbox.wasm.engine import Crash, Fiber, Import, Module
 from simcore.sandbox.wasm.lanes import Lanes
@@ -35,7 +36,6 @@ Part = TypeVar("Part")
 SLICE_FUEL: Final = 20_000_000
 MOST_MEMORY: Final = 1 << 30
 """The bytes that all of a launch's processes may hold together."""
-STACK_BYTES: Final = 8 << 20
 # A launch runs in laps, and hears from the lab between them. A lap ends by its *cost*, an estimate
 # of the host's nanoseconds, and so at the same point on any server. A turn is one lap or, if the
 # estimate is far too low, part of one.
@@ -120,7 +120,7 @@ class Process:
         self.has_ended = False
         self.crash_signal = 0
         """What its next trap stands for, if it has said."""
-        self.uncounted_memory = STACK_BYTES if launch.module.is_64_bit else 0
+        self.uncounted_memory = GUARD_BYTES + STACK_BYTES if launch.module.is_64_bit else 0
         """Bytes of its memory that a real process would not have, or would share."""
         self.resume: Callable[[Thread], bool] = lambda thread: thread.fiber.resume(thread.result)
         """Runs one of its threads for a while. The threads library has a way of its own."""
@@ -131,6 +131,8 @@ class Process:
         self.catches: dict[int, bool] = {}
         """The signals that it catches (True) or ignores."""
         self.signals: list[int] = []
+        self.after_handler: Callable[[], None] | None = None
+        """How it ends, if it has crashed and its handler returns."""
         self.signal_handler: Thread | None = None
         """While there is one, the first thread does not go on: it `is_interrupted`."""
         self.is_interrupted = False
@@ -160,20 +162,28 @@ class Process:
 
     def span(self, address: int, size: int) -> memoryview:
         """Raises IndexError outside the memory, which crashes the process."""
-        if address < 0 or size < 0 or address + size > len(self.memory.view):
+        memory = self.memory
+        if memory.is_writable(address, size):
+            return memory.view[address : address + size]
+        if size < 0 or address + size > len(memory.view) or address < memory.lowest * bool(size):
             raise IndexError(address)
-        return self.memory.view[address : address + size]
+        return memory.view[address : address + size].toreadonly()
+
+    def room(self, address: int, size: int) -> memoryview:
+        """The same for bytes that will be written later."""
+        if size and not self.memory.is_writable(address, size):
+            raise IndexError(address)
+        return self.span(address, size)
 
     def store(self, address: int, data: bytes | memoryview) -> None:
-        self.span(address, len(data))[:] = data
+        if len(data):
+            self.room(address, len(data))[:] = data
 
     def pack(self, layout: str, address: int, *values: int | float) -> None:
-        self.span(address, 0)  # a negative address would count from the end
-        pack_into(f"<{layout}", self.memory.view, address, *values)
+        self.store(address, pack(f"<{layout}", *values))
 
     def unpack(self, layout: str, address: int) -> tuple[Any, ...]:
-        self.span(address, 0)
-        return unpack_from(f"<{layout}", self.memory.view, address)
+        return unpack_from(f"<{layout}", self.span(address, calcsize(f"<{layout}")))
 
 
 class Launch:
@@ -430,7 +440,9 @@ class Launch:
         return fiber.request is None
 
     def _end_interruption(self, process: Process, time: int) -> None:
-        if process.is_interrupted:
+        if process.after_handler:
+            self.call_at(time, process.after_handler)
+        elif process.is_interrupted:
             self.wake(process.threads[0], process.threads[0].result, time)
         process.signal_handler, process.is_interrupted = None, False
 
@@ -495,7 +507,14 @@ class Launch:
         if crash and self.module.is_64_bit:
             cause = describe_crash(self._binary(), signal, crash.code, crash.frames)
             crash = Crash("", cause, crash.frames)
-        self.exit(thread, 0 if crash else thread.fiber.returned or 0, signal, crash)
+        end = partial(self.exit, thread, 0 if crash else thread.fiber.returned or 0, signal, crash)
+        process = thread.process
+        is_fault = signal in (SIGSEGV, SIGFPE) and self.module.is_64_bit
+        if is_fault and process.catches.get(signal) and not process.signal_handler:
+            process.runnable, process.after_handler = process.runnable - 1, end
+            self.signal(process, signal)
+        else:
+            end()
 
     def _binary(self) -> bytes:
         binary: bytes = self._ask_lab(Question(0, 0, ".binary", [])).value

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
+from simcore.sandbox.toolchain.target import GUARD_BYTES
 from simcore.sandbox.wasm.engine import Fiber, InvalidModuleError
 from simcore.sandbox.wasm.launch import MOST_MEMORY, SLICE_FUEL, LabError, Process, Thread
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
@@ -18,6 +19,11 @@ def _identify(thread: Thread, out: int) -> int:
     process.pack("4q", out, spec.pid, spec.cpus, spec.node_cpus or spec.cpus, spec.node_memory)
     process.store(out + 32, spec.host.encode()[:63].ljust(64, b"\0"))
     process.store(out + 96, ((1 << min(spec.cpus, 1024)) - 1).to_bytes(128, "little"))
+    return 0
+
+
+def _protect_memory(thread: Thread, constants: int, end: int) -> int:
+    thread.process.memory.protect(GUARD_BYTES, range(constants, end))
     return 0
 
 
@@ -78,5 +84,6 @@ HANDLERS["batchlab", "count_parameters"] = _count_parameters
 HANDLERS["batchlab", "handle_signals_on"] = _handle_signals_on
 HANDLERS["batchlab", "out_of_memory"] = _out_of_memory
 HANDLERS["batchlab", "identify"] = _identify
+HANDLERS["batchlab", "protect_memory"] = _protect_memory
 HANDLERS["batchlab", "crash_with"] = _crash_with
 HANDLERS["batchlab", "duplicate"] = _duplicate

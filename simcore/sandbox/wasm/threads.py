@@ -148,7 +148,7 @@ def _spend(thread: Thread, time: int) -> None:
 def thread_share(thread: Thread, state: int, is_watched: int) -> int:
     process = thread.process
     threads = process.part(Threads)
-    process.span(state, 32)
+    process.room(state, 32)
     threads.state, process.resume = state, threads.resume
     if is_watched:
         thread.launch.part(races.Findings).watch(thread)

@@ -121,7 +121,6 @@ weak int __hold_output(int fd, const struct iovec *pieces, int count) { return 0
 
 static long write_pieces(int fd, const struct iovec *pieces, int count) {
     size_t done = 0;
-    __check_null_page();
     if (__hold_output(fd, pieces, count)) {
         while (count--) done += pieces[count].iov_len;
         return done;

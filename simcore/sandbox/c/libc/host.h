@@ -70,6 +70,5 @@ HOST(set_alarm)(long delay, long interval);
 long __file_call(long number, long, long, long, long, long);
 long __linux_result(int wasi_error, long result);
 _Noreturn void __die_by(int signal);
-void __check_null_page(void);
 void __lock(volatile int *);
 void __unlock(volatile int *);

@@ -163,7 +163,7 @@ long __linux_call(long number, long a, long b, long c, long d, long e, long f) {
     case SYS_mmap: return map(b, c, d, e, f);
     case SYS_munmap: free((void *)a); return 0;
     case SYS_exit:
-    case SYS_exit_group: __check_null_page(); __review_log(); return wasi_proc_exit(a);
+    case SYS_exit_group: __review_log(); return wasi_proc_exit(a);
     }
     return __file_call(number, a, b, c, d, e);
 }

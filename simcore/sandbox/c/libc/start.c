@@ -9,6 +9,7 @@
 #include "libc.h"
 #include "stdio_impl.h"
 
+void __protect_memory(void);
 void __wasm_call_ctors(void);
 int __run_main(int argc, char **argv, char **envp);
 
@@ -30,6 +31,7 @@ static void run(int argc, char **argv) {
 weak void __run_guarded(void (*run)(int, char **), int argc, char **argv) { run(argc, argv); }
 
 __attribute__((export_name("_start"))) void _start(void) {
+    __protect_memory();
     size_t argc, variables;
     char **argv = fetch_strings(wasi_args_sizes_get, wasi_args_get, &argc);
     environ = fetch_strings(wasi_environ_sizes_get, wasi_environ_get, &variables);
@@ -57,20 +59,4 @@ void exit(int status) {
 void __die_by(int signal) {
     host_crash_with(signal);
     __builtin_trap();
-}
-
-/* The compiler calls this where a null pointer is followed. */
-void __ubsan_handle_type_mismatch_minimal_abort(void) {
-    raise(SIGSEGV);
-    __die_by(SIGSEGV);
-}
-
-/* The compiler's check misses an element of a null array other than the first. So a program that
-   has written to the first page is stopped before it can show any more output. */
-__attribute__((noinline)) void __check_null_page(void) {
-    unsigned long written = 0;
-    volatile uintptr_t start = 0;
-    for (const unsigned long *word = (void *)start; word < (unsigned long *)1024; word++)
-        written |= *word;
-    if (written) __die_by(SIGSEGV);
 }

@@ -69,7 +69,7 @@ class Messages:
     def receive(self, receiver: Operation, now: int) -> None:
         record = receiver.record
         if record.receive != ANY:
-            receiver.process.span(record.receive, record.receive_size)
+            receiver.process.room(record.receive, record.receive_size)
         unexpected = self._unexpected[box := (record.comm, receiver.process.rank)]
         for index, message in enumerate(unexpected):
             if _wants(record, message.source, message.tag):

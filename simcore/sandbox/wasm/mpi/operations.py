@@ -89,7 +89,7 @@ class Operation:
     def deliver(self, data: bytes | memoryview, address: int, room: int) -> None:
         if len(data) > room:
             self.state, data = TRUNCATED, data[:room]
-        if not 0 <= address <= len(self.process.memory.view) - len(data):
+        if not self.process.memory.is_writable(address, len(data)):
             self.state = BAD_ADDRESS if data else self.state
         elif not self.process.has_ended:
             self.process.memory.view[address : address + len(data)] = data

@@ -69,7 +69,7 @@ class Windows:
 
     def share(self, process: Process, comm: Comm | None, address: int, size: int) -> None:
         """The pages are mapped once the last member has asked, so a barrier must follow."""
-        if address % _PAGE or size % _PAGE or not process.span(address, size):
+        if address % _PAGE or size % _PAGE or not process.room(address, size):
             raise MpiError("shared memory must be whole pages")
         if comm is None:
             _remap(process, address, size, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1)

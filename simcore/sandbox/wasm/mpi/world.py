@@ -149,7 +149,7 @@ class World:
         rank, view = self.ranks[process.rank], process.memory.view
         self._launch.cost += _START_COST * len(addresses)
         for address in addresses:
-            record = Record._make(_RECORD.unpack_from(view, address))
+            record = Record._make(_RECORD.unpack(process.room(address, _RECORD.size)))
             kind, comm = record.kind, self.comm(record.comm, process.rank)
             tally.kinds[kind] += 1
             tally.bytes += min(max(record.send_size, 0), len(view))
@@ -210,7 +210,7 @@ class World:
 
 
 def _describe(process: Process, name: int, operations: dict[int, Operation]) -> str:
-    call = bytes(process.memory.view[name : name + 60]).partition(b"\0")[0].decode(errors="replace")
+    call = process.memory.text_at(name)[:60]
     waits = [each.record for each in operations.values() if each.end is None]
     return ", ".join([call, *filter(None, map(_describe_record, waits[:3]))])
 

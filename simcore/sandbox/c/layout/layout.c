@@ -1,0 +1,33 @@
+/* This file is linked first, so its two variables mark where the constants and the other data start.
+   Each starts a page, and the host makes the pages between them read-only. */
+#include <stddef.h>
+
+__attribute__((import_module("batchlab"), import_name("protect_memory")))
+long host_protect_memory(const void *constants, const void *end);
+
+enum { LARGEST_PAGE = 65536 };
+static const _Alignas(LARGEST_PAGE) char first_constant = 1;
+static _Alignas(LARGEST_PAGE) char first_variable = 1;
+
+void __protect_memory(void) { host_protect_memory(&first_constant, &first_variable); }
+
+/* The host carries out copies and fills, and must not be the one to meet a protected page. So
+   toolchain/bulk.py turns each of them into a call of a function below, which meets it first. */
+static inline void try_writing(volatile char *to, size_t size) {
+    volatile char *constants = (volatile char *)&first_constant;
+    if ((size_t)constants - (size_t)to < size) to = constants;
+    *to = *to;
+}
+
+__attribute__((export_name("__copy"))) void __copy(void *to, const void *from, size_t size) {
+    if (!size) return;
+    (void)*(const volatile char *)from;
+    try_writing(to, size);
+    __builtin_memmove(to, from, size);
+}
+
+__attribute__((export_name("__fill"))) void __fill(void *to, int byte, size_t size) {
+    if (!size) return;
+    try_writing(to, size);
+    __builtin_memset(to, byte, size);
+}

@@ -1,0 +1,46 @@
+"""Reads the bytes of a WebAssembly module."""
+
+from collections.abc import Iterator
+from typing import Final
+
+CUSTOM, IMPORTS, EXPORTS, CODE = 0, 2, 7, 10
+_HEADER_BYTES: Final = 8
+
+
+class Reader:
+    """Raises IndexError or ValueError where the bytes are not what they should be."""
+
+    def __init__(self, data: bytes, at: int = 0, size: int = 0) -> None:
+        self.data, self.at, self.end = data, at, at + size if size else len(data)
+
+    def take(self, size: int) -> bytes:
+        self.at += size
+        return self.data[self.at - size : self.at]
+
+    def byte(self) -> int:
+        self.at += 1
+        return self.data[self.at - 1]
+
+    def fixed(self, size: int, *, signed: bool = False) -> int:
+        return int.from_bytes(self.take(size), "little", signed=signed)
+
+    def number(self, *, signed: bool = False) -> int:
+        """LEB128."""
+        value = 0
+        for shift in range(0, 70, 7):
+            value |= ((byte := self.byte()) & 127) << shift
+            if byte < 128:
+                return value - (128 << shift if signed and byte & 64 else 0)
+        raise ValueError("a number without end")
+
+    def text(self) -> str:
+        return self.take(self.data.index(0, self.at) + 1 - self.at)[:-1].decode(errors="replace")
+
+
+def sections(module: bytes) -> Iterator[tuple[int, Reader]]:
+    """The kind of each, and a reader of the module that stands at its content."""
+    reader = Reader(module, _HEADER_BYTES)
+    while reader.at < len(module):
+        kind, size = reader.byte(), reader.number()
+        yield kind, Reader(module, reader.at, size)
+        reader.at += size
