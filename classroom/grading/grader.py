@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 import msgspec
 from django import db
 from django.utils import timezone
+from msgspec.structs import replace
 
 from classroom.background.models import Task
 from classroom.background.tasks import in_background, task
@@ -66,8 +67,19 @@ def feedback(attempt: Attempt) -> Feedback | None:
     with _logging_faults(attempt):
         if latest := attempt.results.defer("evidence").last():
             latest.standing = standings_of(attempt).get()
-            return _feedback(latest)
+            shown = _feedback(latest)
+            return replace(shown, trying=not shown.hidden and _is_trying(attempt, latest))
     return None
+
+
+def _is_trying(attempt: Attempt, latest: Result) -> bool:
+    """A task is still listed when it has saved its result, so the dates decide."""
+    if not attempt.version.load().rules.trials:
+        return False
+    tasks = Task.objects.filter(name="grading.try_step", args__0=attempt.pk)
+    numbers = [number for _attempt, number in tasks.values_list("args", flat=True)]
+    steps = Step.objects.filter(lab=attempt.lab_id, number__in=numbers)
+    return steps.filter(received_at__gt=latest.done_at).exists()
 
 
 def _feedback(result: Result) -> Feedback:

@@ -37,6 +37,7 @@ class Feedback(Struct, frozen=True):
     closed: bool
     penalty: int  # the percentage taken from work that is done now
     help_wanted: bool
+    trying: bool = False  # newer source is being built and run, so the checks may change
 
 
 class Grader(Protocol):

@@ -3,7 +3,9 @@ import pytest
 from classroom.background.models import Task
 from classroom.background.tasks import run_next_task
 from classroom.courses.models import ExerciseVersion
+from classroom.grading import grader
 from classroom.grading.models import Regrade
+from classroom.labs.models import Attempt
 from classroom.labs.protocol import Reset
 from simcore.errors import InputError
 from simcore.lab.inputs import SaveFile
@@ -36,6 +38,18 @@ def test_a_trial_runs_in_its_own_lane_and_again_only_when_the_source_changes(
     forbid_trials(monkeypatch)
     school.type(student, "touch sum.c notes", "sbatch --wrap hostname")
     assert not Task.objects.filter(name="grading.try_step")
+
+
+def test_the_student_is_told_while_a_trial_is_under_way(school, student, settings, monkeypatch):
+    settings.BACKGROUND_INLINE, attempt = False, Attempt.objects.get()
+    seen = [grader.feedback(attempt).trying]
+    monkeypatch.setattr(
+        grader, "refresh_labs", lambda _: seen.append(grader.feedback(attempt).trying)
+    )
+    school.type(student, SaveFile("sum.c", program(ADDS)))
+    seen.append(grader.feedback(attempt).trying)
+    run_next_task("trials")
+    assert seen == [False, True, False]
 
 
 def test_students_take_turns(school, student, settings):

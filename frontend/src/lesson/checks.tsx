@@ -97,6 +97,9 @@ export function CheckItem(props: { session: Session; check: CheckFeedback; headi
             <Marked text={check.message} />
           </p>
         )}
+        {session.grade.value?.trying && (
+          <p class="small">{gettext("Your latest code is being built and run…")}</p>
+        )}
         <div aria-live="polite">
           {!check.passed &&
             check.hints.map((hint) => (

@@ -1,13 +1,12 @@
 """The process behind a guest. It shows the guest's timeline as the lab's clock passes."""
 
 import posixpath
-from collections import Counter
 from collections.abc import Sequence
 from hashlib import blake2b
 from itertools import takewhile
 from typing import Final
 
-from msgspec import convert, field, msgpack
+from msgspec import convert, msgpack
 from msgspec.structs import replace
 
 from simcore.programs.guests.ahead import (
@@ -19,7 +18,8 @@ from simcore.programs.guests.ahead import (
     attempt,
     run_ahead,
 )
-from simcore.programs.guests.calls import kind_of
+from simcore.programs.guests.describing import describe_launch
+from simcore.programs.guests.following import Follower
 from simcore.programs.guests.joining import (
     MPI_IMPORT,
     Gatherer,
@@ -27,12 +27,11 @@ from simcore.programs.guests.joining import (
     is_task_of_launcher,
     report_lost_rank,
 )
-from simcore.programs.guests.metering import Metered, check_memory, cpu_pools
+from simcore.programs.guests.metering import cpu_pools
 from simcore.programs.guests.processes import ProcessCalls, news_of
-from simcore.programs.guests.record import MOST_BYTES, Record
-from simcore.programs.mpirun import launch_of
-from simcore.programs.records import Result, Run
-from simcore.programs.service import HEAVY, Programs
+from simcore.programs.guests.record import MOST_BYTES
+from simcore.programs.records import Result
+from simcore.programs.service import Programs
 from simcore.races import Race
 from simcore.sandbox import Sandbox
 from simcore.sandbox.launches import (
@@ -40,23 +39,18 @@ from simcore.sandbox.launches import (
     SIGNAL,
     WAIT,
     Answer,
-    Description,
     PollKind,
     Question,
-    Rank,
     Turn,
     Usage,
 )
-from simcore.sandbox.toolchain.plans import PROGRAM as COMPILER
 from simcore.shell.command import AGAIN, COMPUTING, CommandError, Outcome, Progress, Wait, command
-from simcore.shell.commands.system.hardware import host_facts, usable_cpus
 from simcore.shell.kernel import Process
-from simcore.shell.kernel.events import LimitReached, MistakeMade
+from simcore.shell.kernel.events import LimitReached
 from simcore.shell.kernel.meters import ENDLESS, ENDLESS_LOOP, TURN
 from simcore.shell.kernel.process import Killed
 from simcore.shell.options import Args
 from simcore.shell.signals import SIGKILL, SIGXCPU
-from simcore.units import Millis
 
 CPU_SECONDS: Final = 60
 _REPLAY_SECONDS: Final = 3 * CPU_SECONDS
@@ -67,26 +61,9 @@ _LATE_SIGNAL: Final = 1000 * MILLISECOND
 _COSTLY_SECONDS: Final = 3
 
 
-class Leader(Metered, tag="guest"):
+class Leader(Follower, tag="guest"):
     """Rank 0 of a launch, which acts for all of its ranks and so is the last to end."""
 
-    state: str
-    run: Run | None = None
-    record: Record = field(default_factory=Record)
-    turn: SharedTimeline | None = None
-    turn_began: Millis = 0
-    reached: int = 0
-    """The time up to which the record goes."""
-    effects_shown: int = 0
-    usage_shown: int = 0
-    cpu_seconds: float = 0.0
-    replay_seconds: float = 0.0
-    idle_until: int = 0
-    """When its latest sleep ends."""
-    stopped_at: Millis | None = None
-    lag: Millis = 0
-    """How long it has been stopped in this turn, which delays the rest of the timeline."""
-    endless_since: Millis | None = None
     is_deadlocked: bool = False
     ending: tuple[int, int] | None = None
     """The exit code and the signal of rank 0."""
@@ -201,14 +178,6 @@ class Leader(Metered, tag="guest"):
 
         turn = Turn(self.description, self.state, self.reached, self.signals)
         return msgpack.encode(run_ahead(sandbox, turn, self.ranks(proc), fetch))
-
-    def _date(self, time: int) -> Millis:
-        return self.description.origin + self.lag + time // MILLISECOND
-
-    def _time(self, proc: Process) -> int:
-        """How far the timeline has got, to the end of the lab's millisecond."""
-        now = proc.now if self.stopped_at is None else self.stopped_at
-        return (now - self._date(0) + 1) * MILLISECOND - 1
 
     def _show(self, proc: Process, timeline: Timeline) -> Progress | None:
         """None once the lab has caught up with the timeline, and the launch can go on."""
@@ -365,56 +334,6 @@ class Leader(Metered, tag="guest"):
             run.note_error(run.error or error)
             proc.service(Programs).close_record(run, result, status)
 
-    def _follow_usage(self, proc: Process) -> Process | None:
-        """Take the usage that is due. Gives the process to kill, if memory has run out."""
-        progress = self.turn.timeline.progress if self.turn else None
-        usage, news, now = progress.usage if progress else [], dict[int, Usage](), self._time(proc)
-        while self.usage_shown < len(usage) and (each := usage[self.usage_shown]).time <= now:
-            news[each.rank] = each
-            self.usage_shown += 1
-        for number, each in news.items():
-            self.usage.setdefault(number, Usage(each.time, number, 0, 0, cpus=0))
-        has_grown = any(each.memory_bytes > self.usage[n].memory_bytes for n, each in news.items())
-        self._charge(proc, news)
-        if has_grown and self.run:
-            on_nodes: Counter[str] = Counter()
-            for rank, used in self.living(proc):
-                on_nodes[rank.host] += used.memory_bytes
-            self.run.peak_memory_mb = max(self.run.peak_memory_mb, -(-max(on_nodes.values()) >> 20))
-        return check_memory(proc) if has_grown else None
-
-    def _charge(self, proc: Process, news: dict[int, Usage]) -> None:
-        added, run = self.charge(proc, news), self.run
-        if run:
-            is_heavy = run.cpu_time <= HEAVY < run.cpu_time + added
-            if is_heavy and proc.service(Programs).is_on_login_node(run):
-                proc.post(MistakeMade("login_node", f"{run.program} ran on the login node"))
-            run.cpu_time += added
-            run.threads = max([run.threads, *(each.threads for each in news.values())])
-
-    def measure(self, proc: Process) -> None:
-        """Between two points of the timeline, a rank is taken to work at an even pace."""
-        progress = self.turn.timeline.progress if self.turn else None
-        now, news = self._time(proc) + 1 - MILLISECOND, dict[int, Usage]()
-        for later in progress.usage[self.usage_shown :] if progress else ():
-            last = self.usage.get(later.rank)
-            if last and later.rank not in news:
-                share = min(max(now - last.time, 0) / max(later.time - last.time, 1), 1)
-                cpu_time = last.cpu_time + int((later.cpu_time - last.cpu_time) * share)
-                news[later.rank] = replace(last, time=max(now, last.time), cpu_time=cpu_time)
-        for number, last in self.usage.items() if self.endless_since is not None else ():
-            cpu_time = last.cpu_time + max(now - last.time, 0) * max(last.cpus, 1)
-            news[number] = replace(last, time=now, cpu_time=cpu_time)
-        self._charge(proc, news)
-
-    def paused(self, proc: Process) -> None:
-        if proc.stopped and self.stopped_at is None:
-            self.stopped_at = proc.now
-        elif not proc.stopped and self.stopped_at is not None:
-            at_work_since = max(self.stopped_at, self._date(self.idle_until))
-            self.lag += max(proc.now - at_work_since, 0) if self.turn else 0
-            self.stopped_at = None
-
     def killed(self, proc: Process, signal: int) -> None:
         self.measure(proc)
         self._close(proc, "killed", 128 + signal)
@@ -456,35 +375,9 @@ def _stopped(limit: str) -> CommandError:
 
 def start_launch(program: str, procs: Sequence[Process], argv: list[str] | None = None) -> Leader:
     """The task for the first of `procs`. The others only wait, and it ends them."""
-    first, programs = procs[0], procs[0].service(Programs)
-    facts = {host: host_facts(proc) for host, proc in {proc.host: proc for proc in procs}.items()}
-    ranks = [
-        Rank(
-            argv or proc.argv,
-            {**proc.env, "PWD": proc.cwd},
-            proc.pid,
-            proc.host,
-            usable_cpus(proc),
-            fds={fd: kind_of(proc, fd) for fd in proc.fds},
-            node_cpus=facts[proc.host].cpus,
-            node_memory=facts[proc.host].memory_mb << 20,
-        )
-        for proc in procs
-    ]
-    scales = programs.state.time_scale, programs.state.memory_scale
-    description = Description(program, ranks, first.now, first.kernel.seed, *scales)
-    description.network = programs.executor.controller.spec.network
-    description.may_join = len(procs) == 1 and program != COMPILER and launch_of(first)[2] > 1
-    run = None
-    if program != COMPILER:
-        run = programs.new_record(first, posixpath.basename(first.argv[0]), program[:12])
-        run.compiled, run.ranks, run.nodes = True, len(ranks), len(facts)
-        run.cpus = sum(size for (size, _), *_ in cpu_pools(first, description).values())
-        run.cpus = min(run.cpus, sum(rank.cpus for rank in ranks)) or 1
-        if run.job is not None:
-            description.slowdown = programs.executor.controller.hardware.slowdown(run.job)
+    description, run = describe_launch(program, procs, argv)
     state = blake2b(msgpack.encode(description), digest_size=16).hexdigest()
-    return Leader(description, {n: Usage(0, n, 0, 0) for n in range(len(ranks))}, [], state, run)
+    return Leader(description, {n: Usage(0, n, 0, 0) for n in range(len(procs))}, [], state, run)
 
 
 @command(".binary", "a compiled program", verbatim=True)

@@ -7,7 +7,7 @@ from typing import Final
 from simcore.sandbox.launches import Description, Rank
 
 # Compiled kernels then take about as long as gcc's code does on a server of today.
-NANOSECONDS_PER_FUEL: Final = 0.055
+NANOSECONDS_PER_FUEL: Final = 0.07
 _LAUNCH_NOISE, _RANK_NOISE = 0.01, 0.002
 
 
