@@ -23,6 +23,8 @@ Import: TypeAlias = tuple[str, str]
 
 _ALL_FUEL: Final = 1 << 60
 _STACK_BYTES: Final = 8 << 20
+# Python frees a chain of objects by recursion, and cannot tell how much of this stack it has used.
+_GUESTS_STACK_BYTES: Final = 64 << 20
 _PAGE_BYTES: Final = 65536
 _NO_FINALIZER: Final = ctypes.CFUNCTYPE(None, ctypes.c_void_p)()
 # wasmtime polls this to learn whether a suspended call may go on. The flag that it is given is a
@@ -57,15 +59,15 @@ class Crash(NamedTuple):
 
 
 @cache
-def _engine(metered: bool) -> wasmtime.Engine:
+def _engine(metered: bool, stack_bytes: int = _STACK_BYTES) -> wasmtime.Engine:
     config = wasmtime.Config()
     config.consume_fuel = metered
     config.wasm_relaxed_simd_deterministic = True
     config.wasm_exceptions = config.wasm_memory64 = True
     config.wasm_threads = config.shared_memory = True
     config.memory_may_move = config.parallel_compilation = config.native_unwind_info = False
-    config.max_wasm_stack = _STACK_BYTES
-    ffi.wasmtime_config_async_stack_size_set(config.ptr(), _STACK_BYTES + (2 << 20))
+    config.max_wasm_stack = stack_bytes
+    ffi.wasmtime_config_async_stack_size_set(config.ptr(), stack_bytes + (2 << 20))
     return wasmtime.Engine(config)
 
 
@@ -77,9 +79,9 @@ def translate(wasm: bytes, *, metered: bool) -> bytearray:
 class Module:
     """A program. Each function that it imports suspends its fiber, with the call in `request`."""
 
-    def __init__(self, module: wasmtime.Module, metered: bool) -> None:
-        self.metered, self._module = metered, module
-        self._linker = wasmtime.Linker(_engine(metered))
+    def __init__(self, engine: wasmtime.Engine, module: wasmtime.Module, metered: bool) -> None:
+        self.metered, self._module, self._engine = metered, module, engine
+        self._linker = wasmtime.Linker(self._engine)
         self._linker.allow_shadowing = True
         self._callbacks: list[object] = []
         self.imports: set[Import] = set()
@@ -99,7 +101,7 @@ class Module:
     @classmethod
     def from_wasm(cls, wasm: bytes) -> "Module":
         try:
-            return cls(wasmtime.Module(_engine(True), wasm), metered=True)
+            return cls(_engine(True), wasmtime.Module(_engine(True), wasm), metered=True)
         except wasmtime.WasmtimeError as error:
             raise InvalidModuleError(str(error)) from None
         except (AssertionError, UnicodeError):  # of wasmtime's Python package
@@ -107,8 +109,9 @@ class Module:
 
     @classmethod
     def from_translation(cls, path: Path, *, metered: bool) -> "Module":
+        engine = _engine(metered, _GUESTS_STACK_BYTES if metered else _STACK_BYTES)
         try:
-            return cls(wasmtime.Module.deserialize_file(_engine(metered), str(path)), metered)
+            return cls(engine, wasmtime.Module.deserialize_file(engine, str(path)), metered)
         except wasmtime.WasmtimeError:  # it is damaged, or was made for another processor
             path.unlink(missing_ok=True)
             raise UnpreparedError(path.name) from None
@@ -151,7 +154,7 @@ class Module:
         if pages < kind.limits.min:
             raise InvalidModuleError("it needs too much memory")
         bounded = wasmtime.MemoryType(wasmtime.Limits(kind.limits.min, pages), kind.is_64, True)
-        return Memory(most_bytes, wasmtime.SharedMemory(_engine(self.metered), bounded))
+        return Memory(most_bytes, wasmtime.SharedMemory(self._engine, bounded))
 
 
 class Memory:
@@ -204,7 +207,7 @@ class Fiber:
         self.returned: int | None = None
         self.fuel = 0
         """Spent so far: about one for each instruction."""
-        self._store = wasmtime.Store(_engine(module.metered))
+        self._store = wasmtime.Store(module._engine)
         self._store.set_limits(memory.most_bytes, table_elements=1 << 20, tables=2, memories=1)
         self._context = self._store._context()
         self._flag = ctypes.create_string_buffer(2)

@@ -197,6 +197,12 @@ class SharedArray:
         else:
             pipes.put(self._buffer, self._item.pack(value), places * self._item.size)
 
+    def get_obj(self):
+        return self
+
+    def __buffer__(self, _flags):
+        raise BufferError("the simulator cannot lend a shared array's memory; index it, or use [:]")
+
     def get_lock(self):
         return self._lock
 

@@ -70,8 +70,10 @@ def prepare(is_large):
     import numpy.linalg
     import numpy.random
 
-    from _lab import imports, integers, main
+    from _lab import imports, integers, longs, main
 
+    longs.widen_library()
+    longs.widen_ctypes(__import__("ctypes"))
     integers.widen_numpy()
     imports.after_import["pandas.core.dtypes.common"] = integers.widen_pandas
     imports.after_import["numpy.ma"] = integers.widen_masked

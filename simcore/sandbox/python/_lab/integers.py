@@ -5,7 +5,6 @@ students' code sees the wider functions below, and the bundled packages keep num
 `overflow` sees to the narrow arrays that students get from those.
 """
 
-import opcode
 import re
 import sys
 from functools import update_wrapper
@@ -15,6 +14,7 @@ from types import MethodType
 import numpy as np
 
 from _lab import host, overflow
+from _lab.disguises import ForStudents, disguise
 
 _INDICES = """argmax argmin argpartition argsort argwhere bincount count_nonzero diag_indices
 digitize flatnonzero histogram indices ix_ lexsort nanargmax nanargmin nonzero ravel_multi_index
@@ -36,7 +36,6 @@ _LINEAR_ALGEBRA = "matrix_power matmul multi_dot outer tensordot vecdot"
 _METHODS = "astype view repeat take put choose"
 _RANDOM = """binomial choice geometric hypergeometric logseries multinomial negative_binomial
 permutation poisson randint random_integers zipf"""
-_LOOKUPS = {opcode.opmap[name] for name in ("LOAD_ATTR", "IMPORT_FROM", "CALL_INTRINSIC_1")}
 _ARRAYS, _SEQUENCES = (np.ndarray, np.generic), (list, tuple, range)
 _DEFAULT, _INT64 = overflow.NARROW.char, np.int64
 _SPELLINGS = {
@@ -185,31 +184,8 @@ class _WideGrid:
         return self._own[key] if _may_mean_32_bits(key) else _widened(self._own[key])
 
 
-class _ForStudents:
-    """An attribute that has another value where a student's code names it."""
-
-    def __init__(self, own, wide):
-        self._own, self._wide, self.__doc__ = own, wide, own.__doc__
-
-    def __get__(self, instance, owner):
-        frame = sys._getframe(1)
-        # Compiled code has no frame, so the frame of a student who called it is at a call.
-        if host.is_students(frame) and frame.f_code.co_code[frame.f_lasti] in _LOOKUPS:
-            return self._for_student(instance)
-        return self._for_library(instance, owner)
-
-    def _for_student(self, instance):
-        return self._wide
-
-    def _for_library(self, instance, owner):
-        return self._own
-
-    def __set__(self, instance, value):
-        self._own = self._wide = value
-
-
-class _Method(_ForStudents):
-    __get__ = _ForStudents.__get__
+class _Method(ForStudents):
+    __get__ = ForStudents.__get__
 
     def _for_student(self, instance):
         return self._wide if instance is None else MethodType(self._wide, instance)
@@ -218,7 +194,7 @@ class _Method(_ForStudents):
         return self._own.__get__(instance, owner)
 
 
-class _Int32(_ForStudents):
+class _Int32(ForStudents):
     def __get__(self, instance, owner):
         """pickle, too, must find a student's type under its name."""
         frame = sys._getframe(1)
@@ -227,9 +203,9 @@ class _Int32(_ForStudents):
 
 
 def _widen_module(module, names, **others):
-    wide = {name: _Wide(getattr(module, name), name) for name in names.split()} | others
-    attributes = {name: _ForStudents(getattr(module, name), each) for name, each in wide.items()}
-    module.__class__ = type("module", (type(module),), attributes)
+    disguise(
+        module, **{name: _Wide(getattr(module, name), name) for name in names.split()} | others
+    )
 
 
 def _widen_methods(kind, names):

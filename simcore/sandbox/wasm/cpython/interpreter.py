@@ -8,7 +8,7 @@ The addresses below belong to the pinned guest.
 from struct import pack_into, unpack_from
 from typing import Any, Final
 
-from simcore.sandbox.wasm.cpython.memory import Snapshot
+from simcore.sandbox.wasm.cpython.memory import STACK_BYTES, Snapshot
 from simcore.sandbox.wasm.engine import Fiber, Import
 from simcore.sandbox.wasm.launch import SLICE_FUEL, Process
 
@@ -21,6 +21,12 @@ _DATA_STACK: Final = (_STATE + 160, _STATE + 164, _STATE + 168)
 # Its dictionary, its context variables, and the key and the sentinel of its `threading.local`s.
 _LOCALS: Final = (_STATE + 96, _STATE + 136, _STATE + 200, _STATE + 204)
 _OF_A_THREAD: Final = (_DEPTH_LEFT, _FRAME, _HANDLING, _BASE_HANDLING, *_DATA_STACK, *_LOCALS)
+# Where the C stack raises RecursionError, and where it is fatal. The build allows only 200 calls
+# through C, such as those of `functools.cache`. With more room, wasmtime's own stack ends first.
+_STACK_LIMITS: Final = {
+    _STATE + 788: STACK_BYTES - (1 << 20),
+    _STATE + 792: STACK_BYTES - (2 << 20),
+}
 # The flags that say that signal 64 has come, and that any has.
 _BELL, _ANY_SIGNAL = 26153132 + 8 * 64, 26153660
 _SIGNALS_PENDING: Final = 2
@@ -28,7 +34,7 @@ _SIGNALS_PENDING: Final = 2
 _IS_IN_TURN: Final = 27524508
 
 # With this, a plain loop takes about as long as it does natively.
-_FUEL_WEIGHT: Final = 0.65
+_FUEL_WEIGHT: Final = 0.51
 _SLICES_BETWEEN_SWITCHES: Final = 6
 _MOST_THREADS: Final = 256
 _MOST_CHANGED_CHUNKS: Final = 64
@@ -55,6 +61,8 @@ class Interpreter(Fiber):
         self.memory = process.memory = self.current.memory
         if image:
             image.copy_into(self.current)
+            for address, limit in _STACK_LIMITS.items():
+                self._set(address, limit)
         process.nanoseconds_per_fuel *= _FUEL_WEIGHT
         process.on_signal.append(self._ring)
 

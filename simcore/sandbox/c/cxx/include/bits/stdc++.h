@@ -46,3 +46,10 @@
 #include <utility>
 #include <variant>
 #include <vector>
+
+/* GCC's own, which libc++ has only for unsigned numbers. */
+_LIBCPP_BEGIN_NAMESPACE_STD
+inline long long __gcd(long long a, long long b) { return b ? __gcd(b, a % b) : a; }
+inline long __gcd(long a, long b) { return b ? __gcd(b, a % b) : a; }
+inline int __gcd(int a, int b) { return b ? __gcd(b, a % b) : a; }
+_LIBCPP_END_NAMESPACE_STD

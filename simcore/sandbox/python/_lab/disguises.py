@@ -1,0 +1,36 @@
+"""Attributes that have one value in students' code, and another in the bundled packages."""
+
+import opcode
+import sys
+
+from _lab import host
+
+_LOOKUPS = {opcode.opmap[name] for name in ("LOAD_ATTR", "IMPORT_FROM", "CALL_INTRINSIC_1")}
+
+
+class ForStudents:
+    """An attribute that has another value where a student's code names it."""
+
+    def __init__(self, own, wide):
+        self._own, self._wide, self.__doc__ = own, wide, own.__doc__
+
+    def __get__(self, instance, owner):
+        frame = sys._getframe(1)
+        # Compiled code has no frame, so the frame of a student who called it is at a call.
+        if host.is_students(frame) and frame.f_code.co_code[frame.f_lasti] in _LOOKUPS:
+            return self._for_student(instance)
+        return self._for_library(instance, owner)
+
+    def _for_student(self, instance):
+        return self._wide
+
+    def _for_library(self, instance, owner):
+        return self._own
+
+    def __set__(self, instance, value):
+        self._own = self._wide = value
+
+
+def disguise(module, **values):
+    attributes = {name: ForStudents(getattr(module, name), each) for name, each in values.items()}
+    module.__class__ = type("module", (type(module),), attributes)

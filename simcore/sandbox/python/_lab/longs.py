@@ -1,0 +1,58 @@
+"""Makes C's `long` 64 bits wide wherever the standard library shows it to students."""
+
+import array
+import csv
+import struct
+import sys
+from functools import update_wrapper
+
+from _lab.disguises import disguise
+
+_WIDER = str.maketrans("lLnNP", "qQqQQ")
+_WITH_A_FORMAT = "calcsize iter_unpack pack pack_into unpack unpack_from"
+_LARGEST = sys.maxsize
+
+
+def _wider(code):
+    """Formats that name a byte order have the same sizes everywhere."""
+    return code.translate(_WIDER) if type(code) is str and code[:1] not in "<>=!" else code
+
+
+def _with_wider_format(function):
+    def call(layout, /, *args, **options):
+        return function(_wider(layout), *args, **options)
+
+    return update_wrapper(call, function)
+
+
+def _wider_class(own):
+    """Calling it makes an `own`, whose first argument is a format."""
+
+    class Kind(type):
+        def __call__(cls, layout, /, *args, **options):
+            if cls is wide:
+                return own(_wider(layout), *args, **options)
+            return super().__call__(layout, *args, **options)
+
+        def __instancecheck__(cls, value):
+            return isinstance(value, own) if cls is wide else super().__instancecheck__(value)
+
+    wide = Kind(own.__name__, (own,), {"__module__": own.__module__})
+    return wide
+
+
+def _field_size_limit(*limit, _own=csv.field_size_limit):
+    return _own(*(min(each, _LARGEST) for each in limit))
+
+
+def widen_library():
+    disguise(sys, maxsize=2**63 - 1)
+    disguise(csv, field_size_limit=_field_size_limit)  # it is often given sys.maxsize
+    disguise(array, array=_wider_class(array.array))
+    functions = {name: _with_wider_format(getattr(struct, name)) for name in _WITH_A_FORMAT.split()}
+    disguise(struct, Struct=_wider_class(struct.Struct), **functions)
+
+
+def widen_ctypes(ctypes):
+    signed, unsigned = ctypes.c_longlong, ctypes.c_ulonglong
+    disguise(ctypes, c_long=signed, c_ssize_t=signed, c_ulong=unsigned, c_size_t=unsigned)
