@@ -1,0 +1,1 @@
+mkdir w; export A=1 B=2; sbatch -Q -W -D w --export=ALL,A=5 --wrap 'echo $A $B $PWD $SLURM_SUBMIT_DIR'; cat w/slurm-1.out; sbatch -Q -W --export=NONE --wrap 'echo "[$A]"; srun printenv SLURM_EXPORT_ENV'; cat slurm-2.out

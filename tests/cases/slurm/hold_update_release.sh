@@ -1,0 +1,1 @@
+j=$(sbatch --parsable -H --wrap 'echo $SLURM_JOB_NAME $SLURM_JOB_PARTITION'); scontrol update job $j name=new partition=debug timelimit=5; scontrol release $j; sleep 5; cat slurm-1.out; scontrol hold $j; scancel $j; echo $?

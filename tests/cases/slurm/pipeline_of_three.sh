@@ -1,0 +1,1 @@
+a=$(sbatch --parsable --wrap 'sleep 3'); b=$(sbatch --parsable -d afterok:$a -a 1-2 --wrap 'exit $((SLURM_ARRAY_TASK_ID - 1))'); c=$(sbatch --parsable -d afterok:$b --wrap true); sleep 14; squeue -o '%i %T %r %E'
