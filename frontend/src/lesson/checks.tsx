@@ -135,12 +135,27 @@ export function Deadline({ session }: { session: Session }) {
   );
 }
 
+/** In another tab, so that the student can look at their lab while they write. */
+export function HandIn({ session }: { session: Session }) {
+  const url = session.config.hand_in;
+  if (!url) return null;
+  return (
+    <p class="alert info row spread">
+      {gettext("A person marks part of this work.")}
+      <a class="button small" href={url} target="_blank" rel="noopener">
+        {gettext("Hand in")}
+      </a>
+    </p>
+  );
+}
+
 export function Checks({ session }: { session: Session }) {
   const grade = session.grade.value;
   if (!grade) return <Loading />;
   return (
     <>
       <Deadline session={session} />
+      <HandIn session={session} />
       {grade.hidden && (
         <p class="alert info">
           {gettext(
@@ -150,7 +165,9 @@ export function Checks({ session }: { session: Session }) {
       )}
       {!grade.closed && grade.checks.length > 0 && grade.checks.every((check) => check.passed) && (
         <p class="alert success">
-          {gettext("Every check has passed. Your grade is saved: there is nothing to hand in.")}
+          {session.config.hand_in
+            ? gettext("Every check has passed. The other points are for what you hand in.")
+            : gettext("Every check has passed. Your grade is saved: there is nothing to hand in.")}
         </p>
       )}
       {grade.questions.length > 0 && <h2>{gettext("Questions")}</h2>}

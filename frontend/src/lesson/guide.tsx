@@ -5,7 +5,7 @@ import type { Lab } from "../page/lab";
 import { lessonShown } from "../preferences";
 import { Button } from "../ui/parts";
 import { type Tab, Tabs } from "../ui/tabs";
-import { Checks, Deadline } from "./checks";
+import { Checks, Deadline, HandIn } from "./checks";
 import { activateCode } from "./commands";
 import { EndingText, Next, useEnding } from "./ending";
 import { placeChecks } from "./steps";
@@ -94,6 +94,7 @@ export function Guide({ lab }: { lab: Lab }) {
             placeChecks(lesson, lab.session);
           }}
         />
+        <HandIn session={lab.session} />
         {ending && <EndingText lab={lab} html={ending.html} />}
         {ending && <Next ending={ending} isDone={isDone} />}
       </div>
