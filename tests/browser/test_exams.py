@@ -22,7 +22,7 @@ def seed_exam():
 WORK = (
     "echo 'int main() { return 0; }' > pi.c; "
     """echo '<svg xmlns="http://www.w3.org/2000/svg"><circle r="90"/></svg>' > plot.svg; """
-    "for name in one two; do sbatch -Q -J $name --wrap true; done; sleep 1"
+    "for name in one two; do sbatch -Q -J $name --wrap true; done"
 )
 
 
@@ -50,7 +50,8 @@ def start_and_work(page):
     lab = LabPage(page)
     lab.button("Close the tour").click()
     lab.run(WORK)
-    return lab
+    lab.enter("sleep 60")
+    expect(page.locator("#points")).to_contain_text("10 of 20")
 
 
 def test_from_an_access_code_to_a_certificate(demo, visitor):
@@ -118,6 +119,6 @@ def test_from_an_access_code_to_a_certificate(demo, visitor):
     press_thrice(staff, "Compare the students’ work")
     expect(staff.get_by_text("2 labs were compared")).to_be_visible()
     look(staff, "pairs")
-    press(staff, "Student 1", "link")
-    expect(staff.locator("mark")).to_have_count(2)
+    press(staff, "Commands", "link")
+    expect(staff.locator("mark", has_text="pi.c")).to_have_count(2)
     look(staff, "pair")

@@ -104,7 +104,10 @@ export function Guide({ lab }: { lab: Lab }) {
       <div class="finished" role="status">
         {isDone && ending && (
           <>
-            <strong>{gettext("Every check has passed.")}</strong>
+            <strong>
+              {gettext("Every check has passed.")}
+              {config.hand_in && ` ${gettext("Remember to hand in the rest.")}`}
+            </strong>
             <Button look="primary" onClick={showEnding}>
               {ending.html ? gettext("See what happened") : gettext("Go on")}
             </Button>

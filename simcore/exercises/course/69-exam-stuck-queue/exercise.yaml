@@ -56,9 +56,11 @@ checks:
       - that: broken in cluster.drained and not any(broken in each.nodes for each in cluster.orders if each.state == 'RESUME')
         otherwise: It was put back in service.
   - name: rule
-    title: The rule on time limits holds
+    title: The partition's rule holds
     points: 4
     require:
       - {that: started, otherwise: This is judged once the job has started.}
+      - that: all(each.max_time == days * day and not each.max_nodes < 8 for each in cluster.partitions)
+        otherwise: The limits are not those of the rule.
       - that: too_long.state == 'PENDING' and too_long.start == none and too_long.limit > days * day
         otherwise: A job that breaks the rule has started, or you changed it.
