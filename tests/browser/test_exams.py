@@ -70,11 +70,9 @@ def test_from_an_access_code_to_a_certificate(demo, visitor):
     press(staff, "Set a rule", "link")
     staff.get_by_label("Final exam").check()
     staff.get_by_label("Policy to accept").fill("## Rules of use\n\n- Keep your **keys** secret.")
-    look(staff, "rule")
     press_thrice(staff, "Save")
 
     student = as_person(cookies[1], course + "passing/")
-    look(student, "progress")
     press(student, "Start", "link")
     look(student, "start")
     start_and_work(student)
@@ -90,13 +88,13 @@ def test_from_an_access_code_to_a_certificate(demo, visitor):
 
     staff.goto(course + "grades/")
     press(staff, "3 hand-ins to mark", "link")
-    look(staff, "queue")
     press(staff, "Start marking", "link")
     for title, keys in [("Your program", "m2"), ("Your plot", "m3"), ("Explain", "12cWell put.")]:
         expect(staff.get_by_role("heading", name=title)).to_be_visible()
         staff.wait_for_load_state()
         staff.keyboard.type(keys)
-        look(staff, title)
+        if title == "Explain":
+            look(staff, "marking")
         staff.keyboard.press("Control+Enter")
     expect(staff.get_by_text("Everything is marked.")).to_be_visible()
     form.goto(exam + "hand-in/")
