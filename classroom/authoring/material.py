@@ -46,7 +46,7 @@ class MaterialForm(forms.Form):
         initial="file",
         widget=forms.RadioSelect,
     )
-    files = _FilesField(
+    file = _FilesField(
         label=_("Files"),
         help_text=_(
             "Up to 32 MB at a time. For git clone, give a git bundle, or a .zip or .tar.gz of the "
@@ -63,7 +63,7 @@ class MaterialForm(forms.Form):
     def clean(self) -> None:
         if self.errors:
             return
-        url, files = self.cleaned_data["url"], self.cleaned_data["files"]
+        url, files = self.cleaned_data["url"], self.cleaned_data["file"]
         is_repository = self.cleaned_data["kind"] == "repository"
         is_folder = url.endswith("/") and not is_repository
         if url.endswith(".git") and not is_repository:
@@ -83,7 +83,7 @@ class MaterialForm(forms.Form):
                 for file in files
             ]
         except InputError as error:
-            self.add_error("files", str(error))
+            self.add_error("file", str(error))
 
 
 @course_instructor

@@ -85,7 +85,7 @@ def _furnish(school, platform):
     school.post("passing_rule", title=MARKUP, mark=1, assignments=assignment.pk, policy=MARKUP)
     Certificate.objects.create(membership=student, title=MARKUP, needs=[MARKUP])
     school.post(
-        "material", url="example.org/", kind="file", files=SimpleUploadedFile("<img src=x>", b"a")
+        "material", url="example.org/", kind="file", file=SimpleUploadedFile("<img src=x>", b"a")
     )
     trace = SimpleUploadedFile("<img src=x>.swf", TRACE)
     school.post("studies", trace=trace, nodes=2, policies=["fcfs"])

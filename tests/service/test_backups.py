@@ -66,9 +66,9 @@ async def test_a_class_moves_from_the_embedded_default_to_postgresql_and_back(tm
             cookie for cookie, pk in evaluate(new.manage, "owners()", SIGN_IN) if pk == lab
         )
         async with Tab(new.urls, cookie, lab) as moved:
-            assert await moved.run("curl -s example.org/a; echo") == "kept\n"
             assert moved.screen == tab.screen
             assert await moved.run("cat note") == "moved\n"
+            assert await moved.run("curl -s example.org/a; echo") == "kept\n"
         assert new.evaluate("seed_sandboxes(1)")["students"][0]["lab"] > lab
 
     back = Stack("embedded", tmp_path / "back")

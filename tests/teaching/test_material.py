@@ -18,7 +18,7 @@ FIRST_PIECE = key_of(TABLE[:PIECE_BYTES])
 
 
 def store(school, url=URL, content=TABLE, kind="file"):
-    return school.post("material", url=url, kind=kind, files=upload(content, "table.txt"))
+    return school.post("material", url=url, kind=kind, file=upload(content, "table.txt"))
 
 
 def test_labs_share_one_copy_which_outlives_its_removal(school):
@@ -54,7 +54,7 @@ def test_a_zip_becomes_a_repository_and_goes_with_a_copy_of_the_course(school):
 
 def test_files_under_a_folder_keep_their_names(school):
     files = [upload("one", "a b.txt"), upload("", "empty")]
-    school.post("material", url="example.org/d/", kind="file", files=files)
+    school.post("material", url="example.org/d/", kind="file", file=files)
     line = "curl -s 'http://example.org/d/a%20b.txt' | tr a-z A-Z"
     assert "ONE" in str(school.type(school.add("Student 1"), line))
 
