@@ -108,6 +108,7 @@ const struct environment *__omp_environment(void) {
     read_number("OMP_THREAD_LIMIT", 1, &environment.thread_limit);
     read_choice("OMP_DYNAMIC", truths, &controls->is_dynamic);
     read_choice("OMP_CANCELLATION", truths, &environment.can_cancel);
+    read_choice("OMP_DISPLAY_AFFINITY", truths, &environment.shows_affinity);
     read_choice("OMP_PROC_BIND", bindings, &environment.binding);
     if (environment.binding > omp_proc_bind_spread) environment.binding = omp_proc_bind_primary;
     read_choice("OMP_DISPLAY_ENV", (const char *const[]){"FALSE", "TRUE", "VERBOSE", NULL}, &is_shown);

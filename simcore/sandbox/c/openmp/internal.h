@@ -15,7 +15,7 @@ struct controls { int threads, is_dynamic, most_active_levels, schedule, chunk; 
 
 struct environment {
     struct controls controls;
-    int threads_at_level[MOST_LEVELS], thread_limit, can_cancel, binding;
+    int threads_at_level[MOST_LEVELS], thread_limit, can_cancel, binding, shows_affinity;
     size_t stack_size;
 };
 
@@ -70,6 +70,7 @@ int __omp_run_any_task(struct team *);
 int __omp_cancel_group(int cancels); /* gives whether the task's group is cancelled */
 void __omp_call_body(void *body, void *number, void **arguments, int count);
 _Noreturn void __omp_give_up(const char *reason);
+void __omp_display_new_affinity(const struct team *);
 void __omp_barrier(const char *what);
 
 static inline struct member *me(void) { return __omp_member ?: __omp_first_member(); }

@@ -77,6 +77,7 @@ static void take_part(struct team *team, int number) {
     __expect_overlap();
     {
         INTERRUPTIBLE;
+        if (__omp_environment()->shows_affinity) __omp_display_new_affinity(team);
         __omp_call_body(team->body, &number, team->arguments, team->argument_count);
     }
     __omp_leave_loops(&member);

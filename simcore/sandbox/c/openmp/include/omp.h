@@ -2,6 +2,8 @@
 #ifndef OMP_H
 #define OMP_H
 
+#include <stddef.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -39,6 +41,18 @@ typedef enum omp_sync_hint_t {
     omp_lock_hint_speculative = 8
 } omp_sync_hint_t, omp_lock_hint_t;
 
+typedef size_t omp_allocator_handle_t, omp_memspace_handle_t;
+enum {
+    omp_null_allocator, omp_default_mem_alloc, omp_large_cap_mem_alloc, omp_const_mem_alloc,
+    omp_high_bw_mem_alloc, omp_low_lat_mem_alloc
+};
+enum {
+    omp_default_mem_space, omp_large_cap_mem_space, omp_const_mem_space, omp_high_bw_mem_space,
+    omp_low_lat_mem_space
+};
+typedef enum { omp_atk_alignment = 2 } omp_alloctrait_key_t;
+typedef struct { omp_alloctrait_key_t key; size_t value; } omp_alloctrait_t;
+
 void omp_set_num_threads(int);
 int omp_get_num_threads(void);
 int omp_get_max_threads(void);
@@ -70,6 +84,16 @@ int omp_get_num_places(void);
 int omp_get_place_num(void);
 int omp_get_place_num_procs(int);
 void omp_get_place_proc_ids(int, int *);
+void omp_set_affinity_format(const char *);
+size_t omp_get_affinity_format(char *, size_t);
+size_t omp_capture_affinity(char *, size_t, const char *);
+void omp_display_affinity(const char *);
+
+omp_allocator_handle_t omp_init_allocator(omp_memspace_handle_t, int, const omp_alloctrait_t[]);
+void omp_destroy_allocator(omp_allocator_handle_t);
+void *omp_alloc(size_t, omp_allocator_handle_t);
+void *omp_aligned_alloc(size_t, size_t, omp_allocator_handle_t);
+void omp_free(void *, omp_allocator_handle_t);
 
 int omp_get_num_devices(void);
 int omp_get_default_device(void);
