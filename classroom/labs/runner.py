@@ -25,6 +25,8 @@ from simcore.sandbox.guests import UnpreparedError
 from simcore.sandbox.preparation import Preparation
 
 HALF_LIFE_SECONDS = 5.0
+# The others' programs in a sandbox that has died must run again, so that counts as this long.
+LOSS_SECONDS = 30
 
 logger = logging.getLogger(__name__)
 
@@ -97,7 +99,8 @@ class Runner:
                 has_some = use.allowance.left(began) > 0
                 outcome = self._do(order, load_blob) if has_some else _used_up()
             with self._changed:
-                use.add(monotonic() - began, monotonic())
+                losses = self._sandbox.take_losses()
+                use.add(monotonic() - began + losses * LOSS_SECONDS, monotonic())
                 self._counts["calls"] += 1
                 del self._running[order.student]
                 self._changed.notify()

@@ -6,12 +6,12 @@ import os
 import select
 import subprocess
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from threading import Condition
+from threading import Condition, get_ident
 
 from msgspec import Struct, msgpack
 
@@ -82,6 +82,12 @@ class Sandbox:
         self._idle: deque[_Child] = deque()
         self._hosts: list[_Child] = []
         self._freed = Condition()
+        self._losses: Counter[int] = Counter()
+
+    def take_losses(self) -> int:
+        """How many children have died in this thread's turns, since it last asked."""
+        with self._freed:
+            return self._losses.pop(get_ident(), 0)
 
     def ask(self, request: Filter) -> bytes | None:
         """The encoded answer, or None if the child was killed first."""
@@ -117,6 +123,7 @@ class Sandbox:
                 if isinstance(said, Progress):
                     child.live_states.append(said.state)
                 elif said is None:
+                    self._losses[get_ident()] += 1
                     self._hosts.remove(child)
                     child.stop()
                 self._freed.notify_all()

@@ -42,6 +42,11 @@ def status_of(lab, binary):
         (f"{MEMORY} {START} (func $loop (loop (br 0))) (start $loop)", 126),
         (f'{MEMORY} (func $deep (export "_start") (call $deep))', 139),
         (f'(import {WRITE} (func $f)) {MEMORY} (func (export "_start") (call $f))', 139),
+        (
+            '(import "env" "memory" (memory 1 1 shared)) (func (export "_start")'
+            "(drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const 1000))))",
+            134,
+        ),
         (f'(tag $t) {MEMORY} (func (export "_start") (throw $t))', 139),
         (
             f"(type $a (array i8)) {MEMORY}"

@@ -79,6 +79,15 @@ def test_past_the_allowance_a_student_is_told_and_goes_on_later(bench, settings)
     assert outcomes[0] == outcomes[3] == Results({})
 
 
+def test_bringing_the_sandbox_down_uses_up_the_allowance(bench, settings, monkeypatch):
+    settings.PROGRAM_MINUTES = 2
+    monkeypatch.setattr(runner.Sandbox, "take_losses", lambda _: 4)
+    bench.order(1, "a")
+    bench.end_call()
+    bench.order(1, "b")
+    assert "2 minutes an hour" in bench.end_call().outcome
+
+
 def output_of(events):
     return "".join(each["text"] for each in events if each["type"] == "output").strip()
 

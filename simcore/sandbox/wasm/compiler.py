@@ -11,7 +11,7 @@ from msgspec import json
 
 from simcore.sandbox.guests import translation
 from simcore.sandbox.launches import MILLISECOND, Answer, Progress, Question, Turn, Usage
-from simcore.sandbox.toolchain import bulk, messages, objects
+from simcore.sandbox.toolchain import instructions, messages, objects
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
 from simcore.sandbox.toolchain.target import LINK, SCRATCH, library_path
 from simcore.sandbox.wasm import llvm, sysroot
@@ -75,7 +75,7 @@ class _Build:
             return True
         data, name = bytes(self._workspace.files[path]), path.removeprefix(f"{self._plan.folder}/")
         try:
-            data = bulk.redirected(data) if is_program else objects.shrunk(data)
+            data = instructions.with_checked_copies(data) if is_program else objects.shrunk(data)
         except (ValueError, LookupError):
             return self.fail(f"{complaint.format(name)}: it has assembly that is not supported")
         if len(data) > _MOST_OUTPUT:

@@ -10,7 +10,7 @@ from msgspec import convert, msgpack
 
 from simcore.sandbox.guests import GUESTS, translation
 from simcore.sandbox.launches import Answer, Progress, Question, Replay, Turn
-from simcore.sandbox.toolchain import plans
+from simcore.sandbox.toolchain import instructions, plans
 from simcore.sandbox.wasm import compiler, libc, processes, threads, wasi_files  # noqa: F401 - add calls
 from simcore.sandbox.wasm.cpython import image
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
@@ -118,4 +118,8 @@ def _answers(replay: Replay) -> Iterator[Answer]:
 def _load(program: str, binary: Callable[[], bytes]) -> Module:
     if program in GUESTS:
         return Module.from_translation(translation(program), metered=GUESTS[program].metered)
-    return Module.from_wasm(binary())
+    wasm = binary()
+    try:
+        return Module.from_wasm(instructions.without_waits(wasm))
+    except (ValueError, LookupError):
+        raise InvalidModuleError("it is damaged, or was not made by this compiler") from None

@@ -12,7 +12,7 @@ static _Alignas(LARGEST_PAGE) char first_variable = 1;
 void __protect_memory(void) { host_protect_memory(&first_constant, &first_variable); }
 
 /* The host carries out copies and fills, and must not be the one to meet a protected page. So
-   toolchain/bulk.py turns each of them into a call of a function below, which meets it first. */
+   toolchain/instructions.py turns each into a call of a function below, which meets it first. */
 static inline void try_writing(volatile char *to, size_t size) {
     volatile char *constants = (volatile char *)&first_constant;
     if ((size_t)constants - (size_t)to < size) to = constants;

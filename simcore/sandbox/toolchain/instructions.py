@@ -1,0 +1,116 @@
+"""Replaces the instructions with which a program could stop the whole sandbox.
+
+Each replacement is as long as the instruction, so no address changes. Both functions raise
+ValueError or LookupError if they meet code that clang does not make.
+"""
+
+import re
+from collections.abc import Container, Iterator
+from typing import Final
+
+from simcore.sandbox.toolchain.binary import CODE, EXPORTS, IMPORTS, Reader, sections
+
+_FUNCTIONS: Final = {b"\xfc\x0a\0\0": b"__copy", b"\xfc\x0b\0": b"__fill"}
+_BULK: Final = re.compile(b"|".join(_FUNCTIONS))
+_WAIT: Final = re.compile(rb"\xfe[\x01\x02\x81\x82]")
+_UNREACHABLE, _CALL, _BRANCH_TABLE, _TYPED_SELECT, _TRY_TABLE = 0, 0x10, 0x0E, 0x1C, 0x1F
+_LONG_TYPES: Final = (0x63, 0x64)
+
+
+def _pattern(text: bytes) -> re.Pattern[bytes]:
+    """M stands for an alignment and an offset, and N for a number in LEB128."""
+    text = text.replace(b"M", rb"[\x00-\x3f] N").replace(b"N", rb"[\x80-\xff]*+.")
+    return re.compile(text, re.VERBOSE | re.DOTALL)
+
+
+_RISKY: Final = _pattern(rb"\xfc\x0a\x00\x00 | \xfc\x0b\x00 | \xfe[\x01\x02] M")
+_HARMLESS: Final = _pattern(
+    rb"""(?: [\x08\x0c\x0d\x10\x12\x20-\x26\x3f-\x42\xd0\xd2] N
+    | [\x00\x01\x05\x0a\x0b\x0f\x1a\x1b\x45-\xc4\xd1] | [\x28-\x3e] M
+    | [\x02-\x04] (?![\x63\x64]) N | [\x11\x13] N N | \x43 .{4} | \x44 .{8}
+    | \xfc (?: [\x00-\x07] | [\x09\x0d\x0f-\x11] N | [\x08\x0c\x0e] N N )
+    | \xfd (?: [\x00-\x0b\x5c\x5d] M | [\x0c\x0d] .{16} | [\x15-\x22] . | [\x54-\x5b] M .
+             | [\x0e-\x14\x23-\x53\x5e-\x7f] | [\x80-\xff][\x01\x02] )
+    | \xfe (?: \x03 . | [\x00\x10-\x4e] M ) )*+"""
+)
+
+
+def with_checked_copies(program: bytes) -> bytes:
+    """wasmtime copies and fills memory in native code, which must not meet a protected page.
+
+    So those two instructions become calls of c/layout/layout.c.
+    """
+    parts, result, numbers = dict(sections(program)), bytearray(program), {}
+    exports = parts[EXPORTS]
+    for _ in range(exports.number()):
+        name, _kind = exports.take(exports.number()), exports.byte()
+        numbers[name] = exports.number()
+    calls = {old: _call(numbers[name], len(old)) for old, name in _FUNCTIONS.items()}
+    imported = parts[IMPORTS].number() - 1  # all but the memory are functions
+    exempt = {numbers[name] - imported for name in _FUNCTIONS.values()}
+    for found in _find(parts[CODE], _BULK, exempt):
+        result[found.start() : found.end()] = calls[found[0]]
+    return bytes(result)
+
+
+def without_waits(program: bytes) -> bytes:
+    """`memory.atomic.wait` would put the sandbox to sleep, so it traps. No library needs it."""
+    result = bytearray(program)
+    for kind, section in sections(program):
+        for found in _find(section, _WAIT) if kind == CODE else ():
+            result[found.start() : found.end()] = [_UNREACHABLE] * len(found[0])
+    return bytes(result)
+
+
+def _call(function: int, size: int) -> bytes:
+    *low, high = (function >> 7 * place & 127 for place in range(size - 1))
+    return bytes([_CALL, *(digit | 128 for digit in low), high])
+
+
+def _find(
+    code: Reader, start: re.Pattern[bytes], exempt: Container[int] = ()
+) -> Iterator[re.Match[bytes]]:
+    for function in range(code.number()):
+        end = code.number() + code.at
+        if function not in exempt and start.search(code.data, code.at, end):
+            yield from (each for each in _risky_instructions(code, end) if start.match(each[0]))
+        code.at = end
+
+
+def _risky_instructions(body: Reader, end: int) -> Iterator[re.Match[bytes]]:
+    """The same bytes can be part of a constant, so this reads every instruction."""
+    for _ in range(body.number()):
+        _count_of_locals = body.number()
+        _skip_type(body)
+    while (harmless := _HARMLESS.match(body.data, body.at, end)) and harmless.end() < end:
+        body.at = harmless.end()
+        if risky := _RISKY.match(body.data, body.at):
+            yield risky
+            body.at = risky.end()
+        else:
+            _skip_list(body)
+
+
+def _skip_type(body: Reader) -> None:
+    if body.data[body.at] in _LONG_TYPES:
+        body.byte()
+    body.number()
+
+
+def _skip_list(body: Reader) -> None:
+    """An instruction with any number of operands."""
+    kind = body.byte()
+    if kind == _TRY_TABLE:
+        _skip_type(body)
+        for _ in range(body.number()):
+            if body.byte() < 2:  # it catches one tag, and not all
+                body.number()
+            body.number()
+    elif kind == _BRANCH_TABLE:
+        for _ in range(body.number() + 1):
+            body.number()
+    elif kind == _TYPED_SELECT:
+        for _ in range(body.number()):
+            _skip_type(body)
+    else:
+        raise ValueError(f"unknown instruction {kind:#x}")
