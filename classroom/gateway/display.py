@@ -9,6 +9,7 @@ from simcore.shell.commands.editors.cells import cells
 DIM, PLAIN = "\x1b[2m", "\x1b[0m"
 MARK_PASTES, STOP_MARKING_PASTES = "\x1b[?2004h", "\x1b[?2004l"
 CLEAR = "\x1b[H\x1b[2J"
+_MOST_DRAWN = 2000
 
 # A real terminal obeys codes that set its clipboard or type answers, and staff may be watching.
 # So only colours, cursor movements, erasing and the second screen get through.
@@ -65,8 +66,8 @@ class Display:
         for number, line in enumerate(_CODE.sub("", text).split("\n")):
             if number:
                 row, column = row + 1, 0
-            if line.isascii():
-                down, column = divmod(column + len(line.expandtabs()), self.columns)
+            if line.isascii() or len(line) > 2 * _MOST_DRAWN:
+                down, column = divmod(column + len(cells(line)), self.columns)
                 row += down
                 continue
             for width in (len(cells(char)) for char in line):
@@ -100,8 +101,8 @@ class Display:
 
     def draw(self, prompt: str, before: str, after: str) -> None:
         """The cursor goes between `before` and `after`. What would overfill the screen is cut."""
-        room = self.columns * self.rows // 4
-        before, after = harmless(prompt) + _spelt(before[-room:]), _spelt(after[:room])
+        room = min(self.columns * self.rows // 2, _MOST_DRAWN)
+        before, after = harmless(prompt) + _spelt(before[-room:]), _spelt(after[: room // 2])
         if (before, after) == self._drawn:
             return
         old, old_after = self._drawn

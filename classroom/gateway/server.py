@@ -24,7 +24,7 @@ from classroom.labs.protocol import Close
 
 # A whole class may be logging in at once, from one address.
 MOST_LOGGING_IN, LOGIN_SECONDS = 1000, 60
-KEEPALIVE_SECONDS, FAREWELL_SECONDS = 20, 5
+KEEPALIVE_SECONDS, FAREWELL_SECONDS, LEAVING_SECONDS = 20, 5, 1
 # The others cost the event loop tens of milliseconds, which anyone could make it spend.
 KEY_EXCHANGES = "mlkem768x25519-sha256,curve25519-sha256*,ecdh-sha2-nistp256"
 FAILED = 255
@@ -72,13 +72,18 @@ class Gateway:
             await asyncio.Future()
         finally:
             acceptor.close()
-            for visitor in list(self.visitors):
-                visitor.connection.disconnect(
-                    asyncssh.DISC_BY_APPLICATION, "The server is stopping."
-                )
-            for holder in self.holders:
-                holder.cancel()
-            await asyncio.gather(*self.holders, return_exceptions=True)
+            await self._see_off()
+
+    async def _see_off(self) -> None:
+        """End the sessions first, so that each stores its keys and restores its terminal."""
+        for holder in self.holders:
+            holder.cancel()
+        await asyncio.gather(*self.holders, return_exceptions=True)
+        with suppress(TimeoutError):
+            leaving = asyncio.gather(*(each.connection.wait_closed() for each in self.visitors))
+            await asyncio.wait_for(leaving, LEAVING_SECONDS)
+        for visitor in list(self.visitors):
+            visitor.connection.abort()
 
 
 class Visitor(asyncssh.SSHServer):

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import wraps
 from typing import NoReturn, ParamSpec, TypeVar
+from weakref import WeakSet
 
 import asyncssh
 from asyncssh import SFTPAttrs, SFTPName, SSHServerChannel
@@ -25,7 +26,7 @@ from simcore.shell.fs import Errno, FsError, Kind
 from simcore.shell.text import encode
 from simcore.units import SECOND
 
-MOST_OPEN = 32
+MOST_OPEN, MOST_LISTINGS = 32, 256
 _TYPES = {
     Kind.FILE: asyncssh.FILEXFER_TYPE_REGULAR,
     Kind.DIRECTORY: asyncssh.FILEXFER_TYPE_DIRECTORY,
@@ -109,6 +110,7 @@ class LabSftp:
     def __init__(self, client: LabClient, channel: SSHServerChannel[bytes]) -> None:
         self._client, self._channel, self._files = client, channel, LabFiles(client)
         self._open: set[_Open] = set()
+        self._listings: WeakSet[AsyncIterator[SFTPName[bytes]]] = WeakSet()
 
     def __getattr__(self, name: str) -> NoReturn:
         raise asyncssh.SFTPOpUnsupported(f"the lab does not support {name}")
@@ -230,9 +232,16 @@ class LabSftp:
             raise FsError(Errno.EINVAL)
         return encode(target)
 
-    async def scandir(self, path: bytes) -> AsyncIterator[SFTPName[bytes]]:
+    def scandir(self, path: bytes) -> AsyncIterator[SFTPName[bytes]]:
+        if len(self._listings) >= MOST_LISTINGS:
+            raise asyncssh.SFTPFailure("Too many open folders")
         with _as_sftp_errors():
-            async for found in (await self._settled()).list_folder(_path(path)):
+            self._listings.add(listing := self._list(_path(path)))
+        return listing
+
+    async def _list(self, path: str) -> AsyncIterator[SFTPName[bytes]]:
+        with _as_sftp_errors():
+            async for found in (await self._settled()).list_folder(path):
                 mode = stat.filemode(unix_mode(found.kind, found.mode))
                 attrs, owner = _attributes(found), found.owner
                 when = datetime.fromtimestamp(attrs.mtime or 0, UTC)

@@ -6,6 +6,7 @@ import re
 import shlex
 from collections import deque
 from contextlib import suppress
+from time import monotonic
 
 import asyncssh
 from asyncssh import SSHServerProcess
@@ -22,6 +23,8 @@ from simcore.lab.events import Entered, Event, Output, Prompt, Unread
 
 READ_BYTES, MOST_HELD = 4096, 64
 HINT_SECONDS = 0.5
+# Every connection shares one event loop, so editing gives way after this long.
+SLICE_SECONDS = 0.002
 ABANDONED_SHOWN = 2000
 PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 _STROKE = re.compile(
@@ -66,6 +69,7 @@ class Terminal:
                 await self._send(inputs.Line(line))
             else:
                 self._display.paint(client.welcome.screen)
+                self._typed.append("")  # like a resize, so that an editor fits this window
             return await self._work()
         finally:
             client.listener = lambda update: None
@@ -128,6 +132,7 @@ class Terminal:
             if self._typed or self._unread:
                 has_skipped = False
                 await self._process.stdout.drain()
+                await asyncio.sleep(0)
                 await self._take_typing()
             elif is_left() and self._prompt.mode == "busy" and client.session.grant.writes:
                 await self._send(inputs.SkipUntilDone())  # Nobody is left to press Enter.
@@ -160,8 +165,9 @@ class Terminal:
                 await client.post(inputs.Key(keys))
         else:
             text, self._is_escaped = "\x1b" * self._is_escaped + text, False
+            ends_at = monotonic() + SLICE_SECONDS
             for stroke in _STROKE.finditer(text):
-                if await self._press(stroke[0]):
+                if await self._press(stroke[0]) or monotonic() > ends_at:
                     self._typed.extendleft(filter(None, [text[stroke.end() :]]))
                     break
 

@@ -127,4 +127,7 @@ class Terminal:
 
     def status(self):
         self._read_until(lambda: self.process.poll() is not None)
+        with suppress(OSError):
+            while data := os.read(self._master, 65536):
+                self.written += data
         return self.process.returncode

@@ -92,3 +92,14 @@ def test_every_piped_line_runs_once(student):
     lines = "".join(f"echo {n} >> log\n" for n in range(300)) + "srun -t 5 sleep 9; echo x >> log\n"
     student.output("ssh -tt lab", lines.encode())
     assert student.output("ssh lab cat log").split() == [*map(str, range(300)), "x"]
+
+
+def test_a_server_that_stops_keeps_the_keys_and_restores_the_terminal(gateway, student, terminal):
+    terminal.type("vi draft\r", "~")
+    terminal.type("iunsaved", "unsaved")
+    assert gateway.stop() == {"serve": 0}
+    gateway.start()
+    assert terminal.status() == 255
+    assert b"connect again" in terminal.written.rpartition(b"\x1b[?1049l")[2]
+    with student.terminal() as again:
+        again.type("", "unsaved")
