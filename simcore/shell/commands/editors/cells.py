@@ -45,12 +45,17 @@ def index_at(line: str, wanted: int, tab: int = 8) -> int:
     return bisect_right(range(1, len(line) + 1), wanted, key=lambda n: column(line, n, tab))
 
 
+def _whole(before: str, cell: str, after: str) -> str:
+    """A blank takes the place of a wide character's half, if the other was cut off or covered."""
+    if cell == _RIGHT_HALF:
+        return cell if east_asian_width(before) in "WF" else " "
+    return " " if east_asian_width(cell) in "WF" and after != _RIGHT_HALF else cell
+
+
 def shown(row: str, spans: Iterable[tuple[int, int]] = ()) -> str:
     """A piece of `cells` for the terminal, with these ascending spans of columns in reverse."""
-    if row.startswith(_RIGHT_HALF):
-        row = " " + row[1:]
-    if row and east_asian_width(row[-1]) in "WF":
-        row = row[:-1] + " "
+    if not row.isascii() or _RIGHT_HALF in row:
+        row = "".join(map(_whole, f" {row}", row, f"{row[1:]} "))
     pieces, at = [], 0
     for start, end in spans:
         start, end = max(start, at), min(end, len(row))
