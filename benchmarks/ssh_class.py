@@ -22,10 +22,12 @@ from benchmarks.classroom import usage
 from benchmarks.classroom.lesson import RULE_P95_MS, SEED, milliseconds
 from benchmarks.classroom.student import LOOKS, MEAN_GAP_SECONDS
 from classroom.ops.tuning import tune_process
+from simcore.sandbox.preparation import prepare
 from tests.stack import Stack, free_port
 
 KEY_SECONDS, PATIENCE_SECONDS = 0.15, 60
 PROMPT = re.compile(r"\]\$ \Z")
+_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\r")
 ACTIONS = [
     *LOOKS,
     ("sbatch -t 30 --wrap 'hostname; sleep 600'", "Submitted"),
@@ -54,7 +56,7 @@ class Student:
             "127.0.0.1", port, username=f"student-{self.lab}", client_keys=[self._key],
             known_hosts=None, config=None, agent_path=None,
         )  # fmt: skip
-        self._shell = await self.connection.create_process(term_type="xterm", term_size=(100, 30))
+        self._shell = await self.connection.create_process(term_type="xterm", term_size=(160, 40))
         await self._read_until(PROMPT)
         await self._enter(f"batchlab clock {self._random.choice([1, 10, 60])}\r")
 
@@ -88,7 +90,7 @@ class Student:
             printed = await self._enter()
             self.commands.append(time.monotonic() - began)
             self.typed += [] if line.startswith("batchlab") else [line]
-            if not re.search(expected, printed):
+            if not re.search(expected, _CODES.sub("", printed), re.M):
                 self.errors.append(f"{line}: {printed[:80]}")
 
 
@@ -134,6 +136,7 @@ def main():
     parser.add_argument("--workers", type=int, default=4)
     parser.add_argument("--exercise", default="choose-the-size")
     options = parser.parse_args()
+    assert prepare()
     tune_process()
     environment = {"BATCHLAB_SSH_PORT": str(free_port())}
     with (

@@ -1,5 +1,7 @@
 """`batchlab marks`, `skip` and `clock`, which stand in for the page's buttons."""
 
+import asyncio
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import cast, get_args
 
@@ -12,6 +14,7 @@ from classroom.labs.protocol import Action, SetSpeed, Speed
 from simcore.lab.inputs import AdvanceTo, SkipToJobEvent
 from simcore.units import SECOND, parse_span
 
+GRADE_SECONDS = 30
 USAGE = """\
 batchlab marks        show your checks and points
 batchlab skip         skip until one of your jobs starts or ends
@@ -32,6 +35,9 @@ async def run(client: LabClient, words: list[str]) -> tuple[str, int]:
     try:
         match words[1:]:
             case ["marks"]:
+                # A new lab's first grade may be worked out in the background.
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(client.until(lambda: client.grade), GRADE_SECONDS)
                 return _marks(client.grade), 0
             case ["skip"]:
                 action = SkipToJobEvent()
@@ -57,9 +63,11 @@ def points_of(grade: Feedback) -> str:
 
 
 def _marks(grade: Feedback | None) -> str:
-    if grade and grade.hidden:
+    if grade is None:
+        return _("Your marks are still being worked out.") + "\n"
+    if grade.hidden:
         return _("Your marks are not shown yet.") + "\n"
-    if not (grade and grade.checks):
+    if not grade.checks:
         return _("This lab has no marks.") + "\n"
     lines = []
     for check in grade.checks:

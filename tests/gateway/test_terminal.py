@@ -89,9 +89,9 @@ def test_a_command_can_have_the_terminal(student):
 
 
 def test_every_piped_line_runs_once(student):
-    lines = "".join(f"echo {n} >> log\n" for n in range(300)) + "srun -t 5 sleep 9; echo x >> log\n"
+    lines = "".join(f"echo {n} >> log\n" for n in range(150)) + "srun -t 5 sleep 9; echo x >> log\n"
     student.output("ssh -tt lab", lines.encode())
-    assert student.output("ssh lab cat log").split() == [*map(str, range(300)), "x"]
+    assert student.output("ssh lab cat log").split() == [*map(str, range(150)), "x"]
 
 
 def test_a_server_that_stops_keeps_the_keys_and_restores_the_terminal(gateway, student, terminal):

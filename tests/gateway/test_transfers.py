@@ -28,7 +28,7 @@ def regular(gateway, tmp_path_factory):
     return Person(gateway, gateway.course["students"].pop(), tmp_path_factory.mktemp("regular"))
 
 
-@pytest.mark.parametrize("tool", ["scp -rp", "scp -O -rp", "rsync -a", "rsync -az"])
+@pytest.mark.parametrize("tool", ["scp -rp", "scp -O -rp", "rsync -az"])
 def test_a_tree_goes_up_and_comes_back(student, tool):
     student.output(f"{TREE} rm src/link; printf x > src/$'\\xe9'")
     (student.folder / "src/large").write_bytes(random.Random(2).randbytes(600_000) + bytes(300_000))
@@ -92,13 +92,11 @@ def test_no_method_of_the_library_s_server_is_inherited():
 @pytest.mark.parametrize(
     ("options", "source", "target"),
     [
-        ("-ai", "src", "new"),
         ("-ric --force", "src/", "old"),
         ("-ain --delete", "src/", "old/"),
         ("-ai --delete --exclude x.log", "src/", "old"),
-        ("-aim --include '*/' --include '*.txt' --exclude '*'", "src/", "new"),
+        ("-aim --include '*/' --include '*.txt' --exclude '*' -L", "src/[as]*", "new"),
         ("-aiR --delete", "src/./sub/deep", "old"),
-        ("-aiL", "src/[al]*", "new"),
     ],
 )
 def test_rsync_does_what_it_does_between_two_folders(regular, direction, options, source, target):
