@@ -108,9 +108,15 @@ export function Guide({ lab }: { lab: Lab }) {
               {gettext("Every check has passed.")}
               {config.hand_in && ` ${gettext("Remember to hand in the rest.")}`}
             </strong>
-            <Button look="primary" onClick={showEnding}>
-              {ending.html ? gettext("See what happened") : gettext("Go on")}
-            </Button>
+            {ending.html ? (
+              <Button look="primary" onClick={showEnding}>
+                {gettext("See what happened")}
+              </Button>
+            ) : (
+              <a class="button primary" href={ending.next.url}>
+                {gettext("Go on")}
+              </a>
+            )}
           </>
         )}
       </div>
