@@ -143,7 +143,8 @@ def edit_and_regrade(staff):
     follow(staff, "Exercises")
     card = staff.get_by_role("article").filter(has_text="Choose the size")
     card.get_by_role("button", name="Copy and edit").click()
-    text = staff.locator("textarea[data-code='exercise.yaml']").input_value()
+    stored = staff.locator("[data-path='exercise.yaml'] template")
+    text = stored.evaluate("template => template.content.textContent")
     editor = staff.locator(".cm-content").first
 
     def rewrite(points):
