@@ -92,7 +92,7 @@ export function CheckItem(props: { session: Session; check: CheckFeedback; headi
         <Title class="check-title">
           <Marked text={check.title} />
         </Title>
-        {check.message && (
+        {check.message && !session.grade.value?.trying && (
           <p class="muted">
             <Marked text={check.message} />
           </p>
