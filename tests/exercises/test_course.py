@@ -32,6 +32,11 @@ def exercise(request):
     return load_exercise(builtin_exercises()[request.param])
 
 
+@pytest.fixture(scope="module")
+def variant(exercise):
+    return draw_variant(exercise, 1)
+
+
 def points_after(exercise, variant, script, lab=None):
     lab = lab or open_lab(exercise, variant, "student")[0]
     type_lines(lab, script)
@@ -48,14 +53,14 @@ def test_every_solution_passes_and_every_wrong_attempt_fails(exercise):
         assert prove_exercise(exercise, 2) == 2
 
 
-def test_the_shipped_solution_pasted_as_it_stands_does_not_earn_the_marks(exercise):
+def test_the_shipped_solution_pasted_as_it_stands_does_not_earn_the_marks(exercise, variant):
     pasted = exercise.text("solution.sh")
-    assert points_after(exercise, draw_variant(exercise, 1), pasted) < exercise.points
+    assert points_after(exercise, variant, pasted) < exercise.points
 
 
-def test_a_job_that_only_prints_and_exits_earns_nothing(exercise):
+def test_a_job_that_only_prints_and_exits_earns_nothing(exercise, variant):
     forged = "sbatch --wrap 'echo finished successfully; exit 0'"
-    assert points_after(exercise, draw_variant(exercise, 1), forged) == 0
+    assert points_after(exercise, variant, forged) == 0
 
 
 @pytest.mark.parametrize("name", ["choose-the-size", "job-arrays", "workflow", "checkpoints"])
@@ -67,8 +72,7 @@ def test_programs_replaced_by_scripts_earn_nothing(name):
     assert points_after(exercise, variant, attempt_script(exercise, variant), lab) == 0
 
 
-def test_the_commands_of_the_lesson_exist_and_are_understood(exercise):
-    variant = draw_variant(exercise, 1)
+def test_the_commands_of_the_lesson_exist_and_are_understood(exercise, variant):
     lab, _ = open_lab(exercise, variant, "student")
     lesson = exercise.filled("lesson.md", variant.values)
     typed = "".join(re.findall(r"```bash\n(.*?)```", lesson, re.DOTALL))
@@ -77,8 +81,7 @@ def test_the_commands_of_the_lesson_exist_and_are_understood(exercise):
     assert "{{" not in lesson_html(exercise, variant)
 
 
-def test_full_marks_stay_possible_under_the_injections_that_it_allows(exercise):
-    variant = draw_variant(exercise, 1)
+def test_full_marks_stay_possible_under_the_injections_that_it_allows(exercise, variant):
     lab, _ = open_lab(exercise, variant, "student")
     for number, kind in enumerate(sorted(INJECTIONS.keys() & set(exercise.injections))):
         finish(lab, Inject(number, INJECTIONS[kind]))
