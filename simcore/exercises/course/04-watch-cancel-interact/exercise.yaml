@@ -21,6 +21,7 @@ vary:
   datasets: {one_of: [alpine, boreal, coastal, desert, estuary, forest, prairie, tundra], pick: 5}
   faulty: {one_of: datasets}
   code: {between: [1000, 9999]}
+  borrowed: {between: [15, 55]}
   others: {between: [2, 6]}
 
 programs:
@@ -78,7 +79,9 @@ checks:
     points: 2
     require:
       - {that: shells, otherwise: probe has not yet run inside an interactive shell on a node.}
+      - that: borrowed * minute in shells.limit
+        otherwise: Your shell had a limit of {{ duration(last(shells).limit) }}. Ask for {{ borrowed }} minutes.
       - that: any(job.end != none and job.state != 'TIMEOUT' for job in shells)
         otherwise: Job {{ last(shells).id }} is {{ last(shells).state }}. Leave it with exit before its limit.
     hints:
-      - Run `srun --pty bash`, then `probe`, then `exit`.
+      - Run `srun --time={{ borrowed }} --pty bash`, then `probe`, then `exit`.

@@ -1,6 +1,6 @@
 sleep 5m
 answer error {{ code }}
 scancel --name={{ faulty }}
-srun --time=20 --pty bash
+srun --time={{ borrowed }} --pty bash
 probe
 exit

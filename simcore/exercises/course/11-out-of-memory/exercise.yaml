@@ -19,6 +19,8 @@ injections: [burst, steady_load, reservation, wall]
 vary:
   peak_mb: {between: [6 * GB, 40 * GB], step: 100}
   minutes: {between: [40, 150]}
+  number: {between: [10, 99]}
+  job_name: "'strain-' + text(number)"
 
 programs:
   assemble: {parameters: {peak_mb: "{{ peak_mb }}", minutes: "{{ minutes }}"}}
@@ -65,6 +67,8 @@ checks:
         otherwise: >-
           The memory is right, but it asked for {{ duration(min(snug.limit)) }} and ran for
           {{ duration(last(snug).elapsed) }}.
+      - that: any(job.name == job_name and job.limit <= 1.5 * minutes * minute for job in snug)
+        otherwise: The request is right. Submit it again under the name {{ job_name }}.
     partial:
       - {when: snug and tried <= 7, points: 1}
     hints:

@@ -21,7 +21,8 @@ vary:
   heavy_hours: {between: [12000, 30000], step: 50}
   minutes: {between: [40, 55], step: 5}
   deadline: 2 * hour
-  budget: round(6.5 * minutes / 60, 1)
+  scenes: {between: [3, 7]}
+  budget: round((scenes + 2.5) * minutes / 60, 1)
 
 accounts: [{name: genomics}, {name: optics}, {name: class, shares: 50}]
 associations:
@@ -87,10 +88,10 @@ checks:
     hints:
       - "`--qos=high` takes a job to the front of the queue."
   - name: budget
-    title: All five scenes cost at most {{ budget }} node-hours
+    title: All {{ scenes + 1 }} scenes cost at most {{ budget }} node-hours
     points: 2
     require:
-      - that: urgent and count(routine) >= 4
-        otherwise: "Routine scenes done: {{ count(routine) }} of 4. The urgent one counts too."
+      - that: urgent and count(routine) >= scenes
+        otherwise: "Routine scenes done: {{ count(routine) }} of {{ scenes }}. The urgent one counts too."
       - that: billed <= budget
         otherwise: You were billed {{ round(billed, 2) }} node-hours. Time in the high QOS counts twice.

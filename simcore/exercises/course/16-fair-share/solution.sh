@@ -1,4 +1,5 @@
 answer usage {{ heavy_hours }}
 answer first {{ light }}
-for account in genomics optics genomics optics; do sbatch -A $account render.slurm routine; done
+sbatch -A genomics render.slurm routine
+for n in {2..{{ scenes }}}; do sbatch -A optics render.slurm routine; done
 sbatch --qos=high render.slurm urgent

@@ -19,6 +19,7 @@ vary:
   decoy: site.nodes[decoy_number - 1]
   users: {one_of: [user01, user02, user03, user04, user05, user06], pick: 4}
   clumsy: users[0]
+  ticket: {between: [4100, 4999]}
   code: {between: [3, 120]}
 
 load:
@@ -56,6 +57,8 @@ checks:
           to try again, with another bad node.
       - that: bad in cluster.drained and bad not in cluster.down
         otherwise: "{{ bad }} should be in the state DRAIN, which lets a running job end by itself."
+      - that: any(text(ticket) in order.reason for order in taken_out)
+        otherwise: Drain it again, with a reason that names ticket {{ ticket }}.
     hints:
       - The node with the most failures need not be the bad one. Whose jobs were they?
       - On a bad node the jobs of every user fail, and with the same exit code.

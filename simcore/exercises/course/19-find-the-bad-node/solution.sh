@@ -1,3 +1,3 @@
-scontrol update NodeName={{ bad }} State=DRAIN Reason="kills jobs"
+scontrol update NodeName={{ bad }} State=DRAIN Reason="ticket {{ ticket }}"
 answer user {{ clumsy }}
 answer code {{ code }}

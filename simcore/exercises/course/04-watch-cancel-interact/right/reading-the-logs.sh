@@ -1,4 +1,4 @@
-salloc -t 10
+salloc -t {{ borrowed }}
 srun probe
 exit
 sleep 10m

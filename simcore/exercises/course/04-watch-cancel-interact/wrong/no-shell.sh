@@ -1,2 +1,2 @@
 # must miss: interactive
-srun --pty probe
+srun --time={{ borrowed }} --pty probe

@@ -1,2 +1,2 @@
 # must miss: budget
-for scene in urgent routine routine routine routine; do sbatch --qos=high render.slurm $scene; done
+for scene in urgent $(yes routine | head -n {{ scenes }}); do sbatch --qos=high render.slurm $scene; done

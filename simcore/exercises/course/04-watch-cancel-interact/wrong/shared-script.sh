@@ -1,0 +1,8 @@
+# must miss: interactive
+salloc -t 10
+srun probe
+exit
+sleep 10m
+log=$(grep -l ERROR *.log)
+answer error $(grep -om 1 '[0-9]\{4\}' $log)
+scancel $(squeue -h -n ${log%.log} -o %i)
