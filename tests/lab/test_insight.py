@@ -121,7 +121,7 @@ def test_a_timeout_is_not_blamed_on_a_limit_that_was_not_its_cause(new_lab, opti
 
 
 def test_why_names_a_limit_of_the_simulator_that_stopped_a_job(lab):
-    said = printed(type_lines(lab, "sbatch -W --wrap 'yes | sort'\nwhy"))
+    said = printed(type_lines(lab, "sbatch -W --wrap 'yes | shuf'\nwhy"))
     assert "The simulator stopped it: " in said
 
 
