@@ -133,12 +133,12 @@ class LabClient:
 
     async def throttle(self, size: int) -> None:
         """Where a socket that sends too fast is closed, SSH can make the sender wait."""
-        await asyncio.sleep(self._intake.take(size))
+        if wait := self._intake.take(size):
+            await asyncio.sleep(wait)
 
     async def _enter(self, item: protocol.Action | protocol.Question) -> tuple[int, msgspec.Raw]:
         raw, sizes = msgspec.Raw(msgspec.json.encode(item)), self._unanswered.values()
-        if wait := self._intake.take(len(raw)):
-            await asyncio.sleep(wait)
+        await self.throttle(len(raw))
         await self.until(lambda: len(sizes) < MOST_UNANSWERED and sum(sizes) < MOST_UNANSWERED_SIZE)
         self._require_open()
         self._number += 1

@@ -132,8 +132,9 @@ class Terminal:
             if self._typed or self._unread:
                 has_skipped = False
                 await self._process.stdout.drain()
-                await asyncio.sleep(0)
                 await self._take_typing()
+                if self._typed:
+                    await asyncio.sleep(0)
             elif is_left() and self._prompt.mode == "busy" and client.session.grant.writes:
                 await self._send(inputs.SkipUntilDone())  # Nobody is left to press Enter.
                 has_skipped = self._prompt.mode == "busy"

@@ -40,6 +40,7 @@ async def serve_rsync(client: LabClient, process: SSHServerProcess[bytes], line:
     async def receive() -> bytes:
         data = await read_data(process.stdin, READ_BYTES)
         await client.throttle(len(data))
+        await asyncio.sleep(0)  # A long list of files must not hold up other connections.
         return data
 
     async def transmit(data: bytes) -> None:
