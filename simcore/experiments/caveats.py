@@ -5,6 +5,7 @@ from typing import Final
 
 from simcore.cluster.conf.reader import Twin
 from simcore.cluster.spec import ClusterSpec
+from simcore.scheduling.demands import named_gres
 from simcore.workloads.replaying import Schedule
 from simcore.workloads.workload import Workload, jobs_text, names_text
 
@@ -34,6 +35,11 @@ def caveats(twin: Twin, workload: Workload, schedule: Schedule) -> list[str]:
         if column in workload.lacks
     ]
     found += workload.caveats
+    if _types_unrecorded(spec, workload):
+        found.append(
+            "No job names a type of GPU, so each takes any. "
+            "sacct shows only the types that AccountingStorageTRES lists."
+        )
     if _shares_fairly(spec) and any(each.recorded_wait is not None for each in workload.arrivals):
         found.append("Fair share starts without the usage from before the trace.")
     if "Workflow" in workload.header and spec.settings.whole_nodes:
@@ -45,6 +51,13 @@ def caveats(twin: Twin, workload: Workload, schedule: Schedule) -> list[str]:
                 "The setting SelectType=select/cons_tres lets them share nodes."
             )
     return found
+
+
+def _types_unrecorded(spec: ClusterSpec, workload: Workload) -> bool:
+    if len({gres.type for group in spec.nodes for gres in group.gres if gres.name == "gpu"}) < 2:
+        return False
+    asked = {arrival.request.resources for arrival in workload.arrivals}
+    return {gres.type for each in asked for gres in named_gres(each) if gres.name == "gpu"} == {""}
 
 
 def _shares_fairly(spec: ClusterSpec) -> bool:

@@ -137,6 +137,14 @@ def test_an_owners_job_preempts_and_the_other_runs_again():
     assert "preempt" not in " ".join(result.caveats).lower()
 
 
+@pytest.mark.parametrize(
+    ("tres", "named"), [("gres/gpu=1", True), ("gres/gpu=1,gres/gpu:t4=1", False), ("", False)]
+)
+def test_gpu_types_that_the_site_did_not_record_are_named(tres, named):
+    result = replay(dump({"AllocTRES": f"cpu=1,{tres}".strip(",")}))
+    assert any("type of GPU" in caveat for caveat in result.caveats) == named
+
+
 def test_what_was_not_used_is_named_before_any_figure():
     trace = dump({"Reservation": "class", "Constraints": "gone"})
     result = replay(trace, CONF + "PriorityFlags=SMALL_RELATIVE_TO_TIME")
