@@ -16,6 +16,7 @@ from simcore.engine.site import Site
 from simcore.engine.state import ControllerState
 from simcore.engine.table import JobTable
 from simcore.engine.transitions import Trigger
+from simcore.scheduling.outlook import Outlook
 from simcore.scheduling.pool import Pool
 from simcore.scheduling.precedence import Precedence
 
@@ -80,7 +81,7 @@ class Preemptor:
         passed: set[str] = set()  # the ranks of the jobs ahead
         self._queue.rank()
         self._site.charge(len(self._queue.jobs) // 4)
-        left = sum([len(jobs) for kind, jobs in self._queue.kinds.items() if rules.hunts(*kind)])
+        left = sum([len(jobs) for kind, jobs in self._queue.kinds.items() if rules.prey_of(*kind)])
         if not left:
             return None
         precedence = Precedence(self._queue.policy.machine)
@@ -99,7 +100,49 @@ class Preemptor:
                 if precedence.holds_up_all():
                     break
             passed.add(rules.rank(job))
+        if chosen and self._queue.policy.lets_preempt_out_of_turn(self._clock.now):
+            self._choose_out_of_turn(chosen)
         return chosen
+
+    def _choose_out_of_turn(self, chosen: _Round) -> None:
+        """Slurm's backfill also preempts, for a job that delays none of those ahead of it."""
+        site, rules, now = self._site, self._site.preemption, self._clock.now
+        outlook = self._outlook_without_prey()
+        if outlook is None or any(self._is_limited(place.job) for place in chosen.places):
+            return
+        jobs = self._queue.jobs[: site.settings.scheduler.bf_max_job_test]
+        while jobs and not outlook.could_start_by(jobs[-1], now + 1):
+            jobs.pop()
+        for job in jobs:
+            demands = [each for each in job.demands or (job.demand,) if rules.prey(job, each)]
+            if not demands or job.het_size or job.id in self.awaited:
+                continue
+            plans = outlook.fit((job,))
+            if plans and plans[0].start <= now + 1:
+                within = site.calendar.allowed(job, now, outlook.unpromised(job))
+                self._place_tasks(job, demands, within, chosen, False)
+                if job.id in self.awaited and self._is_limited(job):
+                    break
+            else:
+                outlook.promise(plans)
+        site.charge(outlook.cost)
+
+    def _outlook_without_prey(self) -> Outlook | None:
+        """As if the jobs that every waiting preemptor may preempt ended at once, if any run."""
+        site, rules, now = self._site, self._site.preemption, self._clock.now
+        ranks = [prey for kind in self._queue.kinds if (prey := rules.prey_of(*kind))]
+        exposed = ranks[0].intersection(*ranks)
+        if not any(rules.rank(job) in exposed for _, _, job in self._allocator.running):
+            return None
+        running = [
+            (now if rules.rank(job) in exposed else due, job_id, job)
+            for due, job_id, job in self._allocator.running
+        ]
+        horizon = now + site.settings.scheduler.bf_window
+        return Outlook(site.pool, site.calendar, sorted(running), now, None, horizon)
+
+    def _is_limited(self, job: Job) -> bool:
+        return self._site.limiting and self._site.limits.applies_to(job)
 
     def _place_tasks(
         self, job: Job, demands: list[Demand], within: NodeSet, chosen: _Round, entitled: bool
@@ -110,7 +153,7 @@ class Preemptor:
         for _ in range(self._startable(job)):
             if not self._place(job, demands, within, chosen):
                 return False
-            if self._site.limiting and self._site.limits.applies_to(job):
+            if self._is_limited(job):
                 return False  # each start may bring it, or those behind it, to a limit
         return True
 

@@ -11,12 +11,13 @@ from mypy_extensions import mypyc_attr
 from simcore.cluster import nodesets
 from simcore.cluster.allocations import Demand
 from simcore.cluster.jobs import Job
+from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
 from simcore.scheduling.calendar import Calendar
 from simcore.scheduling.endings import Endings
 from simcore.scheduling.pool import Pool
 from simcore.scheduling.records import Planned
-from simcore.scheduling.vacancies import Mask, mask_of
+from simcore.scheduling.vacancies import Mask, mask_of, nodes_of
 from simcore.units import Millis
 
 
@@ -65,6 +66,16 @@ class Outlook:
             if nodes and self._endings.may_fit_now(search, nodes):
                 return True
         return False
+
+    def could_start_by(self, job: Job, time: Millis) -> bool:
+        """A quicker test still, which overlooks every promise."""
+        endings = self._endings
+        searches = [endings.search(each) for each in job.demands or (job.demand,)]
+        return any(each.has_enough(endings.usable_by(each, time)) for each in searches)
+
+    def unpromised(self, job: Job) -> NodeSet:
+        """The nodes that no promise needs before the job would end, if it started now."""
+        return nodes_of(self._throughout(-1, self._now, job.limit))
 
     def book(self, parts: Sequence[Job], not_before: Millis = 0) -> list[Planned]:
         plans = self.fit(parts, not_before)

@@ -101,6 +101,10 @@ class Policy:
         """Whether a job that fits may be waiting only for the next pass."""
         return self.next_pass <= now
 
+    def lets_preempt_out_of_turn(self, now: Millis) -> bool:
+        """Whether a job may now preempt others although a job ahead of it must wait."""
+        return False
+
     def last_pass_cost(self) -> int:
         """Roughly how many microseconds `schedule` took. A lab pays that much fuel for it."""
         return len(self.machine.queue)

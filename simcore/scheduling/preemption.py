@@ -54,11 +54,10 @@ class PreemptRules:
 
     def prey(self, job: Job, demand: Demand) -> set[str] | None:
         """The ranks that the job may preempt, if there are any."""
-        return self._prey.get(self.rank(job, demand))
+        return self.prey_of(demand.partition, job.qos)
 
-    def hunts(self, partition: str, qos: str) -> bool:
-        """Whether such a job may preempt any other."""
-        return (qos if self._by_qos else partition) in self._prey
+    def prey_of(self, partition: str, qos: str) -> set[str] | None:
+        return self._prey.get(qos if self._by_qos else partition)
 
     def outranks(self, job: Job, demand: Demand, other: Job) -> bool:
         return self.rank(other) in (self.prey(job, demand) or ())

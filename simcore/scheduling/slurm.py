@@ -93,6 +93,9 @@ class Slurm(Policy):
             self.main_due = self.full_due = self.backfill_due = NEVER
         self.next_pass = min(self.main_due, self.full_due, self.backfill_due)
 
+    def lets_preempt_out_of_turn(self, now: Millis) -> bool:
+        return self.last_backfill == now
+
     def last_pass_cost(self) -> int:
         return self._cost
 

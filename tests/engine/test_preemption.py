@@ -160,3 +160,16 @@ def test_a_magnetic_reservation_takes_only_its_own_users_jobs():
 )
 def test_a_crontab_gives_the_next_time(times, first):
     assert next_time(times, 0) == first
+
+
+@pytest.mark.parametrize(("minutes", "overtakes"), [(20, True), (300, False)])
+def test_backfill_preempts_for_a_job_that_delays_none_ahead_of_it(minutes, overtakes):
+    cluster = site()
+    run(cluster, "safe", 100, tasks=4)
+    low = run(cluster, "requeue", 100, tasks=4)
+    wide = run(cluster, "owner", 10)
+    small = submit(cluster, minutes, 10, partitions=("owner",), tasks=4)
+    wait(cluster, 1)
+    assert (small.start is not None, low.restarts) == (overtakes, overtakes)
+    cluster.run_dry()
+    assert wide.start // MINUTE == 100
