@@ -14,7 +14,7 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
 from simcore.scheduling.calendar import Calendar
-from simcore.scheduling.endings import Endings
+from simcore.scheduling.endings import NAMED_NODES, Endings
 from simcore.scheduling.pool import Pool
 from simcore.scheduling.records import Planned
 from simcore.scheduling.vacancies import Mask, mask_of, nodes_of
@@ -49,6 +49,9 @@ class Outlook:
         self._begins = [NEVER]
         self._spared: list[Mask] = [0]
         self._retries = sorted({time for time in calendar.changes() if time > now} | {NEVER})
+        # On a large cluster, the search for a job takes up where that for the last like it ended.
+        is_large = pool.table.count > NAMED_NODES
+        self._in_turn = is_large and bool(resolution) and not calendar.bookings
         self._no_room_before: dict[tuple[Demand, Millis], Millis] = {}
 
     @property
@@ -155,10 +158,9 @@ class Outlook:
             nodes = endings.usable_by(search, retry)
             if not search.has_enough(self._throughout(nodes, since, limit + self._margin)):
                 since = retry
-                if remember:
-                    self._no_room_before[demand, limit] = since
                 continue
-            remember = False
+            if remember:
+                self._no_room_before[demand, limit], remember = since, self._in_turn
             nodes = self._throughout(eligible, since, limit + self._margin)
             nodes &= self._unreserved(job, since)
             found = endings.soonest(search, nodes, retry, sliced=self._horizon == NEVER)
@@ -170,6 +172,8 @@ class Outlook:
             if self._throughout(mask, start, limit) & self._unreserved(job, start) == mask:
                 return Planned(job, start, start + limit, chosen, demand.partition, slices)
             since = start
+        if remember:
+            self._no_room_before[demand, limit] = since
         return None
 
     def _unreserved(self, job: Job, start: Millis) -> Mask:
