@@ -7,6 +7,7 @@ from statistics import mean
 
 import pytest
 
+import simcore
 from simcore.cluster import nodesets
 from simcore.cluster.spec import SchedulerSettings, uniform_cluster
 from simcore.engine.controller import Controller
@@ -50,6 +51,24 @@ def test_the_outside_recordings_are_matched_too(shared, run):
     wait, makespan = errors(folder / "workload.swf", folder / f"real-{run}.csv", EAGER)
     assert abs(wait) < 0.15
     assert abs(makespan) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("run", "bound"),
+    [
+        ("owners", 0.15),
+        ("levels", 0.15),
+        ("campus", 0.15),
+        ("levels-unseen", 0.25),
+        ("campus-unseen", 0.25),
+    ],
+)
+def test_sites_with_shared_nodes_gpus_fair_share_and_preemption_are_matched(run, bound):
+    site = RECORDED / run.removesuffix("-unseen")
+    result = simcore.replay(RECORDED / f"{run}.sacct", cluster=site)
+    recorded = mean(job.recorded_wait for job in result.jobs)
+    assert not result.skipped
+    assert abs(result.summary.mean_wait / recorded - 1) < bound
 
 
 def decisions(cycle):
