@@ -156,7 +156,10 @@ def edit_and_regrade(staff):
     accessible(staff)
     rewrite(2)
     expect(staff.get_by_text("No mistakes in the files.")).to_be_visible()
-    press(staff, "Save as a new version")
+    # It saves by script, so the next page comes some time after the click.
+    staff.get_by_role("button", name="Save as a new version").click()
+    expect(staff.get_by_text("Saved as version 2.")).to_be_visible()
+    accessible(staff)
     follow(staff, "Move “Choose the size” to this version")
     press(staff, "Preview the regrade")
     expect(staff.get_by_role("row", name="Student One").get_by_role("cell")).to_have_text(
