@@ -197,9 +197,9 @@ def test_a_term_from_the_roster_to_the_export(visitor, stack):
     assert export(staff) == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Choose the size (48211)"],
         ["Points Possible", "", "", "", "", "5"],
-        ["Student One", "71", "0001", "SOne", "Monday", "2"],
+        ["Student One", "71", "0001", "SOne", "Monday", "40%"],
         ["Student Three", "73", "0003", "sthree", "Thursday", ""],
-        ["Student Two", "72", "0002", "stwo", "Thursday", "1.5"],
+        ["Student Two", "72", "0002", "stwo", "Thursday", "30%"],
     ]
 
     student = first.page
