@@ -41,7 +41,7 @@ def parse_options():
         metavar="N",
         help="so many of the students instead compile and run a one-second job every four minutes",
     )
-    add("--exercises", nargs="+", metavar="NAME", help="default: every built-in one")
+    add("--exercises", nargs="+", metavar="NAME", help="default: built-in ones about Slurm")
     add("--webs", type=int, default=1, help="web processes; each connection picks one at random")
     add("--workers", type=int, default=4)
     add("--url", help="use this running deployment, in a course that is deleted afterwards")

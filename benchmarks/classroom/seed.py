@@ -18,7 +18,7 @@ def seed_class(students, password, exercises):
     course, instructor, members = make_course(students, password)
     assign(course)
     due = timezone.now() + timedelta(days=7)
-    assignments = [assign_copy(course, name, due) for name in exercises or builtin_exercises()]
+    assignments = [assign_copy(course, name, due) for name in exercises or on_the_cluster()]
     return {
         "course": course.pk,
         "instructor": instructor_session(instructor.user),
@@ -26,6 +26,16 @@ def seed_class(students, password, exercises):
         "join": JoinLink.objects.create(course=course).get_absolute_url(),
         "assignments": assignments,
     }
+
+
+def on_the_cluster():
+    """A laptop has no Slurm to look at, and --programmers stands for those who compile."""
+    own = re.compile(rb"(?m)^(laptop|trials|commands):")
+    return [
+        name
+        for name, files in builtin_exercises().items()
+        if not own.search(files["exercise.yaml"])
+    ]
 
 
 def assign_copy(course, name, due):

@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Iterator
+from functools import partial
 from typing import Final
 
 from mypy_extensions import mypyc_attr
@@ -91,6 +92,10 @@ class Endings:
         self._searches: dict[Demand, Search] = {}
         self._blocks: dict[int, Mask] = {}  # the nodes of runs of jobs
         self.cost = len(running)  # roughly the microseconds spent so far
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy starts without what was looked up, whose compiled classes cannot be copied."""
+        return partial(Endings, coarse=self._coarse), (self._pool, self._running, self._now)
 
     def _vacancies(self) -> Vacancies:
         """Another plan may have used them since this one did."""

@@ -66,7 +66,7 @@ def test_without_the_schedule_a_student_still_sees_their_own_jobs(demo, lab, vis
 
 def test_the_lab_says_when_work_is_late_and_when_it_earns_nothing(demo, lab):
     def move_to_the_past(date):
-        assignment = "Course.objects.get().assignments.filter(title='Time limits are enforced')"
+        assignment = "Course.objects.earliest('pk').assignments.filter(title__contains='Time lim')"
         demo.evaluate(f"{assignment}.update({date}='2020-01-01T00:00Z', late_penalty=1)")
 
     lesson = lab.page.get_by_role("tabpanel", name="Lesson")

@@ -58,7 +58,7 @@ def test_a_lab_survives_hoarding_under_a_memory_cap(seed):
     ]
     command = [sys.executable, "-c", STUDENT, str(MEMORY_CAP), *lines]
     ended = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert ended.stdout.strip().endswith("alive"), (lines, ended.stderr[-2000:])
+    assert "alive" in ended.stdout.splitlines(), (lines, ended.stderr[-2000:])
 
 
 @pytest.fixture

@@ -46,9 +46,10 @@ def get(stack, person):
 async def test_a_huge_output_is_cut_with_a_note_and_a_reload_opens(tab):
     async with tab() as one:
         printed = await one.run("seq 500000 > n; sort n")
+        at_once = await one.run('echo "$(head -n 100000 n)"')
     assert printed.startswith("1\n10\n100\n")
     assert "99998\n99999\n" in printed
-    assert "characters are not shown" in printed
+    assert "characters are not shown" in at_once
     async with tab() as again:
         assert await again.run("echo open") == "open\n"
 

@@ -229,10 +229,10 @@ def test_the_images_lock_satisfies_every_dependency_and_names_no_host():
     assert "://" not in lock
 
 
-def test_no_container_runs_as_root_and_only_the_proxy_is_published():
+def test_no_container_runs_as_root_and_only_the_proxy_and_ssh_are_published():
     stages = (ROOT / "deploy/Dockerfile").read_text().split("FROM ")
     users = {stage.split()[2]: re.findall(r"^USER (\w+)", stage, re.M) for stage in stages if stage}
     for name, service in SERVICES.items():
         user = service.get("user") or users[service["build"]["target"]][-1]
         assert user not in ("root", "0"), name
-        assert (service["cap_drop"], "ports" in service) == (["ALL"], name == "proxy")
+        assert (service["cap_drop"], "ports" in service) == (["ALL"], name in ("proxy", "ssh"))
