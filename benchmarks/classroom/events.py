@@ -46,7 +46,7 @@ async def _inject(preset, notice, lesson):
 
     async def reached(student, known):
         tab = student.tab
-        await tab.until(lambda: any(each.startswith(notice) for each in tab.notices[known:]))
+        await tab.until(lambda: any(n.startswith(notice) for n in tab.notices[known:]), 300)
 
     waits = [reached(each, len(each.tab.notices)) for each in lesson.students]
     form = {"csrfmiddlewaretoken": lesson.instructor.token, "preset": preset, "to": "everyone"}

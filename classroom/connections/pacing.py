@@ -1,8 +1,9 @@
 """The rule that shares the lab workers between everyone on one web process.
 
 What a person asks for goes to a worker at once, as long as they have used little CPU lately.
-All other requests wait in one queue and go one at a time, so a typed line never finds more than one
-of them ahead of it. Times are the event loop's, in seconds.
+All other requests wait and go one at a time, so a typed line never finds more than one of them
+ahead of it. Unfinished work takes turns with news, such as an injection or a running clock's next
+event, so neither holds up the other. Times are the event loop's, in seconds.
 """
 
 import asyncio
@@ -28,17 +29,21 @@ class Pacer:
         self.allowances: defaultdict[int, Allowance] = defaultdict(
             lambda: Allowance(BURST_CPU_SECONDS, STEADY_CPU_SHARE)
         )
-        self._deadlines: dict[Start, float] = {}
+        self._work: dict[Start, float] = {}
+        self._news: dict[Start, float] = {}
+        self._in_turn = [self._work, self._news]
         self._current: tuple[Start, asyncio.TimerHandle] | None = None
 
-    def join(self, start: Start, deadline: float) -> None:
+    def join(self, start: Start, deadline: float, *, is_news: bool = False) -> None:
         """Call `start` in its turn. The earliest deadline goes first, so nobody waits for ever."""
-        self._deadlines[start] = min(deadline, self._deadlines.get(start, inf))
+        queue = self._news if is_news else self._work
+        queue[start] = min(deadline, queue.get(start, inf))
         if not self._current:
             self._start_next()
 
     def leave(self, start: Start) -> None:
-        self._deadlines.pop(start, None)
+        self._work.pop(start, None)
+        self._news.pop(start, None)
 
     def answered(self, start: Start) -> None:
         if self._current and self._current[0] == start:
@@ -47,8 +52,9 @@ class Pacer:
 
     def _start_next(self) -> None:
         self._current = None
-        if self._deadlines:
-            start = min(self._deadlines, key=self._deadlines.__getitem__)
-            del self._deadlines[start]
+        self._in_turn.reverse()
+        if queue := self._in_turn[0] or self._in_turn[1]:
+            start = min(queue, key=queue.__getitem__)
+            self.leave(start)
             self._current = start, self._loop.call_later(LONGEST_HOLD_SECONDS, self._start_next)
             start()

@@ -23,8 +23,6 @@ from simcore.units import SECOND, Millis
 RETRY_SECONDS = 2.0
 # A running clock is stored this often, and wakes its lab at most this often.
 SAVE_CLOCK_SECONDS, WAKE_GAP_SECONDS = 30.0, 1.0
-# Deadlines in the pacer's queue: for what was typed, for the clock or long work, and for a refresh.
-INPUT_SECONDS, WORK_SECONDS, NEWS_SECONDS = 0.0, 1.0, 3.0
 # Without allowance, a turn that cost more than this is followed by a rest that is as long.
 COSTLY_SECONDS, LONGEST_REST_SECONDS = 0.03, 2.0
 BYTES_PER_CPU_SECOND = 4 * 1024 * 1024
@@ -72,7 +70,7 @@ class Session:
         self._timer: asyncio.TimerHandle | None = None
         self._position: Position | None = None
         # An update brings new steps and panels. A refresh also reads injections and the grade.
-        self._refresh_by, self._wants_update = inf, False
+        self._wants_refresh = self._wants_update = False
         self._is_charged = False  # the request under way counts against the user's allowance
         # Loop times: of the next tick, of the end of a forced rest, and of the last step or tick.
         self._tick_at, self._rest_until, self._stepped_at = inf, 0.0, 0.0
@@ -114,7 +112,7 @@ class Session:
         return self._read_clock(self._loop.time())
 
     def refresh(self) -> None:
-        self._refresh_by = min(self._refresh_by, self._loop.time() + NEWS_SECONDS)
+        self._wants_refresh = True
         self._schedule()
 
     def wake(self) -> None:
@@ -152,10 +150,11 @@ class Session:
             self._start(queued=False)
         elif now < self._rest_until:
             self._set_timer(self._rest_until, self._schedule)
-        elif typed or tick_due or wants_update or not position:
-            self._pacer.join(self._start, now + (INPUT_SECONDS if typed else WORK_SECONDS))
-        elif self._refresh_by < inf:
-            self._pacer.join(self._start, self._refresh_by)
+        elif self._is_charged or not position:
+            # Whoever has used least goes first, so a long command does not wait for endless ones.
+            self._pacer.join(self._start, now if typed else self._allowance.full_at(now))
+        elif tick_due or self._wants_refresh:
+            self._pacer.join(self._start, now, is_news=True)
         else:
             self._set_timer(min(tick_at, self._store_at), self._schedule)
 
@@ -167,8 +166,8 @@ class Session:
     def _start(self, *, queued: bool = True) -> None:
         now = self._loop.time()
         # A whole class gets a refresh at once, so it must not jump the queue with a typed line.
-        refresh = not self._position or (queued and self._refresh_by < inf)
-        self._refresh_by = inf if refresh else self._refresh_by
+        refresh = not self._position or (queued and self._wants_refresh)
+        self._wants_refresh &= not refresh
         self._pacer.leave(self._start)
         self._requests += 1
         self._request = Request(

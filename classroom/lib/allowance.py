@@ -9,6 +9,9 @@ class Allowance:
     def left(self, now: float) -> float:
         return min(self._size, self._left + (now - (self._counted_at or now)) * self._per_second)
 
+    def full_at(self, now: float) -> float:
+        return now + (self._size - self.left(now)) / self._per_second
+
     def spend(self, amount: float, now: float) -> bool:
         """Say whether there was enough. The debt is never more than the last amount."""
         self._left, self._counted_at = max(self.left(now) - amount, -amount), now

@@ -134,6 +134,21 @@ async def test_endless_loops_take_turns_and_ctrl_c_goes_first(room):
     assert order == [1, 2, 3, 4, 5, 1, 2, 3, 4, 5, 1, 5]
 
 
+async def test_a_long_command_waits_neither_for_all_the_news_nor_for_endless_loops(room):
+    everyone = {user: await room.attach(user) for user in range(1, 9)}
+    for user in range(1, 6):
+        everyone[user].refresh()
+    for user, cpu in ((6, 0.29), (7, 0.29), (8, 0.06)):
+        await everyone[user].receive(Send(1, LINE), 0)
+        await room.answer(everyone[user], busy=True, cpu=cpu)
+    order = []
+    for _turn in range(4):
+        [request] = room.sent
+        order.append(request.lab)
+        await room.answer(everyone[request.lab])
+    assert order == [1, 8, 2, 6]
+
+
 async def test_a_typed_line_leaves_its_news_in_the_queue(room):
     first, typing = [await room.attach(user) for user in (1, 2)]
     first.refresh()
