@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, Final, TypeVar
+from typing import Any, Final, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -13,7 +13,6 @@ from simcore.cluster.conf.values import parse_count, parse_duration
 from simcore.cluster.spec import Account, Association, Qos
 from simcore.datafiles import FileError, Problem
 from simcore.sites.membership import Accounting
-from simcore.sites.report import Report, some
 from simcore.slurm.admin.limits import LIMITS, Limit
 from simcore.slurm.text.tres import BUILT_IN
 from simcore.units import SECOND
@@ -59,30 +58,39 @@ def is_qos_table(text: str) -> bool:
     return _header_of(text.strip().splitlines()) is not None
 
 
+class Unused(NamedTuple):
+    """What a file says that has no effect."""
+
+    file: str
+    unsimulated: list[str]  # keys, such as GrpWall
+    cut_short: list[str]  # values that sacctmgr did not print whole
+
+
 def read_accounting(
-    dumps: Mapping[str, str], tables: Mapping[str, str], report: Report
-) -> Accounting:
+    dumps: Mapping[str, str], tables: Mapping[str, str]
+) -> tuple[Accounting, list[Unused]]:
     """The texts are by their files' names."""
-    known = Accounting()
-    for name, text in dumps.items():
-        AccountingFile(name, known, report).read_dump(text)
-    for name, text in tables.items():
-        AccountingFile(name, known, report).read_qos_table(text)
-    return known
+    known, unused = Accounting(), []
+    for texts, read in ((dumps, AccountingFile.read_dump), (tables, AccountingFile.read_qos_table)):
+        for name, text in texts.items():
+            read(file := AccountingFile(name, known), text)
+            unused.append(Unused(name, [*dict.fromkeys(file.unsimulated)], file.cut_short))
+    return known, unused
 
 
 def with_setting(entry: Entry, key: str, value: str) -> Entry | None:
     """As `sacctmgr modify` would change it. None if that changes nothing that is simulated."""
-    reader = AccountingFile("", Accounting(), Report())
+    reader = AccountingFile("", Accounting())
     fields = reader.fields(entry, key.lower(), "", value.lower())
     return None if fields is None or reader.unsimulated else replace(entry, **fields)
 
 
 class AccountingFile:
-    def __init__(self, name: str, into: Accounting, report: Report) -> None:
-        self._name, self._into, self._report = name, into, report
+    def __init__(self, name: str, into: Accounting) -> None:
+        self._name, self._into = name, into
         self._line = 0
         self.unsimulated: list[str] = []
+        self.cut_short: list[str] = []
 
     def read_dump(self, text: str) -> None:
         accounts, parent = self._into.accounts, "root"
@@ -117,26 +125,16 @@ class AccountingFile:
                 accounts["root"] = self._changed(root, settings)
             elif name not in accounts:
                 accounts[name] = self._changed(Account(name, parent), settings)
-        self._finish()
 
     def read_qos_table(self, text: str) -> None:
-        cut = []
         for self._line, row in _rows(text.splitlines()):
             whole = {title: value for title, value in row.items() if not value.endswith("+")}
             name = next((value for title, value in row.items() if title.lower() == "name"), None)
             if name is None:
                 raise self._error("cannot tell the columns apart. Use `sacctmgr -P show qos`")
-            cut += [f"{title} of {name}" for title in row if title not in whole]
+            self.cut_short += [f"{title} of {name}" for title in row if title not in whole]
             if name in whole.values():
                 self._add_qos(name.lower(), [(k, "", v) for k, v in whole.items() if v])
-        if cut:
-            advice = "Use `sacctmgr -P show qos`, which cuts nothing"
-            self._report.drop(self._name, f"values that are cut short: {some(cut)}. {advice}")
-        self._finish()
-
-    def _finish(self) -> None:
-        if self.unsimulated:
-            self._report.drop(self._name, f"not simulated: {some(self.unsimulated, 40)}")
 
     def _error(self, cause: str) -> FileError:
         return FileError(Problem(self._name, self._line, cause))

@@ -11,13 +11,16 @@ from simcore.cluster.conf.reader import Twin, read_twin
 from simcore.sites.accounting import read_accounting
 from simcore.sites.folder import sort_files
 from simcore.sites.membership import describing
-from simcore.sites.report import Report
+from simcore.sites.report import Report, some
 
 
 def twin_of(files: Mapping[str, bytes]) -> Twin:
-    folder, report = sort_files(files, Report()), Report()
-    known = read_accounting(folder.dumps, folder.qos_tables, report)
+    folder = sort_files(files, Report())
+    known, unused = read_accounting(folder.dumps, folder.qos_tables)
     cluster, unsimulated = read_twin(folder.conf, folder.include)
     cluster = replace(describing(cluster, known), associations=tuple(known.associations))
-    dropped = (line.replace(": not simulated: ", ": ") for line in report.dropped)
-    return Twin(cluster, (*unsimulated, *dropped))
+    for file, keys, cut_short in unused:
+        unsimulated += tuple(f"{key} ({file})" for key in keys)
+        if cut_short:
+            unsimulated += (f"values that are cut short in {file} ({some(cut_short)})",)
+    return Twin(cluster, unsimulated)

@@ -104,7 +104,13 @@ class _Reader:
         return Reading(site, self.report)
 
     def _accounting(self) -> Accounting:
-        known = read_accounting(self.folder.dumps, self.folder.qos_tables, self.report)
+        known, unused = read_accounting(self.folder.dumps, self.folder.qos_tables)
+        for file, unsimulated, cut_short in unused:
+            if cut_short:
+                advice = "Use `sacctmgr -P show qos`, which cuts nothing"
+                self.report.drop(file, f"values that are cut short: {some(cut_short)}. {advice}")
+            if unsimulated:
+                self.report.drop(file, f"not simulated: {some(unsimulated, 40)}")
         if people := known.people - {"root"}:
             what = f"the names of {counted(len(people), 'user')}, and all descriptions"
             self.report.drop(some(self.folder.dumps), what)

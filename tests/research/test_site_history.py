@@ -266,7 +266,7 @@ def test_a_sites_folder_keeps_the_names_that_its_jobs_use(site):
 def test_the_priorities_of_a_sites_qos_order_its_jobs_until_they_are_changed(site):
     result = simcore.replay(QUEUE, cluster=site)
     assert waits(result) == [0, 119, 58]
-    assert any("qos.txt: MaxTRESMins" in each for each in result.caveats)
+    assert any("MaxTRESMins (qos.txt)" in each for each in result.caveats)
     changed = simcore.replay(QUEUE, cluster=site, settings={"qos.usual.Priority": 90})
     assert waits(changed) == [0, 59, 118]
 
@@ -282,3 +282,10 @@ def test_the_priorities_of_a_sites_qos_order_its_jobs_until_they_are_changed(sit
 def test_a_wrong_change_to_an_account_or_qos_is_refused(site, name, value, cause):
     with pytest.raises(InputError, match=cause):
         choose_cluster(None, cluster=site, settings={name: value})
+
+
+def test_each_unsimulated_key_of_the_accounting_files_is_named_with_its_file(tmp_path):
+    (tmp_path / "slurm.conf").write_text(CONF)
+    (tmp_path / "tasks.cfg").write_text("Parent - 'root'\nAccount - 'geo':GrpWall=5\n")
+    result = simcore.replay(dump({}, Account="geo", QOS="usual"), cluster=tmp_path)
+    assert "These settings are not simulated: GrpWall (tasks.cfg)." in result.caveats
