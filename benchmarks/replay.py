@@ -4,8 +4,8 @@ It uses what it finds of these, and leaves out the rest:
   TRACES  a folder with the archive's traces and refsched.py (default: ../shared/traces)
   OCS     the ocs executable
   PYSS    pyss's run_simulator.py, and PYPY the PyPy 2 that runs it
-  WEEK    a site's folder, with a sacct dump of its week as jobs.txt. The goal is for the 217 nodes
-          and 19,579 jobs of ubccr-slurm-simulator/slurm_sim_tools, tutorials/medium_cluster
+  WEEK    tutorials/medium_cluster in a clone of ubccr-slurm-simulator/slurm_sim_tools (default: in
+          ../slurm_sim_tools), or any site's folder with a sacct dump as jobs.txt
 """
 
 import argparse
@@ -16,10 +16,12 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import shared_nodes
+from benchmarks import real_week, shared_nodes
 from benchmarks.processes import BATCHLAB, Cost, best_of, measure
 
-TRACES = Path(os.environ.get("TRACES") or Path(__file__).resolve().parents[2] / "shared/traces")
+BESIDE = Path(__file__).resolve().parents[2]
+TRACES = Path(os.environ.get("TRACES") or BESIDE / "shared/traces")
+WEEK = Path(os.environ.get("WEEK") or BESIDE / "slurm_sim_tools/tutorials/medium_cluster")
 MACHINES = {"NASA": 128, "KTH": 100, "SDSC": 128, "CTC": 338, "Curie": 93_312}
 POLICIES = ("fcfs", "easy", "conservative", "slurm")
 STRAINS = {
@@ -37,6 +39,7 @@ class Bench:
     def __init__(self, folder: Path, repeats: int) -> None:
         self.folder, self.repeats = folder, repeats
         self.missed = 0
+        self.not_run: list[str] = []
 
     def ours(self, trace: Path, nodes: int, policy: str, *more: object) -> tuple[object, ...]:
         options = ("--nodes", nodes, "--policy", policy, "--out", self.folder / f"{policy}.csv")
@@ -76,7 +79,7 @@ class Bench:
     def trace(self, name: str) -> None:
         source = next(TRACES.glob(f"*{name}*.swf.gz"), None)
         if source is None:
-            print(f"\n{name}: not found in {TRACES}")
+            self.not_run.append(f"{name}, which is not in {TRACES}")
             return
         nodes, trace = MACHINES[name], self.folder / f"{name}.swf"
         clean(source, nodes, trace)
@@ -146,10 +149,12 @@ class Bench:
         self.on_site("20,000 mixed jobs on 200 shared nodes at 80% load", trace, site, 15)
 
     def week(self) -> None:
-        if site := os.environ.get("WEEK"):
-            self.on_site("A real site's week", Path(site, "jobs.txt"), Path(site), 10)
-        else:
-            print("\nA real site's week: WEEK is not set")
+        if not (site := WEEK).exists():
+            self.not_run.append(f"the real site's week, which is not in {WEEK}")
+            return
+        if not (site / "jobs.txt").exists():
+            real_week.write_site(WEEK, site := self.folder / "week")
+        self.on_site("A real site's week", site / "jobs.txt", site, 10)
 
     def dag(self) -> None:
         commands = {
@@ -199,6 +204,8 @@ def main() -> None:
         for part in options.only:
             bench.trace(part) if part in MACHINES else getattr(bench, part)()
     print(f"\nGoals missed: {bench.missed}")
+    for what in bench.not_run:
+        print(f"NOT RUN: {what} (see --help)")
 
 
 if __name__ == "__main__":
