@@ -1,32 +1,20 @@
-"""Runs the threads of a launch, each with a clock of its own, in order of simulated time."""
+"""The processes of a launch and their threads, each of which has a clock of its own."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from heapq import heappop, heappush
-from itertools import count
 from random import Random
 from struct import calcsize, pack, unpack_from
 from struct import error as struct_error
-from time import process_time
 from typing import Any, Final, TypeAlias, TypeVar
 
-from simcore.sandbox.launches import (
-    BEHIND,
-    MILLISECOND,
-    SIGNAL,
-    WAIT,
-    Answer,
-    Description,
-    Question,
-    Rank,
-    Usage,
-)
+from simcore.sandbox.launches import Answer, Description, Question, Rank, Usage
 from simcore.sandbox.toolchain.crashes import describe_crash
 from simcore.sandbox.toolchain.target import GUARD_BYTES, STACK_BYTES
 from simcore.sandbox.wasm.deadlocks import Stuck, describe_deadlock
 from simcore.sandbox.wasm.engine import Crash, Fiber, Import, Module
 from simcore.sandbox.wasm.lanes import Lanes
+from simcore.sandbox.wasm.laps import BehindError, Laps, MustWaitError
 from simcore.sandbox.wasm.pace import Node, nanoseconds_per_fuel
 
 Handler: TypeAlias = Callable[..., int | None]
@@ -36,14 +24,7 @@ Part = TypeVar("Part")
 SLICE_FUEL: Final = 20_000_000
 MOST_MEMORY: Final = 1 << 30
 """The bytes that all of a launch's processes may hold together."""
-# A launch runs in laps, and hears from the lab between them. A lap ends by its *cost*, an estimate
-# of the host's nanoseconds, and so at the same point on any server. A turn is one lap or, if the
-# estimate is far too low, part of one.
-LAP_COST, SHORT_LAP_COST = 250 * MILLISECOND, 10 * MILLISECOND
-TURN_SECONDS: Final = 1.0
-_FUEL_PER_COST, _EVENT_COST, _QUESTION_COST = 6, 4000, 40_000
-# These bound the size of a timeline, and what a turn costs the lab.
-_WRITTEN_BYTE_COST, _READ_BYTE_COST, _LISTED_ITEM_COST = 500, 50, 5000
+_FUEL_PER_COST: Final = 6
 SIGABRT, SIGFPE, SIGSEGV = 6, 8, 11
 _HARMLESS_SIGNALS: Final = frozenset({17, 18, 19, 20, 21, 22, 23, 28})
 
@@ -54,14 +35,6 @@ _SIGNALS: Final = {
 
 class LabError(Exception):
     """The lab refused a call. The argument is the name of an errno."""
-
-
-class MustWaitError(Exception):
-    """The lab cannot answer yet. The handler is called again later, from its start."""
-
-
-class _BehindError(Exception):
-    """The lab must catch up first. The handler is called again in the next turn."""
 
 
 class Thread:
@@ -186,7 +159,7 @@ class Process:
         return unpack_from(f"<{layout}", self.span(address, calcsize(f"<{layout}")))
 
 
-class Launch:
+class Launch(Laps[Thread]):
     def __init__(
         self,
         description: Description,
@@ -194,42 +167,16 @@ class Launch:
         handlers: Mapping[Import, Handler],
         record: Iterable[Answer],
     ) -> None:
-        """`record` holds the answers of earlier turns, which are used before the lab is asked."""
+        super().__init__(record)
         self.description, self.module, self._handlers = description, module, handlers
         self.nodes: dict[str, Node] = {}
         self.processes = [Process(self, rank, spec) for rank, spec in enumerate(description.ranks)]
-        self.now = self.used_memory = self.cost = 0
-        self._record: list[deque[Answer]] = [deque() for _ in self.processes]
-        self._answered = 0
+        self.used_memory = 0
         self.heard: list[Answer] = []
         """What would be its prelude, if it may join others."""
-        self._signals: dict[int, list[Answer]] = {}  # by how many answers come before them
         self.lanes = Lanes()
-        self._agenda: list[tuple[int, int, Thread | Callable[[], None]]] = []
-        self._order = count()
-        self._parked: list[Thread] = []
-        self._due_signals: list[Answer] = []
         self._usage: list[Usage] = []
         self._parts: dict[object, Any] = {}
-        self._ask_lab: Callable[[Question], Answer]
-        self._lap_began = self._lap_cost_ends = self._not_before = self._parked_since = 0
-        self._is_between_laps, self._is_behind, self._has_asked = True, False, False
-        self.expect(record)
-
-    def expect(self, record: Iterable[Answer]) -> None:
-        """Add to the record. A signal begins a lap, once the answers before it are used."""
-        position = self._answered + sum(map(len, self._record))
-        for answer in record:
-            if answer.error == SIGNAL:
-                self._signals.setdefault(position, []).append(answer)
-            else:
-                self._record += [deque() for _ in range(answer.rank + 1 - len(self._record))]
-                self._record[answer.rank].append(answer)
-                position += 1
-        self._plan_signals()
-
-    def _plan_signals(self) -> None:
-        self._due_signals += self._signals.pop(self._answered, ())
 
     def signal(self, process: Process, signal: int) -> None:
         if process.has_ended:
@@ -246,7 +193,6 @@ class Launch:
     def add_process(self, spec: Rank) -> Process:
         """A fork, which the lab has been told of."""
         self.processes.append(process := Process(self, len(self.processes), spec))
-        self._record += [deque() for _ in range(len(self.processes) - len(self._record))]
         return process
 
     def part(self, make: Callable[["Launch"], Part]) -> Part:
@@ -277,143 +223,41 @@ class Launch:
             self.lanes.fill(thread.track.sending, thread.clock, at)
         thread.clock, thread.is_sending = max(thread.clock, at), False
         thread.process.runnable += 1
-        heappush(self._agenda, (thread.clock, next(self._order), thread))
-
-    def call_at(self, time: int, action: Callable[[], None]) -> None:
-        heappush(self._agenda, (time, next(self._order), action))
-
-    def charge(self, cost: int) -> None:
-        """Count a host call's work: a fixed estimate of its nanoseconds, never a measurement."""
-        self.cost += cost
+        self._plan(thread.clock, thread)
 
     def answer(self, question: Question) -> Answer:
-        is_own = question.name != "pace"
-        if is_own and (prelude := self.processes[question.rank].prelude):
+        if prelude := self.processes[question.rank].prelude:
             return prelude.popleft()
-        if record := self._record[question.rank]:
-            answer = record.popleft()
-        else:
-            answer, self._has_asked = self._ask_lab(question), True
-        if answer.error == BEHIND:
-            raise _BehindError
-        written = sum(len(each) for each in question.args if isinstance(each, bytes | str))
-        self.cost += _QUESTION_COST + written * _WRITTEN_BYTE_COST
-        if isinstance(value := answer.value, bytes | memoryview | list):
-            self.cost += len(value) * (
-                _LISTED_ITEM_COST if isinstance(value, list) else _READ_BYTE_COST
-            )
-        self._answered += 1
-        if self._signals:
-            self._plan_signals()
-        if answer.error == WAIT:
-            raise MustWaitError
-        if is_own and self.description.may_join:
+        answer = self._hear(question)
+        if self.description.may_join:
             self.heard.append(answer)
         return answer
 
-    def is_replaying(self, reached: int) -> bool:
-        return not self.has_ended and (self.now < reached or any(self._record))
+    def _learn_pace(self) -> bool:
+        if not self.module.metered:
+            return False
+        answer = self._hear(Question(self.now, 0, "pace", []))
+        if answer.time > self.now:
+            self._not_before = answer.time
+        for host, pools in (answer.value or {}).items():
+            self.nodes[host].share(pools)
+        return any(node.is_contended for node in self.nodes.values())
 
-    def run(self, ask_lab: Callable[[Question], Answer], reached: int) -> bool:
-        """Take a turn. The lab has seen it up to `reached`. True if it ends blocked on the lab."""
-        self._ask_lab, ends_at = ask_lab, process_time() + TURN_SECONDS
-        self._is_behind = self._has_asked = is_whole_lap = False
-        while not (self.has_ended or self._is_behind or process_time() > ends_at):
-            if self._is_between_laps:
-                is_whole_lap = not any(self._record)
-                self._begin_lap()
-            self._run_some()
-            if self.has_ended or self._is_behind or not self._is_lap_over():
-                continue
-            if not (self._agenda or self._parked or self._due_signals):
-                self._end_deadlock()
-            self._is_between_laps = True
-            if (self._has_asked or self.now > reached) and not any(self._record):
-                # Only in a whole lap has the lab heard what every waiting thread waits for.
-                return is_whole_lap and bool(self._parked) and self._is_idle()
-        return False
+    def _deliver(self, signal: Answer) -> None:
+        self.signal(self.processes[signal.rank], signal.value)
 
-    @property
-    def next_event(self) -> int | None:
-        return self._agenda[0][0] if self._agenda else None
-
-    def _run_some(self) -> None:
-        for _ in range(64):
-            if self._is_lap_over():
-                return
-            self.now, _order, item = entry = heappop(self._agenda)
-            is_long = False
-            try:
-                if not isinstance(item, Thread):
-                    item()
-                elif not item.process.has_ended:
-                    is_long = self._serve(item)
-            except _BehindError:
-                heappush(self._agenda, entry)
-                if isinstance(item, Thread):
-                    item.process.runnable += 1
-                self._is_behind = True
-                return
-            self.cost += _EVENT_COST
-            if is_long:
-                return
-
-    def _is_lap_over(self) -> bool:
-        if not self._agenda or self.cost >= self._lap_cost_ends:
-            return True
-        if self._due_signals and self._agenda[0][0] >= self._due_signals[0].time:
-            return True
-        return bool(self._parked) and (self.now > self._patience_ends() or self._is_idle())
-
-    def _patience_ends(self) -> int:
-        """While a thread waits for the lab, the others get only a little ahead of it."""
-        waited = max(self._lap_began - self._parked_since, 0)
-        return self._parked_since + waited + max(10 * MILLISECOND, waited // 4)
-
-    def _is_idle(self) -> bool:
-        """Whether nothing is due for a while but, perhaps, a timer."""
-        if not self._agenda:
-            return True
-        time, _order, item = self._agenda[0]
-        return not isinstance(item, Thread) and time > self._patience_ends()
-
-    def _begin_lap(self) -> None:
-        """Learn the lab's time, and who else wants the CPUs. Then waiting threads ask again."""
-        self._is_between_laps, lap = False, LAP_COST
-        signals, self._due_signals = self._due_signals, []
-        if self.module.metered:
-            answer = self.answer(Question(self.now, 0, "pace", []))
-            if answer.time > self.now:
-                self._not_before = answer.time
-            for host, pools in (answer.value or {}).items():
-                self.nodes[host].share(pools)
-            if any(node.is_contended for node in self.nodes.values()):
-                lap = min(max(self.cost // 4, SHORT_LAP_COST), lap)
-        self._lap_began, self._lap_cost_ends = max(self.now, self._not_before), self.cost + lap
-        for each in signals:
-            action = partial(self.signal, self.processes[each.rank], each.value)
-            self.call_at(max(each.time, self.now), action)
-        self._unpark()
+    def _ask_again(self, thread: Thread, time: int) -> None:
+        self.wake(thread, 0, time)
+        thread.is_served = False
 
     @property
     def has_ended(self) -> bool:
         return all(process.has_ended for process in self.processes)
 
-    def unpark(self, thread: Thread) -> bool:
-        """Stop waiting for the lab on this thread's behalf. False if it was not waiting."""
-        if is_parked := thread in self._parked:
-            self._parked.remove(thread)
-        return is_parked
-
-    def _unpark(self) -> None:
-        parked, self._parked = self._parked, []
-        for thread in parked:
-            self.wake(thread, 0, self._lap_began)
-            thread.is_served = False
-
     def _serve(self, thread: Thread) -> bool:
-        """Serve the thread's call, or let it compute up to its next. True if that took long."""
         process, fiber = thread.process, thread.fiber
+        if process.has_ended:
+            return False
         if not thread.is_served:
             process.runnable -= 1
             self._handle(thread)
@@ -429,7 +273,7 @@ class Launch:
             self.count_memory(thread, process.used_memory)
         if not is_over:
             thread.is_served = fiber.request is None
-            heappush(self._agenda, (thread.clock, next(self._order), thread))
+            self._plan(thread.clock, thread)
         elif fiber.crash or thread is process.threads[0]:
             self.call_at(thread.clock, lambda: self._end_with_fiber(thread))
         else:
@@ -490,6 +334,9 @@ class Launch:
         name, args = thread.fiber.request
         try:
             result = self._handlers[name](thread, *args)
+        except BehindError:
+            thread.process.runnable += 1
+            raise
         except MustWaitError:
             if not thread.has_waited:
                 thread.has_waited, self._parked_since = True, self.now
