@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import Prefetch
+from django.db.models import F, Prefetch
 from django.utils.translation import gettext as _
 
 from classroom.courses.models import Assignment, AuditEntry, ExerciseVersion, Membership, Terms
@@ -160,6 +160,8 @@ def audit_changes(
 
 
 def recount_person(person: Membership) -> None:
+    """After results have been moved to them."""
+    person.standings.update(revision=F("revision") + 1)
     for standing in person.standings.select_related("assignment"):
         recount(standing.assignment, [person.pk])
 

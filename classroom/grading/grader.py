@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from classroom.background.models import Task
 from classroom.background.tasks import in_background, task
 from classroom.grading.models import Result, Standing
-from classroom.grading.recording import do_slow_work, save_result, standings_of, terms_of
+from classroom.grading.recording import do_slow_work, latest_result, save_result, terms_of
 from classroom.labs import journal
 from classroom.labs.feedback import CheckFeedback, Feedback
 from classroom.labs.models import Attempt, Step
@@ -65,8 +65,7 @@ def oldest_queued(lab_id: int) -> int | None:
 
 def feedback(attempt: Attempt) -> Feedback | None:
     with _logging_faults(attempt):
-        if latest := attempt.results.defer("evidence").last():
-            latest.standing = standings_of(attempt).get()
+        if latest := latest_result(attempt):
             shown = _feedback(latest)
             return replace(shown, trying=not shown.hidden and _is_trying(attempt, latest))
     return None

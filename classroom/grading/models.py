@@ -21,6 +21,8 @@ class Standing(models.Model):
 
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="standings")
     assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="standings")
+    # Whoever changes its results raises this, so that a lab's worker reads them again.
+    revision = models.BigIntegerField(default=0)
 
     # Derived from the results and the student's dates by `counting.count`.
     best = models.ForeignKey("Result", models.SET_NULL, null=True, blank=True, related_name="+")

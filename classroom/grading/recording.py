@@ -1,5 +1,7 @@
 """Turns evidence into a stored result, and updates the student's mark."""
 
+from bisect import insort
+from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
@@ -8,8 +10,10 @@ from django.db.models import FilteredRelation, Q, QuerySet
 from msgspec.structs import replace
 
 from classroom.courses.models import ExerciseVersion, Terms
+from classroom.grading import statements
 from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, count
 from classroom.grading.models import Result, Standing
+from classroom.grading.statements import Stamp
 from classroom.labs.models import Attempt, Lab
 from classroom.lib.text import storable
 from simcore.exercises import (
@@ -23,8 +27,13 @@ from simcore.exercises import (
     with_slow_work,
     with_trials,
 )
+from simcore.exercises.sources import Sources
 
 GRADED_FIELDS = ["version", "has_work", "points", "possible", "score", "checks", "questions"]
+_RESULT_FIELDS = ["standing", "attempt", "done_at", "is_peak", "evidence", *GRADED_FIELDS]
+# All that can differ between two results of an attempt with the same checks and questions.
+_USUAL_FIELDS = ["done_at", "is_peak", "evidence", "has_work", "score"]
+_KNOWN = "known_to_grading"
 
 
 def standings_of(attempt: Attempt) -> QuerySet[Standing]:
@@ -75,6 +84,19 @@ def passed_names(result: Result) -> list[str]:
     return [check["name"] for check in result.checks if check["passed"]]
 
 
+@dataclass(slots=True)
+class Known:
+    """A standing and its results as an attempt's last grade left them, to spare reading them."""
+
+    stamp: Stamp
+    standing: Standing
+    results: list[Result]
+    version: ExerciseVersion  # that which judges the attempt
+    # The attempt's latest result with its checks, and its searches and trials, once it has one.
+    latest: Result | None = None
+    slow_work: Evidence | None = None
+
+
 def save_result(
     attempt: Attempt, evidence: Evidence, done_at: datetime, *, quickly: bool = False
 ) -> Result:
@@ -82,35 +104,93 @@ def save_result(
 
     Results from the background may come late, or twice. With `quickly`, this raises TooSlowError
     rather than wait for the student's row, run a trial or search for the best result.
-    """
-    standing = _lock_standing(attempt, quickly)
-    assignment, terms = standing.assignment, terms_of(standing)
-    results = list(Result.objects.filter(standing=standing.pk).defer(*BULKY_FIELDS))
-    own = [result for result in results if result.attempt_id == attempt.pk]
 
-    version = _judging_version(attempt, own)
-    evidence = _with_earlier_work(attempt, version, evidence, own, quickly)
+    What it has read stays on the `attempt` object, so drop that if the transaction fails.
+    """
+    known: Known | None = vars(attempt).pop(_KNOWN, None)
+    saved = None
+    try:
+        saved = known and _save(attempt, known, evidence, done_at, quickly)
+    except TooSlowError:
+        # Otherwise the background may have stored the search or the trial since.
+        if known and statements.is_unchanged(known.stamp):
+            vars(attempt)[_KNOWN] = known
+            raise
+    while not (known and saved):
+        known = _read(attempt, quickly)
+        saved = _save(attempt, known, evidence, done_at, quickly)
+    vars(attempt)[_KNOWN] = known
+    return saved
+
+
+def latest_result(attempt: Attempt) -> Result | None:
+    """With its standing, as `terms_of` needs it, and perhaps without its evidence."""
+    known: Known | None = vars(attempt).get(_KNOWN)
+    if known and known.latest and statements.is_unchanged(known.stamp):
+        return known.latest
+    if latest := attempt.results.defer("evidence").last():
+        latest.standing = standings_of(attempt).get()
+    return latest
+
+
+def _read(attempt: Attempt, quickly: bool) -> Known:
+    stamp = _lock_standing(attempt, quickly)
+    standing = standings_of(attempt).get()
+    results = list(Result.objects.filter(standing=standing.pk).defer(*BULKY_FIELDS))
+    return Known(stamp, standing, results, _judging_version(attempt, _own(attempt, results)))
+
+
+def _own(attempt: Attempt, results: list[Result]) -> list[Result]:
+    return [result for result in results if result.attempt_id == attempt.pk]
+
+
+def _save(
+    attempt: Attempt, known: Known, evidence: Evidence, done_at: datetime, quickly: bool
+) -> Result | None:
+    """None if what is `known` is out of date. Then nothing has been written."""
+    standing, results, terms = known.standing, known.results, terms_of(known.standing)
+    own, previous = _own(attempt, results), known.latest
+    evidence = _with_earlier_work(attempt, known.version, evidence, own, quickly, known.slow_work)
     new = Result(standing=standing, attempt=attempt, done_at=done_at)
     new.evidence = pack_evidence(evidence)
-    mark(new, version, evidence, quickly=quickly)
+    mark(new, known.version, evidence, quickly=quickly)
     if not own and not new.points:
         # The first input may have arrived before the worker opened the lab. Sort this one first.
         new.done_at = done_at = min(done_at, attempt.created_at)
     new.is_peak = _beats(new, [result for result in own if result.done_at <= done_at])
+    fields = _RESULT_FIELDS
     if own and _supersedes(new, own, terms):
         results.remove(own[-1])
         new.pk = own[-1].pk
-    new.save()
+        if previous and (previous.checks, previous.questions) == (new.checks, new.questions):
+            fields = _USUAL_FIELDS
+    is_added = not new.pk
+    if not statements.write_result(new, fields, known.stamp):
+        return None
 
     progress = standing.passed, standing.improved_at
     if all(result.done_at <= done_at for result in results):
         standing.passed = passed_names(new)
         if not standing.improved_at or _beats(new, results):
             standing.improved_at = done_at
+    insort(results, new, key=lambda result: (result.done_at, result.pk))
+    assignment = standing.assignment
     current = attempt if attempt.version_id == assignment.version_id else assignment
-    recounted = count(standing, [*results, new], terms, current.version.points)
-    if recounted or progress != (standing.passed, standing.improved_at):
-        standing.save(update_fields=[*COUNTED_FIELDS, "passed", "improved_at"])
+    recounted = count(standing, results, terms, current.version.points)
+    # Only the lab's worker grades an attempt twice, and it need not tell itself of a change.
+    is_news = is_added or not previous
+    if is_news or recounted or progress != (standing.passed, standing.improved_at):
+        standing.revision += 1
+        known.stamp = known.stamp._replace(revision=standing.revision)
+        statements.write_standing(standing, [*COUNTED_FIELDS, "passed", "improved_at", "revision"])
+
+    known.latest = known.slow_work = None
+    if _own(attempt, results)[-1] is new:
+        known.latest, known.slow_work = new, replace(evidence, records={}, sources=Sources())
+    # A worker holds thousands of these. Django reads a deleted field again if it is asked for.
+    del new.evidence
+    if previous:
+        del previous.checks, previous.questions
     return new
 
 
@@ -123,7 +203,12 @@ def do_slow_work(attempt: Attempt, evidence: Evidence) -> Evidence:
 
 
 def _with_earlier_work(
-    attempt: Attempt, version: ExerciseVersion, evidence: Evidence, own: list[Result], quickly: bool
+    attempt: Attempt,
+    version: ExerciseVersion,
+    evidence: Evidence,
+    own: list[Result],
+    quickly: bool,
+    earlier: Evidence | None = None,
 ) -> Evidence:
     """Reuse the last search until an injection, and the last trials until the source changes."""
     exercise, variant = judged_by(version, attempt)
@@ -131,7 +216,7 @@ def _with_earlier_work(
         exercise.rules.trials or must_search(exercise, variant, evidence.injections)
     ):
         return evidence
-    earlier = evidence_of(own[-1])
+    earlier = earlier or evidence_of(own[-1])
     if earlier.injections == evidence.injections:
         evidence = replace(evidence, bests=earlier.bests | evidence.bests)
     return with_trials(exercise, variant, evidence, earlier.trials, quickly=quickly)
@@ -148,14 +233,13 @@ def _judging_version(attempt: Attempt, own: list[Result]) -> ExerciseVersion:
     return last.version if last and last.version_id != attempt.version_id else attempt.version
 
 
-def _lock_standing(attempt: Attempt, quickly: bool) -> Standing:
-    locked = standings_of(attempt).select_for_update(of=["self"], skip_locked=quickly)
-    for standing in locked:
-        return standing
+def _lock_standing(attempt: Attempt, quickly: bool) -> Stamp:
+    if stamp := statements.lock_standing(attempt.lab_id, waits=not quickly):
+        return stamp
     lab = Lab.objects.get(pk=attempt.lab_id)
     Standing.objects.get_or_create(membership_id=lab.membership_id, assignment_id=lab.assignment_id)
-    for standing in locked.all():
-        return standing
+    if stamp := statements.lock_standing(attempt.lab_id, waits=not quickly):
+        return stamp
     # The row exists, so a regrade or a recount holds it.
     raise TooSlowError
 

@@ -137,7 +137,9 @@ def _apply_to(
     changes = [_regrade(standing, regrade, terms) for standing in standings]
     regraded = [s for s, change in zip(standings, changes, strict=True) if not change.failed]
     update_rows([result for each in regraded for result in each.results.all()], GRADED_FIELDS)
-    update_rows(standings, [*COUNTED_FIELDS, "passed", "handed_in"])
+    for standing in standings:
+        standing.revision += 1
+    update_rows(standings, [*COUNTED_FIELDS, "passed", "handed_in", "revision"])
     audit_changes(regrade.assignment, changes, _("Regrade"), actor_id)
 
 

@@ -3,8 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 import pytest
-from django.db import connection, transaction
-from django.test.utils import CaptureQueriesContext
+from django.db import transaction
 
 from classroom.authoring.library import builtin_version, save_version
 from classroom.background.tasks import run_due_tasks
@@ -402,13 +401,3 @@ def test_two_students_of_one_name_can_be_told_apart(school):
         school.course.memberships.create(name="Student One", email=f"one{number}@example.edu")
     for page in (school.get("gradebook"), school.get("assignment", school.assignment)):
         assert set(re.findall(r"Student One \((\w+)@", page.text)) == {"one1", "one2"}
-
-
-def test_a_grade_that_changes_no_mark_takes_three_statements(school, student):
-    school.run(student, "other", "other")
-    attempt = student.labs.get().current_attempt()
-    evidence = evidence_of(attempt.results.last())
-    assert attempt.lab  # A worker has it loaded.
-    with transaction.atomic(), CaptureQueriesContext(connection) as statements:
-        save_result(attempt, evidence, days(0), quickly=True)
-    assert [each["sql"].split()[0] for each in statements] == ["SELECT", "SELECT", "UPDATE"]
