@@ -292,7 +292,7 @@ def test_a_graded_sbatch_takes_few_statements(people, student, monkeypatch):
         socket.run("true")
     assert "grade" in update
     kinds = [each["sql"].split()[0] for each in queries]
-    assert kinds == ["BEGIN", "INSERT", "INSERT", "SELECT", "SELECT", "UPDATE", "COMMIT"]
+    assert kinds == ["BEGIN", "INSERT", "INSERT", "UPDATE", "COMMIT"]
 
 
 def test_a_rewind_or_a_what_if_is_left_to_a_helper(socket):
