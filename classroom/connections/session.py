@@ -143,8 +143,7 @@ class Session:
         wants_update = self._wants_update and not self._awaits_pong
         typed = len(self._inputs) > self._previewed or bool(self._questions)
         typed, tick_due = typed or self._store_at <= now, tick_at <= now
-        resumes_work = tick_due and position is not None and (position.busy or position.waits)
-        self._is_charged = typed or resumes_work or wants_update
+        self._is_charged = typed or (tick_due and self.is_working) or wants_update
         is_long = not typed and position is not None and position.busy
         if self._is_charged and self._allowance.left(now) > (KEPT_FOR_TYPING if is_long else 0):
             self._start(queued=False)

@@ -4,13 +4,12 @@ Each write locks the standing, and does nothing unless all that was read for it 
 """
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import Model
+from django.db import connection
 
 from classroom.grading.models import Result, Standing
+from classroom.lib.sql import columns_of, execute, first_row, values_of
 
 _TABLES = """grading_standing standing
     JOIN courses_membership member ON member.id = standing.membership_id
@@ -46,7 +45,7 @@ class Stamp(NamedTuple):
 def lock_standing(lab_id: int, *, waits: bool) -> Stamp | None:
     """None if the lab's student has none or, unless this `waits`, someone else holds it."""
     # Through the lab's row, as a merge may have moved the lab since a worker loaded it.
-    row = _first_row(
+    row = first_row(
         f"""SELECT standing.id, standing.revision, {_INPUTS_AS_TEXT} FROM {_TABLES}
         JOIN labs_lab lab ON lab.membership_id = member.id AND lab.assignment_id = assignment.id
         WHERE lab.id = %s {_locking(waits)}""",
@@ -56,30 +55,30 @@ def lock_standing(lab_id: int, *, waits: bool) -> Stamp | None:
 
 
 def is_unchanged(stamp: Stamp) -> bool:
-    return bool(_first_row(_UNCHANGED, stamp))
+    return bool(first_row(_UNCHANGED, stamp))
 
 
 def write_result(result: Result, fields: Sequence[str], stamp: Stamp) -> bool:
     """Add the result, or replace the one with its key. False if the stamp is out of date."""
     unchanged = f"EXISTS ({_UNCHANGED} {_locking(waits=False)})"
-    columns, values = _columns(Result, tuple(fields)), _values(result, fields)
+    columns, values = columns_of(Result, tuple(fields)), values_of(result, fields)
     if result.pk:
-        sql = f"UPDATE grading_result SET {_assignments(columns)} WHERE id = %s AND {unchanged}"
+        sql = f'UPDATE "grading_result" SET {_assignments(columns)} WHERE id = %s AND {unchanged}'
         values.append(result.pk)
     else:
         places = ", ".join(["%s"] * len(columns))
-        sql = f"INSERT INTO grading_result ({', '.join(columns)}) SELECT {places} WHERE {unchanged}"
-    if row := _first_row(f"{sql} RETURNING id", [*values, *stamp]):
+        sql = f'INSERT INTO "grading_result" ({", ".join(columns)}) SELECT {places}'
+        sql += f" WHERE {unchanged}"
+    if row := first_row(f"{sql} RETURNING id", [*values, *stamp]):
         result.pk = row[0]
     return bool(row)
 
 
 def write_standing(standing: Standing, fields: Sequence[str]) -> None:
     """The caller must hold its lock."""
-    assignments = _assignments(_columns(Standing, tuple(fields)))
-    with connection.cursor() as cursor:
-        sql = f"UPDATE grading_standing SET {assignments} WHERE id = %s"
-        cursor.execute(sql, [*_values(standing, fields), standing.pk])
+    assignments = _assignments(columns_of(Standing, tuple(fields)))
+    sql = f'UPDATE "grading_standing" SET {assignments} WHERE id = %s'
+    execute(sql, [*values_of(standing, fields), standing.pk])
 
 
 def _locking(waits: bool) -> str:
@@ -89,30 +88,5 @@ def _locking(waits: bool) -> str:
     return "FOR UPDATE OF standing" if waits else "FOR UPDATE OF standing SKIP LOCKED"
 
 
-def _first_row(sql: str, values: Sequence[Any]) -> Any:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return next(iter(cursor.fetchall()), None)
-
-
-@cache
-def _fields(model: type[Model]) -> dict[str, Any]:
-    return {field.name: field for field in model._meta.fields}
-
-
-@cache
-def _columns(model: type[Model], names: tuple[str, ...]) -> list[str]:
-    return [f'"{_fields(model)[name].column}"' for name in names]
-
-
 def _assignments(columns: list[str]) -> str:
     return ", ".join(f"{column} = %s" for column in columns)
-
-
-def _values(row: Model, names: Sequence[str]) -> list[Any]:
-    # `connection` is a proxy, which looks up the thread's own at every use.
-    fields, database = _fields(type(row)), connections[DEFAULT_DB_ALIAS]
-    return [
-        fields[name].get_db_prep_save(fields[name].value_from_object(row), database)
-        for name in names
-    ]

@@ -12,6 +12,7 @@ from zstandard import compress, decompress
 from classroom.background.database import DATABASE_TROUBLE
 from classroom.labs.blobs import hold_for_lab, load_blob
 from classroom.labs.models import Attempt, Checkpoint, Step
+from classroom.lib import sql
 from simcore.lab.driving import carry_on, transcript
 from simcore.lab.events import Event, Output, Prompt
 from simcore.lab.inputs import Input, Interrupt, Key, Line
@@ -27,6 +28,12 @@ logger = logging.getLogger(__name__)
 _entries = msgspec.msgpack.Decoder(list[Input | list[msgspec.Raw]])
 _input: msgspec.msgpack.Decoder[Input] = msgspec.msgpack.Decoder(Input)
 _events = msgspec.json.Decoder(list[Event])
+_STEP_FIELDS = tuple(field.name for field in Step._meta.concrete_fields)
+
+
+def append(step: Step) -> None:
+    """Raises IntegrityError if another worker has written a step with its number."""
+    sql.insert([step], _STEP_FIELDS)
 
 
 def pack_inputs(inputs: Sequence[Input]) -> bytes:
@@ -39,7 +46,11 @@ def inputs_of(step: Step) -> list[Input]:
 
 
 def is_from_before_0_3(step: Step) -> bool:
-    return any(isinstance(each, list) for each in _entries.decode(decompress(step.inputs)))
+    return bool(_old_entries(step))
+
+
+def _old_entries(step: Step) -> list[list[msgspec.Raw]]:
+    return [each for each in _entries.decode(decompress(step.inputs)) if isinstance(each, list)]
 
 
 def command_of(step: Step) -> str:
@@ -104,13 +115,13 @@ def rebuild(lab_id: int, number: int) -> Rebuilt:
 
 def _replay(simulation: Simulation, step: Step) -> bool:
     """Apply the step's inputs, and say whether they gave the events that were stored."""
-    entries = _entries.decode(decompress(step.inputs))
-    if old := [each for each in entries if isinstance(each, list)]:
+    if old := _old_entries(step):
         return _replay_old(simulation, step, old)
-    events = [event for each in inputs_of(step) for event in simulation.apply(each)]
+    inputs = inputs_of(step)
+    events = [event for each in inputs for event in simulation.apply(each)]
     stored, replayed = decompress(step.events), encode_events(events)
     # A step without inputs holds only a notice from the server, which no replay can give.
-    if stored == replayed or not entries:
+    if stored == replayed or not inputs:
         return True
     # Fields that a later release adds to an event make no difference.
     then, now = msgspec.json.decode(stored), msgspec.json.decode(replayed)

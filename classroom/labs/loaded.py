@@ -176,7 +176,7 @@ class LoadedLab:
         # Most steps are one INSERT, which needs no BEGIN and COMMIT around it.
         is_alone = not (records or draft.deliveries or keep_state or is_graded)
         with nullcontext() if is_alone else transaction.atomic(savepoint=False):
-            step.save(force_insert=True)
+            journal.append(step)
             self.number = step.number
             save_records(self.attempt, records, draft.received_at)
             if draft.deliveries:

@@ -8,9 +8,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from classroom.background import faults
-from classroom.labs import deaths, history, loaded, turn, worker
+from classroom.labs import deaths, history, journal, loaded, turn, worker
 from classroom.labs.exchange import Asked, Pending
-from classroom.labs.models import Lab, MistakeRecord, Step
+from classroom.labs.models import Lab, MistakeRecord
 from classroom.labs.opening import lab_for
 from classroom.labs.protocol import Rewind, SetSpeed, WhatIf
 from simcore.lab.inputs import AdvanceTo, Interrupt, Line, SkipToJobEvent
@@ -333,7 +333,7 @@ def test_a_full_disk_is_explained_and_the_input_goes_in_once_there_is_room(socke
 
 
 def test_a_commit_whose_answer_is_lost_is_not_made_twice(socket, monkeypatch):
-    save = Step.save
+    save = journal.append
 
     def save_and_hang_up(step, **options):
         save(step, **options)
@@ -341,7 +341,7 @@ def test_a_commit_whose_answer_is_lost_is_not_made_twice(socket, monkeypatch):
 
     request = socket.compose(Line("echo x >> file"))
     with monkeypatch.context() as patch:
-        patch.setattr(Step, "save", save_and_hang_up)
+        patch.setattr(journal, "append", save_and_hang_up)
         assert socket.serve(request)["type"] == "trouble"
     socket.serve(request)
     assert socket.run("cat file") == "x\n"
