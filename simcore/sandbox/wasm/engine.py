@@ -14,6 +14,7 @@ from struct import Struct, calcsize
 from typing import Any, Final, NamedTuple, TypeAlias
 
 import wasmtime
+from mypy_extensions import mypyc_attr
 from wasmtime import _ffi
 
 from simcore.sandbox.guests import UnpreparedError
@@ -29,9 +30,12 @@ _PAGE_BYTES: Final = 65536
 _NO_FINALIZER: Final = ctypes.CFUNCTYPE(None, ctypes.c_void_p)()
 # wasmtime polls this to learn whether a suspended call may go on. The flag that it is given is a
 # string that is empty until then, so polling runs no Python.
-_IS_ANSWERED: Final = ctypes.cast(
-    ctypes.CDLL(None).strlen, ffi.wasmtime_func_async_continuation_callback_t
-)
+_IS_ANSWERED: Final = ctypes.cast(ctypes.CDLL(None).strlen, ctypes.c_void_p).value
+# ctypes' pointers and structures would cost ten times as much as the rest of a guest's call. So a
+# call is passed as plain addresses, which are offsets in this view of the whole process.
+_EVERYTHING: Final = memoryview((ctypes.c_ubyte * (1 << 62)).from_address(0)).cast("B")
+_WORDS: Final = _EVERYTHING.cast("Q")
+_CALLBACK: Final = ctypes.CFUNCTYPE(None, *[ctypes.c_size_t] * 8)
 _protect: Final = ctypes.CDLL(None).mprotect
 _protect.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
 _FAULT: Final = re.compile(r"memory fault at wasm address (0x[0-9a-f]+)")
@@ -42,7 +46,26 @@ _VALUE_FORMATS: Final = {
 }
 _NUMBERS: Final = {name: getattr(wasmtime.ValType, name)() for name in _VALUE_FORMATS}
 _RETURNS: Final[list[list[str]]] = [[], ["i32"], ["i64"]]
-_RESULTS: Final = {"i32": (ffi.WASMTIME_I32, 0xFFFFFFFF), "i64": (ffi.WASMTIME_I64, (1 << 64) - 1)}
+_RESULTS: Final[dict[str, tuple[int, int]]] = {
+    "i32": (ffi.WASMTIME_I32.value, 0xFFFFFFFF),
+    "i64": (ffi.WASMTIME_I64.value, (1 << 64) - 1),
+}
+
+
+def _plain(name: str, result: Any, count: int, *, is_long: bool = False) -> Any:
+    """One of wasmtime's functions that takes `count` addresses. A long one lets threads run."""
+    prototype = ctypes.CFUNCTYPE if is_long else ctypes.PYFUNCTYPE
+    return prototype(result, *[ctypes.c_void_p] * count)((f"wasmtime_{name}", ffi.dll))
+
+
+_poll: Final = _plain("call_future_poll", ctypes.c_bool, 1, is_long=True)
+_get_fuel: Final = _plain("context_get_fuel", None, 2)
+_shared_size: Final = _plain("sharedmemory_data_size", ctypes.c_size_t, 1)
+_own_size: Final = _plain("memory_data_size", ctypes.c_size_t, 2)
+
+
+def _address(pointer: Any) -> int:
+    return ctypes.addressof(pointer.contents)
 
 
 class InvalidModuleError(Exception):
@@ -84,6 +107,7 @@ class Module:
         self._linker = wasmtime.Linker(self._engine)
         self._linker.allow_shadowing = True
         self._callbacks: list[object] = []
+        self._signatures: dict[str, tuple[list[str], list[str]]] = {}
         self.imports: set[Import] = set()
         self._memory_import: tuple[Import, wasmtime.MemoryType] | None = None
         for item in module.imports:
@@ -117,25 +141,12 @@ class Module:
             raise UnpreparedError(path.name) from None
 
     def _define(self, name: Import, kind: wasmtime.FuncType) -> None:
-        parameters, results = list(map(_name, kind.params)), list(map(_name, kind.results))
+        parameters, results = _signature(kind)
         if set(parameters) - set(_VALUE_FORMATS) or results not in _RETURNS:
             raise InvalidModuleError(f"it imports {name[1]} with an unknown type")
-        layout = Struct("<" + "".join(map(_VALUE_FORMATS.__getitem__, parameters)))
-        result_kind, mask = _RESULTS[results[0]] if results else (None, 0)
-
-        def suspend(
-            _env: int, caller: Any, args: Any, _n: int, out: Any, _m: int, _trap: Any, later: Any
-        ) -> None:
-            fiber = Fiber.running
-            fiber.request = name, layout.unpack(ctypes.string_at(args, layout.size))
-            fiber._look(ffi.wasmtime_caller_context(caller))
-            fiber._result, fiber._result_mask, fiber._flag[0] = out, mask, b"\0"
-            if mask:
-                out[0].kind = result_kind
-            continuation = later[0]
-            continuation.callback, continuation.env = _IS_ANSWERED, ctypes.addressof(fiber._flag)
-
-        self._callbacks.append(callback := ffi.wasmtime_func_async_callback_t(suspend))
+        callback = _CALLBACK(_Call(name, parameters, results).suspend)
+        self._callbacks.append(callback)
+        callback = ctypes.cast(callback, ffi.wasmtime_func_async_callback_t)
         self.imports.add(name)
         owner, function = (part.encode() for part in name)
         _check(
@@ -144,6 +155,13 @@ class Module:
                 callback, None, _NO_FINALIZER,
             )
         )  # fmt: skip
+
+    def signature(self, function: str) -> tuple[list[str], list[str]]:
+        if function not in self._signatures:
+            kind = self.exports[function]
+            assert isinstance(kind, wasmtime.FuncType)
+            self._signatures[function] = _signature(kind)
+        return self._signatures[function]
 
     def new_memory(self, most_bytes: int) -> "Memory":
         """A module that imports its memory can have threads, which share it."""
@@ -191,13 +209,32 @@ class Memory:
 
     def _resize(self, size: int) -> None:
         if size != len(self.view):
-            self.view = memoryview((ctypes.c_ubyte * size).from_address(self.address)).cast("B")
+            self.view = _EVERYTHING[self.address : self.address + size]
 
 
+class _Call:
+    """One of the functions that a module imports."""
+
+    def __init__(self, name: Import, parameters: list[str], results: list[str]) -> None:
+        self._name = name
+        self._read = Struct("<" + "".join([_VALUE_FORMATS[p] for p in parameters])).unpack_from
+        self._result_kind, self._result_mask = _RESULTS[results[0]] if results else (0, 0)
+
+    def suspend(
+        self, _env: int, _caller: int, args: int, _n: int, out: int, _m: int, _trap: int, later: int
+    ) -> None:
+        fiber = _running[0]
+        fiber.request = self._name, self._read(_EVERYTHING, args)
+        fiber._look()
+        fiber._result, fiber._result_mask, _WORDS[fiber._flag >> 3] = out, self._result_mask, 0
+        if self._result_mask:
+            _WORDS[out >> 3] = self._result_kind
+        _WORDS[later >> 3], _WORDS[(later >> 3) + 1] = _IS_ANSWERED or 0, fiber._flag
+
+
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Fiber:
     """An instance of a module with a stack of its own, which runs one call at a time."""
-
-    running: "Fiber"
 
     def __init__(self, module: Module, memory: Memory, slice_fuel: int) -> None:
         """`resume` comes back after `slice_fuel`, so that other fibers can have a turn."""
@@ -210,14 +247,16 @@ class Fiber:
         self._store = wasmtime.Store(module._engine)
         self._store.set_limits(memory.most_bytes, table_elements=1 << 20, tables=2, memories=1)
         self._context = self._store._context()
-        self._flag = ctypes.create_string_buffer(2)
-        self._result: Any = None
-        self._result_mask = self._yields = 0
-        self._future = self._own_memory = None
+        self._context_address, self._cell = _address(self._context), ctypes.c_uint64()
+        self._flag = ctypes.addressof(self._cell)
+        self._result = self._result_mask = self._yields = self._future_address = 0
+        self._memory_address = 0  # of wasmtime's handle
+        self._future: Any = None
+        self._own_memory: Any = None
         self._trap = ctypes.POINTER(ffi.wasm_trap_t)()
         self._error = ctypes.POINTER(ffi.wasmtime_error_t)()
         self._instance = ffi.wasmtime_instance_t()
-        self._exports = module.exports
+        self._module = module
         if module.metered:
             _check(ffi.wasmtime_context_fuel_async_yield_interval(self._context, slice_fuel))
             self._store.set_fuel(_ALL_FUEL)
@@ -235,8 +274,11 @@ class Fiber:
                     linker, self._context, owner, len(owner), name, len(name), ctypes.byref(item)
                 )
             )
-        self._future = ffi.wasmtime_linker_instantiate_async(
-            linker, self._context, module._module.ptr(), *self._outputs(self._instance)
+        outputs = self._outputs(self._instance)
+        self._begin(
+            ffi.wasmtime_linker_instantiate_async(
+                linker, self._context, module._module.ptr(), *outputs
+            )
         )
         # A start function only sets memory up. One that calls out or runs long is not ours.
         while not self._poll():
@@ -247,11 +289,16 @@ class Fiber:
             raise InvalidModuleError(self.crash.message)
         if shared:
             data = ffi.wasmtime_sharedmemory_data(shared.ptr())
+            self._memory_address = _address(shared.ptr())
         else:
             self._own_memory = self._export("memory", ffi.WASMTIME_EXTERN_MEMORY).memory
             data = ffi.wasmtime_memory_data(self._context, self._own_memory)
-        self.memory.address = ctypes.cast(data, ctypes.c_void_p).value or 0
-        self._look(self._context)
+            self._memory_address = ctypes.addressof(self._own_memory)
+        self.memory.address = _address(data) if data else 0
+        self._look()
+
+    def _begin(self, future: Any) -> None:
+        self._future, self._future_address = future, _address(future)
 
     def _outputs(self, *first: Any) -> list[Any]:
         return [ctypes.byref(each) for each in (*first, self._trap, self._error)]
@@ -267,9 +314,11 @@ class Fiber:
 
     def set_global(self, name: str, value: int) -> None:
         """Only between calls."""
-        target, kind = self._export(name, ffi.WASMTIME_EXTERN_GLOBAL).global_, self._exports[name]
+        target = self._export(name, ffi.WASMTIME_EXTERN_GLOBAL).global_
+        kind = self._module.exports[name]
         assert isinstance(kind, wasmtime.GlobalType)
-        _check(ffi.wasmtime_global_set(self._context, target, _values([kind.content], [value])))
+        values = _values([_name(kind.content)], [value])
+        _check(ffi.wasmtime_global_set(self._context, target, values))
 
     def signature(self, pointer: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The types of the parameters and results of a C function. Only between calls."""
@@ -278,44 +327,45 @@ class Fiber:
         is_there = ffi.wasmtime_table_get(self._context, table, pointer, item)
         if not is_there or item.kind != ffi.WASMTIME_FUNCREF.value or not item.of.funcref.store_id:
             raise InvalidModuleError("it calls something that is not a function")
-        kind = wasmtime.Func._from_raw(item.of.funcref).type(self._store)
-        return tuple(map(_name, kind.params)), tuple(map(_name, kind.results))
+        parameters, results = _signature(wasmtime.Func._from_raw(item.of.funcref).type(self._store))
+        return tuple(parameters), tuple(results)
 
     def grow_memory(self, size: int) -> None:
         """Only between calls, and only a memory that is not shared."""
         pages = -(-(size - len(self.memory.view)) // _PAGE_BYTES)
         _check(ffi.wasmtime_memory_grow(self._context, self._own_memory, pages, ctypes.c_uint64()))
-        self._look(self._context)
+        self._look()
 
     def start(self, function: str, *args: int) -> None:
         """Begin a call, which runs at the next `resume`."""
         self._function = self._export(function, ffi.WASMTIME_EXTERN_FUNC).func
-        kind = self._exports[function]
-        assert isinstance(kind, wasmtime.FuncType)
-        if len(kind.params) != len(args) or [*map(_name, kind.results)] not in _RETURNS:
+        parameters, results = self._module.signature(function)
+        if len(parameters) != len(args) or results not in _RETURNS:
             raise InvalidModuleError(f"its {function} has the wrong type")
-        self._args, self._returned = _values(kind.params, args), ffi.wasmtime_val_t()
-        self._future = ffi.wasmtime_func_call_async(
-            self._context, self._function, self._args, len(args), self._returned,
-            len(kind.results), *self._outputs(),
+        self._args, self._returned = _values(parameters, args), ffi.wasmtime_val_t()
+        self._begin(
+            ffi.wasmtime_func_call_async(
+                self._context, self._function, self._args, len(args), self._returned,
+                len(results), *self._outputs(),
+            )
         )  # fmt: skip
 
     def resume(self, result: int = 0) -> bool:
         """Answer the `request`, if there is one, and go on. True once the call is over."""
         if self.request:
-            self.request, self._flag[0] = None, b"1"
+            self.request, _WORDS[self._flag >> 3] = None, 1
             if self._result_mask:
-                self._result[0].of.i64 = result & self._result_mask
+                _WORDS[(self._result >> 3) + 1] = result and result & self._result_mask
         if not self._poll():
             return False
-        self._look(self._context)
+        self._look()
         value = self._returned
         self.returned = value.of.i64 if value.kind == ffi.WASMTIME_I64.value else value.of.i32
         return True
 
     def _poll(self) -> bool:
-        Fiber.running = self
-        if not ffi.wasmtime_call_future_poll(self._future):
+        _running[:] = [self]
+        if not _poll(self._future_address):
             if not self.request:
                 # The store cannot be asked in mid-call, but it yields after each whole slice.
                 self._yields += 1
@@ -339,14 +389,14 @@ class Fiber:
                 return "READ_ONLY"
         return trap.trap_code.name if trap.trap_code else ""
 
-    def _look(self, context: Any) -> None:
+    def _look(self) -> None:
         if self._metered:
-            ffi.wasmtime_context_get_fuel(context, _fuel_left)
-            self.fuel = max(self.fuel, _ALL_FUEL - _fuel_left.value)
-        if shared := self.memory.shared:
-            self.memory._resize(ffi.wasmtime_sharedmemory_data_size(shared.ptr()))
-        elif self._own_memory:
-            self.memory._resize(ffi.wasmtime_memory_data_size(context, self._own_memory))
+            _get_fuel(self._context_address, _FUEL_LEFT)
+            self.fuel = max(self.fuel, _ALL_FUEL - int(_fuel_left.value))
+        if self._own_memory is not None:
+            self.memory._resize(_own_size(self._context_address, self._memory_address))
+        elif self._memory_address:
+            self.memory._resize(_shared_size(self._memory_address))
 
     def close(self) -> None:
         """After this, nothing may hold a part of the memory's view."""
@@ -358,7 +408,13 @@ class Fiber:
         self._store.close()
 
 
-_fuel_left = ctypes.c_uint64()
+_running: Final[list[Fiber]] = []
+_fuel_left: Final = ctypes.c_uint64()
+_FUEL_LEFT: Final = ctypes.addressof(_fuel_left)
+
+
+def _signature(kind: wasmtime.FuncType) -> tuple[list[str], list[str]]:
+    return list(map(_name, kind.params)), list(map(_name, kind.results))
 
 
 def _name(kind: wasmtime.ValType) -> str:
@@ -367,12 +423,12 @@ def _name(kind: wasmtime.ValType) -> str:
     return next((name for name, each in _NUMBERS.items() if same(kind.ptr(), each.ptr())), "other")
 
 
-def _values(kinds: Sequence[wasmtime.ValType], numbers: Sequence[int]) -> Any:
+def _values(kinds: Sequence[str], numbers: Sequence[int]) -> Any:
     values = (ffi.wasmtime_val_t * max(len(numbers), 1))()
     for value, kind, number in zip(values, kinds, numbers, strict=False):
-        if _name(kind) not in _RESULTS:
+        if kind not in _RESULTS:
             raise InvalidModuleError("it takes something other than whole numbers")
-        value.kind, mask = _RESULTS[_name(kind)]
+        value.kind, mask = _RESULTS[kind]
         value.of.i64 = number & mask
     return values
 

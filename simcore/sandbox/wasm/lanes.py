@@ -6,22 +6,59 @@ from simcore.activity import Activity, Lane
 
 _MOST_LANES: Final = 256
 _SLOTS: Final = 128
+_NARROWEST: Final = 64
+
+
+def _widening(slot: int, time: int) -> int:
+    """How many times slots must double for `time` to be in one."""
+    return ((time - 1) // (slot * _SLOTS)).bit_length() if time > slot * _SLOTS else 0
+
+
+class Slots:
+    """The time that a thread has spent on one thing. Most are empty, and those are left out."""
+
+    def __init__(self) -> None:
+        self.width = _NARROWEST
+        self.times: dict[int, float] = {}
+
+    def fill(self, start: int, end: int, share: float) -> None:
+        """The thing took this `share` of the time."""
+        if end > self.width * _SLOTS:
+            self.widen(self.width << _widening(self.width, end))
+        width, times = self.width, self.times
+        while start < end:
+            slot = start // width
+            stop = min(end, (slot + 1) * width)
+            times[slot] = times.get(slot, 0.0) + (stop - start) * share
+            start = stop
+
+    def widen(self, width: int) -> None:
+        if (merged := width // self.width) > 1:
+            old, self.times, self.width = self.times, {}, width
+            for slot, time in old.items():
+                self.times[slot // merged] = self.times.get(slot // merged, 0.0) + time
+
+    def total(self) -> int:
+        return int(sum(self.times.values()))
+
+    def digits(self) -> str:
+        digits, scale = ["0"] * _SLOTS, 9 / self.width
+        for slot, time in self.times.items():
+            digits[slot] = "0123456789"[min(int(time * scale + 0.5), 9)]
+        return "".join(digits).rstrip("0")
 
 
 class Track:
     """The lane of one thread, while it is recorded."""
 
-    __slots__ = ("computing", "end", "rank", "sending", "start", "thread")
-
     def __init__(self, rank: int, thread: int, start: int) -> None:
         self.rank, self.thread, self.start = rank, thread, start
         self.end: int | None = None
-        self.computing, self.sending = [0.0] * _SLOTS, [0.0] * _SLOTS
+        self.computing, self.sending = Slots(), Slots()
 
 
 class Lanes:
     def __init__(self) -> None:
-        self._slot = 64
         self._tracks: list[Track] = []
         self._omitted = 0
 
@@ -32,39 +69,21 @@ class Lanes:
         self._tracks.append(Track(rank, thread, start))
         return self._tracks[-1]
 
-    def fill(self, slots: list[float], start: int, end: int, share: float = 1.0) -> None:
-        """`slots` are a track's computing or sending, which took this `share` of the time."""
-        self._reach(end)
-        size = self._slot
-        while start < end:
-            stop = min(end, (start // size + 1) * size)
-            slots[start // size] += (stop - start) * share
-            start = stop
-
-    def _reach(self, time: int) -> None:
-        if time > self._slot * _SLOTS:
-            merged = 1 << ((time - 1) // (self._slot * _SLOTS)).bit_length()
-            self._slot *= merged
-            for slots in (each for t in self._tracks for each in (t.computing, t.sending)):
-                if any(slots):
-                    sums = [sum(slots[at : at + merged]) for at in range(0, _SLOTS, merged)]
-                    slots[:] = sums + [0.0] * (_SLOTS - len(sums))
-
     def activity(self, now: int) -> Activity | None:
         """None if there is only one thread."""
         if len(self._tracks) == 1:
             return None
-        self._reach(now)
+        every = [each for track in self._tracks for each in (track.computing, track.sending)]
+        width = max([slots.width for slots in every])
+        width <<= _widening(width, now)
+        for slots in every:
+            slots.widen(width)
         lanes = [
             Lane(
                 track.rank, track.thread, track.start, now if track.end is None else track.end,
-                int(sum(track.computing)), int(sum(track.sending)),
-                self._digits(track.computing), self._digits(track.sending),
+                track.computing.total(), track.sending.total(),
+                track.computing.digits(), track.sending.digits(),
             )
             for track in sorted(self._tracks, key=lambda track: (track.rank, track.thread))
         ]  # fmt: skip
-        return Activity(self._slot, lanes, self._omitted)
-
-    def _digits(self, slots: list[float]) -> str:
-        scale = 9 / self._slot
-        return "".join(["0123456789"[min(round(time * scale), 9)] for time in slots]).rstrip("0")
+        return Activity(width, lanes, self._omitted)

@@ -79,7 +79,7 @@ class Process:
         self.memory = launch.module.new_memory(MOST_MEMORY)
         self.word = "Q" if launch.module.is_64_bit else "I"
         """The `struct` format of a pointer or a size."""
-        self.random = Random(f"{launch.description.seed}:{spec.pid}")
+        self._random: Random | None = None
         self.threads: list[Thread] = []
         self.threads_started = 0
         self.runnable = self.cpu_time = self.counted_memory = self.noted_memory = 0
@@ -95,8 +95,8 @@ class Process:
         """What its next trap stands for, if it has said."""
         self.uncounted_memory = GUARD_BYTES + STACK_BYTES if launch.module.is_64_bit else 0
         """Bytes of its memory that a real process would not have, or would share."""
-        self.resume: Callable[[Thread], bool] = lambda thread: thread.fiber.resume(thread.result)
-        """Runs one of its threads for a while. The threads library has a way of its own."""
+        self.resume: Callable[[Thread], bool] | None = None
+        """Runs one of its threads for a while, if the fiber's own way will not do."""
         self.prelude: deque[Answer] = deque()
         """The answers that it had in a launch of its own, up to where it started MPI."""
         self.on_cpus = [self]
@@ -119,6 +119,11 @@ class Process:
             self._parts[make] = make(self)
         found: Part = self._parts[make]
         return found
+
+    @property
+    def random(self) -> Random:
+        self._random = self._random or Random(f"{self.launch.description.seed}:{self.spec.pid}")
+        return self._random
 
     def want_cpus(self, number: int) -> None:
         if number != self.cpus_wanted:
@@ -220,7 +225,7 @@ class Launch(Laps[Thread]):
         thread.result, thread.is_served, thread.waits_for = result, True, ""
         thread.describe_wait = None
         if thread.is_sending and thread.track:
-            self.lanes.fill(thread.track.sending, thread.clock, at)
+            thread.track.sending.fill(thread.clock, at, 1.0)
         thread.clock, thread.is_sending = max(thread.clock, at), False
         thread.process.runnable += 1
         self._plan(thread.clock, thread)
@@ -265,7 +270,7 @@ class Launch(Laps[Thread]):
         if process.signal_handler and thread is process.threads[0]:
             process.runnable, process.is_interrupted = process.runnable - 1, True
             return False
-        is_over = process.resume(thread)
+        is_over = process.resume(thread) if process.resume else fiber.resume(thread.result)
         fuel, thread.fuel_charged = fiber.fuel - thread.fuel_charged, fiber.fuel
         self.cost += fuel // _FUEL_PER_COST
         self.work(thread, fuel * process.nanoseconds_per_fuel * process.time_scale)
@@ -308,7 +313,7 @@ class Launch(Laps[Thread]):
         start = max(thread.clock, 0 if process.prelude else self._not_before)
         thread.clock = start + int(nanoseconds * slowdown)
         if thread.track:
-            self.lanes.fill(thread.track.computing, start, thread.clock, 1 / slowdown)
+            thread.track.computing.fill(start, thread.clock, 1 / slowdown)
 
     def count_memory(self, thread: Thread, memory: int) -> None:
         """The thread's process has come to use this much, or wants to."""

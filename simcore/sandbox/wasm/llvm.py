@@ -134,6 +134,7 @@ def _module() -> Module:
 def run(argv: Sequence[str], workspace: Workspace, overlay: Overlay, date: int = 0) -> Outcome:
     """`date` is in milliseconds, for `__DATE__`."""
     printed, ending = {1: bytearray(), 2: bytearray()}, [1, 0]
+    is_clang = argv[0] == "clang"
 
     def answer(question: Question) -> Answer:
         value: Any = None
@@ -142,6 +143,10 @@ def run(argv: Sequence[str], workspace: Workspace, overlay: Overlay, date: int =
                 printed[fd] += data[: max(_MOST_PRINTED - len(printed[fd]), 0)]
             case "exit", int(code), int(signal), *_:
                 ending[:] = code, signal
+            case "open", int(fd), str(path), list(wishes) if is_clang and "create" in wishes:
+                # It writes to a file a few bytes at a time, and to a pipe all at once.
+                workspace.open(fd, path, wishes)
+                value = "pipe"
             case str(name), *args:
                 try:
                     value = getattr(workspace, name)(*args)

@@ -1,6 +1,7 @@
 """How fast a process works: its noise, and the CPUs that it shares."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from random import Random
 from typing import Final
 
@@ -11,11 +12,15 @@ NANOSECONDS_PER_FUEL: Final = 0.07
 _LAUNCH_NOISE, _RANK_NOISE = 0.01, 0.002
 
 
+@lru_cache(1)
+def _noise_of_launch(run: str) -> float:
+    return Random(run).uniform(-_LAUNCH_NOISE, _LAUNCH_NOISE)
+
+
 def nanoseconds_per_fuel(description: Description, rank: Rank) -> float:
     """Two runs differ by about one per cent, and the ranks of one by less."""
     run = f"{description.seed}:{description.origin}:{description.ranks[0].pid}"
-    noise = Random(run).uniform(-_LAUNCH_NOISE, _LAUNCH_NOISE)
-    noise += Random(f"{run}:{rank.pid}").uniform(-_RANK_NOISE, _RANK_NOISE)
+    noise = _noise_of_launch(run) + Random(f"{run}:{rank.pid}").uniform(-_RANK_NOISE, _RANK_NOISE)
     return NANOSECONDS_PER_FUEL * (1 + noise) * description.slowdown
 
 
@@ -38,4 +43,6 @@ class Node:
 
     def want(self, more: int) -> None:
         self._wanted += more
-        self.crowding = max([1.0, *((self._wanted + n) / size for size, n in self._pools)])
+        self.crowding = 1.0
+        for size, others in self._pools:
+            self.crowding = max(self.crowding, (self._wanted + others) / size)

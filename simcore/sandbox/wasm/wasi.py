@@ -1,7 +1,8 @@
 """WASI preview 1, apart from files. No call reaches the host's clock or entropy."""
 
 from collections.abc import Callable
-from struct import calcsize
+from itertools import accumulate
+from operator import add
 from typing import Final, TypeVar
 
 from simcore.sandbox.launches import MILLISECOND
@@ -43,21 +44,19 @@ def wasi(function: Function) -> Function:
 
 def _strings(thread: Thread, of_environment: bool) -> list[bytes]:
     spec = thread.process.spec
-    texts = [f"{name}={value}" for name, value in spec.env.items()] if of_environment else spec.argv
-    return [text.encode() + b"\0" for text in texts]
+    return list(map(str.encode, map("=".join, spec.env.items()) if of_environment else spec.argv))
 
 
 def _store_sizes(thread: Thread, strings: list[bytes], number: int, size: int) -> None:
     thread.process.pack(thread.process.word, number, len(strings))
-    thread.process.pack(thread.process.word, size, sum(map(len, strings)))
+    thread.process.pack(thread.process.word, size, sum(map(len, strings)) + len(strings))
 
 
 def _store_strings(thread: Thread, strings: list[bytes], table: int, address: int) -> None:
     process = thread.process
-    process.store(address, b"".join(strings))
-    for index, string in enumerate(strings):
-        process.pack(process.word, table + index * calcsize(process.word), address)
-        address += len(string)
+    process.store(address, b"\0".join([*strings, b""]))
+    starts = map(add, accumulate(map(len, strings), initial=address), range(len(strings)))
+    process.pack(f"{len(strings)}{process.word}", table, *starts)
 
 
 @wasi

@@ -36,8 +36,6 @@ _UNEVEN: Final = 1
 class _Entry:
     """One rank's part. What it sends is copied, since it may leave before the others come."""
 
-    __slots__ = ("blocks", "data", "operation", "places", "time")
-
     def __init__(self, operation: Operation, ranks: int, is_root: bool, time: int) -> None:
         self.operation, self.time = operation, time
         record, span = operation.record, operation.process.span

@@ -13,8 +13,6 @@ _Box: TypeAlias = tuple[int, int]  # a communicator, and a rank of the world
 class _Message:
     """An eager one has its `data`. Any other has its `sender`, who waits."""
 
-    __slots__ = ("arrival", "data", "origin", "receiver", "sender", "sent", "size", "source", "tag")
-
     def __init__(self, origin: int, source: int, tag: int, size: int, sent: int) -> None:
         self.origin, self.source, self.tag, self.size, self.sent = origin, source, tag, size, sent
         self.data: bytes = b""
@@ -45,9 +43,9 @@ class Messages:
         self, process: Process, comm: Comm, record: Record, now: int, sender: Operation | None
     ) -> None:
         """Without a `sender` to finish later, the message is eager."""
-        _kind, number, peer, tag, address, size = record[:6]
-        data, target = process.span(address, size), comm.members[peer]
-        box, source = (number, target), comm.rank_of[process.rank]
+        tag, size = record.tag, record.send_size
+        data, target = process.span(record.send, size), comm.members[record.peer]
+        box, source = (record.comm, target), comm.rank_of[process.rank]
         message = _Message(process.rank, source, tag, size, now)
         if sender:
             message.sender = sender

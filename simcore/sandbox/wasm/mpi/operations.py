@@ -1,15 +1,18 @@
 """What a rank has started, and the communicators that it starts things in."""
 
-from collections import Counter
 from collections.abc import Callable
 from enum import IntEnum
-from typing import Final, NamedTuple
+from struct import Struct
+from typing import Final
 
 from simcore.network import Traffic
 from simcore.sandbox.wasm.launch import Launch, Process
 
 ANY: Final = -1
-DONE, TRUNCATED, CANCELLED, BAD_ADDRESS = 1, 2, 3, 4
+DONE: Final = 1
+TRUNCATED, CANCELLED, BAD_ADDRESS = 2, 3, 4
+_RECORD_BYTES: Final = 120
+_read_record: Final = Struct("<32x11q").unpack_from
 _MOST_HELD: Final = 512 << 20
 _BOOKKEEPING: Final = 400
 
@@ -42,20 +45,18 @@ class MpiError(Exception):
     """The program cannot go on. The argument is for its user."""
 
 
-class Record(NamedTuple):
+class Record:
     """What the guest asks for. The package's docstring explains the fields."""
 
-    kind: int
-    comm: int
-    peer: int
-    tag: int
-    send: int = 0
-    send_size: int = 0
-    receive: int = 0
-    receive_size: int = 0
-    send_parts: int = 0
-    receive_parts: int = 0
-    reduction: int = 0
+    def __init__(self, process: Process, address: int) -> None:
+        if not process.memory.is_writable(address, _RECORD_BYTES):
+            raise IndexError(address)
+        fields: tuple[int, int, int, int, int, int, int, int, int, int, int]
+        fields = _read_record(process.memory.view, address)
+        self.kind, self.comm, self.peer, self.tag = fields[0], fields[1], fields[2], fields[3]
+        self.send, self.send_size = fields[4], fields[5]
+        self.receive, self.receive_size = fields[6], fields[7]
+        self.send_parts, self.receive_parts, self.reduction = fields[8], fields[9], fields[10]
 
 
 class Comm:
@@ -67,10 +68,6 @@ class Comm:
 
 class Operation:
     """Its `end` is set as soon as it is known, which may be before that time has come."""
-
-    __slots__ = (
-        "cost", "end", "held", "process", "record", "size", "source", "state", "tag", "then",
-    )  # fmt: skip
 
     def __init__(self, process: Process, record: Record) -> None:
         self.process, self.record = process, record
@@ -99,7 +96,7 @@ class Tally:
     """Counts the operations that a launch starts, for checks to see."""
 
     def __init__(self, _launch: Launch) -> None:
-        self.kinds: Counter[int] = Counter()
+        self.kinds = [0] * (max(Kind) + 1)
         self.bytes = 0
 
     def traffic(self) -> Traffic:

@@ -23,8 +23,13 @@ from simcore.sandbox.wasm.mpi.operations import (
 from simcore.sandbox.wasm.mpi.windows import Windows
 
 WORLD, SELF = 0, 1
-_RECORD, _OUTCOME = Struct("<32x11q"), Struct("<4q")
-_SEND, _SYNCHRONOUS, _RECEIVE, _PROBE, _FIRST_COLLECTIVE = 1, 2, 3, 4, 16
+_write_outcome: Final = Struct("<4q").pack_into
+# An enum's members are slow to look up.
+_SEND: Final = 1
+_SYNCHRONOUS: Final = 2
+_RECEIVE: Final = 3
+_PROBE: Final = 4
+_FIRST_COLLECTIVE: Final = 16
 _SIGKILL: Final = 9
 # After one rank has failed, the others have this long to print what they were about to.
 _GRACE: Final = 10 * MILLISECOND
@@ -35,8 +40,6 @@ _POLL_GROWTH: Final = 16
 
 class _Wait:
     """One thread's call, until `need` of the operations are over."""
-
-    __slots__ = ("is_over", "known", "need", "operations", "rank", "thread")
 
     def __init__(
         self, thread: Thread, rank: "Rank", operations: dict[int, Operation], need: int
@@ -81,7 +84,7 @@ class _Wait:
             if end is not None and (time is None or end <= time):
                 clock = (end if end > clock else clock) + operation.cost
                 outcome = operation.state, operation.source, operation.tag, operation.size
-                _OUTCOME.pack_into(view, address, *outcome)
+                _write_outcome(view, address, *outcome)
                 self.rank.polled = 0
                 if not operation.held:
                     self.rank.operations.pop(address, None)
@@ -149,7 +152,7 @@ class World:
         rank, view = self.ranks[process.rank], process.memory.view
         self._launch.cost += _START_COST * len(addresses)
         for address in addresses:
-            record = Record._make(_RECORD.unpack(process.room(address, _RECORD.size)))
+            record = Record(process, address)
             kind, comm = record.kind, self.comm(record.comm, process.rank)
             tally.kinds[kind] += 1
             tally.bytes += min(max(record.send_size, 0), len(view))
@@ -157,7 +160,7 @@ class World:
                 thread.clock += links.overhead
                 if kind == _SEND and record.send_size < links.eager_bytes:
                     self.messages.send(process, comm, record, thread.clock, None)
-                    _OUTCOME.pack_into(view, address, DONE, 0, 0, 0)
+                    _write_outcome(view, address, DONE, 0, 0, 0)
                     rank.operations.pop(address, None)
                     continue
             rank.operations[address] = operation = Operation(process, record)
