@@ -52,11 +52,11 @@ def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpRespons
     if saved := form.is_valid():
         form.store(member)
         form = SiteForm(course)
-    cluster = cluster_of(course)
+    cluster, found = cluster_of(course), list(hostings(course))
     return course_page(
         request, member, "courses/site.html", tab="settings", form=form, saved=saved,
         cluster=cluster, summary=describe_cluster(cluster), report=report_of(course),
-        hostings=list(hostings(course)),
+        hostings=found, hosted=[each.assignment for each in found if not each.obstacle],
     )  # fmt: skip
 
 

@@ -18,7 +18,7 @@ RECENT = timedelta(minutes=15)
 STUCK_AFTER = timedelta(minutes=10)
 STUCK_MISTAKES = 3
 # Someone who typed nothing for this long took a break, so the count starts again.
-ONE_SITTING = timedelta(hours=2)
+LONG_BREAK = timedelta(hours=2)
 
 
 @dataclass(slots=True)
@@ -137,12 +137,13 @@ def _mark_stuck(
     last_command = Subquery(commands.order_by("-number").values("received_at")[:1])
     online = labs.filter(online_until__gt=now).order_by()
     mistakes: dict[int | None, list[datetime]] = defaultdict(list)
-    for lab, made_at in recent.values_list("attempt__lab", "made_at"):
+    in_open_labs = recent.filter(attempt__lab__in=online)
+    for lab, made_at in in_open_labs.values_list("attempt__lab", "made_at"):
         mistakes[lab].append(made_at)
     worked = Coalesce(last_command, "created_at")
     for student, worked_at in online.values_list("membership", worked):
         if (seat := seats.get(student)) and seat.assignment and not seat.is_complete:
-            improved_at = seat.improved_at or now - ONE_SITTING
-            stalled = improved_at < a_while_ago and now - ONE_SITTING < worked_at < a_while_ago
+            improved_at = seat.improved_at or now - LONG_BREAK
+            stalled = improved_at < a_while_ago and now - LONG_BREAK < worked_at < a_while_ago
             erring = sum(made_at > improved_at for made_at in mistakes[seat.lab]) >= STUCK_MISTAKES
             seat.is_stuck = erring or (stalled and seat.assignment.is_graded)

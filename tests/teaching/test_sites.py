@@ -39,7 +39,7 @@ def where(school, student):
 def test_a_zip_file_becomes_the_site_of_the_sandbox_and_the_exercises(school):
     page = choose(school, file=upload(zipped(builtin_site("example")), "ours.zip"))
     assert "Commands: mybalance, sinteractive" in page
-    assert "It runs on the site." in page
+    assert "1 runs on the site:" in page
     student = school.add("Ada")
     assert "on-cn001" in where(school, student)
     school.run(student, "one")
