@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from pathlib import PurePosixPath
 
 from django.utils.text import slugify
@@ -11,6 +10,7 @@ from django.utils.translation import gettext as _
 from simcore.errors import InputError
 from simcore.exercises.exercise import DEFINITION
 from simcore.exercises.reading import MAX_BYTES, MAX_FILES
+from simcore.zips import read_zip
 
 MAX_ZIP_SIZE = 10 * 1024 * 1024
 
@@ -33,38 +33,21 @@ def checked_path(text: str) -> PurePosixPath:
     return path
 
 
-def _check_size(sizes: list[int]) -> None:
-    if len(sizes) > MAX_FILES or sum(sizes) > MAX_BYTES:
-        limits = {"files": MAX_FILES, "size": MAX_BYTES >> 20}
-        raise InputError(_("An exercise can hold %(files)d files and %(size)d MB.") % limits)
-
-
 def unpack(content: bytes, filename: str) -> tuple[str, dict[str, bytes]]:
     """The exercise's name and files, from the top of the zip or from a folder in it."""
     if len(content) > MAX_ZIP_SIZE:
         raise InputError(_("The zip file is larger than %d MB.") % (MAX_ZIP_SIZE >> 20))
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            named = ((checked_path(e.filename), e) for e in archive.infolist() if not e.is_dir())
-            entries = {path: entry for path, entry in named if not _LITTER & set(path.parts)}
-            _check_size([entry.file_size for entry in entries.values()])
-            root = _root(list(entries))
-            files = {
-                str(path.relative_to(root)): _read(archive, entry)
-                for path, entry in entries.items()
-                if path.is_relative_to(root)
-            }
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
-        raise InputError(_("This is not a zip file, or it is damaged or encrypted.")) from None
+    too_large = _("An exercise can hold %(files)d files and %(size)d MB.")
+    too_large %= {"files": MAX_FILES, "size": MAX_BYTES >> 20}
+    found = read_zip(content, MAX_FILES, MAX_BYTES, too_large, _is_wanted)
+    every = {checked_path(path): file.content for path, file in found.items()}
+    root = _root(list(every))
+    files = {str(p.relative_to(root)): data for p, data in every.items() if p.is_relative_to(root)}
     return slugify(root.name or PurePosixPath(filename).stem)[:80] or "exercise", files
 
 
-def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    # Python unpacks other methods whole, so an entry that lied about its size could fill memory.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError(_("Make the zip file with the usual compression (deflate)."))
-    with archive.open(entry) as file:
-        return file.read(entry.file_size + 1)
+def _is_wanted(path: str) -> bool:
+    return _LITTER.isdisjoint(path.split("/"))
 
 
 def _root(paths: list[PurePosixPath]) -> PurePosixPath:

@@ -21,10 +21,11 @@ from simcore.exercises import Variant, on_site, open_lab
 from simcore.exercises.catalogue import with_laptop
 from simcore.exercises.setting import lab_setup
 from simcore.lab.setup import Setup
-from simcore.sites.archives import is_zip, unzipped
+from simcore.sites.archives import unzipped
 from simcore.sites.catalogue import BUILTIN_SITES, builtin_site
 from simcore.sites.reading import Reading, read_site
 from simcore.sites.report import Report
+from simcore.zips import is_zip
 
 
 class Hosting(NamedTuple):

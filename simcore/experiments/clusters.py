@@ -51,8 +51,9 @@ def read_site_argument(argument: str | Path) -> Site:
 
 def site_files(argument: str | Path) -> dict[str, bytes]:
     """Of a folder, a zip file, a slurm.conf alone or a built-in site."""
-    from simcore.sites.archives import is_zip, unzipped
+    from simcore.sites.archives import unzipped
     from simcore.sites.folder import MAX_BYTES, MAX_FILES, TOO_LARGE
+    from simcore.zips import is_zip
 
     path = Path(argument)
     if str(argument) in BUILTIN_SITES and not path.exists():

@@ -2,13 +2,11 @@
 
 import gzip
 import io
-import lzma
 import stat
 import tarfile
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from typing import IO, Final
+from typing import Final
 
 from msgspec import msgpack
 
@@ -16,9 +14,11 @@ from simcore.blobs import Blobs, store_file
 from simcore.errors import InputError
 from simcore.shell.material import Catalogue, Stock, address_of, store_catalogue
 from simcore.shell.text import encode
+from simcore.zips import is_zip, read_zip
 
 MAX_UNPACKED_BYTES: Final = 200 << 20
 MAX_UNPACKED_FILES: Final = 20_000
+_TOO_LARGE = f"The archive may hold {MAX_UNPACKED_FILES:,} files and {MAX_UNPACKED_BYTES >> 20} MB."
 
 Put = Callable[[bytes], str]
 
@@ -39,49 +39,30 @@ def repository_in(upload: bytes) -> dict[str, bytes]:
 
     if importing.is_bundle(upload):
         return importing.from_bundle(upload)
-    files, room = dict[str, tuple[bytes, int]](), MAX_UNPACKED_BYTES
+    if is_zip(upload):
+        files = read_zip(upload, MAX_UNPACKED_FILES, MAX_UNPACKED_BYTES, _TOO_LARGE)
+        return importing.from_folder(files)
     try:
-        for number, (path, size, mode, content) in enumerate(_members(upload)):
-            room -= size
-            if room < 0 or number >= MAX_UNPACKED_FILES:
-                limit = f"{MAX_UNPACKED_FILES:,} files and {MAX_UNPACKED_BYTES >> 20} MB"
-                raise InputError(f"The archive may hold {limit}.")
-            if content:
-                files[path] = content.read(size), mode
-    except InputError:
-        raise
-    except (
-        zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError,
-        RuntimeError, ValueError,
-    ):  # fmt: skip
-        raise InputError(
-            "A repository must be a git bundle, a .zip or a .tar.gz, whole and not encrypted."
-        ) from None
-    return importing.from_folder(files)
+        return importing.from_folder(dict(_untarred(upload)))
+    except (tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        raise InputError("A repository must be a git bundle, a .zip or a whole .tar.gz.") from None
 
 
-def _members(upload: bytes) -> Iterator[tuple[str, int, int, IO[bytes] | None]]:
-    if upload.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(upload)) as archive:
-            for entry in archive.infolist():
-                # Python unpacks other methods whole, whatever size the entry claims.
-                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise InputError("Make the zip file with the usual compression (deflate).")
-                content = None if entry.is_dir() else archive.open(entry)
-                path = entry.filename.replace("\\", "/")
-                yield path, entry.file_size, entry.external_attr >> 16, content
-        return
+def _untarred(upload: bytes) -> Iterator[tuple[str, tuple[bytes, int]]]:
+    """Each file's path, with its content and mode."""
     if upload.startswith(b"\x1f\x8b"):
         # tarfile would unpack a header of any length.
         upload = gzip.GzipFile(fileobj=io.BytesIO(upload)).read(MAX_UNPACKED_BYTES + (32 << 20))
+    room = MAX_UNPACKED_BYTES
     with tarfile.open(fileobj=io.BytesIO(upload), mode="r:") as tar:
-        for info in tar:
+        for number, info in enumerate(tar):
+            room -= max(info.size, 0) + len(info.linkname)
+            if room < 0 or number >= MAX_UNPACKED_FILES:
+                raise InputError(_TOO_LARGE)
             if info.issym():
-                target = encode(info.linkname)
-                yield info.name, len(target), stat.S_IFLNK, io.BytesIO(target)
-            else:
-                content = tar.extractfile(info) if info.isreg() else None
-                yield info.name, max(info.size, 0), info.mode, content
+                yield info.name, (encode(info.linkname), stat.S_IFLNK)
+            elif info.isreg() and (content := tar.extractfile(info)):
+                yield info.name, (content.read(max(info.size, 0)), info.mode)
 
 
 def stock_of(files: Mapping[str, bytes]) -> Stock:

@@ -112,6 +112,13 @@ def test_a_zip_of_the_folder_is_the_same_site():
     assert (site.key, report.dropped) == (read({"motd": "Hello"}).site.key, [])
 
 
+def test_a_zip_that_python_would_unpack_without_limit_is_refused():
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("slurm.conf", CONF)
+    with pytest.raises(InputError, match="usual compression"):
+        unzipped(packed.getvalue())
+
+
 def test_a_node_without_memory_gets_a_warning():
     assert "old1: there is no RealMemory" in read(conf="\nNodeName=old1").report.warnings[0]
 

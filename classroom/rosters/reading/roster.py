@@ -20,6 +20,7 @@ from classroom.rosters.reading.rows import (
 )
 from classroom.rosters.reading.tables import Table
 from simcore.errors import InputError
+from simcore.zips import is_zip
 
 HEADER_SEARCH_ROWS = 100
 LENGTHS = {"name": 150, "email": 254, "login": 254, "student_id": 100, "canvas_id": 100}
@@ -52,7 +53,7 @@ def read_roster(content: bytes, code_page: str = "") -> Roster:
         raise InputError(
             _("this is a PDF; export the list as .xlsx or CSV, or paste the addresses")
         )
-    if content.startswith(b"PK\x03\x04"):
+    if is_zip(content):
         roster = _read_workbook(tables.workbook_tables(content))
     else:
         text = tables.decoded(content, code_page)

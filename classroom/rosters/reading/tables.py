@@ -5,7 +5,6 @@ import io
 import re
 import unicodedata
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
 from itertools import islice
@@ -16,6 +15,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from simcore.errors import InputError
+from simcore.zips import read_zip
 
 MAX_FILE_SIZE = 10 * 1024 * 1024
 MAX_UNPACKED_SIZE = 100 * 1024 * 1024
@@ -89,12 +89,11 @@ def workbook_tables(content: bytes) -> dict[str, Table]:
     """The visible sheets of an .xlsx file, by name."""
     import openpyxl
 
+    too_large = _("the workbook unpacks to more than %d MB") % (MAX_UNPACKED_SIZE >> 20)
+    damaged = _("this is not a readable .xlsx workbook; save it as .xlsx or CSV")
+    # openpyxl would unpack it without any limit.
+    read_zip(content, MAX_ROWS, MAX_UNPACKED_SIZE, too_large, damaged=damaged)
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_SIZE:
-                raise InputError(
-                    _("the workbook unpacks to more than %d MB") % (MAX_UNPACKED_SIZE >> 20)
-                )
         with warnings.catch_warnings(action="ignore"):
             workbook = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
@@ -103,9 +102,7 @@ def workbook_tables(content: bytes) -> dict[str, Table]:
         raise
     # openpyxl lets through whatever its zip and XML readers raise.
     except Exception:
-        raise InputError(
-            _("this is not a readable .xlsx workbook; save it as .xlsx or CSV")
-        ) from None
+        raise InputError(damaged) from None
 
 
 def _sheet_rows(sheet: Any) -> Iterator[Iterator[str]]:
