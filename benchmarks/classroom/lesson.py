@@ -80,7 +80,8 @@ class Lesson:
         if joiners:
             await self._join(joiners)
         await asyncio.sleep(SETTLE_SECONDS)
-        await self._steady()
+        async with self._phase("steady"):
+            await asyncio.sleep(self._options.seconds)
         for name, event in EVENTS.items():
             if name in self._options.events:
                 async with self._phase(name):
@@ -91,9 +92,13 @@ class Lesson:
     @asynccontextmanager
     async def _phase(self, name):
         print(f"{name}...", flush=True)
-        start = time.monotonic()
+        start, before = time.monotonic(), self._cpu_seconds()
         yield
-        self._phases[name] = start, time.monotonic()
+        spent = {part: now - before[part] for part, now in self._cpu_seconds().items()}
+        self._phases[name] = start, time.monotonic(), spent
+
+    def _cpu_seconds(self):
+        return usage.cpu_seconds(self._stack) | {"driver": time.process_time()}
 
     def _add_student(self, assignment=None):
         number = len(self.students)
@@ -141,23 +146,6 @@ class Lesson:
             )
             await asyncio.sleep(DASHBOARD_SECONDS)
 
-    async def _steady(self):
-        before, own = usage.cpu_seconds(self._stack), time.process_time()
-        async with self._phase("steady"):
-            await asyncio.sleep(self._options.seconds)
-        count = len(self._tally.between(*self._phases["steady"]))
-        spent = {
-            name: seconds - before[name] for name, seconds in usage.cpu_seconds(self._stack).items()
-        }
-        self.result["commands"] = count
-        self.result["cpu_ms_per_command"] = (
-            round(1000 * sum(spent.values()) / count, 2) if spent else None
-        )
-        spent["driver"] = time.process_time() - own
-        self.result["cpu_ms_by_process"] = {
-            name: round(1000 * each / count, 2) for name, each in spent.items()
-        }
-
     async def _finish(self):
         memory = usage.megabytes(self._stack)
         self._stop.set()
@@ -169,8 +157,7 @@ class Lesson:
             await each.tab.__aexit__()
         for error, count in self._tally.errors.most_common(10):
             print(f"{count} x {error!r}")
-        steady = self._tally.between(*self._phases.pop("steady"))
-        self.result |= {f"p{n}_ms": milliseconds(steady, n / 100) for n in (50, 95, 99)}
+        self.result |= self._describe(*self._phases.pop("steady"))
         self.result |= {
             "errors": self._tally.errors.total(),
             "lost": lost,
@@ -186,10 +173,14 @@ class Lesson:
         is_quick = all(p95 < RULE_P95_MS for p95 in p95s if p95 is not None)
         self.result["meets_rule"] = is_quick and not (lost or self.result["errors"])
 
-    def _describe(self, start, end):
+    def _describe(self, start, end, spent):
         trips = self._tally.between(start, end)
+        each = {part: round(1000 * cpu / max(len(trips), 1), 2) for part, cpu in spent.items()}
+        service = [cost for part, cost in each.items() if part != "driver"]
         return {
             "seconds": round(end - start, 1),
             "commands": len(trips),
-            "p95_ms": milliseconds(trips, 0.95),
+            **{f"p{n}_ms": milliseconds(trips, n / 100) for n in (50, 95, 99)},
+            "cpu_ms_per_command": round(sum(service), 2) if service else None,
+            "cpu_ms_by_process": each,
         }
