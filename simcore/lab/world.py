@@ -79,6 +79,7 @@ class World:
         self.applied: list[Applied] = []
         self.past_reservations: list[Reservation] = []  # kept for an operator's checks
         self.log_reported = controller.logged
+        self._log_written = -1
         controller.meter_with(self._charge)
 
     @classmethod
@@ -163,7 +164,9 @@ class World:
             return _PASS_FUEL + len(self.controller.jobs) // 4 + self.kernel.step_fuel, False
         if self._due(self.next_process_time):
             return self.move_to(self.now), False
-        self.front_end.write_logs()
+        if self._log_written != self.controller.logged:
+            self._log_written = self.controller.logged
+            self.front_end.write_logs()
         return 0, True
 
     def settle(self, premises: Premises) -> None:

@@ -1,6 +1,7 @@
 """man, drawn from each command's declaration."""
 
 import textwrap
+from functools import lru_cache
 
 from simcore.shell.command import Command, Outcome
 from simcore.shell.commands.support.declaring import command, options
@@ -10,6 +11,7 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
 
+@lru_cache(4096)
 def _wrapped(text: str, indent: int, width: int) -> str:
     """Paragraphs are filled, but those with indented lines are examples and stay as they are."""
     margin = " " * indent
