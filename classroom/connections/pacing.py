@@ -2,8 +2,8 @@
 
 What a person asks for goes to a worker at once, as long as they have used little CPU lately.
 All other requests wait and go one at a time, so a typed line never finds more than one of them
-ahead of it. Unfinished work takes turns with news, such as an injection or a running clock's next
-event, so neither holds up the other. Times are the event loop's, in seconds.
+ahead of it. They are the later slices of long work, and news, such as an injection or a running
+clock's next event. The two kinds take turns. Times are the event loop's, in seconds.
 """
 
 import asyncio
@@ -15,8 +15,6 @@ from classroom.lib.allowance import Allowance
 
 BURST_CPU_SECONDS = 0.3
 STEADY_CPU_SHARE = 0.01
-# Long work joins the queue when this much is left, so that many loops at once cannot fill the CPU.
-KEPT_FOR_TYPING = 0.25
 # A request that is not answered by then waits for something other than the CPU, or is lost.
 LONGEST_HOLD_SECONDS = 0.1
 

@@ -13,7 +13,7 @@ import msgspec
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from classroom.connections.pacing import KEPT_FOR_TYPING, Pacer
+from classroom.connections.pacing import Pacer
 from classroom.labs import protocol
 from classroom.labs.access import Claim, Grant
 from classroom.labs.exchange import Asked, Pending, Position, Report, Request
@@ -145,7 +145,7 @@ class Session:
         typed, tick_due = typed or self._store_at <= now, tick_at <= now
         self._is_charged = typed or (tick_due and self.is_working) or wants_update
         is_long = not typed and position is not None and position.busy
-        if self._is_charged and self._allowance.left(now) > (KEPT_FOR_TYPING if is_long else 0):
+        if self._is_charged and not is_long and self._allowance.left(now) > 0:
             self._start(queued=False)
         elif now < self._rest_until:
             self._set_timer(self._rest_until, self._schedule)

@@ -164,7 +164,6 @@ async def test_a_loop_joins_the_queue_while_its_owner_can_still_type(room):
     blocker.refresh()
     await looping.receive(Send(1, LINE), 0)
     await room.answer(looping, busy=True, cpu=0.03)
-    await room.answer(looping, busy=True, cpu=0.03)
     assert [request.lab for request in room.sent] == [1]
     await looping.receive(Send(2, LINE), 0)
     assert [request.lab for request in room.sent] == [1, 2]
