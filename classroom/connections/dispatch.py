@@ -7,11 +7,14 @@ from queue import Empty, SimpleQueue
 from django.conf import settings
 from msgspec import msgpack
 
+from classroom.background.heartbeat import living
 from classroom.celery import send_message
 from classroom.labs.exchange import Request
 from classroom.labs.worker import Worker
 
 REQUESTS = "requests"
+# The dispatcher rests this long after sending, so that a busy class's requests share messages.
+GATHER_SECONDS = 0.008
 
 
 def queue_name(lab_id: int) -> str:
@@ -24,6 +27,15 @@ class Dispatcher:
     def __init__(self) -> None:
         self.waiting: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
         self.worker = None if settings.REDIS_URL else Worker()
+        self._workers = 0
+
+    def count_workers(self) -> None:
+        """Call it at every heartbeat."""
+        self._workers = living("worker").count()
+
+    def _queue_for(self, lab_id: int) -> str:
+        """Of n workers, each takes every nth queue. So its first can carry all that is for it."""
+        return queue_name(lab_id % settings.LAB_QUEUES % (self._workers or settings.LAB_QUEUES))
 
     def send(self, request: Request) -> None:
         self.waiting.put((request.lab, msgpack.encode(request)))
@@ -34,7 +46,7 @@ class Dispatcher:
         with suppress(Empty):
             while True:
                 lab_id, packed = self.waiting.get(block=not batches, timeout=0.5)
-                batches[queue_name(lab_id)].append(packed)
+                batches[self._queue_for(lab_id)].append(packed)
         for queue, batch in batches.items():
             if self.worker:
                 self.worker.serve(*batch)

@@ -17,14 +17,14 @@ from classroom.connections.admission import RECHECK_SECONDS, Admission
 from classroom.connections.pacing import Pacer
 from classroom.connections.session import CloseError, Connection, Session
 from classroom.labs.access import Claim, Grant
-from classroom.labs.exchange import Report, Request
-from classroom.labs.notify import EVERY_PROCESS, lab_group
+from classroom.labs.exchange import News, Report, Request
+from classroom.labs.notify import EVERY_PROCESS, WITH_SESSIONS
 from classroom.labs.protocol import Close
 
 LATENCY_BUCKETS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 SESSIONS_PER_PERSON = 20
 
-_reports = msgpack.Decoder(Report)
+_news = msgpack.Decoder(list[News])
 
 
 class Hub:
@@ -59,7 +59,7 @@ class Hub:
         self._by_lab[claim.lab_id].add(session)
         self._admission.check_at[session] = asyncio.get_running_loop().time() + RECHECK_SECONDS
         try:
-            await self._layer.group_add(lab_group(claim.lab_id), self._channel)
+            await self._layer.group_add(WITH_SESSIONS, self._channel)
             yield session
         except (RedisError, OSError):
             raise CloseError(Close.TRY_AGAIN) from None
@@ -76,8 +76,9 @@ class Hub:
             self._admission.left.add(lab_id)
         if not self._by_lab[lab_id]:
             del self._by_lab[lab_id]
+        if not self._by_lab:
             with suppress(RedisError, OSError):
-                await self._layer.group_discard(lab_group(lab_id), self._channel)
+                await self._layer.group_discard(WITH_SESSIONS, self._channel)
 
     async def _receive(self) -> None:
         if not self._channel:
@@ -91,10 +92,10 @@ class Hub:
             for session in [each for lab in message["labs"] for each in self._by_lab.get(lab, ())]:
                 session.refresh()
         else:
-            await self._pass_on(message["lab"], message["report"])
+            for lab_id, report in _news.decode(message["news"]):
+                await self._pass_on(lab_id, report)
 
-    async def _pass_on(self, lab_id: int, packed: bytes | None) -> None:
-        report = _reports.decode(packed) if packed else None
+    async def _pass_on(self, lab_id: int, report: Report | None) -> None:
         if report and report.disk_full:
             note_fault(DISK_FULL)
         for session in list(self._by_lab.get(lab_id, ())):

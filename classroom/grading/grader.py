@@ -23,7 +23,7 @@ from simcore.lab.lab import Lab as Simulation
 logger = logging.getLogger(__name__)
 
 
-def record(attempt: Attempt, simulation: Simulation, step: Step) -> Feedback | None:
+def record(attempt: Attempt, simulation: Simulation, step: journal.NewStep) -> Feedback | None:
     with _logging_faults(attempt):
         exercise = attempt.version.load()
         with suppress(TooSlowError):

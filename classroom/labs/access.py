@@ -70,8 +70,10 @@ def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
 
 def _claimants(claims: Sequence[Claim]) -> dict[Claim, list[int]]:
     """Their users' ids. Several accounts may list one SSH key."""
-    sessions = signed_in_users({each.credential for each in claims if not each.is_ssh_key})
-    holders = key_holders({each.credential for each in claims if each.is_ssh_key})
+    keys = {each.credential for each in claims if not each.is_ssh_key}
+    fingerprints = {each.credential for each in claims if each.is_ssh_key}
+    sessions = signed_in_users(keys) if keys else {}
+    holders = key_holders(fingerprints) if fingerprints else {}
     signed_in = {key: [user_id] for key, user_id in sessions.items()}
     return {
         each: (holders if each.is_ssh_key else signed_in).get(each.credential, [])

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from msgspec import Struct
 
+from classroom.courses.models import Assignment
 from classroom.labs import history, journal
 from classroom.labs.loaded import Draft, LoadedLab
 from classroom.labs.models import Attempt, Checkpoint, Lab, Step
@@ -23,8 +24,15 @@ from simcore.lab.lab import Lab as Simulation
 
 
 def standing(lab: LoadedLab, *, read_only: bool) -> Standing:
-    attempt, started_at, row = lab.attempt, lab.simulation.started_at, _current(lab)
-    left, seconds = row.attempts_left(), row.seconds_left()
+    attempt, started_at, left, seconds = lab.attempt, lab.simulation.started_at, None, None
+    # A whole class asks at once, and most assignments have neither limit.
+    query = (
+        "SELECT id, attempt_limit, time_limit, access_code FROM courses_assignment WHERE id = %s"
+    )
+    [assignment] = Assignment.objects.raw(query, [attempt.lab.assignment_id])
+    if assignment.attempt_limit is not None or assignment.is_exam:
+        row = _current(lab)
+        left, seconds = row.attempts_left(), row.seconds_left()
     return Standing(attempt.number, attempt.version_id, started_at, left, read_only, seconds)
 
 

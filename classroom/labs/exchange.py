@@ -5,6 +5,7 @@ the report arrives. That keeps inputs in order, and lets Redis lose any message.
 """
 
 from datetime import datetime
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -79,3 +80,7 @@ class Report(Struct, omit_defaults=True):
     cpu_seconds: float = 0
     disk_full: bool = False
     previewed: bool = False  # the screen shows the inputs, but none of them is done
+
+
+News: TypeAlias = tuple[int, Report | None]
+"""A lab's id and a report. With none, its sessions ask again: a helper or a call has finished."""

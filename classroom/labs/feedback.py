@@ -12,7 +12,8 @@ from simcore.lab.lab import Lab as Simulation
 
 if TYPE_CHECKING:
     # Clients import these structs through `protocol` without setting Django up.
-    from classroom.labs.models import Attempt, Step
+    from classroom.labs.journal import NewStep
+    from classroom.labs.models import Attempt
 
 
 class CheckFeedback(Struct, frozen=True):
@@ -43,7 +44,9 @@ class Feedback(Struct, frozen=True):
 class Grader(Protocol):
     """The methods are quick enough for a lab's worker, and raise only database errors."""
 
-    def record(self, attempt: "Attempt", simulation: Simulation, step: "Step") -> Feedback | None:
+    def record(
+        self, attempt: "Attempt", simulation: Simulation, step: "NewStep"
+    ) -> Feedback | None:
         """Grade the simulation as `step` left it. Call this in the step's transaction.
 
         None means that the grade is too slow to work out here. A background task then rebuilds

@@ -11,6 +11,7 @@ from zstandard import decompress
 from classroom.labs import journal
 from classroom.labs.models import Attempt, Step
 from classroom.labs.protocol import Command, Commands, ShownStep
+from classroom.lib import sql
 from simcore.lab.events import Output
 
 PAGE_SIZE = 256 * 1024
@@ -83,8 +84,9 @@ def attempt_at(lab_id: int, step: int) -> Attempt:
 
 def last_step(lab_id: int) -> tuple[int, int]:
     """Its number and the clock's speed, which are both 0 for a lab that was never opened."""
-    steps = Step.objects.filter(lab_id=lab_id).order_by("-number")
-    return steps.values_list("number", "speed").first() or (0, 0)
+    query = "SELECT number, speed FROM labs_step WHERE lab_id = %s ORDER BY number DESC LIMIT 1"
+    number, speed = sql.first_row(query, [lab_id]) or (0, 0)
+    return number, speed
 
 
 def replay_page(attempt: Attempt, after: int) -> Page:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
@@ -28,12 +29,28 @@ logger = logging.getLogger(__name__)
 _entries = msgspec.msgpack.Decoder(list[Input | list[msgspec.Raw]])
 _input: msgspec.msgpack.Decoder[Input] = msgspec.msgpack.Decoder(Input)
 _events = msgspec.json.Decoder(list[Event])
-_STEP_FIELDS = tuple(field.name for field in Step._meta.concrete_fields)
 
 
-def append(step: Step) -> None:
+class NewStep(NamedTuple):
+    """The fields of a `Step`. A tuple costs far less to make than the model."""
+
+    lab: int
+    number: int
+    attempt: int
+    received_at: datetime
+    sender: int | None
+    seq: int | None
+    now: int
+    speed: int
+    is_command: bool
+    is_visible: bool
+    inputs: bytes
+    events: bytes
+
+
+def append(step: NewStep) -> None:
     """Raises IntegrityError if another worker has written a step with its number."""
-    sql.insert([step], _STEP_FIELDS)
+    sql.insert(Step, step._fields, [step])
 
 
 def pack_inputs(inputs: Sequence[Input]) -> bytes:

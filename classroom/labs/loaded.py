@@ -8,24 +8,24 @@ from functools import partial
 from time import monotonic
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from msgspec import Raw
 from zstandard import compress
 
-from classroom.labs import history, journal, material, storage
+from classroom.labs import history, injections, journal, material, storage
 from classroom.labs.blobs import load_blob
 from classroom.labs.exchange import Pending, Report, Request
 from classroom.labs.feedback import Feedback, grader
-from classroom.labs.models import Attempt, Delivery, Step
+from classroom.labs.models import Attempt, Step
 from classroom.labs.protocol import ShownStep
 from classroom.labs.records import save_records
 from classroom.labs.screens import SentScreens
 from simcore.errors import InputError
 from simcore.exercises import open_lab
 from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, Output
-from simcore.lab.inputs import Inject, Input, Line, Restock, Resume
+from simcore.lab.inputs import Input, Line, Restock, Resume
 from simcore.lab.insight.panels import Watcher
 from simcore.lab.lab import Lab as Simulation
 
@@ -131,10 +131,6 @@ class LoadedLab:
                 return
             given = Resume()
 
-    def deliveries(self, *, delivered: bool) -> QuerySet[Delivery]:
-        found = Delivery.objects.to(self.attempt.lab.membership_id, self.attempt.lab.assignment_id)
-        return found.filter(delivered_at__isnull=not delivered).select_related("injection")
-
     def inject(self, draft: Draft, *, delivered: bool = False) -> None:
         """Apply new material, and the injections that wait or were already `delivered`."""
         simulation = self.simulation
@@ -142,10 +138,9 @@ class LoadedLab:
         key = material.catalogue_key(self.attempt.lab.assignment_id)
         if key != simulation.world.kernel.fs.material.get("course", ""):
             self.apply(draft, Restock(key))
-        for each in self.deliveries(delivered=delivered):
-            draft.deliveries += [] if delivered else [each.pk]
-            sent = each.injection
-            self.apply(draft, Inject(sent.pk, sent.injection, sent.at or 0))
+        for delivery, injection in injections.sent_to(self.id, delivered=delivered).items():
+            draft.deliveries += [] if delivered else [delivery]
+            self.apply(draft, injection)
         # An injection is no work of the student's, and comes to every lab at once. So it is graded
         # only if it touches their jobs, or if the cluster is in their charge.
         touched = any(isinstance(event, JobChanged) for event in draft.events)
@@ -156,8 +151,8 @@ class LoadedLab:
         """Raises IntegrityError if another worker has written this step."""
         self._replay_seconds += monotonic() - draft.began
         events = journal.encode_events(draft.events)
-        step = Step(
-            lab_id=self.id,
+        step = journal.NewStep(
+            lab=self.id,
             number=self.number + 1,
             attempt=self.attempt.number,
             received_at=draft.received_at,
@@ -179,8 +174,7 @@ class LoadedLab:
             journal.append(step)
             self.number = step.number
             save_records(self.attempt, records, draft.received_at)
-            if draft.deliveries:
-                Delivery.objects.filter(pk__in=draft.deliveries).update(delivered_at=timezone.now())
+            injections.mark_delivered(draft.deliveries)
             if keep_state:
                 self.checkpoint(kept=True)
             if is_graded:
@@ -192,7 +186,7 @@ class LoadedLab:
         if draft.sender and draft.seq:
             self._last_seqs[draft.sender] = draft.seq
 
-    def _is_to_be_graded(self, step: Step) -> bool:
+    def _is_to_be_graded(self, step: journal.NewStep) -> bool:
         simulation = self.simulation
         if step.number == self.attempt.first_step:
             return True

@@ -11,6 +11,7 @@ from classroom.courses.models import Course
 from classroom.labs.blobs import hold_for_course, release_for_course, share_with_course
 from classroom.labs.models import Lab, Material, MaterialCatalogue
 from classroom.labs.notify import refresh_labs
+from classroom.lib import sql
 from simcore.blobs import Blobs
 from simcore.errors import InputError
 from simcore.shell import stocking
@@ -42,8 +43,10 @@ def prepare(url: str, file_name: str, content: bytes, *, is_repository: bool) ->
 
 
 def catalogue_key(assignment_id: int) -> str:
-    found = MaterialCatalogue.objects.filter(course__assignments=assignment_id)
-    return next(iter(found.values_list("key", flat=True)), "")
+    query = """SELECT catalogue.key FROM labs_materialcatalogue catalogue
+        JOIN courses_assignment assignment ON assignment.course_id = catalogue.course_id
+        WHERE assignment.id = %s"""
+    return next((key for (key,) in sql.all_rows(query, [assignment_id])), "")
 
 
 @transaction.atomic

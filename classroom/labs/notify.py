@@ -1,25 +1,20 @@
 """Messages to the web processes. A lost one only delays: see `classroom.connections`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from django.db import transaction
 from msgspec import msgpack
 
-from classroom.labs.exchange import Report
+from classroom.labs.exchange import News
 from classroom.lib.broadcast import broadcast
 
-EVERY_PROCESS = "web"
+# The second group is the web processes that have a session just now.
+EVERY_PROCESS, WITH_SESSIONS = "web", "sessions"
 
 
-def lab_group(lab_id: int) -> str:
-    return f"lab.{lab_id}"
-
-
-def publish(lab_id: int, report: Report | None) -> None:
-    """With no report, the lab's sessions ask again: a helper or a sandbox call has finished."""
-    packed = report and msgpack.encode(report)
-    broadcast(lab_group(lab_id), {"type": "report", "lab": lab_id, "report": packed})
+def publish(news: Sequence[News]) -> None:
+    broadcast(WITH_SESSIONS, {"type": "news", "news": msgpack.encode(news)})
 
 
 def refresh_labs(lab_ids: Iterable[int]) -> None:

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-
-from msgspec.structs import asdict
+from operator import attrgetter
 
 from classroom.labs.models import Attempt, JobRecord, MistakeRecord
 from classroom.lib import sql
@@ -15,6 +14,7 @@ SHOWN_JOBS = 200
 _JOB_FIELDS = tuple(
     field.name for field in JobRecord._meta.fields if field.name not in ("id", "attempt", "job_id")
 )
+_values_of = attrgetter(*_JOB_FIELDS)
 _REPLACING = "ON CONFLICT (attempt_id, job_id) DO UPDATE SET " + ", ".join(
     f"{column} = EXCLUDED.{column}" for column in sql.columns_of(JobRecord, _JOB_FIELDS)
 )
@@ -23,21 +23,14 @@ _REPLACING = "ON CONFLICT (attempt_id, job_id) DO UPDATE SET " + ", ".join(
 def save_records(attempt: Attempt, events: Sequence[Event], at: datetime) -> None:
     if not events:
         return
-    latest = {event.id: asdict(event) for event in events if isinstance(event, JobChanged)}
-    jobs = [
-        JobRecord(
-            attempt=attempt, job_id=job_id, **{name: storable(job[name]) for name in _JOB_FIELDS}
-        )
-        for job_id, job in latest.items()
-    ]
-    sql.insert(jobs, ("attempt", "job_id", *_JOB_FIELDS), _REPLACING)
+    latest = {event.id: event for event in events if isinstance(event, JobChanged)}
+    jobs = [(attempt.pk, job.id, *storable(_values_of(job))) for job in latest.values()]
+    sql.insert(JobRecord, ("attempt", "job_id", *_JOB_FIELDS), jobs, _REPLACING)
     mistakes = [
-        MistakeRecord(
-            attempt=attempt, kind=event.kind, summary=storable(event.summary[:300]), made_at=at
-        )
+        (attempt.pk, event.kind, storable(event.summary[:300]), at)
         for event in dict.fromkeys(event for event in events if isinstance(event, Mistake))
     ]
-    sql.insert(mistakes, ("attempt", "kind", "summary", "made_at"))
+    sql.insert(MistakeRecord, ("attempt", "kind", "summary", "made_at"), mistakes)
 
 
 def latest_jobs(attempt: Attempt) -> list[JobChanged]:

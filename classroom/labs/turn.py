@@ -8,7 +8,7 @@ import msgspec
 from django.utils.translation import gettext as _
 
 from classroom.background.database import DATABASE_TROUBLE
-from classroom.labs import attempts, history, protocol
+from classroom.labs import attempts, history, injections, protocol
 from classroom.labs.exchange import Asked, Pending, Position, Report, Request
 from classroom.labs.feedback import grader
 from classroom.labs.loaded import Draft, LoadedLab
@@ -172,7 +172,7 @@ class Turn:
     def _stop_after_crash(self) -> None:
         """Stop the clock and the command, and drop waiting injections: any may crash it again."""
         lab, draft = self._lab, Draft(self._request.sent_at)
-        draft.deliveries = [each.pk for each in lab.deliveries(delivered=False)]
+        draft.deliveries = list(injections.sent_to(lab.id, delivered=False))
         lab.speed, draft.events = 0, [Notice("limit", _crash_message())]
         if self._request.crashes == 1 and lab.simulation.busy:
             lab.apply(draft, Interrupt())

@@ -6,7 +6,7 @@ anything slower, such as a load, a checkpoint or a rewind. A runner does the lab
 
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
@@ -24,12 +24,12 @@ from classroom.background.faults import surviving
 from classroom.background.watchdog import time_limit
 from classroom.labs import deaths, history, notify, storage
 from classroom.labs.calls import Calls, LoadBlob, Order, Reply
-from classroom.labs.exchange import Report, Request
+from classroom.labs.exchange import News, Report, Request
 from classroom.labs.feedback import grader
 from classroom.labs.loaded import LoadedLab
 from classroom.labs.protocol import Trouble
 from classroom.labs.runner import Runner
-from classroom.labs.turn import Turn, is_slow, leave_out
+from classroom.labs.turn import TURN_SECONDS, Turn, is_slow, leave_out
 from classroom.lib.modules import import_all
 
 HELPERS = 6
@@ -52,7 +52,7 @@ class HeldError(Exception):
 class Worker:
     def __init__(
         self,
-        publish: Callable[[int, Report | None], None] = notify.publish,
+        publish: Callable[[Sequence[News]], None] = notify.publish,
         send_order: Callable[[Order, LoadBlob], None] | None = None,
     ) -> None:
         """Without `send_order`, it has a runner of its own."""
@@ -76,18 +76,26 @@ class Worker:
         return {**self._counts, "labs_loaded": len(self._labs)}
 
     def serve(self, *requests: bytes) -> None:
-        for packed in requests:
+        """Reports leave together, since sending costs as much as a small command."""
+        news: list[News] = []
+        began = monotonic()
+        for left, packed in enumerate(requests, 1 - len(requests)):
             with surviving("the lab worker"):
-                self._serve(_requests.decode(packed))
+                request = _requests.decode(packed)
+                if report := self._serve(request):
+                    news.append((request.lab, report))
+            if news and (not left or monotonic() - began > TURN_SECONDS):
+                self._publish(news)
+                news, began = [], monotonic()
 
     def receive(self, reply: Reply) -> None:
         if self._calls.receive(reply):
-            self._publish(reply.lab, None)
+            self._publish([(reply.lab, None)])
 
-    def _serve(self, request: Request) -> None:
+    def _serve(self, request: Request) -> Report | None:
         if request.lab in self._with_helper:
             self._dropped.add(request.lab)
-            return
+            return None
         lab = self._labs.get(request.lab)
         # Repeats pile up when a worker is behind, and would keep it behind if they were work.
         report = lab and lab.last_report
@@ -97,10 +105,9 @@ class Worker:
                 report = _guarded(request, partial(self._try, lab, request))
         if not report:
             self._hand_over(request.lab, partial(_guarded, request, partial(self._help, request)))
-            return
-        self._publish(request.lab, report)
-        if lab and report.position and lab.needs_storing:
+        elif lab and report.position and lab.needs_storing:
             self._hand_over(lab.id, partial(self._store, lab))
+        return report
 
     def _hand_over(self, lab_id: int, work: Callable[[], Report | None]) -> None:
         def run() -> None:
@@ -110,10 +117,10 @@ class Worker:
                 report = work()
             self._with_helper.remove(lab_id)
             if report:
-                self._publish(lab_id, report)
+                self._publish([(lab_id, report)])
             if lab_id in self._dropped:
                 self._dropped.discard(lab_id)
-                self._publish(lab_id, None)
+                self._publish([(lab_id, None)])
 
         self._with_helper.add(lab_id)
         self._helpers.submit(run)

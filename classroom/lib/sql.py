@@ -4,23 +4,31 @@ The text must suit both PostgreSQL and SQLite, and hold nothing that a user wrot
 """
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cache
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
-# SQLite and PostgreSQL both limit the values of one statement.
-_ROWS_PER_INSERT = 500
 
-
-def execute(sql: str, values: Sequence[Any]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
+def execute(sql: str, *rows: Sequence[Any]) -> None:
+    """Run the statement once for each row of values."""
+    if not rows:
+        return
+    # `connection` is a proxy, which looks up the thread's own at every use.
+    database = connections[DEFAULT_DB_ALIAS]
+    adapt = database.ops.adapt_datetimefield_value
+    adapted = [[adapt(each) if type(each) is datetime else each for each in row] for row in rows]
+    with database.cursor() as cursor:
+        if len(adapted) == 1:
+            cursor.execute(sql, adapted[0])
+        else:
+            cursor.executemany(sql, adapted)
 
 
 def all_rows(sql: str, values: Sequence[Any]) -> list[Any]:
-    with connection.cursor() as cursor:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql, values)
         return list(cursor.fetchall())
 
@@ -29,19 +37,17 @@ def first_row(sql: str, values: Sequence[Any]) -> Any:
     return next(iter(all_rows(sql, values)), None)
 
 
-def insert(rows: Sequence[Model], names: tuple[str, ...], on_conflict: str = "") -> None:
-    """Add these fields of the rows, which are of one model."""
-    for at in range(0, len(rows), _ROWS_PER_INSERT):
-        batch = rows[at : at + _ROWS_PER_INSERT]
-        start, places = _insertion(type(batch[0]), names)
-        values = [value for row in batch for value in values_of(row, names)]
-        execute(f"{start} {', '.join([places] * len(batch))} {on_conflict}", values)
+def insert(
+    model: type[Model], names: tuple[str, ...], rows: Sequence[Sequence[Any]], on_conflict: str = ""
+) -> None:
+    """Each row has the values of the named fields, which hold no JSON."""
+    execute(_insertion(model, names, on_conflict), *rows)
 
 
 @cache
-def _insertion(model: type[Model], names: tuple[str, ...]) -> tuple[str, str]:
-    start = f'INSERT INTO "{model._meta.db_table}" ({", ".join(columns_of(model, names))}) VALUES'
-    return start, f"({', '.join(['%s'] * len(names))})"
+def _insertion(model: type[Model], names: tuple[str, ...], on_conflict: str) -> str:
+    columns, places = ", ".join(columns_of(model, names)), ", ".join(["%s"] * len(names))
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places}) {on_conflict}'
 
 
 @cache
@@ -55,7 +61,6 @@ def columns_of(model: type[Model], names: tuple[str, ...]) -> list[str]:
 
 
 def values_of(row: Model, names: Sequence[str]) -> list[Any]:
-    # `connection` is a proxy, which looks up the thread's own at every use.
     fields, database = _fields(type(row)), connections[DEFAULT_DB_ALIAS]
     return [
         fields[name].get_db_prep_save(fields[name].value_from_object(row), database)

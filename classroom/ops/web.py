@@ -16,6 +16,7 @@ from django.urls import reverse
 from classroom.asgi import application, dispatcher, hub
 from classroom.background.faults import repeat
 from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat
+from classroom.connections.dispatch import GATHER_SECONDS
 from classroom.gateway.server import Gateway
 from classroom.labs.protocol import MAX_UPDATE_SIZE
 from classroom.lib.broadcast import use_server_loop
@@ -80,13 +81,15 @@ def _serving_labs(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
     def beat() -> None:
         own = worker.statistics | worker.runner.statistics if worker else {}
         heartbeat.beat(hub.statistics | own)
+        if not worker:
+            dispatcher.count_workers()
 
     if worker:
         worker.runner.preparation.start()
     use_server_loop(loop)
     listening = loop.create_task(hub.run())
     threads = [
-        repeat("the dispatcher", dispatcher.forward, 0, stopping),
+        repeat("the dispatcher", dispatcher.forward, 0 if worker else GATHER_SECONDS, stopping),
         repeat("the heartbeat", beat, BEAT_SECONDS, stopping),
     ]
     try:

@@ -35,11 +35,12 @@ class Socket:
         self.worker = Worker(self._take)
         self.worker._helpers = AtOnce()
 
-    def _take(self, _lab, report):
-        if report:
-            self.report = report
-        else:
-            self.woken.set()
+    def _take(self, news):
+        for _lab, report in news:
+            if report:
+                self.report = report
+            else:
+                self.woken.set()
 
     def compose(self, *actions, **fields):
         inputs = [Pending(self.seq + n + 1, timezone.now(), each) for n, each in enumerate(actions)]

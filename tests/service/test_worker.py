@@ -345,3 +345,24 @@ def test_a_commit_whose_answer_is_lost_is_not_made_twice(socket, monkeypatch):
         assert socket.serve(request)["type"] == "trouble"
     socket.serve(request)
     assert socket.run("cat file") == "x\n"
+
+
+def test_the_reports_of_one_message_leave_together(socket, monkeypatch):
+    monkeypatch.setattr(worker, "TURN_SECONDS", 60)
+    socket.run("true")
+    sent = []
+    socket.worker._publish = sent.append
+    requests = [socket.compose(Line(f"echo {n}")) for n in range(3)]
+    socket.worker.serve(*map(msgspec.msgpack.encode, requests))
+    [news] = sent
+    assert [report.id for _lab, report in news] == [each.id for each in requests]
+
+
+def test_a_slow_turn_does_not_hold_back_the_reports_before_it(socket, monkeypatch):
+    monkeypatch.setattr(worker, "TURN_SECONDS", 0)
+    socket.run("true")
+    sent = []
+    socket.worker._publish = sent.append
+    requests = [socket.compose(Line(f"echo {n}")) for n in range(3)]
+    socket.worker.serve(*map(msgspec.msgpack.encode, requests))
+    assert [len(news) for news in sent] == [1, 1, 1]
