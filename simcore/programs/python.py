@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from simcore.programs.environments.tools import PYTHON_VERSION
 from simcore.programs.guests.task import start_launch
-from simcore.sandbox.launches import LARGE_PYTHON
+from simcore.sandbox.launches import FORKING_PYTHON, LARGE_PYTHON
 from simcore.shell.command import Outcome, command
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -14,12 +14,15 @@ from simcore.shell.options import Args, Option
 from simcore.shell.text import decode
 
 _COMMANDS = {"pip": "pip", "venv": "venv", "virtualenv": "venv"}
-_LARGE_PACKAGES = re.compile(r"(?:import|from) (?:pandas|matplotlib|pylab|seaborn)")
+_HINTS = {
+    LARGE_PYTHON: re.compile(r"(?:import|from) (?:pandas|matplotlib|pylab|seaborn)"),
+    FORKING_PYTHON: re.compile(r"\bfork\("),
+}
 _MANUAL = f"""\
 This is CPython {PYTHON_VERSION} with its standard library, numpy, pandas, scipy, matplotlib and \
 mpi4py. `pip list` shows the rest. Its work takes simulated time and memory.
 
-There is no network, no os.fork and no compiled extension beyond the bundled ones."""
+There is no network, and no compiled extension beyond the bundled ones."""
 
 
 @command(
@@ -46,8 +49,8 @@ def python3(proc: Process, args: Args) -> Outcome:
             prefix = posixpath.normpath(posixpath.join(proc.cwd, proc.executable, "../.."))
             env = proc.env | {"_PYTHON_PREFIX": prefix}
             return proc.exec([f"/usr/bin/{_COMMANDS[name]}", *words], env)
-    if any(_LARGE_PACKAGES.search(_source(proc, word)) for word in args.operands[:3]):
-        proc.env = proc.env | {LARGE_PYTHON: ""}
+    sources = "\n".join(_source(proc, word) for word in args.operands[:3])
+    proc.env = proc.env | {hint: "" for hint, sign in _HINTS.items() if sign.search(sources)}
     return start_launch("python", [proc])
 
 
@@ -55,7 +58,7 @@ def _source(proc: Process, word: str) -> str:
     """The start of the script that a word may name, or else the word, which may be code."""
     with suppress(FsError):
         if (inode := proc.files.stat(word)).is_file:
-            return decode(proc.files.fs.content(inode, 0, 8192))
+            return decode(proc.files.fs.content(inode, 0, 32768))
     return word
 
 

@@ -15,6 +15,8 @@ from simcore.network import Network, Traffic
 
 MILLISECOND: Final = 1_000_000
 SECOND: Final = 1000 * MILLISECOND
+FORKING_PYTHON: Final = "_PYTHON_FORKS"
+"""In the environment of a Python that may call `os.fork`, for which it needs a history."""
 LARGE_PYTHON: Final = "_PYTHON_LARGE"
 """In a rank's environment: start with pandas and matplotlib imported. Only its cost differs."""
 

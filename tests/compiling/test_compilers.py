@@ -48,9 +48,9 @@ def test_what_cannot_be_compiled_is_refused_in_one_line(seat, line, reason):
     assert (f"the simulator {reason}" in said, status) == (True, "1")
 
 
-def test_fork_is_refused_by_name(seat):
-    seat.run(SaveFile("a.c", b"#include <unistd.h>\nint main(void) { return fork(); }"))
-    assert "fork: a compiled program cannot fork" in seat.run("gcc a.c")
+def test_a_socket_is_refused_by_name(seat):
+    seat.run(SaveFile("a.c", b"#include <sys/socket.h>\nint main() { return listen(0, 1); }"))
+    assert "listen: a compiled program cannot use a network" in seat.run("gcc a.c")
 
 
 def test_an_error_names_its_line_and_leaves_no_program(seat):

@@ -1,10 +1,10 @@
-"""Reads the bytes of a WebAssembly module."""
+"""Reads and writes the bytes of a WebAssembly module."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Final
 
-CUSTOM, IMPORTS, EXPORTS, CODE = 0, 2, 7, 10
-_HEADER_BYTES: Final = 8
+CUSTOM, TYPES, IMPORTS, FUNCTIONS, TABLES, EXPORTS, ELEMENTS, CODE = 0, 1, 2, 3, 4, 7, 9, 10
+_HEADER: Final = b"\0asm\1\0\0\0"
 
 
 class Reader:
@@ -39,8 +39,19 @@ class Reader:
 
 def sections(module: bytes) -> Iterator[tuple[int, Reader]]:
     """The kind of each, and a reader of the module that stands at its content."""
-    reader = Reader(module, _HEADER_BYTES)
+    reader = Reader(module, len(_HEADER))
     while reader.at < len(module):
         kind, size = reader.byte(), reader.number()
         yield kind, Reader(module, reader.at, size)
         reader.at += size
+
+
+def encoded(number: int, size: int = 0) -> bytes:
+    """LEB128, padded to `size` bytes."""
+    size = size or max(-(-number.bit_length() // 7), 1)
+    return bytes(number >> 7 * place & 127 | 128 * (place < size - 1) for place in range(size))
+
+
+def joined(parts: Iterable[tuple[int, bytes]]) -> bytes:
+    """The module that has these sections."""
+    return _HEADER + b"".join(bytes([kind]) + encoded(len(data)) + data for kind, data in parts)

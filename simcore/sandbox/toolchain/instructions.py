@@ -8,11 +8,12 @@ import re
 from collections.abc import Container, Iterator
 from typing import Final
 
-from simcore.sandbox.toolchain.binary import CODE, EXPORTS, IMPORTS, Reader, sections
+from simcore.sandbox.toolchain.binary import CODE, EXPORTS, IMPORTS, Reader, encoded, sections
 
 _FUNCTIONS: Final = {b"\xfc\x0a\0\0": b"__copy", b"\xfc\x0b\0": b"__fill"}
 _BULK: Final = re.compile(b"|".join(_FUNCTIONS))
 _WAIT: Final = re.compile(rb"\xfe[\x01\x02\x81\x82]")
+_INDIRECT_CALL: Final = re.compile(rb"\x11")
 _UNREACHABLE, _CALL, _BRANCH_TABLE, _TYPED_SELECT, _TRY_TABLE = 0, 0x10, 0x0E, 0x1C, 0x1F
 _LONG_TYPES: Final = (0x63, 0x64)
 
@@ -23,11 +24,11 @@ def _pattern(text: bytes) -> re.Pattern[bytes]:
     return re.compile(text, re.VERBOSE | re.DOTALL)
 
 
-_RISKY: Final = _pattern(rb"\xfc\x0a\x00\x00 | \xfc\x0b\x00 | \xfe[\x01\x02] M")
+_RISKY: Final = _pattern(rb"\xfc\x0a\x00\x00 | \xfc\x0b\x00 | \xfe[\x01\x02] M | \x11 N N")
 _HARMLESS: Final = _pattern(
     rb"""(?: [\x08\x0c\x0d\x10\x12\x20-\x26\x3f-\x42\xd0\xd2] N
     | [\x00\x01\x05\x0a\x0b\x0f\x1a\x1b\x45-\xc4\xd1] | [\x28-\x3e] M
-    | [\x02-\x04] (?![\x63\x64]) N | [\x11\x13] N N | \x43 .{4} | \x44 .{8}
+    | [\x02-\x04] (?![\x63\x64]) N | \x13 N N | \x43 .{4} | \x44 .{8}
     | \xfc (?: [\x00-\x07] | [\x09\x0d\x0f-\x11] N | [\x08\x0c\x0e] N N )
     | \xfd (?: [\x00-\x0b\x5c\x5d] M | [\x0c\x0d] .{16} | [\x15-\x22] . | [\x54-\x5b] M .
              | [\x0e-\x14\x23-\x53\x5e-\x7f] | [\x80-\xff][\x01\x02] )
@@ -62,9 +63,15 @@ def without_waits(program: bytes) -> bytes:
     return bytes(result)
 
 
+def indirect_calls(code: Reader) -> Iterator[tuple[int, slice]]:
+    """The type of each, and where the number of its table is."""
+    for found in _find(code, _INDIRECT_CALL):
+        operands = Reader(code.data, found.start() + 1)
+        yield operands.number(), slice(operands.at, found.end())
+
+
 def _call(function: int, size: int) -> bytes:
-    *low, high = (function >> 7 * place & 127 for place in range(size - 1))
-    return bytes([_CALL, *(digit | 128 for digit in low), high])
+    return bytes([_CALL]) + encoded(function, size - 1)
 
 
 def _find(

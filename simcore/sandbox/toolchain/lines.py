@@ -12,6 +12,8 @@ from simcore.sandbox.toolchain.target import INCLUDE, LIB
 _EXTENDED, _COPY, _ADVANCE_PC, _ADVANCE_LINE, _SET_FILE, _ADD_PC, _FIXED_PC = 0, 1, 2, 3, 4, 8, 9
 _END_SEQUENCE, _SET_ADDRESS = 1, 2
 _MOST_TABLE_BYTES: Final = 2 << 20
+CODE_HAS_MOVED: Final = b"batchlab.moved"
+"""The name of a section which says that the code is a byte further on than the table has it."""
 
 
 class Line(NamedTuple):
@@ -37,7 +39,9 @@ class SourceLines:
     def _read_sections(self, binary: bytes) -> Reader:
         for kind, section in sections(binary):
             self._code_start = section.at if kind == CODE else self._code_start
-            if kind == CUSTOM and section.take(section.number()) == b".debug_line":
+            name = section.take(section.number()) if kind == CUSTOM else b""
+            self._code_start += name == CODE_HAS_MOVED
+            if name == b".debug_line":
                 return Reader(section.take(min(section.end - section.at, _MOST_TABLE_BYTES)))
         return Reader(b"")
 

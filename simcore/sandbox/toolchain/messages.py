@@ -11,10 +11,11 @@ _NO_MAIN: Final = (
     f"{_LD}/usr/lib/gcc/crt1.o: in function `_start':\n(.text+0x17): undefined reference to `main'"
 )
 _IMPOSSIBLE: Final = {
-    "fork or exec, only use system and popen,": "v?fork|exec[lv]p?e?|wait(pid)?|posix_spawnp?|pipe",
+    "use posix_spawn, only fork and exec,": "posix_spawnp?",
     "use a network": "socket|connect|bind|listen|accept|getaddrinfo|gethostbyname",
     "load shared libraries": "dl(open|sym|close|error)",
-    "share memory with other processes": "shm(get|at|dt|ctl|_open|_unlink)|sem(get|op|ctl)",
+    "share memory by name, only with mmap and fork,": "shm(get|at|dt|ctl|_open|_unlink)"
+    "|sem(get|op|ctl|_open|_close|_unlink)",
 }
 
 

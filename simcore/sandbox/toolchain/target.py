@@ -36,6 +36,8 @@ GUARD_BYTES: Final = 8 << 20
 """Memory starts with these, which a program may not use, and then comes its stack."""
 STACK_BYTES: Final = 8 << 20
 
+MOST_TABLES: Final = 100
+
 ALWAYS_LINKED: Final = ("openmp", "threads", "libc")
 """Folders of `simcore/sandbox/c`. Their headers are found without being asked for."""
 

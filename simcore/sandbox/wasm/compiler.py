@@ -11,7 +11,7 @@ from msgspec import json
 
 from simcore.sandbox.guests import translation
 from simcore.sandbox.launches import MILLISECOND, Answer, Progress, Question, Turn, Usage
-from simcore.sandbox.toolchain import instructions, messages, objects
+from simcore.sandbox.toolchain import adapters, instructions, messages, objects
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
 from simcore.sandbox.toolchain.target import LINK, SCRATCH, library_path
 from simcore.sandbox.wasm import llvm, sysroot
@@ -75,13 +75,19 @@ class _Build:
             return True
         data, name = bytes(self._workspace.files[path]), path.removeprefix(f"{self._plan.folder}/")
         try:
-            data = instructions.with_checked_copies(data) if is_program else objects.shrunk(data)
+            data = self._finished(data) if is_program else objects.shrunk(data)
         except (ValueError, LookupError):
             return self.fail(f"{complaint.format(name)}: it has assembly that is not supported")
         if len(data) > _MOST_OUTPUT:
             return self.fail(f"{complaint.format(name)}: the simulator's limit is 16 MB")
         error = self._ask(_DURATION, "save", path, data, is_program)
         return not error or self.fail(f"{complaint.format(name)}: {error}")
+
+    def _finished(self, program: bytes) -> bytes:
+        inputs = [
+            data for path, data in self._workspace.files.items() if path.endswith((".o", ".a"))
+        ]
+        return adapters.with_adapters(instructions.with_checked_copies(program), inputs)
 
     def compile(self, step: Compile) -> bool:
         outcome = self._clang.compile(step)

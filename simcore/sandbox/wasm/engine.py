@@ -18,6 +18,7 @@ from mypy_extensions import mypyc_attr
 from wasmtime import _ffi
 
 from simcore.sandbox.guests import UnpreparedError
+from simcore.sandbox.toolchain.target import MOST_TABLES
 
 ffi: Any = _ffi
 Import: TypeAlias = tuple[str, str]
@@ -184,6 +185,8 @@ class Memory:
         self.view = memoryview(b"")
         self.lowest, self.constants = 0, range(0)
         """Touching `view` below the one, or writing to the other, would end this process."""
+        self.lent: list[tuple[int, int]] | None = None
+        """If it is kept: the address and size of each part that the host may have written to."""
 
     def protect(self, lowest: int, constants: range) -> None:
         """The guest then traps there."""
@@ -198,7 +201,14 @@ class Memory:
     def is_writable(self, address: int, size: int) -> bool:
         end, constants = address + size, self.constants
         is_constant = address < constants.stop and end > constants.start
-        return self.lowest <= address <= end <= len(self.view) and not is_constant
+        is_writable = self.lowest <= address <= end <= len(self.view) and not is_constant
+        if is_writable and self.lent is not None:
+            self.lent.append((address, size))
+        return is_writable
+
+    def release(self) -> None:
+        """Once its fibers are closed."""
+        self.view, self.shared = memoryview(b""), None
 
     def text_at(self, address: int) -> str:
         """The start of a C string, made safe to show."""
@@ -245,7 +255,9 @@ class Fiber:
         self.fuel = 0
         """Spent so far: about one for each instruction."""
         self._store = wasmtime.Store(module._engine)
-        self._store.set_limits(memory.most_bytes, table_elements=1 << 20, tables=2, memories=1)
+        self._store.set_limits(
+            memory.most_bytes, table_elements=1 << 18, tables=MOST_TABLES, memories=1
+        )
         self._context = self._store._context()
         self._context_address, self._cell = _address(self._context), ctypes.c_uint64()
         self._flag = ctypes.addressof(self._cell)
@@ -299,6 +311,11 @@ class Fiber:
 
     def _begin(self, future: Any) -> None:
         self._future, self._future_address = future, _address(future)
+
+    @property
+    def memories(self) -> list[Memory]:
+        """Each place where its memory is mapped."""
+        return [self.memory]
 
     def _outputs(self, *first: Any) -> list[Any]:
         return [ctypes.byref(each) for each in (*first, self._trap, self._error)]

@@ -11,7 +11,7 @@ from msgspec import convert, msgpack
 from simcore.sandbox.guests import GUESTS, translation
 from simcore.sandbox.launches import Answer, Progress, Question, Replay, Turn
 from simcore.sandbox.toolchain import instructions, plans
-from simcore.sandbox.wasm import compiler, libc, processes, threads, wasi_files  # noqa: F401 - add calls
+from simcore.sandbox.wasm import compiler, forks, libc, processes, threads, wasi_files  # noqa: F401 - add calls
 from simcore.sandbox.wasm.cpython import image
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
 from simcore.sandbox.wasm.launch import Launch
@@ -104,6 +104,8 @@ def _rebuild(turn: Turn, ask: Ask) -> Launch:
             image.start(process)
         else:
             launch.new_thread(process, process.spec.started).fiber.start("_start")
+            if ("batchlab", "fork") in module.imports and len(launch.processes) == 1:
+                forks.keep_history(process)
     return launch
 
 

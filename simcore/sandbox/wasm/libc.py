@@ -2,12 +2,11 @@
 
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from typing import Final
 
 from simcore.sandbox.toolchain.target import GUARD_BYTES
 from simcore.sandbox.wasm.engine import Fiber, InvalidModuleError
-from simcore.sandbox.wasm.launch import MOST_MEMORY, SLICE_FUEL, LabError, Process, Thread
+from simcore.sandbox.wasm.launch import MOST_MEMORY, SLICE_FUEL, LabError, Thread
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 from simcore.sandbox.wasm.wasi_files import MOST_DESCRIPTORS, Descriptors
 
@@ -47,20 +46,6 @@ def _duplicate(thread: Thread, fd: int, new: int, out: int) -> int:
     return 0
 
 
-def _handle_signals_on(thread: Thread, stack: int, thread_locals: int) -> int:
-    process = thread.process
-    process.on_signal[:0] = [partial(_start_handler, process, stack, thread_locals)]
-    return 0
-
-
-def _start_handler(process: Process, stack: int, thread_locals: int) -> None:
-    """A fiber cannot be entered twice, so the handler has one of its own."""
-    if not process.signal_handler:
-        process.signal_handler = handler = process.launch.new_thread(process, process.launch.now)
-        handler.fiber.set_global("__stack_pointer", stack)
-        handler.fiber.start("__handle_signals", thread_locals)
-
-
 def _out_of_memory(thread: Thread, missing: int) -> int:
     """If the node would have had that much, then a null pointer is the wrong answer."""
     process = thread.process
@@ -81,7 +66,6 @@ def _count_parameters(thread: Thread, function: int) -> int:
 
 
 HANDLERS["batchlab", "count_parameters"] = _count_parameters
-HANDLERS["batchlab", "handle_signals_on"] = _handle_signals_on
 HANDLERS["batchlab", "out_of_memory"] = _out_of_memory
 HANDLERS["batchlab", "identify"] = _identify
 HANDLERS["batchlab", "protect_memory"] = _protect_memory

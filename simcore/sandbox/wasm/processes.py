@@ -65,6 +65,9 @@ class Family:
         self._pids = count(1_000_000 + launch.processes[0].spec.pid * 997 % 3_000_000)
         self.forks: dict[int, Process] = {}
         self.statuses: dict[int, int] = {}
+        self.reaped: set[int] = set()
+        self.successors: dict[int, int] = {}
+        """By the pid of a process that has called exec, that of the program that it started."""
         self.is_ready: dict[int, Callable[[int], bool]] = {}
         """By kind, for the items of `poll` that the lab does not know."""
         self._polling: dict[Thread, tuple[int, list[tuple[int, int]]]] = {}
@@ -80,6 +83,9 @@ class Family:
                     raise
             else:
                 return pid
+
+    def unreaped(self) -> set[int]:
+        return self.forks.keys() - self.reaped
 
     def knows(self, kind: int, subject: int) -> bool:
         return kind in self.is_ready or (kind == PollKind.CHILD and subject in self.forks)
@@ -190,8 +196,13 @@ def usage(thread: Thread, pid: int, out: int) -> int:
 @host_call
 def reap(thread: Thread, pid: int) -> int:
     family = thread.launch.part(Family)
-    status = family.statuses.get(pid) if pid in family.forks else thread.ask("reap", pid)
-    return -ERRNO["EAGAIN"] if status is None else status
+    status: int | None = (
+        family.statuses.get(pid) if pid in family.forks else thread.ask("reap", pid)
+    )
+    if status is None:
+        raise LabError("EAGAIN")
+    family.reaped.add(pid)
+    return status
 
 
 @host_call
@@ -199,10 +210,11 @@ def kill(thread: Thread, pid: int, signal: int) -> int:
     launch = thread.launch
     if not 0 <= signal <= LAST_SIGNAL or pid <= 0:
         raise LabError("EINVAL")
+    pid = launch.part(Family).successors.get(pid, pid)
     target = next((each for each in launch.processes if each.spec.pid == pid), None)
     if target is None:
         thread.ask("kill", pid, signal)
-    elif target.has_ended:
+    elif target.has_ended and pid not in launch.part(Family).unreaped():
         raise LabError("ESRCH")
     elif signal:
         launch.call_at(thread.clock, lambda: launch.signal(target, signal))

@@ -23,6 +23,7 @@ from typing import Final, TypeVar
 from simcore.sandbox.launches import MILLISECOND
 from simcore.sandbox.wasm import races
 from simcore.sandbox.wasm.engine import InvalidModuleError
+from simcore.sandbox.wasm.history import History
 from simcore.sandbox.wasm.launch import Launch, Process, Thread
 from simcore.sandbox.wasm.wasi import HANDLERS
 
@@ -149,6 +150,7 @@ def thread_share(thread: Thread, state: int, is_watched: int) -> int:
     process = thread.process
     threads = process.part(Threads)
     process.room(state, 32)
+    process.part(History).abandon()
     threads.state, process.resume = state, threads.resume
     if is_watched:
         thread.launch.part(races.Findings).watch(thread)

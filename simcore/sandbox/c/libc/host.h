@@ -6,7 +6,7 @@
     __attribute__((import_module("wasi_snapshot_preview1"), import_name(#name))) int wasi_##name
 #define HOST(name) __attribute__((import_module("batchlab"), import_name(#name))) long host_##name
 
-enum { WASI_ROOT = 3, WASI_AGAIN = 6, WASI_INTERRUPTED = 27 };
+enum { WASI_ROOT = 3, WASI_AGAIN = 6, WASI_INTERRUPTED = 27, WASI_UNSUPPORTED = 58 };
 enum { WASI_PIPE = 0, WASI_DEVICE = 2, WASI_FOLDER = 3, WASI_FILE = 4, WASI_LINK = 7 };
 enum { WASI_READ = 1 << 1, WASI_SEEK = 1 << 2, WASI_WRITE = 1 << 6 };
 
@@ -66,9 +66,21 @@ HOST(set_signal)(long signal, long action);
 HOST(take_signal)(void);
 HOST(set_alarm)(long delay, long interval);
 
+/* Those of forks.py and sharing.py. */
+HOST(fork)(void);
+HOST(hand_over)(long pid);
+HOST(create_shared)(long key, long size);
+HOST(attach_shared)(long key, void *address);
+
 /* Between the files of this library. */
 long __file_call(long number, long, long, long, long, long);
 long __linux_result(int wasi_error, long result);
+long __checked(long host_result);
+long __spawn(const char *path, char *const argv[], char *const envp[], long input, long output);
+long __adopt(long pid);
+int __has_room_for_child(void);
+void __forget_children(void);
+extern int __parent, __has_shared_locks;
 _Noreturn void __die_by(int signal);
 void __lock(volatile int *);
 void __unlock(volatile int *);

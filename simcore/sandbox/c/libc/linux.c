@@ -25,6 +25,8 @@ void __batchlab_wait(volatile int *address, int while_value);
 void __batchlab_wake(volatile int *address);
 size_t __heap_peak(void);
 
+int __parent = 1, __has_shared_locks;
+
 static struct identity identity(void) {
     struct identity found;
     host_identify(&found);
@@ -101,11 +103,31 @@ long sysconf(int name) {
     return -1;
 }
 
-/* A mapping is a copy, so changes to a shared file could not be written back. */
+/* Such pages are no longer this process's own, so they are never given back to malloc. */
+static struct shared { struct shared *next; char *start; } *shared;
+
+static long map_shared(size_t size) {
+    enum { PAGE = 65536 };
+    struct shared *new = malloc(sizeof *new);
+    long key = host_create_shared(0, size);
+    if (key < 0 || !new || !(new->start = aligned_alloc(PAGE, size + PAGE - 1 & -PAGE))) return -ENOMEM;
+    host_attach_shared(key, new->start);
+    new->next = shared;
+    return (long)(shared = new)->start;
+}
+
+static long unmap(char *start) {
+    for (struct shared *each = shared; each; each = each->next)
+        if (each->start == start) return 0;
+    return free(start), 0;
+}
+
+/* A file's mapping is a copy, so changes to a shared file could not be written back. */
 static long map(size_t size, int protection, int flags, int fd, long offset) {
     int is_file = !(flags & MAP_ANONYMOUS);
     if (!size || flags & MAP_FIXED) return -EINVAL;
     if (is_file && flags & MAP_SHARED && protection & PROT_WRITE) return -ENODEV;
+    if (!is_file && flags & MAP_SHARED) return map_shared(size);
     char *start = aligned_alloc(4096, size);
     if (!start) return -ENOMEM;
     memset(start, 0, size);
@@ -147,7 +169,7 @@ long __linux_call(long number, long a, long b, long c, long d, long e, long f) {
     }
     case SYS_uname: return name_system((void *)a);
     case SYS_getpid: return identity().pid;
-    case SYS_getppid: return 1;
+    case SYS_getppid: return __parent;
     case SYS_getuid:
     case SYS_geteuid:
     case SYS_getgid:
@@ -161,7 +183,7 @@ long __linux_call(long number, long a, long b, long c, long d, long e, long f) {
         else __batchlab_wake((void *)a);
         return 0;
     case SYS_mmap: return map(b, c, d, e, f);
-    case SYS_munmap: free((void *)a); return 0;
+    case SYS_munmap: return unmap((void *)a);
     case SYS_exit:
     case SYS_exit_group: __review_log(); return wasi_proc_exit(a);
     }

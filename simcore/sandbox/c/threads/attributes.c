@@ -55,13 +55,15 @@ int pthread_setschedparam(pthread_t thread, int policy, const struct sched_param
     return policy != SCHED_OTHER ? EPERM : value->sched_priority ? EINVAL : 0;
 }
 
-/* No memory is shared between processes, so it makes no difference whether an object is. */
+/* Processes cannot share these, so `fork` refuses if it is asked for. */
+extern int __has_shared_locks;
 #define ATTRIBUTES_OF(kind) \
     int pthread_##kind##attr_init(pthread_##kind##attr_t *attributes) { \
         return *attributes = (pthread_##kind##attr_t){0}, 0; \
     } \
     int pthread_##kind##attr_destroy(pthread_##kind##attr_t *attributes) { return 0; } \
     int pthread_##kind##attr_setpshared(pthread_##kind##attr_t *attributes, int is_shared) { \
+        __has_shared_locks |= is_shared; \
         return is_shared == 0 || is_shared == 1 ? 0 : EINVAL; \
     }
 

@@ -3,7 +3,7 @@
 
 #include "internal.h"
 
-struct semaphore { struct queue waiters; int value; };
+struct semaphore { struct queue waiters; int value, is_shared; };
 #define SEMAPHORE(given) ((struct semaphore *)(given))
 #define WAITERS(semaphore) (&SEMAPHORE(semaphore)->waiters)
 
@@ -11,7 +11,7 @@ static int fail(int error) { return errno = error, -1; }
 
 int sem_init(sem_t *semaphore, int is_shared, unsigned value) {
     if (value > SEM_VALUE_MAX) return fail(EINVAL);
-    *SEMAPHORE(semaphore) = (struct semaphore){.value = value};
+    *SEMAPHORE(semaphore) = (struct semaphore){.value = value, .is_shared = is_shared};
     return 0;
 }
 
@@ -25,14 +25,28 @@ int sem_getvalue(sem_t *semaphore, int *value) {
 int sem_trywait(sem_t *semaphore) {
     UNINTERRUPTED;
     __take_turn(semaphore);
-    if (!SEMAPHORE(semaphore)->value) return fail(EAGAIN);
-    SEMAPHORE(semaphore)->value--;
+    int *count = &SEMAPHORE(semaphore)->value, seen = *count;
+    do if (!seen) return fail(EAGAIN);
+    while (!__atomic_compare_exchange_n(count, &seen, seen - 1, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
     __observe(semaphore);
+    return 0;
+}
+
+/* A queue cannot reach into another process, so the caller looks again and again. */
+static int await_shared(sem_t *semaphore, long deadline) {
+    enum { LONGEST_NAP = 20000000 };
+    for (struct timespec now, nap = {0, 1000}; sem_trywait(semaphore); nanosleep(&nap, NULL)) {
+        clock_gettime(CLOCK_REALTIME, &now);
+        if (deadline != FOREVER && deadline_of(&now) >= deadline) return fail(ETIMEDOUT);
+        if (nap.tv_nsec < LONGEST_NAP) nap.tv_nsec += nap.tv_nsec / 2;
+    }
     return 0;
 }
 
 int sem_timedwait(sem_t *semaphore, const struct timespec *time) {
     if (!is_valid(time)) return fail(EINVAL);
+    if (SEMAPHORE(semaphore)->is_shared && !__has_threads)
+        return await_shared(semaphore, deadline_of(time));
     pthread_testcancel();
     UNINTERRUPTED;
     __take_turn(semaphore);
@@ -55,7 +69,7 @@ int sem_post(sem_t *semaphore) {
     if (SEMAPHORE(semaphore)->value == SEM_VALUE_MAX) return fail(EOVERFLOW);
     __publish(semaphore);
     if (WAITERS(semaphore)->first) __signal_first(WAITERS(semaphore));
-    else SEMAPHORE(semaphore)->value++;
+    else __atomic_fetch_add(&SEMAPHORE(semaphore)->value, 1, __ATOMIC_RELAXED);
     return 0;
 }
 

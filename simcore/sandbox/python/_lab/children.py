@@ -5,6 +5,7 @@ import os
 import posix
 import sys
 from array import array
+from contextlib import suppress
 from types import SimpleNamespace
 
 from _lab import host, pipes, threads
@@ -71,7 +72,11 @@ def system(command):
 @of_os
 def execve(path, argv, env):
     """The new program is a child, whose end this process shares."""
-    status = waitpid(spawn([path, *argv[1:]], env=env), 0)[1]
+    host.call(b"hand_over", pid := spawn([path, *argv[1:]], env=env))
+    for fd in {0, 1, 2, *pipes.lab_pipes}:
+        with suppress(OSError):
+            os.close(fd)
+    status = waitpid(pid, 0)[1]
     os._exit(128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))
 
 

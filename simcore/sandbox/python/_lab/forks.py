@@ -1,8 +1,7 @@
-"""`multiprocessing` on the host's forks. Every start method is "fork"."""
+"""`os.fork` and `multiprocessing` on the host's forks. Every start method is "fork"."""
 
 import atexit
 import os
-import pickle
 import posix
 import struct
 import threading
@@ -18,27 +17,49 @@ work = None
 """In a new fork, what it is to do."""
 
 
-def fork(function):
-    global work
+def _split(call):
     for hook in reversed(os._at_fork["before"]):
         hook()
-    work = function
-    pid, work = host.call(b"py_fork"), None
-    for hook in os._at_fork["after_in_parent"]:
-        hook()
-    children.living.add(host.checked(pid))
+    if pid := host.call(call):
+        for hook in os._at_fork["after_in_parent"]:
+            hook()
+    if pid > 0:
+        children.living.add(pid)
     return pid
 
 
-def run_fork():
-    global work
-    function, work = work, None
+def _become_child():
     threads.forget_others()
     children.living.clear()
     children.used.seconds = children.used.memory_kb = 0
     system.me.parent, system.me.pid = system.me.pid, host.ask("start")["pid"]
     for hook in os._at_fork["after_in_child"]:
         hook()
+
+
+@host.replaces(os, posix)
+def fork():
+    if (pid := _split(b"py_twin")) == host.UNSUPPORTED:
+        raise OSError(
+            "in the simulator, os.fork must be named in the main script, and cannot copy a worker, "
+            "an MPI rank or a process that has read or written very much; use multiprocessing"
+        )
+    if not host.checked(pid):
+        _become_child()
+    return pid
+
+
+def _fork_for(function):
+    global work
+    work = function
+    pid, work = _split(b"py_fork"), None
+    return host.checked(pid)
+
+
+def run_fork():
+    global work
+    function, work = work, None
+    _become_child()
     function()
 
 
@@ -57,7 +78,7 @@ def _launch(self, process):
             atexit._run_exitfuncs()
             posix._exit(code)
 
-    self.pid, self.sentinel = fork(child), sentinel
+    self.pid, self.sentinel = _fork_for(child), sentinel
     util.close_fds(alive, parent_sentinel)
     self.finalizer = util.Finalize(self, util.close_fds, (sentinel, parent_alive))
 
@@ -165,76 +186,5 @@ class SemLock:
         return not self._get_value()
 
 
-class SharedArray:
-    """`multiprocessing.Array`, in a buffer of the host."""
-
-    def __init__(self, kind, values, *, lock=True, ctx=None):
-        code = getattr(kind, "_type_", kind)
-        self._item = struct.Struct("=" + {"l": "q", "L": "Q"}.get(code, code))
-        self._length = values if isinstance(values, int) else len(values := list(values))
-        self._buffer, self._lock = pipes.new_buffer(), lock
-        if lock in (True, False, None):
-            self._lock = context._default_context.RLock()
-        self.acquire, self.release = self._lock.acquire, self._lock.release
-        pipes.put(self._buffer, bytes(self._length * self._item.size))
-        if not isinstance(values, int):
-            self[:] = values
-
-    def __len__(self):
-        return self._length
-
-    def __getitem__(self, where):
-        if isinstance(places := range(self._length)[where], range):
-            data = pipes.get(self._buffer, self._length * self._item.size, 0)
-            return [self._item.unpack_from(data, at * self._item.size)[0] for at in places]
-        data = pipes.get(self._buffer, self._item.size, places * self._item.size)
-        return self._item.unpack(data)[0]
-
-    def __setitem__(self, where, value):
-        if isinstance(places := range(self._length)[where], range):
-            for at, each in zip(places, value, strict=True):
-                self[at] = each
-        else:
-            pipes.put(self._buffer, self._item.pack(value), places * self._item.size)
-
-    def get_obj(self):
-        return self
-
-    def __buffer__(self, _flags):
-        raise BufferError("the simulator cannot lend a shared array's memory; index it, or use [:]")
-
-    def get_lock(self):
-        return self._lock
-
-    def __enter__(self):
-        return self.acquire()
-
-    def __exit__(self, *_error):
-        self.release()
-
-    def __reduce__(self):
-        raise pickle.PicklingError("shared objects can only be given to a process as it starts")
-
-
-class SharedValue(SharedArray):
-    def __init__(self, kind, *value, **options):
-        super().__init__(kind, value or 1, **options)
-
-    def __bool__(self):
-        return True
-
-    value = property(lambda self: self[0], lambda self, value: self.__setitem__(0, value))
-
-
-vars(host.new_module("multiprocessing.sharedctypes")).update(
-    Array=SharedArray, RawArray=SharedArray, Value=SharedValue, RawValue=SharedValue
-)
-
-
-def _refuse_shared_memory(*_args, **_options):
-    raise OSError("the simulator has no shared_memory; use multiprocessing.Array or a Queue")
-
-
-vars(host.new_module("_posixshmem")).update(shm_open=_refuse_shared_memory, shm_unlink=None)
 # joblib starts its workers in a way of its own. Told that there is none, it runs tasks in turn.
 vars(host.new_module("joblib._multiprocessing_helpers")).update(mp=None, assert_spawning=None)

@@ -8,7 +8,7 @@ import _host
 
 READ, WRITE, CHILD, SIGNAL, BUFFER, SEMAPHORE = range(6)
 """What `poll` can wait for."""
-AGAIN = -6
+AGAIN, UNSUPPORTED = -6, -58
 BUNDLED = "/usr/local/lib/python3"
 """How the paths of the standard library, the bundled packages and this code start."""
 

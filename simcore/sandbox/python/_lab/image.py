@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from importlib import import_module
 
 import _reactor
 
@@ -23,13 +24,9 @@ def _register_at_fork(**hooks):
         os._at_fork[moment].append(hook)
 
 
-def _refuse_fork():
-    raise OSError("the simulator has no os.fork; use multiprocessing or subprocess")
-
-
 def _adapt_standard_library():
     os._at_fork = {"before": [], "after_in_parent": [], "after_in_child": []}
-    os.register_at_fork, os.fork = _register_at_fork, _refuse_fork
+    os.register_at_fork = _register_at_fork
     host.new_module("_multiprocessing").sem_unlink = None
     # sysconfig finds this module by the name of the platform.
     sys.modules["_sysconfigdata__linux_wasm32-wasi"] = __import__(
@@ -66,6 +63,8 @@ def _read_settings(matplotlib):
 def prepare(is_large):
     _adapt_standard_library()
     __import__("mpi4py._world")
+    from _lab import sharing  # noqa: I001 - numpy looks for mmap
+
     import numpy.fft
     import numpy.linalg
     import numpy.random
@@ -81,6 +80,8 @@ def prepare(is_large):
     imports.on_first_use["numpy"] = lambda _numpy: numpy.random.seed()
     imports.on_first_use["matplotlib"] = _read_settings
     sys.meta_path[-1] = imports.Finder
+    for name in ("heap", "shared_memory"):
+        getattr(sharing, f"adapt_{name}")(import_module(f"multiprocessing.{name}"))
     if is_large:
         _import_pandas_and_matplotlib()
     for package, size in _SIZES.items():

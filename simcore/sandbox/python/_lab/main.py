@@ -50,7 +50,8 @@ def _main():
     vars(system.me).update(facts)
     os.environ.clear()
     os.environ.update(start["env"])
-    os.environ.pop("_PYTHON_LARGE", None)
+    for hint in ("_PYTHON_LARGE", "_PYTHON_FORKS"):
+        os.environ.pop(hint, None)
     with suppress(OSError):
         os.chdir(os.environ["PWD"])
     process.ORIGINAL_DIR, logging._startTime = os.getcwd(), time.time_ns()

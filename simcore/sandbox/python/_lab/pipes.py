@@ -12,7 +12,7 @@ from _lab.errors import error
 
 _close, _read, _write = os.close, os.read, os.write
 _MOST_READ = 1 << 20
-_lab_pipes = set()
+lab_pipes = set()
 ends = {}
 """By descriptor, the host's buffers that it reads and writes. Either may be None."""
 _numbers = count(2000)
@@ -51,14 +51,14 @@ def fork_pipe(duplex=False):
 def pipe():
     fds = array("q", [0, 0])
     host.checked(host.call(b"pipe", host.address(fds)))
-    _lab_pipes.update(fds)
+    lab_pipes.update(fds)
     return tuple(fds)
 
 
 @host.replaces(os, posix)
 def close(fd):
     if fd not in ends:
-        _lab_pipes.discard(fd)
+        lab_pipes.discard(fd)
         _close(fd)
     elif (writes := ends.pop(fd)[1]) is not None and all(writes != w for _, w in ends.values()):
         host.call(b"py_hold", writes, False)
@@ -73,7 +73,7 @@ def _await(fd):
 @host.replaces(os, posix)
 def read(fd, length):
     if fd not in ends:
-        if fd in _lab_pipes:
+        if fd in lab_pipes:
             _await(fd)
         return _read(fd, length)
     if (buffer := ends[fd][0]) is None:
@@ -102,7 +102,7 @@ class PipeReader(io.FileIO):
 
     def close(self):
         if not self.closed:
-            _lab_pipes.discard(self.fileno())
+            lab_pipes.discard(self.fileno())
         super().close()
 
 

@@ -1,18 +1,17 @@
 """The host calls that only Python makes. `python/_lab/host.py` is their other end."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Final
 
 import msgspec
 
 from simcore.sandbox.launches import PollKind
+from simcore.sandbox.wasm import forks, sharing
 from simcore.sandbox.wasm.cpython.interpreter import Interpreter
 from simcore.sandbox.wasm.launch import LabError, Launch, Process, Thread
-from simcore.sandbox.wasm.processes import Family, host_call, interrupting
-from simcore.sandbox.wasm.wasi_files import Descriptors
+from simcore.sandbox.wasm.processes import Family, host_call
 
-_FORK_COST, _THREAD_COST = 20_000_000, 2_000_000
-_MOST_FORKS: Final = 256
+_THREAD_COST: Final = 2_000_000
 _MOST_BUFFERS: Final = 200_000
 _MOST_BUFFERED_BYTES: Final = 512 << 20
 _MOST_REQUEST_BYTES: Final = 1 << 16
@@ -32,6 +31,7 @@ def _interpreter(thread: Thread) -> Interpreter:
 
 
 def begin(process: Process, interpreter: Interpreter, time: int) -> None:
+    interpreter.attach(process)
     process.launch.add_thread(process, interpreter, time)
     process.on_end.append(lambda _status: process.launch.part(_Buffers).leave(process))
 
@@ -96,41 +96,42 @@ def py_add_thread(thread: Thread, number: int) -> int:
     if not _interpreter(thread).add_thread(number):
         raise LabError("EAGAIN")
     thread.launch.charge(_THREAD_COST)
+    sharing.lay_over(thread.process)
     return 0
 
 
 @host_call
 def py_switch(thread: Thread, number: int, has_ended: int) -> int:
-    _interpreter(thread).switch(number, has_ended=bool(has_ended))
+    _interpreter(thread).switch(number, bool(has_ended))
     return 0
 
 
 @host_call
 def py_fork(thread: Thread) -> int:
-    parent, launch, interpreter = thread.process, thread.launch, _interpreter(thread)
-    family, buffers = launch.part(Family), launch.part(_Buffers)
-    if len(family.forks) - len(family.statuses) >= _MOST_FORKS:
-        raise LabError("EAGAIN")
-    pid = family.start(thread, "fork")
-    family.forks[pid] = child = launch.add_process(msgspec.structs.replace(parent.spec, pid=pid))
-    child.catches, child.uncounted_memory = dict(parent.catches), len(parent.memory.view)
-    child.on_cpus = parent.on_cpus
-    launch.charge(_FORK_COST)
-    child.on_cpus.append(child)
-    child.part(interrupting)
-    child.part(Descriptors).clear()
-    child.part(Descriptors).update({fd: replace(d) for fd, d in parent.part(Descriptors).items()})
+    """The child starts a new call."""
+    interpreter, child = _interpreter(thread), forks.add_child(thread)
+    return _begin_fork(thread, child, interpreter.fork())
+
+
+@host_call
+def py_twin(thread: Thread) -> int | None:
+    """The child returns 0 from this call."""
+    _interpreter(thread)
+    if not isinstance(twin := forks.twin_of(thread), Interpreter):
+        return None
+    pid = _begin_fork(thread, forks.add_twin(thread, twin), twin)
+    twin.end_other_threads()
+    return pid
+
+
+def _begin_fork(thread: Thread, child: Process, interpreter: Interpreter) -> int:
+    parent, buffers = thread.process, thread.launch.part(_Buffers)
+    child.uncounted_memory = len(parent.memory.view)
     for number in buffers.written_by(parent):
         buffers.hold(child, number)
-    begin(child, copy := interpreter.fork(child), thread.clock)
-
-    def end(status: int) -> None:
-        family.statuses[pid] = status
-        family.notify(PollKind.CHILD, pid)
-        copy.close()
-
-    child.on_end.append(end)
-    return pid
+    begin(child, interpreter, thread.clock)
+    sharing.inherit(child, parent)
+    return child.spec.pid
 
 
 @dataclass(slots=True)

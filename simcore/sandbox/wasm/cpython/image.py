@@ -10,12 +10,20 @@ from typing import Final
 from zipfile import ZipFile
 
 from simcore.sandbox.guests import GUESTS, cached, translation
-from simcore.sandbox.launches import LARGE_PYTHON, Answer, Description, Question, Rank
+from simcore.sandbox.launches import (
+    FORKING_PYTHON,
+    LARGE_PYTHON,
+    Answer,
+    Description,
+    Question,
+    Rank,
+)
 from simcore.sandbox.wasm import wasi_files
 from simcore.sandbox.wasm.cpython import calls
 from simcore.sandbox.wasm.cpython.interpreter import Interpreter
 from simcore.sandbox.wasm.cpython.memory import Snapshot, save
 from simcore.sandbox.wasm.engine import Module
+from simcore.sandbox.wasm.history import History
 from simcore.sandbox.wasm.launch import Launch, Process
 from simcore.sandbox.wasm.overlay import Overlay, mapped, members
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
@@ -73,7 +81,8 @@ def _build(path: Path, is_large: bool) -> None:
     launch = Launch(Description("python", [rank], 0, 0), module, handlers, [])
     launch.set_part(wasi_files.overlay_of, overlay())
     process = launch.processes[0]
-    interpreter = Interpreter(process, None)
+    interpreter = Interpreter(module, None)
+    interpreter.attach(process)
     interpreter.start("host_alloc", len(program))
     while not interpreter.resume():
         pass
@@ -100,7 +109,10 @@ def image(is_large: bool) -> Snapshot:
 def start(process: Process) -> None:
     process.launch.set_part(wasi_files.overlay_of, overlay())
     snapshot = image(is_large=LARGE_PYTHON in process.spec.env)
-    interpreter = Interpreter(process, snapshot)
+    module = process.launch.module
+    if FORKING_PYTHON in process.spec.env and len(process.launch.processes) == 1:
+        process.part(History).new_fiber = lambda _memory: Interpreter(module, snapshot)
+    interpreter = Interpreter(module, snapshot)
     process.uncounted_memory = snapshot.size - _START_BYTES
     calls.spare(process, _START_BYTES - _OWN_BYTES)
     process.time_scale = 1

@@ -9,8 +9,9 @@ from struct import pack_into, unpack_from
 from typing import Any, Final
 
 from simcore.sandbox.wasm.cpython.memory import STACK_BYTES, Snapshot
-from simcore.sandbox.wasm.engine import Fiber, Import
-from simcore.sandbox.wasm.launch import SLICE_FUEL, Process
+from simcore.sandbox.wasm.engine import Fiber, Import, Memory, Module
+from simcore.sandbox.wasm.history import History
+from simcore.sandbox.wasm.launch import MOST_MEMORY, SLICE_FUEL, Process
 
 # A PyThreadState.
 _STATE: Final = 26333280
@@ -47,8 +48,10 @@ class Interpreter(Fiber):
     A frame is that name and then i64 arguments. The result overwrites its first bytes.
     """
 
-    def __init__(self, process: Process, image: Snapshot | None) -> None:
-        self._process = process
+    def __init__(self, module: Module, image: Snapshot | None) -> None:
+        self._module = module
+        self._process: Process | None = None
+        self._history: History | None = None
         self.request, self.crash, self.returned, self.fuel = None, None, None, 0
         self.slice_fuel = SLICE_FUEL
         self._threads: dict[int, Fiber] = {}
@@ -58,17 +61,30 @@ class Interpreter(Fiber):
         self._shared: Snapshot | None = None
         self._forked: Snapshot | None = None
         self.current = self._new_fiber(0)
-        self.memory = process.memory = self.current.memory
+        self.memory = self.current.memory
         if image:
             image.copy_into(self.current)
             for address, limit in _STACK_LIMITS.items():
                 self._set(address, limit)
+
+    def attach(self, process: Process) -> None:
+        self._process, process.memory = process, self.memory
         process.nanoseconds_per_fuel *= _FUEL_WEIGHT
         process.on_signal.append(self._ring)
+        if (history := process.part(History)).new_fiber:
+            self._history, self.memory.lent = history, history.lent
+
+    def _note(self, method: str, *args: object) -> None:
+        if self._history:
+            self._history.note(0, method, *args)
+
+    @property
+    def memories(self) -> list[Memory]:
+        return [fiber.memory for fiber in self._threads.values()]
 
     def _new_fiber(self, number: int) -> Fiber:
-        module, most = self._process.launch.module, self._process.memory.most_bytes
-        self._threads[number] = fiber = Fiber(module, module.new_memory(most), SLICE_FUEL)
+        memory = self._module.new_memory(MOST_MEMORY)
+        self._threads[number] = fiber = Fiber(self._module, memory, SLICE_FUEL)
         return fiber
 
     def _get(self, address: int) -> int:
@@ -80,6 +96,7 @@ class Interpreter(Fiber):
 
     def _ring(self) -> None:
         """Have the guest's handler of signal 64 called, as a C signal handler would."""
+        self._note("_ring")
         self._set(_BELL, 1)
         self._set(_ANY_SIGNAL, 1)
         self._set(_EVAL_BREAKER, self._get(_EVAL_BREAKER) | _SIGNALS_PENDING)
@@ -93,9 +110,11 @@ class Interpreter(Fiber):
         self._set(_HANDLING, _BASE_HANDLING)
 
     def start(self, function: str, *args: int) -> None:
+        self._note("start", function, *args)
         self.current.start(function, *args)
 
     def resume(self, result: int = 0) -> bool:
+        self._note("resume", result)
         fiber = self.current
         if (frame := self._frames.pop(self._number, None)) is not None:
             pack_into("<q", self.memory.view, frame, result)
@@ -126,6 +145,7 @@ class Interpreter(Fiber):
         """It starts when it is first switched to. False if there are too many."""
         if number in self._threads or len(self._threads) >= _MOST_THREADS:
             return False
+        self._note("add_thread", number)
         if not self._shared:
             self._shared = Snapshot.of(self.current)
             self._shared.share_with(self.current)
@@ -133,7 +153,8 @@ class Interpreter(Fiber):
         fiber.start("turn", 0, 0)
         return True
 
-    def switch(self, number: int, *, has_ended: bool) -> None:
+    def switch(self, number: int, has_ended: bool) -> None:
+        self._note("switch", number, has_ended)
         self._slices = 0
         if number == self._number or number not in self._threads:
             return
@@ -142,7 +163,9 @@ class Interpreter(Fiber):
         self._number, self.current = number, self._threads[number]
         if len(self.current.memory.view) < size:
             self.current.grow_memory(size)
-        self.memory = self._process.memory = self.current.memory
+        self.current.memory.lent, self.memory = self.memory.lent, self.current.memory
+        if self._process:
+            self._process.memory = self.memory
         if has_ended:
             self._threads.pop(left).close()
             del self._states[left]
@@ -156,12 +179,20 @@ class Interpreter(Fiber):
                 self._set(address, 0)
         self._set(_CONTEXT_VERSION, self._get(_CONTEXT_VERSION) + 1)
 
-    def fork(self, child: Process) -> "Interpreter":
-        """A native stack cannot be copied, so the child has this memory and starts a new call."""
+    def end_other_threads(self) -> None:
+        """In a twin. The one that is left is the first from then on."""
+        self._note("end_other_threads")
+        for number in self._threads.keys() - {self._number}:
+            self._threads.pop(number).close()
+        self._threads, self._frames = {0: self.current}, {0: self._frames[self._number]}
+        self._number, self._states = 0, {}
+
+    def fork(self) -> "Interpreter":
+        """Quicker than making a twin: the child has this memory, and starts a new call."""
         changes = self._forked.changes(self.current) if self._forked else []
         if not self._forked or len(changes) > _MOST_CHANGED_CHUNKS:
             self._forked, changes = Snapshot.of(self.current), []
-        copy = Interpreter(child, self._forked)
+        copy = Interpreter(self._module, self._forked)
         copy.current.grow_memory(len(self.memory.view))
         for chunk in changes:
             copy.memory.view[chunk] = self.memory.view[chunk]
