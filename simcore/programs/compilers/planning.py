@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 from simcore.programs.compilers.options import Input, Options
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
-from simcore.sandbox.toolchain.target import CXX, SCRATCH, include_flags
+from simcore.sandbox.toolchain.target import AS_ON_X86, CXX, SCRATCH, include_flags
 from simcore.shell.command import CommandError
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -214,6 +214,7 @@ class Planner:
             "-dwarf-version=4",
             "-fdebug-compilation-dir=.",
             "-fno-delete-null-pointer-checks",  # following one must crash, also with -O2
+            *AS_ON_X86,
             *(("-vectorize-loops", "-vectorize-slp") if options.level in "23" else ()),
             *(_OPENMP if "-fopenmp" in options.switches else ()),
             *(CXX if is_cxx else ()),

@@ -16,6 +16,9 @@ _PRINTF: Final = "libc/musl/src/stdio/vfprintf.c"
 _CXX: Final = "libcxx/include"
 _NORMAL: Final = f"{_CXX}/__random/normal_distribution.h"
 _UNIFORM: Final = f"{_CXX}/__random/uniform_int_distribution.h"
+_TABLE, _SORT = f"{_CXX}/__hash_table", f"{_CXX}/__algorithm/sort.h"
+_FUTURE: Final = "libcxx/src/future.cpp"
+_TRAITS: Final = f"{_CXX}/__string/char_traits.h"
 _PAST_END: Final = "__n (which is %zu) >= this->size() (which is %zu)"
 
 
@@ -37,6 +40,16 @@ PATCHES: Final = (
         'if (!arg.p) { arg.p = "(nil)"; p = -1; goto nil; }',
     ),
     Patch(_PRINTF, "case 's':\n\t\t\ta = ", "case 's': nil:\n\t\t\ta = "),
+    Patch("libc/musl/src/time/gmtime_r.c", "= __utc;", '= "GMT";'),
+    Patch(
+        "libc/musl/src/time/__tz.c",
+        "if (p != __utc &&",
+        'if (!p || p != __utc && strcmp(p, "GMT") &&',
+    ),
+    *(
+        Patch(f"libc/musl/src/math/{name}.c", "return 0/(x-x);", "return -__math_invalid(x);")
+        for name in ("acos", "asin", "acosf", "asinf")
+    ),
     Patch(
         "libcxx/src/atomic.cpp",
         "#  include <linux/futex.h>",
@@ -59,6 +72,54 @@ PATCHES: Final = (
     *(
         _before(path, "#include <__config>", "#include <__gnu_compatible>\n")
         for path in (f"{_CXX}/vector", f"{_CXX}/string", f"{_CXX}/array", _UNIFORM)
+    ),
+    *(
+        _before(path, "#include <__config>", "#include <__gnu_compatible>\n")
+        for path in (_TABLE, _SORT, _TRAITS)
+    ),
+    Patch(_TRAITS, "__murmur2_or_cityhash<size_t>()(", "std::__gnu_hash("),
+    Patch(_TABLE, "2 * __bc + !std::__is_hash_power2(__bc),", "__bc ? 2 * __bc : 13,"),
+    Patch(_TABLE, "__n = std::__next_prime(__n);", ";\nif (__n) __n = std::__gnu_buckets(__n);"),
+    # Each node goes to the front of its bucket, and a new bucket to the front of the list.
+    _before(
+        _TABLE,
+        "    if (__cp != nullptr) {\n      size_type __chash       =",
+        """if (_UniqueKeys) {
+          __pp->__next_ = nullptr;
+          for (size_type __front = 0; __cp != nullptr;) {
+            __next_pointer __node = __cp;
+            __cp = __cp->__next_;
+            size_type __own = std::__constrain_hash(__node->__hash(), __nbc);
+            if (__bucket_list_[__own] == nullptr) {
+              if (__pp->__next_ != nullptr) __bucket_list_[__front] = __node;
+              __bucket_list_[__front = __own] = __pp;
+            }
+            __node->__next_ = __bucket_list_[__own]->__next_;
+            __bucket_list_[__own]->__next_ = __node;
+          }
+        }
+        """,
+    ),
+    Patch(
+        _SORT,
+        "std::__sort_dispatch<_AlgPolicy>(std::__unwrap_iter(__first), "
+        "std::__unwrap_iter(__last), __comp);",
+        """typedef decltype(std::__unwrap_iter(__first)) _Plain;
+        struct _ByHeap {
+          void operator()(_Plain __from, _Plain __to, _Comp& __order) const {
+            std::__partial_sort<_AlgPolicy>(__from, __to, __to, __order);
+          }
+        };
+        _Plain __from = std::__unwrap_iter(__first), __to = std::__unwrap_iter(__last);
+        int __depth = 2 * (63 - __builtin_clzl((__to - __from) | 1));
+        std::__gnu_split<_IterOps<_AlgPolicy> >(__from, __to, __depth, __comp, _ByHeap());
+        std::__insertion_sort<_AlgPolicy, _Comp&>(__from, __to, __comp);""",
+    ),
+    # Of two equal children, the second goes up.
+    Patch(
+        f"{_CXX}/__algorithm/sift_down.h",
+        "__comp(*__child_i, *(__child_i + difference_type(1)))",
+        "!__comp(*(__child_i + difference_type(1)), *__child_i)",
     ),
     _before(
         _UNIFORM,
@@ -107,4 +168,27 @@ PATCHES: Final = (
     Patch("libcxx/src/string.cpp", ' + ": out of range"', ""),
     Patch("libcxx/src/string.cpp", ' + ": no conversion"', ""),
     Patch("libcxx/src/optional.cpp", '"bad_optional_access"', '"bad optional access"'),
+    Patch("libcxx/src/any.cpp", '"bad any cast"', '"bad any_cast"'),
+    Patch("libcxx/src/functional.cpp", '"std::bad_function_call"', '"bad_function_call"'),
+    Patch("libcxx/src/variant.cpp", '"bad_variant_access"', '"std::get: wrong index for variant"'),
+    Patch(
+        _FUTURE,
+        "logic_error(__ec.message())",
+        'logic_error("std::future_error: " + __ec.message())',
+    ),
+    _before(
+        _FUTURE,
+        "  switch (static_cast<future_errc>(ev)) {",
+        """if (ev == int(future_errc::broken_promise)) return "Broken promise";
+        if (ev == int(future_errc::future_already_retrieved)) return "Future already retrieved";
+        if (ev == int(future_errc::promise_already_satisfied)) return "Promise already satisfied";
+        if (ev == int(future_errc::no_state)) return "No associated state";
+        """,
+    ),
+    # GCC has std::jthread, std::osyncstream and the execution policies.
+    Patch(
+        f"{_CXX}/__config",
+        "#  if !defined(_LIBCPP_ENABLE_EXPERIMENTAL) && !defined(_LIBCPP_BUILDING_LIBRARY)",
+        "#define _LIBCPP_HAS_NO_EXPERIMENTAL_TZDB\n#if 0",
+    ),
 )

@@ -22,6 +22,9 @@ CC1: Final = (
     "-D__linux__", "-D__linux", "-D__gnu_linux__", "-D__unix__", "-D__unix",
 )  # fmt: skip
 
+AS_ON_X86: Final = ("-target-feature", "-nontrapping-fptoint")
+"""A double that is too large for an integer then gives the least one, and not the nearest."""
+
 CXX: Final = (
     "-fcxx-exceptions", "-fexceptions", "-mllvm", "-wasm-enable-eh", "-D_GNU_SOURCE",
     "-D_LIBCPP_ABI_VERSION=1", "-D_LIBCPP_ABI_NAMESPACE=__1", "-D_LIBCPP_HAS_MUSL_LIBC",

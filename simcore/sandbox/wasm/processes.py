@@ -155,7 +155,7 @@ def poll(thread: Thread, address: int, number: int, until: int) -> int | None:
             thread.note_sleep(until)
         if until > 0:
             launch.call_at(until, lambda: family.end_poll(thread, wait))
-        thread.waits_for = "waiting for another thread or process"
+        thread.waits_for = "a call that needs another thread or process"
         return None
     family.forget(thread)
     return _mark(process, address, items, ready)

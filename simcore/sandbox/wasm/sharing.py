@@ -2,7 +2,7 @@
 
 create_shared(key, size)    Makes a region and returns its key. A key of 0 asks for a new one.
 shared_size(key)
-attach_shared(key, address) Lays the region over the process's own memory, at the start of a page.
+attach_shared(key, address) Lays the region over the process's own memory, from a page's start.
 unlink_shared(key)          Processes that have the region keep it.
 """
 

@@ -1,4 +1,4 @@
-"""Runs a compiled program's signal handlers. A fiber cannot be entered twice, so each has its own."""
+"""Runs a C program's signal handlers. A fiber cannot be entered twice, so each has its own."""
 
 from simcore.sandbox.wasm.history import History
 from simcore.sandbox.wasm.launch import Process, Thread

@@ -31,3 +31,7 @@ except FileNotFoundError: print("gone")
 np.save("a.npy", np.arange(5)); print(np.load("a.npy", mmap_mode="r")[2:])
 END
 python3 -W ignore f.py
+python3 -c 'import multiprocessing as mp
+mp.set_start_method("fork")
+with mp.Manager() as manager: left_over = manager.dict()
+with mp.Pool(1) as pool: print(pool.map(abs, [-1]))'

@@ -8,17 +8,27 @@ from _lab import host
 _LOOKUPS = {opcode.opmap[name] for name in ("LOAD_ATTR", "IMPORT_FROM", "CALL_INTRINSIC_1")}
 
 
+def is_named_by_student(frame):
+    """Compiled code has no frame, so the frame of a student who called it is at a call."""
+    return host.is_students(frame) and frame.f_code.co_code[frame.f_lasti] in _LOOKUPS
+
+
 class ForStudents:
     """An attribute that has another value where a student's code names it."""
 
     def __init__(self, own, wide):
         self._own, self._wide, self.__doc__ = own, wide, own.__doc__
+        self._packages, self._for_packages = (), None
+
+    def give_to(self, packages, value):
+        """A third value, for the modules whose names start so."""
+        self._packages, self._for_packages = packages, value
 
     def __get__(self, instance, owner):
-        frame = sys._getframe(1)
-        # Compiled code has no frame, so the frame of a student who called it is at a call.
-        if host.is_students(frame) and frame.f_code.co_code[frame.f_lasti] in _LOOKUPS:
+        if is_named_by_student(frame := sys._getframe(1)):
             return self._for_student(instance)
+        if self._packages and frame.f_globals.get("__name__", "").startswith(self._packages):
+            return self._for_packages
         return self._for_library(instance, owner)
 
     def _for_student(self, instance):

@@ -8,6 +8,7 @@ import threading
 from multiprocessing import connection, context, popen_fork, reduction, util
 
 from _lab import children, host, pipes, system, threads
+from _lab.errors import error
 
 _RECURSIVE = 0
 # A semaphore's value is its buffer's length. Above this the buffer counts down, and none waits.
@@ -119,9 +120,12 @@ class SocketListener:
 
 @host.replaces(connection)
 def SocketClient(address):  # noqa: N802
+    listener = int(address.rpartition("-")[2])
+    if not pipes.put(listener, b"") and pipes.get(listener, 0) is not None:
+        raise error("ENOENT")  # its process has ended
     forth, back = pipes.new_buffer(), pipes.new_buffer()
     client = connected(back, forth)
-    pipes.put(int(address.rpartition("-")[2]), struct.pack("2i", forth, back))
+    pipes.put(listener, struct.pack("2i", forth, back))
     # Until the listener holds its end, the pipe would seem to have ended.
     while not threads.wait([(host.SEMAPHORE, back)]):
         pass

@@ -69,12 +69,15 @@ def prepare(is_large):
     import numpy.linalg
     import numpy.random
 
-    from _lab import imports, integers, longs, main
+    from _lab import imports, integers, longs, main, packages
 
     longs.widen_library()
     longs.widen_ctypes(__import__("ctypes"))
     integers.widen_numpy()
     imports.after_import["pandas.core.dtypes.common"] = integers.widen_pandas
+    packages.prepare()
+    imports.after_any_import.append(packages.follow)
+    imports.after_import["pandas"] = packages.widen_positions
     imports.after_import["numpy.ma"] = integers.widen_masked
     imports.after_import["scipy.sparse._sputils"] = integers.widen_sparse
     imports.on_first_use["numpy"] = lambda _numpy: numpy.random.seed()

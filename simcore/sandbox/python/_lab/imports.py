@@ -14,11 +14,13 @@ _PROJECTS = {
 }  # fmt: skip
 # Real Python has imported these before it looks beside the script.
 _FIRST = {"os", "io", "abc", "site", "stat", "codecs", "encodings", "posixpath", "genericpath"}
+_FOLLOWED = ("scipy", "sklearn", "networkx", "pandas", "numpy")
 
 after_import = {}
 """By a module's name, what to call with it once it has been imported."""
 on_first_use = {}
 """The same, but in each process, also for a package that was imported beforehand."""
+after_any_import = []
 _shelves, _installed, _library = {}, set(), []
 _has_everything, _is_loading = True, False
 
@@ -85,6 +87,8 @@ class _Follower:
             self._loader.exec_module(module)
         if action := after_import.pop(module.__name__, None):
             action(module)
+        for action in after_any_import:
+            action(module)
 
 
 class Finder:
@@ -99,7 +103,7 @@ class Finder:
             return None
         if name in _shelves:
             return ModuleSpec(name, _Unshelver(), origin=spec.origin, is_package=True)
-        if name in after_import or not _is_loading:
+        if name in after_import or not _is_loading or name.startswith(_FOLLOWED):
             spec.loader = _Follower(spec.loader)
         return spec
 

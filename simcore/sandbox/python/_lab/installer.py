@@ -209,6 +209,7 @@ def _install(args):
     if (needed := args.also + needed * (not args.no_deps)) and pip("install", *needed):
         sys.exit(1)
     names = [project["name"] for project, _ in projects]
+    print("Successfully built", *names)
     print("Installing collected packages:", ", ".join(names))
     pip("uninstall", "-y", *names, stderr=subprocess.DEVNULL)
     for project, files in projects:

@@ -9,7 +9,7 @@ import re
 import sys
 from functools import update_wrapper
 from struct import pack
-from types import MethodType
+from types import FunctionType, MethodType
 
 import numpy as np
 
@@ -31,12 +31,14 @@ select sort split array_split stack take tile transpose tri unique vstack where 
 abs absolute maximum minimum mod floor_divide gcd sign negative
 apply_along_axis einsum resize trim_zeros amax amin ptp round tril triu union1d intersect1d
 squeeze expand_dims dstack fromstring remainder divmod partition flipud fliplr rot90 result_type
-bitwise_and bitwise_or bitwise_xor right_shift fmod setdiff1d"""
+bitwise_and bitwise_or bitwise_xor right_shift fmod setdiff1d logspace geomspace
+asfortranarray require can_cast nan_to_num"""
 _LINEAR_ALGEBRA = "matrix_power matmul multi_dot outer tensordot vecdot"
 _METHODS = "astype view repeat take put choose"
 _RANDOM = """binomial choice geometric hypergeometric logseries multinomial negative_binomial
 permutation poisson randint random_integers zipf"""
 _ARRAYS, _SEQUENCES = (np.ndarray, np.generic), (list, tuple, range)
+_HOLDERS = (*_ARRAYS, tuple, list)
 _DEFAULT, _INT64 = overflow.NARROW.char, np.int64
 _SPELLINGS = {
     "int": _INT64, "long": _INT64, "uint": np.uint64,
@@ -48,10 +50,12 @@ _HEAP = 16 << 20
 _array, _int32, _vectorized = np.asarray, np.int32, np.vectorize.__call__
 
 
-def _widened(result):
+def widened(result):
     if isinstance(result, _ARRAYS):
         return result.astype(_INT64) if result.dtype.char == _DEFAULT else result
-    return type(result)(map(_widened, result)) if type(result) in (tuple, list) else result
+    if type(result) in (tuple, list) and any(isinstance(each, _HOLDERS) for each in result[:9]):
+        return type(result)(map(widened, result))
+    return result
 
 
 def _may_mean_32_bits(value):
@@ -62,7 +66,7 @@ def _may_mean_32_bits(value):
     return isinstance(kind, np.dtype) and kind.char == _DEFAULT
 
 
-def _spelled_out(value):
+def spelled_out(value):
     if type(value) is str:
         return _SPELLINGS.get(value, value)
     return _INT64 if value is int else value
@@ -75,10 +79,10 @@ def _spelled_out_fields(dtype):
             for each in dtype
         ]
     if type(dtype) is dict and "formats" in dtype:
-        return dtype | {"formats": list(map(_spelled_out, dtype["formats"]))}
+        return dtype | {"formats": list(map(spelled_out, dtype["formats"]))}
     if type(dtype) is str and "," in dtype:
         return re.sub(r"\b(int|long)\b", "i8", dtype)
-    return _spelled_out(dtype)
+    return spelled_out(dtype)
 
 
 def _as_index(value):
@@ -112,18 +116,24 @@ class _Wide:
         return _Wide, (self._function, self._name)
 
     def __call__(self, *given, **options):
-        args = [_spelled_out(each) for each in given]
+        args = [spelled_out(each) for each in given]
         if "dtype" in options:
             options["dtype"] = _spelled_out_fields(options["dtype"])
         elif self._is_arithmetic and args:
             self._widen_operands(args, options)
         elif self._name == "einsum":
-            args[1:] = (_widened(_array(x)) if type(x) in _SEQUENCES else x for x in args[1:])
+            args[1:] = (widened(_array(x)) if type(x) in _SEQUENCES else x for x in args[1:])
         elif self._name == "randint" and len(args) < 4:
             options["dtype"] = _INT64
             result = self._function(*args, **options)
             return int(result) if isinstance(result, np.generic) else result
         try:
+            result = self._call_checked(args, options)
+        except OverflowError:
+            is_ours = type(self._function) is np.ufunc or self._name in ("where", "full_like")
+            if not is_ours or "out" in options or not overflow.are_default(args):
+                raise
+            args = [_INT64(each) if type(each) is int else widened(each) for each in args]
             result = self._function(*args, **options)
         except TypeError as error:
             if "from dtype('int64') to dtype('int32')" not in str(error):
@@ -145,14 +155,24 @@ class _Wide:
         # A third argument may be where the result goes, which must not be updated twice.
         if is_wanted and (self._name == "einsum" or (self._is_arithmetic and len(args) < 3)):
             return overflow.fitting(result, self._function, args, options)
-        return result if is_wanted else _widened(result)
+        return result if is_wanted else widened(result)
+
+    def _call_checked(self, args, options):
+        if self._name == "at" and overflow.is_narrow(args[0]):
+            self._function(wide := widened(args[0]), *args[1:])
+            return overflow.store(args[0], wide)
+        if type(self._function) is np.ufunc and overflow.is_narrow(out := options.get("out")):
+            wide = self._function(*map(widened, args), **options | {"out": widened(out)})
+            overflow.store(out, wide)
+            return out
+        return self._function(*args, **options)
 
     def _widen_operands(self, args, options):
         for place in range(min(len(args), 1 if self._is_total else 2)):
             if type(operand := args[place]) in _SEQUENCES and not _may_mean_32_bits(operand):
-                args[place] = _widened(_array(operand))
+                args[place] = widened(_array(operand))
         if type(args[0]) is int and not any(isinstance(each, _ARRAYS) for each in args):
-            args[0] = _widened(_array(args[0]))
+            args[0] = widened(_array(args[0]))
         is_small = isinstance(args[0], _ARRAYS) and args[0].dtype.itemsize < 8
         if self._is_total and is_small and len(args) < 3 and args[0].dtype.kind in "biu":
             options["dtype"] = np.uint64 if args[0].dtype.kind == "u" else _INT64
@@ -181,7 +201,7 @@ class _WideGrid:
         self._own = own
 
     def __getitem__(self, key):
-        return self._own[key] if _may_mean_32_bits(key) else _widened(self._own[key])
+        return self._own[key] if _may_mean_32_bits(key) else widened(self._own[key])
 
 
 class _Method(ForStudents):
@@ -220,7 +240,7 @@ def _widen_data(kind, name):
 
     def make_wide(first, *args, **options):
         if args and type(args[0]) in _SEQUENCES and _holds_plain_integers(args[0]):
-            args = _widened(_array(args[0])), *args[1:]
+            args = widened(_array(args[0])), *args[1:]
         return make(first, *args, **options)
 
     setattr(kind, name, update_wrapper(make_wide, make))
@@ -263,7 +283,7 @@ def _equals(kind, other):
 
 def _call_vectorized(self, *args, **options):
     result = _vectorized(self, *args, **options)
-    return _widened(result) if host.is_students(sys._getframe(1)) else result
+    return widened(result) if host.is_students(sys._getframe(1)) else result
 
 
 def widen_numpy():
@@ -296,17 +316,20 @@ def widen_numpy():
 def widen_pandas(common):
     """`common` is the module in which pandas reads every dtype that it is given."""
     read = common.pandas_dtype
-    common.pandas_dtype = update_wrapper(lambda dtype: read(_spelled_out(dtype)), read)
+    common.pandas_dtype = update_wrapper(lambda dtype: read(spelled_out(dtype)), read)
 
 
 def widen_masked(masked):
     _widen_data(masked.MaskedArray, "__new__")
-    _widen_module(masked, "arange array asarray masked_equal masked_where ones zeros")
+    makers = [name for name in masked.__all__ if name.startswith("masked_")]
+    makers = [name for name in makers if type(getattr(masked, name)) is FunctionType]
+    _widen_module(masked, f"arange array asarray ones zeros {' '.join(makers)}")
 
 
 def widen_sparse(utilities):
     """scipy's sparse matrices ask this module for the type of each sum and product."""
-    upcast = utilities.upcast
+    upcast, read = utilities.upcast, utilities.getdtype
+    utilities.getdtype = lambda dtype, *args, **options: read(spelled_out(dtype), *args, **options)
 
     def wide_upcast(*kinds):
         is_default = any(np.dtype(kind).char == _DEFAULT for kind in kinds)

@@ -15,6 +15,11 @@ NARROW, _EXPLICIT = np.dtype("l"), np.dtype("i")
 _OPERATORS = "add sub mul pow lshift matmul"
 _NEVER_GROWING = "mod floordiv and or xor rshift"
 _TOTALS = "sum prod cumsum cumprod dot"
+_DOES_NOT_FIT = (
+    "this array's integers have only 32 bits in the simulator, and the result does not fit. "
+    "Convert it first, with .astype(int)"
+)
+_assign = np.ndarray.__setitem__
 _ARRAYS, _INT64, _equal = (np.ndarray, np.generic), np.int64, np.equal
 
 
@@ -55,9 +60,30 @@ def fitting(result, function, args, options):
     return wide if _differ(wide, result) else result
 
 
+def are_default(operands):
+    """Whether all that are whole numbers would have 64 bits on a cluster."""
+    return not any(isinstance(each, _ARRAYS) and each.dtype.char in "bBhHiI" for each in operands)
+
+
+def store(narrow, wide):
+    if _differ(fitted := wide.astype(NARROW), wide):
+        raise OverflowError(_DOES_NOT_FIT)
+    np.copyto(narrow, fitted)
+
+
+def _in_64_bits(own, array, other):
+    """numpy refuses a Python integer that is too large for the array's type."""
+    try:
+        return own(array, other)
+    except OverflowError:
+        if array.dtype is not NARROW:
+            raise
+    return own(_wide(array), other)
+
+
 def _checked_operator(own):
     def operator(self, other, *modulus):
-        result = own(self, other, *modulus)
+        result = own(self, other) if type(other) is not int else _in_64_bits(own, self, other)
         if (kind := getattr(result, "dtype", None)) is not NARROW and kind is not _EXPLICIT:
             return result
         result = retyped(result, (self, other))
@@ -68,7 +94,7 @@ def _checked_operator(own):
 
 def _retyping_operator(own):
     def operator(self, other):
-        return retyped(own(self, other), (self, other))
+        return retyped(_in_64_bits(own, self, other), (self, other))
 
     return update_wrapper(operator, own)
 
@@ -79,10 +105,7 @@ def _checked_update(own, plain):
             return own(self, other)
         wide, result = plain(_wide(np.asarray(self)), other), own(self, other)
         if result is not NotImplemented and _differ(wide, result):
-            raise OverflowError(
-                "this array's integers have only 32 bits in the simulator, and the result does "
-                "not fit. Convert it first, with .astype(int)"
-            )
+            raise OverflowError(_DOES_NOT_FIT)
         return result
 
     return update_wrapper(update, own)
@@ -111,6 +134,31 @@ def _checked_scalar(name):
     return update_wrapper(operator, own)
 
 
+def _is_too_large(value):
+    numbers = np.asarray(value)
+    is_numeric = numbers.size and numbers.dtype.kind in "iuf" and numbers.dtype.itemsize >= 4
+    return is_numeric and numbers.dtype is not NARROW and (abs(numbers + 0.5) > 2**31).any()
+
+
+def _checked_store(self, where, value):
+    if self.dtype is NARROW and type(value) is not int and _is_too_large(value):
+        raise OverflowError(_DOES_NOT_FIT)
+    _assign(self, where, value)
+
+
+def check_stores():
+    """It slows every store down, so it waits for a package that hands out narrow arrays."""
+    np.ndarray.__setitem__ = _checked_store
+
+
+def _checked_conversion(own):
+    def astype(self, dtype, *args, **options):
+        is_default = dtype is int or dtype is NARROW
+        return own(self, _INT64 if is_default and _is_too_large(self) else dtype, *args, **options)
+
+    return update_wrapper(astype, own)
+
+
 def check_numpy():
     array, own = host.unlock(np.ndarray), dict(vars(np.ndarray))
     for name in _OPERATORS.split():
@@ -124,3 +172,4 @@ def check_numpy():
             setattr(array, method, _retyping_operator(own[method]))
     for name in _TOTALS.split():
         setattr(array, name, _checked_total(own[name]))
+    array.astype = _checked_conversion(own["astype"])

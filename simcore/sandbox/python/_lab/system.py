@@ -18,6 +18,7 @@ me = SimpleNamespace(
 )  # fmt: skip
 of_os = host.replaces(os, posix)
 _stat, _entry_stat, _sysconf = os.stat, os.DirEntry.stat, os.sysconf
+_fstat, _PIPE_MODE = os.fstat, 0o10600
 _PAGE_BYTES = 4096
 # The host's clocks all show the date, which as a float is too coarse for timing.
 _date, _BOOTED = time.time_ns, 1_735_689_600 * 10**9
@@ -121,6 +122,13 @@ def stat(path, *, dir_fd=None, follow_symlinks=True):
     if not is_named or sys._getframe(1).f_globals.get("__name__") == "genericpath":
         return found
     return _completed(found, path, follow_symlinks)
+
+
+@of_os
+def fstat(fd):
+    """WASI has no kind for a pipe."""
+    fields, named = _fstat(fd).__reduce__()[1]
+    return os.stat_result((fields[0] or _PIPE_MODE, *fields[1:]), named)
 
 
 @of_os
