@@ -18,6 +18,7 @@ from msgspec import Struct, msgpack
 from simcore.sandbox.guests import UnpreparedError, cache_folder
 from simcore.sandbox.launches import MISSING, Answer, Fault, Progress, Question, Turn, Unprepared
 from simcore.sandbox.messages import Filter, frame
+from simcore.sandbox.toolchain.plans import PROGRAM
 
 # The child limits its own CPU time; this catches one that waits instead.
 _WALL_SECONDS = 20
@@ -33,7 +34,7 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
 class _Child:
     def __init__(self, module: str) -> None:
         self.live_states: deque[str] = deque(maxlen=4096)
-        self.is_busy = False
+        self.is_busy = self.compiles = False
         # -S keeps start-up short, so the child is told where its packages are.
         paths = [str(Path(__file__).parents[2]), *map(os.path.abspath, sys.path)]
         self._process = subprocess.Popen(
@@ -111,7 +112,7 @@ class Sandbox:
 
     def take_turn(self, turn: Turn, answer: Callable[[Question], Answer]) -> Progress | None:
         """Run a launch on, and answer its questions. None if its child was killed."""
-        child, said = self._take_host(turn.state), None
+        child, said = self._take_host(turn.state, turn.description.program == PROGRAM), None
         try:
             with suppress(BrokenPipeError):
                 said = self._converse(child, turn, answer)
@@ -158,17 +159,22 @@ class Sandbox:
             print(_WAITING, file=sys.stderr, flush=True)
         return self._builds
 
-    def _take_host(self, state: str) -> _Child:
-        """The one that has the launch alive, even if that means waiting for the end of its turn."""
+    def _take_host(self, state: str, compiles: bool) -> _Child:
+        """The one that has the launch alive, even if that means waiting for the end of its turn.
+
+        Only killing its child stops a compiler that runs away, so it shares none with a launch.
+        """
         with self._freed:
             while True:
-                idle = [each for each in self._hosts if not each.is_busy]
-                holder = next((each for each in self._hosts if state in each.live_states), None)
+                hosts = [each for each in self._hosts if each.compiles == compiles]
+                idle = [each for each in hosts if not each.is_busy]
+                holder = next((each for each in hosts if state in each.live_states), None)
                 if holder and holder.is_busy:
                     self._freed.wait()
                     continue
                 if not idle:
                     self._hosts.append(child := _Child("simcore.sandbox.wasm.child"))
+                    child.compiles = compiles
                 elif not (child := holder or idle[0]).is_alive:
                     self._hosts.remove(child)
                     child.stop()

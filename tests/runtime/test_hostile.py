@@ -6,6 +6,7 @@ from inspect import signature
 import pytest
 from wasmtime import wat2wasm
 
+from simcore.sandbox import shared_sandbox
 from simcore.sandbox.wasm import host
 from tests.runtime.conftest import run
 
@@ -100,3 +101,24 @@ def test_a_host_call_takes_any_arguments(lab, name):
         assert said.endswith("over\n")
         assert "sandbox failed" not in said
         assert "more real time or memory" not in said
+
+
+def test_a_long_function_is_translated_apart_and_runs(lab):
+    body = "(drop (i32.const 1))" * 20_000
+    assert status_of(lab, wat2wasm(f'(module {MEMORY} (func (export "_start") {body}))')) == 0
+    assert (
+        status_of(lab, wat2wasm(f'(module {MEMORY} (func (export "_start") {body} drop))')) == 126
+    )
+
+
+def test_forks_that_copy_too_much_are_stopped_and_the_sandbox_lives(lab):
+    script = """import multiprocessing, time
+shared = bytearray(200_000_000)
+def spoil(_):
+    shared[::4096] = b"x" * len(shared[::4096])
+    time.sleep(1)
+multiprocessing.Pool(16).map(spoil, range(16))"""
+    lab.files.write("s.py", script.encode())
+    shared_sandbox().take_losses()
+    assert "a program gets 1 GB of real memory" in run(lab, "python3 s.py")
+    assert shared_sandbox().take_losses() == 0

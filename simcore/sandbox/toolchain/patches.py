@@ -115,7 +115,12 @@ PATCHES: Final = (
         std::__gnu_split<_IterOps<_AlgPolicy> >(__from, __to, __depth, __comp, _ByHeap());
         std::__insertion_sort<_AlgPolicy, _Comp&>(__from, __to, __comp);""",
     ),
-    # Of two equal children, the second goes up.
+    # A heap's gap is closed without its last element, and by the second of two equal children.
+    Patch(
+        f"{_CXX}/__algorithm/pop_heap.h",
+        "std::__floyd_sift_down<_AlgPolicy>(__first, __comp_ref, __len);",
+        "__len > 2 ? std::__floyd_sift_down<_AlgPolicy>(__first, __comp_ref, __len - 1) : __first;",
+    ),
     Patch(
         f"{_CXX}/__algorithm/sift_down.h",
         "__comp(*__child_i, *(__child_i + difference_type(1)))",

@@ -16,11 +16,12 @@ from msgspec import Struct, msgpack
 from simcore.sandbox.guests import Cache, UnpreparedError
 from simcore.sandbox.launches import MISSING, Answer, Fault, Question, Turn, Unprepared
 from simcore.sandbox.messages import frame
-from simcore.sandbox.wasm.host import take_turn
+from simcore.sandbox.wasm.footprint import held_bytes
+from simcore.sandbox.wasm.host import take_turn, weigh_running
 
 # A guest's turn ends long before these. They stop a compiler, or a translation, that runs away.
 _TURN_CPU_SECONDS: Final = 30
-_MOST_BYTES: Final = 2500 << 20
+_MOST_BYTES: Final = 3000 << 20
 _TURNS, _ANSWERS = msgpack.Decoder(Turn), msgpack.Decoder(Answer)
 
 
@@ -46,22 +47,22 @@ def _ask_to_build(name: str) -> None:
         raise UnpreparedError(name)
 
 
-def _peak_bytes() -> int:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-
-
 def _watch(in_turn: Event) -> None:
     """A limit on address space cannot bound memory here: every guest reserves gigabytes of it."""
-    most, parent = max(_MOST_BYTES, _peak_bytes()), os.getppid()  # the peak may be inherited
-    while in_turn.wait() and _peak_bytes() <= most and os.getppid() == parent:
-        time.sleep(0.05)
+    parent = os.getppid()
+    while in_turn.wait() and (held := held_bytes()) <= _MOST_BYTES and os.getppid() == parent:
+        weigh_running(held)
+        time.sleep(0.02)
     os._exit(1)
 
 
 def serve() -> None:
     os.nice(10)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError, OSError):  # Each Python that has threads or forks holds a file.
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2
+        )
     with suppress(OSError):  # If the machine runs out of memory, Linux should end this first.
         Path("/proc/self/oom_score_adj").write_text("1000")
     Cache.on_missing = _ask_to_build

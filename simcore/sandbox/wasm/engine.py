@@ -133,6 +133,11 @@ class Module:
             raise InvalidModuleError("it imports or exports something of an unknown kind") from None
 
     @classmethod
+    def from_machine_code(cls, code: bytes) -> "Module":
+        """What `translate` gave for a metered module."""
+        return cls(_engine(True), wasmtime.Module.deserialize(_engine(True), code), metered=True)
+
+    @classmethod
     def from_translation(cls, path: Path, *, metered: bool) -> "Module":
         engine = _engine(metered, _GUESTS_STACK_BYTES if metered else _STACK_BYTES)
         try:

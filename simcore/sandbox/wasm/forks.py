@@ -82,7 +82,7 @@ def add_twin(thread: Thread, twin: Fiber) -> Process:
 
 def keep_history(process: Process) -> None:
     """Of a compiled program that is about to start."""
-    history, resume, module = process.part(History), process.resume, process.launch.module
+    history, module = process.part(History), process.launch.module
     if not history.steps:
         history.new_fiber = lambda memory: Fiber(module, memory, SLICE_FUEL)
         history.note(0, "start", "_start")
@@ -90,7 +90,7 @@ def keep_history(process: Process) -> None:
 
     def noting(thread: Thread) -> bool:
         history.note(thread.number, "resume", thread.result)
-        return resume(thread)
+        return thread.fiber.resume(thread.result)
 
     process.resume = noting
 

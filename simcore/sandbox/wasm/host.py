@@ -4,17 +4,26 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from time import process_time
-from typing import Any, Final
+from typing import Any, ClassVar, Final
 
 from msgspec import convert, msgpack
 
 from simcore.sandbox.guests import GUESTS, translation
 from simcore.sandbox.launches import Answer, Progress, Question, Replay, Turn
 from simcore.sandbox.toolchain import instructions, plans
-from simcore.sandbox.wasm import compiler, forks, libc, processes, threads, wasi_files  # noqa: F401 - add calls
+from simcore.sandbox.wasm import (  # noqa: F401 - most of them add calls
+    compiler,
+    forks,
+    libc,
+    processes,
+    threads,
+    translator,
+    wasi_files,
+)
 from simcore.sandbox.wasm.cpython import image
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
-from simcore.sandbox.wasm.launch import Launch
+from simcore.sandbox.wasm.footprint import held_bytes
+from simcore.sandbox.wasm.launch import MEMORY_LIMIT, MOST_MEMORY, Launch
 from simcore.sandbox.wasm.mpi import calls  # noqa: F401 - adds calls
 from simcore.sandbox.wasm.mpi.operations import Tally
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
@@ -25,9 +34,41 @@ _MOST_MODULES: Final = 64
 _MOST_LIVE: Final = 512
 _MOST_LIVE_BYTES: Final = 512 << 20
 _THREAD_BYTES: Final = 256 << 10
+_MOST_WEIGHT: Final = MOST_MEMORY * 5 // 4
 
 _modules: OrderedDict[str, Module] = OrderedDict()
 _live: OrderedDict[str, Launch] = OrderedDict()
+
+
+class _Weight:
+    """By how much this process has grown in a launch's turns."""
+
+    running: ClassVar["tuple[Launch, int] | None"] = None
+    """The launch that has its turn, and what the process may hold meanwhile."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.bytes = 0
+
+
+def weigh_running(held: int) -> None:
+    if (running := _Weight.running) and held > running[1]:
+        running[0].must_pause = True
+
+
+def _run(launch: Launch, ask: Ask, reached: int) -> bool:
+    weight = launch.part(_Weight)
+    others = held_bytes() - weight.bytes
+    _Weight.running = launch, others + _MOST_WEIGHT
+    try:
+        is_blocked = launch.run(ask, reached)
+    finally:
+        _Weight.running = None
+    weight.bytes = held_bytes() - others
+    if launch.must_pause and not launch.has_ended:
+        ask(Question(max(launch.now, reached), 0, "limit", [MEMORY_LIMIT]))
+        for process in launch.processes:
+            process.has_ended = True
+    return is_blocked
 
 
 def take_turn(turn: Turn, ask: Ask) -> Progress:
@@ -52,7 +93,7 @@ def take_turn(turn: Turn, ask: Ask) -> Progress:
     launch.expect(turn.signals)
     state.update(msgpack.encode(turn.signals))
     was_replaying = launch.is_replaying(turn.reached)
-    is_blocked = launch.run(recording, turn.reached)
+    is_blocked = _run(launch, recording, turn.reached)
     # A long replay takes turns like any other work, and the lab sees nothing of them.
     usage = [each for each in launch.take_usage() if each.time >= turn.reached]
     state.update(f"{launch.now} {launch.cost}".encode())
@@ -76,10 +117,11 @@ def _keep(state: str, launch: Launch) -> None:
 
 
 def _live_bytes() -> int:
-    return sum(
-        each.used_memory + _THREAD_BYTES * sum(len(process.threads) for process in each.processes)
-        for each in _live.values()
-    )
+    return sum(max(_counted_bytes(each), each.part(_Weight).bytes) for each in _live.values())
+
+
+def _counted_bytes(launch: Launch) -> int:
+    return launch.used_memory + _THREAD_BYTES * sum(len(each.threads) for each in launch.processes)
 
 
 def _rebuild(turn: Turn, ask: Ask) -> Launch:
@@ -122,6 +164,11 @@ def _load(program: str, binary: Callable[[], bytes]) -> Module:
         return Module.from_translation(translation(program), metered=GUESTS[program].metered)
     wasm = binary()
     try:
-        return Module.from_wasm(instructions.without_waits(wasm))
+        wasm = instructions.without_waits(wasm)
+        return (
+            translator.translate_apart(wasm)
+            if translator.is_risky(wasm)
+            else Module.from_wasm(wasm)
+        )
     except (ValueError, LookupError):
         raise InvalidModuleError("it is damaged, or was not made by this compiler") from None

@@ -40,6 +40,8 @@ class Laps(ABC, Generic[AnyThread]):
     def __init__(self, record: Iterable[Answer]) -> None:
         """`record` holds the answers of earlier turns, which are used before the lab is asked."""
         self.now = self.cost = 0
+        self.must_pause = False
+        """Another thread may set it, to end the turn at once."""
         self._record: defaultdict[int, deque[Answer]] = defaultdict(deque)  # by rank
         self._answered = self._recorded = self._order = 0
         self._signals: dict[int, list[Answer]] = {}  # by how many answers come before them
@@ -125,7 +127,9 @@ class Laps(ABC, Generic[AnyThread]):
         """Take a turn. The lab has seen it up to `reached`. True if it ends blocked on the lab."""
         self._ask_lab, ends_at = ask_lab, process_time() + TURN_SECONDS
         self._is_behind = self._has_asked = is_whole_lap = False
-        while not (self.has_ended or self._is_behind or process_time() > ends_at):
+        while not (
+            self.has_ended or self._is_behind or self.must_pause or process_time() > ends_at
+        ):
             if self._is_between_laps:
                 is_whole_lap = not self._recorded
                 self._begin_lap()

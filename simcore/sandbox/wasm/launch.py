@@ -24,6 +24,7 @@ Part = TypeVar("Part")
 SLICE_FUEL: Final = 20_000_000
 MOST_MEMORY: Final = 1 << 30
 """The bytes that all of a launch's processes may hold together."""
+MEMORY_LIMIT: Final = f"a program gets {MOST_MEMORY >> 30} GB of real memory in all"
 _FUEL_PER_COST: Final = 6
 SIGABRT, SIGFPE, SIGSEGV = 6, 8, 11
 _HARMLESS_SIGNALS: Final = frozenset({17, 18, 19, 20, 21, 22, 23, 28})
@@ -323,7 +324,7 @@ class Launch(Laps[Thread]):
         if self.used_memory > MOST_MEMORY or memory > process.noted_memory * 17 // 16:
             self.note_usage(process, thread.clock)
         if self.used_memory > MOST_MEMORY:
-            self.stop(thread.clock, f"a program gets {MOST_MEMORY >> 30} GB of real memory in all")
+            self.stop(thread.clock, MEMORY_LIMIT)
 
     def stop(self, time: int, reason: str) -> None:
         """End the whole launch at once, for a limit of the simulator."""

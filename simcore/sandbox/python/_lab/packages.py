@@ -1,7 +1,7 @@
 """Keeps integers 64 bits wide on their way into and out of the packages that are built on numpy.
 
-Those make arrays of 32 bits, and their compiled code needs that of indices. So a list becomes a wide
-array there if its numbers are large, and what a student gets back is widened.
+Those make arrays of 32 bits, and their compiled code needs that of indices. So a list becomes a
+wide array there if its numbers are large, and what a student gets back is widened.
 """
 
 import sys
