@@ -22,12 +22,12 @@ RECORD = ROOT / "simcore/compiled.txt"
 MODULES = {
     "cluster": "jobs nodesets",
     "engine": "admission allocator clock controller dependencies fleet lifecycle outages planner "
-    "preemptor queue site statuses submission table transitions waiting",
+    "preemptor queue site statuses submission table transitions victims view waiting",
     "hardware": "interface",
     "reports": "columns metrics",
-    "scheduling": "accounts backfill calendar conservative easy endings fairtree fcfs headcount "
-    "outlook placement policy pool precedence preemption priority profile rooms slurm tres "
-    "vacancies",
+    "scheduling": "accounts backfill calendar conservative easy endings fairtree fcfs grain "
+    "headcount outlook placement policy pool precedence preemption priority profile rooms slurm "
+    "tres vacancies",
     "workloads": "replaying swf workload",
 }
 # The build's environment lacks the libraries that only other modules import.

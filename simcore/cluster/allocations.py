@@ -45,6 +45,7 @@ class Demand(Data, frozen=True, cache_hash=True):
     interchangeable: bool = False  # any `nodes` idle nodes of `eligible` will do
     anywhere: bool = False  # and every node of the cluster is eligible
     obstacle: Reason | None = None  # why the partition can never run it
+    first_fit: bool = False  # it takes the first node that holds all of it
 
 
 class Slice(Struct, frozen=True, array_like=True, gc=False):

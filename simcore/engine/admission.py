@@ -107,7 +107,7 @@ class Admission:
             usable[0],
             tuple(demands) if len(demands) > 1 else (),
             min([each.size for each in usable]),
-            self._priorities.tier_offset(usable[0].partition),
+            self._priorities.tier_offset(usable[0].partition, qos),
             min([self.default_limit(each.name, request.user, account, qos) for each in allowed]),
             min([each.max_time or UNLIMITED for each in allowed]),
         )

@@ -1,6 +1,5 @@
 """Gives nodes to the jobs that the policy starts, and takes them back."""
 
-from collections.abc import Sequence
 from typing import Final
 
 from mypy_extensions import mypyc_attr
@@ -16,7 +15,6 @@ from simcore.engine.table import JobTable
 from simcore.engine.transitions import Trigger, next_state
 from simcore.engine.waiting import Waiting
 from simcore.scheduling.placement import Placement
-from simcore.scheduling.policy import Machine
 from simcore.units import Millis
 
 _MOST_PAUSE_EDGES: Final = 200
@@ -271,28 +269,3 @@ class Allocator:
             else:
                 high = middle
         return low
-
-
-@mypyc_attr(serializable=True)
-class PolicyView(Machine):
-    """No part that this leads to holds the hardware, a job's work or a running job's timer."""
-
-    def __init__(self, site: Site, table: JobTable, queue: JobQueue, allocator: Allocator) -> None:
-        self._site, self._table, self._allocator = site, table, allocator
-        self.queue, self.running = queue.jobs, allocator.running
-        self.kinds = queue.kinds
-        self.started_at = site.clock.started_at
-        self.refresh()
-
-    def refresh(self) -> None:
-        self.spec, self.pool, self.calendar = self._site.spec, self._site.pool, self._site.calendar
-
-    @property
-    def now(self) -> Millis:
-        return self._site.clock.now
-
-    def start(self, job: Job, within: NodeSet | None = None) -> Job | None:
-        return self._allocator.start(job, within)
-
-    def parts(self, job: Job) -> Sequence[Job]:
-        return self._table.parts(job)

@@ -3,7 +3,7 @@
 It is put together from parts, each of which owns and saves its own state, and calls only those
 before it. The scheduler's side, which is all that a policy can reach, has no true run time:
 
-    Site, JobTable, JobQueue, Waiting, Allocator
+    Site, JobTable, JobQueue, Waiting, Allocator, Victims
 
 The rest deals with the hardware, and with users:
 
@@ -25,7 +25,7 @@ from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import NEVER, JobRequest
 from simcore.cluster.spec import ClusterSpec
 from simcore.cluster.states import NodeCondition, Reason, Reservation
-from simcore.engine.allocator import Allocator, PolicyView
+from simcore.engine.allocator import Allocator
 from simcore.engine.answers import Forecast, Statistics, count_statistics
 from simcore.engine.archive import tally
 from simcore.engine.fleet import Fleet
@@ -44,6 +44,8 @@ from simcore.engine.statuses import NodeStatuses
 from simcore.engine.submission import Submitter
 from simcore.engine.table import JobTable
 from simcore.engine.transitions import Trigger
+from simcore.engine.victims import Victims
+from simcore.engine.view import PolicyView
 from simcore.engine.waiting import Waiting
 from simcore.errors import InputError
 from simcore.hardware.interface import Hardware
@@ -80,16 +82,17 @@ class Controller:
         self._queue = queue = JobQueue(site, table, state)
         self._waiting = waiting = Waiting(site, table, queue, state)
         self._allocator = allocator = Allocator(site, table, queue, waiting)
+        self._victims = victims = Victims(site, table, allocator)
         self._fleet = fleet = Fleet(site, waiting, hardware or Hardware(), state)
         self._lifecycle = lifecycle = JobLifecycle(site, table, waiting, allocator, fleet, state)
         self._outages = outages = Outages(site, table, allocator, fleet, lifecycle)
         self._reservations = reservations = Reservations(site, waiting, allocator)
-        self._preemptor = Preemptor(site, table, queue, allocator, lifecycle, state)
+        self._preemptor = Preemptor(site, table, queue, allocator, victims, lifecycle, state)
         self._submitter = submitter = Submitter(site, table, queue, waiting, fleet)
         orders = Orders(site, table, queue, waiting, lifecycle, submitter)
         planner = Planner(site, table, queue, waiting, allocator)
         statuses = NodeStatuses(site, allocator, fleet, planner)
-        self._view = PolicyView(site, table, queue, allocator)
+        self._view = PolicyView(site, table, queue, allocator, victims)
         self._clock, self._instants = site.clock, 0
         self._publish_site()
         self.policy = queue.policy = policy(self._view)
@@ -296,6 +299,8 @@ class Controller:
         self.policy.next_pass = NEVER
         self.policy.schedule(self._clock.now)
         self._lifecycle.take_started()
+        if self._victims.claimed:
+            self._preemptor.serve_claims()
         self._site.ask_for_review()
         if self._site.meter is not None:
             self._site.charge(self.policy.last_pass_cost())

@@ -52,10 +52,10 @@ class Site:
         self.pool = Pool(self.nodes, best_fit=best_fit)
         self.calendar = Calendar(self.nodes)
         self.accounts = Accounts(spec, self.clock.started_at, usages)
-        self.priorities = Priorities(spec, self.nodes, self.accounts)
+        self.preemption = PreemptRules(spec)
+        self.priorities = Priorities(spec, self.nodes, self.accounts, self.preemption.qos_depths())
         self.limits = LimitUsage(spec, self.accounts, spent)
         self.admission = Admission(spec, self.nodes, self.accounts, self.priorities)
-        self.preemption = PreemptRules(spec)
         self.ranks_differ = len(spec.partitions) > 1 or self.preemption.active
         self.multifactor = spec.settings.priority.multifactor
         self.limiting = self.limits.active

@@ -8,6 +8,7 @@ from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import NEVER
 from simcore.scheduling.endings import NAMED_NODES
+from simcore.scheduling.grain import Grain
 from simcore.scheduling.headcount import Headcount
 from simcore.scheduling.outlook import Outlook
 from simcore.scheduling.policy import Machine
@@ -20,6 +21,7 @@ class Cycle:
         self._machine = machine
         self._settings = settings = machine.spec.settings.scheduler
         self._horizon = machine.now + settings.bf_window
+        self._preempting = machine.preemption.any_may_preempt(machine.kinds)
         self._starts_left = settings.bf_max_job_test
         self.jobs = self._within_user_limit() if settings.bf_max_job_user else machine.queue
         self.jobs = self.jobs[: settings.bf_max_job_test]
@@ -57,18 +59,21 @@ class Cycle:
         index = 0
         while index < len(jobs) and self._start(jobs[index]):
             index += not jobs[index].queued
-        free = pool.free_cpus
+        lent = self._preemptable_cpus() if self._preempting else 0
+        free = pool.free_cpus + lent
         candidates = [place for place, job in enumerate(jobs) if job.size <= free]
-        # The job at `index` could not start with its whole limit, but may with a shorter one.
+        # The job at `index` could not start, but may with a shorter limit or by preempting.
         if candidates and (
-            candidates[-1] > index or (candidates[-1] == index and jobs[index].request.time_min)
+            candidates[-1] > index
+            or (candidates[-1] == index and (lent or jobs[index].request.time_min))
         ):
             planned = jobs[index : candidates[-1] + 1]
-            planner = self._headcount(planned) or self._outlook(self._horizon)
+            headcount = None if lent else self._headcount(planned)
+            planner = headcount or self._outlook(self._horizon, preempting=bool(lent))
             # Planning for those behind the last job that might start now would change nothing.
             while candidates and index <= candidates[-1] and self._starts_left:
                 last = jobs[candidates[-1]]
-                if last.size > pool.free_cpus or not _could_start_now(last, planner):
+                if last.size > pool.free_cpus + lent or not _could_start_now(last, planner):
                     candidates.pop()
                 elif not jobs[index].queued:
                     index += 1
@@ -78,6 +83,12 @@ class Cycle:
                     index = self._fit_in(index, planner)
             self.cost += planner.cost if isinstance(planner, Outlook) else index
         return self._starts_left < self._settings.bf_max_job_test
+
+    def _preemptable_cpus(self) -> int:
+        """Those of the running jobs that some waiting job may preempt."""
+        machine, rules = self._machine, self._machine.preemption
+        prey = {rank for partition, qos in machine.kinds for rank in rules.prey_of(partition, qos)}
+        return sum([job.cpus for _, _, job in machine.running if rules.rank(job) in prey])
 
     def _start(
         self, job: Job, within: nodesets.NodeSet | None = None, limit: Millis = NEVER
@@ -91,9 +102,12 @@ class Cycle:
             self._starts_left -= 1
         return started
 
-    def _outlook(self, horizon: Millis) -> Outlook:
-        machine, step = self._machine, self._settings.bf_resolution
-        return Outlook(machine.pool, machine.calendar, machine.running, machine.now, step, horizon)
+    def _outlook(self, horizon: Millis, *, preempting: bool = False) -> Outlook:
+        machine, grain = self._machine, Grain(self._machine.spec.settings)
+        rules = machine.preemption if preempting else None
+        return Outlook(
+            machine.pool, machine.calendar, machine.running, machine.now, grain, horizon, rules
+        )
 
     def _fit(self, job: Job, outlook: Outlook) -> list[Planned]:
         """A job with --time-min gets its earliest start, and the longest limit that allows it."""
@@ -122,6 +136,10 @@ class Cycle:
         if plans[0].start == machine.now:
             within = nodesets.join(plan.nodes for plan in plans)
             started = self._start(job, within, plans[0].end - machine.now)
+        may_preempt = self._preempting and plans[0].start == machine.now + 1
+        if may_preempt and (nodes := machine.make_room(job, outlook.unpromised(job))):
+            # It is promised its victims' nodes, whole, and starts in a later pass.
+            plans = [replace(plans[0], nodes=nodes)]
         if started:
             plans = [
                 replace(plan, job=part, nodes=part.nodes, slices=part.slices)
@@ -142,8 +160,7 @@ class Cycle:
             if job.request is not request and job.request.time_min:
                 return None
             shortest, demand, request = min(shortest, job.limit), job.demand, job.request
-        step = self._settings.bf_resolution
-        return Headcount(pool, machine.running, machine.now, step, shortest)
+        return Headcount(pool, machine.running, machine.now, Grain(machine.spec.settings), shortest)
 
     def _count_in(self, index: int, last: int, headcount: Headcount) -> int:
         """Deal with the job at `index` and those like it that follow."""

@@ -64,7 +64,17 @@ def resolve(asked: Resources, partition: Partition, settings: Settings, table: N
         anywhere or place(demand, table, demand.eligible, ())
     ):
         raise UnfitError(Refusal.NODE_CONFIGURATION, demand)
-    return replace(demand, anywhere=anywhere)
+    on_whole_nodes = settings.whole_nodes or partition.exclusive
+    return replace(
+        demand, anywhere=anywhere, first_fit=not on_whole_nodes and _takes_first(asked, demand)
+    )
+
+
+def _takes_first(asked: Resources, demand: Demand) -> bool:
+    """Slurm compares no nodes for a job that says -N 1 or -n 1."""
+    particular = demand.gpus or demand.required or demand.alternatives or demand.quotas
+    one_node = demand.max_nodes == 1 and 1 in (asked.min_nodes, asked.tasks)
+    return one_node and not (particular or demand.least_loaded or demand.aligned)
 
 
 def _suits(group: NodeGroup, asked: Resources, settings: Settings) -> bool:

@@ -2,7 +2,6 @@
 
 from bisect import insort
 from collections.abc import Iterator
-from functools import partial
 from typing import Final
 
 from mypy_extensions import mypyc_attr
@@ -10,8 +9,10 @@ from mypy_extensions import mypyc_attr
 from simcore.cluster.allocations import Demand
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import NEVER
+from simcore.scheduling.grain import Grain, Windows
 from simcore.scheduling.placement import Placement, place
 from simcore.scheduling.pool import Pool
+from simcore.scheduling.preemption import PreemptRules
 from simcore.scheduling.rooms import Room
 from simcore.scheduling.vacancies import NOW, Ending, Mask, Openings, Vacancies, mask_of, nodes_of
 from simcore.units import SECOND, Millis
@@ -19,21 +20,7 @@ from simcore.units import SECOND, Millis
 NAMED_NODES: Final = 64
 """On a cluster with more nodes than this, planning takes short cuts."""
 
-_WINDOW: Final = 30 * SECOND
 _BLOCK: Final = 32
-
-
-class Windows:
-    """Slurm's backfill lets jobs end in batches, in windows that double in length."""
-
-    def __init__(self, first_end: Millis) -> None:
-        self._end, self._length = (first_end // _WINDOW + 2) * _WINDOW, _WINDOW
-
-    def next_end(self) -> Millis:
-        end = self._end
-        self._end += self._length
-        self._length *= 2
-        return end
 
 
 class _Allowed:
@@ -53,22 +40,23 @@ class _Allowed:
 class Search:
     """What the search for a demand's nodes needs to know, looked up once."""
 
-    def __init__(self, demand: Demand, pool: Pool) -> None:
+    def __init__(self, demand: Demand, vacancies: Vacancies, nodes: int) -> None:
         self.demand = demand
         self.nodes = demand.nodes
         self.eligible = mask_of(demand.eligible)
         self.usable: dict[Ending, Mask] = {}  # of the eligible nodes, after that ending
         self.any_share: Openings | None = None  # the shared nodes that may hold a part of it
         self.largest_share: Openings | None = None  # of which it needs one
-        self.takes_first = False  # any usable node will do, so later plans take the first
+        # Any usable node will do, and later plans take the first.
+        self.takes_first = demand.first_fit and (demand.interchangeable or not demand.whole)
         if not (demand.whole or demand.interchangeable):
             tasks = max(1, -(-demand.tasks // demand.max_nodes))
-            self.any_share = self.largest_share = pool.vacancies.openings(demand, tasks)
-            if demand.max_nodes == 1 and pool.table.count > NAMED_NODES:
+            self.any_share = self.largest_share = vacancies.openings(demand, tasks)
+            if demand.max_nodes == 1 and (nodes > NAMED_NODES or demand.first_fit):
                 particular = demand.gpus or demand.required or demand.alternatives or demand.quotas
                 self.takes_first = not (particular or demand.least_loaded)
             elif tasks > 1:
-                self.any_share = pool.vacancies.openings(demand, 1)
+                self.any_share = vacancies.openings(demand, 1)
 
     def has_enough(self, nodes: Mask) -> bool:
         return bool(nodes) and (self.nodes == 1 or nodes.bit_count() >= self.nodes)
@@ -79,11 +67,13 @@ class Endings:
     """Step `n` is the cluster after the first `n` running jobs have ended."""
 
     def __init__(
-        self, pool: Pool, running: list[tuple[Millis, int, Job]], now: Millis, *, coarse: bool
+        self, pool: Pool, running: list[tuple[Millis, int, Job]], now: Millis, grain: Grain | None
     ) -> None:
         self._pool = pool
+        self._known = pool.vacancies(frozenset())
         self._now = now
-        self._coarse = coarse
+        self._grain = grain
+        self._coarse, self._shared = grain is not None, grain is not None and grain.shared
         self._count = pool.table.count
         self._running = running.copy()
         self._idle = mask_of(tuple(pool.idle))
@@ -95,11 +85,28 @@ class Endings:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy starts without what was looked up, whose compiled classes cannot be copied."""
-        return partial(Endings, coarse=self._coarse), (self._pool, self._running, self._now)
+        return Endings, (self._pool, self._running, self._now, self._grain)
+
+    def without(self, prey: frozenset[str], rules: PreemptRules) -> "Endings":
+        """The cluster as a job sees it that may preempt those ranks: as if they had left."""
+        staying: list[tuple[Millis, int, Job]] = []
+        left: Mask = 0
+        for entry in self._running:
+            if rules.is_exposed(entry[2], prey, self._now):
+                left |= mask_of(entry[2].nodes)
+            else:
+                staying.append(entry)
+        if not left:
+            return self
+        for _, _, job in staying:
+            left &= ~mask_of(job.nodes)
+        other = Endings(self._pool, staying, self._now, self._grain)
+        other._known, other._idle = self._pool.vacancies(prey), self._idle | left
+        return other
 
     def _vacancies(self) -> Vacancies:
         """Another plan may have used them since this one did."""
-        vacancies = self._pool.vacancies
+        vacancies = self._known
         if vacancies.source is not self._running:
             vacancies.follow(self._running)
             self._searches.clear()
@@ -111,7 +118,7 @@ class Endings:
         self._vacancies()
         found = self._searches.get(demand)
         if found is None:
-            found = self._searches[demand] = Search(demand, self._pool)
+            found = self._searches[demand] = Search(demand, self._known, self._count)
         return found
 
     def occupy(self, job: Job, end: Millis) -> None:
@@ -128,7 +135,7 @@ class Endings:
     def usable_by(self, search: Search, until: Millis) -> Mask:
         """The nodes among which `soonest` can find a place."""
         self.cost += 1
-        endings = self._pool.vacancies.endings
+        endings = self._known.endings
         step = _first_from(endings, min(self._latest(until) + 1, NEVER), 0)
         return self._usable(search, endings[step - 1] if step else NOW)
 
@@ -141,24 +148,29 @@ class Endings:
         return until + SECOND - 1 if self._coarse and until < NEVER else until
 
     def soonest(
-        self, search: Search, allowed: Mask, until: Millis, *, sliced: bool
+        self, search: Search, allowed: Mask, since: Millis, until: Millis, *, sliced: bool
     ) -> tuple[Millis, Placement] | None:
-        """When, no later than `until`, running jobs first leave room on the `allowed` nodes.
+        """When, from `since` to `until`, running jobs first leave room on the `allowed` nodes.
 
         Unless `sliced`, a place that is not free now has only its nodes.
         """
-        if found := self._place(search, allowed, NOW, sliced=True):
-            return self._now, found
-        endings, until = self._pool.vacancies.endings, self._latest(until)
+        endings, until = self._known.endings, self._latest(until)
+        over = _first_from(endings, since + 1, 0) if self._shared and since > self._now else 0
+        last = endings[over - 1] if over else NOW
+        if found := self._place(search, allowed, last, sliced=sliced or not over):
+            return since, found
         on = _Allowed(allowed, self._count)
         steps = (
-            self._batches(endings, on, until)
+            self._batches(endings, on, over, until)
             if self._coarse
             else self._instants(endings, on, until)
         )
         for step in steps:
-            if found := self._place(search, allowed, endings[step - 1], sliced=sliced):
-                end = endings[step - 1].due
+            last = endings[step - 1]
+            if found := self._place(search, allowed, last, sliced=sliced):
+                end = self._known.last_due_on(found[0], last) if self._shared else last.due
+                if end > until:
+                    return None
                 return max(end - end % SECOND if self._coarse else end, self._now + 1), found
         return None
 
@@ -170,14 +182,16 @@ class Endings:
             step = _first_from(endings, endings[step].due + 1, step)
             yield step
 
-    def _batches(self, endings: list[Ending], allowed: _Allowed, until: Millis) -> Iterator[int]:
+    def _batches(
+        self, endings: list[Ending], allowed: _Allowed, step: int, until: Millis
+    ) -> Iterator[int]:
         """As recorded from Slurm, a batch always closes with a job on the allowed nodes."""
-        step, is_open = 0, False
+        is_open = False
         windows: Windows | None = None
         horizon = 0
         while (found := self._next_on(endings, allowed, step)) < len(endings):
             end = endings[found].due
-            if end > until:
+            if end > until and not (is_open and self._shared):
                 return
             windows = windows or Windows(end)
             while not is_open and horizon + SECOND <= end:
@@ -191,7 +205,7 @@ class Endings:
         if is_open:
             while not allowed.meets(endings[step]):
                 step -= 1
-            if endings[step].due <= until:
+            if self._shared or endings[step].due <= until:
                 yield step + 1
 
     def _next_on(self, endings: list[Ending], allowed: _Allowed, index: int) -> int:
@@ -216,7 +230,7 @@ class Endings:
     def _idle_after(self, last: Ending) -> Mask:
         nodes = self._idle_later.get(last)
         if nodes is None:
-            nodes = self._idle_later[last] = self._idle | self._pool.vacancies.emptied(last)
+            nodes = self._idle_later[last] = self._idle | self._known.emptied(last)
         return nodes
 
     def _usable(self, search: Search, last: Ending) -> Mask:
@@ -243,7 +257,7 @@ class Endings:
         nodes = self._usable(search, last) & allowed
         if not self._suffice(search, nodes, last):
             return None
-        if search.takes_first and last is not NOW:
+        if search.takes_first and (last is not NOW or search.demand.first_fit):
             nodes = self._preferred(nodes)
             nodes &= -nodes
             if not sliced:
@@ -268,7 +282,7 @@ class Endings:
         return nodes
 
     def _rooms_at(self, nodes: Mask, last: Ending) -> Iterator[tuple[int, Room]]:
-        vacancies, edges = self._pool.vacancies, nodes_of(nodes)
+        vacancies, edges = self._known, nodes_of(nodes)
         for index in range(0, len(edges), 2):
             for node in range(edges[index], edges[index + 1]):
                 yield node, vacancies.room(node, last)

@@ -7,8 +7,7 @@ from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
-from simcore.scheduling.endings import Windows
-from simcore.scheduling.outlook import rounded
+from simcore.scheduling.grain import Grain, Windows
 from simcore.scheduling.pool import Pool
 from simcore.units import Millis
 
@@ -27,12 +26,12 @@ class Headcount:
         pool: Pool,
         running: list[tuple[Millis, int, Job]],
         now: Millis,
-        resolution: Millis,
+        grain: Grain,
         shortest: Millis,
     ) -> None:
         """`shortest` is the least time limit of the jobs to be planned."""
         self._now = now
-        self._resolution = resolution
+        self._grain = grain
         self._shortest = shortest
         self._holes = [_Hole(now, NEVER, nodesets.count(pool.idle))]  # sorted; none is short
         self._short: list[_Hole] = []  # kept aside until a job is brief enough for one
@@ -110,7 +109,7 @@ class Headcount:
     ) -> None:
         """Slurm picks nodes by position, which favours no hole: each gives its share."""
         shortest, now = self._shortest, self._now
-        start, finish = rounded(start, limit, self._resolution if start > now else 1)
+        start, finish = self._grain.rounded(start, limit) if start > now else (start, start + limit)
         unbounded = 0
         for hole in fitting:
             begin, end = hole.begin, hole.end

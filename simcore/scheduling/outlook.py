@@ -15,7 +15,9 @@ from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.requests import NEVER
 from simcore.scheduling.calendar import Calendar
 from simcore.scheduling.endings import NAMED_NODES, Endings
+from simcore.scheduling.grain import Grain
 from simcore.scheduling.pool import Pool
+from simcore.scheduling.preemption import PreemptRules
 from simcore.scheduling.records import Planned
 from simcore.scheduling.vacancies import Mask, mask_of, nodes_of
 from simcore.units import Millis
@@ -29,19 +31,25 @@ class Outlook:
         calendar: Calendar,
         running: list[tuple[Millis, int, Job]],
         now: Millis,
-        resolution: Millis | None = None,
+        grain: Grain | None = None,
         horizon: Millis = NEVER,
+        preemption: PreemptRules | None = None,
     ) -> None:
-        """With a `resolution`, times are as coarse as in Slurm's backfill; without, exact.
+        """With a `grain`, times are as coarse as in Slurm's backfill; without, exact.
 
         A `horizon` is for starting jobs: it ends the search, and later plans get no slices.
+        With `preemption`, a job is planned as if those that it may preempt had left. If that alone
+        lets it start now, it is planned for the next millisecond.
         """
         self._horizon = horizon
         self._now = now
         self._calendar = calendar
-        self._resolution = resolution
-        self._margin = 1 if resolution else 0  # Slurm passes over a gap that fits exactly
-        self._endings = Endings(pool, running, now, coarse=bool(resolution))
+        self._grain = grain
+        self._partitions = pool.table.partitions
+        self._margin = 1 if grain else 0  # Slurm passes over a gap that fits exactly
+        self._endings = Endings(pool, running, now, grain)
+        self._preemption = preemption
+        self._without: dict[frozenset[str], Endings] = {}  # by the ranks that are overlooked
         # From times[i] on, unpromised[i] are promised to nobody.
         self._times = [now, NEVER]
         self._unpromised: list[Mask] = [mask_of(nodesets.subtract(pool.table.all, pool.out)), 0]
@@ -51,34 +59,38 @@ class Outlook:
         self._retries = sorted({time for time in calendar.changes() if time > now} | {NEVER})
         # On a large cluster, the search for a job takes up where that for the last like it ended.
         is_large = pool.table.count > NAMED_NODES
-        self._in_turn = is_large and bool(resolution) and not calendar.bookings
-        self._no_room_before: dict[tuple[Demand, Millis], Millis] = {}
+        self._in_turn = is_large and grain is not None and not calendar.bookings
+        self._no_room_before: dict[tuple[Demand, Millis, Endings], Millis] = {}
 
     @property
     def cost(self) -> int:
-        return self._endings.cost
+        others = [each.cost for each in self._without.values() if each is not self._endings]
+        return self._endings.cost + sum(others)
+
+    def _seen_by(self, job: Job, demand: Demand) -> Endings:
+        rules = self._preemption
+        if rules is None or job.het_size or not (prey := rules.prey(job, demand)):
+            return self._endings
+        if prey not in self._without:
+            self._without[prey] = self._endings.without(prey, rules)
+        return self._without[prey]
 
     def could_start_now(self, job: Job) -> bool:
         """A quick test that may wrongly say yes."""
         for demand in job.demands or (job.demand,):
             if demand.obstacle:
                 continue
-            search = self._endings.search(demand)
-            nodes = self._endings.usable_now(search)
+            endings = self._seen_by(job, demand)
+            search = endings.search(demand)
+            nodes = endings.usable_now(search)
             nodes = self._throughout(nodes, self._now, job.limit + self._margin)
-            if nodes and self._endings.may_fit_now(search, nodes):
+            if nodes and endings.may_fit_now(search, nodes):
                 return True
         return False
 
-    def could_start_by(self, job: Job, time: Millis) -> bool:
-        """A quicker test still, which overlooks every promise."""
-        endings = self._endings
-        searches = [endings.search(each) for each in job.demands or (job.demand,)]
-        return any(each.has_enough(endings.usable_by(each, time)) for each in searches)
-
     def unpromised(self, job: Job) -> NodeSet:
         """The nodes that no promise needs before the job would end, if it started now."""
-        return nodes_of(self._throughout(-1, self._now, job.limit))
+        return nodes_of(self._throughout(-1, self._now, job.limit + self._margin))
 
     def book(self, parts: Sequence[Job], not_before: Millis = 0) -> list[Planned]:
         plans = self.fit(parts, not_before)
@@ -114,9 +126,11 @@ class Outlook:
                 if job.nodes is not plan.nodes:  # it has not really started
                     job = job.copy()
                     job.nodes, job.slices = plan.nodes, plan.slices
-                self._endings.occupy(job, plan.end)
+                self._occupy(job, plan.end)
                 continue
-            start, end = rounded(plan.start, plan.end - plan.start, self._resolution or 1)
+            start, end = plan.start, plan.end
+            if self._grain:
+                start, end = self._grain.rounded(start, end - start)
             start, others = max(start, self._now), ~mask_of(plan.nodes)
             for index in range(self._split(start), self._split(end)):
                 self._unpromised[index] &= others
@@ -127,6 +141,16 @@ class Outlook:
                 self._spared[index] &= others
             if self._retries[index := bisect_left(self._retries, end)] != end:
                 self._retries.insert(index, end)
+
+    def _occupy(self, job: Job, end: Millis) -> None:
+        self._endings.occupy(job, end)
+        if rules := self._preemption:
+            for prey, endings in list(self._without.items()):
+                if rules.is_exposed(job, prey, self._now):
+                    if endings is self._endings:
+                        del self._without[prey]
+                elif endings is not self._endings:
+                    endings.occupy(job, end)
 
     def _split(self, time: Millis) -> int:
         index = bisect_left(self._times, time)
@@ -146,24 +170,39 @@ class Outlook:
         return nodes
 
     def _fit(self, job: Job, demand: Demand, since: Millis, taken: Mask) -> Planned | None:
+        endings, now = self._seen_by(job, demand), self._now
+        plan = self._search(job, demand, since, taken, endings, self._horizon)
+        if plan is None or plan.start > now or endings is self._endings:
+            return plan
+        as_it_is = self._search(job, demand, now, taken, self._endings, now)
+        if as_it_is and as_it_is.start == now:
+            return as_it_is
+        return Planned(job, now + 1, plan.end + 1, plan.nodes, plan.partition)
+
+    def _search(
+        self, job: Job, demand: Demand, since: Millis, taken: Mask, endings: Endings, until: Millis
+    ) -> Planned | None:
         """Try from `since`, then from each time when a promise or reservation ends."""
-        limit, retries, endings = job.limit, self._retries, self._endings
+        limit, retries = job.limit, self._retries
         search = endings.search(demand)
-        eligible = search.eligible & ~taken if taken else search.eligible
+        shared = self._grain is not None and self._grain.shared
+        scope = mask_of(self._partitions[demand.partition]) if shared else search.eligible
+        if taken:
+            scope &= ~taken
         # Promises are only ever added, so a time that had no room need not be tried again.
         remember = since == self._now and not taken
-        since = max(since, self._no_room_before.get((demand, limit), since))
-        while since < NEVER and since <= self._horizon:
+        since = max(since, self._no_room_before.get((demand, limit, endings), since))
+        while since < NEVER and since <= until:
             retry = retries[bisect_right(retries, since)]
             nodes = endings.usable_by(search, retry)
             if not search.has_enough(self._throughout(nodes, since, limit + self._margin)):
                 since = retry
                 continue
             if remember:
-                self._no_room_before[demand, limit], remember = since, self._in_turn
-            nodes = self._throughout(eligible, since, limit + self._margin)
+                self._no_room_before[demand, limit, endings], remember = since, self._in_turn
+            nodes = self._throughout(scope, since, limit + self._margin)
             nodes &= self._unreserved(job, since)
-            found = endings.soonest(search, nodes, retry, sliced=self._horizon == NEVER)
+            found = endings.soonest(search, nodes, since, retry, sliced=self._horizon == NEVER)
             if found is None:
                 since = retry
                 continue
@@ -173,14 +212,8 @@ class Outlook:
                 return Planned(job, start, start + limit, chosen, demand.partition, slices)
             since = start
         if remember:
-            self._no_room_before[demand, limit] = since
+            self._no_room_before[demand, limit, endings] = since
         return None
 
     def _unreserved(self, job: Job, start: Millis) -> Mask:
         return mask_of(self._calendar.allowed(job, start)) if self._calendar.bookings else -1
-
-
-def rounded(start: Millis, length: Millis, step: Millis) -> tuple[Millis, Millis]:
-    """When a promise begins and ends, both rounded down as by bf_resolution."""
-    end = start + length
-    return start - start % step, end - end % step if length > step else end

@@ -2,6 +2,7 @@
 
 It takes the smallest run of consecutive nodes that is enough, or else the largest and goes on.
 Within a run it starts from the lowest node; a job that fits on one node takes the tightest.
+Lighter nodes come before all that. For a job that asks for one node, see `Demand.first_fit`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -41,7 +42,7 @@ def place(
 ) -> Placement | None:
     """Fit a job on the given `idle` nodes and partly used `rooms`, all of them eligible."""
     if demand.interchangeable:
-        nodes = whole_nodes(demand, idle)
+        nodes = whole_nodes(demand, table, idle)
         return (nodes, ()) if nodes else None
     partial = _usable(demand, rooms)
     spans = list(islice(partial, SEARCH_WIDTH))
@@ -56,13 +57,32 @@ def place(
     return nodesets.of(chosen), _share_out(demand, chosen) if sliced else ()
 
 
-def whole_nodes(demand: Demand, idle: Edges) -> NodeSet:
+def on_one_node(demand: Demand, node: int, room: Room) -> Placement:
+    """The room is known to hold the whole job, which has no pooled GPUs."""
+    tasks = demand.tasks or demand.tasks_per_node or 1
+    return (node, node + 1), (carve(demand, node, room, tasks, 0),)
+
+
+def whole_nodes(demand: Demand, table: NodeTable, idle: Edges) -> NodeSet:
     """Best fit for a job that any `demand.nodes` of the idle nodes suit, or () if too few."""
     left = demand.nodes
     if demand.aligned:
         blocks = [(high - low, -(-low // left) * left, high) for low, high in nodesets.ranges(idle)]
         best = min(((size, low) for size, low, high in blocks if low + left <= high), default=None)
         return (best[1], best[1] + left) if best else ()
+    if len(table.groups) == 1:
+        return _best_runs(idle, left)
+    lighter: NodeSet = ()
+    for tier in table.tiers:
+        nodes = nodesets.intersect(idle, tier)
+        if nodesets.count(nodes) >= left:
+            rest = _best_runs(nodesets.subtract(nodes, lighter), left - nodesets.count(lighter))
+            return nodesets.union(lighter, rest)
+        lighter = nodes
+    return ()
+
+
+def _best_runs(idle: Edges, left: int) -> NodeSet:
     sizes: list[int] = []
     total = largest = 0
     for index in range(0, len(idle), 2):
@@ -184,7 +204,7 @@ class _Choice:
         if self.demand.spread and not self.demand.contiguous:
             self._fill(_each_node(self.spans))
             return
-        runs = _runs(self.spans)
+        runs = _runs(self.spans, by_weight=not self.demand.contiguous)
         if self.nodes and not self.complete:
             anchor = min(self.nodes)
             run = next(run for run in runs if run.spans[0].first <= anchor < run.spans[-1].end)
@@ -197,16 +217,18 @@ class _Choice:
         if self.demand.max_nodes == 1:
             runs = [run for run in runs if any(self._finishes(span) for span in run.spans)]
         while runs and not self.complete and len(self.nodes) < self.demand.max_nodes:
+            least = min([run.weight for run in runs])
+            light = runs if self.demand.contiguous else [r for r in runs if r.weight == least]
             enough = [
                 run
-                for run in runs
+                for run in light
                 if run.tasks >= self.lacks_tasks
                 and run.nodes >= self.lacks_nodes
                 and run.gpus >= self.lacks_gpus
             ]
             if not enough and self.demand.contiguous:
                 return
-            run = min(enough, key=_TASKS) if enough else max(runs, key=_TASKS)
+            run = min(enough, key=_TASKS) if enough else max(light, key=_TASKS)
             runs.remove(run)
             if self.lacks_nodes <= 1 and (alone := list(filter(self._finishes, run.spans))):
                 self._fill(_each_node([min(alone, key=_TASKS)]))
@@ -231,7 +253,8 @@ class _Choice:
 
 
 class _Run:
-    def __init__(self) -> None:
+    def __init__(self, weight: int) -> None:
+        self.weight = weight
         self.spans: list[_Span] = []
         self.nodes = self.tasks = self.gpus = 0
 
@@ -240,12 +263,13 @@ _TASKS: Final = attrgetter("tasks")
 _FIRST: Final = attrgetter("first")
 
 
-def _runs(spans: list[_Span]) -> list[_Run]:
+def _runs(spans: list[_Span], *, by_weight: bool) -> list[_Run]:
     runs: list[_Run] = []
     end = -1
     for span in spans:
-        if span.first != end:
-            runs.append(run := _Run())
+        weight = span.room.group.weight
+        if span.first != end or (by_weight and weight != runs[-1].weight):
+            runs.append(run := _Run(weight))
         end = span.end
         count = end - span.first
         run.spans.append(span)
@@ -264,7 +288,9 @@ def _share_out(demand: Demand, chosen: dict[int, _Span]) -> tuple[Slice, ...]:
     elif demand.whole or demand.overcommit or demand.grows:
         tasks = _deal_evenly(demand.tasks, [span.tasks for span in spans])
     else:
-        tasks = _deal(demand.tasks, [span.tasks for span in spans])
+        # The node that was chosen last gets only what the others could not hold.
+        dealt = _deal(demand.tasks, [span.tasks for span in chosen.values()])
+        tasks = [count for _, count in sorted(zip(chosen, dealt, strict=True))]
     return tuple(
         carve(demand, node, span.room, count, gpus[index] if gpus else 0)
         for index, (node, span, count) in enumerate(zip(nodes, spans, tasks, strict=True))

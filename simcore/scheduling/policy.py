@@ -13,6 +13,7 @@ from simcore.cluster.spec import ClusterSpec
 from simcore.scheduling.calendar import Calendar
 from simcore.scheduling.outlook import Outlook
 from simcore.scheduling.pool import Pool
+from simcore.scheduling.preemption import PreemptRules
 from simcore.scheduling.records import Planned, PolicyState
 from simcore.units import Millis
 
@@ -28,6 +29,7 @@ class Machine:
     started_at: Millis
     pool: Pool
     calendar: Calendar
+    preemption: PreemptRules
     queue: list[Job]
     """Jobs that wait only for the scheduler, by priority. It changes as jobs start."""
     kinds: dict[tuple[str, str], set[Job]]
@@ -46,6 +48,13 @@ class Machine:
         """
         raise NotImplementedError
 
+    def make_room(self, job: Job, within: NodeSet | None = None) -> NodeSet:
+        """Preempt, once this pass is over, the jobs that are in a queued job's way.
+
+        Returns the nodes where it will then fit, or () if preempting would not help.
+        """
+        raise NotImplementedError
+
     def parts(self, job: Job) -> Sequence[Job]:
         """The job, or all the parts of a heterogeneous one, which start together."""
         raise NotImplementedError
@@ -60,6 +69,9 @@ class Policy:
 
     precedes_ends: ClassVar[bool] = False
     """Whether a pass that was already due at an instant runs before the jobs that end then."""
+
+    makes_room: ClassVar[bool] = False
+    """Whether it calls `machine.make_room`. If not, jobs preempt in the order of the queue."""
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
@@ -100,10 +112,6 @@ class Policy:
     def is_pass_due(self, now: Millis) -> bool:
         """Whether a job that fits may be waiting only for the next pass."""
         return self.next_pass <= now
-
-    def lets_preempt_out_of_turn(self, now: Millis) -> bool:
-        """Whether a job may now preempt others although a job ahead of it must wait."""
-        return False
 
     def last_pass_cost(self) -> int:
         """Roughly how many microseconds `schedule` took. A lab pays that much fuel for it."""

@@ -10,8 +10,8 @@ from simcore.cluster.allocations import Demand, Slice
 from simcore.cluster.jobs import Job
 from simcore.cluster.nodes import NodeTable
 from simcore.cluster.nodesets import Edges, NodeSet
-from simcore.scheduling.placement import Placement, place
-from simcore.scheduling.rooms import Room, empty_room
+from simcore.scheduling.placement import Placement, on_one_node, place
+from simcore.scheduling.rooms import Room, capacity, empty_room
 from simcore.scheduling.vacancies import Vacancies
 
 
@@ -24,18 +24,17 @@ class Pool:
         self.free_cpus = table.cpus(table.all)  # on nodes in service
         self.out: NodeSet = ()  # out of service
         self.tiers: list[NodeSet] = []  # ever wider sets of nodes to try first
-        self._vacancies: Vacancies | None = None
+        self._vacancies: dict[frozenset[str], Vacancies] = {}
         self._best_fit = best_fit
         self._idle_out: NodeSet = ()
         # Nodes with CPUs left, by how many and by roughly how much memory.
         self._open: dict[tuple[int, int], list[int]] = {}
 
-    @property
-    def vacancies(self) -> Vacancies:
-        """Kept here for the next plan, since they last as long as the nodes do."""
-        if self._vacancies is None:
-            self._vacancies = Vacancies(self.table)
-        return self._vacancies
+    def vacancies(self, without: frozenset[str]) -> Vacancies:
+        """Kept here for the next plan that overlooks those ranks of jobs."""
+        if without not in self._vacancies:
+            self._vacancies[without] = Vacancies(self.table)
+        return self._vacancies[without]
 
     def claim(self, demand: Demand, within: NodeSet | None = None) -> Placement | None:
         """Find a place for the job and take it."""
@@ -62,19 +61,39 @@ class Pool:
 
     def _find(self, demand: Demand, allowed: NodeSet) -> Placement | None:
         idle = self.idle if allowed == self.table.all else nodesets.intersect(self.idle, allowed)
-        if demand.interchangeable and not (self._best_fit or demand.aligned):
+        if demand.interchangeable and (demand.first_fit or not (self._best_fit or demand.aligned)):
             nodes = nodesets.first(idle, demand.nodes)
             return (nodes, ()) if nodesets.count(nodes) == demand.nodes else None
+        if demand.first_fit:
+            return self._first_fit(demand, idle, allowed)
         return place(demand, self.table, idle, self.open_rooms(demand, allowed))
+
+    def _first_fit(self, demand: Demand, idle: Edges, allowed: NodeSet) -> Placement | None:
+        first, tasks = self.table.count, max(1, demand.tasks)
+        found: Room | None = None
+        for group, nodes in self.table.by_group(idle) if idle else []:
+            if nodes[0] < first and capacity(demand, room := empty_room(group))[0] >= tasks:
+                first, found = nodes[0], room
+        for key in self._keys_with_room(demand, 1 if demand.overcommit else tasks):
+            for node in self._open[key]:
+                if node >= first:
+                    break
+                room = self.rooms[node]
+                if nodesets.contains(allowed, node) and capacity(demand, room)[0] >= tasks:
+                    first, found = node, room
+        return on_one_node(demand, first, found) if found else None
+
+    def _keys_with_room(self, demand: Demand, tasks: int) -> list[tuple[int, int]]:
+        if demand.whole:
+            return []
+        cpus = max(tasks * demand.cpus_per_task, demand.min_cpus_per_node)
+        memory = demand.memory_per_node or cpus * (demand.memory_per_cpu or 0)
+        bits = memory.bit_length() if demand.counts_memory else 0
+        return [key for key in self._open if key[0] >= cpus and key[1] >= bits]
 
     def open_rooms(self, demand: Demand, allowed: Edges) -> Iterator[tuple[int, Room]]:
         """Partly used nodes that may have room for the job, the fullest first."""
-        if demand.whole:
-            return
-        cpus = max(demand.cpus_per_task, demand.min_cpus_per_node)
-        memory = demand.memory_per_node or cpus * (demand.memory_per_cpu or 0)
-        bits = memory.bit_length() if demand.counts_memory else 0
-        for key in sorted([key for key in self._open if key[0] >= cpus and key[1] >= bits]):
+        for key in sorted(self._keys_with_room(demand, 1)):
             for node in self._open[key]:
                 if nodesets.contains(allowed, node):
                     yield node, self.rooms[node]

@@ -16,6 +16,7 @@ from simcore.scheduling.pool import Pool
 from simcore.units import Millis
 
 _UNKNOWN_QOS: Final = Qos("")
+_NO_PREY: Final[frozenset[str]] = frozenset()
 
 
 @mypyc_attr(serializable=True)
@@ -42,35 +43,71 @@ class PreemptRules:
                 each.name for each in spec.partitions if each.priority_tier < part.priority_tier
             ]
         exposed = {name for name, mode in self._modes.items() if mode is not PreemptMode.OFF}
-        self._prey: dict[str, set[str]] = {}
+        self._prey: dict[str, frozenset[str]] = {}
         for name, others in below.items():
             if prey := exposed.intersection(others) - {name}:
-                self._prey[name] = prey
+                self._prey[name] = frozenset(prey)
         self.active = bool(self._prey)
+        self.exempts = bool(settings.exempt_time) or any(q.preempt_exempt_time for q in spec.qos)
+
+    def qos_depths(self) -> dict[str, int]:
+        """A job goes ahead of those that it may preempt, so a deeper QOS queues behind.
+
+        A QOS that has no part in preemption goes with the one that is nearest in priority.
+        """
+        if not (self._by_qos and self.active):
+            return {}
+        depths = dict.fromkeys(self._prey, 0)
+        for _ in self._prey:  # no chain is longer than that
+            before = depths.copy()
+            for name, prey in self._prey.items():
+                depths.update({each: max(depths.get(each, 0), depths[name] + 1) for each in prey})
+            if depths == before:
+                break
+        related = [(self._level[name], depth) for name, depth in depths.items()]
+        for name, own in self._level.items():
+            if name not in depths:
+                depths[name] = min([(abs(level - own), depth) for level, depth in related])[1]
+        return depths
 
     def rank(self, job: Job, demand: Demand | None = None) -> str:
         """`demand` chooses among the partitions of a waiting job."""
         return job.qos if self._by_qos else (demand or job.demand).partition
 
-    def prey(self, job: Job, demand: Demand) -> set[str] | None:
-        """The ranks that the job may preempt, if there are any."""
+    def prey(self, job: Job, demand: Demand) -> frozenset[str]:
+        """The ranks that the job may preempt."""
         return self.prey_of(demand.partition, job.qos)
 
-    def prey_of(self, partition: str, qos: str) -> set[str] | None:
-        return self._prey.get(qos if self._by_qos else partition)
+    def prey_of(self, partition: str, qos: str) -> frozenset[str]:
+        return self._prey.get(qos if self._by_qos else partition, _NO_PREY)
+
+    def preempting_demands(self, job: Job) -> list[Demand]:
+        """One for each partition in which the job may preempt. A heterogeneous job never does."""
+        demands = () if job.het_size else job.demands or (job.demand,)
+        return [each for each in demands if self.prey(job, each)]
+
+    def any_may_preempt(self, kinds: Iterable[tuple[str, str]]) -> bool:
+        """`kinds` are pairs of a partition and a QOS."""
+        return self.active and any(self.prey_of(partition, qos) for partition, qos in kinds)
+
+    def is_exposed(self, job: Job, prey: frozenset[str], now: Millis) -> bool:
+        return self.rank(job) in prey and self.exempt_until(job) <= now
 
     def outranks(self, job: Job, demand: Demand, other: Job) -> bool:
-        return self.rank(other) in (self.prey(job, demand) or ())
+        return self.rank(other) in self.prey(job, demand)
 
     def mode(self, job: Job) -> PreemptMode:
         return self._modes.get(self.rank(job), PreemptMode.OFF)
+
+    def pauses(self, job: Job) -> bool:
+        return self.mode(job) is PreemptMode.SUSPEND
 
     def grace_time(self, job: Job) -> Millis:
         return self._grace.get(self.rank(job), 0)
 
     def exempt_until(self, job: Job) -> Millis:
         """When a running job may first be preempted. Nothing exempts it from suspension."""
-        if self.mode(job) is PreemptMode.SUSPEND:
+        if self.pauses(job):
             return job.start or 0
         own = self._qos.get(job.qos, _UNKNOWN_QOS).preempt_exempt_time
         return (job.start or 0) + (self._settings.exempt_time if own is None else own)
@@ -153,7 +190,7 @@ class PreemptRules:
 
     def _lift(self, pool: Pool, job: Job, suspended: list[Job]) -> None:
         pool.give(job)
-        if not job.leaving and self.mode(job) is PreemptMode.SUSPEND:
+        if not job.leaving and self.pauses(job):
             suspended.append(job)
 
 

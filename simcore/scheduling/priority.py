@@ -22,7 +22,10 @@ _Terms: TypeAlias = tuple[float, float, float, float, float]  # the first five o
 
 @mypyc_attr(serializable=True)
 class Priorities:
-    def __init__(self, spec: ClusterSpec, table: NodeTable, accounts: Accounts) -> None:
+    def __init__(
+        self, spec: ClusterSpec, table: NodeTable, accounts: Accounts, qos_depths: dict[str, int]
+    ) -> None:
+        self._qos_depths = qos_depths
         self._weights = spec.settings.priority
         self._weight_age, self._max_age = self._weights.weight_age, self._weights.max_age
         self._accounts = accounts
@@ -65,14 +68,17 @@ class Priorities:
         waited = 0 if job.eligible is None else min(max(0, tick - job.eligible), self._max_age)
         return self._weight_age * waited / (self._max_age or 1)
 
-    def tier_offset(self, partition: str) -> int:
+    def tier_offset(self, partition: str, qos: str) -> int:
         known = self._partitions.get(partition)
-        return (self._top_tier - (known.priority_tier if known else 0)) * _TIER
+        tiers_above = self._top_tier - (known.priority_tier if known else 0)
+        return (self._qos_depths.get(qos, 0) * (self._top_tier + 1) + tiers_above) * _TIER
 
     def order(self, job: Job, now: Millis) -> int:
-        """Lower goes first: a higher partition tier, then a higher priority."""
+        """Lower goes first: a QOS that preempts, a higher partition tier, a higher priority."""
         return min(
-            self.tier_offset(each.partition) + FIRST_PRIORITY - self.factors(job, each, now).total
+            self.tier_offset(each.partition, job.qos)
+            + FIRST_PRIORITY
+            - self.factors(job, each, now).total
             for each in job.demands or (job.demand,)
         )
 
@@ -87,7 +93,7 @@ class Priorities:
                 continue
             if model is None or not _alike(job, model):
                 _, share, size, partition, qos = self._terms(job, job.demand, tick)
-                base = self.tier_offset(job.demand.partition) + FIRST_PRIORITY
+                base = self.tier_offset(job.demand.partition, job.qos) + FIRST_PRIORITY
                 model, nice = job, job.request.nice
             job.order = base - _total((self._age(job, tick), share, size, partition, qos), nice)
 

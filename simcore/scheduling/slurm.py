@@ -26,6 +26,7 @@ class Slurm(Policy):
 
     best_fit: ClassVar[bool] = True
     precedes_ends: ClassVar[bool] = True
+    makes_room: ClassVar[bool] = True
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
@@ -41,7 +42,9 @@ class Slurm(Policy):
             self.disturbed()
 
     def released(self, job: Job) -> None:
-        if self.machine.queue:
+        if job.preempt_time is not None:
+            self.disturbed()
+        elif self.machine.queue:
             # A job that runs for whole seconds from a tick ends just after another, and misses it.
             self._ask_for_main(job, self.machine.now + (not job.driven))
 
@@ -74,27 +77,27 @@ class Slurm(Policy):
         machine = self.machine
         settings = machine.spec.settings.scheduler
         self._cost = 0
+        preempting = machine.preemption.any_may_preempt(machine.kinds)
+        # Nothing tells the loops when a running job stops being exempt from preemption.
+        polling = preempting and machine.preemption.exempts
         if now >= self.main_due or now >= self.full_due:
             depth = NEVER if now >= self.full_due else settings.default_queue_depth
             self.main_due, self.last_main = NEVER, now
-            finished = self._main(depth)
+            finished = self._main(depth, preempting=preempting) and not polling
             self.full_due = NEVER if finished else self._next(settings.sched_interval, now + 1)
-            if machine.pool.free_cpus:
+            if machine.pool.free_cpus or preempting:
                 self._changed()
         if now >= self.backfill_due and machine.queue:
             self.last_backfill, self.backfill_due = now, NEVER
             cycle = Cycle(machine)
             self.backfill_cycles += 1
             self.backfill_depth += len(cycle.jobs)
-            if cycle.run():
+            if cycle.run() or polling:
                 self._changed()
             self._cost = cycle.cost
         if not machine.queue:
             self.main_due = self.full_due = self.backfill_due = NEVER
         self.next_pass = min(self.main_due, self.full_due, self.backfill_due)
-
-    def lets_preempt_out_of_turn(self, now: Millis) -> bool:
-        return self.last_backfill == now
 
     def last_pass_cost(self) -> int:
         return self._cost
@@ -105,14 +108,14 @@ class Slurm(Policy):
     def _next(self, interval: Millis | None, since: Millis) -> Millis:
         return since + (self.machine.started_at - since) % interval if interval else NEVER
 
-    def _main(self, depth: int) -> bool:
+    def _main(self, depth: int, *, preempting: bool) -> bool:
         """Start jobs in strict priority order. False if `depth` cut the pass short."""
         machine = self.machine
         queue = machine.queue
         self.main_cycles += 1
         precedence: Precedence | None = None
         index = 0
-        while index < len(queue) and machine.pool.free_cpus:
+        while index < len(queue) and (machine.pool.free_cpus or preempting):
             job = queue[index]
             if precedence and precedence.is_behind(job):
                 index += 1
@@ -120,7 +123,10 @@ class Slurm(Policy):
             if not depth:
                 return False
             depth -= 1
-            if not machine.start(job, precedence.open if precedence else None):
+            within = precedence.open if precedence else None
+            if not machine.start(job, within):
+                if preempting:
+                    machine.make_room(job, within)
                 index += 1
                 if precedence is None and self._any_nodes_do(job):
                     break

@@ -103,6 +103,14 @@ class _Stream:
         if (kept := index // self._stride + 1) < len(self._totals):
             self._totals = self._totals[:kept]
 
+    def last_on(self, nodes: Mask, last: Ending) -> Ending:
+        """The last ending up to `last` that frees any of these nodes."""
+        if nodes & self.after(last):
+            for index in range(_count_until(self._endings, last) - 1, -1, -1):
+                if self._masks[index] & nodes:
+                    return self._endings[index]
+        return NOW
+
     def after(self, last: Ending) -> Mask:
         count, stride = _count_until(self._endings, last), self._stride
         totals, masks = self._totals, self._masks
@@ -273,6 +281,14 @@ class Vacancies:
                 openings.update(self._changes[index])
         openings.seen = self._forgotten + len(self._changes)
         return openings
+
+    def last_due_on(self, nodes: NodeSet, last: Ending) -> Millis:
+        """When the last job on these nodes ends, of those up to `last`."""
+        due = self._whole.last_on(mask_of(nodes), last).due
+        for number in nodesets.members(nodes) if self._nodes else ():
+            if (node := self._nodes.get(number)) and (count := _count_until(node.endings, last)):
+                due = max(due, node.endings[count - 1].due)
+        return due
 
     def room(self, number: int, last: Ending) -> Room:
         node = self._nodes[number]

@@ -148,6 +148,31 @@ def test_nodes_of_less_weight_go_first():
     assert [hosts(cluster, submit(cluster, tasks=4)) for _ in range(2)] == ["small1", "big1"]
 
 
+@pytest.mark.parametrize(
+    ("asked", "node"),
+    [({"tasks": 2}, "node04"), ({"tasks": 2, "min_nodes": 1}, "node01"), ({"tasks": 1}, "node01")],
+)
+def test_a_job_that_says_one_node_or_one_task_takes_the_first_with_room(asked, node):
+    cluster = Controller(SHARED)
+    submit(cluster, nodelist="node[03,05]", min_nodes=2, **WHOLE)
+    assert hosts(cluster, submit(cluster, **asked)) == node
+
+
+@pytest.mark.parametrize("asked", [WHOLE, {"tasks": 3}])
+def test_a_job_that_needs_heavy_nodes_still_takes_all_the_light_ones(asked):
+    groups = (NodeGroup("big[1-3]", 4, 8000, weight=9), NodeGroup("small[1-2]", 4, 8000))
+    cluster = Controller(replace(SHARED, nodes=groups, partitions=(Partition("p", default=True),)))
+    submit(cluster, nodelist="small1", **WHOLE)
+    assert hosts(cluster, submit(cluster, min_nodes=2, **asked)) == "big1,small2"
+
+
+def test_the_node_that_is_chosen_last_gets_the_tasks_that_are_left():
+    cluster = Controller(SHARED)
+    submit(cluster, nodelist="node[02-07]", min_nodes=6, **WHOLE)
+    submit(cluster, nodelist="node01", tasks=1)
+    assert [host.tasks for host in cluster.layout(submit(cluster, tasks=5))] == [1, 4]
+
+
 def test_blocks_are_rounded_up_and_aligned():
     cluster = Controller(with_settings(uniform_cluster(16, "easy"), block_sizes=(2, 4, 8)))
     jobs = [submit(cluster, 10, min_nodes=n) for n in (1, 3, 5, 9)]

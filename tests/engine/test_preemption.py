@@ -173,3 +173,33 @@ def test_backfill_preempts_for_a_job_that_delays_none_ahead_of_it(minutes, overt
     assert (small.start is not None, low.restarts) == (overtakes, overtakes)
     cluster.run_dry()
     assert wide.start // MINUTE == 100
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_a_job_queues_ahead_of_those_that_it_may_preempt(policy):
+    qos = (Qos("normal", priority=9), Qos("spot"), Qos("urgent", priority=10, preempt=("spot",)))
+    cluster = site("PreemptType=preempt/qos", qos=qos, policy=policy)
+    run(cluster, "safe", 60)
+    for name in ("spot", "normal", "urgent"):
+        run(cluster, "safe", 10, qos=name)
+    assert [job.qos for job in cluster.queue] == ["normal", "urgent", "spot"]
+
+
+def test_a_job_for_which_backfill_preempts_starts_in_the_next_cycle():
+    cluster = site()
+    run(cluster, "safe", 100, tasks=4)
+    low = run(cluster, "cancel", 100, tasks=4)
+    run(cluster, "owner", 10)
+    small = submit(cluster, 20, 10, partitions=("owner",), tasks=4)
+    wait(cluster, 2)
+    assert small.start - low.end == cluster.settings.scheduler.bf_interval
+
+
+def test_backfill_keeps_nodes_for_a_job_as_if_its_prey_had_left():
+    cluster = site()
+    submit(cluster, 30, 30, partitions=("safe",), tasks=4)
+    run(cluster, "cancel", 100, tasks=2)
+    run(cluster, "owner", 10)
+    short = submit(cluster, 60, 5, partitions=("requeue",), tasks=2)
+    wait(cluster, 1)
+    assert short.state is JobState.PENDING

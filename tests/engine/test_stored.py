@@ -22,10 +22,13 @@ def test_a_released_controller_has_the_same_past_and_future(policy):
     state, blobs, schedule = msgpack.decode(zlib.decompress(SAVED.read_bytes()))[policy]
     cluster = Controller.restore(msgpack.decode(state, type=ControllerState), Blobs(blobs.get))
     assert cluster.queue
+    saved_at = cluster.now
     cluster.run_dry()
-    assert [
-        [job.id, job.start, job.end, cluster.nodes.hostlist(job.nodes)] for job in cluster.history()
-    ] == schedule
+    jobs = list(cluster.history())
+    assert [[job.id, job.start, job.end] for job in jobs] == [row[:3] for row in schedule]
+    # Later jobs get the nodes that today's placement chooses.
+    for job, row in zip(jobs, schedule, strict=True):
+        assert job.start > saved_at or cluster.nodes.hostlist(job.nodes) == row[3]
     assert cluster.next_event is None
 
 
