@@ -10,10 +10,12 @@ from django.utils.translation import gettext as _
 
 from classroom.connections.intake import Intake
 from classroom.connections.session import Session
+from classroom.gateway.unstored_keys import Notebook
 from classroom.labs import protocol
 from classroom.labs.feedback import Feedback
 from classroom.labs.protocol import Close, Update
 from simcore.lab.events import Event
+from simcore.lab.inputs import Key
 from simcore.lab.queries import Refusal
 
 # Well within the session's limits, whatever their sizes.
@@ -63,6 +65,8 @@ class LabClient:
         self.ended: asyncio.Future[Close] = asyncio.get_running_loop().create_future()
         # Sent when the student has gone.
         self.farewell: protocol.Action | None = None
+        self.notebook: Notebook | None = None
+        self._seen = 0
         self._intake, self._number, self._trouble = Intake(), 0, ""
         self._unanswered: dict[int, int] = {}
         self._unacknowledged: list[int] = []
@@ -70,8 +74,8 @@ class LabClient:
         self._changed = asyncio.Event()
         self._pong: asyncio.Task[None] | None = None
 
-    async def greet(self) -> None:
-        await self.session.receive(protocol.Hello(self.sender, paced=True), 0)
+    async def greet(self, last: int | None = None) -> None:
+        await self.session.receive(protocol.Hello(self.sender, last=last, paced=True), 0)
 
     async def send(self, message: bytes) -> None:
         match _messages.decode(message):
@@ -98,7 +102,10 @@ class LabClient:
     def _take(self, update: Update) -> None:
         self._trouble, self.grade = "", update.grade or self.grade
         self.welcome = self.welcome or update
+        if self.notebook:
+            self.notebook.forget(update.ack)
         for step in update.steps:
+            self._seen = step.number
             if step.sender == self.sender and step.seq in self._answers:
                 self._answers[step.seq] = events_of(step)
         for refused in update.refused:
@@ -149,8 +156,15 @@ class LabClient:
         """Send an input without waiting for it to be stored, and give its number."""
         seq, raw = await self._enter(action)
         self._unacknowledged.append(seq)
+        if self.notebook and isinstance(action, Key):
+            self.notebook.note(self._seen, seq, action)
         await self.session.receive(protocol.Send(seq, raw), len(raw))
         return seq
+
+    async def repeat(self, seq: int, action: protocol.Action) -> None:
+        """Send an input under the number that it had before. The lab takes it only once."""
+        self._number = seq - 1
+        await self.post(action)
 
     async def _answer_to(self, number: int) -> msgspec.Raw | list[Event] | str | None:
         self._answers[number] = None

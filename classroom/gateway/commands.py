@@ -31,12 +31,22 @@ async def run_command(client: LabClient, process: SSHServerProcess[bytes], line:
         process.stderr.write(errors)
         await process.stdout.drain()
 
-    start = StartCommand(client.sender, line)
-    return await relay(client, start, lambda: read_data(process.stdin), write)
+    def note_end_of_reading(packet: object) -> bool:
+        unread.set()
+        client.stir()
+        return True
+
+    start, unread = StartCommand(client.sender, line), asyncio.Event()
+    # asyncssh has no public way to take a request that it does not know. It looks for this name.
+    vars(process.channel)["_process_eow_at_openssh_dot_com_request"] = note_end_of_reading
+    return await relay(client, start, lambda: read_data(process.stdin), write, unread)
 
 
-async def relay(client: LabClient, start: StartCommand, read: Read, write: Write) -> int:
-    """`read` gives b"" at the end of the input."""
+async def relay(
+    client: LabClient, start: StartCommand, read: Read, write: Write,
+    unread: asyncio.Event | None = None,
+) -> int:  # fmt: skip
+    """`read` gives b"" at the end of the input. `unread` is set when nobody reads the output."""
     has_news = False
 
     def listen(update: Update) -> None:
@@ -61,13 +71,16 @@ async def relay(client: LabClient, start: StartCommand, read: Read, write: Write
     try:
         while True:
             has_news = False
+            if unread and unread.is_set():
+                await client.apply(FeedCommand(start.id, closes_output=True))
+                unread = None
             state = await client.ask(PeekCommand(start.id), CommandState)
             await write(state.output, state.errors)
             if state.status is not None:
                 return state.status
             fetched = len(state.output), len(state.errors)
             if not any(fetched):
-                await client.until(lambda: has_news or can_feed())  # noqa: B023
+                await client.until(lambda: has_news or can_feed() or (unread and unread.is_set()))  # noqa: B023
             if reading and can_feed():
                 data = reading.result()
                 reading = read_on() if data else None

@@ -5,6 +5,7 @@ import logging
 import socket
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, cast
 
 import asyncssh
@@ -19,6 +20,7 @@ from classroom.gateway.commands import run_command
 from classroom.gateway.rsync.server import is_rsync, serve_rsync
 from classroom.gateway.sftp import LabSftp
 from classroom.gateway.terminal import Terminal
+from classroom.gateway.unstored_keys import Notebook, Stroke, Typist, left_behind
 from classroom.labs.access import Claim, Grant
 from classroom.labs.protocol import Close
 
@@ -27,6 +29,9 @@ MOST_LOGGING_IN, LOGIN_SECONDS = 1000, 60
 KEEPALIVE_SECONDS, FAREWELL_SECONDS, LEAVING_SECONDS = 20, 5, 1
 # The others cost the event loop tens of milliseconds, which anyone could make it spend.
 KEY_EXCHANGES = "mlkem768x25519-sha256,curve25519-sha256*,ecdh-sha2-nistp256"
+RECOVERY_SECONDS = 30
+# OpenSSH's client says that it reads no more output only to a server whose name starts so.
+VERSION = "OpenSSH-compatible batchlab"
 FAILED = 255
 
 logger = logging.getLogger(__name__)
@@ -42,13 +47,14 @@ class Gateway:
     async def run(self, listener: socket.socket) -> None:
         """Serve until cancelled."""
         asyncssh.set_log_level(logging.WARNING)
+        await asyncio.gather(*(self._recover(*each) for each in left_behind()))
         acceptor = await asyncssh.listen(
             sock=listener,
             backlog=MOST_LOGGING_IN,
             config=None,
             server_factory=lambda: Visitor(self),
             server_host_keys=[host_key()],
-            server_version="batchlab",
+            server_version=VERSION,
             kex_algs=KEY_EXCHANGES,
             compression_algs=["none"],
             max_startups=MOST_LOGGING_IN,
@@ -73,6 +79,35 @@ class Gateway:
         finally:
             acceptor.close()
             await self._see_off()
+
+    async def _recover(self, path: Path, strokes: list[Stroke]) -> None:
+        """Store the keys that a crash cut off, before their owner can connect again."""
+        try:
+            if strokes:
+                await asyncio.wait_for(self._repeat(strokes), RECOVERY_SECONDS)
+        except (CloseError, RefusedError):
+            pass  # The lab is no longer theirs.
+        except Exception:
+            logger.exception("Keys typed over SSH could not be stored")
+            return
+        path.unlink(missing_ok=True)
+
+    async def _repeat(self, strokes: list[Stroke]) -> None:
+        typist, client = strokes[0].typist, LabClient(lambda text: None, None)
+        claim, client.sender = (
+            Claim(typist.fingerprint, typist.lab_id, is_ssh_key=True),
+            typist.sender,
+        )
+        async with self.hub.session(claim, client) as client.session:
+            await client.greet(strokes[-1].seen)
+            await client.until(lambda: client.welcome)
+            assert client.welcome
+            senders = {step.sender for step in client.welcome.steps}
+            # After typing from elsewhere, these keys would land in the wrong place.
+            if not client.welcome.fresh and senders <= {None, typist.sender}:
+                for stroke in strokes:
+                    await client.repeat(stroke.seq, stroke.key)
+                await client.settled()
 
     async def _see_off(self) -> None:
         """End the sessions first, so that each stores its keys and restores its terminal."""
@@ -148,9 +183,10 @@ class Visitor(asyncssh.SSHServer):
 
     async def _hold(self, client: LabClient, channel: SSHServerChannel[bytes]) -> None:
         assert self._admitted
-        closed = asyncio.ensure_future(channel.wait_closed())
+        closed, claim = asyncio.ensure_future(channel.wait_closed()), self._admitted[0]
+        client.notebook = Notebook(Typist(claim.credential, claim.lab_id, client.sender))
         try:
-            async with self._gateway.hub.session(self._admitted[0], client) as client.session:
+            async with self._gateway.hub.session(claim, client) as client.session:
                 await client.greet()
                 ends: list[asyncio.Future[Any]] = [closed, client.ended]
                 await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
@@ -161,6 +197,7 @@ class Visitor(asyncssh.SSHServer):
             await client.close(error.args[0])
         finally:
             closed.cancel()
+            client.notebook.close()
             await client.close(Close.TRY_AGAIN)
 
 

@@ -70,6 +70,10 @@ class Channels:
         if feed.ends:
             kernel.release(channel.stdin)
             channel.stdin = 0
+        if feed.closes_output:
+            kernel.release(channel.stdout)
+            channel.stdout, writes = kernel.streams.add_pipe()
+            kernel.release(writes)
 
     def hang_up(self, hang_up: HangUp) -> None:
         if (channel := self._channels.pop(hang_up.id, None)) is None:

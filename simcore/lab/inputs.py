@@ -111,6 +111,8 @@ class FeedCommand(_Input, frozen=True, tag="feed_command"):
     fetched: tuple[PartSize, PartSize] = (0, 0)
     data: Part = b""
     ends: bool = False
+    closes_output: bool = False
+    """The client reads no more of it, so the next write brings SIGPIPE."""
 
 
 class HangUp(_Input, frozen=True, tag="hang_up"):

@@ -98,3 +98,8 @@ async def test_nothing_is_forwarded(gateway, student, tmp_path):
         with pytest.raises(asyncssh.ChannelListenError):
             await ssh.forward_remote_path(str(tmp_path / "there"), str(tmp_path / "here"))
     assert not reached
+
+
+def test_a_command_whose_reader_has_gone_gets_sigpipe(student):
+    assert student.output("ssh lab 'yes; echo $? > status' | head -n 1") == "y\n"
+    assert student.output("ssh lab cat status") == "141\n"

@@ -103,3 +103,17 @@ def test_a_server_that_stops_keeps_the_keys_and_restores_the_terminal(gateway, s
     assert b"connect again" in terminal.written.rpartition(b"\x1b[?1049l")[2]
     with student.terminal() as again:
         again.type("", "unsaved")
+
+
+def test_a_crash_loses_no_key_that_was_shown(gateway, student, terminal):
+    terminal.type("nano draft\r", "^X Exit")
+    for letter in "unsaved":
+        terminal.type(letter)
+    terminal.type("", "unsaved")
+    gateway.kill_all()
+    assert any((gateway.folder / "data/ssh-typing").iterdir())
+    gateway.start()
+    with student.terminal() as again:
+        again.type("", "unsaved")
+        again.type("\x18y\rclear; wc -c draft\r", "8 draft\n$")
+    assert not any((gateway.folder / "data/ssh-typing").iterdir())
