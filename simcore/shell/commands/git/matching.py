@@ -110,6 +110,8 @@ class Rule(NamedTuple):
     """How deep its file lies, or None if the rule is for a name at any depth."""
     ignores: bool
     folders_only: bool
+    source: str
+    """Its file, the number of its line and its text, with colons between them."""
 
     def matches(self, names: list[str], is_folder: bool, charge: Charge) -> bool:
         if self.folders_only and not is_folder:
@@ -126,9 +128,9 @@ class Rule(NamedTuple):
         return len(names) in reached
 
 
-def rules_in(data: bytes, depth: int, charge: Charge) -> list[Rule]:
+def rules_in(data: bytes, path: str, depth: int, charge: Charge) -> list[Rule]:
     rules = []
-    for written in decode(data).removeprefix("\ufeff").split("\n"):
+    for number, written in enumerate(decode(data).removeprefix("\ufeff").split("\n"), 1):
         line = written.removesuffix("\r").rstrip(" ")
         line += " " * line.endswith("\\")
         charge(1 if line[:1] in ("", "#") else 20 + 4 * len(line))
@@ -137,5 +139,6 @@ def rules_in(data: bytes, depth: int, charge: Charge) -> list[Rule]:
         body = line.removeprefix("!").removesuffix("/")
         names = (f"{body[:-2]}**/*" if body.endswith("/**") else body).removeprefix("/").split("/")
         levels = [None if name == "**" else compile_pattern(name) for name in names]
-        rules.append(Rule(levels, depth if "/" in body else None, line[0] != "!", line[-1] == "/"))
+        anchor, source = depth if "/" in body else None, f"{path}:{number}:{line}"
+        rules.append(Rule(levels, anchor, line[0] != "!", line[-1] == "/", source))
     return rules

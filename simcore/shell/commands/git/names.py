@@ -18,6 +18,12 @@ SUBCOMMANDS: Final = {
     "log": ("log", "List commits"),
     "show": ("log", "Show a commit, a tag or a file of the past"),
     "reflog": ("log", "List where HEAD has been"),
+    "shortlog": ("searching", "List commits by their authors"),
+    "blame": ("searching", "Show which commit wrote each line of a file"),
+    "grep": ("searching", "Search the tracked files"),
+    "describe": ("searching", "Name a commit after the nearest tag"),
+    "clean": ("cleaning", "Remove untracked files"),
+    "check-ignore": ("cleaning", "Say whether a path is ignored"),
     "branch": ("naming", "List, make, rename or delete branches"),
     "tag": ("naming", "List, make or delete tags"),
     "switch": ("switching", "Go to another branch"),
@@ -34,11 +40,11 @@ SUBCOMMANDS: Final = {
 }
 LACKING: Final = frozenset(
     """
-    am annotate apply archive bisect blame bundle check-attr check-ignore cherry cherry-pick clean
-    commit-tree count-objects credential describe diff-files diff-index diff-tree difftool
-    fast-export fast-import filter-branch for-each-ref format-patch fsck gc grep gui hash-object lfs
+    am annotate apply archive bisect bundle check-attr cherry cherry-pick
+    commit-tree count-objects credential diff-files diff-index diff-tree difftool
+    fast-export fast-import filter-branch for-each-ref format-patch fsck gc gui hash-object lfs
     ls-remote ls-tree maintenance merge-base mergetool name-rev notes prune range-diff read-tree
-    rebase repack replace request-pull rerere send-email shortlog show-branch show-ref
+    rebase repack replace request-pull rerere send-email show-branch show-ref
     sparse-checkout stage stash submodule subtree symbolic-ref update-index update-ref var
     verify-commit whatchanged worktree write-tree
     """.split()  # noqa: SIM905

@@ -201,6 +201,10 @@ class Printer:
 
     def _hunks(self, before: bytes, after: bytes) -> Iterator[str]:
         a, b, found = self._changes(before, after)
+        if self._ignores_space:  # git shows the new spelling of the lines that count as the same.
+            same = iter(b[y] for y in _unchanged(len(b), [change.new for change in found]))
+            for x in _unchanged(len(a), [change.old for change in found]):
+                a[x] = next(same)
         paint, searched, heading = self._git.paint, 0, ""
         for line in unified(a, b, found, self._context):
             self._git.proc.charge(2)
@@ -214,6 +218,10 @@ class Printer:
             else:
                 text, _, note = line.partition("\n")
                 yield f"{paint(_PAINTS.get(line[0], ''), text)}\n{note}"
+
+
+def _unchanged(length: int, changed: list[range]) -> list[int]:
+    return sorted(set(range(length)).difference(*changed))
 
 
 def _file_changes(delta: Delta) -> Iterator[str]:

@@ -69,7 +69,7 @@ def _dispatch(git: Session, words: list[str]) -> int | None:
     if name == "help" and not git.words:
         git.out("usage: git [-C <path>] [-c <name>=<value>] [--no-pager] <command> [<args>]")
         git.out(f"{git.proc.kernel.commands['git'].summary.capitalize()}.\n")
-        git.out(*(f"   {name:11}{summary}" for name, (_, summary) in SUBCOMMANDS.items()))
+        git.out(*(f"   {name:13}{summary}" for name, (_, summary) in SUBCOMMANDS.items()))
         git.out("\nSee 'git help <command>' for the options of one.")
         return int(not words)
     if name == "help":

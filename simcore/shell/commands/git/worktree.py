@@ -146,14 +146,34 @@ class Worktree:
         self._git.effects.files = changes[::-1]
 
     def _rules(self, path: str, depth: int) -> list[Rule]:
-        return rules_in(self._git.disk.read(path) or b"", depth, self._git.proc.charge)
+        return rules_in(self._git.disk.read(path) or b"", path, depth, self._git.proc.charge)
 
-    def strays(self, lists_ignored_folders: bool = False) -> Strays:
-        git, found, entries = self._git, Strays([], []), self.index.entries
-        home, tracked = git.proc.env.get("HOME", ""), self.tracked_folders
+    def _general_rules(self) -> list[Rule]:
+        git = self._git
+        home = git.proc.env.get("HOME", "")
         own = git.setting("core.excludesFile", "~/.config/git/ignore")
         rules = self._rules(home + own[1:] if own.startswith("~/") else git.absolute(own), 0)
-        pending = [("", rules + self._rules(f"{git.repo.folder}/info/exclude", 0), False)]
+        return rules + self._rules(f"{git.repo.folder}/info/exclude", 0)
+
+    def _last_rule(self, rules: list[Rule], path: str, is_dir: bool) -> Rule | None:
+        names, charge = path.split("/"), self._git.proc.charge
+        return next((rule for rule in reversed(rules) if rule.matches(names, is_dir, charge)), None)
+
+    def rule_for(self, path: str, is_dir: bool) -> Rule | None:
+        """The one that decides. Nothing can be taken back in a folder that is ignored."""
+        rules = self._general_rules() + self._rules(self.full(".gitignore"), 0)
+        for depth, folder in enumerate(folders_of(path), 1):
+            if (rule := self._last_rule(rules, folder, True)) and rule.ignores:
+                return rule
+            rules += self._rules(self.full(f"{folder}/.gitignore"), depth)
+        inode = self.inode(path)
+        return self._last_rule(rules, path, is_dir or bool(inode and inode.is_dir))
+
+    def strays(
+        self, lists_ignored_folders: bool = False, lists_empty_folders: bool = False
+    ) -> Strays:
+        git, found, entries = self._git, Strays([], []), self.index.entries
+        tracked, pending = self.tracked_folders, [("", self._general_rules(), False)]
         while pending:
             prefix, rules, is_shut = pending.pop()
             folder = self._files.stat(self.full(prefix))
@@ -176,7 +196,9 @@ class Worktree:
                     continue
                 is_ignored = is_shut or self._is_ignored(rules, path, inode)
                 is_closed = ".git" in inode.entries or (is_ignored and not lists_ignored_folders)
-                if inode.is_dir and (path in tracked or not is_closed):
+                if inode.is_dir and lists_empty_folders and not inode.entries:
+                    found[is_ignored].append(f"{path}/")
+                elif inode.is_dir and (path in tracked or not is_closed):
                     pending.append((f"{path}/", rules, is_ignored))
                 elif inode.entries or not inode.is_dir:
                     found[is_ignored].append(path + "/" * inode.is_dir)
@@ -184,10 +206,7 @@ class Worktree:
 
     def _is_ignored(self, rules: list[Rule], path: str, inode: Inode) -> bool:
         def decide() -> str:
-            names, charge = path.split("/"), self._git.proc.charge
-            last = next(
-                (r for r in reversed(rules) if r.matches(names, inode.is_dir, charge)), None
-            )
+            last = self._last_rule(rules, path, inode.is_dir)
             return "yes" if last and last.ignores else ""
 
         return bool(rules and self._git.kept(f"ignored {path}", decide))

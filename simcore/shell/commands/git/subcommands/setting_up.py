@@ -122,7 +122,10 @@ def _show(git: Session, args: Args, only: str) -> int:
             *(origin * ("show-origin" in args) + f"{key}={value}" for origin, key, value in rows)
         )
         return 0
-    wanted = canonical(args.operands[0])
+    try:
+        wanted = canonical(args.operands[0])
+    except GitError as error:
+        raise GitError(str(error), 1) from None
     found = [
         origin * ("show-origin" in args) + value for origin, key, value in rows if key == wanted
     ]
