@@ -25,7 +25,7 @@ class Argument(_Data, frozen=True):
 
     name: Name
     help: str = ""
-    short: Annotated[str, Meta(pattern=r"^[A-Za-z]?$")] = ""
+    short: Annotated[str, Meta(pattern=r"^[A-Za-z0-9]?$")] = ""
     type: Literal["flag", "integer", "number", "text"] = "text"
     default: bool | int | float | str | None = None
     variable: str = ""
@@ -105,3 +105,4 @@ class Application(_Data, frozen=True):
     end_text: Template = ""
     checkpoint: Checkpoint | None = None
     failures: tuple[Failure, ...] = ()
+    any_arguments: bool = False  # words that it does not declare are passed over

@@ -37,6 +37,14 @@ def describe(app: Application) -> Command:
     )
 
 
+def declared_words(app: Application, words: list[str]) -> list[str]:
+    """Without the options that the application passes over."""
+    if not app.any_arguments:
+        return words
+    parser = describe(app).parser
+    return [w for w in words if not w.startswith("-") or parser.find(w.partition("=")[0])]
+
+
 def _converted(argument: Argument, text: str) -> Value:
     if argument.type == "text":
         return text[:4096]
@@ -61,7 +69,7 @@ def _fallback(app: Application, argument: Argument, env: Mapping[str, str]) -> V
 
 def read_values(app: Application, args: Args, env: Mapping[str, str]) -> dict[str, Value]:
     """The value of every argument. Raises UsageError."""
-    if len(args.operands) > len(app.operands):
+    if len(args.operands) > len(app.operands) and not app.any_arguments:
         raise UsageError(f"unexpected argument '{args.operands[len(app.operands)]}'")
     given = {option.name: args[option.name] for option in app.options if option.name in args}
     given |= {

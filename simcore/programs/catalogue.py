@@ -18,9 +18,18 @@ _KNOWN_WHILE_RUNNING = {"elapsed", "percent", "count", "rank", "item", "checksum
 
 
 @cache
-def builtin_applications() -> dict[str, Application]:
-    text = files(__package__).joinpath("applications.yaml").read_bytes()
+def _declared_in(name: str) -> dict[str, Application]:
+    text = files(__package__).joinpath(name).read_bytes()
     return {app.name: app for app in msgspec.yaml.decode(text, type=list[Application])}
+
+
+def builtin_applications() -> dict[str, Application]:
+    return _declared_in("applications.yaml")
+
+
+def standing_in() -> dict[str, Application]:
+    """All that a module or a package can bring: those, and the stand-ins for real tools."""
+    return builtin_applications() | _declared_in("stand_ins.yaml")
 
 
 def with_parameters(application: Application, parameters: Mapping[str, Value]) -> Application:

@@ -5,7 +5,7 @@ from simcore.execution.records import BATCH_STEP
 from simcore.execution.usage import MeteredTask
 from simcore.formulas import FormulaError
 from simcore.programs.application import Value
-from simcore.programs.arguments import describe, read_values
+from simcore.programs.arguments import declared_words, describe, read_values
 from simcore.programs.computing import Computation
 from simcore.programs.mpirun import launch_of
 from simcore.programs.planning import plan
@@ -118,7 +118,7 @@ def run_application(proc: Process, _: Args) -> Outcome:
     app = programs.application(key)
     described = describe(app)
     try:
-        args = described.parser.parse(proc.argv[1:])
+        args = described.parser.parse(declared_words(app, proc.argv[1:]))
         if "help" in args or ("version" in args and all(o.name != "version" for o in app.options)):
             proc.write(described.help_text() if "help" in args else described.version + "\n")
             return 0

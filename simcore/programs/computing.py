@@ -127,9 +127,11 @@ class Computation:
         run, app = self._run, self._app
         for output in app.outputs:
             size = int(amount(output.size_kb, run.names) * 1024)
-            path, digest = self._write(
-                self._text(output.path), self._text(output.text or "{checksum}"), size
-            )
+            path, text = self._text(output.path), self._text(output.text or "{checksum}")
+            if path == "/dev/stdout":
+                self._print(output.text)
+                continue
+            path, digest = self._write(path, text, size)
             run.record.outputs[path] = digest
         for path in map(self._text, app.removes):
             if self._proc.files.find(path):

@@ -38,6 +38,7 @@ _ARITY = {
     **dict.fromkeys(("oversubscribe", "pernode", "bynode", "version", "V", "h", "help"), 0),
     **dict.fromkeys(("report-bindings", "use-hwthread-cpus", "v", "verbose", "q", "quiet"), 0),
     "mca": 2,
+    "hydra": 0,  # As MPICH's launcher: a bare host is one slot, and slots are no limit.
 }
 
 
@@ -242,7 +243,7 @@ def _named_hosts(proc: Process, request: _Request, shares: list[NodeShare]) -> l
         slots.setdefault(name, []).append(int(n) if (n := match[2] or match[3]) else None)
     return [
         known[name]
-        if counts == [None] and not listed
+        if counts == [None] and not (listed or "hydra" in options)
         else known[name]._replace(tasks=sum(1 if count is None else count for count in counts))
         for name, counts in slots.items()
     ] or shares
@@ -264,7 +265,7 @@ def _map_ranks(request: _Request, shares: list[NodeShare]) -> list[int] | None:
     fits = len(dealt) == size and all(
         count <= shares[node].tasks for node, count in Counter(dealt).items()
     )
-    if not fits and not crowded:
+    if not (fits or crowded or "hydra" in request.options):
         return None
     return dealt + [extra % len(shares) for extra in range(size - len(dealt))]
 

@@ -7,6 +7,7 @@ from typing import Annotated, Final
 from msgspec import Meta
 
 from simcore.errors import InputError
+from simcore.programs.environments.modules import install_for_all
 from simcore.remote.access import Access
 from simcore.shell.fs import LAPTOP, Files
 from simcore.shell.fs.layout import USER_NAME, add_laptop
@@ -47,6 +48,7 @@ def set_up_laptop(access: Access, laptop: Laptop, user: str) -> None:
         raise InputError(f"a cluster that has a laptop cannot have a host called {LAPTOP}")
     state.user, state.password, state.laptop_user = user, laptop.password, laptop.user
     add_laptop(fs, laptop.user)
+    install_for_all(Files(fs, host=LAPTOP), "mpich")
     Files(fs, laptop.user, LAPTOP).write(f"/home/{laptop.user}/.bashrc", _BASHRC)
     if laptop.has_key:
         _install_key(access)

@@ -28,7 +28,11 @@ _IGNORED = re.compile(
     r"--(server|sender|inplace|(no-)?specials|(new|old)-compress"
     r"|(log-format|out-format|bwlimit|info|debug)=.*)"
 )
-_LACKING = {"backup": "--backup", "secluded-args": "-s", "files-from": "--files-from"}
+_LACKING = {
+    "backup": "--backup", "secluded-args": "-s", "files-from": "--files-from", "hard-links": "-H",
+    "acls": "-A", "xattrs": "-X", "one-file-system": "-x", "link-dest": "--link-dest",
+    "append-verify": "--append-verify",
+}  # fmt: skip
 
 
 def is_rsync(line: str) -> bool:

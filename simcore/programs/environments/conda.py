@@ -5,8 +5,20 @@ import re
 import shlex
 
 from simcore.programs.environments import packages, tools
-from simcore.programs.environments.condarc import CondaError, configure, environment_folders
-from simcore.programs.environments.modules import CONDA_BASE, install_conda
+from simcore.programs.environments.conda_bases import (
+    CONDA_BASE,
+    base_of,
+    choosing,
+    initialize,
+    install_conda,
+    install_own,
+)
+from simcore.programs.environments.condarc import (
+    CondaError,
+    activates_base,
+    configure,
+    environment_folders,
+)
 from simcore.shell.command import Outcome, ShellCode, command
 from simcore.shell.commands.files.remove import remove_tree
 from simcore.shell.fs import Files, FsError
@@ -32,7 +44,7 @@ _OPTIONS = [
     Option("-y --yes", "accepted; this conda never asks"),
     Option("-V --version", "show the version"),
     *map(Option, ("-c --channel=NAME", "-q --quiet", "-s --shell=NAME", "--no-builds")),
-    Option("--from-history"),
+    *map(Option, ("--from-history", "--reverse", "--root-prefix=FOLDER")),
 ]
 _RUN_OPTIONS = OptionParser(
     [*_OPTIONS[:2], *map(Option, ("--cwd=FOLDER", "--no-capture-output", "--live-stream"))],
@@ -55,16 +67,16 @@ def _prefix_of(proc: Process, name: str) -> str:
     if "/" in name:
         return posixpath.normpath(posixpath.join(proc.cwd, name))
     if name == "base":
-        return CONDA_BASE
+        return base_of(proc)
     prefixes = [f"{folder}/{name}" for folder in environment_folders(proc)]
     return next((prefix for prefix in prefixes if _exists(proc, prefix)), prefixes[0])
 
 
 def _name_of(proc: Process, prefix: str) -> str:
     folder, name = posixpath.split(prefix)
-    return (
-        "base" if prefix == CONDA_BASE else name if folder in environment_folders(proc) else prefix
-    )
+    if prefix == base_of(proc):
+        return "base"
+    return name if folder in environment_folders(proc) else prefix
 
 
 def _exists(proc: Process, prefix: str) -> bool:
@@ -77,7 +89,7 @@ def _named(proc: Process, args: Args) -> str | None:
 
 
 def _target(proc: Process, args: Args, to_change: bool = False) -> str:
-    prefix = _named(proc, args) or proc.env.get("CONDA_PREFIX", CONDA_BASE)
+    prefix = _named(proc, args) or proc.env.get("CONDA_PREFIX") or base_of(proc)
     if not _exists(proc, prefix):
         raise CondaError(f"EnvironmentLocationNotFound: Not a conda environment: {prefix}")
     if to_change and prefix == CONDA_BASE:
@@ -162,6 +174,8 @@ def _remove(proc: Process, args: Args, names: list[str], everything: bool) -> No
             "CondaEnvironmentError: cannot remove current environment. deactivate and run conda "
             "remove again"
         )
+    elif prefix == base_of(proc):
+        raise CondaError("CondaEnvironmentError: cannot remove root environment")
     elif remove_tree(proc, prefix):
         proc.print(f"Remove all packages in environment {prefix}: done")
 
@@ -170,7 +184,7 @@ def _list_environments(proc: Process) -> None:
     folders = [folder for folder in environment_folders(proc) if proc.files.find(folder)]
     prefixes = [f"{folder}/{name}" for folder in folders for name in proc.files.listdir(folder)]
     proc.print("# conda environments:\n#")
-    for prefix in (CONDA_BASE, *(prefix for prefix in prefixes if _exists(proc, prefix))):
+    for prefix in (base_of(proc), *(prefix for prefix in prefixes if _exists(proc, prefix))):
         name = _name_of(proc, prefix)
         proc.print(f"{name:21} {'*' if prefix == proc.env.get('CONDA_PREFIX') else ' '}  {prefix}")
     proc.print()
@@ -205,13 +219,18 @@ def _perform(proc: Process, args: Args) -> None:
         case ["remove" | "uninstall", *names] | ["env", "remove", *names]:
             _remove(proc, args, names, "all" in args or args.operands[0] == "env")
         case ["info"] if "base" in args:
-            proc.print(CONDA_BASE)
+            proc.print(base_of(proc))
         case ["info"] | ["env", "list"]:
             _list_environments(proc)
         case ["list", *_] | ["env", "export"]:
             _list_packages(proc, _target(proc, args), as_yaml=args.operands[0] == "env")
-        case ["shell.bash", "hook"] if "CONDA_PREFIX" not in proc.env:
-            proc.print("conda activate base")
+        case ["shell.bash", "hook"] | ["shell", "hook"]:
+            base, activates = base_of(proc), args.operands[0] != "shell" and activates_base(proc)
+            proc.write(choosing(base) * (base != CONDA_BASE) + "conda activate base\n" * activates)
+        case ["init", *_] | ["shell", "init", *_] if base_of(proc) != CONDA_BASE:
+            initialize(proc, "reverse" in args)
+        case ["constructor"] if "prefix" in args:
+            install_own(proc, _prefix_of(proc, posixpath.join("./", args["prefix"])))
         case []:
             proc.write(proc.kernel.commands["conda"].help_text())
         case [verb, *_] if verb not in _ALREADY_DONE:

@@ -6,6 +6,7 @@ from typing import Any, Final
 import yaml
 
 from simcore.datafiles import FileError, read_yaml
+from simcore.programs.environments.conda_bases import CONDA_BASE, base_of
 from simcore.shell.kernel import Process
 from simcore.shell.text import encode
 
@@ -41,12 +42,18 @@ def _as_yaml(settings: dict[str, Any]) -> str:
     return text.replace("\n- ", "\n  - ")
 
 
+def activates_base(proc: Process) -> bool:
+    settings = _read(proc)
+    return bool(settings.get("auto_activate_base", settings.get("auto_activate", True)))
+
+
 def environment_folders(proc: Process) -> list[str]:
     """Where environments are found by name. New ones go in the first."""
     home = proc.env.get("HOME", "")
     given = proc.env.get("CONDA_ENVS_PATH") or proc.env.get("CONDA_ENVS_DIRS", "")
     folders = []
-    for folder in [*given.split(":"), *(_read(proc).get("envs_dirs") or []), "~/.conda/envs"][-20:]:
+    usual = [f"{base_of(proc)}/envs"] * (base_of(proc) != CONDA_BASE) + ["~/.conda/envs"]
+    for folder in [*given.split(":"), *(_read(proc).get("envs_dirs") or []), *usual][-20:]:
         text = f"{home}{folder[1:]}" if str(folder).startswith("~") else str(folder)
         for name in ("USER", "HOME", "SCRATCH"):
             value = proc.env.get(name, "")[:200]

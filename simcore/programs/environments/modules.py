@@ -8,16 +8,16 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from simcore.programs.application import Application, Name
-from simcore.programs.catalogue import builtin_applications
+from simcore.programs.catalogue import standing_in
+from simcore.programs.environments.conda_bases import install_conda
 from simcore.programs.environments.lmod.catalogue import SYSTEM_FOLDER, Catalogue, Software
 from simcore.programs.environments.lmod.scripts import Action
 from simcore.programs.environments.lmod.spider import survey
+from simcore.programs.environments.packages import offered_programs
 from simcore.programs.environments.tools import PYTHON_TOOLS, PYTHON_VERSION, install_tools
 from simcore.programs.service import Programs
 from simcore.shell.fs import Files
 from simcore.shell.text import encode
-
-CONDA_BASE: Final = "/opt/apps/miniconda3/24.1.2"
 
 
 class Module(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -125,20 +125,18 @@ def install_software(programs: Programs, software: Software) -> None:
 
 
 def _program(programs: Programs, name: str, version: str) -> str:
-    if name not in _TOOLS and (application := builtin_applications().get(name)):
+    offered = offered_programs(Files(programs.kernel.fs), name).get(name, "")
+    own = programs.application(offered.partition(" ")[2]) if offered else None
+    if name not in _TOOLS and (application := own or standing_in().get(name)):
         return programs.binary(replace(application, version=version))
     return f".versioned {name} {version}"
 
 
-def install_conda(root: Files, prefix: str = CONDA_BASE) -> None:
-    """The files that job scripts source. As `conda` needs no module here, nor does `activate`."""
-    if root.find(f"{prefix}/etc/profile.d/mamba.sh"):
-        return
-    install_tools(root, prefix, PYTHON_TOOLS, PYTHON_VERSION)
-    for folder in (f"{prefix}/bin", "/usr/bin"):
-        root.write(f"{folder}/activate", b'conda activate "$@"\n')
-        root.write(f"{folder}/deactivate", b"conda deactivate\n")
-    root.makedirs(f"{prefix}/etc/profile.d")
-    for name in ("conda", "mamba"):
-        root.install(f"{prefix}/bin/{name}", "conda")
-        root.write(f"{prefix}/etc/profile.d/{name}.sh", b"# conda is always set up here.\n")
+def install_for_all(root: Files, name: str) -> None:
+    """Put a standard module's commands on everyone's PATH, as a system's own packages are."""
+    module, tools = next(each for each in reversed(_STANDARD) if each[0].name == name)
+    install_tools(root, module.prefix, tools, module.version)
+    root.makedirs("/usr/local/bin")
+    for tool in tools:
+        if not root.find(f"/usr/local/bin/{tool}"):
+            root.symlink(f"{module.prefix}/bin/{tool}", f"/usr/local/bin/{tool}")

@@ -4,16 +4,18 @@ import posixpath
 import re
 from typing import Final
 
-from simcore.programs.catalogue import builtin_applications
+from msgspec.structs import replace
+
+from simcore.programs.catalogue import standing_in
 from simcore.programs.service import Programs
 from simcore.shell.fs import Files
 from simcore.shell.kernel import Process
 from simcore.shell.text import decode
 
 SITE_PACKAGES: Final = "/opt/packages"
-"""A program that an exercise installs here can be installed by its file name."""
+"""A program that an exercise or a site installs here can be installed by its file name."""
 
-_APPLICATIONS: Final = {"amdahl": "0.4.1"}
+_APPLICATIONS: Final = {"amdahl": "0.4.1", "bowtie2": "2.5.4"}
 BUNDLED: Final = {
     "attrs": "26.1.0", "beautifulsoup4": "4.15.0", "cloudpickle": "3.1.2", "jinja2": "3.1.6",
     "joblib": "1.6.0", "lxml": "6.1.3", "matplotlib": "3.11.2", "more-itertools": "11.2.1",
@@ -48,15 +50,27 @@ def parse_requirement(text: str) -> tuple[str, str]:
     return re.sub(r"[_.]", "-", found[1].lower()), (found[2] or "").rstrip(".")
 
 
+def belongs_to(program: str, package: str) -> bool:
+    """The package bowtie2 has bowtie2-build too."""
+    return f"{parse_requirement(program)[0]}-".startswith(f"{package}-")
+
+
+def offered_programs(files: Files, package: str) -> dict[str, str]:
+    """What each of the package's commands runs, if the lab's exercise or site offers it."""
+    names = files.listdir(SITE_PACKAGES) if files.find(SITE_PACKAGES) else []
+    package = parse_requirement(package)[0]
+    found = {n: files.find(f"{SITE_PACKAGES}/{n}") for n in names if belongs_to(n, package)}
+    return {name: inode.program for name, inode in found.items() if inode and inode.program}
+
+
 def latest_version(files: Files, name: str) -> str | None:
     """None if there is no such package."""
-    offered = files.find(f"{SITE_PACKAGES}/{name}")
     known = _APPLICATIONS.get(name) or BUNDLED.get(name) or _ONLY_LISTED.get(name)
-    return known or ("1.0" if offered and offered.program else None)
+    return known or ("1.0" if offered_programs(files, name) else None)
 
 
 def explain_index(proc: Process) -> None:
-    proc.warn("batchlab: the simulator's index has only amdahl and some well-known libraries.\n")
+    proc.warn("batchlab: the simulator's index has only a few programs and well-known libraries.\n")
 
 
 def explain_version(proc: Process, name: str, pinned: str, version: str) -> None:
@@ -96,6 +110,15 @@ class Environment:
             for name, entry in self._entries().items()
         }
 
+    def _programs(self, package: str, version: str) -> dict[str, str]:
+        if (offered := offered_programs(self._files, package)) or package not in _APPLICATIONS:
+            return offered
+        return {
+            name: self._proc.service(Programs).binary(replace(application, version=version))
+            for name, application in standing_in().items()
+            if belongs_to(name, package)
+        }
+
     def install(self, packages: dict[str, str]) -> None:
         files, proc = self._files, self._proc
         files.makedirs(self.site)
@@ -104,14 +127,11 @@ class Environment:
             proc.charge(200)
             self.remove(name)
             files.write(f"{self.site}/{name}-{version}.dist-info", b"")
-            offered = files.find(f"{SITE_PACKAGES}/{name}")
-            program = offered.program if offered else ""
-            if not program and name in _APPLICATIONS:
-                program = proc.service(Programs).binary(builtin_applications()[name])
-            if program:
+            programs = self._programs(name, version)
+            for command, program in programs.items():
                 files.makedirs(f"{self.prefix}/bin")
-                files.install(f"{self.prefix}/bin/{name}", program)
-            elif name not in _PACKAGING and name not in BUNDLED:
+                files.install(f"{self.prefix}/bin/{command}", program)
+            if not programs and name not in _PACKAGING and name not in BUNDLED:
                 libraries.append(name)
         if libraries:
             listed = ", ".join(libraries)
@@ -130,7 +150,10 @@ class Environment:
             listed = (line.rsplit(",", 2)[0] for line in decode(files.read(record)).splitlines())
             paths = [record, *(posixpath.normpath(f"{self.site}/{path}") for path in listed)]
         else:
-            paths = [entry, *[f"{self.prefix}/bin/{name}"] * (name not in _PACKAGING)]
+            paths = [
+                entry,
+                *(f"{self.prefix}/bin/{each}" for each in self._programs(name, version)),
+            ]
         for path in paths:
             self._proc.charge(20)
             if path.startswith(f"{self.prefix}/") and files.find(path):

@@ -1,5 +1,8 @@
 """`pip`."""
 
+import posixpath
+import re
+
 from simcore.programs.environments.packages import (
     BUNDLED,
     Environment,
@@ -74,6 +77,22 @@ def _requirements(proc: Process, args: Args) -> list[str]:
             'You must give at least one requirement to install (see "pip help install")'
         )
     return words
+
+
+def _bundled_source(proc: Process, word: str) -> str | None:
+    """The name of the library, if `word` is its source. Most have C that could not be built."""
+    if not _is_path(word) or not (found := proc.files.find(word)):
+        return None
+    if found.is_dir:
+        about = proc.files.find(f"{word}/PKG-INFO")
+        text = proc.files.fs.content(about, 0, 2000) if about and about.is_file else b""
+        named = re.search(r"(?m)^Name: (\S+)", decode(text))
+    else:
+        named = re.match(r"(.+?)-\d", posixpath.basename(word))
+    if not named or (name := parse_requirement(named[1])[0]) not in BUNDLED:
+        return None
+    proc.warn(f"batchlab: {name} is not built from {word}; the simulator has {BUNDLED[name]}.\n")
+    return name
 
 
 def _install_projects(proc: Process, args: Args, words: list[str], prefix: str) -> Task:
@@ -169,7 +188,7 @@ def pip(proc: Process, args: Args) -> Outcome:
         elif verb not in _VERBS:
             raise _PipError(f'unknown command "{verb}"')
         elif verb == "install":
-            words = _requirements(proc, args)
+            words = [_bundled_source(proc, word) or word for word in _requirements(proc, args)]
             if "editable" in args or any(map(_is_path, words)):
                 return _install_projects(proc, args, words, environment.prefix)
             lines = _install(_wanted(proc, words), environment, system)

@@ -17,6 +17,7 @@ _BANNERS = {
     "mpiexec": "mpiexec (Open MPI) {}", "nvcc": "Cuda compilation tools, release {}",
     "cmake": "cmake version {}",
 }  # fmt: skip
+_HYDRA = "HYDRA build details:\n    Version:                                 {}"
 
 
 def install_tools(files: Files, prefix: str, names: Iterable[str], version: str) -> None:
@@ -34,12 +35,9 @@ def without(value: str, entry: str) -> str:
     return ":".join(part for part in value.split(":") if part != entry)
 
 
-def _banner(proc: Process, name: str) -> str:
-    """The launchers of MPICH are known by where they are installed."""
-    folder = posixpath.dirname(proc.executable).lower()
-    if name.startswith("mpi") and "mpich" in folder:
-        return "HYDRA build details:\n    Version:                                 {}"
-    return _BANNERS[name]
+def _is_hydra(proc: Process, name: str) -> bool:
+    """The launcher of MPICH is known by where it is installed."""
+    return name in ("mpirun", "mpiexec") and "mpich" in proc.files.realpath(proc.executable).lower()
 
 
 @command(".versioned", "one version of a system command", raw=True)
@@ -48,15 +46,17 @@ def versioned(proc: Process, args: Args) -> Outcome:
     if name in ("python", "python3"):
         return proc.kernel.commands[name].start(proc)
     if name in _BANNERS and args.operands in (["--version"], ["-V"]):
-        proc.print(_banner(proc, name).format(version))
+        proc.print((_HYDRA if _is_hydra(proc, name) else _BANNERS[name]).format(version))
         return 0
     env = proc.env
     if name in PYTHON_TOOLS:
         prefix = posixpath.normpath(posixpath.join(proc.cwd, proc.executable, "../.."))
         env = env | {"_PYTHON_PREFIX": prefix}
     if f".{name}" in proc.kernel.commands:
+        proc.argv = [name, *args.operands]  # A site's cc may be our mpicc, which goes by its name.
         return proc.kernel.commands[f".{name}"].start(proc)
     if name not in proc.kernel.commands:
         proc.error("this program is not simulated; only --version works")
         return 1
-    return proc.exec([f"/usr/bin/{name}", *args.operands], env)
+    implied = ["--hydra"] * _is_hydra(proc, name)
+    return proc.exec([f"/usr/bin/{name}", *implied, *args.operands], env)

@@ -142,6 +142,27 @@ class ChangePassphrase(KeyWork, tag="ssh_keygen_passphrase"):
         return 0
 
 
+class ChangeComment(KeyWork, tag="ssh_keygen_comment"):
+    comment: str | None
+    key: PrivateKey | None = None
+
+    def go_on(self, proc: Process) -> Progress:
+        if self.key is None:
+            self.key = self.open_key(proc, "Enter passphrase: ", 'Cannot load private key "{}"')
+            old = self.key.public.comment
+            proc.print(f"Old comment: {old}" if old else "No existing comment")
+        if (
+            comment := self.comment if self.comment is not None else ask(proc, "New comment: ")
+        ) is None:
+            return 1
+        key = self.key.labelled(comment)
+        self.new_lock = self.old_lock if load_private(proc, self.path).is_locked else b""
+        self.save(proc, key)
+        proc.files.write(f"{self.path}.pub", encode(f"{key.public.line}\n"))
+        proc.print(f"Comment '{comment}' applied" if comment else "Comment removed")
+        return 0
+
+
 class ShowPublic(KeyWork, tag="ssh_keygen_public"):
     def go_on(self, proc: Process) -> Progress:
         proc.print(self.open_key(proc, "Enter passphrase: ", 'Load key "{}"').public.line)
@@ -238,11 +259,12 @@ def _bits(args: Args, family: str) -> int:
         -v  with -l: draw the fingerprint too
         -y  print the public half of a private key
         -p  change a passphrase
+        -c  change a comment
         -F HOST  find a host in known_hosts
         -R HOST  remove a host from known_hosts
         -q  say less
         -o
-        lacking: -A -B -c -D -e -H -h -I -i -K -k -L -M -m -n -O -Q -r -s -V -w -Y -Z -z
+        lacking: -A -B -D -e -H -h -I -i -K -k -L -M -m -n -O -Q -r -s -V -w -Y -Z -z
     """),
 )
 def ssh_keygen(proc: Process, args: Args) -> Outcome:
@@ -268,6 +290,8 @@ def _work(proc: Process, args: Args, path: str, family: str) -> KeyWork:
         if algorithm not in ("md5", "sha1", "sha256", "sha384", "sha512"):
             raise FatalError(f'Invalid hash algorithm "{args["E"]}"')
         return Fingerprint(algorithm, "v" in args, path=path, family=family)
+    if "c" in args:
+        return ChangeComment(args.get("C"), path=path, family=family)
     if "p" in args or "y" in args:
         return (ChangePassphrase if "p" in args else ShowPublic)(path=path, family=family)
     comment = [f"{proc.user}@{proc.host}", *args.all("C")][-1]

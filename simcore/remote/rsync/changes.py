@@ -86,7 +86,8 @@ def itemize(
     age = entry.mtime // SECOND - old.mtime // SECOND
     resized, changed, update = is_file and old.size != entry.size, False, "."
     if is_file:
-        if "update" in options and age < 0:
+        is_complete = "append-verify" in options and old.size >= entry.size
+        if is_complete or ("update" in options and age < 0):
             return None
         changed = "checksum" in options and (resized or differs(old))
         is_stale = not ("checksum" in options or "size-only" in options) and (age or differs(old))

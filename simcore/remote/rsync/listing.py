@@ -76,12 +76,14 @@ class Listing(Struct):
             except FsError as error:
                 yield _unreadable(files, path, error)
             else:
-                self._add(options, filter, Entry.of(below(item.name, name), path, inode))
+                stops = "one-file-system" in options and inode.area != files.stat(item.path).area
+                entry = Entry.of(below(item.name, name), path, inode)
+                self._add(options, filter, entry, opens="recursive" in options and not stops)
 
-    def _add(self, options: Options, filter: Filter, entry: Entry, opens: bool = False) -> None:
+    def _add(self, options: Options, filter: Filter, entry: Entry, opens: bool) -> None:
         if not filter.excludes(entry.name, entry.is_dir):
             self.entries.append(entry)
-            if entry.is_dir and (opens or "recursive" in options):
+            if entry.is_dir and opens:
                 entry.is_whole = True
                 self.pending.append(entry)
 
@@ -112,7 +114,9 @@ class Listing(Struct):
         parent = name
         while parent := dirname(parent):
             self.entries.append(Entry.of(parent, top + parent, files.stat(top + parent)))
-        self._add(options, filter, Entry.of(name, path, inode), opens=means_content)
+        self._add(
+            options, filter, Entry.of(name, path, inode), means_content or "recursive" in options
+        )
 
     def finish(self, options: Options) -> None:
         """Sort the entries. Of two with one name, the earlier source's is kept."""

@@ -32,6 +32,8 @@ OPTIONS: Final = options("""
     -d --dirs  copy folders without going into them
     -l --links  copy links as links
     -L --copy-links  copy what links point to
+    -H --hard-links  keep hard links
+    -x --one-file-system  do not go into other file systems
     -p --perms  keep permissions
     -t --times  keep times
     -O --omit-dir-times  but not those of folders
@@ -59,13 +61,20 @@ OPTIONS: Final = options("""
     --backup-dir=FOLDER  with -b: move old files here
     --suffix=SUFFIX  with -b: add this to their names; the default is ~
     --chmod=MODES  change permissions on the way, such as D755,F644
+    --link-dest=FOLDER  link to the files there that have not changed
+    --inplace  write into the old file, and not into a new one
+    --append-verify  the same, and only for files that are shorter there
     --list-only  list the sources
     --progress  show each file's progress
     --info=FLAGS  progress2 shows the whole transfer's progress
+    --out-format=FORMAT  print this for each change: %n is the name, %l the size and %i as in -i
     --stats  give figures at the end
     --help  show this help
     -V --version
     --force
+    -A --acls
+    -X --xattrs
+    --bwlimit=RATE
     -g --group
     -o --owner
     -D --devices --specials
@@ -77,13 +86,13 @@ OPTIONS: Final = options("""
     --port=PORT  the port of an rsync daemon; for ssh, use -e "ssh -p PORT"
     --timeout=SECONDS
     --compress-level=NUMBER
-    lacking: -A -B -C -E -F -H -J -K -k -M -N -T -U -X -x -y -0 -4 -6 -8 --acls --append
-    lacking: --append-verify --atimes --bwlimit --chown --compare-dest --copy-dest --copy-dirlinks
+    lacking: -B -C -E -F -J -K -k -M -N -T -U -y -0 -4 -6 -8 --append
+    lacking: --atimes --chown --compare-dest --copy-dest --copy-dirlinks
     lacking: --copy-unsafe-links --cvs-exclude --daemon --debug --delay-updates --executability
-    lacking: --from0 --fuzzy --hard-links --ignore-errors --ignore-missing-args --inplace
-    lacking: --keep-dirlinks --link-dest --log-file --modify-window --no-implied-dirs --no-i-r
-    lacking: --no-inc-recursive --one-file-system --out-format --partial-dir --rsync-path
-    lacking: --safe-links --server --sender --temp-dir --xattrs
+    lacking: --from0 --fuzzy --ignore-errors --ignore-missing-args
+    lacking: --keep-dirlinks --log-file --modify-window --no-implied-dirs --no-i-r
+    lacking: --no-inc-recursive --partial-dir --rsync-path
+    lacking: --safe-links --server --sender --temp-dir
 """)
 _BY_SPELLING: Final = {
     spelling: option
@@ -95,6 +104,8 @@ _IMPLIED: Final = {
     "P": ("progress",),
     "files-from": ("relative", "dirs"),
     "backup-dir": ("backup",),
+    "append-verify": ("inplace",),
+    "acls": ("perms",),
     **dict.fromkeys(("delete-before", "delete-after", "delete-excluded"), ("delete",)),
 }
 _INFO: Final = {"progress": "progress", "progress1": "progress", "progress2": "progress2",
@@ -171,6 +182,10 @@ def parse_options(words: Sequence[str]) -> Options:
         raise RsyncError("rsync: --delete does not work without --recursive (-r) or --dirs (-d).")
     if "backup" in found and "backup-dir" not in found:
         found.add("omit-dir-times", "")  # making a backup changes its folder's time anyway
+    if field := re.search(r"%[^nliL]", found.values.get("out-format", "")):
+        raise RsyncError(f"rsync: the simulator does not support {field[0]} in --out-format", 4)
+    if found.count("link-dest") > 1:
+        raise RsyncError("rsync: the simulator supports only one --link-dest", 4)
     if found.count("verbose") > 1:
         raise RsyncError("rsync: the simulator supports only one -v", 4)
     for key in ("max-size", "min-size", "max-delete"):

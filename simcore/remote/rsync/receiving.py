@@ -47,7 +47,10 @@ class Receiver:
         files, path = self.files, self.destination.of(entry.name)
         old = files.find(path, follow=False)
         mode = wanted_mode(entry, self._options) & 0o777 & ~files.umask
-        if content is not None:
+        is_reused = "inplace" in self._options and "backup" not in self._options
+        if content is not None and old and old.is_file and is_reused:
+            files.write(path, content)
+        elif content is not None:
             draft = join(dirname(path), f".{basename(path)[:200]}.{files.fs.version}")
             files.fs.close(files.open(draft, "x"))
             try:
@@ -65,6 +68,12 @@ class Receiver:
                 files.symlink(entry.target, path)
             else:
                 files.mkdir(path, mode | 0o700)
+
+    def link(self, entry: Entry, existing: str) -> None:
+        if self._is_real:
+            if self.files.find(self.destination.of(entry.name), follow=False):
+                self.remove(entry.name)
+            self.files.link(existing, self.destination.of(entry.name))
 
     def set_attributes(self, entry: Entry) -> None:
         """A folder's turn comes after its content's, which would change its time."""

@@ -1,5 +1,6 @@
 """What rsync prints about files and totals."""
 
+import re
 from collections import Counter
 from typing import Final
 
@@ -93,3 +94,10 @@ def summary(
         f"{rate} bytes/sec\ntotal size is {number(size, options)}  speedup is "
         f"{size / (sent + received):,.2f}{'' if is_real else ' (DRY RUN)'}\n"
     )
+
+
+def formatted(form: str, entry: Entry, code: str) -> str:
+    """A line of --out-format."""
+    name, link = entry.name + "/" * entry.is_dir, f" -> {entry.target}" * bool(entry.target)
+    fields = {"%n": name, "%l": str(entry.size), "%i": code, "%L": link}
+    return re.sub("%[nliL]", lambda found: fields[found[0]], form)

@@ -1,7 +1,7 @@
 """One run of rsync between two accounts, a slice at a time."""
 
 import zlib
-from posixpath import dirname
+from posixpath import dirname, join, normpath
 from typing import Literal
 
 from msgspec import Struct, field
@@ -15,6 +15,7 @@ from simcore.remote.rsync.filters import Filter, Rule
 from simcore.remote.rsync.listing import Entry, Listing, failure, order
 from simcore.remote.rsync.options import Options, RsyncError
 from simcore.remote.rsync.receiving import Receiver
+from simcore.shell.commands.support.comparing import are_same
 from simcore.shell.fs import READ, Errno, Extents, Files, FsError, Inode, Kind
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.meters import TURN
@@ -27,6 +28,9 @@ class Change(Struct, array_like=True):
 
     number: int
     code: str
+    link: str = ""
+    """The receiver's file to link to, in place of a copy."""
+    shown: str = ""
 
 
 class Run(Struct):
@@ -48,6 +52,8 @@ class Run(Struct):
     totals: report.Totals = field(default_factory=report.Totals)
     status: int = 0
     undeleted: int = 0
+    first_names: dict[int, str] = {}
+    """With -H, for each of the sender's inodes."""
 
 
 class Turn:
@@ -126,6 +132,8 @@ class Turn:
         if place.missing and (self._names_files or "itemize-changes" in options):
             several = f"{place.missing} director{'ies' if place.missing > 1 else 'y'} for"
             self._say(f"created {several if 'mkpath' in options else 'directory'} {folder}")
+        if "link-dest" in options and not self._there.find(self._earlier(place)):
+            self._proc.warn(f"--link-dest arg does not exist: {options.values['link-dest']}\n")
         if run.status and "delete" in options:
             self._say("IO error encountered -- skipping file deletion")
             del options.counts["delete"]
@@ -150,6 +158,13 @@ class Turn:
             entry.target and "links" in options
         ):
             self._say(f'skipping non-regular file "{entry.name}"')
+        elif link := self._link_for(entry, old, place):
+            # A first name that is about to be replaced takes its links with it.
+            is_linked = old is not None and old is self._there.find(link.link)
+            is_stale = (
+                itemize(entry, old, options, lambda o: self._differs(entry, o, place)) or "."
+            )[0] != "."
+            run.changes += [link] * (is_stale or not is_linked)
         elif code := itemize(entry, old, options, lambda old: self._differs(entry, old, place)):
             is_blocked = bool(old and old.is_dir and old.entries and not entry.is_dir)
             if is_blocked and "delete" not in options and "force" not in options:
@@ -165,6 +180,43 @@ class Turn:
             run.changes.reverse()
             run.doomed.reverse()
 
+    def _earlier(self, place: Destination) -> str:
+        """The folder of --link-dest. A relative one starts at the destination."""
+        top = place.path if place.is_folder else dirname(place.path)
+        return normpath(join(top, self._options.values["link-dest"]))
+
+    def _link_for(self, entry: Entry, old: Inode | None, place: Destination) -> Change | None:
+        run, options = self._run, self._options
+        if entry.kind is not Kind.FILE or not itemize(entry, old, options, lambda _: True):
+            return None
+        source = self._here.find(entry.path) if "hard-links" in options else None
+        if source and source.links > 1:
+            first = run.first_names.setdefault(source.number, entry.name)
+            if first != entry.name and not (old and old.is_dir):
+                return Change(run.compared, f"hf{NEW}", place.of(first), first)
+        if old is None and "link-dest" in options:
+            earlier = Destination(self._earlier(place), True)
+            basis = self._there.find(earlier.of(entry.name), follow=False)
+            code = basis and itemize(
+                entry, basis, options, lambda b: self._differs(entry, b, earlier)
+            )
+            if code and code.strip(".") == "f":
+                return Change(run.compared, code, earlier.of(entry.name))
+        return None
+
+    def _link(self, receiver: Receiver, entry: Entry, change: Change) -> None:
+        if change.shown and ("itemize-changes" in self._options or self._names_files):
+            code = f"{change.code} " * ("itemize-changes" in self._options)
+            self._say(f"{code}{entry.name} => {change.shown}")
+        try:
+            receiver.link(entry, change.link)
+        except FsError as error:
+            path = receiver.destination.of(entry.name)
+            self._fail(failure("generator", "link", self._there, path, error))
+            return
+        if "remove-source-files" in self._options and "dry-run" not in self._options:
+            self._remove_source(entry, receiver.destination.of(entry.name))
+
     def _differs(self, entry: Entry, old: Inode, place: Destination) -> bool:
         """For two files of one size, under --checksum or with the same time."""
         if (source := self._here.find(entry.path)) is None:
@@ -175,7 +227,7 @@ class Turn:
         if not (self._here.may(source, READ) and self._there.may(old, READ)):
             return True
         ours, theirs = self._here.extents(entry.path), self._there.extents(place.of(entry.name))
-        return ours.stored != theirs.stored
+        return not are_same(self._proc, ours, theirs)
 
     def _doom(self, place: Destination, folder: Entry) -> None:
         run, path = self._run, place.of(folder.name)
@@ -217,6 +269,9 @@ class Turn:
     def _change(self, receiver: Receiver, change: Change) -> None:
         run, code = self._run, change.code
         entry, is_real = run.listing.entries[change.number], "dry-run" not in self._options
+        if change.link:
+            self._link(receiver, entry, change)
+            return
         try:
             content = self._here.extents(entry.path) if code[0] == ">" and is_real else None
         except FsError as error:
@@ -239,10 +294,15 @@ class Turn:
 
     def _announce(self, entry: Entry, code: str) -> None:
         is_same, wanted = code[0] + code[2:] == "." * 10, self._options.count("itemize-changes")
-        if wanted > is_same:
-            code = code.replace(">", "<") if self._run.direction == "up" else code
+        code = code.replace(">", "<") if self._run.direction == "up" else code
+        is_named = code[0] != "." or (entry.is_dir and "t" in code)
+        if (form := self._options.values.get("out-format")) is not None:
+            if is_named or ("%i" in form and not is_same):
+                self._proc.charge(len(form) * (1 + len(entry.name) // 64))
+                self._say(report.formatted(form, entry, code))
+        elif wanted > is_same:
             self._say(f"{code[:2] + ' ' * 9 if is_same else code} {report.shown_name(entry)}")
-        elif self._names_files and (code[0] != "." or (entry.is_dir and "t" in code)):
+        elif self._names_files and is_named:
             self._say(report.shown_name(entry))
 
     def _create(self, receiver: Receiver, entry: Entry, content: Extents | None) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 from simcore.shell.fs.errors import Errno, FsError
 from simcore.shell.fs.extents import Extents
 from simcore.shell.fs.hosts import generate
-from simcore.shell.fs.model import EXECUTE, READ, STICKY, WRITE, Handle, Inode, Kind
+from simcore.shell.fs.model import EXECUTE, MOUNT, READ, STICKY, WRITE, Handle, Inode, Kind
 from simcore.shell.fs.paths import MAX_PATH, Walker
 from simcore.shell.fs.store import MAX_WHOLE_BYTES, binary_content
 from simcore.units import Millis
@@ -143,7 +143,9 @@ class Files(Walker):
     def _create(self, directory: Inode, name: str, kind: Kind, mode: int) -> Inode:
         self._require(directory, WRITE | EXECUTE)
         _check_storable(name)
-        inode = self.fs.allocate(kind, mode, self.user, directory.area)
+        if directory.source.startswith(MOUNT):  # The folder that it showed has been removed.
+            raise FsError(Errno.ENOENT)
+        inode = self.fs.allocate(kind, mode, self._user_at(directory), directory.area)
         self._attach(directory, name, inode)
         return inode
 
@@ -184,7 +186,7 @@ class Files(Walker):
         _check_storable(name)
         if inode.area != directory.area or inode.number < 0:
             raise FsError(Errno.EXDEV)
-        if inode.is_dir or inode.links >= 1000 or self.user not in ("root", inode.owner):
+        if inode.is_dir or inode.links >= 1000 or not self._owns(inode):
             raise FsError(Errno.EPERM)
         inode.links += 1
         self.fs.set_times(inode)
@@ -200,7 +202,7 @@ class Files(Walker):
             raise FsError(Errno.EINVAL if names else Errno.EBUSY)
         directory = trail[-1]
         self._require(directory, WRITE | EXECUTE)
-        if directory.mode & STICKY and self.user not in ("root", inode.owner, directory.owner):
+        if directory.mode & STICKY and not (self._owns(inode) or self._owns(directory)):
             raise FsError(Errno.EPERM)
         if directory.entries.get(names[-1]) != inode.number:
             raise FsError(Errno.EBUSY)
@@ -247,9 +249,12 @@ class Files(Walker):
         self._attach(trail[-1], names[-1], inode)
         self.fs.set_times(inode)
 
+    def _owns(self, inode: Inode) -> bool:
+        return self._user_at(inode) in ("root", inode.owner)
+
     def _owned(self, path: str, follow: bool = True) -> Inode:
         inode = self.stat(path, follow)
-        if self.user not in ("root", inode.owner):
+        if not self._owns(inode):
             raise FsError(Errno.EPERM)
         self.fs.set_times(inode)
         return inode
@@ -266,3 +271,25 @@ class Files(Walker):
         inode = self._owned(path, follow)
         self.fs.set_times(inode, mtime)
         inode.dated = True
+
+    def _covered(self, path: str) -> Inode | None:
+        """The folder at `path` itself, whatever is mounted on it."""
+        trail, names, _ = self._walk(path, True)
+        number = trail[-1].entries.get(names[-1]) if names else None
+        return None if number is None else self.fs.inode(number)
+
+    def mount(self, path: str, folder: Inode, user: str) -> None:
+        """Show `folder` at `path`, with the rights of `user`."""
+        point = self.stat(path)
+        point.source, self.fs.mounted_as = f"{MOUNT}{folder.number}", user
+        self.fs.modified(point)
+
+    def is_mount_point(self, path: str) -> bool:
+        point = self._covered(path)
+        return point is not None and point.source.startswith(MOUNT)
+
+    def unmount(self, path: str) -> None:
+        point = self._covered(path)
+        assert point
+        point.source = ""
+        self.fs.modified(point)

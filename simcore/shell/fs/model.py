@@ -15,6 +15,8 @@ BLOCK: Final = 4096
 ROOT: Final = 2
 LAPTOP: Final = "laptop"
 """The one host that does not share the cluster's tree."""
+MOUNT: Final = "mount:"
+"""Starts the `source` of a mount point. The number of the folder that it shows follows."""
 
 
 class Kind(StrEnum):
@@ -138,3 +140,5 @@ class State(Struct):
     """The blob that lists what can be downloaded, for each origin. See `simcore.shell.material`."""
     laptop_root: int = 0
     """The top of the laptop's tree, if there is one. Both trees draw on one table of inodes."""
+    mounted_as: str = ""
+    """The cluster's user, once the laptop has mounted a folder of the cluster."""

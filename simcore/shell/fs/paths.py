@@ -5,7 +5,7 @@ from hashlib import blake2b
 from typing import Final
 
 from simcore.shell.fs.errors import Errno, FsError
-from simcore.shell.fs.model import EXECUTE, LAPTOP, ROOT, Inode, Kind, Quota
+from simcore.shell.fs.model import EXECUTE, LAPTOP, MOUNT, ROOT, Inode, Kind, Quota
 from simcore.shell.fs.store import FileSystem, binary_content
 
 MAX_PATH: Final = 4096
@@ -44,11 +44,20 @@ class Walker:
         """The names in this host's /usr/bin."""
         return self.fs.laptop_commands if self.on_laptop else self.fs.commands
 
+    def is_mounted(self, inode: Inode) -> bool:
+        """Whether the laptop is looking at a file in one of the cluster's places for files."""
+        return self.on_laptop and bool(inode.area) and not inode.area.endswith(f"@{LAPTOP}")
+
+    def _user_at(self, inode: Inode) -> str:
+        """Through a mount, the laptop's user acts as the cluster's."""
+        return self.fs.mounted_as if self.host == LAPTOP and self.is_mounted(inode) else self.user
+
     def may(self, inode: Inode, access: int) -> bool:
         """Whether the user has these READ, WRITE and EXECUTE bits. Each user is a group."""
         if self.user == "root":
             return not access & EXECUTE or inode.is_dir or bool(inode.mode & 0o111)
-        return (inode.mode >> 6 if inode.owner == self.user else inode.mode) & access == access
+        is_owner = inode.owner == self._user_at(inode)
+        return (inode.mode >> 6 if is_owner else inode.mode) & access == access
 
     def _require(self, inode: Inode, access: int) -> None:
         if not self.may(inode, access):
@@ -58,6 +67,8 @@ class Walker:
         number = directory.entries.get(name)
         if number is not None:
             inode = self.fs.inode(number)
+            if inode.source.startswith(MOUNT):
+                return self.fs.find(int(inode.source.removeprefix(MOUNT))) or inode
             return self._local_tmp(inode) if inode.source == "tmp" else inode
         if directory.source == "commands" and name in self.commands:
             content = bytearray(binary_content(name))

@@ -73,6 +73,14 @@ class FileSystem:
     def laptop_root(self) -> int:
         return self._state.laptop_root
 
+    @property
+    def mounted_as(self) -> str:
+        return self._state.mounted_as
+
+    @mounted_as.setter
+    def mounted_as(self, user: str) -> None:
+        self._state.mounted_as = user
+
     def add_laptop_root(self) -> None:
         self._state.laptop_root = self.allocate(Kind.DIRECTORY, 0o755, "root", "").number
 
