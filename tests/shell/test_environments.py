@@ -134,3 +134,33 @@ def test_conda_config_moves_environments(seat):
 def test_mpiexec_is_that_of_the_loaded_module(seat):
     assert seat.run("ml mpich; mpiexec --version").split()[::4] == ["HYDRA", "4.1.2"]
     assert seat.run("ml -mpich openmpi; mpiexec --version") == "mpiexec (Open MPI) 4.1.5\n"
+
+
+def test_an_installer_gives_a_student_their_own_conda(seat):
+    url = "https://github.com/conda-forge/miniforge/releases/latest/download/Miniforge3-Linux-x86_64.sh"
+    seat.run(f"wget -qO i.sh {url}; bash i.sh -b -p ~/mf; mf/bin/mamba shell init --shell bash")
+    assert "already exists" in seat.run("bash i.sh -b -p ~/mf")
+    assert "No action taken" in seat.run("mf/bin/conda init")
+    seat.run(". .bashrc; conda install amdahl; conda create -n one; conda activate one")
+    assert seat.run("echo $CONDA_PREFIX; echo mf/bin/amd*") == (
+        "/home/student/mf/envs/one\nmf/bin/amdahl\n"
+    )
+    line = 'eval "$(conda shell.bash hook)"; . $CONDA_PREFIX/etc/profile.d/mamba.sh'
+    assert seat.run(f"{line}; echo $CONDA_DEFAULT_ENV") == "base\n"
+
+
+def test_a_package_brings_all_of_its_stand_ins_and_takes_them_away(seat):
+    seat.run("conda create -n bio bowtie2=2.5.1; conda activate bio; touch ref reads")
+    assert "No such file" in seat.run("bowtie2 -x ix -U reads")
+    seat.run("sbatch --wrap 'bowtie2-build ref ix && bowtie2 -x ix -1 reads -2 reads > a.sam'")
+    skip_until_jobs_end(seat.lab)
+    assert seat.run("bowtie2 --version; tail -n 1 a.sam") == (
+        "bowtie2 2.5.1\n@CO\tThe simulator's stand-in for bowtie2 aligned nothing.\n"
+    )
+    assert seat.run("conda remove bowtie2; ls $CONDA_PREFIX/bin | grep -c bowtie") == "0\n"
+
+
+def test_the_source_of_a_bundled_library_installs_the_bundled_one(seat):
+    said = seat.run("mkdir m; echo 'Name: mpi4py' > m/PKG-INFO; pip install --user ./m")
+    assert "mpi4py is not built from ./m" in said
+    assert "Requirement already satisfied: mpi4py" in said

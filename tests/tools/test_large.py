@@ -1,6 +1,7 @@
 """Input that takes many steps gives what a small one would."""
 
 import gzip
+import hashlib
 import io
 import random
 import tarfile
@@ -63,3 +64,25 @@ def test_less_shows_the_start_of_endless_input_and_says_so(make_host):
     host.run("yes 0123456789abcdefghijklmnopqrstuvwxyz | less +G")
     (pager,) = (each.task for each in host.kernel.processes.values() if each.program == "less")
     assert pager.text.text.endswith("the first 4 MB; use tail or grep.]\n")
+
+
+def test_sums_comparisons_and_pieces_go_on_after_a_restore(make_host, table):
+    host = make_host(restoring=True)
+    host.files.write("t", table * 2)
+    host.files.write("u", table * 2 + b"more")
+    said = host.run("cat t | sha256sum; cmp t u; split -l 70000 t; dd if=xab of=d status=none")
+    assert said.splitlines() == [
+        f"{hashlib.sha256(table * 2).hexdigest()}  -",
+        f"cmp: EOF on t after byte {2 * len(table)}, line 100000",
+    ]
+    assert host.files.read("d") == (table * 2).split(b"\n", 70000)[-1]
+
+
+@pytest.mark.parametrize(
+    "line", ["md5sum t", "cmp t t", "split -l 90000 t", "dd if=t of=u", "nl t > u", "base64 t > u"]
+)
+def test_a_large_file_is_taken_in_slices(host, monkeypatch, table, line):
+    monkeypatch.setattr("simcore.shell.kernel.process.MAX_STEP_FUEL", 20_000)
+    host.files.write("t", table * (12_000_000 // len(table)))
+    assert "too much computation" not in host.run(line)
+    assert host.status == 0

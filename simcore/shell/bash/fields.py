@@ -9,6 +9,7 @@ from simcore.shell.bash.errors import ShellError
 from simcore.shell.bash.globbing import glob
 from simcore.shell.bash.state import Piece, Shell
 from simcore.shell.kernel.process import MAX_STEP_FUEL
+from simcore.shell.locales import collation
 from simcore.shell.patterns import escape, has_magic
 
 # The kinds of piece. They are stored while an instruction waits.
@@ -87,7 +88,7 @@ def add_fields(sh: Shell, pieces: list[Piece], into: list[str]) -> None:
             pattern = as_pattern(field)
             if has_magic(pattern):
                 sh.charge_for_pattern(pattern)
-                paths = _glob(sh, pattern)
+                paths = sorted(_glob(sh, pattern), key=collation(sh.get) or str)
                 if not paths and "failglob" in sh.options:
                     raise ShellError(f"no match: {text}")
                 if paths or "nullglob" in sh.options:

@@ -5,6 +5,7 @@ from msgspec import field
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, UsageError, Wait
 from simcore.shell.commands.support.declaring import command
 from simcore.shell.commands.support.reading import afford, rest_of_file, write_extents
+from simcore.shell.commands.support.spooling import is_slice_over, spool, spooled
 from simcore.shell.commands.support.words import HUGE, count, curly, quoted
 from simcore.shell.fs import Extents, FsError
 from simcore.shell.kernel import Process
@@ -30,12 +31,18 @@ class Dd(Task, tag="dd"):
     size: int
     seek: int
     held: bytearray = field(default_factory=bytearray)
+    content: int = -1
+    """A spool, once all has been read. `written` bytes of it have gone to `target`."""
+    target: int = 1
+    written: int = 0
 
     def step(self, proc: Process) -> Progress:
+        if self.content >= 0:
+            return self._write(proc)
         wanted = min(self.skip + self.size, HUGE)
         file = proc.open_file(self.source)
         if file and file.handle.device == "zero":
-            return self._write(proc, Extents([self.size]))
+            return self._begin(proc, Extents([self.size]))
         content = rest_of_file(proc, self.source, wanted)
         if content is None:
             data = proc.read(self.source, wanted - len(self.held)) if wanted else b""
@@ -44,9 +51,9 @@ class Dd(Task, tag="dd"):
             if data != b"" and len(self.held) < wanted:
                 return AGAIN if data else Wait(read=(self.source,))
             content = Extents([bytes(self.held)])
-        return self._write(proc, content.cut(self.skip, wanted))
+        return self._begin(proc, content.cut(self.skip, wanted))
 
-    def _write(self, proc: Process, content: Extents) -> int:
+    def _begin(self, proc: Process, content: Extents) -> Progress:
         path, keeps = self.given.get("of"), "notrunc" in self.given.get("conv", "")
         try:
             fd = proc.open(path, "r+" if keeps or self.seek else "w") if path else 1
@@ -57,10 +64,27 @@ class Dd(Task, tag="dd"):
                 if path and not keeps:
                     proc.files.write(path, proc.files.extents(path).resized(self.seek))
                 file.handle.position += self.seek
-            write_extents(proc, content, fd)
+            self.content, self.target, self.held = spool(proc, content), fd, bytearray()
         except FsError as error:
-            name = quoted(path or "standard output")
-            raise CommandError(f"error writing {name}: {error}") from None
+            raise self._unwritten(error) from None
+        return self._write(proc)
+
+    def _unwritten(self, error: FsError) -> CommandError:
+        name = quoted(self.given.get("of") or "standard output")
+        return CommandError(f"error writing {name}: {error}")
+
+    def _write(self, proc: Process) -> Progress:
+        content = spooled(proc, self.content, is_charged=False)
+        while self.written < content.size:
+            if is_slice_over(proc):
+                return AGAIN
+            part = Extents([content.part_at(self.written)])
+            proc.kernel.fs.note_bulk(content.stored_size, part.stored_size)
+            try:
+                write_extents(proc, part, self.target)
+            except FsError as error:
+                raise self._unwritten(error) from None
+            self.written += part.size
         total, status = content.size, self.given.get("status")
         records = f"{total // self.block}+{int(total % self.block > 0)} records"
         scales = ((1000, "kB MB GB TB PB EB"), (1024, "KiB MiB GiB TiB PiB EiB"))

@@ -24,8 +24,10 @@ from simcore.shell.fs import FsError, Inode, Kind
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.fs.modes import mode_text
 from simcore.shell.kernel import Process
+from simcore.shell.locales import collation, counts_bytes
 from simcore.shell.options import Args
 from simcore.shell.patterns import matches
+from simcore.shell.text import decode, encode
 from simcore.units import DAY
 
 _OPTIONS = options("""
@@ -150,7 +152,8 @@ class _Listing:
         return Entry(name, path, inode, inode.time(self.clock))
 
     def arrange(self, entries: list[Entry]) -> list[Entry]:
-        entries.sort(key=lambda entry: entry.name)
+        collate = collation(self.proc.env.get) or str
+        entries.sort(key=lambda entry: collate(entry.name))
         if self.order in _ORDERS:
             entries.sort(key=_ORDERS[self.order])
         if "reverse" in self.args:
@@ -162,7 +165,11 @@ class _Listing:
     def quote(self, name: str) -> str:
         if "quote-name" in self.args:
             return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
-        return shown(name) if self.is_tty and "literal" not in self.args else name
+        if not self.is_tty or "literal" in self.args:
+            return name
+        if counts_bytes(self.proc.env.get):
+            name = "".join(decode(bytes([byte])) for byte in encode(name))
+        return shown(name)
 
     def paint(self, text: str, entry: Entry) -> str:
         inode = entry.inode

@@ -1,5 +1,6 @@
 """du, df, quota and lfs quota."""
 
+from simcore.shell.command import Outcome
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import base_name, disk_usage, walk
 from simcore.shell.commands.support.words import (
@@ -16,7 +17,7 @@ from simcore.shell.fs import FsError, Quota
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.fs.model import Mount
 from simcore.shell.kernel import Process
-from simcore.shell.options import Args
+from simcore.shell.options import Args, OptionParser
 from simcore.shell.patterns import matches
 
 _SYSTEM_DISK = Quota(50 << 30, 3_276_800, 12 << 30, 181_440)
@@ -186,19 +187,28 @@ def quota(proc: Process, args: Args) -> int:
     return 0
 
 
+_OF_LFS_QUOTA = options(
+    "-h  sizes such as 20M, not kilobytes\n-q  leave out the headings\n-v\n"
+    "-u USER\n-g GROUP\n-p PROJECT"
+)
+
+
 @command(
     "lfs",
-    "print your quota on a Lustre file system",
-    usage="quota [-h] [-u USER | -g GROUP | -p PROJECT] [FOLDER]",
-    manual="Of Lustre's tool, only `lfs quota` is simulated. Your group and project are you alone.",
-    options=options(
-        "-h  sizes such as 20M, not kilobytes\n-q  leave out the headings\n-v\n"
-        "-u USER\n-g GROUP\n-p PROJECT"
-    ),
+    "print your quota on a Lustre file system, or search it",
+    usage="quota [-h] [-u USER | -g GROUP | -p PROJECT] [FOLDER] | find FOLDER [TEST]...",
+    manual="Of Lustre's tool, only `lfs quota` and `lfs find` are simulated. Your group and "
+    "project are you alone, and the tests are those of find.",
+    options=_OF_LFS_QUOTA,
+    raw=True,
 )
-def lfs(proc: Process, args: Args) -> int:
+def lfs(proc: Process, args: Args) -> Outcome:
+    if args.operands[:1] == ["find"]:
+        words = (word.removeprefix("-") if word[:2] == "--" else word for word in args.operands)
+        return proc.exec(["/usr/bin/find", *list(words)[1:]])
+    args = OptionParser(_OF_LFS_QUOTA).parse(args.operands)
     if args.operands[:1] != ["quota"]:
-        proc.error("the simulator has only 'lfs quota'")
+        proc.error("the simulator has only 'lfs quota' and 'lfs find'")
         return 1
     every = [_ROOT, *_shared_mounts(proc), _TMP]
     paths = args.operands[1:] or [each.point for each in every if each.type == "lustre"]

@@ -302,3 +302,10 @@ def unzip(proc: Process, args: Args) -> Outcome:
                 return 2
         return Unzip(archive, spool(proc, content), entries, flags, folder, unmatched)
     return _NOT_MATCHED * bool(names and not entries)
+
+
+@command("zipinfo", "list the names in a zip file", usage="-1 ARCHIVE [NAME]...", raw=True)
+def zipinfo(proc: Process, args: Args) -> Outcome:
+    if "-1" not in args.operands:
+        raise CommandError("the simulator has only 'zipinfo -1'; 'unzip -l' shows the details", 2)
+    return proc.exec(["/usr/bin/unzip", "-Z", *args.operands])

@@ -52,11 +52,9 @@ def rest_of_file(proc: Process, fd: int, most: int = HUGE) -> Extents | None:
 
 
 def content_of(proc: Process, path: str) -> Extents:
-    """As `proc.read_all`, for a command that can deal with a file of any size."""
+    """As `proc.read_all`, but a large file is not loaded. Pay for what you read of it."""
     inode = None if path == "-" else proc.files.find(path)
-    if inode and (inode.sparse or inode.length > MAX_GATHERED):
-        proc.charge(inode.length // 128)
-        proc.kernel.fs.note_bulk(inode.size, inode.length)
+    if inode and (inode.sparse or inode.length > PIECE_BYTES):
         return proc.files.extents(path)
     if path == "-" and (content := rest_of_file(proc, 0)):
         proc.charge(content.stored_size // 64)

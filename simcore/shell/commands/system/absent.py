@@ -50,8 +50,6 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "passwords are only for practice here, and cannot be changed",
 )
 @absent_command(".svn ping", f"this cluster has no network; {_UPLOAD}")
-@absent_command(".aria2c", "use wget or curl")
-@absent_command(".sshfs", "the simulator cannot mount a remote folder; copy with rsync or scp")
 @absent_command(".cmake", "the simulator has no CMake; run gcc yourself, or write a Makefile")
 @absent_command(
     ".apptainer .singularity .docker .podman",

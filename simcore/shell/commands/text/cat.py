@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from simcore.shell.command import CommandError, Outcome
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import Inputs, Reader, lines_of, split_lines
+from simcore.shell.commands.support.reading import Reader, lines_of, split_lines
 from simcore.shell.commands.support.words import (
     complain,
     count,
@@ -181,6 +181,26 @@ def rev(proc: Process, args: Args) -> Outcome:
     return Rev(paths=args.operands)
 
 
+class NumberLines(Reader, tag="nl"):
+    style: str
+    form: str
+    separator: str
+    number: int
+    increment: int
+
+    def take(self, proc: Process, data: bytes) -> bool:
+        indent = " " * (int(self.form[1:]) + len(self.separator))
+        lines = lines_of(proc, data, 2 + len(indent) // 8)
+        for index, line in enumerate(lines):
+            if self.style == "a" or (self.style == "t" and line):
+                lines[index] = f"{self.number:{self.form}}{self.separator}{line}"
+                self.number += self.increment
+            else:
+                lines[index] = indent + line
+        print_lines(proc, lines)
+        return True
+
+
 @command(
     "nl",
     "number lines",
@@ -195,7 +215,7 @@ def rev(proc: Process, args: Args) -> Outcome:
         lacking: -d -f -h -l -p
     """),
 )
-def nl(proc: Process, args: Args) -> int:
+def nl(proc: Process, args: Args) -> Outcome:
     style, side = args.get("body-numbering") or "t", args.get("number-format") or "rn"
     if style not in ("a", "t", "n"):
         raise CommandError(f"invalid body numbering style: {curly(style)}")
@@ -206,13 +226,4 @@ def nl(proc: Process, args: Args) -> int:
     step = count(args.get("line-increment") or "1", "line number increment")
     separator = value_of(args, "number-separator", "\t")
     form = {"ln": "<", "rn": ">", "rz": "0"}[side] + str(width)
-    inputs = Inputs(proc, args.operands)
-    for _, data in inputs:
-        lines = lines_of(proc, data, 2 + (width + len(separator)) // 8)
-        for index, line in enumerate(lines):
-            if style == "a" or (style == "t" and line):
-                lines[index], number = f"{number:{form}}{separator}{line}", number + step
-            else:
-                lines[index] = " " * (width + len(separator)) + line
-        print_lines(proc, lines)
-    return inputs.status
+    return NumberLines(style, form, separator, number, step, paths=args.operands)

@@ -1,23 +1,22 @@
-"""paste, comm, join and split: lines from several files, or into several."""
+"""paste, comm and join: lines from several files."""
 
 import re
 from itertools import cycle, groupby, pairwise, zip_longest
-from string import ascii_lowercase, digits
 
 from simcore.shell.command import CommandError
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import afford, content_of, lines_of, split_lines
+from simcore.shell.commands.support.reading import afford, lines_of
 from simcore.shell.commands.support.words import (
     count,
     curly,
     need_operands,
     print_lines,
-    quoted,
     shown,
     value_of,
 )
-from simcore.shell.fs import Extents, FsError
+from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
+from simcore.shell.locales import collation
 from simcore.shell.options import Args
 
 _DELIMITERS = {"\\n": "\n", "\\t": "\t", "\\0": "", "\\\\": "\\"}
@@ -75,9 +74,10 @@ def comm(proc: Process, args: Args) -> int:
     columns = [column for column in "123" if column not in args]
     indent = value_of(args, "output-delimiter", "\t")
     afford(proc, len(indent) * sum(map(len, sides)))
+    order = collation(proc.env.get) or str
     at, warned, unpaired, output = [0, 0], set[int](), False, list[str]()
     while waiting := [side for side in (0, 1) if at[side] < len(sides[side])]:
-        line = min(sides[side][at[side]] for side in waiting)
+        line = min((sides[side][at[side]] for side in waiting), key=order)
         holders = [side for side in waiting if sides[side][at[side]] == line]
         column = "3" if holders[1:] else "12"[holders[0]]
         unpaired |= column != "3"
@@ -88,7 +88,7 @@ def comm(proc: Process, args: Args) -> int:
             pair = sides[side][at[side] - 1 : at[side] + 1]
             if (
                 unpaired
-                and pair != sorted(pair)
+                and pair != sorted(pair, key=order)
                 and side not in warned
                 and "nocheck-order" not in args
             ):
@@ -102,8 +102,8 @@ def comm(proc: Process, args: Args) -> int:
 
 
 class _Join:
-    def __init__(self, args: Args) -> None:
-        self.args = args
+    def __init__(self, proc: Process, args: Args) -> None:
+        self.args, self.order = args, collation(proc.env.get) or str
         self.separator = args.get("t") or None
         if self.separator and len(self.separator) > 1:
             raise CommandError(f"multi-character tab {curly(self.separator)}")
@@ -118,7 +118,7 @@ class _Join:
 
     def key(self, row: list[str], side: int) -> str:
         key = "".join(row[self.fields[side] :][:1])
-        return key.lower() if "ignore-case" in self.args else key
+        return self.order(key.lower() if "ignore-case" in self.args else key)
 
     def line(self, left: list[str] | None, right: list[str] | None) -> str:
         rows = left or [], right or []
@@ -157,7 +157,7 @@ class _Join:
 )
 def join(proc: Process, args: Args) -> int:
     need_operands(args.operands, 2, 2)
-    how, output = _Join(args), []
+    how, output = _Join(proc, args), []
     tables = [
         [line.split(how.separator) for line in _lines(proc, path, 8)] for path in args.operands
     ]
@@ -200,100 +200,4 @@ def join(proc: Process, args: Args) -> int:
     print_lines(proc, output)
     if is_wrong:
         raise CommandError("input is not in sorted order")
-    return 0
-
-
-def _pieces(proc: Process, args: Args, content: Extents) -> list[Extents]:
-    total = content.size
-    if "bytes" in args:
-        starts = range(0, total, count(args["bytes"], "number of bytes", 1))
-        proc.charge((40 + len(content.parts)) * len(starts))
-        return [content.cut(at, at + starts.step) for at in starts]
-    if "number" in args and "/" not in args["number"]:
-        parts = count(args["number"], "number of chunks", 1)
-        proc.charge((40 + len(content.parts)) * parts)
-        ends = [max(total // parts, 1) * part for part in range(parts)]
-        return [content.cut(start, end) for start, end in pairwise([*ends, total])]
-    afford(proc, total)
-    return [Extents([piece]) for piece in _line_pieces(proc, args, bytes(content))]
-
-
-def _line_pieces(proc: Process, args: Args, data: bytes) -> list[bytes]:
-    if "number" in args:
-        kind, _, text = args["number"].rpartition("/")
-        if kind not in ("l", "r"):
-            raise CommandError("the simulator's -n takes N, l/N or r/N")
-        parts = count(text, "number of chunks", 1)
-        proc.charge(40 * parts + data.count(b"\n"))
-        if kind == "r":
-            lines = split_lines(data)
-            return [b"\n".join([*lines[part::parts], b""]) for part in range(parts)]
-        ends = [max(len(data) // parts, 1) * part for part in range(1, parts)]
-        ends = [data.find(b"\n", end - 1) + 1 or len(data) for end in ends]
-        return [data[start:end] for start, end in pairwise([0, *ends, len(data)])]
-    size = count(args.get("lines") or "1000", "number of lines", 1)
-    proc.charge(data.count(b"\n") * (size + 40) // size)
-    *whole, last = data.split(b"\n")
-    lines = [line + b"\n" for line in whole] + [last] * bool(last)
-    return [b"".join(lines[at : at + size]) for at in range(0, len(lines), size)]
-
-
-def _suffix(index: int, alphabet: str, length: int, may_widen: bool) -> str:
-    base, marker = len(alphabet), ""
-    while may_widen and index >= (room := (base - 1) * base ** (length - 1)):
-        index, length, marker = index - room, length + 1, marker + alphabet[-1]
-    if index >= base**length:
-        raise CommandError("output file suffixes exhausted")
-    return marker + "".join(
-        alphabet[index // base**place % base] for place in reversed(range(length))
-    )
-
-
-@command(
-    "split",
-    "cut a file into pieces named xaa, xab, ...",
-    usage="[OPTION]... [FILE [PREFIX]]",
-    options=options("""
-        -l --lines=N  N lines in each; the default is 1000
-        -b --bytes=SIZE  that many bytes in each
-        -n --number=N  N pieces; l/N keeps lines whole, and r/N deals them out
-        -d  name them with numbers
-        --numeric-suffixes[=FIRST]  the same, from that number
-        -a --suffix-length=N  how long the numbers or letters are
-        --additional-suffix=TEXT  end each name with this
-        -e --elide-empty-files  write no empty pieces
-        --verbose  name each piece
-        lacking: -C -t -x --filter --line-bytes
-    """),
-)
-def split(proc: Process, args: Args) -> int:
-    need_operands(args.operands, 0, 2)
-    path, prefix = [*args.operands, *["-", "x"][len(args.operands) :]]
-    try:
-        pieces = _pieces(proc, args, content_of(proc, path))
-    except FsError as error:
-        raise CommandError(f"cannot open {quoted(path)} for reading: {error}") from None
-    alphabet = digits if "d" in args or "numeric-suffixes" in args else ascii_lowercase
-    length = count(args.get("suffix-length") or "2", "suffix length", 1, 100)
-    while (
-        "number" in args and "suffix-length" not in args and len(alphabet) ** length < len(pieces)
-    ):
-        length += 1
-    first = args.get("numeric-suffixes")
-    may_widen = not (first or "suffix-length" in args or "number" in args)
-    kept = [piece for piece in pieces if piece.size or "elide-empty-files" not in args]
-    for index, piece in enumerate(kept, count(first or "0", "start value for numerical suffix")):
-        name = (
-            prefix
-            + _suffix(index, alphabet, length, may_widen)
-            + value_of(args, "additional-suffix", "")
-        )
-        if (old := proc.files.find(name)) and old is proc.files.find(path):
-            raise CommandError(f"{quoted(name)} would overwrite input; aborting")
-        if "verbose" in args:
-            proc.print("creating file", quoted(name))
-        try:
-            proc.files.write(name, piece)
-        except FsError as error:
-            raise CommandError(f"{shown(name)}: {error}") from None
     return 0

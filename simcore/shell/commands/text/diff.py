@@ -1,9 +1,10 @@
-"""diff and cmp."""
+"""diff."""
 
 import re
 
 from simcore.shell.clock import format_time, moment
-from simcore.shell.command import CommandError, UsageError
+from simcore.shell.command import UsageError
+from simcore.shell.commands.support.comparing import are_same
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import afford, content_of, lines_of
 from simcore.shell.commands.support.walking import base_name, join
@@ -16,20 +17,7 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.patterns import matches
 
-_HINT = "{name}: Try '{name} --help' for more information."
-
-
-def _common_start(proc: Process, a: Extents, b: Extents) -> tuple[int, int]:
-    """The bytes and the newlines before the first difference."""
-    at, lines, window, end = 0, 0, 1 << 26, min(a.size, b.size)
-    while at < end and window:
-        one, other = a.cut(at, min(at + window, end)), b.cut(at, min(at + window, end))
-        proc.charge(5 + len(a.parts) + len(b.parts) + len(one.stored) // 500)
-        if one.parts == other.parts or (window <= 1 << 16 and bytes(one) == bytes(other)):
-            at, lines = at + one.size, lines + one.stored.count(b"\n")
-        else:
-            window //= 2
-    return at, lines
+HINT = "{name}: Try '{name} --help' for more information."
 
 
 class _Comparison:
@@ -88,11 +76,14 @@ class _Comparison:
             return 2
         starts = one.cut(0, 1 << 20).parts + other.cut(0, 1 << 20).parts
         is_binary = any(isinstance(part, int) or b"\0" in bytes(part) for part in starts)
-        if is_binary and "text" not in args:
-            if one.size != other.size or _common_start(proc, one, other)[0] < one.size:
-                kind = "Files" if "brief" in args else "Binary files"
-                proc.print(f"{kind} {left} and {right} differ")
-                return 1
+        is_binary, is_same = is_binary and "text" not in args, are_same(proc, one, other)
+        is_exact = not any(key.startswith(("ignore-", "strip-")) for key, _ in args.options)
+        if not is_same and (is_binary or (is_exact and "brief" in args)):
+            proc.print(
+                f"{'Files' if 'brief' in args else 'Binary files'} {left} and {right} differ"
+            )
+            return 1
+        if is_same and (is_binary or "side-by-side" not in args):
             one = other = Extents()
         afford(proc, max(one.size, other.size))
         a, b = self._lines(bytes(one)), self._lines(bytes(other))
@@ -165,7 +156,7 @@ class _Comparison:
         return status
 
 
-def _two_operands(proc: Process, args: Args) -> list[str]:
+def two_operands(proc: Process, args: Args) -> list[str]:
     if len(args.operands) < 2:
         raise UsageError(f"missing operand after '{proc.argv[-1]}'")
     if args.operands[2:]:
@@ -179,7 +170,7 @@ def _two_operands(proc: Process, args: Args) -> list[str]:
     usage="[OPTION]... OLD NEW",
     manual="The exit status is 0 if they are the same, 1 if they differ, and 2 after an error.",
     usage_status=2,
-    hint=_HINT,
+    hint=HINT,
     options=options("""
         -u  show changes with - and +, and three lines around them
         -U N  the same, with N lines
@@ -208,7 +199,7 @@ def _two_operands(proc: Process, args: Args) -> list[str]:
     """),
 )
 def diff(proc: Process, args: Args) -> int:
-    left, right = _two_operands(proc, args)
+    left, right = two_operands(proc, args)
     is_dir = [bool((inode := proc.files.find(path)) and inode.is_dir) for path in (left, right)]
     comparison = _Comparison(proc, args)
     if all(is_dir):
@@ -217,47 +208,3 @@ def diff(proc: Process, args: Args) -> int:
         join(left, base_name(right)) if is_dir[0] else left,
         join(right, base_name(left)) if is_dir[1] else right,
     )
-
-
-@command(
-    "cmp",
-    "find the first byte in which two files differ",
-    usage="[OPTION]... FILE1 FILE2",
-    usage_status=2,
-    hint=_HINT,
-    options=options("""
-        -s --quiet --silent  print nothing; the exit status tells
-        -l --verbose  list every byte that differs
-        lacking: -b -i -n --bytes --ignore-initial
-    """),
-)
-def cmp(proc: Process, args: Args) -> int:
-    if len(args.operands) == 1:
-        args.operands.append("-")
-    paths, contents = _two_operands(proc, args), []
-    for path in paths:
-        try:
-            contents.append(content_of(proc, path))
-        except FsError as error:
-            if "quiet" in args:
-                return 2
-            raise CommandError(f"{path}: {error}", 2) from None
-    a, b = contents
-    shorter, (same, lines) = min(a.size, b.size), _common_start(proc, a, b)
-    if same == a.size == b.size or "quiet" in args:
-        return int(not same == a.size == b.size)
-    if "verbose" in args:
-        proc.charge(shorter - same)
-        pairs = zip(bytes(a.cut(same, shorter)), bytes(b.cut(same, shorter)), strict=True)
-        for at, (x, y) in enumerate(pairs, same + 1):
-            if x != y:
-                proc.print(f"{at:{len(str(shorter))}} {x:3o} {y:3o}")
-    elif same < shorter:
-        proc.print(f"{paths[0]} {paths[1]} differ: byte {same + 1}, line {lines + 1}")
-        return 1
-    if a.size != b.size:
-        ends_line = bytes(a.cut(same - 1, same)) == b"\n"
-        place = f", line {lines}" if ends_line else f", in line {lines + 1}"
-        where = f"after byte {shorter}{place * ('verbose' not in args)}"
-        proc.error(f"EOF on {paths[b.size < a.size]} {where if shorter else 'which is empty'}")
-    return 1

@@ -3,11 +3,13 @@
 import base64
 import binascii
 import re
+from typing import ClassVar
 
-from simcore.shell.command import CommandError
+from simcore.shell.command import CommandError, Outcome
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import Inputs, afford
+from simcore.shell.commands.support.reading import Inputs, Reader, afford
 from simcore.shell.commands.support.words import count, curly, need_operands, print_lines
+from simcore.shell.fs.model import BLOCK, READ
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
@@ -21,7 +23,11 @@ def _first_bytes(proc: Process, paths: list[str], limit: str | None) -> tuple[by
     size = count(limit, "number of bytes") if limit else None
     if size is not None and paths[:1] not in ([], ["-"]) and not paths[1:]:
         inode = proc.files.find(paths[0])
-        if inode and (inode.sparse or inode.source in ("zero", "urandom")):
+        if (
+            inode
+            and proc.files.may(inode, READ)
+            and (inode.size > BLOCK or inode.source in ("zero", "urandom"))
+        ):
             afford(proc, size)
             fd, data = proc.open(paths[0]), bytearray()
             while chunk := proc.read(fd, size - len(data)):
@@ -129,6 +135,53 @@ def xxd(proc: Process, args: Args) -> int:
     return 2 * status
 
 
+class ToBase64(Reader, tag="to_base64"):
+    whole_lines: ClassVar[bool] = False
+    width: int
+    held: bytes = b""
+    line: bytes = b""
+
+    def take(self, proc: Process, data: bytes) -> bool:
+        data = self.held + data
+        whole = len(data) - len(data) % 3
+        self.held = data[whole:]
+        self._write(proc, data[:whole])
+        return True
+
+    def end(self, proc: Process) -> None:
+        self._write(proc, self.held)
+        proc.write(self.line and self.line + b"\n")
+
+    def _write(self, proc: Process, data: bytes) -> None:
+        text = self.line + base64.b64encode(data)
+        if self.width:
+            afford(proc, 0, len(text))
+            proc.charge(len(text) // self.width)
+            ends = range(self.width, len(text) + 1, self.width)
+            self.line = text[len(ends) * self.width :]
+            text = b"".join(text[end - self.width : end] + b"\n" for end in ends)
+        proc.write(text)
+
+
+class FromBase64(Reader, tag="from_base64"):
+    whole_lines: ClassVar[bool] = False
+    held: bytes = b""
+
+    def take(self, proc: Process, data: bytes) -> bool:
+        text = self.held + data.replace(b"\n", b"")
+        whole = len(text) - len(text) % 4
+        self.held = text[whole:]
+        try:
+            proc.write(base64.b64decode(text[:whole], validate=True))
+        except binascii.Error:
+            raise CommandError("invalid input") from None
+        return True
+
+    def end(self, proc: Process) -> None:
+        if self.held:
+            raise CommandError("invalid input")
+
+
 @command(
     "base64",
     "write bytes as plain text, or read them back",
@@ -137,19 +190,8 @@ def xxd(proc: Process, args: Args) -> int:
         "-d --decode  read them back\n-w --wrap=N  N characters a line; 0 for one line"
     ),
 )
-def base64_(proc: Process, args: Args) -> int:
+def base64_(proc: Process, args: Args) -> Outcome:
     need_operands(args.operands, 0, 1)
-    data, status = _first_bytes(proc, args.operands, None)
     if "decode" in args:
-        try:
-            proc.write(base64.b64decode(data.replace(b"\n", b""), validate=True))
-        except binascii.Error:
-            raise CommandError("invalid input") from None
-        return status
-    text, width = base64.b64encode(data).decode(), count(args.get("wrap") or "76", "wrap size")
-    if width:
-        proc.charge(len(text) // width)
-        print_lines(proc, [text[at : at + width] for at in range(0, len(text), width)])
-    else:
-        proc.write(text)
-    return status
+        return FromBase64(paths=args.operands)
+    return ToBase64(count(args.get("wrap") or "76", "wrap size"), paths=args.operands)

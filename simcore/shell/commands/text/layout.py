@@ -2,9 +2,9 @@
 
 import re
 
-from simcore.shell.command import CommandError
+from simcore.shell.command import CommandError, Outcome
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import Inputs, afford, lines_of
+from simcore.shell.commands.support.reading import Inputs, Reader, afford, lines_of
 from simcore.shell.commands.support.walking import replace_file
 from simcore.shell.commands.support.words import count, print_lines, value_of
 from simcore.shell.fs import FsError
@@ -85,9 +85,9 @@ def column(proc: Process, args: Args) -> int:
     return inputs.status
 
 
-def _fitting(text: bytes, width: int, args: Args) -> int:
+def _fitting(text: bytes, width: int, counts_bytes: bool) -> int:
     """How many bytes fit in the width; at least one."""
-    if "bytes" in args or (b"\t" not in text and b"\r" not in text):
+    if counts_bytes or (b"\t" not in text and b"\r" not in text):
         return width
     column = 0
     for at, byte in enumerate(text):
@@ -95,6 +95,28 @@ def _fitting(text: bytes, width: int, args: Args) -> int:
         if column > width:
             return max(at, 1)
     return len(text)
+
+
+class Fold(Reader, tag="fold"):
+    width: int
+    counts_bytes: bool
+    at_blanks: bool
+
+    def take(self, proc: Process, data: bytes) -> bool:
+        width, pieces = self.width, []
+        proc.charge(len(data) // width + data.count(b"\n") + 8 * data.count(b"\t"))
+        for line in data.split(b"\n"):
+            at = 0
+            while (end := at + _fitting(line[at : at + width + 1], width, self.counts_bytes)) < len(
+                line
+            ):
+                blank = max(line.rfind(b" ", at, end), line.rfind(b"\t", at, end)) + 1
+                end = blank if blank and self.at_blanks else end
+                pieces.append(line[at:end])
+                at = end
+            pieces.append(line[at:])
+        proc.write(b"\n".join(pieces))
+        return True
 
 
 @command(
@@ -107,22 +129,18 @@ def _fitting(text: bytes, width: int, args: Args) -> int:
         -b --bytes  count a tab as one column
     """),
 )
-def fold(proc: Process, args: Args) -> int:
+def fold(proc: Process, args: Args) -> Outcome:
     width = count(args.get("width") or "80", "number of columns", 1)
-    inputs = Inputs(proc, args.operands)
-    for _, data in inputs:
-        proc.charge(len(data) // width + data.count(b"\n") + 2 * data.count(b"\t"))
-        pieces = []
-        for line in data.split(b"\n"):
-            at = 0
-            while (end := at + _fitting(line[at : at + width + 1], width, args)) < len(line):
-                blank = max(line.rfind(b" ", at, end), line.rfind(b"\t", at, end)) + 1
-                end = blank if blank and "spaces" in args else end
-                pieces.append(line[at:end])
-                at = end
-            pieces.append(line[at:])
-        proc.write(b"\n".join(pieces))
-    return inputs.status
+    return Fold(width, "bytes" in args, "spaces" in args, paths=args.operands)
+
+
+class Expand(Reader, tag="expand"):
+    size: int
+
+    def take(self, proc: Process, data: bytes) -> bool:
+        afford(proc, len(data) + self.size * data.count(b"\t"))
+        proc.write(decode(data).expandtabs(self.size))
+        return True
 
 
 @command(
@@ -131,13 +149,8 @@ def fold(proc: Process, args: Args) -> int:
     usage="[-t N] [FILE]...",
     options=options("-t --tabs=N  tab stops are N apart, not 8"),
 )
-def expand(proc: Process, args: Args) -> int:
-    size = count(args.get("tabs") or "8", "tab size", 1, 1000)
-    inputs = Inputs(proc, args.operands)
-    for _, data in inputs:
-        afford(proc, len(data) + size * data.count(b"\t"))
-        proc.write(decode(data).expandtabs(size))
-    return inputs.status
+def expand(proc: Process, args: Args) -> Outcome:
+    return Expand(count(args.get("tabs") or "8", "tab size", 1, 1000), paths=args.operands)
 
 
 @command(

@@ -12,6 +12,7 @@ from simcore.shell.command import CommandError
 from simcore.shell.commands.support.ordering import version_key
 from simcore.shell.commands.support.words import choice, curly
 from simcore.shell.kernel import Process
+from simcore.shell.locales import collation
 from simcore.shell.options import Args
 from simcore.shell.text import encode
 
@@ -94,7 +95,13 @@ class _Key(NamedTuple):
         )
         return [row[field - 1] if len(row) >= field else "" for row in rows]
 
-    def values(self, lines: list[str], separator: str | None, salt: str) -> list[Any]:
+    def values(
+        self,
+        lines: list[str],
+        separator: str | None,
+        salt: str,
+        collate: Callable[[str], str] | None,
+    ) -> list[Any]:
         texts = self._texts(lines, separator)
         if "d" in self.letters:
             texts = [re.sub(r"[^A-Za-z0-9 \t]+", "", text) for text in texts]
@@ -102,7 +109,9 @@ class _Key(NamedTuple):
             texts = [text.upper() for text in texts]
         if "R" in self.letters:
             return [blake2b(encode(salt + text), digest_size=8).digest() for text in texts]
-        meaning = next((_MEANINGS[letter] for letter in self.letters if letter in _MEANINGS), None)
+        meaning = next(
+            (_MEANINGS[letter] for letter in self.letters if letter in _MEANINGS), collate
+        )
         return list(map(meaning, texts)) if meaning else texts
 
 
@@ -130,7 +139,7 @@ class Ordering:
     """Raises `CommandError` if the options make no sense."""
 
     def __init__(self, proc: Process, args: Args) -> None:
-        self._proc, self._args = proc, args
+        self._proc, self._args, self.collate = proc, args, collation(proc.env.get)
         given = [key for key, _ in args.options]
         given += [f"{choice(word, '--sort', _SORT_WORDS)}-sort" for word in args.all("sort")]
         self._usual = usual = "".join(_LETTERS.get(key, "") for key in given)
@@ -146,13 +155,18 @@ class Ordering:
     def sort(self, lines: list[str]) -> list[int]:
         """The indexes of the lines. Equal ones stay in their order."""
         proc, args, order = self._proc, self._args, list(range(len(lines)))
-        if "stable" not in args and "unique" not in args:
-            order.sort(key=lines.__getitem__, reverse="r" in self._usual)
         self._columns, size = [], sum(map(len, lines))
+        if self.collate:
+            proc.charge((1 + len(self._keys)) * (2 * len(lines) + size // 50))
+        if "stable" not in args and "unique" not in args:
+            whole = list(map(self.collate, lines)) if self.collate else lines
+            order.sort(key=whole.__getitem__, reverse="r" in self._usual)
         for key in reversed(self._keys):
             cost = len(lines) * (4 if "key" in args else 1)
             proc.charge(cost + size // (1 if "V" in key.letters else 32))
-            column = key.values(lines, self._separator, f"{proc.kernel.seed}:{proc.pid}:")
+            column = key.values(
+                lines, self._separator, f"{proc.kernel.seed}:{proc.pid}:", self.collate
+            )
             order.sort(key=column.__getitem__, reverse="r" in key.letters)
             self._columns.append(column)
         return order

@@ -8,6 +8,7 @@ from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Reader, rest_of_file
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
+from simcore.shell.locales import counts_bytes
 from simcore.shell.options import Args
 from simcore.shell.text import decode
 
@@ -44,7 +45,9 @@ class WordCount(Reader, tag="wc"):
             counts[1] += len(text.split()) - (self.in_word and not text[:1].isspace())
             self.in_word = not text[-1:].isspace()
         if 2 in self.wanted:
-            counts[2] += len(data.translate(None, _CONTINUATIONS))
+            counts[2] += len(
+                data.translate(None, b"" if counts_bytes(proc.env.get) else _CONTINUATIONS)
+            )
         if 4 in self.wanted:
             counts[4] = max(counts[4], *map(_width, decode(data).replace("\r", "\n").split("\n")))
         return True

@@ -1,10 +1,11 @@
-"""grep and less for compressed files. Like the real ones, they are short shell scripts."""
+"""grep, less and diff for compressed files. Like the real ones, they are short shell scripts."""
 
 from shlex import join
 
 from simcore.shell.command import CommandError, Outcome, ShellCode, UsageError
 from simcore.shell.commands.support.declaring import command
 from simcore.shell.commands.text.grep import parse_options
+from simcore.shell.fs import Errno
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
@@ -63,3 +64,24 @@ def zless(proc: Process, args: Args) -> Outcome:
     flags = [word for word in args.operands if word.startswith("-") and word != "-"]
     files = [word for word in args.operands if word not in flags]
     return ShellCode(f"{_unpacker(proc)} -cdfq -- {join(files)} | /usr/bin/less {join(flags)}")
+
+
+@command(
+    "zdiff",
+    "compare files that may be compressed",
+    usage="[OPTION]... FILE1 FILE2",
+    aliases=("zcmp", "bzdiff", "xzdiff"),
+    raw=True,
+    usage_status=2,
+)
+def zdiff(proc: Process, args: Args) -> Outcome:
+    flags, files = args.operands[:-2], args.operands[-2:]
+    if len(files) < 2 or any(word.startswith("-") for word in files):
+        raise UsageError("give two files")
+    for path in files:
+        if not proc.files.find(path):
+            raise CommandError(f"{path}: {Errno.ENOENT}", 2)
+    inputs = " ".join(f"<({_unpacker(proc)} -cdfq -- {join([path])})" for path in files)
+    return ShellCode(
+        f"/usr/bin/{'cmp' if proc.program == 'zcmp' else 'diff'} {join(flags)} {inputs}"
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final
 from zlib import crc32
 
+from simcore.shell.commands.web.installers import installer_at
 from simcore.shell.fs import Extents
 from simcore.shell.kernel import Process
 from simcore.shell.material import find_file, host_of, is_known_host
@@ -86,6 +87,8 @@ def ask(proc: Process, url: Url) -> Answer | None:
     if file := find_file(fs, url.rest):
         proc.charge(5 * len(file.keys))
         return Answer("200 OK", fs.view(file), url.content_type)
+    if script := installer_at(url.rest):
+        return Answer("200 OK", Extents([script]), url.content_type)
     if is_known_host(fs, url.rest):
         return Answer("404 Not Found", Extents([NOT_FOUND]), "text/plain")
     return None

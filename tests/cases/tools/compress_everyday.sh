@@ -1,0 +1,1 @@
+seq 1000 > a; cp a b; gzip -k a; gzip a; echo $?; gzip -t a.gz; gunzip -c a.gz | wc -l; bzip2 b; bzcat b.bz2 | tail -1; bunzip2 b.bz2; xz -9 b; xzcat b.xz | head -1; zgrep -c 9 a.gz; zdiff a.gz a.gz; echo $?; gunzip a; echo $?; md5sum a > s; md5sum -c s; sha256sum --tag a

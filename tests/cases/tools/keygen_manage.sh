@@ -1,0 +1,1 @@
+ssh-keygen -q -t rsa -b 2048 -N '' -C me@laptop -f k; ssh-keygen -lf k.pub | cut -d' ' -f1,3-; ssh-keygen -y -f k | cmp - k.pub && echo same; ssh-keygen -p -P '' -N secret12 -f k; ssh-keygen -y -P wrong -f k; echo $?; ssh-keygen -c -C new -P secret12 -f k; cut -d' ' -f3 k.pub; stat -c %a k k.pub

@@ -1,0 +1,1 @@
+mkdir a; echo 1 > a/f; echo 2 > a/g; touch -d 2020-01-01 a/*; rsync -a a/ day1/; echo 33 > a/g; rsync -a --link-dest=../day1 a/ day2/; stat -c '%n %h' day2/*; rsync -a --stats a/ day2/ | grep '^Number\|^Total file'

@@ -1,0 +1,1 @@
+mkdir d; echo 1 > d/a; touch -d 2020-01-01 d/a d; tar cf t.tar d; tar uvf t.tar d; echo 2 > d/a; tar uvf t.tar d; tar tf t.tar; tar xOf t.tar d/a; tar --delete -f t.tar nope; echo $?; tar cjf t.tbz d; tar tjf t.tbz; tar xf t.tar --wildcards '*/a' -v

@@ -1,0 +1,1 @@
+mkdir -p r/a; echo 1 > r/a/x; echo 2 > r/y; tar czf r.tgz --exclude=y r; tar tzf r.tgz; tar cf r.tar r/a; tar uvf r.tar r/y; tar --delete -f r.tar r/a/x; tar tf r.tar; mkdir o; tar xf r.tgz -C o --strip-components=1; find o | sort
