@@ -11,6 +11,7 @@ from simcore.cluster.spec import ClusterSpec
 from simcore.errors import InputError
 from simcore.sites.catalogue import BUILTIN_SITES, builtin_site
 from simcore.sites.model import Site
+from simcore.zips import is_zip
 
 
 def read_cluster_argument(argument: str) -> ClusterSpec:
@@ -26,8 +27,7 @@ def load_twin(argument: str) -> Twin:
     path = Path(argument)
     if argument in BUILTIN_CLUSTERS and not path.is_file():
         return Twin(builtin_cluster(argument), ())
-    is_built_in = argument in BUILTIN_SITES and not path.exists()
-    if is_built_in or path.is_dir() or path.suffix.lower() == ".zip":
+    if _is_built_in(argument) or path.is_dir() or _is_zip_file(path):
         from simcore.sites.history import twin_of  # slow to import
 
         return twin_of(site_files(argument))
@@ -53,10 +53,9 @@ def site_files(argument: str | Path) -> dict[str, bytes]:
     """Of a folder, a zip file, a slurm.conf alone or a built-in site."""
     from simcore.sites.archives import unzipped
     from simcore.sites.folder import MAX_BYTES, MAX_FILES, TOO_LARGE
-    from simcore.zips import is_zip
 
     path = Path(argument)
-    if str(argument) in BUILTIN_SITES and not path.exists():
+    if _is_built_in(argument):
         return builtin_site(str(argument))
     files, room = dict[str, bytes](), MAX_BYTES
     for name, file in _below(path) if path.is_dir() else [(path.name, path)]:
@@ -65,7 +64,18 @@ def site_files(argument: str | Path) -> dict[str, bytes]:
         room -= len(files[name])
         if room < 0 or len(files) > MAX_FILES:
             raise InputError(TOO_LARGE)
-    return unzipped(files[path.name]) if path.is_file() and is_zip(files[path.name]) else files
+    return unzipped(files[path.name]) if _is_zip_file(path) else files
+
+
+def _is_built_in(argument: str | Path) -> bool:
+    return str(argument) in BUILTIN_SITES and not Path(argument).exists()
+
+
+def _is_zip_file(path: Path) -> bool:
+    if not path.is_file():  # A pipe could be read only once.
+        return False
+    with path.open("rb") as file:
+        return is_zip(file.read(4))
 
 
 def _below(folder: Path) -> Iterator[tuple[str, Path]]:

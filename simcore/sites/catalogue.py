@@ -6,7 +6,7 @@ from typing import Final
 
 from simcore.cluster.conf.builtin import BUILTIN_CLUSTERS, builtin_conf
 
-SHIPPED_SITES: Final = ("example", "hpc-carpentry")
+SHIPPED_SITES: Final = ("example", "hpc-carpentry", "aalto-tutorial", "cambridge-tutorial")
 BUILTIN_SITES: Final = (*BUILTIN_CLUSTERS, *SHIPPED_SITES)
 
 

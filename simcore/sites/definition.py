@@ -5,7 +5,7 @@ from typing import Annotated, Final, Literal, TypeAlias
 from msgspec import Meta
 
 from simcore.network import Network
-from simcore.programs.application import Name
+from simcore.programs.application import Application, Name
 from simcore.programs.environments.modules import Module
 from simcore.slurm.launch.customs import Rule
 from simcore.workloads.load import Declared
@@ -15,6 +15,7 @@ DEFINITION: Final = "site.yaml"
 HostName: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9.-]*$", max_length=100)]
 Variable: TypeAlias = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=64)]
 Text: TypeAlias = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=1000)]
+Path: TypeAlias = Annotated[str, Meta(pattern=r"^(/\w[\w.+-]*){2,}$", max_length=200)]
 Variables: TypeAlias = Annotated[dict[Variable, Text | int | float], Meta(max_length=100)]
 Role: TypeAlias = Literal[
     "partition", "gpu_partition", "cloud_partition", "compiler", "mpi", "python", "conda"
@@ -52,5 +53,8 @@ class Definition(Declared, frozen=True, kw_only=True):
     job_variables: Variables = {}
     network: Network = Network()
     modules: Modules = Modules()
+    programs: Annotated[tuple[Application, ...], Meta(max_length=100)] = ()
+    installed: tuple[Literal["mpich", "openmpi", "cmake"], ...] = ()
+    data: Annotated[dict[Path, Text], Meta(max_length=100)] = {}
     rules: Annotated[tuple[Rule, ...], Meta(max_length=100)] = ()
     roles: dict[Role, str] = {}

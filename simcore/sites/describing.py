@@ -47,7 +47,10 @@ def describe(site: Site) -> Iterator[str]:
         and counted(files["/etc/motd"].count(b"\n"), "line"),
         "Variables": some([*site.variables, *site.shared.job_variables]),
         "Commands": some(commands, 40),
+        "Programs": some(each.name for each in site.programs),
+        "Installed for all": some(site.installed),
         "Other files": others,
+        "Data, if its URL is among the material": some(site.data),
         "Rules at submission": len(site.shared.rules),
         "Network": cluster.network != Network()
         and f"{cluster.network.latency_ns:g} ns and {cluster.network.bandwidth_gb:g} GB/s",

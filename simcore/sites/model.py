@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from simcore.blobs import key_of
 from simcore.cluster.spec import Account, Association, ClusterSpec, Limits
+from simcore.programs.application import Application
 from simcore.programs.environments.lmod.catalogue import Catalogue
 from simcore.sites.membership import above
 from simcore.slurm.launch.customs import Rule
@@ -52,6 +53,9 @@ class Site(Struct, dict=True, omit_defaults=True, eq=False):
     roles: dict[str, str] = {}
     material: str = ""  # the key of its catalogue, which is among `blobs`
     blobs: dict[str, bytes] = {}
+    programs: tuple[Application, ...] = ()
+    installed: tuple[str, ...] = ()  # standard modules whose commands need no `module load`
+    data: dict[str, str] = {}  # by absolute path, the URL of material
 
     @classmethod
     def decode(cls, data: bytes) -> Self:

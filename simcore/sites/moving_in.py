@@ -7,12 +7,17 @@ from simcore.errors import InputError
 from simcore.programs.environments.lmod.catalogue import SYSTEM_FOLDER
 from simcore.programs.environments.lmod.modulefile import Source
 from simcore.programs.environments.lmod.scripts import Budget
-from simcore.programs.environments.modules import install_software, standard_catalogue
+from simcore.programs.environments.modules import (
+    install_for_all,
+    install_software,
+    standard_catalogue,
+)
+from simcore.programs.environments.packages import SITE_PACKAGES
 from simcore.programs.service import Programs
 from simcore.shell.fs import Files, FsError
 from simcore.shell.fs.layout import add_area
 from simcore.shell.fs.model import Mount
-from simcore.shell.material import Stock
+from simcore.shell.material import Stock, find_file
 from simcore.sites.model import HOME, SCRATCH, Site
 from simcore.sites.premises import Premises
 from simcore.sites.software import load_modules
@@ -29,6 +34,7 @@ def move_in(programs: Programs, site: Site, user: str, has_own_modules: bool) ->
         for path, content in site.files.items():
             root.makedirs(dirname(path))
             root.write(path, content, mode=0o755 if content.startswith(b"#!") else 0o644)
+        _add_software_and_data(programs, root, site)
         modules = site.shared.modules or standard_catalogue()
         usual = kernel.login_environment(user, site.cluster.login_node)
         env = usual | modules.variables | _variables(site, user, usual)
@@ -47,6 +53,18 @@ def move_in(programs: Programs, site: Site, user: str, has_own_modules: bool) ->
     )
 
 
+def _add_software_and_data(programs: Programs, root: Files, site: Site) -> None:
+    for name in site.installed:
+        install_for_all(root, name)
+    for application in site.programs:
+        root.makedirs(SITE_PACKAGES)
+        programs.install(application, f"{SITE_PACKAGES}/{application.name}")
+    for path, url in site.data.items():
+        if file := find_file(root.fs, url):
+            root.makedirs(dirname(path))
+            root.write(path, root.fs.view(file))
+
+
 def _make_areas(root: Files, site: Site, user: str) -> tuple[Mount, ...]:
     usual_home = f"/home/{user}"
     for path in (usual_home, f"/scratch/{user}"):
@@ -57,7 +75,7 @@ def _make_areas(root: Files, site: Site, user: str) -> tuple[Mount, ...]:
     mounts = {}
     for area in site.areas.values():
         path = site.filled(area.path, user)
-        root.makedirs(dirname(path))
+        _make_parents(root, path)
         if not root.find(path):
             add_area(root.fs, path, user, area.max_bytes, area.max_files)
         point = dirname(area.path.partition("$")[0] + "x") if "$" in area.path else path
@@ -66,6 +84,14 @@ def _make_areas(root: Files, site: Site, user: str) -> tuple[Mount, ...]:
     if not root.find(usual_home):
         root.symlink(site.filled(site.areas[HOME].path, user), usual_home)
     return tuple(mounts.values())
+
+
+def _make_parents(root: Files, path: str) -> None:
+    """Those in a folder of the user's, as for ~/rds/work, are the user's too."""
+    above = dirname(path)
+    while not root.find(above):
+        above = dirname(above)
+    Files(root.fs, root.stat(above).owner).makedirs(dirname(path))
 
 
 def _variables(site: Site, user: str, usual: dict[str, str]) -> dict[str, str]:

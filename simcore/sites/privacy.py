@@ -4,7 +4,7 @@ The people are the users of the accounting dump, and the owners of mail addresse
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Final
 
 from msgspec.structs import replace
@@ -96,11 +96,19 @@ _SIGNATURE: Final = re.compile(
     r"|(?:written|created|modified|maintained) by\b|copyright\b)).*",
     re.IGNORECASE | re.MULTILINE,
 )
+_SEARCHED: Final = 4 << 20
 _SHORT: Final = 4  # a name of so few letters is often a word too
 
 
 def holds_a_key(content: bytes) -> bool:
     return b"PRIVATE KEY-----" in content
+
+
+def _without_secrets(text: str) -> str:
+    plain = _IN_PLACE.sub(lambda found: f"{found[1] or found[2]}removed", text)
+    for pattern in _SECRETS:
+        plain = pattern.sub(r'\1"removed"', plain)
+    return plain
 
 
 class Censor:
@@ -194,9 +202,7 @@ class Censor:
         return self.text(subject, comment.sub("", text))
 
     def text(self, subject: str, text: str) -> str:
-        plain = _IN_PLACE.sub(lambda found: f"{found[1] or found[2]}removed", text)
-        for pattern in _SECRETS:
-            plain = pattern.sub(r'\1"removed"', plain)
+        plain = _without_secrets(text)
         nameless = _MAIL.sub(
             lambda m: m[0] if _HELP_DESK.search(m[1].lower()) else "someone@", plain
         )
@@ -206,6 +212,19 @@ class Censor:
         self._with_secrets += [subject] * (plain != text)
         self._with_names += [subject] * (nameless != plain)
         return nameless
+
+    def suspects(self, files: Mapping[str, bytes]) -> dict[str, list[str]]:
+        """The text files that seem to hold a secret, and a user's name, in their first part."""
+        found, share = dict[str, list[str]](), _SEARCHED // len(files)
+        for path, content in files.items():
+            text = content[:share].decode(errors="replace")
+            if "\0" in text or "/.git/" in path:
+                continue
+            if _without_secrets(text) != text:
+                found.setdefault("a secret", []).append(path)
+            if self._people and _WORD.sub(self._word, text) != text:
+                found.setdefault("a user's name", []).append(path)
+        return found
 
     def _word(self, found: re.Match[str]) -> str:
         word, text, start = found[0], found.string, found.start()

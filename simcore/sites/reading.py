@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from msgspec import json
 from msgspec.structs import replace
 
 from simcore.cluster.conf.reader import read_twin
@@ -12,6 +13,8 @@ from simcore.cluster.nodes import node_table
 from simcore.cluster.spec import ClusterSpec, NodeGroup
 from simcore.datafiles import Document, FileError, Problem, read_yaml
 from simcore.errors import InputError
+from simcore.programs.application import Application
+from simcore.programs.catalogue import check_application
 from simcore.programs.environments.lmod.catalogue import Catalogue
 from simcore.programs.environments.modules import standard_catalogue
 from simcore.shell.material import Stock
@@ -41,6 +44,11 @@ class Reading(NamedTuple):
 def read_site(files: Mapping[str, bytes]) -> Reading:
     """`files` are by their paths in the folder. Raises InputError, naming the file and line."""
     return _Reader(files).read()
+
+
+def _check_place(source: str, path: str) -> None:
+    if path.startswith(("/dev/", "/proc/", "/tmp/", "/usr/bin/", "/bin/", "/home/")):
+        raise FileError(Problem(source, 0, "a site cannot put a file there"))
 
 
 class _Reader:
@@ -89,19 +97,43 @@ class _Reader:
             )
             for r in given.rules
         )
-        stock = stock_of(self.folder.material) if self.folder.material else Stock()
-        if self.folder.material:
-            self.report.understood.append(f"Material: {counted(len(self.folder.material), 'file')}")
+        stock = self._material()
+        for path in given.data:
+            _check_place(DEFINITION, path)
+        data = {path: censor.text(DEFINITION, url) for path, url in given.data.items()}
         site = Site(
             cluster, memberships, areas,
             Shared(modules, rules, of_jobs), given.addresses, variables, given.modules.load,
             self._lab_files(), roles | self._partition_roles(cluster), stock.key, dict(stock.blobs),
+            self._programs(), given.installed, data,
         )  # fmt: skip
         self.folder.drop_others(self.report)
         censor.tell(self.report)
         self.report.understood[:0] = describe(site)
         self.report.warnings[:0] = cluster_warnings(site)
         return Reading(site, self.report)
+
+    def _material(self) -> Stock:
+        """A download must keep its bytes, so the uploader is told what it seems to hold."""
+        if not (material := self.folder.material):
+            return Stock()
+        self.report.understood.append(
+            f"Material: {counted(len(material), 'file')}, which every student can download. "
+            "Nothing is taken out of them, and archives are not searched for names or secrets"
+        )
+        for what, paths in self.censor.suspects(material).items():
+            self.report.warnings.append(
+                f"material/ is kept as it is, and seems to hold {what} in {some(paths)}"
+            )
+        return stock_of(material)
+
+    def _programs(self) -> tuple[Application, ...]:
+        for number, application in enumerate(self.given.programs):
+            with self._blame("programs", number):
+                check_application(application)
+                if self.censor.suspects({"": json.encode(application)}):
+                    raise InputError("it seems to hold a user's name or a secret; take that out")
+        return self.given.programs
 
     def _accounting(self) -> Accounting:
         known, unused = read_accounting(self.folder.dumps, self.folder.qos_tables)
@@ -154,9 +186,10 @@ class _Reader:
         self, listed: list[Listed], variables: dict[str, str]
     ) -> tuple[Catalogue | None, dict[str, str]]:
         given, censor = self.given.modules, self.censor
+        own = [each.name for each in self.given.programs]
         for name, stand_in in given.stand_for.items():
             with self._blame("modules", "stand_for", name):
-                commands_of(stand_in)
+                commands_of(stand_in, own)
         catalogue, roles = None, dict(OWN_MODULES)
         if listed or given.add or self.folder.modulefiles:
             files = {
@@ -169,7 +202,7 @@ class _Reader:
                 replace(m, variables=censor.variables(DEFINITION, m.variables)) for m in given.add
             ]
             given = replace(given, add=tuple(added))
-            catalogue, roles = build_catalogue(files, listed, given, variables, self.report)
+            catalogue, roles = build_catalogue(files, listed, given, own, variables, self.report)
         whole = catalogue or standard_catalogue()
         with self._blame("modules", "load"):
             brings(whole, variables | whole.variables, given.load)
@@ -196,8 +229,7 @@ class _Reader:
             named[DEFINITION] = "/etc/motd", self.given.motd.encode()
         files = {}
         for name, (path, content) in named.items():
-            if path.startswith(("/dev/", "/proc/", "/tmp/", "/usr/bin/", "/bin/", "/home/")):
-                raise FileError(Problem(name, 0, "a site cannot put a file there"))
+            _check_place(name, path)
             files[path] = (
                 content if b"\0" in content else self.censor.text(name, content.decode()).encode()
             )

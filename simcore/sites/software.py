@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Final
 
@@ -40,7 +40,7 @@ def _bounded(catalogue: Catalogue) -> Source:
 
 def build_catalogue(
     modulefiles: Mapping[str, str], listed: Sequence[Listed], given: Modules,
-    variables: Mapping[str, str], report: Report,
+    programs: Collection[str], variables: Mapping[str, str], report: Report,
 ) -> tuple[Catalogue, dict[str, str]]:  # fmt: skip
     """The catalogue, and for each role what to load. `modulefiles` are by their relative paths."""
     if len(modulefiles) + len(listed) > 2 * MAX_MODULES:
@@ -63,7 +63,7 @@ def build_catalogue(
         [*path, *(f for each in spider.facts.values() for f in each.opens)]
     ):
         for module in tree.within(folder):
-            if found := _software(source, module, given, env):
+            if found := _software(source, module, given, programs, env):
                 software[module.path] = found
     catalogue = Catalogue(files, own, software, spider.facts)
     _tell(catalogue, spider, given, root, report)
@@ -91,9 +91,12 @@ def _guess_root(modulefiles: Mapping[str, str]) -> str:
 
 
 def _software(
-    source: Source, module: Modulefile, given: Modules, env: Mapping[str, str]
-) -> Software | None:
-    commands = commands_of(stand_in_for(module.name, str(module), given.stand_for))
+    source: Source, module: Modulefile, given: Modules, programs: Collection[str],
+    env: Mapping[str, str],
+) -> Software | None:  # fmt: skip
+    commands = commands_of(
+        stand_in_for(module.name, str(module), given.stand_for, programs), programs
+    )
     if not commands:
         return None
     folders: list[str] = []
@@ -188,11 +191,7 @@ def _tell(catalogue: Catalogue, spider: Spider, given: Modules, root: str, repor
     standing = [module.name for module in modules if module.path in catalogue.software]
     report.understood.append(
         f"Modules: {counted(len(modules), 'module')}. "
-        + (
-            f"These bring programs that run: {some(standing)}"
-            if standing
-            else "None brings a program"
-        )
+        + (f"These bring programs: {some(standing)}" if standing else "None brings a program")
     )
     if problems := [
         facts.problem.removeprefix(f"{root}/") for facts in spider.facts.values() if facts.problem

@@ -1,6 +1,7 @@
-addresses: [cluster.hpc-carpentry.org]
+addresses: [cluster.hpc-carpentry.org, graham.computecanada.ca]
 motd: Welcome to a simulated cluster for HPC Carpentry's lessons.
 accounts: [def-sponsor00]
+installed: [mpich]
 
 storage:
   project: {path: /project/$ACCOUNT, quota: 1T}
