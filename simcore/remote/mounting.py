@@ -15,7 +15,8 @@ from simcore.shell.options import Args
 # They tune caches and owners' numbers, which a lab does not have.
 _WITHOUT_EFFECT: Final = (
     "allow_other", "auto_cache", "cache", "default_permissions", "defer_permissions", "dir_cache",
-    "gid", "idmap", "kernel_cache", "noappledouble", "nonempty", "reconnect", "rw", "uid", "volname",
+    "gid", "idmap", "kernel_cache", "noappledouble", "nonempty", "reconnect", "rw",
+    "uid", "volname",
 )  # fmt: skip
 _LACKING: Final = ("ro", "follow_symlinks", "transform_symlinks", "umask", "password_stdin")
 
