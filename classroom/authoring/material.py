@@ -1,7 +1,6 @@
 """The page on which an instructor stores what labs can download."""
 
 import re
-from typing import Any
 from urllib.parse import quote
 
 from django import forms
@@ -13,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from classroom.courses.access import SignedInRequest, course_instructor
 from classroom.courses.actions import audit
+from classroom.courses.forms import FilesField
 from classroom.courses.models import Membership
 from classroom.courses.pages import course_page, submitted
 from classroom.labs import material
@@ -20,18 +20,6 @@ from simcore.errors import InputError
 
 _URL = re.compile(r"(?:(?:https?|ftp|git|ssh)://|git@)?[\w-]+(?:\.[\w-]+)+(?:[:/]\S*)?", re.I)
 _AS_FOR_SCP = re.compile(r"^git@([^:/]+):")
-
-
-class _FilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class _FilesField(forms.FileField):
-    widget = _FilesInput
-
-    def clean(self, data: Any, initial: Any = None) -> list[Any]:
-        clean_one = super().clean
-        return [clean_one(each, initial) for each in data or [None]]
 
 
 class MaterialForm(forms.Form):
@@ -46,7 +34,7 @@ class MaterialForm(forms.Form):
         initial="file",
         widget=forms.RadioSelect,
     )
-    file = _FilesField(
+    file = FilesField(
         label=_("Files"),
         help_text=_(
             "Up to 32 MB at a time. For git clone, give a git bundle, or a .zip or .tar.gz of the "

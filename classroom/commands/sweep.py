@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from classroom.lib.environment import set_up_django
 from simcore.cli import sweep
 from simcore.errors import InputError
 from simcore.experiments.runs import RunResults, RunSpec
@@ -15,10 +16,7 @@ def main(argv: list[str]) -> int:
 def _on_workers(runs: Mapping[str, RunSpec], traces: Mapping[str, bytes]) -> RunResults:
     if not (os.environ.get("DATABASE_URL") and os.environ.get("REDIS_URL")):
         raise InputError("--on workers needs the service's DATABASE_URL and REDIS_URL")
-    import django
-
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "classroom.settings")
-    django.setup()
+    set_up_django()
     from classroom.studies.sweeping import on_workers
 
     return on_workers(runs, traces)

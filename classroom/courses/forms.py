@@ -43,6 +43,21 @@ class LocalTimeField(forms.DateTimeField):
             raise forms.ValidationError(_("Check the year: it reads %d.") % value.year)
 
 
+class _FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = _FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return list(filter(None, (clean_one(each) for each in data or [None])))
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return bool(data)
+
+
 @cache
 def _time_zones() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]

@@ -10,6 +10,7 @@ from django.utils.translation import ngettext
 from msgspec import convert, to_builtins
 
 from classroom.courses.actions import audit, sandbox_version, set_sandbox
+from classroom.courses.forms import FilesField
 from classroom.courses.models import Assignment, Course, ExerciseVersion, Membership
 from classroom.courses.signals import site_changed
 from classroom.lib.text import storable
@@ -98,30 +99,14 @@ def _store_sandbox(course: Course, like: ExerciseVersion, laptop: bool) -> None:
     set_sandbox(course, ExerciseVersion.objects.store("sandbox", with_laptop(like.files, laptop)))
 
 
-class _FilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class _FilesField(forms.Field):
-    widget = _FilesInput
-
-    def to_python(self, value: list[Any] | None) -> dict[str, bytes]:
-        files = {str(each.name): each.read() for each in value or ()}
-        if len(files) < len(value or ()):
-            raise forms.ValidationError(_("Two files have one name. Upload a zip file instead."))
-        return files
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return bool(data)
-
-
 class SiteForm(forms.Form):
-    file = _FilesField(
+    file = FilesField(
         label=_("Your site"),
         help_text=_(
             "A slurm.conf alone, several files, or a zip file of the site’s folder, up to 32 MB."
         ),
         required=False,
+        allow_empty_file=True,
     )
     builtin = forms.ChoiceField(
         label=_("Or a built-in one"),
@@ -141,7 +126,10 @@ class SiteForm(forms.Form):
     def clean(self) -> None:
         if self.errors or self.changed_data == ["laptop"]:
             return
-        files, builtin = self.cleaned_data["file"], self.cleaned_data["builtin"]
+        uploads, builtin = self.cleaned_data["file"], self.cleaned_data["builtin"]
+        files = {str(each.name): each.read() for each in uploads}
+        if len(files) < len(uploads):
+            raise forms.ValidationError(_("Two files have one name. Upload a zip file instead."))
         if bool(files) == bool(builtin):
             raise forms.ValidationError(_("Either choose files or pick a built-in cluster."))
         try:

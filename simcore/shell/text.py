@@ -28,3 +28,8 @@ def encode(text: str) -> bytes:
     if b"\xf4\x8f" not in data:
         return data
     return _RAW_BYTE.sub(lambda raw: bytes([(raw[1][0] & 3) << 6 | raw[2][0] & 63]), data)
+
+
+def plural(number: int, noun: str) -> str:
+    """Such as "1 file" or "3 files"."""
+    return f"{number} {noun}{'s' * (number != 1)}"

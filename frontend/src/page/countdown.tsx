@@ -1,14 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
+import { duration, SECOND } from "../format";
 import { gettext, ngettext } from "../i18n";
 import type { Session } from "../lab/session";
 
 const WARN_AT_MINUTES = [1, 5];
-
-function digits(seconds: number): string {
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  const pad = (number: number) => String(number).padStart(2, "0");
-  return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(seconds % 60)}`;
-}
 
 /** Counts down from the server's figure, so a wrongly set clock on this computer does no harm. */
 function useSecondsLeft(session: Session): number | undefined {
@@ -41,7 +36,7 @@ export function Countdown({ session }: { session: Session }) {
     <p id="countdown" class={`alert banner row ${within || left === 0 ? "warning" : "info"}`}>
       {left !== 0 && (
         <strong role="timer">
-          {left ? gettext("%(time)s left", { time: digits(left) }) : gettext("Exam")}
+          {left ? gettext("%(time)s left", { time: duration(left * SECOND) }) : gettext("Exam")}
         </strong>
       )}
       <span role="status">

@@ -136,7 +136,3 @@ class Buffer(Struct):
 
     def _swap(self, at: int, old: str, new: str) -> None:
         self.text = self.text[:at] + new + self.text[at + len(old) :]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -170,7 +170,7 @@ def commit_named(git: Session, word: str) -> str | None:
     return sha and git.objects.peel(sha)
 
 
-def require_commit(git: Session, word: str, complaint: str) -> str:
+def require_commit(git: Session, word: str, complaint: str = "bad revision '{}'") -> str:
     """`complaint` has {} for the word."""
     if not (sha := commit_named(git, word)):
         raise fatal(complaint.replace("{}", word, 1))
@@ -226,7 +226,7 @@ def tips_of(git: Session, revisions: list[str]) -> tuple[list[str], set[str] | N
     wanted, unwanted = list[str](), list[str]()
     for word in revisions:
         first, dots, second = ends_of(word)
-        shas = [require_commit(git, end, "bad revision '{}'") for end in (first, second) if end]
+        shas = [require_commit(git, end) for end in (first, second) if end]
         if dots == "...":
             wanted += shas
             unwanted += filter(None, [divide(git, shas[:1], shas[1:]).base])

@@ -8,12 +8,13 @@ from typing import Final
 
 from simcore.shell.commands.git.comparing import Comparer, Delta, line_changes, lines_in
 from simcore.shell.commands.git.matching import quoted
-from simcore.shell.commands.git.session import number_of, plural
+from simcore.shell.commands.git.session import number_of
 from simcore.shell.commands.git.storage.basics import NO_OBJECT
 from simcore.shell.commands.git.worktree import is_binary
 from simcore.shell.commands.text.changes import Change
 from simcore.shell.commands.text.diff_formats import unified
 from simcore.shell.options import Args
+from simcore.shell.text import plural
 
 OPTIONS: Final = """
     -p -u --patch  show the changed lines
@@ -103,13 +104,8 @@ class Printer:
         charge = self._git.proc.charge
         a, b = lines_in(old, charge), lines_in(new, charge)
         if self._ignores_space:
-            return (
-                a,
-                b,
-                line_changes(
-                    ["".join(s.split()) for s in a], ["".join(s.split()) for s in b], charge
-                ),
-            )
+            bare_a, bare_b = (["".join(line.split()) for line in side] for side in (a, b))
+            return a, b, line_changes(bare_a, bare_b, charge)
         return a, b, line_changes(a, b, charge)
 
     def _count(self, delta: Delta) -> str:

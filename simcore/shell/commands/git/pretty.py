@@ -7,11 +7,12 @@ from typing import Final
 
 from simcore.shell.clock import format_time, moment
 from simcore.shell.commands.git.recording import zone_text
-from simcore.shell.commands.git.session import Session, plural
+from simcore.shell.commands.git.session import Session
 from simcore.shell.commands.git.storage.basics import HEADS, REMOTES, TAGS, fatal, unsupported
 from simcore.shell.commands.git.storage.objects import Commit, Person
 from simcore.shell.commands.git.storage.refs import short_name
 from simcore.shell.options import Args
+from simcore.shell.text import plural
 
 OPTIONS: Final = """
     --oneline  one line for each commit

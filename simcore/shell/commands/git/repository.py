@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 
 from simcore.shell.commands.git.storage.basics import MAX_OBJECT, fatal, too_large
 from simcore.shell.commands.git.storage.config import ConfigFile
@@ -62,6 +61,7 @@ class Repository:
         self.disk = disk
         self.folder = folder
         self.top = top
+        self.config_path = f"{folder}/config"
         self.objects = Objects(self, disk.proc.charge)
         self.refs = Refs(self, disk.proc.charge)
 
@@ -119,10 +119,6 @@ class Repository:
 
     def write(self, name: str, text: str | None) -> None:
         self.disk.writes[f"{self.folder}/{name}"] = None if text is None else encode(text)
-
-    @cached_property
-    def config_path(self) -> str:
-        return f"{self.folder}/config"
 
     def add(self, found: Object) -> str:
         """Objects are written at once: one that nothing refers to does no harm."""

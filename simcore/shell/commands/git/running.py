@@ -113,11 +113,8 @@ def carry_out(proc: Process, effects: Effects, paged: str) -> Progress:
         for path, data in effects.writes.items():
             _write(disk, path, data)
     except (GitError, FsError) as error:
-        proc.warn(
-            f"{error}\n"
-            if isinstance(error, GitError)
-            else f"fatal: unable to write '{path}': {error}\n"
-        )
+        context = "" if isinstance(error, GitError) else f"fatal: unable to write '{path}': "
+        proc.warn(f"{context}{error}\n")
         return 128
     for fd, text in effects.output:
         proc.write(text, fd)

@@ -179,10 +179,8 @@ class Session:
 
     def stream(self, items: Iterable[Item], render: Callable[[Item, bool], str]) -> None:
         """Print each item as soon as it is made. `render` is also told whether it is the first."""
-        memory, pages = (
-            self.memory,
-            self.may_page and self.setting("core.pager", "less") not in ("cat", ""),
-        )
+        memory = self.memory
+        pages = self.may_page and self.setting("core.pager", "less") not in ("cat", "")
         size = sum(map(len, memory.paged))
         for number, item in enumerate(items):
             if number < memory.streamed:
@@ -212,10 +210,6 @@ def _lacking_value(complaint: str, letter: str) -> str:
         return f"switch `{letter}' requires a value"
     name = complaint.split("'")[1].lstrip("-")
     return f"option `{name}' {'requires a value' if 'requires' in complaint else 'takes no value'}"
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def number_of(text: str) -> int:

@@ -129,12 +129,12 @@ class Pour(Task, tag="pour"):
         return self.status
 
 
-def write_part(proc: Process, part: Part, fd: int = 1) -> int:
+def write_part(proc: Process, part: Part) -> int:
     """Gives how much was written: only a file can take a long hole at once."""
-    if isinstance(part, int) and not proc.open_file(fd):
+    if isinstance(part, int) and not proc.open_file(1):
         part = min(part, PIECE_BYTES)
     content = Extents([part])
-    write_extents(proc, content, fd)
+    write_extents(proc, content)
     return content.size
 
 

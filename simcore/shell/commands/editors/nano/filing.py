@@ -1,16 +1,16 @@
 """nano's reading and writing of files."""
 
-from simcore.shell.commands.editors.buffer import counted
 from simcore.shell.commands.editors.desk import Desk, EditError
 from simcore.shell.commands.editors.document import Document, exists, expanded, folder_of
 from simcore.shell.commands.editors.nano import editing
 from simcore.shell.commands.editors.nano.state import Nano, Topic
 from simcore.shell.fs import WRITE, Errno, FsError
 from simcore.shell.kernel import Process
+from simcore.shell.text import plural
 
 
 def _lines(text: str) -> str:
-    return counted(text.count("\n") + (text[-1:] not in ("", "\n")), "line")
+    return plural(text.count("\n") + (text[-1:] not in ("", "\n")), "line")
 
 
 def _read(proc: Process, document: Document) -> tuple[str, str]:

@@ -2,12 +2,12 @@
 
 import re
 
-from simcore.shell.commands.editors.buffer import counted
 from simcore.shell.commands.editors.cells import index_at
 from simcore.shell.commands.editors.desk import Desk, EditError
 from simcore.shell.commands.editors.nano import editing
 from simcore.shell.commands.editors.nano.state import Nano, Replacing
 from simcore.shell.commands.editors.searching import Found, Pattern
+from simcore.shell.text import plural
 
 
 def _pattern(nano: Nano, desk: Desk) -> Pattern:
@@ -89,4 +89,4 @@ def _offer(nano: Nano, replacing: Replacing, found: Found | None) -> None:
     nano.replacing, nano.buffer.at = None, min(replacing.origin, len(nano.buffer.text))
     if replacing.count < 0:
         raise EditError(f'"{nano.sought}" not found')
-    nano.say(f"Replaced {counted(replacing.count, 'occurrence')}")
+    nano.say(f"Replaced {plural(replacing.count, 'occurrence')}")

@@ -1,11 +1,12 @@
 """vi's reading and writing of files."""
 
-from simcore.shell.commands.editors.buffer import Buffer, counted
+from simcore.shell.commands.editors.buffer import Buffer
 from simcore.shell.commands.editors.desk import Desk, EditError
 from simcore.shell.commands.editors.document import Document, exists, expanded
 from simcore.shell.commands.editors.vi.state import Vi
 from simcore.shell.fs import WRITE, Errno, FsError
 from simcore.shell.kernel import Process
+from simcore.shell.text import plural
 
 
 def _summary(document: Document, text: str, notes: str = "") -> str:
@@ -17,7 +18,7 @@ def _summary(document: Document, text: str, notes: str = "") -> str:
 
 def description(vi: Vi) -> str:
     buffer, lines = vi.buffer, vi.buffer.last_row + 1
-    place = f"{counted(lines, 'line')} --{100 * (buffer.row() + 1) // lines}%--"
+    place = f"{plural(lines, 'line')} --{100 * (buffer.row() + 1) // lines}%--"
     state = " [Modified]" * buffer.is_modified
     name = vi.document.name or "[No Name]"
     return f'"{name}"{state} {place if buffer.text else "--No lines in buffer--"}'

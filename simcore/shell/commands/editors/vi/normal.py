@@ -3,12 +3,12 @@
 import re
 from typing import Final
 
-from simcore.shell.commands.editors.buffer import counted
 from simcore.shell.commands.editors.desk import Desk, EditError
 from simcore.shell.commands.editors.vi import changing, ex, filing, motions
 from simcore.shell.commands.editors.vi.changing import UNNAMED, Span
 from simcore.shell.commands.editors.vi.motions import MOTION, failed
 from simcore.shell.commands.editors.vi.state import MAX_COUNT, Vi
+from simcore.shell.text import plural
 
 _COUNT: Final = r"[1-9][0-9]*+"
 _START: Final = rf'(?:"(?P<register>.))?(?P<count>{_COUNT})?'
@@ -200,9 +200,7 @@ def undo(vi: Vi, desk: Desk, is_back: bool, count: int) -> None:
         if "\n" in change.removed + change.inserted and change.cursor <= len(buffer.text):
             buffer.at = change.cursor if is_back else buffer.at
     limit = f"Already at {'oldest' if is_back else 'newest'} change"
-    vi.say(
-        f"{counted(changes, 'change')} {'undone' if is_back else 'redone'}" if changes else limit
-    )
+    vi.say(f"{plural(changes, 'change')} {'undone' if is_back else 'redone'}" if changes else limit)
 
 
 def _on_selection(vi: Vi, desk: Desk, keys: str, register: str) -> None:

@@ -3,12 +3,13 @@
 import re
 from typing import Final
 
-from simcore.shell.commands.editors.buffer import MAX_SIZE, TOO_LARGE, counted
+from simcore.shell.commands.editors.buffer import MAX_SIZE, TOO_LARGE
 from simcore.shell.commands.editors.desk import Desk, EditError
 from simcore.shell.commands.editors.searching import Found
 from simcore.shell.commands.editors.vi import motions
 from simcore.shell.commands.editors.vi.changing import Span
 from simcore.shell.commands.editors.vi.state import Confirming, Vi
+from simcore.shell.text import plural
 
 _ESCAPES: Final = {"r": "\n", "t": "\t", "n": "\0"}
 
@@ -70,7 +71,7 @@ def substitute(vi: Vi, desk: Desk, span: Span, argument: str) -> None:
     buffer.replace(span.start, span.end, "\n".join(lines))
     vi.go_to_text(span.start + len("\n".join(lines[: changed[-1] + 1])))
     if count > 2:
-        vi.say(f"{count} substitutions on {counted(len(changed), 'line')}")
+        vi.say(f"{count} substitutions on {plural(len(changed), 'line')}")
 
 
 def _offer(vi: Vi, desk: Desk, asking: Confirming, at: int) -> Found | None:

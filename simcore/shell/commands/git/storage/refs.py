@@ -52,10 +52,8 @@ class Refs:
 
     def under(self, prefix: str) -> dict[str, str]:
         """The refs in a folder such as "refs/heads/", in order."""
-        names = {
-            *self._folder.names(prefix[:-1]),
-            *filter(lambda r: r.startswith(prefix), self.packed),
-        }
+        names = {ref for ref in self.packed if ref.startswith(prefix)}
+        names.update(self._folder.names(prefix[:-1]))
         return {ref: sha for ref in sorted(names) if (sha := self.get(ref))}
 
     def full_name(self, name: str) -> str | None:

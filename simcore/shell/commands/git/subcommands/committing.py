@@ -175,8 +175,8 @@ def revert(git: Session) -> int:
         -n --no-commit  only change the files and the index
     """)  # fmt: skip
     at_most(git, args.operands, 1, 1)
-    tree, sha = Worktree(git), require_commit(git, args.operands[0], "bad revision '{}'")
-    undone, head = git.objects.commit(sha), require_commit(git, "HEAD", "bad revision '{}'")
+    tree, sha = Worktree(git), require_commit(git, args.operands[0])
+    undone, head = git.objects.commit(sha), require_commit(git, "HEAD")
     if undone.parents[1:]:
         raise unsupported("reverting a merge")
     if tree.index.entries != tree.committed:

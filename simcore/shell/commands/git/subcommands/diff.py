@@ -12,7 +12,7 @@ from simcore.shell.commands.git.worktree import Worktree
 def _commits(git: Session, revisions: list[str]) -> list[str]:
     shas = []
     for first, dots, second in map(ends_of, revisions):
-        ends = [require_commit(git, end, "bad revision '{}'") for end in (first, second) if end]
+        ends = [require_commit(git, end) for end in (first, second) if end]
         if dots == "...":
             if not (base := divide(git, ends[:1], ends[1:]).base):
                 raise fatal(f"{first}...{second}: no merge base")

@@ -103,9 +103,8 @@ class Walk:
             )
 
         time, parents = ancestry(self._git, sha)
-        if (
-            "no-merges" if parents[1:] else "merges"
-        ) in self._args or not self._since <= time <= self._until:
+        excluded_by = "no-merges" if parents[1:] else "merges"
+        if excluded_by in self._args or not self._since <= time <= self._until:
             return False
         is_sought = not (self._authors or self._texts) or self._git.kept(f"found {sha}", search)
         return bool(is_sought) and self._same_as(sha) == "-"

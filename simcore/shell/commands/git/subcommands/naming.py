@@ -97,12 +97,8 @@ def _delete_branch(git: Session, name: str, args: Args) -> None:
     if ref == git.refs.target("HEAD") and git.repo.top:
         raise GitError(f"error: Cannot delete branch '{name}' checked out at '{git.repo.top}'")
     keeper = git.refs.get(upstream_of(git, name) or "HEAD") or git.head
-    if not (
-        "D" in args
-        or "force" in args
-        or "remotes" in args
-        or (keeper and is_ancestor(git, sha, keeper))
-    ):
+    is_forced = args.last_of("D", "force", "remotes")
+    if not (is_forced or (keeper and is_ancestor(git, sha, keeper))):
         raise GitError(
             f"error: The branch '{name}' is not fully merged.\n"
             f"If you are sure you want to delete it, run 'git branch -D {name}'."
@@ -203,10 +199,8 @@ def branch(git: Session) -> int:
 def _make_tag(git: Session, args: Args) -> None:
     at_most(git, args.operands, 2)
     name, start = [*args.operands, "HEAD"][:2]
-    sha, old = (
-        require_commit(git, start, "Failed to resolve '{}' as a valid ref."),
-        git.refs.get(TAGS + name),
-    )
+    sha = require_commit(git, start, "Failed to resolve '{}' as a valid ref.")
+    old = git.refs.get(TAGS + name)
     if not is_valid(name):
         raise fatal(f"'{name}' is not a valid tag name.")
     if old and "force" not in args:

@@ -5,10 +5,11 @@ from typing import Final
 from simcore.shell.commands.git.comparing import Comparer, Delta
 from simcore.shell.commands.git.history import last_switch, lead_and_lag, ref_named
 from simcore.shell.commands.git.matching import Pathspec, quoted, relative
-from simcore.shell.commands.git.session import Session, plural
+from simcore.shell.commands.git.session import Session
 from simcore.shell.commands.git.storage.basics import REMOTES, TAGS, fatal, folders_of, unsupported
 from simcore.shell.commands.git.worktree import Strays, Worktree
 from simcore.shell.fs import WRITE
+from simcore.shell.text import plural
 
 _LABELS: Final = {
     "A": "new file:",

@@ -18,7 +18,7 @@ from simcore.shell.commands.git.patches import Printer
 from simcore.shell.commands.git.pretty import one_line
 from simcore.shell.commands.git.recording import move_head
 from simcore.shell.commands.git.remotes import remote_names
-from simcore.shell.commands.git.session import Session, at_most, plural
+from simcore.shell.commands.git.session import Session, at_most
 from simcore.shell.commands.git.storage.basics import (
     HEADS,
     REMOTES,
@@ -32,6 +32,7 @@ from simcore.shell.commands.git.subcommands.status import tracking_lines
 from simcore.shell.commands.git.subcommands.undoing import put_back
 from simcore.shell.commands.git.worktree import Worktree
 from simcore.shell.options import Args
+from simcore.shell.text import plural
 
 DETACHING: Final = """\
 Note: switching to '{}'.
@@ -147,24 +148,14 @@ def _switch(git: Session, args: Args, new: str | None, replaces: bool) -> None:
         _go(git, args, start, word, True)
     elif git.name == "switch" and "detach" not in args and commit_named(git, word):
         ref = ref_named(git, word) or ""
-        kind = (
-            "tag"
-            if ref.startswith(TAGS)
-            else "remote branch"
-            if ref.startswith(REMOTES)
-            else "commit"
-        )
+        kinds = {TAGS: "tag", REMOTES: "remote branch"}
+        kind = next((name for prefix, name in kinds.items() if ref.startswith(prefix)), "commit")
         git.err(f"fatal: a branch is expected, got {kind} '{word}'")
         git.hint("If you want to detach HEAD at the commit, try again with the --detach option.")
         raise GitError("", 128)
     else:
-        _go(
-            git,
-            args,
-            word,
-            git.refs.branch if word == "HEAD" and "detach" not in args else None,
-            False,
-        )
+        stays = word == "HEAD" and "detach" not in args
+        _go(git, args, word, git.refs.branch if stays else None, False)
 
 
 def switch(git: Session) -> None:
