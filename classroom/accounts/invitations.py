@@ -19,7 +19,7 @@ def _digest(token: str) -> str:
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    """One works while its maker is an administrator. One printed at a start has no maker."""
+    """Those whose maker is still an administrator or, while there is none, the server's own."""
     administrators = User.objects.administrators()
     makers = Q(created_by__in=administrators) if administrators.exists() else Q(created_by=None)
     return Invitation.objects.filter(makers, used_at=None, expires_at__gt=timezone.now())

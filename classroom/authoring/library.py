@@ -43,13 +43,13 @@ def versions_in(course: Course) -> QuerySet[ExerciseVersion]:
 
 
 def latest_versions(course: Course) -> dict[str, ExerciseVersion]:
-    """Of each of the course's own exercises, by its name."""
+    """The latest version of each of the course's own exercises, by the exercise's name."""
     oldest_first = versions_in(course).select_related("exercise").order_by("number")
     return {version.exercise.name: version for version in oldest_first if version.exercise}
 
 
 def find_version(member: Membership, source: str, *, proven: bool = False) -> ExerciseVersion:
-    """By a built-in's name or the id of one of the course's versions, or 404."""
+    """`source` is a built-in's name, or the id of one of the course's versions. Raises 404."""
     if source in builtin_exercises():
         return builtin_version(source)
     versions = versions_in(member.course).filter(pk__in=ids_in([source]))

@@ -74,13 +74,13 @@ def assignment_for(member: Membership, assignment_id: int) -> Assignment:
 
 
 def works_when_archived(view: View) -> View:
-    """Exempt a view from the refusal to change an archived course. Goes below the rule."""
+    """Let a view change an archived course. Put it below the view's access decorator."""
     view.works_when_archived = True  # type: ignore[attr-defined]
     return view
 
 
 def changes_course(view: View) -> View:
-    """Mark a page that is only a form, so an archived course does not show it. Below the rule."""
+    """Refuse even to show a form in an archived course. Put it below the access decorator."""
     view.changes_course = True  # type: ignore[attr-defined]
     return view
 

@@ -154,7 +154,7 @@ def copy_course(source: Course, course: Course, instructor: User, shift: timedel
 def _shifted(
     moment: datetime | None, source: Course, course: Course, shift: timedelta
 ) -> datetime | None:
-    """In local time, so that 23:59 stays 23:59 across a change to summer time."""
+    """Shift in local time, so that 23:59 stays 23:59 across a change to summer time."""
     return moment and (moment.astimezone(source.zone) + shift).replace(tzinfo=course.zone)
 
 

@@ -14,7 +14,7 @@ from classroom.courses.models import Assignment, AuditEntry, Course, Membership,
 
 
 class PartOfCourseAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    """While a course is archived, its parts go only with the whole course or with their person."""
+    """An archived course's rows are deleted only along with the course or their person."""
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return not (obj and obj.course.archived) and super().has_change_permission(request, obj)
@@ -63,7 +63,7 @@ class MembershipAdmin(PartOfCourseAdmin):
         return ["course"] if obj else []
 
     def save_model(self, request: HttpRequest, obj: Membership, form: Any, change: bool) -> None:
-        # Nobody could reopen a course that has lost its instructors.
+        # An instructor may be added even then, or nobody could reopen a course that has none.
         if obj.role != Role.INSTRUCTOR:
             refuse_if_archived(obj.course)
         super().save_model(request, obj, form, change)

@@ -1,4 +1,4 @@
-"""How courses tell the apps above them of a change."""
+"""How courses tell higher apps of a change. Each comment says when it is sent, and with what."""
 
 from django.dispatch import Signal
 

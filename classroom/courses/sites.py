@@ -60,7 +60,7 @@ def report_of(course: Course) -> Report | None:
 
 
 def hostings(course: Course) -> Iterator[Hosting]:
-    """Why each assignment keeps its own cluster, or nothing if it runs on the course's site."""
+    """Each assignment, with the reason why it cannot run on the course's site, or "" if it can."""
     for assignment in course.graded_assignments if course.site_key else ():
         yield Hosting(assignment, assignment.version.obstacle_on(course.site_key))
 

@@ -13,6 +13,6 @@ class Allowance:
         return now + (self._size - self.left(now)) / self._per_second
 
     def spend(self, amount: float, now: float) -> bool:
-        """Say whether there was enough. The debt is never more than the last amount."""
+        """Say whether there was enough. An overdraft is limited to this one amount."""
         self._left, self._counted_at = max(self.left(now) - amount, -amount), now
         return self._left >= 0

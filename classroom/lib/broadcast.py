@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 class _Loops(threading.local):
-    """The in-memory layer works only on the server's loop. Redis's works on any that lasts."""
+    """The in-memory layer needs the server's event loop. With Redis each thread keeps its own."""
 
     server: asyncio.AbstractEventLoop | None = None
 

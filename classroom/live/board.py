@@ -72,7 +72,7 @@ class Board:
 def read_board(
     course: Course, students: QuerySet[Membership], assignment: Assignment | None = None
 ) -> Board:
-    """In one assignment or, without one, wherever each student is working."""
+    """Show the students in `assignment` or, if it is None, each in their current lab."""
     now = timezone.now()
     taught = {each.pk: each for each in course.taught_assignments}
     seats = {
@@ -131,7 +131,7 @@ def _current_labs(students: QuerySet[Membership], now: datetime) -> QuerySet[Lab
 def _mark_stuck(
     seats: dict[int, Seat], labs: QuerySet[Lab], recent: QuerySet[MistakeRecord], now: datetime
 ) -> None:
-    """Those whose open labs have gone a while, or several mistakes, without new points."""
+    """Mark the students who have worked a while, or made several mistakes, without new points."""
     a_while_ago = now - STUCK_AFTER
     commands = Step.objects.filter(lab=OuterRef("pk"), is_command=True, received_at__lt=a_while_ago)
     last_command = Subquery(commands.order_by("-number").values("received_at")[:1])

@@ -30,7 +30,7 @@ def fields_of(kind: str) -> dict[str, forms.Field]:
 
 
 def form_field(described: Any, default: object) -> forms.Field:
-    """The field for a type with a title, with the type's limits. Several examples are choices."""
+    """Make a form field from a type's title and limits. Several examples become choices."""
     about = described.extra_json_schema
     examples = about.get("examples", [None if default is NODEFAULT else default])
     types = {type(each): each for each in getattr(described.type, "types", [described.type])}

@@ -39,7 +39,7 @@ def _addressee(request: SignedInRequest) -> dict[str, str]:
 def _to_dashboard(
     request: SignedInRequest, member: Membership, assignment_id: int | None, **changes: str
 ) -> HttpResponse:
-    """With its filter, page and addressee as they were. None is the whole course."""
+    """Go back to the live page with the same filter. With no assignment, it shows the course."""
     query = {name: request.GET.get(name) for name in ("q", "section", "page", "to")} | changes
     kept = {name: value for name, value in query.items() if value}
     if assignment_id is None:

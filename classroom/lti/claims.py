@@ -47,7 +47,7 @@ class Named(Struct, kw_only=True):
 
     @property
     def address(self) -> str:
-        """Only for staff to read: LTI never says that an address was verified."""
+        """The address is only shown to staff, since LTI never says that it was verified."""
         return plain_name(self.email or "")
 
 

@@ -110,7 +110,7 @@ def cancel_unearned(rule: PassingRule, by: Membership) -> None:
 
 
 def before_archiving(instance: Course, raw: bool, **kwargs: Any) -> None:
-    """Nothing can be issued afterwards."""
+    """Issue the certificates that are due, since an archived course can issue none."""
     if instance.archived and not raw:
         for stored in Course.objects.filter(pk=instance.pk):
             issue_due(stored)

@@ -14,7 +14,7 @@ class _AssignmentsField(forms.ModelMultipleChoiceField):  # type: ignore[type-ar
     widget = forms.CheckboxSelectMultiple
 
     def label_from_instance(self, obj: Assignment) -> str:
-        """With whatever would keep a self-paced learner waiting for staff."""
+        """Add a note of whatever would keep a self-paced learner waiting for staff."""
         notes = [
             (not obj.published, _("a draft")),
             (obj.access_code, _("needs an access code")),

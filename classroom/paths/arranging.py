@@ -52,7 +52,7 @@ class PrerequisitesForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 def _needing(assignment: Assignment) -> set[int]:
-    """It and all that wait for it. To wait for one of them would lock both for ever."""
+    """The assignment and all that need it. As its prerequisite, any of these would be a cycle."""
     links = Assignment.prerequisites.through.objects.filter(to_assignment__course=assignment.course)
     waiting = defaultdict(set)
     for later, needed in links.values_list("from_assignment", "to_assignment"):

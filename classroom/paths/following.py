@@ -79,7 +79,7 @@ def follow(
                 assignment.save()
             assignment.prerequisites.set(placed[name] for name in entry.after)
             placed[entry.exercise] = assignment
-    # Such a unit has been renamed in the path, or taken out of it.
+    # A unit that has lost all its assignments was renamed in the path, or taken out of it.
     emptied = course.units.filter(pk__in=had_assignments - {None}, assignments=None)
     emptied.exclude(title__in=[unit.title for unit in path.units]).delete()
     _set_notes_and_rule(course, path)
@@ -105,7 +105,7 @@ def _versions(course: Course, path: Path) -> dict[str, ExerciseVersion]:
 def _units(
     course: Course, path: Path, versions: dict[str, ExerciseVersion], start: datetime | None
 ) -> Iterator[tuple[PathUnit, Unit]]:
-    """The course's other units stay in front. A unit without a day follows the one before it."""
+    """Save the path's units after the course's others. One without a day follows the last."""
     others = {unit.pk: unit for unit in course.units.all()}
     by_title = {unit.title: unit for unit in others.values()}
     units = [by_title.get(each.title) or Unit(course=course) for each in path.units]

@@ -81,7 +81,7 @@ def spend(code: AccessCode) -> None:
 
 
 def can_absorb(own: Membership, membership: Membership) -> bool:
-    """Only a free roster row is merged into `own`, which may be a classmate's, left signed in."""
+    """`own` may belong to a classmate who stayed signed in, so merge only an unclaimed row."""
     is_free_row = membership.on_roster and membership.user_id is None
     return is_free_row and not (own.on_roster or own.is_staff or own.status == own.Status.DROPPED)
 

@@ -23,7 +23,7 @@ def texts_of(work: Work, kind: str) -> list[Text]:
 
 @transaction.atomic
 def start(assignment: Assignment) -> None:
-    """Unless one is under way."""
+    """Start a new comparison, unless one is under way."""
     Comparison.objects.filter(assignment=assignment).exclude(finished_at=None).delete()
     comparison, is_new = Comparison.objects.get_or_create(assignment=assignment)
     if is_new:

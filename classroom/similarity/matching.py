@@ -38,7 +38,7 @@ class Text(NamedTuple):
         return self.name.lower().endswith(_CODE)
 
     def tokens(self) -> list[Tokens]:
-        """Those of each line."""
+        """The tokens of each line."""
         is_c = self.is_code and not self.name.endswith(".py")
         comment = _C_COMMENT if is_c else _COMMENT
         text = comment.sub(lambda found: "\n" * found[0].count("\n"), self.content)

@@ -68,7 +68,7 @@ class Executor:
         return ExecutionState(self.allocations, self._finished.freeze(), self._kill_at)
 
     def steps(self, job_id: int) -> list[StepRecord]:
-        """Those of every run of the job, each run's batch step first."""
+        """The steps of every run of the job, with each run's batch step first."""
         steps = self._finished.get(job_id)
         if allocation := self.allocations.get(job_id):
             for proc in self.kernel.members((job_id,)):

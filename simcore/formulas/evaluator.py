@@ -225,7 +225,7 @@ def _compile_loop(loops: list[ast.comprehension], element: _Code, size: int) -> 
 
 
 def _first_that_is(truth: bool, parts: list[_Code], run: _Run) -> Any:
-    """Or else the last, as `and` and `or` give."""
+    """The first value that has this truth, or else the last, as `and` and `or` give."""
     for part in parts:
         if bool(result := part(run)) is truth:
             break

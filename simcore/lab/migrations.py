@@ -69,7 +69,7 @@ _RESTARTED: Final = re.compile(r"sed|[gm]?awk|[ef]?grep|dd|(g|b)(un)?zip2?|(un)?
 
 
 def _to_format_2(snapshot: Data, blobs: Blobs) -> None:
-    """From 0.1.0 and 0.2.0."""
+    """Rewrite a snapshot of 0.1.0 or 0.2.0."""
     kernel = snapshot["world"]["kernel"]
     for task in kernel["tasks"].values():
         task[0] = _TAGS[task[0].removeprefix("simcore.")]

@@ -10,7 +10,7 @@ from simcore.shell.kernel import Kernel
 
 
 def version_of(files: Files, inode: Inode | None) -> str:
-    """By content, so that a draft made before a reset or a rewind cannot pass for current."""
+    """It follows the content, so that a draft from before a reset or rewind is seen as old."""
     if inode is None or not inode.is_file:
         return ""
     if inode.size > 64 * 1024:

@@ -34,7 +34,7 @@ class ClusterHosts:
         self._programs = programs
 
     def gpu_types(self, host: str) -> list[str]:
-        """By the index of each GPU."""
+        """The type of each GPU, in the order of their indexes."""
         nodes = self._programs.executor.controller.nodes
         gres = nodes.group(nodes.numbers[host]).gres if host in nodes.numbers else ()
         return [

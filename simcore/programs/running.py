@@ -67,7 +67,7 @@ class ActiveRun(Struct, omit_defaults=True):
 
     @property
     def resident_mb(self) -> int:
-        """Of each rank, so far."""
+        """The memory that each rank holds by now."""
         return round(self.memory_mb * self.grown(self.done))
 
     def grown(self, done: float) -> float:

@@ -227,7 +227,7 @@ class CommandTable:
         return module.startswith("simcore.shell.") and not module.endswith(".absent")
 
     def working(self) -> list[str]:
-        """Without those that only explain why they cannot exist here."""
+        """The commands' names, without those that only explain why they cannot exist here."""
         return [name for name in self if not self._modules[name].endswith(".absent")]
 
     def load_all(self) -> None:

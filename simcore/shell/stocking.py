@@ -29,12 +29,12 @@ def store_download(put: Put, data: bytes) -> str:
 
 
 def store_repository(put: Put, files: Mapping[str, bytes]) -> str:
-    """Likewise for what `repository_in` has made."""
+    """Gives the key that a catalogue lists for the files that `repository_in` has made."""
     return put(msgpack.encode({name: store_file(put, files[name]) for name in sorted(files)}))
 
 
 def repository_in(upload: bytes) -> dict[str, bytes]:
-    """From a git bundle, or a zip or tar file of a clone or plain files. Raises `InputError`."""
+    """Read a git bundle, or a zip or tar file of a clone or plain files. Raises `InputError`."""
     from simcore.shell.commands.git import importing
 
     if importing.is_bundle(upload):

@@ -56,7 +56,7 @@ class Slurm:
         return SimilarNodes(group, status, nodes).state()
 
     def job_named(self, text: str) -> Job | None:
-        """Of an array, a waiting task comes first. Raises InputError if `text` is no job id."""
+        """For an array, a waiting task is preferred. Raises InputError if `text` is no job id."""
         try:
             wanted = parse_job_id(text)
         except ValueError:

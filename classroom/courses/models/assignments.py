@@ -142,7 +142,7 @@ class Assignment(models.Model):
         if extension:
             if minutes:
                 minutes += extension.extra_minutes
-                # Or the class's deadlines would cut the extra time short.
+                # The class's deadlines move too, or they would cut the extra time short.
                 extra = timedelta(minutes=extension.extra_minutes)
                 due, closes = due and due + extra, closes and closes + extra
             # An extension never makes a date earlier, even if the class's dates have moved since.

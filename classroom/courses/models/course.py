@@ -30,7 +30,7 @@ class Course(models.Model):
     lms_columns = models.JSONField(default=list, blank=True, editable=False)
     # Markdown, for staff only.
     teaching_notes = models.TextField(blank=True, editable=False)
-    # Of one of its `sites`, on which new attempts start.
+    # The key of the site on which new attempts start, or "" if the course has none.
     site_key = models.CharField(max_length=32, blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 

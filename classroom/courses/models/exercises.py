@@ -127,7 +127,7 @@ class ExerciseVersion(models.Model):
         return _load(self.digest)
 
     def load_on(self, site: str) -> Exercise:
-        """For drawing variants on the site with this key, if that can host it."""
+        """The exercise fitted to the site with this key, or as it is if the site cannot host it."""
         hosted = _hosted(self.digest, site) if site else ""
         return self.load() if isinstance(hosted, str) else hosted
 
@@ -142,7 +142,7 @@ class ExerciseVersion(models.Model):
         return course.site_key if course.site_key and not self.obstacle_on(course.site_key) else ""
 
     def draw_variant(self, site: str = "") -> Variant:
-        """If its proof fails on the site, it goes back to its own cluster there for good."""
+        """If the proof fails on the site, record that and use the exercise's own cluster."""
         if site:
             try:
                 return draw_variant(self.load_on(site), secrets.randbits(62), _DRAWS_ON_SITE)
@@ -164,7 +164,7 @@ class ExerciseVersion(models.Model):
         return ExerciseVersion.objects.filter(offered, name=self.name)
 
     def outline(self) -> list[CheckOutline]:
-        """Its checks, with a gap in each title where students have their own numbers."""
+        """Its checks, with "…" in each title where students have their own numbers."""
         return [
             CheckOutline(check.name, FIELD.sub("…", check.title), check.points)
             for check in self.load().rules.checks

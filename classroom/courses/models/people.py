@@ -126,7 +126,7 @@ class JoinLink(models.Model):
     domain = models.CharField(_("only addresses at"), max_length=253, blank=True)
     expires_at = models.DateTimeField(_("expires"), null=True, blank=True)
     revoked = models.BooleanField(default=False)
-    # Only for a link for staff.
+    # Set only on a link for staff, which stops working when its maker loses their role.
     made_by = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")
 
     class Meta:
@@ -151,7 +151,7 @@ class AccessCode(models.Model):
     membership = models.OneToOneField(Membership, models.CASCADE, related_name="access_code")
     code = models.CharField(max_length=16, unique=True)
     expires_at = models.DateTimeField()
-    # Only for a code that restores access.
+    # Set only on a code that restores access, which stops working when its maker leaves.
     made_by = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:

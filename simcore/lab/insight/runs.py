@@ -55,7 +55,7 @@ def _problem(run: Run) -> tuple[tuple[str | None, ...], int]:
 
 
 def _speed_ups(chosen: Run, runs: list[Run]) -> list[SpeedUp]:
-    """Of one build on one problem: the latest good run of each size, against the smallest."""
+    """Compare the latest good run of each size with the smallest, for one build and problem."""
     by_size: dict[int, Run] = {}
     for run in sorted(runs, key=lambda run: run is chosen):
         is_same_build = (run.program, run.version) == (chosen.program, chosen.version)

@@ -56,7 +56,7 @@ def load_private(proc: Process, path: str) -> KeyFile:
 
 
 def load_public(proc: Process, path: str) -> PublicKey | None:
-    """From the file itself, from the .pub beside it, or from the open part of a private key."""
+    """Read it from the file, from the .pub beside it, or from a private key's public part."""
     for candidate in (path, path + ".pub"):
         with suppress(FsError):
             if found := parse_line(read_text(proc, candidate).partition("\n")[0]):

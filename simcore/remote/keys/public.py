@@ -60,7 +60,7 @@ class PublicKey(Struct, frozen=True, array_like=True):
 
     @property
     def text(self) -> str:
-        """Without the comment."""
+        """The key as one line, without its comment."""
         return f"{self.kind} {b64encode(self.blob).decode()}"
 
     @property

@@ -58,7 +58,7 @@ def _split_options(words: list[str], letters: str) -> tuple[str, str, list[str]]
 
 
 def _elements(sh: Shell, name: str, value: str) -> Elements | None:
-    """Those of `name=(...)`, also where quotes hid the parentheses from the parser."""
+    """The elements of `name=(...)`, also where quotes hid the parentheses from the parser."""
     if not (value[:1] == "(" and value[-1] == ")" and "a" in sh.flags(name).lower()):
         return unpack_elements(value)
     if re.search(r"\$\(|`", value):

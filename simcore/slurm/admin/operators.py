@@ -89,7 +89,7 @@ def _append(root: Files, path: str, data: bytes) -> None:
 
 
 def _run_of(entry: LogEntry, runs: list[Job]) -> Job | None:
-    """Of a requeued job's runs, the one that was current."""
+    """The run of a requeued job that was current at this entry."""
     return next((job for job in runs if job.end is None or job.end >= entry.at), None)
 
 

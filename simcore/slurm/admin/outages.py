@@ -19,7 +19,7 @@ class Outage(NamedTuple):
 
 
 def outages(view: View) -> list[Outage]:
-    """By node, then by time. A new reason starts a new outage."""
+    """The outages, ordered by node and then by time. A new reason starts a new outage."""
     controller = view.controller
     initial = [
         LogEntry(controller.started_at, event, 0, nodes, group.reason, "root")

@@ -73,7 +73,7 @@ class AwaitEnd(Task, tag="sbatch_wait"):
 
 
 def _find_script(proc: Process, name: str) -> str:
-    """In the working folder, else on the PATH. A name that is not found stays as it is."""
+    """Look in the working folder, then on the PATH. A name that is not found stays as it is."""
     if name and proc.files.find(name):
         return submitting.absolute(proc, name)
     if name and "/" not in name:

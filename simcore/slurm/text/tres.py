@@ -17,7 +17,7 @@ def tres_text(
     by_name: bool = False,
     memory: Callable[[int], str] = memory_text,
 ) -> str:
-    """In the controller's order or, `by_name`, in the database's."""
+    """List them in the controller's order or, with `by_name`, in the database's."""
     names = sorted(tres, key=lambda name: (0 if by_name else _RANKS.get(name, len(_RANKS)), name))
     return ",".join(
         f"{name}={memory(tres[name]) if name == 'mem' else tres[name]}"

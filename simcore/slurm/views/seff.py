@@ -55,7 +55,7 @@ def seff(view: View) -> int:
 
 
 def _report(row: JobRow, step: StepRecord | None) -> list[str]:
-    """Of the whole job, or of its `step`."""
+    """The report on the whole job, or on its `step`."""
     job, steps = (
         row.job,
         [each for each in ([step] if step else row.steps()) if each.end is not None],

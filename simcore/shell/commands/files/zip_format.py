@@ -50,7 +50,7 @@ class Entry(Struct, array_like=True):
 
     @property
     def saved(self) -> int:
-        """In per cent."""
+        """How much the compression saved, in per cent."""
         return int((1 + int(200 * (self.size - self.packed_size) / (self.size or 1))) / 2)
 
 

@@ -162,7 +162,7 @@ def _is_litter(path: str) -> bool:
 
 
 def _published(refs: Refs) -> dict[str, str]:
-    """A clone has most branches only as origin's, and they count as its own."""
+    """The branches and tags to offer. A clone has most branches only under origin/."""
     origin = f"{REMOTES}origin/"
     theirs = {HEADS + ref.removeprefix(origin): sha for ref, sha in refs.under(origin).items()}
     theirs.pop(f"{HEADS}HEAD", None)

@@ -11,7 +11,7 @@ from simcore.shell.material import find_repository
 
 
 def stored_files(proc: Process, url: str) -> Mapping[str, StoredFile]:
-    """By their names. There are none if the URL is unknown."""
+    """The stored repository's files by name. There are none if the URL is unknown."""
     files = (url and find_repository(proc.kernel.fs, url)) or {}
     proc.charge(50 + len(files))
     return files

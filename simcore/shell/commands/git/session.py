@@ -167,7 +167,7 @@ class Session:
         return self._kept[key]
 
     def _start_work(self) -> None:
-        # Getting back here has cost fuel too. A slice does twice as much new work, or more.
+        # Running again up to here has cost fuel, so do at least twice that much new work.
         if self._pause_at is None:
             spent = self.proc.kernel.step_fuel
             self._pause_at = spent + max(SLICE, 2 * spent)

@@ -97,7 +97,7 @@ class Database(Struct):
         return name in self.special.get(special, ())
 
     def covers(self, special: str, name: str) -> bool:
-        """For the special targets that apply to everything when they list nothing."""
+        """Whether a special target lists `name`, or lists nothing and so applies to all."""
         return self.special.get(special) == {} or self.lists(special, name)
 
 

@@ -225,7 +225,7 @@ class Reader(Struct):
 
 
 def read_text(expander: Expander, text: str) -> None:
-    """For $(eval). Every line counts as the one that is being expanded."""
+    """Read the text of $(eval). Errors name the line that is being expanded."""
     place = expander.place
     reader = Reader(Source(place.file, text, line=place.line, counts_lines=False))
     while reader.step(expander):

@@ -86,7 +86,7 @@ def line_end(text: str, start: int) -> int:
 
 
 def joined(line: str) -> str:
-    """With one space in place of each backslash and newline, and the blanks around them."""
+    """Put one space in place of each backslash and newline, and the blanks around them."""
     first, *rest = line.split("\\\n")
     if not rest:
         return line
@@ -105,7 +105,7 @@ def without_comment(line: str) -> str:
 
 
 def split_arguments(text: str, opener: str, most: int) -> list[str]:
-    """At commas outside brackets of the kind that the call itself uses."""
+    """Split at the commas outside brackets of the kind that the call itself uses."""
     parts, start, depth = list[str](), 0, 0
     for mark in re.finditer(f"[,{opener}{_CLOSERS[opener]}]", text):
         if mark[0] != ",":

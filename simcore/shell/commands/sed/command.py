@@ -228,7 +228,7 @@ class Sed(Task, tag="sed"):
         proc.write(data, self.written[path])
 
     def _file_text(self, proc: Process, step: Instruction) -> bytes:
-        """For r and R, which pass over a file that cannot be read."""
+        """What r or R inserts. Both pass over a file that cannot be read."""
         known, name = self.read_by_line, step.letter + step.text
         try:
             if name not in known:

@@ -42,7 +42,7 @@ def spooled_size(proc: Process, fd: int) -> int:
 def spooled(
     proc: Process, fd: int, start: int = 0, size: int | None = None, *, is_charged: bool = True
 ) -> Extents:
-    """With a `size`, the caller is taken to work through that much."""
+    """Part of a spool. A given `size` counts as work on a large file."""
     inode, kernel = _inode(proc, fd), proc.kernel
     fuel = kernel.step_fuel
     content = kernel.fs.extents(inode, start, inode.size if size is None else size)

@@ -126,7 +126,7 @@ class Sort(Task, tag="sort"):
     def _is_in_order(
         self, proc: Process, args: Args, ordering: Ordering, lines: list[bytes]
     ) -> bool:
-        """Only -c, -C and -m ask."""
+        """Only the options -c, -C and -m need this test."""
         if not ("check" in args or "C" in args or "merge" in args):
             return True
         lines, path = self.previous + lines, self.paths[self.index]

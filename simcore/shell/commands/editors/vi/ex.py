@@ -89,7 +89,7 @@ def _full_name(typed: str, line: str) -> str:
 
 
 def _row(vi: Vi, address: str) -> int:
-    """From 0, so that the address 0 gives -1."""
+    """The row that the address names, counted from 0. So the address 0 gives -1."""
     base, *offsets = re.split(r"(?<!')(?=[-+])", address)
     if base.startswith("'") and base[1] not in vi.marks:
         raise EditError("E20: Mark not set")
