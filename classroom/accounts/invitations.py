@@ -1,6 +1,5 @@
 """One-time links that make administrators and instructors."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -10,12 +9,9 @@ from django.utils import timezone
 
 from classroom.accounts.models import Invitation, User
 from classroom.accounts.signup import SpentError
+from classroom.lib.encryption import token_digest
 
 LIFETIME = timedelta(days=14)
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def open_invitations() -> QuerySet[Invitation]:
@@ -26,14 +22,14 @@ def open_invitations() -> QuerySet[Invitation]:
 
 
 def find_invitation(token: str) -> Invitation | None:
-    return open_invitations().filter(digest=_digest(token)).first()
+    return open_invitations().filter(digest=token_digest(token)).first()
 
 
 def invite(grants: str, *, note: str = "", by: User | None = None) -> str:
     """Return the link's path. Only its digest is kept, so it cannot be shown again."""
     token = secrets.token_urlsafe(24)
     Invitation.objects.create(
-        digest=_digest(token),
+        digest=token_digest(token),
         grants=grants,
         note=note,
         created_by=by,

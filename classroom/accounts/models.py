@@ -71,7 +71,7 @@ class User(AbstractUser):
 
     @property
     def may_set_password(self) -> bool:
-        """An account that the campus or an LMS made has none, so that it ends with theirs."""
+        """An account from the campus or an LMS gets no password, so that it ends with theirs."""
         return self.has_usable_password() or settings.EXTERNAL_ACCOUNTS_MAY_SET_PASSWORD
 
 

@@ -1,6 +1,5 @@
 """Tokens that let a script act as one member of one course's staff."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -10,13 +9,10 @@ from django.utils.translation import gettext_lazy as _
 
 from classroom.accounts.models import User
 from classroom.courses.models import Course
+from classroom.lib.encryption import token_digest
 
 # The prefix lets tools that scan for leaked secrets recognise a token.
 PREFIX = "batchlab_"
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class Token(models.Model):
@@ -39,7 +35,7 @@ class Token(models.Model):
     def issue(self, lifetime: timedelta) -> str:
         """Save it and give the secret, which is not kept."""
         secret = PREFIX + secrets.token_urlsafe(32)
-        self.digest, self.expires_at = _digest(secret), timezone.now() + lifetime
+        self.digest, self.expires_at = token_digest(secret), timezone.now() + lifetime
         self.save()
         return secret
 
@@ -49,4 +45,4 @@ class Token(models.Model):
 
     @classmethod
     def find(cls, secret: str) -> "Token | None":
-        return cls.live().filter(digest=_digest(secret)).first()
+        return cls.live().filter(digest=token_digest(secret)).first()

@@ -4,6 +4,7 @@ The key is derived from Django's secret key, which every process has. The data f
 key that has been used, so that changing the secret key loses nothing.
 """
 
+import hashlib
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable
 from pathlib import Path
@@ -35,6 +36,11 @@ def remember_keys(others: Iterable[str] = ()) -> None:
     if keys != set(_remembered()):
         with writing_privately(str(_file())) as file:
             file.write("".join(f"{key}\n" for key in sorted(keys)).encode())
+
+
+def token_digest(token: str) -> str:
+    """What to store of a random token that only has to be recognised, and never shown again."""
+    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def encrypt(text: str) -> str:

@@ -43,7 +43,7 @@ class Unsent:
 
     @property
     def is_submission(self) -> bool:
-        """New work is one. A zero, a cleared mark or staff's change to an old mark is not."""
+        """Only new work is a submission, and not a zero, a cleared mark or a change by staff."""
         if self.done_at is None or self.done_at == self.score.submitted_at:
             return False
         return self.standing.override is None or self.score.submitted_at is None

@@ -1,6 +1,5 @@
 """The handshake that proves who comes from an LMS (1EdTech Security Framework, 5.1)."""
 
-import hashlib
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from classroom.lib.encryption import token_digest
 from classroom.lti import keys
 from classroom.lti.claims import CORE, Message
 from classroom.lti.models import Context, Launch, Member, Platform
@@ -79,11 +79,7 @@ def live_launches() -> QuerySet[Launch]:
 
 
 def visit_for(ticket: str) -> Visit:
-    return Visit.of(live_launches().filter(digest=_digest(ticket)).first())
-
-
-def _digest(ticket: str) -> str:
-    return hashlib.sha256(ticket.encode()).hexdigest()
+    return Visit.of(live_launches().filter(digest=token_digest(ticket)).first())
 
 
 def platform_for(request: Mapping[str, Any]) -> Platform:
@@ -132,7 +128,7 @@ def accept(id_token: str, state: str, browser: str) -> str:
     try:
         with transaction.atomic():
             Launch.objects.create(
-                platform=platform, nonce=nonce, digest=_digest(ticket), claims=claims
+                platform=platform, nonce=nonce, digest=token_digest(ticket), claims=claims
             )
     except IntegrityError:
         raise LaunchError(_("This launch was already used. Open it again in your LMS.")) from None

@@ -32,7 +32,7 @@ def queue_due_work() -> None:
     for pk in grades.exclude(columns=None).values_list("pk", flat=True):
         with transaction.atomic():
             is_mine = grades.filter(pk=pk).update(grades_due_at=now + GRADES_EVERY)
-            # Two turns at once could cross.
+            # Of two turns at once, the one with an older mark could reach the LMS last.
             if is_mine and not queued(take_grades_turn, pk).exists():
                 in_background(take_grades_turn, pk)
 
