@@ -32,7 +32,7 @@ from simcore.lab.lab import Lab as Simulation
 # A step goes on with unfinished work until it has taken this long, or printed this much.
 STEP_SECONDS, STEP_OUTPUT = 0.008, 16 * 1024
 # A checkpoint follows this many steps, or this much time to replay.
-CHECKPOINT_STEPS, CHECKPOINT_SECONDS = 50, 0.25
+CHECKPOINT_STEPS, CHECKPOINT_SECONDS = 100, 0.25
 CALL_BYTES, UNSAVED_BYTES = 512 * 1024, 8 * 1024 * 1024
 # One checkpoint in this many steps is kept, which bounds what a rewind must replay.
 KEEP_EVERY = 200
@@ -79,6 +79,7 @@ class LoadedLab:
         # It has finished some work since it was loaded, so `deaths` no longer suspects it.
         self.is_trusted = not writes
         self._replay_seconds = self._graded_at = 0.0
+        self._memory, self._weighed_at = 0, -1.0
         self._last_seqs: dict[int, int] = {}
         if self.number:
             self._restore()
@@ -195,6 +196,13 @@ class LoadedLab:
         if too_soon or simulation.progress == self._graded_progress:
             return False
         return bool(self.attempt.version.load().rules.checks or simulation.session.sheet.given)
+
+    @property
+    def memory(self) -> int:
+        """A worker asks this of every lab each second, and most have not been used since."""
+        if self._weighed_at != self.used_at:
+            self._memory, self._weighed_at = self.simulation.memory, self.used_at
+        return self._memory
 
     @property
     def needs_storing(self) -> bool:

@@ -204,7 +204,7 @@ class Worker:
         self._unload_at, memory = now + 1, 0
         labs = [lab for lab in list(self._labs.values()) if lab.id not in self._with_helper]
         for place, lab in enumerate(sorted(labs, key=lambda each: -each.used_at)):
-            size, idle = lab.simulation.memory, now - lab.used_at
+            size, idle = lab.memory, now - lab.used_at
             memory += size
             is_heavy = size > LARGE and memory > MOST_MEMORY
             unload = is_heavy or place >= settings.LABS_PER_WORKER or idle > IDLE_UNLOAD_SECONDS
