@@ -1,11 +1,12 @@
 import argparse
-import asyncio
 import json
 import os
 import shlex
 import subprocess
 import sys
 import tempfile
+
+import uvloop
 
 from benchmarks.classroom.events import EVENTS
 from benchmarks.classroom.lesson import Lesson
@@ -60,7 +61,7 @@ def measure(options):
             return subprocess.check_output([*shlex.split(options.manage), *arguments], text=True)
 
         url = options.url.rstrip("/")
-        return asyncio.run(Lesson(url, [url], manage, None, options).run())
+        return uvloop.run(Lesson(url, [url], manage, None, options).run())
     assert prepare()
     services = {
         name: os.environ[name] for name in ("DATABASE_URL", "REDIS_URL") if os.environ.get(name)
@@ -77,7 +78,7 @@ def measure(options):
         ) as stack,
     ):
         try:
-            return asyncio.run(Lesson(stack.url, stack.urls, stack.manage, stack, options).run())
+            return uvloop.run(Lesson(stack.url, stack.urls, stack.manage, stack, options).run())
         finally:
             for part in stack.parts:
                 print(stack.log(part)[-6000:], end="", file=sys.stderr)

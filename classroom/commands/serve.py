@@ -1,12 +1,15 @@
 """`batchlab serve`: the whole service, or one of its parts."""
 
 import argparse
+import asyncio
 import os
 import signal
 import socket
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+
+import uvloop
 
 from classroom.lib.environment import set_up_django, stored_secret
 from simcore.cli.arguments import Parser
@@ -142,6 +145,8 @@ def _serve(options: argparse.Namespace) -> None:
         os.environ["BATCHLAB_SSH_PORT"] = str(ssh_listener.getsockname()[1])
     host = socket.gethostname() if options.host == "0.0.0.0" else options.host
     os.environ.setdefault("BATCHLAB_URL", f"http://{host}:{listener.getsockname()[1]}")
+    # Daphne makes its event loop as it is imported, and takes no other choice of one.
+    asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())
     set_up_django()
     from django.conf import settings
 

@@ -5,6 +5,7 @@ import logging
 import threading
 from typing import Any
 
+import uvloop
 from channels.layers import get_channel_layer
 from django.conf import settings
 from redis import RedisError
@@ -18,7 +19,7 @@ class _Loops(threading.local):
     server: asyncio.AbstractEventLoop | None = None
 
     def __init__(self) -> None:
-        self.own = asyncio.Runner()
+        self.own = asyncio.Runner(loop_factory=uvloop.new_event_loop)
 
 
 _loops = _Loops()
