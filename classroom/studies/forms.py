@@ -9,14 +9,19 @@ from classroom.studies import replaying
 from classroom.studies.models import Study
 from simcore.cluster.conf.reader import read_twin
 from simcore.cluster.spec import ClusterSpec
+from simcore.cluster.twin import Twin
 from simcore.errors import InputError
 from simcore.experiments.api import MAX_CORES, MAX_NODES, choose_cluster
 from simcore.experiments.grid import content_hash
 from simcore.experiments.runs import RunSpec
 from simcore.scheduling.policies import POLICIES
+from simcore.sites.history import twin_of
+from simcore.zips import is_zip, read_zip
 
 MAX_TRACE_MB = 25
 MAX_CONF_MB = 1
+MAX_ZIPPED_FILES = 100
+MAX_UNZIPPED_MB = 4
 MAX_STUDIES = 100
 MAX_UNFINISHED = 3
 
@@ -37,7 +42,12 @@ class StudyForm(forms.Form):
     cores = forms.IntegerField(
         label=_("Cores on each node"), min_value=1, max_value=MAX_CORES, initial=1, required=False
     )
-    conf = forms.FileField(label=_("Or a slurm.conf"), max_length=200, required=False)
+    conf = forms.FileField(
+        label=_("Or a slurm.conf"),
+        max_length=200,
+        required=False,
+        help_text=_("For shares, QOS and limits, zip it with the output of sacctmgr dump."),
+    )
     policies = forms.MultipleChoiceField(
         label=_("Policies"),
         choices=[(name, name) for name in POLICIES],
@@ -63,8 +73,7 @@ class StudyForm(forms.Form):
         if not (upload := self.cleaned_data["conf"]):
             return None
         try:
-            text = _content(upload, MAX_CONF_MB).decode("utf-8-sig", "replace")
-            spec, self.unsimulated = read_twin(text)
+            spec, self.unsimulated = _twin(_content(upload, MAX_CONF_MB))
         except InputError as error:
             raise forms.ValidationError(str(error)) from None
         return spec
@@ -92,6 +101,14 @@ class StudyForm(forms.Form):
         }
         replaying.start(study, runs, {key: given["trace"]})
         return study
+
+
+def _twin(content: bytes) -> Twin:
+    if is_zip(content):
+        too_large = f"the zip may hold {MAX_ZIPPED_FILES} files and {MAX_UNZIPPED_MB} MB"
+        files = read_zip(content, MAX_ZIPPED_FILES, MAX_UNZIPPED_MB << 20, too_large)
+        return twin_of({path: file.content for path, file in files.items()})
+    return read_twin(content.decode("utf-8-sig", "replace"))
 
 
 def _content(upload: "UploadedFile[bytes]", megabytes: int) -> bytes:

@@ -9,8 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, TypeAlias
 
-from simcore.cluster.conf.reader import Twin
 from simcore.cluster.spec import ClusterSpec, uniform_cluster
+from simcore.cluster.twin import Twin
 from simcore.engine.controller import Controller
 from simcore.errors import InputError
 from simcore.experiments.caveats import caveats

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from simcore.cluster.conf.builtin import BUILTIN_CLUSTERS, builtin_cluster
-from simcore.cluster.conf.reader import Twin, read_twin
+from simcore.cluster.conf.reader import read_twin
 from simcore.cluster.spec import ClusterSpec
+from simcore.cluster.twin import Twin
 from simcore.errors import InputError
 from simcore.sites.catalogue import BUILTIN_SITES, builtin_site
 from simcore.sites.model import Site

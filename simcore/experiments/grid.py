@@ -14,8 +14,8 @@ from typing import Annotated, Any, Final, TypeAlias
 from msgspec import Meta, json, to_builtins
 from msgspec.structs import replace
 
-from simcore.cluster.conf.reader import Twin
 from simcore.cluster.nodes import NodeTable
+from simcore.cluster.twin import Twin
 from simcore.datafiles import Document, FileError, Place, read_yaml
 from simcore.errors import InputError
 from simcore.experiments.api import choose_cluster, load_policy, load_scenario, read_file

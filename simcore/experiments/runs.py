@@ -15,8 +15,8 @@ from typing import Final, TypeAlias
 from msgspec import Struct, msgpack
 
 import simcore
-from simcore.cluster.conf.reader import Twin
 from simcore.cluster.spec import ClusterSpec
+from simcore.cluster.twin import Twin
 from simcore.errors import InputError
 from simcore.experiments.api import load_policy, load_workload
 from simcore.reports.digests import Digest, digest

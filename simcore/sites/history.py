@@ -7,7 +7,8 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from simcore.cluster.conf.reader import Twin, read_twin
+from simcore.cluster.conf.reader import read_twin
+from simcore.cluster.twin import Twin
 from simcore.sites.accounting import read_accounting
 from simcore.sites.folder import sort_files
 from simcore.sites.membership import describing

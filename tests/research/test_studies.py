@@ -1,8 +1,12 @@
 import sys
 from datetime import timedelta
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
+from msgspec import msgpack
 
 from classroom.background.models import Task
 from classroom.background.tasks import run_due_tasks
@@ -141,3 +145,12 @@ def test_settings_that_are_not_simulated_are_named(school):
     conf = upload("TopologyParam=x\nNodeName=n[1-8]\nPartitionName=p Nodes=ALL Default=YES\n")
     sent = send(school, nodes="", conf=conf, policies=["easy"])
     assert b"not simulated: TopologyParam" in sent.client.get(sent.url).content
+
+
+def test_a_zipped_site_brings_its_qos(school):
+    with ZipFile(packed := BytesIO(), "w") as archive:
+        archive.writestr("slurm.conf", "NodeName=n[1-8]\nPartitionName=p Nodes=ALL Default=YES\n")
+        archive.writestr("qos.cfg", "QOS - 'high':Priority=7\n")
+    send(school, nodes="", conf=SimpleUploadedFile("site.zip", packed.getvalue()))
+    run = msgpack.decode(Study.objects.get().runs.first().run, type=RunSpec)
+    assert {qos.name: qos.priority for qos in run.cluster.qos}["high"] == 7

@@ -1,6 +1,6 @@
 """A site's slurm.conf, read as a cluster. It opens no file, and keeps only what it simulates."""
 
-from typing import Any, Final, NamedTuple
+from typing import Any, Final
 
 from simcore.cluster.conf import keys
 from simcore.cluster.conf.records import ConfRecords, read_value
@@ -15,16 +15,11 @@ from simcore.cluster.spec import (
     SchedulerSettings,
     Settings,
 )
+from simcore.cluster.twin import Twin
 
 POLICIES: Final = ("slurm", "conservative", "easy", "fcfs")
 _ENFORCE_LIMITS = ("limits", "safe", "all")
 _LICENSES = keys.Key("Licenses", "licenses", keys.Form(keys.read_licenses))
-
-
-class Twin(NamedTuple):
-    spec: ClusterSpec
-    unsimulated: tuple[str, ...]
-    """The settings that have no effect here, each once, in the order of the file."""
 
 
 def read_cluster(text: str) -> ClusterSpec:
