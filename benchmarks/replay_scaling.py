@@ -1,23 +1,28 @@
 """How the controller's CPU time grows with jobs and nodes, at equal load.
 
-python -m benchmarks.replay_scaling [jobs] [nodes] [workflow] [lab]
+python -m benchmarks.replay_scaling [jobs] [nodes] [full] [shared] [workflow] [lab]
 """
 
 import gc
 import resource
 import sys
+from functools import partial
 from random import Random
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
+import simcore
+from benchmarks import shared_nodes
 from benchmarks.timing import timed
+from simcore.cluster.conf.reader import read_twin
 from simcore.cluster.requests import Dependency, DependencyKind, JobRequest, Resources
 from simcore.cluster.spec import Settings, uniform_cluster
 from simcore.engine.controller import Controller
 from simcore.hardware.work import Work
 from simcore.scheduling.policies import POLICIES
 from simcore.units import HOUR, MINUTE, SECOND
+from simcore.workloads.cirne import Cirne
 from simcore.workloads.replaying import replay
 from simcore.workloads.workload import Arrival, Workload
 
@@ -85,6 +90,31 @@ def nodes():
     tenfold("20,000 jobs on 10,000 and 100,000 nodes", (20_000, 10_000), (20_000, 100_000))
 
 
+def tenfold_jobs(title, workloads, **cluster):
+    """The queue is longer in a longer trace, so each time comes with its mean length."""
+    for policy in POLICIES:
+        times, shown = [], []
+        for workload in workloads:
+            spent, _, result = timed(partial(simcore.replay, workload, policy=policy, **cluster))
+            queue = result.summary.mean_wait * result.summary.jobs / result.summary.makespan
+            times.append(spent)
+            shown.append(f"{spent:.2f} s with {queue:,.0f} queued")
+            del result
+            gc.collect()
+        print(f"{title}, {policy}: {', '.join(shown)}, {times[1] / times[0]:.1f} times", flush=True)
+
+
+def full():
+    workloads = [Cirne(jobs=n, nodes=1000, load=0.9).workload(1) for n in (10_000, 100_000)]
+    tenfold_jobs("10,000 and 100,000 jobs at 90% load", workloads, nodes=1000)
+
+
+def shared():
+    dumps = [shared_nodes.dump(n, 1.1).encode() for n in (2000, 20_000)]
+    title = "2,000 and 20,000 jobs on shared nodes at 110% load"
+    tenfold_jobs(title, dumps, cluster=read_twin(shared_nodes.CONF))
+
+
 def workflows():
     for policy, tasks in (("slurm", 1), ("slurm", 24), ("slurm", 128), ("easy", 64), ("easy", 128)):
         small, large = (seconds(workflow(n, tasks), exascale(policy)) for n in (10_000, 100_000))
@@ -115,7 +145,8 @@ def lab():
 
 
 if __name__ == "__main__":
-    parts = {"jobs": jobs, "nodes": nodes, "workflow": workflows, "lab": lab}
+    parts = {"jobs": jobs, "nodes": nodes, "full": full, "shared": shared}
+    parts |= {"workflow": workflows, "lab": lab}
     for name in sys.argv[1:] or parts:
         parts[name]()
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")

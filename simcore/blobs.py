@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from hashlib import blake2b
 
 from msgspec import Struct
 
@@ -20,7 +19,9 @@ def keys_in(data: bytes) -> set[str]:
 
 
 def key_of(data: bytes) -> str:
-    return blake2b(data, digest_size=16).hexdigest()
+    import hashlib  # slow to import, and a replay stores nothing
+
+    return hashlib.blake2b(data, digest_size=16).hexdigest()
 
 
 class StoredFile(Struct, frozen=True, array_like=True):

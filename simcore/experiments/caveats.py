@@ -3,15 +3,15 @@
 import re
 from typing import Final
 
-from simcore.cluster.conf.reader import Twin
 from simcore.cluster.spec import ClusterSpec
+from simcore.cluster.twin import Twin
 from simcore.scheduling.demands import named_gres
 from simcore.workloads.replaying import Schedule
 from simcore.workloads.workload import Workload, jobs_text, names_text
 
 # Settings about daemons, files, logs and what happens inside a job. Any other may matter.
-_IRRELEVANT: Final = re.compile(
-    r"""auth | cred | crypto | slurm(ctl)?d?(user|port|addr|param|spool|pid|syslog|timeout)
+_IRRELEVANT: Final = r"""(?ix)
+    auth | cred | crypto | slurm(ctl)?d?(user|port|addr|param|spool|pid|syslog|timeout)
     | control | backup | frontend | nodeaddr | nodehostname | port | comm | mail | mpi | switchtype
     | .*(log|debug|dir|file|location|path|prog|program)(level|flags|timeformat)?$
     | accountingstor(age(?!enforce)|e) | acctgather | jobacct | jobcomp | jobcontainer | namespace
@@ -20,14 +20,12 @@ _IRRELEVANT: Final = re.compile(
     | privatedata | disablerootjobs | cachegroups | groupupdate | checkpoint | unkillable | x11
     | returntoservice | healthcheck | schedulerport | trackwckey | defaultstorage | plugstack
     | schedulerparameters=(max_script_size|bf_continue|bf_yield|max_rpc_cnt|max_submit_line)
-    | selecttypeparameters=cr_core_default_dist_block""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    | selecttypeparameters=cr_core_default_dist_block"""
 
 
 def caveats(twin: Twin, workload: Workload, schedule: Schedule) -> list[str]:
     spec, found = twin.spec, []
-    if settings := [name for name in twin.unsimulated if not _IRRELEVANT.match(name)]:
+    if settings := [name for name in twin.unsimulated if not re.match(_IRRELEVANT, name)]:
         found.append(f"These settings are not simulated: {', '.join(settings)}.")
     found += [
         f"The trace has no {column}, so {effect}."
@@ -35,6 +33,8 @@ def caveats(twin: Twin, workload: Workload, schedule: Schedule) -> list[str]:
         if column in workload.lacks
     ]
     found += workload.caveats
+    if spec.settings.preemption.by == "qos" and not any(qos.preempt for qos in spec.qos):
+        found.append("No QOS is known to preempt another, so no job is preempted.")
     if _types_unrecorded(spec, workload):
         found.append(
             "No job names a type of GPU, so each takes any. "

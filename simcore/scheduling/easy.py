@@ -2,6 +2,7 @@
 
 from mypy_extensions import mypyc_attr
 
+from simcore.cluster.allocations import Demand
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import NEVER
 from simcore.scheduling.outlook import Outlook
@@ -77,9 +78,16 @@ class Easy(Policy):
             for job in machine.queue
             if job.size <= free and (job.limit <= gap or job.size <= extra)
         ]
+        # The pool only shrinks in a pass, so a demand that found no place need not look again.
+        unplaced: set[tuple[Demand, str]] = set()
         for job in candidates:
             while (job.limit <= gap or job.size <= extra) and job.size <= free:
-                if job is head or not (started := machine.start(job)):
+                plain = not (job.demands or job.het_size or machine.calendar.bookings)
+                if job is head or (unplaced and plain and (job.demand, job.qos) in unplaced):
+                    break
+                if not (started := machine.start(job)):
+                    if plain and job.queued:
+                        unplaced.add((job.demand, job.qos))
                     break
                 started.backfilled = True
                 taken, free = free - pool.free_cpus, pool.free_cpus

@@ -5,6 +5,7 @@ A planned job is promised whole nodes, as it is by Slurm's backfill.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from typing import Final
 
 from mypy_extensions import mypyc_attr
 
@@ -21,6 +22,8 @@ from simcore.scheduling.preemption import PreemptRules
 from simcore.scheduling.records import Planned
 from simcore.scheduling.vacancies import Mask, mask_of, nodes_of
 from simcore.units import Millis
+
+_MOST_LENGTHS: Final = 16
 
 
 @mypyc_attr(serializable=True)
@@ -56,6 +59,7 @@ class Outlook:
         # The promises that begin at begins[i] leave out spared[i]. Many begin together.
         self._begins = [NEVER]
         self._spared: list[Mask] = [0]
+        self._free_for: dict[Millis, Mask] = {}  # the nodes unpromised from now, by length of time
         self._retries = sorted({time for time in calendar.changes() if time > now} | {NEVER})
         # On a large cluster, the search for a job takes up where that for the last like it ended.
         is_large = pool.table.count > NAMED_NODES
@@ -77,13 +81,15 @@ class Outlook:
 
     def could_start_now(self, job: Job) -> bool:
         """A quick test that may wrongly say yes."""
+        length = job.limit + self._margin
+        if not self._free_for.get(length, -1):
+            return False
         for demand in job.demands or (job.demand,):
             if demand.obstacle:
                 continue
             endings = self._seen_by(job, demand)
             search = endings.search(demand)
-            nodes = endings.usable_now(search)
-            nodes = self._throughout(nodes, self._now, job.limit + self._margin)
+            nodes = self._throughout(endings.usable_now(search), self._now, length)
             if nodes and endings.may_fit_now(search, nodes):
                 return True
         return False
@@ -139,8 +145,13 @@ class Outlook:
                     self._begins.insert(index, start)
                     self._spared.insert(index, -1)
                 self._spared[index] &= others
+                self._note_promised(start - self._now, others)
             if self._retries[index := bisect_left(self._retries, end)] != end:
                 self._retries.insert(index, end)
+
+    def _note_promised(self, delay: Millis, others: Mask) -> None:
+        for length in [each for each in self._free_for if each > delay]:
+            self._free_for[length] &= others
 
     def _occupy(self, job: Job, end: Millis) -> None:
         self._endings.occupy(job, end)
@@ -161,6 +172,14 @@ class Outlook:
 
     def _throughout(self, nodes: Mask, start: Millis, length: Millis) -> Mask:
         """Those of `nodes` that are promised to nobody for all that time."""
+        if start == self._now:
+            if length not in self._free_for and len(self._free_for) < _MOST_LENGTHS:
+                self._free_for[length] = self._spared_from(-1, start, length)
+            if (free := self._free_for.get(length)) is not None:
+                return nodes & free
+        return self._spared_from(nodes, start, length)
+
+    def _spared_from(self, nodes: Mask, start: Millis, length: Millis) -> Mask:
         nodes &= self._unpromised[bisect_right(self._times, start) - 1]
         begins, spared = self._begins, self._spared
         index, end = bisect_right(begins, start), start + length

@@ -70,7 +70,7 @@ def whole_nodes(demand: Demand, table: NodeTable, idle: Edges) -> NodeSet:
         blocks = [(high - low, -(-low // left) * left, high) for low, high in nodesets.ranges(idle)]
         best = min(((size, low) for size, low, high in blocks if low + left <= high), default=None)
         return (best[1], best[1] + left) if best else ()
-    if len(table.groups) == 1:
+    if len(table.tiers) == 1:
         return _best_runs(idle, left)
     lighter: NodeSet = ()
     for tier in table.tiers:

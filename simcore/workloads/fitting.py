@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Final, NamedTuple
 
 from msgspec.structs import replace
@@ -34,18 +35,20 @@ class _Terms(NamedTuple):
 
 
 _Changes = frozenset[tuple[str, str]]  # a key of _CAVEATS, and a name
+_KIND: Final = attrgetter(*_Terms._fields, "user", "components")
 
 
 def fit(workload: Workload, spec: ClusterSpec) -> tuple[Workload, ClusterSpec]:
     """The real site accepted these jobs, so their users are given their accounts and QOS."""
     fitter = _Fitter(spec)
-    # Readers share one request among equal jobs, so each is looked at once.
-    requests = {id(arrival.request): arrival.request for arrival in workload.arrivals}
-    fitted = {key: fitter.request(request) for key, request in requests.items()}
     arrivals, caveats = workload.arrivals, []
-    if changed := {key: each for key, each in fitted.items() if each[1]}:
-        counts = Counter(changed[key][1] for a in arrivals if (key := id(a.request)) in changed)
-        caveats = _caveats(counts)
+    # Readers share one request among equal jobs, and many more differ only in their time limits.
+    asked = list(map(attrgetter("request"), arrivals))
+    requests = dict(zip(map(id, asked), asked, strict=True))
+    samples = dict(zip(map(_KIND, requests.values()), requests.values(), strict=True))
+    if frozenset().union(*[fitter.request(each)[1] for each in samples.values()]):
+        fitted = {key: fitter.request(request) for key, request in requests.items()}
+        caveats = _caveats(Counter(fitted[id(request)][1] for request in asked))
         arrivals = [each.asking(fitted[id(each.request)][0]) for each in arrivals]
     enrolled = _enrolled(spec, fitter.identities)
     return workload.of(arrivals, *caveats, *_undefined(spec, enrolled)), enrolled

@@ -175,7 +175,8 @@ class _Reader:
             self._partial.setdefault(job_id, []).append(fields)
             return
         # Users repeat themselves, so most requests have been seen before, letter for letter.
-        key: tuple[bytes, ...] = fields[11], fields[4], fields[7], fields[8]
+        limit = fields[3] if fields[8] == b"-1" else fields[8]
+        key: tuple[bytes, ...] = fields[11], fields[4], fields[7], limit
         if self._detailed:
             key += fields[9], fields[15]
         request = self._requests.get(key) or self._request(fields, run, key)
@@ -233,7 +234,7 @@ class _Reader:
             min((limit if limit > 0 else run) * SECOND, UNLIMITED),
             partitions=self._partitions.get(_whole(fields, 15), ()) if self._detailed else (),
         )
-        if limit > 0:
+        if limit > 0 or (run > 0 and fields[8] == b"-1"):
             self._requests[key] = request
         return request
 

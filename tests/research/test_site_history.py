@@ -289,3 +289,8 @@ def test_each_unsimulated_key_of_the_accounting_files_is_named_with_its_file(tmp
     (tmp_path / "tasks.cfg").write_text("Parent - 'root'\nAccount - 'geo':GrpWall=5\n")
     result = simcore.replay(dump({}, Account="geo", QOS="usual"), cluster=tmp_path)
     assert "These settings are not simulated: GrpWall (tasks.cfg)." in result.caveats
+
+
+def test_preemption_by_qos_without_their_descriptions_is_named():
+    result = replay(dump({}), CONF + "PreemptType=preempt/qos\nPreemptMode=REQUEUE\n")
+    assert "No QOS is known to preempt another, so no job is preempted." in result.caveats
