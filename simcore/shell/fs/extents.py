@@ -56,6 +56,10 @@ class Extents:
     def stored_size(self) -> int:
         return sum(len(part) for part in self.parts if not isinstance(part, int))
 
+    def part_at(self, offset: int) -> Part:
+        """From `offset` to the end of the part that holds it."""
+        return self.cut(offset, self._starts[bisect_right(self._starts, offset)]).parts[0]
+
     def cut(self, start: int, stop: int) -> "Extents":
         """What lies between two offsets."""
         kept: list[Part] = []
