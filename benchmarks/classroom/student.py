@@ -152,8 +152,9 @@ class Student:
         assert error is None, error
 
     async def type(self, line):
+        is_secret = self.tab.prompt.get("silent")  # The journal leaves passwords out.
         await self._send("line", text=line)
-        self.typed.append(line)
+        self.typed += [] if is_secret else [line]
 
     async def _echo(self):
         await self._look(f"echo $(({len(self.typed)} * 7))", f"^{len(self.typed) * 7}$")
