@@ -24,6 +24,12 @@ LINES = [
     "sort t.tsv > sorted; rm sorted",
     "sort -k 4,4n t.tsv | head -n 1",
     "md5sum t.tsv",
+    "cat t.tsv | sha256sum",
+    "cmp t.tsv t.tsv",
+    "split -l 100000 t.tsv; rm x??",
+    "dd if=t.tsv of=d status=none; rm d",
+    "paste - - < t.tsv | wc -l",
+    "tac t.tsv | wc -l",
     "tar -czf u.tgz t.tsv",
     "zip -q t t.tsv; unzip -tq t",
 ]

@@ -17,6 +17,10 @@ def test_both_sides_see_one_folder_as_the_clusters_user(mounted):
     )
 
 
+def test_df_shows_the_quota_on_the_cluster(mounted):
+    assert mounted.type("df -Th work | tail -n 1").split()[1:3] == ["fuse.sshfs", "1.0T"]
+
+
 def test_a_mount_is_busy_until_it_is_left_and_ended(mounted):
     assert "busy" in mounted.type("rmdir work")
     assert "busy" in mounted.type("touch work/a; cd work; fusermount -u ~/work")

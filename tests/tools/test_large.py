@@ -6,6 +6,7 @@ import io
 import random
 import tarfile
 import zipfile
+from itertools import zip_longest
 
 import pytest
 
@@ -78,8 +79,28 @@ def test_sums_comparisons_and_pieces_go_on_after_a_restore(make_host, table):
     assert host.files.read("d") == (table * 2).split(b"\n", 70000)[-1]
 
 
+def test_lines_are_pasted_and_reversed_across_slices(host, table):
+    host.files.write("t", table)
+    assert host.run("tac t > r; paste - - r < t > p; paste -sd, t > s") == ""
+    lines = table.splitlines()
+    assert host.files.read("r").splitlines() == lines[::-1]
+    rows = zip_longest(lines[::2], lines[1::2], lines[::-1], fillvalue=b"")
+    assert host.files.read("p").splitlines() == [b"\t".join(row) for row in rows]
+    assert host.files.read("s") == b",".join(lines) + b"\n"
+
+
 @pytest.mark.parametrize(
-    "line", ["md5sum t", "cmp t t", "split -l 90000 t", "dd if=t of=u", "nl t > u", "base64 t > u"]
+    "line",
+    [
+        "tac t > u",
+        "paste t t > u",
+        "md5sum t",
+        "cmp t t",
+        "split -l 90000 t",
+        "dd if=t of=u",
+        "nl t > u",
+        "base64 t > u",
+    ],
 )
 def test_a_large_file_is_taken_in_slices(host, monkeypatch, table, line):
     monkeypatch.setattr("simcore.shell.kernel.process.MAX_STEP_FUEL", 20_000)

@@ -1,5 +1,7 @@
 """du, df, quota and lfs quota."""
 
+from posixpath import dirname
+
 from simcore.shell.command import Outcome
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import base_name, disk_usage, walk
@@ -109,6 +111,12 @@ def _mount_of(path: str, mounts: list[Mount]) -> Mount:
     return max(above, key=lambda each: len(each.point))
 
 
+def _of_sshfs(proc: Process, path: str) -> list[Mount]:
+    while path != "/" and not proc.files.is_mount_point(path):
+        path = dirname(path)
+    return [Mount(path, path, "fuse.sshfs")] * (path != "/")
+
+
 def _quota(proc: Process, mount: Mount) -> Quota:
     inode = proc.files.find(mount.folder)
     return proc.kernel.fs.quotas.get(inode.area if inode else "", _SYSTEM_DISK)
@@ -133,7 +141,8 @@ def df(proc: Process, args: Args) -> int:
     for path in args.operands:
         try:
             proc.files.stat(path)
-            mounts.append(_mount_of(proc.files.realpath(path), every))
+            real = proc.files.realpath(path)
+            mounts.append(_mount_of(real, every + _of_sshfs(proc, real)))
         except FsError as error:
             complain(proc, path, error)
             status = 1

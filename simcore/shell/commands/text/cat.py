@@ -2,9 +2,11 @@
 
 from typing import ClassVar
 
-from simcore.shell.command import CommandError, Outcome
+from simcore.blobs import PIECE_BYTES
+from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import Reader, lines_of, split_lines
+from simcore.shell.commands.support.reading import Reader, afford, lines_of, split_lines
+from simcore.shell.commands.support.spooling import Intake, spooled, spooled_size
 from simcore.shell.commands.support.words import (
     complain,
     count,
@@ -142,27 +144,56 @@ def tee(proc: Process, args: Args) -> Outcome:
     return task
 
 
+class Tac(Task, tag="tac"):
+    """`done` bytes from the end of the first of `paths` have been printed."""
+
+    paths: list[str]
+    intake: Intake | None = None
+    done: int = 0
+    status: int = 0
+
+    def step(self, proc: Process) -> Progress:
+        path = self.paths[0]
+        try:
+            self.intake = self.intake or Intake.of(proc, path)
+            if pause := self.intake.advance(proc):
+                return pause
+        except FsError as error:
+            is_dir = error.errno is Errno.EISDIR
+            what = f"{path}: read error" if is_dir else f"failed to open '{path}' for reading"
+            proc.error(f"{what}: {error}")
+            self.status = 1
+        else:
+            if self._print_some(proc, self.intake.fd):
+                return AGAIN
+            proc.close(self.intake.fd)
+        self.paths, self.intake, self.done = self.paths[1:], None, 0
+        return AGAIN if self.paths else self.status
+
+    def _print_some(self, proc: Process, fd: int) -> bool:
+        """Whether more is left."""
+        end, size = spooled_size(proc, fd) - self.done, PIECE_BYTES
+        while True:
+            afford(proc, min(size, end))
+            data = bytes(spooled(proc, fd, max(end - size, 0), min(size, end)))
+            if size >= end or (data := data.partition(b"\n")[2]):
+                break
+            size *= 2
+        proc.charge(data.count(b"\n") // 2)
+        *lines, last = data.split(b"\n")
+        proc.write(last + b"\n".join([*reversed(lines), b""]))
+        self.done += len(data)
+        return len(data) < end
+
+
 @command(
     "tac",
     "print files with their last line first",
     usage="[FILE]...",
     options=options("lacking: -b -r -s"),
 )
-def tac(proc: Process, args: Args) -> int:
-    status = 0
-    for path in args.operands or ["-"]:
-        try:
-            data = proc.read_all(path)
-        except FsError as error:
-            is_dir = error.errno is Errno.EISDIR
-            what = f"{path}: read error" if is_dir else f"failed to open '{path}' for reading"
-            proc.error(f"{what}: {error}")
-            status = 1
-            continue
-        proc.charge(data.count(b"\n") // 2)
-        *lines, last = data.split(b"\n")
-        proc.write(last + b"\n".join([*reversed(lines), b""]))
-    return status
+def tac(proc: Process, args: Args) -> Outcome:
+    return Tac(args.operands or ["-"])
 
 
 class Rev(Reader, tag="rev"):

@@ -1,7 +1,7 @@
-"""paste, comm and join: lines from several files."""
+"""comm and join: the lines that two sorted files share."""
 
 import re
-from itertools import cycle, groupby, pairwise, zip_longest
+from itertools import groupby, pairwise
 
 from simcore.shell.command import CommandError
 from simcore.shell.commands.support.declaring import command, options
@@ -19,40 +19,12 @@ from simcore.shell.kernel import Process
 from simcore.shell.locales import collation
 from simcore.shell.options import Args
 
-_DELIMITERS = {"\\n": "\n", "\\t": "\t", "\\0": "", "\\\\": "\\"}
-
 
 def _lines(proc: Process, path: str, cost: int = 2) -> list[str]:
     try:
         return lines_of(proc, proc.read_all(path), cost)
     except FsError as error:
         raise CommandError(f"{shown(path)}: {error}") from None
-
-
-@command(
-    "paste",
-    "put the lines of files side by side",
-    usage="[OPTION]... [FILE]...",
-    options=options("""
-        -d --delimiters=CHARS  put these between them in turn, not tabs
-        -s --serial  make one line of each file
-        lacking: -z --zero-terminated
-    """),
-)
-def paste(proc: Process, args: Args) -> int:
-    written = re.findall(r"(?s)\\.|.", value_of(args, "delimiters", "\t"))
-    delimiters = [_DELIMITERS.get(text, text[-1]) for text in written] or [""]
-    paths = args.operands or ["-"]
-    typed = _lines(proc, "-") if "-" in paths else []
-    turns = 1 if "serial" in args else paths.count("-")
-    shares = (typed[turn::turns] if turn < turns else [] for turn in range(len(paths)))
-    files = [next(shares) if path == "-" else _lines(proc, path) for path in paths]
-    proc.charge(len(files) * max(map(len, files)) // 4)
-    rows = files if "serial" in args else zip_longest(*files, fillvalue="")
-    print_lines(
-        proc, ["".join([*row[:1], *map(str.__add__, cycle(delimiters), row[1:])]) for row in rows]
-    )
-    return 0
 
 
 @command(
