@@ -6,7 +6,7 @@ injections: [burst, steady_load, reservation, wall, node_failure, random_failure
              resume, prolog, epilog, blocks, cloud, reclaim]
 programs:
   myprogram: {}
-  amdahl: {path: /usr/local/bin/amdahl}
+  amdahl: {path: bin/amdahl}  # last on the PATH, so that one which a student installs comes first
   assemble: {path: /usr/local/bin/assemble}
   longsim: {path: /usr/local/bin/longsim}
   probe: {path: /usr/local/bin/probe}

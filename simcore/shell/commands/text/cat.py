@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-from simcore.blobs import PIECE_BYTES
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Reader, afford, lines_of, split_lines
@@ -172,7 +171,7 @@ class Tac(Task, tag="tac"):
 
     def _print_some(self, proc: Process, fd: int) -> bool:
         """Whether more is left."""
-        end, size = spooled_size(proc, fd) - self.done, PIECE_BYTES
+        end, size = spooled_size(proc, fd) - self.done, 65536
         while True:
             afford(proc, min(size, end))
             data = bytes(spooled(proc, fd, max(end - size, 0), min(size, end)))

@@ -80,14 +80,14 @@ def _download(proc: Process, args: Args, mirrors: list[Url]) -> str:
 )
 def aria2c(proc: Process, args: Args) -> int:
     is_sequence = args.get("force-sequential") in ("", "true")
-    files = [[url] for url in args.operands] if is_sequence else [args.operands]
+    groups = [[url] for url in args.operands] if is_sequence else [args.operands]
     for path in args.all("input-file"):
         try:
             lines = lines_of(proc, proc.read_all(path))
         except FsError as error:
             raise UsageError(f"Failed to open the file {path}, cause: {error}") from None
-        files += [line.split() for line in lines if line[:1] not in "# \t"]
-    if not (files := [[*map(Url.of, mirrors)] for mirrors in files if mirrors]):
+        groups += [line.split() for line in lines if line[:1] not in "# \t"]
+    if not (files := [[*map(Url.of, mirrors)] for mirrors in groups if mirrors]):
         raise UsageError("Specify at least one URL.")
     now, status = format_time("%m/%d %T", moment(proc.now)), 0
     said, results = [f"\n{now} [NOTICE] Downloading {len(files)} item(s)"], []
