@@ -46,6 +46,7 @@ class Demand(Data, frozen=True, cache_hash=True):
     anywhere: bool = False  # and every node of the cluster is eligible
     obstacle: Reason | None = None  # why the partition can never run it
     first_fit: bool = False  # it takes the first node that holds all of it
+    node_counts: tuple[int, ...] = ()  # if it grows only to these, in ascending order
 
 
 class Slice(Struct, frozen=True, array_like=True, gc=False):

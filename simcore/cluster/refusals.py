@@ -4,6 +4,10 @@ from enum import Enum, auto
 
 from simcore.errors import InputError
 
+# Details of NODE_CONFIGURATION, about the nodes that a job in a reservation names.
+NOT_RESERVED = "a node is not in the reservation"
+RESERVED_TWICE = "a node is in another reservation too"
+
 
 class Refusal(Enum):
     INVALID_PARTITION = auto()  # detail: its name
@@ -23,6 +27,7 @@ class Refusal(Enum):
     INVALID_TIME_LIMIT = auto()  # over the partition's, with EnforcePartLimits; or the deadline
     INVALID_TIME_MIN = auto()
     INVALID_NODE_COUNT = auto()
+    INVALID_TASK_COUNT = auto()  # fewer than the partition's MinNodes
     TOO_MANY_CPUS = auto()  # more than the partition has, with EnforcePartLimits
     CPUS_PER_NODE = auto()  # these three are kinds of NODE_CONFIGURATION
     MEMORY_PER_NODE = auto()

@@ -39,6 +39,8 @@ class Resources(Data, frozen=True, cache_hash=True):
     contiguous: bool = False
     overcommit: bool = False
     spread: bool = False  # --spread-job: as many nodes as it has tasks, if they are free
+    node_counts: tuple[int, ...] = ()  # the only ones of its range that will do, if it has gaps
+    prefer: str = ""  # a constraint that holds only if such nodes are free
 
 
 class DependencyKind(StrEnum):

@@ -88,6 +88,7 @@ class Partition(Data, frozen=True):
     billing_weights: dict[str, float] = {}  # by TRES name; "mem" is per megabyte
     preempt_mode: PreemptMode | None = None  # None follows the cluster
     grace_time: Millis = 0  # between the choice of a job here for preemption and its end
+    sharing: str = ""  # OverSubscribe=FORCE:N or YES:N; shown only, since jobs share no CPU
 
 
 class Limits(Data, frozen=True):
@@ -106,6 +107,22 @@ class Limits(Data, frozen=True):
     group_submit: int | None = None
     group_tres: dict[str, int] = {}
     group_tres_minutes: dict[str, int] = {}  # a budget
+    max_tres_per_node: dict[str, int] = {}
+    max_tres_minutes_per_job: dict[str, int] = {}
+    # These two count what running jobs could still use before their time limits.
+    group_tres_run_minutes: dict[str, int] = {}
+    max_tres_run_minutes_per_user: dict[str, int] = {}
+    # Only a QOS has limits for each account.
+    max_jobs_per_account: int | None = None
+    max_submit_per_account: int | None = None
+    max_tres_per_account: dict[str, int] = {}
+    max_tres_run_minutes_per_account: dict[str, int] = {}
+
+
+QOS_FLAGS = (
+    "PartitionMaxNodes", "PartitionMinNodes", "PartitionTimeLimit", "OverPartQOS", "NoDecay",
+)  # fmt: skip
+"""Those that are simulated, besides DenyOnLimit. A budget never decays here."""
 
 
 class Qos(Data, frozen=True):
@@ -119,6 +136,7 @@ class Qos(Data, frozen=True):
     preempt_mode: PreemptMode | None = None  # for its own jobs; None follows the cluster
     grace_time: Millis = 0
     preempt_exempt_time: Millis | None = None  # None follows the cluster
+    flags: tuple[str, ...] = ()  # of QOS_FLAGS
 
 
 class Account(Data, frozen=True):

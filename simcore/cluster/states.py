@@ -45,6 +45,8 @@ class Reason(StrEnum):
     PARTITION_TIME_LIMIT = "PartitionTimeLimit"
     PARTITION_NODE_LIMIT = "PartitionNodeLimit"
     PARTITION_CONFIG = "PartitionConfig"
+    ACCOUNT_NOT_ALLOWED = "AccountNotAllowed"  # by its partition, like the next
+    QOS_NOT_ALLOWED = "QOSNotAllowed"
     PARTITION_DOWN = "PartitionDown"
     PARTITION_INACTIVE = "PartitionInactive"
     BAD_CONSTRAINTS = "BadConstraints"
@@ -56,6 +58,7 @@ class Reason(StrEnum):
         "partitions"
     )
     RESERVATION = "Reservation"
+    RESERVATION_DELETED = "ReservationDeleted"
     LICENSES = "Licenses"
     TIME_LIMIT = "TimeLimit"
     NON_ZERO_EXIT = "NonZeroExitCode"
@@ -116,10 +119,14 @@ class Reservation(Data, frozen=True):
     start: Millis
     end: Millis
     nodes: str = "ALL"  # a host list
-    users: tuple[str, ...] = ()
+    users: tuple[str, ...] = ()  # here and in `accounts`, "-NAME" admits everyone else
     accounts: tuple[str, ...] = ()
-    flags: tuple[str, ...] = ()  # MAINT, IGNORE_JOBS, OVERLAP, MAGNETIC and one of REPEATS
+    flags: tuple[str, ...] = ()  # as scontrol names them, with at most one of REPEATS
     partition: str = ""
+    groups: tuple[str, ...] = ()  # each user has a group of the same name
+    features: str = ""  # by which its nodes were chosen
+    comment: str = ""
+    lead: Millis | None = None  # TIME_FLOAT: it always starts this long after now
 
     @property
     def repeat(self) -> str:
@@ -127,12 +134,15 @@ class Reservation(Data, frozen=True):
 
     def admits(self, user: str, account: str) -> bool:
         """If it lists both users and accounts, a job must match both."""
-        if self.users and self.accounts:
-            return user in self.users and account in self.accounts
-        return user in self.users or account in self.accounts
+        lists = ((user, self.users + self.groups), (account, self.accounts))
+        verdicts = [_is_admitted(name, listed) for name, listed in lists if listed]
+        return bool(verdicts) and all(verdicts)
 
     def as_of(self, time: Millis) -> "Reservation":
         """If it repeats, the first of its occurrences that has not ended by `time`."""
+        if self.lead is not None:
+            start = time + self.lead
+            return replace(self, start=start, end=start + self.end - self.start)
         if time < self.end or not (repeat := self.repeat):
             return self
         period = REPEATS[repeat]
@@ -140,3 +150,7 @@ class Reservation(Data, frozen=True):
         while ((self.start + shift) // DAY + _FIRST_WEEKDAY) % 7 in _SKIPPED_DAYS.get(repeat, ()):
             shift += period
         return replace(self, start=self.start + shift, end=self.end + shift)
+
+
+def _is_admitted(name: str, listed: tuple[str, ...]) -> bool:
+    return f"-{name}" not in listed if listed[0].startswith("-") else name in listed

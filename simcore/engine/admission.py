@@ -48,7 +48,7 @@ class Admission:
         self._gres = {gres.name for group in spec.nodes for gres in group.gres}
         self._gres.update(spec.settings.gres_types)
         self._terms: dict[tuple[str, Resources, tuple[str, ...], str, str], JobTerms] = {}
-        self._demands: dict[tuple[Resources, str], Demand] = {}
+        self._demands: dict[tuple[Resources, str, str], Demand] = {}
         self._identities: dict[tuple[str, str, str], tuple[str, str]] = {}
         self._remembered = 0  # entries in those three, where a long one counts as several
 
@@ -81,10 +81,9 @@ class Admission:
         errors: list[RefusedError] = []
         for partition in partitions:
             try:
-                if new:
-                    lineage = [each.name for each in self._accounts.ancestors(account)]
-                    _check_access(partition, request.user, lineage or [account], qos)
-                demands.append(self._demand(request.resources, partition, limit, new=new))
+                barred = self._barred(partition, request.user, account, qos, new=new)
+                demand = self._demand(request.resources, partition.name, qos, limit, new=new)
+                demands.append(replace(demand, obstacle=barred) if barred else demand)
             except UnfitError as error:
                 demands.append(error.demand)
                 # Slurm does not look for nodes for a held job.
@@ -100,7 +99,7 @@ class Admission:
         usable = [each for each in demands if not each.obstacle] or [
             each for each in demands if each.size
         ]
-        allowed = [self._partitions[each.partition] for each in usable]
+        allowed = [self._as_seen_by(qos, each.partition) for each in usable]
         return JobTerms(
             account,
             qos,
@@ -113,10 +112,43 @@ class Admission:
         )
 
     def default_limit(self, name: str, user: str, account: str, qos: str) -> Millis:
-        partition = self._partitions[name]
+        partition = self._as_seen_by(qos, name)
         return partition.default_time or min(
             partition.max_time or UNLIMITED, self._max_wall(partition, user, account, qos)
         )
+
+    def _as_seen_by(self, qos: str, name: str) -> Partition:
+        """The partition without the limits from which the flags of a QOS free its jobs."""
+        partition, own = self._partitions[name], self._accounts.qos.get(qos)
+        for flag in own.flags if own else ():
+            if flag == "PartitionTimeLimit":
+                partition = replace(partition, max_time=None)
+            elif flag == "PartitionMaxNodes":
+                partition = replace(partition, max_nodes=None)
+            elif flag == "PartitionMinNodes":
+                partition = replace(partition, min_nodes=0)
+        return partition
+
+    def _barred(
+        self, partition: Partition, user: str, account: str, qos: str, *, new: bool
+    ) -> Reason | None:
+        """Why the partition keeps the job waiting. It refuses only where limits are enforced."""
+        if new and partition.state in (PartitionState.DRAIN, PartitionState.INACTIVE):
+            raise RefusedError(Refusal.PARTITION_UNAVAILABLE, partition.name)
+        if new and partition.root_only and user != "root":
+            raise RefusedError(Refusal.PARTITION_ACCESS, partition.name)
+        refuses = new and self._spec.settings.enforce_partition_limits != "NO"
+        # A listed account includes those below it.
+        lineage = [each.name for each in self._accounts.ancestors(account)] or [account]
+        if _excluded(lineage, partition.allow_accounts, partition.deny_accounts):
+            if refuses:
+                raise RefusedError(Refusal.INVALID_ACCOUNT, account)
+            return Reason.ACCOUNT_NOT_ALLOWED
+        if _excluded([qos], partition.allow_qos, partition.deny_qos):
+            if refuses:
+                raise RefusedError(Refusal.INVALID_QOS, qos)
+            return Reason.QOS_NOT_ALLOWED
+        return None
 
     def _max_wall(self, partition: Partition, user: str, account: str, qos: str) -> Millis:
         """The first that is set, in the order in which limits take precedence."""
@@ -140,16 +172,17 @@ class Admission:
         return sorted([self._partitions[name] for name in names], key=lambda p: -p.priority_tier)
 
     def _demand(
-        self, asked: Resources, partition: Partition, limit: Millis | None, *, new: bool
+        self, asked: Resources, name: str, qos: str, limit: Millis | None, *, new: bool
     ) -> Demand:
-        settings = self._spec.settings
-        demand = self._demands.get((asked, partition.name))
+        settings, partition = self._spec.settings, self._as_seen_by(qos, name)
+        key = asked, name, "" if partition is self._partitions[name] else qos
+        demand = self._demands.get(key)
         if demand is None:
             for gres in named_gres(asked):
                 if gres.name not in self._gres:
                     raise RefusedError(Refusal.INVALID_GRES, gres.name)
             demand = resolve(asked, partition, settings, self._table)
-            self._demands[asked, partition.name] = demand
+            self._demands[key] = demand
         if not demand.obstacle and limit and limit > (partition.max_time or UNLIMITED):
             demand = replace(demand, obstacle=Reason.PARTITION_TIME_LIMIT)
         if demand.obstacle and new and settings.enforce_partition_limits != "NO":
@@ -159,15 +192,5 @@ class Admission:
         return demand
 
 
-def _check_access(partition: Partition, user: str, accounts: list[str], qos: str) -> None:
-    """`accounts` are the job's and those above it, since a listed account includes those below."""
-    if partition.state in (PartitionState.DRAIN, PartitionState.INACTIVE):
-        raise RefusedError(Refusal.PARTITION_UNAVAILABLE, partition.name)
-    if partition.root_only and user != "root":
-        raise RefusedError(Refusal.PARTITION_ACCESS, partition.name)
-    for names, allowed, denied, refusal in (
-        (accounts, partition.allow_accounts, partition.deny_accounts, Refusal.INVALID_ACCOUNT),
-        ([qos], partition.allow_qos, partition.deny_qos, Refusal.INVALID_QOS),
-    ):
-        if any(name in (allowed or denied) for name in names) != bool(allowed):
-            raise RefusedError(refusal, names[0])
+def _excluded(names: list[str], allowed: tuple[str, ...], denied: tuple[str, ...]) -> bool:
+    return any(name in (allowed or denied) for name in names) != bool(allowed)

@@ -94,6 +94,9 @@ class Allocator:
     def _claim(self, job: Job, within: NodeSet | None) -> tuple[Demand, Placement] | None:
         if self._site.calendar.bookings:
             within = self._site.calendar.allowed(job, self._clock.now, within)
+            first = nodesets.intersect(within, self._site.calendar.preferred(job))
+            if first and first != within and (found := self._claim(job, first)):
+                return found
         if not job.demands:
             placement = self._take(job, job.demand, within)
             return (job.demand, placement) if placement else None
@@ -121,7 +124,8 @@ class Allocator:
             return False
         there = job.copy()
         there.demand = demand
-        return self._site.limits.at_start(there, self._waiting.wanted(there)) is not None
+        wanted = self._waiting.wanted(there)
+        return self._site.limits.at_start(there, wanted, self._clock.now) is not None
 
     def _assign(self, job: Job, found: tuple[Demand, Placement]) -> None:
         demand, (job.nodes, slices) = found

@@ -19,6 +19,8 @@ class Forecast(Struct, frozen=True):
     nodes: NodeSet
     cpus: int
     partition: str
+    reason: str = ""  # why it would wait
+    preempts: tuple[int, ...] = ()
 
 
 class Explanation(Struct, frozen=True):

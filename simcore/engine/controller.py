@@ -86,8 +86,8 @@ class Controller:
         self._fleet = fleet = Fleet(site, waiting, hardware or Hardware(), state)
         self._lifecycle = lifecycle = JobLifecycle(site, table, waiting, allocator, fleet, state)
         self._outages = outages = Outages(site, table, allocator, fleet, lifecycle)
-        self._reservations = reservations = Reservations(site, waiting, allocator)
         self._preemptor = Preemptor(site, table, queue, allocator, victims, lifecycle, state)
+        self._reservations = reservations = Reservations(site, table, waiting, allocator, lifecycle)
         self._submitter = submitter = Submitter(site, table, queue, waiting, fleet)
         orders = Orders(site, table, queue, waiting, lifecycle, submitter)
         planner = Planner(site, table, queue, waiting, allocator)
@@ -211,7 +211,7 @@ class Controller:
         if self.policy.next_pass <= self.now:
             self._schedule()
         if request.immediate and job.state is PENDING:
-            job.exit_code, reason = 1, "" if job.queued else job.noted_reason
+            job.exit_code, reason = 1, self.reason(job)
             self._lifecycle.apply(job, Trigger.NO_ROOM)
             self._site.log.events = [each for each in self._site.log.events if each.job < job.id]
             raise RefusedError(Refusal.NODES_BUSY, reason)
@@ -361,11 +361,24 @@ class Controller:
         trial.advance(self.now)
         job = next((each for each in trial.find(job.id) if each.nodes), job)
         if job.nodes:
-            return Forecast(self.next_id, self.now, job.nodes, job.cpus, job.partition)
-        if planned := trial.expected(job):
+            found = Forecast(self.next_id, self.now, job.nodes, job.cpus, job.partition)
+        elif planned := trial.expected(job):
             cpus = sum(part.cpus for part in planned.slices) or job.demand.size
-            return Forecast(job.id, planned.start, planned.nodes, cpus, planned.partition)
-        return Forecast(job.id, None, (), job.demand.size, job.demand.partition)
+            found = Forecast(job.id, planned.start, planned.nodes, cpus, planned.partition)
+        else:
+            found = Forecast(job.id, None, (), job.demand.size, job.demand.partition)
+        victims = [each.id for each in self.jobs_on(found.nodes) if trial._displaced(each)]
+        return replace(found, reason=trial.reason(job), preempts=tuple(victims))
+
+    def _displaced(self, original: Job) -> bool:
+        """Whether this copy of the controller has preempted a job that still runs there."""
+        job = self.jobs.get(original.id)
+        if job is None:
+            return False
+        again = job.restarts > original.restarts
+        return (
+            again or job.yielding > original.yielding or job.preempt_time != original.preempt_time
+        )
 
     def test_only(self, request: JobRequest) -> Forecast:
         """As `sbatch --test-only`, which uses up an id and overlooks the partition's MaxTime."""

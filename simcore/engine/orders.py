@@ -86,6 +86,8 @@ class Orders:
         if job.held is Reason.HELD_BY_ADMIN and not self._site.is_operator(by):
             raise RefusedError(Refusal.ACCESS_DENIED)
         for part in self._table.parts(job):
+            if part.held is Reason.RESERVATION_DELETED:
+                part.request = replace(part.request, reservation="")
             part.held = None
         self._waiting.check_dependencies(self._table.parts(job)[0])
 

@@ -142,7 +142,7 @@ class Planner:
         if found.reason == Reason.ARRAY_TASK_LIMIT:
             tasks = [task for task in self._table.find(job.array_id) if not task.finished]
             return replace(found, running=tuple(task.id for task in tasks if task.nodes))
-        breach = site.limits.at_start(job, self._waiting.wanted(job))
+        breach = site.limits.at_start(job, self._waiting.wanted(job), self._clock.now)
         if breach and breach.reason == found.reason:
             using = [] if breach.lasting else self._allocator.holding()
             ids = [other.id for other in using if site.limits.counts_against(other, breach)]

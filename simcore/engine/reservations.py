@@ -5,12 +5,15 @@ from typing import Final
 from msgspec.structs import replace
 
 from simcore.cluster import nodesets
-from simcore.cluster.jobs import Job
+from simcore.cluster.jobs import PENDING, Job
 from simcore.cluster.refusals import Refusal, RefusedError
-from simcore.cluster.states import Reservation
+from simcore.cluster.states import Reason, Reservation
 from simcore.engine.allocator import Allocator
+from simcore.engine.lifecycle import JobLifecycle
 from simcore.engine.log import Logged
 from simcore.engine.site import Site
+from simcore.engine.table import JobTable
+from simcore.engine.transitions import Trigger
 from simcore.engine.waiting import Waiting
 from simcore.scheduling.records import ReservedNodes
 from simcore.units import DAY
@@ -19,15 +22,22 @@ MAX_RESERVATIONS: Final = 500
 
 
 class Reservations:
-    def __init__(self, site: Site, waiting: Waiting, allocator: Allocator) -> None:
-        self._site, self._clock = site, site.clock
-        self._waiting, self._allocator = waiting, allocator
+    def __init__(
+        self,
+        site: Site,
+        table: JobTable,
+        waiting: Waiting,
+        allocator: Allocator,
+        lifecycle: JobLifecycle,
+    ) -> None:
+        self._site, self._clock, self._table = site, site.clock, table
+        self._waiting, self._allocator, self._lifecycle = waiting, allocator, lifecycle
         self.next_due = site.calendar.next_change(site.clock.now)
 
     def reserve(self, reservation: Reservation, by: str = "root") -> None:
         """Make a reservation, or replace the one of that name."""
         nodes = self._site.nodes.parse(reservation.nodes)
-        if reservation.partition in self._site.partitions:
+        if reservation.nodes == "ALL" and reservation.partition in self._site.partitions:
             nodes = nodesets.intersect(nodes, self._site.nodes.partitions[reservation.partition])
         if not nodes or reservation.end <= max(reservation.start, self._clock.now):
             raise RefusedError(Refusal.INVALID_RESERVATION, reservation.name)
@@ -68,11 +78,28 @@ class Reservations:
         bookings = self._site.calendar.bookings
         for name, booking in list(bookings.items()):
             current = booking.reservation.as_of(self._clock.now)
+            if booking.reservation.end <= self._clock.now and current.lead is None:
+                self._close(booking.reservation)
             if current.end <= self._clock.now:
                 del bookings[name]
             else:
                 bookings[name] = ReservedNodes(current, booking.nodes)
         self._changed()
+
+    def _close(self, ended: Reservation) -> None:
+        """Its running jobs are out of time. Those that wait are held, unless it comes again."""
+        self._site.charge(len(self._table.by_id) // 4)
+        flexible = "FLEX" in ended.flags
+        for job in [job for job in self._table.live() if job.request.reservation == ended.name]:
+            if job.state is not PENDING:
+                if not flexible:
+                    self._lifecycle.apply(job, Trigger.TIME_LIMIT)
+            elif not ended.repeat:
+                if flexible or "NO_HOLD_JOBS_AFTER_END" in ended.flags:
+                    job.request = replace(job.request, reservation="")
+                else:
+                    job.held = job.held or Reason.RESERVATION_DELETED
+                self._waiting.review(job)
 
     def _magnets(self) -> list[Reservation]:
         now = self._clock.now

@@ -11,7 +11,7 @@ from simcore.cluster.allocations import Demand
 from simcore.cluster.events import Change
 from simcore.cluster.job_records import JobArray
 from simcore.cluster.jobs import Job
-from simcore.cluster.refusals import Refusal, RefusedError
+from simcore.cluster.refusals import NOT_RESERVED, RESERVED_TWICE, Refusal, RefusedError
 from simcore.cluster.requests import JobRequest
 from simcore.cluster.states import JobState, Reason
 from simcore.engine.fleet import Fleet
@@ -23,6 +23,7 @@ from simcore.engine.waiting import Waiting
 from simcore.hardware.work import Work
 from simcore.scheduling.demands import UnfitError
 from simcore.scheduling.pool import Pool
+from simcore.scheduling.precedence import has_nodes
 from simcore.units import Millis
 
 # These hold for driven jobs, whatever the cluster's own settings allow.
@@ -65,6 +66,8 @@ class Submitter:
                 self._check_deadline(job, request.deadline)
             if dependencies and work is None:
                 self._waiting.dependencies.check_known(dependencies)
+            if request.reservation and work is None and not request.hold:
+                self._check_reserved_nodes(job)
             others = self._other_parts(job) if request.components else ()
             if work is None or array or self._site.limiting:
                 self._check_room(job, driven=work is None)
@@ -91,6 +94,18 @@ class Submitter:
         least = request.time_min or request.time_limit or (partition and partition.default_time)
         if self._clock.now + (least or 0) > deadline:
             raise RefusedError(Refusal.INVALID_TIME_LIMIT)
+
+    def _check_reserved_nodes(self, job: Job) -> None:
+        """Slurm looks at a reservation's nodes only once it has begun."""
+        calendar, now = self._site.calendar, self._clock.now
+        own = calendar.bookings[job.request.reservation]
+        usable = [each for each in job.demands or (job.demand,) if not each.obstacle]
+        allowed = calendar.allowed(job, now)
+        if usable and calendar.is_open(own, now) and not any(has_nodes(d, allowed) for d in usable):
+            required, detail = job.demand.required, ""
+            if nodesets.subtract(required, allowed):
+                detail = NOT_RESERVED if nodesets.subtract(required, own.nodes) else RESERVED_TWICE
+            raise UnfitError(Refusal.NODE_CONFIGURATION, job.demand, detail)
 
     def refuse(self, error: RefusedError) -> None:
         """Use up an id if Slurm would. A front end calls this for what it refuses itself."""

@@ -100,7 +100,8 @@ class Waiting:
         self.unlist(job)
         request, now = job.request, self._clock.now
         if job.held or job.unmet:
-            job.eligible = None
+            if job.held is not Reason.RESERVATION_DELETED:
+                job.eligible = None
             return job.held or self._await_dependencies(job)
         if job.eligible is None or job.eligible > now:
             job.eligible = job.begin if job.begin and job.begin > now else now
@@ -119,6 +120,7 @@ class Waiting:
                     return part.demand.obstacle
         if (self._site.pool.out or request.reservation) and (reason := self._lacks_nodes(job)):
             self.parked[job.id] = job
+            job.eligible = None if reason is Reason.RESERVATION else job.eligible
             return reason
         if job.array_id and (array := self._table.arrays[job.array_id]).throttle > 0:
             self._throttled.setdefault(array.id, {})[job.id] = job
@@ -128,11 +130,16 @@ class Waiting:
         if self._site.limiting and self._site.limits.applies_to(job):
             self._limited.setdefault(key := _limit_key(job), {})[job.id] = job
             verdict = self._verdicts.get(key) or self._verdict(job)
-            return None if verdict == NO_REASON else verdict
+            if verdict == NO_REASON:
+                return None
+            if self._site.limits.eases_with_time(job):
+                period = self._site.settings.priority.calc_period
+                self.timers.set(job, self._site.accounts.tick(now) + period)
+            return verdict
         return None
 
     def _verdict(self, job: Job) -> str:
-        breach = self._site.limits.at_start(job, self.wanted(job))
+        breach = self._site.limits.at_start(job, self.wanted(job), self._clock.now)
         return breach.reason if breach else NO_REASON
 
     def unlist(self, job: Job) -> None:

@@ -106,7 +106,9 @@ def _choose(
     for share, tasks in zip(shares, counts, strict=True):
         cpus = max(1, min(share.cpus, tasks * asked.cpus_per_task)) if asked.exact else share.cpus
         memory = cpus * (asked.memory_per_cpu or 0) or asked.memory_per_node or 0
-        if memory > share.memory and whole[share.name].memory:
+        # Slurm checks only the memory of the CPUs that the tasks need.
+        least = min(memory, tasks * asked.cpus_per_task * (asked.memory_per_cpu or memory))
+        if least > share.memory and whole[share.name].memory:
             return Refusal.TOO_MANY_CPUS if asked.memory_per_cpu else Refusal.MEMORY_LIMIT
         spare = max(0, gpus_left - (len(shares) - len(taken) - 1))
         gpus = _gpus_on(asked, share, tasks, spare, len(whole[share.name].gpus))
@@ -126,6 +128,16 @@ def _gpus_on(asked: StepRequest, share: NodeShare, tasks: int, left: int, of_job
     return of_job if asked.gpus is None else min(left, len(share.gpus))
 
 
+def _never_fits(asked: StepRequest, hosts: Sequence[Host]) -> bool:
+    """If no node has room for one task, Slurm lets the step wait until its job ends.
+
+    It notices only if the step is to have some of several equal nodes.
+    """
+    sizes = {host.cpus for host in hosts}
+    noticed = len(sizes) == 1 and asked.nodes < len(hosts)
+    return max(sizes) < asked.cpus_per_task and not (noticed or asked.overcommit)
+
+
 def place(
     asked: StepRequest, hosts: Sequence[Host], running: Sequence[StepRecord]
 ) -> list[NodeShare] | None:
@@ -135,6 +147,8 @@ def place(
     whole = {
         host.name: NodeShare(host.name, host.cpus, host.memory, host.gpu_ids) for host in hosts
     }
+    if _never_fits(asked, hosts):
+        return None
     alone = _choose(asked, list(whole.values()), whole)
     largest = sorted((host.cpus for host in hosts), reverse=True)[: asked.nodes]
     each = asked.cpus_per_task

@@ -37,6 +37,7 @@ class Variant(Struct, frozen=True):
     best: dict[str, Any] | None = None
     results: tuple[float | None, ...] = ()  # of all that the search for `best` tried, in order
     site: str = ""  # the key of the site for which it was drawn
+    obeys_site: bool = False  # it is proven under the site's rules at submission, so they hold
 
 
 @dataclass(frozen=True, eq=False)

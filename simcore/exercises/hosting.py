@@ -90,6 +90,14 @@ def cluster_on(exercise: Exercise, site: Site, own: ClusterSpec, user: str) -> C
     )  # fmt: skip
 
 
+def can_obey(exercise: Exercise) -> bool:
+    """Whether it is graded on the site's own cluster, of which alone the site's rules speak."""
+    site = exercise.site
+    return bool(
+        site and site.shared.rules and exercise.rules.checks and _takes(exercise, site) == "whole"
+    )
+
+
 def _root(path: str) -> str:
     return path.partition("$USER")[0]
 

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import Any, Final
+
+from msgspec import structs
 
 from simcore.datafiles import FileError, Problem
 from simcore.errors import InputError
@@ -16,6 +19,7 @@ from simcore.exercises.drawing import draw_values
 from simcore.exercises.exercise import SETUP, SOLUTION, Exercise, Variant
 from simcore.exercises.grading import Grade, grade, with_slow_work
 from simcore.exercises.hand_ins import requests
+from simcore.exercises.hosting import can_obey
 from simcore.exercises.lesson import ending_html, lesson_html
 from simcore.exercises.reading import read_exercise
 from simcore.exercises.setting import lab_setup, open_lab
@@ -191,13 +195,28 @@ def _variants(exercise: Exercise, seed: int) -> Iterator[Variant]:
     is_empty = True
     for drawn in islice(_draws(exercise, seed), MAX_SEARCHES):
         variant = with_best(exercise, drawn)
-        best = variant.best
-        if not exercise.rules.best or (best and _kept(exercise, {**drawn.values, "best": best})):
+        if _has_good_best(exercise, variant):
             is_empty = False
-            yield variant
+            yield _obeying(exercise, drawn) or variant
     if is_empty:
         cause = f"no draw in {MAX_SEARCHES} had a best result that `keep_if` accepts"
         raise FileError(exercise.document.problem(("best",), cause))
+
+
+def _obeying(exercise: Exercise, drawn: Variant) -> Variant | None:
+    """The draw under the site's rules at submission, if its proof holds with them."""
+    if not can_obey(exercise):
+        return None
+    with suppress(FileError):
+        variant = with_best(exercise, structs.replace(drawn, obeys_site=True))
+        if _has_good_best(exercise, variant) and not _all_problems(exercise, variant):
+            return variant
+    return None
+
+
+def _has_good_best(exercise: Exercise, variant: Variant) -> bool:
+    names = {**variant.values, "best": variant.best}
+    return not exercise.rules.best or bool(variant.best and _kept(exercise, names))
 
 
 def _draws(exercise: Exercise, seed: int) -> Iterator[Variant]:

@@ -26,7 +26,7 @@ class Calendar:
         found = []
         for booking in self.bookings.values():
             period = booking.reservation
-            if period.end <= start:
+            if period.end <= start or period.lead is not None:
                 period = period.as_of(start)
             if period.start < end and start < period.end:
                 found.append(booking)
@@ -35,20 +35,31 @@ class Calendar:
     def allowed(self, job: Job, start: Millis, within: NodeSet | None = None) -> NodeSet:
         """The nodes of `within` that reservations leave to a job which starts at `start`."""
         nodes = self.table.all if within is None else within
+        others = self.overlapping(start, start + job.limit)
         if job.request.reservation:
             own = self.bookings.get(job.request.reservation)
-            length = 1 if job.request.time_limit is None else job.limit
-            if own is None:
+            if own is None or not self.is_open(own, start):
                 return ()
-            period = own.reservation.as_of(start)
-            is_open = period.start <= start <= period.end - length
-            return nodesets.intersect(nodes, own.nodes) if is_open else ()
-        for booking in self.overlapping(start, start + job.limit):
+            if "FLEX" not in own.reservation.flags:
+                nodes = nodesets.intersect(nodes, own.nodes)
+            others = [each for each in others if _yields(own, each)]
+        for booking in others:
             nodes = nodesets.subtract(nodes, booking.nodes)
         return nodes
 
+    def is_open(self, booking: ReservedNodes, time: Millis) -> bool:
+        """Whether its jobs may start then, however long they ask for."""
+        period = booking.reservation.as_of(time)
+        return period.start <= time < period.end or "FLEX" in period.flags
+
+    def preferred(self, job: Job) -> NodeSet:
+        """The nodes that a job tries first: those of its reservation, if it may leave that."""
+        own = self.bookings.get(job.request.reservation)
+        return own.nodes if own and "FLEX" in own.reservation.flags else ()
+
     def changes(self) -> list[Millis]:
         periods = [booking.reservation for booking in self.bookings.values()]
+        periods = [each for each in periods if each.lead is None]
         for period in [each for each in periods if each.repeat]:
             for _ in range(_REPEATS_PLANNED):
                 periods.append(period := period.as_of(period.end))
@@ -56,3 +67,11 @@ class Calendar:
 
     def next_change(self, now: Millis) -> Millis:
         return min((time for time in self.changes() if time > now), default=NEVER)
+
+
+def _yields(own: ReservedNodes, other: ReservedNodes) -> bool:
+    """Whether the jobs of one reservation must keep off the nodes of another."""
+    flags = own.reservation.flags
+    if other is own or "MAINT" in flags:
+        return False
+    return "OVERLAP" not in flags or "MAINT" in other.reservation.flags

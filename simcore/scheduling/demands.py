@@ -25,8 +25,8 @@ _PENDS_FOR_EVER: Final = {
 class UnfitError(RefusedError):
     """No nodes could ever serve the job. `demand` says so, for a job that is kept all the same."""
 
-    def __init__(self, refusal: Refusal, demand: Demand) -> None:
-        super().__init__(refusal)
+    def __init__(self, refusal: Refusal, demand: Demand, detail: str = "") -> None:
+        super().__init__(refusal, detail)
         self.demand = replace(demand, obstacle=Reason.BAD_CONSTRAINTS)
 
 
@@ -42,6 +42,8 @@ def resolve(asked: Resources, partition: Partition, settings: Settings, table: N
         demand = replace(
             demand, alternatives=constraint.alternatives, quotas=constraint.quotas, min_nodes=least
         )
+    if asked.prefer and not demand.alternatives:
+        demand = replace(demand, alternatives=(Constraint(asked.prefer, table).nodes, allowed))
     kinds = [
         (group, nodes, *room)
         for group, nodes in table.by_group(allowed)
@@ -90,9 +92,11 @@ def refusal_for(obstacle: Reason) -> Refusal:
 
 def _shape(asked: Resources, partition: Partition, settings: Settings, table: NodeTable) -> Demand:
     required = table.parse(asked.nodelist) if asked.nodelist else ()
-    least = max(asked.min_nodes or 1, nodesets.count(required))
+    least = max(asked.min_nodes or partition.min_nodes or 1, nodesets.count(required))
     if asked.max_nodes and asked.max_nodes < least:
         raise RefusedError(Refusal.INVALID_NODE_COUNT)
+    if asked.tasks and asked.tasks < partition.min_nodes and not asked.min_nodes:
+        raise RefusedError(Refusal.INVALID_TASK_COUNT)
     gres = tuple(each for each in asked.gres if each.count)
     gpus = asked.gpus if asked.gpus and asked.gpus.count else None
     per_task = asked.gpus_per_task if asked.gpus_per_task and asked.gpus_per_task.count else None
@@ -155,6 +159,7 @@ def _shape(asked: Resources, partition: Partition, settings: Settings, table: No
         gpus=gpus,
         gpus_per_task=per_task,
         required=required,
+        node_counts=asked.node_counts,
         whole=bool(
             asked.exclusive or partition.exclusive or settings.whole_nodes or settings.block_sizes
         ),

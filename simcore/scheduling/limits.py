@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from simcore.cluster.jobs import Job
-from simcore.cluster.spec import ClusterSpec, Limits
+from simcore.cluster.spec import ClusterSpec, Limits, Qos
 from simcore.cluster.states import Reason
 from simcore.scheduling.accounts import Accounts
 from simcore.units import MINUTE, Millis
@@ -24,6 +24,10 @@ _IRREGULAR: Final = {
     "QOSGrpCpuMinutesLimit": "QOSGrpCPUMinutesLimit",
     "QOSMinCpuLimit": "QOSMinCpuNotSatisfied",
     "QOSMinNodeLimit": "QOSMinNode",
+    "AssocGrpCpuRunMinutesLimit": "AssocGrpCPURunMinutesLimit",
+    "QOSGrpCpuRunMinutesLimit": "QOSGrpCPURunMinutesLimit",
+    "AssocGrpMemoryRunMinutes": "AssocGrpMemRunMinutes",
+    "AssocMaxMemoryPerNode": "AssocMaxMemPerNode",
 }
 
 
@@ -43,13 +47,37 @@ class _Rule(Struct, frozen=True):
     kind: str  # "QOS" or "Assoc"
     owner: str
     personal: str  # the key under which the limits for each user are counted
+    of_account: str  # and those for each account
     limits: Limits
     at_start: bool  # it limits more than submissions
 
 
-def _rule(kind: str, owner: str, personal: str, limits: Limits) -> _Rule:
-    at_start = replace(limits, max_submit=None, group_submit=None) != _NONE
-    return _Rule(kind, owner, personal, limits, at_start)
+def _rule(kind: str, owner: str, personal: str, limits: Limits, of_account: str = "") -> _Rule:
+    rest = replace(limits, max_submit=None, group_submit=None, max_submit_per_account=None)
+    return _Rule(kind, owner, personal, of_account, limits, rest != _NONE)
+
+
+def _qos_rule(qos: Qos, user: str, account: str) -> _Rule:
+    limits, owner = qos.limits, f"QOS {qos.name}"
+    counts = (limits.max_jobs_per_account, limits.max_submit_per_account) != (None, None)
+    shared = counts or limits.max_tres_per_account or limits.max_tres_run_minutes_per_account
+    of_account = f"account {account} in {owner}" if shared else ""
+    return _rule("QOS", owner, f"user {user} in {owner}", limits, of_account)
+
+
+def _run_minutes(rule: _Rule) -> list[tuple[str, str, dict[str, int]]]:
+    """The rule's limits on the time that running jobs have left, each with its pattern and key."""
+    limits = rule.limits
+    tables = (
+        ("Grp{}RunMinutes", rule.owner, limits.group_tres_run_minutes),
+        ("Max{}RunMinsPerUser", rule.personal, limits.max_tres_run_minutes_per_user),
+        ("Max{}RunMinsPerAccount", rule.of_account, limits.max_tres_run_minutes_per_account),
+    )
+    return [each for each in tables if each[2]]
+
+
+def _with(table: dict[str, int], name: str, allowed: int | None) -> dict[str, int]:
+    return table if allowed is None else table | {name: allowed}
 
 
 class LimitUsage:
@@ -58,6 +86,7 @@ class LimitUsage:
         self._accounts = accounts
         self._rules: dict[tuple[str, str, str, str], list[_Rule]] = {}
         self._used: Counter[tuple[str, str]] = Counter()
+        self._timed: dict[str, dict[Job, dict[str, int]]] = {}  # running, under `_run_minutes`
         self.spent = Counter(spent)  # resource-milliseconds against budgets, by "owner/resource"
         limits = [h.limits for kind in (spec.qos, spec.accounts, spec.associations) for h in kind]
         self._enforced = spec.settings.enforce_limits and any(each != _NONE for each in limits)
@@ -71,13 +100,20 @@ class LimitUsage:
         """Whether a start or an end that counts for `owners` can change what the job breaches."""
         for rule in self._rules_for(job):
             limits = rule.limits
-            if limits.group_tres_minutes:  # any change of a time limit also moves a budget
+            # Any change of a time limit also moves these.
+            if limits.group_tres_minutes or _run_minutes(rule):
+                return True
+            if rule.of_account in owners:
                 return True
             if rule.personal in owners and (limits.max_tres_per_user or limits.max_jobs):
                 return True
             if rule.owner in owners and (limits.group_tres or limits.group_jobs):
                 return True
         return bool(job.request.licenses)
+
+    def eases_with_time(self, job: Job) -> bool:
+        """Whether a limit may let the job start although no other job has ended."""
+        return bool(self._timed) and any(_run_minutes(rule) for rule in self._rules_for(job))
 
     def _rules_for(self, job: Job, *, as_submitted: bool = False) -> list[_Rule]:
         """In order of precedence: the partition's QOS, the job's, the user, then each account."""
@@ -86,9 +122,11 @@ class LimitUsage:
         if self._enforced and key not in self._rules:
             accounts = self._accounts
             names = [each.qos for each in self._spec.partitions if each.name == partition] + [qos]
+            if qos in accounts.qos and "OverPartQOS" in accounts.qos[qos].flags:
+                names.reverse()
             personal = f"user {user} in account {account}"
             rules = [
-                _rule("QOS", f"QOS {name}", f"user {user} in QOS {name}", accounts.qos[name].limits)
+                _qos_rule(accounts.qos[name], user, account)
                 for name in dict.fromkeys(names)
                 if name in accounts.qos
             ]
@@ -103,7 +141,8 @@ class LimitUsage:
 
     def owners(self, job: Job, *, as_submitted: bool = False) -> set[str]:
         rules = self._rules_for(job, as_submitted=as_submitted)
-        return {name for rule in rules for name in (rule.owner, rule.personal)}
+        names = {name for rule in rules for name in (rule.owner, rule.personal, rule.of_account)}
+        return names - {""}
 
     def counts_against(self, job: Job, breach: Breach) -> bool:
         if breach.owner == "licenses":
@@ -120,6 +159,11 @@ class LimitUsage:
                 self._used[owner, resource] += sign * amount
         for name, count in job.request.licenses:
             self._used["licenses", name] += sign * count
+        for owner in {owner for rule in self._rules_for(job) for _, owner, _ in _run_minutes(rule)}:
+            if sign > 0:
+                self._timed.setdefault(owner, {})[job] = tres
+            else:
+                del self._timed[owner][job]
 
     def spend(self, job: Job, tres: dict[str, int], time: Millis) -> None:
         """A job's whole limit is charged when it starts, and the rest is given back."""
@@ -134,59 +178,89 @@ class LimitUsage:
             personal_seen |= most is not None
             each = "MaxSubmitJobPerUserLimit" if rule.kind == "QOS" else "MaxSubmitJobLimit"
             for name, owner, allowed in (
-                (each, rule.personal, most),
-                ("GrpSubmitJobsLimit", rule.owner, rule.limits.group_submit),
+                (rule.kind + each, rule.personal, most),
+                (f"{rule.kind}GrpSubmitJobsLimit", rule.owner, rule.limits.group_submit),
+                ("MaxSubmitJobsPerAccount", rule.of_account, rule.limits.max_submit_per_account),
             ):
                 used = self._used[owner, "submitted"]
                 if allowed is not None and used + count > allowed:
-                    return Breach(rule.kind + name, owner, "jobs", allowed, used, count)
+                    return Breach(name, owner, "jobs", allowed, used, count)
         qos = self._accounts.qos.get(job.qos)
         if qos and qos.deny_on_limit:
-            return next((each for each in self._breaches(job, tres) if each.lasting), None)
+            breaches = self._breaches(job, tres, job.submit)
+            return next((each for each in breaches if each.lasting), None)
         return None
 
-    def at_start(self, job: Job, tres: dict[str, int]) -> Breach | None:
+    def at_start(self, job: Job, tres: dict[str, int], now: Millis) -> Breach | None:
         for name, count in job.request.licenses:
             allowed, used = self._spec.licenses.get(name, 0), self._used["licenses", name]
             if used + count > allowed:
                 return Breach(Reason.LICENSES.value, "licenses", name, allowed, used, count)
-        return min(self._breaches(job, tres), key=lambda each: not each.lasting, default=None)
+        return min(self._breaches(job, tres, now), key=_turn, default=None)
 
-    def _breaches(self, job: Job, tres: dict[str, int]) -> Iterator[Breach]:
+    def _breaches(self, job: Job, tres: dict[str, int], now: Millis) -> Iterator[Breach]:
         minutes = -(-job.limit // MINUTE)
         wanted = tres | {"jobs": 1, "minutes": minutes}
+        on_each = {name: -(-count // (tres.get("node") or 1)) for name, count in tres.items()}
+        in_all = {name: count * minutes for name, count in tres.items()}
         settled: set[tuple[str, str]] = set()
         for rule in self._rules_for(job):
             limits = rule.limits
-            wall = {} if limits.max_wall is None else {"minutes": limits.max_wall // MINUTE}
-            jobs = {} if limits.max_jobs is None else {"jobs": limits.max_jobs}
-            group = {} if limits.group_jobs is None else {"jobs": limits.group_jobs}
-            for pattern, owner, table in (
-                ("Max{}PerJob", "", limits.max_tres_per_job | wall),
-                ("Max{}PerUser", rule.personal, limits.max_tres_per_user | jobs),
-                ("Grp{}", rule.owner, limits.group_tres | group),
+            wall = None if limits.max_wall is None else limits.max_wall // MINUTE
+            per_user = _with(limits.max_tres_per_user, "jobs", limits.max_jobs)
+            per_account = _with(limits.max_tres_per_account, "jobs", limits.max_jobs_per_account)
+            for resource, allowed in limits.group_tres_minutes.items():
+                used = self.spent[f"{rule.owner}/{resource}"] // MINUTE
+                if (want := in_all.get(resource, 0)) and used + want > allowed:
+                    reason = _reason(rule.kind, "Grp{}Minutes", resource)
+                    yield Breach(reason, rule.owner, f"{resource} minutes", allowed, used, want)
+            yield from self._timed_breaches(rule, in_all, now)
+            for pattern, owner, table, asked in (
+                ("Grp{}", rule.owner, _with(limits.group_tres, "jobs", limits.group_jobs), wanted),
+                ("Max{}MinutesPerJob", "", limits.max_tres_minutes_per_job, in_all),
+                ("Max{}PerJob", "", _with(limits.max_tres_per_job, "minutes", wall), wanted),
+                ("Max{}PerNode", "", limits.max_tres_per_node, on_each),
+                ("Max{}PerAccount", rule.of_account, per_account, wanted),
+                ("Max{}PerUser", rule.personal, per_user, wanted),
             ):
                 for resource, allowed in table.items():
                     if pattern != "Grp{}" and (pattern, resource) in settled:
                         continue
                     settled.add((pattern, resource))
-                    used, want = self._used[owner, resource], wanted.get(resource, 0)
+                    used, want = self._used[owner, resource], asked.get(resource, 0)
                     if want and used + want > allowed:
                         reason = _reason(rule.kind, pattern, resource)
-                        owner = owner or rule.owner
-                        yield Breach(reason, owner, resource, allowed, used, want, want > allowed)
+                        held_by = owner or rule.owner
+                        yield Breach(reason, held_by, resource, allowed, used, want, want > allowed)
             for resource, least in limits.min_tres_per_job.items():
                 if (want := wanted.get(resource, 0)) < least:
                     reason = _reason(rule.kind, "Min{}", resource)
                     yield Breach(reason, rule.owner, resource, least, 0, want, lasting=True)
-            for resource, allowed in limits.group_tres_minutes.items():
-                used = self.spent[f"{rule.owner}/{resource}"] // MINUTE
-                if (want := wanted.get(resource, 0) * minutes) and used + want > allowed:
-                    reason = _reason(rule.kind, "Grp{}Minutes", resource)
-                    yield Breach(reason, rule.owner, f"{resource} minutes", allowed, used, want)
+
+    def _timed_breaches(self, rule: _Rule, wanted: dict[str, int], now: Millis) -> Iterator[Breach]:
+        """What running jobs have left is worked out as often as priorities are."""
+        tick = self._accounts.tick(now)
+        for pattern, owner, table in _run_minutes(rule):
+            running = self._timed.get(owner, {}).items()
+            for resource, allowed in table.items():
+                left = sum(
+                    held.get(resource, 0) * max(0, job.due - max(tick, job.start or 0))
+                    for job, held in running
+                )
+                used, want = left // MINUTE, wanted.get(resource, 0)
+                if want and used + want > allowed:
+                    reason = _reason(rule.kind, pattern, resource)
+                    yield Breach(reason, owner, f"{resource} minutes", allowed, used, want)
+
+
+def _turn(breach: Breach) -> int:
+    """Slurm checks counts of jobs and then the wall time, before it chooses nodes."""
+    return {"jobs": 0, "minutes": 1}.get(breach.resource, 2)
 
 
 def _reason(kind: str, pattern: str, resource: str) -> str:
+    if pattern.endswith(("PerAccount", "RunMinsPerUser")):
+        return pattern.format("Jobs" if resource == "jobs" else _WORDS.get(resource, "GRES"))
     if resource == "minutes":
         return f"{kind}MaxWallDurationPerJobLimit"
     if resource == "jobs" and pattern == "Grp{}":
@@ -194,5 +268,5 @@ def _reason(kind: str, pattern: str, resource: str) -> str:
     if resource == "jobs":
         return "QOSMaxJobsPerUserLimit" if kind == "QOS" else "AssocMaxJobsLimit"
     name = kind + pattern.format(_WORDS.get(resource, "GRES"))
-    name += "Limit" if resource in ("cpu", "node") else ""
+    name += "Limit" if resource in ("cpu", "node") and not pattern.endswith("PerNode") else ""
     return _IRREGULAR.get(name, name)

@@ -176,6 +176,9 @@ class _Choice:
         if demand.grows:
             usable = sum(span.end - span.first for span in spans)
             self.lacks_nodes = max(demand.min_nodes, min(demand.max_nodes, usable))
+            if demand.node_counts:
+                fitting = [count for count in demand.node_counts if count <= self.lacks_nodes]
+                self.lacks_nodes = max([demand.min_nodes, *fitting])
         self.lacks_tasks = demand.tasks
         self.lacks_gpus = demand.gpus.count if demand.gpus else 0
 

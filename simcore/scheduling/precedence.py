@@ -35,6 +35,8 @@ class Precedence:
         demands = job.demands or (job.demand,)
         possible = [demand for demand in demands if has_nodes(demand, allowed)]
         if not possible:
+            if job.request.reservation and self._reservation_has_nodes(job):
+                return Reason.PRIORITY
             if any(has_nodes(demand, self.open) for demand in demands):
                 return Reason.RESERVATION if job.request.reservation else self._reserved(job)
             if job.demand.required:
@@ -53,10 +55,17 @@ class Precedence:
             self.open = nodesets.subtract(self.open, kept)
         return Reason.RESOURCES
 
+    def _reservation_has_nodes(self, job: Job) -> bool:
+        own = self._machine.calendar.allowed(job, self._machine.now, self._in_service)
+        return any(has_nodes(demand, own) for demand in job.demands or (job.demand,))
+
     def _reserved(self, job: Job) -> Reason:
+        """Slurm speaks of maintenance only if that takes the whole partition."""
         now = self._machine.now
+        members = self._machine.pool.table.partitions[job.demand.partition]
         for booking in self._machine.calendar.overlapping(now, now + job.limit):
-            if "MAINT" in booking.reservation.flags:
+            spared = nodesets.subtract(members, booking.nodes)
+            if "MAINT" in booking.reservation.flags and not spared:
                 return Reason.NODES_RESERVED
         return Reason.NODES_BOOKED
 

@@ -13,7 +13,7 @@ from simcore.cluster.conf.values import parse_count, parse_duration
 from simcore.cluster.spec import Account, Association, Qos
 from simcore.datafiles import FileError, Problem
 from simcore.sites.membership import Accounting
-from simcore.slurm.admin.limits import LIMITS, Limit
+from simcore.slurm.admin.limits import LIMITS, Limit, flag_fields
 from simcore.slurm.text.tres import BUILT_IN
 from simcore.units import SECOND
 
@@ -206,9 +206,9 @@ class AccountingFile:
                     raise ValueError(f"{text!r} is not a number")
                 return {"usage_factor": float(text)}
             case "flags":
-                flags = read_list(text)
-                self.unsimulated += [f"Flags={flag}" for flag in flags if flag != "denyonlimit"]
-                return {"deny_on_limit": "denyonlimit" in flags}
+                fields, others = flag_fields(read_list(text))
+                self.unsimulated += [f"Flags={flag}" for flag in others]
+                return fields
             case "preempt":
                 return {"preempt": read_list(text)}
             case "preemptmode":

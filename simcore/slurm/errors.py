@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from simcore.cluster.refusals import Refusal, RefusedError
+from simcore.cluster.refusals import NOT_RESERVED, RESERVED_TWICE, Refusal, RefusedError
+from simcore.cluster.states import Reason
 from simcore.errors import InputError
 
 BAD_OPTION = 255
@@ -31,6 +32,7 @@ REFUSAL_TEXTS = {
         "Invalid time-min specification (exceeds job's time or other limits)"
     ),
     Refusal.INVALID_NODE_COUNT: "Node count specification invalid",
+    Refusal.INVALID_TASK_COUNT: "Task count specification invalid",
     Refusal.TOO_MANY_CPUS: "More processors requested than permitted",
     Refusal.CPUS_PER_NODE: _NODE_CONFIGURATION,
     Refusal.MEMORY_PER_NODE: _NODE_CONFIGURATION,
@@ -67,6 +69,25 @@ _EXPLANATIONS = {
     Refusal.TMP_DISK: "Temporary disk specification can not be satisfied",
     Refusal.LIMIT: "{}",
 }
+_DETAILS = {
+    WRONG_SHAPE: WRONG_SHAPE,
+    NOT_RESERVED: "Problem using reservation",
+    RESERVED_TWICE: "Required nodes outside of the reservation",
+}
+_NODE_UNAVAILABLE = "Required node not available (down, drained or reserved)"
+WAITING_NOTICES: dict[str, str] = {
+    **dict.fromkeys(
+        (Reason.NODES_UNAVAILABLE, Reason.NODES_BOOKED, Reason.NODES_DOWN), _NODE_UNAVAILABLE
+    ),
+    **dict.fromkeys(
+        (Reason.PARTITION_NODE_LIMIT, Reason.PARTITION_CONFIG, Reason.ACCOUNT_NOT_ALLOWED),
+        PARTITION_OBSTACLE,
+    ),
+    Reason.PARTITION_DOWN: "Partition in DOWN state",
+    Reason.LICENSES: "Licenses currently unavailable",
+    Reason.RESERVATION: "Requested reservation not usable now",
+}
+"""What srun and salloc say first, by the reason for which their job must wait."""
 
 
 class RejectedError(Exception):
@@ -112,16 +133,20 @@ def refusal_text(error: InputError) -> str:
 
 def immediate_rejection(reason: str, failure: str) -> RejectedError:
     """For a job that had to start at once, and would have waited for `reason`."""
-    if reason.startswith("Partition"):
-        return RejectedError(f"{failure}: {PARTITION_OBSTACLE}")
-    if reason.startswith(("JobHeld", "Dependency")):
+    if reason.startswith(("JobHeld", "Dependency", "BeginTime", "Reservation")):
         return RejectedError(f"{failure}: {REFUSAL_TEXTS[Refusal.DEPENDENCY]}")
+    if reason in WAITING_NOTICES or reason.startswith("Partition"):
+        return RejectedError(f"{failure}: {WAITING_NOTICES.get(reason, PARTITION_OBSTACLE)}")
+    if reason == Reason.NODES_RESERVED:
+        return RejectedError(f"{failure}: {REFUSAL_TEXTS[Refusal.RESERVATION_IN_USE]}")
+    if reason.startswith(("QOS", "Assoc", "Max")):
+        return RejectedError(f"{failure}: {REFUSAL_TEXTS[Refusal.LIMIT]}")
     return RejectedError(f"Unable to allocate resources: {REFUSAL_TEXTS[Refusal.NODES_BUSY]}")
 
 
 def rejection(error: RefusedError, failure: str) -> RejectedError:
     """How a tool reports a refused job; `failure` is its own lead-in."""
-    explanation = WRONG_SHAPE if error.detail == WRONG_SHAPE else _EXPLANATIONS.get(error.refusal)
+    explanation = _DETAILS.get(error.detail) or _EXPLANATIONS.get(error.refusal)
     lines = [explanation.format(error.detail or "(null)")] if explanation else []
     if error.refusal is Refusal.INVALID_GRES:
         return RejectedError(refusal_text(error))

@@ -1,6 +1,7 @@
 """Each NAME.sh must print what real bash or real Slurm printed, which is in NAME.out."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -48,8 +49,8 @@ def administer(lab, commands):
     for line in commands.splitlines():
         if "AdminLevel" in line:
             lab.world.front_end.appoint_operator("student")
-        else:
-            lab.world.kernel.spawn(line.split(), user="root", host="login", cwd="/", env={})
+        elif not line.startswith("sleep"):  # real accounting lags
+            lab.world.kernel.spawn(shlex.split(line), user="root", host="login", cwd="/", env={})
             lab.world.kernel.run(100_000)
             assert [each.status for each in lab.world.kernel.take_exits()] == [0], line
 

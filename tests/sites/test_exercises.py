@@ -46,6 +46,20 @@ def cluster_of(exercise):
     return lab_setup(exercise, draw_variant(exercise, 1), "ada").cluster
 
 
+@pytest.mark.parametrize(
+    ("name", "rule", "holds"),
+    [
+        ("first-batch-job", "gpus and not account", True),
+        ("first-batch-job", "not account", False),  # its solution would be refused
+        ("time-limits", "gpus and not account", False),  # its cluster is carved
+    ],
+)
+def test_the_sites_rules_hold_where_the_proof_does_under_them(name, rule, holds):
+    site = university(files={"site.yaml": f"rules: [{{when: {rule}, refuse: Add -A}}]"})
+    exercise = on_site(builtin(name), site)
+    assert lab_setup(exercise, draw_variant(exercise, 1), "ada").lenient is not holds
+
+
 def test_check_proves_what_it_can_and_says_why_it_skips(tmp_path, capfd):
     (tmp_path / "slurm.conf").write_text(UNIVERSITY)
     names = [*builtin_exercises()][:18]

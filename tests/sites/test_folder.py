@@ -81,6 +81,12 @@ def test_lenient_rules_only_warn(visit):
     assert said.endswith("GPU jobs need -A\ng1\n")
 
 
+def test_a_lenient_rule_says_what_it_would_add(visit):
+    rules = "rules: [{when: not time, set: -t 5}]"
+    said = visit({"site.yaml": rules}, lenient=True)("srun hostname")
+    assert said == "srun: outside this exercise, the site would add -t 5\nc1\n"
+
+
 @pytest.mark.parametrize(
     ("definition", "cause"),
     [

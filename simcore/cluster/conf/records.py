@@ -46,10 +46,13 @@ def partition_fields(
             for_the_cluster = name.lower() in keys.POWER or name.lower() in keys.SETTINGS
             unsimulated.append(f"{name} of a partition" if for_the_cluster else name)
         elif key.field == "exclusive" and (shared := _SHARED.fullmatch(text)):
-            fields["exclusive"] = False
-            unsimulated.append(f"{name}={shared[1].upper()}")
+            count = int(text.partition(":")[2][:4] or 4)
+            fields |= {"exclusive": False, "sharing": f"{shared[1].upper()}:{count}"}
+            unsimulated += [f"{name}={shared[1].upper()}"] * (count > 1)
         else:
             fields[key.field] = read_value(key, text, place)
+            if key.field == "exclusive":
+                fields["sharing"] = ""
             if key.field == "allow_groups" and fields[key.field]:
                 unsimulated.append(name)
             if key.field == "preempt_mode":

@@ -96,5 +96,6 @@ def write_conf(spec: ClusterSpec) -> str:
     lines.append("")
     for partition in spec.partitions:
         pairs = _pairs(keys.PARTITION, partition, Partition("", nodes=""))
+        pairs |= {"OverSubscribe": partition.sharing} if partition.sharing else {}
         lines.append(" ".join(_quoted({"PartitionName": partition.name} | pairs)))
     return "\n".join(lines) + "\n"

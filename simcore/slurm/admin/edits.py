@@ -11,7 +11,7 @@ from simcore.cluster.conf.keys import NUMBER, read_list
 from simcore.cluster.conf.records import NAME
 from simcore.cluster.spec import Account, Association, Limits, Qos
 from simcore.slurm.admin import preemption
-from simcore.slurm.admin.limits import LIMITS
+from simcore.slurm.admin.limits import LIMITS, flag_fields, flags_text
 from simcore.slurm.admin.listings import allowed_qos
 from simcore.slurm.errors import RejectedError, not_simulated
 from simcore.slurm.views.view import View, failure, keyword
@@ -77,6 +77,7 @@ class Edit:
         self._associations = dict(known.associations)
         self._qos = dict(known.qos)
         self.lines: list[str] = []
+        self.is_users_own = False  # it changes only the default account of whoever asks
 
     @property
     def database(self) -> Database:
@@ -114,7 +115,7 @@ class Edit:
         if isinstance(entry, Qos):
             if key in preemption.KEYS:
                 return preemption.qos_fields(entry, self._qos, *pair)
-            return _qos_fields(key, sign, text)
+            return _qos_fields(entry, key, sign, text)
         if key in ("Fairshare", "Shares"):
             if text == "parent":
                 raise not_simulated("Fairshare=parent")
@@ -214,7 +215,7 @@ class Edit:
         self.lines += [" Adding QOS(s)", *(f"  {name}" for name in names), " Settings"]
         self.lines += [f"  Description    = {added.description or names[-1]}"]
         shown = {
-            "Flags": "DenyOnLimit" * added.deny_on_limit,
+            "Flags": flags_text(added),
             **_limits_given(added.limits, pairs),
             "Priority": added.priority,
             "UsageFactor": f"{added.usage_factor:.4f}" * bool(_values(pairs, "UsageFactor")),
@@ -255,6 +256,9 @@ class Edit:
             self._modify_accounts([name for name in self._accounts if name in names], changes)
         else:
             keys = self._chosen_associations(where)
+            self.is_users_own = {user for user, _ in keys} == {self._view.proc.user} and all(
+                key == "DefaultAccount" for key, _, _ in changes
+            )
             moved = self._set_default(
                 [user for user, _ in keys], _values(changes, "DefaultAccount")[:1]
             )
@@ -338,7 +342,7 @@ def _inherits(member: Association, key: str) -> bool:
     return key == "QosLevel"
 
 
-def _qos_fields(key: str, sign: str, text: str) -> dict[str, object]:
+def _qos_fields(qos: Qos, key: str, sign: str, text: str) -> dict[str, object]:
     if key == "Priority":
         return {"priority": 0 if text == "-1" else NUMBER.read(text)}
     if key == "UsageFactor":
@@ -348,9 +352,12 @@ def _qos_fields(key: str, sign: str, text: str) -> dict[str, object]:
         return {"usage_factor": factor}
     if key != "Flags":
         return {}
-    if text not in ("denyonlimit", "", "-1"):
-        raise not_simulated(f"Flags={text}")
-    return {"deny_on_limit": text == "denyonlimit" and sign != "-"}
+    named = set(read_list(text)) - {"-1"}
+    current = set(read_list(flags_text(qos).lower())) if sign else set()
+    fields, unsimulated = flag_fields(current - named if sign == "-" else current | named)
+    if unsimulated:
+        raise not_simulated(f"Flags={min(unsimulated)}")
+    return fields
 
 
 def _limits_given(limits: Limits, pairs: Pairs) -> dict[str, str]:

@@ -1,11 +1,12 @@
 """The limits of associations and qualities of service, as sacctmgr names and spells them."""
 
+from collections.abc import Collection
 from typing import Any, Final, NamedTuple
 
 from msgspec.structs import replace
 
 from simcore.cluster.conf.values import parse_count, parse_time_limit
-from simcore.cluster.spec import Limits
+from simcore.cluster.spec import QOS_FLAGS, Limits, Qos
 from simcore.slurm.text.times import long_duration
 from simcore.slurm.text.tres import parse_tres, tres_text
 
@@ -45,7 +46,7 @@ LIMITS: Final = {
     "GrpJobs": Limit("GrpJobs", 7, "group_jobs"),
     "GrpTRES": Limit("GrpTRES", 13, "group_tres"),
     "GrpTRESMins": Limit("GrpTRESMins", 13, "group_tres_minutes"),
-    "GrpTRESRunMins": Limit("GrpTRESRunMins", 13),
+    "GrpTRESRunMins": Limit("GrpTRESRunMins", 13, "group_tres_run_minutes"),
     "GrpSubmitJobs": Limit("GrpSubmit", 9, "group_submit"),
     "GrpWall": Limit("GrpWall", 11),
     "GrpCPUs": Limit("GrpCPUs", 8, "group_tres", "cpu"),
@@ -62,28 +63,49 @@ LIMITS: Final = {
     "MaxTRESPerJob": Limit("MaxTRES", 13, "max_tres_per_job"),
     "MaxTRESPerUser": Limit("MaxTRESPU", 13, "max_tres_per_user"),
     "MaxTRESPU": Limit("MaxTRESPU", 13, "max_tres_per_user"),
-    "MaxTRESPerNode": Limit("MaxTRESPerNode", 14),
-    "MaxTRESMinsPerJob": Limit("MaxTRESMins", 13),
+    "MaxTRESPerNode": Limit("MaxTRESPerNode", 14, "max_tres_per_node"),
+    "MaxTRESMinsPerJob": Limit("MaxTRESMins", 13, "max_tres_minutes_per_job"),
     "MaxWallDurationPerJob": Limit("MaxWall", 11, "max_wall"),
     "MaxCPUsPerJob": Limit("MaxCPUs", 8, "max_tres_per_job", "cpu"),
     "MaxCPUsPerUser": Limit("MaxCPUsPU", 9, "max_tres_per_user", "cpu"),
-    "MaxCPUMinsPerJob": Limit("MaxCPUMins", 11),
+    "MaxCPUMinsPerJob": Limit("MaxCPUMins", 11, "max_tres_minutes_per_job", "cpu"),
     "MaxNodesPerJob": Limit("MaxNodes", 8, "max_tres_per_job", "node"),
     "MaxNodesPerUser": Limit("MaxNodesPU", 10, "max_tres_per_user", "node"),
     "MinTRESPerJob": Limit("MinTRES", 13, "min_tres_per_job"),
-    **dict.fromkeys(("MaxTRESPerAccount", "MaxTRESPA"), Limit("MaxTRESPA", 13)),
-    **dict.fromkeys(
-        ("MaxTRESRunMinsPerAccount", "MaxTRESRunMinsPA"), Limit("MaxTRESRunMinsPA", 22)
-    ),
-    **dict.fromkeys(("MaxTRESRunMinsPerUser", "MaxTRESRunMinsPU"), Limit("MaxTRESRunMinsPU", 22)),
-    **dict.fromkeys(("MaxJobsPerAccount", "MaxJobsPA"), Limit("MaxJobsPA", 9)),
-    **dict.fromkeys(("MaxSubmitJobsPerAccount", "MaxSubmitPA"), Limit("MaxSubmitPA", 11)),
+    **{
+        name: Limit(title, width, field)
+        for full_name, title, width, field in (
+            ("MaxTRESPerAccount", "MaxTRESPA", 13, "max_tres_per_account"),
+            (
+                "MaxTRESRunMinsPerAccount",
+                "MaxTRESRunMinsPA",
+                22,
+                "max_tres_run_minutes_per_account",
+            ),
+            ("MaxTRESRunMinsPerUser", "MaxTRESRunMinsPU", 22, "max_tres_run_minutes_per_user"),
+            ("MaxJobsPerAccount", "MaxJobsPA", 9, "max_jobs_per_account"),
+            ("MaxSubmitJobsPerAccount", "MaxSubmitPA", 11, "max_submit_per_account"),
+        )
+        for name in (full_name, title)
+    },
 }
+
+
+def flags_text(qos: Qos) -> str:
+    return ",".join((*["DenyOnLimit"] * qos.deny_on_limit, *qos.flags))
+
+
+def flag_fields(words: Collection[str]) -> tuple[dict[str, Any], list[str]]:
+    """The fields of a QOS that has these lower-case flags, and the flags that are not simulated."""
+    flags = tuple(flag for flag in QOS_FLAGS if flag.lower() in words)
+    known = ("denyonlimit", *map(str.lower, flags))
+    fields = {"deny_on_limit": "denyonlimit" in words, "flags": flags}
+    return fields, [word for word in words if word not in known]
 
 
 def inherited(own: Limits, above: list[Limits]) -> Limits:
     """Limits on each job and user pass down the tree; those on a group do not."""
-    for field in ("max_wall", "max_jobs", "max_submit", "max_tres_per_job"):
+    for field in (name for name in Limits.__struct_fields__ if name.startswith("max_")):
         values = (getattr(limits, field) for limits in (own, *above))
         value = next((value for value in values if value not in (None, {})), getattr(own, field))
         own = replace(own, **{field: value})

@@ -7,7 +7,7 @@ from simcore.cluster.conf.keys import read_list
 from simcore.cluster.conf.values import long_duration
 from simcore.cluster.spec import Account, Association, Limits, Qos
 from simcore.engine.log import Logged
-from simcore.slurm.admin.limits import LIMITS, inherited
+from simcore.slurm.admin.limits import LIMITS, flags_text, inherited
 from simcore.slurm.admin.outages import outages
 from simcore.slurm.errors import not_simulated
 from simcore.slurm.text.tables import Field, ruled_columns
@@ -30,7 +30,7 @@ _PLAIN = (
     ("preemptexempttime", "PreemptExemptTime", 19), ("preemptmode", "PreemptMode", 11),
     ("priority", "Priority", 10), ("qoslevel", "QOS", 20), ("reason", "Reason", 30),
     ("rpc", "RPC", 5), ("share", "Share", 9), ("state", "State", 6), ("timeend", "TimeEnd", 19),
-    ("timestart", "TimeStart", 19), ("tres", "TRES", 30), ("type", "Type", 8), ("user", "User", 10),
+    ("timestart", "TimeStart", 19), ("tres", "TRES", 20), ("type", "Type", 8), ("user", "User", 10),
     ("usagefactor", "UsageFactor", 11), ("usagethreshold", "UsageThres", 10),
     ("unusedwall", "UnusedWall", 10),
 )  # fmt: skip
@@ -86,8 +86,7 @@ def _joined(view: View, owners: dict[str, Values], key: str, detailed: bool) -> 
     associations = list(_associations(view)) if detailed else []
     for name, line in sorted(owners.items()):
         own = [each for each in associations if each[key] == name]
-        # An account's own association comes first, then its users', the newest first.
-        own.sort(key=lambda each: (bool(each["user"]), int(str(each["id"]))))
+        own.sort(key=lambda each: (str(each["user"]), int(str(each["id"]))))
         yield from (line | each for each in own or [{}])
 
 
@@ -124,7 +123,7 @@ def _qos_row(number: int, qos: Qos) -> Values:
         "preempt": ",".join(sorted(qos.preempt)),
         "preemptexempttime": "" if exempt is None else long_duration(exempt),
         "preemptmode": (qos.preempt_mode or "cluster").lower(),
-        "flags": "DenyOnLimit" * qos.deny_on_limit,
+        "flags": flags_text(qos),
         "usagefactor": f"{qos.usage_factor:f}",
         **_limits(qos.limits),
     }
@@ -204,7 +203,7 @@ _ENTITIES: dict[str, tuple[Callable[[View, bool], Iterator[Values]], str, str, s
         "maxtresrunminspa,maxtresrunminspu,maxjobspa,maxsubmitpa,mintres",
         "",
     ),
-    "reservations": (_reservations, "name", "cluster,name%15,tres,timestart,timeend,unused", ""),
+    "reservations": (_reservations, "name", "cluster,name%15,tres%30,timestart,timeend,unused", ""),
     "tres": (_resources, "type", "type,name%15,id", ""),
     "users": (
         _users,

@@ -132,7 +132,7 @@ def sacctmgr(view: View) -> Outcome:
     if "readonly" in view.args:
         raise failure("Can't run this command in readonly mode.")
     edit = _edit(view, verb, words)
-    if not view.is_operator:
+    if not (view.is_operator or edit.is_users_own):
         raise _denial(verb, edit)
     database = edit.database
     if "quiet" not in view.args:

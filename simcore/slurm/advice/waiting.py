@@ -35,6 +35,11 @@ _PLAIN: Final[dict[str, str]] = {
     "a job of {nodes} nodes.",
     Reason.PARTITION_CONFIG: "It will never start: it asks for more than the partition "
     "{partition} has.",
+    Reason.ACCOUNT_NOT_ALLOWED: "It will never start: the partition {partition} is closed to "
+    "its account.",
+    Reason.QOS_NOT_ALLOWED: "It will never start: the partition {partition} is closed to its QOS.",
+    Reason.RESERVATION_DELETED: "Its reservation has ended, so it is held. `scontrol release {id}` "
+    "lets it run elsewhere.",
     Reason.PARTITION_DOWN: "The partition {partition} is down, and starts no jobs.",
     Reason.PARTITION_INACTIVE: "The partition {partition} is inactive, and starts no jobs.",
     Reason.BAD_CONSTRAINTS: "It will never start: no set of nodes meets its constraints.",

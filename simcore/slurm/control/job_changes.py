@@ -43,8 +43,6 @@ def _apply(view: View, word: str, action: Action) -> str:
     # The controller holds, releases and requeues all parts of a heterogeneous job at once.
     for job in jobs[:1] if jobs and jobs[0].het_id else jobs:
         try:
-            if job.request.cron:
-                raise _DeclinedError("Cannot modify scrontab jobs through scontrol")
             action(job)
         except _DeclinedError as error:
             trouble = str(error)
@@ -56,6 +54,15 @@ def _apply(view: View, word: str, action: Action) -> str:
     if trouble:
         view.proc.warn(f"{trouble} for job {word}\n")
     return trouble
+
+
+def _unless_cron(action: Action) -> Action:
+    def checked(job: Job) -> None:
+        if job.request.cron:
+            raise _DeclinedError("Cannot modify scrontab jobs through scontrol")
+        action(job)
+
+    return checked
 
 
 def _with_name(view: View, name: str, user: str | None = None) -> list[str]:
@@ -84,7 +91,7 @@ def listed(view: View, words: list[str]) -> list[str]:
 def _hold_or_release(view: View, words: list[str], action: Action) -> int:
     status = 0
     for word in listed(view, words):
-        if trouble := _apply(view, word, action):
+        if trouble := _apply(view, word, _unless_cron(action)):
             view.proc.warn(f"slurm_suspend error: {trouble}\n")
             status = 1
     return status
@@ -157,7 +164,8 @@ def _dependency(text: str) -> dict[str, Any]:
 
 
 def _node_range(text: str) -> dict[str, Any]:
-    return dict(zip(("min_nodes", "max_nodes"), values.parse_node_range(text), strict=True))
+    least, most = values.parse_node_range(text)
+    return {"min_nodes": least, "max_nodes": most, "node_counts": values.listed_node_counts(text)}
 
 
 Reader = Callable[[str], dict[str, Any]]
@@ -188,6 +196,8 @@ _OF_REQUEST: dict[str, Reader] = {
     "Requeue": _sets("requeue", YES_NO.read),
     "ReservationName": _sets("reservation"),
     "Shared": _sets("oversubscribe", YES_NO.read),
+    "StdErr": _sets("stderr"),
+    "StdIn": _sets("stdin"),
     "StdOut": _sets("stdout"),
     "TimeLimit": _sets("time_limit", _limit),
     "TimeMin": _sets("time_min", parse_time_limit),
@@ -208,6 +218,7 @@ _OF_RESOURCES: dict[str, Reader] = {
     "NumCPUs": _sets("cpus", lambda text: _count(text.partition("-")[0])),
     "NumNodes": _node_range,
     "NumTasks": _sets("tasks", _count),
+    "Prefer": _sets("prefer"),
     "ReqNodeList": _sets("nodelist"),
     "ReqNodes": _node_range,
     "ReqProcs": _sets("tasks", _count),
@@ -219,7 +230,7 @@ _DATES = {"StartTime": "begin", "EligibleTime": "begin", "Deadline": "deadline",
 _NUMBERS = {"ArrayTaskThrottle": "throttle", "Priority": "priority"}
 _UNSIMULATED = (
     *("AdminComment", "BurstBuffer", "Clusters", "ClusterFeatures", "CoreSpec", "DelayBoot"),
-    *("Prefer", "Reboot", "ReqCores", "ReqSockets", "ResetAccrueTime", "SiteFactor"),
+    *("Reboot", "ReqCores", "ReqSockets", "ResetAccrueTime", "SiteFactor"),
     *("Switches", "ThreadSpec", "wait-for-switch"),
 )
 _FOR_OPERATORS = {"Contiguous", "Deadline", "OverSubscribe", "Shared", "TasksPerNode"}
@@ -293,8 +304,13 @@ class _Update:
         for key, text in self.given.items():
             (resources if key in _OF_RESOURCES else changes).update(self._read(key, text, job))
         counts = {"NumCPUs", "NumNodes", "NumTasks", "CPUsPerTask"}.intersection(self.given)
-        if counts and counts <= {"NumTasks", "CPUsPerTask"} and not job.nodes:
-            raise not_simulated("Changing a job's tasks while it keeps its NumCPUs")
+        widens = resources.get("cpus_per_task", 0) > job.demand.cpus_per_task
+        if widens and counts <= {"NumTasks", "CPUsPerTask"} and not job.nodes:
+            raise not_simulated("Raising CPUsPerTask while a job keeps its NumCPUs")
+        if job.nodes and (
+            resources.get("nodelist") or 0 < resources.get("min_nodes", 0) < job.node_count
+        ):
+            raise not_simulated("Shrinking a running job")
         if cpus := resources.pop("cpus", None):
             each = resources.get("cpus_per_task", job.demand.cpus_per_task)
             resources.setdefault("tasks", -(-cpus // each))
@@ -344,4 +360,4 @@ def update_jobs(view: View, words: list[str]) -> int:
         ids = _with_name(view, name, owner and (view.user_named(owner) or owner))
     if not update.given:
         raise failure("No changes specified")
-    return _for_each(view, ids, update.apply)
+    return _for_each(view, ids, _unless_cron(update.apply))

@@ -27,6 +27,7 @@ _MISSING_STEP_STATUS = 225
 _NOT_NOW = "Job can not be altered now, try again later"
 _NOT_NOW_STATUS = 228
 _RETRIES = 10
+_TAKE_NO_SIGNAL = (JobState.PENDING, JobState.SUSPENDED)
 _OVER = "Job/step already completing or completed"
 _OPTIONS = [
     Option("-A --account=NAME", "only jobs of this account", "account"),
@@ -70,7 +71,7 @@ class Cancel(Task, tag="scancel"):
     signal: int | None
     status: int = 0
     asked: bool = False
-    # Pending jobs cannot take a signal, so scancel tries them again for a while.
+    # Pending and suspended jobs cannot take a signal, so scancel tries them again for a while.
     deferred: list[Target] = []
     retries: int = 0
     retry_at: Millis = 0
@@ -137,7 +138,7 @@ class Cancel(Task, tag="scancel"):
                 problem = refusal_text(error)
         harmless = whole and problem in (_UNKNOWN, _OVER)
         if problem == _NOT_NOW and self.retries < _RETRIES:
-            waiting = [job.id for job in live if job.state is JobState.PENDING]
+            waiting = [job.id for job in live if job.state in _TAKE_NO_SIGNAL]
             self.deferred.append(Target(target.label, waiting))
         elif live and target.step and problem == _UNKNOWN:
             self._report_missing_step(proc, target.label.partition(".")[0])
@@ -158,6 +159,8 @@ class Cancel(Task, tag="scancel"):
         executor, signal = proc.service(Executor), self.signal or SIGKILL
         if job.state is JobState.PENDING:
             return "" if step_id else _NOT_NOW
+        if job.state is JobState.SUSPENDED and step_id is None:
+            return _NOT_NOW
         if step_id is None:
             executor.signal(job, signal, batch="batch" in self.options, full="full" in self.options)
             return ""

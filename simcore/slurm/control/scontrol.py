@@ -78,11 +78,6 @@ def _prints(text: Callable[[View, Any], str]) -> Callable[[View, Any], int]:
     return show
 
 
-def _show_topology(view: View, _: str | None) -> int:
-    view.warn("No topology information available")
-    return 0
-
-
 _ENTITIES: dict[str, Callable[[View, str | None], int] | None] = {
     "config": show_config,
     "daemons": _prints(
@@ -101,9 +96,10 @@ _ENTITIES: dict[str, Callable[[View, str | None], int] | None] = {
     "reservations": show_cluster.show_reservations,
     "reservationname": show_cluster.show_reservations,
     "steps": show_steps,
-    "topology": _show_topology,
     "aliases": _prints(lambda view, name: f"{name or view.proc.host}\n"),
-    **dict.fromkeys(("burstbuffer", "federation", "frontend"), _prints(lambda _, __: "")),
+    **dict.fromkeys(
+        ("burstbuffer", "federation", "frontend", "topology"), _prints(lambda _, __: "")
+    ),
     **dict.fromkeys(("assoc_mgr", "bbstat", "dwstat", "slurmd")),
 }
 

@@ -1,6 +1,5 @@
 """scrontab: jobs that run again and again, by a timetable."""
 
-import posixpath
 from contextlib import suppress
 from itertools import islice
 
@@ -24,7 +23,7 @@ from simcore.slurm.views.view import View, failure, reported, slurm_command
 MAX_BYTES = 64 << 10
 MAX_ENTRIES = 100
 _ENTRY_FUEL = 1500
-_UNSIMULATED = ("array", "begin", "deadline", "dependency", "hold", "test-only", "wait", "wrap")
+_UNSIMULATED = ("begin", "deadline", "hold", "test-only", "wait", "wrap")
 _EXAMPLE = """\
 # Each entry is five times and a command. #SCRON lines give the next entry sbatch's options.
 #
@@ -60,7 +59,7 @@ def _request(proc: Process, entry: Entry) -> JobRequest:
     for name in filter(entry.options.__contains__, _UNSIMULATED):
         raise not_simulated(f"#SCRON --{name}")
     submitting.check_options(proc, entry.options)
-    name = entry.options.get("job-name") or posixpath.basename(entry.command.partition(" ")[0])
+    name = entry.options.get("job-name") or entry.command.partition(" ")[0]
     base = JobRequest(
         proc.user,
         name=name,
@@ -178,6 +177,8 @@ def scrontab(view: View) -> Outcome:
         _cancel(view, _live_jobs(view, tables.pop(proc.user, None)))
         return 0
     if "edit" in args or (not args.operands and proc.isatty(0)):
+        if not proc.isatty(0):
+            raise _fatal("Standard input is not a TTY")
         return _edit(view, table)
     source = args.operands[0] if args.operands else "-"
     try:

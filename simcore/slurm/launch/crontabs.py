@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -42,10 +43,10 @@ def _faulty(*causes: str) -> RejectedError:
 
 def _options(options: Options, line: str, number: int) -> Options:
     words = split_words(line.removeprefix("#SCRON"), f"line {number}")
-    try:
-        return apply_words(options, words)
-    except RejectedError:
-        raise _faulty(f"Invalid option found in #SCRON line: {' '.join(words)}") from None
+    with suppress(RejectedError):
+        if "array" not in (options := apply_words(options, words)):
+            return options
+    raise _faulty(f"Invalid option found in #SCRON line: {' '.join(words)}")
 
 
 def _timed_command(line: str, now: Millis) -> tuple[str, str]:

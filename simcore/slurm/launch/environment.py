@@ -103,6 +103,8 @@ def job_variables(
     }
     if job.request.reservation:
         variables["SLURM_JOB_RESERVATION"] = job.request.reservation
+    if licenses := submission.options.get("licenses"):
+        variables["SLURM_JOB_LICENSES"] = licenses
     if submission.options.get("dependency"):
         variables["SLURM_JOB_DEPENDENCY"] = submission.options["dependency"]
     return variables
@@ -153,18 +155,17 @@ def _component_variables(parts: Sequence[Environment]) -> Environment:
     return variables
 
 
-def array_variables(controller: Controller, job: Job) -> Environment:
+def array_variables(controller: Controller, job: Job, typed: str) -> Environment:
     edges = controller.arrays[job.array_id].tasks
     count, first, last = nodesets.count(edges), edges[0], edges[-1] - 1
-    strides = {later - earlier for earlier, later in zip(edges[::2], edges[2::2], strict=False)}
-    even = len(strides) == 1 and count * 2 == len(edges)
+    stride = re.search(r":0*([0-9]+)", typed)
     return {
         "SLURM_ARRAY_JOB_ID": str(job.array_id),
         "SLURM_ARRAY_TASK_ID": str(job.array_task),
         "SLURM_ARRAY_TASK_COUNT": str(count),
         "SLURM_ARRAY_TASK_MIN": str(first),
         "SLURM_ARRAY_TASK_MAX": str(last),
-        "SLURM_ARRAY_TASK_STEP": str(strides.pop() if even else 1),
+        "SLURM_ARRAY_TASK_STEP": stride[1] if stride else "1",
     }
 
 

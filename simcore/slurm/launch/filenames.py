@@ -29,6 +29,7 @@ def fill_pattern(
         "%": "%",
         "A": job.array_id or job.id,
         "a": _NO_ARRAY_TASK if job.array_task is None else job.array_task,
+        "b": (_NO_ARRAY_TASK if job.array_task is None else job.array_task) % 10,
         "j": job.id,
         "J": job.id,
         "N": host,

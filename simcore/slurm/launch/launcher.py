@@ -118,7 +118,8 @@ class Launcher(Task, tag="srun_step"):
         if "immediate" in first.options:
             deadline = self.since + (number(first.options, "immediate") or 0) * SECOND
             if proc.now >= deadline:
-                raise RefusedError(Refusal.NODES_BUSY)
+                paused = executor.controller.jobs[first.job].in_pause
+                raise RefusedError(Refusal.REQUEUE_DISABLED if paused else Refusal.NODES_BUSY)
         for component in () if self.waited else self.components:
             executor.running.join_queue(component.job, self._shape, proc.pid)
         self.waited = True

@@ -11,7 +11,7 @@ from simcore.shell.signals import parse_signal
 from simcore.slurm.errors import BAD_OPTION, RejectedError, not_simulated
 from simcore.slurm.launch import values
 from simcore.slurm.launch.option_table import Tool, parser_of, variables_of
-from simcore.slurm.launch.per_task import plain_options
+from simcore.slurm.launch.per_task import gpu_binding, plain_options
 from simcore.slurm.text.dates import DateError, parse_date
 from simcore.slurm.text.ids import parse_ranges
 from simcore.units import DAY
@@ -24,8 +24,8 @@ _SYNONYMS = {"tasks-per-node": "ntasks-per-node", "ntasks-per-tres": "ntasks-per
 _OPPOSITES = {"requeue": "no-requeue", "no-requeue": "requeue"}
 _POSITIVE = (
     "cores-per-socket", "cpus-per-gpu", "cpus-per-task", "mincpus", "ntasks", "ntasks-per-core",
-    "ntasks-per-gpu", "ntasks-per-node", "ntasks-per-socket", "sockets-per-node", "thread-spec",
-    "threads-per-core",
+    "ntasks-per-gpu", "ntasks-per-node", "ntasks-per-socket", "segment", "sockets-per-node",
+    "thread-spec", "threads-per-core",
 )  # fmt: skip
 _COUNTS = ("core-spec", "msg-timeout", "relative", "threads", "wait-all-nodes")
 _OPTIONAL_COUNTS = ("immediate", "kill-on-bad-exit", "wait")
@@ -57,14 +57,17 @@ _CHECKS: Final[dict[str, Callable[[str], object]]] = {
     **dict.fromkeys(("time", "time-min", "delay-boot"), parse_duration),
     **dict.fromkeys(("begin", "deadline"), partial(parse_date, now=_ANY_DAY)),
     "distribution": values.parse_distribution,
-    "exclusive": _matching("|exclusive|oversubscribe|user|mcs"),
+    "exclusive": _matching("|exclusive|oversubscribe|user|mcs|topo"),
     "get-user-env": _matching("[0-9]*[sl]?"),
-    "gres-flags": _matching("disable-binding|enforce-binding"),
+    "gres-flags": _matching(
+        "((disable-binding|enforce-binding|allow-task-sharing|multiple-tasks-per-sharing),?)+"
+    ),
     "het-group": _check_het_groups,
     "jobid": _matching(r"[0-9]{1,9}([_+][0-9]{1,9})?"),
     "kill-on-invalid-dep": _matching("yes|no"),
     "mail-type": values.parse_mail_types,
     "no-kill": _matching("|set|off|no"),
+    "oom-kill-step": _matching("[01]?"),
     "open-mode": _matching("[at].*"),
     "requeue": _matching("|expedite"),
     "signal": values.parse_warning,
@@ -158,6 +161,8 @@ def _check(key: str, value: str) -> None:
             raise RejectedError(f"Invalid --gpu-bind argument: gpu:{value}", status=BAD_OPTION)
         case "exclusive" if value.lower() == "user":
             raise not_simulated("--exclusive=user")
+        case "oom-kill-step" if value != "0":
+            raise not_simulated("--oom-kill-step")
         case "distribution" if value.lower().startswith("arbitrary"):
             raise not_simulated("--distribution=arbitrary")
         case "requeue" if value:
@@ -183,7 +188,8 @@ def apply(options: Options, given: Iterable[tuple[str, str]]) -> Options:
         _check(key, value)
         if key == "tres-per-task":
             apply(options, plain_options(value))
-            continue
+        elif key == "tres-bind":
+            apply(options, [("gpu-bind", gpu_binding(value))])
         options.pop(_OPPOSITES.get(key, ""), None)
         options[key] = value
     return options
@@ -200,10 +206,18 @@ def layered(
 
 def parse_words(tool: Tool, words: Sequence[str]) -> Args:
     try:
-        return parser_of(tool).parse(words)
+        args = parser_of(tool).parse(words)
     except OptionError as error:
         hint = f'Try "{tool} --help" for more information'
         raise RejectedError(str(error), status=BAD_OPTION, level="", after=hint) from None
+    if "cpus-per-task" in args and "cpus-per-task" in dict(
+        plain_options(args.get("tres-per-task") or "")
+    ):
+        rivals = "--tres-per-task=cpu= and --cpus-per-task"
+        raise RejectedError(
+            f"You can not have {rivals} please use one or the other", level="fatal: "
+        )
+    return args
 
 
 def parse_components(tool: Tool, words: Sequence[str]) -> list[Args]:
@@ -236,6 +250,10 @@ def check_together(options: Options) -> None:
     if "cpus-per-gpu" in options and "cpus-per-task" in options:
         rivals = "--cpus-per-task, --tres-per-task=cpu:#, and --cpus-per-gpu"
         raise RejectedError(f"{rivals} are mutually exclusive", level="fatal: ")
+    if "gpus-per-node" in options and re.search(r"\bgpu\b", options.get("gres", "")):
+        raise RejectedError(
+            "--gpus-per-node and --gres=gpu are mutually exclusive.", level="fatal: "
+        )
     if "exclusive" in options and "oversubscribe" in options:
         message = "--exclusive and --oversubscribe options are mutually exclusive"
         raise RejectedError(message, level="fatal: ")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from simcore.slurm.errors import RejectedError, not_simulated
+from simcore.slurm.errors import BAD_TRES, RejectedError, not_simulated
 
 _CPUS = re.compile(r"cpu[=:](.*)")
 _GPUS = re.compile(r"gres[/:]gpu(?::([A-Za-z][^=:]*))?(?:[=:](.*))?")
@@ -28,11 +28,25 @@ def plain_options(text: str) -> list[tuple[str, str]]:
 
 
 def tres_per_task(options: Mapping[str, str]) -> str:
-    items = [f"cpu={options['cpus-per-task']}"] if "cpus-per-task" in options else []
+    """Slurm repeats the items that were typed, and adds those of the plain options."""
+    items = (
+        {"cpus-per-task": f"cpu={options['cpus-per-task']}"} if "cpus-per-task" in options else {}
+    )
+    typed: dict[str, str] = {}
+    for item in options.get("tres-per-task", "").split(","):
+        typed |= {key: item for key, value in plain_options(item) if options.get(key) == value}
+    items = {key: item for key, item in items.items() if key not in typed} | typed
     if gpus := options.get("gpus-per-task"):
         kind, _, count = gpus.rpartition(":")
-        items.append(f"gres/gpu{kind and ':'}{kind}={count}")
-    return ",".join(items)
+        items.setdefault("gpus-per-task", f"gres/gpu{kind and ':'}{kind}={count}")
+    return ",".join(items.values())
+
+
+def gpu_binding(text: str) -> str:
+    """The --gpu-bind that `--tres-bind=gres/gpu:closest` stands for."""
+    if not text.startswith("gres/gpu:"):
+        raise RejectedError(f"Batch job submission failed: {BAD_TRES}")
+    return text.removeprefix("gres/gpu:")
 
 
 def tres_binding(options: Mapping[str, str]) -> str:

@@ -132,7 +132,7 @@ def _with_gpus(resources: Resources, options: Options) -> Resources:
         tasks = max(1, gpus.count // per_task.count)
     elif per_task and not resources.tasks_per_node:
         tasks = tasks or resources.min_nodes
-    problem = ""
+    problem, most_nodes = "", resources.max_nodes or resources.min_nodes or 0
     if per_task and not (tasks or resources.tasks_per_node):
         problem = (
             "Failed to validate job spec. --gpus-per-task or --tres-per-task used without either "
@@ -140,6 +140,12 @@ def _with_gpus(resources: Resources, options: Options) -> Resources:
         )
     elif gpus and gpus.count < (resources.min_nodes or 0):
         problem = "Failed to validate job spec, --gpus < -N"
+    elif gpus and on_node and resources.min_nodes and gpus.count // on_node > most_nodes:
+        problem = (
+            "Failed to validate job spec. Based on --gpu and --gres=gpu/--gpus-per-node required "
+            f"nodes ({gpus.count // on_node}) doesn't fall between min_nodes "
+            f"({resources.min_nodes}) and max_nodes ({most_nodes}) boundaries."
+        )
     elif resources.memory_per_gpu and not (on_node or gpus or per_task):
         asked = f"mem_per_tres=gres/gpu:{resources.memory_per_gpu}"
         problem = f"Requested {asked} but did not request any GPU."
@@ -175,7 +181,7 @@ def unfit_nodes(options: Options, spec: ClusterSpec) -> list[str]:
 
 def _with_topology(resources: Resources, options: Options, spec: ClusterSpec) -> Resources:
     unfit, threads = unfit_nodes(options, spec), _node_shape(options)[2]
-    if len(unfit) == len(spec.nodes):
+    if len(unfit) == len(spec.nodes) and "hold" not in options:
         raise RefusedError(Refusal.NODE_CONFIGURATION, WRONG_SHAPE)
     if hints_one_thread(options):
         threads = 1
@@ -230,6 +236,8 @@ def _resources(
         contiguous="contiguous" in options,
         overcommit="overcommit" in options,
         spread="spread-job" in options,
+        node_counts=values.listed_node_counts(options.get("nodes", "")),
+        prefer=options.get("prefer", ""),
     )
     return checked_size(_with_topology(_with_gpus(resources, options), options, spec))
 

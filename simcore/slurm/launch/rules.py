@@ -66,9 +66,9 @@ def holds(proc: Process, rule: Rule, request: JobRequest, submission: Submission
 
 def follow(proc: Process, rule: Rule, submission: Submission, failure: str) -> Submission:
     """The submission as a rule that holds leaves it. Raises RejectedError."""
-    if proc.service(Customs).lenient:
-        if rule.refuse:
-            proc.error(f"outside an exercise, this site refuses such a job: {rule.refuse.strip()}")
+    if proc.service(Customs).lenient and (rule.refuse or rule.set):
+        effect = f"refuses such a job: {rule.refuse}" if rule.refuse else f"would add {rule.set}"
+        proc.error(f"outside this exercise, the site {effect.strip()}")
         return submission
     if rule.refuse:
         raise RejectedError(*rule.refuse.splitlines(), f"{failure}: {rule.error}")

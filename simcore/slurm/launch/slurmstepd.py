@@ -25,7 +25,7 @@ from simcore.slurm.launch.login import Login, wants_login
 from simcore.slurm.launch.submissions import Submission, Submissions
 from simcore.slurm.text.sharing import exclusive, oversubscribe
 from simcore.slurm.text.times import iso_date
-from simcore.units import SECOND
+from simcore.units import SECOND, Millis
 
 _BATCH_STEP_ID = "-5"
 _CAUSES: dict[JobState | None, str] = {
@@ -83,11 +83,12 @@ class Slurmstepd(Hooks):
         env |= self._kernel.service(Customs).variables_on_node(on_node, env)
         env.update(ENVIRONMENT="BATCH", HOSTNAME=step.nodes[0], SLURM_PROCID="0", SLURM_LOCALID="0")
         env["SLURM_STEP_ID"] = env["SLURM_STEPID"] = _BATCH_STEP_ID
-        env.update(SLURM_JOB_EXCLUSIVE=exclusive(job), SLURM_JOB_OVERSUBSCRIBE=oversubscribe(job))
+        env["SLURM_JOB_EXCLUSIVE"] = exclusive(job)
+        env["SLURM_JOB_OVERSUBSCRIBE"] = oversubscribe(job, controller.partitions)
         if "SLURM_CPUS_PER_TASK" in env:  # also when it came from the job that submitted this one
             env["SLURM_CPUS_PER_TASK"] = str(job.demand.cpus_per_task)
         if job.array_id:
-            env |= environment.array_variables(controller, job)
+            env |= environment.array_variables(controller, job, submission.options.get("array", ""))
         if job.restarts:
             env["SLURM_RESTART_COUNT"] = str(job.restarts)
         return env
@@ -96,8 +97,9 @@ class Slurmstepd(Hooks):
         named = env.get("SLURM_JOB_ID", "")
         return int(named) if named.isdecimal() and len(named) < 10 else 0
 
-    def error(self, stream: int, message: str) -> None:
-        stamp = f"{iso_date(self._kernel.now)}.{self._kernel.now % SECOND:03}"
+    def error(self, stream: int, message: str, delay: Millis = 0) -> None:
+        now = self._kernel.now + delay
+        stamp = f"{iso_date(now)}.{now % SECOND:03}"
         with suppress(FsError):
             self._kernel.write(stream, encode(f"[{stamp}] error: {message}\n"))
 
@@ -115,7 +117,8 @@ class Slurmstepd(Hooks):
         what = f"JOB {record.job}" if record.id == BATCH_STEP else f"STEP {record.job}.{record.id}"
         where = f"ON {record.nodes[0]} CANCELLED AT {iso_date(self._kernel.now)}"
         why = _CAUSES.get(cause, f" DUE to SIGNAL {describe_signal(signal)}")
-        self.error(step.errors, f"*** {what} {where}{why} ***")
+        # The script is told just after its steps, which shows when the lines are sorted.
+        self.error(step.errors, f"*** {what} {where}{why} ***", int(record.id == BATCH_STEP))
 
     def out_of_memory(self, step: RunningStep) -> None:
         record = step.record

@@ -11,7 +11,7 @@ from simcore.execution.executor import Executor, components
 from simcore.shell.command import Outcome, Progress
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
-from simcore.slurm.errors import RejectedError, not_simulated, rejection
+from simcore.slurm.errors import RejectedError, rejection
 from simcore.slurm.launch import environment, submitting
 from simcore.slurm.launch.launcher import Component, Launcher
 from simcore.slurm.launch.lookup import jobs_named
@@ -141,7 +141,8 @@ def _options(proc: Process, args: Args, offset: int | None = None) -> Options:
         check_variables_agree(env)
     variables = from_environment("srun", env)
     ignored = {"job-name"} if "jobid" in args or "jobid" in dict(variables) else set()
-    ignored |= {"gpus-per-node"} if "gres" in args else set()
+    if any(key in args for key in ("gpus", "gpus-per-task")) or args.get("gres") == "none":
+        ignored.add("gpus-per-node")
     options = layered({}, [item for item in variables if item[0] not in ignored], args.options)
     if sum(key in options and key not in args for key in MEMORY_OPTIONS) > 1:
         names = "SLURM_MEM_PER_CPU, SLURM_MEM_PER_GPU, and SLURM_MEM_PER_NODE"
@@ -157,11 +158,10 @@ def _trim_nodelist(options: Options) -> None:
 
 
 def _check_binding(proc: Process, options: Options) -> None:
-    if "TaskPlugin" not in proc.service(Executor).controller.spec.extra:
-        submitting.inform(proc, options, "cluster configuration lacks support for cpu binding")
-    elif {"v", "verbose"} & set(options.get("cpu-bind", "").lower().split(",")):
+    binds = "TaskPlugin" in proc.service(Executor).controller.spec.extra
+    if binds and {"v", "verbose"} & set(options["cpu-bind"].lower().split(",")):
         proc.error("this simulator does not bind tasks to CPUs, so it has no masks to show")
-    for item in options.get("cpu-bind", "none").split(","):
+    for item in options["cpu-bind"].split(","):
         if not _BINDING.fullmatch(item):
             raise RejectedError(
                 f'unrecognized --cpu-bind argument "{item}"',
@@ -174,7 +174,7 @@ def _check_for_tasks(proc: Process, options: Options) -> None:
         raise RejectedError(f"Invalid MPI type '{options['mpi']}', --mpi=list for acceptable types")
     if "nodes" in options and "jobid" not in options:
         _trim_nodelist(options)
-    if {"cpu-bind", "threads-per-core"} & options.keys():
+    if "cpu-bind" in options:
         _check_binding(proc, options)
     if "pty" in options and not proc.isatty(0):
         proc.error("error: ioctl(TIOCGWINSZ): Inappropriate ioctl for device")
@@ -203,8 +203,6 @@ def _warn_of_cpus(proc: Process, job: Job, options: Options) -> None:
     if each > (granted := job.request.resources.cpus_per_task or each):
         excess = f"Job step's --cpus-per-task value exceeds that of job ({each} > {granted})."
         submitting.inform(proc, options, f"{excess} Job step may never run.")
-        if all(host.cpus < each for host in proc.service(Executor).controller.layout(job)):
-            raise not_simulated(f"A step that waits for ever for {each} CPUs on one node")
 
 
 def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> Component:

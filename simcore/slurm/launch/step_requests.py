@@ -73,6 +73,7 @@ def step_request(
     if per_node and tasks and any(host.cpus < per_node for host in hosts) and nodes == len(hosts):
         per_node = None
     gpus, per_task = (gpus_of(options, key) for key in ("gpus", "gpus-per-task"))
+    per_task = None if options.get("gres") == "none" else per_task
     on_node = sum(item.count for item in gres_per_node(options) if item.name == "gpu")
     counted_by_node = any(key in options for key in ("gres", "gpus-per-node"))
     layout, size = parse_distribution(options.get("distribution", "block"))

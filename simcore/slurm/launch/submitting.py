@@ -11,7 +11,9 @@ from msgspec.structs import replace
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import JobRequest
+from simcore.cluster.states import Reason
 from simcore.execution.executor import Executor
+from simcore.scheduling.features import Constraint
 from simcore.shell.command import Command, Outcome, declare
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import MistakeMade, Process
@@ -26,6 +28,7 @@ from simcore.slurm.launch.option_table import Tool, parser_of
 from simcore.slurm.launch.options import Options, check_together, parse_components
 from simcore.slurm.launch.requests import build_request
 from simcore.slurm.launch.submissions import Submission, Submissions
+from simcore.slurm.launch.verbose import as_understood
 from simcore.slurm.text.times import iso_date
 
 _Run = Callable[[Process, list[Args]], Outcome]
@@ -135,28 +138,19 @@ def check_options(proc: Process, options: Options) -> None:
     if "verbose" in options:
         rule = f"{'-' * 20} {'-' * 20}"
         rows = [
-            f"{key:<20}: {value or 'set'}"
+            f"{key:<20}: {as_understood(key, value, proc.now)}"
             for key, value in sorted((options | {"verbose": "1"}).items())
         ]
         for line in ("defined options", rule, *rows, rule, "end of defined options"):
             proc.error(line)
 
 
-def _with_preference(proc: Process, request: JobRequest, submission: Submission) -> JobRequest:
-    controller, features = proc.service(Executor).controller, submission.options["prefer"]
-    preferring = replace(request, resources=replace(request.resources, constraint=features))
-    waits = request.hold or request.dependencies or (request.begin or 0) > controller.now
+def _check_preference(proc: Process, submission: Submission) -> None:
     try:
-        if controller.forecast(preferring).start == controller.now and not waits:
-            return preferring
-    except RefusedError as error:
-        if error.refusal is Refusal.INVALID_FEATURE:
-            failure = FAILURES[submission.tool]
-            raise RejectedError(f"{failure}: Invalid preferred feature specification") from None
-        return request
-    if waits or controller.forecast(request).start != controller.now:
-        proc.error("this simulator heeds --prefer only for a job that starts at once")
-    return request
+        Constraint(submission.options["prefer"], proc.service(Executor).controller.nodes)
+    except RefusedError:
+        failure = FAILURES[submission.tool]
+        raise RejectedError(f"{failure}: Invalid preferred feature specification") from None
 
 
 def _after_rules(proc: Process, base: JobRequest, submission: Submission) -> Submission:
@@ -185,7 +179,7 @@ def request_for(proc: Process, base: JobRequest, submission: Submission) -> JobR
         executor.controller.refuse(RefusedError(Refusal.NODE_CONFIGURATION) if no_nodes else error)
         raise
     if options.get("prefer"):
-        return _with_preference(proc, request, submission)
+        _check_preference(proc, submission)
     return request
 
 
@@ -208,7 +202,7 @@ def submit(proc: Process, parts: Sequence[tuple[JobRequest, Submission]]) -> Job
         if not testing:
             return controller.submit(request)
         forecast = controller.test_only(_spread_out(request))
-        if forecast.start is None:
+        if forecast.start is None or forecast.reason == Reason.NODES_BOOKED:
             raise RefusedError(Refusal.NODE_CONFIGURATION)
     except RefusedError as error:
         rejected = rejection(error, FAILURES[first.tool])
@@ -222,4 +216,6 @@ def submit(proc: Process, parts: Sequence[tuple[JobRequest, Submission]]) -> Job
         f"Job {forecast.job_id} to start at {iso_date(forecast.start)} using {forecast.cpus} "
         f"processors on nodes {nodes} in partition {forecast.partition}"
     )
+    if forecast.preempts:
+        proc.error(f"  Preempts: {','.join(map(str, forecast.preempts))}")
     return None

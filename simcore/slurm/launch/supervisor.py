@@ -52,10 +52,7 @@ class Supervisor(Task, tag="srun_tasks"):
         except FsError:
             self.relay.labelled = []
             self._signal(proc, signals.SIGKILL)
-        for task in self.tasks:
-            if ended := proc.reap(task.pid):
-                task.outcome = ended.signal, ended.code
-        if ended_tasks := [task for task in self.tasks if task.outcome]:
+        if ended_tasks := self._reap(proc):
             if any(task.outcome != (0, 0) for task in ended_tasks) and self._others_can_run(proc):
                 return AGAIN
             self.tasks = [task for task in self.tasks if not task.outcome]
@@ -65,9 +62,20 @@ class Supervisor(Task, tag="srun_tasks"):
         return Wait(min(timers, default=None), self.relay.awaited, child=True)
 
     def killed(self, proc: Process, signal: int) -> None:
+        if signals.SIGTERM in proc.take_signals() and not self._running(proc):
+            # Its script has died of the same signal. Real srun has time for its last words.
+            self._on_signal(proc, signals.SIGTERM)
+            self._report(proc, self._reap(proc))
         self._abort(proc, signals.SIGKILL, announce=False)
         self.worst = signal, 0
         self._finish(proc)
+
+    def _reap(self, proc: Process) -> list[StartedTask]:
+        """The tasks that have ended, and are yet to be reported."""
+        for task in self.tasks:
+            if ended := proc.reap(task.pid):
+                task.outcome = ended.signal, ended.code
+        return [task for task in self.tasks if task.outcome]
 
     @property
     def _step_id(self) -> str:
@@ -105,6 +113,9 @@ class Supervisor(Task, tag="srun_tasks"):
 
     def _on_signal(self, proc: Process, signal: int) -> None:
         running = self._running(proc)
+        if signal == signals.SIGTERM and self._is_stopped_with_script(proc):
+            self._say(proc, "got SIGCONT")
+            self._say(proc, "forcing job termination")
         if (
             signal in (signals.SIGPIPE, signals.SIGTSTP)
             or not running
@@ -126,6 +137,10 @@ class Supervisor(Task, tag="srun_tasks"):
         elif not running[0].forced:
             self._say(proc, "forcing job termination")
             self._abort(proc, signals.SIGKILL)
+
+    def _is_stopped_with_script(self, proc: Process) -> bool:
+        allocation = proc.service(Executor).allocations.get(proc.group[0]) if proc.group else None
+        return bool(allocation and allocation.stopped_for)
 
     def _list_tasks(self, proc: Process) -> None:
         for ranks, state in (

@@ -7,7 +7,7 @@ from simcore.cluster.requests import ArrayRequest, Dependency, DependencyKind, W
 from simcore.cluster.spec import Gres
 from simcore.engine.submission import MAX_JOBS
 from simcore.shell.signals import parse_signal
-from simcore.slurm.errors import RejectedError, not_simulated
+from simcore.slurm.errors import RejectedError
 from simcore.slurm.text.ids import parse_ranges
 from simcore.units import MINUTE, SECOND
 
@@ -19,6 +19,7 @@ _DISTRIBUTION = re.compile(
     r"(?:,(?:no)?pack)?|(?:no)?pack",
     re.IGNORECASE,
 )
+_MOST_NODE_COUNTS = 256
 _WITH_ALL = ("INVALID_DEPEND", "BEGIN", "END", "FAIL", "REQUEUE", "STAGE_OUT")
 MAIL_TYPES = (
     "ARRAY_TASKS", *_WITH_ALL, "TIME_LIMIT", "TIME_LIMIT_90", "TIME_LIMIT_80", "TIME_LIMIT_50",
@@ -31,14 +32,25 @@ def parse_integer(text: str, least: int = 0) -> int:
     return int(text)
 
 
+def listed_node_counts(text: str) -> tuple[int, ...]:
+    """Those of `2,4,8` or `1-2,5`, or of `2-8:2`, which Slurm stops short of 8. Else none."""
+    if stepped := re.fullmatch(r"([0-9]{1,5})-([0-9]{1,5}):(0*[1-9][0-9]{0,4})", text):
+        spans = [range(*map(int, stepped.groups()))]
+    elif re.fullmatch(r"[0-9]{1,5}(-[0-9]{1,5})?(,[0-9]{1,5}(-[0-9]{1,5})?)+", text):
+        spans = list(parse_ranges(text))
+    else:
+        return ()
+    if sum(map(len, spans)) > _MOST_NODE_COUNTS:
+        raise RejectedError(
+            f"This simulator takes at most {_MOST_NODE_COUNTS} node counts in a list"
+        )
+    return tuple(sorted({count for span in spans for count in span}))
+
+
 def parse_node_range(text: str) -> tuple[int, int]:
-    """The fewest and the most nodes of `4` or `2-8`."""
-    if re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9})+", text):
-        counts = set(map(int, text.split(",")))
-        if len(counts) > max(counts) - min(counts):
-            return min(counts), max(counts)
-    if re.fullmatch(r"[0-9]+(,[0-9]+)+|[0-9]+-[0-9]+:[0-9]+", text):
-        raise not_simulated("A list of node counts with gaps")
+    """The fewest and the most nodes of `4`, `2-8` or a list."""
+    if counts := listed_node_counts(text):
+        return counts[0], counts[-1]
     match = _NODE_RANGE.fullmatch(text.removesuffix(","))
     if not match and text.endswith("-") and _NODE_RANGE.fullmatch(text[:-1]):
         raise ValueError(f"Maximum node count -1 is less than minimum node count {text[:-1]}")

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import JobRequest
+from simcore.cluster.states import Reason
+from simcore.engine.controller import Controller
 from simcore.execution.executor import Executor, job_changed
 from simcore.shell.command import Progress, Task, Wait
 from simcore.shell.kernel import Process
 from simcore.shell.signals import SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
-from simcore.slurm.errors import RejectedError, immediate_rejection
+from simcore.slurm.errors import WAITING_NOTICES, RejectedError, immediate_rejection
 from simcore.slurm.launch import submitting
 from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.option_table import Tool
@@ -30,6 +32,12 @@ def request_allocation(
         base = JobRequest(proc.user, name=name, command=command, batch=False, immediate=immediate)
         parts.append((base, Submission(tool, proc.parent, folder, options=options)))
     return submitting.submit(proc, parts)
+
+
+def _lasting_reason(controller: Controller, job: Job) -> str:
+    """Nodes that are only kept for a job of another partition do not count as unavailable."""
+    reason = controller.reason(job)
+    return "" if job.queued and reason in (Reason.NODES_DOWN, Reason.NODES_UNAVAILABLE) else reason
 
 
 class JobOwner(Task):
@@ -85,9 +93,12 @@ class Queued(JobOwner):
         submitting.inform(proc, self.options, message)
 
     def _announce(self, proc: Process, job: Job) -> None:
+        reason = _lasting_reason(proc.service(Executor).controller, job)
         self.announced = True
         if job.held:
             self._say(proc, "Job is in held state, pending scheduler release")
+        elif reason in WAITING_NOTICES:
+            self._say(proc, WAITING_NOTICES[reason])
         if proc.program == "salloc":
             self._say(proc, f"Pending job allocation {job.id}")
         self._say(proc, f"job {job.id} queued and waiting for resources")

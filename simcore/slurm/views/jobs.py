@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from copy import copy
 
-from simcore.cluster import hostlists
+from simcore.cluster import hostlists, nodesets
 from simcore.cluster.allocations import Host
 from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.jobs import Job
@@ -15,6 +15,7 @@ from simcore.shell.signals import describe_signal
 from simcore.slurm.launch.filenames import default_output, output_paths
 from simcore.slurm.launch.per_task import tres_binding, tres_per_task
 from simcore.slurm.launch.requests import unfit_nodes
+from simcore.slurm.launch.values import parse_licenses
 from simcore.slurm.text.ids import (
     TASK_TEXT_LENGTH,
     id_text,
@@ -22,6 +23,7 @@ from simcore.slurm.text.ids import (
     task_ranges,
     waiting_text,
 )
+from simcore.slurm.text.sharing import oversubscribe
 from simcore.slurm.views import estimates
 from simcore.slurm.views.view import NULL, View
 from simcore.units import DAY, MINUTE, Millis
@@ -30,6 +32,8 @@ _LAST_TASK = 1 << 32
 
 
 def shown_state(view: View, job: Job) -> str:
+    if job.held is Reason.RESERVATION_DELETED and not job.finished:
+        return "RESV_DEL_HOLD"
     allocation = view.executor.allocations.get(job.id)
     paused = allocation and allocation.paused and job.state is JobState.RUNNING
     return "STOPPED" if paused else job.shown_state.value
@@ -108,7 +112,27 @@ class JobRow:
             nodes = self.view.hostlist(self.view.controller.unavailable_nodes(self.job))
             cause = f"UnavailableNodes:{nodes}" if nodes else "May be reserved for other job"
             return f"{reason}, {cause}"
-        return reason
+        if reason == Reason.RESERVATION_DELETED:
+            return f"Reservation {self.job.request.reservation} was deleted"
+        if reason == Reason.QOS_NOT_ALLOWED:
+            return f"Job's QOS not permitted to use this partition ({self._qos_rule()})"
+        return Reason.PARTITION_CONFIG.value if reason == Reason.ACCOUNT_NOT_ALLOWED else reason
+
+    def _qos_rule(self) -> str:
+        qos, part = self.job.qos, self.view.controller.partitions[self.job.demand.partition]
+        if part.allow_qos:
+            return f"{part.name} allows {','.join(part.allow_qos)} not {qos}"
+        return f"{part.name} denies {','.join(part.deny_qos)} including {qos}"
+
+    def oversubscribe(self) -> str:
+        return oversubscribe(self.job, self.view.controller.partitions)
+
+    def features(self) -> str:
+        """What it preferred, if it got such nodes, and otherwise its constraint."""
+        job, asked = self.job, self.job.request.resources
+        preferred = job.demand.alternatives[0] if asked.prefer and job.demand.alternatives else ()
+        got_them = job.nodes and not nodesets.subtract(job.nodes, preferred)
+        return asked.prefer if got_them else asked.constraint
 
     def nodelist(self) -> str:
         return self.view.hostlist(self.job.nodes)
@@ -221,10 +245,16 @@ class JobRow:
         return joint.join(_dependency_text(item, self.view) for item in self.job.dependencies)
 
     def licenses(self) -> str:
+        """As they were typed, unless they have been changed since."""
+        typed = self.option("licenses")
+        same = typed and parse_licenses(typed) == self.job.request.licenses
+        return typed if same else self._counted_licenses()
+
+    def _counted_licenses(self) -> str:
         return ",".join(f"{name}:{count}" for name, count in self.job.request.licenses)
 
     def held_licenses(self) -> str:
-        return self.licenses() if self.job.nodes and not self.job.finished else ""
+        return self._counted_licenses() if self.job.nodes and not self.job.finished else ""
 
     def requeues(self) -> bool:
         wish = self.job.request.requeue
@@ -324,7 +354,7 @@ class JobRow:
     def exit(self) -> tuple[int, int]:
         """The code and signal. Unlike sacct, these tell how a stopped script died."""
         job = self.job
-        stopped = job.state in (JobState.TIMEOUT, JobState.CANCELLED)
+        stopped = job.state in (JobState.TIMEOUT, JobState.CANCELLED, JobState.PREEMPTED)
         scripts = (step for step in (self.steps() if stopped else ()) if step.id == BATCH_STEP)
         return next(((s.exit_code, s.signal) for s in scripts), (job.exit_code, job.exit_signal))
 

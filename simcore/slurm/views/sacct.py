@@ -390,5 +390,5 @@ def _print_stored(view: View, rows: list[JobRow], by_id: bool) -> int:
             variables = submission.environment.items() if submission else ()
             content = "".join(f"{name}={value}\n" for name, value in variables).encode()
         view.proc.write(f"{title}\n{'-' * 80}\n")
-        view.proc.write((content or b"NONE\n") + b"\n")
+        view.proc.write((content or b"NONE") + b"\n")
     return 0

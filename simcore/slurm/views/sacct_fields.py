@@ -6,7 +6,7 @@ from typing import Final
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState, Reason
 from simcore.slurm.text.ids import sluid
-from simcore.slurm.text.sharing import exclusive, oversubscribe
+from simcore.slurm.text.sharing import exclusive
 from simcore.slurm.text.tables import Field, fixed
 from simcore.slurm.text.times import cpu_duration, long_duration
 from simcore.slurm.text.tres import tres_text
@@ -151,7 +151,7 @@ _FIELDS: list[Field[Record]] = [
     _of_job("FailedNode", 10, lambda r: ""),
     _of_job("Licenses", 10, lambda r: r.row.licenses()),
     Field("OriginalSLUID", lambda r: sluid(r.job, original=True), 14),
-    _of_job("OverSubscribe", 13, lambda r: oversubscribe(r.job)),
+    _of_job("OverSubscribe", 13, lambda r: r.row.oversubscribe()),
     _of_job("QOSREQ", 10, lambda r: r.job.request.qos),
     _of_job("ReqReservation", 20, lambda r: r.job.request.reservation),
     _of_job("Restarts", 8, lambda r: r.job.restarts),

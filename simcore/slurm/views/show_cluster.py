@@ -7,9 +7,10 @@ from simcore.cluster import nodesets
 from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.conf.writer import preempt_mode_text
 from simcore.cluster.spec import Partition
-from simcore.cluster.states import Reservation
+from simcore.cluster.states import REPEATS, Reservation
 from simcore.shell.fs.hosts import KERNEL_RELEASE
 from simcore.slurm import RELEASE
+from simcore.slurm.text.sharing import partition_sharing
 from simcore.slurm.text.times import long_duration
 from simcore.slurm.text.tres import tres_text
 from simcore.slurm.views.dumps.cluster import dump_nodes, dump_partitions
@@ -27,6 +28,10 @@ from simcore.slurm.views.view import NULL, View
 from simcore.units import SECOND, Millis
 
 _FUEL_FOR_A_NODE = 60
+RESERVATION_FLAGS = (
+    "MAINT", "FLEX", "OVERLAP", "IGNORE_JOBS", *REPEATS, "SPEC_NODES", "ALL_NODES", "STATIC",
+    "PART_NODES", "TIME_FLOAT", "NO_HOLD_JOBS_AFTER_END", "MAGNETIC",
+)  # fmt: skip
 
 
 def _not_found(view: View, kind: str, name: str | None) -> int:
@@ -107,6 +112,8 @@ def _node_lines(
     if condition.reason:
         when = view.date(condition.reason_at)
         yield f"Reason={condition.reason} [{reason_user(similar)}@{when}]"
+    if reservation := similar.reservation(view):
+        yield f"ReservationName={reservation}"
 
 
 def show_partitions(view: View, name: str | None) -> int:
@@ -159,7 +166,7 @@ def _partition_lines(view: View, part: Partition) -> Iterator[str]:
     yield (
         f"PriorityJobFactor={part.priority_factor} PriorityTier={part.priority_tier} "
         f"RootOnly={yes(part.root_only)} ReqResv=NO "
-        f"OverSubscribe={'EXCLUSIVE' if part.exclusive else 'NO'}"
+        f"OverSubscribe={partition_sharing(part)}"
     )
     mode = preempt_mode_text(view.spec.settings.preemption, part.preempt_mode)
     yield f"OverTimeLimit=NONE PreemptMode={mode}"
@@ -182,7 +189,7 @@ def _partition_lines(view: View, part: Partition) -> Iterator[str]:
 def show_reservations(view: View, name: str | None) -> int:
     shown = [each for each in view.controller.reservations.values() if name in (None, each.name)]
     for reservation in shown:
-        print_record(view, _reservation_lines(view, reservation))
+        print_record(view, _reservation_lines(view, reservation.as_of(view.now)))
     return 0 if shown else _not_found(view, "Reservation", name)
 
 
@@ -192,19 +199,20 @@ def _reservation_lines(view: View, each: Reservation) -> list[str]:
         g.sockets * g.cores_per_socket * nodesets.count(n) for g, n in table.by_group(nodes)
     )
     implied = ["SPEC_NODES", *["ALL_NODES"] * (each.nodes == "ALL")] * (not each.partition)
-    flags = sorted([*each.flags, *implied], key=lambda flag: flag == "MAGNETIC")
+    flags = [flag for flag in RESERVATION_FLAGS if flag in (*each.flags, *implied)]
     return [
         f"ReservationName={each.name} StartTime={view.date(each.start)} "
         f"EndTime={view.date(each.end)} Duration={long_duration(each.end - each.start)}",
         f"Nodes={view.hostlist(nodes)} NodeCnt={nodesets.count(nodes)} CoreCnt={cores} "
-        f"Features={NULL} PartitionName={each.partition or NULL} "
+        f"Features={each.features or NULL} PartitionName={each.partition or NULL} "
         f"Flags={','.join(flags)}",
         f"TRES=cpu={table.cpus(nodes)}",
         f"AllowedPartitions={NULL} QOS={NULL}",
-        f"Users={','.join(each.users) or NULL} Groups={NULL} "
+        f"Users={','.join(each.users) or NULL} Groups={','.join(each.groups) or NULL} "
         f"Accounts={','.join(each.accounts) or NULL} Licenses={NULL} "
         f"State={reservation_state(view, each)} BurstBuffer={NULL}",
         f"MaxStartDelay={NULL}",
+        *[f"Comment={each.comment}"] * bool(each.comment),
     ]
 
 
@@ -215,7 +223,7 @@ def show_licenses(view: View, name: str | None) -> int:
     for job in view.controller.jobs_on(view.controller.nodes.all):
         used.update(dict(job.request.licenses))
     between = " " if "oneliner" in view.args else "\n    "
-    for each, total in view.spec.licenses.items():
+    for each, total in sorted(view.spec.licenses.items()):
         if name in (None, each):
             counts = f"Total={total} Used={used[each]} Free={total - used[each]}"
             view.proc.print(f"LicenseName={each}{between}{counts} Reserved=0 Remote=no")

@@ -12,7 +12,7 @@ from simcore.cluster.spec import Gres
 from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.slurm.launch.lookup import jobs_named
 from simcore.slurm.text.ids import JobId, parse_job_id, ranges_text, sluid
-from simcore.slurm.text.sharing import exclusive, oversubscribe
+from simcore.slurm.text.sharing import exclusive
 from simcore.slurm.text.times import long_duration
 from simcore.slurm.text.tres import tres_text
 from simcore.slurm.views.dumps.queue import dump_queue
@@ -132,6 +132,8 @@ def _node_range(row: JobRow) -> str:
     """A job never gets more nodes than it has tasks."""
     asked, least = row.job.request.resources, row.node_count()
     most = asked.max_nodes or asked.min_nodes
+    if asked.node_counts and not (row.job.nodes or asked.tasks):
+        return ranges_text(asked.node_counts)
     if asked.tasks and not asked.tasks_per_node:
         most = min(most or asked.tasks, asked.tasks)
     elif asked.tasks or (row.pending and row.job.held and not asked.cpus_per_task):
@@ -184,7 +186,7 @@ def _echoed(row: JobRow, *options: tuple[str, str]) -> list[str]:
 
 def _flags(row: JobRow) -> Iterator[str]:
     request = row.job.request
-    if binding := row.option("gres-flags").lower():
+    if (binding := row.option("gres-flags").lower()).endswith("-binding"):
         yield f"GresEnforceBind={'Yes' if binding == 'enforce-binding' else 'No'}"
     if request.kill_on_invalid_dependency is not None:
         yield f"KillOnInvalidDependent={'Yes' if request.kill_on_invalid_dependency else 'No'}"
@@ -199,12 +201,14 @@ def _request(row: JobRow) -> Iterator[str]:
         f"MinCPUsNode={row.min_cpus()} MinMemory{each}={view.memory(memory)} "
         f"MinTmpDiskNode={view.memory(asked.tmp_disk)}"
     )
-    yield f"Features={asked.constraint or NULL} DelayBoot=00:00:00"
-    yield from _echoed(row, ("ClusterFeatures=", "cluster-constraint"), ("Prefer=", "prefer"))
+    yield f"Features={row.features() or NULL} DelayBoot=00:00:00"
+    yield from _echoed(row, ("ClusterFeatures=", "cluster-constraint"))
+    if asked.prefer:
+        yield f"Prefer={asked.prefer}"
     if request.reservation:
         yield f"Reservation={request.reservation}"
     yield (
-        f"OverSubscribe={oversubscribe(row.job)} Exclusive={exclusive(row.job)} "
+        f"OverSubscribe={row.oversubscribe()} Exclusive={exclusive(row.job)} "
         f"Contiguous={int(asked.contiguous)} Licenses={row.licenses() or NULL} "
         f"LicensesAlloc={row.held_licenses() or NULL} Network={row.option('network') or NULL}"
     )
@@ -215,9 +219,12 @@ def _request(row: JobRow) -> Iterator[str]:
     yield f"WorkDir={row.work_dir()}"
     if request.comment:
         yield f"Comment={request.comment}"
+    yield from _echoed(row, ("Extra=", "extra"))
     if request.batch:
         stdin, stdout, stderr = row.paths()
         yield from (f"StdErr={request.stderr and stderr}", f"StdIn={stdin}", f"StdOut={stdout}")
+    if request.cron or row.option("oom-kill-step"):
+        yield "OOMKillStep=0"
     if switches := row.option("switches"):
         yield f"Switches={switches.partition('@')[0]}@00:05:00"
     if flags := " ".join(_flags(row)):
@@ -240,6 +247,7 @@ def show_steps(view: View, name: str | None) -> int:
     rows = [JobRow(view, job) for job in jobs]
     steps = [(r, s) for r in rows for s in r.running_steps() if wanted in (None, s.label)]
     if not steps:
+        name = name and name + "." * ("." not in name)
         view.proc.print(f"Job step {name} not found" if name else "No job steps in the system")
         return int(name is not None)
     for row, step in steps:

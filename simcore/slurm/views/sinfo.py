@@ -240,17 +240,18 @@ def reservation_state(view: View, reservation: Reservation) -> str:
 
 
 def _print_reservations(view: View) -> int:
-    reservations = list(view.controller.reservations.values())
+    reservations = [each.as_of(view.now) for each in view.controller.reservations.values()]
     if not reservations:
         view.proc.print("No reservations in the system")
         return 0
+    bookings = view.controller.calendar.bookings
     fields: dict[str, Field[Reservation]] = {
         "n": Field("RESV_NAME", lambda r: r.name),
         "t": Field("STATE", lambda r: reservation_state(view, r)),
         "s": Field("START_TIME", lambda r: view.date(r.start)),
         "e": Field("END_TIME", lambda r: view.date(r.end)),
         "d": Field("DURATION", lambda r: long_duration(r.end - r.start)),
-        "N": Field("NODELIST", lambda r: view.hostlist(view.controller.nodes.parse(r.nodes))),
+        "N": Field("NODELIST", lambda r: view.hostlist(bookings[r.name].nodes)),
     }
     width = max(9, *(len(reservation.name) for reservation in reservations))
     layout = f"%{width}n  %.8t  %.19s  %.19e  %.11d  %N"

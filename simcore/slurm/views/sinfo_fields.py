@@ -9,6 +9,7 @@ from simcore.cluster.conf.keys import gres_text
 from simcore.cluster.conf.writer import preempt_mode_text
 from simcore.cluster.spec import NodeGroup, Partition, PartitionState
 from simcore.slurm import RELEASE
+from simcore.slurm.text.sharing import partition_sharing
 from simcore.slurm.text.tables import Entries, Field, fixed
 from simcore.slurm.text.times import short_duration
 from simcore.slurm.views.nodes import SimilarNodes
@@ -144,9 +145,7 @@ DIVIDING: Final[Entries[NodeRow]] = {
     "f features": _of_nodes("AVAIL_FEATURES", lambda a: ",".join(a.group.features), NULL),
     "g groups": _of_partition("GROUPS", lambda p: ",".join(p.allow_groups) or "all"),
     "G gres": _of_nodes("GRES", lambda a: gres_text(a.group.gres), NULL),
-    "h oversubscribe share": _of_partition(
-        "OVERSUBSCRIBE", lambda p: "EXCLUSIVE" if p.exclusive else "NO"
-    ),
+    "h oversubscribe share": _of_partition("OVERSUBSCRIBE", partition_sharing),
     "H timestamp": _why("TIMESTAMP", lambda view, a: view.date(a.status.condition.reason_at)),
     "i reservation": Field(
         "RESERVATION", lambda r: r.parts[0].reservation(r.view) if r.parts else ""

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
 
 from simcore.cluster import nodesets
 from simcore.cluster.conf.keys import read_list
@@ -17,6 +19,7 @@ from simcore.slurm.text.ids import JobId, parse_job_id, split_list
 from simcore.slurm.text.states import STATE_CODES, state_named
 from simcore.slurm.text.tables import (
     Entries,
+    Field,
     Row,
     by_letter,
     by_word,
@@ -27,7 +30,7 @@ from simcore.slurm.text.tables import (
 from simcore.slurm.views.dumps.queue import dump_queue
 from simcore.slurm.views.jobs import JobRow, shown_state
 from simcore.slurm.views.squeue_fields import JOB_FIELDS, STEP_FIELDS, StepRow
-from simcore.slurm.views.view import Iteration, View, failure, slurm_command
+from simcore.slurm.views.view import Iteration, View, failure, fatal, slurm_command
 from simcore.units import SECOND, Millis
 
 _DEFAULT = "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
@@ -35,6 +38,9 @@ _LONG = "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"
 _START = "%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R"
 _STEPS = "%.15i %.8j %.9P %.8u %.9M %N"
 _UNSORTABLE = "aAEFkKoqrRswWxXyYZ"  # format letters that --sort does not take for jobs
+_NOT_WITH_STATES = (
+    "account", "licenses", "me", "name", "nodelist", "partition", "qos", "reservation", "user",
+)  # fmt: skip
 _USAGE = """[-A account] [--clusters names] [-i seconds] [--job jobid]
               [-n name] [-o format] [--only-job-state] [-p partitions]
               [--qos qos] [--reservation reservation] [--sort fields] [--start]
@@ -111,6 +117,11 @@ def _report(view: View) -> int:
         names = ("-O (--Format)", "-o (--format)")
         later, earlier = names[:: 1 if args.last_of("format", "Format") == "Format" else -1]
         raise RejectedError(f"{later} is incompatible with {earlier}")
+    if "only-job-state" in args and any(key in args for key in _NOT_WITH_STATES):
+        raise fatal(
+            "Option --only-job-state only works alone, with -j (--jobs) and/or -t (--states) "
+            "parameters, parameters for cluster/federation selection, and the printing options."
+        )
     filters = list(_filters(view))
     named = _named_ids(view)
     view.announce_cluster()
@@ -148,10 +159,17 @@ def _tie_order(row: JobRow) -> tuple[int, ...]:
     )
 
 
+@cache
+def _index(of_jobs: bool) -> tuple[dict[str, Field[Any]], dict[str, Field[Any]]]:
+    """The fields of jobs or of steps, by letter and by word."""
+    fields: Entries[Any] = JOB_FIELDS if of_jobs else STEP_FIELDS
+    return by_letter(fields), by_word(fields)
+
+
 def _sorted(view: View, rows: list[Row], fields: Entries[Row], order: str) -> list[Row]:
     view.proc.charge(len(rows) * 4)
     try:
-        keys = by_letter(fields) | {"cluster": fields["cluster"]}
+        keys = _index(fields is JOB_FIELDS)[0] | {"cluster": fields["cluster"]}
         for letter in _UNSORTABLE if fields is JOB_FIELDS else "":
             del keys[letter]
         sort_rows(rows, view.setting("sort", "SQUEUE_SORT") or order, keys)
@@ -166,12 +184,12 @@ def _print(view: View, rows: list[Row], fields: Entries[Row], layout: str) -> No
         kind = "job step" if "steps" in view.args else "job"
         view.warn(f"Invalid {kind} format specification: {name}")
 
-    letters = by_letter(fields)
+    letters, words = _index(fields is JOB_FIELDS)
     by_name, env = view.args.get("Format"), {} if "long" in view.args else view.proc.env
     if by_name is None and "format" not in view.args and "SQUEUE_FORMAT" not in env:
         by_name = env.get("SQUEUE_FORMAT2")
     if by_name is not None:
-        columns = word_format(by_name, by_word(fields), complain)
+        columns = word_format(by_name, words, complain)
     else:
         chosen = view.args["format"] if "format" in view.args else env.get("SQUEUE_FORMAT")
         columns = letter_format(layout if chosen is None else chosen, letters, complain)

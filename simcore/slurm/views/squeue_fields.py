@@ -7,7 +7,7 @@ from simcore.cluster import hostlists
 from simcore.cluster.states import JobState
 from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.slurm.text.ids import sluid
-from simcore.slurm.text.sharing import exclusive, oversubscribe
+from simcore.slurm.text.sharing import exclusive
 from simcore.slurm.text.states import STATE_CODES
 from simcore.slurm.text.tables import Entries, Field, fixed, overflow
 from simcore.slurm.text.times import short_duration
@@ -88,11 +88,11 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
     "D numnodes": Field("NODES", JobRow.node_count),
     "e endtime": _date("END_TIME", JobRow.end),
     "E dependency": Field("DEPENDENCY", lambda r: r.dependency() or NULL),
-    "f feature": Field("FEATURES", lambda r: r.job.request.resources.constraint or NULL),
+    "f feature": Field("FEATURES", lambda r: r.features() or NULL),
     "F arrayjobid": Field("ARRAY_JOB_ID", lambda r: r.job.array_id or r.job.id),
     "g groupname": Field("GROUP", lambda r: r.job.user),
     "G groupid": Field("GROUP", lambda r: r.view.uid(r.job.user)),
-    "h oversubscribe shared": Field("OVER_SUBSCRIBE", lambda r: oversubscribe(r.job)),
+    "h oversubscribe shared": Field("OVER_SUBSCRIBE", lambda r: r.oversubscribe()),
     "H sockets": _option("SOCKETS_PER_NODE", "sockets-per-node", "*"),
     "i jobarrayid": Field("JOBID", lambda r: r.id()[:_ID_LENGTH], order=JobRow.id_order),
     "I cores": _option("CORES_PER_SOCKET", "cores-per-socket", "*"),

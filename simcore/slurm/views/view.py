@@ -195,7 +195,7 @@ class View:
         """Check --clusters, and print the line that it adds."""
         names = self.names("clusters", "SLURM_CLUSTERS")
         check_clusters(names or (), self.spec.name)
-        if names and banner:
+        if names and banner and "noheader" not in self.args:
             self.proc.print(f"CLUSTER: {self.spec.name}")
 
     def refuse_long_with_format(self) -> None:

@@ -3,7 +3,7 @@
 from simcore.cluster.states import JobState
 from simcore.execution.records import StepRecord
 from simcore.slurm.text.ids import sluid
-from simcore.slurm.text.sharing import exclusive, oversubscribe
+from simcore.slurm.text.sharing import exclusive
 from simcore.slurm.text.tres import tracked_tres, tres_number
 from simcore.slurm.views.dumps.documents import (
     FUEL_FOR_A_RECORD,
@@ -139,7 +139,7 @@ def _job(record: Record) -> Json:
         "licenses": row.licenses(),
         "mcs": {"label": ""},
         "nodes": nodelist(record),
-        "oversubscribe": oversubscribe(job),
+        "oversubscribe": row.oversubscribe(),
         "partition": job.partition,
         "hold": bool(job.held),
         "priority": number(row.priority()),
