@@ -82,10 +82,10 @@ def parse_times(text: str) -> CronTimes:
 def spelled_out(text: str) -> str:
     """The same times in numbers alone, without steps."""
     fields = []
-    for values, (first, last, _) in zip(parse_times(text), _FIELDS.values(), strict=False):
+    for values, (first, last, names) in zip(parse_times(text), _FIELDS.values(), strict=False):
         assert isinstance(values, list)
         whole = len(values) == last - first + 1
-        spans = ranges(of(values))
+        spans = ranges(of([value % 7 for value in values] if names is _WEEKDAYS else values))
         texts = [str(low) if high == low + 1 else f"{low}-{high - 1}" for low, high in spans]
         fields.append("*" if whole else ",".join(texts))
     return " ".join(fields)

@@ -32,6 +32,8 @@ class Constraint:
             either |= token == "|"
             terms.append(self._term(depth))
             nodes = (nodesets.union if token == "|" else nodesets.intersect)(nodes, terms[-1])
+        if not depth and len(self.quotas) > 1 and "[" not in self._text:
+            raise self._invalid()  # several counts need brackets
         if closer == "]" and either:
             self.alternatives = tuple(terms)
         return nodes

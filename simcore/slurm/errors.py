@@ -137,6 +137,8 @@ def immediate_rejection(reason: str, failure: str) -> RejectedError:
         return RejectedError(f"{failure}: {REFUSAL_TEXTS[Refusal.DEPENDENCY]}")
     if reason in WAITING_NOTICES or reason.startswith("Partition"):
         return RejectedError(f"{failure}: {WAITING_NOTICES.get(reason, PARTITION_OBSTACLE)}")
+    if reason == Reason.PRIORITY:
+        return RejectedError(f"{failure}: Immediate execution impossible, insufficient priority")
     if reason == Reason.NODES_RESERVED:
         return RejectedError(f"{failure}: {REFUSAL_TEXTS[Refusal.RESERVATION_IN_USE]}")
     if reason.startswith(("QOS", "Assoc", "Max")):

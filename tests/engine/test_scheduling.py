@@ -217,6 +217,15 @@ def test_a_limit_holds_a_job_back_and_no_other(limits, reason, lifts):
     assert job.start == (5 * MINUTE if lifts else None)
 
 
+def test_a_limit_on_running_minutes_eases_as_jobs_run():
+    cluster = limited(Limits(group_tres_run_minutes={"cpu": 100}))
+    submit(cluster, 60, runs=60)
+    job = submit(cluster, 60, runs=1)
+    assert cluster.reason(job) == "QOSGrpCPURunMinutesLimit"
+    wait(cluster, 30)
+    assert job.start == 20 * MINUTE
+
+
 def test_an_accounts_limit_covers_all_its_users():
     cluster = Controller(
         replace(SHARED, accounts=(Account("class", limits=Limits(group_tres={"cpu": 4})),))

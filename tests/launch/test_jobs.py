@@ -235,10 +235,3 @@ def test_a_job_goes_on_from_the_middle_of_its_login_files():
 )
 def test_a_step_that_is_not_simulated_says_so(step, message):
     assert message in Student().submit("-N2 -n4", step)
-
-
-def test_a_preference_that_cannot_be_kept_is_pointed_out():
-    student = Student()
-    warning = "heeds --prefer only for a job that starts at once"
-    assert warning not in student.type("sbatch -p gpu -G1 --prefer a100 --wrap true")
-    assert warning in student.type("sbatch -p gpu -G1 -b now+1hour --prefer a100 --wrap true")

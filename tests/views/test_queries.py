@@ -212,7 +212,7 @@ def test_the_completion_log_has_the_worst_exit_of_a_step(terminal):
     [
         "sshare -o GrpTRESRaw",
         "scontrol update job 1 TimeLimit=0",
-        "scontrol update job 1 NumTasks=3",
+        "scontrol update job 1 CPUsPerTask=3",
     ],
 )
 def test_what_is_not_simulated_is_refused(terminal, line):

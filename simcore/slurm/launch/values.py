@@ -117,7 +117,7 @@ def parse_dependency(text: str) -> tuple[tuple[Dependency, ...], bool]:
 def parse_array(text: str, size_limit: int) -> ArrayRequest:
     indexes, _, throttle = text.partition("%")
     indexes = re.sub(r"(^|,) +", r"\1", indexes.removeprefix("["))
-    spans = parse_ranges(indexes.removesuffix("]").removesuffix(","))
+    spans = parse_ranges(re.sub(",+", ",", indexes.removesuffix("]")).removesuffix(","))
     if max(span[-1] for span in spans) >= size_limit:
         raise ValueError(f"an index must be less than {size_limit}")
     if sum(map(len, set(spans))) > MAX_JOBS:

@@ -3,12 +3,13 @@
 from contextlib import suppress
 
 from simcore.cluster.conf.values import parse_memory, parse_time_limit
+from simcore.shell.signals import NAMES
 from simcore.slurm.launch.options import MEMORY_OPTIONS, niceness
-from simcore.slurm.launch.values import parse_mail_types
+from simcore.slurm.launch.values import parse_mail_types, parse_warning
 from simcore.slurm.text.dates import parse_date
 from simcore.slurm.text.sizes import memory_text
 from simcore.slurm.text.times import iso_date, long_duration
-from simcore.units import Millis
+from simcore.units import SECOND, Millis
 
 
 def as_understood(key: str, value: str, now: Millis) -> str:
@@ -21,6 +22,10 @@ def as_understood(key: str, value: str, now: Millis) -> str:
             return iso_date(parse_date(value, now))
     if key == "mail-type":
         return ",".join(parse_mail_types(value)) or "NONE"
+    if key == "signal":
+        warning = parse_warning(value)
+        name = NAMES.get(warning.signal, warning.signal)
+        return f"{'B:' * warning.batch_only}{name}@{warning.before // SECOND}"
     if key == "nice":
         return str(niceness(value))
     if key == "gres":

@@ -49,7 +49,7 @@ class SimilarNodes(NamedTuple):
 
     @property
     def busy(self) -> bool:
-        return self.status.cpus > 0 or self.status.completing
+        return bool(self.status.cpus or self.status.memory or self.status.completing)
 
     @property
     def usable(self) -> bool:
@@ -60,7 +60,7 @@ class SimilarNodes(NamedTuple):
             return "FUTURE"
         if self.status.condition.down:
             return "DOWN"
-        if not self.status.cpus:
+        if not (self.status.cpus or self.status.memory):  # a suspended job keeps its memory
             return "IDLE"
         return "MIXED" if self.status.cpus < self.group.cpus else "ALLOCATED"
 

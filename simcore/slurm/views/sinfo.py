@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from msgspec import structs
+
 from simcore.cluster import nodesets
 from simcore.cluster.conf.keys import read_list
 from simcore.cluster.nodesets import NodeSet
@@ -162,6 +164,11 @@ def _chosen_nodes(view: View) -> list[SimilarNodes]:
     if (text := args.get("nodes")) is None:
         return nodes
     names, numbers = view.hosts(text), view.controller.nodes.numbers
+    if len(names) == 1:  # asked about one node, Slurm overlooks what suspended jobs keep of it
+        nodes = [
+            n if n.status.cpus else n._replace(status=structs.replace(n.status, memory=0))
+            for n in nodes
+        ]
     return list(_within(nodes, nodesets.of(numbers[name] for name in names if name in numbers)))
 
 
