@@ -5,10 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from simcore.reports.charts import Axis, bar_chart, duration, number
 from simcore.reports.digests import Digest
 from simcore.reports.figures import Group, Summary
-from simcore.reports.page import Measure, folded, table
+from simcore.reports.page import Measure, folded, note, table
 from simcore.reports.text import error_text
 
 _ByRun = dict[str, dict[str, Group]]  # by the group's name, then the run's
+_WHAT_IF = (
+    "Only a run with the real machine's nodes, settings and policy shows the error of the replay. "
+    "For any other, that column also holds the effect of the change."
+)
 
 
 def match_table(runs: Sequence[Digest]) -> list[str]:
@@ -25,7 +29,8 @@ def match_table(runs: Sequence[Digest]) -> list[str]:
                     [name, figure, duration(here), duration(there), error_text(here, there)]
                 )
     head = ["Run", "Figure", "Replayed", "Recorded", "Error"]
-    return [table("How well the replay matches the past", head, rows, 2)] if rows else []
+    blocks = [table("How well the replay matches the past", head, rows, 2)] if rows else []
+    return blocks + [note(_WHAT_IF)] * (len(rows) > 1 and len(runs) > 1)
 
 
 def split_blocks(summaries: Mapping[str, Summary]) -> Iterator[str]:
