@@ -5,9 +5,14 @@ from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
-from simcore.exercises.exercise import DEFINITION
+from simcore.exercises.exercise import DEFINITION, LESSON
 
 _PACKAGE = files("simcore.exercises")
+_LOG_IN_FIRST = b"""> [!NOTE]
+> You start on a laptop, which has no Slurm. Log in to the cluster with `ssh` first.
+> `cat /etc/motd` shows how.
+
+"""
 _LAPTOP = b"laptop: true\n"
 
 
@@ -51,4 +56,7 @@ def sandbox_exercise(slurm_conf: str | None = None) -> dict[str, bytes]:
 def with_laptop(sandbox: Mapping[str, bytes], wanted: bool) -> dict[str, bytes]:
     """The same sandbox, which starts on a laptop or does not."""
     definition = sandbox[DEFINITION].replace(_LAPTOP, b"")
-    return {**sandbox, DEFINITION: definition + _LAPTOP * wanted}
+    lesson = sandbox[LESSON].removeprefix(_LOG_IN_FIRST)
+    if wanted:
+        definition, lesson = definition + _LAPTOP, _LOG_IN_FIRST + lesson
+    return {**sandbox, DEFINITION: definition, LESSON: lesson}

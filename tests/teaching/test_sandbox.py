@@ -45,3 +45,4 @@ def test_the_sandbox_can_start_on_a_laptop_and_keep_its_cluster(school):
         school.course.refresh_from_db()
         school.assignment = school.course.sandbox
         assert f"on-{host}" in str(school.type(school.add(f"S {number}"), "echo on-$HOSTNAME"))
+        assert (b"start on a laptop" in school.assignment.version.files["lesson.md"]) == bool(form)
