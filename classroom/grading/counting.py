@@ -17,7 +17,7 @@ from classroom.grading.models import Result, Standing
 from classroom.labs.notify import refresh_labs
 
 COUNTED_FIELDS = ["best", "earned", "penalty", "is_complete", "score"]
-BULKY_FIELDS = ["evidence", "checks", "questions"]
+BULKY_FIELDS = ["evidence", "pages", "checks", "questions"]
 
 
 class Change(msgspec.Struct):

@@ -80,7 +80,9 @@ class Result(models.Model):
     score = models.FloatField(null=True, blank=True)
     checks = models.JSONField()
     questions = models.JSONField()
+    # See `classroom.grading.packing`.
     evidence = models.BinaryField()
+    pages = models.BinaryField(default=b"")
 
     class Meta:
         ordering = ["done_at", "pk"]

@@ -1,11 +1,11 @@
 """Turns evidence into a stored result, and updates the student's mark."""
 
 from bisect import insort
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from weakref import ref
 
 import msgspec
-import zstandard
 from django.db.models import FilteredRelation, Q, QuerySet
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from classroom.courses.models import ExerciseVersion, Terms
 from classroom.grading import statements
 from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, count
 from classroom.grading.models import Result, Standing
+from classroom.grading.packing import pack, pack_pages, without_pages
 from classroom.grading.statements import Stamp
 from classroom.labs.models import Attempt, Lab
 from classroom.lib.text import storable
@@ -28,6 +29,7 @@ from simcore.exercises import (
     with_trials,
 )
 from simcore.exercises.sources import Sources
+from simcore.formulas.pages import Page
 
 GRADED_FIELDS = ["version", "has_work", "points", "possible", "score", "checks", "questions"]
 _RESULT_FIELDS = ["standing", "attempt", "done_at", "is_peak", "evidence", *GRADED_FIELDS]
@@ -59,17 +61,6 @@ def judged_by(version: ExerciseVersion, attempt: Attempt) -> tuple[Exercise, Var
     return exercise, variant_for(exercise, attempt.variant, attempt.version.load())
 
 
-def evidence_of(result: Result) -> Evidence:
-    """Releases before 0.3.0 did not compress it."""
-    packed = bytes(result.evidence)
-    packed = zstandard.decompress(packed) if packed.startswith(zstandard.FRAME_HEADER) else packed
-    return msgspec.msgpack.decode(packed, type=Evidence)
-
-
-def pack_evidence(evidence: Evidence) -> bytes:
-    return zstandard.compress(msgspec.msgpack.encode(evidence), 1)
-
-
 def mark(result: Result, version: ExerciseVersion, evidence: Evidence, **options: bool) -> None:
     """Fill in the result's GRADED_FIELDS. The options are those of `grade`."""
     exercise, variant = judged_by(version, result.attempt)
@@ -92,9 +83,10 @@ class Known:
     standing: Standing
     results: list[Result]
     version: ExerciseVersion  # that which judges the attempt
-    # The attempt's latest result with its checks, and its searches and trials, once it has one.
+    # The attempt's latest result with its checks, its searches and trials, and its pages.
     latest: Result | None = None
     slow_work: Evidence | None = None
+    pages: list[ref[Page]] = field(default_factory=list)
 
 
 def save_result(
@@ -128,7 +120,7 @@ def latest_result(attempt: Attempt) -> Result | None:
     known: Known | None = vars(attempt).get(_KNOWN)
     if known and known.latest and statements.is_unchanged(known.stamp):
         return known.latest
-    if latest := attempt.results.defer("evidence").last():
+    if latest := attempt.results.defer("evidence", "pages").last():
         latest.standing = standings_of(attempt).get()
     return latest
 
@@ -152,8 +144,8 @@ def _save(
     own, previous = _own(attempt, results), known.latest
     evidence = _with_earlier_work(attempt, known.version, evidence, own, quickly, known.slow_work)
     new = Result(standing=standing, attempt=attempt, done_at=done_at)
-    new.evidence = pack_evidence(evidence)
     mark(new, known.version, evidence, quickly=quickly)
+    new.evidence, pages = pack(evidence)
     if not own and not new.points:
         # The first input may have arrived before the worker opened the lab. Sort this one first.
         new.done_at = done_at = min(done_at, attempt.created_at)
@@ -164,7 +156,9 @@ def _save(
         new.pk = own[-1].pk
         if previous and (previous.checks, previous.questions) == (new.checks, new.questions):
             fields = _USUAL_FIELDS
-    is_added = not new.pk
+    is_added, page_refs = not new.pk, list(map(ref, pages))
+    if is_added or not previous or page_refs != known.pages:
+        new.pages, fields = pack_pages(pages), [*fields, "pages"]
     if not statements.write_result(new, fields, known.stamp):
         return None
 
@@ -187,8 +181,9 @@ def _save(
     known.latest = known.slow_work = None
     if _own(attempt, results)[-1] is new:
         known.latest, known.slow_work = new, replace(evidence, records={}, sources=Sources())
+        known.pages = page_refs
     # A worker holds thousands of these. Django reads a deleted field again if it is asked for.
-    del new.evidence
+    del new.evidence, new.pages
     if previous:
         del previous.checks, previous.questions
     return new
@@ -216,7 +211,7 @@ def _with_earlier_work(
         exercise.rules.trials or must_search(exercise, variant, evidence.injections)
     ):
         return evidence
-    earlier = earlier or evidence_of(own[-1])
+    earlier = earlier or without_pages(own[-1])
     if earlier.injections == evidence.injections:
         evidence = replace(evidence, bests=earlier.bests | evidence.bests)
     return with_trials(exercise, variant, evidence, earlier.trials, quickly=quickly)

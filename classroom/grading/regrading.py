@@ -7,6 +7,7 @@ import msgspec
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.utils.translation import gettext as _
+from msgspec.structs import replace
 
 from classroom.background.tasks import in_background, task
 from classroom.courses.actions import audit, save_assignment
@@ -22,12 +23,11 @@ from classroom.grading.counting import (
     count,
 )
 from classroom.grading.models import Regrade, Result, Standing
+from classroom.grading.packing import evidence_of, pack, without_pages
 from classroom.grading.recording import (
     GRADED_FIELDS,
-    evidence_of,
     judged_by,
     mark,
-    pack_evidence,
     passed_names,
 )
 from simcore.errors import InputError
@@ -67,7 +67,8 @@ def _keep_slow_work(results: QuerySet[Result], regrade: Regrade) -> None:
             if found is not evidence:
                 # The student may have worked on meanwhile.
                 unchanged = Result.objects.filter(pk=result.pk, evidence=result.evidence)
-                unchanged.update(evidence=pack_evidence(found))
+                kept = replace(found, records=without_pages(result).records)
+                unchanged.update(evidence=pack(kept)[0])
 
 
 @task("grading.compare_regrade", lane=LANE)

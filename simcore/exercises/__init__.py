@@ -8,9 +8,9 @@ from simcore.exercises.exercise import Exercise, ExerciseError, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade, with_slow_work
 from simcore.exercises.hand_ins import Request, requests
 from simcore.exercises.hosting import on_site
-from simcore.exercises.job_history import TooSlowError
 from simcore.exercises.lesson import ending_html, lesson_html
 from simcore.exercises.proving import attempt_script, draw_variant, load_exercise, prove_exercise
+from simcore.exercises.records import TooSlowError
 from simcore.exercises.setting import open_lab, reset_redraws
 from simcore.exercises.trials import with_trials
 

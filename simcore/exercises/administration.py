@@ -3,7 +3,7 @@
 from msgspec.structs import asdict
 
 from simcore.cluster.spec import Account, Association, Limits, Partition, PreemptMode, Qos
-from simcore.exercises.job_history import Record, RecordReader
+from simcore.exercises.records import Record, RecordReader
 from simcore.units import SECOND, Millis
 
 

@@ -1,6 +1,7 @@
 """Collects a lab's evidence: its records, and what reruns and commands give on a copy of it."""
 
 from contextlib import suppress
+from math import inf
 from shlex import quote
 from typing import Any
 
@@ -8,7 +9,7 @@ from simcore.errors import InputError
 from simcore.exercises.commands import run_commands
 from simcore.exercises.evidence import Evidence, question_states, read_records
 from simcore.exercises.exercise import Exercise, Variant
-from simcore.exercises.job_history import TooSlowError
+from simcore.exercises.records import RecordReader, TooSlowError
 from simcore.exercises.setting import read_setting
 from simcore.exercises.trials import collect_sources
 from simcore.formulas import evaluate
@@ -23,8 +24,8 @@ def collect_evidence(
     exercise: Exercise, variant: Variant, lab: Lab, *, quickly: bool = False
 ) -> Evidence:
     """With `quickly`, raises TooSlowError rather than run anything or read many records."""
-    watched = lab.session.watches_files
-    inspect = read_setting(exercise, variant, lab.session.user).inspect if watched else ()
+    user, watched = lab.session.user, lab.session.watches_files
+    inspect = read_setting(exercise, variant, user, ["inspect"]).inspect if watched else ()
     records = read_records(lab, inspect, quickly)
     names = {**variant.values, "best": variant.best, **records}
     for name, rerun in exercise.rules.reruns.items():
@@ -58,7 +59,7 @@ def _rerun(lab: Lab, job_id: int, lines: str) -> list[dict[str, Any]]:
     finish(copy, Interrupt())
     host = world.controller.spec.login_node
     world.kernel.start_shell(["bash", "--norc"], user=copy.session.user, host=host)
-    known = len(world.programs.runs())
+    known = world.programs.state.run_count
     type_lines(copy, f"cd {quote(origin.folder)}\n{lines}")
-    runs: list[dict[str, Any]] = read_records(copy)["runs"]
-    return runs[known:]
+    added = world.programs.runs(range(known + 1, world.programs.state.run_count + 1))
+    return list(map(RecordReader(copy, inf).run, added))

@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from simcore.exercises.evidence import MAX_TEXT
-from simcore.exercises.job_history import Record
+from simcore.exercises.inspected import MAX_TEXT
+from simcore.exercises.records import Record
 from simcore.lab.driving import carry_on
 from simcore.lab.events import Output
 from simcore.lab.inputs import SkipUntilDone

@@ -13,8 +13,8 @@ from simcore.exercises.commands import NOT_RUN
 from simcore.exercises.drawing import complete_values
 from simcore.exercises.evidence import Evidence, QuestionState
 from simcore.exercises.exercise import Exercise, Variant
-from simcore.exercises.job_history import TooSlowError
 from simcore.exercises.names import Names
+from simcore.exercises.records import TooSlowError
 from simcore.exercises.trials import outcomes, with_trials
 from simcore.formulas import evaluate
 from simcore.formulas.templates import fill

@@ -1,210 +1,159 @@
-"""A student's jobs, steps and runs, as records for formulas.
+"""A lab's jobs, steps and runs, as lists of records for formulas.
 
-What can no longer change is read only once, so that an old lab is nearly as quick as a new one.
+Only what can have changed is read again, so that an old lab is nearly as quick as a new one.
 """
 
-from itertools import takewhile
-from threading import Lock
-from typing import Any, Final, TypeAlias
-from weakref import WeakKeyDictionary
+from operator import attrgetter
+from typing import Final
 
-from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
-from simcore.cluster.requests import UNLIMITED
 from simcore.cluster.spec import ClusterSpec
-from simcore.execution.records import StepRecord
-from simcore.lab.lab import Lab
-from simcore.programs.records import Run
-from simcore.units import SECOND, Millis
+from simcore.cluster.states import JobState
+from simcore.exercises.records import Record, RecordReader
+from simcore.formulas.pages import Memo, Page, Paged
 
-Record: TypeAlias = dict[str, Any]
-
-MAX_NODE_NAMES: Final = 256
-MAX_HEADER: Final = 2048
-# A record that was read before costs this share of a new one: formulas still go through it.
-_KNOWN_COST: Final = 0.05
-# Memory is bounded by keeping only the longer histories, and of those the latest to be read.
-_FEWEST_KEPT, _MOST_KEPT, _LABS_KEPT = 50, 10_000, 24
-
-
-class TooSlowError(Exception):
-    """The caller asked for a quick grade, and this one takes long."""
+MAX_OTHER_JOBS: Final = 500
+PAGE: Final = 32
+# A record that was read before costs this share of a new one: a formula may still go through it.
+_KNOWN_COST: Final = 0.015
+# All that can change the record of a job that has never started.
+_WAITING: Final = attrgetter(
+    "state", "restarts", "request", "demand", "demands", "account", "qos", "limit", "submit",
+    "array_task", "held",
+)  # fmt: skip
 
 
-class _History:
+class _Pager:
+    """A list in which each place holds any number of records."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._places: dict[int, dict[int, list[Record]]] = {}
+        self._open: set[int] = set()
+        self._pages: dict[int, Page] = {}
+        self._changed: set[int] = set()
+        self._memos: dict[object, Memo] = {}
+
+    def put(self, place: int, records: list[Record], *, is_open: bool) -> None:
+        """`is_open` means that they change as time passes."""
+        places = self._places.setdefault(place // PAGE, {})
+        if places.get(place) != records or is_open != (place in self._open):
+            self.count += len(records) - len(places.get(place, ()))
+            places[place] = records
+            (self._open.add if is_open else self._open.discard)(place)
+            self._changed.add(place // PAGE)
+
+    def records(self) -> list[Record]:
+        for number in self._changed:
+            places = self._places[number]
+            items = [record for place in sorted(places) for record in places[place]]
+            self._pages[number] = Page(items, len(places) == PAGE and self._open.isdisjoint(places))
+        self._changed.clear()
+        pages = [self._pages[number] for number in sorted(self._pages)]
+        if len(pages) > 1:
+            return Paged(pages, self._memos)
+        return pages[0].items if pages else []
+
+
+class JobHistory:
+    """If the reader's budget runs out half way, the next `catch_up` goes on from there."""
+
     def __init__(self, spec: ClusterSpec) -> None:
         self.spec = spec
-        self.jobs: dict[int, Record] = {}
-        self.steps: dict[int, list[Record]] = {}
-        self.runs: dict[int, Record] = {}  # those that have ended
-        self.ended: dict[int, int] = {}  # the jobs that have, with their restarts
-        # Only these jobs, and those from `next_id` on, can differ from their records.
-        self.live: set[int] = set()
-        self.next_id = 0
+        self._jobs, self._steps, self._runs = _Pager(), _Pager(), _Pager()
+        self._places: dict[int, int] = {}  # of the student's jobs, by id
+        self._others: dict[int, Record | None] = {}  # the latest jobs; None for the student's
+        self._programs: dict[int, dict[int, str]] = {}  # by job and run
+        # Only these runs and jobs, and those with the next ids, can differ from their records.
+        self._open_runs: set[int] = set()
+        self._open_jobs: set[int] = set()
+        self._last_run = self._next_job = 0
+        # So can these, if they are requeued or changed. They are kept with what would show that.
+        self._ended: dict[int, int] = {}
+        self._waiting: dict[int, object] = {}
 
+    @property
+    def size(self) -> int:
+        return self._jobs.count + self._steps.count + self._runs.count + len(self._others)
 
-_histories: Final[WeakKeyDictionary[Lab, _History]] = WeakKeyDictionary()
-_lock: Final = Lock()
+    def catch_up(self, reader: RecordReader) -> None:
+        self._read_runs(reader)
+        self._read_jobs(reader)
+        reader.spend(_KNOWN_COST * self.size)
 
+    def lists(self) -> dict[str, list[Record]]:
+        pagers = {"jobs": self._jobs, "steps": self._steps, "runs": self._runs}
+        return {name: pager.records() for name, pager in pagers.items()}
 
-def read_history(reader: "RecordReader") -> dict[str, list[Record]]:
-    lab = reader.lab
-    with _lock:
-        history = _histories.pop(lab, None)
-    if history is None or history.spec is not reader.controller.spec:
-        history = _History(reader.controller.spec)
-    try:
-        runs = _read_runs(reader, history)
-        _read_jobs(reader, history, runs)
-    finally:
-        # Also when the budget ran out, so that the next reading gets further.
-        if _FEWEST_KEPT <= len(history.jobs) + len(history.runs) <= _MOST_KEPT:
-            with _lock:
-                _histories[lab] = history
-                for other in list(_histories)[:-_LABS_KEPT]:
-                    del _histories[other]
-    steps = [step for of_job in history.steps.values() for step in of_job]
-    reader.spend(_KNOWN_COST * (len(history.jobs) + len(steps) + len(runs)))
-    return {"jobs": list(history.jobs.values()), "steps": steps, "runs": runs}
+    def jobs_of_others(self) -> list[Record]:
+        """The latest, which only an operator's checks see."""
+        return list(filter(None, self._others.values()))
 
-
-def _read_runs(reader: "RecordReader", history: _History) -> list[Record]:
-    records = []
-    for run in reader.lab.world.programs.runs():
-        if (record := history.runs.get(run.id)) is None:
+    def _read_runs(self, reader: RecordReader) -> None:
+        programs = reader.lab.world.programs
+        self._open_runs.update(range(self._last_run + 1, programs.state.run_count + 1))
+        self._last_run = programs.state.run_count
+        for run in programs.runs(self._open_runs):
             reader.spend(1)
-            record = reader.run(run)
+            self._runs.put(run.id - 1, [reader.run(run)], is_open=run.end is None)
+            if run.job:
+                self._programs.setdefault(run.job, {})[run.id] = run.program
             if run.end is not None:
-                history.runs[run.id] = record
-        records.append(record)
-    return records
+                self._open_runs.discard(run.id)
 
+    def _read_jobs(self, reader: RecordReader) -> None:
+        controller, ids = reader.controller, self._changed_jobs(reader)
+        users = None if controller.operators else [reader.lab.session.user]
+        lives: dict[int, list[Job]] = {}
+        for job in controller.history(ids, users=users, duplicates=True):
+            # The id of an array also brings all its tasks.
+            if ids is None or job.id in ids:
+                lives.setdefault(job.id, []).append(job)
+        self._open_jobs, self._next_job = set(lives), controller.next_id
+        for life in lives.values():
+            self._read_job(reader, life)
+            self._file(reader, life[-1])
+        for job_id in list(self._others)[:-MAX_OTHER_JOBS]:
+            del self._others[job_id]
 
-def _read_jobs(reader: "RecordReader", history: _History, runs: list[Record]) -> None:
-    controller, executor = reader.controller, reader.lab.world.executor
-    programs: dict[int, dict[str, None]] = {}
-    for run in runs:
-        programs.setdefault(run["job"], {})[run["program"]] = None
-    ids = {*history.live, *range(history.next_id, controller.next_id)} if history.next_id else None
-    lives: dict[int, list[Job]] = {}
-    for job in controller.history(ids, users=[reader.lab.session.user], duplicates=True):
-        lives.setdefault(job.id, []).append(job)
-    for job_id, life in lives.items():
-        job = life[-1]
-        has_ended = job.finished and not job.completing and job_id not in executor.allocations
-        if has_ended and history.ended.get(job_id) == job.restarts:
-            continue
-        steps = executor.steps(job_id)
-        reader.spend(len(life) + len(steps))
-        history.jobs[job_id] = reader.job(life, steps, list(programs.get(job_id, ())))
-        history.steps[job_id] = [reader.step(step) for step in steps]
-        if has_ended:
-            history.ended[job_id] = job.restarts
-    history.live, history.next_id = lives.keys() & controller.jobs.keys(), controller.next_id
+    def _changed_jobs(self, reader: RecordReader) -> set[int] | None:
+        if not self._next_job:
+            return None
+        find, changed = reader.controller.jobs.get, set(self._open_jobs)
+        for job_id, restarts in self._ended.items():
+            if not (job := find(job_id)) or job.restarts != restarts:
+                changed.add(job_id)
+        for job_id, state in self._waiting.items():
+            if not (job := find(job_id)) or _WAITING(job) != state:
+                changed.add(job_id)
+        return changed.union(range(self._next_job, reader.controller.next_id))
 
+    def _read_job(self, reader: RecordReader, life: list[Job]) -> None:
+        job, lab = life[-1], reader.lab
+        if self._ended.get(job.id) == job.restarts:
+            return
+        is_own = job.user == lab.session.user
+        if is_own:
+            steps = lab.world.executor.steps(job.id)
+            reader.spend(len(life) + len(steps))
+            ran = sorted(self._programs.get(job.id, {}).items())
+            record = reader.job(life, steps, list(dict.fromkeys(name for _, name in ran)))
+            place = self._places.setdefault(job.id, len(self._places))
+            self._jobs.put(place, [record], is_open=job.active)
+            self._steps.put(place, [reader.step(step) for step in steps], is_open=job.active)
+        life = [run for run in life if run.end is None or run.end >= lab.started_at]
+        is_latest = job.id in self._others or job.id > next(reversed(self._others), 0)
+        if life and is_latest and reader.controller.operators:
+            self._others[job.id] = None if is_own else reader.job_of_another(life)
 
-def _header(script: bytes) -> str:
-    """The comments before a script's first command, which hold its options."""
-    lines = script[:MAX_HEADER].decode(errors="replace").splitlines()
-    return "\n".join(takewhile(lambda line: line.lstrip()[:1] in ("", "#"), lines))
-
-
-class RecordReader:
-    """Raises TooSlowError once it has read more than `budget` records."""
-
-    def __init__(self, lab: Lab, budget: float) -> None:
-        self.lab, self.controller, self.budget = lab, lab.world.controller, budget
-
-    def spend(self, records: float) -> None:
-        self.budget -= records
-        if self.budget < 0:
-            raise TooSlowError
-
-    def time(self, moment: Millis | None) -> float | None:
-        return None if moment is None else (moment - self.lab.started_at) / SECOND
-
-    def names(self, nodes: nodesets.NodeSet) -> list[str]:
-        return self.controller.nodes.names_of(nodesets.first(nodes, MAX_NODE_NAMES))
-
-    def job(self, life: list[Job], steps: list[StepRecord], programs: list[str]) -> Record:
-        """`life` holds one record for each time that the job was queued or requeued."""
-        job = life[-1]
-        request, origin = job.request, self.lab.world.front_end.origin(job)
-        start = job.start if job.nodes else None
-        after = origin.dependencies if origin else ()
-        tres = self.controller.tres(job, requested=start is None)
-        return {
-            "id": job.id,
-            "name": job.name,
-            "state": job.state.value,
-            "exit_code": job.exit_code,
-            "preset": (job.array_id or job.id) <= self.lab.session.preset_jobs,
-            "tool": origin.tool if origin else "sbatch",
-            "folder": origin.folder if origin else "",
-            "header": _header(origin.script) if origin else "",
-            "programs": programs,
-            "partition": job.partition,
-            "account": job.account,
-            "qos": job.qos,
-            "submit": self.time(life[0].submit),
-            "start": self.time(start),
-            "end": self.time(job.end) if job.finished else None,
-            "elapsed": job.elapsed(self.lab.now) / SECOND,
-            "node_time": sum(j.node_count * j.elapsed(self.lab.now) for j in life) / SECOND,
-            "limit": None if job.limit >= UNLIMITED else job.limit / SECOND,
-            "nodes": tres.get("node", 0),
-            "min_nodes": (fewest := request.resources.min_nodes),
-            "max_nodes": request.resources.max_nodes or fewest,
-            "hosts": self.names(job.nodes),
-            "cpus": tres.get("cpu", 0),
-            "tasks": request.resources.tasks or job.demand.tasks or tres.get("node", 0),
-            "memory": tres.get("mem", 0),
-            "gpus": tres.get("gres/gpu", 0),
-            "billing": tres.get("billing", 0),
-            "cpu_time": sum(step.cpu_time for step in steps) / SECOND,
-            "peak_memory": max((step.max_rss_kb for step in steps), default=0) / 1024,
-            "cancelled_by_student": job.cancelled_by == self.lab.session.user,
-            "restarts": job.restarts,
-            "earlier_states": [run.state.value for run in life[:-1]],
-            "reservation": request.reservation,
-            "open_mode": origin.open_mode if origin else "",
-            "submission": job.array_id or job.het_id or job.id,
-            "array_task": job.array_task,
-            "throttle": request.array.throttle if request.array else None,
-            "after": [{"type": d.kind.value, "job": d.job} for d in after],
-        }
-
-    def step(self, step: StepRecord) -> Record:
-        return {
-            "job": step.job,
-            "id": step.label,
-            "name": step.name,
-            "state": step.state,
-            "exit_code": step.exit_code,
-            "start": self.time(step.start),
-            "end": self.time(step.end),
-            "nodes": len(step.nodes),
-            "tasks": sum(step.tasks),
-            "cpus": sum(step.cpus),
-            "cpu_time": step.cpu_time / SECOND,
-            "peak_memory": step.max_rss_kb / 1024,
-            "terminal": step.interactive,
-        }
-
-    def run(self, run: Run) -> Record:
-        same = ("program", "version", "host", "result", "status", "job", "restart", "interactive")
-        counts = ("nodes", "ranks", "threads", "copies", "cpus", "gpus", "gpu_type", "checkpoints")
-        return {
-            **{name: getattr(run, name) for name in (*same, *counts, "resumed_from")},
-            "finished": run.result == "finished",
-            "arguments": list(run.arguments),
-            "options": dict(run.values),
-            "start": self.time(run.start),
-            "end": self.time(run.end),
-            "elapsed": ((self.lab.now if run.end is None else run.end) - run.start) / SECOND,
-            "cpu_time": run.cpu_time / SECOND,
-            "peak_memory": run.peak_memory_mb,
-            "inputs": list(run.inputs),
-            "outputs": list(run.outputs),
-            "digests": list(run.outputs.values()),
-        }
+    def _file(self, reader: RecordReader, job: Job) -> None:
+        """Note what could next change the record that has just been read."""
+        self._ended.pop(job.id, None)
+        self._waiting.pop(job.id, None)
+        if job.completing or job.id in reader.lab.world.executor.allocations or job.active:
+            return
+        if job.state is JobState.PENDING:
+            self._waiting[job.id] = _WAITING(job)
+        elif job.id in reader.controller.jobs:
+            self._ended[job.id] = job.restarts
+        self._open_jobs.discard(job.id)

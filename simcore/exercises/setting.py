@@ -51,7 +51,12 @@ def reset_redraws(exercise: Exercise, lab: Lab) -> bool:
     return exercise.rules.redraw_on_reset or not all(map(sheet.tries_left, sheet.questions))
 
 
-def read_setting(exercise: Exercise, variant: Variant, user: str) -> Setting:
+def read_setting(
+    exercise: Exercise,
+    variant: Variant,
+    user: str,
+    keys: Container[str] = Setting.__struct_fields__,
+) -> Setting:
     names = {**variant.values, "user": user}
 
     def filled(place: Place, data: Any) -> Any:
@@ -65,7 +70,7 @@ def read_setting(exercise: Exercise, variant: Variant, user: str) -> Setting:
                 data = fill(data, names, partly=True) if is_text else fill_value(data, names)
             return _in_units(place, data)
 
-    given = {k: v for k, v in exercise.document.data.items() if k in Setting.__struct_fields__}
+    given = {k: v for k, v in exercise.document.data.items() if k in keys}
     return exercise.document.convert(Setting, filled((), given))
 
 

@@ -20,7 +20,7 @@ from simcore.exercises.definition import Setting, Trial
 from simcore.exercises.drawing import combinations, complete_values
 from simcore.exercises.evidence import Evidence
 from simcore.exercises.exercise import Exercise, Variant
-from simcore.exercises.job_history import Record, TooSlowError
+from simcore.exercises.records import Record, TooSlowError
 from simcore.exercises.setting import folder_filled, lab_setup
 from simcore.exercises.sources import Sources, fits, read_sources
 from simcore.formulas.templates import fill
@@ -39,6 +39,8 @@ _ERROR: Final = re.compile(r"\berror\b|undefined reference|\*\*\*")
 
 
 def collect_sources(exercise: Exercise, variant: Variant, lab: Lab) -> Sources:
+    if not exercise.rules.trials:
+        return Sources()
     wanted = tuple({p: None for trial in exercise.rules.trials.values() for p in trial.sources})
     files, refused = read_sources(lab.files, wanted)
     names = {**variant.values, "user": lab.session.user}

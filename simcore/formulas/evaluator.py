@@ -3,11 +3,12 @@
 import ast
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Final, TypeAlias
 
+from simcore.formulas.pages import Memo, Output, Page, Paged, matching
 from simcore.formulas.values import CONSTANTS, FUNCTIONS, FormulaError
 
 MAX_LENGTH: Final = 2000
@@ -106,12 +107,17 @@ def _check(node: ast.AST, depth: int) -> None:
 class _Run:
     """One evaluation: its names, those that its loops have bound, and the work done so far."""
 
-    __slots__ = ("bound", "names", "steps")
+    __slots__ = ("bound", "memo", "names", "sought", "steps", "wholes")
 
     def __init__(self, names: Mapping[str, Any]) -> None:
         self.names = names
         self.bound: dict[str, Any] = {}
         self.steps = 0
+        # For the loop that is going through a page: what it depends on.
+        self.memo: Memo | None = None
+        self.sought: set[Hashable] = set()
+        # Lists without pages, each as one page, so that they too are indexed only once.
+        self.wholes: dict[str, Page] = {}
 
     def charge(self, steps: int) -> None:
         self.steps += steps
@@ -125,14 +131,37 @@ class _Run:
             raise ValueError("a number is too large")
         return value
 
-    def look_up(self, name: str) -> Any:
-        for scope in (self.bound, self.names, CONSTANTS):
-            if name in scope:
-                value = scope[name]
-                # Whatever takes a list goes through it.
-                self.charge(len(value) // 8 if isinstance(value, list) else 0)
-                return value
+    def value_of(self, name: str) -> Any:
+        if name in self.names:
+            return self.names[name]
+        if name in CONSTANTS:
+            return CONSTANTS[name]
         raise ValueError(f"there is no value named {name}")
+
+    def look_up(self, name: str) -> Any:
+        if name in self.bound:
+            value = self.bound[name]
+        else:
+            value = self.value_of(name)
+            if self.memo:
+                self.memo.names[name] = value
+        if isinstance(value, list):
+            self.charge(len(value) // 8)  # Whatever takes a list goes through it.
+        return value
+
+    def seek(self, name: str, field: str, value: Hashable) -> Any:
+        """The part of the named list that `matching` gives."""
+        records = self.value_of(name)
+        if self.memo and isinstance(records, Paged):
+            self.memo.searched[name, field] = records
+            self.sought.add(value)
+        elif self.memo:
+            self.memo.names[name] = records
+        if isinstance(records, Paged):
+            return matching(records.pages, field, value)
+        if not isinstance(records, list):
+            return records
+        return matching([self.wholes.setdefault(name, Page(records))], field, value)
 
 
 _Code: TypeAlias = Callable[[_Run], Any]
@@ -178,6 +207,9 @@ def _compile(node: ast.expr) -> _Code:
         case ast.IfExp():
             test, body, otherwise = map(_compile, (node.test, node.body, node.orelse))
             return lambda run: body(run) if test(run) else otherwise(run)
+        case ast.Call(func=ast.Name(id="any"), args=[ast.ListComp() | ast.GeneratorExp() as each]):
+            values = _compile_list(each, only_true=True)
+            return lambda run: any(values(run))
         case ast.Call(func=ast.Name(id=name)):
             function, arguments = FUNCTIONS[name], list(map(_compile, node.args))
             return lambda run: run.made(function(*[argument(run) for argument in arguments]))
@@ -186,9 +218,7 @@ def _compile(node: ast.expr) -> _Code:
             return lambda run: run.made([item(run) for item in items])
         case _:
             assert isinstance(node, ast.ListComp | ast.GeneratorExp)
-            size = sum(1 for _ in ast.walk(node)) // 8
-            loop = _compile_loop(node.generators, _compile(node.elt), size)
-            return lambda run: run.made(loop(run))
+            return _compile_list(node, only_true=False)
 
 
 def _compile_field(owner: str, name: str) -> _Code:
@@ -203,16 +233,27 @@ def _compile_field(owner: str, name: str) -> _Code:
     return field
 
 
-def _compile_loop(loops: list[ast.comprehension], element: _Code, size: int) -> _Code:
-    """Each turn costs in proportion to the formula's `size`."""
-    if not loops:
-        return lambda run: [element(run)]
-    assert isinstance(loops[0].target, ast.Name)
-    name, source = loops[0].target.id, _compile(loops[0].iter)
-    tests, inner = list(map(_compile, loops[0].ifs)), _compile_loop(loops[1:], element, size)
+def _compile_list(node: ast.ListComp | ast.GeneratorExp, only_true: bool) -> _Code:
+    """With `only_true`, it may leave out the elements that are false."""
+    size = sum(1 for _ in ast.walk(node)) // 8
+    element = _compile(node.elt)
+    code: _Code = lambda run: [element(run)]  # noqa: E731
+    conditions = [node.elt] if only_true else []
+    for loop in reversed(node.generators):
+        code, conditions = _compile_loop(loop, [*loop.ifs, *conditions], code, size), []
+    return lambda run: run.made(code(run))
 
-    def loop(run: _Run) -> list[Any]:
-        items, outer, found = source(run) or (), run.bound, []
+
+def _compile_loop(
+    node: ast.comprehension, conditions: list[ast.expr], inner: _Code, size: int
+) -> _Code:
+    """Each turn costs in proportion to the formula's `size`."""
+    assert isinstance(node.target, ast.Name)
+    name, tests = node.target.id, list(map(_compile, node.ifs))
+    source = _compile_source(node.iter, name, conditions)
+
+    def take_turns(run: _Run, items: Sequence[Any]) -> list[Any]:
+        outer, found = run.bound, []
         run.charge(len(items) * (1 + size))
         run.bound = bound = dict(outer)
         for bound[name] in items:
@@ -221,7 +262,62 @@ def _compile_loop(loops: list[ast.comprehension], element: _Code, size: int) -> 
         run.bound = outer
         return found
 
+    def loop(run: _Run) -> list[Any]:
+        items = source(run) or ()
+        if isinstance(items, Paged) and not run.bound:
+            return _by_page(run, items, take_turns)
+        return take_turns(run, items)
+
     return loop
+
+
+def _by_page(run: _Run, items: Paged, take_turns: Callable[[_Run, list[Any]], list[Any]]) -> Paged:
+    memo = items.memos.pop(take_turns, None)
+    run.memo = memo = memo if memo and memo.catch_up(run.value_of) else Memo()
+    earlier, memo.outputs = memo.outputs, {}
+    for page in items.pages:
+        if output := earlier.get(page):
+            run.steps += output.steps
+        else:
+            before, run.sought = run.steps, set()
+            made = Page(take_turns(run, page.items))
+            output = Output(made, run.steps - before, frozenset(run.sought) or None)
+        memo.outputs[page] = output
+    items.memos[take_turns], run.memo = memo, None
+    return Paged([output.page for output in memo.outputs.values()], items.memos)
+
+
+def _compile_source(node: ast.expr, name: str, conditions: list[ast.expr]) -> _Code:
+    """Inside a loop over jobs, `for run in runs if run.job == job.id` takes only the job's runs."""
+    whole = _compile(node)
+    joins = [pair for pair in _equal_fields(conditions) if pair[0][0] == name != pair[1][0]]
+    if not (joins and isinstance(node, ast.Name)):
+        return whole
+    (_, field), (owner, key) = joins[0]
+
+    def source(run: _Run) -> Any:
+        record = run.bound.get(owner)
+        can_seek = isinstance(record, dict) and key in record and node.id not in run.bound
+        if record and can_seek and not isinstance(record[key], list | dict):
+            return run.seek(node.id, field, record[key])
+        return whole(run)
+
+    return source
+
+
+def _equal_fields(conditions: Iterable[ast.expr]) -> Iterator[list[tuple[str, str]]]:
+    """The owners and fields of each `a.x == b.y` that must hold, both ways round."""
+    for condition in conditions:
+        match condition:
+            case ast.BoolOp(op=ast.And()):
+                yield from _equal_fields(condition.values)
+            case ast.Compare(
+                left=ast.Attribute(value=ast.Name(id=one), attr=its),
+                ops=[ast.Eq()],
+                comparators=[ast.Attribute(value=ast.Name(id=other), attr=theirs)],
+            ):
+                yield [(one, its), (other, theirs)]
+                yield [(other, theirs), (one, its)]
 
 
 def _first_that_is(truth: bool, parts: list[_Code], run: _Run) -> Any:
@@ -242,12 +338,16 @@ def _weight(value: list[Any] | str) -> int:
     """Nested lists count in full, since they may repeat one list many times."""
     if isinstance(value, str):
         return len(value) // 16
+    if isinstance(value, Paged):
+        return sum([page.derive(_weight) for page in value.pages])
     return len(value) + sum(_weight(item) for item in value if isinstance(item, list | str))
 
 
 def _field(value: Any, name: str) -> Any:
     if value is None:
         return None
+    if isinstance(value, Paged):
+        return Paged([page.derive(_page_of_field, name) for page in value.pages], value.memos)
     if isinstance(value, list):
         return [_field(item, name) for item in value]
     if not isinstance(value, dict):
@@ -255,6 +355,10 @@ def _field(value: Any, name: str) -> Any:
     if name not in value:
         raise ValueError(f"there is no field {name}, only {', '.join(value)}")
     return value[name]
+
+
+def _page_of_field(items: list[Any], name: str) -> Page:
+    return Page(_field(items, name))
 
 
 def _item(container: Any, key: Any) -> Any:

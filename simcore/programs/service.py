@@ -1,6 +1,6 @@
 """The applications of a lab: their binaries, the runs in progress and the records of all runs."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -93,12 +93,15 @@ class Programs:
         files.install(path, self.binary(application))
         files.chown(path, owner)
 
-    def runs(self) -> list[Run]:
-        """All of them, in the order in which they started."""
+    def runs(self, ids: Collection[int] | None = None) -> list[Run]:
+        """All of them, or those with these ids, in the order in which they started."""
         for job in self._contention:
             self.measure(job)
         running = (run.record for run in self.state.running.values())
-        return sorted((*self._finished, *running), key=lambda run: run.id)
+        if ids is None:
+            return sorted((*self._finished, *running), key=lambda run: run.id)
+        finished = [run for each in ids for run in self._finished.get(each)]
+        return sorted((*finished, *(r for r in running if r.id in ids)), key=lambda run: run.id)
 
     def new_record(self, proc: Process, program: str, version: str) -> Run:
         self.state.run_count += 1

@@ -3,7 +3,7 @@ import pytest
 from classroom.background.models import Task
 from classroom.background.tasks import run_due_tasks
 from classroom.courses.models import Extension, Membership
-from classroom.grading.recording import evidence_of
+from classroom.grading.packing import evidence_of
 from classroom.labs.injections import send_injection
 from classroom.labs.models import Delivery
 from classroom.labs.opening import lab_for

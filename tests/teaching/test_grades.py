@@ -10,7 +10,8 @@ from classroom.background.tasks import run_due_tasks
 from classroom.courses.models import Course, ExerciseVersion
 from classroom.grading.grader import feedback
 from classroom.grading.models import Regrade, Result
-from classroom.grading.recording import evidence_of, save_result
+from classroom.grading.packing import evidence_of
+from classroom.grading.recording import save_result
 from classroom.labs.models import Step
 from classroom.labs.protocol import Reset, Rewind
 from simcore.errors import InputError

@@ -8,9 +8,12 @@ from classroom.authoring.library import save_version
 from classroom.courses.models import Membership, Role
 from classroom.grading.grader import feedback
 from classroom.grading.models import Regrade
-from classroom.grading.recording import evidence_of, save_result
+from classroom.grading.packing import evidence_of
+from classroom.grading.recording import save_result
+from classroom.labs.loaded import LoadedLab
 from classroom.labs.opening import lab_for
 from classroom.rosters.merging import merge
+from simcore.exercises.evidence import read_records
 from simcore.lab.inputs import Line
 from tests.service.direct import Socket
 from tests.teaching.classes import days, exercise_files, typed
@@ -96,3 +99,16 @@ def test_results_that_a_merge_brings_are_not_lost(school, student, run):
     merge(other, student)
     run("one")
     assert school.points(other) == 6
+
+
+def test_a_long_history_is_stored_whole_but_its_past_is_not_written_again(student, run):
+    for _ in range(3):
+        run.socket.run("sbatch -a 1-40 -o /dev/null --wrap 'srun hostname'")
+        run.socket.run("sleep 1h")
+        with CaptureQueriesContext(connection) as statements:
+            run("other")
+        assert not any('"pages"' in each["sql"] for each in statements)
+    lab = student.labs.get()
+    result, simulation = lab.current_attempt().results.last(), LoadedLab(lab.pk).simulation
+    assert result.pages
+    assert evidence_of(result).records == read_records(simulation)

@@ -11,7 +11,8 @@ from django.views.decorators.http import require_safe
 from classroom.courses.access import SignedInRequest, assignment_for, course_member
 from classroom.courses.models import Assignment, Membership
 from classroom.grading.agenda import agendas
-from classroom.grading.recording import evidence_of, judged_by
+from classroom.grading.packing import evidence_of
+from classroom.grading.recording import judged_by
 from simcore.errors import InputError
 from simcore.exercises import TooSlowError, ending_html
 from simcore.exercises.exercise import ENDING
