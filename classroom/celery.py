@@ -24,9 +24,9 @@ def send_message(queue: str, kind: str, *parts: bytes) -> None:
         producer.publish([kind, *parts], routing_key=queue, serializer="msgpack")
 
 
-def send_task(name: str, queue: str) -> None:
+def send_task(name: str, queue: str, *args: str) -> None:
     with _trying_once():
-        app.send_task(name, queue=queue, ignore_result=True, retry=False)
+        app.send_task(name, args, queue=queue, ignore_result=True, retry=False)
 
 
 @contextmanager

@@ -197,7 +197,7 @@ LABS_PER_WORKER = whole_number("BATCHLAB_LABS_PER_WORKER", 1200) or 1
 PROGRAM_PROCESSES = whole_number("BATCHLAB_PROGRAM_PROCESSES", 4) or 1
 PROGRAM_MINUTES = whole_number("BATCHLAB_PROGRAM_MINUTES", 10) or 1
 # The embedded default proves variants in the process that answers students, so it keeps fewer.
-VARIANT_POOL = whole_number("BATCHLAB_VARIANT_POOL", 1 if DEMO else 300 if REDIS_URL else 40)
+VARIANT_POOL = whole_number("BATCHLAB_VARIANT_POOL", 1 if DEMO else 40)
 
 EMAIL_HOST = os.environ.get("SMTP_HOST", "")
 EMAIL_PORT = whole_number("SMTP_PORT", 587)

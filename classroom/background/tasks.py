@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from threading import Event
 from typing import TypeVar, TypeVarTuple
 
@@ -62,8 +62,9 @@ def in_background(function: Callable[[*Args], object], *args: *Args) -> None:
     A call that raises is made again, ever less often, until it returns. One that is cut short
     by a crash is repeated too, so it must be safe to repeat.
     """
-    Task.objects.create(name=_name_of(function), args=args)
-    transaction.on_commit(_wake_workers)
+    name = _name_of(function)
+    Task.objects.create(name=name, args=args)
+    transaction.on_commit(partial(_wake_workers, _declared[name].lane))
 
 
 def queued(function: Callable[[*Args], object], *args: *Args) -> QuerySet[Task]:
@@ -83,19 +84,18 @@ def lanes() -> set[str]:
     return {each.lane for each in _declared.values()}
 
 
-def _wake_workers() -> None:
+def _wake_workers(lane: str) -> None:
     if settings.BACKGROUND_INLINE:
         run_due_tasks()
     elif settings.REDIS_URL:
-        send_task(wake_lanes.name, BULK_QUEUE)
+        send_task(wake_lane.name, BULK_QUEUE, lane)
     else:
-        wake_lanes()
+        wake_lane(lane)
 
 
 @app.task(name="background.wake")  # type: ignore[untyped-decorator]
-def wake_lanes() -> None:
-    for event in list(wakeups.values()):
-        event.set()
+def wake_lane(lane: str = MAIN_LANE) -> None:
+    wakeups[lane].set()
 
 
 def run_due_tasks() -> None:

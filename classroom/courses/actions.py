@@ -66,9 +66,13 @@ def save_assignment(assignment: Assignment) -> Assignment:
     assignment.save()
     if existed:
         terms_changed.send(Assignment, assignment=assignment)
+    announce_published(assignment)
+    return assignment
+
+
+def announce_published(assignment: Assignment) -> None:
     if assignment.published and assignment.is_graded:
         transaction.on_commit(lambda: assignment_published.send(Assignment, assignment=assignment))
-    return assignment
 
 
 def used_by_students(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:

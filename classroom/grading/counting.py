@@ -46,6 +46,8 @@ class Handed(msgspec.Struct):
 def copy_hand_ins(standing: Standing, version: ExerciseVersion) -> bool:
     """Set `handed_in`, and say whether it changed."""
     possible = {check.name: check.points for check in version.load().rules.checks if check.hand_in}
+    if not (possible or standing.handed_in):
+        return False
     rows = standing.hand_ins.filter(check_name__in=possible)
     handed = [
         Handed(name, at, possible[name], None if share is None else share * possible[name])
@@ -121,12 +123,10 @@ def recount(assignment: Assignment, membership_ids: Sequence[int] | None = None)
         labs = labs.filter(membership__in=membership_ids)
     results = Prefetch("results", Result.objects.defer(*BULKY_FIELDS))
     terms, out_of = TermsByStudent(assignment), assignment.version.points
-    takes_hand_ins = assignment.version.load().takes_hand_ins
     changed, changes = [], []
     for standing in standings.prefetch_related(results):
         before = standing.points
-        copied = takes_hand_ins or standing.handed_in
-        copied = copied and copy_hand_ins(standing, assignment.version)
+        copied = copy_hand_ins(standing, assignment.version)
         own = list(standing.results.all())
         if count(standing, own, terms[standing.membership_id], out_of) or copied:
             changed.append(standing)

@@ -3,21 +3,24 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 
 import msgspec
 from django import db
+from django.db.models import QuerySet
 from django.utils import timezone
 from msgspec.structs import replace
 
 from classroom.background.models import Task
 from classroom.background.tasks import in_background, task
 from classroom.grading.models import Result, Standing
+from classroom.grading.packing import as_text, from_text
 from classroom.grading.recording import do_slow_work, latest_result, save_result, terms_of
 from classroom.labs import journal
 from classroom.labs.feedback import CheckFeedback, Feedback
 from classroom.labs.models import Attempt, Step
 from classroom.labs.notify import refresh_labs
-from simcore.exercises import QuestionState, TooSlowError, collect_evidence
+from simcore.exercises import Evidence, QuestionState, TooSlowError, collect_evidence
 from simcore.lab.lab import Lab as Simulation
 
 logger = logging.getLogger(__name__)
@@ -25,26 +28,49 @@ logger = logging.getLogger(__name__)
 
 def record(attempt: Attempt, simulation: Simulation, step: journal.NewStep) -> Feedback | None:
     with _logging_faults(attempt):
-        exercise = attempt.version.load()
+        exercise, evidence = attempt.version.load(), None
         with suppress(TooSlowError):
             evidence = collect_evidence(exercise, attempt.variant, simulation, quickly=True)
             return _feedback(save_result(attempt, evidence, step.received_at, quickly=True))
-        in_background(try_step if exercise.rules.trials else record_step, attempt.pk, step.number)
+        if exercise.rules.trials:
+            in_background(try_step, attempt.pk, step.number)
+        elif evidence and (text := as_text(evidence)):
+            in_background(record_evidence, attempt.pk, step.received_at.isoformat(), text)
+        else:
+            in_background(record_step, attempt.pk, step.number)
     return None
 
 
 @task("grading.record_step")
 def record_step(attempt_id: int, number: int) -> None:
     """Grade a stored step in the background, however long that takes."""
-    for attempt in Attempt.objects.filter(pk=attempt_id).select_related("lab", "version"):
+    for attempt in _attempts(attempt_id):
         with _logging_faults(attempt):
             done_at = Step.objects.get(lab=attempt.lab, number=number).received_at
             simulation = journal.rebuild(attempt.lab_id, number).simulation
             evidence = collect_evidence(attempt.version.load(), attempt.variant, simulation)
-            evidence = do_slow_work(attempt, evidence)
-            with db.transaction.atomic():
-                save_result(attempt, evidence, done_at)
-            refresh_labs([attempt.lab_id])
+            _record_slowly(attempt, evidence, done_at)
+
+
+@task("grading.record_evidence")
+def record_evidence(attempt_id: int, done_at: str, text: str) -> None:
+    """Likewise for evidence that the lab's worker has collected, so the lab is not rebuilt."""
+    for attempt in _attempts(attempt_id):
+        with _logging_faults(attempt):
+            _record_slowly(attempt, from_text(text), datetime.fromisoformat(done_at))
+
+
+def _attempts(attempt_id: int) -> QuerySet[Attempt]:
+    """None if it has been deleted since."""
+    found = Attempt.objects.filter(pk=attempt_id).select_related("lab", "version")
+    return found.defer("version__packed")
+
+
+def _record_slowly(attempt: Attempt, evidence: Evidence, done_at: datetime) -> None:
+    evidence = do_slow_work(attempt, evidence)
+    with db.transaction.atomic():
+        save_result(attempt, evidence, done_at)
+    refresh_labs([attempt.lab_id])
 
 
 @task("grading.try_step", lane="trials")

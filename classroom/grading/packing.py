@@ -4,6 +4,7 @@ A long history is stored in two parts. The settled pages of its lists are in `Re
 most grades need not write again. In `Result.evidence`, each page's number stands in its place.
 """
 
+from base64 import b64decode, b64encode
 from typing import Any
 
 import zstandard
@@ -15,6 +16,7 @@ from simcore.exercises import Evidence
 from simcore.formulas.pages import Page, Paged
 
 _HISTORY = ("jobs", "steps", "runs")
+_LONGEST_TEXT = 16 * 1024
 _evidence = msgpack.Decoder(Evidence)
 
 
@@ -52,6 +54,16 @@ def without_pages(result: Result) -> Evidence:
     packed = bytes(result.evidence)
     is_compressed = packed.startswith(zstandard.FRAME_HEADER)
     return _evidence.decode(zstandard.decompress(packed) if is_compressed else packed)
+
+
+def as_text(evidence: Evidence) -> str | None:
+    """For a task's arguments, unless it is large."""
+    packed, pages = pack(evidence)
+    return None if pages or len(packed) > _LONGEST_TEXT else b64encode(packed).decode()
+
+
+def from_text(text: str) -> Evidence:
+    return _evidence.decode(zstandard.decompress(b64decode(text)))
 
 
 def _compressed(value: Any) -> bytes:

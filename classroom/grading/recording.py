@@ -176,7 +176,7 @@ def _save(
     if is_news or recounted or progress != (standing.passed, standing.improved_at):
         standing.revision += 1
         known.stamp = known.stamp._replace(revision=standing.revision)
-        statements.write_standing(standing, [*COUNTED_FIELDS, "passed", "improved_at", "revision"])
+        statements.write_rows([standing], [*COUNTED_FIELDS, "passed", "improved_at", "revision"])
 
     known.latest = known.slow_work = None
     if _own(attempt, results)[-1] is new:

@@ -1,6 +1,6 @@
 """The SQL that stores a grade. It is written out, as building a query costs more than running it.
 
-Each write locks the standing, and does nothing unless all that was read for it is still true.
+Writing a result locks its standing, and does nothing unless all that was read is still true.
 """
 
 from collections.abc import Sequence
@@ -74,11 +74,13 @@ def write_result(result: Result, fields: Sequence[str], stamp: Stamp) -> bool:
     return bool(row)
 
 
-def write_standing(standing: Standing, fields: Sequence[str]) -> None:
-    """The caller must hold its lock."""
-    assignments = _assignments(columns_of(Standing, tuple(fields)))
-    sql = f'UPDATE "grading_standing" SET {assignments} WHERE id = %s'
-    execute(sql, [*values_of(standing, fields), standing.pk])
+def write_rows(rows: Sequence[Result] | Sequence[Standing], fields: Sequence[str]) -> None:
+    """Update these fields. The caller must hold the locks of the standings."""
+    if rows:
+        assignments = _assignments(columns_of(type(rows[0]), tuple(fields)))
+        sql = f'UPDATE "{rows[0]._meta.db_table}" SET {assignments} WHERE id = %s'
+        for row in rows:
+            execute(sql, [*values_of(row, fields), row.pk])
 
 
 def _locking(waits: bool) -> str:

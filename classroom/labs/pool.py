@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import msgspec
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from classroom.background.tasks import in_background, queued, task
 from classroom.courses.models import Assignment, Course, ExerciseVersion
@@ -14,6 +14,8 @@ from classroom.labs.models import ProvenVariant
 from simcore.exercises import Variant
 
 SPARE, SEARCHED = 20, 100
+# A pool grows no larger than this, unless it starts so. Proofs would compete with a joining class.
+MOST = 300
 
 
 def take_variant(version: ExerciseVersion, site: str, unlike: Sequence[Variant] = ()) -> bytes:
@@ -40,29 +42,35 @@ def _first_unlike(pool: QuerySet[ProvenVariant], had: Sequence[Variant]) -> Prov
 
 
 def fill_for(assignment: Assignment, **_: object) -> None:
-    keep_filled(assignment.version_id, assignment.version.site_in(assignment.course))
+    """An exam's students all start at once, and should not share variants."""
+    version, course = assignment.version, assignment.course
+    crowd = min(course.students.count(), MOST) if assignment.is_exam else 0
+    keep_filled(version.pk, version.site_in(course), crowd if settings.VARIANT_POOL else 0)
 
 
-def keep_filled(version_id: int, site: str = "") -> None:
-    is_queued = queued(add_variant, version_id, site).filter(tries=0).exists()
-    if not is_queued and _is_short(version_id, site):
-        in_background(add_variant, version_id, site)
+def keep_filled(version_id: int, site: str = "", least: int = 0) -> None:
+    waiting = queued(add_variant, version_id, site, least).filter(tries=0)
+    if _is_short(version_id, site, least) and not waiting.exists():
+        in_background(add_variant, version_id, site, least)
 
 
-@task("labs.add_variant")
-def add_variant(version_id: int, site: str = "") -> None:
-    """One at a time, so that other bulk work gets its turn."""
+# In a lane of its own, so that no student's grade waits for a round of proofs.
+@task("labs.add_variant", lane="variants")
+def add_variant(version_id: int, site: str = "", least: int = 0) -> None:
+    """One at a time, so that all pools get their turn."""
     version = ExerciseVersion.objects.filter(pk=version_id).first()
     is_wanted = not site or Course.objects.filter(site_key=site).exists()
-    if version and is_wanted and _is_short(version_id, site):
+    if version and is_wanted and _is_short(version_id, site, least):
         with suppress(NoVariantError):
-            keep_filled(version_id, _prove(version, site).site)
+            keep_filled(version_id, _prove(version, site).site, least)
 
 
-def _is_short(version_id: int, site: str) -> bool:
-    """The pool starts large, for a class that joins at once, and then stays a little ahead."""
+def _is_short(version_id: int, site: str, least: int) -> bool:
+    """The pool starts with enough for the first to join, and then stays a little ahead."""
     pool, size = ProvenVariant.objects.filter(version=version_id, site=site), settings.VARIANT_POOL
-    return pool.count() < size or pool.filter(uses=0).count() < min(size, SPARE)
+    found = pool.aggregate(proven=Count("pk"), unused=Count("pk", filter=Q(uses=0)))
+    is_behind = found["unused"] < min(size, SPARE) and found["proven"] < MOST
+    return bool(is_behind or found["proven"] < max(size, least))
 
 
 def _prove(version: ExerciseVersion, site: str) -> ProvenVariant:

@@ -22,6 +22,7 @@ from simcore.formulas import evaluate, free_names
 from simcore.formulas.templates import fill
 from simcore.lab.driving import finish, skip_until_jobs_end, type_lines
 from simcore.lab.inputs import Inject
+from simcore.lab.lab import Lab
 from simcore.workloads.agenda import Injected
 from simcore.workloads.injections import Burst, Reserve, SteadyLoad, Wall
 
@@ -69,10 +70,11 @@ class _Search:
         self._lab, _ = open_lab(exercise, variant, "student")
         for injected in injections:
             finish(self._lab, Inject(injected.id, injected.injection, injected.at))
+        self._start = self._lab.snapshot()
 
     def play(self, tried: dict[str, Any]) -> float | None:
         with self._exercise.blame("best"):
-            played = self._lab.copy()
+            played = Lab.restore(self._start, self._lab.blobs.peek, self._lab.blobs.unsaved)
             type_lines(played, fill(self._goal.run, {**self._values, **tried}))
             skip_until_jobs_end(played)
             names = Names(self._exercise, {**self._values, **read_records(played)}, lambda: None)

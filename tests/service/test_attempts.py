@@ -7,7 +7,7 @@ from classroom.grading.packing import evidence_of
 from classroom.labs.injections import send_injection
 from classroom.labs.models import Delivery
 from classroom.labs.opening import lab_for
-from classroom.labs.pool import keep_filled
+from classroom.labs.pool import fill_for, keep_filled, take_variant
 from classroom.labs.protocol import ListCommands, Reset, Rewind, SetSpeed, WhatIf
 from simcore.exercises.evidence import QUICK_RECORDS
 from simcore.lab.inputs import AdvanceTo, Line, SkipToJobEvent
@@ -120,6 +120,21 @@ def test_students_get_different_variants_from_the_pool(
     }
     assert given == proven
     assert len(given) == 2
+
+
+def test_a_pool_has_a_variant_for_each_student_of_an_exam_and_stops_growing(
+    people, settings, monkeypatch
+):
+    settings.VARIANT_POOL = 1
+    monkeypatch.setattr("classroom.labs.pool.MOST", 3)
+    assignment = assign(people[0], "first-batch-job", time_limit=30)
+    fill_for(assignment)
+    run_due_tasks()
+    assert assignment.version.variants.count() == len(people[2])
+    for _ in range(5):
+        take_variant(assignment.version, "")
+        run_due_tasks()
+    assert sorted(assignment.version.variants.values_list("uses", flat=True)) == [1, 2, 2]
 
 
 def test_an_offline_lab_gets_an_injection_exactly_once(lab, sandbox):

@@ -200,6 +200,32 @@ def test_a_regrade_shows_its_changes_before_it_makes_them(school, student):
     assert school.course.audit_entries.get(student=student).text == "Regrade: 4 → 7 points."
 
 
+def test_a_regrade_wakes_only_the_labs_whose_feedback_changes(school, student, monkeypatch):
+    school.run(student, "one")
+    school.run(school.add("Student 2"), "two")
+    files, woken = exercise_files(), []
+    files["exercise.yaml"] = files["exercise.yaml"].replace(b"No job named two", b"No second job")
+    version = save_version("two-jobs", files, school.instructor, school.version.exercise)
+    school.post("choose_version", school.assignment, version=version.pk)
+    monkeypatch.setattr("classroom.labs.notify.broadcast", lambda _, m: woken.extend(m["labs"]))
+    school.post("regrade", school.assignment, Regrade.objects.get())
+    assert woken == [student.labs.get().pk]
+    assert set(Result.objects.values_list("version", flat=True)) == {version.pk}
+
+
+def test_a_regrade_searches_for_work_that_was_done_after_its_preview(school, student):
+    school.version = builtin_version("choose-the-size")
+    school.assignment = school.assign("Sizes")
+    files = school.version.files
+    rules = files["exercise.yaml"].replace(b"range(1, 33)", b"[1]")
+    files["exercise.yaml"] = re.sub(rb"keep_if:\n(  - .*\n)+", b"", rules)
+    version = ExerciseVersion.objects.store("choose-the-size", files)
+    school.post("choose_version", school.assignment, version=version.pk)
+    school.type(student, "sbatch -N 1 -t 30:00:00 batch.slurm", "sleep 5d")
+    school.post("regrade", school.assignment, Regrade.objects.get())
+    assert school.points(student) == 4
+
+
 def test_a_running_lab_keeps_its_version_but_is_marked_by_the_regraded_one(school, student):
     school.type(student, "true")
     version = save_version(
