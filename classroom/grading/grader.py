@@ -15,9 +15,10 @@ from classroom.background.models import Task
 from classroom.background.tasks import in_background, task
 from classroom.grading.models import Result, Standing
 from classroom.grading.packing import as_text, from_text
+from classroom.grading.rebuilding import rebuilt
 from classroom.grading.recording import do_slow_work, latest_result, save_result, terms_of
-from classroom.labs import journal
 from classroom.labs.feedback import CheckFeedback, Feedback
+from classroom.labs.journal import NewStep
 from classroom.labs.models import Attempt, Step
 from classroom.labs.notify import refresh_labs
 from simcore.exercises import Evidence, QuestionState, TooSlowError, collect_evidence
@@ -26,7 +27,7 @@ from simcore.lab.lab import Lab as Simulation
 logger = logging.getLogger(__name__)
 
 
-def record(attempt: Attempt, simulation: Simulation, step: journal.NewStep) -> Feedback | None:
+def record(attempt: Attempt, simulation: Simulation, step: NewStep) -> Feedback | None:
     with _logging_faults(attempt):
         exercise, evidence = attempt.version.load(), None
         with suppress(TooSlowError):
@@ -47,8 +48,8 @@ def record_step(attempt_id: int, number: int) -> None:
     for attempt in _attempts(attempt_id):
         with _logging_faults(attempt):
             done_at = Step.objects.get(lab=attempt.lab, number=number).received_at
-            simulation = journal.rebuild(attempt.lab_id, number).simulation
-            evidence = collect_evidence(attempt.version.load(), attempt.variant, simulation)
+            with rebuilt(attempt, number) as simulation:
+                evidence = collect_evidence(attempt.version.load(), attempt.variant, simulation)
             _record_slowly(attempt, evidence, done_at)
 
 

@@ -130,6 +130,21 @@ def rebuild(lab_id: int, number: int) -> Rebuilt:
             return Rebuilt(simulation, checkpoint.number, faithful)
 
 
+def catch_up(simulation: Simulation, lab_id: int, after: int, number: int) -> bool:
+    """Bring the state after one step up to a later one. If this fails, drop the simulation."""
+    later = {"lab_id": lab_id, "number__range": (after + 1, number)}
+    steps = list(Step.objects.filter(**later).order_by("number"))
+    # Such a checkpoint may hold what no step does: a secret's effect, or all that was pruned.
+    if len(steps) != number - after or Checkpoint.objects.filter(**later, kept=True).exists():
+        return False
+    try:
+        return all(_replay(simulation, step) for step in steps)
+    except DATABASE_TROUBLE:
+        raise
+    except Exception:
+        return False
+
+
 def _replay(simulation: Simulation, step: Step) -> bool:
     """Apply the step's inputs, and say whether they gave the events that were stored."""
     if old := _old_entries(step):

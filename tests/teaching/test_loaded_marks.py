@@ -9,6 +9,7 @@ from classroom.courses.models import Membership, Role
 from classroom.grading.grader import feedback
 from classroom.grading.models import Regrade
 from classroom.grading.packing import evidence_of
+from classroom.grading.rebuilding import rebuilt
 from classroom.grading.recording import save_result
 from classroom.labs.loaded import LoadedLab
 from classroom.labs.opening import lab_for
@@ -112,3 +113,19 @@ def test_a_long_history_is_stored_whole_but_its_past_is_not_written_again(studen
     result, simulation = lab.current_attempt().results.last(), LoadedLab(lab.pk).simulation
     assert result.pages
     assert evidence_of(result).records == read_records(simulation)
+
+
+def test_the_background_goes_on_from_the_lab_that_it_last_rebuilt(student, run):
+    attempt = student.labs.get().current_attempt()
+
+    def state_after(line):
+        run.socket.run(line)
+        with rebuilt(attempt, run.socket.seen) as simulation:
+            assert read_records(simulation) == read_records(LoadedLab(attempt.lab_id).simulation)
+            return simulation
+
+    first = state_after("sbatch --wrap hostname")
+    assert state_after("sbatch -H --wrap hostname") is first
+    # What is typed at a hidden prompt is not in the journal.
+    run.socket.run("read -s name; sbatch -J $name --wrap true")
+    assert read_records(state_after("secret"))["jobs"][-1]["name"] == "secret"
