@@ -107,12 +107,12 @@ def read_board(
             seat.help_note = hand.help_note
             seat.help_in = None if hand.assignment == seat.assignment else hand.assignment
 
+    _mark_stuck(seats, labs, now)
     recent = MistakeRecord.objects.filter(
         attempt__lab__assignment__in=[assignment.pk] if assignment else list(taught),
         attempt__lab__membership__in=students,
         made_at__gte=now - RECENT,
     )
-    _mark_stuck(seats, labs, recent, now)
     people = Count("attempt__lab__membership", distinct=True)
     tally = recent.values("kind", "summary").annotate(students=people)
     commonest = [dict(row) for row in tally.order_by("-students", "summary")[:6]]
@@ -128,17 +128,15 @@ def _current_labs(students: QuerySet[Membership], now: datetime) -> QuerySet[Lab
     return Lab.objects.filter(pk__in=list(filter(None, chosen)))
 
 
-def _mark_stuck(
-    seats: dict[int, Seat], labs: QuerySet[Lab], recent: QuerySet[MistakeRecord], now: datetime
-) -> None:
+def _mark_stuck(seats: dict[int, Seat], labs: QuerySet[Lab], now: datetime) -> None:
     """Mark the students who have worked a while, or made several mistakes, without new points."""
     a_while_ago = now - STUCK_AFTER
     commands = Step.objects.filter(lab=OuterRef("pk"), is_command=True, received_at__lt=a_while_ago)
     last_command = Subquery(commands.order_by("-number").values("received_at")[:1])
     online = labs.filter(online_until__gt=now).order_by()
     mistakes: dict[int | None, list[datetime]] = defaultdict(list)
-    in_open_labs = recent.filter(attempt__lab__in=online)
-    for lab, made_at in in_open_labs.values_list("attempt__lab", "made_at"):
+    recent = MistakeRecord.objects.filter(attempt__lab__in=online, made_at__gte=now - RECENT)
+    for lab, made_at in recent.values_list("attempt__lab", "made_at"):
         mistakes[lab].append(made_at)
     worked = Coalesce(last_command, "created_at")
     for student, worked_at in online.values_list("membership", worked):
