@@ -254,6 +254,8 @@ def check_together(options: Options) -> None:
         raise RejectedError(
             "--gpus-per-node and --gres=gpu are mutually exclusive.", level="fatal: "
         )
+    if "whole" in options and ("exact" in options or "exclusive" in options):
+        raise RejectedError("--exact and --whole are mutually exclusive.")
     if "exclusive" in options and "oversubscribe" in options:
         message = "--exclusive and --oversubscribe options are mutually exclusive"
         raise RejectedError(message, level="fatal: ")

@@ -74,6 +74,8 @@ class AwaitEnd(Task, tag="sbatch_wait"):
 
 def _find_script(proc: Process, name: str) -> str:
     """Look in the working folder, then on the PATH. A name that is not found stays as it is."""
+    if name.startswith("."):
+        return name
     if name and proc.files.find(name):
         return submitting.absolute(proc, name)
     if name and "/" not in name:

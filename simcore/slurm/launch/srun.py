@@ -95,6 +95,10 @@ class QueuedSrun(Queued, tag="srun_queued"):
             shape["ntasks"] = str(
                 max(len(hosts), sum(host.tasks for host in hosts) if counted else 0)
             )
+            if "exclusive" in options and counted:
+                shape["exact"] = ""
+            elif "exclusive" in options and "cpus-per-task" in options:
+                del shape["ntasks"]  # as many as fit
             component = _component(proc, part, options, shape, command)
             component.asked = component.asked._replace(tasks_per_node=resources.tasks_per_node)
             if submission := proc.service(Submissions).of(part):

@@ -81,8 +81,7 @@ def step_request(
         nodes=nodes,
         tasks=tasks or nodes * (per_node or 1),
         cpus_per_task=number(options, "cpus-per-task") or 1,
-        exact="cpus-per-task" in options
-        or (("exact" in options or "exclusive" in options) and "whole" not in options),
+        exact=any(key in options for key in ("cpus-per-task", "exact", "exclusive")),
         overcommit="overcommit" in options,
         overlap="overlap" in options,
         tasks_per_node=per_node and max(per_node, -(-(tasks or 0) // nodes)),

@@ -126,6 +126,8 @@ def _times(row: JobRow) -> Iterator[str]:
         f"SuspendTime={paused} SecsPreSuspend={before // SECOND} "
         f"LastSchedEval={date(row.last_evaluation())} Scheduler={scheduler}"
     )
+    if request.cron:
+        yield "CronJob=Yes " * (not job.finished) + f'CrontabSpec="{spelled_out(request.cron)}"'
 
 
 def _node_range(row: JobRow) -> str:
@@ -212,8 +214,6 @@ def _request(row: JobRow) -> Iterator[str]:
         f"Contiguous={int(asked.contiguous)} Licenses={row.licenses() or NULL} "
         f"LicensesAlloc={row.held_licenses() or NULL} Network={row.option('network') or NULL}"
     )
-    if request.cron:
-        yield "CronJob=Yes " * (not row.job.finished) + f'CrontabSpec="{spelled_out(request.cron)}"'
     yield f"Command={request.command or NULL}"
     yield f"SubmitLine={request.submit_line or NULL}"
     yield f"WorkDir={row.work_dir()}"

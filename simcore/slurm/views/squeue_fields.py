@@ -22,6 +22,12 @@ _EXPLAINED = (JobState.FAILED, JobState.TIMEOUT, JobState.OUT_OF_MEMORY, JobStat
 _ID_LENGTH = 31
 
 
+def _end_time(row: JobRow) -> str:
+    if (end := row.end()) is None:
+        return "N/A"
+    return "NONE" if row.limit() is None and end > row.view.now else row.view.date(end)
+
+
 def _date(title: str, moment: Callable[[JobRow], Millis | None], unknown: int = 0) -> Field[JobRow]:
     def show(row: JobRow) -> str:
         at = moment(row)
@@ -86,7 +92,7 @@ JOB_FIELDS: Final[Entries[JobRow]] = {
         order=lambda r: r.job.request.resources.tmp_disk,
     ),
     "D numnodes": Field("NODES", JobRow.node_count),
-    "e endtime": _date("END_TIME", JobRow.end),
+    "e endtime": Field("END_TIME", _end_time, order=lambda r: r.end() or 0),
     "E dependency": Field("DEPENDENCY", lambda r: r.dependency() or NULL),
     "f feature": Field("FEATURES", lambda r: r.features() or NULL),
     "F arrayjobid": Field("ARRAY_JOB_ID", lambda r: r.job.array_id or r.job.id),

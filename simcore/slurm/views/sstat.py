@@ -80,7 +80,7 @@ def _running(view: View, job_id: JobId, complaints: list[str]) -> list[Record]:
     jobs = jobs_named(view.controller, job_id)
     job = next((job for job in jobs if job_id.tasks or job.id == job_id.job), None)
     if job is None or not view.may_see(job):
-        complaints.append(f"couldn't get steps for job {job_id.job}")
+        complaints.append(f"couldn't get steps for JobId={job_id.job}")
         return []
     row = JobRow(view, job)
     steps = accounted_steps(row) if job.active else []
