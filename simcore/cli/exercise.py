@@ -17,6 +17,7 @@ from simcore.exercises import (
     Variant,
     builtin_exercises,
     collect_evidence,
+    draw_variant,
     grade,
     load_exercise,
     on_site,
@@ -25,6 +26,7 @@ from simcore.exercises import (
 )
 from simcore.exercises.catalogue import folder_files
 from simcore.exercises.exercise import DEFINITION
+from simcore.exercises.hosting import can_obey
 from simcore.exercises.proving import PROOF_VARIANTS
 from simcore.exercises.reading import MAX_BYTES, MAX_FILES
 from simcore.exercises.schema import exercise_schema
@@ -119,7 +121,8 @@ def _check(options: argparse.Namespace) -> int:
         began = time.process_time()
         try:
             exercise = read_exercise_argument(name, material)
-            count = prove_exercise(on_site(exercise, site) if site else exercise, options.seeds)
+            exercise = on_site(exercise, site) if site else exercise
+            count = prove_exercise(exercise, options.seeds)
         except CannotHostError as error:
             print(f"skipped {name}: {error}", flush=True)
         except ExerciseError as error:
@@ -128,5 +131,12 @@ def _check(options: argparse.Namespace) -> int:
                 print(f"{name.rstrip('/')}/{problem}", file=sys.stderr)
         else:
             each = (time.process_time() - began) / count
-            print(f"ok {name}: {count} seeds, {each:.2f} s each", flush=True)
+            print(f"ok {name}: {count} seeds, {each:.2f} s each{_rules_note(exercise)}", flush=True)
     return int(failed)
+
+
+def _rules_note(exercise: Exercise) -> str:
+    if not (exercise.site and exercise.site.shared.rules and exercise.rules.checks):
+        return ""
+    hold = can_obey(exercise) and draw_variant(exercise, 0).obeys_site
+    return f"; the site's rules {'hold' if hold else 'only warn'}"

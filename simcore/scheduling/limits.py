@@ -50,11 +50,19 @@ class _Rule(Struct, frozen=True):
     of_account: str  # and those for each account
     limits: Limits
     at_start: bool  # it limits more than submissions
+    # Its limits on the time that running jobs have left, each with its pattern and key.
+    run_minutes: list[tuple[str, str, dict[str, int]]]
 
 
 def _rule(kind: str, owner: str, personal: str, limits: Limits, of_account: str = "") -> _Rule:
     rest = replace(limits, max_submit=None, group_submit=None, max_submit_per_account=None)
-    return _Rule(kind, owner, personal, of_account, limits, rest != _NONE)
+    tables = (
+        ("Grp{}RunMinutes", owner, limits.group_tres_run_minutes),
+        ("Max{}RunMinsPerUser", personal, limits.max_tres_run_minutes_per_user),
+        ("Max{}RunMinsPerAccount", of_account, limits.max_tres_run_minutes_per_account),
+    )
+    timed = [each for each in tables if each[2]]
+    return _Rule(kind, owner, personal, of_account, limits, rest != _NONE, timed)
 
 
 def _qos_rule(qos: Qos, user: str, account: str) -> _Rule:
@@ -63,17 +71,6 @@ def _qos_rule(qos: Qos, user: str, account: str) -> _Rule:
     shared = counts or limits.max_tres_per_account or limits.max_tres_run_minutes_per_account
     of_account = f"account {account} in {owner}" if shared else ""
     return _rule("QOS", owner, f"user {user} in {owner}", limits, of_account)
-
-
-def _run_minutes(rule: _Rule) -> list[tuple[str, str, dict[str, int]]]:
-    """The rule's limits on the time that running jobs have left, each with its pattern and key."""
-    limits = rule.limits
-    tables = (
-        ("Grp{}RunMinutes", rule.owner, limits.group_tres_run_minutes),
-        ("Max{}RunMinsPerUser", rule.personal, limits.max_tres_run_minutes_per_user),
-        ("Max{}RunMinsPerAccount", rule.of_account, limits.max_tres_run_minutes_per_account),
-    )
-    return [each for each in tables if each[2]]
 
 
 def _with(table: dict[str, int], name: str, allowed: int | None) -> dict[str, int]:
@@ -86,7 +83,10 @@ class LimitUsage:
         self._accounts = accounts
         self._rules: dict[tuple[str, str, str, str], list[_Rule]] = {}
         self._used: Counter[tuple[str, str]] = Counter()
-        self._timed: dict[str, dict[Job, dict[str, int]]] = {}  # running, under `_run_minutes`
+        # For limits on running minutes: when each such job's limit ends, and those ends weighted
+        # by what the jobs hold. So the time that they have left takes no pass over them.
+        self._ends: dict[Job, Millis] = {}
+        self._weighted_ends: Counter[tuple[str, str]] = Counter()
         self.spent = Counter(spent)  # resource-milliseconds against budgets, by "owner/resource"
         limits = [h.limits for kind in (spec.qos, spec.accounts, spec.associations) for h in kind]
         self._enforced = spec.settings.enforce_limits and any(each != _NONE for each in limits)
@@ -101,7 +101,7 @@ class LimitUsage:
         for rule in self._rules_for(job):
             limits = rule.limits
             # Any change of a time limit also moves these.
-            if limits.group_tres_minutes or _run_minutes(rule):
+            if limits.group_tres_minutes or rule.run_minutes:
                 return True
             if rule.of_account in owners:
                 return True
@@ -113,7 +113,7 @@ class LimitUsage:
 
     def eases_with_time(self, job: Job) -> bool:
         """Whether a limit may let the job start although no other job has ended."""
-        return bool(self._timed) and any(_run_minutes(rule) for rule in self._rules_for(job))
+        return bool(self._ends) and any(rule.run_minutes for rule in self._rules_for(job))
 
     def _rules_for(self, job: Job, *, as_submitted: bool = False) -> list[_Rule]:
         """In order of precedence: the partition's QOS, the job's, the user, then each account."""
@@ -159,14 +159,21 @@ class LimitUsage:
                 self._used[owner, resource] += sign * amount
         for name, count in job.request.licenses:
             self._used["licenses", name] += sign * count
-        for owner in {owner for rule in self._rules_for(job) for _, owner, _ in _run_minutes(rule)}:
-            if sign > 0:
-                self._timed.setdefault(owner, {})[job] = tres
-            else:
-                del self._timed[owner][job]
+        self._note_end(job, tres, running=sign > 0)
+
+    def _note_end(self, job: Job, tres: dict[str, int], *, running: bool) -> None:
+        owners = {owner for rule in self._rules_for(job) for _, owner, _ in rule.run_minutes}
+        before = self._ends.pop(job, 0)
+        if owners and running:
+            self._ends[job] = (job.start or 0) + job.limit
+        for owner in owners:
+            for resource, amount in tres.items():
+                self._weighted_ends[owner, resource] += amount * (self._ends.get(job, 0) - before)
 
     def spend(self, job: Job, tres: dict[str, int], time: Millis) -> None:
         """A job's whole limit is charged when it starts, and the rest is given back."""
+        if job in self._ends:
+            self._note_end(job, tres, running=True)
         for rule in self._rules_for(job):
             for resource in rule.limits.group_tres_minutes:
                 self.spent[f"{rule.owner}/{resource}"] += tres.get(resource, 0) * time
@@ -238,16 +245,10 @@ class LimitUsage:
                     yield Breach(reason, rule.owner, resource, least, 0, want, lasting=True)
 
     def _timed_breaches(self, rule: _Rule, wanted: dict[str, int], now: Millis) -> Iterator[Breach]:
-        """What running jobs have left is worked out as often as priorities are."""
-        tick = self._accounts.tick(now)
-        for pattern, owner, table in _run_minutes(rule):
-            running = self._timed.get(owner, {}).items()
+        for pattern, owner, table in rule.run_minutes:
             for resource, allowed in table.items():
-                left = sum(
-                    held.get(resource, 0) * max(0, job.due - max(tick, job.start or 0))
-                    for job, held in running
-                )
-                used, want = left // MINUTE, wanted.get(resource, 0)
+                left = self._weighted_ends[owner, resource] - self._used[owner, resource] * now
+                used, want = max(0, left) // MINUTE, wanted.get(resource, 0)
                 if want and used + want > allowed:
                     reason = _reason(rule.kind, pattern, resource)
                     yield Breach(reason, owner, f"{resource} minutes", allowed, used, want)

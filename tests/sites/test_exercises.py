@@ -60,6 +60,15 @@ def test_the_sites_rules_hold_where_the_proof_does_under_them(name, rule, holds)
     assert lab_setup(exercise, draw_variant(exercise, 1), "ada").lenient is not holds
 
 
+def test_check_says_whether_the_sites_rules_hold(tmp_path, capfd):
+    (tmp_path / "slurm.conf").write_text(UNIVERSITY)
+    (tmp_path / "site.yaml").write_text("rules: [{when: gpus, refuse: No GPUs today}]")
+    words = ["check", "--site", str(tmp_path), "--seeds", "1", "first-batch-job", "time-limits"]
+    assert exercise_command.main(words) == 0
+    notes = [line.partition("; ")[2] for line in capfd.readouterr().out.splitlines()]
+    assert notes == ["the site's rules hold", "the site's rules only warn"]
+
+
 def test_check_proves_what_it_can_and_says_why_it_skips(tmp_path, capfd):
     (tmp_path / "slurm.conf").write_text(UNIVERSITY)
     names = [*builtin_exercises()][:18]
