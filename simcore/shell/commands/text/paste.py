@@ -37,7 +37,7 @@ class _Source(Struct):
             if data is None:
                 return False
             self.has_ended = not data
-            data = data or b"\n" * (self.unused[-1:] not in (b"", b"\n"))
+            data = data or b"\n" * (self.unused[-1:] not in b"\n")
             self.unused += data
             self.lines += data.count(b"\n")
             afford(proc, len(data), len(self.unused))
