@@ -255,6 +255,7 @@ class Lab:
                 self.channels.hang_up(input)
             case inputs.Restock():
                 publish(kernel.fs, "course", input.key)
+                self.world.premises.place_data(kernel.fs)
             case inputs.Answer():
                 try:
                     return [Notice("answer", self.answer(input.name, input.value))]

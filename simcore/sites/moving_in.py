@@ -17,7 +17,7 @@ from simcore.programs.service import Programs
 from simcore.shell.fs import Files, FsError
 from simcore.shell.fs.layout import add_area
 from simcore.shell.fs.model import Mount
-from simcore.shell.material import Stock, find_file
+from simcore.shell.material import Stock
 from simcore.sites.model import HOME, SCRATCH, Site
 from simcore.sites.premises import Premises
 from simcore.sites.software import load_modules
@@ -34,7 +34,7 @@ def move_in(programs: Programs, site: Site, user: str, has_own_modules: bool) ->
         for path, content in site.files.items():
             root.makedirs(dirname(path))
             root.write(path, content, mode=0o755 if content.startswith(b"#!") else 0o644)
-        _add_software_and_data(programs, root, site)
+        _add_software(programs, root, site)
         modules = site.shared.modules or standard_catalogue()
         usual = kernel.login_environment(user, site.cluster.login_node)
         env = usual | modules.variables | _variables(site, user, usual)
@@ -48,21 +48,18 @@ def move_in(programs: Programs, site: Site, user: str, has_own_modules: bool) ->
                 install_software(programs, software)
     except FsError as error:
         raise InputError(f"the site's storage and files are in each other's way: {error}") from None
-    return Premises(
-        key, {k: v for k, v in env.items() if usual.get(k) != v or k in modules.variables}, mounts
-    )
+    variables = {k: v for k, v in env.items() if usual.get(k) != v or k in modules.variables}
+    premises = Premises(key, variables, mounts, data=site.data)
+    premises.place_data(kernel.fs)
+    return premises
 
 
-def _add_software_and_data(programs: Programs, root: Files, site: Site) -> None:
+def _add_software(programs: Programs, root: Files, site: Site) -> None:
     for name in site.installed:
         install_for_all(root, name)
     for application in site.programs:
         root.makedirs(SITE_PACKAGES)
         programs.install(application, f"{SITE_PACKAGES}/{application.name}")
-    for path, url in site.data.items():
-        if file := find_file(root.fs, url):
-            root.makedirs(dirname(path))
-            root.write(path, root.fs.view(file))
 
 
 def _make_areas(root: Files, site: Site, user: str) -> tuple[Mount, ...]:

@@ -1,12 +1,16 @@
 """What a lab keeps of its site, and how it finds the rest again when it is restored."""
 
+from contextlib import suppress
+from posixpath import dirname
 from typing import Final, Literal
 
 from msgspec import Struct, msgpack
 
 from simcore.programs.environments.modules import standard_catalogue
+from simcore.shell.fs import Files, FileSystem, FsError
 from simcore.shell.fs.model import Mount
 from simcore.shell.kernel import Kernel
+from simcore.shell.material import find_file
 from simcore.sites.model import Shared
 from simcore.slurm.launch.customs import Customs
 
@@ -21,12 +25,33 @@ class Premises(Struct, omit_defaults=True):
     variables: dict[str, str] = {}  # of a login
     mounts: tuple[Mount, ...] = ()
     rules: Literal["ignore", "warn", "enforce"] = "ignore"  # those at submission
+    data: dict[str, str] = {}  # by absolute path, the URL of material
 
     def home(self, user: str) -> str:
         return self.variables.get("HOME", f"/home/{user}")
 
     def scratch(self, user: str) -> str:
         return self.variables.get("SCRATCH", f"/scratch/{user}")
+
+    def place_data(self, fs: FileSystem) -> None:
+        """Call it whenever material arrives. A course's does so after the lab is made."""
+        root = Files(fs)
+        for path, url in self.data.items():
+            if (file := find_file(fs, url)) and _is_free(root, path):
+                with suppress(FsError):  # The lab may be full.
+                    root.makedirs(dirname(path))
+                    root.write(path, fs.view(file))
+
+
+def _is_free(root: Files, path: str) -> bool:
+    """A student's file there stays, and their link could lead root's write anywhere."""
+    if (old := root.find(path)) and old.owner != "root":
+        return False
+    while path != "/":
+        if (inode := root.find(path, follow=False)) and inode.is_link:
+            return False
+        path = dirname(path)
+    return True
 
 
 def connect(kernel: Kernel, premises: Premises) -> None:

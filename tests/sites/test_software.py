@@ -3,6 +3,8 @@
 import pytest
 
 from simcore.errors import InputError
+from simcore.lab.inputs import Restock
+from simcore.shell.stocking import stock_of
 from simcore.sites.catalogue import SHIPPED_SITES, builtin_site
 from simcore.sites.reading import read_site
 from tests.sites.conftest import Visitor, read
@@ -46,6 +48,16 @@ def test_data_comes_from_material_and_cannot_be_changed(visit):
     run = visit({"site.yaml": given, "material/example.org/a": "text\n"})
     assert run("cat /data/*") == "text\n"
     assert "Permission denied" in run("echo > /data/a")
+
+
+def test_data_arrives_with_a_courses_material_and_spares_a_students_file(visit):
+    url = "https://example.org/a"
+    given = f"storage: {{p: {{path: /p/all}}}}\ndata: {{/p/all/a: '{url}', /p/all/b: '{url}'}}"
+    run, stock = visit({"site.yaml": given}), stock_of({"example.org/a": b"text\n"})
+    run("echo mine > /p/all/b")
+    run.lab.world.fs.blobs.unsaved.update(stock.blobs)
+    run.lab.apply(Restock(stock.key))
+    assert run("cat /p/all/*") == "text\nmine\n"
 
 
 def test_the_uploader_hears_of_secrets_and_names_in_material():

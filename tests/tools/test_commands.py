@@ -197,8 +197,8 @@ def test_diffs_changes_turn_one_text_into_the_other_and_are_fewest(a, b):
 
 def test_a_real_option_that_is_lacking_is_refused_by_name(host):
     assert (
-        host.run("tar --delete -f t x")
-        == "tar: the simulator does not support the option '--delete'\n"
+        host.run("tar --totals -f t x")
+        == "tar: the simulator does not support the option '--totals'\n"
     )
     assert host.run("ls -lZ") == "ls: the simulator does not support the option '-Z'\n"
     assert host.run("ls -y").startswith("ls: invalid option -- 'y'\n")

@@ -1,6 +1,7 @@
 """stat, file and tree."""
 
 import re
+import struct
 from contextlib import suppress
 
 import msgspec
@@ -50,6 +51,9 @@ _SIGNATURES = {
     b"\x89PNG": ("PNG image data", "image/png"),
     b"%PDF": ("PDF document", "application/pdf"),
 }
+_PNG_COLOURS = {
+    0: " grayscale", 2: "/color RGB", 3: " colormap", 4: " gray+alpha", 6: "/color RGBA",
+}  # fmt: skip
 _INTERPRETERS = {
     b"bash": ("Bourne-Again shell script", "text/x-shellscript"),
     b"sh": ("POSIX shell script", "text/x-shellscript"),
@@ -171,6 +175,11 @@ def _describe_content(proc: Process, data: bytes) -> tuple[str, str]:
         return "empty", "inode/x-empty"
     if data[257:262] == b"ustar":
         return "POSIX tar archive (GNU)", "application/x-tar"
+    if data.startswith(b"\x89PNG") and data[12:16] == b"IHDR" and len(data) > 28:
+        width, height, bits, colours, _, _, woven = struct.unpack(">IIBBBBB", data[16:29])
+        pixels = f"{bits}-bit{_PNG_COLOURS.get(colours, '')}"
+        order = "interlaced" if woven else "non-interlaced"
+        return f"PNG image data, {width} x {height}, {pixels}, {order}", "image/png"
     for signature, description in _SIGNATURES.items():
         if data.startswith(signature):
             return description
