@@ -1,13 +1,14 @@
-"""ar and ranlib."""
+"""ar, ranlib and nm."""
 
 import posixpath
 from typing import Final
 
-from simcore.sandbox.toolchain import archives
+from simcore.sandbox.toolchain import archives, objects
+from simcore.sandbox.toolchain.symbols import symbols_of
 from simcore.shell.command import CommandError, UsageError, command
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
-from simcore.shell.options import Args
+from simcore.shell.options import Args, Option
 
 _OPERATIONS: Final = frozenset("dqrtx")
 _MODIFIERS: Final = frozenset("csSuvDUo")
@@ -15,6 +16,8 @@ _MANUAL: Final = (
     "The operation is r (add or replace), q (append), t (list), x (extract) or d (delete). Add c "
     "to create the archive silently, and v to name each file. Example: ar rcs libvec.a dot.o sum.o"
 )
+_MAINS: Final = dict.fromkeys(("__main_argc_argv", "__original_main"), "main")
+_MOST_LISTED_BYTES: Final = 16 << 20
 _Members = list[tuple[str, bytes]]
 
 
@@ -103,3 +106,37 @@ def ranlib(proc: Process, args: Args) -> int:
             raise CommandError(f"'{path}': No such file")
         _members(proc, path)
     return 0
+
+
+@command(
+    "nm", "list the names in object files and static libraries", usage="[OPTION]... FILE...",
+    manual="T is code, D, B and R are data, and U is needed from elsewhere. A small letter marks "
+    "what is static. Addresses are shown as zero, and the names of C++ stay mangled.",
+    options=[
+        Option("-g --extern-only", "leave out what is static"),
+        Option("-u --undefined-only", "list only what is needed"),
+        Option("--defined-only", "leave out what is needed"),
+    ],
+)  # fmt: skip
+def nm(proc: Process, args: Args) -> int:
+    for path in args.operands or ["a.out"]:
+        data = objects.expanded(_read(proc, path), _MOST_LISTED_BYTES)
+        proc.charge(len(data) // 20)
+        try:
+            is_library = data.startswith(archives.MAGIC)
+            for name, member in archives.unpack(data) if is_library else [(path, data)]:
+                lines = _listing(member, args)
+                proc.write("".join([f"\n{name}:\n" * (is_library or len(args.operands) > 1), *lines]))
+        except (ValueError, LookupError):
+            raise CommandError(f"{path}: the simulator lists only object files and static libraries") from None
+    return 0
+
+
+def _listing(module: bytes, args: Args) -> list[str]:
+    return [
+        f"{(' ' if letter == 'U' else '0') * 16} {letter} {name}\n"
+        for name, letter in sorted({(_MAINS.get(name, name), kind) for name, kind in symbols_of(module)})
+        if not name.startswith((".L", "__main_void", "GCC_except"))
+        and (letter.isupper() or "extern-only" not in args)
+        and ("defined-only" if letter == "U" else "undefined-only") not in args
+    ]

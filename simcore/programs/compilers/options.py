@@ -113,6 +113,8 @@ def _take_flag(options: Options, word: str) -> bool:
     elif word.startswith("-Wl,"):
         named = [each for each in word.split(",") if each.startswith(("-l", "-L"))]
         options.inputs += [Input(each[2:], each[:2]) for each in named]
+        if re.search(r"-\(|start-group|whole-archive", word):
+            options.switches.add("--start-group")
     elif limit := re.fullmatch(r"-f(?:max-errors|error-limit)=(\d+)", word):
         options.flags += ["-ferror-limit", limit[1]]
     elif _PASSED.fullmatch(word):

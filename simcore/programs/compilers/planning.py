@@ -264,4 +264,5 @@ class Planner:
             else:
                 inputs.append(option + name)
         libraries = list(dict.fromkeys([*libraries, "threads", "libc", "musl"]))
-        return Link(inputs, libraries, self._path(options.output or "a.out"))
+        output = self._path(options.output or "a.out")
+        return Link(inputs, libraries, output, is_ordered="--start-group" not in options.switches)

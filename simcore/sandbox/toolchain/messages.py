@@ -17,9 +17,23 @@ _IMPOSSIBLE: Final = {
     "share memory by name, only with mmap and fork,": "shm(get|at|dt|ctl|_open|_unlink)"
     "|sem(get|op|ctl|_open|_close|_unlink)",
 }
+_NESTED: Final = "note: is a '}' missing above? The simulator cannot nest functions, as GNU C can"
+_IN_C: Final = {
+    r"use of undeclared identifier '(\w+)'": r"'\1' undeclared (first use in this function)",
+    r"call to undeclared (?:library )?function '(\w+)'[^\n\x1b]*?( \[-W)": (
+        r"implicit declaration of function '\1'\2"
+    ),
+    r"(function definition is not allowed here.*\n(?:.* \|.*\n)*)": rf"\1{_NESTED}\n",
+}
+_IN_CXX: Final = {
+    r"use of undeclared identifier '(\w+)'": r"'\1' was not declared in this scope",
+    r"no member named '(\w+)' in namespace '(\w+)'": r"'\1' is not a member of '\2'",
+}
 
 
-def of_compiler(text: str) -> str:
+def of_compiler(text: str, *, is_cxx: bool) -> str:
+    for pattern, wording in (_IN_CXX if is_cxx else _IN_C).items():
+        text = re.sub(pattern, wording, text)
     text = re.sub(r"(?m)^\d+ (warning|error)s?( and \d+ errors?)? generated\.\n", "", text)
     text, missing = re.subn(
         rf"(fatal error: {_COLOUR})'(.*)' file not found", r"\1\2: No such file or directory", text

@@ -26,6 +26,8 @@ class Link(Struct, omit_defaults=True):
     libraries: list[str]
     """Ours, by name."""
     output: str
+    is_ordered: bool = False
+    """Whether a library serves only the files before it."""
 
 
 class Plan(Struct, omit_defaults=True):

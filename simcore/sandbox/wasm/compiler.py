@@ -11,7 +11,7 @@ from msgspec import json
 
 from simcore.sandbox.guests import translation
 from simcore.sandbox.launches import MILLISECOND, Answer, Progress, Question, Turn, Usage
-from simcore.sandbox.toolchain import adapters, instructions, messages, objects
+from simcore.sandbox.toolchain import adapters, archives, instructions, messages, objects, symbols
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
 from simcore.sandbox.toolchain.target import LINK, SCRATCH, library_path
 from simcore.sandbox.wasm import llvm, sysroot
@@ -93,7 +93,7 @@ class _Build:
         outcome = self._clang.compile(step)
         said = outcome.errors.decode(errors="replace")
         self._print(outcome.output, 1)
-        self._print(messages.of_compiler(said) if self._plan.is_gcc else said)
+        self._print(messages.of_compiler(said, is_cxx="c++" in step.flags) if self._plan.is_gcc else said)
         if outcome.has_crashed:
             return self.fail(f"{step.source}: too large or too deeply nested for this compiler")
         return (
@@ -108,10 +108,28 @@ class _Build:
             outcome = self._run_linker(step, self._entry(*unusual.groups()))
         names = {f"{self._plan.folder}/": ""} | {c.output: c.source for c in self._plan.compiles}
         self._print(messages.of_linker(outcome.errors.decode(errors="replace"), names))
+        if not outcome.status and step.is_ordered and (late := self._needed_too_late(step)):
+            self._print(messages.of_linker(late, names))
+            return self.fail(messages.LINK_FAILED)
         complaint = "/usr/bin/ld: cannot open output file {}"
         if not outcome.status and self._save(step.output, complaint, is_program=True):
             return True
         return self.fail(messages.LINK_FAILED)
+
+    def _needed_too_late(self, step: Link) -> str:
+        """This linker finds a name in any library, wherever that stands. It has read them all."""
+        files, paths = self._workspace.files, []
+        folders = [each[2:] for each in step.inputs if each.startswith("-L")]
+        for each in step.inputs:
+            is_searched = each.startswith("-l")
+            places = [f"{folder}/lib{each[2:]}.a" for folder in folders] if is_searched else [each]
+            paths += [path for path in places if path in files][:1]
+        if not any(files[path].startswith(archives.MAGIC) for path in paths[:-1]):
+            return ""
+        with suppress(ValueError, LookupError):
+            late = symbols.needed_too_late([symbols.unit(path, bytes(files[path])) for path in paths])
+            return "".join(f"wasm-ld: error: {file}: undefined symbol: {name}\n" for file, name in late)
+        return ""
 
     def _run_linker(self, step: Link, *first: str) -> llvm.Outcome:
         libraries = map(library_path, step.libraries)

@@ -13,7 +13,7 @@ from types import FunctionType, MethodType
 
 import numpy as np
 
-from _lab import host, overflow
+from _lab import floats, host, overflow
 from _lab.disguises import ForStudents, disguise
 
 _INDICES = """argmax argmin argpartition argsort argwhere bincount count_nonzero diag_indices
@@ -194,6 +194,19 @@ class _WideDtype(_Wide):
     __ror__ = __or__
 
 
+class _Watched(_Wide):
+    """A function of floating-point numbers, which warns as it does on a cluster."""
+
+    def __reduce__(self):
+        return _Watched, (self._function, self._name)
+
+    def __call__(self, *args, **options):
+        result = self._function(*args, **options)
+        if not options:
+            floats.check(self._function.__name__, args, result, sys._getframe(1))
+        return result
+
+
 class _WideGrid:
     """An object such as `np.mgrid`, which makes an array when it is indexed."""
 
@@ -288,6 +301,7 @@ def _call_vectorized(self, *args, **options):
 
 def widen_numpy():
     overflow.check_numpy()
+    floats.check_division()
     for ufunc in (np.add, np.subtract, np.multiply, np.power, np.left_shift):
         _widen_truths(ufunc)
     _widen_methods(np.ndarray, f"{_INDICES} {_TOTALS} {_METHODS}")
@@ -307,6 +321,7 @@ def widen_numpy():
         np, f"{_INDICES} {_TOTALS} {_ARITHMETIC} {_MAKERS}",
         int_=_INT64, intp=_INT64, long=_INT64, uint=np.uint64, uintp=np.uint64, ulong=np.uint64,
         dtype=_WideDtype(np.dtype, "dtype"),
+        **{name: _Watched(getattr(np, name), name) for name in floats.FUNCTIONS.split()},
         **{name: _WideGrid(getattr(np, name)) for name in ("r_", "c_", "mgrid", "ogrid")},
     )  # fmt: skip
     host.words[id(np.intc) + _NAME >> 2] = host.words[id(_int32) + _NAME >> 2]
