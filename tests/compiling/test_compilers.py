@@ -144,3 +144,26 @@ def test_protected_memory_crashes_the_program_and_never_the_sandbox():
     assert "a.c:10: it followed a null pointer" in " ".join(seat.run("./a 2; why").split())
     each = "for n in 3 4 5 6 7 8; do ./a $n < a.c; echo $? >> statuses; done &> /dev/null"
     assert seat.run(f"{each}; cat statuses").split() == ["139"] * 5 + ["0"]
+
+
+def test_a_nested_function_is_explained(seat):
+    seat.run(SaveFile("a.c", b"int main(void) { int inner(void) { return 1; } }"))
+    assert "The simulator cannot nest functions" in seat.run("gcc a.c")
+
+
+def test_a_crash_behind_an_adapter_has_its_line(seat):
+    functions = "".join(f"long f{n}(int *cell) {{\n return *cell + {n}; }}\n" for n in range(30))
+    table = f"void *all[] = {{{', '.join(f'f{n}' for n in range(30))}}};\n"
+    main = "int main(int n, char **v) { return ((int (*)(void *, int))all[n])(0, 1); }"
+    seat.run(SaveFile("a.c", f"{functions}{table}{main}".encode()))
+    assert "a.c:4: it followed a null pointer" in seat.run("gcc a.c; ./a.out; why")
+
+
+def test_fork_after_threads_says_that_it_cannot(seat):
+    source = b"""#include <pthread.h>
+    #include <unistd.h>
+    void *idle(void *given) { return given; }
+    int main(void) { pthread_t id; pthread_create(&id, 0, idle, 0); return fork() == -1; }"""
+    seat.run(SaveFile("a.c", source))
+    said, status = seat.run("gcc a.c; ./a.out; echo $?").splitlines()
+    assert ("cannot copy a process that has used threads" in said, status) == (True, "1")

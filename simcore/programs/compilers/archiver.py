@@ -126,16 +126,22 @@ def nm(proc: Process, args: Args) -> int:
             is_library = data.startswith(archives.MAGIC)
             for name, member in archives.unpack(data) if is_library else [(path, data)]:
                 lines = _listing(member, args)
-                proc.write("".join([f"\n{name}:\n" * (is_library or len(args.operands) > 1), *lines]))
+                proc.write(
+                    "".join([f"\n{name}:\n" * (is_library or len(args.operands) > 1), *lines])
+                )
         except (ValueError, LookupError):
-            raise CommandError(f"{path}: the simulator lists only object files and static libraries") from None
+            raise CommandError(
+                f"{path}: the simulator lists only object files and static libraries"
+            ) from None
     return 0
 
 
 def _listing(module: bytes, args: Args) -> list[str]:
     return [
         f"{(' ' if letter == 'U' else '0') * 16} {letter} {name}\n"
-        for name, letter in sorted({(_MAINS.get(name, name), kind) for name, kind in symbols_of(module)})
+        for name, letter in sorted(
+            {(_MAINS.get(name, name), kind) for name, kind in symbols_of(module)}
+        )
         if not name.startswith((".L", "__main_void", "GCC_except"))
         and (letter.isupper() or "extern-only" not in args)
         and ("defined-only" if letter == "U" else "undefined-only") not in args

@@ -23,6 +23,7 @@ _SYSTEM_SITE = "/usr/local/lib/python315.zip"
 _OPTIONS = [
     Option("--user", "install into ~/.local"),
     Option("-r --requirement=FILE", "install the packages that FILE lists", "path"),
+    Option("-t --target=FOLDER", "put your own project there, for PYTHONPATH", "folder"),
     Option("-U --upgrade", "replace what is installed"),
     Option("-q --quiet", "say less"),
     Option("-y --yes", "do not ask before uninstalling"),
@@ -100,7 +101,7 @@ def _install_projects(proc: Process, args: Args, words: list[str], prefix: str) 
     python = f"{proc.env.get('_PYTHON_PREFIX') or _active_prefix(proc) or '/usr'}/bin/python3"
     argv = [python, "-P", "-m", "_lab.installer", prefix, *["--no-deps"] * ("no-deps" in args)]
     argv += [f"--{'project' if _is_path(word) else 'also'}={word}" for word in words]
-    argv += [f"--editable={folder}" for folder in args.all("editable")]
+    argv += [f"--{name}={folder}" for name in ("editable", "target") for folder in args.all(name)]
     return proc.exec(argv + [f"--option=--{name}" for name in ("user", "quiet") if name in args])
 
 
@@ -191,6 +192,8 @@ def pip(proc: Process, args: Args) -> Outcome:
             words = [_bundled_source(proc, word) or word for word in _requirements(proc, args)]
             if "editable" in args or any(map(_is_path, words)):
                 return _install_projects(proc, args, words, environment.prefix)
+            if "target" in args:
+                raise _PipError("in the simulator, --target takes only a project of your own")
             lines = _install(_wanted(proc, words), environment, system)
             if prefix is None and "user" not in args:
                 lines.insert(

@@ -84,7 +84,9 @@ class Unit(NamedTuple):
 def unit(path: str, data: bytes) -> Unit:
     if not data.startswith(archives.MAGIC):
         return Unit(False, [(path, symbols_of(data))])
-    return Unit(True, [(f"{path}({name})", symbols_of(each)) for name, each in archives.unpack(data)])
+    return Unit(
+        True, [(f"{path}({name})", symbols_of(each)) for name, each in archives.unpack(data)]
+    )
 
 
 def needed_too_late(units: Iterable[Unit]) -> list[tuple[str, str]]:
@@ -92,9 +94,7 @@ def needed_too_late(units: Iterable[Unit]) -> list[tuple[str, str]]:
     defined, passed_over, needed = set[str](), set[str](), {"__main_argc_argv": "", "main": ""}
     for is_library, objects in units:
         left = [(file, each, _defined(each)) for file, each in objects]
-        while taken := [
-            each for each in left if not is_library or not each[2].isdisjoint(needed)
-        ]:
+        while taken := [each for each in left if not is_library or not each[2].isdisjoint(needed)]:
             left = [each for each in left if each not in taken]
             for file, symbols, names in taken:
                 defined |= names

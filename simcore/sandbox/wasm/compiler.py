@@ -93,7 +93,9 @@ class _Build:
         outcome = self._clang.compile(step)
         said = outcome.errors.decode(errors="replace")
         self._print(outcome.output, 1)
-        self._print(messages.of_compiler(said, is_cxx="c++" in step.flags) if self._plan.is_gcc else said)
+        self._print(
+            messages.of_compiler(said, is_cxx="c++" in step.flags) if self._plan.is_gcc else said
+        )
         if outcome.has_crashed:
             return self.fail(f"{step.source}: too large or too deeply nested for this compiler")
         return (
@@ -127,8 +129,12 @@ class _Build:
         if not any(files[path].startswith(archives.MAGIC) for path in paths[:-1]):
             return ""
         with suppress(ValueError, LookupError):
-            late = symbols.needed_too_late([symbols.unit(path, bytes(files[path])) for path in paths])
-            return "".join(f"wasm-ld: error: {file}: undefined symbol: {name}\n" for file, name in late)
+            late = symbols.needed_too_late(
+                [symbols.unit(path, bytes(files[path])) for path in paths]
+            )
+            return "".join(
+                f"wasm-ld: error: {file}: undefined symbol: {name}\n" for file, name in late
+            )
         return ""
 
     def _run_linker(self, step: Link, *first: str) -> llvm.Outcome:

@@ -7,10 +7,12 @@ from typing import Final
 from simcore.sandbox.toolchain.target import GUARD_BYTES
 from simcore.sandbox.wasm.engine import Fiber, InvalidModuleError
 from simcore.sandbox.wasm.launch import MOST_MEMORY, SLICE_FUEL, LabError, Thread
+from simcore.sandbox.wasm.processes import host_call
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
 from simcore.sandbox.wasm.wasi_files import MOST_DESCRIPTORS, Descriptors
 
 _INSTANCE_COST: Final = 300_000
+_LONGEST_PATH: Final = 4096
 
 
 def _identify(thread: Thread, out: int) -> int:
@@ -43,6 +45,24 @@ def _duplicate(thread: Thread, fd: int, new: int, out: int) -> int:
         return ERRNO[error.args[0]]
     descriptors[new] = replace(descriptors[fd])
     thread.process.pack(thread.process.word, out, new)
+    return 0
+
+
+def _path(thread: Thread, address: int, size: int) -> str:
+    return str(thread.process.span(address, min(size, _LONGEST_PATH)), "utf-8", "replace")
+
+
+@host_call
+def permissions(thread: Thread, address: int, size: int, follow: int, out: int) -> int:
+    """WASI knows no modes and no owners."""
+    found = thread.ask("permissions", _path(thread, address, size), bool(follow))
+    thread.process.pack("3q", out, *found)
+    return 0
+
+
+@host_call
+def chmod(thread: Thread, address: int, size: int, mode: int) -> int:
+    thread.ask("chmod", _path(thread, address, size), mode)
     return 0
 
 

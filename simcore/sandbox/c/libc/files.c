@@ -67,6 +67,34 @@ static long describe_path(const struct path *path, int follow, struct kstat *out
     return describe(error, &found, out);
 }
 
+static struct permissions permissions_of(const struct path *path, int follow, mode_t usual) {
+    struct permissions found = {usual & 07777, getuid(), R_OK | W_OK};
+    if (path->folder == WASI_ROOT) host_permissions(path->text, path->size, follow, &found);
+    return found;
+}
+
+static long describe_fully(const struct path *path, int follow, struct kstat *out) {
+    long error = describe_path(path, follow, out);
+    if (error) return error;
+    struct permissions found = permissions_of(path, follow, out->st_mode);
+    out->st_mode = out->st_mode & S_IFMT | found.mode & 07777;
+    out->st_uid = out->st_gid = found.owner;
+    return 0;
+}
+
+static long change_mode(const struct path *path, mode_t mode) {
+    if (path->folder != WASI_ROOT) return -ENOTSUP;
+    return __linux_result(-host_chmod(path->text, path->size, mode), 0);
+}
+
+/* What has just been made has every permission that the umask allows, but for running a file. */
+static long restrict_mode(const struct path *path, mode_t mode, long result) {
+    if (result < 0) return result;
+    mode_t allowed = permissions_of(path, 1, 0).mode;
+    change_mode(path, mode & (allowed | (allowed & 0444) >> 2));
+    return result;
+}
+
 static long change_directory(const struct path *path) {
     struct kstat found;
     long error = describe_path(path, 1, &found);
@@ -155,11 +183,16 @@ static long path_call(long number, int folder, const char *name, long c, long d,
     if (!*name) return -ENOENT;
     locate(&path, folder, name);
     switch (number) {
-    case SYS_openat: return open_file(&path, c);
-    case SYS_newfstatat: return describe_path(&path, !(d & AT_SYMLINK_NOFOLLOW), (void *)c);
-    case SYS_faccessat: return describe_path(&path, 1, &found);
+    case SYS_openat:
+        if (!(c & O_CREAT) || d == 0666 || !describe_path(&path, 1, &found)) return open_file(&path, c);
+        return restrict_mode(&path, d, open_file(&path, c));
+    case SYS_fchmodat: return change_mode(&path, c);
+    case SYS_newfstatat: return describe_fully(&path, !(d & AT_SYMLINK_NOFOLLOW), (void *)c);
+    case SYS_faccessat:
+        return describe_path(&path, 1, &found) ?: c & ~permissions_of(&path, 1, 0).allowed ? -EACCES : 0;
     case SYS_chdir: return change_directory(&path);
-    case SYS_mkdirat: return __linux_result(wasi_path_create_directory(PATH(path)), 0);
+    case SYS_mkdirat:
+        return restrict_mode(&path, c, __linux_result(wasi_path_create_directory(PATH(path)), 0));
     case SYS_unlinkat:
         if (c & AT_REMOVEDIR) return __linux_result(wasi_path_remove_directory(PATH(path)), 0);
         return __linux_result(wasi_path_unlink_file(PATH(path)), 0);
@@ -217,6 +250,7 @@ long __file_call(long number, long a, long b, long c, long d, long e) {
     case SYS_openat:
     case SYS_newfstatat:
     case SYS_faccessat:
+    case SYS_fchmodat:
     case SYS_mkdirat:
     case SYS_unlinkat:
     case SYS_readlinkat:

@@ -48,6 +48,9 @@ WASI(path_readlink)(int folder, const char *, size_t, char *buffer, size_t room,
 /* Those of simcore/sandbox/wasm/libc.py. */
 struct identity { long pid, cpus, node_cpus, node_memory; char host[64]; uint8_t cpu_mask[128]; };
 HOST(identify)(struct identity *);
+struct permissions { long mode, owner, allowed; };
+HOST(permissions)(const char *path, size_t, long follow, struct permissions *);
+HOST(chmod)(const char *path, size_t, long mode);
 HOST(out_of_memory)(long missing);
 HOST(crash_with)(int signal);
 HOST(duplicate)(int fd, int new_fd, size_t *given);

@@ -81,6 +81,14 @@ int sigprocmask(int how, const sigset_t *restrict set, sigset_t *restrict old) {
     return 0;
 }
 
+int sigsuspend(const sigset_t *mask) {
+    unsigned long before = blocked, due = pending & ~mask->__bits[0];
+    set_blocked(mask->__bits[0]);
+    if (!due) pause();
+    set_blocked(before);
+    return errno = EINTR, -1;
+}
+
 int sigpending(sigset_t *set) {
     *set = (sigset_t){{pending}};
     return 0;

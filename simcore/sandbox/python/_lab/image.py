@@ -80,7 +80,7 @@ def prepare(is_large):
     imports.after_import["pandas"] = packages.widen_positions
     imports.after_import["numpy.ma"] = integers.widen_masked
     imports.after_import["scipy.sparse._sputils"] = integers.widen_sparse
-    imports.on_first_use["numpy"] = lambda _numpy: numpy.random.seed()
+    imports.on_first_use["numpy"] = lambda _: numpy.random.seed(int.from_bytes(os.urandom(4)))
     imports.on_first_use["matplotlib"] = _read_settings
     sys.meta_path[-1] = imports.Finder
     for name in ("heap", "shared_memory"):

@@ -201,7 +201,7 @@ def _install(args):
         sys.stdout.flush()
         return subprocess.call([sys.executable, "-m", "pip", *words, *args.option], **streams)
 
-    site, projects = Path(args.prefix, "lib/site-packages"), []
+    site, projects = Path(args.target or f"{args.prefix}/lib/site-packages"), []
     for path in args.project + args.editable:
         print("Obtaining" if path in args.editable else "Processing", os.path.abspath(path))
         projects.append(_read(path, path in args.editable))
@@ -211,15 +211,17 @@ def _install(args):
     names = [project["name"] for project, _ in projects]
     print("Successfully built", *names)
     print("Installing collected packages:", ", ".join(names))
-    pip("uninstall", "-y", *names, stderr=subprocess.DEVNULL)
+    if not args.target:
+        pip("uninstall", "-y", *names, stderr=subprocess.DEVNULL)
     for project, files in projects:
         for path, data in files.items():
-            (target := Path(os.path.normpath(site / path))).parent.mkdir(
-                parents=True, exist_ok=True
-            )
+            inside = path.removeprefix("../../") if args.target else path
+            target = Path(os.path.normpath(site / inside))
+            target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(data)
             target.chmod(0o755 if path.startswith("../") else 0o644)
-        if project.get("commands") and f"{args.prefix}/bin" not in os.get_exec_path():
+        is_found = args.target or f"{args.prefix}/bin" in os.get_exec_path()
+        if project.get("commands") and not is_found:
             print(f"  WARNING: {args.prefix}/bin is not on PATH.", file=sys.stderr)
     print("Successfully installed", *(f"{each['name']}-{each['version']}" for each, _ in projects))
 
@@ -227,6 +229,7 @@ def _install(args):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("prefix")
+    parser.add_argument("--target")
     parser.add_argument("--no-deps", action="store_true")
     for repeated in ("--project", "--editable", "--also", "--option"):
         parser.add_argument(repeated, action="append", default=[])
