@@ -235,8 +235,8 @@ class Planner:
             quiet = _UNKNOWN_TO_GCC.split()
             if "-Wall" not in self._options.flags:
                 quiet += _ONLY_WITH_WALL.split() + ([] if is_cxx else ["return-type"])
-            elif is_cxx:
-                yield "-Wsign-compare"
+            else:
+                yield from ["-Wsource-uses-openmp", *["-Wsign-compare"] * is_cxx]
             yield from (f"-Wno-{name}" for name in quiet)
             if not is_strict:
                 yield from (f"-Wno-error={name}" for name in _TOLERATED.split())

@@ -37,7 +37,7 @@ PS1={label}${{PS1-}}
     options=[
         Option("--prompt=NAME", "show NAME before the prompt, in place of the folder's name"),
         Option("--system-site-packages", "also see the cluster's own packages, such as numpy"),
-        *map(Option, ("--no-download", "--upgrade-deps", "--clear")),
+        *map(Option, ("--no-download", "--upgrade-deps", "--clear", "--without-pip")),
         *map(Option, ("--copies", "--symlinks", "--upgrade", "-p --python=PYTHON")),
     ],
 )  # fmt: skip
@@ -53,6 +53,8 @@ def venv(proc: Process, args: Args) -> int:
         label = f"({args.get('prompt') or posixpath.basename(prefix)}) "
         try:
             install_tools(files, prefix, PYTHON_TOOLS, PYTHON_VERSION)
+            if not files.find(packages := f"{prefix}/lib/site-packages"):
+                files.makedirs(packages)
             script = _ACTIVATE.format(prefix=single_quote(prefix), label=single_quote(label))
             files.write(f"{prefix}/bin/activate", encode(script))
             files.write(f"{prefix}/pyvenv.cfg", f"{settings}version = {PYTHON_VERSION}\n".encode())

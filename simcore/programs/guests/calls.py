@@ -18,7 +18,7 @@ from simcore.shell.kernel.streams import NULL
 LOOKUPS: Final = frozenset({"open", "stat", "list", "readlink"})
 """Their answers depend on what other processes have done by then."""
 CHANGE_NOTHING: Final = frozenset(
-    {"stat", "stat_open", "list", "readlink", "load", "identity", "permissions"}
+    {"stat", "stat_open", "list", "readlink", "load", "identity", "permissions", "group_of"}
 )
 
 _KINDS: Final = {

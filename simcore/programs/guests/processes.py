@@ -15,6 +15,7 @@ from simcore.shell.signals import SIGPIPE
 
 # A pipe counts as writable only while a write of this much would not fill it.
 _PIPE_ROOM: Final = PIPE_CAPACITY // 2
+SIGRTMAX: Final = 64
 
 
 def news_of(pid: int) -> str:
@@ -104,6 +105,22 @@ class ProcessCalls(FileCalls):
             self._proc.kernel.signal(pid, signal)
         elif target:
             raise FsError(Errno.EPERM)
+
+    def group_of(self, pid: int) -> int:
+        """0 if there is no such process."""
+        target = self._proc.kernel.processes.get(pid)
+        return target.pgid if target else 0
+
+    def lead_group(self, pid: int) -> None:
+        child = self._proc.kernel.processes.get(pid)
+        if child and child.parent == self._proc.pid:
+            child.pgid = pid
+
+    def kill_group(self, pgid: int, signal: int) -> bool:
+        members = [each.pid for each in self._proc.kernel.processes.values() if each.pgid == pgid]
+        for pid in members if 0 < signal <= SIGRTMAX else ():
+            self.kill(pid, signal)
+        return bool(members)
 
     def set_signal(self, signal: int, is_caught: bool, is_ignored: bool) -> None:
         proc = self._proc

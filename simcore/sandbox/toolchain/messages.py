@@ -29,9 +29,20 @@ _IN_CXX: Final = {
     r"use of undeclared identifier '(\w+)'": r"'\1' was not declared in this scope",
     r"no member named '(\w+)' in namespace '(\w+)'": r"'\1' is not a member of '\2'",
 }
+# gcc lets a constant change its sign, as in `char c = 200`.
+_CONVERSION: Final = re.compile(
+    r"(?m)^.*warning: .*changes value from (\d+) to (-\d+) \[-Wconstant-conv.*\n(?:.* \|.*\n)*"
+)
+
+
+def _unless_only_of_sign(warning: re.Match[str]) -> str:
+    return "" if int(warning[1]) - int(warning[2]) in (1 << 8, 1 << 16) else warning[0]
 
 
 def of_compiler(text: str, *, is_cxx: bool) -> str:
+    text = text.replace("unexpected '#pragma omp ...' in program", "ignoring '#pragma omp'")
+    text = text.replace("source-uses-openmp]", "unknown-pragmas]")
+    text = _CONVERSION.sub(_unless_only_of_sign, text)
     for pattern, wording in (_IN_CXX if is_cxx else _IN_C).items():
         text = re.sub(pattern, wording, text)
     text = re.sub(r"(?m)^\d+ (warning|error)s?( and \d+ errors?)? generated\.\n", "", text)

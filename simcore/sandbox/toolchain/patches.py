@@ -115,6 +115,20 @@ PATCHES: Final = (
         std::__gnu_split<_IterOps<_AlgPolicy> >(__from, __to, __depth, __comp, _ByHeap());
         std::__insertion_sort<_AlgPolicy, _Comp&>(__from, __to, __comp);""",
     ),
+    # A vector ends its elements from the first, and each as soon as it has been moved.
+    Patch(
+        f"{_CXX}/vector",
+        "while (__new_last != __soon_to_be_end)\n"
+        "      __alloc_traits::destroy(__alloc(), std::__to_address(--__soon_to_be_end));",
+        "for (pointer __each = __new_last; __each != __soon_to_be_end; ++__each)\n"
+        "      __alloc_traits::destroy(__alloc(), std::__to_address(__each));",
+    ),
+    Patch(
+        f"{_CXX}/__memory/uninitialized_algorithms.h",
+        "#endif\n      ++__iter;",
+        "#endif\nif (is_nothrow_move_constructible<_Tp>::value)\n"
+        "allocator_traits<_Alloc>::destroy(__alloc, __first++);\n++__iter;",
+    ),
     # A heap's gap is closed without its last element, and by the second of two equal children.
     Patch(
         f"{_CXX}/__algorithm/pop_heap.h",

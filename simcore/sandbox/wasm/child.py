@@ -21,7 +21,7 @@ from simcore.sandbox.wasm.host import take_turn, weigh_running
 
 # A guest's turn ends long before these. They stop a compiler, or a translation, that runs away.
 _TURN_CPU_SECONDS: Final = 30
-_MOST_BYTES: Final = 3000 << 20
+_MOST_BYTES: Final = 2500 << 20
 _TURNS, _ANSWERS = msgpack.Decoder(Turn), msgpack.Decoder(Answer)
 
 

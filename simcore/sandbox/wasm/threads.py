@@ -30,6 +30,7 @@ from simcore.sandbox.wasm.wasi import HANDLERS
 # What things cost, in nanoseconds. They are of the order that Linux shows on a two-socket server.
 _CREATING: Final = 15_000
 _WAKING: Final = 500
+_TIMER_SLACK: Final = 50_000
 _OWN_LINE: Final = 5
 """An atomic operation on a cache line that the core has already."""
 _MOVED_LINE: Final = 30
@@ -231,7 +232,7 @@ def thread_wait(
     def time_out() -> None:
         if waiter in queue:
             queue.remove(waiter)
-            launch.wake(thread, _Outcome.TIMED_OUT, until)
+            launch.wake(thread, _Outcome.TIMED_OUT, until + _TIMER_SLACK)
 
     if deadline >= 0:
         launch.call_at(until, time_out)

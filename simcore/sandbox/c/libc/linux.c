@@ -208,3 +208,6 @@ long __linux_result(int wasi_error, long result) {
     if (!wasi_error) return result;
     return wasi_error < sizeof errors && errors[wasi_error] ? -errors[wasi_error] : -EIO;
 }
+
+/* musl's setrlimit names this, for kernels that lack prlimit64. */
+void __synccall(void (*call)(void *), void *argument) { call(argument); }

@@ -81,6 +81,11 @@ int sigprocmask(int how, const sigset_t *restrict set, sigset_t *restrict old) {
     return 0;
 }
 
+/* All threads have one mask. */
+int pthread_sigmask(int how, const sigset_t *restrict set, sigset_t *restrict old) {
+    return sigprocmask(how, set, old);
+}
+
 int sigsuspend(const sigset_t *mask) {
     unsigned long before = blocked, due = pending & ~mask->__bits[0];
     set_blocked(mask->__bits[0]);

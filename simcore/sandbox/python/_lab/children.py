@@ -65,6 +65,19 @@ def wait():
 
 
 @of_os
+def getpgid(pid):
+    if not (group := host.ask("group_of", pid or os.getpid())):
+        raise error("ESRCH")
+    return group
+
+
+@of_os
+def killpg(pgid, signal):
+    if not host.ask("kill_group", pgid, signal):
+        raise error("ESRCH")
+
+
+@of_os
 def system(command):
     return waitpid(spawn(["/bin/sh", "-c", command]), 0)[1]
 
@@ -91,7 +104,8 @@ import subprocess  # noqa: E402 - it looks for all of the above
 
 def _execute_child(
     self, args, executable, preexec_fn, _close_fds, pass_fds, cwd, env, _startupinfo, _flags,
-    shell, p2cread, p2cwrite, c2pread, c2pwrite, errread, errwrite, *_rest,
+    shell, p2cread, p2cwrite, c2pread, c2pwrite, errread, errwrite, _restore_signals, _gid, _gids,
+    _uid, _umask, start_new_session, process_group,
 ):  # fmt: skip
     if preexec_fn or pass_fds:
         raise NotImplementedError("the simulator has no preexec_fn and no pass_fds")
@@ -99,6 +113,8 @@ def _execute_child(
     args = ["/bin/sh", "-c", *args] if shell else args
     fds = [own if fd < 0 else fd for own, fd in enumerate((p2cread, c2pwrite, errwrite))]
     self.pid, self._child_created = spawn([executable or args[0], *args[1:]], cwd, env, fds), True
+    if start_new_session or process_group == 0:
+        host.ask("lead_group", self.pid)
     self._close_pipe_fds(p2cread, p2cwrite, c2pread, c2pwrite, errread, errwrite)
 
 

@@ -1,7 +1,9 @@
 """What a process can import: its environment decides which bundled packages it has."""
 
 import os
+import site
 import sys
+import sysconfig
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
 
@@ -147,6 +149,18 @@ def choose_path(first, prefix, home):
         _give_way({name.removesuffix(".py") for name in _entries(folder) if name.endswith(".py")})
     for root in [f"{home}/.local"] * bool(home and sees_system) + [prefix] * bool(contents):
         _add_site(f"{root}/lib/site-packages")
+    site.USER_BASE, site.USER_SITE = f"{home}/.local", f"{home}/.local/lib/site-packages"
+
+
+def _get_paths(*args, _own=sysconfig.get_paths, **options):
+    """The lab's environments have no version of Python in their paths."""
+    packages = f"{sys.prefix}/lib/site-packages"
+    ours = {"purelib": packages, "platlib": packages, "scripts": f"{sys.prefix}/bin"}
+    return _own(*args, **options) | ours
+
+
+sysconfig.get_paths = _get_paths
+site.getsitepackages = lambda prefixes=None: [f"{sys.prefix}/lib/site-packages"]
 
 
 def _give_way(names):

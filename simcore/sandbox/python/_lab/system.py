@@ -65,6 +65,12 @@ def times():
 
 
 @of_os
+def getloadavg():
+    with open("/proc/loadavg") as file:
+        return tuple(map(float, file.read().split()[:3]))
+
+
+@of_os
 def get_terminal_size(fd=1):
     if not os.isatty(fd):
         raise error("ENOTTY")

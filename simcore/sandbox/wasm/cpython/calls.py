@@ -19,6 +19,9 @@ _ARGUMENTS: Final[dict[str, object]] = {
     "identity": tuple[()],
     "permissions": tuple[str, bool],
     "chmod": tuple[str, int],
+    "group_of": tuple[int],
+    "lead_group": tuple[int],
+    "kill_group": tuple[int, int],
     "set_umask": tuple[int],
     "set_prompt": tuple[str, bool],
 }
