@@ -14,3 +14,8 @@ with np.errstate(divide="raise"):
     except FloatingPointError as error: print("raised", error)
 END
 python3 p.py
+python3 -m venv --without-pip env
+echo 'X = 5' > "$(env/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/mine.py"
+env/bin/python -c 'import mine, os, subprocess
+child = subprocess.Popen("sleep 30; echo late", shell=True, start_new_session=True)
+os.killpg(os.getpgid(child.pid), 15); print(mine.X, child.wait())'

@@ -3,7 +3,6 @@
 import os
 import site
 import sys
-import sysconfig
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
 
@@ -152,14 +151,18 @@ def choose_path(first, prefix, home):
     site.USER_BASE, site.USER_SITE = f"{home}/.local", f"{home}/.local/lib/site-packages"
 
 
-def _get_paths(*args, _own=sysconfig.get_paths, **options):
+def _adapt_sysconfig(sysconfig):
     """The lab's environments have no version of Python in their paths."""
-    packages = f"{sys.prefix}/lib/site-packages"
-    ours = {"purelib": packages, "platlib": packages, "scripts": f"{sys.prefix}/bin"}
-    return _own(*args, **options) | ours
+
+    def get_paths(*args, _own=sysconfig.get_paths, **options):
+        packages = f"{sys.prefix}/lib/site-packages"
+        ours = {"purelib": packages, "platlib": packages, "scripts": f"{sys.prefix}/bin"}
+        return _own(*args, **options) | ours
+
+    sysconfig.get_paths = get_paths
 
 
-sysconfig.get_paths = _get_paths
+after_import["sysconfig"] = _adapt_sysconfig
 site.getsitepackages = lambda prefixes=None: [f"{sys.prefix}/lib/site-packages"]
 
 
