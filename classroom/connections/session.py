@@ -151,9 +151,9 @@ class Session:
             self._set_timer(self._rest_until, self._schedule)
         elif self._is_charged or not position:
             # Whoever has used least goes first, so a long command does not wait for endless ones.
-            self._pacer.join(self._start, now if typed else self._allowance.full_at(now))
+            self._pacer.work.join(self._start, now if typed else self._allowance.full_at(now))
         elif tick_due or self._wants_refresh:
-            self._pacer.join(self._start, now, is_news=True)
+            self._pacer.news.join(self._start, now)
         else:
             self._set_timer(min(tick_at, self._store_at), self._schedule)
 

@@ -135,18 +135,15 @@ async def test_endless_loops_take_turns_and_ctrl_c_goes_first(room):
 
 
 async def test_a_long_command_waits_neither_for_all_the_news_nor_for_endless_loops(room):
-    everyone = {user: await room.attach(user) for user in range(1, 9)}
+    everyone = {user: await room.attach(user) for user in range(1, 10)}
     for user in range(1, 6):
         everyone[user].refresh()
-    for user, cpu in ((6, 0.29), (7, 0.29), (8, 0.06)):
+    for user, cpu in ((6, 0.29), (7, 0.29), (9, 0.29), (8, 0.06)):
         await everyone[user].receive(Send(1, LINE), 0)
         await room.answer(everyone[user], busy=True, cpu=cpu)
-    order = []
-    for _turn in range(4):
-        [request] = room.sent
-        order.append(request.lab)
-        await room.answer(everyone[request.lab])
-    assert order == [1, 8, 2, 6]
+    assert [request.lab for request in room.sent] == [1, 6]
+    await room.answer(everyone[6], busy=True)
+    assert [request.lab for request in room.sent] == [1, 8]
 
 
 async def test_a_typed_line_leaves_its_news_in_the_queue(room):
@@ -161,9 +158,9 @@ async def test_a_typed_line_leaves_its_news_in_the_queue(room):
 
 async def test_a_loop_joins_the_queue_while_its_owner_can_still_type(room):
     blocker, looping = [await room.attach(user) for user in (1, 2)]
-    blocker.refresh()
-    await looping.receive(Send(1, LINE), 0)
-    await room.answer(looping, busy=True, cpu=0.03)
+    for each in (blocker, looping):
+        await each.receive(Send(1, LINE), 0)
+        await room.answer(each, busy=True, cpu=0.03)
     assert [request.lab for request in room.sent] == [1]
     await looping.receive(Send(2, LINE), 0)
     assert [request.lab for request in room.sent] == [1, 2]
