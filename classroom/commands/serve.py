@@ -16,8 +16,6 @@ from simcore.cli.arguments import Parser
 from simcore.errors import InputError
 
 PARTS = ("secrets", "prepare", "web", "pages", "ssh", "worker", "runner", "bulk")
-# A page takes ten times as long as a command, and nobody minds if it takes a little longer still.
-PAGES_NICENESS = 10
 
 
 def main(argv: list[str]) -> int:
@@ -150,11 +148,12 @@ def _serve(options: argparse.Namespace) -> None:
     set_up_django()
     from django.conf import settings
 
+    from classroom.ops.tuning import use_spare_time
     from classroom.ops.web import import_everything, run_daphne
     from classroom.ops.workers import own_workers
 
     if options.only == "pages":
-        os.nice(PAGES_NICENESS)
+        use_spare_time()  # A page costs ten commands, and nobody minds if it is a little late.
     import_everything()
     with ExitStack() as parts:
         if options.only is None:

@@ -1,6 +1,7 @@
 """Settings of the interpreter and the process that keep replies quick."""
 
 import gc
+import os
 import resource
 import sys
 from contextlib import suppress
@@ -41,3 +42,12 @@ def tune_process() -> None:
     with suppress(ValueError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
+def use_spare_time() -> None:
+    """From now on this thread, and all that it starts, gets only the CPU time that others leave.
+
+    With a mere low priority, Linux would count its core as taken and queue labs on the others.
+    """
+    if sys.platform == "linux":
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))

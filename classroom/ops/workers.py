@@ -19,13 +19,13 @@ from classroom.celery import BULK_QUEUE, app
 from classroom.lti.schedule import queue_due_work
 from classroom.ops.celery_workers import lab_worker, program_runner
 from classroom.ops.retention import clean_up
-from classroom.ops.tuning import tune_process
+from classroom.ops.tuning import tune_process, use_spare_time
 
 CLEAN_UP_SECONDS = 3600
 LMS_SECONDS = 15
 # How soon a task is found if its wake-up was lost, or if it is a retry.
 POLL_SECONDS = 2
-BULK_NICENESS = 10
+TRIAL_NICENESS = 10
 MOST_OWN_WORKERS = 4
 
 logger = logging.getLogger(__name__)
@@ -34,8 +34,10 @@ logger = logging.getLogger(__name__)
 def run_celery_worker(role: str, *, ends_with_stdin: bool) -> int:
     if ends_with_stdin:
         Thread(target=_end_with_stdin, daemon=True).start()
+    if role == "runner":
+        use_spare_time()
     serving = program_runner if role == "runner" else lab_worker
-    with _bulk_worker(BULK_NICENESS) if role == "bulk" else serving():
+    with _bulk_worker(gives_way=True) if role == "bulk" else serving():
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         # The solo pool runs tasks in this process, which holds the loaded labs.
         worker = app.Worker(
@@ -61,7 +63,7 @@ def _end_with_stdin() -> None:
 
 
 @contextmanager
-def _bulk_worker(niceness: int) -> Iterator[None]:
+def _bulk_worker(*, gives_way: bool) -> Iterator[None]:
     """Run queued and periodic tasks in threads."""
     heartbeat, stopping, lanes = Heartbeat("bulk"), Event(), tasks.lanes()
 
@@ -70,8 +72,12 @@ def _bulk_worker(niceness: int) -> Iterator[None]:
         tasks.renew_leases()
 
     def run_lane(lane: str) -> None:
-        # On Linux this slows only the calling thread, so the heartbeat stays punctual.
-        os.nice(max(0, niceness - os.nice(0)))
+        # Only this thread gives way, so the heartbeat stays punctual. A trial has a limit on real
+        # time, so it must get some even when the machine is full.
+        if gives_way and lane == "trials":
+            os.nice(max(0, TRIAL_NICENESS - os.nice(0)))
+        elif gives_way:
+            use_spare_time()
         tasks.wakeups[lane].clear()
         while tasks.run_next_task(lane) and not stopping.is_set():
             pass
@@ -95,7 +101,7 @@ def _bulk_worker(niceness: int) -> Iterator[None]:
 def own_workers() -> Iterator[None]:
     """The workers of a `batchlab serve` that runs the whole service."""
     if not settings.REDIS_URL:
-        with _bulk_worker(niceness=0):
+        with _bulk_worker(gives_way=False):
             yield
         return
     stopping = Event()

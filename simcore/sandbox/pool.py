@@ -44,7 +44,8 @@ class _Child:
             stderr=subprocess.DEVNULL,
             env={"BATCHLAB_CACHE": str(cache_folder()), "PYTHONPATH": os.pathsep.join(paths)},
             cwd="/",
-            start_new_session=True,
+            # In a session of its own, Linux could ignore its low priority.
+            process_group=0,
         )
 
     @property
