@@ -13,7 +13,8 @@ import secrets
 import tempfile
 import time
 from contextlib import contextmanager
-from itertools import cycle
+from functools import cache
+from itertools import cycle, product
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -21,9 +22,11 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from benchmarks.classroom import usage
+from benchmarks.timing import timed
 from classroom.lib.environment import set_up_django
 from simcore.exercises import attempt_script, draw_variant
 from simcore.lab.inputs import Line, SkipUntilDone
+from simcore.units import MINUTE
 from simcore.workloads.injections import Burst, NodeFailure, Reserve, SteadyLoad
 from tests.stack import Postgres
 
@@ -38,7 +41,7 @@ INJECTIONS = {
     "maintenance": Reserve(),
     "failure": NodeFailure(),
 }
-VARIANTS = 4
+VARIANTS = 3
 
 
 class Meter:
@@ -55,15 +58,19 @@ class Meter:
         return time.process_time() + usage.cpu_seconds(self._stack)["postgres"]
 
 
+@cache
+def variants_of(exercise):
+    return [draw_variant(exercise, seed) for seed in range(VARIANTS)]
+
+
 def open_labs(assignment, students):
     """With seeds of their own, no two share a search for the best result."""
     from classroom.labs.opening import lab_for
     from tests.service.direct import Socket
 
     version = assignment.version
-    drawn = [draw_variant(version.load(), seed) for seed in range(min(VARIANTS, len(students)))]
     is_seeded = version.load().rules.best is not None
-    for student, variant in zip(students, cycle(drawn)):
+    for student, variant in zip(students, cycle(variants_of(version.load()))):
         own = replace(variant, seed=student.pk) if is_seeded else variant
         version.variants.create(packed=msgpack.encode(own))
         socket = Socket(lab_for(student, assignment))
@@ -80,10 +87,20 @@ def type_into(socket, lines):
 
 def ageing(meter, _options):
     from classroom.background.models import Task
+    from classroom.grading import grader
     from tests.seed import assign, make_course
 
+    record, marking = grader.record, []
+
+    def timed_record(*arguments):
+        timing = timed(record, *arguments)
+        marking.append(timing.cpu)
+        return timing.result
+
+    grader.record = timed_record
     course, _, students = make_course(1)
-    print(f"{'ms for each sbatch, at so many jobs':36}" + "".join(f"{age:7}" for age in AGES))
+    print("ms for an sbatch in a lab with so many jobs, and for its marking in the lab's worker")
+    print(" " * 24 + "".join(f"{age:12}" for age in AGES))
     for name in AGED:
         [socket] = open_labs(assign(course, name), students)
         submitted, costs = 0, []
@@ -98,17 +115,19 @@ def ageing(meter, _options):
                 type_into(socket, [f"sbatch -t 1 -a 1-{count} --wrap hostname", "sleep 1d"])
                 submitted += count
             Task.objects.all().delete()
-            costs.append(f"{meter(submit) / ROUNDS * 1000:7.1f}")
+            marking.clear()
+            each = 1000 / ROUNDS
+            costs.append(f"{meter(submit) * each:7.1f} {sum(marking) * each:4.1f}")
             assert not Task.objects.exists(), "a grade was left to the background"
             type_into(socket, ["sleep 1d"])
             submitted += ROUNDS
-        print(f"{name:36}" + "".join(costs), flush=True)
+        print(f"{name:24}" + "".join(costs), flush=True)
 
 
 def best(meter, options):
-    """The injection comes before the job, which is when it changes the most.
+    """Each student runs their job, and another before the background has caught up.
 
-    Each student then runs their job, and another before the background has caught up.
+    The injection comes either before the job, when it changes the most, or ten minutes after it.
     """
     from classroom.grading.models import Result
     from classroom.labs.injections import send_injection
@@ -116,11 +135,11 @@ def best(meter, options):
 
     course, _, students = make_course(options.students or 40)
     print(f"{'ms for each student':20}{'injection':>11}{'marking':>11}")
-    for name, injection in INJECTIONS.items():
+    for (name, injection), minutes in product(INJECTIONS.items(), (0, 10)):
         allowed = b"\ninjections: [burst, steady_load, reservation, node_failure]\n"
         assignment = assign_with(assign(course, "choose-the-size"), allowed)
         sockets = list(open_labs(assignment, students))
-        send_injection(assignment, injection, author=None)
+        send_injection(assignment, injection, author=None, at=minutes * MINUTE)
         delivery = meter(lambda sockets=sockets: refresh(sockets))
         for socket in sockets:
             type_into(socket, ["sbatch -N 8 -t 8:00:00 batch.slurm", "sleep 9d"])
@@ -129,7 +148,7 @@ def best(meter, options):
         scored = Result.objects.filter(standing__assignment=assignment, score__isnull=False)
         assert len(set(scored.values_list("standing"))) == len(students)
         each = 1000 / len(students)
-        print(f"{name:20}{delivery * each:11.1f}{marking * each:11.1f}", flush=True)
+        print(f"{name:12}{minutes:4} min{delivery * each:11.1f}{marking * each:11.1f}", flush=True)
 
 
 def assign_with(assignment, injections):

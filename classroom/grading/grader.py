@@ -47,7 +47,7 @@ def record_step(attempt_id: int, number: int) -> None:
     """Grade a stored step in the background, however long that takes."""
     for attempt in _attempts(attempt_id):
         with _logging_faults(attempt):
-            done_at = Step.objects.get(lab=attempt.lab, number=number).received_at
+            done_at = Step.objects.get(lab=attempt.lab_id, number=number).received_at
             with rebuilt(attempt, number) as simulation:
                 evidence = collect_evidence(attempt.version.load(), attempt.variant, simulation)
             _record_slowly(attempt, evidence, done_at)
@@ -63,7 +63,7 @@ def record_evidence(attempt_id: int, done_at: str, text: str) -> None:
 
 def _attempts(attempt_id: int) -> QuerySet[Attempt]:
     """None if it has been deleted since."""
-    found = Attempt.objects.filter(pk=attempt_id).select_related("lab", "version")
+    found = Attempt.objects.filter(pk=attempt_id).select_related("version")
     return found.defer("version__packed")
 
 

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from classroom.courses.models import Assignment, ExerciseVersion, Membership
+from classroom.courses.models import Assignment, ExerciseVersion, Extension, Membership
 from classroom.labs.models import Attempt
 
 # For queries: `Standing.points`, and a summary of a class's standings.
@@ -43,6 +43,9 @@ class Standing(models.Model):
     hints_unlocked = models.JSONField(default=dict)
     help_wanted_at = models.DateTimeField(null=True, blank=True)
     help_note = models.CharField(max_length=500, blank=True)
+
+    # No column: `statements.read_standing` sets it.
+    extension: Extension | None
 
     class Meta:
         constraints = [

@@ -40,7 +40,7 @@ def pack_pages(pages: list[Page]) -> bytes:
 
 
 def evidence_of(result: Result) -> Evidence:
-    evidence = without_pages(result)
+    evidence = without_pages(bytes(result.evidence))
     if result.pages:
         pages = [msgpack.decode(zstandard.decompress(p)) for p in msgpack.decode(result.pages)]
         for name in _HISTORY:
@@ -49,9 +49,8 @@ def evidence_of(result: Result) -> Evidence:
     return evidence
 
 
-def without_pages(result: Result) -> Evidence:
+def without_pages(packed: bytes) -> Evidence:
     """Releases before 0.3.0 did not compress it."""
-    packed = bytes(result.evidence)
     is_compressed = packed.startswith(zstandard.FRAME_HEADER)
     return _evidence.decode(zstandard.decompress(packed) if is_compressed else packed)
 
@@ -63,7 +62,7 @@ def as_text(evidence: Evidence) -> str | None:
 
 
 def from_text(text: str) -> Evidence:
-    return _evidence.decode(zstandard.decompress(b64decode(text)))
+    return without_pages(b64decode(text))
 
 
 def _compressed(value: Any) -> bytes:

@@ -6,12 +6,11 @@ from datetime import datetime
 from weakref import ref
 
 import msgspec
-from django.db.models import FilteredRelation, Q, QuerySet
 from msgspec.structs import replace
 
 from classroom.courses.models import ExerciseVersion, Terms
 from classroom.grading import statements
-from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, count
+from classroom.grading.counting import COUNTED_FIELDS, count
 from classroom.grading.models import Result, Standing
 from classroom.grading.packing import pack, pack_pages, without_pages
 from classroom.grading.statements import Stamp
@@ -38,22 +37,10 @@ _USUAL_FIELDS = ["done_at", "is_peak", "evidence", "has_work", "score"]
 _KNOWN = "known_to_grading"
 
 
-def standings_of(attempt: Attempt) -> QuerySet[Standing]:
-    """The attempt's one standing, with the rows that `terms_of` reads."""
-    assignment_id = attempt.lab.assignment_id
-    own = Q(membership__extensions__assignment=assignment_id)
-    # Through the lab's row, as a merge may have moved the lab since a worker loaded it.
-    return (
-        Standing.objects.filter(membership__labs=attempt.lab_id, assignment=assignment_id)
-        .annotate(extension=FilteredRelation("membership__extensions", condition=own))
-        .select_related("membership", "assignment", "extension")  # type: ignore[misc]
-    )
-
-
 def terms_of(standing: Standing) -> Terms:
     if standing.membership.is_staff:
         return standing.assignment.terms_for(standing.membership)
-    return standing.assignment.terms(getattr(standing, "extension", None))
+    return standing.assignment.terms(standing.extension)
 
 
 def judged_by(version: ExerciseVersion, attempt: Attempt) -> tuple[Exercise, Variant]:
@@ -120,15 +107,15 @@ def latest_result(attempt: Attempt) -> Result | None:
     known: Known | None = vars(attempt).get(_KNOWN)
     if known and known.latest and statements.is_unchanged(known.stamp):
         return known.latest
-    if latest := attempt.results.defer("evidence", "pages").last():
-        latest.standing = standings_of(attempt).get()
+    if latest := statements.read_latest(attempt.pk):
+        latest.standing = statements.read_standing(attempt.lab_id)
     return latest
 
 
 def _read(attempt: Attempt, quickly: bool) -> Known:
     stamp = _lock_standing(attempt, quickly)
-    standing = standings_of(attempt).get()
-    results = list(Result.objects.filter(standing=standing.pk).defer(*BULKY_FIELDS))
+    standing = statements.read_standing(attempt.lab_id)
+    results = statements.read_results("standing", standing.pk)
     return Known(stamp, standing, results, _judging_version(attempt, _own(attempt, results)))
 
 
@@ -191,7 +178,7 @@ def _save(
 
 def do_slow_work(attempt: Attempt, evidence: Evidence) -> Evidence:
     """Add the trials and the best result that grading needs. Hold no lock meanwhile."""
-    own = list(attempt.results.defer(*BULKY_FIELDS))
+    own = statements.read_results("attempt", attempt.pk)
     version = _judging_version(attempt, own)
     evidence = _with_earlier_work(attempt, version, evidence, own, quickly=False)
     return with_slow_work(*judged_by(version, attempt), evidence)
@@ -211,7 +198,7 @@ def _with_earlier_work(
         exercise.rules.trials or must_search(exercise, variant, evidence.injections)
     ):
         return evidence
-    earlier = earlier or without_pages(own[-1])
+    earlier = earlier or without_pages(statements.read_evidence(own[-1].pk))
     if earlier.injections == evidence.injections:
         evidence = replace(evidence, bests=earlier.bests | evidence.bests)
     return with_trials(exercise, variant, evidence, earlier.trials, quickly=quickly)

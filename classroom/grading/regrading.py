@@ -75,7 +75,7 @@ def _keep_slow_work(results: QuerySet[Result], regrade: Regrade) -> None:
             if found is not evidence:
                 # The student may have worked on meanwhile.
                 unchanged = Result.objects.filter(pk=result.pk, evidence=result.evidence)
-                kept = replace(found, records=without_pages(result).records)
+                kept = replace(found, records=without_pages(bytes(result.evidence)).records)
                 unchanged.update(evidence=pack(kept)[0])
 
 

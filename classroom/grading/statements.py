@@ -1,13 +1,15 @@
-"""The SQL that stores a grade. It is written out, as building a query costs more than running it.
+"""The SQL of a grade. It is written out, as building a query costs more than running it.
 
 Writing a result locks its standing, and does nothing unless all that was read is still true.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from django.db import connection
 
+from classroom.courses.models import Assignment, Extension, Membership
+from classroom.grading.counting import BULKY_FIELDS
 from classroom.grading.models import Result, Standing
 from classroom.lib.sql import columns_of, execute, first_row, values_of
 
@@ -32,6 +34,7 @@ _INPUTS_AS_TEXT = " || '|' || ".join(
 )
 _UNCHANGED = f"""SELECT 1 FROM {_TABLES}
     WHERE standing.id = %s AND standing.revision = %s AND {_INPUTS_AS_TEXT} = %s"""
+_LIGHT = ", ".join(f'"{f.column}"' for f in Result._meta.fields if f.name not in BULKY_FIELDS)
 
 
 class Stamp(NamedTuple):
@@ -52,6 +55,46 @@ def lock_standing(lab_id: int, *, waits: bool) -> Stamp | None:
         [lab_id],
     )
     return Stamp(*row) if row else None
+
+
+def read_standing(lab_id: int) -> Standing:
+    """That of the lab's student, with their `membership`, `assignment` and `extension`."""
+    [standing] = Standing.objects.raw(
+        """SELECT standing.* FROM grading_standing standing JOIN labs_lab lab
+        ON lab.membership_id = standing.membership_id AND lab.assignment_id = standing.assignment_id
+        WHERE lab.id = %s""",
+        [lab_id],
+    )
+    member, assignment = standing.membership_id, standing.assignment_id
+    [standing.membership] = Membership.objects.raw(
+        "SELECT id, role FROM courses_membership WHERE id = %s", [member]
+    )
+    [standing.assignment] = Assignment.objects.raw(
+        "SELECT * FROM courses_assignment WHERE id = %s", [assignment]
+    )
+    extensions = Extension.objects.raw(
+        "SELECT * FROM courses_extension WHERE membership_id = %s AND assignment_id = %s",
+        [member, assignment],
+    )
+    standing.extension = next(iter(extensions), None)
+    return standing
+
+
+def read_results(owner: Literal["standing", "attempt"], key: int) -> list[Result]:
+    """Oldest first, and without their bulky fields."""
+    sql = f"SELECT {_LIGHT} FROM grading_result WHERE {owner}_id = %s ORDER BY done_at, id"
+    return list(Result.objects.raw(sql, [key]))
+
+
+def read_latest(attempt_id: int) -> Result | None:
+    """With its checks and questions."""
+    sql = f"""SELECT {_LIGHT}, checks, questions FROM grading_result WHERE attempt_id = %s
+        ORDER BY done_at DESC, id DESC LIMIT 1"""
+    return next(iter(Result.objects.raw(sql, [attempt_id])), None)
+
+
+def read_evidence(result_id: int) -> bytes:
+    return bytes(first_row("SELECT evidence FROM grading_result WHERE id = %s", [result_id])[0])
 
 
 def is_unchanged(stamp: Stamp) -> bool:
