@@ -9,6 +9,7 @@ The figures include PostgreSQL, but not sockets or Redis.
 
 import argparse
 import os
+import re
 import secrets
 import tempfile
 import time
@@ -41,7 +42,7 @@ INJECTIONS = {
     "maintenance": Reserve(),
     "failure": NodeFailure(),
 }
-VARIANTS = 3
+VARIANTS = 2
 
 
 class Meter:
@@ -178,9 +179,10 @@ def refresh(sockets):
 
 
 def regrade(meter, options):
-    """Half of the students have solved their exercise. All have their labs open."""
-    from django.test import override_settings
+    """Half of the students have solved their exercise. All have their labs open.
 
+    Every check gets ten times its points, and the best result must be found again.
+    """
     from benchmarks.classroom.seed import assign_copy, on_the_cluster
     from classroom.courses.models import ExerciseVersion
     from classroom.grading import regrading
@@ -197,11 +199,13 @@ def regrade(meter, options):
             type_into(socket, ["sleep 1d"])
             sockets[socket.lab.pk] = socket
     run_due_tasks()
-    versions = ExerciseVersion.objects.in_bulk(copy["next_version"] for copy in copies)
-    regrades = [
-        regrading.start(course.assignments.get(pk=copy["id"]), versions[copy["next_version"]])
-        for copy in copies
-    ]
+    regrades = []
+    for copy in copies:
+        version = ExerciseVersion.objects.get(pk=copy["next_version"])
+        files = version.files
+        files["exercise.yaml"] = re.sub(rb"\bpoints: \d+", rb"\g<0>0", files["exercise.yaml"])
+        version = ExerciseVersion.objects.store(version.name, files)
+        regrades.append(regrading.start(course.assignments.get(pk=copy["id"]), version))
     print(f"{meter(run_due_tasks):6.1f} s  previews of {len(names)} regrades, {count} students")
     woken = []
     notify.broadcast = lambda _group, message: woken.extend(message.get("labs", ()))
@@ -210,12 +214,6 @@ def regrade(meter, options):
     print(f"{meter(run_due_tasks):6.1f} s  applying them")
     seconds = meter(lambda: refresh(sockets[lab] for lab in woken))
     print(f"{seconds:6.1f} s  new feedback in {len(woken)} labs")
-    with override_settings(VARIANT_POOL=options.pool):
-        from classroom.labs.pool import fill_for
-
-        for assignment in course.assignments.all():
-            fill_for(assignment)
-        print(f"{meter(run_due_tasks):6.1f} s  pools of {options.pool} for the new versions")
 
 
 @contextmanager
@@ -245,7 +243,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("--students", type=int, help="default: 40 for best, 1,000 for regrade")
-    parser.add_argument("--pool", type=int, default=2, help="variants to prove after a regrade")
     options = parser.parse_args()
     with database() as postgres:
         from classroom.ops.tuning import tune_process

@@ -9,6 +9,7 @@ from typing import Final
 from simcore.cluster.jobs import Job
 from simcore.cluster.spec import ClusterSpec
 from simcore.cluster.states import JobState
+from simcore.engine.controller import Controller
 from simcore.exercises.records import Record, RecordReader
 from simcore.formulas.pages import Memo, Page, Paged
 
@@ -103,12 +104,7 @@ class JobHistory:
 
     def _read_jobs(self, reader: RecordReader) -> None:
         controller, ids = reader.controller, self._changed_jobs(reader)
-        users = None if controller.operators else [reader.lab.session.user]
-        lives: dict[int, list[Job]] = {}
-        for job in controller.history(ids, users=users, duplicates=True):
-            # The id of an array also brings all its tasks.
-            if ids is None or job.id in ids:
-                lives.setdefault(job.id, []).append(job)
+        lives = _lives(controller, ids, None if controller.operators else reader.lab.session.user)
         self._open_jobs, self._next_job = set(lives), controller.next_id
         for life in lives.values():
             self._read_job(reader, life)
@@ -157,3 +153,18 @@ class JobHistory:
         elif job.id in reader.controller.jobs:
             self._ended[job.id] = job.restarts
         self._open_jobs.discard(job.id)
+
+
+def _lives(controller: Controller, ids: set[int] | None, user: str | None) -> dict[int, list[Job]]:
+    """All the runs of these jobs, or of all, by id. The archive is searched only if need be."""
+    found = [job for job in map(controller.jobs.get, ids or ()) if job and not job.restarts]
+    others = None if ids is None else ids - {job.id for job in found}
+    if others is None or others:
+        history = controller.history(others, users=[user] if user else None, duplicates=True)
+        # The id of an array also brings all its tasks.
+        found += [job for job in history if others is None or job.id in others]
+    lives: dict[int, list[Job]] = {}
+    for job in sorted(found, key=attrgetter("id")):
+        if user in (None, job.user):
+            lives.setdefault(job.id, []).append(job)
+    return lives
