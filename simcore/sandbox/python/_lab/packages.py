@@ -82,7 +82,8 @@ def prepare():
 def follow(module):
     """Called with each bundled module that a process imports."""
     name = module.__name__
-    if name.startswith(_BUILT_ON_NUMPY) and type(module) is ModuleType and "._" not in name:
+    is_plain = type(module) in (ModuleType, type(sys))  # importlib gives it the class of `sys`
+    if name.startswith(_BUILT_ON_NUMPY) and is_plain and "._" not in name:
         module.__class__ = _Module
     if name in ("scipy", "pandas", "networkx"):
         overflow.check_stores()
