@@ -121,6 +121,8 @@ class Orders:
     def resume(self, job: Job, by: str) -> None:
         """It goes on at once, or else as soon as its CPUs are free again."""
         self._permit(job, by)
+        if job.state is PENDING:
+            raise RefusedError(Refusal.JOB_PENDING)
         if job.state is not SUSPENDED:
             raise RefusedError(Refusal.JOB_NOT_SUSPENDED)
         job.yielding = True

@@ -247,7 +247,7 @@ WEIGHTS = "PriorityType=priority/multifactor\nPriorityWeightQOS=1000\n"
 @pytest.fixture
 def site(tmp_path):
     (tmp_path / "slurm.conf").write_text(CONF.replace("bio", "pi_ben") + WEIGHTS)
-    (tmp_path / "qos.txt").write_text("Name|Priority|MaxTRESMins\nusual|1|\nurgent|9|cpu=5\n")
+    (tmp_path / "qos.txt").write_text("Name|Priority|GrpWall\nusual|1|\nurgent|9|5\n")
     (tmp_path / "dump.cfg").write_text(
         "Cluster - 'hill':QOS='usual,urgent'\nParent - 'root'\n"
         "Account - 'geo':Fairshare=3\nAccount - 'pi_ben'\nParent - 'geo'\n"
@@ -266,7 +266,7 @@ def test_a_sites_folder_keeps_the_names_that_its_jobs_use(site):
 def test_the_priorities_of_a_sites_qos_order_its_jobs_until_they_are_changed(site):
     result = simcore.replay(QUEUE, cluster=site)
     assert waits(result) == [0, 119, 58]
-    assert any("MaxTRESMins (qos.txt)" in each for each in result.caveats)
+    assert any("GrpWall (qos.txt)" in each for each in result.caveats)
     changed = simcore.replay(QUEUE, cluster=site, settings={"qos.usual.Priority": 90})
     assert waits(changed) == [0, 59, 118]
 

@@ -67,8 +67,9 @@ def _request(proc: Process, entry: Entry) -> JobRequest:
         stdout=entry.options.get("output", ""),
         stderr=entry.options.get("error", ""),
     )
+    directives = "".join(f"{line}\n" for line in entry.directives)
     script = encode(
-        "#!/bin/sh\n# This job was submitted through scrontab\n"
+        f"#!/bin/sh\n# This job was submitted through scrontab\n{directives}"
         f"# crontab time request was: '{entry.times}'\n{entry.command}\n"
     )
     env = {"SLURM_JOB_NAME": name}

@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     times: str
     command: str
     options: Options
+    directives: list[str]  # its #SCRON lines
 
 
 def _faulty(*causes: str) -> RejectedError:
@@ -67,14 +68,16 @@ def read_entries(text: str, now: Millis) -> Iterator[Entry]:
     """#SCRON lines apply to the next entry alone, and variables are filled into all later ones."""
     options: Options = {}
     variables: dict[str, str] = {}
+    directives: list[str] = []
     first = 0
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line.startswith("#SCRON"):
             options, first = _options(options, line, number), first or number
+            directives.append(line)
         elif variable := _VARIABLE.fullmatch(line):
             variables[variable[1]] = variable[2].strip("\"'")
         elif line and not line.startswith("#"):
             times, command = _timed_command(line, now)
             command = _USE.sub(lambda use: variables.get(use[1], use[0])[:_LONGEST_VALUE], command)
-            yield Entry(first or number, number, times, command, options)
-            options, first = {}, 0
+            yield Entry(first or number, number, times, command, options, directives)
+            options, directives, first = {}, [], 0

@@ -2,7 +2,7 @@
 
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
-from simcore.execution.executor import Executor, job_changed
+from simcore.execution.executor import Executor, components, job_changed
 from simcore.shell.command import Outcome, Progress, Wait
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -27,8 +27,9 @@ class QueuedSalloc(Queued, tag="salloc_queued"):
     def granted(self, proc: Process, job: Job) -> Progress:
         executor = proc.service(Executor)
         submitting.inform(proc, self.options, f"Granted job allocation {job.id}")
-        nodes = executor.controller.nodes.hostlist(job.nodes)
-        submitting.inform(proc, self.options, f"Nodes {nodes} are ready for job")
+        for part in components(executor.controller, job):
+            nodes = executor.controller.nodes.hostlist(part.nodes)
+            submitting.inform(proc, self.options, f"Nodes {nodes} are ready for job")
         if "no-shell" in self.options:
             return 0
         env = proc.env | allocation_variables(executor.controller, proc.service(Submissions), job)
@@ -84,12 +85,12 @@ class RunningSalloc(JobOwner, tag="salloc"):
 )
 def salloc(proc: Process, typed: list[Args]) -> Outcome:
     variables = from_environment("salloc", proc.env)
-    components = [layered({}, variables, args.options) for args in typed]
-    submitting.inherit(components)
-    for options in components:
+    parts = [layered({}, variables, args.options) for args in typed]
+    submitting.inherit(parts)
+    for options in parts:
         submitting.check_options(proc, options)
-    name = "no-shell" if "no-shell" in components[0] else "interactive"
+    name = "no-shell" if "no-shell" in parts[0] else "interactive"
     command = typed[-1].operands or [proc.env.get("SHELL") or "/bin/bash"]
-    job = request_allocation(proc, "salloc", [(each, name, command[0]) for each in components])
+    job = request_allocation(proc, "salloc", [(each, name, command[0]) for each in parts])
     assert job is not None
-    return QueuedSalloc(job.id, components[0], proc.now, False, command)
+    return QueuedSalloc(job.id, parts[0], proc.now, False, command)

@@ -67,7 +67,7 @@ def _component(
         wanted = sum(gres.count for gres in resources.gres if gres.name == "gpu")
         asked = asked._replace(gpus_per_node=wanted)
     variables = {}
-    for key in ("cpus-per-task", "distribution", "job-name", "ntasks-per-node"):
+    for key in ("cpus-per-task", "distribution", "gpus", "job-name", "ntasks-per-node"):
         if key in options:
             variables[environment.variable_of(key)] = options[key]
     variables |= environment.per_task_variables(options)
@@ -110,8 +110,6 @@ class QueuedSrun(Queued, tag="srun_queued"):
             for key, name in zip(MEMORY_OPTIONS, ("NODE", "CPU", "GPU"), strict=True):
                 if key in options:
                     component.variables[f"SLURM_MEM_PER_{name}"] = str(megabytes(options, key))
-            if "gpus" in options:
-                component.variables["SLURM_GPUS"] = options["gpus"]
             parts.append(component)
         return Launcher(parts, job.id, proc.now)
 

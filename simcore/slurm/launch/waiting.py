@@ -74,6 +74,8 @@ class Queued(JobOwner):
             if proc.program == "salloc":
                 self._say(proc, "Job aborted due to signal")
             return 1
+        if job.het_id and not self.announced:  # Slurm always queues one, however free it is
+            self._announce(proc, job)
         if job.active and not job.configuring:
             if self.announced:
                 self._say(proc, f"job {job.id} has been allocated resources")
