@@ -59,6 +59,8 @@ def here(source: Path, ranks: int) -> Run:
     # The sandbox would keep the machine code of a program that it has run.
     unique = f"const int serial __attribute__((used, retain)) = {next(_serial_numbers)};\n"
     finish(lab, SaveFile("kernel.c", source.read_bytes() + unique.encode()))
+    for header in source.parent.glob("*.h"):
+        finish(lab, SaveFile(header.name, header.read_bytes()))
     type_lines(lab, "module load gcc openmpi")
     began = cpu_seconds()
     launch = f"srun -t 1 -N {-(-ranks // 32)} -n {ranks} --mem-per-cpu=500M ./kernel"

@@ -22,8 +22,11 @@ def _any(names: str) -> str:
     return f"({'|'.join(names.split())})"
 
 
+# What a program links is translated to machine code with it, which takes longer than compiling.
+_SMALL: Final = "-Os"
+_PLAIN: Final = ("-std=gnu17", "-Wall", "-D_GNU_SOURCE")
 _IN_MUSL: Final = (
-    "-std=c11", "-O2", "-w", "-ffreestanding", "-D_XOPEN_SOURCE=700",
+    "-std=c11", "-w", "-ffreestanding", "-D_XOPEN_SOURCE=700",
     f"-I{SOURCE}/own/libc/port", f"-I{MUSL}/arch/generic", f"-I{MUSL}/arch/riscv64",
     f"-I{MUSL}/src/include", f"-I{MUSL}/src/internal",
 )  # fmt: skip
@@ -85,11 +88,11 @@ GENERATED: Final = {
 }
 
 RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
-    "musl": (Part(rf"libc/musl/src/{_IN_LIBC}\.c", _IN_MUSL, rf".*/{_REPLACED}\.c"),),
+    "musl": (Part(rf"libc/musl/src/{_IN_LIBC}\.c", (*_IN_MUSL, _SMALL), rf".*/{_REPLACED}\.c"),),
     "musl-math": (
         Part(
             r"libc/musl/src/(math|complex|fenv)/.*\.c",
-            _IN_MUSL,
+            (*_IN_MUSL, "-O2"),
             rf".*/({_REPLACED}|{_MATH_IN_LIBC})\.c",
         ),
     ),
@@ -112,10 +115,11 @@ RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
         ),
     ),
     "cxx": (Part(r"own/cxx/\w+\.cpp", (*CXX, "-std=c++17", "-Os", "-Wall")),),
-    "libc": (Part(r"own/libc/\w+\.c", (*_IN_MUSL, "-D_GNU_SOURCE")),),
+    "libc": (Part(r"own/libc/\w+\.c", (*_IN_MUSL, _SMALL, "-D_GNU_SOURCE")),),
+    "mpi": (Part(r"own/mpi/\w+\.c", (*_PLAIN, _SMALL)),),
 }
 
 
 def parts_of(library: str) -> tuple[Part, ...]:
-    plain = Part(rf"own/{library}/\w+\.c", ("-std=gnu17", "-O2", "-Wall", "-D_GNU_SOURCE"))
+    plain = Part(rf"own/{library}/\w+\.c", (*_PLAIN, "-O2"))
     return RECIPES.get(library, (plain,))

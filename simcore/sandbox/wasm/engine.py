@@ -190,6 +190,7 @@ class Memory:
         self.view = memoryview(b"")
         self.lowest, self.constants = 0, range(0)
         """Touching `view` below the one, or writing to the other, would end this process."""
+        self._constants_start = self._constants_end = 0  # a range is slow to ask
         self.lent: list[tuple[int, int]] | None = None
         """If it is kept: the address and size of each part that the host may have written to."""
 
@@ -200,12 +201,16 @@ class Memory:
         if constants.start % _PAGE_BYTES or constants.stop % _PAGE_BYTES:
             raise ValueError(constants)
         self.lowest, self.constants = lowest, constants
+        self._constants_start, self._constants_end = constants.start, constants.stop
         _protect(self.address, lowest, 0)
         _protect(self.address + constants.start, len(constants), mmap.PROT_READ)
 
+    def is_readable(self, address: int, size: int) -> bool:
+        return (self.lowest if size else 0) <= address <= address + size <= len(self.view)
+
     def is_writable(self, address: int, size: int) -> bool:
-        end, constants = address + size, self.constants
-        is_constant = address < constants.stop and end > constants.start
+        end = address + size
+        is_constant = address < self._constants_end and end > self._constants_start
         is_writable = self.lowest <= address <= end <= len(self.view) and not is_constant
         if is_writable and self.lent is not None:
             self.lent.append((address, size))

@@ -23,7 +23,7 @@ from simcore.sandbox.wasm import (  # noqa: F401 - most of them add calls
 from simcore.sandbox.wasm.cpython import image
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
 from simcore.sandbox.wasm.footprint import held_bytes
-from simcore.sandbox.wasm.launch import MEMORY_LIMIT, MOST_MEMORY, Launch
+from simcore.sandbox.wasm.launch import AHEAD, MEMORY_LIMIT, MOST_MEMORY, Launch
 from simcore.sandbox.wasm.mpi import calls  # noqa: F401 - adds calls
 from simcore.sandbox.wasm.mpi.operations import Tally
 from simcore.sandbox.wasm.wasi import ERRNO, HANDLERS
@@ -35,6 +35,12 @@ _MOST_LIVE: Final = 512
 _MOST_LIVE_BYTES: Final = 512 << 20
 _THREAD_BYTES: Final = 256 << 10
 _MOST_WEIGHT: Final = MOST_MEMORY * 5 // 4
+
+_PRIVATE_CALLS: Final = (
+    "args_sizes_get", "args_get", "environ_sizes_get", "environ_get", "clock_time_get",
+    "fd_fdstat_get", "protect_memory", "identify",
+)  # fmt: skip
+AHEAD.update({name: handler for name, handler in HANDLERS.items() if name[1] in _PRIVATE_CALLS})
 
 _modules: OrderedDict[str, Module] = OrderedDict()
 _live: OrderedDict[str, Launch] = OrderedDict()

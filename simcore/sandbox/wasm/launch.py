@@ -19,6 +19,9 @@ from simcore.sandbox.wasm.pace import Node, nanoseconds_per_fuel
 
 Handler: TypeAlias = Callable[..., int | None]
 """Serves a guest's call, given its thread and arguments. None leaves the thread to `wake`."""
+AHEAD: Final[dict[Import, Handler]] = {}
+"""Serve the calls that no other process can notice yet, so a rank need not wait for its turn.
+One that gives None, or fails, has changed nothing, and the call is then served as usual."""
 Part = TypeVar("Part")
 
 SLICE_FUEL: Final = 20_000_000
@@ -26,6 +29,9 @@ MOST_MEMORY: Final = 1 << 30
 """The bytes that all of a launch's processes may hold together."""
 MEMORY_LIMIT: Final = f"a program gets {MOST_MEMORY >> 30} GB of real memory in all"
 _FUEL_PER_COST: Final = 6
+_MOST_CALLS_AHEAD: Final = 16
+_AHEAD_COST: Final = 4000
+_BAD_ARGUMENTS: Final = LookupError, TypeError, ValueError, OverflowError, struct_error
 SIGABRT, SIGFPE, SIGSEGV = 6, 8, 11
 _HARMLESS_SIGNALS: Final = frozenset({17, 18, 19, 20, 21, 22, 23, 28})
 
@@ -52,6 +58,8 @@ class Thread:
         self.describe_wait: Callable[[], str] | None = None
         """Gives those words instead, where they would cost too much to make at each call."""
         self.fuel_charged = fiber.fuel
+        self.prepaid_fuel = 0
+        """Of a library whose time the host has counted already."""
 
     def explain_wait(self) -> str:
         return self.describe_wait() if self.describe_wait else self.waits_for
@@ -144,7 +152,7 @@ class Process:
         memory = self.memory
         if memory.is_writable(address, size):
             return memory.view[address : address + size]
-        if size < 0 or address + size > len(memory.view) or address < memory.lowest * bool(size):
+        if not memory.is_readable(address, size):
             raise IndexError(address)
         return memory.view[address : address + size].toreadonly()
 
@@ -271,12 +279,12 @@ class Launch(Laps[Thread]):
         if process.signal_handler and thread is process.threads[0]:
             process.runnable, process.is_interrupted = process.runnable - 1, True
             return False
-        is_over = process.resume(thread) if process.resume else fiber.resume(thread.result)
-        fuel, thread.fuel_charged = fiber.fuel - thread.fuel_charged, fiber.fuel
-        self.cost += fuel // _FUEL_PER_COST
-        self.work(thread, fuel * process.nanoseconds_per_fuel * process.time_scale)
-        if len(process.memory.view) - process.uncounted_memory > process.counted_memory:
-            self.count_memory(thread, process.used_memory)
+        is_over = self._compute(thread)
+        if len(self.description.ranks) > 1 and len(process.threads) == 1:
+            for _ in range(_MOST_CALLS_AHEAD):
+                if not self._serve_ahead(thread):
+                    break
+                is_over = self._compute(thread)
         if not is_over:
             thread.is_served = fiber.request is None
             self._plan(thread.clock, thread)
@@ -288,6 +296,31 @@ class Launch(Laps[Thread]):
             if thread is process.signal_handler:
                 self._end_interruption(process, thread.clock)
         return fiber.request is None
+
+    def _compute(self, thread: Thread) -> bool:
+        """Up to the thread's next call, or for a slice. True if it is over."""
+        process, fiber = thread.process, thread.fiber
+        is_over = process.resume(thread) if process.resume else fiber.resume(thread.result)
+        fuel, thread.fuel_charged = fiber.fuel - thread.fuel_charged, fiber.fuel
+        self.cost += fuel // _FUEL_PER_COST
+        prepaid = min(fuel, thread.prepaid_fuel)
+        fuel, thread.prepaid_fuel = fuel - prepaid, thread.prepaid_fuel - prepaid
+        self.work(thread, fuel * process.nanoseconds_per_fuel * process.time_scale)
+        if len(process.memory.view) - process.uncounted_memory > process.counted_memory:
+            self.count_memory(thread, process.used_memory)
+        return is_over
+
+    def _serve_ahead(self, thread: Thread) -> bool:
+        request = thread.fiber.request
+        if request is None or (handler := AHEAD.get(request[0])) is None:
+            return False
+        try:
+            result = handler(thread, *request[1])
+        except _BAD_ARGUMENTS:
+            return False
+        if result is not None:
+            thread.result, self.cost = result, self.cost + _AHEAD_COST
+        return result is not None
 
     def _end_interruption(self, process: Process, time: int) -> None:
         if process.after_handler:
@@ -347,7 +380,7 @@ class Launch(Laps[Thread]):
             if not thread.has_waited:
                 thread.has_waited, self._parked_since = True, self.now
             self._parked.append(thread)
-        except (LookupError, TypeError, ValueError, OverflowError, struct_error, LabError):
+        except (*_BAD_ARGUMENTS, LabError):
             self.exit(thread, 0, SIGSEGV, Crash("", f"a bad argument was given to {name[1]}", []))
         else:
             thread.has_waited = False

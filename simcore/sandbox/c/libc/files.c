@@ -208,22 +208,32 @@ static long path_call(long number, int folder, const char *name, long c, long d,
     return __linux_result(wasi_path_link(path.folder, 0, path.text, path.size, PATH(other)), 0);
 }
 
-long __file_call(long number, long a, long b, long c, long d, long e) {
+/* port/syscall_arch.h says which calls come here. */
+long __stream_call(long number, long a, long b, long c) {
     size_t done;
     int error;
-    struct wasi_stat found;
     switch (number) {
     case SYS_read: return transfer(0, a, (char *)b, c, -1);
-    case SYS_pread64:
-    case SYS_pwrite64: return d < 0 ? -EINVAL : transfer(number == SYS_pwrite64, a, (char *)b, c, d);
     case SYS_write: return write_pieces(a, &(struct iovec){(void *)b, c}, 1);
     case SYS_writev: return write_pieces(a, (void *)b, c);
-    case SYS_readv: error = wasi_fd_read(a, (void *)b, c, &done); return __linux_result(error, done);
     case SYS_lseek:
         if (a >= 0 && a < MOST_DESCRIPTORS) listed_up_to[a] = b;
         error = wasi_fd_seek(a, b, c, &done);
         return __linux_result(error, done);
     case SYS_close: return __linux_result(wasi_fd_close(a), 0);
+    case SYS_ioctl: return b == TIOCGWINSZ ? control(a, b, c) : -ENOTTY;
+    }
+    return -ENOSYS;
+}
+
+long __file_call(long number, long a, long b, long c, long d, long e) {
+    size_t done;
+    int error;
+    struct wasi_stat found;
+    switch (number) {
+    case SYS_pread64:
+    case SYS_pwrite64: return d < 0 ? -EINVAL : transfer(number == SYS_pwrite64, a, (char *)b, c, d);
+    case SYS_readv: error = wasi_fd_read(a, (void *)b, c, &done); return __linux_result(error, done);
     case SYS_dup:
     case SYS_dup3:
         error = host_duplicate(a, number == SYS_dup ? -1 : b, &done);
@@ -240,7 +250,6 @@ long __file_call(long number, long a, long b, long c, long d, long e) {
     }
     case SYS_fstat: return describe(wasi_fd_filestat_get(a, &found), &found, (void *)b);
     case SYS_fcntl: return control(a, b, c);
-    case SYS_ioctl: return b == TIOCGWINSZ ? control(a, b, c) : -ENOTTY;
     case SYS_getdents64: return a < 0 || a >= MOST_DESCRIPTORS ? -EBADF : list(a, (char *)b, c);
     case SYS_getcwd:
         if (strlen(directory()) >= b) return -ERANGE;

@@ -141,13 +141,29 @@ static long map(size_t size, int protection, int flags, int fd, long offset) {
 /* The threads library's own looks for races among the last accesses. */
 weak void __review_log(void) {}
 
-long __linux_call(long number, long a, long b, long c, long d, long e, long f) {
+/* port/syscall_arch.h says which calls come here. */
+long __basic_call(long number, long a, long b, long c) {
     switch (number) {
     case SYS_clock_gettime: {
         long time = now(a);
         *(struct timespec *)b = (struct timespec){time / SECOND, time % SECOND};
         return 0;
     }
+    case SYS_uname: return name_system((void *)a);
+    case SYS_getpid: return identity().pid;
+    case SYS_sched_yield: return wasi_sched_yield();
+    case SYS_futex:
+        if ((b & ~FUTEX_PRIVATE) == FUTEX_WAIT) __batchlab_wait((void *)a, c);
+        else __batchlab_wake((void *)a);
+        return 0;
+    case SYS_exit:
+    case SYS_exit_group: __review_log(); return wasi_proc_exit(a);
+    }
+    return -ENOSYS;
+}
+
+long __other_call(long number, long a, long b, long c, long d, long e, long f) {
+    switch (number) {
     case SYS_clock_getres:
         if (b) *(struct timespec *)b = (struct timespec){0, 1};
         return 0;
@@ -167,8 +183,6 @@ long __linux_call(long number, long a, long b, long c, long d, long e, long f) {
         *(struct sysinfo *)a = (struct sysinfo){.totalram = memory, .freeram = memory, .mem_unit = 1};
         return 0;
     }
-    case SYS_uname: return name_system((void *)a);
-    case SYS_getpid: return identity().pid;
     case SYS_getppid: return __parent;
     case SYS_getuid:
     case SYS_geteuid:
@@ -177,24 +191,10 @@ long __linux_call(long number, long a, long b, long c, long d, long e, long f) {
     case SYS_kill:
         return a && a != identity().pid ? __linux_result(-host_kill(a, b), 0) : b ? raise(b) : 0;
     case SYS_getrandom: return __linux_result(wasi_random_get((void *)a, b), b);
-    case SYS_sched_yield: return wasi_sched_yield();
-    case SYS_futex:
-        if ((b & ~FUTEX_PRIVATE) == FUTEX_WAIT) __batchlab_wait((void *)a, c);
-        else __batchlab_wake((void *)a);
-        return 0;
     case SYS_mmap: return map(b, c, d, e, f);
     case SYS_munmap: return unmap((void *)a);
-    case SYS_exit:
-    case SYS_exit_group: __review_log(); return wasi_proc_exit(a);
     }
     return __file_call(number, a, b, c, d, e);
-}
-
-long __syscall_cp(long number, long a, long b, long c, long d, long e, long f) {
-    pthread_testcancel();
-    long result = __linux_call(number, a, b, c, d, e, f);
-    if (number == SYS_nanosleep || number == SYS_clock_nanosleep) pthread_testcancel();
-    return result;
 }
 
 long __linux_result(int wasi_error, long result) {

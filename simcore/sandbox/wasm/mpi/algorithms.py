@@ -18,9 +18,10 @@ _SEGMENTS_AT_ONCE: Final = 8
 
 
 class Direct(NamedTuple):
-    """Every rank sends `size` bytes to every other, all at once."""
+    """Every rank sends `size` bytes to every other, or to every higher one, all at once."""
 
     size: int
+    is_upwards: bool = False
 
 
 class _WideRound(Round):
@@ -32,8 +33,9 @@ def needs_layout(rounds: Rounds) -> bool:
     return any(isinstance(each, _WideRound) for each in rounds)
 
 
-def layout(ranks: int) -> Rounds:
-    return _ring(ranks, 4) * 2
+def layout(ranks: int, nodes: int) -> tuple[Rounds, int]:
+    """An exchange, and how often it takes place."""
+    return _ring(ranks, 4), min(1 + nodes, 4)
 
 
 def _strides(ranks: int, radix: int = 2) -> list[int]:
@@ -168,8 +170,9 @@ def reduce(ranks: int, size: int) -> Rounds:
     return _reversed(_tree(ranks, size))
 
 
-def scan(ranks: int, size: int) -> Rounds:
-    return [[(rank, rank + n, size) for rank in range(ranks - n)] for n in _strides(ranks)]
+def scan(ranks: int, size: int) -> Direct:
+    """This one is SimGrid's."""
+    return Direct(size, is_upwards=True)
 
 
 def allreduce(ranks: int, size: int) -> Rounds:

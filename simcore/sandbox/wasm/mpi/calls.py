@@ -5,9 +5,9 @@ from typing import Final, TypeVar
 
 from msgspec import msgpack
 
-from simcore.sandbox.wasm.launch import Thread
+from simcore.sandbox.wasm.launch import AHEAD, Thread
 from simcore.sandbox.wasm.mpi.operations import MpiError
-from simcore.sandbox.wasm.mpi.world import World
+from simcore.sandbox.wasm.mpi.world import World, run, run_ahead
 from simcore.sandbox.wasm.wasi import HANDLERS
 
 _MOST_PRELUDE: Final = 8 << 20
@@ -69,18 +69,6 @@ def mpi_comm(thread: Thread, parent: int, members: int, count: int) -> int:
 
 
 @_call
-def mpi_run(
-    thread: Thread, name: int, starts: int, start_count: int, waits: int, wait_count: int, need: int
-) -> int | None:
-    world, span = thread.launch.part(World), thread.process.span
-    if start_count:
-        world.start(thread, span(starts, 8 * start_count).cast("Q"))
-    if not wait_count:
-        return 0
-    return world.wait(thread, name, span(waits, 8 * wait_count).cast("Q"), need)
-
-
-@_call
 def mpi_take(thread: Thread, record: int, address: int) -> int:
     world = thread.launch.part(World)
     operation = world.ranks[thread.process.rank].operations.pop(record, None)
@@ -104,3 +92,6 @@ def mpi_share(thread: Thread, comm: int, address: int, size: int) -> int:
     members = world.comm(comm, process.rank) if comm >= 0 else None
     world.windows.share(process, members, address, size)
     return 0
+
+
+HANDLERS["batchlab", "mpi_run"], AHEAD["batchlab", "mpi_run"] = run, run_ahead

@@ -18,8 +18,6 @@ _RELAYED: Final[dict[int, Callable[[int, int], algorithms.Rounds]]] = {
     Kind.SCATTER: algorithms.scatter,
     Kind.GATHER: algorithms.gather,
     Kind.REDUCE: algorithms.reduce,
-    Kind.SCAN: algorithms.scan,
-    Kind.EXSCAN: algorithms.scan,
 }
 _IN_LOCKSTEP: Final[dict[int, Callable[[int, int], algorithms.Rounds | algorithms.Direct]]] = {
     Kind.BARRIER: lambda ranks, _size: algorithms.barrier(ranks),
@@ -27,6 +25,8 @@ _IN_LOCKSTEP: Final[dict[int, Callable[[int, int], algorithms.Rounds | algorithm
     Kind.ALLTOALL: algorithms.alltoall,
     Kind.ALLREDUCE: algorithms.allreduce,
     Kind.REDUCE_SCATTER: algorithms.reduce_scatter,
+    Kind.SCAN: algorithms.scan,
+    Kind.EXSCAN: algorithms.scan,
 }
 _SENDS_BLOCKS: Final = frozenset({Kind.SCATTER, Kind.ALLTOALL, Kind.REDUCE_SCATTER})
 _UNEVEN: Final = 1
@@ -122,7 +122,7 @@ class Collectives:
         elif len(meeting.entries) == ranks:
             entries = [meeting.entries[rank] for rank in range(ranks)]
             schedule = self._schedule(comm, entries)
-            delay = self._lay_out(comm) if schedule.needs_layout else 0
+            delay = self._lay_out(comm) if schedule.needs_layout else 0.0
             ends = schedule.ends([each.time + delay for each in entries])
             _exchange(record.kind, record.reduction, entries)
             self._close(key)
@@ -134,7 +134,8 @@ class Collectives:
             return 0
         self._laid_out.add(comm)
         ranks = len(comm.members)
-        return max(Lockstep(self._links, comm.members, algorithms.layout(ranks)).ends([0] * ranks))
+        rounds, times = algorithms.layout(ranks, len({self._links.nodes[n] for n in comm.members}))
+        return times * max(Lockstep(self._links, comm.members, rounds).ends([0.0] * ranks))
 
     def _close(self, key: tuple[int, ...]) -> None:
         for entry in self._meetings.pop(key).entries.values():
@@ -187,9 +188,8 @@ class Collectives:
             entry.receive(entries[record.peer].blocks[rank])
         elif record.kind == Kind.GATHER and is_root:
             entry.receive_blocks([entries[each].data for each in range(ranks)])
-        elif record.kind >= Kind.SCAN or (record.kind == Kind.REDUCE and is_root):
-            count = ranks if record.kind == Kind.REDUCE else rank + (record.kind == Kind.SCAN)
-            operands = [entries[each].data for each in range(count)]
+        elif record.kind == Kind.REDUCE and is_root:
+            operands = [entries[each].data for each in range(ranks)]
             entry.receive_result(_combined(record.reduction, operands))
         meeting.left += 1
         if meeting.left == ranks:
@@ -215,6 +215,10 @@ def _exchange(kind: int, reduction: int, entries: list[_Entry]) -> None:
         result = _combined(reduction, [entry.data for entry in entries])
         for entry in entries:
             entry.receive_result(result)
+    elif kind in (Kind.SCAN, Kind.EXSCAN):
+        operands = [entry.data for entry in entries]
+        for rank, entry in enumerate(entries):
+            entry.receive_result(_combined(reduction, operands[: rank + (kind == Kind.SCAN)]))
     elif kind != Kind.BARRIER:
         columns = zip(*(entry.blocks for entry in entries), strict=True)
         for entry, column in zip(entries, columns, strict=True):

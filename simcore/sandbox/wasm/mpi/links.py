@@ -57,23 +57,44 @@ class _Link:
             self._plan()
 
 
+class _Flow:
+    """A message of more than a packet, which has arrived once each of its links has carried it."""
+
+    def __init__(
+        self, launch: Launch, links: list[_Link], size: int, latency: float, then: Arrival
+    ) -> None:
+        self._launch, self._links, self._size = launch, links, size + _ENVELOPE
+        self._latency, self._then, self._left = latency, then, len(links)
+
+    def begin(self) -> None:
+        for link in self._links:
+            link.carry(self._size, self._carried)
+
+    def _carried(self) -> None:
+        self._left -= 1
+        if not self._left:
+            self._then(self._launch.now + self._latency)
+
+
 class Links:
     def __init__(self, launch: Launch, network: Network, hosts: Sequence[str]) -> None:
         self._launch, self.network = launch, network
         self.overhead, self.eager_bytes = round(network.overhead_ns), network.eager_bytes
+        self._latency = float(network.latency_ns)
+        self._local_latency = float(network.local_latency_ns)
         numbers = {host: number for number, host in enumerate(dict.fromkeys(hosts))}
         self.nodes = [numbers[host] for host in hosts]
         """By rank."""
         within = network.memory_bandwidth_gb, network.local_bandwidth_gb
-        self._memory = [(_Link(launch, *within),) for _ in numbers]
+        self._memory = [[_Link(launch, *within)] for _ in numbers]
         self._up = [_Link(launch, network.bandwidth_gb) for _ in numbers]
         self._down = [_Link(launch, network.bandwidth_gb) for _ in numbers]
 
-    def _route(self, source: int, target: int) -> tuple[float, tuple[_Link, ...]]:
+    def _route(self, source: int, target: int) -> tuple[float, list[_Link]]:
         here, there = self.nodes[source], self.nodes[target]
         if here == there:
-            return self.network.local_latency_ns, self._memory[here]
-        return self.network.latency_ns, (self._up[here], self._down[there])
+            return self._local_latency, self._memory[here]
+        return self._latency, [self._up[here], self._down[there]]
 
     def latency(self, source: int, target: int) -> float:
         return self._route(source, target)[0]
@@ -83,7 +104,7 @@ class Links:
         latency, links = self._route(source, target)
         launch = self._launch
         if size > _PACKET:
-            launch.call_at(int(start), partial(self._flow, links, size, latency, then))
+            launch.call_at(int(start), _Flow(launch, links, size, latency, then).begin)
             return
         size += _ENVELOPE
         end = start + size / links[0].most
@@ -93,36 +114,28 @@ class Links:
                 end = free_at
         then(end + latency)
 
-    def _flow(self, links: Sequence[_Link], size: int, latency: float, then: Arrival) -> None:
-        left = len(links)
-
-        def carried() -> None:
-            nonlocal left
-            left -= 1
-            if not left:
-                then(self._launch.now + latency)
-
-        for link in links:
-            link.carry(size + _ENVELOPE, carried)
-
     def durations(self, transfers: Iterable[Transfer], crowd: float) -> list[float]:
         """Of transfers that start together, beside `crowd` - 1 others of the same pattern."""
-        loads: Counter[_Link] = Counter()
-        routes = [(size + _ENVELOPE, *self._route(*ends)) for *ends, size in transfers]
-        for size, _latency, links in routes:
+        loads: dict[_Link, int] = {}
+        routes: list[tuple[int, float, list[_Link]]] = []
+        for source, target, size in transfers:
+            latency, links = self._route(source, target)
+            routes.append((size + _ENVELOPE, latency, links))
             for link in links:
-                loads[link] += size
-        busy = {link: load * crowd / link.bandwidth for link, load in loads.items()}
-        return [
-            latency + max(size / links[0].most, busy[links[0]], busy[links[-1]])
-            for size, latency, links in routes
-        ]
+                loads[link] = loads.get(link, 0) + size + _ENVELOPE
+        durations = []
+        for size, latency, links in routes:
+            time = size / links[0].most
+            for link in links:
+                time = max(time, loads[link] * crowd / link.bandwidth)
+            durations.append(latency + time)
+        return durations
 
-    def exchange_time(self, ranks: Sequence[int], size: int, crowd: float) -> float:
-        """Of `size` bytes from each rank to every other at once, without listing the pairs."""
+    def exchange_time(self, ranks: Sequence[int], size: int, crowd: float, ways: int) -> float:
+        """Of `size` bytes between all pairs of ranks at once, in one way or two."""
         network, size = self.network, size + _ENVELOPE
         counts = Counter(self.nodes[rank] for rank in ranks).values()
-        within = max(n * (n - 1) for n in counts) * crowd / network.memory_bandwidth_gb
+        within = max(n * (n - 1) for n in counts) * ways / 2 * crowd / network.memory_bandwidth_gb
         time = network.local_latency_ns + size * max(within, 1 / network.local_bandwidth_gb)
         if between := max(n * (len(ranks) - n) for n in counts):
             time = max(time, network.latency_ns + size * between * crowd / network.bandwidth_gb)

@@ -1,22 +1,23 @@
 """Point-to-point messages: matching sends with receives, eagerly or by rendezvous."""
 
-from collections import defaultdict, deque
-from typing import TypeAlias
+from collections import deque
 
 from simcore.sandbox.wasm.launch import Launch, Process
 from simcore.sandbox.wasm.mpi.links import Links
 from simcore.sandbox.wasm.mpi.operations import ANY, CANCELLED, Budget, Comm, Operation, Record
 
-_Box: TypeAlias = tuple[int, int]  # a communicator, and a rank of the world
 
-
-class _Message:
+class Message:
     """An eager one has its `data`. Any other has its `sender`, who waits."""
 
-    def __init__(self, origin: int, source: int, tag: int, size: int, sent: int) -> None:
-        self.origin, self.source, self.tag, self.size, self.sent = origin, source, tag, size, sent
-        self.data: bytes = b""
-        self.sender: Operation | None = None
+    def __init__(
+        self, process: Process, comm: Comm, record: Record, sent: int, sender: Operation | None
+    ) -> None:
+        self.comm, self.tag, self.size, self.sent = record.comm, record.tag, record.send_size, sent
+        self.origin, self.target = process.rank, comm.members[record.peer]  # in the world
+        self.source, self.sender = comm.rank_of[process.rank], sender
+        span = process.span(record.send, record.send_size)
+        self.data: bytes = b"" if sender else span.tobytes()
         self.receiver: Operation | None = None
         self.arrival: float | None = None
 
@@ -28,95 +29,93 @@ class _Message:
             self.receiver.finish(time)
 
 
-def _wants(record: Record, source: int, tag: int) -> bool:
-    return record.peer in (source, ANY) and record.tag in (tag, ANY)
+def _wants(record: Record, message: Message) -> bool:
+    is_from_peer = record.peer == message.source or record.peer == ANY
+    return is_from_peer and (record.tag == message.tag or record.tag == ANY)
+
+
+class _Box:
+    """What waits for one rank in one communicator."""
+
+    def __init__(self) -> None:
+        self.unexpected: deque[Message] = deque()
+        self.posted: deque[Operation] = deque()
+        self.probes: list[Operation] = []
 
 
 class Messages:
     def __init__(self, launch: Launch, links: Links, budget: Budget) -> None:
         self._launch, self._links, self._budget = launch, links, budget
-        self._unexpected: dict[_Box, deque[_Message]] = defaultdict(deque)
-        self._posted: dict[_Box, deque[Operation]] = defaultdict(deque)
-        self._probes: dict[_Box, list[Operation]] = {}
+        self._boxes: list[dict[int, _Box]] = [{} for _ in links.nodes]
 
-    def send(
-        self, process: Process, comm: Comm, record: Record, now: int, sender: Operation | None
-    ) -> None:
-        """Without a `sender` to finish later, the message is eager."""
-        tag, size = record.tag, record.send_size
-        data, target = process.span(record.send, size), comm.members[record.peer]
-        box, source = (record.comm, target), comm.rank_of[process.rank]
-        message = _Message(process.rank, source, tag, size, now)
-        if sender:
-            message.sender = sender
-        else:
-            self._links.send(process.rank, target, size, now, message.arrive)
-        posted = self._posted[box]
-        for index, receiver in enumerate(posted):
-            if _wants(receiver.record, source, tag):
-                del posted[index]
-                self._match(message, data, receiver, now)
+    def _box(self, comm: int, rank: int) -> _Box:
+        boxes = self._boxes[rank]
+        return boxes.get(comm) or boxes.setdefault(comm, _Box())
+
+    def send(self, message: Message) -> None:
+        if not message.sender:
+            self._carry(message, message.sent)
+        box = self._box(message.comm, message.target)
+        for index, receiver in enumerate(box.posted):
+            if _wants(receiver.record, message):
+                del box.posted[index]
+                self._match(message, receiver, message.sent)
                 return
-        if not sender:
-            message.data = bytes(data)
         self._budget.take(len(message.data))
-        self._unexpected[box].append(message)
-        for probe in self._probes.pop(box, ()):
+        box.unexpected.append(message)
+        probes, box.probes = box.probes, []
+        for probe in probes:
             self.probe(probe)
 
     def receive(self, receiver: Operation, now: int) -> None:
-        record = receiver.record
-        if record.receive != ANY:
-            receiver.process.room(record.receive, record.receive_size)
-        unexpected = self._unexpected[box := (record.comm, receiver.process.rank)]
-        for index, message in enumerate(unexpected):
-            if _wants(record, message.source, message.tag):
-                del unexpected[index]
+        box = self._box(receiver.record.comm, receiver.process.rank)
+        for index, message in enumerate(box.unexpected):
+            if _wants(receiver.record, message):
+                del box.unexpected[index]
                 self._budget.give_back(len(message.data))
-                if not (sender := message.sender):
-                    self._match(message, message.data, receiver, now)
-                elif not sender.process.has_ended:
-                    data = sender.process.span(sender.record.send, message.size)
-                    self._match(message, data, receiver, now)
+                self._match(message, receiver, now)
                 return
-        self._posted[box].append(receiver)
+        box.posted.append(receiver)
 
-    def _match(
-        self, message: _Message, data: bytes | memoryview, receiver: Operation, now: int
-    ) -> None:
-        record = receiver.record
+    def _carry(self, message: Message, start: int) -> None:
+        self._links.send(message.origin, message.target, message.size, start, message.arrive)
+
+    def _match(self, message: Message, receiver: Operation, now: int) -> None:
+        record, sender = receiver.record, message.sender
+        if sender and sender.process.has_ended:
+            return
+        data = sender.process.span(sender.record.send, message.size) if sender else message.data
         receiver.source, receiver.tag, receiver.size = message.source, message.tag, message.size
         if record.receive == ANY:
             receiver.held = bytes(data)
             self._budget.take(len(data))
         else:
             receiver.deliver(data, record.receive, record.receive_size)
-        if message.sender:
-            start, message.receiver = max(now, message.sent), receiver
-            self._links.send(
-                message.origin, receiver.process.rank, len(data), start, message.arrive
-            )
+        message.data, message.receiver = b"", receiver
+        if sender:
+            self._carry(message, max(now, message.sent))
             return
         receiver.cost = self._links.overhead
-        if message.arrival is None:
-            message.receiver = receiver
-        else:
+        if message.arrival is not None:
             receiver.finish(message.arrival)
 
     def probe(self, probe: Operation) -> None:
-        box = probe.record.comm, probe.process.rank
-        for message in self._unexpected[box]:
-            if _wants(probe.record, message.source, message.tag):
+        box = self._box(probe.record.comm, probe.process.rank)
+        for message in box.unexpected:
+            if _wants(probe.record, message):
                 probe.source, probe.tag, probe.size = message.source, message.tag, message.size
-                probe.finish(message.sent + self._links.latency(message.origin, box[1]))
+                probe.finish(message.sent + self._links.latency(message.origin, message.target))
                 return
-        self._probes.setdefault(box, []).append(probe)
+        box.probes.append(probe)
 
     def withdraw(self, operation: Operation) -> None:
         """A receive or a probe that has found no message yet."""
-        box = operation.record.comm, operation.process.rank
-        for waiting in (self._posted[box], self._probes.get(box, [])):
-            if operation in waiting:
-                waiting.remove(operation)
-                operation.state = CANCELLED
-                operation.finish(self._launch.now)
+        box = self._box(operation.record.comm, operation.process.rank)
+        if operation in box.posted:
+            box.posted.remove(operation)
+        elif operation in box.probes:
+            box.probes.remove(operation)
+        else:
+            return
+        operation.state = CANCELLED
+        operation.finish(self._launch.now)

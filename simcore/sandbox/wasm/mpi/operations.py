@@ -53,6 +53,7 @@ class Record:
             raise IndexError(address)
         fields: tuple[int, int, int, int, int, int, int, int, int, int, int]
         fields = _read_record(process.memory.view, address)
+        self.address = address
         self.kind, self.comm, self.peer, self.tag = fields[0], fields[1], fields[2], fields[3]
         self.send, self.send_size = fields[4], fields[5]
         self.receive, self.receive_size = fields[6], fields[7]

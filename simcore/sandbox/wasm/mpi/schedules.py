@@ -1,6 +1,5 @@
 """How long the rounds of a collective operation take each rank."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Final
@@ -22,8 +21,9 @@ class Lockstep:
         self._crowd = sum(node in nodes for node in links.nodes) / len(members)
         self._direct, rounds = 0.0, algorithm
         if isinstance(rounds, Direct):
-            time = links.exchange_time(members, rounds.size, self._crowd) + 2 * links.overhead
-            self._direct, rounds = max(time, 2 * (len(members) - 1) * links.overhead), []
+            ways = 1 if rounds.is_upwards else 2
+            time = links.exchange_time(members, rounds.size, self._crowd, ways) + 2 * links.overhead
+            self._direct, rounds = max(time, float(ways * (len(members) - 1) * links.overhead)), []
         self.needs_layout = needs_layout(rounds)
         distinct = {id(each): each for each in rounds}  # a ring repeats one round
         timed = {key: self._time(each) for key, each in distinct.items()}
@@ -31,7 +31,7 @@ class Lockstep:
 
     def _time(self, transfers: Round) -> list[tuple[int, int, float, float]]:
         """Each message's ends, its sender's cost (0 for a rendezvous), and its time to arrive."""
-        links, members, sent, timed = self._links, self._members, Counter[int](), []
+        links, members, sent, timed = self._links, self._members, [0] * len(self._members), []
         ends = ((members[source], members[target], size) for source, target, size in transfers)
         durations = links.durations(ends, self._crowd)
         for (source, target, size), duration in zip(transfers, durations, strict=True):
@@ -62,19 +62,19 @@ class Lockstep:
         return clocks
 
 
-class Steps(list[list[tuple[list[int], list[tuple[int, int, int]]]]]):
-    """By rank, for each round it has a part in: what it receives, and its (message, rank, size)."""
-
+class Steps:
     def __init__(self, ranks: int, rounds: Rounds) -> None:
-        super().__init__([] for _ in range(ranks))
+        self.of_rank: list[list[tuple[list[int], list[tuple[int, int, int]]]]]
+        self.of_rank = [[] for _ in range(ranks)]
+        """For each round that it has a part in: what it receives, and its (message, rank, size)."""
         self.needs_layout, number = needs_layout(rounds), 0
         for transfers in rounds:
             busy = {rank for transfer in transfers for rank in transfer[:2]}
             for rank in busy:
-                self[rank].append(([], []))
+                self.of_rank[rank].append(([], []))
             for source, target, size in transfers:
-                self[source][-1][1].append((number, target, size))
-                self[target][-1][0].append(number)
+                self.of_rank[source][-1][1].append((number, target, size))
+                self.of_rank[target][-1][0].append(number)
                 number += 1
 
 
@@ -98,7 +98,7 @@ class Relay:
         self, rank: int, index: int, sizes: Sequence[int] | None, then: Callable[[float], None],
         now: float,
     ) -> None:  # fmt: skip
-        steps, links = self._steps[rank], self._links
+        steps, links = self._steps.of_rank[rank], self._links
         if index == len(steps):
             then(now)
             return

@@ -9,13 +9,14 @@ from simcore.sandbox.launches import MILLISECOND, Question
 from simcore.sandbox.wasm.launch import Launch, Process, Thread
 from simcore.sandbox.wasm.mpi.collectives import Collectives
 from simcore.sandbox.wasm.mpi.links import Links
-from simcore.sandbox.wasm.mpi.messages import Messages
+from simcore.sandbox.wasm.mpi.messages import Message, Messages
 from simcore.sandbox.wasm.mpi.operations import (
     ANY,
     DONE,
     Budget,
     Comm,
     Kind,
+    MpiError,
     Operation,
     Record,
     Tally,
@@ -33,7 +34,11 @@ _FIRST_COLLECTIVE: Final = 16
 _SIGKILL: Final = 9
 # After one rank has failed, the others have this long to print what they were about to.
 _GRACE: Final = 10 * MILLISECOND
-_START_COST, _COST_FOR_EACH_RANK = 4000, 200
+_START_COST: Final = 2000
+_COST_FOR_EACH_RANK: Final = 200
+# What the guest's library spends on an operation is part of the network's overhead, not more.
+_LIBRARY_FUEL: Final = 1000
+_MOST_PREPAID: Final = 16 * _LIBRARY_FUEL
 # A rank that does nothing but test waits for longer each time: this share of its wait so far.
 _POLL_GROWTH: Final = 16
 
@@ -46,12 +51,13 @@ class _Wait:
     ) -> None:
         """With `need` 0 it is a test, which ends at the first of them or at `settle_at`."""
         self.thread, self.rank, self.operations, self.need = thread, rank, operations, need
-        self.is_over, self.known = False, 0
+        self.is_over, self.known, self.name = False, 0, 0
 
     def begin(self) -> None:
+        note_end = self._note_end
         for operation in self.operations.values():
             if operation.end is None:
-                operation.then = self._note_end
+                operation.then = note_end
             else:
                 self.known += 1
         self._plan()
@@ -94,6 +100,11 @@ class _Wait:
         self.rank.resumed = resumed = int(max(clock, time or 0))
         process.cpu_time += resumed - thread.clock  # MPI waits by spinning
         thread.launch.wake(thread, 0, resumed)
+
+    def describe(self) -> str:
+        call = self.thread.process.memory.text_at(self.name)[:60]
+        waits = [each.record for each in self.operations.values() if each.end is None]
+        return ", ".join([call, *filter(None, map(_describe_record, waits[:3]))])
 
 
 class Rank:
@@ -147,37 +158,81 @@ class World:
             for each in threads:
                 self._launch.wake(each, 0, thread.clock)
 
-    def start(self, thread: Thread, addresses: memoryview) -> None:
-        process, links, tally = thread.process, self.links, self._tally
-        rank, view = self.ranks[process.rank], process.memory.view
-        self._launch.cost += _START_COST * len(addresses)
-        for address in addresses:
-            record = Record(process, address)
-            kind, comm = record.kind, self.comm(record.comm, process.rank)
-            tally.kinds[kind] += 1
-            tally.bytes += min(max(record.send_size, 0), len(view))
-            if kind <= _SYNCHRONOUS:
-                thread.clock += links.overhead
-                if kind == _SEND and record.send_size < links.eager_bytes:
-                    self.messages.send(process, comm, record, thread.clock, None)
-                    _write_outcome(view, address, DONE, 0, 0, 0)
-                    rank.operations.pop(address, None)
-                    continue
-            rank.operations[address] = operation = Operation(process, record)
-            if kind == _RECEIVE:
-                self.messages.receive(operation, thread.clock)
-            elif kind <= _SYNCHRONOUS:
-                self.messages.send(process, comm, record, thread.clock, operation)
-            elif kind == _PROBE:
+    def start(self, thread: Thread, records: list[Record]) -> None:
+        for record in records:
+            if record.kind <= _RECEIVE:
+                self._check(thread.process, record)
+                self._post(self._prepare(thread, record), thread.clock)
+                continue
+            operation = self._open(thread, record)
+            comm = self.comm(record.comm, thread.process.rank)
+            if record.kind == _PROBE:
                 self.messages.probe(operation)
-            elif Kind(kind) >= _FIRST_COLLECTIVE:
+            elif Kind(record.kind) >= _FIRST_COLLECTIVE:
                 self._launch.cost += _COST_FOR_EACH_RANK * len(comm.members)
                 self._collectives.start(operation, comm, thread.clock)
             else:
-                thread.clock += links.overhead
+                thread.clock += self.links.overhead
                 self.windows.start(operation, comm, thread.clock)
 
-    def wait(self, thread: Thread, name: int, addresses: memoryview, need: int) -> int | None:
+    def start_later(self, thread: Thread, records: list[Record]) -> None:
+        """Sends and receives of a thread that is ahead of the others. It may go on meanwhile."""
+        process, now = thread.process, thread.clock
+        for record in records:
+            self._check(process, record)
+        items = [self._prepare(thread, record) for record in records]
+        self._launch.call_at(now, _Later(self, process, items, now).post)
+
+    def is_eager(self, record: Record) -> bool:
+        return record.kind == _SEND and record.send_size < self.links.eager_bytes
+
+    def _check(self, process: Process, record: Record) -> None:
+        """Raises LookupError unless the send or the receive can start."""
+        comm, memory = self.comm(record.comm, process.rank), process.memory
+        if record.kind == _RECEIVE:
+            size = 0 if record.receive == ANY else record.receive_size
+            is_sound = not size or memory.is_writable(record.receive, size)
+        else:
+            is_sound = 0 <= record.peer < len(comm.members) and process.rank in comm.rank_of
+            is_sound = is_sound and memory.is_readable(record.send, record.send_size)
+        if not is_sound:
+            raise IndexError(record.address)
+
+    def _count(self, thread: Thread, record: Record) -> None:
+        process = thread.process
+        thread.prepaid_fuel = min(thread.prepaid_fuel + _LIBRARY_FUEL, _MOST_PREPAID)
+        self._launch.cost += _START_COST
+        self._tally.kinds[record.kind] += 1
+        self._tally.bytes += min(max(record.send_size, 0), len(process.memory.view))
+
+    def _open(self, thread: Thread, record: Record) -> Operation:
+        self._count(thread, record)
+        operation = Operation(thread.process, record)
+        self.ranks[thread.process.rank].operations[record.address] = operation
+        return operation
+
+    def _prepare(self, thread: Thread, record: Record) -> Message | Operation:
+        """The part of a send or a receive that concerns only its own rank."""
+        process = thread.process
+        comm = self.comm(record.comm, process.rank)
+        if record.kind == _RECEIVE:
+            return self._open(thread, record)
+        thread.clock += self.links.overhead
+        if not self.is_eager(record):
+            return Message(process, comm, record, thread.clock, self._open(thread, record))
+        self._count(thread, record)
+        message = Message(process, comm, record, thread.clock, None)
+        _write_outcome(process.memory.view, record.address, DONE, 0, 0, 0)
+        self.ranks[process.rank].operations.pop(record.address, None)
+        return message
+
+    def _post(self, item: Message | Operation, now: int) -> None:
+        if isinstance(item, Message):
+            self.messages.send(item)
+        else:
+            self.messages.receive(item, now)
+
+    def wait(self, thread: Thread, name: int, addresses: list[int], need: int) -> int | None:
         rank = self.ranks[thread.process.rank]
         known = rank.operations
         operations = {address: known[address] for address in addresses if address in known}
@@ -185,7 +240,7 @@ class World:
         if need <= 0 or not operations:
             return 0
         wait = _Wait(thread, rank, operations, 0 if is_test else min(need, len(operations)))
-        thread.describe_wait = partial(_describe, thread.process, name, operations)
+        wait.name, thread.describe_wait = name, wait.describe
         thread.is_sending = all(each.record.kind <= _SYNCHRONOUS for each in operations.values())
         if not is_test:
             wait.begin()
@@ -212,10 +267,57 @@ class World:
             self._launch.signal(process, _SIGKILL)
 
 
-def _describe(process: Process, name: int, operations: dict[int, Operation]) -> str:
-    call = process.memory.text_at(name)[:60]
-    waits = [each.record for each in operations.values() if each.end is None]
-    return ", ".join([call, *filter(None, map(_describe_record, waits[:3]))])
+class _Later:
+    def __init__(
+        self, world: World, process: Process, items: list[Message | Operation], now: int
+    ) -> None:
+        self._world, self._process, self._items, self._now = world, process, items, now
+
+    def post(self) -> None:
+        now = self._now
+        try:
+            for item in [] if self._process.has_ended else self._items:
+                now = item.sent if isinstance(item, Message) else now
+                self._world._post(item, now)
+        except MpiError as error:
+            self._process.launch.stop(now, error.args[0])
+
+
+def _addresses(process: Process, table: int, count: int) -> list[int]:
+    addresses: list[int] = process.span(table, 8 * count).cast("Q").tolist() if count else []
+    return addresses
+
+
+def run(
+    thread: Thread, name: int, starts: int, start_count: int, waits: int, wait_count: int, need: int
+) -> int | None:
+    """The call `mpi_run`."""
+    world, process = thread.launch.part(World), thread.process
+    records = [Record(process, each) for each in _addresses(process, starts, start_count)]
+    try:
+        world.start(thread, records)
+    except MpiError as error:
+        thread.launch.stop(thread.clock, error.args[0])
+        return None
+    return world.wait(thread, name, _addresses(process, waits, wait_count), need)
+
+
+def run_ahead(
+    thread: Thread, name: int, starts: int, start_count: int, waits: int, wait_count: int, need: int
+) -> int | None:
+    """The same, if it starts only sends and receives and has nothing to wait for."""
+    if not start_count or wait_count > 1:
+        return None
+    world, process = thread.launch.part(World), thread.process
+    records = [Record(process, each) for each in _addresses(process, starts, start_count)]
+    if wait_count and not (
+        world.is_eager(records[-1]) and _addresses(process, waits, 1)[0] == records[-1].address
+    ):
+        return None
+    if not all(_SEND <= record.kind <= _RECEIVE for record in records):
+        return None
+    world.start_later(thread, records)
+    return 0
 
 
 def _describe_record(record: Record) -> str:
