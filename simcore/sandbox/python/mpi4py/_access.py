@@ -1,28 +1,68 @@
-"""Windows on other ranks' memory, and files that the ranks share."""
+"""Windows on other ranks' memory."""
 
-import os
+from array import array
+from itertools import accumulate
 
-from _lab import host
+from _lab import host, system
 
 from mpi4py import _requests as kinds
-from mpi4py._data import OPS, Message, MPIError, memory
-from mpi4py._requests import Request
+from mpi4py._data import OPS, Datatype, Message, MPIError, memory
+from mpi4py._requests import PROC_NULL, Request
 
 LOCK_EXCLUSIVE, LOCK_SHARED = 1, 2
-MODE_CREATE, MODE_RDONLY, MODE_WRONLY, MODE_RDWR, MODE_EXCL = 1, 2, 4, 8, 64
+MODE_NOCHECK, MODE_NOPRECEDE, MODE_NOPUT, MODE_NOSTORE, MODE_NOSUCCEED = 1, 2, 4, 8, 16
+_PAGE = 65536
+_POSTED, _COMPLETED = 0, 1
+_shared_pages = []
+"""Other ranks can write to them for ever, so they are never used for anything else."""
+
+
+def Alloc_mem(size, info=None):
+    return memoryview(bytearray(size))
+
+
+def Free_mem(mem):
+    """It is freed when nothing uses it any more."""
 
 
 class Win:
+    default_comm = None
+
     @classmethod
     def Create(cls, memory, disp_unit=1, info=None, comm=None):
         self, view = cls(), memoryview(b"" if memory is None else memory)
-        self._view, self._comm, self._requests = view, comm.Dup(), []
+        self._view, self._comm, self._requests = view, (comm or cls.default_comm).Dup(), []
         self._places = self._comm.allgather((host.address(view), view.nbytes, disp_unit))
         return self
 
     @classmethod
     def Allocate(cls, size, disp_unit=1, info=None, comm=None):
         return cls.Create(bytearray(size), disp_unit, info, comm)
+
+    @classmethod
+    def Allocate_shared(cls, size, disp_unit=1, info=None, comm=None):
+        comm = comm or cls.default_comm
+        sizes, hosts = zip(*comm.allgather((int(size), system.me.host)), strict=True)
+        if len(set(hosts)) > 1:
+            raise MPIError("MPI_ERR_RMA_SHARED: Memory cannot be shared")
+        whole = (sum(sizes) // _PAGE + 1) * _PAGE
+        _shared_pages.append(room := bytearray(whole + _PAGE))
+        pages = memoryview(room)[-host.address(room) % _PAGE :]
+        host.call(b"mpi_share", comm._number, host.address(pages), whole)
+        parts = [pages[end - n : end] for n, end in zip(sizes, accumulate(sizes), strict=True)]
+        self = cls.Create(parts[comm.rank], disp_unit, info, comm)
+        self._parts = parts
+        return self
+
+    def Shared_query(self, rank):
+        if rank == PROC_NULL:
+            rank = next((n for n, part in enumerate(self._parts) if part), 0)
+        return self._parts[rank], self._places[rank][2]
+
+    def Get_group(self):
+        return self._comm.group
+
+    group = property(Get_group)
 
     def tomemory(self):
         return self._view
@@ -31,9 +71,14 @@ class Win:
         return self._view
 
     def _reach(self, name, kind, rank, target, **details):
+        if rank == PROC_NULL:
+            return
         start, size, unit = self._places[rank]
-        at = unit * ((target[0] if isinstance(target, list | tuple) else target) or 0)
-        if not 0 <= at <= size - (details.get("send") or details["receive"]).size:
+        place, *rest = target if isinstance(target, list | tuple) else [target]
+        if any(isinstance(each, Datatype) and not each.is_plain for each in rest):
+            raise NotImplementedError("in the simulator's mpi4py, a target's datatype has no gaps")
+        at = unit * int(place or 0)
+        if not 0 <= at <= size - (details.get("receive") or details["send"]).size:
             raise MPIError("MPI_ERR_RMA_RANGE: invalid RMA address range")
         request = Request.of(kind, self._comm._number, rank, start + at, **details)
         self._requests.append(request.begin(name))
@@ -45,8 +90,9 @@ class Win:
         self._reach("Get", kinds.GET, target_rank, target, receive=Message(origin, is_written=True))
 
     def Get_accumulate(self, origin, result, target_rank, target=None, op=OPS["SUM"]):
-        send, receive = Message(origin), Message(result, is_written=True)
-        reduction = 0 if op is OPS["REPLACE"] else op.for_host(send.kind)
+        send = Message(None if op is OPS["NO_OP"] else origin)
+        receive = None if result is None else Message(result, is_written=True)
+        reduction = 0 if op in (OPS["REPLACE"], OPS["NO_OP"]) else op.for_host(send.kind)
         self._reach(
             "Accumulate", kinds.ACCUMULATE, target_rank, target,
             send=send, receive=receive, reduction=reduction,
@@ -57,6 +103,21 @@ class Win:
 
     def Fetch_and_op(self, origin, result, target_rank, target_disp=0, op=OPS["SUM"]):
         self.Get_accumulate(origin, result, target_rank, target_disp, op)
+
+    def Compare_and_swap(self, origin, compare, result, target_rank, target_disp=0):
+        both = b"".join(memory(each.address, each.size) for each in map(Message, (origin, compare)))
+        self._reach(
+            "Compare_and_swap", kinds.COMPARE_AND_SWAP, target_rank, target_disp,
+            send=Message(both), receive=Message(result, is_written=True),
+        )  # fmt: skip
+
+    def Rput(self, origin, target_rank, target=None):
+        self.Put(origin, target_rank, target)
+        return Request() if target_rank == PROC_NULL else self._requests[-1]
+
+    def Rget(self, origin, target_rank, target=None):
+        self.Get(origin, target_rank, target)
+        return Request() if target_rank == PROC_NULL else self._requests[-1]
 
     def Flush(self, rank=None):
         Request.Waitall(self._requests)
@@ -74,64 +135,33 @@ class Win:
         self.Flush()
         Request.of(kinds.UNLOCK, self._comm._number, rank).complete("Win_unlock")
 
-    Free = Fence
+    def Lock_all(self, assertion=0):
+        for rank in range(self._comm.size):
+            self.Lock(rank, LOCK_SHARED)
 
+    def Unlock_all(self):
+        for rank in range(self._comm.size):
+            self.Unlock(rank)
 
-class File:
-    """Its views may have a displacement and an elementary type, but no holes."""
+    def _signal(self, move, group, tag):
+        for rank in group.Translate_ranks(None, self._comm.group):
+            move(array("b"), rank, tag)
 
-    @classmethod
-    def Open(cls, comm, filename, amode=MODE_RDONLY, info=None):
-        self = cls()
-        self._comm, self._start, self._unit, self._position = comm, 0, 1, 0
-        access = os.O_RDONLY if amode & MODE_RDONLY else os.O_RDWR
-        try:
-            if amode & MODE_CREATE and not comm.rank:
-                os.close(os.open(filename, os.O_RDWR | os.O_CREAT))
-            comm.Barrier()
-            self._fd = os.open(filename, access)
-        except FileNotFoundError:
-            raise MPIError("MPI_ERR_NO_SUCH_FILE: no such file or directory") from None
-        return self
+    def Post(self, group, assertion=0):
+        self._origins = group
+        self._signal(self._comm.Send, group, _POSTED)
 
-    def Set_view(self, disp=0, etype=None, filetype=None, datarep="native", info=None):
-        if filetype and not filetype.is_plain:
-            raise NotImplementedError("the simulator's mpi4py has no file views with holes")
-        self._start, self._unit, self._position = disp, etype.size if etype else 1, 0
+    def Start(self, group, assertion=0):
+        self._targets = group
+        self._signal(self._comm.Recv, group, _POSTED)
 
-    def Write_at(self, offset, buf, status=None):
-        message, done = Message(buf), 0
-        data, at = memory(message.address, message.size), self._start + offset * self._unit
-        while done < len(data):
-            done += os.pwrite(self._fd, data[done:], at + done)
-        self._moved = done
+    def Complete(self):
+        self.Flush()
+        self._signal(self._comm.Send, self._targets, _COMPLETED)
 
-    def Read_at(self, offset, buf, status=None):
-        message, done = Message(buf, is_written=True), 0
-        room, at = memory(message.address, message.size), self._start + offset * self._unit
-        while data := os.pread(self._fd, len(room) - done, at + done):
-            room[done : done + len(data)], done = data, done + len(data)
-        message.finish()
-        self._moved = done
-        if status:
-            status.count = done
+    def Wait(self):
+        self._signal(self._comm.Recv, self._origins, _COMPLETED)
+        return True
 
-    def Write(self, buf, status=None):
-        self.Write_at(self._position, buf, status)
-        self._position += self._moved // self._unit
-
-    def Read(self, buf, status=None):
-        self.Read_at(self._position, buf, status)
-        self._position += self._moved // self._unit
-
-    Write_at_all, Read_at_all, Write_all, Read_all = Write_at, Read_at, Write, Read
-
-    def Seek(self, offset):
-        self._position = offset
-
-    def Get_size(self):
-        return os.fstat(self._fd).st_size
-
-    def Close(self):
-        os.close(self._fd)
-        self._comm.Barrier()
+    Free = free = Fence
+    Flush_all = Flush_local = Flush_local_all = Sync = Flush

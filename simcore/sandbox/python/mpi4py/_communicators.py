@@ -1,6 +1,5 @@
 """Communicators. Upper-case calls carry buffers, and lower-case calls carry pickled objects."""
 
-import math
 import pickle
 import sys
 from array import array
@@ -11,6 +10,7 @@ from _lab import host, system
 
 from mpi4py import _requests as kinds
 from mpi4py._data import IN_PLACE, OPS, Message, MPIError, memory
+from mpi4py._groups import CONGRUENT, IDENT, Group
 from mpi4py._requests import ANY_SOURCE, ANY_TAG, PROC_NULL, UNDEFINED, Prequest, Request
 
 SUM = OPS["SUM"]
@@ -28,29 +28,6 @@ def _pickled(obj):
 def _objects(data, sizes):
     ends = accumulate(sizes)
     return [pickle.loads(data[end - size : end]) for size, end in zip(sizes, ends, strict=True)]
-
-
-class Group:
-    """`members` are ranks of the world."""
-
-    def __init__(self, members):
-        self.members, self.size = members, len(members)
-        self.rank = members.index(Comm.world_rank) if Comm.world_rank in members else UNDEFINED
-
-    def Get_size(self):
-        return self.size
-
-    def Get_rank(self):
-        return self.rank
-
-    def Incl(self, ranks):
-        return Group([self.members[rank] for rank in ranks])
-
-    def Excl(self, ranks):
-        return self.Incl([rank for rank in range(self.size) if rank not in ranks])
-
-    def Free(self):
-        pass
 
 
 def _with_both_forms(cls):
@@ -78,7 +55,7 @@ def _with_both_forms(cls):
 
 @_with_both_forms
 class Comm:
-    world_rank = 0
+    topology = UNDEFINED
     _OPERATIONS = """Send Ssend Bsend Rsend Recv send ssend bsend recv Barrier Bcast Scatter
     Scatterv Gather Gatherv Allgather Allgatherv Alltoall Alltoallv Reduce Allreduce Scan Exscan
     Reduce_scatter Reduce_scatter_block"""
@@ -117,15 +94,43 @@ class Comm:
     def Set_name(self, name):
         self.name = name
 
+    def Compare(self, other):
+        likeness = self.group.Compare(other.group)
+        return CONGRUENT if likeness == IDENT and self != other else likeness
+
+    def Is_inter(self):
+        return False
+
+    def Is_intra(self):
+        return True
+
+    is_inter, is_intra = property(Is_inter), property(Is_intra)
+
+    def Get_topology(self):
+        return self.topology
+
+    @classmethod
+    def Get_parent(cls):
+        return Comm()
+
+    def Spawn(self, *args, **options):
+        raise NotImplementedError(
+            "the simulator's MPI has no dynamic processes and no intercommunicators"
+        )
+
+    Spawn_multiple = Accept = Connect = Create_intercomm = Spawn
+
     def Set_errhandler(self, errhandler):
         pass
 
     def Free(self):
         self._number = None
 
+    free = Disconnect = Free
+
     def Abort(self, errorcode=0):
         sys.stdout.flush()
-        print(_ABORTED.format(Comm.world_rank, errorcode), file=sys.stderr)
+        print(_ABORTED.format(Group.world_rank, errorcode), file=sys.stderr)
         host.call(b"mpi_abort", errorcode)
 
     def _request(self, kind, peer=0, tag=0, **details):
@@ -207,6 +212,9 @@ class Comm:
 
     def Send_init(self, buf, dest, tag=0):
         return Prequest(lambda: self.Isend(buf, dest, tag))
+
+    def Ssend_init(self, buf, dest, tag=0):
+        return Prequest(lambda: self.Issend(buf, dest, tag))
 
     def Recv_init(self, buf, source=ANY_SOURCE, tag=ANY_TAG):
         return Prequest(lambda: self.Irecv(buf, source, tag))
@@ -366,7 +374,8 @@ class Comm:
         return self._of(sorted(ranks, key=lambda rank: wishes[2 * rank + 1]))
 
     def Split_type(self, split_type, key=0, info=None):
-        return self.Split(self.allgather(system.me.host).index(system.me.host), key)
+        node = self.allgather(system.me.host).index(system.me.host)
+        return self.Split(UNDEFINED if split_type == UNDEFINED else node, key)
 
     def Dup(self, info=None):
         copy = self._of(range(self.size), type(self))
@@ -379,67 +388,3 @@ class Comm:
         return self._of([self.group.members.index(member) for member in group.members])
 
     Create = Create_group
-
-    def Create_cart(self, dims, periods=None, reorder=False):
-        if math.prod(dims) > self.size:
-            raise MPIError("MPI_ERR_ARG: invalid argument of some other kind")
-        periods = periods if hasattr(periods, "__len__") else [periods] * len(dims)
-        return self._of(range(math.prod(dims)), Cartcomm)._shaped(dims, periods)
-
-    def _shaped(self, dims, periods):
-        self.dims, self.periods = list(map(int, dims)), [int(bool(each)) for each in periods]
-        return self
-
-
-class Cartcomm(Comm):
-    ndim = dim = property(lambda self: len(self.dims))
-    coords = property(lambda self: self.Get_coords(self.rank))
-    topo = property(lambda self: (self.dims, self.periods, self.coords))
-
-    def Get_dim(self):
-        return self.dim
-
-    def Get_topo(self):
-        return self.topo
-
-    def Get_coords(self, rank):
-        return [rank // math.prod(self.dims[n + 1 :]) % dim for n, dim in enumerate(self.dims)]
-
-    def Get_cart_rank(self, coords):
-        rank = 0
-        for at, dim, wraps in zip(coords, self.dims, self.periods, strict=True):
-            if not wraps and not 0 <= at < dim:
-                raise MPIError("MPI_ERR_ARG: invalid argument of some other kind")
-            rank = rank * dim + at % dim
-        return rank
-
-    def Shift(self, direction, disp):
-        def neighbour(step):
-            coords = self.coords
-            coords[direction] += step
-            is_inside = self.periods[direction] or 0 <= coords[direction] < self.dims[direction]
-            return self.Get_cart_rank(coords) if is_inside else PROC_NULL
-
-        return neighbour(-disp), neighbour(disp)
-
-    def Sub(self, remain_dims):
-        def part(values, is_kept):
-            return [x for x, kept in zip(values, remain_dims, strict=True) if bool(kept) == is_kept]
-
-        fixed = part(self.coords, False)
-        ranks = [rank for rank in range(self.size) if part(self.Get_coords(rank), False) == fixed]
-        return self._of(ranks, Cartcomm)._shaped(part(self.dims, True), part(self.periods, True))
-
-
-def Compute_dims(nnodes, dims):
-    dims = [0] * dims if isinstance(dims, int) else list(dims)
-    left, rest = divmod(nnodes, math.prod(filter(None, dims)))
-    if rest:
-        raise MPIError("MPI_ERR_DIMS: invalid topology dimension")
-    free = [1] * dims.count(0)
-    for factor in range(left, 1, -1):
-        while free and not left % factor and all(factor % each for each in range(2, factor)):
-            free[free.index(min(free))] *= factor
-            left //= factor
-    free.sort()
-    return [each or free.pop() for each in dims]

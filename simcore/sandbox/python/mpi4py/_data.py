@@ -26,17 +26,36 @@ class Datatype:
         self.blocks = [(0, struct.calcsize(code))] if blocks is None else blocks
         self.size = sum(size for _, size in self.blocks)
         self.extent = extent or max((at + size for at, size in self.blocks), default=0)
+        self.alignment, self.lb = struct.calcsize(code[0]), 0
         self.is_plain = self.blocks == [(0, self.extent)]
 
-    def _at(self, offsets, lengths, extent=None):
-        blocks = []
-        for start, length in zip(offsets, lengths, strict=True):
-            if self.is_plain:
-                blocks.append((start * self.extent, length * self.size))
+    @classmethod
+    def Create_struct(cls, blocklengths, displacements, datatypes):
+        blocks, alignment, end = [], 1, 0
+        for length, start, kind in zip(blocklengths, displacements, datatypes, strict=True):
+            start, length = int(start), int(length)
+            alignment, end = max(alignment, kind.alignment), max(end, start + length * kind.extent)
+            if kind.is_plain:
+                blocks.append((start, length * kind.size))
             else:
-                places = range(start * self.extent, (start + length) * self.extent, self.extent)
-                blocks += [(place + at, size) for place in places for at, size in self.blocks]
-        return Datatype("", self.code, blocks, extent)
+                places = range(start, start + length * kind.extent, kind.extent)
+                blocks += [(place + at, size) for place in places for at, size in kind.blocks]
+        codes = {kind.code for kind in datatypes}
+        made = cls("", codes.pop() if len(codes) == 1 else "B", blocks, end + -end % alignment)
+        made.alignment = alignment
+        return made
+
+    def Create_hindexed(self, blocklengths, displacements):
+        return self.Create_struct(blocklengths, displacements, [self] * len(blocklengths))
+
+    def Create_hvector(self, count, blocklength, stride):
+        return self.Create_hindexed([blocklength] * count, [n * stride for n in range(count)])
+
+    def Create_indexed_block(self, blocklength, displacements):
+        return self._at(displacements, [blocklength] * len(displacements))
+
+    def _at(self, offsets, lengths):
+        return self.Create_hindexed(lengths, [offset * self.extent for offset in offsets])
 
     def Create_contiguous(self, count):
         return self._at([0], [count])
@@ -53,13 +72,16 @@ class Datatype:
         rows = product(*(range(a, a + n) for a, n in zip(starts[:-1], subsizes, strict=False)))
         strides = [math.prod(sizes[axis + 1 :]) for axis in range(len(sizes) - 1)]
         offsets = [sum(map(operator.mul, row, strides)) + starts[-1] for row in rows]
-        return self._at(offsets, [subsizes[-1]] * len(offsets), math.prod(sizes) * self.extent)
+        part = self._at(offsets, [subsizes[-1]] * len(offsets))
+        return part.Create_resized(0, math.prod(sizes) * self.extent)
 
     def Create_resized(self, lb, extent):
         return Datatype("", self.code, self.blocks, extent)
 
     def Commit(self):
         return self
+
+    Dup = Commit
 
     def Free(self):
         pass
@@ -75,12 +97,20 @@ class Datatype:
 
 
 _CODES = {
-    "b": "CHAR SIGNED_CHAR INT8_T", "B": "BYTE UNSIGNED_CHAR UINT8_T", "h": "SHORT INT16_T",
-    "H": "UNSIGNED_SHORT UINT16_T", "i": "INT INTEGER INT32_T", "I": "UNSIGNED UINT32_T",
-    "q": "LONG LONG_LONG INT64_T AINT OFFSET", "Q": "UNSIGNED_LONG UNSIGNED_LONG_LONG UINT64_T",
-    "f": "FLOAT REAL", "d": "DOUBLE DOUBLE_PRECISION", "?": "C_BOOL BOOL",
-    "ff": "C_FLOAT_COMPLEX COMPLEX", "dd": "C_DOUBLE_COMPLEX DOUBLE_COMPLEX",
-}  # fmt: skip
+    "b": "CHAR SIGNED_CHAR INT8_T CHARACTER",
+    "B": "BYTE UNSIGNED_CHAR UINT8_T",
+    "h": "SHORT INT16_T",
+    "H": "UNSIGNED_SHORT UINT16_T",
+    "i": "INT INTEGER INT32_T",
+    "I": "UNSIGNED UNSIGNED_INT UINT32_T",
+    "q": "LONG LONG_LONG INT64_T AINT OFFSET COUNT INTEGER8",
+    "Q": "UNSIGNED_LONG UNSIGNED_LONG_LONG UINT64_T",
+    "f": "FLOAT REAL REAL4",
+    "d": "DOUBLE DOUBLE_PRECISION REAL8",
+    "?": "C_BOOL BOOL",
+    "ff": "C_FLOAT_COMPLEX COMPLEX COMPLEX8",
+    "dd": "C_DOUBLE_COMPLEX DOUBLE_COMPLEX COMPLEX16",
+}
 DATATYPES = {
     name: Datatype(f"MPI_{name}", code) for code, names in _CODES.items() for name in names.split()
 }
@@ -129,6 +159,7 @@ _COMBINATIONS = {
 OPS = {name: Op(each, number) for number, (name, each) in enumerate(_COMBINATIONS.items(), 1)}
 OPS["MINLOC"] = Op(lambda x, y: tuple(min(x, y)))
 OPS["MAXLOC"] = Op(lambda x, y: tuple(max(x, y, key=lambda pair: (pair[0], -pair[1]))))
+OPS["NO_OP"] = Op(lambda x, y: x)
 OPS["REPLACE"] = Op(lambda x, y: y)
 
 

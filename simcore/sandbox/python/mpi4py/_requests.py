@@ -8,7 +8,8 @@ from _lab import host
 
 from mpi4py._data import DATATYPES, MPIError
 
-SEND, SYNCHRONOUS_SEND, RECEIVE, PROBE, PUT, GET, ACCUMULATE, _, LOCK, UNLOCK = range(1, 11)
+SEND, SYNCHRONOUS_SEND, RECEIVE, PROBE = range(1, 5)
+PUT, GET, ACCUMULATE, COMPARE_AND_SWAP, LOCK, UNLOCK = range(5, 11)
 BARRIER, BCAST, SCATTER, GATHER, ALLGATHER, ALLTOALL = range(16, 22)
 REDUCE, ALLREDUCE, SCAN, EXSCAN, REDUCE_SCATTER = range(22, 27)
 ANY_SOURCE = ANY_TAG = -1
@@ -131,6 +132,14 @@ class Request:
         if state == _TRUNCATED:
             raise MPIError("MPI_ERR_TRUNCATE: message truncated")
         return result
+
+    def Get_status(self, status=None):
+        self._settle("Request_get_status", [self], waits=False, for_all=True)
+        if status is not None and self and not self._is_pending:
+            status._state, status.source, status.tag, status.count = self._record[:4]
+        return not self._is_pending
+
+    get_status = Get_status
 
     def Cancel(self):
         if self._is_pending:

@@ -6,7 +6,7 @@ from array import array
 
 from _lab import host, system
 
-from mpi4py import _access, _communicators, _data, _requests
+from mpi4py import _access, _communicators, _data, _files, _groups, _requests, _topologies
 from mpi4py._communicators import Comm
 from mpi4py._data import BY_FORMAT, DATATYPES, OPS, MPIError
 from mpi4py._requests import Request
@@ -17,10 +17,12 @@ MPIError.__module__, MPIError.__name__, MPIError.__qualname__ = (
     "Exception",
 )
 Intracomm, _typedict = Comm, BY_FORMAT | {"F": BY_FORMAT["ff"], "D": BY_FORMAT["dd"]}
+BSEND_OVERHEAD, MAX_PROCESSOR_NAME = 128, 256
 SUCCESS, VERSION, SUBVERSION, COMM_TYPE_SHARED = 0, 3, 1, 0
 THREAD_SINGLE, THREAD_FUNNELED, THREAD_SERIALIZED, THREAD_MULTIPLE = range(4)
-INFO_NULL = ERRORS_RETURN = ERRORS_ARE_FATAL = None
+ERRORS_RETURN = ERRORS_ARE_FATAL = None
 COMM_WORLD, COMM_SELF, COMM_NULL, REQUEST_NULL = Comm(), Comm(), Comm(), Request()
+_access.Win.default_comm = COMM_SELF
 _state, _began = "new", 0
 
 
@@ -28,9 +30,9 @@ def Init():
     global _state, _began
     rank_and_size = array("q", [0, 0, 0])
     host.call(b"mpi_init", host.address(rank_and_size))
-    Comm.world_rank, size, _node = rank_and_size
+    _groups.Group.world_rank, size, _node = rank_and_size
     COMM_WORLD.__init__(0, range(size), "MPI_COMM_WORLD")
-    COMM_SELF.__init__(1, [Comm.world_rank], "MPI_COMM_SELF")
+    COMM_SELF.__init__(1, [_groups.Group.world_rank], "MPI_COMM_SELF")
     _state, _began = "initialized", time.monotonic_ns()
 
 
@@ -79,6 +81,18 @@ def Get_library_version():
     return "The batchlab simulator's MPI"
 
 
+def Get_address(location):
+    return host.address(location)
+
+
+def Aint_add(base, disp):
+    return base + disp
+
+
+def Aint_diff(addr1, addr2):
+    return addr1 - addr2
+
+
 def Attach_buffer(buf):
     """A buffered send keeps a copy of its own."""
 
@@ -88,5 +102,14 @@ def Detach_buffer():
 
 
 NAMES = DATATYPES | OPS | {"Exception": MPIError, "_typedict": _typedict}
-for _names in (_access, _communicators, _data, _requests, sys.modules[__name__]):
+for _names in (
+    _access,
+    _communicators,
+    _data,
+    _files,
+    _groups,
+    _requests,
+    _topologies,
+    sys.modules[__name__],
+):
     NAMES |= {name: value for name, value in vars(_names).items() if name[0].isupper()}
