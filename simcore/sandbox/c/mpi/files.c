@@ -14,6 +14,7 @@ struct mpi_file {
     long displacement, position;
     long shared_position; /* rank 0's counts, and the others reach it through `window` */
     MPI_Win window;
+    MPI_Status begun; /* of a split collective */
 };
 static MPI_Errhandler default_handler = MPI_ERRORS_RETURN;
 
@@ -24,6 +25,11 @@ static void blame(MPI_File file) {
                         (void *)file : &default_handler);
 }
 #define OPEN_FILE ENTER; blame(file); REQUIRE(IS_A(file, FILE_MARK), MPI_ERR_FILE)
+
+MPI_Status *__mpi_begun(MPI_File file) {
+    static MPI_Status none;
+    return IS_A(file, FILE_MARK) ? &file->begun : &none;
+}
 
 static int code_of_errno(void) {
     switch (errno) {

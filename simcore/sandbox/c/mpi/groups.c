@@ -263,3 +263,21 @@ int MPI_Comm_set_name(MPI_Comm comm, const char *name) {
 /* There are no intercommunicators, and no process is spawned by another. */
 int MPI_Comm_test_inter(MPI_Comm comm, int *flag) { return *flag = false, MPI_SUCCESS; }
 int MPI_Comm_get_parent(MPI_Comm *parent) { return *parent = MPI_COMM_NULL, MPI_SUCCESS; }
+
+/* No hint has any effect, so none is in use. */
+int MPI_Comm_set_info(MPI_Comm comm, MPI_Info info) {
+    ENTER;
+    COMM(comm);
+    return MPI_SUCCESS;
+}
+
+int MPI_Comm_get_info(MPI_Comm comm, MPI_Info *info) {
+    ENTER;
+    COMM(comm);
+    return MPI_Info_create(info);
+}
+
+int MPI_Comm_disconnect(MPI_Comm *comm) {
+    ENTER;
+    return MPI_Comm_free(comm);
+}

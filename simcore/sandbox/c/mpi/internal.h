@@ -97,6 +97,10 @@ int __mpi_reduction(MPI_Op op, MPI_Datatype type);
 /* Combines packed operands, which lie one after another, into the last. */
 void __mpi_combine(MPI_Op op, MPI_Datatype type, long count, char *operands, int operand_count);
 
+/* Files */
+
+MPI_Status *__mpi_begun(MPI_File file);
+
 /* Requests */
 
 enum kind {

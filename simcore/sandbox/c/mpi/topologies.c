@@ -189,8 +189,16 @@ int MPI_Dist_graph_neighbors(MPI_Comm comm, int source_room, int sources[], int 
     return MPI_SUCCESS;
 }
 
-/* One direction of an exchange. Without `counts`, blocks of `count` lie `step` elements apart. */
-struct blocks { const void *buffer; int count, step; const int *counts, *displs; MPI_Datatype type; };
+/* One direction of an exchange. Without `counts`, blocks of `count` lie `step` elements apart.
+   With `types`, each block has its own, and its place in bytes. */
+struct blocks {
+    const void *buffer;
+    int count, step;
+    const int *counts, *displs;
+    MPI_Datatype type;
+    const MPI_Datatype *types;
+    const MPI_Aint *places;
+};
 
 static int exchange(struct blocks out, struct blocks in, MPI_Comm comm, MPI_Request *request) {
     COMM(comm);
@@ -211,8 +219,10 @@ static int exchange(struct blocks out, struct blocks in, MPI_Comm comm, MPI_Requ
     MPI_Request last = *request = __mpi_finished_request(0);
     EACH(sends, 2) EACH(i, degrees[sends]) {
         struct blocks side = sends ? out : in;
+        if (side.types) side.type = side.types[i];
         TYPE(side.type);
-        long offset = (side.counts ? side.displs[i] : i * side.step) * side.type->extent;
+        long offset = side.types ? side.places[i]
+                : (side.counts ? side.displs[i] : i * side.step) * side.type->extent;
         TRY(__mpi_message(sends ? SEND : RECEIVE, (char *)side.buffer + offset,
                           side.counts ? side.counts[i] : side.count, side.type, lists[sends][i], 0,
                           comm, &last->next));
@@ -286,4 +296,22 @@ int MPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const in
                            const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
     BLOCKING(MPI_Ineighbor_alltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts,
             rdispls, recvtype, comm, &request), NULL);
+}
+
+int MPI_Ineighbor_alltoallw(const void *sendbuf, const int sendcounts[],
+                            const MPI_Aint sdispls[], const MPI_Datatype sendtypes[],
+                            void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[],
+                            const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request) {
+    ENTER;
+    struct blocks out = {sendbuf, .counts = sendcounts, .types = sendtypes, .places = sdispls};
+    struct blocks in = {recvbuf, .counts = recvcounts, .types = recvtypes, .places = rdispls};
+    return exchange(out, in, comm, request);
+}
+
+int MPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[],
+                           const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
+                           const MPI_Aint rdispls[], const MPI_Datatype recvtypes[],
+                           MPI_Comm comm) {
+    BLOCKING(MPI_Ineighbor_alltoallw(sendbuf, sendcounts, sdispls, sendtypes, recvbuf, recvcounts,
+            rdispls, recvtypes, comm, &request), NULL);
 }

@@ -312,8 +312,8 @@ int MPI_Rput(const void *origin, int origin_count, MPI_Datatype origin_type, int
              MPI_Aint displacement, int count, MPI_Datatype type, MPI_Win win,
              MPI_Request *request) {
     WIN;
-    TRY(MPI_Put(origin, origin_count, origin_type, rank, displacement, count, type, win));
-    return *request = __mpi_finished_request(0), MPI_SUCCESS;
+    return MPI_Raccumulate(origin, origin_count, origin_type, rank, displacement, count, type,
+            MPI_REPLACE, win, request);
 }
 
 int MPI_Rget(void *origin, int origin_count, MPI_Datatype origin_type, int rank,
@@ -342,4 +342,25 @@ int MPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler handler) {
     WIN;
     REQUIRE(handler, MPI_ERR_ARG);
     return win->handler = handler, MPI_SUCCESS;
+}
+
+int MPI_Raccumulate(const void *origin, int origin_count, MPI_Datatype origin_type, int rank,
+                    MPI_Aint displacement, int count, MPI_Datatype type, MPI_Op op, MPI_Win win,
+                    MPI_Request *request) {
+    WIN;
+    TRY(MPI_Accumulate(origin, origin_count, origin_type, rank, displacement, count, type, op, win));
+    return *request = __mpi_finished_request(0), MPI_SUCCESS;
+}
+
+int MPI_Win_test(MPI_Win win, int *flag) {
+    WIN;
+    MPI_Group origins = win->origins;
+    REQUIRE(origins, MPI_ERR_RMA_SYNC);
+    GROUP(origins);
+    *flag = true;
+    for (int i = 0; *flag && i < origins->size; i++) {
+        int peer = __mpi_find(win->comm->group, origins->members[i]);
+        TRY(MPI_Iprobe(peer, COMPLETED_TAG, win->comm, flag, NULL));
+    }
+    return *flag ? MPI_Win_wait(win) : MPI_SUCCESS;
 }

@@ -413,6 +413,9 @@ int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *new
 int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm);
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm);
 int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm);
+int MPI_Comm_set_info(MPI_Comm comm, MPI_Info info);
+int MPI_Comm_get_info(MPI_Comm comm, MPI_Info *info);
+int MPI_Comm_disconnect(MPI_Comm *comm);
 int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm);
 int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *newcomm);
 int MPI_Comm_free(MPI_Comm *handle);
@@ -486,6 +489,14 @@ int MPI_Neighbor_alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendt
 int MPI_Neighbor_alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[],
                            MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
                            const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm);
+int MPI_Ineighbor_alltoallw(const void *sendbuf, const int sendcounts[],
+                            const MPI_Aint sdispls[], const MPI_Datatype sendtypes[],
+                            void *recvbuf, const int recvcounts[], const MPI_Aint rdispls[],
+                            const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request);
+int MPI_Neighbor_alltoallw(const void *sendbuf, const int sendcounts[], const MPI_Aint sdispls[],
+                           const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[],
+                           const MPI_Aint rdispls[], const MPI_Datatype recvtypes[],
+                           MPI_Comm comm);
 
 /* One-sided communication */
 int MPI_Win_create(void *base, MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, MPI_Win *win);
@@ -531,6 +542,10 @@ int MPI_Rput(const void *origin, int origin_count, MPI_Datatype origin_type, int
 int MPI_Rget(void *origin, int origin_count, MPI_Datatype origin_type, int rank,
              MPI_Aint displacement, int count, MPI_Datatype type, MPI_Win win,
              MPI_Request *request);
+int MPI_Raccumulate(const void *origin, int origin_count, MPI_Datatype origin_type, int rank,
+                    MPI_Aint displacement, int count, MPI_Datatype type, MPI_Op op, MPI_Win win,
+                    MPI_Request *request);
+int MPI_Win_test(MPI_Win win, int *flag);
 int MPI_Win_get_attr(MPI_Win win, int key, void *value, int *flag);
 int MPI_Win_get_group(MPI_Win win, MPI_Group *group);
 int MPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler handler);
@@ -573,6 +588,24 @@ int MPI_File_iwrite(MPI_File file, const void *buf, int count, MPI_Datatype type
                     MPI_Request *request);
 int MPI_File_iwrite_at(MPI_File file, MPI_Offset offset, const void *buf, int count,
                        MPI_Datatype type, MPI_Request *request);
+int MPI_File_iread_all(MPI_File file, void *buf, int count, MPI_Datatype type,
+                       MPI_Request *request);
+int MPI_File_read_all_begin(MPI_File file, void *buf, int count, MPI_Datatype type);
+int MPI_File_read_all_end(MPI_File file, void *buf, MPI_Status *status);
+int MPI_File_iread_at_all(MPI_File file, MPI_Offset offset, void *buf, int count,
+                          MPI_Datatype type, MPI_Request *request);
+int MPI_File_read_at_all_begin(MPI_File file, MPI_Offset offset, void *buf, int count,
+                               MPI_Datatype type);
+int MPI_File_read_at_all_end(MPI_File file, void *buf, MPI_Status *status);
+int MPI_File_iwrite_all(MPI_File file, const void *buf, int count, MPI_Datatype type,
+                        MPI_Request *request);
+int MPI_File_write_all_begin(MPI_File file, const void *buf, int count, MPI_Datatype type);
+int MPI_File_write_all_end(MPI_File file, const void *buf, MPI_Status *status);
+int MPI_File_iwrite_at_all(MPI_File file, MPI_Offset offset, const void *buf, int count,
+                           MPI_Datatype type, MPI_Request *request);
+int MPI_File_write_at_all_begin(MPI_File file, MPI_Offset offset, const void *buf, int count,
+                                MPI_Datatype type);
+int MPI_File_write_at_all_end(MPI_File file, const void *buf, MPI_Status *status);
 int MPI_File_get_byte_offset(MPI_File file, MPI_Offset offset, MPI_Offset *place);
 int MPI_File_seek(MPI_File file, MPI_Offset offset, int whence);
 int MPI_File_seek_shared(MPI_File file, MPI_Offset offset, int whence);
