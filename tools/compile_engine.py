@@ -25,6 +25,8 @@ MODULES = {
     "preemptor queue site statuses submission table transitions victims view waiting",
     "hardware": "interface",
     "reports": "columns metrics",
+    "sandbox/wasm": "addresses engine lanes laps launch pace",
+    "sandbox/wasm/mpi": "collectives links messages operations schedules world",
     "scheduling": "accounts backfill calendar conservative easy endings fairtree fcfs grain "
     "headcount outlook placement policy pool precedence preemption priority profile rooms slurm "
     "tres vacancies",

@@ -27,6 +27,13 @@ int main(int argc, char **argv) {
     if (IS("sleep")) sleep(100);
     if (IS("swap")) MPI_Send(data, n, MPI_CHAR, 1 - rank, 5, W);
     if (IS("swap")) MPI_Recv(data, n, MPI_CHAR, 1 - rank, 5, W, MPI_STATUS_IGNORE);
+    if (IS("deal")) {
+        double start = MPI_Wtime();
+        for (int i = 0; i < 100 && !rank; i++) MPI_Send(data, n, MPI_CHAR, 1, 0, W);
+        for (int i = 0; i < 100 && rank; i++) MPI_Recv(data, n, MPI_CHAR, 0, 0, W, 0);
+        if (!rank) printf("%f\\n", 1e6 * (MPI_Wtime() - start));
+        return MPI_Finalize();
+    }
     if (IS("time")) {
         double start = MPI_Wtime();
         if (rank < size / 2) MPI_Send(data, n, MPI_CHAR, rank + size / 2, 0, W);
@@ -131,3 +138,7 @@ def test_scancel_ends_every_rank(run):
 def test_messages_pay_latency_and_share_bandwidth(run, shape, size, microseconds):
     measured = float(run(f"srun -Q --mem-per-cpu=100M {shape} ./p time {size}"))
     assert measured == pytest.approx(microseconds, rel=0.02, abs=0.15)
+
+
+def test_a_send_costs_its_rank_the_overhead_and_no_more(run):
+    assert float(run("srun -Q -n2 ./p deal 8")) == pytest.approx(100 * 0.1, rel=0.15)

@@ -1,5 +1,6 @@
 """The child process that runs launches. Its frames are those of `simcore.sandbox.child`."""
 
+import gc
 import os
 import resource
 import signal
@@ -65,6 +66,9 @@ def serve() -> None:
         )
     with suppress(OSError):  # If the machine runs out of memory, Linux should end this first.
         Path("/proc/self/oom_score_adj").write_text("1000")
+    # MPI makes many small objects, and looking through them for cycles took a fifth of its time.
+    gc.freeze()
+    gc.set_threshold(20_000, 1, 1)
     Cache.on_missing = _ask_to_build
     Thread(target=_watch, args=(in_turn := Event(),), daemon=True).start()
     while True:

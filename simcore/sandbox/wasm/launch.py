@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from random import Random
-from struct import calcsize, pack, unpack_from
 from struct import error as struct_error
 from typing import Any, Final, TypeAlias, TypeVar
 
 from simcore.sandbox.launches import Answer, Description, Question, Rank, Usage
 from simcore.sandbox.toolchain.crashes import describe_crash
 from simcore.sandbox.toolchain.target import GUARD_BYTES, STACK_BYTES
+from simcore.sandbox.wasm.addresses import AddressSpace
 from simcore.sandbox.wasm.deadlocks import Stuck, describe_deadlock
 from simcore.sandbox.wasm.engine import Crash, Fiber, Import, Module
 from simcore.sandbox.wasm.lanes import Lanes
@@ -80,14 +80,12 @@ class Thread:
             self.launch.note_usage(self.process, until)
 
 
-class Process:
+class Process(AddressSpace):
     """A rank: its threads and its memory. Other parts keep their state in `part`."""
 
     def __init__(self, launch: "Launch", rank: int, spec: Rank) -> None:
+        super().__init__(launch.module.new_memory(MOST_MEMORY), launch.module.is_64_bit)
         self.launch, self.rank, self.spec = launch, rank, spec
-        self.memory = launch.module.new_memory(MOST_MEMORY)
-        self.word = "Q" if launch.module.is_64_bit else "I"
-        """The `struct` format of a pointer or a size."""
         self._random: Random | None = None
         self.threads: list[Thread] = []
         self.threads_started = 0
@@ -146,31 +144,6 @@ class Process:
     def scaled(self, memory: int) -> int:
         excess = max(memory - self.unscaled_memory, 0)
         return memory + int(excess * (self.launch.description.memory_scale - 1))
-
-    def span(self, address: int, size: int) -> memoryview:
-        """Raises IndexError outside the memory, which crashes the process."""
-        memory = self.memory
-        if memory.is_writable(address, size):
-            return memory.view[address : address + size]
-        if not memory.is_readable(address, size):
-            raise IndexError(address)
-        return memory.view[address : address + size].toreadonly()
-
-    def room(self, address: int, size: int) -> memoryview:
-        """The same for bytes that will be written later."""
-        if size and not self.memory.is_writable(address, size):
-            raise IndexError(address)
-        return self.span(address, size)
-
-    def store(self, address: int, data: bytes | memoryview) -> None:
-        if len(data):
-            self.room(address, len(data))[:] = data
-
-    def pack(self, layout: str, address: int, *values: int | float) -> None:
-        self.store(address, pack(f"<{layout}", *values))
-
-    def unpack(self, layout: str, address: int) -> tuple[Any, ...]:
-        return unpack_from(f"<{layout}", self.span(address, calcsize(f"<{layout}")))
 
 
 class Launch(Laps[Thread]):
@@ -460,3 +433,4 @@ class Launch(Laps[Thread]):
         for process in self.processes:
             for thread in process.threads:
                 thread.fiber.close()
+            process.memory.release()

@@ -24,6 +24,7 @@ from simcore.sandbox.wasm.mpi.operations import (
 from simcore.sandbox.wasm.mpi.windows import Windows
 
 WORLD, SELF = 0, 1
+_READ_TABLE: Final = [Struct(f"<{count}Q").unpack_from for count in range(16)]
 _write_outcome: Final = Struct("<4q").pack_into
 # An enum's members are slow to look up.
 _SEND: Final = 1
@@ -37,7 +38,7 @@ _GRACE: Final = 10 * MILLISECOND
 _START_COST: Final = 2000
 _COST_FOR_EACH_RANK: Final = 200
 # What the guest's library spends on an operation is part of the network's overhead, not more.
-_LIBRARY_FUEL: Final = 1000
+_LIBRARY_FUEL: Final = 1150
 _MOST_PREPAID: Final = 16 * _LIBRARY_FUEL
 # A rank that does nothing but test waits for longer each time: this share of its wait so far.
 _POLL_GROWTH: Final = 16
@@ -232,7 +233,7 @@ class World:
         else:
             self.messages.receive(item, now)
 
-    def wait(self, thread: Thread, name: int, addresses: list[int], need: int) -> int | None:
+    def wait(self, thread: Thread, name: int, addresses: tuple[int, ...], need: int) -> int | None:
         rank = self.ranks[thread.process.rank]
         known = rank.operations
         operations = {address: known[address] for address in addresses if address in known}
@@ -283,9 +284,13 @@ class _Later:
             self._process.launch.stop(now, error.args[0])
 
 
-def _addresses(process: Process, table: int, count: int) -> list[int]:
-    addresses: list[int] = process.span(table, 8 * count).cast("Q").tolist() if count else []
-    return addresses
+def _addresses(process: Process, table: int, count: int) -> tuple[int, ...]:
+    if not count:
+        return ()
+    if not process.memory.is_readable(table, 8 * count):
+        raise IndexError(table)
+    read = _READ_TABLE[count] if count < len(_READ_TABLE) else Struct(f"<{count}Q").unpack_from
+    return read(process.memory.view, table)
 
 
 def run(
