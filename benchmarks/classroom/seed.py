@@ -43,9 +43,8 @@ def assign_copy(course, name, due):
     files, exercise = builtin_exercises()[name], course.exercises.create(name=name)
     rules = re.sub(rb"(?m)^injections:.*\n", b"", files["exercise.yaml"])
     rules = b"injections: [burst, node_failure]\n" + rules
-    changed = rules.replace(b"points: 1\n", b"points: 2\n").replace(
-        b"minimise: ", b"minimise: 1 * "
-    )
+    changed = re.sub(rb"\bpoints: \d+", rb"\g<0>0", rules)
+    changed = changed.replace(b"minimise: ", b"minimise: 1 * ")
     version, next_version = (
         ExerciseVersion.objects.store(name, {**files, "exercise.yaml": each}, exercise=exercise)
         for each in (rules, changed)
