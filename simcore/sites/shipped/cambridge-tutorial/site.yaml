@@ -12,6 +12,7 @@ modules:
     - {name: gcc, version: "11.4.0", summary: The GNU compilers}
     - {name: openmpi, version: "4.1.5", summary: An MPI library, depends: [gcc]}
     - {name: python, version: "3.11.7", summary: The Python language}
+    - {name: csv, version: "1.0", summary: A part of Python, depends: [python]}
     - {name: numpy, version: "1.26.4", summary: Arrays for Python, depends: [python]}
     - {name: pandas, version: "2.2.1", summary: Tables for Python, depends: [numpy]}
     - {name: matplotlib, version: "3.8.3", summary: Charts for Python, depends: [numpy]}
