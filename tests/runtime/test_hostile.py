@@ -75,7 +75,7 @@ def test_damaged_bytes_never_harm_the_sandbox(lab):
 
 
 def arity(handler):
-    inner = [cell.cell_contents for cell in handler.__closure__ or ()]
+    inner = [cell.cell_contents for cell in getattr(handler, "__closure__", None) or ()]
     function = next(filter(callable, inner), handler)
     kinds = [each.kind for each in signature(function).parameters.values()]
     return 6 if any(kind.name == "VAR_POSITIONAL" for kind in kinds) else len(kinds) - 1

@@ -6,7 +6,7 @@ from mpi4py.util.dtlib import from_numpy_dtype
 comm = MPI.COMM_WORLD
 rank, size, said = comm.rank, comm.size, []
 everyone = comm.Get_group()
-odd = everyone.Range_incl([(3, 1, -2)])
+odd = everyone.Range_incl(np.array([(3, 1, -2)], float))
 said += [MPI.Group.Translate_ranks(odd, [0, 1], everyone), everyone.Range_excl([(0, 2, 1)]).size]
 said.append(MPI.Group.Union(odd, everyone).Get_rank())
 said.append(MPI.Comm.Compare(comm, comm.Dup()) == MPI.CONGRUENT)

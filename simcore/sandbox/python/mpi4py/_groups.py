@@ -36,7 +36,8 @@ class Group:
         return self.Difference(self.Incl(ranks))
 
     def Range_incl(self, ranges):
-        spans = (range(first, last + (1 if step > 0 else -1), step) for first, last, step in ranges)
+        whole = (map(int, each) for each in ranges)
+        spans = (range(first, last + (1 if step > 0 else -1), step) for first, last, step in whole)
         return self.Incl([rank for span in spans for rank in span])
 
     def Range_excl(self, ranges):
