@@ -9,7 +9,6 @@ The figures include PostgreSQL, but not sockets or Redis.
 
 import argparse
 import os
-import re
 import secrets
 import tempfile
 import time
@@ -202,9 +201,6 @@ def regrade(meter, options):
     regrades = []
     for copy in copies:
         version = ExerciseVersion.objects.get(pk=copy["next_version"])
-        files = version.files
-        files["exercise.yaml"] = re.sub(rb"\bpoints: \d+", rb"\g<0>0", files["exercise.yaml"])
-        version = ExerciseVersion.objects.store(version.name, files)
         regrades.append(regrading.start(course.assignments.get(pk=copy["id"]), version))
     print(f"{meter(run_due_tasks):6.1f} s  previews of {len(names)} regrades, {count} students")
     woken = []

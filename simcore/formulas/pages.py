@@ -41,7 +41,7 @@ class Paged(list[Any]):
 
 def matching(pages: Iterable[Page], field: str, value: Hashable) -> list[Any]:
     """The records in which the field has this value, and any in which it cannot be looked up."""
-    found = []
+    found: list[Any] = []
     for page in pages:
         index = page.derive(_index, field)
         found += page.items if index is None else index.get(value, ())
