@@ -77,7 +77,10 @@ def verdict(source, typed="", *changes):
     ("body", "message"),
     [
         (ADDS, "passed"),
-        ("return x;", "It does not build: sum.c:4:8: error: use of undeclared identifier 'x'"),
+        (
+            "return x;",
+            "It does not build: sum.c:4:8: error: 'x' undeclared (first use in this function)",
+        ),
         ('puts("sum 4713.5");', "In case 2, line 1 of the output is wrong."),
         ('puts("sum 4713.6");', "In case 1, line 1 of the output is wrong."),
         (ADDS + 'puts("more");', "In case 1, the output is wrong: it should have 1 line."),

@@ -98,6 +98,7 @@ def test_a_host_call_takes_any_arguments(lab, name):
         )
         lab.files.write("odd", bytes(wat2wasm(module)), mode=0o755)
         said = run(lab, "timeout -s KILL 5 ./odd < probe > out; echo over")
+        lab.files.chmod(lab.files.cwd, 0o700)  # One of the calls may have changed its mode.
         assert said.endswith("over\n")
         assert "sandbox failed" not in said
         assert "more real time or memory" not in said
