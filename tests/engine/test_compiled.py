@@ -112,6 +112,9 @@ def test_without_a_compiler_the_build_goes_on(tmp_path):
 def test_compiled_modules_avoid_what_mypyc_silently_changes(source):
     tree = ast.parse((ROOT / source).read_text())
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    assert not names & {"Struct", "Data", "cached_property"}
+    classes = [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
+    bases = {ast.unparse(base).rpartition(".")[2] for each in classes for base in each.bases}
+    assert "cached_property" not in names
+    assert not bases & {"Struct", "Data"}
     kept = [node.value for node in ast.walk(tree) if isinstance(node, ast.Return | ast.Assign)]
     assert not [value.lineno for value in kept if isinstance(value, ast.GeneratorExp)]

@@ -32,7 +32,7 @@ class Lockstep:
     def _time(self, transfers: Round) -> list[tuple[int, int, float, float]]:
         """Each message's ends, its sender's cost (0 for a rendezvous), and its time to arrive."""
         links, members, sent, timed = self._links, self._members, [0] * len(self._members), []
-        ends = ((members[source], members[target], size) for source, target, size in transfers)
+        ends = [(members[source], members[target], size) for source, target, size in transfers]
         durations = links.durations(ends, self._crowd)
         for (source, target, size), duration in zip(transfers, durations, strict=True):
             sent[source] += 1
