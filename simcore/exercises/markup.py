@@ -90,3 +90,5 @@ MARKDOWN.inline.ruler.before("escape", "tex", _read_tex)
 MARKDOWN.core.ruler.after("block", "boxes", _read_boxes)
 MARKDOWN.core.ruler.push("styles", _drop_styles)
 MARKDOWN.add_render_rule("tex", _render_tex)
+# The parser lists its rules at first use, and a second thread would find the lists half made.
+MARKDOWN.render("text")
