@@ -34,8 +34,6 @@ logger = logging.getLogger(__name__)
 def run_celery_worker(role: str, *, ends_with_stdin: bool) -> int:
     if ends_with_stdin:
         Thread(target=_end_with_stdin, daemon=True).start()
-    if role == "runner":
-        use_spare_time()
     serving = program_runner if role == "runner" else lab_worker
     with _bulk_worker(gives_way=True) if role == "bulk" else serving():
         os.environ["CELERY_SKIP_CHECKS"] = "1"

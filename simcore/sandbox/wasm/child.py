@@ -58,7 +58,7 @@ def _watch(in_turn: Event) -> None:
 
 
 def serve() -> None:
-    os.nice(10)
+    os.nice(19)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError, OSError):  # Each Python that has threads or forks holds a file.
         resource.setrlimit(
