@@ -4,6 +4,7 @@ Its Python package has no public interface for calls that can be suspended, so t
 module that uses `wasmtime._ffi`, and the version is pinned.
 """
 
+import atexit
 import ctypes
 import mmap
 import re
@@ -95,6 +96,10 @@ def _engine(metered: bool, stack_bytes: int = _STACK_BYTES) -> wasmtime.Engine:
     return wasmtime.Engine(config)
 
 
+# A compiled module outlives wasmtime's own, which could then no longer free the engines.
+atexit.register(_engine.cache_clear)
+
+
 def translate(wasm: bytes, *, metered: bool) -> bytearray:
     """Machine code for `Module.from_translation`. It is trusted: keep it from students."""
     return wasmtime.Module(_engine(metered), wasm).serialize()
@@ -154,7 +159,7 @@ class Module:
         self._callbacks.append(callback)
         callback = ctypes.cast(callback, ffi.wasmtime_func_async_callback_t)
         self.imports.add(name)
-        owner, function = (part.encode() for part in name)
+        owner, function = [part.encode() for part in name]
         _check(
             ffi.wasmtime_linker_define_async_func(
                 self._linker.ptr(), owner, len(owner), function, len(function), kind.ptr(),
@@ -290,7 +295,7 @@ class Fiber:
             # The package's own conversion of a shared memory passes the wrong pointer.
             union = ffi.wasmtime_extern_union(sharedmemory=shared.ptr())
             item = ffi.wasmtime_extern_t(ffi.WASMTIME_EXTERN_SHAREDMEMORY, union)
-            owner, name = (part.encode() for part in module._memory_import[0])
+            owner, name = [part.encode() for part in module._memory_import[0]]
             _check(
                 ffi.wasmtime_linker_define(
                     linker, self._context, owner, len(owner), name, len(name), ctypes.byref(item)
