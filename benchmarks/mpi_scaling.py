@@ -73,10 +73,11 @@ def smpi(folder: Path, repeat: int, source: Path, ranks: int) -> Run:
         began, kernel = cpu_seconds(), f"{build}/kernel"
         repeating = [f"-DREPEAT={repeat}"] * (repeat > 1)
         subprocess.run(["smpicc", "-O2", *repeating, "-o", kernel, source, "-lm"], check=True)
-        options = ["-platform", "platform.xml", "-hostfile", "hosts.txt"]
+        given = folder.resolve()
+        options = ["-platform", f"{given}/platform.xml", "-hostfile", f"{given}/hosts.txt"]
         options += [f"--cfg=smpi/host-speed:{1000 / repeat}Mf", "--log=root.thres:critical"]
         command = ["smpirun", "-np", str(ranks), *options, kernel]
-        output = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+        output = subprocess.run(command, cwd=build, capture_output=True, text=True, check=True)
         return Run(elapsed(output.stdout), cpu_seconds() - began)
 
 
