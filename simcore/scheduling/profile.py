@@ -2,6 +2,7 @@
 
 from mypy_extensions import mypyc_attr
 
+from simcore.cluster.nodesets import place_of
 from simcore.cluster.requests import NEVER
 from simcore.units import Millis
 
@@ -15,13 +16,13 @@ class Profile:
         self.free = [free, NEVER]
 
     def forget(self, now: Millis) -> None:
-        if past := _first_from(self.times, now + 1, 0) - 1:
+        if past := place_of(self.times, now + 1, 0) - 1:
             del self.times[:past], self.free[:past]
         self.times[0] = now
 
     def add(self, begin: Millis, end: Millis, cpus: int) -> None:
         times, free = self.times, self.free
-        low = _first_from(times, begin, 0)
+        low = place_of(times, begin, 0)
         if times[low] != begin:
             times.insert(low, begin)
             free.insert(low, free[low - 1])
@@ -43,7 +44,7 @@ class Profile:
         From `held` on the job has its CPUs already, so the search stops there.
         """
         times, free = self.times, self.free
-        index = 0 if since == times[0] else _first_from(times, since + 1, 0) - 1
+        index = 0 if since == times[0] else place_of(times, since + 1, 0) - 1
         while True:
             if free[index] < cpus:
                 index += 1
@@ -54,21 +55,9 @@ class Profile:
                 return held
             # From the far end, as the last step that is too full rules out every earlier start.
             end = since + length
-            last = _first_from(times, end if end < held else held, index) - 1
+            last = place_of(times, end if end < held else held, index) - 1
             while free[last] >= cpus:
                 if last == index:
                     return since
                 last -= 1
             index = last
-
-
-def _first_from(times: list[Millis], time: Millis, low: int) -> int:
-    """Compiled, this search is quicker than `bisect`."""
-    high = len(times)
-    while low < high:
-        middle = (low + high) >> 1
-        if times[middle] < time:
-            low = middle + 1
-        else:
-            high = middle
-    return low
