@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from queue import Empty, SimpleQueue
+from time import sleep
 
 from django.conf import settings
 from msgspec import msgpack
@@ -13,8 +14,9 @@ from classroom.labs.exchange import Request
 from classroom.labs.worker import Worker
 
 REQUESTS = "requests"
-# The dispatcher rests this long after sending, so that a busy class's requests share messages.
-GATHER_SECONDS = 0.008
+# After sending, the dispatcher rests this long for each request and no longer than that in all.
+# So a lone student hardly waits, and a busy class's requests share messages and commits.
+GATHER_SECONDS, LONGEST_GATHER_SECONDS = 0.005, 0.02
 
 
 def queue_name(lab_id: int) -> str:
@@ -54,3 +56,5 @@ class Dispatcher:
                 send_message(queue, REQUESTS, *batch)
         if self.worker:
             self.worker.unload_idle()
+        else:
+            sleep(min(GATHER_SECONDS * sum(map(len, batches.values())), LONGEST_GATHER_SECONDS))

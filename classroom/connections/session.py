@@ -85,10 +85,9 @@ class Session:
             case Hello() as hello, False:
                 self._hello, self.seen, self._panels = hello, hello.last, hello.panels
             case Send(seq, raw), True:
-                read_only = None, _("This lab is read-only.")
-                action = _decode(_actions, raw) if self.grant.writes else read_only
+                self.has_typed = writes = self.grant.writes
+                action = _decode(_actions, raw) if writes else (None, _("This lab is read-only."))
                 self._inputs.append((Pending(seq, timezone.now(), *action), size))
-                self.has_typed = self.grant.writes
             case Ask(number, raw), True:
                 self._questions.append((Asked(number, *_decode(_questions, raw)), size))
             case OpenPanels(panels), True:

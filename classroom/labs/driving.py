@@ -6,7 +6,7 @@ import msgspec
 from django.utils import timezone
 
 from classroom.labs.exchange import Pending, Request
-from classroom.labs.loaded import LoadedLab
+from classroom.labs.loaded import LoadedLab, write_steps
 from classroom.labs.models import Lab
 from classroom.labs.notify import refresh_labs
 from classroom.labs.protocol import Action, Update
@@ -27,6 +27,7 @@ def submit(lab: Lab, *actions: Action, at: datetime | None = None) -> list[Event
                 run_call(simulation.call(), simulation.blobs.get) if simulation.waits else None
             )
             update = msgspec.json.decode(Turn(loaded, request, results).take().message, type=Update)
+            write_steps([loaded])
             if update.refused:
                 raise InputError(update.refused[0].error)
             for step in update.steps:

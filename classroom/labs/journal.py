@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from django.db import transaction
@@ -48,26 +48,25 @@ class NewStep(NamedTuple):
     events: bytes
 
 
-def append(step: NewStep) -> None:
-    """Raises IntegrityError if another worker has written a step with its number."""
-    sql.insert(Step, step._fields, [step])
+def append(steps: Sequence[NewStep]) -> None:
+    """Write all or none. Raises IntegrityError if another worker has written one of them."""
+    sql.insert(Step, NewStep._fields, steps)
 
 
 def pack_inputs(inputs: Sequence[Input]) -> bytes:
     return compress(msgspec.msgpack.encode(inputs), 1)
 
 
+def _entries_of(step: Step) -> list[Any]:
+    return _entries.decode(decompress(step.inputs))
+
+
 def inputs_of(step: Step) -> list[Input]:
-    entries = _entries.decode(decompress(step.inputs))
-    return [_input.decode(each[0]) if isinstance(each, list) else each for each in entries]
+    return [_input.decode(e[0]) if isinstance(e, list) else e for e in _entries_of(step)]
 
 
 def is_from_before_0_3(step: Step) -> bool:
-    return bool(_old_entries(step))
-
-
-def _old_entries(step: Step) -> list[list[msgspec.Raw]]:
-    return [each for each in _entries.decode(decompress(step.inputs)) if isinstance(each, list)]
+    return any(isinstance(each, list) for each in _entries_of(step))
 
 
 def command_of(step: Step) -> str:
@@ -147,9 +146,9 @@ def catch_up(simulation: Simulation, lab_id: int, after: int, number: int) -> bo
 
 def _replay(simulation: Simulation, step: Step) -> bool:
     """Apply the step's inputs, and say whether they gave the events that were stored."""
-    if old := _old_entries(step):
-        return _replay_old(simulation, step, old)
-    inputs = inputs_of(step)
+    inputs = _entries_of(step)
+    if inputs and isinstance(inputs[0], list):
+        return _replay_old(simulation, step, inputs)
     events = [event for each in inputs for event in simulation.apply(each)]
     stored, replayed = decompress(step.events), encode_events(events)
     # A step without inputs holds only a notice from the server, which no replay can give.

@@ -1,6 +1,7 @@
 """A lab in a worker's memory, and how its steps are made and committed."""
 
 import logging
+from collections.abc import Collection
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -22,6 +23,7 @@ from classroom.labs.models import Attempt, Step
 from classroom.labs.protocol import ShownStep
 from classroom.labs.records import save_records
 from classroom.labs.screens import SentScreens
+from classroom.lib.sql import ROWS_PER_INSERT
 from simcore.errors import InputError
 from simcore.exercises import open_lab
 from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, Output
@@ -71,6 +73,8 @@ class LoadedLab:
         self.stored_bytes = storage.measure(lab_id) if writes else 0
         # This turn's steps and grade, kept so that its report need not read them back.
         self.committed: list[ShownStep] = []
+        # Steps that wait for `write_steps`. Nobody may be shown them before that.
+        self.unwritten: list[journal.NewStep] = []
         self.feedback: Feedback | None = None
         self.last_report: Report | None = None
         # By session: the id and the open panels of its last request, and what drew them.
@@ -149,7 +153,7 @@ class LoadedLab:
             self._graded_progress = simulation.progress
 
     def commit(self, draft: Draft, *, keep_state: bool = False) -> None:
-        """Raises IntegrityError if another worker has written this step."""
+        """Make the draft a step. If it has nothing else to store, it waits for `write_steps`."""
         self._replay_seconds += monotonic() - draft.began
         events = journal.encode_events(draft.events)
         step = journal.NewStep(
@@ -169,19 +173,19 @@ class LoadedLab:
         )
         records = [each for each in draft.events if isinstance(each, JobChanged | Mistake)]
         keep_state, is_graded = keep_state or draft.is_secret, self._is_to_be_graded(step)
-        # Most steps are one INSERT, which needs no BEGIN and COMMIT around it.
-        is_alone = not (records or draft.deliveries or keep_state or is_graded)
-        with nullcontext() if is_alone else transaction.atomic(savepoint=False):
-            journal.append(step)
-            self.number = step.number
-            save_records(self.attempt, records, draft.received_at)
-            injections.mark_delivered(draft.deliveries)
-            if keep_state:
-                self.checkpoint(kept=True)
-            if is_graded:
-                self._graded_progress, self._graded_at = self.simulation.progress, monotonic()
-                self.feedback = grader().record(self.attempt, self.simulation, step)
-                self.graded = step.number
+        self.unwritten.append(step)
+        self.number = step.number
+        if records or draft.deliveries or keep_state or is_graded:
+            with transaction.atomic(savepoint=False):
+                write_steps([self])
+                save_records(self.attempt, records, draft.received_at)
+                injections.mark_delivered(draft.deliveries)
+                if keep_state:
+                    self.checkpoint(kept=True)
+                if is_graded:
+                    self._graded_progress, self._graded_at = self.simulation.progress, monotonic()
+                    self.feedback = grader().record(self.attempt, self.simulation, step)
+                    self.graded = step.number
         self.stored_bytes += len(step.inputs) + len(step.events) + storage.STEP_OVERHEAD
         self.committed.append(ShownStep(step.number, step.now, Raw(events), step.sender, step.seq))
         if draft.sender and draft.seq:
@@ -216,8 +220,22 @@ class LoadedLab:
 
     def checkpoint(self, *, kept: bool = False) -> None:
         if self.writes and self.checkpointed < self.number:
+            write_steps([self])
             kept |= self._replay_seconds > CHECKPOINT_SECONDS
             kept |= self.number // KEEP_EVERY > self.checkpointed // KEEP_EVERY
             size = journal.save_checkpoint(self.id, self.number, self.simulation, kept=kept)
             self.stored_bytes += size
             self.checkpointed, self._replay_seconds = self.number, 0
+
+
+def write_steps(labs: Collection[LoadedLab]) -> None:
+    """Write the labs' waiting steps in one commit, which costs little more than one step's.
+
+    Raises IntegrityError if another worker has written one of them. Drop all the labs then.
+    """
+    if not (steps := [step for lab in labs for step in lab.unwritten]):
+        return
+    with transaction.atomic(savepoint=False) if len(steps) > ROWS_PER_INSERT else nullcontext():
+        journal.append(steps)
+    for lab in labs:
+        lab.unwritten.clear()

@@ -11,7 +11,7 @@ from classroom.background.database import DATABASE_TROUBLE
 from classroom.labs import attempts, history, injections, protocol
 from classroom.labs.exchange import Asked, Pending, Position, Report, Request
 from classroom.labs.feedback import grader
-from classroom.labs.loaded import Draft, LoadedLab
+from classroom.labs.loaded import Draft, LoadedLab, write_steps
 from classroom.labs.protocol import ListCommands, Reset, Rewind, SetSpeed, WhatIf
 from classroom.labs.records import latest_jobs
 from simcore.errors import InputError
@@ -64,6 +64,7 @@ class Turn:
         self._preview: Picture | None = None
 
     def take(self) -> Report:
+        """The report may be sent only after `write_steps`."""
         request, update = self._request, self._update
         if request.may_preview and not self._results:
             self._try_preview()
@@ -77,6 +78,7 @@ class Turn:
         elif request.writes:
             self._tick()
         for asked in request.questions:
+            write_steps([self._lab])
             if update.replies and self._is_over():
                 break
             self.doing = asked
@@ -100,6 +102,8 @@ class Turn:
 
     def _take_next(self) -> None:
         """Take one input, or a run of keys. The run is one step, under the number of its last."""
+        # If this input kills the worker, the journal must show that the earlier ones did not.
+        write_steps([self._lab])
         request, keys = self._request, self._next_keys()
         taken = request.inputs[self._inputs_done :][: len(keys) or 1]
         self.doing = last = taken[-1]
@@ -223,10 +227,13 @@ class Turn:
         lab, update, seen = self._lab, self._update, self._request.seen
         committed, lab.committed = lab.committed, []
         # A lab that only watchers have opened has no step yet, so its number is 0.
-        if seen is not None and min(lab.attempt.first_step, lab.number) <= seen <= lab.number:
-            if seen + len(committed) == lab.number:
-                update.steps = committed
-                return
+        if seen is not None and seen < min(lab.attempt.first_step, lab.number):
+            seen = None
+        if seen == lab.number - len(committed):
+            update.steps = committed
+            return
+        write_steps([lab])
+        if seen is not None and seen <= lab.number:
             update.steps = history.steps_between(lab.id, seen, lab.number)
             if seen + len(update.steps) == lab.number:
                 return

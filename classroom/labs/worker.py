@@ -8,7 +8,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from time import monotonic, thread_time
 
@@ -26,7 +26,7 @@ from classroom.labs import deaths, history, notify, storage
 from classroom.labs.calls import Calls, LoadBlob, Order, Reply
 from classroom.labs.exchange import News, Report, Request
 from classroom.labs.feedback import grader
-from classroom.labs.loaded import LoadedLab
+from classroom.labs.loaded import LoadedLab, write_steps
 from classroom.labs.protocol import Trouble
 from classroom.labs.runner import Runner
 from classroom.labs.turn import TURN_SECONDS, Turn, is_slow, leave_out
@@ -76,17 +76,33 @@ class Worker:
         return {**self._counts, "labs_loaded": len(self._labs)}
 
     def serve(self, *requests: bytes) -> None:
-        """Reports leave together, since sending costs as much as a small command."""
-        news: list[News] = []
+        """Turns share one commit and one message, since each costs as much as a small command."""
+        taken: dict[int, tuple[Request, Report]] = {}
         began = monotonic()
-        for left, packed in enumerate(requests, 1 - len(requests)):
+        for packed in requests:
             with surviving("the lab worker"):
                 request = _requests.decode(packed)
+                if request.lab in taken or monotonic() - began > TURN_SECONDS:
+                    self._finish(taken)
+                    taken, began = {}, monotonic()
                 if report := self._serve(request):
-                    news.append((request.lab, report))
-            if news and (not left or monotonic() - began > TURN_SECONDS):
-                self._publish(news)
-                news, began = [], monotonic()
+                    taken[request.lab] = request, report
+        self._finish(taken)
+
+    @surviving("the lab worker")
+    def _finish(self, taken: dict[int, tuple[Request, Report]]) -> None:
+        """Write the turns' steps and send their reports. If that fails, each is tried alone."""
+        labs = [self._labs[lab_id] for lab_id in taken if lab_id in self._labs]
+        with surviving("the lab worker"), suppress(IntegrityError):
+            write_steps(labs)
+        for lab in labs:
+            if lab.unwritten:
+                del self._labs[lab.id]
+                self._ask_helper(taken.pop(lab.id)[0])
+            elif lab.needs_storing:
+                self._hand_over(lab.id, partial(self._store, lab))
+        if taken:
+            self._publish([(lab_id, report) for lab_id, (_request, report) in taken.items()])
 
     def receive(self, reply: Reply) -> None:
         if self._calls.receive(reply):
@@ -104,10 +120,11 @@ class Worker:
             if lab and lab.is_trusted and not is_slow(lab, request):
                 report = _guarded(request, partial(self._try, lab, request))
         if not report:
-            self._hand_over(request.lab, partial(_guarded, request, partial(self._help, request)))
-        elif lab and report.position and lab.needs_storing:
-            self._hand_over(lab.id, partial(self._store, lab))
+            self._ask_helper(request)
         return report
+
+    def _ask_helper(self, request: Request) -> None:
+        self._hand_over(request.lab, partial(_guarded, request, partial(self._help, request)))
 
     def _hand_over(self, lab_id: int, work: Callable[[], Report | None]) -> None:
         def run() -> None:
@@ -142,7 +159,7 @@ class Worker:
                         logger.error("A lab keeps killing its worker", extra={"lab": lab.id})
                         leave_out(request, new[0] if new else next(iter(request.questions), None))
                         lab.is_trusted = True
-                if report := self._try(lab, request, HELPER_LIMIT):
+                if report := self._try(lab, request, by_helper=True):
                     if lab.needs_storing:
                         self._store(lab)
                     return report
@@ -158,7 +175,7 @@ class Worker:
         request.seen = None if (request.seen or 0) > lab.number else request.seen
         return lab
 
-    def _try(self, lab: LoadedLab, request: Request, limit: float = 0) -> Report | None:
+    def _try(self, lab: LoadedLab, request: Request, *, by_helper: bool = False) -> Report | None:
         """Take the turn. None means that it must be tried again with the lab loaded afresh."""
         self._labs.pop(lab.id, None)
         is_stale = request.refresh and history.last_step(lab.id)[0] != lab.number
@@ -167,8 +184,11 @@ class Worker:
         self._counts["turns"] += 1
         turn = Turn(lab, request, self._calls.take(lab) if request.writes else None)
         try:
-            with time_limit(limit or OWN_LIMIT):
+            with time_limit(HELPER_LIMIT if by_helper else OWN_LIMIT):
                 report = turn.take()
+                # A call must not be made for a step that may yet be lost.
+                if by_helper or lab.simulation.waits:
+                    write_steps([lab])
                 if request.writes:
                     self._calls.order(lab)
         except IntegrityError:

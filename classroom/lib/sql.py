@@ -6,10 +6,13 @@ The text must suit both PostgreSQL and SQLite, and hold nothing that a user wrot
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
+
+ROWS_PER_INSERT = 32
 
 
 def execute(sql: str, *rows: Sequence[Any]) -> None:
@@ -40,14 +43,20 @@ def first_row(sql: str, values: Sequence[Any]) -> Any:
 def insert(
     model: type[Model], names: tuple[str, ...], rows: Sequence[Sequence[Any]], on_conflict: str = ""
 ) -> None:
-    """Each row has the values of the named fields, which hold no JSON."""
-    execute(_insertion(model, names, on_conflict), *rows)
+    """Each row has the values of the named fields, which hold no JSON.
+
+    The rows go in together or not at all. More than `ROWS_PER_INSERT` need a transaction for that.
+    """
+    for start in range(0, len(rows), ROWS_PER_INSERT):
+        part = rows[start : start + ROWS_PER_INSERT]
+        execute(_insertion(model, names, len(part), on_conflict), list(chain(*part)))
 
 
 @cache
-def _insertion(model: type[Model], names: tuple[str, ...], on_conflict: str) -> str:
+def _insertion(model: type[Model], names: tuple[str, ...], rows: int, on_conflict: str) -> str:
     columns, places = ", ".join(columns_of(model, names)), ", ".join(["%s"] * len(names))
-    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places}) {on_conflict}'
+    values = ", ".join([f"({places})"] * rows)
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES {values} {on_conflict}'
 
 
 @cache

@@ -16,7 +16,6 @@ from django.urls import reverse
 from classroom.asgi import application, dispatcher, hub
 from classroom.background.faults import repeat
 from classroom.background.heartbeat import BEAT_SECONDS, Heartbeat
-from classroom.connections.dispatch import GATHER_SECONDS
 from classroom.gateway.server import Gateway
 from classroom.labs.protocol import MAX_UPDATE_SIZE
 from classroom.lib.broadcast import use_server_loop
@@ -89,7 +88,7 @@ def _serving_labs(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
     use_server_loop(loop)
     listening = loop.create_task(hub.run())
     threads = [
-        repeat("the dispatcher", dispatcher.forward, 0 if worker else GATHER_SECONDS, stopping),
+        repeat("the dispatcher", dispatcher.forward, 0, stopping),
         repeat("the heartbeat", beat, BEAT_SECONDS, stopping),
     ]
     try:
