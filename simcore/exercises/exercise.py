@@ -38,6 +38,7 @@ class Variant(Struct, frozen=True):
     results: tuple[float | None, ...] = ()  # of all that the search for `best` tried, in order
     site: str = ""  # the key of the site for which it was drawn
     obeys_site: bool = False  # it is proven under the site's rules at submission, so they hold
+    estimates: bytes = b""  # of those results, packed, as only a later search reads them
 
 
 @dataclass(frozen=True, eq=False)

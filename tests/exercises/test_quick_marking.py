@@ -1,5 +1,9 @@
 """The shortcuts that keep marking quick must not change what it finds."""
 
+from functools import cache
+from random import Random
+from unittest.mock import Mock
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,8 +11,9 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from simcore.cluster.conf.builtin import builtin_cluster
-from simcore.exercises import TooSlowError, builtin_exercises, draw_variant, load_exercise
-from simcore.exercises.best import find_best
+from simcore.exercises import TooSlowError, Variant, builtin_exercises, load_exercise
+from simcore.exercises.best import find_best, variant_for, with_best
+from simcore.exercises.drawing import draw_values
 from simcore.exercises.evidence import QUICK_RECORDS, read_records
 from simcore.exercises.job_history import PAGE
 from simcore.formulas import evaluate
@@ -17,7 +22,7 @@ from simcore.lab.inputs import AdvanceTo
 from simcore.lab.setup import Setup, create_lab
 from simcore.units import MINUTE
 from simcore.workloads.agenda import Injected
-from simcore.workloads.injections import Burst, Reserve
+from simcore.workloads.injections import Burst, Drain, JobOutcome, NodeFailure, Reserve, SteadyLoad
 from simcore.workloads.load import Load, LoadModel
 
 LINES = [
@@ -78,9 +83,69 @@ def test_an_old_lab_becomes_quick_to_mark():
     assert read_records(lab, quickly=True) == read_records(lab.copy())
 
 
-@pytest.mark.parametrize("injection", [Burst(), Reserve()])
-def test_the_short_search_finds_the_best_result_of_the_full_one(injection):
-    exercise = load_exercise(builtin_exercises()["choose-the-size"])
-    variant, injections = draw_variant(exercise, 1), [Injected(id=1, injection=injection, at=0)]
-    full = find_best(exercise, replace(variant, results=()), injections)
-    assert find_best(exercise, variant, injections)["value"] == full["value"]
+@cache
+def sized(*changes):
+    """`choose-the-size` with fewer sizes to try, and a variant of it."""
+    files = builtin_exercises()["choose-the-size"]
+    rules = files["exercise.yaml"].replace(b"range(1, 33)", b"[1, 2, 4, 7, 12, 32]")
+    exercise = load_exercise({**files, "exercise.yaml": rules.replace(*changes or (b"", b""))})
+    return exercise, with_best(exercise, Variant(1, draw_values(exercise, Random(1))))
+
+
+def in_full(exercise, variant, injections):
+    return find_best(exercise, replace(variant, results=(), estimates=b""), injections)
+
+
+@pytest.mark.parametrize("at", [0, 10 * MINUTE, 700 * MINUTE])
+@pytest.mark.parametrize(
+    "injection",
+    [
+        Burst(jobs=30, max_nodes=8, max_minutes=240),
+        SteadyLoad(),
+        Reserve(minutes=900),
+        NodeFailure(repair_minutes=None),
+        Drain(nodes="node[01-05]", minutes=900),
+        JobOutcome(count=1),
+    ],
+)
+def test_the_short_search_finds_the_best_result_of_the_full_one(injection, at):
+    injections = [Injected(at, 1, injection)]
+    assert find_best(*sized(), injections)["value"] == in_full(*sized(), injections)["value"]
+
+
+@pytest.mark.parametrize("injection", [Burst(jobs=30), NodeFailure()])
+def test_the_short_search_plays_only_the_request_that_wins(injection, monkeypatch):
+    exercise, variant = sized()
+    played = Mock(wraps=skip_until_jobs_end)
+    monkeypatch.setattr("simcore.exercises.best.skip_until_jobs_end", played)
+    assert find_best(exercise, variant, [Injected(0, 1, injection)]) != variant.best
+    assert played.call_count == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_estimated"),
+    [
+        (b"minimise: result", b"minimise: job.node_time", True),
+        (b"minimise: result", b"minimise: 2 * result + job.node_time / 10", True),
+        (b"minimise: result", b"minimise: result * result", False),
+        (b"minimise: result", b"minimise: ceil(result / hour)", False),
+        (b"minimise: result", b"minimise: 0 - result", False),
+        (b"run: sbatch", b"run: sbatch -c $(squeue -h -t R | wc -l)", False),
+        (b"run: sbatch", b"run: sbatch -a 1-2", False),
+        (b"sbatch -N {{ nodes }}", b"sbatch -N {{ nodes }}-33", False),
+    ],
+)
+def test_a_result_is_estimated_only_if_it_follows_the_wait(old, new, is_estimated):
+    exercise, variant = sized(old, new)
+    assert variant.best
+    assert bool(variant.estimates) == is_estimated
+    injections = [Injected(0, 1, NodeFailure())]
+    found = find_best(exercise, variant, injections)
+    assert found["value"] == in_full(exercise, variant, injections)["value"]
+
+
+def test_a_version_with_a_quicker_program_does_not_use_the_old_bounds():
+    exercise, variant = sized()
+    quicker, _ = sized(b'"{{ parallel_hours }}"}', b'"{{ parallel_hours / 9 }}"}')
+    kept = variant_for(quicker, variant, exercise)
+    assert (kept.best, kept.results, kept.estimates) == (variant.best, (), b"")

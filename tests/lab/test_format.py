@@ -11,6 +11,7 @@ import pytest
 
 from simcore.cluster.job_records import JobRecord
 from simcore.exercises import Evidence, Variant
+from simcore.exercises.estimates import Estimate
 from simcore.hardware.state import SimulatedState
 from simcore.lab.events import Event
 from simcore.lab.inputs import Input
@@ -34,7 +35,7 @@ ROOTS = {
     "snapshot": Snapshot, "kernel": Tables, "instruction": Op, "job": JobRecord,
     "submission": Submission, "application": Application, "input": Input, "event": Event,
     "evidence": Evidence, "variant": Variant, "run": Run, "output": KnownOutput, "booking": Booking,
-    "hardware": SimulatedState, "site": Site,
+    "hardware": SimulatedState, "site": Site, "estimate": Estimate,
 }  # fmt: skip
 
 
