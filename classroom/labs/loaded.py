@@ -82,6 +82,8 @@ class LoadedLab:
         self.screens = SentScreens()
         # It has finished some work since it was loaded, so `deaths` no longer suspects it.
         self.is_trusted = not writes
+        # It is in the worker's own thread, which gives up a command's long step.
+        self.is_hurried = False
         self._replay_seconds = self._graded_at = 0.0
         self._memory, self._weighed_at = 0, -1.0
         self._last_seqs: dict[int, int] = {}
@@ -127,7 +129,8 @@ class LoadedLab:
         while True:
             draft.inputs.append(given)
             try:
-                draft.events += (events := simulation.apply(given))
+                with simulation.hurrying(self.is_hurried):
+                    draft.events += (events := simulation.apply(given))
             except InputError as error:  # It is not a refusal, since the lab may have changed.
                 raise RuntimeError(error) from error
             printed += sum(len(each.text) for each in events if isinstance(each, Output))

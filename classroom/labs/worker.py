@@ -1,7 +1,8 @@
 """The lab worker. It keeps labs loaded, and gives each request its turn.
 
 Its own thread takes only turns that last milliseconds. A helper thread takes over a lab for
-anything slower, such as a load, a checkpoint or a rewind. A runner does the labs' calls.
+anything slower, such as a load, a checkpoint, a rewind or a command's long step. A runner does the
+labs' calls.
 """
 
 import logging
@@ -31,6 +32,7 @@ from classroom.labs.protocol import Trouble
 from classroom.labs.runner import Runner
 from classroom.labs.turn import TURN_SECONDS, Turn, is_slow, leave_out
 from classroom.lib.modules import import_all
+from simcore.shell.kernel.process import LongStep
 
 HELPERS = 6
 IDLE_CHECKPOINT_SECONDS, IDLE_UNLOAD_SECONDS = 60, 600
@@ -38,6 +40,8 @@ IDLE_CHECKPOINT_SECONDS, IDLE_UNLOAD_SECONDS = 60, 600
 LARGE, MOST_MEMORY = 2 * 1024 * 1024, 256 * 1024 * 1024
 # CPU seconds of the whole process, after which a turn counts as stuck.
 OWN_LIMIT, HELPER_LIMIT = 10.0, 120.0
+# A lab that has had a long step is left to helpers for this long, since giving one up costs a load.
+SLOW_SECONDS = 60
 # Each try that fails leaves out what crashed, or has lost a step to another worker.
 MOST_TRIES = 40
 
@@ -61,6 +65,7 @@ class Worker:
         # The labs that helpers have. Their requests are dropped, and their sessions woken later.
         self._with_helper: set[int] = set()
         self._dropped: set[int] = set()
+        self._slow_until: dict[int, float] = {}
         self._helpers = ThreadPoolExecutor(HELPERS, "helper")
         self.runner = Runner(self.receive)
         self._calls = Calls(send_order or self.runner.submit)
@@ -117,7 +122,8 @@ class Worker:
         report = lab and lab.last_report
         if not report or report.session != request.session or report.id < request.id:
             report = None
-            if lab and lab.is_trusted and not is_slow(lab, request):
+            is_quick = lab and lab.id not in self._slow_until and not is_slow(lab, request)
+            if lab and lab.is_trusted and is_quick:
                 report = _guarded(request, partial(self._try, lab, request))
         if not report:
             self._ask_helper(request)
@@ -182,6 +188,7 @@ class Worker:
         if is_stale or lab.number < (request.seen or 0) or (request.writes and not lab.writes):
             return None
         self._counts["turns"] += 1
+        lab.is_hurried = not by_helper
         turn = Turn(lab, request, self._calls.take(lab) if request.writes else None)
         try:
             with time_limit(HELPER_LIMIT if by_helper else OWN_LIMIT):
@@ -193,6 +200,9 @@ class Worker:
                     self._calls.order(lab)
         except IntegrityError:
             return None  # Another worker has written the step.
+        except LongStep:
+            self._slow_until[lab.id] = monotonic() + SLOW_SECONDS
+            return None
         except DATABASE_TROUBLE:
             raise
         except Exception:
@@ -222,6 +232,7 @@ class Worker:
         if (now := monotonic()) < self._unload_at:
             return
         self._unload_at, memory = now + 1, 0
+        self._slow_until = {lab: end for lab, end in self._slow_until.items() if end > now}
         labs = [lab for lab in list(self._labs.values()) if lab.id not in self._with_helper]
         for place, lab in enumerate(sorted(labs, key=lambda each: -each.used_at)):
             size, idle = lab.memory, now - lab.used_at

@@ -1,6 +1,7 @@
 """A lab: inputs in, events out. The same inputs give the same events in any process."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from posixpath import join, normpath
 from typing import Final, Self
 
@@ -184,6 +185,10 @@ class Lab:
         receipt = self.session.sheet.take(name, text, self.now - self.started_at)
         self.session.progress += 1
         return receipt
+
+    def hurrying(self, is_hurried: bool = True) -> AbstractContextManager[None]:
+        """Meanwhile a command's long step raises `LongStep`, after which this lab is useless."""
+        return self.world.kernel.hurrying(is_hurried)
 
     def apply(self, input: inputs.Input, fuel: int = SLICE_FUEL) -> list[Event]:
         """Take one input and do a slice of the work that follows."""

@@ -6,20 +6,22 @@ from typing import Final
 from simcore.shell.text import encode
 
 _NEEDS_QUOTES: Final = re.compile(r"[] \t\n'\"\\|&;()<>!{}*[?^$`]|^[~#]|(?<=[=:])~")
-_NAMED: Final = dict(zip("\a\b\x1b\f\n\r\t\v\\'", "abEfnrtv\\'", strict=True))
+_NAMED: Final = dict(zip("\\\a\b\x1b\f\n\r\t\v'", "\\abEfnrtv'", strict=True))
 
 
 def single_quote(text: str) -> str:
     return "\\'" if text == "'" else "'" + text.replace("'", "'\\''") + "'"
 
 
-def _ansi_quote(text: str) -> str:
-    def spell(char: str) -> str:
-        if char in _NAMED:
-            return "\\" + _NAMED[char]
-        return char if char.isprintable() else "".join(f"\\{byte:03o}" for byte in encode(char))
+def _spelled(found: re.Match[str]) -> str:
+    char = found[0]
+    return char if char.isprintable() else "".join(f"\\{byte:03o}" for byte in encode(char))
 
-    return "$'" + "".join(map(spell, text)) + "'"
+
+def _ansi_quote(text: str) -> str:
+    for char, name in _NAMED.items():
+        text = text.replace(char, "\\" + name)
+    return "$'" + (text if text.isprintable() else re.sub("[^ -~]", _spelled, text)) + "'"
 
 
 def quote(text: str) -> str:

@@ -310,6 +310,16 @@ def test_a_rewind_or_a_what_if_is_left_to_a_helper(socket):
         assert socket.report.id == request.id
 
 
+def test_a_long_step_is_given_up_and_done_once_by_a_helper(socket):
+    socket.run("true")
+    handed_over, submit = [], socket.worker._helpers.submit
+    socket.worker._helpers.submit = lambda work: (handed_over.append(work), submit(work))
+    assert socket.run("echo a >> f; cat f") == "a\n"
+    assert not handed_over
+    assert socket.run("echo b >> f; : {1..150000}; cat f") == "a\nb\n"
+    assert handed_over
+
+
 def test_a_lab_that_kills_workers_as_it_loads_is_set_aside(socket, monkeypatch):
     Lab.objects.update(deaths=deaths.UNTIL_SET_ASIDE)
     socket.replace_worker()

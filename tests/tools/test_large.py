@@ -103,7 +103,57 @@ def test_lines_are_pasted_and_reversed_across_slices(host, table):
     ],
 )
 def test_a_large_file_is_taken_in_slices(host, monkeypatch, table, line):
+    monkeypatch.setattr("simcore.shell.kernel.process.LONG_STEP_FUEL", 20_000)
     monkeypatch.setattr("simcore.shell.kernel.process.MAX_STEP_FUEL", 20_000)
     host.files.write("t", table * (12_000_000 // len(table)))
     assert "too much computation" not in host.run(line)
     assert host.status == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "diff -u --label a --label b t u",
+        "cat t | diff - <(cat u); echo $?",
+        "mkfifo p; cat u > p & comm t p",
+        "join -j2 t missing",
+        "{ column -t; cat; } < t",
+        "cut -f2 t | factor 2>&1 >/dev/null | tail -n 2",
+        "shuf -n 3 t; od -c u | head -n 2",
+    ],
+)
+def test_a_long_run_prints_outside_what_it_would_in_the_lab(make_host, monkeypatch, table, line):
+    def run(long_step):
+        monkeypatch.setattr("simcore.shell.kernel.process.LONG_STEP_FUEL", long_step)
+        host = make_host(restoring=True)
+        host.files.write("t", table[:4000])
+        host.files.write("u", table[:4000].replace(b"g7", b"g8"))
+        return host.run(line), host.kernel._tables.requests_made
+
+    (here, no_requests), (outside, requests) = run(1_000_000), run(150)
+    assert outside == here != ""
+    assert requests > no_requests == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["column -t t", "join t t", "comm t t", "diff t /dev/null", "shuf t", "mapfile -n 9000 a < t"],
+)
+def test_a_command_that_holds_its_input_takes_no_long_step(host, table, line):
+    host.files.write("t", b"".join(b"%06d b\n" % n for n in range(20_000)))
+    with host.kernel.hurrying():
+        assert host.run(f"{line} > out") == ""
+
+
+def test_mapfile_goes_on_after_a_restore(make_host, table):
+    host, lines = make_host(restoring=True), table[:40_000].decode().split("\n")
+    host.files.write("t", table[:40_000])
+    said = host.run(
+        'mapfile -t -s 2 -O 5 a < t; echo ${#a[@]} "${a[5]}" "${a[-1]}"; '
+        '{ mapfile -n 900 a; head -n 1; } < t; echo -n "${a[899]}"'
+    )
+    assert said == f"{len(lines) - 2} {lines[2]} {lines[-1]}\n{lines[900]}\n{lines[899]}\n"
+
+
+def test_an_overlong_list_of_names_is_refused(host):
+    assert "a list of more than 50,000 lines" in host.run("seq 50001 > t; tar -cf u -T t")

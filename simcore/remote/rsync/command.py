@@ -18,10 +18,10 @@ from simcore.remote.ssh import LETTERS
 from simcore.remote.ssh import OPTIONS as SSH_OPTIONS
 from simcore.shell.command import AGAIN, Outcome, Progress, Task, command
 from simcore.shell.commands.support.declaring import supported
+from simcore.shell.commands.support.reading import items_of
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionParser
-from simcore.shell.text import decode
 
 _VERSION: Final = "rsync  version 3.5.0  protocol version 32, as simulated by batchlab"
 _WHOLE_LIST: Final = ("delete-before", "delete-after", "prune-empty-dirs")
@@ -100,8 +100,9 @@ def _lines(proc: Process, path: str, what: str = "exclude") -> list[str]:
         raise RsyncError(
             f"rsync: [client] failed to open {what} file {path}: {error} (2)", 11
         ) from None
-    proc.charge(len(data) // 8)
-    return [line for line in re.split(r"[\r\n]", decode(data)) if line and line[0] not in "#;"]
+    return [
+        line for line in items_of(proc, data.replace(b"\r", b"\n")) if line and line[0] not in "#;"
+    ]
 
 
 def _request(proc: Process, options: Options) -> Request:

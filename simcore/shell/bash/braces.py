@@ -1,11 +1,14 @@
 """Brace expansion. Sizes are worked out before anything is built."""
 
 import re
-from typing import Final
+from collections.abc import Callable
+from typing import Final, TypeAlias
 
 from simcore.shell.bash.code import Part, Variable
 from simcore.shell.bash.words import with_tildes
 from simcore.shell.kernel.process import OverLimit
+
+Charge: TypeAlias = Callable[[int], None]
 
 MAX_WORDS: Final = 1_000_000
 _MAX_CHARACTERS: Final = 16 << 20
@@ -20,7 +23,7 @@ def _check_size(words: int, characters: int = 0) -> None:
         raise OverLimit(f"braces that expand to more than {MAX_WORDS:,} words or 16 MB")
 
 
-def _sequence(text: str) -> list[str] | None:
+def _sequence(text: str, charge: Charge) -> list[str] | None:
     found = _NUMBERS.fullmatch(text) or _LETTERS.fullmatch(text)
     if not found:
         return None
@@ -29,6 +32,7 @@ def _sequence(text: str) -> list[str] | None:
     step = (abs(int(found[3] or 1)) or 1) * (1 if first <= last else -1)
     values = range(first, last + (1 if step > 0 else -1), step)
     _check_size(len(values))
+    charge(len(values) // 4)
     if found.re is _LETTERS:
         return [chr(value) for value in values]
     if any(re.match("-?0[0-9]", end) for end in ends):
@@ -52,7 +56,7 @@ def _groups(text: str) -> dict[int, list[int]]:
     return groups
 
 
-def _expand(text: str, depth: int) -> list[str]:
+def _expand(text: str, depth: int, charge: Charge) -> list[str]:
     if depth > _MAX_NESTING:
         raise OverLimit("braces nested too deeply")
     words, done, work = [""], 0, 0
@@ -62,14 +66,17 @@ def _expand(text: str, depth: int) -> list[str]:
         choices: list[str] = []
         if len(marks) > 1:
             for left, right in zip([start, *marks], marks, strict=False):
-                choices += _expand(text[left + 1 : right], depth + 1)
+                choices += _expand(text[left + 1 : right], depth + 1, charge)
                 _check_size(len(choices))
-        elif marks[0] - start > 70 or not (choices := _sequence(text[start + 1 : marks[0]]) or []):
+        elif marks[0] - start <= 70:
+            choices = _sequence(text[start + 1 : marks[0]], charge) or []
+        if not choices:
             continue
         between, done = text[done:start], marks[-1] + 1
         count = len(words) * len(choices)
         work += len(choices) * sum(map(len, words)) + len(words) * sum(map(len, choices))
         _check_size(count, work + count * (len(between) + len(text) - done))
+        charge(count // 4)
         words = [word + between + choice for word in words for choice in choices]
     return [word + text[done:] for word in words] if done < len(text) else words
 
@@ -81,10 +88,10 @@ def _marked(index: int, part: Part) -> str:
     return part if isinstance(part, str) else f"\0{index}\0"
 
 
-def expand_braces(parts: list[Part]) -> list[str] | list[list[Part]]:
+def expand_braces(parts: list[Part], charge: Charge) -> list[str] | list[list[Part]]:
     """Plain strings if there is nothing else to expand in them."""
     marked = "".join(map(_marked, range(len(parts)), parts))
-    texts = _expand(marked, 0)
+    texts = _expand(marked, 0, charge)
     if not re.search("[\0$~]", marked):
         return texts
     _check_size(len(texts) * len(parts))

@@ -114,9 +114,7 @@ class Expander:
         return fields
 
     def _add_alternatives(self, word: Compound, fields: list[str]) -> None:
-        alternatives = expand_braces(word.parts)
-        self.sh.charge(len(alternatives) // 2)
-        for parts in alternatives:
+        for parts in expand_braces(word.parts, self.sh.charge):
             if not isinstance(parts, str) or word.globs:
                 self.sh.charge(4)
                 add_fields(
@@ -140,7 +138,7 @@ class Expander:
         has_braces = any(isinstance(part, str) and "{" in part for part in word.value)
         if not has_braces or "braceexpand" not in self.sh.options:
             return [word]
-        values = expand_braces(word.value)
+        values = expand_braces(word.value, self.sh.charge)
         self.sh.charge(2 * len(values))
         return [replace(word, value=[each] if isinstance(each, str) else each) for each in values]
 

@@ -55,7 +55,8 @@ def _split(sh: Shell, pieces: list[Piece]) -> list[list[Piece]]:
             current.append(piece)
         elif text:
             sh.charge(len(text) // 6)
-            chunks = delimiter_of(sh.separators()).split(text, MAX_STEP_FUEL // _FIELD_FUEL)
+            most = (MAX_STEP_FUEL - sh.proc.kernel.step_fuel) // _FIELD_FUEL
+            chunks = delimiter_of(sh.separators()).split(text, most + 1)
             sh.charge(len(chunks) // 2 * _FIELD_FUEL)
             for index in range(0, len(chunks), 2):
                 if index and (current or chunks[index - 1]):

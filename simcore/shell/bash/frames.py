@@ -97,6 +97,7 @@ def abandon(sh: Shell, frame: Frame) -> None:
     close_passing_fds(sh, frame)
     frame.pc, frame.argv = len(frame.code.ops), None
     frame.memo, frame.children, frame.partial_input, frame.deadline = {}, [], b"", None
+    frame.lines_read = None
     frame.last_stage_ran_here = False
 
 

@@ -123,6 +123,7 @@ class Frame(Struct, omit_defaults=True, eq=False):
     last_stage_ran_here: bool = False
     passing_fds: list[int] = []
     partial_input: bytes = b""
+    lines_read: int | None = None
     deadline: Millis | None = None
     debugged: bool = False
 

@@ -229,9 +229,9 @@ def _exchange_history(sh: Shell, action: str, path: str) -> None:
         return  # All shells of a lab share one list, so no file has lines that are new to it.
     try:
         if action == "r":
-            lines = decode(files.read(path)).splitlines()
-            sh.charge(len(lines))
-            for line in lines[-HISTORY_SIZE:]:
+            data = files.read(path)
+            sh.charge(data.count(b"\n") + len(data) // 64)
+            for line in decode(data).splitlines()[-HISTORY_SIZE:]:
                 kept.add(line)
         else:
             first = max(sh.history_saved - kept.first_number, 0) if action == "a" else 0

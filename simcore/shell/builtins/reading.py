@@ -7,10 +7,12 @@ from simcore.shell.bash.errors import Suspend
 from simcore.shell.bash.fields import delimiter_of
 from simcore.shell.bash.input import read_record
 from simcore.shell.bash.state import Shell
-from simcore.shell.bash.variables import Elements
+from simcore.shell.bash.variables import MAX_VALUE, Elements
 from simcore.shell.bash.words import NAME
 from simcore.shell.builtins.declaring import assign_reference
-from simcore.shell.command import Wait
+from simcore.shell.command import AGAIN, Wait
+from simcore.shell.kernel.meters import TURN
+from simcore.shell.kernel.process import OverLimit
 from simcore.shell.options import Args
 from simcore.shell.text import decode, encode
 from simcore.units import SECOND
@@ -92,6 +94,7 @@ def _array_name(name: str) -> str:
     return name
 
 
+_MAPFILE_CHUNK = 8192
 _MAPFILE = " [-d delim] [-n count] [-O origin] [-s count] [-t] [-u fd] [array]"
 
 
@@ -106,30 +109,36 @@ def mapfile(sh: Shell, words: list[str]) -> int:
     count, skip, origin = (
         max(number(args.get(key) or "0", "invalid line count"), 0) for key in "nsO"
     )
-    if count:
-        lines = frame.partial_input.count(delimiter)
-        data = bytearray(frame.partial_input)
-        while lines < skip + count and (chunk := proc.read(fd, delimiter=delimiter)) != b"":
-            if chunk is None:
-                frame.partial_input = bytes(data)
-                proc.charge(len(data) // 256)
-                raise Suspend(Wait(read=(fd,)))
-            data += chunk
-            lines += chunk.endswith(delimiter)
-            proc.charge(3)
-        text, frame.partial_input = decode(data), b""
-    else:
-        text = decode(proc.read_all(fd))
-        proc.forget_gathered()
-    ending = decode(delimiter)
-    sh.charge(text.count(ending))
-    *whole, last = text.split(ending)
-    values = [*(line if "t" in args else line + ending for line in whole), *filter(None, [last])]
-    elements: Elements = [
-        (str(index), False, value.partition("\0")[0])
-        for index, value in enumerate(values[skip:], origin)
-    ]
-    sh.assign_elements(name, elements, append="O" in args)
+    if frame.lines_read is None:
+        sh.assign_elements(name, [], append="O" in args)
+        frame.lines_read = 0
+        # Earlier releases gathered all the input first.
+        frame.partial_input += proc.gathered.pop(proc.fds.get(fd, -1), b"")
+    while not count or frame.lines_read < skip + count:
+        if proc.kernel.step_fuel > TURN:
+            raise Suspend(AGAIN)
+        # With a count, the lines after the last are left for the next command.
+        size = max(_MAPFILE_CHUNK, len(frame.partial_input) // 8)
+        if (chunk := proc.read(fd, size, delimiter if count else b"")) is None:
+            raise Suspend(Wait(read=(fd,)))
+        data = frame.partial_input + chunk
+        if len(data) > MAX_VALUE:
+            raise OverLimit(f"a value of more than {MAX_VALUE >> 20} MB")
+        proc.charge(3 + len(data) // 2048)
+        *lines, frame.partial_input = data.split(delimiter)
+        lines = [line + delimiter * ("t" not in args) for line in lines]
+        if not chunk and frame.partial_input:
+            lines.append(frame.partial_input)
+        elements: Elements = [
+            (str(origin + index), False, decode(line.partition(b"\0")[0]))
+            for index, line in enumerate(lines, frame.lines_read - skip)
+            if index >= 0
+        ]
+        sh.assign_elements(name, elements, append=True)
+        frame.lines_read += len(lines)
+        if not chunk:
+            break
+    frame.partial_input, frame.lines_read = b"", None
     return 0
 
 

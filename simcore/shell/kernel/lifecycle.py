@@ -1,7 +1,7 @@
 """The life of a process: its turns, signals and end."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Final
 
 from msgspec import Struct, field
@@ -19,6 +19,7 @@ from simcore.shell.kernel.process import (
     Exit,
     Group,
     Killed,
+    LongStep,
     OverLimit,
     Process,
 )
@@ -89,6 +90,9 @@ class Lifecycle:
         self.step_fuel = self.step_writes = 0
         self.preempted = False
         """Set when the running process should end its step as soon as it can."""
+        self.is_hurried = self.gave_up = False
+        self.held_output: list[tuple[int, bytearray]] | None = None
+        """If it is a list, writes go there, each with its descriptor."""
         self._tables = tables
         self.streams = Streams(tables.streams, fs, lambda stream: self._scheduler.wake(stream))
         self._scheduler: Scheduler = Scheduler(tables.processes, tables.ready, self.streams)
@@ -99,6 +103,17 @@ class Lifecycle:
 
     def write(self, stream: int, data: bytes) -> bool:
         raise NotImplementedError
+
+    @contextmanager
+    def hurrying(self, is_hurried: bool = True) -> Iterator[None]:
+        """Meanwhile a long step raises `LongStep`."""
+        before, self.is_hurried = self.is_hurried, is_hurried
+        try:
+            yield
+        finally:
+            self.is_hurried, gave_up, self.gave_up = before, self.gave_up, False
+            if gave_up:  # Another exception may have taken its place as the step unwound.
+                raise LongStep
 
     @property
     def busy(self) -> bool:

@@ -26,6 +26,7 @@ Group: TypeAlias = tuple[int, ...]
 
 CHUNK: Final = 65536
 BYTES_PER_FUEL: Final = 64
+LONG_STEP_FUEL: Final = 50_000
 MAX_STEP_FUEL: Final = 3_000_000
 MAX_PROCESSES: Final = 1024
 """In one group. Only shells enforce it: a launcher's tasks are bounded by its allocation."""
@@ -68,6 +69,10 @@ class Killed(Interrupted):
 
 class OverLimit(Interrupted):
     """`str(error)` says what there was too much of."""
+
+
+class LongStep(BaseException):
+    """A step in a hurry has passed LONG_STEP_FUEL. It is left half done, for whoever hurried it."""
 
 
 class Process(Struct, dict=True, omit_defaults=True, eq=False):
@@ -172,8 +177,16 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
         """
         kernel = self.kernel
         kernel.step_fuel += fuel
-        if kernel.step_fuel > MAX_STEP_FUEL:
+        if kernel.step_fuel > LONG_STEP_FUEL:
+            self.check_fuel(kernel.step_fuel)
+
+    def check_fuel(self, fuel: int) -> None:
+        """For a step that has cost more than LONG_STEP_FUEL."""
+        if fuel > MAX_STEP_FUEL:
             raise OverLimit("too much computation")
+        if self.kernel.is_hurried:
+            self.kernel.gave_up = True
+            raise LongStep
 
     def write(self, data: str | bytes, fd: int = 1) -> None:
         """Never blocks: a full pipe holds up the next step. Raises `FsError` if the disk is full.
@@ -184,7 +197,12 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
         kernel.step_writes += 1
         if kernel.step_writes <= self.writes_done or not data:
             return
-        if not kernel.write(self._stream(fd), encode(data) if isinstance(data, str) else data):
+        content = encode(data) if isinstance(data, str) else data
+        if (held := kernel.held_output) is not None:
+            if not held or held[-1][0] != fd:
+                held.append((fd, bytearray()))
+            held[-1][1].extend(content)
+        elif not kernel.write(self._stream(fd), content):
             if not (self.ignored | self.caught) >> SIGPIPE - 1 & 1:
                 raise Killed(SIGPIPE)
             kernel.signal(self.pid, SIGPIPE)

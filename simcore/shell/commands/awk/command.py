@@ -38,7 +38,7 @@ class Awk(Task, tag="awk"):
 
     def step(self, proc: Process) -> Progress:
         m, io, code = self.memory, self.streams, compile_program(self.source).code
-        m.fuel, m.now, at = 0, proc.now, self.at
+        m.proc, m.fuel, m.now, at = proc, 0, proc.now, self.at
         try:
             try:
                 while at != DONE and m.fuel < TURN and not m.warnings:
@@ -109,7 +109,7 @@ def awk(proc: Process, args: Args) -> Outcome:
             f"{place} {pointer}{error}", 1 + str(error).startswith("fatal")
         ) from None
     m = Memory(dict.fromkeys(program.names) | SPECIAL, [None] * program.temporaries)
-    words = [proc.name, *args.operands]
+    m.proc, words = proc, [proc.name, *args.operands]
     contents = {
         "ARGV": {str(at): from_input(word) for at, word in enumerate(words)},
         "ENVIRON": {name: from_input(value) for name, value in proc.env.items()},

@@ -1,7 +1,7 @@
 """The variables, arrays and current record of a running awk program."""
 
 import re
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from msgspec import Struct
 
@@ -16,7 +16,7 @@ from simcore.shell.commands.awk.values import (
     to_integer,
     to_text,
 )
-from simcore.shell.kernel.process import MAX_STEP_FUEL, OverLimit
+from simcore.shell.kernel.process import LONG_STEP_FUEL, Process
 from simcore.shell.regex import Regex, fuel_to_compile, group
 from simcore.shell.text import decode, encode
 
@@ -39,7 +39,7 @@ class Call(Struct, array_like=True):
     arrays: list[int]
 
 
-class Memory(Struct):
+class Memory(Struct, dict=True):
     globals: dict[str, Value]
     locals: list[Value]
     """The current function's parameters, then the compiler's temporary values."""
@@ -63,10 +63,17 @@ class Memory(Struct):
     fuel: int = 0
     """Spent in this turn."""
 
+    if TYPE_CHECKING:
+        # Each turn sets it. It is no field, and so is not stored.
+        @property
+        def proc(self) -> Process: ...
+        @proc.setter
+        def proc(self, proc: Process) -> None: ...
+
     def charge(self, fuel: int) -> None:
         self.fuel += fuel
-        if self.fuel > MAX_STEP_FUEL:
-            raise OverLimit("too much computation")
+        if self.fuel > LONG_STEP_FUEL:
+            self.proc.check_fuel(self.fuel)
 
     def pay_for(self, new: Value, old: Value = None) -> None:
         """The kernel's bound on memory relies on growth costing fuel."""

@@ -4,7 +4,7 @@ from simcore.shell.command import CommandError, Outcome, UsageError
 from simcore.shell.commands.files.codecs import CODECS
 from simcore.shell.commands.files.tar_work import FATAL, Tar
 from simcore.shell.commands.support.declaring import command, options, supported
-from simcore.shell.commands.support.reading import lines_of
+from simcore.shell.commands.support.reading import items_of
 from simcore.shell.commands.support.walking import join
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -79,7 +79,7 @@ def _parse(proc: Process, words: list[str]) -> Tar:
                 except FsError as error:
                     raise CommandError(f"{value}: Cannot open: {error}{FATAL}", 2) from None
             elif key == "files-from":
-                names += [(folder, line) for line in lines_of(proc, proc.read_all(value)) if line]
+                names += [(folder, line) for line in items_of(proc, proc.read_all(value)) if line]
         names += [(folder, name) for name in args.operands[:1]]
         words = args.operands[1:]
     return Tar(given, names, folder)

@@ -12,7 +12,7 @@ from simcore.shell.commands.files.codecs import DamagedError, Deflating
 from simcore.shell.commands.files.sealing import seal
 from simcore.shell.commands.files.zip_format import DEFLATED, Entry
 from simcore.shell.commands.support.declaring import command, options, supported
-from simcore.shell.commands.support.reading import lines_of
+from simcore.shell.commands.support.reading import items_of
 from simcore.shell.commands.support.spooling import (
     Pour,
     extend,
@@ -253,7 +253,7 @@ def zip_files(proc: Process, args: Args) -> Outcome:
         raise CommandError("name an archive and its files, as in 'zip -r results.zip results'", 16)
     archive, *names = args.operands
     archive += ".zip" * ("." not in base_name(archive) and archive != "-")
-    names += filter(None, lines_of(proc, proc.read_all())) if "names-stdin" in args else ()
+    names += filter(None, items_of(proc, proc.read_all())) if "names-stdin" in args else ()
     old, items = _old_entries(proc, archive)
     is_refresh, has_changed, notes = "update" in args or "freshen" in args, False, []
     gone = list[str]()

@@ -13,7 +13,7 @@ from simcore.shell.commands.launchers.capture import Captured, wait_for
 from simcore.shell.commands.launchers.wrappers import starting
 from simcore.shell.commands.launchers.xargs import MAX_AT_ONCE
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import lines_of
+from simcore.shell.commands.support.reading import items_of
 from simcore.shell.commands.support.records import Records
 from simcore.shell.commands.support.walking import base_name, dir_name
 from simcore.shell.commands.support.words import count, parse_interval
@@ -133,7 +133,7 @@ class Parallel(Task, tag="parallel"):
 
 def _read(proc: Process, path: str, end: str) -> list[str]:
     try:
-        return lines_of(proc, proc.read_all(path), 3, end)
+        return items_of(proc, proc.read_all(path), end)
     except FsError as error:
         raise CommandError(f"Error: Cannot open input file `{path}': {error}.", 255) from None
 

@@ -15,6 +15,8 @@ from simcore.shell.kernel.streams import NULL
 from simcore.shell.text import decode
 
 _CHUNK: Final = 32768
+_LIST_LINES: Final = 50_000
+_LIST_BYTES: Final = 4 << 20
 
 
 def split_lines(data: bytes, end: bytes = b"\n") -> list[bytes]:
@@ -28,6 +30,13 @@ def lines_of(proc: Process, data: bytes, cost: int = 1, end: str = "\n") -> list
     proc.charge(data.count(end.encode()) * cost + (0 if data.isascii() else len(data) // 8))
     lines = decode(data).split(end)
     return lines if lines[-1] else lines[:-1]
+
+
+def items_of(proc: Process, data: bytes, end: str = "\n") -> list[str]:
+    """The lines of a list of names, URLs or patterns, each of which is work for the command."""
+    if len(data) > _LIST_BYTES or data.count(end.encode()) > _LIST_LINES:
+        raise OverLimit(f"a list of more than {_LIST_LINES:,} lines or {_LIST_BYTES >> 20} MB")
+    return lines_of(proc, data, 10, end)
 
 
 def afford(proc: Process, size: int, held: int = 0) -> None:

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import Inputs, lines_of
+from simcore.shell.commands.support.reading import Inputs, items_of
 from simcore.shell.commands.support.spooling import Intake, is_slice_over, spooled
 from simcore.shell.commands.support.words import complain, shown
 from simcore.shell.fs import FsError
@@ -150,7 +150,7 @@ class CheckSums(Summing, tag="check_sums"):
 def _check_sums(proc: Process, args: Args) -> CheckSums:
     inputs, listed, malformed = Inputs(proc, args.operands), list[re.Match[str]](), 0
     for path, data in inputs:
-        lines = [line for line in lines_of(proc, data) if line and line[0] != "#"]
+        lines = [line for line in items_of(proc, data) if line and line[0] != "#"]
         lines = [_TAGGED.sub(r"\2  \1", line) for line in lines]
         if not (found := [*filter(None, map(_LISTED_SUM.fullmatch, lines))]):
             name = shown("standard input" if path == "-" else path)

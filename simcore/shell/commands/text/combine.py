@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 from simcore.shell.command import CommandError
 from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.printing import both_files, only_prints
 from simcore.shell.commands.support.reading import afford, lines_of
 from simcore.shell.commands.support.words import (
     count,
@@ -40,6 +41,7 @@ def _lines(proc: Process, path: str, cost: int = 2) -> list[str]:
         --nocheck-order  accept files that are not sorted
     """),
 )
+@only_prints(both_files)
 def comm(proc: Process, args: Args) -> int:
     need_operands(args.operands, 2, 2)
     sides = [_lines(proc, path, 3) for path in args.operands]
@@ -127,6 +129,7 @@ class _Join:
         --nocheck-order  accept files that are not sorted
     """),
 )
+@only_prints(both_files)
 def join(proc: Process, args: Args) -> int:
     need_operands(args.operands, 2, 2)
     how, output = _Join(proc, args), []

@@ -6,6 +6,7 @@ from simcore.shell.clock import format_time, moment
 from simcore.shell.command import UsageError
 from simcore.shell.commands.support.comparing import are_same
 from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.printing import both_files, only_prints
 from simcore.shell.commands.support.reading import afford, content_of, lines_of
 from simcore.shell.commands.support.walking import base_name, join
 from simcore.shell.commands.support.words import count, wants_colour
@@ -62,7 +63,7 @@ class _Comparison:
 
     def _read(self, path: str) -> Extents | None:
         try:
-            return content_of(self.proc, path)
+            return Extents([self.proc.read_all()]) if path == "-" else content_of(self.proc, path)
         except FsError as error:
             if error.errno is Errno.ENOENT and "new-file" in self.args:
                 return Extents()
@@ -198,6 +199,7 @@ def two_operands(proc: Process, args: Args) -> list[str]:
         lacking: -D -e -E -F -I -n -p -t -T -X --left-column
     """),
 )
+@only_prints(both_files)
 def diff(proc: Process, args: Args) -> int:
     left, right = two_operands(proc, args)
     is_dir = [bool((inode := proc.files.find(path)) and inode.is_dir) for path in (left, right)]

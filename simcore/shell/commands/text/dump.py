@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from simcore.shell.command import CommandError, Outcome
 from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.printing import only_prints
 from simcore.shell.commands.support.reading import Inputs, Reader, afford
 from simcore.shell.commands.support.words import count, curly, need_operands, print_lines
 from simcore.shell.fs.model import BLOCK, READ
@@ -75,6 +76,7 @@ def _cells(kind: str, row: bytes) -> tuple[list[str], int]:
         lacking: -a -f -j -l -s -S --endian
     """),
 )
+@only_prints()
 def od(proc: Process, args: Args) -> int:
     kinds = [
         _SHORT_TYPES.get(key, value)
@@ -119,6 +121,7 @@ def od(proc: Process, args: Args) -> int:
         "-p  only the digits\n-l N  stop after N bytes\nlacking: -b -c -e -g -i -r -s -u"
     ),
 )
+@only_prints()
 def xxd(proc: Process, args: Args) -> int:
     if args.operands[1:]:
         raise CommandError("the simulator writes only to standard output: use > FILE")

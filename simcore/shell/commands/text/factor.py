@@ -3,6 +3,7 @@
 import re
 
 from simcore.shell.commands.support.declaring import command
+from simcore.shell.commands.support.printing import only_prints, piped_unless_given
 from simcore.shell.commands.support.words import curly
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -13,6 +14,7 @@ _MAX_DIGITS = 100
 
 
 @command("factor", "print the prime factors of numbers", usage="[NUMBER]...")
+@only_prints(piped_unless_given)
 def factor(proc: Process, args: Args) -> int:
     status = 0
     for word in args.operands or decode(proc.read_all("-")).split():

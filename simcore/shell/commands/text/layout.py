@@ -4,6 +4,7 @@ import re
 
 from simcore.shell.command import CommandError, Outcome
 from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.printing import only_prints
 from simcore.shell.commands.support.reading import Inputs, Reader, afford, lines_of
 from simcore.shell.commands.support.walking import replace_file
 from simcore.shell.commands.support.words import count, print_lines, value_of
@@ -70,6 +71,7 @@ def _filled(lines: list[str], width: int, across: bool) -> list[str]:
         lacking: -d -e -E -H -J -L -n -O -T -W
     """),
 )
+@only_prints()
 def column(proc: Process, args: Args) -> int:
     inputs = Inputs(proc, args.operands)
     lines = [line for _, data in inputs for line in lines_of(proc, data, 4) if line.strip()]
@@ -160,6 +162,7 @@ def expand(proc: Process, args: Args) -> Outcome:
     manual="With an operand, only the variables that it names are filled in.",
     operands=(),
 )
+@only_prints(lambda args: ["-"])
 def envsubst(proc: Process, args: Args) -> int:
     only = {plain or braced for plain, braced in _VARIABLE.findall(" ".join(args.operands))}
 

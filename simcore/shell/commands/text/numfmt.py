@@ -5,6 +5,7 @@ import re
 
 from simcore.shell.command import CommandError
 from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.printing import only_prints, piped_unless_given
 from simcore.shell.commands.support.reading import lines_of
 from simcore.shell.commands.support.words import choice, count, curly, human_size
 from simcore.shell.kernel import Process
@@ -53,6 +54,7 @@ def _convert(args: Args, word: str) -> str:
         lacking: -d --delimiter --format --padding --round --header --grouping --invalid
     """),
 )
+@only_prints(piped_unless_given)
 def numfmt(proc: Process, args: Args) -> int:
     field = count(args.get("field") or "1", "field value", 1)
     for line in args.operands or lines_of(proc, proc.read_all(), 20):

@@ -26,8 +26,8 @@ class _Patching:
 
     def __init__(self, proc: Process, text: str, is_loose: bool) -> None:
         self._proc, self._is_loose = proc, is_loose
+        proc.charge(text.count("\n") + len(text) // 64)
         *lines, last = text.split("\n")
-        proc.charge(len(lines))
         self.lines = [f"{line}\n" for line in lines] + [last] * bool(last)
         self._compared = self._essence(self.lines)
         self._output: list[str] = []

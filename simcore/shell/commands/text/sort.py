@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, UsageError
 from simcore.shell.commands.support.declaring import command, options
+from simcore.shell.commands.support.printing import named_or_piped, only_prints
 from simcore.shell.commands.support.reading import Inputs, Reader, afford, lines_of, split_lines
 from simcore.shell.commands.support.spooling import Intake, spool, spooled, spooled_size
 from simcore.shell.commands.support.words import (
@@ -270,6 +271,7 @@ class Uniq(Reader, tag="uniq"):
 
     def take(self, proc: Process, data: bytes) -> bool:
         output = []
+        proc.charge(len(data) // 32 * bool(self.fields))
         for line in lines_of(proc, data):
             key = self._key(line)
             if key != self.key:
@@ -331,7 +333,14 @@ def uniq(proc: Process, args: Args) -> Outcome:
         -o --output=FILE  write there
     """),
 )
-def shuf(proc: Process, args: Args) -> int:
+def shuf(proc: Process, args: Args) -> Outcome:
+    if "output" in args:
+        return _shuffle(proc, args)
+    reads = "echo" not in args and "input-range" not in args
+    return only_prints(named_or_piped if reads else lambda args: [])(_shuffle)(proc, args)
+
+
+def _shuffle(proc: Process, args: Args) -> int:
     pool: range | list[str] = args.operands
     status = 0
     if "input-range" in args:

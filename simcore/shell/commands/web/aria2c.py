@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from simcore.shell.clock import format_time, moment
 from simcore.shell.command import UsageError
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import lines_of
+from simcore.shell.commands.support.reading import items_of
 from simcore.shell.commands.support.walking import base_name, join
 from simcore.shell.commands.web.answers import BYTES_PER_SECOND, Answer, Url, ask
 from simcore.shell.fs import FsError
@@ -83,7 +83,7 @@ def aria2c(proc: Process, args: Args) -> int:
     groups = [[url] for url in args.operands] if is_sequence else [args.operands]
     for path in args.all("input-file"):
         try:
-            lines = lines_of(proc, proc.read_all(path))
+            lines = items_of(proc, proc.read_all(path))
         except FsError as error:
             raise UsageError(f"Failed to open the file {path}, cause: {error}") from None
         groups += [line.split() for line in lines if line[:1] not in "# \t"]

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from simcore.shell.clock import format_time, moment
 from simcore.shell.command import CommandError, Outcome
 from simcore.shell.commands.support.declaring import command, options
-from simcore.shell.commands.support.reading import lines_of
+from simcore.shell.commands.support.reading import items_of
 from simcore.shell.commands.support.spooling import Outbox
 from simcore.shell.commands.support.walking import base_name, dir_name, join
 from simcore.shell.commands.support.words import curly
@@ -225,7 +225,7 @@ def wget(proc: Process, args: Args) -> Outcome:
     args, urls = Args(args.options + negated, []), args.operands
     try:
         for path in args.all("input-file"):
-            urls += filter(None, map(str.strip, lines_of(proc, proc.read_all(path))))
+            urls += filter(None, map(str.strip, items_of(proc, proc.read_all(path))))
     except FsError as error:
         proc.warn(f"{path}: {error}\nNo URLs found in {path}.\n")
         return 1
