@@ -195,6 +195,7 @@ LAB_STORAGE = (whole_number("BATCHLAB_LAB_STORAGE_MB", 200) or 1) * 1_000_000
 LAB_QUEUES = whole_number("BATCHLAB_QUEUES", 12) or 1
 LABS_PER_WORKER = whole_number("BATCHLAB_LABS_PER_WORKER", 1200) or 1
 PROGRAM_PROCESSES = whole_number("BATCHLAB_PROGRAM_PROCESSES", 4) or 1
+PROGRAM_SECONDS = whole_number("BATCHLAB_PROGRAM_SECONDS", 60) or 1
 PROGRAM_MINUTES = whole_number("BATCHLAB_PROGRAM_MINUTES", 10) or 1
 # The embedded default proves variants in the process that answers students, so it keeps fewer.
 VARIANT_POOL = whole_number("BATCHLAB_VARIANT_POOL", 1 if DEMO else 40)

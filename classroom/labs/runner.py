@@ -48,7 +48,8 @@ class _Use:
 
 class Runner:
     def __init__(self, reply: Callable[[Reply], None]) -> None:
-        self._reply, self._sandbox = reply, Sandbox(builds=False)
+        self._reply = reply
+        self._sandbox = Sandbox(builds=False, program_seconds=settings.PROGRAM_SECONDS)
         self.preparation = Preparation()
         self._changed, self._is_closed = Condition(), False
         self._threads: list[Thread] = []

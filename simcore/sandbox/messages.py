@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 CPU_SECONDS: Final = 2
+PROGRAM_SECONDS: Final = 60
 MAX_OUTPUT_BYTES: Final = 16 << 20
 
 

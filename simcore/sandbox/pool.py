@@ -17,7 +17,7 @@ from msgspec import Struct, msgpack
 
 from simcore.sandbox.guests import UnpreparedError, cache_folder
 from simcore.sandbox.launches import MISSING, Answer, Fault, Progress, Question, Turn, Unprepared
-from simcore.sandbox.messages import Filter, frame
+from simcore.sandbox.messages import PROGRAM_SECONDS, Filter, frame
 from simcore.sandbox.toolchain.plans import PROGRAM
 
 # The child limits its own CPU time; this catches one that waits instead.
@@ -78,8 +78,10 @@ class _Child:
 class Sandbox:
     """Starts children when they are first needed, and keeps them. Threads may share it."""
 
-    def __init__(self, *, builds: bool = True) -> None:
+    def __init__(self, *, builds: bool = True, program_seconds: int = PROGRAM_SECONDS) -> None:
         """Unless it `builds` what the cache lacks, and waits, it raises `UnpreparedError`."""
+        self.program_seconds = program_seconds
+        """The real CPU time that one program gets here."""
         self._builds, self._has_said_why = builds, False
         self._idle: deque[_Child] = deque()
         self._hosts: list[_Child] = []

@@ -5,7 +5,7 @@ import pytest
 from simcore.lab.driving import finish, printed, skip_until_jobs_end, type_lines
 from simcore.lab.events import Mistake, Notice
 from simcore.lab.inputs import Interrupt, Line
-from simcore.programs.guests import task
+from simcore.sandbox import shared_sandbox
 from tests.runtime.conftest import run
 
 
@@ -133,8 +133,8 @@ def test_heavy_work_on_the_login_node_is_noticed(new_lab):
 
 
 def test_past_its_real_cpu_time_a_program_is_stopped_or_taken_for_endless(lab, monkeypatch):
-    monkeypatch.setattr(task, "CPU_SECONDS", 0.01)
-    assert "of real CPU time" in run(lab, "./probe work 999999")
+    monkeypatch.setattr(shared_sandbox(), "program_seconds", 0)
+    assert "gets 0 s of real CPU time" in run(lab, "./probe work 999999")
     events = type_lines(lab, "sbatch -W -t 10 --wrap './probe work 999999'")
     assert any(isinstance(each, Notice) and "endless" in each.text for each in events)
     assert run(lab, "sacct -nXP -o state,elapsed").startswith("TIMEOUT|00:10:")

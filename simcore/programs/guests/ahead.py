@@ -19,6 +19,7 @@ from simcore.sandbox.launches import (
     Question,
     Turn,
 )
+from simcore.sandbox.messages import PROGRAM_SECONDS
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.process import Blocked, Killed, OverLimit
@@ -53,6 +54,8 @@ class Timeline(Struct):
     polls: list[Poll] = []
     places: list[int] = []
     """The index of each effect's answer."""
+    allowed_seconds: int = PROGRAM_SECONDS
+    """The server's limit comes with each turn, so that a change of it changes no replay."""
 
 
 class SharedTimeline(Shared):

@@ -44,6 +44,7 @@ from simcore.sandbox.launches import (
     Turn,
     Usage,
 )
+from simcore.sandbox.messages import PROGRAM_SECONDS
 from simcore.shell.command import AGAIN, COMPUTING, CommandError, Outcome, Progress, Wait, command
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.events import LimitReached
@@ -52,8 +53,7 @@ from simcore.shell.kernel.process import Killed
 from simcore.shell.options import Args
 from simcore.shell.signals import SIGKILL, SIGXCPU
 
-CPU_SECONDS: Final = 60
-_REPLAY_SECONDS: Final = 3 * CPU_SECONDS
+_MOST_REPLAYS: Final = 3
 _EFFECT_FUEL: Final = 10
 _TURN_FUEL: Final = 300
 _CANNOT_EXECUTE: Final = 126
@@ -72,6 +72,7 @@ class Leader(Follower, tag="guest"):
     living_forks: list[int] = []
     signals: list[Answer] = []
     """Those that the next turn delivers."""
+    allowed_seconds: int = PROGRAM_SECONDS
 
     def step(self, proc: Process) -> Progress:
         try:
@@ -85,8 +86,9 @@ class Leader(Follower, tag="guest"):
             is_paused = progress is None or isinstance(progress, Wait)
             if not (is_paused and self._take_signals(proc)) and progress is not None:
                 return progress
-            if self.cpu_seconds > CPU_SECONDS or self.replay_seconds > _REPLAY_SECONDS:
-                return self._give_up(proc, f"a program gets {CPU_SECONDS} s of real CPU time")
+            most = self.allowed_seconds
+            if self.cpu_seconds > most or self.replay_seconds > _MOST_REPLAYS * most:
+                return self._give_up(proc, f"a program gets {most} s of real CPU time")
             if self.record.size > MOST_BYTES:
                 return self._give_up(proc, "a program may read or write only so much")
         except CommandError as error:
@@ -121,6 +123,7 @@ class Leader(Follower, tag="guest"):
         self.turn, self.turn_began, self.effects_shown, self.usage_shown = turn, proc.now, 0, 0
         self.cpu_seconds += progress.cpu_seconds - progress.replay_seconds
         self.replay_seconds += progress.replay_seconds
+        self.allowed_seconds = turn.timeline.allowed_seconds
         if self.run:
             self.run.traffic = progress.traffic
         if self.run and progress.activity:
@@ -177,7 +180,9 @@ class Leader(Follower, tag="guest"):
             return cpu_pools(proc, self.description)
 
         turn = Turn(self.description, self.state, self.reached, self.signals)
-        return msgpack.encode(run_ahead(sandbox, turn, self.ranks(proc), fetch))
+        timeline = run_ahead(sandbox, turn, self.ranks(proc), fetch)
+        timeline.allowed_seconds = sandbox.program_seconds
+        return msgpack.encode(timeline)
 
     def _show(self, proc: Process, timeline: Timeline) -> Progress | None:
         """None once the lab has caught up with the timeline, and the launch can go on."""
