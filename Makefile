@@ -6,9 +6,11 @@ FRONTEND := $(shell find frontend -path frontend/node_modules -prune -o -type f 
 STUDENTS ?= 1000
 PYTEST := PATH="$(CURDIR)/$(BIN):$$PATH" pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: setup demo test lint wheel bench-class bench-replay
+.PHONY: setup engine guests demo lint test wheel bench-class bench-replay
 
-setup: $(INSTALLED) $(BUILT)
+setup: engine $(BUILT)
+
+engine: $(INSTALLED)
 	@$(BIN)/python -m tools.compile_engine
 	@$(BIN)/python -m compileall -q simcore classroom
 
@@ -29,15 +31,21 @@ $(BUILT): frontend/node_modules $(FRONTEND)
 demo: setup
 	$(BIN)/batchlab serve --demo
 
-lint: setup
+# These two may run while the engine is being compiled, so they use its source.
+guests lint: export BATCHLAB_COMPILED = 0
+
+guests: $(INSTALLED)
+	$(BIN)/batchlab prepare --at-once
+
+lint: $(INSTALLED) frontend/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	cd frontend && PATH="$(CURDIR)/$(BIN):$$PATH" npm run check
 
-test: lint
-	$(BIN)/batchlab prepare --at-once
+test:
+	$(MAKE) --jobs setup guests lint
 	$(PYTEST)
 	$(PYTEST) tests/teaching --ds tests.real_settings
 

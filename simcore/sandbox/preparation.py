@@ -25,7 +25,7 @@ def _stamp() -> Path:
     """It exists once this installation has been prepared, and saves starting the preparer."""
     digest = blake2b(version("wasmtime").encode(), digest_size=8)
     for path in sorted(Path(__file__).parent.rglob("*")):
-        if path.is_file() and path.suffix != ".pyc":
+        if path.is_file() and path.suffix not in (".pyc", ".so"):
             digest.update(f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}".encode())
     return cache_folder() / f"prepared-{digest.hexdigest()}"
 
@@ -35,6 +35,7 @@ def _start(*options: str, stdout: int | None = None) -> "subprocess.Popen[bytes]
     command = [sys.executable, "-m", "simcore.sandbox.wasm.preparer", *options]
     paths = os.pathsep.join([str(Path(__file__).parents[2]), *map(os.path.abspath, sys.path)])
     environment = {"BATCHLAB_CACHE": str(cache_folder()), "PYTHONPATH": paths}
+    environment["BATCHLAB_COMPILED"] = os.environ.get("BATCHLAB_COMPILED", "")
     return subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.STDOUT,
         env=environment, cwd="/", process_group=0,
