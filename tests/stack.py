@@ -27,6 +27,9 @@ ROOT = Path(__file__).resolve().parents[1]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 OUR_VARIABLES = ("BATCHLAB_", "SMTP_", "DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
 
+# An empty, migrated SQLite database, by the PATH that chose the release which made it.
+_migrated = {}
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -203,11 +206,24 @@ class Stack:
         printed = ""
         if self.kind == "real":
             printed = self.run(*SERVICES["prepare"]["command"], *["--demo"] * self._demo)
+        elif "DATABASE_URL" not in self.environment:
+            self._provide_database()
         for part in self.parts:
             self.start_part(part)
         self.wait_until_whole()
         printed = printed if self.kind == "real" else self.log("serve")
         self.links = dict(re.findall(r"^(\w+): (http\S+)$", printed, re.M))
+
+    def _provide_database(self):
+        """Migrating is most of a start, so all new data folders get a copy of one database."""
+        file, release = self.folder / "data/batchlab.sqlite3", self.environment["PATH"]
+        if file.exists():
+            return
+        if release not in _migrated:
+            self.manage("migrate")
+            _migrated[release] = file.read_bytes()
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        file.write_bytes(_migrated[release])
 
     def start_part(self, part):
         service, _, number = part.partition("-")

@@ -28,6 +28,7 @@ def test_allauths_internals_are_imported_in_one_module():
     assert modules == ["allauth_internals.py"]
 
 
+@pytest.mark.long
 @pytest.mark.skipif(not os.environ.get("CI"), reason="it downloads every dependency again")
 @pytest.mark.parametrize("version", [OLDEST, NEWEST])
 async def test_an_install_from_git_runs_a_lab_outside_the_checkout(tmp_path, version):
@@ -39,6 +40,9 @@ async def test_an_install_from_git_runs_a_lab_outside_the_checkout(tmp_path, ver
     if version == OLDEST:
         install += oldest_dependencies()
         environment["CC"] = "false"
+    else:
+        # Optimising takes minutes, and all other tests already run the optimised engine.
+        environment["CC"] = """sh -c 'exec cc "$@" -O0' cc"""
     subprocess.run([f"python{version}", "-m", "venv", "env"], check=True, **here)
     subprocess.run(install, check=True, **here)
     assert any(tmp_path.glob("env/lib/*/site-packages/simcore/**/*.so")) == (version == NEWEST)

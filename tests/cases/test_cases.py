@@ -81,11 +81,8 @@ def masked_like(recording, output):
 
 
 @pytest.mark.parametrize("script", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
-class TestCase:
-    def test_it_prints_what_was_recorded(self, script):
-        recording = recorded(script)
-        assert masked_like(recording, run(script, fuel=100_000)) == recording
-
-    def test_it_prints_the_same_when_saved_and_restored_at_every_step(self, script):
-        fuel = 500_000 if script.stem.startswith(("bigfile", "large_text")) else 1
-        assert run(script, fuel=fuel, between=lambda lab: lab.copy()) == run(script, fuel=100_000)
+def test_it_prints_what_was_recorded_also_when_restored_at_every_step(script):
+    recording, output = recorded(script), run(script, fuel=100_000)
+    assert masked_like(recording, output) == recording
+    fuel = 500_000 if script.stem.startswith(("bigfile", "large_text")) else 1
+    assert run(script, fuel=fuel, between=lambda lab: lab.copy()) == output

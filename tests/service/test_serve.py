@@ -45,7 +45,9 @@ async def test_serve_replaces_its_own_workers_ends_them_and_keeps_the_demos_lab(
                 assert (again.lab_id, again.screen) == (tab.lab_id, tab.screen)
             ssh, *words = re.search(r"^ssh: (.*)", stack.log("serve"), re.M)[1].split()
             trusting = ["-oStrictHostKeyChecking=no", f"-oUserKnownHostsFile={tmp_path}/hosts"]
-            marks = stack.run(ssh, "-Fnone", *trusting, *words, "batchlab marks", input="")
+            command = [ssh, "-Fnone", *trusting, *words, "batchlab marks"]
+            wait_for(lambda: "being worked out" not in stack.run(*command, input=""), "the marks")
+            marks = stack.run(*command, input="")
             assert re.fullmatch(r"\[ \] .*\n0 of \d+ points\n", marks, re.S)
             assert stack.stop() == {"serve": 0}
     finally:
