@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import Final
@@ -12,6 +13,7 @@ MAX_HOSTS: Final = 1_000_000
 
 _ITEM: Final = re.compile(r"(?:[^\s,\[\]]|\[[^\[\]]*\])+")
 _BRACKET: Final = re.compile(r"\[([^\]]*)\]")
+_NUMBER: Final = re.compile(r"(?<![0-9])[1-9][0-9]*")
 _RANGE: Final = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
 
 
@@ -63,7 +65,13 @@ def split_name(name: str) -> tuple[str, str]:
 
 def sort_key(name: str) -> tuple[str, int, int]:
     prefix, digits = split_name(name)
-    return prefix, len(digits), int(digits or 0)
+    return prefix_order(prefix), len(digits), int(digits or 0)
+
+
+@lru_cache(maxsize=4096)
+def prefix_order(prefix: str) -> str:
+    """Numbers inside a name count by their value, so that r2n comes before r10n."""
+    return _NUMBER.sub(lambda number: f"1{len(number[0]):03}{number[0]}", prefix)
 
 
 def compress(names: Iterable[str]) -> str:

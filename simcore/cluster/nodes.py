@@ -91,7 +91,8 @@ class NodeTable:
             for first, end in pairwise((low, *breaks, high)):
                 prefix, digits = hostlists.split_name(self.names[first])
                 runs.append((prefix, digits, self.names[end - 1][len(prefix) :]))
-        return hostlists.join_runs(sorted(runs, key=lambda run: (run[0], len(run[1]), run[1])))
+        runs.sort(key=lambda run: (hostlists.prefix_order(run[0]), len(run[1]), run[1]))
+        return hostlists.join_runs(runs)
 
     @cached_property
     def _breaks(self) -> list[int]:

@@ -113,3 +113,5 @@ class JobRequest(Data, frozen=True):
     mail_user: str = ""
     mail_types: tuple[str, ...] = ()
     oversubscribe: bool = False
+    shares_with: str = ""  # the word after --exclusive=, in capitals
+    extra: str = ""

@@ -23,7 +23,7 @@ from simcore.cluster.jobs import PENDING, Job
 from simcore.cluster.nodesets import NodeSet
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import NEVER, JobRequest
-from simcore.cluster.spec import ClusterSpec
+from simcore.cluster.spec import ClusterSpec, PartitionState
 from simcore.cluster.states import NodeCondition, Reason, Reservation
 from simcore.engine.allocator import Allocator
 from simcore.engine.answers import Forecast, Statistics, count_statistics
@@ -62,6 +62,7 @@ _MOST_IDLE_INSTANTS: Final = 200_000
 # In microseconds for each job.
 _RANK_COST: Final = 4
 _COPY_COST: Final = 15
+_OVERLOOKED: Final = (Reason.ACCOUNT_NOT_ALLOWED, Reason.QOS_NOT_ALLOWED, Reason.PARTITION_DOWN)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -87,7 +88,8 @@ class Controller:
         self._lifecycle = lifecycle = JobLifecycle(site, table, waiting, allocator, fleet, state)
         self._outages = outages = Outages(site, table, allocator, fleet, lifecycle)
         self._preemptor = Preemptor(site, table, queue, allocator, victims, lifecycle, state)
-        self._reservations = reservations = Reservations(site, table, waiting, allocator, lifecycle)
+        reservations = Reservations(site, table, waiting, allocator, lifecycle, state)
+        self._reservations = reservations
         self._submitter = submitter = Submitter(site, table, queue, waiting, fleet)
         orders = Orders(site, table, queue, waiting, lifecycle, submitter)
         planner = Planner(site, table, queue, waiting, allocator)
@@ -118,6 +120,8 @@ class Controller:
         self.drain, self.resume, self.set_down = fleet.drain, fleet.resume, outages.set_down
         self.power_up, self.power_down = fleet.power_up, outages.power_down
         self.reserve, self.unreserve = reservations.reserve, reservations.unreserve
+        self.reservation_number = reservations.number_of
+        self.next_reservation_number = reservations.next_number
         self.plan, self.expected, self.reason = planner.plan, planner.expected, planner.reason
         self.explain, self.unavailable_nodes = planner.explain, planner.unavailable_nodes
         self.node_statuses, self.nodes_that = statuses.node_statuses, fleet.nodes_that
@@ -380,16 +384,33 @@ class Controller:
             again or job.yielding > original.yielding or job.preempt_time != original.preempt_time
         )
 
+    def _opened(self, request: JobRequest) -> "Controller":
+        """Itself, or a copy whose partitions let the job start if one would keep it waiting."""
+        job = self._submitter.new_job(request, self.next_id)
+        if not any(each.obstacle in _OVERLOOKED for each in job.demands or (job.demand,)):
+            return self
+        trial = Controller.restore(self._save(), Blobs(), type(self.policy))
+        partitions = [
+            replace(
+                each, allow_accounts=(), deny_accounts=(), allow_qos=(), deny_qos=(),
+                state=PartitionState.UP if each.state is PartitionState.DOWN else each.state,
+            )
+            for each in self.spec.partitions
+        ]  # fmt: skip
+        trial.meter_with(self._site.charge)
+        trial.reconfigure(replace(self.spec, partitions=tuple(partitions)))
+        return trial
+
     def test_only(self, request: JobRequest) -> Forecast:
-        """As `sbatch --test-only`, which uses up an id and overlooks the partition's MaxTime."""
+        """As `sbatch --test-only`, which uses up an id and overlooks a partition's rules."""
         request = replace(request, hold=False, batch=True)
         try:
             obstacle = self._submitter.new_job(request, self.next_id).demand.obstacle
             if obstacle is Reason.PARTITION_TIME_LIMIT:
                 request = replace(request, time_min=1)
-            elif obstacle:
+            elif obstacle and obstacle not in _OVERLOOKED:
                 raise RefusedError(Refusal.NODE_CONFIGURATION)
-            forecast = self.forecast(request)
+            forecast = self._opened(request).forecast(request)
         except RefusedError as error:
             self.refuse(error)
             raise
@@ -437,6 +458,7 @@ class Controller:
         self._fleet.save(state)
         self._lifecycle.save(state)
         self._preemptor.save(state)
+        self._reservations.save(state)
         return state
 
     @staticmethod

@@ -21,7 +21,7 @@ from simcore.scheduling.priority import nice_changes
 
 _WHILE_RUNNING: Final = frozenset(
     {"time_limit", "name", "comment", "nice", "requeue", "mail_user", "mail_types", "wckey"}
-    | {"cron"}
+    | {"cron", "extra", "time_min"}
 )
 
 

@@ -12,6 +12,7 @@ from simcore.engine.allocator import Allocator
 from simcore.engine.lifecycle import JobLifecycle
 from simcore.engine.log import Logged
 from simcore.engine.site import Site
+from simcore.engine.state import ControllerState
 from simcore.engine.table import JobTable
 from simcore.engine.transitions import Trigger
 from simcore.engine.waiting import Waiting
@@ -19,6 +20,7 @@ from simcore.scheduling.records import ReservedNodes
 from simcore.units import DAY
 
 MAX_RESERVATIONS: Final = 500
+_REMEMBERED: Final = 2 * MAX_RESERVATIONS
 
 
 class Reservations:
@@ -29,10 +31,24 @@ class Reservations:
         waiting: Waiting,
         allocator: Allocator,
         lifecycle: JobLifecycle,
+        state: ControllerState,
     ) -> None:
         self._site, self._clock, self._table = site, site.clock, table
         self._waiting, self._allocator, self._lifecycle = waiting, allocator, lifecycle
         self.next_due = site.calendar.next_change(site.clock.now)
+        self._made = dict(state.reserved)
+
+    def save(self, state: ControllerState) -> None:
+        state.reserved = dict(self._made)
+
+    def next_number(self) -> int:
+        return max(self._made, default=0) + 1
+
+    def number_of(self, job: Job) -> int:
+        """Of the job's reservation, whose name may have been used again since; 0 for none."""
+        name, at = job.request.reservation, job.start or self._clock.now
+        made = self._made.items() if name else {}.items()
+        return max([n for n, (since, its) in made if its == name and since <= at], default=0)
 
     def reserve(self, reservation: Reservation, by: str = "root") -> None:
         """Make a reservation, or replace the one of that name."""
@@ -53,6 +69,10 @@ class Reservations:
             inside = job.request.reservation == reservation.name
             if not inside and job.due > reservation.start:
                 raise RefusedError(Refusal.NODES_BUSY, str(job.id))
+        if reservation.name not in self._site.calendar.bookings:
+            number = self.next_number()
+            self._made[number] = self._clock.now, reservation.name
+            self._made.pop(number - _REMEMBERED, None)
         self._site.calendar.bookings[reservation.name] = ReservedNodes(reservation, nodes)
         self._site.log.write(self._clock.now, Logged.RESERVED, 0, nodes, reservation.name, by)
         self._changed()

@@ -44,4 +44,6 @@ class ControllerState(Struct, omit_defaults=True):
     revision: int = 0
     review_at: Millis = NEVER
     awaited: dict[int, tuple[int, ...]] = {}
+    # The time and name of the latest reservations that were made, by their numbers.
+    reserved: dict[int, tuple[Millis, str]] = {}
     work_left: dict[int, Work] = {}

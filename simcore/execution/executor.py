@@ -13,7 +13,7 @@ from simcore.errors import InputError
 from simcore.execution.batch import start_script
 from simcore.execution.front_end import Hooks
 from simcore.execution.ledger import Ledger, LedgerState
-from simcore.execution.placement import NodeShare, StepRequest, place, step_record
+from simcore.execution.placement import NodeShare, StepRequest, next_node, place, step_record
 from simcore.execution.records import (
     BATCH_STEP,
     LOGIN_STEP,
@@ -104,7 +104,12 @@ class Executor:
             for step in allocation.steps.values()
             if step.record.id != BATCH_STEP and not step.overlaps
         ]
-        return place(asked, self.controller.layout(job), others)
+        return place(asked, self.controller.layout(job), others, allocation.next_node)
+
+    def pass_turn(self, job: Job, asked: StepRequest, taken: Sequence[NodeShare]) -> None:
+        """Call it when a step starts where `place` said, so that steps go round the nodes."""
+        allocation, hosts = self.allocations[job.id], self.controller.layout(job)
+        allocation.next_node = next_node(asked, hosts, taken, allocation.next_node)
 
     def next_step_id(self, job: Job) -> int:
         """The components of a heterogeneous job count their steps together."""

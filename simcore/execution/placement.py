@@ -1,6 +1,7 @@
 """Which of a job's nodes, CPUs, memory and GPUs a step gets, and where each task runs."""
 
 from collections.abc import Sequence
+from operator import le
 from typing import NamedTuple
 
 from simcore.cluster.allocations import Host
@@ -39,6 +40,7 @@ class StepRequest(NamedTuple):
     gpus_per_task: int
     plane: int  # 0 for a block layout, 1 for a cyclic one
     packed: bool  # each node is filled before the next is used
+    hosts: tuple[str, ...] = ()  # the node of each rank, if the user chose them
 
 
 def step_record(job: Job, number: int, name: str, on: Sequence[NodeShare], at: int) -> StepRecord:
@@ -60,6 +62,9 @@ def _task_counts(asked: StepRequest, shares: list[NodeShare]) -> list[int] | Non
     """One task for each node, then in turn as far as their CPUs go, then beyond those."""
     counts, left = [1] * len(shares), asked.tasks - len(shares)
     most = [_capacity(asked, share) for share in shares]
+    if asked.hosts:
+        counts = [asked.hosts.count(share.name) for share in shares]
+        return counts if all(map(le, counts, most)) else None
     if sum(most) < asked.tasks:
         return None
     by_cpus = [
@@ -74,13 +79,35 @@ def _task_counts(asked: StepRequest, shares: list[NodeShare]) -> list[int] | Non
     return counts
 
 
+def _in_turn(
+    asked: StepRequest, shares: Sequence[NodeShare], whole: dict[str, NodeShare], first: int
+) -> list[NodeShare]:
+    """Nodes are offered in a circle from number `first`, and those too small for a share last."""
+    turns = {name: (number - first) % len(whole) for number, name in enumerate(whole)}
+    need = asked.tasks * asked.cpus_per_task / asked.nodes
+    return sorted(shares, key=lambda share: (whole[share.name].cpus < need, turns[share.name]))
+
+
+def next_node(
+    asked: StepRequest, hosts: Sequence[Host], taken: Sequence[NodeShare], first: int
+) -> int:
+    """The circle goes on after the last node that a step was offered and took."""
+    whole = _whole(hosts)
+    offered = [s for s in _in_turn(asked, taken, whole, first) if s.name not in asked.required]
+    return ([*whole].index(offered[-1].name) + 1) % len(whole) if offered else first
+
+
+def _whole(hosts: Sequence[Host]) -> dict[str, NodeShare]:
+    return {host.name: NodeShare(host.name, host.cpus, host.memory, host.gpu_ids) for host in hosts}
+
+
 def _choose(
-    asked: StepRequest, free: list[NodeShare], whole: dict[str, NodeShare]
+    asked: StepRequest, free: list[NodeShare], whole: dict[str, NodeShare], first: int
 ) -> list[NodeShare] | Refusal:
     """What the step takes of `free`, or why it does not fit."""
     usable = [
         share
-        for share in free
+        for share in _in_turn(asked, free, whole, first)
         if share.name in asked.allowed
         and (share.cpus > 0 or asked.overcommit)
         and (asked.exact or share.cpus == whole[share.name].cpus)
@@ -139,17 +166,15 @@ def _never_fits(asked: StepRequest, hosts: Sequence[Host]) -> bool:
 
 
 def place(
-    asked: StepRequest, hosts: Sequence[Host], running: Sequence[StepRecord]
+    asked: StepRequest, hosts: Sequence[Host], running: Sequence[StepRecord], first: int = 0
 ) -> list[NodeShare] | None:
     """The step's part of each of its nodes, or None while `running` steps leave no room."""
     if asked.tasks > MAX_TASKS:
         raise InputError(f"this simulator runs at most {MAX_TASKS} tasks in one step")
-    whole = {
-        host.name: NodeShare(host.name, host.cpus, host.memory, host.gpu_ids) for host in hosts
-    }
+    whole = _whole(hosts)
     if _never_fits(asked, hosts):
         return None
-    alone = _choose(asked, list(whole.values()), whole)
+    alone = _choose(asked, list(whole.values()), whole, first)
     largest = sorted((host.cpus for host in hosts), reverse=True)[: asked.nodes]
     each = asked.cpus_per_task
     if (
@@ -179,7 +204,7 @@ def place(
         free = {
             name: share for name, share in free.items() if share.memory >= asked.memory_per_node
         }
-    beside = _choose(asked, list(free.values()), whole)
+    beside = _choose(asked, list(free.values()), whole, first)
     return None if isinstance(beside, Refusal) else beside
 
 
@@ -197,8 +222,6 @@ def rank_nodes(counts: Sequence[int], plane: int) -> list[int]:
 def task_slots(job: Job, hosts: Sequence[Host]) -> list[int]:
     """The tasks that were asked for on each node, or else as many as its CPUs allow."""
     resources = job.request.resources
-    if resources.tasks_per_node and resources.min_cpus_per_node:
-        return [resources.tasks_per_node] * len(hosts)
     if resources.tasks or resources.tasks_per_node:
         return [host.tasks for host in hosts]
     return [max(1, host.cpus // (resources.cpus_per_task or 1)) for host in hosts]

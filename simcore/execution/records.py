@@ -90,3 +90,4 @@ class Allocation(Struct, omit_defaults=True):
     result: tuple[int, int] | None = None  # signal and exit code, once its work is over
     out_of_memory: bool = False
     paused: bool = False  # by SIGSTOP
+    next_node: int = 0  # among the job's nodes, the first that the next step is offered

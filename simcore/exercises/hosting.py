@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import shlex
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Final
@@ -15,13 +16,13 @@ from simcore.cluster.spec import ClusterSpec
 from simcore.errors import InputError
 from simcore.exercises.definition import Setting
 from simcore.exercises.exercise import SITE, Exercise
-from simcore.formulas import evaluate
+from simcore.formulas import evaluate, free_names
 from simcore.formulas.templates import FIELD, fill
 from simcore.lab.setup import Setup, prepare_lab
 from simcore.programs.environments.lmod.catalogue import Catalogue
 from simcore.programs.environments.modules import standard_catalogue
 from simcore.sites.carving import CannotHostError, carve
-from simcore.sites.describing import UNSET_MEMORY
+from simcore.sites.describing import UNSET_MEMORY, default_qos
 from simcore.sites.model import Site
 from simcore.sites.roles import nodes_in, roles_of_cluster, roles_of_site
 
@@ -91,11 +92,24 @@ def cluster_on(exercise: Exercise, site: Site, own: ClusterSpec, user: str) -> C
 
 
 def can_obey(exercise: Exercise) -> bool:
-    """Whether it is graded on the site's own cluster, of which alone the site's rules speak."""
-    site = exercise.site
-    return bool(
-        site and site.shared.rules and exercise.rules.checks and _takes(exercise, site) == "whole"
-    )
+    """Whether it is graded on a site with rules, so that it must be proven under them."""
+    return bool(exercise.site and exercise.site.shared.rules and exercise.rules.checks)
+
+
+def named_defaults(site: Site) -> str:
+    """A line that makes Slurm's tools name the account and QOS that the site's rules ask for.
+
+    A student who is refused adds them by hand, and gets the same job.
+    """
+    defaults = {"account": site.cluster.default_account, "qos": default_qos(site)}
+    asked = {name for rule in site.shared.rules if rule.refuse for name in free_names(rule.when)}
+    words = [
+        f"{tool}_{name.upper()}={shlex.quote(value)}"
+        for name, value in defaults.items()
+        if name in asked
+        for tool in ("SBATCH", "SALLOC", "SLURM")
+    ]
+    return f"export {' '.join(words)}\n" if words else ""
 
 
 def _root(path: str) -> str:

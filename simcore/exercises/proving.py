@@ -19,7 +19,7 @@ from simcore.exercises.drawing import draw_values
 from simcore.exercises.exercise import SETUP, SOLUTION, Exercise, Variant
 from simcore.exercises.grading import Grade, grade, with_slow_work
 from simcore.exercises.hand_ins import requests
-from simcore.exercises.hosting import can_obey
+from simcore.exercises.hosting import can_obey, named_defaults
 from simcore.exercises.lesson import ending_html, lesson_html
 from simcore.exercises.reading import read_exercise
 from simcore.exercises.setting import lab_setup, open_lab
@@ -187,7 +187,9 @@ def _grade(exercise: Exercise, variant: Variant, lab: Lab) -> Grade:
 
 def attempt_script(exercise: Exercise, variant: Variant, name: str = SOLUTION) -> str:
     """The lines that the solution, or another attempt, types as the user `student`."""
-    return exercise.filled(name, {**variant.values, "best": variant.best, "user": "student"})
+    lines = exercise.filled(name, {**variant.values, "best": variant.best, "user": "student"})
+    site = exercise.site_of(variant)
+    return named_defaults(site) + lines if site and variant.obeys_site else lines
 
 
 def _variants(exercise: Exercise, seed: int) -> Iterator[Variant]:

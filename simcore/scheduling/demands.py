@@ -209,7 +209,7 @@ def _sized(
         most = max(demand.min_nodes, min(most, splits)) if demand.tasks or gpus else most
     else:
         most = max(fewest, splits)
-    grows = most > fewest and bool(asked.max_nodes or asked.spread)
+    grows = most > fewest and bool(asked.max_nodes or asked.spread) and not demand.gpus_per_task
     if sizes := settings.block_sizes:
         fewest = most = min((size for size in sizes if size >= fewest), default=1 << 30)
     tasks = demand.tasks or fewest * (demand.tasks_per_node or 1)

@@ -288,8 +288,12 @@ def _share_out(demand: Demand, chosen: dict[int, _Span]) -> tuple[Slice, ...]:
     gpus = _deal(demand.gpus.count, [span.gpus for span in spans]) if demand.gpus else None
     if not demand.tasks:
         tasks = [demand.tasks_per_node or 1] * len(nodes)
-    elif demand.whole or demand.overcommit or demand.grows:
+    elif demand.whole or demand.overcommit or demand.spread or demand.tasks_per_node:
         tasks = _deal_evenly(demand.tasks, [span.tasks for span in spans])
+    elif gpus and (by_gpu := _deal_by_gpus(demand.tasks, gpus, spans)):
+        tasks = by_gpu
+    elif demand.grows:
+        tasks = _deal_evenly(demand.tasks, _claims(demand, spans))
     else:
         # The node that was chosen last gets only what the others could not hold.
         dealt = _deal(demand.tasks, [span.tasks for span in chosen.values()])
@@ -298,6 +302,22 @@ def _share_out(demand: Demand, chosen: dict[int, _Span]) -> tuple[Slice, ...]:
         carve(demand, node, span.room, count, gpus[index] if gpus else 0)
         for index, (node, span, count) in enumerate(zip(nodes, spans, tasks, strict=True))
     )
+
+
+def _deal_by_gpus(total: int, gpus: list[int], spans: list[_Span]) -> list[int]:
+    """The same number of tasks for each GPU, or none if that does not work out."""
+    each, rest = divmod(total, sum(gpus))
+    fits = all(0 < count * each <= spans[index].tasks for index, count in enumerate(gpus))
+    return [count * each for count in gpus] if fits and not rest else []
+
+
+def _claims(demand: Demand, spans: list[_Span]) -> list[int]:
+    """In a range, each node claims all the tasks that the fewest nodes could spare it."""
+    left, claims = demand.tasks, []
+    for index, span in enumerate(spans):
+        claims.append(max(1, min(span.tasks, left - max(0, demand.min_nodes - index - 1))))
+        left -= claims[-1]
+    return claims
 
 
 def _deal(total: int, limits: list[int]) -> list[int]:

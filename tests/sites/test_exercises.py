@@ -50,8 +50,9 @@ def cluster_of(exercise):
     ("name", "rule", "holds"),
     [
         ("first-batch-job", "gpus and not account", True),
-        ("first-batch-job", "not account", False),  # its solution would be refused
-        ("time-limits", "gpus and not account", False),  # its cluster is carved
+        ("first-batch-job", "not account", True),  # its solution can name the account
+        ("first-batch-job", "not constraint", False),  # its solution would be refused
+        ("gpus", "gpus and not account", True),  # its cluster is carved
     ],
 )
 def test_the_sites_rules_hold_where_the_proof_does_under_them(name, rule, holds):
@@ -63,7 +64,7 @@ def test_the_sites_rules_hold_where_the_proof_does_under_them(name, rule, holds)
 def test_check_says_whether_the_sites_rules_hold(tmp_path, capfd):
     (tmp_path / "slurm.conf").write_text(UNIVERSITY)
     (tmp_path / "site.yaml").write_text("rules: [{when: gpus, refuse: No GPUs today}]")
-    words = ["check", "--site", str(tmp_path), "--seeds", "1", "first-batch-job", "time-limits"]
+    words = ["check", "--site", str(tmp_path), "--seeds", "1", "time-limits", "gpus"]
     assert exercise_command.main(words) == 0
     notes = [line.partition("; ")[2] for line in capfd.readouterr().out.splitlines()]
     assert notes == ["the site's rules hold", "the site's rules only warn"]

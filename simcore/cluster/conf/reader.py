@@ -159,12 +159,16 @@ def _preemption(given: _Given, records: ConfRecords) -> PreemptSettings:
     flags = given.flags("PreemptParameters", "youngest_first", "send_user_signal")
     older = given.flags("SchedulerParameters", "preempt_youngest_first")
     older |= given.flags("SlurmctldParameters", "preempt_send_user_signal")
-    return PreemptSettings(
+    settings = PreemptSettings(
         gang="GANG" in keys.read_list(mode.upper()),
         youngest_first="youngest_first" in flags or "preempt_youngest_first" in older,
         send_user_signal="send_user_signal" in flags or "preempt_send_user_signal" in older,
         **given.fields(keys.PREEMPTION),
     )
+    # Slurm lets the two jobs take turns if they are in one partition. Here the lesser one waits.
+    if settings.by == "qos" and settings.gang:
+        records.unsimulated.append("time slicing under preempt/qos")
+    return settings
 
 
 def _settings(given: _Given, records: ConfRecords) -> Settings:

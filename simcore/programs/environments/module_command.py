@@ -26,6 +26,7 @@ _SYNONYMS: Final = {
     "ava": "avail", "avai": "avail", "available": "avail", "li": "list", "display": "show",
     "s": "save", "r": "restore", "key": "keyword", "apropos": "keyword", "sl": "savelist",
     "ov": "overview", "mcc": "describe", "wh": "whatis", "isloaded": "is-loaded",
+    "reload": "update",
 }  # fmt: skip
 _CHANGES: Final = (
     "load", "load-any", "purge", "refresh", "reset", "restore", "swap", "try-load", "unload",

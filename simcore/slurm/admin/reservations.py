@@ -218,7 +218,8 @@ def create(view: View, words: list[str]) -> int:
     if len(existing) >= MAX_RESERVATIONS:
         raise failure(f"{lead_in}: the simulator allows {MAX_RESERVATIONS} reservations")
     _check_repeats(wish, "Reservation has", lead_in)
-    names = (f"{owners[0].lstrip('-')}_{number}" for number in count(len(existing) + 1))
+    first = view.controller.next_reservation_number()
+    names = (f"{owners[0].lstrip('-')}_{number}" for number in count(first))
     name = wish.name[:100] or next(name for name in names if name not in existing)
     _reserve(view, replace(wish, name=name), request.node_count(), lead_in)
     view.proc.print(f"Reservation created: {name}")

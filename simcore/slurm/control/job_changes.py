@@ -51,7 +51,10 @@ def _apply(view: View, word: str, action: Action) -> str:
                 trouble = refusal_text(error)
             elif all(each.finished for each in jobs):
                 trouble = "Job has already finished"
-    if trouble:
+    array, _, tasks = word.partition("_")
+    if not jobs and tasks and any(job.array_id for job in view.jobs_named(array)):
+        view.proc.warn(f"{array}_[{tasks.strip('[]')}]: {trouble}\n")
+    elif trouble:
         view.proc.warn(f"{trouble} for job {word}\n")
     return trouble
 
@@ -184,6 +187,7 @@ _OF_REQUEST: dict[str, Reader] = {
     "Account": _sets("account"),
     "Comment": _sets("comment"),
     "Dependency": _dependency,
+    "Extra": _sets("extra"),
     "JobName": _sets("name"),
     "Licenses": _sets("licenses", values.parse_licenses),
     "MailType": _sets("mail_types", values.parse_mail_types),
@@ -316,8 +320,16 @@ class _Update:
             resources.setdefault("tasks", -(-cpus // each))
         if job.nodes and resources.get("min_nodes", 0) > job.node_count:
             raise RefusedError(Refusal.NOT_SUPPORTED)
-        if job.nodes and changes.get("qos") == job.qos:
-            del changes["qos"]
+        if job.nodes and "memory_per_node" in resources:
+            raise _DeclinedError("Requested operation requires extern step")
+        kept = {
+            "qos": job.qos,
+            "partitions": (job.partition,),
+            "licenses": job.request.licenses,
+        }
+        for key, value in kept.items() if job.nodes else ():
+            if changes.get(key) == value:
+                del changes[key]
         if "exclude" in resources:
             names = [resources["exclude"], *JobRow(self._view, job).unfit_nodes()]
             resources["exclude"] = ",".join(filter(None, names))

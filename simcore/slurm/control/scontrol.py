@@ -53,10 +53,13 @@ Operators can also:
 
 def _show_hostnames(view: View, text: str | None) -> int:
     text = text or view.proc.env.get("SLURM_NODELIST")
-    if text:
-        view.proc.write("".join(f"{name}\n" for name in view.hosts(text)))
-    else:
+    if not text:
         view.warn("host list is empty")
+        return 0
+    try:
+        view.proc.write("".join(f"{name}\n" for name in view.hosts(text)))
+    except RejectedError as error:
+        view.proc.warn(f"{error}\n")
     return 0
 
 
@@ -231,6 +234,7 @@ _VERBS: dict[str, tuple[int, int, int, Handler]] = {
             ("cancel_reboot", 3, "slurm_update error: Invalid user id"),
             *((verb, 4, "") for verb in ("errnumstr", "fsdampeningfactor")),
             *((verb, 4, "") for verb in ("listpids", "pidinfo", "reboot", "takeover")),
+            *((verb, 5, "") for verb in ("getaddrs", "listjobs", "liststeps")),
             *((verb, 4, "") for verb in ("schedloglevel", "setdebugflags", "token")),
         )
     },

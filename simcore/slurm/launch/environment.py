@@ -10,7 +10,7 @@ from simcore.cluster.allocations import Host
 from simcore.cluster.jobs import Job
 from simcore.engine.controller import Controller
 from simcore.execution.executor import components
-from simcore.execution.placement import rank_nodes, task_slots
+from simcore.execution.placement import task_slots
 from simcore.execution.records import StepRecord
 from simcore.slurm.launch.per_task import tres_binding, tres_per_task
 from simcore.slurm.launch.submissions import Submission, Submissions
@@ -56,18 +56,24 @@ def repeated(counts: Iterable[int]) -> str:
 def exported(environment: Mapping[str, str], export: str) -> Environment:
     """What `--export` lets through. Slurm's own variables always pass."""
     items = [item[1:-1] if item[0] == item[-1] in "'\"" else item for item in _ITEM.findall(export)]
-    if not items or any(item.upper() == "ALL" for item in items):
-        passed = dict(environment)
-    else:
-        passed = {
-            name: value
-            for name, value in environment.items()
-            if name.startswith("SLURM_") or name in items
-        }
+    passed = {
+        name: value
+        for name, value in environment.items()
+        if name.startswith("SLURM_") or name in items or not items
+    }
     for name, equals, value in (item.partition("=") for item in items):
         if name and equals:
             passed[name] = value
+        elif name.upper() == "ALL":
+            passed |= environment
     return passed
+
+
+def exported_to_step(environment: Mapping[str, str], export: str) -> Environment:
+    """Unlike sbatch, srun sets nothing after NONE, and with ALL it overrides no variable."""
+    words = export.upper().split(",")
+    passed = exported(environment, "NONE" if words[0] == "NONE" else export)
+    return passed | dict(environment) if "ALL" in words else passed
 
 
 def per_task_variables(options: Mapping[str, str]) -> Environment:
@@ -239,11 +245,10 @@ def planned_tasks(
     user: str,
     uid: int,
     base: Mapping[str, str],
-    plane: int,
+    nodes: Sequence[int],
     first_rank: int = 0,
 ) -> Iterator[PlannedTask]:
-    """Each task in the order of rank, with its environment."""
-    nodes = rank_nodes(step.tasks, plane)
+    """Each task in the order of rank, with its environment. `nodes` says where each runs."""
     ranks: list[list[int]] = [[] for _ in step.nodes]
     for rank, node in enumerate(nodes):
         ranks[node].append(first_rank + rank)

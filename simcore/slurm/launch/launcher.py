@@ -9,7 +9,7 @@ from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.errors import InputError
 from simcore.execution.executor import Executor, job_changed
-from simcore.execution.placement import NodeShare, StepRequest
+from simcore.execution.placement import NodeShare, StepRequest, rank_nodes
 from simcore.execution.records import RunningStep
 from simcore.execution.steps import room_for
 from simcore.shell.command import Progress, Task, Wait
@@ -70,6 +70,11 @@ def _visible_gpus(component: Component, gpus: tuple[int, ...], local: int) -> tu
         return gpus
     first = (local // sharing if sharing else local * each) % len(gpus)
     return gpus[first : first + (1 if sharing else each)]
+
+
+def _layout(component: Component) -> str:
+    asked = component.asked
+    return "arbitrary" if asked.hosts else ("block", "cyclic", "plane")[min(asked.plane, 2)]
 
 
 class Launcher(Task, tag="srun_step"):
@@ -146,11 +151,12 @@ class Launcher(Task, tag="srun_step"):
             job = executor.controller.jobs[component.job]
             name = component.options.get("job-name") or posixpath.basename(component.command[0])
             step = executor.new_step(proc, job, step_id, name, shares)
+            executor.pass_turn(job, component.asked, shares)
             step.overlaps = component.asked.overlap
             step.record.cpus_per_task = component.asked.cpus_per_task
             step.record.interactive = "pty" in component.options
             step.record.time_limit = time_limit(component.options)
-            step.record.distribution = ("block", "cyclic", "plane")[min(component.asked.plane, 2)]
+            step.record.distribution = _layout(component)
             _start_tasks(proc, job, component, step, supervisor, total)
         return supervisor
 
@@ -168,14 +174,16 @@ def _start_tasks(
     if "multi-prog" in options:
         commands = commands_by_rank(proc, component.command[0], len(commands))
     keeps_counts = "preserve-env" in options
-    env = environment.exported(proc.env, options.get("export", "ALL")) | component.variables
+    env = environment.exported_to_step(proc.env, options.get("export", "ALL"))
+    env |= component.variables
     env |= environment.step_variables(record, total, proc.umask, counts=not keeps_counts)
     first_rank = len(supervisor.tasks)
     task_streams = TaskStreams(proc, supervisor.relay, options, job, record)
-    uid, plane = proc.service(Slurmstepd).uids[proc.user], component.asked.plane
+    uid, asked = proc.service(Slurmstepd).uids[proc.user], component.asked
+    nodes = list(map(record.nodes.index, asked.hosts)) or rank_nodes(record.tasks, asked.plane)
     planned = list(
         environment.planned_tasks(
-            executor.controller, record, proc.user, uid, env, plane, first_rank
+            executor.controller, record, proc.user, uid, env, nodes, first_rank
         )
     )
     streams = [

@@ -29,7 +29,10 @@ _POSITIVE = (
 )  # fmt: skip
 _COUNTS = ("core-spec", "msg-timeout", "relative", "threads", "wait-all-nodes")
 _OPTIONAL_COUNTS = ("immediate", "kill-on-bad-exit", "wait")
-_REFUSED = ("batch", "container", "epilog", "mem-update", "prolog", "task-epilog", "task-prolog")
+_REFUSED = (
+    "async", "batch", "container", "epilog", "ignore-signals", "mem-update", "prolog", "resources",
+    "task-epilog", "task-prolog", "wait-for-children",
+)  # fmt: skip
 _HINTS = ("compute_bound", "memory_bound", "multithread", "nomultithread")
 # Dates are checked here for their form alone.
 _ANY_DAY = 20_000 * DAY
@@ -159,12 +162,8 @@ def _check(key: str, value: str) -> None:
             if "map_gpu:" in value or "mask_gpu:" in value:
                 raise not_simulated(f"--gpu-bind={value}")
             raise RejectedError(f"Invalid --gpu-bind argument: gpu:{value}", status=BAD_OPTION)
-        case "exclusive" if value.lower() == "user":
-            raise not_simulated("--exclusive=user")
         case "oom-kill-step" if value != "0":
             raise not_simulated("--oom-kill-step")
-        case "distribution" if value.lower().startswith("arbitrary"):
-            raise not_simulated("--distribution=arbitrary")
         case "requeue" if value:
             raise not_simulated("--requeue=expedite")
         case "bcast" if value:

@@ -1,5 +1,6 @@
 """From a tool's options to what the controller is asked for."""
 
+from collections import Counter
 from collections.abc import Callable
 from math import prod
 from typing import TypeVar
@@ -12,7 +13,14 @@ from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import UNLIMITED, JobRequest, Resources
 from simcore.cluster.spec import ClusterSpec, Gres
 from simcore.errors import InputError
-from simcore.slurm.errors import BAD_GRES, BAD_OPTION, BAD_TRES, WRONG_SHAPE, RejectedError
+from simcore.slurm.errors import (
+    BAD_GRES,
+    BAD_OPTION,
+    BAD_TRES,
+    WRONG_SHAPE,
+    RejectedError,
+    not_simulated,
+)
 from simcore.slurm.launch import values
 from simcore.slurm.launch.option_table import Tool
 from simcore.slurm.launch.options import Options, niceness, number
@@ -54,6 +62,27 @@ def listed_nodes(options: Options, key: str = "nodelist") -> list[str]:
         raise RejectedError("Invalid node list specified", level="fatal: ")
     names = _parsed(options, key, hostlists.expand, Refusal.INVALID_NODE_NAME)
     return list(dict.fromkeys(names or ()))
+
+
+def chosen_hosts(options: Options) -> tuple[str, ...]:
+    """The node of each rank under --distribution=arbitrary. Otherwise there are none."""
+    if not options.get("distribution", "").lower().startswith("arbitrary"):
+        return ()
+    if not (hosts := _parsed(options, "nodelist", hostlists.expand, Refusal.INVALID_NODE_NAME)):
+        raise RejectedError(
+            "With Arbitrary distribution you need to specify a nodelist or hostfile with the -w "
+            "option"
+        )
+    if (tasks := number(options, "ntasks") or len(hosts)) > len(hosts):
+        raise RefusedError(Refusal.INVALID_TASK_COUNT)
+    return tuple(hosts[:tasks])
+
+
+def _even_layout(hosts: tuple[str, ...]) -> Options:
+    counts = set(Counter(hosts).values())
+    if len(counts) > 1:
+        raise not_simulated("A new job whose arbitrary layout has more tasks on some nodes")
+    return {"ntasks-per-node": str(counts.pop())}
 
 
 def _resource(options: Options, key: str, parse: Callable[[str], _Parsed]) -> _Parsed | None:
@@ -105,15 +134,14 @@ def _counts(
 def honoured_per_node(
     per_node: int | None, tasks: int | None, nodes: int | None, warn: Callable[[str], None]
 ) -> int | None:
-    """srun drops an --ntasks-per-node that disagrees with its other two counts."""
-    if not (per_node and tasks and nodes) or per_node == tasks // nodes:
+    """srun drops an --ntasks-per-node that leaves no room for its tasks."""
+    if not (per_node and tasks and nodes) or tasks <= per_node * nodes:
         return per_node
-    if tasks > per_node:
-        warn(
-            f"warning: can't honor --ntasks-per-node set to {per_node} which doesn't match the "
-            f"requested tasks {tasks} with the maximum number of requested nodes {nodes}. "
-            "Ignoring --ntasks-per-node."
-        )
+    warn(
+        f"warning: can't honor --ntasks-per-node set to {per_node} which doesn't match the "
+        f"requested tasks {tasks} with the maximum number of requested nodes {nodes}. "
+        "Ignoring --ntasks-per-node."
+    )
     return None
 
 
@@ -130,10 +158,10 @@ def _with_gpus(resources: Resources, options: Options) -> Resources:
         gpus = gpus if total else Gres(count=-(-tasks // per_gpu))
     if per_task and gpus and not tasks:
         tasks = max(1, gpus.count // per_task.count)
-    elif per_task and not resources.tasks_per_node:
+    elif per_task and not (resources.tasks_per_node or resources.max_nodes):
         tasks = tasks or resources.min_nodes
     problem, most_nodes = "", resources.max_nodes or resources.min_nodes or 0
-    if per_task and not (tasks or resources.tasks_per_node):
+    if per_task and not tasks:
         problem = (
             "Failed to validate job spec. --gpus-per-task or --tres-per-task used without either "
             "--gpus or -n/--ntasks is not allowed."
@@ -206,6 +234,9 @@ def _resources(
     if not set(listed).isdisjoint(excluded):
         raise RefusedError(Refusal.INVALID_NODE_NAME)
     listed = listed[: nodes[1]] if nodes else listed
+    if hosts := chosen_hosts(options):
+        options = options | _even_layout(hosts)
+        nodes, tasks, listed = None, len(hosts), [*dict.fromkeys(hosts)]
     if "nodes" not in options and len(listed) <= (tasks or len(listed)):
         nodes = None
     per_node, least_cpus = number(options, "ntasks-per-node"), number(options, "mincpus") or 0
@@ -253,6 +284,11 @@ def checked_size(asked: Resources) -> Resources:
     if max(cpus, gpus * (asked.cpus_per_gpu or 1)) * memory >= 2**60:
         raise RejectedError("The totals of this request are too large for the simulator to count")
     return asked
+
+
+def sharing_of(options: Options) -> str:
+    word = options.get("exclusive", "").upper()
+    return word if word in ("USER", "MCS", "TOPO") else ""
 
 
 def build_request(
@@ -314,4 +350,6 @@ def build_request(
         mail_user=options.get("mail-user", base.user if mail_types else ""),
         mail_types=mail_types,
         oversubscribe="oversubscribe" in options,
+        shares_with=sharing_of(options),
+        extra=options.get("extra", ""),
     )

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from simcore.cluster.requests import JobRequest
 from simcore.errors import InputError
+from simcore.execution.executor import Executor
 from simcore.formulas import evaluate, free_names
 from simcore.shell.kernel import Process
 from simcore.slurm.errors import RejectedError
@@ -66,7 +67,11 @@ def holds(proc: Process, rule: Rule, request: JobRequest, submission: Submission
 
 def follow(proc: Process, rule: Rule, submission: Submission, failure: str) -> Submission:
     """The submission as a rule that holds leaves it. Raises RejectedError."""
-    if proc.service(Customs).lenient and (rule.refuse or rule.set):
+    added = _options(rule) or {}
+    # A cluster that is carved from the site has only some of its partitions.
+    known = {"", *proc.service(Executor).controller.partitions}
+    is_foreign = not known.issuperset(added.get("partition", "").split(","))
+    if is_foreign or (proc.service(Customs).lenient and (rule.refuse or rule.set)):
         effect = f"refuses such a job: {rule.refuse}" if rule.refuse else f"would add {rule.set}"
         proc.error(f"outside this exercise, the site {effect.strip()}")
         return submission
@@ -74,4 +79,4 @@ def follow(proc: Process, rule: Rule, submission: Submission, failure: str) -> S
         raise RejectedError(*rule.refuse.splitlines(), f"{failure}: {rule.error}")
     for line in rule.warn.splitlines():
         proc.error(line)
-    return replace(submission, options=submission.options | (_options(rule) or {}))
+    return replace(submission, options=submission.options | added)

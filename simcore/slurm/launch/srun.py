@@ -23,7 +23,7 @@ from simcore.slurm.launch.options import (
     number,
 )
 from simcore.slurm.launch.per_task import check_variables_agree
-from simcore.slurm.launch.requests import listed_nodes, megabytes
+from simcore.slurm.launch.requests import chosen_hosts, listed_nodes, megabytes
 from simcore.slurm.launch.step_requests import check_step_gres, step_request, with_features
 from simcore.slurm.launch.submissions import Submissions
 from simcore.slurm.launch.submitting import launch_command
@@ -95,6 +95,8 @@ class QueuedSrun(Queued, tag="srun_queued"):
             shape["ntasks"] = str(
                 max(len(hosts), sum(host.tasks for host in hosts) if counted else 0)
             )
+            if chosen := chosen_hosts(options):
+                shape.update(nodelist=options["nodelist"], ntasks=str(len(chosen)))
             if "exclusive" in options and counted:
                 shape["exact"] = ""
             elif "exclusive" in options and "cpus-per-task" in options:
@@ -145,6 +147,9 @@ def _options(proc: Process, args: Args, offset: int | None = None) -> Options:
     ignored = {"job-name"} if "jobid" in args or "jobid" in dict(variables) else set()
     if any(key in args for key in ("gpus", "gpus-per-task")) or args.get("gres") == "none":
         ignored.add("gpus-per-node")
+    recounts = "nodes" in args and "ntasks-per-node" in dict([*variables, *args.options])
+    if recounts or "SLURM_HOSTFILE" in env or args.get("distribution") == "arbitrary":
+        ignored.add("ntasks")
     options = layered({}, [item for item in variables if item[0] not in ignored], args.options)
     if sum(key in options and key not in args for key in MEMORY_OPTIONS) > 1:
         names = "SLURM_MEM_PER_CPU, SLURM_MEM_PER_GPU, and SLURM_MEM_PER_NODE"
@@ -174,7 +179,7 @@ def _check_binding(proc: Process, options: Options) -> None:
 def _check_for_tasks(proc: Process, options: Options) -> None:
     if options.get("mpi", "none").partition("_")[0] not in _MPI_TYPES:
         raise RejectedError(f"Invalid MPI type '{options['mpi']}', --mpi=list for acceptable types")
-    if "nodes" in options and "jobid" not in options:
+    if "nodes" in options and "jobid" not in options and "arbitrary" not in options.values():
         _trim_nodelist(options)
     if "cpu-bind" in options:
         _check_binding(proc, options)

@@ -56,17 +56,18 @@ def step_request(
     required, excluded = requests.listed_nodes(options), requests.listed_nodes(options, "exclude")
     allowed = [name for name in names[number(options, "relative") or 0 :] if name not in excluded]
     least, most = parse_node_range(options.get("nodes", str(len(hosts))))
-    if least > len(hosts):
+    tasks, per_node = number(options, "ntasks"), number(options, "ntasks-per-node")
+    if chosen := requests.chosen_hosts(options):
+        required, tasks, per_node = [*dict.fromkeys(chosen)], len(chosen), None
+        least = most = len(required)
+    if min(least, tasks or least) > len(hosts):
         raise RejectedError(f"Only allocated {len(hosts)} nodes asked for {least}")
     nodes = max(1, len(required), min(most, len(hosts)))
-    tasks, per_node = number(options, "ntasks"), number(options, "ntasks-per-node")
     if not (tasks or per_node) and (each := number(options, "cpus-per-task")):
         tasks = max(nodes, sum(host.cpus // each for host in hosts[:nodes]))
+    if tasks and tasks < least:
+        warn(f"warning: can't run {tasks} processes on {least} nodes, setting nnodes to {tasks}")
     if tasks and tasks < nodes:
-        if tasks < least:
-            warn(
-                f"warning: can't run {tasks} processes on {least} nodes, setting nnodes to {tasks}"
-            )
         nodes, required = tasks, required[:tasks]
     _check_enough(options, names, nodes, excluded)
     per_node = requests.honoured_per_node(per_node, tasks, nodes, warn)
@@ -94,6 +95,7 @@ def step_request(
         gpus_per_task=per_task.count if per_task else 0,
         plane=0 if layout == "block" else size,
         packed="pack" in options.get("distribution", "").lower().split(","),
+        hosts=chosen,
     )
 
 

@@ -122,6 +122,8 @@ def check_options(proc: Process, options: Options) -> None:
         read_file(proc, options["bbf"], RejectedError("Invalid --bbf specification"))
     if "nodefile" in options:
         options["nodelist"] = absolute(proc, options["nodefile"])
+    if hostfile := "nodelist" not in options and proc.env.get("SLURM_HOSTFILE"):
+        options.update(nodelist=absolute(proc, hostfile), distribution="arbitrary")
     for key in ("nodelist", "exclude"):
         if "/" in options.get(key, ""):
             failure = RejectedError(
@@ -153,6 +155,12 @@ def _check_preference(proc: Process, submission: Submission) -> None:
         raise RejectedError(f"{failure}: Invalid preferred feature specification") from None
 
 
+def _has_others(proc: Process) -> bool:
+    jobs = proc.service(Executor).controller.jobs
+    proc.charge(len(jobs) // 8)
+    return any(job.user != proc.user for job in jobs.values())
+
+
 def _after_rules(proc: Process, base: JobRequest, submission: Submission) -> Submission:
     """Each of the site's rules sees the job as the one before left it."""
     spec, failure = proc.service(Executor).controller.spec, FAILURES[submission.tool]
@@ -180,6 +188,8 @@ def request_for(proc: Process, base: JobRequest, submission: Submission) -> JobR
         raise
     if options.get("prefer"):
         _check_preference(proc, submission)
+    if request.shares_with == "USER" and _has_others(proc):
+        proc.error("this simulator lets other users' jobs share the nodes of --exclusive=user")
     return request
 
 

@@ -7,7 +7,8 @@ from simcore.cluster.spec import Partition
 
 
 def exclusive(job: Job) -> str:
-    return "NODE" if job.demand.whole or job.request.resources.exclusive else "NO"
+    whole = job.demand.whole or job.request.resources.exclusive
+    return "NODE" if whole else job.request.shares_with or "NO"
 
 
 def oversubscribe(job: Job, partitions: Mapping[str, Partition]) -> str:

@@ -18,6 +18,9 @@ def tasks(job: Job) -> int:
 def cpus(job: Job) -> int:
     if job.request.resources.cpus_per_gpu:
         return job.demand.cpus
+    is_range = (job.request.resources.max_nodes or 0) > _least_nodes(job)
+    if is_range and not (job.demand.tasks or job.demand.tasks_per_node):
+        return job.demand.cpus_per_task
     return _least_nodes(job) if job.demand.overcommit else tasks(job) * job.demand.cpus_per_task
 
 
@@ -30,7 +33,7 @@ def nodes(controller: Controller, job: Job) -> int:
         return max(_least_nodes(job), tasks(job) // demand.tasks_per_node)
     groups = table.by_group(table.partitions.get(demand.partition, ()))
     room = max((group.cpus for group, _ in groups), default=1)
-    return max(_least_nodes(job), -(-tasks(job) // room))
+    return max(_least_nodes(job), -(-tasks(job) // room), tasks(job) * demand.cpus_per_task // room)
 
 
 def tres(controller: Controller, job: Job) -> dict[str, int]:
@@ -41,6 +44,9 @@ def tres(controller: Controller, job: Job) -> dict[str, int]:
     elif demand.memory_per_node:
         counts["mem"] = demand.memory_per_node * _least_nodes(job)
     counts["node"] = _least_nodes(job)
+    for gres in demand.gres:
+        for name in {f"gres/{gres.name}", f"gres/{gres.name}:{gres.type}"} & counts.keys():
+            counts[name] = min(counts[name], gres.count * counts["node"])
     if partition := controller.partitions.get(demand.partition):
         counts["billing"] = billing(counts, partition)
     return counts

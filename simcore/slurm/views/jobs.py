@@ -7,6 +7,7 @@ from copy import copy
 from simcore.cluster import hostlists, nodesets
 from simcore.cluster.allocations import Host
 from simcore.cluster.conf.keys import gres_text
+from simcore.cluster.conf.values import parse_duration
 from simcore.cluster.jobs import Job
 from simcore.cluster.requests import UNLIMITED, Dependency, DependencyKind
 from simcore.cluster.states import JobState, Reason
@@ -272,6 +273,12 @@ class JobRow:
         submission = self.view.submissions.of(self.job)
         return submission.options.get(name, "") if submission else ""
 
+    def extra(self) -> str:
+        return self.job.request.extra or self.option("extra")
+
+    def boot_delay(self) -> Millis:
+        return parse_duration(self.option("delay-boot") or "0") or 0
+
     def unfit_nodes(self) -> list[str]:
         submission = self.view.submissions.of(self.job)
         return unfit_nodes(submission.options, self.view.spec) if submission else []
@@ -339,6 +346,8 @@ class JobRow:
             if same or (not texts[label] and spelled.endswith(":0")):
                 texts[label] = spelled
         if submission:
+            if per_socket := self.option("gpus-per-socket"):
+                texts.update(TresPerNode="", TresPerSocket=f"gres/gpu:{per_socket}")
             texts["TresBind"] = tres_binding(submission.options)
             texts["TresFreq"] = self.option("gpu-freq") and f"gpu:{self.option('gpu-freq')}"
             texts["TresPerTask"] = tres_per_task(submission.options)
@@ -385,7 +394,8 @@ def step_layout(step: StepRecord) -> str:
     if step.id < 0:
         return "Unknown"
     one_each = step.distribution == "block" and sum(step.tasks) <= len(step.nodes)
-    return "Cyclic" if one_each else step.distribution.capitalize()
+    names = {"arbitrary": "arbitrary"}
+    return "Cyclic" if one_each else names.get(step.distribution, step.distribution.capitalize())
 
 
 def held_gres(host: Host) -> str:

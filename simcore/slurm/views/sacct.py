@@ -8,7 +8,7 @@ from simcore.cluster.conf.keys import read_list
 from simcore.cluster.conf.values import parse_time_limit
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
-from simcore.cluster.states import JobState
+from simcore.cluster.states import JobState, Reason
 from simcore.execution.placement import NodeShare, step_record
 from simcore.execution.records import BATCH_STEP, StepRecord
 from simcore.shell.options import Option
@@ -27,6 +27,7 @@ from simcore.slurm.views.view import View, failure, fatal, named_columns, slurm_
 from simcore.units import DAY, Millis
 
 _NOT_NUMERIC = "JobID includes unexpected non-numeric characters"
+_ACCOUNTED_STATES = 12
 _DEFAULT = "jobid,jobname,partition,account,alloccpus,state,exitcode"
 _PRESETS = {
     "brief": "jobid,state,exitcode",
@@ -93,6 +94,8 @@ class _Window(NamedTuple):
         Option("-g --gid --group=GROUPS", "only jobs of these groups"),
         Option("-h --help", "show this help"),
         Option("-e --helpformat", "list the fields"),
+        Option("--helpreason", "list the reasons"),
+        Option("--helpstate", "list the states"),
         Option("-j --jobs=IDS", "only these jobs or steps, of any age", "job"),
         Option("-l --long", "many more columns"),
         Option("--name=NAMES", "only jobs with these names"),
@@ -119,6 +122,12 @@ def sacct(view: View) -> int:
     args = view.args
     if "helpformat" in args:
         view.proc.write(name_list((field.title for field in ACCOUNTING_FIELDS.values()), 19))
+        return 0
+    if "helpstate" in args:
+        view.proc.write(name_list([*STATE_CODES][:_ACCOUNTED_STATES], 19))
+        return 0
+    if "helpreason" in args:
+        view.proc.write("".join(f"{reason}\n" for reason in Reason if reason.isalpha()))
         return 0
     if args.operands:
         raise RejectedError("Unknown arguments:", *(f" {word}" for word in args.operands))

@@ -111,6 +111,10 @@ def stored_comment(record: Record) -> str:
     return record.job.request.comment if stored else ""
 
 
+def stored_extra(record: Record) -> str:
+    return record.row.extra() if record.view.enabled("AccountingStoreFlags", "job_extra") else ""
+
+
 def _limit(record: Record) -> str:
     row = record.row
     return "Partition_Limit" if row.has_partitions_limit() else long_duration(row.limit())
@@ -140,18 +144,18 @@ _FIELDS: list[Field[Record]] = [
     fixed("Container", "", 19),
     Field("CPUTime", lambda r: long_duration(_seconds(r) * _cpus(r) * SECOND)),
     Field("CPUTimeRAW", lambda r: _seconds(r) * _cpus(r)),
-    Field("DBIndex", lambda r: r.job.id),
+    Field("DBIndex", lambda r: r.job.id, 21),
     _of_job("DerivedExitCode", 15, lambda r: "{}:{}".format(*worst_exit(r.row.steps()))),
     Field("Elapsed", lambda r: long_duration(r.elapsed())),
     Field("ElapsedRaw", _seconds),
     Field("Eligible", lambda r: _step_or(r, r.row.eligible()), 19),
     Field("End", lambda r: r.view.date(r.end), 19),
-    _of_job("Exclusive", 10, lambda r: exclusive(r.job)),
-    _of_job("Extra", 14, lambda r: ""),
-    _of_job("FailedNode", 10, lambda r: ""),
+    _of_job("Exclusive", 14, lambda r: exclusive(r.job)),
+    _of_job("Extra", 14, stored_extra),
+    _of_job("FailedNode", 8, lambda r: ""),
     _of_job("Licenses", 10, lambda r: r.row.licenses()),
     Field("OriginalSLUID", lambda r: sluid(r.job, original=True), 14),
-    _of_job("OverSubscribe", 13, lambda r: r.row.oversubscribe()),
+    _of_job("OverSubscribe", 14, lambda r: r.row.oversubscribe()),
     _of_job("QOSREQ", 10, lambda r: r.job.request.qos),
     _of_job("ReqReservation", 20, lambda r: r.job.request.reservation),
     _of_job("Restarts", 8, lambda r: r.job.restarts),
@@ -183,10 +187,10 @@ _FIELDS: list[Field[Record]] = [
     Field("ReqNodes", lambda r: _nodes(r, 0) if r.step else _requested(r).get("node", 1), 8),
     _of_job("ReqTRES", 10, lambda r: tres_text(_requested(r), by_name=True, memory=r.memory)),
     _of_job("Reservation", 20, lambda r: r.job.request.reservation),
-    fixed("ReservationId", "", 8),
+    _of_job("ReservationId", 8, lambda r: r.view.controller.reservation_number(r.job) or ""),
     _of_job("Planned", 10, lambda r: long_duration(waited(r))),
     _of_job("PlannedCPU", 10, lambda r: long_duration(_waited_cpu(r) * SECOND)),
-    _of_job("PlannedCPURAW", 10, _waited_cpu),
+    _of_job("PlannedCPURAW", 13, _waited_cpu),
     Field("Start", _start, 19),
     Field("State", _state),
     Field("Submit", lambda r: _step_or(r, r.job.submit), 19),

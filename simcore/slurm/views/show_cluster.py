@@ -74,6 +74,12 @@ def _last_ends(view: View) -> dict[int, Millis]:
     return ends
 
 
+def _owner(view: View, node: SimilarNodes) -> str:
+    jobs = view.controller.jobs_on(node.nodes) if node.busy else []
+    owners = (job.user for job in jobs if job.request.shares_with == "USER")
+    return next((f"{user}({view.uid(user)})" for user in owners), "N/A")
+
+
 def _node_lines(
     view: View, name: str, similar: SimilarNodes, idle_since: Millis | None
 ) -> Iterator[str]:
@@ -97,7 +103,8 @@ def _node_lines(
     state = "+".join([similar.base(), *similar.flags()])
     yield (
         f"State={state} ThreadsPerCore={group.threads_per_core} "
-        f"TmpDisk={group.tmp_disk} Weight={group.weight} Owner=N/A MCS_label=N/A"
+        f"TmpDisk={group.tmp_disk} Weight={group.weight} "
+        f"Owner={_owner(view, similar)} MCS_label=N/A"
     )
     if partitions := partitions_of(view, similar.nodes[0]):
         yield f"Partitions={','.join(partitions)} "

@@ -138,7 +138,7 @@ def _node_range(row: JobRow) -> str:
         return ranges_text(asked.node_counts)
     if asked.tasks and not asked.tasks_per_node:
         most = min(most or asked.tasks, asked.tasks)
-    elif asked.tasks or (row.pending and row.job.held and not asked.cpus_per_task):
+    elif asked.tasks_per_node or (row.pending and row.job.held and row.min_cpus() == 1):
         most = most or least
     return str(least) if row.job.nodes or not most else f"{least}-{max(most, least)}"
 
@@ -203,7 +203,7 @@ def _request(row: JobRow) -> Iterator[str]:
         f"MinCPUsNode={row.min_cpus()} MinMemory{each}={view.memory(memory)} "
         f"MinTmpDiskNode={view.memory(asked.tmp_disk)}"
     )
-    yield f"Features={row.features() or NULL} DelayBoot=00:00:00"
+    yield f"Features={row.features() or NULL} DelayBoot={long_duration(row.boot_delay())}"
     yield from _echoed(row, ("ClusterFeatures=", "cluster-constraint"))
     if asked.prefer:
         yield f"Prefer={asked.prefer}"
@@ -219,7 +219,8 @@ def _request(row: JobRow) -> Iterator[str]:
     yield f"WorkDir={row.work_dir()}"
     if request.comment:
         yield f"Comment={request.comment}"
-    yield from _echoed(row, ("Extra=", "extra"))
+    if extra := row.extra():
+        yield f"Extra={extra}"
     if request.batch:
         stdin, stdout, stderr = row.paths()
         yield from (f"StdErr={request.stderr and stderr}", f"StdIn={stdin}", f"StdOut={stdout}")

@@ -1,5 +1,6 @@
 """sinfo: partitions, and the states of their nodes."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -92,6 +93,10 @@ SINFO_FORMAT, SINFO_PARTITION, SINFO_SORT and SINFO_ALL give defaults for the op
         Option("-e --exact", "gather only nodes of the same size"),
         Option("-o --format=FORMAT", "the columns, by letter: '%P %D %c'"),
         Option("-O --Format=FIELDS", "the columns, by name: partition,nodes,cpus"),
+        Option("-F --future", "include nodes in the FUTURE state"),
+        Option("--helpformat", "list the letters of --format"),
+        Option("--helpFormat", "list the fields of --Format"),
+        Option("--helpstate", "list the states"),
         Option("--hide"),
         Option("-i --iterate=SECONDS", "report again at this interval"),
         Option("-R --list-reasons", "why nodes are down or drained"),
@@ -109,6 +114,8 @@ SINFO_FORMAT, SINFO_PARTITION, SINFO_SORT and SINFO_ALL give defaults for the op
     ],
 )
 def sinfo(view: View) -> Outcome:
+    if view.print_choices(_LETTERS, _WORDS, _VALID_STATES.split(",")):
+        return 0
     return SinfoIteration.begin(view, "Error: invalid entry for --iterate={}")
 
 
@@ -144,18 +151,18 @@ def _chosen_partitions(view: View) -> list[int]:
 
 def _state_test(text: str) -> Callable[[SimilarNodes], bool]:
     tests = []
-    for word in read_list(text.replace("&", ",")):
-        state = keyword(word, _STATE_TESTS)
+    for word in read_list(re.sub("[&+]", ",", text)):
+        state = keyword(word.removeprefix("~"), _STATE_TESTS)
         if state is None:
             raise RejectedError(f'Bad state string: "{word}"', f"valid states: {_VALID_STATES}")
-        tests.append(_STATE_TESTS[state])
-    combine = all if "&" in text else any
-    return lambda similar: combine(test(similar) for test in tests)
+        tests.append((_STATE_TESTS[state], word.startswith("~")))
+    combine = all if re.search("[&+]", text) else any
+    return lambda similar: combine(test(similar) != negated for test, negated in tests)
 
 
 def _chosen_nodes(view: View) -> list[SimilarNodes]:
     args = view.args
-    nodes = visible_nodes(view)
+    nodes = visible_nodes(view, future="future" in args)
     states = args.get("states") or ("down,drain" if "list-reasons" in args else "all")
     if states.lower() != "all":
         nodes = list(filter(_state_test(states), nodes))

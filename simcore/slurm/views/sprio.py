@@ -89,6 +89,7 @@ def _default_format(view: View, weights: dict[str, float]) -> str:
     shared="clusters",
     options=[
         Option("-o --format=FORMAT", "the columns, by letter: '%i %Y %A %F'"),
+        Option("--helpformat", "list the letters of --format"),
         Option("-j --jobs[=IDS]", "only these jobs", "job"),
         Option("-l --long", "every factor"),
         Option("-h --noheader", "leave out the header"),
@@ -112,6 +113,8 @@ def sprio(view: View) -> int:
         )
     weights = {letter: getattr(settings, f"weight_{name}", 0.0) for letter, _, name in _FACTORS}
     fields = _fields(view, weights)
+    if view.print_choices(fields, (), ()):
+        return 0
     columns = letter_format(
         view.setting("format", "SPRIO_FORMAT") or _default_format(view, weights),
         fields,

@@ -81,6 +81,9 @@ SQUEUE_FORMAT, SQUEUE_SORT, SQUEUE_STATES and the like give defaults for the opt
         Option("--expand-patterns", "fill in the names of stdin, stdout and stderr"),
         Option("-o --format=FORMAT", "the columns, by letter: '%.8i %j %T'"),
         Option("-O --Format=FIELDS", "the columns, by name: jobid:8,name,state"),
+        Option("--helpformat", "list the letters of --format"),
+        Option("--helpFormat", "list the fields of --Format"),
+        Option("--helpstate", "list the states"),
         Option("--hide"),
         Option("-i --iterate=SECONDS", "report again at this interval"),
         Option("-j --jobs[=IDS]", "only these jobs", "job"),
@@ -91,6 +94,7 @@ SQUEUE_FORMAT, SQUEUE_SORT, SQUEUE_STATES and the like give defaults for the opt
         Option("--noconvert", "show memory in megabytes"),
         Option("-w --nodelist --nodes --node=NODES", "only jobs on these nodes"),
         Option("-h --noheader", "leave out the header"),
+        Option("--notme", "only other users' jobs"),
         Option("--only-job-state", "only each job's id and state"),
         Option("-p --partition --partitions=NAMES", "only jobs in these partitions", "partition"),
         Option("-P --priority", "list a pending job once for each of its partitions"),
@@ -107,6 +111,8 @@ SQUEUE_FORMAT, SQUEUE_SORT, SQUEUE_STATES and the like give defaults for the opt
     ],
 )
 def squeue(view: View) -> Outcome:
+    if view.print_choices(*_index("steps" not in view.args), STATE_CODES):
+        return 0
     return SqueueIteration.begin(view, "--iterate={}\n")
 
 
@@ -234,6 +240,12 @@ def _states(text: str) -> frozenset[str]:
     return frozenset(filter(None, states.values()))
 
 
+def _states_of(view: View, job: Job) -> tuple[str, ...]:
+    """Those that --states finds it by."""
+    shown = shown_state(view, job)
+    return (shown,) if shown in ("STOPPED", "COMPLETING") else (job.state, job.shown_state, shown)
+
+
 def _duration(view: View, key: str, absent: Millis) -> Millis:
     try:
         span = parse_duration(view.args[key]) if key in view.args else absent
@@ -248,17 +260,12 @@ def _filters(view: View) -> Iterator[Callable[[Job], bool]]:
         mine = args.last_of("me", "user") == "me"
         owners = {view.proc.user} if mine else view.users(",".join(sorted(users or ())))
         yield lambda job: job.request.user in owners
+    if "notme" in args:
+        yield lambda job: job.request.user != view.proc.user
     if (text := view.setting("states", "SQUEUE_STATES")) is not None or "start" in args:
         states = _states("PD" if text is None else text)
-        yield (
-            lambda job: (
-                not states.isdisjoint(
-                    ("STOPPED",)
-                    if shown_state(view, job) == "STOPPED"
-                    else (job.state, job.shown_state)
-                )
-            )
-        )
+        everything = len(states) == len(STATE_CODES)
+        yield lambda job: everything or not states.isdisjoint(_states_of(view, job))
     else:
         yield lambda job: job.completing or not job.finished
     if (partitions := view.names("partition", "SQUEUE_PARTITION")) is not None:

@@ -1,5 +1,7 @@
 """sstat: what running steps have used so far."""
 
+from dataclasses import replace
+
 from simcore.shell.options import Option
 from simcore.slurm.errors import RejectedError
 from simcore.slurm.launch.lookup import jobs_named
@@ -15,8 +17,8 @@ _DEFAULT = (
     "jobid,maxvmsize,maxvmsizenode,maxvmsizetask,avevmsize,maxrss,maxrssnode,maxrsstask,averss,"
     "maxpages,maxpagesnode,maxpagestask,avepages,mincpu,mincpunode,mincputask,avecpu,ntasks,"
     "avecpufreq,reqcpufreqmin,reqcpufreqmax,reqcpufreqgov,consumedenergy,maxdiskread,"
-    "maxdiskreadnode,maxdiskreadtask,avediskread%12,maxdiskwrite,maxdiskwritenode,"
-    "maxdiskwritetask,avediskwrite%12,"
+    "maxdiskreadnode,maxdiskreadtask,avediskread,maxdiskwrite,maxdiskwritenode,"
+    "maxdiskwritetask,avediskwrite,"
 ) + ",".join(sorted(name for name in USAGE_FIELDS if name.startswith("tres")))
 
 
@@ -32,6 +34,11 @@ _FIELDS: dict[str, Field[Record]] = dict(
             **USAGE_FIELDS,
             "jobid": Field[Record]("JobID", lambda r: f"{r.job.id}{r.label}", -12),
             "nodelist": Field("Nodelist", nodelist, 20),
+            "alloctres": ACCOUNTING_FIELDS["alloctres"],
+            "sluid": ACCOUNTING_FIELDS["sluid"],
+            **{
+                key: replace(USAGE_FIELDS[key], width=12) for key in ("avediskread", "avediskwrite")
+            },
             "ntasks": ACCOUNTING_FIELDS["ntasks"],
             "pids": Field("Pids", _pids, 20),
         }.items()

@@ -27,6 +27,7 @@ from simcore.slurm.text.tables import (
     RuledStyle,
     check_size,
     format_table,
+    name_list,
     ruled_columns,
 )
 from simcore.slurm.text.times import banner_date, date_format
@@ -204,6 +205,19 @@ class View:
                 "Options -o(--format) and -l(--long) are mutually exclusive. "
                 "Please remove one and retry."
             )
+
+    def print_choices(
+        self, letters: Iterable[str], words: Iterable[str], states: Iterable[str]
+    ) -> bool:
+        """Answer --helpformat, --helpFormat or --helpstate. False if none was given."""
+        lists = {
+            "helpformat": lambda: name_list((f"%{letter}" for letter in letters), 5),
+            "helpFormat": lambda: name_list(sorted(words), 19),
+            "helpstate": lambda: "".join(f"{state.lower()}\n" for state in states),
+        }
+        if asked := self.args.last_of(*lists):
+            self.proc.write(lists[asked]())
+        return bool(asked)
 
     def print_date(self) -> None:
         if "noheader" not in self.args and ("long" in self.args or "iterate" in self.args):

@@ -157,15 +157,27 @@ class Loader:
         self._unload_unless_sticky(self.table.entries[::-1], force)
 
     def _unload_unless_sticky(self, entries: list[Entry], force: bool) -> None:
-        kept = [e for e in entries if "sticky" in e.properties and e.active and not force]
+        """Lmod unloads them all, and then loads again each sticky module that has gone."""
+        sticky = [e for e in self.table.loaded if "sticky" in e.properties and not force]
         for entry in entries:
-            if entry not in kept:
-                self._unload(entry)
-        if kept:
+            self._unload(entry)
+        if sticky:
+            self.settle()
+        gone = [entry.asked_as for entry in sticky if not self.find(entry.module.name)]
+        lost = [name for name in gone if not self.choose(name)]
+        for name in gone:
+            if name not in lost:
+                self.load(name)
+        if lost != gone:
             self.said.append(
                 "The following modules were not unloaded:\n"
                 '  (Use "module --force purge" to unload all):\n\n'
-                + numbered((str(e.module) for e in self.table.loaded if e in kept), self.width, 1)
+                + numbered((str(entry.module) for entry in self.table.loaded), self.width, 1)
+            )
+        if lost:
+            self.said.append(
+                "\nThe following sticky modules could not be reloaded:\n\n"
+                + numbered(lost, self.width, 1)
             )
 
     def settle(self) -> None:
