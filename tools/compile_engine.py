@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mypyc.build import mypycify
-from setuptools import Distribution
+from setuptools import Distribution, Extension
 from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -40,30 +40,41 @@ def sources() -> list[str]:
     return [f"simcore/{part}/{name}.py" for part in MODULES for name in MODULES[part].split()]
 
 
-def compile_into(scratch: Path) -> dict[str, Path]:
-    """The libraries, by their place in the package; none if they cannot be built here."""
+def _build(extensions: list[Extension], scratch: Path) -> dict[str, Path]:
     built = scratch / "built"
-    with contextlib.chdir(ROOT):
-        extensions = mypycify(
-            [*MYPY_OPTIONS, f"--cache-dir={scratch / 'types'}", *sources()],
-            opt_level="2",
-            debug_level="0",
-            target_dir=str(scratch / "c"),
-            group_name="simcore.engine",
-        )
-        build = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
-        build.build_lib, build.build_temp = str(built), str(scratch / "objects")
-        build.ensure_finalized()
-        try:
-            build.run()
-        except (CCompilerError, ExecError, PlatformError) as error:
-            print(f"The engine is not compiled, and will be slower: {error}", file=sys.stderr)
-            return {}
+    build = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
+    build.build_lib, build.build_temp = str(built), str(scratch / "objects")
+    build.ensure_finalized()
+    build.run()
     return {path.relative_to(built).as_posix(): path for path in map(Path, build.get_outputs())}
 
 
+def compile_into(scratch: Path) -> dict[str, Path]:
+    """Return the libraries by their place in the package, or none if they cannot be built here."""
+    probe = scratch / "probe.c"
+    probe.write_text("#include <Python.h>\n")
+    try:
+        # mypyc takes a minute to write its C, so first see whether any C can be compiled.
+        _build([Extension("probe", [str(probe)])], scratch)
+        with contextlib.chdir(ROOT):
+            extensions = mypycify(
+                [*MYPY_OPTIONS, f"--cache-dir={scratch / 'types'}", *sources()],
+                opt_level="2",
+                debug_level="0",
+                target_dir=str(scratch / "c"),
+                group_name="simcore.engine",
+            )
+            return _build(extensions, scratch)
+    except (CCompilerError, ExecError, PlatformError) as error:
+        print(f"The engine is not compiled, and will be slower: {error}", file=sys.stderr)
+        return {}
+
+
 def compile_in_place() -> None:
-    """It lists the sources in a file that is dated as they were read: see `simcore.compiled`."""
+    """Compile the checkout, and list the sources in RECORD, dated when compiling began.
+
+    `simcore.compiled` runs the source instead if any listed file is newer than that.
+    """
     began = time.time()
     # Compiled code also holds the constants and signatures of the modules around it.
     watched = [path for package in MODULES for path in ROOT.glob(f"simcore/{package}/*.py")]

@@ -98,7 +98,6 @@ def test_a_changed_or_removed_source_outdates_a_checkout(tmp_path):
 def test_without_a_compiler_the_build_goes_on(tmp_path):
     build = (
         "import pathlib, sys; from tools import compile_engine as tool;"
-        "tool.MODULES = {'cluster': 'nodesets'};"
         "print('built', len(tool.compile_into(pathlib.Path(sys.argv[1]))))"
     )
     environment = os.environ | {"CC": "no-such-compiler"}
