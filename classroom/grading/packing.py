@@ -12,6 +12,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from classroom.grading.models import Result
+from classroom.lib.compression import compress
 from simcore.exercises import Evidence
 from simcore.formulas.pages import Page, Paged
 
@@ -66,4 +67,4 @@ def from_text(text: str) -> Evidence:
 
 
 def _compressed(value: Any) -> bytes:
-    return zstandard.compress(msgpack.encode(value), 1)
+    return compress(msgpack.encode(value))

@@ -122,8 +122,7 @@ def write_rows(rows: Sequence[Result] | Sequence[Standing], fields: Sequence[str
     if rows:
         assignments = _assignments(columns_of(type(rows[0]), tuple(fields)))
         sql = f'UPDATE "{rows[0]._meta.db_table}" SET {assignments} WHERE id = %s'
-        for row in rows:
-            execute(sql, [*values_of(row, fields), row.pk])
+        execute(sql, *([*values_of(row, fields), row.pk] for row in rows))
 
 
 def _locking(waits: bool) -> str:

@@ -11,9 +11,10 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef
 from django.db.models.functions import Coalesce, Length
 from django.utils import timezone
-from zstandard import compress, decompress
+from zstandard import decompress
 
 from classroom.labs.models import Blob, CourseBlob, Lab, SharedBlob
+from classroom.lib.compression import compress
 
 # Sharing anything smaller would save less than its second row costs.
 SMALLEST_SHARED = 1024
@@ -35,7 +36,7 @@ def _share(blobs: Mapping[str, bytes]) -> int:
     for at in range(0, len(keys), _BATCH):
         batch = keys[at : at + _BATCH]
         known = dict(SharedBlob.objects.filter(key__in=batch).values_list("key", Length("data")))
-        new = [SharedBlob(key, compress(blobs[key], 1)) for key in batch if key not in known]
+        new = [SharedBlob(key, compress(blobs[key])) for key in batch if key not in known]
         SharedBlob.objects.bulk_create(new, ignore_conflicts=True)
         total += sum(known.values()) + sum(len(each.data) for each in new)
     return total
@@ -48,7 +49,7 @@ def hold_for_lab(lab_id: int, blobs: Mapping[str, bytes]) -> int:
     rows = [
         Blob(lab_id=lab_id, key=key, data=b"", shared_id=key)
         if key in large
-        else Blob(lab_id=lab_id, key=key, data=compress(data, 1))
+        else Blob(lab_id=lab_id, key=key, data=compress(data))
         for key, data in blobs.items()
     ]
     Blob.objects.bulk_create(rows, ignore_conflicts=True)

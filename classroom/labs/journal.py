@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 from django.db import transaction
-from zstandard import compress, decompress
+from zstandard import decompress
 
 from classroom.background.database import DATABASE_TROUBLE
 from classroom.labs.blobs import hold_for_lab, load_blob
 from classroom.labs.models import Attempt, Checkpoint, Step
 from classroom.lib import sql
+from classroom.lib.compression import compress
 from simcore.lab.driving import carry_on, transcript
 from simcore.lab.events import Event, Output, Prompt
 from simcore.lab.inputs import Input, Interrupt, Key, Line
@@ -54,7 +55,7 @@ def append(steps: Sequence[NewStep]) -> None:
 
 
 def pack_inputs(inputs: Sequence[Input]) -> bytes:
-    return compress(msgspec.msgpack.encode(inputs), 1)
+    return compress(msgspec.msgpack.encode(inputs))
 
 
 def _entries_of(step: Step) -> list[Any]:
@@ -192,7 +193,7 @@ def lock(lab_id: int) -> None:
 
 def save_checkpoint(lab_id: int, number: int, simulation: Simulation, *, kept: bool) -> int:
     """Gives its size. If this fails, drop the simulation: it believes that its blobs are stored."""
-    state = compress(simulation.snapshot(), 1)
+    state = compress(simulation.snapshot())
     with transaction.atomic():
         lock(lab_id)
         # Replays are exact, so a row that another worker wrote first is as good as ours.

@@ -13,7 +13,6 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from msgspec import Raw
-from zstandard import compress
 
 from classroom.labs import history, injections, journal, material, storage
 from classroom.labs.blobs import load_blob
@@ -23,6 +22,7 @@ from classroom.labs.models import Attempt, Step
 from classroom.labs.protocol import ShownStep
 from classroom.labs.records import save_records
 from classroom.labs.screens import SentScreens
+from classroom.lib.compression import compress
 from classroom.lib.sql import ROWS_PER_INSERT
 from simcore.errors import InputError
 from simcore.exercises import open_lab
@@ -172,7 +172,7 @@ class LoadedLab:
             is_visible=any(isinstance(event, Output | Entered) for event in draft.events),
             # A secret is not journalled. The state that follows it is kept in its place.
             inputs=journal.pack_inputs([] if draft.is_secret else draft.inputs),
-            events=compress(events, 1),
+            events=compress(events),
         )
         records = [each for each in draft.events if isinstance(each, JobChanged | Mistake)]
         keep_state, is_graded = keep_state or draft.is_secret, self._is_to_be_graded(step)

@@ -4,12 +4,13 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, Sum
 from django.db.models.functions import Length
-from zstandard import compress, decompress
+from zstandard import decompress
 
 from classroom.labs import journal
 from classroom.labs.blobs import HELD_SIZE, collect, load_blob
 from classroom.labs.feedback import grader
 from classroom.labs.models import Blob, Checkpoint, Lab, Step
+from classroom.lib.compression import compress
 from simcore.blobs import keys_in
 
 STEP_OVERHEAD = 150

@@ -5,6 +5,7 @@ anything slower, such as a load, a checkpoint, a rewind or a command's long step
 labs' calls.
 """
 
+import gc
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -70,6 +71,7 @@ class Worker:
         self.runner = Runner(self.receive)
         self._calls = Calls(send_order or self.runner.submit)
         self._counts, self._unload_at = Counter(turns=0, loads=0, crashes=0), 0.0
+        self._unloaded_bytes = 0
 
     @staticmethod
     def preload() -> None:
@@ -226,12 +228,18 @@ class Worker:
             self._calls.forget(lab.id)
         else:
             self._labs[lab.id] = lab
+            return
+        self._unloaded_bytes += lab.memory
 
     def unload_idle(self) -> None:
         """Checkpoint idle labs, and unload the least recently used while there are too many."""
         if (now := monotonic()) < self._unload_at:
             return
         self._unload_at, memory = now + 1, 0
+        # Only a full collection frees a lab, and it comes by the number of objects, not their size.
+        if self._unloaded_bytes > MOST_MEMORY:
+            self._unloaded_bytes = 0
+            gc.collect()
         self._slow_until = {lab: end for lab, end in self._slow_until.items() if end > now}
         labs = [lab for lab in list(self._labs.values()) if lab.id not in self._with_helper]
         for place, lab in enumerate(sorted(labs, key=lambda each: -each.used_at)):

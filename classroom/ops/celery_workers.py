@@ -97,6 +97,7 @@ def _sharing(
 
         def start(self, parent: Any) -> None:
             super().start(parent)
+            beat(*self.consumers)  # At once, or it would load labs that the others have.
             self._timer = parent.timer.call_repeatedly(BEAT_SECONDS, beat, tuple(self.consumers))
 
         def stop(self, parent: Any) -> None:

@@ -16,7 +16,7 @@ class _Collections:
     """Everything waits for a collection, so young ones are small.
 
     A full one walks every loaded lab or open socket, yet only it frees those that have gone. So it
-    comes when memory has grown, and not, as it would by default, when objects have been replaced.
+    comes when memory has doubled, and not, as it would by default, when objects have been replaced.
     """
 
     def __init__(self) -> None:
@@ -28,7 +28,7 @@ class _Collections:
             blocks = sys.getallocatedblocks()
             if info["generation"] == 2:
                 self._blocks = blocks
-            has_grown = blocks > self._blocks + BLOCKS_BETWEEN_FULL_COLLECTIONS
+            has_grown = blocks > self._blocks + max(self._blocks, BLOCKS_BETWEEN_FULL_COLLECTIONS)
             gc.set_threshold(YOUNG_OBJECTS, 1, 0 if has_grown else _NEVER)
 
 

@@ -6,7 +6,7 @@ import os
 import select
 import subprocess
 import sys
-from collections import Counter, deque
+from collections import Counter, OrderedDict, deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -22,6 +22,7 @@ from simcore.sandbox.toolchain.plans import PROGRAM
 
 # The child limits its own CPU time; this catches one that waits instead.
 _WALL_SECONDS = 20
+_MOST_STATES = 4096
 _TURN_WALL_SECONDS, _BUILD_WALL_SECONDS = 120, 3600
 _WAITING = (
     "batchlab: building the students' compiler or Python for this machine. That is done once, and "
@@ -33,7 +34,7 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
 
 class _Child:
     def __init__(self, module: str) -> None:
-        self.live_states: deque[str] = deque(maxlen=4096)
+        self.live_states: OrderedDict[str, None] = OrderedDict()
         self.is_busy = self.compiles = False
         # -S keeps start-up short, so the child is told where its packages are.
         paths = [str(Path(__file__).parents[2]), *map(os.path.abspath, sys.path)]
@@ -125,7 +126,9 @@ class Sandbox:
             with self._freed:
                 child.is_busy = False
                 if isinstance(said, Progress):
-                    child.live_states.append(said.state)
+                    child.live_states[said.state] = None
+                    if len(child.live_states) > _MOST_STATES:
+                        child.live_states.popitem(last=False)
                 elif said is None:
                     self._losses[get_ident()] += 1
                     self._hosts.remove(child)
@@ -183,7 +186,7 @@ class Sandbox:
                     child.stop()
                     continue
                 if holder:
-                    holder.live_states.remove(state)
+                    del holder.live_states[state]
                 # The one that has rested longest comes first, which spreads long launches out.
                 self._hosts.remove(child)
                 self._hosts.append(child)
