@@ -355,7 +355,8 @@ def mpirun(proc: Process, args: Args) -> Outcome:
         return 1
     try:
         found = locate(proc.files, request.command[0], proc.env.get("PATH", "") + ":.")
-        request.command[0] = posixpath.join(proc.cwd, found)
+        if "wdir" in request.options or (found.startswith("./") and "/" not in request.command[0]):
+            request.command[0] = posixpath.join(proc.cwd, found)
         if "wdir" in request.options:
             proc.files.enter(request.options["wdir"])
             request.options["wdir"] = proc.files.realpath(request.options["wdir"])

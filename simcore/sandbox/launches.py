@@ -7,6 +7,7 @@ Times are nanoseconds since the launch's `origin`. All of this is a stored forma
 
 from enum import IntEnum
 from typing import Any, Final
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -72,6 +73,13 @@ class Question(Struct, tag=True, array_like=True):
     name: str
     args: list[Any]
 
+    @property
+    def topic(self) -> int:
+        """A digest of the call and the paths in it, or of a pace's time. It is never 0."""
+        words = [self.name, *(each for each in self.args if isinstance(each, str))]
+        words += [str(self.time)] * (self.name == PACE)
+        return crc32(" ".join(words).encode(errors="replace")) % 0xFFFF + 1
+
 
 class Excerpt(Struct, array_like=True):
     """Part of one of `Replay.files`."""
@@ -92,8 +100,16 @@ class Answer(Struct, array_like=True, omit_defaults=True):
     """In a timeline it stands for data that was read, which the lab reads again."""
     excerpt: Excerpt | None = None
     """In a record it stands for data that was read from a file."""
+    topic: int = 0
+    """That of its question, if known. After an upgrade, a launch may ask something else."""
+
+    @property
+    def is_pace(self) -> bool:
+        return isinstance(self.value, dict) and "umask" not in self.value
 
 
+PACE: Final = "pace"
+"""Asks for the lab's time and who else wants the CPUs. With an argument, only for the latter."""
 WAIT: Final = "wait"
 """The caller waits, and the launch's other threads go on."""
 BEHIND: Final = "behind"
@@ -121,6 +137,14 @@ class PollKind(IntEnum):
     """Never ready. It says that a signal from the lab may end the wait."""
     BUFFER = 4
     SEMAPHORE = 5
+
+
+class Locking(IntEnum):
+    """What a guest wants of a file, with the numbers of F_RDLCK, F_WRLCK and F_UNLCK."""
+
+    SHARED = 0
+    EXCLUSIVE = 1
+    FREE = 2
 
 
 class Usage(Struct, array_like=True):

@@ -3,12 +3,16 @@
 import random
 
 import pytest
+from msgspec import msgpack
 
 from simcore.lab.calls import run_call
 from simcore.lab.driving import carry_on, printed
 from simcore.lab.inputs import Line, Results, Resume, SkipUntilDone
 from simcore.programs.guests import task
 from simcore.sandbox import Sandbox, shared_sandbox
+from simcore.sandbox.launches import Answer, Question, Turn
+from simcore.sandbox.wasm import host, laps, wasi_files
+from simcore.sandbox.wasm.cpython import interpreter
 from tests.runtime.conftest import run
 
 WORDS = ["work 2", "work 30", "sleep 2", "say a", "time 0", "mkdir d", "exists d", "hold 3"]
@@ -52,6 +56,47 @@ def test_a_lab_has_the_same_future_if_it_is_restored_or_its_child_is_lost(new_la
     assert len(expected[2]) >= 2
     assert future(new_lab(time_scale=scale), line, restoring=True) == expected
     assert future(new_lab(time_scale=scale), line, sandbox=Forgetful()) == expected
+
+
+class Patched(Sandbox):
+    """It takes turns in this process, where a test can change how they go."""
+
+    def take_turn(self, turn, answer):
+        def sent(message, kind):
+            return msgpack.decode(msgpack.encode(message), type=kind)
+
+        return host.take_turn(
+            sent(turn, Turn), lambda asked: sent(answer(sent(asked, Question)), Answer)
+        )
+
+
+@pytest.mark.parametrize("factor", [0.05, 20])
+def test_a_program_goes_on_after_an_upgrade_that_ends_laps_elsewhere(lab, monkeypatch, factor):
+    run(lab, "./probe work 300 say a mkdir d work 300 exists d line 0 exists d time 0")
+    expected = run(lab.copy(), "b").split()
+    monkeypatch.setattr(laps, "LAP_COST", int(laps.LAP_COST * factor))
+    said = future(lab, "b", sandbox=Patched())[0].split()
+    assert said[:-1] == expected[:-1] != []
+    assert float(said[-1]) == pytest.approx(float(expected[-1]), rel=0.1)
+
+
+def test_a_program_that_asks_something_else_after_an_upgrade_is_stopped(lab, monkeypatch):
+    run(lab, "./probe mkdir d line 0")
+    monkeypatch.setattr(wasi_files, "_lab_path", lambda *_: "/tmp/elsewhere")
+    assert "must be started again" in future(lab, "b", sandbox=Patched())[0]
+
+
+def test_the_copies_that_forks_start_from_are_bounded(lab, monkeypatch):
+    script = """import multiprocessing as mp, sys, time
+for n in range(4):
+    changed = bytes([n + 1]) * 6_000_000
+    (worker := mp.Process(target=time.sleep, args=(1,))).start()
+    worker.join(None if sys.argv[1:] else 0)
+print("done")"""
+    lab.files.write("s.py", script.encode())
+    monkeypatch.setattr(interpreter, "MOST_COPIED_BYTES", 150 << 20)
+    assert future(lab, "python3 s.py in turn", sandbox=Patched())[0] == "done\n"
+    assert "GB of copied memory in all" in future(lab, "python3 s.py", sandbox=Patched())[0]
 
 
 def test_a_pipe_between_two_programs_carries_each_byte_once(lab):

@@ -5,6 +5,7 @@ from typing import Final, Self
 from zlib import crc32
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from simcore.programs.guests.calls import CHANGE_NOTHING, LOOKUPS, kind_of
 from simcore.programs.guests.processes import ProcessCalls
@@ -12,6 +13,7 @@ from simcore.sandbox import Sandbox
 from simcore.sandbox.launches import (
     BEHIND,
     MILLISECOND,
+    PACE,
     SECOND,
     WAIT,
     Answer,
@@ -93,7 +95,7 @@ def abridged(question: Question, answer: Answer) -> Answer:
     """As a timeline holds it, which is journalled: data that was read is left out."""
     if question.name != "read" or answer.error:
         return answer
-    return Answer(answer.rank, answer.time, checksum=crc32(answer.value))
+    return replace(answer, value=None, checksum=crc32(answer.value))
 
 
 def run_ahead(
@@ -116,14 +118,16 @@ def run_ahead(
         return given
 
     def answer(question: Question) -> Answer:
-        name, proc = question.name, ranks[question.rank]
+        name, proc, topic = question.name, ranks[question.rank], question.topic
         if name.startswith("."):
             return Answer(0, 0, fetch(name))
         if name in LOOKUPS and question.time > began + _STALEST:
             return Answer(0, 0, error=BEHIND)
-        question.time, kernel.step_fuel = max(question.time, began), 0
+        if name != PACE or not question.args:
+            question.time = max(question.time, began)
+        kernel.step_fuel = 0
         given, is_effect = Answer(question.rank, question.time), name in MARKS
-        if name == "pace":
+        if name == PACE:
             given.value = fetch(name)
         elif proc is None or is_effect:
             given.error = "" if is_effect else "EIO"
@@ -143,6 +147,7 @@ def run_ahead(
             timeline.effects.append(question)
             timeline.places.append(len(timeline.answers))
         if name != "load":  # only the compiler loads, and it is never replayed
+            given.topic = topic
             timeline.answers.append(abridged(question, given) if is_effect else given)
         return given
 

@@ -8,23 +8,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final
 
+from simcore.sandbox.launches import Locking
 from simcore.shell.fs import Errno, FsError, Handle, Inode, Kind
 from simcore.shell.fs.extents import Extents
 from simcore.shell.fs.files import OpenMode
-from simcore.shell.kernel import Process
+from simcore.shell.kernel import Process, locks
 from simcore.shell.kernel.process import Blocked
-from simcore.shell.kernel.streams import NULL
+from simcore.shell.kernel.streams import NULL, FileLock, OpenFile
 
-LOOKUPS: Final = frozenset({"open", "stat", "list", "readlink"})
+LOOKUPS: Final = frozenset({"open", "stat", "list", "readlink", "lock", "rival_lock"})
 """Their answers depend on what other processes have done by then."""
 CHANGE_NOTHING: Final = frozenset(
     {"stat", "stat_open", "list", "readlink", "load", "identity", "permissions", "group_of"}
+    | {"access_of", "rival_lock"}
 )
 
 _KINDS: Final = {
     Kind.FILE: "file", Kind.DIRECTORY: "folder", Kind.SYMLINK: "link", Kind.DEVICE: "device",
     Kind.FIFO: "device",
 }  # fmt: skip
+_ALL_OR_NOTHING: Final = b"\0" + b"\xff" * 255
 _LAST_DATE: Final = 1 << 43
 _MOST_LOADED: Final = 32 << 20
 
@@ -45,10 +48,13 @@ class FileCalls:
     def __init__(self, proc: Process) -> None:
         self._proc, self._files = proc, proc.files
 
-    def _handle(self, fd: int) -> Handle:
+    def _file(self, fd: int) -> OpenFile:
         if file := self._proc.open_file(fd):
-            return file.handle
+            return file
         raise FsError(Errno.EINVAL)
+
+    def _handle(self, fd: int) -> Handle:
+        return self._file(fd).handle
 
     @contextmanager
     def _at(self, fd: int, position: int | None) -> Iterator[None]:
@@ -124,6 +130,42 @@ class FileCalls:
     def write(self, fd: int, data: bytes, position: int | None) -> None:
         with self._at(fd, position):
             self._proc.write(data, fd)
+
+    def merge(self, fd: int, position: int, old: bytes, new: bytes) -> None:
+        """Write only the bytes that differ from `old`, since others may have written the rest."""
+        current = self.read(fd, len(old), position)
+        size = len(current)
+        was, now = int.from_bytes(old[:size]), int.from_bytes(new[:size])
+        changed = int.from_bytes((was ^ now).to_bytes(size).translate(_ALL_OR_NOTHING))
+        self.write(
+            fd, (int.from_bytes(current) & ~changed | now & changed).to_bytes(size), position
+        )
+
+    def access_of(self, fd: int) -> list[bool]:
+        handle = self._handle(fd)
+        return [handle.readable, handle.writable]
+
+    def _wish(self, how: int, span: list[int]) -> FileLock:
+        """Without a `span` of bytes it is a lock of `flock`."""
+        start, size = span or (0, 0)
+        end = min(start + size, locks.WHOLE_FILE) if size else locks.WHOLE_FILE
+        return FileLock(self._proc.pid if span else 0, how == Locking.EXCLUSIVE, start, end)
+
+    def lock(self, fd: int, how: int, span: list[int]) -> bool:
+        file, wish = self._file(fd), self._wish(how, span)
+        if how == Locking.FREE:
+            locks.release(self._proc, file, wish)
+            return True
+        if span and not (file.handle.writable if wish.is_exclusive else file.handle.readable):
+            raise FsError(Errno.EBADF)
+        return locks.take(self._proc, file, wish)
+
+    def rival_lock(self, fd: int, how: int, span: list[int]) -> list[int]:
+        """Its kind, start, size and owner."""
+        if not (held := locks.rival(self._proc, self._file(fd), self._wish(how, span))):
+            return [Locking.FREE, *span, 0]
+        size = held.end - held.start if held.end < locks.WHOLE_FILE else 0
+        return [int(held.is_exclusive), held.start, size, held.owner]
 
     def seek(self, fd: int, offset: int, whence: int) -> int:
         if kind_of(self._proc, fd) != "file":

@@ -204,7 +204,7 @@ class Leader(Follower, tag="guest"):
                 return self._join(proc, effect.args[0])
             expected = timeline.answers[timeline.places[self.effects_shown]]
             given = self._apply(proc, ranks[effect.rank], effect)
-            if given and abridged(effect, given) != expected:
+            if given and abridged(effect, given) != replace(expected, topic=0):
                 # Another process has got in between, so the guest has gone on from a wrong answer.
                 self.rewind(proc, *([] if given.error == WAIT else [abridged(effect, given)]))
                 return None

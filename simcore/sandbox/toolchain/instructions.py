@@ -24,10 +24,12 @@ def _pattern(text: bytes) -> re.Pattern[bytes]:
     return re.compile(text, re.VERBOSE | re.DOTALL)
 
 
-_RISKY: Final = _pattern(rb"\xfc\x0a\x00\x00 | \xfc\x0b\x00 | \xfe[\x01\x02] M | \x11 N N")
+_RISKY: Final = _pattern(
+    rb"\xfc\x0a\x00\x00 | \xfc\x0b\x00 | \xfe[\x01\x02] M | \x11 N N | [\xa8-\xab\xaf\xb1]"
+)
 _HARMLESS: Final = _pattern(
     rb"""(?: [\x08\x0c\x0d\x10\x12\x20-\x26\x3f-\x42\xd0\xd2] N
-    | [\x00\x01\x05\x0a\x0b\x0f\x1a\x1b\x45-\xc4\xd1] | [\x28-\x3e] M
+    | [\x00\x01\x05\x0a\x0b\x0f\x1a\x1b\x45-\xa7\xac-\xae\xb0\xb2-\xc4\xd1] | [\x28-\x3e] M
     | [\x02-\x04] (?![\x63\x64]) N | \x13 N N | \x43 .{4} | \x44 .{8}
     | \xfc (?: [\x00-\x07] | [\x09\x0d\x0f-\x11] N | [\x08\x0c\x0e] N N )
     | \xfd (?: [\x00-\x0b\x5c\x5d] M | [\x0c\x0d] .{16} | [\x15-\x22] . | [\x54-\x5b] M .
@@ -61,6 +63,12 @@ def without_waits(program: bytes) -> bytes:
         for found in _find(section, _WAIT) if kind == CODE else ():
             result[found.start() : found.end()] = [_UNREACHABLE] * len(found[0])
     return bytes(result)
+
+
+def uses(module: bytes, conversions: bytes) -> bool:
+    """Whether it converts a floating-point number with one of these opcodes."""
+    wanted = re.compile(b"[%s]" % conversions)
+    return any(any(_find(section, wanted)) for kind, section in sections(module) if kind == CODE)
 
 
 def indirect_calls(code: Reader) -> Iterator[tuple[int, slice]]:

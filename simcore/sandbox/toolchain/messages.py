@@ -14,8 +14,7 @@ _IMPOSSIBLE: Final = {
     "use posix_spawn, only fork and exec,": "posix_spawnp?",
     "use a network": "socket|connect|bind|listen|accept|getaddrinfo|gethostbyname",
     "load shared libraries": "dl(open|sym|close|error)",
-    "share memory by name, only with mmap and fork,": "shm(get|at|dt|ctl|_open|_unlink)"
-    "|sem(get|op|ctl|_open|_close|_unlink)",
+    "use System V's shared memory, only shm_open and mmap,": "shm(get|at|dt|ctl)|sem(get|op|ctl)",
 }
 _NESTED: Final = "note: is a '}' missing above? The simulator cannot nest functions, as GNU C can"
 _IN_C: Final = {

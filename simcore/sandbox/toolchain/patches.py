@@ -30,6 +30,19 @@ def _bad_index(message: str, index: str = "__n") -> str:
     return f'__throw_bad_index("{message}", {index}, size());'
 
 
+def _drawn(name: str, real: str, start: str, draw: str) -> tuple[Patch, ...]:
+    """Have a distribution use c/cxx/include/__gnu_distributions. Its own way begins at `start`."""
+    path = f"{_CXX}/__random/{name}_distribution.h"
+    return (
+        _before(path, "#include <__config>", "#include <__gnu_distributions>\n"),
+        _before(path, "  param_type __p_;\n", f"__gnu_drawer<{real}> __gnu_;\n"),
+        Patch(path, "void reset() {", "void reset() { __gnu_.__normal.reset();"),
+        _before(path, start, f"return {draw};\n"),
+    )
+
+
+_CHECKS_ENGINE: Final = "static_assert(__libcpp_random_is_valid_urng"
+
 PATCHES: Final = (
     Patch("libc/include/generic-musl/stdio.h", "#define BUFSIZ 1024", "#define BUFSIZ 8192"),
     # A message to stderr is one write, so that those of several ranks do not mingle.
@@ -150,6 +163,29 @@ PATCHES: Final = (
         "auto __last          = __original_last;",
         "std::__gnu_shuffle<_IterOps<_AlgPolicy> >(__first, __original_last - __first, __g);\n"
         "return __original_last;\n",
+    ),
+    *_drawn("poisson", "double", _CHECKS_ENGINE, "__gnu_.__poisson(__urng, __pr.mean())"),
+    *_drawn("binomial", "double", _CHECKS_ENGINE, "__gnu_.__binomial(__g, __pr.t(), __pr.p())"),
+    *_drawn("gamma", "_RealType", _CHECKS_ENGINE, "__gnu_.__gamma(__g, __p.alpha(), __p.beta())"),
+    *_drawn("chi_squared", "_RealType", "return gamma_dis", "__gnu_.__gamma(__g, __p.n() / 2, 2)"),
+    *_drawn(
+        "geometric",
+        "double",
+        "return negative_binomial",
+        "std::floor(-__gnu_.__exponential(__g) / std::log(1 - __p.p()))",
+    ),
+    *_drawn(
+        "student_t",
+        "_RealType",
+        _CHECKS_ENGINE,
+        "__nd_(__g) * std::sqrt(__p.n() / __gnu_.__gamma(__g, __p.n() / 2, 2))",
+    ),
+    *_drawn(
+        "negative_binomial",
+        "double",
+        _CHECKS_ENGINE,
+        "__gnu_drawer<double>().__poisson("
+        "__urng, __gnu_.__gamma(__urng, __pr.k(), (1 - __pr.p()) / __pr.p()))",
     ),
     Patch(_NORMAL, "= __v * __fp;", "= __fp * __u;"),
     Patch(_NORMAL, "= __u * __fp;", "= __fp * __v;"),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 
-from simcore.sandbox.toolchain.target import CXX
+from simcore.sandbox.toolchain.target import AS_ON_X86, CXX
 
 SOURCE: Final = "/usr/src"
 """The library sources and our own folders are unpacked here for a build."""
@@ -40,7 +40,8 @@ _IN_LIBC: Final = _any(
     " prng/.*48.* env/(__environ|.*env) exit/(_Exit|.*quick_exit|atexit) fcntl/(open.*|creat|fcntl)"
     " internal/(floatscan|libc|syscall_ret|procfdname) errno/__errno_location"
     " locale/(?!cat|iconv|dcn|bind|textdomain|strfmon).* time/(?!timer_|getdate|clock_settime).*"
-    " conf/(legacy|.*pathconf) legacy/(err|getpagesize) mman/m(un)?map select/(poll|select)"
+    " conf/(legacy|.*pathconf) legacy/(err|getpagesize) mman/(m(un)?map|msync|(posix_)?madvise)"
+    " select/(poll|select) misc/lockf"
     " linux/(getrandom|gettid|sysinfo|flock) sched/(sched_(yield|cpucount|getcpu))"
     " misc/(basename|dirname|ffs.*|getentropy|getrusage|[gs]etrlimit|ioctl|realpath|syscall|uname"
     "|getsubopt|get_current_dir_name) network/(hton.|ntoh.)"
@@ -92,7 +93,7 @@ RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
     "musl-math": (
         Part(
             r"libc/musl/src/(math|complex|fenv)/.*\.c",
-            (*_IN_MUSL, "-O2"),
+            (*_IN_MUSL, *AS_ON_X86, "-O2"),
             rf".*/({_REPLACED}|{_MATH_IN_LIBC})\.c",
         ),
     ),

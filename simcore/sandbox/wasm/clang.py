@@ -8,7 +8,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from simcore.sandbox.toolchain import formats, threaded
+from simcore.sandbox.toolchain import casts, formats, threaded
 from simcore.sandbox.toolchain.plans import Compile
 from simcore.sandbox.toolchain.target import CC1, INCLUDE, SCRATCH
 from simcore.sandbox.wasm import llvm, sysroot
@@ -67,7 +67,9 @@ class Clang:
             source = self._workspace.find(posixpath.join(self._folder, step.source))
         is_threaded = threaded.is_threaded(step.flags, source or b"")
         if not is_threaded and not has_bad_format:
-            return self._run(step)
+            outcome = self._run(step)
+            if outcome.status or not self._may_convert_otherwise(step, source or b""):
+                return outcome
         first, second = threaded.stages(step)
         if not is_threaded:
             flags = ["-emit-llvm" if flag == "-emit-obj" else flag for flag in step.flags]
@@ -75,12 +77,22 @@ class Clang:
         outcome = self._run(first)
         if outcome.status:
             return outcome
-        code = self._workspace.files[first.output].decode()
+        code = casts.rewrite(self._workspace.files[first.output].decode())
         code = formats.rewrite(code) if has_bad_format else code
         code = threaded.rewrite(code) if is_threaded else code
         self._workspace.files[second.source] = bytearray(code.encode())
         ending = self._run(second)
         return ending._replace(errors=outcome.errors + ending.errors)
+
+    def _may_convert_otherwise(self, step: Compile, source: bytes | bytearray) -> bool:
+        is_cxx = "-fcxx-exceptions" in step.flags
+        # Unoptimized C++ makes more text than clang can write in its time.
+        if step.output not in self._workspace.files or (is_cxx and "-O0" in step.flags):
+            return False
+        with suppress(ValueError, LookupError):
+            code = bytes(self._workspace.files[step.output])
+            return casts.may_differ(code, source, is_cxx=is_cxx)
+        return False
 
     def _run(self, step: Compile) -> llvm.Outcome:
         outcome = self._run_once(step)

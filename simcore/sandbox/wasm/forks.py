@@ -10,7 +10,7 @@ from typing import Final
 from msgspec import structs
 
 from simcore.sandbox.launches import PollKind
-from simcore.sandbox.wasm import sharing
+from simcore.sandbox.wasm import shared_files, sharing
 from simcore.sandbox.wasm.engine import Fiber
 from simcore.sandbox.wasm.history import History, Twin
 from simcore.sandbox.wasm.launch import SLICE_FUEL, LabError, Process, Thread
@@ -34,6 +34,7 @@ def add_child(thread: Thread) -> Process:
     launch.charge(_FORK_COST)
     child.on_cpus.append(child)
     child.part(interrupting)
+    shared_files.inherit(child, parent)
     child.part(Descriptors).clear()
     child.part(Descriptors).update({fd: replace(d) for fd, d in parent.part(Descriptors).items()})
 

@@ -21,8 +21,10 @@ from simcore.sandbox.wasm import (  # noqa: F401 - most of them add calls
     wasi_files,
 )
 from simcore.sandbox.wasm.cpython import image
+from simcore.sandbox.wasm.cpython.memory import MOST_COPIED_BYTES, ForkCopies
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
 from simcore.sandbox.wasm.footprint import held_bytes
+from simcore.sandbox.wasm.laps import DivergedError
 from simcore.sandbox.wasm.launch import AHEAD, MEMORY_LIMIT, MOST_MEMORY, Launch
 from simcore.sandbox.wasm.mpi import calls  # noqa: F401 - adds calls
 from simcore.sandbox.wasm.mpi.operations import Tally
@@ -65,13 +67,16 @@ def _run(launch: Launch, ask: Ask, reached: int) -> bool:
     weight = launch.part(_Weight)
     others = held_bytes() - weight.bytes
     _Weight.running = launch, others + _MOST_WEIGHT
+    is_blocked, obstacle = False, ""
     try:
         is_blocked = launch.run(ask, reached)
+    except DivergedError:
+        obstacle = "it began before the simulator was upgraded, and must be started again"
     finally:
         _Weight.running = None
     weight.bytes = held_bytes() - others
-    if launch.must_pause and not launch.has_ended:
-        ask(Question(max(launch.now, reached), 0, "limit", [MEMORY_LIMIT]))
+    if (obstacle or launch.must_pause) and not launch.has_ended:
+        ask(Question(max(launch.now, reached), 0, "limit", [obstacle or MEMORY_LIMIT]))
         for process in launch.processes:
             process.has_ended = True
     return is_blocked
@@ -118,12 +123,14 @@ def _keep(state: str, launch: Launch) -> None:
         launch.close()
         return
     _live[state] = launch
-    while len(_live) > 1 and (len(_live) > _MOST_LIVE or _live_bytes() > _MOST_LIVE_BYTES):
+    while len(_live) > 1 and _are_too_many_live():
         _live.popitem(last=False)[1].close()
 
 
-def _live_bytes() -> int:
-    return sum(max(_counted_bytes(each), each.part(_Weight).bytes) for each in _live.values())
+def _are_too_many_live() -> bool:
+    memory = sum(max(_counted_bytes(each), each.part(_Weight).bytes) for each in _live.values())
+    disk = sum(each.part(ForkCopies).bytes for each in _live.values())
+    return len(_live) > _MOST_LIVE or memory > _MOST_LIVE_BYTES or disk > MOST_COPIED_BYTES
 
 
 def _counted_bytes(launch: Launch) -> int:

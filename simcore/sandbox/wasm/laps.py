@@ -13,7 +13,7 @@ from heapq import heappop, heappush
 from time import process_time
 from typing import Any, Final, Generic, TypeVar
 
-from simcore.sandbox.launches import BEHIND, MILLISECOND, SIGNAL, WAIT, Answer, Question
+from simcore.sandbox.launches import BEHIND, MILLISECOND, PACE, SIGNAL, WAIT, Answer, Question
 
 AnyThread = TypeVar("AnyThread")
 
@@ -24,6 +24,7 @@ _EVENT_COST: Final = 4000
 _QUESTION_COST: Final = 40_000
 # These bound the size of a timeline, and what a turn costs the lab.
 _WRITTEN_BYTE_COST, _READ_BYTE_COST, _LISTED_ITEM_COST = 500, 50, 5000
+_PACES: Final = -1
 
 
 class MustWaitError(Exception):
@@ -34,6 +35,16 @@ class BehindError(Exception):
     """The lab must catch up first. The handler is called again in the next turn."""
 
 
+class DivergedError(Exception):
+    """The launch asks something other than it did when its record was made."""
+
+
+def check_topic(question: Question, answer: Answer) -> Answer:
+    if answer.topic and answer.topic != question.topic:
+        raise DivergedError
+    return answer
+
+
 class Laps(ABC, Generic[AnyThread]):
     """It knows when each thread is due. What a thread then does is left to `Launch`."""
 
@@ -42,7 +53,8 @@ class Laps(ABC, Generic[AnyThread]):
         self.now = self.cost = 0
         self.must_pause = False
         """Another thread may set it, to end the turn at once."""
-        self._record: defaultdict[int, deque[Answer]] = defaultdict(deque)  # by rank
+        self._record: defaultdict[int, deque[Answer]] = defaultdict(deque)
+        """By rank. Paces are kept apart, since another release may end its laps elsewhere."""
         self._answered = self._recorded = self._order = 0
         self._signals: dict[int, list[Answer]] = {}  # by how many answers come before them
         self._due_signals: list[Answer] = []
@@ -81,7 +93,7 @@ class Laps(ABC, Generic[AnyThread]):
             if answer.error == SIGNAL:
                 self._signals.setdefault(self._answered + self._recorded, []).append(answer)
             else:
-                self._record[answer.rank].append(answer)
+                self._record[_PACES if answer.is_pace else answer.rank].append(answer)
                 self._recorded += 1
         self._plan_signals()
 
@@ -101,9 +113,15 @@ class Laps(ABC, Generic[AnyThread]):
         self.cost += cost
 
     def _hear(self, question: Question) -> Answer:
-        if record := self._record[question.rank]:
+        is_pace = question.name == PACE
+        if record := self._record[_PACES if is_pace else question.rank]:
             answer, self._recorded = record.popleft(), self._recorded - 1
+            if not is_pace:
+                check_topic(question, answer)
+            elif answer.topic != question.topic:
+                answer = Answer(0, self.now, answer.value)  # its time is that of another lap
         else:
+            question.args += [True] if is_pace and self._recorded else []
             answer, self._has_asked = self._ask_lab(question), True
         if answer.error == BEHIND:
             raise BehindError

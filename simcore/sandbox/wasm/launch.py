@@ -7,14 +7,14 @@ from random import Random
 from struct import error as struct_error
 from typing import Any, Final, TypeAlias, TypeVar
 
-from simcore.sandbox.launches import Answer, Description, Question, Rank, Usage
+from simcore.sandbox.launches import PACE, Answer, Description, Question, Rank, Usage
 from simcore.sandbox.toolchain.crashes import describe_crash
 from simcore.sandbox.toolchain.target import GUARD_BYTES, STACK_BYTES
 from simcore.sandbox.wasm.addresses import AddressSpace
 from simcore.sandbox.wasm.deadlocks import Stuck, describe_deadlock
 from simcore.sandbox.wasm.engine import Crash, Fiber, Import, Module
 from simcore.sandbox.wasm.lanes import Lanes
-from simcore.sandbox.wasm.laps import BehindError, Laps, MustWaitError
+from simcore.sandbox.wasm.laps import BehindError, Laps, MustWaitError, check_topic
 from simcore.sandbox.wasm.pace import Node, nanoseconds_per_fuel
 
 Handler: TypeAlias = Callable[..., int | None]
@@ -66,6 +66,8 @@ class Thread:
 
     def ask(self, name: str, *args: Any) -> Any:
         """Call on the lab. Ask before changing anything: this may raise `MustWaitError`."""
+        if self.process.before_asking:
+            self.process.before_asking(self, name, args)
         answer = self.launch.answer(Question(self.clock, self.process.rank, name, list(args)))
         self.clock = max(self.clock, answer.time)
         if answer.error:
@@ -104,6 +106,8 @@ class Process(AddressSpace):
         """Bytes of its memory that a real process would not have, or would share."""
         self.resume: Callable[[Thread], bool] | None = None
         """Runs one of its threads for a while, if the fiber's own way will not do."""
+        self.before_asking: Callable[[Thread, str, tuple[Any, ...]], None] | None = None
+        """It is told of each call on the lab, and may make some of its own first."""
         self.prelude: deque[Answer] = deque()
         """The answers that it had in a launch of its own, up to where it started MPI."""
         self.on_cpus = [self]
@@ -214,7 +218,7 @@ class Launch(Laps[Thread]):
 
     def answer(self, question: Question) -> Answer:
         if prelude := self.processes[question.rank].prelude:
-            return prelude.popleft()
+            return check_topic(question, prelude.popleft())
         answer = self._hear(question)
         if self.description.may_join:
             self.heard.append(answer)
@@ -223,7 +227,7 @@ class Launch(Laps[Thread]):
     def _learn_pace(self) -> bool:
         if not self.module.metered:
             return False
-        answer = self._hear(Question(self.now, 0, "pace", []))
+        answer = self._hear(Question(self.now, 0, PACE, []))
         if answer.time > self.now:
             self._not_before = answer.time
         for host, pools in (answer.value or {}).items():

@@ -72,9 +72,13 @@ def inherit(child: Process, parent: Process) -> None:
     lay_over(child)
 
 
-@host_call
-def create_shared(thread: Thread, key: int, size: int) -> int:
-    regions = thread.launch.part(_Regions)
+def content(launch: Launch, key: int) -> mmap.mmap:
+    regions = launch.part(_Regions)
+    return mmap.mmap(regions.file.fileno(), regions[key].size, offset=regions[key].offset)
+
+
+def create(launch: Launch, key: int, size: int) -> int:
+    regions = launch.part(_Regions)
     if key in regions:
         raise LabError("EEXIST")
     if size <= 0 or key < 0:
@@ -85,6 +89,11 @@ def create_shared(thread: Thread, key: int, size: int) -> int:
     regions.end += _whole_pages(size)
     regions.file.truncate(regions.end)
     return key
+
+
+@host_call
+def create_shared(thread: Thread, key: int, size: int) -> int:
+    return create(thread.launch, key, size)
 
 
 @host_call

@@ -17,10 +17,20 @@ TERMINAL_OUT: Final = 2
 TERMINAL_ERROR: Final = 3
 
 
+class FileLock(Struct, array_like=True):
+    """On the bytes from `start` up to `end`. `owner` is a pid, or 0 for a lock of `flock`."""
+
+    owner: int
+    is_exclusive: bool
+    start: int
+    end: int
+
+
 class OpenFile(Struct, tag="file", array_like=True):
     handle: Handle
     path: str
     holders: int = 1
+    locks: tuple[FileLock, ...] = ()
 
 
 class PipeOutlet(Struct, tag="outlet", array_like=True):

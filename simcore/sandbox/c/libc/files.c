@@ -249,7 +249,8 @@ long __file_call(long number, long a, long b, long c, long d, long e) {
         return __linux_result(error, 0);
     }
     case SYS_fstat: return describe(wasi_fd_filestat_get(a, &found), &found, (void *)b);
-    case SYS_fcntl: return control(a, b, c);
+    case SYS_flock: return __lock_whole(a, b);
+    case SYS_fcntl: return b >= F_GETLK && b <= F_SETLKW ? __lock_part(a, b, (void *)c) : control(a, b, c);
     case SYS_getdents64: return a < 0 || a >= MOST_DESCRIPTORS ? -EBADF : list(a, (char *)b, c);
     case SYS_getcwd:
         if (strlen(directory()) >= b) return -ERANGE;

@@ -75,8 +75,17 @@ HOST(hand_over)(long pid);
 HOST(create_shared)(long key, long size);
 HOST(attach_shared)(long key, void *address);
 
+/* Those of shared_files.py. */
+HOST(lock_file)(long fd, long how, long start, long size);
+HOST(rival_lock)(long fd, long how, long start, long size, long found[4]);
+HOST(map_file)(long fd, long offset, long size, long writes);
+HOST(claim_file)(long fd);
+HOST(sync_files)(void);
+
 /* Between the files of this library. */
 long __file_call(long number, long, long, long, long, long);
+long __lock_whole(int fd, int operation);
+long __lock_part(int fd, int command, void *lock);
 long __linux_result(int wasi_error, long result);
 long __checked(long host_result);
 long __spawn(const char *path, char *const argv[], char *const envp[], long input, long output);

@@ -106,10 +106,9 @@ long sysconf(int name) {
 /* Such pages are no longer this process's own, so they are never given back to malloc. */
 static struct shared { struct shared *next; char *start; } *shared;
 
-static long map_shared(size_t size) {
+static long map_shared(long key, size_t size) {
     enum { PAGE = 65536 };
     struct shared *new = malloc(sizeof *new);
-    long key = host_create_shared(0, size);
     if (key < 0 || !new || !(new->start = aligned_alloc(PAGE, size + PAGE - 1 & -PAGE))) return -ENOMEM;
     host_attach_shared(key, new->start);
     new->next = shared;
@@ -118,16 +117,19 @@ static long map_shared(size_t size) {
 
 static long unmap(char *start) {
     for (struct shared *each = shared; each; each = each->next)
-        if (each->start == start) return 0;
+        if (each->start == start) return __linux_result(-host_sync_files(), 0);
     return free(start), 0;
 }
 
-/* A file's mapping is a copy, so changes to a shared file could not be written back. */
 static long map(size_t size, int protection, int flags, int fd, long offset) {
     int is_file = !(flags & MAP_ANONYMOUS);
     if (!size || flags & MAP_FIXED) return -EINVAL;
-    if (is_file && flags & MAP_SHARED && protection & PROT_WRITE) return -ENODEV;
-    if (!is_file && flags & MAP_SHARED) return map_shared(size);
+    if (!is_file && flags & MAP_SHARED) return map_shared(host_create_shared(0, size), size);
+    if (flags & MAP_SHARED) {
+        long key = host_map_file(fd, offset, size, protection & PROT_WRITE);
+        if (key >= 0) return map_shared(key, size);
+        if (protection & PROT_WRITE) return __linux_result(-key, 0);
+    }
     char *start = aligned_alloc(4096, size);
     if (!start) return -ENOMEM;
     memset(start, 0, size);
@@ -192,6 +194,8 @@ long __other_call(long number, long a, long b, long c, long d, long e, long f) {
         return a && a != identity().pid ? __linux_result(-host_kill(a, b), 0) : b ? raise(b) : 0;
     case SYS_getrandom: return __linux_result(wasi_random_get((void *)a, b), b);
     case SYS_mmap: return map(b, c, d, e, f);
+    case SYS_msync: return __linux_result(-host_sync_files(), 0);
+    case SYS_madvise: return 0;
     case SYS_munmap: return unmap((void *)a);
     }
     return __file_call(number, a, b, c, d, e);

@@ -46,7 +46,7 @@ int MPI_Comm_free_keyval(int *key) { return *key = MPI_KEYVAL_INVALID, MPI_SUCCE
 
 int MPI_Comm_delete_attr(MPI_Comm comm, int key) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     KEY(key);
     struct attribute **link = find(comm, key), *found = *link;
     REQUIRE(found, MPI_ERR_KEYVAL);
@@ -58,7 +58,7 @@ int MPI_Comm_delete_attr(MPI_Comm comm, int key) {
 
 int MPI_Comm_set_attr(MPI_Comm comm, int key, void *value) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     KEY(key);
     if (*find(comm, key)) TRY(MPI_Comm_delete_attr(comm, key));
     struct attribute *attribute = NEW(struct attribute, 1);
@@ -68,7 +68,7 @@ int MPI_Comm_set_attr(MPI_Comm comm, int key, void *value) {
 
 int MPI_Comm_get_attr(MPI_Comm comm, int key, void *value, int *flag) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     built_in[MPI_UNIVERSE_SIZE] = __mpi_world.size;
     if ((*flag = key >= 0 && key <= MPI_UNIVERSE_SIZE)) return *(int **)value = built_in + key,
             MPI_SUCCESS;

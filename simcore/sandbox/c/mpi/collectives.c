@@ -265,16 +265,27 @@ int MPI_Ireduce_scatter_block(const void *sendbuf, void *recvbuf, int recvcount,
     return MPI_SUCCESS;
 }
 
+/* What a call does on an intercommunicator. */
+#define ACROSS(call) if (IS_INTER(comm)) { ENTER; return call; }
+#define BLOCKS(...) ((struct shares){__VA_ARGS__})
+#define OUT BLOCKS(sendbuf, sendcount, sendtype)
+#define IN BLOCKS(recvbuf, recvcount, recvtype)
+#define UNEVEN_OUT(displs) BLOCKS(sendbuf, 0, sendtype, sendcounts, displs)
+#define UNEVEN_IN(displs) BLOCKS(recvbuf, 0, recvtype, recvcounts, displs)
+
 int MPI_Barrier(MPI_Comm comm) {
+    ACROSS(MPI_Barrier(comm->both));
     BLOCKING(MPI_Ibarrier(comm, &request), NULL);
 }
 
 int MPI_Bcast(void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm) {
+    ACROSS(__mpi_spread(comm, root, BLOCKS(buffer, count, type), true, BLOCKS(buffer, count, type)));
     BLOCKING(MPI_Ibcast(buffer, count, type, root, comm, &request), NULL);
 }
 
 int MPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
+    ACROSS(__mpi_collect(comm, root, OUT, IN));
     BLOCKING(MPI_Igather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm,
             &request), NULL);
 }
@@ -282,12 +293,14 @@ int MPI_Gather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *
 int MPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                 const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root,
                 MPI_Comm comm) {
+    ACROSS(__mpi_collect(comm, root, OUT, UNEVEN_IN(displs)));
     BLOCKING(MPI_Igatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype,
             root, comm, &request), NULL);
 }
 
 int MPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                 int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm) {
+    ACROSS(__mpi_spread(comm, root, OUT, false, IN));
     BLOCKING(MPI_Iscatter(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root, comm,
             &request), NULL);
 }
@@ -295,12 +308,14 @@ int MPI_Scatter(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void 
 int MPI_Scatterv(const void *sendbuf, const int sendcounts[], const int displs[],
                  MPI_Datatype sendtype, void *recvbuf, int recvcount, MPI_Datatype recvtype,
                  int root, MPI_Comm comm) {
+    ACROSS(__mpi_spread(comm, root, UNEVEN_OUT(displs), false, IN));
     BLOCKING(MPI_Iscatterv(sendbuf, sendcounts, displs, sendtype, recvbuf, recvcount, recvtype,
             root, comm, &request), NULL);
 }
 
 int MPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                   int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
+    ACROSS(__mpi_trade(comm, EVERYBODY, OUT, true, EVERYBODY, IN));
     BLOCKING(MPI_Iallgather(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm,
             &request), NULL);
 }
@@ -308,12 +323,14 @@ int MPI_Allgather(const void *sendbuf, int sendcount, MPI_Datatype sendtype, voi
 int MPI_Allgatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                    const int recvcounts[], const int displs[], MPI_Datatype recvtype,
                    MPI_Comm comm) {
+    ACROSS(__mpi_trade(comm, EVERYBODY, OUT, true, EVERYBODY, UNEVEN_IN(displs)));
     BLOCKING(MPI_Iallgatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype,
             comm, &request), NULL);
 }
 
 int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm) {
+    ACROSS(__mpi_trade(comm, EVERYBODY, OUT, false, EVERYBODY, IN));
     BLOCKING(MPI_Ialltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm,
             &request), NULL);
 }
@@ -321,6 +338,7 @@ int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void
 int MPI_Alltoallv(const void *sendbuf, const int sendcounts[], const int sdispls[],
                   MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
                   const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm) {
+    ACROSS(__mpi_trade(comm, EVERYBODY, UNEVEN_OUT(sdispls), false, EVERYBODY, UNEVEN_IN(rdispls)));
     BLOCKING(MPI_Ialltoallv(sendbuf, sendcounts, sdispls, sendtype, recvbuf, recvcounts, rdispls,
             recvtype, comm, &request), NULL);
 }
@@ -334,11 +352,13 @@ int MPI_Alltoallw(const void *sendbuf, const int sendcounts[], const int sdispls
 
 int MPI_Reduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype type, MPI_Op op,
                int root, MPI_Comm comm) {
+    ACROSS(__mpi_reduce_across(comm, root, sendbuf, recvbuf, count, type, op));
     BLOCKING(MPI_Ireduce(sendbuf, recvbuf, count, type, op, root, comm, &request), NULL);
 }
 
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype type, MPI_Op op,
                   MPI_Comm comm) {
+    ACROSS(__mpi_reduce_across(comm, MPI_UNDEFINED, sendbuf, recvbuf, count, type, op));
     BLOCKING(MPI_Iallreduce(sendbuf, recvbuf, count, type, op, comm, &request), NULL);
 }
 

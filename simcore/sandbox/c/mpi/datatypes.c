@@ -314,7 +314,7 @@ MPI_Aint MPI_Aint_diff(MPI_Aint first, MPI_Aint second) { return first - second;
 int MPI_Pack(const void *inbuf, int count, MPI_Datatype type, void *outbuf, int size,
              int *position, MPI_Comm comm) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     DATA(inbuf, count, type);
     REQUIRE(*position + count * type->size <= size, MPI_ERR_TRUNCATE);
     __mpi_pack((char *)outbuf + *position, inbuf, type, count * type->size);
@@ -324,7 +324,7 @@ int MPI_Pack(const void *inbuf, int count, MPI_Datatype type, void *outbuf, int 
 int MPI_Unpack(const void *inbuf, int size, int *position, void *outbuf, int count,
                MPI_Datatype type, MPI_Comm comm) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     DATA(outbuf, count, type);
     REQUIRE(*position + count * type->size <= size, MPI_ERR_TRUNCATE);
     __mpi_unpack((const char *)inbuf + *position, outbuf, type, count * type->size);

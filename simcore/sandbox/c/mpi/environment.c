@@ -233,14 +233,14 @@ int MPI_Errhandler_free(MPI_Errhandler *handler) { return *handler = NULL, MPI_S
 
 int MPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler handler) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     REQUIRE(handler, MPI_ERR_ARG);
     return comm->handler = handler, MPI_SUCCESS;
 }
 
 int MPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler *handler) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     return *handler = comm->handler, MPI_SUCCESS;
 }
 

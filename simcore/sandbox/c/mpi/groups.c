@@ -147,19 +147,19 @@ int MPI_Group_compare(MPI_Group first, MPI_Group second, int *result) {
 
 int MPI_Comm_rank(MPI_Comm comm, int *rank) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     return *rank = comm->rank, MPI_SUCCESS;
 }
 
 int MPI_Comm_size(MPI_Comm comm, int *size) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     return *size = comm->size, MPI_SUCCESS;
 }
 
 int MPI_Comm_group(MPI_Comm comm, MPI_Group *group) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     return *group = __mpi_new_group(comm->size, comm->group->members), MPI_SUCCESS;
 }
 
@@ -201,8 +201,10 @@ int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm) {
 
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm) {
     ENTER;
-    COMM(comm);
-    TRY(MPI_Comm_create(comm, comm->group, newcomm));
+    ANY_COMM(comm);
+    if (comm->remote)
+        TRY(__mpi_join(comm->local, __mpi_new_group(comm->remote->size, comm->remote->members), newcomm));
+    else TRY(MPI_Comm_create(comm, comm->group, newcomm));
     if (comm->topology) {
         size_t size = sizeof *comm->topology + comm->topology->length * sizeof(int);
         (*newcomm)->topology = memcpy(__mpi_alloc(size), comm->topology, size);
@@ -250,30 +252,29 @@ int MPI_Comm_free(MPI_Comm *handle) {
 
 int MPI_Comm_get_name(MPI_Comm comm, char *name, int *length) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     return __mpi_copy_name(name, comm->name, length), MPI_SUCCESS;
 }
 
 int MPI_Comm_set_name(MPI_Comm comm, const char *name) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     return __mpi_copy_name(comm->name, name, NULL), MPI_SUCCESS;
 }
 
-/* There are no intercommunicators, and no process is spawned by another. */
-int MPI_Comm_test_inter(MPI_Comm comm, int *flag) { return *flag = false, MPI_SUCCESS; }
+/* No process is spawned by another. */
 int MPI_Comm_get_parent(MPI_Comm *parent) { return *parent = MPI_COMM_NULL, MPI_SUCCESS; }
 
 /* No hint has any effect, so none is in use. */
 int MPI_Comm_set_info(MPI_Comm comm, MPI_Info info) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     return MPI_SUCCESS;
 }
 
 int MPI_Comm_get_info(MPI_Comm comm, MPI_Info *info) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     return MPI_Info_create(info);
 }
 

@@ -55,6 +55,10 @@ struct mpi_comm {
     struct topology *topology;
     struct attribute *attributes;
     char name[MPI_MAX_OBJECT_NAME];
+    /* Of an intercommunicator. The host knows it as both groups, one after the other. */
+    MPI_Group remote;
+    int remote_start;
+    MPI_Comm local, both; /* for its collective operations */
 };
 extern struct mpi_comm __mpi_world, __mpi_self;
 extern int __mpi_node;
@@ -65,7 +69,10 @@ int __mpi_find(MPI_Group group, int member);
 int __mpi_copy_attributes(MPI_Comm from, MPI_Comm to);
 int __mpi_delete_attributes(MPI_Comm comm);
 void __mpi_copy_name(char *to, const char *from, int *length);
-#define COMM(comm) REQUIRE(comm = __mpi_comm(comm), MPI_ERR_COMM)
+int __mpi_join(MPI_Comm local, MPI_Group remote, MPI_Comm *inter);
+#define ANY_COMM(comm) REQUIRE(comm = __mpi_comm(comm), MPI_ERR_COMM)
+#define COMM(comm) do { ANY_COMM(comm); REQUIRE(!comm->remote, MPI_ERR_UNSUPPORTED_OPERATION); } while (0)
+#define IS_INTER(comm) (IS_A(comm, COMM_MARK) && comm->remote)
 #define GROUP(group) REQUIRE(group = __mpi_group(group), MPI_ERR_GROUP)
 
 /* Datatypes */
@@ -159,3 +166,15 @@ int __mpi_message(enum kind kind, const void *buffer, int count, MPI_Datatype ty
 #define BLOCKING(call, status) \
     ENTER; MPI_Request request; TRY(call); return MPI_Wait(&request, status)
 #define IS_OUTERMOST (__mpi_call.depth == 1)
+
+/* Collective operations between two groups */
+
+/* Where the block for each rank of the other group is. Without `counts` they are alike. */
+struct shares { const void *at; int count; MPI_Datatype type; const int *counts, *displs; };
+enum reach { NOBODY = -1, EVERYBODY = -2 }; /* or one rank */
+int __mpi_trade(MPI_Comm inter, int to, struct shares out, bool is_one_block, int from,
+                struct shares in);
+int __mpi_spread(MPI_Comm inter, int root, struct shares out, bool is_one_block, struct shares in);
+int __mpi_collect(MPI_Comm inter, int root, struct shares out, struct shares in);
+int __mpi_reduce_across(MPI_Comm inter, int root, const void *sendbuf, void *recvbuf, int count,
+                        MPI_Datatype type, MPI_Op op);

@@ -11,17 +11,20 @@ static int attached_size;
 
 static int check_envelope(int peer, int tag, MPI_Comm comm, bool receives) {
     REQUIRE(tag >= 0 || (receives && tag == MPI_ANY_TAG), MPI_ERR_TAG);
+    int peers = comm->remote ? comm->remote->size : comm->size;
     bool is_special = peer == MPI_PROC_NULL || (receives && peer == MPI_ANY_SOURCE);
-    REQUIRE(is_special || (peer >= 0 && peer < comm->size), MPI_ERR_RANK);
+    REQUIRE(is_special || (peer >= 0 && peer < peers), MPI_ERR_RANK);
     return MPI_SUCCESS;
 }
 
+static int for_host(int peer, MPI_Comm comm) { return peer < 0 ? peer : comm->remote_start + peer; }
+
 int __mpi_message(enum kind kind, const void *buffer, int count, MPI_Datatype type, int peer,
                   int tag, MPI_Comm comm, MPI_Request *handle) {
-    COMM(comm);
+    ANY_COMM(comm);
     DATA(buffer, count, type);
     TRY(check_envelope(peer, tag, comm, kind == RECEIVE));
-    MPI_Request request = *handle = __mpi_request(kind, comm, peer, tag);
+    MPI_Request request = *handle = __mpi_request(kind, comm, for_host(peer, comm), tag);
     struct record *record = &request->record;
     __mpi_side(kind == RECEIVE ? &request->in : &request->out, buffer, count, type);
     record->send = request->out.bytes, record->send_size = request->out.size;
@@ -163,7 +166,7 @@ int MPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int 
 int MPI_Sendrecv_replace(void *buf, int count, MPI_Datatype type, int dest, int sendtag,
                          int source, int recvtag, MPI_Comm comm, MPI_Status *status) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     DATA(buf, count, type);
     long size = count * type->size;
     SCRATCH(char, copy, size);
@@ -184,9 +187,9 @@ int MPI_Buffer_detach(void *pointer, int *size) {
 }
 
 static int probe(int source, int tag, MPI_Comm comm, bool waits, int *flag, MPI_Status *status) {
-    COMM(comm);
+    ANY_COMM(comm);
     TRY(check_envelope(source, tag, comm, true));
-    MPI_Request request = __mpi_request(PROBE, comm, source, tag);
+    MPI_Request request = __mpi_request(PROBE, comm, for_host(source, comm), tag);
     __mpi_start(request, false);
     if (!request->record.state) __mpi_run(&(struct record *){&request->record}, 1, waits);
     *flag = request->record.state == DONE;
@@ -206,9 +209,9 @@ int MPI_Iprobe(int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status
 
 int MPI_Mprobe(int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status) {
     ENTER;
-    COMM(comm);
+    ANY_COMM(comm);
     TRY(check_envelope(source, tag, comm, true));
-    MPI_Request request = *message = __mpi_request(RECEIVE, comm, source, tag);
+    MPI_Request request = *message = __mpi_request(RECEIVE, comm, for_host(source, comm), tag);
     request->record.receive = HELD;
     __mpi_start(request, false);
     if (!request->record.state) __mpi_run(&(struct record *){&request->record}, 1, 1);

@@ -127,6 +127,8 @@ static void describe(MPI_Request request, MPI_Status *status) {
     if (!status) return;
     struct record *record = is_active(request) ? &request->record : NULL;
     status->MPI_SOURCE = record ? record->found_source : MPI_ANY_SOURCE;
+    if (status->MPI_SOURCE >= 0 && (record->kind == RECEIVE || record->kind == PROBE))
+        status->MPI_SOURCE -= request->comm->remote_start;
     status->MPI_TAG = record ? record->found_tag : MPI_ANY_TAG;
     status->MPI_ERROR = record && record->state == TRUNCATED ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
     status->_cancelled = record && record->state == CANCELLED;

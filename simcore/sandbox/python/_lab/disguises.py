@@ -6,6 +6,7 @@ import sys
 from _lab import host
 
 _LOOKUPS = {opcode.opmap[name] for name in ("LOAD_ATTR", "IMPORT_FROM", "CALL_INTRINSIC_1")}
+_LOAD_ATTR, _PUSH_NULL = opcode.opmap["LOAD_ATTR"], opcode.opmap["PUSH_NULL"]
 
 
 def is_named_by_student(frame):
@@ -43,4 +44,28 @@ class ForStudents:
 
 def disguise(module, **values):
     attributes = {name: ForStudents(getattr(module, name), each) for name, each in values.items()}
+    # Without this, a line that has run once reads the module's dictionary directly.
+    attributes["__getattr__"] = type(module).__getattribute__
     module.__class__ = type("module", (type(module),), attributes)
+
+
+class WhenCalled:
+    """A class that must keep its identity. Only a student's call of it goes to `stand_in`."""
+
+    def __init__(self, own, stand_in):
+        self._own, self._stand_in = own, stand_in
+
+    def __get__(self, instance, owner):
+        frame = sys._getframe(1)
+        return self._stand_in if host.is_students(frame) and _is_to_call(frame) else self._own
+
+    def __set__(self, instance, value):
+        self._own = self._stand_in = value
+
+
+def _is_to_call(frame):
+    code, at = frame.f_code.co_code, frame.f_lasti
+    if code[at] != _LOAD_ATTR:
+        return False
+    # The lookup is marked as that of a method, or what follows its cache stands for `self`.
+    return code[at + 1] & 1 or next(filter(None, code[at + 2 : at + 64 : 2])) == _PUSH_NULL

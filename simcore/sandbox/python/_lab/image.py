@@ -36,6 +36,7 @@ def _adapt_standard_library():
         __import__(f"_lab.{name}")
     for name in _COMMON.split():
         __import__(name)
+    __import__("_lab.locks")  # afterwards, as some of those would expect more of fcntl
     pipes = sys.modules["_lab.pipes"]
     sys.modules["socket"].socketpair = lambda: tuple(map(pipes.PairedSocket, pipes.fork_pipe(True)))
     sys.modules["platform"].libc_ver = lambda *_args: ("glibc", "2.36")

@@ -7,14 +7,16 @@ students' code sees the wider functions below, and the bundled packages keep num
 
 import re
 import sys
+from array import array
+from contextlib import suppress
 from functools import update_wrapper
 from struct import pack
 from types import FunctionType, MethodType
 
 import numpy as np
 
-from _lab import floats, host, overflow
-from _lab.disguises import ForStudents, disguise
+from _lab import casts, floats, host, overflow
+from _lab.disguises import ForStudents, WhenCalled, disguise
 
 _INDICES = """argmax argmin argpartition argsort argwhere bincount count_nonzero diag_indices
 digitize flatnonzero histogram indices ix_ lexsort nanargmax nanargmin nonzero ravel_multi_index
@@ -29,11 +31,14 @@ frombuffer fromfile fromfunction fromiter full full_like genfromtxt hstack ident
 issubdtype linspace loadtxt max meshgrid min ones ones_like pad put ravel repeat reshape roll
 select sort split array_split stack take tile transpose tri unique vstack where zeros zeros_like
 abs absolute maximum minimum mod floor_divide gcd sign negative
-apply_along_axis einsum resize trim_zeros amax amin ptp round tril triu union1d intersect1d
+apply_along_axis einsum resize trim_zeros amax amin round tril triu union1d intersect1d
 squeeze expand_dims dstack fromstring remainder divmod partition flipud fliplr rot90 result_type
 bitwise_and bitwise_or bitwise_xor right_shift fmod setdiff1d logspace geomspace
 asfortranarray require can_cast nan_to_num"""
 _LINEAR_ALGEBRA = "matrix_power matmul multi_dot outer tensordot vecdot"
+_OTHER_UFUNCS = "ceil floor fmax fmin invert positive trunc"
+_CONVERTERS = "array asanyarray asarray ascontiguousarray astype"
+_SCALARS = "int8 int16 int64 uint8 uint16 uint32 uint64"
 _METHODS = "astype view repeat take put choose"
 _RANDOM = """binomial choice geometric hypergeometric logseries multinomial negative_binomial
 permutation poisson randint random_integers zipf"""
@@ -46,6 +51,7 @@ _SPELLINGS = {
 }  # fmt: skip
 _NAME = 12  # the offset in a type
 _INDEX_OPTIONS = {"indices", "repeats"}
+_FIELDS, _ARRAY_BYTES, _new_array = 8, np.ndarray.__basicsize__, np.ndarray.__new__
 _HEAP = 16 << 20
 _array, _int32, _vectorized = np.asarray, np.int32, np.vectorize.__call__
 
@@ -82,6 +88,8 @@ def _spelled_out_fields(dtype):
         return dtype | {"formats": list(map(spelled_out, dtype["formats"]))}
     if type(dtype) is str and "," in dtype:
         return re.sub(r"\b(int|long)\b", "i8", dtype)
+    if type(dtype) is str and dtype in ("l", "L", "p", "P"):
+        return "q" if dtype.islower() else "Q"
     return spelled_out(dtype)
 
 
@@ -98,6 +106,7 @@ class _Wide:
         self._function, self._name = function, name
         self._gives_indices, self._is_total = name in _INDICES.split(), name in _TOTALS.split()
         self._is_arithmetic = self._is_total or name in _ARITHMETIC.split()
+        self._converts = 0 if name in _CONVERTERS.split() else {"full": 1, "full_like": 1}.get(name)
 
     def __getattr__(self, name):
         found = getattr(self._function, name)
@@ -142,6 +151,8 @@ class _Wide:
             args[place : place + 1] = map(_as_index, args[place : place + 1])
             options |= {key: _as_index(options[key]) for key in options.keys() & _INDEX_OPTIONS}
             result = self._function(*args, **options)
+        if self._converts is not None and len(args) > self._converts:
+            result = casts.mended(args[self._converts], result)
         if type(self._function) is np.ufunc:
             operands = *args, *options.values()
             if type(result) is tuple:
@@ -176,6 +187,59 @@ class _Wide:
         is_small = isinstance(args[0], _ARRAYS) and args[0].dtype.itemsize < 8
         if self._is_total and is_small and len(args) < 3 and args[0].dtype.kind in "biu":
             options["dtype"] = np.uint64 if args[0].dtype.kind == "u" else _INT64
+
+
+class _Rechecked(_Wide):
+    """Any other function. If lists of integers give 32 bits, it is called again with arrays."""
+
+    def __reduce__(self):
+        return _Rechecked, (self._function, self._name)
+
+    def __call__(self, *given, **options):
+        args = [_INT64 if each is int else each for each in given]
+        if "dtype" in options:
+            options["dtype"] = _spelled_out_fields(options["dtype"])
+        result = self._function(*args, **options)
+        if not overflow.is_narrow(result) or any(
+            map(_may_mean_32_bits, (*args, *options.values()))
+        ):
+            return result
+        if args and _holds_plain_integers(args[0]):
+            rest = (_as_wide(each) if type(each) is list else each for each in args[1:])
+            with suppress(TypeError, ValueError):
+                result = self._function(_as_wide(args[0]), *rest, **options)
+        return widened(result)
+
+
+def _as_wide(numbers):
+    return widened(_array(numbers)) if _holds_plain_integers(numbers) else numbers
+
+
+def _other_functions(module):
+    names = [name for name, each in vars(module).items() if type(each) is type(np.sum)]
+    names += _OTHER_UFUNCS.split() * (module is np)
+    return {name: _Rechecked(getattr(module, name), name) for name in names}
+
+
+def _converting(kind):
+    def convert(*args, **options):
+        result = kind(*args, **options)
+        return casts.mended(args[0], result) if args else result
+
+    return convert
+
+
+def _start_array(self, *args, **options):
+    """`ndarray.__new__` cannot be replaced, so a narrow array changes places with a wide one."""
+    is_plain = type(self).__new__ is _new_array and host.is_students(sys._getframe(1))
+    if is_plain and (self.dtype.char == _DEFAULT or self.dtype.names):
+        if "dtype" in options:
+            options["dtype"] = _spelled_out_fields(options["dtype"])
+        args = *args[:1], *map(_spelled_out_fields, args[1:2]), *args[2:]
+        wide, words = _new_array(type(self), *args, **options), host.words
+        own, other = (slice(id(a) + _FIELDS >> 2, id(a) + _ARRAY_BYTES >> 2) for a in (self, wide))
+        kept = array("I", words[own])
+        words[own], words[other] = words[other], kept
 
 
 class _WideDtype(_Wide):
@@ -247,13 +311,18 @@ def _widen_methods(kind, names):
         setattr(host.unlock(kind), name, _Method(own, _Wide(own, name)))
 
 
-def _widen_data(kind, name):
-    """Have a class that is made from a list of integers take them as 64 bits wide."""
+def _widen_data(kind, name, *, has_data=True):
+    """Have a class take `int`, and a list of integers that it is made from, as 64 bits wide."""
     make = getattr(kind, name)
 
     def make_wide(first, *args, **options):
-        if args and type(args[0]) in _SEQUENCES and _holds_plain_integers(args[0]):
-            args = widened(_array(args[0])), *args[1:]
+        if host.is_students(sys._getframe(1)):
+            args = *args[:1], *map(_spelled_out_fields, args[1:2]), *args[2:]
+            options |= {
+                key: _spelled_out_fields(options[key]) for key in options.keys() & {"dtype"}
+            }
+        if args and has_data and type(args[0]) in _SEQUENCES:
+            args = _as_wide(args[0]), *args[1:]
         return make(first, *args, **options)
 
     setattr(kind, name, update_wrapper(make_wide, make))
@@ -311,20 +380,27 @@ def widen_numpy():
     host.unlock(np.dtypes.Int64DType).__eq__ = _equals
     _widen_module(np.random, _RANDOM)
     products = {name: _Wide(getattr(np.linalg, name), "dot") for name in _LINEAR_ALGEBRA.split()}
-    _widen_module(np.linalg, "", **products)
+    disguise(np.linalg, **_other_functions(np.linalg) | products)
+    others = _other_functions(np)
+    np.ndarray.__init__ = _start_array
+    for kind in (np.memmap, np.recarray):
+        _widen_data(kind, "__new__", has_data=False)
     _widen_data(np.matrix, "__new__")
     _widen_data(np.poly1d, "__init__")
     np.vectorize.__call__ = _call_vectorized
     implied = np._core.arrayprint._typelessdata  # the types that a repr does not name
     implied[implied.index(_int32)] = _INT64
+    named = f"{_INDICES} {_TOTALS} {_ARITHMETIC} {_MAKERS} promote_types"
     _widen_module(
-        np, f"{_INDICES} {_TOTALS} {_ARITHMETIC} {_MAKERS}",
+        np, named, **{name: each for name, each in others.items() if name not in named.split()},
         int_=_INT64, intp=_INT64, long=_INT64, uint=np.uint64, uintp=np.uint64, ulong=np.uint64,
         dtype=_WideDtype(np.dtype, "dtype"),
         **{name: _Watched(getattr(np, name), name) for name in floats.FUNCTIONS.split()},
         **{name: _WideGrid(getattr(np, name)) for name in ("r_", "c_", "mgrid", "ogrid")},
     )  # fmt: skip
     host.words[id(np.intc) + _NAME >> 2] = host.words[id(_int32) + _NAME >> 2]
+    for name in _SCALARS.split():
+        setattr(type(np), name, WhenCalled(kind := getattr(np, name), _converting(kind)))
     type(np).int32 = _Int32(_int32, np.intc)
 
 
@@ -350,4 +426,8 @@ def widen_sparse(utilities):
         is_default = any(np.dtype(kind).char == _DEFAULT for kind in kinds)
         return upcast(*kinds, _INT64) if is_default else upcast(*kinds)
 
-    utilities.upcast = wide_upcast
+    def get_wide_data(given, dtype=None, *args, _own=utilities.getdata, **options):
+        data = _own(given, dtype, *args, **options)
+        return widened(data) if type(given) in _SEQUENCES and dtype is None else data
+
+    utilities.upcast, utilities.getdata = wide_upcast, get_wide_data

@@ -2,6 +2,8 @@
 
 import array
 import csv
+import math
+import random
 import struct
 import sys
 from functools import update_wrapper
@@ -10,7 +12,7 @@ from _lab.disguises import disguise
 
 _WIDER = str.maketrans("lLnNP", "qQqQQ")
 _WITH_A_FORMAT = "calcsize iter_unpack pack pack_into unpack unpack_from"
-_LARGEST = sys.maxsize
+_LARGEST, _HASH_MODULUS = sys.maxsize, 2**61 - 1
 
 
 def _wider(code):
@@ -45,7 +47,17 @@ def _field_size_limit(*limit, _own=csv.field_size_limit):
     return _own(*(min(each, _LARGEST) for each in limit))
 
 
+def _seed(self, a=None, version=2, _own=random.Random.seed):
+    """A float seeds by its hash, which has 61 bits on a cluster."""
+    if type(a) is float and math.isfinite(a):
+        top, bottom = abs(a).as_integer_ratio()
+        size = top * pow(bottom, -1, _HASH_MODULUS) % _HASH_MODULUS
+        a = size if a >= 0 else -(size + (size == 1)) % 2**64
+    _own(self, a, version)
+
+
 def widen_library():
+    random.Random.seed, random.seed = _seed, _seed.__get__(random._inst)
     disguise(sys, maxsize=2**63 - 1)
     disguise(csv, field_size_limit=_field_size_limit)  # it is often given sys.maxsize
     disguise(array, array=_wider_class(array.array))

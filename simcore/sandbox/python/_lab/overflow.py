@@ -9,12 +9,13 @@ from functools import update_wrapper
 
 import numpy as np
 
-from _lab import host
+from _lab import casts, host
 
 NARROW, _EXPLICIT = np.dtype("l"), np.dtype("i")
 _OPERATORS = "add sub mul pow lshift matmul"
 _NEVER_GROWING = "mod floordiv and or xor rshift"
 _TOTALS = "sum prod cumsum cumprod dot"
+_UNBOUNDED_DRAWS = "binomial geometric negative_binomial"
 _DOES_NOT_FIT = (
     "this array's integers have only 32 bits in the simulator, and the result does not fit. "
     "Convert it first, with .astype(int)"
@@ -134,14 +135,14 @@ def _checked_scalar(name):
     return update_wrapper(operator, own)
 
 
-def _is_too_large(value):
+def is_too_large(value):
     numbers = np.asarray(value)
     is_numeric = numbers.size and numbers.dtype.kind in "iuf" and numbers.dtype.itemsize >= 4
     return is_numeric and numbers.dtype is not NARROW and (abs(numbers + 0.5) > 2**31).any()
 
 
 def _checked_store(self, where, value):
-    if self.dtype is NARROW and type(value) is not int and _is_too_large(value):
+    if self.dtype is NARROW and type(value) is not int and is_too_large(value):
         raise OverflowError(_DOES_NOT_FIT)
     _assign(self, where, value)
 
@@ -154,12 +155,30 @@ def check_stores():
 def _checked_conversion(own):
     def astype(self, dtype, *args, **options):
         is_default = dtype is int or dtype is NARROW
-        return own(self, _INT64 if is_default and _is_too_large(self) else dtype, *args, **options)
+        dtype = _INT64 if is_default and is_too_large(self) else dtype
+        return casts.mended(self, own(self, dtype, *args, **options))
 
     return update_wrapper(astype, own)
 
 
+def _checked_draw(own, place):
+    """`place` is that of the first parameter."""
+
+    def draw(*args, **options):
+        trials, result = options.get("n", args[place] if args[place:] else 0), own(*args, **options)
+        has_wrapped = type(trials) is not int and is_too_large(trials)
+        if has_wrapped or (result if type(result) is int else result.max(initial=0)) == 2**31 - 1:
+            raise OverflowError("in the simulator this stops at 2**31; use np.random.default_rng")
+        return result
+
+    return update_wrapper(draw, own)
+
+
 def check_numpy():
+    legacy = host.unlock(np.random.RandomState)
+    for name in _UNBOUNDED_DRAWS.split():
+        setattr(legacy, name, _checked_draw(vars(legacy)[name], 1))
+        setattr(np.random, name, _checked_draw(getattr(np.random, name), 0))
     array, own = host.unlock(np.ndarray), dict(vars(np.ndarray))
     for name in _OPERATORS.split():
         setattr(array, f"__i{name}__", _checked_update(own[f"__i{name}__"], own[f"__{name}__"]))

@@ -59,6 +59,9 @@ def _careful(convert):
         result = convert(*args, **options)
         if type(result) is not np.ndarray or not overflow.is_narrow(result) or not args:
             return result
+        kind = options.get("dtype", args[1] if args[1:] else None)
+        if (kind is int or kind is overflow.NARROW) and overflow.is_too_large(args[0]):
+            return convert(args[0], np.int64)
         if type(args[0]) not in (list, tuple, range) or args[1:2] or options.get("dtype"):
             return result
         numbers = result.astype(float)

@@ -106,7 +106,7 @@ class PipeReader(io.FileIO):
         super().close()
 
 
-def _number(file):
+def number_of(file):
     return file if isinstance(file, int) else file.fileno()
 
 
@@ -116,12 +116,12 @@ class poll:  # noqa: N801
         self._wanted = {}
 
     def register(self, fd, eventmask=select.POLLIN | select.POLLOUT):
-        self._wanted[_number(fd)] = eventmask
+        self._wanted[number_of(fd)] = eventmask
 
     modify = register
 
     def unregister(self, fd):
-        del self._wanted[_number(fd)]
+        del self._wanted[number_of(fd)]
 
     def poll(self, timeout=None):
         until = threads.deadline(None if timeout is None or timeout < 0 else timeout / 1000)
@@ -142,13 +142,13 @@ class poll:  # noqa: N801
 
 
 def _select(readers, writers, _exceptional, timeout=None):
-    poller, reading, writing = poll(), set(map(_number, readers)), set(map(_number, writers))
+    poller, reading, writing = poll(), set(map(number_of, readers)), set(map(number_of, writers))
     for fd in reading | writing:
         poller.register(fd, select.POLLIN * (fd in reading) | select.POLLOUT * (fd in writing))
     events = dict(poller.poll(timeout and timeout * 1000))
     return (
-        [each for each in readers if events.get(_number(each), 0) & select.POLLIN],
-        [each for each in writers if events.get(_number(each), 0) & select.POLLOUT],
+        [each for each in readers if events.get(number_of(each), 0) & select.POLLIN],
+        [each for each in writers if events.get(number_of(each), 0) & select.POLLOUT],
         [],
     )
 

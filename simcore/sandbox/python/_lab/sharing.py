@@ -41,18 +41,27 @@ vars(module).update(
 
 @host.replaces(module)
 class mmap(io.RawIOBase):  # noqa: N801
-    """The mapping of a file is a copy of it."""
+    """A private mapping is a copy of the file, and so is a large one that is only read."""
 
     def __init__(self, fileno, length, flags=_MAP_SHARED, prot=3, access=0, offset=0):
         is_shared = flags & _MAP_SHARED and access != _ACCESS_COPY
         may_write = prot & _PROT_WRITE and access != _ACCESS_READ
         if fileno == -1:
             self._view = _new_region(length) if is_shared else memoryview(bytearray(length))
-        elif is_shared and may_write:
-            raise OSError("the simulator can map a file only for reading, or as a private copy")
         else:
-            self._view = memoryview(_contents(fileno, length, offset))
+            length = _checked_length(fileno, length, offset)
+            key = host.call(b"map_file", fileno, offset, length, may_write) if is_shared else -1
+            if key >= 0 or (is_shared and may_write):
+                self._view = _attach(host.checked(key))
+            else:
+                self._view = memoryview(_contents(fileno, length, offset))
         self._view, self._at = self._view if may_write else self._view.toreadonly(), 0
+
+    def flush(self, offset=0, size=0):
+        host.checked(host.call(b"sync_files"))
+
+    def madvise(self, *_advice):
+        pass
 
     def __buffer__(self, _flags):
         return self._view[:]
@@ -106,12 +115,16 @@ class mmap(io.RawIOBase):  # noqa: N801
         return self._searched().rfind(wanted, self._at if start is None else start, end)
 
 
-def _contents(fd, length, offset):
+def _checked_length(fd, length, offset):
     if not (size := os.fstat(fd).st_size):
         raise ValueError("cannot mmap an empty file")
     if offset + length > size:
         raise ValueError("mmap length is greater than file size")
-    data, length = bytearray(), length or size - offset
+    return length or size - offset
+
+
+def _contents(fd, length, offset):
+    data = bytearray()
     while piece := os.pread(fd, min(length - len(data), 1 << 20), offset + len(data)):
         data += piece
     return data

@@ -114,11 +114,9 @@ class Comm:
         return Comm()
 
     def Spawn(self, *args, **options):
-        raise NotImplementedError(
-            "the simulator's MPI has no dynamic processes and no intercommunicators"
-        )
+        raise NotImplementedError("the simulator's MPI has no dynamic processes")
 
-    Spawn_multiple = Accept = Connect = Create_intercomm = Spawn
+    Spawn_multiple = Accept = Connect = Spawn
 
     def Set_errhandler(self, errhandler):
         pass
@@ -133,7 +131,7 @@ class Comm:
         print(_ABORTED.format(Group.world_rank, errorcode), file=sys.stderr)
         host.call(b"mpi_abort", errorcode)
 
-    def _request(self, kind, peer=0, tag=0, **details):
+    def _check(self, kind, peer, tag):
         if self._number is None:
             raise MPIError("MPI_ERR_COMM: invalid communicator")
         is_wild = peer == ANY_SOURCE and kind in (kinds.RECEIVE, kinds.PROBE)
@@ -142,6 +140,9 @@ class Comm:
             raise MPIError(f"MPI_ERR_{problem}")
         if tag < (ANY_TAG if kind in (kinds.RECEIVE, kinds.PROBE) else 0):
             raise MPIError("MPI_ERR_TAG: invalid tag")
+
+    def _request(self, kind, peer=0, tag=0, **details):
+        self._check(kind, peer, tag)
         return Request.of(kind, self._number, peer, tag, **details)
 
     # Between two ranks

@@ -61,6 +61,9 @@ def _unpack(message):
 
 
 class Request:
+    first_peer = 0
+    """Where the host's numbers for the other group of an intercommunicator start."""
+
     def __init__(self, request=None):
         self._record = None
 
@@ -118,13 +121,17 @@ class Request:
         _run(name, [self], [self], 0)
         return not self._is_pending and (self._finish(status) or True)
 
+    def _describe(self, status):
+        status._state, source, status.tag, status.count = self._record[:4]
+        status.source = source - self.first_peer if source >= self.first_peer else source
+
     def _finish(self, status=None):
         if self._record is None:
             return None
         _unfinished.discard(self)
         state = self._record[0]
         if status is not None:
-            status._state, status.source, status.tag, status.count = self._record[:4]
+            self._describe(status)
         if self._receive:
             self._receive.finish()
         result = self._then() if self._then and state != _CANCELLED else None
@@ -136,7 +143,7 @@ class Request:
     def Get_status(self, status=None):
         self._settle("Request_get_status", [self], waits=False, for_all=True)
         if status is not None and self and not self._is_pending:
-            status._state, status.source, status.tag, status.count = self._record[:4]
+            self._describe(status)
         return not self._is_pending
 
     get_status = Get_status

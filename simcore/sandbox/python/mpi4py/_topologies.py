@@ -37,7 +37,7 @@ class Topocomm(Comm):
 
     def _receive_blocks(self, parts, recvbuf, is_uneven):
         whole = Message(recvbuf, is_written=True, ranks=self.indegree or 1, is_uneven=is_uneven)
-        self._exchange(self.Isend, parts, self.Irecv, _blocks(whole, self.indegree))
+        self._exchange(self.Isend, parts, self.Irecv, blocks_of(whole, self.indegree))
         whole.finish()
 
     def Neighbor_allgather(self, sendbuf, recvbuf, is_uneven=False):
@@ -45,7 +45,7 @@ class Topocomm(Comm):
 
     def Neighbor_alltoall(self, sendbuf, recvbuf, is_uneven=False):
         whole = Message(sendbuf, ranks=self.outdegree or 1, is_uneven=is_uneven)
-        self._receive_blocks(_blocks(whole, self.outdegree), recvbuf, is_uneven)
+        self._receive_blocks(blocks_of(whole, self.outdegree), recvbuf, is_uneven)
 
     def Neighbor_allgatherv(self, sendbuf, recvbuf):
         self.Neighbor_allgather(sendbuf, recvbuf, is_uneven=True)
@@ -54,7 +54,7 @@ class Topocomm(Comm):
         self.Neighbor_alltoall(sendbuf, recvbuf, is_uneven=True)
 
 
-def _blocks(whole, count):
+def blocks_of(whole, count):
     parts = whole.parts or [each for n in range(count) for each in (n * whole.size, whole.size)]
     return [memory(whole.address + parts[2 * n], parts[2 * n + 1]) for n in range(count)]
 

@@ -6,7 +6,16 @@ from array import array
 
 from _lab import host, system
 
-from mpi4py import _access, _communicators, _data, _files, _groups, _requests, _topologies
+from mpi4py import (
+    _access,
+    _communicators,
+    _data,
+    _files,
+    _groups,
+    _intercomms,
+    _requests,
+    _topologies,
+)
 from mpi4py._communicators import Comm
 from mpi4py._data import BY_FORMAT, DATATYPES, OPS, MPIError
 from mpi4py._requests import Request
@@ -108,6 +117,7 @@ for _names in (
     _data,
     _files,
     _groups,
+    _intercomms,
     _requests,
     _topologies,
     sys.modules[__name__],

@@ -8,6 +8,7 @@ import msgspec
 from simcore.sandbox.launches import PollKind
 from simcore.sandbox.wasm import forks, sharing
 from simcore.sandbox.wasm.cpython.interpreter import Interpreter
+from simcore.sandbox.wasm.cpython.memory import MOST_COPIED_BYTES, ForkCopies
 from simcore.sandbox.wasm.launch import LabError, Launch, Process, Thread
 from simcore.sandbox.wasm.processes import Family, host_call
 
@@ -110,10 +111,14 @@ def py_switch(thread: Thread, number: int, has_ended: int) -> int:
 
 
 @host_call
-def py_fork(thread: Thread) -> int:
+def py_fork(thread: Thread) -> int | None:
     """The child starts a new call."""
     interpreter, child = _interpreter(thread), forks.add_child(thread)
-    return _begin_fork(thread, child, interpreter.fork())
+    if copy := interpreter.fork(thread.launch.part(ForkCopies)):
+        return _begin_fork(thread, child, copy)
+    limit = f"a program's forks may hold {MOST_COPIED_BYTES >> 30} GB of copied memory in all"
+    thread.launch.stop(thread.clock, limit)
+    return None
 
 
 @host_call

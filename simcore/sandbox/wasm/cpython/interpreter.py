@@ -8,7 +8,12 @@ The addresses below belong to the pinned guest.
 from struct import pack_into, unpack_from
 from typing import Any, Final
 
-from simcore.sandbox.wasm.cpython.memory import STACK_BYTES, Snapshot
+from simcore.sandbox.wasm.cpython.memory import (
+    MOST_COPIED_BYTES,
+    STACK_BYTES,
+    ForkCopies,
+    Snapshot,
+)
 from simcore.sandbox.wasm.engine import Fiber, Import, Memory, Module
 from simcore.sandbox.wasm.history import History
 from simcore.sandbox.wasm.launch import MOST_MEMORY, SLICE_FUEL, Process
@@ -49,7 +54,7 @@ class Interpreter(Fiber):
     """
 
     def __init__(self, module: Module, image: Snapshot | None) -> None:
-        self._module = module
+        self._module, self._image = module, image
         self._process: Process | None = None
         self._history: History | None = None
         self.request, self.crash, self.returned, self.fuel = None, None, None, 0
@@ -187,11 +192,18 @@ class Interpreter(Fiber):
         self._threads, self._frames = {0: self.current}, {0: self._frames[self._number]}
         self._number, self._states = 0, {}
 
-    def fork(self) -> "Interpreter":
-        """Quicker than making a twin: the child has this memory, and starts a new call."""
+    def fork(self, copies: ForkCopies) -> "Interpreter | None":
+        """Quicker than making a twin: the child has this memory, and starts a new call.
+
+        None if that would take too much disk.
+        """
         changes = self._forked.changes(self.current) if self._forked else []
         if not self._forked or len(changes) > _MOST_CHANGED_CHUNKS:
+            self._forked = None
+            if copies.bytes + len(self.memory.view) > MOST_COPIED_BYTES:
+                return None
             self._forked, changes = Snapshot.of(self.current), []
+            copies.add(self._forked)
         copy = Interpreter(self._module, self._forked)
         copy.current.grow_memory(len(self.memory.view))
         for chunk in changes:
@@ -203,4 +215,4 @@ class Interpreter(Fiber):
     def close(self) -> None:
         while self._threads:
             self._threads.popitem()[1].close()
-        self._shared = self._forked = None
+        self._shared = self._forked = self._image = None

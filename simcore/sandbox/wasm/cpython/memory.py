@@ -5,13 +5,16 @@ import os
 from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import IO, Final
-from weakref import finalize
+from weakref import WeakSet, finalize
 
 from simcore.sandbox.wasm.engine import Fiber
 from simcore.sandbox.wasm.mapping import NO_ACCESS, READ_WRITE, map_file
 
 STACK_BYTES: Final = 16 << 20
 """The C stack is at the bottom of the memory. Each fiber keeps its own, and it is never copied."""
+
+MOST_COPIED_BYTES: Final = 2 << 30
+"""On disk, for the forks of one launch. Launches that wait for a turn have as much between them."""
 
 _CHUNK: Final = 65536
 
@@ -51,6 +54,17 @@ class Snapshot:
         chunks = (slice(at, at + _CHUNK) for at in range(STACK_BYTES, len(view), _CHUNK))
         with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as saved:
             return [chunk for chunk in chunks if saved[chunk] != bytes(view[chunk])]
+
+
+class ForkCopies(WeakSet[Snapshot]):
+    """A launch's snapshots for forks. Each takes up disk while an interpreter refers to it."""
+
+    def __init__(self, launch: object) -> None:
+        super().__init__()
+
+    @property
+    def bytes(self) -> int:
+        return sum(each.size for each in self)
 
 
 def save(fiber: Fiber, file: IO[bytes]) -> None:

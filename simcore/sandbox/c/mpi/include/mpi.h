@@ -120,6 +120,7 @@ typedef int MPI_Comm_delete_attr_function(MPI_Comm, int, void *, void *);
 #define MPI_ANY_SOURCE (-1)
 #define MPI_ANY_TAG (-1)
 #define MPI_PROC_NULL (-2)
+#define MPI_ROOT (-4)
 #define MPI_UNDEFINED (-32766)
 #define MPI_KEYVAL_INVALID (-1)
 #define MPI_BSEND_OVERHEAD 128
@@ -421,6 +422,11 @@ int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Com
 int MPI_Comm_free(MPI_Comm *handle);
 int MPI_Comm_get_name(MPI_Comm comm, char *name, int *length);
 int MPI_Comm_set_name(MPI_Comm comm, const char *name);
+int MPI_Intercomm_create(MPI_Comm local, int leader, MPI_Comm bridge, int remote_leader, int tag,
+                         MPI_Comm *inter);
+int MPI_Intercomm_merge(MPI_Comm inter, int high, MPI_Comm *merged);
+int MPI_Comm_remote_size(MPI_Comm comm, int *size);
+int MPI_Comm_remote_group(MPI_Comm comm, MPI_Group *group);
 int MPI_Comm_test_inter(MPI_Comm comm, int *flag);
 int MPI_Comm_get_parent(MPI_Comm *parent);
 
@@ -625,12 +631,11 @@ int MPI_File_set_errhandler(MPI_File file, MPI_Errhandler handler);
 #define MPI_ERRCODES_IGNORE ((int *)0)
 #define MPI_MAX_PORT_NAME 1024
 #define MPI_LACKING(name) extern int name __attribute__((unavailable( \
-    "the simulator's MPI has no dynamic processes and no intercommunicators")))
+    "the simulator's MPI has no dynamic processes")))
 MPI_LACKING(MPI_Comm_accept);
 MPI_LACKING(MPI_Comm_connect);
 MPI_LACKING(MPI_Comm_spawn);
 MPI_LACKING(MPI_Comm_spawn_multiple);
-MPI_LACKING(MPI_Intercomm_create);
 MPI_LACKING(MPI_Open_port);
 
 #ifdef __cplusplus
