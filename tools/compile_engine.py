@@ -25,7 +25,7 @@ MODULES = {
     "preemptor queue site statuses submission table transitions victims view waiting",
     "hardware": "interface",
     "reports": "columns metrics",
-    "sandbox/wasm": "addresses engine lanes laps launch pace",
+    "sandbox/wasm": "addresses cycles engine lanes laps launch opcodes pace padding",
     "sandbox/wasm/mpi": "collectives links messages operations schedules world",
     "scheduling": "accounts backfill calendar conservative easy endings fairtree fcfs grain "
     "headcount outlook placement policy pool precedence preemption priority profile rooms slurm "

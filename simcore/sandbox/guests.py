@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -142,9 +143,16 @@ def cached(name: str, build: Callable[[Path], object], *, is_prepared: bool = Tr
     return path
 
 
+@cache
+def engine_version() -> str:
+    """What machine code depends on, besides its source."""
+    from importlib.metadata import version
+
+    return f"{version('wasmtime')}-{_ENGINE_SETTINGS}-{platform.machine()}"
+
+
 def translation(name: str, *, alone: bool = True) -> Path:
     """The first call takes minutes and gigabytes, so it is `alone` unless the machine is large."""
-    from importlib.metadata import version
 
     def build(path: Path) -> None:
         with path.with_name("translating.lock").open("w") as lock:
@@ -153,5 +161,4 @@ def translation(name: str, *, alone: bool = True) -> Path:
             command = [sys.executable, "-m", "simcore.sandbox.wasm.translator", name, str(path)]
             subprocess.run(command, stdin=subprocess.DEVNULL, check=True)
 
-    engine = f"{version('wasmtime')}-{_ENGINE_SETTINGS}-{platform.machine()}"
-    return cached(f"{name}-{GUESTS[name].wasm.sha256[:16]}-{engine}.cwasm", build)
+    return cached(f"{name}-{GUESTS[name].wasm.sha256[:16]}-{engine_version()}.cwasm", build)

@@ -17,6 +17,7 @@ from simcore.sandbox.guests import cache_folder
 
 _RETRY_SECONDS: Final = 60
 _UNUSED_SECONDS: Final = 30 * 24 * 3600
+_SUFFIXES: Final = (".cwasm", ".names", ".a", ".pch", ".image", ".tar", ".lock", ".partial")
 
 logger = logging.getLogger(__name__)
 
@@ -53,9 +54,8 @@ def _finish() -> None:
     """The preparer has touched what it needs, so the rest is of earlier releases."""
     _stamp().touch()
     for path in cache_folder().iterdir():
-        is_ours = path.suffix in (".cwasm", ".a", ".pch", ".image", ".tar", ".lock", ".partial")
         with suppress(OSError):
-            if is_ours and path.stat().st_mtime < time() - _UNUSED_SECONDS:
+            if path.suffix in _SUFFIXES and path.stat().st_mtime < time() - _UNUSED_SECONDS:
                 path.unlink()
 
 

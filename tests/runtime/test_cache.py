@@ -1,6 +1,7 @@
 """The cache of what is built once."""
 
 import pytest
+from wasmtime import wat2wasm
 
 from simcore.lab.calls import run_call
 from simcore.lab.inputs import Line
@@ -48,9 +49,11 @@ def test_a_translation_that_cannot_be_loaded_is_removed(folder):
 
 def test_a_server_that_is_not_prepared_builds_nothing_in_a_call_and_does_other_work(folder, lab):
     sandbox = Sandbox(builds=False)
-    lab.apply(Line("touch a.c; gcc -c a.c & ./probe say a > said"))
+    crash = '(module (memory (export "memory") 1) (func (export "_start") unreachable))'
+    lab.files.write("static", bytes(wat2wasm(crash)), mode=0o755)
+    lab.apply(Line("touch a.c; gcc -c a.c & ./probe say a & ./static; echo $? > status"))
     lab.apply(run_call(lab.call(), lab.blobs.get, sandbox))
     with pytest.raises(guests.UnpreparedError):
         run_call(lab.call(), lab.blobs.get, sandbox)
     sandbox.close()
-    assert (lab.files.read("said"), list(folder.iterdir())) == (b"a\n", [])
+    assert (lab.files.read("status"), list(folder.iterdir())) == (b"134\n", [])

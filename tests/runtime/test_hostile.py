@@ -52,7 +52,7 @@ def status_of(lab, binary):
         (
             f"(type $a (array i8)) {MEMORY}"
             '(func (export "_start") (drop (array.new_default $a (i32.const 2000000000))))',
-            139,
+            126,
         ),
     ],
 )

@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 from simcore.programs.compilers.options import Input, Options
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
-from simcore.sandbox.toolchain.target import AS_ON_X86, CXX, SCRATCH, include_flags
+from simcore.sandbox.toolchain.target import AS_ON_X86, CXX, MOVABLE, SCRATCH, include_flags
 from simcore.shell.command import CommandError
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -34,6 +34,11 @@ _STANDARD: Final = re.compile(
     r"(c|gnu)(89|9[09x]|1[178x]|2[3x]|\+\+(98|0[3x]|1[147yz]|2[036abc]))|iso9899:(199[09]|201[178])"
 )
 _OPENMP: Final = ("-fopenmp", "-D_REENTRANT", "-U_OPENMP", "-D_OPENMP=201511")  # as gcc says
+# As gcc does, -O2 leaves most loops as they are written. That also halves the time to compile them.
+_LOOPS: Final = {
+    "2": ("-mllvm", "-unroll-runtime=false", "-mllvm", "-unroll-allow-partial=false"),
+    "3": ("-vectorize-loops", "-vectorize-slp"),
+}
 _CXX_HEADER: Final = re.compile(rb'#\s*include\s*(<(?!c(?!hrono|omplex))\w+>|<bits/|")')
 # Each set of options has precompiled headers of its own, so only the usual ones have any.
 _USUAL_STANDARDS: Final = ("", "c++11", "c++14", "c++17", "c++20")
@@ -215,7 +220,8 @@ class Planner:
             "-fdebug-compilation-dir=.",
             "-fno-delete-null-pointer-checks",  # following one must crash, also with -O2
             *AS_ON_X86,
-            *(("-vectorize-loops", "-vectorize-slp") if options.level in "23" else ()),
+            *MOVABLE,
+            *_LOOPS.get(options.level, ()),
             *(_OPENMP if "-fopenmp" in options.switches else ()),
             *(CXX if is_cxx else ()),
         ]

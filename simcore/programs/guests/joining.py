@@ -1,5 +1,6 @@
 """Gathering the ranks of one srun or mpirun into one launch, as MPI_Init does."""
 
+import re
 from collections.abc import Callable
 from typing import Final
 
@@ -14,7 +15,8 @@ from simcore.shell.kernel import Exit, Process
 from simcore.shell.signals import SIGKILL
 from simcore.units import Millis
 
-MPI_IMPORT: Final = b"\x08batchlab\x08mpi_init"
+MPI_IMPORT: Final = re.compile(rb"\x08batchlab\x08mpi_init|\x03env.MPI_Init")
+"""Of a static program, and of a dynamic one."""
 
 
 class Prelude(Struct):

@@ -390,6 +390,6 @@ def binary(proc: Process, args: Args) -> Outcome:
     content = proc.files.fs.content(proc.files.stat(proc.executable))
     proc.charge(len(content) // 500)
     program = proc.kernel.blobs.put(content)
-    if MPI_IMPORT in content and is_task_of_launcher(proc):
+    if MPI_IMPORT.search(content) and is_task_of_launcher(proc):
         return Joining(program)
     return start_launch(program, [proc])

@@ -6,22 +6,20 @@ of another type is replaced by an adapter. A call of the right type costs nothin
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import Final, NamedTuple
+from typing import Final
 
-from simcore.sandbox.toolchain import instructions
+from simcore.sandbox.toolchain import contents, instructions
 from simcore.sandbox.toolchain.binary import (
     CODE,
     CUSTOM,
     ELEMENTS,
     FUNCTIONS,
-    IMPORTS,
     TABLES,
-    TYPES,
-    Reader,
     encoded,
     joined,
     sections,
 )
+from simcore.sandbox.toolchain.contents import Type
 from simcore.sandbox.toolchain.lines import CODE_HAS_MOVED
 from simcore.sandbox.toolchain.target import MOST_TABLES
 
@@ -29,32 +27,33 @@ _I32, _I64, _F32, _F64 = 0x7F, 0x7E, 0x7D, 0x7C
 _ZEROS: Final = {_I32: b"\x41\0", _I64: b"\x42\0", _F32: b"\x43\0\0\0\0", _F64: b"\x44" + bytes(8)}
 _CASTS: Final = {(_I32, _I64): b"\xad", (_I64, _I32): b"\xa7"}
 _CALL, _DROP, _GET, _END = b"\x10", b"\x1a", b"\x20", b"\x0b"
-_FUNCTION_NAMES: Final = 1
 _MOST_ADAPTERS, _MOST_ENTRIES = 4000, 200_000
+# The library's usual calls of a program's functions. A j is a pointer and an i is an int.
+_CALLBACKS: Final = {
+    "qsort": "jj:i", "bsearch": "jj:i", "pthread_create": "j:j", "atexit": ":", "signal": "i:",
+    "sigaction": "i:", "MPI_Op_create": "jjjj:",
+}  # fmt: skip
+_LETTERS: Final = bytes.maketrans(b"ij", bytes([_I32, _I64]))
 
 
-class _Type(NamedTuple):
-    parameters: bytes
-    results: bytes
+def may_need_adapters(program: bytes, objects: Sequence[bytes | bytearray]) -> bool:
+    """Of a dynamic program, which can have none: whether it may mistype a function pointer."""
+    if not (wanted := _wanted(program, objects)):
+        return False
+    types, kinds = contents.types(program), contents.function_types(program)
+    calls = instructions.indirect_calls(dict(sections(program))[CODE])
+    called = {types[kind] for kind, _table in calls}
+    for each in contents.imports(program):
+        if letters := _CALLBACKS.get(each.name):
+            called.add(Type(*letters.encode().translate(_LETTERS).split(b":")))
+    return any({types[kinds[each]]} != called for each in wanted)
 
 
 def with_adapters(program: bytes, objects: Sequence[bytes | bytearray]) -> bytes:
-    """Only for the C functions that the student's `objects` name."""
-    parts = dict(sections(program))
-    if ELEMENTS not in parts:
+    if not (wanted := _wanted(program, objects)):
         return program
-    elements = parts[ELEMENTS]
-    if elements.take(3) != b"\1\0\x42":  # one segment, at a constant place of the only table
-        return program
-    place = b"\x42" + elements.take(2)
-    table = [elements.number() for _ in range(elements.number())]
-    names = _names(program, set(table))
-    wanted = [each for each in table if _is_named_in(names.get(each, b""), objects)]
-    if not wanted:
-        return program
-    types = list(_types(parts[TYPES]))
-    own = [parts[FUNCTIONS].number() for _ in range(parts[FUNCTIONS].number())]
-    kinds = [*_imported_types(parts[IMPORTS]), *own]
+    parts, (place, table) = dict(sections(program)), contents.table(program)
+    types, kinds = contents.types(program), contents.function_types(program)
     calls = list(instructions.indirect_calls(parts[CODE]))
     called = sorted({kind for kind, _table in calls})[: MOST_TABLES - 1]
     if len(called) * len(wanted) > _MOST_ADAPTERS or len(called) * len(table) > _MOST_ENTRIES:
@@ -81,39 +80,20 @@ def with_adapters(program: bytes, objects: Sequence[bytes | bytearray]) -> bytes
     return joined(_extended(bytes(result), added))
 
 
+def _wanted(program: bytes, objects: Sequence[bytes | bytearray]) -> list[int]:
+    """The C functions that have an address, and that the student's `objects` name."""
+    _place, table = contents.table(program)
+    names = contents.function_names(program, set(table))
+    return [each for each in table if _is_named_in(names.get(each, b""), objects)]
+
+
 def _is_named_in(name: bytes, objects: Sequence[bytes | bytearray]) -> bool:
     """What the compiler makes, and what is private to a library, is called correctly."""
     is_plain = name.replace(b"_", b"").isalnum() and not name.startswith(b"_")
     return is_plain and any(encoded(len(name)) + name in each for each in objects)
 
 
-def _names(program: bytes, functions: set[int]) -> dict[int, bytes]:
-    for kind, section in sections(program):
-        if kind == CUSTOM and section.take(section.number()) == b"name":
-            while section.byte() != _FUNCTION_NAMES:
-                section.take(section.number())
-            _size, count = section.number(), section.number()
-            pairs = ((section.number(), section.take(section.number())) for _ in range(count))
-            return {number: name for number, name in pairs if number in functions}
-    return {}
-
-
-def _types(section: Reader) -> Iterator[_Type]:
-    for _ in range(section.number()):
-        _form = section.byte()
-        yield _Type(section.take(section.number()), section.take(section.number()))
-
-
-def _imported_types(section: Reader) -> Iterator[int]:
-    for _ in range(section.number()):
-        _module, _name = section.take(section.number()), section.take(section.number())
-        if section.byte():  # the memory
-            _flags, _least, _most = section.byte(), section.number(), section.number()
-        else:
-            yield section.number()
-
-
-def _adapter(given: _Type, function: int, real: _Type) -> bytes | None:
+def _adapter(given: Type, function: int, real: Type) -> bytes | None:
     """Whole numbers travel in one row of registers, and floating-point numbers in another."""
     if not set(b"".join([*given, *real])) <= _ZEROS.keys():
         return None

@@ -1,9 +1,9 @@
 """Reads and writes the bytes of a WebAssembly module."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Final
 
-CUSTOM, TYPES, IMPORTS, FUNCTIONS, TABLES, EXPORTS, ELEMENTS, CODE = 0, 1, 2, 3, 4, 7, 9, 10
+CUSTOM, TYPES, IMPORTS, FUNCTIONS, TABLES, _, GLOBALS, EXPORTS, _, ELEMENTS, CODE = range(11)
 _HEADER: Final = b"\0asm\1\0\0\0"
 
 
@@ -33,6 +33,9 @@ class Reader:
                 return value - (128 << shift if signed and byte & 64 else 0)
         raise ValueError("a number without end")
 
+    def name(self) -> str:
+        return self.take(self.number()).decode(errors="replace")
+
     def text(self) -> str:
         return self.take(self.data.index(0, self.at) + 1 - self.at)[:-1].decode(errors="replace")
 
@@ -55,3 +58,13 @@ def encoded(number: int, size: int = 0) -> bytes:
 def joined(parts: Iterable[tuple[int, bytes]]) -> bytes:
     """The module that has these sections."""
     return _HEADER + b"".join(bytes([kind]) + encoded(len(data)) + data for kind, data in parts)
+
+
+def vector(entries: Sequence[bytes]) -> bytes:
+    return encoded(len(entries)) + b"".join(entries)
+
+
+def replaced(module: bytes, contents: Mapping[int, bytes]) -> bytes:
+    """The module with other contents in some of its sections."""
+    parts = sections(module)
+    return joined((kind, contents.get(kind, module[part.at : part.end])) for kind, part in parts)

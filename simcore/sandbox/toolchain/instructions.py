@@ -1,6 +1,6 @@
-"""Replaces the instructions with which a program could stop the whole sandbox.
+"""Reads instructions, and replaces those with which a program could stop the whole sandbox.
 
-Each replacement is as long as the instruction, so no address changes. Both functions raise
+Each replacement is as long as the instruction, so no address changes. The functions raise
 ValueError or LookupError if they meet code that clang does not make.
 """
 
@@ -8,9 +8,10 @@ import re
 from collections.abc import Container, Iterator
 from typing import Final
 
-from simcore.sandbox.toolchain.binary import CODE, EXPORTS, IMPORTS, Reader, encoded, sections
+from simcore.sandbox.toolchain import contents
+from simcore.sandbox.toolchain.binary import CODE, Reader, encoded, sections
 
-_FUNCTIONS: Final = {b"\xfc\x0a\0\0": b"__copy", b"\xfc\x0b\0": b"__fill"}
+_FUNCTIONS: Final = {b"\xfc\x0a\0\0": "__copy", b"\xfc\x0b\0": "__fill"}
 _BULK: Final = re.compile(b"|".join(_FUNCTIONS))
 _WAIT: Final = re.compile(rb"\xfe[\x01\x02\x81\x82]")
 _INDIRECT_CALL: Final = re.compile(rb"\x11")
@@ -24,18 +25,19 @@ def _pattern(text: bytes) -> re.Pattern[bytes]:
     return re.compile(text, re.VERBOSE | re.DOTALL)
 
 
-_RISKY: Final = _pattern(
+_ONE_RISKY: Final = (
     rb"\xfc\x0a\x00\x00 | \xfc\x0b\x00 | \xfe[\x01\x02] M | \x11 N N | [\xa8-\xab\xaf\xb1]"
 )
-_HARMLESS: Final = _pattern(
-    rb"""(?: [\x08\x0c\x0d\x10\x12\x20-\x26\x3f-\x42\xd0\xd2] N
+_ONE_HARMLESS: Final = rb"""[\x08\x0c\x0d\x10\x12\x20-\x26\x3f-\x42\xd0\xd2] N
     | [\x00\x01\x05\x0a\x0b\x0f\x1a\x1b\x45-\xa7\xac-\xae\xb0\xb2-\xc4\xd1] | [\x28-\x3e] M
     | [\x02-\x04] (?![\x63\x64]) N | \x13 N N | \x43 .{4} | \x44 .{8}
     | \xfc (?: [\x00-\x07] | [\x09\x0d\x0f-\x11] N | [\x08\x0c\x0e] N N )
     | \xfd (?: [\x00-\x0b\x5c\x5d] M | [\x0c\x0d] .{16} | [\x15-\x22] . | [\x54-\x5b] M .
              | [\x0e-\x14\x23-\x53\x5e-\x7f] | [\x80-\xff][\x01\x02] )
-    | \xfe (?: \x03 . | [\x00\x10-\x4e] M ) )*+"""
-)
+    | \xfe (?: \x03 . | [\x00\x10-\x4e] M )"""
+_RISKY, _HARMLESS = _pattern(_ONE_RISKY), _pattern(b"(?: %s )*+" % _ONE_HARMLESS)
+_ONE: Final = _pattern(_ONE_HARMLESS + b"|" + _ONE_RISKY)
+_SEVERAL: Final = _pattern(b"(?: %s | %s )*+" % (_ONE_HARMLESS, _ONE_RISKY))
 
 
 def with_checked_copies(program: bytes) -> bytes:
@@ -43,15 +45,11 @@ def with_checked_copies(program: bytes) -> bytes:
 
     So those two instructions become calls of c/layout/layout.c.
     """
-    parts, result, numbers = dict(sections(program)), bytearray(program), {}
-    exports = parts[EXPORTS]
-    for _ in range(exports.number()):
-        name, _kind = exports.take(exports.number()), exports.byte()
-        numbers[name] = exports.number()
-    calls = {old: _call(numbers[name], len(old)) for old, name in _FUNCTIONS.items()}
-    imported = parts[IMPORTS].number() - 1  # all but the memory are functions
-    exempt = {numbers[name] - imported for name in _FUNCTIONS.values()}
-    for found in _find(parts[CODE], _BULK, exempt):
+    result, exports = bytearray(program), contents.exports(program)
+    calls = {old: _call(exports[name].number, len(old)) for old, name in _FUNCTIONS.items()}
+    imported = sum(each.kind == contents.FUNCTION for each in contents.imports(program))
+    exempt = {exports[name].number - imported for name in _FUNCTIONS.values()}
+    for found in _find(dict(sections(program))[CODE], _BULK, exempt):
         result[found.start() : found.end()] = calls[found[0]]
     return bytes(result)
 
@@ -78,6 +76,26 @@ def indirect_calls(code: Reader) -> Iterator[tuple[int, slice]]:
         yield operands.number(), slice(operands.at, found.end())
 
 
+def read_locals(body: Reader, groups: int) -> int:
+    """How many a function declares."""
+    count = 0
+    for _ in range(groups):
+        count += body.number()
+        _skip_type(body)
+    return count
+
+
+def read_instructions(body: Reader, end: int) -> list[bytes]:
+    found: list[bytes] = []
+    while body.at < end and (several := _SEVERAL.match(body.data, body.at, end)):
+        found += _ONE.findall(several[0])
+        body.at = several.end()
+        if body.at < end:
+            _skip_list(body)
+            found.append(body.data[several.end() : body.at])
+    return found
+
+
 def _call(function: int, size: int) -> bytes:
     return bytes([_CALL]) + encoded(function, size - 1)
 
@@ -94,9 +112,7 @@ def _find(
 
 def _risky_instructions(body: Reader, end: int) -> Iterator[re.Match[bytes]]:
     """The same bytes can be part of a constant, so this reads every instruction."""
-    for _ in range(body.number()):
-        _count_of_locals = body.number()
-        _skip_type(body)
+    read_locals(body, body.number())
     while (harmless := _HARMLESS.match(body.data, body.at, end)) and harmless.end() < end:
         body.at = harmless.end()
         if risky := _RISKY.match(body.data, body.at):

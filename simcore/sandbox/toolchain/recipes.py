@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 
-from simcore.sandbox.toolchain.target import AS_ON_X86, CXX
+from simcore.sandbox.toolchain.target import AS_ON_X86, CXX, MOVABLE
 
 SOURCE: Final = "/usr/src"
 """The library sources and our own folders are unpacked here for a build."""
@@ -117,6 +117,8 @@ RECIPES: Final[Mapping[str, tuple[Part, ...]]] = {
     ),
     "cxx": (Part(r"own/cxx/\w+\.cpp", (*CXX, "-std=c++17", "-Os", "-Wall")),),
     "libc": (Part(r"own/libc/\w+\.c", (*_IN_MUSL, _SMALL, "-D_GNU_SOURCE")),),
+    "layout": (Part(r"own/layout/\w+\.c", (*_PLAIN, *MOVABLE, "-O2")),),
+    "entry": (Part(r"own/entry/\w+\.c", (*_PLAIN, *MOVABLE, "-O2")),),
     "mpi": (Part(r"own/mpi/\w+\.c", (*_PLAIN, _SMALL)),),
 }
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Final, NamedTuple
 
-from simcore.sandbox.toolchain import archives
-from simcore.sandbox.toolchain.binary import CUSTOM, IMPORTS, Reader, sections
+from simcore.sandbox.toolchain import archives, contents
+from simcore.sandbox.toolchain.binary import Reader
 
 _FUNCTION, _DATA, _SECTION = 0, 1, 3
 _WEAK, _LOCAL, _UNDEFINED, _HAS_NAME = 1, 2, 0x10, 0x40
@@ -21,40 +21,20 @@ class Symbol(NamedTuple):
 
 def symbols_of(module: bytes) -> list[Symbol]:
     """Raises ValueError or LookupError if it is no object file."""
-    imported: list[str] = []
-    for kind, section in sections(module):
-        if kind == IMPORTS:
-            imported = list(_imported_functions(section))
-        elif kind == CUSTOM and _name(section) == "linking":
-            _version, parts = section.number(), {}
-            while section.at < section.end:
-                part = section.byte()
-                parts[part] = Reader(section.take(section.number()))
-            segments = list(_segment_letters(parts[_SEGMENTS])) if _SEGMENTS in parts else []
-            return list(_symbols(parts[_TABLE], imported, segments)) if _TABLE in parts else []
-    raise ValueError("no object file")
-
-
-def _name(reader: Reader) -> str:
-    return reader.take(reader.number()).decode(errors="replace")
-
-
-def _imported_functions(section: Reader) -> Iterator[str]:
-    table, memory = 1, 2
-    for _ in range(section.number()):
-        _module, name, kind = _name(section), _name(section), section.byte()
-        section.at += kind not in (_FUNCTION, memory)
-        if section.number() & 1 and kind in (table, memory):  # it has a maximum
-            section.number()
-        if kind in (table, memory):
-            section.number()
-        elif kind == _FUNCTION:
-            yield name
+    if not (section := contents.custom_section(module, "linking")):
+        raise ValueError("no object file")
+    _version, parts = section.number(), {}
+    while section.at < section.end:
+        part = section.byte()
+        parts[part] = Reader(section.take(section.number()))
+    imported = [each.name for each in contents.imports(module) if each.kind == contents.FUNCTION]
+    segments = list(_segment_letters(parts[_SEGMENTS])) if _SEGMENTS in parts else []
+    return list(_symbols(parts[_TABLE], imported, segments)) if _TABLE in parts else []
 
 
 def _segment_letters(part: Reader) -> Iterator[str]:
     for _ in range(part.number()):
-        name, _alignment, _flags = _name(part), part.number(), part.number()
+        name, _alignment, _flags = part.name(), part.number(), part.number()
         yield _DATA_LETTERS.get(f".{name.split('.')[1]}", "D")
 
 
@@ -64,9 +44,9 @@ def _symbols(table: Reader, imported: list[str], segments: list[str]) -> Iterato
         if kind != _DATA:
             index = table.number()
             has_name = kind != _SECTION and (flags & _HAS_NAME or not flags & _UNDEFINED)
-            name = _name(table) if has_name else imported[index] if kind == _FUNCTION else ""
+            name = table.name() if has_name else imported[index] if kind == _FUNCTION else ""
         else:
-            name = _name(table)
+            name = table.name()
             if not flags & _UNDEFINED:
                 letter, _offset, _size = segments[table.number()], table.number(), table.number()
         if kind in (_FUNCTION, _DATA):
@@ -91,18 +71,18 @@ def unit(path: str, data: bytes) -> Unit:
 
 def needed_too_late(units: Iterable[Unit]) -> list[tuple[str, str]]:
     """GNU ld takes from a library only what is needed by then. Gives who misses what."""
-    defined, passed_over, needed = set[str](), set[str](), {"__main_argc_argv": "", "main": ""}
+    taken_names, passed_over, needed = set[str](), set[str](), {"__main_argc_argv": "", "main": ""}
     for is_library, objects in units:
-        left = [(file, each, _defined(each)) for file, each in objects]
+        left = [(file, each, defined(each)) for file, each in objects]
         while taken := [each for each in left if not is_library or not each[2].isdisjoint(needed)]:
             left = [each for each in left if each not in taken]
             for file, symbols, names in taken:
-                defined |= names
+                taken_names |= names
                 needed |= {each.name: file for each in symbols if each.letter == "U"}
-            needed = {name: file for name, file in needed.items() if name not in defined}
+            needed = {name: file for name, file in needed.items() if name not in taken_names}
         passed_over.update(*(names for _file, _symbols, names in left))
     return [(file, name) for name, file in needed.items() if name in passed_over]
 
 
-def _defined(symbols: list[Symbol]) -> set[str]:
+def defined(symbols: list[Symbol]) -> set[str]:
     return {each.name for each in symbols if each.letter.isupper() and each.letter != "U"}

@@ -25,6 +25,9 @@ CC1: Final = (
 AS_ON_X86: Final = ("-target-feature", "-nontrapping-fptoint")
 """A double that is too large for an integer then gives the least one, and not the nearest."""
 
+MOVABLE: Final = ("-mrelocation-model", "pic")
+"""Code that can be put anywhere in memory, as a program's must be to use a shared runtime."""
+
 CXX: Final = (
     "-fcxx-exceptions", "-fexceptions", "-mllvm", "-wasm-enable-eh", "-D_GNU_SOURCE",
     "-D_LIBCPP_ABI_VERSION=1", "-D_LIBCPP_ABI_NAMESPACE=__1", "-D_LIBCPP_HAS_MUSL_LIBC",
@@ -44,14 +47,18 @@ MOST_TABLES: Final = 100
 ALWAYS_LINKED: Final = ("openmp", "threads", "libc")
 """Folders of `simcore/sandbox/c`. Their headers are found without being asked for."""
 
-# Function pointers start at 8, as 1 is SIG_IGN.
-LINK: Final = (
-    "wasm-ld", "-mwasm64", "--stack-first", "-z", f"stack-size={GUARD_BYTES + STACK_BYTES}",
-    "--shared-memory", "--import-memory", f"--max-memory={1 << 34}", "--export-table",
-    "--export=__stack_pointer", "--export=__wasm_init_tls", "--export=__tls_size",
-    "--export=__tls_align", "--undefined=_start", "--table-base=8", "--error-limit=0",
-    "--whole-archive", f"{LIB}/layout.a", "--no-whole-archive",
+FIRST_POINTER: Final = 8
+"""The least address of a function, as 1 is SIG_IGN."""
+
+_LINK: Final = (
+    "wasm-ld", "-mwasm64", "--shared-memory", "--import-memory", f"--max-memory={1 << 34}",
+    "--error-limit=0", "--whole-archive", f"{LIB}/layout.a", "--no-whole-archive",
 )  # fmt: skip
+STATIC_LINK: Final = (
+    *_LINK, "--stack-first", "-z", f"stack-size={GUARD_BYTES + STACK_BYTES}", "--export-table",
+    "--export=__stack_pointer", f"--table-base={FIRST_POINTER}",
+)  # fmt: skip
+DYNAMIC_LINK: Final = (*_LINK, "--experimental-pic", "-pie", "--unresolved-symbols=import-dynamic")
 
 
 def include_flags(*libraries: str) -> list[str]:

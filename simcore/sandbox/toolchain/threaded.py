@@ -11,7 +11,7 @@ from typing import Final
 from msgspec.structs import replace
 
 from simcore.sandbox.toolchain.plans import Compile
-from simcore.sandbox.toolchain.target import AS_ON_X86, SCRATCH
+from simcore.sandbox.toolchain.target import AS_ON_X86, MOVABLE, SCRATCH
 
 _SANITIZER: Final = "-fsanitize=thread"
 _MARKING: Final = (
@@ -75,7 +75,7 @@ def stages(step: Compile) -> tuple[Compile, Compile]:
     text = f"{SCRATCH}/threaded.ll"
     flags = ["-emit-llvm" if flag == "-emit-obj" else flag for flag in step.flags]
     header = step.header and [*step.header, _SANITIZER]
-    last = ["-emit-obj", "-x", "ir", "-disable-llvm-passes", *AS_ON_X86]
+    last = ["-emit-obj", "-x", "ir", "-disable-llvm-passes", *AS_ON_X86, *MOVABLE]
     last += [flag for flag in step.flags if re.fullmatch(r"-O\w*", flag)]
     # The calls that were added to a catch do not name it, for which LLVM would make them traps.
     last += ["-mllvm", "-wasm-enable-eh", "-mllvm", "-disable-cleanups"] * (

@@ -11,10 +11,18 @@ from msgspec import json
 
 from simcore.sandbox.guests import translation
 from simcore.sandbox.launches import MILLISECOND, Answer, Progress, Question, Turn, Usage
-from simcore.sandbox.toolchain import adapters, archives, instructions, messages, objects, symbols
+from simcore.sandbox.toolchain import (
+    adapters,
+    archives,
+    dynamic,
+    instructions,
+    messages,
+    objects,
+    symbols,
+)
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
-from simcore.sandbox.toolchain.target import LINK, SCRATCH, library_path
-from simcore.sandbox.wasm import llvm, sysroot
+from simcore.sandbox.toolchain.target import DYNAMIC_LINK, SCRATCH, STATIC_LINK, library_path
+from simcore.sandbox.wasm import llvm, runtimes, sysroot
 from simcore.sandbox.wasm.clang import Clang
 from simcore.sandbox.wasm.launch import LabError
 
@@ -83,11 +91,13 @@ class _Build:
         error = self._ask(_DURATION, "save", path, data, is_program)
         return not error or self.fail(f"{complaint.format(name)}: {error}")
 
+    def _objects(self) -> list[bytearray]:
+        return [data for path, data in self._workspace.files.items() if path.endswith((".o", ".a"))]
+
     def _finished(self, program: bytes) -> bytes:
-        inputs = [
-            data for path, data in self._workspace.files.items() if path.endswith((".o", ".a"))
-        ]
-        return adapters.with_adapters(instructions.with_checked_copies(program), inputs)
+        program = instructions.with_checked_copies(program)
+        is_dynamic = dynamic.sizes(program)
+        return program if is_dynamic else adapters.with_adapters(program, self._objects())
 
     def compile(self, step: Compile) -> bool:
         outcome = self._clang.compile(step)
@@ -105,9 +115,9 @@ class _Build:
         )
 
     def link(self, step: Link) -> bool:
-        outcome = self._run_linker(step)
+        outcome = self._link_dynamically(step) or self._link_statically(step)
         if unusual := _UNUSUAL_MAIN.search(outcome.errors.decode(errors="replace")):
-            outcome = self._run_linker(step, self._entry(*unusual.groups()))
+            outcome = self._link_statically(step, self._entry(*unusual.groups()))
         names = {f"{self._plan.folder}/": ""} | {c.output: c.source for c in self._plan.compiles}
         self._print(messages.of_linker(outcome.errors.decode(errors="replace"), names))
         if not outcome.status and step.is_ordered and (late := self._needed_too_late(step)):
@@ -137,10 +147,27 @@ class _Build:
             )
         return ""
 
-    def _run_linker(self, step: Link, *first: str) -> llvm.Outcome:
-        libraries = map(library_path, step.libraries)
-        argv = [*LINK, "--fatal-warnings", *first, *step.inputs, *libraries, "-o", step.output]
-        return llvm.run(argv, self._workspace, sysroot.libraries(["layout", *step.libraries]))
+    def _link_dynamically(self, step: Link) -> llvm.Outcome | None:
+        """None for an unusual or a faulty program. Linking statically then says what is wrong."""
+        outcome = self._run_linker([*DYNAMIC_LINK, *runtimes.PROBES], step, [])
+        if outcome.status:
+            return None
+        program = bytes(self._workspace.files[step.output])
+        with suppress(ValueError, LookupError):
+            if runtimes.can_serve(program, step.libraries) and not adapters.may_need_adapters(
+                program, self._objects()
+            ):
+                return outcome
+        return None
+
+    def _link_statically(self, step: Link, *first: str) -> llvm.Outcome:
+        return self._run_linker([*STATIC_LINK, *first], step, step.libraries)
+
+    def _run_linker(self, command: list[str], step: Link, libraries: list[str]) -> llvm.Outcome:
+        libraries = ["entry", *libraries]
+        argv = [*command, "--fatal-warnings", "--undefined=_start", *step.inputs]
+        argv += [*map(library_path, libraries), "-o", step.output]
+        return llvm.run(argv, self._workspace, sysroot.libraries(["layout", *libraries]))
 
     def _entry(self, symbol: str, parameters: str, result: str) -> str:
         """An object that calls a main such as `void main()`: WebAssembly checks a call's types."""

@@ -8,7 +8,7 @@ import atexit
 import ctypes
 import mmap
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from struct import Struct, calcsize
@@ -24,6 +24,12 @@ from simcore.sandbox.toolchain.target import MOST_TABLES
 ffi: Any = _ffi
 Import: TypeAlias = tuple[str, str]
 
+RUNTIME: Final = "batchlab-runtime"
+"""The name of a module that dynamic programs share."""
+
+_RELOCATE: Final = "__wasm_apply_data_relocs"
+_UNITS_A_FUEL: Final = 4
+"""Of wasmtime's count, for padded code. That makes its fuel about as dear as other code's."""
 _ALL_FUEL: Final = 1 << 60
 _STACK_BYTES: Final = 8 << 20
 # Python frees a chain of objects by recursion, and cannot tell how much of this stack it has used.
@@ -46,6 +52,8 @@ _VALUE_FORMATS: Final = {
     kind: f"8x{code}{ctypes.sizeof(ffi.wasmtime_val_t) - 8 - calcsize(code)}x"
     for kind, code in {"i32": "I", "i64": "q", "f32": "f", "f64": "d"}.items()
 }
+_INSTANCE: Final = Struct("=QI")  # its store, and its number there
+_MEMORY: Final = Struct("=B7xQI12x")  # a wasmtime_extern_t for an instance's first memory
 _NUMBERS: Final = {name: getattr(wasmtime.ValType, name)() for name in _VALUE_FORMATS}
 _RETURNS: Final[list[list[str]]] = [[], ["i32"], ["i64"]]
 _RESULTS: Final[dict[str, tuple[int, int]]] = {
@@ -62,6 +70,8 @@ def _plain(name: str, result: Any, count: int, *, is_long: bool = False) -> Any:
 
 _poll: Final = _plain("call_future_poll", ctypes.c_bool, 1, is_long=True)
 _get_fuel: Final = _plain("context_get_fuel", None, 2)
+_get_export: Final = _plain("instance_export_get", ctypes.c_bool, 5)
+_define_import: Final = _plain("linker_define", ctypes.c_void_p, 7)
 _shared_size: Final = _plain("sharedmemory_data_size", ctypes.c_size_t, 1)
 _own_size: Final = _plain("memory_data_size", ctypes.c_size_t, 2)
 
@@ -106,50 +116,72 @@ def translate(wasm: bytes, *, metered: bool) -> bytearray:
 
 
 class Module:
-    """A program. Each function that it imports suspends its fiber, with the call in `request`."""
+    """A program. Each function that it imports suspends its fiber, with the call in `request`.
 
-    def __init__(self, engine: wasmtime.Engine, module: wasmtime.Module, metered: bool) -> None:
-        self.metered, self._module, self._engine = metered, module, engine
+    A dynamic one imports only from its `runtime`, and a fiber then has an instance of each.
+    """
+
+    def __init__(
+        self, engine: wasmtime.Engine, module: wasmtime.Module, metered: bool,
+        runtime: "Module | None" = None,
+    ) -> None:  # fmt: skip
+        self.metered, self._module, self._engine, self._runtime = metered, module, engine, runtime
+        self._units_a_fuel = _UNITS_A_FUEL if engine is _engine(True) else 1
+        self.least_bytes = 0
+        """Of memory, if it needs more than it says."""
+        self.origin: Callable[[int], int] = int
+        """Where an instruction was in the binary that this was made from."""
         self._linker = wasmtime.Linker(self._engine)
         self._linker.allow_shadowing = True
+        self._linker_address = _address(self._linker.ptr())
         self._callbacks: list[object] = []
         self._signatures: dict[str, tuple[list[str], list[str]]] = {}
-        self.imports: set[Import] = set()
+        self.imports: set[Import] = runtime.imports if runtime else set()
+        self._borrowed: list[bytes] = []
         self._memory_import: tuple[Import, wasmtime.MemoryType] | None = None
         for item in module.imports:
             name, kind = (item.module, item.name or ""), item.type
-            if isinstance(kind, wasmtime.FuncType):
-                self._define(name, kind)
-            elif isinstance(kind, wasmtime.MemoryType):
+            if isinstance(kind, wasmtime.MemoryType):
                 self._memory_import = name, kind
-        self.exports = {item.name: item.type for item in module.exports}
-        memory = self._memory_import[1] if self._memory_import else self.exports.get("memory")
+            elif runtime:
+                self._borrowed.append(name[1].encode())
+            elif isinstance(kind, wasmtime.FuncType):
+                self._define(name, kind)
+        self._exports = {item.name: item for item in module.exports}
+        memory = self._memory_import[1] if self._memory_import else self.export_type("memory")
         if not isinstance(memory, wasmtime.MemoryType):
             raise InvalidModuleError("it has no memory")
         self.is_64_bit = memory.is_64
 
     @classmethod
-    def from_wasm(cls, wasm: bytes) -> "Module":
+    def from_wasm(cls, wasm: bytes, runtime: "Module | None" = None) -> "Module":
+        """It must be padded."""
         try:
-            return cls(_engine(True), wasmtime.Module(_engine(True), wasm), metered=True)
+            return cls(_engine(True), wasmtime.Module(_engine(True), wasm), True, runtime)
         except wasmtime.WasmtimeError as error:
             raise InvalidModuleError(str(error)) from None
         except (AssertionError, UnicodeError):  # of wasmtime's Python package
             raise InvalidModuleError("it imports or exports something of an unknown kind") from None
 
     @classmethod
-    def from_machine_code(cls, code: bytes) -> "Module":
-        """What `translate` gave for a metered module."""
-        return cls(_engine(True), wasmtime.Module.deserialize(_engine(True), code), metered=True)
+    def from_machine_code(cls, code: bytes, runtime: "Module | None" = None) -> "Module":
+        """What `translate` gave for a padded module."""
+        return cls(_engine(True), wasmtime.Module.deserialize(_engine(True), code), True, runtime)
 
     @classmethod
-    def from_translation(cls, path: Path, *, metered: bool) -> "Module":
-        engine = _engine(metered, _GUESTS_STACK_BYTES if metered else _STACK_BYTES)
+    def from_translation(cls, path: Path, *, metered: bool, is_runtime: bool = False) -> "Module":
+        stack_bytes = _GUESTS_STACK_BYTES if metered else _STACK_BYTES
+        engine = _engine(True) if is_runtime else _engine(metered, stack_bytes)
         try:
             return cls(engine, wasmtime.Module.deserialize_file(engine, str(path)), metered)
         except wasmtime.WasmtimeError:  # it is damaged, or was made for another processor
             path.unlink(missing_ok=True)
             raise UnpreparedError(path.name) from None
+
+    def export_type(self, name: str) -> object:
+        if item := self._exports.get(name):
+            return item.type
+        return self._runtime and self._runtime.export_type(name)
 
     def _define(self, name: Import, kind: wasmtime.FuncType) -> None:
         parameters, results = _signature(kind)
@@ -169,7 +201,7 @@ class Module:
 
     def signature(self, function: str) -> tuple[list[str], list[str]]:
         if function not in self._signatures:
-            kind = self.exports[function]
+            kind = self.export_type(function)
             assert isinstance(kind, wasmtime.FuncType)
             self._signatures[function] = _signature(kind)
         return self._signatures[function]
@@ -180,9 +212,9 @@ class Module:
             return Memory(most_bytes, None)
         kind = self._memory_import[1]
         pages = min(most_bytes // _PAGE_BYTES, kind.limits.max or most_bytes)
-        if pages < kind.limits.min:
+        if pages < (least := max(kind.limits.min, -(-self.least_bytes // _PAGE_BYTES))):
             raise InvalidModuleError("it needs too much memory")
-        bounded = wasmtime.MemoryType(wasmtime.Limits(kind.limits.min, pages), kind.is_64, True)
+        bounded = wasmtime.MemoryType(wasmtime.Limits(least, pages), kind.is_64, True)
         return Memory(most_bytes, wasmtime.SharedMemory(self._engine, bounded))
 
 
@@ -268,7 +300,7 @@ class Fiber:
         self.crash: Crash | None = None
         self.returned: int | None = None
         self.fuel = 0
-        """Spent so far: about one for each instruction."""
+        """Spent so far: for padded code a measure of time, and else a count of instructions."""
         self._store = wasmtime.Store(module._engine)
         self._store.set_limits(
             memory.most_bytes, table_elements=1 << 18, tables=MOST_TABLES, memories=1
@@ -282,39 +314,72 @@ class Fiber:
         self._own_memory: Any = None
         self._trap = ctypes.POINTER(ffi.wasm_trap_t)()
         self._error = ctypes.POINTER(ffi.wasmtime_error_t)()
-        self._instance = ffi.wasmtime_instance_t()
-        self._module = module
+        self._instances: list[Any] = []
+        self._module, self._units_a_fuel = module, module._units_a_fuel
         if module.metered:
-            _check(ffi.wasmtime_context_fuel_async_yield_interval(self._context, slice_fuel))
+            interval = slice_fuel * self._units_a_fuel
+            _check(ffi.wasmtime_context_fuel_async_yield_interval(self._context, interval))
             self._store.set_fuel(_ALL_FUEL)
+        is_new_memory = not memory.address
+        self._give_memory(module._runtime or module)
+        if module._runtime:
+            self._instantiate(module._runtime)
+            self._borrow(module)
         self._instantiate(module)
+        if is_new_memory and _RELOCATE in module._exports:
+            self.start(_RELOCATE)
+            self._finish_setting_up()
+        self._find_memory()
 
-    def _instantiate(self, module: Module) -> None:
-        linker, shared = module._linker.ptr(), self.memory.shared
-        if shared and module._memory_import:
+    def _give(self, module: Module, name: bytes, item: Any, owner: bytes = b"env") -> None:
+        names = owner, len(owner), name, len(name)
+        if _define_import(module._linker_address, self._context_address, *names, item):
+            raise InvalidModuleError("it imports something that it cannot have")
+
+    def _give_memory(self, module: Module) -> None:
+        if (shared := self.memory.shared) and module._memory_import:
             # The package's own conversion of a shared memory passes the wrong pointer.
             union = ffi.wasmtime_extern_union(sharedmemory=shared.ptr())
             item = ffi.wasmtime_extern_t(ffi.WASMTIME_EXTERN_SHAREDMEMORY, union)
             owner, name = [part.encode() for part in module._memory_import[0]]
-            _check(
-                ffi.wasmtime_linker_define(
-                    linker, self._context, owner, len(owner), name, len(name), ctypes.byref(item)
-                )
-            )
-        outputs = self._outputs(self._instance)
+            self._give(module, name, ctypes.addressof(item), owner)
+
+    def _borrow(self, module: Module) -> None:
+        """Give the program what it imports from this fiber's instance of its runtime."""
+        item, runtime = ffi.wasmtime_extern_t(), ctypes.addressof(self._instances[0])
+        found = ctypes.addressof(item)
+        for name in module._borrowed:
+            if not _get_export(self._context_address, runtime, name, len(name), found):
+                raise InvalidModuleError("it needs something that its libraries lack")
+            self._give(module, name, found)
+        # wasmtime wraps a shared memory in an instance each time that it is imported, and aborts at
+        # a fault if a store has two. So this is a handle on the one made just before the runtime.
+        store, number = _INSTANCE.unpack_from(_EVERYTHING, runtime)
+        _MEMORY.pack_into(_EVERYTHING, found, ffi.WASMTIME_EXTERN_MEMORY.value, store, number - 1)
+        self._give(module, b"memory", found)
+
+    def _instantiate(self, module: Module) -> None:
+        linker = module._linker.ptr()
+        self._instances.insert(0, ffi.wasmtime_instance_t())
+        outputs = self._outputs(self._instances[0])
         self._begin(
             ffi.wasmtime_linker_instantiate_async(
                 linker, self._context, module._module.ptr(), *outputs
             )
         )
-        # A start function only sets memory up. One that calls out or runs long is not ours.
+        self._finish_setting_up()
+
+    def _finish_setting_up(self) -> None:
+        """A start function only sets memory up. One that calls out or runs long is not ours."""
         while not self._poll():
             if self.request or self.fuel > 100_000_000:
                 self.close()
                 raise InvalidModuleError("it runs before it is started")
         if self.crash:
             raise InvalidModuleError(self.crash.message)
-        if shared:
+
+    def _find_memory(self) -> None:
+        if shared := self.memory.shared:
             data = ffi.wasmtime_sharedmemory_data(shared.ptr())
             self._memory_address = _address(shared.ptr())
         else:
@@ -337,17 +402,17 @@ class Fiber:
 
     def _export(self, name: str, kind: Any) -> Any:
         item, text = ffi.wasmtime_extern_t(), name.encode()
-        found = ffi.wasmtime_instance_export_get(
-            self._context, ctypes.byref(self._instance), text, len(text), ctypes.byref(item)
-        )
-        if not found or item.kind != kind.value:
-            raise InvalidModuleError(f"it does not export {name}")
-        return item.of
+        context, found = self._context_address, ctypes.addressof(item)
+        for instance in self._instances:
+            is_there = _get_export(context, ctypes.addressof(instance), text, len(text), found)
+            if is_there and item.kind == kind.value:
+                return item.of
+        raise InvalidModuleError(f"it does not export {name}")
 
     def set_global(self, name: str, value: int) -> None:
         """Only between calls."""
         target = self._export(name, ffi.WASMTIME_EXTERN_GLOBAL).global_
-        kind = self._module.exports[name]
+        kind = self._module.export_type(name)
         assert isinstance(kind, wasmtime.GlobalType)
         values = _values([_name(kind.content)], [value])
         _check(ffi.wasmtime_global_set(self._context, target, values))
@@ -407,11 +472,14 @@ class Fiber:
         self._future = None
         if self._trap:
             trap = wasmtime.Trap._from_ptr(self._trap)
-            frames = [(frame.func_name or "", frame.module_offset) for frame in trap.frames[:30]]
+            frames = [(frame.func_name or "", self._origin(frame)) for frame in trap.frames[:30]]
             self.crash = Crash(self._trap_name(trap), trap.message, frames)
         elif self._error:
             self.crash = Crash("", str(wasmtime.WasmtimeError._from_ptr(self._error)), [])
         return True
+
+    def _origin(self, frame: wasmtime.Frame) -> int:
+        return 0 if frame.module_name == RUNTIME else self._module.origin(frame.module_offset)
 
     def _trap_name(self, trap: wasmtime.Trap) -> str:
         if self.memory.lowest and (fault := _FAULT.search(trap.message)):
@@ -424,7 +492,7 @@ class Fiber:
     def _look(self) -> None:
         if self._metered:
             _get_fuel(self._context_address, _FUEL_LEFT)
-            self.fuel = max(self.fuel, _ALL_FUEL - int(_fuel_left.value))
+            self.fuel = max(self.fuel, (_ALL_FUEL - int(_fuel_left.value)) // self._units_a_fuel)
         if self._own_memory is not None:
             self.memory._resize(_own_size(self._context_address, self._memory_address))
         elif self._memory_address:

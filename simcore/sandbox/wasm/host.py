@@ -10,14 +10,14 @@ from msgspec import convert, msgpack
 
 from simcore.sandbox.guests import GUESTS, translation
 from simcore.sandbox.launches import Answer, Progress, Question, Replay, Turn
-from simcore.sandbox.toolchain import instructions, plans
+from simcore.sandbox.toolchain import plans
 from simcore.sandbox.wasm import (  # noqa: F401 - most of them add calls
     compiler,
     forks,
     libc,
+    loading,
     processes,
     threads,
-    translator,
     wasi_files,
 )
 from simcore.sandbox.wasm.cpython import image
@@ -175,13 +175,4 @@ def _answers(replay: Replay) -> Iterator[Answer]:
 def _load(program: str, binary: Callable[[], bytes]) -> Module:
     if program in GUESTS:
         return Module.from_translation(translation(program), metered=GUESTS[program].metered)
-    wasm = binary()
-    try:
-        wasm = instructions.without_waits(wasm)
-        return (
-            translator.translate_apart(wasm)
-            if translator.is_risky(wasm)
-            else Module.from_wasm(wasm)
-        )
-    except (ValueError, LookupError):
-        raise InvalidModuleError("it is damaged, or was not made by this compiler") from None
+    return loading.load(binary())

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from simcore.sandbox import guests
-from simcore.sandbox.wasm import sysroot
+from simcore.sandbox.wasm import runtimes, sysroot
 from simcore.sandbox.wasm.cpython import image
 from simcore.sandbox.wasm.engine import Module
 
@@ -31,6 +31,7 @@ def _prepare_python(alone: bool) -> None:
 def _prepare_compiler(alone: bool) -> None:
     _translate("clang", alone=alone)
     sysroot.build_libraries()
+    runtimes.build_runtimes()
 
 
 def main(at_once: bool) -> None:

@@ -72,7 +72,7 @@ def headers() -> Overlay:
 
 
 def libraries(names: Iterable[str]) -> Overlay:
-    return Overlay((LIB,), {library_path(name): _library(name) for name in names})
+    return Overlay((LIB,), {library_path(name): library(name) for name in names})
 
 
 def _members(part: Part) -> list[str]:
@@ -80,7 +80,8 @@ def _members(part: Part) -> list[str]:
     return [path for path in _sources() if wanted.fullmatch(path) and not unwanted.fullmatch(path)]
 
 
-def _key(name: str) -> str:
+@cache
+def version(name: str) -> str:
     """Changes with the library's flags and files, and with what those include of ours."""
     parts, sources = parts_of(name), _sources()
     paths = [path for part in parts for path in _members(part)]
@@ -98,40 +99,40 @@ def _key(name: str) -> str:
 
 
 @cache
-def _library(name: str) -> bytes | memoryview:
+def library(name: str) -> bytes | memoryview:
     if not any(map(_members, parts_of(name))):
         return archives.pack([])
-    return _built(f"{name}-{_key(name)}.a", name)
+    return mapped(built(f"{name}-{version(name)}.a", __name__, name))
 
 
 def build_libraries() -> None:
     """Fill the cache, so that no student waits for that."""
     for name in sorted({*RECIPES, *(folder.name for folder in _OWN.iterdir())}):
-        _library(name)
+        library(name)
 
 
 @cache
 def precompiled(flags: tuple[str, ...]) -> Overlay:
     """The headers, with the usual ones of C++ as `PRECOMPILED`."""
-    digest = blake2b(repr((_key("cxx"), PATCHES, flags)).encode(), digest_size=8)
-    name = f"headers-{digest.hexdigest()}.pch"
-    return Overlay((INCLUDE, LIB), {**headers().files, PRECOMPILED: _built(name, *flags)})
+    digest = blake2b(repr((version("cxx"), PATCHES, flags)).encode(), digest_size=8)
+    path = built(f"headers-{digest.hexdigest()}.pch", __name__, *flags)
+    return Overlay((INCLUDE, LIB), {**headers().files, PRECOMPILED: mapped(path)})
 
 
 class BuildError(Exception):
     """One of our own libraries does not compile. The argument is what the compiler said."""
 
 
-def _built(name: str, *arguments: str) -> memoryview:
-    """A process of its own builds it, so that the time is not held against a student."""
+def built(name: str, builder: str, *arguments: str) -> Path:
+    """The module `builder` makes it in its own process, so no student is charged for that."""
 
     def build(path: Path) -> None:
-        command = [sys.executable, "-m", __name__, str(path), *arguments]
+        command = [sys.executable, "-m", builder, str(path), *arguments]
         ended = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
         if ended.returncode:
             raise BuildError(ended.stderr.decode(errors="replace"))
 
-    return mapped(cached(name, build, is_prepared=name.endswith(".a")))
+    return cached(name, build, is_prepared=not name.endswith(".pch"))
 
 
 def _compile(arguments: Sequence[str], workspace: llvm.Workspace) -> None:

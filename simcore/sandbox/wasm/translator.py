@@ -12,7 +12,7 @@ from typing import Final
 
 from simcore.sandbox.guests import GUESTS
 from simcore.sandbox.toolchain.binary import CODE, sections
-from simcore.sandbox.wasm.engine import InvalidModuleError, Module, translate
+from simcore.sandbox.wasm.engine import InvalidModuleError, translate
 
 _LARGE_CODE, _LARGE_FUNCTION = 2 << 20, 48 << 10
 _LIMITS: Final = {resource.RLIMIT_CPU: 25, resource.RLIMIT_DATA: 1 << 30}
@@ -30,11 +30,11 @@ def is_risky(wasm: bytes) -> bool:
     return False
 
 
-def translate_apart(wasm: bytes) -> Module:
+def translate_apart(wasm: bytes) -> bytes:
     ended = subprocess.run([sys.executable, "-m", __name__], input=wasm, capture_output=True)
     if ended.returncode:
         raise InvalidModuleError("it is damaged, or too large for the simulator")
-    return Module.from_machine_code(ended.stdout)
+    return ended.stdout
 
 
 def _translate_program() -> None:

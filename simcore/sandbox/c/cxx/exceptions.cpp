@@ -91,6 +91,18 @@ void __report_termination() {
     abort();
 }
 
+struct Landing { long fields[3]; };
+extern __thread Landing __wasm_lpad_context;
+int _Unwind_CallPersonality(void *exception);
+
+// For entry/landing.c.
+int __call_personality(void *exception, Landing *landing) {
+    __wasm_lpad_context = *landing;
+    int outcome = _Unwind_CallPersonality(exception);
+    *landing = __wasm_lpad_context;
+    return outcome;
+}
+
 void __run_guarded(void (*run)(int, char **), int argc, char **argv) {
     try {
         run(argc, argv);

@@ -1,20 +1,15 @@
 /* This file is linked first, so its two variables mark where the constants and the other data start.
    Each starts a page, and the host makes the pages between them read-only. */
-#include <stddef.h>
-
-__attribute__((import_module("batchlab"), import_name("protect_memory")))
-long host_protect_memory(const void *constants, const void *end);
+#include "../libc/program.h"
 
 enum { LARGEST_PAGE = 65536 };
-static const _Alignas(LARGEST_PAGE) char first_constant = 1;
-static _Alignas(LARGEST_PAGE) char first_variable = 1;
-
-void __protect_memory(void) { host_protect_memory(&first_constant, &first_variable); }
+const _Alignas(LARGEST_PAGE) char __first_constant = 1;
+_Alignas(LARGEST_PAGE) char __first_variable = 1;
 
 /* The host carries out copies and fills, and must not be the one to meet a protected page. So
    toolchain/instructions.py turns each into a call of a function below, which meets it first. */
 static inline void try_writing(volatile char *to, size_t size) {
-    volatile char *constants = (volatile char *)&first_constant;
+    volatile char *constants = (volatile char *)__program.constants;
     if ((size_t)constants - (size_t)to < size) to = constants;
     *to = *to;
 }

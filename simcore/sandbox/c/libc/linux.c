@@ -81,9 +81,6 @@ weak int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set) {
     return 0;
 }
 
-int get_nprocs(void) { return identity().node_cpus; }
-int get_nprocs_conf(void) { return identity().node_cpus; }
-
 long sysconf(int name) {
     switch (name) {
     case _SC_NPROCESSORS_CONF:

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "host.h"
+#include "program.h"
 
 enum { HEADER = 16, SMALLEST = 32, IN_USE = 1, BINS = 256, WASM_PAGE = 65536 };
 
@@ -17,7 +18,6 @@ struct chunk {
 
 void __forget_accesses(const void *start, size_t size); /* for finding races */
 
-extern char __heap_base;
 static struct chunk *bins[BINS];
 static uint64_t filled_bins[BINS / 64];
 static struct chunk *top; /* only a header: all above it is unused */
@@ -117,7 +117,7 @@ static size_t chunk_size(size_t bytes) {
 static void *allocate(size_t bytes, int cleared) {
     size_t size = chunk_size(bytes);
     __lock(&lock);
-    if (!top) top = (void *)(untouched = &__heap_base);
+    if (!top) top = (void *)(untouched = __program.heap);
     char *used_up_to = untouched;
     struct chunk *chunk = find_free(size);
     if (chunk) {
@@ -142,7 +142,7 @@ static void *allocate(size_t bytes, int cleared) {
 static struct chunk *claim(void *pointer) {
     struct chunk *chunk = at(pointer, -HEADER);
     __lock(&lock);
-    if ((char *)chunk < &__heap_base || (char *)pointer > untouched || (size_t)pointer % 16)
+    if ((char *)chunk < __program.heap || (char *)pointer > untouched || (size_t)pointer % 16)
         report_heap_damage("free(): invalid pointer\n");
     size_t size = size_of(chunk);
     if (size < SMALLEST || size % 16 || size > untouched - (char *)chunk)
@@ -207,7 +207,7 @@ int posix_memalign(void **out, size_t alignment, size_t bytes) {
 void *memalign(size_t alignment, size_t bytes) { return aligned_alloc(alignment, bytes); }
 void *valloc(size_t bytes) { return aligned_alloc(4096, bytes); }
 size_t malloc_usable_size(void *start) { return start ? size_of(at(start, -HEADER)) - HEADER : 0; }
-size_t __heap_peak(void) { return untouched - &__heap_base; }
+size_t __heap_peak(void) { return untouched - __program.heap; }
 
 void *reallocarray(void *pointer, size_t count, size_t each) {
     size_t bytes;

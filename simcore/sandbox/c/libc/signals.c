@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "host.h"
+#include "program.h"
 
 #define BIT(signal) (1UL << ((signal) - 1))
 #define HARMLESS (BIT(SIGCHLD) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SIGCONT))
@@ -16,11 +17,10 @@ static unsigned long blocked, pending;
 
 static int is_signal(int signal) { return signal > 0 && signal < _NSIG; }
 
-__asm__(".globaltype __tls_base, i64");
-
 /* It runs as the interrupted thread, whose locks and errno it shares, on a stack of its own. */
 __attribute__((export_name("__handle_signals"))) void __handle_signals(void *thread_locals) {
-    __asm__ volatile("local.get %0\nglobal.set __tls_base" : : "r"(thread_locals) : "memory");
+    __program.use_thread_locals(__program.first_thread_locals, 0);
+    use_thread_locals(thread_locals, 0);
     for (int signal; (signal = host_take_signal());) raise(signal);
 }
 

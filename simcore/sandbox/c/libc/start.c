@@ -7,11 +7,15 @@
 
 #include "host.h"
 #include "libc.h"
+#include "program.h"
 #include "stdio_impl.h"
 
-void __protect_memory(void);
+__attribute__((import_module("batchlab"), import_name("protect_memory")))
+long host_protect_memory(const void *constants, const void *end);
+
 void __wasm_call_ctors(void);
-int __run_main(int argc, char **argv, char **envp);
+
+struct program __program;
 
 static char **fetch_strings(int (*sizes)(size_t *, size_t *), int (*get)(char **, char *),
                             size_t *count) {
@@ -24,14 +28,16 @@ static char **fetch_strings(int (*sizes)(size_t *, size_t *), int (*get)(char **
 
 static void run(int argc, char **argv) {
     __wasm_call_ctors();
-    exit(__run_main(argc, argv, environ));
+    /* In a static program, the two are one. */
+    if (__program.construct != __wasm_call_ctors) __program.construct();
+    exit(__program.run_main(argc, argv, environ));
 }
 
 /* The C++ library's own catches the exceptions that nobody else has. */
 weak void __run_guarded(void (*run)(int, char **), int argc, char **argv) { run(argc, argv); }
 
-__attribute__((export_name("_start"))) void _start(void) {
-    __protect_memory();
+void __start_program(void) {
+    host_protect_memory(__program.constants, __program.variables);
     size_t argc, variables;
     char **argv = fetch_strings(wasi_args_sizes_get, wasi_args_get, &argc);
     environ = fetch_strings(wasi_environ_sizes_get, wasi_environ_get, &variables);

@@ -16,9 +16,6 @@ static int has_order;
 /* A pointer, so that a program without threads is linked without the function. */
 static typeof(__find_races) *volatile find_races;
 
-/* The program's latest call into the C++ library, whose accesses are put down to that line. */
-_Thread_local const char *__race_caller;
-
 __attribute__((noinline)) void __review_log(void) {
     int was_set = __set_uninterrupted(1);
     if (find_races) find_races(__fibers.first_event, __fibers.next_event, has_order);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "../libc/program.h"
 #include "internal.h"
 
 /* A process has little address space, so only its first threads get stacks of Linux's size. */
@@ -17,7 +18,6 @@ static int others_running;
 static struct queue last_to_end;
 
 HOST(thread_reserve)(long stack_size);
-void __wasm_init_tls(void *);
 __attribute__((weak)) void __end_thread_locals(void);
 
 pthread_t pthread_self(void) { return self; }
@@ -48,9 +48,13 @@ static __attribute__((noinline)) void begin(pthread_t thread, int number, int sh
     pthread_exit(call(thread->run, thread->argument, shape));
 }
 
+static size_t program_local_bytes(void) { return (__program.thread_local_bytes + 63) & -64; }
+
 __attribute__((export_name("thread_start"))) void __thread_start(pthread_t thread, int number,
                                                                  int shape) {
-    __wasm_init_tls(thread->stack + thread->stack_size);
+    char *locals = thread->stack + thread->stack_size;
+    use_thread_locals(locals + program_local_bytes(), 1);
+    __program.use_thread_locals(locals, 1);
     begin(thread, number, shape);
 }
 
@@ -74,7 +78,7 @@ static int start(pthread_t *out, void *(*run)(void *), void *argument, size_t si
     size = (size + 2 * STACK_MARGIN + 4095) & ~4095UL;
     host_thread_reserve(size);
     pthread_t thread = malloc(sizeof *thread);
-    char *stack = aligned_alloc(4096, size + __builtin_wasm_tls_size());
+    char *stack = aligned_alloc(4096, size + program_local_bytes() + __builtin_wasm_tls_size());
     if (!thread || !stack) return free(thread), free(stack), EAGAIN;
     *thread = (struct __pthread){.run = run, .argument = argument, .stack = stack,
                                  .stack_size = size, .is_detached = is_detached};
