@@ -136,8 +136,8 @@ services:
   worker:
     <<: *batchlab
     command: [batchlab, serve, --only, worker]
-    # A worker waits for the disk about as long as it computes, so start two for each core.
-    deploy: { replicas: "${BATCHLAB_WORKERS:-4}" }
+    # A worker also waits for the database, so start one more than there are cores.
+    deploy: { replicas: "${BATCHLAB_WORKERS:-3}" }
     networks: [inside]
     healthcheck: *worker-health
 

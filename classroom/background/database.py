@@ -17,7 +17,7 @@ def is_disk_full(error: Exception) -> bool:
 
 
 def forget_dead_connection() -> None:
-    """For a thread that may have been idle while the database restarted."""
+    """Drop this thread's connection if the database has restarted while the thread was idle."""
     if connection.connection and not connection.is_usable():
         connection.close()
 

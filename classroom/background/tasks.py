@@ -36,21 +36,25 @@ wakeups: defaultdict[str, Event] = defaultdict(Event)
 class _Declared:
     function: Callable[..., object]
     lane: str
+    is_timed: bool
 
 
 _declared: dict[str, _Declared] = {}
 _running: set[int] = set()
 
 
-def task(name: str, *, lane: str = MAIN_LANE) -> Callable[[Function], Function]:
+def task(
+    name: str, *, lane: str = MAIN_LANE, is_timed: bool = False
+) -> Callable[[Function], Function]:
     """Declare a function that `in_background` can queue.
 
     The name is stored, so changing it or the arguments needs a migration. Each bulk worker runs
     one task of each lane at a time, so tasks that take minutes belong in a lane of their own.
+    A task that `is_timed` has a limit on real time, so its lane runs even when the machine is full.
     """
 
     def declare(function: Function) -> Function:
-        _declared[name] = _Declared(function, lane)
+        _declared[name] = _Declared(function, lane, is_timed)
         return function
 
     return declare
@@ -82,6 +86,10 @@ def lanes() -> set[str]:
     """Imports every module first, since any of them may declare a task."""
     import_all(classroom)
     return {each.lane for each in _declared.values()}
+
+
+def timed_lanes() -> set[str]:
+    return {each.lane for each in _declared.values() if each.is_timed}
 
 
 def _wake_workers(lane: str) -> None:

@@ -94,12 +94,17 @@ def _query(
 
 
 def _behind(sessions: list[Session]) -> list[Session]:
-    """Those whose lab has steps that they have not seen, or injections that wait."""
+    """The sessions whose lab has steps that they have not seen, or injections that wait."""
     last = Step.objects.filter(lab=OuterRef("pk")).order_by("-number").values("number")[:1]
-    sent = Delivery.objects.to(OuterRef("membership"), OuterRef("assignment"))
+    waiting = Delivery.objects.filter(
+        membership=OuterRef("membership"),
+        injection__assignment=OuterRef("assignment"),
+        delivered_at=None,
+    )
     labs = Lab.objects.filter(pk__in={each.claim.lab_id for each in sessions})
-    numbers = dict(labs.values_list("pk", Subquery(last)))
-    injected = set(labs.filter(Exists(sent.filter(delivered_at=None))).values_list("pk", flat=True))
+    rows = list(labs.values_list("pk", Subquery(last), Exists(waiting)))
+    numbers = {pk: number for pk, number, _waits in rows}
+    injected = {pk for pk, _number, waits in rows if waits}
     return [
         each
         for each in sessions

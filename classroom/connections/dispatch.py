@@ -36,7 +36,7 @@ class Dispatcher:
         self._workers = living("worker").count()
 
     def _queue_for(self, lab_id: int) -> str:
-        """Of n workers, each takes every nth queue. So its first can carry all that is for it."""
+        """The first queue of the lab's worker. With n workers, each has every nth queue."""
         return queue_name(lab_id % settings.LAB_QUEUES % (self._workers or settings.LAB_QUEUES))
 
     def send(self, request: Request) -> None:

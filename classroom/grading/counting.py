@@ -160,7 +160,7 @@ def audit_changes(
 
 
 def recount_person(person: Membership) -> None:
-    """After results have been moved to them."""
+    """Count a person's marks again, after results have been moved to them."""
     person.standings.update(revision=F("revision") + 1)
     for standing in person.standings.select_related("assignment"):
         recount(standing.assignment, [person.pk])

@@ -55,14 +55,14 @@ def record_step(attempt_id: int, number: int) -> None:
 
 @task("grading.record_evidence")
 def record_evidence(attempt_id: int, done_at: str, text: str) -> None:
-    """Likewise for evidence that the lab's worker has collected, so the lab is not rebuilt."""
+    """Grade evidence that the lab's worker has collected, which spares rebuilding the lab."""
     for attempt in _attempts(attempt_id):
         with _logging_faults(attempt):
             _record_slowly(attempt, from_text(text), datetime.fromisoformat(done_at))
 
 
 def _attempts(attempt_id: int) -> QuerySet[Attempt]:
-    """None if it has been deleted since."""
+    """The attempt, or an empty set if it has been deleted since its task was queued."""
     found = Attempt.objects.filter(pk=attempt_id).select_related("version")
     return found.defer("version__packed")
 
@@ -74,7 +74,7 @@ def _record_slowly(attempt: Attempt, evidence: Evidence, done_at: datetime) -> N
     refresh_labs([attempt.lab_id])
 
 
-@task("grading.try_step", lane="trials")
+@task("grading.try_step", lane="trials", is_timed=True)
 def try_step(attempt_id: int, number: int) -> None:
     """`record_step` in a lane of its own, as a student's program may run for a minute."""
     record_step(attempt_id, number)

@@ -25,7 +25,7 @@ class Entry:
 
 
 def alias(assignment_id: int, membership_id: int) -> str:
-    """It differs between assignments, so that one guess does not unmask a whole term."""
+    """A made-up name. Each assignment has its own, so one guess does not unmask a whole term."""
     digest = salted_hmac("leaderboard", f"{assignment_id}:{membership_id}").digest()
     quality, animal = _QUALITIES[digest[0] % len(_QUALITIES)], _ANIMALS[digest[1] % len(_ANIMALS)]
     return f"{quality} {animal} {digest[2] % 90 + 10}"

@@ -57,7 +57,7 @@ def without_pages(packed: bytes) -> Evidence:
 
 
 def as_text(evidence: Evidence) -> str | None:
-    """For a task's arguments, unless it is large."""
+    """The evidence as an argument for a task, or None if it is too large for that."""
     packed, pages = pack(evidence)
     return None if pages or len(packed) > _LONGEST_TEXT else b64encode(packed).decode()
 

@@ -103,7 +103,7 @@ def save_result(
 
 
 def latest_result(attempt: Attempt) -> Result | None:
-    """With its standing, as `terms_of` needs it, and perhaps without its evidence."""
+    """The attempt's last result, with its standing loaded but perhaps not its evidence."""
     known: Known | None = vars(attempt).get(_KNOWN)
     if known and known.latest and statements.is_unchanged(known.stamp):
         return known.latest
@@ -126,7 +126,7 @@ def _own(attempt: Attempt, results: list[Result]) -> list[Result]:
 def _save(
     attempt: Attempt, known: Known, evidence: Evidence, done_at: datetime, quickly: bool
 ) -> Result | None:
-    """None if what is `known` is out of date. Then nothing has been written."""
+    """Store a new result. If `known` is out of date, write nothing and return None."""
     standing, results, terms = known.standing, known.results, terms_of(known.standing)
     own, previous = _own(attempt, results), known.latest
     evidence = _with_earlier_work(attempt, known.version, evidence, own, quickly, known.slow_work)

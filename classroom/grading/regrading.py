@@ -144,7 +144,7 @@ def _apply(regrade: Regrade, actor_id: int | None) -> None:
 def _apply_to(
     batch: QuerySet[Standing], regrade: Regrade, actor_id: int | None, *, quickly: bool
 ) -> None:
-    """Writes only the rows that change, and wakes only the labs that show something else."""
+    """Regrade a batch. Only changed rows are written, and only their labs are told."""
     with changing(regrade.assignment.course_id):
         standings = _with_results(batch.select_for_update())
         # Dates that change from here on wait for these locks, and are counted afterwards.
@@ -176,7 +176,7 @@ def _values(row: Standing | Result, fields: Sequence[str]) -> list[object]:
 
 
 def _batches(regrade: Regrade) -> Iterator[QuerySet[Standing]]:
-    """They include the standings that are added meanwhile."""
+    """The assignment's standings in batches, with those that are added meanwhile."""
     standings, last = regrade.assignment.standings.order_by("pk"), 0
     while ids := list(standings.filter(pk__gt=last).values_list("pk", flat=True)[:BATCH_SIZE]):
         yield Standing.objects.filter(pk__in=ids).order_by("pk")

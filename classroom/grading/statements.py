@@ -46,7 +46,7 @@ class Stamp(NamedTuple):
 
 
 def lock_standing(lab_id: int, *, waits: bool) -> Stamp | None:
-    """None if the lab's student has none or, unless this `waits`, someone else holds it."""
+    """Lock the student's standing. None means that it is missing or, without `waits`, locked."""
     # Through the lab's row, as a merge may have moved the lab since a worker loaded it.
     row = first_row(
         f"""SELECT standing.id, standing.revision, {_INPUTS_AS_TEXT} FROM {_TABLES}
@@ -58,7 +58,7 @@ def lock_standing(lab_id: int, *, waits: bool) -> Stamp | None:
 
 
 def read_standing(lab_id: int) -> Standing:
-    """That of the lab's student, with their `membership`, `assignment` and `extension`."""
+    """The standing of the lab's student, with their `membership`, `assignment` and `extension`."""
     [standing] = Standing.objects.raw(
         """SELECT standing.* FROM grading_standing standing JOIN labs_lab lab
         ON lab.membership_id = standing.membership_id AND lab.assignment_id = standing.assignment_id
@@ -81,13 +81,13 @@ def read_standing(lab_id: int) -> Standing:
 
 
 def read_results(owner: Literal["standing", "attempt"], key: int) -> list[Result]:
-    """Oldest first, and without their bulky fields."""
+    """The results, oldest first and without their bulky fields."""
     sql = f"SELECT {_LIGHT} FROM grading_result WHERE {owner}_id = %s ORDER BY done_at, id"
     return list(Result.objects.raw(sql, [key]))
 
 
 def read_latest(attempt_id: int) -> Result | None:
-    """With its checks and questions."""
+    """The attempt's last result, with its checks and questions."""
     sql = f"""SELECT {_LIGHT}, checks, questions FROM grading_result WHERE attempt_id = %s
         ORDER BY done_at DESC, id DESC LIMIT 1"""
     return next(iter(Result.objects.raw(sql, [attempt_id])), None)

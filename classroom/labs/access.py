@@ -69,7 +69,7 @@ def check(claims: Sequence[Claim]) -> dict[Claim, Grant]:
 
 
 def _claimants(claims: Sequence[Claim]) -> dict[Claim, list[int]]:
-    """Their users' ids. Several accounts may list one SSH key."""
+    """Find the ids of each claim's users. Several accounts may list one SSH key."""
     keys = {each.credential for each in claims if not each.is_ssh_key}
     fingerprints = {each.credential for each in claims if each.is_ssh_key}
     sessions = signed_in_users(keys) if keys else {}

@@ -24,14 +24,14 @@ _BATCH = 32
 
 
 def load_blob(lab_id: int, key: str) -> bytes:
-    """One that the lab or its course holds."""
+    """Read a blob that the lab or its course holds."""
     own = Blob.objects.filter(lab_id=lab_id, key=key, shared=None).values_list("data")
     ((data,), *_) = own.union(SharedBlob.objects.filter(key=key).values_list("data"), all=True)
     return decompress(data)
 
 
 def _share(blobs: Mapping[str, bytes]) -> int:
-    """Gives their stored size. They go in order of key, so that two writers cannot deadlock."""
+    """Store the blobs and return their size. Going in order of key keeps writers from deadlock."""
     keys, total = sorted(blobs), 0
     for at in range(0, len(keys), _BATCH):
         batch = keys[at : at + _BATCH]
@@ -43,7 +43,7 @@ def _share(blobs: Mapping[str, bytes]) -> int:
 
 
 def hold_for_lab(lab_id: int, blobs: Mapping[str, bytes]) -> int:
-    """Call it in a transaction. Gives the size that counts against the lab's budget."""
+    """Store a lab's blobs, in a transaction. Return the size that counts against its budget."""
     large = {key: data for key, data in blobs.items() if len(data) >= SMALLEST_SHARED}
     size = _share(large)
     rows = [
@@ -57,13 +57,13 @@ def hold_for_lab(lab_id: int, blobs: Mapping[str, bytes]) -> int:
 
 
 def hold_for_course(course_id: int, blobs: Mapping[str, bytes]) -> None:
-    """Call it in a transaction. Every lab of the course can then load them by key."""
+    """Store blobs for every lab of the course to load. Call this in a transaction."""
     _share(blobs)
     share_with_course(course_id, blobs)
 
 
 def share_with_course(course_id: int, keys: Collection[str]) -> None:
-    """Likewise for blobs that are stored already."""
+    """Let every lab of the course load blobs that are stored already."""
     rows = [CourseBlob(course_id=course_id, shared_id=key) for key in keys]
     CourseBlob.objects.bulk_create(
         rows,
@@ -74,7 +74,7 @@ def share_with_course(course_id: int, keys: Collection[str]) -> None:
 
 
 def release_for_course(course_id: int, keys: Collection[str]) -> None:
-    """They stay for as long as any lab that exists now, since its files may name them."""
+    """Let go of a course's blobs. Today's labs keep them, since their files may name them."""
     holds, ordered = CourseBlob.objects.filter(course=course_id, released_at=None), list(keys)
     for at in range(0, len(ordered), 500):
         holds.filter(shared__in=ordered[at : at + 500]).update(released_at=timezone.now())

@@ -52,7 +52,7 @@ class Calls:
         self._told: dict[int, str] = {}
 
     def order(self, lab: LoadedLab) -> None:
-        """Call it after every turn."""
+        """Send the call that the lab waits for, or repeat it. This must follow every turn."""
         if not lab.simulation.waits:
             if not lab.simulation.busy:
                 self.forget(lab.id)
@@ -67,7 +67,7 @@ class Calls:
             self._send(order, lab.simulation.blobs.peek)
 
     def receive(self, reply: Reply) -> bool:
-        """From any thread. True if its lab was waiting for it."""
+        """Keep a reply, and say whether its lab was waiting for it. Any thread may call this."""
         awaited = self._awaited.get(reply.lab)
         if not awaited or (awaited.attempt, awaited.key) != (reply.attempt, reply.key):
             return False
@@ -94,7 +94,7 @@ class Calls:
         self._told.pop(lab_id, None)
 
     def _current(self, lab: LoadedLab) -> _Awaited | None:
-        """None after Ctrl-C or a rewind, when the lab waits for something else."""
+        """The call that was ordered, unless Ctrl-C or a rewind has left the lab wanting another."""
         awaited = self._awaited.get(lab.id)
         return awaited if awaited and (awaited.attempt, awaited.key) == _wanted(lab) else None
 

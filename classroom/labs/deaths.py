@@ -20,7 +20,7 @@ _miscounted: set[int] = set()
 
 @contextmanager
 def counting(lab_id: int, is_cleared: Callable[[], bool]) -> Iterator[int]:
-    """Gives the number of workers that have died during this lab's turns."""
+    """Yield the number of workers that have died during this lab's turns."""
     row = Lab.objects.filter(pk=lab_id)
     deaths = 0 if lab_id in _miscounted else row.values_list("deaths", flat=True).get()
     # Labs that share the blame for one death take turns, so that only one is blamed for the next.

@@ -31,7 +31,7 @@ _one_each: defaultdict[int, Lock] = defaultdict(Lock)
 
 @contextmanager
 def reading(request: HttpRequest, member: Membership, lab_id: int) -> Iterator[int]:
-    """Gives the lab's last step. One person's downloads queue, without a database connection."""
+    """Yield the lab's last step. One person's downloads queue, without a database connection."""
     granted = access.check([access.Claim(request.session.session_key or "", lab_id)])
     if not any(grant.membership_id == member.pk for grant in granted.values()):
         raise Http404

@@ -68,7 +68,7 @@ class Position(Struct, array_like=True):
 
 
 class Report(Struct, omit_defaults=True):
-    """Goes to every session of the lab. Only the one that asked may use `message`."""
+    """A worker's answer. Every session of the lab gets it, but only the asker uses `message`."""
 
     session: int
     id: int

@@ -40,7 +40,7 @@ def _page(steps: Iterable[Step], room: int = 0) -> Page:
 
 
 def _read(steps: QuerySet[Step], order: str) -> Iterator[Step]:
-    """A few at a time. With `iterator`, PostgreSQL would first fetch them all."""
+    """Read a few steps at a time. With `iterator`, PostgreSQL would first fetch them all."""
     for start in count(0, _ROWS_PER_QUERY):
         rows = list(steps.defer("inputs").order_by(order)[start : start + _ROWS_PER_QUERY])
         yield from rows
@@ -49,7 +49,7 @@ def _read(steps: QuerySet[Step], order: str) -> Iterator[Step]:
 
 
 def steps_between(lab_id: int, after: int, last: int) -> list[ShownStep]:
-    """At most one page of them."""
+    """The steps from `after` + 1 to `last`, or as many of them as fill a page."""
     steps = Step.objects.filter(lab=lab_id, number__range=(after + 1, last))
     return _page(_read(steps, "number")).steps
 
@@ -67,7 +67,7 @@ def scrollback(attempt: Attempt, last: int, room: int = 0) -> list[ShownStep]:
 
 
 def _visible_backwards(attempt: Attempt, last: int) -> Iterator[Step]:
-    """Newest first, going on into the attempt that this one was rewound from."""
+    """The visible steps, newest first, and then those of the attempt that was rewound."""
     while True:
         steps = Step.objects.filter(lab=attempt.lab_id, number__range=(attempt.first_step, last))
         yield from _read(steps.filter(is_visible=True), "-number")
@@ -83,7 +83,7 @@ def attempt_at(lab_id: int, step: int) -> Attempt:
 
 
 def last_step(lab_id: int) -> tuple[int, int]:
-    """Its number and the clock's speed, which are both 0 for a lab that was never opened."""
+    """The last step's number and clock speed. Both are 0 for a lab that was never opened."""
     query = "SELECT number, speed FROM labs_step WHERE lab_id = %s ORDER BY number DESC LIMIT 1"
     number, speed = sql.first_row(query, [lab_id]) or (0, 0)
     return number, speed

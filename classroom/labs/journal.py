@@ -192,7 +192,7 @@ def lock(lab_id: int) -> None:
 
 
 def save_checkpoint(lab_id: int, number: int, simulation: Simulation, *, kept: bool) -> int:
-    """Gives its size. If this fails, drop the simulation: it believes that its blobs are stored."""
+    """Return the stored size. If this fails, drop the simulation, whose blobs count as stored."""
     state = compress(simulation.snapshot())
     with transaction.atomic():
         lock(lab_id)

@@ -25,7 +25,7 @@ Upload = tuple[Material, Mapping[str, bytes]]
 
 
 def prepare(url: str, file_name: str, content: bytes, *, is_repository: bool) -> Upload:
-    """Raises `InputError`."""
+    """Turn an upload into material that can be stored. Raises `InputError` if it is unfit."""
     blobs = Blobs()
     if is_repository:
         key = stocking.store_repository(blobs.put, stocking.repository_in(content))
@@ -51,7 +51,7 @@ def catalogue_key(assignment_id: int) -> str:
 
 @transaction.atomic
 def add(course: Course, uploads: Iterable[Upload]) -> None:
-    """Each replaces what had its address. Raises `InputError`, and then changes nothing."""
+    """Add items in place of those at the same addresses. After an `InputError` none is added."""
     _lock(course)
     dropped = set[str]()
     for row, blobs in uploads:

@@ -6,7 +6,7 @@ written with the step that caused them, so that exports and dashboards need no s
 
 from datetime import datetime
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 import msgspec
 from django.conf import settings
@@ -51,12 +51,12 @@ class Lab(models.Model):
         return None if limit is None else max(0, limit - self.attempts.filter(counts=True).count())
 
     def sitting(self) -> "Sitting | None":
-        """The latest, if the lab is a student's exam."""
+        """The latest sitting, if the lab is a student's exam."""
         is_exam = self.assignment.is_exam and not self.membership.is_staff
         return self.sittings.last() if is_exam else None
 
     def seconds_left(self) -> float | None:
-        """Of its latest sitting. None means that no time limit holds."""
+        """The time left in the latest sitting, or None if no time limit holds."""
         sitting = self.sitting()
         ends_at = sitting.ends_at(self.assignment.terms_for(self.membership)) if sitting else None
         return max(0, (ends_at - timezone.now()).total_seconds()) if ends_at else None
@@ -268,20 +268,12 @@ class SentInjection(models.Model):
         return cast("Injection", msgspec.convert(self.spec, Injection))
 
 
-class Deliveries(models.Manager["Delivery"]):
-    def to(self, membership: Any, assignment: Any) -> "models.QuerySet[Delivery]":
-        found = self.filter(membership=membership, injection__assignment=assignment)
-        return found.order_by("injection_id")
-
-
 class Delivery(models.Model):
     """Until `delivered_at` is set, the injection waits for the student to attach."""
 
     injection = models.ForeignKey(SentInjection, models.CASCADE, related_name="deliveries")
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="deliveries")
     delivered_at = models.DateTimeField(null=True, blank=True)
-
-    objects = Deliveries()
 
     class Meta:
         constraints = [

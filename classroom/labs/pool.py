@@ -30,7 +30,7 @@ def take_variant(version: ExerciseVersion, site: str, unlike: Sequence[Variant] 
 
 
 def _first_unlike(pool: QuerySet[ProvenVariant], had: Sequence[Variant]) -> ProvenVariant | None:
-    """One with values that the student has not had or, if none is left, has not just had."""
+    """Find a variant that the student has not had or, if none is left, has not just had."""
     offered = [
         (each, msgspec.msgpack.decode(each.packed, type=Variant)) for each in pool[:SEARCHED]
     ]
@@ -57,7 +57,7 @@ def keep_filled(version_id: int, site: str = "", least: int = 0) -> None:
 # In a lane of its own, so that no student's grade waits for a round of proofs.
 @task("labs.add_variant", lane="variants")
 def add_variant(version_id: int, site: str = "", least: int = 0) -> None:
-    """One at a time, so that all pools get their turn."""
+    """Prove one variant and queue the next, so that all pools get their turn."""
     version = ExerciseVersion.objects.filter(pk=version_id).first()
     is_wanted = not site or Course.objects.filter(site_key=site).exists()
     if version and is_wanted and _is_short(version_id, site, least):

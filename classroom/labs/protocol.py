@@ -79,7 +79,7 @@ class Command(Struct, frozen=True):
 
 
 class Commands(Struct, frozen=True):
-    """Newest first. With `more`, ask again with `before` set to the last step."""
+    """Commands, newest first. With `more`, ask again with `before` set to the last step."""
 
     commands: list[Command]
     more: bool

@@ -65,7 +65,7 @@ class Runner:
         return {**self._counts, "calls_waiting": len(self._waiting)}
 
     def submit(self, order: Order, load_blob: LoadBlob) -> None:
-        """It takes the place of the lab's earlier order, unless it repeats one that has begun."""
+        """Queue an order in place of the lab's earlier one, unless the same call has begun."""
         with self._changed:
             running = self._running.get(order.student)
             if running and _identity(running) == _identity(order):

@@ -13,7 +13,7 @@ class SentScreens:
         self._sent: dict[int, tuple[int, Picture]] = {}
 
     def frame(self, request: Request, picture: Picture | None) -> Frame | None:
-        """Only the changes, if this worker answered the session's last request too."""
+        """The whole screen, or only its changes if this worker sent the session's last one."""
         answered, before = self._sent.pop(request.session, (None, None))
         if picture is None:
             return None

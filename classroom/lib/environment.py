@@ -19,7 +19,7 @@ def whole_number(variable: str, default: int) -> int:
 
 
 def one_of(variable: str, *choices: str) -> str:
-    """In lower case, or "" if it is not set."""
+    """The variable's value in lower case, or "" if it is not set."""
     choice = os.environ.get(variable, "").strip().lower()
     if choice not in ("", *choices):
         raise InputError(f"{variable} must be {' or '.join(choices)}, not {choice!r}")

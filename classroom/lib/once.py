@@ -121,7 +121,7 @@ def _answer_and_remember(
 
 
 def _repeat(request: HttpRequest, sent: SentForm, cipher: Fernet) -> HttpResponse | None:
-    """None for another session, such as whoever uses the browser after its owner signed out."""
+    """Repeat the first answer, unless this is another session, such as the browser's next user."""
     packed = zlib.decompress(cipher.decrypt(bytes(sent.encrypted_answer or b"")))
     answer = msgspec.msgpack.decode(packed, type=_Answer)
     if _session(request.COOKIES) not in answer.sessions:

@@ -115,7 +115,7 @@ def _sharing(
 
 @contextmanager
 def lab_worker() -> Iterator[None]:
-    """Stores every loaded lab at the end."""
+    """Serve labs, and store every loaded one at the end."""
 
     def tend() -> dict[str, int]:
         worker.unload_idle()

@@ -69,7 +69,7 @@ def _rows_of(person: Person) -> Iterator[Model]:
 
 
 def _with_dependants(row: Model) -> Iterator[Model]:
-    """Whatever would be deleted with the row, so that a table added later is not forgotten."""
+    """Find all that would be deleted with the row, so that no table is forgotten."""
     yield row
     for relation in row._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and relation.on_delete is CASCADE:

@@ -47,7 +47,7 @@ def unreadable_factors() -> list[Authenticator]:
 
 
 def warn_of_unreadable_factors() -> None:
-    """They are kept, because removing one would let a password alone open the account."""
+    """Such factors are kept, because removing one would let a password alone open the account."""
     if names := sorted(each.user.username for each in unreadable_factors()):
         logger.error(
             "The second factors of %s were encrypted under a secret key that is not known here, so "

@@ -25,7 +25,7 @@ CLEAN_UP_SECONDS = 3600
 LMS_SECONDS = 15
 # How soon a task is found if its wake-up was lost, or if it is a retry.
 POLL_SECONDS = 2
-TRIAL_NICENESS = 10
+TIMED_NICENESS = 10
 MOST_OWN_WORKERS = 4
 
 logger = logging.getLogger(__name__)
@@ -70,10 +70,9 @@ def _bulk_worker(*, gives_way: bool) -> Iterator[None]:
         tasks.renew_leases()
 
     def run_lane(lane: str) -> None:
-        # Only this thread gives way, so the heartbeat stays punctual. A trial has a limit on real
-        # time, so it must get some even when the machine is full.
-        if gives_way and lane == "trials":
-            os.nice(max(0, TRIAL_NICENESS - os.nice(0)))
+        # Only this thread gives way, so the heartbeat stays punctual.
+        if gives_way and lane in tasks.timed_lanes():
+            os.nice(max(0, TIMED_NICENESS - os.nice(0)))
         elif gives_way:
             use_spare_time()
         tasks.wakeups[lane].clear()
@@ -103,7 +102,7 @@ def own_workers() -> Iterator[None]:
             yield
         return
     stopping = Event()
-    roles = ["bulk", "runner", *["worker"] * min(2 * (os.cpu_count() or 1), MOST_OWN_WORKERS)]
+    roles = ["bulk", "runner", *["worker"] * min((os.cpu_count() or 1) + 1, MOST_OWN_WORKERS)]
     threads = [repeat(role, partial(_run_child, role, stopping), 0, stopping) for role in roles]
     try:
         yield

@@ -30,7 +30,7 @@ def ending(request: SignedInRequest, member: Membership, assignment_id: int) -> 
 
 
 def _html(member: Membership, assignment: Assignment) -> str:
-    """It can give answers away, so it waits for a result that passes every check."""
+    """The closing text can give answers away, so it waits for a result that passes every check."""
     standing = member.standings.filter(assignment=assignment).first()
     if not standing or not assignment.shows_results_to(member):
         return ""

@@ -172,7 +172,7 @@ def student_work(
 @course_staff
 @changes_course
 def extend(request: SignedInRequest, member: Membership, assignment_id: int) -> HttpResponse:
-    """For the students that the query string names, or else all whom its filter finds."""
+    """Extend the students that the query string names, or else all whom its filter finds."""
     found = graded_assignment(member, assignment_id)
     ids = ids_in(request.GET.getlist("student"))
     everyone = member.course.students
