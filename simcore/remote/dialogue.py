@@ -10,6 +10,8 @@ from simcore.shell.kernel.process import Blocked
 from simcore.shell.text import decode
 
 _LONGEST_ANSWER = 1024
+_LOGGERS = ("ssh", "ssh-keygen")
+_UNLOGGED = ("usage:", "Too many arguments", "Bad port", "OpenSSH")
 
 
 class FatalError(Exception):
@@ -31,8 +33,14 @@ class Dialogue(Task):
         raise NotImplementedError
 
 
+def log(proc: Process, text: str) -> None:
+    """OpenSSH ends the lines of its log with a carriage return, which only a file or pipe shows."""
+    is_logged = proc.program in _LOGGERS and not text.startswith(_UNLOGGED)
+    proc.warn(text.replace("\n", "\r\n") if is_logged and not proc.isatty(2) else text)
+
+
 def fail(proc: Process, message: str, status: int = 255) -> int:
-    proc.warn(message + "\n" if message else "")
+    log(proc, message + "\n" if message else "")
     return status
 
 

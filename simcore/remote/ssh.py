@@ -7,7 +7,7 @@ from simcore.execution.records import LOGIN_STEP
 from simcore.remote.access import Access, Login
 from simcore.remote.config import read_config, read_request
 from simcore.remote.connection import VERSION, Connection
-from simcore.remote.dialogue import Dialogue, FatalError, fail
+from simcore.remote.dialogue import Dialogue, FatalError, fail, log
 from simcore.remote.keys.loading import read_text
 from simcore.shell.clock import format_time, moment
 from simcore.shell.command import CommandError, Outcome, Progress, Wait
@@ -174,6 +174,11 @@ def ssh(proc: Process, args: Args) -> Outcome:
     except FatalError as error:
         return fail(proc, str(error))
     settings = connection.last.settings
+    choice = settings.values.get("requesttty", "auto")
+    wanted = not line if choice == "auto" else choice not in ("no", "false")
+    terminal = wanted and proc.isatty(0) and "n" not in args
+    if wanted and not terminal and "q" not in args:
+        log(proc, _NO_TERMINAL)
     if "G" in args:
         first = {"host": settings.alias, "user": "", "hostname": "", "port": settings.port}
         values = first | settings.values | {"hostname": settings.name}
@@ -183,9 +188,4 @@ def ssh(proc: Process, args: Args) -> Outcome:
         ):
             proc.print(keyword, value)
         return 0
-    choice = settings.values.get("requesttty", "auto")
-    wanted = not line if choice == "auto" else choice not in ("no", "false")
-    terminal = wanted and proc.isatty(0) and "n" not in args
-    if wanted and not terminal and "q" not in args:
-        proc.warn(_NO_TERMINAL)
     return Session(connection, line, terminal, "n" not in args)

@@ -162,8 +162,15 @@ def translate(pattern: str, extended: bool, *, lines: bool = False, groups_befor
     return "".join(parts)
 
 
-def _compile_re2(source: str, ignore_case: bool = False) -> Any:
+def _as_bytes(found: re.Match[str]) -> str:
+    return "".join(f"\\x{{{byte:x}}}" for byte in encode(chr(int(found[1], 16))))
+
+
+def _compile_re2(source: str, ignore_case: bool = False, of_bytes: bool = False) -> Any:
     options = re2.Options()
+    if of_bytes:
+        options.encoding = re2.Options.Encoding.LATIN1
+        source = re.sub(r"\\x\{(\w+)\}", _as_bytes, source)
     options.longest_match = options.dot_nl = True
     options.log_errors = False
     options.case_sensitive = not ignore_case
@@ -186,7 +193,8 @@ def _plain_engine(tokens: list[str]) -> re.Pattern[bytes] | None:
 class Regex:
     """A compiled pattern. Its searches pay their own fuel through `charge`."""
 
-    def __init__(self, source: str, ignore_case: bool) -> None:
+    def __init__(self, source: str, ignore_case: bool, of_bytes: bool = False) -> None:
+        """With `of_bytes` a character is a byte, as in the C locale."""
         tokens = TOKEN.findall(source)
         self.groups = tokens.count("(")
         # Where RE2 falls short, it gets a looser pattern that rules out most texts quickly.
@@ -194,8 +202,9 @@ class Regex:
         plain: Any = None if ignore_case else _plain_engine(tokens)
         # All the world's letters are slow to compile, and ASCII text does not need them.
         small = re.sub(r"\\p(L|\{L.\})", lambda name: _ASCII_LETTERS[name[1]], loose)
-        self._engine: Any = plain or _compile_re2(small, ignore_case)
-        self._for_any_text = small != loose and cache(partial(_compile_re2, loose, ignore_case))
+        self._engine: Any = plain or _compile_re2(small, ignore_case, of_bytes)
+        has_letters = small != loose and not of_bytes
+        self._for_any_text = has_letters and cache(partial(_compile_re2, loose, ignore_case))
         self._is_loose = loose != source and bool(_BEYOND_RE2.search(source))
         self._has_word_edges = any(token in (r"\b", r"\B", *_LOOSER) for token in tokens)
         self._backtracker = None
@@ -255,8 +264,8 @@ def _one_of(ignore_case: bool, token: str) -> Callable[[str], bool]:
 
 
 @lru_cache(maxsize=64)
-def compile_translated(source: str, ignore_case: bool = False) -> Regex:
-    return Regex(source, ignore_case)
+def compile_translated(source: str, ignore_case: bool = False, of_bytes: bool = False) -> Regex:
+    return Regex(source, ignore_case, of_bytes)
 
 
 def fuel_to_compile(pattern: str) -> int:

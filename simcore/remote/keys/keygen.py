@@ -2,13 +2,14 @@
 
 from posixpath import dirname
 from random import Random
+from textwrap import wrap
 from typing import TYPE_CHECKING, Final
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from simcore.remote.dialogue import Dialogue, FatalError, ask, ask_secret, fail
-from simcore.remote.keys.known_hosts import entries_for
+from simcore.remote.dialogue import Dialogue, FatalError, ask, ask_secret, fail, log
+from simcore.remote.keys.known_hosts import entries_for, with_hashed_names
 from simcore.remote.keys.loading import expand_home, load_private, load_public, read_text
 from simcore.remote.keys.making import CURVES, ecdsa_key, ed25519_key, rsa_key
 from simcore.remote.keys.private import BadKeyError, PrivateKey, lock_for
@@ -180,7 +181,7 @@ class Fingerprint(KeyWork, tag="ssh_keygen_fingerprint"):
             text = proc.read_all(self.path).decode(errors="replace") if is_stream else None
             text = read_text(proc, self.path) if text is None else text
         except FsError as error:
-            raise CommandError(f"{self.path}: {error}", 255) from None
+            raise FatalError(f"{proc.name}: {self.path}: {error}") from None
         proc.charge(len(text) // 4)
         found = filter(None, map(parse_line, text.split("\n")))
         keys = [replace(key, comment=key.comment or before) for before, key in found]
@@ -200,6 +201,13 @@ def _known_hosts(proc: Process, args: Args) -> int:
         text = read_text(proc, path)
     except FsError as error:
         return fail(proc, f"Cannot stat {path}: {error}")
+    if "H" in args and not name:
+        proc.charge(50 * text.count("\n"))
+        random = Random(f"salt:{proc.kernel.seed}:{proc.pid}")
+        if (hidden := with_hashed_names(text, random)) != text:
+            log(proc, f"WARNING: {path}.old contains unhashed entries\n")
+            log(proc, "Delete this file to ensure privacy of hostnames\n")
+        return _rewrite(proc, path, hidden)
     found = list(entries_for(name.lower(), text))
     for number, line, key in found:
         if "q" not in args:
@@ -212,9 +220,24 @@ def _known_hosts(proc: Process, args: Args) -> int:
         return fail(proc, f"Host {name} not found in {path}", 0)
     gone = {entry.number for entry in found}
     kept = [line for number, line in enumerate(text.split("\n"), 1) if number not in gone]
+    return _rewrite(proc, path, "\n".join(kept))
+
+
+def _rewrite(proc: Process, path: str, text: str) -> int:
     proc.files.copy(path, f"{path}.old")
-    proc.files.write(path, encode("\n".join(kept)))
+    proc.files.write(path, encode(text))
     proc.print(f"{path} updated.\nOriginal contents retained as {path}.old")
+    return 0
+
+
+def _export(proc: Process, path: str) -> int:
+    if not (key := load_public(proc, path)):
+        problem = "invalid format" if proc.files.find(path) else "No such file or directory"
+        return fail(proc, f"{path}: {problem}")
+    comment = f"{key.bits}-bit {key.family}, converted by {proc.user}@{proc.host} from OpenSSH"
+    lines = [f'Comment: "{comment[:60]}"', *wrap(key.text.split()[1], 70)]
+    first, last = (f"---- {edge} SSH2 PUBLIC KEY ----" for edge in ("BEGIN", "END"))
+    proc.print("\n".join([first, *lines, last]))
     return 0
 
 
@@ -262,15 +285,19 @@ def _bits(args: Args, family: str) -> int:
         -c  change a comment
         -F HOST  find a host in known_hosts
         -R HOST  remove a host from known_hosts
+        -H  hide the names in known_hosts
+        -e  print a public key in the form of RFC 4716
         -q  say less
         -o
-        lacking: -A -B -D -e -H -h -I -i -K -k -L -M -m -n -O -Q -r -s -V -w -Y -Z -z
+        lacking: -A -B -D -h -I -i -K -k -L -M -m -n -O -Q -r -s -V -w -Y -Z -z
     """),
 )
 def ssh_keygen(proc: Process, args: Args) -> Outcome:
     if args.operands:
         return fail(proc, f"Too many arguments.\nusage: ssh-keygen {_USAGE}", 1)
-    if "F" in args or "R" in args:
+    if "e" in args:
+        return _export(proc, args.get("f") or expand_home(proc, "~/.ssh/id_rsa"))
+    if "F" in args or "R" in args or "H" in args:
         return _known_hosts(proc, args)
     try:
         work = _work(proc, args, args.get("f") or "", (args.get("t") or "rsa").lower())

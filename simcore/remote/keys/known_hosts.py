@@ -1,8 +1,9 @@
 """The file of hosts that a user has trusted."""
 
 import hmac
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
+from random import Random
 from typing import NamedTuple
 
 from simcore.remote.keys.public import PublicKey, parse_line
@@ -40,3 +41,19 @@ def entries_for(name: str, text: str) -> Iterator[Known]:
             is_hashed = hosts.startswith("|1|")
             if _is_hash_of(name, hosts) if is_hashed else host_matches(name, hosts.split(",")):
                 yield Known(number, line, key)
+
+
+def with_hashed_names(text: str, random: Random) -> str:
+    """Each name gets a line of its own. Patterns stay as they are."""
+    lines = []
+    for line in text.split("\n"):
+        hosts = found[0] if (found := parse_line(line)) else ""
+        if not hosts or set(hosts) & set("|*?!@ "):
+            lines.append(line)
+            continue
+        for name in hosts.lower().split(","):
+            salt = random.randbytes(20)
+            digest = hmac.digest(salt, name.encode(), "sha1")
+            parts = (b64encode(part).decode() for part in (salt, digest))
+            lines.append(f"|1|{'|'.join(parts)}{line.lstrip().removeprefix(hosts)}")
+    return "\n".join(lines)

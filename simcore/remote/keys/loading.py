@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Final
 
+from simcore.remote.dialogue import log
 from simcore.remote.keys.private import BadKeyError, KeyFile
 from simcore.remote.keys.public import PublicKey, parse_line
 from simcore.shell.command import CommandError
@@ -45,11 +46,12 @@ def load_private(proc: Process, path: str) -> KeyFile:
     """Raises `FsError` or `BadKeyError`."""
     text, inode = read_text(proc, path), proc.files.stat(path)
     if inode.owner == proc.user and inode.mode & 0o077:
-        proc.warn(
+        log(
+            proc,
             f"{banner('WARNING: UNPROTECTED PRIVATE KEY FILE!')}"
             f"Permissions 0{inode.mode & 0o777:03o} for '{path}' are too open.\n"
             "It is required that your private key files are NOT accessible by others.\n"
-            "This private key will be ignored.\n"
+            "This private key will be ignored.\n",
         )
         raise OpenKeyError("bad permissions")
     return KeyFile.parse(text)

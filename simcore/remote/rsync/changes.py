@@ -84,9 +84,10 @@ def itemize(
     if old is None or old.kind is not entry.kind:
         return (">" if is_file else "c") + kind + NEW
     age = entry.mtime // SECOND - old.mtime // SECOND
+    age *= abs(age) > (options.size("modify-window") or 0)
     resized, changed, update = is_file and old.size != entry.size, False, "."
     if is_file:
-        is_complete = "append-verify" in options and old.size >= entry.size
+        is_complete = ("append" in options or "append-verify" in options) and old.size >= entry.size
         if is_complete or ("update" in options and age < 0):
             return None
         changed = "checksum" in options and (resized or differs(old))

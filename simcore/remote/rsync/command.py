@@ -24,7 +24,19 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionParser
 
 _VERSION: Final = "rsync  version 3.5.0  protocol version 32, as simulated by batchlab"
-_WHOLE_LIST: Final = ("delete-before", "delete-after", "prune-empty-dirs")
+_WHOLE_LIST: Final = (
+    "delete-before",
+    "delete-after",
+    "prune-empty-dirs",
+    "no-inc-recursive",
+    "delay-updates",
+)
+_ENDS: Final = bytes.maketrans(b"\r\0", b"\n\n")
+_OF_CVS: Final = """
+    RCS SCCS CVS CVS.adm RCSLOG cvslog.* tags TAGS .make.state .nse_depinfo *~ #* .#* ,* _$* *$
+    *.old *.bak *.BAK *.orig *.rej .del-* *.a *.olb *.o *.obj *.so *.exe *.Z *.elc *.ln core
+    .svn/ .git/ .hg/ .bzr/
+""".split()  # noqa: SIM905
 
 
 class Rsync(Task, tag="rsync"):
@@ -100,9 +112,7 @@ def _lines(proc: Process, path: str, what: str = "exclude") -> list[str]:
         raise RsyncError(
             f"rsync: [client] failed to open {what} file {path}: {error} (2)", 11
         ) from None
-    return [
-        line for line in items_of(proc, data.replace(b"\r", b"\n")) if line and line[0] not in "#;"
-    ]
+    return [line for line in items_of(proc, data.translate(_ENDS)) if line and line[0] not in "#;"]
 
 
 def _request(proc: Process, options: Options) -> Request:
@@ -136,7 +146,8 @@ def _prepare(proc: Process, options: Options) -> Rsync:
     if "files-from" in options:
         listed = _lines(proc, options.values["files-from"], "files-from")
         sources = [f"{sources[0] or '.'}/./{line.lstrip('/')}" for line in listed]
-    rules = read_rules(options.rules, lambda path: _lines(proc, path))
+    unwanted = [("exclude", name) for name in _OF_CVS if "cvs-exclude" in options]
+    rules = read_rules(options.rules + unwanted, lambda path: _lines(proc, path))
     connection = (
         Connection.to(proc, origin or to, _request(proc, options)) if origin or to else None
     )

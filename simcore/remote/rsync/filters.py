@@ -55,11 +55,13 @@ def read_rules(
     """`given` is `Options.rules`, and `lines_of` reads a file of patterns."""
     rules: list[Rule] = []
     for kind, value in given:
+        if kind == "filter" and (merged := re.fullmatch(r"(?:merge|\.)[ _](.+)", value)):
+            kind, value = "filter-from", merged[1]
         for text in lines_of(value) if kind.endswith("-from") else [value]:
             if len(rules) >= MOST_RULES or len(text) > 1000:
                 limit = f"{MOST_RULES} rules of 1,000 characters"
                 raise RsyncError(f"rsync: the simulator takes at most {limit}", 4)
-            rules += _rules_of(kind, text)
+            rules += _rules_of(kind.removesuffix("-from"), text)
     return rules
 
 

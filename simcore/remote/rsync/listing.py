@@ -94,6 +94,8 @@ class Listing(Struct):
         try:
             inode = files.stat(path, follow=means_content or "copy-links" in options)
         except FsError as error:
+            if "ignore-missing-args" in options and error.errno is Errno.ENOENT:
+                return
             folder = dirname(path)
             if folder and not files.find(folder + "/") and "relative" not in options:
                 yield Message(failure("sender", "change_dir", files, folder, error))

@@ -86,13 +86,22 @@ OPTIONS: Final = options("""
     --port=PORT  the port of an rsync daemon; for ssh, use -e "ssh -p PORT"
     --timeout=SECONDS
     --compress-level=NUMBER
-    lacking: -B -C -E -F -J -K -k -M -N -T -U -y -0 -4 -6 -8 --append
-    lacking: --atimes --chown --compare-dest --copy-dest --copy-dirlinks
-    lacking: --copy-unsafe-links --cvs-exclude --daemon --debug --delay-updates --executability
-    lacking: --from0 --fuzzy --ignore-errors --ignore-missing-args
-    lacking: --keep-dirlinks --log-file --modify-window --no-implied-dirs --no-i-r
-    lacking: --no-inc-recursive --partial-dir --rsync-path
-    lacking: --safe-links --server --sender --temp-dir
+    -C --cvs-exclude  leave out .git, object files, backups and their like
+    -0 --from0  the names of --files-from end with a zero byte
+    --append  add to files that are shorter there, and trust what they have
+    --modify-window=SECONDS  times that differ by no more count as the same
+    --compare-dest=FOLDER  leave out the files that are the same there
+    --safe-links  leave out links that lead out of the tree
+    --ignore-errors  delete even after a failure to read
+    --ignore-missing-args  pass over sources that are not there
+    --no-inc-recursive --no-i-r  list everything first
+    --delay-updates
+    --partial-dir=FOLDER
+    -y --fuzzy
+    -4 --ipv4
+    lacking: -B -E -F -J -K -k -M -N -T -U -6 -8 --atimes --chown --copy-dest --copy-dirlinks
+    lacking: --copy-unsafe-links --daemon --debug --executability --keep-dirlinks --log-file
+    lacking: --no-implied-dirs --rsync-path --server --sender --temp-dir
 """)
 _BY_SPELLING: Final = {
     spelling: option
@@ -105,11 +114,13 @@ _IMPLIED: Final = {
     "files-from": ("relative", "dirs"),
     "backup-dir": ("backup",),
     "append-verify": ("inplace",),
+    "append": ("inplace",),
     "acls": ("perms",),
     **dict.fromkeys(("delete-before", "delete-after", "delete-excluded"), ("delete",)),
 }
 _INFO: Final = {"progress": "progress", "progress1": "progress", "progress2": "progress2",
-                "stats2": "stats", "name": "name", "name1": "name"}  # fmt: skip
+                "stats": "totals", "stats1": "totals", "stats2": "stats",
+                "del": "deletions", "name": "name", "name1": "name"}  # fmt: skip
 _RULES: Final = ("filter", "exclude", "include", "exclude-from", "include-from")
 
 
@@ -188,7 +199,7 @@ def parse_options(words: Sequence[str]) -> Options:
         raise RsyncError("rsync: the simulator supports only one --link-dest", 4)
     if found.count("verbose") > 1:
         raise RsyncError("rsync: the simulator supports only one -v", 4)
-    for key in ("max-size", "min-size", "max-delete"):
+    for key in ("max-size", "min-size", "max-delete", "modify-window"):
         found.size(key)
     return found
 

@@ -49,6 +49,9 @@ class Receiver:
         mode = wanted_mode(entry, self._options) & 0o777 & ~files.umask
         is_reused = "inplace" in self._options and "backup" not in self._options
         if content is not None and old and old.is_file and is_reused:
+            if "append" in self._options:
+                rest = content.cut(old.size, content.size)
+                content = Extents([*files.extents(path).parts, *rest.parts])
             files.write(path, content)
         elif content is not None:
             draft = join(dirname(path), f".{basename(path)[:200]}.{files.fs.version}")

@@ -1,6 +1,7 @@
 """One run of rsync between two accounts, a slice at a time."""
 
 import zlib
+from functools import partial
 from posixpath import dirname, join, normpath
 from typing import Literal
 
@@ -134,7 +135,7 @@ class Turn:
             self._say(f"created {several if 'mkpath' in options else 'directory'} {folder}")
         if "link-dest" in options and not self._there.find(self._earlier(place)):
             self._proc.warn(f"--link-dest arg does not exist: {options.values['link-dest']}\n")
-        if run.status and "delete" in options:
+        if run.status and "delete" in options and "ignore-errors" not in options:
             self._say("IO error encountered -- skipping file deletion")
             del options.counts["delete"]
         return receiver
@@ -158,6 +159,11 @@ class Turn:
             entry.target and "links" in options
         ):
             self._say(f'skipping non-regular file "{entry.name}"')
+        elif "safe-links" in options and _leads_out(entry):
+            if self._names_files:
+                self._say(f'ignoring unsafe symlink "{entry.name}" -> "{entry.target}"')
+        elif old is None and self._same_in(entry, place, "compare-dest"):
+            pass
         elif link := self._link_for(entry, old, place):
             # A first name that is about to be replaced takes its links with it.
             is_linked = old is not None and old is self._there.find(link.link)
@@ -180,10 +186,10 @@ class Turn:
             run.changes.reverse()
             run.doomed.reverse()
 
-    def _earlier(self, place: Destination) -> str:
-        """The folder of --link-dest. A relative one starts at the destination."""
+    def _earlier(self, place: Destination, option: str = "link-dest") -> str:
+        """The folder of --link-dest or --compare-dest. A relative one starts at the destination."""
         top = place.path if place.is_folder else dirname(place.path)
-        return normpath(join(top, self._options.values["link-dest"]))
+        return normpath(join(top, self._options.values[option]))
 
     def _link_for(self, entry: Entry, old: Inode | None, place: Destination) -> Change | None:
         run, options = self._run, self._options
@@ -194,14 +200,18 @@ class Turn:
             first = run.first_names.setdefault(source.number, entry.name)
             if first != entry.name and not (old and old.is_dir):
                 return Change(run.compared, f"hf{NEW}", place.of(first), first)
-        if old is None and "link-dest" in options:
-            earlier = Destination(self._earlier(place), True)
-            basis = self._there.find(earlier.of(entry.name), follow=False)
-            code = basis and itemize(
-                entry, basis, options, lambda b: self._differs(entry, b, earlier)
-            )
-            if code and code.strip(".") == "f":
-                return Change(run.compared, code, earlier.of(entry.name))
+        return self._same_in(entry, place, "link-dest") if old is None else None
+
+    def _same_in(self, entry: Entry, place: Destination, option: str) -> Change | None:
+        """A link to the unchanged file in the folder that the option names."""
+        if option not in self._options:
+            return None
+        earlier = Destination(self._earlier(place, option), True)
+        basis = self._there.find(earlier.of(entry.name), follow=False)
+        differs = partial(self._differs, entry, place=earlier)
+        code = itemize(entry, basis, self._options, differs) if basis else None
+        if code and code.strip(".") == "f":
+            return Change(self._run.compared, code, earlier.of(entry.name))
         return None
 
     def _link(self, receiver: Receiver, entry: Entry, change: Change) -> None:
@@ -263,7 +273,7 @@ class Turn:
         run.record.deleted += "dry-run" not in self._options
         if "itemize-changes" in self._options:
             self._say(f"*deleting   {name}{'/' * is_dir}")
-        elif "verbose" in self._options:
+        elif "verbose" in self._options or "deletions" in self._options:
             self._say(f"deleting {name}{'/' * is_dir}")
 
     def _change(self, receiver: Receiver, change: Change) -> None:
@@ -375,7 +385,7 @@ class Turn:
             limit = f"--max-delete limit ({run.undeleted} skipped)"
             self._proc.warn(f"Deletions stopped due to {limit}\n")
             run.status = run.status or 25
-        if "verbose" in options or "stats" in options:
+        if "verbose" in options or "stats" in options or "totals" in options:
             seconds, is_download = nominal_seconds(run.totals.sent), run.direction == "down"
             text = report.summary(run.listing.entries, run.totals, options, seconds, is_download)
             self._say(text, "")
@@ -383,6 +393,11 @@ class Turn:
             raise RsyncError("", run.status)
         run.record.complete = True
         return 0
+
+
+def _leads_out(entry: Entry) -> bool:
+    place = normpath(join(dirname(entry.name), entry.target))
+    return bool(entry.target) and place.partition("/")[0] in ("", "..")
 
 
 def _compressed_share(proc: Process, files: Files, entry: Entry) -> float:

@@ -13,8 +13,10 @@ from simcore.shell.bash.state import DYNAMIC, Piece, Shell
 from simcore.shell.bash.variables import MAX_VALUE, REFERENCE, Indexed
 from simcore.shell.escapes import expand_escapes
 from simcore.shell.kernel.process import OverLimit
+from simcore.shell.locales import counts_bytes
 from simcore.shell.patterns import Pattern, compile_pattern
 from simcore.shell.quoting import always_quote
+from simcore.shell.text import encode
 
 _SPECIAL: Final = re.compile(r"[0-9]+|[-?$!#@*]")
 _CASES: Final[dict[str, Callable[[str], str]]] = {"^": str.upper, ",": str.lower, "~": str.swapcase}
@@ -123,7 +125,10 @@ def expand_parameter(expander: Expander, part: Parameter, quoted: bool) -> list[
     if every:
         return _as_list(sh, values, every, quoted)
     text = values[0] if values else ""
-    return [(str(len(text)) if part.prefix == "#" else text, kind)]
+    if part.prefix == "#":
+        is_bytes = not text.isascii() and counts_bytes(sh.get)
+        text = str(len(encode(text) if is_bytes else text))
+    return [(text, kind)]
 
 
 def _fall_back(

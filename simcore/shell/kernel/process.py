@@ -14,6 +14,7 @@ from simcore.shell.kernel.events import KernelEvent
 from simcore.shell.kernel.stored import SharedText
 from simcore.shell.kernel.streams import NULL, TERMINAL_ERROR, OpenFile
 from simcore.shell.kernel.terminal import Reading, Terminal
+from simcore.shell.locales import counts_bytes
 from simcore.shell.signals import SIGPIPE
 from simcore.shell.text import encode
 from simcore.units import Millis
@@ -31,6 +32,7 @@ MAX_STEP_FUEL: Final = 3_000_000
 MAX_PROCESSES: Final = 1024
 """In one group. Only shells enforce it: a launcher's tasks are bounded by its allocation."""
 MAX_GATHERED: Final = 16 << 20
+_PLAIN_QUOTES: Final = {0x2018: "'", 0x2019: "'"}
 
 Service = TypeVar("Service")
 
@@ -214,6 +216,8 @@ class Process(Struct, dict=True, omit_defaults=True, eq=False):
 
     def error(self, message: str) -> None:
         """Write `NAME: message` to standard error, if that can be done."""
+        if not message.isascii() and counts_bytes(self.env.get):
+            message = message.translate(_PLAIN_QUOTES)
         self.warn(f"{self.signature}: {message}\n")
 
     def warn(self, text: str) -> None:

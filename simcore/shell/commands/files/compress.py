@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from simcore.shell.command import AGAIN, Again, Outcome, Wait
+from simcore.shell.command import AGAIN, Again, CommandError, Outcome, Wait
 from simcore.shell.commands.files.codecs import (
     CODECS,
     NOWHERE,
@@ -13,7 +13,7 @@ from simcore.shell.commands.files.codecs import (
 )
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.spooling import Intake, spool, spooled, spooled_size
-from simcore.shell.commands.support.walking import Asking, base_name, replace_file
+from simcore.shell.commands.support.walking import Asking, base_name, join, replace_file
 from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option
@@ -25,6 +25,8 @@ _EXISTS = {
     "xz": "{}: File exists",
 }
 _LEVELS = {"fast": 1, "best": 9, **{str(level): level for level in range(2, 9)}}
+_GZIP_FRAME = 18
+_LIST_HEADING = "         compressed        uncompressed  ratio uncompressed_name\n"
 _PROGRAMS = {
     "gzip": ("gzip", "gunzip", "zcat"),
     "bzip2": ("bzip2", "bunzip2", "bzcat"),
@@ -48,10 +50,13 @@ class Compress(Asking, tag="compress"):
     streams: bool
     level: int
     current: _Conversion | None = None
+    suffix: str = ""
+    listed: list[tuple[int, int]] = []
+    """For -l: each file's packed and plain sizes."""
 
     def _names(self, proc: Process, path: str) -> tuple[str, str]:
         """The file to read, and the one to write; "" if its name does not lead to one."""
-        suffix = CODECS[self.name].suffix
+        suffix = self.suffix or CODECS[self.name].suffix
         if not self.unpacks:
             return path, "" if path.endswith(suffix) else path + suffix
         if path != "-" and not proc.files.find(path) and not path.endswith(suffix):
@@ -91,7 +96,11 @@ class Compress(Asking, tag="compress"):
         path, target = self._names(proc, operand)
         inode, in_place = proc.files.find(path), not (self.streams or path == "-")
         try:
-            if inode and inode.is_dir:
+            if inode and inode.is_dir and "recursive" in self.flags:
+                paths = [join(path, name) for name in proc.files.listdir(path)]
+                proc.charge(10 * len(paths))
+                self.do_next([each for each in paths if self._is_taken_in_folder(proc, each)])
+            elif inode and inode.is_dir:
                 self._report(proc, f"{path} is a directory -- ignored", 2)
             elif not (self.unpacks or in_place or "force" in self.flags) and proc.isatty():
                 refusal = "compressed data not written to a terminal. Use -f to force compression."
@@ -101,11 +110,16 @@ class Compress(Asking, tag="compress"):
             else:
                 self.current = _Conversion(path, target * in_place, Intake.of(proc, path))
         except FsError as error:
-            self._report(proc, f"{path}: {error}", 1)
+            form = "Can't open input file {}: {}." if self.name == "bzip2" else "{}: {}"
+            self._report(proc, form.format(path, error), 1)
+
+    def _is_taken_in_folder(self, proc: Process, path: str) -> bool:
+        inode = proc.files.stat(path, follow=False)
+        return inode.is_dir or (inode.is_file and bool(self._names(proc, path)[1]))
 
     def _report(self, proc: Process, problem: str, status: int, gap: str = "") -> None:
         if status == 1 or "quiet" not in self.flags:
-            proc.warn(f"{gap}{self.name}: {problem}\n")
+            proc.warn(f"{gap}{self.name if self.name == 'gzip' else proc.name}: {problem}\n")
         self.status = 1 if 1 in (self.status, status) else max(self.status, status)
 
     def go_on(self, proc: Process) -> Wait | Again | None:
@@ -122,7 +136,12 @@ class Compress(Asking, tag="compress"):
             self._report(proc, f"{current.path}: {error}", 1)
         except DamagedError as error:
             name = "stdin" if current.path == "-" else current.path
-            self._report(proc, f"{name}: {error}", 1, gap="\n")
+            if self.name == "gzip" or not str(error).startswith("not in"):
+                self._report(proc, f"{name}: {error}", 1, gap="\n")
+            elif self.name == "bzip2":
+                self._report(proc, f"{name} is not a bzip2 file.", 2)
+            else:
+                self._report(proc, f"{name}: File format not recognized", 1)
         proc.close(current.intake.fd)
         if current.target and (begun := current.packing or current.unpacking):
             proc.close(begun.target)
@@ -152,13 +171,41 @@ class Compress(Asking, tag="compress"):
             files.set_mtime(target, inode.mtime)
             if "keep" not in flags:
                 files.unlink(path)
-        if "verbose" in flags:
-            given = spooled_size(proc, work.source)
-            packed, plain = (given, work.made) if self.unpacks else (work.made, given)
-            saved = f"{100 - 100 * packed / plain if plain else 0:5.1f}%"
+        if "list" in flags or "verbose" in flags:
+            self._tell_of_sizes(proc, current, work)
+
+    def _tell_of_sizes(
+        self, proc: Process, current: _Conversion, work: Packing | Unpacking
+    ) -> None:
+        flags, path, target = self.flags, current.path, current.target
+        given = spooled_size(proc, work.source)
+        packed, plain = (given, work.made) if self.unpacks else (work.made, given)
+        if isinstance(work, Packing):
+            name = work.label[4:]
+        else:
+            start = bytes(spooled(proc, work.source, 0, 300))
+            name = start[10:].partition(b"\0")[0] if start[3:4] == b"\x08" else b""
+        frame = (_GZIP_FRAME + len(name) + bool(name)) * (self.name == "gzip")
+        if "list" in flags:
+            proc.write("" if self.listed or "quiet" in flags else _LIST_HEADING)
+            self.listed.append((packed, plain))
+            proc.print(_list_row(packed, plain, frame, self._names(proc, path)[1] or "stdout"))
+            if self.listed[1:] and self.index >= len(self.operands) and "quiet" not in flags:
+                packed, plain = map(sum, zip(*self.listed, strict=True))
+                proc.print(_list_row(packed, plain, frame, "(totals)"))
+        else:
             verb = "created" if "keep" in flags else "replaced with"
-            outcome = " OK" if "test" in flags else saved + f" -- {verb} {target}" * bool(target)
-            proc.warn(f"{path}:\t" * (path != "-") + f"{outcome}\n")
+            saved = _saved(packed, plain, frame) + f" -- {verb} {target}" * bool(target)
+            proc.warn(f"{path}:\t" * (path != "-") + f"{' OK' if 'test' in flags else saved}\n")
+
+
+def _saved(packed: int, plain: int, frame: int) -> str:
+    """`frame` is how much of the packed file is header and trailer."""
+    return f"{100 - 100 * (packed - frame) / plain if plain else 0:5.1f}%"
+
+
+def _list_row(packed: int, plain: int, frame: int, name: str) -> str:
+    return f"{packed:19} {plain:19} {_saved(packed, plain, frame)} {name}"
 
 
 @command(
@@ -178,14 +225,30 @@ class Compress(Asking, tag="compress"):
         -n --no-name  leave out the file's name and time
         -q --quiet  print no warnings
         -v --verbose  say how much each file shrank
-        lacking: -l -r -S --list --recursive --suffix
+        -l --list  with gzip: only list the sizes
+        -r --recursive  with gzip: go into folders
+        -S --suffix=SUFFIX  in place of .gz
+        -z --compress
+        -T --threads=NUMBER
+        lacking: -e -N --extreme --name --rsyncable
     """)
     + [Option(f"-{level}") for level in range(2, 9)],
 )
 def gzip(proc: Process, args: Args) -> Outcome:
     name = next(name for name, programs in _PROGRAMS.items() if proc.program in programs)
+    if "list" in args and (name != "gzip" or "verbose" in args):
+        raise CommandError("the simulator supports '-l' only for gzip, and without '-v'", 2)
+    args = Args(args.options + [("test", "")] * ("list" in args), args.operands)
     unpacks = proc.program != name or "decompress" in args or "test" in args
     streams = proc.program.endswith("cat") or "stdout" in args or "test" in args
     flags = [key for key, _ in args.options]
     level = _LEVELS.get(args.last_of(*_LEVELS) or "", 0)
-    return Compress(name, flags, unpacks, streams, level, operands=args.operands or ["-"])
+    return Compress(
+        name,
+        flags,
+        unpacks,
+        streams,
+        level,
+        suffix=args.get("suffix") or "",
+        operands=args.operands or ["-"],
+    )

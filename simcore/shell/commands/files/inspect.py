@@ -44,10 +44,8 @@ _SIGNATURES = {
     b"\x7fELF": ("ELF 64-bit LSB executable, x86-64, version 1 (SYSV)", "application/x-executable"),
     b"\0asm": ("WebAssembly (wasm) binary module version 0x1 (MVP)", "application/wasm"),
     b"!<arch>\n": ("current ar archive", "application/x-archive"),
-    b"\x1f\x8b": ("gzip compressed data, from Unix", "application/gzip"),
     b"BZh9": ("bzip2 compressed data, block size = 900k", "application/x-bzip2"),
     b"\xfd7zXZ": ("XZ compressed data, checksum CRC64", "application/x-xz"),
-    b"PK\3\4": ("Zip archive data", "application/zip"),
     b"\x89PNG": ("PNG image data", "image/png"),
     b"%PDF": ("PDF document", "application/pdf"),
 }
@@ -166,10 +164,24 @@ def _describe(proc: Process, path: str, follow: bool) -> tuple[str, str]:
         )
     if not files.may(inode, READ):
         return ("regular file, no read permission",) * 2
-    return _describe_content(proc, files.fs.content(inode, 0, _SAMPLE))
+    ending = files.fs.content(inode, max(inode.size - 4, 0), 4)
+    return _describe_content(proc, files.fs.content(inode, 0, _SAMPLE), ending)
 
 
-def _describe_content(proc: Process, data: bytes) -> tuple[str, str]:
+def _describe_gzip(data: bytes, ending: bytes) -> str:
+    name = decode(data[10:].partition(b"\0")[0]) if data[3] == 8 else ""
+    seconds, size = (int.from_bytes(part, "little") for part in (data[4:8], ending))
+    facts = [
+        f'was "{name}"' * bool(name),
+        f"last modified: {format_time('%a %b %e %T %Y', moment(seconds * 1000))}" * bool(seconds),
+        {2: "max compression", 4: "max speed"}.get(data[8], ""),
+        "from Unix" * (data[9] == 3),
+        f"original size modulo 2^32 {size}" * bool(ending),
+    ]
+    return ", ".join(["gzip compressed data", *filter(None, facts)])
+
+
+def _describe_content(proc: Process, data: bytes, ending: bytes = b"") -> tuple[str, str]:
     proc.charge(50 + len(data) // 16)
     if not data:
         return "empty", "inode/x-empty"
@@ -180,6 +192,11 @@ def _describe_content(proc: Process, data: bytes) -> tuple[str, str]:
         pixels = f"{bits}-bit{_PNG_COLOURS.get(colours, '')}"
         order = "interlaced" if woven else "non-interlaced"
         return f"PNG image data, {width} x {height}, {pixels}, {order}", "image/png"
+    if data.startswith(b"\x1f\x8b") and data[17:]:
+        return _describe_gzip(data, ending), "application/gzip"
+    if data.startswith(b"PK\3\4") and data[29:]:
+        method = f", compression method={'deflate' if data[8] else 'store'}" * (data[8] in (0, 8))
+        return f"Zip archive data, at least v{data[4] / 10} to extract{method}", "application/zip"
     for signature, description in _SIGNATURES.items():
         if data.startswith(signature):
             return description

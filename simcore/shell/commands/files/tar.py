@@ -41,13 +41,24 @@ _OPTIONS = options("""
     --owner=NAME  record this as each file's owner
     --group=NAME  and this as its group
     --overwrite
-    lacking: -A -b -F -g -H -I -K -L -m -N -P -V -X
     --numeric-owner  show owners as numbers
-    lacking: --mtime --newer --null
-    lacking: --one-top-level --totals --transform --zstd
+    -X --exclude-from=FILE  leave out the names that match a line of it
+    --exclude-vcs  leave out .git and its like
+    --no-recursion  do not go into folders
+    --null  the names of -T end with a zero byte
+    --transform --xform=EXPRESSION  change the names with s/OLD/NEW/, as sed would
+    --one-top-level[=FOLDER]  unpack into one folder, which is named after the archive
+    --skip-old-files  pass over files that are there already
+    --keep-newer-files  pass over those of them that are not older
+    -m --touch  do not restore the times
+    --no-same-permissions
+    -l --check-links  say so if not every link to a file was packed
+    lacking: -A -b -F -g -H -I -K -L -N -P -V --absolute-names --checkpoint --format
+    lacking: --listed-incremental --mode --mtime --newer --totals --use-compress-program --zstd
 """)
 _PARSER = OptionParser(_OPTIONS, in_order=True)
 _LETTERS_WITH_VALUES = "bCfFgHIKLNTVX"
+_OF_VERSION_CONTROL = (".git", ".gitignore", ".gitattributes", ".gitmodules", ".svn", ".hg", "CVS")
 _MODES = ("create", "append", "update", "delete", "extract", "list", "compare")
 
 
@@ -65,6 +76,10 @@ def _dashed(words: list[str]) -> list[str]:
     return spelt + rest
 
 
+def _lines(proc: Process, path: str, end: str = "\n") -> list[str]:
+    return [line for line in items_of(proc, proc.read_all(path), end) if line]
+
+
 def _parse(proc: Process, words: list[str]) -> Tar:
     given, names, folder = [], [], "."
     while words:
@@ -79,7 +94,12 @@ def _parse(proc: Process, words: list[str]) -> Tar:
                 except FsError as error:
                     raise CommandError(f"{value}: Cannot open: {error}{FATAL}", 2) from None
             elif key == "files-from":
-                names += [(folder, line) for line in items_of(proc, proc.read_all(value)) if line]
+                end = "\0" if ("null", "") in given else "\n"
+                names += [(folder, line) for line in _lines(proc, value, end)]
+            elif key == "exclude-from":
+                given += [("exclude", line) for line in _lines(proc, value)]
+            elif key == "exclude-vcs":
+                given += [("exclude", name) for name in _OF_VERSION_CONTROL]
         names += [(folder, name) for name in args.operands[:1]]
         words = args.operands[1:]
     return Tar(given, names, folder)

@@ -3,6 +3,7 @@
 import re
 import stat
 import tarfile
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 from math import inf
@@ -16,6 +17,7 @@ from simcore.shell.commands.files.codecs import CODECS, DamagedError, Packing, U
 from simcore.shell.commands.files.sealing import seal, unseal
 from simcore.shell.commands.files.tar_differences import differences
 from simcore.shell.commands.files.tar_format import Member, ending, pack, unpack
+from simcore.shell.commands.files.tar_names import renamed
 from simcore.shell.commands.support.spooling import (
     Intake,
     Pour,
@@ -25,9 +27,9 @@ from simcore.shell.commands.support.spooling import (
     spooled,
     spooled_size,
 )
-from simcore.shell.commands.support.walking import dir_name, join, walk
-from simcore.shell.commands.support.words import count, parse_count
-from simcore.shell.fs import Errno, Extents, FsError, Kind
+from simcore.shell.commands.support.walking import base_name, dir_name, join, walk
+from simcore.shell.commands.support.words import count, curly, parse_count
+from simcore.shell.fs import Errno, Extents, FsError, Inode, Kind
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -149,7 +151,7 @@ class Tar(Task, tag="tar", dict=True):
             info.pax_headers = {_PROGRAM: seal(proc, inode.program)}
         info.size = data.size
         self._announce(proc, info, len(self.args.all("verbose")))
-        info.name = stored_name
+        info.name = renamed(proc, self.args.all("transform"), stored_name)
         return info, data
 
     def _find(self, proc: Process) -> list[tuple[str, str]]:
@@ -163,12 +165,14 @@ class Tar(Task, tag="tar", dict=True):
             try:
                 for visit in walk(proc, root, follow="dereference" in self.args):
                     shown = name + visit.path[len(root) :]
-                    visit.prune = self._is_excluded(shown)
+                    proc.charge(4 * len(self.args.all("exclude")))
+                    is_excluded = self._is_excluded(shown)
+                    visit.prune = is_excluded or "no-recursion" in self.args
                     if visit.error:
                         self._fail(proc, f"{shown}: Cannot open: {visit.error}")
                     elif visit.inode is own:
                         proc.error(f"{shown}: file is the archive; not dumped")
-                    elif not (visit.prune or visit.leaving):
+                    elif not (is_excluded or visit.leaving):
                         proc.charge(len(visit.path) // 32)
                         found.append((visit.path, shown))
             except FsError as error:
@@ -239,12 +243,22 @@ class Tar(Task, tag="tar", dict=True):
             self.at, self.holes = self.at + 1, self.holes + data.size - info.size
             if is_slice_over(proc):
                 return False
+        if "check-links" in self.args:
+            self._check_links(proc, found)
         extend(proc, self.plain, Extents([ending(spooled_size(proc, self.plain))]))
         name = self.archive.replace(".tgz", ".gz") if "auto-compress" in self.args else ""
         for codec in CODECS.values():
             if not self.packing and (codec.name in self.args or name.endswith(codec.suffix)):
                 self.packing = Packing(codec.name, self.plain, spool(proc))
         return True
+
+    def _check_links(self, proc: Process, found: list[tuple[str, str]]) -> None:
+        proc.charge(10 * len(found))
+        inodes = (proc.files.find(path, follow=False) for path, _ in found)
+        packed = Counter(inode.number for inode in inodes if inode)
+        for number, name in self.first_names.items():
+            if 0 < packed[number] < proc.kernel.fs.inode(number).links:
+                proc.error(f"Missing links to {curly(name)}.")
 
     def _read(self, proc: Process) -> Progress | None:
         args = self.args
@@ -287,8 +301,21 @@ class Tar(Task, tag="tar", dict=True):
     def _mode(self, proc: Process, info: TarInfo) -> int:
         return info.mode & 0o777 & ~(0 if "preserve-permissions" in self.args else proc.umask)
 
+    def _spares(self, proc: Process, info: TarInfo, old: Inode) -> bool:
+        if "skip-old-files" in self.args:
+            if "verbose" in self.args:
+                proc.error(f"{info.name}: skipping existing file")
+            return True
+        if "keep-newer-files" in self.args and old.mtime // 1000 >= info.mtime and not old.is_dir:
+            proc.error(f"Current {curly(info.name)} is newer or same age")
+            return True
+        return False
+
     def _extract(self, proc: Process, info: TarInfo, data: Extents, path: str) -> None:
         files, mode, mtime = proc.files, self._mode(proc, info), int(info.mtime) * 1000
+        mtime = proc.now if "touch" in self.args else mtime
+        if (old := files.find(path, follow=False)) and self._spares(proc, info, old):
+            return
         loose = sum(len(part) for part in data.parts if isinstance(part, bytes))
         proc.charge(100 + loose // 200)
         proc.kernel.fs.note_bulk(spooled_size(proc, self.plain), loose + 512)
@@ -315,7 +342,11 @@ class Tar(Task, tag="tar", dict=True):
         args = self.args
         strip = count(args.get("strip-components") or "0", "number of elements")
         asked = self._is_asked_for(proc, info)
-        parts = [part for part in info.name.split("/") if part][strip:]
+        name = renamed(proc, args.all("transform"), info.name)
+        parts = [part for part in name.split("/") if part][strip:]
+        if "one-top-level" in args and parts:
+            top = args["one-top-level"] or re.sub(r"\.(tar.*|tgz)$", "", base_name(self.archive))
+            parts = parts if parts[0] == top else [top, *parts]
         is_wanted = (asked or not self.names) and not self._is_excluded(info.name)
         if not (is_wanted and (parts or "list" in args)):
             return

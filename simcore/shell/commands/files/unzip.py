@@ -3,12 +3,12 @@
 from contextlib import suppress
 from typing import Final
 
-from simcore.shell.clock import format_time, moment
-from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task, Wait
+from simcore.shell.command import AGAIN, Outcome, Progress, Task, Wait
 from simcore.shell.commands.files import zip_format
 from simcore.shell.commands.files.codecs import DEFLATE, NOWHERE, DamagedError, Unpacking
 from simcore.shell.commands.files.sealing import unseal
 from simcore.shell.commands.files.zip_format import DEFLATED, STORED, Entry
+from simcore.shell.commands.files.zip_listings import describe, list_entries
 from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.spooling import is_slice_over, spool, spooled
 from simcore.shell.commands.support.walking import dir_name, join
@@ -30,10 +30,26 @@ _OPTIONS: Final = options("""
     -j  leave out the folders
     -q  print less; -qq prints nothing
     -x  leave out the names that follow
-    -Z  with -1, print only the names
-    -1
-    lacking: -a -b -c -C -D -f -K -L -M -P -T -U -V -X -z
+    -c  unpack to standard output, with the names
+    -f  unpack only newer copies of files that are there
+    -C  in the names, capitals and small letters are the same
+    -z  print only the archive's comment
+    -Z  act as zipinfo
+    -b
+    lacking: -a -D -K -L -M -P -T -U -V -X
 """)
+_INFO_OPTIONS: Final = options("""
+    -1  only the names
+    -2
+    -s  a line for each entry, which is the usual
+    -m  with how much it was compressed
+    -l  with its compressed size
+    -h  the heading
+    -t  the totals
+    -Z
+    lacking: -C -M -T -v -z
+""")
+_INFO_PARSER: Final = OptionParser(_INFO_OPTIONS)
 _PARSER: Final = OptionParser(_OPTIONS)
 _NO_DIRECTORY: Final = """\
   End-of-central-directory signature not found.  Either this file is not
@@ -42,6 +58,10 @@ _NO_DIRECTORY: Final = """\
   the last disk(s) of this archive.
 """
 _NOT_MATCHED: Final = 11
+
+
+def _unpacked(entry: Entry, path: str) -> str:
+    return f"{'inflating' if entry.method else 'extracting':>11}: {path:22}  "
 
 
 class Unzip(Task, tag="unzip"):
@@ -101,7 +121,9 @@ class Unzip(Task, tag="unzip"):
         return join(self.folder, name) if self.folder else name
 
     def _begin(self, proc: Process, entry: Entry) -> Wait | None:
-        is_written = "t" not in self.flags and "p" not in self.flags
+        is_written = not {"t", "p", "c"} & {*self.flags}
+        if "f" in self.flags and not proc.files.find(self._path(entry), follow=False):
+            return None
         if entry.is_encrypted or entry.method not in (STORED, DEFLATED):
             cause = "encryption" if entry.is_encrypted else f"compression method {entry.method}"
             self._fail(proc, f"   skipping: {entry.name:22}  the simulator has no {cause}", 81)
@@ -119,6 +141,8 @@ class Unzip(Task, tag="unzip"):
             return None
         if is_written and (is_free := self._may_write(proc, entry)) is not True:
             return is_free or None
+        if "c" in self.flags and not entry.is_dir:
+            self._say(proc, _unpacked(entry, entry.name))
         archive = spooled(proc, self.source)
         start = zip_format.data_start(archive, entry)
         source = spool(proc, archive.cut(start, start + entry.packed_size))
@@ -128,7 +152,8 @@ class Unzip(Task, tag="unzip"):
 
     def _may_write(self, proc: Process, entry: Entry) -> bool | Wait:
         while old := proc.files.find(path := self._path(entry), follow=False):
-            if "n" in self.flags or ("u" in self.flags and old.mtime // 1000 >= entry.seconds):
+            is_current = {"u", "f"} & {*self.flags} and old.mtime // 1000 >= entry.seconds
+            if "n" in self.flags or is_current:
                 return False
             if "o" in self.flags:
                 break
@@ -164,6 +189,9 @@ class Unzip(Task, tag="unzip"):
         problem = f"bad CRC {work.crc:08x}  (should be {entry.crc:08x})" * (work.crc != entry.crc)
         if "t" in self.flags:
             self._say(proc, f"    testing: {entry.name:22}   {problem or 'OK'}")
+        elif "c" in self.flags:
+            if not entry.is_dir:
+                self._say(proc, "")
         elif "p" not in self.flags:
             files.makedirs(dir_name(path))
             content = spooled(proc, work.target)
@@ -176,7 +204,7 @@ class Unzip(Task, tag="unzip"):
                 inode = files.write(path, content, mode=entry.mode & 0o777 or None)
                 unseal(proc, inode, entry.sealed)
                 files.set_mtime(path, entry.seconds * 1000)
-                self._say(proc, f"{'inflating' if entry.method else 'extracting':>11}: {path:22}  ")
+                self._say(proc, _unpacked(entry, path))
         if problem:
             self.status = max(self.status, 2)
             if "t" not in self.flags or "q" in self.flags:
@@ -203,38 +231,6 @@ class Unzip(Task, tag="unzip"):
         return self.status
 
 
-def _list(proc: Process, entries: list[Entry], is_detailed: bool, has_frame: bool) -> None:
-    proc.charge(15 * len(entries))
-    total = Entry("", 0, 0, sum(e.size for e in entries), sum(e.packed_size for e in entries))
-    files, rows = f"{len(entries)} file{'s' * (len(entries) != 1)}", []
-    for each in entries:
-        time = format_time("%F %R", moment(each.seconds * 1000))
-        method = {STORED: "Stored", DEFLATED: "Defl:N"}.get(each.method, f"Unk:{each.method:03}")
-        details = (
-            f"{each.size:8}  {method:7}{each.packed_size:8} {each.saved:3}% {time} {each.crc:08x}"
-        )
-        rows.append(
-            f"{details}  {each.name}" if is_detailed else f"{each.size:9}  {time}   {each.name}"
-        )
-    if has_frame and is_detailed:
-        rows = [
-            " Length   Method    Size  Cmpr    Date    Time   CRC-32   Name",
-            "--------  ------  ------- ---- ---------- ----- --------  ----",
-            *rows,
-            "--------          -------  ---                            -------",
-            f"{total.size:8}         {total.packed_size:8} {total.saved:3}%{'':28}{files}",
-        ]
-    elif has_frame:
-        rows = [
-            "  Length      Date    Time    Name",
-            "---------  ---------- -----   ----",
-            *rows,
-            "---------                     -------",
-            f"{total.size:9}{'':21}{files}",
-        ]
-    proc.write("".join(f"{row}\n" for row in rows))
-
-
 @command(
     "unzip",
     "unpack or list a zip file",
@@ -247,13 +243,12 @@ def _list(proc: Process, entries: list[Entry], is_detailed: bool, has_frame: boo
 def unzip(proc: Process, args: Args) -> Outcome:
     words = args.operands
     split = words.index("-x") if "-x" in words else len(words)
-    first, rest = _PARSER.parse(words[:split]), _PARSER.parse(words[split + 1 :])
+    parser = _INFO_PARSER if words and words[0].startswith("-Z") else _PARSER
+    first, rest = parser.parse(words[:split]), parser.parse(words[split + 1 :])
     args = supported(Args(first.options + rest.options, first.operands))
     if not args.operands:
         proc.write(proc.kernel.commands["unzip"].help_text())
         return 10 * bool(words)
-    if ("Z" in args) != ("1" in args):
-        raise CommandError("the simulator supports '-Z' only as '-Z1'", 2)
     given, *names = args.operands
     tried = (given, f"{given}.zip", f"{given}.ZIP")
     archive = next((path for path in tried if (i := proc.files.find(path)) and not i.is_dir), "")
@@ -279,18 +274,23 @@ def unzip(proc: Process, args: Args) -> Outcome:
         proc.warn(f"warning [{archive}]:  zipfile is empty\n")
         return 1
     proc.write(comment.removesuffix("\n") + "\n" if comment and not is_quiet else "")
+    if "z" in args:
+        return 0
+    heading = f"Archive:  {archive}\nZip file size: {content.size} bytes, "
+    heading += f"number of entries: {len(entries)}\n"
+    fold = str.lower if "C" in args else str
+
+    def is_named(entry: Entry, patterns: list[str]) -> bool:
+        return any(matches(fold(pattern), fold(entry.name)) for pattern in patterns)
+
     proc.charge(4 * len(entries) * (len(names) + len(rest.operands)))
-    unmatched = [name for name in names if not any(matches(name, each.name) for each in entries)]
-    entries = [
-        each
-        for each in entries
-        if any(matches(name, each.name) for name in names or "*")
-        and not any(matches(name, each.name) for name in rest.operands)
-    ]
+    unmatched = [name for name in names if not any(is_named(each, [name]) for each in entries)]
+    entries = [e for e in entries if is_named(e, names or ["*"]) and not is_named(e, rest.operands)]
     if "Z" in args:
-        proc.write("".join(f"{each.name}\n" for each in entries))
+        describe(proc, args, heading * (not (names or rest.operands)), entries)
+        proc.warn("".join(f"caution: filename not matched:  {name}\n" for name in unmatched))
     elif ("l" in args or "v" in args) and "t" not in args:
-        _list(proc, entries, "v" in args, len(args.all("q")) < 2)
+        list_entries(proc, entries, "v" in args, len(args.all("q")) < 2)
     else:
         flags, folder = [key for key, _ in args.options], args.get("d") or ""
         if folder and "t" not in args and not proc.files.find(folder):
@@ -304,8 +304,12 @@ def unzip(proc: Process, args: Args) -> Outcome:
     return _NOT_MATCHED * bool(names and not entries)
 
 
-@command("zipinfo", "list the names in a zip file", usage="-1 ARCHIVE [NAME]...", raw=True)
+@command(
+    "zipinfo",
+    "describe the entries of a zip file",
+    usage="[OPTION]... ARCHIVE [NAME]...",
+    options=_INFO_OPTIONS,
+    raw=True,
+)
 def zipinfo(proc: Process, args: Args) -> Outcome:
-    if "-1" not in args.operands:
-        raise CommandError("the simulator has only 'zipinfo -1'; 'unzip -l' shows the details", 2)
     return proc.exec(["/usr/bin/unzip", "-Z", *args.operands])

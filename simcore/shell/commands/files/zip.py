@@ -6,11 +6,12 @@ from typing import Final
 
 from msgspec import Struct
 
-from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task
+from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, ShellCode, Task
 from simcore.shell.commands.files import zip_format
 from simcore.shell.commands.files.codecs import DamagedError, Deflating
 from simcore.shell.commands.files.sealing import seal
 from simcore.shell.commands.files.zip_format import DEFLATED, Entry
+from simcore.shell.commands.files.zip_listings import total_of
 from simcore.shell.commands.support.declaring import command, options, supported
 from simcore.shell.commands.support.reading import items_of
 from simcore.shell.commands.support.spooling import (
@@ -27,6 +28,7 @@ from simcore.shell.fs.modes import full_mode
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, Option, OptionError, OptionParser
 from simcore.shell.patterns import matches
+from simcore.shell.quoting import single_quote
 from simcore.shell.text import encode
 
 _OPTIONS: Final = options("""
@@ -43,11 +45,19 @@ _OPTIONS: Final = options("""
     -D --no-dir-entries  make no entries for folders
     -@ --names-stdin  read the names from standard input
     -0 --store  do not compress; -1 is quickest and -9 is smallest
-    -X --no-extra
-    lacking: -A -b -c -e -F -g -J -k -l -n -o -P -R -s -t -T -v -z -Z --encrypt --password
+    -X --no-extra  leave out owners and exact times
+    -v --verbose  also give the sizes
+    -T --test  check the archive afterwards
+    --show-files  also -sf: only list what is in the archive, or what would be added
+    --filesync  also -FS: make the archive match the files, by adding and deleting
+    -n --suffixes=LIST  do not compress names that end so, as in .gz:.png
+    -g --grow
+    lacking: -A -b -c -e -F -J -k -l -o -O -P -R -s -t -z -Z --out --encrypt --password
 """) + [Option(f"-{level}") for level in range(1, 10)]
 _PARSER: Final = OptionParser(_OPTIONS)
 _PACKED_ALREADY: Final = (".Z", ".zip", ".zoo", ".arc", ".lzh", ".arj")
+_TWO_LETTERS: Final = {"sf": "--show-files", "FS": "--filesync"}
+_CONTROLS: Final = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _NOTHING_TO_DO: Final = 12
 
 
@@ -77,6 +87,7 @@ class Zip(Task, tag="zip"):
     index: int = 0
     deflating: Deflating | None = None
     status: int = 0
+    stored_endings: tuple[str, ...] = _PACKED_ALREADY
 
     def _say(self, proc: Process, text: str) -> None:
         if "quiet" not in self.flags:
@@ -126,7 +137,10 @@ class Zip(Task, tag="zip"):
             self._say(proc, f"\tzip warning: could not open for reading: {entry.name}")
             self.status = 18
             return False
-        is_stored = entry.is_link or (entry.name.endswith(_PACKED_ALREADY) and self.level < 9)
+        is_stored = entry.is_link or (entry.name.endswith(self.stored_endings) and self.level < 9)
+        sample = bytes(content.cut(0, 4096))
+        entry.is_text = bool(sample) and not (entry.is_link or _CONTROLS.search(sample))
+        entry.has_extras = "no-extra" not in self.flags
         self.deflating = Deflating(spool(proc, content), spool(proc), self.level * (not is_stored))
         return True
 
@@ -139,7 +153,8 @@ class Zip(Task, tag="zip"):
         )
         self._add(proc, entry, packed if entry.method else plain)
         how = "deflated" if entry.method else "stored"
-        self._say(proc, f"{item.verb}: {entry.name} ({how} {entry.saved}%)")
+        sizes = f"\t(in={entry.size}) (out={entry.packed_size})" * ("verbose" in self.flags)
+        self._say(proc, f"{item.verb}: {entry.name}{sizes} ({how} {entry.saved}%)")
         proc.close(work.source)
         proc.close(work.target)
         self.deflating = None
@@ -149,6 +164,10 @@ class Zip(Task, tag="zip"):
         proc.charge(10 * len(entries))
         if not entries:
             self._say(proc, "\tzip warning: zip file empty")
+        elif "verbose" in self.flags:
+            total = total_of(entries)
+            sizes = f"total bytes={total.size}, compressed={total.packed_size}"
+            self._say(proc, f"{sizes} -> {total.saved}% savings")
         extend(
             proc, self.new, Extents([zip_format.directory(entries, spooled_size(proc, self.new))])
         )
@@ -161,15 +180,31 @@ class Zip(Task, tag="zip"):
         for item in reversed(self.items) if "move" in self.flags else ():
             with suppress(FsError):
                 (files.rmdir if item.entry.is_dir else files.unlink)(item.path)
-        return self.status
+        is_tested = "test" in self.flags and not self.status
+        return _test(self.archive, "quiet" in self.flags) if is_tested else self.status
+
+
+def _test(archive: str, is_quiet: bool) -> ShellCode:
+    name, say = single_quote(archive), ":" if is_quiet else "echo"
+    failure = f"echo test of {name} FAILED; exit 8"
+    return ShellCode(f"/usr/bin/unzip -tqq {name} || {{ {failure}; }}; {say} test of {name} OK")
+
+
+def _show_files(proc: Process, title: str, entries: list[Entry]) -> int:
+    proc.write("".join([f"{title}:\n", *(f"  {entry.name}\n" for entry in entries)]))
+    proc.print(f"Total {len(entries)} entries ({total_of(entries).size} bytes)")
+    return 0
 
 
 def _spread_lists(words: list[str]) -> list[str]:
-    """-x and -i take every word up to the next option."""
+    """-x and -i take every word up to the next option, and some options have two letters."""
     spread, listing = list[str](), ""
     for word in words:
         if word in ("-x", "--exclude", "-i", "--include"):
             listing = word
+        elif found := re.fullmatch(r"(-[a-z]*?)(sf|FS)([a-z]*)", word):
+            letters = [found[1] + found[3]] * (len(word) > 3)
+            spread, listing = [*spread, *letters, _TWO_LETTERS[found[2]]], ""
         elif word.startswith("-") or not listing:
             spread, listing = [*spread, word], ""
         else:
@@ -195,7 +230,9 @@ def _found(proc: Process, args: Args, root: str, archive: str) -> list[_Item]:
             is_taken = inode.is_file or (inode.is_link and "symlinks" in args)
         if name and is_taken and inode is not own and _is_wanted(args, name + "/" * inode.is_dir):
             name = base_name(name) if "junk-paths" in args else name + "/" * inode.is_dir
-            entry = Entry(name, full_mode(inode), inode.mtime // 1000)
+            entry = Entry(
+                name, full_mode(inode), inode.mtime // 1000, inode.size * (not inode.is_dir)
+            )
             entry.sealed = inode.program and seal(proc, inode.program)
             items.append(_Item(entry, visit.path))
     return items
@@ -228,7 +265,12 @@ def _merge(proc: Process, args: Args, items: dict[str, _Item], new: _Item) -> bo
             raise _error(proc, "Invalid command arguments (cannot repeat names in zip file)", 16)
         return False
     is_current = old and old.entry.seconds >= new.entry.seconds
-    if (is_current and ("update" in args or "freshen" in args)) or ("freshen" in args and not old):
+    if "filesync" in args and old and old.entry.size == new.entry.size:
+        if old.entry.seconds == new.entry.seconds:
+            return False
+    elif (is_current and ("update" in args or "freshen" in args)) or (
+        "freshen" in args and not old
+    ):
         return False
     if old:
         new.verb = "freshening" if "freshen" in args else "updating"
@@ -256,7 +298,11 @@ def zip_files(proc: Process, args: Args) -> Outcome:
     names += filter(None, items_of(proc, proc.read_all())) if "names-stdin" in args else ()
     old, items = _old_entries(proc, archive)
     is_refresh, has_changed, notes = "update" in args or "freshen" in args, False, []
-    gone = list[str]()
+    gone, present = list[str](), set[str]()
+    if items and not names and "show-files" in args:
+        return _show_files(proc, "Archive contains", [item.entry for item in items.values()])
+    if items and not (names or is_refresh) and "test" in args:
+        return _test(archive, "quiet" in args)
     for name in names or [name for name in items if is_refresh and proc.files.find(name)]:
         proc.charge(len(items) * ("delete" in args))
         if "delete" in args and (deleted := _delete(args, items, name)):
@@ -266,6 +312,15 @@ def zip_files(proc: Process, args: Args) -> Outcome:
         else:
             for item in _found(proc, args, name, archive):
                 has_changed |= _merge(proc, args, items, item)
+                present.add(item.entry.name)
+    if "filesync" in args and present:
+        gone = [name for name in items if name not in present]
+        items = {name: item for name, item in items.items() if name in present}
+        if not (has_changed := has_changed or bool(gone)):
+            proc.write("Archive is current\n" * ("quiet" not in args))
+            return 0
+    if "show-files" in args:
+        return _show_files(proc, "Would Add/Update", [i.entry for i in items.values() if i.path])
     notes += [f"deleting: {name}" for name in gone]
     for note in notes if "quiet" not in args else ():
         proc.print(note, fd=2 if archive == "-" else 1)
@@ -281,4 +336,7 @@ def zip_files(proc: Process, args: Args) -> Outcome:
         raise _error(proc, f"Nothing to do! ({hint if is_hinted else archive})", _NOTHING_TO_DO)
     level = args.last_of("store", *"123456789") or "6"
     flags, spools = [key for key, _ in args.options], (spool(proc, old), spool(proc))
-    return Zip(archive, flags, 0 if level == "store" else int(level), [*items.values()], *spools)
+    task = Zip(archive, flags, 0 if level == "store" else int(level), [*items.values()], *spools)
+    if "suffixes" in args:
+        task.stored_endings = tuple(filter(None, re.split("[:;]", args["suffixes"])))
+    return task

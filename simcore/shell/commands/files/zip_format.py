@@ -39,6 +39,10 @@ class Entry(Struct, array_like=True):
     offset: int = 0
     is_encrypted: bool = False
     sealed: str = ""
+    is_text: bool = False
+    has_extras: bool = True
+    origin: str = "3.0 unx"
+    """The version and the system of the program that packed it."""
 
     @property
     def is_dir(self) -> bool:
@@ -70,6 +74,7 @@ def _in_range(seconds: int) -> int:
 def local_header(entry: Entry) -> bytes:
     seconds = _in_range(entry.seconds)
     extra = struct.pack("<HHBII", _EXACT_TIME, 9, 3, seconds, seconds) + _OWNER
+    extra *= entry.has_extras
     return b"PK\3\4" + _facts(entry, len(extra)) + encode(entry.name) + extra
 
 
@@ -78,9 +83,11 @@ def directory(entries: Sequence[Entry], offset: int) -> bytes:
     records = []
     for entry in entries:
         extra = struct.pack("<HHBI", _EXACT_TIME, 5, 3, _in_range(entry.seconds)) + _OWNER
+        extra *= entry.has_extras
         if sealed := encode(entry.sealed)[:60_000]:
             extra += struct.pack("<HH", _PROGRAM, len(sealed)) + sealed
-        place = struct.pack("<HHHII", 0, 0, 0, entry.mode << 16 | 16 * entry.is_dir, entry.offset)
+        attributes = entry.is_text, entry.mode << 16 | 16 * entry.is_dir
+        place = struct.pack("<HHHII", 0, 0, *attributes, entry.offset)
         records.append(
             b"PK\1\2\36\3" + _facts(entry, len(extra)) + place + encode(entry.name) + extra
         )
@@ -125,7 +132,8 @@ def _entry(info: zipfile.ZipInfo) -> Entry:
         name if is_unix else name.replace("\\", "/"), (info.external_attr >> 16) * is_unix, seconds,
         min(info.file_size, 1 << 60), min(info.compress_size, 1 << 60), info.compress_type,
         info.CRC, min(max(info.header_offset, 0), 1 << 60), bool(info.flag_bits & _ENCRYPTED),
-        decode(extras.get(_PROGRAM, b"")),
+        decode(extras.get(_PROGRAM, b"")), bool(info.internal_attr & 1), bool(extras),
+        f"{info.create_version / 10} {'unx' if is_unix else 'fat'}",
     )  # fmt: skip
 
 

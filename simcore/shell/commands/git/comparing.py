@@ -7,12 +7,13 @@ from functools import partial
 from stat import S_IFMT
 from typing import Final, NamedTuple
 
-from simcore.shell.commands.git.matching import Pathspec
+from simcore.shell.commands.git.matching import Pathspec, searcher
 from simcore.shell.commands.git.session import Session
 from simcore.shell.commands.git.storage.basics import SUBMODULE, Charge, Entry, Listing
 from simcore.shell.commands.git.worktree import Worktree
 from simcore.shell.commands.text.changes import Change, changes
-from simcore.shell.text import decode
+from simcore.shell.options import Args
+from simcore.shell.text import decode, encode
 
 _MAX_RENAME_PAIRS: Final = 2500
 _MAX_SEARCH: Final = 60_000
@@ -37,9 +38,20 @@ class Delta(NamedTuple):
 
 class Comparer:
     def __init__(
-        self, git: Session, tree: Worktree | None = None, paths: Pathspec | None = None
+        self,
+        git: Session,
+        tree: Worktree | None = None,
+        paths: Pathspec | None = None,
+        args: Args | None = None,
     ) -> None:
+        """`args` may have the options that choose among changes."""
         self.git = git
+        self._args = args or Args([], [])
+        self.is_choosy = bool(self._args.last_of("diff-filter", "S", "G"))
+        self.followed: set[str] | None = None
+        """With --follow, the names that the file has had."""
+        self.loose: dict[str, bytes] = {}
+        """By hash, the content of files that are in no repository."""
         self._tree = tree
         self._paths = paths or Pathspec(git, [])
         self._pieces: dict[str, Counter[bytes]] = {}
@@ -49,6 +61,8 @@ class Comparer:
             return b""
         if entry.mode == SUBMODULE:
             return f"Subproject commit {entry.sha}\n".encode()
+        if entry.sha in self.loose:
+            return self.loose[entry.sha]
         if self._tree and entry.sha in self._tree.unsaved:
             return self._tree.content(self._tree.unsaved[entry.sha])
         return self.git.objects[entry.sha].data
@@ -60,6 +74,8 @@ class Comparer:
 
     def listings(self, old: Listing, new: Listing, renames: bool = True) -> list[Delta]:
         self.git.proc.charge((len(old) + len(new)) // 4)
+        old, new = (new, old) if "R" in self._args else (old, new)
+        renames &= "no-renames" not in self._args
         paths = self._paths.select({path for path, _ in old.items() ^ new.items()})
         deltas = {path: Delta(path, path, old.get(path), new.get(path)) for path in paths}
         gone = {path: old[path] for path in paths if path not in new}
@@ -67,7 +83,26 @@ class Comparer:
         for source, path, likeness in self._renames(gone, come) if renames else ():
             del deltas[source]
             deltas[path] = Delta(path, source, old[source], new[path], likeness)
-        return [*deltas.values()]
+        return [delta for delta in deltas.values() if self._is_chosen(delta)]
+
+    def _is_chosen(self, delta: Delta) -> bool:
+        letters = self._args.get("diff-filter") or ""
+        if delta.letter.lower() in letters or (letters.isupper() and delta.letter not in letters):
+            return False
+        if self.followed is not None and delta.path not in self.followed:
+            return False
+        is_sought = partial(self._has_sought, delta)
+        return not self._args.last_of("S", "G") or bool(self.git.kept(f"has {delta}", is_sought))
+
+    def _has_sought(self, delta: Delta) -> str:
+        old, new, charge = self.content(delta.old), self.content(delta.new), self.git.proc.charge
+        if text := encode(self._args.get("S") or ""):
+            charge((len(old) + len(new)) // 64)
+            return "yes" * (old.count(text) != new.count(text))
+        a, b = lines_in(old, charge), lines_in(new, charge)
+        is_found = searcher(self.git, self._args.get("G") or "", extended=True)
+        changed = (a[x.start : x.stop] + b[y.start : y.stop] for x, y in line_changes(a, b, charge))
+        return "yes" * any(is_found(line.removesuffix("\n")) for lines in changed for line in lines)
 
     def _renames(self, gone: Listing, come: Listing) -> Iterator[tuple[str, str, int]]:
         sources: dict[str, list[str]] = {}

@@ -5,7 +5,7 @@ from typing import Final
 SUBCOMMANDS: Final = {
     "clone": ("cloning", "Copy a repository into a new folder"),
     "init": ("setting_up", "Make an empty repository"),
-    "config": ("setting_up", "Show or change settings"),
+    "config": ("configuring", "Show or change settings"),
     "status": ("status", "List what has changed"),
     "add": ("staging", "Stage changes for the next commit"),
     "rm": ("staging", "Remove files, and stage that"),
@@ -15,6 +15,7 @@ SUBCOMMANDS: Final = {
     "commit": ("committing", "Record the staged changes"),
     "revert": ("committing", "Make a commit that undoes an earlier one"),
     "diff": ("diff", "Show changes line by line"),
+    "apply": ("applying", "Make the changes that a patch describes"),
     "log": ("log", "List commits"),
     "show": ("log", "Show a commit, a tag or a file of the past"),
     "reflog": ("log", "List where HEAD has been"),
@@ -34,16 +35,19 @@ SUBCOMMANDS: Final = {
     "pull": ("fetching", "Fetch, and fast-forward the current branch"),
     "push": ("pushing", "Send commits to another repository"),
     "ls-files": ("plumbing", "List the files in the index"),
+    "ls-tree": ("plumbing", "List the files of a commit"),
+    "ls-remote": ("remote", "List the branches and tags of another repository"),
+    "merge-base": ("plumbing", "Find the newest commit that two others share"),
     "rev-parse": ("plumbing", "Print a commit's hash, or where the repository is"),
     "rev-list": ("plumbing", "List or count the hashes of commits"),
     "cat-file": ("plumbing", "Print an object"),
 }
 LACKING: Final = frozenset(
     """
-    am annotate apply archive bisect bundle check-attr cherry cherry-pick
+    am annotate archive bisect bundle check-attr cherry cherry-pick
     commit-tree count-objects credential diff-files diff-index diff-tree difftool
     fast-export fast-import filter-branch for-each-ref format-patch fsck gc gui hash-object lfs
-    ls-remote ls-tree maintenance merge-base mergetool name-rev notes prune range-diff read-tree
+    maintenance mergetool name-rev notes prune range-diff read-tree
     rebase repack replace request-pull rerere send-email show-branch show-ref
     sparse-checkout stage stash submodule subtree symbolic-ref update-index update-ref var
     verify-commit whatchanged worktree write-tree

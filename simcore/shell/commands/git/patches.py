@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Final
 
 from simcore.shell.commands.git.comparing import Comparer, Delta, line_changes, lines_in
 from simcore.shell.commands.git.matching import quoted
 from simcore.shell.commands.git.session import number_of
-from simcore.shell.commands.git.storage.basics import NO_OBJECT
+from simcore.shell.commands.git.storage.basics import NO_OBJECT, unsupported
+from simcore.shell.commands.git.wording import complaints, word_changes
 from simcore.shell.commands.git.worktree import is_binary
 from simcore.shell.commands.text.changes import Change
 from simcore.shell.commands.text.diff_formats import unified
@@ -21,6 +22,20 @@ OPTIONS: Final = """
     -s --no-patch  show no changes
     -U --unified=LINES  show this many lines around each change
     -w --ignore-all-space  compare lines without their white space
+    -b --ignore-space-change  the length of a run of blanks does not count
+    --ignore-space-at-eol  blanks at the ends of lines do not count
+    --word-diff[=MODE]  mark the changed words, and not lines: plain or color
+    --color-words  the same as --word-diff=color
+    --check  only find fault with the white space of the new lines
+    --diff-filter=LETTERS  only files that were added (A), deleted (D), modified (M) or renamed (R)
+    -S TEXT  only files in which the text has come or gone
+    -G PATTERN  only files in which a line that matches has come or gone
+    -R  swap the two sides
+    -M --find-renames  pair deleted files with similar new ones, which is the usual
+    --no-renames  do not
+    --no-prefix  leave out a/ and b/
+    --no-ext-diff
+    --minimal
     --stat  count the changed lines of each file
     --numstat  the same, for a program to read
     --shortstat  only the totals
@@ -32,12 +47,24 @@ OPTIONS: Final = """
 """
 _FORMS: Final = ("name-only", "name-status", "numstat", "stat", "shortstat", "summary", "patch")
 _PAINTS: Final = {"+": "green", "-": "red"}
+_WORD_MARKS: Final = {"+": "{{+{}+}}", "-": "[-{}-]"}
+_ESSENCES: Final[dict[str, Callable[[str], str]]] = {
+    "ignore-all-space": lambda line: "".join(line.split()),
+    "ignore-space-change": lambda line: " ".join(f".{line}".split()),
+    "ignore-space-at-eol": str.rstrip,
+}
+
+
+def totals(files: int, added: int, removed: int) -> str:
+    text = f" {plural(files, 'file')} changed"
+    text += f", {plural(added, 'insertion')}(+)" * bool(added or not removed)
+    return text + f", {plural(removed, 'deletion')}(-)" * bool(removed or not added)
 
 
 def forms_in(args: Args, usual: list[str]) -> list[str]:
     forms = [form for form in _FORMS if form in args or (form == "patch" and "unified" in args)]
-    if "no-patch" in args:
-        return []
+    if "no-patch" in args or "check" in args:
+        return ["check"] * ("check" in args)
     return forms[:1] if forms and forms[0].startswith("name") else forms or usual
 
 
@@ -64,8 +91,14 @@ class Printer:
         self.forms = forms
         self._git = comparer.git
         self._content = comparer.content
-        self._context = number_of((args and args.get("unified")) or "3")
-        self._ignores_space = bool(args and "ignore-all-space" in args)
+        self._args = args = args or Args([], [])
+        self._context = number_of(args.get("unified") or "3")
+        self._essence = next((how for key, how in _ESSENCES.items() if key in args), None)
+        self._words = "color" if "color-words" in args else args.get("word-diff")
+        if self._words not in (None, "", "plain", "color"):
+            raise unsupported(f"--word-diff={self._words}")
+        if self._words == "color":
+            self._git.has_colour = True
 
     def pieces(self, deltas: list[Delta]) -> Iterator[Callable[[], str]]:
         """The output in parts, each of which is made when it is called."""
@@ -94,6 +127,8 @@ class Printer:
                 + f"\t{quoted(d.path)}"
                 for d in deltas
             ]
+        elif form == "check":
+            return "".join(self._git.kept(f"check {d}", partial(self._check, d)) for d in deltas)
         elif form == "summary":
             lines = [line for delta in deltas for line in _summary(delta)]
         else:
@@ -103,10 +138,15 @@ class Printer:
     def _changes(self, old: bytes, new: bytes) -> tuple[list[str], list[str], list[Change]]:
         charge = self._git.proc.charge
         a, b = lines_in(old, charge), lines_in(new, charge)
-        if self._ignores_space:
-            bare_a, bare_b = (["".join(line.split()) for line in side] for side in (a, b))
-            return a, b, line_changes(bare_a, bare_b, charge)
+        if essence := self._essence:
+            return a, b, line_changes([*map(essence, a)], [*map(essence, b)], charge)
         return a, b, line_changes(a, b, charge)
+
+    def _check(self, delta: Delta) -> str:
+        if is_binary(new := self._content(delta.new)):
+            return ""
+        _, lines, found = self._changes(self._content(delta.old), new)
+        return "".join(complaints(delta.path, lines, [change.new for change in found]))
 
     def _count(self, delta: Delta) -> str:
         """Lines added and removed, or the sizes of a binary file and a third number."""
@@ -135,9 +175,7 @@ class Printer:
             ]
         added = sum(row[1] for row in rows if not row[3])
         removed = sum(row[2] for row in rows if not row[3])
-        total = f" {plural(len(rows), 'file')} changed"
-        total += f", {plural(added, 'insertion')}(+)" * bool(added or not removed)
-        total += f", {plural(removed, 'deletion')}(-)" * bool(removed or not added)
+        total = totals(len(rows), added, removed)
         return [*(self._bars(rows) if form == "stat" else ()), total]
 
     def _bars(self, rows: list[tuple[str, int, int, int]]) -> Iterator[str]:
@@ -176,12 +214,15 @@ class Printer:
         if delta.letter == "T":
             return self._patch(delta._replace(new=None)) + self._patch(delta._replace(old=None))
         old, new, paint = delta.old, delta.new, self._git.paint
-        left, right = quoted(f"a/{delta.old_path}"), quoted(f"b/{delta.path}")
+        a, b = ("", "") if "no-prefix" in self._args else ("a/", "b/")
+        a, b = (b, a) if "R" in self._args else (a, b)
+        left, right = quoted(a + delta.old_path), quoted(b + delta.path)
         head, body = [f"diff --git {left} {right}", *_file_changes(delta)], list[str]()
         shas = [entry.sha if entry else NO_OBJECT for entry in (old, new)]
         if shas[0] != shas[1]:
             mode = f" {new.mode:o}" if old and new and old.mode == new.mode else ""
-            head.append(f"index {'..'.join(map(self._git.objects.short, shas))}{mode}")
+            short = self._git.objects.short if self._git.found else lambda sha: sha[:7]
+            head.append(f"index {'..'.join(map(short, shas))}{mode}")
             left, right = left if old else "/dev/null", right if new else "/dev/null"
             before, after = self._content(old), self._content(new)
             if is_binary(before) or is_binary(after):
@@ -197,12 +238,13 @@ class Printer:
 
     def _hunks(self, before: bytes, after: bytes) -> Iterator[str]:
         a, b, found = self._changes(before, after)
-        if self._ignores_space:  # git shows the new spelling of the lines that count as the same.
+        if self._essence:  # git shows the new spelling of the lines that count as the same.
             same = iter(b[y] for y in _unchanged(len(b), [change.new for change in found]))
             for x in _unchanged(len(a), [change.old for change in found]):
                 a[x] = next(same)
         paint, searched, heading = self._git.paint, 0, ""
-        for line in unified(a, b, found, self._context):
+        lines = unified(a, b, found, self._context)
+        for line in lines if self._words is None else self._by_words(lines):
             self._git.proc.charge(2)
             if numbers := re.match(r"@@ -([0-9]+)(,0)?", line):
                 start = int(numbers[1]) - (not numbers[2])
@@ -211,9 +253,32 @@ class Printer:
                 )
                 heading, searched = next(above, heading), start
                 yield f"{paint('cyan', line[:-1])} {heading[:80]}".rstrip() + "\n"
+            elif self._words is not None:
+                yield line[1:]
             else:
                 text, _, note = line.partition("\n")
-                yield f"{paint(_PAINTS.get(line[0], ''), text)}\n{note}"
+                yield f"{self._painted(text)}\n{note}"
+
+    def _painted(self, line: str) -> str:
+        paint = self._git.paint
+        if line[0] == "+":
+            return paint("green", "+") + paint("green", line[1:])
+        return paint("red", line) if line[0] == "-" else line + "\x1b[m" * self._git.has_colour
+
+    def _by_words(self, lines: Iterator[str]) -> Iterator[str]:
+        """Each run of changed lines becomes one text. All but headings start with a space."""
+
+        def mark(sign: str, text: str) -> str:
+            form = "{}" if self._words == "color" else _WORD_MARKS[sign]
+            return self._git.paint(_PAINTS[sign], form.format(text))
+
+        for is_changed, run in groupby(lines, lambda line: line[0] in _PAINTS):
+            texts = [line.partition("\n")[0] for line in run]
+            if is_changed:
+                old, new = ("".join(f"{t[1:]}\n" for t in texts if t[0] == s) for s in "-+")
+                yield " " + word_changes(old, new, mark, self._git.proc.charge)
+            else:
+                yield from (f"{self._painted(t) if t[0] == ' ' and t[1:] else t}\n" for t in texts)
 
 
 def _unchanged(length: int, changed: list[range]) -> list[int]:

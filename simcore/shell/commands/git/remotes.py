@@ -52,7 +52,7 @@ def find_remote(git: Session, url: str, base: str) -> Remote | None:
 
 def open_remote(git: Session, remote: str) -> Remote:
     url = url_of(git, remote)
-    if found := find_remote(git, url, git.repo.top or git.cwd):
+    if found := find_remote(git, url, (git.found and git.found.top) or git.cwd):
         return found
     raise GitError(f"fatal: '{url}' does not appear to be a git repository\n{UNREADABLE}", 128)
 
@@ -99,6 +99,16 @@ def tracking_ref(git: Session, remote: str, ref: str) -> str | None:
     spec = git.settings.get(f"remote.{remote}.fetch", "")
     is_followed = ref.startswith(HEADS) and spec.lstrip("+").partition(":")[0] in (f"{HEADS}*", ref)
     return f"{REMOTES}{remote}/{short_name(ref)}" if is_followed else None
+
+
+def stale_refs(git: Session, remote: str, source: Remote) -> list[str]:
+    """Our refs that follow branches which the remote no longer has."""
+    prefix = f"{REMOTES}{remote}/"
+    return [
+        ref
+        for ref in git.refs.under(prefix)
+        if not (git.refs.target(ref) or source.refs.get(HEADS + ref.removeprefix(prefix)))
+    ]
 
 
 def add_remote(git: Session, name: str, url: str, branch: str = "*") -> None:

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from difflib import get_close_matches
 from importlib import import_module
 from typing import Final
 
@@ -16,6 +15,7 @@ from simcore.shell.commands.git.state import Effects, Memory, Pause
 from simcore.shell.commands.git.storage.basics import GitError, fatal, unsupported
 from simcore.shell.commands.git.storage.config import canonical
 from simcore.shell.commands.git.storage.index import index_bytes
+from simcore.shell.commands.git.suggesting import similar_to
 from simcore.shell.commands.text.pager import page
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
@@ -79,8 +79,10 @@ def _dispatch(git: Session, words: list[str]) -> int | None:
     if name in LACKING:
         raise unsupported(f"'git {name}'; 'git help' lists the commands that it has")
     if name not in SUBCOMMANDS:
-        similar = get_close_matches(name[:40], [*SUBCOMMANDS, *sorted(LACKING)], 1, 0.7)
-        advice = "".join(f"\n\nThe most similar command is\n\t{known}" for known in similar)
+        git.proc.charge(1500 * min(len(name), 16))
+        similar = similar_to(name)
+        title = f"\n\nThe most similar {'commands are' if similar[1:] else 'command is'}"
+        advice = "\n\t".join([title, *similar]) * bool(similar)
         raise GitError(f"git: '{name}' is not a git command. See 'git --help'.{advice}")
     git.name = name
     git.proc.charge(300)

@@ -13,6 +13,7 @@ from simcore.shell.commands.support.words import count
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.meters import TURN
+from simcore.shell.locales import counts_bytes
 from simcore.shell.options import Args
 from simcore.shell.regex import Match, Regex, group
 from simcore.shell.text import decode, encode
@@ -84,7 +85,7 @@ class Sed(Task, tag="sed"):
     def step(self, proc: Process) -> Progress:
         try:
             try:
-                self._run(proc, parse(self.script, self.extended))
+                self._run(proc, parse(self.script, self.extended, counts_bytes(proc.env.get)))
             finally:
                 self._flush(proc)
             if self.at != _QUIT:
@@ -348,7 +349,7 @@ def _script(proc: Process, args: Args) -> tuple[str, list[Instruction]]:
     script = "\n".join(texts)
     proc.charge(40 + 10 * len(script))
     try:
-        return script, parse(script, "regexp-extended" in args)
+        return script, parse(script, "regexp-extended" in args, counts_bytes(proc.env.get))
     except ScriptError as error:
         at, index = error.at, 0
         while at > len(texts[index]) + 1 and texts[index + 1 :]:

@@ -74,7 +74,8 @@ def _plain(text: str) -> str:
 
 
 class _Parser:
-    def __init__(self, script: str, extended: bool) -> None:
+    def __init__(self, script: str, extended: bool, of_bytes: bool) -> None:
+        self.of_bytes = of_bytes
         self.script, self.extended, self.at = script, extended, 0
         self.code: list[Instruction] = []
         self.blocks: list[Instruction] = []
@@ -107,7 +108,7 @@ class _Parser:
             return None
         try:
             source = translate(_unescaped(pattern, b".*$^[\\"), self.extended, lines="M" in flags)
-            return compile_translated(source, "I" in flags)
+            return compile_translated(source, "I" in flags, self.of_bytes)
         except RegexError as error:
             raise self.error(str(error)) from None
 
@@ -259,6 +260,6 @@ class _Parser:
 
 
 @lru_cache(maxsize=64)
-def parse(script: str, extended: bool) -> list[Instruction]:
+def parse(script: str, extended: bool, of_bytes: bool = False) -> list[Instruction]:
     """Raises `ScriptError`."""
-    return _Parser(script, extended).parse()
+    return _Parser(script, extended, of_bytes).parse()

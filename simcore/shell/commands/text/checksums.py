@@ -11,7 +11,7 @@ from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.reading import Inputs, items_of
 from simcore.shell.commands.support.spooling import Intake, is_slice_over, spooled
 from simcore.shell.commands.support.words import complain, shown
-from simcore.shell.fs import FsError
+from simcore.shell.fs import Errno, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
@@ -124,10 +124,15 @@ class CheckSums(Summing, tag="check_sums"):
     malformed: int
     unread: int = 0
     wrong: int = 0
+    missing: int = 0
+    source: str = ""
 
     def report(self, proc: Process, outcome: str | FsError) -> None:
         path = self.paths[self.index]
         if isinstance(outcome, FsError):
+            if "ignore-missing" in self.flags and outcome.errno is Errno.ENOENT:
+                self.missing += 1
+                return
             complain(proc, path, outcome)
             verdict, self.unread = "FAILED open or read", self.unread + 1
         else:
@@ -144,7 +149,11 @@ class CheckSums(Summing, tag="check_sums"):
         ):
             if number and "status" not in self.flags:
                 proc.error(f"WARNING: {number} {several if number > 1 else one} {what}")
-        return int(bool(self.status or self.unread or self.wrong))
+        is_idle = self.missing + self.unread + self.wrong == len(self.sums)
+        if (is_idle := is_idle and "ignore-missing" in self.flags) and "status" not in self.flags:
+            proc.error(f"{self.source}: no file was verified")
+        is_sloppy = self.malformed and "strict" in self.flags
+        return int(bool(self.status or self.unread or self.wrong or is_idle or is_sloppy))
 
 
 def _check_sums(proc: Process, args: Args) -> CheckSums:
@@ -157,7 +166,8 @@ def _check_sums(proc: Process, args: Args) -> CheckSums:
             raise CommandError(f"{name}: no properly formatted checksum lines found")
         listed, malformed = listed + found, malformed + len(lines) - len(found)
     sums, flags = [each[1].lower() for each in listed], [key for key, _ in args.options]
-    return CheckSums(sums, flags, inputs.status, malformed, paths=[each[2] for each in listed])
+    source, paths = shown(["standard input", *args.operands][-1]), [each[2] for each in listed]
+    return CheckSums(sums, flags, inputs.status, malformed, source=source, paths=paths)
 
 
 @command(
@@ -173,7 +183,9 @@ def _check_sums(proc: Process, args: Args) -> CheckSums:
         --tag  name the kind of sum in each line
         -b --binary
         -t --text
-        lacking: -z --ignore-missing --strict
+        --ignore-missing  with -c, pass over files that are not there
+        --strict  with -c, fail if a line is not well formed
+        lacking: -z -w --warn
     """),
 )
 def md5sum(proc: Process, args: Args) -> Outcome:

@@ -4,6 +4,7 @@ from simcore.shell.command import AGAIN, CommandError, Outcome, Progress, Task
 from simcore.shell.commands.support.comparing import common_parts
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.spooling import Intake, is_slice_over, spooled
+from simcore.shell.commands.support.words import HUGE, count
 from simcore.shell.commands.text.diff import HINT, two_operands
 from simcore.shell.fs import Extents, FsError
 from simcore.shell.fs.extents import size_of
@@ -23,6 +24,8 @@ class Compare(Task, tag="cmp"):
     at: int = 0
     lines: int = 0
     status: int = 0
+    skipped: int = 0
+    most: int = HUGE
 
     def step(self, proc: Process) -> Progress:
         for index, path in enumerate(self.paths):
@@ -36,6 +39,8 @@ class Compare(Task, tag="cmp"):
                     return 2
                 raise CommandError(f"{path}: {error}", 2) from None
         a, b = (spooled(proc, intake.fd, is_charged=False) for intake in self.intakes)
+        if self.skipped or self.most < HUGE:
+            a, b = (each.cut(self.skipped, self.skipped + self.most) for each in (a, b))
         if self.is_quiet and a.size != b.size:
             return 1
         for part in common_parts(proc, a, b, self.at):
@@ -83,10 +88,15 @@ class Compare(Task, tag="cmp"):
     options=options("""
         -s --quiet --silent  print nothing; the exit status tells
         -l --verbose  list every byte that differs
-        lacking: -b -i -n --bytes --ignore-initial
+        -n --bytes=N  compare at most this many bytes
+        -i --ignore-initial=N  pass over this many first
+        lacking: -b --print-bytes
     """),
 )
 def cmp(proc: Process, args: Args) -> Outcome:
     if len(args.operands) == 1:
         args.operands.append("-")
-    return Compare(two_operands(proc, args), "quiet" in args, "verbose" in args)
+    task = Compare(two_operands(proc, args), "quiet" in args, "verbose" in args)
+    task.skipped = count(args.get("ignore-initial") or "0", "--ignore-initial value")
+    task.most = count(args.get("bytes") or str(HUGE), "--bytes value")
+    return task

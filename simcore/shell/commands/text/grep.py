@@ -12,6 +12,7 @@ from simcore.shell.commands.support.walking import base_name, walk
 from simcore.shell.commands.support.words import HUGE, value_of, wants_colour
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
+from simcore.shell.locales import counts_bytes
 from simcore.shell.options import Args, OptionError, OptionParser
 from simcore.shell.patterns import matches
 from simcore.shell.regex import (
@@ -157,7 +158,7 @@ class Grep(Reader, tag="grep"):
 
     def take(self, proc: Process, data: bytes) -> bool:
         flags, output = self.flags, []
-        regex = compile_translated(self.source, "ignore-case" in flags)
+        regex = compile_translated(self.source, "ignore-case" in flags, counts_bytes(proc.env.get))
         self.is_binary |= b"\0" in data and "text" not in flags and "null-data" not in flags
         if self.is_binary and "I" in flags:
             return False

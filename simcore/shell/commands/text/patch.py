@@ -9,6 +9,7 @@ from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import base_name, dir_name, replace_file
 from simcore.shell.commands.support.words import need_operands, parse_count, shown
 from simcore.shell.commands.text.patch_format import Difference, Hunk, Parser, fatal
+from simcore.shell.commands.text.patching import Patching
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
@@ -19,62 +20,6 @@ _RULE: Final = "-" * 26 + "\n"
 
 class _UnansweredError(Exception):
     pass
-
-
-class _Patching:
-    """One file's lines, as hunks are applied to them in order."""
-
-    def __init__(self, proc: Process, text: str, is_loose: bool) -> None:
-        self._proc, self._is_loose = proc, is_loose
-        proc.charge(text.count("\n") + len(text) // 64)
-        *lines, last = text.split("\n")
-        self.lines = [f"{line}\n" for line in lines] + [last] * bool(last)
-        self._compared = self._essence(self.lines)
-        self._output: list[str] = []
-        self._used = self.offset = self.growth = 0
-
-    def _essence(self, lines: list[str]) -> list[str]:
-        return [" ".join(f".{line}".split()) for line in lines] if self._is_loose else lines
-
-    def locate(self, hunk: Hunk, fuzz: int) -> int | None:
-        """The index of its first line. `fuzz` lines of context at each end need not match."""
-        old, guess = self._essence(hunk.old), hunk.old_start - 1 + self.offset
-        if not old:
-            return guess
-        head, tail = (fuzz + size - max(hunk.context) for size in hunk.context)
-        last = len(self.lines) - len(old) + max(tail, 0)
-        first = max(self._used - (hunk.context[0] if self._used else 0), 0)
-        # Less context at one end than at the other means that the file ends there.
-        if head < 0 and hunk.old_start <= 1:
-            places = [0] if first == 0 and (tail >= 0 or last == 0) else []
-        elif tail < 0:
-            places = [last] if last >= first else []
-        elif first <= guess <= last and self._fits(old, guess, head, tail):
-            return guess
-        else:
-            self._proc.charge(len(self.lines) // 2)
-            places = sorted(range(first, last + 1), key=lambda at: (abs(at - guess), at < guess))
-        return next((at for at in places if self._fits(old, at, head, tail)), None)
-
-    def _fits(self, old: list[str], at: int, head: int, tail: int) -> bool:
-        head, stop = max(head, 0), len(old) - max(tail, 0)
-        self._proc.charge(1 + len(old) // 16)
-        return self._compared[at + head : at + stop] == old[head:stop]
-
-    def apply(self, hunk: Hunk, at: int) -> None:
-        self.offset = at - hunk.old_start + 1
-        for mark, text in hunk.lines:
-            if mark != " ":
-                self._output += self.lines[self._used : at]
-                self._used = max(self._used, at + (mark == "-"))
-                self._output += [text] * (mark == "+")
-            at += mark != "+"
-        self.growth += len(hunk.new) - len(hunk.old)
-
-    @property
-    def text(self) -> str:
-        lines = self._output + self.lines[self._used :]
-        return "".join([line.removesuffix("\n") + "\n" for line in lines[:-1]] + lines[-1:])
 
 
 class Patch(Task, tag="patch", dict=True):
@@ -89,6 +34,7 @@ class Patch(Task, tag="patch", dict=True):
     terminal: int = -1
     written: list[str] = []
     status: int = 0
+    removed: list[str] = []
 
     @cached_property
     def args(self) -> Args:
@@ -96,8 +42,8 @@ class Patch(Task, tag="patch", dict=True):
 
     def step(self, proc: Process) -> Progress:
         proc.charge(3 * self.text.count(b"\n"))
-        number = -1
-        for number, difference in enumerate(Parser(decode(self.text)).differences()):
+        number, parser = -1, Parser(decode(self.text))
+        for number, difference in enumerate(parser.differences()):
             if number == self.index:
                 try:
                     _File(proc, self, difference).patch()
@@ -106,6 +52,9 @@ class Patch(Task, tag="patch", dict=True):
                 self.index, self.answers, self.said = number + 1, [], 0
         if number < 0 and self.text:
             raise fatal("Only garbage was found in the patch input.")
+        if "verbose" in self.args:
+            proc.write("Hmm...  Ignoring the trailing garbage.\n" * parser.has_rest + "done\n")
+            proc.write("".join(f"Removing file {shown(path)}\n" for path in self.removed))
         return self.status
 
 
@@ -121,6 +70,14 @@ class _File:
         if self._said > self._task.said and (always or "silent" not in self._args):
             self._proc.write(text)
         self._task.said = max(self._task.said, self._said)
+
+    def _explain(self, text: str) -> None:
+        if "verbose" in self._args:
+            self._say(text)
+
+    def _quote_leading(self) -> None:
+        if quoted := "".join(f"|{line}" for line in self._difference.leading):
+            self._say(f"The text leading up to this was:\n{_RULE}{quoted}{_RULE}", always=True)
 
     def _ask(self, question: str) -> str:
         proc, task = self._proc, self._task
@@ -148,17 +105,15 @@ class _File:
             filter(None, (self._name(new=new != difference.is_reversed) for new in (False, True))),
             key=lambda name: (not files.find(name), name.count("/"), len(base_name(name))),
         )
-        first = difference.hunks[0]
-        is_new = (not first.old and first.old_start == 1) or difference.is_absent(new=True)
+        is_new = any(not first.old and first.old_start == 1 for first in difference.hunks[:1])
+        is_new |= difference.is_absent(new=True) or difference.is_absent(new=False)
         if self._task.original or (names and (is_new or files.find(names[0]))):
             return self._task.original or names[0]
         self._say(f"can't find file to patch at input line {difference.line}\n")
         option = "used the wrong" if "strip" in args else "should have used the"
         self._say(f"Perhaps you {option} -p or --strip option?\n" * bool(difference.leading))
-        quoted = "".join(f"|{line}" for line in difference.leading)
-        self._say(
-            f"The text leading up to this was:\n{_RULE}{quoted}{_RULE}" * bool(quoted), always=True
-        )
+        if "verbose" not in args:
+            self._quote_leading()
         if "force" in args or "batch" in args:
             self._say("No file to patch.  Skipping patch.\n", always=True)
             return ""
@@ -187,7 +142,7 @@ class _File:
     def _fuzzes(self, hunk: Hunk) -> range:
         return range(min(parse_count(self._args.get("fuzz") or "2") or 0, max(hunk.context)) + 1)
 
-    def _check_direction(self, patching: _Patching) -> None:
+    def _check_direction(self, patching: Patching) -> None:
         hunk = self._difference.hunks[0]
         for fuzz in () if "force" in self._args else self._fuzzes(hunk):
             if patching.locate(hunk, fuzz) is not None:
@@ -211,7 +166,7 @@ class _File:
         self._say(f"{first}\n", always=True)
         self._offer_reverse(last)
 
-    def _apply(self, patching: _Patching) -> tuple[list[str], bool]:
+    def _apply(self, patching: Patching) -> tuple[list[str], bool]:
         """Gives the rejected hunks, and whether all the others were where they said."""
         rejects, is_exact = [], not self._was_turned
         for number, hunk in enumerate(self._difference.hunks, 1):
@@ -224,6 +179,7 @@ class _File:
                 cause = " (different line endings)" * (len(ends) > 1)
                 place = hunk.old_start + patching.growth
                 self._say(f"Hunk #{number} FAILED at {place}{cause}.\n" * (not self._is_skipped))
+                self._explain(f"Hunk #{number} ignored at {place}.\n" * self._is_skipped)
                 continue
             line = at + 1 + patching.growth
             patching.apply(hunk, at)
@@ -232,10 +188,16 @@ class _File:
                 how = f" with fuzz {fuzz}" * bool(fuzz) + shift * bool(patching.offset)
                 self._say(f"Hunk #{number} succeeded at {line}{how}.\n")
                 is_exact = False
+            else:
+                self._explain(f"Hunk #{number} succeeded at {line}.\n")
         return rejects, is_exact
 
     def patch(self) -> None:
         args, files, total = self._args, self._proc.files, len(self._difference.hunks)
+        if "verbose" in args:
+            opening = "The next patch looks" if self._task.index else "Looks"
+            self._say(f"Hmm...  {opening} like a {self._difference.kind} diff to me...\n")
+            self._quote_leading()
         headers = "".join(self._difference.leading[-1:])
         if (
             headers.startswith(("+++ ", "--- "))
@@ -252,19 +214,25 @@ class _File:
             self._say(f"{total} {tally} ignored\n", always=True)
             self._task.status = 1
             return
-        target = args.get("output") or path
-        source = f" (read from {shown(path)})" * (target != path)
+        moves = self._difference.is_rename and not (self._task.original or "output" in args)
+        target = (self._name(new=True) if moves else args.get("output")) or path
+        source = f" ({'renamed' if moves else 'read'} from {shown(path)})" * (target != path)
         self._say(
             f"{'checking' if 'dry-run' in args else 'patching'} file {shown(target)}{source}\n"
         )
         old = files.read(path) if files.find(path) else b""
-        patching = _Patching(self._proc, decode(old), "ignore-whitespace" in args)
-        self._check_direction(patching)
+        patching = Patching(self._proc, decode(old), "ignore-whitespace" in args)
+        self._explain("Using Plan A...\n" * bool(total))
+        if total:
+            self._check_direction(patching)
         rejects, is_exact = self._apply(patching)
         if not (self._is_skipped or "dry-run" in args):
             is_doubtful = (rejects or not is_exact) and "no-backup-if-mismatch" not in args
             if ("backup" in args or is_doubtful) and target == path:
                 self._write(path + (args.get("suffix") or ".orig"), old, keeps_first=True)
+            if moves and target != path:
+                files.makedirs(dir_name(target))
+                files.rename(path, target)
             self._save(target, encode(patching.text))
         if rejects:
             self._task.status, saved = 1, args.get("reject-file") or f"{target}.rej"
@@ -299,8 +267,10 @@ class _File:
             self._difference.is_absent(new=True) or "remove-empty-files" in self._args
         ):
             files.makedirs(dir_name(path))
-            replace_file(proc, path, data, old.mode if old else 0o666 & ~proc.umask)
+            mode = self._difference.mode(new=True) & 0o777
+            replace_file(proc, path, data, mode or (old.mode if old else 0o666 & ~proc.umask))
         elif old:
+            self._task.removed.append(path)
             files.unlink(path)
             with suppress(FsError):
                 while "/" in path:
@@ -332,12 +302,13 @@ class _File:
         -t --batch  ask nothing, and reverse a patch that seems to be
         -s --silent --quiet  print only errors
         --dry-run  change nothing
+        --verbose  say what is done
         --no-backup-if-mismatch
         --binary
         -u --unified
         -c --context
         -n --normal
-        lacking: -B -D -e -g -T -V -Y -Z --merge --posix --reject-format --verbose
+        lacking: -B -D -e -g -T -V -Y -Z --merge --posix --reject-format
     """),
 )
 def patch(proc: Process, args: Args) -> Outcome:

@@ -13,6 +13,8 @@ _UNIFIED: Final = re.compile(rf"@@ -{_N}(?:,{_N})? \+{_N}(?:,{_N})? @@(.*)")
 _PLAIN: Final = re.compile(rf"{_N}(?:,{_N})?([acd]){_N}(?:,{_N})?\r?$")
 _RANGE: Final = re.compile(rf"(?:\*\*\*|---) {_N}(?:,{_N})? (?:\*\*\*\*|----)")
 _STARS: Final = "***************"
+_GIT: Final = "diff --git "
+_OLD_MODES: Final = "old mode ", "deleted file mode "
 _SWAPPED: Final = {"+": "-", "-": "+", " ": " "}
 
 
@@ -69,12 +71,35 @@ class Difference:
     """The text before its first hunk, which names the file."""
     hunks: list[Hunk] = field(default_factory=list)
     is_reversed: bool = False
+    kind: str = "unified"
+
+    def _stated(self, start: str) -> str:
+        """The rest of the last of git's extra header lines that begins so."""
+        lines = (line for line in reversed(self.leading) if line.startswith(start))
+        return next(lines, "")[len(start) :].rstrip("\r\n")
+
+    @property
+    def is_from_git(self) -> bool:
+        return bool(self._stated(_GIT))
+
+    @property
+    def is_rename(self) -> bool:
+        return self.is_from_git and bool(self._stated("rename from "))
+
+    def mode(self, *, new: bool) -> int:
+        """It is 0 unless git has stated it."""
+        starts = ("new mode ", "new file mode ") if new != self.is_reversed else _OLD_MODES
+        text = self._stated(starts[0]) or self._stated(starts[1])
+        return int(text, 8) if self.is_from_git and re.fullmatch("[0-7]{6}", text) else 0
 
     def header(self, *, new: bool) -> tuple[str, str]:
         """A name, and the tab and time that may follow it."""
         is_context = any(line.startswith("*** ") for line in self.leading[-2:-1])
         marks = ("*** ", "--- ") if is_context else ("--- ", "+++ ")
         found = [line for line in self.leading if line.startswith(marks[new != self.is_reversed])]
+        if self.is_from_git and not self.hunks:
+            old, _, rest = self._stated(_GIT).partition(" b/")
+            return f"b/{rest}" if new != self.is_reversed else old, ""
         text = found[-1][4:].rstrip("\r\n") if found else ""
         if text.startswith('"'):
             name, _, rest = text[1:].partition('"')
@@ -84,6 +109,8 @@ class Difference:
 
     def is_absent(self, *, new: bool) -> bool:
         name, time = self.header(new=new)
+        if self._stated("deleted file mode " if new != self.is_reversed else "new file mode "):
+            return True
         return name == "/dev/null" or time.lstrip().startswith(("1970-01-01", "1969-12-31"))
 
     def reversed(self) -> "Difference":
@@ -93,39 +120,55 @@ class Difference:
 
 class Parser:
     def __init__(self, text: str) -> None:
-        self._lines, self._at = [f"{line}\n" for line in text.removesuffix("\n").split("\n")], 0
+        self._lines, self.at = [f"{line}\n" for line in text.removesuffix("\n").split("\n")], 0
+        self._start = 0
+
+    @property
+    def has_rest(self) -> bool:
+        """Whether any text follows the last difference."""
+        return self._start < len(self._lines)
 
     def _peek(self, ahead: int = 0) -> str:
-        return self._lines[self._at + ahead] if self._at + ahead < len(self._lines) else ""
+        return self._lines[self.at + ahead] if self.at + ahead < len(self._lines) else ""
 
     def _take(self, width: int) -> tuple[str, str]:
         """A line's mark and text. Editors strip the mark from an empty line."""
-        line, self._at = self._peek(), self._at + 1
+        line, self.at = self._peek(), self.at + 1
         mark, text = (" ", line) if line[0] in "\n\t" else (line[0], line[width:] or "\n")
         if self._peek().startswith("\\"):
-            text, self._at = text[:-1], self._at + 1
+            text, self.at = text[:-1], self.at + 1
         return mark, text
 
     def _malformed(self) -> CommandError:
         if not self._peek():
             return fatal("unexpected end of file in patch")
-        return fatal(f"malformed patch at line {self._at + 1}: {self._peek()}")
+        return fatal(f"malformed patch at line {self.at + 1}: {self._peek()}")
 
     def differences(self) -> Iterator[Difference]:
-        start = 0
         while line := self._peek():
-            if line.startswith(("rename from ", "copy from ", "GIT binary patch")):
-                raise CommandError(
-                    "the simulator cannot apply renames, copies or binary changes", 2
-                )
-            found = Difference(self._at + 1, [])
+            if line.startswith(("copy from ", "GIT binary patch")):
+                raise CommandError("the simulator cannot apply copies or binary changes", 2)
+            if line.startswith(_GIT):
+                yield from self._without_hunks()
+            kind = {"@": "unified", "*": "new-style context"}.get(line[0], "normal")
+            found = Difference(self.at + 1, [], kind=kind)
             while hunk := self._hunk():
                 found.hunks.append(hunk)
             if found.hunks:
-                found.leading, start = self._lines[start : found.line - 1], self._at
+                found.leading, self._start = self._lines[self._start : found.line - 1], self.at
                 yield found
             else:
-                self._at += 1
+                self.at += 1
+        yield from self._without_hunks()
+
+    def _without_hunks(self) -> Iterator[Difference]:
+        """git's header may be all there is, as for a rename or an empty file."""
+        found = Difference(self.at + 1, self._lines[self._start : self.at])
+        if any(line.startswith("Binary files ") for line in found.leading) and found.is_from_git:
+            raise CommandError("the simulator cannot apply copies or binary changes", 2)
+        if found.is_from_git:
+            self._start = self.at
+            yield found
 
     def _hunk(self) -> Hunk | None:
         if found := _UNIFIED.match(self._peek()):
@@ -137,7 +180,7 @@ class Parser:
         return None
 
     def _unified(self, found: re.Match[str]) -> Hunk:
-        old, new, self._at = int(found[2] or 1), int(found[4] or 1), self._at + 1
+        old, new, self.at = int(found[2] or 1), int(found[4] or 1), self.at + 1
         hunk = Hunk(int(found[1]) + (not old), int(found[3]) + (not new), [], found[5].rstrip("\r"))
         while old or new:
             mark = self._peek()[:1]
@@ -148,10 +191,10 @@ class Parser:
         return hunk
 
     def _plain(self, found: re.Match[str]) -> Hunk:
-        action, self._at = found[3], self._at + 1
+        action, self.at = found[3], self.at + 1
         hunk = Hunk(int(found[1]) + (action == "a"), int(found[4]) + (action == "d"), [])
         for sign, mark, absent, group in (("<", "-", "a", 1), (">", "+", "d", 4)):
-            self._at += action == "c" and sign == ">"
+            self.at += action == "c" and sign == ">"
             size = int(found[group + 1] or found[group]) - int(found[group]) + 1
             for _ in range(0 if action == absent else size):
                 if not self._peek().startswith(sign):
@@ -162,14 +205,14 @@ class Parser:
     def _side(self, marks: tuple[str, ...]) -> tuple[int, list[tuple[str, str]]]:
         if not (found := _RANGE.match(self._peek())):
             raise self._malformed()
-        self._at, lines = self._at + 1, list[tuple[str, str]]()
+        self.at, lines = self.at + 1, list[tuple[str, str]]()
         size = int(found[2] or found[1]) - int(found[1]) + 1
         while len(lines) < size and self._peek().startswith(marks):
             lines.append(self._take(2))
         return int(found[1]), lines
 
     def _with_context(self) -> Hunk:
-        self._at += 1
+        self.at += 1
         (old_start, old), (new_start, new) = (
             self._side(("  ", "- ", "! ")),
             self._side(("  ", "+ ", "! ")),

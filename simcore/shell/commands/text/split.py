@@ -14,7 +14,7 @@ from simcore.shell.options import Args
 
 
 class Split(Task, tag="split"):
-    """`way` is "bytes" or "lines", with `size` of them in each piece, or a kind of -n.
+    """`way` is "bytes", "lines" or "fit", with the `size` of a piece, or a kind of -n.
 
     The present piece begins at `start`. It has been searched up to `at`, for `seen` newlines.
     """
@@ -36,7 +36,9 @@ class Split(Task, tag="split"):
             return pause
         content = spooled(proc, self.intake.fd, is_charged=False)
         while (
-            self.start < content.size if self.way in ("bytes", "lines") else self.made < self.size
+            self.start < content.size
+            if self.way in ("bytes", "lines", "fit")
+            else self.made < self.size
         ):
             if is_slice_over(proc) or (piece := self._next(proc, content)) is None:
                 return AGAIN
@@ -55,6 +57,8 @@ class Split(Task, tag="split"):
         end: int | None = share if self.made + 1 < self.size else content.size
         if self.way == "bytes":
             end = self.start + self.size
+        elif self.way == "fit":
+            end = self._last_fitting(proc, content)
         elif self.way == "lines":
             end = self._after_lines(proc, content, self.size)
         elif self.way == "l" and end and self.start < end < content.size:
@@ -68,6 +72,17 @@ class Split(Task, tag="split"):
         self.start += piece.size
         self.at, self.seen = self.start, 0
         return piece
+
+    def _last_fitting(self, proc: Process, content: Extents) -> int:
+        """Where the last line that fits ends. A line that is too long is cut."""
+        stop = end = self.start + self.size
+        while self.start < end <= content.size:
+            first = max(end - 4096, self.start)
+            proc.charge(64)
+            if found := bytes(content.cut(first, end)).rfind(b"\n") + 1:
+                return first + found
+            end = first
+        return stop
 
     def _after_lines(self, proc: Process, content: Extents, wanted: int) -> int | None:
         while self.at < content.size:
@@ -115,6 +130,8 @@ class Split(Task, tag="split"):
 def _way(args: Args) -> tuple[str, int]:
     if "bytes" in args:
         return "bytes", count(args["bytes"], "number of bytes", 1)
+    if "line-bytes" in args:
+        return "fit", count(args["line-bytes"], "number of bytes", 1)
     if "number" not in args:
         return "lines", count(args.get("lines") or "1000", "number of lines", 1)
     kind, _, text = args["number"].rpartition("/")
@@ -148,7 +165,8 @@ def _suffix(index: int, alphabet: str, length: int, may_widen: bool) -> str:
         --additional-suffix=TEXT  end each name with this
         -e --elide-empty-files  write no empty pieces
         --verbose  name each piece
-        lacking: -C -t -x --filter --line-bytes
+        -C --line-bytes=SIZE  as many whole lines as fit in that many bytes
+        lacking: -t -x --filter
     """),
 )
 def split(proc: Process, args: Args) -> Outcome:

@@ -91,6 +91,10 @@ class _Curl:
     def _transfer(self, url: Url, answer: Answer, path: str | None) -> None:
         args, is_refused = self.args, "fail" in self.args and not answer.is_found
         body = Extents() if "head" in args or is_refused else answer.content
+        if "range" in args and answer.is_found:
+            if not (ends := re.fullmatch(r"([0-9]{1,18})-([0-9]{0,18})", args["range"])):
+                raise CommandError("the simulator takes a range only as FIRST-LAST or FIRST-", 2)
+            body = body.cut(int(ends[1]), int(ends[2] or body.size) + 1)
         self._show_progress(body.size, path)
         if is_refused:
             raise CommandError("The requested URL returned error: 404", 22)
@@ -152,6 +156,8 @@ class _Curl:
         -i --include  put the headers before the content
         -w --write-out=FORMAT  print this afterwards, such as '%{http_code}\\n'
         -# --progress-bar  show the progress as a bar
+        -r --range=FIRST-LAST  get only these bytes
+        --limit-rate=SPEED
         --no-progress-meter
         --url=URL
         -C --continue-at=OFFSET
@@ -168,8 +174,8 @@ class _Curl:
         --proto=LIST
         --tlsv1.2
         -4 --ipv4
-        lacking: -b -c -d -D -F -K -r -T -u -v -x -X -z --cookie --data --dump-header --form
-        lacking: --json --limit-rate --proxy --range --request --upload-file --user --verbose
+        lacking: -b -c -d -D -F -K -T -u -v -x -X -z --cookie --data --dump-header --form
+        lacking: --json --proxy --request --upload-file --user --verbose
     """),
 )
 def curl(proc: Process, args: Args) -> Outcome:

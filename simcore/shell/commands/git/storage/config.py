@@ -100,10 +100,12 @@ class ConfigFile:
             self.move_section(section, None)
         return bool(doomed)
 
-    def move_section(self, old: str, new: str | None) -> None:
-        """Rename a section, or remove it."""
-        for number, section, name, _ in reversed([*self._rows()]):
-            if section == old and new is None:
+    def move_section(self, old: str, new: str | None) -> bool:
+        """Rename a section, or remove it. False if it is not there."""
+        rows = [(number, name) for number, section, name, _ in self._rows() if section == old]
+        for number, name in reversed(rows):
+            if new is None:
                 del self._lines[number]
-            elif section == old and new and not name:
+            elif not name:
                 self._lines[number] = _heading(new)
+        return bool(rows)

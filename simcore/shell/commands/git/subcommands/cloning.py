@@ -46,7 +46,7 @@ def _cut(git: Session, tip: str, depth: int) -> set[str]:
 
 def _copy_refs(git: Session, args: Args, source: Remote, url: str, chosen: str, depth: int) -> None:
     origin, sha = args.get("origin") or "origin", source.refs.get(chosen)
-    branches, tags = source.refs.under(HEADS), source.refs.under(TAGS)
+    branches, tags = source.refs.under(HEADS), {} if "no-tags" in args else source.refs.under(TAGS)
     is_single = bool(depth or "single-branch" in args)
     if is_single:
         branches = {ref: tip for ref, tip in branches.items() if ref == chosen}
@@ -87,6 +87,8 @@ def clone(git: Session) -> None:
         --single-branch  follow only one branch
         -o --origin=NAME  call the remote this, and not origin
         --bare  make a repository without a working tree
+        -n --no-checkout  leave the working tree empty
+        --no-tags  leave out the tags
         --recurse-submodules --recursive  accepted if there are no submodules
         -q --quiet  print nothing
     """)  # fmt: skip
@@ -134,8 +136,9 @@ def _check_out(git: Session, args: Args, source: Remote, url: str, chosen: str) 
         follow(git, branch, f"{REMOTES}{args.get('origin') or 'origin'}/{branch}")
     if sha:
         sha, tree = git.objects.peel(sha), Worktree(git)
-        tree.index.entries = git.objects.files(sha)
-        tree.save({**tree.index.entries})
+        if "no-checkout" not in args:
+            tree.index.entries = git.objects.files(sha)
+            tree.save({**tree.index.entries})
         move_head(git, sha, f"clone: from {url}", branch)
         git.err(*[DETACHING.format(sha)] * (not branch and git.is_on("advice.detachedHead", True)))
         if "recurse-submodules" in args and ".gitmodules" in tree.index.entries:

@@ -105,6 +105,13 @@ def commit(git: Session) -> int:
         --reset-author  with --amend, become its author
         --date=DATE  the author's date
         --allow-empty  commit even if nothing has changed
+        --allow-empty-message  or if the message is empty
+        -C --reuse-message=COMMIT  take the message and the author from that commit
+        -s --signoff  end the message with your name
+        --dry-run  only say what would be committed
+        --short  the same, with one line for each file
+        -n --no-verify
+        -o --only
         -q --quiet  print no summary
     """)  # fmt: skip
     tree, paths = Worktree(git), Pathspec(git, args.operands + (git.paths or []))
@@ -123,18 +130,30 @@ def commit(git: Session) -> int:
         if paths.words:
             files = {p: e for p, e in tree.committed.items() if not paths.selects(p)}
             files |= {p: e for p, e in tree.index.entries.items() if paths.selects(p)}
-    author, committer = _author(git, args, amended), identity(git, "committer")
+    if "dry-run" in args or "short" in args:
+        tree.index.entries = files
+        report = Report(git, tree, Pathspec(git, []))
+        git.out(*(report.short() if "short" in args else report.long("Initial commit")))
+        return int(files == tree.committed)
+    reused = args.get("reuse-message")
+    model = git.objects.commit(require_commit(git, reused)) if reused else amended
+    author, committer = _author(git, args, model), identity(git, "committer")
     base = git.objects.files(next(iter(parents), None)) if amended else tree.committed
     if files == base and "allow-empty" not in args and not parents[1:]:
-        if amended:
-            raise GitError(_WOULD_BE_EMPTY)
-        git.out(*Report(git, tree, Pathspec(git, [])).long("Initial commit"))
+        git.err(*[_WOULD_BE_EMPTY] * bool(amended))
+        tree.committed = base
+        report = Report(git, tree, Pathspec(git, []), is_first=not parents, amends=bool(amended))
+        git.out(*report.long("Initial commit"))
         return 1
     given = _given_message(git, args)
-    edits = "edit" in args or (given is None and "no-edit" not in args)
-    message = _message(git, tree, given or (amended.message if amended else ""), edits)
+    edits = "edit" in args or (given is None and not (reused or "no-edit" in args))
+    text = given or (model.message if model else "")
+    if "signoff" in args and (signature := f"Signed-off-by: {committer.who}") not in text:
+        text = f"{tidied(text)}\n{signature}\n"
+    is_blank = "allow-empty-message" in args and not (edits or tidied(text))
+    message = "" if is_blank else _message(git, tree, text, edits)
     reason = "commit (amend)" if amended else "commit" if parents else "commit (initial)"
-    shows_date = "date" in args or bool(amended and "reset-author" not in args)
+    shows_date = "date" in args or bool(model and "reset-author" not in args)
     _record(git, files, Commit("", parents, author, committer, message), reason, shows_date)
     tree.save()
     return 0

@@ -9,13 +9,13 @@ from simcore.shell.commands.git.remotes import (
     open_remote,
     remote_names,
     set_shallow,
+    stale_refs,
     tracking_ref,
     url_of,
 )
 from simcore.shell.commands.git.session import Session, at_most
 from simcore.shell.commands.git.storage.basics import (
     HEADS,
-    REMOTES,
     TAGS,
     GitError,
     fatal,
@@ -29,6 +29,7 @@ _OPTIONS: Final = """
     -p --prune  forget branches that the remote no longer has
     -t --tags  get all tags
     --unshallow  get the history that --depth left out
+    -v --verbose  also list the branches that have not moved
     -q --quiet  print nothing
 """
 _WHICH_BRANCH: Final = """\
@@ -37,6 +38,19 @@ See git-pull(1) for details.
 
     git pull <remote> <branch>
 """
+_HOW_TO_RECONCILE: Final = """\
+You have divergent branches and need to specify how to reconcile them.
+You can do so by running one of the following commands sometime before
+your next pull:
+
+  git config pull.rebase false  # merge
+  git config pull.rebase true   # rebase
+  git config pull.ff only       # fast-forward only
+
+You can replace "git config" with "git config --global" to set a default
+preference for all repositories. You can also pass --rebase, --no-rebase,
+or --ff-only on the command line to override the configured default per
+invocation."""
 
 
 class _Row(NamedTuple):
@@ -80,17 +94,16 @@ def _fetch(git: Session, args: Args, remote: str, names: list[str]) -> dict[str,
             raise fatal("--unshallow on a complete repository does not make sense")
         set_shallow(git.repo, {sha for sha in git.objects.shallow if not is_whole(git.repo, sha)})
     refs = refs or source.refs.under(HEADS)
-    for ref in git.refs.under(f"{REMOTES}{remote}/") if "prune" in args else ():
-        if not (
-            git.refs.target(ref) or source.refs.get(HEADS + ref.removeprefix(f"{REMOTES}{remote}/"))
-        ):
-            git.repo.set_ref(ref, None)
-            rows.append(_Row("-", "[deleted]", "(none)", short_name(ref)))
+    prunes = "prune" in args or git.is_on("fetch.prune")
+    for ref in stale_refs(git, remote, source) if prunes else ():
+        git.repo.set_ref(ref, None)
+        rows.append(_Row("-", "[deleted]", "(none)", short_name(ref)))
     for ref in sorted(
         refs, key=lambda ref: ref != git.settings.get(f"branch.{git.refs.branch}.merge")
     ):
         if ours := tracking_ref(git, remote, ref):
-            rows += _update(git, ref, ours, refs[ref])
+            same = _Row("=", "[up to date]", short_name(ref), short_name(ours))
+            rows += _update(git, ref, ours, refs[ref]) or [same] * ("verbose" in args)
     if "tags" in args or not (names or git.objects.shallow):
         for ref, sha in source.refs.under(TAGS).items():
             rows += [] if git.refs.get(ref) else _update(git, ref, ref, sha)
@@ -113,12 +126,15 @@ def _usual_remote(git: Session) -> str | None:
 
 
 def fetch(git: Session) -> None:
-    args = git.parse("[OPTION]... [REMOTE [BRANCH]...]", "--all  from every remote" + _OPTIONS)
+    table = "--all  from every remote\n--dry-run  only say what would change" + _OPTIONS
+    args = git.parse("[OPTION]... [REMOTE [BRANCH]...]", table)
     named = args.operands[0] if args.operands else _usual_remote(git)
     remotes = remote_names(git) if "all" in args else [named] if named else []
     for remote in remotes:
         git.tell(*[f"Fetching {remote}"] * (len(remotes) > 1))
         _fetch(git, args, remote, args.operands[1:])
+    if "dry-run" in args:
+        git.effects.writes.clear()
 
 
 def pull(git: Session) -> None:
@@ -153,4 +169,8 @@ def pull(git: Session) -> None:
             "from the remote, but no such ref was fetched."
         )
     if not fast_forward(git, sha, " ".join(["pull", *args.operands])):
+        is_chosen = args.last_of("ff-only", "ff", "rebase", "no-rebase")
+        if not (is_chosen or git.setting("pull.ff") or git.setting("pull.rebase")):
+            git.hint(_HOW_TO_RECONCILE)
+            raise fatal("Need to specify how to reconcile divergent branches.")
         raise diverged("ff-only" in args or git.setting("pull.ff") == "only")

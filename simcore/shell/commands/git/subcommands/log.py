@@ -16,10 +16,10 @@ from simcore.shell.commands.git.history import (
     split_operands,
     tips_of,
 )
-from simcore.shell.commands.git.matching import Pathspec, searcher
+from simcore.shell.commands.git.matching import Pathspec, searcher, within_tree
 from simcore.shell.commands.git.recording import time_of
 from simcore.shell.commands.git.session import Session, number_of
-from simcore.shell.commands.git.storage.basics import TREE, fatal, unsupported
+from simcore.shell.commands.git.storage.basics import HEADS, REMOTES, TAGS, TREE, fatal, unsupported
 from simcore.shell.options import Args
 from simcore.shell.text import decode
 
@@ -27,6 +27,9 @@ CHOOSING: Final = """
     -n --max-count=NUMBER  at most this many commits; -3 is short for -n 3
     --skip=NUMBER  leave out the newest ones
     --all  start from every branch and tag
+    --branches  start from every branch
+    --tags  start from every tag
+    --remotes  start from every branch of a remote
     --reverse  the oldest first
     --first-parent  do not go into merged branches
     --no-merges  leave out merges
@@ -38,6 +41,7 @@ CHOOSING: Final = """
     --until --before=DATE  only older commits
 """
 _SHOWING: Final = pretty.OPTIONS.strip() + patches.OPTIONS.rstrip()
+_STARTS: Final = {"branches": HEADS, "tags": TAGS, "remotes": REMOTES}
 _NO_MARGIN: Final = Margin("", [], "")
 
 
@@ -59,11 +63,21 @@ class Walk:
         revisions, words = split_operands(git, args.operands)
         if "all" in args:
             revisions = [*revisions, *git.refs.under("refs/"), *["HEAD"] * bool(git.head)]
+        elif kinds := [kind for key, kind in _STARTS.items() if key in args]:
+            revisions = [*revisions, *(ref for kind in kinds for ref in git.refs.under(kind))]
         elif not (revisions or git.head):
             raise fatal(f"your current branch '{git.refs.branch}' does not have any commits yet")
-        self._tips, self._allowed = tips_of(git, revisions or ["HEAD"] * bool(git.head))
+        starts_at_head = bool(git.head) and not args.last_of(*_STARTS)
+        self._tips, self._allowed = tips_of(git, revisions or ["HEAD"] * starts_at_head)
+        self._followed = ""
+        if "follow" in args:
+            if len(words) != 1:
+                raise fatal("--follow requires exactly one pathspec")
+            self._followed, words = within_tree(git, words[0]), []
         self._has_paths = bool(words)
-        self.comparer = Comparer(git, paths=Pathspec(git, words))
+        self._plain = Comparer(git, paths=Pathspec(git, words))
+        self.comparer = Comparer(git, paths=Pathspec(git, words), args=args)
+        self.comparer.followed = {self._followed} if self._followed else None
         folds = "regexp-ignore-case" in args
         self._authors, self._texts = (
             [searcher(git, p, ignore_case=folds) for p in args.all(key)]
@@ -78,7 +92,7 @@ class Walk:
 
         def find() -> str:
             return next(
-                (p for p in parents or [""] if not self.comparer.commits(p or None, sha, False)),
+                (p for p in parents or [""] if not self._plain.commits(p or None, sha, False)),
                 "-",
             )
 
@@ -94,6 +108,20 @@ class Walk:
     def _within(self, shas: list[str]) -> list[str]:
         return [sha for sha in shas if self._allowed is None or sha in self._allowed]
 
+    def _has_chosen_change(self, sha: str) -> bool:
+        """With --follow, this also goes on to the name that the file had before the commit."""
+        parents = ancestry(self._git, sha)[1]
+
+        def old_name() -> str:
+            deltas = [] if parents[1:] else self.comparer.commits(next(iter(parents), None), sha)
+            return next((d.old_path for d in deltas if self._followed in ("", d.path)), "")
+
+        name = self._git.kept(f"chosen {sha}", old_name)
+        if name and self.comparer.followed:
+            self._followed = name
+            self.comparer.followed.add(name)
+        return bool(name)
+
     def _is_shown(self, sha: str) -> bool:
         def search() -> str:
             commit = self._git.objects.commit(sha)
@@ -103,6 +131,8 @@ class Walk:
             )
 
         time, parents = ancestry(self._git, sha)
+        if (self._followed or self.comparer.is_choosy) and not self._has_chosen_change(sha):
+            return False
         excluded_by = "no-merges" if parents[1:] else "merges"
         if excluded_by in self._args or not self._since <= time <= self._until:
             return False
@@ -195,7 +225,8 @@ class Shower:
 
 
 def log(git: Session) -> None:
-    table = f"{CHOOSING}--graph  draw how the commits descend from each other\n{_SHOWING}"
+    table = f"{CHOOSING}--graph  draw how the commits descend from each other\n"
+    table += f"--follow  go on through the renames of one file\n{_SHOWING}"
     args = parse_counted(git, "[OPTION]... [COMMIT | FROM..TO]... [PATH]...", table)
     if "graph" in args and "reverse" in args:
         raise fatal("options '--reverse' and '--graph' cannot be used together")
@@ -212,12 +243,13 @@ def show(git: Session) -> None:
         raise fatal(f"your current branch '{git.refs.branch}' does not have any commits yet")
     if not all(resolve(git, word) for word in revisions):
         raise unsupported("a range in git show; use git log -p")
-    shower = Shower(Comparer(git, paths=Pathspec(git, words)), args, ["patch"])
+    shower = Shower(Comparer(git, paths=Pathspec(git, words), args=args), args, ["patch"])
     git.stream(revisions or ["HEAD"], shower.anything)
 
 
 def reflog(git: Session) -> None:
-    args = parse_counted(git, "[-n NUMBER]", "-n --max-count=NUMBER  at most this many lines")
+    table = "-n --max-count=NUMBER  at most this many lines\n--oneline"
+    args = parse_counted(git, "[-n NUMBER]", table)
     if args.operands not in ([], ["show"], ["HEAD"], ["show", "HEAD"]):
         raise unsupported("any reflog but that of HEAD")
     moves = moves_of_head(git)[: number_of(args["max-count"]) if "max-count" in args else None]

@@ -1,5 +1,8 @@
 """git branch and git tag."""
 
+from collections.abc import Callable
+from typing import Final
+
 from simcore.shell.commands.git.history import (
     is_ancestor,
     lead_and_lag,
@@ -9,7 +12,7 @@ from simcore.shell.commands.git.history import (
 )
 from simcore.shell.commands.git.recording import edited, identity, tidied
 from simcore.shell.commands.git.remotes import follow
-from simcore.shell.commands.git.session import Session, at_most
+from simcore.shell.commands.git.session import Session, at_most, number_of
 from simcore.shell.commands.git.storage.basics import (
     HEADS,
     REMOTES,
@@ -21,8 +24,23 @@ from simcore.shell.commands.git.storage.basics import (
 from simcore.shell.commands.git.storage.objects import Tag
 from simcore.shell.commands.git.storage.refs import is_valid, short_name
 from simcore.shell.commands.git.subcommands.status import detachment, divergence
+from simcore.shell.commands.support.ordering import version_key
 from simcore.shell.options import Args
 from simcore.shell.patterns import matches
+
+_CHOOSING: Final = """
+    --merged[=COMMIT]  list those that the commit, or HEAD, has merged
+    --no-merged[=COMMIT]  list the others
+    --contains[=COMMIT]  list those that have passed the commit
+    --points-at[=COMMIT]  list those that are at it
+    --sort=KEY  by refname, v:refname or committerdate; with - before it, the other way round
+"""
+_TESTS: Final[dict[str, Callable[[Session, str, str], bool]]] = {
+    "merged": is_ancestor,
+    "no-merged": lambda git, tip, other: not is_ancestor(git, tip, other),
+    "contains": lambda git, tip, other: is_ancestor(git, other, tip),
+    "points-at": lambda _, tip, other: tip == other,
+}
 
 
 def check_new_branch(git: Session, name: str, replaces: bool) -> None:
@@ -32,35 +50,45 @@ def check_new_branch(git: Session, name: str, replaces: bool) -> None:
         raise fatal(f"a branch named '{name}' already exists")
 
 
-def follow_start(git: Session, name: str, start: str) -> list[str]:
+def follow_start(git: Session, args: Args, name: str, start: str) -> list[str]:
     """A branch that starts from a remote's branch follows it."""
     ref = ref_named(git, start) or ""
-    return [follow(git, name, git.refs.target(ref) or ref)] if ref.startswith(REMOTES) else []
+    kinds = (REMOTES, HEADS) if "track" in args else () if "no-track" in args else (REMOTES,)
+    return [follow(git, name, git.refs.target(ref) or ref)] if ref.startswith(kinds) else []
 
 
-def _matching(git: Session, kind: str, patterns: list[str]) -> dict[str, str]:
-    refs = git.refs.under(kind)
-    git.proc.charge(len(refs) * sum(map(len, patterns)))
-    return {
-        ref: sha
-        for ref, sha in refs.items()
-        if any(matches(p, short_name(ref)) for p in patterns or ["*"])
-    }
+def _matching(git: Session, kind: str, args: Args) -> dict[str, str]:
+    """The refs that the options of _CHOOSING and the operands choose, in order."""
+    refs, patterns = git.refs.under(kind), args.operands
+    if test := args.last_of(*_TESTS):
+        word, patterns = [*patterns, "HEAD"][0], patterns[1:]
+        word = args[test] or word
+        other = require_commit(git, word, "malformed object name {}")
+        refs = {r: s for r, s in refs.items() if _TESTS[test](git, git.objects.peel(s), other)}
+    git.proc.charge(len(refs) * (20 + sum(map(len, patterns))))
+    names = [ref for ref in refs if any(matches(p, short_name(ref)) for p in patterns or ["*"])]
+    order = args.get("sort") or "refname"
+    if (key := order.removeprefix("-")) in ("v:refname", "version:refname"):
+        names.sort(key=version_key, reverse=key != order)
+    elif key in ("committerdate", "creatordate"):
+        names.sort(key=lambda ref: _made_at(git, refs[ref]), reverse=key != order)
+    elif key != "refname":
+        raise unsupported(f"--sort={order}")
+    return {ref: refs[ref] for ref in (names[::-1] if order == "-refname" else names)}
+
+
+def _made_at(git: Session, sha: str) -> int:
+    is_tag = git.objects[sha].kind == "tag"
+    return (git.objects.tag(sha).tagger if is_tag else git.objects.commit(sha).committer).time
 
 
 def _list_branches(git: Session, args: Args) -> None:
     refs, current = dict[str, str](), git.refs.target("HEAD") or "HEAD"
     if "remotes" not in args:
         refs |= {"HEAD": git.head} if git.head and current == "HEAD" else {}
-        refs |= _matching(git, HEADS, args.operands)
+        refs |= _matching(git, HEADS, args)
     if "remotes" in args or "all" in args:
-        refs |= _matching(git, REMOTES, args.operands)
-    if wanted := args.last_of("merged", "no-merged"):
-        refs = {
-            r: sha
-            for r, sha in refs.items()
-            if is_ancestor(git, sha, git.head or sha) == (wanted == "merged")
-        }
+        refs |= _matching(git, REMOTES, args)
     names = {
         ref: "remotes/" * ("all" in args and ref.startswith(REMOTES)) + short_name(ref)
         for ref in refs
@@ -149,8 +177,6 @@ def branch(git: Session) -> int:
         -r --remotes  list only those
         -v --verbose  show each one's commit; twice, also its upstream
         -l --list  list those that match the patterns
-        --merged  list those that HEAD has merged
-        --no-merged  list the others
         --show-current  print the current branch
         -d --delete  delete a branch that has been merged
         -D  delete it in any case
@@ -159,8 +185,10 @@ def branch(git: Session) -> int:
         -f --force  move a branch that exists
         -u --set-upstream-to=BRANCH  choose what a branch pulls from
         --unset-upstream  forget that
-        -q --quiet
-    """)  # fmt: skip
+        -c --copy  copy a branch
+        -t --track  make a branch that follows its start
+        --no-track  or one that does not
+        -q --quiet""" + _CHOOSING)  # fmt: skip
     names, current, status = args.operands, git.refs.branch, 0
     if "show-current" in args:
         git.out(*filter(None, [current]))
@@ -180,19 +208,18 @@ def branch(git: Session) -> int:
                 status = 1
     elif "set-upstream-to" in args or "unset-upstream" in args:
         _set_upstream(git, names[0] if names else current or "HEAD", args.get("set-upstream-to"))
-    elif names and args.last_of("merged", "no-merged"):
-        raise unsupported("a commit after --merged; switch to it first")
-    elif not names or args.last_of("list", "all", "remotes"):
+    elif not names or args.last_of("list", "all", "remotes", *_TESTS):
         _list_branches(git, args)
     else:
         at_most(git, names, 2)
+        names = names[::-1] if "copy" in args else names
         check_new_branch(git, names[0], "force" in args)
         _spare_current(git, names[0])
         start = names[1] if names[1:] else current or "HEAD"
         git.repo.set_ref(
             HEADS + names[0], require_commit(git, start, "not a valid object name: '{}'")
         )
-        git.tell(*follow_start(git, names[0], start))
+        git.tell(*follow_start(git, args, names[0], start))
     return status
 
 
@@ -220,12 +247,11 @@ def _make_tag(git: Session, args: Args) -> None:
 def tag(git: Session) -> int:
     args = git.parse("[OPTION]... [NAME [COMMIT]]", """
         -l --list  list the tags that match the patterns
-        -n  also show the first line of each one's message
+        -n[LINES]  also show the first line of each one's message
         -a --annotate  make a tag with a message
         -m --message=TEXT  that message
         -f --force  replace a tag that exists
-        -d --delete  delete tags
-    """)  # fmt: skip
+        -d --delete  delete tags""" + _CHOOSING)  # fmt: skip
     status = 0
     if "delete" in args:
         for name in args.operands:
@@ -235,10 +261,10 @@ def tag(git: Session) -> int:
             else:
                 git.err(f"error: tag '{name}' not found.")
                 status = 1
-    elif args.operands and not args.last_of("list", "n"):
+    elif args.operands and not args.last_of("list", "n", *_TESTS):
         _make_tag(git, args)
     else:
-        for ref, sha in _matching(git, TAGS, args.operands).items():
+        for ref, sha in _matching(git, TAGS, args).items():
             line = short_name(ref)
             if "n" in args:
                 found = (
@@ -246,6 +272,7 @@ def tag(git: Session) -> int:
                     if git.objects[sha].kind == "tag"
                     else git.objects.commit(sha)
                 )
-                line = f"{line:15} " + found.message.partition("\n")[0]
+                lines = found.message.rstrip("\n").split("\n")[: number_of(args["n"] or "1")]
+                line = f"{line:15} " + "\n    ".join(lines)
             git.out(line)
     return status

@@ -1,9 +1,23 @@
 """The subcommands that scripts use: git ls-files, rev-parse, rev-list and cat-file."""
 
-from simcore.shell.commands.git.history import ref_named, resolve, unknown
+from simcore.shell.commands.git.history import (
+    divide,
+    is_ancestor,
+    ref_named,
+    require_commit,
+    resolve,
+    unknown,
+)
 from simcore.shell.commands.git.matching import Pathspec, quoted, relative
 from simcore.shell.commands.git.session import Session, at_most, number_of
-from simcore.shell.commands.git.storage.basics import SUBMODULE, TREE, GitError, fatal
+from simcore.shell.commands.git.storage.basics import (
+    SUBMODULE,
+    TREE,
+    Entry,
+    GitError,
+    fatal,
+    unsupported,
+)
 from simcore.shell.commands.git.storage.refs import short_name
 from simcore.shell.commands.git.subcommands.log import CHOOSING, Walk, parse_counted
 from simcore.shell.commands.git.worktree import Worktree
@@ -15,7 +29,10 @@ def ls_files(git: Session) -> None:
         -s --stage  also show modes and hashes
         -m --modified  only files that have changed
         -d --deleted  only files that are gone
+        -c --cached  the tracked files, which is the usual
         -o --others  the untracked files
+        -i --ignored  with -o and --exclude-standard, only those that are ignored
+        --error-unmatch  fail for a path that is not tracked
         --exclude-standard  leave out those that are ignored
     """)  # fmt: skip
     tree, paths = Worktree(git), Pathspec(git, args.operands + (git.paths or []) or ["."])
@@ -24,6 +41,10 @@ def ls_files(git: Session) -> None:
     if "others" in args:
         untracked, ignored = tree.strays("exclude-standard" not in args)
         names = untracked + ignored * ("exclude-standard" not in args)
+        names = tree.strays(True).ignored if "ignored" in args else names
+        names += entries if "cached" in args else ()
+    elif "ignored" in args:
+        raise unsupported("--ignored without --others")
     elif "modified" in args or "deleted" in args:
         names = [
             p
@@ -38,6 +59,9 @@ def ls_files(git: Session) -> None:
             else ""
         )
         git.out(details + quoted(relative(git, path)))
+    if "error-unmatch" in args and paths.unused:
+        git.err(f"error: pathspec '{paths.unused[0]}' did not match any file(s) known to git")
+        raise GitError("Did you forget to 'git add'?")
 
 
 def rev_parse(git: Session) -> None:
@@ -47,6 +71,7 @@ def rev_parse(git: Session) -> None:
         --verify  fail unless there is exactly one valid revision
         -q --quiet  with --verify, fail in silence
         --show-toplevel  print the working tree's folder
+        --show-prefix  print the current folder within it
         --git-dir  print the repository's folder
         --is-inside-work-tree  print true or false
         --is-bare-repository  print true or false
@@ -54,6 +79,7 @@ def rev_parse(git: Session) -> None:
     repo = git.repo
     facts = {
         "show-toplevel": repo.top,
+        "show-prefix": git.prefix,
         "git-dir": {repo.top: ".git", repo.folder: "."}.get(git.cwd, repo.folder),
         "is-inside-work-tree": str(bool(repo.top)).lower(),
         "is-bare-repository": str(git.is_on("core.bare")).lower(),
@@ -88,6 +114,36 @@ def rev_list(git: Session) -> None:
         git.stream(commits, lambda item, _: f"{item[0]}\n")
 
 
+def _tree_line(name: str, entry: Entry) -> str:
+    kind = {TREE: "tree", SUBMODULE: "commit"}.get(entry.mode, "blob")
+    return f"{entry.mode:06o} {kind} {entry.sha}\t{quoted(name)}"
+
+
+def ls_tree(git: Session) -> None:
+    args = git.parse("[OPTION]... COMMIT", "-r  go into folders\n--name-only  only the names")
+    if args.operands[1:] or git.paths or git.prefix:
+        raise unsupported("'git ls-tree' for part of a commit")
+    at_most(git, args.operands, 1, 1)
+    sha = require_commit(git, args.operands[0], "Not a valid object name {}")
+    tree = git.objects.commit(sha).tree
+    entries = git.objects.files(sha) if "r" in args else git.objects.tree(tree)
+    git.proc.charge(5 * len(entries))
+    for name in sorted(entries) if "r" in args else entries:
+        git.out(quoted(name) if "name-only" in args else _tree_line(name, entries[name]))
+
+
+def merge_base(git: Session) -> int:
+    args = git.parse(
+        "COMMIT COMMIT", "--is-ancestor  only tell whether the first led to the second"
+    )
+    at_most(git, args.operands, 2, 2)
+    one, other = (require_commit(git, w, "Not a valid object name {}") for w in args.operands)
+    if "is-ancestor" in args:
+        return int(not is_ancestor(git, one, other))
+    git.out(*filter(None, [base := divide(git, [one], [other]).base]))
+    return int(not base)
+
+
 def cat_file(git: Session) -> None:
     args = git.parse("-t | -s | -p OBJECT", "-t  its type\n-s  its size\n-p  its content")
     at_most(git, args.options, 1, 1)
@@ -98,12 +154,6 @@ def cat_file(git: Session) -> None:
     if "p" not in args:
         git.out(kind if "t" in args else str(len(data)))
     elif kind == "tree":
-        kinds = {TREE: "tree", SUBMODULE: "commit"}
-        git.out(
-            *(
-                f"{e.mode:06o} {kinds.get(e.mode, 'blob')} {e.sha}\t{quoted(name)}"
-                for name, e in git.objects.tree(sha).items()
-            )
-        )
+        git.out(*(_tree_line(*item) for item in git.objects.tree(sha).items()))
     else:
         git.effects.output.append((1, decode(data)))

@@ -69,6 +69,8 @@ def _usual(git: Session, remote: str) -> str:
         raise fatal(_DETACHED.format(remote))
     merge = git.settings.get(f"branch.{branch}.merge")
     is_own = git.settings.get(f"branch.{branch}.remote", "origin") == remote
+    if git.setting("push.default") == "current":
+        return HEADS + branch
     if is_own and not merge and not git.is_on("push.autoSetupRemote"):
         raise fatal(_NO_UPSTREAM.format(remote, branch))
     if is_own and merge and merge != HEADS + branch:
@@ -130,6 +132,15 @@ def _specs(git: Session, args: Args, remote: str) -> list[str]:
     return specs if specs or args.last_of("all", "tags", "delete") else [_usual(git, remote)]
 
 
+def _tags_passed(git: Session, pushes: list[_Push], target: Repository) -> list[_Push]:
+    return [
+        _Push(short_name(ref), sha, ref, False)
+        for ref, sha in git.refs.under(TAGS).items()
+        if (commit := git.objects.peel(sha)) != sha and not target.refs.get(ref)
+        if any(p.sha and is_ancestor(git, commit, git.objects.peel(p.sha)) for p in pushes)
+    ]
+
+
 def push(git: Session) -> int:
     args = git.parse("[OPTION]... [REMOTE [BRANCH | BRANCH:THEIRS]...]", """
         -u --set-upstream  from now on, push and pull this branch there
@@ -137,6 +148,10 @@ def push(git: Session) -> int:
         --tags  push every tag
         -d --delete  delete the remote's branch
         -f --force  replace the remote's commits, even if they are lost
+        --force-with-lease  the same, unless they have changed since you last fetched
+        --follow-tags  also push the tags with a message that the branch has passed
+        -n --dry-run  only say what would be pushed
+        -v --verbose  say more
         -q --quiet  print only errors
     """)  # fmt: skip
     remote = next(
@@ -148,20 +163,28 @@ def push(git: Session) -> int:
     if not isinstance(target, Repository):
         git.err("remote: Permission denied: the course's repositories can only be read.")
         raise fatal(f"unable to access '{join(url, '')}': The requested URL returned error: 403")
+    is_forced = "force" in args or "force-with-lease" in args
+    git.err(*[f"Pushing to {url}"] * ("verbose" in args))
     failed = f"error: failed to push some refs to '{url}'"
-    pushes = [_understand(git, spec, target, "force" in args, failed) for spec in specs]
+    pushes = [_understand(git, spec, target, is_forced, failed) for spec in specs]
+    if "follow-tags" in args:
+        pushes += _tags_passed(git, pushes, target)
     olds = {push: target.refs.get(push.ref) for push in pushes}
     refusals = {
         push: _refusal(git, push, old, target) for push, old in olds.items() if old != push.sha
     }
+    for push in refusals if "force-with-lease" in args else ():
+        if olds[push] != git.refs.get(tracking_ref(git, remote, push.ref) or ""):
+            refusals[push] = "stale info"
     lines = [_line(git, push, olds[push], refusal) for push, refusal in refusals.items()]
     if not all(refusals.values()):
         copy_objects(git, git.repo, target)
-    following = []
+    following, updates = [], []
     for push in (push for push in pushes if not refusals.get(push)):
         target.set_ref(push.ref, push.sha)
         if ours := tracking_ref(git, remote, push.ref):
             git.repo.set_ref(ours, push.sha)
+            updates += [f"updating local tracking ref '{ours}'"] * ("verbose" in args)
             branch = git.refs.branch if push.name == "HEAD" else push.name
             is_automatic = (
                 git.is_on("push.autoSetupRemote") and f"branch.{branch}.merge" not in git.settings
@@ -178,6 +201,9 @@ def push(git: Session) -> int:
         for reason in filter(_HINTS.__contains__, reasons):
             git.hint(_HINTS[reason])
     else:
-        git.tell(*([f"To {url}", *lines] if lines else ["Everything up-to-date"]), fd=2)
+        git.tell(*([f"To {url}", *lines] if lines else ["Everything up-to-date"]), *updates, fd=2)
+    if "dry-run" in args:
+        git.effects.writes.clear()
+        following = []
     git.tell(*following)
     return int(bool(reasons))

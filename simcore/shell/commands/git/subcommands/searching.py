@@ -1,5 +1,6 @@
 """git grep, blame, shortlog and describe."""
 
+import re
 from collections import defaultdict
 from functools import partial
 
@@ -13,7 +14,7 @@ from simcore.shell.commands.git.history import (
 )
 from simcore.shell.commands.git.matching import Pathspec, quoted, relative, searcher, within_tree
 from simcore.shell.commands.git.pretty import date_text
-from simcore.shell.commands.git.session import Session, at_most
+from simcore.shell.commands.git.session import Session, at_most, number_of
 from simcore.shell.commands.git.storage.basics import fatal, unsupported
 from simcore.shell.commands.git.subcommands.log import Walk
 from simcore.shell.commands.git.worktree import Worktree, is_binary
@@ -26,6 +27,8 @@ def grep(git: Session) -> int:
         -n --line-number  number the lines
         -i --ignore-case  capitals and small letters are the same
         -E --extended-regexp  the pattern is an extended one
+        -w --word-regexp  only whole words match
+        -v --invert-match  the lines that do not match
         -l --files-with-matches  only name the files
         -c --count  only count the lines
     """)  # fmt: skip
@@ -35,12 +38,16 @@ def grep(git: Session) -> int:
     if revisions:
         raise unsupported("'git grep' in a commit")
     tree, paths = Worktree(git), Pathspec(git, words or ["."])
-    is_found = searcher(git, args.operands[0], "extended-regexp" in args, "ignore-case" in args)
+    pattern, is_extended = args.operands[0], "extended-regexp" in args
+    if "word-regexp" in args:
+        pattern = rf"\b({pattern})\b" if is_extended else rf"\b\({pattern}\)\b"
+    is_found = searcher(git, pattern, is_extended, "ignore-case" in args)
+    wanted = "invert-match" not in args
 
     def search(path: str) -> str:
         data, name = tree.content(path), quoted(relative(git, path))
         lines = (line.removesuffix("\n") for line in lines_in(data, git.proc.charge))
-        if not (hits := [(n, line) for n, line in enumerate(lines, 1) if is_found(line)]):
+        if not (hits := [(n, line) for n, line in enumerate(lines, 1) if is_found(line) == wanted]):
             return ""
         if "files-with-matches" in args or "count" in args:
             return f"{name}\n" if "files-with-matches" in args else f"{name}:{len(hits)}\n"
@@ -64,7 +71,7 @@ def _origins(git: Session, old: bytes, new: bytes) -> str:
 
 
 def blame(git: Session) -> None:
-    args = git.parse("FILE", "")
+    args = git.parse("[OPTION]... FILE", "-L FIRST,LAST  only these lines\n-s  no authors or dates")
     words = args.operands + (git.paths or [])
     at_most(git, words, 1, 1)
     tree, path, objects = Worktree(git), within_tree(git, words[0]), git.objects
@@ -89,17 +96,24 @@ def blame(git: Session) -> None:
             blamed |= {line: sha for line, at in unexplained.items() if places[at] < 0}
             unexplained = {line: places[at] for line, at in unexplained.items() if places[at] >= 0}
         sha = parents[0] if parents else ""
-    authors = {sha: objects.commit(sha).author for sha in {*blamed.values()}}
+    if not (
+        span := re.fullmatch(r"([1-9][0-9]{0,8})(?:,(\+?)([0-9]{0,9}))?", args.get("L") or "1")
+    ):
+        raise unsupported(f"the range '{args['L']}'")
+    first = int(span[1]) - 1
+    numbers = range(len(lines))[first : int(span[3]) + first * bool(span[2]) if span[3] else None]
+    authors = {sha: objects.commit(sha).author for sha in {blamed[n] for n in numbers}}
     names = {sha: author.who.partition(" <")[0] for sha, author in authors.items()}
-    width, digits = max(map(len, names.values()), default=0), len(str(len(lines)))
+    width, digits = max(map(len, names.values()), default=0), len(str(numbers.stop))
 
     def render(number: int, _: bool) -> str:
         sha = blamed[number]
         label = (sha if ancestry(git, sha)[1] else f"^{sha}")[: len(objects.short(sha)) + 1]
         when, text = date_text(git, authors[sha], "iso"), lines[number].removesuffix("\n")
-        return f"{label} ({names[sha]:{width}} {when} {number + 1:{digits}}) {text}\n"
+        who = f"({names[sha]:{width}} {when} " * ("s" not in args)
+        return f"{label} {who}{number + 1:{digits}}) {text}\n"
 
-    git.stream(range(len(lines)), render)
+    git.stream(numbers, render)
 
 
 def shortlog(git: Session) -> None:
@@ -134,6 +148,7 @@ def describe(git: Session) -> None:
     args = git.parse("[OPTION]... [COMMIT]", """
         --tags  use tags without a message too
         --always  with no tag, print the commit's hash
+        --abbrev=DIGITS  how much of the hash to show; with 0, only the tag
         --dirty  add -dirty if there are changes
     """)  # fmt: skip
     at_most(git, args.operands, 1)
@@ -146,7 +161,8 @@ def describe(git: Session) -> None:
     nearest, text = next((sha for sha in history if sha in names), None), git.objects.short(tip)
     if nearest:
         distance = len(divide(git, [tip], [nearest]).left)
-        text = names[nearest] + f"-{distance}-g{text}" * bool(distance)
+        digits = number_of(args.get("abbrev") or str(len(text)))
+        text = names[nearest] + f"-{distance}-g{tip[: max(digits, 4)]}" * bool(distance and digits)
     elif "always" not in args:
         raise fatal(
             "No names found, cannot describe anything."

@@ -3,7 +3,15 @@
 from simcore.shell.commands.git.matching import Pathspec, within_tree
 from simcore.shell.commands.git.repository import Repository
 from simcore.shell.commands.git.session import Session, at_most
-from simcore.shell.commands.git.storage.basics import GitError, fatal, folders_of, unsupported
+from simcore.shell.commands.git.storage.basics import (
+    FILE,
+    LINK,
+    PROGRAM,
+    GitError,
+    fatal,
+    folders_of,
+    unsupported,
+)
 from simcore.shell.commands.git.worktree import Worktree
 from simcore.shell.commands.support.walking import base_name
 from simcore.shell.fs import FsError
@@ -29,8 +37,12 @@ def add(git: Session) -> int:
         -u --update  stage only files that are already tracked
         -f --force  also stage ignored files
         -n --dry-run  only say what would be staged
+        --ignore-removal --no-all  do not stage deletions
+        --chmod=MODE  +x or -x: stage the files as programs, or not
         -v --verbose  name each file
     """)  # fmt: skip
+    if args.get("chmod") not in (None, "+x", "-x"):
+        raise fatal(f"--chmod param '{args['chmod']}' must be either -x or +x")
     tree, paths = Worktree(git), Pathspec(git, args.operands + (git.paths or []))
     if not (paths.words or "all" in args or "update" in args):
         git.err("Nothing specified, nothing added.")
@@ -44,6 +56,8 @@ def add(git: Session) -> int:
     for path in chosen:
         if path.endswith("/"):
             _refuse_nested(git, tree, path)
+        if "ignore-removal" in args and not tree.inode(path):
+            continue
         if tree.stage(path):
             if "verbose" in args or "dry-run" in args:
                 git.out(f"{'add' if path in tree.index.entries else 'remove'} '{path}'")
@@ -52,6 +66,8 @@ def add(git: Session) -> int:
                     f"warning: in the working copy of '{path}', "
                     "CRLF will be replaced by LF the next time Git touches it"
                 )
+        if "chmod" in args and (entry := tree.index.entries.get(path)) and entry.mode != LINK:
+            tree.index.put(path, entry._replace(mode=PROGRAM if args["chmod"] == "+x" else FILE))
     if "dry-run" not in args:
         tree.save()
     named = {name for path in paths.words for name in (*folders_of(path), path)}
@@ -93,6 +109,7 @@ def rm(git: Session) -> None:
         --cached  stop tracking the files, but keep them
         -r  remove folders
         -f --force  remove files even if they have changes
+        -n --dry-run  only say what would be removed
         --ignore-unmatch  pass over paths that are not tracked
         -q --quiet  print nothing
     """)  # fmt: skip
@@ -110,12 +127,14 @@ def rm(git: Session) -> None:
     for path in chosen:
         tree.index.put(path, None)
         git.tell(f"rm '{path}'")
-    tree.save({} if "cached" in args else dict.fromkeys(chosen))
+    if "dry-run" not in args:
+        tree.save({} if "cached" in args else dict.fromkeys(chosen))
 
 
 def mv(git: Session) -> None:
     args = git.parse("[OPTION]... SOURCE... TARGET", """
         -f --force  replace a file that is in the way
+        -n --dry-run  only say what would be moved
         -v --verbose  name each file
     """)  # fmt: skip
     words = args.operands + (git.paths or [])
@@ -141,6 +160,10 @@ def mv(git: Session) -> None:
             if is_wrong:
                 raise fatal(f"{problem}, source={source}, destination={path}{slash}")
         moves[source] = path
+    if "dry-run" in args:
+        git.out(*(f"Checking rename of '{source}' to '{path}'" for source, path in moves.items()))
+        git.out(*(f"Renaming {source} to {path}" for source, path in moves.items()))
+        return
     tree.save()
     for source, path in moves.items():
         git.out(*[f"Renaming {source} to {path}"] * ("verbose" in args))

@@ -5,6 +5,7 @@ from typing import Final
 from simcore.shell.commands.git.comparing import Comparer, Delta
 from simcore.shell.commands.git.history import last_switch, lead_and_lag, ref_named
 from simcore.shell.commands.git.matching import Pathspec, quoted, relative
+from simcore.shell.commands.git.patches import Printer
 from simcore.shell.commands.git.session import Session
 from simcore.shell.commands.git.storage.basics import REMOTES, TAGS, fatal, folders_of, unsupported
 from simcore.shell.commands.git.worktree import Strays, Worktree
@@ -72,7 +73,11 @@ class Report:
         paths: Pathspec,
         untracked: str = "normal",
         shows_ignored: bool = False,
+        *,
+        is_first: bool = False,
+        amends: bool = False,
     ) -> None:
+        self._is_first, self._amends = is_first or not git.head, amends
         self._git, self._hides_untracked = git, untracked == "no"
         comparer = Comparer(git, tree, paths)
         self.staged = comparer.listings(tree.committed, tree.index.entries)
@@ -111,7 +116,7 @@ class Report:
         ]
         if tracking := tracking_lines(git, branch):
             lines += [*tracking, ""]
-        lines += ["", unborn, ""] * (not git.head)
+        lines += ["", unborn, ""] * self._is_first
         unstage = "restore --staged" if git.head else "rm --cached"
         add = "add/rm" if any(not delta.new for delta in self.unstaged) else "add"
         include = '<file>..." to include in what will be committed'
@@ -144,6 +149,8 @@ class Report:
             return [
                 "Untracked files not listed (use -u option to show untracked files)"
             ] * self._hides_untracked
+        if self._amends:
+            return ["No changes"]
         if self.unstaged:
             return ['no changes added to commit (use "git add" and/or "git commit -a")']
         if self.untracked:
@@ -194,6 +201,7 @@ def status(git: Session) -> None:
         --porcelain[=v1]  as -s, for a program to read
         -u --untracked-files[=MODE]  no, normal or all
         --ignored  also list the ignored files
+        -v --verbose  also show the staged changes
         --long
     """)  # fmt: skip
     tree, mode = Worktree(git), args.get("untracked-files")
@@ -210,7 +218,9 @@ def status(git: Session) -> None:
     if "short" in args or "porcelain" in args:
         git.out(*([_branch_line(git)] if "branch" in args else []), *report.short())
     else:
-        git.out(*report.long())
+        lines = report.long()
+        patch = Printer(Comparer(git), ["patch"]).text(report.staged) if "verbose" in args else ""
+        git.out(*lines, *patch.split("\n")[:-1])
     files = git.disk.files
     if tree.index.stamps != stamps and files.may(files.stat(f"{git.repo.folder}/index"), WRITE):
         tree.save()

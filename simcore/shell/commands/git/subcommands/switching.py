@@ -55,6 +55,8 @@ Turn off this advice by setting config variable advice.detachedHead to false
 _SHARED: Final = """
     -d --detach  go to a commit, and be on no branch
     -t --track  make a branch that follows the given one of a remote
+    --no-track  make one that does not
+    --orphan=NAME  go to a new branch that has no commits
     -f --force --discard-changes  throw away local changes
     -q --quiet  print nothing
 """
@@ -98,7 +100,7 @@ def _go(git: Session, args: Args, word: str, branch: str | None, is_new: bool) -
     kept = [] if is_new and word == "HEAD" else Comparer(git).listings(target, present, False)
     if head and not before and head != sha:
         git.tell(_farewell(git, head, sha), fd=2)
-    following = follow_start(git, branch, word) if branch and is_new else []
+    following = follow_start(git, args, branch, word) if branch and is_new else []
     move_head(git, sha, f"checkout: moving from {before or head} to {branch or word}", branch)
     if not branch:
         advises = before and "detach" not in args and git.is_on("advice.detachedHead", True)
@@ -123,7 +125,21 @@ def _on_one_remote(git: Session, name: str) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def _orphan(git: Session, name: str) -> None:
+    """`git checkout` keeps the files for the first commit, and `git switch` removes them."""
+    check_new_branch(git, name, False)
+    tree = Worktree(git)
+    if git.name == "switch":
+        tree.move(tree.committed, {}, "checkout", "switch branches")
+    git.repo.set_ref("HEAD", f"ref: {HEADS}{name}")
+    git.tell(f"Switched to a new branch '{name}'", fd=2)
+
+
 def _switch(git: Session, args: Args, new: str | None, replaces: bool) -> None:
+    if "orphan" in args:
+        at_most(git, args.operands, 0)
+        _orphan(git, args["orphan"])
+        return
     word = args.operands[0] if args.operands else "HEAD"
     if word in ("-", "@{-1}"):
         word = last_switch(git)[0] or "@{-1}"
@@ -164,7 +180,7 @@ def switch(git: Session) -> None:
         -C NAME  the same, replacing one of that name""" + _SHARED)  # fmt: skip
     if args.operands[1:]:
         raise fatal("only one reference expected")
-    if not (args.operands or args.last_of("create", "C", "detach")):
+    if not (args.operands or args.last_of("create", "C", "detach", "orphan", "track")):
         raise fatal("missing branch or commit argument")
     _switch(git, args, args.get("create") or args.get("C"), "C" in args)
 
@@ -182,7 +198,7 @@ def checkout(git: Session) -> None:
     if new and words:
         raise fatal(f"Cannot update paths and switch to branch '{new}' at the same time.")
     if not words:
-        if first not in ("", "HEAD") or args.last_of("b", "B", "detach", "force"):
+        if first not in ("", "HEAD") or args.last_of("b", "B", "detach", "force", "orphan"):
             _switch(git, args, new, "B" in args)
         else:
             git.tell(*tracking_lines(git, git.refs.branch))
@@ -237,8 +253,11 @@ def merge(git: Session) -> None:
         --ff-only  fail unless the branch can be fast-forwarded
         -q --quiet  print nothing
         --ff
+        --abort
         --no-edit
     """)  # fmt: skip
+    if "abort" in args:
+        raise fatal("There is no merge to abort (MERGE_HEAD missing).")
     at_most(git, args.operands, 1)
     word = args.operands[0] if args.operands else upstream_of(git, git.refs.branch)
     if not word:

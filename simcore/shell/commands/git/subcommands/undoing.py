@@ -46,15 +46,20 @@ def reset(git: Session) -> None:
         --soft  move the branch, and leave the index and the files
         --mixed  also reset the index; this is the usual
         --hard  also reset the tracked files, whose changes are lost
+        --keep  as --hard, but keep local changes or refuse
         -q --quiet  print nothing
     """)  # fmt: skip
-    tree, mode = Worktree(git), args.last_of("soft", "mixed", "hard") or "mixed"
+    tree, mode = Worktree(git), args.last_of("soft", "mixed", "hard", "keep") or "mixed"
     revisions, words = _revision_and_paths(git, args.operands)
     if words and mode != "mixed":
         raise fatal(f"Cannot do {mode} reset with paths.")
     sha = require_commit(git, revisions[0], "bad revision '{}'") if revisions else git.head
     target = git.objects.files(sha)
-    if mode != "soft":
+    if mode == "keep":
+        tree.move(tree.committed, target, "reset", "reset")
+        for path in sorted({*target, *tree.index.entries}):
+            tree.index.put(path, target.get(path))
+    elif mode != "soft":
         chosen = Pathspec(git, words).select({*target, *tree.index.entries})
         put_back(tree, target, chosen, True, mode == "hard")
     if mode == "mixed" and (
