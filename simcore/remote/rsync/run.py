@@ -22,6 +22,8 @@ from simcore.shell.kernel import Process
 from simcore.shell.kernel.meters import TURN
 
 _SAMPLE = 16_384
+_AS_BEFORE = "cd........."
+"""The code of a new folder that is like its copy in --link-dest."""
 
 
 class Change(Struct, array_like=True):
@@ -130,7 +132,8 @@ class Turn:
             receiver.prepare()
         except FsError as error:
             raise RsyncError(failure("Receiver", "mkdir", self._there, folder, error), 11) from None
-        if place.missing and (self._names_files or "itemize-changes" in options):
+        is_said = self._names_files or "itemize-changes" in options
+        if place.missing and is_said and (run.listing.entries[1:] or run.target.endswith("/")):
             several = f"{place.missing} director{'ies' if place.missing > 1 else 'y'} for"
             self._say(f"created {several if 'mkpath' in options else 'directory'} {folder}")
         if "link-dest" in options and not self._there.find(self._earlier(place)):
@@ -162,7 +165,7 @@ class Turn:
         elif "safe-links" in options and _leads_out(entry):
             if self._names_files:
                 self._say(f'ignoring unsafe symlink "{entry.name}" -> "{entry.target}"')
-        elif old is None and self._same_in(entry, place, "compare-dest"):
+        elif not (old or entry.is_dir) and self._same_in(entry, place, "compare-dest"):
             pass
         elif link := self._link_for(entry, old, place):
             # A first name that is about to be replaced takes its links with it.
@@ -178,7 +181,8 @@ class Turn:
                 self._fail(f"could not make way for new {kind}: {entry.name}")
                 self._say(f"cannot delete non-empty directory: {entry.name}")
             else:
-                run.changes.append(Change(run.compared, code))
+                is_as_before = old is None and self._same_in(entry, place, "link-dest")
+                run.changes.append(Change(run.compared, _AS_BEFORE if is_as_before else code))
                 if is_blocked or (old and old.is_dir and entry.is_whole and "delete" in options):
                     self._doom(place, entry)
         run.compared += 1
@@ -210,7 +214,7 @@ class Turn:
         basis = self._there.find(earlier.of(entry.name), follow=False)
         differs = partial(self._differs, entry, place=earlier)
         code = itemize(entry, basis, self._options, differs) if basis else None
-        if code and code.strip(".") == "f":
+        if code and code.strip(".") in ("f", "d"):
             return Change(self._run.compared, code, earlier.of(entry.name))
         return None
 
@@ -303,9 +307,10 @@ class Turn:
             self._remove_source(entry, receiver.destination.of(entry.name))
 
     def _announce(self, entry: Entry, code: str) -> None:
-        is_same, wanted = code[0] + code[2:] == "." * 10, self._options.count("itemize-changes")
+        is_same = code[0] + code[2:] == "." * 10 or code == _AS_BEFORE
+        wanted = self._options.count("itemize-changes")
         code = code.replace(">", "<") if self._run.direction == "up" else code
-        is_named = code[0] != "." or (entry.is_dir and "t" in code)
+        is_named = (code[0] != "." and not is_same) or (entry.is_dir and "t" in code)
         if (form := self._options.values.get("out-format")) is not None:
             if is_named or ("%i" in form and not is_same):
                 self._proc.charge(len(form) * (1 + len(entry.name) // 64))

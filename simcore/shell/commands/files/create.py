@@ -1,4 +1,4 @@
-"""mkdir, mkfifo, touch, ln, mktemp, chmod and truncate."""
+"""mkdir, mkfifo, touch, ln, mktemp, chmod, truncate and fallocate."""
 
 import posixpath
 import string
@@ -361,3 +361,29 @@ def truncate(proc: Process, args: Args) -> int:
             proc.error(f"cannot open {quoted(path)} for writing: {error}")
             status = 1
     return status
+
+
+@command(
+    "fallocate",
+    "make a file at least so long",
+    usage="-l SIZE FILE",
+    options=options("-l --length=SIZE  such as 10M or 2G\nlacking: -c -d -i -n -o -p -x -z"),
+)
+def fallocate(proc: Process, args: Args) -> int:
+    if len(args.operands) != 1:
+        raise CommandError(
+            "unexpected number of arguments" if args.operands else "no filename specified"
+        )
+    if not (size := parse_count(args.get("length") or "")):
+        raise CommandError(
+            "invalid length value specified" if "length" in args else "no length argument specified"
+        )
+    path = args.operands[0]
+    try:
+        old = proc.files.extents(path) if proc.files.find(path) else Extents()
+        proc.files.write(path, old.resized(max(size, old.size)))
+    except FsError as error:
+        is_full = error.errno in (Errno.EDQUOT, Errno.ENOSPC, Errno.EFBIG)
+        what = "fallocate failed" if is_full else f"cannot open {path}"
+        raise CommandError(f"{what}: {error}") from None
+    return 0

@@ -2,7 +2,7 @@
 
 from posixpath import dirname
 
-from simcore.shell.command import Outcome
+from simcore.shell.command import CommandError, Outcome
 from simcore.shell.commands.support.declaring import command, options
 from simcore.shell.commands.support.walking import base_name, disk_usage, walk
 from simcore.shell.commands.support.words import (
@@ -35,6 +35,7 @@ def _size(args: Args, size: int) -> str:
     return in_blocks(size, text)
 
 
+_FIELDS = ("source", "fstype", "size", "used", "avail", "pcent", "target")
 _UNITS = """
     -h --human-readable  sizes such as 1.5K and 20M
     -k  sizes in kilobytes, as is the default
@@ -122,6 +123,19 @@ def _quota(proc: Process, mount: Mount) -> Quota:
     return proc.kernel.fs.quotas.get(inode.area if inode else "", _SYSTEM_DISK)
 
 
+def _chosen_fields(rows: list[list[str]], args: Args) -> list[str]:
+    names = args["output"].split(",")
+    if "inodes" in args or not {*names} <= {*_FIELDS}:
+        raise CommandError(f"the simulator's --output takes only {', '.join(_FIELDS)}")
+    rows[0][4], places = "Avail", [_FIELDS.index(name) for name in names]
+    sides, least = "<<>>>><", (14, 4, 5, 5, 5, 4, 0)
+    return aligned(
+        [[row[at] for at in places] for row in rows],
+        "".join(sides[at] for at in places),
+        tuple(least[at] for at in places),
+    )
+
+
 @command(
     "df",
     "print how full the file systems are",
@@ -131,7 +145,8 @@ def _quota(proc: Process, mount: Mount) -> Quota:
         f"""
         -T --print-type  show the kind of each file system
         -i --inodes  count files, not bytes
-        lacking: -a -l -t -x --output --total --type
+        --output[=FIELDS]  only these of source, fstype, size, used, avail, pcent and target
+        lacking: -a -l -t -x --total --type
         -P --portability{_UNITS}""".replace("--si", "-H --si")
     ),
 )
@@ -166,7 +181,9 @@ def df(proc: Process, args: Args) -> int:
         device = _DEVICES.get(mount.point, f"storage:{mount.point}")
         share = f"{-(-used * 100 // max(limit, 1))}%"
         rows.append([device, mount.type, *amounts, share, mount.point])
-    if "print-type" in args:
+    if "output" in args:
+        lines = _chosen_fields(rows, args)
+    elif "print-type" in args:
         lines = aligned(rows, "<<>>>><", (14, 4, 5, 5, 5))
     else:
         lines = aligned([[row[0], *row[2:]] for row in rows], "<>>>><", (14, 5, 5, 5))

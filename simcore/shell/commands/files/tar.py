@@ -51,10 +51,11 @@ _OPTIONS = options("""
     --skip-old-files  pass over files that are there already
     --keep-newer-files  pass over those of them that are not older
     -m --touch  do not restore the times
+    --mtime=DATE  record this as each file's time
     --no-same-permissions
     -l --check-links  say so if not every link to a file was packed
     lacking: -A -b -F -g -H -I -K -L -N -P -V --absolute-names --checkpoint --format
-    lacking: --listed-incremental --mode --mtime --newer --totals --use-compress-program --zstd
+    lacking: --listed-incremental --mode --newer --totals --use-compress-program --zstd
 """)
 _PARSER = OptionParser(_OPTIONS, in_order=True)
 _LETTERS_WITH_VALUES = "bCfFgHIKLNTVX"

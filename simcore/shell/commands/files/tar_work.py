@@ -11,13 +11,14 @@ from tarfile import RECORDSIZE, TarInfo
 
 from msgspec import Struct
 
-from simcore.shell.clock import format_time, moment
+from simcore.shell.clock import format_time, millis, moment
 from simcore.shell.command import AGAIN, CommandError, Progress, Task
 from simcore.shell.commands.files.codecs import CODECS, DamagedError, Packing, Unpacking, codec_of
 from simcore.shell.commands.files.sealing import seal, unseal
 from simcore.shell.commands.files.tar_differences import differences
 from simcore.shell.commands.files.tar_format import Member, ending, pack, unpack
 from simcore.shell.commands.files.tar_names import renamed
+from simcore.shell.commands.support.date_input import parse_date
 from simcore.shell.commands.support.spooling import (
     Intake,
     Pour,
@@ -33,7 +34,7 @@ from simcore.shell.fs import Errno, Extents, FsError, Inode, Kind
 from simcore.shell.fs.layout import user_ids
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
-from simcore.shell.patterns import matches
+from simcore.shell.patterns import has_magic, matches
 
 FATAL = "\ntar: Error is not recoverable: exiting now"
 _TYPES = {
@@ -44,6 +45,9 @@ _TYPES = {
 _LETTERS = {tarfile.DIRTYPE: "d", tarfile.SYMTYPE: "l", tarfile.LNKTYPE: "h", tarfile.FIFOTYPE: "p"}
 _REFUSAL = f"Refusing to {{}} terminal (missing -f option?){FATAL}"
 _CHILD = f"Child returned status {{}}{FATAL}"
+_ABOUT_WILDCARDS = (
+    "Use --wildcards to enable pattern matching, or --no-wildcards to suppress this warning"
+)
 _PROGRAM = "BATCHLAB.program"
 
 
@@ -139,7 +143,12 @@ class Tar(Task, tag="tar", dict=True):
         data = files.extents(path) if inode.is_file else Extents()
         info.type = _TYPES.get(inode.kind, tarfile.REGTYPE)
         info.mode, info.mtime, info.linkname = inode.mode, max(inode.mtime // 1000, 0), inode.target
+        if "mtime" in self.args:
+            if not (when := parse_date(self.args["mtime"], moment(proc.now))):
+                raise CommandError(f"Unknown date format {curly(self.args['mtime'])}", 2)
+            info.mtime = max(millis(when) // 1000, 0)
         names = [self.args.get(key) or inode.owner for key in ("owner", "group")]
+        names = ["root" if name == "0" else name for name in names]
         info.uid, info.gid = (ids.get(name) or parse_count(name[:6]) or 0 for name in names)
         info.uname, info.gname = ("", "") if "numeric-owner" in self.args else names
         stored_name = re.sub(r"^/*(\.\./)*", "", info.name) or "."
@@ -406,7 +415,11 @@ class Tar(Task, tag="tar", dict=True):
         return bool(asked)
 
     def _tell_of_unmatched(self, proc: Process) -> None:
-        for name in dict.fromkeys(name for _, name in self.names if name not in self.matched):
+        unmatched = dict.fromkeys(name for _, name in self.names if name not in self.matched)
+        if "wildcards" not in self.args and any(map(has_magic, unmatched)):
+            proc.error("Pattern matching characters used in file names")
+            proc.error(_ABOUT_WILDCARDS)
+        for name in unmatched:
             self._fail(proc, f"{name}: Not found in archive")
 
     def _selects(self, wanted: str, name: str) -> bool:

@@ -1,9 +1,11 @@
 """unzip."""
 
+import shlex
 from contextlib import suppress
 from typing import Final
 
-from simcore.shell.command import AGAIN, Outcome, Progress, Task, Wait
+from simcore.shell.bash.globbing import glob
+from simcore.shell.command import AGAIN, Outcome, Progress, ShellCode, Task, Wait
 from simcore.shell.commands.files import zip_format
 from simcore.shell.commands.files.codecs import DEFLATE, NOWHERE, DamagedError, Unpacking
 from simcore.shell.commands.files.sealing import unseal
@@ -15,7 +17,7 @@ from simcore.shell.commands.support.walking import dir_name, join
 from simcore.shell.fs import FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args, OptionParser
-from simcore.shell.patterns import matches
+from simcore.shell.patterns import has_magic, matches
 from simcore.shell.text import decode
 
 _OPTIONS: Final = options("""
@@ -231,6 +233,18 @@ class Unzip(Task, tag="unzip"):
         return self.status
 
 
+def _each_of(archives: list[str], words: list[str], pattern: str, args: Args) -> Outcome:
+    """A pattern in quotes stands for several archives."""
+    at, gap = words.index(pattern), ":" if "q" in args or "p" in args else "echo"
+    runs = [shlex.join(["/usr/bin/unzip", *words[:at], a, *words[at + 1 :]]) for a in archives]
+    counted = f"; {gap}; ".join(f"if {run}; then ((++n)); else status=$?; fi" for run in runs)
+    told = 'printf "\\n%d archives were successfully processed.\\n" $n >&2'
+    is_told = len(args.all("q")) < 2 and "p" not in args
+    return ShellCode(
+        f"n=0 status=0; {counted}; ((n > 1)) && {told if is_told else ':'}; exit $status"
+    )
+
+
 @command(
     "unzip",
     "unpack or list a zip file",
@@ -252,6 +266,8 @@ def unzip(proc: Process, args: Args) -> Outcome:
     given, *names = args.operands
     tried = (given, f"{given}.zip", f"{given}.ZIP")
     archive = next((path for path in tried if (i := proc.files.find(path)) and not i.is_dir), "")
+    if not archive and has_magic(given) and (archives := sorted(glob(proc, given, []))):
+        return _each_of(archives, words, given, args)
     if not archive:
         proc.warn(f"unzip:  cannot find or open {tried[0]}, {tried[1]} or {tried[2]}.\n")
         return 9

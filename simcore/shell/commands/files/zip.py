@@ -1,6 +1,7 @@
 """zip."""
 
 import re
+import stat
 from contextlib import suppress
 from typing import Final
 
@@ -58,6 +59,7 @@ _PARSER: Final = OptionParser(_OPTIONS)
 _PACKED_ALREADY: Final = (".Z", ".zip", ".zoo", ".arc", ".lzh", ".arj")
 _TWO_LETTERS: Final = {"sf": "--show-files", "FS": "--filesync"}
 _CONTROLS: Final = re.compile(rb"[\x00-\x06\x0e-\x19\x1c-\x1f]")
+_PIPED: Final = stat.S_IFIFO | 0o600
 _NOTHING_TO_DO: Final = 12
 
 
@@ -87,6 +89,8 @@ class Zip(Task, tag="zip"):
     index: int = 0
     deflating: Deflating | None = None
     status: int = 0
+    piped: int = -1
+    """The spool that holds standard input, if that is to be packed."""
     stored_endings: tuple[str, ...] = _PACKED_ALREADY
 
     def _say(self, proc: Process, text: str) -> None:
@@ -126,7 +130,9 @@ class Zip(Task, tag="zip"):
     def _begin(self, proc: Process, item: _Item) -> bool:
         files, entry = proc.files, item.entry
         try:
-            if entry.is_link:
+            if item.path == "-":
+                content = spooled(proc, self.piped)
+            elif entry.is_link:
                 content = Extents([encode(files.stat(item.path, follow=False).target)])
             else:
                 content = Extents() if entry.is_dir else files.extents(item.path)
@@ -291,11 +297,13 @@ def zip_files(proc: Process, args: Args) -> Outcome:
         args = supported(_PARSER.parse(_spread_lists(args.operands)))
     except OptionError as error:
         raise _error(proc, f"Invalid command arguments ({error})", 16) from None
-    if not args.operands or "-" in args.operands[1:]:
+    if not args.operands:
         raise CommandError("name an archive and its files, as in 'zip -r results.zip results'", 16)
     archive, *names = args.operands
     archive += ".zip" * ("." not in base_name(archive) and archive != "-")
     names += filter(None, items_of(proc, proc.read_all())) if "names-stdin" in args else ()
+    if "-" in names:
+        proc.read_all()  # It may have to wait, so this comes before anything is changed.
     old, items = _old_entries(proc, archive)
     is_refresh, has_changed, notes = "update" in args or "freshen" in args, False, []
     gone, present = list[str](), set[str]()
@@ -307,6 +315,8 @@ def zip_files(proc: Process, args: Args) -> Outcome:
         proc.charge(len(items) * ("delete" in args))
         if "delete" in args and (deleted := _delete(args, items, name)):
             gone, has_changed = gone + deleted, True
+        elif name == "-" and "delete" not in args:
+            items[name], has_changed = _Item(Entry(name, _PIPED, proc.now // 1000), name), True
         elif "delete" in args or not proc.files.find(name, follow="symlinks" not in args):
             notes.append(f"\tzip warning: name not matched: {name}")
         else:
@@ -337,6 +347,8 @@ def zip_files(proc: Process, args: Args) -> Outcome:
     level = args.last_of("store", *"123456789") or "6"
     flags, spools = [key for key, _ in args.options], (spool(proc, old), spool(proc))
     task = Zip(archive, flags, 0 if level == "store" else int(level), [*items.values()], *spools)
+    if "-" in names:
+        task.piped = spool(proc, Extents([proc.read_all()]))
     if "suffixes" in args:
         task.stored_endings = tuple(filter(None, re.split("[:;]", args["suffixes"])))
     return task

@@ -19,13 +19,16 @@ from simcore.shell.regex import RegexError, compile_posix, fuel_to_compile
 from simcore.shell.text import decode, encode
 
 _UNUSUAL = re.compile(rb'[\0-\x1f"\\\x7f-\xff]')
+_CONTROLS = re.compile(rb'[\0-\x1f"\\\x7f]')
+_EXCLUDING = re.compile(r":(?:[!^]|\(exclude\))(.+)")
 _ESCAPES = dict(zip(b'\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
 
 
-def quoted(path: str, spaces: bool = False) -> str:
+def quoted(git: Session, path: str, spaces: bool = False) -> str:
     """A name with unusual characters is shown as C would write it."""
+    unusual = _UNUSUAL if path.isascii() or git.is_on("core.quotePath", True) else _CONTROLS
     text = decode(
-        _UNUSUAL.sub(
+        unusual.sub(
             lambda m: f"\\{_ESCAPES.get(m[0][0]) or f'{m[0][0]:03o}'}".encode(), encode(path)
         )
     )
@@ -72,6 +75,9 @@ class Pathspec:
 
     def __init__(self, git: Session, words: Sequence[str]) -> None:
         self._charge = git.proc.charge
+        unwanted = [found[1] for found in map(_EXCLUDING.fullmatch, words) if found]
+        self._unwanted = Pathspec(git, unwanted) if unwanted else None
+        words = [word for word in words if not _EXCLUDING.fullmatch(word)] or ["."] * bool(unwanted)
         self.words = {within_tree(git, word): word for word in words}
         self._charge(sum(20 + 10 * len(path) * has_magic(path) for path in self.words))
         self._patterns = {path: compile_pattern(path) for path in self.words if has_magic(path)}
@@ -80,6 +86,8 @@ class Pathspec:
     def selects(self, path: str) -> bool:
         if not self.words:
             return True
+        if self._unwanted and self._unwanted.selects(path):
+            return False
         self._charge(2 + 3 * len(self._patterns))
         hits = [known for known in ("", *folders_of(path), path.rstrip("/")) if known in self.words]
         hits += [known for known, p in self._patterns.items() if p.matches(path, self._charge)]

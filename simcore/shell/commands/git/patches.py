@@ -8,7 +8,7 @@ from typing import Final
 
 from simcore.shell.commands.git.comparing import Comparer, Delta, line_changes, lines_in
 from simcore.shell.commands.git.matching import quoted
-from simcore.shell.commands.git.session import number_of
+from simcore.shell.commands.git.session import Session, number_of
 from simcore.shell.commands.git.storage.basics import NO_OBJECT, unsupported
 from simcore.shell.commands.git.wording import complaints, word_changes
 from simcore.shell.commands.git.worktree import is_binary
@@ -72,9 +72,9 @@ def _shared(a: list[str], b: list[str]) -> int:
     return len([*takewhile(bool, map(str.__eq__, a, b))])
 
 
-def _both_names(delta: Delta) -> str:
+def _both_names(git: Session, delta: Delta) -> str:
     """`src/{old => new}/main.c`, for a rename."""
-    old, new = quoted(delta.old_path), quoted(delta.path)
+    old, new = quoted(git, delta.old_path), quoted(git, delta.path)
     if old == new:
         return new
     a, b = old.split("/"), new.split("/")
@@ -119,18 +119,18 @@ class Printer:
     def _table(self, form: str, deltas: list[Delta]) -> str:
         self._git.proc.charge(8 * len(deltas))
         if form == "name-only":
-            lines = [quoted(delta.path) for delta in deltas]
+            lines = [quoted(self._git, delta.path) for delta in deltas]
         elif form == "name-status":
             lines = [
                 d.letter
-                + f"{d.likeness:03}\t{quoted(d.old_path)}" * bool(d.likeness)
-                + f"\t{quoted(d.path)}"
+                + f"{d.likeness:03}\t{quoted(self._git, d.old_path)}" * bool(d.likeness)
+                + f"\t{quoted(self._git, d.path)}"
                 for d in deltas
             ]
         elif form == "check":
             return "".join(self._git.kept(f"check {d}", partial(self._check, d)) for d in deltas)
         elif form == "summary":
-            lines = [line for delta in deltas for line in _summary(delta)]
+            lines = [line for delta in deltas for line in _summary(self._git, delta)]
         else:
             lines = self._counted(form, deltas)
         return "".join(f"{line}\n" for line in lines)
@@ -168,7 +168,7 @@ class Printer:
             added, removed, binary = map(
                 int, self._git.kept(key, partial(self._count, delta)).split()
             )
-            rows.append((_both_names(delta), added, removed, binary))
+            rows.append((_both_names(self._git, delta), added, removed, binary))
         if form == "numstat":
             return [
                 f"-\t-\t{name}" if binary else f"{a}\t{r}\t{name}" for name, a, r, binary in rows
@@ -216,8 +216,8 @@ class Printer:
         old, new, paint = delta.old, delta.new, self._git.paint
         a, b = ("", "") if "no-prefix" in self._args else ("a/", "b/")
         a, b = (b, a) if "R" in self._args else (a, b)
-        left, right = quoted(a + delta.old_path), quoted(b + delta.path)
-        head, body = [f"diff --git {left} {right}", *_file_changes(delta)], list[str]()
+        left, right = quoted(self._git, a + delta.old_path), quoted(self._git, b + delta.path)
+        head, body = [f"diff --git {left} {right}", *_file_changes(self._git, delta)], list[str]()
         shas = [entry.sha if entry else NO_OBJECT for entry in (old, new)]
         if shas[0] != shas[1]:
             mode = f" {new.mode:o}" if old and new and old.mode == new.mode else ""
@@ -285,7 +285,7 @@ def _unchanged(length: int, changed: list[range]) -> list[int]:
     return sorted(set(range(length)).difference(*changed))
 
 
-def _file_changes(delta: Delta) -> Iterator[str]:
+def _file_changes(git: Session, delta: Delta) -> Iterator[str]:
     old, new = delta.old, delta.new
     if old and new and old.mode != new.mode:
         yield from (f"old mode {old.mode:o}", f"new mode {new.mode:o}")
@@ -295,13 +295,16 @@ def _file_changes(delta: Delta) -> Iterator[str]:
         yield f"deleted file mode {old.mode:o}"
     if delta.likeness:
         yield f"similarity index {delta.likeness}%"
-        yield from (f"rename from {quoted(delta.old_path)}", f"rename to {quoted(delta.path)}")
+        yield from (
+            f"rename from {quoted(git, delta.old_path)}",
+            f"rename to {quoted(git, delta.path)}",
+        )
 
 
-def _summary(delta: Delta) -> Iterator[str]:
-    old, new, name = delta.old, delta.new, quoted(delta.path)
+def _summary(git: Session, delta: Delta) -> Iterator[str]:
+    old, new, name = delta.old, delta.new, quoted(git, delta.path)
     if delta.likeness:
-        yield f" rename {_both_names(delta)} ({delta.likeness}%)"
+        yield f" rename {_both_names(git, delta)} ({delta.likeness}%)"
     if old and new:
         if old.mode != new.mode:
             yield f" mode change {old.mode:o} => {new.mode:o}" + f" {name}" * (not delta.likeness)

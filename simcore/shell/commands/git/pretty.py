@@ -7,7 +7,7 @@ from typing import Final
 
 from simcore.shell.clock import format_time, moment
 from simcore.shell.commands.git.recording import zone_text
-from simcore.shell.commands.git.session import Session
+from simcore.shell.commands.git.session import Session, number_of
 from simcore.shell.commands.git.storage.basics import HEADS, REMOTES, TAGS, fatal, unsupported
 from simcore.shell.commands.git.storage.objects import Commit, Person
 from simcore.shell.commands.git.storage.refs import short_name
@@ -22,6 +22,8 @@ OPTIONS: Final = """
     --decorate[=WHEN]  name the branches and tags at each commit
     --no-decorate
     --abbrev-commit  shorten the hashes
+    --abbrev=DIGITS  to this length
+    --relative-date  the same as --date=relative
 """
 _STYLES: Final = ("oneline", "short", "medium", "full", "fuller")
 _DATES: Final = {
@@ -89,7 +91,9 @@ class Pretty:
         self.separates = self.style in _STYLES[1:] or self.style.startswith("format:")
         """Whether a newline goes between commits, and not after each."""
         self._is_short = "oneline" in args or "abbrev-commit" in args
-        self._date = args.get("date") or "default"
+        self._date = args.get("date") or ("relative" if "relative-date" in args else "default")
+        digits = max(number_of(args.get("abbrev") or "0"), 4)
+        self._short = (lambda sha: sha[:digits]) if "abbrev" in args else git.objects.short
         when = args.last_of("decorate", "no-decorate")
         self._decorates = (
             git.proc.isatty() if when is None else when == "decorate" and args[when] != "no"
@@ -133,7 +137,7 @@ class Pretty:
             )
             text = _PLACEHOLDER.sub(lambda found: self._padded(found, sha, commit), template)
             return text + "\n" * bool(template and not self.separates)
-        name = git.objects.short(sha) if self._is_short else sha
+        name = self._short(sha) if self._is_short else sha
         names = self._decoration(sha) if self._decorates else ""
         if style == "oneline":
             return f"{git.paint('yellow', name)}{names} {commit.subject}\n"
@@ -163,7 +167,7 @@ class Pretty:
         return text.rjust(width) if found[1] == ">" else text.ljust(width)
 
     def _field(self, code: str, sha: str, commit: Commit) -> str:
-        git, short = self._git, self._git.objects.short
+        git, short = self._git, self._short
         if code[0] == "C" and code[1:]:
             words = code[1:].strip("()").split()
             colours = " ".join(

@@ -13,6 +13,7 @@ from simcore.shell.commands.git.storage.objects import Person
 from simcore.shell.commands.support.date_input import parse_date
 from simcore.shell.text import decode, encode
 
+SCISSORS: Final = f"# {'-' * 24} >8 {'-' * 24}"
 _ZONE: Final = re.compile(r"(?:Z|UTC|GMT|([-+])([01]\d):?([0-5]\d))$")
 _WHO_ARE_YOU: Final = """ identity unknown
 
@@ -92,7 +93,7 @@ def tidied(message: str, drops_comments: bool = False) -> str:
 def edited(git: Session, name: str, text: str) -> str:
     """Let the user edit a message in a file of `.git`."""
     run_editor(git, f"{git.repo.folder}/{name}", text)
-    return tidied(decode(git.repo.read(name) or b""), drops_comments=True)
+    return tidied(decode(git.repo.read(name) or b"").partition(SCISSORS)[0], drops_comments=True)
 
 
 def run_editor(git: Session, path: str, text: str | None) -> None:

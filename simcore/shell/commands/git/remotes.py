@@ -17,6 +17,7 @@ Remote = Repository | StoredRepository
 
 _OBJECT_FILE = re.compile(r"objects/(?:[0-9a-f]{2}/[0-9a-f]{38}|pack/[^/]+\.(?:pack|idx))")
 _OVER_SSH = re.compile(r"ssh://(?:[^@/]+@)?([^/:]+)(?::\d+)?/(.*)|(?:[^@/]+@)?([^/:]+):(?!//)(.*)")
+MIRRORING = "+refs/*:refs/*"
 UNREADABLE = """fatal: Could not read from remote repository.
 
 Please make sure you have the correct access rights
@@ -97,6 +98,8 @@ def set_shallow(repo: Repository, commits: set[str]) -> None:
 def tracking_ref(git: Session, remote: str, ref: str) -> str | None:
     """Our ref that follows a branch of the remote."""
     spec = git.settings.get(f"remote.{remote}.fetch", "")
+    if spec == MIRRORING:
+        return ref
     is_followed = ref.startswith(HEADS) and spec.lstrip("+").partition(":")[0] in (f"{HEADS}*", ref)
     return f"{REMOTES}{remote}/{short_name(ref)}" if is_followed else None
 

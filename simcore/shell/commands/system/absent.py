@@ -72,7 +72,11 @@ def absent_command(names: str, advice: str) -> Callable[[_Explain], _Explain]:
     "the simulator runs only C, C++, Python, bash and awk; write it in one of those",
 )
 @absent_command(
-    "strace gdb .valgrind perf .nsys .ncu",
+    "strace",
+    "the simulator's commands make no system calls to count or trace; try '/usr/bin/time -v'",
+)
+@absent_command(
+    "gdb .valgrind perf .nsys .ncu",
     "simulated programs have no insides to examine; measure them with '/usr/bin/time -v' or seff",
 )
 @absent_command(

@@ -20,22 +20,23 @@ _ESCAPES = dict(zip(b"\0\a\b\t\n\v\f\r", "0abtnvfr", strict=True))
 _OFFSETS = {"o": "07o", "d": "07d", "x": "06x", "n": ""}
 
 
-def _first_bytes(proc: Process, paths: list[str], limit: str | None) -> tuple[bytes, int]:
+def _bytes_from(
+    proc: Process, paths: list[str], start: int, limit: str | None
+) -> tuple[bytes, int]:
     size = count(limit, "number of bytes") if limit else None
     if size is not None and paths[:1] not in ([], ["-"]) and not paths[1:]:
         inode = proc.files.find(paths[0])
-        if (
-            inode
-            and proc.files.may(inode, READ)
-            and (inode.size > BLOCK or inode.source in ("zero", "urandom"))
-        ):
+        if inode and proc.files.may(inode, READ) and inode.size > BLOCK:
+            afford(proc, min(size, inode.size))
+            return bytes(proc.files.extents(paths[0]).cut(start, start + size)), 0
+        if inode and inode.source in ("zero", "urandom"):
             afford(proc, size)
             fd, data = proc.open(paths[0]), bytearray()
             while chunk := proc.read(fd, size - len(data)):
                 data += chunk
             return bytes(data), 0
     inputs = Inputs(proc, paths)
-    return b"".join(data for _, data in inputs)[:size], inputs.status
+    return b"".join(data for _, data in inputs)[start:][:size], inputs.status
 
 
 def _cells(kind: str, row: bytes) -> tuple[list[str], int]:
@@ -65,6 +66,7 @@ def _cells(kind: str, row: bytes) -> tuple[list[str], int]:
         -c  as characters
         -t --format=TYPE  c, or d, o, u or x with a size: x1 is single bytes in hexadecimal
         -A --address-radix=BASE  positions in d, o or x; n for none
+        -j --skip-bytes=N  start after N bytes
         -N --read-bytes=N  stop after N bytes
         -w --width[=N]  N bytes a line
         -v --output-duplicates  print repeated lines too
@@ -73,7 +75,7 @@ def _cells(kind: str, row: bytes) -> tuple[list[str], int]:
         -o
         -x
         -i
-        lacking: -a -f -j -l -s -S --endian
+        lacking: -a -f -l -s -S --endian
     """),
 )
 @only_prints()
@@ -92,11 +94,12 @@ def od(proc: Process, args: Args) -> int:
             f"invalid output address radix '{radix}'; it must be one character from [doxn]"
         )
     width = count(args.get("width") or ("32" if "width" in args else "16"), "-w argument", 1)
-    data, status = _first_bytes(proc, args.operands, args.get("read-bytes"))
+    start = count(args.get("skip-bytes") or "0", "-j argument")
+    data, status = _bytes_from(proc, args.operands, start, args.get("read-bytes"))
     proc.charge(2 * len(data) * max(1, len(kinds)))
     lines, previous = [], None
     for at in range(0, len(data), width):
-        row, label = data[at : at + width], format(at, _OFFSETS[radix]) * (radix != "n")
+        row, label = data[at : at + width], format(start + at, _OFFSETS[radix]) * (radix != "n")
         if row == previous and "output-duplicates" not in args:
             lines += ["*"] * (lines[-1] != "*")
             continue
@@ -108,7 +111,8 @@ def od(proc: Process, args: Args) -> int:
     print_lines(
         proc,
         lines
-        + [format(len(data), _OFFSETS[radix])] * (radix != "n" and (bool(data) or not status)),
+        + [format(start + len(data), _OFFSETS[radix])]
+        * (radix != "n" and (bool(data) or not status)),
     )
     return status
 
@@ -117,23 +121,26 @@ def od(proc: Process, args: Args) -> int:
     "xxd",
     "print a file in hexadecimal, with its text alongside",
     usage="[OPTION]... [FILE]",
-    options=options(
-        "-p  only the digits\n-l N  stop after N bytes\nlacking: -b -c -e -g -i -r -s -u"
-    ),
+    options=options("""
+        -p  only the digits
+        -s N  start after N bytes
+        -l N  stop after N bytes
+        lacking: -b -c -e -g -i -r -u
+    """),
 )
 @only_prints()
 def xxd(proc: Process, args: Args) -> int:
     if args.operands[1:]:
         raise CommandError("the simulator writes only to standard output: use > FILE")
-    data, status = _first_bytes(proc, args.operands, args.get("l"))
+    start = count(args.get("s") or "0", "offset")
+    data, status = _bytes_from(proc, args.operands, start, args.get("l"))
     proc.charge(len(data))
     lines = []
     for at in range(0, len(data), 30 if "p" in args else 16):
         row = data[at : at + 16]
         text = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in row)
-        lines.append(
-            data[at : at + 30].hex() if "p" in args else f"{at:08x}: {row.hex(' ', -2):<39}  {text}"
-        )
+        line = f"{start + at:08x}: {row.hex(' ', -2):<39}  {text}"
+        lines.append(data[at : at + 30].hex() if "p" in args else line)
     print_lines(proc, lines)
     return 2 * status
 

@@ -36,7 +36,7 @@ def clean(git: Session) -> None:
         doomed = [path for path in doomed if tracked.issuperset(folders_of(path))]
     shown = (next((f"{f}/" for f in folders_of(p) if f not in staying), p) for p in doomed)
     verb = "Would remove" if "dry-run" in args else "Removing"
-    git.tell(*(f"{verb} {quoted(relative(git, path))}" for path in dict.fromkeys(shown)))
+    git.tell(*(f"{verb} {quoted(git, relative(git, path))}" for path in dict.fromkeys(shown)))
     if "dry-run" not in args:
         tree.save({path.rstrip("/"): None for path in doomed})
 
@@ -54,6 +54,6 @@ def check_ignore(git: Session) -> int:
         rule = None if path in tree.index.entries else tree.rule_for(path, word.endswith("/"))
         if rule and (rule.ignores or "verbose" in args):
             source = rule.source.removeprefix(tree.full(""))
-            git.tell(f"{source}\t" * ("verbose" in args) + quoted(word))
+            git.tell(f"{source}\t" * ("verbose" in args) + quoted(git, word))
             status = 0
     return status

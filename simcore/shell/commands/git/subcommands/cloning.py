@@ -4,6 +4,7 @@ from simcore.shell.commands.git.history import ancestry
 from simcore.shell.commands.git.material import StoredRepository
 from simcore.shell.commands.git.recording import move_head
 from simcore.shell.commands.git.remotes import (
+    MIRRORING,
     Remote,
     add_remote,
     copy_objects,
@@ -56,6 +57,9 @@ def _copy_refs(git: Session, args: Args, source: Remote, url: str, chosen: str, 
     if "bare" in args:
         with git.configuring() as config:
             config.set(f"remote.{origin}.url", url)
+            if "mirror" in args:
+                config.set(f"remote.{origin}.fetch", MIRRORING)
+                config.set(f"remote.{origin}.mirror", "true")
     else:
         add_remote(git, origin, url, short_name(chosen) if is_single else "*")
         if (usual := source.refs.target("HEAD")) in branches:
@@ -87,11 +91,13 @@ def clone(git: Session) -> None:
         --single-branch  follow only one branch
         -o --origin=NAME  call the remote this, and not origin
         --bare  make a repository without a working tree
+        --mirror  the same, as a copy to keep
         -n --no-checkout  leave the working tree empty
         --no-tags  leave out the tags
         --recurse-submodules --recursive  accepted if there are no submodules
         -q --quiet  print nothing
     """)  # fmt: skip
+    args = Args(args.options + [("bare", "")] * ("mirror" in args), args.operands)
     words, is_bare = args.operands + (git.paths or []), "bare" in args
     if not 0 < len(words) < 3:
         problem = "Too many arguments." if words else "You must specify a repository to clone."

@@ -8,7 +8,14 @@ from simcore.shell.commands.git.history import require_commit
 from simcore.shell.commands.git.matching import Pathspec
 from simcore.shell.commands.git.patches import Printer
 from simcore.shell.commands.git.pretty import date_text
-from simcore.shell.commands.git.recording import edited, identity, move_head, tidied, time_of
+from simcore.shell.commands.git.recording import (
+    SCISSORS,
+    edited,
+    identity,
+    move_head,
+    tidied,
+    time_of,
+)
 from simcore.shell.commands.git.session import Session, at_most
 from simcore.shell.commands.git.storage.basics import (
     FILE,
@@ -32,16 +39,25 @@ _INSTRUCTIONS: Final = """
 # with '#' will be ignored, and an empty message aborts the commit.
 #
 """
+_BELOW: Final = f"""{SCISSORS}
+# Do not modify or remove the line above.
+# Everything below it will be ignored.
+"""
 _WOULD_BE_EMPTY: Final = """\
 You asked to amend the most recent commit, but doing so would make
 it empty. You can repeat your command with --allow-empty, or you can
 remove the commit entirely with "git reset HEAD^"."""
 
 
-def _message(git: Session, tree: Worktree, text: str, edits: bool) -> str:
+def _message(git: Session, tree: Worktree, text: str, edits: bool, is_verbose: bool = False) -> str:
     if edits:
-        lines = Report(git, tree, Pathspec(git, [])).long("Initial commit", for_editor=True)
+        report = Report(git, tree, Pathspec(git, []))
+        lines = report.long("Initial commit", for_editor=True)
         comments = "".join(f"#{' ' * (line[:1] not in ('', chr(9)))}{line}\n" for line in lines)
+        if is_verbose:
+            is_coloured, git.has_colour = git.has_colour, False
+            comments += _BELOW + Printer(Comparer(git), ["patch"]).text(report.staged)
+            git.has_colour = is_coloured
         text = edited(git, "COMMIT_EDITMSG", text + _INSTRUCTIONS + comments)
     if not (text := tidied(text)):
         raise GitError("Aborting commit due to empty commit message.")
@@ -107,6 +123,8 @@ def commit(git: Session) -> int:
         --allow-empty  commit even if nothing has changed
         --allow-empty-message  or if the message is empty
         -C --reuse-message=COMMIT  take the message and the author from that commit
+        -c --reedit-message=COMMIT  the same, and open the editor
+        -v --verbose  show the changes in the editor, below the message
         -s --signoff  end the message with your name
         --dry-run  only say what would be committed
         --short  the same, with one line for each file
@@ -135,7 +153,7 @@ def commit(git: Session) -> int:
         report = Report(git, tree, Pathspec(git, []))
         git.out(*(report.short() if "short" in args else report.long("Initial commit")))
         return int(files == tree.committed)
-    reused = args.get("reuse-message")
+    reused = args.get("reuse-message") or args.get("reedit-message")
     model = git.objects.commit(require_commit(git, reused)) if reused else amended
     author, committer = _author(git, args, model), identity(git, "committer")
     base = git.objects.files(next(iter(parents), None)) if amended else tree.committed
@@ -146,12 +164,12 @@ def commit(git: Session) -> int:
         git.out(*report.long("Initial commit"))
         return 1
     given = _given_message(git, args)
-    edits = "edit" in args or (given is None and not (reused or "no-edit" in args))
+    edits = "edit" in args or (given is None and not args.last_of("reuse-message", "no-edit"))
     text = given or (model.message if model else "")
     if "signoff" in args and (signature := f"Signed-off-by: {committer.who}") not in text:
         text = f"{tidied(text)}\n{signature}\n"
     is_blank = "allow-empty-message" in args and not (edits or tidied(text))
-    message = "" if is_blank else _message(git, tree, text, edits)
+    message = "" if is_blank else _message(git, tree, text, edits, "verbose" in args)
     reason = "commit (amend)" if amended else "commit" if parents else "commit (initial)"
     shows_date = "date" in args or bool(model and "reset-author" not in args)
     _record(git, files, Commit("", parents, author, committer, message), reason, shows_date)

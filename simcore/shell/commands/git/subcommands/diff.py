@@ -59,6 +59,7 @@ def diff(git: Session) -> int:
     args = git.parse("[OPTION]... [COMMIT [COMMIT]] [PATH]...", """
         --staged --cached  show what is staged, and not what is still to stage
         --no-index  compare two files, which need not be in a repository
+        --relative  only this folder, with names that start from it
         --exit-code  end with status 1 if there are changes
         --quiet  the same, and print nothing""" + patches.OPTIONS.rstrip())  # fmt: skip
     if "no-index" in args or (not git.found and len(args.operands) == 2):
@@ -79,5 +80,12 @@ def diff(git: Session) -> int:
         deltas = comparer.listings(
             git.objects.files(shas[0]) if shas else tree.index.entries, tree.listing
         )
+    if "relative" in args:
+        skip = len(git.prefix)
+        deltas = [
+            delta._replace(path=delta.path[skip:], old_path=delta.old_path.removeprefix(git.prefix))
+            for delta in deltas
+            if delta.path.startswith(git.prefix)
+        ]
     wants_status = "quiet" in args or "exit-code" in args
     return _print(git, args, comparer, deltas) or int(bool(deltas) and wants_status)

@@ -168,7 +168,7 @@ def pull(git: Session) -> None:
             f"Your configuration specifies to merge with the ref '{merge}'\n"
             "from the remote, but no such ref was fetched."
         )
-    if not fast_forward(git, sha, " ".join(["pull", *args.operands])):
+    if not fast_forward(git, sha, " ".join(["pull", *git.words])):
         is_chosen = args.last_of("ff-only", "ff", "rebase", "no-rebase")
         if not (is_chosen or git.setting("pull.ff") or git.setting("pull.rebase")):
             git.hint(_HOW_TO_RECONCILE)

@@ -1,5 +1,6 @@
 """git branch and git tag."""
 
+import re
 from collections.abc import Callable
 from typing import Final
 
@@ -34,6 +35,7 @@ _CHOOSING: Final = """
     --contains[=COMMIT]  list those that have passed the commit
     --points-at[=COMMIT]  list those that are at it
     --sort=KEY  by refname, v:refname or committerdate; with - before it, the other way round
+    --format=FORMAT  print this for each, with %(refname:short), %(objectname:short) or %(subject)
 """
 _TESTS: Final[dict[str, Callable[[Session, str, str], bool]]] = {
     "merged": is_ancestor,
@@ -77,6 +79,30 @@ def _matching(git: Session, kind: str, args: Args) -> dict[str, str]:
     return {ref: refs[ref] for ref in (names[::-1] if order == "-refname" else names)}
 
 
+def _formatted(git: Session, form: str, ref: str, sha: str) -> str:
+    def field(found: re.Match[str]) -> str:
+        git.proc.charge(20)
+        match found[1]:
+            case "refname" | "refname:short":
+                return short_name(ref) if ":" in found[1] else ref
+            case "objectname" | "objectname:short":
+                return git.objects.short(sha) if ":" in found[1] else sha
+            case "upstream:short":
+                return short_name(upstream_of(git, short_name(ref)) or "")
+            case "HEAD":
+                return "*" if ref == git.refs.target("HEAD") else " "
+            case "subject" | "contents:subject":
+                return _message_of(git, sha).partition("\n")[0]
+        raise unsupported(f"the field '{found[0]}'")
+
+    return re.sub(r"%\(([^)]*)\)", field, form)
+
+
+def _message_of(git: Session, sha: str) -> str:
+    is_tag = git.objects[sha].kind == "tag"
+    return (git.objects.tag(sha) if is_tag else git.objects.commit(sha)).message
+
+
 def _made_at(git: Session, sha: str) -> int:
     is_tag = git.objects[sha].kind == "tag"
     return (git.objects.tag(sha).tagger if is_tag else git.objects.commit(sha).committer).time
@@ -89,6 +115,9 @@ def _list_branches(git: Session, args: Args) -> None:
         refs |= _matching(git, HEADS, args)
     if "remotes" in args or "all" in args:
         refs |= _matching(git, REMOTES, args)
+    if "format" in args:
+        git.out(*(_formatted(git, args["format"], *item) for item in refs.items()))
+        return
     names = {
         ref: "remotes/" * ("all" in args and ref.startswith(REMOTES)) + short_name(ref)
         for ref in refs
@@ -206,6 +235,8 @@ def branch(git: Session) -> int:
             except GitError as error:
                 git.err(str(error))
                 status = 1
+        if not git.proc.isatty():  # The real git's output waits in its buffer until the end.
+            git.effects.output.sort(key=lambda written: -written[0])
     elif "set-upstream-to" in args or "unset-upstream" in args:
         _set_upstream(git, names[0] if names else current or "HEAD", args.get("set-upstream-to"))
     elif not names or args.last_of("list", "all", "remotes", *_TESTS):
@@ -265,14 +296,9 @@ def tag(git: Session) -> int:
         _make_tag(git, args)
     else:
         for ref, sha in _matching(git, TAGS, args).items():
-            line = short_name(ref)
+            line = _formatted(git, args.get("format") or "%(refname:short)", ref, sha)
             if "n" in args:
-                found = (
-                    git.objects.tag(sha)
-                    if git.objects[sha].kind == "tag"
-                    else git.objects.commit(sha)
-                )
-                lines = found.message.rstrip("\n").split("\n")[: number_of(args["n"] or "1")]
+                lines = _message_of(git, sha).splitlines()[: number_of(args["n"] or "1")]
                 line = f"{line:15} " + "\n    ".join(lines)
             git.out(line)
     return status

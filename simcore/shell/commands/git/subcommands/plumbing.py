@@ -58,7 +58,7 @@ def ls_files(git: Session) -> None:
             if "stage" in args and path in entries
             else ""
         )
-        git.out(details + quoted(relative(git, path)))
+        git.out(details + quoted(git, relative(git, path)))
     if "error-unmatch" in args and paths.unused:
         git.err(f"error: pathspec '{paths.unused[0]}' did not match any file(s) known to git")
         raise GitError("Did you forget to 'git add'?")
@@ -114,9 +114,9 @@ def rev_list(git: Session) -> None:
         git.stream(commits, lambda item, _: f"{item[0]}\n")
 
 
-def _tree_line(name: str, entry: Entry) -> str:
+def _tree_line(git: Session, name: str, entry: Entry) -> str:
     kind = {TREE: "tree", SUBMODULE: "commit"}.get(entry.mode, "blob")
-    return f"{entry.mode:06o} {kind} {entry.sha}\t{quoted(name)}"
+    return f"{entry.mode:06o} {kind} {entry.sha}\t{quoted(git, name)}"
 
 
 def ls_tree(git: Session) -> None:
@@ -129,7 +129,7 @@ def ls_tree(git: Session) -> None:
     entries = git.objects.files(sha) if "r" in args else git.objects.tree(tree)
     git.proc.charge(5 * len(entries))
     for name in sorted(entries) if "r" in args else entries:
-        git.out(quoted(name) if "name-only" in args else _tree_line(name, entries[name]))
+        git.out(quoted(git, name) if "name-only" in args else _tree_line(git, name, entries[name]))
 
 
 def merge_base(git: Session) -> int:
@@ -154,6 +154,6 @@ def cat_file(git: Session) -> None:
     if "p" not in args:
         git.out(kind if "t" in args else str(len(data)))
     elif kind == "tree":
-        git.out(*(_tree_line(*item) for item in git.objects.tree(sha).items()))
+        git.out(*(_tree_line(git, *item) for item in git.objects.tree(sha).items()))
     else:
         git.effects.output.append((1, decode(data)))

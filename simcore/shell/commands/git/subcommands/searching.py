@@ -45,7 +45,7 @@ def grep(git: Session) -> int:
     wanted = "invert-match" not in args
 
     def search(path: str) -> str:
-        data, name = tree.content(path), quoted(relative(git, path))
+        data, name = tree.content(path), quoted(git, relative(git, path))
         lines = (line.removesuffix("\n") for line in lines_in(data, git.proc.charge))
         if not (hits := [(n, line) for n, line in enumerate(lines, 1) if is_found(line) == wanted]):
             return ""

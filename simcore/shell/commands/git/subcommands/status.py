@@ -99,7 +99,7 @@ class Report:
 
     def _name(self, path: str) -> str:
         self._git.proc.charge(15)
-        return quoted(relative(self._git, path))
+        return quoted(self._git, relative(self._git, path))
 
     def _changed(self, deltas: list[Delta]) -> list[str]:
         return [
@@ -166,7 +166,7 @@ class Report:
         staged, unstaged = ({d.path: d for d in deltas} for deltas in (self.staged, self.unstaged))
 
         def name(path: str) -> str:
-            return quoted(relative(git, path), spaces=True)
+            return quoted(git, relative(git, path), spaces=True)
 
         for path in sorted({*staged, *unstaged}):
             first, second = staged.get(path), unstaged.get(path)

@@ -112,7 +112,7 @@ def _go(git: Session, args: Args, word: str, branch: str | None, is_new: bool) -
     else:
         kind = "" if not is_new else "and reset " if exists else "a new "
         git.tell(f"Switched to {kind}branch '{branch}'", fd=2)
-    git.tell(*(f"{delta.letter}\t{quoted(delta.path)}" for delta in kept), *following)
+    git.tell(*(f"{delta.letter}\t{quoted(git, delta.path)}" for delta in kept), *following)
     git.tell(*(tracking_lines(git, branch) if exists else ()))
 
 
@@ -143,6 +143,8 @@ def _switch(git: Session, args: Args, new: str | None, replaces: bool) -> None:
     word = args.operands[0] if args.operands else "HEAD"
     if word in ("-", "@{-1}"):
         word = last_switch(git)[0] or "@{-1}"
+        if git.name == "checkout" and (word == "@{-1}" or not commit_named(git, word)):
+            raise GitError("error: pathspec '-' did not match any file(s) known to git")
         if word == "@{-1}":
             raise fatal("invalid reference: @{-1}")
     if "track" in args and not new:

@@ -65,7 +65,9 @@ def reset(git: Session) -> None:
     if mode == "mixed" and (
         left := Comparer(git).listings(tree.index.entries, tree.listing, False)
     ):
-        git.tell("Unstaged changes after reset:", *(f"{d.letter}\t{quoted(d.path)}" for d in left))
+        git.tell(
+            "Unstaged changes after reset:", *(f"{d.letter}\t{quoted(git, d.path)}" for d in left)
+        )
     if sha and not words:
         git.repo.write("ORIG_HEAD", f"{git.head or sha}\n")
         move_head(git, sha, f"reset: moving to {(revisions or ['HEAD'])[0]}", git.refs.branch)
