@@ -9,6 +9,8 @@ storage:
 data:
   /scratch/shareddata/teaching/gutenberg-fiction/Gutenberg-Fiction-first100.zip:
     https://users.aalto.fi/~darstr1/public/Gutenberg-Fiction-first100.zip
+  /scratch/shareddata/teaching/Gutenberg-Fiction-first100.zip:
+    https://users.aalto.fi/~darstr1/public/Gutenberg-Fiction-first100.zip
 
 rules:
   - {when: gpus and not partition, set: --partition=gpu}
