@@ -2,7 +2,7 @@ from datetime import datetime
 from functools import cache
 from itertools import pairwise
 from typing import Any
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 from django import forms
 from django.db import transaction
@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classroom.courses.actions import announce_access_change, audit, save_assignment
 from classroom.courses.models import Assignment, Course, Membership
-from classroom.courses.signals import terms_changed
+from classroom.courses.signals import zone_changed
 
 _DECIDE_ACCESS = {"published", "opens_at", "closes_at", "time_limit", "access_code"}
 
@@ -82,9 +82,7 @@ class CourseForm(forms.ModelForm):  # type: ignore[type-arg]
         course = self.save()
         if "time_zone" in self.changed_data:
             audit(by, describe_changes(self))
-            # Days late are counted on the course's clock.
-            for assignment in course.graded_assignments:
-                terms_changed.send(Assignment, assignment=assignment)
+            zone_changed.send(Course, course=course, before=ZoneInfo(self.initial["time_zone"]))
 
 
 class CopyCourseForm(CourseForm):

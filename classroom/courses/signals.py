@@ -14,6 +14,9 @@ site_changed = Signal()
 # Inside the transaction. assignment: its dates, penalty or extensions changed.
 terms_changed = Signal()
 
+# Inside the transaction. course, before: it has another time zone than `before`.
+zone_changed = Signal()
+
 # Inside the transaction. keep, duplicate: two memberships turned out to be one person.
 memberships_merged = Signal()
 

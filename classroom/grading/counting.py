@@ -1,7 +1,8 @@
 """Which of a student's results counts, given their dates."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, tzinfo
 from typing import Any
 
 import msgspec
@@ -9,11 +10,18 @@ from django.db import transaction
 from django.db.models import F, Prefetch
 from django.utils.translation import gettext as _
 
-from classroom.courses.models import Assignment, AuditEntry, ExerciseVersion, Membership, Terms
+from classroom.courses.models import (
+    Assignment,
+    AuditEntry,
+    Course,
+    ExerciseVersion,
+    Membership,
+    Terms,
+)
 from classroom.courses.previews import LoweredMark, report_lowered
 from classroom.courses.rows import update_rows
 from classroom.courses.templatetags.marks import points
-from classroom.grading.models import Result, Standing
+from classroom.grading.models import HandIn, Result, Standing
 from classroom.labs.notify import refresh_labs
 
 COUNTED_FIELDS = ["best", "earned", "penalty", "is_complete", "score"]
@@ -168,3 +176,22 @@ def recount_person(person: Membership) -> None:
 
 def on_terms_changed(assignment: Assignment, **kwargs: Any) -> None:
     recount(assignment)
+
+
+def on_zone_changed(course: Course, before: tzinfo, **kwargs: Any) -> None:
+    """Count again only the work that is now late by another number of days, which is rare."""
+    for assignment in course.graded_assignments.exclude(late_penalty=0).exclude(due_at=None):
+        terms, of_it = TermsByStudent(assignment), {"standing__assignment": assignment}
+        results = Result.objects.filter(**of_it, done_at__gt=assignment.due_at)
+        hand_ins = HandIn.objects.filter(**of_it, handed_at__gt=assignment.due_at)
+        work = [
+            *results.values_list("standing__membership", "done_at"),
+            *hand_ins.values_list("standing__membership", "handed_at"),
+        ]
+        affected = {
+            student
+            for student, at in work
+            if (own := terms[student]).penalty(at) != replace(own, zone=before).penalty(at)
+        }
+        recount(assignment, list(affected))
+        refresh_labs(assignment.labs.values_list("pk", flat=True))

@@ -1,6 +1,6 @@
 """Marks stay right while staff change dates, versions and people around them."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -52,6 +52,18 @@ def test_a_late_day_ends_at_the_due_hour_across_a_clock_change(school, student, 
     school.change(due_at=due, late_penalty=10)
     school.run(student, "one", "two", at=done)
     assert school.points(student) == (100 - penalty) / 10
+
+
+def test_another_time_zone_recounts_the_work_whose_days_late_change(school, student):
+    other = school.add("Student 2")
+    # New York's clocks go forward in between, so its second late day begins after 23 hours.
+    due = datetime(2026, 3, 7, 17, tzinfo=UTC)
+    school.change(due_at=due, late_penalty=10)
+    school.run(student, "one", "two", at=due + timedelta(hours=23.5))
+    school.run(other, "one", "two", at=due + timedelta(hours=2))
+    for zone, points in (("America/New_York", 8), ("UTC", 9)):
+        school.post("course_settings", title="Clusters", time_zone=zone, lower_marks=1)
+        assert [school.points(student), school.points(other)] == [points, 9]
 
 
 def test_an_extension_for_a_group_leaves_a_longer_personal_one(school, student):
