@@ -6,8 +6,9 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from classroom.authoring.archives import checked_path
+from simcore.datafiles import FileError
 from simcore.errors import InputError
-from simcore.exercises import ExerciseError, load_exercise
+from simcore.exercises import load_exercise
 from simcore.exercises.exercise import DEFINITION, ENDING, LESSON, SOLUTION
 from simcore.exercises.reading import MAX_BYTES
 
@@ -51,7 +52,7 @@ def edited_files(original: dict[str, bytes], request: HttpRequest) -> dict[str, 
 def problems_in(files: dict[str, bytes]) -> list[str]:
     try:
         load_exercise(files)
-    except ExerciseError as error:
+    except FileError as error:
         return [
             f"{file}, line {line}: {cause}" if line else f"{file}: {cause}"
             for file, line, cause in error.problems

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from classroom.authoring.archives import MAX_ZIP_SIZE, unpack
 from classroom.authoring.drafts import problems_in
 from classroom.courses.models import Course, CourseExercise
-from simcore.errors import InputError
+from classroom.lib.forms import errors_on
 
 
 class ZipForm(forms.Form):
@@ -30,9 +30,7 @@ class ZipForm(forms.Form):
 
     def clean_file(self) -> None:
         file = self.cleaned_data["file"]
-        try:
+        with errors_on(self, "file"):
             self.name, self.exercise_files = unpack(file.read(MAX_ZIP_SIZE + 1), file.name)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
-        if problems := problems_in(self.exercise_files):
-            raise forms.ValidationError(problems)
+            if problems := problems_in(self.exercise_files):
+                raise forms.ValidationError(problems)

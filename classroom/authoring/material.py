@@ -16,7 +16,7 @@ from classroom.courses.forms import FilesField
 from classroom.courses.models import Membership
 from classroom.courses.pages import course_page, submitted
 from classroom.labs import material
-from simcore.errors import InputError
+from classroom.lib.forms import errors_on
 
 _URL = re.compile(r"(?:(?:https?|ftp|git|ssh)://|git@)?[\w-]+(?:\.[\w-]+)+(?:[:/]\S*)?", re.I)
 _AS_FOR_SCP = re.compile(r"^git@([^:/]+):")
@@ -60,7 +60,7 @@ class MaterialForm(forms.Form):
             raise forms.ValidationError(
                 _("Choose one file. Several need wget or curl, and a URL that ends with a slash.")
             )
-        try:
+        with errors_on(self, "file"):
             self.uploads = [
                 material.prepare(
                     url + quote(file.name) * is_folder,
@@ -70,19 +70,14 @@ class MaterialForm(forms.Form):
                 )
                 for file in files
             ]
-        except InputError as error:
-            self.add_error("file", str(error))
 
 
 @course_instructor
 def page(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = MaterialForm(**submitted(request))
     if form.is_valid():
-        try:
+        with errors_on(form):
             material.add(member.course, form.uploads)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             text = _("Stored %s.") % ", ".join(row.url for row, _blobs in form.uploads)
             audit(member, text)
             messages.success(request, text)

@@ -29,7 +29,7 @@ class PartOfCourseAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return str(request.resolver_match.url_name).startswith(f"courses_{self.opts.model_name}_")
 
 
-class ReadOnlyAdmin(PartOfCourseAdmin):
+class ReadOnlyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
@@ -93,7 +93,7 @@ def _audit(request: HttpRequest, changed: Membership, text: str, about: Membersh
 
 
 @admin.register(Assignment)
-class AssignmentAdmin(ReadOnlyAdmin):
+class AssignmentAdmin(ReadOnlyAdmin, PartOfCourseAdmin):
     list_display = ["title", "course", "kind", "published", "due_at"]
     list_filter = ["kind", "published"]
     list_select_related = ["course"]
@@ -107,7 +107,7 @@ class AssignmentAdmin(ReadOnlyAdmin):
 
 
 @admin.register(AuditEntry)
-class AuditEntryAdmin(ReadOnlyAdmin):
+class AuditEntryAdmin(ReadOnlyAdmin, PartOfCourseAdmin):
     list_display = ["at", "course", "actor", "student", "text"]
     list_select_related = ["course", "actor", "student"]
     search_fields = ["text", "course__title", "student__name"]

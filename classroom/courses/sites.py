@@ -13,11 +13,11 @@ from classroom.courses.actions import audit, sandbox_version, set_sandbox
 from classroom.courses.forms import FilesField
 from classroom.courses.models import Assignment, Course, ExerciseVersion, Membership
 from classroom.courses.signals import site_changed
+from classroom.lib.forms import errors_on
 from classroom.lib.text import storable
 from simcore.cluster import hostlists
 from simcore.cluster.conf.builtin import BUILTIN_CLUSTERS, builtin_conf
 from simcore.cluster.spec import ClusterSpec
-from simcore.errors import InputError
 from simcore.exercises import Variant, on_site, open_lab
 from simcore.exercises.catalogue import with_laptop
 from simcore.exercises.setting import lab_setup
@@ -132,11 +132,9 @@ class SiteForm(forms.Form):
             raise forms.ValidationError(_("Two files have one name. Upload a zip file instead."))
         if bool(files) == bool(builtin):
             raise forms.ValidationError(_("Either choose files or pick a built-in cluster."))
-        try:
-            if builtin not in BUILTIN_CLUSTERS:
+        if builtin not in BUILTIN_CLUSTERS:
+            with errors_on(self):
                 self.reading = checked_site(files or builtin_site(builtin))
-        except InputError as error:
-            raise forms.ValidationError(str(error).splitlines()) from None
 
     @transaction.atomic
     def store(self, by: Membership) -> None:

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from msgspec import Struct
 
 from classroom.labs.loaded import LoadedLab
-from simcore.lab.calls import Call
 from simcore.lab.inputs import Results
+from simcore.lab.lab import Call
 
 FIRST_REPEAT_SECONDS, LONGEST_REPEAT_SECONDS, LONG_WAIT_SECONDS = 3.0, 20.0, 15.0
 

@@ -23,11 +23,11 @@ from classroom.courses.pages import (
 from classroom.grading.models import Standing
 from classroom.labs.models import Lab
 from classroom.labs.notify import refresh_labs
+from classroom.lib.forms import errors_on
 from classroom.live import injecting
 from classroom.live.board import read_board
 from classroom.live.forms import InjectionForm, MessageForm, PresetForm, allowed_kinds
 from classroom.live.kinds import describe
-from simcore.errors import InputError
 from simcore.units import MINUTE
 
 
@@ -140,17 +140,14 @@ def _send(
     assignment: Assignment,
     form: PresetForm | InjectionForm,
 ) -> bool:
-    try:
+    with errors_on(form):
         injection = form.injection()
         names = {"to": form.audiences[form.cleaned_data["to"]], "what": describe(injection)}
         text = _("Sent to %(to)s: %(what)s.") % names
         at = form.cleaned_data.get("at_minutes")
         injecting.inject(assignment, injection, form.recipients(), at, by=member, audit_text=text)
-    except InputError as error:
-        form.add_error(None, str(error))
-        return False
-    messages.success(request, text)
-    return True
+        messages.success(request, text)
+    return not form.errors
 
 
 @course_staff

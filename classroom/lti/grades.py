@@ -4,6 +4,7 @@ Marks are compared with what the LMS has taken, so no change can be missed, what
 """
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from time import monotonic
@@ -113,7 +114,7 @@ def return_grades(context_id: int) -> bool:
     if not (context := Context.objects.filter(pk=context_id).select_related("platform").first()):
         return False
     ends_at = monotonic() + TURN_SECONDS
-    with LmsClient(context, SCORE_SCOPE) as client:
+    with closing(LmsClient(context, SCORE_SCOPE)) as client:
         for column in context.columns.all():
             for unsent in unsent_to(column):
                 if unsent.score.retry_at and unsent.score.retry_at > timezone.now():

@@ -45,9 +45,6 @@ class SigningKey(models.Model):
 
     pem = models.TextField()
 
-    def __str__(self) -> str:
-        return f"key {self.pk}"
-
 
 class Launch(models.Model):
     """A checked message from an LMS. The row stops a replay, and holds it between pages."""
@@ -59,9 +56,6 @@ class Launch(models.Model):
     # Set when it has signed someone in, which it does once.
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    def __str__(self) -> str:
-        return f"launch {self.pk}"
 
 
 class Identity(models.Model):

@@ -1,6 +1,6 @@
 """Roster sync (Names and Role Provisioning Services 2.0)."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from django.db.models import Max
 from django.utils import timezone
@@ -53,7 +53,7 @@ def sync_roster(context_id: int) -> None:
 def _fetch(context: Context) -> dict[str, RosterEntry]:
     """The whole roster or an error, because those who are missing from it get dropped."""
     entries: dict[str, RosterEntry] = {}
-    with LmsClient(context, ROSTER_SCOPE) as client:
+    with closing(LmsClient(context, ROSTER_SCOPE)) as client:
         for page in client.pages(context.roster_url, MEDIA_TYPE, RosterPage):
             entries |= {entry.user_id: entry for entry in page.members if entry.role}
             if len(entries) > MAX_ROWS:

@@ -21,9 +21,6 @@ class Acceptance(models.Model):
             models.UniqueConstraint(fields=["membership", "policy"], name="one_acceptance_each")
         ]
 
-    def __str__(self) -> str:
-        return str(self.membership)
-
 
 def _new_token() -> str:
     return secrets.token_hex(12)

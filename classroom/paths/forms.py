@@ -5,10 +5,10 @@ from django.utils.translation import gettext_lazy as _
 
 from classroom.courses.forms import CourseForm, LocalTimeField
 from classroom.courses.models import Course
+from classroom.lib.forms import errors_on
 from classroom.paths.definition import Path, shipped_paths
 from classroom.paths.following import read_for
 from simcore.datafiles import MAX_BYTES
-from simcore.errors import InputError
 
 
 class PathChoice(forms.Form):
@@ -45,11 +45,10 @@ class FollowForm(PathChoice):
         self.course = course
 
     def clean_file(self) -> Path | None:
-        file = self.cleaned_data["file"]
-        try:
-            return read_for(self.course, file.read(MAX_BYTES + 1)) if file else None
-        except InputError as error:
-            raise forms.ValidationError(str(error).splitlines()) from None
+        if file := self.cleaned_data["file"]:
+            with errors_on(self, "file"):
+                return read_for(self.course, file.read(MAX_BYTES + 1))
+        return None
 
     def clean(self) -> None:
         if not self.errors and bool(self.chosen) == bool(self.cleaned_data["file"]):

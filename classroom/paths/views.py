@@ -18,10 +18,10 @@ from classroom.courses.access import (
 from classroom.courses.actions import create_course
 from classroom.courses.models import Membership
 from classroom.courses.pages import course_page, download, submitted
+from classroom.lib.forms import errors_on
 from classroom.paths.definition import shipped_files
 from classroom.paths.following import Outcome, follow
 from classroom.paths.forms import FollowForm, NewCourseForm
-from simcore.errors import InputError
 
 
 @course_creator
@@ -46,11 +46,9 @@ def follow_path(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = FollowForm(member.course, **submitted(request))
     if form.is_valid():
         path = form.chosen or form.cleaned_data["file"]
-        try:
+        with errors_on(form):
             _report(request, follow(path, member, form.cleaned_data["start"]))
             return redirect(member.course)
-        except InputError as error:
-            form.add_error(None, str(error))
     return course_page(request, member, "paths/follow.html", tab="assignments", form=form)
 
 

@@ -10,21 +10,16 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from classroom.accounts.revocation import end_sessions
+from classroom.courses.admin import ReadOnlyAdmin
 from classroom.signon.factors import remove_lost_factors
 
 admin.site.unregister([Authenticator, SocialAccount, SocialApp, SocialToken])
 
 
-class RemoveOnly(admin.ModelAdmin):  # type: ignore[type-arg]
+class RemoveOnly(ReadOnlyAdmin):
     """For rows that let a user sign in. Removing one also ends that user's sessions."""
 
     search_fields = ["user__username", "user__name"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False
 
     def end_access(self, user_ids: Collection[int]) -> None:
         end_sessions(user_ids)

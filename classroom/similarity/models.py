@@ -12,9 +12,6 @@ class Comparison(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
     labs = models.PositiveIntegerField(default=0)
 
-    def __str__(self) -> str:
-        return str(self.assignment)
-
 
 class Pair(models.Model):
     class Kind(models.TextChoices):
@@ -31,6 +28,3 @@ class Pair(models.Model):
 
     class Meta:
         ordering = ["-percent", "-runs", "pk"]
-
-    def __str__(self) -> str:
-        return f"labs {self.first_id} and {self.second_id}"

@@ -5,12 +5,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from classroom.courses.models import Course
+from classroom.lib.forms import errors_on
 from classroom.studies import replaying
 from classroom.studies.models import Study
 from simcore.cluster.conf.reader import read_twin
 from simcore.cluster.spec import ClusterSpec
 from simcore.cluster.twin import Twin
-from simcore.errors import InputError
 from simcore.experiments.api import MAX_CORES, MAX_NODES, choose_cluster
 from simcore.experiments.grid import content_hash
 from simcore.experiments.runs import RunSpec
@@ -70,12 +70,10 @@ class StudyForm(forms.Form):
         return _content(self.cleaned_data["trace"], MAX_TRACE_MB)
 
     def clean_conf(self) -> ClusterSpec | None:
-        if not (upload := self.cleaned_data["conf"]):
-            return None
-        try:
-            spec, self.unsimulated = _twin(_content(upload, MAX_CONF_MB))
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
+        spec = None
+        if upload := self.cleaned_data["conf"]:
+            with errors_on(self, "conf"):
+                spec, self.unsimulated = _twin(_content(upload, MAX_CONF_MB))
         return spec
 
     def clean(self) -> None:

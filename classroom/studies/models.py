@@ -29,9 +29,6 @@ class Trace(models.Model):
     key = models.CharField(max_length=32)
     content = models.BinaryField()
 
-    def __str__(self) -> str:
-        return self.key
-
 
 class StudyRun(models.Model):
     """A `RunSpec`, and once it is done its `RunResult`, both as MessagePack."""
@@ -44,9 +41,6 @@ class StudyRun(models.Model):
 
     class Meta:
         ordering = ["pk"]
-
-    def __str__(self) -> str:
-        return self.key
 
     def read_outcome(self) -> RunResult | None:
         return msgspec.msgpack.decode(self.outcome, type=RunResult) if self.outcome else None

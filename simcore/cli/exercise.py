@@ -10,10 +10,10 @@ from pathlib import Path
 
 from simcore.cli.arguments import Parser, positive, write_new_folder
 from simcore.cli.material import add_material_option, read_material
+from simcore.datafiles import FileError
 from simcore.errors import InputError
 from simcore.exercises import (
     Exercise,
-    ExerciseError,
     Variant,
     builtin_exercises,
     collect_evidence,
@@ -60,8 +60,7 @@ def main(argv: list[str]) -> int:
     add_material_option(check)
     check.set_defaults(run=_check)
     options = parser.parse_args(argv)
-    status: int = options.run(options)
-    return status
+    return options.run(options) or 0
 
 
 def read_exercise_argument(argument: str, material: Stock | None = None) -> Exercise:
@@ -94,22 +93,19 @@ def _files(argument: str) -> dict[str, bytes]:
     return files
 
 
-def _list(options: argparse.Namespace) -> int:
+def _list(options: argparse.Namespace) -> None:
     for name, files in builtin_exercises().items():
         print(f"{name:<28} {load_exercise(files).title}")
-    return 0
 
 
-def _schema(options: argparse.Namespace) -> int:
+def _schema(options: argparse.Namespace) -> None:
     print(json.dumps(exercise_schema(), indent=1))
-    return 0
 
 
-def _new(options: argparse.Namespace) -> int:
+def _new(options: argparse.Namespace) -> None:
     folder: Path = options.folder
     write_new_folder(folder, _files(options.like) if options.like else starter_exercise())
     print(f"Wrote {folder}. Try it: batchlab shell --exercise {folder}")
-    return 0
 
 
 def _check(options: argparse.Namespace) -> int:
@@ -125,7 +121,7 @@ def _check(options: argparse.Namespace) -> int:
             count = prove_exercise(exercise, options.seeds)
         except CannotHostError as error:
             print(f"skipped {name}: {error}", flush=True)
-        except ExerciseError as error:
+        except FileError as error:
             failed = True
             for problem in error.problems:
                 print(f"{name.rstrip('/')}/{problem}", file=sys.stderr)

@@ -4,7 +4,7 @@ from simcore.exercises.best import must_search, variant_for
 from simcore.exercises.catalogue import builtin_exercises, sandbox_exercise, starter_exercise
 from simcore.exercises.collecting import collect_evidence
 from simcore.exercises.evidence import Evidence, QuestionState
-from simcore.exercises.exercise import Exercise, ExerciseError, Variant
+from simcore.exercises.exercise import Exercise, Variant
 from simcore.exercises.grading import CheckResult, Grade, grade, with_slow_work
 from simcore.exercises.hand_ins import Request, requests
 from simcore.exercises.hosting import on_site
@@ -18,7 +18,6 @@ __all__ = [
     "CheckResult",
     "Evidence",
     "Exercise",
-    "ExerciseError",
     "Grade",
     "QuestionState",
     "Request",

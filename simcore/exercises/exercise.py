@@ -26,8 +26,6 @@ SETUP: Final = "setup.sh"
 MATERIAL: Final = "material/"
 SITE: Final = "site"
 
-ExerciseError = FileError
-
 
 class Variant(Struct, frozen=True):
     """One student's numbers. They give answers away, so they stay on the server."""

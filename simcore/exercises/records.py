@@ -48,32 +48,21 @@ class RecordReader:
         """`life` holds one record for each time that the job was queued or requeued."""
         job = life[-1]
         request, origin = job.request, self.lab.world.front_end.origin(job)
-        start = job.start if job.nodes else None
         after = origin.dependencies if origin else ()
-        tres = self.controller.tres(job, requested=start is None)
-        return {
-            "id": job.id,
-            "name": job.name,
-            "state": job.state.value,
+        tres = self.controller.tres(job, requested=not job.nodes or job.start is None)
+        return self._any_job(life) | {
             "exit_code": job.exit_code,
             "preset": (job.array_id or job.id) <= self.lab.session.preset_jobs,
             "tool": origin.tool if origin else "sbatch",
             "folder": origin.folder if origin else "",
             "header": _header(origin.script) if origin else "",
             "programs": programs,
-            "partition": job.partition,
-            "account": job.account,
-            "qos": job.qos,
             "submit": self.time(life[0].submit),
-            "start": self.time(start),
-            "end": self.time(job.end) if job.finished else None,
             "elapsed": job.elapsed(self.lab.now) / SECOND,
             "node_time": sum(j.node_count * j.elapsed(self.lab.now) for j in life) / SECOND,
-            "limit": None if job.limit >= UNLIMITED else job.limit / SECOND,
             "nodes": tres.get("node", 0),
             "min_nodes": (fewest := request.resources.min_nodes),
             "max_nodes": request.resources.max_nodes or fewest,
-            "hosts": self.names(job.nodes),
             "cpus": tres.get("cpu", 0),
             "tasks": request.resources.tasks or job.demand.tasks or tres.get("node", 0),
             "memory": tres.get("mem", 0),
@@ -81,10 +70,6 @@ class RecordReader:
             "billing": tres.get("billing", 0),
             "cpu_time": sum(step.cpu_time for step in steps) / SECOND,
             "peak_memory": max((step.max_rss_kb for step in steps), default=0) / 1024,
-            "cancelled_by_student": job.cancelled_by == self.lab.session.user,
-            "restarts": job.restarts,
-            "earlier_states": [run.state.value for run in life[:-1]],
-            "reservation": request.reservation,
             "open_mode": origin.open_mode if origin else "",
             "submission": job.array_id or job.het_id or job.id,
             "array_task": job.array_task,
@@ -93,26 +78,31 @@ class RecordReader:
         }
 
     def job_of_another(self, life: list[Job]) -> Record:
+        job = life[-1]
+        return self._any_job(life) | {
+            "user": job.user,
+            "submit": self.time(job.submit),
+            "cpus": job.cpus or job.demand.size,
+            "held": bool(job.held) and not job.finished,
+        }
+
+    def _any_job(self, life: list[Job]) -> Record:
         *earlier, job = life
         return {
             "id": job.id,
             "name": job.name,
-            "user": job.user,
             "state": job.state.value,
             "partition": job.partition,
-            "submit": self.time(job.submit),
+            "account": job.account,
+            "qos": job.qos,
             "start": self.time(job.start if job.nodes else None),
             "end": self.time(job.end) if job.finished else None,
             "limit": None if job.limit >= UNLIMITED else job.limit / SECOND,
             "hosts": self.names(job.nodes),
+            "cancelled_by_student": job.cancelled_by == self.lab.session.user,
             "restarts": job.restarts,
             "earlier_states": [run.state.value for run in earlier],
-            "account": job.account,
-            "qos": job.qos,
-            "cpus": job.cpus or job.demand.size,
-            "held": bool(job.held) and not job.finished,
             "reservation": job.request.reservation,
-            "cancelled_by_student": job.cancelled_by == self.lab.session.user,
         }
 
     def step(self, step: StepRecord) -> Record:

@@ -7,8 +7,6 @@ from simcore.lab.lab import Call, Lab
 from simcore.sandbox import Sandbox, shared_sandbox
 from simcore.shell.kernel.outside import answer_requests
 
-__all__ = ["Call", "run_call"]
-
 
 def run_call(
     call: Call, load_blob: Callable[[str], bytes], sandbox: Sandbox | None = None

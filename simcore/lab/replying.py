@@ -30,10 +30,8 @@ def _reply(lab: Lab, query: queries.Query) -> Struct:
             return files.list_home(lab)
         case queries.PackHome():
             return files.pack_home(lab)
-        case queries.Look() | queries.ListFolder() | queries.ReadPart():
+        case queries.Look() | queries.ListFolder() | queries.ReadPart() | queries.FindRealPath():
             return transfers.look(lab.files, query)
-        case queries.FindRealPath():
-            return transfers.real_path(lab.files, query.path)
         case queries.PeekCommand():
             return lab.channels.peek(query.id)
         case queries.GetStatus():

@@ -6,7 +6,7 @@ from typing import Final
 
 from simcore.lab import inputs
 from simcore.lab.events import ChangeFailed, Event
-from simcore.lab.queries import Found, ListFolder, Look, ReadPart, Stat
+from simcore.lab.queries import FindRealPath, Found, ListFolder, Look, ReadPart, Stat
 from simcore.shell.fs import READ, Errno, Files, FsError, Inode
 from simcore.shell.fs.files import OpenMode
 from simcore.shell.kernel import Kernel
@@ -15,11 +15,13 @@ from simcore.units import SECOND
 NAMES_PER_PAGE: Final = 200
 
 
-def look(files: Files, query: Look | ListFolder | ReadPart) -> Found:
+def look(files: Files, query: Look | ListFolder | ReadPart | FindRealPath) -> Found:
     try:
         match query:
             case Look(path, follow):
                 return Found(stats=[_stat(files, "", files.stat(path, follow))])
+            case FindRealPath(path):
+                return Found(data=files.realpath(path).encode())
             case ListFolder(path, after):
                 names = files.listdir(path)
                 page = names[bisect_right(names, after) :][:NAMES_PER_PAGE]
@@ -32,13 +34,6 @@ def look(files: Files, query: Look | ListFolder | ReadPart) -> Found:
                 if inode.source:
                     return Found(data=files.read(path)[offset : offset + size])
                 return Found(data=files.fs.content(inode, offset, size))
-    except FsError as error:
-        return Found(error=error.errno.name)
-
-
-def real_path(files: Files, path: str) -> Found:
-    try:
-        return Found(data=files.realpath(path).encode())
     except FsError as error:
         return Found(error=error.errno.name)
 

@@ -4,9 +4,9 @@ import re
 import pytest
 from msgspec import msgpack
 
+from simcore.datafiles import FileError
 from simcore.exercises import (
     Evidence,
-    ExerciseError,
     attempt_script,
     builtin_exercises,
     collect_evidence,
@@ -53,7 +53,7 @@ def line_of(name, text):
     ],
 )
 def test_a_mistake_gets_its_file_line_and_cause(name, old, new, cause):
-    with pytest.raises(ExerciseError) as caught:
+    with pytest.raises(FileError) as caught:
         draw_variant(load_exercise(edited(name, old, new)), 0)
     problem = caught.value.problems[0]
     assert (problem.file, problem.line) == (name, line_of(name, old))
@@ -69,7 +69,7 @@ def test_a_mistake_gets_its_file_line_and_cause(name, old, new, cause):
     ],
 )
 def test_an_exercise_that_does_not_hold_is_not_given_out(name, old, new, cause):
-    with pytest.raises(ExerciseError, match=cause):
+    with pytest.raises(FileError, match=cause):
         draw_variant(load_exercise(edited(name, old, new)), 0)
 
 
@@ -167,16 +167,16 @@ def test_a_programs_text_takes_the_variants_values_and_the_runs(text, shown):
 
 
 def test_an_unknown_name_in_a_programs_text_is_found_on_reading():
-    with pytest.raises(ExerciseError, match=r"exercise.yaml:4: .*uses wrod"):
+    with pytest.raises(FileError, match=r"exercise.yaml:4: .*uses wrod"):
         declaring("{{ wrod }}")
 
 
 def test_a_proof_names_every_value_for_which_the_solution_fails():
     files = edited("solution.sh", "{{ nodes }}", "{{ 1 if nodes == 5 else nodes }}")
-    with pytest.raises(ExerciseError, match=r"solution.sh: misses .*\(with nodes = 5\)"):
+    with pytest.raises(FileError, match=r"solution.sh: misses .*\(with nodes = 5\)"):
         prove_exercise(load_exercise(files))
     exercise = load_exercise(edited("solution.sh", "{{ nodes }}", "8"))
-    with pytest.raises(ExerciseError) as caught:
+    with pytest.raises(FileError) as caught:
         prove_exercise(exercise, 7)
     summary = caught.value.problems[-1].cause
     assert summary.startswith("6 of 7 variants fail")
@@ -195,7 +195,7 @@ def test_a_proof_names_every_value_for_which_the_solution_fails():
     ],
 )
 def test_a_proof_covers_every_script(name, script, cause):
-    with pytest.raises(ExerciseError, match=cause):
+    with pytest.raises(FileError, match=cause):
         prove_exercise(load_exercise({**starter_exercise(), name: script.encode()}), 1)
 
 
@@ -218,7 +218,7 @@ def test_a_limit_on_time_is_written_like_any_length_of_time(written):
 
 @pytest.mark.parametrize("written", ["soon", "-5", "12:00"])
 def test_a_bad_limit_on_time_gets_its_line(written):
-    with pytest.raises(ExerciseError, match=r"exercise.yaml:3: max_wall"):
+    with pytest.raises(FileError, match=r"exercise.yaml:3: max_wall"):
         limited_to(written)
 
 

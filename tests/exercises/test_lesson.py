@@ -1,8 +1,8 @@
 import pytest
 
 from simcore.cli import shell
+from simcore.datafiles import FileError
 from simcore.exercises import (
-    ExerciseError,
     attempt_script,
     collect_evidence,
     draw_variant,
@@ -48,7 +48,7 @@ def test_markup_in_tex_stays_text():
 
 @pytest.mark.parametrize("slots", ["nonesuch", "finished finished"])
 def test_a_lesson_places_each_of_its_own_checks_once(slots):
-    with pytest.raises(ExerciseError, match=r"lesson.md:3: \w+ is not a check"):
+    with pytest.raises(FileError, match=r"lesson.md:3: \w+ is not a check"):
         load_exercise(starter_exercise() | {"lesson.md": f"Go.\n\n> [!CHECK] {slots}".encode()})
 
 
@@ -60,7 +60,7 @@ def test_the_ending_quotes_the_students_jobs_and_is_proven():
     evidence = collect_evidence(exercise, variant, lab)
     job = evidence.records["jobs"][-1]["id"]
     assert ending_html(exercise, variant, evidence) == f"<p>Job {job} ran.</p>\n"
-    with pytest.raises(ExerciseError, match=r"ending.md:1: .*no field jib"):
+    with pytest.raises(FileError, match=r"ending.md:1: .*no field jib"):
         prove_exercise(load_exercise(starter_exercise() | {"ending.md": b"{{ done.jib }}"}), 1)
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from simcore.exercises import ExerciseError, draw_variant, load_exercise, open_lab
+from simcore.datafiles import FileError
+from simcore.exercises import draw_variant, load_exercise, open_lab
 from simcore.lab.driving import printed, type_lines
 
 TRACE = "".join(
@@ -47,5 +48,5 @@ def test_the_queue_is_already_busy_when_the_student_arrives(workload):
     ],
 )
 def test_a_slice_that_cannot_be_cut_gets_its_line_and_cause(workload, cause):
-    with pytest.raises(ExerciseError, match=f"exercise.yaml:3: .*{cause}"):
+    with pytest.raises(FileError, match=f"exercise.yaml:3: .*{cause}"):
         queue_on_arrival(workload)

@@ -3,10 +3,10 @@ import re
 import pytest
 from msgspec import msgpack
 
+from simcore.datafiles import FileError
 from simcore.errors import InputError
 from simcore.exercises import (
     Evidence,
-    ExerciseError,
     TooSlowError,
     Variant,
     clean_room,
@@ -237,5 +237,5 @@ def test_a_lost_sandbox_does_not_cost_the_mark(monkeypatch):
     ],
 )
 def test_an_authors_mistake_is_named(old, new, cause):
-    with pytest.raises(ExerciseError, match=cause):
+    with pytest.raises(FileError, match=cause):
         verdict(program(ADDS), "", (old, new))

@@ -8,8 +8,8 @@ import pytest
 from classroom.labs import calls, runner
 from classroom.labs.calls import Calls, Order
 from classroom.labs.protocol import Rewind
-from simcore.lab.calls import Call
 from simcore.lab.inputs import Interrupt, Line, Results
+from simcore.lab.lab import Call
 from simcore.sandbox.guests import UnpreparedError
 from simcore.sandbox.preparation import Preparation
 from tests.service.direct import events_in

@@ -7,7 +7,8 @@ from classroom.authoring.library import save_version
 from classroom.grading import regrading
 from classroom.grading.models import HandIn
 from classroom.rosters.merging import merge
-from simcore.exercises import ExerciseError, load_exercise
+from simcore.datafiles import FileError
+from simcore.exercises import load_exercise
 from tests.teaching.classes import days, hand_in_files
 
 
@@ -123,5 +124,5 @@ def test_marks_survive_a_regrade_and_a_merge(school, student):
 def test_mistakes_in_a_hand_in_are_named(right, wrong, cause):
     files = hand_in_files()
     files["exercise.yaml"] = files["exercise.yaml"].replace(right.encode(), wrong.encode())
-    with pytest.raises(ExerciseError, match=cause):
+    with pytest.raises(FileError, match=cause):
         load_exercise(files)

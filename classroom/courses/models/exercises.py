@@ -181,9 +181,6 @@ class SiteFailure(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["version", "site"], name="one_site_failure")]
 
-    def __str__(self) -> str:
-        return self.cause
-
 
 @lru_cache(maxsize=128)
 def _load(digest: str) -> Exercise:

@@ -19,9 +19,6 @@ class StoredSite(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "key"], name="one_site_key")]
 
-    def __str__(self) -> str:
-        return self.key
-
 
 @lru_cache(maxsize=8)
 def load_site(key: str) -> Site:
