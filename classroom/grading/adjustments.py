@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.models import Assignment, Extension, Membership
-from classroom.courses.templatetags import marks
+from classroom.courses.templatetags import display
 from classroom.grading.counting import recount
 from classroom.grading.models import Standing
 
@@ -28,7 +28,7 @@ def override(
     text = _("Automatic mark: %(old)s → %(new)s.")
     if points is not None:
         text = _("Override: %(old)s → %(new)s.")
-    text %= {"old": marks.points(before), "new": marks.points(standing.points)}
+    text %= {"old": display.points(before), "new": display.points(standing.points)}
     audit(by, f"{text} {comment}".strip(), students=[student], assignment=assignment)
 
 

@@ -20,7 +20,7 @@ from classroom.courses.models import (
 )
 from classroom.courses.previews import LoweredMark, report_lowered
 from classroom.courses.rows import update_rows
-from classroom.courses.templatetags.marks import points
+from classroom.courses.templatetags.display import points
 from classroom.grading.models import HandIn, Result, Standing
 from classroom.labs.notify import refresh_labs
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from classroom.courses.actions import audit
 from classroom.courses.models import Assignment, Course, Membership
-from classroom.courses.templatetags import marks
+from classroom.courses.templatetags import display
 from classroom.grading.counting import BULKY_FIELDS, COUNTED_FIELDS, copy_hand_ins, count
 from classroom.grading.models import HandIn, Standing
 from classroom.labs.models import Attempt
@@ -92,7 +92,8 @@ def give_mark(
         raise InputError(_("Someone else has just marked this. Save again to replace their mark."))
     _count_again(standing)
     text = _("Marked “%(title)s”: %(points)s of %(possible)s.")
-    text %= {"title": asked.title, "points": marks.points(points), "possible": f"{asked.points:g}"}
+    given = display.points(points)
+    text %= {"title": asked.title, "points": given, "possible": f"{asked.points:g}"}
     audit(by, storable(text), students=[standing.membership], assignment=standing.assignment)
 
 
