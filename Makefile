@@ -15,9 +15,10 @@ engine: $(INSTALLED)
 	@$(BIN)/python -m compileall -q simcore classroom
 
 # Installing also fetches the students' compiler: see tools/fetch_compiler.py.
+# It leaves compiling the engine to the target above, beside which others can run.
 $(INSTALLED): pyproject.toml tools/fetch_compiler.py tools/clang/package-lock.json
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	BATCHLAB_COMPILED=0 $(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
 frontend/node_modules: frontend/package-lock.json

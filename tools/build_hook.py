@@ -1,5 +1,6 @@
 """Fetches the compiler, builds the front end and compiles the engine, for an install from git."""
 
+import os
 import runpy
 import shutil
 import subprocess
@@ -20,13 +21,15 @@ class Build(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._tool("fetch_compiler")["fetch"]()
         self._scratch = TemporaryDirectory()
+        compiler = self._tool("compile_engine")
         if version == "editable":
-            return  # In a checkout, make builds the front end and compiles the engine.
+            if os.environ.get("BATCHLAB_COMPILED") != "0":
+                compiler["compile_in_place"]()
+            return  # In a checkout, make builds the front end.
         # The image builds it in a stage of its own, and leaves its source out.
         if (frontend := Path(self.root, "frontend")).exists():
             _build_frontend(frontend)
-        compile_into = self._tool("compile_engine")["compile_into"]
-        for name, library in compile_into(Path(self._scratch.name)).items():
+        for name, library in compiler["compile_into"](Path(self._scratch.name)).items():
             build_data["force_include"][str(library)] = name
             build_data.update(pure_python=False, infer_tag=True)
 
