@@ -28,8 +28,8 @@ MODULES = {
     "sandbox/wasm": "addresses cycles engine lanes laps launch opcodes pace padding",
     "sandbox/wasm/mpi": "collectives links messages operations schedules world",
     "scheduling": "accounts backfill calendar conservative easy endings fairtree fcfs grain "
-    "headcount outlook placement policy pool precedence preemption priority profile rooms slurm "
-    "tres vacancies",
+    "headcount outlook placement policy pool precedence preemption priority profile promises "
+    "rooms slurm tres vacancies",
     "workloads": "replaying swf workload",
 }
 # The build's environment lacks the libraries that only other modules import.

@@ -115,7 +115,7 @@ def toggle(edges: list[int], nodes: NodeSet) -> None:
     index = done = 0
     while done < len(nodes):
         first = done
-        index = place_of(edges, nodes[first], index)
+        index = _place_of(edges, nodes[first], index)
         following = edges[index] if index < len(edges) else _BEYOND
         while done < len(nodes) and nodes[done] < following:
             done += 1
@@ -127,7 +127,7 @@ def toggle(edges: list[int], nodes: NodeSet) -> None:
             index += done - first
 
 
-def place_of(values: list[int], value: int, low: int) -> int:
+def _place_of(values: list[int], value: int, low: int) -> int:
     """As `bisect_left`, but quicker once compiled."""
     high = len(values)
     while low < high:

@@ -251,13 +251,15 @@ class Allocator:
     def _account(self, job: Job, sign: int) -> set[str] | None:
         """Returns those whose limits it counts against, if the cluster has any limits."""
         self.count_usage(job, sign)
-        if self._site.limiting:
+        if not self._site.limiting:
+            return None
+        limits = self._site.limits
+        if limits.applies_to(job):
             held = self._site.tres(job)
             left = job.due - (job.pauses[-1] if job.in_pause else self._clock.now)
-            self._site.limits.count_running(job, held, sign)
-            self._site.limits.spend(job, held, sign * left)
-            return self._site.limits.owners(job)
-        return None
+            limits.count_running(job, held, sign)
+            limits.spend(job, held, sign * left)
+        return limits.owners(job)
 
     def _list(self, job: Job) -> None:
         self.running.insert(self._place_of(job), (job.due, job.id, job))

@@ -10,7 +10,7 @@ from simcore.cluster.requests import NEVER
 from simcore.scheduling.endings import NAMED_NODES
 from simcore.scheduling.grain import Grain
 from simcore.scheduling.headcount import Headcount
-from simcore.scheduling.outlook import Outlook
+from simcore.scheduling.outlook import Outlook, asks_alike
 from simcore.scheduling.policy import Machine
 from simcore.scheduling.records import Planned
 from simcore.units import MINUTE, Millis
@@ -31,15 +31,14 @@ class Cycle:
         each, most = self._settings.bf_max_job_user, self._settings.bf_max_job_test
         seen: dict[str, int] = {}
         jobs = []
-        full = None  # the last user who had had their turn: their jobs often come together
+        request, user, count = None, "", 0  # of the last job: one user's often come together
         for job in self._machine.queue:
-            user = job.request.user
-            if user == full:
-                continue
-            count = seen[user] = seen.get(user, 0) + 1
-            if count > each:
-                full = user
-            else:
+            if job.request is not request:
+                request, seen[user] = job.request, count
+                user = request.user
+                count = seen.get(user, 0)
+            if count < each:
+                count += 1
                 jobs.append(job)
                 if len(jobs) == most:
                     break
@@ -129,14 +128,15 @@ class Cycle:
     def _fit_in(self, index: int, outlook: Outlook) -> int:
         """Deal with the job at `index`, and return the index of the next."""
         job, machine = self.jobs[index], self._machine
-        plans = self._fit(job, outlook)
-        if not plans or plans[0].start > self._horizon:
-            return index + 1
+        plans, now = self._fit(job, outlook), machine.now
+        start = plans[0].start if plans else NEVER
+        if not plans or start > self._horizon:
+            return self._next_unlike(index)
         started = None
-        if plans[0].start == machine.now:
+        if start == now:
             within = nodesets.join(plan.nodes for plan in plans)
-            started = self._start(job, within, plans[0].end - machine.now)
-        may_preempt = self._preempting and plans[0].start == machine.now + 1
+            started = self._start(job, within, plans[0].end - now)
+        may_preempt = self._preempting and start == now + 1
         if may_preempt and (nodes := machine.make_room(job, outlook.unpromised(job))):
             # It is promised its victims' nodes, whole, and starts in a later pass.
             plans = [replace(plans[0], nodes=nodes)]
@@ -147,6 +147,17 @@ class Cycle:
             ]
         outlook.promise(plans)
         return index if started and job.queued else index + 1
+
+    def _next_unlike(self, index: int) -> int:
+        """Where a job finds no place, neither do its copies."""
+        jobs, job = self.jobs, self.jobs[index]
+        for place in range(index + 1, len(jobs)):
+            other = jobs[place]
+            if other.request is not job.request or other.limit != job.limit:
+                return place
+            if not asks_alike(other, job):
+                return place
+        return len(jobs)
 
     def _headcount(self, jobs: list[Job]) -> Headcount | None:
         machine, pool = self._machine, self._machine.pool
@@ -185,7 +196,7 @@ class Cycle:
 def _could_start_now(job: Job, planner: Headcount | Outlook) -> bool:
     if isinstance(planner, Headcount):  # which is never used for jobs with --time-min
         return planner.could_start_now(job)
-    return planner.could_start_now(_shortest(job))
+    return job is planner.hopeful or planner.could_start_now(_shortest(job))
 
 
 def _shortest(job: Job) -> Job:

@@ -1,7 +1,8 @@
 """What is free as running jobs reach their limits, one after another."""
 
-from bisect import insort
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Final
 
 from mypy_extensions import mypyc_attr
@@ -21,6 +22,7 @@ NAMED_NODES: Final = 64
 """On a cluster with more nodes than this, planning takes short cuts."""
 
 _BLOCK: Final = 32
+_ORDER: Final = itemgetter(0, 1)
 
 
 class _Allowed:
@@ -123,8 +125,12 @@ class Endings:
 
     def occupy(self, job: Job, end: Millis) -> None:
         """Count a job, which has its nodes and slices, as running from now."""
-        self._running = self._running.copy()
-        insort(self._running, (end, job.id, job), key=lambda entry: entry[:2])
+        index = bisect_right(self._running, (end, job.id), key=_ORDER)
+        self._running.insert(index, (end, job.id, job))
+        if self._known.source is self._running:
+            self._known.insert(index, Ending(end, job.id, job.nodes, job.slices))
+        self._searches.clear()
+        self._idle_later.clear()
         self._idle &= ~mask_of(job.nodes)
         self._blocks.clear()
 

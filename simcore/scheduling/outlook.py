@@ -3,9 +3,7 @@
 A planned job is promised whole nodes, as it is by Slurm's backfill.
 """
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from typing import Final
+from collections.abc import Sequence
 
 from mypy_extensions import mypyc_attr
 
@@ -19,11 +17,23 @@ from simcore.scheduling.endings import NAMED_NODES, Endings
 from simcore.scheduling.grain import Grain
 from simcore.scheduling.pool import Pool
 from simcore.scheduling.preemption import PreemptRules
+from simcore.scheduling.promises import Promises
 from simcore.scheduling.records import Planned
 from simcore.scheduling.vacancies import Mask, mask_of, nodes_of
 from simcore.units import Millis
 
-_MOST_LENGTHS: Final = 16
+
+@mypyc_attr(serializable=True)
+class _Kind:
+    """What the searches for like jobs have in common."""
+
+    def __init__(self, demand: Demand, limit: Millis, endings: Endings, scope: Mask) -> None:
+        self.demand = demand
+        self.limit = limit
+        self.endings = endings
+        self.scope = scope  # the nodes whose running jobs count
+        # Promises are only ever added, so a time that had no room need not be tried again.
+        self.no_room_before: Millis = 0
 
 
 @mypyc_attr(serializable=True)
@@ -53,18 +63,17 @@ class Outlook:
         self._endings = Endings(pool, running, now, grain)
         self._preemption = preemption
         self._without: dict[frozenset[str], Endings] = {}  # by the ranks that are overlooked
-        # From times[i] on, unpromised[i] are promised to nobody.
-        self._times = [now, NEVER]
-        self._unpromised: list[Mask] = [mask_of(nodesets.subtract(pool.table.all, pool.out)), 0]
-        # The promises that begin at begins[i] leave out spared[i]. Many begin together.
-        self._begins = [NEVER]
-        self._spared: list[Mask] = [0]
-        self._free_for: dict[Millis, Mask] = {}  # the nodes unpromised from now, by length of time
-        self._retries = sorted({time for time in calendar.changes() if time > now} | {NEVER})
+        in_service = mask_of(nodesets.subtract(pool.table.all, pool.out))
+        changes = [time for time in calendar.changes() if time > now] if calendar.bookings else []
+        self._promises = Promises(in_service, now, changes, horizon)
         # On a large cluster, the search for a job takes up where that for the last like it ended.
         is_large = pool.table.count > NAMED_NODES
         self._in_turn = is_large and grain is not None and not calendar.bookings
-        self._no_room_before: dict[tuple[Demand, Millis, Endings], Millis] = {}
+        self._kinds: dict[tuple[Demand, Millis, Endings], _Kind] = {}
+        self._kind: _Kind | None = None  # of the last search
+        self.hopeful: Job | None = None  # it could start now, and its nodes are still unpromised
+        self._hoped_nodes: Mask = 0
+        self._hopeless: Job | None = None  # the last that could not start now
 
     @property
     def cost(self) -> int:
@@ -81,22 +90,25 @@ class Outlook:
 
     def could_start_now(self, job: Job) -> bool:
         """A quick test that may wrongly say yes."""
-        length = job.limit + self._margin
-        if not self._free_for.get(length, -1):
+        other, now = self._hopeless, self._now
+        if other and job.limit >= other.limit and asks_alike(job, other):
             return False
         for demand in job.demands or (job.demand,):
             if demand.obstacle:
                 continue
             endings = self._seen_by(job, demand)
             search = endings.search(demand)
-            nodes = self._throughout(endings.usable_now(search), self._now, length)
+            usable = endings.usable_now(search)
+            nodes = usable and self._promises.spared(usable, now, now + job.limit + self._margin)
             if nodes and endings.may_fit_now(search, nodes):
+                self.hopeful, self._hoped_nodes = job, nodes
                 return True
+        self._hopeless = job
         return False
 
     def unpromised(self, job: Job) -> NodeSet:
         """The nodes that no promise needs before the job would end, if it started now."""
-        return nodes_of(self._throughout(-1, self._now, job.limit + self._margin))
+        return nodes_of(self._promises.spared(-1, self._now, self._now + job.limit + self._margin))
 
     def book(self, parts: Sequence[Job], not_before: Millis = 0) -> list[Planned]:
         plans = self.fit(parts, not_before)
@@ -106,15 +118,13 @@ class Outlook:
     def fit(self, parts: Sequence[Job], not_before: Millis = 0) -> list[Planned]:
         """The earliest start for all the parts of a job together, or [] if there is none."""
         start = max(not_before, self._now)
+        if len(parts) == 1:
+            only = self._soonest(parts[0], start, 0)
+            return [] if only is None else [only]
         plans: list[Planned] = []
         taken: Mask = 0
         while len(plans) < len(parts):
-            job = parts[len(plans)]
-            best = None
-            for demand in job.demands or (job.demand,):
-                plan = None if demand.obstacle else self._fit(job, demand, start, taken)
-                if plan and not (best and best.start <= plan.start):
-                    best = plan
+            best = self._soonest(parts[len(plans)], start, taken)
             if best is None:
                 return []
             if plans and best.start > start:
@@ -125,35 +135,34 @@ class Outlook:
             start = best.start
         return plans
 
-    def promise(self, plans: Iterable[Planned]) -> None:
+    def _soonest(self, job: Job, since: Millis, taken: Mask) -> Planned | None:
+        """In any of the job's partitions."""
+        best: Planned | None = None
+        for demand in job.demands or (job.demand,):
+            plan = None if demand.obstacle else self._fit(job, demand, since, taken)
+            if plan is not None and (best is None or plan.start < best.start):
+                best = plan
+        return best
+
+    def promise(self, plans: list[Planned]) -> None:
         for plan in plans:
-            if plan.start == self._now:
+            start, end = plan.start, plan.end
+            if start == self._now:
                 job = plan.job
                 if job.nodes is not plan.nodes:  # it has not really started
                     job = job.copy()
                     job.nodes, job.slices = plan.nodes, plan.slices
-                self._occupy(job, plan.end)
+                self._occupy(job, end)
                 continue
-            start, end = plan.start, plan.end
             if self._grain:
                 start, end = self._grain.rounded(start, end - start)
-            start, others = max(start, self._now), ~mask_of(plan.nodes)
-            for index in range(self._split(start), self._split(end)):
-                self._unpromised[index] &= others
-            if start < end:
-                if self._begins[index := bisect_left(self._begins, start)] != start:
-                    self._begins.insert(index, start)
-                    self._spared.insert(index, -1)
-                self._spared[index] &= others
-                self._note_promised(start - self._now, others)
-            if self._retries[index := bisect_left(self._retries, end)] != end:
-                self._retries.insert(index, end)
-
-    def _note_promised(self, delay: Millis, others: Mask) -> None:
-        for length in [each for each in self._free_for if each > delay]:
-            self._free_for[length] &= others
+            nodes, hopeful = mask_of(plan.nodes), self.hopeful
+            self._promises.add(nodes, max(start, self._now), end)
+            if hopeful and start <= self._now + hopeful.limit and nodes & self._hoped_nodes:
+                self.hopeful = None
 
     def _occupy(self, job: Job, end: Millis) -> None:
+        self.hopeful = None
         self._endings.occupy(job, end)
         if rules := self._preemption:
             for prey, endings in list(self._without.items()):
@@ -163,35 +172,10 @@ class Outlook:
                 elif endings is not self._endings:
                     endings.occupy(job, end)
 
-    def _split(self, time: Millis) -> int:
-        index = bisect_left(self._times, time)
-        if self._times[index] != time:
-            self._times.insert(index, time)
-            self._unpromised.insert(index, self._unpromised[index - 1])
-        return index
-
-    def _throughout(self, nodes: Mask, start: Millis, length: Millis) -> Mask:
-        """Those of `nodes` that are promised to nobody for all that time."""
-        if start == self._now:
-            if length not in self._free_for and len(self._free_for) < _MOST_LENGTHS:
-                self._free_for[length] = self._spared_from(-1, start, length)
-            if (free := self._free_for.get(length)) is not None:
-                return nodes & free
-        return self._spared_from(nodes, start, length)
-
-    def _spared_from(self, nodes: Mask, start: Millis, length: Millis) -> Mask:
-        nodes &= self._unpromised[bisect_right(self._times, start) - 1]
-        begins, spared = self._begins, self._spared
-        index, end = bisect_right(begins, start), start + length
-        while index < len(begins) and begins[index] < end and nodes:
-            nodes &= spared[index]
-            index += 1
-        return nodes
-
     def _fit(self, job: Job, demand: Demand, since: Millis, taken: Mask) -> Planned | None:
         endings, now = self._seen_by(job, demand), self._now
         plan = self._search(job, demand, since, taken, endings, self._horizon)
-        if plan is None or plan.start > now or endings is self._endings:
+        if plan is None or endings is self._endings or plan.start > now:
             return plan
         as_it_is = self._search(job, demand, now, taken, self._endings, now)
         if as_it_is and as_it_is.start == now:
@@ -202,37 +186,60 @@ class Outlook:
         self, job: Job, demand: Demand, since: Millis, taken: Mask, endings: Endings, until: Millis
     ) -> Planned | None:
         """Try from `since`, then from each time when a promise or reservation ends."""
-        limit, retries = job.limit, self._retries
-        search = endings.search(demand)
-        shared = self._grain is not None and self._grain.shared
-        scope = mask_of(self._partitions[demand.partition]) if shared else search.eligible
-        if taken:
-            scope &= ~taken
-        # Promises are only ever added, so a time that had no room need not be tried again.
+        limit, promises = job.limit, self._promises
+        search, kind = endings.search(demand), self._kind_of(demand, limit, endings)
+        scope = kind.scope & ~taken if taken else kind.scope
         remember = since == self._now and not taken
-        since = max(since, self._no_room_before.get((demand, limit, endings), since))
+        since = max(since, kind.no_room_before)
         while since < NEVER and since <= until:
-            retry = retries[bisect_right(retries, since)]
-            nodes = endings.usable_by(search, retry)
-            if not search.has_enough(self._throughout(nodes, since, limit + self._margin)):
+            retry, end = promises.next_retry(since), since + limit + self._margin
+            if not search.has_enough(promises.spared(endings.usable_by(search, retry), since, end)):
                 since = retry
                 continue
             if remember:
-                self._no_room_before[demand, limit, endings], remember = since, self._in_turn
-            nodes = self._throughout(scope, since, limit + self._margin)
-            nodes &= self._unreserved(job, since)
+                kind.no_room_before, remember = since, self._in_turn
+            nodes = self._unreserved(scope & promises.all_spared(since, end), job, since)
             found = endings.soonest(search, nodes, since, retry, sliced=self._horizon == NEVER)
             if found is None:
                 since = retry
                 continue
             start, (chosen, slices) = max(found[0], since), found[1]
-            mask = mask_of(chosen)
-            if self._throughout(mask, start, limit) & self._unreserved(job, start) == mask:
+            if start == since or start > self._horizon or self._stay_free(job, chosen, start, end):
                 return Planned(job, start, start + limit, chosen, demand.partition, slices)
             since = start
         if remember:
-            self._no_room_before[demand, limit, endings] = since
+            kind.no_room_before = since
         return None
 
-    def _unreserved(self, job: Job, start: Millis) -> Mask:
-        return mask_of(self._calendar.allowed(job, start)) if self._calendar.bookings else -1
+    def _kind_of(self, demand: Demand, limit: Millis, endings: Endings) -> _Kind:
+        kind = self._kind
+        if kind and kind.demand is demand and kind.limit == limit and kind.endings is endings:
+            return kind
+        kind = self._kinds.get((demand, limit, endings))
+        if kind is None:
+            shared = self._grain is not None and self._grain.shared
+            scope = mask_of(self._partitions[demand.partition] if shared else demand.eligible)
+            kind = self._kinds[demand, limit, endings] = _Kind(demand, limit, endings, scope)
+        self._kind = kind
+        return kind
+
+    def _stay_free(self, job: Job, chosen: NodeSet, start: Millis, known: Millis) -> bool:
+        """Whether the job may have these nodes from `start`. They are unpromised until `known`."""
+        nodes = free = mask_of(chosen)
+        if start + job.limit > known:
+            free = self._promises.spared(
+                nodes, min(max(start, known), self._horizon), start + job.limit
+            )
+        return bool(self._unreserved(free, job, start) == nodes)
+
+    def _unreserved(self, nodes: Mask, job: Job, start: Millis) -> Mask:
+        if self._calendar.bookings:
+            return nodes & mask_of(self._calendar.allowed(job, start))
+        return nodes
+
+
+def asks_alike(job: Job, other: Job) -> bool:
+    """Whether two jobs differ for a plan in nothing but their time limits and their owners."""
+    if job.demand is not other.demand or job.demands or other.demands:
+        return False
+    return job.qos == other.qos and not (job.het_size or other.het_size)

@@ -220,29 +220,38 @@ class _Choice:
         if self.demand.max_nodes == 1:
             runs = [run for run in runs if any(self._finishes(span) for span in run.spans)]
         while runs and not self.complete and len(self.nodes) < self.demand.max_nodes:
-            least = min([run.weight for run in runs])
-            light = runs if self.demand.contiguous else [r for r in runs if r.weight == least]
-            enough = [
-                run
-                for run in light
-                if run.tasks >= self.lacks_tasks
-                and run.nodes >= self.lacks_nodes
-                and run.gpus >= self.lacks_gpus
-            ]
-            if not enough and self.demand.contiguous:
+            index = self._next_run(runs)
+            if index < 0:
                 return
-            run = min(enough, key=_TASKS) if enough else max(light, key=_TASKS)
-            runs.remove(run)
+            run = runs.pop(index)
             if self.lacks_nodes <= 1 and (alone := list(filter(self._finishes, run.spans))):
                 self._fill(_each_node([min(alone, key=_TASKS)]))
             self._fill(_each_node(run.spans))
+
+    def _next_run(self, runs: list["_Run"]) -> int:
+        """Of the lightest, the smallest that is enough or else the largest; -1 if none will do."""
+        contiguous, least = self.demand.contiguous, runs[0].weight
+        for run in runs:
+            least = min(least, run.weight)
+        smallest = largest = -1
+        for index, run in enumerate(runs):
+            if run.weight != least and not contiguous:
+                continue
+            if largest < 0 or run.tasks > runs[largest].tasks:
+                largest = index
+            has_room = run.tasks >= self.lacks_tasks and run.gpus >= self.lacks_gpus
+            is_enough = has_room and run.nodes >= self.lacks_nodes
+            if is_enough and (smallest < 0 or run.tasks < runs[smallest].tasks):
+                smallest = index
+        return smallest if smallest >= 0 or contiguous else largest
 
     def _finishes(self, span: _Span) -> bool:
         return span.tasks >= self.lacks_tasks and span.gpus >= self.lacks_gpus
 
     def _fill(self, candidates: Iterable[tuple[int, _Span]]) -> None:
+        most = self.demand.max_nodes
         for node, span in candidates:
-            slots = self.demand.max_nodes - len(self.nodes)
+            slots = most - len(self.nodes)
             if self.complete or not slots:
                 return
             if node not in self.nodes and (slots > 1 or self._finishes(span)):

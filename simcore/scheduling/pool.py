@@ -60,6 +60,8 @@ class Pool:
         return self._find(demand, allowed)
 
     def _find(self, demand: Demand, allowed: NodeSet) -> Placement | None:
+        if not allowed:
+            return None
         idle = self.idle if allowed == self.table.all else nodesets.intersect(self.idle, allowed)
         if demand.interchangeable and (demand.first_fit or not (self._best_fit or demand.aligned)):
             nodes = nodesets.first(idle, demand.nodes)
@@ -69,7 +71,7 @@ class Pool:
         return place(demand, self.table, idle, self.open_rooms(demand, allowed))
 
     def _first_fit(self, demand: Demand, idle: Edges, allowed: NodeSet) -> Placement | None:
-        first, tasks = self.table.count, max(1, demand.tasks)
+        lowest, first, tasks = allowed[0], allowed[-1], max(1, demand.tasks)
         found: Room | None = None
         for group, nodes in self.table.by_group(idle) if idle else []:
             if nodes[0] < first and capacity(demand, room := empty_room(group))[0] >= tasks:
@@ -78,8 +80,9 @@ class Pool:
             for node in self._open[key]:
                 if node >= first:
                     break
-                room = self.rooms[node]
-                if nodesets.contains(allowed, node) and capacity(demand, room)[0] >= tasks:
+                if node < lowest or not nodesets.contains(allowed, node):
+                    continue
+                if capacity(demand, room := self.rooms[node])[0] >= tasks:
                     first, found = node, room
         return on_one_node(demand, first, found) if found else None
 
@@ -93,9 +96,10 @@ class Pool:
 
     def open_rooms(self, demand: Demand, allowed: Edges) -> Iterator[tuple[int, Room]]:
         """Partly used nodes that may have room for the job, the fullest first."""
+        lowest, end = (allowed[0], allowed[-1]) if allowed else (0, 0)
         for key in sorted(self._keys_with_room(demand, 1)):
             for node in self._open[key]:
-                if nodesets.contains(allowed, node):
+                if lowest <= node < end and nodesets.contains(allowed, node):
                     yield node, self.rooms[node]
 
     def take(self, nodes: NodeSet, slices: tuple[Slice, ...]) -> None:

@@ -94,14 +94,16 @@ class Priorities:
             if model is None or not _alike(job, model):
                 _, share, size, partition, qos = self._terms(job, job.demand, tick)
                 base = self.tier_offset(job.demand.partition, job.qos) + FIRST_PRIORITY
-                model, nice = job, job.request.nice
+                nice = job.request.nice
+            model = job
             job.order = base - _total((self._age(job, tick), share, size, partition, qos), nice)
 
 
 def _alike(job: Job, other: Job) -> bool:
     if job.demand is not other.demand or job.account != other.account or job.qos != other.qos:
         return False
-    return job.request.user == other.request.user and job.request.nice == other.request.nice
+    one, two = job.request, other.request
+    return one is two or (one.user == two.user and one.nice == two.nice)
 
 
 def _total(terms: _Terms, nice: int) -> int:

@@ -1,63 +1,92 @@
 """How many CPUs a plan leaves free over time."""
 
-from mypy_extensions import mypyc_attr
-
-from simcore.cluster.nodesets import place_of
 from simcore.cluster.requests import NEVER
 from simcore.units import Millis
 
 
-@mypyc_attr(serializable=True)
+class _Step:
+    """So many CPUs are free from the end of the step before until `end`."""
+
+    def __init__(self, end: Millis, free: int, after: "_Step | None") -> None:
+        self.end = end
+        self.free = free
+        self.after = after
+
+
 class Profile:
-    """`free[i]` CPUs from `times[i]` until `times[i + 1]`. The last step is at NEVER."""
+    """The steps are linked, as compiled code follows a link far faster than it reads a list."""
 
     def __init__(self, now: Millis, free: int) -> None:
-        self.times = [now, NEVER]
-        self.free = [free, NEVER]
+        self._now = now
+        self._first = _Step(NEVER, free, None)
+        self._touched = self._first  # a later change can look for its place from here
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Copying link by link would overflow the stack."""
+        steps: list[tuple[Millis, int]] = []
+        step: _Step | None = self._first
+        while step is not None:
+            steps.append((step.end, step.free))
+            step = step.after
+        return _rebuilt, (self._now, steps)
 
     def forget(self, now: Millis) -> None:
-        if past := place_of(self.times, now + 1, 0) - 1:
-            del self.times[:past], self.free[:past]
-        self.times[0] = now
+        while self._first.end <= now and (after := self._first.after) is not None:
+            self._first = after
+        self._now, self._touched = now, self._first
 
     def add(self, begin: Millis, end: Millis, cpus: int) -> None:
-        times, free = self.times, self.free
-        low = place_of(times, begin, 0)
-        if times[low] != begin:
-            times.insert(low, begin)
-            free.insert(low, free[low - 1])
-        high = low
-        while times[high] < end:
-            free[high] += cpus
-            high += 1
-        if times[high] != end:
-            times.insert(high, end)
-            free.insert(high, free[high - 1] - cpus)
-        elif free[high] == free[high - 1] and end < NEVER:
-            del times[high], free[high]
-        if low and free[low] == free[low - 1]:
-            del times[low], free[low]
+        if begin >= end:
+            return
+        before = self._split(begin) if begin > self._now else None
+        step = self._first if before is None else before.after
+        while step is not None:
+            if step.end > end:
+                step.after, step.end = _Step(step.end, step.free, step.after), end
+            step.free += cpus
+            if step.end == end:
+                _merge(step)
+                break
+            step = step.after
+        if before is not None:
+            _merge(before)
+        self._touched = before or self._first
+
+    def _split(self, time: Millis) -> _Step:
+        """The step that ends at that time."""
+        step = self._touched if self._touched.end <= time else self._first
+        while step.end < time and (after := step.after) is not None:
+            step = after
+        if step.end > time:
+            step.after, step.end = _Step(step.end, step.free, step.after), time
+        return step
 
     def earliest(self, cpus: int, length: Millis, since: Millis, held: Millis = NEVER) -> Millis:
         """The first time from `since` when `cpus` stay free for `length`, or else `held`.
 
         From `held` on the job has its CPUs already, so the search stops there.
         """
-        times, free = self.times, self.free
-        index = 0 if since == times[0] else place_of(times, since + 1, 0) - 1
-        while True:
-            if free[index] < cpus:
-                index += 1
-                while free[index] < cpus:
-                    index += 1
-                since = times[index]
-            if since >= held:
-                return held
-            # From the far end, as the last step that is too full rules out every earlier start.
-            end = since + length
-            last = place_of(times, end if end < held else held, index) - 1
-            while free[last] >= cpus:
-                if last == index:
+        step: _Step | None = self._first
+        while step is not None and since < held:
+            end = step.end
+            if end > since:
+                if step.free < cpus:
+                    since = end
+                elif end >= held or end - since >= length:
                     return since
-                last -= 1
-            index = last
+            step = step.after
+        return held
+
+
+def _merge(step: _Step) -> None:
+    after = step.after
+    if after is not None and after.free == step.free:
+        step.end, step.after = after.end, after.after
+
+
+def _rebuilt(now: Millis, steps: list[tuple[Millis, int]]) -> Profile:
+    profile, begin = Profile(now, 0), now
+    for end, free in steps:
+        profile.add(begin, end, free)
+        begin = end
+    return profile

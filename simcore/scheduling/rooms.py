@@ -47,11 +47,13 @@ class Room:
         return self._toggled(part, 1)
 
     def _toggled(self, part: Slice, sign: int) -> "Room":
+        cpu_ids = list(self.cpu_ids)
+        nodesets.toggle(cpu_ids, part.cpu_ids)
         return Room(
             self.group,
             self.cpus + sign * part.cpus,
             self.memory + sign * part.memory,
-            nodesets.join((self.cpu_ids, part.cpu_ids)),
+            tuple(cpu_ids),
             tuple(map(nodesets.join, zip(self.gres, part.gres, strict=True)))
             if part.gres
             else self.gres,

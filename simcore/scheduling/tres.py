@@ -1,6 +1,5 @@
 """Trackable resources: what a job asks for or holds, and what that is billed as."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from simcore.cluster import nodesets
@@ -73,11 +72,10 @@ def _totals(
     gres: Iterable[tuple[Gres, int]],
     partition: Partition | None,
 ) -> dict[str, int]:
-    counts: Counter[str] = Counter()
+    tres = {"cpu": cpus, "mem": memory, "node": nodes, "billing": 0}
     for each, times in gres:
-        counts[f"gres/{each.name}"] += each.count * times
-        if each.type:
-            counts[f"gres/{each.name}:{each.type}"] += each.count * times
-    tres = {"cpu": cpus, "mem": memory, "node": nodes, "billing": 0, **counts}
+        plain = f"gres/{each.name}"
+        for name in [plain, f"{plain}:{each.type}"] if each.type else [plain]:
+            tres[name] = tres.get(name, 0) + each.count * times
     tres["billing"] = billing(tres, partition)
     return tres

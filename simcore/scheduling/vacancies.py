@@ -240,6 +240,10 @@ class Vacancies:
         for known in old[index:]:
             self._leave(known)
 
+    def insert(self, index: int, ending: Ending) -> None:
+        """Take in one job that has been put into `source` at that place."""
+        self.endings.insert(index, self._enter(ending))
+
     def _enter(self, ending: Ending) -> Ending:
         if not ending.slices:
             self._whole.add(ending, ending.mask)
@@ -263,7 +267,7 @@ class Vacancies:
         return self._whole.after(last) | self._current(self._emptied).after(last)
 
     def openings(self, demand: Demand, tasks: int) -> Openings:
-        """They hold until the next `follow`."""
+        """They hold until the next change of the running jobs."""
         found = self._kinds.get((demand, tasks))
         if found is None:
             if len(self._kinds) >= self._most_kinds:
@@ -284,11 +288,15 @@ class Vacancies:
 
     def last_due_on(self, nodes: NodeSet, last: Ending) -> Millis:
         """When the last job on these nodes ends, of those up to `last`."""
-        due = self._whole.last_on(mask_of(nodes), last).due
-        for number in nodesets.members(nodes) if self._nodes else ():
-            if (node := self._nodes.get(number)) and (count := _count_until(node.endings, last)):
-                due = max(due, node.endings[count - 1].due)
-        return due
+        due, are_shared = NOW.due, bool(self._nodes)
+        for index in range(0, len(nodes) if are_shared else 0, 2):
+            for number in range(nodes[index], nodes[index + 1]):
+                node = self._nodes.get(number)
+                if node is None or not node.endings:
+                    are_shared = False
+                elif count := _count_until(node.endings, last):
+                    due = max(due, node.endings[count - 1].due)
+        return due if are_shared else max(due, self._whole.last_on(mask_of(nodes), last).due)
 
     def room(self, number: int, last: Ending) -> Room:
         node = self._nodes[number]

@@ -181,13 +181,17 @@ def _work(record: Record, detailed: bool) -> Work:
     return Work(_run_time(record), state, record.exit_code)
 
 
+# Equal jobs share one request, by which the scheduler quickly knows that they are alike.
+_shared_request: Final = lru_cache(maxsize=4096)(JobRequest)
+
+
 def _request(record: Record, whole_nodes: bool, detailed: bool) -> JobRequest:
     if whole_nodes:
         resources = _resources(record.nodes or record.cpus)
     else:
         cpus = max(record.cpus, record.nodes)
         resources = _resources(record.nodes, cpus, record.memory, record.gres, record.constraint)
-    return JobRequest(
+    return _shared_request(
         record.user,
         resources,
         record.limit or max(1, -(-_run_time(record) // MINUTE)) * MINUTE,
