@@ -8,9 +8,12 @@ from typing import Final, NamedTuple
 
 from msgspec.structs import replace
 
+from simcore.cluster.nodes import node_table
+from simcore.cluster.refusals import RefusedError
 from simcore.cluster.requests import JobRequest, Resources
-from simcore.cluster.spec import Account, Association, ClusterSpec, Gres, Qos
+from simcore.cluster.spec import Account, Association, ClusterSpec, Gres, Partition, Qos
 from simcore.scheduling.accounts import Accounts
+from simcore.scheduling.demands import resolve
 from simcore.workloads.workload import Workload, jobs_text, names_text
 
 _FEATURE: Final = re.compile(r"(?<![*\w])[^&|,()\[\]*]+")
@@ -19,6 +22,7 @@ _CAVEATS: Final = {
     "feature": "Jobs ran without their constraints, since no node has the feature {names}",
     "type": "Jobs took any type in place of {names}, which no node has",
     "resource": "Jobs ran without {names}, which the cluster lacks",
+    "spread": "Jobs took CPUs unevenly from the nodes of {names}, where even shares do not fit",
     "account": "Jobs that name no account were given {names}, which their partition allows",
     "qos": "Jobs that name no QOS were given {names}, which their partition allows",
 }
@@ -83,7 +87,8 @@ class _Fitter:
             known = {each.name for each in named}
             changes.update(("partition", name) for name in terms.partitions if name not in known)
         account, qos = terms.account, terms.qos
-        for partition in (named or [each for each in spec.partitions if each.default])[-1:]:
+        chosen = named or [each for each in spec.partitions if each.default]
+        for partition in chosen[-1:]:
             if not account and (allowed := partition.allow_accounts):
                 account = self._usual[0] if self._usual[0] in allowed else allowed[0]
                 changes.add(("account", account))
@@ -95,6 +100,8 @@ class _Fitter:
             ("resource", f"license/{name}") for name, _ in {*terms.licenses} - {*licenses}
         )
         resources = self._resources(terms.resources, changes)
+        for partition in chosen:
+            resources = self._spread(resources, partition, changes)
         return _Terms(resources, terms.partitions, account, qos, licenses), frozenset(changes)
 
     def _resources(self, asked: Resources, changes: set[tuple[str, str]]) -> Resources:
@@ -103,6 +110,25 @@ class _Fitter:
         gres = tuple(filter(None, (self._available(each, changes) for each in asked.gres)))
         gpus = asked.gpus and self._available(asked.gpus, changes)
         return replace(asked, constraint="" if unknown else asked.constraint, gres=gres, gpus=gpus)
+
+    def _spread(
+        self, asked: Resources, partition: Partition, changes: set[tuple[str, str]]
+    ) -> Resources:
+        """A dump's reader takes a job's CPUs to lie evenly on its nodes, which may be unlike."""
+        if asked.tasks != (asked.min_nodes or 0) * (asked.tasks_per_node or 0):
+            return asked
+        loose = replace(asked, tasks_per_node=None)
+        if self._can_run(asked, partition) or not self._can_run(loose, partition):
+            return asked
+        changes.add(("spread", partition.name))
+        return loose
+
+    def _can_run(self, asked: Resources, partition: Partition) -> bool:
+        try:
+            demand = resolve(asked, partition, self._spec.settings, node_table(self._spec))
+        except RefusedError:
+            return False
+        return demand.obstacle is None
 
     def _available(self, gres: Gres, changes: set[tuple[str, str]]) -> Gres | None:
         """On a cluster without GPUs a GPU job stays one, and is refused."""

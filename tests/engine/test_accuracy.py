@@ -7,13 +7,15 @@ from statistics import mean
 
 import pytest
 
-import simcore
 from simcore.cluster import nodesets
 from simcore.cluster.spec import SchedulerSettings, uniform_cluster
 from simcore.engine.controller import Controller
+from simcore.experiments.api import choose_cluster, load_workload
 from simcore.scheduling.grain import Grain
 from simcore.scheduling.outlook import Outlook
+from simcore.scheduling.slurm import Slurm
 from simcore.units import SECOND
+from simcore.workloads.fitting import fit
 from simcore.workloads.replaying import replay
 from simcore.workloads.swf import read_swf
 from tests.engine.clusters import submit, with_settings
@@ -55,15 +57,22 @@ def test_the_outside_recordings_are_matched_too(shared, run):
 
 
 def site_error(dump):
-    result = simcore.replay(dump, cluster=RECORDED / dump.stem.partition("-")[0])
-    assert not result.skipped
-    return result.summary.mean_wait / result.summary.recorded_mean_wait - 1
+    """The mean over four phases of Slurm's timers, since a dump does not say when they ticked."""
+    spec = choose_cluster(None, cluster=RECORDED / dump.stem.partition("-")[0]).spec
+    workload, spec = fit(load_workload(dump, spec, Slurm), spec)
+    waits = []
+    for phase in range(0, 68 * SECOND, 17 * SECOND):
+        schedule = replay(workload, Controller(spec, now=phase))
+        assert not schedule.skipped
+        pairs = zip(schedule.arrivals, schedule.jobs, strict=True)
+        waits += [job.start // SECOND * SECOND - arrival.at for arrival, job in pairs]
+    return mean(waits) / mean(arrival.recorded_wait for arrival in workload.arrivals) - 1
 
 
 def test_sites_with_shared_nodes_gpus_fair_share_and_preemption_are_matched():
     errors = [site_error(dump) for dump in RECORDED.glob("*.sacct")]
-    assert abs(mean(errors)) < 0.1
-    assert max(map(abs, errors)) < 0.3  # one run is chaotic
+    assert abs(mean(errors)) < 0.05
+    assert max(map(abs, errors)) < 0.2
 
 
 def decisions(cycle):

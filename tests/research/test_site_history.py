@@ -96,6 +96,25 @@ def test_jobs_wait_for_what_they_asked_for(columns, expected):
     assert waits(replay(dump({}, {}, {}, **columns))) == expected
 
 
+def test_cpus_that_divide_evenly_are_needed_on_each_node():
+    most_of_a_node = {"NCPUS": 6}
+    assert waits(replay(dump(most_of_a_node, {"NNodes": 2, "NCPUS": 8}))) == [0, 60]
+    assert waits(replay(dump(most_of_a_node, {"NNodes": 2, "NCPUS": 7}))) == [0, 0]
+
+
+def test_a_job_whose_even_share_fits_no_nodes_takes_it_unevenly():
+    result = replay(dump({"NNodes": 2, "NCPUS": 24}), CONF.replace("t1 CPUs=8", "t1 CPUs=16"))
+    assert [part.cpus for part in result.schedule.jobs[0].slices] == [8, 16]
+    assert any("unevenly" in each for each in result.caveats)
+
+
+def test_jobs_of_one_second_queue_by_id_whatever_became_of_them():
+    preempts = CONF + "PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE"
+    first = {"JobID": 1, "End": 1, "State": "PREEMPTED"}, {"JobID": 1, "Submit": 1, "Start": 9}
+    trace = dump(*first, {"JobID": 2}, NNodes=2, NCPUS=16, End=69)
+    assert waits(replay(trace, preempts)) == [0, 60]
+
+
 def test_jobs_wait_for_licences():
     trace = dump({}, {}, AllocTRES="cpu=1,license/fluent=1")
     assert waits(replay(trace, CONF + "Licenses=fluent:1")) == [0, 60]

@@ -69,7 +69,7 @@ def read_sacct(
         leader, plus, offset = record.label.partition("+")
         together = detailed and plus and offset.isdecimal()
         groups.setdefault((leader, record.submit) if together else id(record), []).append(record)
-    ordered = sorted(groups.values(), key=lambda parts: parts[0].submit)
+    ordered = sorted(groups.values(), key=lambda parts: (parts[0].submit, parts[0].number))
     # Array tasks and requeued jobs share a number, and all but the first need a new one.
     spare = count(max((parts[0].number for parts in ordered), default=0) + 1)
     ids: dict[int, list[int]] = {}
@@ -217,6 +217,7 @@ def _resources(
     return Resources(
         min_nodes=nodes or None,
         tasks=cpus or None,
+        tasks_per_node=cpus // nodes if nodes > 1 and cpus and not cpus % nodes else None,
         memory_per_node=memory // share or None,
         gres=tuple(replace(each, count=max(1, each.count // share)) for each in on_each),
         gpus=Gres("gpu", kind, sum(each.count for each in gpus)) if uneven else None,
