@@ -16,7 +16,7 @@ from classroom.api.models import Token
 from classroom.courses.access import SignedInRequest, course_staff, public, works_when_archived
 from classroom.courses.actions import audit
 from classroom.courses.models import Membership
-from classroom.courses.pages import course_page, submitted
+from classroom.courses.pages import submitted
 
 
 class TokenForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -62,7 +62,7 @@ def tokens(request: SignedInRequest, member: Membership) -> HttpResponse:
             audit(member, _("Made the API token “%s”.") % new)
         form = TokenForm()
     context = {"form": form, "secret": secret, "tokens": _revocable(member)}
-    return course_page(request, member, "api/tokens.html", **context)
+    return render(request, "api/tokens.html", context)
 
 
 @course_staff

@@ -7,7 +7,7 @@ from itertools import pairwise
 from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
@@ -24,7 +24,6 @@ from classroom.courses.access import (
 )
 from classroom.courses.actions import audit
 from classroom.courses.models import CourseExercise, ExerciseVersion, Membership
-from classroom.courses.pages import course_page
 from simcore.errors import InputError
 
 # The folder holds links to these pages of docs/, so that an installed site has them too.
@@ -43,16 +42,16 @@ def edit(request: SignedInRequest, member: Membership, version_id: int) -> HttpR
     version, exercise = _version(member, version_id)
     if request.method == "POST":
         return _check_and_save(request, member, version, exercise)
-    return course_page(
-        request,
-        member,
-        "authoring/editor.html",
-        tab="exercises",
-        version=version,
-        versions=list(exercise.versions.select_related("author")),
-        files=editor_files(version.files),
-        users=member.course.graded_assignments.filter(version__in=version.relatives(member.course)),
-    )
+    context = {
+        "tab": "exercises",
+        "version": version,
+        "versions": list(exercise.versions.select_related("author")),
+        "files": editor_files(version.files),
+        "users": member.course.graded_assignments.filter(
+            version__in=version.relatives(member.course)
+        ),
+    }
+    return render(request, "authoring/editor.html", context)
 
 
 def _check_and_save(
@@ -125,4 +124,4 @@ def manual(request: SignedInRequest, member: Membership) -> HttpResponse:
             elif re.match("#|https://", target):
                 link.attrs["href"] = target
     html = markdown.renderer.render(tokens, markdown.options, {})
-    return course_page(request, member, "authoring/manual.html", tab="exercises", html=html)
+    return render(request, "authoring/manual.html", {"tab": "exercises", "html": html})

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -14,7 +14,7 @@ from classroom.courses.access import SignedInRequest, course_instructor
 from classroom.courses.actions import audit
 from classroom.courses.forms import FilesField
 from classroom.courses.models import Membership
-from classroom.courses.pages import course_page, submitted
+from classroom.courses.pages import submitted
 from classroom.labs import material
 from classroom.lib.forms import errors_on
 
@@ -83,9 +83,8 @@ def page(request: SignedInRequest, member: Membership) -> HttpResponse:
             messages.success(request, text)
             return redirect("material", member.course_id)
     items = member.course.material.defer("keys")
-    return course_page(
-        request, member, "authoring/material.html", tab="material", form=form, items=items
-    )
+    context = {"tab": "material", "form": form, "items": items}
+    return render(request, "authoring/material.html", context)
 
 
 @course_instructor

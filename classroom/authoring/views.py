@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -20,7 +20,7 @@ from classroom.courses.access import (
 )
 from classroom.courses.forms import AssignmentForm
 from classroom.courses.models import Assignment, Membership
-from classroom.courses.pages import course_page, download, form_page, submitted
+from classroom.courses.pages import download, form_page, submitted
 from classroom.lib.folding import fold
 from simcore.exercises import Exercise, starter_exercise
 
@@ -44,16 +44,14 @@ def catalogue(request: SignedInRequest, member: Membership) -> HttpResponse:
     ranks = {level: rank for rank, level in enumerate([*LEVELS, None])}
     builtins = sorted(library.builtins().values(), key=lambda b: ranks[b.exercise.rules.level])
     assigned = member.course.graded_assignments.filter(version__exercise=None)
-    return course_page(
-        request,
-        member,
-        "authoring/catalogue.html",
-        tab="exercises",
-        levels=LEVELS,
-        own=[each for each in own if _is_wanted(request, each.load())],
-        builtins=[each for each in builtins if _is_wanted(request, each.exercise)],
-        assigned={assignment.version.name for assignment in assigned},
-    )
+    context = {
+        "tab": "exercises",
+        "levels": LEVELS,
+        "own": [each for each in own if _is_wanted(request, each.load())],
+        "builtins": [each for each in builtins if _is_wanted(request, each.exercise)],
+        "assigned": {assignment.version.name for assignment in assigned},
+    }
+    return render(request, "authoring/catalogue.html", context)
 
 
 @course_instructor
@@ -63,7 +61,7 @@ def assign(request: SignedInRequest, member: Membership, source: str) -> HttpRes
     assignment = Assignment(course=member.course, version=version, title=version.title)
     form = AssignmentForm(**submitted(request), instance=assignment)
     if not form.is_valid():
-        return course_page(request, member, "courses/assignment_form.html", form=form)
+        return render(request, "courses/assignment_form.html", {"form": form})
     form.store(member)
     messages.success(request, _("Assigned “%s”.") % assignment.title)
     return redirect(member.course)
@@ -113,7 +111,6 @@ def import_zip(request: SignedInRequest, member: Membership) -> HttpResponse:
         return redirect("edit_exercise", member.course_id, version.pk)
     return form_page(
         request,
-        member,
         form,
         tab="exercises",
         heading=_("Import an exercise"),

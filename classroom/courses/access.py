@@ -98,6 +98,7 @@ def _course_rule(rule: str, *roles: Role) -> Callable[[View], View]:
             if member is None:
                 raise Http404
             require_role(member, roles)
+            request.member = member  # type: ignore[attr-defined]
             to_change = request.method not in ("GET", "HEAD") or hasattr(view, "changes_course")
             exempt = hasattr(view, "works_when_archived")
             guard = nullcontext() if exempt else visiting(member.course, to_change=to_change)

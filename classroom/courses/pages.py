@@ -18,15 +18,14 @@ ROWS_PER_PAGE = 100
 T = TypeVar("T")
 
 
-def course_page(
-    request: HttpRequest, member: Membership, template: str, **context: Any
-) -> HttpResponse:
-    return render(request, template, {"member": member, "course": member.course, **context})
+def course_context(request: HttpRequest) -> dict[str, Any]:
+    """A context processor that gives templates the `member` whom an access rule let in."""
+    member = getattr(request, "member", None)
+    return {"member": member, "course": member.course} if member else {}
 
 
 def form_page(
     request: HttpRequest,
-    member: Membership,
     form: forms.BaseForm,
     *,
     heading: str,
@@ -36,7 +35,7 @@ def form_page(
     **context: Any,
 ) -> HttpResponse:
     context |= {"form": form, "heading": heading, "submit": submit, "back": back, "intro": intro}
-    return course_page(request, member, "courses/form.html", **context)
+    return render(request, "courses/form.html", context)
 
 
 def submitted(request: HttpRequest) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -22,7 +22,6 @@ from classroom.courses.access import (
 from classroom.courses.forms import AssignmentForm, CopyCourseForm, CourseForm
 from classroom.courses.models import Course, Membership
 from classroom.courses.pages import (
-    course_page,
     form_page,
     graded_assignment,
     ids_in,
@@ -42,7 +41,7 @@ def course_settings(request: SignedInRequest, member: Membership) -> HttpRespons
         messages.success(request, _("Saved."))
         return redirect("course_settings", member.course_id)
     context = {"form": form, "cluster": describe_cluster(cluster_of(member.course))}
-    return course_page(request, member, "courses/settings.html", tab="settings", **context)
+    return render(request, "courses/settings.html", context | {"tab": "settings"})
 
 
 @course_instructor
@@ -53,11 +52,17 @@ def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpRespons
         form.store(member)
         form = SiteForm(course)
     cluster, found = cluster_of(course), list(hostings(course))
-    return course_page(
-        request, member, "courses/site.html", tab="settings", form=form, saved=saved,
-        cluster=cluster, summary=describe_cluster(cluster), report=report_of(course),
-        hostings=found, hosted=[each.assignment for each in found if not each.obstacle],
-    )  # fmt: skip
+    context = {
+        "tab": "settings",
+        "form": form,
+        "saved": saved,
+        "cluster": cluster,
+        "summary": describe_cluster(cluster),
+        "report": report_of(course),
+        "hostings": found,
+        "hosted": [each.assignment for each in found if not each.obstacle],
+    }
+    return render(request, "courses/site.html", context)
 
 
 @course_instructor
@@ -87,7 +92,6 @@ def copy_course(request: SignedInRequest, member: Membership) -> HttpResponse:
         return redirect(actions.copy_course(source, form.instance, request.user, shift).course)
     return form_page(
         request,
-        member,
         form,
         heading=_("Copy to a new term"),
         intro=_("Exercises, assignments and sections are copied. People and grades are not."),
@@ -106,7 +110,7 @@ def edit_assignment(
     if form.is_valid() and save_unless_marks_fall(form, lambda: form.store(member)):
         messages.success(request, _("Saved."))
         return redirect(assignment)
-    return course_page(request, member, "courses/assignment_form.html", form=form)
+    return render(request, "courses/assignment_form.html", {"form": form})
 
 
 @course_instructor
@@ -127,4 +131,4 @@ def audit_trail(request: SignedInRequest, member: Membership) -> HttpResponse:
     if students := ids_in(request.GET.getlist("student")):
         entries = entries.filter(student__in=students)
     page = page_of(request, entries)
-    return course_page(request, member, "courses/audit.html", page=page, tab="grades")
+    return render(request, "courses/audit.html", {"page": page, "tab": "grades"})

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from classroom.accounts.limits import within_limit
 from classroom.courses.access import SignedInRequest, assignment_for, course_member
 from classroom.courses.models import Assignment, Membership
-from classroom.courses.pages import course_page, ids_in, submitted
+from classroom.courses.pages import ids_in, submitted
 from classroom.labs import sittings
 from classroom.lib.folding import caseless
 from simcore.errors import InputError
@@ -73,21 +73,19 @@ def start(request: SignedInRequest, member: Membership, assignment_id: int) -> H
         except InputError as error:
             form.add_error(None, str(error))
     would_end = terms.sitting_ends(now)
-    return course_page(
-        request,
-        member,
-        "labs/start.html",
-        assignment=assignment,
-        terms=terms,
-        form=form if may_start else None,
-        sitting=sitting,
-        ends_at=sitting and sitting.ends_at(terms),
-        is_first=is_first,
-        is_running=is_running,
-        is_closed=is_closed,
-        attempts_left=attempts_left,
-        minutes=would_end and round((would_end - now).total_seconds() / 60),
-    )
+    context = {
+        "assignment": assignment,
+        "terms": terms,
+        "form": form if may_start else None,
+        "sitting": sitting,
+        "ends_at": sitting and sitting.ends_at(terms),
+        "is_first": is_first,
+        "is_running": is_running,
+        "is_closed": is_closed,
+        "attempts_left": attempts_left,
+        "minutes": would_end and round((would_end - now).total_seconds() / 60),
+    }
+    return render(request, "labs/start.html", context)
 
 
 @course_member

@@ -3,7 +3,7 @@ from collections import Counter
 from django.contrib import messages
 from django.db.models import Count, F, Max
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -12,7 +12,6 @@ from django.views.decorators.http import require_POST
 from classroom.courses.access import SignedInRequest, changes_course, course_staff
 from classroom.courses.models import Assignment, Membership
 from classroom.courses.pages import (
-    course_page,
     ids_in,
     narrowed,
     page_of,
@@ -68,18 +67,16 @@ def live(request: SignedInRequest, member: Membership) -> HttpResponse:
     complete = Standing.objects.filter(membership__in=students, is_complete=True).order_by()
     done = dict(complete.values_list("assignment").annotate(Count("pk")))
     assignments = course.taught_assignments
-    return course_page(
-        request,
-        member,
-        "live/course.html",
-        tab="live",
-        assignments=assignments,
-        board=board,
-        totals=board.totals,
-        page=page_of(request, board.seats),
-        spread=[(each, here[each], done.get(each.pk, 0)) for each in assignments],
-        form=form,
-    )
+    context = {
+        "tab": "live",
+        "assignments": assignments,
+        "board": board,
+        "totals": board.totals,
+        "page": page_of(request, board.seats),
+        "spread": [(each, here[each], done.get(each.pk, 0)) for each in assignments],
+        "form": form,
+    }
+    return render(request, "live/course.html", context)
 
 
 @course_staff
@@ -91,20 +88,17 @@ def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) 
     audiences = injecting.audiences(assignment)
     board = read_board(member.course, narrowed(request, member.course.students), assignment)
     passing = board.passing
-    return course_page(
-        request,
-        member,
-        "live/dashboard.html",
-        tab="live",
-        assignment=assignment,
-        assignments=member.course.taught_assignments,
-        board=board,
-        totals=board.totals,
-        page=page_of(request, board.seats),
-        checks=[(check, passing[check.name]) for check in assignment.version.outline()],
-        form=form,
-        kinds=allowed_kinds(assignment),
-        injections=[
+    context = {
+        "tab": "live",
+        "assignment": assignment,
+        "assignments": member.course.taught_assignments,
+        "board": board,
+        "totals": board.totals,
+        "page": page_of(request, board.seats),
+        "checks": [(check, passing[check.name]) for check in assignment.version.outline()],
+        "form": form,
+        "kinds": allowed_kinds(assignment),
+        "injections": [
             (
                 sent,
                 describe(sent.injection),
@@ -113,7 +107,8 @@ def dashboard(request: SignedInRequest, member: Membership, assignment_id: int) 
             )
             for sent in injecting.with_progress(assignment.injections.all())
         ],
-    )
+    }
+    return render(request, "live/dashboard.html", context)
 
 
 @course_staff
@@ -131,7 +126,7 @@ def inject(request: SignedInRequest, member: Membership, assignment_id: int) -> 
         changes = {} if student else {"to": form.cleaned_data["to"]}
         return _to_dashboard(request, member, assignment.pk, **changes)
     context = {"assignment": assignment, "form": form, "kind": kind, "kinds": kinds}
-    return course_page(request, member, "live/inject.html", tab="live", **context)
+    return render(request, "live/inject.html", context | {"tab": "live"})
 
 
 def _send(

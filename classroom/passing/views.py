@@ -21,7 +21,7 @@ from classroom.courses.access import (
 )
 from classroom.courses.actions import audit
 from classroom.courses.models import Membership, PassingRule
-from classroom.courses.pages import course_page, download, narrowed, page_of, student_in, submitted
+from classroom.courses.pages import download, narrowed, page_of, student_in, submitted
 from classroom.grading.agenda import agendas
 from classroom.grading.exports import as_csv
 from classroom.lib.text import storable
@@ -61,23 +61,21 @@ def passing(request: SignedInRequest, member: Membership) -> HttpResponse:
             "policy": MARKDOWN.render(rule.policy),
             "policy_name": policy_name(rule),
         }
-    return course_page(request, member, "passing/progress.html", **context)
+    return render(request, "passing/progress.html", context)
 
 
 def _list(request: SignedInRequest, member: Membership, rule: PassingRule | None) -> HttpResponse:
     course = member.course
     issued = certificates.certificates_in(course)
     found = issued.filter(membership__in=narrowed(request, course.memberships.all()))
-    return course_page(
-        request,
-        member,
-        "passing/list.html",
-        tab="grades",
-        rule=rule,
-        required=course.graded_assignments.filter(required_to_pass=True),
-        page=page_of(request, found.reverse()),
-        passed=issued.filter(withdrawn_at=None, membership__in=course.students).count(),
-    )
+    context = {
+        "tab": "grades",
+        "rule": rule,
+        "required": course.graded_assignments.filter(required_to_pass=True),
+        "page": page_of(request, found.reverse()),
+        "passed": issued.filter(withdrawn_at=None, membership__in=course.students).count(),
+    }
+    return render(request, "passing/list.html", context)
 
 
 @course_staff
@@ -98,7 +96,7 @@ def edit_rule(request: SignedInRequest, member: Membership) -> HttpResponse:
         form.store(by=member)
         messages.success(request, _("The passing rule is saved."))
         return redirect("passing", member.course_id)
-    return course_page(request, member, "passing/rule.html", tab="grades", form=form)
+    return render(request, "passing/rule.html", {"tab": "grades", "form": form})
 
 
 @course_instructor

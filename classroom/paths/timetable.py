@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.db.models import Max
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -19,7 +19,7 @@ from classroom.courses.access import (
 )
 from classroom.courses.actions import announce_access_change, audit
 from classroom.courses.models import Assignment, Course, Membership, Unit
-from classroom.courses.pages import course_page, form_page, graded_assignment, submitted
+from classroom.courses.pages import form_page, graded_assignment, submitted
 from classroom.paths.arranging import ArrangeForm, NotesForm, PrerequisitesForm, UnitForm
 from simcore.exercises.markup import MARKDOWN
 
@@ -34,14 +34,12 @@ def timetable(request: SignedInRequest, member: Membership) -> HttpResponse:
     for assignment in course.graded_assignments:
         if assignment.published or member.is_staff:
             in_unit[assignment.unit_id].append(assignment)
-    return course_page(
-        request,
-        member,
-        "paths/timetable.html",
-        tab="assignments",
-        notes=notes(course.teaching_notes),
-        units=[(unit, in_unit[unit.pk], notes(unit.notes)) for unit in course.units.all()],
-    )
+    context = {
+        "tab": "assignments",
+        "notes": notes(course.teaching_notes),
+        "units": [(unit, in_unit[unit.pk], notes(unit.notes)) for unit in course.units.all()],
+    }
+    return render(request, "paths/timetable.html", context)
 
 
 @course_instructor
@@ -52,7 +50,7 @@ def arrange(request: SignedInRequest, member: Membership) -> HttpResponse:
         form.store()
         messages.success(request, _("Saved."))
         return redirect("arrange", member.course_id)
-    return course_page(request, member, "paths/arrange.html", tab="assignments", form=form)
+    return render(request, "paths/arrange.html", {"tab": "assignments", "form": form})
 
 
 @course_instructor
@@ -67,7 +65,7 @@ def edit_unit(request: SignedInRequest, member: Membership, unit_id: int = 0) ->
         form.save()
         return redirect(back)
     heading = _("Change a unit") if unit_id else _("Add a unit")
-    return form_page(request, member, form, heading=heading, submit=_("Save"), back=back)
+    return form_page(request, form, heading=heading, submit=_("Save"), back=back)
 
 
 @course_instructor
@@ -91,7 +89,6 @@ def prerequisites(request: SignedInRequest, member: Membership, assignment_id: i
         return redirect(back)
     return form_page(
         request,
-        member,
         form,
         heading=_("Prerequisites of %s") % assignment,
         intro=_("It opens for a student who has half the points for each one that you tick."),
@@ -109,7 +106,7 @@ def teaching_notes(request: SignedInRequest, member: Membership) -> HttpResponse
         Course.objects.filter(pk=member.course_id).update(teaching_notes=form.cleaned_data["notes"])
         return redirect(back)
     heading = _("Teaching notes")
-    return form_page(request, member, form, heading=heading, submit=_("Save"), back=back)
+    return form_page(request, form, heading=heading, submit=_("Save"), back=back)
 
 
 def _arrange_url(member: Membership) -> str:

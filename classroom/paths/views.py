@@ -17,7 +17,7 @@ from classroom.courses.access import (
 )
 from classroom.courses.actions import create_course
 from classroom.courses.models import Membership
-from classroom.courses.pages import course_page, download, submitted
+from classroom.courses.pages import download, submitted
 from classroom.lib.forms import errors_on
 from classroom.paths.definition import shipped_files
 from classroom.paths.following import Outcome, follow
@@ -49,7 +49,7 @@ def follow_path(request: SignedInRequest, member: Membership) -> HttpResponse:
         with errors_on(form):
             _report(request, follow(path, member, form.cleaned_data["start"]))
             return redirect(member.course)
-    return course_page(request, member, "paths/follow.html", tab="assignments", form=form)
+    return render(request, "paths/follow.html", {"tab": "assignments", "form": form})
 
 
 def _report(request: SignedInRequest, outcome: Outcome) -> None:

@@ -1,12 +1,12 @@
 """The pairs of an assignment whose work is alike, and one pair side by side."""
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from classroom.courses.access import SignedInRequest, course_staff
 from classroom.courses.models import Membership
-from classroom.courses.pages import course_page, graded_assignment, page_of
+from classroom.courses.pages import graded_assignment, page_of
 from classroom.similarity import comparing
 from classroom.similarity.models import Comparison, Pair
 from classroom.similarity.work import Work
@@ -19,15 +19,13 @@ def pairs(request: SignedInRequest, member: Membership, assignment_id: int) -> H
         comparing.start(assignment)
         return redirect(request.path)
     found = Pair.objects.filter(comparison__assignment=assignment)
-    return course_page(
-        request,
-        member,
-        "similarity/pairs.html",
-        tab="grades",
-        assignment=assignment,
-        comparison=Comparison.objects.filter(assignment=assignment).first(),
-        page=page_of(request, found.select_related("first__membership", "second__membership")),
-    )
+    context = {
+        "tab": "grades",
+        "assignment": assignment,
+        "comparison": Comparison.objects.filter(assignment=assignment).first(),
+        "page": page_of(request, found.select_related("first__membership", "second__membership")),
+    }
+    return render(request, "similarity/pairs.html", context)
 
 
 @course_staff
@@ -45,4 +43,4 @@ def pair(
         marked = [(text.name, work.given.marked(text, theirs)) for text in texts[work]]
         sides.append((work, [each for each in marked if any(alike for _, alike in each[1])]))
     context = {"assignment": assignment, "pair": found, "sides": sides}
-    return course_page(request, member, "similarity/pair.html", tab="grades", **context)
+    return render(request, "similarity/pair.html", context | {"tab": "grades"})

@@ -1,13 +1,13 @@
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from classroom.courses.access import SignedInRequest, course_instructor
 from classroom.courses.models import Membership
-from classroom.courses.pages import course_page, download, submitted
+from classroom.courses.pages import download, submitted
 from classroom.studies import replaying
 from classroom.studies.forms import MAX_TRACE_MB, StudyForm
 from classroom.studies.models import Study
@@ -26,16 +26,14 @@ def studies(request: SignedInRequest, member: Membership) -> HttpResponse:
             messages.warning(request, text % {"names": ", ".join(form.unsimulated)})
         return redirect(form.save())
     left = Count("runs", filter=Q(runs__outcome=None))
-    return course_page(
-        request,
-        member,
-        "studies/studies.html",
-        tab="settings",
-        form=form,
-        studies=member.course.studies.annotate(left=left).order_by("-pk"),
-        megabytes=MAX_TRACE_MB,
-        limits=replaying.UPLOAD_LIMITS,
-    )
+    context = {
+        "tab": "settings",
+        "form": form,
+        "studies": member.course.studies.annotate(left=left).order_by("-pk"),
+        "megabytes": MAX_TRACE_MB,
+        "limits": replaying.UPLOAD_LIMITS,
+    }
+    return render(request, "studies/studies.html", context)
 
 
 @course_instructor
@@ -52,20 +50,18 @@ def study(request: SignedInRequest, member: Membership, study_id: int) -> HttpRe
     for labels, outcome in rows:
         if outcome.error:
             failures.setdefault(outcome.error, []).append(labels["policy"])
-    return course_page(
-        request,
-        member,
-        "studies/study.html",
-        tab="settings",
-        study=found,
-        waiting=waiting,
-        failures=failures.items(),
-        caveats=caveats(digests) if digests else [],
-        figures=[
+    context = {
+        "tab": "settings",
+        "study": found,
+        "waiting": waiting,
+        "failures": failures.items(),
+        "caveats": caveats(digests) if digests else [],
+        "figures": [
             (name, each, *map(duration, (each.mean_wait, each.p95_wait, each.makespan)))
             for name, each in summaries.items()
         ],
-    )
+    }
+    return render(request, "studies/study.html", context)
 
 
 @course_instructor

@@ -1,10 +1,11 @@
 from django.db.models import Q
 from django.http import Http404, HttpResponse
+from django.shortcuts import render
 from django.utils.text import slugify
 
 from classroom.courses.access import SignedInRequest, course_staff, works_when_archived
 from classroom.courses.models import Membership
-from classroom.courses.pages import course_page, download, ids_in, submitted
+from classroom.courses.pages import download, ids_in, submitted
 from classroom.grading.exports import FORMATS, Column, export_grades, export_jobs
 from classroom.grading.forms import ExportForm
 from classroom.labs.models import JobRecord
@@ -38,15 +39,8 @@ def export(request: SignedInRequest, member: Membership) -> HttpResponse:
         (name, each.label, sum(not each.matches(student) for student in students))
         for name, each in FORMATS.items()
     ]
-    return course_page(
-        request,
-        member,
-        "grading/export.html",
-        tab="grades",
-        form=form,
-        formats=formats,
-        student_count=len(students),
-    )
+    context = {"tab": "grades", "form": form, "formats": formats, "student_count": len(students)}
+    return render(request, "grading/export.html", context)
 
 
 @course_staff

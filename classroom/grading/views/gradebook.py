@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.db.models import Avg
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -16,7 +16,6 @@ from django.views.decorators.http import require_POST
 from classroom.courses.access import SignedInRequest, changes_course, course_member, course_staff
 from classroom.courses.models import Assignment, Membership
 from classroom.courses.pages import (
-    course_page,
     form_page,
     graded_assignment,
     ids_in,
@@ -53,17 +52,15 @@ def gradebook(request: SignedInRequest, member: Membership) -> HttpResponse:
         (student, *cells.row(student, [marks.get((student.pk, each.pk)) for each in assignments]))
         for student in page
     ]
-    return course_page(
-        request,
-        member,
-        "grading/gradebook.html",
-        tab="grades",
-        columns=[(each, means.get(each.pk)) for each in assignments],
-        out_of=sum(each.worth for each in assignments),
-        rows=rows,
-        page=page,
-        to_mark=waiting_in(member.course),
-    )
+    context = {
+        "tab": "grades",
+        "columns": [(each, means.get(each.pk)) for each in assignments],
+        "out_of": sum(each.worth for each in assignments),
+        "rows": rows,
+        "page": page,
+        "to_mark": waiting_in(member.course),
+    }
+    return render(request, "grading/gradebook.html", context)
 
 
 class _Cells:
@@ -115,7 +112,7 @@ def assignment(request: SignedInRequest, member: Membership, assignment_id: int)
         rows.append((student, standing, extensions.get(student.pk), cells))
     totals = found.standings.filter(membership__in=students).aggregate(**TOTALS)
     context = {"assignment": found, "checks": checks, "rows": rows, "page": page, "totals": totals}
-    return course_page(request, member, "grading/assignment.html", tab="grades", **context)
+    return render(request, "grading/assignment.html", context | {"tab": "grades"})
 
 
 def _by_check(standing: Standing) -> dict[str, dict[str, Any]]:
@@ -150,23 +147,21 @@ def student_work(
     terms, asked = found.terms_for(student), {each.name: each for each in found.version.outline()}
     handed = standing.hand_ins.defer("content") if standing else []
     sittings = Sitting.objects.filter(lab__membership=student, lab__assignment=found)
-    return course_page(
-        request,
-        member,
-        "grading/student_work.html",
-        tab="grades",
-        assignment=found,
-        student=student,
-        standing=standing,
-        terms=terms,
-        lab=student.labs.filter(assignment=found).first(),
-        hand_ins=[(each, asked[each.check_name]) for each in handed if each.check_name in asked],
-        sittings=[(each, each.ends_at(terms)) for each in sittings],
-        attempts=[best_of_attempt[key] for key in sorted(best_of_attempt, reverse=True)],
-        hints_used=sum(standing.hints_unlocked.values()) if standing else 0,
-        entries=entries.select_related("actor")[:50],
-        form=form,
-    )
+    context = {
+        "tab": "grades",
+        "assignment": found,
+        "student": student,
+        "standing": standing,
+        "terms": terms,
+        "lab": student.labs.filter(assignment=found).first(),
+        "hand_ins": [(each, asked[each.check_name]) for each in handed if each.check_name in asked],
+        "sittings": [(each, each.ends_at(terms)) for each in sittings],
+        "attempts": [best_of_attempt[key] for key in sorted(best_of_attempt, reverse=True)],
+        "hints_used": sum(standing.hints_unlocked.values()) if standing else 0,
+        "entries": entries.select_related("actor")[:50],
+        "form": form,
+    }
+    return render(request, "grading/student_work.html", context)
 
 
 @course_staff
@@ -198,9 +193,7 @@ def extend(request: SignedInRequest, member: Membership, assignment_id: int) -> 
     names += ", …" * (len(students) > 8)
     intro = _("For %(names)s. Leave everything empty to remove an extension.") % {"names": names}
     heading = _("Extend “%(title)s”") % {"title": found.title}
-    return form_page(
-        request, member, form, heading=heading, intro=intro, submit=_("Extend"), back=back
-    )
+    return form_page(request, form, heading=heading, intro=intro, submit=_("Extend"), back=back)
 
 
 @course_staff

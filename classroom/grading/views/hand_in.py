@@ -6,14 +6,14 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from classroom.courses.access import SignedInRequest, assignment_for, course_member
 from classroom.courses.models import Membership
-from classroom.courses.pages import course_page, submitted
+from classroom.courses.pages import submitted
 from classroom.grading import hand_ins
 from classroom.grading.hand_ins import MOST_CHARACTERS, Work
 from classroom.grading.models import HandIn
@@ -73,18 +73,16 @@ def hand_in(request: SignedInRequest, member: Membership, assignment_id: int) ->
         (each, form[name], [work for work in handed if work.check_name == name][::-1])
         for name, each in asked.items()
     ]
-    return course_page(
-        request,
-        member,
-        "grading/hand_in.html",
-        assignment=assignment,
-        terms=terms,
-        form=form,
-        items=items,
-        is_closed=is_closed,
-        ends_at=seconds_left and timezone.now() + timedelta(seconds=seconds_left),
-        shows_marks=assignment.shows_results_to(member),
-    )
+    context = {
+        "assignment": assignment,
+        "terms": terms,
+        "form": form,
+        "items": items,
+        "is_closed": is_closed,
+        "ends_at": seconds_left and timezone.now() + timedelta(seconds=seconds_left),
+        "shows_marks": assignment.shows_results_to(member),
+    }
+    return render(request, "grading/hand_in.html", context)
 
 
 def _take_all(

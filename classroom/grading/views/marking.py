@@ -7,12 +7,12 @@ from django.contrib import messages
 from django.core.cache import cache
 from django.db.models import F
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from classroom.courses.access import SignedInRequest, course_staff
 from classroom.courses.models import Assignment, Membership
-from classroom.courses.pages import course_page, graded_assignment, ids_in, page_of, submitted
+from classroom.courses.pages import graded_assignment, ids_in, page_of, submitted
 from classroom.grading import hand_ins
 from classroom.grading.models import HandIn
 from classroom.labs.history import list_commands
@@ -78,16 +78,14 @@ def queue(request: SignedInRequest, member: Membership, assignment_id: int) -> H
     found = hand_ins.queue_of(assignment).select_related("standing__membership")
     page = page_of(request, found.order_by(F("marked_at").desc(nulls_first=True), "pk"))
     checks = {check.name: check for check in assignment.version.outline()}
-    return course_page(
-        request,
-        member,
-        "grading/queue.html",
-        tab="grades",
-        assignment=assignment,
-        page=page,
-        rows=[(work, checks[work.check_name]) for work in page],
-        waiting=found.filter(share=None).count(),
-    )
+    context = {
+        "tab": "grades",
+        "assignment": assignment,
+        "page": page,
+        "rows": [(work, checks[work.check_name]) for work in page],
+        "waiting": found.filter(share=None).count(),
+    }
+    return render(request, "grading/queue.html", context)
 
 
 def _go_on(
@@ -131,24 +129,22 @@ def mark(
     following = attempt.lab.attempts.filter(number=attempt.number + 1).first()
     commands = list_commands(attempt.lab_id, following.first_step if following else None).commands
     in_queue = hand_ins.queue_of(assignment)
-    return course_page(
-        request,
-        member,
-        "grading/marking.html",
-        tab="grades",
-        assignment=assignment,
-        student=student,
-        work=work,
-        marked_at=marked_at,
-        asked=asked,
-        form=form,
-        penalty=assignment.terms_for(student).penalty(work.handed_at),
-        is_held=work.share is None and not _hold(work.pk, member),
-        waiting=in_queue.filter(share=None).count(),
-        previous=in_queue.filter(check_name=work.check_name, pk__lt=work.pk).last(),
-        jobs=[
+    context = {
+        "tab": "grades",
+        "assignment": assignment,
+        "student": student,
+        "work": work,
+        "marked_at": marked_at,
+        "asked": asked,
+        "form": form,
+        "penalty": assignment.terms_for(student).penalty(work.handed_at),
+        "is_held": work.share is None and not _hold(work.pk, member),
+        "waiting": in_queue.filter(share=None).count(),
+        "previous": in_queue.filter(check_name=work.check_name, pk__lt=work.pk).last(),
+        "jobs": [
             (job, (job.end - job.start) // SECOND if job.start and job.end else None)
             for job in latest_jobs(attempt)
         ],
-        commands=[each.text for each in reversed(commands) if each.attempt == attempt.number],
-    )
+        "commands": [each.text for each in reversed(commands) if each.attempt == attempt.number],
+    }
+    return render(request, "grading/marking.html", context)

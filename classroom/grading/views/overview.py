@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from classroom.courses.access import SignedInRequest, course_member, signed_in
 from classroom.courses.models import Membership, Role
-from classroom.courses.pages import course_page
 from classroom.grading.agenda import agendas
 from classroom.grading.models import TOTALS, Standing
 
@@ -32,7 +31,7 @@ def home(request: SignedInRequest) -> HttpResponse:
 def course(request: SignedInRequest, member: Membership) -> HttpResponse:
     if not member.is_staff:
         agenda = agendas([member])[0]
-        return course_page(request, member, "grading/student_course.html", agenda=agenda)
+        return render(request, "grading/student_course.html", {"agenda": agenda})
     students = member.course.students
     totals = (
         Standing.objects.filter(membership__in=students).values("assignment").annotate(**TOTALS)
@@ -40,14 +39,12 @@ def course(request: SignedInRequest, member: Membership) -> HttpResponse:
     by_assignment = {row["assignment"]: row for row in totals}
     assignments = member.course.graded_assignments.select_related("unit")
     links = member.course.join_links.filter(role=Role.STUDENT, revoked=False)
-    return course_page(
-        request,
-        member,
-        "grading/staff_course.html",
-        tab="assignments",
-        now=timezone.now(),
-        rows=[(each, by_assignment.get(each.pk)) for each in assignments],
-        has_units=any(each.unit_id for each in assignments),
-        student_count=students.count(),
-        join_link=next((link for link in links if link.is_usable), None),
-    )
+    context = {
+        "tab": "assignments",
+        "now": timezone.now(),
+        "rows": [(each, by_assignment.get(each.pk)) for each in assignments],
+        "has_units": any(each.unit_id for each in assignments),
+        "student_count": students.count(),
+        "join_link": next((link for link in links if link.is_usable), None),
+    }
+    return render(request, "grading/staff_course.html", context)

@@ -2,13 +2,13 @@ import msgspec
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from classroom.courses.access import SignedInRequest, changes_course, course_instructor
 from classroom.courses.actions import audit, save_assignment
 from classroom.courses.models import Membership, Role
-from classroom.courses.pages import course_page, graded_assignment, page_of, submitted
+from classroom.courses.pages import graded_assignment, page_of, submitted
 from classroom.grading import regrading
 from classroom.grading.counting import Change
 from classroom.grading.forms import RegradeForm
@@ -24,7 +24,7 @@ def choose_version(
     form = RegradeForm(assignment, **submitted(request), initial=request.GET.dict())
     if not form.is_valid():
         context = {"assignment": assignment, "form": form, "tab": "grades"}
-        return course_page(request, member, "grading/choose_version.html", **context)
+        return render(request, "grading/choose_version.html", context)
     version = form.cleaned_data["version"]
     only_new = "new_attempts_only" in request.POST
     marks = assignment.standings.annotate(mark=MARK)
@@ -57,16 +57,14 @@ def regrade(
     changes.sort(key=lambda change: change.gain)
     page = page_of(request, changes)
     names = member.course.memberships.in_bulk([change.student for change in page])
-    return course_page(
-        request,
-        member,
-        "grading/regrade.html",
-        tab="grades",
-        assignment=assignment,
-        regrade=found,
-        page=page,
-        rows=[(names[change.student], change) for change in page if change.student in names],
-        up=sum(change.gain > 0 for change in changes),
-        down=sum(change.gain < 0 for change in changes),
-        failed=sum(change.failed for change in changes),
-    )
+    context = {
+        "tab": "grades",
+        "assignment": assignment,
+        "regrade": found,
+        "page": page,
+        "rows": [(names[change.student], change) for change in page if change.student in names],
+        "up": sum(change.gain > 0 for change in changes),
+        "down": sum(change.gain < 0 for change in changes),
+        "failed": sum(change.failed for change in changes),
+    }
+    return render(request, "grading/regrade.html", context)

@@ -3,13 +3,12 @@
 import msgspec
 from django.db import transaction
 from django.http import Http404, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from classroom.courses.access import SignedInRequest, assignment_for, course_member
 from classroom.courses.models import Membership
-from classroom.courses.pages import course_page
 from classroom.grading.agenda import AgendaItem
 from classroom.grading.grader import checks_for_student, feedback
 from classroom.grading.leaderboard import leaderboard
@@ -25,7 +24,7 @@ def my_grade(request: SignedInRequest, member: Membership, assignment_id: int) -
     checks = []
     if standing and standing.best and task.shows_results:
         checks = checks_for_student(standing.best, standing)
-    return course_page(request, member, "grading/my_grade.html", task=task, checks=checks)
+    return render(request, "grading/my_grade.html", {"task": task, "checks": checks})
 
 
 @course_member
@@ -67,4 +66,4 @@ def ranking(request: SignedInRequest, member: Membership, assignment_id: int) ->
     hidden = not assignment.shows_results_to(member)
     entries = [] if hidden else leaderboard(assignment, member)
     context = {"assignment": assignment, "entries": entries, "hidden": hidden}
-    return course_page(request, member, "grading/leaderboard.html", **context)
+    return render(request, "grading/leaderboard.html", context)

@@ -15,7 +15,7 @@ from classroom.courses.access import (
 )
 from classroom.courses.actions import audit
 from classroom.courses.models import Membership
-from classroom.courses.pages import course_page, submitted
+from classroom.courses.pages import submitted
 from classroom.lti.forms import PlatformForm
 from classroom.lti.grades import unsent_to
 from classroom.lti.models import Column, Platform
@@ -61,9 +61,8 @@ def course_links(request: SignedInRequest, member: Membership) -> HttpResponse:
         for context in member.course.lms_contexts.select_related("platform")
     ]
     registered = Platform.objects.exists()
-    return course_page(
-        request, member, "lti/course.html", tab="settings", links=links, registered=registered
-    )
+    context = {"tab": "settings", "links": links, "registered": registered}
+    return render(request, "lti/course.html", context)
 
 
 @course_instructor

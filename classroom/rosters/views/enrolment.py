@@ -6,7 +6,7 @@ import msgspec
 from django.contrib import messages
 from django.core import signing
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from classroom.courses.access import SignedInRequest, changes_course, course_instructor
 from classroom.courses.actions import audit
 from classroom.courses.models import JoinLink, Membership, Role
-from classroom.courses.pages import course_page, form_page, submitted
+from classroom.courses.pages import form_page, submitted
 from classroom.rosters.forms import JoinLinkForm, RosterForm
 from classroom.rosters.importing import carry_out, plan
 from classroom.rosters.reading.roster import Roster
@@ -31,7 +31,6 @@ def import_roster(request: SignedInRequest, member: Membership) -> HttpResponse:
     if not form.is_valid():
         return form_page(
             request,
-            member,
             form,
             tab="people",
             heading=_("Import a roster"),
@@ -42,18 +41,16 @@ def import_roster(request: SignedInRequest, member: Membership) -> HttpResponse:
     roster = form.roster
     steps, absent = plan(member.course, roster)
     carried = Roster(people=roster.people, grade_columns=roster.grade_columns)
-    return course_page(
-        request,
-        member,
-        "rosters/preview.html",
-        tab="people",
-        roster=roster,
-        steps=sorted(steps, key=lambda step: step.outcome == "same")[:PREVIEW_ROWS],
-        counts=dict(Counter(step.outcome for step in steps)),
-        absent=absent,
-        guessed_alphabet=CODE_PAGES.get(roster.guessed_code_page),
-        signed=signing.dumps(msgspec.to_builtins(carried), salt=SALT, compress=True),
-    )
+    context = {
+        "tab": "people",
+        "roster": roster,
+        "steps": sorted(steps, key=lambda step: step.outcome == "same")[:PREVIEW_ROWS],
+        "counts": dict(Counter(step.outcome for step in steps)),
+        "absent": absent,
+        "guessed_alphabet": CODE_PAGES.get(roster.guessed_code_page),
+        "signed": signing.dumps(msgspec.to_builtins(carried), salt=SALT, compress=True),
+    }
+    return render(request, "rosters/preview.html", context)
 
 
 @course_instructor
@@ -78,7 +75,7 @@ def join_links(request: SignedInRequest, member: Membership) -> HttpResponse:
         messages.success(request, _("The link is ready."))
         return redirect(request.path)
     links = member.course.join_links.filter(revoked=False).select_related("section")
-    return course_page(request, member, "rosters/links.html", tab="people", form=form, links=links)
+    return render(request, "rosters/links.html", {"tab": "people", "form": form, "links": links})
 
 
 @course_instructor

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -19,7 +19,7 @@ from classroom.courses.access import (
 from classroom.courses.actions import audit, set_status
 from classroom.courses.archiving import changing
 from classroom.courses.models import Membership, Role
-from classroom.courses.pages import course_page, form_page, ids_in, narrowed, page_of, submitted
+from classroom.courses.pages import form_page, ids_in, narrowed, page_of, submitted
 from classroom.courses.previews import save_unless_marks_fall
 from classroom.grading.agenda import agendas
 from classroom.rosters.claims import approve, open_claims, refuse
@@ -36,21 +36,19 @@ def people(request: SignedInRequest, member: Membership) -> HttpResponse:
     course = member.course
     memberships = course.memberships.filter(role=Role.STUDENT).exclude(status=Status.WAITING)
     listed = narrowed(request, memberships).order_by("status", "name", "pk")
-    return course_page(
-        request,
-        member,
-        "rosters/people.html",
-        tab="people",
-        page=page_of(request, listed.prefetch_related("sections")),
-        staff=course.memberships.exclude(role=Role.STUDENT).order_by("status", "role", "name"),
-        claims=open_claims(course)[:CLAIMS_SHOWN],
-        sections=course.sections.annotate(
+    context = {
+        "tab": "people",
+        "page": page_of(request, listed.prefetch_related("sections")),
+        "staff": course.memberships.exclude(role=Role.STUDENT).order_by("status", "role", "name"),
+        "claims": open_claims(course)[:CLAIMS_SHOWN],
+        "sections": course.sections.annotate(
             size=Count("members", Q(members__status=Status.ACTIVE))
         ).order_by("name"),
-        has_roster=course.students.filter(on_roster=True).exists(),
-        student_count=course.students.count(),
-        unclaimed=course.students.filter(user=None).count(),
-    )
+        "has_roster": course.students.filter(on_roster=True).exists(),
+        "student_count": course.students.count(),
+        "unclaimed": course.students.filter(user=None).count(),
+    }
+    return render(request, "rosters/people.html", context)
 
 
 @course_staff
@@ -65,7 +63,7 @@ def person(request: SignedInRequest, member: Membership, person_id: int) -> Http
         return redirect(request.path)
     tasks = [] if membership.is_staff else agendas([membership])[0].tasks
     context = {"membership": membership, "form": form, "tasks": tasks}
-    return course_page(request, member, "rosters/person.html", tab="people", **context)
+    return render(request, "rosters/person.html", context | {"tab": "people"})
 
 
 def _chosen(request: SignedInRequest, member: Membership) -> QuerySet[Membership]:
@@ -108,7 +106,7 @@ def add_to_section(request: SignedInRequest, member: Membership) -> HttpResponse
     form, back = SectionForm(**submitted(request)), reverse("people", args=[member.course_id])
     if not form.is_valid():
         heading = _("Put %d in a section") % len(memberships)
-        return form_page(request, member, form, heading=heading, submit=_("Save"), back=back)
+        return form_page(request, form, heading=heading, submit=_("Save"), back=back)
     with changing(member.course_id) as course:
         if form.cleaned_data["only"]:
             Membership.sections.through.objects.filter(membership__in=memberships).delete()
@@ -139,9 +137,7 @@ def merge_two(request: SignedInRequest, member: Membership) -> HttpResponse:
         pair, key=lambda membership: (membership.pk not in kept, membership.user is None)
     )
     if keep.pk not in kept:
-        return course_page(
-            request, member, "rosters/merge.html", tab="people", pair=[keep, duplicate]
-        )
+        return render(request, "rosters/merge.html", {"tab": "people", "pair": [keep, duplicate]})
     with changing(member.course_id):
         # A colleague may have merged them meanwhile.
         if _chosen(request, member).count() != len(pair):
@@ -195,7 +191,6 @@ def blank_slips(request: SignedInRequest, member: Membership) -> HttpResponse:
         return _slips_page(request, member, memberships)
     return form_page(
         request,
-        member,
         form,
         heading=_("Slips for a workshop"),
         intro=_("Each slip lets one person in, once. They give their name when they use it."),
@@ -208,4 +203,4 @@ def _slips_page(
     request: SignedInRequest, member: Membership, students: list[Membership]
 ) -> HttpResponse:
     codes = issue_codes(students, member)
-    return course_page(request, member, "rosters/slips.html", tab="people", codes=codes)
+    return render(request, "rosters/slips.html", {"tab": "people", "codes": codes})
