@@ -6,7 +6,7 @@ In those with a root, the root is rank 0.
 
 from collections.abc import Sequence
 from math import inf
-from typing import Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple, TypeAlias, TypeVar
 
 from simcore.sandbox.wasm.mpi.links import Transfer
 
@@ -15,6 +15,15 @@ Rounds: TypeAlias = list[Round]
 
 _SEGMENT: Final = 8192
 _SEGMENTS_AT_ONCE: Final = 8
+_BINARY_TREE_SIZES: Final = {
+    4: [range(1024)],
+    8: [range(64), range(128, 2048)],
+    16: [range(8, 64), range(4096, 16384)],
+    128: [],
+    256: [range(65536)],
+    inf: [],
+}
+Value = TypeVar("Value")
 
 
 class Direct(NamedTuple):
@@ -120,7 +129,7 @@ def _neighbours(ranks: int, size: int) -> Rounds:
     return [first, *([outer, inner] * ranks)[: ranks // 2 - 1]]
 
 
-def _below(ranks: int, limits: dict[float, float]) -> float:
+def _below(ranks: int, limits: dict[float, Value]) -> Value:
     """The value for the first limit that `ranks` is under."""
     return next(value for limit, value in limits.items() if ranks < limit)
 
@@ -137,15 +146,26 @@ def barrier(ranks: int) -> Rounds:
     return _doubling(ranks, 0) if ranks < 64 else [_shift(ranks, n, 0) for n in _strides(ranks)]
 
 
-def bcast(ranks: int, size: int) -> Rounds:
+def bcast_fan(ranks: int, size: int) -> int:
+    """1 if it goes down a chain, 2 if down a binary tree, and else 0."""
     is_odd_chain = 128 <= ranks < 256 and 16384 <= size < 32768
     if is_odd_chain or size >= _below(ranks, {4: 1024, 8: 8192, 16: 32768, inf: inf}):
-        return _pipeline(ranks, size, 1)
-    if ranks < 8 or (ranks < 16 and size >= 4096) or (128 <= ranks < 256 and size < 65536):
-        return _pipeline(ranks, size, 2)
+        return 1
+    sizes = _below(ranks, _BINARY_TREE_SIZES)
+    return 2 * any(size in each for each in sizes)
+
+
+def bcast_through_first(ranks: int, size: int, root: int) -> Rounds:
+    """SimGrid's chains and binary trees start at rank 0, whichever rank is the root."""
+    return [[(root, 0, size)], *bcast(ranks, size)]
+
+
+def bcast(ranks: int, size: int) -> Rounds:
+    if fan := bcast_fan(ranks, size):
+        return _pipeline(ranks, size, fan)
     if 16 <= ranks < 32 and size >= 1 << 20:
         return _scattering_tree(ranks, size // ranks) + _gathering(ranks, size // ranks, True)
-    is_binomial = size >= 4096 if ranks < 32 else ranks < 64 and size < 2048
+    is_binomial = ranks < 8 or (size >= 4096 if ranks < 32 else ranks < 64 and size < 2048)
     return _tree(ranks, size) if is_binomial else list(map(_WideRound, _tree(ranks, size, 4)))
 
 

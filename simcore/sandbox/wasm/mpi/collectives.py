@@ -93,6 +93,8 @@ class _Meeting:
         self.entries: dict[int, _Entry] = {}
         self.relay: Relay | None = None
         self.left = 0
+        self.first = 0
+        """The rank that the relay's algorithm calls 0."""
         self.delay = 0.0
 
 
@@ -165,8 +167,12 @@ class Collectives:
         is_uneven = record.tag == _UNEVEN or bool(record.send_parts or record.receive_parts)
         if not meeting.relay:
             size = record.send_size or record.receive_size
-            steps = _steps(record.kind, ranks, None if is_uneven else size)
-            members = comm.members[root:] + comm.members[:root]
+            if root and record.kind == Kind.BCAST and algorithms.bcast_fan(ranks, size):
+                steps = _steps_through_first(ranks, size, root)
+            else:
+                steps = _steps(record.kind, ranks, None if is_uneven else size)
+                meeting.first = root
+            members = comm.members[meeting.first :] + comm.members[: meeting.first]
             meeting.relay = Relay(self._launch, self._links, members, steps)
             meeting.delay = self._lay_out(comm) if steps.needs_layout else 0
         sizes = None
@@ -175,7 +181,8 @@ class Collectives:
                 list(map(len, entry.blocks[root:] + entry.blocks[:root])) or [entry.size] * ranks
             )
         leave = partial(self._leave, key, rank, ranks)
-        meeting.relay.enter((rank - root) % ranks, entry.time + meeting.delay, sizes, leave)
+        place = (rank - meeting.first) % ranks
+        meeting.relay.enter(place, entry.time + meeting.delay, sizes, leave)
 
     def _leave(self, key: tuple[int, ...], rank: int, ranks: int, time: float) -> None:
         meeting = self._meetings[key]
@@ -203,6 +210,11 @@ def _steps(kind: int, ranks: int, size: int | None) -> Steps:
         return Steps(ranks, _RELAYED[kind](ranks, size))
     is_gather = kind == Kind.GATHER
     return Steps(ranks, algorithms.gatherv(ranks) if is_gather else algorithms.linear(ranks, 0))
+
+
+@lru_cache(8)
+def _steps_through_first(ranks: int, size: int, root: int) -> Steps:
+    return Steps(ranks, algorithms.bcast_through_first(ranks, size, root))
 
 
 def _exchange(kind: int, reduction: int, entries: list[_Entry]) -> None:

@@ -82,7 +82,6 @@ class Relay:
     """For operations with a root: each rank goes on as soon as its own messages have come."""
 
     def __init__(self, launch: Launch, links: Links, members: Sequence[int], steps: Steps) -> None:
-        """`members` starts with the root."""
         self._launch, self._links, self._members, self._steps = launch, links, members, steps
         self._arrivals: dict[int, float] = {}
         self._receivers: dict[int, Callable[[float], None]] = {}
