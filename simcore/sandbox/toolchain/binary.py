@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Final
 
-CUSTOM, TYPES, IMPORTS, FUNCTIONS, TABLES, _, GLOBALS, EXPORTS, _, ELEMENTS, CODE = range(11)
+CUSTOM, TYPES, IMPORTS, FUNCTIONS, TABLES, _, GLOBALS, EXPORTS, START, ELEMENTS, CODE = range(11)
 _HEADER: Final = b"\0asm\1\0\0\0"
 
 

@@ -9,9 +9,10 @@ from collections.abc import Container, Iterator
 from typing import Final
 
 from simcore.sandbox.toolchain import contents
-from simcore.sandbox.toolchain.binary import CODE, Reader, encoded, sections
+from simcore.sandbox.toolchain.binary import CODE, START, Reader, encoded, sections
 
-_FUNCTIONS: Final = {b"\xfc\x0a\0\0": "__copy", b"\xfc\x0b\0": "__fill"}
+_COPY, _FILL, _DROP = b"\xfc\x0a\0\0", b"\xfc\x0b\0", b"\x1a"
+_FUNCTIONS: Final = {_COPY: "__copy", _FILL: "__fill"}
 _BULK: Final = re.compile(b"|".join(_FUNCTIONS))
 _WAIT: Final = re.compile(rb"\xfe[\x01\x02\x81\x82]")
 _INDIRECT_CALL: Final = re.compile(rb"\x11")
@@ -43,14 +44,18 @@ _SEVERAL: Final = _pattern(b"(?: %s | %s )*+" % (_ONE_HARMLESS, _ONE_RISKY))
 def with_checked_copies(program: bytes) -> bytes:
     """wasmtime copies and fills memory in native code, which must not meet a protected page.
 
-    So those two instructions become calls of c/layout/layout.c.
+    So those two instructions become calls of c/layout/layout.c. The start function only fills new
+    memory with zeros, which would make the host provide every page of it, so that is dropped.
     """
     result, exports = bytearray(program), contents.exports(program)
-    calls = {old: _call(exports[name].number, len(old)) for old, name in _FUNCTIONS.items()}
+    calls = {old: call(exports[name].number, len(old)) for old, name in _FUNCTIONS.items()}
     imported = sum(each.kind == contents.FUNCTION for each in contents.imports(program))
     exempt = {exports[name].number - imported for name in _FUNCTIONS.values()}
-    for found in _find(dict(sections(program))[CODE], _BULK, exempt):
-        result[found.start() : found.end()] = calls[found[0]]
+    parts = dict(sections(program))
+    start = parts[START].number() - imported if START in parts else -1
+    for function, found in _find(parts[CODE], _BULK, exempt):
+        is_needless = function == start and found[0] == _FILL
+        result[found.start() : found.end()] = _DROP * 3 if is_needless else calls[found[0]]
     return bytes(result)
 
 
@@ -58,7 +63,7 @@ def without_waits(program: bytes) -> bytes:
     """`memory.atomic.wait` would put the sandbox to sleep, so it traps. No library needs it."""
     result = bytearray(program)
     for kind, section in sections(program):
-        for found in _find(section, _WAIT) if kind == CODE else ():
+        for _function, found in _find(section, _WAIT) if kind == CODE else ():
             result[found.start() : found.end()] = [_UNREACHABLE] * len(found[0])
     return bytes(result)
 
@@ -71,7 +76,7 @@ def uses(module: bytes, conversions: bytes) -> bool:
 
 def indirect_calls(code: Reader) -> Iterator[tuple[int, slice]]:
     """The type of each, and where the number of its table is."""
-    for found in _find(code, _INDIRECT_CALL):
+    for _function, found in _find(code, _INDIRECT_CALL):
         operands = Reader(code.data, found.start() + 1)
         yield operands.number(), slice(operands.at, found.end())
 
@@ -96,17 +101,19 @@ def read_instructions(body: Reader, end: int) -> list[bytes]:
     return found
 
 
-def _call(function: int, size: int) -> bytes:
+def call(function: int, size: int = 6) -> bytes:
+    """The instruction. The linker leaves room for any function's number."""
     return bytes([_CALL]) + encoded(function, size - 1)
 
 
 def _find(
     code: Reader, start: re.Pattern[bytes], exempt: Container[int] = ()
-) -> Iterator[re.Match[bytes]]:
+) -> Iterator[tuple[int, re.Match[bytes]]]:
     for function in range(code.number()):
         end = code.number() + code.at
         if function not in exempt and start.search(code.data, code.at, end):
-            yield from (each for each in _risky_instructions(code, end) if start.match(each[0]))
+            risky = _risky_instructions(code, end)
+            yield from ((function, each) for each in risky if start.match(each[0]))
         code.at = end
 
 

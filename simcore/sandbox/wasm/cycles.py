@@ -32,7 +32,8 @@ from simcore.sandbox.wasm.opcodes import (
 )
 
 _CYCLES_A_SLOT: Final = 0.22
-_CYCLES_A_BRANCH: Final = 0.3
+_CYCLES_A_CHOICE: Final = 0.5
+"""What a branch that is not a loop's own costs on average, as some are mispredicted."""
 _SHORTEST_TURN: Final = 1.0
 _TURNS: Final = 3
 _LOCAL_SET: Final = 0x21
@@ -57,7 +58,10 @@ def blocks_of(instructions: list[bytes], watching: set[bytes]) -> list[Block]:
         if kind == DIVISION and operations[index - 1].kind == CONSTANT:
             operations[index] = DIVISION_BY_CONSTANT
         if kind > BLOCK:
-            blocks.append(Block(start, index + 1, _throughput(operations, start, index + 1)))
+            cycles = _throughput(operations, start, index + 1)
+            if kind == IF or (kind == BRANCH and not _goes_back(instructions[index], nesting)):
+                cycles += _CYCLES_A_CHOICE
+            blocks.append(Block(start, index + 1, cycles))
             start = index + 1
         if kind == LOOP:
             latest_loop = len(blocks)
@@ -67,6 +71,10 @@ def blocks_of(instructions: list[bytes], watching: set[bytes]) -> list[Block]:
         elif kind == END and nesting and nesting.pop() == latest_loop >= 0:
             _slow_to_chain(blocks[latest_loop:], instructions, operations)
     return blocks
+
+
+def _goes_back(branch: bytes, nesting: list[int]) -> bool:
+    return branch[1] < len(nesting) and nesting[-1 - branch[1]] >= 0
 
 
 def _throughput(operations: list[Operation], start: int, end: int) -> float:
@@ -84,8 +92,7 @@ def _throughput(operations: list[Operation], start: int, end: int) -> float:
             slots -= total if kind == WATCH else first
         if kind not in (SET, STORE, WATCH):
             waived.append(total if kind in (INDEXING, TEE) else 0.0)
-    is_branch = operations[end - 1].kind in (BRANCH, IF)
-    return max(slots * _CYCLES_A_SLOT + _CYCLES_A_BRANCH * is_branch, max(busy))
+    return max(slots * _CYCLES_A_SLOT, *busy)
 
 
 def _slow_to_chain(

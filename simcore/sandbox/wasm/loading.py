@@ -1,6 +1,6 @@
 """Makes a student's binary ready to run."""
 
-from simcore.sandbox.toolchain import dynamic, instructions
+from simcore.sandbox.toolchain import dynamic, instructions, sends
 from simcore.sandbox.wasm import runtimes, translator
 from simcore.sandbox.wasm.engine import InvalidModuleError, Module
 from simcore.sandbox.wasm.padding import padded
@@ -18,7 +18,9 @@ def _load(binary: bytes) -> Module:
     if sizes := dynamic.sizes(wasm):
         if not (found := runtimes.find(wasm)):
             raise InvalidModuleError("it needs libraries that are not here, so compile it again")
-        wasm, end = dynamic.placed(wasm, sizes[0], runtimes.interface(found[0]))
+        wasm, end = dynamic.placed(
+            sends.with_queued_sends(wasm), sizes[0], runtimes.interface(found[0])
+        )
         runtime = runtimes.module(found[0])
     (code, origins), moved = padded(wasm), len(wasm) - len(binary)
     if translator.is_risky(wasm):

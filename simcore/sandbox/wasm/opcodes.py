@@ -80,7 +80,8 @@ _ROWS: Final[list[tuple[list[int], Operation]]] = [
     ([0x0D], Operation(BRANCH, 1, 0.5)),
     ([0x00, 0x05, 0x08, 0x0A, 0x0C, 0x0F], Operation(JUMP, 0, 0.5)),
     ([0x0E], Operation(JUMP, 1, 10.0)),
-    (_span(0x10, 0x13), Operation(CALL, 0, 12.0)),
+    ([0x10, 0x12], Operation(CALL, 0, 14.0)),
+    ([0x11, 0x13], Operation(CALL, 0, 24.0)),
     ([0xFC08, 0xFC0A, 0xFC0B], Operation(CALL, 0, 12.0)),  # wasmtime adds their bytes
     ([0x28, 0x29, *_span(0x2C, 0x35)], _load(4.0, 0.35)),
     ([0x2A, 0x2B, *_vector([*_span(0, 10), 0x5C, 0x5D])], _load(8.0, 0.5)),

@@ -1,26 +1,26 @@
 """How fast a process works: its noise, and the CPUs that it shares."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from random import Random
+from hashlib import blake2b
 from typing import Final
 
 from simcore.sandbox.launches import Description, Rank
 
-# Compiled kernels then take about as long as gcc's code does on a server of today.
+# With `padding`'s count, that makes a core of 3.25 GHz.
 NANOSECONDS_PER_FUEL: Final = 0.07
 _LAUNCH_NOISE, _RANK_NOISE = 0.01, 0.002
 
 
-@lru_cache(1)
-def _noise_of_launch(run: str) -> float:
-    return Random(run).uniform(-_LAUNCH_NOISE, _LAUNCH_NOISE)
+def _noise(seed: str, most: float) -> float:
+    """Seeding a `Random` for each rank would take ten times as long."""
+    drawn = int.from_bytes(blake2b(seed.encode(), digest_size=4).digest(), "big")
+    return most * (drawn / (1 << 31) - 1)
 
 
 def nanoseconds_per_fuel(description: Description, rank: Rank) -> float:
     """Two runs differ by about one per cent, and the ranks of one by less."""
     run = f"{description.seed}:{description.origin}:{description.ranks[0].pid}"
-    noise = _noise_of_launch(run) + Random(f"{run}:{rank.pid}").uniform(-_RANK_NOISE, _RANK_NOISE)
+    noise = _noise(run, _LAUNCH_NOISE) + _noise(f"{run}:{rank.pid}", _RANK_NOISE)
     return NANOSECONDS_PER_FUEL * (1 + noise) * description.slowdown
 
 

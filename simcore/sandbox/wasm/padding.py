@@ -11,7 +11,7 @@ from typing import Final
 
 from simcore.sandbox.toolchain import contents
 from simcore.sandbox.toolchain.binary import CODE, Reader, encoded, replaced, sections
-from simcore.sandbox.toolchain.instructions import read_instructions, read_locals
+from simcore.sandbox.toolchain.instructions import call, read_instructions, read_locals
 from simcore.sandbox.wasm.cycles import blocks_of
 
 _UNITS_A_CYCLE: Final = 17.6
@@ -22,7 +22,7 @@ _MOST_BYTES: Final = 32 << 20
 _SIZE_BYTES: Final = 5
 _FREE: Final = b"\x00\x01\x02\x03\x05\x0b\x0f\x1a"
 """The instructions that wasmtime does not count."""
-_ONE_I32, _ZERO, _TEE, _DROP, _CALL = b"\x01\x7f", b"\x41\0", b"\x22", b"\x1a", b"\x10"
+_ONE_I32, _ZERO, _TEE, _DROP = b"\x01\x7f", b"\x41\0", b"\x22", b"\x1a"
 
 
 class Origins:
@@ -60,7 +60,7 @@ def _watching(wasm: bytes, functions: int) -> set[bytes]:
     """The instructions that call the race detector."""
     is_watched = any(name in wasm for name in _WATCHING)
     names = contents.function_names(wasm, set(range(functions * is_watched)))
-    return {_CALL + encoded(each, _SIZE_BYTES) for each in names if names[each] in _WATCHING}
+    return {call(each) for each in names if names[each] in _WATCHING}
 
 
 def _pad_function(

@@ -42,41 +42,45 @@ def wasi(function: Function) -> Function:
     return function
 
 
-def _strings(thread: Thread, of_environment: bool) -> list[bytes]:
-    spec = thread.process.spec
-    return list(map(str.encode, map("=".join, spec.env.items()) if of_environment else spec.argv))
+def _environment(thread: Thread) -> list[str]:
+    return list(map("=".join, thread.process.spec.env.items()))
 
 
-def _store_sizes(thread: Thread, strings: list[bytes], number: int, size: int) -> None:
+def _joined(strings: list[str]) -> bytes:
+    return "\0".join([*strings, ""]).encode()
+
+
+def _store_sizes(thread: Thread, strings: list[str], number: int, size: int) -> None:
     thread.process.pack(thread.process.word, number, len(strings))
-    thread.process.pack(thread.process.word, size, sum(map(len, strings)) + len(strings))
+    thread.process.pack(thread.process.word, size, len(_joined(strings)))
 
 
-def _store_strings(thread: Thread, strings: list[bytes], table: int, address: int) -> None:
-    process = thread.process
-    process.store(address, b"\0".join([*strings, b""]))
-    starts = map(add, accumulate(map(len, strings), initial=address), range(len(strings)))
+def _store_strings(thread: Thread, strings: list[str], table: int, address: int) -> None:
+    process, data = thread.process, _joined(strings)
+    process.store(address, data)
+    sizes = map(len, strings if data.isascii() else map(str.encode, strings))
+    starts = map(add, accumulate(sizes, initial=address), range(len(strings)))
     process.pack(f"{len(strings)}{process.word}", table, *starts)
 
 
 @wasi
 def args_sizes_get(thread: Thread, number: int, size: int) -> None:
-    _store_sizes(thread, _strings(thread, False), number, size)
+    _store_sizes(thread, thread.process.spec.argv, number, size)
 
 
 @wasi
 def args_get(thread: Thread, table: int, address: int) -> None:
-    _store_strings(thread, _strings(thread, False), table, address)
+    _store_strings(thread, thread.process.spec.argv, table, address)
 
 
 @wasi
 def environ_sizes_get(thread: Thread, number: int, size: int) -> None:
-    _store_sizes(thread, _strings(thread, True), number, size)
+    _store_sizes(thread, _environment(thread), number, size)
 
 
 @wasi
 def environ_get(thread: Thread, table: int, address: int) -> None:
-    _store_strings(thread, _strings(thread, True), table, address)
+    _store_strings(thread, _environment(thread), table, address)
 
 
 def _epoch(thread: Thread) -> int:

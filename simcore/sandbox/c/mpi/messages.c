@@ -63,6 +63,14 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype type, int peer, int tag, 
     return start(*request);
 }
 
+/* For toolchain/sends.py. The host hears of it with the wait. */
+int __mpi_isend_before_wait(const void *buf, int count, MPI_Datatype type, int peer, int tag,
+                            MPI_Comm comm, MPI_Request *request) {
+    __attribute__((cleanup(__mpi_leave))) int entered = __mpi_enter("MPI_Isend");
+    TRY(__mpi_message(SEND, buf, count, type, peer, tag, comm, request));
+    return __mpi_start(*request, false), MPI_SUCCESS;
+}
+
 int MPI_Issend(const void *buf, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                MPI_Request *request) {
     PREPARE(SYNCHRONOUS_SEND);
