@@ -3,9 +3,11 @@
     python -m benchmarks.mpi_scaling {speedup,cpu} SOURCE.c... [--ranks N...] [--smpi FOLDER]
 
 Each program prints "elapsed SECONDS". FOLDER holds SimGrid's platform.xml and hosts.txt. The two
-sides take turns, and each figure is the median of --runs. The CPU seconds are those of compiling
-and running once, in all processes. Our sandbox is running already, as on a server, but it has never
-seen the program.
+sides take turns. The CPU seconds are the median of --runs, each of compiling and running once, in
+all processes. Our sandbox is running already, as on a server, but it has never seen the program.
+
+SMPI times real work, so its speed-ups depend on the machine. They are from the shortest of --runs,
+and --faster says how much faster this machine's core is than the one that we model.
 """
 
 import argparse
@@ -68,22 +70,28 @@ def here(source: Path, ranks: int) -> Run:
     return Run(elapsed(output), cpu_seconds() - began)
 
 
-def smpi(folder: Path, repeat: int, source: Path, ranks: int) -> Run:
+def smpi(folder: Path, repeat: int, faster: float, source: Path, ranks: int) -> Run:
     with tempfile.TemporaryDirectory() as build:
         began, kernel = cpu_seconds(), f"{build}/kernel"
         repeating = [f"-DREPEAT={repeat}"] * (repeat > 1)
         subprocess.run(["smpicc", "-O2", *repeating, "-o", kernel, source, "-lm"], check=True)
         given = folder.resolve()
         options = ["-platform", f"{given}/platform.xml", "-hostfile", f"{given}/hosts.txt"]
-        options += [f"--cfg=smpi/host-speed:{1000 / repeat}Mf", "--log=root.thres:critical"]
+        options += [
+            f"--cfg=smpi/host-speed:{1000 * faster / repeat}Mf",
+            "--log=root.thres:critical",
+        ]
         command = ["smpirun", "-np", str(ranks), *options, kernel]
         output = subprocess.run(command, cwd=build, capture_output=True, text=True, check=True)
         return Run(elapsed(output.stdout), cpu_seconds() - began)
 
 
-def medians(sides: Sequence[Side], source: Path, ranks: int, runs: int) -> list[Run]:
+def measured(sides: Sequence[Side], source: Path, ranks: int, runs: int) -> list[Run]:
     turns = [[side(source, ranks) for side in sides] for _ in range(runs)]
-    return [Run(*map(median, zip(*each, strict=True))) for each in zip(*turns, strict=True)]
+    return [
+        Run(min(run.elapsed for run in each), median(run.cpu_seconds for run in each))
+        for each in zip(*turns, strict=True)
+    ]
 
 
 def main() -> None:
@@ -93,16 +101,17 @@ def main() -> None:
     parser.add_argument("--ranks", nargs="+", type=int)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--smpi", type=Path)
+    parser.add_argument("--faster", type=float, default=1.0)
     wishes = parser.parse_args()
     is_cpu = wishes.measure == "cpu"
     sides: list[Side] = [here]
     if wishes.smpi:
-        sides.append(partial(smpi, wishes.smpi, 1 if is_cpu else _REPEAT))
+        sides.append(partial(smpi, wishes.smpi, 1 if is_cpu else _REPEAT, wishes.faster))
     here(wishes.sources[0], 2)  # starts the sandbox
     for source in wishes.sources:
-        alone = [] if is_cpu else medians(sides, source, 1, wishes.runs)
+        alone = [] if is_cpu else measured(sides, source, 1, wishes.runs)
         for ranks in wishes.ranks or ([64, 128] if is_cpu else [4, 16, 32, 64, 128]):
-            runs = medians(sides, source, ranks, wishes.runs)
+            runs = measured(sides, source, ranks, wishes.runs)
             if is_cpu:
                 figures = [run.cpu_seconds for run in runs]
             else:

@@ -7,6 +7,7 @@ from simcore.lab.driving import finish, printed, type_lines
 from simcore.lab.inputs import SaveFile
 from simcore.lab.setup import Setup, create_lab
 from simcore.sandbox import shared_sandbox
+from simcore.sandbox.toolchain.sends import with_queued_sends
 
 SOURCE = b"""#include <mpi.h>
 #include <stdio.h>
@@ -39,6 +40,14 @@ int main(int argc, char **argv) {
         if (rank < size / 2) MPI_Send(data, n, MPI_CHAR, rank + size / 2, 0, W);
         else MPI_Recv(data, n, MPI_CHAR, rank - size / 2, 0, W, MPI_STATUS_IGNORE);
         if (rank == size - 1) printf("%f\\n", 1e6 * (MPI_Wtime() - start));
+        return MPI_Finalize();
+    }
+    if (IS("root")) {
+        MPI_Barrier(W);
+        double start = MPI_Wtime();
+        for (int i = 1; i <= 4; i++) MPI_Bcast(data, n, MPI_CHAR, i % size * !!argv[3], W);
+        MPI_Barrier(W);
+        if (!rank) printf("%f\\n", 1e6 * (MPI_Wtime() - start));
         return MPI_Finalize();
     }
     MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, W);
@@ -142,3 +151,36 @@ def test_messages_pay_latency_and_share_bandwidth(run, shape, size, microseconds
 
 def test_a_send_costs_its_rank_the_overhead_and_no_more(run):
     assert float(run("srun -Q -n2 ./p deal 8")) == pytest.approx(100 * 0.1, rel=0.15)
+
+
+def test_a_long_broadcast_from_other_roots_takes_what_it_does_in_smpi(run):
+    assert float(run("srun -Q -n4 ./p root 600000 turning")) == pytest.approx(281, rel=0.1)
+
+
+EXCHANGE = b"""#include <mpi.h>
+#include <stdio.h>
+int main(void) {
+    int rank, got;
+    MPI_Request requests[2];
+    MPI_Init(0, 0), MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    double start = MPI_Wtime();
+    MPI_Isend(&rank, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, requests);
+    MPI_Irecv(&got, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, requests + 1);
+#ifdef BUSY
+    for (volatile int i = 0; i < 1000000 * !rank; i++) {}
+#endif
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    if (rank) printf("%d %f", got, 1e6 * (MPI_Wtime() - start));
+    return MPI_Finalize();
+}
+"""
+
+
+@pytest.mark.parametrize("option", ["", "-DBUSY"])
+def test_a_send_leaves_at_once_whatever_follows_it(option):
+    lab, _ = create_lab(Setup(builtin_cluster("campus"), files={"a.c": EXCHANGE}))
+    line = f"module load gcc openmpi; mpicc -O2 {option} a.c; srun -Q -N2 ./a.out"
+    got, microseconds = printed(type_lines(lab, line)).split()
+    assert (got, float(microseconds)) == ("0", pytest.approx(2.3, abs=0.2))
+    binary = lab.files.read("a.out")
+    assert (with_queued_sends(binary) == binary) == bool(option)

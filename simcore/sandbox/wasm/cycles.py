@@ -31,7 +31,7 @@ from simcore.sandbox.wasm.opcodes import (
     operation_of,
 )
 
-_CYCLES_A_SLOT: Final = 0.22
+_CYCLES_A_SLOT: Final = 0.25
 _CYCLES_A_CHOICE: Final = 0.5
 """What a branch that is not a loop's own costs on average, as some are mispredicted."""
 _SHORTEST_TURN: Final = 1.0
@@ -58,7 +58,7 @@ def blocks_of(instructions: list[bytes], watching: set[bytes]) -> list[Block]:
         if kind == DIVISION and operations[index - 1].kind == CONSTANT:
             operations[index] = DIVISION_BY_CONSTANT
         if kind > BLOCK:
-            cycles = _throughput(operations, start, index + 1)
+            cycles = _throughput(instructions, operations, start, index + 1)
             if kind == IF or (kind == BRANCH and not _goes_back(instructions[index], nesting)):
                 cycles += _CYCLES_A_CHOICE
             blocks.append(Block(start, index + 1, cycles))
@@ -77,8 +77,8 @@ def _goes_back(branch: bytes, nesting: list[int]) -> bool:
     return branch[1] < len(nesting) and nesting[-1 - branch[1]] >= 0
 
 
-def _throughput(operations: list[Operation], start: int, end: int) -> float:
-    busy, slots = [0.0] * UNITS, 0.0
+def _throughput(instructions: list[bytes], operations: list[Operation], start: int, end: int) -> float:
+    busy, slots, steps = [0.0] * UNITS, 0.0, 0
     waived: list[float] = []  # for each value on the stack: the slots to take back for an address
     for index in range(start, end):
         operation = operations[index]
@@ -90,9 +90,20 @@ def _throughput(operations: list[Operation], start: int, end: int) -> float:
             total += first
         if kind in (LOAD, STORE, WATCH):
             slots -= total if kind == WATCH else first
+        if kind == SET and _is_step(instructions, operations, index):
+            steps += 1
         if kind not in (SET, STORE, WATCH):
             waived.append(total if kind in (INDEXING, TEE) else 0.0)
-    return max(slots * _CYCLES_A_SLOT, *busy)
+    # WebAssembly steps a pointer for each array of a loop, where x86-64 has one index for them all.
+    return max((slots - steps) * _CYCLES_A_SLOT, *busy)
+
+
+def _is_step(instructions: list[bytes], operations: list[Operation], index: int) -> bool:
+    """Whether this ends `x += constant`."""
+    if index < 3 or instructions[index - 3][1:] != instructions[index][1:]:
+        return False
+    kinds = [each.kind for each in operations[index - 3 : index]]
+    return kinds == [GET, CONSTANT, INDEXING]
 
 
 def _slow_to_chain(

@@ -9,7 +9,7 @@ import ctypes
 import mmap
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from struct import Struct, calcsize
 from typing import Any, Final, NamedTuple, TypeAlias
@@ -108,6 +108,14 @@ def _engine(metered: bool, stack_bytes: int = _STACK_BYTES) -> wasmtime.Engine:
 
 # A compiled module outlives wasmtime's own, which could then no longer free the engines.
 atexit.register(_engine.cache_clear)
+
+
+@lru_cache(1)
+def _shared_type(least_pages: int, most_pages: int, is_64_bit: bool) -> wasmtime.MemoryType:
+    return wasmtime.MemoryType(wasmtime.Limits(least_pages, most_pages), is_64_bit, True)
+
+
+atexit.register(_shared_type.cache_clear)
 
 
 def translate(wasm: bytes, *, metered: bool) -> bytearray:
@@ -210,11 +218,11 @@ class Module:
         """A module that imports its memory can have threads, which share it."""
         if not self._memory_import:
             return Memory(most_bytes, None)
-        kind = self._memory_import[1]
-        pages = min(most_bytes // _PAGE_BYTES, kind.limits.max or most_bytes)
-        if pages < (least := max(kind.limits.min, -(-self.least_bytes // _PAGE_BYTES))):
+        limits = self._memory_import[1].limits
+        pages = min(most_bytes // _PAGE_BYTES, limits.max or most_bytes)
+        if pages < (least := max(limits.min, -(-self.least_bytes // _PAGE_BYTES))):
             raise InvalidModuleError("it needs too much memory")
-        bounded = wasmtime.MemoryType(wasmtime.Limits(least, pages), kind.is_64, True)
+        bounded = _shared_type(least, pages, self.is_64_bit)
         return Memory(most_bytes, wasmtime.SharedMemory(self._engine, bounded))
 
 
