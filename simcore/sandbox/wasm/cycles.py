@@ -77,7 +77,9 @@ def _goes_back(branch: bytes, nesting: list[int]) -> bool:
     return branch[1] < len(nesting) and nesting[-1 - branch[1]] >= 0
 
 
-def _throughput(instructions: list[bytes], operations: list[Operation], start: int, end: int) -> float:
+def _throughput(
+    instructions: list[bytes], operations: list[Operation], start: int, end: int
+) -> float:
     busy, slots, steps = [0.0] * UNITS, 0.0, 0
     waived: list[float] = []  # for each value on the stack: the slots to take back for an address
     for index in range(start, end):
