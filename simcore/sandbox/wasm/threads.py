@@ -44,7 +44,7 @@ _FUEL_A_TURN: Final = 600_000
 _MOST_SKIPPED: Final = 4096
 _MOST_LINES: Final = 4096
 _MOST_EXTRA_SLICES: Final = 200
-_FUEL_AN_EVENT: Final = 13
+_FUEL_AN_EVENT: Final = 16
 """What logging an access takes. tests/programs/test_threads.py checks it."""
 _RESUMING_COST, _SPAWNING_COST, _FUEL_PER_COST = 8000, 200_000, 8
 _EVENT_BYTES: Final = 16
