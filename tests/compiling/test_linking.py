@@ -9,7 +9,8 @@ from simcore.sandbox.toolchain import dynamic
 from tests.shell.conftest import Seat
 
 BINARIES = Path(__file__).with_name("binaries")
-HEADERS = "".join(f"#include <{name}.h>\n" for name in "signal stdio stdlib string unistd".split())
+NAMES = "signal", "stdio", "stdlib", "unistd"
+HEADERS = "".join(f"#include <{name}.h>\n" for name in NAMES)
 SORT = 'int main() { int a[] = {2, 1}; qsort(a, 2, 4, (void *)order); printf("%d", *a); }'
 
 

@@ -339,32 +339,31 @@ class Fiber:
             self._finish_setting_up()
         self._find_memory()
 
-    def _give(self, module: Module, name: bytes, item: Any, owner: bytes = b"env") -> None:
+    def _give(self, module: Module, name: bytes, owner: bytes = b"env") -> None:
+        """Make `_item` one of the module's imports."""
         names = owner, len(owner), name, len(name)
-        if _define_import(module._linker_address, self._context_address, *names, item):
+        if _define_import(module._linker_address, self._context_address, *names, _ITEM):
             raise InvalidModuleError("it imports something that it cannot have")
 
     def _give_memory(self, module: Module) -> None:
         if (shared := self.memory.shared) and module._memory_import:
             # The package's own conversion of a shared memory passes the wrong pointer.
-            union = ffi.wasmtime_extern_union(sharedmemory=shared.ptr())
-            item = ffi.wasmtime_extern_t(ffi.WASMTIME_EXTERN_SHAREDMEMORY, union)
+            _item.kind, _item.of.sharedmemory = ffi.WASMTIME_EXTERN_SHAREDMEMORY, shared.ptr()
             owner, name = [part.encode() for part in module._memory_import[0]]
-            self._give(module, name, ctypes.addressof(item), owner)
+            self._give(module, name, owner)
 
     def _borrow(self, module: Module) -> None:
         """Give the program what it imports from this fiber's instance of its runtime."""
-        item, runtime = ffi.wasmtime_extern_t(), ctypes.addressof(self._instances[0])
-        found = ctypes.addressof(item)
+        runtime = ctypes.addressof(self._instances[0])
         for name in module._borrowed:
-            if not _get_export(self._context_address, runtime, name, len(name), found):
+            if not _get_export(self._context_address, runtime, name, len(name), _ITEM):
                 raise InvalidModuleError("it needs something that its libraries lack")
-            self._give(module, name, found)
+            self._give(module, name)
         # wasmtime wraps a shared memory in an instance each time that it is imported, and aborts at
         # a fault if a store has two. So this is a handle on the one made just before the runtime.
         store, number = _INSTANCE.unpack_from(_EVERYTHING, runtime)
-        _MEMORY.pack_into(_EVERYTHING, found, ffi.WASMTIME_EXTERN_MEMORY.value, store, number - 1)
-        self._give(module, b"memory", found)
+        _MEMORY.pack_into(_EVERYTHING, _ITEM, ffi.WASMTIME_EXTERN_MEMORY.value, store, number - 1)
+        self._give(module, b"memory")
 
     def _instantiate(self, module: Module) -> None:
         linker = module._linker.ptr()
@@ -517,6 +516,9 @@ class Fiber:
 
 
 _running: Final[list[Fiber]] = []
+# Compiled code frees a local at its last use, even if its address is still needed.
+_item: Final = ffi.wasmtime_extern_t()
+_ITEM: Final = ctypes.addressof(_item)
 _fuel_left: Final = ctypes.c_uint64()
 _FUEL_LEFT: Final = ctypes.addressof(_fuel_left)
 
