@@ -48,7 +48,7 @@ lint: $(INSTALLED) frontend/node_modules
 test:
 	$(MAKE) --jobs setup guests lint
 	$(PYTEST)
-	$(PYTEST) tests/teaching --ds tests.real_settings
+	$(PYTEST) tests/teaching tests/service/test_batches.py --ds tests.real_settings
 
 wheel: $(INSTALLED)
 	$(BIN)/python -m build --wheel

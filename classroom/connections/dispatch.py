@@ -14,9 +14,9 @@ from classroom.labs.exchange import Request
 from classroom.labs.worker import Worker
 
 REQUESTS = "requests"
-# After sending, the dispatcher rests this long for each request and no longer than that in all.
-# So a lone student hardly waits, and a busy class's requests share messages and commits.
-GATHER_SECONDS, LONGEST_GATHER_SECONDS = 0.005, 0.02
+# After sending, the dispatcher rests: the longer, the more it has sent. So a lone student hardly
+# waits, and a busy class's requests share messages and commits.
+LEAST_REST_SECONDS, REST_SECONDS_PER_REQUEST, MOST_REST_SECONDS = 0.006, 0.002, 0.03
 
 
 def queue_name(lab_id: int) -> str:
@@ -56,5 +56,5 @@ class Dispatcher:
                 send_message(queue, REQUESTS, *batch)
         if self.worker:
             self.worker.unload_idle()
-        else:
-            sleep(min(GATHER_SECONDS * sum(map(len, batches.values())), LONGEST_GATHER_SECONDS))
+        elif sent := sum(map(len, batches.values())):
+            sleep(min(LEAST_REST_SECONDS + sent * REST_SECONDS_PER_REQUEST, MOST_REST_SECONDS))

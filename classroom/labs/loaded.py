@@ -6,9 +6,9 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from time import monotonic
+from time import monotonic, thread_time
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -31,7 +31,7 @@ from simcore.lab.inputs import Input, Line, Restock, Resume
 from simcore.lab.insight.panels import Watcher
 from simcore.lab.lab import Lab as Simulation
 
-# A step goes on with unfinished work until it has taken this long, or printed this much.
+# A step goes on with unfinished work until it has taken this much CPU time, or printed this much.
 STEP_SECONDS, STEP_OUTPUT = 0.008, 16 * 1024
 # A checkpoint follows this many steps, or this much time to replay.
 CHECKPOINT_STEPS, CHECKPOINT_SECONDS = 100, 0.25
@@ -57,7 +57,7 @@ class Draft:
     is_command: bool = False
     # It holds something that was typed at a hidden prompt.
     is_secret: bool = False
-    began: float = field(default_factory=monotonic)
+    began: float = field(default_factory=thread_time)
 
 
 class LoadedLab:
@@ -134,7 +134,7 @@ class LoadedLab:
             except InputError as error:  # It is not a refusal, since the lab may have changed.
                 raise RuntimeError(error) from error
             printed += sum(len(each.text) for each in events if isinstance(each, Output))
-            is_long = monotonic() - draft.began > STEP_SECONDS or printed > STEP_OUTPUT
+            is_long = thread_time() - draft.began > STEP_SECONDS or printed > STEP_OUTPUT
             if is_long or not simulation.busy:
                 return
             given = Resume()
@@ -156,8 +156,8 @@ class LoadedLab:
             self._graded_progress = simulation.progress
 
     def commit(self, draft: Draft, *, keep_state: bool = False) -> None:
-        """Make the draft a step. If it has nothing else to store, it waits for `write_steps`."""
-        self._replay_seconds += monotonic() - draft.began
+        """Make the draft a step. It waits for `write_steps`, unless it needs its own commit."""
+        self._replay_seconds += thread_time() - draft.began
         events = journal.encode_events(draft.events)
         step = journal.NewStep(
             lab=self.id,
@@ -179,8 +179,9 @@ class LoadedLab:
         self.unwritten.append(step)
         self.number = step.number
         if records or draft.deliveries or keep_state or is_graded:
+            is_own_commit = not connection.in_atomic_block
             with transaction.atomic(savepoint=False):
-                write_steps([self])
+                write_steps([self] if is_own_commit else [])
                 save_records(self.attempt, records, draft.received_at)
                 injections.mark_delivered(draft.deliveries)
                 if keep_state:

@@ -7,7 +7,7 @@ labs' calls.
 
 import gc
 import logging
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
@@ -15,13 +15,18 @@ from functools import partial
 from time import monotonic, thread_time
 
 import msgspec
+from django import db
 from django.conf import settings
-from django.db import IntegrityError
 from django.utils.translation import gettext as _
 
 import simcore.programs
 import simcore.slurm
-from classroom.background.database import DATABASE_TROUBLE, forget_dead_connection, is_disk_full
+from classroom.background.database import (
+    DATABASE_TROUBLE,
+    forget_dead_connection,
+    is_disk_full,
+    one_commit,
+)
 from classroom.background.faults import surviving
 from classroom.background.watchdog import time_limit
 from classroom.labs import deaths, history, notify, storage
@@ -82,54 +87,75 @@ class Worker:
     def statistics(self) -> dict[str, int]:
         return {**self._counts, "labs_loaded": len(self._labs)}
 
-    def serve(self, *requests: bytes) -> None:
-        """Turns share one commit and one message, since each costs as much as a small command."""
-        taken: dict[int, tuple[Request, Report]] = {}
-        began = monotonic()
-        for packed in requests:
+    def serve(self, *packed: bytes) -> None:
+        waiting = deque[Request]()
+        for each in packed:
             with surviving("the lab worker"):
-                request = _requests.decode(packed)
-                if request.lab in taken or monotonic() - began > TURN_SECONDS:
-                    self._finish(taken)
-                    taken, began = {}, monotonic()
-                if report := self._serve(request):
-                    taken[request.lab] = request, report
-        self._finish(taken)
-
-    @surviving("the lab worker")
-    def _finish(self, taken: dict[int, tuple[Request, Report]]) -> None:
-        """Write the turns' steps and send their reports. If that fails, each is tried alone."""
-        labs = [self._labs[lab_id] for lab_id in taken if lab_id in self._labs]
-        with surviving("the lab worker"), suppress(IntegrityError):
-            write_steps(labs)
-        for lab in labs:
-            if lab.unwritten:
-                del self._labs[lab.id]
-                self._ask_helper(taken.pop(lab.id)[0])
-            elif lab.needs_storing:
-                self._hand_over(lab.id, partial(self._store, lab))
-        if taken:
-            self._publish([(lab_id, report) for lab_id, (_request, report) in taken.items()])
+                waiting.append(_requests.decode(each))
+        while waiting:
+            with surviving("the lab worker"):
+                self._serve_batch(waiting)
 
     def receive(self, reply: Reply) -> None:
         if self._calls.receive(reply):
             self._publish([(reply.lab, None)])
 
-    def _serve(self, request: Request) -> Report | None:
-        if request.lab in self._with_helper:
-            self._dropped.add(request.lab)
+    def _serve_batch(self, waiting: deque[Request]) -> None:
+        """Serve the first few requests with one commit and one message.
+
+        Each of those costs as much as a small command. If anything goes wrong, helpers try the
+        requests again one by one, so that each gets its own answer.
+        """
+        batch: dict[int, Request] = {}
+        reports: dict[int, Report] = {}
+        spent, is_stored = 0.0, False
+        with surviving("the lab worker"), suppress(db.IntegrityError):
+            with one_commit() if len(waiting) > 1 else nullcontext():
+                while waiting and waiting[0].lab not in batch and spent <= TURN_SECONDS:
+                    request, began = waiting.popleft(), thread_time()
+                    if request.lab in self._with_helper:
+                        self._dropped.add(request.lab)
+                        continue
+                    batch[request.lab] = request
+                    if report := self._try_quickly(request):
+                        reports[request.lab], report.cpu_seconds = report, thread_time() - began
+                    spent += thread_time() - began
+                write_steps([self._labs[lab_id] for lab_id in reports])
+            is_stored = True
+        if not is_stored:
+            for lab_id in reports:
+                del self._labs[lab_id]
+            reports.clear()
+        for lab_id, request in batch.items():
+            with surviving("the lab worker"):
+                if lab_id in reports:
+                    self._follow_up(request)
+                else:
+                    self._ask_helper(request)
+        if reports:
+            self._publish(list(reports.items()))
+
+    def _try_quickly(self, request: Request) -> Report | None:
+        """Take the turn in this thread. None means that it needs a helper."""
+        if not (lab := self._labs.get(request.lab)):
             return None
-        lab = self._labs.get(request.lab)
         # Repeats pile up when a worker is behind, and would keep it behind if they were work.
-        report = lab and lab.last_report
-        if not report or report.session != request.session or report.id < request.id:
-            report = None
-            is_quick = lab and lab.id not in self._slow_until and not is_slow(lab, request)
-            if lab and lab.is_trusted and is_quick:
-                report = _guarded(request, partial(self._try, lab, request))
-        if not report:
-            self._ask_helper(request)
+        if (last := lab.last_report) and last.session == request.session and last.id >= request.id:
+            return last
+        if not lab.is_trusted or lab.id in self._slow_until or is_slow(lab, request):
+            return None
+        if not (report := self._try(lab, request)):
+            write_steps([lab])  # Those that it has finished, whose jobs and grades are written.
         return report
+
+    def _follow_up(self, request: Request) -> None:
+        """Start the work that must wait until the turn is stored. A failure drops the lab."""
+        lab = self._labs.pop(request.lab)
+        if request.writes:
+            self._calls.order(lab)
+        self._labs[lab.id] = lab
+        if lab.needs_storing:
+            self._hand_over(lab.id, partial(self._store, lab))
 
     def _ask_helper(self, request: Request) -> None:
         self._hand_over(request.lab, partial(_guarded, request, partial(self._help, request)))
@@ -195,19 +221,18 @@ class Worker:
         try:
             with time_limit(HELPER_LIMIT if by_helper else OWN_LIMIT):
                 report = turn.take()
-                # A call must not be made for a step that may yet be lost.
-                if by_helper or lab.simulation.waits:
+                if by_helper and request.writes:
                     write_steps([lab])
-                if request.writes:
                     self._calls.order(lab)
-        except IntegrityError:
-            return None  # Another worker has written the step.
         except LongStep:
             self._slow_until[lab.id] = monotonic() + SLOW_SECONDS
             return None
-        except DATABASE_TROUBLE:
-            raise
-        except Exception:
+        except Exception as error:
+            # A failed statement spoils the transaction that the worker's own turns share.
+            if isinstance(error, DATABASE_TROUBLE if by_helper else db.Error):
+                raise
+            if isinstance(error, db.IntegrityError):
+                return None  # Another worker has written the step.
             logger.exception("The simulator crashed", extra={"lab": lab.id, "step": lab.number + 1})
             self._counts["crashes"] += 1
             if request.crashes > 1:

@@ -357,53 +357,6 @@ def test_a_commit_whose_answer_is_lost_is_not_made_twice(socket, monkeypatch):
     assert socket.run("cat file") == "x\n"
 
 
-@pytest.fixture
-def pair(socket, people, sandbox, monkeypatch):
-    """Two students' sockets, whose labs one worker has loaded."""
-    monkeypatch.setattr(worker, "TURN_SECONDS", 60)
-    monkeypatch.setattr(loaded, "CHECKPOINT_SECONDS", inf)
-    other = Socket(lab_for(people[2][1], sandbox))
-    other.worker = socket.worker
-    socket.worker._publish = lambda news: [each._take(news) for each in (socket, other)]
-    for each in (socket, other):
-        each.run("true")
-    return socket, other
-
-
-def serve_together(sockets, line):
-    """Each message that the worker sends, as the stored steps and the updates of its labs."""
-    shared, sent = sockets[0].worker, []
-
-    def note(news):
-        sent.append(
-            [(history.last_step(lab)[0], msgspec.json.decode(each.message)) for lab, each in news]
-        )
-
-    shared._publish, publish = note, shared._publish
-    shared.serve(*(msgspec.msgpack.encode(each.compose(Line(line))) for each in sockets))
-    shared._publish = publish
-    return sent
-
-
-def test_the_commands_of_one_message_share_a_statement_and_are_reported_after_it(pair):
-    with CaptureQueriesContext(connection) as queries:
-        [news] = serve_together(pair, "echo hello")
-    assert sum(each["sql"].startswith("INSERT") for each in queries) == 1
-    assert [(stored, update["ack"]) for stored, update in news] == [(e.seen + 1, 2) for e in pair]
-
-
-def test_a_slow_turn_does_not_hold_back_the_reports_before_it(pair, monkeypatch):
-    monkeypatch.setattr(worker, "TURN_SECONDS", 0)
-    assert [len(news) for news in serve_together(pair, "echo hello")] == [1, 1]
-
-
-def test_a_step_that_another_worker_has_written_costs_the_others_in_its_commit_nothing(pair):
-    Socket(pair[0].lab).run("echo elsewhere >> file")
-    sent = serve_together(pair, "echo here >> file")
-    assert [update["ack"] for news in sent for _stored, update in news] == [2, 2]
-    assert [Socket(each.lab).run("cat file") for each in pair] == ["elsewhere\nhere\n", "here\n"]
-
-
 def test_a_line_is_in_the_answer_to_a_question_of_the_same_turn(socket, monkeypatch):
     monkeypatch.setattr(turn, "TURN_SECONDS", 60)
     socket.run("true")
