@@ -61,7 +61,7 @@ export function ActivityChart({ activity, run }: Props) {
         ]}
       />
       <div class="lanes" dir="ltr">
-        <ol aria-hidden="true">
+        <ol class="plain" aria-hidden="true">
           {labels.map((lane) => (
             <li key={`${lane.rank} ${lane.thread}`}>{laneName(lane, activity)}</li>
           ))}

@@ -245,7 +245,7 @@ export function ScheduleChart(props: Props) {
 
 export function Legend({ entries }: { entries: [mark: string, text: string][] }) {
   return (
-    <ul class="legend">
+    <ul class="legend row plain">
       {entries.map(([mark, text]) => (
         <li key={mark}>
           <span class={`swatch ${mark}`} />

@@ -19,28 +19,17 @@ export function useTableView() {
 export function usePeriod(fitting: Period) {
   const [chosen, setPeriod] = useState<Period>();
   const period = chosen ?? fitting;
+  const moves = [
+    ["left", gettext("Earlier"), shifted(period, -0.3)],
+    ["right", gettext("Later"), shifted(period, 0.3)],
+    ["minus", gettext("Zoom out"), zoomed(period, 2, 0.1)],
+    ["plus", gettext("Zoom in"), zoomed(period, 0.5, 0.1)],
+  ] as const;
   const buttons = (
     <div class="actions" data-repeats>
-      <IconButton
-        icon="left"
-        label={gettext("Earlier")}
-        onClick={() => setPeriod(shifted(period, -0.3))}
-      />
-      <IconButton
-        icon="right"
-        label={gettext("Later")}
-        onClick={() => setPeriod(shifted(period, 0.3))}
-      />
-      <IconButton
-        icon="minus"
-        label={gettext("Zoom out")}
-        onClick={() => setPeriod(zoomed(period, 2, 0.1))}
-      />
-      <IconButton
-        icon="plus"
-        label={gettext("Zoom in")}
-        onClick={() => setPeriod(zoomed(period, 0.5, 0.1))}
-      />
+      {moves.map(([icon, label, moved]) => (
+        <IconButton key={icon} icon={icon} label={label} onClick={() => setPeriod(moved)} />
+      ))}
       <Toggle
         title={gettext("Fit")}
         on={!chosen}

@@ -28,7 +28,7 @@ function WhyWaiting({ lab, job }: Props) {
   return (
     <div class="explanation">
       <h3>{gettext("Why is it waiting?")}</h3>
-      {error ? <p>{error}</p> : !value && <Loading />}
+      {!value && <Loading error={error} />}
       {value?.sentences.map((sentence) => (
         <p key={sentence}>
           <Marked text={sentence} />
@@ -61,13 +61,11 @@ function WhatHappened({ lab, job }: Props) {
         <p>
           <Marked text={value.verdict} />
         </p>
-      ) : error ? (
-        <p>{error}</p>
       ) : (
-        <Loading />
+        <Loading error={error} />
       )}
       {value?.usage.map(({ resource, asked, used, share }) => (
-        <p key={resource} class="usage">
+        <p key={resource} class="usage row spread">
           <strong>{resources[resource]}</strong>
           <span>{gettext("used %(used)s of %(asked)s", { used, asked })}</span>
           {share !== null && <progress value={share} aria-label={resources[resource]} />}

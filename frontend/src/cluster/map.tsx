@@ -62,7 +62,7 @@ function NodeCard({ name, run }: { name: string; run: NodeRun }) {
       {usage(run)
         .filter(({ total }) => total)
         .map(({ name, used, total, text }) => (
-          <p key={name} class="usage">
+          <p key={name} class="usage row spread">
             <span>{name}</span>
             <span>{text}</span>
             <progress value={used} max={total} aria-label={name} />
@@ -100,7 +100,7 @@ function NodeGrid({ layout, runs }: Props) {
   const run = runs.find(({ span }) => span[1] > pointed);
 
   return (
-    <div class="node-map">
+    <div class="node-map area">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <section class="scroller" aria-label={gettext("Map of nodes")} tabIndex={0} ref={ref}>
         <svg
@@ -186,8 +186,8 @@ export function NodesPanel({ lab }: { lab: Lab }) {
     ],
   ];
   return (
-    <div class="panel-main">
-      <div class="toolbar">
+    <div class="area down">
+      <div class="toolbar row spread">
         <Legend entries={legend} />
         <div class="actions">{tableButton}</div>
       </div>

@@ -34,8 +34,8 @@ function Frame({
   const omitted = lab.session.panels.omitted.value;
   return (
     <>
-      <div class="panel-main">
-        <div class="toolbar">{tools}</div>
+      <div class="area down">
+        <div class="toolbar row spread">{tools}</div>
         {children}
         {omitted > 0 && (
           <p class="footnote">
@@ -145,9 +145,10 @@ export function JobsPanel({ lab }: { lab: Lab }) {
           {...selection(lab)}
         />
       ) : (
-        <Empty title={gettext("No jobs to show")}>
-          <p>{gettext("A job appears here when you submit it with sbatch or srun.")}</p>
-        </Empty>
+        <Empty
+          title={gettext("No jobs to show")}
+          text={gettext("A job appears here when you submit it with sbatch or srun.")}
+        />
       )}
     </Frame>
   );
@@ -166,13 +167,12 @@ export function GraphPanel({ lab }: { lab: Lab }) {
   return (
     <Frame lab={lab} tools={tools}>
       {!columns.length ? (
-        <Empty title={gettext("No job depends on another")}>
-          <p>
-            {gettext(
-              "Submit one with sbatch --dependency=afterok:JOBID, and the graph appears here.",
-            )}
-          </p>
-        </Empty>
+        <Empty
+          title={gettext("No job depends on another")}
+          text={gettext(
+            "Submit one with sbatch --dependency=afterok:JOBID, and the graph appears here.",
+          )}
+        />
       ) : asTable ? (
         <JobTable
           title={gettext("Dependencies")}

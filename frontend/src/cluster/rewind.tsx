@@ -5,7 +5,7 @@ import type { Command } from "../lab/wire";
 import type { Lab } from "../page/lab";
 import { NewAttempt } from "../page/new-attempt";
 import { useLoaded } from "../ui/hooks";
-import { Button, Empty, Loading, Problem, Table } from "../ui/parts";
+import { Button, Empty, Loading, Table } from "../ui/parts";
 import { WhatIf } from "./what-if";
 
 const ASKS_THE_SCHEDULER = /\b(sbatch|srun|salloc|scancel|scontrol)\b/;
@@ -18,21 +18,20 @@ export function RewindPanel({ lab }: { lab: Lab }) {
     () => session.ask({ type: "commands", before }),
     [before, session.revision.value, session.connection.status.value],
   );
-  if (!value) return error ? <Problem>{error}</Problem> : <Loading />;
+  if (!value) return <Loading error={error} />;
   if (!value.commands.length) {
     return (
-      <Empty title={gettext("Nothing to go back to yet")}>
-        <p>
-          {gettext(
-            "Each command that you run is listed here. You can return to just before it, or see what another request would have done.",
-          )}
-        </p>
-      </Empty>
+      <Empty
+        title={gettext("Nothing to go back to yet")}
+        text={gettext(
+          "Each command that you run is listed here. You can return to just before it, or see what another request would have done.",
+        )}
+      />
     );
   }
   const onClose = () => choose(undefined);
   return (
-    <div class="panel-main">
+    <div class="area down">
       <Table
         title={gettext("Earlier commands")}
         columns={[gettext("Attempt"), gettext("Time"), gettext("Command"), gettext("Actions")]}
@@ -60,7 +59,7 @@ export function RewindPanel({ lab }: { lab: Lab }) {
         ))}
       </Table>
       {(before || value.more) && (
-        <div class="toolbar">
+        <div class="toolbar row spread">
           <Button disabled={!before} onClick={() => setBefore(undefined)}>
             {gettext("Newest")}
           </Button>

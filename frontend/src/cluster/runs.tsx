@@ -4,7 +4,7 @@ import { gettext, ngettext } from "../i18n";
 import type { Access, Race, RunView } from "../lab/wire";
 import type { Lab } from "../page/lab";
 import { useLoaded } from "../ui/hooks";
-import { Empty, Loading, Problem, Scroller } from "../ui/parts";
+import { Empty, Loading, Scroller } from "../ui/parts";
 import { ActivityChart, ActivityTable } from "./activity";
 import { useTableView } from "./controls";
 import { SpeedUpChart, SpeedUpTable } from "./speed-up";
@@ -45,25 +45,23 @@ export function RunsPanel({ lab: { session } }: { lab: Lab }) {
     [run?.id, run?.elapsed_ns, runs.length, runs[0]?.id],
   );
   const [asTable, tableButton] = useTableView();
-  if (list.error) return <Problem>{list.error}</Problem>;
-  if (!list.value) return <Loading />;
+  if (!list.value) return <Loading error={list.error} />;
   if (!run)
     return (
-      <Empty title={gettext("No program of yours has run yet")}>
-        <p>
-          {gettext(
-            "Compile one with gcc or mpicc and run it. What each rank and thread did appears here.",
-          )}
-        </p>
-      </Empty>
+      <Empty
+        title={gettext("No program of yours has run yet")}
+        text={gettext(
+          "Compile one with gcc or mpicc and run it. What each rank and thread did appears here.",
+        )}
+      />
     );
 
   const [Activity, SpeedUp] = asTable
     ? [ActivityTable, SpeedUpTable]
     : [ActivityChart, SpeedUpChart];
   return (
-    <div class="panel-main">
-      <div class="toolbar run-choice">
+    <div class="area down">
+      <div class="toolbar run-choice row spread">
         <select
           aria-label={gettext("Run")}
           value={run.id}
@@ -79,10 +77,8 @@ export function RunsPanel({ lab: { session } }: { lab: Lab }) {
         </select>
         <div class="actions">{tableButton}</div>
       </div>
-      {error ? (
-        <Problem>{error}</Problem>
-      ) : detail?.id !== run.id ? (
-        <Loading />
+      {detail?.id !== run.id ? (
+        <Loading error={error} />
       ) : (
         <Scroller title={gettext("The chosen run")} class="run">
           {detail.races.map((race) => (

@@ -4,7 +4,7 @@ import { gettext } from "../i18n";
 import type { Job } from "../lab/model";
 import { failed, phase } from "../lab/model";
 import type { JobView, ReservationView } from "../lab/wire";
-import { Table } from "../ui/parts";
+import { LinkButton, Table } from "../ui/parts";
 
 const PAGE = 200;
 
@@ -65,9 +65,7 @@ export function JobTable({
         <tr key={job.id} aria-current={job.id === selected || undefined}>
           <th scope="row">
             {onSelect ? (
-              <button type="button" class="link" onClick={() => onSelect(job.id)}>
-                {job.label}
-              </button>
+              <LinkButton onClick={() => onSelect(job.id)}>{job.label}</LinkButton>
             ) : (
               job.label
             )}
@@ -107,9 +105,7 @@ export function JobTable({
       {sorted.length > shown && (
         <tr>
           <td colSpan={columns.length}>
-            <button type="button" class="link" onClick={() => setShown(shown + PAGE)}>
-              {gettext("Show more")}
-            </button>
+            <LinkButton onClick={() => setShown(shown + PAGE)}>{gettext("Show more")}</LinkButton>
           </td>
         </tr>
       )}

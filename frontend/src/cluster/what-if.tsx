@@ -4,7 +4,7 @@ import { gettext } from "../i18n";
 import type { Session } from "../lab/session";
 import type { Command, Comparison, Sketch } from "../lab/wire";
 import { submitting, useLoaded } from "../ui/hooks";
-import { Dialog, Loading, Problem } from "../ui/parts";
+import { Dialog, Loading } from "../ui/parts";
 import { ScheduleChart, ScheduleLegend } from "./chart";
 import { usePeriod, useTableView } from "./controls";
 import { fittingPeriod } from "./geometry";
@@ -32,7 +32,7 @@ function SideBySide({ layout, original, changed }: Comparison) {
   ] as const;
   return (
     <>
-      <div class="toolbar">
+      <div class="toolbar row spread">
         {!asTable && <ScheduleLegend reservations={original.reservations} />}
         <div class="actions">
           {!asTable && buttons}
@@ -94,7 +94,7 @@ export function WhatIf({
           </button>
         </div>
       </form>
-      {value ? <SideBySide {...value} /> : error ? <Problem>{error}</Problem> : <Loading />}
+      {value ? <SideBySide {...value} /> : <Loading error={error} />}
     </Dialog>
   );
 }

@@ -90,8 +90,8 @@ export function Editor({ lab, buffer, withForm }: { lab: Lab; buffer: Buffer; wi
   }, [wantsFocus.value]);
 
   return (
-    <div class="editor">
-      <div class="panel-main">
+    <div class="editor area">
+      <div class="area down">
         <div class="editor-host" ref={host} dir="ltr" />
         <div class="marks" aria-live="polite">
           {marks.length > 0 && (

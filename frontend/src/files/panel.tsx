@@ -48,7 +48,7 @@ function EditorTab({ lab: { workspace }, buffer }: Props) {
 
 function Gone({ lab, buffer }: Props) {
   return (
-    <div class="alert warning banner conflict" role="alert">
+    <div class="alert warning banner conflict row" role="alert">
       <p>{gettext("This file is gone: it was moved or deleted while it was open.")}</p>
       <div class="actions">
         {lab.session.canAct.value && (
@@ -62,7 +62,7 @@ function Gone({ lab, buffer }: Props) {
 
 function Conflict({ lab, buffer }: Props) {
   return (
-    <div class="alert warning banner conflict" role="alert">
+    <div class="alert warning banner conflict row" role="alert">
       <details>
         <summary>
           {gettext(
@@ -124,9 +124,9 @@ function OpenFile({ lab, buffer }: Props) {
   }
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: a shortcut for the Save button within
-    <div class="panel-main" onKeyDown={saveOnShortcut}>
-      <div class="toolbar editor-bar">
-        <ul aria-label={gettext("Open files")}>
+    <div class="area down" onKeyDown={saveOnShortcut}>
+      <div class="toolbar editor-bar row spread">
+        <ul class="plain" aria-label={gettext("Open files")}>
           {workspace.buffers.value.map((each) => (
             <EditorTab key={each.path} lab={lab} buffer={each} />
           ))}
@@ -171,9 +171,10 @@ function OpenFile({ lab, buffer }: Props) {
           <img src={picture} alt={baseName(buffer.path)} onError={() => setBroken(picture)} />
         </div>
       ) : buffer.binary.value ? (
-        <Empty title={gettext("This is not a text file")}>
-          <p>{gettext("It cannot be edited here, but you can download it.")}</p>
-        </Empty>
+        <Empty
+          title={gettext("This is not a text file")}
+          text={gettext("It cannot be edited here, but you can download it.")}
+        />
       ) : base ? (
         <Editor lab={lab} buffer={buffer} withForm={withForm} />
       ) : (
@@ -199,7 +200,7 @@ export function FilesPanel({ lab }: { lab: Lab }) {
   }
   return (
     <div
-      class={`files${hovering ? " dropping" : ""}${buffer ? " editing" : ""}`}
+      class={`files area${hovering ? " dropping" : ""}${buffer ? " editing" : ""}`}
       onDragOverCapture={drag}
       onDragLeaveCapture={drag}
       onDropCapture={drag}
@@ -208,8 +209,10 @@ export function FilesPanel({ lab }: { lab: Lab }) {
       {buffer ? (
         <OpenFile key={buffer.path} lab={lab} buffer={buffer} />
       ) : (
-        <Empty title={gettext("No file is open")}>
-          <p>{gettext("Choose one from the list, or type edit and a name at the prompt.")}</p>
+        <Empty
+          title={gettext("No file is open")}
+          text={gettext("Choose one from the list, or type edit and a name at the prompt.")}
+        >
           {session.canAct.value && (
             <p class="small">
               <Icon name="upload" /> {gettext("Drop files here to upload them.")}

@@ -23,15 +23,23 @@ function byFolder(files: Iterable<FileEntry>): Map<string, FileEntry[]> {
   return folders;
 }
 
-function Entry({
-  lab,
-  file,
-  folders,
-}: {
+interface Props {
   lab: Lab;
-  file: FileEntry;
   folders: Map<string, FileEntry[]>;
-}) {
+  path: string;
+}
+
+function Entries({ lab, folders, path, label }: Props & { label?: string }) {
+  return (
+    <ul aria-label={label}>
+      {folders.get(path)?.map((file) => (
+        <Entry key={file.path} lab={lab} folders={folders} file={file} />
+      ))}
+    </ul>
+  );
+}
+
+function Entry({ lab, folders, file }: Omit<Props, "path"> & { file: FileEntry }) {
   const [open, setOpen] = useState(false);
   const { path } = file;
   const isFolder = file.kind === "folder";
@@ -47,31 +55,18 @@ function Entry({
         <Icon name={isFolder ? (open ? "down" : "right") : "file"} />
         <span>{baseName(path)}</span>
       </button>
-      {open && (
-        <ul>
-          {folders.get(path)?.map((child) => (
-            <Entry key={child.path} lab={lab} file={child} folders={folders} />
-          ))}
-        </ul>
-      )}
+      {open && <Entries lab={lab} folders={folders} path={path} />}
     </li>
   );
 }
 
-/** One machine's home folder, with its buttons. `children` are further buttons. */
-function Home({
-  lab,
-  path,
-  folders,
-  words,
-  children,
-}: {
-  lab: Lab;
-  path: string;
-  folders: Map<string, FileEntry[]>;
+interface HomeProps extends Props {
   words: Record<"title" | "list" | "create" | "upload", string>;
   children?: ComponentChildren;
-}) {
+}
+
+/** One machine's home folder, with its buttons. `children` are further buttons. */
+function Home({ lab, path, folders, words, children }: HomeProps) {
   const { session } = lab;
   const picker = useRef<HTMLInputElement>(null);
   const [naming, setNaming] = useState(false);
@@ -86,7 +81,7 @@ function Home({
   }
   return (
     <div class="home" data-folder={path}>
-      <div class="toolbar">
+      <div class="toolbar row spread">
         <strong>{words.title}</strong>
         <div class="actions">
           {session.canAct.value && (
@@ -103,11 +98,7 @@ function Home({
         </div>
         <input type="file" multiple hidden ref={picker} onChange={pick} />
       </div>
-      <ul aria-label={words.list}>
-        {folders.get(path)?.map((file) => (
-          <Entry key={file.path} lab={lab} file={file} folders={folders} />
-        ))}
-      </ul>
+      <Entries lab={lab} folders={folders} path={path} label={words.list} />
       {naming && (
         <Dialog title={words.create} onClose={() => setNaming(false)}>
           <form class="form" onSubmit={submitting((field) => create(field("name")))}>
@@ -130,7 +121,7 @@ export function FileTree({ lab }: { lab: Lab }) {
   const { home, laptop, files, filesTruncated } = session.panels;
   const folders = useMemo(() => byFolder(files.value.values()), [files.value]);
   return (
-    <div class="file-tree">
+    <div class="file-tree area down">
       <div class="scroller">
         {laptop.value && (
           <Home

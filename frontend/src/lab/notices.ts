@@ -40,31 +40,17 @@ export class Notices {
   }
 
   jobChanged(job: JobChanged): void {
-    const stage = phase(job);
-    const values = { job: job.label, state: job.state, time: moment(job.end ?? job.start) };
-    const notice = { key: `${job.id} ${stage}`, job };
+    const tone = failed(job) ? "warning" : job.state === "COMPLETED" ? "success" : "info";
     this.dismiss(`${job.id} waiting`);
-    if (stage === "waiting") {
-      this.add({
-        ...notice,
-        tone: "info",
-        text: gettext("Job %(job)s is waiting in the queue.", values),
-      });
-    } else if (job.state === "SUSPENDED") {
-      this.add({ ...notice, tone: "info", text: gettext("Job %(job)s is suspended.", values) });
-    } else if (stage === "running") {
-      this.add({
-        ...notice,
-        tone: "info",
-        text: gettext("Job %(job)s started at %(time)s.", { ...values, time: moment(job.start) }),
-      });
-    } else {
-      const tone = failed(job) ? "warning" : job.state === "COMPLETED" ? "success" : "info";
-      this.add({
-        ...notice,
-        tone,
-        text: gettext("Job %(job)s ended at %(time)s: %(state)s.", values),
-      });
-    }
+    this.add({ key: `${job.id} ${phase(job)}`, job, tone, text: news(job) });
   }
+}
+
+function news(job: JobChanged): string {
+  const [start, end] = [moment(job.start), moment(job.end ?? job.start)];
+  const values = { job: job.label, state: job.state, start, end };
+  if (phase(job) === "waiting") return gettext("Job %(job)s is waiting in the queue.", values);
+  if (job.state === "SUSPENDED") return gettext("Job %(job)s is suspended.", values);
+  if (phase(job) === "running") return gettext("Job %(job)s started at %(start)s.", values);
+  return gettext("Job %(job)s ended at %(end)s: %(state)s.", values);
 }

@@ -6,7 +6,7 @@ import type { Session } from "../lab/session";
 import type { CheckFeedback, Feedback, QuestionState } from "../lab/wire";
 import { submitting, useOneAtATime } from "../ui/hooks";
 import { Icon } from "../ui/icon";
-import { Loading, Marked } from "../ui/parts";
+import { LinkButton, Loading, Marked } from "../ui/parts";
 
 export function AnswerForm({ session, question }: { session: Session; question: QuestionState }) {
   const { name, prompt, choices = [], tries_left, given, locked } = question;
@@ -109,9 +109,9 @@ export function CheckItem(props: { session: Session; check: CheckFeedback; headi
             ))}
         </div>
         {!check.passed && check.hints_left > 0 && session.canAct.value && (
-          <button type="button" class="link" onClick={() => unlockHint()}>
+          <LinkButton onClick={() => unlockHint()}>
             {check.hints.length ? gettext("Show another hint") : gettext("Show a hint")}
-          </button>
+          </LinkButton>
         )}
       </div>
       <span class="small muted nowrap">
@@ -175,7 +175,7 @@ export function Checks({ session }: { session: Session }) {
         <AnswerForm key={question.name} session={session} question={question} />
       ))}
       {grade.checks.length > 0 && <h2>{gettext("Checks")}</h2>}
-      <ul class="checks">
+      <ul class="checks plain">
         {grade.checks.map((check) => (
           <CheckItem key={check.name} session={session} check={check} heading="h3" />
         ))}

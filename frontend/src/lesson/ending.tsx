@@ -1,7 +1,5 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Lab } from "../page/lab";
 import { useLoaded } from "../ui/hooks";
-import { activateCode } from "./commands";
 
 export interface Ending {
   /** Empty until every check has passed. */
@@ -20,22 +18,4 @@ export function useEnding({ session }: Lab): Ending | undefined {
   };
   const isHalfway = grade && 2 * (grade.points ?? 0) >= grade.possible;
   return useLoaded(load, [grade?.checks.every((check) => check.passed), isHalfway]).value;
-}
-
-export function EndingText({ lab, html }: { lab: Lab; html: string }) {
-  const host = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    if (!host.current) return;
-    host.current.innerHTML = html;
-    if (lab.session.canAct.value) activateCode(host.current, (command) => lab.offer(command));
-  }, [html]);
-  return <div id="ending" class="prose ending" tabIndex={-1} ref={host} />;
-}
-
-export function Next({ ending, isDone }: { ending: Ending; isDone: boolean }) {
-  return (
-    <a class={isDone ? "button block next primary" : "button block next"} href={ending.next.url}>
-      {ending.next.title}
-    </a>
-  );
 }

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { points } from "../format";
 import { gettext } from "../i18n";
 import type { Lab } from "../page/lab";
@@ -7,42 +7,32 @@ import { Button } from "../ui/parts";
 import { type Tab, Tabs } from "../ui/tabs";
 import { Checks, Deadline, HandIn } from "./checks";
 import { activateCode } from "./commands";
-import { EndingText, Next, useEnding } from "./ending";
+import { useEnding } from "./ending";
+import { ServerHtml } from "./html";
 import { placeChecks } from "./steps";
 
 type Page = "lesson" | "checks";
 
-/** Shows a <template> that the server filled. */
-function FromTemplate({
-  id,
-  class: className,
-  prepare,
-}: {
-  id: string;
-  class: string;
-  prepare?(element: HTMLElement): void;
-}) {
-  const host = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    const template = document.getElementById(id) as HTMLTemplateElement;
-    host.current?.append(template.content.cloneNode(true));
-    if (host.current) prepare?.(host.current);
-  }, []);
-  return <div class={className} ref={host} />;
-}
+const template = (id: string) => document.getElementById(id)?.innerHTML ?? "";
 
 /** The lesson and the checks, beside the terminal. */
 export function Guide({ lab }: { lab: Lab }) {
-  const {
-    config,
-    grade: { value: grade },
-  } = lab.session;
+  const { config } = lab.session;
+  const grade = lab.session.grade.value;
   const [page, setPage] = useState<Page>(
     config.mode === "watch" && config.graded ? "checks" : "lesson",
   );
   const passed = grade?.checks.filter((check) => check.passed).length;
   const isDone = Boolean(passed) && passed === grade?.checks.length;
   const ending = useEnding(lab);
+  const [lessonHtml] = useState(() => template("lesson"));
+  function activate(text: HTMLElement) {
+    if (lab.session.canAct.value) activateCode(text, (command) => lab.offer(command));
+  }
+  function prepareLesson(lesson: HTMLElement) {
+    activate(lesson);
+    placeChecks(lesson, lab.session);
+  }
   function showEnding() {
     setPage("lesson");
     requestAnimationFrame(() => {
@@ -67,7 +57,11 @@ export function Guide({ lab }: { lab: Lab }) {
   });
 
   return (
-    <section class="guide" aria-label={gettext("Lesson and checks")} hidden={!lessonShown.value}>
+    <section
+      class="guide area down"
+      aria-label={gettext("Lesson and checks")}
+      hidden={!lessonShown.value}
+    >
       <div class="dock-bar">
         <Tabs<Page>
           label={gettext("Lesson and checks")}
@@ -86,22 +80,27 @@ export function Guide({ lab }: { lab: Lab }) {
       </div>
       <div {...panel("lesson")}>
         <Deadline session={lab.session} />
-        <FromTemplate
-          id="lesson"
-          class="prose"
-          prepare={(lesson) => {
-            if (lab.session.canAct.value) activateCode(lesson, (command) => lab.offer(command));
-            placeChecks(lesson, lab.session);
-          }}
-        />
+        <ServerHtml html={lessonHtml} class="prose" prepare={prepareLesson} />
         <HandIn session={lab.session} />
-        {ending && <EndingText lab={lab} html={ending.html} />}
-        {ending && <Next ending={ending} isDone={isDone} />}
+        {ending && (
+          <>
+            <ServerHtml
+              html={ending.html}
+              id="ending"
+              class="prose ending"
+              tabIndex={-1}
+              prepare={activate}
+            />
+            <a class={`button block next ${isDone ? "primary" : ""}`} href={ending.next.url}>
+              {ending.next.title}
+            </a>
+          </>
+        )}
       </div>
       {config.graded && (
         <div {...panel("checks")}>{page === "checks" && <Checks session={lab.session} />}</div>
       )}
-      <div class="finished" role="status">
+      <div class="finished row spread" role="status">
         {isDone && ending && (
           <>
             <strong>
@@ -120,7 +119,7 @@ export function Guide({ lab }: { lab: Lab }) {
           </>
         )}
       </div>
-      <FromTemplate id="lesson-footer" class="guide-footer" />
+      <ServerHtml html={template("lesson-footer")} class="guide-footer row" />
     </section>
   );
 }

@@ -15,7 +15,7 @@ function StepChecks(props: { session: Session; wanted(name: string): boolean }) 
         <AnswerForm key={question.name} session={session} question={question} />
       ))}
       {checks.length > 0 && (
-        <ul class="checks">
+        <ul class="checks plain">
           {checks.map((check) => (
             <CheckItem key={check.name} session={session} check={check} heading="p" />
           ))}

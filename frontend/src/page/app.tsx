@@ -20,12 +20,12 @@ export function App({ lab }: { lab: Lab }) {
   return (
     <>
       {session.canAct.value && <Tour />}
-      <div class="lab" style={shares}>
+      <div class="lab area" style={shares}>
         <Guide lab={lab} />
         {lessonShown.value && (
           <Splitter label={gettext("Width of the lesson")} share={lessonWidth} edge="left" />
         )}
-        <div class="workbench">
+        <div class="area down">
           <Countdown session={session} />
           <ClockBar lab={lab} />
           <Banner session={session} />

@@ -49,7 +49,7 @@ export function ClockBar({ lab }: { lab: Lab }) {
   };
 
   return (
-    <section class="clock-bar" aria-label={gettext("Clock")}>
+    <section class="clock-bar row" aria-label={gettext("Clock")}>
       <Ticking clock={clock} />
       {session.canAct.value && (
         <>
@@ -70,7 +70,7 @@ export function ClockBar({ lab }: { lab: Lab }) {
           ) : (
             <span class="badge">{gettext("Moves only when you skip")}</span>
           )}
-          <div class="skips">
+          <div class="skips row">
             {skips.map(([name, length]) => (
               <Button
                 key={name}

@@ -4,7 +4,7 @@ import { gettext } from "../i18n";
 import { DOCK_HEIGHTS, dockHeight } from "../preferences";
 import { useLoaded } from "../ui/hooks";
 import { IconButton } from "../ui/icon";
-import { Button, Loading, Problem } from "../ui/parts";
+import { Button, Loading } from "../ui/parts";
 import { type Tab, Tabs } from "../ui/tabs";
 import type { Lab, View } from "./lab";
 import { NoticeList } from "./status";
@@ -22,9 +22,8 @@ const LOADERS: Record<View, () => Promise<ComponentType<{ lab: Lab }>>> = {
 
 function Content({ lab, view }: { lab: Lab; view: View }) {
   const { value: Panel, error } = useLoaded(LOADERS[view], []);
-  if (error)
-    return <Problem>{gettext("This panel could not be loaded. Reload the page.")}</Problem>;
-  return Panel ? <Panel lab={lab} /> : <Loading />;
+  const advice = error && gettext("This panel could not be loaded. Reload the page.");
+  return Panel ? <Panel lab={lab} /> : <Loading error={advice} />;
 }
 
 export function Dock({ lab }: { lab: Lab }) {
@@ -49,7 +48,7 @@ export function Dock({ lab }: { lab: Lab }) {
   const large = dockHeight.value >= DOCK_HEIGHTS.large;
   const [open, view] = [lab.dockOpen.value, lab.view.value];
   return (
-    <section class={open ? "dock open" : "dock"} aria-label={gettext("Panels")}>
+    <section class={`dock area down ${open ? "open" : ""}`} aria-label={gettext("Panels")}>
       <div class="dock-bar">
         <Tabs
           label={gettext("Panels")}
@@ -82,7 +81,7 @@ export function Dock({ lab }: { lab: Lab }) {
         />
       </div>
       {open && (
-        <div class="dock-panel" role="tabpanel" aria-labelledby={`tab-${view}`}>
+        <div class="dock-panel area" role="tabpanel" aria-labelledby={`tab-${view}`}>
           {/* A panel's code is fetched after the first prompt, so that it cannot delay that. */}
           {session.mode.value ? <Content key={view} lab={lab} view={view} /> : <Loading />}
         </div>

@@ -5,6 +5,7 @@ import type { Notice } from "../lab/notices";
 import type { Session } from "../lab/session";
 import type { JobChanged } from "../lab/wire";
 import { IconButton } from "../ui/icon";
+import { LinkButton } from "../ui/parts";
 import type { Lab } from "./lab";
 
 const NOTICE_MS = 12_000;
@@ -84,16 +85,14 @@ function NoticeItem({ lab, notice }: { lab: Lab; notice: Notice }) {
       <p>
         {text}{" "}
         {job && (
-          <button
-            type="button"
-            class="link"
+          <LinkButton
             onClick={() => {
               lab.inspect(job.id);
               dismiss();
             }}
           >
             {followUp(job, lab.session)}
-          </button>
+          </LinkButton>
         )}
       </p>
       <IconButton icon="close" label={gettext("Dismiss")} onClick={dismiss} />

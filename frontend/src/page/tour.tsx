@@ -51,7 +51,7 @@ export function Tour() {
     setIndex(0);
   }
   return (
-    <section class="tour" aria-label={gettext("Tour")}>
+    <section class="tour row" aria-label={gettext("Tour")}>
       <div aria-live="polite">
         <h2>{stop[1]}</h2>
         <p>{stop[2]}</p>

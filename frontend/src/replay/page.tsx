@@ -29,10 +29,10 @@ function Player({ all, student }: { all: Scene[]; student: string }) {
   }, [index]);
 
   return (
-    <div class="lab replay">
-      <section class="guide" aria-label={gettext("Commands")}>
+    <div class="lab area replay">
+      <section class="guide area down" aria-label={gettext("Commands")}>
         <h2>{gettext("What %(student)s typed", { student })}</h2>
-        <ol class="scroller scenes">
+        <ol class="scroller scenes plain">
           {all.map(({ command, start, events }, position) => (
             <li key={position}>
               <button
@@ -61,8 +61,8 @@ function Player({ all, student }: { all: Scene[]; student: string }) {
           ))}
         </ol>
       </section>
-      <div class="workbench">
-        <section class="clock-bar" aria-label={gettext("Replay")}>
+      <div class="area down">
+        <section class="clock-bar row" aria-label={gettext("Replay")}>
           <Time now={now} />
           <IconButton
             icon="left"
@@ -88,7 +88,7 @@ function Player({ all, student }: { all: Scene[]; student: string }) {
           </span>
         </section>
         <TerminalView emulator={emulator} />
-        <div class="dock open">
+        <div class="dock area down open">
           <Timeline
             jobs={jobsAfter(played)}
             from={all[0]?.start ?? 0}

@@ -1,6 +1,7 @@
 /** The exercise editor. It sends what it shows, and stays on the page unless that was saved. */
 
 import { EditorView } from "@codemirror/view";
+import { asText } from "../files/bytes";
 import { editorState } from "../files/code-editor";
 import { gettext } from "../i18n";
 
@@ -63,12 +64,8 @@ class FileRow {
 
 async function textOrFile(file: File): Promise<string | Blob> {
   const bytes = await file.arrayBuffer();
-  if (file.size > MAX_EDITABLE_SIZE || new Uint8Array(bytes).includes(0)) return new Blob([bytes]);
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replaceAll("\r\n", "\n");
-  } catch {
-    return new Blob([bytes]);
-  }
+  const text = file.size > MAX_EDITABLE_SIZE ? undefined : asText(new Uint8Array(bytes));
+  return text?.replace(/^\ufeff/, "").replaceAll("\r\n", "\n") ?? new Blob([bytes]);
 }
 
 const tokenIn = (page: ParentNode) =>

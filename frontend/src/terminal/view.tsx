@@ -15,7 +15,7 @@ export function TerminalView(props: {
       void emulator.mount(host.current).then(() => takesFocus && emulator.terminal.focus());
   }, []);
   return (
-    <section class="terminal-pane" aria-label={gettext("Terminal")} dir="ltr">
+    <section class="terminal-pane area down" aria-label={gettext("Terminal")} dir="ltr">
       <div class="terminal-host" ref={host} />
       <p id="terminal-keys" class="visually-hidden">
         {gettext("To leave the terminal, press Shift+Tab, or Escape and then Tab.")}

@@ -13,16 +13,23 @@ export function Button({ look = "", ...rest }: ComponentProps<"button"> & { look
   return <button type="button" class={`button small ${look}`} {...rest} />;
 }
 
-export function Empty({ title, children }: Titled) {
+export function LinkButton(props: ComponentProps<"button">) {
+  return <button type="button" class="link" {...props} />;
+}
+
+export function Empty({ title, text, children }: Titled & { text?: string }) {
   return (
     <div class="empty">
       <h2>{title}</h2>
+      {text && <p>{text}</p>}
       {children}
     </div>
   );
 }
 
-export function Loading() {
+/** Stands for something that is on its way, or that could not be loaded because of `error`. */
+export function Loading({ error }: { error?: string }) {
+  if (error) return <Problem>{error}</Problem>;
   return (
     <p class="loading" role="status">
       {gettext("Loading…")}
