@@ -166,3 +166,8 @@ def test_cpu_time_counts_computing_and_not_sleeping(lab):
         print(before < 1, 0.001 < time.process_time() - before < 1)
     """
     assert run(lab, "python3 s.py", script) == "True True\n"
+
+
+def test_a_job_script_may_be_python(lab):
+    lab.files.write("job.py", b"#!/usr/bin/env python3\n#SBATCH -o out\nprint(6 * 7)\n")
+    assert run(lab, "sbatch -WQ job.py; cat out").split()[-1] == "42"

@@ -70,13 +70,14 @@ class FileCalls:
 
     def open(self, fd: int, path: str, wishes: list[str]) -> str:
         proc, inode = self._proc, self._files.find(path)
-        if inode is None and "create" not in wishes:
+        is_job_script = proc.spool and path == proc.spool[0]  # which is in no file system
+        if inode is None and "create" not in wishes and not is_job_script:
             self._files.stat(path)
         if inode and inode.is_dir and ("folder" in wishes or "write" not in wishes):
             return "folder"
         if inode and "folder" in wishes:
             raise FsError(Errno.ENOTDIR)
-        mode: OpenMode = "r+" if "write" in wishes or inode is None else "r"
+        mode: OpenMode = "r+" if "write" in wishes or not (inode or is_job_script) else "r"
         if "exclusive" in wishes or "truncate" in wishes or "append" in wishes:
             mode = "x" if "exclusive" in wishes else "w" if "truncate" in wishes else "a"
         stream = proc.kernel.open(self._files, path, mode, proc)

@@ -36,6 +36,9 @@ def find_destination(
     inode = files.find(bare)
     if inode and inode.is_dir:
         return Destination(bare, True)
+    if inode and path.endswith("/"):
+        place = f'"{join(files.cwd, path)}": {Errno.ENOTDIR} (20)'
+        raise RsyncError(f"rsync: [Receiver] ERROR: cannot stat destination {place}", 3)
     if inode and entries[1:]:
         raise RsyncError("ERROR: destination must be a directory when copying more than 1 file", 3)
     if inode and entries[0].is_dir:

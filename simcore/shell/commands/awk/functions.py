@@ -22,6 +22,7 @@ from simcore.shell.commands.awk.values import (
     to_number,
     to_text,
 )
+from simcore.shell.locales import counts_bytes
 from simcore.shell.regex import group
 from simcore.shell.text import decode, encode
 
@@ -77,7 +78,10 @@ def _bitwise(operation: Callable[[int, int], int]) -> Callable[..., float]:
 
 
 def _length(m: Memory, value: Value) -> float:
-    return float(len(m.array(value) if type(value) is int else m.text(value)))
+    if type(value) is int:
+        return float(len(m.array(value)))
+    text = m.text(value)
+    return float(len(text if text.isascii() or not counts_bytes(m.proc.env.get) else encode(text)))
 
 
 def _substr(m: Memory, value: Value, start: Value, length: Value = math.inf) -> str:

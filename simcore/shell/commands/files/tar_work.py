@@ -13,7 +13,14 @@ from msgspec import Struct
 
 from simcore.shell.clock import format_time, millis, moment
 from simcore.shell.command import AGAIN, CommandError, Progress, Task
-from simcore.shell.commands.files.codecs import CODECS, DamagedError, Packing, Unpacking, codec_of
+from simcore.shell.commands.files.codecs import (
+    CODECS,
+    Codec,
+    DamagedError,
+    Packing,
+    Unpacking,
+    codec_of,
+)
 from simcore.shell.commands.files.sealing import seal, unseal
 from simcore.shell.commands.files.tar_differences import differences
 from simcore.shell.commands.files.tar_format import Member, ending, pack, unpack
@@ -255,9 +262,9 @@ class Tar(Task, tag="tar", dict=True):
         if "check-links" in self.args:
             self._check_links(proc, found)
         extend(proc, self.plain, Extents([ending(spooled_size(proc, self.plain))]))
-        name = self.archive.replace(".tgz", ".gz") if "auto-compress" in self.args else ""
+        named = self._codec_named() if "auto-compress" in self.args else None
         for codec in CODECS.values():
-            if not self.packing and (codec.name in self.args or name.endswith(codec.suffix)):
+            if not self.packing and (codec.name in self.args or codec is named):
                 self.packing = Packing(codec.name, self.plain, spool(proc))
         return True
 
@@ -292,7 +299,7 @@ class Tar(Task, tag="tar", dict=True):
         try:
             if pause := self.intake.advance(proc):
                 return pause
-            if not self.unpacking and (codec := codec or codec_of(spooled(proc, self.intake.fd))):
+            if not self.unpacking and (codec := codec or self._codec_found(proc, self.intake.fd)):
                 if self._changes_archive:
                     raise CommandError(f"Cannot update compressed archives{FATAL}", 2)
                 self.unpacking = Unpacking(codec.name, self.intake.fd, spool(proc))
@@ -306,6 +313,19 @@ class Tar(Task, tag="tar", dict=True):
             raise CommandError(_CHILD.format(1), 2) from None
         self.plain = self.unpacking.target if self.unpacking else self.intake.fd
         return None
+
+    def _codec_found(self, proc: Process, fd: int) -> Codec | None:
+        """By the content, or else by the name of a file that is no archive either."""
+        content = spooled(proc, fd)
+        if (codec := codec_of(content)) or bytes(content.cut(257, 262)) == b"ustar":
+            return codec
+        if codec := self._codec_named():
+            proc.error("This does not look like a tar archive")
+        return codec
+
+    def _codec_named(self) -> Codec | None:
+        name = self.archive.replace(".tgz", ".gz")
+        return next((codec for codec in CODECS.values() if name.endswith(codec.suffix)), None)
 
     def _mode(self, proc: Process, info: TarInfo) -> int:
         return info.mode & 0o777 & ~(0 if "preserve-permissions" in self.args else proc.umask)
@@ -373,6 +393,7 @@ class Tar(Task, tag="tar", dict=True):
                 self._extract(proc, info, data, join(self.folder, "/".join(parts)))
             except FsError as error:
                 doing = "mkdir" if info.isdir() else "open"
+                doing = f"create symlink to {curly(info.linkname)}" if info.issym() else doing
                 doing = "write" if error.errno is Errno.EDQUOT else doing
                 self._fail(proc, f"{info.name}: Cannot {doing}: {error}")
 

@@ -256,6 +256,9 @@ def _each_of(archives: list[str], words: list[str], pattern: str, args: Args) ->
 )
 def unzip(proc: Process, args: Args) -> Outcome:
     words = args.operands
+    if words[-1:] == ["-d"]:
+        proc.warn("error:  must specify directory to which to extract with -d option\n")
+        return 10
     split = words.index("-x") if "-x" in words else len(words)
     parser = _INFO_PARSER if words and words[0].startswith("-Z") else _PARSER
     first, rest = parser.parse(words[:split]), parser.parse(words[split + 1 :])

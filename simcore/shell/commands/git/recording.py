@@ -71,10 +71,17 @@ def identity(git: Session, role: str, may_guess: bool = False) -> Person:
     return Person(f"{name} <{email}>", *time_of(git, env.get(f"GIT_{role.upper()}_DATE", "")))
 
 
+def forget_revert(git: Session) -> None:
+    """Remove what `git revert -n` left for the next commit."""
+    for name in filter(git.repo.read, ("REVERT_HEAD", "MERGE_MSG")):
+        git.repo.write(name, None)
+
+
 def move_head(git: Session, sha: str, reason: str, branch: str | None) -> None:
     """Point `branch` at a commit and HEAD at the branch. With None, detach HEAD there."""
     who, time, zone = identity(git, "committer", may_guess=True)
     line = f"{git.head or NO_OBJECT} {sha} {who} {time} {zone_text(zone)}\t{reason[:200]}\n"
+    forget_revert(git)
     git.repo.set_ref(HEADS + branch if branch else "HEAD", sha)
     if branch:
         git.repo.set_ref("HEAD", f"ref: {HEADS}{branch}")

@@ -2,7 +2,11 @@
 
 import base64
 import binascii
+import math
 import re
+import struct
+import sys
+from contextlib import suppress
 from typing import ClassVar
 
 from simcore.shell.command import CommandError, Outcome
@@ -15,7 +19,7 @@ from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 
 _SHORT_TYPES = {"b": "o1", "c": "c", "d": "u2", "o": "o2", "x": "x2", "i": "d4"}
-_TYPE = re.compile(r"c|[doux][1248]?")
+_TYPE = re.compile(r"c|f[48]?|[doux][1248]?")
 _ESCAPES = dict(zip(b"\0\a\b\t\n\v\f\r", "0abtnvfr", strict=True))
 _OFFSETS = {"o": "07o", "d": "07d", "x": "06x", "n": ""}
 
@@ -39,6 +43,18 @@ def _bytes_from(
     return b"".join(data for _, data in inputs)[start:][:size], inputs.status
 
 
+def _shortest(data: bytes) -> str:
+    """A floating-point number, in the fewest digits that read back as the same."""
+    form, least, most = ("<f", 6, 9) if len(data) == 4 else ("<d", 15, 17)
+    (value,) = struct.unpack(form, data)
+    is_tiny = abs(value) < (2.0**-126 if len(data) == 4 else sys.float_info.min)
+    for digits in range(1 if is_tiny else least, most):
+        with suppress(OverflowError):
+            if struct.pack(form, float(text := f"{value:.{digits}g}")) == data:
+                return text
+    return "-nan" if math.isnan(value) and data[-1] > 127 else f"{value:.{most}g}"
+
+
 def _cells(kind: str, row: bytes) -> tuple[list[str], int]:
     """The row's values, and the bytes in each."""
     if kind == "c":
@@ -47,8 +63,10 @@ def _cells(kind: str, row: bytes) -> tuple[list[str], int]:
             for b in row
         )
         return [f"{text:>4}" for text in texts], 1
-    size = int(kind[1:] or 4)
+    size = int(kind[1:] or (8 if kind == "f" else 4))
     parts = (row[at : at + size].ljust(size, b"\0") for at in range(0, len(row), size))
+    if kind[0] == "f":
+        return [f" {_shortest(part):>{15 if size == 4 else 24}}" for part in parts], size
     values = [int.from_bytes(part, "little", signed=kind[0] == "d") for part in parts]
     widest = -(1 << 8 * size - 1) if kind[0] == "d" else (1 << 8 * size) - 1
     base = kind[0].replace("u", "d")
@@ -64,7 +82,7 @@ def _cells(kind: str, row: bytes) -> tuple[list[str], int]:
     manual="od -c shows what is really in a file: \\r \\n at the end of a line is from Windows.",
     options=options("""
         -c  as characters
-        -t --format=TYPE  c, or d, o, u or x with a size: x1 is single bytes in hexadecimal
+        -t --format=TYPE  c, or d, f, o, u or x with a size: x1 is single bytes in hexadecimal
         -A --address-radix=BASE  positions in d, o or x; n for none
         -j --skip-bytes=N  start after N bytes
         -N --read-bytes=N  stop after N bytes

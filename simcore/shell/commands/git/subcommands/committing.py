@@ -11,6 +11,7 @@ from simcore.shell.commands.git.pretty import date_text
 from simcore.shell.commands.git.recording import (
     SCISSORS,
     edited,
+    forget_revert,
     identity,
     move_head,
     tidied,
@@ -165,7 +166,7 @@ def commit(git: Session) -> int:
         return 1
     given = _given_message(git, args)
     edits = "edit" in args or (given is None and not args.last_of("reuse-message", "no-edit"))
-    text = given or (model.message if model else "")
+    text = given or (model.message if model else decode(git.repo.read("MERGE_MSG") or b""))
     if "signoff" in args and (signature := f"Signed-off-by: {committer.who}") not in text:
         text = f"{tidied(text)}\n{signature}\n"
     is_blank = "allow-empty-message" in args and not (edits or tidied(text))
@@ -210,7 +211,20 @@ def revert(git: Session) -> int:
         --no-edit  keep the usual message
         -e --edit  open the editor, which is the usual at a terminal
         -n --no-commit  only change the files and the index
+        --continue  commit that
+        --abort --skip  undo that
     """)  # fmt: skip
+    if action := args.last_of("abort", "continue"):
+        if not git.repo.read("REVERT_HEAD"):
+            git.err("error: no cherry-pick or revert in progress")
+            raise fatal("revert failed")
+        if action == "continue":
+            git.words = ["--no-edit"] * (not git.proc.isatty(0))
+            return commit(git)
+        tree = Worktree(git)
+        tree.move(dict(tree.index.entries), tree.committed, "reset", "reset")
+        forget_revert(git)
+        return 0
     at_most(git, args.operands, 1, 1)
     tree, sha = Worktree(git), require_commit(git, args.operands[0])
     undone, head = git.objects.commit(sha), require_commit(git, "HEAD")
@@ -233,11 +247,13 @@ def revert(git: Session) -> int:
         tree.move(tree.committed, files, "merge", "merge")
     except GitError as error:
         raise GitError(f"{error}\nfatal: revert failed", 128) from None
-    if "no-commit" not in args:
+    message = f'Revert "{undone.subject}"\n\nThis reverts commit {sha}.\n'
+    if "no-commit" in args:
+        git.repo.write("REVERT_HEAD", f"{sha}\n")
+        git.repo.write("MERGE_MSG", message)
+    else:
         edits = "edit" in args or ("no-edit" not in args and git.proc.isatty(0))
-        message = _message(
-            git, tree, f'Revert "{undone.subject}"\n\nThis reverts commit {sha}.\n', edits
-        )
+        message = _message(git, tree, message, edits)
         made = Commit("", [head], identity(git, "author"), identity(git, "committer"), message)
         _record(git, files, made, "revert", not edits)
     return 0

@@ -71,9 +71,13 @@ def add(git: Session) -> int:
     if "dry-run" not in args:
         tree.save()
     named = {name for path in paths.words for name in (*folders_of(path), path)}
-    refused = [
-        path.rstrip("/") for path in ignored if path.rstrip("/") in named and "force" not in args
-    ]
+    refused = sorted(
+        {
+            next((f for f in folders_of(path) if (r := tree.rule_for(f, True)) and r.ignores), path)
+            for path in (each.rstrip("/") for each in ignored)
+            if path in named and "force" not in args
+        }
+    )
     if refused:
         git.err("The following paths are ignored by one of your .gitignore files:", *refused)
         _advise(git, "Use -f if you really want to add them.", "addIgnoredFile")

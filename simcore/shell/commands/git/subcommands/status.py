@@ -116,6 +116,14 @@ class Report:
         ]
         if tracking := tracking_lines(git, branch):
             lines += [*tracking, ""]
+        if undone := git.refs.get("REVERT_HEAD"):
+            lines += [
+                f"You are currently reverting commit {git.objects.short(undone)}.",
+                '  (all conflicts fixed: run "git revert --continue")',
+                '  (use "git revert --skip" to skip this patch)',
+                '  (use "git revert --abort" to cancel the revert operation)',
+                "",
+            ]
         lines += ["", unborn, ""] * self._is_first
         unstage = "restore --staged" if git.head else "rm --cached"
         add = "add/rm" if any(not delta.new for delta in self.unstaged) else "add"

@@ -1,0 +1,1 @@
+printf 'b\nA\na\nB\n_c\n' > f; LC_ALL=C sort f; LC_ALL=C sort -f f; touch b A a B; LC_ALL=C ls; export LC_ALL=C; echo *; x=é; echo ${#x}; echo é | wc -m; echo é | grep -c '^.$'; echo é | sed 's/./x/g'; echo é | awk '{print length}'; mkdir a; rm nope

@@ -1,0 +1,2 @@
+export HOME=$PWD; git init -q -b main p; cd p; seq 12 > a; echo gone > g; seq 50 > r; git add .; git -c user.name=A -c user.email=a@b commit -qm S; cp -r . ../w; sed -i 's/^6$/six/' a; chmod +x a; git rm -q g; git mv r s; : > empty; git add .; git diff --cached > ../x.patch; cd ../w
+patch < ../x.patch 2>&1 < ../x.patch --dry-run -t | head -12; patch -p1 < ../x.patch; ls -F; patch -p1 -R < ../x.patch; ls -F; sed -i 's/^5$/five/;s/^7$/seven/' a; patch -p1 -s -F0 < ../x.patch; cat a.rej

@@ -1,0 +1,2 @@
+mkdir -p d/s; echo hello > d/f; ln -s f d/l; chmod 600 d/f; touch -h -d '2024-03-04 09:00' d/* d; tar --sort=name --owner=ada --group=lab -cf d.tar d; tar -tvf d.tar; wc -c < d.tar
+mkdir o; tar -C o -xpf d.tar; stat -c '%a %y' o/d/f; tar -xkf d.tar 2>&1 | sort; tar --delete -f d.tar d/l; tar -tf d.tar; tar -caf d.tar.bz2 -C d f; tar -xOf d.tar.bz2; echo junk > j.tgz; tar -xzf j.tgz; tar -tf j.tgz; echo $?; tar -czf e.tgz --exclude=s --sort=name d -v

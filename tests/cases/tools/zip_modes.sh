@@ -1,0 +1,2 @@
+mkdir -p 'my data/sub'; echo 'echo hi' > 'my data/run.sh'; chmod 755 'my data/run.sh'; ln -s ../run.sh 'my data/sub/l'; touch -h -d '2024-03-04 09:00' 'my data'/{run.sh,sub/l,sub,}
+zip -ry d.zip 'my data' | sort; zip d2.zip 'my data'; mkdir o; unzip -q d.zip -d o; stat -c '%A %y %N' 'o/my data/run.sh'; readlink 'o/my data/sub/l'; head -c 100 d.zip > cut.zip; unzip -q cut.zip 2>&1 | head -2; seq 5 | zip -q s.zip -; unzip -p s.zip | wc -l; unzip -j d.zip '*/run.sh' -d flat; gunzip d.zip; tar -xf d.zip 2>&1 | head -1
