@@ -34,6 +34,8 @@ _LOOSER: Final = {r"\<": r"\b", r"\>": r"\b"}
 # Next to a letter that must be there, the start or the end of a word is the same as \b.
 _BEYOND_RE2: Final = re.compile(r"\\g|\\<(?!\w(?![*?{]))|(?<!\w)\\>")
 _FIXED_TEXT: Final = re.compile(r"(?:\w|\\x\{\w+\})*+")
+_WORD_START: Final = r"(?:^|[^\pL0-9_])"
+_WORD_END: Final = r"(?:$|[^\pL0-9_])"
 
 
 class RegexError(Exception):
@@ -52,6 +54,11 @@ def group(data: bytes, found: Match, number: int = 0) -> bytes:
 
 def literal(text: str) -> str:
     return "".join(char if char.isalnum() else f"\\x{{{ord(char):x}}}" for char in text)
+
+
+def whole_word(source: str) -> str:
+    """Its first group is what `source` matches, with no letter or digit on either side."""
+    return f"{_WORD_START}({source}){_WORD_END}"
 
 
 def _bracket(pattern: str, at: int) -> tuple[str, int]:
@@ -211,7 +218,8 @@ class Regex:
         if self._is_loose or self._has_word_edges:
             self._backtracker = Backtracker(source, ignore_case, partial(_one_of, ignore_case))
         self._overhead, self._fuel_per_kilobyte = 1 if plain else 4, 10
-        if not plain and (any(char in loose for char in "[.*+?") or "}{" in loose):
+        core = loose.removeprefix(_WORD_START).removesuffix(_WORD_END)
+        if not plain and (any(char in core for char in "[.*+?") or "}{" in core):
             self._fuel_per_kilobyte = 6 * int(self._engine.programsize)
         # Such a search can read far beyond its match, so finding every match is not linear.
         self._reads_ahead = bool(re.search(r"\||\)[*+?{]", loose) and re.search(r"[*+]|,\}", loose))

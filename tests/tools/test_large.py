@@ -157,3 +157,9 @@ def test_mapfile_goes_on_after_a_restore(make_host, table):
 
 def test_an_overlong_list_of_names_is_refused(host):
     assert "a list of more than 50,000 lines" in host.run("seq 50001 > t; tar -cf u -T t")
+
+
+def test_a_list_of_words_is_sought_in_a_large_table(host, table):
+    host.files.write("t", table)
+    host.files.write("words", b"".join(b"g%d\n" % n for n in range(39, 1000)))
+    assert host.run("grep -cFwf words t") == f"{table.count(b'g39')}\n"

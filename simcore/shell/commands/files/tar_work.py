@@ -225,6 +225,9 @@ class Tar(Task, tag="tar", dict=True):
         if self.found is None:
             if self.archive == "-" and proc.isatty():
                 raise CommandError(_REFUSAL.format("write archive contents to"), 2)
+            if self.archive != "-" and not proc.files.find(self.archive):
+                with suppress(FsError):  # Writing it in the end will say so.
+                    proc.files.write(self.archive, b"")
             self.found = self._to_add(proc, self._keep_old_members(proc))
         try:
             if not (self.packing or self._add_members(proc, self.found)):
@@ -414,6 +417,8 @@ class Tar(Task, tag="tar", dict=True):
 
     def _unpack(self, proc: Process) -> bool:
         """Whether it is done."""
+        if not spooled_size(proc, self.plain) and not self.unpacking:
+            self._fail(proc, "This does not look like a tar archive")
         try:
             for info, data, self.at in unpack(proc, spooled(proc, self.plain), self.at):  # noqa: B020
                 self._take(proc, info, data)

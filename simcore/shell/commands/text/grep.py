@@ -21,6 +21,7 @@ from simcore.shell.regex import (
     compile_translated,
     literal,
     translate,
+    whole_word,
 )
 from simcore.shell.text import encode
 
@@ -71,7 +72,6 @@ _SYNOPSIS = "Usage: grep [OPTION]... PATTERNS [FILE]...\nTry 'grep --help' for m
 _DIALECTS = ("extended-regexp", "fixed-strings", "perl-regexp", "basic-regexp")
 _SILENT = frozenset({"quiet", "files-with-matches", "files-without-match"})
 _BARE_CLASS = re.compile(r"^[^\[]*+(?<!\\)\[:[a-z]++:\]")
-_WORD_EDGE = r"[^\pL0-9_]"
 
 
 class Grep(Reader, tag="grep"):
@@ -214,7 +214,7 @@ def _source(patterns: tuple[str, ...], dialect: str | None, extent: str | None) 
     source = "|".join(parts) if parts else r"[^\x00-\x{10ffff}]"
     if extent == "line-regexp":
         return f"^({source})$"
-    return f"(?:^|{_WORD_EDGE})({source})(?:$|{_WORD_EDGE})" if extent else source
+    return whole_word(source) if extent else source
 
 
 def _patterns(proc: Process, args: Args) -> list[str]:

@@ -88,4 +88,6 @@ def diff(git: Session) -> int:
             if delta.path.startswith(git.prefix)
         ]
     wants_status = "quiet" in args or "exit-code" in args
+    if wants_status and any(key.startswith("ignore-") for key, _ in args.options):
+        wants_status = bool(patches.Printer(comparer, ["patch"], args).text(deltas))
     return _print(git, args, comparer, deltas) or int(bool(deltas) and wants_status)
