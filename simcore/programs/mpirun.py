@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import Counter
+from itertools import groupby
 
 from msgspec import Struct
 
@@ -27,6 +28,8 @@ _RULE = "-" * 74
 _RANK_FUEL = 60
 _VERSION = "mpirun (Open MPI) 4.1.4"
 _HOST_FILES = ("f", "hostfile", "machinefile")
+_COUNTS = ("n", "np", "c")
+_PLACING = {"H", "host", "hosts", "N", "npernode", "ppn", *_HOST_FILES}
 _HOST = re.compile(
     r"([\w.-]+)(?::(\d{1,6})|\s+(?:slots|cpu)\s*=\s*(\d{1,6}))?(?:\s+max.slots=\d+)?"
 )
@@ -180,8 +183,6 @@ def _parse(words: list[str]) -> _Request:
         request.options[key] = request.command[0] if _ARITY[key] else ""
         request.exports += request.command[:1] if key == "x" else []
         del request.command[: _ARITY[key]]
-    if ":" in request.command:
-        raise CommandError("several programs joined by : are not simulated")
     match request.options.get("map-by", "").lower().split(":"):
         case ["ppr", count, "node", *_]:
             request.options["N"] = count
@@ -194,6 +195,18 @@ def _parse(words: list[str]) -> _Request:
     if "pernode" in request.options:
         request.options["N"] = "1"
     return request
+
+
+def _parse_all(words: list[str]) -> tuple[_Request, list[_Request]]:
+    """The whole request, and one for each of the programs that colons part."""
+    parts = [_parse(list(part)) for is_colon, part in groupby(words, ":".__eq__) if not is_colon]
+    if len(parts) < 2:
+        return (only := parts[0] if parts else _parse([])), [only]
+    counts = [part.count(*_COUNTS) for part in parts]
+    if not all(counts) or any(part.options.keys() & _PLACING for part in parts[1:]):
+        raise CommandError("with several programs, give each its -n, and only the first its hosts")
+    options = {key: value for part in parts for key, value in part.options.items()}
+    return _Request(options | {"n": str(sum(filter(None, counts)))}, [], parts[0].command), parts
 
 
 def _job_of(proc: Process) -> Job | None:
@@ -253,7 +266,7 @@ def _map_ranks(request: _Request, shares: list[NodeShare]) -> list[int] | None:
     """The node of each rank, or None if there are too few slots."""
     per_node = request.count("N", "npernode", "ppn")
     slots = [per_node or share.tasks for share in shares]
-    size = request.count("n", "np", "c") or sum(slots)
+    size = request.count(*_COUNTS) or sum(slots)
     if size > MAX_TASKS:
         raise CommandError(f"this simulator runs at most {MAX_TASKS} ranks at once")
     crowded = "oversubscribe" in " ".join(
@@ -271,12 +284,10 @@ def _map_ranks(request: _Request, shares: list[NodeShare]) -> list[int] | None:
 
 
 def _start(
-    proc: Process, request: _Request, job: Job | None, shares: list[NodeShare], nodes: list[int]
+    proc: Process, parts: list[_Request], job: Job | None, shares: list[NodeShare], nodes: list[int]
 ) -> Mpirun:
     executor, counts = proc.service(Executor), Counter(nodes)
-    env = proc.env | {
-        n: v for n, equals, v in (item.partition("=") for item in request.exports) if equals
-    }
+    requests = [part for part in parts for _ in range(part.count(*_COUNTS) or len(nodes))]
     step = None
     # On its own node, Open MPI starts the ranks itself. Only other nodes need a step.
     if job and not (proc.group and job.node_count == 1):
@@ -287,6 +298,8 @@ def _start(
         proc.charge(_RANK_FUEL * len(nodes))
     task = Mpirun([], [shares[node].name for node in nodes], [])
     for rank, node in enumerate(nodes):
+        request = requests[rank]
+        env = proc.env | dict(item.split("=", 1) for item in request.exports if "=" in item)
         own = {
             "RANK": rank,
             "SIZE": len(nodes),
@@ -313,7 +326,7 @@ def _start(
 @command(
     "mpirun",
     "start the ranks of an MPI program",
-    usage="[-n COUNT] [OPTION]... PROGRAM [ARGUMENT]...",
+    usage="[-n COUNT] [OPTION]... PROGRAM [ARGUMENT]... [: -n COUNT PROGRAM...]",
     aliases=("mpiexec",),
     raw=True,
     operands="command",
@@ -330,14 +343,14 @@ def _start(
     "every rank runs on the login node. A program that does not use MPI is simply run many times.",
 )
 def mpirun(proc: Process, args: Args) -> Outcome:
-    request = _parse(args.operands)
+    request, parts = _parse_all(args.operands)
     if request.options.keys() & {"h", "help"}:
         proc.write(proc.kernel.commands["mpirun"].help_text())
         return 0
     if request.options.keys() & {"V", "version"}:
         proc.print(_VERSION)
         return 0
-    if not request.command:
+    if not all(part.command for part in parts):
         _boxed(proc, f"{proc.name} could not find anything to do. Name a program to run.")
         return 1
     if "report-bindings" in request.options:
@@ -354,15 +367,21 @@ def mpirun(proc: Process, args: Args) -> Outcome:
         )
         return 1
     try:
-        found = locate(proc.files, request.command[0], proc.env.get("PATH", "") + ":.")
-        if "wdir" in request.options or (found.startswith("./") and "/" not in request.command[0]):
-            request.command[0] = posixpath.join(proc.cwd, found)
-        if "wdir" in request.options:
-            proc.files.enter(request.options["wdir"])
-            request.options["wdir"] = proc.files.realpath(request.options["wdir"])
-        return _start(proc, request, job, shares, nodes)
+        for request in parts:
+            _locate(proc, request)
+        return _start(proc, parts, job, shares, nodes)
     except FsError as error:
         _boxed(proc, f"{proc.name} was unable to launch {request.command[0]}: {error}")
-        return 134 if error.errno is Errno.ENOENT else 132
+        return 134 if error.errno is Errno.ENOENT and "/" not in request.command[0] else 132
     except InputError as error:
         raise CommandError(str(error)) from None
+
+
+def _locate(proc: Process, request: _Request) -> None:
+    """A program keeps the name that was typed, if its ranks can find it by that."""
+    found = locate(proc.files, name := request.command[0], proc.env.get("PATH", "") + ":.")
+    if "wdir" in request.options or (found.startswith("./") and "/" not in name):
+        request.command[0] = posixpath.join(proc.cwd, found)
+    if "wdir" in request.options:
+        proc.files.enter(request.options["wdir"])
+        request.options["wdir"] = proc.files.realpath(request.options["wdir"])

@@ -33,6 +33,8 @@ class Rank(Struct, omit_defaults=True):
     """The descriptors that it inherits, each a "file", "folder", "pipe", "terminal" or "device"."""
     node_cpus: int = 0
     node_memory: int = 0
+    program: str = ""
+    """Its binary, if that is not the launch's."""
 
 
 class Description(Struct, omit_defaults=True):

@@ -38,7 +38,6 @@ def test_the_loaded_module_gives_the_version(seat):
         ("gcc a.f90", "cannot compile Fortran"),
         ("module load openmpi; mpif90 a.f90", "cannot compile Fortran"),
         ("module load cuda; nvcc a.cu", "cannot compile CUDA"),
-        ("gcc -shared a.c", "cannot build shared libraries"),
         ("gcc -fsanitize=address a.c", "has no sanitizers"),
         ("gcc -m32 a.c", "compiles only 64-bit programs"),
     ],

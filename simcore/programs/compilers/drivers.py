@@ -31,7 +31,7 @@ _OPTIONS: Final = (
     Option("-D=NAME", "define a macro, or with NAME=VALUE"),
     Option("-I=DIR", "search this folder for headers"),
     Option("-L=DIR", "search this folder for libraries"),
-    Option("-l=NAME", "link with libNAME.a; -lm is mathematics"),
+    Option("-l=NAME", "link with libNAME.so or libNAME.a; -lm is mathematics"),
     Option("-f=FEATURE", "turn a feature on, as with -fopenmp"),
 )
 

@@ -38,7 +38,7 @@ _PASSED: Final = re.compile(
 # They tune the machine code, or say what is so anyway.
 _WITHOUT_EFFECT: Final = re.compile(
     r"-(g\w*(-\d)?|m(arch|tune|cpu|fpmath|cmodel|prefer-vector-width)=.*|m(no-)?(64|s?sse|avx|fma|bmi"
-    r"|popcnt).*|x(Host|CORE.*|AVX.*)|ipo|pipe|s|static(-lib.*)?|rdynamic|(no-)?pie|Wa,.*"
+    r"|popcnt).*|x(Host|CORE.*|AVX.*)|ipo|pipe|s|static-lib.*|rdynamic|(no-)?pie|Wa,.*"
     r"|f(no-)?(pi[ce]|PI[CE]|lto.*|omit-frame-pointer|stack-.*|tree-.*|inline-.*|(un)?signed-.*"
     r"|strict-.*|math-errno|trapping-math|(non-call-)?exceptions|rtti|common|visibility.*|plt"
     r"|(function|data)-sections|diagnostics-.*|message-length=.*|fp-contract=.*|(slp-)?vectorize"
@@ -47,7 +47,6 @@ _WITHOUT_EFFECT: Final = re.compile(
     r"|whole-program|coroutines|concepts|use-ld=.*|ipa-.*|gcse.*|optimize-sibling-calls))"
 )
 _REFUSED: Final = {
-    r"-shared|-dynamiclib": "cannot build shared libraries; make a static one with ar",
     r"-S|-save-temps.*": "does not produce x86 assembly",
     r"-pg?|--coverage|-f(profile|test-coverage).*": "has no profiler; time the program instead",
     r"-fsanitize=.*": "has no sanitizers; after a crash, 'why' names the line",
@@ -75,6 +74,8 @@ class Options:
     switches: set[str] = field(default_factory=set)
     """Those that the driver acts on itself, such as -c."""
     targets: list[str] = field(default_factory=list)
+    linker: list[str] = field(default_factory=list)
+    """The words of -Wl and -Xlinker."""
     output: str = ""
     dependency_file: str = ""
     standard: str = ""
@@ -83,7 +84,8 @@ class Options:
 
 
 _SWITCHES: Final = re.compile(
-    r"-([cEv]|MM?D?|fsyntax-only|fopenmp|ansi|-version|-help|dump(version|fullversion|machine))"
+    r"-([cEv]|MM?D?|shared|static|fsyntax-only|fopenmp|ansi|-version|-help"
+    r"|dump(version|fullversion|machine))"
 )
 
 
@@ -111,6 +113,7 @@ def _take_flag(options: Options, word: str) -> bool:
     elif word.startswith("-Wp,"):
         options.flags += [each for each in word.split(",") if each.startswith(("-D", "-U"))]
     elif word.startswith("-Wl,"):
+        options.linker += word.split(",")[1:]
         named = [each for each in word.split(",") if each.startswith(("-l", "-L"))]
         options.inputs += [Input(each[2:], each[:2]) for each in named]
         if re.search(r"-\(|start-group|whole-archive", word):
@@ -144,7 +147,9 @@ def _take_valued(options: Options, word: str, rest: Iterator[str]) -> None:
             options.dependency_file = value
         case "-MT" | "-MQ":
             options.targets.append(value.replace("$", "$$") if name == "-MQ" else value)
-        case "-Xlinker" | "--param":
+        case "-Xlinker":
+            options.linker.append(value)
+        case "--param":
             pass
         case _:
             options.flags += [name, value]

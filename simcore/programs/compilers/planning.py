@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from simcore.programs.compilers.options import Input, Options
-from simcore.sandbox.toolchain.plans import Compile, Link, Plan
+from simcore.programs.guests.libraries import heading_of
+from simcore.sandbox.toolchain.plans import Compile, Link, Need, Plan
 from simcore.sandbox.toolchain.target import AS_ON_X86, CXX, MOVABLE, SCRATCH, include_flags
 from simcore.shell.command import CommandError
 from simcore.shell.fs import FsError
@@ -51,6 +52,7 @@ _OWN_LIBRARIES: Final = {
     "omp": ("openmp",),
     **dict.fromkeys(("c", "pthread", "rt", "dl", "util", "gcc", "atomic", "stdc++fs"), ()),
 }
+_ALL_OWN: Final = frozenset(each for names in _OWN_LIBRARIES.values() for each in names)
 
 # gcc before 14 only warns of these.
 _TOLERATED: Final = (
@@ -262,13 +264,31 @@ class Planner:
         implied = ["mpi"] * compiler.has_mpi + ["gomp"] * ("-fopenmp" in options.switches)
         linked += [Input(name, "-l") for name in implied + ["stdc++"] * compiler.is_cxx]
         linked += [Input(folder, "-L") for folder in self._folders("LIBRARY_PATH")]
+        folders, needs = [each.name for each in linked if each.option == "-L"], list[Need]()
         for name, option, _language in linked:
-            if option != "-l":
-                inputs.append(option + self._path(name))
-            elif name in _OWN_LIBRARIES:
+            if option == "-l" and name in _OWN_LIBRARIES:
                 libraries += _OWN_LIBRARIES[name]
-            else:
-                inputs.append(option + name)
+                continue
+            path = self._find_library(name, folders) if option == "-l" else self._path(name)
+            inputs.append(f"-L{path}" if option == "-L" else path or f"-l{name}")
+            if path and (found := heading_of(self._proc, path)):
+                wanted = found.soname or (posixpath.basename(path) if option else name)
+                needs.append(Need(wanted, path, found.digest))
+                libraries += [each for each in found.libraries if each in _ALL_OWN]
         libraries = list(dict.fromkeys([*libraries, "threads", "libc", "musl"]))
         output = self._path(options.output or "a.out")
-        return Link(inputs, libraries, output, is_ordered="--start-group" not in options.switches)
+        link = Link(inputs, libraries, output, "--start-group" not in options.switches, needs)
+        link.search = [part for each in self._for_linker("rpath|R") for part in each.split(":")]
+        if "-shared" in options.switches:
+            link.soname = ["", *self._for_linker("soname|h")][-1]
+        return link
+
+    def _find_library(self, name: str, folders: list[str]) -> str:
+        endings = ["a"] if "-static" in self._options.switches else ["so", "a"]
+        files = [name[1:]] if name.startswith(":") else [f"lib{name}.{each}" for each in endings]
+        paths = (self._path(f"{folder}/{file}") for folder in folders for file in files)
+        return next(filter(self._proc.files.find, paths), "")
+
+    def _for_linker(self, option: str) -> list[str]:
+        """The values of one of its options."""
+        return re.findall(rf"(?m)^--?(?:{option})[=\n](.*)", "\n".join(self._options.linker))

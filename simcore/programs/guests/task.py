@@ -6,7 +6,7 @@ from hashlib import blake2b
 from itertools import takewhile
 from typing import Final
 
-from msgspec import convert, msgpack
+from msgspec import convert, json, msgpack
 from msgspec.structs import replace
 
 from simcore.programs.guests.ahead import (
@@ -27,6 +27,7 @@ from simcore.programs.guests.joining import (
     is_task_of_launcher,
     report_lost_rank,
 )
+from simcore.programs.guests.libraries import MissingLibraryError, plan_to_relink
 from simcore.programs.guests.metering import cpu_pools
 from simcore.programs.guests.processes import ProcessCalls, news_of
 from simcore.programs.guests.record import MOST_BYTES
@@ -45,6 +46,7 @@ from simcore.sandbox.launches import (
     Usage,
 )
 from simcore.sandbox.messages import PROGRAM_SECONDS
+from simcore.sandbox.toolchain.plans import PROGRAM as COMPILER
 from simcore.shell.command import AGAIN, COMPUTING, CommandError, Outcome, Progress, Wait, command
 from simcore.shell.kernel import Process
 from simcore.shell.kernel.events import LimitReached
@@ -57,6 +59,7 @@ _MOST_REPLAYS: Final = 3
 _EFFECT_FUEL: Final = 10
 _TURN_FUEL: Final = 300
 _CANNOT_EXECUTE: Final = 126
+_CANNOT_LOAD: Final = 127
 _LATE_SIGNAL: Final = 1000 * MILLISECOND
 _COSTLY_SECONDS: Final = 3
 
@@ -171,8 +174,8 @@ class Leader(Follower, tag="guest"):
 
     def outside(self, proc: Process, sandbox: Sandbox) -> bytes:
         def fetch(name: str) -> object:
-            if name == ".binary":
-                return proc.kernel.blobs.get(self.description.program)
+            if name.startswith(".binary"):
+                return proc.kernel.blobs.get(name.partition(" ")[2] or self.description.program)
             if name == ".preludes":
                 return [key and proc.kernel.blobs.get(key) for key in self.description.preludes]
             if name == ".record":
@@ -324,7 +327,7 @@ class Leader(Follower, tag="guest"):
         else:
             proc.kernel.end(rank, code, signal)
 
-    def _finish(self, proc: Process, code: int, signal: int) -> int:
+    def _finish(self, proc: Process, code: int, signal: int) -> Progress:
         status = (self.run and self.run.status) or code
         self._close(proc, "failed" if status else "finished", status)
         if signal:
@@ -352,10 +355,10 @@ class Joining(Gatherer, tag="mpi_rank"):
 
     def _lead(self, procs: list[Process]) -> Leader:
         tasks = [proc.task for proc in procs if isinstance(proc.task, Joining)]
-        if any(task.program != self.program for task in tasks):
+        if len({task.program == "python" for task in tasks}) > 1:
             for proc in procs[1:]:
                 proc.kernel.signal(proc.pid, SIGKILL)
-            raise _stopped("all ranks must run the same program")
+            raise _stopped("ranks of Python and of compiled programs cannot be mixed")
         leader = start_launch(self.program, procs)
         description, preludes = leader.description, [task.prelude for task in tasks]
         description.origin = min(each.origin if each else description.origin for each in preludes)
@@ -363,6 +366,7 @@ class Joining(Gatherer, tag="mpi_rank"):
             began = prelude.origin if prelude else procs[0].now
             rank = prelude.rank if prelude else description.ranks[number]
             rank.started = (began - description.origin) * MILLISECOND
+            rank.program = "" if tasks[number].program == self.program else tasks[number].program
             description.ranks[number] = rank
             description.preludes.append(prelude.answers if prelude else "")
             if prelude:
@@ -378,18 +382,49 @@ def _stopped(limit: str) -> CommandError:
     return CommandError(f"stopped: {limit} (a limit of the simulator)")
 
 
-def start_launch(program: str, procs: Sequence[Process], argv: list[str] | None = None) -> Leader:
+def start_launch(
+    program: str,
+    procs: Sequence[Process],
+    argv: list[str] | None = None,
+    kind: type[Leader] = Leader,
+) -> Leader:
     """The task for the first of `procs`. The others only wait, and it ends them."""
     description, run = describe_launch(program, procs, argv)
     state = blake2b(msgpack.encode(description), digest_size=16).hexdigest()
-    return Leader(description, {n: Usage(0, n, 0, 0) for n in range(len(procs))}, [], state, run)
+    return kind(description, {n: Usage(0, n, 0, 0) for n in range(len(procs))}, [], state, run)
+
+
+class Relinker(Leader, tag="relinker"):
+    """Links a program with its shared libraries as they are now, and then becomes it."""
+
+    def _finish(self, proc: Process, code: int, signal: int) -> Progress:
+        if code or signal:
+            return _CANNOT_LOAD
+        content = proc.files.read(_relinked(proc))
+        proc.files.unlink(_relinked(proc))
+        return _start_binary(proc, content)
+
+
+def _relinked(proc: Process) -> str:
+    return f"/tmp/.relinked-{proc.pid}"
+
+
+def _start_binary(proc: Process, content: bytes) -> Leader | Joining:
+    program = proc.kernel.blobs.put(content)
+    if MPI_IMPORT.search(content) and is_task_of_launcher(proc):
+        return Joining(program)
+    return start_launch(program, [proc])
 
 
 @command(".binary", "a compiled program", verbatim=True)
 def binary(proc: Process, args: Args) -> Outcome:
     content = proc.files.fs.content(proc.files.stat(proc.executable))
     proc.charge(len(content) // 500)
-    program = proc.kernel.blobs.put(content)
-    if MPI_IMPORT.search(content) and is_task_of_launcher(proc):
-        return Joining(program)
-    return start_launch(program, [proc])
+    try:
+        plan = plan_to_relink(proc, content, _relinked(proc))
+    except MissingLibraryError as error:
+        proc.print(str(error), fd=2)
+        return _CANNOT_LOAD
+    if plan:
+        return start_launch(COMPILER, [proc], [json.encode(plan).decode()], Relinker)
+    return _start_binary(proc, content)

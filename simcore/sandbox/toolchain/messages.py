@@ -13,8 +13,8 @@ _NO_MAIN: Final = (
 _IMPOSSIBLE: Final = {
     "use posix_spawn, only fork and exec,": "posix_spawnp?",
     "use a network": "socket|connect|bind|listen|accept|getaddrinfo|gethostbyname",
-    "load shared libraries": "dl(open|sym|close|error)",
-    "use System V's shared memory, only shm_open and mmap,": "shm(get|at|dt|ctl)|sem(get|op|ctl)",
+    "load a library while it runs": "dl(open|sym|close|error)",
+    "use System V's semaphores or queues": "sem(get|op|ctl)|msg(get|snd|rcv|ctl)",
 }
 _NESTED: Final = "note: is a '}' missing above? The simulator cannot nest functions, as GNU C can"
 _IN_C: Final = {
@@ -49,6 +49,15 @@ def of_compiler(text: str, *, is_cxx: bool) -> str:
         rf"(fatal error: {_COLOUR})'(.*)' file not found", r"\1\2: No such file or directory", text
     )
     return text + "compilation terminated.\n" * missing
+
+
+def of_crash(assertion: str) -> str:
+    """Why clang has crashed, given the check of its own that failed, if one did."""
+    if "constraint" in assertion:
+        return "error: the simulator cannot assemble x86 code"
+    if assertion:
+        return "error: a fault in the simulator's compiler keeps it from compiling this"
+    return "too large or too deeply nested for this compiler"
 
 
 def of_linker(text: str, names: Mapping[str, str]) -> str:

@@ -4,7 +4,7 @@ import zlib
 from contextlib import suppress
 from typing import Final
 
-from simcore.sandbox.toolchain import archives
+from simcore.sandbox.toolchain import archives, shared
 
 _OBJECT, _SHRUNK = b"\0asm", b"\0obj"
 _LARGE: Final = 1 << 20
@@ -17,7 +17,9 @@ def shrunk(data: bytes) -> bytes:
 
 
 def expanded(data: bytes, most_bytes: int = _MOST_BYTES) -> bytes:
-    """Also the members of an archive. Anything damaged is left for the linker to refuse."""
+    """Also the members of a library. Anything damaged is left for the linker to refuse."""
+    if data.startswith(shared.MAGIC):
+        data = data.partition(b"\n")[2]
     with suppress(zlib.error, ValueError):
         if data.startswith(_SHRUNK):
             return zlib.decompressobj().decompress(data[len(_SHRUNK) :], max(most_bytes, 1))

@@ -20,6 +20,15 @@ class Compile(Struct, omit_defaults=True):
     """If the C++ library can be read precompiled, the flags to precompile it with."""
 
 
+class Need(Struct, array_like=True):
+    """A shared library that a program is linked with."""
+
+    name: str
+    """What is looked for when the program starts."""
+    path: str
+    digest: str
+
+
 class Link(Struct, omit_defaults=True):
     inputs: list[str]
     """Files and options, in order."""
@@ -28,6 +37,11 @@ class Link(Struct, omit_defaults=True):
     output: str
     is_ordered: bool = False
     """Whether a library serves only the files before it."""
+    needs: list[Need] = []
+    search: list[str] = []
+    """The folders of -rpath."""
+    soname: str | None = None
+    """Unless it is None, the output is a shared library."""
 
 
 class Plan(Struct, omit_defaults=True):
@@ -36,3 +50,5 @@ class Plan(Struct, omit_defaults=True):
     link: Link | None = None
     is_gcc: bool = True
     input: bytes = b""
+    files: dict[str, bytes] = {}
+    """Inputs that are not in the lab, by their paths."""

@@ -16,6 +16,11 @@ from simcore.sandbox.wasm.launch import LabError
 
 _UNDECLARED: Final = re.compile(rb"(?:undeclared|declaration of) function '(\w+)'")
 _CONFLICTING: Final = re.compile(rb"conflicting types for '(\w+)'")
+_PROFILING: Final = re.compile(rb"\bP(MPI_[A-Z][a-z_]+)\s*\(")
+# clang would give each task of these a copy of the variables that the team shares.
+_COMBINED_TASKLOOP: Final = re.compile(
+    rb"omp\s+parallel\s+mas(ked|ter)\s+taskloop(\s+simd)?+(?!(.*\\\n)*.*default\s*\()"
+)
 _OFTEN_FORGOTTEN: Final = ("stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h", "sys/time.h")
 
 
@@ -26,8 +31,11 @@ class Clang:
     def compile(self, step: Compile) -> llvm.Outcome:
         """Some slips are harmless on x86-64 but not here: a printf whose format does not fit, and
         a missing declaration. The first run warns of them whatever the user has asked for."""
+        step = self._with_profiling_names(step)
         if "-emit-obj" not in step.flags:
             return self._run(step)
+        if "-fopenmp" in step.flags and isinstance(source := self._source(step), bytearray):
+            source[:] = _COMBINED_TASKLOOP.sub(rb"\g<0> default(shared)", source)
         flags = [flag for flag in step.flags if flag != "-w"]
         flags += ["-Wformat", "-Wimplicit-function-declaration"]
         probe = self._build(replace(step, flags=flags), has_bad_format=False)
@@ -47,6 +55,20 @@ class Clang:
                 return self._build(step, has_bad_format=has_bad_format)
         return outcome
 
+    def _source(self, step: Compile) -> bytes | bytearray:
+        with suppress(LabError):
+            return self._workspace.find(posixpath.join(self._folder, step.source)) or b""
+        return b""
+
+    def _with_profiling_names(self, step: Compile) -> Compile:
+        """PMPI_Send is the runtime's MPI_Send, even if the program has one of its own."""
+        if not (names := sorted(set(_PROFILING.findall(self._source(step))))):
+            return step
+        line = b'extern __typeof__(%s) P%s __attribute__((import_name("%s")));\n'
+        text = b"#include <mpi.h>\n" + b"".join(line % ((name,) * 3) for name in names)
+        self._workspace.files[f"{SCRATCH}/pmpi.h"] = bytearray(text)
+        return replace(step, flags=[*step.flags, "-isystem", SCRATCH, "-include", "pmpi.h"])
+
     def _declare_late_procedures(
         self, step: Compile, failure: llvm.Outcome
     ) -> tuple[Compile, llvm.Outcome] | None:
@@ -62,13 +84,11 @@ class Clang:
         return None if outcome.status else (step, outcome._replace(errors=warnings))
 
     def _build(self, step: Compile, *, has_bad_format: bool) -> llvm.Outcome:
-        source = None
-        with suppress(LabError):
-            source = self._workspace.find(posixpath.join(self._folder, step.source))
-        is_threaded = threaded.is_threaded(step.flags, source or b"")
+        source = self._source(step)
+        is_threaded = threaded.is_threaded(step.flags, source)
         if not is_threaded and not has_bad_format:
             outcome = self._run(step)
-            if outcome.status or not self._may_convert_otherwise(step, source or b""):
+            if outcome.status or not self._may_convert_otherwise(step, source):
                 return outcome
         first, second = threaded.stages(step)
         if not is_threaded:
@@ -78,6 +98,10 @@ class Clang:
         if outcome.status:
             return outcome
         code = casts.rewrite(self._workspace.files[first.output].decode())
+        # clang takes the passes of a loop with a dynamic schedule to be independent. They are not
+        # if they update a thread's own array, such as a histogram, so that must not be vectorized.
+        if "-vectorize-loops" in step.flags and "@__kmpc_dispatch" in code and "vectorized" in code:
+            return self._build(_without_vectors(step), has_bad_format=has_bad_format)
         code = formats.rewrite(code) if has_bad_format else code
         code = threaded.rewrite(code) if is_threaded else code
         self._workspace.files[second.source] = bytearray(code.encode())
@@ -99,8 +123,7 @@ class Clang:
         # This build of clang checks its two estimates of a vector loop's cost against each other,
         # and aborts for some ordinary loops.
         if outcome.has_crashed and "-vectorize-loops" in step.flags:
-            flags = [flag for flag in step.flags if flag != "-vectorize-loops"]
-            return self._run_once(replace(step, flags=flags))
+            return self._run_once(_without_vectors(step))
         return outcome
 
     def _run_once(self, step: Compile) -> llvm.Outcome:
@@ -115,6 +138,10 @@ class Clang:
             if not outcome.status or outcome.has_crashed:
                 return outcome
         return run([*argv, step.source], overlay=sysroot.headers())
+
+
+def _without_vectors(step: Compile) -> Compile:
+    return replace(step, flags=[flag for flag in step.flags if flag != "-vectorize-loops"])
 
 
 def _headers_for(warnings: bytes) -> list[str]:

@@ -18,6 +18,7 @@ from simcore.sandbox.toolchain import (
     instructions,
     messages,
     objects,
+    shared,
     symbols,
 )
 from simcore.sandbox.toolchain.plans import Compile, Link, Plan
@@ -31,6 +32,10 @@ _MEMORY: Final = 30 << 20
 _MOST_OUTPUT: Final = 16 << 20
 _UNUSUAL_MAIN: Final = re.compile(
     r"mismatch: (main|__main_argc_argv)\n(?:.*\n)?.* as \((.*)\) -> (\w+) in (?!/usr/lib/gcc)"
+)
+_NO_PROFILING: Final = (
+    "/usr/bin/ld: in the simulator, a program that calls PMPI_ functions cannot fork, and cannot "
+    "have a malloc of its own"
 )
 _C_TYPES: Final = {"i32": "int", "i64": "long", "f32": "float", "f64": "double"}
 
@@ -56,6 +61,7 @@ class _Build:
     def __init__(self, plan: Plan, date: int, ask: Callable[[Question], Answer]) -> None:
         self._plan, self._ask_lab = plan, ask
         self._workspace = llvm.Workspace(self._load, plan.input)
+        self._workspace.files = {p: bytearray(objects.expanded(d)) for p, d in plan.files.items()}
         self._clang = Clang(self._workspace, plan.folder, date)
 
     def _load(self, path: str) -> bytes | None:
@@ -97,17 +103,28 @@ class _Build:
     def _finished(self, program: bytes) -> bytes:
         program = instructions.with_checked_copies(program)
         is_dynamic = dynamic.sizes(program)
-        return program if is_dynamic else adapters.with_adapters(program, self._objects())
+        program = program if is_dynamic else adapters.with_adapters(program, self._objects())
+        if not (link := self._plan.link) or not link.needs:
+            return program
+        own = {
+            path: objects.shrunk(bytes(data))
+            for path, data in self._workspace.files.items()
+            if path in link.inputs or path.endswith(".a")
+            if all(path != need.path for need in link.needs)
+        }
+        return shared.with_plan(program, Plan("/", [], link, files=own))
 
     def compile(self, step: Compile) -> bool:
         outcome = self._clang.compile(step)
-        said = outcome.errors.decode(errors="replace")
+        said, assertion = outcome.errors.decode(errors="replace"), ""
+        if outcome.has_crashed:
+            said, _, assertion = said.partition("Assertion failed: ")
         self._print(outcome.output, 1)
         self._print(
             messages.of_compiler(said, is_cxx="c++" in step.flags) if self._plan.is_gcc else said
         )
         if outcome.has_crashed:
-            return self.fail(f"{step.source}: too large or too deeply nested for this compiler")
+            return self.fail(f"{step.source}: {messages.of_crash(assertion)}")
         return (
             not outcome.status
             and self._save(step.output, "Fatal error: can't create {}")
@@ -115,7 +132,12 @@ class _Build:
         )
 
     def link(self, step: Link) -> bool:
-        outcome = self._link_dynamically(step) or self._link_statically(step)
+        if step.soname is not None:
+            return self._make_library(step) or self.fail(messages.LINK_FAILED)
+        if not (outcome := self._link_dynamically(step)):
+            outcome = self._link_statically(step)
+            if not outcome.status and any(b"PMPI_" in each for each in self._objects()):
+                return self.fail(_NO_PROFILING)
         if unusual := _UNUSUAL_MAIN.search(outcome.errors.decode(errors="replace")):
             outcome = self._link_statically(step, self._entry(*unusual.groups()))
         names = {f"{self._plan.folder}/": ""} | {c.output: c.source for c in self._plan.compiles}
@@ -128,14 +150,27 @@ class _Build:
             return True
         return self.fail(messages.LINK_FAILED)
 
+    def _make_library(self, step: Link) -> bool:
+        members, files = list[tuple[str, bytes]](), self._workspace.files
+        for path in (each for each in step.inputs if not each.startswith("-L")):
+            name = path.removeprefix(f"{self._plan.folder}/")
+            try:
+                data = bytes(self._workspace.find(posixpath.join("/", path)) or b"")
+                is_library = data.startswith(archives.MAGIC)
+                for label, member in archives.unpack(data) if is_library else [(name, data)]:
+                    symbols.symbols_of(member)
+                    members.append((posixpath.basename(label), objects.shrunk(member)))
+            except LabError:
+                return self.fail(f"/usr/bin/ld: cannot find {name}: No such file or directory")
+            except (ValueError, LookupError):
+                return self.fail(f"{name}: file not recognized: file format not recognized")
+        files[step.output] = bytearray(shared.library(step, archives.pack(members)))
+        return self._save(step.output, "/usr/bin/ld: cannot open output file {}")
+
     def _needed_too_late(self, step: Link) -> str:
         """This linker finds a name in any library, wherever that stands. It has read them all."""
-        files, paths = self._workspace.files, []
-        folders = [each[2:] for each in step.inputs if each.startswith("-L")]
-        for each in step.inputs:
-            is_searched = each.startswith("-l")
-            places = [f"{folder}/lib{each[2:]}.a" for folder in folders] if is_searched else [each]
-            paths += [path for path in places if path in files][:1]
+        files = self._workspace.files
+        paths = [path for path in step.inputs if path in files]
         if not any(files[path].startswith(archives.MAGIC) for path in paths[:-1]):
             return ""
         with suppress(ValueError, LookupError):

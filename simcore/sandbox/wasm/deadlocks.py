@@ -1,7 +1,7 @@
 """Says where the threads of a deadlocked launch are stuck."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Final, NamedTuple
 
 from simcore.sandbox.toolchain.lines import SourceLines
@@ -19,15 +19,17 @@ class Stuck(NamedTuple):
     thread: int
     waits_for: str
     fiber: Fiber
+    program: str
 
 
-def describe_deadlock(threads: Sequence[Stuck], binary: bytes) -> str:
+def describe_deadlock(threads: Sequence[Stuck], binary_of: Callable[[str], bytes]) -> str:
     """It uses up the fibers."""
     stuck = [each for each in threads if each.waits_for != "idle"] or threads
     has_ranks, has_threads = any(s.rank for s in threads), any(s.thread for s in threads)
-    lines, alike = SourceLines(binary), defaultdict[str, list[Stuck]](list)
+    lines = {name: SourceLines(binary_of(name)) for name in {each.program for each in stuck}}
+    alike = defaultdict[str, list[Stuck]](list)
     for each in stuck:
-        place = _place(each.fiber, lines)
+        place = _place(each.fiber, lines[each.program])
         alike[f"{f'at {place} ' * bool(place)}in {each.waits_for or 'a call'}"].append(each)
     sentences = []
     for where, group in list(alike.items())[:_MOST_SENTENCES]:

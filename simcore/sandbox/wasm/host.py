@@ -141,13 +141,19 @@ def _rebuild(turn: Turn, ask: Ask) -> Launch:
     def fetch(name: str) -> Any:
         return ask(Question(0, 0, name, [])).value
 
-    program = turn.description.program
-    module = _modules.pop(program, None) or _load(program, lambda: fetch(".binary"))
-    _modules[program] = module
-    if len(_modules) > _MOST_MODULES:
-        _modules.popitem(last=False)
+    def module_of(name: str) -> Module:
+        _modules[name] = _modules.pop(name, None) or _load(name, lambda: fetch(f".binary {name}"))
+        if len(_modules) > _MOST_MODULES:
+            _modules.popitem(last=False)
+        return _modules[name]
+
+    module = module_of(program := turn.description.program)
+    others = {
+        rank.program: module_of(rank.program) for rank in turn.description.ranks if rank.program
+    }
     handlers = defaultdict(lambda: lambda *_args: ERRNO["ENOSYS"], HANDLERS)
-    launch = Launch(turn.description, module, handlers, _answers(convert(fetch(".record"), Replay)))
+    record = _answers(convert(fetch(".record"), Replay))
+    launch = Launch(turn.description, module, handlers, record, others)
     if any(turn.description.preludes):
         for process, prelude in zip(launch.processes, fetch(".preludes"), strict=True):
             process.prelude += msgpack.decode(prelude, type=list[Answer]) if prelude else []

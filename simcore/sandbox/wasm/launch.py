@@ -86,7 +86,8 @@ class Process(AddressSpace):
     """A rank: its threads and its memory. Other parts keep their state in `part`."""
 
     def __init__(self, launch: "Launch", rank: int, spec: Rank) -> None:
-        super().__init__(launch.module.new_memory(MOST_MEMORY), launch.module.is_64_bit)
+        self.module = launch.other_modules.get(spec.program, launch.module)
+        super().__init__(self.module.new_memory(MOST_MEMORY), self.module.is_64_bit)
         self.launch, self.rank, self.spec = launch, rank, spec
         self._random: Random | None = None
         self.threads: list[Thread] = []
@@ -157,8 +158,11 @@ class Launch(Laps[Thread]):
         module: Module,
         handlers: Mapping[Import, Handler],
         record: Iterable[Answer],
+        other_modules: Mapping[str, Module] = {},
     ) -> None:
+        """`other_modules` are those of the ranks that name a program of their own."""
         super().__init__(record)
+        self.other_modules = other_modules
         self.description, self.module, self._handlers = description, module, handlers
         self.nodes: dict[str, Node] = {}
         self.processes = [Process(self, rank, spec) for rank, spec in enumerate(description.ranks)]
@@ -197,7 +201,7 @@ class Launch(Laps[Thread]):
 
     def new_thread(self, process: Process, clock: int, slice_fuel: int = SLICE_FUEL) -> Thread:
         """The caller then starts a call on its fiber."""
-        return self.add_thread(process, Fiber(self.module, process.memory, slice_fuel), clock)
+        return self.add_thread(process, Fiber(process.module, process.memory, slice_fuel), clock)
 
     def add_thread(self, process: Process, fiber: Fiber, clock: int) -> Thread:
         thread = Thread(process, fiber, clock)
@@ -368,7 +372,9 @@ class Launch(Laps[Thread]):
         crash = thread.fiber.crash
         signal = (thread.process.crash_signal or _SIGNALS.get(crash.code, SIGSEGV)) if crash else 0
         if crash and self.module.is_64_bit:
-            cause = describe_crash(self._binary(), signal, crash.code, crash.frames)
+            cause = describe_crash(
+                self._binary(thread.process.spec.program), signal, crash.code, crash.frames
+            )
             crash = Crash("", cause, crash.frames)
         end = partial(self.exit, thread, 0 if crash else thread.fiber.returned or 0, signal, crash)
         process = thread.process
@@ -379,18 +385,24 @@ class Launch(Laps[Thread]):
         else:
             end()
 
-    def _binary(self) -> bytes:
-        binary: bytes = self._ask_lab(Question(0, 0, ".binary", [])).value
+    def _binary(self, program: str) -> bytes:
+        binary: bytes = self._ask_lab(Question(0, 0, f".binary {program}", [])).value
         return binary
 
     def _end_deadlock(self) -> None:
         stuck = [
-            Stuck(process.rank, thread.number, thread.explain_wait(), thread.fiber)
+            Stuck(
+                process.rank,
+                thread.number,
+                thread.explain_wait(),
+                thread.fiber,
+                process.spec.program,
+            )
             for process in self.processes
             if not process.has_ended
             for thread in process.threads
         ]
-        report = describe_deadlock(stuck, self._binary() if self.module.is_64_bit else b"")
+        report = describe_deadlock(stuck, self._binary if self.module.is_64_bit else lambda _: b"")
         self.answer(Question(self.now, stuck[0].rank, "deadlock", [report]))
         for process in self.processes:
             process.has_ended = True

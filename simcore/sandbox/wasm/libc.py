@@ -77,7 +77,7 @@ def _out_of_memory(thread: Thread, missing: int) -> int:
 
 def _count_parameters(thread: Thread, function: int) -> int:
     """C lets a signal handler leave out its parameter, but WebAssembly checks a call's types."""
-    with closing(Fiber(thread.launch.module, thread.process.memory, SLICE_FUEL)) as idle:
+    with closing(Fiber(thread.process.module, thread.process.memory, SLICE_FUEL)) as idle:
         thread.launch.charge(_INSTANCE_COST)
         try:
             return len(idle.signature(function)[0])

@@ -64,17 +64,7 @@ static long name_system(struct utsname *name) {
     return 0;
 }
 
-static int first_cpu(void) {
-    struct identity self = identity();
-    for (int cpu = 0; cpu < 8 * sizeof self.cpu_mask; cpu++)
-        if (self.cpu_mask[cpu / 8] >> cpu % 8 & 1) return cpu;
-    return 0;
-}
-
-/* The threads library knows better, for the threads that it starts. */
-weak int sched_getcpu(void) { return first_cpu(); }
-
-weak int sched_getaffinity(pid_t pid, size_t size, cpu_set_t *set) {
+int __allowed_cpus(size_t size, cpu_set_t *set) {
     struct identity self = identity();
     memset(set, 0, size);
     memcpy(set, self.cpu_mask, size < sizeof self.cpu_mask ? size : sizeof self.cpu_mask);

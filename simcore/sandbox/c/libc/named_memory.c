@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -70,3 +71,40 @@ sem_t *sem_open(const char *name, int flags, ...) {
 
 int sem_close(sem_t *semaphore) { return 0; }
 int sem_unlink(const char *name) { return unlink_named("sem.", name); }
+
+/* System V's segments. The number of one is its key, or for IPC_PRIVATE one that is not in use. */
+
+static struct path name_of(int id) {
+    struct path name;
+    return sprintf(name.text, "%x", id), name;
+}
+
+int shmget(key_t key, size_t size, int flags) {
+    int how = O_RDWR | (flags & IPC_CREAT ? O_CREAT : 0) | (flags & IPC_EXCL ? O_EXCL : 0), fd;
+    if (key == IPC_PRIVATE) how |= O_CREAT | O_EXCL;
+    int id = key == IPC_PRIVATE ? INT_MAX : key & INT_MAX;
+    while ((fd = open_named("sysv.", name_of(id).text, how, 0600)) < 0 && !key && errno == EEXIST) id--;
+    if (fd < 0) return -1;
+    off_t has = lseek(fd, 0, SEEK_END);
+    int error = has ? (size > has ? EINVAL : 0) : ftruncate(fd, size) ? errno : 0;
+    close(fd);
+    return error ? (errno = error, -1) : id;
+}
+
+void *shmat(int id, const void *address, int flags) {
+    int fd = address ? -1 : open_named("sysv.", name_of(id).text, O_RDWR, 0);
+    if (fd < 0) return errno = EINVAL, MAP_FAILED;
+    void *start = mmap(NULL, lseek(fd, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    return close(fd), start;
+}
+
+int shmdt(const void *start) { return munmap((void *)start, 1); }
+
+int shmctl(int id, int command, struct shmid_ds *unused) {
+    return command == IPC_RMID ? unlink_named("sysv.", name_of(id).text) : (errno = ENOSYS, -1);
+}
+
+key_t ftok(const char *path, int project) {
+    struct stat file;
+    return stat(path, &file) ? -1 : (project & 0xff) << 24 | (file.st_ino & 0xffffff);
+}

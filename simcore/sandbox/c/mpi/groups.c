@@ -199,17 +199,30 @@ int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm) {
     return MPI_Comm_create_group(comm, group, 0, newcomm);
 }
 
+static int inherit(MPI_Comm comm, MPI_Comm copy) {
+    if (comm->topology) {
+        size_t size = sizeof *comm->topology + comm->topology->length * sizeof(int);
+        copy->topology = memcpy(__mpi_alloc(size), comm->topology, size);
+    }
+    return __mpi_copy_attributes(comm, copy);
+}
+
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm) {
     ENTER;
     ANY_COMM(comm);
     if (comm->remote)
         TRY(__mpi_join(comm->local, __mpi_new_group(comm->remote->size, comm->remote->members), newcomm));
     else TRY(MPI_Comm_create(comm, comm->group, newcomm));
-    if (comm->topology) {
-        size_t size = sizeof *comm->topology + comm->topology->length * sizeof(int);
-        (*newcomm)->topology = memcpy(__mpi_alloc(size), comm->topology, size);
-    }
-    return __mpi_copy_attributes(comm, *newcomm);
+    return inherit(comm, *newcomm);
+}
+
+/* The others need not have come, since nothing has to be agreed. */
+int MPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request) {
+    ENTER;
+    COMM(comm);
+    TRY(MPI_Comm_create_group(comm, comm->group, 0, newcomm));
+    TRY(inherit(comm, *newcomm));
+    return MPI_Ibarrier(comm, request);
 }
 
 int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm) {

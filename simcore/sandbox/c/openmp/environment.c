@@ -120,16 +120,26 @@ __attribute__((constructor(102))) static void read_at_start(void) { __omp_enviro
 
 void omp_display_env(int is_verbose) {
     const struct controls *controls = &environment.controls;
+    char format[200];
+    omp_get_affinity_format(format, sizeof format);
     fprintf(stderr,
             "\nOPENMP DISPLAY ENVIRONMENT BEGIN\n  _OPENMP = '201511'\n  OMP_DYNAMIC = '%s'\n"
             "  OMP_NESTED = '%s'\n  OMP_NUM_THREADS = '%d'\n  OMP_SCHEDULE = '%s'\n"
-            "  OMP_PROC_BIND = '%s'\n  OMP_STACKSIZE = '%zu'\n  OMP_THREAD_LIMIT = '%d'\n"
-            "  OMP_MAX_ACTIVE_LEVELS = '%d'\n  OMP_CANCELLATION = '%s'\n"
-            "OPENMP DISPLAY ENVIRONMENT END\n",
+            "  OMP_PROC_BIND = '%s'\n  OMP_PLACES = '",
             truths[controls->is_dynamic], truths[controls->most_active_levels > 1],
-            controls->threads, schedules[controls->schedule - 1], bindings[environment.binding],
-            environment.stack_size, environment.thread_limit, controls->most_active_levels,
-            truths[environment.can_cancel]);
+            controls->threads, schedules[controls->schedule - 1], bindings[environment.binding]);
+    for (int place = 0, cpu; place < omp_get_num_places(); place++)
+        omp_get_place_proc_ids(place, &cpu), fprintf(stderr, place ? ",{%d}" : "{%d}", cpu);
+    fprintf(stderr,
+            "'\n  OMP_STACKSIZE = '%zu'\n  OMP_WAIT_POLICY = 'PASSIVE'\n  OMP_THREAD_LIMIT = '%u'\n"
+            "  OMP_MAX_ACTIVE_LEVELS = '%d'\n  OMP_NUM_TEAMS = '0'\n  OMP_TEAMS_THREAD_LIMIT = '0'\n"
+            "  OMP_CANCELLATION = '%s'\n  OMP_DEFAULT_DEVICE = '0'\n  OMP_MAX_TASK_PRIORITY = '0'\n"
+            "  OMP_DISPLAY_AFFINITY = '%s'\n  OMP_AFFINITY_FORMAT = '%s'\n"
+            "  OMP_ALLOCATOR = 'omp_default_mem_alloc'\n  OMP_TARGET_OFFLOAD = 'DEFAULT'\n"
+            "OPENMP DISPLAY ENVIRONMENT END\n",
+            environment.stack_size, environment.thread_limit < INT_MAX ? environment.thread_limit : UINT_MAX,
+            controls->most_active_levels, truths[environment.can_cancel],
+            truths[environment.shows_affinity], format);
 }
 
 void omp_set_num_threads(int count) { me()->controls.threads = count > 0 ? count : 1; }
@@ -179,6 +189,12 @@ int omp_get_num_places(void) { return environment.binding ? omp_get_num_procs() 
 int omp_get_place_num(void) { return environment.binding ? count_cpus_below(sched_getcpu()) : -1; }
 int omp_get_place_num_procs(int place) { return place >= 0 && place < omp_get_num_places(); }
 
+int omp_get_partition_num_places(void) { return omp_get_num_places(); }
+
+void omp_get_partition_place_nums(int *places) {
+    for (int place = omp_get_num_places(); place--;) places[place] = place;
+}
+
 void omp_get_place_proc_ids(int place, int *ids) {
     if (!omp_get_place_num_procs(place)) return;
     for (*ids = 0; count_cpus_below(*ids + 1) <= place;) ++*ids;
@@ -186,7 +202,9 @@ void omp_get_place_proc_ids(int place, int *ids) {
 
 /* There are no devices, so a target region runs on the host. */
 int omp_get_num_devices(void) { return 0; }
-int omp_get_default_device(void) { return 0; }
+static int default_device;
+void omp_set_default_device(int device) { default_device = device; }
+int omp_get_default_device(void) { return default_device; }
 int omp_get_initial_device(void) { return 0; }
 int omp_get_device_num(void) { return 0; }
 int omp_is_initial_device(void) { return 1; }

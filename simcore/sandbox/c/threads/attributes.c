@@ -1,9 +1,12 @@
 /* The settings that threads and their locks are made with. */
+#include <string.h>
+
 #include "internal.h"
 
 struct settings {
     size_t stacksize, guardsize;
     int detachstate, inheritsched, schedpolicy, priority;
+    cpu_set_t *cpus;
 };
 #define OF(attributes) ((struct settings *)(attributes))
 
@@ -44,7 +47,23 @@ int pthread_attr_setscope(pthread_attr_t *attributes, int scope) {
     return scope == PTHREAD_SCOPE_SYSTEM ? 0 : scope == PTHREAD_SCOPE_PROCESS ? ENOTSUP : EINVAL;
 }
 
-int pthread_attr_destroy(pthread_attr_t *attributes) { return 0; }
+int pthread_attr_setaffinity_np(pthread_attr_t *attributes, size_t size, const cpu_set_t *set) {
+    free(OF(attributes)->cpus);
+    if (!(OF(attributes)->cpus = calloc(1, sizeof *set))) return ENOMEM;
+    return memcpy(OF(attributes)->cpus, set, size < sizeof *set ? size : sizeof *set), 0;
+}
+
+const cpu_set_t *__wanted_cpus(const pthread_attr_t *attributes) { return OF(attributes)->cpus; }
+
+int pthread_attr_destroy(pthread_attr_t *attributes) {
+    free(OF(attributes)->cpus);
+    return OF(attributes)->cpus = NULL, 0;
+}
+
+/* Linux takes no notice of it either. */
+static int concurrency;
+int pthread_setconcurrency(int level) { return level < 0 ? EINVAL : (concurrency = level, 0); }
+int pthread_getconcurrency(void) { return concurrency; }
 
 int pthread_getschedparam(pthread_t thread, int *policy, struct sched_param *value) {
     return *policy = SCHED_OTHER, value->sched_priority = 0;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -30,6 +31,7 @@ struct __pthread {
     size_t stack_size;
     struct __ptcb *cleanups;
     char name[16];
+    cpu_set_t *cpus; /* if it has been given some of its own */
 };
 
 /* The host's number for this thread. The main thread's is 0. */
@@ -46,6 +48,7 @@ void __enqueue(struct queue *);
 int __await_signal(struct queue *, long deadline, int may_cancel, const char *what);
 void __signal_first(struct queue *);
 
+const cpu_set_t *__wanted_cpus(const pthread_attr_t *);
 void __pause_for(long nanoseconds);
 void __check_stack(void);
 void __run_key_destructors(void);

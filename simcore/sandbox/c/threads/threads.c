@@ -62,6 +62,7 @@ static void discard(pthread_t thread) {
     if (thread == &main_thread) return;
     __atomic_fetch_sub(&stack_bytes, thread->stack_size, __ATOMIC_RELAXED);
     free(thread->stack);
+    free(thread->cpus);
     free(thread);
 }
 
@@ -72,7 +73,8 @@ static void discard_ended(void) {
     }
 }
 
-static int start(pthread_t *out, void *(*run)(void *), void *argument, size_t size, int is_detached) {
+static int start(pthread_t *out, void *(*run)(void *), void *argument, size_t size, int is_detached,
+                 const cpu_set_t *cpus) {
     discard_ended();
     if (!size || size == USUAL_STACK) size = stack_bytes < ROOM_FOR_USUAL ? USUAL_STACK : SMALL_STACK;
     size = (size + 2 * STACK_MARGIN + 4095) & ~4095UL;
@@ -83,6 +85,7 @@ static int start(pthread_t *out, void *(*run)(void *), void *argument, size_t si
     *thread = (struct __pthread){.run = run, .argument = argument, .stack = stack,
                                  .stack_size = size, .is_detached = is_detached};
     __atomic_fetch_add(&stack_bytes, size, __ATOMIC_RELAXED);
+    if (cpus && pthread_setaffinity_np(thread, sizeof *cpus, cpus)) return discard(thread), EINVAL;
     if (!__has_threads) __start_log();
     *out = thread;
     __publish(thread);
@@ -94,7 +97,7 @@ static int start(pthread_t *out, void *(*run)(void *), void *argument, size_t si
 int __start_worker(void *(*run)(void *), void *argument, size_t stack_size) {
     INTERRUPTIBLE;
     pthread_t thread;
-    return !start(&thread, run, argument, stack_size, 1);
+    return !start(&thread, run, argument, stack_size, 1, NULL);
 }
 
 int pthread_create(pthread_t *out, const pthread_attr_t *given, void *(*run)(void *), void *argument) {
@@ -105,7 +108,8 @@ int pthread_create(pthread_t *out, const pthread_attr_t *given, void *(*run)(voi
         pthread_attr_getdetachstate(given, &is_detached);
     }
     __atomic_fetch_add(&others_running, 1, __ATOMIC_RELAXED);
-    int error = start(out, run, argument, size, is_detached);
+    const cpu_set_t *cpus = (given ? __wanted_cpus(given) : NULL) ?: pthread_self()->cpus;
+    int error = start(out, run, argument, size, is_detached, cpus);
     if (error) __atomic_fetch_sub(&others_running, 1, __ATOMIC_RELAXED);
     return error;
 }
@@ -235,16 +239,4 @@ int pthread_setname_np(pthread_t thread, const char *name) {
 int pthread_getname_np(pthread_t thread, char *name, size_t size) {
     const char *known = *thread->name ? thread->name : program_invocation_short_name;
     return size < sizeof thread->name ? ERANGE : (snprintf(name, sizeof thread->name, "%s", known), 0);
-}
-
-int pthread_getaffinity_np(pthread_t thread, size_t size, cpu_set_t *set) {
-    return sched_getaffinity(0, size, set);
-}
-
-/* Threads are spread over the CPUs that the process is bound to. */
-int sched_getcpu(void) {
-    cpu_set_t set;
-    sched_getaffinity(0, sizeof set, &set);
-    for (int cpu = 0, skipped = __thread_number % CPU_COUNT(&set);; cpu++)
-        if (CPU_ISSET(cpu, &set) && !skipped--) return cpu;
 }

@@ -6,7 +6,8 @@ from itertools import accumulate
 from _lab import host, system
 
 from mpi4py import _requests as kinds
-from mpi4py._data import OPS, Datatype, Message, MPIError, memory
+from mpi4py._data import OPS, Datatype, Message
+from mpi4py._errors import MPIError
 from mpi4py._requests import PROC_NULL, Request
 
 LOCK_EXCLUSIVE, LOCK_SHARED = 1, 2
@@ -78,6 +79,9 @@ class Win:
         if any(isinstance(each, Datatype) and not each.is_plain for each in rest):
             raise NotImplementedError("in the simulator's mpi4py, a target's datatype has no gaps")
         at = unit * int(place or 0)
+        if len(rest) == 2:
+            for message in filter(None, (details.get("send"), details.get("receive"))):
+                message.size = min(message.size, rest[0] * rest[1].size)
         if not 0 <= at <= size - (details.get("receive") or details["send"]).size:
             raise MPIError("MPI_ERR_RMA_RANGE: invalid RMA address range")
         request = Request.of(kind, self._comm._number, rank, start + at, **details)
@@ -105,7 +109,7 @@ class Win:
         self.Get_accumulate(origin, result, target_rank, target_disp, op)
 
     def Compare_and_swap(self, origin, compare, result, target_rank, target_disp=0):
-        both = b"".join(memory(each.address, each.size) for each in map(Message, (origin, compare)))
+        both = b"".join(each.content for each in map(Message, (origin, compare)))
         self._reach(
             "Compare_and_swap", kinds.COMPARE_AND_SWAP, target_rank, target_disp,
             send=Message(both), receive=Message(result, is_written=True),

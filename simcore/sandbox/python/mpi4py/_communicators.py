@@ -9,11 +9,23 @@ from itertools import accumulate
 from _lab import host, system
 
 from mpi4py import _requests as kinds
-from mpi4py._data import IN_PLACE, OPS, Message, MPIError, memory
-from mpi4py._groups import CONGRUENT, IDENT, Group
-from mpi4py._requests import ANY_SOURCE, ANY_TAG, PROC_NULL, UNDEFINED, Prequest, Request
+from mpi4py._data import IN_PLACE, OPS, Message, memory
+from mpi4py._errors import MPIError
+from mpi4py._groups import CONGRUENT, IDENT, Group, Info
+from mpi4py._requests import (
+    ANY_SOURCE,
+    ANY_TAG,
+    PROC_NULL,
+    UNDEFINED,
+    MatchedMessage,
+    Prequest,
+    Request,
+    Status,
+)
 
 SUM = OPS["SUM"]
+TAG_UB, WTIME_IS_GLOBAL, APPNUM, UNIVERSE_SIZE = 0, 3, 4, 6
+ERRORS_RETURN, ERRORS_ARE_FATAL = "MPI_ERRORS_RETURN", "MPI_ERRORS_ARE_FATAL"
 _ABORTED = """\
 --------------------------------------------------------------------------
 MPI_ABORT was invoked on rank {} in communicator MPI_COMM_WORLD
@@ -55,7 +67,7 @@ def _with_both_forms(cls):
 
 @_with_both_forms
 class Comm:
-    topology = UNDEFINED
+    topology, _errhandler = UNDEFINED, ERRORS_RETURN
     _OPERATIONS = """Send Ssend Bsend Rsend Recv send ssend bsend recv Barrier Bcast Scatter
     Scatterv Gather Gatherv Allgather Allgatherv Alltoall Alltoallv Reduce Allreduce Scan Exscan
     Reduce_scatter Reduce_scatter_block"""
@@ -119,7 +131,21 @@ class Comm:
     Spawn_multiple = Accept = Connect = Spawn
 
     def Set_errhandler(self, errhandler):
+        self._errhandler = errhandler
+
+    def Get_errhandler(self):
+        return self._errhandler
+
+    def Get_attr(self, keyval):
+        return {TAG_UB: 2**31 - 1, APPNUM: 0, WTIME_IS_GLOBAL: 0}.get(keyval)
+
+    def Set_info(self, info):
         pass
+
+    def Get_info(self):
+        return Info()
+
+    info, is_topo = property(Get_info), property(lambda self: self.topology != UNDEFINED)
 
     def Free(self):
         self._number = None
@@ -155,7 +181,7 @@ class Comm:
 
     def _Bsend(self, buf, dest, tag=0):
         message = Message(buf)
-        self.Isend(bytes(memory(message.address, message.size)), dest, tag)
+        self.Isend(bytes(message.content), dest, tag)
         return self._request(kinds.SEND, PROC_NULL)
 
     def _Recv(self, buf, source=ANY_SOURCE, tag=ANY_TAG):
@@ -192,7 +218,7 @@ class Comm:
         status=None,
     ):
         message = Message(buf)
-        copy = bytes(memory(message.address, message.size))
+        copy = bytes(message.content)
         self.Sendrecv(copy, dest, sendtag, buf, source, recvtag, status)
 
     def sendrecv(
@@ -210,6 +236,19 @@ class Comm:
         return self._request(kinds.PROBE, source, tag).peek("Iprobe", status)
 
     probe, iprobe = Probe, Iprobe
+
+    def Mprobe(self, source=ANY_SOURCE, tag=ANY_TAG, status=None):
+        request = self._recv(None, source, tag)
+        request.decode = bytes
+        return MatchedMessage(request.complete("Mprobe", status := status or Status()), status)
+
+    def Improbe(self, source=ANY_SOURCE, tag=ANY_TAG, status=None):
+        return self.Mprobe(source, tag, status) if self.Iprobe(source, tag) else None
+
+    mprobe, improbe = Mprobe, Improbe
+
+    def Bsend_init(self, buf, dest, tag=0):
+        return Prequest(lambda: self.Ibsend(buf, dest, tag))
 
     def Send_init(self, buf, dest, tag=0):
         return Prequest(lambda: self.Isend(buf, dest, tag))
@@ -383,7 +422,10 @@ class Comm:
         vars(copy).update(vars(self), _number=copy._number)
         return copy
 
-    Clone = Dup
+    Clone = Dup_with_info = Dup
+
+    def Idup(self, info=None):
+        return self.Dup(), self.Ibarrier()
 
     def Create_group(self, group, tag=0):
         return self._of([self.group.members.index(member) for member in group.members])

@@ -8,14 +8,11 @@ from itertools import accumulate, product
 
 from _lab import host
 
-ORDER_C, ORDER_FORTRAN = 0, 1
+from mpi4py._errors import MPIError
+
+ORDER_C, ORDER_FORTRAN, ORDER_F = 0, 1, 1
 IN_PLACE = type("InPlaceType", (), {"__repr__": lambda self: "IN_PLACE"})()
 _HOST_TYPES = "bBhHiIqQfd"
-
-
-class MPIError(RuntimeError):
-    def Get_error_string(self):
-        return str(self)
 
 
 class Datatype:
@@ -54,6 +51,9 @@ class Datatype:
     def Create_indexed_block(self, blocklength, displacements):
         return self._at(displacements, [blocklength] * len(displacements))
 
+    def Create_hindexed_block(self, blocklength, displacements):
+        return self.Create_hindexed([blocklength] * len(displacements), displacements)
+
     def _at(self, offsets, lengths):
         return self.Create_hindexed(lengths, [offset * self.extent for offset in offsets])
 
@@ -76,7 +76,9 @@ class Datatype:
         return part.Create_resized(0, math.prod(sizes) * self.extent)
 
     def Create_resized(self, lb, extent):
-        return Datatype("", self.code, self.blocks, extent)
+        resized = Datatype("", self.code, self.blocks, extent)
+        resized.lb = lb
+        return resized
 
     def Commit(self):
         return self
@@ -90,29 +92,58 @@ class Datatype:
         return self.size
 
     def Get_extent(self):
-        return 0, self.extent
+        return self.lb, self.extent
+
+    def Get_true_extent(self):
+        start = min((at for at, _size in self.blocks), default=0)
+        return start, max((at + size for at, size in self.blocks), default=0) - start
 
     def Get_name(self):
         return self.name
 
+    def Set_name(self, name):
+        self.name = name
+
+    def Pack_size(self, count, comm):
+        return count * self.size
+
+    def Pack(self, inbuf, outbuf, position, comm):
+        given = Message([inbuf, self])
+        memoryview(outbuf).cast("B")[position : position + given.size] = given.content
+        return position + given.size
+
+    def Unpack(self, inbuf, position, outbuf, comm):
+        room = Message([outbuf, self], is_written=True)
+        room.content[:] = memoryview(inbuf).cast("B")[position : position + room.size]
+        room.finish()
+        return position + room.size
+
+    free, Resized = Free, Create_resized
+    ub = property(lambda self: self.lb + self.extent)
+
 
 _CODES = {
     "b": "CHAR SIGNED_CHAR INT8_T CHARACTER",
-    "B": "BYTE UNSIGNED_CHAR UINT8_T",
+    "B": "BYTE UNSIGNED_CHAR UINT8_T PACKED",
     "h": "SHORT INT16_T",
     "H": "UNSIGNED_SHORT UINT16_T",
-    "i": "INT INTEGER INT32_T",
+    "i": "INT INTEGER INT32_T INTEGER4 SIGNED_INT",
     "I": "UNSIGNED UNSIGNED_INT UINT32_T",
     "q": "LONG LONG_LONG INT64_T AINT OFFSET COUNT INTEGER8",
     "Q": "UNSIGNED_LONG UNSIGNED_LONG_LONG UINT64_T",
     "f": "FLOAT REAL REAL4",
     "d": "DOUBLE DOUBLE_PRECISION REAL8",
-    "?": "C_BOOL BOOL",
-    "ff": "C_FLOAT_COMPLEX COMPLEX COMPLEX8",
-    "dd": "C_DOUBLE_COMPLEX DOUBLE_COMPLEX COMPLEX16",
+    "?": "C_BOOL BOOL CXX_BOOL",
+    "ff": "C_FLOAT_COMPLEX COMPLEX COMPLEX8 C_COMPLEX CXX_FLOAT_COMPLEX",
+    "dd": "C_DOUBLE_COMPLEX DOUBLE_COMPLEX COMPLEX16 CXX_DOUBLE_COMPLEX",
 }
 DATATYPES = {
     name: Datatype(f"MPI_{name}", code) for code, names in _CODES.items() for name in names.split()
+}
+_PAIRS = {"FLOAT_INT": "f", "DOUBLE_INT": "d", "LONG_INT": "q", "INT_INT": "i", "TWOINT": "i"}
+DATATYPES |= {
+    name: Datatype(f"MPI_{name}", f"{code}i", extent=2 * struct.calcsize(code))
+    for name, code in _PAIRS.items()
 }
 BY_FORMAT = {code: DATATYPES[names.split()[0]] for code, names in _CODES.items()}
 BY_FORMAT |= {"l": BY_FORMAT["i"], "L": BY_FORMAT["I"], "c": BY_FORMAT["b"]}
@@ -132,6 +163,8 @@ class Op:
     def Free(self):
         pass
 
+    free = Free
+
     def __call__(self, x, y):
         return self._combine(x, y)
 
@@ -150,6 +183,17 @@ class Op:
         return reduce(step, (operands[at : at + size] for at in range(0, len(operands), size)))
 
 
+def _of_pairs(choose):
+    def function(first, second, kind):
+        if kind.code[1:] != "i":
+            raise MPIError("MPI_ERR_OP: invalid reduce operation")
+        for at in range(0, len(first), kind.size):
+            pairs = (struct.unpack_from(kind.code, each, at) for each in (first, second))
+            struct.pack_into(kind.code, second, at, *choose(*pairs))
+
+    return Op(choose, 0, function)
+
+
 _COMBINATIONS = {
     "SUM": operator.add, "PROD": operator.mul, "MIN": lambda x, y: y if y < x else x,
     "MAX": lambda x, y: y if y > x else x, "LAND": lambda x, y: x and y, "LOR": lambda x, y: x or y,
@@ -157,8 +201,8 @@ _COMBINATIONS = {
     "BXOR": operator.xor,
 }  # fmt: skip
 OPS = {name: Op(each, number) for number, (name, each) in enumerate(_COMBINATIONS.items(), 1)}
-OPS["MINLOC"] = Op(lambda x, y: tuple(min(x, y)))
-OPS["MAXLOC"] = Op(lambda x, y: tuple(max(x, y, key=lambda pair: (pair[0], -pair[1]))))
+OPS["MINLOC"] = _of_pairs(lambda x, y: tuple(min(x, y)))
+OPS["MAXLOC"] = _of_pairs(lambda x, y: tuple(max(x, y, key=lambda pair: (pair[0], -pair[1]))))
 OPS["NO_OP"] = Op(lambda x, y: x)
 OPS["REPLACE"] = Op(lambda x, y: y)
 
@@ -173,7 +217,7 @@ class Message:
         buffer, *details = spec if isinstance(spec, list | tuple) else [spec]
         view = memoryview(b"" if buffer is None else buffer)
         if not view.contiguous:
-            raise BufferError("ndarray is not contiguous")
+            raise BufferError("dlpack: buffer is not contiguous")
         if is_written and view.readonly and view.nbytes:
             raise BufferError("Object is not writable.")
         kind = details.pop() if details and isinstance(details[-1], Datatype | str) else view.format
@@ -218,6 +262,10 @@ class Message:
         pieces = [memory(place + at, size) for place in places for at, size in kind.blocks]
         self._copy = bytearray().join(pieces)
         self._staged, self.address = pieces if is_written else None, host.address(self._copy)
+
+    @property
+    def content(self):
+        return memory(self.address, self.size)
 
     def finish(self):
         at = 0

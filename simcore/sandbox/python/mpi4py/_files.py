@@ -4,7 +4,8 @@ import os
 from array import array
 
 from mpi4py._access import Win
-from mpi4py._data import DATATYPES, Message, MPIError, memory
+from mpi4py._data import DATATYPES, Message
+from mpi4py._errors import MPIError
 from mpi4py._requests import Request
 
 MODE_CREATE, MODE_RDONLY, MODE_WRONLY, MODE_RDWR, MODE_DELETE_ON_CLOSE = 1, 2, 4, 8, 16
@@ -93,7 +94,7 @@ class File:
     def _move(self, position, buf, status, is_read):
         """How many elementary types it has moved."""
         message, done = Message(buf, is_written=is_read), 0
-        data = memory(message.address, message.size)
+        data = message.content
         for place, length in self._pieces(position, len(data)):
             shift, end = place - done, done + length
             while done < end and not is_read:

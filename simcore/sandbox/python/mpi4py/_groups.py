@@ -1,6 +1,6 @@
 """Groups of ranks, and info objects."""
 
-from mpi4py._data import MPIError
+from mpi4py._errors import MPIError
 from mpi4py._requests import PROC_NULL, UNDEFINED
 
 IDENT, CONGRUENT, SIMILAR, UNEQUAL = range(4)

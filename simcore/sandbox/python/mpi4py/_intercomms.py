@@ -6,7 +6,8 @@ from functools import partialmethod, reduce
 from _lab import host
 
 from mpi4py._communicators import SUM, Comm
-from mpi4py._data import Message, MPIError
+from mpi4py._data import Message
+from mpi4py._errors import MPIError
 from mpi4py._requests import BARRIER, PROC_NULL, Request
 from mpi4py._topologies import blocks_of
 

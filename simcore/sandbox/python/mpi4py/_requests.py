@@ -6,7 +6,8 @@ from array import array
 
 from _lab import host
 
-from mpi4py._data import DATATYPES, MPIError
+from mpi4py._data import DATATYPES, Message
+from mpi4py._errors import MPIError
 
 SEND, SYNCHRONOUS_SEND, RECEIVE, PROBE = range(1, 5)
 PUT, GET, ACCUMULATE, COMPARE_AND_SWAP, LOCK, UNLOCK = range(5, 11)
@@ -61,6 +62,7 @@ def _unpack(message):
 
 
 class Request:
+    decode = pickle.loads
     first_peer = 0
     """Where the host's numbers for the other group of an intercommunicator start."""
 
@@ -91,7 +93,7 @@ class Request:
     def _take(self):
         data = bytearray(self._record[3])
         host.call(b"mpi_take", self._address, host.address(data))
-        return pickle.loads(data)
+        return self.decode(data)
 
     def __bool__(self):
         return self._record is not None
@@ -241,3 +243,23 @@ class Prequest(Request):
     def Startall(cls, requests):
         for each in requests:
             each.Start()
+
+
+class MatchedMessage:
+    """What `Mprobe` gives. It has been received already."""
+
+    def __init__(self, data, status):
+        self._data, self._status = data, dict(vars(status))
+
+    def recv(self, status=None):
+        if status is not None:
+            vars(status).update(self._status)
+        return self._data and pickle.loads(self._data)
+
+    def Recv(self, buf, status=None):
+        room, data = Message(buf, is_written=True), self._data or b""
+        if len(data) > room.size:
+            raise MPIError("MPI_ERR_TRUNCATE: message truncated")
+        room.content[: len(data)], self._data = data, None
+        room.finish()
+        self.recv(status)

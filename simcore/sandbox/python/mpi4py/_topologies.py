@@ -3,7 +3,8 @@
 import math
 
 from mpi4py._communicators import Comm
-from mpi4py._data import Message, MPIError, memory
+from mpi4py._data import Message, memory
+from mpi4py._errors import MPIError
 from mpi4py._requests import PROC_NULL, Request
 
 CART, GRAPH, DIST_GRAPH = 1, 2, 3

@@ -1,6 +1,7 @@
 """The names of `mpi4py.MPI`."""
 
 import sys
+import threading
 import time
 from array import array
 
@@ -10,6 +11,7 @@ from mpi4py import (
     _access,
     _communicators,
     _data,
+    _errors,
     _files,
     _groups,
     _intercomms,
@@ -17,7 +19,8 @@ from mpi4py import (
     _topologies,
 )
 from mpi4py._communicators import Comm
-from mpi4py._data import BY_FORMAT, DATATYPES, OPS, MPIError
+from mpi4py._data import BY_FORMAT, DATATYPES, OPS
+from mpi4py._errors import MPIError
 from mpi4py._requests import Request
 
 MPIError.__module__, MPIError.__name__, MPIError.__qualname__ = (
@@ -27,9 +30,9 @@ MPIError.__module__, MPIError.__name__, MPIError.__qualname__ = (
 )
 Intracomm, _typedict = Comm, BY_FORMAT | {"F": BY_FORMAT["ff"], "D": BY_FORMAT["dd"]}
 BSEND_OVERHEAD, MAX_PROCESSOR_NAME = 128, 256
-SUCCESS, VERSION, SUBVERSION, COMM_TYPE_SHARED = 0, 3, 1, 0
+VERSION, SUBVERSION, COMM_TYPE_SHARED = 3, 1, 0
 THREAD_SINGLE, THREAD_FUNNELED, THREAD_SERIALIZED, THREAD_MULTIPLE = range(4)
-ERRORS_RETURN = ERRORS_ARE_FATAL = None
+DATATYPE_NULL = OP_NULL = WIN_NULL = FILE_NULL = None
 COMM_WORLD, COMM_SELF, COMM_NULL, REQUEST_NULL = Comm(), Comm(), Comm(), Request()
 _access.Win.default_comm = COMM_SELF
 _state, _began = "new", 0
@@ -60,6 +63,10 @@ def Finalize():
     if _state == "initialized":
         _state = "finalized"
         host.call(b"mpi_finalize")
+
+
+def Is_thread_main():
+    return threading.current_thread() is threading.main_thread()
 
 
 def Is_initialized():
@@ -110,11 +117,12 @@ def Detach_buffer():
     pass
 
 
-NAMES = DATATYPES | OPS | {"Exception": MPIError, "_typedict": _typedict}
+NAMES = DATATYPES | OPS | _errors.CODES | {"Exception": MPIError, "_typedict": _typedict}
 for _names in (
     _access,
     _communicators,
     _data,
+    _errors,
     _files,
     _groups,
     _intercomms,
@@ -123,3 +131,4 @@ for _names in (
     sys.modules[__name__],
 ):
     NAMES |= {name: value for name, value in vars(_names).items() if name[0].isupper()}
+NAMES |= {"Message": _requests.MatchedMessage, "get_vendor": lambda: ("Open MPI", (4, 1, 4))}

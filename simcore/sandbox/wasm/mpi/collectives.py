@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from simcore.sandbox.wasm.launch import Launch
 from simcore.sandbox.wasm.mpi import algorithms
-from simcore.sandbox.wasm.mpi.folding import check_reduction, fold
+from simcore.sandbox.wasm.mpi.folding import check_reduction, fold, in_order
 from simcore.sandbox.wasm.mpi.links import Links
 from simcore.sandbox.wasm.mpi.operations import TRUNCATED, Budget, Comm, Kind, Operation
 from simcore.sandbox.wasm.mpi.schedules import Lockstep, Relay, Steps
@@ -197,6 +197,7 @@ class Collectives:
             entry.receive_blocks([entries[each].data for each in range(ranks)])
         elif record.kind == Kind.REDUCE and is_root:
             operands = [entries[each].data for each in range(ranks)]
+            operands = in_order(record.reduction, operands, rank)
             entry.receive_result(_combined(record.reduction, operands))
         meeting.left += 1
         if meeting.left == ranks:
@@ -224,7 +225,7 @@ def _exchange(kind: int, reduction: int, entries: list[_Entry]) -> None:
         for entry in entries:
             entry.receive_blocks(blocks, joined)
     elif kind == Kind.ALLREDUCE:
-        result = _combined(reduction, [entry.data for entry in entries])
+        result = _combined(reduction, in_order(reduction, [each.data for each in entries], None))
         for entry in entries:
             entry.receive_result(result)
     elif kind in (Kind.SCAN, Kind.EXSCAN):

@@ -6,6 +6,7 @@ LXOR, BAND, BOR and BXOR. The types, from 0, are those of `_TYPES`.
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from struct import pack
 from typing import Final
 
 import wasmtime
@@ -26,6 +27,8 @@ _OPERATIONS: Final = (
     "{both} {t}.or",
     "{both} {t}.xor",
 )
+_MINUS_ZEROS: Final = {16 + 8: pack("<f", -0.0), 16 + 9: pack("<d", -0.0)}
+_LARGEST_TREE: Final = 16
 _ROOM: Final = 1 << 20
 # Neighbours are combined first, then pairs of them, as in a binomial tree.
 _LOOP: Final = """(module (import "" "" (memory 16))
@@ -98,3 +101,29 @@ def fold(reduction: int, operands: Sequence[bytes | memoryview]) -> bytes:
         loop(store, size, size * len(pieces))
         result.append(bytes(view[:size]))
     return b"".join(result)
+
+
+def in_order(reduction: int, operands: list[bytes], root: int | None) -> list[bytes]:
+    """Arrange the terms of one floating-point sum so that `fold` rounds as Open MPI does.
+
+    Without a `root` it is MPI_Allreduce's. Minus zero, which adds nothing, fills the gaps.
+    """
+    zero, count = _MINUS_ZEROS.get(reduction, b""), len(operands)
+    if not zero or any(len(each) != len(zero) for each in operands):
+        return operands
+    if root is None:
+        paired = 2 * (count - (1 << count.bit_length() - 1))
+        return operands[:paired] + [term for each in operands[paired:] for term in (each, zero)]
+    operands = operands[root:] + operands[:root]
+    if count == 3 and len(zero) == 4:
+        return operands[::-1]
+
+    def below(rank: int) -> list[bytes]:
+        """A binary tree, in which a rank's children are one and two widths of its level on."""
+        terms, width = [operands[rank]], 1 << (rank + 1).bit_length() - 1
+        for child in range(rank + width, min(rank + 2 * width + 1, count), width):
+            size = max(len(terms), len(others := below(child)))
+            terms = [*terms, *[zero] * (size - len(terms)), *others, *[zero] * (size - len(others))]
+        return terms
+
+    return below(0) if count <= _LARGEST_TREE else operands

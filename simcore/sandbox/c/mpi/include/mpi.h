@@ -427,6 +427,7 @@ int MPI_Intercomm_create(MPI_Comm local, int leader, MPI_Comm bridge, int remote
 int MPI_Intercomm_merge(MPI_Comm inter, int high, MPI_Comm *merged);
 int MPI_Comm_remote_size(MPI_Comm comm, int *size);
 int MPI_Comm_remote_group(MPI_Comm comm, MPI_Group *group);
+int MPI_Comm_idup(MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request);
 int MPI_Comm_test_inter(MPI_Comm comm, int *flag);
 int MPI_Comm_get_parent(MPI_Comm *parent);
 
@@ -625,6 +626,13 @@ int MPI_File_get_info(MPI_File file, MPI_Info *info);
 int MPI_File_set_atomicity(MPI_File file, int flag);
 int MPI_File_get_atomicity(MPI_File file, int *flag);
 int MPI_File_set_errhandler(MPI_File file, MPI_Errhandler handler);
+
+/* MPI-1's names */
+#define MPI_Attr_delete MPI_Comm_delete_attr
+#define MPI_Attr_get MPI_Comm_get_attr
+#define MPI_Attr_put MPI_Comm_set_attr
+#define MPI_Keyval_create MPI_Comm_create_keyval
+#define MPI_Keyval_free MPI_Comm_free_keyval
 
 /* What the simulator lacks */
 #define MPI_ARGV_NULL ((char **)0)

@@ -41,16 +41,26 @@ typedef enum omp_sync_hint_t {
     omp_lock_hint_speculative = 8
 } omp_sync_hint_t, omp_lock_hint_t;
 
-typedef size_t omp_allocator_handle_t, omp_memspace_handle_t;
-enum {
+typedef size_t omp_memspace_handle_t, omp_uintptr_t;
+typedef enum omp_allocator_handle_t {
     omp_null_allocator, omp_default_mem_alloc, omp_large_cap_mem_alloc, omp_const_mem_alloc,
-    omp_high_bw_mem_alloc, omp_low_lat_mem_alloc
-};
+    omp_high_bw_mem_alloc, omp_low_lat_mem_alloc, omp_cgroup_mem_alloc, omp_pteam_mem_alloc,
+    omp_thread_mem_alloc, __omp_last_allocator = __UINTPTR_MAX__
+} omp_allocator_handle_t;
 enum {
     omp_default_mem_space, omp_large_cap_mem_space, omp_const_mem_space, omp_high_bw_mem_space,
     omp_low_lat_mem_space
 };
-typedef enum { omp_atk_alignment = 2 } omp_alloctrait_key_t;
+typedef enum {
+    omp_atk_sync_hint = 1, omp_atk_alignment, omp_atk_access, omp_atk_fallback = 5,
+    omp_atk_pinned = 7, omp_atk_partition
+} omp_alloctrait_key_t;
+enum {
+    omp_atv_false, omp_atv_true, omp_atv_contended = 3, omp_atv_uncontended, omp_atv_serialized,
+    omp_atv_private, omp_atv_all, omp_atv_thread, omp_atv_pteam, omp_atv_cgroup,
+    omp_atv_default_mem_fb, omp_atv_null_fb, omp_atv_abort_fb, omp_atv_environment = 15,
+    omp_atv_nearest, omp_atv_blocked, omp_atv_interleaved
+};
 typedef struct { omp_alloctrait_key_t key; size_t value; } omp_alloctrait_t;
 
 void omp_set_num_threads(int);
@@ -84,6 +94,8 @@ int omp_get_num_places(void);
 int omp_get_place_num(void);
 int omp_get_place_num_procs(int);
 void omp_get_place_proc_ids(int, int *);
+int omp_get_partition_num_places(void);
+void omp_get_partition_place_nums(int *);
 void omp_set_affinity_format(const char *);
 size_t omp_get_affinity_format(char *, size_t);
 size_t omp_capture_affinity(char *, size_t, const char *);
@@ -93,10 +105,19 @@ omp_allocator_handle_t omp_init_allocator(omp_memspace_handle_t, int, const omp_
 void omp_destroy_allocator(omp_allocator_handle_t);
 void *omp_alloc(size_t, omp_allocator_handle_t);
 void *omp_aligned_alloc(size_t, size_t, omp_allocator_handle_t);
+void *omp_calloc(size_t, size_t, omp_allocator_handle_t);
+void *omp_aligned_calloc(size_t, size_t, size_t, omp_allocator_handle_t);
+void omp_set_default_allocator(omp_allocator_handle_t);
+omp_allocator_handle_t omp_get_default_allocator(void);
 void omp_free(void *, omp_allocator_handle_t);
 
 int omp_get_num_devices(void);
 int omp_get_default_device(void);
+void omp_set_default_device(int);
+void *omp_target_alloc(size_t, int);
+void omp_target_free(void *, int);
+int omp_target_is_present(const void *, int);
+int omp_target_memcpy(void *, const void *, size_t, size_t, size_t, int, int);
 int omp_get_initial_device(void);
 int omp_get_device_num(void);
 int omp_is_initial_device(void);

@@ -8,4 +8,11 @@
 #define PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP {{{PTHREAD_MUTEX_RECURSIVE}}}
 #define PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP {{{PTHREAD_MUTEX_ERRORCHECK}}}
 #define pthread_yield sched_yield
+
+#ifdef _GNU_SOURCE
+#ifdef __cplusplus
+extern "C"
+#endif
+int pthread_attr_setaffinity_np(pthread_attr_t *, size_t, const cpu_set_t *);
+#endif
 #endif
