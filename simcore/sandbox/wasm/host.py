@@ -142,10 +142,11 @@ def _rebuild(turn: Turn, ask: Ask) -> Launch:
         return ask(Question(0, 0, name, [])).value
 
     def module_of(name: str) -> Module:
-        _modules[name] = _modules.pop(name, None) or _load(name, lambda: fetch(f".binary {name}"))
+        module = _modules.pop(name, None) or _load(name, lambda: fetch(f".binary {name}"))
+        _modules[name] = module
         if len(_modules) > _MOST_MODULES:
             _modules.popitem(last=False)
-        return _modules[name]
+        return module
 
     module = module_of(program := turn.description.program)
     others = {
