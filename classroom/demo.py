@@ -55,7 +55,7 @@ def seed_demo() -> dict[str, str]:
 
 
 def demo_ssh_command() -> str:
-    """It reaches the lab that the student's link opens."""
+    """Return an ssh command that reaches the lab which the student's link opens."""
     student = User.objects.get(username=STUDENT)
     member = student.memberships.earliest("pk")
     lab = lab_for(member, member.course.graded_assignments[0])

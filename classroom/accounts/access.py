@@ -25,7 +25,7 @@ def declare(rule: str, view: AnyView) -> AnyView:
 
 
 def public(view: AnyView) -> AnyView:
-    """Anyone, signed in or not. The view checks any token itself."""
+    """Let anyone in, signed in or not. The view checks any token itself."""
     return declare("public", view)
 
 

@@ -19,7 +19,7 @@ MAX_ACCOUNTS = 40  # Many people use one computer in a teaching room.
 
 
 def _token(browser: str, user: User) -> str:
-    """It covers the password's hash, so a new password makes every browser unknown again."""
+    """The token covers the password's hash, so a new password makes every browser unknown."""
     value = f"{user.pk} {user.password} {browser}"
     return salted_hmac("known browser", value, algorithm="sha256").hexdigest()[:24]
 

@@ -15,7 +15,7 @@ LIFETIME = timedelta(days=14)
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    """Those whose maker is still an administrator or, while there is none, the server's own."""
+    """An invitation holds while its maker is an administrator, or the site has none yet."""
     administrators = User.objects.administrators()
     makers = Q(created_by__in=administrators) if administrators.exists() else Q(created_by=None)
     return Invitation.objects.filter(makers, used_at=None, expires_at__gt=timezone.now())

@@ -31,7 +31,7 @@ def admit(
     *,
     prepare: Callable[[], object] = lambda: None,
 ) -> User | None:
-    """Atomically call `prepare`, make the account and call `grant`. None if `form` fails."""
+    """Atomically call `prepare`, make the account and call `grant`. A bad form gives None."""
     if form is None:
         assert request.user.is_authenticated
         with transaction.atomic():

@@ -16,7 +16,7 @@ PREFIX = "batchlab_"
 
 
 class Token(models.Model):
-    """It has no rights of its own: each request looks up its maker's role anew."""
+    """A token has no rights of its own: each request looks up its maker's role anew."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
     course = models.ForeignKey(Course, models.CASCADE, related_name="api_tokens")
@@ -33,7 +33,7 @@ class Token(models.Model):
         return self.name
 
     def issue(self, lifetime: timedelta) -> str:
-        """Save it and give the secret, which is not kept."""
+        """Save the token and return its secret, which is not kept."""
         secret = PREFIX + secrets.token_urlsafe(32)
         self.digest, self.expires_at = token_digest(secret), timezone.now() + lifetime
         self.save()

@@ -113,7 +113,7 @@ def _prove_anywhere(version: ExerciseVersion) -> None:
 
 
 def delete_unused(exercise: CourseExercise) -> bool:
-    """Delete it with staff's trials and previews, unless an assignment or a result needs it."""
+    """Delete the exercise and staff's trials, unless an assignment or a result needs it."""
     versions = exercise.versions.all()
     try:
         with transaction.atomic():

@@ -76,7 +76,7 @@ def announce_published(assignment: Assignment) -> None:
 
 
 def used_by_students(assignments: QuerySet[Assignment]) -> QuerySet[Assignment]:
-    """Those that a student has opened or has a mark for."""
+    """Keep the assignments that a student has opened or has a mark for."""
     opened = assignments.filter(labs__membership__role=Role.STUDENT)
     marked = assignments.filter(standings__membership__role=Role.STUDENT)
     return assignments.filter(Q(pk__in=opened.values("pk")) | Q(pk__in=marked.values("pk")))

@@ -24,7 +24,7 @@ class PartOfCourseAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return not stays and super().has_delete_permission(request, obj)
 
     def is_on_own_page(self, request: HttpRequest) -> bool:
-        """False when Django asks only because a course or a membership is being deleted."""
+        """Whether the request is about this model, and not a deletion that cascades to it."""
         assert request.resolver_match
         return str(request.resolver_match.url_name).startswith(f"courses_{self.opts.model_name}_")
 

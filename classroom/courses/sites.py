@@ -44,7 +44,7 @@ def cluster_of(course: Course) -> ClusterSpec:
 
 
 def describe_cluster(cluster: ClusterSpec) -> str:
-    """Such as “campus: 36 nodes in 3 partitions”."""
+    """Sum a cluster up, as in “campus: 36 nodes in 3 partitions”."""
     nodes = sum(hostlists.count(group.names) for group in cluster.nodes)
     partitions = len(cluster.partitions)
     return _("%(name)s: %(nodes)s in %(partitions)s") % {
@@ -60,7 +60,7 @@ def report_of(course: Course) -> Report | None:
 
 
 def hostings(course: Course) -> Iterator[Hosting]:
-    """Each assignment, with the reason why it cannot run on the course's site, or "" if it can."""
+    """Yield each assignment with the reason why the course's site cannot host it, or ""."""
     for assignment in course.graded_assignments if course.site_key else ():
         yield Hosting(assignment, assignment.version.obstacle_on(course.site_key))
 
@@ -76,7 +76,7 @@ def checked_site(files: Mapping[str, bytes]) -> Reading:
 
 @transaction.atomic
 def set_site(by: Membership, reading: Reading | None, cluster: str | None = None) -> None:
-    """With no site, the sandbox gets the built-in `cluster` and exercises their own."""
+    """Set the course's site. With none, the sandbox gets the built-in `cluster`."""
     course = by.course
     # Two uploads at once must not leave the sandbox of one with the site of the other.
     Course.objects.select_for_update().get(pk=course.pk)

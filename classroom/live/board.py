@@ -120,7 +120,7 @@ def read_board(
 
 
 def _current_labs(students: QuerySet[Membership], now: datetime) -> QuerySet[Lab]:
-    """Of each student's labs, the one that is open or else was last used."""
+    """Find each student's open lab, or else the one that they last used."""
     own = Lab.objects.filter(membership=OuterRef("pk")).exclude(assignment__kind="trial")
     is_open = Case(When(online_until__gt=now, then=1), default=0)
     latest = own.order_by(is_open.desc(), Coalesce("last_input_at", "created_at").desc())

@@ -44,7 +44,7 @@ class _AddressedForm(forms.Form):
         self.fields["to"] = forms.ChoiceField(label=_("To"), choices=self.audiences)
 
     def recipients(self) -> list[Membership] | None:
-        """None is everyone."""
+        """Return the chosen students, or None for everyone."""
         to = self.cleaned_data["to"]
         if self.student and to == "student":
             return [self.student]

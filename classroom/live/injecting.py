@@ -70,7 +70,7 @@ def withdraw_injection(sent: SentInjection, by: Membership) -> None:
 
 
 def with_progress(injections: QuerySet[SentInjection]) -> QuerySet[Any]:
-    """Newest first, each with the numbers of its `recipients` and of those `delivered`."""
+    """Order injections newest first, and count their `recipients` and those `delivered`."""
     return injections.annotate(
         recipients=Count("deliveries"), delivered=Count("deliveries__delivered_at")
     ).order_by("-pk")

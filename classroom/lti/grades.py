@@ -39,7 +39,7 @@ class Unsent:
 
     @property
     def done_at(self) -> datetime | None:
-        """None if no work has earned points."""
+        """When the work that counts was done, or None if no work has earned points."""
         return self.standing.best.done_at if self.standing.best and self.standing.earned else None
 
     @property
@@ -50,7 +50,7 @@ class Unsent:
         return self.standing.override is None or self.score.submitted_at is None
 
     def body(self, context: Context) -> dict[str, Any]:
-        """Without `scoreGiven`, the LMS clears its mark."""
+        """Build the score message. Without `scoreGiven`, the LMS clears its mark."""
         standing = self.standing
         body: dict[str, Any] = {
             "userId": self.member.subject,

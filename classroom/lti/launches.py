@@ -32,7 +32,7 @@ KEY_FETCH_PAUSE = 1
 
 
 class LaunchError(Exception):
-    """Its text is shown to whoever came from the LMS."""
+    """A refusal, whose text is shown to whoever came from the LMS."""
 
     def __init__(self, text: str, status: int = 400) -> None:
         super().__init__(text)
@@ -137,7 +137,7 @@ def accept(id_token: str, state: str, browser: str) -> str:
 
 @lru_cache(maxsize=64)
 def _key_set(url: str) -> jwt.PyJWKClient:
-    """It keeps the keys for five minutes, and fetches them anew for one that it does not know."""
+    """The client keeps keys for five minutes, and fetches them anew for an unknown one."""
     return jwt.PyJWKClient(
         url, headers=USER_AGENT, timeout=TIMEOUT_SECONDS, cooldown_duration=KEY_FETCH_PAUSE
     )

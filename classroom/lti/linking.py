@@ -59,7 +59,7 @@ def assignment_named(message: Message, course: Course) -> Assignment | None:
 
 
 def note_services(message: Message, context: Context) -> None:
-    """Each launch says where the roster is, and which column its link's marks go to."""
+    """Store what a launch says of the roster's address and of the column for its marks."""
     if context.course.archived:
         return
     context.title = message.context.name

@@ -117,7 +117,7 @@ def before_archiving(instance: Course, raw: bool, **kwargs: Any) -> None:
 
 
 def on_merged(keep: Membership, duplicate: Membership, **kwargs: Any) -> None:
-    """If both have a certificate, each stays where it is, so that both links go on working."""
+    """Move a certificate to `keep`. If both have one, both stay, so that their links work."""
     known = keep.acceptances.values("policy")
     duplicate.acceptances.exclude(policy__in=known).update(membership=keep)
     if not Certificate.objects.filter(membership=keep).exists():

@@ -27,7 +27,7 @@ def _new_token() -> str:
 
 
 class Certificate(models.Model):
-    """It keeps the rule as it was on the day, since the course may change afterwards."""
+    """A certificate keeps the rule as it was on the day, since the course may change later."""
 
     membership = models.OneToOneField(Membership, models.CASCADE, related_name="certificate")
     token = models.CharField(max_length=32, unique=True, default=_new_token, editable=False)

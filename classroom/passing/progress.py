@@ -49,7 +49,7 @@ def policy_name(rule: PassingRule) -> str:
 
 
 def progress_of(rule: PassingRule, people: QuerySet[Membership]) -> dict[int, Progress]:
-    """Each person's progress, by membership id. A mark counts only once it is shown to them."""
+    """Return progress by membership id. A mark counts only once it is shown to the student."""
     assignments = list(rule.course.graded_assignments)
     required = [each for each in assignments if each.required_to_pass]
     counted = assignments if rule.total else required

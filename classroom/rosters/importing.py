@@ -37,7 +37,7 @@ class PlannedRow:
 
 
 class _Matcher:
-    """Finds a roster's people among the course's. Nobody is matched to two rows."""
+    """This finds a roster's people among the course's. Nobody is matched to two rows."""
 
     def __init__(self, course: Course) -> None:
         everyone = Membership.with_merged.filter(course=course).prefetch_related("sections")
@@ -113,7 +113,7 @@ def _planned(person: ListedStudent, membership: Membership, named_in_file: set[s
 
 
 def carry_out(roster: Roster, by: Membership) -> str:
-    """Return a sentence that says what was done."""
+    """Import the roster, and return a sentence that says what was done."""
     with changing(by.course_id) as course:
         rows = [row for row in plan(course, roster)[0] if row.outcome in ("new", "changed")]
         new = [row.membership for row in rows if row.outcome == "new"]

@@ -17,7 +17,7 @@ admin.site.unregister([Authenticator, SocialAccount, SocialApp, SocialToken])
 
 
 class RemoveOnly(ReadOnlyAdmin):
-    """For rows that let a user sign in. Removing one also ends that user's sessions."""
+    """The admin of rows that let a user sign in. Removing one ends that user's sessions."""
 
     search_fields = ["user__username", "user__name"]
 

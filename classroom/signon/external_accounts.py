@@ -15,7 +15,7 @@ def plain_name(name: str) -> str:
 
 
 def new_account(name: str) -> User:
-    """It has no password. Its sign-in name is the person's own, with a number if that is taken."""
+    """Make an account with no password. If its sign-in name is taken, add a number."""
     name = plain_name(name) or _("Unnamed")
     # A name with an @ could collide with the e-mail address that someone else signs in with.
     wanted = sign_in_name(name).replace(DEMO_PREFIX, "demo ").replace("@", " ")[:130]

@@ -73,7 +73,7 @@ class Given:
         return {run for text in texts for run, _ in self.runs(text)}
 
     def marked(self, text: Text, other: set[int]) -> list[tuple[str, bool]]:
-        """Each line, and whether it has a run that is in the `other` fingerprint."""
+        """Return each line, and whether it has a run that is in the `other` fingerprint."""
         shared = {number for run, numbers in self.runs(text) if run in other for number in numbers}
         return [(line, number in shared) for number, line in enumerate(text.content.split("\n"))]
 
@@ -86,7 +86,7 @@ class Match(NamedTuple):
 
 
 def near_pairs(prints: Mapping[int, set[int]]) -> list[Match]:
-    """Each text with those nearest to it. What most of the class has is no sign of copying."""
+    """Pair each text with those nearest to it. What most of the class has is ignored."""
     counts = Counter(run for runs in prints.values() for run in runs)
     crowd = max(_SMALLEST_CROWD, sum(map(bool, prints.values())) // 2)
     own = {key: {run for run in runs if counts[run] <= crowd} for key, runs in prints.items()}

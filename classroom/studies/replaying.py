@@ -48,7 +48,7 @@ def run_for_study(run_id: int) -> None:
 
 
 def _watch(replay: StudyRun) -> RunResult | None:
-    """None if its study was deleted meanwhile."""
+    """Run the replay in a child process. Return None if its study is deleted meanwhile."""
     run = msgpack.decode(replay.run, type=RunSpec)
     if run.policy.lower() not in POLICIES:
         return RunResult(error=OWN_POLICY)

@@ -9,7 +9,7 @@ from simcore.errors import InputError
 
 
 class Parser(argparse.ArgumentParser):
-    """Reports bad options in one line, without the usage text."""
+    """A parser that reports bad options in one line, without the usage text."""
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")

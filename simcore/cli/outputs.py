@@ -55,7 +55,7 @@ def write_output(path: Path, content: bytes | str) -> None:
 
 
 class ProgressBar:
-    """Drawn on standard error if that is a terminal, once the work has proved long."""
+    """The bar is drawn on standard error if that is a terminal, once the work proves long."""
 
     def __init__(self, title: str) -> None:
         self._title = title

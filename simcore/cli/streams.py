@@ -48,7 +48,7 @@ def _polls_a_job(lab: Lab, awaited: list[set[int]]) -> bool:
 
 
 def _apply(lab: Lab, input: Input) -> bool:
-    """True if the skip was cut short."""
+    """Apply the input and print its output. Return whether a skip was cut short."""
     events = lab.apply(input, fuel=_SLICE_FUEL)
     for event in events:
         if event is not SKIP_CUT_SHORT:

@@ -8,7 +8,7 @@ from simcore.units import SECOND, Millis
 
 
 def read_administration(reader: RecordReader) -> dict[str, list[Record]]:
-    """For a student who can change none of it, every list is empty."""
+    """Read accounts, QOS and partitions. The lists are empty unless there is an operator."""
     controller = reader.controller
     if not controller.operators:
         return {"accounts": [], "associations": [], "qos": [], "partitions": []}

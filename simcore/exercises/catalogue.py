@@ -17,7 +17,7 @@ _LAPTOP = b"laptop: true\n"
 
 
 def folder_files(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
-    """Each file below `folder` and its relative path. Hidden ones count only as starting files."""
+    """Yield each relative path and file. Hidden files count only among starting files."""
     for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
         if entry.name.startswith(".") and not prefix.startswith(("files/", "laptop/")):
             continue

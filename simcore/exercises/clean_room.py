@@ -83,7 +83,7 @@ def _run(request: _Request) -> Finished:
 
 def _run_once(request: _Request) -> Finished:
     lab, _ = prepare_lab(request.setup)
-    kernel, family = lab.world.kernel, _Family(lab)
+    kernel, tree = lab.world.kernel, _ProcessTree(lab)
     for path, content in request.setup.files.items():
         if content.startswith(b"\0asm"):
             lab.files.chmod(path, 0o755)
@@ -101,13 +101,13 @@ def _run_once(request: _Request) -> Finished:
         errors="".join(each.text for each in written if each.stderr)[:MAX_OUTPUT],
         took=took,
         runs=tuple(run for run in lab.world.programs.runs() if run.compiled),
-        helpers=family.helpers(),
+        helpers=tree.helpers(),
         product=kernel.fs.content(product) if product and product.is_file else b"",
     )
 
 
-class _Family:
-    """Notes who started whom. Shell commands take no simulated time, so they must not help."""
+class _ProcessTree:
+    """A record of who started whom. Shell commands take no simulated time, so must not help."""
 
     def __init__(self, lab: Lab) -> None:
         self._kernel = lab.world.kernel

@@ -23,7 +23,7 @@ from simcore.shell.fs import Files, FsError
 def collect_evidence(
     exercise: Exercise, variant: Variant, lab: Lab, *, quickly: bool = False
 ) -> Evidence:
-    """With `quickly`, raises TooSlowError rather than run anything or read many records."""
+    """With `quickly`, raise TooSlowError rather than run anything or read many records."""
     user, watched = lab.session.user, lab.session.watches_files
     inspect = read_setting(exercise, variant, user, ["inspect"]).inspect if watched else ()
     records = read_records(lab, inspect, quickly)

@@ -32,7 +32,7 @@ def run_commands(lab: Lab, lines: str) -> Record:
 
 
 def _quiet_copy(lab: Lab) -> Lab:
-    """Without all that the student has running or has typed ahead."""
+    """Copy the lab, without anything that the student has running or has typed ahead."""
     copy = lab.copy()
     kernel, session = copy.world.kernel, copy.session
     for pid in reversed(list(kernel.processes)):

@@ -69,7 +69,7 @@ class Rerun(Declared, frozen=True, kw_only=True):
 
 
 class Reference(Declared, frozen=True, kw_only=True):
-    """It gives the right output and the time to beat, from the files in reference/."""
+    """The code in reference/, which gives the right output and the time to beat."""
 
     build: Template = ""
     run: Template

@@ -48,9 +48,8 @@ class Evidence(Struct, frozen=True):
     records: dict[str, Any]
     questions: list[QuestionState] = []
     injections: list[Injected] = []
-    bests: dict[
-        str, dict[str, Any] | None
-    ] = {}  # searches under those injections, by `search_digest`
+    # The best results under those injections, by `search_digest`.
+    bests: dict[str, dict[str, Any] | None] = {}
     sources: Sources = Sources()
     trials: dict[str, Record] = {}  # outcomes, by a digest of all that each depends on
 

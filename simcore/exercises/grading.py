@@ -63,7 +63,7 @@ def grade(
     strict: bool = False,
     quickly: bool = False,
 ) -> Grade:
-    """Unless `strict`, a check whose formula fails earns nothing and says so.
+    """Grade the evidence. Unless `strict`, a check whose formula fails earns nothing.
 
     With `quickly`, this raises TooSlowError rather than run a trial or search for the best result.
     """

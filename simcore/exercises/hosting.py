@@ -117,7 +117,7 @@ def _root(path: str) -> str:
 
 
 def _takes(exercise: Exercise, site: Site) -> str:
-    """Where even a plain job needs the site's own options, a first lesson makes do with names."""
+    """Say how much of the site the exercise takes: only names, if a plain job fails there."""
     takes = exercise.on_site.takes
     return "names" if takes == "whole" and exercise.rules.checks and not _is_plain(site) else takes
 

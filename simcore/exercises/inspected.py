@@ -27,7 +27,7 @@ class InspectedFiles:
 
     @property
     def size(self) -> int:
-        """In records' worth of memory."""
+        """The memory that is held, counted in records."""
         return 3 * len(self._records) + sum(map(len, self._passed_over.values())) // 10
 
     def read(self, reader: RecordReader, inspect: Sequence[str]) -> list[Record]:
@@ -60,7 +60,7 @@ class InspectedFiles:
     def _entries(
         self, reader: RecordReader, view: Files, folder: str, inode: Inode, wanted: list[str]
     ) -> Iterator[tuple[str, Inode]]:
-        """Its folders, and its files that are wanted."""
+        """Yield the folder's subfolders, and those of its files that are wanted."""
         if not (view.may(inode, READ) and view.may(inode, EXECUTE)):
             return
         # No inode's number is used twice, so an entry is always of one kind.

@@ -69,7 +69,7 @@ class JobHistory:
         self._open_runs: set[int] = set()
         self._open_jobs: set[int] = set()
         self._last_run = self._next_job = 0
-        # So can these, if they are requeued or changed. They are kept with what would show that.
+        # Ended and waiting jobs change only if requeued or edited, which these values would show.
         self._ended: dict[int, int] = {}
         self._waiting: dict[int, object] = {}
 
@@ -108,7 +108,7 @@ class JobHistory:
         self._open_jobs, self._next_job = set(lives), controller.next_id
         for life in lives.values():
             self._read_job(reader, life)
-            self._file(reader, life[-1])
+            self._note_what_may_change(reader, life[-1])
         for job_id in list(self._others)[:-MAX_OTHER_JOBS]:
             del self._others[job_id]
 
@@ -142,8 +142,7 @@ class JobHistory:
         if life and is_latest and reader.controller.operators:
             self._others[job.id] = None if is_own else reader.job_of_another(life)
 
-    def _file(self, reader: RecordReader, job: Job) -> None:
-        """Note what could next change the record that has just been read."""
+    def _note_what_may_change(self, reader: RecordReader, job: Job) -> None:
         self._ended.pop(job.id, None)
         self._waiting.pop(job.id, None)
         if job.completing or job.id in reader.lab.world.executor.allocations or job.active:

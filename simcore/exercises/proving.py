@@ -114,7 +114,7 @@ def _with_values(exercise: Exercise, variant: Variant, problems: list[Problem]) 
 
 
 def _all_problems(exercise: Exercise, variant: Variant) -> list[Problem]:
-    """Also those that a student need not wait for: in setup.sh, in the lesson and in right/."""
+    """Find `_problems`, and the slower ones in setup.sh, in the lesson and in right/."""
     try:
         lesson_html(exercise, variant)
         requests(exercise, variant)

@@ -91,7 +91,7 @@ def _fault(formula: str, known: set[str]) -> str:
 
 
 def _formulas(exercise: Exercise) -> Iterator[tuple[Place, str, set[str]]]:
-    """Each formula of exercise.yaml, with the names that it may use."""
+    """Yield each formula of exercise.yaml, with the names that it may use."""
     rules = exercise.rules
     known = {SITE}
     for number, need in enumerate(exercise.on_site.needs):

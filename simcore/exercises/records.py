@@ -28,7 +28,7 @@ def _header(script: bytes) -> str:
 
 
 class RecordReader:
-    """Raises TooSlowError once it has read more than `budget` records."""
+    """A reader raises TooSlowError once it has read more than `budget` records."""
 
     def __init__(self, lab: Lab, budget: float) -> None:
         self.lab, self.controller, self.budget = lab, lab.world.controller, budget

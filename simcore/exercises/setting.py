@@ -177,7 +177,7 @@ def _cluster(exercise: Exercise, setting: Setting, names: Mapping[str, Any]) -> 
 
 
 def _amended(cluster: ClusterSpec, setting: Setting) -> ClusterSpec:
-    """With what a slurm.conf cannot say."""
+    """Add to the cluster what a slurm.conf cannot say."""
     return replace(
         cluster,
         accounts=setting.accounts or cluster.accounts,

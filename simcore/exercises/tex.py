@@ -18,7 +18,7 @@ _DEFINES: Final = re.compile(r"\\(def|let|(re)?new|provide|Declare)")
 
 @lru_cache(maxsize=1024)
 def mathml(tex: str, *, block: bool) -> str:
-    """Empty if the TeX cannot be read."""
+    """Return the MathML, or "" if the TeX cannot be read."""
     # Importing it reads a large table of symbols, which most processes never need.
     from latex2mathml.converter import convert_to_element
 

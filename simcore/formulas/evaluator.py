@@ -234,7 +234,7 @@ def _compile_field(owner: str, name: str) -> _Code:
 
 
 def _compile_list(node: ast.ListComp | ast.GeneratorExp, only_true: bool) -> _Code:
-    """With `only_true`, it may leave out the elements that are false."""
+    """Compile a comprehension. With `only_true`, false elements may be left out."""
     size = sum(1 for _ in ast.walk(node)) // 8
     element = _compile(node.elt)
     code: _Code = lambda run: [element(run)]  # noqa: E731

@@ -78,7 +78,7 @@ class Memo:
         self.searched: dict[tuple[str, str], Paged] = {}
 
     def catch_up(self, value_of: Callable[[str], Any]) -> bool:
-        """Drop the outputs that the names' present values could change. False if that is all."""
+        """Drop the outputs that the names' present values could change. Say if any can stay."""
         changed: set[Hashable] = set()
         try:
             if not all(_is_same(old, value_of(name)) for name, old in self.names.items()):

@@ -20,7 +20,7 @@ def split_format(field: str) -> tuple[str, str]:
 
 
 def formulas_in(template: str) -> Iterator[tuple[int, str]]:
-    """Each formula, after the number of its line."""
+    """Yield the line number and the text of each formula."""
     line, position = 1, 0
     for match in FIELD.finditer(template):
         line += template.count("\n", position, match.start())

@@ -37,7 +37,7 @@ class Hardware:
         self._work.pop(job_id, None)
 
     def allocate(self, job: Job, now: Millis) -> bool:
-        """The job holds its nodes, which are all on. False if a PrologEnded is to follow."""
+        """Give the job its nodes, which are on. Return False if a PrologEnded is to follow."""
         return True
 
     def launch(self, job: Job, now: Millis) -> Work | None:
@@ -48,14 +48,14 @@ class Hardware:
         """The job's processes stand still, so another job may use its CPUs."""
 
     def resume(self, job: Job, now: Millis) -> None:
-        """They go on, on the same CPUs."""
+        """The job's processes go on, on the same CPUs."""
 
     def release(self, job: Job, now: Millis) -> bool:
-        """The job's processes are gone. False if an EpilogEnded is to follow."""
+        """Free the nodes of a job that has ended. Return False if an EpilogEnded will follow."""
         return True
 
     def power_up(self, nodes: NodeSet, now: Millis) -> bool:
-        """False if NodesBooted is to follow; ResumeTimeout sets down those that never come."""
+        """Return False if NodesBooted is to follow. Nodes that miss ResumeTimeout go down."""
         return True
 
     def power_down(self, nodes: NodeSet, now: Millis) -> None:

@@ -40,7 +40,7 @@ class AllocationLedger:
                 self._index(job_id, holding)
 
     def enter(self, job: Job, dead: NodeSet, off: NodeSet) -> None:
-        """Raises HardwareError if the job cannot have what it was given."""
+        """Record the job's allocation. Raise HardwareError if it cannot have that."""
         holding = Holding.of(job)
         for nodes, state in ((dead, "dead"), (off, "switched-off")):
             if nodes and (hit := nodesets.intersect(job.nodes, nodes)):

@@ -8,7 +8,7 @@ from simcore.hardware.work import Work
 
 
 class NodesFailed(Data, frozen=True, tag=True):
-    """They are down: their jobs end as NODE_FAIL, or are requeued."""
+    """These nodes are down, so their jobs end as NODE_FAIL or are requeued."""
 
     nodes: NodeSet
     reason: str = "Not responding"
@@ -23,14 +23,14 @@ class NodesBooted(Data, frozen=True, tag=True):
 
 
 class PrologEnded(Data, frozen=True, tag=True):
-    """If it failed on some nodes, they are drained and the job is requeued and held."""
+    """Nodes on which the prolog failed are drained, and the job is then requeued and held."""
 
     job: int
     failed: NodeSet = ()
 
 
 class EpilogEnded(Data, frozen=True, tag=True):
-    """If it failed on some nodes, they are drained."""
+    """Nodes on which the epilog failed are drained."""
 
     job: int
     failed: NodeSet = ()

@@ -177,7 +177,7 @@ class SimulatedHardware(Hardware):
             yield reports.JobKilled(timer.job, Work(0, JobState.FAILED, fate.exit_code))
 
     def _run_script(self, name: ScriptName, job: Job, now: Millis) -> bool:
-        """True if its end is to be reported."""
+        """Start the prolog or epilog, and return whether its end will be reported later."""
         script, run = self.state.scripts.get(name), self.state.holdings[job.id].run
         if script is None:
             return False
@@ -236,7 +236,7 @@ class SimulatedHardware(Hardware):
         return nodesets.intersect(whole, self.table.all)
 
     def offer(self, spare: int, now: Millis) -> None:
-        """So many cloud nodes are not wanted by the cloud's owners."""
+        """Set how many cloud nodes the cloud's owners leave free."""
         if spare != self.state.spare:
             self.state.spare = spare
             self._measure(now)

@@ -11,6 +11,6 @@ from simcore.shell.kernel.outside import answer_requests
 def run_call(
     call: Call, load_blob: Callable[[str], bytes], sandbox: Sandbox | None = None
 ) -> Results:
-    """Can take seconds, in any thread or process. Give the results to `Lab.apply`."""
+    """Do the work for `Lab.apply`. This can take seconds, and may run in any process."""
     copy = Lab.restore(call.snapshot, load_blob, call.blobs)
     return Results(answer_requests(copy.world.kernel, sandbox or shared_sandbox()))

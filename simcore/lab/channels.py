@@ -97,7 +97,7 @@ class Channels:
         )
 
     def waiting(self) -> list[Channel]:
-        """Those for which the clock should skip: they wait, and not for their client."""
+        """List the commands that wait for the clock, and not for their client."""
         return [
             each
             for each in self._channels.values()

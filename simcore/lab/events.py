@@ -96,7 +96,7 @@ class Notice(_Event, frozen=True, tag="notice"):
 
 
 class Mistake(_Event, frozen=True, tag="mistake"):
-    """A known slip, for the instructor's tally. Equal slips have equal `summary`."""
+    """A known mistake, for the instructor's tally. Equal mistakes have equal `summary`."""
 
     kind: Literal["login_node", "timeout", "out_of_memory", "job_failed", "rejected", "not_found"]
     summary: str

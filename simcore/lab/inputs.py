@@ -134,7 +134,7 @@ class Create(_Change, frozen=True, tag="create"):
 
 
 class WritePart(_Change, frozen=True, tag="write"):
-    """With no `offset` it appends."""
+    """Write at `offset`, or append if there is none."""
 
     offset: Offset | None
     data: Part

@@ -91,7 +91,7 @@ class Lab:
 
     @property
     def call_key(self) -> str:
-        """Tells one call from another, while the lab `waits`."""
+        """The key that tells one call from another, while the lab `waits`."""
         return next(iter(self.world.kernel.requests.values()))
 
     def call(self) -> Call:
@@ -100,7 +100,7 @@ class Lab:
 
     @property
     def memory(self) -> int:
-        """Roughly the bytes that the lab's processes and blobs take."""
+        """The lab's processes and blobs take roughly this many bytes."""
         return self.world.kernel.memory + self.blobs.size
 
     @property
@@ -115,7 +115,7 @@ class Lab:
 
     @property
     def laptop(self) -> Files | None:
-        """Likewise on the laptop, if there is one."""
+        """The laptop's file system as the student sees it, if there is a laptop."""
         user = self.world.access.state.laptop_user
         return Files(self.world.fs, user, LAPTOP, f"/home/{user}") if user else None
 
@@ -126,7 +126,7 @@ class Lab:
         return files, normpath(join(files.cwd, path))
 
     def start_shell(self, argv: list[str], script: str | None = None) -> None:
-        """Where the student starts: on the laptop, or else on the login node."""
+        """Start a shell on the laptop or, if there is none, on the login node."""
         home = self.laptop or self.files
         self.world.kernel.start_shell(argv, user=home.user, host=home.host, script=script)
 
@@ -158,7 +158,7 @@ class Lab:
 
     @property
     def progress(self) -> int:
-        """Changes whenever the grade might."""
+        """A number that changes whenever the grade might."""
         written = self.world.fs.version if self.session.watches_files else 0
         revisions = self.world.programs.revision + self.world.access.state.revision
         return self.session.progress + revisions + written
@@ -170,7 +170,7 @@ class Lab:
 
     @property
     def next_wake(self) -> Millis | None:
-        """Like `next_change`, but only for what could reach the student's terminal."""
+        """When something next happens that could reach the student's terminal."""
         if self.session.live_jobs:
             return self.world.next_time
         return earliest(self.world.next_process_time, self.world.agenda.next_injection)
@@ -299,7 +299,7 @@ class Lab:
         self.session.held = []
 
     def _work(self, events: list[Event], fuel: int) -> bool:
-        """True if the fuel ran out first."""
+        """Run until nothing is left to do, and return whether the fuel ran out first."""
         world, session = self.world, self.session
         world.kernel.horizon = session.target
         while fuel > 0:

@@ -68,11 +68,11 @@ class FileList(Struct, frozen=True):
 
 
 class PackHome(_Query, frozen=True, tag="pack_home"):
-    """Replied to with a FileContent that holds the home folder as a zip."""
+    """The reply is a FileContent that holds the home folder as a zip."""
 
 
 class Look(_Query, frozen=True, tag="look"):
-    """Like the next three, it is about the cluster's files and is replied to with a Found."""
+    """This and the next three ask about the cluster's files. The reply is a Found."""
 
     path: Path
     follow: bool = True
@@ -131,7 +131,7 @@ class CommandState(Struct, frozen=True):
 
 
 class GetStatus(_Query, frozen=True, tag="status"):
-    """Replied to with the `$?` of the shell at the prompt."""
+    """The reply is the `$?` of the shell at the prompt."""
 
 
 class Status(Struct, frozen=True):
@@ -139,19 +139,19 @@ class Status(Struct, frozen=True):
 
 
 class WhyWaiting(_Query, frozen=True, tag="why_waiting"):
-    """Replied to with an Explanation."""
+    """The reply is an Explanation."""
 
     job: int
 
 
 class Diagnose(_Query, frozen=True, tag="diagnose"):
-    """For one of the student's finished jobs. Replied to with a Diagnosis."""
+    """The reply is a Diagnosis of one of the student's finished jobs."""
 
     job: int
 
 
 class LintScript(_Query, frozen=True, tag="lint_script"):
-    """Replied to with Marks."""
+    """The reply is Marks."""
 
     text: Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
 
@@ -161,7 +161,7 @@ class ListRuns(_Query, frozen=True, tag="runs"):
 
 
 class DescribeRun(_Query, frozen=True, tag="run"):
-    """Replied to with a RunDetail."""
+    """The reply is a RunDetail."""
 
     run: int
 

@@ -10,7 +10,7 @@ from simcore.shell.kernel import Kernel
 
 
 def version_of(files: Files, inode: Inode | None) -> str:
-    """It follows the content, so that a draft from before a reset or rewind is seen as old."""
+    """The version follows the content, so a draft from before a reset is seen as old."""
     if inode is None or not inode.is_file:
         return ""
     if inode.size > 64 * 1024:

@@ -22,7 +22,7 @@ PATH = "courses/{course_id}/assignments/{assignment_id}/injections/"
 
 
 class NewInjection(Struct, forbid_unknown_fields=True):
-    """With no `students` it goes to everyone, and with no `at_minutes` it happens now."""
+    """An injection goes to everyone unless it has `students`, and now unless `at_minutes`."""
 
     injection: Injection
     students: Annotated[list[int], Meta(min_length=1)] | None = None

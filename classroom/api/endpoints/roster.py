@@ -45,7 +45,7 @@ class Person(Struct):
 
 
 class NewStudent(Struct, forbid_unknown_fields=True):
-    """It needs an `email` or a `login`."""
+    """A student needs an `email` or a `login`."""
 
     name: Name = ""
     email: Annotated[str, Meta(max_length=roster.LENGTHS["email"])] = ""

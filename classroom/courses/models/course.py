@@ -49,7 +49,7 @@ class Course(models.Model):
 
     @property
     def students(self) -> models.QuerySet[Any]:
-        """Those who get marks, whether or not they have an account yet."""
+        """The members who get marks, whether or not they have an account yet."""
         return self.memberships.filter(role="student", status="active")
 
     @property
@@ -68,7 +68,7 @@ class Course(models.Model):
 
     @cached_property
     def _namesakes(self) -> dict[int, str]:
-        """For each person who shares their name, the first detail that no namesake shares."""
+        """Give each person who shares their name the first detail that no namesake shares."""
         details = ("email", "login", "student_id", "user__username")
         rows = self.memberships.values_list("name", "pk", *details)
         people = [(fold(name), pk, dict.fromkeys(filter(None, own))) for name, pk, *own in rows]

@@ -30,7 +30,7 @@ _DRAWS_ON_SITE = 3
 
 
 class NoVariantError(PermissionDenied, InputError):
-    """Its message is for students. The cause, which can give answers away, goes to staff."""
+    """The message is for students. The cause, which can give answers away, goes to staff."""
 
 
 class CheckOutline(NamedTuple):
@@ -132,7 +132,7 @@ class ExerciseVersion(models.Model):
         return self.load() if isinstance(hosted, str) else hosted
 
     def obstacle_on(self, site: str) -> str:
-        """Why it cannot be given on the site with this key. Empty if it can."""
+        """Say why the site with this key cannot host this version, or return "" if it can."""
         if isinstance(hosted := _hosted(self.digest, site), str):
             return hosted
         return self.site_failures.filter(site=site).values_list("cause", flat=True).first() or ""
@@ -164,7 +164,7 @@ class ExerciseVersion(models.Model):
         return ExerciseVersion.objects.filter(offered, name=self.name)
 
     def outline(self) -> list[CheckOutline]:
-        """Its checks, with "…" in each title where students have their own numbers."""
+        """List the checks, with "…" in each title where students have their own numbers."""
         return [
             CheckOutline(check.name, FIELD.sub("…", check.title), check.points)
             for check in self.load().rules.checks

@@ -85,7 +85,7 @@ class Membership(models.Model):
 
     @cached_property
     def opened_assignments(self) -> set[int]:
-        """In an archived course, only these labs can be opened."""
+        """The assignments whose labs exist. In an archived course, no others can be opened."""
         return set(self.labs.values_list("assignment", flat=True))
 
     @property

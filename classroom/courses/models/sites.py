@@ -9,7 +9,7 @@ from simcore.sites.model import Site
 
 
 class StoredSite(models.Model):
-    """It holds only what was understood, and never the uploaded files."""
+    """A site as it was understood. The uploaded files are not kept."""
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="sites")
     key = models.CharField(max_length=32, db_index=True)

@@ -8,7 +8,7 @@ register = template.Library()
 
 @register.filter
 def points(mark: float | str | None) -> str:
-    """7.5 and not 7.50, and a dash for no mark."""
+    """Show 7.5 rather than 7.50, and a dash for no mark."""
     return f"{round(mark, 2):g}" if isinstance(mark, int | float) else "–"
 
 
@@ -26,5 +26,5 @@ def length_of_time(minutes: int) -> str:
 
 @register.filter
 def name_in(person: Membership | None, course: Course) -> str:
-    """Their name, with their address or another id if someone else in the course has it too."""
+    """Show a name, with an address or another id if someone else in the course has it too."""
     return course.distinct_name(person.pk, person.name) if person else ""

@@ -23,7 +23,7 @@ def is_address(text: str) -> bool:
 
 
 def pasted_entries(line: str) -> Iterator[tuple[str, str]]:
-    """Each name and address on a line such as `Last, First <a@b.edu>; 'c@d.edu'`.
+    """Yield each name and address on a line such as `Last, First <a@b.edu>; 'c@d.edu'`.
 
     Text that belongs to no address comes as a name with an empty address.
     """

@@ -100,7 +100,7 @@ def reason_to_skip(person: ListedStudent, cells: dict[str, str], row: list[str])
 
 
 def _is_total(labels: list[str], person: ListedStudent) -> bool:
-    """Such as “Total students: 9”, in one cell or two. A count is shorter than any real id."""
+    """Whether the row is a total, such as “Students: 9”. A count is shorter than any id."""
     ids = [text for text in (person.key, person.student_id.lower()) if text != labels[0].lower()]
     has_id = any(not re.fullmatch(r"\d{0,4}|\D*", text) for text in ids)
     has_login = person.key in ids and bool(re.search(r"[^\W\d]", person.key))

@@ -168,7 +168,7 @@ def decide_claims(request: SignedInRequest, member: Membership) -> HttpResponse:
 @require_POST
 @never_cache
 def slips(request: SignedInRequest, member: Membership) -> HttpResponse:
-    """For those ticked, or else for everyone who has no account yet."""
+    """Print slips for those ticked, or else for everyone who has no account yet."""
     students = member.course.students
     chosen = ids_in(request.POST.getlist("person"))
     wanted = list(students.filter(pk__in=chosen) if chosen else students.filter(user=None))

@@ -29,7 +29,7 @@ function tickLabel(time: Millis): string {
   return time % DAY ? timeOfDay(time).slice(0, time % MINUTE ? 8 : 5) : date(time);
 }
 
-/** Longest first: a block takes the first that fits. */
+/** Lists a job's labels, the longest first. A block takes the first that fits. */
 function labelsFor({ own, label, name, user }: JobView): string[] {
   return own
     ? [`★ ${label} ${name}`, `★ ${label}`, "★"]

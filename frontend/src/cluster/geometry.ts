@@ -11,7 +11,7 @@ export interface Block {
   start: Millis;
   end: Millis;
   bands: Span[];
-  /** It is an earlier stretch of a job that was suspended or requeued. */
+  /** Whether the block is an earlier stretch of a job that was suspended or requeued. */
   past?: boolean;
 }
 

@@ -6,7 +6,7 @@ export function toBase64(bytes: Uint8Array): string {
   return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }
 
-/** Undefined for what could not be saved again unchanged. */
+/** Decodes UTF-8 text. Bytes that could not be saved again unchanged give undefined. */
 export function asText(bytes: Uint8Array): string | undefined {
   try {
     return bytes.includes(0)

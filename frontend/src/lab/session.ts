@@ -40,7 +40,7 @@ export class Session implements Client {
   readonly connection: Connection;
   /** What the lab said to the latest answer. */
   answerReceipt = "";
-  /** Is given every frame, after the events of its update. */
+  /** This is called with every frame, after the events of its update. */
   onFrame: (frame: Frame | undefined) => void = () => {};
   private readonly listeners: Listener[] = [];
 

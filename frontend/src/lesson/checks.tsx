@@ -135,7 +135,7 @@ export function Deadline({ session }: { session: Session }) {
   );
 }
 
-/** In another tab, so that the student can look at their lab while they write. */
+/** The link opens another tab, so that the student can look at their lab while they write. */
 export function HandIn({ session }: { session: Session }) {
   const url = session.config.hand_in;
   if (!url) return null;

@@ -7,7 +7,7 @@ export interface Ending {
   next: { title: string; url: string };
 }
 
-/** Asked for again when the checks are all passed, and at half marks, which can unlock the next. */
+/** Fetches the ending again when all checks pass, and at half marks, which can unlock a lesson. */
 export function useEnding({ session }: Lab): Ending | undefined {
   const grade = session.grade.value;
   const url = document.getElementById("lab")?.dataset.ending;

@@ -9,7 +9,7 @@ interface Props {
   title: string;
   text: string;
   input: Input;
-  /** Left at the new prompt. */
+  /** This command is left at the new prompt. */
   nextCommand?: string;
   onClose(): void;
 }

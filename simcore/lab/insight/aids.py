@@ -29,7 +29,7 @@ def explain(lab: Lab, job_id: int) -> Explanation:
 
 
 def latest_fault(lab: Lab) -> str:
-    """Empty unless the student's latest program had one, and was run by hand after any job."""
+    """Report the fault of the student's latest program, if it was run after their last job."""
     world, user = lab.world, lab.session.user
     run = next((each for each in reversed(world.programs.runs()) if each.user == user), None)
     if run is None or not run.fault_report or not (run.job is None or run.interactive):

@@ -115,7 +115,7 @@ def shown_jobs(
 
 
 def _unchanged(view: JobView, job: Job) -> bool:
-    """Only a pending job's place depends on other jobs."""
+    """Whether the view still holds. Only a pending job's place depends on other jobs."""
     same_run = bool(job.nodes) and view.start == job.start and view.time_limit == job.limit
     same_run &= not (job.active and (job.pauses or job.leaving))  # its end may have moved
     return same_run and view.state == job.shown_state.value and view.name == job.name

@@ -78,14 +78,14 @@ class _Delta(Struct, frozen=True, tag_field="type"):
 
 
 class Layout(_Delta, frozen=True, tag="layout"):
-    """Comes first for `schedule` and `map`. Whoever gets one forgets the jobs and nodes it held."""
+    """The first delta for `schedule` and `map`. The client then forgets its jobs and nodes."""
 
     names: list[str]
     partitions: dict[str, list[Span]]
 
 
 class JobsDelta(_Delta, frozen=True, tag="jobs"):
-    """For `schedule`. `omitted` counts live jobs of other users beyond the panel's limit."""
+    """A change of `schedule`. `omitted` counts other users' live jobs beyond its limit."""
 
     changed: list[JobView]
     removed: list[int]
@@ -93,19 +93,19 @@ class JobsDelta(_Delta, frozen=True, tag="jobs"):
 
 
 class ReservationsDelta(_Delta, frozen=True, tag="reservations"):
-    """For `schedule`: all of them, whenever one changes."""
+    """All reservations, which `schedule` is sent whenever one changes."""
 
     reservations: list[ReservationView]
 
 
 class NodesDelta(_Delta, frozen=True, tag="nodes"):
-    """For `map`. Each run replaces what was known of its nodes."""
+    """A change of `map`. Each run replaces what was known of its nodes."""
 
     changed: list[NodeRun]
 
 
 class FilesDelta(_Delta, frozen=True, tag="files"):
-    """For `files`. With `complete`, `changed` is the whole tree."""
+    """A change of `files`. With `complete`, `changed` is the whole tree."""
 
     home: str
     changed: list[FileEntry]

@@ -43,7 +43,7 @@ def describe_run(lab: Lab, run_id: int) -> RunDetail:
 
 
 def _problem(run: Run) -> tuple[tuple[str | None, ...], int]:
-    """Its arguments without one that gives the number of threads, and that number.
+    """Split a run's arguments into the problem and the number of threads.
 
     The thread that starts the others is often not counted in it.
     """

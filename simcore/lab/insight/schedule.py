@@ -52,7 +52,7 @@ def job_view(lab: Lab, job: Job) -> JobView:
 
 
 def _past(controller: Controller, job: Job) -> list[Stretch]:
-    """Its earlier runs, and the present one up to its last suspension."""
+    """List the job's earlier runs, and the present one up to its last suspension."""
     runs = controller.history([job.id], duplicates=True) if job.restarts else [job]
     ends = [(run, run.end) for run in runs if run.id == job.id and run.restarts < job.restarts]
     ends += [(job, job.pauses[-1])] if job.pauses else []
