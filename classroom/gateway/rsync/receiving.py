@@ -57,7 +57,7 @@ class Receiver:
         listing = Listing([], [each.entry for each in listed])
         await asyncio.to_thread(listing.finish, options)
         self._names = {entry.name for entry in listing.entries}
-        if has_errors and "delete" in options:
+        if has_errors and "delete" in options and "ignore-errors" not in options:
             wire.say("IO error encountered -- skipping file deletion")
             del options.counts["delete"]
         if listing.entries:

@@ -31,7 +31,8 @@ _IGNORED = re.compile(
 _LACKING = {
     "backup": "--backup", "secluded-args": "-s", "files-from": "--files-from", "hard-links": "-H",
     "acls": "-A", "xattrs": "-X", "one-file-system": "-x", "link-dest": "--link-dest",
-    "append-verify": "--append-verify",
+    "append-verify": "--append-verify", "append": "--append", "cvs-exclude": "-C",
+    "compare-dest": "--compare-dest", "safe-links": "--safe-links",
 }  # fmt: skip
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from simcore.remote.rsync.filters import Filter
 from simcore.remote.rsync.options import Options
-from simcore.shell.fs import EXECUTE, Errno, Files, FsError, Inode, Kind
+from simcore.shell.fs import Errno, Files, FsError, Inode, Kind
 from simcore.units import Millis
 
 
@@ -102,7 +102,7 @@ class Listing(Struct):
             else:
                 yield _unreadable(files, path, error)
             return
-        if means_content and not files.may(inode, EXECUTE):
+        if means_content and not inode.mode & 0o111:
             yield Message(failure("sender", "change_dir", files, path, FsError(Errno.EACCES)))
             return
         name = "." if means_content else basename(path)
