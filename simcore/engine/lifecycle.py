@@ -232,7 +232,9 @@ class JobLifecycle:
     def _requeue(self, job: Job, cause: JobState, node: str) -> None:
         """Keep a record of this run for accounting, and start over."""
         record, now = job.copy(), self._clock.now
-        record.state, record.end, record.configuring, record.timer = cause, now, False, 0
+        record.configuring, record.timer = False, 0
+        if job.active or job.request.cron:
+            record.state, record.end = cause, now
         self._table.forget_old_jobs()
         self._table.archive.recent.append(record)
         if self._site.operators:

@@ -1,6 +1,7 @@
 """Turns the controller's decisions into processes, and tells it when a job's work is over."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct, field
 
@@ -270,6 +271,8 @@ class Executor:
             return
         held = [self.allocations.pop(part.id, allocation) for part in parts]
         self._kill_at.pop(job.id, None)
+        for part in parts:
+            self._hooks.clean_up(part, partial(self.steps, part.id))
         signal, code = allocation.result or (0, 0)
         if any(part.out_of_memory for part in held) and not allocation.stopped_for:
             self.controller.finish(job, 0, OUT_OF_MEMORY_SIGNAL, JobState.OUT_OF_MEMORY)

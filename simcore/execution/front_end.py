@@ -1,6 +1,6 @@
 """What a scheduler's front end supplies, since this package knows no scheduler's words."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 from simcore.cluster.jobs import Job
@@ -36,13 +36,16 @@ class Script(NamedTuple):
 
 
 class Hooks(Protocol):
-    """The executor asks the first two. The rest report to the user, on a stream such as stderr."""
+    """The executor calls the first three. The rest report to the user, as on stderr."""
 
     def script(self, job: Job, step: StepRecord) -> Script | None:
         """None for a job that has no script, such as an interactive one."""
 
     def job_in(self, env: Mapping[str, str]) -> int:
         """The job that these variables name, or 0."""
+
+    def clean_up(self, job: Job, steps: Callable[[], list[StepRecord]]) -> None:
+        """The job's last process has ended."""
 
     def step_aborted(self, step: RunningStep) -> None:
         """Its launcher will now wait for its tasks to end."""

@@ -130,6 +130,7 @@ def lab_setup(exercise: Exercise, variant: Variant, user: str) -> Setup:
         laptop_files=folder_filled(exercise, "laptop", names),
         site=site,
         lenient=bool(exercise.rules.checks) and not variant.obeys_site,
+        shares_all=bool(exercise.rules.checks),
         hidden=tuple(sorted(exercise.hidden)),
         sheet=AnswerSheet(variant.seed, setting.questions),
         watches_files=bool(setting.inspect or exercise.rules.trials or exercise.rules.commands),

@@ -60,6 +60,7 @@ class Setup:
     laptop_files: Mapping[str, bytes] = field(default_factory=dict)
     site: Site | None = None  # for all but `cluster`
     lenient: bool = False  # the site's rules at submission only warn
+    shares_all: bool = False  # the nodes have even the site's storage that is `login_only`
 
 
 def create_lab(setup: Setup) -> tuple[Lab, list[Event]]:
@@ -105,6 +106,8 @@ def prepare_lab(setup: Setup) -> tuple[Lab, list[Event]]:
     _furnish(lab, setup)
     events = _run_script(lab, setup) if setup.script else []
     world.premises.rules = "warn" if setup.lenient else "enforce"
+    if setup.site and not setup.shares_all:
+        world.premises.login_only = setup.site.login_only(setup.user)
     world.settle(world.premises)
     return lab, events
 

@@ -30,6 +30,7 @@ class Storage(Declared, frozen=True, kw_only=True):
     quota: str | int | None = None
     files: Annotated[int, Meta(ge=100)] | None = None
     type: Name = "nfs4"
+    login_only: bool = False
 
 
 class Modules(Declared, frozen=True, kw_only=True):

@@ -37,7 +37,8 @@ def describe(site: Site) -> Iterator[str]:
     yield f"Students: in {own}, with the default QOS {default_qos(site)}"
     for name, area in site.areas.items():
         variable = f" as ${area.variable}" * bool(area.variable)
-        yield f"Storage: {name} is {area.path}{variable}, with {human_size(area.max_bytes, 1024)}"
+        size = human_size(area.max_bytes, 1024) + ", on the login node only" * area.login_only
+        yield f"Storage: {name} is {area.path}{variable}, with {size}"
     commands = [basename(path) for path in files if path.startswith("/usr/local/bin/")]
     others = len(files) - len(commands) - ("/etc/motd" in files)
     roles = roles_of_site(site)

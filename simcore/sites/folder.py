@@ -122,6 +122,8 @@ def _place(folder: Folder, name: str, content: bytes) -> str | None:
     text = text_of(content)
     if top == "files" and path:
         folder.lab_files[name] = f"/{path}", content if "\0" in text else text.encode()
+    elif not text.strip():
+        return "it is empty"
     elif "\0" in text:
         return "not text; a program must be a script"
     elif top in ("bin", "commands") and path:

@@ -29,6 +29,7 @@ class Area(Struct, frozen=True, omit_defaults=True):
     max_files: int
     variable: str = ""
     type: str = "nfs4"
+    login_only: bool = False  # the compute nodes do not have it
 
 
 class Shared(Struct, omit_defaults=True):
@@ -74,6 +75,9 @@ class Site(Struct, dict=True, omit_defaults=True, eq=False):
 
     def filled(self, text: str, user: str) -> str:
         return Template(text).safe_substitute(USER=user, ACCOUNT=self.memberships[0].account)
+
+    def login_only(self, user: str) -> tuple[str, ...]:
+        return tuple(self.filled(a.path, user) for a in self.areas.values() if a.login_only)
 
     def cluster_for(self, *users: str) -> ClusterSpec:
         """The cluster of a lab. Every snapshot holds it, so it has few of the other accounts."""

@@ -26,6 +26,7 @@ class Premises(Struct, omit_defaults=True):
     mounts: tuple[Mount, ...] = ()
     rules: Literal["ignore", "warn", "enforce"] = "ignore"  # those at submission
     data: dict[str, str] = {}  # by absolute path, the URL of material
+    login_only: tuple[str, ...] = ()  # the areas that the compute nodes do not have
 
     def home(self, user: str) -> str:
         return self.variables.get("HOME", f"/home/{user}")
@@ -61,7 +62,7 @@ def connect(kernel: Kernel, premises: Premises) -> None:
     rules = () if premises.rules == "ignore" else shared.rules
     kernel.attach(Customs(rules, premises.rules == "warn", shared.job_variables))
     kernel.site_variables = premises.variables or modules.variables
-    kernel.fs.mounts = premises.mounts
+    kernel.fs.mounts, kernel.fs.login_only = premises.mounts, premises.login_only
 
 
 def _shared(kernel: Kernel, key: str) -> Shared:

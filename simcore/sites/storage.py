@@ -50,5 +50,6 @@ def read_areas(storage: dict[str, Storage], document: Document) -> dict[str, Are
             given.files or usual.max_files,
             given.variable or "",
             given.type,
+            given.login_only,
         )
     return dict(sorted(areas.items(), key=lambda item: item[1].path.count("/")))

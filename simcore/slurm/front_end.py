@@ -44,7 +44,7 @@ class Slurm:
         for service in (self._submissions, self.hooks, self.mailbox, state.crontabs):
             kernel.attach(service)
         kernel.attach(state.node_messages)
-        kernel.fs.local_logs = self._local_logs
+        kernel.fs.local_logs, kernel.fs.is_node = self._local_logs, self._is_node
         kernel.completers.update(job=self._own_jobs, partition=self._partitions)
 
     def label(self, job: Job) -> str:
@@ -102,8 +102,11 @@ class Slurm:
     def _local_logs(self, host: str) -> dict[str, Callable[[], bytes]]:
         from simcore.slurm.admin.node_logs import slurmd_log
 
-        is_node = host in self._controller.nodes.numbers
-        return {"slurmd.log": partial(slurmd_log, self._kernel, host)} if is_node else {}
+        log = partial(slurmd_log, self._kernel, host)
+        return {"slurmd.log": log} if self._is_node(host) else {}
+
+    def _is_node(self, host: str) -> bool:
+        return host in self._controller.nodes.numbers
 
     def _own_jobs(self, proc: Process) -> list[str]:
         jobs = (job for job in self._controller.jobs.values() if job.user == proc.user)

@@ -235,3 +235,8 @@ def test_a_job_goes_on_from_the_middle_of_its_login_files():
 )
 def test_a_step_that_is_not_simulated_says_so(step, message):
     assert message in Student().submit("-N2 -n4", step)
+
+
+def test_a_task_has_a_terminal_only_with_pty(student):
+    assert student.type("srun bash -c '[ -t 1 ]; echo $?'") == "1\n"
+    assert student.type("srun --pty bash -c '[ -t 1 ]; echo $?'") == "0\n"

@@ -55,6 +55,21 @@ def test_a_job_gets_the_sites_variables_and_a_folder_of_its_own(visit):
     assert ada("sbatch -WQ -o out --wrap 'cd $LOCAL; pwd'; cat out") == "/tmp/ada.2\n"
 
 
+def test_a_jobs_folder_on_the_node_ends_with_it(visit):
+    ada = visit({"site.yaml": "job_variables: {LOCAL: /tmp/$SLURM_JOB_ID}"})
+    ada("srun bash -c 'mkdir $LOCAL/a; touch $LOCAL/a/b /tmp/kept'")
+    assert ada("srun ls /tmp") == "2\nkept\n"
+
+
+def test_the_nodes_lack_storage_that_is_only_for_the_login_node(visit):
+    files = {"site.yaml": "storage: {home: {path: /home/$USER, login_only: true}}"}
+    ada = visit(files)
+    assert "could not make the folder /home/ada" in ada("sbatch -WQ --wrap true; why")
+    said = ada("touch ~/data; cd $SCRATCH; sbatch -WQ --export=NONE -o o --wrap 'ls ~/data'; cat o")
+    assert said == "ls: cannot access '/home/ada/data': No such file or directory\n"
+    assert visit(files, shares_all=True)("srun ls -d ~") == "/home/ada\n"
+
+
 def test_ssh_reaches_the_site_by_its_address(visit):
     ada = visit({"site.yaml": STORAGE}, laptop=Laptop(has_key=True))
     assert ada("ssh ada@hill.example.org 'pwd; echo $WORK'") == "/users/ada\n/lustre/class/ada\n"

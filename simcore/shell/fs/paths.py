@@ -67,6 +67,8 @@ class Walker:
         number = directory.entries.get(name)
         if number is not None:
             inode = self.fs.inode(number)
+            if inode.area in self.fs.login_only and self.fs.is_node(self.host):
+                raise FsError(Errno.ENOENT)
             if inode.source.startswith(MOUNT):
                 return self.fs.find(int(inode.source.removeprefix(MOUNT))) or inode
             return self._local_tmp(inode) if inode.source == "tmp" else inode

@@ -51,6 +51,9 @@ class FileSystem:
         self.laptop_commands: Collection[str] = ()
         self.mounts: tuple[Mount, ...] = ()
         """A site's, in place of /home and /scratch."""
+        self.login_only: Collection[str] = ()
+        """The areas that the compute nodes, for which `is_node` holds, do not have."""
+        self.is_node: Callable[[str], bool] = lambda host: False
         self.hosts: Hosts = PlainHosts()
         self.local_logs: Callable[[str], Mapping[str, Callable[[], bytes]]] = lambda host: {}
         """The files that only this host has in its folder of logs, each with what writes it."""

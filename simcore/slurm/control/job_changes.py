@@ -14,7 +14,8 @@ from simcore.cluster.refusals import Refusal, RefusedError
 from simcore.cluster.requests import UNLIMITED
 from simcore.execution.records import BATCH_STEP
 from simcore.slurm.admin.changes import unsupported
-from simcore.slurm.errors import RejectedError, not_simulated, refusal_text
+from simcore.slurm.control.outcomes import FINE, NO_SUCH_JOB, tell
+from simcore.slurm.errors import REFUSAL_TEXTS, RejectedError, not_simulated, refusal_text
 from simcore.slurm.launch import values
 from simcore.slurm.launch.options import check_length
 from simcore.slurm.launch.requests import checked_size
@@ -26,7 +27,6 @@ from simcore.slurm.views.view import View, failure, keyword
 from simcore.units import MINUTE, Millis
 
 Action = Callable[[Job], None]
-NO_SUCH_JOB = "Invalid job id specified"
 _RELATIVE = re.compile(r"^(time\w*)([+-])=", re.IGNORECASE)
 _FUEL_FOR_A_CHANGE = 100
 
@@ -35,28 +35,27 @@ class _DeclinedError(Exception):
     """A change that scontrol turns down in these words, without asking the controller."""
 
 
-def _apply(view: View, word: str, action: Action) -> str:
+def _outcome(action: Action, job: Job, all_over: bool) -> str:
+    try:
+        action(job)
+    except _DeclinedError as error:
+        return str(error)
+    except RefusedError as error:
+        if error.refusal is not Refusal.JOB_FINISHED:
+            return refusal_text(error)
+        return "Job has already finished" if all_over else FINE
+    return FINE
+
+
+def _apply(view: View, word: str, action: Action, *, split: bool = True) -> str:
     """Act on each record of the job that `word` names, and return what went wrong, if anything."""
-    jobs = view.jobs_named(word, split=True)
-    trouble = "" if jobs else NO_SUCH_JOB
+    jobs = view.jobs_named(word, split=split)
     view.proc.charge(len(jobs) * _FUEL_FOR_A_CHANGE)
+    all_over = all(job.finished for job in jobs)
     # The controller holds, releases and requeues all parts of a heterogeneous job at once.
-    for job in jobs[:1] if jobs and jobs[0].het_id else jobs:
-        try:
-            action(job)
-        except _DeclinedError as error:
-            trouble = str(error)
-        except RefusedError as error:
-            if error.refusal is not Refusal.JOB_FINISHED:
-                trouble = refusal_text(error)
-            elif all(each.finished for each in jobs):
-                trouble = "Job has already finished"
-    array, _, tasks = word.partition("_")
-    if not jobs and tasks and any(job.array_id for job in view.jobs_named(array)):
-        view.proc.warn(f"{array}_[{tasks.strip('[]')}]: {trouble}\n")
-    elif trouble:
-        view.proc.warn(f"{trouble} for job {word}\n")
-    return trouble
+    jobs = jobs[:1] if jobs and jobs[0].het_id else jobs
+    outcomes = [(_outcome(action, job, all_over), job) for job in jobs]
+    return tell(view, word, outcomes, whole=not split)
 
 
 def _unless_cron(action: Action) -> Action:
@@ -95,7 +94,8 @@ def _hold_or_release(view: View, words: list[str], action: Action) -> int:
     status = 0
     for word in listed(view, words):
         if trouble := _apply(view, word, _unless_cron(action)):
-            view.proc.warn(f"slurm_suspend error: {trouble}\n")
+            if not any(job.array_id for job in view.jobs_named(word.partition("_")[0])):
+                view.proc.warn(f"slurm_suspend error: {trouble}\n")
             status = 1
     return status
 
@@ -116,8 +116,8 @@ def release(view: View, words: list[str]) -> int:
     return _hold_or_release(view, words, lambda job: view.controller.release(job, view.proc.user))
 
 
-def _for_each(view: View, words: list[str], action: Action) -> int:
-    troubles = [_apply(view, word, action) for word in listed(view, words)]
+def _for_each(view: View, words: list[str], action: Action, *, split: bool = True) -> int:
+    troubles = [_apply(view, word, action, split=split) for word in listed(view, words)]
     return int(any(troubles))
 
 
@@ -130,7 +130,7 @@ def requeue(view: View, words: list[str], *, held: bool = False) -> int:
         if ids == words or job.active:
             view.controller.requeue(job, view.proc.user, hold=held)
 
-    return _for_each(view, ids, again)
+    return _for_each(view, ids, again, split=False)
 
 
 def notify(view: View, words: list[str]) -> int:
@@ -141,8 +141,9 @@ def notify(view: View, words: list[str]) -> int:
         raise failure(f"job notify failure: {NO_SUCH_JOB}")
     if not view.may_see(jobs[0]):
         raise failure("job notify failure: Invalid user id")
-    if allocation is None:
-        raise failure("job notify failure: Requested operation is presently disabled")
+    if allocation is None or not allocation.steps:
+        refusal = Refusal.JOB_FINISHED if jobs[0].finished else Refusal.REQUEUE_DISABLED
+        raise failure(f"job notify failure: {REFUSAL_TEXTS[refusal]}")
     if script := allocation.steps.get(BATCH_STEP):
         view.proc.service(Slurmstepd).error(script.errors, " ".join(words[1:]))
     return 0
@@ -320,14 +321,14 @@ class _Update:
             resources.setdefault("tasks", -(-cpus // each))
         if job.nodes and resources.get("min_nodes", 0) > job.node_count:
             raise RefusedError(Refusal.NOT_SUPPORTED)
-        if job.nodes and "memory_per_node" in resources:
+        if job.active and "memory_per_node" in resources:
             raise _DeclinedError("Requested operation requires extern step")
         kept = {
             "qos": job.qos,
             "partitions": (job.partition,),
             "licenses": job.request.licenses,
         }
-        for key, value in kept.items() if job.nodes else ():
+        for key, value in kept.items() if job.active else ():
             if changes.get(key) == value:
                 del changes[key]
         if "exclude" in resources:

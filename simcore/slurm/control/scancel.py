@@ -25,7 +25,8 @@ _FROM_VARIABLES = (*_JOB_FIELDS, "batch", "full", "interactive", "verbose")
 _UNKNOWN = "Invalid job id specified"
 _MISSING_STEP_STATUS = 225
 _NOT_NOW = "Job can not be altered now, try again later"
-_NOT_NOW_STATUS = 228
+_NO_SCRIPT = "Job script not specified"
+_STATUSES = {_NOT_NOW: 228, _NO_SCRIPT: 217}
 _RETRIES = 10
 _TAKE_NO_SIGNAL = (JobState.PENDING, JobState.SUSPENDED)
 _OVER = "Job/step already completing or completed"
@@ -63,6 +64,7 @@ class Target(Struct):
     step: str | None = None
     question: str = ""
     tasks: list[int] | None = None  # of an array's unstarted tasks; None is all of them
+    must_exist: bool = False  # with a filter, scancel complains of a job that is not live
 
 
 class Cancel(Task, tag="scancel"):
@@ -136,7 +138,7 @@ class Cancel(Task, tag="scancel"):
                     problem = self._signal(proc, job, target.step) or problem
             except RefusedError as error:
                 problem = refusal_text(error)
-        harmless = whole and problem in (_UNKNOWN, _OVER)
+        harmless = whole and problem in (_UNKNOWN, _OVER) and not target.must_exist
         if problem == _NOT_NOW and self.retries < _RETRIES:
             waiting = [job.id for job in live if job.state in _TAKE_NO_SIGNAL]
             self.deferred.append(Target(target.label, waiting))
@@ -144,9 +146,7 @@ class Cancel(Task, tag="scancel"):
             self._report_missing_step(proc, target.label.partition(".")[0])
         elif problem and (not harmless or "verbose" in self.options):
             proc.error(f"error: Kill job error on {kind} id {target.label}: {problem}")
-            self.status = self.status or (
-                _NOT_NOW_STATUS if problem == _NOT_NOW else int(not harmless)
-            )
+            self.status = self.status or _STATUSES.get(problem, int(not harmless))
 
     def _report_missing_step(self, proc: Process, job_id: str) -> None:
         """Only a kill is reported, once by the controller's answer and once by scancel."""
@@ -161,6 +161,8 @@ class Cancel(Task, tag="scancel"):
             return "" if step_id else _NOT_NOW
         if job.state is JobState.SUSPENDED and step_id is None:
             return _NOT_NOW
+        if "batch" in self.options and not job.request.batch:
+            return _NO_SCRIPT
         if step_id is None:
             executor.signal(job, signal, batch="batch" in self.options, full="full" in self.options)
             return ""
@@ -245,7 +247,9 @@ def _targets(view: View, options: dict[str, str]) -> list[Target]:
     targets = []
     for word, jobs, job_id in groups:
         chosen = [job for job in jobs if _passes(view, job, options, nodes)]
-        if chosen or not jobs:
+        if any(key in options for key in _FILTERS) and all(job.finished for job in jobs):
+            targets.append(Target(word, [], must_exist=True))
+        elif chosen or not jobs:
             about = f"name={chosen[0].name} partition={chosen[0].partition}" if chosen else ""
             question = about and f"Cancel job_id={word} {about} [y/n]? "
             target = Target(word, [job.id for job in chosen], job_id.step, question)

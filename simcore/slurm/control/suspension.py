@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Callable
-from itertools import groupby
 
-from simcore.cluster import nodesets
 from simcore.cluster.jobs import Job
 from simcore.cluster.refusals import RefusedError
 from simcore.execution.executor import Executor, job_changed
 from simcore.shell.command import Outcome, Progress, Task, Wait
 from simcore.shell.kernel import Process
-from simcore.slurm.control.job_changes import NO_SUCH_JOB, listed
+from simcore.slurm.control.job_changes import listed
+from simcore.slurm.control.outcomes import FINE, NO_SUCH_JOB, tell
 from simcore.slurm.errors import refusal_text
-from simcore.slurm.text.ids import split_list, task_ranges
+from simcore.slurm.text.ids import split_list
 from simcore.slurm.views.view import View, failure
 
-_FINE = "No error"
 _FUEL_FOR_A_JOB = 100
 
 
@@ -24,7 +22,7 @@ def _outcome(order: Callable[[Job, str], None], job: Job, user: str) -> str:
         order(job, user)
     except RefusedError as error:
         return refusal_text(error)
-    return _FINE
+    return FINE
 
 
 def _order_each(view: View, words: list[str], order: Callable[[Job, str], None]) -> int:
@@ -33,25 +31,12 @@ def _order_each(view: View, words: list[str], order: Callable[[Job, str], None])
         jobs = view.jobs_named(word)
         view.proc.charge(_FUEL_FOR_A_JOB * len(jobs))
         outcomes = [(_outcome(order, job, view.proc.user), job) for job in jobs]
-        texts = {text for text, _ in outcomes} or {_unknown(word)}
-        if texts == {_FINE}:
-            continue
-        status = 1
-        if len(texts) == 1:
-            view.proc.warn(f"{texts.pop()} for job {word}\n")
-            continue
-        for text, group in groupby(outcomes, lambda each: each[0]):
-            tasks = nodesets.join(_tasks(job) for _, job in group)
-            view.proc.warn(f"{jobs[0].array_id}_[{task_ranges(tasks)}]: {text}\n")
+        if not jobs and word.isdecimal():
+            view.proc.warn(f"Unexpected message received for job {word}\n")
+            status = 1
+        elif tell(view, word, outcomes, whole=True):
+            status = 1
     return status
-
-
-def _tasks(job: Job) -> nodesets.NodeSet:
-    return job.array_waiting or nodesets.of([job.array_task or 0])
-
-
-def _unknown(word: str) -> str:
-    return "Unexpected message received" if word.isdecimal() else NO_SUCH_JOB
 
 
 def suspend(view: View, words: list[str]) -> int:
@@ -72,7 +57,8 @@ def resume(view: View, words: list[str]) -> int:
 
 
 def top(view: View, words: list[str]) -> int:
-    named = [view.jobs_named(word, split=True) for word in split_list(words[0])]
+    allowed = view.is_operator or view.spec.settings.scheduler.user_top
+    named = [view.jobs_named(word, split=allowed) for word in split_list(words[0])]
     view.proc.charge(30 * len(view.controller.jobs))
     if not (named and all(named)):
         raise failure(f"{NO_SUCH_JOB} for job {words[0]}")

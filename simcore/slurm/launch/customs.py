@@ -44,6 +44,27 @@ class Customs:
                     files.makedirs(variables[name])
         return variables
 
+    def local_folders(self, user: str, job: int) -> list[str]:
+        """Those of its folders that an epilog would remove, as they are on the nodes' own disks."""
+        names = {"USER": user, "SLURM_JOB_ID": job, "SLURM_JOBID": job}
+        local = (value for value in self.job_variables.values() if value.startswith("/tmp/"))
+        return [Template(value).safe_substitute(names) for value in local if is_job_folder(value)]
+
+
+def remove_folder(files: Files, path: str) -> None:
+    """As `rm -rf` would, in silence."""
+    pending = [(path, False)]
+    while pending:
+        path, emptied = pending.pop()
+        with suppress(FsError):
+            if emptied:
+                files.rmdir(path)
+            elif files.stat(path, follow=False).is_dir:
+                pending.append((path, True))
+                pending += [(f"{path}/{name}", False) for name in files.listdir(path)]
+            else:
+                files.unlink(path)
+
 
 def is_job_folder(value: str) -> bool:
     return value.startswith(("/", "$")) and "/" in value and "SLURM_JOB" in value

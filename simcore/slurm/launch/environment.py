@@ -43,8 +43,9 @@ _FOR_MPI_LAUNCHERS: Final = {
 NOT_INHERITED: Final = ("SLURM_GPUS_ON_NODE", "SLURM_JOB_GPUS")
 
 
-def variable_of(option: str) -> str:
-    return "SLURM_" + option.upper().replace("-", "_")
+def echoed(options: Mapping[str, str]) -> Environment:
+    names = (key for key in options if key in _ECHOED_OPTIONS)
+    return {"SLURM_" + key.upper().replace("-", "_"): options[key] for key in names}
 
 
 def repeated(counts: Iterable[int]) -> str:
@@ -119,8 +120,7 @@ def job_variables(
 def _request_variables(job: Job, hosts: Sequence[Host], submission: Submission) -> Environment:
     """What sbatch and salloc pass on of the request, for srun to pick up."""
     options, resources = submission.options, job.request.resources
-    variables = {variable_of(key): options[key] for key in options if key in _ECHOED_OPTIONS}
-    variables |= per_task_variables(options)
+    variables = echoed(options) | per_task_variables(options)
     tasks = task_slots(job, hosts)
     if resources.tasks or resources.tasks_per_node:
         variables["SLURM_NTASKS"] = variables["SLURM_NPROCS"] = str(resources.tasks or sum(tasks))

@@ -74,7 +74,8 @@ def _visible_gpus(component: Component, gpus: tuple[int, ...], local: int) -> tu
 
 def _layout(component: Component) -> str:
     asked = component.asked
-    return "arbitrary" if asked.hosts else ("block", "cyclic", "plane")[min(asked.plane, 2)]
+    plane = asked.plane or int(component.variables.get("SLURM_DISTRIBUTION") == "cyclic")
+    return "arbitrary" if asked.hosts else ("block", "cyclic", "plane")[min(plane, 2)]
 
 
 class Launcher(Task, tag="srun_step"):
@@ -235,5 +236,6 @@ def _start_task(
         code = running.hooks.cannot_execute(errors, shown, error)
         return StartedTask(task.rank, host, 0, (0, code))
     env["SLURM_TASK_PID"] = str(pid)
+    proc.kernel.processes[pid].detached |= not record.interactive  # only --pty gives it a terminal
     step.tasks.append(pid)
     return StartedTask(task.rank, host, pid)

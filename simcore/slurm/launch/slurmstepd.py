@@ -1,9 +1,10 @@
 """Slurm's side of running a job: a script's surroundings, and what slurmstepd prints."""
 
 import errno
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import product
 
 from simcore.cluster.jobs import Job
 from simcore.cluster.states import JobState
@@ -19,7 +20,7 @@ from simcore.shell.kernel.streams import NULL
 from simcore.shell.signals import describe_signal
 from simcore.shell.text import decode, encode
 from simcore.slurm.launch import environment
-from simcore.slurm.launch.customs import Customs
+from simcore.slurm.launch.customs import Customs, remove_folder
 from simcore.slurm.launch.filenames import output_paths, real_folder
 from simcore.slurm.launch.login import Login, wants_login
 from simcore.slurm.launch.submissions import Submission, Submissions
@@ -96,6 +97,12 @@ class Slurmstepd(Hooks):
     def job_in(self, env: Mapping[str, str]) -> int:
         named = env.get("SLURM_JOB_ID", "")
         return int(named) if named.isdecimal() and len(named) < 10 else 0
+
+    def clean_up(self, job: Job, steps: Callable[[], list[StepRecord]]) -> None:
+        folders = self._kernel.service(Customs).local_folders(job.user, job.id)
+        hosts = {host: None for step in steps() for host in step.nodes} if folders else {}
+        for host, folder in product(hosts, folders):
+            remove_folder(Files(self._kernel.fs, job.user, host), folder)
 
     def error(self, stream: int, message: str, delay: Millis = 0) -> None:
         now = self._kernel.now + delay

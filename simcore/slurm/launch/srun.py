@@ -23,7 +23,7 @@ from simcore.slurm.launch.options import (
     number,
 )
 from simcore.slurm.launch.per_task import check_variables_agree
-from simcore.slurm.launch.requests import chosen_hosts, listed_nodes, megabytes
+from simcore.slurm.launch.requests import chosen_hosts, hints_one_thread, listed_nodes, megabytes
 from simcore.slurm.launch.step_requests import check_step_gres, step_request, with_features
 from simcore.slurm.launch.submissions import Submissions
 from simcore.slurm.launch.submitting import launch_command
@@ -38,6 +38,11 @@ _BINDING = re.compile(
     re.IGNORECASE,
 )
 _SHAPE_OF_OWN_STEP = ("cpus-per-task", "distribution", "gpus-per-task", "overcommit")
+_FLAG_VARIABLES = {"label": "SLURM_LABELIO", "overcommit": "SLURM_OVERCOMMIT"}
+_BOUND_TO_THREADS = {
+    "SLURM_CPU_BIND": "quiet,threads", "SLURM_CPU_BIND_LIST": "", "SLURM_CPU_BIND_TYPE": "threads",
+    "SLURM_CPU_BIND_VERBOSE": "quiet",
+}  # fmt: skip
 _MANUAL = """\
 srun starts COMMAND once for each task, on the nodes of a job, and waits for them all. In a \
 batch script or under salloc, the tasks are a step of that job, and srun takes its counts from \
@@ -66,18 +71,26 @@ def _component(
         # A job on whole nodes holds all their GPUs, but its steps get those that it asked for.
         wanted = sum(gres.count for gres in resources.gres if gres.name == "gpu")
         asked = asked._replace(gpus_per_node=wanted)
-    variables = {}
-    for key in ("cpus-per-task", "distribution", "gpus", "job-name", "ntasks-per-node"):
-        if key in options:
-            variables[environment.variable_of(key)] = options[key]
-    variables |= environment.per_task_variables(options)
-    if "label" in options:
-        variables["SLURM_LABELIO"] = "1"
-    return Component(job.id, options, asked, command, variables)
+    return Component(job.id, options, asked, command, _option_variables(options))
 
 
-def _name_distribution(component: Component) -> None:
-    one_each = component.asked.tasks <= component.asked.nodes
+def _option_variables(options: Options) -> dict[str, str]:
+    variables = environment.echoed(options) | environment.per_task_variables(options)
+    variables |= {name: "1" for key, name in _FLAG_VARIABLES.items() if key in options}
+    if "job-name" in options:
+        variables["SLURM_JOB_NAME"] = options["job-name"]
+    if binding := variables.get("SLURM_TRES_BIND"):
+        variables["SLURMD_TRES_BIND"] = binding
+    if hints_one_thread(options):
+        variables["SLURM_THREADS_PER_CORE"] = "1"
+    if "SLURM_THREADS_PER_CORE" in variables and "cpu-bind" not in options:
+        variables |= _BOUND_TO_THREADS
+    return variables
+
+
+def _name_distribution(component: Component, cpus_per_task: int = 1) -> None:
+    """Slurm calls a step of one CPU for each node cyclic."""
+    one_each = component.asked.tasks * cpus_per_task <= component.asked.nodes
     component.variables.setdefault("SLURM_DISTRIBUTION", "cyclic" if one_each else "block")
 
 
@@ -148,7 +161,7 @@ def _options(proc: Process, args: Args, offset: int | None = None) -> Options:
     if any(key in args for key in ("gpus", "gpus-per-task")) or args.get("gres") == "none":
         ignored.add("gpus-per-node")
     recounts = "nodes" in args and "ntasks-per-node" in dict([*variables, *args.options])
-    if recounts or "SLURM_HOSTFILE" in env or args.get("distribution") == "arbitrary":
+    if recounts or args.get("distribution") == "arbitrary":
         ignored.add("ntasks")
     options = layered({}, [item for item in variables if item[0] not in ignored], args.options)
     if sum(key in options and key not in args for key in MEMORY_OPTIONS) > 1:
@@ -224,7 +237,7 @@ def _in_existing_job(proc: Process, job: Job, options: Options, args: Args) -> C
     ):
         variables |= environment.job_variables(executor.controller, job, hosts, submission)
         variables["SLURM_JOB_ID"] = variables["SLURM_JOBID"] = str(job.het_id or job.id)
-    _name_distribution(component)
+    _name_distribution(component, component.asked.cpus_per_task)
     return component
 
 

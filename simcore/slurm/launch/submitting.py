@@ -25,7 +25,7 @@ from simcore.slurm.launch import rules
 from simcore.slurm.launch.customs import Customs
 from simcore.slurm.launch.filenames import real_folder
 from simcore.slurm.launch.option_table import Tool, parser_of
-from simcore.slurm.launch.options import Options, check_together, parse_components
+from simcore.slurm.launch.options import Options, check_together, number, parse_components
 from simcore.slurm.launch.requests import build_request
 from simcore.slurm.launch.submissions import Submission, Submissions
 from simcore.slurm.launch.verbose import as_understood
@@ -133,6 +133,10 @@ def check_options(proc: Process, options: Options) -> None:
                 status=BAD_OPTION,
             )
             options[key] = ",".join(read_file(proc, options[key], failure).split())
+    if hostfile and (number(options, "ntasks") or 0) > options["nodelist"].count(",") + 1:
+        raise RejectedError(
+            "Too few NodeNames in Slurm Hostfile", "Failure getting NodeNames from hostfile"
+        )
     for key, spelled in (("core-spec", "-S"), ("thread-spec", "--thread-spec")):
         if key in options:
             reason = "not allowed by configuration (AllowSpecResourcesUsage = No)"

@@ -96,6 +96,8 @@ class JobRow:
             return "N/A" if self.task is None else str(self.task)
         wanted = self.view.proc.env.get("SLURM_BITSTR_LEN", "")[:6]
         length = int(wanted) if wanted.isascii() and wanted.isdecimal() else TASK_TEXT_LENGTH
+        if nodesets.subtract(self.waiting, self.job.array_waiting):  # squeue has added some
+            return task_ranges(self.waiting, length)
         return waiting_text(self.view.controller, self.job, self.waiting, length)
 
     def het_ids(self) -> str:
@@ -390,12 +392,11 @@ def step_tres(row: JobRow, step: StepRecord) -> dict[str, int]:
 
 
 def step_layout(step: StepRecord) -> str:
-    """Slurm calls a step of one task for each node cyclic."""
     if step.id < 0:
         return "Unknown"
-    one_each = step.distribution == "block" and sum(step.tasks) <= len(step.nodes)
-    names = {"arbitrary": "arbitrary"}
-    return "Cyclic" if one_each else names.get(step.distribution, step.distribution.capitalize())
+    if step.distribution == "arbitrary":
+        return "arbitrary task distribution"
+    return step.distribution.capitalize()
 
 
 def held_gres(host: Host) -> str:

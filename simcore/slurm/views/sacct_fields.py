@@ -73,6 +73,8 @@ def _start(record: Record) -> str:
 def recorded_reason(row: JobRow) -> str:
     """Accounting learns at a job's start why it had to wait, unless it only waited its turn."""
     job, request = row.job, row.job.request
+    if job.array_waiting and job.noted_reason == Reason.ARRAY_TASK_LIMIT:
+        return job.noted_reason
     if job.nodes and (job.eligible or 0) - job.submit >= SECOND:
         for cause, reason in (
             (request.dependencies, Reason.DEPENDENCY),

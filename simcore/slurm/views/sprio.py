@@ -1,6 +1,7 @@
 """sprio: the parts of pending jobs' priorities."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from simcore.cluster.conf.keys import read_list
@@ -124,6 +125,9 @@ def sprio(view: View) -> int:
         view.print_formatted(columns, [_Priority(None, "", 0, weights)])
         return 0
     lines = _lines(view, ids, users)
+    if ids and not any(map(partial(_competes, view), view.controller.jobs.values())):
+        view.proc.print("Unable to find jobs matching user/id(s) specified")
+        return 0
     try:
         sort_rows(lines, args.get("sort") or "i", fields)
     except ValueError as error:
@@ -134,18 +138,23 @@ def sprio(view: View) -> int:
 
 def _job_ids(view: View) -> set[int]:
     words = read_list(view.args.get("jobs") or "".join(view.args.operands[:1]))
+    words = [word.partition("_")[0] for word in words]
     for word in words:
         if not (word.isascii() and word.isdecimal() and len(word) <= 10):
             raise RejectedError(f"Invalid job id: {word}")
     return set(map(int, words))
 
 
+def _competes(view: View, job: Job) -> bool:
+    eligible = job.eligible is not None and job.eligible <= view.now and not job.dependencies
+    return job.state is JobState.PENDING and eligible and not job.held
+
+
 def _lines(view: View, ids: set[int], users: frozenset[str] | None) -> list[_Priority]:
     partitions = view.names("partition")
     lines = []
     for job in view.visible_jobs(everything=True):
-        eligible = job.eligible is not None and job.eligible <= view.now and not job.dependencies
-        if job.state is not JobState.PENDING or job.held or not eligible:
+        if not _competes(view, job):
             continue
         if (ids and job.id not in ids) or (users is not None and job.user not in users):
             continue

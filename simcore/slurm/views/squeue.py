@@ -270,8 +270,8 @@ def _filters(view: View) -> Iterator[Callable[[Job], bool]]:
         yield lambda job: job.completing or not job.finished
     if (partitions := view.names("partition", "SQUEUE_PARTITION")) is not None:
         yield lambda job: not partitions.isdisjoint(job.partition.split(","))
-    names = {name.lower() for name in view.names("name", "SQUEUE_NAMES") or ()}
-    if names and "steps" not in args:
+    if (typed := view.names("name", "SQUEUE_NAMES")) is not None and "steps" not in args:
+        names = {name.lower() for name in typed}
         yield lambda job: job.name.lower() in names
     if accounts := {name.lower() for name in view.names("account", "SQUEUE_ACCOUNT") or ()}:
         yield lambda job: job.account in accounts

@@ -95,7 +95,7 @@ def _running(view: View, job_id: JobId, complaints: list[str]) -> list[Record]:
     for record in records:
         record.measured = record.step
     if not records:
-        complaints.append(f"No steps running for job {job_id.job}")
+        complaints += [f"No steps running for JobId={job_id.job}"] * (not job.array_waiting)
     elif job_id.step:
         records = [record for record in records if record.label[1:] == job_id.step]
         if not records:

@@ -1,0 +1,2 @@
+sbatch --test-only -p closed --wrap true
+sbatch --test-only -p off --wrap true
