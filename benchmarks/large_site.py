@@ -1,10 +1,11 @@
-"""The CPU time that it takes to open a lab on a site of 3,000 nodes and 3,000 modules."""
+"""The CPU time that it takes to open the sandbox on a site of 3,000 nodes and 3,000 modules."""
 
 from time import process_time
 
 from benchmarks import modules
+from simcore.exercises import draw_variant, load_exercise, on_site, sandbox_exercise
+from simcore.exercises.setting import open_lab
 from simcore.lab.driving import printed, type_lines
-from simcore.lab.setup import Setup, create_lab
 from simcore.sites.model import Site
 from simcore.sites.reading import read_site
 
@@ -31,10 +32,11 @@ def main() -> None:
     print(f"{process_time() - start:6.3f} s  reading the site, once; it is {len(stored):,} bytes")
     start = process_time()
     site = Site.decode(stored)
-    for which in ("first", "second"):
-        lab, _ = create_lab(Setup(site.cluster_for("ada"), "ada", site=site))
+    for seed, which in enumerate(("first", "second")):
+        sandbox = on_site(load_exercise(sandbox_exercise()), site)
+        lab, _ = open_lab(sandbox, draw_variant(sandbox, seed), "ada")
         output = printed(type_lines(lab, "sinfo -s; module list; srun hostname"))
-        assert "0/3000/0/3000" in output, output
+        assert "/0/3000" in output, output
         print(f"{process_time() - start:6.3f} s  the {which} lab, with three commands")
         start = process_time()
     print(f"A lab's snapshot is {len(lab.snapshot()):,} bytes")

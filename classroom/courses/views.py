@@ -48,14 +48,15 @@ def course_settings(request: SignedInRequest, member: Membership) -> HttpRespons
 @changes_course
 def sandbox_cluster(request: SignedInRequest, member: Membership) -> HttpResponse:
     course, form = member.course, SiteForm(member.course, **submitted(request))
-    if saved := form.is_valid():
+    if form.is_valid():
         form.store(member)
-        form = SiteForm(course)
+        summary = describe_cluster(cluster_of(course))
+        messages.success(request, _("The sandbox is now %s.") % summary)
+        return redirect("sandbox_cluster", course.pk)
     cluster, found = cluster_of(course), list(hostings(course))
     context = {
         "tab": "settings",
         "form": form,
-        "saved": saved,
         "cluster": cluster,
         "summary": describe_cluster(cluster),
         "report": report_of(course),

@@ -128,9 +128,9 @@ class Class:
     def get(self, name, /, *objects, by=None, **query):
         return signed_in((by or self.instructor).user).get(self.url(name, *objects), query)
 
-    def post(self, name, /, *objects, by=None, query=None, **data):
+    def post(self, name, /, *objects, by=None, query=None, follow=False, **data):
         client = signed_in((by or self.instructor).user)
-        return client.post(self.url(name, *objects), data, query_params=query)
+        return client.post(self.url(name, *objects), data, follow=follow, query_params=query)
 
     def import_roster(self, text):
         preview = self.post("import_roster", file=upload(text))

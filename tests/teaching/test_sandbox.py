@@ -12,7 +12,7 @@ PartitionName=main Nodes=ALL Default=YES
 
 
 def test_a_slurm_conf_becomes_the_sandbox_without_its_secrets(school):
-    page = school.post("sandbox_cluster", file=upload(SLURM_CONF, "slurm.conf"))
+    page = school.post("sandbox_cluster", follow=True, file=upload(SLURM_CONF, "slurm.conf"))
     assert page.text.count("TopologyPlugin") == 1
     school.course.refresh_from_db()
     school.assignment = school.course.sandbox
@@ -33,7 +33,7 @@ def test_a_bad_slurm_conf_names_its_line_and_changes_nothing(school):
 def test_the_pages_count_the_sandboxs_nodes_and_not_their_groups(school, groups, told):
     lines = [f"NodeName={names} CPUs={n}" for n, names in enumerate(groups.split(), 1)]
     conf = "\n".join(["ClusterName=ours", *lines, "PartitionName=main Nodes=ALL Default=YES"])
-    uploaded = school.post("sandbox_cluster", file=upload(conf))
+    uploaded = school.post("sandbox_cluster", follow=True, file=upload(conf))
     for page in (uploaded, school.get("sandbox_cluster"), school.get("course_settings")):
         assert f"ours: {told} in 1 partition" in page.text
 
@@ -41,7 +41,7 @@ def test_the_pages_count_the_sandboxs_nodes_and_not_their_groups(school, groups,
 def test_the_sandbox_can_start_on_a_laptop_and_keep_its_cluster(school):
     school.post("sandbox_cluster", file=upload(SLURM_CONF, "slurm.conf"))
     for number, (form, host) in enumerate([({"laptop": "on"}, "laptop"), ({}, "head")]):
-        assert "ours: 3 nodes" in school.post("sandbox_cluster", **form).text
+        assert "ours: 3 nodes" in school.post("sandbox_cluster", follow=True, **form).text
         school.course.refresh_from_db()
         school.assignment = school.course.sandbox
         assert f"on-{host}" in str(school.type(school.add(f"S {number}"), "echo on-$HOSTNAME"))

@@ -27,7 +27,7 @@ def zipped(files):
 
 
 def choose(school, **form):
-    page = school.post("sandbox_cluster", **form)
+    page = school.post("sandbox_cluster", follow=True, **form)
     school.course.refresh_from_db()
     return page.text
 
