@@ -122,7 +122,7 @@ class Planner:
     def unavailable_nodes(self, job: Job) -> NodeSet:
         """The nodes behind the reason ReqNodeNotAvail."""
         wanted = job.demand.required or job.demand.eligible
-        return nodesets.intersect(wanted, self._site.pool.out) or job.demand.required
+        return nodesets.intersect(wanted, self._site.pool.out)
 
     def explain(self, job: Job) -> Explanation:
         site, job = self._site, self._table.parts(job)[0] if job.state is PENDING else job

@@ -77,6 +77,7 @@ class RunningStep(Struct, omit_defaults=True):
     forced: StepState | None = None  # the state that it ends in, once it has been aborted
     announced: bool = False  # whether the user has been told that it was cancelled
     oom_kills: int = 0
+    worst_by_node: dict[str, tuple[int, int]] = field(default_factory=dict)  # of tasks that ran
 
 
 class Allocation(Struct, omit_defaults=True):

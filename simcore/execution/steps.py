@@ -123,7 +123,11 @@ class RunningSteps:
         if step and proc.pid in step.tasks:
             step.record.limit = ended.limit or step.record.limit
             step.tasks.remove(proc.pid)
-            self.task_ended(step, ended.signal, ended.code)
+            if ended.signal or ended.code:
+                before = step.worst_by_node.get(proc.host, (0, 0))
+                step.worst_by_node[proc.host] = max(before, (ended.signal, ended.code))
+            if not step.tasks:
+                self._close(step)
 
     def _close(self, step: RunningStep) -> None:
         record, allocation = step.record, self._allocations[step.record.job]
@@ -133,7 +137,9 @@ class RunningSteps:
                 self.kernel.signal(proc.pid, SIGKILL)
         del allocation.steps[record.id]
         record.end = self.kernel.now
-        record.signal, record.exit_code = step.worst
+        # On one node a signal counts for more than an exit code, but between nodes for less.
+        outcomes = [step.worst, *step.worst_by_node.values()]
+        record.signal, record.exit_code = max(outcomes, key=lambda outcome: outcome[::-1])
         if step.oom_kills:
             record.state, record.signal, record.exit_code = "OUT_OF_MEMORY", OUT_OF_MEMORY_SIGNAL, 0
             self.hooks.out_of_memory(step)

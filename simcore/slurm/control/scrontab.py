@@ -98,6 +98,7 @@ def _cancel(view: View, jobs: list[Job]) -> None:
             view.controller.update(job, job.user, cron="")
         elif not job.finished:
             view.controller.cancel(job, job.user)
+            job.cancelled_by = ""  # accounting names nobody
 
 
 def _install(view: View, data: bytes) -> int:
