@@ -137,8 +137,8 @@ def sprio(view: View) -> int:
 
 
 def _job_ids(view: View) -> set[int]:
-    words = read_list(view.args.get("jobs") or "".join(view.args.operands[:1]))
-    words = [word.partition("_")[0] for word in words]
+    listed = read_list(view.args.get("jobs") or "".join(view.args.operands[:1]))
+    words = [word.partition("_")[0] for word in listed]
     for word in words:
         if not (word.isascii() and word.isdecimal() and len(word) <= 10):
             raise RejectedError(f"Invalid job id: {word}")
