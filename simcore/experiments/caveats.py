@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from simcore.cluster.spec import ClusterSpec
+from simcore.cluster.spec import ClusterSpec, Limits
 from simcore.cluster.twin import Twin
 from simcore.scheduling.demands import named_gres
 from simcore.workloads.replaying import Schedule
@@ -32,7 +32,7 @@ def caveats(twin: Twin, workload: Workload, schedule: Schedule) -> list[str]:
         for column, effect in _effects(spec).items()
         if column in workload.lacks
     ]
-    found += workload.caveats
+    found += [*workload.caveats, *_switched_off(spec)]
     if spec.settings.preemption.by == "qos" and not any(qos.preempt for qos in spec.qos):
         found.append("No QOS is known to preempt another, so no job is preempted.")
     if _types_unrecorded(spec, workload):
@@ -51,6 +51,33 @@ def caveats(twin: Twin, workload: Workload, schedule: Schedule) -> list[str]:
                 "The setting SelectType=select/cons_tres lets them share nodes."
             )
     return found
+
+
+def _switched_off(spec: ClusterSpec) -> list[str]:
+    """What is set, but does nothing here or in Slurm without another setting."""
+    settings, priority = spec.settings, spec.settings.priority
+    holders = (*spec.qos, *spec.accounts, *spec.associations)
+    by_qos = settings.preemption.by == "qos"
+    weights = [priority.weight_age, priority.weight_fairshare, priority.weight_job_size]
+    weights += [priority.weight_partition, priority.weight_qos]
+    idle = {
+        ("The limits of QOS and accounts", "AccountingStorageEnforce=limits"): (
+            not settings.enforce_limits and any(each.limits != Limits() for each in holders)
+        ),
+        ("The priority weights", "PriorityType=priority/multifactor"): (
+            not priority.multifactor and any(weights)
+        ),
+        ("The priorities of QOS", "a PriorityWeightQOS"): (
+            not (priority.weight_qos or by_qos) and len({each.priority for each in spec.qos}) > 1
+        ),
+        ("The accounts' shares", "a PriorityWeightFairShare"): (
+            not priority.weight_fairshare and len({each.shares for each in spec.accounts}) > 1
+        ),
+        ("The QOS that may preempt others", "PreemptType=preempt/qos"): (
+            not by_qos and any(each.preempt for each in spec.qos)
+        ),
+    }
+    return [f"{what} have no effect without {key}." for (what, key), holds in idle.items() if holds]
 
 
 def _types_unrecorded(spec: ClusterSpec, workload: Workload) -> bool:

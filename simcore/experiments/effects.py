@@ -32,6 +32,7 @@ def effect_charts(runs: Sequence[tuple[Labels, Summary]]) -> Iterator[str]:
     """Each line holds everything else fixed. Traces and policies are lines, and never an axis."""
     values = {name: list(dict.fromkeys(each[name] for each, _ in runs)) for name in runs[0][0]}
     varied = [name for name in values if len(values[name]) > 1 and name != "seed"]
+    recorded = None if "trace" in varied else runs[0][1].recorded_mean_wait
     for name in (name for name in varied if name not in ("trace", "policy")):
         others = [other for other in varied if other != name] or ["policy"]
         lines: dict[str, dict[str, list[Summary]]] = {}
@@ -39,13 +40,13 @@ def effect_charts(runs: Sequence[tuple[Labels, Summary]]) -> Iterator[str]:
             line = lines.setdefault(describe(labels, others), {})
             line.setdefault(labels[name], []).append(summary)
         yield heading(f"The effect of {name}")
-        yield from _charts(name, values[name], dict(list(lines.items())[:MOST_SERIES]))
+        yield from _charts(name, values[name], dict(list(lines.items())[:MOST_SERIES]), recorded)
         if len(lines) > MOST_SERIES:
             yield note(f"The charts show the first {MOST_SERIES} of {len(lines):,} lines.")
 
 
 def _charts(
-    name: str, steps: list[str], lines: dict[str, dict[str, list[Summary]]]
+    name: str, steps: list[str], lines: dict[str, dict[str, list[Summary]]], recorded: float | None
 ) -> Iterator[str]:
     noisy = False
     for title, (figure, axis) in _RESULTS.items():
@@ -63,5 +64,7 @@ def _charts(
             for line, each in samples.items()
         }
         noisy |= any(map(any, noise.values()))
+        if figure == "mean_wait" and recorded is not None:
+            means["recorded"] = [(place, recorded) for place in range(1, len(steps) + 1)]
         yield line_chart(title, means, Axis(name), axis, noise=noise, steps=steps)
     yield note(_NOISE if noisy else _NO_NOISE)

@@ -107,7 +107,8 @@ def _changed(entries: tuple[Entry, ...], name: str, key: str, value: str) -> tup
     old = next((each for each in entries if each.name == name.lower()), None)
     if old is None:
         known = names_text([each.name for each in entries])
-        raise InputError(f"the cluster knows only {known}. A site's folder can describe others")
+        knows = f"only {known}" if known else "none"
+        raise InputError(f"the cluster knows {knows}. A site's folder can describe others")
     if (new := with_setting(old, key, value)) is None:
         raise InputError(_NO_EFFECT)
     return tuple(new if each is old else each for each in entries)

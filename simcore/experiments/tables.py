@@ -78,11 +78,12 @@ def table_text(rows: Rows) -> str:
 
 def _varied(rows: Rows) -> list[str]:
     """The labels that tell runs apart."""
-    return [
-        name
-        for name in rows[0][0]
-        if name in ("trace", "policy") or len({labels[name] for labels, _ in rows}) > 1
-    ]
+    shown = {"trace", "policy", *_differing(rows)}
+    return [name for name in rows[0][0] if name in shown]
+
+
+def _differing(rows: Rows) -> list[str]:
+    return [name for name in rows[0][0] if len({labels[name] for labels, _ in rows}) > 1]
 
 
 def named_digests(rows: Rows) -> list[Digest]:
@@ -107,7 +108,8 @@ def sweep_report(title: str, rows: Rows) -> str:
         if outcome.error
     ]
     if "seed" in names:
-        opening.append(_over_seeds(rows, [name for name in names if name != "seed"]))
+        differing = [name for name in _differing(rows) if name != "seed"]
+        opening.append(_over_seeds(rows, differing or ["policy"]))
     done = [(labels, each.digest.simulated.summary) for labels, each in rows if each.digest]
     opening += effect_charts(done)
     return report(title, named_digests(rows), opening)

@@ -9,6 +9,7 @@ from simcore.reports.page import Measure, folded, note, table
 from simcore.reports.text import error_text
 
 _ByRun = dict[str, dict[str, Group]]  # by the group's name, then the run's
+_MOST_ROWS_OPEN = 8
 _WHAT_IF = (
     "Only a run with the real machine's nodes, settings and policy shows the error of the replay. "
     "For any other, that column also holds the effect of the change."
@@ -16,7 +17,7 @@ _WHAT_IF = (
 
 
 def match_table(runs: Sequence[Digest]) -> list[str]:
-    """Nothing, if no trace says what really happened."""
+    """Nothing, if no trace says what really happened. A sweep's would bury its charts."""
     several, rows = len({run.workload for run in runs}) > 1, []
     for run in runs:
         summary, name = run.simulated.summary, f"{run.workload}, " * several + run.name
@@ -30,7 +31,12 @@ def match_table(runs: Sequence[Digest]) -> list[str]:
                 )
     head = ["Run", "Figure", "Replayed", "Recorded", "Error"]
     blocks = [table("How well the replay matches the past", head, rows, 2)] if rows else []
-    return blocks + [note(_WHAT_IF)] * (len(rows) > 1 and len(runs) > 1)
+    blocks += [note(_WHAT_IF)] * (len(rows) > 1 and len(runs) > 1)
+    if len(rows) > _MOST_ROWS_OPEN:
+        return [
+            folded(f"How each of the {len(runs):,} runs compares with the past", "".join(blocks))
+        ]
+    return blocks
 
 
 def split_blocks(summaries: Mapping[str, Summary]) -> Iterator[str]:

@@ -225,11 +225,11 @@ class Outlook:
 
     def _stay_free(self, job: Job, chosen: NodeSet, start: Millis, known: Millis) -> bool:
         """Whether the job may have these nodes from `start`. They are unpromised until `known`."""
-        nodes = free = mask_of(chosen)
-        if start + job.limit > known:
-            free = self._promises.spared(
-                nodes, min(max(start, known), self._horizon), start + job.limit
-            )
+        nodes, end = mask_of(chosen), start + job.limit
+        if start <= known:
+            free = self._promises.not_taken(nodes, known, end)
+        else:
+            free = self._promises.spared(nodes, start, end)
         return bool(self._unreserved(free, job, start) == nodes)
 
     def _unreserved(self, nodes: Mask, job: Job, start: Millis) -> Mask:

@@ -58,9 +58,12 @@ class Promises:
         """Those of `nodes` that are promised to nobody for all that period."""
         if start == self._kept_start and end == self._kept_end:
             return nodes & self._kept
-        retry, begins = self._retries[_first_after(self._retries, start) - 1], self._begins
-        nodes &= retry.nodes
-        index = _first_after(begins, retry.time)
+        retry = self._retries[_first_after(self._retries, start) - 1]
+        return self.not_taken(nodes & retry.nodes, retry.time + 1, end)
+
+    def not_taken(self, nodes: Mask, start: Millis, end: Millis) -> Mask:
+        """Those of `nodes` on which no promise begins in that period."""
+        begins, index = self._begins, _first_after(self._begins, start - 1)
         while index < len(begins) and (begin := begins[index]).time < end and nodes:
             nodes &= begin.nodes
             index += 1

@@ -115,6 +115,26 @@ def test_jobs_of_one_second_queue_by_id_whatever_became_of_them():
     assert waits(replay(trace, preempts)) == [0, 60]
 
 
+@pytest.mark.parametrize(
+    ("setting", "switch"),
+    [
+        ({"qos.usual.MaxJobsPerUser": 1}, {"AccountingStorageEnforce": "limits"}),
+        ({"PriorityWeightAge": 9}, {"PriorityType": "priority/multifactor"}),
+        ({"qos.urgent.Priority": 9}, {"PriorityWeightQOS": 9}),
+        ({"account.geo.Fairshare": 9}, {"PriorityWeightFairShare": 9}),
+        ({"qos.urgent.Preempt": "usual"}, {"PreemptType": "preempt/qos"}),
+    ],
+)
+def test_a_setting_that_needs_another_to_take_effect_is_named(setting, switch):
+    conf = CONF.replace("associations,limits,qos", "qos") + "PriorityType=priority/basic"
+
+    def is_named(settings):
+        caveats = replay(dump({}), conf, settings=settings).caveats
+        return any("no effect without" in text and next(iter(switch)) in text for text in caveats)
+
+    assert [is_named(each) for each in ({}, setting, setting | switch)] == [False, True, False]
+
+
 def test_jobs_wait_for_licences():
     trace = dump({}, {}, AllocTRES="cpu=1,license/fluent=1")
     assert waits(replay(trace, CONF + "Licenses=fluent:1")) == [0, 60]

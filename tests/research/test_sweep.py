@@ -51,6 +51,7 @@ def test_a_sweep_charts_each_result_against_what_was_varied_with_its_noise(batch
     report = Path("s-results/report.html").read_text()
     assert "The effect of node.node01.Count" in report
     assert 'class="whisker"' in report
+    assert 'class="series recorded"' in report.partition("95th percentile of waits")[0]
 
 
 def test_an_interrupted_sweep_does_only_what_is_left(batchlab, monkeypatch):
