@@ -56,13 +56,13 @@ def caveats(twin: Twin, workload: Workload, schedule: Schedule) -> list[str]:
 def _switched_off(spec: ClusterSpec) -> list[str]:
     """What is set, but does nothing here or in Slurm without another setting."""
     settings, priority = spec.settings, spec.settings.priority
-    holders = (*spec.qos, *spec.accounts, *spec.associations)
+    limits = [each.limits for kind in (spec.qos, spec.accounts, spec.associations) for each in kind]
     by_qos = settings.preemption.by == "qos"
     weights = [priority.weight_age, priority.weight_fairshare, priority.weight_job_size]
     weights += [priority.weight_partition, priority.weight_qos]
     idle = {
         ("The limits of QOS and accounts", "AccountingStorageEnforce=limits"): (
-            not settings.enforce_limits and any(each.limits != Limits() for each in holders)
+            not settings.enforce_limits and any(each != Limits() for each in limits)
         ),
         ("The priority weights", "PriorityType=priority/multifactor"): (
             not priority.multifactor and any(weights)
