@@ -103,7 +103,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "classroom.accounts.templatetags.installation",
                 "classroom.courses.templatetags.display",
-                "classroom.lib.capturing",
+                "classroom.lib.tags",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

@@ -52,7 +52,11 @@ def assign_copy(course, name, due):
     exercise.versions.update(is_proven=True)
     add_variant(version.pk)
     assignment = course.assignments.create(version=version, title=version.title, due_at=due)
-    return {"id": assignment.pk, "next_version": next_version.pk, "clock": version.load().clock}
+    return {
+        "id": assignment.pk,
+        "next_version": next_version.pk,
+        "clock": version.load().rules.clock,
+    }
 
 
 def instructor_session(user):

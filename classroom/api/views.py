@@ -11,9 +11,10 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from classroom.accounts.access import public
 from classroom.api import openapi, reference
 from classroom.api.models import Token
-from classroom.courses.access import SignedInRequest, course_staff, public, works_when_archived
+from classroom.courses.access import SignedInRequest, course_staff, works_when_archived
 from classroom.courses.actions import audit
 from classroom.courses.models import Membership
 from classroom.courses.pages import submitted

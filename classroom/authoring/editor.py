@@ -1,18 +1,13 @@
 """The exercise editor's views. It checks and saves by script, so that a refusal loses no text."""
 
-import re
-from importlib.resources import files as package_files
-from itertools import pairwise
-
 from django.contrib import messages
 from django.db import transaction
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
-from markdown_it import MarkdownIt
 
 from classroom.authoring import library
 from classroom.authoring.drafts import edited_files, editor_files, problems_in
@@ -20,14 +15,10 @@ from classroom.courses.access import (
     SignedInRequest,
     changes_course,
     course_instructor,
-    course_staff,
 )
 from classroom.courses.actions import audit
 from classroom.courses.models import CourseExercise, ExerciseVersion, Membership
 from simcore.errors import InputError
-
-# The folder holds links to these pages of docs/, so that an installed site has them too.
-_MANUAL = package_files(__package__) / "manual"
 
 
 def _version(member: Membership, version_id: int) -> tuple[ExerciseVersion, CourseExercise]:
@@ -104,24 +95,3 @@ def delete(request: SignedInRequest, member: Membership, version_id: int) -> Htt
     audit(member, text)
     messages.success(request, text)
     return redirect("catalogue", member.course_id)
-
-
-@course_staff
-def manual(request: SignedInRequest, member: Membership) -> HttpResponse:
-    pages = {each.name: each for each in _MANUAL.iterdir()}
-    if not (page := pages.get(request.GET.get("page", "exercises.md"))):
-        raise Http404
-    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
-    tokens = markdown.parse(page.read_text("utf-8"))
-    for token, inline in pairwise(tokens):
-        token.attrs.pop("style", None)  # a table's alignment, which the page's policy refuses
-        if token.type == "heading_open":
-            token.attrs["id"] = slugify(inline.content)
-        for link in (each for each in inline.children or () if each.type == "link_open"):
-            target = str(link.attrs.pop("href"))
-            if target.partition("#")[0] in pages:
-                link.attrs["href"] = f"?page={target}"
-            elif re.match("#|https://", target):
-                link.attrs["href"] = target
-    html = markdown.renderer.render(tokens, markdown.options, {})
-    return render(request, "authoring/manual.html", {"tab": "exercises", "html": html})

@@ -1,12 +1,12 @@
 from django.urls import include, path
 
-from classroom.authoring import editor, material, views
+from classroom.authoring import editor, material, reference, views
 
 in_course = [
     path("material/", material.page, name="material"),
     path("material/<int:material_id>/remove/", material.remove, name="remove_material"),
     path("exercises/", views.catalogue, name="catalogue"),
-    path("exercises/manual/", editor.manual, name="exercise_manual"),
+    path("exercises/manual/", reference.manual, name="exercise_manual"),
     path("exercises/new/", views.start_new, name="new_exercise"),
     path("exercises/import/", views.import_zip, name="import_exercise"),
     path("exercises/<int:version_id>/", editor.edit, name="edit_exercise"),

@@ -1,4 +1,4 @@
-"""Who may do what in a course. Every view has one of the decorators exported here.
+"""Who may do what in a course. Every view has a decorator from here or `accounts.access`.
 
 The course rules take `course_id` from the URL and call `view(request, member, **other_kwargs)`,
 with the course's time zone active. Outsiders get 404, so that ids reveal nothing.
@@ -17,37 +17,11 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from classroom.accounts.access import (
-    SignedInRequest,
-    View,
-    course_creator,
-    declare,
-    public,
-    signed_in,
-    site_admin,
-)
+from classroom.accounts.access import SignedInRequest as SignedInRequest
+from classroom.accounts.access import View, declare, signed_in
 from classroom.courses.archiving import visiting
 from classroom.courses.models import Assignment, Membership, Role
 from classroom.courses.prerequisites import waiting_for
-
-__all__ = [
-    "INSTRUCTORS",
-    "STAFF",
-    "SignedInRequest",
-    "active_memberships",
-    "assignment_for",
-    "changes_course",
-    "course_creator",
-    "course_instructor",
-    "course_member",
-    "course_staff",
-    "membership_in",
-    "public",
-    "require_role",
-    "signed_in",
-    "site_admin",
-    "works_when_archived",
-]
 
 INSTRUCTORS = (Role.INSTRUCTOR,)
 STAFF = (Role.TA, Role.INSTRUCTOR)

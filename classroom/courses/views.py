@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from classroom.courses import actions
+from classroom.courses import actions, copying
 from classroom.courses.access import (
     SignedInRequest,
     changes_course,
@@ -90,7 +90,7 @@ def copy_course(request: SignedInRequest, member: Membership) -> HttpResponse:
     form = CopyCourseForm(**submitted(request), initial=initial)
     if form.is_valid():
         shift = timedelta(weeks=form.cleaned_data["weeks"])
-        return redirect(actions.copy_course(source, form.instance, request.user, shift).course)
+        return redirect(copying.copy_course(source, form.instance, request.user, shift).course)
     return form_page(
         request,
         form,

@@ -51,7 +51,8 @@ def _next_attempt(lab: LoadedLab, like: Attempt) -> Attempt:
         version=like.version,
         packed_variant=like.packed_variant,
         first_step=lab.number + 1,
-        counts=row.assignment.attempt_limit is not None or lab.attempt.version.load().reset_counts,
+        counts=row.assignment.attempt_limit is not None
+        or lab.attempt.version.load().rules.reset_counts,
     )
 
 

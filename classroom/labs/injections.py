@@ -34,7 +34,7 @@ def send_injection(
     `at` counts from the start of each lab. Whoever is offline gets it when they come back.
     """
     spec = msgspec.to_builtins(injection)
-    if spec["kind"] not in assignment.version.load().injections:
+    if spec["kind"] not in assignment.version.load().rules.injections:
         raise InputError(_("This exercise does not allow that kind of injection."))
     sent = assignment.injections.create(
         spec=spec, at=at, to_everyone=memberships is None, author=author

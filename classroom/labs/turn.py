@@ -139,7 +139,7 @@ class Turn:
             case Rewind(step):
                 attempts.rewind(lab, draft, step)
             case SetSpeed(speed):
-                if speed and lab.attempt.version.load().clock != "free":
+                if speed and lab.attempt.version.load().rules.clock != "free":
                     raise InputError(_("In this exercise the clock moves only when you skip."))
                 self._catch_up(draft)
                 lab.speed = speed

@@ -70,7 +70,7 @@ def _page(request: HttpRequest, member: Membership, attempt: Attempt, mode: Mode
         student=(member if mode == "student" else attempt.lab.membership).name,
         hidden=sorted(exercise.hidden),
         panels=exercise.rules.panels,
-        clock=exercise.clock,
+        clock=exercise.rules.clock,
         leaderboard=assignment.leaderboard and bool(exercise.leaderboard),
         graded=assignment.kind != assignment.Kind.SANDBOX,
         read_only=mode != "student" or course.archived,

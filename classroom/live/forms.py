@@ -24,7 +24,7 @@ _AT = msgspec.Meta(title="At this many simulated minutes into the lab", descript
 
 def allowed_kinds(assignment: Assignment) -> dict[str, str]:
     """The label of each kind that the assignment's exercise allows."""
-    allowed = assignment.version.load().injections
+    allowed = assignment.version.load().rules.injections
     return {kind: label_of(kind) for kind in KINDS if kind in allowed}
 
 

@@ -56,7 +56,7 @@ def tell_those_online(seats: Sequence[Seat], message: str, by: Membership) -> in
     wall, reached = Wall(message=message), 0
     text = _("Sent to those online: %s.") % describe(wall)
     for assignment, ids in present.items():
-        if "wall" in assignment.version.load().injections:
+        if "wall" in assignment.version.load().rules.injections:
             students = list(by.course.students.filter(pk__in=ids))
             inject(assignment, wall, students, None, by=by, audit_text=text)
             reached += len(students)

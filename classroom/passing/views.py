@@ -11,13 +11,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from classroom.accounts.access import public
 from classroom.courses.access import (
     SignedInRequest,
     changes_course,
     course_instructor,
     course_member,
     course_staff,
-    public,
 )
 from classroom.courses.actions import audit
 from classroom.courses.models import Membership, PassingRule

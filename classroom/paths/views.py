@@ -8,10 +8,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from classroom.accounts.access import course_creator
 from classroom.courses.access import (
     SignedInRequest,
     changes_course,
-    course_creator,
     course_instructor,
     course_staff,
 )

@@ -101,18 +101,6 @@ class Exercise:
         return self.rules.title
 
     @property
-    def clock(self) -> str:
-        return self.rules.clock
-
-    @property
-    def injections(self) -> tuple[str, ...]:
-        return self.rules.injections
-
-    @property
-    def reset_counts(self) -> bool:
-        return self.rules.reset_counts
-
-    @property
     def points(self) -> float:
         return sum(check.points for check in self.rules.checks)
 

@@ -83,7 +83,7 @@ def test_the_commands_of_the_lesson_exist_and_are_understood(exercise, variant):
 
 def test_full_marks_stay_possible_under_the_injections_that_it_allows(exercise, variant):
     lab, _ = open_lab(exercise, variant, "student")
-    for number, kind in enumerate(sorted(INJECTIONS.keys() & set(exercise.injections))):
+    for number, kind in enumerate(sorted(INJECTIONS.keys() & set(exercise.rules.injections))):
         finish(lab, Inject(number, INJECTIONS[kind]))
     if exercise.rules.best:
         best = best_under(exercise, variant, lab.session.injections)

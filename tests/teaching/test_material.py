@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from classroom.courses.actions import copy_course
+from classroom.courses.copying import copy_course
 from classroom.courses.models import Course
 from classroom.labs import blobs, material
 from classroom.labs.models import Blob, SharedBlob

@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from classroom.authoring.library import builtins, save_by_name
-from classroom.courses.actions import copy_course
+from classroom.courses.copying import copy_course
 from classroom.courses.models import Course
 from classroom.grading.adjustments import override
 from classroom.paths.definition import read_path, shipped_files, shipped_paths

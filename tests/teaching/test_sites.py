@@ -6,7 +6,8 @@ from datetime import timedelta
 from django.core import serializers
 
 from classroom.authoring.library import builtin_version, save_version
-from classroom.courses.actions import copy_course, sandbox_version, set_sandbox
+from classroom.courses.actions import sandbox_version, set_sandbox
+from classroom.courses.copying import copy_course
 from classroom.courses.models import Course, StoredSite
 from classroom.labs.driving import submit
 from classroom.labs.models import SharedBlob

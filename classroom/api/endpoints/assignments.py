@@ -73,7 +73,7 @@ class NewAssignment(Terms, kw_only=True):
 def _described(assignment: models.Assignment) -> Assignment:
     derived = {
         "points": assignment.version.points,
-        "injections": sorted(assignment.version.load().injections),
+        "injections": sorted(assignment.version.load().rules.injections),
     }
     return msgspec.convert({**model_to_dict(assignment), **derived}, Assignment, strict=False)
 

@@ -5,7 +5,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from classroom.courses.access import SignedInRequest, course_member, signed_in
+from classroom.accounts.access import signed_in
+from classroom.courses.access import SignedInRequest, course_member
 from classroom.courses.models import Membership, Role
 from classroom.grading.agenda import agendas
 from classroom.grading.models import TOTALS, Standing

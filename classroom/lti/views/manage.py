@@ -7,12 +7,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from classroom.courses.access import (
-    SignedInRequest,
-    course_instructor,
-    site_admin,
-    works_when_archived,
-)
+from classroom.accounts.access import site_admin
+from classroom.courses.access import SignedInRequest, course_instructor, works_when_archived
 from classroom.courses.actions import audit
 from classroom.courses.models import Membership
 from classroom.courses.pages import submitted

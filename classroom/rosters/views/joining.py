@@ -8,12 +8,13 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from classroom.accounts.access import public
 from classroom.accounts.forms import NewAccountForm
 from classroom.accounts.limits import within_limit
 from classroom.accounts.models import User
 from classroom.accounts.signup import SpentError, account_form, admit, dead_link
 from classroom.background.tasks import in_background
-from classroom.courses.access import membership_in, public
+from classroom.courses.access import membership_in
 from classroom.courses.models import Course, JoinLink, Membership, Role
 from classroom.courses.pages import submitted
 from classroom.grading.agenda import agendas

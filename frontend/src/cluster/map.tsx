@@ -15,31 +15,21 @@ const MEBIBYTE = 2 ** 20;
 
 type Kind = "idle" | "mixed" | "allocated" | "unavailable";
 
+const TONES = { idle: "success", mixed: "info", allocated: "info", unavailable: "danger" };
+
 function kind({ state, cpus, cpus_used }: NodeRun): Kind {
   if (cpus_used) return cpus_used < cpus ? "mixed" : "allocated";
   return /^(idle|planned)/.test(state) ? "idle" : "unavailable";
 }
 
 function usage(run: NodeRun) {
+  function part(name: string, used: number, total: number, show = (n: number) => String(n)) {
+    return { name, used, total, text: total ? `${show(used)} / ${show(total)}` : "–" };
+  }
   return [
-    {
-      name: gettext("CPUs"),
-      used: run.cpus_used,
-      total: run.cpus,
-      text: `${run.cpus_used} / ${run.cpus}`,
-    },
-    {
-      name: gettext("Memory"),
-      used: run.memory_used_mb,
-      total: run.memory_mb,
-      text: `${size(run.memory_used_mb * MEBIBYTE)} / ${size(run.memory_mb * MEBIBYTE)}`,
-    },
-    {
-      name: gettext("GPUs"),
-      used: run.gpus_used,
-      total: run.gpus,
-      text: run.gpus ? `${run.gpus_used} / ${run.gpus}` : "–",
-    },
+    part(gettext("CPUs"), run.cpus_used, run.cpus),
+    part(gettext("Memory"), run.memory_used_mb, run.memory_mb, (mb) => size(mb * MEBIBYTE)),
+    part(gettext("GPUs"), run.gpus_used, run.gpus),
   ];
 }
 
@@ -53,11 +43,7 @@ function NodeCard({ name, run }: { name: string; run: NodeRun }) {
     <div class="node-card">
       <p class="row spread">
         <strong>{name}</strong>
-        <span
-          class={`badge ${{ idle: "success", mixed: "info", allocated: "info", unavailable: "danger" }[kind(run)]}`}
-        >
-          {run.state}
-        </span>
+        <span class={`badge ${TONES[kind(run)]}`}>{run.state}</span>
       </p>
       {usage(run)
         .filter(({ total }) => total)

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, ComponentProps, RenderableProps } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { gettext, ngettext } from "../i18n";
 
@@ -19,16 +19,12 @@ function selection(lab: Lab) {
   return { selected: lab.selectedJob.value, onSelect: (job: number) => lab.inspect(job) };
 }
 
+function Jobs({ lab, ...table }: { lab: Lab } & ComponentProps<typeof JobTable>) {
+  return <JobTable names={lab.session.panels.layout.value?.names} {...selection(lab)} {...table} />;
+}
+
 /** A toolbar over a view of jobs, with the chosen job's details beside them. */
-function Frame({
-  lab,
-  tools,
-  children,
-}: {
-  lab: Lab;
-  tools: ComponentChildren;
-  children: ComponentChildren;
-}) {
+function Frame({ lab, tools, children }: RenderableProps<{ lab: Lab; tools: ComponentChildren }>) {
   const id = lab.selectedJob.value;
   const job = id === undefined ? undefined : knownJobs(lab).get(id);
   const omitted = lab.session.panels.omitted.value;
@@ -54,11 +50,9 @@ function Frame({
 
 export function SchedulePanel({ lab }: { lab: Lab }) {
   const { panels, clock } = lab.session;
-  const [layout, reservations, now] = [
-    panels.layout.value,
-    panels.reservations.value,
-    clock.now.value,
-  ];
+  const layout = panels.layout.value;
+  const reservations = panels.reservations.value;
+  const now = clock.now.value;
   const jobs = useMemo(() => [...panels.jobs.value.values()], [panels.jobs.value]);
   const [asTable, tableButton] = useTableView();
   const { period, setPeriod, buttons } = usePeriod(fittingPeriod(jobs, now));
@@ -91,13 +85,7 @@ export function SchedulePanel({ lab }: { lab: Lab }) {
   return (
     <Frame lab={lab} tools={tools}>
       {asTable ? (
-        <JobTable
-          title={gettext("Schedule")}
-          jobs={jobs}
-          names={layout.names}
-          reservations={reservations}
-          {...selection(lab)}
-        />
+        <Jobs lab={lab} title={gettext("Schedule")} jobs={jobs} reservations={reservations} />
       ) : (
         <ScheduleChart
           {...{ layout, jobs, reservations, now, period, rows }}
@@ -138,12 +126,7 @@ export function JobsPanel({ lab }: { lab: Lab }) {
   return (
     <Frame lab={lab} tools={tools}>
       {jobs.length ? (
-        <JobTable
-          title={gettext("Jobs")}
-          jobs={jobs}
-          names={lab.session.panels.layout.value?.names}
-          {...selection(lab)}
-        />
+        <Jobs lab={lab} title={gettext("Jobs")} jobs={jobs} />
       ) : (
         <Empty
           title={gettext("No jobs to show")}
@@ -174,12 +157,7 @@ export function GraphPanel({ lab }: { lab: Lab }) {
           )}
         />
       ) : asTable ? (
-        <JobTable
-          title={gettext("Dependencies")}
-          jobs={columns.flat()}
-          names={panels.layout.value?.names}
-          {...selection(lab)}
-        />
+        <Jobs lab={lab} title={gettext("Dependencies")} jobs={columns.flat()} />
       ) : (
         <DependencyGraph columns={columns} {...selection(lab)} />
       )}

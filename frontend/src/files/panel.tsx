@@ -46,42 +46,38 @@ function EditorTab({ lab: { workspace }, buffer }: Props) {
   );
 }
 
-function Gone({ lab, buffer }: Props) {
-  return (
-    <div class="alert warning banner conflict row" role="alert">
-      <p>{gettext("This file is gone: it was moved or deleted while it was open.")}</p>
-      <div class="actions">
-        {lab.session.canAct.value && (
-          <Button onClick={() => buffer.resolve("mine")}>{gettext("Save it here again")}</Button>
-        )}
-        <Button onClick={() => lab.finishEditing(buffer)}>{gettext("Close without saving")}</Button>
-      </div>
-    </div>
-  );
-}
-
+/** The file was changed under unsaved text, or it is gone. */
 function Conflict({ lab, buffer }: Props) {
+  const theirs = buffer.conflict.value;
+  if (!theirs) return null;
+  const isGone = !theirs.version;
   return (
     <div class="alert warning banner conflict row" role="alert">
-      <details>
-        <summary>
-          {gettext(
-            "This file was changed by a job, a command or another tab. See what it holds now",
-          )}
-        </summary>
-        <textarea
-          class="mono"
-          readOnly
-          rows={5}
-          aria-label={gettext("The changed file")}
-          value={buffer.conflict.value?.text}
-        />
-      </details>
+      {isGone ? (
+        <p>{gettext("This file is gone: it was moved or deleted while it was open.")}</p>
+      ) : (
+        <details>
+          <summary>
+            {gettext(
+              "This file was changed by a job, a command or another tab. See what it holds now",
+            )}
+          </summary>
+          <textarea
+            class="mono"
+            readOnly
+            rows={5}
+            aria-label={gettext("The changed file")}
+            value={theirs.text}
+          />
+        </details>
+      )}
       <div class="actions">
-        <Button onClick={() => buffer.resolve("theirs")}>{gettext("Load that version")}</Button>
+        <Button onClick={() => (isGone ? lab.finishEditing(buffer) : buffer.resolve("theirs"))}>
+          {isGone ? gettext("Close without saving") : gettext("Load that version")}
+        </Button>
         {lab.session.canAct.value && (
           <Button onClick={() => buffer.resolve("mine")}>
-            {gettext("Overwrite it with mine")}
+            {isGone ? gettext("Save it here again") : gettext("Overwrite it with mine")}
           </Button>
         )}
       </div>
@@ -159,12 +155,7 @@ function OpenFile({ lab, buffer }: Props) {
           )}
         </div>
       </div>
-      {conflict &&
-        (conflict.version ? (
-          <Conflict lab={lab} buffer={buffer} />
-        ) : (
-          <Gone lab={lab} buffer={buffer} />
-        ))}
+      <Conflict lab={lab} buffer={buffer} />
       {error && <Problem>{error}</Problem>}
       {picture ? (
         <div class="picture">

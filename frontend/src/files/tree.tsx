@@ -47,6 +47,7 @@ function Entry({ lab, folders, file }: Omit<Props, "path"> & { file: FileEntry }
     <li data-folder={isFolder ? path : undefined}>
       <button
         type="button"
+        class="item"
         aria-expanded={isFolder ? open : undefined}
         aria-current={lab.workspace.active.value?.path === path || undefined}
         title={isFolder ? undefined : `${size(file.size)}, ${moment(file.modified)}`}

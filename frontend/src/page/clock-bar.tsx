@@ -19,6 +19,7 @@ export function Time({ now }: { now: number }) {
   );
 }
 
+/** Only this component reads the clock, so that the rest of the bar is not drawn every second. */
 function Ticking({ clock }: { clock: Clock }) {
   return <Time now={clock.now.value} />;
 }

@@ -37,6 +37,7 @@ function Player({ all, student }: { all: Scene[]; student: string }) {
             <li key={position}>
               <button
                 type="button"
+                class="item"
                 aria-current={position === index}
                 ref={position === index ? current : null}
                 onClick={() => setIndex(position)}
