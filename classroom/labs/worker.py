@@ -5,7 +5,6 @@ anything slower, such as a load, a checkpoint, a rewind or a command's long step
 labs' calls.
 """
 
-import gc
 import logging
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
@@ -33,6 +32,7 @@ from classroom.labs import deaths, history, notify, storage
 from classroom.labs.calls import Calls, LoadBlob, Order, Reply
 from classroom.labs.exchange import News, Report, Request
 from classroom.labs.feedback import grader
+from classroom.labs.garbage import Garbage
 from classroom.labs.loaded import LoadedLab, write_steps
 from classroom.labs.protocol import Trouble
 from classroom.labs.runner import Runner
@@ -76,7 +76,7 @@ class Worker:
         self.runner = Runner(self.receive)
         self._calls = Calls(send_order or self.runner.submit)
         self._counts, self._unload_at = Counter(turns=0, loads=0, crashes=0), 0.0
-        self._unloaded_bytes = 0
+        self._garbage = Garbage()
 
     @staticmethod
     def preload() -> None:
@@ -193,7 +193,10 @@ class Worker:
                         logger.error("A lab keeps killing its worker", extra={"lab": lab.id})
                         leave_out(request, new[0] if new else next(iter(request.questions), None))
                         lab.is_trusted = True
-                if report := self._try(lab, request, by_helper=True):
+                is_copied = is_slow(lab, request)
+                report = self._try(lab, request, by_helper=True)
+                self._garbage.note(lab, is_copied=is_copied)
+                if report:
                     if lab.needs_storing:
                         self._store(lab)
                     return report
@@ -253,18 +256,12 @@ class Worker:
             self._calls.forget(lab.id)
         else:
             self._labs[lab.id] = lab
-            return
-        self._unloaded_bytes += lab.memory
 
     def unload_idle(self) -> None:
         """Checkpoint idle labs, and unload the least recently used while there are too many."""
         if (now := monotonic()) < self._unload_at:
             return
         self._unload_at, memory = now + 1, 0
-        # Only a full collection frees a lab, and it comes by the number of objects, not their size.
-        if self._unloaded_bytes > MOST_MEMORY:
-            self._unloaded_bytes = 0
-            gc.collect()
         self._slow_until = {lab: end for lab, end in self._slow_until.items() if end > now}
         labs = [lab for lab in list(self._labs.values()) if lab.id not in self._with_helper]
         for place, lab in enumerate(sorted(labs, key=lambda each: -each.used_at)):
@@ -275,6 +272,7 @@ class Worker:
             is_due = idle > IDLE_CHECKPOINT_SECONDS and lab.writes and lab.checkpointed < lab.number
             if (unload or is_due) and len(self._with_helper) < HELPERS * 4:
                 self._hand_over(lab.id, partial(self._store, lab, unload=unload))
+        self._garbage.collect_if_large()
 
     def close(self) -> None:
         """Checkpoint every lab, so that the next release has no journal to replay."""

@@ -9,6 +9,8 @@ from contextlib import suppress
 YOUNG_OBJECTS = 1000
 # About 80 MB.
 BLOCKS_BETWEEN_FULL_COLLECTIONS = 1_000_000
+# A lab worker grows with its labs, and knows by itself when it has dropped enough of them.
+BLOCKS_OF_A_LAB_WORKER = 10_000_000
 _NEVER = 2**31 - 1
 
 
@@ -16,11 +18,11 @@ class _Collections:
     """Everything waits for a collection, so young ones are small.
 
     A full one walks every loaded lab or open socket, yet only it frees those that have gone. So it
-    comes when memory has doubled, and not, as it would by default, when objects have been replaced.
+    comes when memory has grown, and not, as it would by default, when objects have been replaced.
     """
 
-    def __init__(self) -> None:
-        self._blocks = sys.getallocatedblocks()
+    def __init__(self, growth: int) -> None:
+        self._blocks, self._growth = sys.getallocatedblocks(), growth
         gc.set_threshold(YOUNG_OBJECTS, 1, _NEVER)
 
     def __call__(self, phase: str, info: dict[str, int]) -> None:
@@ -28,16 +30,17 @@ class _Collections:
             blocks = sys.getallocatedblocks()
             if info["generation"] == 2:
                 self._blocks = blocks
-            has_grown = blocks > self._blocks + max(self._blocks, BLOCKS_BETWEEN_FULL_COLLECTIONS)
+            has_grown = blocks > self._blocks + self._growth
             gc.set_threshold(YOUNG_OBJECTS, 1, 0 if has_grown else _NEVER)
 
 
-def tune_process() -> None:
+def tune_process(*, holds_labs: bool = False) -> None:
     """Call once the imports are done."""
     # The event loop gives up the GIL at each system call, and waits this long to have it back.
     sys.setswitchinterval(0.0005)
     gc.freeze()
-    gc.callbacks.append(_Collections())
+    growth = BLOCKS_OF_A_LAB_WORKER if holds_labs else BLOCKS_BETWEEN_FULL_COLLECTIONS
+    gc.callbacks.append(_Collections(growth))
     # The usual limit of 1,024 open files is less than one class.
     with suppress(ValueError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]

@@ -48,7 +48,7 @@ def run_celery_worker(role: str, *, ends_with_stdin: bool) -> int:
             without_heartbeat=True,
             without_mingle=True,
         )
-        tune_process()
+        tune_process(holds_labs=role == "worker")
         worker.start()
     return int(worker.exitcode or 0)
 

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from datetime import timedelta
 from math import inf
 
@@ -8,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from classroom.background import faults
-from classroom.labs import deaths, history, journal, loaded, turn, worker
+from classroom.labs import deaths, garbage, history, journal, loaded, turn, worker
 from classroom.labs.exchange import Asked, Pending
 from classroom.labs.models import Lab, MistakeRecord
 from classroom.labs.opening import lab_for
@@ -362,3 +364,19 @@ def test_a_line_is_in_the_answer_to_a_question_of_the_same_turn(socket, monkeypa
     socket.run("true")
     update = socket.request(Line("echo last"), questions=[Asked(1, ListCommands())])
     assert "echo last" in str(update["replies"][0]["reply"])
+
+
+def test_dropped_labs_are_freed_once_they_are_large_together(socket, monkeypatch):
+    monkeypatch.setattr(garbage, "MOST_BYTES", garbage.LAB_BYTES * 5 // 2)
+    dropped, freed = [], []
+    gc.disable()
+    try:
+        for _ in range(3):
+            socket.run("true")
+            dropped.append(weakref.ref(socket.worker._labs.pop(socket.lab.pk).simulation))
+            socket.worker._unload_at = 0
+            socket.worker.unload_idle()
+            freed.append(sum(each() is None for each in dropped))
+    finally:
+        gc.enable()
+    assert freed == [0, 0, 3]
