@@ -136,8 +136,8 @@ services:
   worker:
     <<: *batchlab
     command: [batchlab, serve, --only, worker]
-    # A worker also waits for the database, so start one more than there are cores.
-    deploy: { replicas: "${BATCHLAB_WORKERS:-3}" }
+    # Start one for each core. More make smaller batches, which cost more.
+    deploy: { replicas: "${BATCHLAB_WORKERS:-2}" }
     networks: [inside]
     healthcheck: *worker-health
 

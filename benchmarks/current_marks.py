@@ -119,7 +119,7 @@ def main():
     tune_process()
     with (
         tempfile.TemporaryDirectory() as folder,
-        Stack("real", Path(folder), workers=3, pages=True) as stack,
+        Stack("real", Path(folder), workers=2, pages=True) as stack,
     ):
         call = f"seed_one_exercise({options.students}, {len(options.injections)})"
         seeded = evaluate(stack.manage, call, SEED, SEED_ONE_EXERCISE)

@@ -44,7 +44,7 @@ def parse_options():
     )
     add("--exercises", nargs="+", metavar="NAME", help="default: built-in ones about Slurm")
     add("--webs", type=int, default=1, help="web processes; each connection picks one at random")
-    add("--workers", type=int, default=3)
+    add("--workers", type=int, default=2)
     add("--url", help="use this running deployment, in a course that is deleted afterwards")
     add(
         "--manage",

@@ -16,7 +16,7 @@ from classroom.labs.worker import Worker
 REQUESTS = "requests"
 # After sending, the dispatcher rests: the longer, the more it has sent. So a lone student hardly
 # waits, and a busy class's requests share messages and commits.
-LEAST_REST_SECONDS, REST_SECONDS_PER_REQUEST, MOST_REST_SECONDS = 0.006, 0.002, 0.025
+LEAST_REST_SECONDS, REST_SECONDS_PER_REQUEST, MOST_REST_SECONDS = 0.006, 0.002, 0.03
 
 
 def queue_name(lab_id: int) -> str:

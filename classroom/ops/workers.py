@@ -102,7 +102,7 @@ def own_workers() -> Iterator[None]:
             yield
         return
     stopping = Event()
-    roles = ["bulk", "runner", *["worker"] * min((os.cpu_count() or 1) + 1, MOST_OWN_WORKERS)]
+    roles = ["bulk", "runner", *["worker"] * min(max(os.cpu_count() or 1, 2), MOST_OWN_WORKERS)]
     threads = [repeat(role, partial(_run_child, role, stopping), 0, stopping) for role in roles]
     try:
         yield
