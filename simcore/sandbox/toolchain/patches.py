@@ -17,6 +17,7 @@ _CXX: Final = "libcxx/include"
 _NORMAL: Final = f"{_CXX}/__random/normal_distribution.h"
 _UNIFORM: Final = f"{_CXX}/__random/uniform_int_distribution.h"
 _TABLE, _SORT = f"{_CXX}/__hash_table", f"{_CXX}/__algorithm/sort.h"
+_SAMPLE: Final = f"{_CXX}/__algorithm/sample.h"
 _FUTURE: Final = "libcxx/src/future.cpp"
 _TRAITS: Final = f"{_CXX}/__string/char_traits.h"
 _PAST_END: Final = "__n (which is %zu) >= this->size() (which is %zu)"
@@ -53,6 +54,7 @@ PATCHES: Final = (
         'if (!arg.p) { arg.p = "(nil)"; p = -1; goto nil; }',
     ),
     Patch(_PRINTF, "case 's':\n\t\t\ta = ", "case 's': nil:\n\t\t\ta = "),
+    Patch("libc/musl/src/locale/locale_map.c", "cat == LC_CTYPE && val[1]", "val[1]"),
     Patch("libc/musl/src/time/gmtime_r.c", "= __utc;", '= "GMT";'),
     Patch(
         "libc/musl/src/time/__tz.c",
@@ -163,6 +165,12 @@ PATCHES: Final = (
         "auto __last          = __original_last;",
         "std::__gnu_shuffle<_IterOps<_AlgPolicy> >(__first, __original_last - __first, __g);\n"
         "return __original_last;\n",
+    ),
+    _before(_SAMPLE, "#include <__config>", "#include <__gnu_compatible>\n"),
+    _before(
+        _SAMPLE,
+        "for (__n = std::min(__n, __unsampled_sz);",
+        "return std::__gnu_sample(__first, __unsampled_sz, __output_iter, __n, __g);\n",
     ),
     *_drawn("poisson", "double", _CHECKS_ENGINE, "__gnu_.__poisson(__urng, __pr.mean())"),
     *_drawn("binomial", "double", _CHECKS_ENGINE, "__gnu_.__binomial(__g, __pr.t(), __pr.p())"),

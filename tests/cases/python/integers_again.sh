@@ -12,6 +12,7 @@ def results():
     yield np.ptp([-big, big]), np.mean([big, big], dtype=int), np.linalg.trace([[big, 0], [0, big]])
     yield [odd.astype(kind).tolist() for kind in (int, np.int32, np.uint8, np.uint64)]
     yield np.uint8(odd[:2]), np.array(odd[3:], dtype=int), np.full(1, np.nan, int)
+    yield np.genfromtxt(["1 2.5", "3 4"], dtype=None).dtype
     yield hash(10**12), hash(-1.5), hash((1, (2.5, -1))), hash(-1), {(1, 2): 3}[1, 2]
     yield random.Random(1.5).random(), random.Random(-1e30).random()
 runs = [list(map(repr, results())) for _ in range(4)]

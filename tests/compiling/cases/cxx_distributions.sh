@@ -1,5 +1,6 @@
 # Seeded distributions give GCC's numbers, with both of the methods that some of them have.
 cat > d.cpp <<'END'
+#include <algorithm>
 #include <cstdio>
 #include <random>
 std::mt19937 engine(3);
@@ -16,6 +17,12 @@ int main() {
     show(std::chi_squared_distribution<>(3));
     show(std::student_t_distribution<>(5));
     show(std::negative_binomial_distribution<>(4, 0.2));
+    for (int wanted : {3, 12}) {
+        char taken[13] = "";
+        const char *all = "abcdefghijk";
+        std::sample(all, all + 11, taken, wanted, engine);
+        std::puts(taken);
+    }
     show(std::weibull_distribution<>(2, 3));
     show(std::cauchy_distribution<>());
     show(std::extreme_value_distribution<>());

@@ -17,6 +17,10 @@ int main(int argc, char **argv) {
         MPI_Allreduce(&mine, &all, 1, MPI_FLOAT, MPI_SUM, copy);
         if (rank == big % 2 * 4) printf("%d %s %s: %g %g\n", big, argv[0], argv[1], one, all);
     }
+    int heard[6] = {0};
+    MPI_Dist_graph_create(copy, 1, &rank, (int[]){1}, (int[]){rank / 2}, MPI_UNWEIGHTED, MPI_INFO_NULL, 0, &copy);
+    MPI_Neighbor_allgather(&rank, 1, MPI_INT, heard, 1, MPI_INT, copy);
+    if (rank == 2) printf("neighbours add up to %d\n", heard[0] + heard[1]);
     MPI_Finalize();
 }
 END
@@ -29,5 +33,5 @@ int MPI_Reduce(const void *in, void *out, int count, MPI_Datatype type, MPI_Op o
 }
 int MPI_Finalize(void) { return printf("%d calls\n", calls), PMPI_Finalize(); }
 END
-mpicc sum.c -o plain; mpicc sum.c count.c -o counting
+mpicc -w sum.c -o plain; mpicc -w sum.c count.c -o counting
 mpirun --oversubscribe -n 1 ./counting a : -n 5 ./plain b | sort

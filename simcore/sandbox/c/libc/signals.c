@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "host.h"
@@ -10,10 +11,13 @@
 
 #define BIT(signal) (1UL << ((signal) - 1))
 #define HARMLESS (BIT(SIGCHLD) | BIT(SIGURG) | BIT(SIGWINCH) | BIT(SIGCONT))
+#define NEVER_HELD (BIT(SIGKILL) | BIT(SIGSTOP) | BIT(SIGTSTP) | BIT(SIGTTIN) | BIT(SIGTTOU) | \
+                    BIT(SIGCONT) | BIT(SIGSEGV) | BIT(SIGFPE))
 
 static struct sigaction actions[_NSIG];
 static char parameters[_NSIG];
-static unsigned long blocked, pending;
+static unsigned long blocked, ever_blocked;
+static volatile unsigned long pending;
 
 static int is_signal(int signal) { return signal > 0 && signal < _NSIG; }
 
@@ -32,7 +36,8 @@ static void set_action(int signal, const struct sigaction *action) {
     actions[signal] = *action;
     void (*handler)(int) = action->sa_handler;
     if (handler != SIG_DFL && handler != SIG_IGN) parameters[signal] = host_count_parameters(handler);
-    host_set_signal(signal, handler == SIG_DFL ? DEFAULT : handler == SIG_IGN ? IGNORE : CATCH);
+    int is_left_to_host = handler == SIG_DFL && !(ever_blocked & BIT(signal));
+    host_set_signal(signal, is_left_to_host ? DEFAULT : handler == SIG_IGN ? IGNORE : CATCH);
 }
 
 int sigaction(int signal, const struct sigaction *restrict new, struct sigaction *restrict old) {
@@ -77,6 +82,10 @@ int sigprocmask(int how, const sigset_t *restrict set, sigset_t *restrict old) {
     if (old) *old = (sigset_t){{blocked}};
     if (!set) return 0;
     unsigned long named = set->__bits[0];
+    /* The host knows no mask, so it must hand over what could be blocked. */
+    unsigned long new = how == SIG_UNBLOCK ? 0 : named & ~ever_blocked & ~NEVER_HELD;
+    for (ever_blocked |= new; new; new &= new - 1)
+        set_action(__builtin_ctzl(new) + 1, actions + __builtin_ctzl(new) + 1);
     set_blocked(how == SIG_BLOCK ? blocked | named : how == SIG_UNBLOCK ? blocked & ~named : named);
     return 0;
 }
@@ -92,6 +101,15 @@ int sigsuspend(const sigset_t *mask) {
     if (!due) pause();
     set_blocked(before);
     return errno = EINTR, -1;
+}
+
+int sigwait(const sigset_t *restrict set, int *restrict signal) {
+    enum { LONGEST_NAP = 200000000 };
+    for (struct timespec nap = {0, 10000}; !(pending & set->__bits[0]); nanosleep(&nap, NULL))
+        if (nap.tv_nsec < LONGEST_NAP) nap.tv_nsec += nap.tv_nsec / 2;
+    *signal = __builtin_ctzl(pending & set->__bits[0]) + 1;
+    pending &= ~BIT(*signal);
+    return 0;
 }
 
 int sigpending(sigset_t *set) {

@@ -149,6 +149,36 @@ int MPI_Graph_neighbors(MPI_Comm comm, int rank, int room, int neighbors[]) {
     return MPI_SUCCESS;
 }
 
+/* Any rank may name any edge, so each hears of them all and picks its own. */
+int MPI_Dist_graph_create(MPI_Comm comm, int count, const int sources[], const int degrees[],
+                          const int dests[], const int *weights, MPI_Info info, int reorder,
+                          MPI_Comm *newcomm) {
+    struct edge { int source, dest, weight; };
+    ENTER;
+    COMM(comm);
+    int named = 0, total = 0, in = 0, out = 0;
+    EACH(i, count) named += degrees[i];
+    SCRATCH(struct edge, own, named);
+    for (int i = 0, at = 0; i < count; i++)
+        for (int end = at + degrees[i]; at < end; at++)
+            own[at] = (struct edge){sources[i], dests[at], weights == MPI_UNWEIGHTED ? 1 : weights[at]};
+    SCRATCH(int, sizes, comm->size);
+    SCRATCH(int, places, comm->size);
+    TRY(MPI_Allgather(&(int){3 * named}, 1, MPI_INT, sizes, 1, MPI_INT, comm));
+    EACH(i, comm->size) places[i] = 3 * total, total += sizes[i] / 3;
+    SCRATCH(struct edge, edges, total);
+    TRY(MPI_Allgatherv(own, 3 * named, MPI_INT, edges, sizes, places, MPI_INT, comm));
+    SCRATCH(int, from, 4 * total);
+    int *to = from + total, *from_weights = to + total, *to_weights = from_weights + total;
+    EACH(i, total) {
+        if (edges[i].dest == comm->rank) from[in] = edges[i].source, from_weights[in++] = edges[i].weight;
+        if (edges[i].source == comm->rank) to[out] = edges[i].dest, to_weights[out++] = edges[i].weight;
+    }
+    if (weights == MPI_UNWEIGHTED) from_weights = to_weights = MPI_UNWEIGHTED;
+    return MPI_Dist_graph_create_adjacent(comm, in, from, from_weights, out, to, to_weights, info,
+                                          reorder, newcomm);
+}
+
 int MPI_Dist_graph_create_adjacent(MPI_Comm comm, int indegree, const int sources[],
                                    const int *source_weights, int outdegree, const int dests[],
                                    const int *dest_weights, MPI_Info info, int reorder,

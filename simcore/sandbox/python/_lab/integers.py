@@ -64,6 +64,13 @@ def widened(result):
     return result
 
 
+def _with_wide_fields(table):
+    if not isinstance(table, np.ndarray) or not table.dtype.names:
+        return table
+    kinds = ((name, table.dtype[name]) for name in table.dtype.names)
+    return table.astype([(name, _INT64 if kind.char == _DEFAULT else kind) for name, kind in kinds])
+
+
 def _may_mean_32_bits(value):
     """A narrow array may have come from a file, and then it has 32 bits on a cluster too."""
     while isinstance(value, list | tuple) and value:
@@ -158,6 +165,8 @@ class _Wide:
             if type(result) is tuple:
                 result = tuple(overflow.retyped(each, operands) for each in result)
             result = overflow.retyped(result, operands)
+        if self._name == "genfromtxt" and options.get("dtype", float) is None:
+            result = _with_wide_fields(result)
         if isinstance(result, _ARRAYS) and result.dtype.char != _DEFAULT:
             return result
         is_wanted = not self._gives_indices and any(

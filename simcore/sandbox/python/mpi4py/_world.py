@@ -23,11 +23,7 @@ from mpi4py._data import BY_FORMAT, DATATYPES, OPS
 from mpi4py._errors import MPIError
 from mpi4py._requests import Request
 
-MPIError.__module__, MPIError.__name__, MPIError.__qualname__ = (
-    "mpi4py.MPI",
-    "Exception",
-    "Exception",
-)
+MPIError.__name__ = MPIError.__qualname__ = "Exception"
 Intracomm, _typedict = Comm, BY_FORMAT | {"F": BY_FORMAT["ff"], "D": BY_FORMAT["dd"]}
 BSEND_OVERHEAD, MAX_PROCESSOR_NAME = 128, 256
 VERSION, SUBVERSION, COMM_TYPE_SHARED = 3, 1, 0
@@ -132,3 +128,7 @@ for _names in (
 ):
     NAMES |= {name: value for name, value in vars(_names).items() if name[0].isupper()}
 NAMES |= {"Message": _requests.MatchedMessage, "get_vendor": lambda: ("Open MPI", (4, 1, 4))}
+for _kind in NAMES.values():
+    if isinstance(_kind, type) and _kind.__module__.startswith("mpi4py."):
+        _kind.__module__ = "mpi4py.MPI"
+Comm.__name__ = Comm.__qualname__ = "Intracomm"

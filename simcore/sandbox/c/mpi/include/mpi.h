@@ -466,6 +466,9 @@ int MPI_Graphdims_get(MPI_Comm comm, int *nodes, int *edges);
 int MPI_Graph_get(MPI_Comm comm, int index_room, int edge_room, int index[], int edges[]);
 int MPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *degree);
 int MPI_Graph_neighbors(MPI_Comm comm, int rank, int room, int neighbors[]);
+int MPI_Dist_graph_create(MPI_Comm comm, int count, const int sources[], const int degrees[],
+                          const int dests[], const int *weights, MPI_Info info, int reorder,
+                          MPI_Comm *newcomm);
 int MPI_Dist_graph_create_adjacent(MPI_Comm comm, int indegree, const int sources[],
                                    const int *source_weights, int outdegree, const int dests[],
                                    const int *dest_weights, MPI_Info info, int reorder,
