@@ -166,3 +166,10 @@ def test_fork_after_threads_says_that_it_cannot(seat):
     seat.run(SaveFile("a.c", source))
     said, status = seat.run("gcc a.c; ./a.out; echo $?").splitlines()
     assert ("cannot copy a process that has used threads" in said, status) == (True, "1")
+
+
+def test_wall_leaves_out_what_gcc_would_not_say(seat):
+    source = "int main(int count) { int n; if (count) n = 1; return n; }"
+    seat.run(f"echo '{source}' > a.c")
+    assert "uninitialized" not in seat.run("gcc -Wall -c a.c")
+    assert "uninitialized" in seat.run("gcc -Wall -O2 -c a.c")

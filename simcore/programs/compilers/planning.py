@@ -183,7 +183,7 @@ class Planner:
         header = common if action == "-emit-obj" and self._suits_header(source, language) else []
         flags = [action, "-x", language, *common]
         flags += [*self._warnings("++" in language), *self._searched(language)]
-        flags += [*self._version_macros(), *options.flags]
+        flags += [*self._version_macros(), *options.flags, *self._unknown_warnings()]
         flags += ["-fcolor-diagnostics"] * self._proc.isatty(2)
         if not options.switches & {"-M", "-MM", "-MD", "-MMD"}:
             return Compile(source, flags, output, header=header)
@@ -240,7 +240,7 @@ class Planner:
         yield from ("-ferror-limit", "50")
         if major := re.match(r"\d+", self._compiler.gcc_version):
             is_strict = int(major[0]) >= 14 or "-Werror" in self._options.flags
-            quiet = _UNKNOWN_TO_GCC.split()
+            quiet = list[str]()
             if "-Wall" not in self._options.flags:
                 quiet += _ONLY_WITH_WALL.split() + ([] if is_cxx else ["return-type"])
             else:
@@ -249,6 +249,13 @@ class Planner:
             if not is_strict:
                 yield from (f"-Wno-error={name}" for name in _TOLERATED.split())
                 yield from ("-Wno-error=c++11-narrowing", "-Wno-error=register")
+
+    def _unknown_warnings(self) -> list[str]:
+        """After the user's, since -Wall would turn some on again."""
+        # gcc follows the paths through a function only when it optimizes.
+        names = _UNKNOWN_TO_GCC.split() + ["sometimes-uninitialized"] * (self._options.level == "0")
+        unasked = [name for name in names if f"-W{name}" not in self._options.flags]
+        return [f"-Wno-{name}" for name in unasked] if self._compiler.gcc_version else []
 
     def _folders(self, *variables: str) -> list[str]:
         values = [self._proc.env.get(name, "") for name in variables]
