@@ -71,7 +71,7 @@ _UNKNOWN_TO_GCC: Final = (
     "implicit-const-int-float-conversion null-dereference string-plus-int constant-logical-operand "
     "inconsistent-missing-override pass-failed c23-extensions c99-designator self-assign "
     "unqualified-std-cast-call fortify-source newline-eof strict-prototypes nan-infinity-disabled "
-    "unneeded-internal-declaration mismatched-tags"
+    "unneeded-internal-declaration mismatched-tags uninitialized-const-pointer"
 )
 
 
