@@ -83,6 +83,12 @@ class Question(Struct, tag=True, array_like=True):
         return crc32(" ".join(words).encode(errors="replace")) % 0xFFFF + 1
 
 
+class Exits(Struct, tag=True, array_like=True):
+    """Nothing waits for the answers to these, so the exits of many ranks travel together."""
+
+    questions: list[Question]
+
+
 class Excerpt(Struct, array_like=True):
     """Part of one of `Replay.files`."""
 

@@ -16,7 +16,16 @@ from threading import Condition, get_ident
 from msgspec import Struct, msgpack
 
 from simcore.sandbox.guests import UnpreparedError, cache_folder
-from simcore.sandbox.launches import MISSING, Answer, Fault, Progress, Question, Turn, Unprepared
+from simcore.sandbox.launches import (
+    MISSING,
+    Answer,
+    Exits,
+    Fault,
+    Progress,
+    Question,
+    Turn,
+    Unprepared,
+)
 from simcore.sandbox.messages import PROGRAM_SECONDS, Filter, frame
 from simcore.sandbox.toolchain.plans import PROGRAM
 
@@ -28,7 +37,7 @@ _WAITING = (
     "batchlab: building the students' compiler or Python for this machine. That is done once, and "
     "takes a few minutes."
 )
-_FROM_HOST = msgpack.Decoder(Question | Progress | Unprepared | Fault)
+_FROM_HOST = msgpack.Decoder(Question | Exits | Progress | Unprepared | Fault)
 _START = "import sys; sys.path[:] = sys.argv[1:]; from {} import serve; serve()"
 
 
@@ -146,10 +155,12 @@ class Sandbox:
     ) -> Progress | Unprepared | Fault | None:
         reply = child.exchange(turn, _TURN_WALL_SECONDS)
         while reply:
-            said: Question | Progress | Unprepared | Fault = _FROM_HOST.decode(reply)
-            if not isinstance(said, Question):
+            said: Question | Exits | Progress | Unprepared | Fault = _FROM_HOST.decode(reply)
+            if isinstance(said, Exits):
+                reply = child.exchange([*map(answer, said.questions)][-1], _TURN_WALL_SECONDS)
+            elif not isinstance(said, Question):
                 return said
-            if said.name == MISSING:
+            elif said.name == MISSING:
                 given = Answer(0, 0, self._may_build(said.args[0]))
                 reply = child.exchange(given, _BUILD_WALL_SECONDS)
             else:

@@ -35,9 +35,10 @@ _STANDARD: Final = re.compile(
     r"(c|gnu)(89|9[09x]|1[178x]|2[3x]|\+\+(98|0[3x]|1[147yz]|2[036abc]))|iso9899:(199[09]|201[178])"
 )
 _OPENMP: Final = ("-fopenmp", "-D_REENTRANT", "-U_OPENMP", "-D_OPENMP=201511")  # as gcc says
-# As gcc does, -O2 leaves most loops as they are written. That also halves the time to compile them.
+# As gcc does, -O2 leaves most loops as they are written. That also makes it faster to compile.
+_PLAIN_LOOPS: Final = "-unroll-runtime=false", "-unroll-allow-partial=false", "-disable-lsr"
 _LOOPS: Final = {
-    "2": ("-mllvm", "-unroll-runtime=false", "-mllvm", "-unroll-allow-partial=false"),
+    "2": tuple(word for option in _PLAIN_LOOPS for word in ("-mllvm", option)),
     "3": ("-vectorize-loops", "-vectorize-slp"),
 }
 _CXX_HEADER: Final = re.compile(rb'#\s*include\s*(<(?!c(?!hrono|omplex))\w+>|<bits/|")')

@@ -15,7 +15,7 @@ from typing import Final
 from msgspec import Struct, msgpack
 
 from simcore.sandbox.guests import Cache, UnpreparedError
-from simcore.sandbox.launches import MISSING, Answer, Fault, Question, Turn, Unprepared
+from simcore.sandbox.launches import MISSING, Answer, Exits, Fault, Question, Turn, Unprepared
 from simcore.sandbox.messages import frame
 from simcore.sandbox.wasm.footprint import held_bytes
 from simcore.sandbox.wasm.host import take_turn, weigh_running
@@ -26,7 +26,14 @@ _MOST_BYTES: Final = 2500 << 20
 _TURNS, _ANSWERS = msgpack.Decoder(Turn), msgpack.Decoder(Answer)
 
 
+_exits: list[Question] = []
+
+
 def _send(message: Struct) -> None:
+    if _exits:
+        exits, _exits[:] = Exits(_exits[:]), []
+        _send(exits)
+        _receive()
     sys.stdout.buffer.write(frame(message))
     sys.stdout.buffer.flush()
 
@@ -39,6 +46,9 @@ def _receive() -> bytes:
 
 
 def _ask(question: Question) -> Answer:
+    if question.name == "exit":
+        _exits.append(question)
+        return Answer(question.rank, question.time)
     _send(question)
     return _ANSWERS.decode(_receive())
 
