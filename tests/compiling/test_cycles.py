@@ -1,4 +1,4 @@
-"""Loops take the cycles that their instructions' published latencies and rates come to."""
+"""Loops take the cycles that the latencies and rates of their instructions come to."""
 
 import pytest
 
@@ -7,14 +7,14 @@ from tests.shell.conftest import Seat
 
 GIGAHERTZ = 3.25
 CYCLES = {
-    "s += a[i]": 3,
+    "s += a[i]": 2.5,
     "s = s * 0.5 + a[i]": 6,
-    "s = a[i] / (s + 2)": 16.5,
-    "b[i] = a[i] / s": 4.5,
+    "s = a[i] / (s + 2)": 16,
+    "b[i] = a[i] / s": 5,
     "b[i] = __builtin_fabs(a[i])": 1.25,
     "h = h * 31337 + 1": 4,
     "h += i % n": 6,
-    "total += a[i]": 11,
+    "total += a[i]": 10.5,
 }
 SOURCE = """#include <stdio.h>
 #include <time.h>

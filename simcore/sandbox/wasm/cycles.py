@@ -31,7 +31,7 @@ from simcore.sandbox.wasm.opcodes import (
     operation_of,
 )
 
-_CYCLES_A_SLOT: Final = 0.25
+_CYCLES_A_SLOT: Final = 0.26
 _CYCLES_A_CHOICE: Final = 0.5
 """What a branch that is not a loop's own costs on average, as some are mispredicted."""
 _SHORTEST_TURN: Final = 1.0

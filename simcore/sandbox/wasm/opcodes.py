@@ -1,6 +1,7 @@
 """What each WebAssembly instruction asks of a real core, once gcc has made x86-64 code of it.
 
-The figures are those that processors' makers publish for servers of about 2021.
+The figures are of the order that server processors of about 2021 show, fitted to the times of
+benchmarks/mpi_kernels.
 """
 
 from typing import Final
@@ -62,7 +63,7 @@ def _vector(numbers: list[int]) -> list[int]:
 
 def _load(latency: float, busy: float) -> Operation:
     """Many loads become part of the instruction that uses them."""
-    return Operation(LOAD, 1, 0.8, latency, LOADER, busy)
+    return Operation(LOAD, 1, 0.7, latency, LOADER, busy)
 
 
 _BINARY: Final = Operation(PLAIN, 2, 1.0, 1.0)
@@ -77,7 +78,7 @@ _ROWS: Final[list[tuple[list[int], Operation]]] = [
     ([0x03], Operation(LOOP, 0)),
     ([0x04], Operation(IF, 1, 0.5)),
     ([0x0B], Operation(END, 0)),
-    ([0x0D], Operation(BRANCH, 1, 0.5)),
+    ([0x0D], Operation(BRANCH, 1, 0.2)),
     ([0x00, 0x05, 0x08, 0x0A, 0x0C, 0x0F], Operation(JUMP, 0, 0.5)),
     ([0x0E], Operation(JUMP, 1, 10.0)),
     ([0x10, 0x12], Operation(CALL, 0, 14.0)),
@@ -97,11 +98,11 @@ _ROWS: Final[list[tuple[list[int], Operation]]] = [
     (_span(0x7F, 0x82), Operation(DIVISION, 2, 3.0, 15.0, DIVIDER, 8.0)),
     # Floating point
     ([0x92, 0x93, 0xA0, 0xA1, *_vector([0xE4, 0xE5, 0xF0, 0xF1])],
-     Operation(PLAIN, 2, 1.2, 3.0, ADDER, 0.5)),
+     Operation(PLAIN, 2, 1.0, 2.5, ADDER, 0.5)),
     ([0x94, 0xA2, *_vector([0x95, 0xB5, 0xE6, 0xF2])],
-     Operation(PLAIN, 2, 1.2, 3.0, MULTIPLIER, 0.5)),
+     Operation(PLAIN, 2, 1.1, 3.5, MULTIPLIER, 0.5)),
     ([0x95, 0xFDE7], Operation(PLAIN, 2, 1.2, 10.5, DIVIDER, 3.5)),
-    ([0xA3, 0xFDF3], Operation(PLAIN, 2, 1.2, 13.5, DIVIDER, 4.5)),
+    ([0xA3, 0xFDF3], Operation(PLAIN, 2, 1.2, 13.5, DIVIDER, 5.0)),
     ([0x91, 0xFDE3], Operation(PLAIN, 1, 1.0, 14.0, DIVIDER, 5.0)),
     ([0x9F, 0xFDEF], Operation(PLAIN, 1, 1.0, 20.0, DIVIDER, 8.5)),
     ([0x8B, 0x8C, 0x99, 0x9A, *_span(0xBC, 0xBF)], Operation(PLAIN, 1, 1.0, 1.0)),
