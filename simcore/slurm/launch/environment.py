@@ -26,10 +26,12 @@ _ECHOED_OPTIONS: Final = (
     "gpus-per-socket", "ntasks-per-core", "ntasks-per-gpu", "ntasks-per-node",
     "ntasks-per-socket", "threads-per-core", "distribution",
 )  # fmt: skip
+_SET_BY_SRUN: Final = (
+    "JOB_ACCOUNT", "JOB_CPUS_PER_NODE", "JOB_ID", "JOB_NODELIST", "JOB_PARTITION", "JOB_QOS",
+)  # fmt: skip
 _OF_EACH_COMPONENT: Final = (
-    "CPUS_PER_TASK", "JOB_ACCOUNT", "JOB_CPUS_PER_NODE", "JOB_ID", "JOB_NAME", "JOB_NODELIST",
-    "JOB_NUM_NODES", "JOB_PARTITION", "JOB_QOS", "MEM_PER_CPU", "MEM_PER_NODE", "NPROCS", "NTASKS",
-    "NTASKS_PER_NODE", "TASKS_PER_NODE",
+    *_SET_BY_SRUN, "CPUS_PER_TASK", "JOB_NAME", "JOB_NUM_NODES", "MEM_PER_CPU", "MEM_PER_NODE",
+    "NPROCS", "NTASKS", "NTASKS_PER_NODE", "TASKS_PER_NODE",
 )  # fmt: skip
 _FOR_MPI_LAUNCHERS: Final = {
     "HYDRA_BOOTSTRAP": "slurm",
@@ -148,16 +150,17 @@ def allocation_variables(controller: Controller, submissions: Submissions, job: 
             hosts = controller.layout(part)
             own = job_variables(controller, part, hosts, submission)
             parts.append(own | _request_variables(part, hosts, submission))
-    return parts[0] | _component_variables(parts) if job.het_id else parts[0]
+    return parts[0] | component_variables(parts) if job.het_id else parts[0]
 
 
-def _component_variables(parts: Sequence[Environment]) -> Environment:
+def component_variables(parts: Sequence[Environment], *, srun: bool = False) -> Environment:
+    """For a job of its own, srun sets fewer, and only under their older names."""
     variables = {"SLURM_HET_SIZE": str(len(parts)), "SLURM_PACK_SIZE": str(len(parts))}
     for offset, own in enumerate(parts):
-        for name in (f"SLURM_{name}" for name in _OF_EACH_COMPONENT):
+        for name in (f"SLURM_{name}" for name in (_SET_BY_SRUN if srun else _OF_EACH_COMPONENT)):
             if name in own:
-                variables[f"{name}_HET_GROUP_{offset}"] = own[name]
-                variables[f"{name}_PACK_GROUP_{offset}"] = own[name]
+                for word in ("PACK",) if srun else ("HET", "PACK"):
+                    variables[f"{name}_{word}_GROUP_{offset}"] = own[name]
     return variables
 
 

@@ -215,7 +215,8 @@ def _start_task(
     if component.options.get("mpi") == "pmi2":
         env |= {"PMI_RANK": env["SLURM_PROCID"], "PMI_SIZE": env["SLURM_STEP_NUM_TASKS"]}
     if gpus := record.gpus[task.node]:
-        env["CUDA_VISIBLE_DEVICES"] = ",".join(map(str, _visible_gpus(component, gpus, task.local)))
+        visible = ",".join(map(str, _visible_gpus(component, gpus, task.local)))
+        env["CUDA_VISIBLE_DEVICES"] = env["SLURM_STEP_GPUS"] = visible
     folder = submitting.absolute(proc, component.options.get("chdir") or proc.cwd)
     files = Files(proc.kernel.fs, proc.user, host, "/", proc.umask)
     env |= proc.service(Customs).variables_on_node(files, env)

@@ -72,12 +72,12 @@ class AwaitEnd(Task, tag="sbatch_wait"):
         return max(statuses)
 
 
-def _find_script(proc: Process, name: str) -> str:
-    """Look in the working folder, then on the PATH. A name that is not found stays as it is."""
+def _find_script(proc: Process, name: str, folder: str) -> str:
+    """Look in the job's folder, then on the PATH. A name that is not found stays as it is."""
     if name.startswith("."):
         return name
-    if name and proc.files.find(name):
-        return submitting.absolute(proc, name)
+    if name and proc.files.find(path := posixpath.join(folder, name)):
+        return submitting.absolute(proc, path)
     if name and "/" not in name:
         return next(search_path(proc.files, name, proc.env.get("PATH", "")), name)
     return name
@@ -121,7 +121,7 @@ def sbatch(proc: Process, typed: list[Args]) -> Outcome:
     for args in typed:
         apply({}, args.options)
     operands = typed[-1].operands
-    operands[:1] = [_find_script(proc, name) for name in operands[:1]]
+    operands[:1] = [_find_script(proc, name, typed[0].get("chdir") or "") for name in operands[:1]]
     wrapped = next((args["wrap"] for args in typed if "wrap" in args), None)
     script = _read_script(proc, operands, wrapped)
     if len(script) > MAX_SCRIPT_BYTES:

@@ -126,6 +126,10 @@ class QueuedSrun(Queued, tag="srun_queued"):
                 if key in options:
                     component.variables[f"SLURM_MEM_PER_{name}"] = str(megabytes(options, key))
             parts.append(component)
+        if job.het_id:
+            shared = environment.component_variables([each.variables for each in parts], srun=True)
+            for component in parts:
+                component.variables |= shared
         return Launcher(parts, job.id, proc.now)
 
 
