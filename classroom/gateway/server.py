@@ -236,6 +236,7 @@ async def _serve_process(process: SSHServerProcess[bytes]) -> None:
         pass  # The student has gone.
     except Exception:
         logger.exception("An SSH session failed")
+        client.warn("That ran into a fault in the server. It has been reported.")
     process.exit(status)
 
 

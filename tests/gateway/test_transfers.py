@@ -50,6 +50,7 @@ def test_scp_replaces_a_longer_file_and_says_what_is_wrong(student):
         ("rsync f lab:/etc/", "Permission denied"),
         ("rsync f lab:a/b/c", "No such file"),
         ("rsync -H f lab:", "does not support"),
+        ("rsync --append f lab:", "does not support --append"),
         ("truncate -s 300M huge; rsync huge lab:", "at most 256 MB"),
     ]:
         done = student.run(line)
@@ -97,6 +98,7 @@ def test_no_method_of_the_library_s_server_is_inherited():
         ("-ai --delete --exclude x.log", "src/", "old"),
         ("-aim --include '*/' --include '*.txt' --exclude '*' -L", "src/[as]*", "new"),
         ("-aiR --delete", "src/./sub/deep", "old"),
+        ("-ai", "src/empty", "new"),
     ],
 )
 def test_rsync_does_what_it_does_between_two_folders(regular, direction, options, source, target):

@@ -29,6 +29,7 @@ def steady(text):
         "-av --delete --exclude '*.log' src/ old", "-avm --include '*/' --include '*.txt' "
         "--exclude '*' src/ new", "-avR src/sub/deep new", "-avb src/ old", "-avL src/ new",
         "-av --ignore-existing src/ old", "-av --max-size 1k src/ new", "-v src/*.txt new/",
+        "-av src/empty new",
     ],
 )  # fmt: skip
 def test_rsync_does_and_prints_what_the_real_one_does(regular, tmp_path, arguments):

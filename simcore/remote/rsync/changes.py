@@ -43,7 +43,7 @@ def find_destination(
         raise RsyncError("ERROR: destination must be a directory when copying more than 1 file", 3)
     if inode and entries[0].is_dir:
         raise RsyncError("ERROR: cannot overwrite non-directory with a directory", 3)
-    is_folder = bool(entries[1:]) or entries[0].is_dir or path.endswith("/")
+    is_folder = bool(entries[1:]) or entries[0].name == "." or path.endswith("/")
     folder, missing = bare if is_folder else dirname(bare), 0
     while folder and not files.find(folder):
         folder, missing = dirname(folder), missing + 1

@@ -41,6 +41,10 @@ Change: %z
  Birth: -
 """
 _SIGNATURES = {
+    b"-----BEGIN OPENSSH PRIVATE KEY-----": ("OpenSSH private key", "text/plain"),
+    b"ssh-ed25519 ": ("OpenSSH ED25519 public key", "text/plain"),
+    b"ssh-rsa ": ("OpenSSH RSA public key", "text/plain"),
+    b"ecdsa-sha2-nistp": ("OpenSSH ECDSA public key", "text/plain"),
     b"\x7fELF": ("ELF 64-bit LSB executable, x86-64, version 1 (SYSV)", "application/x-executable"),
     b"\0asm": ("WebAssembly (wasm) binary module version 0x1 (MVP)", "application/wasm"),
     b"!<arch>\n": ("current ar archive", "application/x-archive"),

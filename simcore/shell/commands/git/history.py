@@ -187,6 +187,8 @@ def unknown(word: str) -> GitError:
 
 def ends_of(word: str) -> tuple[str, str, str]:
     """A range's first revision, its dots and its second. Anything else has no dots."""
+    if word.endswith("^!"):
+        return word[:-1], "..", word[:-2]
     first, dots, second = word.partition("..." if "..." in word else "..")
     return (
         (first or "HEAD", dots, second or "HEAD")

@@ -80,6 +80,7 @@ def forget_revert(git: Session) -> None:
 def move_head(git: Session, sha: str, reason: str, branch: str | None) -> None:
     """Point `branch` at a commit and HEAD at the branch. With None, detach HEAD there."""
     who, time, zone = identity(git, "committer", may_guess=True)
+    reason = " ".join(reason.split())
     line = f"{git.head or NO_OBJECT} {sha} {who} {time} {zone_text(zone)}\t{reason[:200]}\n"
     forget_revert(git)
     git.repo.set_ref(HEADS + branch if branch else "HEAD", sha)

@@ -21,12 +21,12 @@ _PIECE_BYTES: Final = 1 << 16
 
 
 class _Printed(Struct):
-    """`pieces` are compressed, each with its descriptor, and the last comes first."""
+    """Each of the `pieces` is a step's writes, compressed. The last comes first."""
 
     status: int = 0
     fuel: int = 0
     excess: str = ""
-    pieces: list[tuple[int, bytes]] = []
+    pieces: list[bytes] = []
 
 
 @contextmanager
@@ -36,6 +36,17 @@ def _held_output(proc: Process) -> Iterator[_Writes]:
         yield writes
     finally:
         proc.kernel.held_output = None
+
+
+def _pieces(writes: _Writes) -> Iterator[_Writes]:
+    piece, size = _Writes(), 0
+    for fd, data in writes:
+        for at in range(0, len(data), _PIECE_BYTES):
+            piece.append((fd, data[at : at + _PIECE_BYTES]))
+            if (size := size + len(piece[-1][1]) + BYTES_PER_FUEL) >= _PIECE_BYTES:
+                yield piece
+                piece, size = _Writes(), 0
+    yield piece
 
 
 class Printing(Task, tag="printing"):
@@ -61,11 +72,7 @@ class Printing(Task, tag="printing"):
         # Printing it in the lab will cost the writes' fuel again.
         size = sum(len(data) for _, data in writes)
         printed.fuel = 0 if printed.excess else proc.kernel.step_fuel - size // BYTES_PER_FUEL
-        printed.pieces = [
-            (fd, zlib.compress(data[at : at + _PIECE_BYTES], 1))
-            for fd, data in writes
-            for at in range(0, len(data), _PIECE_BYTES)
-        ][::-1]
+        printed.pieces = [zlib.compress(msgpack.encode(each), 1) for each in _pieces(writes)][::-1]
         return msgpack.encode(printed)
 
     def step(self, proc: Process) -> Progress:
@@ -74,8 +81,8 @@ class Printing(Task, tag="printing"):
                 return proc.wait_for_outside()
             self.printed, self.gathered = msgpack.decode(result, type=_Printed), {}
         if self.printed.pieces:
-            fd, piece = self.printed.pieces.pop()
-            proc.write(zlib.decompress(piece), fd)
+            for fd, data in msgpack.decode(zlib.decompress(self.printed.pieces.pop())):
+                proc.write(data, fd)
             return AGAIN
         if self.printed.excess:
             raise OverLimit(self.printed.excess)

@@ -16,8 +16,9 @@ _MAX_DIGITS = 100
 @command("factor", "print the prime factors of numbers", usage="[NUMBER]...")
 @only_prints(piped_unless_given)
 def factor(proc: Process, args: Args) -> int:
-    status = 0
-    for word in args.operands or decode(proc.read_all("-")).split():
+    status, data = 0, b"" if args.operands else proc.read_all("-")
+    proc.charge(len(data) // 32)
+    for word in args.operands or decode(data).split():
         proc.charge(5)
         found = _NUMBER.fullmatch(word)
         if found and len(found[1]) <= _MAX_DIGITS:

@@ -10,7 +10,7 @@ from simcore.shell.commands.support.walking import base_name, dir_name, replace_
 from simcore.shell.commands.support.words import need_operands, parse_count, shown
 from simcore.shell.commands.text.patch_format import Difference, Hunk, Parser, fatal
 from simcore.shell.commands.text.patching import Patching
-from simcore.shell.fs import FsError
+from simcore.shell.fs import WRITE, FsError
 from simcore.shell.kernel import Process
 from simcore.shell.options import Args
 from simcore.shell.text import decode, encode
@@ -214,6 +214,8 @@ class _File:
             self._say(f"{total} {tally} ignored\n", always=True)
             self._task.status = 1
             return
+        if (inode := files.find(path)) and not files.may(inode, WRITE) and "output" not in args:
+            self._say(f"File {shown(path)} is read-only; trying to patch anyway\n", always=True)
         moves = self._difference.is_rename and not (self._task.original or "output" in args)
         target = (self._name(new=True) if moves else args.get("output")) or path
         source = f" ({'renamed' if moves else 'read'} from {shown(path)})" * (target != path)

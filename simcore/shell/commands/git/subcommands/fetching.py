@@ -139,7 +139,7 @@ def fetch(git: Session) -> None:
 
 def pull(git: Session) -> None:
     table = "--ff-only  fail unless the branch can be fast-forwarded\n"
-    table += "--ff\n--no-edit\n-r --rebase\n--no-rebase"
+    table += "--ff\n--stat\n--no-edit\n-r --rebase\n--no-rebase"
     args = git.parse("[OPTION]... [REMOTE [BRANCH]]", table + _OPTIONS)
     at_most(git, args.operands, 2)
     branch, usual = git.refs.branch, _usual_remote(git)

@@ -7,7 +7,14 @@ from simcore.shell.commands.git.history import last_switch, lead_and_lag, ref_na
 from simcore.shell.commands.git.matching import Pathspec, quoted, relative
 from simcore.shell.commands.git.patches import Printer
 from simcore.shell.commands.git.session import Session
-from simcore.shell.commands.git.storage.basics import REMOTES, TAGS, fatal, folders_of, unsupported
+from simcore.shell.commands.git.storage.basics import (
+    HEADS,
+    REMOTES,
+    TAGS,
+    fatal,
+    folders_of,
+    unsupported,
+)
 from simcore.shell.commands.git.worktree import Strays, Worktree
 from simcore.shell.fs import WRITE
 from simcore.shell.text import plural
@@ -54,7 +61,10 @@ def detachment(git: Session) -> str:
     _, name, sha = last_switch(git)
     if not sha:
         return ""
-    if not (ref_named(git, name) or "").startswith((TAGS, REMOTES)):
+    ref = ref_named(git, name) or ""
+    if ref.startswith(HEADS) and git.refs.get(ref) == sha:
+        name = ref
+    elif not ref.startswith((TAGS, REMOTES)):
         name = git.objects.short(sha)
     return f"HEAD detached {'at' if sha == git.head else 'from'} {name}"
 

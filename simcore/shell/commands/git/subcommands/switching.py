@@ -255,6 +255,7 @@ def merge(git: Session) -> None:
         --ff-only  fail unless the branch can be fast-forwarded
         -q --quiet  print nothing
         --ff
+        --stat
         --abort
         --no-edit
     """)  # fmt: skip
