@@ -126,6 +126,8 @@ class Worker:
             for lab_id in reports:
                 del self._labs[lab_id]
             reports.clear()
+            if waiting and not batch:  # No transaction could begin, so the first goes without.
+                self._serve_batch(deque([waiting.popleft()]))
         for lab_id, request in batch.items():
             with surviving("the lab worker"):
                 if lab_id in reports:

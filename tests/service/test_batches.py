@@ -4,7 +4,7 @@ from math import inf
 
 import msgspec
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 
 from classroom.labs import history, loaded, turn, worker
@@ -64,6 +64,18 @@ def test_a_step_that_another_worker_has_written_costs_the_others_in_its_commit_n
     assert [update["ack"] for news in sent for _stored, update in news] == [2, 2]
     assert [Socket(each.lab).run("cat file") for each in pair] == ["elsewhere\nhere\n", "here\n"]
     assert JobRecord.objects.count() == 2
+
+
+def test_every_request_is_answered_when_no_transaction_can_begin(pair, monkeypatch):
+    faults = [OperationalError("connection refused")] * 10
+
+    def refuse():
+        raise faults.pop() if faults else KeyboardInterrupt("it would try for ever")
+
+    monkeypatch.setattr(worker, "one_commit", refuse)
+    monkeypatch.setattr("classroom.background.faults.recover", lambda _error: None)
+    sent = serve_together(pair, "echo one", "echo two")
+    assert [update["ack"] for news in sent for _stored, update in news] == [2, 2]
 
 
 def test_jobs_are_stored_with_their_steps(pair):
