@@ -40,7 +40,7 @@ def parse_options():
         type=int,
         default=0,
         metavar="N",
-        help="so many of the students instead compile and run a one-second job every four minutes",
+        help="so many of the students instead compile and run a short job every four minutes",
     )
     add("--exercises", nargs="+", metavar="NAME", help="default: built-in ones about Slurm")
     add("--webs", type=int, default=1, help="web processes; each connection picks one at random")

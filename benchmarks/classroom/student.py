@@ -12,7 +12,7 @@ from tests.client import Tab, lab_id_in
 
 MEAN_GAP_SECONDS = 5
 PROGRAM_GAP_SECONDS = 240
-# It takes about a second of real CPU time. Each build differs, as it does after an edit.
+# It takes one to two seconds of real CPU time. Each build differs, as it does after an edit.
 PROGRAM = (
     "#include <stdio.h>\\nint main() {{ double sum = {edit}; "
     'for (long i = 1; i < 400000000; i++) sum += 1.0 / i; printf("sum %f", sum); }}'
