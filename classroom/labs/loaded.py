@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Collection
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -23,7 +22,6 @@ from classroom.labs.protocol import ShownStep
 from classroom.labs.records import save_records
 from classroom.labs.screens import SentScreens
 from classroom.lib.compression import compress
-from classroom.lib.sql import ROWS_PER_INSERT
 from simcore.errors import InputError
 from simcore.exercises import open_lab
 from simcore.lab.events import Entered, Event, JobChanged, Mistake, Notice, Output
@@ -181,7 +179,8 @@ class LoadedLab:
         if records or draft.deliveries or keep_state or is_graded:
             is_own_commit = not connection.in_atomic_block
             with transaction.atomic(savepoint=False):
-                write_steps([self] if is_own_commit else [])
+                if is_own_commit:
+                    write_steps([self])
                 save_records(self.attempt, records, draft.received_at)
                 injections.mark_delivered(draft.deliveries)
                 if keep_state:
@@ -237,9 +236,7 @@ def write_steps(labs: Collection[LoadedLab]) -> None:
 
     Raises IntegrityError if another worker has written one of them. Drop all the labs then.
     """
-    if not (steps := [step for lab in labs for step in lab.unwritten]):
-        return
-    with transaction.atomic(savepoint=False) if len(steps) > ROWS_PER_INSERT else nullcontext():
+    if steps := [step for lab in labs for step in lab.unwritten]:
         journal.append(steps)
     for lab in labs:
         lab.unwritten.clear()

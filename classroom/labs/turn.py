@@ -256,7 +256,8 @@ class Turn:
         if update.fresh or request.refresh:
             update.standing = attempts.standing(lab, read_only=not request.writes)
         if update.standing or lab.graded > (request.seen or 0):
-            write_steps([] if lab.feedback else [lab])  # The grader looks for waiting steps.
+            if not lab.feedback:
+                write_steps([lab])  # The grader looks for waiting steps.
             update.grade = lab.feedback or grader().feedback(lab.attempt)
         lab.feedback = None
         wake = simulation.next_change if request.panels - {"files"} else simulation.next_wake

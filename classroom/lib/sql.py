@@ -4,12 +4,13 @@ The text must suit both PostgreSQL and SQLite, and hold nothing that a user wrot
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import datetime
 from functools import cache
 from itertools import chain
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connections
+from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import Model
 
 ROWS_PER_INSERT = 32
@@ -43,13 +44,11 @@ def first_row(sql: str, values: Sequence[Any]) -> Any:
 def insert(
     model: type[Model], names: tuple[str, ...], rows: Sequence[Sequence[Any]], on_conflict: str = ""
 ) -> None:
-    """Each row has the values of the named fields, which hold no JSON.
-
-    The rows go in together or not at all. More than `ROWS_PER_INSERT` need a transaction for that.
-    """
-    for start in range(0, len(rows), ROWS_PER_INSERT):
-        part = rows[start : start + ROWS_PER_INSERT]
-        execute(_insertion(model, names, len(part), on_conflict), list(chain(*part)))
+    """Insert all rows or none. Each has the values of the named fields, which hold no JSON."""
+    with transaction.atomic(savepoint=False) if len(rows) > ROWS_PER_INSERT else nullcontext():
+        for start in range(0, len(rows), ROWS_PER_INSERT):
+            part = rows[start : start + ROWS_PER_INSERT]
+            execute(_insertion(model, names, len(part), on_conflict), list(chain(*part)))
 
 
 @cache
